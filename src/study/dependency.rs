@@ -1,0 +1,131 @@
+//! What a test observed while it ran.
+
+use std::sync::Arc;
+
+use super::{Digest, Name, named_enum};
+
+named_enum! {
+    /// The sort of change behind a reason. `--ignore` leaves one out.
+    pub enum Cause {
+        Code = "code",
+        Resource = "resource",
+        Library = "library",
+        Harness = "harness",
+        Scaffolding = "scaffolding",
+        New = "new",
+    }
+}
+
+named_enum! {
+    pub enum DependencyKind {
+        /// A unit of the program was loaded.
+        Unit = "unit",
+        /// The members of a unit were listed.
+        Reflection = "reflection",
+        /// A member, `name`, of the unit `scope` was asked for by name.
+        Lookup = "lookup",
+        /// A name was looked up among the project's own resources.
+        Resource = "resource",
+        /// A name was looked up among the resources that libraries bring.
+        LibraryResource = "library-resource",
+        /// A file was read, or opened in vain.
+        File = "file",
+        /// A path was tested for existence.
+        Presence = "presence",
+        Listing = "listing",
+        Library = "library",
+        /// An entry of the search path that supplied some of the program's own code.
+        CodeFolder = "code-folder",
+        /// A part of the harness: the platform, the test framework, their options.
+        Setting = "setting",
+        /// Work that the recorder could not follow, which may therefore depend on anything.
+        Unseen = "unseen",
+    }
+}
+
+impl DependencyKind {
+    /// Whether the program answers for it. Every other kind has a [`State`] per revision.
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Unit | Self::Reflection | Self::Lookup)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Dependency {
+    pub kind: DependencyKind,
+    /// Where the name holds: the module for what differs by class path, else empty.
+    pub scope: Name,
+    pub name: Name,
+}
+
+impl Dependency {
+    pub fn new(kind: DependencyKind, scope: impl Into<Name>, name: impl Into<Name>) -> Self {
+        Self { kind, scope: scope.into(), name: name.into() }
+    }
+
+    pub fn global(kind: DependencyKind, name: impl Into<Name>) -> Self {
+        Self::new(kind, Name::default(), name)
+    }
+}
+
+/// How a dependency outside the program stands at a revision.
+#[derive(Debug, Clone, PartialEq)]
+pub struct State {
+    /// `None` where the thing does not exist.
+    pub digest: Option<Digest>,
+    /// For people, such as a version. It takes no part in comparisons.
+    pub label: Option<Name>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Observation {
+    pub dependency: Dependency,
+    pub cause: Cause,
+    /// For a unit, one bit for each of its edges, lowest bit first.
+    pub edges: Box<[u8]>,
+}
+
+impl Observation {
+    pub fn new(dependency: Dependency, cause: Cause, edges: impl IntoIterator<Item = u32>) -> Self {
+        let mut bits: Vec<u8> = Vec::new();
+        for edge in edges {
+            let byte = edge as usize / 8;
+            bits.resize(bits.len().max(byte + 1), 0);
+            bits[byte] |= 1 << (edge % 8);
+        }
+        Self { dependency, cause, edges: bits.into() }
+    }
+
+    pub fn crossed(&self, edge: u32) -> bool {
+        self.edges.get(edge as usize / 8).is_some_and(|byte| byte & (1 << (edge % 8)) != 0)
+    }
+}
+
+/// Everything that one run of a test observed.
+///
+/// A test is run again when any of it changes, so its edge numbers hold for as long as it does.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trace {
+    observations: Vec<Arc<Observation>>,
+}
+
+impl Trace {
+    pub fn new(mut observations: Vec<Arc<Observation>>) -> Self {
+        observations.sort_by(|a, b| a.dependency.cmp(&b.dependency));
+        observations.dedup_by(|a, b| a.dependency == b.dependency);
+        Self { observations }
+    }
+
+    pub fn find(&self, dependency: &Dependency) -> Option<&Observation> {
+        let index = self.observations.binary_search_by(|seen| seen.dependency.cmp(dependency));
+        index.ok().map(|index| &*self.observations[index])
+    }
+
+    pub fn observations(&self) -> &[Arc<Observation>] {
+        &self.observations
+    }
+
+    pub fn of_kind(&self, kind: DependencyKind) -> impl Iterator<Item = &Observation> {
+        self.observations.iter().map(|seen| &**seen).filter(move |seen| seen.dependency.kind == kind)
+    }
+}

@@ -1,0 +1,115 @@
+//! A project and its revisions.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Body, Digest, Name, Program, Suite, Timeline, UnitVersion, named_enum};
+
+/// The index of a revision in its project. People see it counted from 1.
+pub type Position = usize;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Project {
+    pub name: String,
+    /// What a reader should know about it, such as that it was made for teaching.
+    pub description: Option<String>,
+    pub revisions: Vec<Revision>,
+    pub units: Timeline<Name, UnitVersion>,
+    pub bodies: HashMap<Digest, Arc<Body>>,
+    pub suites: Vec<Suite>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Revision {
+    /// The full commit id, or the version's name.
+    pub id: String,
+    /// Seconds since 1970.
+    pub time: Option<i64>,
+    pub subject: Option<String>,
+    pub built: bool,
+    /// The revision that it is compared with. It always lies earlier, and built.
+    pub baseline: Option<Position>,
+    /// Why it did not build.
+    pub log: Option<String>,
+    /// What differs from the baseline.
+    pub files: Vec<ChangedFile>,
+}
+
+impl Revision {
+    pub fn short_id(&self) -> &str {
+        let is_commit = self.id.len() >= 40 && self.id.bytes().all(|b| b.is_ascii_hexdigit());
+        if is_commit { &self.id[..8] } else { &self.id }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChangedFile {
+    pub path: String,
+    pub status: FileStatus,
+    /// Whether it describes the build, and so may explain a changed library or setting.
+    pub is_build_file: bool,
+    /// Lines added and removed; unknown for a binary file.
+    pub line_counts: Option<(u32, u32)>,
+    /// The hunks of a unified diff. Absent for binary or huge files, and in a study without source.
+    pub patch: Option<String>,
+}
+
+named_enum! {
+    pub enum FileStatus {
+        Added = "added",
+        Modified = "modified",
+        Deleted = "deleted",
+    }
+}
+
+impl Project {
+    pub fn program(&self, position: Position) -> Program<'_> {
+        Program { units: &self.units, position }
+    }
+
+    pub fn last_built(&self) -> Option<Position> {
+        self.revisions.iter().rposition(|revision| revision.built)
+    }
+
+    /// The revisions that `name` may mean: an id, the start of one, or a position.
+    pub fn find(&self, name: &str) -> Vec<Position> {
+        let name = name.trim();
+        let matching = |fits: &dyn Fn(Position, &str) -> bool| -> Vec<Position> {
+            (0..self.revisions.len()).filter(|&at| fits(at, &self.revisions[at].id)).collect()
+        };
+        // Like git, take no fewer than four characters for an id.
+        let readings = [
+            matching(&|_, id| id == name),
+            matching(&|_, id| name.len() >= 4 && id.starts_with(&name.to_lowercase())),
+            matching(&|at, _| name.parse() == Ok(at + 1)),
+        ];
+        readings.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    pub fn has_source(&self) -> bool {
+        self.revisions.iter().any(|revision| revision.subject.is_some())
+    }
+
+    /// Leaves only names, hashes and numbers.
+    pub fn remove_source(&mut self) {
+        for revision in &mut self.revisions {
+            revision.subject = None;
+            revision.log = None;
+            revision.files.iter_mut().for_each(|file| file.patch = None);
+        }
+        for suite in &mut self.suites {
+            suite.tests.values_mut().for_each(|run| run.message = None);
+        }
+    }
+}
+
+impl FileStatus {
+    /// As git abbreviates it.
+    pub fn letter(self) -> char {
+        match self {
+            Self::Added => 'A',
+            Self::Modified => 'M',
+            Self::Deleted => 'D',
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A map that changes from revision to revision and keeps only the changes.
+
+use std::borrow::Borrow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Position;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Timeline<K, V> {
+    /// Per key, in order of position. `None` removes the key.
+    events: BTreeMap<K, Vec<(Position, Option<V>)>>,
+    keys_by_position: BTreeMap<Position, BTreeSet<K>>,
+}
+
+impl<K, V> Default for Timeline<K, V> {
+    fn default() -> Self {
+        Self { events: BTreeMap::new(), keys_by_position: BTreeMap::new() }
+    }
+}
+
+fn latest<V>(events: &[(Position, Option<V>)], position: Position) -> Option<(Position, &V)> {
+    let known = events.partition_point(|(at, _)| *at <= position);
+    let (at, value) = events[..known].last()?;
+    Some((*at, value.as_ref()?))
+}
+
+impl<K: Ord + Clone, V> Timeline<K, V> {
+    pub fn set(&mut self, position: Position, key: K, value: Option<V>) {
+        self.keys_by_position.entry(position).or_default().insert(key.clone());
+        let events = self.events.entry(key).or_default();
+        match events.binary_search_by_key(&position, |(at, _)| *at) {
+            Ok(index) => events[index].1 = value,
+            Err(index) => events.insert(index, (position, value)),
+        }
+    }
+
+    /// Like [`Self::set`], but records nothing where the value stays the same.
+    pub fn update(&mut self, position: Position, key: K, value: Option<V>)
+    where
+        V: PartialEq,
+    {
+        if self.get(position, &key) != value.as_ref() {
+            self.set(position, key, value);
+        }
+    }
+
+    /// Removes every key that `keep` rejects, from `position` on.
+    pub fn retain(&mut self, position: Position, keep: impl Fn(&K) -> bool) {
+        let present = self.at(position).map(|(key, _)| key);
+        let gone: Vec<K> = present.filter(|key| !keep(key)).cloned().collect();
+        for key in gone {
+            self.set(position, key, None);
+        }
+    }
+
+    pub fn get<Q: Ord + ?Sized>(&self, position: Position, key: &Q) -> Option<&V>
+    where
+        K: Borrow<Q>,
+    {
+        self.get_since(position, key).map(|(_, value)| value)
+    }
+
+    /// The value at `position`, and the position at which it was set.
+    pub fn get_since<Q: Ord + ?Sized>(&self, position: Position, key: &Q) -> Option<(Position, &V)>
+    where
+        K: Borrow<Q>,
+    {
+        latest(self.events.get(key)?, position)
+    }
+
+    /// The whole map at `position`, in key order.
+    pub fn at(&self, position: Position) -> impl Iterator<Item = (&K, &V)> {
+        let entries = self.events.iter();
+        entries.filter_map(move |(key, events)| Some((key, latest(events, position)?.1)))
+    }
+
+    /// What was set or removed at exactly `position`.
+    pub fn events_at(&self, position: Position) -> impl Iterator<Item = (&K, Option<&V>)> {
+        let keys = self.keys_by_position.get(&position).into_iter().flatten();
+        keys.map(move |key| (key, self.get(position, key)))
+    }
+
+    /// The keys whose value may differ between the two positions.
+    pub fn touched(&self, baseline: Position, position: Position) -> BTreeSet<&K> {
+        let since = self.keys_by_position.range(baseline + 1..);
+        since.take_while(|(at, _)| **at <= position).flat_map(|(_, keys)| keys).collect()
+    }
+
+    /// Every key that ever had a value.
+    pub fn keys(&self) -> impl Iterator<Item = &K> {
+        self.events.keys()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.events.values_mut().flatten().filter_map(|(_, value)| value.as_mut())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_holds_until_it_is_replaced_or_removed() {
+        let mut timeline = Timeline::default();
+        timeline.set(1, "a", Some(10));
+        timeline.update(2, "a", Some(10));
+        timeline.update(3, "a", Some(30));
+        timeline.retain(5, |_| false);
+        let values: Vec<_> = (0..6).map(|at| timeline.get(at, "a").copied()).collect();
+        assert_eq!(values, [None, Some(10), Some(10), Some(30), Some(30), None]);
+        assert!(timeline.touched(1, 2).is_empty());
+        assert_eq!(timeline.touched(1, 3).len(), 1);
+        assert_eq!(timeline.get_since(4, "a"), Some((3, &30)));
+    }
+}

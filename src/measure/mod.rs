@@ -1,0 +1,18 @@
+//! Figures derived from selections and traces. Pure. docs/measures.md defines each.
+
+mod dependencies;
+mod ranking;
+mod series;
+
+pub use dependencies::{DependencyCounts, libraries};
+pub use ranking::{Impact, impacts};
+pub use series::{Amount, Counts, Series};
+
+/// `None` where there is nothing to divide by.
+pub fn percent(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| 100.0 * part / whole)
+}
+
+fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}

@@ -1,0 +1,81 @@
+//! One difference between two revisions, and whom it can reach.
+
+use crate::study::{Dependency, DependencyKind, Member, MemberKind, Name, Trace};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    /// What changed. `file` selects every test that observed it.
+    pub subject: Dependency,
+    pub member: Option<MemberName>,
+    pub kind: ChangeKind,
+    /// `method` selects those of them for which one of these holds.
+    pub reach: Vec<Reach>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    /// A member's code, or the content of something outside the program.
+    Content,
+    /// The named facet of a unit.
+    Shape(Name),
+    Modifiers,
+    Annotations,
+    /// What only reflection shows of a member.
+    Details,
+    FieldOrder,
+    Reordered,
+    /// Data that no running program sees, such as an annotation for the compiler.
+    Invisible,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct MemberName {
+    pub unit: Name,
+    pub kind: MemberKind,
+    pub name: Name,
+    pub signature: Name,
+}
+
+impl MemberName {
+    pub fn new(unit: &Name, member: &Member) -> Self {
+        Self {
+            unit: unit.clone(),
+            kind: member.kind,
+            name: member.name.clone(),
+            signature: member.signature.clone(),
+        }
+    }
+
+    pub fn names(&self, member: &Member) -> bool {
+        member.key() == (self.kind, &*self.name, &*self.signature)
+    }
+}
+
+/// A condition on a trace.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reach {
+    Observed(Dependency),
+    /// The test entered the changed member or an overload.
+    Ran { member: MemberName, entry: u32 },
+    /// The test used `user`, for which the changed member may now stand in for `rival` or the
+    /// other way round. It entered `rival`, or `entry` is `None` because a trace cannot tell.
+    Displaced { user: Name, rival: MemberName, entry: Option<u32> },
+}
+
+impl Reach {
+    pub fn holds(&self, trace: &Trace) -> bool {
+        let used = |unit: &Name| trace.find(&Dependency::global(DependencyKind::Unit, unit.clone()));
+        let ran = |member: &MemberName, entry: u32| {
+            used(&member.unit).is_some_and(|observation| observation.crossed(entry))
+        };
+        match self {
+            Self::Observed(dependency) => trace.find(dependency).is_some(),
+            Self::Ran { member, entry } => ran(member, *entry),
+            Self::Displaced { user, rival, entry } => {
+                used(user).is_some() && entry.is_none_or(|entry| ran(rival, entry))
+            }
+        }
+    }
+}

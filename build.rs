@@ -1,0 +1,28 @@
+//! Compresses the sample studies for embedding.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// In the order in which the explorer shows them.
+const SAMPLES: &[&str] = &[];
+const BUDGET_BYTES: usize = 10_000_000;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut list = String::new();
+    let mut total = 0;
+    println!("cargo::rerun-if-changed=build.rs");
+    for name in SAMPLES {
+        let source = format!("sample-data/{name}.db");
+        println!("cargo::rerun-if-changed={source}");
+        let compressed = zstd::encode_all(fs::File::open(source)?, 19)?;
+        total += compressed.len();
+        fs::write(out.join(format!("{name}.zst")), compressed)?;
+        list += &format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\")),");
+    }
+    if total > BUDGET_BYTES {
+        return Err(format!("the built-in sample takes {total} bytes, over {BUDGET_BYTES}").into());
+    }
+    Ok(fs::write(out.join("samples.rs"), format!("&[{list}]"))?)
+}

@@ -1,0 +1,254 @@
+//! Appends revisions to a study, one transaction each.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use rusqlite::types::ValueRef::{Blob, Integer, Null};
+use rusqlite::{Connection, params};
+
+use super::interner::{self, Interner};
+use super::{format, packing, read};
+use crate::select::{Ignored, Selection, Technique};
+use crate::study::{Dependency, Position, Project, Run, Study, Suite, Trace, UnitVersion};
+
+/// After an error a writer must be dropped: it remembers rows that were rolled back.
+pub struct Writer {
+    connection: Connection,
+    interner: Interner,
+    _lock: Lock,
+}
+
+impl Writer {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || -> Result<Self> {
+            let lock = Lock::take(path)?;
+            let connection = format::open_for_writing(path)?;
+            Ok(Self { connection, interner: Interner::default(), _lock: lock })
+        };
+        open().with_context(|| format!("cannot write to {}", path.display()))
+    }
+
+    pub fn load(&self) -> Result<Study> {
+        read::load(&self.connection)
+    }
+
+    /// Stores the revision at `position`, which follows the last one stored.
+    pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
+        let transaction = self.connection.transaction()?;
+        Rows { connection: &transaction, interner: &mut self.interner }.revision(project, position)?;
+        Ok(transaction.commit()?)
+    }
+
+    pub fn remove(&mut self, project: &str) -> Result<()> {
+        self.connection.execute("DELETE FROM project WHERE name = ?", [project])?;
+        self.interner = Interner::default();
+        Ok(())
+    }
+}
+
+/// Writes a new file, so that nothing that was left out lingers in a free page.
+pub fn export(study: &Study, path: &Path) -> Result<()> {
+    let export = || -> Result<()> {
+        let _lock = Lock::take(path)?;
+        let absolute = std::path::absolute(path)?;
+        let scratch = tempfile::tempdir_in(absolute.parent().context("it names no file")?)?;
+        let draft = scratch.path().join("study.db");
+        let mut connection = format::open_for_writing(&draft)?;
+        let transaction = connection.transaction()?;
+        let mut rows = Rows { connection: &transaction, interner: &mut Interner::default() };
+        for project in &study.projects {
+            (0..project.revisions.len()).try_for_each(|position| rows.revision(project, position))?;
+        }
+        transaction.commit()?;
+        connection.execute_batch("VACUUM")?;
+        drop(connection);
+        Ok(std::fs::rename(draft, path)?)
+    };
+    export().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Keeps a second writer out. The system frees it however the process ends.
+struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Lock {
+    fn take(study: &Path) -> Result<Self> {
+        let path = study.with_added_extension("rtscope-lock");
+        let file = File::create(&path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self { path, _file: file }),
+            Err(TryLockError::WouldBlock) => bail!("another rtscope is writing to it"),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // A file left behind locks nothing.
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
+struct Rows<'a> {
+    connection: &'a Connection,
+    interner: &'a mut Interner,
+}
+
+impl Rows<'_> {
+    fn insert(&self, sql: &str, params: impl rusqlite::Params) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute(params)?;
+        Ok(())
+    }
+
+    fn insert_for_id(&self, sql: &str, params: impl rusqlite::Params) -> Result<i64> {
+        Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+
+    fn revision(&mut self, project: &Project, position: Position) -> Result<()> {
+        let project_id = self.insert_for_id(
+            "INSERT INTO project (name, description) VALUES (?, ?)
+             ON CONFLICT DO UPDATE SET description = excluded.description RETURNING id",
+            params![project.name, project.description],
+        )?;
+        let revision = &project.revisions[position];
+        let revision_id = self.insert_for_id(
+            "INSERT INTO revision (project_id, position, name, time, subject, built, baseline, log)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            params![
+                project_id,
+                position as u32 + 1,
+                revision.id,
+                revision.time,
+                revision.subject,
+                revision.built,
+                revision.baseline.map(|baseline| baseline as u32 + 1),
+                revision.log,
+            ],
+        )?;
+        for file in &revision.files {
+            let (added, removed) = file.line_counts.unzip();
+            let status = file.status.name();
+            self.insert(
+                "INSERT INTO changed_file VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![revision_id, file.path, status, file.is_build_file, added, removed, file.patch],
+            )?;
+        }
+        for (name, version) in project.units.events_at(position) {
+            let ids = version.map(|version| self.unit(project, version)).transpose()?;
+            let (unit_id, placement_id) = ids.unzip();
+            self.insert(
+                "INSERT INTO unit_event VALUES (?, ?, ?, ?)",
+                params![revision_id, name, unit_id, placement_id],
+            )?;
+        }
+        for suite in &project.suites {
+            let suite_id = self.insert_for_id(
+                "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET provenance = excluded.provenance RETURNING id",
+                params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
+            )?;
+            self.suite_events(revision_id, suite_id, suite, position)?;
+            let selection = Selection::of(project, suite, position, &Ignored::new());
+            self.selection(revision_id, suite_id, selection.as_ref())?;
+        }
+        Ok(())
+    }
+
+    fn unit(&mut self, project: &Project, version: &UnitVersion) -> Result<(i64, i64)> {
+        for digest in version.unit.members.iter().filter_map(|member| member.body()) {
+            let body = project.bodies.get(&digest).context("a member has no body")?;
+            self.insert(
+                "INSERT OR IGNORE INTO body VALUES (?, ?)",
+                params![packing::digest_to_integer(digest), postcard::to_stdvec(body)?],
+            )?;
+        }
+        let unit = postcard::to_stdvec(&version.unit)?;
+        let source = version.placement.source.as_deref().map_or(Null, Into::into);
+        let lines = packing::pack_lines(&version.placement.lines)?;
+        Ok((
+            self.interner.id(self.connection, &interner::UNIT, &[Blob(&unit)])?,
+            self.interner.id(self.connection, &interner::PLACEMENT, &[source, Blob(&lines)])?,
+        ))
+    }
+
+    fn suite_events(&mut self, revision: i64, id: i64, suite: &Suite, at: Position) -> Result<()> {
+        for (test, run) in suite.tests.events_at(at) {
+            let test_id = self.test(id, test)?;
+            self.test_event(revision, test_id, run)?;
+        }
+        for (dependency, state) in suite.states.events_at(at) {
+            let dependency_id = self.dependency(dependency)?;
+            let digest = state.and_then(|state| state.digest).map(packing::digest_to_integer);
+            let label = state.and_then(|state| state.label.as_deref());
+            self.insert(
+                "INSERT INTO state_event VALUES (?, ?, ?, ?, ?, ?)",
+                params![revision, id, dependency_id, state.is_some(), digest, label],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn test_event(&mut self, revision: i64, test: i64, run: Option<&Run>) -> Result<()> {
+        let trace = run.and_then(|run| run.trace.as_deref());
+        let trace_id = trace.map(|trace| self.trace(trace)).transpose()?;
+        let cases = run.and_then(|run| run.cases);
+        self.insert(
+            "INSERT INTO test_event VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                revision,
+                test,
+                run.map(|run| run.outcome.name()),
+                run.and_then(|run| run.duration_ms),
+                cases.map(|cases| cases.total),
+                cases.map(|cases| cases.failed),
+                cases.map(|cases| cases.skipped),
+                run.and_then(|run| run.message.as_deref()),
+                trace_id,
+            ],
+        )
+    }
+
+    fn selection(&mut self, revision: i64, suite: i64, selection: Option<&Selection>) -> Result<()> {
+        for &technique in Technique::ALL {
+            let ids = selection.map(|selection| {
+                let selected = selection.selected(technique);
+                selected.map(|verdict| self.test(suite, &verdict.test)).collect::<Result<Vec<_>>>()
+            });
+            let ids = ids.transpose()?;
+            self.insert(
+                "INSERT INTO selection VALUES (?, ?, ?, ?, ?, ?)",
+                params![
+                    revision,
+                    suite,
+                    technique.name(),
+                    selection.map(|selection| selection.verdicts.len() as u32),
+                    ids.as_ref().map(|ids| ids.len() as u32),
+                    ids.map(packing::id_ranges).transpose()?,
+                ],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, suite: i64, name: &str) -> Result<i64> {
+        self.interner.id(self.connection, &interner::TEST, &[Integer(suite), name.into()])
+    }
+
+    fn dependency(&mut self, dependency: &Dependency) -> Result<i64> {
+        let row = &[dependency.kind.name(), &dependency.scope, &dependency.name].map(Into::into);
+        self.interner.id(self.connection, &interner::DEPENDENCY, row)
+    }
+
+    fn trace(&mut self, trace: &Trace) -> Result<i64> {
+        let mut ids = Vec::new();
+        for seen in trace.observations() {
+            let row = &[Integer(self.dependency(&seen.dependency)?), seen.cause.name().into(), Blob(&seen.edges)];
+            ids.push(self.interner.id(self.connection, &interner::OBSERVATION, row)?);
+        }
+        self.interner.id(self.connection, &interner::TRACE, &[Blob(&packing::pack_ids(ids)?)])
+    }
+}

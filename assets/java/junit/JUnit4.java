@@ -1,0 +1,93 @@
+package rtscope.junit;
+
+import java.lang.reflect.Method;
+import java.rtscope.Framework;
+import java.rtscope.Tally;
+import java.util.HashSet;
+import java.util.Properties;
+import java.util.Set;
+import org.junit.Test;
+import org.junit.runner.Description;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.Request;
+import org.junit.runner.RunWith;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filterable;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+
+public final class JUnit4 implements Framework {
+    @Override
+    public void run(Class<?> testClass, Properties settings, Tally tally) {
+        if (!isTest(testClass)) {
+            return;
+        }
+        Runner runner = Request.aClass(testClass).getRunner();
+        CategoryFilter categories = new CategoryFilter(testClass, settings);
+        if (categories.isActive()) {
+            if (!categories.shouldRun(runner.getDescription())) {
+                return;
+            }
+            try {
+                if (runner instanceof Filterable) {
+                    ((Filterable) runner).filter(categories);
+                }
+            } catch (NoTestsRemainException none) {
+                return;
+            }
+        }
+        JUnitCore core = new JUnitCore();
+        core.addListener(new Listener(tally));
+        core.run(runner);
+    }
+
+    private static boolean isTest(Class<?> testClass) {
+        if (testClass.isAnnotationPresent(RunWith.class) || JUnit3.isTest(testClass)) {
+            return true;
+        }
+        for (Class<?> type = testClass; type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.isAnnotationPresent(Test.class)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static final class Listener extends RunListener {
+        private final Tally tally;
+        private final Set<Description> counted = new HashSet<>();
+
+        Listener(Tally tally) {
+            this.tally = tally;
+        }
+
+        @Override
+        public synchronized void testFailure(Failure failure) {
+            if (counted.add(failure.getDescription())) {
+                tally.failed(failure.getTestHeader(), failure.getException());
+            }
+        }
+
+        // Not marked as an override: JUnit has it from 4.5 on.
+        public synchronized void testAssumptionFailure(Failure failure) {
+            if (counted.add(failure.getDescription())) {
+                tally.skipped();
+            }
+        }
+
+        @Override
+        public void testIgnored(Description description) {
+            tally.skipped();
+        }
+
+        @Override
+        public synchronized void testFinished(Description description) {
+            if (!counted.remove(description)) {
+                tally.passed();
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package rtscope.junit;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.rtscope.Framework;
+import java.rtscope.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.EngineFilter;
+import org.junit.platform.launcher.TagFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/** JUnit 5 and later, and any other engine on the class path. */
+public final class Platform implements Framework {
+    @Override
+    public void run(Class<?> testClass, Properties settings, Tally tally) throws IOException {
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
+        request.selectors(DiscoverySelectors.selectClass(testClass));
+        if (!list(settings, "groups").isEmpty()) {
+            request.filters(TagFilter.includeTags(list(settings, "groups")));
+        }
+        if (!list(settings, "excludedGroups").isEmpty()) {
+            request.filters(TagFilter.excludeTags(list(settings, "excludedGroups")));
+        }
+        if (!list(settings, "includeJUnit5Engines").isEmpty()) {
+            request.filters(EngineFilter.includeEngines(list(settings, "includeJUnit5Engines")));
+        }
+        if (!list(settings, "excludeJUnit5Engines").isEmpty()) {
+            request.filters(EngineFilter.excludeEngines(list(settings, "excludeJUnit5Engines")));
+        }
+        Properties parameters = new Properties();
+        parameters.load(new StringReader(settings.getProperty("configurationParameters", "")));
+        for (String key : parameters.stringPropertyNames()) {
+            request.configurationParameter(key, parameters.getProperty(key));
+        }
+        LauncherFactory.create().execute(request.build(), new Listener(tally));
+    }
+
+    private static List<String> list(Properties settings, String key) {
+        List<String> items = new ArrayList<>();
+        for (String item : settings.getProperty(key, "").split(",")) {
+            if (!item.trim().isEmpty()) {
+                items.add(item.trim());
+            }
+        }
+        return items;
+    }
+
+    private static final class Listener implements TestExecutionListener {
+        private final Tally tally;
+        private TestPlan plan;
+
+        Listener(Tally tally) {
+            this.tally = tally;
+        }
+
+        @Override
+        public void testPlanExecutionStarted(TestPlan started) {
+            plan = started;
+        }
+
+        @Override
+        public void executionSkipped(TestIdentifier identifier, String reason) {
+            if (plan.getChildren(identifier).isEmpty()) {
+                tally.skipped();
+            }
+            for (TestIdentifier child : plan.getChildren(identifier)) {
+                executionSkipped(child, reason);
+            }
+        }
+
+        @Override
+        public void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
+            if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+                tally.failed(identifier.getDisplayName(), result.getThrowable().orElse(null));
+            } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+                tally.skipped();
+            } else if (identifier.isTest()) {
+                tally.passed();
+            }
+        }
+    }
+}

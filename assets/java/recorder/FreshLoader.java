@@ -1,0 +1,80 @@
+package java.rtscope;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Enumeration;
+
+/** Loads the whole class path anew, so that no static state passes from one test to the next. */
+final class FreshLoader extends URLClassLoader {
+    static {
+        registerAsParallelCapable();
+    }
+
+    FreshLoader(URL[] classPath) {
+        super(classPath, ClassLoader.getSystemClassLoader().getParent());
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        boolean wasMuted = Recorder.mute();
+        try {
+            return super.loadClass(name, resolve);
+        } catch (ClassNotFoundException missing) {
+            Recorder.restore(false);
+            Hooks.missingClass(name, null);
+            throw missing;
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    @Override
+    public URL getResource(String name) {
+        boolean wasMuted = lookFor(name);
+        try {
+            return super.getResource(name);
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    @Override
+    public InputStream getResourceAsStream(String name) {
+        boolean wasMuted = lookFor(name);
+        try {
+            return super.getResourceAsStream(name);
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+        boolean wasMuted = lookFor(name);
+        try {
+            return super.getResources(name);
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    private static boolean lookFor(String name) {
+        if (Hooks.recordResource(name) && isPlatformInitialising()) {
+            // The JDK keeps the answer, so a later test would rely on it without asking.
+            Recorder.spoil("the JDK looked for " + name);
+        }
+        return Recorder.mute();
+    }
+
+    /** Whether the innermost static initialiser that is running belongs to the JDK. */
+    private static boolean isPlatformInitialising() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getMethodName().equals("<clinit>")) {
+                return frame.getClassName().matches("(java|javax|sun|jdk|com\\.sun)\\..*");
+            }
+        }
+        return false;
+    }
+}

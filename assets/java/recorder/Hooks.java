@@ -1,0 +1,144 @@
+package java.rtscope;
+
+import java.io.File;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.Set;
+
+/** Called on entry to the JDK methods that rtscope has patched, with two of their arguments. */
+public final class Hooks {
+    private static final String[] PLATFORM_FOLDERS = {"java/", "sun/", "com/sun/org/", "jdk/"};
+
+    private Hooks() {}
+
+    public static void read(Object file, Object unused) {
+        path("read", file);
+    }
+
+    public static void probe(Object file, Object unused) {
+        path("probe", file);
+    }
+
+    public static void list(Object folder, Object unused) {
+        path("list", folder);
+    }
+
+    public static void create(Object file, Object unused) {
+        path("create", file);
+    }
+
+    public static void open(Object file, Object options) {
+        Set<?> given = (Set<?>) options;
+        boolean replaces = given != null
+                && (given.contains(StandardOpenOption.CREATE_NEW)
+                        || given.contains(StandardOpenOption.TRUNCATE_EXISTING));
+        path(replaces ? "create" : "read", file);
+    }
+
+    public static void copy(Object source, Object target) {
+        path("read", source);
+        path("create", target);
+    }
+
+    private static void path(String event, Object file) {
+        if (file == null || Recorder.isMuted()) {
+            return;
+        }
+        boolean wasMuted = Recorder.mute();
+        try {
+            String path = file instanceof File ? ((File) file).getPath() : file.toString();
+            if (path != null) {
+                Recorder.record(event, path);
+            }
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    /** A lookup through any loader but the test's own. */
+    public static void resource(Object name, Object unused) {
+        if (recordResource((String) name)) {
+            // Such a loader may outlive the test, and with it whatever was made of the answer.
+            Recorder.spoil("another class loader looked for " + name);
+        }
+    }
+
+    static boolean recordResource(String name) {
+        return name != null && !Recorder.isMuted() && !isPlatform(name) && Recorder.record("resource", name);
+    }
+
+    public static void missingClass(Object name, Object unused) {
+        if (name != null && !Recorder.isMuted() && !isPlatform(((String) name).replace('.', '/'))) {
+            Recorder.record("missing", (String) name);
+        }
+    }
+
+    private static boolean isPlatform(String path) {
+        for (String folder : PLATFORM_FOLDERS) {
+            if (path.startsWith(folder)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static void declaredMembers(Object type, Object unused) {
+        reflect((Class<?>) type, null, false);
+    }
+
+    public static void members(Object type, Object unused) {
+        reflect((Class<?>) type, null, true);
+    }
+
+    public static void declaredMember(Object type, Object name) {
+        reflect((Class<?>) type, (String) name, false);
+    }
+
+    public static void member(Object type, Object name) {
+        reflect((Class<?>) type, (String) name, true);
+    }
+
+    public static void constructor(Object type, Object unused) {
+        reflect((Class<?>) type, "<init>", false);
+    }
+
+    private static void reflect(Class<?> type, String member, boolean inherited) {
+        if (type == null || type.getClassLoader() == null) {
+            return;
+        }
+        if (Agent.isSubject(type)) {
+            if (member == null) {
+                Recorder.record("members", type.getName());
+            } else {
+                Recorder.record("member", type.getName(), member);
+            }
+        }
+        if (inherited) {
+            reflect(type.getSuperclass(), member, true);
+            for (Class<?> implemented : type.getInterfaces()) {
+                reflect(implemented, member, true);
+            }
+        }
+    }
+
+    public static void process(Object command, Object unused) {
+        // Mockito attaches its agent through a helper process that runs none of the subject.
+        if (!Arrays.asList((String[]) command).contains("net.bytebuddy.agent.Attacher")) {
+            Recorder.record("process");
+        }
+    }
+
+    public static void exit(Object unused, Object alsoUnused) {
+        Recorder.end("halted");
+    }
+
+    public static void global(Object unused, Object alsoUnused) {
+        Recorder.spoil("a setting of the JVM was changed");
+    }
+
+    public static void nativeLibrary(Object caller, Object name) {
+        if (caller != null && ((Class<?>) caller).getClassLoader() != null) {
+            Recorder.spoil("a native library was loaded: " + name);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package java.rtscope;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.URL;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.spi.FileSystemProvider;
+import java.text.DateFormat;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.logging.Logger;
+
+/**
+ * Runs the test classes named on standard input, and says on standard output when each is done.
+ *
+ * <p>Arguments: a file of settings, a file for the record, and {@code shared} or {@code alone}.
+ */
+public final class Runner {
+    static final int CANNOT_RECORD = 117;
+
+    /** Old loaders are not always collected, so a JVM is retired before they fill its memory. */
+    private static final int MAX_DEFINED_CLASSES = 60_000;
+
+    private static final OutputStream REPLIES = new FileOutputStream(FileDescriptor.out);
+    private static final BlockingQueue<String> REQUESTS = new LinkedBlockingQueue<>();
+
+    private Runner() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Properties settings = settings(arguments[0]);
+        boolean shared = arguments[2].equals("shared");
+        listen();
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setOut(discarding());
+        System.setErr(discarding());
+        URL[] classPath = classPath();
+        if (shared) {
+            initialisePlatform();
+        }
+        Globals globals = shared ? new Globals() : null;
+        reply("ready");
+        while (true) {
+            String test = REQUESTS.take();
+            Recorder.begin(arguments[1], shared);
+            if (!shared) {
+                run(test, ClassLoader.getSystemClassLoader(), settings);
+                break;
+            }
+            try (FreshLoader loader = new FreshLoader(classPath)) {
+                run(test, loader, settings);
+                if (Recorder.spoiled() == null) {
+                    globals.restore();
+                }
+            } catch (SecurityException forbidden) {
+                Recorder.spoil("a security manager is in the way");
+            }
+            if (Recorder.spoiled() != null || Agent.definedClasses > MAX_DEFINED_CLASSES) {
+                break;
+            }
+            reply("done");
+        }
+        reply("retired " + Recorder.spoiled());
+        System.exit(0);
+    }
+
+    private static void run(String test, ClassLoader loader, Properties settings) {
+        Tally tally = new Tally();
+        long start = System.nanoTime();
+        try {
+            Thread.currentThread().setContextClassLoader(loader);
+            Class<?> adapter = loader.loadClass(settings.getProperty("adapter"));
+            Framework framework = (Framework) adapter.getConstructor().newInstance();
+            framework.run(Class.forName(test, false, loader), settings, tally);
+        } catch (Throwable problem) {
+            tally.failed(test, problem);
+        }
+        Recorder.end(tally.ending((System.nanoTime() - start) / 1_000_000));
+    }
+
+    private static Properties settings(String file) throws IOException {
+        Properties settings = new Properties();
+        try (FileInputStream in = new FileInputStream(file)) {
+            settings.load(in);
+        }
+        for (String key : settings.stringPropertyNames()) {
+            if (key.startsWith("system.")) {
+                System.setProperty(key.substring("system.".length()), settings.getProperty(key));
+            }
+        }
+        return settings;
+    }
+
+    private static URL[] classPath() throws IOException {
+        List<URL> urls = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            urls.add(new File(entry).toURI().toURL());
+        }
+        return urls.toArray(new URL[0]);
+    }
+
+    /**
+     * The JDK looks for providers of these once. Done now, every test is known to depend on that,
+     * and none spoils the JVM by being the first to ask.
+     */
+    private static void initialisePlatform() {
+        Logger.getGlobal().getLevel();
+        Charset.isSupported("rtscope");
+        FileSystemProvider.installedProviders();
+        ZoneId.systemDefault().getRules();
+        DateFormat.getDateTimeInstance().format(new Date(0));
+        String.format("%,.1f", 0.0);
+    }
+
+    /** The end of the input means that time is up, or that rtscope is gone. */
+    private static void listen() {
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        Thread listener = new Thread("rtscope") {
+            @Override
+            public void run() {
+                try {
+                    for (String line = input.readLine(); line != null; line = input.readLine()) {
+                        REQUESTS.add(line);
+                    }
+                } catch (IOException closed) {
+                    // The same as the end of the input.
+                }
+                Recorder.end("stopped");
+                System.exit(0);
+            }
+        };
+        listener.setDaemon(true);
+        listener.start();
+    }
+
+    private static PrintStream discarding() {
+        return new PrintStream(new OutputStream() {
+            @Override
+            public void write(int b) {}
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {}
+        });
+    }
+
+    private static void reply(String word) throws IOException {
+        REPLIES.write(("\n#rtscope " + word + "\n").getBytes(StandardCharsets.UTF_8));
+    }
+}

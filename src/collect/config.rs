@@ -1,0 +1,126 @@
+//! The optional TOML file. docs/collecting.md describes each key.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub description: Option<String>,
+    pub java: Java,
+    pub maven: Maven,
+    pub build: Build,
+    pub tests: Tests,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Java {
+    pub home: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Maven {
+    pub command: Option<PathBuf>,
+    pub args: Vec<String>,
+    pub phase: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Build {
+    pub command: Option<String>,
+    pub classes: Vec<PathBuf>,
+    pub test_classes: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+    timeout_seconds: Option<NonZeroU64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tests {
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub jvm_args: Vec<String>,
+    pub system_properties: BTreeMap<String, String>,
+    pub environment: BTreeMap<String, String>,
+    timeout_seconds: Option<NonZeroU64>,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || Self::parse(&std::fs::read_to_string(path)?);
+        read().with_context(|| format!("cannot use the settings in {}", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let config: Self = toml::from_str(text)?;
+        let build = &config.build;
+        if build.command.is_some() {
+            ensure!(!build.test_classes.is_empty(), "build.command needs build.test_classes too");
+        } else {
+            let paths = [&build.classes, &build.test_classes, &build.class_path];
+            ensure!(
+                paths.iter().all(|paths| paths.is_empty()),
+                "class folders and a class path need build.command too; Maven reports its own"
+            );
+        }
+        Ok(config)
+    }
+}
+
+impl Build {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.map_or(3600, NonZeroU64::get))
+    }
+}
+
+impl Tests {
+    /// `last_ms` is how long the test took when it last ended by itself.
+    pub fn timeout(&self, last_ms: Option<u32>) -> Duration {
+        match (self.timeout_seconds, last_ms) {
+            (Some(seconds), _) => Duration::from_secs(seconds.get()),
+            (None, Some(last)) => Duration::from_millis((20 * u64::from(last)).max(60_000)),
+            (None, None) => Duration::from_secs(300),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(text: &str) -> String {
+        format!("{:#}", Config::parse(text).unwrap_err())
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let config = Config::parse("\u{feff}[tests]\r\ntimeout_seconds = 7\r\n").unwrap();
+        assert_eq!(config.tests.timeout(Some(60_000)), Duration::from_secs(7));
+    }
+
+    #[test]
+    fn a_mistyped_key_is_shown_with_its_line_and_the_valid_keys() {
+        let message = refusal("[tests]\nexclde = []\n");
+        assert!(message.contains("line 2") && message.contains("`exclude`"), "{message}");
+    }
+
+    #[test]
+    fn half_a_custom_build_is_refused() {
+        assert!(refusal("[build]\ncommand = 'make'").contains("test_classes"));
+        assert!(refusal("[build]\nclasses = ['out']").contains("build.command"));
+    }
+
+    #[test]
+    fn the_default_limit_follows_the_last_run() {
+        let limits = [None, Some(5), Some(10_000)].map(|ms| Tests::default().timeout(ms).as_secs());
+        assert_eq!(limits, [300, 60, 200]);
+    }
+}

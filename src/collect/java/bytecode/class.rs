@@ -1,0 +1,172 @@
+//! The outline of a class file (JVM specification, chapter 4).
+
+use std::borrow::Cow;
+
+use anyhow::{Result, ensure};
+
+use super::code::Code;
+use super::pool::{Pool, Reference};
+use super::reader::{Reader, put_rows, put_u16};
+
+pub mod access {
+    pub const PRIVATE: u16 = 0x0002;
+    pub const STATIC: u16 = 0x0008;
+    pub const INTERFACE: u16 = 0x0200;
+    pub const ABSTRACT: u16 = 0x0400;
+    pub const SYNTHETIC: u16 = 0x1000;
+}
+
+const MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
+
+#[derive(Debug, Clone)]
+pub struct ClassFile {
+    /// Minor, then major.
+    pub version: [u16; 2],
+    pub pool: Pool,
+    pub access: u16,
+    this: u16,
+    superclass: u16,
+    interfaces: Vec<[u16; 1]>,
+    pub fields: Vec<MemberInfo>,
+    pub methods: Vec<MemberInfo>,
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MemberInfo {
+    pub access: u16,
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Attribute {
+    pub name: u16,
+    pub data: Vec<u8>,
+}
+
+impl Attribute {
+    pub fn is(&self, pool: &Pool, name: &str) -> bool {
+        pool.bytes(self.name).is_ok_and(|bytes| bytes == name.as_bytes())
+    }
+
+    pub fn read_all(reader: &mut Reader<'_>) -> Result<Vec<Self>> {
+        reader.table(|reader| {
+            let name = reader.u16()?;
+            let length = usize::try_from(reader.i32()?)?;
+            Ok(Self { name, data: reader.take(length)?.to_vec() })
+        })
+    }
+
+    pub(super) fn write_all(out: &mut Vec<u8>, attributes: &[Self]) {
+        put_u16(out, attributes.len() as u16);
+        for attribute in attributes {
+            put_u16(out, attribute.name);
+            out.extend((attribute.data.len() as u32).to_be_bytes());
+            out.extend(&attribute.data);
+        }
+    }
+}
+
+/// A reader over the attribute of that name.
+pub fn attribute<'a>(pool: &Pool, attributes: &'a [Attribute], name: &str) -> Option<Reader<'a>> {
+    let found = attributes.iter().find(|attribute| attribute.is(pool, name));
+    found.map(|attribute| Reader::new(&attribute.data))
+}
+
+impl MemberInfo {
+    pub fn has(&self, flag: u16) -> bool {
+        self.access & flag != 0
+    }
+
+    pub fn code(&self, pool: &Pool) -> Result<Option<Code>> {
+        attribute(pool, &self.attributes, "Code").map(Code::read).transpose()
+    }
+
+    pub fn set_code(&mut self, pool: &Pool, code: &Code) {
+        for attribute in self.attributes.iter_mut().filter(|attribute| attribute.is(pool, "Code")) {
+            attribute.data = code.to_bytes();
+        }
+    }
+}
+
+impl ClassFile {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let reader = &mut Reader::new(bytes);
+        ensure!(reader.take(4)? == MAGIC, "not a class file");
+        let member = |reader: &mut Reader<'_>| {
+            Ok(MemberInfo {
+                access: reader.u16()?,
+                name: reader.u16()?,
+                descriptor: reader.u16()?,
+                attributes: Attribute::read_all(reader)?,
+            })
+        };
+        Ok(Self {
+            version: [reader.u16()?, reader.u16()?],
+            pool: Pool::read(reader)?,
+            access: reader.u16()?,
+            this: reader.u16()?,
+            superclass: reader.u16()?,
+            interfaces: reader.rows()?,
+            fields: reader.table(member)?,
+            methods: reader.table(member)?,
+            attributes: Attribute::read_all(reader)?,
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = MAGIC.to_vec();
+        self.version.into_iter().for_each(|number| put_u16(&mut out, number));
+        self.pool.write(&mut out);
+        [self.access, self.this, self.superclass].into_iter().for_each(|n| put_u16(&mut out, n));
+        put_rows(&mut out, &self.interfaces);
+        for members in [&self.fields, &self.methods] {
+            put_u16(&mut out, members.len() as u16);
+            for member in members {
+                let head = [member.access, member.name, member.descriptor];
+                head.into_iter().for_each(|number| put_u16(&mut out, number));
+                Attribute::write_all(&mut out, &member.attributes);
+            }
+        }
+        Attribute::write_all(&mut out, &self.attributes);
+        out
+    }
+
+    pub fn name(&self) -> Result<Cow<'_, str>> {
+        self.pool.class_name(self.this)
+    }
+
+    pub fn has(&self, flag: u16) -> bool {
+        self.access & flag != 0
+    }
+
+    /// The superclass, then the interfaces. An interface inherits nothing from `Object`.
+    pub fn supertypes(&self) -> Result<Vec<Cow<'_, str>>> {
+        let has_superclass = self.superclass != 0 && !self.has(access::INTERFACE);
+        let superclass = has_superclass.then_some(self.superclass);
+        let all = superclass.into_iter().chain(self.interfaces.iter().flatten().copied());
+        all.map(|index| self.pool.class_name(index)).collect()
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<Reader<'_>> {
+        attribute(&self.pool, &self.attributes, name)
+    }
+
+    pub fn reference_to(&self, member: &MemberInfo) -> Result<Reference> {
+        Ok(Reference {
+            owner: self.name()?.into(),
+            name: self.pool.text(member.name)?.into(),
+            descriptor: self.pool.text(member.descriptor)?.into(),
+        })
+    }
+
+    /// For each bootstrap method, the constants of its handle and of its arguments.
+    pub fn bootstrap_methods(&self) -> Result<Vec<Vec<u16>>> {
+        let Some(mut reader) = self.attribute("BootstrapMethods") else {
+            return Ok(Vec::new());
+        };
+        reader.table(|reader| Ok([vec![reader.u16()?], reader.table(Reader::u16)?].concat()))
+    }
+}

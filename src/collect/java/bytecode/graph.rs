@@ -1,0 +1,96 @@
+//! A method's basic blocks. The stored graph and the probes are both made from this one.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+
+use super::code::{Code, Flow, Instruction};
+use crate::study::{Edge, EdgeLabel};
+
+pub struct Graph<'a> {
+    pub code: &'a Code,
+    pub instructions: Vec<Instruction<'a>>,
+    pub blocks: Vec<Block>,
+    /// Block 0, then each handler's block.
+    pub entries: Vec<u32>,
+}
+
+pub struct Block {
+    pub offset: usize,
+    pub instructions: Range<usize>,
+    /// A branch has `True`, taken, before `False`. A switch has its default last.
+    pub edges: Vec<Edge>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(code: &'a Code) -> Result<Self> {
+        let instructions = code.instructions()?;
+        let starts = block_starts(code, &instructions);
+        let index_of = |offset: &usize| {
+            let found = instructions.binary_search_by_key(offset, |instruction| instruction.offset);
+            found.ok().context("a jump leads to no instruction")
+        };
+        let mut bounds: Vec<usize> = starts.iter().map(index_of).collect::<Result<_>>()?;
+        bounds.push(instructions.len());
+
+        let block_at = |offset: usize| -> Result<u32> {
+            Ok(starts.binary_search(&offset).ok().context("control leaves the code")? as u32)
+        };
+        let edge = |label, offset| Ok(Edge { label, to: block_at(offset)? });
+        let mut blocks = Vec::new();
+        for (bounds, &offset) in bounds.windows(2).zip(&starts) {
+            let next = instructions.get(bounds[1]).map_or(code.bytes.len(), |next| next.offset);
+            let edges: Vec<Result<Edge>> = match &instructions[bounds[1] - 1].flow {
+                Flow::Next => vec![edge(EdgeLabel::Always, next)],
+                Flow::Goto(target) => vec![edge(EdgeLabel::Always, *target)],
+                Flow::Branch(target) | Flow::Subroutine(target) => {
+                    vec![edge(EdgeLabel::True, *target), edge(EdgeLabel::False, next)]
+                }
+                Flow::Switch { cases, default } => cases
+                    .iter()
+                    .filter(|(_, target)| target != default)
+                    .map(|(key, target)| edge(EdgeLabel::Case((*key).into()), *target))
+                    .chain([edge(EdgeLabel::Default, *default)])
+                    .collect(),
+                Flow::Leave => Vec::new(),
+            };
+            let edges = edges.into_iter().collect::<Result<_>>()?;
+            blocks.push(Block { offset, instructions: bounds[0]..bounds[1], edges });
+        }
+
+        let handlers: BTreeSet<usize> = code.handlers.iter().map(|row| row[2].into()).collect();
+        let entries = [0].into_iter().chain(handlers).map(block_at).collect::<Result<_>>()?;
+        Ok(Self { code, instructions, blocks, entries })
+    }
+
+    /// The block that starts at `offset`; one past the last for the end of the code.
+    pub fn block_at(&self, offset: usize) -> usize {
+        self.blocks.partition_point(|block| block.offset < offset)
+    }
+
+    pub fn has_subroutines(&self) -> bool {
+        self.instructions.iter().any(|instruction| matches!(instruction.flow, Flow::Subroutine(_)))
+    }
+}
+
+/// A guarded range starts and ends a block, so that one set of handlers holds for all of a block.
+fn block_starts(code: &Code, instructions: &[Instruction<'_>]) -> Vec<usize> {
+    let mut starts = BTreeSet::from([0]);
+    starts.extend(code.handlers.iter().flat_map(|row| &row[..3]).map(|&offset| usize::from(offset)));
+    for instruction in instructions {
+        match &instruction.flow {
+            Flow::Next => continue,
+            Flow::Goto(target) | Flow::Branch(target) | Flow::Subroutine(target) => {
+                starts.insert(*target);
+            }
+            Flow::Switch { cases, default } => {
+                starts.extend(cases.iter().map(|(_, target)| target).chain([default]));
+            }
+            Flow::Leave => {}
+        }
+        starts.insert(instruction.offset + 1 + instruction.operands.len());
+    }
+    starts.remove(&code.bytes.len());
+    starts.into_iter().collect()
+}

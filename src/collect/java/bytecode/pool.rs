@@ -1,0 +1,169 @@
+//! The constant pool.
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, bail};
+
+use super::reader::{Reader, put_u16};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Constant {
+    /// Index 0, and the second slot of a long or a double.
+    Gap,
+    Utf8(Vec<u8>),
+    Number { tag: u8, bytes: Vec<u8> },
+    Class(u16),
+    MethodType(u16),
+    /// A string, a module or a package.
+    Text { tag: u8, text: u16 },
+    /// A field or a method.
+    Member { tag: u8, class: u16, name_and_type: u16 },
+    NameAndType { name: u16, descriptor: u16 },
+    MethodHandle { kind: u8, member: u16 },
+    Dynamic { tag: u8, bootstrap: u16, name_and_type: u16 },
+}
+
+const UTF8: u8 = 1;
+const INTEGER: u8 = 3;
+const CLASS: u8 = 7;
+const FIELD: u8 = 9;
+const METHOD: u8 = 10;
+const NAME_AND_TYPE: u8 = 12;
+const METHOD_HANDLE: u8 = 15;
+const METHOD_TYPE: u8 = 16;
+
+/// A field or method as an instruction names it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub owner: String,
+    pub name: String,
+    pub descriptor: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pool(Vec<Constant>);
+
+impl Pool {
+    pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let count = usize::from(reader.u16()?);
+        let mut constants = vec![Constant::Gap];
+        while constants.len() < count {
+            let tag = reader.u8()?;
+            constants.push(match tag {
+                UTF8 => {
+                    let length = reader.u16()?;
+                    Constant::Utf8(reader.take(length.into())?.to_vec())
+                }
+                3 | 4 => Constant::Number { tag, bytes: reader.take(4)?.to_vec() },
+                5 | 6 => Constant::Number { tag, bytes: reader.take(8)?.to_vec() },
+                CLASS => Constant::Class(reader.u16()?),
+                METHOD_TYPE => Constant::MethodType(reader.u16()?),
+                8 | 19 | 20 => Constant::Text { tag, text: reader.u16()? },
+                9..=11 => Constant::Member { tag, class: reader.u16()?, name_and_type: reader.u16()? },
+                NAME_AND_TYPE => Constant::NameAndType { name: reader.u16()?, descriptor: reader.u16()? },
+                METHOD_HANDLE => Constant::MethodHandle { kind: reader.u8()?, member: reader.u16()? },
+                17 | 18 => Constant::Dynamic { tag, bootstrap: reader.u16()?, name_and_type: reader.u16()? },
+                _ => bail!("unknown constant of kind {tag}"),
+            });
+            if matches!(tag, 5 | 6) {
+                constants.push(Constant::Gap);
+            }
+        }
+        Ok(Self(constants))
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        put_u16(out, self.0.len() as u16);
+        for constant in &self.0 {
+            let mut put = |head: &[u8], numbers: &[u16], tail: &[u8]| {
+                out.extend(head);
+                numbers.iter().for_each(|number| put_u16(out, *number));
+                out.extend(tail);
+            };
+            match *constant {
+                Constant::Gap => {}
+                Constant::Utf8(ref bytes) => put(&[UTF8], &[bytes.len() as u16], bytes),
+                Constant::Number { tag, ref bytes } => put(&[tag], &[], bytes),
+                Constant::Class(name) => put(&[CLASS], &[name], &[]),
+                Constant::MethodType(descriptor) => put(&[METHOD_TYPE], &[descriptor], &[]),
+                Constant::Text { tag, text } => put(&[tag], &[text], &[]),
+                Constant::Member { tag, class: first, name_and_type }
+                | Constant::Dynamic { tag, bootstrap: first, name_and_type } => {
+                    put(&[tag], &[first, name_and_type], &[]);
+                }
+                Constant::NameAndType { name, descriptor } => put(&[NAME_AND_TYPE], &[name, descriptor], &[]),
+                Constant::MethodHandle { kind, member } => put(&[METHOD_HANDLE, kind], &[member], &[]),
+            }
+        }
+    }
+
+    pub fn get(&self, index: u16) -> Result<&Constant> {
+        self.0.get(usize::from(index)).with_context(|| format!("no constant {index}"))
+    }
+
+    /// The exact bytes. String literals may hold what no Rust string can.
+    pub fn bytes(&self, index: u16) -> Result<&[u8]> {
+        match self.get(index)? {
+            Constant::Utf8(bytes) => Ok(bytes),
+            _ => bail!("constant {index} is not text"),
+        }
+    }
+
+    pub fn text(&self, index: u16) -> Result<Cow<'_, str>> {
+        Ok(String::from_utf8_lossy(self.bytes(index)?))
+    }
+
+    /// In the JVM's own form, `java/lang/String`.
+    pub fn class_name(&self, index: u16) -> Result<Cow<'_, str>> {
+        match self.get(index)? {
+            Constant::Class(name) => self.text(*name),
+            _ => bail!("constant {index} is not a class"),
+        }
+    }
+
+    pub fn name_and_type(&self, index: u16) -> Result<(Cow<'_, str>, Cow<'_, str>)> {
+        match *self.get(index)? {
+            Constant::NameAndType { name, descriptor } => Ok((self.text(name)?, self.text(descriptor)?)),
+            _ => bail!("constant {index} is not a name and type"),
+        }
+    }
+
+    pub fn reference(&self, index: u16) -> Result<Reference> {
+        let Constant::Member { class, name_and_type, .. } = *self.get(index)? else {
+            bail!("constant {index} is not a field or method");
+        };
+        let (name, descriptor) = self.name_and_type(name_and_type)?;
+        let owner = self.class_name(class)?.into();
+        Ok(Reference { owner, name: name.into(), descriptor: descriptor.into() })
+    }
+
+    /// `None`, here and below, when the pool is full.
+    fn add(&mut self, constant: Constant) -> Option<u16> {
+        let index = u16::try_from(self.0.len()).ok().filter(|index| *index < u16::MAX)?;
+        self.0.push(constant);
+        Some(index)
+    }
+
+    pub fn add_integer(&mut self, value: u32) -> Option<u16> {
+        self.add(Constant::Number { tag: INTEGER, bytes: value.to_be_bytes().to_vec() })
+    }
+
+    pub fn add_member(&mut self, owner: &str, name: &str, descriptor: &str) -> Option<u16> {
+        let tag = if descriptor.starts_with('(') { METHOD } else { FIELD };
+        let [owner, name, descriptor] =
+            [owner, name, descriptor].map(|text| self.add(Constant::Utf8(text.into())));
+        let class = self.add(Constant::Class(owner?))?;
+        let name_and_type = self.add(Constant::NameAndType { name: name?, descriptor: descriptor? })?;
+        self.add(Constant::Member { tag, class, name_and_type })
+    }
+
+    /// Runs `attempt`, and takes back what it added if it gives nothing.
+    pub fn attempt<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let length = self.0.len();
+        let result = attempt(self);
+        if result.is_none() {
+            self.0.truncate(length);
+        }
+        result
+    }
+}

@@ -1,0 +1,123 @@
+//! Builds with Maven, and learns from Surefire itself how the tests would be run.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::execution::Execution;
+use super::{BuildSite, assets};
+use crate::collect::process;
+use crate::collect::progress::Progress;
+use crate::study::Digest;
+
+pub const POM: &str = "pom.xml";
+
+const WRAPPER: &str = if cfg!(windows) { "mvnw.cmd" } else { "mvnw" };
+const INSTALLED: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+const WRAPPER_SETTINGS: &str = ".mvn/wrapper/maven-wrapper.properties";
+const COMPONENTS: &str = "rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+
+#[derive(Default)]
+pub struct Maven {
+    /// By the content of the wrapper's settings, which may change from commit to commit.
+    installations: HashMap<Option<Vec<u8>>, Installation>,
+}
+
+struct Installation {
+    program: PathBuf,
+    /// Our extension, compiled against this Maven.
+    extension: Vec<PathBuf>,
+}
+
+impl Maven {
+    pub fn build(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<Result<Vec<Execution>, String>> {
+        if !site.folder.join(POM).is_file() {
+            return Ok(Err("This commit has no pom.xml.".into()));
+        }
+        let installation = self.installation(site, progress)?;
+        let folder = tempfile::tempdir_in(&site.workspace.scratch)?;
+        let executions = folder.path().join("executions.jsonl");
+
+        let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
+        extension.push(super::jdk::join(&installation.extension)?);
+        let mut maven = command(&installation.program, site);
+        maven.env("RTSCOPE_EXECUTIONS", &executions).args(["--batch-mode", "--quiet"]).arg(extension);
+        maven.args(&site.config.maven.args).arg(site.config.maven.phase.as_deref().unwrap_or("test"));
+        let maven = process::run(&mut maven, &site.workspace.log(), site.config.build.timeout())?;
+        if !maven.succeeded {
+            return Ok(Err(maven.output));
+        }
+        let executions = fs::read_to_string(executions)
+            .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
+        let mut executions: Vec<Execution> = executions.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+        // A parallel build reports its modules in any order.
+        executions.sort_by(|a, b| a.module.cmp(&b.module));
+        Ok(Ok(executions))
+    }
+
+    fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {
+        let chosen = site.config.maven.command.as_deref();
+        let wrapper = site.folder.join(WRAPPER);
+        let has_wrapper = chosen.is_none() && wrapper.is_file();
+        let key = fs::read(site.folder.join(WRAPPER_SETTINGS)).ok().filter(|_| has_wrapper);
+        if !self.installations.contains_key(&key) {
+            let wrapped = key.as_ref().map(|_| Installation::new(&wrapper, site));
+            process::check_interrupt()?;
+            let installation = match wrapped {
+                Some(Ok(installation)) => installation,
+                other => {
+                    if let Some(Err(error)) = other {
+                        progress.warn(&format!("the project's wrapper does not work, so the installed Maven builds: {error:#}"));
+                    }
+                    Installation::new(chosen.unwrap_or(Path::new(INSTALLED)), site).context(
+                        "Maven is needed (install it and put `mvn` on the PATH, or name it as maven.command in the settings)",
+                    )?
+                }
+            };
+            self.installations.insert(key.clone(), installation);
+        }
+        Ok(&self.installations[&key])
+    }
+}
+
+impl Installation {
+    fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
+        let is_bare_name = program.components().count() == 1;
+        let program = if is_bare_name { program.into() } else { std::path::absolute(program)? };
+        let mut version = command(&program, site);
+        version.args(["--batch-mode", "--version"]);
+        let report = process::run(&mut version, &site.workspace.log(), site.config.build.timeout())?.output;
+        let home = report.lines().find_map(|line| line.strip_prefix("Maven home: "));
+        let home = Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
+
+        let mut libraries: Vec<PathBuf> = Vec::new();
+        for entry in fs::read_dir(home.join("lib"))? {
+            libraries.push(entry?.path());
+        }
+        libraries.retain(|path| path.extension().is_some_and(|extension| extension == "jar"));
+        libraries.sort();
+        ensure!(!libraries.is_empty(), "{} holds no libraries", home.display());
+        let identity = Digest::of_all(libraries.iter().map(|path| path.as_os_str().as_encoded_bytes()));
+        let classes = site.jdk.compile(site.workspace, assets::MAVEN_EXTENSION, &libraries, identity)?;
+        let index = site.workspace.cached("components", Digest::of(COMPONENTS), |folder| {
+            fs::create_dir_all(folder.join("META-INF/sisu"))?;
+            Ok(fs::write(folder.join("META-INF/sisu/javax.inject.Named"), COMPONENTS)?)
+        })?;
+        Ok(Self { program, extension: vec![classes, index] })
+    }
+}
+
+fn command(program: &Path, site: &BuildSite<'_>) -> Command {
+    // A wrapper is often committed without its executable bit.
+    let is_script = cfg!(unix) && program == site.folder.join(WRAPPER);
+    let mut command = Command::new(if is_script { Path::new("sh") } else { program });
+    command.args(is_script.then_some(program)).current_dir(site.folder);
+    site.jdk.export_to(&mut command);
+    // A build is over before the optimising compiler could repay its cost.
+    let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+    command.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
+    command
+}

@@ -1,0 +1,113 @@
+//! Child processes that end when they should, with all that they started.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use signal_hook::consts::TERM_SIGNALS;
+
+pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// From here on Ctrl-C makes every wait fail. A second one ends the process at once.
+pub fn catch_interrupts() -> Result<()> {
+    for &signal in TERM_SIGNALS {
+        signal_hook::flag::register_conditional_shutdown(signal, 1, INTERRUPTED.clone())?;
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
+
+pub fn check_interrupt() -> Result<()> {
+    ensure!(
+        !INTERRUPTED.load(Ordering::Relaxed),
+        "interrupted; finished commits are stored, and the same command resumes"
+    );
+    Ok(())
+}
+
+/// Leads a process group of its own, which is killed when this is dropped.
+pub struct Process(Child);
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        #[cfg(target_os = "linux")]
+        die_with_parent(command);
+        let program = Path::new(command.get_program()).display().to_string();
+        Ok(Self(command.spawn().with_context(|| format!("cannot start {program}"))?))
+    }
+
+    pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
+        self.0.stdin.take().zip(self.0.stdout.take())
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        check_interrupt()?;
+        Ok(self.0.try_wait()?)
+    }
+
+    /// `None` if it is still running when the time is up.
+    pub fn wait(&mut self, limit: Duration) -> Result<Option<ExitStatus>> {
+        let start = Instant::now();
+        loop {
+            match self.status()? {
+                None if start.elapsed() < limit => std::thread::sleep(POLL_INTERVAL),
+                status => return Ok(status),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Each of these fails only if nothing is left to kill.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.0),
+            rustix::process::Signal::KILL,
+        );
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Covers `kill -9`, after which nothing is dropped.
+#[cfg(target_os = "linux")]
+fn die_with_parent(command: &mut Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the closure makes one system call; it neither allocates nor takes a lock.
+    unsafe {
+        command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
+    }
+}
+
+pub struct Finished {
+    pub succeeded: bool,
+    /// Both streams, in the order written.
+    pub output: String,
+}
+
+/// Runs a command to its end. `log` is a scratch file for its output.
+pub fn run(command: &mut Command, log: &Path, limit: Duration) -> Result<Finished> {
+    let file = File::create(log)?;
+    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+    let status = Process::spawn(command)?.wait(limit)?;
+    let mut output = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
+    match status {
+        None => output += &format!("\nStopped after {} seconds.", limit.as_secs()),
+        // That says nothing about the commit, so it must not be stored as a broken build.
+        Some(status) if status.code().is_none() => {
+            anyhow::bail!("{} was killed ({status})", Path::new(command.get_program()).display())
+        }
+        Some(_) => {}
+    }
+    Ok(Finished { succeeded: status.is_some_and(|status| status.success()), output })
+}

@@ -1,0 +1,63 @@
+//! Tells the user, on standard error, how far a collection is.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::text;
+
+pub struct Progress {
+    /// Hidden where standard error is no terminal; the lines above it are printed anyway.
+    bar: ProgressBar,
+    /// When the first commit was done. It runs every test, so it would spoil the estimate.
+    first_done: Option<(Instant, u64)>,
+    warned: Mutex<HashSet<String>>,
+}
+
+impl Progress {
+    pub fn new(done: usize, total: usize) -> Self {
+        let template = "{spinner} {bar:24} {pos}/{len} {prefix} {wide_msg}";
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = ProgressBar::new(total as u64).with_position(done as u64).with_style(style);
+        bar.enable_steady_tick(Duration::from_millis(120));
+        Self { bar, first_done: None, warned: Mutex::default() }
+    }
+
+    pub fn doing(&self, step: &str) {
+        self.bar.set_message(text::printable(step).into_owned());
+    }
+
+    pub fn say(&self, message: &str) {
+        // With nobody left to read it, the collection is still worth finishing.
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{}", text::printable_lines(message)));
+    }
+
+    /// Says each thing once.
+    pub fn warn(&self, message: &str) {
+        if self.warned.lock().expect("no holder panics").insert(message.into()) {
+            self.say(&format!("warning: {message}"));
+        }
+    }
+
+    pub fn commit_done(&mut self, commit: &str, result: &str) {
+        self.bar.inc(1);
+        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
+        let (since, done_then) = *self.first_done.get_or_insert((Instant::now(), done));
+        let each_ms = (since.elapsed().as_millis() as u64).checked_div(done - done_then);
+        let left = each_ms.filter(|_| done < total).map(|each| each * (total - done));
+        let left = left.map(|ms| format!("about {} left", text::duration(ms))).unwrap_or_default();
+        let width = total.to_string().len();
+        let shown = if self.bar.is_hidden() { &left } else { "" };
+        self.say(format!("{done:>width$}/{total} {commit}  {result:<28} {shown}").trim_end());
+        self.bar.set_prefix(left);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

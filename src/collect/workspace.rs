@@ -1,0 +1,75 @@
+//! The folders that a collection works in: a cache that lasts, and scratch space that does not.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::study::Digest;
+
+pub struct Workspace {
+    pub cache: PathBuf,
+    pub scratch: PathBuf,
+    _lock: File,
+}
+
+impl Workspace {
+    /// The same `key` gets the same scratch folder, so a build that writes its own path into a
+    /// resource does not seem changed when a collection resumes.
+    pub fn open(key: Digest) -> Result<Self> {
+        let cache = match std::env::var_os("RTSCOPE_CACHE").filter(|folder| !folder.is_empty()) {
+            Some(folder) => PathBuf::from(folder),
+            None => dirs::cache_dir().context("no cache folder; set RTSCOPE_CACHE")?.join("rtscope"),
+        };
+        Self::open_in(&cache, key).with_context(|| {
+            format!("cannot work in {}; RTSCOPE_CACHE names another folder", cache.display())
+        })
+    }
+
+    fn open_in(cache: &Path, key: Digest) -> Result<Self> {
+        fs::create_dir_all(cache.join("scratch"))?;
+        let cache = cache.canonicalize()?;
+        let all = cache.join("scratch");
+        // Held until the new folder is locked, so that no other run takes it for a leftover.
+        let sweeping = File::create(cache.join("scratch.lock"))?;
+        sweeping.lock()?;
+        for leftover in fs::read_dir(&all)? {
+            let folder = leftover?.path();
+            if !File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_err()) {
+                // What cannot be removed now is tried again by the next run.
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+        let scratch = all.join(key.to_string());
+        fs::create_dir(&scratch)?;
+        let lock = File::create(scratch.join("lock"))?;
+        lock.lock()?;
+        Ok(Self { cache, scratch, _lock: lock })
+    }
+
+    /// The cached folder for `key`. If there is none, `fill` makes it, and it appears whole.
+    pub fn cached(&self, kind: &str, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let folder = self.cache.join(format!("{kind}-{key}"));
+        if !folder.exists() {
+            let draft = tempfile::tempdir_in(&self.scratch)?;
+            fill(draft.path())?;
+            // Another collection may have got there first.
+            if let Err(error) = fs::rename(draft.path(), &folder)
+                && !folder.exists()
+            {
+                return Err(error.into());
+            }
+        }
+        Ok(folder)
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.scratch.join("command.log")
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.scratch);
+    }
+}

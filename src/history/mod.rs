@@ -1,0 +1,129 @@
+//! Repositories and their commits. The only place that knows git.
+
+mod diff;
+mod remote;
+mod tree;
+mod window;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use git2::{Commit, ErrorClass, ErrorCode, Repository};
+
+pub use remote::{is_url, mirror};
+pub use tree::WorkTree;
+pub use window::Window;
+
+use crate::study::Project;
+
+pub struct History {
+    repository: Repository,
+    /// The project's folder within the repository; empty for the whole of it.
+    subfolder: PathBuf,
+}
+
+impl History {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let shown = folder.display();
+        let folder = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
+        if !folder.is_dir() {
+            bail!("{shown} is a file, not a git repository");
+        }
+        let repository = Repository::discover(&folder).map_err(|error| {
+            let unsupported = ["refstorage", "objectformat", "sha256"];
+            if unsupported.iter().any(|word| error.message().to_lowercase().contains(word)) {
+                anyhow!(
+                    "{shown} uses reftable or SHA-256, which rtscope cannot read; for reftable, \
+                     make a copy with `git clone --ref-format=files`"
+                )
+            } else if error.code() == ErrorCode::NotFound {
+                anyhow!("{shown} is not a git repository; give the folder of a clone, or its URL")
+            } else {
+                anyhow!("cannot open the repository {shown}: {}", error.message())
+            }
+        })?;
+        let top = repository.workdir().map(Path::canonicalize).transpose()?;
+        let inside = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_owned()));
+        let subfolder = inside.filter(|path| !path.starts_with(".git")).unwrap_or_default();
+        let history = Self { repository, subfolder };
+        if !history.subfolder.as_os_str().is_empty() && !history.tracks_subfolder() {
+            bail!("{shown} is not a git repository, nor part of the one that it lies in");
+        }
+        Ok(history)
+    }
+
+    fn tracks_subfolder(&self) -> bool {
+        let tree = self.repository.head().and_then(|head| head.peel_to_tree());
+        tree.and_then(|tree| tree.get_path(&self.subfolder)).is_ok()
+    }
+
+    pub fn subfolder(&self) -> &Path {
+        &self.subfolder
+    }
+
+    fn commit(&self, name: &str) -> Result<Commit<'_>> {
+        let found = self.repository.revparse_single(name).and_then(|found| found.peel_to_commit());
+        found.map_err(|error| match error.code() {
+            ErrorCode::Ambiguous => anyhow!("{name:?} is the start of more than one commit id"),
+            _ if name == "HEAD" => anyhow!("the repository has no commits on its current branch"),
+            _ if self.repository.is_shallow() => anyhow!("{name:?} is not there: {SHALLOW}"),
+            _ => anyhow!("the repository has no commit {name:?}"),
+        })
+    }
+
+    /// The full id of anything that git can name.
+    pub fn resolve(&self, name: &str) -> Result<String> {
+        Ok(self.commit(name)?.id().to_string())
+    }
+
+    pub fn subject(&self, id: &str) -> Result<String> {
+        let commit = self.commit(id)?;
+        Ok(String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned())
+    }
+
+    pub fn time(&self, id: &str) -> Result<i64> {
+        Ok(self.commit(id)?.time().seconds())
+    }
+
+    /// Whether the project's folder holds a file of that name at the commit.
+    pub fn has_file(&self, id: &str, name: &str) -> Result<bool> {
+        let tree = self.commit(id)?.tree().map_err(explain)?;
+        Ok(tree.get_path(&self.subfolder.join(name)).is_ok())
+    }
+
+    pub fn descends_from(&self, id: &str, ancestor: &str) -> Result<bool> {
+        let (id, ancestor) = (self.commit(id)?.id(), self.commit(ancestor)?.id());
+        Ok(self.repository.graph_descendant_of(id, ancestor)?)
+    }
+
+    /// Brings subjects and diffs back to a project. False if its commits are not here.
+    pub fn restore_source(&self, project: &mut Project) -> Result<bool> {
+        let ids: Vec<String> = project.revisions.iter().map(|r| r.id.clone()).collect();
+        if ids.iter().any(|id| self.commit(id).is_err()) {
+            return Ok(false);
+        }
+        for revision in &mut project.revisions {
+            revision.subject = Some(self.subject(&revision.id)?);
+            let Some(baseline) = revision.baseline else { continue };
+            for fresh in self.changed_files(&ids[baseline], &revision.id)? {
+                if let Some(file) = revision.files.iter_mut().find(|file| file.path == fresh.path) {
+                    file.patch = fresh.patch;
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+const SHALLOW: &str =
+    "the repository is a shallow clone; get its history with `git fetch --unshallow`";
+
+fn explain(error: git2::Error) -> anyhow::Error {
+    if error.class() == ErrorClass::Odb && error.code() == ErrorCode::NotFound {
+        return anyhow!(
+            "the repository lacks some of its files' content, as a partial clone does; \
+             clone it again without `--filter`"
+        );
+    }
+    anyhow!("{}", error.message())
+}

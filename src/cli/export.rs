@@ -1,0 +1,35 @@
+//! `rtscope export`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::note;
+use super::options::Options;
+use crate::store;
+use crate::study::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file to write
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// Keep only names, hashes and numbers: no subjects, diffs, logs or messages
+    #[arg(long)]
+    no_source: bool,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<()> {
+    let output = args.output.display();
+    ensure!(args.force || args.output.symlink_metadata().is_err(), "{output} exists; --force replaces it");
+    let mut study = options.load()?;
+    if args.no_source {
+        study.projects.iter_mut().for_each(Project::remove_source);
+    }
+    store::export(&study, &args.output)?;
+    note(&format!("Wrote {output}."));
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The command line.
+
+mod collect;
+mod explore;
+mod export;
+mod lookup;
+mod options;
+mod report;
+mod revision_list;
+mod select;
+mod why;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::text;
+use options::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  rtscope                                 explore rtscope.db, or the built-in sample
+  rtscope collect ~/project --last 100    record a Maven project's last 100 commits
+  rtscope why InvoiceTest --commit 2 --project demo --sample
+  rtscope report measures --format csv
+
+Exit status: 0 done, 1 failed, 2 wrong usage.";
+
+/// Replay a project's history and explore regression test selection
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(flatten)]
+    explore: explore::Args,
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a repository's commits, run their tests, and record them in a study
+    Collect(collect::Args),
+    /// List the selected tests
+    Select(select::Args),
+    /// Say why a commit selected a test, or rank the commit's changes
+    Why(why::Args),
+    /// Print a table; without a name, list the tables
+    Report(report::Args),
+    /// Write a copy of the study
+    Export(export::Args),
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => match error.downcast::<clap::Error>() {
+            Ok(usage) => usage.exit(),
+            Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+            Err(error) => {
+                note(&format!("error: {error:#}"));
+                ExitCode::FAILURE
+            }
+        },
+    }
+}
+
+fn run(Cli { explore, options, command }: Cli) -> Result<()> {
+    let Some(command) = command else {
+        return explore::run(explore, options);
+    };
+    if explore.file.is_some() {
+        return Err(usage("a command takes its study as --study FILE"));
+    }
+    let out = &mut BufWriter::new(io::stdout().lock());
+    match command {
+        Command::Collect(args) => collect::run(args, &options, out),
+        Command::Select(args) => select::run(&args, &options, out),
+        Command::Why(args) => why::run(&args, &options, out),
+        Command::Report(args) => report::run(&args, &options, out),
+        Command::Export(args) => export::run(&args, &options),
+    }?;
+    Ok(out.flush()?)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// An error that ends the program with the status for wrong usage.
+fn usage(message: &str) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{}\n", text::printable(message))).into()
+}
+
+/// Prints to standard error, if anyone is still reading it.
+fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", text::printable_lines(message));
+}

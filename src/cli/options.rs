@@ -1,0 +1,111 @@
+//! The options that every command shares, and the study that they name.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{lookup, note};
+use crate::history::History;
+use crate::report::{Format, Scope};
+use crate::select::Technique;
+use crate::store;
+use crate::study::{Cause, Study};
+
+pub const DEFAULT_STUDY: &str = "rtscope.db";
+
+/// A parser for one of our named enums that lists its values in the help.
+macro_rules! one_of {
+    ($enum:ty) => {
+        PossibleValuesParser::new(<$enum>::ALL.iter().map(|value| value.name()))
+            .try_map(|name| name.parse::<$enum>())
+    };
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Options {
+    /// The study [default: rtscope.db; if that is absent, reading uses the built-in sample]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub study: Option<PathBuf>,
+    /// Read the built-in sample
+    #[arg(long, global = true, conflicts_with = "study")]
+    pub sample: bool,
+    /// Only this project; for collect, the name to give it
+    #[arg(long, global = true, value_name = "NAME")]
+    pub project: Vec<String>,
+    /// Only this suite
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    pub suite: Vec<String>,
+    /// Only this technique
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = one_of!(Technique))]
+    pub technique: Vec<Technique>,
+    /// Select as if changes of this cause did not count
+    #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of!(Cause))]
+    pub ignore: Vec<Cause>,
+    /// A clone that supplies subjects and diffs to a study without source
+    #[arg(long, global = true, value_name = "DIR")]
+    pub repo: Vec<PathBuf>,
+    /// How to print results
+    #[arg(long, global = true, default_value = "text", value_parser = one_of!(Format))]
+    pub format: Format,
+}
+
+impl Options {
+    /// `None` stands for the built-in sample.
+    pub fn study_to_read(&self) -> Option<&Path> {
+        let default = Some(Path::new(DEFAULT_STUDY)).filter(|path| !self.sample && path.symlink_metadata().is_ok());
+        self.study.as_deref().or(default)
+    }
+
+    /// The whole study, with its source restored from `--repo`.
+    pub fn load_all(&self) -> Result<Study> {
+        let mut study = self.study_to_read().map_or_else(store::sample, store::open)?;
+        ensure!(!study.projects.is_empty(), "the study holds no commits yet; `rtscope collect` adds them");
+        for folder in &self.repo {
+            let history = History::open(folder)?;
+            let mut is_used = false;
+            for project in &mut study.projects {
+                is_used |= history.restore_source(project)?;
+            }
+            ensure!(is_used, "{} lacks commits of every project in the study; is it a full clone of one?", folder.display());
+        }
+        Ok(study)
+    }
+
+    /// The study, narrowed to `--project` and `--suite`.
+    pub fn load(&self) -> Result<Study> {
+        if self.study_to_read().is_none() && !self.sample {
+            note(&format!("There is no {DEFAULT_STUDY} here, so this is the built-in sample."));
+        }
+        let mut study = self.load_all()?;
+        self.check_names(&study)?;
+        let is_wanted = |wanted: &[String], name: &String| wanted.is_empty() || wanted.contains(name);
+        study.projects.retain(|project| is_wanted(&self.project, &project.name));
+        for project in &mut study.projects {
+            project.suites.retain(|suite| is_wanted(&self.suite, &suite.name));
+        }
+        Ok(study)
+    }
+
+    pub fn check_names(&self, study: &Study) -> Result<()> {
+        let projects: Vec<&str> = study.projects.iter().map(|project| &*project.name).collect();
+        let suites: Vec<&str> = study.projects.iter().flat_map(|project| &project.suites).map(|suite| &*suite.name).collect();
+        for (kind, wanted, known) in [("project", &self.project, projects), ("suite", &self.suite, suites)] {
+            if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
+                return Err(lookup::not_found(kind, unknown, known));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {
+        let suites = study.projects.iter().flat_map(|project| project.suites.iter().map(move |suite| (project, suite)));
+        let is_wanted = |technique: &Technique| self.technique.is_empty() || self.technique.contains(technique);
+        Scope {
+            suites: suites.collect(),
+            techniques: Technique::ALL.iter().copied().filter(is_wanted).collect(),
+            ignored: self.ignore.iter().copied().collect(),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! rtscope replays a project's history and explores regression test selection in the terminal.
+//!
+//! It is a program and no library: docs/architecture.md maps the modules.
+
+mod cli;
+mod collect;
+mod history;
+mod measure;
+mod report;
+mod select;
+mod store;
+mod study;
+mod text;
+mod tui;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,254 @@
+//! One commit: its changes, ranked by what they select.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::evidence::{Diff, Shown};
+use super::prose::{Prose, Tone};
+use super::table::{Table, push_row};
+use super::wording;
+use crate::measure::{self, Impact};
+use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, Verdict};
+use crate::study::{Cause, FileStatus, Position, Project, Revision, Suite};
+use crate::text;
+
+pub struct CommitReport<'a> {
+    pub project: &'a Project,
+    pub suite: &'a Suite,
+    pub position: Position,
+    /// `None` if the commit did not build.
+    pub selection: Option<Selection>,
+    pub rows: Vec<ChangeRow>,
+}
+
+pub struct ChangeRow {
+    source: Source,
+    pub status: FileStatus,
+    pub subject: String,
+    pub what: String,
+    /// `None` where nothing that a test could depend on changed.
+    pub impact: Option<Impact>,
+    cause: Option<Cause>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Change(usize),
+    NewTests,
+    /// A changed file that explains no change.
+    File(usize),
+}
+
+impl ChangeRow {
+    fn is_behind(&self, reason: &Reason) -> bool {
+        self.source == reason.change().map_or(Source::NewTests, Source::Change)
+    }
+
+    pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
+        verdict.reasons(technique).iter().any(|reason| self.is_behind(reason))
+    }
+}
+
+impl<'a> CommitReport<'a> {
+    /// `technique` decides the ranking; the others break its ties.
+    pub fn new(project: &'a Project, suite: &'a Suite, position: Position, technique: Technique, ignored: &Ignored) -> Self {
+        let selection = Selection::of(project, suite, position, ignored);
+        let mut report = Self { project, suite, position, selection, rows: Vec::new() };
+        report.rows = report.change_rows();
+        report.rows.sort_by_key(|row| {
+            let weight = |technique: &Technique| row.impact.map(|impact| impact.of(*technique)).map(|amount| (amount.tests, amount.time_ms));
+            Reverse([technique].iter().chain(Technique::ALL).map(weight).collect::<Vec<_>>())
+        });
+        report.rows.extend(report.idle_file_rows());
+        report
+    }
+
+    pub fn revision(&self) -> &'a Revision {
+        &self.project.revisions[self.position]
+    }
+
+    pub(super) fn diff(&self) -> Diff<'a> {
+        Diff { project: self.project, position: self.position }
+    }
+
+    pub(super) fn changes(&self) -> &[Change] {
+        self.selection.as_ref().map_or(&[], |selection| &selection.changes)
+    }
+
+    pub fn verdicts(&self) -> &[Verdict] {
+        self.selection.as_ref().map_or(&[], |selection| &selection.verdicts)
+    }
+
+    fn change_rows(&self) -> Vec<ChangeRow> {
+        let Some(selection) = &self.selection else { return Vec::new() };
+        let mut causes = vec![None; selection.changes.len() + 1];
+        for verdict in &selection.verdicts {
+            for reason in verdict.reasons(Technique::File).iter().chain(&verdict.ignored) {
+                causes[reason.change().unwrap_or(selection.changes.len())] = Some(reason.cause());
+            }
+        }
+        let rows = measure::impacts(selection).into_iter().zip(causes).enumerate();
+        let rows = rows.filter_map(|(index, (impact, cause))| {
+            let (source, status, subject, mut what) = match selection.changes.get(index) {
+                Some(change) if change.subject.kind.is_program() || cause.is_some() => {
+                    (Source::Change(index), status_of(change), wording::subject(change), wording::what(change))
+                }
+                None if cause.is_some() => (Source::NewTests, FileStatus::Added, "new tests".into(), "no record yet".into()),
+                _ => return None,
+            };
+            if cause.is_some() && impact.of(Technique::File).tests == 0 {
+                what = "ignored".into();
+            }
+            Some(ChangeRow { source, status, subject, what, impact: Some(impact), cause })
+        });
+        rows.collect()
+    }
+
+    fn idle_file_rows(&self) -> Vec<ChangeRow> {
+        let changes = self.rows.iter().filter_map(|row| match row.source {
+            Source::Change(index) => Some(&self.changes()[index]),
+            _ => None,
+        });
+        let explaining: BTreeSet<&str> = changes.flat_map(|change| self.diff().files(change)).map(|file| &*file.path).collect();
+        let sources = self.diff().source_files();
+        let files = self.revision().files.iter().enumerate();
+        let idle = files.filter(|(_, file)| !explaining.contains(&*file.path));
+        let rows = idle.map(|(index, file)| {
+            let what = match () {
+                () if !self.revision().built => "",
+                () if sources.contains(&*file.path) => "compiles the same",
+                () if file.is_build_file => "no effect on tests",
+                () => "no test reads it",
+            };
+            let subject = file.path.rsplit('/').next().unwrap_or(&file.path).into();
+            ChangeRow { source: Source::File(index), status: file.status, subject, what: what.into(), impact: None, cause: None }
+        });
+        rows.collect()
+    }
+
+    /// The commit in one sentence.
+    pub fn headline(&self, technique: Technique) -> String {
+        let Some(selection) = &self.selection else {
+            return "Does not build; the next commit is compared with the last that did.".into();
+        };
+        let (selected, name) = (selection.selected(technique).count(), technique.name());
+        let top = self.rows.first().and_then(|row| Some((row, row.impact?)));
+        match top {
+            _ if self.revision().baseline.is_none() => "The first commit: every test is new, and runs to be recorded.".into(),
+            Some((row, impact)) if selected > 0 => {
+                let share = match impact.of(technique).tests {
+                    1 if selected == 1 => "the one test".into(),
+                    tests if tests == selected => format!("all {selected}"),
+                    tests => format!("{tests} of {selected}"),
+                };
+                let verb = if row.source == Source::NewTests { "account" } else { "accounts" };
+                let differs = |other: &&Technique| impact.of(**other).tests != impact.of(technique).tests;
+                let others = Technique::ALL.iter().filter(differs);
+                let others = others.map(|other| format!("; {} would select {}", other.name(), impact.of(*other).tests));
+                format!("{} {verb} for {share} under {name}{}.", row.subject, others.collect::<String>())
+            }
+            _ if selection.selected(Technique::File).next().is_some() => {
+                format!("{name} selects nothing; file would select {}.", selection.selected(Technique::File).count())
+            }
+            _ if selection.verdicts.iter().any(|verdict| !verdict.ignored.is_empty()) => {
+                "Selects nothing but for a cause that is ignored.".into()
+            }
+            Some(_) => "Selects nothing: no test reaches the code that changed.".into(),
+            None => "Selects nothing: neither compiled code nor anything a test reads changed.".into(),
+        }
+    }
+
+    /// What a row selects, and the diff behind it.
+    pub fn explain_row(&self, row: &ChangeRow) -> Prose {
+        let mut prose = Prose::default();
+        prose.paragraph().text(Tone::Strong, &row.subject).text(Tone::Plain, format!("  {}", row.what));
+        for (&technique, impact) in Technique::ALL.iter().zip(std::iter::repeat(row.impact).map_while(|impact| impact)) {
+            let amount = impact.of(technique);
+            let time = amount.time_ms.filter(|_| amount.tests > 0).map(|ms| format!(", {}", text::duration(ms)));
+            let tone = if amount.tests > 0 { Tone::Selected } else { Tone::Quiet };
+            let paragraph = prose.paragraph().lead(Tone::Plain, format!("{:<8}", technique.name()));
+            paragraph.text(tone, format!("{}{}", text::count(amount.tests, "test"), time.unwrap_or_default()));
+        }
+        prose.gap();
+        let shown = &mut Shown::new();
+        match row.source {
+            Source::Change(index) => self.diff().show_change(&mut prose, &self.changes()[index], self.changes(), shown),
+            Source::File(index) => {
+                self.diff().show_file(&mut prose, &self.revision().files[index], None, shown, |hunks| (0..hunks.len()).collect());
+            }
+            Source::NewTests => prose.say(Tone::Plain, "A test is always selected until its dependencies are on record."),
+        }
+        prose
+    }
+
+    /// The log of a commit that did not build.
+    pub fn explain_failure(&self) -> Prose {
+        let mut prose = Prose::default();
+        prose.say(Tone::Problem, "This commit does not build, so what it would select is unknown.");
+        prose.gap();
+        for line in self.revision().log.as_deref().unwrap_or("This study holds no logs.").lines() {
+            prose.say(Tone::Plain, line);
+        }
+        prose
+    }
+
+    /// The ranking, for people.
+    pub fn ranking(&self, techniques: &[Technique]) -> Prose {
+        let mut prose = Prose::default();
+        let width = |part: fn(&ChangeRow) -> &String| self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0);
+        let (subjects, whats) = (width(|row| &row.subject), width(|row| &row.what));
+        let line = |mark: char, subject: &str, what: &str, counts: String| format!("{mark} {subject:<subjects$}  {what:<whats$}{counts}");
+        if self.rows.iter().any(|row| row.impact.is_some()) {
+            let names = techniques.iter().map(|technique| format!("{:>8}{:>9}", technique.name(), "time"));
+            prose.say(Tone::Quiet, line(' ', "", "", names.collect()));
+        }
+        for row in &self.rows {
+            let amounts = row.impact.into_iter().flat_map(|impact| techniques.iter().map(move |technique| impact.of(*technique)));
+            let counts = amounts.map(|amount| format!("{:>8}{:>9}", amount.tests, amount.time_ms.map_or("-".into(), text::duration)));
+            prose.say(Tone::Plain, line(row.status.letter(), &row.subject, &row.what, counts.collect()));
+        }
+        prose
+    }
+
+    pub fn ranking_table() -> Table {
+        Table::new(&[
+            "project", "commit", "suite", "technique", "rank", "subject", "change", "cause", "selected",
+            "selected_ms", "dependency", "file", "line",
+        ])
+    }
+
+    pub fn add_ranking(&self, table: &mut Table, technique: Technique) {
+        for (rank, row) in self.rows.iter().enumerate() {
+            let (dependency, (file, line)) = match row.source {
+                Source::Change(index) => (Some(&*self.changes()[index].subject.name), self.diff().place(&self.changes()[index])),
+                Source::File(index) => (None, (Some(self.revision().files[index].path.clone()), None)),
+                Source::NewTests => (None, (None, None)),
+            };
+            let amount = self.revision().built.then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
+            push_row!(
+                table,
+                &*self.project.name,
+                self.revision(),
+                &*self.suite.name,
+                technique.name(),
+                rank + 1,
+                &*row.subject,
+                &*row.what,
+                row.cause.map(Cause::name),
+                amount.map(|amount| amount.tests),
+                amount.and_then(|amount| amount.time_ms),
+                dependency,
+                file,
+                line.map(u64::from),
+            );
+        }
+    }
+}
+
+fn status_of(change: &Change) -> FileStatus {
+    match change.kind {
+        ChangeKind::Added => FileStatus::Added,
+        ChangeKind::Removed => FileStatus::Deleted,
+        _ => FileStatus::Modified,
+    }
+}

@@ -1,0 +1,175 @@
+//! The tables that `select` and `report` print.
+
+use super::table::{Cell, Table, push_row};
+use super::wording;
+use crate::measure::{self, DependencyCounts, Series};
+use crate::select::{Ignored, Selection, Technique};
+use crate::study::{Position, Project, Suite};
+
+/// What a listing covers.
+pub struct Scope<'a> {
+    pub suites: Vec<(&'a Project, &'a Suite)>,
+    pub techniques: Vec<Technique>,
+    pub ignored: Ignored,
+}
+
+pub struct Listing {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub build: fn(&Scope<'_>) -> Table,
+}
+
+pub const LISTINGS: &[Listing] = &[
+    Listing { name: "overview", about: "the selection ratios, side by side", build: summary },
+    Listing { name: "commits", about: "tests available and selected at each commit", build: commits },
+    Listing { name: "measures", about: "selection ratios and dependency counts", build: measures },
+    Listing { name: "tests", about: "each test at the last commit, and how it ended", build: tests },
+];
+
+pub struct Ratio {
+    pub name: &'static str,
+    pub heading: &'static str,
+    pub meaning: &'static str,
+    pub value: fn(&Series, Technique) -> Option<f64>,
+}
+
+pub const RATIOS: &[Ratio] = &[
+    Ratio {
+        name: "selection_ratio_pct",
+        heading: "ratio",
+        meaning: "mean share selected by commits that select any, the first included",
+        value: Series::selection_ratio_pct,
+    },
+    Ratio {
+        name: "pooled_ratio_pct",
+        heading: "pooled",
+        meaning: "all selected / all available tests, after the first commit",
+        value: Series::pooled_ratio_pct,
+    },
+    Ratio {
+        name: "time_share_pct",
+        heading: "time",
+        meaning: "time of the selected tests / time of all, after the first commit",
+        value: Series::time_share_pct,
+    },
+    Ratio {
+        name: "no_selection_pct",
+        heading: "none",
+        meaning: "commits that select nothing / commits that build",
+        value: Series::no_selection_pct,
+    },
+];
+
+pub fn contents() -> Table {
+    let mut table = Table::new(&["name", "shows"]);
+    LISTINGS.iter().for_each(|listing| push_row!(table, listing.name, listing.about));
+    table
+}
+
+pub fn summary(scope: &Scope<'_>) -> Table {
+    const COLUMNS: &[&str] =
+        &["project", "suite", "technique", RATIOS[0].name, RATIOS[1].name, RATIOS[2].name, RATIOS[3].name];
+    let mut table = Table::new(COLUMNS);
+    for &(project, suite) in &scope.suites {
+        let series = Series::of(project, suite, &scope.ignored);
+        for &technique in &scope.techniques {
+            let names = [&*project.name, &*suite.name, technique.name()].map(Cell::from);
+            let ratios = RATIOS.iter().map(|ratio| (ratio.value)(&series, technique).into());
+            table.rows.push(names.into_iter().chain(ratios).collect());
+        }
+    }
+    table
+}
+
+/// `positions` gives the revisions to list of each project.
+pub fn selections(scope: &Scope<'_>, positions: impl Fn(&Project) -> Vec<Position>) -> Table {
+    let mut table = Table::new(&["project", "commit", "suite", "technique", "test"]);
+    for &(project, suite) in &scope.suites {
+        for position in positions(project) {
+            let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else { continue };
+            let revision = &project.revisions[position];
+            for &technique in &scope.techniques {
+                for verdict in selection.selected(technique) {
+                    push_row!(table, &*project.name, revision, &*suite.name, technique.name(), &*verdict.test);
+                }
+            }
+        }
+    }
+    table
+}
+
+fn commits(scope: &Scope<'_>) -> Table {
+    let mut table = Table::new(&[
+        "project", "position", "commit", "suite", "technique", "built", "available", "selected",
+        "available_ms", "selected_ms", "date", "subject",
+    ]);
+    for &(project, suite) in &scope.suites {
+        let series = Series::of(project, suite, &scope.ignored);
+        for (position, (revision, counts)) in project.revisions.iter().zip(series.counts).enumerate() {
+            for &technique in &scope.techniques {
+                let available = counts.map(|counts| counts.available);
+                let selected = counts.map(|counts| counts.selected(technique));
+                push_row!(
+                    table,
+                    &*project.name,
+                    position + 1,
+                    revision,
+                    &*suite.name,
+                    technique.name(),
+                    revision.built,
+                    available.map(|amount| amount.tests),
+                    selected.map(|amount| amount.tests),
+                    available.and_then(|amount| amount.time_ms),
+                    selected.and_then(|amount| amount.time_ms),
+                    wording::date(revision),
+                    revision.subject.as_deref(),
+                );
+            }
+        }
+    }
+    table
+}
+
+fn measures(scope: &Scope<'_>) -> Table {
+    let mut table = Table::new(&["project", "suite", "technique", "measure", "value"]);
+    for &(project, suite) in &scope.suites {
+        let series = Series::of(project, suite, &scope.ignored);
+        for &technique in &scope.techniques {
+            let dependencies = DependencyCounts::of(project, suite, technique);
+            let ratios = RATIOS.iter().map(|ratio| (ratio.name, (ratio.value)(&series, technique).into()));
+            let others: [(&str, Cell); _] = [
+                ("selections", series.selections(technique).into()),
+                ("dependencies_max", dependencies.max().map(|max| max as u64).into()),
+                ("dependencies_mean", dependencies.mean().into()),
+                ("dependencies_sd", dependencies.sample_standard_deviation().into()),
+                ("libraries", measure::libraries(project, suite).into()),
+            ];
+            for (name, value) in ratios.chain(others) {
+                push_row!(table, &*project.name, &*suite.name, technique.name(), name, value);
+            }
+        }
+    }
+    table
+}
+
+fn tests(scope: &Scope<'_>) -> Table {
+    let mut table = Table::new(&[
+        "project", "suite", "test", "outcome", "cases", "cases_failed", "cases_skipped", "duration_ms",
+    ]);
+    for &(project, suite) in &scope.suites {
+        for (test, run) in project.last_built().into_iter().flat_map(|last| suite.tests.at(last)) {
+            push_row!(
+                table,
+                &*project.name,
+                &*suite.name,
+                &**test,
+                run.outcome.name(),
+                run.cases.map(|cases| u64::from(cases.total)),
+                run.cases.map(|cases| u64::from(cases.failed)),
+                run.cases.map(|cases| u64::from(cases.skipped)),
+                run.duration_ms.map(u64::from),
+            );
+        }
+    }
+    table
+}

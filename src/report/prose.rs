@@ -1,0 +1,64 @@
+//! Running text with emphasis, free of any terminal's notion of style.
+
+use crate::text::printable;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tone {
+    Plain,
+    Quiet,
+    Strong,
+    Selected,
+    Problem,
+    Added,
+    Removed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Paragraph {
+    /// Stands before the first line; further lines are indented to its width.
+    pub lead: Vec<(Tone, String)>,
+    pub text: Vec<(Tone, String)>,
+    /// Code breaks at the edge of the screen, not between words.
+    pub is_code: bool,
+}
+
+impl Paragraph {
+    pub fn lead(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Self {
+        self.lead.push((tone, printable(text.as_ref()).into()));
+        self
+    }
+
+    pub fn text(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Self {
+        self.text.push((tone, printable(text.as_ref()).into()));
+        self
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Prose(pub Vec<Paragraph>);
+
+impl Prose {
+    pub fn paragraph(&mut self) -> &mut Paragraph {
+        self.0.push_mut(Paragraph::default())
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl AsRef<str>) {
+        self.paragraph().text(tone, text);
+    }
+
+    /// An empty line, unless there is one already or nothing comes before it.
+    pub fn gap(&mut self) {
+        if self.0.last().is_some_and(|last| *last != Paragraph::default()) {
+            self.paragraph();
+        }
+    }
+}
+
+impl std::fmt::Display for Prose {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.iter().try_for_each(|paragraph| {
+            let parts = paragraph.lead.iter().chain(&paragraph.text);
+            writeln!(formatter, "{}", parts.map(|(_, text)| text.as_str()).collect::<String>().trim_end())
+        })
+    }
+}

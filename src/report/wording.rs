@@ -1,0 +1,169 @@
+//! The words for names, changes and reasons.
+
+use crate::select::{Change, ChangeKind, MemberName, Reach};
+use crate::study::{Dependency, DependencyKind, MemberKind, Name, Outcome, Revision, Run};
+use crate::text;
+
+/// Without packages, wherever they stand: `a.B$run(java.lang.String)#1` is `B$run(String)#1`.
+pub fn short_name(name: &str) -> String {
+    let (name, place) = name.split_at(name.find('@').unwrap_or(name.len()));
+    let mut short = String::new();
+    for c in name.chars() {
+        if c == '.' {
+            short.truncate(short.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len());
+        } else {
+            short.push(c);
+        }
+    }
+    short + place
+}
+
+pub fn date(revision: &Revision) -> Option<String> {
+    Some(jiff::Timestamp::from_second(revision.time?).ok()?.strftime("%Y-%m-%d").to_string())
+}
+
+pub fn outcome(run: &Run) -> String {
+    let ending = match (run.outcome, run.cases) {
+        (Outcome::Failed, Some(cases)) => format!("failed {} of {}", cases.failed, text::count(cases.total as usize, "case")),
+        (Outcome::Passed, Some(cases)) => format!("passed {}", text::count(cases.total.saturating_sub(cases.skipped) as usize, "case")),
+        (Outcome::Exited, _) => "ended its own process".into(),
+        (outcome, _) => outcome.name().replace('_', " "),
+    };
+    run.duration_ms.map_or(ending.clone(), |ms| format!("{ending} in {}", text::duration(ms.into())))
+}
+
+pub fn member(member: &MemberName) -> String {
+    let (unit, name) = (short_name(&member.unit), short_name(&member.name));
+    let parameters = short_name(member.signature.split(':').next().unwrap_or_default());
+    match member.kind {
+        MemberKind::Constructor => format!("new {unit}{parameters}"),
+        MemberKind::Initialiser => format!("{unit}'s static initialiser"),
+        MemberKind::Closure => format!("{unit}.{name}"),
+        _ => format!("{unit}.{name}{parameters}"),
+    }
+}
+
+pub fn dependency(dependency: &Dependency) -> String {
+    let name = &*dependency.name;
+    match dependency.kind {
+        kind if kind.is_program() => short_name(name),
+        DependencyKind::Library => name.split_once(':').map_or(name, |(_, artifact)| artifact).into(),
+        DependencyKind::Listing | DependencyKind::CodeFolder => format!("{}/", if name.is_empty() { "." } else { name }),
+        DependencyKind::Setting => format!("the {name}"),
+        _ if name.is_empty() => ".".into(),
+        _ => name.into(),
+    }
+}
+
+/// The finest name for what changed.
+pub fn subject(change: &Change) -> String {
+    change.member.as_ref().map_or_else(|| dependency(&change.subject), member)
+}
+
+/// What happened to [`subject`], as a label: "body changed".
+pub fn what(change: &Change) -> String {
+    match &change.kind {
+        ChangeKind::Added => "added".into(),
+        ChangeKind::Removed => "removed".into(),
+        ChangeKind::FieldOrder => "fields reordered".into(),
+        ChangeKind::Reordered => "members reordered".into(),
+        _ => aspect(change).map_or("changed".into(), |aspect| format!("{aspect} changed")),
+    }
+}
+
+fn aspect(change: &Change) -> Option<&str> {
+    let is_field = change.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field);
+    match &change.kind {
+        ChangeKind::Content if change.member.is_some() => Some("body"),
+        ChangeKind::Shape(facet) => Some(facet),
+        ChangeKind::Modifiers => Some("modifiers"),
+        ChangeKind::Annotations => Some("annotations"),
+        ChangeKind::Details if is_field => Some("value or type"),
+        ChangeKind::Details => Some("declaration"),
+        ChangeKind::FieldOrder | ChangeKind::Reordered => Some("order of members"),
+        ChangeKind::Invisible => Some("compile-time data"),
+        _ => None,
+    }
+}
+
+/// "Money.round(int), whose body changed"
+fn subject_that_changed(change: &Change) -> String {
+    let subject = subject(change);
+    match aspect(change) {
+        Some(aspect) => format!("{subject}, whose {aspect} changed"),
+        None if change.kind == ChangeKind::Content => format!("{subject}, which changed"),
+        None => format!("{subject}, which was {}", what(change)),
+    }
+}
+
+/// Why `file` selects. `versions` is the old and the new label of what changed, if they differ.
+pub fn observed(change: &Change, test: &str, versions: Option<(&Name, &Name)>) -> String {
+    let name = dependency(&change.subject);
+    let changed = versions.map_or("changed".into(), |(old, new)| format!("changed from {old} to {new}"));
+    let verb = match change.subject.kind {
+        DependencyKind::Unit if *change.subject.name == *test => return "its own code changed".into(),
+        DependencyKind::Setting => return format!("{name} {changed}"),
+        DependencyKind::Unseen => return format!("starts {name}, which may use anything that changed"),
+        DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => "reads",
+        DependencyKind::Presence => "checks for",
+        DependencyKind::Listing => "lists",
+        _ => "uses",
+    };
+    match change.kind {
+        ChangeKind::Added if change.member.is_none() => format!("looked in vain for {name}, which now exists"),
+        ChangeKind::Removed if change.member.is_none() => format!("{verb} {name}, which is gone"),
+        _ => format!("{verb} {name}, which {changed}"),
+    }
+}
+
+/// Why `method` selects, where that says more than [`observed`].
+pub fn reached(change: &Change, reach: &Reach, test: &str) -> Option<String> {
+    let (unit, changed) = (dependency(&change.subject), subject_that_changed(change));
+    Some(match reach {
+        Reach::Ran { member: ran, .. } if Some(ran) == change.member.as_ref() => format!("runs {changed}"),
+        Reach::Ran { member: ran, .. } => format!("runs {}, an overload of {changed}", member(ran)),
+        Reach::Displaced { user, rival, entry } => {
+            let how = if entry.is_some() { "runs" } else { "may rely on" };
+            let (user, rival, subject) = (short_name(user), member(rival), subject(change));
+            format!("uses {user} and {how} {rival}, whose place {subject} may now take")
+        }
+        Reach::Observed(observed) => match observed.kind {
+            DependencyKind::Reflection if *observed.name == *test => format!("the test framework finds {changed}"),
+            DependencyKind::Reflection => format!("lists the members of {unit}, and so sees {changed}"),
+            DependencyKind::Lookup => format!("asks by name for {changed}"),
+            DependencyKind::Unit if change.member.is_some() => format!("uses {unit}, and so may notice {changed}"),
+            DependencyKind::Unit => format!("uses {changed}"),
+            _ => return None,
+        },
+    })
+}
+
+/// Why `method` leaves out a test that `file` selects for this change.
+pub fn spared(change: &Change) -> String {
+    let (unit, subject) = (dependency(&change.subject), subject(change));
+    match (change.reach.first(), &change.kind) {
+        (None, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
+        (None, _) => format!("nothing that a running test can see changed in {unit}"),
+        (Some(Reach::Ran { .. }), _) => format!("never runs {subject}"),
+        (Some(Reach::Displaced { rival, entry: Some(_), .. }), _) => {
+            format!("never runs {}, whose place {subject} may take", member(rival))
+        }
+        (Some(Reach::Displaced { user, .. }), _) => {
+            format!("does not use {}, for which {subject} matters", short_name(user))
+        }
+        (_, ChangeKind::Added) => format!("{subject} is new and overrides nothing"),
+        _ => format!("only reflection shows the change to {subject}, and it uses none"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_names_lose_packages_only() {
+        assert_eq!(short_name("a.b.C$run(java.lang.String, int[])#1"), "C$run(String, int[])#1");
+        assert_eq!(short_name("a.UtilTest@core.v2/target"), "UtilTest@core.v2/target");
+        assert_eq!(short_name("Plain"), "Plain");
+    }
+}

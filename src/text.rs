@@ -10,7 +10,8 @@ const TAB_WIDTH: usize = 4;
 /// Text from a subject, made safe for one line of a terminal: tabs become spaces, and what would
 /// steer the terminal or reorder the line is shown instead.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     if !text.contains(steers) {
         return text.into();
     }

@@ -18,7 +18,9 @@ use crate::text;
 const DEFAULT_MAX_JOBS: usize = 4;
 
 #[derive(clap::Args)]
-#[command(after_help = "This runs the project's build and tests, and so its code. The checkout itself is never touched.")]
+#[command(
+    after_help = "This runs the project's build and tests, and so its code. The checkout itself is never touched."
+)]
 pub struct Args {
     /// A git repository: a folder or a URL
     #[arg(value_name = "REPO")]
@@ -69,7 +71,10 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         jobs: args.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
     };
     let project = collect::collect(&request)?;
-    let opener = options.study.as_ref().map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
+    let opener = options
+        .study
+        .as_ref()
+        .map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
     let commits = text::count(project.revisions.len(), "commit");
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };

@@ -25,11 +25,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, mut options: Options) -> Result<()> {
-    if let Some(word) = args.file.as_ref().filter(|file| !file.exists()).and_then(|file| file.to_str())
+    if let Some(word) =
+        args.file.as_ref().filter(|file| !file.exists()).and_then(|file| file.to_str())
         && !word.contains(['.', '/', '\\'])
     {
-        let commands: Vec<String> = Cli::command().get_subcommands().map(|command| command.get_name().into()).collect();
-        return Err(usage(&format!("{word:?} is neither a file nor a command ({})", commands.join(", "))));
+        let commands: Vec<String> =
+            Cli::command().get_subcommands().map(|command| command.get_name().into()).collect();
+        return Err(usage(&format!(
+            "{word:?} is neither a file nor a command ({})",
+            commands.join(", ")
+        )));
     }
     options.study = args.file.or(options.study);
     let study = options.load_all()?;
@@ -39,7 +44,9 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
         "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
     );
     let start = Start {
-        origin: options.study_to_read().map_or("built-in sample".into(), |path| path.display().to_string()),
+        origin: options
+            .study_to_read()
+            .map_or("built-in sample".into(), |path| path.display().to_string()),
         project: options.project.first().cloned(),
         suite: options.suite.first().cloned(),
         technique: options.technique.first().copied().unwrap_or(Technique::File),

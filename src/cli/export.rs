@@ -24,7 +24,10 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
     let output = args.output.display();
-    ensure!(args.force || args.output.symlink_metadata().is_err(), "{output} exists; --force replaces it");
+    ensure!(
+        args.force || args.output.symlink_metadata().is_err(),
+        "{output} exists; --force replaces it"
+    );
     let mut study = options.load()?;
     if args.no_source {
         study.projects.iter_mut().for_each(Project::remove_source);

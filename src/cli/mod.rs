@@ -92,7 +92,11 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 /// An error that ends the program with the status for wrong usage.
 fn usage(message: &str) -> anyhow::Error {
-    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{}\n", text::printable(message))).into()
+    clap::Error::raw(
+        clap::error::ErrorKind::InvalidValue,
+        format!("{}\n", text::printable(message)),
+    )
+    .into()
 }
 
 /// Prints to standard error, if anyone is still reading it.

@@ -54,21 +54,29 @@ pub struct Options {
 impl Options {
     /// `None` stands for the built-in sample.
     pub fn study_to_read(&self) -> Option<&Path> {
-        let default = Some(Path::new(DEFAULT_STUDY)).filter(|path| !self.sample && path.symlink_metadata().is_ok());
+        let default = Some(Path::new(DEFAULT_STUDY))
+            .filter(|path| !self.sample && path.symlink_metadata().is_ok());
         self.study.as_deref().or(default)
     }
 
     /// The whole study, with its source restored from `--repo`.
     pub fn load_all(&self) -> Result<Study> {
         let mut study = self.study_to_read().map_or_else(store::sample, store::open)?;
-        ensure!(!study.projects.is_empty(), "the study holds no commits yet; `rtscope collect` adds them");
+        ensure!(
+            !study.projects.is_empty(),
+            "the study holds no commits yet; `rtscope collect` adds them"
+        );
         for folder in &self.repo {
             let history = History::open(folder)?;
             let mut is_used = false;
             for project in &mut study.projects {
                 is_used |= history.restore_source(project)?;
             }
-            ensure!(is_used, "{} lacks commits of every project in the study; is it a full clone of one?", folder.display());
+            ensure!(
+                is_used,
+                "{} lacks commits of every project in the study; is it a full clone of one?",
+                folder.display()
+            );
         }
         Ok(study)
     }
@@ -80,7 +88,8 @@ impl Options {
         }
         let mut study = self.load_all()?;
         self.check_names(&study)?;
-        let is_wanted = |wanted: &[String], name: &String| wanted.is_empty() || wanted.contains(name);
+        let is_wanted =
+            |wanted: &[String], name: &String| wanted.is_empty() || wanted.contains(name);
         study.projects.retain(|project| is_wanted(&self.project, &project.name));
         for project in &mut study.projects {
             project.suites.retain(|suite| is_wanted(&self.suite, &suite.name));
@@ -90,8 +99,15 @@ impl Options {
 
     pub fn check_names(&self, study: &Study) -> Result<()> {
         let projects: Vec<&str> = study.projects.iter().map(|project| &*project.name).collect();
-        let suites: Vec<&str> = study.projects.iter().flat_map(|project| &project.suites).map(|suite| &*suite.name).collect();
-        for (kind, wanted, known) in [("project", &self.project, projects), ("suite", &self.suite, suites)] {
+        let suites: Vec<&str> = study
+            .projects
+            .iter()
+            .flat_map(|project| &project.suites)
+            .map(|suite| &*suite.name)
+            .collect();
+        for (kind, wanted, known) in
+            [("project", &self.project, projects), ("suite", &self.suite, suites)]
+        {
             if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
                 return Err(lookup::not_found(kind, unknown, known));
             }
@@ -100,12 +116,9 @@ impl Options {
     }
 
     pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {
-        let suites = study.projects.iter().flat_map(|project| project.suites.iter().map(move |suite| (project, suite)));
-        let is_wanted = |technique: &Technique| self.technique.is_empty() || self.technique.contains(technique);
-        Scope {
-            suites: suites.collect(),
-            techniques: Technique::ALL.iter().copied().filter(is_wanted).collect(),
-            ignored: self.ignore.iter().copied().collect(),
-        }
+        let is_wanted =
+            |technique: &Technique| self.technique.is_empty() || self.technique.contains(technique);
+        let techniques = Technique::ALL.iter().copied().filter(is_wanted).collect();
+        Scope::new(study.projects.iter(), techniques, self.ignore.iter().copied().collect())
     }
 }

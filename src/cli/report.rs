@@ -6,19 +6,29 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use super::options::Options;
-use crate::report::{self, LISTINGS};
+use super::{lookup, usage};
+use crate::report::{self, LISTINGS, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The table
     #[arg(value_parser = PossibleValuesParser::new(LISTINGS.iter().map(|listing| listing.name)))]
     name: Option<String>,
+    /// Only this commit, for the tables `commits` and `tests`
+    #[arg(long, value_name = "REV", requires = "name")]
+    commit: Option<String>,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let table = match LISTINGS.iter().find(|listing| Some(listing.name) == args.name.as_deref()) {
-        Some(listing) => (listing.build)(&options.scope(&options.load()?)),
-        None => report::contents(),
+    let wanted = LISTINGS.iter().find(|listing| Some(listing.name) == args.name.as_deref());
+    let Some(listing) = wanted else {
+        return Ok(report::contents().write(options.format, out)?);
     };
-    Ok(table.write(options.format, out)?)
+    if args.commit.is_some() && !listing.is_by_commit {
+        return Err(usage(&format!("{} covers a whole history, not one commit", listing.name)));
+    }
+    let study = options.load()?;
+    let commit =
+        args.commit.as_ref().map(|name| lookup::commit(&study, options, name)).transpose()?;
+    Ok((listing.build)(&Scope { commit, ..options.scope(&study) }).write(options.format, out)?)
 }

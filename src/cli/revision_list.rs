@@ -13,11 +13,14 @@ pub fn read(path: &Path) -> Result<Vec<(usize, String)>> {
 /// The first word of each line, as `git log --oneline` prints it, or a table's `commit` column.
 fn parse(text: &str) -> Result<Vec<(usize, String)>> {
     let fields = |line: &str| -> Vec<String> {
-        line.split([',', ';', '\t']).map(|field| field.trim().trim_matches('"').trim().into()).collect()
+        line.split([',', ';', '\t'])
+            .map(|field| field.trim().trim_matches('"').trim().into())
+            .collect()
     };
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(fields));
-    let lines: Vec<(usize, Vec<String>)> =
-        lines.filter(|(_, fields)| !fields[0].starts_with('#') && !fields.concat().is_empty()).collect();
+    let lines: Vec<(usize, Vec<String>)> = lines
+        .filter(|(_, fields)| !fields[0].starts_with('#') && !fields.concat().is_empty())
+        .collect();
     let header = lines.iter().enumerate().find_map(|(index, (_, fields))| {
         // A subject such as "Fix, commit" is no header: it follows an id and a space.
         let column = fields.iter().position(|field| field.eq_ignore_ascii_case("commit"))?;
@@ -46,14 +49,18 @@ mod tests {
             "position,commit\n1,abc1\n2,def2\n",
             "My window\n\"Position\";\"Commit\"\n;\n\"1\";\"abc1\"\n\"2\";\"def2\"\n",
         ] {
-            let names: Vec<String> = parse(text).unwrap().into_iter().map(|(_, name)| name).collect();
+            let names: Vec<String> =
+                parse(text).unwrap().into_iter().map(|(_, name)| name).collect();
             assert_eq!(names, ["abc1", "def2"], "{text:?}");
         }
     }
 
     #[test]
     fn a_gap_is_refused_with_its_line() {
-        assert_eq!(parse("n,commit\n1,abc1\n2,\n").unwrap_err().to_string(), "line 3 names no commit");
+        assert_eq!(
+            parse("n,commit\n1,abc1\n2,\n").unwrap_err().to_string(),
+            "line 3 names no commit"
+        );
         assert!(parse("# nothing\n").is_err());
     }
 }

@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::options::Options;
 use super::{lookup, note};
-use crate::report::{self, Format};
-use crate::study::Project;
+use crate::report::{self, Format, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,16 +17,18 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = options.load()?;
-    let chosen = args.commit.as_ref().map(|name| lookup::commit(&study, options, name)).transpose()?;
+    let chosen =
+        args.commit.as_ref().map(|name| lookup::commit(&study, options, name)).transpose()?;
     for (project, position) in chosen.iter().flatten() {
         let revision = &project.revisions[*position];
         // An empty list would read as "no test is needed".
-        ensure!(revision.built, "{} does not build, so its selection is unknown; `rtscope why` shows its log", revision.short_id());
+        ensure!(
+            revision.built,
+            "{} does not build, so its selection is unknown; `rtscope why` shows its log",
+            revision.short_id()
+        );
     }
-    let table = report::selections(&options.scope(&study), |project: &Project| match &chosen {
-        Some(chosen) => chosen.iter().filter(|(of, _)| of.name == project.name).map(|(_, at)| *at).collect(),
-        None => (0..project.revisions.len()).collect(),
-    });
+    let table = report::selections(&Scope { commit: chosen, ..options.scope(&study) });
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");
         return Ok(());

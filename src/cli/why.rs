@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::lookup;
 use super::options::Options;
-use crate::report::{self, CommitReport, Format, Scope};
+use crate::report::{CommitReport, Format, Scope};
 use crate::select::{Technique, Verdict};
 use crate::text;
 
@@ -25,39 +25,62 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let Scope { techniques, ignored, .. } = &options.scope(&study);
     let commits = lookup::commit(&study, options, &args.commit)?;
     let reports = |technique: Technique| -> Vec<CommitReport<'_>> {
-        let suites = commits.iter().flat_map(|&(project, at)| project.suites.iter().map(move |suite| (project, suite, at)));
-        suites.map(|(project, suite, at)| CommitReport::new(project, suite, at, technique, ignored)).collect()
+        let suites = commits.iter().flat_map(|&(project, at)| {
+            project.suites.iter().map(move |suite| (project, suite, at))
+        });
+        suites
+            .map(|(project, suite, at)| CommitReport::new(project, suite, at, technique, ignored))
+            .collect()
     };
     let first = reports(techniques[0]);
     if let Some(broken) = first.iter().find(|report| report.selection.is_none()) {
-        ensure!(options.format == Format::Text, "{} does not build, so its selection is unknown", broken.revision().short_id());
-        return Ok(write!(out, "{}\n\n{}", title(broken), broken.explain_failure())?);
+        ensure!(
+            options.format == Format::Text,
+            "{} does not build, so its selection is unknown",
+            broken.revision().short_id()
+        );
+        return Ok(write!(out, "{}\n\n{}", broken.title(), broken.explain_failure())?);
     }
 
     match (&args.test, options.format) {
         (None, Format::Text) => {
             for report in &first {
                 let headline = report.headline(techniques[0]);
-                write!(out, "{}\n{}\n\n{}", title(report), text::printable(&headline), report.ranking(techniques))?;
+                write!(
+                    out,
+                    "{}\n{}\n\n{}",
+                    report.title(),
+                    text::printable(&headline),
+                    report.ranking(techniques)
+                )?;
             }
         }
         (None, format) => {
             let mut table = CommitReport::ranking_table();
             for &technique in techniques {
-                reports(technique).iter().for_each(|report| report.add_ranking(&mut table, technique));
+                reports(technique)
+                    .iter()
+                    .for_each(|report| report.add_ranking(&mut table, technique));
             }
             table.write(format, out)?;
         }
         (Some(test), Format::Text) => {
             for (report, verdict) in verdicts(&first, test)? {
                 let test = text::printable(&verdict.test);
-                write!(out, "{}\n{test}\n\n{}", title(report), report.explain_test(verdict, techniques))?;
+                write!(
+                    out,
+                    "{}\n{test}\n\n{}",
+                    report.title(),
+                    report.explain_test(verdict, techniques)
+                )?;
             }
         }
         (Some(test), format) => {
             let mut table = CommitReport::reasons_table();
             for (report, verdict) in verdicts(&first, test)? {
-                techniques.iter().for_each(|&technique| report.add_reasons(&mut table, verdict, technique));
+                techniques
+                    .iter()
+                    .for_each(|&technique| report.add_reasons(&mut table, verdict, technique));
             }
             table.write(format, out)?;
         }
@@ -65,21 +88,21 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-fn verdicts<'r, 'a>(reports: &'r [CommitReport<'a>], name: &str) -> Result<Vec<(&'r CommitReport<'a>, &'r Verdict)>> {
-    let all = || reports.iter().flat_map(|report| report.verdicts().iter().map(move |verdict| (report, verdict)));
+fn verdicts<'r, 'a>(
+    reports: &'r [CommitReport<'a>],
+    name: &str,
+) -> Result<Vec<(&'r CommitReport<'a>, &'r Verdict)>> {
+    let all = || {
+        reports
+            .iter()
+            .flat_map(|report| report.verdicts().iter().map(move |verdict| (report, verdict)))
+    };
     let here: BTreeSet<&str> = all().map(|(_, verdict)| &*verdict.test).collect();
-    let ever: BTreeSet<&str> = reports.iter().flat_map(|report| report.suite.tests.keys()).map(|test| &**test).collect();
+    let ever: BTreeSet<&str> =
+        reports.iter().flat_map(|report| report.suite.tests.keys()).map(|test| &**test).collect();
     match (lookup::test(&here, name), lookup::test(&ever, name)) {
         (Ok(test), _) => Ok(all().filter(|(_, verdict)| *verdict.test == *test).collect()),
         (Err(_), Ok(test)) => bail!("{test} is not among the tests of this commit"),
         (Err(error), Err(_)) => Err(error),
     }
-}
-
-fn title(report: &CommitReport<'_>) -> String {
-    let revision = report.revision();
-    let place = format!("{}/{}", report.position + 1, report.project.revisions.len());
-    let known = [report.project.name.clone(), report.suite.name.clone(), place, revision.short_id().into()];
-    let parts: Vec<String> = known.into_iter().chain(report::date(revision)).chain(revision.subject.clone()).collect();
-    text::printable(&parts.join("  ")).into()
 }

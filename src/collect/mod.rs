@@ -75,7 +75,8 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
         bail!("the window holds no commits");
     };
     let commits = resume::remaining(&history, &request.window, &wanted, project)?;
-    let mut progress = Progress::new(project.revisions.len(), project.revisions.len() + commits.len());
+    let mut progress =
+        Progress::new(project.revisions.len(), project.revisions.len() + commits.len());
     if commits.is_empty() {
         progress.say("The study already holds these commits.");
         return Ok(());
@@ -110,7 +111,8 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
         let position = project.revisions.len() - 1;
         writer.append(project, position)?;
         let took = text::duration(start.elapsed().as_millis() as u64);
-        progress.commit_done(project.revisions[position].short_id(), &format!("{took:>7}  {summary}"));
+        progress
+            .commit_done(project.revisions[position].short_id(), &format!("{took:>7}  {summary}"));
         if project.last_built().is_none() {
             progress.warn(&why_nothing_built(project));
         }
@@ -130,7 +132,8 @@ fn has_tests(project: &Project) -> bool {
 
 fn why_nothing_built(project: &Project) -> String {
     let log = project.revisions[0].log.as_deref().unwrap_or_default();
-    let excerpt: Vec<String> = log.lines().take(8).map(|line| format!("    {}", text::cut_end(line, 300))).collect();
+    let excerpt: Vec<String> =
+        log.lines().take(8).map(|line| format!("    {}", text::cut_end(line, 300))).collect();
     let advice = java::advice(log).map(|advice| format!("\n{advice}")).unwrap_or_default();
     format!(
         "the first commit does not build; the study starts with the first that does. Its log begins:\n{}{advice}",
@@ -150,7 +153,9 @@ fn project_name(repository: &str) -> String {
 mod tests {
     #[test]
     fn a_project_is_named_after_its_repository() {
-        for source in ["https://example.invalid/a/tally.git/", "git@example.invalid:tally", "no/tally/.git"] {
+        for source in
+            ["https://example.invalid/a/tally.git/", "git@example.invalid:tally", "no/tally/.git"]
+        {
             assert_eq!(super::project_name(source), "tally");
         }
     }

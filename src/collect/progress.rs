@@ -32,7 +32,8 @@ impl Progress {
 
     pub fn say(&self, message: &str) {
         // With nobody left to read it, the collection is still worth finishing.
-        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{}", text::printable_lines(message)));
+        let _ =
+            self.bar.suspend(|| writeln!(std::io::stderr(), "{}", text::printable_lines(message)));
     }
 
     /// Says each thing once.

@@ -23,7 +23,12 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(config: &'a Config, history: &'a History, tree: &'a WorkTree, front_end: FrontEnd<'a>) -> Self {
+    pub fn new(
+        config: &'a Config,
+        history: &'a History,
+        tree: &'a WorkTree,
+        front_end: FrontEnd<'a>,
+    ) -> Self {
         Self { config, history, tree, front_end, not_tests: BTreeMap::new() }
     }
 
@@ -111,7 +116,8 @@ impl<'a> Replay<'a> {
             }
         }
         self.not_tests.retain(|test, _| built.candidates.contains_key(test));
-        let is_test = |test: &Name| built.candidates.contains_key(test) && !self.not_tests.contains_key(test);
+        let is_test =
+            |test: &Name| built.candidates.contains_key(test) && !self.not_tests.contains_key(test);
         suite.tests.retain(position, is_test);
     }
 }

@@ -6,7 +6,12 @@ use crate::history::{History, Window};
 use crate::study::Project;
 
 /// The commits to append. A project only ever grows at its end.
-pub fn remaining(history: &History, window: &Window, wanted: &[String], project: &Project) -> Result<Vec<String>> {
+pub fn remaining(
+    history: &History,
+    window: &Window,
+    wanted: &[String],
+    project: &Project,
+) -> Result<Vec<String>> {
     let stored: Vec<&str> = project.revisions.iter().map(|revision| &*revision.id).collect();
     let (Some(&tail), Some(newest)) = (stored.last(), wanted.last()) else {
         return Ok(wanted.to_vec());
@@ -30,7 +35,9 @@ pub fn remaining(history: &History, window: &Window, wanted: &[String], project:
         ..Window::default()
     };
     match history.commits(&since_tail) {
-        Ok(commits) if window.listed.is_none() => Ok(commits.into_iter().filter(|id| id != tail).collect()),
+        Ok(commits) if window.listed.is_none() => {
+            Ok(commits.into_iter().filter(|id| id != tail).collect())
+        }
         _ => bail!(
             "the study's last commit of {name}, {}, does not lead to this window: the history was \
              rewritten, or this is another branch or project; {advice}",

@@ -18,12 +18,15 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn add(&mut self, root: &Path, digest: impl Fn(&Path) -> Result<Digest>) -> Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
-            let leads_out = || !entry.path().canonicalize().is_ok_and(|path| path.starts_with(root));
+            let leads_out =
+                || !entry.path().canonicalize().is_ok_and(|path| path.starts_with(root));
             let is_link = entry.depth() > 0 && entry.path_is_symlink();
             entry.file_name() != ".git" && !(is_link && entry.file_type().is_dir() && leads_out())
         };
         // Dangling and circular links are errors of the walk, and missing to a test too.
-        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted).flatten() {
+        for entry in
+            WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted).flatten()
+        {
             if entry.file_type().is_dir() {
                 self.entries.insert(entry.into_path(), None);
             } else if entry.file_type().is_file() {
@@ -49,7 +52,9 @@ impl Snapshot {
     pub fn listing(&self, folder: &Path) -> Option<Digest> {
         let mut digester = Digester::default();
         digester.add(self.presence(folder)?);
-        for (path, content) in self.beneath(folder).filter(|(path, _)| path.parent() == Some(folder)) {
+        for (path, content) in
+            self.beneath(folder).filter(|(path, _)| path.parent() == Some(folder))
+        {
             digester.add(path.file_name()?.as_encoded_bytes()).add([content.is_some().into()]);
         }
         Some(digester.finish())
@@ -57,7 +62,8 @@ impl Snapshot {
 
     /// The files beneath `folder`, named relative to it.
     pub fn files(&self, folder: &Path) -> impl Iterator<Item = (String, Digest)> {
-        self.beneath(folder).filter_map(move |(path, content)| Some((relative(path, folder)?, (*content)?)))
+        self.beneath(folder)
+            .filter_map(move |(path, content)| Some((relative(path, folder)?, (*content)?)))
     }
 
     fn beneath(&self, folder: &Path) -> impl Iterator<Item = (&PathBuf, &Option<Digest>)> {

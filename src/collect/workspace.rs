@@ -19,7 +19,9 @@ impl Workspace {
     pub fn open(key: Digest) -> Result<Self> {
         let cache = match std::env::var_os("RTSCOPE_CACHE").filter(|folder| !folder.is_empty()) {
             Some(folder) => PathBuf::from(folder),
-            None => dirs::cache_dir().context("no cache folder; set RTSCOPE_CACHE")?.join("rtscope"),
+            None => {
+                dirs::cache_dir().context("no cache folder; set RTSCOPE_CACHE")?.join("rtscope")
+            }
         };
         Self::open_in(&cache, key).with_context(|| {
             format!("cannot work in {}; RTSCOPE_CACHE names another folder", cache.display())
@@ -48,7 +50,12 @@ impl Workspace {
     }
 
     /// The cached folder for `key`. If there is none, `fill` makes it, and it appears whole.
-    pub fn cached(&self, kind: &str, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub fn cached(
+        &self,
+        kind: &str,
+        key: Digest,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
         let folder = self.cache.join(format!("{kind}-{key}"));
         if !folder.exists() {
             let draft = tempfile::tempdir_in(&self.scratch)?;

@@ -13,9 +13,12 @@ impl DependencyCounts {
     /// Units for `file`; for `method`, the methods entered, overloads as one.
     pub fn of(project: &Project, suite: &Suite, technique: Technique) -> Self {
         let methods_entered = |used: &Observation| {
-            let unit = project.last_built().and_then(|last| project.program(last).unit(&used.dependency.name));
+            let unit = project
+                .last_built()
+                .and_then(|last| project.program(last).unit(&used.dependency.name));
             let members = unit.into_iter().flat_map(|unit| unit.numbered_members());
-            let entered = members.filter(|(member, entry)| member.body().is_some() && used.crossed(*entry));
+            let entered =
+                members.filter(|(member, entry)| member.body().is_some() && used.crossed(*entry));
             entered.map(|(member, _)| &member.name).collect::<BTreeSet<_>>().len()
         };
         let count = |trace: &Trace| match technique {

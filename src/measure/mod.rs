@@ -6,7 +6,7 @@ mod series;
 
 pub use dependencies::{DependencyCounts, libraries};
 pub use ranking::{Impact, impacts};
-pub use series::{Amount, Counts, Series};
+pub use series::{Amount, Series};
 
 /// `None` where there is nothing to divide by.
 pub fn percent(part: f64, whole: f64) -> Option<f64> {

@@ -18,7 +18,8 @@ impl Amount {
     pub const NONE: Self = Self { tests: 0, time_ms: Some(0) };
 
     pub fn add(self, verdict: &Verdict) -> Self {
-        let time_ms = self.time_ms.zip(verdict.duration_ms).map(|(sum, more)| sum + u64::from(more));
+        let time_ms =
+            self.time_ms.zip(verdict.duration_ms).map(|(sum, more)| sum + u64::from(more));
         Self { tests: self.tests + 1, time_ms }
     }
 }
@@ -75,10 +76,11 @@ impl Series {
 
     fn add_hot_spots(&mut self, selection: &Selection, position: Position) {
         // Under `file`, all changes to one subject select the same tests.
-        let by_subject: BTreeMap<&Dependency, usize> = (selection.changes.iter().zip(impacts(selection)))
-            .map(|(change, impact)| (&change.subject, impact.of(Technique::File).tests))
-            .filter(|(_, tests)| *tests > 0)
-            .collect();
+        let by_subject: BTreeMap<&Dependency, usize> =
+            (selection.changes.iter().zip(impacts(selection)))
+                .map(|(change, impact)| (&change.subject, impact.of(Technique::File).tests))
+                .filter(|(_, tests)| *tests > 0)
+                .collect();
         for (subject, tests) in by_subject {
             let fresh = HotSpot { selections: 0, commits: 0, peak: (tests, position) };
             let spot = self.hot_spots.entry(subject.clone()).or_insert(fresh);
@@ -94,7 +96,8 @@ impl Series {
 
     /// The revisions that built and have a baseline.
     pub fn compared(&self) -> impl Iterator<Item = (Position, &Counts)> {
-        let built = self.counts.iter().enumerate().filter_map(|(at, counts)| Some((at, counts.as_ref()?)));
+        let built =
+            self.counts.iter().enumerate().filter_map(|(at, counts)| Some((at, counts.as_ref()?)));
         built.filter(|(_, counts)| !counts.is_first)
     }
 
@@ -120,7 +123,9 @@ impl Series {
 
     /// Over the revisions at which every duration is known.
     pub fn time_share_pct(&self, technique: Technique) -> Option<f64> {
-        let times = self.compared().filter_map(|(_, counts)| counts.selected(technique).time_ms.zip(counts.available.time_ms));
+        let times = self.compared().filter_map(|(_, counts)| {
+            counts.selected(technique).time_ms.zip(counts.available.time_ms)
+        });
         let (selected, all) = times.fold((0, 0), |(selected, all), (a, b)| (selected + a, all + b));
         percent(selected as f64, all as f64)
     }

@@ -51,12 +51,22 @@ impl ChangeRow {
 
 impl<'a> CommitReport<'a> {
     /// `technique` decides the ranking; the others break its ties.
-    pub fn new(project: &'a Project, suite: &'a Suite, position: Position, technique: Technique, ignored: &Ignored) -> Self {
+    pub fn new(
+        project: &'a Project,
+        suite: &'a Suite,
+        position: Position,
+        technique: Technique,
+        ignored: &Ignored,
+    ) -> Self {
         let selection = Selection::of(project, suite, position, ignored);
         let mut report = Self { project, suite, position, selection, rows: Vec::new() };
         report.rows = report.change_rows();
         report.rows.sort_by_key(|row| {
-            let weight = |technique: &Technique| row.impact.map(|impact| impact.of(*technique)).map(|amount| (amount.tests, amount.time_ms));
+            let weight = |technique: &Technique| {
+                row.impact
+                    .map(|impact| impact.of(*technique))
+                    .map(|amount| (amount.tests, amount.time_ms))
+            };
             Reverse([technique].iter().chain(Technique::ALL).map(weight).collect::<Vec<_>>())
         });
         report.rows.extend(report.idle_file_rows());
@@ -65,6 +75,19 @@ impl<'a> CommitReport<'a> {
 
     pub fn revision(&self) -> &'a Revision {
         &self.project.revisions[self.position]
+    }
+
+    pub fn title(&self) -> String {
+        let revision = self.revision();
+        let place = format!("{}/{}", self.position + 1, self.project.revisions.len());
+        let known =
+            [self.project.name.clone(), self.suite.name.clone(), place, revision.short_id().into()];
+        let parts: Vec<String> = known
+            .into_iter()
+            .chain(wording::date(revision))
+            .chain(revision.subject.clone())
+            .collect();
+        text::printable(&parts.join("  ")).into()
     }
 
     pub(super) fn diff(&self) -> Diff<'a> {
@@ -90,10 +113,18 @@ impl<'a> CommitReport<'a> {
         let rows = measure::impacts(selection).into_iter().zip(causes).enumerate();
         let rows = rows.filter_map(|(index, (impact, cause))| {
             let (source, status, subject, mut what) = match selection.changes.get(index) {
-                Some(change) if change.subject.kind.is_program() || cause.is_some() => {
-                    (Source::Change(index), status_of(change), wording::subject(change), wording::what(change))
-                }
-                None if cause.is_some() => (Source::NewTests, FileStatus::Added, "new tests".into(), "no record yet".into()),
+                Some(change) if change.subject.kind.is_program() || cause.is_some() => (
+                    Source::Change(index),
+                    status_of(change),
+                    wording::subject(change),
+                    wording::what(change),
+                ),
+                None if cause.is_some() => (
+                    Source::NewTests,
+                    FileStatus::Added,
+                    "new tests".into(),
+                    "no record yet".into(),
+                ),
                 _ => return None,
             };
             if cause.is_some() && impact.of(Technique::File).tests == 0 {
@@ -109,7 +140,8 @@ impl<'a> CommitReport<'a> {
             Source::Change(index) => Some(&self.changes()[index]),
             _ => None,
         });
-        let explaining: BTreeSet<&str> = changes.flat_map(|change| self.diff().files(change)).map(|file| &*file.path).collect();
+        let explaining: BTreeSet<&str> =
+            changes.flat_map(|change| self.diff().files(change)).map(|file| &*file.path).collect();
         let sources = self.diff().source_files();
         let files = self.revision().files.iter().enumerate();
         let idle = files.filter(|(_, file)| !explaining.contains(&*file.path));
@@ -121,7 +153,14 @@ impl<'a> CommitReport<'a> {
                 () => "no test reads it",
             };
             let subject = file.path.rsplit('/').next().unwrap_or(&file.path).into();
-            ChangeRow { source: Source::File(index), status: file.status, subject, what: what.into(), impact: None, cause: None }
+            ChangeRow {
+                source: Source::File(index),
+                status: file.status,
+                subject,
+                what: what.into(),
+                impact: None,
+                cause: None,
+            }
         });
         rows.collect()
     }
@@ -134,7 +173,9 @@ impl<'a> CommitReport<'a> {
         let (selected, name) = (selection.selected(technique).count(), technique.name());
         let top = self.rows.first().and_then(|row| Some((row, row.impact?)));
         match top {
-            _ if self.revision().baseline.is_none() => "The first commit: every test is new, and runs to be recorded.".into(),
+            _ if self.revision().baseline.is_none() => {
+                "The first commit: every test is new, and runs to be recorded.".into()
+            }
             Some((row, impact)) if selected > 0 => {
                 let share = match impact.of(technique).tests {
                     1 if selected == 1 => "the one test".into(),
@@ -142,41 +183,75 @@ impl<'a> CommitReport<'a> {
                     tests => format!("{tests} of {selected}"),
                 };
                 let verb = if row.source == Source::NewTests { "account" } else { "accounts" };
-                let differs = |other: &&Technique| impact.of(**other).tests != impact.of(technique).tests;
+                let differs =
+                    |other: &&Technique| impact.of(**other).tests != impact.of(technique).tests;
                 let others = Technique::ALL.iter().filter(differs);
-                let others = others.map(|other| format!("; {} would select {}", other.name(), impact.of(*other).tests));
-                format!("{} {verb} for {share} under {name}{}.", row.subject, others.collect::<String>())
+                let others = others.map(|other| {
+                    format!("; {} would select {}", other.name(), impact.of(*other).tests)
+                });
+                format!(
+                    "{} {verb} for {share} under {name}{}.",
+                    row.subject,
+                    others.collect::<String>()
+                )
             }
             _ if selection.selected(Technique::File).next().is_some() => {
-                format!("{name} selects nothing; file would select {}.", selection.selected(Technique::File).count())
+                format!(
+                    "{name} selects nothing; file would select {}.",
+                    selection.selected(Technique::File).count()
+                )
             }
             _ if selection.verdicts.iter().any(|verdict| !verdict.ignored.is_empty()) => {
                 "Selects nothing but for a cause that is ignored.".into()
             }
             Some(_) => "Selects nothing: no test reaches the code that changed.".into(),
-            None => "Selects nothing: neither compiled code nor anything a test reads changed.".into(),
+            None => {
+                "Selects nothing: neither compiled code nor anything a test reads changed.".into()
+            }
         }
     }
 
     /// What a row selects, and the diff behind it.
     pub fn explain_row(&self, row: &ChangeRow) -> Prose {
         let mut prose = Prose::default();
-        prose.paragraph().text(Tone::Strong, &row.subject).text(Tone::Plain, format!("  {}", row.what));
-        for (&technique, impact) in Technique::ALL.iter().zip(std::iter::repeat(row.impact).map_while(|impact| impact)) {
+        prose
+            .paragraph()
+            .text(Tone::Strong, &row.subject)
+            .text(Tone::Plain, format!("  {}", row.what));
+        for (&technique, impact) in
+            Technique::ALL.iter().zip(std::iter::repeat(row.impact).map_while(|impact| impact))
+        {
             let amount = impact.of(technique);
-            let time = amount.time_ms.filter(|_| amount.tests > 0).map(|ms| format!(", {}", text::duration(ms)));
+            let time = amount
+                .time_ms
+                .filter(|_| amount.tests > 0)
+                .map(|ms| format!(", {}", text::duration(ms)));
             let tone = if amount.tests > 0 { Tone::Selected } else { Tone::Quiet };
             let paragraph = prose.paragraph().lead(Tone::Plain, format!("{:<8}", technique.name()));
-            paragraph.text(tone, format!("{}{}", text::count(amount.tests, "test"), time.unwrap_or_default()));
+            paragraph.text(
+                tone,
+                format!("{}{}", text::count(amount.tests, "test"), time.unwrap_or_default()),
+            );
         }
         prose.gap();
         let shown = &mut Shown::new();
         match row.source {
-            Source::Change(index) => self.diff().show_change(&mut prose, &self.changes()[index], self.changes(), shown),
-            Source::File(index) => {
-                self.diff().show_file(&mut prose, &self.revision().files[index], None, shown, |hunks| (0..hunks.len()).collect());
+            Source::Change(index) => {
+                self.diff().show_change(&mut prose, &self.changes()[index], self.changes(), shown)
             }
-            Source::NewTests => prose.say(Tone::Plain, "A test is always selected until its dependencies are on record."),
+            Source::File(index) => {
+                self.diff().show_file(
+                    &mut prose,
+                    &self.revision().files[index],
+                    None,
+                    shown,
+                    |hunks| (0..hunks.len()).collect(),
+                );
+            }
+            Source::NewTests => prose.say(
+                Tone::Plain,
+                "A test is always selected until its dependencies are on record.",
+            ),
         }
         prose
     }
@@ -195,36 +270,70 @@ impl<'a> CommitReport<'a> {
     /// The ranking, for people.
     pub fn ranking(&self, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
-        let width = |part: fn(&ChangeRow) -> &String| self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0);
+        let width = |part: fn(&ChangeRow) -> &String| {
+            self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0)
+        };
         let (subjects, whats) = (width(|row| &row.subject), width(|row| &row.what));
-        let line = |mark: char, subject: &str, what: &str, counts: String| format!("{mark} {subject:<subjects$}  {what:<whats$}{counts}");
+        let line = |mark: char, subject: &str, what: &str, counts: String| {
+            format!("{mark} {subject:<subjects$}  {what:<whats$}{counts}")
+        };
         if self.rows.iter().any(|row| row.impact.is_some()) {
-            let names = techniques.iter().map(|technique| format!("{:>8}{:>9}", technique.name(), "time"));
+            let names =
+                techniques.iter().map(|technique| format!("{:>8}{:>9}", technique.name(), "time"));
             prose.say(Tone::Quiet, line(' ', "", "", names.collect()));
         }
         for row in &self.rows {
-            let amounts = row.impact.into_iter().flat_map(|impact| techniques.iter().map(move |technique| impact.of(*technique)));
-            let counts = amounts.map(|amount| format!("{:>8}{:>9}", amount.tests, amount.time_ms.map_or("-".into(), text::duration)));
-            prose.say(Tone::Plain, line(row.status.letter(), &row.subject, &row.what, counts.collect()));
+            let amounts = row
+                .impact
+                .into_iter()
+                .flat_map(|impact| techniques.iter().map(move |technique| impact.of(*technique)));
+            let counts = amounts.map(|amount| {
+                format!(
+                    "{:>8}{:>9}",
+                    amount.tests,
+                    amount.time_ms.map_or("-".into(), text::duration)
+                )
+            });
+            prose.say(
+                Tone::Plain,
+                line(row.status.letter(), &row.subject, &row.what, counts.collect()),
+            );
         }
         prose
     }
 
     pub fn ranking_table() -> Table {
         Table::new(&[
-            "project", "commit", "suite", "technique", "rank", "subject", "change", "cause", "selected",
-            "selected_ms", "dependency", "file", "line",
+            "project",
+            "commit",
+            "suite",
+            "technique",
+            "rank",
+            "subject",
+            "change",
+            "cause",
+            "selected",
+            "selected_ms",
+            "dependency",
+            "file",
+            "line",
         ])
     }
 
     pub fn add_ranking(&self, table: &mut Table, technique: Technique) {
         for (rank, row) in self.rows.iter().enumerate() {
             let (dependency, (file, line)) = match row.source {
-                Source::Change(index) => (Some(&*self.changes()[index].subject.name), self.diff().place(&self.changes()[index])),
-                Source::File(index) => (None, (Some(self.revision().files[index].path.clone()), None)),
+                Source::Change(index) => (
+                    Some(&*self.changes()[index].subject.name),
+                    self.diff().place(&self.changes()[index]),
+                ),
+                Source::File(index) => {
+                    (None, (Some(self.revision().files[index].path.clone()), None))
+                }
                 Source::NewTests => (None, (None, None)),
             };
-            let amount = self.revision().built.then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
+            let amount =
+                self.revision().built.then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
             push_row!(
                 table,
                 &*self.project.name,

@@ -8,7 +8,8 @@ use similar::{Algorithm, DiffTag};
 use super::prose::{Prose, Tone};
 use crate::select::{Change, ChangeKind, MemberName};
 use crate::study::{
-    self, ChangedFile, DependencyKind, FileStatus, Hunk, LineKind, MemberKind, Name, Position, Project,
+    self, ChangedFile, DependencyKind, FileStatus, Hunk, LineKind, MemberKind, Name, Position,
+    Project,
 };
 use crate::text;
 
@@ -56,7 +57,8 @@ impl<'a> Diff<'a> {
 
     /// The source files of the program, on either side.
     pub fn source_files(self) -> BTreeSet<&'a str> {
-        let versions = self.sides().into_iter().flat_map(|side| self.project.program(side).versions());
+        let versions =
+            self.sides().into_iter().flat_map(|side| self.project.program(side).versions());
         versions.filter_map(|(_, version)| version.placement.source.as_deref()).collect()
     }
 
@@ -65,21 +67,32 @@ impl<'a> Diff<'a> {
         let files = |wanted: &dyn Fn(&ChangedFile) -> bool| -> Vec<&'a ChangedFile> {
             self.all_files().iter().filter(|file| wanted(file)).collect()
         };
-        let ends_with = |file: &ChangedFile, tail: &str| file.path == tail || file.path.ends_with(&format!("/{tail}"));
+        let ends_with = |file: &ChangedFile, tail: &str| {
+            file.path == tail || file.path.ends_with(&format!("/{tail}"))
+        };
         let found = match change.subject.kind {
-            DependencyKind::Unit => return files(&|file| self.sources(name).any(|path| **path == file.path)),
+            DependencyKind::Unit => {
+                return files(&|file| self.sources(name).any(|path| **path == file.path));
+            }
             DependencyKind::Unseen => return files(&|_| true),
             DependencyKind::Resource => match name.strip_suffix(".class") {
-                Some(class) => files(&|file| self.sources(&class.replace('/', ".")).any(|path| **path == file.path)),
+                Some(class) => files(&|file| {
+                    self.sources(&class.replace('/', ".")).any(|path| **path == file.path)
+                }),
                 None => files(&|file| ends_with(file, name)),
             },
             DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing => {
                 // The build may have copied it from somewhere else in the tree.
                 let last = name.rsplit('/').next().unwrap_or(name);
-                let is_entry = |file: &ChangedFile| file.status != FileStatus::Modified && format!("/{}", file.path).contains(&format!("/{last}/"));
+                let is_entry = |file: &ChangedFile| {
+                    file.status != FileStatus::Modified
+                        && format!("/{}", file.path).contains(&format!("/{last}/"))
+                };
                 files(&|file| ends_with(file, last) || is_entry(file))
             }
-            _ => files(&|file| file.path.rsplit('/').next().is_some_and(|file| file.starts_with(name))),
+            _ => files(&|file| {
+                file.path.rsplit('/').next().is_some_and(|file| file.starts_with(name))
+            }),
         };
         if found.is_empty() { files(&|file| file.is_build_file) } else { found }
     }
@@ -88,17 +101,25 @@ impl<'a> Diff<'a> {
         let version = self.project.program(side).version(&member.unit)?;
         let index = version.unit.members.iter().position(|candidate| member.names(candidate))?;
         let body = self.project.bodies.get(&version.unit.members[index].body()?)?;
-        Some(Located { canonical: body.lines(), source_lines: version.placement.lines.get(index)?.clone() })
+        Some(Located {
+            canonical: body.lines(),
+            source_lines: version.placement.lines.get(index)?.clone(),
+        })
     }
 
     fn located(self, change: &Change) -> [Located; 2] {
-        self.sides().map(|side| change.member.as_ref().and_then(|member| self.locate(member, side)).unwrap_or_default())
+        self.sides().map(|side| {
+            change.member.as_ref().and_then(|member| self.locate(member, side)).unwrap_or_default()
+        })
     }
 
     /// The file, and the first line in it at which the compiled code differs.
     pub fn place(self, change: &Change) -> (Option<String>, Option<u32>) {
-        let own = self.sources(&change.subject.name).last().filter(|_| change.subject.kind.is_program());
-        let path = own.map(|path| path.to_string()).or_else(|| Some(self.files(change).first()?.path.clone()));
+        let own =
+            self.sources(&change.subject.name).last().filter(|_| change.subject.kind.is_program());
+        let path = own
+            .map(|path| path.to_string())
+            .or_else(|| Some(self.files(change).first()?.path.clone()));
         let [old, new] = self.located(change);
         let [old_lines, new_lines] = differing_lines(&old, &new);
         let line = new_lines.first().copied().or(new.span().map(|span| *span.start()));
@@ -116,7 +137,9 @@ impl<'a> Diff<'a> {
             })
         };
         let near = |side: &Located, line: u32| {
-            side.span().is_some_and(|span| (span.start().saturating_sub(DECLARATION_LINES)..=*span.end()).contains(&line))
+            side.span().is_some_and(|span| {
+                (span.start().saturating_sub(DECLARATION_LINES)..=*span.end()).contains(&line)
+            })
         };
         let touches_member = |hunk: &Hunk| {
             hunk.edits().any(|line| match line.kind {
@@ -128,14 +151,28 @@ impl<'a> Diff<'a> {
             Some(member) if member.kind != MemberKind::Initialiser => &*member.name,
             _ => change.subject.name.rsplit([':', '.', '$']).next().unwrap_or_default(),
         };
-        let may_be_named = change.member.is_some() || !matches!(change.kind, ChangeKind::Reordered | ChangeKind::Added | ChangeKind::Removed);
-        let mentions = |hunk: &Hunk| may_be_named && hunk.lines.iter().any(|line| line.text.contains(word));
-        let guesses: [&dyn Fn(&Hunk) -> bool; _] = [&touches_differing, &touches_member, &mentions, &|_| true];
-        let matching = guesses.iter().map(|guess| (0..hunks.len()).filter(|&index| guess(&hunks[index])).collect::<Vec<_>>());
+        let may_be_named = change.member.is_some()
+            || !matches!(
+                change.kind,
+                ChangeKind::Reordered | ChangeKind::Added | ChangeKind::Removed
+            );
+        let mentions =
+            |hunk: &Hunk| may_be_named && hunk.lines.iter().any(|line| line.text.contains(word));
+        let guesses: [&dyn Fn(&Hunk) -> bool; _] =
+            [&touches_differing, &touches_member, &mentions, &|_| true];
+        let matching = guesses.iter().map(|guess| {
+            (0..hunks.len()).filter(|&index| guess(&hunks[index])).collect::<Vec<_>>()
+        });
         matching.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    pub fn show_change(self, prose: &mut Prose, change: &Change, all: &[Change], shown: &mut Shown) {
+    pub fn show_change(
+        self,
+        prose: &mut Prose,
+        change: &Change,
+        all: &[Change],
+        shown: &mut Shown,
+    ) {
         let files = self.files(change);
         for file in &files {
             let line = self.place(change).1;
@@ -143,8 +180,13 @@ impl<'a> Diff<'a> {
         }
         if files.is_empty() && change.member.is_some() {
             prose.say(Tone::Quiet, "Its source is the same: the compiler copied in another constant, or bound a name anew.");
-            let is_constant = |other: &&Change| other.kind == ChangeKind::Details && other.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field);
-            for constant in all.iter().filter(is_constant).filter(|constant| !self.files(constant).is_empty()) {
+            let is_constant = |other: &&Change| {
+                other.kind == ChangeKind::Details
+                    && other.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field)
+            };
+            for constant in
+                all.iter().filter(is_constant).filter(|constant| !self.files(constant).is_empty())
+            {
                 self.show_change(prose, constant, all, shown);
             }
         }
@@ -160,16 +202,25 @@ impl<'a> Diff<'a> {
     ) {
         let Some(patch) = &file.patch else {
             let place = line.map_or(file.path.clone(), |line| format!("{}:{line}", file.path));
-            let size = file.line_counts.map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
+            let size = file
+                .line_counts
+                .map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
             prose.say(Tone::Quiet, format!("{place}  {size}"));
             if !self.project.has_source() && shown.insert(Default::default()) {
-                prose.say(Tone::Quiet, "This study holds no source. With --repo CLONE the diff appears here.");
+                prose.say(
+                    Tone::Quiet,
+                    "This study holds no source. With --repo CLONE the diff appears here.",
+                );
             }
             return;
         };
         let hunks = study::hunks(patch);
         let chosen = choose(&hunks);
-        let fresh: Vec<usize> = chosen.iter().copied().filter(|&index| shown.insert((file.path.clone(), Some(index)))).collect();
+        let fresh: Vec<usize> = chosen
+            .iter()
+            .copied()
+            .filter(|&index| shown.insert((file.path.clone(), Some(index))))
+            .collect();
         let note = if fresh.is_empty() && !chosen.is_empty() { ", as above" } else { "" };
         prose.say(Tone::Quiet, format!("{}{note}", file.path));
         for (nth, index) in fresh.into_iter().enumerate() {
@@ -186,23 +237,32 @@ fn differing_lines(old: &Located, new: &Located) -> [BTreeSet<u32>; 2] {
     let edits = similar::capture_diff_slices(Algorithm::Myers, &old.canonical, &new.canonical);
     let edits = || edits.iter().filter(|edit| edit.tag() != DiffTag::Equal);
     let lines = |side: &Located, indexes: Vec<usize>| {
-        indexes.into_iter().filter_map(|index| side.source_lines.get(index).copied()).filter(|line| *line > 0).collect()
+        indexes
+            .into_iter()
+            .filter_map(|index| side.source_lines.get(index).copied())
+            .filter(|line| *line > 0)
+            .collect()
     };
-    [lines(old, edits().flat_map(|edit| edit.old_range()).collect()), lines(new, edits().flat_map(|edit| edit.new_range()).collect())]
+    [
+        lines(old, edits().flat_map(|edit| edit.old_range()).collect()),
+        lines(new, edits().flat_map(|edit| edit.new_range()).collect()),
+    ]
 }
 
 /// Without the indentation that all its lines share, as panes are narrow.
 fn show_hunk(prose: &mut Prose, hunk: &Hunk) {
     let texts: Vec<_> = hunk.lines.iter().map(|line| text::printable(&line.text)).collect();
     let filled = texts.iter().filter(|text| !text.trim_start_matches(' ').is_empty());
-    let indent = filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min().unwrap_or(0);
+    let indent =
+        filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min().unwrap_or(0);
     for (line, text) in hunk.lines.iter().zip(&texts) {
         let (tone, mark, number) = match line.kind {
             LineKind::Context => (Tone::Plain, "   ", line.new),
             LineKind::Removed => (Tone::Removed, " - ", line.old),
             LineKind::Added => (Tone::Added, " + ", line.new),
         };
-        let paragraph = prose.paragraph().lead(Tone::Quiet, format!("{number:>4}")).lead(tone, mark);
+        let paragraph =
+            prose.paragraph().lead(Tone::Quiet, format!("{number:>4}")).lead(tone, mark);
         paragraph.text(tone, text.get(indent..).unwrap_or_default()).is_code = true;
     }
 }

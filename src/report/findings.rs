@@ -25,8 +25,11 @@ pub fn findings(project: &Project, suite: &Suite, series: &Series) -> Vec<Findin
 
 fn widest_gap(series: &Series) -> Option<Finding> {
     let (all_file, all_method) = (series.selections(File), series.selections(Method));
-    let saved = percent((all_file - all_method) as f64, all_file as f64).filter(|saved| *saved > 0.0)?;
-    let pairs = series.compared().map(|(at, counts)| (at, counts.selected(File).tests, counts.selected(Method).tests));
+    let saved =
+        percent((all_file - all_method) as f64, all_file as f64).filter(|saved| *saved > 0.0)?;
+    let pairs = series
+        .compared()
+        .map(|(at, counts)| (at, counts.selected(File).tests, counts.selected(Method).tests));
     let (evidence, file, method) = pairs.max_by_key(|(_, file, method)| file - method)?;
     let sentence = format!(
         "method selects {saved:.0}% fewer tests than file; at commit {} it is {method} against {file}.",
@@ -49,19 +52,26 @@ fn hottest_spot(series: &Series) -> Option<Finding> {
 }
 
 fn largest_commit(series: &Series) -> Option<Finding> {
-    let (evidence, counts) = series.compared().max_by_key(|(_, counts)| counts.selected(Method).tests)?;
+    let (evidence, counts) =
+        series.compared().max_by_key(|(_, counts)| counts.selected(Method).tests)?;
     let selected = Some(counts.selected(Method).tests).filter(|tests| *tests > 0)?;
     let available = count(counts.available.tests, "test");
-    let sentence = format!("Commit {} selects the most: {selected} of {available}, even under method.", evidence + 1);
+    let sentence = format!(
+        "Commit {} selects the most: {selected} of {available}, even under method.",
+        evidence + 1
+    );
     Some(Finding { sentence, evidence })
 }
 
 fn first_failure(suite: &Suite, series: &Series) -> Option<Finding> {
     series.compared().find_map(|(evidence, _)| {
         let mut runs = suite.tests.events_at(evidence).filter_map(|(test, run)| Some((test, run?)));
-        let passed_before = |test| suite.tests.get(evidence - 1, test).is_some_and(|run| !run.outcome.is_failure());
-        let (test, _) = runs.find(|(test, run)| run.outcome.is_failure() && passed_before(*test))?;
-        let sentence = format!("{} starts to fail at commit {}.", wording::short_name(test), evidence + 1);
+        let passed_before =
+            |test| suite.tests.get(evidence - 1, test).is_some_and(|run| !run.outcome.is_failure());
+        let (test, _) =
+            runs.find(|(test, run)| run.outcome.is_failure() && passed_before(*test))?;
+        let sentence =
+            format!("{} starts to fail at commit {}.", wording::short_name(test), evidence + 1);
         Some(Finding { sentence, evidence })
     })
 }
@@ -70,7 +80,9 @@ fn broken_builds(project: &Project) -> Option<Finding> {
     let evidence = project.revisions.iter().position(|revision| !revision.built)?;
     let sentence = match project.revisions.iter().filter(|revision| !revision.built).count() {
         1 => format!("Commit {} does not build.", evidence + 1),
-        broken => format!("{broken} commits do not build, the first being commit {}.", evidence + 1),
+        broken => {
+            format!("{broken} commits do not build, the first being commit {}.", evidence + 1)
+        }
     };
     Some(Finding { sentence, evidence })
 }

@@ -40,17 +40,23 @@ impl Table {
             Cell::Flag(flag) => if *flag { "yes" } else { "no" }.into(),
             Cell::Unknown => "-".into(),
         };
-        std::iter::once(header).chain(self.rows.iter().map(|row| row.iter().map(shown).collect())).collect()
+        std::iter::once(header)
+            .chain(self.rows.iter().map(|row| row.iter().map(shown).collect()))
+            .collect()
     }
 
     fn alignments<'a>(&self, left: &'a str, right: &'a str) -> Vec<&'a str> {
-        (0..self.columns.len()).map(|column| if self.is_numeric(column) { right } else { left }).collect()
+        (0..self.columns.len())
+            .map(|column| if self.is_numeric(column) { right } else { left })
+            .collect()
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let lines = self.lines(str::to_owned);
-        let width = |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
-        let layout: Vec<_> = (0..self.columns.len()).map(|at| (width(at), self.is_numeric(at))).collect();
+        let width =
+            |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
+        let layout: Vec<_> =
+            (0..self.columns.len()).map(|at| (width(at), self.is_numeric(at))).collect();
         for line in &lines {
             let cells = line.iter().zip(&layout).map(|(cell, (width, is_numeric))| {
                 let padding = " ".repeat(width - cell.width());
@@ -69,7 +75,8 @@ impl Table {
             writer.write_record(row.iter().map(|cell| match cell {
                 Cell::Text(text) | Cell::Commit { full: text, .. } => {
                     // A spreadsheet would run this as a formula.
-                    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+                    let guard =
+                        if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
                     format!("{guard}{}", printable(text))
                 }
                 Cell::Count(count) => count.to_string(),
@@ -129,7 +136,12 @@ impl Table {
         };
         writeln!(out, "\\begin{{tabular}}{{{}}}\n\\toprule", self.alignments("l", "r").concat())?;
         for (index, line) in self.lines(escape).iter().enumerate() {
-            writeln!(out, "{} \\\\{}", line.join(" & "), if index == 0 { "\n\\midrule" } else { "" })?;
+            writeln!(
+                out,
+                "{} \\\\{}",
+                line.join(" & "),
+                if index == 0 { "\n\\midrule" } else { "" }
+            )?;
         }
         writeln!(out, "\\bottomrule\n\\end{{tabular}}")
     }
@@ -161,8 +173,14 @@ mod tests {
             "name             share_pct\n=a|b_$1<\\u{1b},      33.33\né                        -\n"
         );
         let json: Value = serde_json::from_str(&written(Format::Json)).unwrap();
-        assert_eq!((&json[0]["name"], &json[1]["share_pct"]), (&"=a|b_$1<\x1b,".into(), &Value::Null));
+        assert_eq!(
+            (&json[0]["name"], &json[1]["share_pct"]),
+            (&"=a|b_$1<\x1b,".into(), &Value::Null)
+        );
         assert!(written(Format::Markdown).contains(r"| =a\|b\_\$1\<\\u{1b}, | 33.33 |"));
-        assert!(written(Format::Latex).contains(r"=a\textbar{}b\_\$1\textless{}\textbackslash{}u\{1b\}, & 33.33"));
+        assert!(
+            written(Format::Latex)
+                .contains(r"=a\textbar{}b\_\$1\textless{}\textbackslash{}u\{1b\}, & 33.33")
+        );
     }
 }

@@ -11,19 +11,65 @@ pub struct Scope<'a> {
     pub suites: Vec<(&'a Project, &'a Suite)>,
     pub techniques: Vec<Technique>,
     pub ignored: Ignored,
+    /// The revision to keep to, in each project that has it.
+    pub commit: Option<Vec<(&'a Project, Position)>>,
+}
+
+impl<'a> Scope<'a> {
+    /// Every suite and revision of the projects.
+    pub fn new(
+        projects: impl Iterator<Item = &'a Project>,
+        techniques: Vec<Technique>,
+        ignored: Ignored,
+    ) -> Self {
+        let suites =
+            projects.flat_map(|project| project.suites.iter().map(move |suite| (project, suite)));
+        Self { suites: suites.collect(), techniques, ignored, commit: None }
+    }
+
+    fn positions(&self, project: &Project) -> Vec<Position> {
+        match &self.commit {
+            Some(found) => {
+                found.iter().filter(|(of, _)| of.name == project.name).map(|(_, at)| *at).collect()
+            }
+            None => (0..project.revisions.len()).collect(),
+        }
+    }
 }
 
 pub struct Listing {
     pub name: &'static str,
     pub about: &'static str,
+    /// Whether it can be kept to one commit.
+    pub is_by_commit: bool,
     pub build: fn(&Scope<'_>) -> Table,
 }
 
 pub const LISTINGS: &[Listing] = &[
-    Listing { name: "overview", about: "the selection ratios, side by side", build: summary },
-    Listing { name: "commits", about: "tests available and selected at each commit", build: commits },
-    Listing { name: "measures", about: "selection ratios and dependency counts", build: measures },
-    Listing { name: "tests", about: "each test at the last commit, and how it ended", build: tests },
+    Listing {
+        name: "overview",
+        about: "the selection ratios, side by side",
+        is_by_commit: false,
+        build: summary,
+    },
+    Listing {
+        name: "commits",
+        about: "tests available and selected at each commit",
+        is_by_commit: true,
+        build: commits,
+    },
+    Listing {
+        name: "measures",
+        about: "selection ratios and dependency counts",
+        is_by_commit: false,
+        build: measures,
+    },
+    Listing {
+        name: "tests",
+        about: "each test at one commit, by default the last, and how it last ended",
+        is_by_commit: true,
+        build: tests,
+    },
 ];
 
 pub struct Ratio {
@@ -67,8 +113,15 @@ pub fn contents() -> Table {
 }
 
 pub fn summary(scope: &Scope<'_>) -> Table {
-    const COLUMNS: &[&str] =
-        &["project", "suite", "technique", RATIOS[0].name, RATIOS[1].name, RATIOS[2].name, RATIOS[3].name];
+    const COLUMNS: &[&str] = &[
+        "project",
+        "suite",
+        "technique",
+        RATIOS[0].name,
+        RATIOS[1].name,
+        RATIOS[2].name,
+        RATIOS[3].name,
+    ];
     let mut table = Table::new(COLUMNS);
     for &(project, suite) in &scope.suites {
         let series = Series::of(project, suite, &scope.ignored);
@@ -81,16 +134,24 @@ pub fn summary(scope: &Scope<'_>) -> Table {
     table
 }
 
-/// `positions` gives the revisions to list of each project.
-pub fn selections(scope: &Scope<'_>, positions: impl Fn(&Project) -> Vec<Position>) -> Table {
+pub fn selections(scope: &Scope<'_>) -> Table {
     let mut table = Table::new(&["project", "commit", "suite", "technique", "test"]);
     for &(project, suite) in &scope.suites {
-        for position in positions(project) {
-            let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else { continue };
+        for position in scope.positions(project) {
+            let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else {
+                continue;
+            };
             let revision = &project.revisions[position];
             for &technique in &scope.techniques {
                 for verdict in selection.selected(technique) {
-                    push_row!(table, &*project.name, revision, &*suite.name, technique.name(), &*verdict.test);
+                    push_row!(
+                        table,
+                        &*project.name,
+                        revision,
+                        &*suite.name,
+                        technique.name(),
+                        &*verdict.test
+                    );
                 }
             }
         }
@@ -100,12 +161,23 @@ pub fn selections(scope: &Scope<'_>, positions: impl Fn(&Project) -> Vec<Positio
 
 fn commits(scope: &Scope<'_>) -> Table {
     let mut table = Table::new(&[
-        "project", "position", "commit", "suite", "technique", "built", "available", "selected",
-        "available_ms", "selected_ms", "date", "subject",
+        "project",
+        "position",
+        "commit",
+        "suite",
+        "technique",
+        "built",
+        "available",
+        "selected",
+        "available_ms",
+        "selected_ms",
+        "date",
+        "subject",
     ]);
     for &(project, suite) in &scope.suites {
         let series = Series::of(project, suite, &scope.ignored);
-        for (position, (revision, counts)) in project.revisions.iter().zip(series.counts).enumerate() {
+        for position in scope.positions(project) {
+            let (revision, counts) = (&project.revisions[position], series.counts[position]);
             for &technique in &scope.techniques {
                 let available = counts.map(|counts| counts.available);
                 let selected = counts.map(|counts| counts.selected(technique));
@@ -136,7 +208,8 @@ fn measures(scope: &Scope<'_>) -> Table {
         let series = Series::of(project, suite, &scope.ignored);
         for &technique in &scope.techniques {
             let dependencies = DependencyCounts::of(project, suite, technique);
-            let ratios = RATIOS.iter().map(|ratio| (ratio.name, (ratio.value)(&series, technique).into()));
+            let ratios =
+                RATIOS.iter().map(|ratio| (ratio.name, (ratio.value)(&series, technique).into()));
             let others: [(&str, Cell); _] = [
                 ("selections", series.selections(technique).into()),
                 ("dependencies_max", dependencies.max().map(|max| max as u64).into()),
@@ -154,10 +227,18 @@ fn measures(scope: &Scope<'_>) -> Table {
 
 fn tests(scope: &Scope<'_>) -> Table {
     let mut table = Table::new(&[
-        "project", "suite", "test", "outcome", "cases", "cases_failed", "cases_skipped", "duration_ms",
+        "project",
+        "suite",
+        "test",
+        "outcome",
+        "cases",
+        "cases_failed",
+        "cases_skipped",
+        "duration_ms",
     ]);
     for &(project, suite) in &scope.suites {
-        for (test, run) in project.last_built().into_iter().flat_map(|last| suite.tests.at(last)) {
+        let last = scope.positions(project).into_iter().rfind(|&at| project.revisions[at].built);
+        for (test, run) in last.into_iter().flat_map(|last| suite.tests.at(last)) {
             push_row!(
                 table,
                 &*project.name,

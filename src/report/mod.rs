@@ -15,5 +15,4 @@ pub use findings::{Finding, findings};
 pub use format::Format;
 pub use listings::{LISTINGS, RATIOS, Scope, contents, selections, summary};
 pub use prose::{Paragraph, Prose, Tone};
-pub use table::Table;
-pub use wording::{date, outcome, short_name};
+pub use wording::{date, short_name};

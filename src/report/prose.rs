@@ -58,7 +58,11 @@ impl std::fmt::Display for Prose {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.iter().try_for_each(|paragraph| {
             let parts = paragraph.lead.iter().chain(&paragraph.text);
-            writeln!(formatter, "{}", parts.map(|(_, text)| text.as_str()).collect::<String>().trim_end())
+            writeln!(
+                formatter,
+                "{}",
+                parts.map(|(_, text)| text.as_str()).collect::<String>().trim_end()
+            )
         })
     }
 }

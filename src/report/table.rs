@@ -4,7 +4,10 @@
 pub enum Cell {
     Text(String),
     /// A commit id, which people get shortened.
-    Commit { full: String, short: String },
+    Commit {
+        full: String,
+        short: String,
+    },
     Count(u64),
     Number(f64),
     Flag(bool),

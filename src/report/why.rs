@@ -8,7 +8,7 @@ use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording::{self, short_name};
 use crate::select::{Change, Reason, Technique, Verdict};
-use crate::study::{DependencyKind, Name, Position, Run, Trace};
+use crate::study::{Cause, DependencyKind, Name, Position, Run, Trace};
 use crate::text;
 
 impl CommitReport<'_> {
@@ -24,29 +24,45 @@ impl CommitReport<'_> {
 
     fn sentence(&self, verdict: &Verdict, reason: Reason) -> String {
         match reason {
-            Reason::New if self.revision().baseline.is_none() => "every test is new at the first commit".into(),
+            Reason::New if self.revision().baseline.is_none() => {
+                "every test is new at the first commit".into()
+            }
             Reason::New => "is new".into(),
             Reason::Unrecorded => "has no record of what it depends on".into(),
             Reason::Reached { change, reach, .. } => {
                 let change = &self.changes()[change];
-                let finer = reach.and_then(|reach| wording::reached(change, &change.reach[reach], &verdict.test));
-                finer.unwrap_or_else(|| wording::observed(change, &verdict.test, self.versions(change)))
+                let finer = reach.and_then(|reach| {
+                    wording::reached(change, &change.reach[reach], &verdict.test)
+                });
+                finer.unwrap_or_else(|| {
+                    wording::observed(change, &verdict.test, self.versions(change))
+                })
             }
         }
     }
 
     /// The technique's decision in one line.
     fn gist(&self, verdict: &Verdict, technique: Technique) -> String {
-        let sentences: Vec<String> = match (verdict.reasons(technique), verdict.reasons(Technique::File)) {
-            ([], []) => {
-                return match verdict.ignored.first() {
-                    Some(reason) => format!("{}, but the cause {} is ignored", self.sentence(verdict, *reason), reason.cause().name()),
-                    None => "nothing that it depends on changed".into(),
-                };
-            }
-            ([], coarser) => coarser.iter().filter_map(|reason| Some(wording::spared(&self.changes()[reason.change()?]))).collect(),
-            (reasons, _) => reasons.iter().map(|reason| self.sentence(verdict, *reason)).collect(),
-        };
+        let sentences: Vec<String> =
+            match (verdict.reasons(technique), verdict.reasons(Technique::File)) {
+                ([], []) => {
+                    return match verdict.ignored.first() {
+                        Some(reason) => format!(
+                            "{}, but the cause {} is ignored",
+                            self.sentence(verdict, *reason),
+                            reason.cause().name()
+                        ),
+                        None => "nothing that it depends on changed".into(),
+                    };
+                }
+                ([], coarser) => coarser
+                    .iter()
+                    .filter_map(|reason| Some(wording::spared(&self.changes()[reason.change()?])))
+                    .collect(),
+                (reasons, _) => {
+                    reasons.iter().map(|reason| self.sentence(verdict, *reason)).collect()
+                }
+            };
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
             distinct => format!("{} (and {} more below)", sentences[0], distinct - 1),
@@ -56,25 +72,40 @@ impl CommitReport<'_> {
     pub fn explain_test(&self, verdict: &Verdict, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
         for &technique in techniques {
-            decision(&mut prose, technique, verdict.is_selected(technique), self.gist(verdict, technique));
+            decision(
+                &mut prose,
+                technique,
+                verdict.is_selected(technique),
+                self.gist(verdict, technique),
+            );
         }
 
         // Those that the finer technique follows too come first.
-        let finer = |reason: &Reason| verdict.reasons(Technique::Method).iter().find(|finer| finer.change() == reason.change()).copied();
+        let finer = |reason: &Reason| {
+            verdict
+                .reasons(Technique::Method)
+                .iter()
+                .find(|finer| finer.change() == reason.change())
+                .copied()
+        };
         let mut reasons = verdict.reasons(Technique::File).to_vec();
         reasons.sort_by_key(|reason| finer(reason).is_none());
         let shown = &mut Shown::new();
         for reason in &reasons {
-            let Some(change) = reason.change().map(|index| &self.changes()[index]) else { continue };
+            let Some(change) = reason.change().map(|index| &self.changes()[index]) else {
+                continue;
+            };
             prose.gap();
             self.chain(&mut prose, verdict, change, reason);
             if reasons.len() > 1 && techniques.contains(&Technique::Method) {
-                let sentence = finer(reason).map_or_else(|| wording::spared(change), |finer| self.sentence(verdict, finer));
+                let sentence = finer(reason)
+                    .map_or_else(|| wording::spared(change), |finer| self.sentence(verdict, finer));
                 decision(&mut prose, Technique::Method, finer(reason).is_some(), sentence);
             }
             self.diff().show_change(&mut prose, change, self.changes(), shown);
         }
-        if let Some((since, trace)) = self.record(verdict).and_then(|(since, run)| Some((since, run.trace.as_deref()?)))
+        if let Some((since, trace)) =
+            self.record(verdict).and_then(|(since, run)| Some((since, run.trace.as_deref()?)))
             && reasons.is_empty()
         {
             self.compared(&mut prose, since, trace);
@@ -85,15 +116,22 @@ impl CommitReport<'_> {
 
     /// Test, dependency, member, kind of change.
     fn chain(&self, prose: &mut Prose, verdict: &Verdict, change: &Change, reason: &Reason) {
-        let mut steps = vec![short_name(&verdict.test), wording::dependency(&change.subject), wording::subject(change)];
+        let (dependency, subject) =
+            (wording::dependency(&change.subject), wording::subject(change));
+        let member = subject.strip_prefix(&format!("{dependency}.")).unwrap_or(&subject).to_owned();
+        let mut steps = vec![short_name(&verdict.test), dependency, member];
         steps.dedup();
         let last = steps.pop().unwrap_or_default();
         let paragraph = prose.paragraph();
         for step in steps {
             paragraph.text(Tone::Plain, step).text(Tone::Quiet, " → ");
         }
-        paragraph.text(Tone::Strong, last).text(Tone::Plain, format!(": {}", wording::what(change)));
-        paragraph.text(Tone::Quiet, format!(" [{}]", reason.cause().name()));
+        paragraph
+            .text(Tone::Strong, last)
+            .text(Tone::Plain, format!(": {}", wording::what(change)));
+        if reason.cause() != Cause::Code {
+            paragraph.text(Tone::Quiet, format!(" [{}]", reason.cause().name()));
+        }
     }
 
     fn compared(&self, prose: &mut Prose, since: Position, trace: &Trace) {
@@ -104,13 +142,27 @@ impl CommitReport<'_> {
         prose.gap();
         if !changed.is_empty() {
             let changed = text::enumerate(&changed.into_iter().collect::<Vec<_>>());
-            prose.say(Tone::Plain, format!("This commit changed {changed}, which it does not use."));
+            prose
+                .say(Tone::Plain, format!("This commit changed {changed}, which it does not use."));
         }
         let recorded = &self.project.revisions[since];
-        prose.say(Tone::Plain, format!("Compared, by its record from commit {} ({}):", since + 1, recorded.short_id()));
+        prose.say(
+            Tone::Plain,
+            format!("Compared, by its record from commit {} ({}):", since + 1, recorded.short_id()),
+        );
 
-        let exists = |dependency| self.suite.states.get(self.position, dependency).is_none_or(|state| state.digest.is_some());
-        let files = [DependencyKind::Resource, DependencyKind::File, DependencyKind::Presence, DependencyKind::Listing];
+        let exists = |dependency| {
+            self.suite
+                .states
+                .get(self.position, dependency)
+                .is_none_or(|state| state.digest.is_some())
+        };
+        let files = [
+            DependencyKind::Resource,
+            DependencyKind::File,
+            DependencyKind::Presence,
+            DependencyKind::Listing,
+        ];
         let groups: [(&str, &[DependencyKind]); _] = [
             ("code", &[DependencyKind::Unit]),
             ("resources", &files),
@@ -118,31 +170,56 @@ impl CommitReport<'_> {
             ("harness", &[DependencyKind::Setting]),
         ];
         for (heading, kinds) in groups {
-            let all = kinds.iter().flat_map(|kind| trace.of_kind(*kind)).map(|seen| &seen.dependency);
-            let (present, absent): (Vec<_>, Vec<_>) = all.partition(|dependency| exists(dependency));
+            let all =
+                kinds.iter().flat_map(|kind| trace.of_kind(*kind)).map(|seen| &seen.dependency);
+            let (present, absent): (Vec<_>, Vec<_>) =
+                all.partition(|dependency| exists(dependency));
             let mut names: Vec<String> = present.into_iter().map(wording::dependency).collect();
             if !absent.is_empty() {
                 names.push(format!("{} looked for in vain", text::count(absent.len(), "name")));
             }
             if !names.is_empty() {
-                prose.paragraph().lead(Tone::Quiet, format!("  {heading:<11}")).text(Tone::Plain, names.join(", "));
+                prose
+                    .paragraph()
+                    .lead(Tone::Quiet, format!("  {heading:<11}"))
+                    .text(Tone::Plain, names.join(", "));
             }
         }
     }
 
     fn last_run(&self, prose: &mut Prose, verdict: &Verdict) {
-        let Some((at, run)) = self.suite.tests.get_since(self.position, &verdict.test) else { return };
-        let when = if at == self.position { "At this commit".into() } else { format!("When last run, at commit {},", at + 1) };
+        let Some((at, run)) = self.suite.tests.get_since(self.position, &verdict.test) else {
+            return;
+        };
+        let when = if at == self.position {
+            "At this commit".into()
+        } else {
+            format!("When last run, at commit {},", at + 1)
+        };
         prose.gap();
         let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Quiet };
         prose.say(tone, format!("{when} it {}.", wording::outcome(run)));
-        run.message.iter().flat_map(|message| message.lines()).for_each(|line| prose.say(Tone::Plain, line));
+        run.message
+            .iter()
+            .flat_map(|message| message.lines())
+            .for_each(|line| prose.say(Tone::Plain, line));
     }
 
     pub fn reasons_table() -> Table {
         Table::new(&[
-            "project", "commit", "suite", "technique", "test", "selected", "cause", "dependency", "subject",
-            "change", "reason", "file", "line",
+            "project",
+            "commit",
+            "suite",
+            "technique",
+            "test",
+            "selected",
+            "cause",
+            "dependency",
+            "subject",
+            "change",
+            "reason",
+            "file",
+            "line",
         ])
     }
 
@@ -164,7 +241,10 @@ impl CommitReport<'_> {
                 change.map(|change| &*change.subject.name),
                 change.map(wording::subject),
                 change.map(wording::what),
-                reason.map_or_else(|| self.gist(verdict, technique), |reason| self.sentence(verdict, reason)),
+                reason.map_or_else(
+                    || self.gist(verdict, technique),
+                    |reason| self.sentence(verdict, reason)
+                ),
                 file,
                 line.map(u64::from),
             );
@@ -173,6 +253,11 @@ impl CommitReport<'_> {
 }
 
 fn decision(prose: &mut Prose, technique: Technique, is_selected: bool, sentence: String) {
-    let (tone, word) = if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
-    prose.paragraph().lead(Tone::Plain, format!("{:<8}", technique.name())).lead(tone, word).text(Tone::Plain, sentence);
+    let (tone, word) =
+        if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
+    prose
+        .paragraph()
+        .lead(Tone::Plain, format!("{:<8}", technique.name()))
+        .lead(tone, word)
+        .text(Tone::Plain, sentence);
 }

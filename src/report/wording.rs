@@ -4,6 +4,9 @@ use crate::select::{Change, ChangeKind, MemberName, Reach};
 use crate::study::{Dependency, DependencyKind, MemberKind, Name, Outcome, Revision, Run};
 use crate::text;
 
+/// In a sentence, a longer path gives way to its last part.
+const MAX_PATH_LENGTH: usize = 32;
+
 /// Without packages, wherever they stand: `a.B$run(java.lang.String)#1` is `B$run(String)#1`.
 pub fn short_name(name: &str) -> String {
     let (name, place) = name.split_at(name.find('@').unwrap_or(name.len()));
@@ -24,12 +27,18 @@ pub fn date(revision: &Revision) -> Option<String> {
 
 pub fn outcome(run: &Run) -> String {
     let ending = match (run.outcome, run.cases) {
-        (Outcome::Failed, Some(cases)) => format!("failed {} of {}", cases.failed, text::count(cases.total as usize, "case")),
-        (Outcome::Passed, Some(cases)) => format!("passed {}", text::count(cases.total.saturating_sub(cases.skipped) as usize, "case")),
+        (Outcome::Failed, Some(cases)) => {
+            format!("failed {} of {}", cases.failed, text::count(cases.total as usize, "case"))
+        }
+        (Outcome::Passed, Some(cases)) => format!(
+            "passed {}",
+            text::count(cases.total.saturating_sub(cases.skipped) as usize, "case")
+        ),
         (Outcome::Exited, _) => "ended its own process".into(),
         (outcome, _) => outcome.name().replace('_', " "),
     };
-    run.duration_ms.map_or(ending.clone(), |ms| format!("{ending} in {}", text::duration(ms.into())))
+    run.duration_ms
+        .map_or(ending.clone(), |ms| format!("{ending} in {}", text::duration(ms.into())))
 }
 
 pub fn member(member: &MemberName) -> String {
@@ -47,10 +56,15 @@ pub fn dependency(dependency: &Dependency) -> String {
     let name = &*dependency.name;
     match dependency.kind {
         kind if kind.is_program() => short_name(name),
-        DependencyKind::Library => name.split_once(':').map_or(name, |(_, artifact)| artifact).into(),
-        DependencyKind::Listing | DependencyKind::CodeFolder => format!("{}/", if name.is_empty() { "." } else { name }),
+        DependencyKind::Library => {
+            name.split_once(':').map_or(name, |(_, artifact)| artifact).into()
+        }
+        DependencyKind::Listing | DependencyKind::CodeFolder => {
+            format!("{}/", if name.is_empty() { "." } else { name })
+        }
         DependencyKind::Setting => format!("the {name}"),
         _ if name.is_empty() => ".".into(),
+        _ if name.len() > MAX_PATH_LENGTH => name.rsplit('/').next().unwrap_or(name).into(),
         _ => name.into(),
     }
 }
@@ -99,18 +113,27 @@ fn subject_that_changed(change: &Change) -> String {
 /// Why `file` selects. `versions` is the old and the new label of what changed, if they differ.
 pub fn observed(change: &Change, test: &str, versions: Option<(&Name, &Name)>) -> String {
     let name = dependency(&change.subject);
-    let changed = versions.map_or("changed".into(), |(old, new)| format!("changed from {old} to {new}"));
+    let changed =
+        versions.map_or("changed".into(), |(old, new)| format!("changed from {old} to {new}"));
     let verb = match change.subject.kind {
-        DependencyKind::Unit if *change.subject.name == *test => return "its own code changed".into(),
+        DependencyKind::Unit if *change.subject.name == *test => {
+            return "its own code changed".into();
+        }
         DependencyKind::Setting => return format!("{name} {changed}"),
-        DependencyKind::Unseen => return format!("starts {name}, which may use anything that changed"),
-        DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => "reads",
+        DependencyKind::Unseen => {
+            return format!("starts {name}, which may use anything that changed");
+        }
+        DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => {
+            "reads"
+        }
         DependencyKind::Presence => "checks for",
         DependencyKind::Listing => "lists",
         _ => "uses",
     };
     match change.kind {
-        ChangeKind::Added if change.member.is_none() => format!("looked in vain for {name}, which now exists"),
+        ChangeKind::Added if change.member.is_none() => {
+            format!("looked in vain for {name}, which now exists")
+        }
         ChangeKind::Removed if change.member.is_none() => format!("{verb} {name}, which is gone"),
         _ => format!("{verb} {name}, which {changed}"),
     }
@@ -120,7 +143,9 @@ pub fn observed(change: &Change, test: &str, versions: Option<(&Name, &Name)>) -
 pub fn reached(change: &Change, reach: &Reach, test: &str) -> Option<String> {
     let (unit, changed) = (dependency(&change.subject), subject_that_changed(change));
     Some(match reach {
-        Reach::Ran { member: ran, .. } if Some(ran) == change.member.as_ref() => format!("runs {changed}"),
+        Reach::Ran { member: ran, .. } if Some(ran) == change.member.as_ref() => {
+            format!("runs {changed}")
+        }
         Reach::Ran { member: ran, .. } => format!("runs {}, an overload of {changed}", member(ran)),
         Reach::Displaced { user, rival, entry } => {
             let how = if entry.is_some() { "runs" } else { "may rely on" };
@@ -128,10 +153,16 @@ pub fn reached(change: &Change, reach: &Reach, test: &str) -> Option<String> {
             format!("uses {user} and {how} {rival}, whose place {subject} may now take")
         }
         Reach::Observed(observed) => match observed.kind {
-            DependencyKind::Reflection if *observed.name == *test => format!("the test framework finds {changed}"),
-            DependencyKind::Reflection => format!("lists the members of {unit}, and so sees {changed}"),
+            DependencyKind::Reflection if *observed.name == *test => {
+                format!("the test framework finds {changed}")
+            }
+            DependencyKind::Reflection => {
+                format!("lists the members of {unit}, and so sees {changed}")
+            }
             DependencyKind::Lookup => format!("asks by name for {changed}"),
-            DependencyKind::Unit if change.member.is_some() => format!("uses {unit}, and so may notice {changed}"),
+            DependencyKind::Unit if change.member.is_some() => {
+                format!("uses {unit}, and so may notice {changed}")
+            }
             DependencyKind::Unit => format!("uses {changed}"),
             _ => return None,
         },

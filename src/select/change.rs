@@ -58,15 +58,23 @@ impl MemberName {
 pub enum Reach {
     Observed(Dependency),
     /// The test entered the changed member or an overload.
-    Ran { member: MemberName, entry: u32 },
+    Ran {
+        member: MemberName,
+        entry: u32,
+    },
     /// The test used `user`, for which the changed member may now stand in for `rival` or the
     /// other way round. It entered `rival`, or `entry` is `None` because a trace cannot tell.
-    Displaced { user: Name, rival: MemberName, entry: Option<u32> },
+    Displaced {
+        user: Name,
+        rival: MemberName,
+        entry: Option<u32>,
+    },
 }
 
 impl Reach {
     pub fn holds(&self, trace: &Trace) -> bool {
-        let used = |unit: &Name| trace.find(&Dependency::global(DependencyKind::Unit, unit.clone()));
+        let used =
+            |unit: &Name| trace.find(&Dependency::global(DependencyKind::Unit, unit.clone()));
         let ran = |member: &MemberName, entry: u32| {
             used(&member.unit).is_some_and(|observation| observation.crossed(entry))
         };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::hierarchy::Hierarchy;
 use super::{Change, ChangeKind, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Digest, Implementation, Member, MemberKind, Name, Position, Program,
-    State, Timeline, Unit,
+    Dependency, DependencyKind, Digest, Implementation, Member, MemberKind, Name, Position,
+    Program, State, Timeline, Unit,
 };
 
 pub fn states(
@@ -75,10 +75,15 @@ impl UnitChanges<'_> {
 
         // Serialisers write fields in the order in which reflection lists them.
         if !shared_fields(old, new).eq(shared_fields(new, old)) {
-            self.push(None, ChangeKind::FieldOrder, vec![self.observed(DependencyKind::Reflection)]);
+            self.push(
+                None,
+                ChangeKind::FieldOrder,
+                vec![self.observed(DependencyKind::Reflection)],
+            );
         }
         if self.changes.is_empty() {
-            let is_in_order = old.members.iter().map(Member::key).eq(new.members.iter().map(Member::key));
+            let is_in_order =
+                old.members.iter().map(Member::key).eq(new.members.iter().map(Member::key));
             let kind = if is_in_order { ChangeKind::Invisible } else { ChangeKind::Reordered };
             self.push(None, kind, Vec::new());
         }
@@ -120,7 +125,9 @@ impl UnitChanges<'_> {
     fn removed(&mut self, unit: &Unit, member: &Member) {
         let mut reach = match member.kind {
             // Code that read it has changed too, unless an inherited field now answers to its name.
-            MemberKind::Field if self.after.displaced_by(self.name, member).is_empty() => Vec::new(),
+            MemberKind::Field if self.after.displaced_by(self.name, member).is_empty() => {
+                Vec::new()
+            }
             _ => self.dependants(unit, member),
         };
         reach.extend(self.reflectors(member));
@@ -146,7 +153,8 @@ impl UnitChanges<'_> {
     }
 
     fn reflectors(&self, member: &Member) -> Vec<Reach> {
-        let lookup = Dependency::new(DependencyKind::Lookup, self.name.clone(), member.name.clone());
+        let lookup =
+            Dependency::new(DependencyKind::Lookup, self.name.clone(), member.name.clone());
         vec![Reach::Observed(lookup), self.observed(DependencyKind::Reflection)]
     }
 

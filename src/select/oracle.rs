@@ -1,0 +1,62 @@
+//! Selection, checked against naive answers that look only at the toy programs themselves.
+
+use proptest::prelude::*;
+
+use super::{Ignored, Selection, Technique};
+use crate::study::Cause;
+use crate::study::toy::{self, Execution, World};
+
+fn reads_a_change(old: &World, new: &World, run: &Execution) -> bool {
+    run.read.iter().any(|&resource| old.resources[resource] != new.resources[resource])
+}
+
+fn naive_file(old: &World, new: &World, run: &Execution) -> bool {
+    run.loaded.iter().any(|&class| old.classes[class] != new.classes[class])
+}
+
+fn naive_method(old: &World, new: &World, run: &Execution) -> bool {
+    run.loaded.iter().any(|&class| {
+        let (before, after) = (&old.classes[class], &new.classes[class]);
+        let ran_name = |name| run.ran.iter().any(|(owner, key)| (*owner, key.0) == (class, name));
+        let is_edited = |key: &toy::Key| before.method(*key) != after.method(*key);
+        let ran_inherited =
+            |key: &toy::Key| run.ran.contains(&(old.resolve(class, *key).unwrap(), *key));
+        before.parent != after.parent
+            || before.keys().iter().any(|key| is_edited(key) && ran_name(key.0))
+            || after.keys().difference(&before.keys()).any(ran_inherited)
+            || (run.reflected.contains(&class) && before.keys() != after.keys())
+    })
+}
+
+proptest! {
+    #![proptest_config(toy::seeded(400))]
+
+    #[test]
+    fn techniques_agree_with_the_oracle_and_miss_no_change_of_behaviour(history in toy::histories()) {
+        let project = toy::project("toy", &history);
+        let mut baseline: Option<&World> = None;
+        for (position, new) in history.iter().enumerate() {
+            let select = |ignored: &Ignored| Selection::of(&project, &project.suites[0], position, ignored);
+            let (Some(all), Some(code)) = (select(&[].into()), select(&[Cause::Resource, Cause::New].into())) else {
+                prop_assert!(!new.builds);
+                continue;
+            };
+            prop_assert_eq!(all.verdicts.len(), new.tests.len());
+            for (test, (verdict, by_code)) in all.verdicts.iter().zip(&code.verdicts).enumerate() {
+                let decide = |verdict: &super::Verdict| [Technique::File, Technique::Method].map(|each| verdict.is_selected(each));
+                let Some(old) = baseline.filter(|old| test < old.tests.len()) else {
+                    prop_assert_eq!((decide(verdict), decide(by_code)), ([true; 2], [false; 2]));
+                    continue;
+                };
+                let run = old.execute(test);
+                let naive = [naive_file(old, new, &run), naive_method(old, new, &run)];
+                prop_assert_eq!(decide(by_code), naive, "test {} at {}", test, position);
+                let [file, method] = decide(verdict);
+                prop_assert_eq!([file, method], naive.map(|code| code || reads_a_change(old, new, &run)));
+                prop_assert!(file || !method);
+                prop_assert!(method || run.behaviour == new.execute(test).behaviour, "a missed test");
+            }
+            baseline = Some(new);
+        }
+    }
+}

@@ -27,7 +27,12 @@ pub struct Interner {
 }
 
 impl Interner {
-    pub fn id(&mut self, connection: &Connection, table: &Table, row: &[ValueRef<'_>]) -> Result<i64> {
+    pub fn id(
+        &mut self,
+        connection: &Connection,
+        table: &Table,
+        row: &[ValueRef<'_>],
+    ) -> Result<i64> {
         let ids = match self.ids_by_table.entry(table.name) {
             Entry::Occupied(ids) => ids.into_mut(),
             Entry::Vacant(ids) => ids.insert(stored(connection, table)?),

@@ -6,7 +6,7 @@ mod packing;
 mod read;
 mod sample;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod write;
 
 pub use read::open;

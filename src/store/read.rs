@@ -9,8 +9,8 @@ use rusqlite::{Connection, Params, Row};
 
 use super::{format, packing};
 use crate::study::{
-    Body, Cases, ChangedFile, Dependency, Name, Observation, Placement, Position, Project, Revision,
-    Run, State, Study, Suite, Trace, Unit, UnitVersion,
+    Body, Cases, ChangedFile, Dependency, Name, Observation, Placement, Position, Project,
+    Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
 };
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -22,9 +22,12 @@ pub fn load(connection: &Connection) -> Result<Study> {
     // One transaction, so that a collection in progress is seen at a whole revision.
     let transaction = connection.unchecked_transaction()?;
     let projects = Reader::new(&transaction).and_then(|reader| {
-        rows(reader.connection, "SELECT id, name, description FROM project ORDER BY id", [], |row| {
-            reader.project(row.get(0)?, row.get(1)?, row.get(2)?)
-        })
+        rows(
+            reader.connection,
+            "SELECT id, name, description FROM project ORDER BY id",
+            [],
+            |row| reader.project(row.get(0)?, row.get(1)?, row.get(2)?),
+        )
     });
     Ok(Study { projects: projects.context("it is damaged")? })
 }
@@ -92,10 +95,11 @@ impl<'a> Reader<'a> {
             let seen = packing::unpack_ids(blob(row, 1)?)?.map(|id| observations.get(id));
             Ok(Arc::new(Trace::new(seen.collect::<Result<_>>()?)))
         })?;
-        let placements = Table::load(connection, "SELECT id, source, lines FROM placement", |row| {
-            let lines = packing::unpack_lines(blob(row, 2)?)?;
-            Ok(Arc::new(Placement { source: row.get(1)?, lines }))
-        })?;
+        let placements =
+            Table::load(connection, "SELECT id, source, lines FROM placement", |row| {
+                let lines = packing::unpack_lines(blob(row, 2)?)?;
+                Ok(Arc::new(Placement { source: row.get(1)?, lines }))
+            })?;
         let units = Table::load(connection, "SELECT id, packed FROM unit", |row| {
             Ok(postcard::from_bytes(blob(row, 1)?)?)
         })?;
@@ -152,7 +156,8 @@ impl<'a> Reader<'a> {
             Ok(())
         })?;
 
-        let sql = "SELECT r.position, path, status, is_build_file, lines_added, lines_removed, patch
+        let sql =
+            "SELECT r.position, path, status, is_build_file, lines_added, lines_removed, patch
                    FROM changed_file f JOIN revision r ON r.id = f.revision_id
                    WHERE r.project_id = ? ORDER BY f.rowid";
         rows(self.connection, sql, [project], |row| {

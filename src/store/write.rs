@@ -36,7 +36,8 @@ impl Writer {
     /// Stores the revision at `position`, which follows the last one stored.
     pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
         let transaction = self.connection.transaction()?;
-        Rows { connection: &transaction, interner: &mut self.interner }.revision(project, position)?;
+        Rows { connection: &transaction, interner: &mut self.interner }
+            .revision(project, position)?;
         Ok(transaction.commit()?)
     }
 
@@ -58,7 +59,8 @@ pub fn export(study: &Study, path: &Path) -> Result<()> {
         let transaction = connection.transaction()?;
         let mut rows = Rows { connection: &transaction, interner: &mut Interner::default() };
         for project in &study.projects {
-            (0..project.revisions.len()).try_for_each(|position| rows.revision(project, position))?;
+            (0..project.revisions.len())
+                .try_for_each(|position| rows.revision(project, position))?;
         }
         transaction.commit()?;
         connection.execute_batch("VACUUM")?;
@@ -134,7 +136,15 @@ impl Rows<'_> {
             let status = file.status.name();
             self.insert(
                 "INSERT INTO changed_file VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![revision_id, file.path, status, file.is_build_file, added, removed, file.patch],
+                params![
+                    revision_id,
+                    file.path,
+                    status,
+                    file.is_build_file,
+                    added,
+                    removed,
+                    file.patch
+                ],
             )?;
         }
         for (name, version) in project.units.events_at(position) {
@@ -149,7 +159,12 @@ impl Rows<'_> {
             let suite_id = self.insert_for_id(
                 "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
                  ON CONFLICT DO UPDATE SET provenance = excluded.provenance RETURNING id",
-                params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
+                params![
+                    project_id,
+                    suite.name,
+                    suite.kind,
+                    serde_json::to_string(&suite.provenance)?
+                ],
             )?;
             self.suite_events(revision_id, suite_id, suite, position)?;
             let selection = Selection::of(project, suite, position, &Ignored::new());
@@ -212,7 +227,12 @@ impl Rows<'_> {
         )
     }
 
-    fn selection(&mut self, revision: i64, suite: i64, selection: Option<&Selection>) -> Result<()> {
+    fn selection(
+        &mut self,
+        revision: i64,
+        suite: i64,
+        selection: Option<&Selection>,
+    ) -> Result<()> {
         for &technique in Technique::ALL {
             let ids = selection.map(|selection| {
                 let selected = selection.selected(technique);
@@ -246,7 +266,11 @@ impl Rows<'_> {
     fn trace(&mut self, trace: &Trace) -> Result<i64> {
         let mut ids = Vec::new();
         for seen in trace.observations() {
-            let row = &[Integer(self.dependency(&seen.dependency)?), seen.cause.name().into(), Blob(&seen.edges)];
+            let row = &[
+                Integer(self.dependency(&seen.dependency)?),
+                seen.cause.name().into(),
+                Blob(&seen.edges),
+            ];
             ids.push(self.interner.id(self.connection, &interner::OBSERVATION, row)?);
         }
         self.interner.id(self.connection, &interner::TRACE, &[Blob(&packing::pack_ids(ids)?)])

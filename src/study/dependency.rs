@@ -126,6 +126,9 @@ impl Trace {
     }
 
     pub fn of_kind(&self, kind: DependencyKind) -> impl Iterator<Item = &Observation> {
-        self.observations.iter().map(|seen| &**seen).filter(move |seen| seen.dependency.kind == kind)
+        self.observations
+            .iter()
+            .map(|seen| &**seen)
+            .filter(move |seen| seen.dependency.kind == kind)
     }
 }

@@ -7,10 +7,12 @@ mod program;
 mod project;
 mod suite;
 mod timeline;
+#[cfg(test)]
+pub mod toy;
 
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};
 pub use digest::{Digest, Digester};
-pub use patch::{Hunk, Line, LineKind, hunks};
+pub use patch::{Hunk, LineKind, hunks};
 pub use program::{
     Block, Body, Edge, EdgeLabel, Facet, Handler, Implementation, Member, MemberKind, Placement,
     Program, Unit, UnitVersion,

@@ -127,7 +127,10 @@ pub enum Implementation {
     Absent,
     /// Its use leaves no mark in a trace: a field, a native method, a method of a library.
     Unobserved,
-    Code { body: Digest, edges: u32 },
+    Code {
+        body: Digest,
+        edges: u32,
+    },
 }
 
 /// A control-flow graph. Its edges are numbered: the entries first, then each block's in order.

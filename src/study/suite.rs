@@ -22,7 +22,8 @@ impl Suite {
         Self {
             name: "mwt".into(),
             kind: "manual".into(),
-            provenance: [("recorder".into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")))].into(),
+            provenance: [("recorder".into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")))]
+                .into(),
             tests: Timeline::default(),
             states: Timeline::default(),
         }

@@ -12,7 +12,8 @@ use super::program::Classes;
 use crate::collect::progress::Progress;
 use crate::collect::snapshot::{Snapshot, normalised};
 use crate::study::{
-    Dependency, DependencyKind, Digest, Digester, Name, Placement, Position, Project, State, Unit, UnitVersion,
+    Dependency, DependencyKind, Digest, Digester, Name, Placement, Position, Project, State, Unit,
+    UnitVersion,
 };
 
 pub const JDK: &str = "JDK";
@@ -46,7 +47,8 @@ impl Built {
         for (index, module) in self.modules.iter().enumerate() {
             let execution = &module.execution;
             let patterns = Patterns::new(&execution.includes, &execution.excludes)?;
-            let folders: Vec<PathBuf> = execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
+            let folders: Vec<PathBuf> =
+                execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
             let named: Vec<_> = (self.classes.all.iter())
                 .filter(|class| folders.contains(&class.folder.path) && class.is_concrete)
                 .filter(|class| patterns.accept(&class.internal_name))
@@ -63,12 +65,16 @@ impl Built {
             for class in &named {
                 // The platform runs a nested test with the class around it.
                 let outer = class.analysed.outer_instance.as_deref();
-                if framework == Framework::Platform && named.iter().any(|other| Some(&*other.analysed.name) == outer) {
+                if framework == Framework::Platform
+                    && named.iter().any(|other| Some(&*other.analysed.name) == outer)
+                {
                     continue;
                 }
                 let class = class.internal_name.replace('/', ".");
-                let is_ambiguous = module.is_later_execution() || self.candidates.contains_key(&*class);
-                let test = if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
+                let is_ambiguous =
+                    module.is_later_execution() || self.candidates.contains_key(&*class);
+                let test =
+                    if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
                 self.candidates.insert(test.into(), Candidate { class, module: index, framework });
             }
         }
@@ -78,7 +84,10 @@ impl Built {
     pub fn store_program(&self, project: &mut Project, position: Position) {
         let mut present: HashSet<&Name> = HashSet::new();
         for (class, source) in self.classes.all.iter().zip(&self.sources) {
-            let placement = Arc::new(Placement { source: source.clone(), lines: class.analysed.source_lines.clone() });
+            let placement = Arc::new(Placement {
+                source: source.clone(),
+                lines: class.analysed.source_lines.clone(),
+            });
             let version = UnitVersion { unit: class.unit.clone(), placement };
             project.units.update(position, class.unit_name.clone(), Some(version));
             project.bodies.extend(class.analysed.bodies.iter().cloned());
@@ -102,11 +111,13 @@ impl Built {
             (DependencyKind::Listing, _) => self.snapshot.listing(&path()),
             (DependencyKind::Unseen, _) => Some(self.everything()),
             (DependencyKind::Setting, _) if name == JDK => return self.platform.clone(),
-            (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => return module.framework_state(),
-            (DependencyKind::Setting, Some(module)) => Some(module.options),
-            (DependencyKind::Resource, Some(module)) => {
-                joined(module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)))
+            (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
+                return module.framework_state();
             }
+            (DependencyKind::Setting, Some(module)) => Some(module.options),
+            (DependencyKind::Resource, Some(module)) => joined(
+                module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
+            ),
             (DependencyKind::LibraryResource, Some(module)) => {
                 let libraries = module.class_path.jars().filter(|(_, jar)| !jar.is_framework);
                 joined(libraries.filter_map(|(_, jar)| jar.entry(name)))
@@ -125,13 +136,15 @@ impl Built {
 
     fn entry_states(&self) -> &[Vec<State>] {
         let files_of = |folder: &Path| self.snapshot.files(folder).map(|(name, _)| name).collect();
-        let each = || self.modules.iter().map(|module| module.class_path.states(files_of)).collect();
+        let each =
+            || self.modules.iter().map(|module| module.class_path.states(files_of)).collect();
         self.entry_states.get_or_init(each)
     }
 
     /// A class file that is read as data still changes only with its code, not with its comments.
     fn resource(&self, folder: &Path, name: &str) -> Option<Digest> {
-        let classes = name.strip_suffix(".class").into_iter().flat_map(|class| self.classes.named(class));
+        let classes =
+            name.strip_suffix(".class").into_iter().flat_map(|class| self.classes.named(class));
         match classes.into_iter().find(|class| class.folder.path == folder) {
             Some(class) => Some(class.unit.digest),
             None => self.snapshot.content(&normalised(&folder.join(name))),
@@ -147,9 +160,12 @@ impl Built {
         for digest in self.entry_states().iter().flatten().filter_map(|state| state.digest) {
             digester.add(digest);
         }
-        let compiled: HashSet<&str> = self.sources.iter().flatten().map(|source| &**source).collect();
+        let compiled: HashSet<&str> =
+            self.sources.iter().flatten().map(|source| &**source).collect();
         for path in self.tracked.iter().filter(|path| !compiled.contains(path.as_str())) {
-            digester.add(path).add(self.snapshot.content(&self.tree.join(path)).unwrap_or(Digest::of("")));
+            digester
+                .add(path)
+                .add(self.snapshot.content(&self.tree.join(path)).unwrap_or(Digest::of("")));
         }
         digester.finish()
     }

@@ -35,7 +35,9 @@ impl Entry {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.jar.as_ref().map_or_else(|| self.path.join(name).is_file(), |jar| jar.entry(name).is_some())
+        self.jar
+            .as_ref()
+            .map_or_else(|| self.path.join(name).is_file(), |jar| jar.entry(name).is_some())
     }
 }
 
@@ -87,7 +89,8 @@ impl ClassPath {
     /// The state of each entry, given the files of each folder. Classes that an earlier entry hides
     /// count, since a new library or class can take another's place without touching it.
     pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<State> {
-        let listed: Vec<Vec<String>> = self.entries.iter().map(|entry| files_of(&entry.path)).collect();
+        let listed: Vec<Vec<String>> =
+            self.entries.iter().map(|entry| files_of(&entry.path)).collect();
         let mut in_jars: HashSet<&str> = HashSet::new();
         let mut in_folders: HashSet<&str> = HashSet::new();
         let mut states = Vec::new();
@@ -95,12 +98,14 @@ impl ClassPath {
             let classes = files.iter().map(String::as_str).filter(|name| name.ends_with(".class"));
             states.push(match &entry.jar {
                 Some(jar) => {
-                    let digest = jar.digest(|name| !in_jars.contains(name) && !in_folders.contains(name));
+                    let digest =
+                        jar.digest(|name| !in_jars.contains(name) && !in_folders.contains(name));
                     in_jars.extend(jar.classes());
                     State { digest: Some(digest), label: Some(entry.file_name().into()) }
                 }
                 None => {
-                    let digest = Digest::of_all(classes.clone().filter(|name| in_jars.contains(name)));
+                    let digest =
+                        Digest::of_all(classes.clone().filter(|name| in_jars.contains(name)));
                     in_folders.extend(classes);
                     State { digest: Some(digest), label: None }
                 }
@@ -112,6 +117,7 @@ impl ClassPath {
 
 fn without_version(file_name: &str) -> &str {
     let stem = file_name.strip_suffix(".jar").unwrap_or(file_name);
-    let starts_version = |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let starts_version =
+        |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|c: char| c.is_ascii_digit());
     stem.match_indices('-').find(starts_version).map_or(stem, |(at, _)| &stem[..at])
 }

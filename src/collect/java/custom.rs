@@ -35,7 +35,11 @@ pub fn build(command_line: &str, site: &BuildSite<'_>) -> Result<Result<Vec<Exec
     Ok(Ok(vec![Execution {
         module: site.folder.into(),
         test_folders,
-        class_path: class_path.concat().into_iter().map(|path| PathEntry { path, library: None }).collect(),
+        class_path: class_path
+            .concat()
+            .into_iter()
+            .map(|path| PathEntry { path, library: None })
+            .collect(),
         knows_platform: true,
         includes: ["Test*", "*Test", "*Tests", "*TestCase"].map(String::from).into(),
         excludes: vec!["*$*".into()],
@@ -55,7 +59,9 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
         }
         let pattern = fancy_regex::Regex::new(&format!("^{}$", patterns::glob_to_regex(&pattern)))?;
         let entries = found.iter().flat_map(fs::read_dir).flatten().flatten();
-        let matching = entries.filter(|entry| pattern.is_match(&*entry.file_name().to_string_lossy()).unwrap_or(false));
+        let matching = entries.filter(|entry| {
+            pattern.is_match(&*entry.file_name().to_string_lossy()).unwrap_or(false)
+        });
         found = matching.map(|entry| entry.path()).collect();
         found.sort();
     }

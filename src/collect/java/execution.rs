@@ -83,7 +83,8 @@ mod tests {
 
     #[test]
     fn an_arg_line_is_split_as_maven_does_and_loses_only_jacoco() {
-        let arg_line = "-javaagent:/m2/jacoco.jar=x\n -Da=\"b c\" '-Dd=C:\\e' -javaagent:mock.jar".into();
+        let arg_line =
+            "-javaagent:/m2/jacoco.jar=x\n -Da=\"b c\" '-Dd=C:\\e' -javaagent:mock.jar".into();
         let mut execution = Execution { arg_line, assertions: true, ..Execution::default() };
         execution.apply(&Tests::default());
         assert_eq!(execution.jvm_args, ["-ea", "-Da=b c", "-Dd=C:\\e", "-javaagent:mock.jar"]);

@@ -13,7 +13,8 @@ use zip::ZipArchive;
 use crate::collect::snapshot::file_digest;
 use crate::study::{Digest, Digester};
 
-const FRAMEWORK_PACKAGES: &[&str] = &["junit/", "org/junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
+const FRAMEWORK_PACKAGES: &[&str] =
+    &["junit/", "org/junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
 
 pub struct Jar {
     pub path: PathBuf,
@@ -37,7 +38,8 @@ impl Jar {
             }
         }
         let mut jar = Self { path: path.into(), entries, is_framework: false };
-        let is_framework = |class: &str| FRAMEWORK_PACKAGES.iter().any(|package| class.starts_with(package));
+        let is_framework =
+            |class: &str| FRAMEWORK_PACKAGES.iter().any(|package| class.starts_with(package));
         jar.is_framework = jar.classes().next().is_some() && jar.classes().all(is_framework);
         Ok(jar)
     }
@@ -49,14 +51,21 @@ impl Jar {
     /// The class files that another entry of a class path could hide.
     pub fn classes(&self) -> impl Iterator<Item = &str> {
         let names = self.entries.keys().map(String::as_str);
-        names.filter(|name| name.ends_with(".class") && !name.starts_with("META-INF/") && *name != "module-info.class")
+        names.filter(|name| {
+            name.ends_with(".class")
+                && !name.starts_with("META-INF/")
+                && *name != "module-info.class"
+        })
     }
 
     /// Over every entry that `counts`, but for Maven's note of when it was built.
     pub fn digest(&self, counts: impl Fn(&str) -> bool) -> Digest {
-        let is_stamp = |name: &str| name.starts_with("META-INF/maven/") && name.ends_with("/pom.properties");
+        let is_stamp =
+            |name: &str| name.starts_with("META-INF/maven/") && name.ends_with("/pom.properties");
         let mut digester = Digester::default();
-        for (name, content) in self.entries.iter().filter(|(name, _)| counts(name) && !is_stamp(name)) {
+        for (name, content) in
+            self.entries.iter().filter(|(name, _)| counts(name) && !is_stamp(name))
+        {
             digester.add(name).add(content);
         }
         digester.finish()
@@ -64,7 +73,9 @@ impl Jar {
 
     pub fn extract(&self, name: &str) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        ZipArchive::new(BufReader::new(File::open(&self.path)?))?.by_name(name)?.read_to_end(&mut bytes)?;
+        ZipArchive::new(BufReader::new(File::open(&self.path)?))?
+            .by_name(name)?
+            .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

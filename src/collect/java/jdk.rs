@@ -17,7 +17,8 @@ use crate::study::{Digest, State};
 /// For our own short commands, on a machine that may be very busy.
 const TOOL_LIMIT: Duration = Duration::from_secs(300);
 
-const MISSING: &str = "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
+const MISSING: &str =
+    "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
 
 pub struct Jdk {
     pub home: PathBuf,
@@ -38,21 +39,32 @@ impl Jdk {
             .with_context(|| format!("no JDK was found ({MISSING})"))?
             .output;
         let property = |name: &str| {
-            let value = report.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = "));
+            let value =
+                report.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = "));
             value.with_context(|| format!("{} does not work: {}", java.display(), report.trim()))
         };
         let version = property("java.version")?;
-        ensure!(!version.starts_with("1.") || version.starts_with("1.8"), "Java {version} is too old; {MISSING}");
+        ensure!(
+            !version.starts_with("1.") || version.starts_with("1.8"),
+            "Java {version} is too old; {MISSING}"
+        );
 
         // Up to Java 8 the runtime lies in a folder of its own within the JDK.
         let runtime = Path::new(property("java.home")?);
         let home = runtime.ancestors().take(2).find(|home| tool(home, "javac").is_file());
-        let home = home.with_context(|| format!("{} has no compiler; {MISSING}", runtime.display()))?;
-        Ok(Self { home: home.into(), description: format!("{} {version}", property("java.vendor")?) })
+        let home =
+            home.with_context(|| format!("{} has no compiler; {MISSING}", runtime.display()))?;
+        Ok(Self {
+            home: home.into(),
+            description: format!("{} {version}", property("java.vendor")?),
+        })
     }
 
     pub fn state(&self) -> State {
-        State { digest: Some(Digest::of(&self.description)), label: Some(self.description.as_str().into()) }
+        State {
+            digest: Some(Digest::of(&self.description)),
+            label: Some(self.description.as_str().into()),
+        }
     }
 
     /// Tells this JDK from any other on the machine.
@@ -70,7 +82,9 @@ impl Jdk {
     pub fn export_to(&self, command: &mut Command) {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let folders = std::iter::once(self.home.join("bin")).chain(env::split_paths(&inherited));
-        command.env("JAVA_HOME", &self.home).env("PATH", env::join_paths(folders).unwrap_or(inherited));
+        command
+            .env("JAVA_HOME", &self.home)
+            .env("PATH", env::join_paths(folders).unwrap_or(inherited));
     }
 
     /// A cached folder of classes. `against` identifies what matters on `class_path`.
@@ -96,7 +110,11 @@ impl Jdk {
                 javac.arg(source.name);
             }
             let javac = process::run(&mut javac, &folder.path().join("log"), TOOL_LIMIT)?;
-            ensure!(javac.succeeded, "rtscope's own Java code does not compile here:\n{}", javac.output);
+            ensure!(
+                javac.succeeded,
+                "rtscope's own Java code does not compile here:\n{}",
+                javac.output
+            );
             Ok(())
         })
     }

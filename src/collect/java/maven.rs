@@ -33,7 +33,11 @@ struct Installation {
 }
 
 impl Maven {
-    pub fn build(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<Result<Vec<Execution>, String>> {
+    pub fn build(
+        &mut self,
+        site: &BuildSite<'_>,
+        progress: &Progress,
+    ) -> Result<Result<Vec<Execution>, String>> {
         if !site.folder.join(POM).is_file() {
             return Ok(Err("This commit has no pom.xml.".into()));
         }
@@ -44,15 +48,21 @@ impl Maven {
         let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
         extension.push(super::jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
-        maven.env("RTSCOPE_EXECUTIONS", &executions).args(["--batch-mode", "--quiet"]).arg(extension);
-        maven.args(&site.config.maven.args).arg(site.config.maven.phase.as_deref().unwrap_or("test"));
+        maven
+            .env("RTSCOPE_EXECUTIONS", &executions)
+            .args(["--batch-mode", "--quiet"])
+            .arg(extension);
+        maven
+            .args(&site.config.maven.args)
+            .arg(site.config.maven.phase.as_deref().unwrap_or("test"));
         let maven = process::run(&mut maven, &site.workspace.log(), site.config.build.timeout())?;
         if !maven.succeeded {
             return Ok(Err(maven.output));
         }
         let executions = fs::read_to_string(executions)
             .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
-        let mut executions: Vec<Execution> = executions.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+        let mut executions: Vec<Execution> =
+            executions.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
         // A parallel build reports its modules in any order.
         executions.sort_by(|a, b| a.module.cmp(&b.module));
         Ok(Ok(executions))
@@ -89,9 +99,11 @@ impl Installation {
         let program = if is_bare_name { program.into() } else { std::path::absolute(program)? };
         let mut version = command(&program, site);
         version.args(["--batch-mode", "--version"]);
-        let report = process::run(&mut version, &site.workspace.log(), site.config.build.timeout())?.output;
+        let report =
+            process::run(&mut version, &site.workspace.log(), site.config.build.timeout())?.output;
         let home = report.lines().find_map(|line| line.strip_prefix("Maven home: "));
-        let home = Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
+        let home =
+            Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
 
         let mut libraries: Vec<PathBuf> = Vec::new();
         for entry in fs::read_dir(home.join("lib"))? {
@@ -100,8 +112,10 @@ impl Installation {
         libraries.retain(|path| path.extension().is_some_and(|extension| extension == "jar"));
         libraries.sort();
         ensure!(!libraries.is_empty(), "{} holds no libraries", home.display());
-        let identity = Digest::of_all(libraries.iter().map(|path| path.as_os_str().as_encoded_bytes()));
-        let classes = site.jdk.compile(site.workspace, assets::MAVEN_EXTENSION, &libraries, identity)?;
+        let identity =
+            Digest::of_all(libraries.iter().map(|path| path.as_os_str().as_encoded_bytes()));
+        let classes =
+            site.jdk.compile(site.workspace, assets::MAVEN_EXTENSION, &libraries, identity)?;
         let index = site.workspace.cached("components", Digest::of(COMPONENTS), |folder| {
             fs::create_dir_all(folder.join("META-INF/sisu"))?;
             Ok(fs::write(folder.join("META-INF/sisu/javax.inject.Named"), COMPONENTS)?)

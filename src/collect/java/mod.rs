@@ -51,7 +51,12 @@ pub struct FrontEnd<'a> {
 }
 
 impl<'a> FrontEnd<'a> {
-    pub fn new(request: &'a Request, workspace: &'a Workspace, tree: &Path, subfolder: &Path) -> Result<Self> {
+    pub fn new(
+        request: &'a Request,
+        workspace: &'a Workspace,
+        tree: &Path,
+        subfolder: &Path,
+    ) -> Result<Self> {
         Ok(Self {
             config: &request.config,
             workspace,
@@ -74,8 +79,17 @@ impl<'a> FrontEnd<'a> {
     }
 
     /// The inner error is the log of a commit that does not build.
-    pub fn build(&mut self, tracked: &[String], progress: &Progress) -> Result<Result<Built, String>> {
-        let site = BuildSite { config: self.config, workspace: self.workspace, jdk: &self.jdk, folder: &self.folder };
+    pub fn build(
+        &mut self,
+        tracked: &[String],
+        progress: &Progress,
+    ) -> Result<Result<Built, String>> {
+        let site = BuildSite {
+            config: self.config,
+            workspace: self.workspace,
+            jdk: &self.jdk,
+            folder: &self.folder,
+        };
         let executions = match &self.config.build.command {
             _ if !self.folder.is_dir() => Err("The project's folder is not in this commit.".into()),
             Some(command) => custom::build(command, &site)?,
@@ -87,7 +101,12 @@ impl<'a> FrontEnd<'a> {
         }
     }
 
-    fn examine(&mut self, executions: Vec<Execution>, tracked: &[String], progress: &Progress) -> Result<Built> {
+    fn examine(
+        &mut self,
+        executions: Vec<Execution>,
+        tracked: &[String],
+        progress: &Progress,
+    ) -> Result<Built> {
         let mut modules: Vec<Module> = Vec::new();
         for mut execution in executions {
             execution.apply(&self.config.tests);

@@ -44,13 +44,19 @@ impl Module {
         if earlier.iter().any(|module| module.execution.module == execution.module) {
             scope = format!("{scope}#{}", execution.id);
         }
-        let Execution { jvm_args, system_properties, environment, runner_settings, .. } = &execution;
+        let Execution { jvm_args, system_properties, environment, runner_settings, .. } =
+            &execution;
         let pairs = [system_properties, environment, runner_settings].into_iter().enumerate();
-        let pairs = pairs.flat_map(|(kind, map)| map.iter().map(move |(key, value)| format!("{kind} {key}={value}")));
+        let pairs = pairs.flat_map(|(kind, map)| {
+            map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
+        });
         let folder = execution.working_folder.display().to_string();
         let options = jvm_args.iter().cloned().chain(pairs).chain([folder]).map(|option| {
             let option = option.replace(&*tree.to_string_lossy(), "$tree");
-            execution.local_repository.as_ref().map_or(option.clone(), |local| option.replace(local, "$libraries"))
+            execution
+                .local_repository
+                .as_ref()
+                .map_or(option.clone(), |local| option.replace(local, "$libraries"))
         });
         Self { scope: scope.into(), options: Digest::of_all(options), execution, class_path }
     }
@@ -58,7 +64,8 @@ impl Module {
     /// Chosen as Surefire chooses its provider.
     pub fn framework(&self) -> Result<Framework> {
         let has = |class: &str| self.class_path.provider(&format!("{class}.class")).is_some();
-        let has_platform = self.execution.knows_platform && has("org/junit/platform/engine/TestEngine");
+        let has_platform =
+            self.execution.knows_platform && has("org/junit/platform/engine/TestEngine");
         if has_platform && has("org/junit/platform/launcher/Launcher") {
             Ok(Framework::Platform)
         } else if has_platform {
@@ -84,7 +91,9 @@ impl Module {
 
     /// Labelled with the jars that people mean by "JUnit", not with all that those bring along.
     pub fn framework_state(&self) -> State {
-        let is_api = |jar: &Jar| jar.is_framework && jar.classes().any(|class| class.ends_with("/Test.class"));
+        let is_api = |jar: &Jar| {
+            jar.is_framework && jar.classes().any(|class| class.ends_with("/Test.class"))
+        };
         let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
         let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
         State { digest: Some(self.framework_digest()), label: Some(names.join(", ").into()) }
@@ -97,7 +106,8 @@ impl Module {
 
 /// Every folder of classes that some test can see, each once.
 pub fn class_folders(modules: &[Module]) -> Vec<Entry> {
-    let mut folders: Vec<Entry> = modules.iter().flat_map(|module| module.class_path.folders()).cloned().collect();
+    let mut folders: Vec<Entry> =
+        modules.iter().flat_map(|module| module.class_path.folders()).cloned().collect();
     folders.sort_by(|a, b| a.path.cmp(&b.path));
     folders.dedup_by(|a, b| a.path == b.path);
     folders

@@ -20,8 +20,10 @@ impl Patterns {
                 };
                 // A test is a whole class, so excluding some of its methods leaves it in.
                 if !(excluding && pattern.contains('#')) {
-                    let regex = compile(pattern).with_context(|| format!("the test pattern {pattern:?} is invalid"))?;
-                    if excluding { &mut patterns.excluded } else { &mut patterns.included }.push(regex);
+                    let regex = compile(pattern)
+                        .with_context(|| format!("the test pattern {pattern:?} is invalid"))?;
+                    if excluding { &mut patterns.excluded } else { &mut patterns.included }
+                        .push(regex);
                 }
             }
         }
@@ -31,7 +33,8 @@ impl Patterns {
     /// `class` is in the JVM's form, `a/b/CTest`.
     pub fn accept(&self, class: &str) -> bool {
         let file = format!("{class}.class");
-        let any = |regexes: &[Regex]| regexes.iter().any(|regex| regex.is_match(&file).unwrap_or(false));
+        let any =
+            |regexes: &[Regex]| regexes.iter().any(|regex| regex.is_match(&file).unwrap_or(false));
         (self.included.is_empty() || any(&self.included)) && !any(&self.excluded)
     }
 }
@@ -56,7 +59,8 @@ fn compile(pattern: &str) -> Result<Regex> {
     let suffixes = [".java", ".class", ".*"];
     let stem = suffixes.iter().find_map(|suffix| class.strip_suffix(suffix)).unwrap_or(&class);
     // In `a.b.*` the star stands for the classes of a package, not for a file's ending.
-    let is_package = class.ends_with(".*") && !class.contains('/') && stem.contains('.') && !stem.contains('*');
+    let is_package =
+        class.ends_with(".*") && !class.contains('/') && stem.contains('.') && !stem.contains('*');
     let glob = match stem.replace('.', "/") {
         stem if is_package => stem + "/*",
         stem if stem.is_empty() || stem.ends_with('/') => stem + "**",
@@ -74,12 +78,14 @@ pub fn glob_to_regex(glob: &str) -> String {
 mod tests {
     use super::*;
 
-    const CLASSES: &[&str] = &["ATest", "p/BTest", "p/BTest$1", "p/q/SlowTest", "p/q/Check", "p/TestC"];
+    const CLASSES: &[&str] =
+        &["ATest", "p/BTest", "p/BTest$1", "p/q/SlowTest", "p/q/Check", "p/TestC"];
 
     fn check(includes: &[&str], excludes: &[&str], expected: &[&str]) {
         let owned = |list: &[&str]| list.iter().map(|text| text.to_string()).collect::<Vec<_>>();
         let patterns = Patterns::new(&owned(includes), &owned(excludes)).unwrap();
-        let accepted: Vec<_> = CLASSES.iter().copied().filter(|class| patterns.accept(class)).collect();
+        let accepted: Vec<_> =
+            CLASSES.iter().copied().filter(|class| patterns.accept(class)).collect();
         assert_eq!(accepted, expected, "{includes:?} without {excludes:?}");
     }
 

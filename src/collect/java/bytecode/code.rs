@@ -55,7 +55,10 @@ pub enum Flow {
     Branch(usize),
     /// `jsr`, which only class files from before Java 7 may hold.
     Subroutine(usize),
-    Switch { cases: Vec<(i32, usize)>, default: usize },
+    Switch {
+        cases: Vec<(i32, usize)>,
+        default: usize,
+    },
     Leave,
 }
 
@@ -84,7 +87,13 @@ impl Code {
         let length = usize::try_from(reader.i32()?)?;
         let bytes = reader.take(length)?.to_vec();
         let handlers = reader.rows()?;
-        Ok(Self { max_stack, max_locals, bytes, handlers, attributes: Attribute::read_all(&mut reader)? })
+        Ok(Self {
+            max_stack,
+            max_locals,
+            bytes,
+            handlers,
+            attributes: Attribute::read_all(&mut reader)?,
+        })
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
@@ -105,7 +114,12 @@ impl Code {
             let offset = reader.offset();
             let opcode = reader.u8()?;
             let flow = read_operands(&mut reader, opcode, offset)?;
-            instructions.push(Instruction { offset, opcode, operands: reader.since(offset + 1), flow });
+            instructions.push(Instruction {
+                offset,
+                opcode,
+                operands: reader.since(offset + 1),
+                flow,
+            });
         }
         ensure!(!instructions.is_empty(), "a method has no instructions");
         Ok(instructions)
@@ -125,7 +139,8 @@ impl Code {
 fn read_operands(reader: &mut Reader<'_>, opcode: u8, offset: usize) -> Result<Flow> {
     // A target outside the code matches no instruction, which the graph reports.
     let target = |distance: i32| offset.wrapping_add_signed(distance as isize);
-    let near = |reader: &mut Reader<'_>| Ok::<_, anyhow::Error>(target((reader.u16()? as i16).into()));
+    let near =
+        |reader: &mut Reader<'_>| Ok::<_, anyhow::Error>(target((reader.u16()? as i16).into()));
     let skip = |reader: &mut Reader<'_>, count: usize| reader.take(count).map(|_| Flow::Next);
     Ok(match opcode {
         0x99..=0xA6 | 0xC6 | 0xC7 => Flow::Branch(near(reader)?),
@@ -139,7 +154,9 @@ fn read_operands(reader: &mut Reader<'_>, opcode: u8, offset: usize) -> Result<F
             reader.take(3 - offset % 4)?;
             let default = target(reader.i32()?);
             let cases: Result<_> = if opcode == op::TABLESWITCH {
-                (reader.i32()?..=reader.i32()?).map(|key| Ok((key, target(reader.i32()?)))).collect()
+                (reader.i32()?..=reader.i32()?)
+                    .map(|key| Ok((key, target(reader.i32()?))))
+                    .collect()
             } else {
                 (0..reader.i32()?).map(|_| Ok((reader.i32()?, target(reader.i32()?)))).collect()
             };

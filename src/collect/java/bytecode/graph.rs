@@ -77,7 +77,8 @@ impl<'a> Graph<'a> {
 /// A guarded range starts and ends a block, so that one set of handlers holds for all of a block.
 fn block_starts(code: &Code, instructions: &[Instruction<'_>]) -> Vec<usize> {
     let mut starts = BTreeSet::from([0]);
-    starts.extend(code.handlers.iter().flat_map(|row| &row[..3]).map(|&offset| usize::from(offset)));
+    starts
+        .extend(code.handlers.iter().flat_map(|row| &row[..3]).map(|&offset| usize::from(offset)));
     for instruction in instructions {
         match &instruction.flow {
             Flow::Next => continue,

@@ -11,16 +11,36 @@ pub enum Constant {
     /// Index 0, and the second slot of a long or a double.
     Gap,
     Utf8(Vec<u8>),
-    Number { tag: u8, bytes: Vec<u8> },
+    Number {
+        tag: u8,
+        bytes: Vec<u8>,
+    },
     Class(u16),
     MethodType(u16),
     /// A string, a module or a package.
-    Text { tag: u8, text: u16 },
+    Text {
+        tag: u8,
+        text: u16,
+    },
     /// A field or a method.
-    Member { tag: u8, class: u16, name_and_type: u16 },
-    NameAndType { name: u16, descriptor: u16 },
-    MethodHandle { kind: u8, member: u16 },
-    Dynamic { tag: u8, bootstrap: u16, name_and_type: u16 },
+    Member {
+        tag: u8,
+        class: u16,
+        name_and_type: u16,
+    },
+    NameAndType {
+        name: u16,
+        descriptor: u16,
+    },
+    MethodHandle {
+        kind: u8,
+        member: u16,
+    },
+    Dynamic {
+        tag: u8,
+        bootstrap: u16,
+        name_and_type: u16,
+    },
 }
 
 const UTF8: u8 = 1;
@@ -59,10 +79,20 @@ impl Pool {
                 CLASS => Constant::Class(reader.u16()?),
                 METHOD_TYPE => Constant::MethodType(reader.u16()?),
                 8 | 19 | 20 => Constant::Text { tag, text: reader.u16()? },
-                9..=11 => Constant::Member { tag, class: reader.u16()?, name_and_type: reader.u16()? },
-                NAME_AND_TYPE => Constant::NameAndType { name: reader.u16()?, descriptor: reader.u16()? },
-                METHOD_HANDLE => Constant::MethodHandle { kind: reader.u8()?, member: reader.u16()? },
-                17 | 18 => Constant::Dynamic { tag, bootstrap: reader.u16()?, name_and_type: reader.u16()? },
+                9..=11 => {
+                    Constant::Member { tag, class: reader.u16()?, name_and_type: reader.u16()? }
+                }
+                NAME_AND_TYPE => {
+                    Constant::NameAndType { name: reader.u16()?, descriptor: reader.u16()? }
+                }
+                METHOD_HANDLE => {
+                    Constant::MethodHandle { kind: reader.u8()?, member: reader.u16()? }
+                }
+                17 | 18 => Constant::Dynamic {
+                    tag,
+                    bootstrap: reader.u16()?,
+                    name_and_type: reader.u16()?,
+                },
                 _ => bail!("unknown constant of kind {tag}"),
             });
             if matches!(tag, 5 | 6) {
@@ -91,8 +121,12 @@ impl Pool {
                 | Constant::Dynamic { tag, bootstrap: first, name_and_type } => {
                     put(&[tag], &[first, name_and_type], &[]);
                 }
-                Constant::NameAndType { name, descriptor } => put(&[NAME_AND_TYPE], &[name, descriptor], &[]),
-                Constant::MethodHandle { kind, member } => put(&[METHOD_HANDLE, kind], &[member], &[]),
+                Constant::NameAndType { name, descriptor } => {
+                    put(&[NAME_AND_TYPE], &[name, descriptor], &[])
+                }
+                Constant::MethodHandle { kind, member } => {
+                    put(&[METHOD_HANDLE, kind], &[member], &[])
+                }
             }
         }
     }
@@ -123,7 +157,9 @@ impl Pool {
 
     pub fn name_and_type(&self, index: u16) -> Result<(Cow<'_, str>, Cow<'_, str>)> {
         match *self.get(index)? {
-            Constant::NameAndType { name, descriptor } => Ok((self.text(name)?, self.text(descriptor)?)),
+            Constant::NameAndType { name, descriptor } => {
+                Ok((self.text(name)?, self.text(descriptor)?))
+            }
             _ => bail!("constant {index} is not a name and type"),
         }
     }
@@ -153,7 +189,8 @@ impl Pool {
         let [owner, name, descriptor] =
             [owner, name, descriptor].map(|text| self.add(Constant::Utf8(text.into())));
         let class = self.add(Constant::Class(owner?))?;
-        let name_and_type = self.add(Constant::NameAndType { name: name?, descriptor: descriptor? })?;
+        let name_and_type =
+            self.add(Constant::NameAndType { name: name?, descriptor: descriptor? })?;
         self.add(Constant::Member { tag, class, name_and_type })
     }
 

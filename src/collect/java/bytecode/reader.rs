@@ -21,7 +21,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        let taken = self.bytes[self.offset..].get(..count).context("the class file is cut short")?;
+        let taken =
+            self.bytes[self.offset..].get(..count).context("the class file is cut short")?;
         self.offset += count;
         Ok(taken)
     }

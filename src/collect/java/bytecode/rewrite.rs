@@ -45,7 +45,9 @@ pub fn insert(graph: &Graph<'_>, pool: &Pool, insertion: Insertion<'_>) -> Optio
 enum Label {
     /// The first of what was added before a block.
     Approach(usize),
-    Landing { edge: usize },
+    Landing {
+        edge: usize,
+    },
     Block(usize),
 }
 
@@ -87,7 +89,9 @@ impl<'a> Layout<'a> {
             for edge in &block.edges {
                 match (flow, edge.label) {
                     (Flow::Goto(_), _) => {}
-                    (Flow::Next, _) | (_, EdgeLabel::False) => falls_in[edge.to as usize] = Some(number),
+                    (Flow::Next, _) | (_, EdgeLabel::False) => {
+                        falls_in[edge.to as usize] = Some(number)
+                    }
                     _ => landings[edge.to as usize].push(number),
                 }
                 number += 1;
@@ -159,7 +163,9 @@ impl<'a> Layout<'a> {
             Flow::Branch(_) | Flow::Subroutine(_) => {
                 self.jump(instruction.opcode, self.destination(block, 0));
             }
-            Flow::Switch { cases, default } => self.switch(block, instruction.opcode, cases, *default),
+            Flow::Switch { cases, default } => {
+                self.switch(block, instruction.opcode, cases, *default)
+            }
         }
     }
 
@@ -192,7 +198,11 @@ impl<'a> Layout<'a> {
                 self.out.extend(key.to_be_bytes());
             }
             let has_own_edge = *target != default;
-            self.target(from, true, if has_own_edge { self.destination(block, nth) } else { otherwise });
+            self.target(
+                from,
+                true,
+                if has_own_edge { self.destination(block, nth) } else { otherwise },
+            );
             nth += usize::from(has_own_edge);
         }
     }
@@ -214,7 +224,9 @@ impl<'a> Layout<'a> {
         for attribute in &code.attributes {
             let data = match pool.bytes(attribute.name).ok()? {
                 b"StackMapTable" => self.stack_map(&attribute.data)?,
-                b"LineNumberTable" => self.table(&attribute.data, |[start, line]| [self.start(start), line])?,
+                b"LineNumberTable" => {
+                    self.table(&attribute.data, |[start, line]| [self.start(start), line])?
+                }
                 b"LocalVariableTable" | b"LocalVariableTypeTable" => {
                     self.table(&attribute.data, |[start, length, name, kind, slot]| {
                         let end = self.start(start.saturating_add(length));
@@ -237,7 +249,8 @@ impl<'a> Layout<'a> {
 
     fn handler(&self, [start, end, handler, caught]: [u16; 4]) -> Option<[u16; 4]> {
         let [start, end, handler] = [start, end, handler].map(|at| self.graph.block_at(at.into()));
-        let edge = 1 + self.graph.entries[1..].iter().position(|&entry| entry as usize == handler)?;
+        let edge =
+            1 + self.graph.entries[1..].iter().position(|&entry| entry as usize == handler)?;
         let labels = [Label::Approach(start), Label::Approach(end), self.landing(edge, handler)];
         let [start, end, handler] = labels.map(|label| self.labels[&label] as u16);
         Some([start, end, handler, caught])
@@ -253,7 +266,11 @@ impl<'a> Layout<'a> {
         if old == 0 { 0 } else { self.new_offset(old) }
     }
 
-    fn table<const N: usize>(&self, data: &[u8], moved: impl Fn([u16; N]) -> [u16; N]) -> Option<Vec<u8>> {
+    fn table<const N: usize>(
+        &self,
+        data: &[u8],
+        moved: impl Fn([u16; N]) -> [u16; N],
+    ) -> Option<Vec<u8>> {
         let rows: Vec<_> = Reader::new(data).rows().ok()?.into_iter().map(moved).collect();
         let mut out = Vec::new();
         put_rows(&mut out, &rows);
@@ -264,7 +281,8 @@ impl<'a> Layout<'a> {
         let mut moved = Vec::new();
         for frame in frames::read(data).ok()? {
             let block = self.graph.block_at(frame.offset);
-            let starts_block = self.graph.blocks.get(block).is_some_and(|at| at.offset == frame.offset);
+            let starts_block =
+                self.graph.blocks.get(block).is_some_and(|at| at.offset == frame.offset);
             let landings = if starts_block { &self.landings[block][..] } else { &[] };
             let landings = landings.iter().map(|&edge| self.labels[&Label::Landing { edge }]);
             let own = self.new_offset(u16::try_from(frame.offset).ok()?);

@@ -41,7 +41,11 @@ pub struct Classes {
 
 impl Classes {
     pub fn named(&self, internal_name: &str) -> impl Iterator<Item = &Class> {
-        self.by_internal_name.get(internal_name).into_iter().flatten().map(|&index| &self.all[index])
+        self.by_internal_name
+            .get(internal_name)
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.all[index])
     }
 
     fn tell_namesakes_apart(&mut self) {
@@ -52,13 +56,17 @@ impl Classes {
         }
         for class in self.all.iter_mut().filter(|class| counts[&class.unit_name] > 1) {
             let qualified: Name = format!("{}@{}", class.unit_name, class.folder.name).into();
-            renamed.entry(std::mem::replace(&mut class.unit_name, qualified.clone())).or_default().push(qualified);
+            renamed
+                .entry(std::mem::replace(&mut class.unit_name, qualified.clone()))
+                .or_default()
+                .push(qualified);
         }
         // Which namesake a class extends depends on the class path, so it is taken to extend all.
         for class in &mut self.all {
             if class.unit.supertypes.iter().any(|name| renamed.contains_key(name)) {
                 let all_of = |name: &Name| renamed.get(name).cloned().unwrap_or(vec![name.clone()]);
-                Arc::make_mut(&mut class.unit).supertypes = class.unit.supertypes.iter().flat_map(all_of).collect();
+                Arc::make_mut(&mut class.unit).supertypes =
+                    class.unit.supertypes.iter().flat_map(all_of).collect();
             }
         }
     }
@@ -79,13 +87,16 @@ impl Analyser {
         for folder in folders {
             for files in nests(folder, snapshot).into_values() {
                 let parts = files.iter().flat_map(|(name, digest)| [Digest::of(name), *digest]);
-                let key = Digest::of_all(parts.chain([Digest::of(folder.path.as_os_str().as_encoded_bytes())]));
+                let key = Digest::of_all(
+                    parts.chain([Digest::of(folder.path.as_os_str().as_encoded_bytes())]),
+                );
                 let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
                 let nest = match earlier.remove(&key) {
                     Some(nest) => nest,
                     None => analyse_nest(folder, &names)?,
                 };
-                let is_missing = |name: &String| !nest.iter().any(|class| class.internal_name == *name);
+                let is_missing =
+                    |name: &String| !nest.iter().any(|class| class.internal_name == *name);
                 classes.unreadable.extend(names.into_iter().filter(is_missing));
                 classes.all.extend(nest.iter().cloned());
                 self.nests.insert(key, nest);
@@ -148,9 +159,11 @@ pub fn sources(classes: &Classes, tracked: &[String]) -> Vec<Option<Name>> {
         a.zip(b).take_while(|(a, b)| a == b).count()
     };
     let source = |class: &Class| {
-        let (top_level, _) = class.internal_name.split_once('$').unwrap_or((&class.internal_name, ""));
+        let (top_level, _) =
+            class.internal_name.split_once('$').unwrap_or((&class.internal_name, ""));
         let guessed = format!("{}.java", top_level.rsplit('/').next()?);
-        let candidates = by_file_name.get(class.analysed.source_file.as_deref().unwrap_or(&guessed))?;
+        let candidates =
+            by_file_name.get(class.analysed.source_file.as_deref().unwrap_or(&guessed))?;
         // Best is the one in the class's package, and among those the one in its module.
         let likeness = |path: &&&str| {
             let package = shared(&mut path.rsplit('/').skip(1), &mut top_level.rsplit('/').skip(1));

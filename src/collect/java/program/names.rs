@@ -147,7 +147,8 @@ impl Names {
                         let Some(lambda) = lambdas.remove(&target) else { continue };
                         let count = counts.entry(site).or_default();
                         *count += 1;
-                        self.members.insert(target, Renamed::Lambda(format!("{site} lambda {count}")));
+                        self.members
+                            .insert(target, Renamed::Lambda(format!("{site} lambda {count}")));
                         pending.push(lambda);
                     }
                 }
@@ -169,7 +170,8 @@ impl Names {
             let owner = class.pool.class_name(enclosing.u16()?)?.into_owned();
             let name = class.name()?.into_owned();
             let Some(tail) = name.strip_prefix(&format!("{owner}$")) else { continue };
-            let (digits, local) = tail.split_at(tail.find(|c: char| !c.is_ascii_digit()).unwrap_or(tail.len()));
+            let (digits, local) =
+                tail.split_at(tail.find(|c: char| !c.is_ascii_digit()).unwrap_or(tail.len()));
             if let Ok(number) = digits.parse::<u32>() {
                 numbered.push((owner, number, local.to_owned(), name));
             }
@@ -227,7 +229,8 @@ fn accessor_name(class: &ClassFile, accessor: &MemberInfo) -> Result<String> {
     if let Some(code) = accessor.code(&class.pool)? {
         for instruction in code.instructions()? {
             digester.add([instruction.opcode]);
-            if let Some(Ok(member)) = instruction.constant().map(|(at, _)| class.pool.reference(at)) {
+            if let Some(Ok(member)) = instruction.constant().map(|(at, _)| class.pool.reference(at))
+            {
                 digester.add(&member.name);
                 target = member.name;
             }

@@ -23,12 +23,15 @@ impl Analyser {
         jdk: &Jdk,
         workspace: &Workspace,
     ) -> Result<BTreeMap<Name, Arc<Unit>>> {
-        let mut seen: BTreeSet<Name> = classes.all.iter().map(|class| class.unit_name.clone()).collect();
+        let mut seen: BTreeSet<Name> =
+            classes.all.iter().map(|class| class.unit_name.clone()).collect();
         let mut found = BTreeMap::new();
-        let mut subtypes: Vec<Arc<Unit>> = classes.all.iter().map(|class| class.unit.clone()).collect();
+        let mut subtypes: Vec<Arc<Unit>> =
+            classes.all.iter().map(|class| class.unit.clone()).collect();
         while !subtypes.is_empty() {
             let supertypes = subtypes.iter().flat_map(|unit| unit.supertypes.iter().cloned());
-            let wanted: BTreeSet<Name> = supertypes.filter(|name| seen.insert(name.clone())).collect();
+            let wanted: BTreeSet<Name> =
+                supertypes.filter(|name| seen.insert(name.clone())).collect();
             let internal: Vec<String> = wanted.iter().map(|name| name.replace('.', "/")).collect();
             self.ask_jdk(&internal, jdk, workspace)?;
             subtypes.clear();

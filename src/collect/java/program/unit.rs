@@ -107,7 +107,11 @@ fn declaration(class: &ClassFile, names: &Names, info: &MemberInfo) -> Result<Me
         modifiers: info.access.into(),
         annotations: None,
         details: None,
-        implementation: if is_abstract { Implementation::Absent } else { Implementation::Unobserved },
+        implementation: if is_abstract {
+            Implementation::Absent
+        } else {
+            Implementation::Unobserved
+        },
     })
 }
 

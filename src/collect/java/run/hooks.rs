@@ -30,7 +30,8 @@ const fn hook(
 
 const FILE: &[&str] = &["java/io/File"];
 const CLASS: &[&str] = &["java/lang/Class"];
-const READERS: &[&str] = &["java/io/FileInputStream", "java/io/RandomAccessFile", "java/util/zip/ZipFile"];
+const READERS: &[&str] =
+    &["java/io/FileInputStream", "java/io/RandomAccessFile", "java/util/zip/ZipFile"];
 const PROVIDERS: &[&str] = &[
     "sun/nio/fs/AbstractFileSystemProvider",
     "sun/nio/fs/UnixFileSystemProvider",
@@ -107,7 +108,11 @@ fn patch(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
                 && descriptor.starts_with(hook.parameters)
         });
         let (Some(hook), Some(code)) = (hook, method.code(pool)?) else { continue };
-        let target = pool.add_member("java/rtscope/Hooks", hook.call, "(Ljava/lang/Object;Ljava/lang/Object;)V");
+        let target = pool.add_member(
+            "java/rtscope/Hooks",
+            hook.call,
+            "(Ljava/lang/Object;Ljava/lang/Object;)V",
+        );
         let mut call = Vec::new();
         for index in 0..2 {
             match hook.arguments.get(index) {

@@ -49,7 +49,11 @@ enum Reply {
 
 impl Jvm {
     /// `command` lacks the runner's last two arguments. The inner error is why it did not start.
-    pub fn start(mut command: Command, isolation: Isolation, folder: &Path) -> Result<Result<Self, String>> {
+    pub fn start(
+        mut command: Command,
+        isolation: Isolation,
+        folder: &Path,
+    ) -> Result<Result<Self, String>> {
         let (record, errors) = (folder.join("record"), folder.join("errors"));
         command.arg(&record).arg(if isolation == Isolation::Loader { "shared" } else { "alone" });
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&errors)?);
@@ -93,7 +97,10 @@ impl Jvm {
             self.requests = None;
             let code = self.process.wait(STOP_LIMIT)?.and_then(|status| status.code());
             let is_whole = fs::read(&self.record)?.ends_with(b"halted\n");
-            ensure!(code != Some(CANNOT_RECORD) || is_whole, "a test's record cannot be written; is the disk full?");
+            ensure!(
+                code != Some(CANNOT_RECORD) || is_whole,
+                "a test's record cannot be written; is the disk full?"
+            );
         }
         let record = String::from_utf8_lossy(&fs::read(&self.record)?).into_owned();
         let record = Some(record).filter(|record| !record.is_empty());

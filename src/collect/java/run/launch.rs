@@ -17,7 +17,8 @@ use crate::collect::java::module::{Framework, Module};
 use crate::collect::workspace::Workspace;
 use crate::study::Digest;
 
-const MANIFEST: &str = "Manifest-Version: 1.0\nPremain-Class: java.rtscope.Agent\nCan-Redefine-Classes: true\n";
+const MANIFEST: &str =
+    "Manifest-Version: 1.0\nPremain-Class: java.rtscope.Agent\nCan-Redefine-Classes: true\n";
 
 /// What every test JVM of a revision has in common.
 pub struct Recorder<'a> {
@@ -61,27 +62,45 @@ impl<'a> Recorder<'a> {
         let execution = &module.execution;
         let mut class_path = module.class_path.paths();
         let (adapter, sources) = framework.adapter();
-        let against = [Digest::of(self.classes.as_os_str().as_encoded_bytes()), module.framework_digest()];
+        let against =
+            [Digest::of(self.classes.as_os_str().as_encoded_bytes()), module.framework_digest()];
         let compile_path = [class_path.clone(), vec![self.classes.clone()]].concat();
 
         let mut system = BTreeMap::from([
             ("basedir".to_owned(), execution.module.display().to_string()),
             ("surefire.test.class.path".to_owned(), jdk::join(&class_path)?.display().to_string()),
         ]);
-        system.extend(execution.local_repository.clone().map(|folder| ("localRepository".into(), folder)));
+        system.extend(
+            execution.local_repository.clone().map(|folder| ("localRepository".into(), folder)),
+        );
         system.extend(execution.system_properties.clone());
         let system = system.into_iter().map(|(key, value)| (format!("system.{key}"), value));
-        let settings = system.chain(execution.runner_settings.clone()).chain([("adapter".into(), adapter.into())]);
-        let settings: String = settings.map(|(key, value)| format!("{}={}\n", escaped(&key), escaped(&value))).collect();
-        let settings_file = self.workspace.scratch.join(format!("{}.properties", Digest::of(&*module.scope)));
+        let settings = system
+            .chain(execution.runner_settings.clone())
+            .chain([("adapter".into(), adapter.into())]);
+        let settings: String = settings
+            .map(|(key, value)| format!("{}={}\n", escaped(&key), escaped(&value)))
+            .collect();
+        let settings_file =
+            self.workspace.scratch.join(format!("{}.properties", Digest::of(&*module.scope)));
         fs::write(&settings_file, settings)?;
         fs::create_dir_all(&execution.working_folder)?;
 
-        class_path.push(self.jdk.compile(self.workspace, sources, &compile_path, Digest::of_all(against))?);
+        class_path.push(self.jdk.compile(
+            self.workspace,
+            sources,
+            &compile_path,
+            Digest::of_all(against),
+        )?);
         // Our agent comes first, so that it sees each class before any other agent changes it.
         let mut arguments = self.options.clone();
         arguments.extend(execution.jvm_args.iter().map(OsString::from));
-        arguments.extend(["-cp".into(), jdk::join(&class_path)?, "java.rtscope.Runner".into(), settings_file.into()]);
+        arguments.extend([
+            "-cp".into(),
+            jdk::join(&class_path)?,
+            "java.rtscope.Runner".into(),
+            settings_file.into(),
+        ]);
         Ok(Launch { jdk: self.jdk, module, arguments })
     }
 }
@@ -90,7 +109,10 @@ impl Launch<'_> {
     pub fn command(&self) -> Command {
         let mut command = self.jdk.java();
         let execution = &self.module.execution;
-        command.args(&self.arguments).envs(&execution.environment).current_dir(&execution.working_folder);
+        command
+            .args(&self.arguments)
+            .envs(&execution.environment)
+            .current_dir(&execution.working_folder);
         command
     }
 }

@@ -39,13 +39,26 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(built: &'a Built, jobs: &[Job], jdk: &'a Jdk, workspace: &'a Workspace) -> Result<Self> {
+    pub fn new(
+        built: &'a Built,
+        jobs: &[Job],
+        jdk: &'a Jdk,
+        workspace: &'a Workspace,
+    ) -> Result<Self> {
         let images = probes::images(&built.classes)?;
-        let recorder = Recorder::new(jdk, workspace, &probes::pack(&images, &hooks::hooked_classes(jdk, workspace)?))?;
+        let recorder = Recorder::new(
+            jdk,
+            workspace,
+            &probes::pack(&images, &hooks::hooked_classes(jdk, workspace)?),
+        )?;
         let mut launches = HashMap::new();
         for candidate in jobs.iter().map(|job| &built.candidates[&job.test]) {
-            if let std::collections::hash_map::Entry::Vacant(launch) = launches.entry(candidate.module) {
-                launch.insert(recorder.launch(&built.modules[candidate.module], candidate.framework)?);
+            if let std::collections::hash_map::Entry::Vacant(launch) =
+                launches.entry(candidate.module)
+            {
+                launch.insert(
+                    recorder.launch(&built.modules[candidate.module], candidate.framework)?,
+                );
             }
         }
         Ok(Self { built, workspace, images, launches })
@@ -68,7 +81,9 @@ impl<'a> Session<'a> {
     fn run_shared(&self, jobs: &[Job], workers: usize, progress: &Progress) -> Result<Vec<Run>> {
         // The longest go first, so that no worker is left with one at the end.
         let mut order: Vec<usize> = (0..jobs.len()).collect();
-        order.sort_by_key(|&index| (self.candidate(&jobs[index]).module, Reverse(jobs[index].expected_ms)));
+        order.sort_by_key(|&index| {
+            (self.candidate(&jobs[index]).module, Reverse(jobs[index].expected_ms))
+        });
         let next = AtomicUsize::new(0);
         let work = || -> Result<Vec<(usize, Run)>> {
             let folder = tempfile::tempdir_in(&self.workspace.scratch)?;
@@ -77,8 +92,16 @@ impl<'a> Session<'a> {
             loop {
                 let taken = next.fetch_add(1, Ordering::Relaxed);
                 let Some(&index) = order.get(taken) else { return Ok(runs) };
-                progress.doing(&format!("test {} of {}: {}", taken + 1, jobs.len(), jobs[index].test));
-                runs.push((index, self.attempt(&jobs[index], &mut jvm, Isolation::Loader, folder.path())?));
+                progress.doing(&format!(
+                    "test {} of {}: {}",
+                    taken + 1,
+                    jobs.len(),
+                    jobs[index].test
+                ));
+                runs.push((
+                    index,
+                    self.attempt(&jobs[index], &mut jvm, Isolation::Loader, folder.path())?,
+                ));
             }
         };
         let shares: Vec<_> = std::thread::scope(|scope| {
@@ -95,9 +118,16 @@ impl<'a> Session<'a> {
     }
 
     /// `kept` is the worker's JVM from its last job, with the module that it was started for.
-    fn attempt(&self, job: &Job, kept: &mut Option<(usize, Jvm)>, isolation: Isolation, folder: &Path) -> Result<Run> {
+    fn attempt(
+        &self,
+        job: &Job,
+        kept: &mut Option<(usize, Jvm)>,
+        isolation: Isolation,
+        folder: &Path,
+    ) -> Result<Run> {
         let Candidate { class, module, .. } = self.candidate(job);
-        let reusable = kept.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
+        let reusable =
+            kept.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
         let jvm = match reusable {
             Some((_, jvm)) => Ok(jvm),
             None => Jvm::start(self.launches[module].command(), isolation, folder)?,
@@ -106,7 +136,13 @@ impl<'a> Session<'a> {
             Ok(jvm) => jvm,
             Err(problem) => {
                 let message = Some(super::log::tidy(&problem, &self.built.tree));
-                return Ok(Run { outcome: Outcome::Crashed, duration_ms: None, cases: None, message, trace: None });
+                return Ok(Run {
+                    outcome: Outcome::Crashed,
+                    duration_ms: None,
+                    cases: None,
+                    message,
+                    trace: None,
+                });
             }
         };
         let attempt = jvm.run(class, job.limit)?;

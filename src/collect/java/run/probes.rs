@@ -28,9 +28,12 @@ impl Image<'_> {
 
     /// The edges that were or may have been crossed, given the sorted probes that were hit.
     pub fn edges(&self, hits: &[u32]) -> Vec<u32> {
-        let [start, end] = [self.probes.start, self.probes.end].map(|at| hits.partition_point(|hit| *hit < at));
-        let mut edges: Vec<u32> = hits[start..end].iter().map(|hit| hit - self.probes.start).collect();
-        let entered: Vec<_> = self.entry_only.iter().filter(|method| edges.contains(&method.start)).collect();
+        let [start, end] =
+            [self.probes.start, self.probes.end].map(|at| hits.partition_point(|hit| *hit < at));
+        let mut edges: Vec<u32> =
+            hits[start..end].iter().map(|hit| hit - self.probes.start).collect();
+        let entered: Vec<_> =
+            self.entry_only.iter().filter(|method| edges.contains(&method.start)).collect();
         edges.extend(entered.into_iter().chain(&self.unprobed).cloned().flatten());
         edges
     }
@@ -70,13 +73,15 @@ fn place_probes(image: &mut Image<'_>, mut class: ClassFile) -> Result<()> {
     for method in &mut class.methods {
         let Some(code) = method.code(&class.pool)? else { continue };
         let graph = Graph::new(&code)?;
-        let count = graph.entries.len() + graph.blocks.iter().map(|block| block.edges.len()).sum::<usize>();
+        let count =
+            graph.entries.len() + graph.blocks.iter().map(|block| block.edges.len()).sum::<usize>();
         let probes = image.probes.end..image.probes.end + count as u32;
         let edges = probes.start - image.probes.start..probes.end - image.probes.start;
         image.probes.end = probes.end;
 
         let on_edges = |pool: &mut Pool| {
-            let code: Vec<_> = probes.clone().map(|id| probe(pool, hits?, id)).collect::<Option<_>>()?;
+            let code: Vec<_> =
+                probes.clone().map(|id| probe(pool, hits?, id)).collect::<Option<_>>()?;
             insert(&graph, pool, Insertion::OnEdges(&code)).filter(|_| !graph.has_subroutines())
         };
         let at_entry = |pool: &mut Pool| {
@@ -102,7 +107,16 @@ fn probe(pool: &mut Pool, hits: u16, id: u32) -> Option<Vec<u8>> {
         Ok(small) => (op::SIPUSH, small.to_be_bytes()),
         Err(_) => (op::LDC_W, pool.add_integer(id)?.to_be_bytes()),
     };
-    Some([&[op::GETSTATIC][..], &hits.to_be_bytes(), &[push], &operand, &[op::ICONST_1, op::BASTORE]].concat())
+    Some(
+        [
+            &[op::GETSTATIC][..],
+            &hits.to_be_bytes(),
+            &[push],
+            &operand,
+            &[op::ICONST_1, op::BASTORE],
+        ]
+        .concat(),
+    )
 }
 
 /// The file that `Agent.read` reads.
@@ -116,7 +130,14 @@ pub fn pack(images: &[Image<'_>], hooked: &[(&str, Vec<u8>)]) -> Vec<u8> {
     out.extend(number(images.len()));
     for image in images {
         let checksum = image.classes.first().map_or(0, |class| crc32fast::hash(&class.bytes));
-        out.extend([sized(image.internal_name.as_bytes()), checksum.to_be_bytes().into(), sized(&image.probed)].concat());
+        out.extend(
+            [
+                sized(image.internal_name.as_bytes()),
+                checksum.to_be_bytes().into(),
+                sized(&image.probed),
+            ]
+            .concat(),
+        );
     }
     out
 }

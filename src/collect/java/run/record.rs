@@ -9,23 +9,34 @@ use super::probes::Image;
 use crate::collect::java::built::{self, Built};
 use crate::collect::java::module::Module;
 use crate::collect::snapshot::{normalised, relative};
-use crate::study::{Cases, Cause, Dependency, DependencyKind as Kind, Observation, Outcome, Run, Trace};
+use crate::study::{
+    Cases, Cause, Dependency, DependencyKind as Kind, Observation, Outcome, Run, Trace,
+};
 
 const MAX_MESSAGE_WIDTH: usize = 500;
 
 pub fn run_of(attempt: &Attempt, built: &Built, module: &Module, images: &[Image<'_>]) -> Run {
     // A last line without its end was cut short.
     let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
-    let events: Vec<Vec<&str>> = lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
+    let events: Vec<Vec<&str>> =
+        lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
     let trace = attempt.record.is_some().then(|| {
-        let tracer = Tracer { built, module, images, seen: BTreeMap::new(), loaded: HashSet::new(), created: Vec::new() };
+        let tracer = Tracer {
+            built,
+            module,
+            images,
+            seen: BTreeMap::new(),
+            loaded: HashSet::new(),
+            created: Vec::new(),
+        };
         Arc::new(tracer.trace(&events))
     });
     let duration_ms = u32::try_from(attempt.elapsed.as_millis()).ok();
     let mut run = Run { outcome: Outcome::Crashed, duration_ms, cases: None, message: None, trace };
     match events.last().map(Vec::as_slice) {
         Some(["finished", millis, total, failed, skipped, message]) => {
-            let [total, failed, skipped] = [total, failed, skipped].map(|count| count.parse().unwrap_or(0));
+            let [total, failed, skipped] =
+                [total, failed, skipped].map(|count| count.parse().unwrap_or(0));
             run.cases = Some(Cases { total, failed, skipped });
             run.duration_ms = millis.parse().ok();
             run.outcome = match failed {
@@ -34,7 +45,8 @@ pub fn run_of(attempt: &Attempt, built: &Built, module: &Module, images: &[Image
                 _ => Outcome::Failed,
             };
             let message = message.replace(&*built.tree.to_string_lossy(), ".");
-            run.message = (failed > 0).then(|| crate::text::cut_end(&message, MAX_MESSAGE_WIDTH).into());
+            run.message =
+                (failed > 0).then(|| crate::text::cut_end(&message, MAX_MESSAGE_WIDTH).into());
         }
         _ if attempt.timed_out => run.outcome = Outcome::TimedOut,
         Some(["halted"]) => run.outcome = Outcome::Exited,
@@ -63,7 +75,8 @@ struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     fn trace(mut self, events: &[Vec<&str>]) -> Trace {
         let hits = events.iter().find_map(|event| event.strip_prefix(&["hits"]));
-        let hits: Option<Vec<u32>> = hits.map(|hits| hits.iter().flat_map(|hit| hit.parse()).collect());
+        let hits: Option<Vec<u32>> =
+            hits.map(|hits| hits.iter().flat_map(|hit| hit.parse()).collect());
         // Classes come first: whether a class file was loaded decides what reading it means.
         for event in events {
             match event[..] {
@@ -71,12 +84,19 @@ impl<'a> Tracer<'a> {
                     if let Some(image) = id.parse().ok().and_then(|id: usize| self.images.get(id)) {
                         // A JVM that died took the edges with it, so any may have been crossed.
                         let all = || image.all_edges().collect();
-                        self.class(image, hits.as_deref().map_or_else(all, |hits| image.edges(hits)));
+                        self.class(
+                            image,
+                            hits.as_deref().map_or_else(all, |hits| image.edges(hits)),
+                        );
                     }
                 }
                 // Another tool changed the class before the agent saw it, so it has no probes.
                 ["altered", name] => {
-                    for image in self.images.iter().filter(|image| image.internal_name == name.replace('.', "/")) {
+                    for image in self
+                        .images
+                        .iter()
+                        .filter(|image| image.internal_name == name.replace('.', "/"))
+                    {
                         self.class(image, image.all_edges().collect());
                     }
                 }
@@ -89,7 +109,8 @@ impl<'a> Tracer<'a> {
         self.add(Dependency::global(Kind::Setting, built::JDK), Cause::Harness);
         self.scoped(Kind::Setting, built::FRAMEWORK, Cause::Harness);
         self.scoped(Kind::Setting, built::OPTIONS, Cause::Harness);
-        let observe = |(dependency, (cause, edges))| Arc::new(Observation::new(dependency, cause, edges));
+        let observe =
+            |(dependency, (cause, edges))| Arc::new(Observation::new(dependency, cause, edges));
         Trace::new(self.seen.into_iter().map(observe).collect())
     }
 
@@ -107,7 +128,8 @@ impl<'a> Tracer<'a> {
             self.resource(&format!("{}.class", image.internal_name));
         }
         for class in &image.classes {
-            self.add(Dependency::global(Kind::Unit, class.unit_name.clone()), Cause::Code).extend(&edges);
+            self.add(Dependency::global(Kind::Unit, class.unit_name.clone()), Cause::Code)
+                .extend(&edges);
             if self.module.class_path.at(&class.folder.path).is_some() {
                 self.scoped(Kind::CodeFolder, &class.folder.name, Cause::Library);
             }
@@ -122,7 +144,9 @@ impl<'a> Tracer<'a> {
             ["missing", class] => {
                 // Every loader that hands a request on to the next says that it missed.
                 let file = format!("{}.class", class.replace('.', "/"));
-                if !class.contains(char::is_whitespace) && self.module.class_path.provider(&file).is_none() {
+                if !class.contains(char::is_whitespace)
+                    && self.module.class_path.provider(&file).is_none()
+                {
                     self.resource(&file);
                 }
             }
@@ -140,7 +164,9 @@ impl<'a> Tracer<'a> {
                     self.created.push(path);
                 }
             }
-            ["process"] => drop(self.add(Dependency::global(Kind::Unseen, "another process"), Cause::Code)),
+            ["process"] => {
+                self.add(Dependency::global(Kind::Unseen, "another process"), Cause::Code);
+            }
             _ => {}
         }
     }
@@ -189,7 +215,9 @@ impl<'a> Tracer<'a> {
         match in_folder.filter(|_| kind != Kind::Listing) {
             // Loading a class tries each folder in turn, and then reads the file.
             Some(name) if name.ends_with(".class") && kind == Kind::Presence => {}
-            Some(name) if name.strip_suffix(".class").is_some_and(|class| self.loaded.contains(class)) => {}
+            Some(name)
+                if name.strip_suffix(".class").is_some_and(|class| self.loaded.contains(class)) => {
+            }
             Some(name) => self.resource(&name),
             None => {
                 if let Some(name) = relative(path, &self.built.tree) {

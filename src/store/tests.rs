@@ -1,0 +1,176 @@
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use rusqlite::Connection;
+
+use super::{Writer, export, open};
+use crate::select::{Ignored, Selection, Technique};
+use crate::study::{Study, toy};
+
+fn lines(path: &Path, sql: &str) -> Vec<String> {
+    let connection = Connection::open(path).unwrap();
+    let mut statement = connection.prepare(sql).unwrap();
+    statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+fn refusal(path: &Path) -> String {
+    format!("{:#}", open(path).unwrap_err())
+}
+
+fn derived_selections(study: &Study) -> Vec<String> {
+    let mut all = Vec::new();
+    for project in &study.projects {
+        for at in 0..project.revisions.len() {
+            let selection = Selection::of(project, &project.suites[0], at, &Ignored::new());
+            for &technique in Technique::ALL {
+                let selected = selection.iter().flat_map(|selection| selection.selected(technique));
+                all.extend(selected.map(|verdict| {
+                    format!("{} {} {} {}", project.name, at + 1, technique.name(), verdict.test)
+                }));
+            }
+        }
+    }
+    all.sort();
+    all
+}
+
+const SELECTIONS: &str = "SELECT project || ' ' || position || ' ' || technique || ' ' || test FROM selections ORDER BY 1";
+
+proptest! {
+    #![proptest_config(toy::seeded(8))]
+
+    #[test]
+    fn a_study_comes_back_whole_and_its_views_agree(first in toy::histories(), second in toy::histories()) {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, copy) = (folder.path().join("a 'b' é?.db"), folder.path().join("copy.db"));
+        let study = Study { projects: vec![toy::project("a'; --", &first), toy::project("b", &second)] };
+        for at in 0..first.len() {
+            // A writer for each step, as after an interruption.
+            let mut writer = Writer::open(&path).unwrap();
+            study.projects.iter().for_each(|project| writer.append(project, at).unwrap());
+        }
+        export(&open(&path).unwrap(), &copy).unwrap();
+        for file in [&path, &copy] {
+            prop_assert!(open(file).unwrap() == study);
+            prop_assert_eq!(lines(file, SELECTIONS), derived_selections(&study));
+        }
+        let unknown = "SELECT DISTINCT project || position FROM counts WHERE selected IS NULL";
+        prop_assert_eq!(lines(&path, unknown).len(), first.iter().chain(&second).filter(|world| !world.builds).count());
+    }
+
+    #[test]
+    fn a_study_without_source_holds_none_in_any_byte(history in toy::histories()) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("study.db");
+        let mut study = Study { projects: vec![toy::project("toy", &history)] };
+        let is_private = || fs::read(&path).unwrap().windows(7).any(|bytes| bytes == b"private");
+        export(&study, &path).unwrap();
+        prop_assert!(is_private());
+        let before = derived_selections(&study);
+        study.projects[0].remove_source();
+        export(&study, &path).unwrap();
+        prop_assert!(!is_private());
+        prop_assert_eq!(derived_selections(&open(&path).unwrap()), before);
+    }
+}
+
+/// The demo as the first release stored it. Every later release must read it.
+fn write_first_release(path: &Path) {
+    let frozen = include_bytes!("../../tests/fixtures/format-1.db.zst");
+    fs::write(path, zstd::decode_all(&frozen[..]).unwrap()).unwrap();
+}
+
+/// For tests that need real data that never changes.
+pub fn first_release_study() -> Study {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_first_release(file.path());
+    open(file.path()).unwrap()
+}
+
+#[test]
+fn a_study_of_format_version_1_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.db");
+    write_first_release(&path);
+    let stored = lines(&path, SELECTIONS);
+    let study = open(&path).unwrap();
+    assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 322));
+    assert_eq!(derived_selections(&study), stored);
+    assert_eq!(study.projects[0].revisions[1].subject.as_deref(), Some("Round half cents to even"));
+}
+
+#[test]
+fn the_views_keep_their_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    drop(Writer::open(&path).unwrap());
+    let sql =
+        "SELECT v.name || ': ' || (SELECT group_concat(name, ' ') FROM pragma_table_info(v.name))
+               FROM sqlite_schema v WHERE type = 'view'";
+    let expected = [
+        "revisions: project position commit_id time subject built baseline",
+        "tests: project suite test",
+        "runs: project position commit_id suite test outcome duration_ms cases cases_failed cases_skipped",
+        "counts: project position commit_id suite technique built available selected",
+        "selections: project position commit_id suite technique test",
+    ];
+    assert_eq!(lines(&path, sql), expected);
+}
+
+#[test]
+fn other_files_are_refused_by_name_and_left_as_they_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    let change = |name, sql| Connection::open(path(name)).unwrap().execute_batch(sql).unwrap();
+    fs::write(path("notes"), "not a database, but long enough to be taken for a header").unwrap();
+    change("other", "CREATE TABLE project (x)");
+    export(&Study::default(), &path("newer")).unwrap();
+    change("newer", "PRAGMA user_version = 999");
+    for (name, words) in
+        [("notes", "not an SQLite file"), ("other", "another program"), ("newer", "newer rtscope")]
+    {
+        let before = fs::read(path(name)).unwrap();
+        assert!(refusal(&path(name)).contains(words), "{name}");
+        assert!(Writer::open(&path(name)).is_err());
+        assert_eq!(fs::read(path(name)).unwrap(), before);
+    }
+    assert!(refusal(&path("absent")).contains("cannot be opened") && !path("absent").exists());
+    assert!(refusal(folder.path()).contains("a folder"));
+}
+
+#[test]
+fn a_damaged_study_is_called_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    let study = first_release_study();
+    for damage in [
+        "DELETE FROM observation WHERE id = 3",
+        "DELETE FROM revision WHERE position = 2",
+        "UPDATE revision SET baseline = position",
+        "UPDATE unit SET packed = x'ffffffffffffffffff'",
+        "UPDATE trace SET observations = x'ffffffff0f'",
+        "UPDATE test_event SET outcome = 'won'",
+        "DROP TABLE body",
+    ] {
+        export(&study, &path).unwrap();
+        Connection::open(&path)
+            .unwrap()
+            .execute_batch(&format!("PRAGMA foreign_keys = 0; {damage}"))
+            .unwrap();
+        assert!(refusal(&path).contains("damaged"), "{damage}");
+    }
+    let whole = fs::read(&path).unwrap();
+    fs::write(&path, &whole[..whole.len() / 2]).unwrap();
+    assert!(refusal(&path).contains("damaged"));
+}
+
+#[test]
+fn a_second_writer_is_kept_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    let first = Writer::open(&path).unwrap();
+    assert!(format!("{:#}", Writer::open(&path).err().unwrap()).contains("another rtscope"));
+    drop(first);
+    assert!(Writer::open(&path).is_ok());
+}

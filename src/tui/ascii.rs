@@ -1,0 +1,28 @@
+//! Redraws a finished screen for terminals and fonts that have only ASCII.
+
+use ratatui::buffer::Buffer;
+
+pub fn simplify(buffer: &mut Buffer) {
+    for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+        let plain = match cell.symbol().chars().next().unwrap_or_default() {
+            '─' => '-',
+            '━' => '=',
+            '│' => '|',
+            '╭' | '╮' | '╰' | '╯' | '┏' | '┓' | '┗' | '┛' => '+',
+            '▁' | '▂' => '_',
+            '▃' | '▄' => 'o',
+            '▅' | '▆' => 'O',
+            '┃' | '▇' | '█' | '■' => '#',
+            '·' => '.',
+            '⋮' => ':',
+            '…' => '~',
+            '×' => 'x',
+            '▲' | '↑' => '^',
+            '↓' => 'v',
+            '←' => '<',
+            '→' | '›' => '>',
+            _ => '?',
+        };
+        cell.set_char(plain);
+    }
+}

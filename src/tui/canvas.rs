@@ -1,0 +1,129 @@
+//! What screens draw on: the cells, the theme, and a note of what the mouse can hit where.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Position as Point, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use unicode_width::UnicodeWidthStr;
+
+use super::keys::Action;
+use super::theme::Theme;
+use crate::report::Tone;
+use crate::study::Position;
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Pane {
+    Ratios,
+    Findings,
+    Suites,
+    Changes,
+    Tests,
+    Why,
+    Popup,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Target {
+    Action(Action),
+    Commit(Position),
+    Pane(Pane),
+    Row(Pane, usize),
+}
+
+#[derive(Default)]
+pub struct Targets(Vec<(Rect, Target)>);
+
+impl Targets {
+    /// What was drawn last lies on top.
+    pub fn at(&self, column: u16, row: u16) -> Option<Target> {
+        let hit = self.0.iter().rfind(|(area, _)| area.contains(Point::new(column, row)));
+        hit.map(|(_, target)| *target)
+    }
+}
+
+pub struct Canvas<'b> {
+    pub buffer: &'b mut Buffer,
+    pub theme: Theme,
+    pub targets: Targets,
+}
+
+impl Canvas<'_> {
+    pub fn span(&self, tone: Tone, text: impl AsRef<str>) -> Span<'static> {
+        Span::styled(text::printable(text.as_ref()).into_owned(), self.theme.tone(tone))
+    }
+
+    /// Cut at its end to `width` columns.
+    pub fn cut(&self, tone: Tone, text: &str, width: usize) -> Span<'static> {
+        self.span(tone, text::cut_end(&text::printable(text), width))
+    }
+
+    /// A name, cut in its middle or padded to exactly `width` columns.
+    pub fn name(&self, tone: Tone, name: &str, width: usize) -> Span<'static> {
+        let name = text::printable(name);
+        let cut = text::cut_middle(&name, width);
+        self.span(tone, format!("{cut}{}", " ".repeat(width.saturating_sub(cut.width()))))
+    }
+
+    /// On the first row of `area`.
+    pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
+        line.into().render(area, self.buffer);
+    }
+
+    pub fn target(&mut self, area: Rect, target: Target) {
+        self.targets.0.push((area, target));
+    }
+
+    /// Draws a box and returns the room inside it.
+    pub fn boxed(&mut self, area: Rect, title: &str, is_focused: bool) -> Rect {
+        let (border, style, tone) = match is_focused {
+            true => (BorderType::Thick, self.theme.accent(), Tone::Selected),
+            false => (BorderType::Rounded, self.theme.tone(Tone::Quiet), Tone::Strong),
+        };
+        Clear.render(area, self.buffer);
+        Block::bordered().border_type(border).border_style(style).render(area, self.buffer);
+        self.on_border(area, 0, tone, title, false);
+        area.inner(Margin::new(1, 1))
+    }
+
+    pub fn pane(&mut self, area: Rect, pane: Pane, title: &str, focus: Pane) -> Rect {
+        self.target(area, Target::Pane(pane));
+        self.boxed(area, title, pane == focus)
+    }
+
+    /// Text on the bottom border of the box around `inside`.
+    pub fn caption(&mut self, inside: Rect, text: &str) {
+        self.on_border(inside.outer(Margin::new(1, 1)), inside.height + 1, Tone::Quiet, text, true);
+    }
+
+    /// Text at the right of the top border, over the columns that end there.
+    pub fn column_headings(&mut self, inside: Rect, text: &str) {
+        self.on_border(inside.outer(Margin::new(1, 1)), 0, Tone::Quiet, text, true);
+    }
+
+    fn on_border(&mut self, area: Rect, row: u16, tone: Tone, text: &str, is_right: bool) {
+        let room = row_of(area.inner(Margin::new(1, 0)), row);
+        if !text.is_empty() && room.width > 2 {
+            let mut label = self.cut(tone, text, usize::from(room.width) - 2);
+            label.content = format!(" {} ", label.content).into();
+            let x = if is_right { room.right() - label.width() as u16 } else { room.x };
+            let place = Rect { x, width: label.width() as u16, ..room };
+            Clear.render(place.intersection(self.buffer.area), self.buffer);
+            self.line(place, label);
+        }
+    }
+}
+
+/// One row of `area`; empty if it has no such row.
+pub fn row_of(area: Rect, row: u16) -> Rect {
+    Rect {
+        y: area.y.saturating_add(row.min(area.height)),
+        height: (row < area.height).into(),
+        ..area
+    }
+}
+
+/// With a column free on either side.
+pub fn padded(area: Rect) -> Rect {
+    area.inner(Margin::new(1, 0))
+}

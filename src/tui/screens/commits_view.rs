@@ -1,0 +1,259 @@
+//! Lays out and draws the Commits screen.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Commits, percent};
+use crate::measure::Amount;
+use crate::report::{self, ChangeRow, Paragraph, Tone};
+use crate::select::Technique;
+use crate::study::FileStatus;
+use crate::text;
+use crate::tui::canvas::{Canvas, Pane, Target, padded, row_of};
+use crate::tui::choice::Choice;
+use crate::tui::widgets::{List, Timeline, bar, wrap};
+
+const SHARE_WIDTH: usize = 5;
+const MIN_BAR_WIDTH: usize = 6;
+const TIME_WIDTH: usize = 8;
+const MAX_SUITE_WIDTH: usize = 8;
+/// A change's name comes first, if room is short; then what happened to it; then its test time.
+const MIN_SUBJECT_WIDTH: usize = 24;
+
+pub fn draw(
+    screen: &mut Commits<'_>,
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    choice: &Choice<'_>,
+    is_small: bool,
+) {
+    let [top, rest] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
+    commit_line(screen, canvas, padded(top));
+    match screen.focus {
+        Pane::Tests if is_small => return tests(screen, canvas, rest, choice),
+        Pane::Changes if is_small => return changes(screen, canvas, rest, choice),
+        _ if is_small || screen.is_zoomed => return why(screen, canvas, rest),
+        _ => {}
+    }
+
+    let timeline = Timeline::new(choice);
+    let suites = choice.project().suites.len().min(usize::from(rest.height) / 4) as u16;
+    let heights = [
+        Length(timeline.height((rest.height / 5).max(suites + 1))),
+        Length(1),
+        Length((rest.height / 4).max(suites + 3)),
+        Fill(1),
+    ];
+    let [history, headline, upper, lower] = rest.layout(&Layout::vertical(heights));
+    timeline.draw(canvas, padded(history));
+    let headline = padded(headline);
+    canvas.line(headline, canvas.cut(Tone::Plain, &screen.headline, headline.width.into()));
+
+    let [left, right] =
+        upper.layout(&Layout::horizontal([Length((area.width * 2 / 5).clamp(34, 60)), Fill(1)]));
+    selected(canvas, left, choice);
+    changes(screen, canvas, right, choice);
+    let [left, right] =
+        lower.layout(&Layout::horizontal([Length((area.width * 3 / 10).clamp(27, 60)), Fill(1)]));
+    tests(screen, canvas, left, choice);
+    why(screen, canvas, right);
+}
+
+fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+    let (report, revision) = (&screen.report, screen.report.revision());
+    let place = format!("{}/{}  ", report.position + 1, report.project.revisions.len());
+    let known: Vec<String> =
+        [revision.short_id().into()].into_iter().chain(report::date(revision)).collect();
+    let mut line = Line::from(vec![
+        canvas.span(Tone::Strong, place),
+        canvas.span(Tone::Quiet, known.join("  ") + "  "),
+    ]);
+    let room = usize::from(area.width).saturating_sub(line.width());
+    line.push_span(match &revision.subject {
+        Some(subject) => canvas.cut(Tone::Strong, subject, room),
+        None => canvas.cut(Tone::Quiet, "--repo CLONE shows subjects and diffs", room),
+    });
+    canvas.line(area, line);
+}
+
+/// A row for each suite, a column for each technique.
+fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
+    let inside = canvas.boxed(area, "Selected", false);
+    let (area, suites) = (padded(inside), &choice.project().suites);
+    let counts = |suite: usize| choice.measured().series[suite].counts[choice.position()];
+    let names =
+        suites.iter().map(|suite| suite.name.width()).max().unwrap_or(0).min(MAX_SUITE_WIDTH);
+    let all_counts = choice.measured().series.iter().flat_map(|series| series.built());
+    let digits =
+        all_counts.map(|counts| counts.available.tests).max().unwrap_or(0).to_string().len().max(3)
+            + 1;
+    let column = usize::from(area.width).saturating_sub(names + digits) / Technique::ALL.len();
+    let shares = if column >= digits + SHARE_WIDTH + MIN_BAR_WIDTH + 2 { SHARE_WIDTH } else { 0 };
+    let bars = column.saturating_sub(digits + shares + 2);
+
+    let mut headings = vec![canvas.span(Tone::Quiet, format!("{:names$}{:>digits$}", "", "all"))];
+    headings.extend(Technique::ALL.iter().map(|&technique| {
+        let tone = if technique == choice.technique { Tone::Selected } else { Tone::Quiet };
+        canvas.name(tone, &format!("  {}", technique.name()), column)
+    }));
+    canvas.line(area, headings);
+
+    let first = (choice.suite + 2).saturating_sub(area.height.into());
+    for (row, (index, suite)) in (1..area.height).zip(suites.iter().enumerate().skip(first)) {
+        let figure = |amount: Option<Amount>| {
+            let tests = amount.map_or("-".into(), |amount| amount.tests.to_string());
+            Span::from(format!("{tests:>digits$}"))
+        };
+        let tone = if index == choice.suite { Tone::Selected } else { Tone::Plain };
+        let mut line = vec![
+            canvas.name(tone, &suite.name, names),
+            figure(counts(index).map(|counts| counts.available)),
+        ];
+        for &technique in Technique::ALL {
+            let share = counts(index).and_then(|counts| counts.ratio_pct(technique));
+            line.push(" ".into());
+            line.extend(bar(share, bars, canvas.theme.of(suite).accent()));
+            line.push(figure(counts(index).map(|counts| counts.selected(technique))));
+            line.extend(
+                (shares > 0)
+                    .then(|| canvas.span(Tone::Quiet, format!("{:>shares$}", percent(share, 0)))),
+            );
+        }
+        canvas.line(row_of(area, row), line);
+        canvas.target(row_of(area, row), Target::Row(Pane::Suites, index));
+    }
+    let times = counts(choice.suite)
+        .and_then(|counts| counts.selected(choice.technique).time_ms.zip(counts.available.time_ms));
+    if let Some((selected, all)) = times {
+        canvas.caption(
+            inside,
+            &format!("test time {} of {}", text::duration(selected), text::duration(all)),
+        );
+    }
+}
+
+fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
+    let inside = canvas.pane(area, Pane::Changes, "Changed", screen.focus);
+    let rows = &screen.report.rows;
+    if rows.is_empty() {
+        return canvas.line(padded(inside), canvas.span(Tone::Quiet, "No file changed."));
+    }
+    let column = |technique: Technique| technique.name().len() + 1;
+    let counts: usize = Technique::ALL.iter().copied().map(column).sum();
+    let room = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + counts);
+    let widest = |part: fn(&ChangeRow) -> &String| {
+        rows.iter().map(|row| part(row).width()).max().unwrap_or(0)
+    };
+    let subjects = widest(|row| &row.subject).max(MIN_SUBJECT_WIDTH);
+    let whats = Some(widest(|row| &row.what) + 2)
+        .filter(|whats| MIN_SUBJECT_WIDTH + whats <= room)
+        .unwrap_or(0);
+    let times = if subjects + whats + TIME_WIDTH <= room { TIME_WIDTH } else { 0 };
+    let subjects = subjects.min(room - whats - times);
+
+    let headings: String = Technique::ALL.iter().map(|each| format!(" {}", each.name())).collect();
+    let time = if times > 0 { "time" } else { "" };
+    canvas.column_headings(inside, format!("{headings}{time:>times$}").trim_start());
+
+    screen.changes.draw(
+        canvas,
+        inside,
+        (Pane::Changes, screen.focus),
+        rows.len(),
+        |canvas, index| {
+            let row = &rows[index];
+            let status = match row.status {
+                FileStatus::Added => Tone::Added,
+                FileStatus::Modified => Tone::Quiet,
+                FileStatus::Deleted => Tone::Removed,
+            };
+            let mut line = vec![canvas.span(status, format!("{} ", row.status.letter()))];
+            let Some(impact) = row.impact else {
+                // With no figures to show, what happened has their room.
+                let own = if whats > 0 {
+                    subjects
+                } else {
+                    row.subject.width().min((room + counts).saturating_sub(row.what.width() + 2))
+                };
+                line.extend([
+                    canvas.name(Tone::Plain, &row.subject, own),
+                    canvas.span(Tone::Quiet, format!("  {}", row.what)),
+                ]);
+                return line.into();
+            };
+            line.push(canvas.name(Tone::Plain, &row.subject, subjects));
+            let what = if whats > 0 { format!("  {}", row.what) } else { String::new() };
+            line.push(canvas.name(Tone::Quiet, &what, room - subjects - times));
+            for &technique in Technique::ALL {
+                let tests = impact.of(technique).tests;
+                let tone = if tests > 0 && technique == choice.technique {
+                    Tone::Selected
+                } else {
+                    Tone::Plain
+                };
+                line.push(canvas.span(tone, format!("{tests:>0$}", column(technique))));
+            }
+            let time = impact.of(choice.technique).time_ms.map_or("-".into(), text::duration);
+            line.extend((times > 0).then(|| canvas.span(Tone::Quiet, format!("{time:>times$}"))));
+            line.into()
+        },
+    );
+    canvas.caption(inside, &screen.changes.place(rows.len()));
+}
+
+fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
+    let (report, listed) = (&screen.report, &screen.listed);
+    let title = match report.rows.get(screen.changes.cursor).filter(|_| screen.is_by_change) {
+        Some(change) => format!("Tests of {}", change.subject),
+        None => format!("Tests, {}, {}", choice.suite().name, choice.technique.name()),
+    };
+    let inside = canvas.pane(area, Pane::Tests, &title, screen.focus);
+    if report.selection.is_none() {
+        let mut unknown = Paragraph::default();
+        unknown.text(Tone::Quiet, "Unknown: the commit does not build.");
+        let lines = wrap(&unknown, padded(inside).width, canvas.theme);
+        return (0..)
+            .zip(lines)
+            .for_each(|(row, line)| canvas.line(row_of(padded(inside), row), line));
+    }
+    let names = usize::from(inside.width).saturating_sub(List::MARGINS + 2 * Technique::ALL.len());
+    screen.tests.draw(
+        canvas,
+        inside,
+        (Pane::Tests, screen.focus),
+        listed.len(),
+        |canvas, index| {
+            let verdict = &report.verdicts()[listed[index]];
+            let run = report.suite.tests.get(report.position, &verdict.test);
+            let fails = run.is_some_and(|run| run.outcome.is_failure());
+            let tone =
+                if verdict.is_selected(choice.technique) { Tone::Plain } else { Tone::Quiet };
+            let name = report::short_name(&verdict.test);
+            let mut line = match fails {
+                true => vec![
+                    canvas.name(tone, &name, names.saturating_sub(2)),
+                    canvas.span(Tone::Problem, " ×"),
+                ],
+                false => vec![canvas.name(tone, &name, names)],
+            };
+            line.extend(Technique::ALL.iter().map(|&technique| {
+                match verdict.is_selected(technique) {
+                    true => canvas
+                        .span(Tone::Selected, format!(" {}", technique.name()[..1].to_uppercase())),
+                    false => canvas.span(Tone::Quiet, " ·"),
+                }
+            }));
+            line.into()
+        },
+    );
+    let filter =
+        if screen.filter.is_empty() { String::new() } else { format!("  /{}", screen.filter) };
+    canvas.caption(inside, &(screen.tests.place(listed.len()) + &filter));
+}
+
+fn why(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+    let inside = canvas.pane(area, Pane::Why, &screen.why_title, screen.focus);
+    screen.why.draw(canvas, inside);
+}

@@ -1,0 +1,138 @@
+//! Takes the terminal over, and gives it back however the program ends.
+
+use std::io::{self, IsTerminal, Stdout};
+use std::mem::ManuallyDrop;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use anyhow::Result;
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{self, Event};
+use crossterm::{cursor, execute, terminal};
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+
+/// crossterm never reports a terminal that is gone, and under `nohup` no signal does.
+const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+pub enum Input {
+    Event(Event),
+    Suspend,
+    End,
+}
+
+pub struct Terminal {
+    /// Never dropped: ratatui would print an error, and so panic, if the terminal is gone.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdout>>>,
+    inputs: Receiver<Input>,
+    mouse: bool,
+}
+
+impl Terminal {
+    pub fn open(mouse: bool) -> Result<Self> {
+        let report_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report_panic(panic);
+        }));
+        let (sender, inputs) = mpsc::channel();
+        forward_signals(sender.clone())?;
+        let mut terminal = Self { screen: blank_screen()?, inputs, mouse };
+        terminal.take_over()?;
+        std::thread::spawn(move || {
+            while event::read().is_ok_and(|event| sender.send(Input::Event(event)).is_ok()) {}
+            let _ = sender.send(Input::End);
+        });
+        Ok(terminal)
+    }
+
+    fn take_over(&mut self) -> Result<()> {
+        terminal::enable_raw_mode()?;
+        let clear = terminal::Clear(terminal::ClearType::All);
+        execute!(io::stdout(), terminal::EnterAlternateScreen, clear, event::EnableBracketedPaste)?;
+        self.set_mouse(self.mouse)
+    }
+
+    pub fn set_mouse(&mut self, is_on: bool) -> Result<()> {
+        self.mouse = is_on;
+        if is_on {
+            execute!(io::stdout(), event::EnableMouseCapture)?;
+        } else {
+            execute!(io::stdout(), event::DisableMouseCapture)?;
+        }
+        Ok(())
+    }
+
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> Result<()> {
+        self.screen.draw(|frame| paint(frame.buffer_mut()))?;
+        Ok(())
+    }
+
+    /// Waits for one input, and takes all that are queued behind it.
+    pub fn inputs(&self) -> Vec<Input> {
+        let first = loop {
+            match self.inputs.recv_timeout(LOSS_CHECK_INTERVAL) {
+                Ok(input) => break input,
+                Err(RecvTimeoutError::Timeout) if io::stdin().is_terminal() => {}
+                Err(_) => break Input::End,
+            }
+        };
+        std::iter::once(first).chain(self.inputs.try_iter()).collect()
+    }
+
+    /// Through the terminal (OSC 52), so that it works over SSH.
+    pub fn copy(&self, text: &str) -> Result<()> {
+        Ok(execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?)
+    }
+
+    /// Returns when the shell brings the program back.
+    pub fn suspend(&mut self) -> Result<()> {
+        restore();
+        #[cfg(unix)]
+        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        self.screen = blank_screen()?;
+        self.take_over()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn blank_screen() -> Result<ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdout>>>> {
+    Ok(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?))
+}
+
+/// Failures are ignored: they mean that there is no terminal left to restore.
+fn restore() {
+    // Leaving the alternate screen twice would move the cursor back over a panic's message.
+    if terminal::is_raw_mode_enabled().unwrap_or(false) {
+        let _ = execute!(
+            io::stdout(),
+            event::DisableMouseCapture,
+            event::DisableBracketedPaste,
+            terminal::LeaveAlternateScreen,
+            cursor::Show
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+#[cfg(unix)]
+fn forward_signals(sender: Sender<Input>) -> Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+    std::thread::spawn(move || {
+        let input = |signal| if signal == SIGTSTP { Input::Suspend } else { Input::End };
+        signals.forever().try_for_each(|signal| sender.send(input(signal)))
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn forward_signals(_: Sender<Input>) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! The commands that read a study, on the built-in sample.
+
+use std::process::Stdio;
+
+use crate::demo::commit_demo;
+use crate::support::{Sandbox, assert_says, words};
+
+const DEMO: [&str; 4] = ["--project", "demo", "--suite", "mwt"];
+
+fn on_demo<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+    [arguments, &DEMO].concat()
+}
+
+#[test]
+fn tables_begin_with_the_promised_columns() {
+    let sandbox = Sandbox::new();
+    for (command, columns) in [
+        ("select", "project,commit,suite,technique,test"),
+        (
+            "report commits",
+            "project,position,commit,suite,technique,built,available,selected,available_ms,selected_ms,date,subject",
+        ),
+        ("report measures", "project,suite,technique,measure,value"),
+        (
+            "report overview",
+            "project,suite,technique,selection_ratio_pct,pooled_ratio_pct,time_share_pct,no_selection_pct",
+        ),
+        ("report tests", "project,suite,test,outcome,cases,cases_failed,cases_skipped,duration_ms"),
+        (
+            "why --commit 2",
+            "project,commit,suite,technique,rank,subject,change,cause,selected,selected_ms,dependency,file,line",
+        ),
+        (
+            "why MoneyTest --commit 2",
+            "project,commit,suite,technique,test,selected,cause,dependency,subject,change,reason,file,line",
+        ),
+    ] {
+        let arguments = on_demo(&command.split(' ').collect::<Vec<_>>());
+        let print = |format| sandbox.run(&[&arguments[..], &["--format", format]].concat());
+        assert!(print("csv").starts_with(columns), "{command}");
+        let json: serde_json::Value = serde_json::from_str(&print("json")).unwrap();
+        assert_eq!(json.as_array().unwrap().len() + 1, print("csv").lines().count());
+        assert_says(&print("md"), "| project |");
+        assert_says(&print("latex"), "\\toprule");
+    }
+}
+
+#[test]
+fn the_sample_is_named_when_it_stands_in_and_never_when_a_study_was_named() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.command(&["report", "overview"]).output().unwrap();
+    assert_says(&String::from_utf8(output.stderr).unwrap(), "built-in sample");
+    assert_says(&sandbox.refused(&["report", "overview", "--study", "gone.db"], 1), "gone.db");
+    sandbox.write("rtscope.db", "");
+    assert_says(&sandbox.refused(&["report", "overview"], 1), "empty");
+}
+
+#[test]
+fn why_goes_from_the_test_to_the_hunk_and_explains_a_disagreement() {
+    let sandbox = Sandbox::new();
+    let why = |test| sandbox.run(&on_demo(&["why", test, "--commit", "2"]));
+    assert_says(&why("MoneyTest"), "method  selected  runs Money.");
+    assert_says(&why("MoneyTest"), " + ");
+    assert_says(&why("InvoiceTest"), "file    selected  uses Money, which changed");
+    assert_says(&why("InvoiceTest"), "method  skipped   never runs Money.");
+    assert_says(&why("CustomerTest"), "This commit changed Money, which it does not use.");
+    assert_says(&why("CustomerTest"), "Compared, by its record from commit 1");
+    let ranking = sandbox.run(&on_demo(&["why", "--commit", "2"]));
+    assert_says(&ranking, "accounts for all 10 under file; method would select 3.");
+}
+
+#[test]
+fn an_ignored_cause_selects_nothing_and_why_says_so() {
+    let sandbox = Sandbox::new();
+    let ignoring = on_demo(&["--ignore", "harness"]);
+    assert!(sandbox.selected(37, "method", &DEMO).contains("MoneyTest"));
+    assert_eq!(sandbox.selected(37, "file", &ignoring), words(""));
+    let why = sandbox.run(&[&["why", "MoneyTest", "--commit", "37"], &ignoring[..]].concat());
+    assert_says(&why, "the cause harness is ignored");
+}
+
+#[test]
+fn a_commit_that_does_not_build_is_unknown_and_not_zero() {
+    let sandbox = Sandbox::new();
+    let row = &sandbox.table(&on_demo(&["report", "commits", "--commit", "28"]))[0];
+    assert_eq!([&row["built"], &row["available"], &row["selected"]], ["false", "", ""]);
+    assert_says(&sandbox.refused(&on_demo(&["select", "--commit", "28"]), 1), "does not build");
+}
+
+#[test]
+fn mistakes_are_named_with_what_comes_nearest() {
+    let sandbox = Sandbox::new();
+    for (command, status, expected) in [
+        ("why MonyTest --commit 2 --project demo", 1, "MoneyTest"),
+        ("why SplitTest --commit 2 --project demo", 1, "not among the tests of this commit"),
+        ("select --commit 2", 1, "--project"),
+        ("select --commit 0 --project demo", 1, "no commit"),
+        ("select --project deno", 1, "demo"),
+        ("select --technique class", 2, "method"),
+        ("report measures --commit 2", 2, "whole history"),
+        ("colect", 2, "collect"),
+    ] {
+        assert_says(&sandbox.refused(&command.split(' ').collect::<Vec<_>>(), status), expected);
+    }
+}
+
+#[test]
+fn a_clone_brings_back_the_source_that_an_export_left_out() {
+    let sandbox = Sandbox::new();
+    let why = on_demo(&["why", "MoneyTest", "--commit", "2"]);
+    let with_source = sandbox.run(&why);
+    sandbox.run(&["export", "--project", "demo", "--no-source", "-o", "rtscope.db"]);
+    let without = sandbox.run(&why);
+    assert!(!without.contains("Round half cents") && without.contains("--repo"));
+    assert_says(&sandbox.refused(&["export", "-o", "rtscope.db"], 1), "--force");
+
+    commit_demo(&sandbox, 40);
+    assert_eq!(sandbox.run(&[&why[..], &["--repo", "subject"]].concat()), with_source);
+    assert_says(&sandbox.run(&["why", "--commit", "HEAD~38", "--repo", "subject"]), "2/40");
+}
+
+#[test]
+fn a_closed_pipe_ends_output_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Sandbox::new().command(&["select", "--sample"]);
+    let output = command.current_dir(".").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+/// The right values come from real Ekstazi 5.3.0 and from Dini et al. (2016).
+#[test]
+fn codec_lies_near_the_published_ratios_and_has_the_tests_that_ekstazi_misses() {
+    let sandbox = Sandbox::new();
+    let codec = ["--project", "codec", "--suite", "mwt", "--ignore", "harness"];
+    let measures = sandbox.table(&[&["report", "measures"], &codec[..]].concat());
+    let value = |technique: &str, measure: &str| -> f64 {
+        let row =
+            measures.iter().find(|row| row["technique"] == technique && row["measure"] == measure);
+        row.unwrap()["value"].parse().unwrap()
+    };
+    assert!((value("file", "selection_ratio_pct") - 8.11).abs() <= 0.7);
+    assert!((value("method", "selection_ratio_pct") - 6.92).abs() <= 0.7);
+    assert!((95.0..=105.0).contains(&value("file", "selections")));
+    assert!(value("method", "selections") <= 70.0);
+    for (position, tests) in [
+        (23, "RuleTest"),
+        (35, "BeiderMorseEncoderTest PhoneticEngineRegressionTest"),
+        (83, "DigestUtilsTest"),
+    ] {
+        assert!(
+            sandbox.selected(position, "file", &codec).is_superset(&words(tests)),
+            "{position}"
+        );
+    }
+}

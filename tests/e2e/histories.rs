@@ -1,0 +1,80 @@
+//! The changes that selection tools get wrong, each run through the real collector.
+
+use std::path::PathBuf;
+
+use crate::history_file::{History, plain_build};
+use crate::support::{Sandbox, in_project, jdk};
+
+fn check(fixture: &str, java_home: Option<PathBuf>) {
+    let mut sandbox = Sandbox::new();
+    sandbox.java_home = java_home;
+    let history = History::commit_into(&sandbox, &fixture.replace('_', "-"));
+    if fixture.starts_with("maven/") {
+        sandbox.run(&["collect", "subject"]);
+    } else {
+        sandbox.run(&plain_build(&sandbox));
+    }
+    history.check(&sandbox);
+}
+
+/// A test for each history of a folder, and one that no history there lacks its test.
+macro_rules! histories {
+    ($folder:ident: $($name:ident)+) => {
+        mod $folder {
+            $(
+                #[test]
+                #[ignore = "needs a JDK and Maven"]
+                fn $name() {
+                    super::check(concat!(stringify!($folder), "/", stringify!($name)), None);
+                }
+            )+
+
+            #[test]
+            fn every_history_has_a_test() {
+                let folder = super::in_project(concat!("tests/fixtures/", stringify!($folder)));
+                assert_eq!(folder.read_dir().unwrap().count(), [$(stringify!($name)),+].len());
+            }
+        }
+    };
+}
+
+histories!(changes:
+    accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable
+    broken_build child_jvm class_appears class_deleted constant cosmetic default_method endings
+    enum_constants field_hidden field_initial_value fields_reordered files handlers_and_locks
+    jdk_override jvm_globals lambda_renumbered lazy_cache library library_rebuilt member_added
+    member_looked_up methods_reordered moved object_methods overrides own_class_loader resource
+    resource_loaders service_loader shared_class stack_overflow static_initialiser
+    static_initialiser_added static_method_hidden superclass_beats_default supertypes
+    test_shapes threads unused_member
+);
+
+histories!(maven: junit3 modules settings);
+
+/// Those that lean most on the JDK's insides, which differ from version to version.
+fn check_on(version: u32) {
+    for name in [
+        "files",
+        "resource_loaders",
+        "jdk_override",
+        "member_looked_up",
+        "endings",
+        "jvm_globals",
+        "child_jvm",
+    ] {
+        check(&format!("changes/{name}"), Some(jdk(version)));
+    }
+    check("maven/settings", Some(jdk(version)));
+}
+
+#[test]
+#[ignore = "needs JDK 8 in JAVA_HOME_8, and Maven"]
+fn on_jdk_8() {
+    check_on(8);
+}
+
+#[test]
+#[ignore = "needs JDK 25 in JAVA_HOME_25, and Maven"]
+fn on_jdk_25() {
+    check_on(25);
+}

@@ -1,0 +1,113 @@
+//! Tiny histories with the right answers beside them. tests/fixtures/README.md gives the format.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use crate::support::{Sandbox, in_project, junit_folder, simple_name, words};
+
+const OUTCOMES: [&str; 5] = ["failed", "skipped", "timed_out", "exited", "crashed"];
+
+pub struct History {
+    /// For each commit, the keys and values of its `expect` section.
+    expectations: Vec<BTreeMap<String, String>>,
+}
+
+/// The first line of each part that starts with `marker`, and the rest of it.
+fn sections<'a>(text: &'a str, marker: &str) -> Vec<(&'a str, &'a str)> {
+    let starts: Vec<usize> = (text.match_indices(marker).map(|(at, _)| at))
+        .filter(|&at| at == 0 || text[..at].ends_with('\n'))
+        .chain([text.len()])
+        .collect();
+    let parts = starts.windows(2).map(|bounds| &text[bounds[0] + marker.len()..bounds[1]]);
+    parts.map(|part| part.split_once('\n').unwrap()).collect()
+}
+
+impl History {
+    pub fn commit_into(sandbox: &Sandbox, fixture: &str) -> Self {
+        let text = fs::read_to_string(in_project(&format!("tests/fixtures/{fixture}.history")));
+        let mut expectations = Vec::new();
+        for (heading, body) in sections(&text.unwrap(), "=== ") {
+            if let Some(subject) = heading.strip_prefix("commit ") {
+                sections(body, "--- ")
+                    .into_iter()
+                    .for_each(|(file, text)| apply(sandbox, file, text));
+                sandbox.commit(subject);
+                expectations.push(BTreeMap::new());
+            } else {
+                let pairs = body
+                    .lines()
+                    .filter(|line| !line.is_empty())
+                    .map(|line| line.split_once(':').unwrap());
+                *expectations.last_mut().unwrap() =
+                    pairs.map(|(key, value)| (key.into(), value.trim().into())).collect();
+            }
+        }
+        assert!(expectations.iter().any(|expected| expected.contains_key("method")));
+        Self { expectations }
+    }
+
+    /// Checks the study in the sandbox against every expectation.
+    pub fn check(&self, sandbox: &Sandbox) {
+        let commits = sandbox.table(&["report", "commits", "--technique", "file"]);
+        assert_eq!(commits.len(), self.expectations.len());
+        for (position, expected) in (1..).zip(&self.expectations) {
+            let why = || sandbox.run(&["why", "--commit", &position.to_string()]);
+            let built = expected.get("built").map_or("true", String::as_str);
+            assert_eq!(commits[position - 1]["built"], built, "{}", why());
+            for (key, value) in expected {
+                let actual = match key.as_str() {
+                    "built" => continue,
+                    "file" | "method" => sandbox.selected(position, key, &[]),
+                    "cause" => {
+                        assert_eq!(
+                            sandbox.selected(position, "file", &["--ignore", value]),
+                            words("")
+                        );
+                        continue;
+                    }
+                    _ => observed(sandbox, position, key),
+                };
+                assert_eq!(actual, words(value), "{key} at commit {position}:\n{}", why());
+            }
+        }
+    }
+}
+
+fn observed(sandbox: &Sandbox, position: usize, key: &str) -> BTreeSet<String> {
+    let tests = sandbox.table(&["report", "tests", "--commit", &position.to_string()]);
+    if key == "cases" {
+        let total: u32 = tests.iter().map(|row| row["cases"].parse::<u32>().unwrap()).sum();
+        return words(&total.to_string());
+    }
+    assert!(key == "tests" || OUTCOMES.contains(&key), "unknown key {key}");
+    let matching = tests.iter().filter(|row| key == "tests" || row["outcome"] == key);
+    matching.map(|row| simple_name(&row["test"])).collect()
+}
+
+fn apply(sandbox: &Sandbox, heading: &str, text: &str) {
+    let (action, file) = heading.split_once(' ').unwrap_or(("write", heading));
+    let file = format!("subject/{file}");
+    match action {
+        "write" => sandbox.write(&file, text),
+        "delete" => fs::remove_file(sandbox.path(&file)).unwrap(),
+        "edit" => {
+            let side = |sign| -> String {
+                text.lines()
+                    .filter_map(|line| Some(format!("{}\n", line.strip_prefix(sign)?)))
+                    .collect()
+            };
+            let (old, new) = (format!("\n{}", side('-')), format!("\n{}", side('+')));
+            let content = format!("\n{}", fs::read_to_string(sandbox.path(&file)).unwrap());
+            assert_eq!(content.matches(&old).count(), 1, "{file}: {old}");
+            sandbox.write(&file, &content.replace(&old, &new)[1..]);
+        }
+        _ => panic!("unknown action {action}"),
+    }
+}
+
+/// Writes `plain.toml`, which builds without Maven, and returns the arguments that collect with it.
+pub fn plain_build(sandbox: &Sandbox) -> [&'static str; 4] {
+    let settings = fs::read_to_string(in_project("tests/fixtures/plain-build.toml")).unwrap();
+    sandbox.write("plain.toml", settings.replace("/opt/junit", junit_folder().to_str().unwrap()));
+    ["collect", "subject", "--config", "plain.toml"]
+}

@@ -1,0 +1,151 @@
+//! A scratch folder with a repository in it, and ways to run rtscope there.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::OnceLock;
+
+use tempfile::TempDir;
+
+pub type Row = HashMap<String, String>;
+
+pub struct Sandbox {
+    folder: TempDir,
+    pub java_home: Option<PathBuf>,
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("rts é ").tempdir().unwrap();
+        Self { folder, java_home: None }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rtscope"));
+        command.args(arguments).current_dir(self.folder.path());
+        // A JVM can only name files with accents in a UTF-8 locale.
+        command.env("LC_ALL", "C.UTF-8");
+        command.env("RTSCOPE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("the cache"));
+        command.envs(self.java_home.iter().map(|home| ("JAVA_HOME", home)));
+        command
+    }
+
+    /// Standard output of a run that must succeed.
+    pub fn run(&self, arguments: &[&str]) -> String {
+        succeeded(self.command(arguments).output().unwrap())
+    }
+
+    /// Standard error of a run that must fail with `status`.
+    pub fn refused(&self, arguments: &[&str], status: i32) -> String {
+        failed(&mut self.command(arguments), status)
+    }
+
+    pub fn table(&self, arguments: &[&str]) -> Vec<Row> {
+        rows(&self.run(&[arguments, &["--format", "csv"]].concat()))
+    }
+
+    /// The simple names of the tests that a technique selects at a position.
+    pub fn selected(&self, position: usize, technique: &str, more: &[&str]) -> BTreeSet<String> {
+        let arguments = ["select", "--commit", &position.to_string(), "--technique", technique];
+        let rows = self.table(&[&arguments, more].concat());
+        rows.iter().map(|row| simple_name(&row["test"])).collect()
+    }
+
+    /// The repository lies in `subject`, and is made on first use.
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let git = |arguments: &[&str]| {
+            let mut git = Command::new("git");
+            git.current_dir(self.path("subject")).env("GIT_CONFIG_GLOBAL", self.path("none"));
+            git.args(["-c", "user.name=rtscope demo", "-c", "user.email=demo@example.invalid"]);
+            succeeded(git.args(arguments).output().unwrap())
+        };
+        if !self.path("subject/.git").exists() {
+            fs::create_dir_all(self.path("subject")).unwrap();
+            git(&["init", "--quiet", "--initial-branch=main"]);
+        }
+        git(arguments)
+    }
+
+    pub fn commit(&self, subject: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--allow-empty", "--message", subject]);
+    }
+}
+
+fn succeeded(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn failed(command: &mut Command, status: i32) -> String {
+    let output = command.output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{errors}");
+    errors
+}
+
+pub fn rows(csv: &str) -> Vec<Row> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+pub fn simple_name(test: &str) -> String {
+    test.rsplit('.').next().unwrap().into()
+}
+
+pub fn words(text: &str) -> BTreeSet<String> {
+    text.split_whitespace().map(String::from).collect()
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
+
+/// A folder with JUnit 4 and Hamcrest, fetched by Maven.
+pub fn junit_folder() -> &'static Path {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("junit");
+        fs::create_dir_all(&folder).unwrap();
+        for (artifact, jar) in [
+            ("junit:junit:4.13.2", "junit-4.13.2.jar"),
+            ("org.hamcrest:hamcrest-core:1.3", "hamcrest-core-1.3.jar"),
+        ] {
+            if !folder.join(jar).exists() {
+                let mut maven = Command::new("mvn");
+                maven.args([
+                    "-B",
+                    "-q",
+                    "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy",
+                ]);
+                maven
+                    .arg(format!("-Dartifact={artifact}"))
+                    .arg(format!("-DoutputDirectory={}", folder.display()));
+                succeeded(maven.current_dir(&folder).output().expect("Maven is installed"));
+            }
+        }
+        folder
+    })
+}
+
+/// The JDK that the variable `JAVA_HOME_<version>` names.
+pub fn jdk(version: u32) -> PathBuf {
+    let variable = format!("JAVA_HOME_{version}");
+    std::env::var_os(&variable)
+        .unwrap_or_else(|| panic!("set {variable} to a JDK {version}"))
+        .into()
+}

@@ -45,7 +45,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     match (&args.test, options.format) {
         (None, Format::Text) => {
             for report in &first {
-                let headline = report.headline(techniques[0]);
+                let headline = report.headline(techniques[0]).concat();
                 write!(
                     out,
                     "{}\n{}\n\n{}",

@@ -165,14 +165,15 @@ impl<'a> CommitReport<'a> {
         rows.collect()
     }
 
-    /// The commit in one sentence.
-    pub fn headline(&self, technique: Technique) -> String {
+    /// The commit in one sentence: the change that it starts with, if any, and the rest.
+    pub fn headline(&self, technique: Technique) -> [String; 2] {
         let Some(selection) = &self.selection else {
-            return "Does not build; the next commit is compared with the last that did.".into();
+            let rest = "Does not build; the next commit is compared with the last that did.";
+            return [String::new(), rest.into()];
         };
         let (selected, name) = (selection.selected(technique).count(), technique.name());
         let top = self.rows.first().and_then(|row| Some((row, row.impact?)));
-        match top {
+        let rest = match top {
             _ if self.revision().baseline.is_none() => {
                 "The first commit: every test is new, and runs to be recorded.".into()
             }
@@ -189,11 +190,9 @@ impl<'a> CommitReport<'a> {
                 let others = others.map(|other| {
                     format!("; {} would select {}", other.name(), impact.of(*other).tests)
                 });
-                format!(
-                    "{} {verb} for {share} under {name}{}.",
-                    row.subject,
-                    others.collect::<String>()
-                )
+                let rest =
+                    format!(" {verb} for {share} under {name}{}.", others.collect::<String>());
+                return [row.subject.clone(), rest];
             }
             _ if selection.selected(Technique::File).next().is_some() => {
                 format!(
@@ -208,7 +207,8 @@ impl<'a> CommitReport<'a> {
             None => {
                 "Selects nothing: neither compiled code nor anything a test reads changed.".into()
             }
-        }
+        };
+        [String::new(), rest]
     }
 
     /// What a row selects, and the diff behind it.

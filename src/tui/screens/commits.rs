@@ -20,7 +20,7 @@ pub struct Commits<'a> {
     /// What `report` was made for.
     key: Key,
     pub(super) report: CommitReport<'a>,
-    pub(super) headline: String,
+    pub(super) headline: [String; 2],
     pub(super) focus: Pane,
     /// Whether the explanation has the whole screen.
     pub(super) is_zoomed: bool,

@@ -48,8 +48,12 @@ pub fn draw(
     ];
     let [history, headline, upper, lower] = rest.layout(&Layout::vertical(heights));
     timeline.draw(canvas, padded(history));
-    let headline = padded(headline);
-    canvas.line(headline, canvas.cut(Tone::Plain, &screen.headline, headline.width.into()));
+    let ([subject, rest], headline) = (&screen.headline, padded(headline));
+    let room = usize::from(headline.width).saturating_sub(rest.width()).min(subject.width());
+    canvas.line(
+        headline,
+        vec![canvas.name(Tone::Strong, subject, room), canvas.span(Tone::Plain, rest)],
+    );
 
     let [left, right] =
         upper.layout(&Layout::horizontal([Length((area.width * 2 / 5).clamp(34, 60)), Fill(1)]));

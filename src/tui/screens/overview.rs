@@ -17,6 +17,7 @@ use crate::tui::widgets::{List, Timeline, bar, wrap};
 const MAX_NAME_WIDTH: usize = 16;
 const RATIO_WIDTH: usize = 8;
 const MAX_DESCRIPTION_LINES: usize = 2;
+const LEGEND_HEIGHT: u16 = RATIOS.len() as u16 + 2;
 
 pub struct Overview {
     focus: Pane,
@@ -142,6 +143,14 @@ impl Overview {
     }
 }
 
+fn draw_legend(canvas: &mut Canvas<'_>, area: Rect) {
+    let inside = padded(canvas.boxed(area, "Measures", false));
+    for (row, ratio) in (0..).zip(RATIOS) {
+        let heading = canvas.name(Tone::Strong, ratio.heading, RATIO_WIDTH);
+        canvas.line(row_of(inside, row), vec![heading, canvas.span(Tone::Plain, ratio.meaning)]);
+    }
+}
+
 impl<'a> Screen<'a> for Overview {
     fn follow(&mut self, choice: &Choice<'a>) {
         self.rows.clear();
@@ -229,11 +238,14 @@ impl<'a> Screen<'a> for Overview {
         let findings = self.findings.len().max(1) as u16 + 2;
         let timeline = Timeline::new(choice);
         let around = description.len() as u16 + 2;
-        let history =
-            timeline.height(area.height.saturating_sub(ratios + findings + around)) + around;
-        let [top, middle, bottom] =
-            area.layout(&Layout::vertical([Length(ratios), Length(history), Fill(1)]));
+        let mut spare = area.height.saturating_sub(ratios + findings + around);
+        let legend = if spare >= 3 * LEGEND_HEIGHT { LEGEND_HEIGHT } else { 0 };
+        spare -= legend;
+        let history = timeline.height(spare) + around;
+        let heights = [Length(ratios), Length(history), Fill(1), Length(legend)];
+        let [top, middle, bottom, legend] = area.layout(&Layout::vertical(heights));
 
+        draw_legend(canvas, legend);
         self.draw_ratios(canvas, top, choice);
         let inside = padded(canvas.boxed(middle, &self.extent, false));
         let [words, chart] =

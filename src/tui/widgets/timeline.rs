@@ -16,7 +16,7 @@ use crate::tui::choice::Choice;
 const LEVELS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 const MAX_COMMIT_WIDTH: usize = 4;
 const MAX_LABEL_WIDTH: usize = 10;
-const MAX_TRACK_HEIGHT: u16 = 4;
+const MAX_TRACK_HEIGHT: u16 = 8;
 
 pub struct Timeline<'c, 'a> {
     choice: &'c Choice<'a>,

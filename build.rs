@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// In the order in which the explorer shows them.
-const SAMPLES: &[&str] = &[];
+const SAMPLES: &[&str] = &["demo", "codec"];
 const BUDGET_BYTES: usize = 10_000_000;
 
 fn main() -> Result<(), Box<dyn Error>> {

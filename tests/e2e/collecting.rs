@@ -34,6 +34,7 @@ fn url(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn what_is_wrong_with_the_repository_is_said_plainly_and_no_study_is_left() {
     let sandbox = Sandbox::new();
     let refusal = |arguments: &[&str]| sandbox.refused(&[&["collect"], arguments].concat(), 1);
@@ -55,6 +56,7 @@ fn what_is_wrong_with_the_repository_is_said_plainly_and_no_study_is_left() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_missing_jdk_is_named() {
     let mut sandbox = Sandbox::new();
     commit_demo(&sandbox, 1);

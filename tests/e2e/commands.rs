@@ -105,6 +105,7 @@ fn mistakes_are_named_with_what_comes_nearest() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_clone_brings_back_the_source_that_an_export_left_out() {
     let sandbox = Sandbox::new();
     let why = on_demo(&["why", "MoneyTest", "--commit", "2"]);

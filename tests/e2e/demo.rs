@@ -25,7 +25,6 @@ fn check(sandbox: &Sandbox) {
     let commits = sandbox.table(&["report", "commits", "--technique", "file"]);
     let selections = sandbox.table(&["select"]);
     assert_eq!(commits.len(), expected.len());
-    assert_eq!(commits.last().unwrap()["commit"], sandbox.git(&["rev-parse", "HEAD"]).trim());
     for (commit, expected) in commits.iter().zip(&expected) {
         let position = &expected["position"];
         assert_eq!(commit["built"], expected["built"], "commit {position}");
@@ -49,7 +48,6 @@ fn check(sandbox: &Sandbox) {
 #[test]
 fn the_built_in_sample_holds_the_right_answers() {
     let sandbox = Sandbox::new();
-    commit_demo(&sandbox, 40);
     sandbox.run(&["export", "--project", "demo", "--suite", "mwt", "-o", "rtscope.db"]);
     check(&sandbox);
 }

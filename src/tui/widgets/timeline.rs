@@ -154,7 +154,7 @@ fn columns(commits: usize, width: usize) -> Vec<Range<Position>> {
             .map(|column| column * commits / width..(column + 1) * commits / width)
             .collect(),
         each => {
-            let filled = if each > 2 { each - 1 } else { each };
+            let filled = (each - 1).max(1);
             let of = |at: Position| (0..each).map(move |part| at..at + usize::from(part < filled));
             (0..commits).flat_map(of).collect()
         }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::note;
 use super::options::Options;
+use super::{note, usage};
+use crate::report::Format;
 use crate::store;
 use crate::study::Project;
 
@@ -23,6 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
+    if options.format != Format::Text {
+        return Err(usage("export writes a study; for tables, use `rtscope report` with --format"));
+    }
     let output = args.output.display();
     ensure!(
         args.force || args.output.symlink_metadata().is_err(),

@@ -1,6 +1,6 @@
 //! The files of a revision as they are after its build and before any test has touched them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 
@@ -13,6 +13,7 @@ use crate::study::{Digest, Digester};
 pub struct Snapshot {
     /// By absolute path. `None` is a folder.
     entries: BTreeMap<PathBuf, Option<Digest>>,
+    executables: BTreeSet<PathBuf>,
 }
 
 impl Snapshot {
@@ -31,6 +32,10 @@ impl Snapshot {
                 self.entries.insert(entry.into_path(), None);
             } else if entry.file_type().is_file() {
                 let digest = digest(entry.path())?;
+                #[cfg(unix)]
+                if std::os::unix::fs::MetadataExt::mode(&entry.path().metadata()?) & 0o100 != 0 {
+                    self.executables.insert(entry.path().into());
+                }
                 self.entries.insert(entry.into_path(), Some(digest));
             }
         }
@@ -42,11 +47,13 @@ impl Snapshot {
     }
 
     pub fn content(&self, path: &Path) -> Option<Digest> {
-        self.entries.get(path).map(|content| content.unwrap_or(Digest::of("folder")))
+        let content = self.entries.get(path)?.unwrap_or(Digest::of("folder"));
+        Some(Digest::of_all([content, self.presence(path)?]))
     }
 
     pub fn presence(&self, path: &Path) -> Option<Digest> {
-        self.entries.get(path).map(|content| Digest::of([content.is_some().into()]))
+        let is_file = self.entries.get(path)?.is_some();
+        Some(Digest::of([is_file.into(), self.executables.contains(path).into()]))
     }
 
     pub fn listing(&self, folder: &Path) -> Option<Digest> {

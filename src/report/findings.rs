@@ -65,13 +65,16 @@ fn largest_commit(series: &Series) -> Option<Finding> {
 
 fn first_failure(suite: &Suite, series: &Series) -> Option<Finding> {
     series.compared().find_map(|(evidence, _)| {
-        let mut runs = suite.tests.events_at(evidence).filter_map(|(test, run)| Some((test, run?)));
+        let runs = suite.tests.events_at(evidence).filter_map(|(test, run)| Some((test, run?)));
         let passed_before =
             |test| suite.tests.get(evidence - 1, test).is_some_and(|run| !run.outcome.is_failure());
-        let (test, _) =
-            runs.find(|(test, run)| run.outcome.is_failure() && passed_before(*test))?;
-        let sentence =
-            format!("{} starts to fail at commit {}.", wording::short_name(test), evidence + 1);
+        let mut failing =
+            runs.filter(|(test, run)| run.outcome.is_failure() && passed_before(*test));
+        let first = wording::short_name(failing.next()?.0);
+        let sentence = match failing.count() {
+            0 => format!("{first} starts to fail at commit {}.", evidence + 1),
+            more => format!("{first} and {more} more start to fail at commit {}.", evidence + 1),
+        };
         Some(Finding { sentence, evidence })
     })
 }

@@ -11,6 +11,9 @@ use crate::select::{Change, Reason, Technique, Verdict};
 use crate::study::{Cause, DependencyKind, Name, Position, Run, Trace};
 use crate::text;
 
+/// In one sentence. The ranking of the commit's changes has them all.
+const MAX_NAMES: usize = 6;
+
 impl CommitReport<'_> {
     /// The run that the test was judged by, and where it was made.
     fn record(&self, verdict: &Verdict) -> Option<(Position, &Run)> {
@@ -141,7 +144,12 @@ impl CommitReport<'_> {
             .collect();
         prose.gap();
         if !changed.is_empty() {
-            let changed = text::enumerate(&changed.into_iter().collect::<Vec<_>>());
+            let more = changed.len().saturating_sub(MAX_NAMES);
+            let names = changed
+                .into_iter()
+                .take(MAX_NAMES)
+                .chain((more > 0).then(|| format!("{more} more")));
+            let changed = text::enumerate(&names.collect::<Vec<_>>());
             prose
                 .say(Tone::Plain, format!("This commit changed {changed}, which it does not use."));
         }

@@ -40,8 +40,8 @@ macro_rules! histories {
 
 histories!(changes:
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable
-    broken_build child_jvm class_appears class_deleted constant cosmetic default_method endings
-    enum_constants field_hidden field_initial_value fields_reordered files handlers_and_locks
+    broken_build child_jvm class_appears code_as_data class_deleted constant cosmetic default_method endings
+    enum_constants field_hidden field_initial_value fields_reordered file_attributes files handlers_and_locks
     jdk_override jvm_globals lambda_renumbered lazy_cache library library_rebuilt member_added
     member_looked_up methods_reordered moved object_methods overrides own_class_loader resource
     resource_loaders service_loader shared_class stack_overflow static_initialiser
@@ -49,12 +49,14 @@ histories!(changes:
     test_shapes threads unused_member
 );
 
-histories!(maven: junit3 modules settings);
+histories!(maven: junit3 listeners_and_forks modules settings);
 
 /// Those that lean most on the JDK's insides, which differ from version to version.
 fn check_on(version: u32) {
     for name in [
         "files",
+        "file_attributes",
+        "code_as_data",
         "resource_loaders",
         "jdk_override",
         "member_looked_up",

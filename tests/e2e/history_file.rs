@@ -90,6 +90,11 @@ fn apply(sandbox: &Sandbox, heading: &str, text: &str) {
     match action {
         "write" => sandbox.write(&file, text),
         "delete" => fs::remove_file(sandbox.path(&file)).unwrap(),
+        #[cfg(unix)]
+        "executable" => {
+            let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+            fs::set_permissions(sandbox.path(&file), mode).unwrap();
+        }
         "edit" => {
             let side = |sign| -> String {
                 text.lines()

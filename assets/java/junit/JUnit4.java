@@ -19,7 +19,7 @@ import org.junit.runner.notification.RunListener;
 
 public final class JUnit4 implements Framework {
     @Override
-    public void run(Class<?> testClass, Properties settings, Tally tally) {
+    public void run(Class<?> testClass, Properties settings, Tally tally) throws ReflectiveOperationException {
         if (!isTest(testClass)) {
             return;
         }
@@ -39,6 +39,12 @@ public final class JUnit4 implements Framework {
         }
         JUnitCore core = new JUnitCore();
         core.addListener(new Listener(tally));
+        for (String name : settings.getProperty("listener", "").split("[,\\s]+")) {
+            if (!name.isEmpty()) {
+                Class<?> listener = Class.forName(name, true, testClass.getClassLoader());
+                core.addListener((RunListener) listener.getConstructor().newInstance());
+            }
+        }
         core.run(runner);
     }
 

@@ -162,6 +162,8 @@ public final class SurefireSpy implements MojoExecutionListener {
         settings.put("includeJUnit5Engines", String.join(",", surefire.list("includeJUnit5Engines")));
         settings.put("excludeJUnit5Engines", String.join(",", surefire.list("excludeJUnit5Engines")));
         settings.put("configurationParameters", surefire.map("properties").getOrDefault("configurationParameters", ""));
+        settings.put("listener", surefire.map("properties").getOrDefault("listener", ""));
+        settings.put("reruns", surefire.text("rerunFailingTestsCount").replaceFirst("^0$", ""));
         settings.values().removeIf(value -> value.trim().isEmpty());
         return settings;
     }

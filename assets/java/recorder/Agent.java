@@ -123,7 +123,7 @@ public final class Agent implements ClassFileTransformer {
             Recorder.record("altered", name.replace('/', '.'));
         }
         if (hasFile) {
-            Recorder.recordLibrary(source.getLocation());
+            Recorder.record("library", Recorder.pathOf(source.getLocation()));
         }
         return null;
     }

@@ -1,6 +1,7 @@
 package java.rtscope;
 
 import java.io.File;
+import java.net.JarURLConnection;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Set;
@@ -48,10 +49,39 @@ public final class Hooks {
         try {
             String path = file instanceof File ? ((File) file).getPath() : file.toString();
             if (path != null) {
-                Recorder.record(event, path);
+                boolean mayBeCode = path.endsWith(".class") || path.endsWith(".jar");
+                Recorder.record(event, path, mayBeCode && isLoading() ? "loader" : "test");
             }
         } finally {
             Recorder.restore(wasMuted);
+        }
+    }
+
+    /** Whether a class or a single resource is being fetched, which has an event of its own. */
+    private static boolean isLoading() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getMethodName().equals("findClass")
+                    || frame.getMethodName().equals("loadClass")
+                    || frame.getClassName().contains(".URLClassPath")
+                    || frame.getClassName().startsWith("sun.net.www.protocol.jar.")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The JDK keeps the jars behind URLs open, so only the first test would be seen to open one. */
+    public static void jarEntry(Object connection, Object unused) {
+        jar((JarURLConnection) connection, "loader");
+    }
+
+    public static void wholeJar(Object connection, Object unused) {
+        jar((JarURLConnection) connection, "test");
+    }
+
+    private static void jar(JarURLConnection connection, String reader) {
+        if (!Recorder.isMuted() && connection.getJarFileURL().getProtocol().equals("file")) {
+            Recorder.record("read", Recorder.pathOf(connection.getJarFileURL()), reader);
         }
     }
 
@@ -63,8 +93,9 @@ public final class Hooks {
         }
     }
 
+    /** Returns whether it is news, and no name that the JDK looks up for itself. */
     static boolean recordResource(String name) {
-        return name != null && !Recorder.isMuted() && !isPlatform(name) && Recorder.record("resource", name);
+        return name != null && !Recorder.isMuted() && Recorder.record("resource", name) && !isPlatform(name);
     }
 
     public static void missingClass(Object name, Object unused) {

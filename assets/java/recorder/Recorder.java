@@ -125,14 +125,12 @@ final class Recorder {
         }
     }
 
-    static void recordLibrary(URL location) {
-        String path;
+    static String pathOf(URL location) {
         try {
-            path = new File(location.toURI()).getPath();
+            return new File(location.toURI()).getPath();
         } catch (URISyntaxException | IllegalArgumentException unescaped) {
-            path = location.getPath();
+            return location.getPath();
         }
-        record("library", path);
     }
 
     private static String line(String... fields) {

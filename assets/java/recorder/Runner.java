@@ -84,7 +84,11 @@ public final class Runner {
             Thread.currentThread().setContextClassLoader(loader);
             Class<?> adapter = loader.loadClass(settings.getProperty("adapter"));
             Framework framework = (Framework) adapter.getConstructor().newInstance();
-            framework.run(Class.forName(test, false, loader), settings, tally);
+            int reruns = Integer.parseInt(settings.getProperty("reruns", "0"));
+            do {
+                tally = new Tally();
+                framework.run(Class.forName(test, false, loader), settings, tally);
+            } while (tally.hasFailure() && reruns-- > 0);
         } catch (Throwable problem) {
             tally.failed(test, problem);
         }

@@ -31,6 +31,10 @@ public final class Tally {
         }
     }
 
+    synchronized boolean hasFailure() {
+        return failed > 0;
+    }
+
     synchronized String[] ending(long millis) {
         return new String[] {"finished", "" + millis, "" + total, "" + failed, "" + skipped, firstFailure};
     }

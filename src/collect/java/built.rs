@@ -62,6 +62,12 @@ impl Built {
                     continue;
                 }
             };
+            if module.is_named_module() {
+                progress.warn(
+                    "tests run on the class path, where module-info.java has no effect: \
+                     its `provides` and `opens` may make `mvn test` end otherwise",
+                );
+            }
             for class in &named {
                 // The platform runs a nested test with the class around it.
                 let outer = class.analysed.outer_instance.as_deref();

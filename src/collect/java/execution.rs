@@ -41,6 +41,10 @@ pub struct PathEntry {
 impl Execution {
     /// Completes it with the user's own settings.
     pub fn apply(&mut self, tests: &Tests) {
+        let values = self.system_properties.values_mut().chain(self.environment.values_mut());
+        values.chain([&mut self.arg_line]).for_each(|text| *text = in_first_fork(text));
+        self.working_folder = in_first_fork(&self.working_folder.to_string_lossy()).into();
+
         let assertions = self.assertions.then(|| "-ea".to_owned());
         // Coverage by another tool would cost time and change nothing that a test observes.
         let is_coverage = |arg: &String| arg.starts_with("-javaagent:") && arg.contains("jacoco");
@@ -59,6 +63,20 @@ impl Execution {
             *path = normalised(&self.working_folder.join(&*path));
         }
     }
+
+    /// Whatever the JVM's options may name, such as a file of further options or an agent. The JVM
+    /// reads these before the recorder starts.
+    pub fn files_read_at_start(&self) -> impl Iterator<Item = PathBuf> {
+        let own =
+            self.jvm_args.iter().filter(|arg| !arg.starts_with("-D") || arg.starts_with("-Djava."));
+        own.flat_map(|arg| arg.split(['@', ':', '=', ',']))
+            .map(|name| self.working_folder.join(name))
+    }
+}
+
+/// Surefire fills these in last, as it starts each JVM.
+fn in_first_fork(text: &str) -> String {
+    text.replace("${surefire.forkNumber}", "1").replace("${surefire.threadNumber}", "1")
 }
 
 /// As Maven splits an `argLine`: quotes group, and a backslash is an ordinary character.

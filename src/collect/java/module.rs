@@ -7,9 +7,11 @@ use anyhow::{Result, bail};
 use super::assets::{self, Source};
 use super::class_path::{ClassPath, Entry};
 use super::execution::Execution;
-use super::jar::Jar;
+use super::jar::{self, Jar};
 use crate::collect::snapshot::relative;
 use crate::study::{Digest, Name, State};
+
+const MODULE_DESCRIPTOR: &str = "module-info.class";
 
 pub struct Module {
     /// The module's folder, followed by the execution's id if it is not the module's first.
@@ -51,14 +53,20 @@ impl Module {
             map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
         });
         let folder = execution.working_folder.display().to_string();
-        let options = jvm_args.iter().cloned().chain(pairs).chain([folder]).map(|option| {
-            let option = option.replace(&*tree.to_string_lossy(), "$tree");
-            execution
-                .local_repository
-                .as_ref()
-                .map_or(option.clone(), |local| option.replace(local, "$libraries"))
-        });
-        Self { scope: scope.into(), options: Digest::of_all(options), execution, class_path }
+        let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
+        let files =
+            execution.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
+        let files = files.filter_map(|file| Some(jar::content_digest(&file).ok()?.to_string()));
+        let options =
+            jvm_args.iter().cloned().chain(pairs).chain([folder]).chain(files).map(|option| {
+                let option = option.replace(&*tree.to_string_lossy(), "$tree");
+                execution
+                    .local_repository
+                    .as_ref()
+                    .map_or(option.clone(), |local| option.replace(local, "$libraries"))
+            });
+        let options = Digest::of_all(options);
+        Self { scope: scope.into(), options, execution, class_path }
     }
 
     /// Chosen as Surefire chooses its provider.
@@ -97,6 +105,10 @@ impl Module {
         let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
         let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
         State { digest: Some(self.framework_digest()), label: Some(names.join(", ").into()) }
+    }
+
+    pub fn is_named_module(&self) -> bool {
+        self.class_path.folders().any(|folder| folder.path.join(MODULE_DESCRIPTOR).is_file())
     }
 
     pub fn is_later_execution(&self) -> bool {

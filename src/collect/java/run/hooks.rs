@@ -40,6 +40,7 @@ const PROVIDERS: &[&str] = &[
     "sun/nio/fs/WindowsFileSystemProvider",
 ];
 const CLASS_PATHS: &[&str] = &["sun/misc/URLClassPath", "jdk/internal/loader/URLClassPath"];
+const JAR_URL: &[&str] = &["sun/net/www/protocol/jar/JarURLConnection"];
 const LOOKUP: &[&str] = &["java/lang/invoke/MethodHandles$Lookup"];
 const OF_FILE: &str = "(Ljava/io/File;";
 const OF_PATH: &str = "(Ljava/nio/file/Path;";
@@ -48,22 +49,25 @@ const OF_CLASS: &str = "(Ljava/lang/Class;";
 
 #[rustfmt::skip]
 const HOOKS: &[Hook] = &[
-    hook(FILE, "exists isFile isDirectory canRead canWrite canExecute", "(", "probe", &[0]),
+    hook(FILE, "exists isFile isDirectory canRead canWrite canExecute lastModified delete", "(", "probe", &[0]),
     hook(FILE, "length", "(", "read", &[0]),
     hook(FILE, "list normalizedList", "()", "list", &[0]),
     hook(FILE, "mkdir createNewFile", "(", "create", &[0]),
     hook(FILE, "renameTo", OF_FILE, "copy", &[0, 1]),
     hook(READERS, "<init>", OF_FILE, "read", &[1]),
     hook(&["java/io/FileOutputStream"], "<init>", OF_FILE, "create", &[1]),
-    hook(PROVIDERS, "checkAccess exists isDirectory isRegularFile isReadable isWritable", OF_PATH, "probe", &[1]),
+    hook(PROVIDERS, "checkAccess exists isDirectory isRegularFile isReadable isWritable isExecutable delete deleteIfExists", OF_PATH, "probe", &[1]),
     hook(PROVIDERS, "readAttributes readAttributesIfExists readSymbolicLink", OF_PATH, "read", &[1]),
     hook(PROVIDERS, "newByteChannel newFileChannel newAsynchronousFileChannel", OF_PATH, "open", &[1, 2]),
     hook(PROVIDERS, "newDirectoryStream", OF_PATH, "list", &[1]),
     hook(PROVIDERS, "createDirectory", OF_PATH, "create", &[1]),
     hook(PROVIDERS, "copy move", OF_PATH, "copy", &[1, 2]),
+    hook(&["sun/nio/fs/UnixPath", "sun/nio/fs/WindowsPath"], "toRealPath", "(", "probe", &[0]),
+    hook(JAR_URL, "connect", "(", "jarEntry", &[0]),
+    hook(JAR_URL, "getJarFile", "(", "wholeJar", &[0]),
     hook(CLASS_PATHS, "findResource findResources", OF_NAME, "resource", &[1]),
     hook(&["java/lang/ClassNotFoundException"], "<init>", OF_NAME, "missingClass", &[1]),
-    hook(CLASS, "getDeclaredMethods getDeclaredFields getDeclaredClasses", "(", "declaredMembers", &[0]),
+    hook(CLASS, "getDeclaredMethods getDeclaredFields getDeclaredClasses getNestMembers", "(", "declaredMembers", &[0]),
     hook(CLASS, "getMethods getFields getClasses", "(", "members", &[0]),
     hook(CLASS, "getDeclaredMethod getDeclaredField", OF_NAME, "declaredMember", &[0, 1]),
     hook(CLASS, "getMethod getField", OF_NAME, "member", &[0, 1]),

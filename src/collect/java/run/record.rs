@@ -14,6 +14,19 @@ use crate::study::{
 };
 
 const MAX_MESSAGE_WIDTH: usize = 500;
+/// The JDK looks for names in these once in a JVM, so they would fall to whichever test came first.
+const PLATFORM_RESOURCES: &[&str] = &[
+    "java/io/",
+    "java/lang/",
+    "java/net/",
+    "java/nio/",
+    "java/text/",
+    "java/time/",
+    "java/util/",
+    "sun/",
+    "com/sun/org/",
+    "jdk/internal/",
+];
 
 pub fn run_of(attempt: &Attempt, built: &Built, module: &Module, images: &[Image<'_>]) -> Run {
     // A last line without its end was cut short.
@@ -151,19 +164,14 @@ impl<'a> Tracer<'a> {
                 }
             }
             ["library", path] => self.library(&self.absolute(path)),
-            ["read", path] => self.path(Kind::File, &self.absolute(path)),
-            ["probe", path] => self.path(Kind::Presence, &self.absolute(path)),
-            ["list", path] => self.path(Kind::Listing, &self.absolute(path)),
-            ["create", path] => {
-                let path = self.absolute(path);
-                if !self.built.snapshot.contains(&path) && path.starts_with(&self.built.tree) {
-                    // It relied on finding the place empty, unless the name was drawn at random.
-                    if !is_temporary(&path) {
-                        self.path(Kind::Presence, &path);
-                    }
-                    self.created.push(path);
-                }
+            ["read", path, reader] => {
+                self.path(Kind::File, &self.absolute(path), reader == "loader")
             }
+            ["probe", path, reader] => {
+                self.path(Kind::Presence, &self.absolute(path), reader == "loader")
+            }
+            ["list", path, _] => self.path(Kind::Listing, &self.absolute(path), false),
+            ["create", path, _] => self.create(self.absolute(path)),
             ["process"] => {
                 self.add(Dependency::global(Kind::Unseen, "another process"), Cause::Code);
             }
@@ -191,7 +199,9 @@ impl<'a> Tracer<'a> {
     fn resource(&mut self, name: &str) {
         let cause = if name.ends_with(".class") { Cause::Code } else { Cause::Resource };
         // No loader finds a name that starts with a slash, and it must not be taken for a path.
-        if !name.starts_with('/') {
+        let is_the_jdks = PLATFORM_RESOURCES.iter().any(|folder| name.starts_with(folder))
+            && self.module.class_path.provider(name).is_none();
+        if !name.starts_with('/') && !is_the_jdks {
             self.scoped(Kind::Resource, name, cause);
             self.scoped(Kind::LibraryResource, name, Cause::Library);
         }
@@ -205,19 +215,38 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn path(&mut self, kind: Kind, path: &Path) {
+    /// It relied on the folder, and on what stood in the file's place unless it drew a name at random.
+    fn create(&mut self, path: PathBuf) {
+        if let Some(folder) = path.parent().filter(|_| path.starts_with(&self.built.tree)) {
+            self.path(Kind::Presence, folder, false);
+            if !is_temporary(&path) {
+                self.path(Kind::Presence, &path, false);
+            }
+            if !self.built.snapshot.contains(&path) {
+                self.created.push(path);
+            }
+        }
+    }
+
+    fn path(&mut self, kind: Kind, path: &Path, is_loading: bool) {
         let class_path = &self.module.class_path;
-        let is_class_path_entry = class_path.at(path).is_some() && kind != Kind::Listing;
-        if is_class_path_entry || self.created.iter().any(|created| path.starts_with(created)) {
+        if self.created.iter().any(|created| path.starts_with(created)) {
+            return;
+        }
+        if class_path.at(path).is_some() && kind != Kind::Listing {
+            // A loader opens each jar in turn, but a test that opens one may look at all of it.
+            if kind == Kind::File && !is_loading {
+                self.library(path);
+            }
             return;
         }
         let in_folder = class_path.folders().find_map(|folder| relative(path, &folder.path));
+        let is_loaded = |name: &str| {
+            name.strip_suffix(".class").is_some_and(|class| self.loaded.contains(class))
+        };
         match in_folder.filter(|_| kind != Kind::Listing) {
             // Loading a class tries each folder in turn, and then reads the file.
-            Some(name) if name.ends_with(".class") && kind == Kind::Presence => {}
-            Some(name)
-                if name.strip_suffix(".class").is_some_and(|class| self.loaded.contains(class)) => {
-            }
+            Some(name) if is_loading && (kind == Kind::Presence || is_loaded(&name)) => {}
             Some(name) => self.resource(&name),
             None => {
                 if let Some(name) = relative(path, &self.built.tree) {

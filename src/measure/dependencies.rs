@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::mean;
+use super::{last_traces, mean};
 use crate::select::Technique;
 use crate::study::{DependencyKind, Observation, Project, Suite, Trace};
 
@@ -14,16 +14,20 @@ impl DependencyCounts {
     pub fn of(project: &Project, suite: &Suite, technique: Technique) -> Self {
         let methods_entered = |used: &Observation| {
             let unit = project
-                .last_built()
+                .last_of(suite)
                 .and_then(|last| project.program(last).unit(&used.dependency.name));
             let members = unit.into_iter().flat_map(|unit| unit.numbered_members());
             let entered =
                 members.filter(|(member, entry)| member.body().is_some() && used.crossed(*entry));
             entered.map(|(member, _)| &member.name).collect::<BTreeSet<_>>().len()
         };
-        let count = |trace: &Trace| match technique {
-            Technique::File => trace.of_kind(DependencyKind::Unit).count(),
-            Technique::Method => trace.of_kind(DependencyKind::Unit).map(methods_entered).sum(),
+        let count = |trace: &Trace| {
+            let units = trace.of_kind(DependencyKind::Unit);
+            let own = trace.of_kind(DependencyKind::TestCode).count();
+            own + match technique {
+                Technique::File => units.count(),
+                Technique::Method => units.map(methods_entered).sum(),
+            }
         };
         Self(last_traces(project, suite).map(|trace| count(trace) as f64).collect())
     }
@@ -47,11 +51,6 @@ pub fn libraries(project: &Project, suite: &Suite) -> Option<usize> {
     last_traces(project, suite).next()?;
     let used = last_traces(project, suite).flat_map(|trace| trace.of_kind(DependencyKind::Library));
     Some(used.map(|library| &library.dependency.name).collect::<BTreeSet<_>>().len())
-}
-
-fn last_traces<'a>(project: &Project, suite: &'a Suite) -> impl Iterator<Item = &'a Trace> {
-    let tests = project.last_built().into_iter().flat_map(|last| suite.tests.at(last));
-    tests.filter_map(|(_, run)| run.trace.as_deref())
 }
 
 #[cfg(test)]

@@ -52,7 +52,7 @@ pub struct HotSpot {
 }
 
 pub struct Series {
-    /// `None` for a revision that did not build.
+    /// `None` for a revision that did not build, or at which the suite is not recorded.
     pub counts: Vec<Option<Counts>>,
     pub hot_spots: BTreeMap<Dependency, HotSpot>,
 }

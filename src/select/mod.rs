@@ -82,14 +82,17 @@ impl Verdict {
 }
 
 impl Selection {
-    /// `None` where the revision did not build.
+    /// `None` where the revision did not build, or the suite is not recorded there.
     pub fn of(
         project: &Project,
         suite: &Suite,
         position: Position,
         ignored: &Ignored,
     ) -> Option<Self> {
-        let revision = project.revisions.get(position).filter(|revision| revision.built)?;
+        let revision = project
+            .revisions
+            .get(position)
+            .filter(|revision| revision.built && position < suite.recorded)?;
         let changes = changes(project, suite, position);
         let verdicts = suite.tests.at(position).map(|(test, run)| {
             let record = revision.baseline.and_then(|baseline| suite.tests.get(baseline, test));

@@ -13,7 +13,7 @@ pub struct Table {
 }
 
 pub const UNIT: Table = Table { name: "unit", columns: &["packed"] };
-pub const PLACEMENT: Table = Table { name: "placement", columns: &["source", "lines"] };
+pub const PLACEMENT: Table = Table { name: "placement", columns: &["source", "is_test", "lines"] };
 pub const DEPENDENCY: Table = Table { name: "dependency", columns: &["kind", "scope", "name"] };
 pub const OBSERVATION: Table =
     Table { name: "observation", columns: &["dependency_id", "cause", "edges"] };

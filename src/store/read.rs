@@ -9,8 +9,8 @@ use rusqlite::{Connection, Params, Row};
 
 use super::{format, packing};
 use crate::study::{
-    Body, Cases, ChangedFile, Dependency, Name, Observation, Placement, Position, Project,
-    Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
+    Body, Cases, ChangedFile, CompileError, Dependency, LinesOfCode, Name, Observation, Placement,
+    Position, Project, Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
 };
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -96,9 +96,9 @@ impl<'a> Reader<'a> {
             Ok(Arc::new(Trace::new(seen.collect::<Result<_>>()?)))
         })?;
         let placements =
-            Table::load(connection, "SELECT id, source, lines FROM placement", |row| {
+            Table::load(connection, "SELECT id, source, lines, is_test FROM placement", |row| {
                 let lines = packing::unpack_lines(blob(row, 2)?)?;
-                Ok(Arc::new(Placement { source: row.get(1)?, lines }))
+                Ok(Arc::new(Placement { source: row.get(1)?, is_test: row.get(3)?, lines }))
             })?;
         let units = Table::load(connection, "SELECT id, packed FROM unit", |row| {
             Ok(postcard::from_bytes(blob(row, 1)?)?)
@@ -137,7 +137,8 @@ impl<'a> Reader<'a> {
 
     fn revisions(&self, project: i64) -> Result<Vec<Revision>> {
         let mut revisions: Vec<Revision> = Vec::new();
-        let sql = "SELECT position, name, time, subject, built, baseline, log
+        let sql =
+            "SELECT position, name, time, subject, built, baseline, log, main_lines, test_lines
                    FROM revision WHERE project_id = ? ORDER BY position";
         rows(self.connection, sql, [project], |row| {
             ensure!(position(row.get(0)?)? == revisions.len(), "a revision is missing");
@@ -152,6 +153,8 @@ impl<'a> Reader<'a> {
                 baseline,
                 log: row.get(6)?,
                 files: Vec::new(),
+                lines_of_code: Option::zip(row.get(7)?, row.get(8)?)
+                    .map(|(main, tests)| LinesOfCode { main, tests }),
             });
             Ok(())
         })?;
@@ -176,13 +179,22 @@ impl<'a> Reader<'a> {
 
     fn suite(&self, row: &Row<'_>) -> Result<Suite> {
         let id: i64 = row.get(0)?;
+        let sql = "SELECT count(DISTINCT revision_id) FROM selection WHERE suite_id = ?";
         let mut suite = Suite {
-            name: row.get(1)?,
-            kind: row.get(2)?,
             provenance: serde_json::from_str(text(row, 3)?)?,
-            tests: Default::default(),
-            states: Default::default(),
+            recorded: self.connection.query_row(sql, [id], |row| row.get::<_, u32>(0))? as usize,
+            ..Suite::new(text(row, 1)?, text(row, 2)?)
         };
+
+        let sql = "SELECT r.position, t.name, error, message
+                   FROM compile_event e JOIN revision r ON r.id = e.revision_id
+                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+        rows(self.connection, sql, [id], |row| {
+            let message = row.get(3)?;
+            let error = row.get::<_, Option<Name>>(2)?.map(|code| CompileError { code, message });
+            suite.errors.set(position(row.get(0)?)?, row.get(1)?, error);
+            Ok(())
+        })?;
 
         let sql = "SELECT r.position, t.name, outcome, duration_ms,
                           cases, cases_failed, cases_skipped, message, trace_id

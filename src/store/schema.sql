@@ -16,6 +16,8 @@ CREATE TABLE revision (
     built      INTEGER NOT NULL,
     baseline   INTEGER,
     log        TEXT,
+    main_lines INTEGER,
+    test_lines INTEGER,
     UNIQUE (project_id, position)
 );
 
@@ -47,7 +49,7 @@ CREATE TABLE test (
 -- Content, each distinct value stored once.
 
 CREATE TABLE unit (id INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-CREATE TABLE placement (id INTEGER PRIMARY KEY, source TEXT, lines BLOB NOT NULL);
+CREATE TABLE placement (id INTEGER PRIMARY KEY, source TEXT, is_test INTEGER NOT NULL, lines BLOB NOT NULL);
 CREATE TABLE body (digest INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE trace (id INTEGER PRIMARY KEY, observations BLOB NOT NULL);
 
@@ -86,6 +88,13 @@ CREATE TABLE test_event (
     trace_id      INTEGER REFERENCES trace
 );
 
+CREATE TABLE compile_event (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id     INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    error       TEXT, -- NULL: it compiles again
+    message     TEXT
+);
+
 CREATE TABLE state_event (
     revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
     suite_id      INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
@@ -95,16 +104,17 @@ CREATE TABLE state_event (
     label         TEXT
 );
 
--- Derived from the above when a revision is written, for readers other than rtscope.
+-- A suite is recorded at the revisions that have rows here. Their values are derived from the above
+-- when they are written, for readers other than rtscope.
 
 CREATE TABLE selection (
     revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
     suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
     technique   TEXT NOT NULL,
-    available   INTEGER,
-    selected    INTEGER,
-    test_ranges TEXT -- JSON: [[first id, last id], ...]
-);
+    available   TEXT, -- test ids as JSON: [[first, last], ...]
+    selected    TEXT,
+    PRIMARY KEY (revision_id, suite_id, technique)
+) WITHOUT ROWID;
 
 CREATE VIEW revisions AS
 SELECT p.name AS project, r.position, r.name AS commit_id,
@@ -112,7 +122,8 @@ SELECT p.name AS project, r.position, r.name AS commit_id,
 FROM revision r JOIN project p ON p.id = r.project_id;
 
 CREATE VIEW tests AS
-SELECT p.name AS project, s.name AS suite, t.name AS test
+SELECT p.name AS project, s.name AS suite, t.name AS test,
+       t.id NOT IN (SELECT test_id FROM compile_event) AS kept
 FROM test t JOIN suite s ON s.id = t.suite_id JOIN project p ON p.id = s.project_id;
 
 CREATE VIEW runs AS
@@ -124,8 +135,15 @@ JOIN test t ON t.id = e.test_id JOIN suite s ON s.id = t.suite_id
 WHERE e.outcome IS NOT NULL;
 
 CREATE VIEW counts AS
-SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, x.technique,
-       r.built, x.available, x.selected
+SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, x.technique, r.built,
+       CASE WHEN r.built THEN (
+           SELECT count(*) FROM json_each(x.available) span JOIN test t
+           ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+           WHERE t.id NOT IN (SELECT test_id FROM compile_event)) END AS available,
+       CASE WHEN r.built THEN (
+           SELECT count(*) FROM json_each(x.selected) span JOIN test t
+           ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+           WHERE t.id NOT IN (SELECT test_id FROM compile_event)) END AS selected
 FROM selection x
 JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
 JOIN suite s ON s.id = x.suite_id;
@@ -136,5 +154,10 @@ SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, x.te
 FROM selection x
 JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
 JOIN suite s ON s.id = x.suite_id
-JOIN json_each(x.test_ranges) span
-JOIN test t ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]');
+JOIN json_each(x.selected) span
+JOIN test t ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+WHERE t.id NOT IN (SELECT test_id FROM compile_event);
+
+CREATE VIEW suites AS
+SELECT p.name AS project, s.name AS suite, s.kind, s.provenance
+FROM suite s JOIN project p ON p.id = s.project_id;

@@ -110,10 +110,11 @@ fn the_views_keep_their_columns() {
                FROM sqlite_schema v WHERE type = 'view'";
     let expected = [
         "revisions: project position commit_id time subject built baseline",
-        "tests: project suite test",
+        "tests: project suite test kept",
         "runs: project position commit_id suite test outcome duration_ms cases cases_failed cases_skipped",
         "counts: project position commit_id suite technique built available selected",
         "selections: project position commit_id suite technique test",
+        "suites: project suite kind provenance",
     ];
     assert_eq!(lines(&path, sql), expected);
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rusqlite::types::ValueRef::{Blob, Integer, Null};
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::interner::{self, Interner};
 use super::{format, packing, read};
-use crate::select::{Ignored, Selection, Technique};
+use crate::select::{Ignored, Selection, Technique, Verdict};
 use crate::study::{Dependency, Position, Project, Run, Study, Suite, Trace, UnitVersion};
 
 /// After an error a writer must be dropped: it remembers rows that were rolled back.
@@ -33,7 +33,7 @@ impl Writer {
         read::load(&self.connection)
     }
 
-    /// Stores the revision at `position`, which follows the last one stored.
+    /// Stores whatever the study lacks at `position`: the revision, or some suites at it.
     pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
         let transaction = self.connection.transaction()?;
         Rows { connection: &transaction, interner: &mut self.interner }
@@ -116,10 +116,38 @@ impl Rows<'_> {
              ON CONFLICT DO UPDATE SET description = excluded.description RETURNING id",
             params![project.name, project.description],
         )?;
+        let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
+        let stored =
+            self.connection.query_row(sql, [project_id, position as i64 + 1], |row| row.get(0));
+        let revision_id = match stored.optional()? {
+            Some(id) => id,
+            None => self.new_revision(project_id, project, position)?,
+        };
+        for suite in project.suites.iter().filter(|suite| position < suite.recorded) {
+            let suite_id = self.insert_for_id(
+                "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
+                params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
+            )?;
+            let sql = "SELECT 1 FROM selection WHERE revision_id = ? AND suite_id = ?";
+            if !self.connection.prepare_cached(sql)?.exists([revision_id, suite_id])? {
+                self.suite_events(revision_id, suite_id, suite, position)?;
+                let selection = Selection::of(project, suite, position, &Ignored::new());
+                self.selection(revision_id, suite_id, selection.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn new_revision(
+        &mut self,
+        project_id: i64,
+        project: &Project,
+        position: Position,
+    ) -> Result<i64> {
         let revision = &project.revisions[position];
         let revision_id = self.insert_for_id(
-            "INSERT INTO revision (project_id, position, name, time, subject, built, baseline, log)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            "INSERT INTO revision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             params![
                 project_id,
                 position as u32 + 1,
@@ -129,6 +157,8 @@ impl Rows<'_> {
                 revision.built,
                 revision.baseline.map(|baseline| baseline as u32 + 1),
                 revision.log,
+                revision.lines_of_code.map(|lines| lines.main),
+                revision.lines_of_code.map(|lines| lines.tests),
             ],
         )?;
         for file in &revision.files {
@@ -155,22 +185,7 @@ impl Rows<'_> {
                 params![revision_id, name, unit_id, placement_id],
             )?;
         }
-        for suite in &project.suites {
-            let suite_id = self.insert_for_id(
-                "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET provenance = excluded.provenance RETURNING id",
-                params![
-                    project_id,
-                    suite.name,
-                    suite.kind,
-                    serde_json::to_string(&suite.provenance)?
-                ],
-            )?;
-            self.suite_events(revision_id, suite_id, suite, position)?;
-            let selection = Selection::of(project, suite, position, &Ignored::new());
-            self.selection(revision_id, suite_id, selection.as_ref())?;
-        }
-        Ok(())
+        Ok(revision_id)
     }
 
     fn unit(&mut self, project: &Project, version: &UnitVersion) -> Result<(i64, i64)> {
@@ -186,7 +201,11 @@ impl Rows<'_> {
         let lines = packing::pack_lines(&version.placement.lines)?;
         Ok((
             self.interner.id(self.connection, &interner::UNIT, &[Blob(&unit)])?,
-            self.interner.id(self.connection, &interner::PLACEMENT, &[source, Blob(&lines)])?,
+            self.interner.id(
+                self.connection,
+                &interner::PLACEMENT,
+                &[source, Integer(version.placement.is_test.into()), Blob(&lines)],
+            )?,
         ))
     }
 
@@ -194,6 +213,14 @@ impl Rows<'_> {
         for (test, run) in suite.tests.events_at(at) {
             let test_id = self.test(id, test)?;
             self.test_event(revision, test_id, run)?;
+        }
+        for (test, error) in suite.errors.events_at(at) {
+            let test_id = self.test(id, test)?;
+            let message = error.and_then(|error| error.message.as_deref());
+            self.insert(
+                "INSERT INTO compile_event VALUES (?, ?, ?, ?)",
+                params![revision, test_id, error.map(|error| &error.code), message],
+            )?;
         }
         for (dependency, state) in suite.states.events_at(at) {
             let dependency_id = self.dependency(dependency)?;
@@ -233,25 +260,28 @@ impl Rows<'_> {
         suite: i64,
         selection: Option<&Selection>,
     ) -> Result<()> {
+        let available =
+            selection.map(|all| self.test_ranges(suite, all.verdicts.iter())).transpose()?;
         for &technique in Technique::ALL {
-            let ids = selection.map(|selection| {
-                let selected = selection.selected(technique);
-                selected.map(|verdict| self.test(suite, &verdict.test)).collect::<Result<Vec<_>>>()
-            });
-            let ids = ids.transpose()?;
+            let selected = selection
+                .map(|all| self.test_ranges(suite, all.selected(technique)))
+                .transpose()?;
             self.insert(
-                "INSERT INTO selection VALUES (?, ?, ?, ?, ?, ?)",
-                params![
-                    revision,
-                    suite,
-                    technique.name(),
-                    selection.map(|selection| selection.verdicts.len() as u32),
-                    ids.as_ref().map(|ids| ids.len() as u32),
-                    ids.map(packing::id_ranges).transpose()?,
-                ],
+                "INSERT INTO selection VALUES (?, ?, ?, ?, ?)",
+                params![revision, suite, technique.name(), available, selected],
             )?;
         }
         Ok(())
+    }
+
+    fn test_ranges<'v>(
+        &mut self,
+        suite: i64,
+        tests: impl Iterator<Item = &'v Verdict>,
+    ) -> Result<String> {
+        packing::id_ranges(
+            tests.map(|verdict| self.test(suite, &verdict.test)).collect::<Result<_>>()?,
+        )
     }
 
     fn test(&mut self, suite: i64, name: &str) -> Result<i64> {

@@ -20,6 +20,8 @@ named_enum! {
     pub enum DependencyKind {
         /// A unit of the program was loaded.
         Unit = "unit",
+        /// A source file of the suite `scope`, which is no part of the project, was used.
+        TestCode = "test-code",
         /// The members of a unit were listed.
         Reflection = "reflection",
         /// A member, `name`, of the unit `scope` was asked for by name.
@@ -97,7 +99,11 @@ impl Observation {
     }
 
     pub fn crossed(&self, edge: u32) -> bool {
-        self.edges.get(edge as usize / 8).is_some_and(|byte| byte & (1 << (edge % 8)) != 0)
+        Self::holds(&self.edges, edge)
+    }
+
+    pub fn holds(edges: &[u8], edge: u32) -> bool {
+        edges.get(edge as usize / 8).is_some_and(|byte| byte & (1 << (edge % 8)) != 0)
     }
 }
 

@@ -9,16 +9,17 @@ mod suite;
 mod timeline;
 #[cfg(test)]
 pub mod toy;
+mod union;
 
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};
 pub use digest::{Digest, Digester};
 pub use patch::{Hunk, LineKind, hunks};
 pub use program::{
-    Block, Body, Edge, EdgeLabel, Facet, Handler, Implementation, Member, MemberKind, Placement,
-    Program, Unit, UnitVersion,
+    Block, Body, Counters, Edge, EdgeLabel, Facet, Handler, Implementation, Member, MemberKind,
+    Placement, Program, Unit, UnitVersion,
 };
-pub use project::{ChangedFile, FileStatus, Position, Project, Revision};
-pub use suite::{Cases, Outcome, Run, Suite};
+pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
+pub use suite::{Cases, CompileError, Keep, Outcome, Run, Suite, fact};
 pub use timeline::Timeline;
 
 /// A name that many records share.

@@ -39,6 +39,8 @@ pub struct UnitVersion {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Placement {
     pub source: Option<Name>,
+    /// Whether it belongs to the tests, and not to the code under test.
+    pub is_test: bool,
     /// Per member, the source line of each canonical line; 0 where unknown.
     pub lines: Vec<Vec<u32>>,
 }
@@ -53,6 +55,17 @@ pub struct Unit {
     pub supertypes: Vec<Name>,
     pub shape: Vec<Facet>,
     pub members: Vec<Member>,
+    /// `None` where it has no code that counts for coverage.
+    pub counters: Option<Counters>,
+}
+
+/// The edges by which coverage is counted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counters {
+    /// The unit is covered if any of these is crossed.
+    pub entries: Vec<u32>,
+    /// A branch is covered if any of its edges is crossed. The compiler may have made several.
+    pub branches: Vec<Vec<u32>>,
 }
 
 impl Unit {

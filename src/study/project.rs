@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Body, Digest, Name, Program, Suite, Timeline, UnitVersion, named_enum};
+use super::{Body, Digest, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum};
 
 /// The index of a revision in its project. People see it counted from 1.
 pub type Position = usize;
@@ -33,6 +33,14 @@ pub struct Revision {
     pub log: Option<String>,
     /// What differs from the baseline.
     pub files: Vec<ChangedFile>,
+    pub lines_of_code: Option<LinesOfCode>,
+}
+
+/// Neither blank nor only a comment.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct LinesOfCode {
+    pub main: u32,
+    pub tests: u32,
 }
 
 impl Revision {
@@ -71,6 +79,20 @@ impl Project {
         self.revisions.iter().rposition(|revision| revision.built)
     }
 
+    /// The last revision that built, among those at which the suite is recorded.
+    pub fn last_of(&self, suite: &Suite) -> Option<Position> {
+        self.revisions.iter().take(suite.recorded).rposition(|revision| revision.built)
+    }
+
+    /// The revision for which a generated or imported suite was written, once that is recorded.
+    pub fn written_at(&self, suite: &Suite) -> Option<Position> {
+        let id = suite.provenance.get(fact::WRITTEN_AT)?;
+        self.revisions
+            .iter()
+            .take(suite.recorded)
+            .position(|revision| revision.built && revision.id == *id)
+    }
+
     /// The revisions that `name` may mean: an id, the start of one, or a position.
     pub fn find(&self, name: &str) -> Vec<Position> {
         let name = name.trim();
@@ -99,8 +121,19 @@ impl Project {
         }
         for suite in &mut self.suites {
             suite.tests.values_mut().for_each(|run| run.message = None);
+            suite.errors.values_mut().for_each(|error| error.message = None);
+            suite.provenance.values_mut().for_each(|value| *value = without_paths(value));
         }
     }
+}
+
+/// An option such as `--literals-file=/home/a/b` keeps its name only.
+fn without_paths(text: &str) -> String {
+    let is_path = |part: &str| part.starts_with(['/', '~', '\\']) || part.get(1..3) == Some(":\\");
+    let parts = text.split_inclusive([' ', '=']);
+    parts
+        .map(|part| if is_path(part) { if part.ends_with(' ') { "… " } else { "…" } } else { part })
+        .collect()
 }
 
 impl FileStatus {

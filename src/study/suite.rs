@@ -8,24 +8,83 @@ use super::{Dependency, Name, State, Timeline, Trace, named_enum};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suite {
     pub name: String,
-    /// How its tests came to be: `manual`, or the sort of generator.
+    /// How its tests came to be: `manual`, `random`, `search-based`, `folder` or `union`.
     pub kind: String,
     pub provenance: BTreeMap<String, String>,
+    /// How many revisions it covers, from the first. A suite that was added later may lag behind.
+    pub recorded: usize,
     /// The tests available at each revision, each with its latest run.
     pub tests: Timeline<Name, Run>,
+    /// The tests that do not compile at each revision.
+    pub errors: Timeline<Name, CompileError>,
     /// How everything outside the program stands that a current trace observed.
     pub states: Timeline<Dependency, State>,
 }
 
+/// The keys of a provenance that rtscope reads back.
+pub mod fact {
+    pub const TESTS: &str = "tests";
+    pub const SAMPLE: &str = "sampled";
+    pub const WRITTEN_AT: &str = "written_at";
+    pub const METHODS_CHOSEN: &str = "methods_chosen";
+    pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct CompileError {
+    /// The compiler's key for the kind of error.
+    pub code: Name,
+    pub message: Option<String>,
+}
+
+named_enum! {
+    /// Which tests count, of those that do not compile at every revision.
+    pub enum Keep {
+        /// None, as in Dini et al. (2016).
+        Throughout = "throughout",
+        UntilBroken = "until-broken",
+        Whenever = "whenever",
+    }
+}
+
 impl Suite {
-    pub fn manually_written() -> Self {
+    /// The name of the project's own suite.
+    pub const MANUAL: &str = "mwt";
+    pub const UNION: &str = "union";
+
+    pub fn new(name: &str, kind: &str) -> Self {
         Self {
-            name: "mwt".into(),
-            kind: "manual".into(),
-            provenance: [("recorder".into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")))]
-                .into(),
+            name: name.into(),
+            kind: kind.into(),
+            provenance: BTreeMap::new(),
+            recorded: 0,
             tests: Timeline::default(),
+            errors: Timeline::default(),
             states: Timeline::default(),
+        }
+    }
+
+    pub fn manually_written() -> Self {
+        let recorder = ("recorder".into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
+        Self { provenance: [recorder].into(), ..Self::new(Self::MANUAL, "manual") }
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.provenance.get(key)?.parse().ok()
+    }
+
+    pub fn always_compiling(&self) -> usize {
+        self.tests.keys().filter(|test| self.errors.first_event(test).is_none()).count()
+    }
+
+    /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
+    pub fn keep(&mut self, keep: Keep) {
+        for test in self.errors.keys() {
+            match (keep, self.errors.first_event(test)) {
+                (Keep::Throughout, _) => self.tests.forget(test, 0),
+                (Keep::UntilBroken, Some(broken)) => self.tests.forget(test, broken + 1),
+                _ => {}
+            }
         }
     }
 }

@@ -53,6 +53,21 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         }
     }
 
+    /// Undoes all that happened to the key from `position` on.
+    pub fn forget(&mut self, key: &K, position: Position) {
+        let Some(events) = self.events.get_mut(key) else { return };
+        for (at, _) in events.extract_if(.., |(at, _)| *at >= position) {
+            self.keys_by_position.get_mut(&at).map(|keys| keys.remove(key));
+        }
+        if events.is_empty() {
+            self.events.remove(key);
+        }
+    }
+
+    pub fn first_event(&self, key: &K) -> Option<Position> {
+        Some(self.events.get(key)?.first()?.0)
+    }
+
     pub fn get<Q: Ord + ?Sized>(&self, position: Position, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,

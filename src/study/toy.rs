@@ -1,7 +1,7 @@
 //! Random histories of programs in a toy language with inheritance, overloads, reflection and
 //! resources, and an interpreter that records their tests as a collector would.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -206,6 +206,7 @@ fn unit(class: &Class, project: &mut Project) -> Unit {
         supertypes: class.parent.map(class_name).into_iter().collect(),
         shape: vec![Facet { name: "supertypes".into(), digest: parent }],
         members: class.methods.iter().map(&mut member).collect(),
+        counters: Some(Counters { entries: vec![0], branches: vec![vec![0, 2], vec![1]] }),
     }
 }
 
@@ -249,7 +250,7 @@ pub fn test_name(test: usize) -> Name {
 /// A run is stored only where it differs, so that most records are carried forward.
 pub fn project(name: &str, history: &[World]) -> Project {
     let mut project = Project { name: name.into(), ..Project::default() };
-    let mut suite = Suite { provenance: BTreeMap::new(), ..Suite::manually_written() };
+    let mut suite = Suite { recorded: history.len(), ..Suite::manually_written() };
     for (at, world) in history.iter().enumerate() {
         let file = ChangedFile {
             path: "toy.txt".into(),
@@ -266,13 +267,15 @@ pub fn project(name: &str, history: &[World]) -> Project {
             baseline: project.last_built(),
             log: (!world.builds).then(|| "private log".into()),
             files: vec![file],
+            lines_of_code: world.builds.then_some(LinesOfCode { main: at as u32, tests: 7 }),
         });
         if !world.builds {
             continue;
         }
         for (index, class) in world.classes.iter().enumerate() {
             let lines = vec![vec![1]; class.methods.len()];
-            let placement = Arc::new(Placement { source: Some("toy.txt".into()), lines });
+            let placement =
+                Arc::new(Placement { source: Some("toy.txt".into()), is_test: index == 4, lines });
             let version = UnitVersion { unit: Arc::new(unit(class, &mut project)), placement };
             project.units.update(at, class_name(index), Some(version));
         }

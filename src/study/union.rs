@@ -1,0 +1,96 @@
+//! Several suites read as one: `mwt+rgt`, or `rgt-all` for `rgt` and every `rgt-…`.
+
+use std::collections::BTreeSet;
+
+use super::{Name, Project, Suite};
+
+impl Project {
+    /// The suites that a name stands for; `None` if any part of it stands for none.
+    fn parts(&self, name: &str) -> Option<Vec<&Suite>> {
+        let means = |part: &str, suite: &Suite| match part.strip_suffix("-all") {
+            Some(family) => suite.name == family || suite.name.starts_with(&format!("{family}-")),
+            None => suite.name == part,
+        };
+        let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
+        let is_known = name.split('+').all(|part| stored().any(|suite| means(part, suite)));
+        let is_meant = |suite: &&Suite| name.split('+').any(|part| means(part, suite));
+        is_known.then(|| stored().filter(is_meant).collect())
+    }
+
+    /// Does nothing if the project has that suite, or lacks a part of it.
+    pub fn add_union(&mut self, name: &str) {
+        if self.suites.iter().all(|suite| suite.name != name) {
+            let union = self.parts(name).map(|parts| union(name, &parts));
+            self.suites.extend(union);
+        }
+    }
+
+    /// As in Tables XI and XII of Dini et al. (2016): `mwt` with each other family of suites.
+    pub fn usual_unions(&self) -> Vec<String> {
+        let names = || self.suites.iter().skip(1).map(|suite| &*suite.name);
+        let is_variant =
+            |name: &str, of: &str| name.strip_prefix(of).is_some_and(|rest| rest.starts_with('-'));
+        let mut unions = Vec::new();
+        for family in names().filter(|name| !names().any(|other| is_variant(name, other))) {
+            unions.push(format!("{}+{family}", Suite::MANUAL));
+            if names().any(|name| is_variant(name, family)) {
+                unions.extend([format!("{family}-all"), format!("{}+{family}-all", Suite::MANUAL)]);
+            }
+        }
+        unions
+    }
+}
+
+fn union(name: &str, parts: &[&Suite]) -> Suite {
+    let mut union = Suite::new(name, Suite::UNION);
+    union.recorded = parts.iter().map(|part| part.recorded).min().unwrap_or(0);
+    let mut seen = BTreeSet::new();
+    let tests = parts.iter().flat_map(|part| part.tests.keys());
+    let shared: BTreeSet<&Name> = tests.filter(|test| !seen.insert(*test)).collect();
+    for position in 0..union.recorded {
+        for part in parts {
+            for (test, run) in part.tests.events_at(position) {
+                let test = if shared.contains(test) {
+                    format!("{test}@{}", part.name).into()
+                } else {
+                    test.clone()
+                };
+                union.tests.set(position, test, run.cloned());
+            }
+            for (dependency, _) in part.states.events_at(position) {
+                let state = parts.iter().find_map(|part| part.states.get(position, dependency));
+                union.states.update(position, dependency.clone(), state.cloned());
+            }
+        }
+    }
+    union
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::measure::Series;
+    use crate::select::Technique;
+    use crate::study::{Suite, toy};
+
+    proptest! {
+        #![proptest_config(toy::seeded(20))]
+
+        #[test]
+        fn a_union_selects_what_its_parts_do_although_their_tests_share_names(history in toy::histories()) {
+            let mut project = toy::project("toy", &history);
+            for name in ["rgt", "rgt-b", "rgtx"] {
+                project.suites.push(Suite { name: name.into(), ..project.suites[0].clone() });
+            }
+            prop_assert_eq!(project.usual_unions(), ["mwt+rgt", "rgt-all", "mwt+rgt-all", "mwt+rgtx"]);
+            ["mwt+sgt", "rgt", "mwt+rgt+rgt-all"].iter().for_each(|name| project.add_union(name));
+            prop_assert_eq!(project.suites.len(), 5);
+            let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
+            for &technique in Technique::ALL {
+                prop_assert_eq!(three.selections(technique), 3 * one.selections(technique));
+                prop_assert_eq!(three.pooled_ratio_pct(technique).map(f64::round), one.pooled_ratio_pct(technique).map(f64::round));
+            }
+        }
+    }
+}

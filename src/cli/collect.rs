@@ -1,17 +1,17 @@
-//! `rtscope collect`
+//! `rtscope collect` and `rtscope generate`
 
 use std::io::Write;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::options::{DEFAULT_STUDY, Options};
 use super::{note, revision_list, usage};
-use crate::collect::{self, Config, Request};
+use crate::collect::{self, Config, Paths, Plan, Request};
 use crate::history::Window;
 use crate::report;
-use crate::study::Study;
+use crate::study::{Study, Suite};
 use crate::text;
 
 /// More test JVMs than this compete for memory sooner than they save time.
@@ -46,9 +46,70 @@ pub struct Args {
     /// Test JVMs at a time [default: one a core, at most 4]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    suites: SuiteArgs,
 }
 
-pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+#[derive(clap::Args)]
+#[command(next_help_heading = "Further suites")]
+struct SuiteArgs {
+    /// Generate these on the first commit: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite)
+    #[arg(long, value_name = "SUITES", value_delimiter = ',')]
+    generate: Vec<String>,
+    /// Seconds to generate for: Randoop in all, EvoSuite for each class [default: 100 and 120]
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<NonZeroU64>,
+    /// Randoop's jar, or its class path [default: $RANDOOP_JAR]
+    #[arg(long, value_name = "PATH")]
+    randoop: Option<String>,
+    /// EvoSuite's jar [default: 1.0.6, through Maven]
+    #[arg(long, value_name = "JAR")]
+    evosuite: Option<PathBuf>,
+    /// The JDK for generators [default: the project's]
+    #[arg(long, value_name = "DIR")]
+    generator_jdk: Option<PathBuf>,
+    /// Record a folder of JUnit sources as a suite
+    #[arg(long, value_name = "NAME=DIR")]
+    folder: Vec<String>,
+    /// Split those folders into one class for each test method
+    #[arg(long, requires = "folder")]
+    split: bool,
+}
+
+impl SuiteArgs {
+    /// The command line goes over the settings.
+    fn plans(self, config: &mut Config) -> Result<Vec<Plan>> {
+        let generators = &mut config.generators;
+        generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
+        generators.evosuite = self.evosuite.or(generators.evosuite.take());
+        generators.java_home = self.generator_jdk.or(generators.java_home.take());
+        let mut suites = config.suites.clone();
+        for name in
+            self.generate.iter().map(|name| name.trim()).filter(|name| *name != Suite::MANUAL)
+        {
+            suites.entry(name.into()).or_default();
+        }
+        for folder in &self.folder {
+            let Some((name, path)) = folder.split_once('=') else {
+                return Err(usage("--folder takes a name and a folder, as in llm=tests/written"));
+            };
+            let settings = suites.entry(name.into()).or_default();
+            (settings.folder, settings.split) = (Some(path.into()), settings.split || self.split);
+        }
+        // Where only some suites fit on a screen, they should be the main ones and not their variants.
+        let mut suites = Vec::from_iter(suites);
+        suites.sort_by_key(|(name, _)| name.contains('-'));
+        let plans = suites.into_iter().map(|(name, mut settings)| {
+            if settings.folder.is_none() {
+                settings.budget_seconds = self.budget.or(settings.budget_seconds);
+            }
+            Plan::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
+        });
+        plans.collect()
+    }
+}
+
+fn request(args: Args, options: &Options) -> Result<Request> {
     if options.sample || !options.repo.is_empty() || !options.suite.is_empty() {
         return Err(usage("--sample, --repo and --suite are for commands that read a study"));
     }
@@ -56,7 +117,8 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         return Err(usage("collect takes one --project, with a name"));
     }
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let request = Request {
+    let mut config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+    Ok(Request {
         repository: args.repository,
         study: options.study.clone().unwrap_or(DEFAULT_STUDY.into()),
         project: options.project.first().cloned(),
@@ -67,10 +129,15 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             listed: args.revisions.as_deref().map(revision_list::read).transpose()?,
             no_merges: args.no_merges,
         },
-        config: args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default(),
+        plans: args.suites.plans(&mut config)?,
+        config,
         jobs: args.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
-    };
-    let project = collect::collect(&request)?;
+    })
+}
+
+pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+    let mut project = collect::collect(&request(args, options)?)?;
+    project.suites.iter_mut().for_each(|suite| suite.keep(options.keep));
     let opener = options
         .study
         .as_ref()
@@ -79,4 +146,15 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };
     Ok(report::summary(&options.scope(&study)).write(options.format, out)?)
+}
+
+pub fn generate(args: Args, options: &Options) -> Result<()> {
+    let mut request = request(args, options)?;
+    request.plans.retain(|plan| plan.generation().is_some());
+    if request.plans.is_empty() {
+        return Err(usage("name the suites to generate, with --generate or in the settings"));
+    }
+    collect::generate(&request)?;
+    note("The same options with `rtscope collect` record these tests.");
+    Ok(())
 }

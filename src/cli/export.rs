@@ -32,7 +32,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         args.force || args.output.symlink_metadata().is_err(),
         "{output} exists; --force replaces it"
     );
-    let mut study = options.load()?;
+    let mut study = options.load_as_stored()?;
     if args.no_source {
         study.projects.iter_mut().for_each(Project::remove_source);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 
 use super::options::Options;
 use crate::history::History;
@@ -66,6 +66,29 @@ pub fn commit<'a>(
             "the study has no commit {name:?}; give an id or a position from `rtscope report commits`, \
              or with --repo any name that git knows"
         ),
+    }
+}
+
+/// [`commit`], for an answer that must not be empty merely because it is unknown.
+pub fn recorded_commit<'a>(
+    study: &'a Study,
+    options: &Options,
+    name: &str,
+) -> Result<Vec<(&'a Project, Position)>> {
+    let found = commit(study, options, name)?;
+    found.iter().try_for_each(|&(project, position)| ensure_known(project, position))?;
+    Ok(found)
+}
+
+pub fn ensure_known(project: &Project, position: Position) -> Result<()> {
+    let (built, id) = (project.revisions[position].built, project.revisions[position].short_id());
+    ensure!(built, "{id} does not build, so its selection is unknown; `rtscope why` shows its log");
+    match project.suites.iter().find(|suite| position >= suite.recorded) {
+        Some(suite) => bail!(
+            "{} is not recorded at {id} yet; collect it further, or name others with --suite",
+            suite.name
+        ),
+        None => Ok(()),
     }
 }
 

@@ -3,6 +3,7 @@
 mod collect;
 mod explore;
 mod export;
+mod group;
 mod lookup;
 mod options;
 mod report;
@@ -44,12 +45,16 @@ struct Cli {
 enum Command {
     /// Build a repository's commits, run their tests, and record them in a study
     Collect(collect::Args),
+    /// Only generate the tests that a collection with the same options would
+    Generate(collect::Args),
     /// List the selected tests
     Select(select::Args),
     /// Say why a commit selected a test, or rank the commit's changes
     Why(why::Args),
     /// Print a table; without a name, list the tables
     Report(report::Args),
+    /// Write a generated suite out with one class for each cluster of equal dependencies
+    Group(group::Args),
     /// Write a copy of the study
     Export(export::Args),
 }
@@ -78,6 +83,8 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
     let out = &mut BufWriter::new(io::stdout().lock());
     match command {
         Command::Collect(args) => collect::run(args, &options, out),
+        Command::Generate(args) => collect::generate(args, &options),
+        Command::Group(args) => group::run(&args, &options, out),
         Command::Select(args) => select::run(&args, &options, out),
         Command::Why(args) => why::run(&args, &options, out),
         Command::Report(args) => report::run(&args, &options, out),

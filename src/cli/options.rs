@@ -10,7 +10,7 @@ use crate::history::History;
 use crate::report::{Format, Scope};
 use crate::select::Technique;
 use crate::store;
-use crate::study::{Cause, Study};
+use crate::study::{Cause, Keep, Study};
 
 pub const DEFAULT_STUDY: &str = "rtscope.db";
 
@@ -34,7 +34,7 @@ pub struct Options {
     /// Only this project; for collect, the name to give it
     #[arg(long, global = true, value_name = "NAME")]
     pub project: Vec<String>,
-    /// Only this suite
+    /// Only this suite, or this union of suites, such as mwt+rgt or rgt-all
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub suite: Vec<String>,
     /// Only this technique
@@ -43,6 +43,10 @@ pub struct Options {
     /// Select as if changes of this cause did not count
     #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of!(Cause))]
     pub ignore: Vec<Cause>,
+    /// Which generated tests count: those that compile at every commit, each until it first breaks, or
+    /// each wherever it compiles
+    #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of!(Keep))]
+    pub keep: Keep,
     /// A clone that supplies subjects and diffs to a study without source
     #[arg(long, global = true, value_name = "DIR")]
     pub repo: Vec<PathBuf>,
@@ -60,7 +64,7 @@ impl Options {
     }
 
     /// The whole study, with its source restored from `--repo`.
-    pub fn load_all(&self) -> Result<Study> {
+    fn load_stored(&self) -> Result<Study> {
         let mut study = self.study_to_read().map_or_else(store::sample, store::open)?;
         ensure!(
             !study.projects.is_empty(),
@@ -81,12 +85,29 @@ impl Options {
         Ok(study)
     }
 
-    /// The study, narrowed to `--project` and `--suite`.
+    /// The whole study with the tests that `--keep` keeps, and the unions that `--suite` names.
+    pub fn load_all(&self) -> Result<Study> {
+        let mut study = self.load_stored()?;
+        for project in &mut study.projects {
+            project.suites.iter_mut().for_each(|suite| suite.keep(self.keep));
+            self.suite.iter().for_each(|name| project.add_union(name));
+        }
+        Ok(study)
+    }
+
     pub fn load(&self) -> Result<Study> {
+        self.narrow(self.load_all()?)
+    }
+
+    /// With all its tests, for copying.
+    pub fn load_as_stored(&self) -> Result<Study> {
+        self.narrow(self.load_stored()?)
+    }
+
+    fn narrow(&self, mut study: Study) -> Result<Study> {
         if self.study_to_read().is_none() && !self.sample {
             note(&format!("There is no {DEFAULT_STUDY} here, so this is the built-in sample."));
         }
-        let mut study = self.load_all()?;
         self.check_names(&study)?;
         let is_wanted =
             |wanted: &[String], name: &String| wanted.is_empty() || wanted.contains(name);

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::options::Options;
 use super::{lookup, note};
@@ -17,17 +17,11 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = options.load()?;
-    let chosen =
-        args.commit.as_ref().map(|name| lookup::commit(&study, options, name)).transpose()?;
-    for (project, position) in chosen.iter().flatten() {
-        let revision = &project.revisions[*position];
-        // An empty list would read as "no test is needed".
-        ensure!(
-            revision.built,
-            "{} does not build, so its selection is unknown; `rtscope why` shows its log",
-            revision.short_id()
-        );
-    }
+    let chosen = args
+        .commit
+        .as_ref()
+        .map(|name| lookup::recorded_commit(&study, options, name))
+        .transpose()?;
     let table = report::selections(&Scope { commit: chosen, ..options.scope(&study) });
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::lookup;
 use super::options::Options;
@@ -33,18 +33,16 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             .collect()
     };
     let first = reports(techniques[0]);
-    if let Some(broken) = first.iter().find(|report| report.selection.is_none()) {
-        ensure!(
-            options.format == Format::Text,
-            "{} does not build, so its selection is unknown",
-            broken.revision().short_id()
-        );
+    let broken = first.iter().find(|report| !report.revision().built);
+    if let Some(broken) = broken.filter(|_| options.format == Format::Text) {
         return Ok(write!(out, "{}\n\n{}", broken.title(), broken.explain_failure())?);
     }
+    commits.iter().try_for_each(|&(project, position)| lookup::ensure_known(project, position))?;
 
     match (&args.test, options.format) {
         (None, Format::Text) => {
-            for report in &first {
+            for (nth, report) in first.iter().enumerate() {
+                write!(out, "{}", if nth > 0 { "\n" } else { "" })?;
                 let headline = report.headline(techniques[0]).concat();
                 write!(
                     out,

@@ -8,6 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::java::is_coordinates;
+use super::plan::SuiteSettings;
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -16,6 +19,44 @@ pub struct Config {
     pub maven: Maven,
     pub build: Build,
     pub tests: Tests,
+    pub generators: Generators,
+    pub suites: BTreeMap<String, SuiteSettings>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Generators {
+    pub java_home: Option<PathBuf>,
+    pub randoop: Option<Paths>,
+    pub evosuite: Option<PathBuf>,
+    pub junit: Option<Paths>,
+}
+
+/// A list, or one text with a class path's separators.
+#[derive(Debug, Deserialize)]
+#[serde(from = "OneOrMany")]
+pub struct Paths(pub Vec<String>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a path or a list of paths")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl From<OneOrMany> for Paths {
+    fn from(given: OneOrMany) -> Self {
+        match given {
+            OneOrMany::One(text) => text.into(),
+            OneOrMany::Many(list) => Self(list),
+        }
+    }
+}
+
+impl From<String> for Paths {
+    fn from(text: String) -> Self {
+        Self(std::env::split_paths(&text).map(|path| path.display().to_string()).collect())
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -56,7 +97,30 @@ pub struct Tests {
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || Self::parse(&std::fs::read_to_string(path)?);
-        read().with_context(|| format!("cannot use the settings in {}", path.display()))
+        let mut config =
+            read().with_context(|| format!("cannot use the settings in {}", path.display()))?;
+        config.place_in(path.parent().unwrap_or(path));
+        Ok(config)
+    }
+
+    /// Paths outside the project are relative to the file that names them.
+    fn place_in(&mut self, folder: &Path) {
+        let place = |path: &Path| match (path.strip_prefix("~"), dirs::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => folder.join(path),
+        };
+        let Generators { java_home, randoop, evosuite, junit } = &mut self.generators;
+        let (mut paths, mut libraries) =
+            (vec![&mut self.java.home, java_home, evosuite], Vec::new());
+        libraries.extend([randoop, junit].into_iter().flatten().flat_map(|paths| &mut paths.0));
+        for suite in self.suites.values_mut() {
+            paths.push(&mut suite.folder);
+            libraries.extend(&mut suite.libraries);
+        }
+        paths.into_iter().flatten().for_each(|path| *path = place(path));
+        for library in libraries.into_iter().filter(|library| !is_coordinates(library)) {
+            *library = place(Path::new(library)).display().to_string();
+        }
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -83,11 +147,11 @@ impl Build {
 
 impl Tests {
     /// `last_ms` is how long the test took when it last ended by itself.
-    pub fn timeout(&self, last_ms: Option<u32>) -> Duration {
+    pub fn timeout(&self, last_ms: Option<u32>, is_generated: bool) -> Duration {
         match (self.timeout_seconds, last_ms) {
             (Some(seconds), _) => Duration::from_secs(seconds.get()),
             (None, Some(last)) => Duration::from_millis((20 * u64::from(last)).max(60_000)),
-            (None, None) => Duration::from_secs(300),
+            (None, None) => Duration::from_secs(if is_generated { 30 } else { 300 }),
         }
     }
 }
@@ -103,7 +167,7 @@ mod tests {
     #[test]
     fn a_file_saved_on_windows_reads_the_same() {
         let config = Config::parse("\u{feff}[tests]\r\ntimeout_seconds = 7\r\n").unwrap();
-        assert_eq!(config.tests.timeout(Some(60_000)), Duration::from_secs(7));
+        assert_eq!(config.tests.timeout(Some(60_000), false), Duration::from_secs(7));
     }
 
     #[test]
@@ -120,7 +184,8 @@ mod tests {
 
     #[test]
     fn the_default_limit_follows_the_last_run() {
-        let limits = [None, Some(5), Some(10_000)].map(|ms| Tests::default().timeout(ms).as_secs());
+        let limits =
+            [None, Some(5), Some(10_000)].map(|ms| Tests::default().timeout(ms, false).as_secs());
         assert_eq!(limits, [300, 60, 200]);
     }
 }

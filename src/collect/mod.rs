@@ -1,11 +1,18 @@
 //! Replays a history and records it in a study.
 
 mod config;
+mod group;
 mod java;
+mod parallel;
+mod plan;
 mod process;
 mod progress;
+mod recording;
 mod replay;
 mod resume;
+mod sandbox;
+mod shelf;
+mod site;
 mod snapshot;
 mod workspace;
 
@@ -14,14 +21,15 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
-pub use config::Config;
+pub use config::{Config, Paths};
+pub use group::group;
+pub use plan::Plan;
 use progress::Progress;
-use replay::Replay;
-use workspace::Workspace;
+use site::Site;
 
-use crate::history::{self, History, Window, WorkTree};
+use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Digest, Project, Suite};
+use crate::study::{Project, Suite};
 use crate::text;
 
 pub struct Request {
@@ -31,12 +39,20 @@ pub struct Request {
     pub project: Option<String>,
     pub window: Window,
     pub config: Config,
+    /// The suites to record beside the project's own.
+    pub plans: Vec<Plan>,
     pub jobs: usize,
+}
+
+impl Request {
+    fn project_name(&self) -> String {
+        self.project.clone().unwrap_or_else(|| project_name(&self.repository))
+    }
 }
 
 /// Returns the project as the study now holds it.
 pub fn collect(request: &Request) -> Result<Project> {
-    let name = request.project.clone().unwrap_or_else(|| project_name(&request.repository));
+    let name = request.project_name();
     let existed = request.study.exists();
     let mut writer = Writer::open(&request.study)?;
     let mut study = writer.load()?;
@@ -60,63 +76,66 @@ pub fn collect(request: &Request) -> Result<Project> {
     result.map(|()| project)
 }
 
-fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Result<()> {
-    let study = request.study.canonicalize()?;
-    let key = Digest::of_all([study.as_os_str().as_encoded_bytes(), project.name.as_bytes()]);
-    let workspace = Workspace::open(key)?;
-    let history = match &request.repository {
-        url if history::is_url(url) => {
-            History::open(&history::mirror(url, &workspace.cache.join("clones"))?)?
+/// Only generates tests, for a later collection to find.
+pub fn generate(request: &Request) -> Result<()> {
+    let names: Vec<&str> = request.plans.iter().map(|plan| &*plan.name).collect();
+    let site = Site::open(request, &names.join(","))?;
+    let progress = Progress::new(0, 1);
+    site.replay(&site.window, &progress, |replay| {
+        for id in &site.window {
+            match replay.generate(id)? {
+                Ok(()) => return Ok(()),
+                Err(log) => progress.warn(&why_nothing_built(&log)),
+            }
         }
-        folder => History::open(Path::new(folder))?,
-    };
-    let wanted = history.commits(&request.window)?;
-    let (Some(first), Some(last)) = (wanted.first(), wanted.last()) else {
-        bail!("the window holds no commits");
-    };
-    let commits = resume::remaining(&history, &request.window, &wanted, project)?;
-    let mut progress =
-        Progress::new(project.revisions.len(), project.revisions.len() + commits.len());
-    if commits.is_empty() {
+        bail!("none of the commits builds; see the warning above")
+    })
+}
+
+fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Result<()> {
+    let site = Site::open(request, "")?;
+    let new = resume::remaining(&site.history, &request.window, &site.window, project)?;
+    let stored = project.revisions.iter().map(|revision| revision.id.clone());
+    let commits: Vec<String> = stored.chain(new).collect();
+    let start = add_suites(project, &request.plans)?;
+    let progress = Progress::new(start, commits.len());
+    let is_planned = |suite: &&Suite| request.plans.iter().any(|plan| plan.name == suite.name);
+    for suite in project.suites[1..]
+        .iter()
+        .filter(|suite| suite.recorded < commits.len() && !is_planned(suite))
+    {
+        progress.warn(&format!(
+            "{} is not asked for, and so stays at commit {}",
+            suite.name, suite.recorded
+        ));
+    }
+    if start == commits.len() {
         progress.say("The study already holds these commits.");
         return Ok(());
     }
-    if history.descends_from(first, last)? {
-        progress.warn("the list runs from new to old, so the history is replayed backwards");
-    }
-    if request.config.build.command.is_none() {
-        let mut has_pom = wanted.iter().rev().map(|id| history.has_file(id, java::POM));
-        ensure!(
-            has_pom.find(|found| !matches!(found, Ok(false))).transpose()?.is_some(),
-            "{} has no pom.xml in these commits; for any other build, name its command, class \
-             folders and class path under [build] in a file given with --config",
-            request.repository
-        );
-    }
-
-    process::catch_interrupts()?;
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
     }
-    if project.suites.is_empty() {
-        project.suites.push(Suite::manually_written());
-    }
-    let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
-    let front_end = java::FrontEnd::new(request, &workspace, tree.root(), history.subfolder())?;
-    let mut replay = Replay::new(&request.config, &history, &tree, front_end);
-    for id in &commits {
-        let start = Instant::now();
-        let summary = replay.add(project, id, &progress)?;
-        process::check_interrupt()?;
-        let position = project.revisions.len() - 1;
-        writer.append(project, position)?;
-        let took = text::duration(start.elapsed().as_millis() as u64);
-        progress
-            .commit_done(project.revisions[position].short_id(), &format!("{took:>7}  {summary}"));
-        if project.last_built().is_none() {
-            progress.warn(&why_nothing_built(project));
+
+    site.replay(&commits, &progress, |replay| {
+        for (position, id) in commits.iter().enumerate().skip(start) {
+            let began = Instant::now();
+            let summary = replay.record(project, position, id)?;
+            process::check_interrupt()?;
+            writer.append(project, position)?;
+            let took = text::duration(began.elapsed().as_millis() as u64);
+            progress.commit_done(
+                project.revisions[position].short_id(),
+                &format!("{took:>7}  {summary}"),
+            );
+            if project.last_built().is_none() {
+                progress.warn(&why_nothing_built(
+                    project.revisions[0].log.as_deref().unwrap_or_default(),
+                ));
+            }
         }
-    }
+        Ok(())
+    })?;
     ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
     ensure!(
         has_tests(project),
@@ -126,12 +145,33 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
     Ok(())
 }
 
+/// Returns the first position at which any wanted suite is not recorded yet.
+fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
+    if project.suites.is_empty() {
+        project.suites.push(Suite::manually_written());
+    }
+    let mut start = project.suites[0].recorded;
+    for plan in plans {
+        let suite = match project.suites.iter().position(|suite| suite.name == plan.name) {
+            Some(index) => &project.suites[index],
+            None => project.suites.push_mut(Suite::new(&plan.name, plan.kind())),
+        };
+        ensure!(
+            suite.kind == plan.kind(),
+            "the study has a suite {} of another kind, {}",
+            suite.name,
+            suite.kind
+        );
+        start = start.min(suite.recorded);
+    }
+    Ok(start)
+}
+
 fn has_tests(project: &Project) -> bool {
     project.suites.iter().any(|suite| suite.tests.keys().next().is_some())
 }
 
-fn why_nothing_built(project: &Project) -> String {
-    let log = project.revisions[0].log.as_deref().unwrap_or_default();
+fn why_nothing_built(log: &str) -> String {
     let excerpt: Vec<String> =
         log.lines().take(8).map(|line| format!("    {}", text::cut_end(line, 300))).collect();
     let advice = java::advice(log).map(|advice| format!("\n{advice}")).unwrap_or_default();

@@ -1,6 +1,8 @@
 //! Child processes that end when they should, with all that they started.
 
+use std::collections::VecDeque;
 use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use signal_hook::consts::TERM_SIGNALS;
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const LAST_LINES: usize = 6;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -100,6 +103,43 @@ pub fn run(command: &mut Command, log: &Path, limit: Duration) -> Result<Finishe
     let file = File::create(log)?;
     command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
     let status = Process::spawn(command)?.wait(limit)?;
+    finished(command, status, log, limit)
+}
+
+/// The same, but each line of standard error goes to `watch`, and only the last few are kept.
+pub fn run_watching(
+    command: &mut Command,
+    log: &Path,
+    limit: Duration,
+    mut watch: impl FnMut(&str) + Send,
+) -> Result<Finished> {
+    command.stdin(Stdio::null()).stdout(File::create(log)?).stderr(Stdio::piped());
+    let mut process = Process::spawn(command)?;
+    let errors = BufReader::new(process.0.stderr.take().context("it has no pipe")?);
+    let mut last = VecDeque::new();
+    let status = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for line in errors.split(b'\n').map_while(Result::ok) {
+                let line = String::from_utf8_lossy(&line).into_owned();
+                watch(&line);
+                last.drain(..last.len().saturating_sub(LAST_LINES));
+                last.push_back(line);
+            }
+        });
+        // Dropped before the scope ends, so that the pipe closes.
+        { process }.wait(limit)
+    })?;
+    let mut finished = finished(command, status, log, limit)?;
+    finished.output.extend(last.into_iter().map(|line| format!("\n{line}")));
+    Ok(finished)
+}
+
+fn finished(
+    command: &Command,
+    status: Option<ExitStatus>,
+    log: &Path,
+    limit: Duration,
+) -> Result<Finished> {
     let mut output = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
     match status {
         None => output += &format!("\nStopped after {} seconds.", limit.as_secs()),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,7 +13,7 @@ pub struct Progress {
     /// Hidden where standard error is no terminal; the lines above it are printed anyway.
     bar: ProgressBar,
     /// When the first commit was done. It runs every test, so it would spoil the estimate.
-    first_done: Option<(Instant, u64)>,
+    first_done: OnceLock<(Instant, u64)>,
     warned: Mutex<HashSet<String>>,
 }
 
@@ -23,7 +23,7 @@ impl Progress {
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = ProgressBar::new(total as u64).with_position(done as u64).with_style(style);
         bar.enable_steady_tick(Duration::from_millis(120));
-        Self { bar, first_done: None, warned: Mutex::default() }
+        Self { bar, first_done: OnceLock::new(), warned: Mutex::default() }
     }
 
     pub fn doing(&self, step: &str) {
@@ -43,10 +43,10 @@ impl Progress {
         }
     }
 
-    pub fn commit_done(&mut self, commit: &str, result: &str) {
+    pub fn commit_done(&self, commit: &str, result: &str) {
         self.bar.inc(1);
         let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
-        let (since, done_then) = *self.first_done.get_or_insert((Instant::now(), done));
+        let (since, done_then) = *self.first_done.get_or_init(|| (Instant::now(), done));
         let each_ms = (since.elapsed().as_millis() as u64).checked_div(done - done_then);
         let left = each_ms.filter(|_| done < total).map(|each| each * (total - done));
         let left = left.map(|ms| format!("about {} left", text::duration(ms))).unwrap_or_default();

@@ -1,25 +1,27 @@
-//! One step of a replay: build a commit, run what `file` selects, carry the rest forward.
+//! One step of a replay: build a commit, and record each suite that lacks it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::config::Config;
-use super::java::{Built, FrontEnd, Job};
+use super::java::{Built, ExtraSuite, FrontEnd, Tools};
+use super::plan::Plan;
 use super::progress::Progress;
+use super::recording::{self, Recording};
 use crate::history::{History, WorkTree};
-use crate::select::{self, Technique};
-use crate::study::{Dependency, Name, Outcome, Position, Project, Revision, Run, Suite};
-use crate::text;
+use crate::study::{Position, Project, Revision, Suite};
 
 pub struct Replay<'a> {
     config: &'a Config,
     history: &'a History,
     tree: &'a WorkTree,
     front_end: FrontEnd<'a>,
-    /// Classes that are named like tests and hold none. Only running one can tell, so like a test
-    /// it is run again when something that it observed changes.
-    not_tests: BTreeMap<Name, Run>,
+    progress: &'a Progress,
+    plans: Vec<(&'a Plan, Tools<'a>)>,
+    /// By name, from the first commit that builds on.
+    extras: HashMap<String, ExtraSuite<'a>>,
+    recordings: HashMap<String, Recording>,
 }
 
 impl<'a> Replay<'a> {
@@ -28,119 +30,141 @@ impl<'a> Replay<'a> {
         history: &'a History,
         tree: &'a WorkTree,
         front_end: FrontEnd<'a>,
+        plans: Vec<(&'a Plan, Tools<'a>)>,
+        progress: &'a Progress,
     ) -> Self {
-        Self { config, history, tree, front_end, not_tests: BTreeMap::new() }
+        let (extras, recordings) = Default::default();
+        Self { config, history, tree, front_end, progress, plans, extras, recordings }
     }
 
-    /// Appends the commit to the project, and returns a few words on how it went.
-    pub fn add(&mut self, project: &mut Project, id: &str, progress: &Progress) -> Result<String> {
-        let mut revision = self.describe(project, id)?;
-        progress.doing(&format!("building {}", revision.short_id()));
+    /// The inner error is the log of a commit that does not build.
+    fn build(&mut self, id: &str) -> Result<Result<Built, String>> {
+        self.progress.doing(&format!("building {id:.8}"));
         self.tree.check_out(id)?;
-        let built = self.front_end.build(&self.tree.tracked_files()?, progress)?;
-        revision.built = built.is_ok();
-        revision.log = built.as_ref().err().cloned();
-        project.revisions.push(revision);
-        let Ok(built) = built else {
-            return Ok("does not build".into());
-        };
-
-        let position = project.revisions.len() - 1;
-        built.store_program(project, position);
-        let suite = &mut project.suites[0];
-        let carried = suite.tests.at(position).map(|(_, run)| run);
-        let carried = observed(carried.chain(self.not_tests.values()));
-        suite.states.retain(position, |dependency| carried.contains(dependency));
-        update_states(suite, position, carried, &built);
-
-        let jobs = self.jobs(project, position, &built);
-        let runs = self.front_end.run(&built, &jobs, progress)?;
-        let suite = &mut project.suites[0];
-        if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
-            let problem = runs[0].message.as_deref().unwrap_or_default();
-            // With no earlier success to compare with, the fault is likely in the settings.
-            ensure!(suite.tests.keys().next().is_some(), "no test could be run: {problem}");
-            progress.warn(problem);
-        }
-        update_states(suite, position, observed(runs.iter()), &built);
-        self.store_runs(suite, position, &built, jobs.iter().map(|job| job.test.clone()).zip(runs));
-        Ok(summary(suite, position))
+        self.front_end.build(&self.tree.tracked_files()?, self.progress)
     }
 
-    fn describe(&self, project: &Project, id: &str) -> Result<Revision> {
+    pub fn generate(&mut self, id: &str) -> Result<Result<(), String>> {
+        let built = self.build(id)?;
+        if let Ok(built) = &built {
+            for &(plan, tools) in &self.plans {
+                ExtraSuite::open(plan, tools, built, id, &Default::default())
+                    .with_context(|| format!("the suite {}", plan.name))?;
+            }
+        }
+        Ok(built.map(drop))
+    }
+
+    /// Returns a few words on how it went.
+    pub fn record(
+        &mut self,
+        project: &mut Project,
+        position: Position,
+        id: &str,
+    ) -> Result<String> {
+        let built = match project.revisions.get(position) {
+            None => self.add_revision(project, id)?,
+            Some(stored) if stored.built => Some(self.build_again(project, position)?),
+            Some(_) => None,
+        };
+        let is_wanted = |suite: &Suite| {
+            suite.name == Suite::MANUAL
+                || self.plans.iter().any(|(plan, _)| plan.name == suite.name)
+        };
+        let is_due = |index: &usize| {
+            project.suites[*index].recorded == position && is_wanted(&project.suites[*index])
+        };
+        let due: Vec<usize> = (0..project.suites.len()).filter(is_due).collect();
+        due.iter().for_each(|&index| project.suites[index].recorded += 1);
+        let Some(built) = built else { return Ok("does not build".into()) };
+
+        // All generating comes first, so that a fault in it is not found only after other long work.
+        for &index in &due {
+            let suite = &mut project.suites[index];
+            self.open_extra(suite, &built, id)
+                .with_context(|| format!("the suite {}", suite.name))?;
+        }
+        let mut summaries = Vec::new();
+        for index in due {
+            let name = project.suites[index].name.clone();
+            let bench = self.front_end.bench(&built, self.extras.get_mut(&name), self.progress)?;
+            let recording = self.recordings.entry(name.clone()).or_default();
+            let run = |jobs: &[_]| self.front_end.run(&bench, jobs, self.progress);
+            recording.record(
+                project,
+                (index, position),
+                &bench,
+                &self.config.tests,
+                run,
+                self.progress,
+            )?;
+
+            let is_written_here = project.written_at(&project.suites[index]) == Some(position);
+            let suite = &mut project.suites[index];
+            if let Some(extra) = self.extras.get(&name) {
+                recording::store_errors(suite, position, extra.errors());
+            }
+            if is_written_here {
+                recording::faults_where_written(suite, position)
+                    .iter()
+                    .for_each(|fault| self.progress.warn(fault));
+            }
+            summaries.push(recording::summary(suite, position, self.plans.is_empty()));
+        }
+        Ok(summaries.join(", "))
+    }
+
+    fn open_extra(&mut self, suite: &mut Suite, built: &Built, id: &str) -> Result<()> {
+        let unopened = self
+            .plans
+            .iter()
+            .find(|(plan, _)| plan.name == suite.name && !self.extras.contains_key(&plan.name));
+        if let Some(&(plan, tools)) = unopened {
+            let extra = ExtraSuite::open(plan, tools, built, id, &suite.provenance)?;
+            suite.provenance.clone_from(&extra.provenance);
+            self.extras.insert(plan.name.clone(), extra);
+        }
+        Ok(())
+    }
+
+    fn add_revision(&mut self, project: &mut Project, id: &str) -> Result<Option<Built>> {
         let baseline = project.last_built();
         let changed = baseline.map(|at| self.history.changed_files(&project.revisions[at].id, id));
         let mut files = changed.transpose()?.unwrap_or_default();
         for file in &mut files {
             file.is_build_file = self.front_end.is_build_file(&file.path);
         }
-        Ok(Revision {
+        let built = self.build(id)?;
+        project.revisions.push(Revision {
             id: id.into(),
             time: Some(self.history.time(id)?),
             subject: Some(self.history.subject(id)?),
+            built: built.is_ok(),
             baseline,
+            log: built.as_ref().err().cloned(),
             files,
-            ..Revision::default()
-        })
+            lines_of_code: built
+                .as_ref()
+                .ok()
+                .map(|built| self.front_end.lines_of_code(built))
+                .transpose()?,
+        });
+        Ok(built.ok().inspect(|built| built.store_program(project, project.revisions.len() - 1)))
     }
 
-    fn jobs(&self, project: &Project, position: Position, built: &Built) -> Vec<Job> {
-        let suite = &project.suites[0];
-        let changes = select::changes(project, suite, position);
-        let mut jobs = Vec::new();
-        for test in built.candidates.keys() {
-            let record = suite.tests.get(position, test).or(self.not_tests.get(test));
-            if !select::reasons(Technique::File, record, &changes).is_empty() {
-                let ended = record.filter(|run| matches!(run.outcome, Outcome::Passed));
-                let expected_ms = ended.and_then(|run| run.duration_ms);
-                let limit = self.config.tests.timeout(expected_ms);
-                jobs.push(Job { test: test.clone(), expected_ms, limit });
-            }
+    /// For a suite that is added later. Its traces must fit the program that the study holds.
+    fn build_again(&mut self, project: &Project, position: Position) -> Result<Built> {
+        let revision = &project.revisions[position];
+        let (id, advice) =
+            (revision.short_id(), "use the JDK and settings that the study was made with");
+        match self.build(&revision.id)? {
+            Err(log) => bail!("{id} built before, and does not now; {advice}. Its log:\n{log}"),
+            Ok(built) => match built.differs_from(project, position) {
+                Some(class) => {
+                    bail!("at {id}, {class} compiles to other code than before; {advice}")
+                }
+                None => Ok(built),
+            },
         }
-        jobs
-    }
-
-    fn store_runs(
-        &mut self,
-        suite: &mut Suite,
-        position: Position,
-        built: &Built,
-        runs: impl Iterator<Item = (Name, Run)>,
-    ) {
-        for (test, run) in runs {
-            if run.cases.is_some_and(|cases| cases.total == 0) {
-                self.not_tests.insert(test, run);
-            } else {
-                self.not_tests.remove(&test);
-                suite.tests.set(position, test, Some(run));
-            }
-        }
-        self.not_tests.retain(|test, _| built.candidates.contains_key(test));
-        let is_test =
-            |test: &Name| built.candidates.contains_key(test) && !self.not_tests.contains_key(test);
-        suite.tests.retain(position, is_test);
-    }
-}
-
-/// What these runs observed outside the program.
-fn observed<'r>(runs: impl Iterator<Item = &'r Run>) -> BTreeSet<Dependency> {
-    let observations = runs.flat_map(|run| &run.trace).flat_map(|trace| trace.observations());
-    let outside = observations.map(|seen| &seen.dependency).filter(|seen| !seen.kind.is_program());
-    outside.collect::<BTreeSet<_>>().into_iter().cloned().collect()
-}
-
-fn update_states(suite: &mut Suite, at: Position, observed: BTreeSet<Dependency>, built: &Built) {
-    for dependency in observed {
-        let state = built.state(&dependency);
-        suite.states.update(at, dependency, Some(state));
-    }
-}
-
-fn summary(suite: &Suite, position: Position) -> String {
-    let runs: Vec<&Run> = suite.tests.events_at(position).filter_map(|(_, run)| run).collect();
-    let available = text::count(suite.tests.at(position).count(), "test");
-    match runs.iter().filter(|run| run.outcome.is_failure()).count() {
-        0 => format!("ran {} of {available}", runs.len()),
-        failing => format!("ran {} of {available}, {failing} failing", runs.len()),
     }
 }

@@ -75,6 +75,12 @@ impl History {
 
 fn observed(sandbox: &Sandbox, position: usize, key: &str) -> BTreeSet<String> {
     let tests = sandbox.table(&["report", "tests", "--commit", &position.to_string()]);
+    if key == "coverage" {
+        let row = &sandbox.table(&["report", "coverage"])[0];
+        let counter =
+            |name: &str| format!("{name}={}/{}", row[&format!("{name}_covered")], row[name]);
+        return [counter("branches"), counter("classes")].into();
+    }
     if key == "cases" {
         let total: u32 = tests.iter().map(|row| row["cases"].parse::<u32>().unwrap()).sum();
         return words(&total.to_string());

@@ -5,6 +5,8 @@
 mod collecting;
 mod commands;
 mod demo;
+mod folders;
+mod generators;
 mod histories;
 mod history_file;
 mod support;

@@ -38,7 +38,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rtscope"));
         command.args(arguments).current_dir(self.folder.path());
         // A JVM can only name files with accents in a UTF-8 locale.
-        command.env("LC_ALL", "C.UTF-8");
+        command.env("LC_ALL", "C.UTF-8").env_remove("RANDOOP_JAR");
         command.env("RTSCOPE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("the cache"));
         command.envs(self.java_home.iter().map(|home| ("JAVA_HOME", home)));
         command

@@ -108,6 +108,10 @@ public final class Agent implements ClassFileTransformer {
         boolean hasFile = source != null
                 && source.getLocation() != null
                 && "file".equals(source.getLocation().getProtocol());
+        String origin = hasFile ? Recorder.pathOf(source.getLocation()) : "";
+        if (Harness.holds(origin)) {
+            return null;
+        }
         if (loader == Recorder.systemLoader && hasFile && Recorder.isShared()) {
             Recorder.spoil("the system class loader defined " + name);
         }
@@ -120,10 +124,19 @@ public final class Agent implements ClassFileTransformer {
                     return image.probed;
                 }
             }
+            if (new String(bytes, StandardCharsets.ISO_8859_1).contains("java/rtscope/Probes")) {
+                for (Image image : images) {
+                    Recorder.record("class", Integer.toString(image.id));
+                }
+                return null;
+            }
             Recorder.record("altered", name.replace('/', '.'));
         }
         if (hasFile) {
-            Recorder.record("library", Recorder.pathOf(source.getLocation()));
+            Recorder.record("library", origin);
+        }
+        if (images == null && !origin.endsWith(".jar")) {
+            Recorder.record("defined", name);
         }
         return null;
     }

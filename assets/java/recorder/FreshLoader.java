@@ -30,6 +30,13 @@ final class FreshLoader extends URLClassLoader {
         }
     }
 
+    /** What the shared harness holds is not on this loader's own path. */
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        boolean isShared = Harness.isShared() && findResource(name.replace('.', '/').concat(".class")) == null;
+        return isShared ? Recorder.systemLoader.loadClass(name) : super.findClass(name);
+    }
+
     @Override
     public URL getResource(String name) {
         boolean wasMuted = lookFor(name);
@@ -61,11 +68,15 @@ final class FreshLoader extends URLClassLoader {
     }
 
     private static boolean lookFor(String name) {
-        if (Hooks.recordResource(name) && isPlatformInitialising()) {
+        note(name);
+        return Recorder.mute();
+    }
+
+    static void note(String name) {
+        if (!Recorder.isMuted() && !Harness.isCalling() && Hooks.recordResource(name) && isPlatformInitialising()) {
             // The JDK keeps the answer, so a later test would rely on it without asking.
             Recorder.spoil("the JDK looked for " + name);
         }
-        return Recorder.mute();
     }
 
     /** Whether the innermost static initialiser that is running belongs to the JDK. */

@@ -25,11 +25,18 @@ final class Globals {
     private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
     private final String threadName = Thread.currentThread().getName();
     private final ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
+    @SuppressWarnings("removal")
+    private final Object securityManager = System.getSecurityManager();
     private final Set<Thread> threads = Thread.getAllStackTraces().keySet();
 
     /** Puts back what can be put back, and marks the JVM as spoiled by the rest. */
+    @SuppressWarnings("removal")
     void restore() throws InterruptedException {
         Thread.interrupted();
+        if (System.getSecurityManager() != securityManager) {
+            Recorder.spoil("a security manager was left in place");
+            return;
+        }
         checkPlatformProperties();
         checkThreads();
         if (Recorder.spoiled() != null) {
@@ -63,7 +70,10 @@ final class Globals {
     /** A thread that lives on would have its work charged to the next test. */
     private void checkThreads() throws InterruptedException {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (!threads.contains(thread) && Recorder.spoiled() == null) {
+            // The JDK starts helpers of its own in the topmost group, and they run none of the subject.
+            ThreadGroup group = thread.getThreadGroup();
+            boolean isPlatforms = group != null && group.getParent() == null && thread.isDaemon();
+            if (!threads.contains(thread) && !isPlatforms && Recorder.spoiled() == null) {
                 thread.join(THREAD_GRACE_MILLIS);
                 if (thread.isAlive()) {
                     Recorder.spoil("the thread " + thread.getName() + " is still running");

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Called on entry to the JDK methods that rtscope has patched, with two of their arguments. */
 public final class Hooks {
-    private static final String[] PLATFORM_FOLDERS = {"java/", "sun/", "com/sun/org/", "jdk/"};
+    private static final String[] PLATFORM_FOLDERS = {"java/", "sun/", "com/sun/org/", "jdk/", "rtscope/"};
 
     private Hooks() {}
 
@@ -48,7 +48,8 @@ public final class Hooks {
         boolean wasMuted = Recorder.mute();
         try {
             String path = file instanceof File ? ((File) file).getPath() : file.toString();
-            if (path != null) {
+            boolean isForHarness = Harness.isCalling() && (isLoading() || Harness.isCalling("org.evosuite.runtime.mock."));
+            if (path != null && !isForHarness) {
                 boolean mayBeCode = path.endsWith(".class") || path.endsWith(".jar");
                 Recorder.record(event, path, mayBeCode && isLoading() ? "loader" : "test");
             }
@@ -87,7 +88,10 @@ public final class Hooks {
 
     /** A lookup through any loader but the test's own. */
     public static void resource(Object name, Object unused) {
-        if (recordResource((String) name)) {
+        if (Harness.isShared()) {
+            // A generated test has no loader that outlives it: this is EvoSuite's, asking its parent.
+            FreshLoader.note((String) name);
+        } else if (recordResource((String) name)) {
             // Such a loader may outlive the test, and with it whatever was made of the answer.
             Recorder.spoil("another class loader looked for " + name);
         }
@@ -99,7 +103,8 @@ public final class Hooks {
     }
 
     public static void missingClass(Object name, Object unused) {
-        if (name != null && !Recorder.isMuted() && !isPlatform(((String) name).replace('.', '/'))) {
+        if (name != null && !Recorder.isMuted() && !isPlatform(((String) name).replace('.', '/'))
+                && !Harness.isCalling("org.evosuite.runtime.instrumentation.EvoClassLoader")) {
             Recorder.record("missing", (String) name);
         }
     }

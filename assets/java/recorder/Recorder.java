@@ -39,6 +39,7 @@ final class Recorder {
         systemLoader = ClassLoader.getSystemClassLoader();
         Class.forName(Hooks.class.getName());
         Class.forName(Probes.class.getName());
+        Class.forName(Harness.class.getName());
         restore(mute());
     }
 

@@ -42,6 +42,7 @@ public final class Runner {
 
     public static void main(String[] arguments) throws Exception {
         Properties settings = settings(arguments[0]);
+        Harness.share(settings.getProperty("shared"));
         boolean shared = arguments[2].equals("shared");
         listen();
         System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -54,7 +55,9 @@ public final class Runner {
         Globals globals = shared ? new Globals() : null;
         reply("ready");
         while (true) {
-            String test = REQUESTS.take();
+            String[] request = REQUESTS.take().split(" ");
+            String test = request[0];
+            EvoSuite.isBare = request.length > 1;
             Recorder.begin(arguments[1], shared);
             if (!shared) {
                 run(test, ClassLoader.getSystemClassLoader(), settings);
@@ -111,7 +114,9 @@ public final class Runner {
     private static URL[] classPath() throws IOException {
         List<URL> urls = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-            urls.add(new File(entry).toURI().toURL());
+            if (!Harness.holds(entry)) {
+                urls.add(new File(entry).toURI().toURL());
+            }
         }
         return urls.toArray(new URL[0]);
     }

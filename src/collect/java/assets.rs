@@ -15,10 +15,12 @@ macro_rules! sources {
 }
 
 pub const RECORDER: &[Source] = sources!("recorder":
-    "Agent", "Framework", "FreshLoader", "Globals", "Hooks", "Probes", "Recorder", "Runner", "Tally");
+    "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Runner", "Tally");
 pub const JUNIT_3: &[Source] = sources!("junit": "JUnit3");
 pub const JUNIT_4: &[Source] = sources!("junit": "JUnit3", "JUnit4", "CategoryFilter");
 pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform");
 pub const MAVEN_EXTENSION: &[Source] =
     sources!("maven": "Json", "Parameters", "SkipChecks", "SurefireSpy", "TestClassPath");
-pub const DUMP_CLASSES: &[Source] = sources!("jdk": "DumpClasses");
+pub const DUMP_CLASSES: &[Source] = sources!("tools": "DumpClasses");
+pub const COMPILE_TESTS: &[Source] = sources!("tools": "CompileTests");
+pub const EXIT_TRAP: &[Source] = sources!("tools": "ExitTrap");

@@ -1,90 +1,35 @@
-//! A revision that has built: its program, its tests to be, and how everything else stands.
+//! A revision that has built: its files, its modules and its program.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::module::{Framework, Module};
-use super::patterns::Patterns;
-use super::program::Classes;
-use crate::collect::progress::Progress;
-use crate::collect::snapshot::{Snapshot, normalised};
+use super::class_path::ClassPath;
+use super::module::Module;
+use super::program::{Class, Classes};
+use super::source;
+use crate::collect::snapshot::Snapshot;
 use crate::study::{
-    Dependency, DependencyKind, Digest, Digester, Name, Placement, Position, Project, State, Unit,
+    Digest, Digester, LinesOfCode, MemberKind, Name, Placement, Position, Project, Unit,
     UnitVersion,
 };
-
-pub const JDK: &str = "JDK";
-pub const FRAMEWORK: &str = "test framework";
-pub const OPTIONS: &str = "test options";
 
 pub struct Built {
     pub(super) tree: PathBuf,
     pub(super) tracked: Vec<String>,
     pub(super) snapshot: Snapshot,
-    pub(super) platform: State,
     pub(super) modules: Vec<Module>,
-    /// Per module and entry of its class path; worked out when first asked for.
-    pub(super) entry_states: OnceLock<Vec<Vec<State>>>,
     pub(super) classes: Classes,
     /// The source file of each class.
     pub(super) sources: Vec<Option<Name>>,
     pub(super) outside: BTreeMap<Name, Arc<Unit>>,
-    /// The classes that the build would hand to the test framework, by test name.
-    pub candidates: BTreeMap<Name, Candidate>,
-}
-
-pub struct Candidate {
-    pub(super) class: String,
-    pub(super) module: usize,
-    pub(super) framework: Framework,
 }
 
 impl Built {
-    pub(super) fn find_candidates(&mut self, progress: &Progress) -> Result<()> {
-        for (index, module) in self.modules.iter().enumerate() {
-            let execution = &module.execution;
-            let patterns = Patterns::new(&execution.includes, &execution.excludes)?;
-            let folders: Vec<PathBuf> =
-                execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
-            let named: Vec<_> = (self.classes.all.iter())
-                .filter(|class| folders.contains(&class.folder.path) && class.is_concrete)
-                .filter(|class| patterns.accept(&class.internal_name))
-                .collect();
-            let framework = match module.framework() {
-                _ if named.is_empty() => continue,
-                Ok(framework) => framework,
-                Err(why) => {
-                    let place = if module.scope.is_empty() { "the project" } else { &module.scope };
-                    progress.warn(&format!("the tests of {place} cannot be run: {why}"));
-                    continue;
-                }
-            };
-            if module.is_named_module() {
-                progress.warn(
-                    "tests run on the class path, where module-info.java has no effect: \
-                     its `provides` and `opens` may make `mvn test` end otherwise",
-                );
-            }
-            for class in &named {
-                // The platform runs a nested test with the class around it.
-                let outer = class.analysed.outer_instance.as_deref();
-                if framework == Framework::Platform
-                    && named.iter().any(|other| Some(&*other.analysed.name) == outer)
-                {
-                    continue;
-                }
-                let class = class.internal_name.replace('/', ".");
-                let is_ambiguous =
-                    module.is_later_execution() || self.candidates.contains_key(&*class);
-                let test =
-                    if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
-                self.candidates.insert(test.into(), Candidate { class, module: index, framework });
-            }
-        }
-        Ok(())
+    fn is_test(&self, class: &Class) -> bool {
+        self.modules.iter().any(|module| module.is_test_folder(&class.folder.path))
     }
 
     pub fn store_program(&self, project: &mut Project, position: Position) {
@@ -92,6 +37,7 @@ impl Built {
         for (class, source) in self.classes.all.iter().zip(&self.sources) {
             let placement = Arc::new(Placement {
                 source: source.clone(),
+                is_test: self.is_test(class),
                 lines: class.analysed.source_lines.clone(),
             });
             let version = UnitVersion { unit: class.unit.clone(), placement };
@@ -107,78 +53,62 @@ impl Built {
         project.units.retain(position, |name| present.contains(name));
     }
 
-    pub fn state(&self, dependency: &Dependency) -> State {
-        let name = &*dependency.name;
-        let path = || normalised(&self.tree.join(name));
-        let index = self.modules.iter().position(|module| module.scope == dependency.scope);
-        let digest = match (dependency.kind, index.map(|index| &self.modules[index])) {
-            (DependencyKind::File, _) => self.snapshot.content(&path()),
-            (DependencyKind::Presence, _) => self.snapshot.presence(&path()),
-            (DependencyKind::Listing, _) => self.snapshot.listing(&path()),
-            (DependencyKind::Unseen, _) => Some(self.everything()),
-            (DependencyKind::Setting, _) if name == JDK => return self.platform.clone(),
-            (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
-                return module.framework_state();
-            }
-            (DependencyKind::Setting, Some(module)) => Some(module.options),
-            (DependencyKind::Resource, Some(module)) => joined(
-                module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
-            ),
-            (DependencyKind::LibraryResource, Some(module)) => {
-                let libraries = module.class_path.jars().filter(|(_, jar)| !jar.is_framework);
-                joined(libraries.filter_map(|(_, jar)| jar.entry(name)))
-            }
-            (DependencyKind::Library | DependencyKind::CodeFolder, Some(module)) => {
-                let entry = module.class_path.entries.iter().position(|entry| *entry.name == *name);
-                match index.zip(entry) {
-                    Some((module, entry)) => return self.entry_states()[module][entry].clone(),
-                    None => None,
-                }
-            }
-            _ => None,
+    /// The name of a class whose edges are numbered otherwise than in the study, if there is one.
+    pub fn differs_from(&self, project: &Project, position: Position) -> Option<&str> {
+        let is_alike = |class: &&Class| {
+            project.program(position).unit(&class.unit_name).is_some_and(|stored| {
+                let [stored, built] = [stored, &*class.unit].map(|unit| {
+                    unit.numbered_members().map(|(member, entry)| (member.key(), entry))
+                });
+                stored.eq(built)
+            })
         };
-        State { digest, label: None }
+        self.classes.all.iter().find(|class| !is_alike(class)).map(|class| &*class.unit_name)
     }
 
-    fn entry_states(&self) -> &[Vec<State>] {
-        let files_of = |folder: &Path| self.snapshot.files(folder).map(|(name, _)| name).collect();
-        let each =
-            || self.modules.iter().map(|module| module.class_path.states(files_of)).collect();
-        self.entry_states.get_or_init(each)
-    }
-
-    /// A class file that is read as data still changes only with its code, not with its comments.
-    fn resource(&self, folder: &Path, name: &str) -> Option<Digest> {
-        let classes =
-            name.strip_suffix(".class").into_iter().flat_map(|class| self.classes.named(class));
-        match classes.into_iter().find(|class| class.folder.path == folder) {
-            Some(class) => Some(class.unit.digest),
-            None => self.snapshot.content(&normalised(&folder.join(name))),
+    /// Over the tracked Java files that the classes came from. `counted` remembers each content.
+    pub(super) fn lines_of_code(&self, counted: &mut HashMap<Digest, u32>) -> Result<LinesOfCode> {
+        let files = self.classes.all.iter().zip(&self.sources);
+        let files: BTreeMap<&Name, bool> =
+            files.filter_map(|(class, file)| Some((file.as_ref()?, self.is_test(class)))).collect();
+        let mut all = LinesOfCode::default();
+        for (file, is_test) in files {
+            let path = self.tree.join(&**file);
+            let Some(content) = self.snapshot.content(&path) else { continue };
+            if let std::collections::hash_map::Entry::Vacant(lines) = counted.entry(content) {
+                lines
+                    .insert(source::lines_of_code(&String::from_utf8_lossy(&std::fs::read(path)?)));
+            }
+            *if is_test { &mut all.tests } else { &mut all.main } += counted[&content];
         }
+        Ok(all)
     }
 
-    /// All that another process might use: the code, the libraries, and every other tracked file.
-    fn everything(&self) -> Digest {
+    /// All that a compiler can see on the class path: everything but the code of methods.
+    pub(super) fn interface(&self, class_path: &ClassPath) -> Digest {
         let mut digester = Digester::default();
-        for class in &self.classes.all {
-            digester.add(&*class.unit_name).add(class.unit.digest);
+        for class in self
+            .classes
+            .all
+            .iter()
+            .filter(|class| class.is_named() && class_path.at(&class.folder.path).is_some())
+        {
+            digester.add(&class.internal_name);
+            class.unit.shape.iter().for_each(|facet| _ = digester.add(facet.digest));
+            for member in
+                class.unit.members.iter().filter(|member| member.kind != MemberKind::Closure)
+            {
+                digester
+                    .add(&*member.name)
+                    .add(&*member.signature)
+                    .number(member.modifiers as usize);
+                [member.details, member.annotations]
+                    .iter()
+                    .flatten()
+                    .for_each(|each| _ = digester.add(each));
+            }
         }
-        for digest in self.entry_states().iter().flatten().filter_map(|state| state.digest) {
-            digester.add(digest);
-        }
-        let compiled: HashSet<&str> =
-            self.sources.iter().flatten().map(|source| &**source).collect();
-        for path in self.tracked.iter().filter(|path| !compiled.contains(path.as_str())) {
-            digester
-                .add(path)
-                .add(self.snapshot.content(&self.tree.join(path)).unwrap_or(Digest::of("")));
-        }
+        class_path.jars().for_each(|(_, jar)| _ = digester.add(jar.digest(|_| true)));
         digester.finish()
     }
-}
-
-/// One digest for all the providers of a name, if it has any.
-fn joined(contents: impl Iterator<Item = impl AsRef<[u8]>>) -> Option<Digest> {
-    let mut contents = contents.peekable();
-    contents.peek().is_some().then(|| Digest::of_all(contents))
 }

@@ -11,6 +11,7 @@ use super::jar::{Jar, Jars};
 use crate::collect::snapshot::relative;
 use crate::study::{Digest, Name, State};
 
+#[derive(Clone)]
 pub struct ClassPath {
     pub entries: Vec<Entry>,
 }

@@ -49,7 +49,7 @@ pub fn build(command_line: &str, site: &BuildSite<'_>) -> Result<Result<Vec<Exec
 }
 
 /// `*` may stand in any part of the path.
-fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let mut found = vec![PathBuf::new()];
     for part in path {
         let pattern = part.to_string_lossy();

@@ -9,7 +9,7 @@ use crate::collect::config::Tests;
 use crate::collect::snapshot::normalised;
 
 /// `SurefireSpy.java` writes these fields as JSON.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize)]
 pub struct Execution {
     pub id: String,
     pub module: PathBuf,
@@ -31,7 +31,7 @@ pub struct Execution {
     pub local_repository: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct PathEntry {
     pub path: PathBuf,
     /// A name that stays the same from version to version.

@@ -25,7 +25,7 @@ pub struct Jar {
 }
 
 impl Jar {
-    fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         let archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
         let mut entries = BTreeMap::new();
         for index in 0..archive.len() {
@@ -40,8 +40,13 @@ impl Jar {
         let mut jar = Self { path: path.into(), entries, is_framework: false };
         let is_framework =
             |class: &str| FRAMEWORK_PACKAGES.iter().any(|package| class.starts_with(package));
-        jar.is_framework = jar.classes().next().is_some() && jar.classes().all(is_framework);
+        jar.is_framework = jar.is_evosuite()
+            || (jar.classes().next().is_some() && jar.classes().all(is_framework));
         Ok(jar)
+    }
+
+    pub fn is_evosuite(&self) -> bool {
+        self.entry("org/evosuite/runtime/EvoRunner.class").is_some()
     }
 
     pub fn entry(&self, name: &str) -> Option<&[u8; 12]> {

@@ -23,7 +23,9 @@ const MISSING: &str =
 pub struct Jdk {
     pub home: PathBuf,
     /// Vendor and exact version.
-    description: String,
+    pub description: String,
+    /// 8, 17, 25
+    pub version: u16,
 }
 
 impl Jdk {
@@ -56,6 +58,12 @@ impl Jdk {
             home.with_context(|| format!("{} has no compiler; {MISSING}", runtime.display()))?;
         Ok(Self {
             home: home.into(),
+            version: version
+                .trim_start_matches("1.")
+                .split(|c: char| !c.is_ascii_digit())
+                .next()
+                .unwrap_or_default()
+                .parse()?,
             description: format!("{} {version}", property("java.vendor")?),
         })
     }

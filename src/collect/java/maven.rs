@@ -8,7 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::execution::Execution;
-use super::{BuildSite, assets};
+use super::{BuildSite, Jdk, assets};
+use crate::collect::Config;
 use crate::collect::process;
 use crate::collect::progress::Progress;
 use crate::study::Digest;
@@ -95,8 +96,7 @@ impl Maven {
 
 impl Installation {
     fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
-        let is_bare_name = program.components().count() == 1;
-        let program = if is_bare_name { program.into() } else { std::path::absolute(program)? };
+        let program = located(program)?;
         let mut version = command(&program, site);
         version.args(["--batch-mode", "--version"]);
         let report =
@@ -122,6 +122,23 @@ impl Installation {
         })?;
         Ok(Self { program, extension: vec![classes, index] })
     }
+}
+
+/// The Maven of the settings or the machine, for work outside the project.
+pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
+    let program = config.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
+    let mut command = Command::new(located(program)?);
+    jdk.export_to(command.current_dir(folder));
+    Ok(command)
+}
+
+/// A path means the same from any working folder; a bare name is for the PATH to resolve.
+fn located(program: &Path) -> Result<PathBuf> {
+    Ok(if program.components().count() == 1 {
+        program.into()
+    } else {
+        std::path::absolute(program)?
+    })
 }
 
 fn command(program: &Path, site: &BuildSite<'_>) -> Command {

@@ -1,11 +1,14 @@
 //! The Java front end: builds a revision, fills in its program, and runs its tests.
 
 mod assets;
+mod bench;
 mod built;
 mod bytecode;
 mod class_path;
 mod custom;
 mod execution;
+mod exit;
+mod extra;
 mod jar;
 mod jdk;
 mod log;
@@ -14,12 +17,17 @@ mod module;
 mod patterns;
 mod program;
 mod run;
+pub mod source;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use bench::Bench;
 pub use built::Built;
+pub use extra::{ExtraSuite, Tools, check, is_coordinates};
+pub use jdk::Jdk;
 pub use log::advice;
 pub use maven::POM;
 pub use run::Job;
@@ -28,11 +36,10 @@ use super::progress::Progress;
 use super::snapshot::{self, Snapshot};
 use super::workspace::Workspace;
 use super::{Config, Request};
-use crate::study::Run;
+use crate::study::{Digest, LinesOfCode, Run};
 use class_path::ClassPath;
 use execution::Execution;
 use jar::Jars;
-use jdk::Jdk;
 use maven::Maven;
 use module::Module;
 use program::Analyser;
@@ -44,30 +51,33 @@ pub struct FrontEnd<'a> {
     /// The root of the scratch checkout, and the project's folder in it.
     tree: PathBuf,
     folder: PathBuf,
-    jdk: Jdk,
+    jdk: &'a Jdk,
     maven: Maven,
     jars: Jars,
     analyser: Analyser,
+    line_counts: HashMap<Digest, u32>,
 }
 
 impl<'a> FrontEnd<'a> {
     pub fn new(
         request: &'a Request,
         workspace: &'a Workspace,
+        jdk: &'a Jdk,
         tree: &Path,
         subfolder: &Path,
-    ) -> Result<Self> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             config: &request.config,
             workspace,
             jobs: request.jobs,
             tree: tree.to_owned(),
             folder: snapshot::normalised(&tree.join(subfolder)),
-            jdk: Jdk::find(request.config.java.home.as_deref(), workspace)?,
+            jdk,
             maven: Maven::default(),
             jars: Jars::default(),
             analyser: Analyser::default(),
-        })
+            line_counts: HashMap::new(),
+        }
     }
 
     pub fn is_build_file(&self, path: &str) -> bool {
@@ -87,7 +97,7 @@ impl<'a> FrontEnd<'a> {
         let site = BuildSite {
             config: self.config,
             workspace: self.workspace,
-            jdk: &self.jdk,
+            jdk: self.jdk,
             folder: &self.folder,
         };
         let executions = match &self.config.build.command {
@@ -96,17 +106,12 @@ impl<'a> FrontEnd<'a> {
             None => self.maven.build(&site, progress)?,
         };
         match executions {
-            Ok(executions) => self.examine(executions, tracked, progress).map(Ok),
+            Ok(executions) => self.examine(executions, tracked).map(Ok),
             Err(output) => Ok(Err(log::tidy(&output, &self.tree))),
         }
     }
 
-    fn examine(
-        &mut self,
-        executions: Vec<Execution>,
-        tracked: &[String],
-        progress: &Progress,
-    ) -> Result<Built> {
+    fn examine(&mut self, executions: Vec<Execution>, tracked: &[String]) -> Result<Built> {
         let mut modules: Vec<Module> = Vec::new();
         for mut execution in executions {
             execution.apply(&self.config.tests);
@@ -121,30 +126,51 @@ impl<'a> FrontEnd<'a> {
             snapshot.add(&folder.path, jar::content_digest)?;
         }
         let classes = self.analyser.classes(&folders, &snapshot)?;
-        let outside = self.analyser.outside(&classes, &modules, &self.jdk, self.workspace)?;
-        let mut built = Built {
+        let outside = self.analyser.outside(&classes, &modules, self.jdk, self.workspace)?;
+        Ok(Built {
             tree: self.tree.clone(),
-            platform: self.jdk.state(),
             sources: program::sources(&classes, tracked),
             tracked: tracked.to_vec(),
-            candidates: Default::default(),
-            entry_states: Default::default(),
             snapshot,
             modules,
             classes,
             outside,
-        };
-        built.find_candidates(progress)?;
-        Ok(built)
+        })
+    }
+
+    pub fn lines_of_code(&mut self, built: &Built) -> Result<LinesOfCode> {
+        built.lines_of_code(&mut self.line_counts)
+    }
+
+    /// For the project's own tests, or for another suite.
+    pub fn bench<'b>(
+        &mut self,
+        built: &'b Built,
+        extra: Option<&'b mut ExtraSuite<'a>>,
+        progress: &Progress,
+    ) -> Result<Bench<'b>>
+    where
+        'a: 'b,
+    {
+        match extra {
+            Some(extra) => extra.bench(built, &mut self.jars),
+            None => Bench::of_project(built, self.jdk, progress),
+        }
     }
 
     /// One run for each job, in order. A run of no cases means that the class holds no tests.
-    pub fn run(&self, built: &Built, jobs: &[Job], progress: &Progress) -> Result<Vec<Run>> {
+    pub fn run(&self, bench: &Bench<'_>, jobs: &[Job], progress: &Progress) -> Result<Vec<Run>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
-        run::Session::new(built, jobs, &self.jdk, self.workspace)?.run(jobs, self.jobs, progress)
+        run::Session::new(bench, jobs, self.workspace)?.run(jobs, self.jobs, progress)
     }
+}
+
+fn write_class(folder: &Path, internal_name: &str, bytes: &[u8]) -> Result<()> {
+    let path = folder.join(format!("{internal_name}.class"));
+    std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    Ok(std::fs::write(path, bytes)?)
 }
 
 /// What a build needs to know.

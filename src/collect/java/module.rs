@@ -1,6 +1,6 @@
 //! An execution with its class path resolved: the scope within which a name means one thing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -13,6 +13,7 @@ use crate::study::{Digest, Name, State};
 
 const MODULE_DESCRIPTOR: &str = "module-info.class";
 
+#[derive(Clone)]
 pub struct Module {
     /// The module's folder, followed by the execution's id if it is not the module's first.
     pub scope: Name,
@@ -20,6 +21,8 @@ pub struct Module {
     pub class_path: ClassPath,
     /// Stands for all that the JVM is started with, free of this machine's paths.
     pub options: Digest,
+    /// Canonical, as the entries of the class path are.
+    pub(super) test_folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +55,7 @@ impl Module {
         let pairs = pairs.flat_map(|(kind, map)| {
             map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
         });
-        let folder = execution.working_folder.display().to_string();
+        let folder = relative(&execution.working_folder, tree).unwrap_or_default();
         let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
         let files =
             execution.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
@@ -66,7 +69,8 @@ impl Module {
                     .map_or(option.clone(), |local| option.replace(local, "$libraries"))
             });
         let options = Digest::of_all(options);
-        Self { scope: scope.into(), options, execution, class_path }
+        let test_folders = execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
+        Self { scope: scope.into(), options, test_folders, execution, class_path }
     }
 
     /// Chosen as Surefire chooses its provider.
@@ -78,7 +82,7 @@ impl Module {
             Ok(Framework::Platform)
         } else if has_platform {
             bail!("JUnit 5 needs junit-platform-launcher on the class path")
-        } else if has("org/testng/TestNG") {
+        } else if has("org/testng/TestNG") && !self.test_folders.is_empty() {
             bail!("they use TestNG, and rtscope runs JUnit only")
         } else if has("org/junit/runner/JUnitCore") {
             Ok(Framework::JUnit4)
@@ -105,6 +109,10 @@ impl Module {
         let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
         let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
         State { digest: Some(self.framework_digest()), label: Some(names.join(", ").into()) }
+    }
+
+    pub fn is_test_folder(&self, folder: &Path) -> bool {
+        self.test_folders.iter().any(|own| own == folder)
     }
 
     pub fn is_named_module(&self) -> bool {

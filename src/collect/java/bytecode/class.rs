@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::code::Code;
+use super::code::{Code, op};
 use super::pool::{Pool, Reference};
 use super::reader::{Reader, put_rows, put_u16};
 
@@ -160,6 +160,37 @@ impl ClassFile {
             name: self.pool.text(member.name)?.into(),
             descriptor: self.pool.text(member.descriptor)?.into(),
         })
+    }
+
+    /// Sends calls to the static method that `instead` names, by its class, name and descriptor.
+    /// Returns whether there was any.
+    pub fn redirect_calls(
+        &mut self,
+        instead: impl Fn(&Reference) -> Option<(&'static str, &'static str, &'static str)>,
+    ) -> Result<bool> {
+        let mut has_changed = false;
+        for method in &mut self.methods {
+            let Some(mut code) = method.code(&self.pool)? else { continue };
+            let calls = code
+                .instructions()?
+                .into_iter()
+                .filter(|call| matches!(call.opcode, op::INVOKEVIRTUAL | op::INVOKESTATIC));
+            let calls: Vec<(usize, u16)> =
+                calls.filter_map(|call| Some((call.offset, call.constant()?.0))).collect();
+            for (offset, called) in calls {
+                if let Some((owner, name, descriptor)) = instead(&self.pool.reference(called)?) {
+                    let target = self
+                        .pool
+                        .add_member(owner, name, descriptor)
+                        .context("its constant pool is full")?;
+                    let [high, low] = target.to_be_bytes();
+                    code.bytes[offset..offset + 3].copy_from_slice(&[op::INVOKESTATIC, high, low]);
+                    method.set_code(&self.pool, &code);
+                    has_changed = true;
+                }
+            }
+        }
+        Ok(has_changed)
     }
 
     /// For each bootstrap method, the constants of its handle and of its arguments.

@@ -14,6 +14,7 @@ pub mod op {
     pub const LDC_W: u8 = 0x13;
     pub const LDC2_W: u8 = 0x14;
     pub const ALOAD: u8 = 0x19;
+    pub const ASTORE: u8 = 0x3A;
     pub const BASTORE: u8 = 0x54;
     pub const GOTO: u8 = 0xA7;
     pub const JSR: u8 = 0xA8;
@@ -21,10 +22,13 @@ pub mod op {
     pub const TABLESWITCH: u8 = 0xAA;
     pub const LOOKUPSWITCH: u8 = 0xAB;
     pub const GETSTATIC: u8 = 0xB2;
+    pub const INVOKEVIRTUAL: u8 = 0xB6;
     pub const INVOKESTATIC: u8 = 0xB8;
     pub const INVOKEDYNAMIC: u8 = 0xBA;
     pub const NEW: u8 = 0xBB;
+    pub const ATHROW: u8 = 0xBF;
     pub const WIDE: u8 = 0xC4;
+    pub const IFNULL: u8 = 0xC6;
     pub const GOTO_W: u8 = 0xC8;
     pub const JSR_W: u8 = 0xC9;
 }
@@ -71,6 +75,25 @@ impl Instruction<'_> {
                 op::LDC_W | op::LDC2_W | op::GETSTATIC..=op::NEW | 0xBD | 0xC0 | 0xC1 | 0xC5,
                 [high, low, rest @ ..],
             ) => Some((u16::from_be_bytes([*high, *low]), rest)),
+            _ => None,
+        }
+    }
+
+    /// The same for all loads or stores of one type, whichever variable they name.
+    pub fn plain_opcode(&self) -> u8 {
+        match self.opcode {
+            0x1A..=0x2D => 0x15 + (self.opcode - 0x1A) / 4,
+            0x3B..=0x4E => 0x36 + (self.opcode - 0x3B) / 4,
+            opcode => opcode,
+        }
+    }
+
+    /// The variable that it loads or stores.
+    pub fn variable(&self) -> Option<u8> {
+        match self.opcode {
+            0x15..=0x19 | 0x36..=op::ASTORE => self.operands.first().copied(),
+            0x1A..=0x2D => Some((self.opcode - 0x1A) % 4),
+            0x3B..=0x4E => Some((self.opcode - 0x3B) % 4),
             _ => None,
         }
     }

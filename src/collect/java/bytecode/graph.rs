@@ -69,6 +69,10 @@ impl<'a> Graph<'a> {
         self.blocks.partition_point(|block| block.offset < offset)
     }
 
+    pub fn edge_count(&self) -> usize {
+        self.entries.len() + self.blocks.iter().map(|block| block.edges.len()).sum::<usize>()
+    }
+
     pub fn has_subroutines(&self) -> bool {
         self.instructions.iter().any(|instruction| matches!(instruction.flow, Flow::Subroutine(_)))
     }

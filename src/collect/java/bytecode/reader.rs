@@ -49,6 +49,27 @@ impl<'a> Reader<'a> {
         (0..self.u16()?).map(|_| entry(self)).collect()
     }
 
+    /// The constants that name the annotations in a table of them.
+    pub fn annotation_types(&mut self) -> Result<Vec<u16>> {
+        self.table(|reader| {
+            let kind = reader.u16()?;
+            // For each open list, how many values are left and whether each has a name.
+            let mut open = vec![(reader.u16()?, true)];
+            while let Some((left, is_named)) = open.pop() {
+                let Some(left) = left.checked_sub(1) else { continue };
+                open.push((left, is_named));
+                reader.take(if is_named { 2 } else { 0 })?;
+                match (reader.u8()?, reader.u16()?) {
+                    (b'@', _) => open.push((reader.u16()?, true)),
+                    (b'[', count) => open.push((count, false)),
+                    (b'e', _) => drop(reader.u16()?),
+                    _ => {}
+                }
+            }
+            Ok(kind)
+        })
+    }
+
     /// A table whose entries are `N` two-byte numbers.
     pub fn rows<const N: usize>(&mut self) -> Result<Vec<[u16; N]>> {
         self.table(|reader| {

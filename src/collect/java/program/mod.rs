@@ -2,6 +2,7 @@
 
 mod body;
 mod canonical;
+mod coverage;
 mod names;
 mod outside;
 mod unit;
@@ -29,6 +30,23 @@ pub struct Class {
     pub is_concrete: bool,
     pub bytes: Arc<[u8]>,
     pub analysed: Arc<AnalysedClass>,
+}
+
+impl Class {
+    /// Whether source elsewhere can name it: it is neither anonymous nor local.
+    pub fn is_named(&self) -> bool {
+        let is_numbered = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+        !self.internal_name.ends_with("-info")
+            && !self.internal_name.split('$').skip(1).any(is_numbered)
+    }
+
+    pub fn top_level(&self) -> &str {
+        self.internal_name.split('$').next().unwrap_or_default()
+    }
+
+    pub fn has_code(&self) -> bool {
+        self.unit.members.iter().any(|member| member.body().is_some())
+    }
 }
 
 #[derive(Default)]

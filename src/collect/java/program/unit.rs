@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::body;
 use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS};
 use super::names::Names;
+use super::{body, coverage};
 use crate::collect::java::bytecode::{ClassFile, MemberInfo, access};
 use crate::study::{Body, Digest, Digester, Facet, Implementation, Member, MemberKind, Name, Unit};
 
@@ -64,7 +64,14 @@ pub fn analyse(class: &ClassFile, names: &Names, folder: &str) -> Result<Analyse
     let source_file = class.attribute("SourceFile").map(|mut at| class.pool.text(at.u16()?));
     Ok(AnalysedClass {
         name: name.into(),
-        unit: Arc::new(Unit { digest, outside: false, supertypes, shape, members }),
+        unit: Arc::new(Unit {
+            digest,
+            outside: false,
+            supertypes,
+            shape,
+            members,
+            counters: coverage::counters(class)?,
+        }),
         bodies,
         source_lines,
         source_file: source_file.transpose()?.map(Into::into),
@@ -84,7 +91,7 @@ pub fn outline(class: &ClassFile) -> Result<Unit> {
     }
     let supertypes = supertypes(class, &names)?;
     let digest = Digest::of(postcard::to_stdvec(&(&supertypes, &members))?);
-    Ok(Unit { digest, outside: true, supertypes, shape: Vec::new(), members })
+    Ok(Unit { digest, outside: true, supertypes, shape: Vec::new(), members, counters: None })
 }
 
 fn supertypes(class: &ClassFile, names: &Names) -> Result<Vec<Name>> {

@@ -78,7 +78,6 @@ const HOOKS: &[Hook] = &[
     hook(&["java/lang/Shutdown"], "halt", "(", "exit", &[]),
     hook(&["java/lang/Runtime"], "load0 loadLibrary0", OF_CLASS, "nativeLibrary", &[1, 2]),
     // Settings of the whole JVM that the runner cannot put back.
-    hook(&["java/lang/System"], "setSecurityManager", "(", "global", &[]),
     hook(&["java/security/Security"], "insertProviderAt removeProvider setProperty", "(", "global", &[]),
     hook(&["java/net/URL"], "setURLStreamHandlerFactory", "(", "global", &[]),
     hook(&["java/net/Authenticator", "java/net/CookieHandler", "java/net/ProxySelector", "javax/net/ssl/SSLContext"], "setDefault", "(", "global", &[]),

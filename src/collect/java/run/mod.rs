@@ -1,5 +1,6 @@
 //! Runs tests under the recorder.
 
+mod evosuite;
 mod hooks;
 mod jvm;
 mod launch;
@@ -8,14 +9,16 @@ mod record;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Path;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
-use super::built::{Built, Candidate};
-use super::jdk::Jdk;
+use super::bench::{Bench, Candidate, Style};
+use crate::collect::parallel;
 use crate::collect::progress::Progress;
 use crate::collect::workspace::Workspace;
 use crate::study::{Name, Outcome, Run};
@@ -27,115 +30,125 @@ pub struct Job {
     pub test: Name,
     pub expected_ms: Option<u32>,
     pub limit: Duration,
+    pub failed_before: bool,
 }
 
-/// The runs of one revision.
+/// The runs of one suite at one revision.
 pub struct Session<'a> {
-    built: &'a Built,
+    bench: &'a Bench<'a>,
     workspace: &'a Workspace,
     images: Vec<Image<'a>>,
     /// By module, for those that have a job.
     launches: HashMap<usize, Launch<'a>>,
 }
 
+struct Worker {
+    /// From its last job, with the module that it was started for.
+    jvm: Option<(usize, Jvm)>,
+    folder: TempDir,
+}
+
 impl<'a> Session<'a> {
-    pub fn new(
-        built: &'a Built,
-        jobs: &[Job],
-        jdk: &'a Jdk,
-        workspace: &'a Workspace,
-    ) -> Result<Self> {
-        let images = probes::images(&built.classes)?;
-        let recorder = Recorder::new(
-            jdk,
-            workspace,
-            &probes::pack(&images, &hooks::hooked_classes(jdk, workspace)?),
-        )?;
+    pub fn new(bench: &'a Bench<'a>, jobs: &[Job], workspace: &'a Workspace) -> Result<Self> {
+        let images = probes::images(&bench.built.classes, bench.style() == Some(Style::Generated))?;
+        let recorder = Recorder::new(bench, workspace, &images)?;
         let mut launches = HashMap::new();
-        for candidate in jobs.iter().map(|job| &built.candidates[&job.test]) {
-            if let std::collections::hash_map::Entry::Vacant(launch) =
-                launches.entry(candidate.module)
-            {
+        for candidate in jobs.iter().map(|job| &bench.candidates[&job.test]) {
+            if let Entry::Vacant(launch) = launches.entry(candidate.module) {
                 launch.insert(
-                    recorder.launch(&built.modules[candidate.module], candidate.framework)?,
+                    recorder.launch(&bench.modules[candidate.module], candidate.framework)?,
                 );
             }
         }
-        Ok(Self { built, workspace, images, launches })
+        Ok(Self { bench, workspace, images, launches })
     }
 
     /// Tests share JVMs, several at a time. One that does not pass there is run again, alone in a
-    /// JVM of its own with nothing else running, and that run counts: no failure is of our making.
+    /// JVM of its own, and that run counts: no failure is of our making.
     pub fn run(&self, jobs: &[Job], workers: usize, progress: &Progress) -> Result<Vec<Run>> {
-        let mut runs = self.run_shared(jobs, workers, progress)?;
-        let folder = tempfile::tempdir_in(&self.workspace.scratch)?;
-        for (job, run) in jobs.iter().zip(&mut runs) {
-            if run.outcome.is_failure() && run.outcome != Outcome::TimedOut {
-                progress.doing(&format!("running {} alone", job.test));
-                *run = self.attempt(job, &mut None, Isolation::Process, folder.path())?;
-            }
-        }
-        Ok(runs)
-    }
-
-    fn run_shared(&self, jobs: &[Job], workers: usize, progress: &Progress) -> Result<Vec<Run>> {
         // The longest go first, so that no worker is left with one at the end.
         let mut order: Vec<usize> = (0..jobs.len()).collect();
         order.sort_by_key(|&index| {
             (self.candidate(&jobs[index]).module, Reverse(jobs[index].expected_ms))
         });
-        let next = AtomicUsize::new(0);
-        let work = || -> Result<Vec<(usize, Run)>> {
-            let folder = tempfile::tempdir_in(&self.workspace.scratch)?;
-            let mut jvm = None;
-            let mut runs = Vec::new();
-            loop {
-                let taken = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&index) = order.get(taken) else { return Ok(runs) };
-                progress.doing(&format!(
-                    "test {} of {}: {}",
-                    taken + 1,
-                    jobs.len(),
-                    jobs[index].test
-                ));
-                runs.push((
-                    index,
-                    self.attempt(&jobs[index], &mut jvm, Isolation::Loader, folder.path())?,
-                ));
-            }
+        let taken = AtomicUsize::new(0);
+        let run_all = |indexes: &[usize], workers: usize, isolation: Isolation| {
+            let start =
+                || Ok(Worker { jvm: None, folder: tempfile::tempdir_in(&self.workspace.scratch)? });
+            parallel::map(indexes, workers, start, |worker, &index| {
+                let test = &jobs[index].test;
+                progress.doing(&match isolation {
+                    Isolation::Loader => format!(
+                        "test {} of {}: {test}",
+                        taken.fetch_add(1, Ordering::Relaxed) + 1,
+                        jobs.len()
+                    ),
+                    Isolation::Process => format!("running {test} alone"),
+                });
+                Ok((index, self.run_one(&jobs[index], worker, isolation)?))
+            })
         };
-        let shares: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..workers.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().map(|worker| worker.join().expect("a worker panicked")).collect()
-        });
-        let mut runs = shares.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let mut runs = run_all(&order, workers, Isolation::Loader)?;
         runs.sort_by_key(|(index, _)| *index);
+
+        let doubtful = runs.iter().filter(|(index, run)| self.is_doubtful(&jobs[*index], run));
+        let doubtful: Vec<usize> = doubtful.map(|(index, _)| *index).collect();
+        // Generated tests share no port or file, so they need not wait for each other.
+        let workers = if self.bench.is_generated() { workers } else { 1 };
+        for (index, run) in run_all(&doubtful, workers, Isolation::Process)? {
+            runs[index].1 = run;
+        }
         Ok(runs.into_iter().map(|(_, run)| run).collect())
     }
 
-    fn candidate(&self, job: &Job) -> &Candidate {
-        &self.built.candidates[&job.test]
+    /// Hundreds of generated tests may fail for good, and a JVM for each would outweigh all else.
+    fn is_doubtful(&self, job: &Job, run: &Run) -> bool {
+        match (run.outcome, self.bench.style()) {
+            (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut, _) => false,
+            (Outcome::Failed, Some(Style::Generated)) => false,
+            (Outcome::Failed, Some(Style::EvoSuite)) => !job.failed_before,
+            _ => true,
+        }
     }
 
-    /// `kept` is the worker's JVM from its last job, with the module that it was started for.
+    fn candidate(&self, job: &Job) -> &Candidate {
+        &self.bench.candidates[&job.test]
+    }
+
+    fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
+        let mut run = self.attempt(job, "", worker, isolation)?;
+        if self.bench.style() == Some(Style::EvoSuite) && run.cases.is_some() {
+            let bare = self.attempt(job, " bare", worker, isolation)?;
+            // Where it ends otherwise, the test needs what the scaffolding does.
+            if let Some((whole, own)) =
+                run.trace.as_ref().zip(bare.trace).filter(|_| bare.outcome == run.outcome)
+            {
+                run.trace = Some(Arc::new(evosuite::attribute(whole, &own)));
+            }
+        }
+        Ok(run)
+    }
+
     fn attempt(
         &self,
         job: &Job,
-        kept: &mut Option<(usize, Jvm)>,
+        mode: &str,
+        worker: &mut Worker,
         isolation: Isolation,
-        folder: &Path,
     ) -> Result<Run> {
         let Candidate { class, module, .. } = self.candidate(job);
+        let (launch, folder) = (&self.launches[module], worker.folder.path());
         let reusable =
-            kept.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
-        let jvm = match reusable {
+            worker.jvm.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
+        let is_clean = launch.clean(folder).is_ok();
+        let jvm = match reusable.filter(|_| is_clean) {
             Some((_, jvm)) => Ok(jvm),
-            None => Jvm::start(self.launches[module].command(), isolation, folder)?,
+            None => Jvm::start(launch.command(folder)?, isolation, folder)?,
         };
         let mut jvm = match jvm {
             Ok(jvm) => jvm,
             Err(problem) => {
-                let message = Some(super::log::tidy(&problem, &self.built.tree));
+                let message = Some(super::log::tidy(&problem, &self.bench.built.tree));
                 return Ok(Run {
                     outcome: Outcome::Crashed,
                     duration_ms: None,
@@ -145,8 +158,8 @@ impl<'a> Session<'a> {
                 });
             }
         };
-        let attempt = jvm.run(class, job.limit)?;
-        *kept = Some((*module, jvm));
-        Ok(record::run_of(&attempt, self.built, &self.built.modules[*module], &self.images))
+        let attempt = jvm.run(&format!("{class}{mode}"), job.limit)?;
+        worker.jvm = Some((*module, jvm));
+        Ok(record::run_of(&attempt, self.bench, &self.bench.modules[*module], &self.images))
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use crate::collect::java::bytecode::{ClassFile, Graph, Insertion, Pool, insert, op};
+use crate::collect::java::exit;
 use crate::collect::java::program::{Class, Classes};
 
 /// One distinct class file. Its index is the id by which the agent reports it.
@@ -18,7 +19,7 @@ pub struct Image<'a> {
     /// Methods too large for probes on their edges have one at their entry, or none at all.
     entry_only: Vec<Range<u32>>,
     unprobed: Vec<Range<u32>>,
-    probed: Vec<u8>,
+    pub probed: Vec<u8>,
 }
 
 impl Image<'_> {
@@ -39,7 +40,7 @@ impl Image<'_> {
     }
 }
 
-pub fn images(classes: &Classes) -> Result<Vec<Image<'_>>> {
+pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<Image<'_>>> {
     let mut images: Vec<Image<'_>> = Vec::new();
     let mut by_content: HashMap<&[u8], usize> = HashMap::new();
     let empty = |internal_name, first_probe| Image {
@@ -54,7 +55,11 @@ pub fn images(classes: &Classes) -> Result<Vec<Image<'_>>> {
         let index = *by_content.entry(&class.bytes).or_insert(images.len());
         if index == images.len() {
             let mut image = empty(&class.internal_name, probe_count(&images));
-            place_probes(&mut image, ClassFile::parse(&class.bytes)?)?;
+            let mut file = ClassFile::parse(&class.bytes)?;
+            if traps_exit {
+                exit::redirect(&mut file)?;
+            }
+            place_probes(&mut image, file)?;
             images.push(image);
         }
         images[index].classes.push(class);
@@ -73,9 +78,7 @@ fn place_probes(image: &mut Image<'_>, mut class: ClassFile) -> Result<()> {
     for method in &mut class.methods {
         let Some(code) = method.code(&class.pool)? else { continue };
         let graph = Graph::new(&code)?;
-        let count =
-            graph.entries.len() + graph.blocks.iter().map(|block| block.edges.len()).sum::<usize>();
-        let probes = image.probes.end..image.probes.end + count as u32;
+        let probes = image.probes.end..image.probes.end + graph.edge_count() as u32;
         let edges = probes.start - image.probes.start..probes.end - image.probes.start;
         image.probes.end = probes.end;
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::jvm::Attempt;
 use super::probes::Image;
-use crate::collect::java::built::{self, Built};
+use crate::collect::java::bench::{self, Bench};
+use crate::collect::java::built::Built;
 use crate::collect::java::module::Module;
 use crate::collect::snapshot::{normalised, relative};
 use crate::study::{
@@ -28,13 +29,15 @@ const PLATFORM_RESOURCES: &[&str] = &[
     "jdk/internal/",
 ];
 
-pub fn run_of(attempt: &Attempt, built: &Built, module: &Module, images: &[Image<'_>]) -> Run {
+pub fn run_of(attempt: &Attempt, bench: &Bench<'_>, module: &Module, images: &[Image<'_>]) -> Run {
+    let built = bench.built;
     // A last line without its end was cut short.
     let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
     let events: Vec<Vec<&str>> =
         lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
     let trace = attempt.record.is_some().then(|| {
         let tracer = Tracer {
+            bench,
             built,
             module,
             images,
@@ -75,6 +78,7 @@ fn is_temporary(path: &Path) -> bool {
 }
 
 struct Tracer<'a> {
+    bench: &'a Bench<'a>,
     built: &'a Built,
     module: &'a Module,
     images: &'a [Image<'a>],
@@ -103,6 +107,7 @@ impl<'a> Tracer<'a> {
                         );
                     }
                 }
+                ["defined", name] => self.defined(name),
                 // Another tool changed the class before the agent saw it, so it has no probes.
                 ["altered", name] => {
                     for image in self
@@ -119,9 +124,9 @@ impl<'a> Tracer<'a> {
         for event in events {
             self.event(event);
         }
-        self.add(Dependency::global(Kind::Setting, built::JDK), Cause::Harness);
-        self.scoped(Kind::Setting, built::FRAMEWORK, Cause::Harness);
-        self.scoped(Kind::Setting, built::OPTIONS, Cause::Harness);
+        self.add(self.of_suite(Kind::Setting, bench::JDK), Cause::Harness);
+        self.scoped(Kind::Setting, bench::FRAMEWORK, Cause::Harness);
+        self.scoped(Kind::Setting, bench::OPTIONS, Cause::Harness);
         let observe =
             |(dependency, (cause, edges))| Arc::new(Observation::new(dependency, cause, edges));
         Trace::new(self.seen.into_iter().map(observe).collect())
@@ -133,6 +138,24 @@ impl<'a> Tracer<'a> {
 
     fn scoped(&mut self, kind: Kind, name: &str, cause: Cause) {
         self.add(Dependency::new(kind, self.module.scope.clone(), name), cause);
+    }
+
+    /// What is the same for all modules of a suite, but may differ for another suite.
+    fn of_suite(&self, kind: Kind, name: &str) -> Dependency {
+        let scope = self.bench.guest.as_ref().map(|_| self.module.scope.clone());
+        Dependency::new(kind, scope.unwrap_or_default(), name)
+    }
+
+    /// A class that is not the project's, and did not come straight from a jar.
+    fn defined(&mut self, name: &str) {
+        if let Some((name, source)) =
+            self.bench.guest.as_ref().and_then(|guest| guest.source_of.get_key_value(name))
+        {
+            self.loaded.insert(name);
+            self.scoped(Kind::TestCode, source, Cause::Code);
+        } else if let Some(entry) = self.module.class_path.provider(&format!("{name}.class")) {
+            self.library(&entry.path);
+        }
     }
 
     fn class(&mut self, image: &Image<'a>, edges: Vec<u32>) {
@@ -173,7 +196,7 @@ impl<'a> Tracer<'a> {
             ["list", path, _] => self.path(Kind::Listing, &self.absolute(path), false),
             ["create", path, _] => self.create(self.absolute(path)),
             ["process"] => {
-                self.add(Dependency::global(Kind::Unseen, "another process"), Cause::Code);
+                self.add(self.of_suite(Kind::Unseen, "another process"), Cause::Code);
             }
             _ => {}
         }

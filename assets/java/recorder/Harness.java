@@ -1,0 +1,52 @@
+package java.rtscope;
+
+import java.io.File;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The jars that generated tests share, loaded once: JUnit, and a generator's runtime. */
+final class Harness {
+    private static final Set<String> PATHS = new HashSet<>();
+
+    private Harness() {}
+
+    static void share(String classPath) {
+        for (String path : classPath.split(File.pathSeparator)) {
+            if (!path.isEmpty()) {
+                PATHS.add(new File(path).getPath());
+            }
+        }
+    }
+
+    static boolean isShared() {
+        return !PATHS.isEmpty();
+    }
+
+    static boolean holds(String path) {
+        return PATHS.contains(path);
+    }
+
+    /**
+     * Whether the JDK was called by the harness for its own ends, which it pursues once in a JVM.
+     * Its {@code agents} are those parts of it that act for the subject.
+     */
+    static boolean isCalling(String... agents) {
+        if (isShared()) {
+            for (StackTraceElement frame : new Throwable().getStackTrace()) {
+                if (!isIn(frame, "java.", "javax.", "sun.", "jdk.", "com.sun.")) {
+                    return isIn(frame, "org.evosuite.", "org.slf4j.", "org.junit.") && !isIn(frame, agents);
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean isIn(StackTraceElement frame, String... packages) {
+        for (String prefix : packages) {
+            if (frame.getClassName().startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

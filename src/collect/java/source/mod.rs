@@ -1,0 +1,43 @@
+//! Java source, understood just far enough to count its lines and to move test methods about.
+
+mod lexer;
+mod merge;
+mod outline;
+mod split;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub use lexer::lines_of_code;
+pub use merge::{frame, merge};
+pub use outline::Outline;
+pub use split::split;
+
+/// A source file, named by its path below the root of its packages.
+#[derive(Debug, PartialEq)]
+pub struct SourceFile {
+    pub path: String,
+    pub text: String,
+}
+
+/// `a.b.C` for `a/b/C.java`.
+pub fn class_of(path: &str) -> String {
+    path.trim_end_matches(".java").replace('/', ".")
+}
+
+pub fn path_of(class: &str) -> String {
+    format!("{}.java", class.replace('.', "/"))
+}
+
+impl SourceFile {
+    pub fn write_into(&self, root: &Path) -> Result<()> {
+        let path = root.join(&self.path);
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(root))?;
+            fs::write(&path, &self.text)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+}

@@ -1,0 +1,138 @@
+//! One suite at one commit: run what `file` selects, and carry the rest forward.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::{Result, ensure};
+
+use super::config::Tests;
+use super::java::{Bench, Job};
+use super::progress::Progress;
+use crate::select::{self, Technique};
+use crate::study::{CompileError, Dependency, Name, Outcome, Position, Project, Run, Suite};
+use crate::text;
+
+const EXAMPLES: usize = 3;
+
+#[derive(Default)]
+pub struct Recording {
+    /// Classes that are named like tests and hold none. Only running one can tell, so like a test
+    /// it is run again when something that it observed changes.
+    not_tests: BTreeMap<Name, Run>,
+}
+
+impl Recording {
+    pub fn record(
+        &mut self,
+        project: &mut Project,
+        (index, position): (usize, Position),
+        bench: &Bench<'_>,
+        settings: &Tests,
+        run: impl FnOnce(&[Job]) -> Result<Vec<Run>>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let suite = &mut project.suites[index];
+        let carried = suite.tests.at(position).map(|(_, run)| run);
+        let carried = observed(carried.chain(self.not_tests.values()));
+        suite.states.retain(position, |dependency| carried.contains(dependency));
+        update_states(suite, position, carried, bench);
+
+        let suite = &project.suites[index];
+        let changes = select::changes(project, suite, position);
+        let mut jobs = Vec::new();
+        for test in bench.candidates.keys() {
+            let record = suite.tests.get(position, test).or(self.not_tests.get(test));
+            if !select::reasons(Technique::File, record, &changes).is_empty() {
+                let ended = record.filter(|run| matches!(run.outcome, Outcome::Passed));
+                let expected_ms = ended.and_then(|run| run.duration_ms);
+                let limit = settings.timeout(expected_ms, bench.is_generated());
+                let failed_before = record.is_some_and(|run| run.outcome.is_failure());
+                jobs.push(Job { test: test.clone(), expected_ms, limit, failed_before });
+            }
+        }
+
+        let runs = run(&jobs)?;
+        let suite = &mut project.suites[index];
+        if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
+            let problem = runs[0].message.as_deref().unwrap_or_default();
+            // With no earlier success to compare with, the fault is likely in the settings.
+            ensure!(
+                suite.tests.keys().next().is_some(),
+                "no test of {} could be run: {problem}",
+                suite.name
+            );
+            progress.warn(problem);
+        }
+        update_states(suite, position, observed(runs.iter()), bench);
+        for (Job { test, .. }, run) in jobs.into_iter().zip(runs) {
+            if run.cases.is_some_and(|cases| cases.total == 0) {
+                self.not_tests.insert(test, run);
+            } else {
+                self.not_tests.remove(&test);
+                suite.tests.set(position, test, Some(run));
+            }
+        }
+        self.not_tests.retain(|test, _| bench.candidates.contains_key(test));
+        suite.tests.retain(position, |test| {
+            bench.candidates.contains_key(test) && !self.not_tests.contains_key(test)
+        });
+        Ok(())
+    }
+}
+
+/// What these runs observed outside the program.
+fn observed<'r>(runs: impl Iterator<Item = &'r Run>) -> BTreeSet<Dependency> {
+    let observations = runs.flat_map(|run| &run.trace).flat_map(|trace| trace.observations());
+    let outside = observations.map(|seen| &seen.dependency).filter(|seen| !seen.kind.is_program());
+    outside.collect::<HashSet<_>>().into_iter().cloned().collect()
+}
+
+fn update_states(
+    suite: &mut Suite,
+    at: Position,
+    observed: BTreeSet<Dependency>,
+    bench: &Bench<'_>,
+) {
+    for dependency in observed {
+        let state = bench.state(&dependency);
+        suite.states.update(at, dependency, Some(state));
+    }
+}
+
+/// A test keeps the error that broke it for as long as it stays broken.
+pub fn store_errors(suite: &mut Suite, position: Position, errors: BTreeMap<Name, CompileError>) {
+    suite.errors.retain(position, |test| errors.contains_key(test));
+    for (test, error) in errors {
+        if suite.errors.get(position, &test).is_none() {
+            suite.errors.set(position, test, Some(error));
+        }
+    }
+}
+
+pub fn faults_where_written(suite: &Suite, position: Position) -> Vec<String> {
+    let failing = suite.tests.at(position).filter(|(_, run)| run.outcome.is_failure());
+    let faults: [(Vec<&Name>, &str, &str); _] = [
+        (suite.errors.at(position).map(|(test, _)| test).collect(), "cannot be compiled", "broken"),
+        (failing.map(|(test, _)| test).collect(), "did not pass", "tests"),
+    ];
+    let sentences = faults.into_iter().filter(|(tests, ..)| !tests.is_empty()).map(|(tests, fault, table)| {
+        let examples: Vec<&str> = tests.iter().take(EXAMPLES).map(|test| &***test).collect();
+        format!(
+            "{name}: {} {fault} at the commit that the suite was written for, such as {}; see `rtscope report {table} --suite {name} --commit {}`",
+            text::count(tests.len(), "test"),
+            examples.join(", "),
+            position + 1,
+            name = suite.name,
+        )
+    });
+    sentences.collect()
+}
+
+pub fn summary(suite: &Suite, position: Position, is_only_suite: bool) -> String {
+    let runs: Vec<&Run> = suite.tests.events_at(position).filter_map(|(_, run)| run).collect();
+    let (ran, available) = (runs.len(), suite.tests.at(position).count());
+    match runs.iter().filter(|run| run.outcome.is_failure()).count() {
+        _ if !is_only_suite => format!("{} {ran}/{available}", suite.name),
+        0 => format!("ran {ran} of {}", text::count(available, "test")),
+        failing => format!("ran {ran} of {}, {failing} failing", text::count(available, "test")),
+    }
+}

@@ -147,7 +147,7 @@ impl<'a> CommitReport<'a> {
         let idle = files.filter(|(_, file)| !explaining.contains(&*file.path));
         let rows = idle.map(|(index, file)| {
             let what = match () {
-                () if !self.revision().built => "",
+                () if self.selection.is_none() => "",
                 () if sources.contains(&*file.path) => "compiles the same",
                 () if file.is_build_file => "no effect on tests",
                 () => "no test reads it",
@@ -168,7 +168,10 @@ impl<'a> CommitReport<'a> {
     /// The commit in one sentence: the change that it starts with, if any, and the rest.
     pub fn headline(&self, technique: Technique) -> [String; 2] {
         let Some(selection) = &self.selection else {
-            let rest = "Does not build; the next commit is compared with the last that did.";
+            let rest = match self.revision().built {
+                true => "The suite is not recorded at this commit.",
+                false => "Does not build; the next commit is compared with the last that did.",
+            };
             return [String::new(), rest.into()];
         };
         let (selected, name) = (selection.selected(technique).count(), technique.name());
@@ -256,9 +259,14 @@ impl<'a> CommitReport<'a> {
         prose
     }
 
-    /// The log of a commit that did not build.
+    /// Why the selection is unknown.
     pub fn explain_failure(&self) -> Prose {
         let mut prose = Prose::default();
+        if self.revision().built {
+            let (name, commits) = (&self.suite.name, text::count(self.suite.recorded, "commit"));
+            prose.say(Tone::Plain, format!("{name} is recorded for the first {commits} only. Run `rtscope collect` with that suite to go on."));
+            return prose;
+        }
         prose.say(Tone::Problem, "This commit does not build, so what it would select is unknown.");
         prose.gap();
         for line in self.revision().log.as_deref().unwrap_or("This study holds no logs.").lines() {
@@ -333,7 +341,7 @@ impl<'a> CommitReport<'a> {
                 Source::NewTests => (None, (None, None)),
             };
             let amount =
-                self.revision().built.then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
+                self.selection.is_some().then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
             push_row!(
                 table,
                 &*self.project.name,

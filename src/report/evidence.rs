@@ -75,6 +75,7 @@ impl<'a> Diff<'a> {
                 return files(&|file| self.sources(name).any(|path| **path == file.path));
             }
             DependencyKind::Unseen => return files(&|_| true),
+            DependencyKind::TestCode => return Vec::new(),
             DependencyKind::Resource => match name.strip_suffix(".class") {
                 Some(class) => files(&|file| {
                     self.sources(&class.replace('/', ".")).any(|path| **path == file.path)
@@ -178,7 +179,9 @@ impl<'a> Diff<'a> {
             let line = self.place(change).1;
             self.show_file(prose, file, line, shown, |hunks| self.relevant(change, hunks));
         }
-        if files.is_empty() && change.member.is_some() {
+        if files.is_empty()
+            && (change.member.is_some() || change.subject.kind == DependencyKind::TestCode)
+        {
             prose.say(Tone::Quiet, "Its source is the same: the compiler copied in another constant, or bound a name anew.");
             let is_constant = |other: &&Change| {
                 other.kind == ChangeKind::Details

@@ -1,10 +1,11 @@
 //! The tables that `select` and `report` print.
 
+use super::measures;
 use super::table::{Cell, Table, push_row};
 use super::wording;
-use crate::measure::{self, DependencyCounts, Series};
+use crate::measure::Series;
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Position, Project, Suite};
+use crate::study::{Name, Position, Project, Suite};
 
 /// What a listing covers.
 pub struct Scope<'a> {
@@ -27,7 +28,7 @@ impl<'a> Scope<'a> {
         Self { suites: suites.collect(), techniques, ignored, commit: None }
     }
 
-    fn positions(&self, project: &Project) -> Vec<Position> {
+    pub(super) fn positions(&self, project: &Project) -> Vec<Position> {
         match &self.commit {
             Some(found) => {
                 found.iter().filter(|(of, _)| of.name == project.name).map(|(_, at)| *at).collect()
@@ -40,36 +41,28 @@ impl<'a> Scope<'a> {
 pub struct Listing {
     pub name: &'static str,
     pub about: &'static str,
-    /// Whether it can be kept to one commit.
-    pub is_by_commit: bool,
+    pub span: Span,
     pub build: fn(&Scope<'_>) -> Table,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Span {
+    /// It can be kept to one commit.
+    Commits,
+    History,
+    /// Unless suites are named, it has their usual unions too.
+    HistoryWithUnions,
+}
+
+#[rustfmt::skip]
 pub const LISTINGS: &[Listing] = &[
-    Listing {
-        name: "overview",
-        about: "the selection ratios, side by side",
-        is_by_commit: false,
-        build: summary,
-    },
-    Listing {
-        name: "commits",
-        about: "tests available and selected at each commit",
-        is_by_commit: true,
-        build: commits,
-    },
-    Listing {
-        name: "measures",
-        about: "selection ratios and dependency counts",
-        is_by_commit: false,
-        build: measures,
-    },
-    Listing {
-        name: "tests",
-        about: "each test at one commit, by default the last, and how it last ended",
-        is_by_commit: true,
-        build: tests,
-    },
+    Listing { name: "overview", about: "the selection ratios, side by side", span: Span::History, build: summary },
+    Listing { name: "commits", about: "tests available and selected at each commit", span: Span::Commits, build: commits },
+    Listing { name: "measures", about: "every figure, one a row", span: Span::HistoryWithUnions, build: measures::measures },
+    Listing { name: "coverage", about: "branch and class coverage", span: Span::HistoryWithUnions, build: measures::coverage },
+    Listing { name: "suites", about: "tests generated and kept, and how each suite was made", span: Span::History, build: measures::suites },
+    Listing { name: "tests", about: "each test at one commit, by default the last, and how it last ended", span: Span::Commits, build: tests },
+    Listing { name: "broken", about: "where and why generated tests stopped compiling", span: Span::Commits, build: measures::broken },
 ];
 
 pub struct Ratio {
@@ -109,6 +102,15 @@ pub const RATIOS: &[Ratio] = &[
 pub fn contents() -> Table {
     let mut table = Table::new(&["name", "shows"]);
     LISTINGS.iter().for_each(|listing| push_row!(table, listing.name, listing.about));
+    table
+}
+
+/// Where grouping has put each test.
+pub fn groups(classes: &[(Name, String)]) -> Table {
+    let mut table = Table::new(&["test", "class", "method"]);
+    classes
+        .iter()
+        .for_each(|(test, class)| push_row!(table, &**test, &**class, wording::short_name(test)));
     table
 }
 
@@ -202,29 +204,6 @@ fn commits(scope: &Scope<'_>) -> Table {
     table
 }
 
-fn measures(scope: &Scope<'_>) -> Table {
-    let mut table = Table::new(&["project", "suite", "technique", "measure", "value"]);
-    for &(project, suite) in &scope.suites {
-        let series = Series::of(project, suite, &scope.ignored);
-        for &technique in &scope.techniques {
-            let dependencies = DependencyCounts::of(project, suite, technique);
-            let ratios =
-                RATIOS.iter().map(|ratio| (ratio.name, (ratio.value)(&series, technique).into()));
-            let others: [(&str, Cell); _] = [
-                ("selections", series.selections(technique).into()),
-                ("dependencies_max", dependencies.max().map(|max| max as u64).into()),
-                ("dependencies_mean", dependencies.mean().into()),
-                ("dependencies_sd", dependencies.sample_standard_deviation().into()),
-                ("libraries", measure::libraries(project, suite).into()),
-            ];
-            for (name, value) in ratios.chain(others) {
-                push_row!(table, &*project.name, &*suite.name, technique.name(), name, value);
-            }
-        }
-    }
-    table
-}
-
 fn tests(scope: &Scope<'_>) -> Table {
     let mut table = Table::new(&[
         "project",
@@ -237,7 +216,10 @@ fn tests(scope: &Scope<'_>) -> Table {
         "duration_ms",
     ]);
     for &(project, suite) in &scope.suites {
-        let last = scope.positions(project).into_iter().rfind(|&at| project.revisions[at].built);
+        let last = scope
+            .positions(project)
+            .into_iter()
+            .rfind(|&at| project.revisions[at].built && at < suite.recorded);
         for (test, run) in last.into_iter().flat_map(|last| suite.tests.at(last)) {
             push_row!(
                 table,

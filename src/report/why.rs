@@ -37,9 +37,13 @@ impl CommitReport<'_> {
                 let finer = reach.and_then(|reach| {
                     wording::reached(change, &change.reach[reach], &verdict.test)
                 });
-                finer.unwrap_or_else(|| {
+                let sentence = finer.unwrap_or_else(|| {
                     wording::observed(change, &verdict.test, self.versions(change))
-                })
+                });
+                match reason.cause() {
+                    Cause::Scaffolding => format!("only its scaffolding {sentence}"),
+                    _ => sentence,
+                }
             }
         }
     }
@@ -172,7 +176,7 @@ impl CommitReport<'_> {
             DependencyKind::Listing,
         ];
         let groups: [(&str, &[DependencyKind]); _] = [
-            ("code", &[DependencyKind::Unit]),
+            ("code", &[DependencyKind::Unit, DependencyKind::TestCode]),
             ("resources", &files),
             ("libraries", &[DependencyKind::Library]),
             ("harness", &[DependencyKind::Setting]),

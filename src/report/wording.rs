@@ -55,7 +55,7 @@ pub fn member(member: &MemberName) -> String {
 pub fn dependency(dependency: &Dependency) -> String {
     let name = &*dependency.name;
     match dependency.kind {
-        kind if kind.is_program() => short_name(name),
+        kind if kind.is_program() || kind == DependencyKind::TestCode => short_name(name),
         DependencyKind::Library => {
             name.split_once(':').map_or(name, |(_, artifact)| artifact).into()
         }
@@ -118,6 +118,11 @@ pub fn observed(change: &Change, test: &str, versions: Option<(&Name, &Name)>) -
     let verb = match change.subject.kind {
         DependencyKind::Unit if *change.subject.name == *test => {
             return "its own code changed".into();
+        }
+        DependencyKind::TestCode => {
+            return format!(
+                "{name} compiles to other code: a constant changed, or a name means something new"
+            );
         }
         DependencyKind::Setting => return format!("{name} {changed}"),
         DependencyKind::Unseen => {

@@ -9,6 +9,12 @@ const TECHNIQUES: &[(&str, &str)] = &[
     ("M  method", "a method that it ran changed, or a shape it could observe"),
 ];
 
+const SUITES: &[(&str, &str)] = &[
+    ("mwt", "the project's own, manually written tests"),
+    ("rgt", "random tests from Randoop; -b, -c, -d: other settings"),
+    ("sgt", "search-based tests from EvoSuite"),
+];
+
 const MARKS: &[(&str, &str)] = &[
     ("▁▃▅█", "share of tests selected, on a square-root scale"),
     ("·", "nothing selected"),
@@ -26,6 +32,7 @@ impl Help {
         let keys = BINDINGS.iter().map(|binding| (binding.names().join(" "), binding.help));
         section(&mut prose, "Keys", keys);
         section(&mut prose, "A technique selects a test when", TECHNIQUES.iter().copied());
+        section(&mut prose, "Suites", SUITES.iter().copied());
         section(&mut prose, "Marks", MARKS.iter().copied());
         section(&mut prose, "Measures", RATIOS.iter().map(|ratio| (ratio.heading, ratio.meaning)));
         let mut reader = Reader::default();

@@ -139,7 +139,9 @@ impl<'a> Commits<'a> {
             report.rows.get(self.changes.cursor).filter(|_| self.explained == Pane::Changes);
         let (title, prose) = match (change, self.verdict()) {
             (Some(row), _) => ("Change".into(), report.explain_row(row)),
-            _ if report.selection.is_none() => ("Build log".into(), report.explain_failure()),
+            _ if report.selection.is_none() => {
+                ("Why it is unknown".into(), report.explain_failure())
+            }
             (None, Some(verdict)) => (
                 format!("Why {}", short_name(&verdict.test)),
                 report.explain_test(verdict, Technique::ALL),

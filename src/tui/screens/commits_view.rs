@@ -39,7 +39,7 @@ pub fn draw(
     }
 
     let timeline = Timeline::new(choice);
-    let suites = choice.project().suites.len().min(usize::from(rest.height) / 4) as u16;
+    let suites = choice.project().suites.len().min(usize::from(rest.height) / 7) as u16;
     let heights = [
         Length(timeline.height((rest.height / 5).max(suites + 1))),
         Length(1),
@@ -216,7 +216,7 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
     let inside = canvas.pane(area, Pane::Tests, &title, screen.focus);
     if report.selection.is_none() {
         let mut unknown = Paragraph::default();
-        unknown.text(Tone::Quiet, "Unknown: the commit does not build.");
+        unknown.text(Tone::Quiet, "Unknown at this commit.");
         let lines = wrap(&unknown, padded(inside).width, canvas.theme);
         return (0..)
             .zip(lines)

@@ -63,6 +63,7 @@ impl<'c, 'a> Timeline<'c, 'a> {
         for (nth, track @ &(suite, technique, label)) in (0..).zip(tracks) {
             let accent = canvas.theme.of(&choice.project().suites[suite]).accent();
             let series = &choice.measured().series[suite];
+            let recorded = choice.project().suites[suite].recorded;
             for level in 0..height {
                 let tone = if is_current(track) { Tone::Strong } else { Tone::Quiet };
                 let mut line = vec![
@@ -70,7 +71,15 @@ impl<'c, 'a> Timeline<'c, 'a> {
                     " ".into(),
                 ];
                 line.extend(columns.iter().map(|commits| {
-                    match (mark(series, technique, commits, height), level) {
+                    match (
+                        mark(
+                            series,
+                            technique,
+                            commits.start.min(recorded)..commits.end.min(recorded),
+                            height,
+                        ),
+                        level,
+                    ) {
                         (Mark::Bar(eighths), _) => {
                             let symbol =
                                 LEVELS[eighths.saturating_sub(8 * usize::from(level)).min(8)];
@@ -132,8 +141,8 @@ enum Mark {
 }
 
 /// Heights go by the square root, or the few per cent that most commits select would all look alike.
-fn mark(series: &Series, technique: Technique, commits: &Range<Position>, rows: u16) -> Mark {
-    let counts = &series.counts[commits.clone()];
+fn mark(series: &Series, technique: Technique, commits: Range<Position>, rows: u16) -> Mark {
+    let counts = &series.counts[commits];
     let shares = counts.iter().flatten().filter_map(|counts| counts.ratio_pct(technique));
     match shares.fold(0.0, f64::max) {
         share if share > 0.0 => {

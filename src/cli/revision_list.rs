@@ -17,7 +17,8 @@ fn parse(text: &str) -> Result<Vec<(usize, String)>> {
             .map(|field| field.trim().trim_matches('"').trim().into())
             .collect()
     };
-    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(fields));
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r']).map(fields));
     let lines: Vec<(usize, Vec<String>)> = lines
         .filter(|(_, fields)| !fields[0].starts_with('#') && !fields.concat().is_empty())
         .collect();
@@ -44,6 +45,7 @@ mod tests {
     fn lists_as_people_make_them_name_the_same_commits() {
         for text in [
             "abc1\ndef2",
+            "commit\rabc1\rdef2\r",
             "\u{feff}abc1\r\n\r\n  def2  \r\n",
             "# releases\nabc1 Fix, commit\ndef2 Add a thing\n",
             "position,commit\n1,abc1\n2,def2\n",

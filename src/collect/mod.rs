@@ -109,12 +109,13 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
             suite.name, suite.recorded
         ));
     }
-    if start == commits.len() {
-        progress.say("The study already holds these commits.");
-        return Ok(());
-    }
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
+    }
+    if start == commits.len() {
+        progress.say("The study already holds these commits.");
+        // Only the description can be new.
+        return writer.append(project, start - 1);
     }
 
     site.replay(&commits, &progress, |replay| {

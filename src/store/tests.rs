@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::{Writer, export, open};
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Study, toy};
+use crate::study::{Keep, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {
     let connection = Connection::open(path).unwrap();
@@ -21,13 +21,17 @@ fn refusal(path: &Path) -> String {
 fn derived_selections(study: &Study) -> Vec<String> {
     let mut all = Vec::new();
     for project in &study.projects {
-        for at in 0..project.revisions.len() {
-            let selection = Selection::of(project, &project.suites[0], at, &Ignored::new());
-            for &technique in Technique::ALL {
-                let selected = selection.iter().flat_map(|selection| selection.selected(technique));
-                all.extend(selected.map(|verdict| {
-                    format!("{} {} {} {}", project.name, at + 1, technique.name(), verdict.test)
-                }));
+        for mut suite in project.suites.clone() {
+            suite.keep(Keep::Throughout);
+            for at in 0..project.revisions.len() {
+                let selection = Selection::of(project, &suite, at, &Ignored::new());
+                for &technique in Technique::ALL {
+                    let place =
+                        format!("{} {} {} {}", project.name, suite.name, at + 1, technique.name());
+                    let selected =
+                        selection.iter().flat_map(|selection| selection.selected(technique));
+                    all.extend(selected.map(|verdict| format!("{place} {}", verdict.test)));
+                }
             }
         }
     }
@@ -35,7 +39,8 @@ fn derived_selections(study: &Study) -> Vec<String> {
     all
 }
 
-const SELECTIONS: &str = "SELECT project || ' ' || position || ' ' || technique || ' ' || test FROM selections ORDER BY 1";
+const SELECTIONS: &str =
+    "SELECT concat_ws(' ', project, suite, position, technique, test) FROM selections ORDER BY 1";
 
 proptest! {
     #![proptest_config(toy::seeded(8))]
@@ -95,7 +100,7 @@ fn a_study_of_format_version_1_opens_whole() {
     write_first_release(&path);
     let stored = lines(&path, SELECTIONS);
     let study = open(&path).unwrap();
-    assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 322));
+    assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 3258));
     assert_eq!(derived_selections(&study), stored);
     assert_eq!(study.projects[0].revisions[1].subject.as_deref(), Some("Round half cents to even"));
 }

@@ -1,9 +1,11 @@
 //! The real EvoSuite, and the Randoop adapter on output that Randoop once gave, on the demo project.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::process::Command;
 
 use crate::demo::commit_demo;
+use crate::history_file::plain_build;
 use crate::support::{Row, Sandbox, assert_says, failed, in_project, jdk, rows, simple_name};
 
 fn suite(sandbox: &Sandbox, name: &str) -> Row {
@@ -110,7 +112,7 @@ fn what_a_generator_lacks_is_named_with_its_cure() {
 }
 
 /// A class path on which a stand-in replays what that Randoop gave.
-fn recorded_randoop(sandbox: &Sandbox, dialect: &str) -> String {
+fn recorded_randoop(sandbox: &Sandbox, recorded: PathBuf) -> String {
     let mut javac = Command::new(jdk(8).join("bin/javac"));
     std::fs::create_dir(sandbox.path("randoop")).unwrap();
     javac
@@ -118,14 +120,15 @@ fn recorded_randoop(sandbox: &Sandbox, dialect: &str) -> String {
         .arg(sandbox.path("randoop"))
         .arg(in_project("tests/fixtures/randoop/Main.java"));
     failed(&mut javac, 0);
-    let paths = [in_project(&format!("tests/fixtures/randoop/{dialect}")), sandbox.path("randoop")];
+    let paths = [recorded, sandbox.path("randoop")];
     std::env::join_paths(paths).unwrap().into_string().unwrap()
 }
 
 fn check_randoop(dialect: &str, tests: &str, small_tests: &str, no_arguments_pct: &str) {
     let sandbox = Sandbox::new();
     commit_demo(&sandbox, 3);
-    let randoop = recorded_randoop(&sandbox, dialect);
+    let randoop =
+        recorded_randoop(&sandbox, in_project(&format!("tests/fixtures/randoop/{dialect}")));
     let collect =
         ["collect", "subject", "--generate", "rgt-c", "--randoop", &randoop, "--budget", "9"];
     sandbox.run(&collect);
@@ -155,4 +158,39 @@ fn randoop_of_2015() {
 #[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn randoop_4() {
     check_randoop("4", "8", "--input-selection=small-tests", "36.363636");
+}
+
+#[test]
+#[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
+fn the_subject_cannot_end_a_generator_or_its_tests_and_no_test_finds_anothers_files() {
+    let sandbox = Sandbox::new();
+    // The stand-in initialises each class, so an exit that went through would leave it no tests.
+    sandbox.write(
+        "subject/src/Door.java",
+        "public class Door {
+            static { try { System.exit(0); } catch (SecurityException trapped) { } }
+            public static void slam() { Runtime.getRuntime().halt(0); }
+        }",
+    );
+    sandbox.commit("Add a door");
+    let options = std::fs::read(in_project("tests/fixtures/randoop/2015/options.txt")).unwrap();
+    sandbox.write("given/options.txt", options);
+    ["given/log.txt", "given/output.txt"].iter().for_each(|file| sandbox.write(file, ""));
+    let creates = r#"() throws Exception { org.junit.Assert.assertTrue(new java.io.File("f").createNewFile()); }"#;
+    sandbox.write(
+        "given/T.java",
+        format!(
+            "import org.junit.Test; public class T {{
+                @Test(expected = SecurityException.class) public void slams() {{ Door.slam(); }}
+                @Test public void one{creates} @Test public void two{creates}
+            }}"
+        ),
+    );
+    let randoop = recorded_randoop(&sandbox, sandbox.path("given"));
+    sandbox.run(
+        &[&plain_build(&sandbox)[..], &["--generate", "rgt", "--randoop", &randoop, "--jobs", "1"]]
+            .concat(),
+    );
+    let rgt = suite(&sandbox, "rgt");
+    assert_eq!([&rgt["kept"], &rgt["failing"]], ["3", "0"]);
 }

@@ -2,21 +2,22 @@
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Hint, NEXT_PANE, Screen, ScreenId, UP_DOWN, choice_hints, percent};
-use crate::report::{self, Finding, Format, Paragraph, RATIOS, Scope, Tone};
+use crate::report::{self, Finding, Format, RATIOS, Scope, Tone};
 use crate::select::Technique;
 use crate::text;
 use crate::tui::canvas::{Canvas, Pane, padded, row_of};
 use crate::tui::choice::Choice;
 use crate::tui::keys::{Action, Direction};
-use crate::tui::widgets::{List, Timeline, bar, wrap};
+use crate::tui::widgets::{List, Timeline, bar};
 
 const MAX_NAME_WIDTH: usize = 16;
 const RATIO_WIDTH: usize = 8;
-const MAX_DESCRIPTION_LINES: usize = 2;
+/// Three suites and the axis.
+const MIN_TIMELINE_HEIGHT: u16 = 4;
 const LEGEND_HEIGHT: u16 = RATIOS.len() as u16 + 2;
 
 pub struct Overview {
@@ -27,7 +28,6 @@ pub struct Overview {
     measure: usize,
     findings: Vec<Finding>,
     findings_list: List,
-    description: Paragraph,
     extent: String,
 }
 
@@ -47,7 +47,6 @@ impl Overview {
             measure: 0,
             findings: Vec::new(),
             findings_list: List::default(),
-            description: Paragraph::default(),
             extent: String::new(),
         };
         overview.follow(choice);
@@ -103,6 +102,7 @@ impl Overview {
         canvas.line(top, headings);
 
         let rows = &self.rows;
+        canvas.column_headings(inside, &self.table.place(rows.len()));
         self.table.draw(canvas, body, (Pane::Ratios, self.focus), rows.len(), |canvas, index| {
             let row = &rows[index];
             let project = choice.projects[row.project].project;
@@ -172,12 +172,6 @@ impl<'a> Screen<'a> for Overview {
         self.findings = report::findings(project, choice.suite(), choice.series());
         self.findings_list.cursor =
             self.findings_list.cursor.min(self.findings.len().saturating_sub(1));
-        self.description = Paragraph::default();
-        self.description.text(
-            Tone::Plain,
-            project.description.as_deref().unwrap_or_default().trim().replace('\n', " "),
-        );
-
         let dates =
             [project.revisions.first(), project.revisions.last()].map(|end| report::date(end?));
         let mut extent = vec![text::count(project.revisions.len(), "commit")];
@@ -231,13 +225,13 @@ impl<'a> Screen<'a> for Overview {
             _ if is_small => return self.draw_findings(canvas, area, choice),
             _ => {}
         }
-        let mut description: Vec<Line<'_>> = wrap(&self.description, area.width - 4, canvas.theme);
-        description.retain(|line| line.width() > 0);
-        description.truncate(MAX_DESCRIPTION_LINES);
-        let ratios = (self.rows.len() + 3).min(usize::from(area.height) * 2 / 5) as u16;
-        let findings = self.findings.len().max(1) as u16 + 2;
+        let description =
+            choice.project().description.as_ref().map(|text| text.trim().replace('\n', " "));
+        let ratios = (self.rows.len() + 3).min(usize::from(area.height) * 3 / 7) as u16;
+        let around = u16::from(description.is_some()) + 2;
         let timeline = Timeline::new(choice);
-        let around = description.len() as u16 + 2;
+        let room = area.height.saturating_sub(ratios + around + MIN_TIMELINE_HEIGHT);
+        let findings = room.min(self.findings.len().max(1) as u16 + 2);
         let mut spare = area.height.saturating_sub(ratios + findings + around);
         let legend = if spare >= 3 * LEGEND_HEIGHT { LEGEND_HEIGHT } else { 0 };
         spare -= legend;
@@ -248,9 +242,11 @@ impl<'a> Screen<'a> for Overview {
         draw_legend(canvas, legend);
         self.draw_ratios(canvas, top, choice);
         let inside = padded(canvas.boxed(middle, &self.extent, false));
-        let [words, chart] =
-            inside.layout(&Layout::vertical([Length(description.len() as u16), Fill(1)]));
-        (0..).zip(description).for_each(|(row, line)| canvas.line(row_of(words, row), line));
+        let [words, chart] = inside.layout(&Layout::vertical([Length(around - 2), Fill(1)]));
+        canvas.line(
+            words,
+            canvas.cut(Tone::Plain, &description.unwrap_or_default(), words.width.into()),
+        );
         timeline.draw(canvas, chart);
         self.draw_findings(canvas, bottom, choice);
     }

@@ -188,7 +188,9 @@ impl<'s> Outline<'s> {
         let head = self.head(tokens.clone());
         let is_name = |&&index: &&usize| {
             TYPE_WORDS.contains(&self.word(index - 1)) && self.word(index) != "("
-                || (self.word(index + 1) == "(" && !self.is_annotation(index))
+                || (self.word(index + 1) == "("
+                    && self.word(index) != "="
+                    && !self.is_annotation(index))
         };
         let name = head.iter().find(is_name).map_or("", |&index| self.word(index));
         let is_annotated = tokens

@@ -85,6 +85,15 @@ impl Jar {
     }
 }
 
+/// In the order of their names.
+pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut jars = entries.collect::<Result<Vec<_>>>()?;
+    jars.retain(|path| path.extension().is_some_and(|extension| extension == "jar"));
+    jars.sort();
+    Ok(jars)
+}
+
 /// The digest of any file; that of a jar ignores how it was packed.
 pub fn content_digest(path: &Path) -> Result<Digest> {
     let is_jar = path.extension().is_some_and(|extension| extension == "jar");

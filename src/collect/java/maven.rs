@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::execution::Execution;
-use super::{BuildSite, Jdk, assets};
+use super::{BuildSite, Jdk, assets, jar};
 use crate::collect::Config;
 use crate::collect::process;
 use crate::collect::progress::Progress;
@@ -105,12 +105,7 @@ impl Installation {
         let home =
             Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
 
-        let mut libraries: Vec<PathBuf> = Vec::new();
-        for entry in fs::read_dir(home.join("lib"))? {
-            libraries.push(entry?.path());
-        }
-        libraries.retain(|path| path.extension().is_some_and(|extension| extension == "jar"));
-        libraries.sort();
+        let libraries = jar::in_folder(&home.join("lib"))?;
         ensure!(!libraries.is_empty(), "{} holds no libraries", home.display());
         let identity =
             Digest::of_all(libraries.iter().map(|path| path.as_os_str().as_encoded_bytes()));

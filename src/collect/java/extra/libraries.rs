@@ -1,12 +1,12 @@
 //! Jars by their Maven coordinates, fetched once through the user's own Maven.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
 use super::Tools;
-use crate::collect::java::{log, maven};
+use crate::collect::java::{jar, log, maven};
 use crate::collect::process;
 use crate::study::Digest;
 
@@ -85,16 +85,9 @@ pub fn fetch(
         ensure!(finished.succeeded, "{}", log::tidy(&finished.output, folder));
         Ok(())
     });
-    jars(
+    jar::in_folder(
         &folder
             .with_context(|| format!("Maven cannot fetch {}", coordinates.join(", ")))?
             .join("jars"),
     )
-}
-
-fn jars(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut jars =
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    jars.sort();
-    Ok(jars)
 }

@@ -20,7 +20,7 @@ use super::jar::Jars;
 use super::jdk::Jdk;
 use super::module::Module;
 use crate::collect::Request;
-use crate::collect::plan::{Origin, Plan, Tool};
+use crate::collect::plan::{Origin, Plan};
 use crate::collect::progress::Progress;
 use crate::collect::sandbox::Sandbox;
 use crate::collect::shelf::{Provenance, Shelf};
@@ -120,9 +120,9 @@ impl<'a> ExtraSuite<'a> {
         }
         provenance.extend(plan.provenance.clone());
 
-        let style = match plan.generation().map(|generation| generation.tool) {
+        let style = match plan.generation() {
             _ if sources.uses_evosuite => Style::EvoSuite,
-            Some(Tool::Randoop | Tool::EvoSuite) => Style::Generated,
+            Some(_) => Style::Generated,
             None => Style::Folder,
         };
         let mut harness = libraries::junit(tools, sources.uses_jupiter)?;

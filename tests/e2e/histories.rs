@@ -42,7 +42,7 @@ histories!(changes:
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable
     broken_build child_jvm class_appears code_as_data class_deleted constant cosmetic coverage default_method endings
     enum_constants field_hidden field_initial_value fields_reordered file_attributes files handlers_and_locks
-    jdk_override jvm_globals lambda_renumbered lazy_cache library library_rebuilt member_added
+    jdk_override jdk_registries jvm_globals lambda_renumbered lazy_cache library library_rebuilt member_added
     member_looked_up methods_reordered moved object_methods overrides own_class_loader resource
     resource_loaders service_loader shared_class stack_overflow static_initialiser
     static_initialiser_added static_method_hidden superclass_beats_default supertypes
@@ -55,6 +55,7 @@ histories!(maven: junit3 listeners_and_forks modules settings);
 fn check_on(version: u32) {
     for name in [
         "files",
+        "jdk_registries",
         "file_attributes",
         "code_as_data",
         "coverage",

@@ -1,5 +1,9 @@
 package java.rtscope;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -10,12 +14,42 @@ public final class EvoSuite {
     /** Whether the test is running without its scaffolding's classes, to see which it needs itself. */
     static volatile boolean isBare;
 
+    /** The running test's own; null in a JVM that the test has to itself. */
+    static volatile ClassLoader testLoader;
+
+    private static final Map<String, byte[]> CLASS_FILES = new ConcurrentHashMap<>();
     private static final Map<String, byte[]> INSTRUMENTED = new ConcurrentHashMap<>();
 
     private EvoSuite() {}
 
     public static String[] scaffolded(String[] classes) {
         return isBare ? new String[0] : classes;
+    }
+
+    /** EvoSuite leaves some libraries, such as Commons Logging, to a loader that outlives the test. */
+    public static Class<?> load(Object parent, String name) throws ClassNotFoundException {
+        ClassLoader own = testLoader;
+        return (own == null || Harness.provides(name) ? (ClassLoader) parent : own).loadClass(name);
+    }
+
+    /** Nothing is recorded of EvoSuite's reading a class file, and finding that out takes longer than the reading. */
+    public static InputStream open(Object loader, String path) throws IOException {
+        byte[] bytes = CLASS_FILES.get(path);
+        if (bytes == null) {
+            try (InputStream in = ((ClassLoader) loader).getResourceAsStream(path)) {
+                if (in == null) {
+                    return null;
+                }
+                ByteArrayOutputStream all = new ByteArrayOutputStream();
+                byte[] part = new byte[8192];
+                for (int count = in.read(part); count >= 0; count = in.read(part)) {
+                    all.write(part, 0, count);
+                }
+                bytes = all.toByteArray();
+            }
+            CLASS_FILES.put(path, bytes);
+        }
+        return new ByteArrayInputStream(bytes);
     }
 
     /** EvoSuite would instrument each class anew for each test, which is most of a test's time. */

@@ -14,6 +14,8 @@ final class Globals {
     /** Time for a thread that is already ending, such as a timeout's, to be gone. */
     private static final long THREAD_GRACE_MILLIS = 20;
 
+    static volatile boolean canEmptyRegistries;
+
     private final Properties properties = (Properties) System.getProperties().clone();
     private final Locale locale = Locale.getDefault();
     private final Locale displayLocale = Locale.getDefault(Locale.Category.DISPLAY);
@@ -53,6 +55,9 @@ final class Globals {
         Thread.setDefaultUncaughtExceptionHandler(handler);
         Thread.currentThread().setName(threadName);
         Thread.currentThread().setContextClassLoader(contextLoader);
+        if (canEmptyRegistries) {
+            Registries.empty();
+        }
     }
 
     /** The JDK reads many of its own properties once, so putting them back is not enough. */

@@ -172,6 +172,22 @@ public final class Hooks {
         Recorder.spoil("a setting of the JVM was changed");
     }
 
+    public static void useBeans(Object unused, Object alsoUnused) {
+        if (!Globals.canEmptyRegistries) {
+            global(null, null);
+        }
+    }
+
+    /** The JDK searches for drivers once, so even a test that only asks changes the JVM. */
+    public static void useDrivers(Object unused, Object alsoUnused) {
+        recordResource("META-INF/services/java.sql.Driver");
+        if (Globals.canEmptyRegistries) {
+            Registries.useDrivers();
+        } else {
+            global(null, null);
+        }
+    }
+
     public static void nativeLibrary(Object caller, Object name) {
         if (caller != null && ((Class<?>) caller).getClassLoader() != null) {
             Recorder.spoil("a native library was loaded: " + name);

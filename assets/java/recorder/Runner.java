@@ -64,6 +64,7 @@ public final class Runner {
                 break;
             }
             try (FreshLoader loader = new FreshLoader(classPath)) {
+                EvoSuite.testLoader = loader;
                 run(test, loader, settings);
                 if (Recorder.spoiled() == null) {
                     globals.restore();
@@ -132,6 +133,9 @@ public final class Runner {
         ZoneId.systemDefault().getRules();
         DateFormat.getDateTimeInstance().format(new Date(0));
         String.format("%,.1f", 0.0);
+        Globals.canEmptyRegistries = System.getProperty("java.specification.version").equals("1.8")
+                && System.getProperty("jdbc.drivers") == null
+                && Registries.prepare();
     }
 
     /** The end of the input means that time is up, or that rtscope is gone. */

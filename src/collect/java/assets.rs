@@ -15,7 +15,8 @@ macro_rules! sources {
 }
 
 pub const RECORDER: &[Source] = sources!("recorder":
-    "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Runner", "Tally");
+    "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
+    "Runner", "Tally");
 pub const JUNIT_3: &[Source] = sources!("junit": "JUnit3");
 pub const JUNIT_4: &[Source] = sources!("junit": "JUnit3", "JUnit4", "CategoryFilter");
 pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform");

@@ -12,6 +12,8 @@ use crate::study::{Cause, DependencyKind, Observation, Trace};
 const HOOKS: &str = "java/rtscope/EvoSuite";
 const STATE_SUPPORT: &str = "org/evosuite/runtime/classhandling/ClassStateSupport";
 const LOADER: &str = "org/evosuite/runtime/instrumentation/EvoClassLoader";
+const LOAD: &str = "(Ljava/lang/Object;Ljava/lang/String;)Ljava/lang/Class;";
+const OPEN: &str = "(Ljava/lang/Object;Ljava/lang/String;)Ljava/io/InputStream;";
 const INSTRUMENT: &str =
     "(Ljava/lang/Object;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Object;Z)[B";
 
@@ -22,10 +24,13 @@ pub fn hooked_classes(class_path: &ClassPath) -> Result<Vec<(&'static str, Vec<u
         .context("EvoSuite's runtime is missing")?;
     let read = |name: &str| ClassFile::parse(&jar.extract(&format!("{name}.class"))?);
     let mut loader = read(LOADER)?;
-    loader.redirect_calls(|called| {
-        let fits =
-            called.name == "transformBytes" && called.descriptor.ends_with("/ClassReader;Z)[B");
-        fits.then_some((HOOKS, "instrument", INSTRUMENT))
+    loader.redirect_calls(|called| match &*called.name {
+        "transformBytes" if called.descriptor.ends_with("/ClassReader;Z)[B") => {
+            Some((HOOKS, "instrument", INSTRUMENT))
+        }
+        "loadClass" => Some((HOOKS, "load", LOAD)),
+        "getResourceAsStream" => Some((HOOKS, "open", OPEN)),
+        _ => None,
     })?;
     Ok(vec![
         (LOADER, loader.to_bytes()),

@@ -42,6 +42,7 @@ const PROVIDERS: &[&str] = &[
 const CLASS_PATHS: &[&str] = &["sun/misc/URLClassPath", "jdk/internal/loader/URLClassPath"];
 const JAR_URL: &[&str] = &["sun/net/www/protocol/jar/JarURLConnection"];
 const LOOKUP: &[&str] = &["java/lang/invoke/MethodHandles$Lookup"];
+const DRIVERS: &[&str] = &["java/sql/DriverManager"];
 const OF_FILE: &str = "(Ljava/io/File;";
 const OF_PATH: &str = "(Ljava/nio/file/Path;";
 const OF_NAME: &str = "(Ljava/lang/String;";
@@ -81,10 +82,12 @@ const HOOKS: &[Hook] = &[
     hook(&["java/security/Security"], "insertProviderAt removeProvider setProperty", "(", "global", &[]),
     hook(&["java/net/URL"], "setURLStreamHandlerFactory", "(", "global", &[]),
     hook(&["java/net/Authenticator", "java/net/CookieHandler", "java/net/ProxySelector", "javax/net/ssl/SSLContext"], "setDefault", "(", "global", &[]),
-    hook(&["java/sql/DriverManager"], "registerDriver", "(", "global", &[]),
     hook(&["java/util/logging/Logger"], "addHandler removeHandler setLevel setFilter", "(", "global", &[]),
-    hook(&["java/lang/management/ManagementFactory"], "getPlatformMBeanServer", "(", "global", &[]),
     hook(&["sun/instrument/InstrumentationImpl"], "addTransformer", "(", "global", &[]),
+    // Those that it can put back on Java 8.
+    hook(DRIVERS, "getConnection getDriver getDrivers drivers registerDriver deregisterDriver", "(", "useDrivers", &[]),
+    hook(DRIVERS, "setLoginTimeout setLogWriter setLogStream", "(", "useDrivers", &[]),
+    hook(&["java/lang/management/ManagementFactory"], "getPlatformMBeanServer", "(", "useBeans", &[]),
 ];
 
 /// The patched class files of this JDK, by name.

@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let compressed = zstd::encode_all(fs::File::open(source)?, 19)?;
         total += compressed.len();
         fs::write(out.join(format!("{name}.zst")), compressed)?;
-        list += &format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\")),");
+        list += &format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\"))),");
     }
     if total > BUDGET_BYTES {
         return Err(format!("the built-in sample takes {total} bytes, over {BUDGET_BYTES}").into());

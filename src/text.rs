@@ -65,9 +65,14 @@ pub fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if number == 1 => format!("1 {noun}"),
         Some(stem) => format!("{number} {stem}ies"),
-        None if noun.ends_with('s') => format!("{number} {noun}es"),
+        None if noun.ends_with(['s', 'h']) => format!("{number} {noun}es"),
         None => format!("{number} {noun}s"),
     }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut rest = text.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
 
 /// "a", "a and b", "a, b and c".
@@ -75,6 +80,17 @@ pub fn enumerate(items: &[String]) -> String {
     match items {
         [front @ .., last] if !front.is_empty() => format!("{} and {last}", front.join(", ")),
         _ => items.concat(),
+    }
+}
+
+/// Unknown is not zero, and a share that is not quite none or all does not round to them.
+pub fn percent(value: Option<f64>, decimals: usize) -> String {
+    let least = 0.1f64.powi(decimals as i32);
+    match value {
+        None => "-".into(),
+        Some(value) if value > 0.0 && value < least => format!("<{least:.decimals$}%"),
+        Some(value) if value < 100.0 => format!("{:.decimals$}%", value.min(100.0 - least)),
+        Some(value) => format!("{value:.decimals$}%"),
     }
 }
 

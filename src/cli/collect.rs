@@ -145,7 +145,8 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let commits = text::count(project.revisions.len(), "commit");
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };
-    Ok(report::summary(&options.scope(&study)).write(options.format, out)?)
+    let (analysis, overview) = (options.analysis(&study)?, &report::pages::summary::OVERVIEW);
+    Ok(overview.table(&overview.queries(&options.query(&analysis))).write(options.format, out)?)
 }
 
 pub fn generate(args: Args, options: &Options) -> Result<()> {

@@ -3,25 +3,45 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
 
 use super::options::Options;
-use super::{Cli, usage};
+use super::question::{Question, Style};
+use super::{Cli, lookup, usage};
+use crate::report::{Analysis, Link, Narrowed, Query, Topic, pages};
 use crate::select::Technique;
-use crate::tui::{self, Start};
+use crate::study::Keep;
+use crate::tui::{self, Section, Settings, Start};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The study to explore
     #[arg(conflicts_with_all = ["study", "sample"])]
     pub file: Option<PathBuf>,
+    /// Open at this screen, such as compare, or at any table that `rtscope report` lists
+    #[arg(long, value_name = "NAME")]
+    screen: Option<String>,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    style: Style,
+    /// Keys and colours [default: rtscope/explorer.toml in your configuration folder]
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
     /// Draw with ASCII characters only
     #[arg(long)]
     ascii: bool,
     /// Leave the mouse to the terminal, for selecting text
     #[arg(long)]
     no_mouse: bool,
+}
+
+impl Args {
+    pub fn asks_other_than(&self, other: &Self) -> bool {
+        (&self.screen, &self.question, &self.style)
+            != (&other.screen, &other.question, &other.style)
+    }
 }
 
 pub fn run(args: Args, mut options: Options) -> Result<()> {
@@ -36,9 +56,15 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
             commands.join(", ")
         )));
     }
-    options.study = args.file.or(options.study);
+    options.study = args.file.clone().or(options.study);
+    let topic = topic(&args)?;
+    let settings = settings(&args)?;
     let study = options.load_all()?;
     options.check_names(&study)?;
+    let analysis = Analysis::new(&study, Narrowed::default())?;
+    let query =
+        Query { techniques: Technique::ALL.to_vec(), ..args.style.query(&analysis, &options) };
+    let link = Link { topic, ..place(&args.question, &options, &query)? };
     ensure!(
         std::io::stdout().is_terminal() && std::io::stdin().is_terminal(),
         "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
@@ -47,13 +73,93 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
         origin: options
             .study_to_read()
             .map_or("built-in sample".into(), |path| path.display().to_string()),
-        project: options.project.first().cloned(),
-        suite: options.suite.first().cloned(),
-        technique: options.technique.first().copied().unwrap_or(Technique::File),
-        ignored: options.ignore.iter().copied().collect(),
+        command: command(&options),
+        link,
+        settings,
         mouse: !args.no_mouse,
         ascii: args.ascii,
         colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
-    tui::run(&study, start)
+    tui::run(query, start)
+}
+
+/// `None` is the Commits screen.
+fn topic(Args { screen, question, .. }: &Args) -> Result<Option<&'static Topic>> {
+    let topic = match screen.as_deref().map(str::to_lowercase) {
+        None if question.dependency.is_some() => Some(&pages::dependencies::USERS),
+        None if question.commit.is_some() => None,
+        None if question.test.is_some() => Some(&pages::history::TEST_HISTORY),
+        None => Section::Overview.views()[0].topic,
+        Some(name) => match name.parse::<Section>() {
+            Ok(section) if pages::find(&name).is_none_or(|topic| !section.has(topic)) => {
+                section.views()[0].topic
+            }
+            _ => Some(pages::find(&name).ok_or_else(|| {
+                let screens = Section::ALL.iter().map(|section| section.name());
+                let nearest =
+                    lookup::nearest(&name, screens.chain(pages::TOPICS.iter().map(|it| it.name)));
+                usage(&format!("there is no screen {name:?}{nearest}"))
+            })?),
+        },
+    };
+    topic.map(|topic| question.check_subject(topic)).transpose()?;
+    Ok(topic)
+}
+
+/// The first project and suite that have all that the options name.
+fn place(question: &Question, options: &Options, query: &Query<'_>) -> Result<Link> {
+    let is_wanted =
+        |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
+    let mut all = pages::suites::TESTS.queries(query);
+    all.retain(|it| {
+        is_wanted(&options.project, &it.project().name)
+            && is_wanted(&options.suite, &it.measured().name)
+    });
+    let mut position = None;
+    if let Some(name) = &question.commit {
+        let mut projects: Vec<_> = all.iter().map(Query::project).collect();
+        projects.dedup_by_key(|project| &project.name);
+        // A position is that of the project which the explorer would open at.
+        projects.truncate(if name.len() < 4 { 1 } else { usize::MAX });
+        let (project, at) = lookup::commit_among(&projects, options, name)?[0];
+        all.retain(|it| it.project().name == project.name);
+        position = Some(at);
+    }
+    let all = question.about_subject(all)?;
+    let first = all.first().context("the study has no such suite in that project")?;
+    Ok(Link {
+        project: Some(first.focus.project),
+        suite: Some(first.focus.suite),
+        rival_suite: options.suite.get(1).and_then(|name| first.subject().find(name)).or(Some(0)),
+        technique: options.technique.first().copied(),
+        rival_technique: options.technique.get(1).copied(),
+        position,
+        detail: first.detail.clone(),
+        ..Link::default()
+    })
+}
+
+fn settings(args: &Args) -> Result<Settings> {
+    let usual = dirs::config_dir().map(|folder| folder.join("rtscope/explorer.toml"));
+    let Some(path) = args.settings.clone().or(usual.filter(|path| path.exists())) else {
+        return Ok(Settings::default());
+    };
+    let read = || Settings::parse(&std::fs::read_to_string(&path)?);
+    read().with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// The words that open the same study in the same way.
+fn command(options: &Options) -> Vec<String> {
+    let mut words = vec!["rtscope".to_owned()];
+    match options.study_to_read() {
+        Some(path) => words.extend(["--study".into(), path.display().to_string()]),
+        None => words.push("--sample".into()),
+    }
+    if options.keep != Keep::Throughout {
+        words.extend(["--keep".into(), options.keep.name().into()]);
+    }
+    for folder in &options.repo {
+        words.extend(["--repo".into(), folder.display().to_string()]);
+    }
+    words
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::options::Options;
 use super::{note, usage};
@@ -28,10 +28,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         return Err(usage("export writes a study; for tables, use `rtscope report` with --format"));
     }
     let output = args.output.display();
-    ensure!(
-        args.force || args.output.symlink_metadata().is_err(),
-        "{output} exists; --force replaces it"
-    );
+    super::ensure_free(&args.output, args.force)?;
     let mut study = options.load_as_stored()?;
     if args.no_source {
         study.projects.iter_mut().for_each(Project::remove_source);

@@ -6,22 +6,23 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 
 use super::options::Options;
 use crate::history::History;
-use crate::report::short_name;
+use crate::measure::Spot;
+use crate::report::{self, short_name};
 use crate::study::{Position, Project, Study};
 
 const SUGGESTIONS: usize = 3;
 
 pub fn not_found<'a>(kind: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    anyhow!("the study has no {kind} {wanted:?}{}", nearest(wanted, known))
+}
+
+/// The end of a sentence that names them.
+pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let mut known: Vec<&str> = known.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     let plain = |name: &str| short_name(name).to_lowercase();
     known.sort_by_cached_key(|name| strsim::damerau_levenshtein(&plain(name), &plain(wanted)));
     known.truncate(SUGGESTIONS);
-    let nearest = if known.is_empty() {
-        String::new()
-    } else {
-        format!("; the nearest: {}", known.join(", "))
-    };
-    anyhow!("the study has no {kind} {wanted:?}{nearest}")
+    if known.is_empty() { String::new() } else { format!("; the nearest: {}", known.join(", ")) }
 }
 
 /// The revision in each project that has it. A position needs a single project.
@@ -30,11 +31,18 @@ pub fn commit<'a>(
     options: &Options,
     name: &str,
 ) -> Result<Vec<(&'a Project, Position)>> {
+    commit_among(&study.projects.iter().collect::<Vec<_>>(), options, name)
+}
+
+pub fn commit_among<'a>(
+    projects: &[&'a Project],
+    options: &Options,
+    name: &str,
+) -> Result<Vec<(&'a Project, Position)>> {
     let matching = |name: &str| -> Vec<(&Project, Position)> {
-        study
-            .projects
+        projects
             .iter()
-            .flat_map(|project| project.find(name).into_iter().map(move |at| (project, at)))
+            .flat_map(|&project| project.find(name).into_iter().map(move |at| (project, at)))
             .collect()
     };
     let mut found = matching(name);
@@ -55,7 +63,7 @@ pub fn commit<'a>(
             bail!("{name:?} could be {}; give more of the id, or --project", each.join(" or "))
         }
         None if name.len() >= 4 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            let revisions = study.projects.iter().flat_map(|project| &project.revisions);
+            let revisions = projects.iter().flat_map(|project| &project.revisions);
             Err(not_found(
                 "commit",
                 name,
@@ -107,5 +115,24 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
         [only] => Ok(only),
         [] => Err(not_found("test", name, known.iter().copied())),
         _ => bail!("{name:?} could be {}", found.join(" or ")),
+    }
+}
+
+/// By its full name, or by the short one that screens show.
+pub fn spot<'a>(known: BTreeSet<&'a Spot>, name: &str) -> Result<&'a Spot> {
+    let named = |naming: fn(&Spot) -> String| -> Vec<&Spot> {
+        known.iter().copied().filter(|spot| naming(spot) == name.trim()).collect()
+    };
+    let found = Some(named(report::full_spot)).filter(|found| !found.is_empty());
+    let found = found.unwrap_or_else(|| named(report::spot));
+    let mut names: Vec<String> = found.iter().map(|spot| report::full_spot(spot)).collect();
+    names.dedup();
+    match names.len() {
+        1 => Ok(found[0]),
+        0 => {
+            let names: Vec<String> = known.iter().map(|spot| report::spot(spot)).collect();
+            Err(not_found("dependency", name, names.iter().map(String::as_str)))
+        }
+        _ => bail!("{name:?} could be {}", names.join(" or ")),
     }
 }

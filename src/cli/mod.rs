@@ -1,20 +1,24 @@
 //! The command line.
 
+mod bundle;
 mod collect;
 mod explore;
 mod export;
 mod group;
 mod lookup;
 mod options;
+mod plot;
+mod question;
 mod report;
 mod revision_list;
 mod select;
 mod why;
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
 use crate::text;
@@ -25,7 +29,8 @@ Examples:
   rtscope                                 explore rtscope.db, or the built-in sample
   rtscope collect ~/project --last 100    record a Maven project's last 100 commits
   rtscope why InvoiceTest --commit 2 --project demo --sample
-  rtscope report measures --format csv
+  rtscope report ratios --published --format latex
+  rtscope plot headline -o headline.svg
 
 Exit status: 0 done, 1 failed, 2 wrong usage.";
 
@@ -53,6 +58,10 @@ enum Command {
     Why(why::Args),
     /// Print a table; without a name, list the tables
     Report(report::Args),
+    /// Draw a chart as SVG or PNG; without a name, list the charts
+    Plot(plot::Args),
+    /// Write every table and chart into a folder, with an index page
+    Bundle(bundle::Args),
     /// Write a generated suite out with one class for each cluster of equal dependencies
     Group(group::Args),
     /// Write a copy of the study
@@ -80,6 +89,9 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
     if explore.file.is_some() {
         return Err(usage("a command takes its study as --study FILE"));
     }
+    if explore.asks_other_than(&Cli::parse_from(["rtscope"]).explore) {
+        return Err(usage("a command's own options go after its name"));
+    }
     let out = &mut BufWriter::new(io::stdout().lock());
     match command {
         Command::Collect(args) => collect::run(args, &options, out),
@@ -88,9 +100,17 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Select(args) => select::run(&args, &options, out),
         Command::Why(args) => why::run(&args, &options, out),
         Command::Report(args) => report::run(&args, &options, out),
+        Command::Plot(args) => plot::run(&args, &options, out),
+        Command::Bundle(args) => bundle::run(&args, &options),
         Command::Export(args) => export::run(&args, &options),
     }?;
     Ok(out.flush()?)
+}
+
+fn ensure_free(path: &Path, force: bool) -> Result<()> {
+    let is_free = force || path.symlink_metadata().is_err();
+    ensure!(is_free, "{} exists; --force replaces it", path.display());
+    Ok(())
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

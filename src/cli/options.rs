@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{lookup, note};
 use crate::history::History;
-use crate::report::{Format, Scope};
+use crate::report::{Analysis, Format, Narrowed, Query, Scope};
 use crate::select::Technique;
 use crate::store;
 use crate::study::{Cause, Keep, Study};
@@ -17,10 +16,13 @@ pub const DEFAULT_STUDY: &str = "rtscope.db";
 /// A parser for one of our named enums that lists its values in the help.
 macro_rules! one_of {
     ($enum:ty) => {
-        PossibleValuesParser::new(<$enum>::ALL.iter().map(|value| value.name()))
-            .try_map(|name| name.parse::<$enum>())
+        clap::builder::TypedValueParser::try_map(
+            clap::builder::PossibleValuesParser::new(<$enum>::ALL.iter().map(|value| value.name())),
+            |name| name.parse::<$enum>(),
+        )
     };
 }
+pub(super) use one_of;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -63,9 +65,9 @@ impl Options {
         self.study.as_deref().or(default)
     }
 
-    /// The whole study, with its source restored from `--repo`.
-    fn load_stored(&self) -> Result<Study> {
-        let mut study = self.study_to_read().map_or_else(store::sample, store::open)?;
+    /// With its source restored from `--repo`. Other projects than `needed` may be left out.
+    fn load_stored(&self, needed: &[String]) -> Result<Study> {
+        let mut study = self.study_to_read().map_or_else(|| store::sample(needed), store::open)?;
         ensure!(
             !study.projects.is_empty(),
             "the study holds no commits yet; `rtscope collect` adds them"
@@ -87,7 +89,11 @@ impl Options {
 
     /// The whole study with the tests that `--keep` keeps, and the unions that `--suite` names.
     pub fn load_all(&self) -> Result<Study> {
-        let mut study = self.load_stored()?;
+        self.load_kept(&[])
+    }
+
+    fn load_kept(&self, needed: &[String]) -> Result<Study> {
+        let mut study = self.load_stored(needed)?;
         for project in &mut study.projects {
             project.suites.iter_mut().for_each(|suite| suite.keep(self.keep));
             self.suite.iter().for_each(|name| project.add_union(name));
@@ -96,12 +102,12 @@ impl Options {
     }
 
     pub fn load(&self) -> Result<Study> {
-        self.narrow(self.load_all()?)
+        self.narrow(self.load_kept(&self.project)?)
     }
 
     /// With all its tests, for copying.
     pub fn load_as_stored(&self) -> Result<Study> {
-        self.narrow(self.load_stored()?)
+        self.narrow(self.load_stored(&self.project)?)
     }
 
     fn narrow(&self, mut study: Study) -> Result<Study> {
@@ -136,10 +142,25 @@ impl Options {
         Ok(())
     }
 
+    /// Of a study that is narrowed already.
+    pub fn analysis<'a>(&self, study: &'a Study) -> Result<Analysis<'a>> {
+        Analysis::new(
+            study,
+            Narrowed { projects: !self.project.is_empty(), suites: !self.suite.is_empty() },
+        )
+    }
+
+    pub fn query<'a>(&self, analysis: &'a Analysis<'a>) -> Query<'a> {
+        Query::new(analysis, self.techniques(), self.ignore.iter().copied().collect())
+    }
+
     pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {
+        Scope::new(study.projects.iter(), self.techniques(), self.ignore.iter().copied().collect())
+    }
+
+    fn techniques(&self) -> Vec<Technique> {
         let is_wanted =
             |technique: &Technique| self.technique.is_empty() || self.technique.contains(technique);
-        let techniques = Technique::ALL.iter().copied().filter(is_wanted).collect();
-        Scope::new(study.projects.iter(), techniques, self.ignore.iter().copied().collect())
+        Technique::ALL.iter().copied().filter(is_wanted).collect()
     }
 }

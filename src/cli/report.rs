@@ -3,37 +3,34 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
 
 use super::options::Options;
-use super::{lookup, usage};
-use crate::report::{self, LISTINGS, Scope, Span};
+use super::question::{Question, Style, topic_named};
+use crate::report::pages;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The table
-    #[arg(value_parser = PossibleValuesParser::new(LISTINGS.iter().map(|listing| listing.name)))]
+    /// The table [default: list them]
     name: Option<String>,
-    /// Only this commit, for the tables `commits`, `tests` and `broken`
-    #[arg(long, value_name = "REV", requires = "name")]
-    commit: Option<String>,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    style: Style,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let wanted = LISTINGS.iter().find(|listing| Some(listing.name) == args.name.as_deref());
-    let Some(listing) = wanted else {
-        return Ok(report::contents().write(options.format, out)?);
+    let Some(name) = &args.name else {
+        return Ok(pages::contents(false).write(options.format, out)?);
     };
-    if args.commit.is_some() && listing.span != Span::Commits {
-        return Err(usage(&format!("{} covers a whole history, not one commit", listing.name)));
+    let topic = topic_named(name, false)?;
+    args.question.check(topic)?;
+    let study = options.load()?;
+    let analysis = options.analysis(&study)?;
+    let queries =
+        args.question.queries(topic, &args.style.query(&analysis, options), &study, options)?;
+    let table = topic.table(&queries);
+    if table.rows.is_empty() {
+        super::note(topic.page(&queries[0]).if_empty);
     }
-    let mut study = options.load()?;
-    if listing.span == Span::HistoryWithUnions && options.suite.is_empty() {
-        for project in &mut study.projects {
-            project.usual_unions().iter().for_each(|name| project.add_union(name));
-        }
-    }
-    let commit =
-        args.commit.as_ref().map(|name| lookup::commit(&study, options, name)).transpose()?;
-    Ok((listing.build)(&Scope { commit, ..options.scope(&study) }).write(options.format, out)?)
+    Ok(table.write(options.format, out)?)
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::config::Tests;
 use super::java::{Bench, Job};
 use super::progress::Progress;
-use crate::select::{self, Technique};
+use crate::select;
 use crate::study::{CompileError, Dependency, Name, Outcome, Position, Project, Run, Suite};
 use crate::text;
 
@@ -41,7 +41,7 @@ impl Recording {
         let mut jobs = Vec::new();
         for test in bench.candidates.keys() {
             let record = suite.tests.get(position, test).or(self.not_tests.get(test));
-            if !select::reasons(Technique::File, record, &changes).is_empty() {
+            if select::is_affected(record, &changes) {
                 let ended = record.filter(|run| matches!(run.outcome, Outcome::Passed));
                 let expected_ms = ended.and_then(|run| run.duration_ms);
                 let limit = settings.timeout(expected_ms, bench.is_generated());

@@ -1,65 +1,112 @@
-//! How much a suite's tests depend on, at the last revision that built.
+//! What a suite's tests depend on, at the last revision that built.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{last_traces, mean};
-use crate::select::Technique;
-use crate::study::{DependencyKind, Observation, Project, Suite, Trace};
+use super::Spot;
+use crate::select::{Ignored, Technique};
+use crate::study::{
+    Cause, Dependency, DependencyKind, Name, Observation, Program, Project, Suite, Trace,
+};
 
-/// One count for each test that has a record.
-pub struct DependencyCounts(Vec<f64>);
+/// Each file that a test observed, followed by the methods in it that the test entered.
+pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(Spot, Cause)> {
+    let counts = |seen: &&Observation| {
+        !ignored.contains(&seen.cause)
+            && !matches!(seen.dependency.kind, DependencyKind::Reflection | DependencyKind::Lookup)
+    };
+    let spots = |seen: &Observation| {
+        let methods = methods(program, &seen.dependency, |entry| seen.crossed(entry));
+        let (whole, cause) = (Spot::whole(&seen.dependency), seen.cause);
+        std::iter::once(whole).chain(methods).map(move |spot| (spot, cause))
+    };
+    trace.observations().iter().map(|seen| &**seen).filter(counts).flat_map(spots).collect()
+}
 
-impl DependencyCounts {
-    /// Units for `file`; for `method`, the methods entered, overloads as one.
-    pub fn of(project: &Project, suite: &Suite, technique: Technique) -> Self {
-        let methods_entered = |used: &Observation| {
-            let unit = project
-                .last_of(suite)
-                .and_then(|last| project.program(last).unit(&used.dependency.name));
-            let members = unit.into_iter().flat_map(|unit| unit.numbered_members());
-            let entered =
-                members.filter(|(member, entry)| member.body().is_some() && used.crossed(*entry));
-            entered.map(|(member, _)| &member.name).collect::<BTreeSet<_>>().len()
-        };
-        let count = |trace: &Trace| {
-            let units = trace.of_kind(DependencyKind::Unit);
-            let own = trace.of_kind(DependencyKind::TestCode).count();
-            own + match technique {
-                Technique::File => units.count(),
-                Technique::Method => units.map(methods_entered).sum(),
+fn methods(program: Program<'_>, of: &Dependency, wanted: impl Fn(u32) -> bool) -> BTreeSet<Spot> {
+    let unit = program.unit(&of.name).filter(|_| of.kind == DependencyKind::Unit);
+    let members = unit.into_iter().flat_map(|unit| unit.numbered_members());
+    let chosen = members.filter(|(member, entry)| member.body().is_some() && wanted(*entry));
+    chosen.map(|(member, _)| Spot::member(of, member.kind, &member.name)).collect()
+}
+
+/// How much one test depends on.
+pub struct Tally {
+    pub test: Name,
+    pub classes: usize,
+    pub methods: usize,
+    pub libraries: Vec<Name>,
+}
+
+impl Tally {
+    pub fn of(&self, technique: Technique) -> usize {
+        match technique {
+            Technique::File => self.classes,
+            Technique::Method => self.methods,
+        }
+    }
+}
+
+/// One for each test that has a record.
+pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally> {
+    let tally = |(test, uses): (&Name, Vec<(Spot, Cause)>)| {
+        let mut tally = Tally { test: test.clone(), classes: 0, methods: 0, libraries: Vec::new() };
+        for (Spot { dependency, member }, _) in uses {
+            match (dependency.kind, member) {
+                (_, Some(_)) => tally.methods += 1,
+                (DependencyKind::Unit, _) => tally.classes += 1,
+                (DependencyKind::TestCode, _) => {
+                    tally.classes += 1;
+                    tally.methods += 1;
+                }
+                (DependencyKind::Library, _) => tally.libraries.push(dependency.name),
+                _ => {}
             }
-        };
-        Self(last_traces(project, suite).map(|trace| count(trace) as f64).collect())
-    }
-
-    pub fn max(&self) -> Option<f64> {
-        self.0.iter().copied().reduce(f64::max)
-    }
-
-    pub fn mean(&self) -> Option<f64> {
-        mean(&self.0)
-    }
-
-    pub fn sample_standard_deviation(&self) -> Option<f64> {
-        let mean = self.mean().filter(|_| self.0.len() > 1)?;
-        let squares: f64 = self.0.iter().map(|count| (count - mean).powi(2)).sum();
-        Some((squares / (self.0.len() - 1) as f64).sqrt())
-    }
+        }
+        tally
+    };
+    last_uses(project, suite, ignored).map(tally).collect()
 }
 
-pub fn libraries(project: &Project, suite: &Suite) -> Option<usize> {
-    last_traces(project, suite).next()?;
-    let used = last_traces(project, suite).flat_map(|trace| trace.of_kind(DependencyKind::Library));
-    Some(used.map(|library| &library.dependency.name).collect::<BTreeSet<_>>().len())
+fn last_uses<'a>(
+    project: &'a Project,
+    suite: &'a Suite,
+    ignored: &'a Ignored,
+) -> impl Iterator<Item = (&'a Name, Vec<(Spot, Cause)>)> {
+    project.last_of(suite).into_iter().flat_map(move |last| {
+        suite.tests.at(last).filter_map(move |(test, run)| {
+            Some((test, uses(project.program(last), run.trace.as_ref()?, ignored)))
+        })
+    })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The tests that use each spot. Code under test is listed even if there is none.
+pub struct Users(pub BTreeMap<Spot, Vec<Name>>);
 
-    #[test]
-    fn the_deviation_is_that_of_a_sample() {
-        assert_eq!(DependencyCounts(vec![1.0, 3.0, 5.0]).sample_standard_deviation(), Some(2.0));
-        assert_eq!(DependencyCounts(vec![4.0]).sample_standard_deviation(), None);
+impl Users {
+    pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
+        let mut users: BTreeMap<Spot, Vec<Name>> = BTreeMap::new();
+        for (test, uses) in last_uses(project, suite, ignored) {
+            for (spot, _) in uses {
+                users.entry(spot).or_default().push(test.clone());
+            }
+        }
+        if let Some(program) = project.last_of(suite).map(|last| project.program(last)) {
+            let own =
+                program.versions().filter(|(_, it)| !it.placement.is_test && !it.unit.outside);
+            for (name, _) in own {
+                let unit = Dependency::global(DependencyKind::Unit, name.clone());
+                for spot in
+                    methods(program, &unit, |_| true).into_iter().chain([Spot::whole(&unit)])
+                {
+                    users.entry(spot).or_default();
+                }
+            }
+        }
+        Self(users)
+    }
+
+    /// Sorted by name.
+    pub fn tests(&self, spot: &Spot) -> &[Name] {
+        self.0.get(spot).map_or(&[], Vec::as_slice)
     }
 }

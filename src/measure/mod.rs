@@ -1,26 +1,38 @@
 //! Figures derived from selections and traces. Pure. docs/measures.md defines each.
 
+mod blind_spots;
 mod clusters;
+mod comparison;
 mod coverage;
 mod dependencies;
 mod ranking;
+mod sample;
 mod series;
+mod silence;
+mod spot;
+pub mod statistics;
 
 use crate::study::{Project, Suite, Trace};
 
-pub use clusters::clusters;
+pub use blind_spots::{BlindSpot, blind_spots, is_entered};
+pub use clusters::{cluster_dependencies, clusters};
+pub use comparison::Comparison;
 pub use coverage::Coverage;
-pub use dependencies::{DependencyCounts, libraries};
+pub use dependencies::{Tally, Users, tallies, uses};
 pub use ranking::{Impact, impacts};
-pub use series::{Amount, Series};
+pub use sample::Sample;
+pub use series::{Amount, Counts, Ratio, Series};
+pub use silence::Silence;
+pub use spot::Spot;
 
 /// `None` where there is nothing to divide by.
 pub fn percent(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| 100.0 * part / whole)
 }
 
-fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+/// The share of `coarse` selections that a technique with `fine` selections does without.
+pub fn spared_pct(coarse: usize, fine: usize) -> Option<f64> {
+    percent(coarse as f64 - fine as f64, coarse as f64)
 }
 
 fn last_traces<'a>(project: &Project, suite: &'a Suite) -> impl Iterator<Item = &'a Trace> {

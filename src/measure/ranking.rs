@@ -1,7 +1,9 @@
 //! What each change of a revision selects.
 
+use std::collections::BTreeMap;
+
 use super::Amount;
-use crate::select::{Selection, Technique};
+use crate::select::{Change, Selection, Technique};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Impact([Amount; Technique::ALL.len()]);
@@ -12,16 +14,55 @@ impl Impact {
     pub fn of(&self, technique: Technique) -> Amount {
         self.0[technique as usize]
     }
+
+    pub fn plus(self, other: &Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index].plus(other.0[index])))
+    }
+
+    /// For ranking: by `technique`, with the others to break its ties.
+    pub fn weight(&self, technique: Technique) -> Vec<Amount> {
+        [technique].iter().chain(Technique::ALL).map(|each| self.of(*each)).collect()
+    }
 }
 
 /// One for each change, and a last one for the tests that are new or have no record.
 pub fn impacts(selection: &Selection) -> Vec<Impact> {
-    let mut impacts = vec![Impact::NONE; selection.changes.len() + 1];
-    for verdict in &selection.verdicts {
-        for &technique in Technique::ALL {
-            for reason in verdict.reasons(technique) {
-                let impact = &mut impacts[reason.change().unwrap_or(selection.changes.len())];
-                impact.0[technique as usize] = impact.of(technique).add(verdict);
+    let count = selection.changes.len() + 1;
+    sum_up(selection, count, |change| Some(change.unwrap_or(count - 1)))
+}
+
+/// Changes with the same key count as one. Those that select nothing are left out.
+pub(super) fn impacts_by<K: Ord>(
+    selection: &Selection,
+    key: impl Fn(&Change) -> Option<K>,
+) -> impl Iterator<Item = (K, Impact)> {
+    let mut groups = BTreeMap::new();
+    let mut group_of = |change: &Change| {
+        let next = groups.len();
+        Some(*groups.entry(key(change)?).or_insert(next))
+    };
+    let by_change: Vec<Option<usize>> = selection.changes.iter().map(&mut group_of).collect();
+    let impacts = sum_up(selection, groups.len(), |change| by_change[change?]);
+    let all = groups.into_iter().map(move |(key, group)| (key, impacts[group]));
+    all.filter(|(_, impact)| *impact != Impact::NONE)
+}
+
+/// A test counts once in a group, however many of its reasons fall into that.
+fn sum_up(
+    selection: &Selection,
+    groups: usize,
+    group_of: impl Fn(Option<usize>) -> Option<usize>,
+) -> Vec<Impact> {
+    let mut impacts = vec![Impact::NONE; groups];
+    for &technique in Technique::ALL {
+        let mut last_counted = vec![None; groups];
+        for (nth, verdict) in selection.verdicts.iter().enumerate() {
+            let reasons = verdict.reasons(technique).iter();
+            for group in reasons.filter_map(|reason| group_of(reason.change())) {
+                if last_counted[group].replace(nth) != Some(nth) {
+                    let amount = &mut impacts[group].0[technique as usize];
+                    *amount = amount.add(verdict);
+                }
             }
         }
     }

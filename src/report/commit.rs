@@ -9,7 +9,7 @@ use super::table::{Table, push_row};
 use super::wording;
 use crate::measure::{self, Impact};
 use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, Verdict};
-use crate::study::{Cause, FileStatus, Position, Project, Revision, Suite};
+use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
 use crate::text;
 
 pub struct CommitReport<'a> {
@@ -61,16 +61,22 @@ impl<'a> CommitReport<'a> {
         let selection = Selection::of(project, suite, position, ignored);
         let mut report = Self { project, suite, position, selection, rows: Vec::new() };
         report.rows = report.change_rows();
-        report.rows.sort_by_key(|row| {
-            let weight = |technique: &Technique| {
-                row.impact
-                    .map(|impact| impact.of(*technique))
-                    .map(|amount| (amount.tests, amount.time_ms))
-            };
-            Reverse([technique].iter().chain(Technique::ALL).map(weight).collect::<Vec<_>>())
-        });
+        report.rows.sort_by_cached_key(|row| Reverse(row.impact.map(|it| it.weight(technique))));
         report.rows.extend(report.idle_file_rows());
         report
+    }
+
+    /// With one verdict at most, and no ranking.
+    pub(super) fn of_test(
+        project: &'a Project,
+        suite: &'a Suite,
+        position: Position,
+        test: &Name,
+        ignored: &Ignored,
+    ) -> Self {
+        let run = suite.tests.get(position, test).map(|run| (test, run));
+        let selection = Selection::among(run.into_iter(), project, suite, position, ignored);
+        Self { project, suite, position, selection, rows: Vec::new() }
     }
 
     pub fn revision(&self) -> &'a Revision {
@@ -152,7 +158,7 @@ impl<'a> CommitReport<'a> {
                 () if file.is_build_file => "no effect on tests",
                 () => "no test reads it",
             };
-            let subject = file.path.rsplit('/').next().unwrap_or(&file.path).into();
+            let subject = wording::file_name(&file.path).into();
             ChangeRow {
                 source: Source::File(index),
                 status: file.status,

@@ -1,91 +1,150 @@
-//! What stands out in a suite's history: small checks that each yield a sentence.
+//! What stands out in a project: small checks that each yield a sentence.
 
+use super::pages::{compare, coverage, history, hot_spots};
+use super::query::{Detail, Link, Query};
 use super::wording;
-use crate::measure::{Series, percent};
-use crate::select::Technique::{File, Method};
-use crate::study::{Position, Project, Suite};
-use crate::text::count;
+use crate::measure::percent;
+use crate::study::Suite;
+use crate::text::{self, count};
 
 pub struct Finding {
     pub sentence: String,
-    /// The commit that shows it best.
-    pub evidence: Position,
+    pub evidence: Link,
 }
 
-pub fn findings(project: &Project, suite: &Suite, series: &Series) -> Vec<Finding> {
-    let found = [
-        widest_gap(series),
-        hottest_spot(series),
-        largest_commit(series),
-        first_failure(suite, series),
-        broken_builds(project),
+/// Those about the whole project come first, then those about the suite in focus.
+pub fn findings(query: &Query<'_>) -> Vec<Finding> {
+    let checks = [
+        best_served,
+        most_helped,
+        largest_commit,
+        hottest_spot,
+        least_added,
+        first_failure,
+        broken_builds,
     ];
-    found.into_iter().flatten().collect()
+    checks.into_iter().filter_map(|check| check(query)).collect()
 }
 
-fn widest_gap(series: &Series) -> Option<Finding> {
-    let (all_file, all_method) = (series.selections(File), series.selections(Method));
-    let saved =
-        percent((all_file - all_method) as f64, all_file as f64).filter(|saved| *saved > 0.0)?;
-    let pairs = series
+fn best_served(query: &Query<'_>) -> Option<Finding> {
+    let best = |&technique: &crate::select::Technique| {
+        let ratio = |suite| {
+            Some((suite, query.series_of(suite).ratio_pct(query.ratio, technique).value()?))
+        };
+        let (suite, ratio) =
+            query.own_suites().filter_map(ratio).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(format!(
+            "{} serves {} best ({})",
+            technique.name(),
+            query.suite_name(suite),
+            text::percent(Some(ratio), 1)
+        ))
+    };
+    let parts: Option<Vec<String>> = query.techniques.iter().map(best).collect();
+    let parts = parts.filter(|_| query.own_suites().len() > 1)?;
+    Some(Finding { sentence: parts.join("; ") + ".", evidence: compare::SAVINGS.link() })
+}
+
+pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {
+    let (suite, spared) = compare::most_helped(query)?;
+    let (coarse, fine) = (query.techniques[0].name(), query.techniques.last()?.name());
+    let most = if query.own_suites().len() > 1 { " most" } else { "" };
+    let (name, spared) = (query.suite_name(suite), text::percent(Some(spared), 0));
+    let sentence =
+        format!("{fine} helps {name}{most}: it selects {spared} fewer of its tests than {coarse}.");
+    Some(Finding { sentence, evidence: compare::SAVINGS.link().suite(suite) })
+}
+
+/// The suite that adds the fewest branches to the project's own tests.
+fn least_added(query: &Query<'_>) -> Option<Finding> {
+    let technique = query.focus.technique;
+    let added = |suite| {
+        Some((
+            coverage::added_branches(&query.with(suite, technique))?.iter().sum::<usize>(),
+            suite,
+        ))
+    };
+    let (branches, suite) = query.own_suites().filter_map(added).min()?;
+    let pair =
+        Link { rival_suite: query.subject().find(Suite::MANUAL), ..Link::default().suite(suite) };
+    let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
+    let name = query.suite_name(suite);
+    let sentence = match (branches, commits) {
+        (0, 0) => {
+            format!("{name} adds nothing to mwt: no branch, and no commit where it alone selects.")
+        }
+        (_, 0) => format!(
+            "{name} adds least to mwt: {}, no commit where it alone selects.",
+            count(branches, "branch")
+        ),
+        _ => format!(
+            "{name} adds least to mwt: {}, {} where it alone selects.",
+            count(branches, "branch"),
+            count(commits, "commit")
+        ),
+    };
+    Some(Finding { sentence, evidence: coverage::COVERAGE.link().suite(suite) })
+}
+
+fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
+    let technique = query.focus.technique;
+    let (spot, _, impact) = hot_spots::ranked(query, false, technique).into_iter().next()?;
+    let (own, all) = (impact.of(technique).tests, query.series().selections(technique).tests);
+    let sentence = format!(
+        "{} of {}'s selections under {} come from {}.",
+        text::percent(Some(percent(own as f64, all as f64)?), 0),
+        query.measured().name,
+        technique.name(),
+        wording::spot(&spot),
+    );
+    Some(Finding { sentence, evidence: hot_spots::CHANGES_TO.link().about(Detail::Spot(spot)) })
+}
+
+fn largest_commit(query: &Query<'_>) -> Option<Finding> {
+    let (series, technique) = (query.series(), query.focus.technique);
+    let selected = series
         .compared()
-        .map(|(at, counts)| (at, counts.selected(File).tests, counts.selected(Method).tests));
-    let (evidence, file, method) = pairs.max_by_key(|(_, file, method)| file - method)?;
+        .map(|(at, counts)| (counts.selected(technique).tests, std::cmp::Reverse(at)));
+    let (tests, std::cmp::Reverse(position)) = selected.max().filter(|(tests, _)| *tests > 0)?;
     let sentence = format!(
-        "method selects {saved:.0}% fewer tests than file; at commit {} it is {method} against {file}.",
-        evidence + 1
+        "{} selects most at commit {}: {}, for {}.",
+        query.measured().name,
+        position + 1,
+        count(tests, "test"),
+        history::main_change(&series, position, technique)?,
     );
-    Some(Finding { sentence, evidence })
+    Some(Finding { sentence, evidence: Link::commit(position) })
 }
 
-fn hottest_spot(series: &Series) -> Option<Finding> {
-    let repeated = series.hot_spots.iter().filter(|(_, spot)| spot.commits > 1);
-    let (subject, spot) = repeated.max_by_key(|(_, spot)| spot.selections)?;
-    let sentence = format!(
-        "{} changes in {} and is behind {} of file's {} selections.",
-        wording::dependency(subject),
-        count(spot.commits, "commit"),
-        spot.selections,
-        series.selections(File)
-    );
-    Some(Finding { sentence, evidence: spot.peak.1 })
-}
-
-fn largest_commit(series: &Series) -> Option<Finding> {
-    let (evidence, counts) =
-        series.compared().max_by_key(|(_, counts)| counts.selected(Method).tests)?;
-    let selected = Some(counts.selected(Method).tests).filter(|tests| *tests > 0)?;
-    let available = count(counts.available.tests, "test");
-    let sentence = format!(
-        "Commit {} selects the most: {selected} of {available}, even under method.",
-        evidence + 1
-    );
-    Some(Finding { sentence, evidence })
-}
-
-fn first_failure(suite: &Suite, series: &Series) -> Option<Finding> {
-    series.compared().find_map(|(evidence, _)| {
-        let runs = suite.tests.events_at(evidence).filter_map(|(test, run)| Some((test, run?)));
+fn first_failure(query: &Query<'_>) -> Option<Finding> {
+    let suite = query.suite();
+    query.series().compared().find_map(|(position, _)| {
+        let runs = suite.tests.events_at(position).filter_map(|(test, run)| Some((test, run?)));
         let passed_before =
-            |test| suite.tests.get(evidence - 1, test).is_some_and(|run| !run.outcome.is_failure());
+            |test| suite.tests.get(position - 1, test).is_some_and(|run| !run.outcome.is_failure());
         let mut failing =
             runs.filter(|(test, run)| run.outcome.is_failure() && passed_before(*test));
-        let first = wording::short_name(failing.next()?.0);
+        let test = failing.next()?.0;
+        let (first, place) = (wording::short_name(test), position + 1);
         let sentence = match failing.count() {
-            0 => format!("{first} starts to fail at commit {}.", evidence + 1),
-            more => format!("{first} and {more} more start to fail at commit {}.", evidence + 1),
+            0 => format!("{first} starts to fail at commit {place}."),
+            more => format!("{first} and {more} more start to fail at commit {place}."),
         };
-        Some(Finding { sentence, evidence })
+        Some(Finding {
+            sentence,
+            evidence: Link::commit(position).about(Detail::Test(test.clone())),
+        })
     })
 }
 
-fn broken_builds(project: &Project) -> Option<Finding> {
-    let evidence = project.revisions.iter().position(|revision| !revision.built)?;
-    let sentence = match project.revisions.iter().filter(|revision| !revision.built).count() {
-        1 => format!("Commit {} does not build.", evidence + 1),
+fn broken_builds(query: &Query<'_>) -> Option<Finding> {
+    let revisions = &query.project().revisions;
+    let position = revisions.iter().position(|revision| !revision.built)?;
+    let sentence = match revisions.iter().filter(|revision| !revision.built).count() {
+        1 => format!("Commit {} does not build.", position + 1),
         broken => {
-            format!("{broken} commits do not build, the first being commit {}.", evidence + 1)
+            format!("{broken} commits do not build, the first being commit {}.", position + 1)
         }
     };
-    Some(Finding { sentence, evidence })
+    Some(Finding { sentence, evidence: Link::commit(position) })
 }

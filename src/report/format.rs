@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value as Json};
 use unicode_width::UnicodeWidthStr;
 
-use super::table::{Cell, Table};
+use super::column::{Column, Unit};
+use super::table::{Cell, Table, Value};
 use crate::study::named_enum;
 use crate::text::printable;
 
@@ -19,136 +20,133 @@ named_enum! {
     }
 }
 
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Latex => "tex",
+            other => other.name(),
+        }
+    }
+}
+
 impl Table {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.formatted(format).as_bytes())
+    }
+
+    pub fn formatted(&self, format: Format) -> String {
         match format {
-            Format::Text => self.write_text(out),
-            Format::Csv => self.write_csv(out),
-            Format::Json => self.write_json(out),
-            Format::Markdown => self.write_markdown(out),
-            Format::Latex => self.write_latex(out),
+            Format::Text => self.text(),
+            Format::Csv => self.csv(),
+            Format::Json => self.json(),
+            Format::Markdown => self.markdown(),
+            Format::Latex => self.latex(),
         }
     }
 
-    /// The header and then each row, as people read them.
-    fn lines(&self, escape: fn(&str) -> String) -> Vec<Vec<String>> {
-        let header = self.columns.iter().map(|name| escape(name)).collect();
-        let shown = |cell: &Cell| match cell {
-            Cell::Text(text) | Cell::Commit { short: text, .. } => escape(&printable(text)),
-            Cell::Count(count) => count.to_string(),
-            Cell::Number(number) => format!("{number:.2}"),
-            Cell::Flag(flag) => if *flag { "yes" } else { "no" }.into(),
-            Cell::Unknown => "-".into(),
+    /// Each row as people read it.
+    pub(super) fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
+        let shown = move |(cell, column): (&Cell, &Column)| match cell.value {
+            Value::Count(count) => count.to_string(),
+            Value::Number(number) if column.unit != Unit::Probability => format!("{number:.2}"),
+            _ => escape(&printable(&cell.value.show(column.unit))),
         };
-        std::iter::once(header)
-            .chain(self.rows.iter().map(|row| row.iter().map(shown).collect()))
-            .collect()
+        self.rows.iter().map(move |row| row.cells.iter().zip(&self.columns).map(shown).collect())
     }
 
-    fn alignments<'a>(&self, left: &'a str, right: &'a str) -> Vec<&'a str> {
+    /// With their units, and with their groups if those have no row of their own.
+    pub(super) fn headings(&self, has_groups: bool, escape: fn(&str) -> String) -> Vec<String> {
+        let heading = |column: &Column| {
+            let name = if has_groups { column.label() } else { column.heading.clone() };
+            escape(&printable(&(name + column.unit.suffix())))
+        };
+        self.columns.iter().map(heading).collect()
+    }
+
+    pub(super) fn alignments<'a>(&self, left: &'a str, right: &'a str) -> Vec<&'a str> {
         (0..self.columns.len())
             .map(|column| if self.is_numeric(column) { right } else { left })
             .collect()
     }
 
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let lines = self.lines(str::to_owned);
+    fn text(&self) -> String {
+        let part = |part: fn(&Column) -> &String| -> Vec<String> {
+            self.columns.iter().map(|column| printable(part(column)).into()).collect()
+        };
+        let mut lines = match self.groups().is_empty() {
+            true => vec![part(|column| &column.name)],
+            false => vec![part(|column| &column.group), self.headings(false, str::to_owned)],
+        };
+        lines.extend(self.lines(str::to_owned));
         let width =
             |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
         let layout: Vec<_> =
             (0..self.columns.len()).map(|at| (width(at), self.is_numeric(at))).collect();
-        for line in &lines {
+        let laid_out = lines.iter().map(|line| {
             let cells = line.iter().zip(&layout).map(|(cell, (width, is_numeric))| {
                 let padding = " ".repeat(width - cell.width());
                 if *is_numeric { padding + cell } else { cell.clone() + &padding }
             });
-            writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-        }
-        Ok(())
+            format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
+        });
+        laid_out.collect()
     }
 
-    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        // Through a buffer, because the csv crate hides a closed pipe in an error of its own.
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.columns)?;
-        for row in &self.rows {
-            writer.write_record(row.iter().map(|cell| match cell {
-                Cell::Text(text) | Cell::Commit { full: text, .. } => {
-                    // A spreadsheet would run this as a formula.
-                    let guard =
-                        if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-                    format!("{guard}{}", printable(text))
-                }
-                Cell::Count(count) => count.to_string(),
-                Cell::Number(number) => rounded(*number).to_string(),
-                Cell::Flag(flag) => flag.to_string(),
-                Cell::Unknown => String::new(),
-            }))?;
-        }
-        out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
-    }
-
-    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let value = |cell: &Cell| match cell {
-            Cell::Text(text) | Cell::Commit { full: text, .. } => Value::from(text.as_str()),
-            Cell::Count(count) => Value::from(*count),
-            Cell::Number(number) => Value::from(rounded(*number)),
-            Cell::Flag(flag) => Value::from(*flag),
-            Cell::Unknown => Value::Null,
+    fn csv(&self) -> String {
+        let guarded = |text: &str| {
+            // A spreadsheet would run this as a formula.
+            let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            format!("{guard}{}", printable(text))
         };
-        write!(out, "[")?;
-        for (index, row) in self.rows.iter().enumerate() {
-            let names = self.columns.iter().map(|name| name.to_string());
-            let object: Map<String, Value> = names.zip(row.iter().map(value)).collect();
-            write!(out, "{}\n  {}", if index == 0 { "" } else { "," }, Value::Object(object))?;
+        let field = |cell: &Cell| match &cell.value {
+            Value::Text(text) | Value::Short { full: text, .. } => guarded(text),
+            Value::Count(count) => count.to_string(),
+            Value::Number(number) => rounded(*number).to_string(),
+            Value::Flag(flag) => flag.to_string(),
+            Value::Undefined | Value::Unknown => String::new(),
+        };
+        let header: Vec<String> = self.columns.iter().map(|column| guarded(&column.name)).collect();
+        let rows = self.rows.iter().map(|row| row.cells.iter().map(field).collect());
+        let mut bytes = Vec::new();
+        let mut writer = csv::Writer::from_writer(&mut bytes);
+        for record in std::iter::once(header).chain(rows) {
+            writer.write_record(record).expect("every row has a cell for each column");
         }
-        writeln!(out, "\n]")
+        drop(writer);
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn json(&self) -> String {
+        let value = |cell: &Cell| match &cell.value {
+            Value::Text(text) | Value::Short { full: text, .. } => Json::from(text.as_str()),
+            Value::Count(count) => Json::from(*count),
+            Value::Number(number) => Json::from(rounded(*number)),
+            Value::Flag(flag) => Json::from(*flag),
+            Value::Undefined | Value::Unknown => Json::Null,
+        };
+        let objects = self.rows.iter().map(|row| {
+            let names = self.columns.iter().map(|column| column.name.clone());
+            let object: Map<String, Json> = names.zip(row.cells.iter().map(value)).collect();
+            format!("\n  {}", Json::Object(object))
+        });
+        format!("[{}\n]\n", objects.collect::<Vec<_>>().join(","))
+    }
+
+    fn markdown(&self) -> String {
         let escape = |text: &str| {
             let is_markup = |c: char| "\\`*_[]<>|~&$!#".contains(c);
             text.chars().flat_map(|c| is_markup(c).then_some('\\').into_iter().chain([c])).collect()
         };
-        for (index, line) in self.lines(escape).iter().enumerate() {
-            writeln!(out, "| {} |", line.join(" | "))?;
-            if index == 0 {
-                writeln!(out, "| {} |", self.alignments("---", "--:").join(" | "))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn write_latex(&self, out: &mut dyn Write) -> io::Result<()> {
-        let escape = |text: &str| {
-            let escaped = text.chars().map(|c| match c {
-                '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-                '[' | ']' | '*' => format!("{{{c}}}"),
-                '\\' => "\\textbackslash{}".into(),
-                '~' => "\\textasciitilde{}".into(),
-                '^' => "\\textasciicircum{}".into(),
-                '<' => "\\textless{}".into(),
-                '>' => "\\textgreater{}".into(),
-                '|' => "\\textbar{}".into(),
-                _ => c.to_string(),
-            });
-            escaped.collect()
-        };
-        writeln!(out, "\\begin{{tabular}}{{{}}}\n\\toprule", self.alignments("l", "r").concat())?;
-        for (index, line) in self.lines(escape).iter().enumerate() {
-            writeln!(
-                out,
-                "{} \\\\{}",
-                line.join(" & "),
-                if index == 0 { "\n\\midrule" } else { "" }
-            )?;
-        }
-        writeln!(out, "\\bottomrule\n\\end{{tabular}}")
+        let rule = self.alignments("---", "--:").into_iter().map(String::from).collect();
+        let lines = [self.headings(true, escape), rule].into_iter().chain(self.lines(escape));
+        lines.map(|line| format!("| {} |\n", line.join(" | "))).collect()
     }
 }
 
+/// To twelve digits, which hides the noise of arithmetic and keeps a tiny p-value.
 fn rounded(number: f64) -> f64 {
-    (number * 1e6).round() / 1e6
+    format!("{number:.11e}").parse().unwrap_or(number)
 }
 
 #[cfg(test)]
@@ -160,27 +158,38 @@ mod tests {
         let mut table = Table::new(&["name", "share_pct"]);
         push_row!(table, "=a|b_$1<\x1b,", 100.0 / 3.0);
         push_row!(table, "é", None::<f64>);
-        let mut out = Vec::new();
-        table.write(format, &mut out).unwrap();
-        String::from_utf8(out).unwrap()
+        table.formatted(format)
     }
 
     #[test]
     fn names_stay_text_and_unknown_is_not_zero() {
-        assert_eq!(written(Format::Csv), "name,share_pct\n\"'=a|b_$1<\\u{1b},\",33.333333\né,\n");
+        assert_eq!(
+            written(Format::Csv),
+            "name,share_pct\n\"'=a|b_$1<\\u{1b},\",33.3333333333\né,\n"
+        );
         assert_eq!(
             written(Format::Text),
             "name             share_pct\n=a|b_$1<\\u{1b},      33.33\né                        -\n"
         );
-        let json: Value = serde_json::from_str(&written(Format::Json)).unwrap();
+        let json: Json = serde_json::from_str(&written(Format::Json)).unwrap();
         assert_eq!(
             (&json[0]["name"], &json[1]["share_pct"]),
-            (&"=a|b_$1<\x1b,".into(), &Value::Null)
+            (&"=a|b_$1<\x1b,".into(), &Json::Null)
         );
         assert!(written(Format::Markdown).contains(r"| =a\|b\_\$1\<\\u{1b}, | 33.33 |"));
         assert!(
             written(Format::Latex)
                 .contains(r"=a\textbar{}b\_\$1\textless{}\textbackslash{}u\{1b\}, & 33.33")
         );
+    }
+
+    #[test]
+    fn a_suite_named_in_a_heading_stays_text_too() {
+        let mut table = Table::of([Column::new("p", Unit::Probability, "").under("=x_\x1b")]);
+        push_row!(table, 2.5e-9);
+        push_row!(table, Value::Undefined);
+        assert_eq!(table.formatted(Format::Csv), "'=x_\\u{1b}_p\n0.0000000025\n\"\"\n");
+        assert_eq!(table.formatted(Format::Text), "=x_\\u{1b}\n        p\n   <0.001\nundefined\n");
+        assert!(table.formatted(Format::Latex).contains(r"{c}{=x\_\textbackslash{}u\{1b\}}"));
     }
 }

@@ -1,192 +1,210 @@
-//! Every figure of a suite, one a row, under the names that published tables use.
+//! Every figure that sums up a suite or a pair of suites, under the name that published tables use.
 
-use super::listings::{RATIOS, Scope};
-use super::table::{Cell, Table, push_row};
-use crate::measure::{self, Coverage, DependencyCounts, Series};
-use crate::select::Technique;
-use crate::study::{Project, Suite, fact};
+use std::collections::BTreeSet;
 
-type Figures = Vec<(&'static str, Cell)>;
+use super::column::{Column, Unit};
+use super::pages::{clusters, compare, coverage, dependencies, history, suites};
+use super::query::{Link, Query};
+use super::table::Cell;
+use super::topic::Topic;
+use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
+use crate::measure::{self, Ratio, Sample};
+use crate::study::{Run, fact};
 
-pub fn measures(scope: &Scope<'_>) -> Table {
-    let mut table = Table::new(&["project", "suite", "technique", "measure", "value"]);
-    let is_narrowed = scope.techniques.len() < Technique::ALL.len();
-    for suites in scope.suites.chunk_by(|a, b| a.0.name == b.0.name) {
-        let project = suites[0].0;
-        let mut add = |suite: Option<&str>, technique: Option<Technique>, figures: Figures| {
-            for (name, value) in figures.into_iter().filter(|_| technique.is_some() || !is_narrowed)
-            {
-                push_row!(
-                    table,
-                    &*project.name,
-                    suite,
-                    technique.map(Technique::name),
-                    name,
-                    value
-                );
-            }
-        };
-        for &(_, suite) in suites {
-            let series = Series::of(project, suite, &scope.ignored);
-            for &technique in &scope.techniques {
-                add(
-                    Some(&suite.name),
-                    Some(technique),
-                    of_selection(project, suite, &series, technique),
-                );
-            }
-            add(Some(&suite.name), None, of_suite(project, suite));
-        }
-        let lines = project.last_built().and_then(|last| project.revisions[last].lines_of_code);
-        let all = lines.map(|lines| u64::from(lines.main) + u64::from(lines.tests));
-        let main = lines.map(|lines| u64::from(lines.main));
-        add(None, None, vec![("lines_of_code", all.into()), ("main_lines_of_code", main.into())]);
-    }
-    table
+pub struct Measure {
+    pub name: &'static str,
+    pub heading: &'static str,
+    pub unit: Unit,
+    pub meaning: &'static str,
+    value: fn(&Query<'_>) -> Cell,
+    /// What it is made of.
+    behind: &'static Topic,
 }
 
-fn of_selection(
-    project: &Project,
-    suite: &Suite,
-    series: &Series,
-    technique: Technique,
-) -> Figures {
-    let dependencies = DependencyCounts::of(project, suite, technique);
-    let ratios = RATIOS.iter().map(|ratio| (ratio.name, (ratio.value)(series, technique).into()));
-    let mut figures: Figures = ratios.collect();
-    figures.extend([
-        ("selections", series.selections(technique).into()),
-        ("dependencies_max", dependencies.max().map(|max| max as u64).into()),
-        ("dependencies_mean", dependencies.mean().into()),
-        ("dependencies_sd", dependencies.sample_standard_deviation().into()),
-        ("libraries", measure::libraries(project, suite).into()),
-    ]);
-    if technique == Technique::File {
-        let clusters = project.last_of(suite).map(|last| measure::clusters(suite, last));
-        let ratio =
-            clusters.and_then(|all| measure::percent(all.len() as f64, all.concat().len() as f64));
-        figures.push(("cluster_ratio", ratio.map(|percent| percent / 100.0).into()));
+impl PartialEq for Measure {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
-    figures
 }
 
-fn of_suite(project: &Project, suite: &Suite) -> Figures {
-    let runs = project
-        .last_of(suite)
-        .map(|last| suite.tests.at(last).map(|(_, run)| run).collect::<Vec<_>>());
-    let sum = |part: fn(&crate::study::Run) -> Option<u32>| -> Option<u64> {
-        runs.as_ref()?.iter().map(|run| part(run).map(u64::from)).sum()
+impl std::fmt::Debug for Measure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl Measure {
+    pub fn column(&self) -> Column {
+        Column::new(self.name, self.unit, self.meaning).headed(self.heading)
+    }
+
+    pub fn cell(&self, query: &Query<'_>) -> Cell {
+        (self.value)(query)
+    }
+
+    /// Whether a project's value is a whole number.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.unit, Unit::Count | Unit::Milliseconds)
+            && ![&DEPENDENCIES_MEAN, &DEPENDENCIES_SD].contains(&self)
+    }
+
+    pub fn link(&self) -> Link {
+        let ratio = Ratio::ALL.iter().copied().find(|ratio| of_ratio(*ratio) == self);
+        Link { ratio, ..self.behind.link() }
+    }
+}
+
+pub fn of_ratio(ratio: Ratio) -> &'static Measure {
+    match ratio {
+        Ratio::Paper => &SELECTION_RATIO,
+        Ratio::Pooled => &POOLED_RATIO,
+        Ratio::Time => &TIME_SHARE,
+    }
+}
+
+macro_rules! measures {
+    ($($id:ident: $name:literal, $heading:literal, $unit:ident, $behind:path, $meaning:literal, $value:expr;)+) => {
+        $(pub static $id: Measure = Measure {
+            name: $name, heading: $heading, unit: Unit::$unit, meaning: $meaning, behind: &$behind, value: $value,
+        };)+
+        #[cfg(test)]
+        static MEASURES: &[&Measure] = &[$(&$id),+];
     };
-    let coverage = Coverage::of(project, suite);
-    let mut figures: Figures = vec![
-        ("test_classes", runs.as_ref().map(Vec::len).into()),
-        ("test_methods", sum(|run| Some(run.cases?.total)).into()),
-        ("run_ms", sum(|run| run.duration_ms).into()),
-        ("branch_coverage_pct", coverage.and_then(|all| all.branches.percent()).into()),
-        ("class_coverage_pct", coverage.and_then(|all| all.classes.percent()).into()),
-    ];
-    if let Some(generated) = suite.number(fact::TESTS) {
-        figures.extend([
-            ("tests_generated", generated.into()),
-            ("tests_sampled", suite.number(fact::SAMPLE).unwrap_or(generated).into()),
-            ("tests_compiled", suite.always_compiling().into()),
-            ("tests_failing_where_written", failing_where_written(project, suite).into()),
-        ]);
-    }
-    if let Some(chosen) = suite.number(fact::METHODS_CHOSEN) {
-        let without = suite.number(fact::METHODS_WITHOUT_ARGUMENTS);
-        let share = without.and_then(|without| measure::percent(without as f64, chosen as f64));
-        figures.push(("no_arguments_pct", share.into()));
-    }
-    figures
 }
 
-fn failing_where_written(project: &Project, suite: &Suite) -> Option<usize> {
-    let written = project.written_at(suite)?;
-    Some(suite.tests.at(written).filter(|(_, run)| run.outcome.is_failure()).count())
+measures! {
+    SELECTION_RATIO: "selection_ratio_pct", "selection ratio", Percent, history::RATIO_PARTS,
+        "Mean of selected / available tests, over the commits that select at least one. The first commit counts, at 100%. This is the ratio of Dini et al. (2016).",
+        |query| ratio(query, Ratio::Paper);
+    POOLED_RATIO: "pooled_ratio_pct", "pooled ratio", Percent, history::RATIO_PARTS,
+        "All selected / all available tests, after the first commit.",
+        |query| ratio(query, Ratio::Pooled);
+    TIME_SHARE: "time_share_pct", "share of test time", Percent, history::RATIO_PARTS,
+        "Time of the selected tests / time of all, after the first commit. A test that was not run counts with its latest duration.",
+        |query| ratio(query, Ratio::Time);
+    NO_SELECTION: "no_selection_pct", "commits that select nothing", Percent, coverage::EMPTY_COMMITS,
+        "Commits that select nothing / commits that build.",
+        |query| query.series().no_selection_pct(query.focus.technique).into();
+    SELECTIONS: "selections", "selections", Count, history::HISTORY,
+        "Selected tests, summed over the commits after the first.",
+        |query| query.series().selections(query.focus.technique).tests.into();
+    R_SQUARED: "r_squared", "R²", Coefficient, compare::SUITES,
+        "The square of Pearson's correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
+        |query| Cell::defined(compare::of_suites(query).correlation(r_squared));
+    SPEARMAN: "spearman", "ρ", Coefficient, compare::SUITES,
+        "Spearman's rank correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
+        |query| Cell::defined(compare::of_suites(query).correlation(spearman));
+    KENDALL: "kendall", "τ", Coefficient, compare::SUITES,
+        "Kendall's tau-b between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
+        |query| Cell::defined(compare::of_suites(query).correlation(kendall_tau_b));
+    EXCLUSIVE: "exclusive_commits_pct", "commits where only one selects", Percent, compare::ONLY_ONE,
+        "Commits at which the first suite selects something and the second nothing / commits that build.",
+        |query| compare::of_suites(query).exclusive_pct().into();
+    DEPENDENCIES_MAX: "dependencies_max", "max", Count, dependencies::BY_TEST,
+        "The most dependencies of any test at the last commit.",
+        |query| dependency_counts(query).into_iter().reduce(f64::max).map(|max| max as u64).into();
+    DEPENDENCIES_MEAN: "dependencies_mean", "mean", Count, dependencies::BY_TEST,
+        "Per test at the last commit: the project's classes that it used (file), or the methods that it ran, overloads as one (method). Its own class counts, as one for a suite outside the project.",
+        |query| Sample::for_mean(dependency_counts(query).into_iter()).into();
+    DEPENDENCIES_SD: "dependencies_sd", "sd", Count, dependencies::BY_TEST,
+        "The sample standard deviation of the tests' numbers of dependencies at the last commit.",
+        |query| sample_standard_deviation(&dependency_counts(query)).into();
+    LIBRARIES: "libraries", "libs", Count, dependencies::LIBRARIES,
+        "Distinct jars that the tests used at the last commit, the test framework aside.",
+        libraries;
+    CLUSTER_RATIO: "cluster_ratio", "clusters / tests", Coefficient, clusters::CLUSTERS,
+        "Distinct sets of file dependencies, a test's own class left out / tests, at the last commit.",
+        cluster_ratio;
+    TEST_CLASSES: "test_classes", "classes", Count, suites::TESTS,
+        "Tests at the last commit. A Java test is a test class.",
+        |query| sum(query, |_| Some(1));
+    TEST_METHODS: "test_methods", "methods", Count, suites::TESTS,
+        "The cases of the tests at the last commit. Each instance of a parameterised one counts.",
+        |query| sum(query, |run| Some(run.cases?.total));
+    RUN_TIME: "run_ms", "time", Milliseconds, suites::TESTS,
+        "The latest durations of the tests at the last commit, summed.",
+        |query| sum(query, |run| run.duration_ms);
+    BRANCH_COVERAGE: "branch_coverage_pct", "branch", Percent, coverage::BY_CLASS,
+        "Branches taken / branches in the code under test at the last commit, as JaCoCo counts them.",
+        |query| query.measured().coverage().and_then(|all| all.branches().percent()).into();
+    CLASS_COVERAGE: "class_coverage_pct", "class", Percent, coverage::BY_CLASS,
+        "Classes of which any code ran / classes in the code under test at the last commit, as JaCoCo counts them.",
+        |query| query.measured().coverage().and_then(|all| all.classes().percent()).into();
+    TESTS_GENERATED: "tests_generated", "generated", Count, suites::PROVENANCE,
+        "Tests that the generator wrote, or that the folder holds.",
+        |query| query.suite().number(fact::TESTS).into();
+    TESTS_SAMPLED: "tests_sampled", "sampled", Count, suites::PROVENANCE,
+        "The generated tests that were recorded: all, or a seeded sample.",
+        |query| query.suite().number(fact::SAMPLE).or(query.suite().number(fact::TESTS)).into();
+    TESTS_COMPILED: "tests_compiled", "kept", Count, suites::BROKEN,
+        "The recorded tests that compile at every commit that builds.",
+        |query| query.suite().number(fact::TESTS).map(|_| query.suite().always_compiling()).into();
+    TESTS_FAILING: "tests_failing_where_written", "failing", Count, suites::TESTS,
+        "Tests that count and do not pass at the commit that they were written for.",
+        failing_where_written;
+    NO_ARGUMENTS: "no_arguments_pct", "methods without arguments", Percent, suites::PROVENANCE,
+        "Randoop's choices of a method for which it found no arguments / all its choices.",
+        no_arguments;
+    LINES_OF_CODE: "lines_of_code", "lines", Count, suites::SIZE,
+        "Lines that are neither blank nor comment, in the tracked files that were compiled at the last commit, the project's tests included.",
+        |query| lines_of_code(query, true);
+    MAIN_LINES_OF_CODE: "main_lines_of_code", "lines without tests", Count, suites::SIZE,
+        "Lines of code without the project's tests.",
+        |query| lines_of_code(query, false);
 }
 
-pub fn coverage(scope: &Scope<'_>) -> Table {
-    let mut table = Table::new(&[
-        "project",
-        "suite",
-        "branch_coverage_pct",
-        "class_coverage_pct",
-        "branches_covered",
-        "branches",
-        "classes_covered",
-        "classes",
-    ]);
-    for &(project, suite) in &scope.suites {
-        let coverage = Coverage::of(project, suite);
-        let (branches, classes) = coverage.map(|all| (all.branches, all.classes)).unzip();
-        push_row!(
-            table,
-            &*project.name,
-            &*suite.name,
-            branches.and_then(|each| each.percent()),
-            classes.and_then(|each| each.percent()),
-            branches.map(|each| each.reached),
-            branches.map(|each| each.all),
-            classes.map(|each| each.reached),
-            classes.map(|each| each.all),
+fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
+    query.series().ratio_pct(ratio, query.focus.technique).into()
+}
+
+fn dependency_counts(query: &Query<'_>) -> Vec<f64> {
+    let tallies = query.measured().tallies(&query.ignored);
+    tallies.iter().map(|tally| tally.of(query.focus.technique) as f64).collect()
+}
+
+fn libraries(query: &Query<'_>) -> Cell {
+    let tallies = query.measured().tallies(&query.ignored);
+    let distinct: BTreeSet<_> = tallies.iter().flat_map(|tally| &tally.libraries).collect();
+    (!tallies.is_empty()).then_some(distinct.len()).into()
+}
+
+fn cluster_ratio(query: &Query<'_>) -> Cell {
+    let clusters = query.measured().clusters();
+    let tests: usize = clusters.iter().map(Vec::len).sum();
+    (tests > 0).then(|| clusters.len() as f64 / tests as f64).into()
+}
+
+fn sum(query: &Query<'_>, part: fn(&Run) -> Option<u32>) -> Cell {
+    let runs = query.last().map(|last| query.suite().tests.at(last));
+    runs.and_then(|runs| runs.map(|(_, run)| part(run).map(u64::from)).sum::<Option<u64>>()).into()
+}
+
+fn failing_where_written(query: &Query<'_>) -> Cell {
+    let runs = query.project().written_at(query.suite()).map(|at| query.suite().tests.at(at));
+    runs.map(|runs| runs.filter(|(_, run)| run.outcome.is_failure()).count()).into()
+}
+
+fn no_arguments(query: &Query<'_>) -> Cell {
+    let [without, chosen] = [fact::METHODS_WITHOUT_ARGUMENTS, fact::METHODS_CHOSEN]
+        .map(|key| query.suite().number(key));
+    without.zip(chosen).and_then(|(part, all)| measure::percent(part as f64, all as f64)).into()
+}
+
+fn lines_of_code(query: &Query<'_>, has_tests: bool) -> Cell {
+    let project = query.project();
+    let lines = project.last_built().and_then(|last| project.revisions[last].lines_of_code);
+    lines.map(|lines| u64::from(lines.main) + u64::from(has_tests) * u64::from(lines.tests)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_defines_each_measure_as_the_explorer_does() {
+        let row = |it: &&super::Measure| format!("| `{}` | {} |\n", it.name, it.meaning);
+        let table: String = super::MEASURES.iter().map(row).collect();
+        assert!(
+            include_str!("../../docs/measures.md").contains(&table),
+            "it should hold:\n{table}"
         );
     }
-    table
-}
-
-pub fn suites(scope: &Scope<'_>) -> Table {
-    let mut table = Table::new(&[
-        "project",
-        "suite",
-        "kind",
-        "commits",
-        "tests",
-        "generated",
-        "kept",
-        "failing",
-        "provenance",
-    ]);
-    for &(project, suite) in &scope.suites {
-        let generated = suite.number(fact::TESTS);
-        let provenance = suite.provenance.iter().map(|(key, value)| format!("{key}={value}"));
-        push_row!(
-            table,
-            &*project.name,
-            &*suite.name,
-            &*suite.kind,
-            suite.recorded,
-            project.last_of(suite).map(|last| suite.tests.at(last).count()),
-            generated,
-            generated.map(|_| suite.always_compiling()),
-            failing_where_written(project, suite),
-            provenance.collect::<Vec<_>>().join("; "),
-        );
-    }
-    table
-}
-
-/// Each time that a test stopped compiling.
-pub fn broken(scope: &Scope<'_>) -> Table {
-    let mut table =
-        Table::new(&["project", "position", "commit", "suite", "test", "error", "message"]);
-    for &(project, suite) in &scope.suites {
-        for position in scope.positions(project) {
-            for (test, error) in suite.errors.events_at(position) {
-                let Some(error) = error else { continue };
-                let (revision, message) = (&project.revisions[position], error.message.as_deref());
-                push_row!(
-                    table,
-                    &*project.name,
-                    position + 1,
-                    revision,
-                    &*suite.name,
-                    &**test,
-                    &*error.code,
-                    message
-                );
-            }
-        }
-    }
-    table
 }

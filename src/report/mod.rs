@@ -1,19 +1,41 @@
-//! Tables and explanations, built once and shown alike by the commands and the explorer.
+//! Tables, charts and explanations, built once and shown alike by the commands and the explorer.
 
+mod analysis;
+mod bundle;
+mod chart;
+mod column;
 mod commit;
 mod evidence;
+mod figure;
 mod findings;
 mod format;
+mod latex;
 mod listings;
 mod measures;
+pub mod pages;
+mod palette;
+mod pivot;
 mod prose;
+mod published;
+mod query;
 mod table;
+mod topic;
 mod why;
 mod wording;
 
+pub use analysis::{Analysis, Narrowed};
+pub use bundle::bundle;
+pub use chart::{Chart, Mark, Panel, SHARE_TICKS, Shape, share_scale};
+pub use column::{Column, Unit};
 pub use commit::{ChangeRow, CommitReport};
+pub use figure::Picture;
 pub use findings::{Finding, findings};
 pub use format::Format;
-pub use listings::{LISTINGS, RATIOS, Scope, Span, contents, groups, selections, summary};
+pub use listings::{Scope, groups, selections};
+pub use measures::of_ratio;
+pub use palette::Hue;
 pub use prose::{Paragraph, Prose, Tone};
-pub use wording::{date, short_name};
+pub use query::{Detail, Focus, Link, Query};
+pub use table::{Cell, Row, Table, Value};
+pub use topic::{Needs, Page, Topic};
+pub use wording::{date, file_stem, full_spot, ignoring, short_name, spot};

@@ -48,6 +48,13 @@ impl CommitReport<'_> {
         }
     }
 
+    pub(super) fn first_reason(&self, verdict: &Verdict, technique: Technique) -> Option<String> {
+        let (first, more) = verdict.reasons(technique).split_first()?;
+        let more =
+            if more.is_empty() { String::new() } else { format!(" (and {} more)", more.len()) };
+        Some(self.sentence(verdict, *first) + &more)
+    }
+
     /// The technique's decision in one line.
     fn gist(&self, verdict: &Verdict, technique: Technique) -> String {
         let sentences: Vec<String> =

@@ -1,6 +1,7 @@
 //! The words for names, changes and reasons.
 
-use crate::select::{Change, ChangeKind, MemberName, Reach};
+use crate::measure::{Silence, Spot};
+use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{Dependency, DependencyKind, MemberKind, Name, Outcome, Revision, Run};
 use crate::text;
 
@@ -64,8 +65,72 @@ pub fn dependency(dependency: &Dependency) -> String {
         }
         DependencyKind::Setting => format!("the {name}"),
         _ if name.is_empty() => ".".into(),
-        _ if name.len() > MAX_PATH_LENGTH => name.rsplit('/').next().unwrap_or(name).into(),
+        _ if name.len() > MAX_PATH_LENGTH => file_name(name).into(),
         _ => name.into(),
+    }
+}
+
+pub fn spot(spot: &Spot) -> String {
+    let Some((kind, name)) = spot.member.clone() else { return dependency(&spot.dependency) };
+    member(&MemberName {
+        unit: spot.dependency.name.clone(),
+        kind,
+        name,
+        signature: Name::default(),
+    })
+}
+
+pub fn full_spot(spot: &Spot) -> String {
+    let name = &spot.dependency.name;
+    spot.member.as_ref().map_or(name.to_string(), |(_, member)| format!("{name}.{member}"))
+}
+
+pub fn kind_of(spot: &Spot) -> &'static str {
+    match spot.dependency.kind {
+        _ if spot.member.is_some() => "method",
+        DependencyKind::Unit => "class",
+        DependencyKind::TestCode => "test code",
+        DependencyKind::Library => "library",
+        DependencyKind::Setting => "setting",
+        DependencyKind::Listing | DependencyKind::CodeFolder => "folder",
+        DependencyKind::Unseen => "process",
+        _ => "resource",
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn ignoring(ignored: &Ignored) -> Option<String> {
+    let names: Vec<&str> = ignored.iter().map(|cause| cause.name()).collect();
+    (!names.is_empty()).then(|| format!("ignoring {}", names.join(", ")))
+}
+
+/// The names as a file's name that is safe on any system.
+pub fn file_stem<'n>(names: impl Iterator<Item = &'n str>) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() || "+-".contains(c) { c } else { '_' };
+    let names = names.map(|name| name.chars().map(safe).take(MAX_PATH_LENGTH).collect::<String>());
+    names.collect::<Vec<_>>().join("-")
+}
+
+/// Guilford's words for the strength of a correlation.
+pub fn strength(coefficient: f64) -> &'static str {
+    match coefficient.abs() {
+        ..0.2 => "slight",
+        ..0.4 => "low",
+        ..0.7 => "moderate",
+        ..0.9 => "high",
+        _ => "very high",
+    }
+}
+
+pub fn silence(silence: Silence) -> &'static str {
+    match silence {
+        Silence::NoCode => "no code changed",
+        Silence::SameBehaviour => "no behaviour changed",
+        Silence::Unreached => "no test reached it",
+        Silence::Ignored => "only ignored causes",
     }
 }
 

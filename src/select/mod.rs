@@ -7,10 +7,11 @@ mod hierarchy;
 mod oracle;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 pub use change::{Change, ChangeKind, MemberName, Reach};
 
-use crate::study::{Cause, Name, Position, Project, Run, Suite, Trace, named_enum};
+use crate::study::{Cause, Name, Position, Project, Run, Suite, named_enum};
 
 named_enum! {
     /// From coarse to fine: each selects within the one before it.
@@ -53,6 +54,9 @@ impl Reason {
     }
 }
 
+/// For each technique.
+type Reasons = [Vec<Reason>; Technique::ALL.len()];
+
 /// One suite at one revision that built.
 #[derive(Debug)]
 pub struct Selection {
@@ -66,7 +70,7 @@ pub struct Verdict {
     pub test: Name,
     /// From its latest run.
     pub duration_ms: Option<u32>,
-    reasons: [Vec<Reason>; Technique::ALL.len()],
+    reasons: Reasons,
     /// The reasons that `file` would have had, but for their cause.
     pub ignored: Vec<Reason>,
 }
@@ -89,16 +93,26 @@ impl Selection {
         position: Position,
         ignored: &Ignored,
     ) -> Option<Self> {
+        Self::among(suite.tests.at(position), project, suite, position, ignored)
+    }
+
+    /// With verdicts for only some of the tests at that revision.
+    pub fn among<'a>(
+        tests: impl Iterator<Item = (&'a Name, &'a Run)>,
+        project: &Project,
+        suite: &Suite,
+        position: Position,
+        ignored: &Ignored,
+    ) -> Option<Self> {
         let revision = project
             .revisions
             .get(position)
             .filter(|revision| revision.built && position < suite.recorded)?;
         let changes = changes(project, suite, position);
-        let verdicts = suite.tests.at(position).map(|(test, run)| {
+        let subjects = by_subject(&changes);
+        let verdicts = tests.map(|(test, run)| {
             let record = revision.baseline.and_then(|baseline| suite.tests.get(baseline, test));
-            let mut reasons = std::array::from_fn(|technique| {
-                reasons(Technique::ALL[technique], record, &changes)
-            });
+            let mut reasons = reasons(record, &changes, &subjects);
             let is_ignored = |reason: &Reason| ignored.contains(&reason.cause());
             let file: &Vec<Reason> = &reasons[Technique::File as usize];
             let ignored = file.iter().copied().filter(is_ignored).collect();
@@ -124,28 +138,32 @@ pub fn changes(project: &Project, suite: &Suite, position: Position) -> Vec<Chan
     changes
 }
 
-/// Why a technique selects the test whose run at the baseline is `record`.
-pub fn reasons(technique: Technique, record: Option<&Run>, changes: &[Change]) -> Vec<Reason> {
-    match record.map(|run| run.trace.as_deref()) {
-        None => vec![Reason::New],
-        Some(Some(trace)) if !trace.observations().is_empty() => {
-            reached_by(technique, trace, changes).collect()
-        }
-        Some(_) => vec![Reason::Unrecorded],
-    }
+/// Whether `file` selects the test whose run at the baseline is `record`.
+pub fn is_affected(record: Option<&Run>, changes: &[Change]) -> bool {
+    !reasons(record, changes, &by_subject(changes))[Technique::File as usize].is_empty()
 }
 
-fn reached_by(
-    technique: Technique,
-    trace: &Trace,
-    changes: &[Change],
-) -> impl Iterator<Item = Reason> {
-    changes.iter().enumerate().filter_map(move |(index, change)| {
-        let cause = trace.find(&change.subject)?.cause;
-        let reach = match technique {
-            Technique::File => None,
-            Technique::Method => Some(change.reach.iter().position(|reach| reach.holds(trace))?),
-        };
-        Some(Reason::Reached { change: index, cause, reach })
-    })
+/// The runs of changes that have one subject, which a trace need be searched for only once.
+fn by_subject(changes: &[Change]) -> Vec<Range<usize>> {
+    let runs = changes.chunk_by(|a, b| a.subject == b.subject);
+    runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end)).collect()
+}
+
+fn reasons(record: Option<&Run>, changes: &[Change], subjects: &[Range<usize>]) -> Reasons {
+    let trace = match record.map(|run| run.trace.as_deref()) {
+        None => return std::array::from_fn(|_| vec![Reason::New]),
+        Some(Some(trace)) if !trace.observations().is_empty() => trace,
+        Some(_) => return std::array::from_fn(|_| vec![Reason::Unrecorded]),
+    };
+    let (mut file, mut method) = (Vec::new(), Vec::new());
+    for run in subjects {
+        let Some(seen) = trace.find(&changes[run.start].subject) else { continue };
+        for change in run.clone() {
+            let reached = |reach| Reason::Reached { change, cause: seen.cause, reach };
+            file.push(reached(None));
+            let reach = changes[change].reach.iter().position(|reach| reach.holds(trace));
+            method.extend(reach.map(|reach| reached(Some(reach))));
+        }
+    }
+    [file, method]
 }

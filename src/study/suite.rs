@@ -69,6 +69,11 @@ impl Suite {
         Self { provenance: [recorder].into(), ..Self::new(Self::MANUAL, "manual") }
     }
 
+    /// Whether `name` is another configuration of `family`, as `rgt-b` is of `rgt`.
+    pub fn is_variant(name: &str, family: &str) -> bool {
+        name.strip_prefix(family).is_some_and(|rest| rest.starts_with('-'))
+    }
+
     pub fn number(&self, key: &str) -> Option<u64> {
         self.provenance.get(key)?.parse().ok()
     }

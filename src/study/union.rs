@@ -8,7 +8,7 @@ impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
     fn parts(&self, name: &str) -> Option<Vec<&Suite>> {
         let means = |part: &str, suite: &Suite| match part.strip_suffix("-all") {
-            Some(family) => suite.name == family || suite.name.starts_with(&format!("{family}-")),
+            Some(family) => suite.name == family || Suite::is_variant(&suite.name, family),
             None => suite.name == part,
         };
         let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
@@ -17,19 +17,23 @@ impl Project {
         is_known.then(|| stored().filter(is_meant).collect())
     }
 
+    /// `None` if the project lacks a part of it.
+    pub fn union(&self, name: &str) -> Option<Suite> {
+        self.parts(name).map(|parts| union(name, &parts))
+    }
+
     /// Does nothing if the project has that suite, or lacks a part of it.
     pub fn add_union(&mut self, name: &str) {
         if self.suites.iter().all(|suite| suite.name != name) {
-            let union = self.parts(name).map(|parts| union(name, &parts));
-            self.suites.extend(union);
+            self.suites.extend(self.union(name));
         }
     }
 
     /// As in Tables XI and XII of Dini et al. (2016): `mwt` with each other family of suites.
     pub fn usual_unions(&self) -> Vec<String> {
-        let names = || self.suites.iter().skip(1).map(|suite| &*suite.name);
-        let is_variant =
-            |name: &str, of: &str| name.strip_prefix(of).is_some_and(|rest| rest.starts_with('-'));
+        let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
+        let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::MANUAL);
+        let is_variant = Suite::is_variant;
         let mut unions = Vec::new();
         for family in names().filter(|name| !names().any(|other| is_variant(name, other))) {
             unions.push(format!("{}+{family}", Suite::MANUAL));
@@ -37,6 +41,7 @@ impl Project {
                 unions.extend([format!("{family}-all"), format!("{}+{family}-all", Suite::MANUAL)]);
             }
         }
+        unions.retain(|name| self.parts(name).is_some());
         unions
     }
 }
@@ -70,7 +75,7 @@ fn union(name: &str, parts: &[&Suite]) -> Suite {
 mod tests {
     use proptest::prelude::*;
 
-    use crate::measure::Series;
+    use crate::measure::{Ratio, Series};
     use crate::select::Technique;
     use crate::study::{Suite, toy};
 
@@ -88,8 +93,9 @@ mod tests {
             prop_assert_eq!(project.suites.len(), 5);
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             for &technique in Technique::ALL {
-                prop_assert_eq!(three.selections(technique), 3 * one.selections(technique));
-                prop_assert_eq!(three.pooled_ratio_pct(technique).map(f64::round), one.pooled_ratio_pct(technique).map(f64::round));
+                prop_assert_eq!(three.selections(technique).tests, 3 * one.selections(technique).tests);
+                let pooled = |series: &Series| series.ratio_pct(Ratio::Pooled, technique).value().map(f64::round);
+                prop_assert_eq!(pooled(&three), pooled(&one));
             }
         }
     }

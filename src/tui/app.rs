@@ -1,77 +1,65 @@
 //! The explorer's state, and how events change it.
 
-use anyhow::Result;
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind,
+};
 
 use super::Start;
+use super::action::{Action, Direction, Motion, Stop};
 use super::canvas::{Target, Targets};
 use super::choice::Choice;
-use super::keys::{self, Action, Direction, Motion};
-use super::popups::{Causes, Help, Popup, Prompt, Purpose};
-use super::screens::{Commits, Overview, Screen, ScreenId};
-use super::theme::Theme;
-use crate::study::Study;
+use super::keys;
+use super::navigation::Navigation;
+use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
+use super::screens::Outcome;
+use super::settings::Settings;
+use crate::report::{Link, Query, of_ratio};
 use crate::text;
 
-/// What only the terminal can do.
+/// What only the terminal or the file system can do.
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Quit,
     Suspend,
     Copy(String),
     Mouse(bool),
+    Save { stem: String, extension: &'static str, content: Vec<u8> },
 }
 
 pub struct App<'a> {
-    pub choice: Choice<'a>,
-    pub screens: Screens<'a>,
+    pub navigation: Navigation<'a>,
     pub popup: Option<Popup>,
     pub prompt: Option<Prompt>,
     /// Stands in the footer until the next key.
     pub notice: Option<String>,
     pub origin: String,
-    pub theme: Theme,
+    pub settings: Settings,
+    pub colour: bool,
     pub ascii: bool,
     /// What the mouse can hit, as last drawn.
     pub targets: Targets,
+    command: Vec<String>,
     mouse: bool,
 }
 
-pub struct Screens<'a> {
-    pub shown: ScreenId,
-    overview: Overview,
-    commits: Commits<'a>,
-}
-
-impl<'a> Screens<'a> {
-    pub fn current(&mut self) -> &mut dyn Screen<'a> {
-        match self.shown {
-            ScreenId::Overview => &mut self.overview,
-            ScreenId::Commits => &mut self.commits,
-        }
-    }
-}
-
 impl<'a> App<'a> {
-    pub fn new(study: &'a Study, start: Start) -> Result<Self> {
-        let choice = Choice::new(study, &start)?;
-        let screens = Screens {
-            shown: ScreenId::Overview,
-            overview: Overview::new(&choice),
-            commits: Commits::new(&choice),
-        };
-        Ok(Self {
-            choice,
-            screens,
+    pub fn new(query: Query<'a>, start: Start) -> Self {
+        let Start { origin, command, link, settings, mouse, ascii, colour } = start;
+        let navigation = Navigation::new(Choice::new(query), &link);
+        let targets = Targets::default();
+        Self {
+            navigation,
             popup: None,
             prompt: None,
             notice: None,
-            origin: start.origin,
-            theme: Theme::new(start.colour),
-            ascii: start.ascii,
-            targets: Targets::default(),
-            mouse: start.mouse,
-        })
+            origin,
+            settings,
+            colour,
+            ascii,
+            targets,
+            command,
+            mouse,
+        }
     }
 
     pub fn handle(&mut self, event: &Event) -> Option<Effect> {
@@ -85,7 +73,7 @@ impl<'a> App<'a> {
             }
             _ => return None,
         };
-        self.screens.current().follow(&self.choice);
+        self.navigation.place.screen.follow(&self.navigation.choice);
         effect
     }
 
@@ -95,10 +83,14 @@ impl<'a> App<'a> {
             self.prompt_changed();
             return None;
         }
-        if let (Some(Popup::Causes(_)), Some(' ')) = (&self.popup, keys::typed(key)) {
-            return self.act(Action::Open);
-        }
-        self.act(keys::action_for(key)?)
+        self.act(match key.code {
+            KeyCode::Enter if self.prompt.is_some() => Action::Open,
+            KeyCode::Esc if self.prompt.is_some() => Action::Back,
+            _ if matches!(self.popup, Some(Popup::Causes(_))) && keys::typed(key) == Some(' ') => {
+                Action::Open
+            }
+            _ => self.settings.keys.action(key)?,
+        })
     }
 
     /// `None` where nothing happened, as when the mouse only moved.
@@ -114,9 +106,13 @@ impl<'a> App<'a> {
             _ => return None,
         };
         match target {
-            Some(Target::Commit(_)) => return Some(self.act(Action::Commit(direction))),
-            Some(Target::Pane(pane) | Target::Row(pane, _)) if self.popup.is_none() => {
-                self.screens.current().point(pane, None, &mut self.choice);
+            Some(Target::Commit(_)) => {
+                return Some(self.act(Action::Commit(Stop::Each, direction)));
+            }
+            Some(Target::Pane(pane) | Target::Row(pane, _) | Target::Cell(pane, _))
+                if self.popup.is_none() =>
+            {
+                self.navigation.place.screen.point(Target::Pane(pane), &mut self.navigation.choice);
             }
             _ => {}
         }
@@ -125,103 +121,177 @@ impl<'a> App<'a> {
 
     fn click(&mut self, target: Target) -> Option<Effect> {
         self.notice = None;
-        let (pane, row) = match (target, &mut self.popup) {
+        let navigation = &mut self.navigation;
+        let was_at_commit = navigation.is_at_commit();
+        let opens = match (target, &mut self.popup) {
             (Target::Action(action), _) => return self.act(action),
-            (Target::Row(_, row), Some(Popup::Causes(causes))) => {
-                causes.list.cursor = row;
-                return self.act(Action::Open);
+            (Target::Row(_, row), Some(popup)) => popup.point(row),
+            (_, Some(_)) => false,
+            (Target::View(view), None) => {
+                navigation.show_view(navigation.place.section, view);
+                false
             }
-            (_, Some(_)) => return None,
             (Target::Commit(position), None) => {
-                self.choice.go_to(position);
-                return self.act(Action::Show(ScreenId::Commits));
+                self.show_commit(position);
+                false
             }
-            (Target::Pane(pane), None) => (pane, None),
-            (Target::Row(pane, row), None) => (pane, Some(row)),
+            (_, None) => navigation.place.screen.point(target, &mut navigation.choice),
         };
-        let was_there = self.screens.current().point(pane, row, &mut self.choice);
-        if was_there { self.act(Action::Open) } else { None }
+        if !matches!(target, Target::Commit(_)) || !was_at_commit {
+            self.targets.forget_content();
+        }
+        if opens { self.act(Action::Open) } else { None }
     }
 
     fn act(&mut self, action: Action) -> Option<Effect> {
+        self.targets.forget_content();
         match (action, &mut self.popup) {
             (Action::Suspend, _) => return Some(Effect::Suspend),
             (Action::Quit, _) => return Some(Effect::Quit),
             _ if self.prompt.is_some() => self.act_in_prompt(action),
-            (_, Some(popup)) => {
-                if !popup.act(action, &mut self.choice) {
+            (_, Some(popup)) => match popup.act(action, &mut self.navigation.choice) {
+                Reply::Stay => {}
+                Reply::Close => self.popup = None,
+                Reply::Done(result) => {
                     self.popup = None;
+                    return result
+                        .inspect_err(|error| self.notice = Some(format!("{error:#}")))
+                        .ok();
                 }
-            }
+            },
             (_, None) => return self.act_on_screen(action),
         }
         None
     }
 
     fn act_on_screen(&mut self, action: Action) -> Option<Effect> {
-        let choice = &mut self.choice;
-        let moves_commit = matches!(action, Action::Commit(_) | Action::SelectingCommit(_));
+        let navigation = &mut self.navigation;
+        let (screen, choice) = (&mut navigation.place.screen, &mut navigation.choice);
         match action {
-            // The first press shows the commit that the next would leave.
-            _ if moves_commit && self.screens.shown != ScreenId::Commits => {
-                self.screens.shown = ScreenId::Commits;
-            }
-            Action::Show(screen) => self.screens.shown = screen,
-            Action::Commit(direction) => choice.step(direction),
-            Action::SelectingCommit(direction) => match choice.next_selecting(direction) {
-                Some(position) => choice.go_to(position),
-                None => self.notice = Some("No further commit selects a test.".into()),
-            },
-            Action::Project if choice.projects.len() == 1 => {
-                self.notice = Some("This study has one project.".into());
+            Action::Show(section) => navigation.show(section),
+            Action::View(direction) => navigation.next_view(direction),
+            Action::Commit(stop, direction) => self.step(stop, direction),
+            Action::Project if choice.analysis.subjects.len() == 1 => {
+                self.say("This study has one project.")
             }
             Action::Project => choice.next_project(),
-            Action::Suite if choice.project().suites.len() == 1 => {
-                self.notice = Some("This project has one suite.".into());
+            Action::Suite if choice.subject().suites.len() == 1 => {
+                self.say("This project has one suite.")
             }
             Action::Suite => choice.next_suite(),
             Action::Technique => choice.next_technique(),
+            Action::Ratio => {
+                choice.next_ratio();
+                self.notice =
+                    Some(format!("Ratios are now the {}.", of_ratio(choice.ratio).heading));
+            }
+            Action::Published => self.toggle_published(),
             Action::GoTo => self.prompt = Some(Prompt::new(Purpose::GoTo)),
             Action::Filter => {
-                self.screens.shown = ScreenId::Commits;
                 self.prompt = Some(Prompt::new(Purpose::Filter));
                 self.prompt_changed();
             }
             Action::Ignore => self.popup = Some(Popup::Causes(Causes::default())),
-            Action::Help => self.popup = Some(Popup::Help(Help::new())),
+            Action::Help => self.popup = Some(Popup::Note(help(&self.settings.keys))),
+            Action::Explain => {
+                self.popup =
+                    Some(Popup::Note(Note::new("What this is", screen.explanation(choice))))
+            }
+            Action::Export => {
+                self.popup = Some(Popup::Export(Box::new(Export::new(screen.content(choice)))))
+            }
             Action::Copy => {
-                let copied = self.screens.current().text(choice);
+                let copied = screen.text();
                 self.notice =
                     Some(format!("Copied {}.", text::count(copied.lines().count(), "line")));
                 return Some(Effect::Copy(copied));
             }
+            Action::Share => {
+                let words = [self.command.clone(), navigation.address()].concat();
+                let words: Vec<_> = words.iter().map(|word| text::printable(word)).collect();
+                let command = shlex::try_join(words.iter().map(|word| &**word)).ok()?;
+                self.notice = Some(format!("Copied: {command}"));
+                return Some(Effect::Copy(command));
+            }
             Action::Mouse => {
                 self.mouse = !self.mouse;
-                let state = if self.mouse { "on" } else { "off, so that text can be selected" };
-                self.notice = Some(format!("The mouse is {state}."));
+                self.say(if self.mouse {
+                    "The mouse is on."
+                } else {
+                    "The mouse is off, so that text can be selected."
+                });
                 return Some(Effect::Mouse(self.mouse));
             }
-            _ => self.screens.shown = self.screens.current().act(action, choice),
+            _ => match screen.act(action, choice) {
+                Outcome::Done => {}
+                Outcome::Follow(link) => navigation.follow(&link),
+                Outcome::Leave => navigation.back(),
+                Outcome::NextView(direction) => navigation.next_view(direction),
+                Outcome::Say(notice) => self.say(notice),
+            },
         }
         None
     }
 
+    fn say(&mut self, notice: &str) {
+        self.notice = Some(notice.into());
+    }
+
+    /// Where the paper has no such table, it leads to the first that the paper has.
+    fn toggle_published(&mut self) {
+        let navigation = &mut self.navigation;
+        if navigation.place.topic.is_some_and(|topic| topic.paper.is_some()) {
+            navigation.choice.shows_published ^= true;
+        } else {
+            navigation.choice.shows_published = true;
+            let own = navigation.place.section.views().iter().filter_map(|view| view.topic);
+            let mut tables = own.filter(|topic| topic.paper.is_some());
+            navigation
+                .follow(&tables.next().unwrap_or(&crate::report::pages::paper::RATIOS).link());
+        }
+    }
+
+    fn step(&mut self, stop: Stop, direction: Direction) {
+        let choice = &self.navigation.choice;
+        // The first press shows the commit that the next would leave.
+        let is_first_press = stop == Stop::Each && !self.navigation.is_at_commit();
+        match (
+            if is_first_press { Some(choice.position()) } else { choice.next(stop, direction) },
+            stop,
+        ) {
+            (Some(position), _) => self.show_commit(position),
+            (None, Stop::Each) => {}
+            (None, Stop::Selecting) => self.say("No further commit selects a test."),
+            (None, Stop::TechniquesDisagree) => {
+                self.say("The techniques agree at every further commit.")
+            }
+            (None, Stop::SuitesDisagree) => {
+                self.say("At every further commit, all suites select or none does.")
+            }
+        }
+    }
+
+    fn show_commit(&mut self, position: usize) {
+        match self.navigation.is_at_commit() {
+            true => self.navigation.choice.go_to(position),
+            false => self.navigation.follow(&Link::commit(position)),
+        }
+    }
+
     fn act_in_prompt(&mut self, action: Action) {
         let Some(Prompt { purpose, text }) = self.prompt.take() else { return };
+        let (screen, choice) = (&mut self.navigation.place.screen, &mut self.navigation.choice);
         match (action, purpose) {
             (Action::Open, Purpose::GoTo) if !text.trim().is_empty() => {
-                match self.choice.find_commit(&text) {
-                    Some(position) => {
-                        self.choice.go_to(position);
-                        self.screens.shown = ScreenId::Commits;
-                    }
+                match choice.find_commit(&text) {
+                    Some(position) => self.show_commit(position),
                     None => self.notice = Some(format!("No commit matches \"{}\".", text.trim())),
                 }
             }
-            (Action::Back, Purpose::Filter) => self.screens.commits.filter("", &self.choice),
+            (Action::Back, Purpose::Filter) => screen.filter("", choice),
             (Action::Open | Action::Back, _) => {}
             (Action::Move(_), Purpose::Filter) => {
-                self.screens.commits.act(action, &mut self.choice);
+                screen.act(action, choice);
                 self.prompt = Some(Prompt { purpose, text });
             }
             _ => self.prompt = Some(Prompt { purpose, text }),
@@ -230,7 +300,7 @@ impl<'a> App<'a> {
 
     fn prompt_changed(&mut self) {
         if let Some(Prompt { purpose: Purpose::Filter, text }) = &self.prompt {
-            self.screens.commits.filter(text, &self.choice);
+            self.navigation.place.screen.filter(text.trim(), &mut self.navigation.choice);
         }
     }
 }

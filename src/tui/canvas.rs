@@ -2,19 +2,22 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position as Point, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
-use super::keys::Action;
+use super::action::Action;
 use super::theme::Theme;
+use super::widgets::Place;
 use crate::report::Tone;
 use crate::study::Position;
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pane {
-    Ratios,
+    Table,
+    Chart,
     Findings,
     Suites,
     Changes,
@@ -29,6 +32,9 @@ pub enum Target {
     Commit(Position),
     Pane(Pane),
     Row(Pane, usize),
+    Cell(Pane, Place),
+    Heading(usize),
+    View(usize),
 }
 
 #[derive(Default)]
@@ -40,11 +46,16 @@ impl Targets {
         let hit = self.0.iter().rfind(|(area, _)| area.contains(Point::new(column, row)));
         hit.map(|(_, target)| *target)
     }
+
+    /// For when rows may be gone before the next draw, and a click is already queued.
+    pub fn forget_content(&mut self) {
+        self.0.retain(|(_, target)| matches!(target, Target::Action(_)));
+    }
 }
 
 pub struct Canvas<'b> {
     pub buffer: &'b mut Buffer,
-    pub theme: Theme,
+    pub theme: Theme<'b>,
     pub targets: Targets,
 }
 
@@ -70,6 +81,14 @@ impl Canvas<'_> {
         line.into().render(area, self.buffer);
     }
 
+    pub fn style(&mut self, area: Rect, style: Style) {
+        self.buffer.set_style(area, style);
+    }
+
+    pub fn has_drawn(&self, pane: Pane) -> bool {
+        self.targets.0.iter().any(|(_, target)| *target == Target::Pane(pane))
+    }
+
     pub fn target(&mut self, area: Rect, target: Target) {
         self.targets.0.push((area, target));
     }
@@ -93,7 +112,18 @@ impl Canvas<'_> {
 
     /// Text on the bottom border of the box around `inside`.
     pub fn caption(&mut self, inside: Rect, text: &str) {
+        let text = if inside.is_empty() { "" } else { text };
         self.on_border(inside.outer(Margin::new(1, 1)), inside.height + 1, Tone::Quiet, text, true);
+    }
+
+    /// The same, with `left` at the other end in the room that remains.
+    pub fn captions(&mut self, inside: Rect, left: &str, right: &str) {
+        self.caption(inside, right);
+        let (whole, taken) = (inside.outer(Margin::new(1, 1)), text::printable(right).width());
+        let taken = if taken == 0 { 0 } else { u16::try_from(taken + 3).unwrap_or(u16::MAX) };
+        let room = Rect { width: whole.width.saturating_sub(taken), ..whole };
+        let left = if inside.is_empty() { "" } else { left };
+        self.on_border(room, inside.height + 1, Tone::Plain, left, false);
     }
 
     /// Text at the right of the top border, over the columns that end there.
@@ -103,7 +133,7 @@ impl Canvas<'_> {
 
     fn on_border(&mut self, area: Rect, row: u16, tone: Tone, text: &str, is_right: bool) {
         let room = row_of(area.inner(Margin::new(1, 0)), row);
-        if !text.is_empty() && room.width > 2 {
+        if !text.is_empty() && room.width > 2 && row < area.height {
             let mut label = self.cut(tone, text, usize::from(room.width) - 2);
             label.content = format!(" {} ", label.content).into();
             let x = if is_right { room.right() - label.width() as u16 } else { room.x };

@@ -1,106 +1,93 @@
 //! The project, commit, suite and technique that follow the user from screen to screen.
 
-use anyhow::{Context, Result};
+use std::ops::{Deref, DerefMut};
 
-use super::Start;
-use super::keys::Direction;
-use crate::measure::Series;
-use crate::select::{Ignored, Technique};
-use crate::study::{Cause, Position, Project, Study, Suite};
+use super::action::{Direction, Stop};
+use crate::measure::{Counts, Ratio};
+use crate::report::{Link, Query};
+use crate::select::Technique;
+use crate::study::{Cause, Position};
 
+#[derive(Clone)]
 pub struct Choice<'a> {
-    /// Those that have a suite and a revision: there is at least one.
-    pub projects: Vec<Measured<'a>>,
-    pub project: usize,
-    pub suite: usize,
-    pub technique: Technique,
-    ignored: Ignored,
+    query: Query<'a>,
+    /// For each project that has been in focus.
+    positions: Vec<Option<Position>>,
 }
 
-/// A project, with what the screens show of its whole history.
-pub struct Measured<'a> {
-    pub project: &'a Project,
-    /// One for each suite.
-    pub series: Vec<Series>,
-    pub position: Position,
+impl<'a> Deref for Choice<'a> {
+    type Target = Query<'a>;
+
+    fn deref(&self) -> &Query<'a> {
+        &self.query
+    }
 }
 
-impl Measured<'_> {
-    fn measure(&mut self, ignored: &Ignored) {
-        let suites = self.project.suites.iter();
-        self.series = suites.map(|suite| Series::of(self.project, suite, ignored)).collect();
+impl<'a> DerefMut for Choice<'a> {
+    fn deref_mut(&mut self) -> &mut Query<'a> {
+        &mut self.query
     }
 }
 
 impl<'a> Choice<'a> {
-    pub fn new(study: &'a Study, start: &Start) -> Result<Self> {
-        let mut projects = Vec::new();
-        for project in &study.projects {
-            if !project.suites.is_empty() && !project.revisions.is_empty() {
-                let mut measured = Measured { project, series: Vec::new(), position: 0 };
-                measured.measure(&start.ignored);
-                // The first commit selects every test, and so has nothing to explain.
-                let first = selecting(&measured.series[0], start.technique).next();
-                measured.position = first.unwrap_or(0);
-                projects.push(measured);
-            }
-        }
-        let is_wanted = |wanted: &Option<String>, name: &str| {
-            wanted.as_ref().is_none_or(|wanted| wanted == name)
-        };
-        let found = projects.iter().enumerate().find_map(|(index, Measured { project, .. })| {
-            let suite =
-                project.suites.iter().position(|suite| is_wanted(&start.suite, &suite.name));
-            suite.filter(|_| is_wanted(&start.project, &project.name)).map(|suite| (index, suite))
-        });
-        let (project, suite) = found.context("the study has no such suite in that project")?;
-        Ok(Self {
-            projects,
-            project,
-            suite,
-            technique: start.technique,
-            ignored: start.ignored.clone(),
-        })
+    pub fn new(query: Query<'a>) -> Self {
+        Self { positions: vec![None; query.analysis.subjects.len()], query }
     }
 
-    pub fn measured(&self) -> &Measured<'a> {
-        &self.projects[self.project]
+    pub fn adopt(&mut self, link: &Link) {
+        self.query = self.query.led_by(link);
+        // The first commit selects every test, and so has nothing to explain.
+        let position = link.position.or(self.positions[self.focus.project]);
+        let first = || self.next_after(0, Stop::Selecting, Direction::Forward);
+        self.go_to(position.or_else(first).unwrap_or(0));
     }
 
-    pub fn project(&self) -> &'a Project {
-        self.measured().project
+    pub fn technique(&self) -> Technique {
+        self.focus.technique
     }
 
-    pub fn suite(&self) -> &'a Suite {
-        &self.project().suites[self.suite]
-    }
-
-    pub fn series(&self) -> &Series {
-        &self.measured().series[self.suite]
+    /// The project's own, and a union while it is in focus.
+    pub fn listed_suites(&self) -> Vec<usize> {
+        let own = self.own_suites();
+        own.clone().chain(Some(self.focus.suite).filter(|suite| !own.contains(suite))).collect()
     }
 
     pub fn position(&self) -> Position {
-        self.measured().position
-    }
-
-    pub fn ignored(&self) -> &Ignored {
-        &self.ignored
+        self.positions[self.focus.project].unwrap_or(0)
     }
 
     pub fn go_to(&mut self, position: Position) {
-        self.projects[self.project].position = position;
+        self.positions[self.query.focus.project] = Some(position);
     }
 
-    pub fn step(&mut self, direction: Direction) {
-        self.go_to(direction.advance(self.position(), 1, self.project().revisions.len() - 1));
+    /// The nearest such commit in that direction.
+    pub fn next(&self, stop: Stop, direction: Direction) -> Option<Position> {
+        self.next_after(self.position(), stop, direction)
     }
 
-    /// The nearest commit in that direction that selects a test.
-    pub fn next_selecting(&self, direction: Direction) -> Option<Position> {
-        let mut all = selecting(self.series(), self.technique);
+    fn next_after(&self, from: Position, stop: Stop, direction: Direction) -> Option<Position> {
+        let (own, technique) = (self.series(), self.technique());
+        let all: Vec<_> =
+            self.listed_suites().into_iter().map(|suite| self.series_of(suite)).collect();
+        let selects = |counts: Counts| counts.selected(technique).tests > 0;
+        let stops = |at: &Position| match stop {
+            Stop::Each => true,
+            Stop::Selecting => {
+                own.counts[*at].is_some_and(|counts| !counts.is_first && selects(counts))
+            }
+            Stop::TechniquesDisagree => own.counts[*at].is_some_and(|counts| {
+                Technique::ALL
+                    .iter()
+                    .any(|other| counts.selected(*other) != counts.selected(technique))
+            }),
+            Stop::SuitesDisagree => {
+                let known = || all.iter().filter_map(|series| series.counts[*at]);
+                known().any(selects) && !known().all(selects)
+            }
+        };
         match direction {
-            Direction::Forward => all.find(|at| *at > self.position()),
-            Direction::Backward => all.take_while(|at| *at < self.position()).last(),
+            Direction::Forward => (from + 1..own.counts.len()).find(stops),
+            Direction::Backward => (0..from).rfind(stops),
         }
     }
 
@@ -119,33 +106,50 @@ impl<'a> Choice<'a> {
         self.project().find(wanted).first().copied().or_else(|| onwards.find(has_words))
     }
 
-    /// Keeps to the same suite, if the next project has one of that name.
     pub fn next_project(&mut self) {
-        let name = &self.suite().name;
-        self.project = Direction::Forward.cycle(self.project, self.projects.len());
-        self.suite =
-            self.project().suites.iter().position(|suite| suite.name == *name).unwrap_or(0);
+        let project = Direction::Forward.cycle(self.focus.project, self.positions.len());
+        self.adopt(&Link { project: Some(project), ..Link::default() });
     }
 
     pub fn next_suite(&mut self) {
-        self.suite = Direction::Forward.cycle(self.suite, self.project().suites.len());
+        let next = self.focus.suite + 1;
+        self.adopt(&Link::default().suite(if self.own_suites().contains(&next) {
+            next
+        } else {
+            0
+        }));
     }
 
     pub fn next_technique(&mut self) {
-        let next = Direction::Forward.cycle(self.technique as usize, Technique::ALL.len());
-        self.technique = Technique::ALL[next];
+        self.adopt(&Link::default().technique(after(Technique::ALL, self.technique())));
+    }
+
+    /// Among the unions too.
+    pub fn next_rival_suite(&mut self) {
+        let others: Vec<usize> =
+            (0..self.subject().suites.len()).filter(|it| *it != self.focus.suite).collect();
+        self.focus.rival_suite = after(&others, self.focus.rival_suite);
+    }
+
+    pub fn next_rival_technique(&mut self) {
+        let others: Vec<Technique> =
+            Technique::ALL.iter().copied().filter(|it| *it != self.technique()).collect();
+        self.focus.rival_technique = after(&others, self.focus.rival_technique);
+    }
+
+    pub fn next_ratio(&mut self) {
+        self.ratio = after(Ratio::ALL, self.ratio);
     }
 
     pub fn toggle(&mut self, cause: Cause) {
         if !self.ignored.remove(&cause) {
             self.ignored.insert(cause);
         }
-        self.projects.iter_mut().for_each(|measured| measured.measure(&self.ignored));
     }
 }
 
-fn selecting(series: &Series, technique: Technique) -> impl Iterator<Item = Position> {
-    let selecting =
-        series.compared().filter(move |(_, counts)| counts.selected(technique).tests > 0);
-    selecting.map(|(position, _)| position)
+/// The next in a ring.
+pub fn after<T: Copy + PartialEq>(all: &[T], current: T) -> T {
+    let index = all.iter().position(|each| *each == current);
+    index.map_or(current, |index| all[Direction::Forward.cycle(index, all.len())])
 }

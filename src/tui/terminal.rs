@@ -136,3 +136,42 @@ fn forward_signals(sender: Sender<Input>) -> Result<()> {
 fn forward_signals(_: Sender<Input>) -> Result<()> {
     Ok(())
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    const IS_CHILD: &str = "RTSCOPE_TEST_PANIC";
+
+    /// The test runs itself again in a pseudo-terminal, and that run panics.
+    #[test]
+    fn a_panic_restores_the_terminal_and_leaves_its_message_in_view() {
+        if std::env::var_os(IS_CHILD).is_some() {
+            // Forgotten, so that only the panic's hook can restore it.
+            std::mem::forget(super::Terminal::open(true).unwrap());
+            panic!("a fault of ours");
+        }
+        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        let modes = format!("{:?}", pair.master.get_termios());
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_restores_the_terminal"]);
+        command.env(IS_CHILD, "1");
+        command.env("RUST_BACKTRACE", "0");
+        assert!(!pair.slave.spawn_command(command).unwrap().wait().unwrap().success());
+        assert_eq!(format!("{:?}", pair.master.get_termios()), modes);
+        drop(pair.slave);
+
+        let mut output = Vec::new();
+        pair.master.try_clone_reader().unwrap().read_to_end(&mut output).unwrap();
+        let mut parser = vt100::Parser::default();
+        parser.process(&output);
+        let screen = parser.screen();
+        assert!(
+            String::from_utf8_lossy(&output).contains("\x1b[?1049h") && !screen.alternate_screen()
+        );
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(screen.contents().contains("a fault of ours"), "{}", screen.contents());
+    }
+}

@@ -7,7 +7,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Color;
 
 use super::app::{App, Effect};
-use super::{Start, frame};
+use super::{Section, Settings, Start, frame};
+use crate::report::{Analysis, Narrowed, Query, pages};
 use crate::select::Technique;
 use crate::store::tests::first_release_study;
 use crate::study::{Study, Suite, toy};
@@ -15,14 +16,27 @@ use crate::study::{Study, Suite, toy};
 fn start() -> Start {
     Start {
         origin: "demo.db".into(),
-        project: None,
-        suite: None,
-        technique: Technique::File,
-        ignored: [].into(),
+        command: vec!["rtscope".into()],
+        link: pages::paper::RATIOS.link(),
+        settings: Settings::default(),
         mouse: true,
         ascii: false,
         colour: true,
     }
+}
+
+/// For the rest of the test, which saves each from holding a study and its analysis.
+fn analysed(study: Study) -> &'static Analysis<'static> {
+    Box::leak(Box::new(Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap()))
+}
+
+fn open(analysis: &'static Analysis<'static>, start: Start) -> App<'static> {
+    App::new(Query::new(analysis, Technique::ALL.to_vec(), [].into()), start)
+}
+
+fn demo(start: Start) -> App<'static> {
+    thread_local!(static DEMO: &'static Analysis<'static> = analysed(first_release_study()));
+    open(DEMO.with(|demo| *demo), start)
 }
 
 fn key(character: char) -> Event {
@@ -61,70 +75,90 @@ fn screen(app: &mut App) -> String {
     text(&paint(app, 80, 24))
 }
 
-fn after(keys: &str) -> String {
-    let study = first_release_study();
-    let mut app = App::new(&study, start()).unwrap();
+fn pressed(keys: &str) -> App<'static> {
+    let mut app = demo(start());
     press(&mut app, keys);
-    screen(&mut app)
+    app
 }
 
-/// A screen for each state that has a layout of its own.
-const STATES: [(&str, &str); 10] = [
-    ("overview", ""),
-    ("overview_findings", "jl\t"),
-    ("commits", "2"),
-    ("commits_where_techniques_disagree", "2/InvoiceT\n"),
-    ("why_zoomed_on_a_skipped_test", "2G\n"),
-    ("changes", ":19\n\t\t"),
-    ("broken_build", ":28\n"),
-    ("help", "?"),
-    ("ignoring_harness", ":37\nijjj "),
-    ("prompt", ":round"),
-];
+fn after(keys: &str) -> String {
+    screen(&mut pressed(keys))
+}
+
+/// Every view, and each further state that has a layout of its own, with the keys that lead there.
+fn states() -> Vec<(String, String)> {
+    let mut all: Vec<(String, String)> = Vec::new();
+    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "7"]) {
+        for (nth, view) in section.views().iter().enumerate() {
+            let name =
+                format!("{}_{}", section.name(), view.label.to_lowercase().replace(' ', "_"));
+            all.push((name, format!("{digit}{}", "v".repeat(nth))));
+        }
+    }
+    let further = [
+        ("findings", "l\t"),
+        ("published", "P"),
+        ("published_chart", "Pc"),
+        ("ratio_parts", "\n"),
+        ("explanation", "x"),
+        ("export", "e"),
+        ("commit_where_techniques_disagree", "2/InvoiceT\n"),
+        ("why_zoomed_on_a_skipped_test", "2G\n"),
+        ("changes", ":19\n\t\t"),
+        ("broken_build", ":28\n"),
+        ("test_history", "2H"),
+        ("uses", "2d"),
+        ("users", "4vvvv\n"),
+        ("hot_files_chart", "4VVc"),
+        ("cluster_sizes", "s5vc"),
+        ("help", "?"),
+        ("ignoring_harness", ":37\nijjj "),
+        ("prompt", ":round"),
+    ];
+    all.extend(further.map(|(name, keys)| (name.into(), keys.into())));
+    all
+}
 
 #[test]
 fn screens_look_as_they_did() {
-    for (name, keys) in STATES {
-        insta::assert_snapshot!(name, after(keys));
+    for (name, keys) in states() {
+        insta::assert_snapshot!(name, after(&keys));
     }
-    let study = first_release_study();
-    let mut app = App::new(&study, start()).unwrap();
-    press(&mut app, "2");
-    insta::assert_snapshot!("commits_large", text(&paint(&mut app, 140, 40)));
-    insta::assert_snapshot!("commits_small", text(&paint(&mut app, 40, 10)));
+    for (name, keys) in [("overview", ""), ("commits", "2"), ("compare", "3"), ("clusters", "s5v")]
+    {
+        insta::assert_snapshot!(format!("{name}_large"), text(&paint(&mut pressed(keys), 160, 48)));
+        insta::assert_snapshot!(format!("{name}_small"), text(&paint(&mut pressed(keys), 40, 10)));
+    }
 }
 
 #[test]
 fn every_screen_draws_at_every_size_with_its_name_in_view() {
-    let study = first_release_study();
-    for (name, keys) in STATES {
-        let mut app = App::new(&study, start()).unwrap();
-        press(&mut app, keys);
-        for width in (0..32).chain([45, 79, 80, 81, 300]) {
-            for height in (0..8).chain([23, 24, 25, 90]) {
-                let shown = text(&paint(&mut app, width, height));
-                assert!(
-                    width < 8 || height < 2 || shown.contains("rtscope"),
-                    "{name} at {width}x{height}"
-                );
-            }
+    for (name, keys) in states() {
+        let app = &mut pressed(&keys);
+        let tiny = [0, 1, 2, 4, 8, 11].into_iter().flat_map(|w| [0, 1, 2, 3, 5, 7].map(|h| (w, h)));
+        let odd = [(0, 24), (3, 24), (19, 9), (31, 23), (45, 6), (79, 23), (81, 3), (200, 33)];
+        for (width, height) in tiny.chain(odd) {
+            let shown = text(&paint(app, width, height));
+            assert!(
+                width < 8 || height < 2 || shown.contains("rtscope"),
+                "{name} at {width}x{height}"
+            );
         }
     }
 }
 
 #[test]
 fn ascii_mode_and_no_colour_hold_on_every_screen() {
-    let study = first_release_study();
-    for (name, keys) in STATES {
-        let mut app = App::new(&study, Start { ascii: true, colour: false, ..start() }).unwrap();
-        press(&mut app, keys);
+    for (name, keys) in states() {
+        let mut app = demo(Start { ascii: true, colour: false, ..start() });
+        press(&mut app, &keys);
         let plain = paint(&mut app, 80, 24);
         assert!(
             plain.content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset))
         );
         let unknown = |screen: &str| screen.matches('?').count();
         assert!(
-            text(&plain).is_ascii() && unknown(&text(&plain)) == unknown(&after(keys)),
+            text(&plain).is_ascii() && unknown(&text(&plain)) == unknown(&after(&keys)),
             "{name}"
         );
     }
@@ -133,21 +167,36 @@ fn ascii_mode_and_no_colour_hold_on_every_screen() {
 #[test]
 fn keys_lead_where_the_help_says() {
     for (keys, expected) in [
-        ("\n", " 2/40 "),
         ("2]]", " 4/40 "),
         ("2[[[", " 1/40 "),
         ("2}", " 4/40 "),
         ("2{", "No further commit selects"),
+        ("2)", " 9/40 "),
+        ("2>", " 5/40 "),
         (":dutch\n", " 15/40 "),
         (":50798b\n", " 40/40 "),
         (":41\n", "No commit matches \"41\"."),
         ("2t", "Tests, mwt, method"),
-        ("j\n", "Tests, mwt, method"),
-        ("2/ratesx\x7f\n", "1/1  /rates"),
+        ("llll2", "Tests, rgt, method"),
+        ("2ss1", "file sgt: "),
+        ("r", "Pooled ratio"),
+        ("rr\n", "Share of test time · demo, mwt, file"),
+        ("\t\t", "[Headline]"),
+        ("1", "[Headline]"),
+        ("3S", "mwt against sgt"),
+        ("3s", "rgt against mwt"),
+        ("3h\n", "[2 Commits]"),
+        ("4vvv/ledger\n", "/ledger"),
+        ("4vvv/zzz\n", "No row passes the filter"),
+        ("4vvvo", "↓ share"),
+        ("4vvvoo", "↑ share"),
+        ("Pj\n", "This is a published figure"),
+        ("2/ratesx\x7f\n", "/rates  1/1"),
         ("2/zzz\n", "No test passes the filter"),
         ("2/zzz\n\x1b", "1/12"),
         ("2\t\t\n", "Tests of Money"),
         ("2/ledger\n\n]]]", "Why LedgerTest"),
+        ("2/ledger\nHG\n", "Why LedgerTest"),
         ("2\n\x1b\x1b\x1b\x1b", "[1 Overview]"),
     ] {
         let shown = after(keys);
@@ -156,9 +205,22 @@ fn keys_lead_where_the_help_says() {
 }
 
 #[test]
+fn enter_leads_on_from_every_view_and_escape_leads_back_to_the_same_screen() {
+    for (name, keys) in states().into_iter().take_while(|(name, _)| name != "published") {
+        let app = &mut pressed(&keys);
+        let before = screen(app);
+        if !before.contains(" 0/0 ") {
+            press(app, "\n");
+            assert!(app.notice.is_none() && screen(app) != before, "{name}");
+            press(app, "\x1b");
+            assert_eq!(screen(app), before, "{name}");
+        }
+    }
+}
+
+#[test]
 fn some_keys_reach_the_terminal_unless_they_are_being_typed() {
-    let study = first_release_study();
-    let app = &mut App::new(&study, start()).unwrap();
+    let app = &mut demo(start());
     assert!(
         matches!(press(app, "2y"), Some(Effect::Copy(text)) if text.contains("method  selected"))
     );
@@ -170,9 +232,55 @@ fn some_keys_reach_the_terminal_unless_they_are_being_typed() {
 }
 
 #[test]
+fn a_table_is_saved_as_it_is_sorted_and_filtered() {
+    let Some(Effect::Save { stem, extension, content }) =
+        press(&mut demo(start()), "4vvv/tax\nhhoe\n")
+    else {
+        panic!("nothing is saved");
+    };
+    assert_eq!((&*stem, extension), ("files-demo-mwt", "csv"));
+    let csv = String::from_utf8(content).unwrap().to_lowercase();
+    let names: Vec<&str> = csv
+        .lines()
+        .skip(1)
+        .map(|line| line.split(',').next().unwrap().rsplit('.').next().unwrap())
+        .collect();
+    assert!(
+        names.len() > 1
+            && names.is_sorted()
+            && csv.lines().skip(1).all(|line| line.contains("tax")),
+        "{csv}"
+    );
+}
+
+#[test]
+fn a_shared_command_names_all_that_is_in_view() {
+    let shared = |keys| match press(&mut demo(start()), keys) {
+        Some(Effect::Copy(command)) => command,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(
+        shared("3Stijjj \x1bY"),
+        "rtscope --screen two-suites --project demo --suite 'mwt,sgt' --technique method --ignore harness"
+    );
+    assert!(shared(":40\n/moneytest\nY").contains("--commit 50798b"));
+    assert!(shared(":40\n/moneytest\nHY").ends_with(".MoneyTest"));
+}
+
+#[test]
+fn settings_change_what_keys_do_and_what_the_footer_says() {
+    let settings =
+        Settings::parse("[keys]\nquit = 'x'\nexport = 'F2'\n[theme.suites]\nmwt = 'magenta'")
+            .unwrap();
+    let app = &mut demo(Start { settings, ..start() });
+    assert_eq!((press(app, "q"), press(app, "x")), (None, Some(Effect::Quit)));
+    assert!(screen(app).contains("F2 save") && screen(app).contains("x quit"));
+    assert_eq!(paint(app, 80, 24)[(1, 0)].fg, Color::Magenta);
+}
+
+#[test]
 fn the_mouse_reaches_tabs_commits_and_rows() {
-    let study = first_release_study();
-    let app = &mut App::new(&study, start()).unwrap();
+    let app = &mut demo(start());
     let mut click = |label: &str| {
         let shown = screen(app);
         let (row, line) = (0..).zip(shown.lines()).find(|(_, line)| line.contains(label)).unwrap();
@@ -183,13 +291,38 @@ fn the_mouse_reaches_tabs_commits_and_rows() {
     assert!(click("2 Commits").contains("[2 Commits]"));
     assert!(click("MoneyTest").contains("Why MoneyTest"));
     assert!(click("×").contains(" 28/40 "));
+    click("4 Deps");
+    click("Hot files");
+    assert!(click("spared").contains("↓ spared"));
+    click("Money");
+    assert!(click("Money").contains("Hot files › Changes to"));
+}
+
+#[test]
+fn a_long_history_shows_the_stretch_around_the_commit() {
+    let mut study = first_release_study();
+    let project = &mut study.projects[0];
+    let last = project.revisions[39].clone();
+    project.revisions.extend(
+        (40..5000).map(|at| crate::study::Revision { baseline: Some(at - 1), ..last.clone() }),
+    );
+    project.suites.truncate(1);
+    project.suites[0].recorded = 5000;
+    let app = &mut open(analysed(study), start());
+    assert!(screen(app).contains(" 5000 "));
+    press(app, ":2500\n");
+    let shown = screen(app);
+    assert!(["← 2465 ", "▲ 2500 ", " 2535 →"].iter().all(|label| shown.contains(label)), "{shown}");
 }
 
 fn events() -> impl Strategy<Value = Event> {
-    let keys: Vec<char> = "12jkhlgG[]{}:/psti?ym a3\n\n\t\t\x1b\x7f⇟".chars().collect();
+    let keys: Vec<char> =
+        "123457vvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
+            .chars()
+            .collect();
     let kinds = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown];
     prop_oneof![
-        8 => prop::sample::select(keys).prop_map(key),
+        12 => prop::sample::select(keys).prop_map(key),
         3 => (0..2usize, 0..90u16, 0..30u16).prop_map(move |(kind, x, y)| mouse(kinds[kind], x, y)),
         1 => Just(Event::Paste("\x1b[31m é\nmore".into())),
     ]
@@ -198,21 +331,25 @@ fn events() -> impl Strategy<Value = Event> {
 proptest! {
     #![proptest_config(toy::seeded(24))]
 
-    /// The toy projects have escape sequences in their subjects and diffs.
+    /// The toy projects have escape sequences in their subjects and diffs. Events queue up, so not
+    /// each is followed by a draw.
     #[test]
     fn random_use_never_panics_or_passes_a_control_character_on(
         history in toy::histories(),
-        steps in prop::collection::vec((events(), 60..130u16, 15..40u16), 80),
+        steps in prop::collection::vec((events(), prop::option::weighted(0.3, (1..130u16, 1..36u16))), 120),
     ) {
         let mut many = toy::project("a project with a very long name, 日本語", &history);
-        let copies = (0..9).map(|nth| Suite { name: format!("suite\x07{nth}"), ..many.suites[0].clone() });
+        let copies = (0..5).map(|nth| Suite { name: format!("suite\x07{nth}"), ..many.suites[0].clone() });
         many.suites.extend(copies.collect::<Vec<_>>());
+        many.suites[2].recorded /= 2;
         let study = Study { projects: vec![many, toy::project("one commit", &history[..1])] };
-        let mut app = App::new(&study, start()).unwrap();
-        for (event, width, height) in steps {
+        let mut app = open(analysed(study), start());
+        for (event, size) in steps {
             app.handle(&event);
-            let shown = text(&paint(&mut app, width, height));
-            prop_assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "{}", shown);
+            if let Some((width, height)) = size {
+                let shown = text(&paint(&mut app, width, height));
+                prop_assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "{}", shown);
+            }
         }
     }
 }

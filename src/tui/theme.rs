@@ -2,62 +2,60 @@
 
 use ratatui::style::{Color, Style};
 
-use crate::report::Tone;
-use crate::study::Suite;
-
-/// The nearest of the 256 terminal colours to Okabe and Ito's, which colour-blind readers tell
-/// apart, and dark enough for a light background.
-const BLUE: Color = Color::Indexed(32);
-const ORANGE: Color = Color::Indexed(172);
-const GREEN: Color = Color::Indexed(36);
-const OTHERS: [Color; 4] =
-    [Color::Indexed(169), Color::Indexed(166), Color::Indexed(74), Color::Indexed(142)];
+use super::settings::Colours;
+use crate::report::{Hue, Tone};
 
 #[derive(Clone, Copy)]
-pub struct Theme {
-    /// Without it no colour is set at all: crossterm would turn one into a reset of every style.
-    colour: bool,
+pub struct Theme<'t> {
+    /// Without them no colour is set at all: crossterm would turn one into a reset of every style.
+    colours: Option<&'t Colours>,
     accent: Color,
 }
 
-impl Theme {
-    pub fn new(colour: bool) -> Self {
-        Self { colour, accent: BLUE }
+impl<'t> Theme<'t> {
+    pub fn new(colours: Option<&'t Colours>) -> Self {
+        Self { colours, accent: Color::Indexed(Hue::NEUTRAL.terminal) }
     }
 
-    /// The same theme in the suite's colour, which depends on its name alone.
-    pub fn of(self, suite: &Suite) -> Self {
-        let accent = match &*suite.name {
-            "mwt" => BLUE,
-            "rgt" => ORANGE,
-            "sgt" => GREEN,
-            other => OTHERS[other.bytes().map(usize::from).sum::<usize>() % OTHERS.len()],
-        };
-        Self { accent, ..self }
+    /// The same theme in the suite's colour.
+    pub fn of(self, suite: &str) -> Self {
+        let chosen = self.colours.and_then(|colours| colours.suites.get(suite));
+        Self {
+            accent: chosen.map_or(Color::Indexed(Hue::of(suite).terminal), |colour| colour.0),
+            ..self
+        }
     }
 
-    fn coloured(self, colour: Color) -> Style {
-        if self.colour { Style::new().fg(colour) } else { Style::new() }
+    fn coloured(self, colour: impl Fn(&Colours) -> Color) -> Style {
+        self.colours.map_or(Style::new(), |colours| Style::new().fg(colour(colours)))
     }
 
     pub fn accent(self) -> Style {
-        self.coloured(self.accent)
+        self.coloured(|_| self.accent)
+    }
+
+    /// For a mark that may belong to another suite than the one in focus.
+    pub fn accent_of(self, suite: Option<&str>) -> Style {
+        suite.map_or(self, |suite| self.of(suite)).accent()
     }
 
     pub fn tone(self, tone: Tone) -> Style {
         match tone {
             Tone::Plain => Style::new(),
-            Tone::Quiet => Style::new().dim(),
+            Tone::Quiet => match self.colours.and_then(|colours| colours.quiet) {
+                Some(colour) => Style::new().fg(colour.0),
+                None => Style::new().dim(),
+            },
             Tone::Strong => Style::new().bold(),
             Tone::Selected => self.accent().bold(),
-            Tone::Problem => self.coloured(Color::Red).bold(),
-            Tone::Added => self.coloured(Color::Green),
-            Tone::Removed => self.coloured(Color::Red),
+            Tone::Problem => self.coloured(|colours| colours.problem.0).bold(),
+            Tone::Added => self.coloured(|colours| colours.added.0),
+            Tone::Removed => self.coloured(|colours| colours.removed.0),
         }
     }
 
     /// Undoes the row's own colours, which would turn into patches of background.
     pub fn cursor(self) -> Style {
-        self.coloured(Color::Reset).not_dim().reversed()
+        self.coloured(|_| Color::Reset).not_dim().reversed()
     }
 }

@@ -5,6 +5,7 @@
 mod collecting;
 mod commands;
 mod demo;
+mod figures;
 mod folders;
 mod generators;
 mod histories;

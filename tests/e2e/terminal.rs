@@ -15,7 +15,7 @@ struct Session {
     keyboard: Box<dyn Write + Send>,
     parser: Arc<Mutex<vt100::Parser>>,
     modes_before: String,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 fn size(rows: u16, cols: u16) -> PtySize {
@@ -28,12 +28,17 @@ fn cells(count: u16) -> std::num::NonZeroU16 {
 
 impl Session {
     fn open(variables: &[(&str, &str)]) -> Self {
-        let sandbox = Sandbox::new();
+        Self::in_sandbox(Sandbox::new(), "", variables)
+    }
+
+    fn in_sandbox(sandbox: Sandbox, options: &str, variables: &[(&str, &str)]) -> Self {
         let pair = native_pty_system().openpty(size(24, 80)).unwrap();
         let modes_before = format!("{:?}", pair.master.get_termios());
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_rtscope"));
         command.cwd(sandbox.path(""));
+        command.args(options.split_whitespace());
         command.env_remove("NO_COLOR");
+        command.env("XDG_CONFIG_HOME", sandbox.path("settings"));
         variables.iter().for_each(|(name, value)| command.env(name, value));
         let parser = Arc::new(Mutex::new(vt100::Parser::new(cells(24), cells(80), 0)));
         let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), parser.clone());
@@ -49,9 +54,9 @@ impl Session {
             terminal: pair.master,
             parser,
             modes_before,
-            _sandbox: sandbox,
+            sandbox,
         };
-        session.wait_for("q quit");
+        session.wait_for(" quit");
         session
     }
 
@@ -101,12 +106,53 @@ impl Drop for Session {
 fn two_keys_lead_from_the_sample_to_a_hunk() {
     let mut session = Session::open(&[]);
     session.wait_for("built-in sample");
-    session.press("\r\r");
+    session.press("2\r");
     session.wait_for("method  selected  runs Money.");
     session.wait_for("Money.java");
     session.press("q");
     session.wait_until_restored();
     assert!(session.child.wait().unwrap().success());
+}
+
+#[test]
+fn one_key_leads_to_the_headline_and_two_more_save_it_without_replacing_a_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("headline.svg", "mine");
+    let mut session = Session::in_sandbox(sandbox, "", &[]);
+    session.press("v");
+    session.wait_for("Dini et al. (2016), 8 projects");
+    session.press("e\r");
+    session.wait_for("Saved headline-2.svg");
+    let read = |name| std::fs::read_to_string(session.sandbox.path(name)).unwrap();
+    assert_eq!(read("headline.svg"), "mine");
+    assert_says(&read("headline-2.svg"), "Average selection ratio");
+}
+
+#[test]
+fn options_open_the_explorer_at_a_finding() {
+    for (options, expected) in [
+        ("--commit 19 --test TermsTest", "Why TermsTest"),
+        ("--test MoneyTest", "History of MoneyTest"),
+        ("--dependency Money.round --suite sgt", "Tests of Money.round · demo, sgt"),
+        ("--screen compare --suite sgt,rgt --technique method", "sgt against rgt, method"),
+        ("--screen Coverage --suite mwt+rgt", "› mwt+rgt"),
+    ] {
+        let sandbox = Sandbox::new();
+        std::fs::copy(
+            crate::support::in_project("sample-data/demo.db"),
+            sandbox.path("rtscope.db"),
+        )
+        .unwrap();
+        Session::in_sandbox(sandbox, options, &[]).wait_for(expected);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn settings_are_read_from_the_configuration_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("settings/rtscope/explorer.toml", "[keys]\nquit = 'Q'\n");
+    Session::in_sandbox(sandbox, "", &[]).wait_for("Q quit");
 }
 
 #[test]
@@ -140,7 +186,7 @@ fn a_resized_terminal_is_filled_anew() {
 }
 
 #[test]
-fn without_colour_the_cursor_row_is_still_reversed() {
+fn without_colour_the_cursor_is_still_reversed() {
     let session = Session::open(&[("NO_COLOR", "1")]);
     let parser = session.parser.lock().unwrap();
     let cells = || (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
@@ -148,7 +194,7 @@ fn without_colour_the_cursor_row_is_still_reversed() {
     assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
     let reversed: String =
         cells().filter(|cell| cell.inverse()).map(|cell| cell.contents()).collect();
-    assert_says(&reversed, "demo");
+    assert_says(&reversed, "%");
 }
 
 #[test]

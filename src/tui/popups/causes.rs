@@ -5,9 +5,9 @@ use ratatui::text::Line;
 
 use crate::report::Tone;
 use crate::study::Cause;
+use crate::tui::action::Action;
 use crate::tui::canvas::{Canvas, Pane};
 use crate::tui::choice::Choice;
-use crate::tui::keys::Action;
 use crate::tui::widgets::List;
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Causes {
             Cause::ALL.len(),
             |canvas, index| {
                 let cause = Cause::ALL[index];
-                let (tone, state) = match choice.ignored().contains(&cause) {
+                let (tone, state) = match choice.ignored.contains(&cause) {
                     true => (Tone::Problem, "ignored"),
                     false => (Tone::Plain, "counts"),
                 };

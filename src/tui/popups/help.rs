@@ -1,10 +1,10 @@
-//! The keys, and what the marks and measures mean.
+//! The keys, and what the names and marks mean.
 
-use crate::report::{Prose, RATIOS, Tone};
-use crate::tui::keys::BINDINGS;
-use crate::tui::widgets::Reader;
+use super::Note;
+use crate::report::{Prose, Tone};
+use crate::tui::keys::{BINDINGS, Keys};
 
-const TECHNIQUES: &[(&str, &str)] = &[
+pub const TECHNIQUES: &[(&str, &str)] = &[
     ("F  file", "a class, resource or library that the test used changed"),
     ("M  method", "a method that it ran changed, or a shape it could observe"),
 ];
@@ -19,34 +19,25 @@ const MARKS: &[(&str, &str)] = &[
     ("▁▃▅█", "share of tests selected, on a square-root scale"),
     ("·", "nothing selected"),
     ("×", "the commit does not build, or the test fails"),
+    ("□ ▒", "a published figure"),
+    ("● 2 #", "in a scatter plot: one commit, two, ten or more"),
     ("A M D", "added, modified, deleted"),
 ];
 
-pub struct Help {
-    pub reader: Reader,
+pub fn help(keys: &Keys) -> Note {
+    let mut prose = Prose::default();
+    section(
+        &mut prose,
+        "Keys",
+        BINDINGS.iter().map(|line| (keys.of_line(line).join(" "), line.help)),
+    );
+    section(&mut prose, "A technique selects a test when", TECHNIQUES.iter().copied());
+    section(&mut prose, "Suites", SUITES.iter().copied());
+    section(&mut prose, "Marks", MARKS.iter().copied());
+    Note::new("Help", prose)
 }
 
-impl Help {
-    pub fn new() -> Self {
-        let mut prose = Prose::default();
-        let keys = BINDINGS.iter().map(|binding| (binding.names().join(" "), binding.help));
-        section(&mut prose, "Keys", keys);
-        section(&mut prose, "A technique selects a test when", TECHNIQUES.iter().copied());
-        section(&mut prose, "Suites", SUITES.iter().copied());
-        section(&mut prose, "Marks", MARKS.iter().copied());
-        section(&mut prose, "Measures", RATIOS.iter().map(|ratio| (ratio.heading, ratio.meaning)));
-        let mut reader = Reader::default();
-        reader.show(prose);
-        Self { reader }
-    }
-
-    /// With room for each measure's meaning to take a second line.
-    pub fn size(&self) -> (u16, u16) {
-        (78, (self.reader.prose.0.len() + RATIOS.len()) as u16)
-    }
-}
-
-fn section<'t>(
+pub fn section<'t>(
     prose: &mut Prose,
     heading: &str,
     rows: impl Iterator<Item = (impl AsRef<str>, &'t str)>,
@@ -56,7 +47,7 @@ fn section<'t>(
     for (term, meaning) in rows {
         prose
             .paragraph()
-            .lead(Tone::Strong, format!("  {:<15}", term.as_ref()))
+            .lead(Tone::Strong, format!("  {:<15} ", term.as_ref()))
             .text(Tone::Plain, meaning);
     }
 }

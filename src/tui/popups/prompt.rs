@@ -41,7 +41,7 @@ impl Prompt {
     pub fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
         let label = match self.purpose {
             Purpose::GoTo => "Go to position, id or subject: ",
-            Purpose::Filter => "Filter tests: ",
+            Purpose::Filter => "Filter: ",
         };
         let room = usize::from(area.width).saturating_sub(label.len() + 1);
         let typed = canvas.span(Tone::Plain, text::cut_middle(&text::printable(&self.text), room));

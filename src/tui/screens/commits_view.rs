@@ -5,20 +5,21 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Commits, percent};
+use super::Commits;
 use crate::measure::Amount;
-use crate::report::{self, ChangeRow, Paragraph, Tone};
+use crate::report::{self, ChangeRow, Prose, Tone};
 use crate::select::Technique;
 use crate::study::FileStatus;
-use crate::text;
+use crate::text::{self, percent};
 use crate::tui::canvas::{Canvas, Pane, Target, padded, row_of};
 use crate::tui::choice::Choice;
-use crate::tui::widgets::{List, Timeline, bar, wrap};
+use crate::tui::widgets::{List, Timeline, bar, draw_prose};
 
 const SHARE_WIDTH: usize = 5;
 const MIN_BAR_WIDTH: usize = 6;
 const TIME_WIDTH: usize = 8;
 const MAX_SUITE_WIDTH: usize = 8;
+const MAX_PROJECT_WIDTH: usize = 20;
 /// A change's name comes first, if room is short; then what happened to it; then its test time.
 const MIN_SUBJECT_WIDTH: usize = 24;
 
@@ -38,8 +39,8 @@ pub fn draw(
         _ => {}
     }
 
-    let timeline = Timeline::new(choice);
-    let suites = choice.project().suites.len().min(usize::from(rest.height) / 7) as u16;
+    let timeline = Timeline::near(choice);
+    let suites = choice.listed_suites().len().min(usize::from(rest.height) / 7) as u16;
     let heights = [
         Length(timeline.height((rest.height / 5).max(suites + 1))),
         Length(1),
@@ -49,7 +50,10 @@ pub fn draw(
     let [history, headline, upper, lower] = rest.layout(&Layout::vertical(heights));
     timeline.draw(canvas, padded(history));
     let ([subject, rest], headline) = (&screen.headline, padded(headline));
-    let room = usize::from(headline.width).saturating_sub(rest.width()).min(subject.width());
+    let room = usize::from(headline.width).saturating_sub(rest.width());
+    let without_parameters = subject.split('(').next().unwrap_or(subject);
+    let subject = if subject.width() <= room { subject } else { without_parameters };
+    let room = room.min(subject.width());
     canvas.line(
         headline,
         vec![canvas.name(Tone::Strong, subject, room), canvas.span(Tone::Plain, rest)],
@@ -67,7 +71,8 @@ pub fn draw(
 
 fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
     let (report, revision) = (&screen.report, screen.report.revision());
-    let place = format!("{}/{}  ", report.position + 1, report.project.revisions.len());
+    let project = text::cut_end(&report.project.name, MAX_PROJECT_WIDTH);
+    let place = format!("{project} {}/{}  ", report.position + 1, report.project.revisions.len());
     let known: Vec<String> =
         [revision.short_id().into()].into_iter().chain(report::date(revision)).collect();
     let mut line = Line::from(vec![
@@ -85,40 +90,41 @@ fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
 /// A row for each suite, a column for each technique.
 fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let inside = canvas.boxed(area, "Selected", false);
-    let (area, suites) = (padded(inside), &choice.project().suites);
-    let counts = |suite: usize| choice.measured().series[suite].counts[choice.position()];
-    let names =
-        suites.iter().map(|suite| suite.name.width()).max().unwrap_or(0).min(MAX_SUITE_WIDTH);
-    let all_counts = choice.measured().series.iter().flat_map(|series| series.built());
-    let digits =
-        all_counts.map(|counts| counts.available.tests).max().unwrap_or(0).to_string().len().max(3)
-            + 1;
+    let (area, suites) = (padded(inside), choice.listed_suites());
+    let counts = |suite: usize| choice.series_of(suite).counts[choice.position()];
+    let names = suites.iter().map(|suite| choice.suite_name(*suite).width());
+    let names = names.max().unwrap_or(0).min(MAX_SUITE_WIDTH);
+    let most =
+        |suite: &usize| choice.series_of(*suite).built().map(|(_, it)| it.available.tests).max();
+    let digits = suites.iter().filter_map(most).max().unwrap_or(0).to_string().len().max(3) + 1;
     let column = usize::from(area.width).saturating_sub(names + digits) / Technique::ALL.len();
     let shares = if column >= digits + SHARE_WIDTH + MIN_BAR_WIDTH + 2 { SHARE_WIDTH } else { 0 };
     let bars = column.saturating_sub(digits + shares + 2);
 
     let mut headings = vec![canvas.span(Tone::Quiet, format!("{:names$}{:>digits$}", "", "all"))];
     headings.extend(Technique::ALL.iter().map(|&technique| {
-        let tone = if technique == choice.technique { Tone::Selected } else { Tone::Quiet };
+        let tone = if technique == choice.technique() { Tone::Selected } else { Tone::Quiet };
         canvas.name(tone, &format!("  {}", technique.name()), column)
     }));
     canvas.line(area, headings);
 
-    let first = (choice.suite + 2).saturating_sub(area.height.into());
-    for (row, (index, suite)) in (1..area.height).zip(suites.iter().enumerate().skip(first)) {
+    let current = suites.iter().position(|suite| *suite == choice.focus.suite).unwrap_or(0);
+    let first = (current + 2).saturating_sub(area.height.into());
+    for (row, &index) in (1..area.height).zip(suites.iter().skip(first)) {
+        let suite = choice.suite_name(index);
         let figure = |amount: Option<Amount>| {
             let tests = amount.map_or("-".into(), |amount| amount.tests.to_string());
             Span::from(format!("{tests:>digits$}"))
         };
-        let tone = if index == choice.suite { Tone::Selected } else { Tone::Plain };
+        let tone = if index == choice.focus.suite { Tone::Selected } else { Tone::Plain };
         let mut line = vec![
-            canvas.name(tone, &suite.name, names),
+            canvas.name(tone, suite, names),
             figure(counts(index).map(|counts| counts.available)),
         ];
         for &technique in Technique::ALL {
             let share = counts(index).and_then(|counts| counts.ratio_pct(technique));
             line.push(" ".into());
-            line.extend(bar(share, bars, canvas.theme.of(suite).accent()));
+            line.extend(bar(share, bars, canvas.theme.of(suite).accent(), false));
             line.push(figure(counts(index).map(|counts| counts.selected(technique))));
             line.extend(
                 (shares > 0)
@@ -128,8 +134,9 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
         canvas.line(row_of(area, row), line);
         canvas.target(row_of(area, row), Target::Row(Pane::Suites, index));
     }
-    let times = counts(choice.suite)
-        .and_then(|counts| counts.selected(choice.technique).time_ms.zip(counts.available.time_ms));
+    let times = counts(choice.focus.suite).and_then(|counts| {
+        counts.selected(choice.technique()).time_ms.zip(counts.available.time_ms)
+    });
     if let Some((selected, all)) = times {
         canvas.caption(
             inside,
@@ -140,8 +147,9 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
 
 fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let inside = canvas.pane(area, Pane::Changes, "Changed", screen.focus);
-    let rows = &screen.report.rows;
-    if rows.is_empty() {
+    let rows: Vec<&ChangeRow> =
+        screen.changes.shown.iter().map(|at| &screen.report.rows[*at]).collect();
+    if screen.report.rows.is_empty() {
         return canvas.line(padded(inside), canvas.span(Tone::Quiet, "No file changed."));
     }
     let column = |technique: Technique| technique.name().len() + 1;
@@ -161,13 +169,13 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
     let time = if times > 0 { "time" } else { "" };
     canvas.column_headings(inside, format!("{headings}{time:>times$}").trim_start());
 
-    screen.changes.draw(
+    screen.changes.list.draw(
         canvas,
         inside,
         (Pane::Changes, screen.focus),
         rows.len(),
         |canvas, index| {
-            let row = &rows[index];
+            let row = rows[index];
             let status = match row.status {
                 FileStatus::Added => Tone::Added,
                 FileStatus::Modified => Tone::Quiet,
@@ -192,38 +200,35 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
             line.push(canvas.name(Tone::Quiet, &what, room - subjects - times));
             for &technique in Technique::ALL {
                 let tests = impact.of(technique).tests;
-                let tone = if tests > 0 && technique == choice.technique {
+                let tone = if tests > 0 && technique == choice.technique() {
                     Tone::Selected
                 } else {
                     Tone::Plain
                 };
                 line.push(canvas.span(tone, format!("{tests:>0$}", column(technique))));
             }
-            let time = impact.of(choice.technique).time_ms.map_or("-".into(), text::duration);
+            let time = impact.of(choice.technique()).time_ms.map_or("-".into(), text::duration);
             line.extend((times > 0).then(|| canvas.span(Tone::Quiet, format!("{time:>times$}"))));
             line.into()
         },
     );
-    canvas.caption(inside, &screen.changes.place(rows.len()));
+    canvas.caption(inside, &screen.changes.status());
 }
 
 fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
-    let (report, listed) = (&screen.report, &screen.listed);
-    let title = match report.rows.get(screen.changes.cursor).filter(|_| screen.is_by_change) {
+    let (report, listed) = (&screen.report, &screen.tests.shown);
+    let title = match screen.change().filter(|_| screen.is_by_change) {
         Some(change) => format!("Tests of {}", change.subject),
-        None => format!("Tests, {}, {}", choice.suite().name, choice.technique.name()),
+        None => format!("Tests, {}, {}", choice.suite().name, choice.technique().name()),
     };
     let inside = canvas.pane(area, Pane::Tests, &title, screen.focus);
     if report.selection.is_none() {
-        let mut unknown = Paragraph::default();
-        unknown.text(Tone::Quiet, "Unknown at this commit.");
-        let lines = wrap(&unknown, padded(inside).width, canvas.theme);
-        return (0..)
-            .zip(lines)
-            .for_each(|(row, line)| canvas.line(row_of(padded(inside), row), line));
+        let mut unknown = Prose::default();
+        unknown.say(Tone::Quiet, "Unknown at this commit.");
+        return draw_prose(canvas, padded(inside), &unknown);
     }
     let names = usize::from(inside.width).saturating_sub(List::MARGINS + 2 * Technique::ALL.len());
-    screen.tests.draw(
+    screen.tests.list.draw(
         canvas,
         inside,
         (Pane::Tests, screen.focus),
@@ -233,7 +238,7 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
             let run = report.suite.tests.get(report.position, &verdict.test);
             let fails = run.is_some_and(|run| run.outcome.is_failure());
             let tone =
-                if verdict.is_selected(choice.technique) { Tone::Plain } else { Tone::Quiet };
+                if verdict.is_selected(choice.technique()) { Tone::Plain } else { Tone::Quiet };
             let name = report::short_name(&verdict.test);
             let mut line = match fails {
                 true => vec![
@@ -252,9 +257,7 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
             line.into()
         },
     );
-    let filter =
-        if screen.filter.is_empty() { String::new() } else { format!("  /{}", screen.filter) };
-    canvas.caption(inside, &(screen.tests.place(listed.len()) + &filter));
+    canvas.caption(inside, &screen.tests.status());
 }
 
 fn why(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {

@@ -2,27 +2,21 @@
 
 mod commits;
 mod commits_view;
-mod overview;
+mod findings;
+mod page;
+mod page_view;
 
 use ratatui::layout::Rect;
 
 pub use commits::Commits;
-pub use overview::Overview;
+pub use page::PageScreen;
 
-use super::canvas::{Canvas, Pane};
+use super::action::Direction::{self, Backward, Forward};
+use super::action::{Action, Motion};
+use super::canvas::{Canvas, Target};
 use super::choice::Choice;
-use super::keys::Direction::{Backward, Forward};
-use super::keys::{Action, Motion};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ScreenId {
-    Overview,
-    Commits,
-}
-
-impl ScreenId {
-    pub const ALL: &[Self] = &[Self::Overview, Self::Commits];
-}
+use super::popups::Content;
+use crate::report::{Detail, Link, Prose};
 
 /// Some keys, by their actions, and a word for them in the footer.
 pub type Hint = (&'static [Action], &'static str);
@@ -31,43 +25,50 @@ pub const UP_DOWN: &[Action] =
     &[Action::Move(Motion::Line(Backward)), Action::Move(Motion::Line(Forward))];
 const NEXT_PANE: &[Action] = &[Action::Pane(Forward)];
 
+/// What a screen leaves to the explorer.
+pub enum Outcome {
+    Done,
+    Follow(Box<Link>),
+    Leave,
+    NextView(Direction),
+    Say(&'static str),
+}
+
 pub trait Screen<'a> {
     /// Catches up with the choice, after every event.
     fn follow(&mut self, choice: &Choice<'a>);
 
-    /// Returns the screen to show next.
-    fn act(&mut self, action: Action, choice: &mut Choice<'a>) -> ScreenId;
+    fn act(&mut self, action: Action, choice: &mut Choice<'a>) -> Outcome;
 
-    /// Moves the focus to where the mouse is. Returns whether the cursor was on that row already.
-    fn point(&mut self, pane: Pane, row: Option<usize>, choice: &mut Choice<'a>) -> bool;
+    /// Moves the focus to where the mouse is. Returns whether the cursor was there already.
+    fn point(&mut self, target: Target, choice: &mut Choice<'a>) -> bool;
+
+    fn filter(&mut self, text: &str, choice: &mut Choice<'a>);
 
     fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'a>, is_small: bool);
 
     /// The most useful first.
     fn hints(&self, choice: &Choice<'a>) -> Vec<Hint>;
 
+    /// Of what is under the cursor.
+    fn explanation(&self, choice: &Choice<'a>) -> Prose;
+
     /// For the clipboard.
-    fn text(&self, choice: &Choice<'a>) -> String;
+    fn text(&self) -> String;
+
+    /// For a file.
+    fn content(&self, choice: &Choice<'a>) -> Content;
+
+    /// What it is about, beyond the choice.
+    fn detail(&self) -> Detail;
 }
 
-/// The keys that change the choice, where there is another to change to.
-fn choice_hints(choice: &Choice<'_>) -> impl Iterator<Item = Hint> {
+/// The keys that change the project, suite and technique, for those that are `wanted`.
+fn choice_hints(choice: &Choice<'_>, wanted: [bool; 3]) -> impl Iterator<Item = Hint> {
     let hints: [(bool, Hint); _] = [
-        (true, (&[Action::Technique], "technique")),
-        (choice.project().suites.len() > 1, (&[Action::Suite], "suite")),
-        (choice.projects.len() > 1, (&[Action::Project], "project")),
-        (true, (&[Action::Ignore], "ignore")),
+        (wanted[0] && choice.analysis.subjects.len() > 1, (&[Action::Project], "project")),
+        (wanted[1] && choice.own_suites().len() > 1, (&[Action::Suite], "suite")),
+        (wanted[2], (&[Action::Technique], "technique")),
     ];
     hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint))
-}
-
-/// Unknown is not zero, and a share that is not quite none or all does not round to them.
-fn percent(value: Option<f64>, decimals: usize) -> String {
-    let least = 0.1f64.powi(decimals as i32);
-    match value {
-        None => "-".into(),
-        Some(value) if value > 0.0 && value < least => format!("<{least:.decimals$}%"),
-        Some(value) if value < 100.0 => format!("{:.decimals$}%", value.min(100.0 - least)),
-        Some(value) => format!("{value:.decimals$}%"),
-    }
 }

@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use crate::report::Tone;
+use crate::tui::action::Motion;
 use crate::tui::canvas::{Canvas, Pane, Target, row_of};
-use crate::tui::keys::Motion;
 
 #[derive(Default)]
 pub struct List {
@@ -46,7 +46,7 @@ impl List {
             canvas.line(place, line);
             canvas.target(place, Target::Row(pane, index));
             if is_cursor && pane == focus {
-                canvas.buffer.set_style(place, canvas.theme.cursor());
+                canvas.style(place, canvas.theme.cursor());
             }
         }
     }

@@ -6,8 +6,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::{Paragraph, Prose, Tone};
+use crate::tui::action::Motion;
 use crate::tui::canvas::{Canvas, padded, row_of};
-use crate::tui::keys::Motion;
 use crate::tui::theme::Theme;
 
 /// A lead that leaves the text less room than this does not indent it.
@@ -57,6 +57,18 @@ impl Reader {
     }
 }
 
+/// As much of it as fits.
+pub fn draw_prose(canvas: &mut Canvas<'_>, area: Rect, prose: &Prose) {
+    let theme = canvas.theme;
+    let lines = prose.0.iter().flat_map(|paragraph| wrap(paragraph, area.width, theme));
+    (0..area.height).zip(lines).for_each(|(row, line)| canvas.line(row_of(area, row), line));
+}
+
+pub fn height_of(prose: &Prose, width: u16) -> u16 {
+    let lines = prose.0.iter().map(|paragraph| wrap(paragraph, width, Theme::new(None)).len());
+    u16::try_from(lines.sum::<usize>()).unwrap_or(u16::MAX)
+}
+
 type Glyph<'p> = (Tone, &'p str);
 
 fn glyphs(parts: &[(Tone, String)]) -> Vec<Glyph<'_>> {
@@ -64,7 +76,7 @@ fn glyphs(parts: &[(Tone, String)]) -> Vec<Glyph<'_>> {
 }
 
 /// At least one line.
-pub fn wrap(paragraph: &Paragraph, width: u16, theme: Theme) -> Vec<Line<'static>> {
+fn wrap(paragraph: &Paragraph, width: u16, theme: Theme<'_>) -> Vec<Line<'static>> {
     let width = usize::from(width);
     let lead: usize = paragraph.lead.iter().map(|(_, text)| text.width()).sum();
     let indent = if lead + MIN_TEXT_WIDTH <= width { lead } else { 0 };
@@ -107,7 +119,7 @@ mod tests {
     fn wrapped(lead: &str, text: &str, is_code: bool, width: u16) -> Vec<String> {
         let mut paragraph = Paragraph { is_code, ..Paragraph::default() };
         paragraph.lead(Tone::Plain, lead).text(Tone::Plain, text);
-        wrap(&paragraph, width, Theme::new(false)).iter().map(Line::to_string).collect()
+        wrap(&paragraph, width, Theme::new(None)).iter().map(Line::to_string).collect()
     }
 
     #[test]

@@ -1,0 +1,148 @@
+//! Makes the pictures in docs/images: runs the real explorer in a pseudo-terminal, presses keys,
+//! and draws what the terminal then shows.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::num::NonZeroU16;
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use ab_glyph::{Font, FontRef, point};
+use anyhow::{Context, Result, ensure};
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+/// A picture's name, the options to start with, and the keys to press.
+const SHOTS: &[(&str, &str, &str)] = &[
+    ("overview", "--project codec", ""),
+    ("headline", "--ignore harness", "v"),
+    ("commits", "--commit 2", "jjjj"),
+    ("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
+    ("dependencies", "--project vectorz --screen hot-files", ""),
+    ("clusters", "--project codec --suite sgt --screen clusters", ""),
+    ("coverage", "--project codec --screen empty-cases", ""),
+];
+const SIZE: (u16, u16) = (104, 30);
+const CELL: (usize, usize) = (10, 19);
+const MARGIN: usize = 10;
+const FONT_SIZE: f32 = 19.4;
+const BASELINE: f32 = 15.0;
+const BACKGROUND: Rgb = [24, 26, 31];
+const FOREGROUND: Rgb = [220, 222, 226];
+/// The explorer draws only when something has happened, so silence means that it is done.
+const SILENCE: Duration = Duration::from_secs(1);
+
+type Rgb = [u8; 3];
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(env!("CARGO_MANIFEST_DIR"))?;
+    ensure!(Command::new(env!("CARGO")).args(["build", "--release"]).status()?.success());
+    let target =
+        std::env::current_exe()?.ancestors().nth(3).context("no target folder")?.to_owned();
+    fs::create_dir_all("docs/images")?;
+    for (name, options, keys) in SHOTS {
+        let mut command = CommandBuilder::new(target.join("release/rtscope"));
+        command.args(["--sample", "--settings", "/dev/null"].into_iter().chain(options.split(' ')));
+        command.env_remove("NO_COLOR");
+        fs::write(format!("docs/images/{name}.png"), picture(shown(command, keys)?.screen())?)?;
+    }
+    Ok(())
+}
+
+fn shown(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
+    let pair = native_pty_system().openpty(PtySize {
+        cols: SIZE.0,
+        rows: SIZE.1,
+        ..PtySize::default()
+    })?;
+    let mut child = pair.slave.spawn_command(command)?;
+    let (mut output, (sender, chunks)) = (pair.master.try_clone_reader()?, mpsc::channel());
+    std::thread::spawn(move || {
+        let mut bytes = [0; 4096];
+        while let Ok(count @ 1..) = output.read(&mut bytes) {
+            let _ = sender.send(bytes[..count].to_vec());
+        }
+    });
+    let mut parser =
+        vt100::Parser::new(NonZeroU16::try_from(SIZE.1)?, NonZeroU16::try_from(SIZE.0)?, 0);
+    while !parser.screen().contents().contains("q quit") {
+        parser.process(
+            &chunks.recv_timeout(60 * SILENCE).with_context(|| parser.screen().contents())?,
+        );
+    }
+    let mut keyboard = pair.master.take_writer()?;
+    keyboard.write_all(keys.as_bytes())?;
+    while let Ok(chunk) = chunks.recv_timeout(SILENCE) {
+        parser.process(&chunk);
+    }
+    child.kill()?;
+    Ok(parser)
+}
+
+fn rgb(colour: vt100::Color) -> Rgb {
+    match colour {
+        vt100::Color::Idx(1) => [224, 92, 92],
+        vt100::Color::Idx(2) => [80, 170, 90],
+        vt100::Color::Idx(cube @ 16..232) => [36, 6, 1]
+            .map(|step| (cube - 16) / step % 6)
+            .map(|level| if level == 0 { 0 } else { 55 + 40 * level }),
+        _ => FOREGROUND,
+    }
+}
+
+fn mixed(from: Rgb, to: Rgb, share: f32) -> Rgb {
+    [0, 1, 2]
+        .map(|at| (f32::from(from[at]) + (f32::from(to[at]) - f32::from(from[at])) * share) as u8)
+}
+
+/// How much ink each pixel of a cell has, row by row.
+fn ink(font: &FontRef<'_>, character: char) -> Vec<f32> {
+    let (width, height) = CELL;
+    // A font's blocks leave seams between cells, so terminals draw these themselves too.
+    if let Some(eighths) = ('▁'..='█').position(|block| block == character) {
+        return (0..width * height)
+            .map(|at| f32::from(8 * (height - at / width) <= (eighths + 1) * height))
+            .collect();
+    }
+    let mut ink = vec![0.0; width * height];
+    let glyph = font.glyph_id(character).with_scale_and_position(FONT_SIZE, point(0.0, BASELINE));
+    if let Some(outline) = font.outline_glyph(glyph) {
+        let corner = outline.px_bounds().min;
+        outline.draw(|x, y, cover| {
+            let (x, y) = (x as f32 + corner.x, y as f32 + corner.y);
+            if (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y) {
+                // Few shades keep the file small.
+                ink[y as usize * width + x as usize] = (cover.min(1.0) * 7.0).round() / 7.0;
+            }
+        });
+    }
+    ink
+}
+
+fn picture(screen: &vt100::Screen) -> Result<Vec<u8>> {
+    let regular = FontRef::try_from_slice(dejavu::sans_mono::regular())?;
+    let bold = FontRef::try_from_slice(dejavu::sans_mono::bold())?;
+    let (width, height) =
+        (usize::from(SIZE.0) * CELL.0 + 2 * MARGIN, usize::from(SIZE.1) * CELL.1 + 2 * MARGIN);
+    let mut pixels = vec![BACKGROUND; width * height];
+    for (row, column) in (0..SIZE.1).flat_map(|row| (0..SIZE.0).map(move |column| (row, column))) {
+        let cell = screen.cell(row, column).context("the screen is too small")?;
+        let front = mixed(BACKGROUND, rgb(cell.fgcolor()), if cell.dim() { 0.6 } else { 1.0 });
+        let (front, back) = if cell.inverse() { (BACKGROUND, front) } else { (front, BACKGROUND) };
+        let character = cell.contents().chars().next().unwrap_or(' ');
+        let corner =
+            (MARGIN + usize::from(row) * CELL.1) * width + MARGIN + usize::from(column) * CELL.0;
+        for (at, cover) in
+            ink(if cell.bold() { &bold } else { &regular }, character).into_iter().enumerate()
+        {
+            pixels[corner + at / CELL.0 * width + at % CELL.0] = mixed(back, front, cover);
+        }
+    }
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_filter(png::Filter::NoFilter);
+    encoder.set_compression(png::Compression::High);
+    encoder.write_header()?.write_image_data(pixels.as_flattened())?;
+    Ok(bytes)
+}

@@ -1,0 +1,131 @@
+//! The options that say what a table, a chart or a screen is about.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::options::{Options, one_of};
+use super::{lookup, usage};
+use crate::measure::{Ratio, Spot};
+use crate::report::{self, Analysis, Detail, Link, Needs, Query, Topic, pages};
+use crate::study::Study;
+
+#[derive(clap::Args, PartialEq)]
+pub struct Style {
+    /// The ratio: the paper's, all selected / all available tests, or the share of test time
+    #[arg(long, default_value = "paper", value_parser = one_of!(Ratio))]
+    ratio: Ratio,
+    /// Set the figures of Dini et al. (2016) beside the measured ones
+    #[arg(long)]
+    published: bool,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Question {
+    /// This commit: its id, the start of that, or its position
+    #[arg(long, value_name = "REV")]
+    pub commit: Option<String>,
+    /// This test, with or without its package
+    #[arg(long, value_name = "NAME")]
+    pub test: Option<String>,
+    /// This class, method, resource or library, such as Money or Money.round
+    #[arg(long, value_name = "NAME", conflicts_with = "test")]
+    pub dependency: Option<String>,
+}
+
+impl Style {
+    pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
+        Query { ratio: self.ratio, shows_published: self.published, ..options.query(analysis) }
+    }
+}
+
+pub fn topic_named(name: &str, needs_chart: bool) -> Result<&'static Topic> {
+    let (noun, command) = if needs_chart { ("chart", "plot") } else { ("table", "report") };
+    let fits = |topic: &&Topic| topic.has_chart || !needs_chart;
+    pages::find(name).filter(fits).ok_or_else(|| {
+        let nearest =
+            lookup::nearest(name, pages::TOPICS.iter().copied().filter(fits).map(|it| it.name));
+        usage(&format!("there is no {noun} {name:?}{nearest}. `rtscope {command}` lists them"))
+    })
+}
+
+impl Question {
+    /// Refuses an option that the topic would pass over, and the lack of one that it needs.
+    pub fn check(&self, topic: &Topic) -> Result<()> {
+        if self.commit.is_some() && topic.needs != Needs::AnyCommit {
+            return Err(usage(&format!("{} covers a whole history, not one commit", topic.name)));
+        }
+        self.check_subject(topic)
+    }
+
+    pub fn check_subject(&self, topic: &Topic) -> Result<()> {
+        for (needs, flag, given) in
+            [(Needs::Test, "--test", &self.test), (Needs::Spot, "--dependency", &self.dependency)]
+        {
+            match (topic.needs == needs, given) {
+                (true, None) => return Err(usage(&format!("{} needs {flag}", topic.name))),
+                (false, Some(_)) => {
+                    return Err(usage(&format!("{} does not take {flag}", topic.name)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// One for each page that the options ask for: at least one.
+    pub fn queries<'a>(
+        &self,
+        topic: &Topic,
+        query: &Query<'a>,
+        study: &Study,
+        options: &Options,
+    ) -> Result<Vec<Query<'a>>> {
+        let mut all = self.about_subject(topic.queries(query))?;
+        if let Some(name) = &self.commit {
+            let found = lookup::commit(study, options, name)?;
+            all.retain_mut(|query| {
+                let here = found.iter().find(|(project, _)| project.name == query.project().name);
+                here.inspect(|(_, position)| query.detail = Detail::Commit(*position)).is_some()
+            });
+        }
+        // The first that is named is the first side, whatever the study's order.
+        for query in all.iter_mut().filter(|_| topic.grain.rival_suite) {
+            if options
+                .suite
+                .first()
+                .is_some_and(|first| first == query.suite_name(query.focus.rival_suite))
+            {
+                *query = query.led_by(&Link::default().suite(query.focus.rival_suite));
+            }
+        }
+        if all.is_empty() {
+            let lacking =
+                if topic.grain.rival_technique { "techniques" } else { "suites of one project" };
+            bail!("{} needs two {lacking}", topic.name);
+        }
+        Ok(all)
+    }
+
+    /// Those whose suite has the test or the dependency, each now about that.
+    pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
+        if let Some(name) = &self.test {
+            let known = all.iter().flat_map(|query| query.suite().tests.keys()).map(|test| &**test);
+            let test = lookup::test(&known.collect(), name)?.into();
+            all.retain(|query| query.suite().tests.first_event(&test).is_some());
+            all.iter_mut().for_each(|query| query.detail = Detail::Test(test.clone()));
+        } else if let Some(name) = &self.dependency {
+            let known: Vec<BTreeSet<Spot>> = all.iter().map(spots).collect();
+            let spot = lookup::spot(known.iter().flatten().collect(), name)?;
+            let mut has_it = known.iter().map(|spots| spots.contains(spot));
+            all.retain(|_| has_it.next() == Some(true));
+            all.iter_mut().for_each(|query| query.detail = Detail::Spot(spot.clone()));
+        }
+        Ok(all)
+    }
+}
+
+fn spots(query: &report::Query<'_>) -> BTreeSet<Spot> {
+    let (users, series) = (query.measured().users(&query.ignored), query.series());
+    users.0.keys().chain(series.hot_spots.keys()).cloned().collect()
+}

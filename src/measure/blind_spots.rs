@@ -1,0 +1,56 @@
+//! Methods that a revision changed or added, and that no test of a suite then ran.
+
+use crate::select::{self, Change, ChangeKind, MemberName, Reach};
+use crate::study::{Position, Project, Suite};
+
+pub struct BlindSpot {
+    pub position: Position,
+    pub change: Change,
+}
+
+pub fn blind_spots(project: &Project, suite: &Suite) -> Vec<BlindSpot> {
+    let built = (0..suite.recorded).filter(|&position| project.revisions[position].built);
+    let at = |position: Position| {
+        let program = project.program(position);
+        let changes = select::changes(project, suite, position).into_iter();
+        let edited =
+            changes.filter(|each| matches!(each.kind, ChangeKind::Content | ChangeKind::Added));
+        let of_members = edited.flat_map(move |change| match (&change.member, &change.kind) {
+            // A new class is one change, and all its methods are new.
+            (None, ChangeKind::Added) if change.subject.kind.is_program() => {
+                let members =
+                    program.unit(&change.subject.name).map_or(&[][..], |unit| &unit.members);
+                let named = members.iter().map(|each| MemberName::new(&change.subject.name, each));
+                named.map(|member| Change { member: Some(member), ..change.clone() }).collect()
+            }
+            _ => vec![change],
+        });
+        let is_blind = move |change: &Change| {
+            change.member.as_ref().is_some_and(|member| {
+                program.version(&member.unit).is_some_and(|version| !version.placement.is_test)
+                    && is_entered(project, suite, position, member) == Some(false)
+            })
+        };
+        of_members.filter(is_blind).map(move |change| BlindSpot { position, change })
+    };
+    built.flat_map(at).collect()
+}
+
+/// Whether any test runs the member at that revision. `None` if it has no code there, or no test
+/// has a record.
+pub fn is_entered(
+    project: &Project,
+    suite: &Suite,
+    position: Position,
+    member: &MemberName,
+) -> Option<bool> {
+    let unit =
+        project.program(position).unit(&member.unit).filter(|_| position < suite.recorded)?;
+    let (_, entry) =
+        unit.numbered_members().find(|(each, _)| member.names(each) && each.body().is_some())?;
+    let ran = Reach::Ran { member: member.clone(), entry };
+    let mut traces =
+        suite.tests.at(position).filter_map(|(_, run)| run.trace.as_deref()).peekable();
+    traces.peek()?;
+    Some(traces.any(|trace| ran.holds(trace)))
+}

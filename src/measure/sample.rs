@@ -1,0 +1,68 @@
+//! A quotient of two sums, kept with its parts so that it can be resampled.
+
+use std::rc::Rc;
+
+const RESAMPLES: usize = 2000;
+const SEED: u64 = 2016;
+/// In each tail, for an interval of 95%.
+const LEFT_OUT: usize = RESAMPLES / 40;
+
+/// What each commit, test or project adds above and below the line.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sample(Rc<[(f64, f64)]>);
+
+impl FromIterator<(f64, f64)> for Sample {
+    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(parts: I) -> Self {
+        Self(parts.into_iter().filter(|(_, below)| *below > 0.0).collect())
+    }
+}
+
+impl Sample {
+    pub fn for_mean(values: impl Iterator<Item = f64>) -> Self {
+        values.map(|value| (value, 1.0)).collect()
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        (self.size() > 0).then(|| quotient(self.0.iter().copied()))
+    }
+
+    /// The percentile bootstrap. Undefined for a single part, which would claim certainty.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        let size = u32::try_from(self.size()).ok().filter(|size| *size > 1)?;
+        let mut random = fastrand::Rng::with_seed(SEED);
+        let mut resample = |_| quotient((0..size).map(|_| self.0[random.u32(..size) as usize]));
+        let mut values: Vec<f64> = (0..RESAMPLES).map(&mut resample).collect();
+        values.sort_by(f64::total_cmp);
+        Some((values[LEFT_OUT], values[RESAMPLES - 1 - LEFT_OUT]))
+    }
+}
+
+fn quotient(parts: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let (above, below) = parts.fold((0.0, 0.0), |sums, part| (sums.0 + part.0, sums.1 + part.1));
+    above / below
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interval_of_a_large_mean_is_the_normal_one_and_repeats() {
+        let sample = Sample::for_mean((0..400).map(|nth| f64::from(nth % 2) * 10.0));
+        let (low, high) = sample.interval().unwrap();
+        // 5 ± 1.96 * 5 / 20
+        assert!((low - 4.51).abs() < 0.05 && (high - 5.49).abs() < 0.05, "{low} to {high}");
+        assert_eq!(sample.interval(), Some((low, high)));
+    }
+
+    #[test]
+    fn one_part_has_no_interval_and_none_has_no_value() {
+        let one = Sample::for_mean([3.0].into_iter());
+        assert_eq!((one.value(), one.interval()), (Some(3.0), None));
+        assert_eq!(Sample::from_iter([(0.0, 0.0)]).value(), None);
+    }
+}

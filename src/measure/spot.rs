@@ -1,0 +1,28 @@
+//! A place that a test can depend on and a commit can change.
+
+use crate::select::Change;
+use crate::study::{Dependency, MemberKind, Name};
+
+/// A whole class, resource or library, or one member of a class with its overloads.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    pub dependency: Dependency,
+    pub member: Option<(MemberKind, Name)>,
+}
+
+impl Spot {
+    pub fn whole(dependency: &Dependency) -> Self {
+        Self { dependency: dependency.clone(), member: None }
+    }
+
+    pub fn member(dependency: &Dependency, kind: MemberKind, name: &Name) -> Self {
+        Self { dependency: dependency.clone(), member: Some((kind, name.clone())) }
+    }
+
+    /// `None` for a change to anything but a member with code.
+    pub fn method_of(change: &Change) -> Option<Self> {
+        let member = change.member.as_ref()?;
+        let is_code = !matches!(member.kind, MemberKind::Field | MemberKind::NestedType);
+        is_code.then(|| Self::member(&change.subject, member.kind, &member.name))
+    }
+}

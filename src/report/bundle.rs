@@ -1,0 +1,143 @@
+//! Every table and chart of a study as files, with a page that leads to them.
+
+use anyhow::Result;
+
+use super::figure::Picture;
+use super::format::Format;
+use super::latex;
+use super::pages::TOPICS;
+use super::query::Query;
+use super::table::Table;
+use super::topic::{Grain, Needs, Topic};
+use crate::text::{capitalised, printable};
+
+/// The index shows tables up to this long, and only links to longer ones.
+const MAX_ROWS_SHOWN: usize = 40;
+const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem;color:#222;background:#fff}\
+h2{margin-top:2.5rem;border-top:1px solid #ddd;padding-top:1rem}img{max-width:100%}figure{margin:1rem 0}nav{columns:3 14rem}nav a{display:block}\
+div{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}th,td{padding:.1rem .6rem;white-space:nowrap}\
+th{border-bottom:1px solid #888}.l{text-align:left}.r{text-align:right}";
+
+/// Hands `save` each file's path within the folder, and its content.
+pub fn bundle(
+    query: &Query<'_>,
+    pictures: &[Picture],
+    save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
+) -> Result<()> {
+    let (mut contents, mut sections, mut tables) = (String::new(), String::new(), String::new());
+    for topic in
+        TOPICS.iter().filter(|topic| matches!(topic.needs, Needs::Nothing | Needs::AnyCommit))
+    {
+        let (name, queries) = (topic.name, topic.queries(query));
+        let table = topic.table(&queries);
+        if table.rows.is_empty() {
+            continue;
+        }
+        let mut links = Vec::new();
+        for &format in Format::ALL {
+            let path = format!("tables/{name}.{}", format.extension());
+            save(&path, table.formatted(format).as_bytes())?;
+            links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
+        }
+        let (about, number) = (
+            capitalised(topic.about),
+            topic.paper.map(|it| format!(", as {it} of Dini et al. (2016)")),
+        );
+        let about = format!("{about}{}.", number.unwrap_or_default());
+        contents += &format!(
+            "<a href=\"#{name}\">{name} {}</a>\n",
+            topic.paper.map(|it| format!("({it})")).unwrap_or_default()
+        );
+        sections += &format!(
+            "<h2 id=\"{name}\">{name}</h2>\n<p>{} {}</p>\n",
+            html(&about),
+            links.join(" ")
+        );
+        if table.rows.len() <= MAX_ROWS_SHOWN {
+            sections += &html_table(&table);
+        }
+        sections += &figures(topic, &queries, pictures, save)?;
+        if topic.paper.is_some() {
+            tables += &format!(
+                "\\begin{{table}}[ht]\\centering\\caption{{{}}}\\medskip\n\\fitted{{\\input{{tables/{name}}}}}\n\\end{{table}}\n",
+                latex::escape(&about)
+            );
+        }
+    }
+    let projects: Vec<&str> =
+        query.analysis.subjects.iter().map(|subject| &*subject.project.name).collect();
+    let title = html(&format!("Test selection in {}", projects.join(", ")));
+    let ignoring =
+        super::wording::ignoring(&query.ignored).map(|it| format!(", {it}")).unwrap_or_default();
+    let index = format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n\
+         <p>Measured by rtscope {}{ignoring}. <a href=\"tables.tex\">tables.tex</a> sets the paper's tables.</p>\n<nav>\n{contents}</nav>\n{sections}</html>\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    save("tables.tex", format!("{PREAMBLE}{tables}\\end{{document}}\n").as_bytes())?;
+    save("index.html", index.as_bytes())
+}
+
+const PREAMBLE: &str = r"\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,graphicx}
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
+\begin{document}
+\section*{Tables}
+";
+
+fn figures(
+    topic: &Topic,
+    queries: &[Query<'_>],
+    pictures: &[Picture],
+    save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
+) -> Result<String> {
+    let (mut section, mut stems) = (String::new(), Vec::new());
+    for query in queries.iter().filter(|_| topic.has_chart) {
+        let Some(chart) = topic.page(query).chart.filter(|chart| !chart.panels.is_empty()) else {
+            continue;
+        };
+        // Names that differ only in what a file's name cannot hold must not share a file.
+        let mut stem = topic.stem(query);
+        if stems.contains(&stem.to_lowercase()) {
+            stem += &format!("-{}", stems.len());
+        }
+        stems.push(stem.to_lowercase());
+        let mut links = Vec::new();
+        for &kind in pictures {
+            let path = format!("figures/{stem}.{}", kind.name());
+            save(&path, &chart.picture(kind)?)?;
+            links.push(format!("<a href=\"{path}\">{}</a>", kind.name()));
+        }
+        let (title, links) = (html(&chart.title), links.join(" "));
+        let figure = format!(
+            "<figure><img src=\"figures/{stem}.svg\" alt=\"{title}\" loading=\"lazy\"><figcaption>{links}</figcaption></figure>"
+        );
+        section += &match topic.grain == Grain::STUDY || queries.len() == 1 {
+            true => format!("{figure}\n"),
+            false => format!("<details><summary>{title}</summary>{figure}</details>\n"),
+        };
+    }
+    Ok(section)
+}
+
+fn html(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+}
+
+fn html_table(table: &Table) -> String {
+    let sides = table.alignments("l", "r");
+    let row = |tag: &str, cells: Vec<String>| {
+        let cells = cells
+            .iter()
+            .zip(&sides)
+            .map(|(cell, side)| format!("<{tag} class=\"{side}\">{cell}</{tag}>"));
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let body: String = table.lines(html).map(|cells| row("td", cells)).collect();
+    format!("<div><table>\n{}{body}</table></div>\n", row("th", table.headings(true, html)))
+}

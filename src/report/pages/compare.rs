@@ -1,0 +1,316 @@
+//! Two suites, or two techniques, commit by commit.
+
+use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
+use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
+use crate::measure::{Comparison, spared_pct};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::column::{Column, Unit};
+use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
+use crate::report::prose::{Prose, Tone};
+use crate::report::query::{Link, Query};
+use crate::report::table::{Cell, Table};
+use crate::report::topic::{Grain, Page, Topic};
+use crate::report::wording;
+use crate::select::Technique;
+use crate::text;
+
+pub static SUITES: Topic =
+    Topic::new("two-suites", "two suites' shares at each commit", Grain::TWO_SUITES, |query| {
+        Pair::suites(query).scatter(query)
+    })
+    .charted();
+pub static TECHNIQUES: Topic = Topic::new(
+    "two-techniques",
+    "two techniques' shares at each commit",
+    Grain::TWO_TECHNIQUES,
+    |query| Pair::techniques(query).scatter(query),
+)
+.charted();
+pub static ONLY_ONE: Topic = Topic::new(
+    "only-one",
+    "the commits at which only one of two suites selects",
+    Grain::TWO_SUITES,
+    only_one,
+);
+pub static SAVINGS: Topic =
+    Topic::new("savings", "what finer techniques spare of each suite", Grain::PROJECT, savings)
+        .charted();
+pub static PAIRS: Topic =
+    Topic::new("pairs", "correlations and Wilcoxon's test for every pair", Grain::PROJECT, pairs);
+
+const NO_RIVAL: &str = "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
+
+/// Each side is a suite and a technique.
+struct Pair {
+    sides: [(usize, Technique); 2],
+    names: [String; 2],
+    /// What the two have in common.
+    setting: String,
+}
+
+pub fn of_suites(query: &Query<'_>) -> Comparison {
+    Pair::suites(query).comparison(query)
+}
+
+impl Pair {
+    fn suites(query: &Query<'_>) -> Self {
+        let (suites, technique) =
+            ([query.focus.suite, query.focus.rival_suite], query.focus.technique);
+        let names = suites.map(|suite| query.suite_name(suite).into());
+        Self {
+            sides: suites.map(|suite| (suite, technique)),
+            names,
+            setting: technique.name().into(),
+        }
+    }
+
+    fn techniques(query: &Query<'_>) -> Self {
+        let (suite, techniques) =
+            (query.focus.suite, [query.focus.technique, query.focus.rival_technique]);
+        let (sides, names) =
+            (techniques.map(|each| (suite, each)), techniques.map(|each| each.name().into()));
+        Self { sides, names, setting: query.suite_name(suite).into() }
+    }
+
+    fn comparison(&self, query: &Query<'_>) -> Comparison {
+        let series = self.sides.map(|(suite, _)| query.series_of(suite));
+        Comparison::of([0, 1].map(|side| (&*series[side], self.sides[side].1)))
+    }
+
+    /// The widest difference first.
+    fn table(
+        &self,
+        query: &Query<'_>,
+        comparison: &Comparison,
+        wanted: fn([f64; 2]) -> bool,
+    ) -> Table {
+        let shares = ["a_pct", "b_pct"].into_iter().zip(&self.names).zip(self.sides);
+        let shares = shares.map(|((key, name), (suite, _))| Column {
+            suite: Some(query.suite_name(suite).into()),
+            ..Column::percent(key, SHARE).headed(name).with_bars()
+        });
+        let rest = ["only", "main_change", "subject"].map(Column::text);
+        let mut table = Table::of(commit_columns().into_iter().chain(shares).chain(rest));
+        let mut points: Vec<_> =
+            comparison.points().filter(|(_, shares)| wanted(*shares)).collect();
+        points.sort_by(|(_, a), (_, b)| (b[0] - b[1]).abs().total_cmp(&(a[0] - a[1]).abs()));
+        for (position, shares) in points.into_iter().filter(|_| self.sides[0] != self.sides[1]) {
+            let link = |side: usize| {
+                Link::commit(position).suite(self.sides[side].0).technique(self.sides[side].1)
+            };
+            let larger = usize::from(shares[1] > shares[0]);
+            let (suite, technique) = self.sides[larger];
+            let [place, commit] = commit_cells(query, position);
+            let row = table.push([
+                place.to(link(larger)),
+                commit,
+                Cell::from(shares[0]).to(link(0)),
+                Cell::from(shares[1]).to(link(1)),
+                Comparison::only(shares).map_or("", |side| &self.names[side]).into(),
+                main_change(&query.series_of(suite), position, technique).into(),
+                history::subject(query, position),
+            ]);
+            row.suite = Some(query.suite_name(suite).into());
+        }
+        table
+    }
+
+    fn scatter(&self, query: &Query<'_>) -> Page {
+        let ([a, b], comparison) = (&self.names, self.comparison(query));
+        let table = self.table(query, &comparison, |_| true);
+        let mut chart = Chart::new(
+            Shape::Scatter,
+            &format!("{a}: tests selected"),
+            &format!("{b}: tests selected"),
+            Unit::Percent,
+        );
+        for (index, row) in table.rows.iter().enumerate() {
+            let mark = chart.add(&table, (index, 3), &Place::default());
+            (mark.x, mark.suite) = (row.cells[2].value.number().unwrap_or(0.0), row.suite.clone());
+        }
+        let lead =
+            if table.rows.is_empty() { Prose::default() } else { self.statistics(&comparison) };
+        let figures = lead.to_string();
+        let figures: Vec<String> = figures
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect();
+        chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
+        let page = Page::new(format!("{a} against {b}, {}", self.setting), table);
+        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: NO_RIVAL, ..page }
+    }
+
+    fn statistics(&self, comparison: &Comparison) -> Prose {
+        let mut prose = Prose::default();
+        let mut say = |name: &str, value: String, words: String| {
+            let paragraph = prose.paragraph().lead(Tone::Plain, format!("{name:<11}"));
+            paragraph.text(Tone::Strong, value).text(Tone::Plain, format!(", {words}"));
+        };
+        let all = [
+            ("R²", r_squared as fn(&[f64], &[f64]) -> _),
+            ("Spearman ρ", spearman),
+            ("Kendall τ", kendall_tau_b),
+        ];
+        for (name, statistic) in all {
+            match comparison.correlation(statistic) {
+                Some(value) => {
+                    say(name, Unit::Coefficient.show(value), wording::strength(value).into())
+                }
+                None => say(name, "undefined".into(), "a side is constant".into()),
+            }
+        }
+        match comparison.signed_rank() {
+            Some(test) => {
+                let p = Unit::Probability.show(test.p);
+                let p = if p.starts_with('<') { format!("p{p}") } else { format!("p={p}") };
+                say("Wilcoxon", p, format!("{} differ", test.pairs));
+                let words = match test.effect {
+                    0.0 => "neither selects more".into(),
+                    effect => format!("{} selects more", self.names[usize::from(effect < 0.0)]),
+                };
+                say("Effect", Unit::Coefficient.show(test.effect), words);
+            }
+            None => say("Wilcoxon", "undefined".into(), "no commit differs".into()),
+        }
+        let only =
+            [0, 1].map(|side| format!("{} at {}", self.names[side], comparison.count_only(side)));
+        prose.paragraph().lead(Tone::Plain, "Only       ").text(Tone::Plain, only.join(", "));
+        prose
+    }
+}
+
+fn only_one(query: &Query<'_>) -> Page {
+    let pair = Pair::suites(query);
+    let ([a, b], comparison) = (&pair.names, pair.comparison(query));
+    let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
+    let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.setting), table);
+    if a == b {
+        return Page { if_empty: NO_RIVAL, ..page };
+    }
+    let [first, second] = [0, 1].map(|side| comparison.count_only(side));
+    let all = text::count(comparison.positions.len(), "commit");
+    page.lead.say(
+        Tone::Plain,
+        format!("Of {all}, only {a} selects at {first}, and only {b} at {second}."),
+    );
+    Page { if_empty: "The two select at the same commits.", ..page }
+}
+
+/// The suite of which the finest technique spares most, with that share.
+pub fn most_helped(query: &Query<'_>) -> Option<(usize, f64)> {
+    let (coarse, fine) = (query.techniques[0], *query.techniques.last()?);
+    let spared = query.own_suites().rev().filter_map(|suite| {
+        let [coarse, fine] =
+            [coarse, fine].map(|each| query.series_of(suite).selections(each).tests);
+        Some((suite, spared_pct(coarse, fine).filter(|spared| *spared > 0.0)?))
+    });
+    spared.max_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+fn savings(query: &Query<'_>) -> Page {
+    let (measure, all) = (of_ratio(query.ratio), &query.techniques[..]);
+    let (coarse, finer) = (all[0], &all[1..]);
+    let meaning = "The coarsest technique's selections that this one does without / all of them, after the first commit.";
+    let spared = Column::percent("spared_pct", meaning).with_bars().headed("spared by");
+    let mut table = Table::new(&["suite"]);
+    for (column, techniques) in
+        [(spared, finer), (SELECTIONS.column(), all), (measure.column(), all)]
+    {
+        table.columns.extend(column.for_each(techniques));
+    }
+    let mut chart = Chart::new(Shape::Bars, "suite", "share of tests", Unit::Percent).shaded();
+    chart.series = all.iter().map(|technique| technique.name().into()).collect();
+    for suite in query.own_suites() {
+        let name = query.suite_name(suite);
+        let selections = |technique: Technique| query.series_of(suite).selections(technique).tests;
+        let spared = finer.iter().map(|&fine| {
+            let pair = TECHNIQUES.link().suite(suite).technique(coarse);
+            let share = spared_pct(selections(coarse), selections(fine));
+            Cell::from(share).to(Link { rival_technique: Some(fine), ..pair })
+        });
+        let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {
+            all.iter().map(|&technique| {
+                it.cell(&query.with(suite, technique))
+                    .to(it.link().suite(suite).technique(technique))
+            })
+        });
+        table.push([name.into()].into_iter().chain(spared).chain(measured)).suite =
+            Some(name.into());
+        let spared = format!("selections of {} that are spared", coarse.name());
+        for (panel, first, techniques) in
+            [(&*spared, 1, finer), (measure.heading, 2 * all.len(), all)]
+        {
+            for (nth, technique) in techniques.iter().enumerate() {
+                chart.add(
+                    &table,
+                    (suite, first + nth),
+                    &Place { panel, category: name, series: technique.name() },
+                );
+            }
+        }
+    }
+    let mut page = Page { chart: Some(chart), ..Page::new("What a finer technique spares", table) };
+    if let Some(finding) = crate::report::findings::most_helped(query) {
+        page.lead.say(Tone::Plain, finding.sentence);
+    }
+    page
+}
+
+pub fn statistics_columns() -> [Column; 6] {
+    let strength = "Guilford's word for a correlation: slight under 0.2, low under 0.4, moderate under 0.7, high under 0.9, else very high.";
+    let p = "The two-sided p-value of Wilcoxon's signed-rank test on the commits' shares, without those that are equal. Undefined if all are.";
+    let effect = "The rank-biserial correlation: 1 if the first side selects more wherever the two differ, -1 if the second does.";
+    [
+        R_SQUARED.column(),
+        SPEARMAN.column(),
+        KENDALL.column(),
+        Column::new("kendall_strength", Unit::None, strength).headed("word"),
+        Column::new("wilcoxon_p", Unit::Probability, p).headed("p"),
+        Column::new("effect", Unit::Coefficient, effect),
+    ]
+}
+
+fn pairs(query: &Query<'_>) -> Page {
+    let mut table = Table::of(["a", "b", "within"].map(Column::text));
+    table.columns.extend(statistics_columns());
+    table.columns.extend([
+        Column::count("only_a", "Commits at which a selects something and b nothing."),
+        Column::count("only_b", "Commits at which b selects something and a nothing."),
+        Column::count("commits", "Commits that build and at which both are recorded."),
+        Column::count("differing", "Commits at which the shares differ."),
+        Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
+    ]);
+    for (topic, pair) in
+        [(&SUITES, Pair::suites as fn(&Query<'_>) -> Pair), (&TECHNIQUES, Pair::techniques)]
+    {
+        for each in
+            topic.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
+        {
+            let (pair, focus) = (pair(each), each.focus);
+            let comparison = pair.comparison(each);
+            let (kendall, test) = (comparison.correlation(kendall_tau_b), comparison.signed_rank());
+            let link = Link {
+                rival_suite: topic.grain.rival_suite.then_some(focus.rival_suite),
+                rival_technique: topic.grain.rival_technique.then_some(focus.rival_technique),
+                ..topic.link().suite(focus.suite).technique(focus.technique)
+            };
+            table.push([
+                Cell::from(&*pair.names[0]).to(link),
+                (&*pair.names[1]).into(),
+                pair.setting.into(),
+                Cell::defined(comparison.correlation(r_squared)),
+                Cell::defined(comparison.correlation(spearman)),
+                Cell::defined(kendall),
+                kendall.map(wording::strength).into(),
+                Cell::defined(test.map(|test| test.p)),
+                Cell::defined(test.map(|test| test.effect)),
+                comparison.count_only(0).into(),
+                comparison.count_only(1).into(),
+                comparison.positions.len().into(),
+                test.map_or(0, |test| test.pairs).into(),
+                Cell::defined(test.map(|test| test.statistic)),
+            ]);
+        }
+    }
+    Page::new("Every pair", table)
+}

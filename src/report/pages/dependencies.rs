@@ -1,0 +1,258 @@
+//! From tests to what they use and back, at the last commit.
+
+use std::collections::BTreeMap;
+
+use super::history::TEST_HISTORY;
+use crate::measure::{self, Amount, Spot, Users, percent};
+use crate::report::chart::{Chart, Place, Shape, ticks};
+use crate::report::column::{Column, Unit};
+use crate::report::prose::Tone;
+use crate::report::query::{Detail, Link, Query};
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::topic::{Grain, Needs, Page, Topic};
+use crate::report::wording;
+use crate::select::Technique;
+use crate::study::{DependencyKind, Name};
+use crate::text;
+
+pub static DISTRIBUTION: Topic = Topic::new(
+    "distribution",
+    "how many tests have how many dependencies",
+    Grain::TECHNIQUE,
+    distribution,
+)
+.charted();
+pub static BY_TEST: Topic =
+    Topic::new("test-dependencies", "each test's number of dependencies", Grain::SERIES, by_test);
+pub static FILES: Topic = Topic::new(
+    "files",
+    "what a change to each class, resource or library would select",
+    Grain::SUITE,
+    |query| reach(query, "What a change to a file would select", |spot| spot.member.is_none()),
+);
+pub static METHODS: Topic =
+    Topic::new("methods", "what a change to each method would select", Grain::SUITE, |query| {
+        reach(query, "What a change to a method would select", |spot| spot.member.is_some())
+    });
+pub static LIBRARIES: Topic =
+    Topic::new("libraries", "the tests that use each library", Grain::SUITE, |query| {
+        let page =
+            reach(query, "Libraries", |spot| spot.dependency.kind == DependencyKind::Library);
+        Page { if_empty: "No test uses a library other than the test framework.", ..page }
+    });
+pub static USES: Topic =
+    Topic::new("uses", "what a test depends on", Grain::SUITE, uses).needing(Needs::Test);
+pub static USERS: Topic = Topic::new(
+    "users",
+    "the tests that a change to a file or method would select",
+    Grain::SUITE,
+    users,
+)
+.needing(Needs::Spot);
+
+const MAX_BINS: usize = 30;
+pub(super) const NO_RECORDS: &str =
+    "No test of this suite has a record at the last commit that builds.";
+
+pub(super) fn test_cell(test: &Name, topic: &'static Topic) -> Cell {
+    Cell::name(test).to(topic.link().about(Detail::Test(test.clone())))
+}
+
+pub(super) fn spot_cell(spot: &Spot, topic: &'static Topic) -> Cell {
+    Cell::from(spot).to(topic.link().about(Detail::Spot(spot.clone())))
+}
+
+pub(super) fn amount(query: &Query<'_>, tests: &[Name]) -> Amount {
+    let durations = tests.iter().map(|test| query.last_run(test).and_then(|run| run.duration_ms));
+    durations.map(Amount::one).fold(Amount::NONE, Amount::plus)
+}
+
+fn distribution(query: &Query<'_>) -> Page {
+    let technique = query.focus.technique;
+    let counts = |suite: usize| -> Vec<usize> {
+        query.subject().suites[suite]
+            .tallies(&query.ignored)
+            .iter()
+            .map(|it| it.of(technique))
+            .collect()
+    };
+    let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
+    let most = all.iter().flatten().copied().max().unwrap_or(0);
+    let width = ticks([most as f64].into_iter(), Unit::Count, MAX_BINS)[1] as usize;
+    let noun = if technique == Technique::File { "classes" } else { "methods" };
+    let mut table = Table::of([
+        Column::text("suite"),
+        Column::count("from", "The fewest dependencies of a test in this row."),
+        Column::count("to", "The most dependencies of a test in this row."),
+        Column::count("tests", "Tests with so many dependencies at the last commit."),
+        Column::percent("tests_pct", "Those tests / the suite's tests that have a record.")
+            .headed("share")
+            .with_bars(),
+    ]);
+    let mut chart = Chart::new(Shape::Columns, &format!("{noun} a test"), "tests", Unit::Percent);
+    for (suite, counts) in all.iter().enumerate().filter(|(_, counts)| !counts.is_empty()) {
+        let name = query.suite_name(suite);
+        for from in (0..=most).step_by(width) {
+            let bin = from..=from + width - 1;
+            let tests = counts.iter().filter(|count| bin.contains(count)).count();
+            let link = BY_TEST.link().suite(suite).about(Detail::Between(bin.clone()));
+            let share = percent(tests as f64, counts.len() as f64);
+            push_row!(table, Cell::from(name).to(link), from, *bin.end(), tests, share).suite =
+                Some(name.into());
+            chart.add(
+                &table,
+                (table.rows.len() - 1, 4),
+                &Place { panel: name, category: &from.to_string(), series: "" },
+            );
+        }
+    }
+    let page = Page::new(format!("{} a test", text::capitalised(noun)), table);
+    Page { chart: Some(chart), is_chart_first: true, if_empty: NO_RECORDS, ..page }
+}
+
+fn by_test(query: &Query<'_>) -> Page {
+    let mut table = Table::of([
+        Column::text("test"),
+        Column::count("classes", "The project's classes that the test used, its own included."),
+        Column::count("methods", "The project's methods that the test ran, overloads as one."),
+        Column::count("libraries", "The jars that the test used, the test framework aside.")
+            .headed("libs"),
+    ]);
+    let technique = query.focus.technique;
+    let (ranked, mut title) =
+        (if technique == Technique::File { 1 } else { 2 }, "Dependencies of each test".to_owned());
+    table.columns[ranked].has_bars = true;
+    let mut wanted = 0..=usize::MAX;
+    if let Detail::Between(bin) = &query.detail {
+        title =
+            format!("Tests with {} to {} {}", bin.start(), bin.end(), table.columns[ranked].name);
+        wanted = bin.clone();
+    }
+    let tallies = query.measured().tallies(&query.ignored);
+    for it in tallies.iter().filter(|it| wanted.contains(&it.of(technique))) {
+        push_row!(table, test_cell(&it.test, &USES), it.classes, it.methods, it.libraries.len());
+    }
+    table.rank_by(ranked);
+    let if_empty = if tallies.is_empty() { NO_RECORDS } else { "No test has so many." };
+    Page { previews: vec![0], if_empty, ..Page::new(title, table) }
+}
+
+/// The tests that a change to the spot's code would select.
+fn selected<'u>(users: &'u Users, spot: &Spot, technique: Technique) -> &'u [Name] {
+    match technique {
+        Technique::File => users.tests(&Spot::whole(&spot.dependency)),
+        Technique::Method => users.tests(spot),
+    }
+}
+
+/// Whether a developer would think of it as a file to change.
+fn is_tangible(query: &Query<'_>, spot: &Spot) -> bool {
+    let state = query.last().and_then(|last| query.suite().states.get(last, &spot.dependency));
+    match spot.dependency.kind {
+        DependencyKind::Setting | DependencyKind::CodeFolder | DependencyKind::TestCode => false,
+        _ => state.is_none_or(|state| state.digest.is_some()),
+    }
+}
+
+fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
+    let (users, all) =
+        (query.measured().users(&query.ignored), query.measured().tallies(&query.ignored).len());
+    let mut table = Table::of([
+        Column::text("dependency"),
+        Column::count(
+            "tests",
+            "The tests that used it at the last commit, and that a change to it would select.",
+        ),
+        Column::percent("tests_pct", "Those tests / the suite's tests that have a record.")
+            .headed("share")
+            .with_bars(),
+        Column::time("time_ms", "The latest durations of those tests, summed."),
+        Column::text("kind"),
+    ]);
+    for (spot, tests) in
+        users.0.iter().filter(|(spot, _)| all > 0 && wanted(spot) && is_tangible(query, spot))
+    {
+        let (share, time) = (percent(tests.len() as f64, all as f64), amount(query, tests).time_ms);
+        push_row!(table, spot_cell(spot, &USERS), tests.len(), share, time, wording::kind_of(spot));
+    }
+    table.rank_by(1);
+    Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
+}
+
+fn uses(query: &Query<'_>) -> Page {
+    let Detail::Test(test) = &query.detail else { return Page::default() };
+    let mut table = Table::of([
+        Column::text("dependency"),
+        Column::text("kind"),
+        Column::count("tests", "All the suite's tests that use it."),
+        Column::text("cause"),
+    ]);
+    let users = query.measured().users(&query.ignored);
+    let trace = query.last().zip(query.last_run(test).and_then(|run| run.trace.as_ref()));
+    let mut all = trace.map_or_else(Vec::new, |(last, trace)| {
+        measure::uses(query.project().program(last), trace, &query.ignored)
+    });
+    all.sort_by_key(|(spot, _)| (!is_tangible(query, spot), spot.member.is_some()));
+    let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
+    for (spot, cause) in &all {
+        let kind = wording::kind_of(spot);
+        let is_absent = kind == "resource" && !is_tangible(query, spot);
+        *kinds.entry(kind).or_default() += usize::from(!is_absent);
+        push_row!(
+            table,
+            spot_cell(spot, &USERS),
+            if is_absent { "absent" } else { kind },
+            users.tests(spot).len(),
+            cause.name()
+        );
+    }
+    let mut page = Page::new(format!("{} uses", wording::short_name(test)), table);
+    let counted = ["class", "method", "resource", "library"]
+        .map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind));
+    if !all.is_empty() {
+        page.lead
+            .say(Tone::Plain, format!("At the last commit it uses {}.", text::enumerate(&counted)));
+    }
+    Page {
+        if_empty: "This suite has no record of that test at the last commit that builds.",
+        ..page
+    }
+}
+
+fn users(query: &Query<'_>) -> Page {
+    let Detail::Spot(spot) = &query.detail else { return Page::default() };
+    let users = query.measured().users(&query.ignored);
+    // Which tests a change to a class selects under a finer technique depends on the change.
+    let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
+    let techniques = if is_class { &[Technique::File][..] } else { &query.techniques };
+    let flags = techniques.iter().map(|technique| Column::text(technique.name()));
+    let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
+    let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
+    let is_selected = |test: &Name, technique: Technique| {
+        selected(&users, spot, technique).binary_search(test).is_ok()
+    };
+    let mut tests = selected(&users, spot, Technique::File).to_vec();
+    tests.sort_by_key(|test| !is_selected(test, Technique::Method));
+    for test in &tests {
+        let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
+        let time = Cell::from(query.last_run(test).and_then(|run| run.duration_ms));
+        let time = time.to(Link { detail: Detail::Test(test.clone()), ..TEST_HISTORY.link() });
+        table.push([test_cell(test, &USES)].into_iter().chain(flags).chain([time]));
+    }
+    let mut page = Page::new(format!("Tests of {}", wording::spot(spot)), table);
+    let each = techniques.iter().map(|&technique| {
+        let Amount { tests, time_ms } = amount(query, selected(&users, spot, technique));
+        let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
+        format!("{}{time} under {}", text::count(tests, "test"), technique.name())
+    });
+    if !tests.is_empty() {
+        page.lead.say(
+            Tone::Plain,
+            format!("A change here would select {}.", text::enumerate(&each.collect::<Vec<_>>())),
+        );
+    }
+    Page {
+        if_empty: "No test of this suite uses it at the last commit, so a change here would select none.",
+        ..page
+    }
+}

@@ -1,0 +1,90 @@
+//! Every table and chart. The explorer, `report`, `plot` and `bundle` all show these.
+
+pub mod clusters;
+pub mod compare;
+pub mod coverage;
+pub mod dependencies;
+pub mod history;
+pub mod hot_spots;
+pub mod paper;
+pub mod suites;
+pub mod summary;
+#[cfg(test)]
+mod tests;
+
+use super::table::{Table, push_row};
+use super::topic::{Needs, Topic};
+
+/// Those that can be asked for by name.
+pub static TOPICS: &[&Topic] = &[
+    &paper::HEADLINE,
+    &paper::PROJECTS,
+    &paper::GENERATED,
+    &paper::SUITE_COVERAGE,
+    &paper::RATIOS,
+    &paper::CORRELATIONS,
+    &paper::DEPENDENCIES,
+    &paper::NO_SELECTION,
+    &paper::EXCLUSIVE,
+    &paper::VARIANT_COVERAGE,
+    &paper::VARIANTS,
+    &paper::UNION_COVERAGE,
+    &paper::UNIONS,
+    &paper::CLUSTER_RATIOS,
+    &paper::ARGUMENTS,
+    &summary::OVERVIEW,
+    &summary::MEASURES,
+    &summary::INTERVALS,
+    &summary::FINDINGS,
+    &summary::PUBLISHED,
+    &history::COMMITS,
+    &history::HISTORY,
+    &history::RATIO_PARTS,
+    &history::TEST_HISTORY,
+    &compare::SUITES,
+    &compare::TECHNIQUES,
+    &compare::ONLY_ONE,
+    &compare::SAVINGS,
+    &compare::PAIRS,
+    &dependencies::DISTRIBUTION,
+    &dependencies::BY_TEST,
+    &dependencies::FILES,
+    &dependencies::METHODS,
+    &dependencies::LIBRARIES,
+    &dependencies::USES,
+    &dependencies::USERS,
+    &hot_spots::HOT_FILES,
+    &hot_spots::HOT_METHODS,
+    &hot_spots::CHANGES_TO,
+    &clusters::CLUSTERS,
+    &clusters::MEMBERS,
+    &clusters::SHARED,
+    &coverage::COVERAGE,
+    &coverage::BY_CLASS,
+    &coverage::BLIND_SPOTS,
+    &coverage::EMPTY_CASES,
+    &coverage::EMPTY_COMMITS,
+    &suites::SUITES,
+    &suites::PROVENANCE,
+    &suites::TESTS,
+    &suites::BROKEN,
+    &suites::SIZE,
+];
+
+pub fn find(name: &str) -> Option<&'static Topic> {
+    TOPICS.iter().copied().find(|topic| topic.name == name)
+}
+
+/// The names of the tables, or of the charts.
+pub fn contents(only_charts: bool) -> Table {
+    let mut table = Table::new(&["name", "shows", "paper", "needs"]);
+    for topic in TOPICS.iter().filter(|topic| topic.has_chart || !only_charts) {
+        let needs = match topic.needs {
+            Needs::Test => Some("--test"),
+            Needs::Spot => Some("--dependency"),
+            Needs::Nothing | Needs::AnyCommit => None,
+        };
+        push_row!(table, topic.name, topic.about, topic.paper, needs);
+    }
+    table
+}

@@ -1,0 +1,373 @@
+//! The tables and figures of Dini et al. (2016), for the projects of a study.
+
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::column::{Column, Unit};
+use crate::report::measures::{self as m, Measure, of_ratio};
+use crate::report::pivot::{Layout, Pivot, Slot, Summary};
+use crate::report::prose::Tone;
+use crate::report::published::{self, CREDIT};
+use crate::report::query::{Detail, Query};
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::topic::{Grain, Page, Topic};
+use crate::select::Technique;
+use crate::study::Suite;
+use crate::text;
+
+const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) -> Page) -> Topic {
+    Topic::new(name, about, Grain::STUDY, build)
+}
+
+pub static HEADLINE: Topic =
+    table("headline", "the average share selected, measured and as published", headline).charted();
+pub static PROJECTS: Topic =
+    table("projects", "lines of code and manually written tests", projects).in_paper("Table I");
+pub static GENERATED: Topic =
+    table("generated", "tests generated and kept", generated).in_paper("Table II");
+pub static SUITE_COVERAGE: Topic =
+    table("suite-coverage", "coverage of each type of suite", |query| coverage(query, Kind::Main))
+        .in_paper("Table III");
+pub static RATIOS: Topic =
+    table("ratios", "the share of tests selected", |query| ratios(query, Kind::Main))
+        .in_paper("Table IV");
+pub static CORRELATIONS: Topic =
+    table("correlations", "how the other suites' shares follow the first's", correlations)
+        .in_paper("Table V");
+pub static DEPENDENCIES: Topic =
+    table("dependencies", "dependencies a test", dependencies).in_paper("Table VI");
+pub static NO_SELECTION: Topic =
+    table("no-selection", "commits that select nothing", no_selection).in_paper("Table VII");
+pub static EXCLUSIVE: Topic =
+    table("exclusive", "commits at which only one of two suites selects", exclusive)
+        .in_paper("Table VIII");
+pub static VARIANT_COVERAGE: Topic =
+    table("variant-coverage", "coverage of a generator's configurations", |query| {
+        coverage(query, Kind::Variant)
+    })
+    .in_paper("Table IX");
+pub static VARIANTS: Topic =
+    table("variants", "the share selected of a generator's configurations", |query| {
+        ratios(query, Kind::Variant)
+    })
+    .in_paper("Table X");
+pub static UNION_COVERAGE: Topic =
+    table("union-coverage", "coverage of suites and their unions", |query| {
+        coverage(query, Kind::Union)
+    })
+    .in_paper("Table XI");
+pub static UNIONS: Topic =
+    table("unions", "the share selected of suites and their unions", |query| {
+        ratios(query, Kind::Union)
+    })
+    .in_paper("Table XII");
+pub static CLUSTER_RATIOS: Topic =
+    table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
+        .in_paper("Fig. 2");
+pub static ARGUMENTS: Topic =
+    table("arguments", "methods for which Randoop found no arguments", arguments)
+        .in_paper("Fig. 3");
+pub static BY_PROJECT: Topic =
+    table("by-project", "the values that an average or a total is made of", by_project);
+
+const PUBLISHED_SUITES: [&str; 10] = [
+    "mwt",
+    "rgt",
+    "sgt",
+    "rgt-b",
+    "rgt-c",
+    "rgt-d",
+    "mwt+rgt",
+    "mwt+sgt",
+    "rgt-all",
+    "mwt+rgt-all",
+];
+const NO_FIGURES: &str = "Nothing is recorded yet. `rtscope collect` adds commits.";
+const NO_GENERATED: &str =
+    "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
+const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Main,
+    Variant,
+    Union,
+}
+
+/// The names of the suites of those kinds, in any project, kind by kind.
+fn suites(query: &Query<'_>, kinds: &[Kind]) -> Vec<String> {
+    let measured = query.analysis.subjects.iter().flat_map(|subject| &subject.suites);
+    let mut all: Vec<(&str, bool)> = measured.map(|each| (&*each.name, each.is_union())).collect();
+    if query.shows_published && !query.analysis.narrowed.suites {
+        all.extend(
+            PUBLISHED_SUITES.map(|name| (name, name.contains('+') || name.ends_with("-all"))),
+        );
+    }
+    let kind_of = |&(name, is_union): &(&str, bool)| match is_union {
+        true => Kind::Union,
+        false if all.iter().any(|(family, _)| Suite::is_variant(name, family)) => Kind::Variant,
+        false => Kind::Main,
+    };
+    // What the user has named is shown, of whatever kind it is.
+    let is_of = |kind: &Kind, suite| query.analysis.narrowed.suites || kind_of(suite) == *kind;
+    let mut names: Vec<String> = Vec::new();
+    for (name, _) in
+        kinds.iter().flat_map(|kind| all.iter().filter(move |suite| is_of(kind, *suite)))
+    {
+        if !names.iter().any(|known| known == name) {
+            names.push((*name).into());
+        }
+    }
+    names
+}
+
+/// Unions stand beside the main suites, as in the paper, and configurations beside their family.
+fn compared(query: &Query<'_>, kind: Kind) -> Vec<String> {
+    let (own, mut names) = (suites(query, &[kind]), suites(query, &[Kind::Main, kind]));
+    names.retain(|name| match kind {
+        Kind::Variant => own.iter().any(|each| each == name || Suite::is_variant(each, name)),
+        Kind::Main | Kind::Union => !own.is_empty(),
+    });
+    names
+}
+
+fn pivot(title: &str, layout: Layout, slots: Vec<Slot>, charted: &'static Measure) -> Pivot {
+    Pivot {
+        title: title.into(),
+        slots,
+        layout,
+        is_by_technique: false,
+        summary: Summary::Average,
+        charted: vec![charted],
+        y_label: charted.heading,
+        if_empty: NO_GENERATED,
+    }
+}
+
+fn by_technique(query: &Query<'_>, suites: &[String], measure: &'static Measure) -> Vec<Slot> {
+    let of = |technique: &Technique| {
+        suites.iter().map(|suite| Slot::new(measure, suite, Some(*technique))).collect::<Vec<_>>()
+    };
+    query.techniques.iter().flat_map(of).collect()
+}
+
+fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<Slot> {
+    let of =
+        |suite: &String| measures.iter().map(|it| Slot::new(it, suite, None)).collect::<Vec<_>>();
+    suites.iter().flat_map(of).collect()
+}
+
+fn title(measure: &Measure, kind: Kind) -> (String, &'static str) {
+    let (of, if_empty) = match kind {
+        Kind::Main => ("", NO_FIGURES),
+        Kind::Variant => (" of a generator's configurations", NO_VARIANTS),
+        Kind::Union => (" of suites and their unions", NO_GENERATED),
+    };
+    let heading = if *measure == m::BRANCH_COVERAGE { "coverage" } else { measure.heading };
+    (format!("{}{of}", text::capitalised(heading)), if_empty)
+}
+
+fn ratios(query: &Query<'_>, kind: Kind) -> Page {
+    let (measure, suites) = (of_ratio(query.ratio), compared(query, kind));
+    let (title, if_empty) = title(measure, kind);
+    let pivot = match kind {
+        Kind::Union => Pivot {
+            is_by_technique: true,
+            ..pivot(&title, Layout::Suite, by_suite(&suites, &[measure]), measure)
+        },
+        _ => {
+            pivot(&title, Layout::TechniqueAndSuite, by_technique(query, &suites, measure), measure)
+        }
+    };
+    Pivot { if_empty, ..pivot }.page(query)
+}
+
+fn no_selection(query: &Query<'_>) -> Page {
+    let slots = by_technique(query, &suites(query, &[Kind::Main]), &m::NO_SELECTION);
+    let pivot =
+        pivot("Commits that select nothing", Layout::TechniqueAndSuite, slots, &m::NO_SELECTION);
+    Pivot { if_empty: NO_FIGURES, y_label: "commits", ..pivot }.page(query)
+}
+
+fn coverage(query: &Query<'_>, kind: Kind) -> Page {
+    let charted = vec![&m::BRANCH_COVERAGE, &m::CLASS_COVERAGE];
+    let (title, if_empty) = title(charted[0], kind);
+    let pivot = pivot(
+        &title,
+        Layout::SuiteAndMeasure,
+        by_suite(&compared(query, kind), &charted),
+        charted[0],
+    );
+    Pivot { charted, y_label: "covered", if_empty, ..pivot }.page(query)
+}
+
+fn projects(query: &Query<'_>) -> Page {
+    let mut slots = vec![Slot::of_project(&m::LINES_OF_CODE)];
+    slots.extend(by_suite(
+        &[Suite::MANUAL.into()],
+        &[&m::TEST_METHODS, &m::TEST_CLASSES, &m::RUN_TIME],
+    ));
+    let pivot =
+        pivot("Projects and their own tests", Layout::SuiteAndMeasure, slots, &m::LINES_OF_CODE);
+    Pivot { summary: Summary::Total, y_label: "lines of code", if_empty: NO_FIGURES, ..pivot }
+        .page(query)
+}
+
+fn generated(query: &Query<'_>) -> Page {
+    let measures = [&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED];
+    let mut slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &measures);
+    let is_sampled = |slot: &Slot| {
+        let mut all = query.analysis.subjects.iter().flat_map(|subject| &subject.project.suites);
+        all.any(|suite| {
+            Some(&suite.name) == slot.suite.as_ref()
+                && suite.number(crate::study::fact::SAMPLE).is_some()
+        })
+    };
+    slots.retain(|slot| *slot.measure != m::TESTS_SAMPLED || is_sampled(slot));
+    let pivot =
+        pivot("Tests generated and kept", Layout::SuiteAndMeasure, slots, &m::TESTS_COMPILED);
+    Pivot { summary: Summary::Total, y_label: "tests kept", ..pivot }.page(query)
+}
+
+fn correlations(query: &Query<'_>) -> Page {
+    let suites = suites(query, &[Kind::Main]);
+    let pairs = suites.iter().skip(1).flat_map(|rival| {
+        let slots = by_suite(&suites[..1], &[&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL]);
+        slots.into_iter().map(move |slot| slot.against("vs", rival))
+    });
+    let pivot = pivot(
+        "Correlation of the shares selected",
+        Layout::SuiteAndMeasure,
+        pairs.collect(),
+        &m::KENDALL,
+    );
+    Pivot { is_by_technique: true, y_label: "Kendall's τ", ..pivot }.page(query)
+}
+
+fn exclusive(query: &Query<'_>) -> Page {
+    let suites = suites(query, &[Kind::Main]);
+    let mut slots = Vec::new();
+    for (nth, a) in suites.iter().enumerate() {
+        for b in &suites[nth + 1..] {
+            slots.extend(
+                [(b, a), (a, b)].map(|(a, b)| Slot::new(&m::EXCLUSIVE, a, None).against("not", b)),
+            );
+        }
+    }
+    let pivot =
+        pivot("Commits at which only one suite selects", Layout::Suite, slots, &m::EXCLUSIVE);
+    Pivot { is_by_technique: true, y_label: "commits", ..pivot }.page(query)
+}
+
+fn dependencies(query: &Query<'_>) -> Page {
+    let measures =
+        [&m::DEPENDENCIES_MAX, &m::DEPENDENCIES_MEAN, &m::DEPENDENCIES_SD, &m::LIBRARIES];
+    let slots = by_suite(&suites(query, &[Kind::Main]), &measures);
+    let title = "Dependencies a test: classes under file, methods under method";
+    let pivot = pivot(title, Layout::SuiteAndMeasure, slots, &m::DEPENDENCIES_MEAN);
+    Pivot { is_by_technique: true, y_label: "dependencies, mean", if_empty: NO_FIGURES, ..pivot }
+        .page(query)
+}
+
+fn cluster_ratios(query: &Query<'_>) -> Page {
+    let slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &[&m::CLUSTER_RATIO]);
+    let pivot = pivot(
+        "Clusters a test: the less, the more grouping saves",
+        Layout::Suite,
+        slots,
+        &m::CLUSTER_RATIO,
+    );
+    Pivot { if_empty: NO_FIGURES, ..pivot }.page(query)
+}
+
+fn arguments(query: &Query<'_>) -> Page {
+    let slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &[&m::NO_ARGUMENTS]);
+    let pivot = pivot(
+        "Methods for which Randoop found no arguments",
+        Layout::Suite,
+        slots,
+        &m::NO_ARGUMENTS,
+    );
+    let if_empty = "This needs a suite from Randoop. `rtscope collect --generate rgt` adds one.";
+    Pivot { y_label: "methods chosen", if_empty, ..pivot }.page(query)
+}
+
+/// The last row of Table IV, always beside the paper's.
+fn headline(query: &Query<'_>) -> Page {
+    let measure = of_ratio(query.ratio);
+    let suites = suites(&Query { shows_published: true, ..query.clone() }, &[Kind::Main]);
+    let columns = suites.iter().map(|suite| Column {
+        name: suite.clone(),
+        suite: Some(suite.clone()),
+        ..measure.column().headed(suite).with_bars()
+    });
+    let mut table =
+        Table::of([Column::text("source"), Column::text("technique")].into_iter().chain(columns));
+    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
+    let mut page = Page {
+        is_chart_first: true,
+        ..Page::new(format!("Average {}", measure.heading), Table::default())
+    };
+    for is_published in [false, true] {
+        let (source, panel) = match is_published {
+            true => (
+                "published",
+                format!("{CREDIT}, {}", text::count(published::projects().count(), "project")),
+            ),
+            false => (
+                "measured",
+                format!("Measured, {}", text::count(query.analysis.subjects.len(), "project")),
+            ),
+        };
+        let mut verdicts = Vec::new();
+        for &technique in &query.techniques {
+            let slots = suites.iter().map(|suite| Slot::new(measure, suite, Some(technique)));
+            let cell = |slot: Slot| {
+                if is_published { slot.published(published::AVERAGE) } else { slot.average(query) }
+            };
+            let cells: Vec<Cell> = slots.map(cell).collect();
+            let known = || {
+                suites
+                    .iter()
+                    .zip(&cells)
+                    .filter_map(|(suite, cell)| Some((suite, cell.value.number()?)))
+            };
+            let by_value = |a: &(&String, f64), b: &(&String, f64)| a.1.total_cmp(&b.1);
+            let Some((best, worst)) = known().min_by(by_value).zip(known().max_by(by_value)) else {
+                continue;
+            };
+            if best.1 < worst.1 {
+                verdicts.push(format!("{}: {} best, {} worst", technique.name(), best.0, worst.0));
+            }
+            table
+                .push([source, technique.name()].map(Cell::from).into_iter().chain(cells))
+                .is_published = is_published;
+            for (nth, series) in suites.iter().enumerate() {
+                let place = Place { panel: &panel, category: technique.name(), series };
+                chart.add(&table, (table.rows.len() - 1, 2 + nth), &place);
+            }
+        }
+        if !verdicts.is_empty() {
+            let lead = format!("{:<11}", text::capitalised(source));
+            page.lead
+                .paragraph()
+                .lead(Tone::Strong, lead)
+                .text(Tone::Plain, verdicts.join("; ") + ".");
+        }
+    }
+    Page { table, chart: Some(chart), if_empty: NO_FIGURES, ..page }
+}
+
+fn by_project(query: &Query<'_>) -> Page {
+    let Detail::Average(slot) = &query.detail else { return Page::default() };
+    let mut table = Table::of([
+        Column::text("project"),
+        Column { suite: slot.suite.clone(), ..slot.measure.column().with_bars() },
+    ]);
+    for (index, subject) in query.analysis.subjects.iter().enumerate() {
+        if let Some(cell) = slot.measured(query, index) {
+            push_row!(table, &*subject.project.name, cell);
+        }
+    }
+    let names = [Some(slot.suites()), slot.technique.map(|technique| technique.name().into())];
+    let names: Vec<String> = names.into_iter().flatten().filter(|name| !name.is_empty()).collect();
+    Page::new(format!("By project: {} {}", slot.measure.heading, names.join(", ")), table)
+}

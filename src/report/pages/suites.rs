@@ -1,0 +1,132 @@
+//! How suites were made, and what they hold.
+
+use super::dependencies::test_cell;
+use super::history::{TEST_HISTORY, commit_cells, commit_columns, positions};
+use crate::report::column::Column;
+use crate::report::measures::{
+    LINES_OF_CODE, MAIN_LINES_OF_CODE, TEST_CLASSES, TESTS_COMPILED, TESTS_FAILING, TESTS_GENERATED,
+};
+use crate::report::query::Query;
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::topic::{Grain, Needs, Page, Topic};
+
+pub static SUITES: Topic = Topic::new(
+    "suites",
+    "tests generated and kept, and how each suite was made",
+    Grain::SUITE,
+    suites,
+);
+pub static PROVENANCE: Topic =
+    Topic::new("provenance", "how a suite was made, one fact a row", Grain::SUITE, provenance);
+pub static TESTS: Topic = Topic::new(
+    "tests",
+    "each test at one commit, by default the last, and how it last ended",
+    Grain::SUITE,
+    tests,
+)
+.needing(Needs::AnyCommit);
+pub static BROKEN: Topic =
+    Topic::new("broken", "where and why generated tests stopped compiling", Grain::PROJECT, broken)
+        .needing(Needs::AnyCommit);
+pub static SIZE: Topic = Topic::new("size", "lines of code at each commit", Grain::PROJECT, size);
+
+fn suites(query: &Query<'_>) -> Page {
+    let measures = [
+        ("tests", &TEST_CLASSES),
+        ("generated", &TESTS_GENERATED),
+        ("kept", &TESTS_COMPILED),
+        ("failing", &TESTS_FAILING),
+    ];
+    let mut columns = vec![
+        Column::text("kind"),
+        Column::count("commits", "The commits at which the suite is recorded."),
+    ];
+    columns.extend(measures.map(|(name, measure)| Column::count(name, measure.meaning)));
+    let mut table = Table::of(columns.into_iter().chain([Column::text("provenance")]));
+    let suite = query.suite();
+    let facts: Vec<String> =
+        suite.provenance.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let figures = measures.map(|(_, measure)| measure.cell(query).to(measure.link()));
+    table.push(
+        [Cell::from(&*suite.kind), suite.recorded.into()]
+            .into_iter()
+            .chain(figures)
+            .chain([facts.join("; ").into()]),
+    );
+    Page::new("Suite", table)
+}
+
+fn provenance(query: &Query<'_>) -> Page {
+    let mut table = Table::new(&["key", "value"]);
+    for (key, value) in &query.suite().provenance {
+        push_row!(table, &**key, &**value);
+    }
+    Page::new("How the suite was made", table)
+}
+
+fn tests(query: &Query<'_>) -> Page {
+    let mut table = Table::of([
+        Column::text("test"),
+        Column::text("outcome"),
+        Column::count("cases", "Its test methods. Each instance of a parameterised one counts."),
+        Column::count("cases_failed", "Cases that failed when it last ran.").headed("failed"),
+        Column::count("cases_skipped", "Cases that were skipped when it last ran.")
+            .headed("skipped"),
+        Column::time("duration_ms", "How long the test last ran.").headed("time").with_bars(),
+    ]);
+    let suite = query.suite();
+    let last =
+        positions(query).rfind(|&at| query.project().revisions[at].built && at < suite.recorded);
+    for (test, run) in last.into_iter().flat_map(|last| suite.tests.at(last)) {
+        push_row!(
+            table,
+            test_cell(test, &TEST_HISTORY),
+            run.outcome.name(),
+            run.cases.map(|cases| cases.total),
+            run.cases.map(|cases| cases.failed),
+            run.cases.map(|cases| cases.skipped),
+            run.duration_ms,
+        );
+    }
+    Page::new("Tests", table)
+}
+
+/// Each time that a test stopped compiling.
+fn broken(query: &Query<'_>) -> Page {
+    let mut table = Table::of(
+        commit_columns().into_iter().chain(["suite", "test", "error", "message"].map(Column::text)),
+    );
+    for suite in &query.project().suites {
+        for position in positions(query) {
+            for (test, error) in suite.errors.events_at(position) {
+                let Some(error) = error else { continue };
+                let rest = [
+                    (&*suite.name).into(),
+                    Cell::name(test),
+                    (&*error.code).into(),
+                    error.message.as_deref().into(),
+                ];
+                table.push(commit_cells(query, position).into_iter().chain(rest));
+            }
+        }
+    }
+    Page {
+        if_empty: "Every recorded test compiles at every commit that builds.",
+        ..Page::new("Tests that stopped compiling", table)
+    }
+}
+
+fn size(query: &Query<'_>) -> Page {
+    let mut table = Table::of(
+        commit_columns()
+            .into_iter()
+            .chain([LINES_OF_CODE.column().with_bars(), MAIN_LINES_OF_CODE.column()]),
+    );
+    for (position, revision) in query.project().revisions.iter().enumerate().rev() {
+        let Some(lines) = revision.lines_of_code else { continue };
+        let figures =
+            [u64::from(lines.main) + u64::from(lines.tests), lines.main.into()].map(Cell::from);
+        table.push(commit_cells(query, position).into_iter().chain(figures));
+    }
+    Page::new("Lines of code", table)
+}

@@ -1,0 +1,163 @@
+//! A study's figures in long form, for scripts.
+
+use crate::measure::Ratio;
+use crate::report::findings::findings;
+use crate::report::measures::{self as m, Measure, of_ratio};
+use crate::report::pivot::Slot;
+use crate::report::published::{self, CREDIT};
+use crate::report::query::Query;
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::topic::{Grain, Page, Topic};
+use crate::select::Technique;
+use crate::study::fact;
+
+pub static OVERVIEW: Topic =
+    Topic::new("overview", "the selection ratios, side by side", Grain::SERIES, overview);
+pub static MEASURES: Topic =
+    Topic::new("measures", "every figure, one a row", Grain::PROJECT, measures);
+pub static INTERVALS: Topic =
+    Topic::new("intervals", "every mean and ratio with its 95% interval", Grain::STUDY, intervals);
+pub static FINDINGS: Topic =
+    Topic::new("findings", "what stands out, in sentences", Grain::PROJECT, sentences);
+pub static PUBLISHED: Topic = Topic::new(
+    "published",
+    "the figures of Dini et al. (2016), one a row",
+    Grain::STUDY,
+    as_published,
+);
+
+static OF_SERIES: &[&Measure] = &[
+    &m::SELECTION_RATIO,
+    &m::POOLED_RATIO,
+    &m::TIME_SHARE,
+    &m::NO_SELECTION,
+    &m::SELECTIONS,
+    &m::DEPENDENCIES_MAX,
+    &m::DEPENDENCIES_MEAN,
+    &m::DEPENDENCIES_SD,
+    &m::LIBRARIES,
+];
+static OF_SUITE: &[&Measure] =
+    &[&m::TEST_CLASSES, &m::TEST_METHODS, &m::RUN_TIME, &m::BRANCH_COVERAGE, &m::CLASS_COVERAGE];
+static OF_GENERATED: &[&Measure] =
+    &[&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED, &m::TESTS_FAILING];
+
+fn overview(query: &Query<'_>) -> Page {
+    let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&m::NO_SELECTION]);
+    let mut table = Table::of(shown().map(Measure::column));
+    table.push(shown().map(|measure| measure.cell(query).to(measure.link())));
+    Page::new("Selection ratios", table)
+}
+
+/// Every figure that the project has.
+fn slots(query: &Query<'_>) -> Vec<Slot> {
+    let has_all_techniques = query.techniques.len() == Technique::ALL.len();
+    let mut slots = Vec::new();
+    for measured in &query.subject().suites {
+        let mut add = |measures: &[&'static Measure],
+                       technique: Option<Technique>,
+                       applies: bool| {
+            let wanted =
+                measures.iter().filter(|_| applies && (technique.is_some() || has_all_techniques));
+            slots.extend(wanted.map(|measure| Slot::new(measure, &measured.name, technique)));
+        };
+        for &technique in &query.techniques {
+            add(OF_SERIES, Some(technique), true);
+            add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::File);
+        }
+        add(OF_SUITE, None, true);
+        add(OF_GENERATED, None, measured.suite().number(fact::TESTS).is_some());
+        add(&[&m::NO_ARGUMENTS], None, measured.suite().number(fact::METHODS_CHOSEN).is_some());
+    }
+    for pair in super::compare::SUITES.queries(query) {
+        if pair.focus.project == query.focus.project {
+            let [a, b] =
+                [pair.focus.suite, pair.focus.rival_suite].map(|suite| query.suite_name(suite));
+            let slot = |measure, suite| Slot::new(measure, suite, Some(pair.focus.technique));
+            slots.extend(
+                [&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL].map(|it| slot(it, a).against("vs", b)),
+            );
+            slots.extend([(a, b), (b, a)].map(|(a, b)| slot(&m::EXCLUSIVE, a).against("not", b)));
+        }
+    }
+    let of_project = [&m::LINES_OF_CODE, &m::MAIN_LINES_OF_CODE].map(Slot::of_project);
+    slots.extend(of_project.into_iter().filter(|_| has_all_techniques));
+    slots
+}
+
+fn keys(slot: &Slot) -> [Cell; 3] {
+    let suites = slot.suite.is_some().then(|| slot.suites());
+    [suites.into(), slot.technique.map(Technique::name).into(), slot.measure.name.into()]
+}
+
+fn measures(query: &Query<'_>) -> Page {
+    let mut table = Table::new(&["suite", "technique", "measure", "value"]);
+    for slot in slots(query) {
+        table.push(
+            keys(&slot).into_iter().chain([slot.measured(query, query.focus.project).into()]),
+        );
+    }
+    Page::new("Measures", table)
+}
+
+fn intervals(query: &Query<'_>) -> Page {
+    let mut table = Table::new(&[
+        "project",
+        "suite",
+        "technique",
+        "measure",
+        "value",
+        "low",
+        "high",
+        "resampled",
+    ]);
+    let mut add = |project: &str, slot: &Slot, cell: Cell| {
+        let Some(sample) = cell.sample.clone() else { return false };
+        let (low, high) = sample.interval().unzip();
+        let figures = [cell, Cell::defined(low), Cell::defined(high), sample.size().into()];
+        table.push([project.into()].into_iter().chain(keys(slot)).chain(figures));
+        true
+    };
+    let mut averaged: Vec<Slot> = Vec::new();
+    for query in MEASURES.queries(query) {
+        for slot in slots(&query) {
+            let cell = slot.measured(&query, query.focus.project).into();
+            if add(&query.project().name, &slot, cell) && !averaged.contains(&slot) {
+                averaged.push(slot);
+            }
+        }
+    }
+    for slot in averaged.iter().filter(|_| query.analysis.subjects.len() > 1) {
+        add(published::AVERAGE, slot, slot.average(query));
+    }
+    Page::new("Intervals", table)
+}
+
+fn sentences(query: &Query<'_>) -> Page {
+    let mut table = Table::new(&["finding"]);
+    for suite in query.own_suites() {
+        for finding in findings(&query.with(suite, query.focus.technique)) {
+            let cell = Cell::from(finding.sentence).to(finding.evidence);
+            if table.rows.iter().all(|row| row.cells[0].value != cell.value) {
+                push_row!(table, cell);
+            }
+        }
+    }
+    Page::new("What stands out", table)
+}
+
+fn as_published(_: &Query<'_>) -> Page {
+    let mut table = Table::new(&["table", "project", "suite", "technique", "measure", "published"]);
+    for it in published::FIGURES.iter() {
+        let texts = [&it.table, &it.project, &it.suite, &it.technique, &it.measure, &it.value];
+        let mut cells =
+            texts.map(|text| Cell::from(Some(text.as_str()).filter(|text| !text.is_empty())));
+        match (it.value.parse::<u64>(), it.value.parse::<f64>()) {
+            _ if it.measure == "last_commit" => {}
+            (Ok(count), _) => cells[5] = count.into(),
+            (_, number) => cells[5] = number.ok().into(),
+        }
+        table.push(cells).is_published = true;
+    }
+    Page::new(format!("Published by {CREDIT}"), table)
+}

@@ -1,0 +1,239 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::measure::Ratio;
+use crate::report::{Analysis, Detail, Format, Link, Narrowed, Page, Picture, Query, Value};
+use crate::select::Technique::{self, File, Method};
+use crate::store::tests::first_release_study;
+use crate::study::{Cause, Study, Suite, toy};
+
+fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
+    let analysis = Analysis::new(study, Narrowed::default()).unwrap();
+    check(Query::new(&analysis, Technique::ALL.to_vec(), [].into()))
+}
+
+fn column(table: &Table, name: &str) -> Vec<Value> {
+    let index = table.columns.iter().position(|column| column.name == name).unwrap();
+    table.rows.iter().map(|row| row.cells[index].value.clone()).collect()
+}
+
+fn numbers(table: &Table, name: &str) -> Vec<f64> {
+    column(table, name).iter().map(|value| value.number().unwrap()).collect()
+}
+
+fn texts(table: &Table, name: &str) -> Vec<String> {
+    column(table, name).iter().map(|value| value.show(crate::report::Unit::None)).collect()
+}
+
+/// A cell's number, and the page that Enter on it opens.
+fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f64, Page) {
+    let index = table.columns.iter().position(|column| column.name == name).unwrap();
+    let link = table.rows[row].link(index).unwrap();
+    (
+        table.rows[row].cells[index].value.number().unwrap(),
+        link.topic.unwrap().page(&query.led_by(link)),
+    )
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+#[test]
+fn a_number_is_made_of_what_its_link_shows() {
+    on(&first_release_study(), |query| {
+        let table = |topic: &Topic| topic.page(&query).table;
+        let (ratio, page) = opened(&query, &table(&paper::RATIOS), 0, "method_sgt");
+        assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
+
+        let pooled = Query { ratio: Ratio::Pooled, ..query.clone() };
+        let (ratio, page) = opened(&pooled, &paper::RATIOS.page(&pooled).table, 0, "file_rgt");
+        let [selected, available] =
+            ["selected", "available"].map(|name| mean(&numbers(&page.table, name)));
+        assert!((ratio - 100.0 * selected / available).abs() < 1e-9);
+
+        let (share, page) = opened(&query, &table(&paper::NO_SELECTION), 0, "file_rgt");
+        assert!((share - 100.0 * page.table.rows.len() as f64 / 39.0).abs() < 1e-9);
+
+        let (average, page) =
+            opened(&query, &table(&paper::DEPENDENCIES), 1, "mwt_dependencies_mean");
+        assert!((average - mean(&numbers(&page.table, "methods"))).abs() < 1e-9);
+
+        let (share, page) = opened(&query, &table(&paper::EXCLUSIVE), 0, "mwt_not_rgt");
+        let only = texts(&page.table, "only").iter().filter(|side| *side == "mwt").count();
+        assert!(only > 0 && (share - 100.0 * only as f64 / 39.0).abs() < 1e-9);
+
+        for (topic, name) in [
+            (&dependencies::FILES, "tests"),
+            (&dependencies::DISTRIBUTION, "tests"),
+            (&clusters::CLUSTERS, "tests"),
+            (&clusters::CLUSTERS, "dependencies"),
+            (&hot_spots::HOT_METHODS, "commits"),
+            (&coverage::COVERAGE, "blind_spots"),
+            (&coverage::EMPTY_CASES, "same_behaviour"),
+        ] {
+            let table = table(topic);
+            for row in 0..table.rows.len() {
+                let (count, page) = opened(&query, &table, row, name);
+                assert_eq!(count, page.table.rows.len() as f64, "{topic:?}, row {row}");
+            }
+        }
+    });
+}
+
+#[test]
+fn what_a_change_would_select_is_what_the_next_such_change_did() {
+    let mut study = first_release_study();
+    // The second commit edits the body of one method.
+    let position = 1;
+    let (method, impact) = on(&study, |query| {
+        let series = query.series();
+        let mut methods = series.hot_spots.iter().filter(|(spot, _)| spot.member.is_some());
+        let (spot, commits) = methods.find(|(_, commits)| commits[0].0 == position).unwrap();
+        (spot.clone(), commits[0].1)
+    });
+    assert!(impact.of(File).tests > impact.of(Method).tests);
+    study.projects[0].suites[0].recorded = position;
+    on(&study, |query| {
+        let users =
+            dependencies::USERS.page(&query.led_by(&Link::default().about(Detail::Spot(method))));
+        for technique in [File, Method] {
+            let selected =
+                texts(&users.table, technique.name()).iter().filter(|flag| *flag == "yes").count();
+            assert_eq!(selected, impact.of(technique).tests);
+        }
+    });
+}
+
+#[test]
+fn published_figures_keep_to_rows_of_their_own() {
+    let mut study = first_release_study();
+    let mut twin = study.projects[0].clone();
+    twin.name = "my copy".into();
+    twin.revisions.last_mut().unwrap().id = "e86d1c2e00".into();
+    study.projects[0].name = "codec".into();
+    study.projects.push(twin);
+    on(&study, |query| {
+        let own = paper::RATIOS.page(&query).table;
+        let both = paper::RATIOS.page(&Query { shows_published: true, ..query }).table;
+        // A like name makes no twin; the same last commit does.
+        assert_eq!(texts(&both, "project")[..4], ["codec", "my copy", "dbcp", "codec"]);
+        let (sources, ratios) = (texts(&both, "source"), numbers(&both, "file_mwt"));
+        let of = |source: &str| -> Vec<f64> {
+            (0..ratios.len()).filter(|row| sources[*row] == source).map(|row| ratios[row]).collect()
+        };
+        assert_eq!(of("measured"), numbers(&own, "file_mwt"));
+        assert_eq!(
+            (of("published").len(), of("published")[0], of("published")[8]),
+            (9, 45.63, 26.55)
+        );
+    });
+}
+
+#[test]
+fn every_published_figure_has_its_cell() {
+    on(&first_release_study(), |query| {
+        let query = Query { shows_published: true, ..query };
+        let mut tables = std::collections::HashMap::new();
+        for figure in
+            crate::report::published::FIGURES.iter().filter(|it| it.measure != "last_commit")
+        {
+            let number = format!("Table {}", figure.table);
+            let topic = TOPICS.iter().find(|topic| topic.paper == Some(&number)).unwrap();
+            let table = tables.entry(topic.name).or_insert_with(|| topic.page(&query).table);
+            let name = Value::Text(figure.project.clone());
+            let rows = table
+                .rows
+                .iter()
+                .filter(|row| row.is_published && row.cells.iter().any(|it| it.value == name));
+            let is_shown = rows
+                .flat_map(|row| &row.cells)
+                .any(|cell| cell.value.number() == figure.value.parse().ok());
+            assert!(is_shown, "{number}: {} {} {}", figure.project, figure.suite, figure.measure);
+        }
+    });
+}
+
+#[test]
+fn a_constant_side_is_undefined_and_not_zero() {
+    let mut study = first_release_study();
+    study.projects[0].suites[1].tests = Default::default();
+    on(&study, |query| {
+        assert_eq!(
+            column(&paper::CORRELATIONS.page(&query).table, "mwt_vs_rgt_kendall")[0],
+            Value::Undefined
+        );
+        assert!(
+            compare::SUITES.page(&query).lead.to_string().contains("undefined, a side is constant")
+        );
+    });
+}
+
+#[test]
+fn the_manual_names_every_table_with_its_number_in_the_paper() {
+    let table = contents(false).formatted(Format::Markdown);
+    assert!(include_str!("../../../docs/tables.md").contains(&table), "it should hold:\n{table}");
+}
+
+const HOSTILE: &str = "=<b>&\"$x_{\\\x1b[31m\u{FFFF}日本語";
+
+#[test]
+fn names_stay_text_in_figures_and_in_the_index() {
+    let mut project = first_release_study().projects.remove(0);
+    (project.name, project.suites[1].name) = (HOSTILE.into(), HOSTILE.into());
+    project.suites.truncate(2);
+    on(&Study { projects: vec![project] }, |query| {
+        let mut checked = 0;
+        let mut check = |name: &str, content: &[u8]| {
+            let text = String::from_utf8_lossy(content);
+            assert!(
+                name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._+-".contains(&byte)),
+                "{name}"
+            );
+            let forbidden: &[&str] = match name.rsplit('.').next().unwrap() {
+                "svg" => &["<b>", "&\"", "\u{FFFF}"],
+                "html" => &["<b>", "&\""],
+                "md" => &["<b>", "\"$"],
+                "tex" => &["x_{", "\"$"],
+                "csv" => &["\n=", ",=", "\n\"=", ",\"="],
+                _ => &[],
+            };
+            assert!(
+                !text.contains('\x1b') && !forbidden.iter().any(|it| text.contains(it)),
+                "{name}"
+            );
+            checked += usize::from(text.contains("日本語"));
+            Ok(())
+        };
+        crate::report::bundle(&query, &[Picture::Svg], &mut check).unwrap();
+        assert!(checked > 100, "{checked}");
+    });
+}
+
+proptest! {
+    #![proptest_config(toy::seeded(6))]
+
+    #[test]
+    fn every_page_is_whole_and_its_chart_shows_its_cells(history in toy::histories(), ignores in any::<bool>()) {
+        let mut many = toy::project("many", &history);
+        many.suites.extend(["rgt", "rgt-b"].map(|name| Suite { name: name.into(), ..many.suites[0].clone() }));
+        many.suites[2].recorded /= 2;
+        on(&Study { projects: vec![many, toy::project("one commit", &history[..1])] }, |mut query| {
+            query.ignored.extend(ignores.then_some(Cause::Code));
+            query.shows_published = ignores;
+            for topic in TOPICS.iter().filter(|topic| !matches!(topic.needs, Needs::Test | Needs::Spot)) {
+                let queries = topic.queries(&query);
+                let all = topic.table(&queries);
+                assert!(all.rows.iter().all(|row| row.cells.len() == all.columns.len()), "{topic:?}");
+                let names: std::collections::BTreeSet<_> = all.columns.iter().map(|it| &it.name).collect();
+                assert_eq!(names.len(), all.columns.len(), "{topic:?} has a column twice");
+                for Page { table, chart, .. } in queries.iter().map(|query| topic.page(query)) {
+                    assert_eq!(chart.is_some(), topic.has_chart, "{topic:?}");
+                    for mark in chart.iter().flat_map(|chart| chart.marks()) {
+                        assert_eq!(mark.y, table.rows[mark.cell.0].cells[mark.cell.1].value.number());
+                    }
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,50 @@
+//! The tables of Dini et al. (2016). They are shown beside measured figures, never among them.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::study::Project;
+
+pub const CREDIT: &str = "Dini et al. (2016)";
+/// The name of the row that has the paper's own averages.
+pub const AVERAGE: &str = "average";
+
+#[derive(Deserialize)]
+pub struct Figure {
+    pub table: String,
+    pub project: String,
+    pub suite: String,
+    pub technique: String,
+    pub measure: String,
+    pub value: String,
+}
+
+pub static FIGURES: LazyLock<Vec<Figure>> = LazyLock::new(|| {
+    let csv = include_bytes!("../../assets/published/dini-2016.csv");
+    let rows = csv::Reader::from_reader(&csv[..]).into_deserialize();
+    rows.collect::<Result<_, _>>().expect("the built-in table is well-formed")
+});
+
+/// Each project with the last commit of its window.
+fn windows() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let ends = FIGURES.iter().filter(|figure| figure.measure == "last_commit");
+    ends.map(|figure| (&*figure.project, &*figure.value))
+}
+
+pub fn projects() -> impl Iterator<Item = &'static str> {
+    windows().map(|(project, _)| project)
+}
+
+/// The paper's name for a project that ends where one of its windows does. A like name is not enough.
+pub fn twin(project: &Project) -> Option<&'static str> {
+    let last = &project.revisions.last()?.id;
+    windows().find(|(_, commit)| last.starts_with(commit)).map(|(project, _)| project)
+}
+
+pub fn value(project: &str, suite: &str, technique: &str, measure: &str) -> Option<f64> {
+    let is_wanted = |it: &&Figure| {
+        [&it.project, &it.suite, &it.technique, &it.measure] == [project, suite, technique, measure]
+    };
+    FIGURES.iter().find(is_wanted)?.value.parse().ok()
+}

@@ -1,0 +1,163 @@
+//! What a page is asked about, and the links that lead from one page to the next.
+
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
+
+use super::analysis::{Analysis, Measured, Subject};
+use super::pivot::Slot;
+use super::topic::Topic;
+use crate::measure::{Ratio, Series, Silence, Spot};
+use crate::select::{Ignored, Technique};
+use crate::study::{Name, Position, Project, Run, Suite};
+
+#[derive(Clone)]
+pub struct Query<'a> {
+    pub analysis: &'a Analysis<'a>,
+    /// Those that a table of all techniques has.
+    pub techniques: Vec<Technique>,
+    pub ignored: Ignored,
+    pub ratio: Ratio,
+    pub shows_published: bool,
+    pub focus: Focus,
+    pub detail: Detail,
+}
+
+/// Projects and suites go by their index in the analysis. A rival is what is compared with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Focus {
+    pub project: usize,
+    pub suite: usize,
+    pub technique: Technique,
+    pub rival_suite: usize,
+    pub rival_technique: Technique,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    None,
+    Commit(Position),
+    Test(Name),
+    Spot(Spot),
+    Cluster(usize),
+    Silence(Silence),
+    /// Tests with so many dependencies.
+    Between(RangeInclusive<usize>),
+    Average(Slot),
+}
+
+/// Where a cell leads. What it leaves open stays as it is.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Link {
+    /// `None` is the commit itself.
+    pub topic: Option<&'static Topic>,
+    pub project: Option<usize>,
+    pub suite: Option<usize>,
+    pub technique: Option<Technique>,
+    pub rival_suite: Option<usize>,
+    pub rival_technique: Option<Technique>,
+    pub ratio: Option<Ratio>,
+    pub position: Option<Position>,
+    pub detail: Detail,
+}
+
+impl Link {
+    pub fn commit(position: Position) -> Self {
+        Self { position: Some(position), ..Self::default() }
+    }
+
+    pub fn suite(self, suite: usize) -> Self {
+        Self { suite: Some(suite), ..self }
+    }
+
+    pub fn technique(self, technique: Technique) -> Self {
+        Self { technique: Some(technique), ..self }
+    }
+
+    pub fn about(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
+}
+
+impl<'a> Query<'a> {
+    pub fn new(analysis: &'a Analysis<'a>, techniques: Vec<Technique>, ignored: Ignored) -> Self {
+        let technique = techniques[0];
+        let rival_technique = techniques.get(1).copied().unwrap_or(technique);
+        let focus = Focus { project: 0, suite: 0, technique, rival_suite: 1, rival_technique };
+        let (ratio, detail) = (Ratio::Paper, Detail::None);
+        let first =
+            Self { analysis, techniques, ignored, ratio, shows_published: false, focus, detail };
+        first.led_by(&Link::default())
+    }
+
+    /// In another project, suites keep their names if they can. A rival that is chosen changes
+    /// places with what was.
+    pub fn led_by(&self, link: &Link) -> Self {
+        let project = link.project.unwrap_or(self.focus.project);
+        let there = &self.analysis.subjects[project];
+        let kept = |suite: usize| there.find(&self.subject().suites.get(suite)?.name);
+        let suite = link.suite.or(kept(self.focus.suite)).unwrap_or(0);
+        let rivals = [link.rival_suite, kept(self.focus.rival_suite), kept(self.focus.suite)];
+        let mut rivals = rivals.into_iter().flatten().chain(0..there.suites.len());
+        let rival_suite = rivals.find(|rival| *rival != suite).unwrap_or(suite);
+
+        let technique = link.technique.unwrap_or(self.focus.technique);
+        let rivals = link.rival_technique.into_iter();
+        let rivals = rivals.chain([self.focus.rival_technique, self.focus.technique]);
+        let mut rivals = rivals.chain(Technique::ALL.iter().copied());
+        let rival_technique = rivals.find(|rival| *rival != technique).unwrap_or(technique);
+        Self {
+            focus: Focus { project, suite, technique, rival_suite, rival_technique },
+            ratio: link.ratio.unwrap_or(self.ratio),
+            detail: link.detail.clone(),
+            ..self.clone()
+        }
+    }
+
+    /// The same question about another suite or technique of the project.
+    pub fn with(&self, suite: usize, technique: Technique) -> Self {
+        self.led_by(&Link::default().suite(suite).technique(technique).about(self.detail.clone()))
+    }
+
+    pub fn subject(&self) -> &'a Subject<'a> {
+        &self.analysis.subjects[self.focus.project]
+    }
+
+    pub fn project(&self) -> &'a Project {
+        self.subject().project
+    }
+
+    /// Without the unions that nobody has asked for.
+    pub fn own_suites(&self) -> Range<usize> {
+        0..self.project().suites.len()
+    }
+
+    pub fn measured(&self) -> &'a Measured<'a> {
+        &self.subject().suites[self.focus.suite]
+    }
+
+    pub fn suite(&self) -> &'a Suite {
+        self.measured().suite()
+    }
+
+    pub fn suite_name(&self, suite: usize) -> &'a str {
+        &self.subject().suites[suite].name
+    }
+
+    pub fn series(&self) -> Rc<Series> {
+        self.series_of(self.focus.suite)
+    }
+
+    pub fn series_of(&self, suite: usize) -> Rc<Series> {
+        self.subject().suites[suite].series(&self.ignored)
+    }
+
+    /// The revision at which dependencies, clusters and coverage are measured.
+    pub fn last(&self) -> Option<Position> {
+        self.project().last_of(self.suite())
+    }
+
+    pub fn last_run(&self, test: &str) -> Option<&'a Run> {
+        self.suite().tests.get(self.last()?, test)
+    }
+}

@@ -1,0 +1,226 @@
+//! A kind of page, and the page that it makes for a query.
+
+use super::chart::Chart;
+use super::column::Column;
+use super::prose::Prose;
+use super::query::{Detail, Focus, Link, Query};
+use super::table::{Cell, Table};
+use super::wording;
+use crate::select::Technique;
+use crate::text;
+
+pub struct Topic {
+    /// For `report`, `plot` and `--screen`.
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Its number in Dini et al. (2016).
+    pub paper: Option<&'static str>,
+    pub grain: Grain,
+    pub needs: Needs,
+    pub has_chart: bool,
+    pub(super) build: fn(&Query<'_>) -> Page,
+}
+
+/// The parts of the focus that a page depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Grain {
+    pub project: bool,
+    pub suite: bool,
+    pub technique: bool,
+    pub rival_suite: bool,
+    pub rival_technique: bool,
+}
+
+impl Grain {
+    pub const STUDY: Self = Self {
+        project: false,
+        suite: false,
+        technique: false,
+        rival_suite: false,
+        rival_technique: false,
+    };
+    pub const PROJECT: Self = Self { project: true, ..Self::STUDY };
+    pub const TECHNIQUE: Self = Self { technique: true, ..Self::PROJECT };
+    pub const SUITE: Self = Self { suite: true, ..Self::PROJECT };
+    pub const SERIES: Self = Self { technique: true, ..Self::SUITE };
+    pub const TWO_SUITES: Self = Self { rival_suite: true, ..Self::SERIES };
+    pub const TWO_TECHNIQUES: Self = Self { rival_technique: true, ..Self::SERIES };
+
+    /// Whether the two lead to the same page.
+    pub fn is_same(self, a: Focus, b: Focus) -> bool {
+        (!self.project || a.project == b.project)
+            && (!self.suite || a.suite == b.suite)
+            && (!self.technique || a.technique == b.technique)
+            && (!self.rival_suite || a.rival_suite == b.rival_suite)
+            && (!self.rival_technique || a.rival_technique == b.rival_technique)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Needs {
+    Nothing,
+    /// It can be kept to one commit.
+    AnyCommit,
+    Test,
+    Spot,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub title: String,
+    /// What to say above the table.
+    pub lead: Prose,
+    pub table: Table,
+    pub chart: Option<Chart>,
+    /// Whether the chart says more than the table does.
+    pub is_chart_first: bool,
+    /// The columns whose links are worth showing beside the table.
+    pub previews: Vec<usize>,
+    /// What is missing, and how to get it, if the table has no rows.
+    pub if_empty: &'static str,
+}
+
+impl Page {
+    pub(super) fn new(title: impl Into<String>, table: Table) -> Self {
+        Self { title: title.into(), table, if_empty: "There is none.", ..Self::default() }
+    }
+}
+
+impl PartialEq for Topic {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl std::fmt::Debug for Topic {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl Topic {
+    pub(super) const fn new(
+        name: &'static str,
+        about: &'static str,
+        grain: Grain,
+        build: fn(&Query<'_>) -> Page,
+    ) -> Self {
+        Self { name, about, paper: None, grain, needs: Needs::Nothing, has_chart: false, build }
+    }
+
+    pub(super) const fn charted(self) -> Self {
+        Self { has_chart: true, ..self }
+    }
+
+    pub(super) const fn in_paper(self, number: &'static str) -> Self {
+        Self { paper: Some(number), ..self.charted() }
+    }
+
+    pub(super) const fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub fn link(&'static self) -> Link {
+        Link { topic: Some(self), ..Link::default() }
+    }
+
+    /// Without the project, suite and technique in its title.
+    pub fn untitled(&self, query: &Query<'_>) -> Page {
+        (self.build)(query)
+    }
+
+    pub fn page(&self, query: &Query<'_>) -> Page {
+        let mut page = (self.build)(query);
+        let names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
+        let is_pair = self.grain.rival_suite || self.grain.rival_technique;
+        // The title of a comparison names its sides itself.
+        match if is_pair { &names[..1] } else { &names[..] } {
+            [] => {}
+            names => page.title += &format!(" · {}", names.join(", ")),
+        }
+        if let Some(chart) = &mut page.chart {
+            chart.title = page.title.clone();
+            chart
+                .notes
+                .extend(wording::ignoring(&query.ignored).map(|it| text::capitalised(&it) + "."));
+        }
+        page
+    }
+
+    /// What tells one page of the topic from another, as columns and their values.
+    fn keys<'a>(&self, query: &Query<'a>) -> Vec<(&'static str, &'a str)> {
+        let (grain, focus) = (self.grain, query.focus);
+        let keys = [
+            (grain.project, "project", &*query.project().name),
+            (grain.suite, "suite", query.suite_name(focus.suite)),
+            (grain.rival_suite, "other_suite", query.suite_name(focus.rival_suite)),
+            (grain.technique, "technique", focus.technique.name()),
+            (grain.rival_technique, "other_technique", focus.rival_technique.name()),
+        ];
+        keys.into_iter()
+            .filter(|(applies, ..)| *applies)
+            .map(|(_, key, name)| (key, name))
+            .collect()
+    }
+
+    /// A file's name without its extension, safe on any system.
+    pub fn stem(&self, query: &Query<'_>) -> String {
+        let detail = match &query.detail {
+            Detail::Test(test) => Some(wording::short_name(test)),
+            Detail::Spot(spot) => Some(wording::spot(spot)),
+            _ => None,
+        };
+        let names = self.keys(query).into_iter().map(|(_, name)| name);
+        wording::file_stem([self.name].into_iter().chain(names).chain(detail.as_deref()))
+    }
+
+    /// One query for each page that the topic has in the study.
+    pub fn queries<'a>(&self, query: &Query<'a>) -> Vec<Query<'a>> {
+        let grain = self.grain;
+        let each = |varies: bool, count: usize| 0..if varies { count } else { 1 };
+        let mut all = Vec::new();
+        for project in each(grain.project, query.analysis.subjects.len()) {
+            let suites = query.analysis.subjects[project].project.suites.len();
+            let techniques = pairs(query.techniques.len(), grain.technique, grain.rival_technique);
+            for (suite, rival_suite) in pairs(suites, grain.suite, grain.rival_suite) {
+                for &(technique, rival) in &techniques {
+                    let named = |index: usize| -> Technique { query.techniques[index] };
+                    all.push(query.led_by(&Link {
+                        project: Some(project),
+                        rival_suite,
+                        rival_technique: rival.map(named),
+                        detail: query.detail.clone(),
+                        ..Link::default().suite(suite).technique(named(technique))
+                    }));
+                }
+            }
+        }
+        all
+    }
+
+    /// The pages' tables as one, each row led by the page that it is from.
+    pub fn table(&self, queries: &[Query<'_>]) -> Table {
+        let mut all = Table::default();
+        for query in queries {
+            let (keys, table) = (self.keys(query), (self.build)(query).table);
+            all.columns =
+                keys.iter().map(|(key, _)| Column::text(key)).chain(table.columns).collect();
+            for mut row in table.rows {
+                row.cells.splice(0..0, keys.iter().map(|(_, name)| Cell::from(*name)));
+                all.rows.push(row);
+            }
+        }
+        all
+    }
+}
+
+/// The indexes to go through, each with every later one if it needs a rival.
+fn pairs(count: usize, varies: bool, has_rival: bool) -> Vec<(usize, Option<usize>)> {
+    match (varies, has_rival) {
+        (false, _) => vec![(0, None)],
+        (true, false) => (0..count).map(|index| (index, None)).collect(),
+        (true, true) => {
+            (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, Some(b)))).collect()
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Where the user is, and the way back.
+
+use super::action::Direction;
+use super::choice::Choice;
+use super::screens::{Commits, PageScreen, Screen};
+use super::sections::Section;
+use crate::measure::Ratio;
+use crate::report::{self, Detail, Link, Needs, Topic, pages};
+
+/// Links can lead in a circle, and each place holds its table.
+const MAX_TRAIL: usize = 50;
+
+pub struct Place<'a> {
+    pub section: Section,
+    /// `None` for a page that only a link leads to.
+    pub view: Option<usize>,
+    pub topic: Option<&'static Topic>,
+    pub screen: Box<dyn Screen<'a> + 'a>,
+}
+
+pub struct Navigation<'a> {
+    pub choice: Choice<'a>,
+    pub place: Place<'a>,
+    pub trail: Vec<(Place<'a>, Choice<'a>)>,
+    /// The view that each section was left at.
+    last_views: [Option<usize>; Section::ALL.len()],
+}
+
+impl<'a> Place<'a> {
+    fn new(link: &Link, from: Section, choice: &Choice<'a>) -> Self {
+        let shown = Section::showing(link.topic)
+            .filter(|_| link.topic.is_none() || link.detail == Detail::None);
+        let screen: Box<dyn Screen<'a>> = match link.topic {
+            Some(topic) => Box::new(PageScreen::new(topic, link.detail.clone(), choice)),
+            None => Box::new(Commits::new(choice, &link.detail)),
+        };
+        Self {
+            section: shown.map_or(from, |it| it.0),
+            view: shown.map(|it| it.1),
+            topic: link.topic,
+            screen,
+        }
+    }
+}
+
+impl<'a> Navigation<'a> {
+    pub fn new(mut choice: Choice<'a>, link: &Link) -> Self {
+        choice.adopt(link);
+        let place = Place::new(link, Section::Overview, &choice);
+        Self { choice, place, trail: Vec::new(), last_views: [None; Section::ALL.len()] }
+    }
+
+    pub fn follow(&mut self, link: &Link) {
+        let before = self.choice.clone();
+        self.choice.adopt(link);
+        let next = Place::new(link, self.place.section, &self.choice);
+        self.trail.push((std::mem::replace(&mut self.place, next), before));
+        if self.trail.len() > MAX_TRAIL {
+            self.trail.remove(0);
+        }
+    }
+
+    /// With no step to undo, it leads to where the explorer begins.
+    pub fn back(&mut self) {
+        match self.trail.pop() {
+            Some((place, mut choice)) => {
+                (choice.ignored, choice.shows_published) =
+                    (self.choice.ignored.clone(), self.choice.shows_published);
+                (self.place, self.choice) = (place, choice);
+            }
+            None if (self.place.section, self.place.view) == (Section::Overview, Some(0)) => {}
+            None => self.show_view(Section::Overview, 0),
+        }
+    }
+
+    pub fn show(&mut self, section: Section) {
+        // With one suite, the first view of Compare is empty.
+        let first = usize::from(section == Section::Compare && self.choice.own_suites().len() == 1);
+        match self.place.view {
+            Some(_) if section == self.place.section => self.next_view(Direction::Forward),
+            _ if section == Section::Commits => self.show_view(section, 0),
+            _ => self.show_view(section, self.last_views[section as usize].unwrap_or(first)),
+        }
+    }
+
+    pub fn next_view(&mut self, direction: Direction) {
+        let section = self.place.section;
+        let view = self.place.view.or(self.last_views[section as usize]).unwrap_or(0);
+        self.show_view(section, direction.cycle(view, section.views().len()));
+    }
+
+    pub fn show_view(&mut self, section: Section, view: usize) {
+        self.trail.clear();
+        self.last_views[section as usize] = Some(view);
+        let link = Link { topic: section.views()[view].topic, ..Link::default() };
+        self.place = Place::new(&link, section, &self.choice);
+    }
+
+    pub fn is_at_commit(&self) -> bool {
+        self.place.topic.is_none()
+    }
+
+    /// The options that open the explorer here, or as near as options can say.
+    pub fn address(&self) -> Vec<String> {
+        let has_name = |topic: &Topic| pages::find(topic.name).is_some();
+        let places =
+            [&self.place].into_iter().chain(self.trail.iter().rev().map(|(place, _)| place));
+        let place = places
+            .into_iter()
+            .find(|place| place.topic.is_none_or(has_name))
+            .unwrap_or(&self.place);
+        let (choice, focus, topic) = (&self.choice, self.choice.focus, place.topic);
+        let (mut suites, mut techniques) =
+            (vec![choice.suite_name(focus.suite)], vec![focus.technique.name()]);
+        suites.extend(
+            topic.filter(|it| it.grain.rival_suite).map(|_| choice.suite_name(focus.rival_suite)),
+        );
+        techniques.extend(
+            topic.filter(|it| it.grain.rival_technique).map(|_| focus.rival_technique.name()),
+        );
+        let ignored: Vec<&str> = choice.ignored.iter().map(|cause| cause.name()).collect();
+        let (test, spot) = match (topic.map(|topic| topic.needs), place.screen.detail()) {
+            (None | Some(Needs::Test), Detail::Test(test)) => (Some(test.to_string()), None),
+            (Some(Needs::Spot), Detail::Spot(spot)) => (None, Some(report::full_spot(&spot))),
+            _ => (None, None),
+        };
+        let options = [
+            ("screen", Some(topic.map_or(Section::Commits.name(), |topic| topic.name).to_owned())),
+            ("project", Some(choice.project().name.clone())),
+            ("suite", Some(suites.join(","))),
+            ("technique", Some(techniques.join(","))),
+            (
+                "commit",
+                topic
+                    .is_none()
+                    .then(|| choice.project().revisions[choice.position()].short_id().into()),
+            ),
+            ("test", test),
+            ("dependency", spot),
+            ("ignore", (!ignored.is_empty()).then(|| ignored.join(","))),
+            ("ratio", (choice.ratio != Ratio::Paper).then(|| choice.ratio.name().into())),
+        ];
+        let given =
+            options.into_iter().filter_map(|(name, value)| Some([format!("--{name}"), value?]));
+        given.flatten().chain(choice.shows_published.then(|| "--published".into())).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! The screens that the digits lead to, and the views of each.
+
+use crate::report::Topic;
+use crate::report::pages::{clusters, compare, coverage, dependencies, history, hot_spots, paper};
+use crate::study::named_enum;
+
+named_enum! {
+    pub enum Section {
+        Overview = "overview",
+        Commits = "commits",
+        Compare = "compare",
+        Dependencies = "dependencies",
+        Clusters = "clusters",
+        Coverage = "coverage",
+    }
+}
+
+pub struct View {
+    pub label: &'static str,
+    /// `None` is one commit.
+    pub topic: Option<&'static Topic>,
+}
+
+const fn view(label: &'static str, topic: &'static Topic) -> View {
+    View { label, topic: Some(topic) }
+}
+
+static OVERVIEW: &[View] = &[
+    view("Ratios", &paper::RATIOS),
+    view("Headline", &paper::HEADLINE),
+    view("Empty", &paper::NO_SELECTION),
+    view("Variants", &paper::VARIANTS),
+    view("Unions", &paper::UNIONS),
+    view("Projects", &paper::PROJECTS),
+    view("Generated", &paper::GENERATED),
+];
+static COMMITS: &[View] = &[View { label: "Commit", topic: None }, view("List", &history::HISTORY)];
+static COMPARE: &[View] = &[
+    view("Suites", &compare::SUITES),
+    view("Techniques", &compare::TECHNIQUES),
+    view("Savings", &compare::SAVINGS),
+    view("Only one", &compare::ONLY_ONE),
+    view("Pairs", &compare::PAIRS),
+    view("Correlation", &paper::CORRELATIONS),
+    view("Exclusive", &paper::EXCLUSIVE),
+];
+static DEPENDENCIES: &[View] = &[
+    view("Summary", &paper::DEPENDENCIES),
+    view("Spread", &dependencies::DISTRIBUTION),
+    view("Tests", &dependencies::BY_TEST),
+    view("Files", &dependencies::FILES),
+    view("Methods", &dependencies::METHODS),
+    view("Hot files", &hot_spots::HOT_FILES),
+    view("Hot methods", &hot_spots::HOT_METHODS),
+];
+static CLUSTERS: &[View] =
+    &[view("Ratios", &paper::CLUSTER_RATIOS), view("Clusters", &clusters::CLUSTERS)];
+static COVERAGE: &[View] = &[
+    view("Suites", &coverage::COVERAGE),
+    view("Blind spots", &coverage::BLIND_SPOTS),
+    view("Empty commits", &coverage::EMPTY_CASES),
+    view("Projects", &paper::SUITE_COVERAGE),
+    view("Variants", &paper::VARIANT_COVERAGE),
+    view("Unions", &paper::UNION_COVERAGE),
+    view("Arguments", &paper::ARGUMENTS),
+];
+
+impl Section {
+    pub fn views(self) -> &'static [View] {
+        match self {
+            Self::Overview => OVERVIEW,
+            Self::Commits => COMMITS,
+            Self::Compare => COMPARE,
+            Self::Dependencies => DEPENDENCIES,
+            Self::Clusters => CLUSTERS,
+            Self::Coverage => COVERAGE,
+        }
+    }
+
+    pub(super) fn short_name(self) -> &'static str {
+        if self == Self::Dependencies { "deps" } else { self.name() }
+    }
+
+    pub fn has(self, topic: &Topic) -> bool {
+        self.views().iter().any(|view| view.topic == Some(topic))
+    }
+
+    /// The screen and the index of the view that show a topic, if any do.
+    pub(super) fn showing(topic: Option<&Topic>) -> Option<(Self, usize)> {
+        let find = |section: &Self| {
+            Some((*section, section.views().iter().position(|view| view.topic == topic)?))
+        };
+        Self::ALL.iter().find_map(find)
+    }
+}

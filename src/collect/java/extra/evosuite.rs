@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::generate::{self, Task};
 use super::{Tools, libraries};
 use crate::collect::java::jar::Jar;
-use crate::collect::java::jdk;
+use crate::collect::java::{jdk, source};
 use crate::collect::plan::overridden;
 use crate::collect::shelf::Provenance;
 use crate::collect::{parallel, process};
@@ -22,6 +22,8 @@ const MASTER: &str = "org.evosuite:evosuite-master:1.0.6";
 const RUNTIME: &str = "org.evosuite:evosuite-standalone-runtime:1.0.6";
 const WHERE_TO_GET_IT: &str = "download evosuite-VERSION.jar from https://github.com/EvoSuite/evosuite/releases, \
     and name it with --evosuite or as generators.evosuite in the settings";
+/// The empty method that it writes where it has found no test.
+const PLACEHOLDER: &str = "void notGeneratedAnyTest()";
 /// Its phases before and after the search have limits of their own, of one to two minutes each.
 const GRACE: Duration = Duration::from_secs(480);
 
@@ -170,6 +172,10 @@ impl EvoSuite {
         let limit = 2 * Duration::from_secs(task.generation.budget_seconds) + GRACE;
         let finished = process::run(&mut java, &folder.join("log"), limit)?;
         let tests = folder.join("tests");
+        let written = tests.join(source::path_of(&format!("{}_ESTest", class.replace('$', "_"))));
+        if fs::read_to_string(written).is_ok_and(|text| text.contains(PLACEHOLDER)) {
+            fs::remove_dir_all(&tests)?;
+        }
         generate::keep(&tests, &task.output.join(class))?;
         Ok((!tests.exists()).then_some(finished.output))
     }

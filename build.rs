@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// In the order in which the explorer shows them.
-const SAMPLES: &[&str] = &["demo", "codec"];
+const SAMPLES: &[&str] = &["demo", "codec", "dbcp", "vectorz"];
 const BUDGET_BYTES: usize = 10_000_000;
+/// Higher ones save little, and take minutes in a build script, which is not optimised.
+const LEVEL: i32 = 9;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -16,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for name in SAMPLES {
         let source = format!("sample-data/{name}.db");
         println!("cargo::rerun-if-changed={source}");
-        let compressed = zstd::encode_all(fs::File::open(source)?, 19)?;
+        let compressed = zstd::encode_all(fs::File::open(source)?, LEVEL)?;
         total += compressed.len();
         fs::write(out.join(format!("{name}.zst")), compressed)?;
         list += &format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\"))),");

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::options::{DEFAULT_STUDY, Options};
 use super::{note, revision_list, usage};
-use crate::collect::{self, Config, Paths, Plan, Request};
+use crate::collect::{self, Artifacts, Commits, Config, Paths, Plan, Releases, Request, Revisions};
 use crate::history::Window;
 use crate::report;
 use crate::study::{Study, Suite};
@@ -16,15 +16,26 @@ use crate::text;
 
 /// More test JVMs than this compete for memory sooner than they save time.
 const DEFAULT_MAX_JOBS: usize = 4;
+/// Seconds for each class, as in Paydar and Azamnouri (2019).
+const RELEASE_BUDGET: Option<NonZeroU64> = NonZeroU64::new(10);
 
 #[derive(clap::Args)]
 #[command(
     after_help = "This runs the project's build and tests, and so its code. The checkout itself is never touched."
 )]
 pub struct Args {
-    /// A git repository: a folder or a URL
-    #[arg(value_name = "REPO")]
-    repository: String,
+    /// A git repository, as a folder or a URL; or releases, as jars or as GROUP:ARTIFACT:VERSION,VERSION,…
+    #[arg(value_name = "REPO|RELEASES", required = true)]
+    sources: Vec<String>,
+    /// Take the repository's tags as releases: all, or these names and patterns
+    #[arg(long, value_name = "TAGS", num_args = 0..=1, default_missing_value = "*", value_delimiter = ',')]
+    tags: Option<Vec<String>>,
+    /// A further library of every release: a jar, or GROUP:ARTIFACT:VERSION
+    #[arg(long, value_name = "LIBRARY")]
+    library: Vec<String>,
+    /// Run each test alone N times, to find the flaky ones [default: 10 for releases, none for commits]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    reruns: Option<u32>,
     /// The newest N commits [default: the whole history]
     #[arg(long, value_name = "N", group = "start")]
     last: Option<NonZeroUsize>,
@@ -40,23 +51,49 @@ pub struct Args {
     /// Leave out merge commits
     #[arg(long)]
     no_merges: bool,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    suites: SuiteArgs,
+}
+
+#[derive(clap::Args)]
+pub struct Machine {
     /// Settings in TOML: the JDK, another build, time limits
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Test JVMs at a time [default: one a core, at most 4]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    #[command(flatten)]
-    suites: SuiteArgs,
+    /// The JDK for generators [default: the project's]
+    #[arg(long, value_name = "DIR")]
+    generator_jdk: Option<PathBuf>,
+}
+
+impl Machine {
+    /// Without suites, as yet.
+    pub fn request(&self, options: &Options, project: String) -> Result<Request> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        config.generators.java_home = self.generator_jdk.clone().or(config.generators.java_home);
+        Ok(Request {
+            study: options.study.clone().unwrap_or(DEFAULT_STUDY.into()),
+            project,
+            config,
+            plans: Vec::new(),
+            jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
+            reruns: None,
+        })
+    }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Further suites")]
 struct SuiteArgs {
-    /// Generate these on the first commit: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite)
+    /// Generate these on the first commit, or for each release: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite)
     #[arg(long, value_name = "SUITES", value_delimiter = ',')]
     generate: Vec<String>,
-    /// Seconds to generate for: Randoop in all, EvoSuite for each class [default: 100 and 120]
+    /// Seconds to generate for: Randoop in all, EvoSuite for each class [default: 100 and 120; for releases 10 for each class]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<NonZeroU64>,
     /// Randoop's jar, or its class path [default: $RANDOOP_JAR]
@@ -65,9 +102,9 @@ struct SuiteArgs {
     /// EvoSuite's jar [default: 1.0.6, through Maven]
     #[arg(long, value_name = "JAR")]
     evosuite: Option<PathBuf>,
-    /// The JDK for generators [default: the project's]
-    #[arg(long, value_name = "DIR")]
-    generator_jdk: Option<PathBuf>,
+    /// Keep a seeded sample of so many generated tests: in all, or for releases for each class
+    #[arg(long, value_name = "N")]
+    tests: Option<NonZeroUsize>,
     /// Record a folder of JUnit sources as a suite
     #[arg(long, value_name = "NAME=DIR")]
     folder: Vec<String>,
@@ -78,11 +115,10 @@ struct SuiteArgs {
 
 impl SuiteArgs {
     /// The command line goes over the settings.
-    fn plans(self, config: &mut Config) -> Result<Vec<Plan>> {
+    fn plans(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<Plan>> {
         let generators = &mut config.generators;
         generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
         generators.evosuite = self.evosuite.or(generators.evosuite.take());
-        generators.java_home = self.generator_jdk.or(generators.java_home.take());
         let mut suites = config.suites.clone();
         for name in
             self.generate.iter().map(|name| name.trim()).filter(|name| *name != Suite::MANUAL)
@@ -96,12 +132,19 @@ impl SuiteArgs {
             let settings = suites.entry(name.into()).or_default();
             (settings.folder, settings.split) = (Some(path.into()), settings.split || self.split);
         }
+        if is_for_releases && suites.is_empty() {
+            suites.entry("rgt".into()).or_default();
+        }
         // Where only some suites fit on a screen, they should be the main ones and not their variants.
         let mut suites = Vec::from_iter(suites);
         suites.sort_by_key(|(name, _)| name.contains('-'));
         let plans = suites.into_iter().map(|(name, mut settings)| {
             if settings.folder.is_none() {
-                settings.budget_seconds = self.budget.or(settings.budget_seconds);
+                settings.budget_seconds = self
+                    .budget
+                    .or(settings.budget_seconds)
+                    .or(RELEASE_BUDGET.filter(|_| is_for_releases));
+                settings.sample = self.tests.or(settings.sample);
             }
             Plan::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
         });
@@ -109,53 +152,86 @@ impl SuiteArgs {
     }
 }
 
-fn request(args: Args, options: &Options) -> Result<Request> {
+fn revisions(args: &Args) -> Result<Revisions> {
+    let artifacts = Artifacts::parse(&args.sources).map_err(|error| usage(&error.to_string()))?;
+    let repository = args.sources[0].clone();
+    let releases = match (artifacts, args.tags.clone()) {
+        (Some(_), Some(_)) => return Err(usage("--tags needs a repository")),
+        (Some(artifacts), None) => Releases::Artifacts(artifacts),
+        (None, Some(patterns)) => Releases::Tags { repository, patterns },
+        (None, None) if !args.library.is_empty() => {
+            return Err(usage("--library is for releases; a build names its own"));
+        }
+        (None, None) => {
+            let window = Window {
+                last: args.last.map(NonZeroUsize::get),
+                since: args.since.clone(),
+                until: args.until.clone(),
+                listed: args.revisions.as_deref().map(revision_list::read).transpose()?,
+                no_merges: args.no_merges,
+            };
+            return Ok(Revisions::Commits(Commits { repository, window }));
+        }
+    };
+    if args.last.is_some()
+        || args.since.is_some()
+        || args.until.is_some()
+        || args.revisions.is_some()
+        || args.no_merges
+    {
+        return Err(usage(
+            "--last, --since, --until, --revisions and --no-merges are for commits, not releases",
+        ));
+    }
+    Ok(Revisions::Releases(releases))
+}
+
+fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
     if options.sample || !options.repo.is_empty() || !options.suite.is_empty() {
         return Err(usage("--sample, --repo and --suite are for commands that read a study"));
     }
     if options.project.len() > 1 || options.project.iter().any(|name| name.trim().is_empty()) {
         return Err(usage("collect takes one --project, with a name"));
     }
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let mut config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
-    Ok(Request {
-        repository: args.repository,
-        study: options.study.clone().unwrap_or(DEFAULT_STUDY.into()),
-        project: options.project.first().cloned(),
-        window: Window {
-            last: args.last.map(NonZeroUsize::get),
-            since: args.since,
-            until: args.until,
-            listed: args.revisions.as_deref().map(revision_list::read).transpose()?,
-            no_merges: args.no_merges,
-        },
-        plans: args.suites.plans(&mut config)?,
-        config,
-        jobs: args.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
-    })
+    let revisions = revisions(&args)?;
+    let project = options.project.first().cloned().unwrap_or_else(|| revisions.name());
+    let mut request = Request { reruns: args.reruns, ..args.machine.request(options, project)? };
+    request.config.releases.libraries.extend(args.library);
+    request.plans =
+        args.suites.plans(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
+    Ok((request, revisions))
 }
 
 pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let mut project = collect::collect(&request(args, options)?)?;
+    let (request, revisions) = request(args, options)?;
+    let mut project = collect::collect(&request, &revisions)?;
+    let (noun, overview) = match project.is_of_releases() {
+        true => ("release", &report::pages::releases::OVERVIEW),
+        false => ("commit", &report::pages::summary::OVERVIEW),
+    };
     project.suites.iter_mut().for_each(|suite| suite.keep(options.keep));
     let opener = options
         .study
         .as_ref()
         .map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
-    let commits = text::count(project.revisions.len(), "commit");
+    let commits = text::count(project.revisions.len(), noun);
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };
-    let (analysis, overview) = (options.analysis(&study)?, &report::pages::summary::OVERVIEW);
+    let analysis = options.analysis(&study)?;
     Ok(overview.table(&overview.queries(&options.query(&analysis))).write(options.format, out)?)
 }
 
 pub fn generate(args: Args, options: &Options) -> Result<()> {
-    let mut request = request(args, options)?;
+    let (mut request, Revisions::Commits(commits)) = request(args, options)? else {
+        return Err(usage(
+            "generate is for commits; `rtscope collect` generates for releases, and can be resumed",
+        ));
+    };
     request.plans.retain(|plan| plan.generation().is_some());
     if request.plans.is_empty() {
         return Err(usage("name the suites to generate, with --generate or in the settings"));
     }
-    collect::generate(&request)?;
+    collect::generate(&request, &commits)?;
     note("The same options with `rtscope collect` record these tests.");
     Ok(())
 }

@@ -9,7 +9,7 @@ use clap::CommandFactory;
 use super::options::Options;
 use super::question::{Question, Style};
 use super::{Cli, lookup, usage};
-use crate::report::{Analysis, Link, Narrowed, Query, Topic, pages};
+use crate::report::{Analysis, Covers, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
 use crate::select::Technique;
 use crate::study::Keep;
 use crate::tui::{self, Section, Settings, Start};
@@ -64,7 +64,12 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
     let analysis = Analysis::new(&study, Narrowed::default())?;
     let query =
         Query { techniques: Technique::ALL.to_vec(), ..args.style.query(&analysis, &options) };
-    let link = Link { topic, ..place(&args.question, &options, &query)? };
+    let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
+    let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
+    let is_free = args.screen.is_none() && args.question == Question::default();
+    let topic = if is_free && !has_commits { Some(&pages::fragility::FRAGILITY) } else { topic };
+    ensure!(has_commits || topic.is_some_and(|it| it.covers != Covers::Commits), NO_COMMITS);
+    let link = Link { topic, ..place(&args.question, &options, &query, topic)? };
     ensure!(
         std::io::stdout().is_terminal() && std::io::stdin().is_terminal(),
         "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
@@ -87,6 +92,7 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
 fn topic(Args { screen, question, .. }: &Args) -> Result<Option<&'static Topic>> {
     let topic = match screen.as_deref().map(str::to_lowercase) {
         None if question.dependency.is_some() => Some(&pages::dependencies::USERS),
+        None if question.span.is_given() => Some(&pages::faults::CLASSES),
         None if question.commit.is_some() => None,
         None if question.test.is_some() => Some(&pages::history::TEST_HISTORY),
         None => Section::Overview.views()[0].topic,
@@ -107,10 +113,20 @@ fn topic(Args { screen, question, .. }: &Args) -> Result<Option<&'static Topic>>
 }
 
 /// The first project and suite that have all that the options name.
-fn place(question: &Question, options: &Options, query: &Query<'_>) -> Result<Link> {
+fn place(
+    question: &Question,
+    options: &Options,
+    query: &Query<'_>,
+    topic: Option<&Topic>,
+) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let mut all = pages::suites::TESTS.queries(query);
+    let is_for_commits = topic.is_none_or(|topic| topic.covers == Covers::Commits);
+    let mut all = if is_for_commits { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY }
+        .queries(query);
+    if topic.is_some_and(|topic| topic.covers == Covers::Cohorts) {
+        all.sort_by_key(|it| it.measured().cohorts().is_empty());
+    }
     all.retain(|it| {
         is_wanted(&options.project, &it.project().name)
             && is_wanted(&options.suite, &it.measured().name)

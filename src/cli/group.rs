@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::options::Options;
 use super::{lookup, note, usage};
@@ -23,8 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let study = options.load()?;
-    let is_generated = |suite: &Suite| matches!(&*suite.kind, "random" | "search-based");
+    let study = options.load_commits()?;
+    let is_generated = |suite: &Suite| matches!(&*suite.kind, Suite::RANDOM | Suite::SEARCH_BASED);
     let mut suites = options.scope(&study).suites;
     suites.retain(|(_, suite)| is_generated(suite));
     let [(project, suite)] = suites[..] else {
@@ -44,9 +44,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         .map(|found| found[0].1)
         .or(project.last_of(suite))
         .context("the suite is recorded at no commit")?;
-    let is_free = std::fs::read_dir(&args.output)
-        .map_or(!args.output.exists(), |mut entries| entries.next().is_none());
-    ensure!(is_free, "{} is there already, and not empty", args.output.display());
+    super::ensure_empty(&args.output)?;
 
     let grouped = collect::group(path, project, suite, position, &args.output)?;
     let classes: BTreeSet<&String> = grouped.classes.iter().map(|(_, class)| class).collect();

@@ -9,6 +9,7 @@ mod lookup;
 mod options;
 mod plot;
 mod question;
+mod repair;
 mod report;
 mod revision_list;
 mod select;
@@ -28,6 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   rtscope                                 explore rtscope.db, or the built-in sample
   rtscope collect ~/project --last 100    record a Maven project's last 100 commits
+  rtscope collect commons-codec:commons-codec:1.3,1.4,1.5 --randoop randoop.jar
   rtscope why InvoiceTest --commit 2 --project demo --sample
   rtscope report ratios --published --format latex
   rtscope plot headline -o headline.svg
@@ -48,7 +50,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Build a repository's commits, run their tests, and record them in a study
+    /// Record a repository's commits and their tests, or try generated tests across releases
     Collect(collect::Args),
     /// Only generate the tests that a collection with the same options would
     Generate(collect::Args),
@@ -64,6 +66,8 @@ enum Command {
     Bundle(bundle::Args),
     /// Write a generated suite out with one class for each cluster of equal dependencies
     Group(group::Args),
+    /// Rewrite the tests that a later release breaks by renaming or moving classes
+    Repair(repair::Args),
     /// Write a copy of the study
     Export(export::Args),
 }
@@ -97,6 +101,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Collect(args) => collect::run(args, &options, out),
         Command::Generate(args) => collect::generate(args, &options),
         Command::Group(args) => group::run(&args, &options, out),
+        Command::Repair(args) => repair::run(&args, &options, out),
         Command::Select(args) => select::run(&args, &options, out),
         Command::Why(args) => why::run(&args, &options, out),
         Command::Report(args) => report::run(&args, &options, out),
@@ -110,6 +115,13 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
 fn ensure_free(path: &Path, force: bool) -> Result<()> {
     let is_free = force || path.symlink_metadata().is_err();
     ensure!(is_free, "{} exists; --force replaces it", path.display());
+    Ok(())
+}
+
+fn ensure_empty(folder: &Path) -> Result<()> {
+    let is_free =
+        std::fs::read_dir(folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
+    ensure!(is_free, "{} is there already, and not empty", folder.display());
     Ok(())
 }
 

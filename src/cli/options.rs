@@ -105,6 +105,14 @@ impl Options {
         self.narrow(self.load_kept(&self.project)?)
     }
 
+    /// Without the projects of releases, where nothing is selected.
+    pub fn load_commits(&self) -> Result<Study> {
+        let mut study = self.load()?;
+        study.projects.retain(|project| !project.is_of_releases());
+        ensure!(!study.projects.is_empty(), crate::report::NO_COMMITS);
+        Ok(study)
+    }
+
     /// With all its tests, for copying.
     pub fn load_as_stored(&self) -> Result<Study> {
         self.narrow(self.load_stored(&self.project)?)

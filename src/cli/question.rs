@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::options::{Options, one_of};
 use super::{lookup, usage};
 use crate::measure::{Ratio, Spot};
-use crate::report::{self, Analysis, Detail, Link, Needs, Query, Topic, pages};
-use crate::study::Study;
+use crate::report::{self, Analysis, Detail, Link, Needs, Query, Slice, Topic, pages};
+use crate::study::{Project, Study};
 
 #[derive(clap::Args, PartialEq)]
 pub struct Style {
     /// The ratio: the paper's, all selected / all available tests, or the share of test time
     #[arg(long, default_value = "paper", value_parser = one_of!(Ratio))]
     ratio: Ratio,
-    /// Set the figures of Dini et al. (2016) beside the measured ones
+    /// Set the published figures beside the measured ones
     #[arg(long)]
     published: bool,
 }
@@ -31,6 +31,43 @@ pub struct Question {
     /// This class, method, resource or library, such as Money or Money.round
     #[arg(long, value_name = "NAME", conflicts_with = "test")]
     pub dependency: Option<String>,
+    #[command(flatten)]
+    pub span: Span,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Span {
+    /// Only the tests that were generated for this release
+    #[arg(long, value_name = "VERSION")]
+    from: Option<String>,
+    /// Only at this later release or commit
+    #[arg(long, value_name = "VERSION")]
+    to: Option<String>,
+}
+
+impl Span {
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
+    pub fn slice(&self, project: &Project) -> Result<Slice> {
+        let ids = || project.revisions.iter().map(|revision| revision.short_id());
+        let find = |name: &String| {
+            match project.is_of_releases() {
+                // A version such as 2 must not be read as a position.
+                true => ids().position(|id| id == name.trim()),
+                false => project.find(name).first().copied(),
+            }
+            .ok_or_else(|| lookup::not_found("version", name, ids()))
+        };
+        let [source, target] =
+            [&self.from, &self.to].map(|name| name.as_ref().map(find).transpose());
+        let slice = Slice { source: source?, target: target?, ..Slice::default() };
+        if slice.source.zip(slice.target).is_some_and(|(source, target)| source >= target) {
+            return Err(usage("--to must name a later version than --from"));
+        }
+        Ok(slice)
+    }
 }
 
 impl Style {
@@ -59,6 +96,9 @@ impl Question {
     }
 
     pub fn check_subject(&self, topic: &Topic) -> Result<()> {
+        if self.span.is_given() && topic.needs != Needs::AnySpan {
+            return Err(usage(&format!("{} does not take --from or --to", topic.name)));
+        }
         for (needs, flag, given) in
             [(Needs::Test, "--test", &self.test), (Needs::Spot, "--dependency", &self.dependency)]
         {
@@ -100,6 +140,7 @@ impl Question {
             }
         }
         if all.is_empty() {
+            ensure!(query.analysis.histories().next().is_some(), report::NO_COMMITS);
             let lacking =
                 if topic.grain.rival_technique { "techniques" } else { "suites of one project" };
             bail!("{} needs two {lacking}", topic.name);
@@ -107,7 +148,7 @@ impl Question {
         Ok(all)
     }
 
-    /// Those whose suite has the test or the dependency, each now about that.
+    /// Those whose suite has the test, the dependency or the versions, each now about that.
     pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
         if let Some(name) = &self.test {
             let known = all.iter().flat_map(|query| query.suite().tests.keys()).map(|test| &**test);
@@ -120,6 +161,14 @@ impl Question {
             let mut has_it = known.iter().map(|spots| spots.contains(spot));
             all.retain(|_| has_it.next() == Some(true));
             all.iter_mut().for_each(|query| query.detail = Detail::Spot(spot.clone()));
+        } else if self.span.is_given() {
+            let sliced = |query: Query<'a>| {
+                Ok(Query { detail: Detail::Slice(self.span.slice(query.project())?), ..query })
+            };
+            let (found, faults): (Vec<Result<_>>, _) =
+                all.into_iter().map(sliced).partition(Result::is_ok);
+            all =
+                if found.is_empty() { faults } else { found }.into_iter().collect::<Result<_>>()?;
         }
         Ok(all)
     }

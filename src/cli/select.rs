@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let study = options.load()?;
+    let study = options.load_commits()?;
     let chosen = args
         .commit
         .as_ref()

@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let study = options.load()?;
+    let study = options.load_commits()?;
     let Scope { techniques, ignored, .. } = &options.scope(&study);
     let commits = lookup::commit(&study, options, &args.commit)?;
     let reports = |technique: Technique| -> Vec<CommitReport<'_>> {

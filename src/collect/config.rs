@@ -20,7 +20,15 @@ pub struct Config {
     pub build: Build,
     pub tests: Tests,
     pub generators: Generators,
+    pub releases: ReleaseSettings,
     pub suites: BTreeMap<String, SuiteSettings>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReleaseSettings {
+    /// They follow each release's own on its class path.
+    pub libraries: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -113,6 +121,7 @@ impl Config {
         let (mut paths, mut libraries) =
             (vec![&mut self.java.home, java_home, evosuite], Vec::new());
         libraries.extend([randoop, junit].into_iter().flatten().flat_map(|paths| &mut paths.0));
+        libraries.extend(&mut self.releases.libraries);
         for suite in self.suites.values_mut() {
             paths.push(&mut suite.folder);
             libraries.extend(&mut suite.libraries);

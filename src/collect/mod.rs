@@ -1,13 +1,17 @@
 //! Replays a history and records it in a study.
 
+mod artifacts;
 mod config;
 mod group;
 mod java;
+mod kit;
 mod parallel;
 mod plan;
 mod process;
 mod progress;
 mod recording;
+mod releases;
+mod repair;
 mod replay;
 mod resume;
 mod sandbox;
@@ -16,43 +20,79 @@ mod site;
 mod snapshot;
 mod workspace;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
+pub use artifacts::Artifacts;
 pub use config::{Config, Paths};
 pub use group::group;
 pub use plan::Plan;
 use progress::Progress;
+pub use releases::Releases;
+pub use repair::{Pair, repair};
 use site::Site;
+use workspace::Workspace;
 
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Project, Suite};
+use crate::study::{Digest, Position, Project, Suite};
 use crate::text;
 
+/// As in Paydar and Azamnouri (2019).
+pub const DEFAULT_RERUNS: u32 = 10;
+
 pub struct Request {
-    /// A folder or a URL.
-    pub repository: String,
     pub study: PathBuf,
-    pub project: Option<String>,
-    pub window: Window,
+    pub project: String,
     pub config: Config,
     /// The suites to record beside the project's own.
     pub plans: Vec<Plan>,
     pub jobs: usize,
+    pub reruns: Option<u32>,
+}
+
+pub struct Commits {
+    /// A folder or a URL.
+    pub repository: String,
+    pub window: Window,
+}
+
+pub enum Revisions {
+    Commits(Commits),
+    Releases(Releases),
 }
 
 impl Request {
-    fn project_name(&self) -> String {
-        self.project.clone().unwrap_or_else(|| project_name(&self.repository))
+    /// `purpose` tells apart the runs that may work for one study at the same time.
+    fn workspace(&self, purpose: &str) -> Result<Workspace> {
+        let study = std::path::absolute(&self.study)?;
+        let key =
+            [study.as_os_str().as_encoded_bytes(), self.project.as_bytes(), purpose.as_bytes()];
+        Workspace::open(Digest::of_all(key.map(Digest::of)))
+    }
+}
+
+impl Revisions {
+    /// For a project that the user does not name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Commits(commits) => project_name(&commits.repository),
+            Self::Releases(Releases::Tags { repository, .. }) => {
+                project_name(repository) + "-releases"
+            }
+            Self::Releases(Releases::Artifacts(artifacts)) => {
+                format!("{}-releases", artifacts.name)
+            }
+        }
     }
 }
 
 /// Returns the project as the study now holds it.
-pub fn collect(request: &Request) -> Result<Project> {
-    let name = request.project_name();
+pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
+    let name = request.project.clone();
     let existed = request.study.exists();
     let mut writer = Writer::open(&request.study)?;
     let mut study = writer.load()?;
@@ -65,7 +105,21 @@ pub fn collect(request: &Request) -> Result<Project> {
         None => {}
     }
 
-    let result = extend(request, &mut writer, &mut project);
+    let kinds = ["commits", "releases"];
+    let wants_releases = matches!(revisions, Revisions::Releases(_));
+    ensure!(
+        !has_tests(&project) || project.is_of_releases() == wants_releases,
+        "the study holds {} of {}; give its {} another name with --project",
+        kinds[usize::from(!wants_releases)],
+        project.name,
+        kinds[usize::from(wants_releases)]
+    );
+    let result = match revisions {
+        Revisions::Commits(commits) => extend(request, commits, &mut writer, &mut project),
+        Revisions::Releases(releases) => {
+            releases::extend(request, releases, &mut writer, &mut project)
+        }
+    };
     if result.is_err() && !has_tests(&project) {
         writer.remove(&project.name)?;
     }
@@ -77,9 +131,9 @@ pub fn collect(request: &Request) -> Result<Project> {
 }
 
 /// Only generates tests, for a later collection to find.
-pub fn generate(request: &Request) -> Result<()> {
+pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
     let names: Vec<&str> = request.plans.iter().map(|plan| &*plan.name).collect();
-    let site = Site::open(request, &names.join(","))?;
+    let site = Site::open(request, commits, &names.join(","))?;
     let progress = Progress::new(0, 1);
     site.replay(&site.window, &progress, |replay| {
         for id in &site.window {
@@ -92,9 +146,14 @@ pub fn generate(request: &Request) -> Result<()> {
     })
 }
 
-fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Result<()> {
-    let site = Site::open(request, "")?;
-    let new = resume::remaining(&site.history, &request.window, &site.window, project)?;
+fn extend(
+    request: &Request,
+    wanted: &Commits,
+    writer: &mut Writer,
+    project: &mut Project,
+) -> Result<()> {
+    let site = Site::open(request, wanted, "")?;
+    let new = resume::remaining(&site.history, &wanted.window, &site.window, project)?;
     let stored = project.revisions.iter().map(|revision| revision.id.clone());
     let commits: Vec<String> = stored.chain(new).collect();
     let start = add_suites(project, &request.plans)?;
@@ -112,7 +171,7 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
     }
-    if start == commits.len() {
+    if start == commits.len() && due_reruns(request, project).is_empty() {
         progress.say("The study already holds these commits.");
         // Only the description can be new.
         return writer.append(project, start - 1);
@@ -135,6 +194,16 @@ fn extend(request: &Request, writer: &mut Writer, project: &mut Project) -> Resu
                 ));
             }
         }
+        for (position, suites) in due_reruns(request, project) {
+            for suite in suites {
+                replay.rerun(
+                    project,
+                    (suite, position),
+                    request.reruns.unwrap_or(DEFAULT_RERUNS),
+                )?;
+                writer.append(project, position)?;
+            }
+        }
         Ok(())
     })?;
     ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
@@ -153,33 +222,58 @@ fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
     }
     let mut start = project.suites[0].recorded;
     for plan in plans {
-        let suite = match project.suites.iter().position(|suite| suite.name == plan.name) {
-            Some(index) => &project.suites[index],
-            None => project.suites.push_mut(Suite::new(&plan.name, plan.kind())),
-        };
-        ensure!(
-            suite.kind == plan.kind(),
-            "the study has a suite {} of another kind, {}",
-            suite.name,
-            suite.kind
-        );
-        start = start.min(suite.recorded);
+        let index = suite_for(project, plan)?;
+        start = start.min(project.suites[index].recorded);
     }
     Ok(start)
 }
 
+/// Its index. It is added if it is new.
+fn suite_for(project: &mut Project, plan: &Plan) -> Result<usize> {
+    let Some(index) = project.suites.iter().position(|suite| suite.name == plan.name) else {
+        project.suites.push(Suite::new(&plan.name, plan.kind()));
+        return Ok(project.suites.len() - 1);
+    };
+    let Suite { name, kind, .. } = &project.suites[index];
+    ensure!(kind == plan.kind(), "the study has a suite {name} of another kind, {kind}");
+    Ok(index)
+}
+
+/// A suite is rerun where it was written, and the project's own at the last commit.
+fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<usize>> {
+    let mut due: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
+    for (index, suite) in project.suites.iter().enumerate().filter(|_| request.reruns.is_some()) {
+        let is_wanted =
+            suite.name == Suite::MANUAL || request.plans.iter().any(|plan| plan.name == suite.name);
+        let place = project.written_at(suite).or(project.last_of(suite));
+        let is_due = |at: &Position| {
+            let stored = suite.reruns.get(at).into_iter().flat_map(|all| all.values());
+            is_wanted
+                && suite.tests.at(*at).next().is_some()
+                && stored.map(|it| it.runs).max() < request.reruns
+        };
+        place.filter(is_due).inspect(|at| due.entry(*at).or_default().push(index));
+    }
+    due
+}
+
 fn has_tests(project: &Project) -> bool {
-    project.suites.iter().any(|suite| suite.tests.keys().next().is_some())
+    project.is_of_releases()
+        || project.suites.iter().any(|suite| suite.tests.keys().next().is_some())
 }
 
 fn why_nothing_built(log: &str) -> String {
+    format!(
+        "the first commit does not build; the study starts with the first that does. {}",
+        log_excerpt(log)
+    )
+}
+
+fn log_excerpt(log: &str) -> String {
     let excerpt: Vec<String> =
         log.lines().take(8).map(|line| format!("    {}", text::cut_end(line, 300))).collect();
     let advice = java::advice(log).map(|advice| format!("\n{advice}")).unwrap_or_default();
-    format!(
-        "the first commit does not build; the study starts with the first that does. Its log begins:\n{}{advice}",
-        excerpt.join("\n")
-    )
+    format!("Its log begins:\n{}{advice}", excerpt.join("\n"))
 }
 
 /// The last part of a path or URL.

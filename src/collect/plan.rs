@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
+use super::shelf::Provenance;
 use crate::study::{Digest, Suite};
 
 /// `[suites.NAME]`, as written.
@@ -59,7 +60,7 @@ pub enum Origin {
 #[derive(Debug, Clone)]
 pub struct Generation {
     pub tool: Tool,
-    /// For Randoop in all, for EvoSuite per class.
+    /// For each class; but in a history of commits, Randoop has it for all at once.
     pub budget_seconds: u64,
     /// Randoop's option for it depends on its version.
     pub small_tests: bool,
@@ -138,6 +139,21 @@ impl Plan {
         })
     }
 
+    /// For tests that are on the shelf already, and are only to be compiled and run.
+    pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
+        let generator = match &*suite.kind {
+            Suite::RANDOM => Some(Tool::Randoop),
+            Suite::SEARCH_BASED => Some(Tool::EvoSuite),
+            _ => None,
+        };
+        let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
+        let folder = generator.is_none().then(PathBuf::new);
+        Self::new(
+            &suite.name,
+            SuiteSettings { generator, folder, libraries, ..SuiteSettings::default() },
+        )
+    }
+
     pub fn generation(&self) -> Option<&Generation> {
         match &self.origin {
             Origin::Generator(generation) => Some(generation),
@@ -155,10 +171,19 @@ impl Plan {
         names
     }
 
+    /// Adds what the user has said of the suite to what rtscope knows of it.
+    pub fn with_own_provenance(&self, mut known: Provenance) -> Result<Provenance> {
+        if let Some(key) = self.provenance.keys().find(|key| known.contains_key(*key)) {
+            bail!("rtscope records `{key}` itself; give that key of its provenance another name");
+        }
+        known.extend(self.provenance.clone());
+        Ok(known)
+    }
+
     pub fn kind(&self) -> &'static str {
         match self.generation().map(|generation| generation.tool) {
-            Some(Tool::Randoop) => "random",
-            Some(Tool::EvoSuite) => "search-based",
+            Some(Tool::Randoop) => Suite::RANDOM,
+            Some(Tool::EvoSuite) => Suite::SEARCH_BASED,
             None => "folder",
         }
     }

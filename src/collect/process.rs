@@ -29,7 +29,7 @@ pub fn catch_interrupts() -> Result<()> {
 pub fn check_interrupt() -> Result<()> {
     ensure!(
         !INTERRUPTED.load(Ordering::Relaxed),
-        "interrupted; finished commits are stored, and the same command resumes"
+        "interrupted; what is finished is stored, and the same command resumes"
     );
     Ok(())
 }

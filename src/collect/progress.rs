@@ -26,6 +26,11 @@ impl Progress {
         Self { bar, first_done: OnceLock::new(), warned: Mutex::default() }
     }
 
+    /// For when the number of steps is not known from the start.
+    pub fn expect(&self, total: usize) {
+        self.bar.set_length(total as u64);
+    }
+
     pub fn doing(&self, step: &str) {
         self.bar.set_message(text::printable(step).into_owned());
     }

@@ -114,6 +114,28 @@ impl<'a> Replay<'a> {
         Ok(summaries.join(", "))
     }
 
+    /// Each suite gets a fresh build, in which no other's tests have run.
+    pub fn rerun(
+        &mut self,
+        project: &mut Project,
+        (index, position): (usize, Position),
+        times: u32,
+    ) -> Result<()> {
+        let built = self.build_again(project, position)?;
+        let suite = &mut project.suites[index];
+        self.open_extra(suite, &built, &project.revisions[position].id)?;
+        let bench =
+            self.front_end.bench(&built, self.extras.get_mut(&suite.name), self.progress)?;
+        let jobs = bench.jobs(suite.tests.at(position).map(|(test, _)| test), &self.config.tests);
+        let reruns = self.front_end.rerun(&bench, &jobs, times, self.progress)?;
+        let flaky = reruns.iter().filter(|reruns| reruns.failures > 0).count();
+        let tests = crate::text::count(jobs.len(), "test");
+        self.progress
+            .say(&format!("{}: {flaky} of {tests} failed in {times} runs each", suite.name));
+        suite.reruns.insert(position, jobs.into_iter().map(|job| job.test).zip(reruns).collect());
+        Ok(())
+    }
+
     fn open_extra(&mut self, suite: &mut Suite, built: &Built, id: &str) -> Result<()> {
         let unopened = self
             .plans

@@ -1,21 +1,20 @@
 //! Opens all that a replay works with, and says early what is missing.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail, ensure};
 
-use super::java::{self, FrontEnd, Jdk, Tools};
+use super::java::{self, FrontEnd};
+use super::kit::Kit;
 use super::plan::{Origin, Plan};
 use super::progress::Progress;
 use super::replay::Replay;
-use super::sandbox::Sandbox;
+use super::shelf::Shelf;
 use super::workspace::Workspace;
-use super::{Request, process};
-use crate::history::{self, History, WorkTree};
-use crate::study::Digest;
+use super::{Commits, Request};
+use crate::history::{History, WorkTree};
 
 pub struct Site<'a> {
     request: &'a Request,
+    repository: &'a str,
     workspace: Workspace,
     pub history: History,
     /// The commits asked for, oldest first.
@@ -23,25 +22,12 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    /// `purpose` tells apart the runs that may work for one study at the same time.
-    pub fn open(request: &'a Request, purpose: &str) -> Result<Self> {
-        let study = std::path::absolute(&request.study)?;
-        let key = [
-            study.as_os_str().as_encoded_bytes(),
-            request.project_name().as_bytes(),
-            purpose.as_bytes(),
-        ]
-        .map(Digest::of);
-        let workspace = Workspace::open(Digest::of_all(key))?;
-        let history = match &request.repository {
-            url if history::is_url(url) => {
-                History::open(&history::mirror(url, &workspace.cache.join("clones"))?)?
-            }
-            folder => History::open(Path::new(folder))?,
-        };
-        let window = history.commits(&request.window)?;
+    pub fn open(request: &'a Request, commits: &'a Commits, purpose: &str) -> Result<Self> {
+        let workspace = request.workspace(purpose)?;
+        let history = workspace.history(&commits.repository)?;
+        let window = history.commits(&commits.window)?;
         ensure!(!window.is_empty(), "the window holds no commits");
-        Ok(Self { request, workspace, history, window })
+        Ok(Self { request, repository: &commits.repository, workspace, history, window })
     }
 
     /// `commits` is the whole project, whether or not `work` replays all of it.
@@ -51,46 +37,25 @@ impl<'a> Site<'a> {
         progress: &Progress,
         work: impl FnOnce(&mut Replay<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { request, workspace, history, window } = self;
+        let Self { request, repository, workspace, history, window } = self;
         if history.descends_from(&window[0], &window[window.len() - 1])? {
             progress.warn("the list runs from new to old, so the history is replayed backwards");
         }
-        if request.config.build.command.is_none() {
-            let mut has_pom = window.iter().rev().map(|id| history.has_file(id, java::POM));
-            ensure!(
-                has_pom.find(|found| !matches!(found, Ok(false))).transpose()?.is_some(),
-                "{} has no pom.xml in these commits; for any other build, name its command, class \
-                 folders and class path under [build] in a file given with --config",
-                request.repository
-            );
-        }
-        process::catch_interrupts()?;
-
-        let jdk = Jdk::find(request.config.java.home.as_deref(), workspace)?;
-        let generator_home =
-            request.config.generators.java_home.as_deref().filter(|_| !request.plans.is_empty());
-        let generator_jdk =
-            generator_home.map(|home| Jdk::find(Some(home), workspace)).transpose()?;
-        let sandbox = (!request.plans.is_empty()).then(|| Sandbox::find(workspace, progress));
-        let project = request.project_name();
-        let tools = sandbox.as_ref().map(|sandbox| Tools {
-            request,
-            workspace,
-            sandbox,
-            project: &project,
-            project_jdk: &jdk,
-            generator_jdk: generator_jdk.as_ref().unwrap_or(&jdk),
-            progress,
-        });
+        ensure_buildable(request, repository, history, window)?;
+        let kit = Kit::find(request, workspace, progress)?;
+        let tools = kit.tools();
         let mut plans = request.plans.clone();
         for (plan, tools) in plans.iter_mut().zip(std::iter::repeat(tools).map_while(|tools| tools))
         {
-            let checked = self.resolve(plan, commits).and_then(|()| java::check(plan, tools));
+            let shelf = Shelf::new(&request.study, &request.project, &plan.name);
+            let checked =
+                self.resolve(plan, commits).and_then(|()| java::check(plan, tools, &shelf));
             checked.with_context(|| format!("the suite {}", plan.name))?;
         }
 
         let tree = WorkTree::create(history, &workspace.scratch.join("tree"))?;
-        let front_end = FrontEnd::new(request, workspace, &jdk, tree.root(), history.subfolder());
+        let front_end =
+            FrontEnd::new(request, workspace, &kit.jdk, tree.root(), history.subfolder());
         let extras =
             tools.into_iter().flat_map(|tools| plans.iter().map(move |plan| (plan, tools)));
         work(&mut Replay::new(
@@ -112,4 +77,20 @@ impl<'a> Site<'a> {
         }
         Ok(())
     }
+}
+
+pub fn ensure_buildable(
+    request: &Request,
+    repository: &str,
+    history: &History,
+    commits: &[String],
+) -> Result<()> {
+    let mut has_pom = commits.iter().rev().map(|id| history.has_file(id, java::POM));
+    ensure!(
+        request.config.build.command.is_some()
+            || has_pom.find(|found| !matches!(found, Ok(false))).transpose()?.is_some(),
+        "{repository} has no pom.xml in these commits; for any other build, name its command, class \
+         folders and class path under [build] in a file given with --config"
+    );
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::history::{self, History};
 use crate::study::Digest;
 
 pub struct Workspace {
@@ -70,6 +71,14 @@ impl Workspace {
         Ok(folder)
     }
 
+    /// `repository` is a folder, or a URL that is then cloned into the cache.
+    pub fn history(&self, repository: &str) -> Result<History> {
+        match history::is_url(repository) {
+            true => History::open(&history::mirror(repository, &self.cache.join("clones"))?),
+            false => History::open(Path::new(repository)),
+        }
+    }
+
     pub fn log(&self) -> PathBuf {
         self.scratch.join("command.log")
     }
@@ -79,4 +88,13 @@ impl Drop for Workspace {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.scratch);
     }
+}
+
+/// Makes the folder anew.
+pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+    Ok(folder)
 }

@@ -2,6 +2,7 @@
 
 mod diff;
 mod remote;
+mod tags;
 mod tree;
 mod window;
 
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use git2::{Commit, ErrorClass, ErrorCode, Repository};
 
 pub use remote::{is_url, mirror};
+pub use tags::version_order;
 pub use tree::WorkTree;
 pub use window::Window;
 
@@ -99,7 +101,7 @@ impl History {
     /// Brings subjects and diffs back to a project. False if its commits are not here.
     pub fn restore_source(&self, project: &mut Project) -> Result<bool> {
         let ids: Vec<String> = project.revisions.iter().map(|r| r.id.clone()).collect();
-        if ids.iter().any(|id| self.commit(id).is_err()) {
+        if project.is_of_releases() || ids.iter().any(|id| self.commit(id).is_err()) {
             return Ok(false);
         }
         for revision in &mut project.revisions {

@@ -2,9 +2,12 @@
 
 mod blind_spots;
 mod clusters;
+mod cohorts;
 mod comparison;
 mod coverage;
 mod dependencies;
+mod flakiness;
+mod fragility;
 mod ranking;
 mod sample;
 mod series;
@@ -16,9 +19,12 @@ use crate::study::{Project, Suite, Trace};
 
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
 pub use clusters::{cluster_dependencies, clusters};
+pub use cohorts::{Cohorts, cohorts};
 pub use comparison::Comparison;
 pub use coverage::Coverage;
 pub use dependencies::{Tally, Users, tallies, uses};
+pub use flakiness::{Census, Flakiness};
+pub use fragility::{Losses, fragility_free_length, survival};
 pub use ranking::{Impact, impacts};
 pub use sample::Sample;
 pub use series::{Amount, Counts, Ratio, Series};

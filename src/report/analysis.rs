@@ -1,12 +1,13 @@
 //! A study, with each measurement made when it is first asked for and then kept.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
-use crate::measure::{self, BlindSpot, Coverage, Series, Tally, Users};
+use crate::measure::{self, BlindSpot, Cohorts, Coverage, Series, Tally, Users};
 use crate::select::Ignored;
 use crate::study::{Name, Project, Study, Suite};
 
@@ -40,6 +41,7 @@ pub struct Measured<'a> {
     coverage: OnceCell<Option<Coverage>>,
     clusters: OnceCell<Vec<Vec<Name>>>,
     blind_spots: OnceCell<Vec<BlindSpot>>,
+    cohorts: OnceCell<Cow<'a, Cohorts>>,
 }
 
 type ByIgnored<T> = RefCell<BTreeMap<Ignored, Rc<T>>>;
@@ -48,7 +50,8 @@ impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
         let subject = |project: &'a Project| {
             let own = project.suites.iter().map(|suite| (suite.name.clone(), Some(suite)));
-            let mut unions = if narrowed.suites { Vec::new() } else { project.usual_unions() };
+            let has_none = narrowed.suites || project.is_of_releases();
+            let mut unions = if has_none { Vec::new() } else { project.usual_unions() };
             unions.retain(|name| project.suites.iter().all(|suite| suite.name != *name));
             let all = own.chain(unions.into_iter().map(|name| (name, None)));
             Subject {
@@ -61,6 +64,11 @@ impl<'a> Analysis<'a> {
         let subjects: Vec<_> = study.projects.iter().filter(has_data).map(subject).collect();
         ensure!(!subjects.is_empty(), "the study has no such suite in that project");
         Ok(Self { subjects, narrowed })
+    }
+
+    /// The projects of commits, each with its index.
+    pub fn histories(&self) -> impl Iterator<Item = (usize, &Subject<'a>)> {
+        self.subjects.iter().enumerate().filter(|(_, subject)| !subject.project.is_of_releases())
     }
 }
 
@@ -83,6 +91,7 @@ impl<'a> Measured<'a> {
             coverage: OnceCell::new(),
             clusters: OnceCell::new(),
             blind_spots: OnceCell::new(),
+            cohorts: OnceCell::new(),
         }
     }
 
@@ -127,6 +136,12 @@ impl<'a> Measured<'a> {
             let clusters = last.into_iter().flat_map(|last| measure::clusters(self.suite(), last));
             clusters.map(|tests| tests.into_iter().cloned().collect()).collect()
         })
+    }
+
+    /// A union has none.
+    pub fn cohorts(&self) -> &Cohorts {
+        let of = || self.own.map(|suite| measure::cohorts(self.project, suite)).unwrap_or_default();
+        self.cohorts.get_or_init(of)
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {

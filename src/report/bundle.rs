@@ -25,9 +25,7 @@ pub fn bundle(
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let (mut contents, mut sections, mut tables) = (String::new(), String::new(), String::new());
-    for topic in
-        TOPICS.iter().filter(|topic| matches!(topic.needs, Needs::Nothing | Needs::AnyCommit))
-    {
+    for topic in TOPICS.iter().filter(|topic| !matches!(topic.needs, Needs::Test | Needs::Spot)) {
         let (name, queries) = (topic.name, topic.queries(query));
         let table = topic.table(&queries);
         if table.rows.is_empty() {
@@ -39,10 +37,8 @@ pub fn bundle(
             save(&path, table.formatted(format).as_bytes())?;
             links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
         }
-        let (about, number) = (
-            capitalised(topic.about),
-            topic.paper.map(|it| format!(", as {it} of Dini et al. (2016)")),
-        );
+        let (about, number) =
+            (capitalised(topic.about), topic.citation().map(|it| format!(", as {it}")));
         let about = format!("{about}{}.", number.unwrap_or_default());
         contents += &format!(
             "<a href=\"#{name}\">{name} {}</a>\n",
@@ -57,7 +53,9 @@ pub fn bundle(
             sections += &html_table(&table);
         }
         sections += &figures(topic, &queries, pictures, save)?;
-        if topic.paper.is_some() {
+        if topic.paper.is_some()
+            && (topic.grain == Grain::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
+        {
             tables += &format!(
                 "\\begin{{table}}[ht]\\centering\\caption{{{}}}\\medskip\n\\fitted{{\\input{{tables/{name}}}}}\n\\end{{table}}\n",
                 latex::escape(&about)
@@ -71,7 +69,7 @@ pub fn bundle(
         super::wording::ignoring(&query.ignored).map(|it| format!(", {it}")).unwrap_or_default();
     let index = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n\
-         <p>Measured by rtscope {}{ignoring}. <a href=\"tables.tex\">tables.tex</a> sets the paper's tables.</p>\n<nav>\n{contents}</nav>\n{sections}</html>\n",
+         <p>Measured by rtscope {}{ignoring}. <a href=\"tables.tex\">tables.tex</a> sets the papers' tables.</p>\n<nav>\n{contents}</nav>\n{sections}</html>\n",
         env!("CARGO_PKG_VERSION")
     );
     save("tables.tex", format!("{PREAMBLE}{tables}\\end{{document}}\n").as_bytes())?;

@@ -14,6 +14,16 @@ pub enum Shape {
     Ranking,
     /// Two shares against each other.
     Scatter,
+    /// Shares in a matrix, with a row for each series.
+    Heat,
+    /// The same, as curves that fall from 100%.
+    Survival,
+}
+
+impl Shape {
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Heat | Self::Survival)
+    }
 }
 
 #[derive(Clone)]
@@ -51,6 +61,8 @@ pub struct Mark {
     pub suite: Option<String>,
     /// Row and column.
     pub cell: (usize, usize),
+    /// The counts behind a share in a matrix.
+    pub note: String,
 }
 
 /// The names under which a cell is drawn.
@@ -113,6 +125,7 @@ impl Chart {
                 sample: row.cells[cell.1].sample.clone(),
                 suite: column.suite.clone().or(row.suite.clone()),
                 cell,
+                note: String::new(),
             },
         )
     }
@@ -136,6 +149,16 @@ impl Chart {
 }
 
 impl Panel {
+    /// The marks of each series that has any, from the one that begins first.
+    pub fn rows(&self) -> Vec<Vec<&Mark>> {
+        let mut rows: Vec<Vec<&Mark>> = Vec::new();
+        for mark in &self.marks {
+            let row = index_in(&mut rows, |row| row[0].series == mark.series, Vec::new);
+            rows[row].push(mark);
+        }
+        rows
+    }
+
     /// The most marks that one category has.
     pub fn widest_category(&self) -> usize {
         self.marks.chunk_by(|a, b| a.category == b.category).map(<[Mark]>::len).max().unwrap_or(1)
@@ -148,6 +171,11 @@ fn index_in<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool, new: impl FnOnce() -
         all.push(new());
         all.len() - 1
     })
+}
+
+/// For a cell of a matrix. What is not quite none or all does not round to them.
+pub fn whole_percent(value: Option<f64>) -> String {
+    crate::text::percent(value, 0).replace('%', "")
 }
 
 pub const SHARE_TICKS: [f64; 7] = [0.0, 1.0, 5.0, 10.0, 25.0, 50.0, 100.0];

@@ -58,7 +58,7 @@ impl Slot {
 
     /// Over the projects that have a value.
     pub fn average(&self, query: &Query<'_>) -> Cell {
-        let projects = 0..query.analysis.subjects.len();
+        let projects = query.analysis.histories().map(|(index, _)| index);
         let cells: Vec<Cell> =
             projects.filter_map(|project| self.measured(query, project)).collect();
         self.summary(&cells, Summary::Average)
@@ -208,7 +208,7 @@ impl Pivot {
         let mut unpaired: Vec<&str> =
             published::projects().filter(|_| query.shows_published).collect();
         let mut lines = Vec::new();
-        for (index, subject) in query.analysis.subjects.iter().enumerate() {
+        for (index, subject) in query.analysis.histories() {
             let cells = slots.iter().map(|slot| slot.measured(query, index).into()).collect();
             let name = subject.project.name.clone();
             lines.push(Line { name, is_published: false, is_summary: false, cells });

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::analysis::{Analysis, Measured, Subject};
 use super::pivot::Slot;
+use super::slice::Slice;
 use super::topic::Topic;
 use crate::measure::{Ratio, Series, Silence, Spot};
 use crate::select::{Ignored, Technique};
@@ -44,6 +45,7 @@ pub enum Detail {
     /// Tests with so many dependencies.
     Between(RangeInclusive<usize>),
     Average(Slot),
+    Slice(Slice),
 }
 
 /// Where a cell leads. What it leaves open stays as it is.
@@ -83,7 +85,8 @@ impl<'a> Query<'a> {
     pub fn new(analysis: &'a Analysis<'a>, techniques: Vec<Technique>, ignored: Ignored) -> Self {
         let technique = techniques[0];
         let rival_technique = techniques.get(1).copied().unwrap_or(technique);
-        let focus = Focus { project: 0, suite: 0, technique, rival_suite: 1, rival_technique };
+        let project = analysis.histories().next().map_or(0, |(index, _)| index);
+        let focus = Focus { project, suite: 0, technique, rival_suite: 1, rival_technique };
         let (ratio, detail) = (Ratio::Paper, Detail::None);
         let first =
             Self { analysis, techniques, ignored, ratio, shows_published: false, focus, detail };
@@ -117,6 +120,13 @@ impl<'a> Query<'a> {
     /// The same question about another suite or technique of the project.
     pub fn with(&self, suite: usize, technique: Technique) -> Self {
         self.led_by(&Link::default().suite(suite).technique(technique).about(self.detail.clone()))
+    }
+
+    pub fn slice(&self) -> Slice {
+        match &self.detail {
+            Detail::Slice(slice) => slice.clone(),
+            _ => Slice::default(),
+        }
     }
 
     pub fn subject(&self) -> &'a Subject<'a> {

@@ -3,20 +3,24 @@
 use super::chart::Chart;
 use super::column::Column;
 use super::prose::Prose;
+use super::published;
 use super::query::{Detail, Focus, Link, Query};
 use super::table::{Cell, Table};
 use super::wording;
 use crate::select::Technique;
 use crate::text;
 
+pub const NO_COMMITS: &str = "that needs a project of commits, and there are only releases here; `rtscope report fragility` shows those";
+
 pub struct Topic {
     /// For `report`, `plot` and `--screen`.
     pub name: &'static str,
     pub about: &'static str,
-    /// Its number in Dini et al. (2016).
+    /// Its number in the paper that it repeats.
     pub paper: Option<&'static str>,
     pub grain: Grain,
     pub needs: Needs,
+    pub covers: Covers,
     pub has_chart: bool,
     pub(super) build: fn(&Query<'_>) -> Page,
 }
@@ -61,8 +65,19 @@ pub enum Needs {
     Nothing,
     /// It can be kept to one commit.
     AnyCommit,
+    /// It can be kept to the tests of one release, and to one later release.
+    AnySpan,
     Test,
     Spot,
+}
+
+/// The projects that a topic has pages for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Covers {
+    Commits,
+    /// Releases above all, and commits where they have generated or rerun tests.
+    Cohorts,
+    All,
 }
 
 #[derive(Default)]
@@ -83,6 +98,18 @@ pub struct Page {
 impl Page {
     pub(super) fn new(title: impl Into<String>, table: Table) -> Self {
         Self { title: title.into(), table, if_empty: "There is none.", ..Self::default() }
+    }
+
+    /// If it has such a column. Its link, if no other cell has one, is lost.
+    pub(super) fn remove_column(&mut self, name: &str) {
+        let Some(gone) = self.table.columns.iter().position(|it| it.name == name) else { return };
+        self.table.columns.remove(gone);
+        self.table.rows.iter_mut().for_each(|row| drop(row.cells.remove(gone)));
+        let marks =
+            self.chart.iter_mut().flat_map(|it| &mut it.panels).flat_map(|it| &mut it.marks);
+        for column in marks.map(|mark| &mut mark.cell.1).chain(&mut self.previews) {
+            *column -= usize::from(*column > gone);
+        }
     }
 }
 
@@ -105,7 +132,16 @@ impl Topic {
         grain: Grain,
         build: fn(&Query<'_>) -> Page,
     ) -> Self {
-        Self { name, about, paper: None, grain, needs: Needs::Nothing, has_chart: false, build }
+        Self {
+            name,
+            about,
+            paper: None,
+            grain,
+            needs: Needs::Nothing,
+            covers: Covers::Commits,
+            has_chart: false,
+            build,
+        }
     }
 
     pub(super) const fn charted(self) -> Self {
@@ -118,6 +154,30 @@ impl Topic {
 
     pub(super) const fn needing(self, needs: Needs) -> Self {
         Self { needs, ..self }
+    }
+
+    pub(super) const fn covering(self, covers: Covers) -> Self {
+        Self { covers, ..self }
+    }
+
+    pub(super) const fn of_cohorts(
+        name: &'static str,
+        about: &'static str,
+        build: fn(&Query<'_>) -> Page,
+    ) -> Self {
+        Self::new(name, about, Grain::SUITE, build)
+            .covering(Covers::Cohorts)
+            .needing(Needs::AnySpan)
+    }
+
+    /// Such as "Table IV of Dini et al. (2016)".
+    pub fn citation(&self) -> Option<String> {
+        let credit = if self.covers == Covers::Cohorts {
+            published::releases::CREDIT
+        } else {
+            published::CREDIT
+        };
+        Some(format!("{} of {credit}", self.paper?))
     }
 
     pub fn link(&'static self) -> Link {
@@ -177,9 +237,17 @@ impl Topic {
     /// One query for each page that the topic has in the study.
     pub fn queries<'a>(&self, query: &Query<'a>) -> Vec<Query<'a>> {
         let grain = self.grain;
-        let each = |varies: bool, count: usize| 0..if varies { count } else { 1 };
+        let is_of_releases =
+            |index: &usize| query.analysis.subjects[*index].project.is_of_releases();
+        let mut projects: Vec<usize> = (0..query.analysis.subjects.len()).collect();
+        match self.covers {
+            Covers::Commits => projects.retain(|index| !is_of_releases(index)),
+            Covers::Cohorts => projects.sort_by_key(|index| !is_of_releases(index)),
+            Covers::All => {}
+        }
+        projects.truncate(if grain.project { usize::MAX } else { 1 });
         let mut all = Vec::new();
-        for project in each(grain.project, query.analysis.subjects.len()) {
+        for project in projects {
             let suites = query.analysis.subjects[project].project.suites.len();
             let techniques = pairs(query.techniques.len(), grain.technique, grain.rival_technique);
             for (suite, rival_suite) in pairs(suites, grain.suite, grain.rival_suite) {

@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 const APPLICATION_ID: i32 = 0x5254_5363;
 
 /// Step `n` takes a study from format version `n` to `n + 1`. Released steps never change.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema-2.sql")];
 
 /// A collection holds the file for one short transaction at a time.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(30);

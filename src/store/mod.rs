@@ -1,5 +1,6 @@
 //! The study file. The only place that knows SQL.
 
+mod cohorts;
 mod format;
 mod interner;
 mod packing;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, Params, Row};
 
-use super::{format, packing};
+use super::{cohorts, format, packing};
 use crate::study::{
     Body, Cases, ChangedFile, CompileError, Dependency, LinesOfCode, Name, Observation, Placement,
-    Position, Project, Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
+    Position, Project, Reruns, Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
 };
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -32,7 +32,7 @@ pub fn load(connection: &Connection) -> Result<Study> {
     Ok(Study { projects: projects.context("it is damaged")? })
 }
 
-fn rows<T>(
+pub(super) fn rows<T>(
     connection: &Connection,
     sql: &str,
     params: impl Params,
@@ -55,7 +55,7 @@ impl<T: Clone> Table<T> {
     }
 }
 
-fn blob<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a [u8]> {
+pub(super) fn blob<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a [u8]> {
     Ok(row.get_ref(column)?.as_blob()?)
 }
 
@@ -64,12 +64,14 @@ fn text<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a str> {
 }
 
 /// Positions are stored as people count them.
-fn position(stored: u32) -> Result<Position> {
+pub(super) fn position(stored: u32) -> Result<Position> {
     (stored as Position).checked_sub(1).context("a position is 0")
 }
 
 struct Reader<'a> {
     connection: &'a Connection,
+    /// Of the format. A study is read as it is, and migrated only when it is written to.
+    version: usize,
     units: Table<Arc<Unit>>,
     placements: Table<Arc<Placement>>,
     bodies: Table<Arc<Body>>,
@@ -106,7 +108,8 @@ impl<'a> Reader<'a> {
         let bodies = Table::load(connection, "SELECT digest, packed FROM body", |row| {
             Ok(postcard::from_bytes(blob(row, 1)?)?)
         })?;
-        Ok(Self { connection, units, placements, bodies, dependencies, traces })
+        let version = format::check(connection)?;
+        Ok(Self { connection, version, units, placements, bodies, dependencies, traces })
     }
 
     fn project(&self, id: i64, name: String, description: Option<String>) -> Result<Project> {
@@ -214,6 +217,18 @@ impl<'a> Reader<'a> {
             suite.states.set(position(row.get(0)?)?, self.dependencies.get(row.get(1)?)?, state);
             Ok(())
         })?;
+
+        if self.version >= 2 {
+            cohorts::read(self.connection, id, &mut suite)?;
+            let sql = "SELECT r.position, t.name, runs, failures
+                       FROM rerun x JOIN revision r ON r.id = x.revision_id
+                       JOIN test t ON t.id = x.test_id WHERE t.suite_id = ?";
+            rows(self.connection, sql, [id], |row| {
+                let reruns = Reruns { runs: row.get(2)?, failures: row.get(3)? };
+                let all = suite.reruns.entry(position(row.get(0)?)?).or_default();
+                Ok(all.insert(row.get(1)?, reruns))
+            })?;
+        }
         Ok(suite)
     }
 

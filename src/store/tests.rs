@@ -106,6 +106,51 @@ fn a_study_of_format_version_1_opens_whole() {
 }
 
 #[test]
+fn a_study_of_format_version_1_stays_whole_when_it_is_written_to() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_first_release(file.path());
+    let mut expected = open(file.path()).unwrap();
+    expected.projects.push(toy::releases("releases", 1, 1));
+    Writer::open(file.path()).unwrap().append(&expected.projects[1], 0).unwrap();
+    assert!(open(file.path()).unwrap() == expected);
+    assert_eq!(lines(file.path(), SELECTIONS).len(), 3258);
+}
+
+#[test]
+fn a_study_of_format_version_2_opens_whole() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let frozen = include_bytes!("../../tests/fixtures/format-2.db.zst");
+    fs::write(file.path(), zstd::decode_all(&frozen[..]).unwrap()).unwrap();
+    let study = open(file.path()).unwrap();
+    let cohorts = &study.projects[0].suites[0].cohorts;
+    let count =
+        |each: fn(&crate::study::Cohort) -> usize| cohorts.values().map(each).sum::<usize>();
+    assert_eq!(
+        [count(|it| it.classes.len()), count(|it| it.trials.len()), count(|it| it.repairs.len())],
+        [392, 55, 24]
+    );
+    let first = crate::measure::Losses::of(&cohorts[&0], &cohorts[&0].trials[&1]).all;
+    assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
+}
+
+#[test]
+fn releases_come_back_whole_and_without_source_keep_their_figures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    let mut study = Study { projects: vec![toy::releases("toy", 9, 1)] };
+    let figures = "SELECT concat_ws(' ', source_version, target_version, repaired, fragility_pct, broken) FROM fragility";
+    export(&study, &path).unwrap();
+    assert!(open(&path).unwrap() == study);
+    let before = lines(&path, figures);
+    assert_eq!(before.len(), 36 + 20);
+    study.projects[0].remove_source();
+    export(&study, &path).unwrap();
+    assert_eq!(lines(&path, figures), before);
+    let read = format!("{:?}", open(&path).unwrap());
+    assert!(!read.contains("private") && read.contains("cannot find symbol method f()"));
+}
+
+#[test]
 fn the_views_keep_their_columns() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.db");
@@ -120,6 +165,8 @@ fn the_views_keep_their_columns() {
         "counts: project position commit_id suite technique built available selected",
         "selections: project position commit_id suite technique test",
         "suites: project suite kind provenance",
+        "reruns: project position commit_id suite test runs failures",
+        "fragility: project suite source_version target_version repaired fragility_pct tests broken failing",
     ];
     assert_eq!(lines(&path, sql), expected);
 }

@@ -8,7 +8,7 @@ use rusqlite::types::ValueRef::{Blob, Integer, Null};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::interner::{self, Interner};
-use super::{format, packing, read};
+use super::{cohorts, format, packing, read};
 use crate::select::{Ignored, Selection, Technique, Verdict};
 use crate::study::{Dependency, Position, Project, Run, Study, Suite, Trace, UnitVersion};
 
@@ -123,17 +123,27 @@ impl Rows<'_> {
             Some(id) => id,
             None => self.new_revision(project_id, project, position)?,
         };
-        for suite in project.suites.iter().filter(|suite| position < suite.recorded) {
+        let is_there = |suite: &&Suite| position < suite.recorded || !suite.cohorts.is_empty();
+        for suite in project.suites.iter().filter(is_there) {
             let suite_id = self.insert_for_id(
                 "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
                  ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
                 params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
             )?;
             let sql = "SELECT 1 FROM selection WHERE revision_id = ? AND suite_id = ?";
-            if !self.connection.prepare_cached(sql)?.exists([revision_id, suite_id])? {
+            let is_stored = self.connection.prepare_cached(sql)?.exists([revision_id, suite_id])?;
+            if position < suite.recorded && !is_stored {
                 self.suite_events(revision_id, suite_id, suite, position)?;
                 let selection = Selection::of(project, suite, position, &Ignored::new());
                 self.selection(revision_id, suite_id, selection.as_ref())?;
+            }
+            cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
+            for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
+                let test_id = self.test(suite_id, test)?;
+                self.insert(
+                    "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
+                    params![revision_id, test_id, reruns.runs, reruns.failures],
+                )?;
             }
         }
         Ok(())

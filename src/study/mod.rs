@@ -1,5 +1,7 @@
 //! What a study holds, the same for every language. No I/O.
 
+mod cohort;
+mod compile_error;
 mod dependency;
 mod digest;
 mod patch;
@@ -11,6 +13,8 @@ mod timeline;
 pub mod toy;
 mod union;
 
+pub use cohort::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
+pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};
 pub use digest::{Digest, Digester};
 pub use patch::{Hunk, LineKind, hunks};
@@ -19,7 +23,7 @@ pub use program::{
     Placement, Program, Unit, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
-pub use suite::{Cases, CompileError, Keep, Outcome, Run, Suite, fact};
+pub use suite::{Cases, Keep, Outcome, Run, Suite, fact};
 pub use timeline::Timeline;
 
 /// A name that many records share.

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Body, Digest, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum};
+use super::{
+    Body, Cohort, CompileError, Digest, Name, Program, Suite, Timeline, UnitVersion, fact,
+    named_enum,
+};
 
 /// The index of a revision in its project. People see it counted from 1.
 pub type Position = usize;
@@ -75,6 +78,11 @@ impl Project {
         Program { units: &self.units, position }
     }
 
+    /// Such a project has the fates of generated tests, and no selections.
+    pub fn is_of_releases(&self) -> bool {
+        self.suites.iter().any(|suite| !suite.cohorts.is_empty())
+    }
+
     pub fn last_built(&self) -> Option<Position> {
         self.revisions.iter().rposition(|revision| revision.built)
     }
@@ -112,7 +120,7 @@ impl Project {
         self.revisions.iter().any(|revision| revision.subject.is_some())
     }
 
-    /// Leaves only names, hashes and numbers.
+    /// Leaves only names, hashes, numbers and the templates of errors.
     pub fn remove_source(&mut self) {
         for revision in &mut self.revisions {
             revision.subject = None;
@@ -121,7 +129,10 @@ impl Project {
         }
         for suite in &mut self.suites {
             suite.tests.values_mut().for_each(|run| run.message = None);
-            suite.errors.values_mut().for_each(|error| error.message = None);
+            for error in suite.errors.values_mut() {
+                error.message = CompileError::brief(&error.code, error.message.as_deref());
+            }
+            suite.cohorts.values_mut().for_each(Cohort::remove_source);
             suite.provenance.values_mut().for_each(|value| *value = without_paths(value));
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Dependency, Name, State, Timeline, Trace, named_enum};
+use super::{
+    Cohort, CompileError, Dependency, Name, Position, Reruns, State, Timeline, Trace, named_enum,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suite {
@@ -19,6 +21,12 @@ pub struct Suite {
     pub errors: Timeline<Name, CompileError>,
     /// How everything outside the program stands that a current trace observed.
     pub states: Timeline<Dependency, State>,
+    /// By the revision at which its tests were run again and again.
+    pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
+    /// In a project of releases, where it is generated anew for each, and nothing is recorded.
+    pub cohorts: BTreeMap<Position, Cohort>,
+    /// What [`Self::keep`] has taken out of `tests`.
+    pub dropped: Timeline<Name, Run>,
 }
 
 /// The keys of a provenance that rtscope reads back.
@@ -28,13 +36,6 @@ pub mod fact {
     pub const WRITTEN_AT: &str = "written_at";
     pub const METHODS_CHOSEN: &str = "methods_chosen";
     pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct CompileError {
-    /// The compiler's key for the kind of error.
-    pub code: Name,
-    pub message: Option<String>,
 }
 
 named_enum! {
@@ -51,6 +52,8 @@ impl Suite {
     /// The name of the project's own suite.
     pub const MANUAL: &str = "mwt";
     pub const UNION: &str = "union";
+    pub const RANDOM: &str = "random";
+    pub const SEARCH_BASED: &str = "search-based";
 
     pub fn new(name: &str, kind: &str) -> Self {
         Self {
@@ -61,6 +64,9 @@ impl Suite {
             tests: Timeline::default(),
             errors: Timeline::default(),
             states: Timeline::default(),
+            reruns: BTreeMap::new(),
+            cohorts: BTreeMap::new(),
+            dropped: Timeline::default(),
         }
     }
 
@@ -85,10 +91,13 @@ impl Suite {
     /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
     pub fn keep(&mut self, keep: Keep) {
         for test in self.errors.keys() {
-            match (keep, self.errors.first_event(test)) {
-                (Keep::Throughout, _) => self.tests.forget(test, 0),
-                (Keep::UntilBroken, Some(broken)) => self.tests.forget(test, broken + 1),
-                _ => {}
+            let from = match (keep, self.errors.first_event(test)) {
+                (Keep::Throughout, _) => 0,
+                (Keep::UntilBroken, Some(broken)) => broken + 1,
+                _ => continue,
+            };
+            for (position, run) in self.tests.take(test, from) {
+                self.dropped.set(position, test.clone(), run);
             }
         }
     }

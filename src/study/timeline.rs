@@ -53,15 +53,17 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         }
     }
 
-    /// Undoes all that happened to the key from `position` on.
-    pub fn forget(&mut self, key: &K, position: Position) {
-        let Some(events) = self.events.get_mut(key) else { return };
-        for (at, _) in events.extract_if(.., |(at, _)| *at >= position) {
-            self.keys_by_position.get_mut(&at).map(|keys| keys.remove(key));
-        }
+    /// Undoes all that happened to the key from `position` on, and returns it.
+    pub fn take(&mut self, key: &K, position: Position) -> Vec<(Position, Option<V>)> {
+        let Some(events) = self.events.get_mut(key) else { return Vec::new() };
+        let taken = events.split_off(events.partition_point(|(at, _)| *at < position));
         if events.is_empty() {
             self.events.remove(key);
         }
+        for (at, _) in &taken {
+            self.keys_by_position.get_mut(at).map(|keys| keys.remove(key));
+        }
+        taken
     }
 
     pub fn first_event(&self, key: &K) -> Option<Position> {

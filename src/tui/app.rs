@@ -12,8 +12,9 @@ use super::keys;
 use super::navigation::Navigation;
 use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
 use super::screens::Outcome;
+use super::sections::Section;
 use super::settings::Settings;
-use crate::report::{Link, Query, of_ratio};
+use crate::report::{Detail, Link, Query, of_ratio};
 use crate::text;
 
 /// What only the terminal or the file system can do.
@@ -167,14 +168,24 @@ impl<'a> App<'a> {
     fn act_on_screen(&mut self, action: Action) -> Option<Effect> {
         let navigation = &mut self.navigation;
         let (screen, choice) = (&mut navigation.place.screen, &mut navigation.choice);
+        let has_commits = choice.analysis.histories().next().is_some();
         match action {
+            Action::Show(section) if section != Section::Fragility && !has_commits => {
+                self.say("This study holds only releases. `rtscope collect REPO` adds commits.")
+            }
+            Action::Commit(..) | Action::GoTo if choice.project().is_of_releases() => {
+                self.say("This project has releases, and no commits.")
+            }
+            Action::Project | Action::Suite if matches!(screen.detail(), Detail::Slice(it) if it.is_opened) => {
+                self.say("This page is about one suite; Esc leads back to the choice.")
+            }
             Action::Show(section) => navigation.show(section),
             Action::View(direction) => navigation.next_view(direction),
             Action::Commit(stop, direction) => self.step(stop, direction),
-            Action::Project if choice.analysis.subjects.len() == 1 => {
-                self.say("This study has one project.")
-            }
-            Action::Project => choice.next_project(),
+            Action::Project => match choice.next_project(navigation.place.topic) {
+                Some(project) => choice.adopt(&Link { project: Some(project), ..Link::default() }),
+                None => self.say("This view has one project."),
+            },
             Action::Suite if choice.subject().suites.len() == 1 => {
                 self.say("This project has one suite.")
             }

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::action::{Direction, Stop};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Link, Query};
+use crate::report::{Covers, Link, Query, Topic};
 use crate::select::Technique;
 use crate::study::{Cause, Position};
 
@@ -13,6 +13,8 @@ pub struct Choice<'a> {
     query: Query<'a>,
     /// For each project that has been in focus.
     positions: Vec<Option<Position>>,
+    /// The project of commits that was last in focus, with its suite.
+    last_history: Option<(usize, usize)>,
 }
 
 impl<'a> Deref for Choice<'a> {
@@ -31,11 +33,39 @@ impl<'a> DerefMut for Choice<'a> {
 
 impl<'a> Choice<'a> {
     pub fn new(query: Query<'a>) -> Self {
-        Self { positions: vec![None; query.analysis.subjects.len()], query }
+        let last_history = query.analysis.histories().next().map(|(index, _)| (index, 0));
+        Self { positions: vec![None; query.analysis.subjects.len()], last_history, query }
+    }
+
+    /// Turns to a project that has the topic, or a commit for `None`. False if there is none.
+    pub fn make_fit(&mut self, topic: Option<&Topic>) -> bool {
+        if needs_commits(topic) && self.project().is_of_releases() {
+            let Some((project, suite)) = self.last_history else { return false };
+            self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
+        }
+        true
+    }
+
+    /// If the suite in focus has no page of the topic worth seeing, to the first that has.
+    pub fn prefer_cohorts(&mut self, topic: &Topic) {
+        let has_any = |query: &Query<'_>| !query.measured().cohorts().is_empty();
+        if let Some(other) =
+            topic.queries(self).into_iter().find(has_any).filter(|_| !has_any(self))
+        {
+            let before = self.last_history;
+            self.adopt(&Link {
+                project: Some(other.focus.project),
+                ..Link::default().suite(other.focus.suite)
+            });
+            self.last_history = before;
+        }
     }
 
     pub fn adopt(&mut self, link: &Link) {
         self.query = self.query.led_by(link);
+        if !self.project().is_of_releases() {
+            self.last_history = Some((self.focus.project, self.focus.suite));
+        }
         // The first commit selects every test, and so has nothing to explain.
         let position = link.position.or(self.positions[self.focus.project]);
         let first = || self.next_after(0, Stop::Selecting, Direction::Forward);
@@ -106,9 +136,13 @@ impl<'a> Choice<'a> {
         self.project().find(wanted).first().copied().or_else(|| onwards.find(has_words))
     }
 
-    pub fn next_project(&mut self) {
-        let project = Direction::Forward.cycle(self.focus.project, self.positions.len());
-        self.adopt(&Link { project: Some(project), ..Link::default() });
+    /// The next of those that have the topic, if there is another.
+    pub fn next_project(&self, topic: Option<&Topic>) -> Option<usize> {
+        let count = self.positions.len();
+        let mut others = (1..count).map(|step| (self.focus.project + step) % count);
+        others.find(|index| {
+            !(needs_commits(topic) && self.analysis.subjects[*index].project.is_of_releases())
+        })
     }
 
     pub fn next_suite(&mut self) {
@@ -146,6 +180,10 @@ impl<'a> Choice<'a> {
             self.ignored.insert(cause);
         }
     }
+}
+
+fn needs_commits(topic: Option<&Topic>) -> bool {
+    topic.is_none_or(|topic| topic.covers == Covers::Commits)
 }
 
 /// The next in a ring.

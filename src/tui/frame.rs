@@ -45,7 +45,10 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
         .skip(ignoring.is_some().into())
         .find(|it| origin.width() + 2 <= it.width.into());
     place.inspect(|place| {
-        canvas.line(padded(**place), canvas.span(Tone::Quiet, origin.clone()).into_right_aligned_line())
+        canvas.line(
+            padded(**place),
+            canvas.span(Tone::Quiet, origin.clone()).into_right_aligned_line(),
+        )
     });
     if let Some(ignoring) = ignoring {
         let place = padded(free[0]);
@@ -93,8 +96,11 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
 /// At the right end of the first row, if that holds nothing but a border.
 fn on_border(canvas: &mut Canvas<'_>, area: Rect, label: &str) {
     let label = format!(" {label} ");
-    let [_, place, _] = row_of(area, 0)
-        .layout(&Layout::horizontal([Fill(1), Length(label.width() as u16), Length(1)]));
+    let [_, place, _] = row_of(area, 0).layout(&Layout::horizontal([
+        Fill(1),
+        Length(label.width() as u16),
+        Length(1),
+    ]));
     if place.positions().all(|at| matches!(canvas.buffer[at].symbol(), "─" | "━")) {
         let span = canvas.span(Tone::Quiet, label);
         canvas.line(place, span.style(Style::reset().patch(canvas.theme.tone(Tone::Quiet))));

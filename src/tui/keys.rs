@@ -29,7 +29,8 @@ pub const BINDINGS: &[Binding] = &[
     line("a screen; again, its next view", &[
         ("overview", "1", Show(Section::Overview)), ("commits", "2", Show(Section::Commits)),
         ("compare", "3", Show(Section::Compare)), ("dependencies", "4", Show(Section::Dependencies)),
-        ("clusters", "5", Show(Section::Clusters)), ("coverage", "7", Show(Section::Coverage)),
+        ("clusters", "5", Show(Section::Clusters)), ("fragility", "6", Show(Section::Fragility)),
+        ("coverage", "7", Show(Section::Coverage)),
     ]),
     line("next view, previous view", &[("next_view", "v", View(Forward)), ("previous_view", "V", View(Backward))]),
     line("next pane or view, previous one", &[("next_pane", "Tab", Pane(Forward)), ("previous_pane", "Shift-Tab", Pane(Backward))]),

@@ -5,7 +5,7 @@ use super::choice::Choice;
 use super::screens::{Commits, PageScreen, Screen};
 use super::sections::Section;
 use crate::measure::Ratio;
-use crate::report::{self, Detail, Link, Needs, Topic, pages};
+use crate::report::{self, Covers, Detail, Link, Needs, Query, Topic, pages};
 
 /// Links can lead in a circle, and each place holds its table.
 const MAX_TRAIL: usize = 50;
@@ -46,13 +46,21 @@ impl<'a> Place<'a> {
 impl<'a> Navigation<'a> {
     pub fn new(mut choice: Choice<'a>, link: &Link) -> Self {
         choice.adopt(link);
-        let place = Place::new(link, Section::Overview, &choice);
+        let is_fragility = link.topic.is_some_and(|topic| topic.covers == Covers::Cohorts);
+        let place = Place::new(
+            link,
+            if is_fragility { Section::Fragility } else { Section::Overview },
+            &choice,
+        );
         Self { choice, place, trail: Vec::new(), last_views: [None; Section::ALL.len()] }
     }
 
     pub fn follow(&mut self, link: &Link) {
         let before = self.choice.clone();
         self.choice.adopt(link);
+        if !self.choice.make_fit(link.topic) {
+            return;
+        }
         let next = Place::new(link, self.place.section, &self.choice);
         self.trail.push((std::mem::replace(&mut self.place, next), before));
         if self.trail.len() > MAX_TRAIL {
@@ -76,6 +84,9 @@ impl<'a> Navigation<'a> {
     pub fn show(&mut self, section: Section) {
         // With one suite, the first view of Compare is empty.
         let first = usize::from(section == Section::Compare && self.choice.own_suites().len() == 1);
+        if section == Section::Fragility && self.place.section != section {
+            self.choice.prefer_cohorts(&pages::fragility::FRAGILITY);
+        }
         match self.place.view {
             Some(_) if section == self.place.section => self.next_view(Direction::Forward),
             _ if section == Section::Commits => self.show_view(section, 0),
@@ -90,9 +101,12 @@ impl<'a> Navigation<'a> {
     }
 
     pub fn show_view(&mut self, section: Section, view: usize) {
+        let link = Link { topic: section.views()[view].topic, ..Link::default() };
+        if !self.choice.make_fit(link.topic) {
+            return;
+        }
         self.trail.clear();
         self.last_views[section as usize] = Some(view);
-        let link = Link { topic: section.views()[view].topic, ..Link::default() };
         self.place = Place::new(&link, section, &self.choice);
     }
 
@@ -124,6 +138,9 @@ impl<'a> Navigation<'a> {
             (Some(Needs::Spot), Detail::Spot(spot)) => (None, Some(report::full_spot(&spot))),
             _ => (None, None),
         };
+        let slice = Query { detail: place.screen.detail(), ..Query::clone(choice) }.slice();
+        let [from, to] = [slice.source, slice.target]
+            .map(|end| Some(choice.project().revisions.get(end?)?.short_id().into()));
         let options = [
             ("screen", Some(topic.map_or(Section::Commits.name(), |topic| topic.name).to_owned())),
             ("project", Some(choice.project().name.clone())),
@@ -137,6 +154,8 @@ impl<'a> Navigation<'a> {
             ),
             ("test", test),
             ("dependency", spot),
+            ("from", from),
+            ("to", to),
             ("ignore", (!ignored.is_empty()).then(|| ignored.join(","))),
             ("ratio", (choice.ratio != Ratio::Paper).then(|| choice.ratio.name().into())),
         ];

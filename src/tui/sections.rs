@@ -1,7 +1,10 @@
 //! The screens that the digits lead to, and the views of each.
 
 use crate::report::Topic;
-use crate::report::pages::{clusters, compare, coverage, dependencies, history, hot_spots, paper};
+use crate::report::pages::{
+    clusters, compare, coverage, dependencies, faults, flakiness, fragility, history, hot_spots,
+    paper, releases,
+};
 use crate::study::named_enum;
 
 named_enum! {
@@ -11,6 +14,7 @@ named_enum! {
         Compare = "compare",
         Dependencies = "dependencies",
         Clusters = "clusters",
+        Fragility = "fragility",
         Coverage = "coverage",
     }
 }
@@ -55,6 +59,16 @@ static DEPENDENCIES: &[View] = &[
 ];
 static CLUSTERS: &[View] =
     &[view("Ratios", &paper::CLUSTER_RATIOS), view("Clusters", &clusters::CLUSTERS)];
+static FRAGILITY: &[View] = &[
+    view("Matrix", &fragility::FRAGILITY),
+    view("Repaired", &fragility::REPAIRS),
+    view("Behaviour", &fragility::BEHAVIOUR),
+    view("Errors", &faults::ERRORS),
+    view("Survival", &fragility::SURVIVAL),
+    view("Generation", &releases::GENERATION),
+    view("Flaky", &flakiness::FLAKINESS),
+    view("Projects", &releases::OVERVIEW),
+];
 static COVERAGE: &[View] = &[
     view("Suites", &coverage::COVERAGE),
     view("Blind spots", &coverage::BLIND_SPOTS),
@@ -73,12 +87,18 @@ impl Section {
             Self::Compare => COMPARE,
             Self::Dependencies => DEPENDENCIES,
             Self::Clusters => CLUSTERS,
+            Self::Fragility => FRAGILITY,
             Self::Coverage => COVERAGE,
         }
     }
 
     pub(super) fn short_name(self) -> &'static str {
-        if self == Self::Dependencies { "deps" } else { self.name() }
+        match self {
+            Self::Dependencies => "deps",
+            Self::Fragility => "frag",
+            Self::Coverage => "cover",
+            _ => self.name(),
+        }
     }
 
     pub fn has(self, topic: &Topic) -> bool {

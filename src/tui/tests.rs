@@ -88,7 +88,7 @@ fn after(keys: &str) -> String {
 /// Every view, and each further state that has a layout of its own, with the keys that lead there.
 fn states() -> Vec<(String, String)> {
     let mut all: Vec<(String, String)> = Vec::new();
-    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "7"]) {
+    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7"]) {
         for (nth, view) in section.views().iter().enumerate() {
             let name =
                 format!("{}_{}", section.name(), view.label.to_lowercase().replace(' ', "_"));
@@ -298,6 +298,32 @@ fn the_mouse_reaches_tabs_commits_and_rows() {
     assert!(click("Money").contains("Hot files › Changes to"));
 }
 
+fn twenty_releases(start: Start, keys: &str) -> App<'static> {
+    let mut app = open(analysed(Study { projects: vec![toy::releases("toy", 20, 1)] }), start);
+    press(&mut app, keys);
+    app
+}
+
+#[test]
+fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it() {
+    let plain = || Start { colour: false, ..start() };
+    for (nth, view) in Section::Fragility.views().iter().enumerate() {
+        let shown = screen(&mut twenty_releases(plain(), &format!("6{}", "v".repeat(nth))));
+        insta::assert_snapshot!(format!("releases_{}", view.label.to_lowercase()), shown);
+    }
+    let app = &mut twenty_releases(plain(), "6");
+    let matrix = screen(app);
+    for source in (0..19).map(|at| format!("{}.{} ", 1 + at / 12, at % 12)) {
+        assert!(matrix.contains(&format!("  {source} 0 ")), "{source} in\n{matrix}");
+    }
+    press(app, "llllllllllll");
+    for expected in ["Classes, 1.0 → 2.1", "Broken tests, 1.0 → 2.1", "() was removed"] {
+        press(app, "\n");
+        assert!(screen(app).contains(expected), "{expected} in\n{}", screen(app));
+    }
+    assert!(screen(app).contains("cannot find symbol"));
+}
+
 #[test]
 fn a_long_history_shows_the_stretch_around_the_commit() {
     let mut study = first_release_study();
@@ -317,7 +343,7 @@ fn a_long_history_shows_the_stretch_around_the_commit() {
 
 fn events() -> impl Strategy<Value = Event> {
     let keys: Vec<char> =
-        "123457vvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
+        "12345667vvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
             .chars()
             .collect();
     let kinds = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown];
@@ -342,7 +368,7 @@ proptest! {
         let copies = (0..5).map(|nth| Suite { name: format!("suite\x07{nth}"), ..many.suites[0].clone() });
         many.suites.extend(copies.collect::<Vec<_>>());
         many.suites[2].recorded /= 2;
-        let study = Study { projects: vec![many, toy::project("one commit", &history[..1])] };
+        let study = Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] };
         let mut app = open(analysed(study), start());
         for (event, size) in steps {
             app.handle(&event);

@@ -5,6 +5,16 @@ use ratatui::style::{Color, Style};
 use super::settings::Colours;
 use crate::report::{Hue, Tone};
 
+/// From which per cent on a cell has which background and text, of the 256 colours.
+const HEAT: [(f64, u8, u8); 6] = [
+    (0.0, 230, 16),
+    (2.0, 223, 16),
+    (10.0, 216, 16),
+    (25.0, 209, 16),
+    (50.0, 166, 231),
+    (90.0, 124, 231),
+];
+
 #[derive(Clone, Copy)]
 pub struct Theme<'t> {
     /// Without them no colour is set at all: crossterm would turn one into a reset of every style.
@@ -51,6 +61,20 @@ impl<'t> Theme<'t> {
             Tone::Problem => self.coloured(|colours| colours.problem.0).bold(),
             Tone::Added => self.coloured(|colours| colours.added.0),
             Tone::Removed => self.coloured(|colours| colours.removed.0),
+        }
+    }
+
+    /// For a share that is lost. The digits say it too, so this only draws the eye.
+    pub fn heat(self, percent: Option<f64>) -> Style {
+        let Some(percent) = percent.filter(|percent| *percent > 0.0) else {
+            return self.tone(Tone::Quiet);
+        };
+        let (_, paper, ink) =
+            HEAT.into_iter().rfind(|(from, ..)| percent >= *from).unwrap_or(HEAT[0]);
+        match self.colours {
+            Some(_) => Style::new().bg(Color::Indexed(paper)).fg(Color::Indexed(ink)),
+            None if percent >= HEAT[2].0 => Style::new().bold(),
+            None => Style::new(),
         }
     }
 

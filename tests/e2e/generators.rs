@@ -112,7 +112,7 @@ fn what_a_generator_lacks_is_named_with_its_cure() {
 }
 
 /// A class path on which a stand-in replays what that Randoop gave.
-fn recorded_randoop(sandbox: &Sandbox, recorded: PathBuf) -> String {
+pub fn recorded_randoop(sandbox: &Sandbox, recorded: PathBuf) -> String {
     let mut javac = Command::new(jdk(8).join("bin/javac"));
     std::fs::create_dir(sandbox.path("randoop")).unwrap();
     javac
@@ -151,13 +151,13 @@ fn check_randoop(dialect: &str, tests: &str, small_tests: &str, no_arguments_pct
 #[test]
 #[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn randoop_of_2015() {
-    check_randoop("2015", "8", "--small-tests=true", "51.724138");
+    check_randoop("2015", "8", "--small-tests=true", "51.724137931");
 }
 
 #[test]
 #[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn randoop_4() {
-    check_randoop("4", "8", "--input-selection=small-tests", "36.363636");
+    check_randoop("4", "8", "--input-selection=small-tests", "36.3636363636");
 }
 
 #[test]

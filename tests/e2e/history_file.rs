@@ -42,12 +42,12 @@ impl History {
                     pairs.map(|(key, value)| (key.into(), value.trim().into())).collect();
             }
         }
-        assert!(expectations.iter().any(|expected| expected.contains_key("method")));
         Self { expectations }
     }
 
     /// Checks the study in the sandbox against every expectation.
     pub fn check(&self, sandbox: &Sandbox) {
+        assert!(self.expectations.iter().any(|expected| expected.contains_key("method")));
         let commits = sandbox.table(&["report", "commits", "--technique", "file"]);
         assert_eq!(commits.len(), self.expectations.len());
         for (position, expected) in (1..).zip(&self.expectations) {

@@ -10,6 +10,7 @@ mod folders;
 mod generators;
 mod histories;
 mod history_file;
+mod releases;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -57,15 +57,17 @@ public final class Runner {
         while (true) {
             String[] request = REQUESTS.take().split(" ");
             String test = request[0];
-            EvoSuite.isBare = request.length > 1;
+            String mode = request.length > 1 ? request[1] : "";
+            EvoSuite.isBare = mode.equals("bare");
+            int reruns = mode.equals("once") ? 0 : Integer.parseInt(settings.getProperty("reruns", "0"));
             Recorder.begin(arguments[1], shared);
             if (!shared) {
-                run(test, ClassLoader.getSystemClassLoader(), settings);
+                run(test, ClassLoader.getSystemClassLoader(), settings, reruns);
                 break;
             }
             try (FreshLoader loader = new FreshLoader(classPath)) {
                 EvoSuite.testLoader = loader;
-                run(test, loader, settings);
+                run(test, loader, settings, reruns);
                 if (Recorder.spoiled() == null) {
                     globals.restore();
                 }
@@ -81,14 +83,13 @@ public final class Runner {
         System.exit(0);
     }
 
-    private static void run(String test, ClassLoader loader, Properties settings) {
+    private static void run(String test, ClassLoader loader, Properties settings, int reruns) {
         Tally tally = new Tally();
         long start = System.nanoTime();
         try {
             Thread.currentThread().setContextClassLoader(loader);
             Class<?> adapter = loader.loadClass(settings.getProperty("adapter"));
             Framework framework = (Framework) adapter.getConstructor().newInstance();
-            int reruns = Integer.parseInt(settings.getProperty("reruns", "0"));
             do {
                 tally = new Tally();
                 framework.run(Class.forName(test, false, loader), settings, tally);

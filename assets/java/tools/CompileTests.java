@@ -91,7 +91,7 @@ public final class CompileTests extends ForwardingJavaFileManager<StandardJavaFi
         if (errors.size() > known) {
             compile(files);
         } else if (files.size() == 1) {
-            note(files.get(0), "compiler.crashed", "the compiler failed without naming an error");
+            note(files.get(0), "compiler.crashed", 0, "the compiler failed without naming an error");
         } else {
             compile(files.subList(0, files.size() / 2));
             compile(files.subList(files.size() / 2, files.size()));
@@ -118,14 +118,15 @@ public final class CompileTests extends ForwardingJavaFileManager<StandardJavaFi
                 throw new IllegalStateException(problem.getMessage(Locale.ENGLISH));
             }
             if (problem.getKind() == Diagnostic.Kind.ERROR && problem.getSource() != null) {
-                note(nameOf(problem.getSource()), problem.getCode(), problem.getMessage(Locale.ENGLISH));
+                note(nameOf(problem.getSource()), problem.getCode(), problem.getLineNumber(),
+                        problem.getMessage(Locale.ENGLISH));
             }
         }
         return false;
     }
 
-    private void note(String file, String code, String message) {
-        errors.putIfAbsent(file, String.join("\t", "error", file, code, message.replaceAll("\\s+", " ")));
+    private void note(String file, String code, long line, String message) {
+        errors.putIfAbsent(file, String.join("\t", "error", file, code, "" + line, message.replaceAll("\\s+", " ")));
     }
 
     private String nameOf(FileObject file) {

@@ -10,6 +10,8 @@ use super::built::Built;
 use super::jdk::Jdk;
 use super::module::{Framework, Module};
 use super::patterns::Patterns;
+use super::run::Job;
+use crate::collect::config::Tests;
 use crate::collect::progress::Progress;
 use crate::collect::sandbox::Sandbox;
 use crate::collect::snapshot::normalised;
@@ -73,6 +75,18 @@ impl<'b> Bench<'b> {
 
     pub fn is_generated(&self) -> bool {
         matches!(self.style(), Some(Style::Generated | Style::EvoSuite))
+    }
+
+    /// For tests of which no earlier run is known.
+    pub fn jobs<'t>(&self, tests: impl Iterator<Item = &'t Name>, settings: &Tests) -> Vec<Job> {
+        let limit = settings.timeout(None, self.is_generated());
+        let job = |test: &Name| Job {
+            test: test.clone(),
+            expected_ms: None,
+            limit,
+            failed_before: false,
+        };
+        tests.filter(|test| self.candidates.contains_key(*test)).map(job).collect()
     }
 
     /// The project's own tests, as its build would run them.

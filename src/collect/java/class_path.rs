@@ -116,7 +116,7 @@ impl ClassPath {
     }
 }
 
-fn without_version(file_name: &str) -> &str {
+pub fn without_version(file_name: &str) -> &str {
     let stem = file_name.strip_suffix(".jar").unwrap_or(file_name);
     let starts_version =
         |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|c: char| c.is_ascii_digit());

@@ -1,7 +1,7 @@
 //! Jars, known by their content and not by their bytes, which change with every rebuild.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -85,9 +85,22 @@ impl Jar {
     }
 }
 
+/// Files only, without the modes that old jars get wrong and that `ZipArchive::extract` obeys.
+pub fn unpack(jar: &Path, folder: &Path) -> Result<()> {
+    let mut archive = ZipArchive::new(BufReader::new(File::open(jar)?))?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        let Some(name) = entry.enclosed_name().filter(|_| !entry.is_dir()) else { continue };
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        std::io::copy(&mut entry, &mut File::create(path)?)?;
+    }
+    Ok(())
+}
+
 /// In the order of their names.
 pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut jars = entries.collect::<Result<Vec<_>>>()?;
     jars.retain(|path| path.extension().is_some_and(|extension| extension == "jar"));
     jars.sort();

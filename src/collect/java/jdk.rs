@@ -17,6 +17,9 @@ use crate::study::{Digest, State};
 /// For our own short commands, on a machine that may be very busy.
 const TOOL_LIMIT: Duration = Duration::from_secs(300);
 
+/// For a JVM that is done before the optimising compiler could repay its cost.
+pub const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"];
+
 const MISSING: &str =
     "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
 

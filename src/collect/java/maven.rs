@@ -123,7 +123,7 @@ impl Installation {
 pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
     let program = config.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
     let mut command = Command::new(located(program)?);
-    jdk.export_to(command.current_dir(folder));
+    prepare(&mut command, jdk, folder);
     Ok(command)
 }
 
@@ -140,10 +140,13 @@ fn command(program: &Path, site: &BuildSite<'_>) -> Command {
     // A wrapper is often committed without its executable bit.
     let is_script = cfg!(unix) && program == site.folder.join(WRAPPER);
     let mut command = Command::new(if is_script { Path::new("sh") } else { program });
-    command.args(is_script.then_some(program)).current_dir(site.folder);
-    site.jdk.export_to(&mut command);
-    // A build is over before the optimising compiler could repay its cost.
-    let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
-    command.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
+    prepare(command.args(is_script.then_some(program)), site.jdk, site.folder);
     command
+}
+
+fn prepare(maven: &mut Command, jdk: &Jdk, folder: &Path) {
+    jdk.export_to(maven.current_dir(folder));
+    // Maven is done before the optimising compiler could repay its cost.
+    let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+    maven.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
 }

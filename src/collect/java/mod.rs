@@ -16,6 +16,7 @@ mod maven;
 mod module;
 mod patterns;
 mod program;
+pub mod releases;
 mod run;
 pub mod source;
 
@@ -26,6 +27,7 @@ use anyhow::Result;
 
 pub use bench::Bench;
 pub use built::Built;
+pub use class_path::without_version;
 pub use extra::{ExtraSuite, Tools, check, is_coordinates};
 pub use jdk::Jdk;
 pub use log::advice;
@@ -36,7 +38,7 @@ use super::progress::Progress;
 use super::snapshot::{self, Snapshot};
 use super::workspace::Workspace;
 use super::{Config, Request};
-use crate::study::{Digest, LinesOfCode, Run};
+use crate::study::{Digest, LinesOfCode, Reruns, Run};
 use class_path::ClassPath;
 use execution::Execution;
 use jar::Jars;
@@ -164,6 +166,17 @@ impl<'a> FrontEnd<'a> {
             return Ok(Vec::new());
         }
         run::Session::new(bench, jobs, self.workspace)?.run(jobs, self.jobs, progress)
+    }
+
+    pub fn rerun(
+        &self,
+        bench: &Bench<'_>,
+        jobs: &[Job],
+        times: u32,
+        progress: &Progress,
+    ) -> Result<Vec<Reruns>> {
+        run::Session::unrecorded(bench, jobs, self.workspace)?
+            .rerun(jobs, times, self.jobs, progress)
     }
 }
 

@@ -29,7 +29,9 @@ impl Layout {
         let width = if chart.shape == Shape::Scatter { SCATTER_WIDTH } else { WIDTH };
         let mut y = MARGIN + LINE + 14.0;
         let (mut legend, mut x) = (Vec::new(), MARGIN);
-        for name in chart.series.iter().filter(|_| chart.series.len() > 1) {
+        for name in
+            chart.series.iter().filter(|_| chart.series.len() > 1 && !chart.shape.is_matrix())
+        {
             let room = SWATCH + 6.0 + Type::LABEL.width(name).min(WIDTH / 3.0) + 22.0;
             if x + room > width && x > MARGIN {
                 (x, y) = (MARGIN, y + LINE);
@@ -49,9 +51,10 @@ impl Layout {
             Shape::Ranking => {
                 60.0 + 30.0 * chart.panels.first().map_or(0, |it| it.categories.len()) as f64
             }
+            Shape::Heat => super::matrix::heat_height(chart),
             _ if rows == 1 => 350.0,
             Shape::Columns => 185.0,
-            Shape::Bars => 260.0,
+            Shape::Bars | Shape::Survival => 260.0,
         };
         let each = (width - MARGIN) / across as f64;
         let panel = |nth: usize| {
@@ -80,6 +83,10 @@ fn notes(chart: &Chart) -> Vec<String> {
         (
             chart.shape == Shape::Scatter,
             "Square-root scales. A dot is a commit, or as many as it says, in the larger side's colour.",
+        ),
+        (
+            chart.shape == Shape::Survival,
+            "A curve for each set of tests. It begins with a dot, where they were written.",
         ),
         (chart.panels.len() > MAX_PANELS, "Further panels are left out."),
     ];

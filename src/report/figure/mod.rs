@@ -2,6 +2,7 @@
 
 mod bars;
 mod frame;
+mod matrix;
 mod pen;
 mod scatter;
 
@@ -59,6 +60,8 @@ impl Chart {
                 Shape::Bars | Shape::Columns => bars::upright(&pen, self, panel, area),
                 Shape::Ranking => bars::lying(&pen, self, panel, area),
                 Shape::Scatter => scatter::draw(&pen, self, panel, area),
+                Shape::Heat => matrix::heat(&pen, self, panel, area),
+                Shape::Survival => matrix::curves(&pen, self, panel, area),
             }
         }
         pen.finish().map_err(|fault| anyhow!("cannot draw the chart: {fault}"))

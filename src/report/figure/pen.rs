@@ -105,7 +105,11 @@ impl<B: DrawingBackend> Pen<B> {
     }
 
     pub fn line(&self, from: Point, to: Point, colour: RGBColor) {
-        let style = colour.stroke_width(self.scale as u32);
+        self.stroke(from, to, 1.0, colour);
+    }
+
+    pub fn stroke(&self, from: Point, to: Point, width: f64, colour: RGBColor) {
+        let style = colour.stroke_width((width * self.scale) as u32);
         self.check(self.sheet.draw(&PathElement::new([self.pixel(from), self.pixel(to)], style)));
     }
 

@@ -54,8 +54,9 @@ pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area:
     for &(mark, count) in &dots {
         let radius =
             if count > 1 { RADIUS + Type::VALUE.width(&count.to_string()) / 2.0 } else { RADIUS };
-        let opacity = if count > 1 { 0.4 } else { 0.75 };
-        pen.dot(centre(mark), radius, tint(mark.suite.as_deref(), 1.0).mix(opacity));
+        // A dot with a number is opaque, so that no line strikes through that.
+        let (strength, opacity) = if count > 1 { (0.4, 1.0) } else { (1.0, 0.75) };
+        pen.dot(centre(mark), radius, tint(mark.suite.as_deref(), strength).mix(opacity));
     }
     for &(mark, count) in dots.iter().filter(|(_, count)| *count > 1) {
         pen.text(&count.to_string(), centre(mark), HPos::Center, Type::VALUE);

@@ -4,16 +4,20 @@ pub mod clusters;
 pub mod compare;
 pub mod coverage;
 pub mod dependencies;
+pub mod faults;
+pub mod flakiness;
+pub mod fragility;
 pub mod history;
 pub mod hot_spots;
 pub mod paper;
+pub mod releases;
 pub mod suites;
 pub mod summary;
 #[cfg(test)]
 mod tests;
 
 use super::table::{Table, push_row};
-use super::topic::{Needs, Topic};
+use super::topic::{Covers, Needs, Topic};
 
 /// Those that can be asked for by name.
 pub static TOPICS: &[&Topic] = &[
@@ -69,6 +73,22 @@ pub static TOPICS: &[&Topic] = &[
     &suites::TESTS,
     &suites::BROKEN,
     &suites::SIZE,
+    &releases::OVERVIEW,
+    &releases::GENERATION,
+    &releases::UNTESTED,
+    &flakiness::FLAKINESS,
+    &flakiness::BY_CLASS,
+    &flakiness::FLAKY_TESTS,
+    &fragility::FRAGILITY,
+    &fragility::BEHAVIOUR,
+    &fragility::REPAIRS,
+    &fragility::SURVIVAL,
+    &faults::ERRORS,
+    &faults::UNREPAIRED,
+    &faults::CAUSES,
+    &faults::CLASSES,
+    &faults::FRAGILE_TESTS,
+    &faults::FAILING_TESTS,
 ];
 
 pub fn find(name: &str) -> Option<&'static Topic> {
@@ -82,9 +102,16 @@ pub fn contents(only_charts: bool) -> Table {
         let needs = match topic.needs {
             Needs::Test => Some("--test"),
             Needs::Spot => Some("--dependency"),
-            Needs::Nothing | Needs::AnyCommit => None,
+            Needs::Nothing | Needs::AnyCommit | Needs::AnySpan => None,
         };
-        push_row!(table, topic.name, topic.about, topic.paper, needs);
+        let year = if topic.covers == Covers::Cohorts { " (2019)" } else { "" };
+        push_row!(
+            table,
+            topic.name,
+            topic.about,
+            topic.paper.map(|it| format!("{it}{year}")),
+            needs
+        );
     }
     table
 }

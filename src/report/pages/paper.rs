@@ -94,7 +94,7 @@ enum Kind {
 
 /// The names of the suites of those kinds, in any project, kind by kind.
 fn suites(query: &Query<'_>, kinds: &[Kind]) -> Vec<String> {
-    let measured = query.analysis.subjects.iter().flat_map(|subject| &subject.suites);
+    let measured = query.analysis.histories().flat_map(|(_, subject)| &subject.suites);
     let mut all: Vec<(&str, bool)> = measured.map(|each| (&*each.name, each.is_union())).collect();
     if query.shows_published && !query.analysis.narrowed.suites {
         all.extend(
@@ -215,7 +215,7 @@ fn generated(query: &Query<'_>) -> Page {
     let measures = [&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED];
     let mut slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &measures);
     let is_sampled = |slot: &Slot| {
-        let mut all = query.analysis.subjects.iter().flat_map(|subject| &subject.project.suites);
+        let mut all = query.analysis.histories().flat_map(|(_, it)| &it.project.suites);
         all.any(|suite| {
             Some(&suite.name) == slot.suite.as_ref()
                 && suite.number(crate::study::fact::SAMPLE).is_some()
@@ -314,7 +314,7 @@ fn headline(query: &Query<'_>) -> Page {
             ),
             false => (
                 "measured",
-                format!("Measured, {}", text::count(query.analysis.subjects.len(), "project")),
+                format!("Measured, {}", text::count(query.analysis.histories().count(), "project")),
             ),
         };
         let mut verdicts = Vec::new();
@@ -362,7 +362,7 @@ fn by_project(query: &Query<'_>) -> Page {
         Column::text("project"),
         Column { suite: slot.suite.clone(), ..slot.measure.column().with_bars() },
     ]);
-    for (index, subject) in query.analysis.subjects.iter().enumerate() {
+    for (index, subject) in query.analysis.histories() {
         if let Some(cell) = slot.measured(query, index) {
             push_row!(table, &*subject.project.name, cell);
         }

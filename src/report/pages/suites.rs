@@ -8,7 +8,7 @@ use crate::report::measures::{
 };
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
-use crate::report::topic::{Grain, Needs, Page, Topic};
+use crate::report::topic::{Covers, Grain, Needs, Page, Topic};
 
 pub static SUITES: Topic = Topic::new(
     "suites",
@@ -17,7 +17,8 @@ pub static SUITES: Topic = Topic::new(
     suites,
 );
 pub static PROVENANCE: Topic =
-    Topic::new("provenance", "how a suite was made, one fact a row", Grain::SUITE, provenance);
+    Topic::new("provenance", "how a suite was made, one fact a row", Grain::SUITE, provenance)
+        .covering(Covers::All);
 pub static TESTS: Topic = Topic::new(
     "tests",
     "each test at one commit, by default the last, and how it last ended",

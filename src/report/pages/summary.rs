@@ -7,14 +7,15 @@ use crate::report::pivot::Slot;
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
-use crate::report::topic::{Grain, Page, Topic};
+use crate::report::topic::{Covers, Grain, Page, Topic};
 use crate::select::Technique;
 use crate::study::fact;
 
 pub static OVERVIEW: Topic =
     Topic::new("overview", "the selection ratios, side by side", Grain::SERIES, overview);
 pub static MEASURES: Topic =
-    Topic::new("measures", "every figure, one a row", Grain::PROJECT, measures);
+    Topic::new("measures", "every figure, one a row", Grain::PROJECT, measures)
+        .covering(Covers::All);
 pub static INTERVALS: Topic =
     Topic::new("intervals", "every mean and ratio with its 95% interval", Grain::STUDY, intervals);
 pub static FINDINGS: Topic =
@@ -24,7 +25,8 @@ pub static PUBLISHED: Topic = Topic::new(
     "the figures of Dini et al. (2016), one a row",
     Grain::STUDY,
     as_published,
-);
+)
+.covering(Covers::All);
 
 static OF_SERIES: &[&Measure] = &[
     &m::SELECTION_RATIO,
@@ -52,6 +54,13 @@ fn overview(query: &Query<'_>) -> Page {
 /// Every figure that the project has.
 fn slots(query: &Query<'_>) -> Vec<Slot> {
     let has_all_techniques = query.techniques.len() == Technique::ALL.len();
+    if query.project().is_of_releases() {
+        let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
+        let measures = super::releases::MEASURES;
+        return suites
+            .flat_map(|suite| measures.iter().map(|it| Slot::new(it, &suite.name, None)))
+            .collect();
+    }
     let mut slots = Vec::new();
     for measured in &query.subject().suites {
         let mut add = |measures: &[&'static Measure],
@@ -127,7 +136,7 @@ fn intervals(query: &Query<'_>) -> Page {
             }
         }
     }
-    for slot in averaged.iter().filter(|_| query.analysis.subjects.len() > 1) {
+    for slot in averaged.iter().filter(|_| query.analysis.histories().count() > 1) {
         add(published::AVERAGE, slot, slot.average(query));
     }
     Page::new("Intervals", table)

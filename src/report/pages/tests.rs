@@ -82,6 +82,29 @@ fn a_number_is_made_of_what_its_link_shows() {
 }
 
 #[test]
+fn a_cell_of_the_matrix_is_made_of_what_its_link_shows() {
+    on(&Study { projects: vec![toy::releases("toy", 8, 2)] }, |query| {
+        let (matrix, repairs) =
+            (fragility::FRAGILITY.page(&query), fragility::REPAIRS.page(&query));
+        assert!(numbers(&matrix.table, "broken").iter().sum::<f64>() > 0.0);
+        for row in 0..matrix.table.rows.len() {
+            for (name, parts) in [("fragility_pct", "broken"), ("broken", "tests")] {
+                let page = opened(&query, &matrix.table, row, name).1;
+                let sum: f64 = numbers(&page.table, parts).iter().sum();
+                assert_eq!(sum, numbers(&matrix.table, "broken")[row]);
+            }
+            let (failing, page) = opened(&query, &matrix.table, row, "failing");
+            assert_eq!(failing, page.table.rows.len() as f64);
+        }
+        // The tests of the first release were repaired for all seven later ones.
+        for row in 0..7 {
+            let (left, page) = opened(&query, &repairs.table, row, "unrepaired");
+            assert_eq!(left, numbers(&page.table, "tests").iter().sum::<f64>());
+        }
+    });
+}
+
+#[test]
 fn what_a_change_would_select_is_what_the_next_such_change_did() {
     let mut study = first_release_study();
     // The second commit edits the body of one method.
@@ -182,7 +205,9 @@ fn names_stay_text_in_figures_and_in_the_index() {
     let mut project = first_release_study().projects.remove(0);
     (project.name, project.suites[1].name) = (HOSTILE.into(), HOSTILE.into());
     project.suites.truncate(2);
-    on(&Study { projects: vec![project] }, |query| {
+    let mut releases = toy::releases(&HOSTILE.repeat(2), 4, 1);
+    releases.revisions[1].id = HOSTILE.into();
+    on(&Study { projects: vec![project, releases] }, |query| {
         let mut checked = 0;
         let mut check = |name: &str, content: &[u8]| {
             let text = String::from_utf8_lossy(content);
@@ -218,7 +243,7 @@ proptest! {
         let mut many = toy::project("many", &history);
         many.suites.extend(["rgt", "rgt-b"].map(|name| Suite { name: name.into(), ..many.suites[0].clone() }));
         many.suites[2].recorded /= 2;
-        on(&Study { projects: vec![many, toy::project("one commit", &history[..1])] }, |mut query| {
+        on(&Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] }, |mut query| {
             query.ignored.extend(ignores.then_some(Cause::Code));
             query.shows_published = ignores;
             for topic in TOPICS.iter().filter(|topic| !matches!(topic.needs, Needs::Test | Needs::Spot)) {

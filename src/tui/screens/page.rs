@@ -157,6 +157,11 @@ impl PageScreen {
     /// Says what the number is about, which at the far end of a row is easy to lose.
     fn describe(&self) -> Option<String> {
         let (row, (cell, column)) = (self.grid.row()?, self.grid.cell()?);
+        if let Some(pair) =
+            self.chart.as_ref().and_then(|it| chart::describe(it, self.grid.place()))
+        {
+            return Some(pair);
+        }
         if self.chart.as_ref().is_some_and(|chart| chart.shape == Shape::Scatter) {
             let [place, a, b] =
                 [0, 2, 3].map(|at| row.cells[at].value.show(self.grid.table.columns[at].unit));
@@ -392,7 +397,7 @@ impl<'a> Screen<'a> for PageScreen {
             }
         }
         prose.gap();
-        let paper = self.topic.paper.map(|number| format!(", as {number} of Dini et al. (2016)"));
+        let paper = self.topic.citation().map(|it| format!(", as {it}"));
         prose.say(
             Tone::Quiet,
             format!("This view shows {}{}.", self.topic.about, paper.unwrap_or_default()),

@@ -12,6 +12,7 @@ use crate::tui::widgets::{Timeline, chart, draw_prose, height_of};
 const BORDERS: u16 = 2;
 const MIN_CHART_HEIGHT: u16 = 10;
 const MIN_PREVIEW_WIDTH: u16 = 34;
+const MIN_PREVIEW_HEIGHT: u16 = 5;
 /// From here on there is room for a chart under a table that is too long to be seen whole.
 const TALL: u16 = 32;
 const WIDE: u16 = 120;
@@ -45,6 +46,8 @@ pub fn draw(
         chart(screen, canvas, area);
     } else if screen.findings.is_some() {
         overview(screen, canvas, area, choice, height);
+    } else if screen.chart.as_ref().is_some_and(|chart| chart.shape.is_matrix()) {
+        matrix(screen, canvas, area, width);
     } else if screen.is_chart_first {
         let (is_under, is_wanted) = (height <= area.height / 2, screen.focus == Pane::Table);
         let beside = width.max(area.width / 3).min(area.width / 2);
@@ -88,7 +91,36 @@ fn table_first(
         () => upper.layout(&Layout::vertical([Length(height.min(upper.height * 3 / 5)), Fill(1)])),
     };
     table(screen, canvas, own);
-    let places = Layout::vertical(screen.previews.iter().map(|_| Fill(1))).split(rest);
+    previews(screen, canvas, rest);
+}
+
+/// What lies behind the cursor has the room that the matrix leaves, and the table what that leaves.
+fn matrix(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect, table_width: u16) {
+    let room = area.height.saturating_sub(BORDERS + MIN_PREVIEW_HEIGHT);
+    let own = screen
+        .chart
+        .as_ref()
+        .map_or(0, |it| chart::matrix_height(it, room))
+        .saturating_add(BORDERS);
+    let lower = match (area.height.saturating_sub(own), screen.focus) {
+        (spare @ MIN_PREVIEW_HEIGHT.., _) => spare,
+        (_, Pane::Table) => area.height / 2,
+        _ => 0,
+    };
+    let [upper, lower] = area.layout(&Layout::vertical([Fill(1), Length(lower)]));
+    chart(screen, canvas, upper);
+    let beside = match screen.focus {
+        _ if area.width >= WIDE => table_width.min(area.width / 2),
+        Pane::Table => area.width,
+        _ => 0,
+    };
+    let [left, right] = lower.layout(&Layout::horizontal([Fill(1), Length(beside)]));
+    previews(screen, canvas, left);
+    table(screen, canvas, right);
+}
+
+fn previews(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
+    let places = Layout::vertical(screen.previews.iter().map(|_| Fill(1))).split(area);
     for (preview, &place) in screen.previews.iter_mut().zip(places.iter()) {
         let inside = canvas.boxed(place, &preview.title, false);
         preview.grid.draw(canvas, inside, None);

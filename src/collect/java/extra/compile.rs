@@ -18,6 +18,8 @@ use crate::study::{CompileError, Digest, Name};
 pub struct Compiled {
     /// The first error of each file that has one.
     pub errors: HashMap<String, CompileError>,
+    /// Where that error is, from 1.
+    pub lines: HashMap<String, usize>,
     /// For each class, by the JVM's name for it, the class that its file is named after.
     pub source_of: HashMap<String, Name>,
     /// Over all the classes of each such file.
@@ -67,8 +69,9 @@ pub fn compile(
     let mut contents: BTreeMap<Name, BTreeMap<&str, Digest>> = BTreeMap::new();
     let result = fs::read_to_string(result)?;
     for line in result.lines() {
-        match line.splitn(4, '\t').collect::<Vec<_>>()[..] {
-            ["error", file, code, message] => {
+        match line.splitn(5, '\t').collect::<Vec<_>>()[..] {
+            ["error", file, code, line, message] => {
+                compiled.lines.extend(line.parse().map(|line| (file.into(), line)));
                 let message = Some(log::tidy(message, &sources.root));
                 compiled.errors.insert(file.into(), CompileError { code: code.into(), message });
             }

@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -14,8 +12,8 @@ use super::{Tools, libraries};
 use crate::collect::java::jar::Jar;
 use crate::collect::java::{jdk, source};
 use crate::collect::plan::overridden;
+use crate::collect::process;
 use crate::collect::shelf::Provenance;
-use crate::collect::{parallel, process};
 use crate::text;
 
 const MASTER: &str = "org.evosuite:evosuite-master:1.0.6";
@@ -83,8 +81,6 @@ impl EvoSuite {
     }
 
     pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
-        task.check_class_versions(&format!("EvoSuite {}", self.version), self.newest_java())?;
-        let (progress, name) = (task.tools.progress, &task.plan.name);
         // It treats a nested class with the class around it.
         let targets = task
             .classes
@@ -92,61 +88,38 @@ impl EvoSuite {
             .filter(|class| class.top_level() == class.internal_name && class.has_code());
         let targets: Vec<String> =
             targets.map(|class| class.internal_name.replace('/', ".")).collect();
-        let budget = task.generation.budget_seconds;
-        let defaults = [format!("-Dsearch_budget={budget}"), "-Dshow_progress=false".into()];
-        let options = overridden(defaults, &task.generation.options);
-        let todo: Vec<&String> =
-            targets.iter().filter(|class| !task.output.join(class).exists()).collect();
-        let classes = text::count(todo.len(), "class");
-        progress.say(&format!(
-            "{name}: running EvoSuite {} on {classes}, with {budget} s of search for each",
-            self.version
-        ));
-
-        let (start, done, complaint) =
-            (Instant::now(), AtomicUsize::new(0), Mutex::new(String::new()));
-        parallel::map(
-            &todo,
-            task.tools.request.jobs,
-            || Ok(()),
-            |(), class| {
-                progress.doing(&format!("generating {name} for {class}"));
-                if let Some(output) = self.generate_for(class, task, &options)? {
-                    *complaint.lock().expect("no holder panics") = generate::last_words(&output);
-                }
-                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                let left = text::duration(
-                    start.elapsed().as_millis() as u64 * (todo.len() - done) as u64 / done as u64,
-                );
-                progress.say(&format!("{name}: {done}/{} {class}, about {left} left", todo.len()));
-                Ok(())
-            },
-        )?;
-
-        let is_empty = |class: &&String| {
-            fs::read_dir(task.output.join(class)).is_ok_and(|mut files| files.next().is_none())
-        };
-        let barren: Vec<&String> = targets.iter().filter(is_empty).collect();
-        if barren.len() == targets.len() {
-            // The fault is likely in the settings, so the next run must try again.
-            fs::remove_dir_all(&task.output)?;
-            anyhow::bail!(
-                "EvoSuite gave no tests. It ended with:\n{}",
-                complaint.lock().expect("no holder panics")
-            );
-        }
+        let (mut facts, barren) = self.generate_for_each(task, &targets)?;
         if let Some(first) = barren.first() {
-            progress.warn(&format!(
-                "{name}: EvoSuite gave no tests for {}, such as {first}",
+            task.tools.progress.warn(&format!(
+                "{}: EvoSuite gave no tests for {}, such as {first}",
+                task.plan.name,
                 text::count(barren.len(), "class")
             ));
         }
-        Ok(Provenance::from([
-            ("version".into(), self.version.clone()),
-            ("command".into(), options.join(" ")),
-            ("classes_tried".into(), targets.len().to_string()),
-            ("classes_without_tests".into(), barren.len().to_string()),
-        ]))
+        facts.insert("classes_tried".into(), targets.len().to_string());
+        facts.insert("classes_without_tests".into(), barren.len().to_string());
+        Ok(facts)
+    }
+
+    /// Also returns the classes for which it wrote no test.
+    pub fn generate_for_each<'c>(
+        &self,
+        task: &Task<'_>,
+        classes: &'c [String],
+    ) -> Result<(Provenance, Vec<&'c String>)> {
+        task.check_class_versions(&format!("EvoSuite {}", self.version), self.newest_java())?;
+        let budget = task.generation.budget_seconds;
+        let defaults = [format!("-Dsearch_budget={budget}"), "-Dshow_progress=false".into()];
+        let options = overridden(defaults, &task.generation.options);
+        task.tools.progress.say(&format!(
+            "{}: running EvoSuite {} on {}, with {budget} s of search for each",
+            task.plan.name,
+            self.version,
+            text::count(classes.len(), "class")
+        ));
+        let barren =
+            task.for_each_class(classes, |class| self.generate_for(class, task, &options))?;
+        Ok((generate::facts(&self.version, &options), barren))
     }
 
     /// Returns its output if it wrote no test.

@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,13 +13,15 @@ use super::{Tools, evosuite, libraries, randoop, sources};
 use crate::collect::java::built::Built;
 use crate::collect::java::patterns::Patterns;
 use crate::collect::java::program::Class;
+use crate::collect::parallel;
 use crate::collect::plan::{Generation, Origin, Plan, Tool};
 use crate::collect::shelf::{Provenance, Shelf};
-use crate::study::{Digest, fact};
+use crate::study::fact;
 use crate::text;
 
 /// Java 8's class files have version 52.
 const CLASS_VERSION_OFFSET: u16 = 44;
+const QUICK_CLASSES_A_LINE: usize = 50;
 
 /// One run of a generator.
 pub struct Task<'a> {
@@ -47,6 +52,50 @@ impl Task<'_> {
         Ok(self.tools.sandbox.confine(java, &[folder], &needs))
     }
 
+    /// Has `generate` fill a folder of the output for each class that lacks one. It returns the
+    /// generator's output if that wrote no test, and this the classes without any.
+    pub fn for_each_class<'c>(
+        &self,
+        classes: &'c [String],
+        generate: impl Fn(&str) -> Result<Option<String>> + Sync,
+    ) -> Result<Vec<&'c String>> {
+        let (progress, name) = (self.tools.progress, &self.plan.name);
+        let todo: Vec<&String> =
+            classes.iter().filter(|class| !self.output.join(class).exists()).collect();
+        let (start, done, complaint) =
+            (Instant::now(), AtomicUsize::new(0), Mutex::new(String::new()));
+        let work = |(): &mut (), class: &&String| {
+            progress.doing(&format!("generating {name} for {class}"));
+            if let Some(output) = generate(class)? {
+                *complaint.lock().expect("no holder panics") = last_words(&output);
+            }
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            let left =
+                start.elapsed().as_millis() as u64 * (todo.len() - done) as u64 / done as u64;
+            if self.generation.tool == Tool::EvoSuite || done.is_multiple_of(QUICK_CLASSES_A_LINE) {
+                let left = text::duration(left);
+                progress.say(&format!("{name}: {done}/{} {class}, about {left} left", todo.len()));
+            }
+            Ok(())
+        };
+        parallel::map(&todo, self.tools.request.jobs, || Ok(()), work)?;
+
+        let is_empty = |class: &&String| {
+            fs::read_dir(self.output.join(class)).is_ok_and(|mut files| files.next().is_none())
+        };
+        let barren: Vec<&String> = classes.iter().filter(is_empty).collect();
+        if barren.len() == classes.len() {
+            // The fault is likely in the settings, so the next run must try again.
+            fs::remove_dir_all(&self.output)?;
+            bail!(
+                "{} gave no tests. It ended with:\n{}",
+                self.generation.tool.name(),
+                complaint.lock().expect("no holder panics")
+            );
+        }
+        Ok(barren)
+    }
+
     /// `newest` is the last Java whose classes the generator can read.
     pub fn check_class_versions(&self, generator: &str, newest: u16) -> Result<()> {
         let java = |class: &&Class| {
@@ -69,14 +118,11 @@ impl Task<'_> {
 }
 
 /// Finds what is missing before any time goes into a build.
-pub fn check(plan: &Plan, tools: Tools<'_>) -> Result<()> {
+pub fn check(plan: &Plan, tools: Tools<'_>, shelf: &Shelf) -> Result<()> {
     libraries::resolve(tools, &plan.libraries)?;
     match &plan.origin {
         Origin::Folder { path, .. } => ensure!(path.is_dir(), "{} is no folder", path.display()),
-        Origin::Generator(_)
-            if Shelf::new(&tools.request.study, tools.project, &plan.name)
-                .provenance()?
-                .is_some() => {}
+        Origin::Generator(_) if shelf.provenance()?.is_some() => {}
         Origin::Generator(Generation { tool: Tool::Randoop, .. }) => {
             drop(randoop::Randoop::find(tools)?)
         }
@@ -85,6 +131,21 @@ pub fn check(plan: &Plan, tools: Tools<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What decides which tests a generator writes. Empty values are those that are not set.
+pub fn settings(plan: &Plan, generation: &Generation) -> Provenance {
+    let sample_classes = generation.sample_classes.map(|size| size.to_string());
+    let all = [
+        ("generator", generation.tool.name().into()),
+        ("seed", plan.seed.to_string()),
+        ("budget_seconds", generation.budget_seconds.to_string()),
+        ("options", generation.options.join(" ")),
+        ("classes", generation.classes.join(" ")),
+        ("sample_classes", sample_classes.unwrap_or_default()),
+        ("module", plan.module.clone().unwrap_or_default()),
+    ];
+    all.map(|(key, value)| (key.to_owned(), value)).into()
 }
 
 /// Returns the provenance of the sources that are then on the shelf.
@@ -97,31 +158,13 @@ pub fn ensure_sources(
     stored: &Provenance,
 ) -> Result<Provenance> {
     let generation = plan.generation().context("it has no generator")?;
-    let mut wanted = Provenance::from(
-        [
-            ("generator", generation.tool.name().into()),
-            ("seed", plan.seed.to_string()),
-            ("budget_seconds", generation.budget_seconds.to_string()),
-            ("options", generation.options.join(" ")),
-            ("classes", generation.classes.join(" ")),
-            (
-                "sample_classes",
-                generation.sample_classes.map(|size| size.to_string()).unwrap_or_default(),
-            ),
-            ("module", plan.module.clone().unwrap_or_default()),
-            (fact::WRITTEN_AT, stored.get(fact::WRITTEN_AT).map_or(commit, |id| id).into()),
-        ]
-        .map(|(key, value)| (key.to_owned(), value)),
+    let mut wanted = settings(plan, generation);
+    wanted.insert(
+        fact::WRITTEN_AT.into(),
+        stored.get(fact::WRITTEN_AT).map_or(commit, |id| id).into(),
     );
     let place = shelf.folder.display();
-    if let Some(found) = shelf.provenance()? {
-        let had = |key: &String| found.get(key).map_or("", |value| value);
-        if let Some((key, value)) = wanted.iter().find(|(key, value)| had(key) != *value) {
-            bail!(
-                "the tests in {place} were generated with {key} {:?}, not {value:?}; use the same settings, or remove that folder to generate anew",
-                had(key)
-            );
-        }
+    if let Some(found) = shelf.made_with(&wanted)? {
         tools.progress.say(&format!("{}: using the tests in {place}", plan.name));
         return Ok(found);
     }
@@ -154,9 +197,7 @@ pub fn ensure_sources(
     }
     ensure!(!classes.is_empty(), "there is no class to generate tests for");
 
-    let settings = Digest::of(serde_json::to_string(&wanted)?);
-    let output = std::path::absolute(shelf.unfinished().join(settings.to_string()))?;
-    fs::create_dir_all(&output).with_context(|| format!("cannot write to {place}"))?;
+    let output = shelf.unfinished_with(&wanted)?;
     let task = Task {
         tools,
         plan,
@@ -172,14 +213,10 @@ pub fn ensure_sources(
     });
     wanted.insert("jdk".into(), tools.generator_jdk.description.clone());
 
-    let draft = shelf.unfinished().join("src");
-    for stale in [&draft, &shelf.sources()].into_iter().filter(|folder| folder.exists()) {
-        fs::remove_dir_all(stale)?;
-    }
+    let draft = shelf.draft()?;
     sources::import(&task.output, &draft, true, tools.progress)?;
     let tests = sources::Sources::read(&draft)?.tests.len();
     ensure!(tests > 0, "{} wrote no tests", generation.tool.name());
-    fs::rename(draft, shelf.sources())?;
     shelf.finish(&wanted)?;
     tools.progress.say(&format!("{}: {} in {place}", plan.name, text::count(tests, "test")));
     Ok(wanted)
@@ -209,4 +246,8 @@ pub fn last_words(output: &str) -> String {
         .iter()
         .map(|line| format!("    {}\n", text::cut_end(line, 300)))
         .collect()
+}
+
+pub fn facts(version: &str, options: &[String]) -> Provenance {
+    [("version".into(), version.into()), ("command".into(), options.join(" "))].into()
 }

@@ -1,16 +1,17 @@
 //! Suites that are no part of the project: generated, or taken from a folder.
 
+pub(super) mod by_class;
 mod compile;
 mod evosuite;
 mod generate;
-mod libraries;
+pub(super) mod libraries;
 mod randoop;
-mod sources;
+pub(super) mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::bench::{Bench, Candidate, Guest, Style};
 use super::built::Built;
@@ -115,11 +116,11 @@ impl<'a> ExtraSuite<'a> {
                 plan.libraries.iter().filter_map(|library| library.rsplit(['/', '\\']).next());
             ("libraries".into(), names.collect::<Vec<_>>().join(" "))
         }));
-        if let Some(key) = plan.provenance.keys().find(|key| provenance.contains_key(*key)) {
-            bail!("rtscope records `{key}` itself; give that key of its provenance another name");
-        }
-        provenance.extend(plan.provenance.clone());
+        let provenance = plan.with_own_provenance(provenance)?;
+        Ok(Self { provenance, ..Self::of(plan, tools, sources)? })
+    }
 
+    pub(super) fn of(plan: &'a Plan, tools: Tools<'a>, sources: Sources) -> Result<Self> {
         let style = match plan.generation() {
             _ if sources.uses_evosuite => Style::EvoSuite,
             Some(_) => Style::Generated,
@@ -128,6 +129,7 @@ impl<'a> ExtraSuite<'a> {
         let mut harness = libraries::junit(tools, sources.uses_jupiter)?;
         harness.extend((style == Style::EvoSuite).then(|| evosuite::runtime(tools)).transpose()?);
         let libraries = libraries::resolve(tools, &plan.libraries)?;
+        let provenance = Provenance::new();
         Ok(Self { plan, tools, sources, style, libraries, harness, compiled: None, provenance })
     }
 
@@ -137,6 +139,18 @@ impl<'a> ExtraSuite<'a> {
         let broken =
             |(test, path): (&Name, &String)| Some((test.clone(), errors?.get(path)?.clone()));
         self.sources.tests.iter().filter_map(broken).collect()
+    }
+
+    /// The source of a test that does not compile, and the number of the line with its error.
+    pub(super) fn place_of_error(&self, test: &str) -> Option<(PathBuf, usize)> {
+        let file = self.sources.tests.get(test)?;
+        Some((self.sources.root.join(file), *self.compiled.as_ref()?.1.lines.get(file)?))
+    }
+
+    /// Tests, and the helpers that they need.
+    pub(super) fn compiled_files(&self) -> impl Iterator<Item = String> {
+        let classes = self.compiled.iter().flat_map(|(_, compiled)| compiled.digests.keys());
+        classes.map(|class| super::source::path_of(class))
     }
 
     pub fn bench<'b>(&'b mut self, built: &'b Built, jars: &mut Jars) -> Result<Bench<'b>> {
@@ -229,7 +243,7 @@ fn modules<'b>(plan: &Plan, built: &'b Built) -> Result<Vec<&'b Module>> {
 }
 
 /// The modules' class folders and then their libraries, without their JUnit.
-fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
+pub(super) fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
     let entries = modules.iter().flat_map(|module| &module.class_path.entries);
     let mut wanted: Vec<_> = entries
         .filter(|entry| match &entry.jar {

@@ -19,6 +19,7 @@ use crate::text;
 const MAIN: &str = "randoop.main.Main";
 const WHERE_TO_GET_IT: &str = "download randoop-all-VERSION.jar from https://github.com/randoop/randoop/releases, \
     and name it with --randoop, as generators.randoop in the settings, or in RANDOOP_JAR";
+const ONLY_PASSING: &str = "--output-tests=pass";
 /// After its budget it still writes its tests out, and version 4 compiles and runs them.
 const GRACE: Duration = Duration::from_secs(600);
 
@@ -98,17 +99,71 @@ impl Randoop {
         overridden(options, &generation.options)
     }
 
-    pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
+    /// With the subject's calls that end the JVM trapped, in `folder`.
+    fn class_path(&self, task: &Task<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
         task.check_class_versions("Randoop", u16::MAX)?;
+        let trapped = folder.join("trapped");
+        exit::write_trapped(task.all_classes, &trapped)?;
+        let front = vec![exit::trap(task.tools.generator_jdk, task.tools.workspace)?, trapped];
+        Ok([front, task.class_path.clone(), self.class_path.clone()].concat())
+    }
+
+    /// It writes into `tests` in `folder`.
+    fn command(
+        &self,
+        task: &Task<'_>,
+        (folder, class_path): (&Path, &[PathBuf]),
+        classes: &str,
+        (jvm_options, options): (&[&str], &[String]),
+    ) -> Result<Command> {
+        fs::write(folder.join("classes.txt"), classes)?;
+        let work = folder.join("work");
+        fs::create_dir(&work)?;
+        task.java(folder, &self.class_path, |java: &mut Command| {
+            java.current_dir(&work).args(jvm_options).arg("-cp").arg(jdk::join(class_path)?);
+            java.args([
+                MAIN,
+                "gentests",
+                "--classlist=../classes.txt",
+                "--junit-output-dir=../tests",
+            ]);
+            java.args(options);
+            Ok(())
+        })
+    }
+
+    /// One run for each class, as in Paydar and Azamnouri (2019).
+    pub fn generate_for_each(&self, task: &Task<'_>, classes: &[String]) -> Result<Provenance> {
+        let scratch = &task.tools.workspace.scratch;
+        let shared = tempfile::tempdir_in(scratch)?;
+        let (class_path, mut options) = (self.class_path(task, shared.path())?, self.options(task));
+        // The old one writes a test that reveals an exception as it would one that passes.
+        if self.knows("--output-tests") {
+            options = overridden(vec![ONLY_PASSING.into()], &options);
+        }
+        let limit = 3 * Duration::from_secs(task.generation.budget_seconds) + GRACE / 2;
+        task.for_each_class(classes, |class| {
+            let folder = tempfile::tempdir_in(scratch)?;
+            let place = (folder.path(), &class_path[..]);
+            let mut java = self.command(task, place, class, (&jdk::QUICK_START, &options))?;
+            let finished = process::run(&mut java, &folder.path().join("log"), limit)?;
+            let tests = folder.path().join("tests");
+            if options.iter().any(|option| option == ONLY_PASSING) {
+                let failing = last_count(&finished.output, "failing inputs=").unwrap_or(0);
+                fs::write(unwritten_file(&task.output, class), failing.to_string())?;
+            }
+            generate::keep(&tests, &task.output.join(class))?;
+            Ok((!tests.exists()).then_some(finished.output))
+        })?;
+        Ok(generate::facts(&self.version, &options))
+    }
+
+    pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
         let (tools, name) = (task.tools, &task.plan.name);
         let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
         let folder = scratch.path();
+        let class_path = self.class_path(task, folder)?;
         let names = task.classes.iter().map(|class| class.internal_name.replace('/', ".") + "\n");
-        fs::write(folder.join("classes.txt"), names.collect::<String>())?;
-        let mut class_path =
-            vec![exit::trap(tools.generator_jdk, tools.workspace)?, folder.join("trapped")];
-        exit::write_trapped(task.all_classes, &class_path[1])?;
-        class_path.extend(task.class_path.iter().chain(&self.class_path).cloned());
 
         let budget = Duration::from_secs(task.generation.budget_seconds);
         tools.progress.say(&format!(
@@ -119,22 +174,14 @@ impl Randoop {
         tools.progress.doing(&format!("generating {name}"));
         let options = self.options(task);
         let has_history = self.knows("--operation-history-log");
-        let work = folder.join("work");
-        fs::create_dir(&work)?;
-        let mut java = task.java(folder, &self.class_path, |java: &mut Command| {
-            java.current_dir(&work)
-                .arg("-cp")
-                .arg(jdk::join(&class_path)?)
-                .args([MAIN, "gentests"]);
-            java.args(["--classlist=../classes.txt", "--junit-output-dir=../tests"]).args(&options);
-            // The old log grows by megabytes a second, so it is counted as it passes.
-            java.arg(if has_history {
-                "--operation-history-log=../history"
-            } else {
-                "--log=/dev/stderr"
-            });
-            Ok(())
-        })?;
+        let mut java =
+            self.command(task, (folder, &class_path), &names.collect::<String>(), (&[], &options))?;
+        // The old log grows by megabytes a second, so it is counted as it passes.
+        java.arg(if has_history {
+            "--operation-history-log=../history"
+        } else {
+            "--log=/dev/stderr"
+        });
         let mut logged = Choices::default();
         let finished =
             process::run_watching(&mut java, &folder.join("log"), 3 * budget + GRACE, |line| {
@@ -157,10 +204,7 @@ impl Randoop {
         } else {
             Some(logged)
         };
-        let mut facts = Provenance::from([
-            ("version".into(), self.version.clone()),
-            ("command".into(), options.join(" ")),
-        ]);
+        let mut facts = generate::facts(&self.version, &options);
         if let Some(Choices { all: all @ 1.., without_arguments }) = choices {
             facts.insert(fact::METHODS_CHOSEN.into(), all.to_string());
             facts.insert(fact::METHODS_WITHOUT_ARGUMENTS.into(), without_arguments.to_string());
@@ -169,15 +213,39 @@ impl Randoop {
     }
 }
 
-/// Sums a column of the table of operations, and takes the count of steps from the output, where
-/// another thread may print an older one last.
+/// Version 4 has files of their own for these. The old one tells them by a comment only.
+pub fn is_error_revealing(test: &str, source: &str) -> bool {
+    let signs = ["// Checks the contract: ", "// This assertion ("];
+    test.contains("ErrorTest") || signs.iter().any(|sign| source.contains(sign))
+}
+
+fn unwritten_file(output: &Path, class: &str) -> PathBuf {
+    output.join(format!("{class}-failing"))
+}
+
+/// The error-revealing tests that it found for a class, and was told not to write.
+pub fn unwritten(output: &Path, class: &str) -> u32 {
+    let count = fs::read_to_string(unwritten_file(output, class)).ok();
+    count.and_then(|count| count.parse().ok()).unwrap_or(0)
+}
+
+/// Version 4 turns what failed on a second run into a comment.
+pub fn is_commented_out(source: &str) -> bool {
+    source.contains("// flaky")
+}
+
+/// Of a number in its reports of progress, where another thread may print an older one last.
+fn last_count(output: &str, label: &str) -> Option<u64> {
+    let number = |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+    output.split(label).skip(1).filter_map(number).max()
+}
+
+/// Sums a column of the table of operations.
 fn history(file: &Path, output: &str) -> Option<Choices> {
     let table = fs::read_to_string(file).ok()?;
     let mut rows = table.lines().map(|line| line.split('\t').map(str::trim).collect::<Vec<_>>());
     let column =
         rows.find_map(|row| row.iter().position(|heading| *heading == "NO_INPUTS_FOUND"))?;
     let without_arguments = rows.filter_map(|row| row.get(column)?.parse::<u64>().ok()).sum();
-    let counts =
-        output.split("steps=").skip(1).filter_map(|rest| rest.split(',').next()?.parse().ok());
-    Some(Choices { all: counts.max()?, without_arguments })
+    Some(Choices { all: last_count(output, "steps=")?, without_arguments })
 }

@@ -16,7 +16,7 @@ use super::bytecode::{ClassFile, access};
 use super::class_path::Entry;
 use crate::collect::snapshot::Snapshot;
 use crate::study::{Digest, Name, Unit};
-use names::Names;
+pub use names::Names;
 use unit::AnalysedClass;
 
 #[derive(Clone)]

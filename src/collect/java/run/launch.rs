@@ -16,7 +16,7 @@ use super::{evosuite, hooks};
 use crate::collect::java::bench::{Bench, Style};
 use crate::collect::java::module::{Framework, Module};
 use crate::collect::java::{assets, exit, jdk, write_class};
-use crate::collect::workspace::Workspace;
+use crate::collect::workspace::{Workspace, emptied};
 use crate::study::Digest;
 
 /// The working folder of generated tests, within a worker's own.
@@ -44,16 +44,23 @@ impl<'a> Recorder<'a> {
     pub fn new(
         bench: &'a Bench<'a>,
         workspace: &'a Workspace,
-        images: &[Image<'_>],
+        images: Option<&[Image<'_>]>,
     ) -> Result<Self> {
         let jdk = bench.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
         let mut front = Vec::new();
         match bench.style() {
-            Some(Style::Generated) => front.push(exit::trap(jdk, workspace)?),
+            Some(Style::Generated) => {
+                front.push(exit::trap(jdk, workspace)?);
+                // Images have the trap in them.
+                if images.is_none() {
+                    let folder = front.push_mut(emptied(workspace.scratch.join("trapped"))?);
+                    exit::write_trapped(&bench.built.classes.all, folder)?;
+                }
+            }
             Some(Style::EvoSuite) => {
                 hooked.extend(evosuite::hooked_classes(&bench.modules[0].class_path)?);
-                front.push(write_probed(images, &bench.modules[0], workspace)?);
+                front.push(write_probed(images.unwrap_or_default(), &bench.modules[0], workspace)?);
             }
             Some(Style::Folder) | None => {}
         }
@@ -66,7 +73,7 @@ impl<'a> Recorder<'a> {
             jar.finish()?;
             Ok(())
         })?;
-        let packed = probes::pack(images, &hooked);
+        let packed = probes::pack(images.unwrap_or_default(), &hooked);
         let images = workspace.scratch.join("images");
         fs::write(&images, packed)?;
         let mut options = vec![
@@ -176,10 +183,7 @@ impl Launch<'_> {
 
 /// EvoSuite rewrites the class files that it finds, so the probes must be in those already.
 fn write_probed(images: &[Image<'_>], module: &Module, workspace: &Workspace) -> Result<PathBuf> {
-    let folder = workspace.scratch.join("probed");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
+    let folder = emptied(workspace.scratch.join("probed"))?;
     for image in images {
         let provider = module.class_path.provider(&format!("{}.class", image.internal_name));
         if image

@@ -6,6 +6,7 @@ mod jvm;
 mod launch;
 mod probes;
 mod record;
+mod rerun;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tempfile::TempDir;
 
 use super::bench::{Bench, Candidate, Style};
@@ -37,7 +38,8 @@ pub struct Job {
 pub struct Session<'a> {
     bench: &'a Bench<'a>,
     workspace: &'a Workspace,
-    images: Vec<Image<'a>>,
+    /// `None` where only outcomes are wanted.
+    images: Option<Vec<Image<'a>>>,
     /// By module, for those that have a job.
     launches: HashMap<usize, Launch<'a>>,
 }
@@ -51,7 +53,25 @@ struct Worker {
 impl<'a> Session<'a> {
     pub fn new(bench: &'a Bench<'a>, jobs: &[Job], workspace: &'a Workspace) -> Result<Self> {
         let images = probes::images(&bench.built.classes, bench.style() == Some(Style::Generated))?;
-        let recorder = Recorder::new(bench, workspace, &images)?;
+        Self::with(Some(images), bench, jobs, workspace)
+    }
+
+    /// Its runs have no traces.
+    pub fn unrecorded(
+        bench: &'a Bench<'a>,
+        jobs: &[Job],
+        workspace: &'a Workspace,
+    ) -> Result<Self> {
+        Self::with(None, bench, jobs, workspace)
+    }
+
+    fn with(
+        images: Option<Vec<Image<'a>>>,
+        bench: &'a Bench<'a>,
+        jobs: &[Job],
+        workspace: &'a Workspace,
+    ) -> Result<Self> {
+        let recorder = Recorder::new(bench, workspace, images.as_deref())?;
         let mut launches = HashMap::new();
         for candidate in jobs.iter().map(|job| &bench.candidates[&job.test]) {
             if let Entry::Vacant(launch) = launches.entry(candidate.module) {
@@ -73,20 +93,23 @@ impl<'a> Session<'a> {
         });
         let taken = AtomicUsize::new(0);
         let run_all = |indexes: &[usize], workers: usize, isolation: Isolation| {
-            let start =
-                || Ok(Worker { jvm: None, folder: tempfile::tempdir_in(&self.workspace.scratch)? });
-            parallel::map(indexes, workers, start, |worker, &index| {
-                let test = &jobs[index].test;
-                progress.doing(&match isolation {
-                    Isolation::Loader => format!(
-                        "test {} of {}: {test}",
-                        taken.fetch_add(1, Ordering::Relaxed) + 1,
-                        jobs.len()
-                    ),
-                    Isolation::Process => format!("running {test} alone"),
-                });
-                Ok((index, self.run_one(&jobs[index], worker, isolation)?))
-            })
+            parallel::map(
+                indexes,
+                workers,
+                || self.worker(),
+                |worker, &index| {
+                    let test = &jobs[index].test;
+                    progress.doing(&match isolation {
+                        Isolation::Loader => format!(
+                            "test {} of {}: {test}",
+                            taken.fetch_add(1, Ordering::Relaxed) + 1,
+                            jobs.len()
+                        ),
+                        Isolation::Process => format!("running {test} alone"),
+                    });
+                    Ok((index, self.run_one(&jobs[index], worker, isolation)?))
+                },
+            )
         };
         let mut runs = run_all(&order, workers, Isolation::Loader)?;
         runs.sort_by_key(|(index, _)| *index);
@@ -111,13 +134,18 @@ impl<'a> Session<'a> {
         }
     }
 
+    fn worker(&self) -> Result<Worker> {
+        Ok(Worker { jvm: None, folder: tempfile::tempdir_in(&self.workspace.scratch)? })
+    }
+
     fn candidate(&self, job: &Job) -> &Candidate {
         &self.bench.candidates[&job.test]
     }
 
     fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
         let mut run = self.attempt(job, "", worker, isolation)?;
-        if self.bench.style() == Some(Style::EvoSuite) && run.cases.is_some() {
+        if self.bench.style() == Some(Style::EvoSuite) && run.cases.is_some() && run.trace.is_some()
+        {
             let bare = self.attempt(job, " bare", worker, isolation)?;
             // Where it ends otherwise, the test needs what the scaffolding does.
             if let Some((whole, own)) =
@@ -147,6 +175,8 @@ impl<'a> Session<'a> {
         };
         let mut jvm = match jvm {
             Ok(jvm) => jvm,
+            // With no missing trace to tell, it would pass for the test's own failure.
+            Err(problem) if self.images.is_none() => bail!(problem),
             Err(problem) => {
                 let message = Some(super::log::tidy(&problem, &self.bench.built.tree));
                 return Ok(Run {
@@ -160,6 +190,11 @@ impl<'a> Session<'a> {
         };
         let attempt = jvm.run(&format!("{class}{mode}"), job.limit)?;
         worker.jvm = Some((*module, jvm));
-        Ok(record::run_of(&attempt, self.bench, &self.bench.modules[*module], &self.images))
+        Ok(record::run_of(
+            &attempt,
+            self.bench,
+            &self.bench.modules[*module],
+            self.images.as_deref(),
+        ))
     }
 }

@@ -29,13 +29,18 @@ const PLATFORM_RESOURCES: &[&str] = &[
     "jdk/internal/",
 ];
 
-pub fn run_of(attempt: &Attempt, bench: &Bench<'_>, module: &Module, images: &[Image<'_>]) -> Run {
+pub fn run_of(
+    attempt: &Attempt,
+    bench: &Bench<'_>,
+    module: &Module,
+    images: Option<&[Image<'_>]>,
+) -> Run {
     let built = bench.built;
     // A last line without its end was cut short.
     let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
     let events: Vec<Vec<&str>> =
         lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
-    let trace = attempt.record.is_some().then(|| {
+    let trace = images.filter(|_| attempt.record.is_some()).map(|images| {
         let tracer = Tracer {
             bench,
             built,

@@ -1,8 +1,9 @@
-//! Java source, understood just far enough to count its lines and to move test methods about.
+//! Java source, understood just far enough to count its lines, move test methods about, and rename.
 
 mod lexer;
 mod merge;
 mod outline;
+mod rename;
 mod split;
 
 use std::fs;
@@ -13,6 +14,7 @@ use anyhow::{Context, Result};
 pub use lexer::lines_of_code;
 pub use merge::{frame, merge};
 pub use outline::Outline;
+pub use rename::Renames;
 pub use split::split;
 
 /// A source file, named by its path below the root of its packages.
@@ -40,4 +42,9 @@ impl SourceFile {
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }
+}
+
+/// What stands before a name's last dot, and what after.
+pub fn halves(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or(("", name))
 }

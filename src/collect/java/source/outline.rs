@@ -95,7 +95,29 @@ impl<'s> Outline<'s> {
     }
 
     pub fn all_words(&self) -> impl Iterator<Item = &'s str> {
-        self.words(0..self.tokens.len())
+        self.words(self.all_tokens())
+    }
+
+    pub fn all_tokens(&self) -> Tokens {
+        0..self.tokens.len()
+    }
+
+    /// Where the tokens lie in the text. There must be some.
+    pub fn span(&self, tokens: &Tokens) -> Range<usize> {
+        self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end
+    }
+
+    /// Each run of words that are joined by dots, unless it follows an expression and a dot.
+    pub fn names(&self) -> impl Iterator<Item = Tokens> {
+        let is_word = |index: usize| self.word(index).starts_with(lexer::is_word);
+        let is_first = move |&at: &usize| is_word(at) && (at == 0 || self.word(at - 1) != ".");
+        self.all_tokens().filter(is_first).map(move |start| {
+            let mut end = start + 1;
+            while self.word(end) == "." && is_word(end + 1) {
+                end += 2;
+            }
+            start..end
+        })
     }
 
     /// The tokens as written, each with the comments before it, and with some words replaced.
@@ -118,7 +140,7 @@ impl<'s> Outline<'s> {
     }
 
     pub fn import_text(&self, import: &Tokens) -> String {
-        self.text[self.tokens[import.start].start..self.tokens[import.end - 1].end].into()
+        self.text[self.span(import)].into()
     }
 
     fn declarations(&self, within: Tokens) -> Vec<Tokens> {

@@ -2,6 +2,7 @@
 
 mod bars;
 mod columns;
+mod matrix;
 mod ranking;
 mod scatter;
 
@@ -12,6 +13,8 @@ use super::grid::Place;
 use crate::report::{Chart, Mark, Shape};
 use crate::tui::action::{Action, Direction, Motion};
 use crate::tui::canvas::Canvas;
+
+pub use matrix::height as matrix_height;
 
 pub const LEVELS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 
@@ -77,6 +80,18 @@ fn mark_at(chart: &Chart, place: Option<Place>) -> Option<(usize, usize)> {
     in_row.min_by_key(|(.., cell)| cell.1.abs_diff(column)).map(|(panel, index, _)| (panel, index))
 }
 
+/// The pair of revisions under the cursor of a matrix, in words.
+pub fn describe(chart: &Chart, place: Option<Place>) -> Option<String> {
+    let (panel, index) = mark_at(chart, place).filter(|_| chart.shape.is_matrix())?;
+    let (panel, mark) = (&chart.panels[panel], &chart.panels[panel].marks[index]);
+    let pair = format!("{} → {}", chart.series[mark.series], panel.categories[mark.category]);
+    let parts = [mark.y.map(|value| chart.unit.show(value)).unwrap_or_default(), mark.note.clone()];
+    Some(format!(
+        "{pair}: {}",
+        parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(", ")
+    ))
+}
+
 /// For a title, where the page's own is on the table.
 pub fn axes(chart: &Chart) -> String {
     let by =
@@ -100,6 +115,7 @@ pub fn draw(
         Shape::Columns => columns::draw(&scene, canvas, area),
         Shape::Ranking => ranking::draw(&scene, canvas, area),
         Shape::Scatter => scatter::draw(&scene, canvas, area),
+        Shape::Heat | Shape::Survival => matrix::draw(&scene, canvas, area),
     }
 }
 
@@ -117,6 +133,9 @@ pub fn step(chart: &Chart, from: Option<Place>, action: Action) -> Option<Place>
     match (chart.shape, action) {
         (Shape::Scatter, _) => {
             Some(scatter::step(marks, index, motion, matches!(action, Action::Across(_))))
+        }
+        (Shape::Heat | Shape::Survival, _) => {
+            matrix::step(chart, &marks[index], motion, matches!(action, Action::Across(_)))
         }
         (Shape::Ranking, _) => {
             let each = chart.series.len();

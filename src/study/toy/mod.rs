@@ -1,6 +1,8 @@
 //! Random histories of programs in a toy language with inheritance, overloads, reflection and
 //! resources, and an interpreter that records their tests as a collector would.
 
+mod releases;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,6 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+pub use releases::releases;
 
 pub const CLASSES: usize = 5;
 const RESOURCES: usize = 2;

@@ -1,8 +1,11 @@
 //! The tables of Dini et al. (2016). They are shown beside measured figures, never among them.
 
+pub mod releases;
+
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::study::Project;
 
@@ -20,11 +23,13 @@ pub struct Figure {
     pub value: String,
 }
 
-pub static FIGURES: LazyLock<Vec<Figure>> = LazyLock::new(|| {
-    let csv = include_bytes!("../../assets/published/dini-2016.csv");
-    let rows = csv::Reader::from_reader(&csv[..]).into_deserialize();
+pub static FIGURES: LazyLock<Vec<Figure>> =
+    LazyLock::new(|| parsed(include_bytes!("../../../assets/published/dini-2016.csv")));
+
+fn parsed<T: DeserializeOwned>(csv: &[u8]) -> Vec<T> {
+    let rows = csv::Reader::from_reader(csv).into_deserialize();
     rows.collect::<Result<_, _>>().expect("the built-in table is well-formed")
-});
+}
 
 /// Each project with the last commit of its window.
 fn windows() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -1,0 +1,78 @@
+//! Reads a suite of a history of commits as a cohort, so that one view serves commits and releases.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use crate::study::{
+    Cohort, CohortTest, Fate, Name, Position, Project, Reruns, Run, Suite, TestedClass, Trial,
+};
+
+/// By the revision that their tests are for.
+pub type Cohorts = BTreeMap<Position, Cohort>;
+
+/// The project's own tests change with it. They have a cohort only where they were rerun, and no trials.
+pub fn cohorts<'a>(project: &Project, suite: &'a Suite) -> Cow<'a, Cohorts> {
+    match project.written_at(suite) {
+        _ if project.is_of_releases() => Cow::Borrowed(&suite.cohorts),
+        Some(source) => {
+            let mut cohort = as_written(suite, source);
+            cohort.trials = trials(project, suite, source, &cohort);
+            Cow::Owned([(source, cohort)].into())
+        }
+        None => Cow::Owned(suite.reruns.keys().map(|&at| (at, as_written(suite, at))).collect()),
+    }
+}
+
+fn run<'a>(suite: &'a Suite, position: Position, test: &str) -> Option<&'a Run> {
+    suite.tests.get(position, test).or_else(|| suite.dropped.get(position, test))
+}
+
+fn as_written(suite: &Suite, source: Position) -> Cohort {
+    let ran = suite.tests.at(source).chain(suite.dropped.at(source)).map(|(test, _)| test);
+    let names: BTreeSet<&Name> = ran.chain(suite.errors.at(source).map(|(test, _)| test)).collect();
+    let test = |name: &Name| {
+        let reruns = suite.reruns.get(&source).and_then(|all| all.get(name).copied());
+        let once = run(suite, source, name)
+            .map(|run| Reruns { runs: 1, failures: run.outcome.is_failure().into() });
+        CohortTest { name: name.clone(), reruns: reruns.or(once), is_commented_out: false }
+    };
+    let all = TestedClass {
+        name: TestedClass::ALL.into(),
+        generated: names.len() as u32,
+        error_revealing: None,
+        tests: names.into_iter().map(test).collect(),
+    };
+    Cohort { classes: vec![all], ..Cohort::default() }
+}
+
+/// Commits that change no fate share one trial.
+fn trials(
+    project: &Project,
+    suite: &Suite,
+    source: Position,
+    cohort: &Cohort,
+) -> BTreeMap<Position, Arc<Trial>> {
+    let steady = cohort.tests().enumerate().filter(|(_, test)| test.is_steady());
+    let steady: HashMap<&Name, usize> = steady.map(|(index, test)| (&test.name, index)).collect();
+    let mut first = Trial::of(cohort);
+    steady.values().for_each(|&index| first.fates[index] = Fate::Passes);
+    let (mut trial, mut all) = (Arc::new(first), BTreeMap::new());
+    for position in (source + 1..suite.recorded).filter(|at| project.revisions[*at].built) {
+        let runs = suite.tests.events_at(position).chain(suite.dropped.events_at(position));
+        let errors = suite.errors.events_at(position).map(|(test, _)| test);
+        for test in runs.map(|(test, _)| test).chain(errors) {
+            let Some(&index) = steady.get(test) else { continue };
+            match (trial.fates[index], suite.errors.get(position, test), run(suite, position, test))
+            {
+                (Fate::Broken(_), Some(_), _) | (_, None, None) => {}
+                (_, Some(error), _) => Arc::make_mut(&mut trial).note_error(index, error, None),
+                (Fate::Fails(_), _, Some(run)) if run.outcome.is_failure() => {}
+                (Fate::Passes, _, Some(run)) if !run.outcome.is_failure() => {}
+                (.., Some(run)) => Arc::make_mut(&mut trial).note_run(index, run),
+            }
+        }
+        all.insert(position, trial.clone());
+    }
+    all
+}

@@ -1,0 +1,46 @@
+//! The figures of Paydar and Azamnouri (2019).
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::study::Suite;
+
+pub const CREDIT: &str = "Paydar and Azamnouri (2019)";
+
+#[derive(Deserialize)]
+pub struct Figure {
+    pub project: String,
+    pub source_version: String,
+    pub target_version: String,
+    pub measure: String,
+    pub value: u64,
+}
+
+pub static FIGURES: LazyLock<Vec<Figure>> =
+    LazyLock::new(|| super::parsed(include_bytes!("../../../assets/published/paydar-2019.csv")));
+
+/// With the row for all of them last.
+pub fn projects() -> impl Iterator<Item = &'static str> {
+    let rows = FIGURES.iter().filter(|it| it.measure == "generation_success_mean_pct");
+    rows.map(|figure| &*figure.project)
+}
+
+/// The paper's name for the project whose classes Randoop has tested here.
+pub fn twin(suite: &Suite) -> Option<&'static str> {
+    let class = &suite
+        .cohorts
+        .values()
+        .next()
+        .filter(|_| suite.kind == Suite::RANDOM)?
+        .classes
+        .first()?
+        .name;
+    let package = class.strip_prefix("org.apache.commons.")?;
+    projects()
+        .find(|name| name.strip_suffix("-releases").is_some_and(|name| package.starts_with(name)))
+}
+
+pub fn value(project: &str, measure: &str) -> Option<u64> {
+    FIGURES.iter().find(|it| it.project == project && it.measure == measure).map(|it| it.value)
+}

@@ -1,0 +1,158 @@
+//! Flakiness, fragility and repair, on releases whose right answers are known.
+
+use std::fs;
+use std::process::Command;
+
+use crate::generators::recorded_randoop;
+use crate::history_file::{History, plain_build};
+use crate::support::{Sandbox, assert_says, failed, in_project, jdk, simple_name};
+
+/// The class that Randoop is asked about, the name of a test, and what that holds to be true.
+const TESTS: [(&str, &str, &str); 9] = [
+    ("Cart", "Total", "new shop.Cart().total() == 5"),
+    ("Cart", "Legacy", "new shop.Cart().legacy() == 6"),
+    ("Cart", "ErrorTest", "false"),
+    ("Coin", "Heads", "shop.Coin.flip()"),
+    ("Price", "Cents", "new shop.Price().cents() == 100"),
+    ("Tax", "Rate", "new shop.Tax().rate() == 19"),
+    ("Tax", "Label", r#"new shop.Tax().label().equals("shop.Tax")"#),
+    ("Tickets", "First", "shop.Tickets.next() == 1"),
+    ("Tickets", "Second", "shop.Tickets.next() == 2"),
+];
+
+fn test_class(name: &str, claim: &str) -> String {
+    format!(
+        "public class {name} {{\n@org.junit.Test public void test() throws Exception {{\n\
+         boolean holds = {claim};\norg.junit.Assert.assertTrue(holds);\n}}\n}}\n"
+    )
+}
+
+fn stand_in(sandbox: &Sandbox) -> String {
+    let options = fs::read(in_project("tests/fixtures/randoop/2015/options.txt")).unwrap();
+    sandbox.write("given/options.txt", [&b"--output-tests\n"[..], &options].concat());
+    sandbox.write("given/output.txt", "failing inputs=0 (then)\nfailing inputs=2 (now)");
+    for (class, name, claim) in TESTS {
+        sandbox.write(&format!("given/shop.{class}/{name}.java"), test_class(name, claim));
+    }
+    recorded_randoop(sandbox, sandbox.path("given"))
+}
+
+/// Some columns of each row, as sorted lines.
+fn lines(sandbox: &Sandbox, command: &str, columns: &str) -> Vec<String> {
+    let rows = sandbox.table(&command.split(' ').collect::<Vec<_>>());
+    let line = |row: &crate::support::Row| {
+        columns.split(' ').map(|column| &*row[column]).collect::<Vec<_>>().join(" ")
+    };
+    let mut all: Vec<String> = rows.iter().map(line).collect();
+    all.sort();
+    all
+}
+
+#[test]
+#[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
+fn flaky_stateful_moved_removed_and_changed_are_told_apart_and_the_moved_are_repaired() {
+    let sandbox = Sandbox::new();
+    History::commit_into(&sandbox, "releases");
+    for line in sandbox.git(&["log", "--format=%s %H"]).lines() {
+        let (tag, commit) = line.split_once(' ').unwrap();
+        sandbox.git(&["tag", tag, commit]);
+    }
+    let randoop = stand_in(&sandbox);
+    // A coin shows one side 30 times in a row once in 500 million tries.
+    let collect =
+        [&plain_build(&sandbox)[..], &["--randoop", &randoop, "--reruns", "30", "--tags"]].concat();
+    // The second run goes on where the first stopped.
+    let first = failed(&mut sandbox.command(&[&collect[..], &["1.0,1.1,1.2"]].concat()), 0);
+    assert_says(&first, "1.1 does not build");
+    sandbox.run(&collect);
+    let of = |command, columns| lines(&sandbox, command, columns);
+
+    // One error-revealing test is written, and two are reported for each class.
+    assert_eq!(
+        of("report generation --from 1.0", "classes untested generated error_revealing"),
+        ["6 1 8 13"]
+    );
+    assert_eq!(of("report untested-classes --from 1.0", "class"), ["shop.Shape"]);
+    assert_eq!(
+        of("report flaky-tests --from 1.0", "test verdict runs"),
+        ["Coin_Heads sometimes fails 30", "Tickets_Second always fails 30"]
+    );
+    assert_eq!(
+        of("report fragility --from 1.0", "target_version fragility_pct tests broken failing"),
+        ["1.10 62.5 6 4 0", "1.2 25 6 1 1"]
+    );
+    assert_eq!(of("report failing-tests --from 1.0", "test since"), ["Tax_Rate 1.2"]);
+    assert_eq!(
+        of("report fragile-tests --from 1.0 --to 1.10", "test since change"),
+        [
+            "Cart_Legacy 1.10 Cart.legacy() was removed",
+            "Price_Cents 1.2 Price moved to shop.money",
+            "Tax_Label 1.10 Tax was renamed to shop.Levy",
+            "Tax_Rate 1.10 Tax was renamed to shop.Levy",
+        ]
+    );
+    assert_eq!(
+        of("report errors --from 1.0", "template tests"),
+        ["cannot find symbol {identifier} 4"]
+    );
+
+    let original = sandbox.path("rtscope-tests/subject-releases/rgt/1.0/src/Tax_Label.java");
+    let before = fs::read_to_string(&original).unwrap();
+    assert_eq!(
+        of("repair --from 1.0 --to 1.10 -o mended", "broken repaired passing fragility_after_pct"),
+        ["4 3 2 12.5"]
+    );
+    assert_eq!(
+        fs::read_to_string(sandbox.path("mended/Tax_Label.java")).unwrap(),
+        before.replace("new shop.Tax", "new shop.Levy")
+    );
+    assert_eq!(fs::read_to_string(original).unwrap(), before);
+    assert!(!sandbox.path("mended/Cart_Legacy.java").exists());
+    assert_says(
+        &sandbox.refused(&["repair", "--from", "1.0", "--to", "1.10", "-o", "mended"], 1),
+        "not empty",
+    );
+}
+
+#[test]
+#[ignore = "needs Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
+fn releases_come_from_maven_and_from_jars() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own/Other.java", "public class Other { }");
+    for (tool, arguments) in [("javac", &["Other.java"][..]), ("jar", &["cf", "../a.jar", "."])] {
+        let mut command = Command::new(jdk(8).join("bin").join(tool));
+        failed(command.args(arguments).current_dir(sandbox.path("own")), 0);
+    }
+    let claim = r#"new org.opentest4j.AssertionFailedError("a").getMessage().equals("a")"#;
+    sandbox.write("tests/Message.java", test_class("Message", claim));
+    let collect = ["collect", "org.opentest4j:opentest4j:1.2.0,1.3.0", "--folder", "own=tests"];
+    sandbox.run(&[&collect[..2], &["last=a.jar"], &collect[2..]].concat());
+    assert_eq!(
+        lines(&sandbox, "report fragility", "source_version target_version broken"),
+        ["1.2.0 1.3.0 0", "1.2.0 last 1"]
+    );
+    sandbox.write("b.jar", "no jar");
+    assert_says(&sandbox.refused(&["collect", "b.jar", "--folder", "own=tests"], 1), "is no jar");
+    assert_says(&sandbox.refused(&["report", "fragility", "--from", "9"], 1), "1.2.0");
+}
+
+#[test]
+#[ignore = "needs git, Maven and a JDK"]
+fn a_projects_own_tests_are_rerun_with_no_state_left_between_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("subject/src/A.java", "public class A { static int count; }");
+    for (name, claim) in [
+        ("CoinTest", "new java.util.Random().nextBoolean()"),
+        ("CountTest", "++A.count == 1"),
+        ("FileTest", r#"new java.io.File("mark").createNewFile()"#),
+        ("SecondTest", "++A.count == 2"),
+    ] {
+        sandbox.write(&format!("subject/test/{name}.java"), test_class(name, claim));
+    }
+    sandbox.commit("Add tests");
+    sandbox.run(&[&plain_build(&sandbox)[..], &["--reruns", "25"]].concat());
+    let rows = sandbox.table(&["report", "flaky-tests"]);
+    let verdicts: Vec<String> =
+        rows.iter().map(|row| simple_name(&row["test"]) + " " + &row["verdict"]).collect();
+    assert_eq!(verdicts, ["CoinTest sometimes fails", "SecondTest always fails"]);
+}

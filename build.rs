@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// In the order in which the explorer shows them.
-const SAMPLES: &[&str] = &["demo", "codec", "dbcp", "vectorz"];
+const SAMPLES: &[&str] = &["demo", "codec", "dbcp", "vectorz", "codec-releases"];
 const BUDGET_BYTES: usize = 10_000_000;
 /// Higher ones save little, and take minutes in a build script, which is not optimised.
 const LEVEL: i32 = 9;
@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let compressed = zstd::encode_all(fs::File::open(source)?, LEVEL)?;
         total += compressed.len();
         fs::write(out.join(format!("{name}.zst")), compressed)?;
-        list += &format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\"))),");
+        list +=
+            &format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.zst\"))),");
     }
     if total > BUDGET_BYTES {
         return Err(format!("the built-in sample takes {total} bytes, over {BUDGET_BYTES}").into());

@@ -20,6 +20,7 @@ const SHOTS: &[(&str, &str, &str)] = &[
     ("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
     ("dependencies", "--project vectorz --screen hot-files", ""),
     ("clusters", "--project codec --suite sgt --screen clusters", ""),
+    ("fragility", "--project codec-releases --screen fragility", "lll"),
     ("coverage", "--project codec --screen empty-cases", ""),
 ];
 const SIZE: (u16, u16) = (104, 30);

@@ -76,7 +76,7 @@ impl<'a> Stock<'a> {
         let (own, libraries) = match artifact {
             Artifact::Jar(path) => (path.clone(), Vec::new()),
             Artifact::Maven(coordinates) => {
-                let mut jars = libraries::fetch(self.tools, &[coordinates], true)?;
+                let mut jars = self.fetch(coordinates)?;
                 let name = coordinates.split(':').skip(1).collect::<Vec<_>>().join("-") + ".jar";
                 let own = jars.iter().position(|jar| jar.ends_with(&name));
                 (jars.remove(own.with_context(|| format!("Maven has no {name}"))?), jars)
@@ -86,6 +86,17 @@ impl<'a> Stock<'a> {
         jar::unpack(&own, &draft.join(CLASSES))
             .with_context(|| format!("{} is no jar", own.display()))?;
         self.finish(&draft, libraries, &origin)
+    }
+
+    /// An old release may depend on a version that was never published.
+    fn fetch(&self, coordinates: &str) -> Result<Vec<PathBuf>> {
+        libraries::fetch(self.tools, &[coordinates], true).or_else(|_| {
+            let alone = libraries::fetch(self.tools, &[coordinates], false)?;
+            self.tools.progress.warn(&format!(
+                "Maven cannot fetch all that {coordinates} depends on, so it has only what --library names"
+            ));
+            Ok(alone)
+        })
     }
 
     pub fn take_build(&self, built: &Built, commit: &str) -> Result<()> {

@@ -21,7 +21,7 @@ const SHOTS: &[(&str, &str, &str)] = &[
     ("dependencies", "--project vectorz --screen hot-files", ""),
     ("clusters", "--project codec --suite sgt --screen clusters", ""),
     ("fragility", "--project codec-releases --screen fragility", "lll"),
-    ("coverage", "--project codec --screen empty-cases", ""),
+    ("coverage", "--project dbcp --screen empty-cases", ""),
 ];
 const SIZE: (u16, u16) = (104, 30);
 const CELL: (usize, usize) = (10, 19);
@@ -80,14 +80,14 @@ fn shown(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
     Ok(parser)
 }
 
-fn rgb(colour: vt100::Color) -> Rgb {
+fn rgb(colour: vt100::Color, default: Rgb) -> Rgb {
     match colour {
         vt100::Color::Idx(1) => [224, 92, 92],
         vt100::Color::Idx(2) => [80, 170, 90],
         vt100::Color::Idx(cube @ 16..232) => [36, 6, 1]
             .map(|step| (cube - 16) / step % 6)
             .map(|level| if level == 0 { 0 } else { 55 + 40 * level }),
-        _ => FOREGROUND,
+        _ => default,
     }
 }
 
@@ -128,8 +128,10 @@ fn picture(screen: &vt100::Screen) -> Result<Vec<u8>> {
     let mut pixels = vec![BACKGROUND; width * height];
     for (row, column) in (0..SIZE.1).flat_map(|row| (0..SIZE.0).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).context("the screen is too small")?;
-        let front = mixed(BACKGROUND, rgb(cell.fgcolor()), if cell.dim() { 0.6 } else { 1.0 });
-        let (front, back) = if cell.inverse() { (BACKGROUND, front) } else { (front, BACKGROUND) };
+        let back = rgb(cell.bgcolor(), BACKGROUND);
+        let front =
+            mixed(back, rgb(cell.fgcolor(), FOREGROUND), if cell.dim() { 0.6 } else { 1.0 });
+        let (front, back) = if cell.inverse() { (back, front) } else { (front, back) };
         let character = cell.contents().chars().next().unwrap_or(' ');
         let corner =
             (MARGIN + usize::from(row) * CELL.1) * width + MARGIN + usize::from(column) * CELL.0;

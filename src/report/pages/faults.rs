@@ -238,7 +238,11 @@ fn brief(sentence: &str) -> Cell {
         let start = name.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at + 1);
         word[start..].to_owned()
     };
-    let short = sentence.split(' ').map(cut).collect::<Vec<_>>().join(" ");
+    // Two names that differ only further up stay whole.
+    let is_unique = |word: &str| sentence.split(' ').all(|it| it == word || cut(it) != cut(word));
+    let words =
+        sentence.split(' ').map(|word| if is_unique(word) { cut(word) } else { word.into() });
+    let short = words.collect::<Vec<_>>().join(" ");
     Value::Short { full: sentence.into(), short }.into()
 }
 

@@ -130,6 +130,16 @@ impl Chart {
         )
     }
 
+    /// A cell of the row that was just pushed.
+    pub(super) fn add_last(
+        &mut self,
+        table: &Table,
+        column: usize,
+        place: &Place<'_>,
+    ) -> &mut Mark {
+        self.add(table, (table.rows.len() - 1, column), place)
+    }
+
     /// Adds it to the legend if it is new.
     pub(super) fn series_index(&mut self, series: &str) -> usize {
         index_in(&mut self.series, |name| name == series, || series.into())

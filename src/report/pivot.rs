@@ -177,7 +177,7 @@ impl Pivot {
                 }
                 let panel = self.panel(query, slot, technique, line.is_published);
                 let place = Place { panel: &panel, category: &line.name, series: &slot.suites() };
-                chart.add(&table, (table.rows.len() - 1, first + nth), &place);
+                chart.add_last(&table, first + nth, &place);
             }
         }
         let mut page =

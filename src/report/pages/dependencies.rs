@@ -99,9 +99,9 @@ fn distribution(query: &Query<'_>) -> Page {
             let share = percent(tests as f64, counts.len() as f64);
             push_row!(table, Cell::from(name).to(link), from, *bin.end(), tests, share).suite =
                 Some(name.into());
-            chart.add(
+            chart.add_last(
                 &table,
-                (table.rows.len() - 1, 4),
+                4,
                 &Place { panel: name, category: &from.to_string(), series: "" },
             );
         }

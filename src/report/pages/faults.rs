@@ -103,11 +103,7 @@ fn errors(query: &Query<'_>, slice: Slice) -> Page {
             all.iter().filter(|it| template(it.fault) == name).count(),
         );
         row.suite = Some(query.measured().name.clone());
-        chart.add(
-            &table,
-            (table.rows.len() - 1, 1),
-            &Place { category: name, series: "tests", ..Place::default() },
-        );
+        chart.add_last(&table, 1, &Place { category: name, series: "tests", ..Place::default() });
     }
     let title =
         if slice.is_repaired { "Errors left after repair" } else { "The compiler's errors" };

@@ -74,11 +74,7 @@ fn flakiness(query: &Query<'_>) -> Page {
         let keys = [version(query, source).to(opening(&BY_CLASS, slice.clone())), classes.into()];
         table.push(keys.into_iter().chain(cells(&census, slice))).suite =
             Some(query.measured().name.clone());
-        chart.add(
-            &table,
-            (table.rows.len() - 1, 3),
-            &Place { category: &label(query, source), ..Place::default() },
-        );
+        chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
     }
     Page {
         chart: Some(chart),

@@ -96,7 +96,7 @@ impl<'q, 'a> Matrix<'q, 'a> {
         if !pair.is_repetition {
             let [series, category] = [pair.source, pair.target].map(|at| label(self.query, at));
             let place = Place { panel, category: &category, series: &series };
-            self.chart.add(&self.table, (self.table.rows.len() - 1, column), &place).note = note;
+            self.chart.add_last(&self.table, column, &place).note = note;
         }
     }
 
@@ -164,7 +164,7 @@ fn fragility(query: &Query<'_>) -> Page {
             let panel = format!("published by {}", published::CREDIT);
             let place =
                 Place { panel: &panel, category: &it.target_version, series: &it.source_version };
-            matrix.chart.add(&matrix.table, (matrix.table.rows.len() - 1, 2), &place);
+            matrix.chart.add_last(&matrix.table, 2, &place);
         }
     }
     matrix.page("Tests that no longer compile", 4, NO_TRIALS)

@@ -123,7 +123,7 @@ fn commits(query: &Query<'_>) -> Page {
                     category: &(position + 1).to_string(),
                     series: technique.name(),
                 };
-                chart.add(&table, (table.rows.len() - 1, table.columns.len() - 1), &place);
+                chart.add_last(&table, table.columns.len() - 1, &place);
             }
         }
     }

@@ -342,7 +342,7 @@ fn headline(query: &Query<'_>) -> Page {
                 .is_published = is_published;
             for (nth, series) in suites.iter().enumerate() {
                 let place = Place { panel: &panel, category: technique.name(), series };
-                chart.add(&table, (table.rows.len() - 1, 2 + nth), &place);
+                chart.add_last(&table, 2 + nth, &place);
             }
         }
         if !verdicts.is_empty() {

@@ -161,11 +161,7 @@ fn generation(query: &Query<'_>) -> Page {
             fragility_free_length(cohort),
         );
         row.suite = Some(query.measured().name.clone());
-        chart.add(
-            &table,
-            (table.rows.len() - 1, 3),
-            &Place { category: &label(query, source), ..Place::default() },
-        );
+        chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
     }
     Page {
         chart: Some(chart),

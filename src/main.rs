@@ -8,6 +8,7 @@ mod history;
 mod measure;
 mod report;
 mod select;
+mod settings_file;
 mod store;
 mod study;
 mod text;

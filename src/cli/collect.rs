@@ -51,13 +51,19 @@ pub struct Args {
     /// Leave out merge commits
     #[arg(long)]
     no_merges: bool,
+    /// Also run the tests that are not selected, to find out whether a technique misses any
+    #[arg(long)]
+    verify: bool,
+    /// Go on with a project although the JDK or the settings have changed
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     machine: Machine,
     #[command(flatten)]
     suites: SuiteArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Machine {
     /// Settings in TOML: the JDK, another build, time limits
     #[arg(long, value_name = "FILE")]
@@ -71,6 +77,10 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub fn with_config(config: Option<PathBuf>) -> Self {
+        Self { config, ..Self::default() }
+    }
+
     /// Without suites, as yet.
     pub fn request(&self, options: &Options, project: String) -> Result<Request> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
@@ -83,6 +93,8 @@ impl Machine {
             plans: Vec::new(),
             jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
             reruns: None,
+            verifies: false,
+            forces: false,
         })
     }
 }
@@ -178,9 +190,10 @@ fn revisions(args: &Args) -> Result<Revisions> {
         || args.until.is_some()
         || args.revisions.is_some()
         || args.no_merges
+        || args.verify
     {
         return Err(usage(
-            "--last, --since, --until, --revisions and --no-merges are for commits, not releases",
+            "--last, --since, --until, --revisions, --no-merges and --verify are for commits, not releases",
         ));
     }
     Ok(Revisions::Releases(releases))
@@ -195,7 +208,12 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
     }
     let revisions = revisions(&args)?;
     let project = options.project.first().cloned().unwrap_or_else(|| revisions.name());
-    let mut request = Request { reruns: args.reruns, ..args.machine.request(options, project)? };
+    let mut request = Request {
+        reruns: args.reruns,
+        verifies: args.verify,
+        forces: args.force,
+        ..args.machine.request(options, project)?
+    };
     request.config.releases.libraries.extend(args.library);
     request.plans =
         args.suites.plans(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
@@ -207,6 +225,7 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let mut project = collect::collect(&request, &revisions)?;
     let (noun, overview) = match project.is_of_releases() {
         true => ("release", &report::pages::releases::OVERVIEW),
+        false if request.verifies => ("commit", &report::pages::safety::SAFETY),
         false => ("commit", &report::pages::summary::OVERVIEW),
     };
     project.suites.iter_mut().for_each(|suite| suite.keep(options.keep));

@@ -11,8 +11,8 @@ use super::question::{Question, Style};
 use super::{Cli, lookup, usage};
 use crate::report::{Analysis, Covers, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
 use crate::select::Technique;
-use crate::study::Keep;
-use crate::tui::{self, Section, Settings, Start};
+use crate::study::{Keep, Study};
+use crate::tui::{self, Section, Settings, Start, Watch};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,17 +59,10 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
     options.study = args.file.clone().or(options.study);
     let topic = topic(&args)?;
     let settings = settings(&args)?;
+    let watch = watch(&options);
     let study = options.load_all()?;
     options.check_names(&study)?;
-    let analysis = Analysis::new(&study, Narrowed::default())?;
-    let query =
-        Query { techniques: Technique::ALL.to_vec(), ..args.style.query(&analysis, &options) };
-    let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
-    let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
-    let is_free = args.screen.is_none() && args.question == Question::default();
-    let topic = if is_free && !has_commits { Some(&pages::fragility::FRAGILITY) } else { topic };
-    ensure!(has_commits || topic.is_some_and(|it| it.covers != Covers::Commits), NO_COMMITS);
-    let link = Link { topic, ..place(&args.question, &options, &query, topic)? };
+    let link = opening(&args, &options, &study, topic)?;
     ensure!(
         std::io::stdout().is_terminal() && std::io::stdin().is_terminal(),
         "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
@@ -85,7 +78,41 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
         ascii: args.ascii,
         colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
-    tui::run(query, start)
+    tui::run(study, |analysis| ask(&args, &options, analysis), start, watch)
+}
+
+fn opening(
+    args: &Args,
+    options: &Options,
+    study: &Study,
+    topic: Option<&'static Topic>,
+) -> Result<Link> {
+    let analysis = Analysis::new(study, Narrowed::default())?;
+    let query = ask(args, options, &analysis);
+    let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
+    let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
+    let is_free = args.screen.is_none() && args.question == Question::default();
+    let topic = if is_free && !has_commits { Some(&pages::fragility::FRAGILITY) } else { topic };
+    ensure!(has_commits || topic.is_some_and(|it| it.covers != Covers::Commits), NO_COMMITS);
+    Ok(Link { topic, ..place(&args.question, options, &query, topic)? })
+}
+
+fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
+    Query { techniques: Technique::ALL.to_vec(), ..args.style.query(analysis, options) }
+}
+
+/// Set up before the study is first read, so that no change goes unseen.
+fn watch(options: &Options) -> Option<Watch> {
+    let (path, options) = (options.study_to_read()?.to_owned(), options.clone());
+    let stamp = move || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+    let mut last = stamp();
+    Some(Box::new(move || {
+        let now = Some(stamp()?);
+        let has_changed = std::mem::replace(&mut last, now) != now;
+        let study = has_changed.then(|| options.load_all())?.ok()?;
+        let is_usable = Analysis::new(&study, Narrowed::default()).is_ok();
+        is_usable.then_some(study)
+    }))
 }
 
 /// `None` is the Commits screen.

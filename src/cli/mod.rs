@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bundle;
+mod check;
 mod collect;
 mod explore;
 mod export;
@@ -14,6 +15,7 @@ mod report;
 mod revision_list;
 mod select;
 mod why;
+mod working_tree;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -31,6 +33,7 @@ Examples:
   rtscope collect ~/project --last 100    record a Maven project's last 100 commits
   rtscope collect commons-codec:commons-codec:1.3,1.4,1.5 --randoop randoop.jar
   rtscope why InvoiceTest --commit 2 --project demo --sample
+  rtscope select --working-tree --maven   the tests that your edits need
   rtscope report ratios --published --format latex
   rtscope plot headline -o headline.svg
 
@@ -68,6 +71,8 @@ enum Command {
     Group(group::Args),
     /// Rewrite the tests that a later release breaks by renaming or moving classes
     Repair(repair::Args),
+    /// Report missed tests and unsound data
+    Check(check::Args),
     /// Write a copy of the study
     Export(export::Args),
 }
@@ -107,6 +112,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Report(args) => report::run(&args, &options, out),
         Command::Plot(args) => plot::run(&args, &options, out),
         Command::Bundle(args) => bundle::run(&args, &options),
+        Command::Check(args) => check::run(&args, &options, out),
         Command::Export(args) => export::run(&args, &options),
     }?;
     Ok(out.flush()?)

@@ -24,7 +24,7 @@ macro_rules! one_of {
 }
 pub(super) use one_of;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
     /// The study [default: rtscope.db; if that is absent, reading uses the built-in sample]
@@ -60,8 +60,9 @@ pub struct Options {
 impl Options {
     /// `None` stands for the built-in sample.
     pub fn study_to_read(&self) -> Option<&Path> {
-        let default = Some(Path::new(DEFAULT_STUDY))
-            .filter(|path| !self.sample && path.symlink_metadata().is_ok());
+        let default = Some(Path::new(DEFAULT_STUDY)).filter(|path| {
+            !self.sample && (path.symlink_metadata().is_ok() || store::is_begun(path))
+        });
         self.study.as_deref().or(default)
     }
 

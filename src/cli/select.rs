@@ -1,31 +1,55 @@
 //! `rtscope select`
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
 
 use super::options::Options;
-use super::{lookup, note};
+use super::working_tree::WorkingTree;
+use super::{lookup, note, usage};
 use crate::report::{self, Format, Scope};
+use crate::study::{Revision, Suite};
+use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A commit's id, or the start of it, or its position [default: every commit]
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    #[command(flatten)]
+    edits: WorkingTree,
+    /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file
+    #[arg(long)]
+    maven: bool,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let study = options.load_commits()?;
-    let chosen = args
-        .commit
-        .as_ref()
-        .map(|name| lookup::recorded_commit(&study, options, name))
-        .transpose()?;
+    let commit =
+        args.commit.as_deref().or(args.edits.working_tree.then_some(Revision::WORKING_TREE));
+    if args.maven && (commit.is_none() || options.format != Format::Text) {
+        return Err(usage("--maven needs --commit or --working-tree, and takes no --format"));
+    }
+    let mut study = args.edits.load(options)?;
+    for project in study.projects.iter_mut().filter(|_| args.maven && options.suite.is_empty()) {
+        project.suites.retain(|suite| suite.name == Suite::MANUAL);
+    }
+    let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
     let table = report::selections(&Scope { commit: chosen, ..options.scope(&study) });
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");
         return Ok(());
     }
-    Ok(table.write(options.format, out)?)
+    if !args.maven {
+        return Ok(table.write(options.format, out)?);
+    }
+    let tests = table.rows.iter().filter_map(|row| row.cells.last());
+    let classes: BTreeSet<String> =
+        tests.map(|test| class(&test.value.show(report::Unit::None))).collect();
+    Ok(writeln!(out, "{}", Vec::from_iter(classes).join(","))?)
+}
+
+/// Surefire looks for a class in every module.
+fn class(test: &str) -> String {
+    text::printable(test.split('@').next().unwrap_or(test)).into()
 }

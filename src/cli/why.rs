@@ -7,8 +7,10 @@ use anyhow::{Result, bail};
 
 use super::lookup;
 use super::options::Options;
+use super::working_tree::WorkingTree;
 use crate::report::{CommitReport, Format, Scope};
 use crate::select::{Technique, Verdict};
+use crate::study::Revision;
 use crate::text;
 
 #[derive(clap::Args)]
@@ -16,14 +18,17 @@ pub struct Args {
     /// A test's name, with or without its package [default: rank the commit's changes]
     test: Option<String>,
     /// A commit's id, or the start of it, or its position
-    #[arg(long, value_name = "REV")]
-    commit: String,
+    #[arg(long, value_name = "REV", required_unless_present = "working_tree")]
+    commit: Option<String>,
+    #[command(flatten)]
+    edits: WorkingTree,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let study = options.load_commits()?;
+    let study = args.edits.load(options)?;
     let Scope { techniques, ignored, .. } = &options.scope(&study);
-    let commits = lookup::commit(&study, options, &args.commit)?;
+    let commits =
+        lookup::commit(&study, options, args.commit.as_deref().unwrap_or(Revision::WORKING_TREE))?;
     let reports = |technique: Technique| -> Vec<CommitReport<'_>> {
         let suites = commits.iter().flat_map(|&(project, at)| {
             project.suites.iter().map(move |suite| (project, suite, at))

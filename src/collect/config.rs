@@ -133,7 +133,7 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let config: Self = toml::from_str(text)?;
+        let config: Self = crate::settings_file::parse(text)?;
         let build = &config.build;
         if build.command.is_some() {
             ensure!(!build.test_classes.is_empty(), "build.command needs build.test_classes too");
@@ -180,9 +180,18 @@ mod tests {
     }
 
     #[test]
-    fn a_mistyped_key_is_shown_with_its_line_and_the_valid_keys() {
-        let message = refusal("[tests]\nexclde = []\n");
-        assert!(message.contains("line 2") && message.contains("`exclude`"), "{message}");
+    fn a_mistyped_key_is_shown_with_its_line_and_the_nearest_valid_key() {
+        for (text, line, nearest) in [
+            ("[tests]\nexclde = []\n", "line 2 (exclde = [])", "exclude"),
+            ("\u{feff}[biuld]\r\n", "line 1 ([biuld])", "build"),
+            ("# é\n\n[tests]\ntimeout = 3", "line 4", "timeout_seconds"),
+            ("[suites.rgt]\nBudget-Seconds = 3", "line 2", "budget_seconds"),
+        ] {
+            let message = refusal(text);
+            assert!(message.starts_with(line) && message.lines().count() == 1, "{message}");
+            assert!(message.contains(&format!("the nearest: `{nearest}`")), "{message}");
+        }
+        assert!(refusal("[tests]\n\ninclude = 'a").starts_with("line 3"));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Replays a history and records it in a study.
 
 mod artifacts;
+mod commits;
 mod config;
 mod group;
 mod java;
@@ -15,30 +16,28 @@ mod repair;
 mod replay;
 mod resume;
 mod sandbox;
+mod settings;
 mod shelf;
 mod site;
 mod snapshot;
 mod workspace;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 pub use artifacts::Artifacts;
+pub use commits::{add_working_tree, generate};
 pub use config::{Config, Paths};
 pub use group::group;
 pub use plan::Plan;
-use progress::Progress;
 pub use releases::Releases;
 pub use repair::{Pair, repair};
-use site::Site;
 use workspace::Workspace;
 
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Digest, Position, Project, Suite};
+use crate::study::{Digest, Project, Suite};
 use crate::text;
 
 /// As in Paydar and Azamnouri (2019).
@@ -52,6 +51,10 @@ pub struct Request {
     pub plans: Vec<Plan>,
     pub jobs: usize,
     pub reruns: Option<u32>,
+    /// Whether the tests that are not selected run too.
+    pub verifies: bool,
+    /// Whether a project may go on with other settings.
+    pub forces: bool,
 }
 
 pub struct Commits {
@@ -66,6 +69,13 @@ pub enum Revisions {
 }
 
 impl Request {
+    /// By index: the project's own, and those that are planned.
+    fn wanted_suites(&self, project: &Project) -> Vec<usize> {
+        let is_wanted =
+            |name: &str| name == Suite::MANUAL || self.plans.iter().any(|it| it.name == name);
+        (0..project.suites.len()).filter(|index| is_wanted(&project.suites[*index].name)).collect()
+    }
+
     /// `purpose` tells apart the runs that may work for one study at the same time.
     fn workspace(&self, purpose: &str) -> Result<Workspace> {
         let study = std::path::absolute(&self.study)?;
@@ -115,117 +125,17 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         kinds[usize::from(wants_releases)]
     );
     let result = match revisions {
-        Revisions::Commits(commits) => extend(request, commits, &mut writer, &mut project),
+        Revisions::Commits(wanted) => commits::extend(request, wanted, &mut writer, &mut project),
         Revisions::Releases(releases) => {
             releases::extend(request, releases, &mut writer, &mut project)
         }
     };
-    if result.is_err() && !has_tests(&project) {
-        writer.remove(&project.name)?;
-    }
-    if !existed && result.is_err() && writer.load()?.projects.is_empty() {
+    // What went wrong first says more than whatever fails in tidying up.
+    if result.is_err() && !has_tests(&project) && writer.remove(&project.name).is_ok() && !existed {
         drop(writer);
-        std::fs::remove_file(&request.study)?;
+        let _ = std::fs::remove_file(&request.study);
     }
     result.map(|()| project)
-}
-
-/// Only generates tests, for a later collection to find.
-pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
-    let names: Vec<&str> = request.plans.iter().map(|plan| &*plan.name).collect();
-    let site = Site::open(request, commits, &names.join(","))?;
-    let progress = Progress::new(0, 1);
-    site.replay(&site.window, &progress, |replay| {
-        for id in &site.window {
-            match replay.generate(id)? {
-                Ok(()) => return Ok(()),
-                Err(log) => progress.warn(&why_nothing_built(&log)),
-            }
-        }
-        bail!("none of the commits builds; see the warning above")
-    })
-}
-
-fn extend(
-    request: &Request,
-    wanted: &Commits,
-    writer: &mut Writer,
-    project: &mut Project,
-) -> Result<()> {
-    let site = Site::open(request, wanted, "")?;
-    let new = resume::remaining(&site.history, &wanted.window, &site.window, project)?;
-    let stored = project.revisions.iter().map(|revision| revision.id.clone());
-    let commits: Vec<String> = stored.chain(new).collect();
-    let start = add_suites(project, &request.plans)?;
-    let progress = Progress::new(start, commits.len());
-    let is_planned = |suite: &&Suite| request.plans.iter().any(|plan| plan.name == suite.name);
-    for suite in project.suites[1..]
-        .iter()
-        .filter(|suite| suite.recorded < commits.len() && !is_planned(suite))
-    {
-        progress.warn(&format!(
-            "{} is not asked for, and so stays at commit {}",
-            suite.name, suite.recorded
-        ));
-    }
-    if request.config.description.is_some() {
-        project.description.clone_from(&request.config.description);
-    }
-    if start == commits.len() && due_reruns(request, project).is_empty() {
-        progress.say("The study already holds these commits.");
-        // Only the description can be new.
-        return writer.append(project, start - 1);
-    }
-
-    site.replay(&commits, &progress, |replay| {
-        for (position, id) in commits.iter().enumerate().skip(start) {
-            let began = Instant::now();
-            let summary = replay.record(project, position, id)?;
-            process::check_interrupt()?;
-            writer.append(project, position)?;
-            let took = text::duration(began.elapsed().as_millis() as u64);
-            progress.commit_done(
-                project.revisions[position].short_id(),
-                &format!("{took:>7}  {summary}"),
-            );
-            if project.last_built().is_none() {
-                progress.warn(&why_nothing_built(
-                    project.revisions[0].log.as_deref().unwrap_or_default(),
-                ));
-            }
-        }
-        for (position, suites) in due_reruns(request, project) {
-            for suite in suites {
-                replay.rerun(
-                    project,
-                    (suite, position),
-                    request.reruns.unwrap_or(DEFAULT_RERUNS),
-                )?;
-                writer.append(project, position)?;
-            }
-        }
-        Ok(())
-    })?;
-    ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
-    ensure!(
-        has_tests(project),
-        "no tests were found: no class matches the includes (by default Test*, *Test, *Tests and \
-         *TestCase) and holds JUnit tests, or the build skips its tests"
-    );
-    Ok(())
-}
-
-/// Returns the first position at which any wanted suite is not recorded yet.
-fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
-    if project.suites.is_empty() {
-        project.suites.push(Suite::manually_written());
-    }
-    let mut start = project.suites[0].recorded;
-    for plan in plans {
-        let index = suite_for(project, plan)?;
-        start = start.min(project.suites[index].recorded);
-    }
-    Ok(start)
 }
 
 /// Its index. It is added if it is new.
@@ -239,34 +149,9 @@ fn suite_for(project: &mut Project, plan: &Plan) -> Result<usize> {
     Ok(index)
 }
 
-/// A suite is rerun where it was written, and the project's own at the last commit.
-fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<usize>> {
-    let mut due: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
-    for (index, suite) in project.suites.iter().enumerate().filter(|_| request.reruns.is_some()) {
-        let is_wanted =
-            suite.name == Suite::MANUAL || request.plans.iter().any(|plan| plan.name == suite.name);
-        let place = project.written_at(suite).or(project.last_of(suite));
-        let is_due = |at: &Position| {
-            let stored = suite.reruns.get(at).into_iter().flat_map(|all| all.values());
-            is_wanted
-                && suite.tests.at(*at).next().is_some()
-                && stored.map(|it| it.runs).max() < request.reruns
-        };
-        place.filter(is_due).inspect(|at| due.entry(*at).or_default().push(index));
-    }
-    due
-}
-
 fn has_tests(project: &Project) -> bool {
     project.is_of_releases()
         || project.suites.iter().any(|suite| suite.tests.keys().next().is_some())
-}
-
-fn why_nothing_built(log: &str) -> String {
-    format!(
-        "the first commit does not build; the study starts with the first that does. {}",
-        log_excerpt(log)
-    )
 }
 
 fn log_excerpt(log: &str) -> String {

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use signal_hook::consts::TERM_SIGNALS;
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
+pub const RESUMES: &str = "what is finished is stored, and the same command resumes";
 const LAST_LINES: usize = 6;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -27,33 +28,36 @@ pub fn catch_interrupts() -> Result<()> {
 }
 
 pub fn check_interrupt() -> Result<()> {
-    ensure!(
-        !INTERRUPTED.load(Ordering::Relaxed),
-        "interrupted; what is finished is stored, and the same command resumes"
-    );
+    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted; {RESUMES}");
     Ok(())
 }
 
-/// Leads a process group of its own, which is killed when this is dropped.
-pub struct Process(Child);
+/// It runs in a process group of its own, which is killed when this is dropped.
+pub struct Process {
+    child: Child,
+    #[cfg(unix)]
+    _guard: Guard,
+}
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Result<Self> {
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        #[cfg(target_os = "linux")]
-        die_with_parent(command);
+        let guard = Guard::over(command)?;
         let program = Path::new(command.get_program()).display().to_string();
-        Ok(Self(command.spawn().with_context(|| format!("cannot start {program}"))?))
+        Ok(Self {
+            child: command.spawn().with_context(|| format!("cannot start {program}"))?,
+            #[cfg(unix)]
+            _guard: guard,
+        })
     }
 
     pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
-        self.0.stdin.take().zip(self.0.stdout.take())
+        self.child.stdin.take().zip(self.child.stdout.take())
     }
 
     pub fn status(&mut self) -> Result<Option<ExitStatus>> {
         check_interrupt()?;
-        Ok(self.0.try_wait()?)
+        Ok(self.child.try_wait()?)
     }
 
     /// `None` if it is still running when the time is up.
@@ -71,25 +75,40 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Each of these fails only if nothing is left to kill.
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.0),
-            rustix::process::Signal::KILL,
-        );
-        let _ = self.0.kill();
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Leads a process group, and kills it when its input ends: even `kill -9` closes our end.
+#[cfg(unix)]
+struct Guard(Child);
+
+#[cfg(unix)]
+impl Guard {
+    fn over(command: &mut Command) -> Result<Self> {
+        use std::os::unix::process::CommandExt;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let guard = Self(shell.spawn().context("cannot start /bin/sh")?);
+        command.process_group(guard.0.id().cast_signed());
+        Ok(guard)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Guard {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
         let _ = self.0.wait();
     }
 }
 
-/// Covers `kill -9`, after which nothing is dropped.
-#[cfg(target_os = "linux")]
-fn die_with_parent(command: &mut Command) {
-    use rustix::process::{Signal, set_parent_process_death_signal};
-    use std::os::unix::process::CommandExt;
-    // SAFETY: the closure makes one system call; it neither allocates nor takes a lock.
-    unsafe {
-        command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
-    }
+/// By KILL or TERM, which a shell or a JVM reports as 128 plus the signal, or by any other signal.
+pub fn was_killed(status: ExitStatus) -> bool {
+    matches!(status.code(), None | Some(137 | 143))
 }
 
 pub struct Finished {
@@ -115,7 +134,7 @@ pub fn run_watching(
 ) -> Result<Finished> {
     command.stdin(Stdio::null()).stdout(File::create(log)?).stderr(Stdio::piped());
     let mut process = Process::spawn(command)?;
-    let errors = BufReader::new(process.0.stderr.take().context("it has no pipe")?);
+    let errors = BufReader::new(process.child.stderr.take().context("it has no pipe")?);
     let mut last = VecDeque::new();
     let status = std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -141,12 +160,19 @@ fn finished(
     limit: Duration,
 ) -> Result<Finished> {
     let mut output = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
+    if status.is_some_and(|status| !status.success()) {
+        let is_full =
+            ["No space left on device", "Disk quota exceeded"].iter().any(|it| output.contains(it));
+        ensure!(!is_full, "the disk is full; {RESUMES}");
+        super::workspace::ensure_room(log.parent().unwrap_or(log))?;
+    }
     match status {
         None => output += &format!("\nStopped after {} seconds.", limit.as_secs()),
         // That says nothing about the commit, so it must not be stored as a broken build.
-        Some(status) if status.code().is_none() => {
-            anyhow::bail!("{} was killed ({status})", Path::new(command.get_program()).display())
-        }
+        Some(status) if was_killed(status) => anyhow::bail!(
+            "{} was killed ({status}), perhaps for lack of memory; {RESUMES}",
+            Path::new(command.get_program()).display()
+        ),
         Some(_) => {}
     }
     Ok(Finished { succeeded: status.is_some_and(|status| status.success()), output })

@@ -8,7 +8,7 @@ use super::config::Tests;
 use super::java::{Bench, Job};
 use super::progress::Progress;
 use crate::select;
-use crate::study::{CompileError, Dependency, Name, Outcome, Position, Project, Run, Suite};
+use crate::study::{CompileError, Dependency, Name, Position, Project, Run, Suite};
 use crate::text;
 
 const EXAMPLES: usize = 3;
@@ -21,6 +21,14 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// Notes how all that the current records observed stands at this revision.
+    pub fn carry_states(&self, suite: &mut Suite, position: Position, bench: &Bench<'_>) {
+        let carried = suite.tests.at(position).map(|(_, run)| run);
+        let carried = observed(carried.chain(self.not_tests.values()));
+        suite.states.retain(position, |dependency| carried.contains(dependency));
+        update_states(suite, position, carried, bench);
+    }
+
     pub fn record(
         &mut self,
         project: &mut Project,
@@ -30,11 +38,7 @@ impl Recording {
         run: impl FnOnce(&[Job]) -> Result<Vec<Run>>,
         progress: &Progress,
     ) -> Result<()> {
-        let suite = &mut project.suites[index];
-        let carried = suite.tests.at(position).map(|(_, run)| run);
-        let carried = observed(carried.chain(self.not_tests.values()));
-        suite.states.retain(position, |dependency| carried.contains(dependency));
-        update_states(suite, position, carried, bench);
+        self.carry_states(&mut project.suites[index], position, bench);
 
         let suite = &project.suites[index];
         let changes = select::changes(project, suite, position);
@@ -42,11 +46,7 @@ impl Recording {
         for test in bench.candidates.keys() {
             let record = suite.tests.get(position, test).or(self.not_tests.get(test));
             if select::is_affected(record, &changes) {
-                let ended = record.filter(|run| matches!(run.outcome, Outcome::Passed));
-                let expected_ms = ended.and_then(|run| run.duration_ms);
-                let limit = settings.timeout(expected_ms, bench.is_generated());
-                let failed_before = record.is_some_and(|run| run.outcome.is_failure());
-                jobs.push(Job { test: test.clone(), expected_ms, limit, failed_before });
+                jobs.push(bench.job(test, record, settings));
             }
         }
 

@@ -7,10 +7,12 @@ use super::kit::Kit;
 use super::plan::{Origin, Plan};
 use super::progress::Progress;
 use super::replay::Replay;
+use super::settings::Fingerprint;
 use super::shelf::Shelf;
 use super::workspace::Workspace;
 use super::{Commits, Request};
 use crate::history::{History, WorkTree};
+use crate::study::Project;
 
 pub struct Site<'a> {
     request: &'a Request,
@@ -28,6 +30,26 @@ impl<'a> Site<'a> {
         let window = history.commits(&commits.window)?;
         ensure!(!window.is_empty(), "the window holds no commits");
         Ok(Self { request, repository: &commits.repository, workspace, history, window })
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&self.request.config, self.history.subfolder())
+    }
+
+    /// How the settings differ from those that the project was collected with, if they do.
+    pub fn other_settings(&self, project: &Project) -> Result<Option<String>> {
+        if project.revisions.is_empty() {
+            return Ok(None);
+        }
+        let jdk = java::Jdk::find(self.request.config.java.home.as_deref(), &self.workspace)?;
+        let differences = self.fingerprint().differences(project, &jdk);
+        Ok((!differences.is_empty()).then(|| {
+            format!(
+                "{} was collected with other settings: {}",
+                project.name,
+                differences.join(", ")
+            )
+        }))
     }
 
     /// `commits` is the whole project, whether or not `work` replays all of it.
@@ -58,14 +80,7 @@ impl<'a> Site<'a> {
             FrontEnd::new(request, workspace, &kit.jdk, tree.root(), history.subfolder());
         let extras =
             tools.into_iter().flat_map(|tools| plans.iter().map(move |plan| (plan, tools)));
-        work(&mut Replay::new(
-            &request.config,
-            history,
-            &tree,
-            front_end,
-            extras.collect(),
-            progress,
-        ))
+        work(&mut Replay::new(request, history, &tree, front_end, extras.collect(), progress))
     }
 
     fn resolve(&self, plan: &mut Plan, commits: &[String]) -> Result<()> {

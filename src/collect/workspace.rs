@@ -1,12 +1,17 @@
 //! The folders that a collection works in: a cache that lasts, and scratch space that does not.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::process::RESUMES;
 use crate::history::{self, History};
 use crate::study::Digest;
+
+/// Bytes that must be free.
+const ROOM: usize = 1 << 20;
 
 pub struct Workspace {
     pub cache: PathBuf,
@@ -43,7 +48,9 @@ impl Workspace {
                 let _ = fs::remove_dir_all(folder);
             }
         }
-        let scratch = all.join(key.to_string());
+        let mut names = (0..).map(|nth| all.join(Digest::of(format!("{key} {nth}")).to_string()));
+        let first = Some(all.join(key.to_string())).filter(|folder| !folder.exists());
+        let scratch = first.or_else(|| names.find(|it| !it.exists())).context("no name is free")?;
         fs::create_dir(&scratch)?;
         let lock = File::create(scratch.join("lock"))?;
         lock.lock()?;
@@ -88,6 +95,12 @@ impl Drop for Workspace {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.scratch);
     }
+}
+
+/// On a full disk, builds and tests fail in ways that must not be stored as the commit's doing.
+pub fn ensure_room(folder: &Path) -> Result<()> {
+    let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![1; ROOM]));
+    written.with_context(|| format!("the disk of {} is full; {RESUMES}", folder.display()))
 }
 
 /// Makes the folder anew.

@@ -5,6 +5,7 @@ mod remote;
 mod tags;
 mod tree;
 mod window;
+mod working_tree;
 
 use std::path::{Path, PathBuf};
 

@@ -30,7 +30,20 @@ pub fn mirror(url: &str, cache: &Path) -> Result<PathBuf> {
 }
 
 fn run(git: &mut Command, url: &str) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    end_with_us(git);
     let status = git.status().context("a URL needs the `git` command, which did not start")?;
     ensure!(status.success(), "git could not fetch {url}");
     Ok(())
+}
+
+/// It stays in our process group, where it can ask for a password.
+#[cfg(target_os = "linux")]
+fn end_with_us(command: &mut Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the closure makes one system call; it neither allocates nor takes a lock.
+    unsafe {
+        command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
+    }
 }

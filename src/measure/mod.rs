@@ -1,34 +1,40 @@
 //! Figures derived from selections and traces. Pure. docs/measures.md defines each.
 
+mod audit;
 mod blind_spots;
 mod clusters;
 mod cohorts;
 mod comparison;
 mod coverage;
 mod dependencies;
+mod edits;
 mod flakiness;
 mod fragility;
 mod ranking;
 mod sample;
 mod series;
 mod silence;
+mod soundness;
 mod spot;
 pub mod statistics;
 
 use crate::study::{Project, Suite, Trace};
 
+pub use audit::{Affected, Examination, examinations, inclusiveness_pct, waste_pct};
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
 pub use clusters::{cluster_dependencies, clusters};
 pub use cohorts::{Cohorts, cohorts};
 pub use comparison::Comparison;
 pub use coverage::Coverage;
 pub use dependencies::{Tally, Users, tallies, uses};
+pub use edits::Edits;
 pub use flakiness::{Census, Flakiness};
 pub use fragility::{Losses, fragility_free_length, survival};
 pub use ranking::{Impact, impacts};
 pub use sample::Sample;
 pub use series::{Amount, Counts, Ratio, Series};
 pub use silence::Silence;
+pub use soundness::{Flaw, Problem, broken_builds, problems};
 pub use spot::Spot;
 
 /// `None` where there is nothing to divide by.

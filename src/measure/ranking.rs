@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Amount;
-use crate::select::{Change, Selection, Technique};
+use crate::select::{Change, Reason, Selection, Technique};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Impact([Amount; Technique::ALL.len()]);
@@ -25,10 +25,9 @@ impl Impact {
     }
 }
 
-/// One for each change, and a last one for the tests that are new or have no record.
+/// By [`Selection::source_of`].
 pub fn impacts(selection: &Selection) -> Vec<Impact> {
-    let count = selection.changes.len() + 1;
-    sum_up(selection, count, |change| Some(change.unwrap_or(count - 1)))
+    sum_up(selection, selection.changes.len() + 2, |reason| Some(selection.source_of(reason)))
 }
 
 /// Changes with the same key count as one. Those that select nothing are left out.
@@ -42,7 +41,7 @@ pub(super) fn impacts_by<K: Ord>(
         Some(*groups.entry(key(change)?).or_insert(next))
     };
     let by_change: Vec<Option<usize>> = selection.changes.iter().map(&mut group_of).collect();
-    let impacts = sum_up(selection, groups.len(), |change| by_change[change?]);
+    let impacts = sum_up(selection, groups.len(), |reason| by_change[reason.change()?]);
     let all = groups.into_iter().map(move |(key, group)| (key, impacts[group]));
     all.filter(|(_, impact)| *impact != Impact::NONE)
 }
@@ -51,14 +50,14 @@ pub(super) fn impacts_by<K: Ord>(
 fn sum_up(
     selection: &Selection,
     groups: usize,
-    group_of: impl Fn(Option<usize>) -> Option<usize>,
+    group_of: impl Fn(Reason) -> Option<usize>,
 ) -> Vec<Impact> {
     let mut impacts = vec![Impact::NONE; groups];
     for &technique in Technique::ALL {
         let mut last_counted = vec![None; groups];
         for (nth, verdict) in selection.verdicts.iter().enumerate() {
             let reasons = verdict.reasons(technique).iter();
-            for group in reasons.filter_map(|reason| group_of(reason.change())) {
+            for group in reasons.filter_map(|reason| group_of(*reason)) {
                 if last_counted[group].replace(nth) != Some(nth) {
                     let amount = &mut impacts[group].0[technique as usize];
                     *amount = amount.add(verdict);

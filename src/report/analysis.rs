@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
-use crate::measure::{self, BlindSpot, Cohorts, Coverage, Series, Tally, Users};
+use crate::measure::{
+    self, BlindSpot, Cohorts, Coverage, Examination, Problem, Series, Tally, Users,
+};
 use crate::select::Ignored;
 use crate::study::{Name, Project, Study, Suite};
 
@@ -38,6 +40,8 @@ pub struct Measured<'a> {
     series: ByIgnored<Series>,
     tallies: ByIgnored<Vec<Tally>>,
     users: ByIgnored<Users>,
+    examinations: ByIgnored<Vec<Examination>>,
+    problems: OnceCell<Vec<Problem>>,
     coverage: OnceCell<Option<Coverage>>,
     clusters: OnceCell<Vec<Vec<Name>>>,
     blind_spots: OnceCell<Vec<BlindSpot>>,
@@ -88,6 +92,8 @@ impl<'a> Measured<'a> {
             series: RefCell::default(),
             tallies: RefCell::default(),
             users: RefCell::default(),
+            examinations: RefCell::default(),
+            problems: OnceCell::new(),
             coverage: OnceCell::new(),
             clusters: OnceCell::new(),
             blind_spots: OnceCell::new(),
@@ -124,6 +130,16 @@ impl<'a> Measured<'a> {
 
     pub fn users(&self, ignored: &Ignored) -> Rc<Users> {
         self.kept(&self.users, ignored, Users::of)
+    }
+
+    pub fn examinations(&self, ignored: &Ignored) -> Rc<Vec<Examination>> {
+        self.kept(&self.examinations, ignored, measure::examinations)
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        let find =
+            || measure::problems(self.project, self.suite(), &self.examinations(&Ignored::new()));
+        self.problems.get_or_init(find)
     }
 
     pub fn coverage(&self) -> Option<&Coverage> {

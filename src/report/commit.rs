@@ -35,13 +35,19 @@ pub struct ChangeRow {
 enum Source {
     Change(usize),
     NewTests,
+    FailedTests,
     /// A changed file that explains no change.
     File(usize),
 }
 
 impl ChangeRow {
     fn is_behind(&self, reason: &Reason) -> bool {
-        self.source == reason.change().map_or(Source::NewTests, Source::Change)
+        self.source
+            == match reason {
+                Reason::Reached { change, .. } => Source::Change(*change),
+                Reason::New | Reason::Unrecorded => Source::NewTests,
+                Reason::Failed => Source::FailedTests,
+            }
     }
 
     pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
@@ -110,10 +116,10 @@ impl<'a> CommitReport<'a> {
 
     fn change_rows(&self) -> Vec<ChangeRow> {
         let Some(selection) = &self.selection else { return Vec::new() };
-        let mut causes = vec![None; selection.changes.len() + 1];
+        let mut causes = vec![None; selection.changes.len() + 2];
         for verdict in &selection.verdicts {
             for reason in verdict.reasons(Technique::File).iter().chain(&verdict.ignored) {
-                causes[reason.change().unwrap_or(selection.changes.len())] = Some(reason.cause());
+                causes[selection.source_of(*reason)] = Some(reason.cause());
             }
         }
         let rows = measure::impacts(selection).into_iter().zip(causes).enumerate();
@@ -124,6 +130,12 @@ impl<'a> CommitReport<'a> {
                     status_of(change),
                     wording::subject(change),
                     wording::what(change),
+                ),
+                None if cause == Some(Cause::Failed) => (
+                    Source::FailedTests,
+                    FileStatus::Modified,
+                    "failing tests".into(),
+                    "failed when last run".into(),
                 ),
                 None if cause.is_some() => (
                     Source::NewTests,
@@ -192,7 +204,11 @@ impl<'a> CommitReport<'a> {
                     tests if tests == selected => format!("all {selected}"),
                     tests => format!("{tests} of {selected}"),
                 };
-                let verb = if row.source == Source::NewTests { "account" } else { "accounts" };
+                let verb = if matches!(row.source, Source::NewTests | Source::FailedTests) {
+                    "account"
+                } else {
+                    "accounts"
+                };
                 let differs =
                     |other: &&Technique| impact.of(**other).tests != impact.of(technique).tests;
                 let others = Technique::ALL.iter().filter(differs);
@@ -261,6 +277,7 @@ impl<'a> CommitReport<'a> {
                 Tone::Plain,
                 "A test is always selected until its dependencies are on record.",
             ),
+            Source::FailedTests => prose.say(Tone::Plain, "An edit may have mended them."),
         }
         prose
     }
@@ -344,7 +361,7 @@ impl<'a> CommitReport<'a> {
                 Source::File(index) => {
                     (None, (Some(self.revision().files[index].path.clone()), None))
                 }
-                Source::NewTests => (None, (None, None)),
+                Source::NewTests | Source::FailedTests => (None, (None, None)),
             };
             let amount =
                 self.selection.is_some().then(|| row.impact.unwrap_or(Impact::NONE).of(technique));

@@ -7,9 +7,9 @@ use super::analysis::{Analysis, Measured, Subject};
 use super::pivot::Slot;
 use super::slice::Slice;
 use super::topic::Topic;
-use crate::measure::{Ratio, Series, Silence, Spot};
+use crate::measure::{Flaw, Ratio, Series, Silence, Spot};
 use crate::select::{Ignored, Technique};
-use crate::study::{Name, Position, Project, Run, Suite};
+use crate::study::{Name, Position, Project, Ruling, Run, Suite};
 
 #[derive(Clone)]
 pub struct Query<'a> {
@@ -42,6 +42,9 @@ pub enum Detail {
     Spot(Spot),
     Cluster(usize),
     Silence(Silence),
+    Flaw(Flaw),
+    /// Misses with that ruling.
+    Ruling(Ruling),
     /// Tests with so many dependencies.
     Between(RangeInclusive<usize>),
     Average(Slot),

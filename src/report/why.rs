@@ -32,6 +32,7 @@ impl CommitReport<'_> {
             }
             Reason::New => "is new".into(),
             Reason::Unrecorded => "has no record of what it depends on".into(),
+            Reason::Failed => "failed when it last ran".into(),
             Reason::Reached { change, reach, .. } => {
                 let change = &self.changes()[change];
                 let finer = reach.and_then(|reach| {
@@ -93,6 +94,8 @@ impl CommitReport<'_> {
                 self.gist(verdict, technique),
             );
         }
+
+        self.audit(&mut prose, verdict);
 
         // Those that the finer technique follows too come first.
         let finer = |reason: &Reason| {
@@ -207,9 +210,11 @@ impl CommitReport<'_> {
     }
 
     fn last_run(&self, prose: &mut Prose, verdict: &Verdict) {
-        let Some((at, run)) = self.suite.tests.get_since(self.position, &verdict.test) else {
-            return;
+        let last = match self.revision().is_working_tree() {
+            true => self.record(verdict),
+            false => self.suite.tests.get_since(self.position, &verdict.test),
         };
+        let Some((at, run)) = last else { return };
         let when = if at == self.position {
             "At this commit".into()
         } else {
@@ -222,6 +227,21 @@ impl CommitReport<'_> {
             .iter()
             .flat_map(|message| message.lines())
             .for_each(|line| prose.say(Tone::Plain, line));
+    }
+
+    fn audit(&self, prose: &mut Prose, verdict: &Verdict) {
+        let Some(audit) = self.suite.audits.get(&self.position) else { return };
+        if let Some(inquest) = audit.inquests.get(&verdict.test) {
+            prose.gap();
+            prose.say(Tone::Problem, wording::inquest(inquest));
+        }
+        if let Some(run) = audit.runs.get(&verdict.test) {
+            prose.gap();
+            let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Plain };
+            prose.say(tone, format!("The audit ran it here, and it {}.", wording::outcome(run)));
+            let lines = run.message.iter().flat_map(|message| message.lines());
+            lines.for_each(|line| prose.say(Tone::Plain, line));
+        }
     }
 
     pub fn reasons_table() -> Table {

@@ -2,7 +2,9 @@
 
 use crate::measure::{Silence, Spot};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
-use crate::study::{Dependency, DependencyKind, MemberKind, Name, Outcome, Revision, Run};
+use crate::study::{
+    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Revision, Ruling, Run,
+};
 use crate::text;
 
 /// In a sentence, a longer path gives way to its last part.
@@ -40,6 +42,21 @@ pub fn outcome(run: &Run) -> String {
     };
     run.duration_ms
         .map_or(ending.clone(), |ms| format!("{ending} in {}", text::duration(ms.into())))
+}
+
+pub fn inquest(Inquest { ruling, before, after }: &Inquest) -> String {
+    let ruling = match ruling {
+        Ruling::Real => "A real miss",
+        Ruling::Flaky => "Flaky",
+        Ruling::OrderDependent => "Order-dependent",
+    };
+    format!(
+        "{ruling}: alone, it failed {} of {} before this commit, and {} of {} after.",
+        before.failures,
+        text::count(before.runs as usize, "run"),
+        after.failures,
+        after.runs
+    )
 }
 
 pub fn member(member: &MemberName) -> String {

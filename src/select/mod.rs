@@ -29,6 +29,8 @@ pub enum Reason {
     New,
     /// Nothing is known of what the test depends on.
     Unrecorded,
+    /// Whoever edits wants to know whether a failing test passes now.
+    Failed,
     Reached {
         /// An index into [`Selection::changes`].
         change: usize,
@@ -42,6 +44,7 @@ impl Reason {
     pub fn cause(self) -> Cause {
         match self {
             Self::New | Self::Unrecorded => Cause::New,
+            Self::Failed => Cause::Failed,
             Self::Reached { cause, .. } => cause,
         }
     }
@@ -49,7 +52,7 @@ impl Reason {
     pub fn change(self) -> Option<usize> {
         match self {
             Self::Reached { change, .. } => Some(change),
-            Self::New | Self::Unrecorded => None,
+            Self::New | Self::Unrecorded | Self::Failed => None,
         }
     }
 }
@@ -113,6 +116,11 @@ impl Selection {
         let verdicts = tests.map(|(test, run)| {
             let record = revision.baseline.and_then(|baseline| suite.tests.get(baseline, test));
             let mut reasons = reasons(record, &changes, &subjects);
+            let last = revision.baseline.filter(|_| revision.is_working_tree());
+            let last = last.and_then(|baseline| suite.latest_run(baseline, test));
+            if last.is_some_and(|run| run.outcome.is_failure()) {
+                reasons.iter_mut().for_each(|reasons| reasons.push(Reason::Failed));
+            }
             let is_ignored = |reason: &Reason| ignored.contains(&reason.cause());
             let file: &Vec<Reason> = &reasons[Technique::File as usize];
             let ignored = file.iter().copied().filter(is_ignored).collect();
@@ -121,6 +129,11 @@ impl Selection {
         });
         let verdicts = verdicts.collect();
         Some(Self { changes, verdicts })
+    }
+
+    /// The index of a reason's change. New tests come after the changes, and then failing ones.
+    pub fn source_of(&self, reason: Reason) -> usize {
+        reason.change().unwrap_or(self.changes.len() + usize::from(reason == Reason::Failed))
     }
 
     pub fn selected(&self, technique: Technique) -> impl Iterator<Item = &Verdict> {

@@ -1,15 +1,20 @@
 //! The study file. The only place that knows SQL.
 
+mod claim;
 mod cohorts;
+#[cfg(test)]
+mod damage_tests;
 mod format;
 mod interner;
 mod packing;
 mod read;
+mod rows;
 mod sample;
 #[cfg(test)]
 pub mod tests;
 mod write;
 
-pub use read::open;
+pub use claim::is_begun;
+pub use read::{check_pages, open};
 pub use sample::sample;
 pub use write::{Writer, export};

@@ -1,6 +1,6 @@
 //! Loads a whole study.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,13 +9,24 @@ use rusqlite::{Connection, Params, Row};
 
 use super::{cohorts, format, packing};
 use crate::study::{
-    Body, Cases, ChangedFile, CompileError, Dependency, LinesOfCode, Name, Observation, Placement,
-    Position, Project, Reruns, Revision, Run, State, Study, Suite, Trace, Unit, UnitVersion,
+    Audit, Body, Cases, ChangedFile, CompileError, Dependency, Inquest, LinesOfCode, Name,
+    Observation, Placement, Position, Project, Reruns, Revision, Run, State, Study, Suite, Trace,
+    Unit, UnitVersion,
 };
 
 pub fn open(path: &Path) -> Result<Study> {
-    let study = format::open_existing(path).and_then(|connection| load(&connection));
-    study.with_context(|| format!("cannot read {}", path.display()))
+    format::read(path, load).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Finds damage in the parts that only SQL views read, too.
+pub fn check_pages(path: &Path) -> Result<()> {
+    let check = |connection: &Connection| {
+        let found = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
+        let found: String = found.context("it is damaged")?;
+        ensure!(found == "ok", "it is damaged: {}", found.lines().last().unwrap_or_default());
+        Ok(())
+    };
+    format::read(path, check).with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn load(connection: &Connection) -> Result<Study> {
@@ -81,12 +92,25 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(connection: &'a Connection) -> Result<Self> {
+        let version = format::check(connection)?;
+        let units: Table<Arc<Unit>> =
+            Table::load(connection, "SELECT id, packed FROM unit", |row| {
+                Ok(postcard::from_bytes(blob(row, 1)?)?)
+            })?;
+        let bodies = Table::load(connection, "SELECT digest, packed FROM body", |row| {
+            Ok(postcard::from_bytes(blob(row, 1)?)?)
+        })?;
+        let most_edges = units.0.values().map(|unit| unit.edge_count()).max().unwrap_or(0);
         let sql = "SELECT id, kind, scope, name FROM dependency";
         let dependencies = Table::load(connection, sql, |row| {
             Ok(Dependency::new(text(row, 1)?.parse()?, text(row, 2)?, text(row, 3)?))
         })?;
         let sql = "SELECT id, dependency_id, cause, edges FROM observation";
         let observations = Table::load(connection, sql, |row| {
+            ensure!(
+                blob(row, 3)?.len() <= most_edges.div_ceil(8) as usize,
+                "a bitmap of edges is longer than any class"
+            );
             Ok(Arc::new(Observation {
                 dependency: dependencies.get(row.get(1)?)?,
                 cause: text(row, 2)?.parse()?,
@@ -102,13 +126,6 @@ impl<'a> Reader<'a> {
                 let lines = packing::unpack_lines(blob(row, 2)?)?;
                 Ok(Arc::new(Placement { source: row.get(1)?, is_test: row.get(3)?, lines }))
             })?;
-        let units = Table::load(connection, "SELECT id, packed FROM unit", |row| {
-            Ok(postcard::from_bytes(blob(row, 1)?)?)
-        })?;
-        let bodies = Table::load(connection, "SELECT digest, packed FROM body", |row| {
-            Ok(postcard::from_bytes(blob(row, 1)?)?)
-        })?;
-        let version = format::check(connection)?;
         Ok(Self { connection, version, units, placements, bodies, dependencies, traces })
     }
 
@@ -135,6 +152,7 @@ impl<'a> Reader<'a> {
 
         let sql = "SELECT id, name, kind, provenance FROM suite WHERE project_id = ? ORDER BY id";
         project.suites = rows(self.connection, sql, [id], |row| self.suite(row))?;
+        project.check_consistency()?;
         Ok(project)
     }
 
@@ -229,7 +247,42 @@ impl<'a> Reader<'a> {
                 Ok(all.insert(row.get(1)?, reruns))
             })?;
         }
+        if self.version >= 3 {
+            suite.audits = self.audits(id)?;
+        }
         Ok(suite)
+    }
+
+    fn audits(&self, suite: i64) -> Result<BTreeMap<Position, Audit>> {
+        let sql = "SELECT position FROM audit a JOIN revision r ON r.id = a.revision_id
+                   WHERE suite_id = ?";
+        let audited = rows(self.connection, sql, [suite], |row| position(row.get(0)?))?;
+        let mut audits: BTreeMap<_, _> =
+            audited.into_iter().map(|at| (at, Audit::default())).collect();
+
+        let sql = "SELECT r.position, t.name, outcome, duration_ms,
+                          cases, cases_failed, cases_skipped, message, trace_id
+                   FROM audit_run e JOIN revision r ON r.id = e.revision_id
+                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+        rows(self.connection, sql, [suite], |row| {
+            let audit = audits.get_mut(&position(row.get(0)?)?).context("a run has no audit")?;
+            Ok(audit.runs.insert(row.get(1)?, self.run(text(row, 2)?, row)?))
+        })?;
+
+        let sql = "SELECT r.position, t.name, ruling,
+                          runs_before, failures_before, runs_after, failures_after
+                   FROM inquest e JOIN revision r ON r.id = e.revision_id
+                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+        rows(self.connection, sql, [suite], |row| {
+            let audit = audits.get_mut(&position(row.get(0)?)?).context("a miss has no audit")?;
+            let inquest = Inquest {
+                ruling: text(row, 2)?.parse()?,
+                before: Reruns { runs: row.get(3)?, failures: row.get(4)? },
+                after: Reruns { runs: row.get(5)?, failures: row.get(6)? },
+            };
+            Ok(audit.inquests.insert(row.get(1)?, inquest))
+        })?;
+        Ok(audits)
     }
 
     fn run(&self, outcome: &str, row: &Row<'_>) -> Result<Run> {

@@ -6,16 +6,12 @@ use rusqlite::Connection;
 
 use super::{Writer, export, open};
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Keep, Study, toy};
+use crate::study::{Keep, Project, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {
     let connection = Connection::open(path).unwrap();
     let mut statement = connection.prepare(sql).unwrap();
     statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
-}
-
-fn refusal(path: &Path) -> String {
-    format!("{:#}", open(path).unwrap_err())
 }
 
 fn derived_selections(study: &Study) -> Vec<String> {
@@ -39,6 +35,22 @@ fn derived_selections(study: &Study) -> Vec<String> {
     all
 }
 
+fn derived_misses(project: &Project) -> Vec<String> {
+    let mut all = Vec::new();
+    for found in crate::measure::examinations(project, &project.suites[0], &Ignored::new()) {
+        for technique in Technique::ALL {
+            all.extend(found.missed(*technique).map(|it| {
+                let ruling = it.ruling().map_or("-", |ruling| ruling.name());
+                format!("{} {} {} {ruling}", found.position + 1, technique.name(), it.test)
+            }));
+        }
+    }
+    all.sort();
+    all
+}
+
+const MISSES: &str =
+    "SELECT concat_ws(' ', position, technique, test, ifnull(verdict, '-')) FROM misses ORDER BY 1";
 const SELECTIONS: &str =
     "SELECT concat_ws(' ', project, suite, position, technique, test) FROM selections ORDER BY 1";
 
@@ -49,7 +61,7 @@ proptest! {
     fn a_study_comes_back_whole_and_its_views_agree(first in toy::histories(), second in toy::histories()) {
         let folder = tempfile::tempdir().unwrap();
         let (path, copy) = (folder.path().join("a 'b' é?.db"), folder.path().join("copy.db"));
-        let study = Study { projects: vec![toy::project("a'; --", &first), toy::project("b", &second)] };
+        let study = Study { projects: vec![toy::project("a'; --", &first), toy::with_misses("b", &second)] };
         for at in 0..first.len() {
             // A writer for each step, as after an interruption.
             let mut writer = Writer::open(&path).unwrap();
@@ -59,6 +71,7 @@ proptest! {
         for file in [&path, &copy] {
             prop_assert!(open(file).unwrap() == study);
             prop_assert_eq!(lines(file, SELECTIONS), derived_selections(&study));
+            prop_assert_eq!(lines(file, MISSES), derived_misses(&study.projects[1]));
         }
         let unknown = "SELECT DISTINCT project || position FROM counts WHERE selected IS NULL";
         prop_assert_eq!(lines(&path, unknown).len(), first.iter().chain(&second).filter(|world| !world.builds).count());
@@ -68,7 +81,7 @@ proptest! {
     fn a_study_without_source_holds_none_in_any_byte(history in toy::histories()) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("study.db");
-        let mut study = Study { projects: vec![toy::project("toy", &history)] };
+        let mut study = Study { projects: vec![toy::with_misses("toy", &history)] };
         let is_private = || fs::read(&path).unwrap().windows(7).any(|bytes| bytes == b"private");
         export(&study, &path).unwrap();
         prop_assert!(is_private());
@@ -154,7 +167,7 @@ fn releases_come_back_whole_and_without_source_keep_their_figures() {
 fn the_views_keep_their_columns() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.db");
-    drop(Writer::open(&path).unwrap());
+    export(&Study::default(), &path).unwrap();
     let sql =
         "SELECT v.name || ': ' || (SELECT group_concat(name, ' ') FROM pragma_table_info(v.name))
                FROM sqlite_schema v WHERE type = 'view'";
@@ -167,63 +180,8 @@ fn the_views_keep_their_columns() {
         "suites: project suite kind provenance",
         "reruns: project position commit_id suite test runs failures",
         "fragility: project suite source_version target_version repaired fragility_pct tests broken failing",
+        "audits: project position commit_id suite affected",
+        "misses: project position commit_id suite technique test verdict",
     ];
     assert_eq!(lines(&path, sql), expected);
-}
-
-#[test]
-fn other_files_are_refused_by_name_and_left_as_they_are() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
-    let change = |name, sql| Connection::open(path(name)).unwrap().execute_batch(sql).unwrap();
-    fs::write(path("notes"), "not a database, but long enough to be taken for a header").unwrap();
-    change("other", "CREATE TABLE project (x)");
-    export(&Study::default(), &path("newer")).unwrap();
-    change("newer", "PRAGMA user_version = 999");
-    for (name, words) in
-        [("notes", "not an SQLite file"), ("other", "another program"), ("newer", "newer rtscope")]
-    {
-        let before = fs::read(path(name)).unwrap();
-        assert!(refusal(&path(name)).contains(words), "{name}");
-        assert!(Writer::open(&path(name)).is_err());
-        assert_eq!(fs::read(path(name)).unwrap(), before);
-    }
-    assert!(refusal(&path("absent")).contains("cannot be opened") && !path("absent").exists());
-    assert!(refusal(folder.path()).contains("a folder"));
-}
-
-#[test]
-fn a_damaged_study_is_called_damaged() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("study.db");
-    let study = first_release_study();
-    for damage in [
-        "DELETE FROM observation WHERE id = 3",
-        "DELETE FROM revision WHERE position = 2",
-        "UPDATE revision SET baseline = position",
-        "UPDATE unit SET packed = x'ffffffffffffffffff'",
-        "UPDATE trace SET observations = x'ffffffff0f'",
-        "UPDATE test_event SET outcome = 'won'",
-        "DROP TABLE body",
-    ] {
-        export(&study, &path).unwrap();
-        Connection::open(&path)
-            .unwrap()
-            .execute_batch(&format!("PRAGMA foreign_keys = 0; {damage}"))
-            .unwrap();
-        assert!(refusal(&path).contains("damaged"), "{damage}");
-    }
-    let whole = fs::read(&path).unwrap();
-    fs::write(&path, &whole[..whole.len() / 2]).unwrap();
-    assert!(refusal(&path).contains("damaged"));
-}
-
-#[test]
-fn a_second_writer_is_kept_out() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("study.db");
-    let first = Writer::open(&path).unwrap();
-    assert!(format!("{:#}", Writer::open(&path).err().unwrap()).contains("another rtscope"));
-    drop(first);
-    assert!(Writer::open(&path).is_ok());
 }

@@ -1,44 +1,59 @@
 //! Appends revisions to a study, one transaction each.
 
-use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use rusqlite::types::ValueRef::{Blob, Integer, Null};
-use rusqlite::{Connection, OptionalExtension, params};
+use anyhow::{Context, Result};
+use rusqlite::Connection;
 
-use super::interner::{self, Interner};
-use super::{cohorts, format, packing, read};
-use crate::select::{Ignored, Selection, Technique, Verdict};
-use crate::study::{Dependency, Position, Project, Run, Study, Suite, Trace, UnitVersion};
+use super::claim::Claim;
+use super::interner::Interner;
+use super::rows::Rows;
+use super::{format, read};
+use crate::study::{Position, Project, Study};
 
 /// After an error a writer must be dropped: it remembers rows that were rolled back.
 pub struct Writer {
     connection: Connection,
     interner: Interner,
-    _lock: Lock,
+    /// A new study gets its name with its first revision, so that whatever has that name opens.
+    is_draft: bool,
+    claim: Claim,
 }
 
 impl Writer {
     pub fn open(path: &Path) -> Result<Self> {
         let open = || -> Result<Self> {
-            let lock = Lock::take(path)?;
-            let connection = format::open_for_writing(path)?;
-            Ok(Self { connection, interner: Interner::default(), _lock: lock })
+            let claim = Claim::take(path)?;
+            let is_draft = !path.metadata().is_ok_and(|file| file.len() > 0);
+            let file = if is_draft { claim.draft() } else { claim.study.clone() };
+            let connection = format::open_for_writing(&file)?;
+            Ok(Self { connection, interner: Interner::default(), is_draft, claim })
         };
         open().with_context(|| format!("cannot write to {}", path.display()))
     }
 
     pub fn load(&self) -> Result<Study> {
-        read::load(&self.connection)
+        let study = read::load(&self.connection);
+        study.with_context(|| format!("cannot read {}", self.claim.study.display()))
     }
 
     /// Stores whatever the study lacks at `position`: the revision, or some suites at it.
     pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
-        let transaction = self.connection.transaction()?;
-        Rows { connection: &transaction, interner: &mut self.interner }
-            .revision(project, position)?;
-        Ok(transaction.commit()?)
+        let mut append = || -> Result<()> {
+            let transaction = self.connection.transaction()?;
+            Rows { connection: &transaction, interner: &mut self.interner }
+                .revision(project, position)?;
+            transaction.commit()?;
+            if std::mem::take(&mut self.is_draft) {
+                self.connection = Connection::open_in_memory()?;
+                self.claim.publish()?;
+                self.connection = format::open_for_writing(&self.claim.study)?;
+            }
+            Ok(())
+        };
+        append().with_context(|| {
+            format!("cannot add to {}, which keeps what it had", self.claim.study.display())
+        })
     }
 
     pub fn remove(&mut self, project: &str) -> Result<()> {
@@ -51,11 +66,8 @@ impl Writer {
 /// Writes a new file, so that nothing that was left out lingers in a free page.
 pub fn export(study: &Study, path: &Path) -> Result<()> {
     let export = || -> Result<()> {
-        let _lock = Lock::take(path)?;
-        let absolute = std::path::absolute(path)?;
-        let scratch = tempfile::tempdir_in(absolute.parent().context("it names no file")?)?;
-        let draft = scratch.path().join("study.db");
-        let mut connection = format::open_for_writing(&draft)?;
+        let claim = Claim::take(path)?;
+        let mut connection = format::open_for_writing(&claim.draft())?;
         let transaction = connection.transaction()?;
         let mut rows = Rows { connection: &transaction, interner: &mut Interner::default() };
         for project in &study.projects {
@@ -65,254 +77,7 @@ pub fn export(study: &Study, path: &Path) -> Result<()> {
         transaction.commit()?;
         connection.execute_batch("VACUUM")?;
         drop(connection);
-        Ok(std::fs::rename(draft, path)?)
+        claim.publish()
     };
     export().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Keeps a second writer out. The system frees it however the process ends.
-struct Lock {
-    path: PathBuf,
-    _file: File,
-}
-
-impl Lock {
-    fn take(study: &Path) -> Result<Self> {
-        let path = study.with_added_extension("rtscope-lock");
-        let file = File::create(&path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { path, _file: file }),
-            Err(TryLockError::WouldBlock) => bail!("another rtscope is writing to it"),
-            Err(TryLockError::Error(error)) => Err(error.into()),
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // A file left behind locks nothing.
-        let _ = std::fs::remove_file(&self.path);
-    }
-}
-
-struct Rows<'a> {
-    connection: &'a Connection,
-    interner: &'a mut Interner,
-}
-
-impl Rows<'_> {
-    fn insert(&self, sql: &str, params: impl rusqlite::Params) -> Result<()> {
-        self.connection.prepare_cached(sql)?.execute(params)?;
-        Ok(())
-    }
-
-    fn insert_for_id(&self, sql: &str, params: impl rusqlite::Params) -> Result<i64> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
-    }
-
-    fn revision(&mut self, project: &Project, position: Position) -> Result<()> {
-        let project_id = self.insert_for_id(
-            "INSERT INTO project (name, description) VALUES (?, ?)
-             ON CONFLICT DO UPDATE SET description = excluded.description RETURNING id",
-            params![project.name, project.description],
-        )?;
-        let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
-        let stored =
-            self.connection.query_row(sql, [project_id, position as i64 + 1], |row| row.get(0));
-        let revision_id = match stored.optional()? {
-            Some(id) => id,
-            None => self.new_revision(project_id, project, position)?,
-        };
-        let is_there = |suite: &&Suite| position < suite.recorded || !suite.cohorts.is_empty();
-        for suite in project.suites.iter().filter(is_there) {
-            let suite_id = self.insert_for_id(
-                "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
-                params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
-            )?;
-            let sql = "SELECT 1 FROM selection WHERE revision_id = ? AND suite_id = ?";
-            let is_stored = self.connection.prepare_cached(sql)?.exists([revision_id, suite_id])?;
-            if position < suite.recorded && !is_stored {
-                self.suite_events(revision_id, suite_id, suite, position)?;
-                let selection = Selection::of(project, suite, position, &Ignored::new());
-                self.selection(revision_id, suite_id, selection.as_ref())?;
-            }
-            cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
-            for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
-                let test_id = self.test(suite_id, test)?;
-                self.insert(
-                    "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
-                    params![revision_id, test_id, reruns.runs, reruns.failures],
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    fn new_revision(
-        &mut self,
-        project_id: i64,
-        project: &Project,
-        position: Position,
-    ) -> Result<i64> {
-        let revision = &project.revisions[position];
-        let revision_id = self.insert_for_id(
-            "INSERT INTO revision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            params![
-                project_id,
-                position as u32 + 1,
-                revision.id,
-                revision.time,
-                revision.subject,
-                revision.built,
-                revision.baseline.map(|baseline| baseline as u32 + 1),
-                revision.log,
-                revision.lines_of_code.map(|lines| lines.main),
-                revision.lines_of_code.map(|lines| lines.tests),
-            ],
-        )?;
-        for file in &revision.files {
-            let (added, removed) = file.line_counts.unzip();
-            let status = file.status.name();
-            self.insert(
-                "INSERT INTO changed_file VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    revision_id,
-                    file.path,
-                    status,
-                    file.is_build_file,
-                    added,
-                    removed,
-                    file.patch
-                ],
-            )?;
-        }
-        for (name, version) in project.units.events_at(position) {
-            let ids = version.map(|version| self.unit(project, version)).transpose()?;
-            let (unit_id, placement_id) = ids.unzip();
-            self.insert(
-                "INSERT INTO unit_event VALUES (?, ?, ?, ?)",
-                params![revision_id, name, unit_id, placement_id],
-            )?;
-        }
-        Ok(revision_id)
-    }
-
-    fn unit(&mut self, project: &Project, version: &UnitVersion) -> Result<(i64, i64)> {
-        for digest in version.unit.members.iter().filter_map(|member| member.body()) {
-            let body = project.bodies.get(&digest).context("a member has no body")?;
-            self.insert(
-                "INSERT OR IGNORE INTO body VALUES (?, ?)",
-                params![packing::digest_to_integer(digest), postcard::to_stdvec(body)?],
-            )?;
-        }
-        let unit = postcard::to_stdvec(&version.unit)?;
-        let source = version.placement.source.as_deref().map_or(Null, Into::into);
-        let lines = packing::pack_lines(&version.placement.lines)?;
-        Ok((
-            self.interner.id(self.connection, &interner::UNIT, &[Blob(&unit)])?,
-            self.interner.id(
-                self.connection,
-                &interner::PLACEMENT,
-                &[source, Integer(version.placement.is_test.into()), Blob(&lines)],
-            )?,
-        ))
-    }
-
-    fn suite_events(&mut self, revision: i64, id: i64, suite: &Suite, at: Position) -> Result<()> {
-        for (test, run) in suite.tests.events_at(at) {
-            let test_id = self.test(id, test)?;
-            self.test_event(revision, test_id, run)?;
-        }
-        for (test, error) in suite.errors.events_at(at) {
-            let test_id = self.test(id, test)?;
-            let message = error.and_then(|error| error.message.as_deref());
-            self.insert(
-                "INSERT INTO compile_event VALUES (?, ?, ?, ?)",
-                params![revision, test_id, error.map(|error| &error.code), message],
-            )?;
-        }
-        for (dependency, state) in suite.states.events_at(at) {
-            let dependency_id = self.dependency(dependency)?;
-            let digest = state.and_then(|state| state.digest).map(packing::digest_to_integer);
-            let label = state.and_then(|state| state.label.as_deref());
-            self.insert(
-                "INSERT INTO state_event VALUES (?, ?, ?, ?, ?, ?)",
-                params![revision, id, dependency_id, state.is_some(), digest, label],
-            )?;
-        }
-        Ok(())
-    }
-
-    fn test_event(&mut self, revision: i64, test: i64, run: Option<&Run>) -> Result<()> {
-        let trace = run.and_then(|run| run.trace.as_deref());
-        let trace_id = trace.map(|trace| self.trace(trace)).transpose()?;
-        let cases = run.and_then(|run| run.cases);
-        self.insert(
-            "INSERT INTO test_event VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                revision,
-                test,
-                run.map(|run| run.outcome.name()),
-                run.and_then(|run| run.duration_ms),
-                cases.map(|cases| cases.total),
-                cases.map(|cases| cases.failed),
-                cases.map(|cases| cases.skipped),
-                run.and_then(|run| run.message.as_deref()),
-                trace_id,
-            ],
-        )
-    }
-
-    fn selection(
-        &mut self,
-        revision: i64,
-        suite: i64,
-        selection: Option<&Selection>,
-    ) -> Result<()> {
-        let available =
-            selection.map(|all| self.test_ranges(suite, all.verdicts.iter())).transpose()?;
-        for &technique in Technique::ALL {
-            let selected = selection
-                .map(|all| self.test_ranges(suite, all.selected(technique)))
-                .transpose()?;
-            self.insert(
-                "INSERT INTO selection VALUES (?, ?, ?, ?, ?)",
-                params![revision, suite, technique.name(), available, selected],
-            )?;
-        }
-        Ok(())
-    }
-
-    fn test_ranges<'v>(
-        &mut self,
-        suite: i64,
-        tests: impl Iterator<Item = &'v Verdict>,
-    ) -> Result<String> {
-        packing::id_ranges(
-            tests.map(|verdict| self.test(suite, &verdict.test)).collect::<Result<_>>()?,
-        )
-    }
-
-    fn test(&mut self, suite: i64, name: &str) -> Result<i64> {
-        self.interner.id(self.connection, &interner::TEST, &[Integer(suite), name.into()])
-    }
-
-    fn dependency(&mut self, dependency: &Dependency) -> Result<i64> {
-        let row = &[dependency.kind.name(), &dependency.scope, &dependency.name].map(Into::into);
-        self.interner.id(self.connection, &interner::DEPENDENCY, row)
-    }
-
-    fn trace(&mut self, trace: &Trace) -> Result<i64> {
-        let mut ids = Vec::new();
-        for seen in trace.observations() {
-            let row = &[
-                Integer(self.dependency(&seen.dependency)?),
-                seen.cause.name().into(),
-                Blob(&seen.edges),
-            ];
-            ids.push(self.interner.id(self.connection, &interner::OBSERVATION, row)?);
-        }
-        self.interner.id(self.connection, &interner::TRACE, &[Blob(&packing::pack_ids(ids)?)])
-    }
 }

@@ -72,6 +72,13 @@ pub struct Fault {
     pub change: Option<String>,
 }
 
+impl Reruns {
+    pub fn of(runs: &[Run]) -> Self {
+        let failures = runs.iter().filter(|run| run.outcome.is_failure()).count();
+        Self { runs: runs.len() as u32, failures: failures as u32 }
+    }
+}
+
 impl TestedClass {
     /// For tests that were not written class by class.
     pub const ALL: &str = "(all)";

@@ -13,7 +13,13 @@ named_enum! {
         Harness = "harness",
         Scaffolding = "scaffolding",
         New = "new",
+        /// Only for uncommitted edits.
+        Failed = "failed",
     }
+}
+
+impl Cause {
+    pub const OF_COMMITS: &[Self] = Self::ALL.split_last().expect("there are some").1;
 }
 
 named_enum! {

@@ -1,7 +1,9 @@
 //! What a study holds, the same for every language. No I/O.
 
+mod audit;
 mod cohort;
 mod compile_error;
+mod consistency;
 mod dependency;
 mod digest;
 mod patch;
@@ -13,6 +15,7 @@ mod timeline;
 pub mod toy;
 mod union;
 
+pub use audit::{Audit, Inquest, Ruling};
 pub use cohort::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};

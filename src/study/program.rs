@@ -80,6 +80,14 @@ impl Unit {
         })
     }
 
+    pub fn edge_count(&self) -> u32 {
+        let each = self.members.iter().map(|member| match member.implementation {
+            Implementation::Code { edges, .. } => edges,
+            Implementation::Absent | Implementation::Unobserved => 0,
+        });
+        each.fold(0, u32::saturating_add)
+    }
+
     pub fn index_of(&self, wanted: &Member) -> Option<usize> {
         self.members.iter().position(|member| member.key() == wanted.key())
     }
@@ -188,6 +196,12 @@ pub struct Handler {
 impl Body {
     pub fn edge_count(&self) -> usize {
         self.entries.len() + self.blocks.iter().map(|block| block.edges.len()).sum::<usize>()
+    }
+
+    /// The block that each edge leads to, in the order of their numbers.
+    pub fn targets(&self) -> impl Iterator<Item = u32> {
+        let inner = self.blocks.iter().flat_map(|block| &block.edges).map(|edge| edge.to);
+        self.entries.iter().copied().chain(inner)
     }
 
     pub fn lines(&self) -> Vec<[u8; 4]> {

@@ -47,6 +47,13 @@ pub struct LinesOfCode {
 }
 
 impl Revision {
+    /// The id of the revision that stands for uncommitted edits. It is never stored.
+    pub const WORKING_TREE: &str = "working tree";
+
+    pub fn is_working_tree(&self) -> bool {
+        self.id == Self::WORKING_TREE
+    }
+
     pub fn short_id(&self) -> &str {
         let is_commit = self.id.len() >= 40 && self.id.bytes().all(|b| b.is_ascii_hexdigit());
         if is_commit { &self.id[..8] } else { &self.id }
@@ -128,7 +135,8 @@ impl Project {
             revision.files.iter_mut().for_each(|file| file.patch = None);
         }
         for suite in &mut self.suites {
-            suite.tests.values_mut().for_each(|run| run.message = None);
+            let audited = suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut());
+            suite.tests.values_mut().chain(audited).for_each(|run| run.message = None);
             for error in suite.errors.values_mut() {
                 error.message = CompileError::brief(&error.code, error.message.as_deref());
             }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Cohort, CompileError, Dependency, Name, Position, Reruns, State, Timeline, Trace, named_enum,
+    Audit, Cohort, CompileError, Dependency, Name, Position, Reruns, State, Timeline, Trace,
+    named_enum,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Suite {
     pub states: Timeline<Dependency, State>,
     /// By the revision at which its tests were run again and again.
     pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
+    /// By the revisions at which the tests that were not selected ran too.
+    pub audits: BTreeMap<Position, Audit>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
     pub cohorts: BTreeMap<Position, Cohort>,
     /// What [`Self::keep`] has taken out of `tests`.
@@ -33,6 +36,7 @@ pub struct Suite {
 pub mod fact {
     pub const TESTS: &str = "tests";
     pub const SAMPLE: &str = "sampled";
+    pub const SETTINGS: &str = "settings";
     pub const WRITTEN_AT: &str = "written_at";
     pub const METHODS_CHOSEN: &str = "methods_chosen";
     pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
@@ -65,6 +69,7 @@ impl Suite {
             errors: Timeline::default(),
             states: Timeline::default(),
             reruns: BTreeMap::new(),
+            audits: BTreeMap::new(),
             cohorts: BTreeMap::new(),
             dropped: Timeline::default(),
         }
@@ -82,6 +87,12 @@ impl Suite {
 
     pub fn number(&self, key: &str) -> Option<u64> {
         self.provenance.get(key)?.parse().ok()
+    }
+
+    /// The test's run at that revision, an audit's included, or else its latest before.
+    pub fn latest_run(&self, position: Position, test: &str) -> Option<&Run> {
+        let audited = self.audits.get(&position).and_then(|audit| audit.runs.get(test));
+        audited.or_else(|| self.tests.get(position, test))
     }
 
     pub fn always_compiling(&self) -> usize {
@@ -111,6 +122,13 @@ pub struct Run {
     /// What went wrong, in the test's own words.
     pub message: Option<String>,
     pub trace: Option<Arc<Trace>>,
+}
+
+impl Run {
+    /// Its outcome, and how many of its cases failed.
+    pub fn ending(&self) -> (Outcome, u32) {
+        (self.outcome, self.cases.map_or(0, |cases| cases.failed))
+    }
 }
 
 /// The test methods, or their parameterised instances, within one test.

@@ -108,6 +108,21 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         self.events.keys()
     }
 
+    /// Those at which anything was set or removed.
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        self.keys_by_position.keys().copied()
+    }
+
+    /// Every value that the key ever had, with the position at which it was set.
+    pub fn history(&self, key: &K) -> impl Iterator<Item = (Position, &V)> {
+        let events = self.events.get(key).into_iter().flatten();
+        events.filter_map(|(at, value)| Some((*at, value.as_ref()?)))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.events.values().flatten().filter_map(|(_, value)| value.as_ref())
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
         self.events.values_mut().flatten().filter_map(|(_, value)| value.as_mut())
     }

@@ -53,14 +53,19 @@ fn union(name: &str, parts: &[&Suite]) -> Suite {
     let tests = parts.iter().flat_map(|part| part.tests.keys());
     let shared: BTreeSet<&Name> = tests.filter(|test| !seen.insert(*test)).collect();
     for position in 0..union.recorded {
+        let is_audited = parts.iter().all(|part| part.audits.contains_key(&position));
         for part in parts {
+            let named = |test: &Name| match shared.contains(test) {
+                true => format!("{test}@{}", part.name).into(),
+                false => test.clone(),
+            };
             for (test, run) in part.tests.events_at(position) {
-                let test = if shared.contains(test) {
-                    format!("{test}@{}", part.name).into()
-                } else {
-                    test.clone()
-                };
-                union.tests.set(position, test, run.cloned());
+                union.tests.set(position, named(test), run.cloned());
+            }
+            if let Some(own) = part.audits.get(&position).filter(|_| is_audited) {
+                let all = union.audits.entry(position).or_default();
+                all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
+                all.inquests.extend(own.inquests.iter().map(|(test, it)| (named(test), *it)));
             }
             for (dependency, _) in part.states.events_at(position) {
                 let state = parts.iter().find_map(|part| part.states.get(position, dependency));

@@ -9,7 +9,7 @@ use super::action::{Action, Direction, Motion, Stop};
 use super::canvas::{Target, Targets};
 use super::choice::Choice;
 use super::keys;
-use super::navigation::Navigation;
+use super::navigation::{Bookmark, Navigation};
 use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
 use super::screens::Outcome;
 use super::sections::Section;
@@ -45,8 +45,19 @@ pub struct App<'a> {
 
 impl<'a> App<'a> {
     pub fn new(query: Query<'a>, start: Start) -> Self {
-        let Start { origin, command, link, settings, mouse, ascii, colour } = start;
-        let navigation = Navigation::new(Choice::new(query), &link);
+        Self::at(Navigation::new(Choice::new(query), &start.link), start)
+    }
+
+    /// What a newer study needs to be shown in the same way, at the same place.
+    pub fn close(self) -> (Bookmark, Start) {
+        let Self { navigation, origin, command, settings, mouse, ascii, colour, .. } = self;
+        let start =
+            Start { origin, command, link: Link::default(), settings, mouse, ascii, colour };
+        (navigation.bookmark(), start)
+    }
+
+    pub fn at(navigation: Navigation<'a>, start: Start) -> Self {
+        let Start { origin, command, settings, mouse, ascii, colour, .. } = start;
         let targets = Targets::default();
         Self {
             navigation,

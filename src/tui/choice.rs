@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use super::action::{Direction, Stop};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Covers, Link, Query, Topic};
-use crate::select::Technique;
+use crate::report::{Covers, Focus, Link, Query, Topic};
+use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
 
 #[derive(Clone)]
@@ -15,6 +15,36 @@ pub struct Choice<'a> {
     positions: Vec<Option<Position>>,
     /// The project of commits that was last in focus, with its suite.
     last_history: Option<(usize, usize)>,
+}
+
+/// A choice without its study.
+pub struct KeptChoice {
+    focus: Focus,
+    settings: (Ignored, Ratio, bool),
+    positions: Vec<Option<Position>>,
+    last_history: Option<(usize, usize)>,
+}
+
+impl KeptChoice {
+    /// The study of `query` must have all that the old one had, in the same places.
+    pub fn restore<'a>(self, query: &Query<'a>) -> Choice<'a> {
+        let Self {
+            focus,
+            settings: (ignored, ratio, shows_published),
+            mut positions,
+            last_history,
+        } = self;
+        positions.resize(query.analysis.subjects.len(), None);
+        let query = Query { focus, ignored, ratio, shows_published, ..query.clone() };
+        let mut choice = Choice {
+            last_history: last_history.or(Choice::new(query.clone()).last_history),
+            positions,
+            query,
+        };
+        // A suite that has joined gives a lone one a rival.
+        choice.query = choice.led_by(&Link::default());
+        choice
+    }
 }
 
 impl<'a> Deref for Choice<'a> {
@@ -35,6 +65,12 @@ impl<'a> Choice<'a> {
     pub fn new(query: Query<'a>) -> Self {
         let last_history = query.analysis.histories().next().map(|(index, _)| (index, 0));
         Self { positions: vec![None; query.analysis.subjects.len()], last_history, query }
+    }
+
+    pub fn keep(self) -> KeptChoice {
+        let Self { query, positions, last_history } = self;
+        let settings = (query.ignored, query.ratio, query.shows_published);
+        KeptChoice { focus: query.focus, settings, positions, last_history }
     }
 
     /// Turns to a project that has the topic, or a commit for `None`. False if there is none.

@@ -30,7 +30,7 @@ pub const BINDINGS: &[Binding] = &[
         ("overview", "1", Show(Section::Overview)), ("commits", "2", Show(Section::Commits)),
         ("compare", "3", Show(Section::Compare)), ("dependencies", "4", Show(Section::Dependencies)),
         ("clusters", "5", Show(Section::Clusters)), ("fragility", "6", Show(Section::Fragility)),
-        ("coverage", "7", Show(Section::Coverage)),
+        ("coverage", "7", Show(Section::Coverage)), ("safety", "8", Show(Section::Safety)),
     ]),
     line("next view, previous view", &[("next_view", "v", View(Forward)), ("previous_view", "V", View(Backward))]),
     line("next pane or view, previous one", &[("next_pane", "Tab", Pane(Forward)), ("previous_pane", "Shift-Tab", Pane(Backward))]),

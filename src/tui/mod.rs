@@ -6,6 +6,7 @@ mod ascii;
 mod canvas;
 mod choice;
 mod frame;
+mod growth;
 mod keys;
 mod navigation;
 mod popups;
@@ -23,11 +24,14 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
+pub use growth::Watch;
 pub use sections::Section;
 pub use settings::Settings;
 
-use crate::report::{Link, Query};
+use crate::report::{Analysis, Link, Narrowed, Query, pages};
+use crate::study::Study;
 use app::{App, Effect};
+use navigation::Bookmark;
 use terminal::{Input, Terminal};
 
 /// How the explorer opens.
@@ -43,19 +47,60 @@ pub struct Start {
     pub colour: bool,
 }
 
-pub fn run(query: Query<'_>, start: Start) -> Result<()> {
+/// `ask` gives the question that the explorer opens with.
+pub fn run(
+    mut study: Study,
+    ask: impl for<'a> Fn(&'a Analysis<'a>) -> Query<'a>,
+    mut start: Start,
+    watch: Option<Watch>,
+) -> Result<()> {
     let mut terminal = Terminal::open(start.mouse)?;
-    let mut app = App::new(query, start);
+    if let Some(watch) = watch {
+        growth::watch(watch, terminal.sender.clone());
+    }
+    let (mut bookmark, mut notice): (Option<Bookmark>, _) = (None, None);
     loop {
-        terminal.draw(|buffer| frame::draw(&mut app, buffer))?;
+        let (newer, place);
+        {
+            let analysis = Analysis::new(&study, Narrowed::default())?;
+            let mut app = match bookmark.take() {
+                Some(bookmark) => App::at(bookmark.open(&ask(&analysis)), start),
+                None => App::new(ask(&analysis), start),
+            };
+            app.notice = notice;
+            let Some(arrived) = show(&mut terminal, &mut app)? else { return Ok(()) };
+            (newer, (place, start)) = (arrived, app.close());
+        }
+        if growth::has_only_grown(&study, &newer) {
+            (bookmark, notice) = (Some(place), Some(growth::news(&study, &newer)));
+        } else {
+            let has_commits = newer.projects.iter().any(|project| !project.is_of_releases());
+            start.link =
+                if has_commits { &pages::paper::RATIOS } else { &pages::fragility::FRAGILITY }
+                    .link();
+            notice = Some("The file now holds another study.".into());
+        }
+        study = newer;
+    }
+}
+
+/// Until the user quits, or there is a newer study and they are in no dialogue.
+fn show(terminal: &mut Terminal, app: &mut App<'_>) -> Result<Option<Study>> {
+    let mut newer = None;
+    while newer.is_none() || app.popup.is_some() || app.prompt.is_some() {
+        terminal.draw(|buffer| frame::draw(app, buffer))?;
         for input in terminal.inputs() {
             let effect = match input {
                 Input::Event(event) => app.handle(&event),
+                Input::Study(study) => {
+                    newer = Some(study);
+                    None
+                }
                 Input::Suspend => Some(Effect::Suspend),
                 Input::End => Some(Effect::Quit),
             };
             match effect {
-                Some(Effect::Quit) => return Ok(()),
+                Some(Effect::Quit) => return Ok(None),
                 Some(Effect::Suspend) => terminal.suspend()?,
                 Some(Effect::Copy(text)) => terminal.copy(&text)?,
                 Some(Effect::Mouse(is_on)) => terminal.set_mouse(is_on)?,
@@ -69,6 +114,7 @@ pub fn run(query: Query<'_>, start: Start) -> Result<()> {
             }
         }
     }
+    Ok(newer)
 }
 
 /// Under the first name that is free.

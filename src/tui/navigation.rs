@@ -1,8 +1,8 @@
 //! Where the user is, and the way back.
 
 use super::action::Direction;
-use super::choice::Choice;
-use super::screens::{Commits, PageScreen, Screen};
+use super::choice::{Choice, KeptChoice};
+use super::screens::{Commits, KeptScreen, PageScreen, Screen};
 use super::sections::Section;
 use crate::measure::Ratio;
 use crate::report::{self, Covers, Detail, Link, Needs, Query, Topic, pages};
@@ -24,6 +24,33 @@ pub struct Navigation<'a> {
     pub trail: Vec<(Place<'a>, Choice<'a>)>,
     /// The view that each section was left at.
     last_views: [Option<usize>; Section::ALL.len()],
+}
+
+/// The way that the user has come, without its study. The last step is where they are.
+pub struct Bookmark {
+    steps: Vec<Step>,
+    last_views: [Option<usize>; Section::ALL.len()],
+}
+
+struct Step {
+    section: Section,
+    view: Option<usize>,
+    topic: Option<&'static Topic>,
+    screen: KeptScreen,
+    choice: KeptChoice,
+}
+
+impl Bookmark {
+    pub fn open<'a>(self, query: &Query<'a>) -> Navigation<'a> {
+        let restore = |Step { section, view, topic, screen, choice }: Step| {
+            let choice = choice.restore(query);
+            (Place { section, view, topic, screen: screen.restore(&choice) }, choice)
+        };
+        let mut trail: Vec<_> = self.steps.into_iter().map(restore).collect();
+        let (mut place, choice) = trail.pop().expect("the user is somewhere");
+        place.screen.follow(&choice);
+        Navigation { choice, place, trail, last_views: self.last_views }
+    }
 }
 
 impl<'a> Place<'a> {
@@ -53,6 +80,14 @@ impl<'a> Navigation<'a> {
             &choice,
         );
         Self { choice, place, trail: Vec::new(), last_views: [None; Section::ALL.len()] }
+    }
+
+    pub fn bookmark(self) -> Bookmark {
+        let step = |(Place { section, view, topic, screen }, choice): (Place<'a>, Choice<'a>)| {
+            Step { section, view, topic, screen: screen.keep(), choice: choice.keep() }
+        };
+        let steps = self.trail.into_iter().chain([(self.place, self.choice)]).map(step).collect();
+        Bookmark { steps, last_views: self.last_views }
     }
 
     pub fn follow(&mut self, link: &Link) {

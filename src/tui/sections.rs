@@ -3,7 +3,7 @@
 use crate::report::Topic;
 use crate::report::pages::{
     clusters, compare, coverage, dependencies, faults, flakiness, fragility, history, hot_spots,
-    paper, releases,
+    paper, releases, safety, soundness,
 };
 use crate::study::named_enum;
 
@@ -16,6 +16,7 @@ named_enum! {
         Clusters = "clusters",
         Fragility = "fragility",
         Coverage = "coverage",
+        Safety = "safety",
     }
 }
 
@@ -78,6 +79,12 @@ static COVERAGE: &[View] = &[
     view("Unions", &paper::UNION_COVERAGE),
     view("Arguments", &paper::ARGUMENTS),
 ];
+static SAFETY: &[View] = &[
+    view("Audit", &safety::SAFETY),
+    view("Misses", &safety::MISSES),
+    view("Commits", &safety::AUDIT),
+    view("Data", &soundness::SOUNDNESS),
+];
 
 impl Section {
     pub fn views(self) -> &'static [View] {
@@ -89,14 +96,18 @@ impl Section {
             Self::Clusters => CLUSTERS,
             Self::Fragility => FRAGILITY,
             Self::Coverage => COVERAGE,
+            Self::Safety => SAFETY,
         }
     }
 
     pub(super) fn short_name(self) -> &'static str {
         match self {
+            Self::Compare => "comp",
             Self::Dependencies => "deps",
+            Self::Clusters => "clus",
             Self::Fragility => "frag",
-            Self::Coverage => "cover",
+            Self::Coverage => "cov",
+            Self::Safety => "safe",
             _ => self.name(),
         }
     }

@@ -65,7 +65,7 @@ impl<'de> Deserialize<'de> for Colour {
 
 impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
-        let file: File = toml::from_str(text)?;
+        let file: File = crate::settings_file::parse(text)?;
         let listed = |(action, keys)| match keys {
             OneOrMore::One(key) => (action, vec![key]),
             OneOrMore::More(keys) => (action, keys),

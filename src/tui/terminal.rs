@@ -12,11 +12,15 @@ use crossterm::{cursor, execute, terminal};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 
+use crate::study::Study;
+
 /// crossterm never reports a terminal that is gone, and under `nohup` no signal does.
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub enum Input {
     Event(Event),
+    /// The study as it is now.
+    Study(Study),
     Suspend,
     End,
 }
@@ -25,6 +29,7 @@ pub struct Terminal {
     /// Never dropped: ratatui would print an error, and so panic, if the terminal is gone.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdout>>>,
     inputs: Receiver<Input>,
+    pub sender: Sender<Input>,
     mouse: bool,
 }
 
@@ -37,7 +42,7 @@ impl Terminal {
         }));
         let (sender, inputs) = mpsc::channel();
         forward_signals(sender.clone())?;
-        let mut terminal = Self { screen: blank_screen()?, inputs, mouse };
+        let mut terminal = Self { screen: blank_screen()?, inputs, sender: sender.clone(), mouse };
         terminal.take_over()?;
         std::thread::spawn(move || {
             while event::read().is_ok_and(|event| sender.send(Input::Event(event)).is_ok()) {}

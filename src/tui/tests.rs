@@ -88,7 +88,7 @@ fn after(keys: &str) -> String {
 /// Every view, and each further state that has a layout of its own, with the keys that lead there.
 fn states() -> Vec<(String, String)> {
     let mut all: Vec<(String, String)> = Vec::new();
-    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7"]) {
+    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8"]) {
         for (nth, view) in section.views().iter().enumerate() {
             let name =
                 format!("{}_{}", section.name(), view.label.to_lowercase().replace(' ', "_"));
@@ -325,6 +325,46 @@ fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it()
 }
 
 #[test]
+fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
+    use crate::study::{Audit, Inquest, Outcome, Reruns, Ruling, Run};
+    assert!(after("8").contains("not audited"));
+    let mut study = first_release_study();
+    let suite = &mut study.projects[0].suites[0];
+    suite.audits.extend((1..20).map(|at| (at, Audit::default())));
+    let (test, run) = suite.tests.at(19).find(|(test, _)| test.ends_with("MoneyTest")).unwrap();
+    let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
+    let audit = Audit {
+        runs: [(test.clone(), Run { outcome: Outcome::TimedOut, ..run.clone() })].into(),
+        inquests: [(test.clone(), Inquest { ruling: Ruling::Real, before, after })].into(),
+    };
+    suite.audits.insert(19, audit);
+    let app = &mut open(analysed(study), start());
+    for (nth, view) in Section::Safety.views().iter().enumerate() {
+        press(app, if nth == 0 { "8" } else { "v" });
+        insta::assert_snapshot!(format!("audited_{}", view.label.to_lowercase()), screen(app));
+    }
+    press(app, "vv\n");
+    let shown = screen(app);
+    assert!(
+        [" 20/40 ", "Why MoneyTest", "A real miss"].iter().all(|it| shown.contains(it)),
+        "{shown}"
+    );
+}
+
+#[test]
+fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
+    let anew = analysed(first_release_study());
+    for (name, keys) in states() {
+        let mut app = pressed(&keys);
+        (app.popup, app.prompt, app.notice) = (None, None, None);
+        let before = screen(&mut app);
+        let (bookmark, start) = app.close();
+        let query = Query::new(anew, Technique::ALL.to_vec(), [].into());
+        assert_eq!(screen(&mut App::at(bookmark.open(&query), start)), before, "{name}");
+    }
+}
+
+#[test]
 fn a_long_history_shows_the_stretch_around_the_commit() {
     let mut study = first_release_study();
     let project = &mut study.projects[0];
@@ -343,7 +383,7 @@ fn a_long_history_shows_the_stretch_around_the_commit() {
 
 fn events() -> impl Strategy<Value = Event> {
     let keys: Vec<char> =
-        "12345667vvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
+        "1234566788vvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
             .chars()
             .collect();
     let kinds = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown];
@@ -364,10 +404,11 @@ proptest! {
         history in toy::histories(),
         steps in prop::collection::vec((events(), prop::option::weighted(0.3, (1..130u16, 1..36u16))), 120),
     ) {
-        let mut many = toy::project("a project with a very long name, 日本語", &history);
+        let mut many = toy::with_misses("a project with a very long name, 日本語", &history);
         let copies = (0..5).map(|nth| Suite { name: format!("suite\x07{nth}"), ..many.suites[0].clone() });
         many.suites.extend(copies.collect::<Vec<_>>());
         many.suites[2].recorded /= 2;
+        many.suites[2].audits.clear();
         let study = Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] };
         let mut app = open(analysed(study), start());
         for (event, size) in steps {

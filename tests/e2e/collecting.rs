@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 
 use crate::demo::commit_demo;
 use crate::history_file::plain_build;
-use crate::support::{Sandbox, assert_says, failed, words};
+use crate::support::{
+    Sandbox, assert_says, columns, failed, jdk, quick_build, words, write_class, write_test,
+};
 
 /// Commits a class whose method returns `value`, and its test.
 fn commit_value(sandbox: &Sandbox, value: &str) {
@@ -159,4 +161,66 @@ fn first_parents_are_followed_with_or_without_their_merges() {
     sandbox.run(&[&collect[..], &["--no-merges"]].concat());
     assert_eq!(subjects(&sandbox), ["1", "Nothing"]);
     assert_eq!(sandbox.selected(2, "file", &[]), words("ATest"));
+}
+
+#[test]
+#[ignore = "needs a JDK, JDK 8 in JAVA_HOME_8, and Maven"]
+fn other_settings_are_named_and_need_force_and_an_audit_can_come_later() {
+    let mut sandbox = Sandbox::new();
+    let collect = quick_build(&sandbox, "");
+    commit_value(&sandbox, "1");
+    sandbox.run(&collect);
+    commit_value(&sandbox, "1 /* same */");
+
+    sandbox.java_home = Some(jdk(8));
+    assert_says(&sandbox.refused(&collect, 1), "the JDK was ");
+    sandbox.java_home = None;
+    let settings = fs::read_to_string(sandbox.path("quick.toml")).unwrap();
+    sandbox.write("quick.toml", settings.replace("set -e", "set -eu") + "exclude = ['Slow*']");
+    assert_says(
+        &sandbox.refused(&collect, 1),
+        "build.command had another value, tests.exclude was not set",
+    );
+    assert_eq!(subjects(&sandbox), ["1"]);
+    sandbox.run(&[&collect[..], &["--force"]].concat());
+
+    let audit = sandbox.table(&[&collect[..], &["--verify"]].concat());
+    assert_eq!(columns(&audit, "status commits"), ["safe 1"; 2]);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn text_that_is_not_utf_8_and_a_very_long_name_are_no_obstacle() {
+    let sandbox = Sandbox::new();
+    let collect = quick_build(&sandbox, "");
+    let (package, class) =
+        (vec!["p".repeat(200); 4].join("."), format!("{}Test", "Long".repeat(55)));
+    sandbox.write(
+        &format!("subject/test/{class}.java"),
+        format!(
+            "package {package}; public class {class} {{ @org.junit.Test public void a() {{}} }}"
+        ),
+    );
+    write_class(&sandbox, "A", "1");
+    write_test(&sandbox, "ATest", "A.get();");
+    sandbox.commit("Begin");
+    sandbox.write("subject/src/A.java", b"class A { static int get() { return '\xe9'; } }\n");
+    sandbox.write("message", b"Caf\xe9 au lait");
+    sandbox.git(&[
+        "-c",
+        "i18n.commitEncoding=latin1",
+        "commit",
+        "--quiet",
+        "--all",
+        "--file",
+        "../message",
+    ]);
+    sandbox.run(&collect);
+
+    assert_eq!(sandbox.selected(2, "method", &[]), words("ATest"));
+    let why = sandbox.run(&["why", "ATest", "--commit", "2"]);
+    assert_says(&why, " au lait");
+    assert_says(&why, "{ return '");
+    assert_says(&sandbox.run(&["why", &class, "--commit", "2"]), &format!("{package}.{class}"));
+    assert_says(&sandbox.run(&["report", "tests"]), "passed");
 }

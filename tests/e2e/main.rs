@@ -2,6 +2,7 @@
 //!
 //! Tests that need a JDK or Maven are ignored by default: `cargo test -- --include-ignored`.
 
+mod audits;
 mod collecting;
 mod commands;
 mod demo;
@@ -10,7 +11,11 @@ mod folders;
 mod generators;
 mod histories;
 mod history_file;
+#[cfg(target_os = "linux")]
+mod mishaps;
+mod random_java;
 mod releases;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod working_tree;

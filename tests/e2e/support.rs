@@ -149,3 +149,49 @@ pub fn jdk(version: u32) -> PathBuf {
         .unwrap_or_else(|| panic!("set {variable} to a JDK {version}"))
         .into()
 }
+
+/// Writes `quick.toml`, which compiles `src` and `test` in one go and then runs `after`. Returns the
+/// arguments that collect with it.
+pub fn quick_build(sandbox: &Sandbox, after: &str) -> [&'static str; 4] {
+    let junit = junit_folder().display();
+    let settings = format!(
+        r#"[build]
+command = '''
+set -e
+mkdir -p out/main out/test
+javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -encoding latin1 -cp '{junit}/*' -d out/main $(find src test -name '*.java')
+cd out/main
+for class in $(find . -name '*Test*.class'); do mkdir -p ../test/${{class%/*}}; mv $class ../test/$class; done
+cd ../..
+{after}
+'''
+classes = ["out/main"]
+test_classes = ["out/test"]
+class_path = ["{junit}/*.jar"]
+[tests]
+jvm_args = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+"#
+    );
+    sandbox.write("quick.toml", settings);
+    ["collect", "subject", "--config", "quick.toml"]
+}
+
+/// A class whose method `get` returns `value`.
+pub fn write_class(sandbox: &Sandbox, name: &str, value: &str) {
+    let source = format!("class {name} {{ static int get() {{ return {value}; }} }}\n");
+    sandbox.write(&format!("subject/src/{name}.java"), source);
+}
+
+pub fn write_test(sandbox: &Sandbox, name: &str, body: &str) {
+    let source = format!(
+        "import static org.junit.Assert.*; import java.nio.file.*;
+         public class {name} {{ @org.junit.Test public void test() throws Exception {{ {body} }} }}"
+    );
+    sandbox.write(&format!("subject/test/{name}.java"), source);
+}
+
+/// The named columns of each row, joined by spaces.
+pub fn columns(rows: &[Row], names: &str) -> Vec<String> {
+    let one = |row: &Row| names.split(' ').map(|name| &*row[name]).collect::<Vec<_>>().join(" ");
+    rows.iter().map(one).collect()
+}

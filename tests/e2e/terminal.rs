@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::support::{Sandbox, assert_says};
+use crate::support::{Sandbox, assert_says, quick_build, write_class, write_test};
 
 struct Session {
     child: Box<dyn Child + Send + Sync>,
@@ -200,4 +200,29 @@ fn without_colour_the_cursor_is_still_reversed() {
 #[test]
 fn without_a_terminal_it_names_the_command_for_scripts() {
     assert_says(&Sandbox::new().refused(&[], 1), "rtscope report");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn commits_appear_as_they_are_collected_and_the_user_stays_in_place() {
+    let sandbox = Sandbox::new();
+    let collect = quick_build(&sandbox, "");
+    write_test(&sandbox, "ATest", "A.get();");
+    write_test(&sandbox, "BTest", "A.get();");
+    for value in ["1", "2"] {
+        write_class(&sandbox, "A", value);
+        sandbox.commit(value);
+    }
+    sandbox.run(&[&collect[..], &["--until", "HEAD~1"]].concat());
+    let mut session = Session::in_sandbox(sandbox, "", &[]);
+    session.press("2j");
+    session.wait_for("Why BTest");
+    session.press("H");
+    session.wait_for("History of BTest");
+    session.sandbox.run(&collect);
+    session.wait_for("subject now has 2 commits.");
+    session.wait_for("uses A");
+    session.press("\x1b");
+    session.wait_for(" 1/2 ");
+    session.wait_for("Why BTest");
 }

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use bench::Bench;
+pub use bench::{Bench, JDK};
 pub use built::Built;
 pub use class_path::without_version;
 pub use extra::{ExtraSuite, Tools, check, is_coordinates};
@@ -88,6 +88,21 @@ impl<'a> FrontEnd<'a> {
             Some(command) => command.split_whitespace().any(|word| word.ends_with(name)),
             None => name == POM || path.contains(".mvn/"),
         }
+    }
+
+    /// Whether a file that git does not track is likely what a build in the user's checkout left.
+    pub fn is_output(&self, root: &Path, path: &Path) -> bool {
+        let build = &self.config.build;
+        let in_tree = self.tree.join(path);
+        path.extension().is_some_and(|extension| extension == "class")
+            || build
+                .classes
+                .iter()
+                .chain(&build.test_classes)
+                .any(|it| in_tree.starts_with(self.folder.join(it)))
+            || path
+                .ancestors()
+                .any(|it| it.ends_with("target") && root.join(it).with_file_name(POM).exists())
     }
 
     /// The inner error is the log of a commit that does not build.
@@ -175,8 +190,20 @@ impl<'a> FrontEnd<'a> {
         times: u32,
         progress: &Progress,
     ) -> Result<Vec<Reruns>> {
-        run::Session::unrecorded(bench, jobs, self.workspace)?
-            .rerun(jobs, times, self.jobs, progress)
+        let session = run::Session::unrecorded(bench, jobs, self.workspace)?;
+        let each = session.rerun(jobs, times, self.jobs, progress)?;
+        Ok(each.iter().map(|runs| Reruns::of(runs)).collect())
+    }
+
+    /// Each test alone, several times, with traces.
+    pub fn retrace(
+        &self,
+        bench: &Bench<'_>,
+        jobs: &[Job],
+        times: u32,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Run>>> {
+        run::Session::new(bench, jobs, self.workspace)?.rerun(jobs, times, self.jobs, progress)
     }
 }
 

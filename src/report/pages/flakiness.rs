@@ -1,6 +1,8 @@
 //! The tests that fail when they run alone, where they were written.
 
-use super::releases::{label, noun, opening, titled, version, version_column};
+use super::releases::{
+    error_revealing_column, generated_column, label, noun, opening, titled, version, version_column,
+};
 use crate::measure::{Census, Flakiness};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
@@ -85,11 +87,7 @@ fn flakiness(query: &Query<'_>) -> Page {
 }
 
 fn by_class(query: &Query<'_>) -> Page {
-    let generated = [
-        Column::count("generated", "Regression tests that the generator wrote."),
-        Column::count("error_revealing", "Tests that Randoop wrote to show a broken contract.")
-            .headed("errors"),
-    ];
+    let generated = [generated_column(), error_revealing_column()];
     let mut table = Table::of(
         [version_column(), Column::text("class")].into_iter().chain(columns()).chain(generated),
     );

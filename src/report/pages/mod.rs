@@ -11,6 +11,8 @@ pub mod history;
 pub mod hot_spots;
 pub mod paper;
 pub mod releases;
+pub mod safety;
+pub mod soundness;
 pub mod suites;
 pub mod summary;
 #[cfg(test)]
@@ -68,6 +70,12 @@ pub static TOPICS: &[&Topic] = &[
     &coverage::BLIND_SPOTS,
     &coverage::EMPTY_CASES,
     &coverage::EMPTY_COMMITS,
+    &safety::SAFETY,
+    &safety::MISSES,
+    &safety::AUDIT,
+    &safety::AFFECTED,
+    &soundness::SOUNDNESS,
+    &soundness::PROBLEMS,
     &suites::SUITES,
     &suites::PROVENANCE,
     &suites::TESTS,

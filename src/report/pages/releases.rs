@@ -43,6 +43,15 @@ pub static MEASURES: &[&Measure] = &[
 const NO_RELEASES: &str =
     "This needs a project of releases. `rtscope collect REPO --tags` makes one.";
 
+pub(super) fn generated_column() -> Column {
+    Column::count("generated", "Regression tests that the generator wrote.")
+}
+
+pub(super) fn error_revealing_column() -> Column {
+    let meaning = "Sequences that Randoop found to break a contract. They are not tried.";
+    Column::count("error_revealing", meaning).headed("errors")
+}
+
 pub(super) fn version_column() -> Column {
     Column::text("version")
 }
@@ -128,16 +137,12 @@ fn generation(query: &Query<'_>) -> Page {
         )
         .headed("tested")
         .with_bars(),
-        Column::count("generated", "Regression tests that the generator wrote."),
+        generated_column(),
         Column::count(
             "kept",
             "The generated tests that were tried: all, or a seeded sample for each class.",
         ),
-        Column::count(
-            "error_revealing",
-            "Tests that Randoop wrote to show a broken contract. They are not tried.",
-        )
-        .headed("errors"),
+        error_revealing_column(),
         Column::count(
             "fragility_free_length",
             "The releases in a row, from the next on, at which all of its tests compile.",

@@ -240,9 +240,10 @@ proptest! {
 
     #[test]
     fn every_page_is_whole_and_its_chart_shows_its_cells(history in toy::histories(), ignores in any::<bool>()) {
-        let mut many = toy::project("many", &history);
+        let mut many = toy::with_misses("many", &history);
         many.suites.extend(["rgt", "rgt-b"].map(|name| Suite { name: name.into(), ..many.suites[0].clone() }));
         many.suites[2].recorded /= 2;
+        many.suites[2].audits.clear();
         on(&Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] }, |mut query| {
             query.ignored.extend(ignores.then_some(Cause::Code));
             query.shows_published = ignores;

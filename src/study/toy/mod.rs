@@ -293,3 +293,28 @@ pub fn project(name: &str, history: &[World]) -> Project {
     project.suites.push(suite);
     project
 }
+
+/// Its records are those of a run of all tests, so an audit has nothing to add to them.
+pub fn audited(name: &str, history: &[World]) -> Project {
+    let mut project = project(name, history);
+    let comparable = (0..history.len())
+        .filter(|at| project.revisions[*at].built && project.revisions[*at].baseline.is_some());
+    project.suites[0].audits = comparable.map(|at| (at, Audit::default())).collect();
+    project
+}
+
+/// The first test fails at every second audited commit, and no technique need select it.
+pub fn with_misses(name: &str, history: &[World]) -> Project {
+    let mut project = audited(name, history);
+    let suite = &mut project.suites[0];
+    for (nth, (at, audit)) in suite.audits.iter_mut().enumerate().step_by(2) {
+        let (message, outcome) = (Some("private failure".into()), Outcome::Crashed);
+        let run = Run { outcome, message, ..suite.tests.get(*at, &test_name(0)).unwrap().clone() };
+        let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
+        audit.runs.insert(test_name(0), run);
+        audit
+            .inquests
+            .insert(test_name(0), Inquest { ruling: Ruling::ALL[nth % 3], before, after });
+    }
+    project
+}

@@ -16,12 +16,12 @@ pub struct Causes {
 }
 
 impl Causes {
-    pub const SIZE: (u16, u16) = (68, Cause::ALL.len() as u16);
+    pub const SIZE: (u16, u16) = (68, Cause::OF_COMMITS.len() as u16);
 
     pub fn act(&mut self, action: Action, choice: &mut Choice<'_>) {
         match action {
-            Action::Move(motion) => self.list.shift(motion, Cause::ALL.len()),
-            Action::Open => choice.toggle(Cause::ALL[self.list.cursor]),
+            Action::Move(motion) => self.list.shift(motion, Cause::OF_COMMITS.len()),
+            Action::Open => choice.toggle(Cause::OF_COMMITS[self.list.cursor]),
             _ => {}
         }
     }
@@ -31,9 +31,9 @@ impl Causes {
             canvas,
             inside,
             (Pane::Popup, Pane::Popup),
-            Cause::ALL.len(),
+            Cause::OF_COMMITS.len(),
             |canvas, index| {
-                let cause = Cause::ALL[index];
+                let cause = Cause::OF_COMMITS[index];
                 let (tone, state) = match choice.ignored.contains(&cause) {
                     true => (Tone::Problem, "ignored"),
                     false => (Tone::Plain, "counts"),
@@ -56,5 +56,6 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::Harness => "the test framework, the JDK, JVM options",
         Cause::Scaffolding => "what only a generator's set-up touches",
         Cause::New => "the test is new, or has no record",
+        Cause::Failed => "the test failed when it last ran",
     }
 }

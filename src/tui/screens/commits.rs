@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use ratatui::layout::Rect;
 
-use super::{Hint, NEXT_PANE, Outcome, Screen, UP_DOWN, choice_hints};
+use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, UP_DOWN, choice_hints};
 use crate::report::pages::{dependencies, history};
 use crate::report::{self, ChangeRow, CommitReport, Detail, Prose, Query, Tone, Topic, short_name};
 use crate::select::{Ignored, Technique, Verdict};
@@ -34,6 +34,15 @@ pub struct Commits<'a> {
     explained: Pane,
     pub(super) why_title: String,
     pub(super) why: Reader,
+}
+
+pub struct Kept {
+    test: Option<Name>,
+    panes: (Pane, Pane),
+    is_zoomed: bool,
+    is_by_change: bool,
+    listings: (Listing, Listing),
+    why: Reader,
 }
 
 #[derive(Default)]
@@ -138,6 +147,31 @@ impl<'a> Commits<'a> {
         };
         commits.list_changes(None);
         commits.list_tests(if let Detail::Test(test) = detail { Some(test.clone()) } else { None });
+        commits.explain();
+        commits
+    }
+
+    pub fn restore(kept: Kept, choice: &Choice<'a>) -> Self {
+        let Kept {
+            test,
+            panes: (focus, explained),
+            is_zoomed,
+            is_by_change,
+            listings: (changes, tests),
+            why,
+        } = kept;
+        let mut commits = Self {
+            focus,
+            explained,
+            is_zoomed,
+            is_by_change,
+            changes,
+            tests,
+            why,
+            ..Self::new(choice, &Detail::None)
+        };
+        commits.list_changes(commits.changes.current());
+        commits.list_tests(test);
         commits.explain();
         commits
     }
@@ -273,6 +307,13 @@ impl<'a> Commits<'a> {
 }
 
 impl<'a> Screen<'a> for Commits<'a> {
+    fn keep(self: Box<Self>) -> KeptScreen {
+        let test = self.test();
+        let Self { focus, explained, is_zoomed, is_by_change, changes, tests, why, .. } = *self;
+        let (panes, listings) = ((focus, explained), (changes, tests));
+        KeptScreen::Commits(Box::new(Kept { test, panes, is_zoomed, is_by_change, listings, why }))
+    }
+
     fn follow(&mut self, choice: &Choice<'a>) {
         let key = Key::of(choice);
         if key != self.key {

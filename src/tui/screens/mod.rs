@@ -34,7 +34,24 @@ pub enum Outcome {
     Say(&'static str),
 }
 
+/// A screen without its study, to be shown again over a newer one.
+pub enum KeptScreen {
+    Page(Box<PageScreen>),
+    Commits(Box<commits::Kept>),
+}
+
+impl KeptScreen {
+    pub fn restore<'a>(self, choice: &Choice<'a>) -> Box<dyn Screen<'a> + 'a> {
+        match self {
+            Self::Page(page) => page,
+            Self::Commits(kept) => Box::new(Commits::restore(*kept, choice)),
+        }
+    }
+}
+
 pub trait Screen<'a> {
+    fn keep(self: Box<Self>) -> KeptScreen;
+
     /// Catches up with the choice, after every event.
     fn follow(&mut self, choice: &Choice<'a>);
 

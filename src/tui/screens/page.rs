@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::findings::Findings;
-use super::{Hint, NEXT_PANE, Outcome, Screen, choice_hints};
+use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, choice_hints};
 use crate::measure::Ratio;
 use crate::report::pages::{dependencies, history, paper};
 use crate::report::{
@@ -23,6 +23,8 @@ pub struct PageScreen {
     detail: Detail,
     /// What the page was made for.
     key: Option<Key>,
+    /// Whether it was made for an older study.
+    is_stale: bool,
     pub(super) title: String,
     pub(super) lead: Prose,
     pub(super) grid: Grid,
@@ -56,6 +58,7 @@ impl PageScreen {
             topic,
             detail,
             key: None,
+            is_stale: false,
             title: String::new(),
             lead: Prose::default(),
             grid: Grid::default(),
@@ -223,7 +226,16 @@ impl PageScreen {
 }
 
 impl<'a> Screen<'a> for PageScreen {
+    fn keep(mut self: Box<Self>) -> KeptScreen {
+        self.is_stale = true;
+        KeptScreen::Page(self)
+    }
+
     fn follow(&mut self, choice: &Choice<'a>) {
+        if std::mem::take(&mut self.is_stale) {
+            self.show(self.topic.page(&self.query(choice)));
+            self.findings.iter_mut().for_each(|findings| findings.follow(choice));
+        }
         let key = Key {
             focus: choice.focus,
             settings: (choice.ignored.clone(), choice.ratio, choice.shows_published),

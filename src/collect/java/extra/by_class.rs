@@ -117,18 +117,22 @@ impl Shelver<'_> {
         let sources = Sources::read(&folder)?;
         let is_randoop = self.plan.generation().is_some_and(|it| it.tool == Tool::Randoop);
         let prefix = is_randoop.then(|| self.prefix(class));
-        let read = |test: &Name| -> Result<(Name, SourceFile)> {
+        let read = |test: &Name| -> Result<SourceFile> {
             let path = sources.tests[test].clone();
-            let file = SourceFile { text: fs::read_to_string(folder.join(&path))?, path };
+            Ok(SourceFile { text: fs::read_to_string(folder.join(&path))?, path })
+        };
+        let renamed = |test: &Name, file: SourceFile| -> (Name, SourceFile) {
             let renamed = prefix.as_ref().and_then(|prefix| prefixed(&file, prefix));
-            Ok(renamed.map_or((test.clone(), file), |it| (source::class_of(&it.path).into(), it)))
+            renamed.map_or((test.clone(), file), |it| (source::class_of(&it.path).into(), it))
         };
 
         let mut regression: Vec<&Name> = Vec::new();
         for test in sources.tests.keys() {
-            let (_, file) = read(test)?;
+            let file = read(test)?;
             match is_randoop && randoop::is_error_revealing(test, &file.text) {
-                true => file.write_into(&self.shelf.folder.join(ERROR_REVEALING))?,
+                true => {
+                    renamed(test, file).1.write_into(&self.shelf.folder.join(ERROR_REVEALING))?
+                }
                 false => regression.push(test),
             }
         }
@@ -137,7 +141,7 @@ impl Shelver<'_> {
         drawn.sort_by_key(|test| (test.len(), *test));
         let mut tests = Vec::new();
         for test in drawn {
-            let (name, file) = read(test)?;
+            let (name, file) = renamed(test, read(test)?);
             file.write_into(self.draft)?;
             let is_commented_out = randoop::is_commented_out(&file.text);
             tests.push(CohortTest { name, reruns: None, is_commented_out });

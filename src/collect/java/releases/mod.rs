@@ -21,7 +21,7 @@ use super::jar::Jars;
 use super::run::{Job, Session};
 use crate::collect::plan::Plan;
 use crate::collect::shelf::{Provenance, Shelf};
-use crate::study::{Cohort, Name, Trial};
+use crate::study::{Cohort, Name, Reruns, Trial};
 use blame::Blame;
 use moves::Moves;
 
@@ -69,7 +69,7 @@ impl<'a> Batch<'a> {
         let reruns = session.rerun(&jobs, times, tools.request.jobs, tools.progress)?;
         let reruns: BTreeMap<_, _> = jobs.iter().map(|job| &job.test).zip(reruns).collect();
         for test in cohort.classes.iter_mut().flat_map(|class| &mut class.tests) {
-            test.reruns = reruns.get(&test.name).copied();
+            test.reruns = reruns.get(&test.name).map(|runs| Reruns::of(runs));
         }
         let errors = suite.errors();
         if let Some((test, error)) = errors.first_key_value() {

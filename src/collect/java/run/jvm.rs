@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::collect::process::{POLL_INTERVAL, Process};
+use crate::collect::process::{self, POLL_INTERVAL, Process};
 
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// Time to write the record and run shutdown hooks before the JVM is killed.
@@ -38,6 +38,8 @@ pub struct Attempt {
     /// What `Recorder.java` wrote; `None` if the test never began.
     pub record: Option<String>,
     pub timed_out: bool,
+    /// By a signal, which need not be the test's doing.
+    pub was_killed: bool,
     pub elapsed: Duration,
 }
 
@@ -93,9 +95,12 @@ impl Jvm {
         }
         let reply = self.reply(limit, |_| {})?;
         let elapsed = start.elapsed();
+        let mut was_killed = false;
         if !matches!(&reply, Reply::Said(word) if word == "done") {
             self.requests = None;
-            let code = self.process.wait(STOP_LIMIT)?.and_then(|status| status.code());
+            let status = self.process.wait(STOP_LIMIT)?;
+            was_killed = matches!(reply, Reply::Died) && status.is_some_and(process::was_killed);
+            let code = status.and_then(|status| status.code());
             let is_whole = fs::read(&self.record)?.ends_with(b"halted\n");
             ensure!(
                 code != Some(CANNOT_RECORD) || is_whole,
@@ -104,7 +109,7 @@ impl Jvm {
         }
         let record = String::from_utf8_lossy(&fs::read(&self.record)?).into_owned();
         let record = Some(record).filter(|record| !record.is_empty());
-        Ok(Attempt { record, timed_out: matches!(reply, Reply::Silent), elapsed })
+        Ok(Attempt { record, timed_out: matches!(reply, Reply::Silent), was_killed, elapsed })
     }
 
     fn reply(&mut self, limit: Duration, mut other_output: impl FnMut(&str)) -> Result<Reply> {

@@ -21,9 +21,9 @@ use tempfile::TempDir;
 use super::bench::{Bench, Candidate, Style};
 use crate::collect::parallel;
 use crate::collect::progress::Progress;
-use crate::collect::workspace::Workspace;
+use crate::collect::workspace::{self, Workspace};
 use crate::study::{Name, Outcome, Run};
-use jvm::{Isolation, Jvm};
+use jvm::{Attempt, Isolation, Jvm};
 use launch::{Launch, Recorder};
 use probes::Image;
 
@@ -157,6 +157,7 @@ impl<'a> Session<'a> {
         Ok(run)
     }
 
+    /// A JVM that is killed gets a second chance: twice in a row, it is the test's doing.
     fn attempt(
         &self,
         job: &Job,
@@ -164,6 +165,40 @@ impl<'a> Session<'a> {
         worker: &mut Worker,
         isolation: Isolation,
     ) -> Result<Run> {
+        let attempt = match self.attempt_once(job, mode, worker, isolation)? {
+            Ok(attempt) if !attempt.was_killed => Ok(attempt),
+            _ => self.attempt_once(job, mode, worker, isolation)?,
+        };
+        let module = &self.bench.modules[self.candidate(job).module];
+        let run = match attempt {
+            Ok(attempt) => record::run_of(&attempt, self.bench, module, self.images.as_deref()),
+            // With no missing trace to tell, it would pass for the test's own failure.
+            Err(problem) if self.images.is_none() => bail!(problem),
+            Err(problem) => {
+                let message = Some(super::log::tidy(&problem, &self.bench.built.tree));
+                Run {
+                    outcome: Outcome::Crashed,
+                    duration_ms: None,
+                    cases: None,
+                    message,
+                    trace: None,
+                }
+            }
+        };
+        if run.outcome.is_failure() {
+            workspace::ensure_room(&self.workspace.scratch)?;
+        }
+        Ok(run)
+    }
+
+    /// The inner error is why the JVM did not start.
+    fn attempt_once(
+        &self,
+        job: &Job,
+        mode: &str,
+        worker: &mut Worker,
+        isolation: Isolation,
+    ) -> Result<Result<Attempt, String>> {
         let Candidate { class, module, .. } = self.candidate(job);
         let (launch, folder) = (&self.launches[module], worker.folder.path());
         let reusable =
@@ -175,26 +210,10 @@ impl<'a> Session<'a> {
         };
         let mut jvm = match jvm {
             Ok(jvm) => jvm,
-            // With no missing trace to tell, it would pass for the test's own failure.
-            Err(problem) if self.images.is_none() => bail!(problem),
-            Err(problem) => {
-                let message = Some(super::log::tidy(&problem, &self.bench.built.tree));
-                return Ok(Run {
-                    outcome: Outcome::Crashed,
-                    duration_ms: None,
-                    cases: None,
-                    message,
-                    trace: None,
-                });
-            }
+            Err(problem) => return Ok(Err(problem)),
         };
         let attempt = jvm.run(&format!("{class}{mode}"), job.limit)?;
         worker.jvm = Some((*module, jvm));
-        Ok(record::run_of(
-            &attempt,
-            self.bench,
-            &self.bench.modules[*module],
-            self.images.as_deref(),
-        ))
+        Ok(Ok(attempt))
     }
 }

@@ -13,7 +13,7 @@ use super::{Job, Session, Worker};
 use crate::collect::java::bench::Style;
 use crate::collect::parallel;
 use crate::collect::progress::Progress;
-use crate::study::{Outcome, Reruns};
+use crate::study::{Outcome, Reruns, Run};
 
 /// Each costs the whole time limit, and the test is known to be flaky by then.
 const MAX_TIMEOUTS: u32 = 2;
@@ -26,7 +26,7 @@ impl Session<'_> {
         times: u32,
         workers: usize,
         progress: &Progress,
-    ) -> Result<Vec<Reruns>> {
+    ) -> Result<Vec<Vec<Run>>> {
         // Tests that people wrote may share ports and the project's files.
         let is_generated = self.bench.is_generated();
         let files: Option<HashSet<PathBuf>> = (!is_generated).then(|| self.files().collect());
@@ -37,7 +37,8 @@ impl Session<'_> {
             if is_generated {
                 let shared = self.repeat(job, times, worker, Isolation::Loader, None)?;
                 // EvoSuite's runtime keeps some state of its own.
-                if shared.failures == 0 || self.bench.style() == Some(Style::Generated) {
+                if Reruns::of(&shared).failures == 0 || self.bench.style() == Some(Style::Generated)
+                {
                     return Ok(shared);
                 }
                 worker.jvm = None;
@@ -55,20 +56,18 @@ impl Session<'_> {
         worker: &mut Worker,
         isolation: Isolation,
         files: Option<&HashSet<PathBuf>>,
-    ) -> Result<Reruns> {
-        let (mut reruns, mut timeouts) = (Reruns::default(), 0);
-        while reruns.runs < times && timeouts < MAX_TIMEOUTS {
-            let outcome = self.attempt(job, " once", worker, isolation)?.outcome;
-            reruns.runs += 1;
-            reruns.failures += u32::from(outcome.is_failure());
-            timeouts += u32::from(outcome == Outcome::TimedOut);
+    ) -> Result<Vec<Run>> {
+        let (mut runs, mut timeouts) = (Vec::new(), 0);
+        while runs.len() < times as usize && timeouts < MAX_TIMEOUTS {
+            let run = runs.push_mut(self.attempt(job, " once", worker, isolation)?);
+            timeouts += u32::from(run.outcome == Outcome::TimedOut);
             let Some(files) = files else { continue };
             for new in self.files().filter(|path| !files.contains(path)).collect::<Vec<_>>() {
                 // What is within a folder has gone with it.
                 let _ = fs::remove_dir_all(&new).or_else(|_| fs::remove_file(&new));
             }
         }
-        Ok(reruns)
+        Ok(runs)
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {

@@ -1,10 +1,16 @@
 //! One step of a replay: build a commit, and record each suite that lacks it.
 
+mod audit;
+mod inquest;
+mod working_tree;
+
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail};
 
-use super::config::Config;
+pub use audit::lacks_audit;
+
+use super::Request;
 use super::java::{Built, ExtraSuite, FrontEnd, Tools};
 use super::plan::Plan;
 use super::progress::Progress;
@@ -13,7 +19,7 @@ use crate::history::{History, WorkTree};
 use crate::study::{Position, Project, Revision, Suite};
 
 pub struct Replay<'a> {
-    config: &'a Config,
+    request: &'a Request,
     history: &'a History,
     tree: &'a WorkTree,
     front_end: FrontEnd<'a>,
@@ -26,7 +32,7 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(
-        config: &'a Config,
+        request: &'a Request,
         history: &'a History,
         tree: &'a WorkTree,
         front_end: FrontEnd<'a>,
@@ -34,11 +40,20 @@ impl<'a> Replay<'a> {
         progress: &'a Progress,
     ) -> Self {
         let (extras, recordings) = Default::default();
-        Self { config, history, tree, front_end, progress, plans, extras, recordings }
+        Self { request, history, tree, front_end, progress, plans, extras, recordings }
     }
 
     /// The inner error is the log of a commit that does not build.
     fn build(&mut self, id: &str) -> Result<Result<Built, String>> {
+        // A download that failed, or a compiler that was killed, says nothing about the commit.
+        let began = std::time::Instant::now();
+        match self.build_once(id)? {
+            Err(_) if began.elapsed() < self.request.config.build.timeout() => self.build_once(id),
+            built => Ok(built),
+        }
+    }
+
+    fn build_once(&mut self, id: &str) -> Result<Result<Built, String>> {
         self.progress.doing(&format!("building {id:.8}"));
         self.tree.check_out(id)?;
         self.front_end.build(&self.tree.tracked_files()?, self.progress)
@@ -62,19 +77,26 @@ impl<'a> Replay<'a> {
         position: Position,
         id: &str,
     ) -> Result<String> {
+        let wanted = self.request.wanted_suites(project);
+        let due: Vec<usize> = wanted
+            .iter()
+            .copied()
+            .filter(|index| project.suites[*index].recorded == position)
+            .collect();
+        let is_unaudited = |project: &Project, index: &usize| {
+            self.request.verifies && lacks_audit(project, &project.suites[*index], position)
+        };
         let built = match project.revisions.get(position) {
-            None => self.add_revision(project, id)?,
-            Some(stored) if stored.built => Some(self.build_again(project, position)?),
-            Some(_) => None,
+            None => {
+                let built = self.build(id)?;
+                self.add_revision(project, self.history, id, built)?
+            }
+            Some(stored) if !stored.built => None,
+            Some(_) if due.is_empty() && !wanted.iter().any(|it| is_unaudited(project, it)) => {
+                return Ok("stored already".into());
+            }
+            Some(_) => Some(self.build_again(project, position)?),
         };
-        let is_wanted = |suite: &Suite| {
-            suite.name == Suite::MANUAL
-                || self.plans.iter().any(|(plan, _)| plan.name == suite.name)
-        };
-        let is_due = |index: &usize| {
-            project.suites[*index].recorded == position && is_wanted(&project.suites[*index])
-        };
-        let due: Vec<usize> = (0..project.suites.len()).filter(is_due).collect();
         due.iter().for_each(|&index| project.suites[index].recorded += 1);
         let Some(built) = built else { return Ok("does not build".into()) };
 
@@ -94,7 +116,7 @@ impl<'a> Replay<'a> {
                 project,
                 (index, position),
                 &bench,
-                &self.config.tests,
+                &self.request.config.tests,
                 run,
                 self.progress,
             )?;
@@ -111,6 +133,10 @@ impl<'a> Replay<'a> {
             }
             summaries.push(recording::summary(suite, position, self.plans.is_empty()));
         }
+        // After all recording, so that an audit changes no record.
+        if self.request.verifies {
+            summaries.extend(self.audit(project, &wanted, position, built)?);
+        }
         Ok(summaries.join(", "))
     }
 
@@ -121,12 +147,12 @@ impl<'a> Replay<'a> {
         (index, position): (usize, Position),
         times: u32,
     ) -> Result<()> {
-        let built = self.build_again(project, position)?;
+        let built = self.build_for(project, index, position)?;
         let suite = &mut project.suites[index];
-        self.open_extra(suite, &built, &project.revisions[position].id)?;
         let bench =
             self.front_end.bench(&built, self.extras.get_mut(&suite.name), self.progress)?;
-        let jobs = bench.jobs(suite.tests.at(position).map(|(test, _)| test), &self.config.tests);
+        let jobs =
+            bench.jobs(suite.tests.at(position).map(|(test, _)| test), &self.request.config.tests);
         let reruns = self.front_end.rerun(&bench, &jobs, times, self.progress)?;
         let flaky = reruns.iter().filter(|reruns| reruns.failures > 0).count();
         let tests = crate::text::count(jobs.len(), "test");
@@ -134,6 +160,17 @@ impl<'a> Replay<'a> {
             .say(&format!("{}: {flaky} of {tests} failed in {times} runs each", suite.name));
         suite.reruns.insert(position, jobs.into_iter().map(|job| job.test).zip(reruns).collect());
         Ok(())
+    }
+
+    fn build_for(
+        &mut self,
+        project: &mut Project,
+        index: usize,
+        position: Position,
+    ) -> Result<Built> {
+        let built = self.build_again(project, position)?;
+        self.open_extra(&mut project.suites[index], &built, &project.revisions[position].id)?;
+        Ok(built)
     }
 
     fn open_extra(&mut self, suite: &mut Suite, built: &Built, id: &str) -> Result<()> {
@@ -149,18 +186,23 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn add_revision(&mut self, project: &mut Project, id: &str) -> Result<Option<Built>> {
+    fn add_revision(
+        &mut self,
+        project: &mut Project,
+        history: &History,
+        id: &str,
+        built: Result<Built, String>,
+    ) -> Result<Option<Built>> {
         let baseline = project.last_built();
-        let changed = baseline.map(|at| self.history.changed_files(&project.revisions[at].id, id));
+        let changed = baseline.map(|at| history.changed_files(&project.revisions[at].id, id));
         let mut files = changed.transpose()?.unwrap_or_default();
         for file in &mut files {
             file.is_build_file = self.front_end.is_build_file(&file.path);
         }
-        let built = self.build(id)?;
         project.revisions.push(Revision {
             id: id.into(),
-            time: Some(self.history.time(id)?),
-            subject: Some(self.history.subject(id)?),
+            time: Some(history.time(id)?),
+            subject: Some(history.subject(id)?),
             built: built.is_ok(),
             baseline,
             log: built.as_ref().err().cloned(),
@@ -174,7 +216,7 @@ impl<'a> Replay<'a> {
         Ok(built.ok().inspect(|built| built.store_program(project, project.revisions.len() - 1)))
     }
 
-    /// For a suite that is added later. Its traces must fit the program that the study holds.
+    /// For what is added to a revision later. Its traces must fit the program that the study holds.
     fn build_again(&mut self, project: &Project, position: Position) -> Result<Built> {
         let revision = &project.revisions[position];
         let (id, advice) =

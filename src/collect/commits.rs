@@ -1,0 +1,172 @@
+//! A study of commits: what is left to do for each, in order.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::progress::Progress;
+use super::replay::lacks_audit;
+use super::site::Site;
+use super::{
+    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, process, resume, suite_for,
+};
+use crate::history::Window;
+use crate::store::Writer;
+use crate::study::{Position, Project, Suite};
+use crate::text;
+
+/// Only generates tests, for a later collection to find.
+pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
+    let names: Vec<&str> = request.plans.iter().map(|plan| &*plan.name).collect();
+    let site = Site::open(request, commits, &names.join(","))?;
+    let progress = Progress::new(0, 1);
+    site.replay(&site.window, &progress, |replay| {
+        for id in &site.window {
+            match replay.generate(id)? {
+                Ok(()) => return Ok(()),
+                Err(log) => progress.warn(&why_nothing_built(&log)),
+            }
+        }
+        bail!("none of the commits builds; see the warning above")
+    })
+}
+
+pub(super) fn extend(
+    request: &Request,
+    wanted: &Commits,
+    writer: &mut Writer,
+    project: &mut Project,
+) -> Result<()> {
+    let site = Site::open(request, wanted, "")?;
+    let new = resume::remaining(&site.history, &wanted.window, &site.window, project)?;
+    let stored = project.revisions.iter().map(|revision| revision.id.clone());
+    let commits: Vec<String> = stored.chain(new).collect();
+    let mut start = add_suites(project, &request.plans)?;
+    for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
+        start = (0..start)
+            .find(|at| lacks_audit(project, &project.suites[index], *at))
+            .unwrap_or(start);
+    }
+    let progress = Progress::new(start, commits.len());
+    let is_planned = |suite: &&Suite| request.plans.iter().any(|plan| plan.name == suite.name);
+    for suite in project.suites[1..]
+        .iter()
+        .filter(|suite| suite.recorded < commits.len() && !is_planned(suite))
+    {
+        progress.warn(&format!(
+            "{} is not asked for, and so stays at commit {}",
+            suite.name, suite.recorded
+        ));
+    }
+    if request.config.description.is_some() {
+        project.description.clone_from(&request.config.description);
+    }
+    if start == commits.len() && due_reruns(request, project).is_empty() {
+        progress.say("The study already holds these commits.");
+        // Only the description can be new.
+        return writer.append(project, start - 1);
+    }
+
+    match site.other_settings(project)? {
+        Some(other) if request.forces => progress.warn(&other),
+        Some(other) => bail!(
+            "{other}. Its commits would not be comparable: use the same --config and JDK, another \
+             --study or --project, or --force to go on all the same"
+        ),
+        None => {}
+    }
+    site.fingerprint().store(project);
+
+    site.replay(&commits, &progress, |replay| {
+        for (position, id) in commits.iter().enumerate().skip(start) {
+            let began = Instant::now();
+            let summary = replay.record(project, position, id)?;
+            process::check_interrupt()?;
+            writer.append(project, position)?;
+            let took = text::duration(began.elapsed().as_millis() as u64);
+            progress.commit_done(
+                project.revisions[position].short_id(),
+                &format!("{took:>7}  {summary}"),
+            );
+            if project.last_built().is_none() {
+                progress.warn(&why_nothing_built(
+                    project.revisions[0].log.as_deref().unwrap_or_default(),
+                ));
+            }
+        }
+        for (position, suites) in due_reruns(request, project) {
+            for suite in suites {
+                replay.rerun(
+                    project,
+                    (suite, position),
+                    request.reruns.unwrap_or(DEFAULT_RERUNS),
+                )?;
+                writer.append(project, position)?;
+            }
+        }
+        Ok(())
+    })?;
+    ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
+    ensure!(
+        has_tests(project),
+        "no tests were found: no class matches the includes (by default Test*, *Test, *Tests and \
+         *TestCase) and holds JUnit tests, or the build skips its tests"
+    );
+    Ok(())
+}
+
+/// Returns the first position at which any wanted suite is not recorded yet.
+fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
+    if project.suites.is_empty() {
+        project.suites.push(Suite::manually_written());
+    }
+    let mut start = project.suites[0].recorded;
+    for plan in plans {
+        let index = suite_for(project, plan)?;
+        start = start.min(project.suites[index].recorded);
+    }
+    Ok(start)
+}
+
+/// A suite is rerun where it was written, and the project's own at the last commit.
+fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<usize>> {
+    let mut due: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
+    for index in request.wanted_suites(project).into_iter().filter(|_| request.reruns.is_some()) {
+        let suite = &project.suites[index];
+        let place = project.written_at(suite).or(project.last_of(suite));
+        let is_due = |at: &Position| {
+            let stored = suite.reruns.get(at).into_iter().flat_map(|all| all.values());
+            suite.tests.at(*at).next().is_some() && stored.map(|it| it.runs).max() < request.reruns
+        };
+        place.filter(is_due).inspect(|at| due.entry(*at).or_default().push(index));
+    }
+    due
+}
+
+fn why_nothing_built(log: &str) -> String {
+    format!(
+        "the first commit does not build; the study starts with the first that does. {}",
+        log_excerpt(log)
+    )
+}
+
+/// Adds the edits in the checkout `folder` to the project, which keeps only its own suite.
+pub fn add_working_tree(request: &Request, folder: &str, project: &mut Project) -> Result<()> {
+    project.suites.retain(|suite| suite.name == Suite::MANUAL);
+    let last = project.suites.first().and_then(|suite| project.last_of(suite));
+    let last = last.with_context(|| format!("{} has no record of its own tests", project.name))?;
+    let id = project.revisions[last].id.clone();
+    let window = Window { last: Some(1), until: Some(id.clone()), ..Window::default() };
+    let commits = Commits { repository: folder.into(), window };
+    let site = Site::open(request, &commits, "")?;
+    let progress = Progress::new(0, 1);
+    if let Some(other) = site.other_settings(project)? {
+        progress.warn(&format!("{other}; --config names the file"));
+    }
+    progress.say(&format!(
+        "Comparing the working tree with {id:.8}, the study's last commit of {} that builds.",
+        project.name
+    ));
+    site.replay(&[id], &progress, |replay| replay.add_working_tree(project))
+}

@@ -1,0 +1,102 @@
+//! Runs the tests that a commit did not select.
+
+use anyhow::{Context, Result};
+
+use super::Replay;
+use crate::collect::java::{Built, Job};
+use crate::measure::{Edits, Examination};
+use crate::study::{Audit, Name, Position, Project, Ruling, Suite};
+use crate::text;
+
+/// The first commit selects every test, and so needs none.
+pub fn lacks_audit(project: &Project, suite: &Suite, position: Position) -> bool {
+    let revision = &project.revisions[position];
+    let is_open =
+        || !suite.audits.contains_key(&position) || !suspects(project, suite, position).is_empty();
+    revision.built && revision.baseline.is_some() && is_open()
+}
+
+fn suspects(project: &Project, suite: &Suite, position: Position) -> Vec<Name> {
+    let found = Examination::of(project, suite, position, &Default::default());
+    found.iter().flat_map(Examination::suspects).cloned().collect()
+}
+
+impl Replay<'_> {
+    /// Returns a few words on how it went, if anything was left to do.
+    pub(super) fn audit(
+        &mut self,
+        project: &mut Project,
+        suites: &[usize],
+        position: Position,
+        built: Built,
+    ) -> Result<Option<String>> {
+        let is_due = |index: &usize| lacks_audit(project, &project.suites[*index], position);
+        let due: Vec<usize> = suites.iter().copied().filter(is_due).collect();
+        let mut ran = 0;
+        for &index in &due {
+            if !project.suites[index].audits.contains_key(&position) {
+                ran += self.run_unselected(project, index, position, &built)?;
+            }
+        }
+        // These build other commits in its place.
+        drop(built);
+        let mut rulings = Vec::new();
+        for &index in &due {
+            let suspects = suspects(project, &project.suites[index], position);
+            let inquests = self.inquests(project, index, position, &suspects)?;
+            for (test, inquest) in &inquests {
+                if inquest.ruling == Ruling::Real {
+                    self.progress.warn(&format!(
+                        "{test} is affected at commit {} and was not selected; see `rtscope report misses`",
+                        position + 1
+                    ));
+                }
+                rulings.push(inquest.ruling);
+            }
+            project.suites[index].audits.entry(position).or_default().inquests.extend(inquests);
+        }
+        let counts = Ruling::ALL.iter().filter_map(|ruling| {
+            let count = rulings.iter().filter(|it| *it == ruling).count();
+            (count > 0).then(|| format!(", {count} {}", ruling.name()))
+        });
+        let summary =
+            format!("audit of {}{}", text::count(ran, "test"), counts.collect::<String>());
+        Ok((!due.is_empty()).then_some(summary))
+    }
+
+    fn run_unselected(
+        &mut self,
+        project: &mut Project,
+        index: usize,
+        position: Position,
+        built: &Built,
+    ) -> Result<usize> {
+        let revision = &project.revisions[position];
+        let baseline = revision.baseline.context("an audit needs a baseline")?;
+        self.open_extra(&mut project.suites[index], built, &revision.id)?;
+        let suite = &project.suites[index];
+        let bench = self.front_end.bench(built, self.extras.get_mut(&suite.name), self.progress)?;
+        let mut jobs: Vec<Job> = Vec::new();
+        let mut records = Vec::new();
+        for (test, record) in suite.tests.at(position) {
+            if suite.tests.get_since(position, test).is_some_and(|(at, _)| at < position) {
+                bench.candidates.get(test).with_context(|| {
+                    format!("{test} is in the study at {} and not in this build; use the settings that the study was made with", revision.short_id())
+                })?;
+                jobs.push(bench.job(test, Some(record), &self.request.config.tests));
+                records.push(record);
+            }
+        }
+        let runs = self.front_end.run(&bench, &jobs, self.progress)?;
+
+        let [old, new] = Edits::between(project, baseline, position);
+        let mut audit = Audit::default();
+        for ((job, record), run) in jobs.iter().zip(records).zip(runs) {
+            if run.ending() != record.ending() || new.path(&run) != old.path(record) {
+                audit.runs.insert(job.test.clone(), run);
+            }
+        }
+        project.suites[index].audits.insert(position, audit);
+        Ok(jobs.len())
+    }
+}

@@ -1,0 +1,127 @@
+//! Tells a real miss from a flaky test, and from one that depends on the tests before it.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Replay;
+use crate::measure::Edits;
+use crate::study::{Digest, Inquest, Name, Outcome, Position, Project, Reruns, Ruling, Run};
+
+/// At each commit. A test that fails on the toss of a coin then passes for real once in 512 times.
+const RUNS: u32 = 5;
+
+/// How a run ended, and its path through the code that changed.
+type Conduct = ((Outcome, u32), Digest);
+
+impl Replay<'_> {
+    pub(super) fn inquests(
+        &mut self,
+        project: &mut Project,
+        index: usize,
+        position: Position,
+        suspects: &[Name],
+    ) -> Result<BTreeMap<Name, Inquest>> {
+        if suspects.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let baseline = project.revisions[position].baseline.context("it has no baseline")?;
+        let before = self.run_suspects(project, (index, baseline), suspects, false)?;
+        let after = self.run_suspects(project, (index, position), suspects, false)?;
+        let conducts = |project: &Project, before: &[Run], after: &[Run]| {
+            let [old, new] = Edits::between(project, baseline, position);
+            [(old, before), (new, after)].map(|(edits, runs)| {
+                runs.iter().map(|run| (run.ending(), edits.path(run))).collect::<Vec<Conduct>>()
+            })
+        };
+        let alone: Vec<[Vec<Conduct>; 2]> =
+            before.iter().zip(&after).map(|(old, new)| conducts(project, old, new)).collect();
+        let mut rulings: Vec<Option<Ruling>> =
+            alone.iter().map(|[old, new]| rule(old, new)).collect();
+
+        if rulings.contains(&None) {
+            let old = self.run_suspects(project, (index, baseline), suspects, true)?;
+            let new = self.run_suspects(project, (index, position), suspects, true)?;
+            for (nth, ruling) in rulings.iter_mut().enumerate() {
+                let together = conducts(project, &old[nth], &new[nth]);
+                if together.iter().flatten().any(|conduct| *conduct != alone[nth][0][0]) {
+                    ruling.get_or_insert(Ruling::OrderDependent);
+                }
+            }
+        }
+        let inquests = rulings.into_iter().enumerate().map(|(nth, ruling)| Inquest {
+            // What was seen once, and can be brought about in no way, came by chance.
+            ruling: ruling.unwrap_or(Ruling::Flaky),
+            before: Reruns::of(&before[nth]),
+            after: Reruns::of(&after[nth]),
+        });
+        Ok(suspects.iter().cloned().zip(inquests).collect())
+    }
+
+    /// In a fresh build: each several times alone, or once among the others and once after them.
+    fn run_suspects(
+        &mut self,
+        project: &mut Project,
+        (index, position): (usize, Position),
+        suspects: &[Name],
+        in_company: bool,
+    ) -> Result<Vec<Vec<Run>>> {
+        let built = self.build_for(project, index, position)?;
+        let (suite, settings) = (&project.suites[index], &self.request.config.tests);
+        let bench =
+            self.front_end.bench(&built, self.extras.get_mut(&suite.name), self.progress)?;
+        let jobs = bench.jobs(suspects.iter(), settings);
+        ensure!(jobs.len() == suspects.len(), "a test of the study is not in this build");
+        if !in_company {
+            return self.front_end.retrace(&bench, &jobs, RUNS, self.progress);
+        }
+        let all = bench.jobs(suite.tests.at(position).map(|(test, _)| test), settings);
+        let among = self.front_end.run(&bench, &all, self.progress)?;
+        let mut among: BTreeMap<&Name, Run> = all.iter().map(|job| &job.test).zip(among).collect();
+        let last = self.front_end.run(&bench, &jobs, self.progress)?;
+        let both = suspects.iter().zip(last);
+        Ok(both
+            .map(|(test, last)| among.remove(test).into_iter().chain([last]).collect())
+            .collect())
+    }
+}
+
+/// `None` where the test, alone, behaves alike at both commits.
+fn rule(before: &[Conduct], after: &[Conduct]) -> Option<Ruling> {
+    let by = |is_same: fn(&Conduct, &Conduct) -> bool| {
+        let is_steady = |all: &[Conduct]| all.iter().all(|each| is_same(each, &all[0]));
+        match is_steady(before) && is_steady(after) {
+            true => (!is_same(&before[0], &after[0])).then_some(Ruling::Real),
+            false => Some(Ruling::Flaky),
+        }
+    };
+    by(|a, b| a.0 == b.0).or_else(|| by(|a, b| a.1 == b.1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_miss_is_real_if_each_commit_is_steady_and_they_differ() {
+        // An upper-case letter fails; the letter is the path.
+        let conducts = |runs: &str| -> Vec<Conduct> {
+            let one = |run: char| {
+                let outcome = if run.is_uppercase() { Outcome::Failed } else { Outcome::Passed };
+                ((outcome, 0), Digest::of(run.to_lowercase().to_string()))
+            };
+            runs.chars().map(one).collect()
+        };
+        for (before, after, expected) in [
+            ("aaa", "AAA", Some(Ruling::Real)),
+            ("aba", "ABB", Some(Ruling::Real)),
+            ("aaa", "bbb", Some(Ruling::Real)),
+            ("aaa", "AaA", Some(Ruling::Flaky)),
+            ("aAa", "AAA", Some(Ruling::Flaky)),
+            ("aaa", "aba", Some(Ruling::Flaky)),
+            ("AAA", "AAA", None),
+        ] {
+            assert_eq!(rule(&conducts(before), &conducts(after)), expected, "{before} {after}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Uncommitted edits as one more revision, which is built and compared but runs no test.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::Replay;
+use crate::collect::log_excerpt;
+use crate::collect::recording::Recording;
+use crate::select::{self, Change};
+use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run};
+
+/// Makes a test available. Selection reads only the runs of the baseline.
+const NOT_RUN: Run =
+    Run { outcome: Outcome::Skipped, duration_ms: None, cases: None, message: None, trace: None };
+
+impl Replay<'_> {
+    /// The project's only suite is its own.
+    pub fn add_working_tree(&mut self, project: &mut Project) -> Result<()> {
+        let root = self.history.working_folder()?;
+        let study = self.request.study.canonicalize().unwrap_or_default();
+        let is_left_out = |path: &Path| {
+            // The study, its lock and its shelf.
+            let is_ours = study.is_file()
+                && root
+                    .join(path)
+                    .as_os_str()
+                    .as_encoded_bytes()
+                    .starts_with(study.as_os_str().as_encoded_bytes());
+            is_ours || self.front_end.is_output(&root, path)
+        };
+        let (history, id) = self.tree.commit_working_tree(self.history, &is_left_out)?;
+        let built = self.build_once(&id)?;
+        let built = built
+            .map_err(|log| anyhow!("the working tree does not build. {}", log_excerpt(&log)))?;
+        let built =
+            self.add_revision(project, &history, &id, Ok(built))?.context("it has built")?;
+        let position = project.revisions.len() - 1;
+        let revision = &mut project.revisions[position];
+        (revision.id, revision.subject) = (Revision::WORKING_TREE.into(), None);
+
+        let bench = self.front_end.bench(&built, None, self.progress)?;
+        project.suites[0].recorded = position + 1;
+        Recording::default().carry_states(&mut project.suites[0], position, &bench);
+        let changes = select::changes(project, &project.suites[0], position);
+        for test in bench.candidates.keys() {
+            let is_known = project.suites[0].tests.get(position, test).is_some();
+            if !is_known && may_be_new(project, position, test, &changes) {
+                project.suites[0].tests.set(position, test.clone(), Some(NOT_RUN));
+            }
+        }
+        project.suites[0].tests.retain(position, |test| bench.candidates.contains_key(test));
+        Ok(())
+    }
+}
+
+/// A class that is named like a test, and held none, can gain some only by a change of its own, of
+/// its ancestors or nested classes, or of the build.
+fn may_be_new(project: &Project, position: Position, class: &str, changes: &[Change]) -> bool {
+    let program = project.program(position);
+    let mut family = vec![class];
+    let mut next = 0;
+    while let Some(name) = family.get(next) {
+        family.extend(program.unit(name).iter().flat_map(|unit| &unit.supertypes).map(|it| &**it));
+        next += 1;
+    }
+    let bears_on_it = |change: &Change| {
+        let outermost = change.subject.name.split('$').next().unwrap_or_default();
+        matches!(change.subject.kind, DependencyKind::Setting | DependencyKind::Library)
+            || family.iter().any(|name| name.split('$').next() == Some(outermost))
+    };
+    program.unit(class).is_none()
+        || project.revisions[position].files.iter().any(|file| file.is_build_file)
+        || changes.iter().any(bears_on_it)
+}

@@ -1,0 +1,72 @@
+//! Notices when a project is continued in another way than it was begun.
+
+use std::path::Path;
+
+use super::Config;
+use super::java::{self, Jdk};
+use crate::study::{Dependency, DependencyKind, Digest, Project, fact};
+
+/// Each setting that decides what is built and run, with a hash: its value may be private.
+pub struct Fingerprint(Vec<(&'static str, String)>);
+
+impl Fingerprint {
+    pub fn of(config: &Config, subfolder: &Path) -> Self {
+        let Config { maven, build, tests, .. } = config;
+        let values = [
+            ("folder", serde_json::json!(subfolder.to_string_lossy())),
+            ("maven.args", serde_json::json!(maven.args)),
+            ("maven.phase", serde_json::json!(maven.phase)),
+            ("build.command", serde_json::json!(build.command)),
+            ("build.classes", serde_json::json!(build.classes)),
+            ("build.test_classes", serde_json::json!(build.test_classes)),
+            ("build.class_path", serde_json::json!(build.class_path)),
+            ("tests.include", serde_json::json!(tests.include)),
+            ("tests.exclude", serde_json::json!(tests.exclude)),
+            ("tests.jvm_args", serde_json::json!(tests.jvm_args)),
+            ("tests.system_properties", serde_json::json!(tests.system_properties)),
+            ("tests.environment", serde_json::json!(tests.environment)),
+        ];
+        let texts = values
+            .into_iter()
+            .map(|(key, value)| (key, value.to_string().replace("\\r\\n", "\\n")));
+        let given =
+            texts.filter(|(_, text)| !["null", "[]", "{}", "\"\""].contains(&text.as_str()));
+        Self(
+            given
+                .map(|(key, text)| (key, format!("{:.6}", Digest::of(text).to_string())))
+                .collect(),
+        )
+    }
+
+    pub fn store(&self, project: &mut Project) {
+        let parts: Vec<String> = self.0.iter().map(|(key, hash)| format!("{key}:{hash}")).collect();
+        let text = if parts.is_empty() { "defaults".into() } else { parts.join(" ") };
+        project.suites[0].provenance.insert(fact::SETTINGS.into(), text);
+    }
+
+    /// In words. Of a study that kept no settings, only the JDK is known.
+    pub fn differences(&self, project: &Project, jdk: &Jdk) -> Vec<String> {
+        let suite = &project.suites[0];
+        let mut all = Vec::new();
+        let platform = Dependency::global(DependencyKind::Setting, java::JDK);
+        let was = project
+            .last_of(suite)
+            .and_then(|last| suite.states.get(last, &platform)?.label.as_deref());
+        if let Some(was) = was.filter(|was| *was != jdk.description) {
+            all.push(format!("the JDK was {was} and is now {}", jdk.description));
+        }
+        let Some(stored) = suite.provenance.get(fact::SETTINGS) else { return all };
+        let stored: Vec<(&str, &str)> =
+            stored.split(' ').filter_map(|it| it.split_once(':')).collect();
+        for (key, hash) in &self.0 {
+            match stored.iter().find(|it| it.0 == *key) {
+                None => all.push(format!("{key} was not set")),
+                Some((_, was)) if was != hash => all.push(format!("{key} had another value")),
+                Some(_) => {}
+            }
+        }
+        let dropped = stored.iter().filter(|(key, _)| self.0.iter().all(|it| it.0 != *key));
+        all.extend(dropped.map(|(key, _)| format!("{key} was set and is not now")));
+        all
+    }
+}

@@ -1,0 +1,164 @@
+//! The tests that an audited revision affected, set against those that each technique selected.
+
+use super::{Edits, Sample};
+use crate::select::{Ignored, Selection, Technique};
+use crate::study::{
+    DependencyKind, Inquest, Name, Outcome, Position, Project, Ruling, Run, Suite, named_enum,
+};
+
+named_enum! {
+    /// The strongest sign that a test is affected.
+    pub enum Effect {
+        Outcome = "outcome changed",
+        Code = "ran changed code",
+        New = "new",
+    }
+}
+
+pub struct Examination {
+    pub position: Position,
+    pub available: usize,
+    selected: [usize; Technique::ALL.len()],
+    pub affected: Vec<Affected>,
+}
+
+pub struct Affected {
+    pub test: Name,
+    pub effect: Effect,
+    pub before: Option<Outcome>,
+    pub after: Outcome,
+    selected: [bool; Technique::ALL.len()],
+    pub inquest: Option<Inquest>,
+}
+
+impl Affected {
+    pub fn is_selected(&self, technique: Technique) -> bool {
+        self.selected[technique as usize]
+    }
+
+    /// `None` if it has not been rerun.
+    pub fn ruling(&self) -> Option<Ruling> {
+        self.inquest.map(|inquest| inquest.ruling)
+    }
+}
+
+impl Examination {
+    /// `None` where the suite is not audited.
+    pub fn of(
+        project: &Project,
+        suite: &Suite,
+        position: Position,
+        ignored: &Ignored,
+    ) -> Option<Self> {
+        let (audit, baseline) =
+            (suite.audits.get(&position)?, project.revisions[position].baseline?);
+        let selection = Selection::of(project, suite, position, ignored)?;
+        let [old, new] = Edits::between(project, baseline, position);
+        let subjects = selection.changes.iter().map(|change| &change.subject);
+        let test_code: Vec<_> = subjects.filter(|it| it.kind == DependencyKind::TestCode).collect();
+        let ran_changed_code = |before: &Run, after: &Run| {
+            let mut traces = after.trace.iter();
+            old.path(before) != new.path(after)
+                || traces.any(|trace| test_code.iter().any(|it| trace.find(it).is_some()))
+        };
+        let affected = selection.verdicts.iter().filter_map(|verdict| {
+            let test = &verdict.test;
+            let (before, after) =
+                (suite.latest_run(baseline, test), suite.latest_run(position, test)?);
+            let effect = match before {
+                None => Effect::New,
+                Some(before) if before.ending() != after.ending() => Effect::Outcome,
+                Some(before) if ran_changed_code(before, after) => Effect::Code,
+                Some(_) => return None,
+            };
+            Some(Affected {
+                test: test.clone(),
+                effect,
+                before: before.map(|run| run.outcome),
+                after: after.outcome,
+                selected: std::array::from_fn(|nth| verdict.is_selected(Technique::ALL[nth])),
+                inquest: audit.inquests.get(test).copied(),
+            })
+        });
+        Some(Self {
+            position,
+            available: selection.verdicts.len(),
+            selected: std::array::from_fn(|nth| selection.selected(Technique::ALL[nth]).count()),
+            affected: affected.collect(),
+        })
+    }
+
+    pub fn selected(&self, technique: Technique) -> usize {
+        self.selected[technique as usize]
+    }
+
+    pub fn missed(&self, technique: Technique) -> impl Iterator<Item = &Affected> {
+        self.affected.iter().filter(move |test| !test.is_selected(technique))
+    }
+
+    fn caught(&self, technique: Technique) -> usize {
+        self.affected.len() - self.missed(technique).count()
+    }
+
+    pub fn wasted(&self, technique: Technique) -> usize {
+        self.selected(technique) - self.caught(technique)
+    }
+
+    /// The tests that some technique missed, and that have not been rerun.
+    pub fn suspects(&self) -> impl Iterator<Item = &Name> {
+        let open = self.affected.iter().filter(|test| test.inquest.is_none());
+        open.filter(|test| test.selected.contains(&false)).map(|test| &test.test)
+    }
+}
+
+pub fn examinations(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Examination> {
+    suite.audits.keys().filter_map(|&at| Examination::of(project, suite, at, ignored)).collect()
+}
+
+pub fn inclusiveness_pct(all: &[Examination], technique: Technique) -> Sample {
+    all.iter().map(|it| (100.0 * it.caught(technique) as f64, it.affected.len() as f64)).collect()
+}
+
+pub fn waste_pct(all: &[Examination], technique: Technique) -> Sample {
+    let part =
+        |it: &Examination| (100.0 * it.wasted(technique) as f64, it.selected(technique) as f64);
+    all.iter().map(part).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::study::{Cause, toy};
+
+    proptest! {
+        #![proptest_config(toy::seeded(100))]
+
+        #[test]
+        fn the_affected_tests_are_those_that_the_interpreter_finds(history in toy::histories()) {
+            let project = toy::audited("toy", &history);
+            for found in examinations(&project, &project.suites[0], &[].into()) {
+                let baseline = project.revisions[found.position].baseline.unwrap();
+                let (old, new) = (&history[baseline], &history[found.position]);
+                let is_affected = |test: &usize| {
+                    *test >= old.tests.len() || {
+                        let runs = [old.execute(*test), new.execute(*test)];
+                        let is_edited = |(class, key): &(usize, toy::Key)| {
+                            old.classes[*class].method(*key) != new.classes[*class].method(*key)
+                        };
+                        runs.iter().flat_map(|run| &run.ran).any(is_edited)
+                            || runs[0].read.is_empty() != runs[1].read.is_empty()
+                    }
+                };
+                let expected: Vec<Name> = (0..new.tests.len()).filter(is_affected).map(toy::test_name).collect();
+                prop_assert_eq!(found.affected.iter().map(|it| it.test.clone()).collect::<Vec<_>>(), expected);
+                prop_assert_eq!(found.suspects().count(), 0);
+            }
+
+            let blind = examinations(&project, &project.suites[0], &Cause::ALL.iter().copied().collect());
+            prop_assert!(inclusiveness_pct(&blind, Technique::File).value().is_none_or(|share| share == 0.0));
+            prop_assert_eq!(waste_pct(&blind, Technique::File).value(), None);
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! What in a study's data may make its figures mislead.
+
+use super::{Affected, Examination};
+use crate::select::{self, Technique};
+use crate::study::{
+    DependencyKind, Name, Outcome, Position, Project, Ruling, Run, Suite, Trace, named_enum,
+};
+use crate::text;
+
+named_enum! {
+    pub enum Flaw {
+        Miss = "missed-test",
+        NotNested = "not-nested",
+        StaleRecord = "stale-record",
+        EmptyRecord = "empty-record",
+        AlwaysFails = "always-fails",
+        BrokenBuilds = "broken-builds",
+    }
+}
+
+impl Flaw {
+    /// Whether selections are wrong, and not merely to be read with care.
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Miss | Self::NotNested | Self::StaleRecord)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub flaw: Flaw,
+    pub position: Position,
+    pub test: Option<Name>,
+    pub detail: String,
+}
+
+impl Problem {
+    fn of_test(flaw: Flaw, position: Position, test: &Name, detail: impl Into<String>) -> Self {
+        Self { flaw, position, test: Some(test.clone()), detail: detail.into() }
+    }
+}
+
+pub fn broken_builds(project: &Project) -> Vec<Problem> {
+    let broken: Vec<Position> =
+        (0..project.revisions.len()).filter(|at| !project.revisions[*at].built).collect();
+    let noun = if project.is_of_releases() { "release" } else { "commit" };
+    let stretches = broken.chunk_by(|a, b| a + 1 == *b).map(|stretch| Problem {
+        flaw: Flaw::BrokenBuilds,
+        position: stretch[0],
+        test: None,
+        detail: match stretch.len() {
+            1 => "does not build".into(),
+            length => format!("{} in a row do not build", text::count(length, noun)),
+        },
+    });
+    stretches.collect()
+}
+
+/// `examinations` must count every cause.
+pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) -> Vec<Problem> {
+    let mut all = Vec::new();
+    for examination in examinations {
+        all.extend(examination.affected.iter().filter_map(|it| miss(examination.position, it)));
+    }
+    for position in (0..suite.recorded).filter(|at| project.revisions[*at].built) {
+        check_selection(project, suite, position, &mut all);
+    }
+    for test in suite.tests.keys() {
+        let runs: Vec<(Position, &Run)> = suite.tests.history(test).collect();
+        let Some(&(last, _)) = runs.last() else { continue };
+        if let Some((at, why)) =
+            runs.iter().rev().find_map(|&(at, run)| Some((at, emptiness(project, at, run)?)))
+        {
+            all.push(Problem::of_test(Flaw::EmptyRecord, at, test, why));
+        }
+        if runs.iter().all(|(_, run)| run.outcome.is_failure()) {
+            let detail = match runs.len() {
+                1 => "failed in its only run".into(),
+                count => format!("failed in all its {count} runs"),
+            };
+            all.push(Problem::of_test(Flaw::AlwaysFails, last, test, detail));
+        }
+    }
+    all
+}
+
+fn miss(position: Position, test: &Affected) -> Option<Problem> {
+    let missing = Technique::ALL.iter().filter(|technique| !test.is_selected(**technique));
+    let missing: Vec<String> = missing.map(|technique| technique.name().into()).collect();
+    let is_excused = test.ruling().is_some_and(|ruling| ruling != Ruling::Real);
+    (!missing.is_empty() && !is_excused).then(|| {
+        let detail = format!("{}; {} left it out", test.effect.name(), text::enumerate(&missing));
+        Problem::of_test(Flaw::Miss, position, &test.test, detail)
+    })
+}
+
+/// Selection asks a finer technique only about what `file` selects. Here it is asked about all.
+fn check_selection(project: &Project, suite: &Suite, position: Position, all: &mut Vec<Problem>) {
+    let Some(baseline) = project.revisions[position].baseline else { return };
+    let changes = select::changes(project, suite, position);
+    for (test, _) in suite.tests.at(position).filter(|_| !changes.is_empty()) {
+        let record = suite.tests.get(baseline, test);
+        if select::is_affected(record, &changes) {
+            if suite.tests.get_since(position, test).is_some_and(|(at, _)| at != position) {
+                let detail = "file selects it, and it has no new record";
+                all.push(Problem::of_test(Flaw::StaleRecord, position, test, detail));
+            }
+        } else if let Some(trace) = record.and_then(|run| run.trace.as_deref())
+            && let Some(change) =
+                changes.iter().find(|it| it.reach.iter().any(|it| it.holds(trace)))
+        {
+            let detail = format!(
+                "a change to {} reaches it under method, and not under file",
+                change.subject.name
+            );
+            all.push(Problem::of_test(Flaw::NotNested, position, test, detail));
+        }
+    }
+}
+
+fn emptiness(project: &Project, position: Position, run: &Run) -> Option<&'static str> {
+    let uses_project = |trace: &Trace| {
+        trace.of_kind(DependencyKind::Unit).any(|seen| {
+            let version = project.program(position).version(&seen.dependency.name);
+            version.is_some_and(|version| !version.placement.is_test)
+        })
+    };
+    match run.trace.as_deref().filter(|trace| !trace.observations().is_empty()) {
+        None => Some("nothing was recorded, so the next commit selects it"),
+        Some(trace) if run.outcome != Outcome::Skipped && !uses_project(trace) => {
+            Some("uses no code of the project but tests")
+        }
+        Some(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::select::Selection;
+    use crate::store::tests::first_release_study;
+
+    fn found(project: &Project) -> Vec<(Flaw, Position, String)> {
+        let all = problems(project, &project.suites[0], &[]).into_iter();
+        all.map(|it| (it.flaw, it.position, it.test.unwrap().to_string())).collect()
+    }
+
+    #[test]
+    fn each_flaw_is_found_where_it_is_put_and_nowhere_else() {
+        let mut sound = first_release_study().projects.remove(0);
+        assert_eq!(found(&sound), []);
+        assert_eq!(broken_builds(&sound).iter().map(|it| it.position).collect::<Vec<_>>(), [27]);
+
+        // The second commit edits a method.
+        let selection = Selection::of(&sound, &sound.suites[0], 1, &[].into()).unwrap();
+        let test = selection.selected(Technique::Method).next().unwrap().test.clone();
+        let with = |damage: &dyn Fn(&mut Suite)| {
+            let mut project = sound.clone();
+            damage(&mut project.suites[0]);
+            found(&project)
+        };
+        let first = sound.suites[0].tests.get(0, &test).unwrap();
+        let untraced = Run { trace: None, ..first.clone() };
+        assert_eq!(
+            with(&|suite| suite.tests.set(0, test.clone(), Some(untraced.clone()))),
+            [(Flaw::EmptyRecord, 0, test.to_string())]
+        );
+        let stale = with(&|suite| drop(suite.tests.take(&test, 1)));
+        assert_eq!(stale[0], (Flaw::StaleRecord, 1, test.to_string()));
+        let failing =
+            with(&|suite| suite.tests.values_mut().for_each(|run| run.outcome = Outcome::Failed));
+        assert_eq!(failing.len(), sound.suites[0].tests.keys().count());
+        assert!(failing.iter().all(|it| it.0 == Flaw::AlwaysFails));
+
+        sound.revisions[28].built = false;
+        assert_eq!(broken_builds(&sound)[0].detail, "2 commits in a row do not build");
+    }
+
+    #[test]
+    fn a_record_that_reflected_on_a_class_without_using_it_breaks_the_nesting() {
+        use crate::study::toy::{self, Step, World};
+        let mut old =
+            World { builds: true, tests: vec![vec![Step::Call(2, (0, 0))]], ..World::default() };
+        old.classes[0].methods.push(((0, 0), vec![]));
+        (old.classes[1].parent, old.classes[2].parent) = (Some(0), Some(1));
+        old.tests[0].push(Step::Reflect(1));
+        let mut new = old.clone();
+        new.classes[1].methods.push(((1, 0), vec![]));
+        let mut project = toy::project("toy", &[old, new]);
+        let is_nested = |project: &Project| found(project).iter().all(|it| it.0 != Flaw::NotNested);
+        assert!(is_nested(&project));
+
+        for run in project.suites[0].tests.values_mut() {
+            let mut seen = run.trace.as_ref().unwrap().observations().to_vec();
+            seen.retain(|it| {
+                (it.dependency.kind, &*it.dependency.name) != (DependencyKind::Unit, "toy.C1")
+            });
+            run.trace = Some(Arc::new(Trace::new(seen)));
+        }
+        assert!(!is_nested(&project));
+    }
+}

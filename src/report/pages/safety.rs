@@ -1,0 +1,250 @@
+//! What an audit found: the tests that each technique missed, and those that it selected in vain.
+
+use std::rc::Rc;
+
+use super::history::{commit_cells, commit_columns, positions, subject};
+use super::soundness;
+use crate::measure::{self, Affected, Examination, Sample};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::column::{Column, Unit};
+use crate::report::prose::{Prose, Tone};
+use crate::report::query::{Detail, Link, Query};
+use crate::report::table::{Cell, Table};
+use crate::report::topic::{Grain, Needs, Page, Topic};
+use crate::study::{Outcome, Position, Ruling};
+use crate::text;
+
+pub static SAFETY: Topic =
+    Topic::new("safety", "inclusiveness, waste and misses, by an audit", Grain::PROJECT, safety)
+        .charted();
+pub static MISSES: Topic =
+    Topic::new("misses", "each affected test that was not selected", Grain::SERIES, misses)
+        .needing(Needs::AnyCommit);
+pub static AUDIT: Topic =
+    Topic::new("audit", "tests affected, missed and wasted at each commit", Grain::SERIES, audit)
+        .charted();
+pub static AFFECTED: Topic =
+    Topic::new("affected", "each test that an audited commit affected", Grain::SERIES, affected)
+        .needing(Needs::AnyCommit);
+
+const NOT_AUDITED: &str =
+    "Not audited. `rtscope collect --verify` also runs the tests that are not selected.";
+const AFFECTED_TESTS: &str =
+    "Tests that are new, ended otherwise than before, or ran changed code.";
+
+fn examinations(query: &Query<'_>) -> Rc<Vec<Examination>> {
+    query.measured().examinations(&query.ignored)
+}
+
+/// `None` counts those that have not been rerun.
+fn count_misses(query: &Query<'_>, ruling: Option<Ruling>) -> usize {
+    let all = examinations(query);
+    let missed = all.iter().flat_map(|it| it.missed(query.focus.technique));
+    missed.filter(|test| test.ruling() == ruling).count()
+}
+
+/// The commits that an audit can cover: the first selects every test.
+fn auditable(query: &Query<'_>) -> usize {
+    let revisions = query.project().revisions.iter().take(query.suite().recorded);
+    revisions.filter(|revision| revision.built && revision.baseline.is_some()).count()
+}
+
+fn status(query: &Query<'_>) -> &'static str {
+    match examinations(query).len() {
+        0 => "not audited",
+        _ if count_misses(query, Some(Ruling::Real)) + count_misses(query, None) > 0 => "missed",
+        audited if audited < auditable(query) => "safe in part",
+        _ => "safe",
+    }
+}
+
+/// The project's audits in a sentence or two.
+pub fn summary(query: &Query<'_>) -> Prose {
+    let mut prose = Prose::default();
+    let suites = query.own_suites().map(|suite| query.with(suite, query.focus.technique));
+    let (audited, others): (Vec<_>, Vec<_>) = suites.partition(|it| !it.suite().audits.is_empty());
+    if audited.is_empty() {
+        if !query.project().is_of_releases() {
+            prose.say(Tone::Plain, NOT_AUDITED);
+        }
+        return prose;
+    }
+    let names = |all: &[Query<'_>]| {
+        text::enumerate(&all.iter().map(|it| it.measured().name.clone()).collect::<Vec<_>>())
+    };
+    let missed = query.techniques.iter().filter_map(|&technique| {
+        let each = audited.iter().map(|it| it.with(it.focus.suite, technique));
+        let count =
+            each.map(|it| count_misses(&it, Some(Ruling::Real)) + count_misses(&it, None)).sum();
+        (count > 0).then(|| format!("{} missed {}", technique.name(), text::count(count, "test")))
+    });
+    let missed: Vec<String> = missed.collect();
+    let commits = audited.iter().map(|it| it.suite().audits.len()).min().unwrap_or(0);
+    let (tone, finding) = match missed.is_empty() {
+        true => (Tone::Added, "No real miss".into()),
+        false => (Tone::Problem, text::enumerate(&missed)),
+    };
+    let extent = format!(" in {} of {}.", text::count(commits, "audited commit"), names(&audited));
+    let paragraph = prose.paragraph().text(tone, finding).text(Tone::Plain, extent);
+    if !others.is_empty() {
+        paragraph.text(Tone::Quiet, format!(" Not audited: {}.", names(&others)));
+    }
+    prose
+}
+
+fn safety(query: &Query<'_>) -> Page {
+    let ruled = |name, heading, meaning| {
+        Column::count(name, meaning).grouped("not selected").headed(heading)
+    };
+    let mut table = Table::of([
+        Column::text("suite"),
+        Column::text("technique"),
+        Column::text("status"),
+        Column::percent("inclusiveness_pct", "Affected tests that were selected / affected tests. Flaky and order-dependent ones count as affected.").headed("inclusive"),
+        Column::percent("waste_pct", "Selected tests that were not affected / selected tests.").with_bars(),
+        ruled("real_misses", "real", "Alone, the test behaves steadily at both commits, and differently."),
+        ruled("flaky_misses", "flaky", "The test behaves differently from run to run of one commit."),
+        ruled("order_dependent_misses", "order", "Alone, the test behaves alike at both commits, and otherwise after other tests."),
+        Column::count("affected", AFFECTED_TESTS),
+        Column::count("commits", "The commits at which every test ran."),
+    ]);
+    let mut chart = Chart::new(Shape::Bars, "suite", "waste", Unit::Percent).shaded();
+    for (suite, &technique) in
+        query.own_suites().flat_map(|suite| query.techniques.iter().map(move |it| (suite, it)))
+    {
+        let own = query.with(suite, technique);
+        let (all, name) = (examinations(&own), query.suite_name(suite));
+        let to = |topic: &'static Topic| topic.link().suite(suite).technique(technique);
+        let share = |sample: Sample| match sample.value() {
+            Some(_) => Cell::from(sample),
+            None => Cell::defined(None),
+        };
+        let ruled = |ruling| {
+            Cell::from(count_misses(&own, Some(ruling)))
+                .to(to(&MISSES).about(Detail::Ruling(ruling)))
+        };
+        let figures = [
+            share(measure::inclusiveness_pct(&all, technique)).to(to(&MISSES)),
+            share(measure::waste_pct(&all, technique)).to(to(&AUDIT)),
+            ruled(Ruling::Real),
+            ruled(Ruling::Flaky),
+            ruled(Ruling::OrderDependent),
+            Cell::from(all.iter().map(|it| it.affected.len()).sum::<usize>()).to(to(&AFFECTED)),
+            Cell::from(all.len()).to(to(&AUDIT)),
+        ];
+        let keys = [Cell::from(name).to(to(&MISSES)), technique.name().into(), status(&own).into()];
+        let figures = figures.map(|cell| if all.is_empty() { Cell::default() } else { cell });
+        table.push(keys.into_iter().chain(figures)).suite = Some(name.into());
+        if !all.is_empty() {
+            chart.add_last(
+                &table,
+                4,
+                &Place { category: name, series: technique.name(), ..Place::default() },
+            );
+        }
+    }
+    let mut lead = summary(query);
+    lead.0.extend(soundness::summary(query).0);
+    Page { lead, chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Safety", table) }
+}
+
+fn audit(query: &Query<'_>) -> Page {
+    let mut table = Table::of(commit_columns().into_iter().chain([
+        Column::count("available", "The suite's tests at this commit, all of which ran."),
+        Column::count("selected", "The tests that the technique selects."),
+        Column::count("affected", AFFECTED_TESTS),
+        Column::count("missed", "Affected tests that were not selected."),
+        Column::count("wasted", "Selected tests that were not affected.").with_bars(),
+        Column::text("subject"),
+    ]));
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests", Unit::Count).shaded();
+    let technique = query.focus.technique;
+    for found in examinations(query).iter() {
+        let to = |topic: &'static Topic| Link {
+            position: Some(found.position),
+            ..topic.link().about(Detail::Commit(found.position))
+        };
+        let cells = commit_cells(query, found.position).into_iter().chain([
+            found.available.into(),
+            found.selected(technique).into(),
+            Cell::from(found.affected.len()).to(to(&AFFECTED)),
+            Cell::from(found.missed(technique).count()).to(to(&MISSES)),
+            found.wasted(technique).into(),
+            subject(query, found.position),
+        ]);
+        table.push(cells).suite = Some(query.measured().name.clone());
+        let category = &(found.position + 1).to_string();
+        for (column, series) in [(3, "selected"), (4, "affected")] {
+            chart.add_last(&table, column, &Place { category, series, ..Place::default() });
+        }
+    }
+    Page { chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Audited commits", table) }
+}
+
+/// A row for each affected test that `rest` has further cells for. It leads to the test at its commit.
+fn of_tests(
+    query: &Query<'_>,
+    (title, if_none): (&str, &'static str),
+    columns: Vec<Column>,
+    rest: impl Fn(&Affected) -> Option<Vec<Cell>>,
+) -> Page {
+    let own = ["test", "effect", "before", "after"].map(Column::text);
+    let mut table = Table::of(commit_columns().into_iter().chain(own).chain(columns));
+    let all = examinations(query);
+    for found in all.iter().filter(|it| positions(query).contains(&it.position)) {
+        for (test, rest) in found.affected.iter().filter_map(|test| Some((test, rest(test)?))) {
+            let [place, commit] = commit_cells(query, found.position);
+            let cells = [
+                place.to(at(found.position, test)),
+                commit,
+                Cell::name(&test.test),
+                test.effect.name().into(),
+                test.before.map(Outcome::name).into(),
+                test.after.name().into(),
+            ];
+            table.push(cells.into_iter().chain(rest));
+        }
+    }
+    let is_audited = all.iter().any(|it| positions(query).contains(&it.position));
+    Page { if_empty: if is_audited { if_none } else { NOT_AUDITED }, ..Page::new(title, table) }
+}
+
+fn at(position: Position, test: &Affected) -> Link {
+    Link::commit(position).about(Detail::Test(test.test.clone()))
+}
+
+fn affected(query: &Query<'_>) -> Page {
+    of_tests(
+        query,
+        ("Affected tests", "No test was affected."),
+        vec![Column::text("selected")],
+        |test| Some(vec![test.is_selected(query.focus.technique).into()]),
+    )
+}
+
+fn misses(query: &Query<'_>) -> Page {
+    let failures = |name, heading| {
+        Column::count(name, "Of five runs alone, those that failed.")
+            .grouped("failures")
+            .headed(heading)
+    };
+    let columns = vec![
+        Column::text("verdict"),
+        failures("failures_before", "before"),
+        failures("failures_after", "after"),
+    ];
+    let (wanted, if_none) = match query.detail {
+        Detail::Ruling(ruling) => (Some(ruling), "No miss is of this kind."),
+        _ => (None, "Every affected test was selected."),
+    };
+    of_tests(query, ("Misses", if_none), columns, |test| {
+        let is_wanted = wanted.is_none() || test.ruling() == wanted;
+        (is_wanted && !test.is_selected(query.focus.technique)).then(|| {
+            vec![
+                test.ruling().map_or("not rerun", Ruling::name).into(),
+                test.inquest.map(|it| it.before.failures).into(),
+                test.inquest.map(|it| it.after.failures).into(),
+            ]
+        })
+    })
+}

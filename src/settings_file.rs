@@ -1,0 +1,38 @@
+//! Reads TOML, and says in one line where a mistake is.
+
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+
+use crate::text;
+
+const MAX_QUOTE_WIDTH: usize = 60;
+
+pub fn parse<T: DeserializeOwned>(content: &str) -> Result<T> {
+    toml::from_str(content).map_err(|error| {
+        let problem = with_nearest(error.message()).unwrap_or_else(|| error.message().into());
+        let Some(before) = error.span().and_then(|span| content.get(..span.start)) else {
+            return anyhow!(problem);
+        };
+        let index = before.matches('\n').count();
+        let line = content.lines().nth(index).unwrap_or_default().trim_start_matches('\u{feff}');
+        anyhow!("line {} ({}): {problem}", index + 1, text::cut_end(line.trim(), MAX_QUOTE_WIDTH))
+    })
+}
+
+/// Serde quotes the unknown name, and then each that it knows.
+fn with_nearest(message: &str) -> Option<String> {
+    let noun = match message.split_once(" `")?.0 {
+        "unknown field" => "key",
+        "unknown variant" => "value",
+        _ => return None,
+    };
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let unknown = quoted.next()?;
+    let mut known: Vec<&str> = quoted.collect();
+    let likeness = |name: &str| strsim::jaro_winkler(name, &unknown.to_lowercase());
+    known.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    let (nearest, others) = known.split_first()?;
+    let others =
+        if others.is_empty() { String::new() } else { format!(" (also: {})", others.join(", ")) };
+    Some(format!("there is no {noun} `{unknown}` here; the nearest: `{nearest}`{others}"))
+}

@@ -1,0 +1,29 @@
+//! What running the unselected tests of a revision showed.
+
+use std::collections::BTreeMap;
+
+use super::{Name, Reruns, Run, named_enum};
+
+/// It names no technique, so that each is judged by the same facts.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Audit {
+    /// Only those that ended otherwise than their record, or ran changed code.
+    pub runs: BTreeMap<Name, Run>,
+    pub inquests: BTreeMap<Name, Inquest>,
+}
+
+/// A suspected miss, run alone several times at the baseline and at the revision.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Inquest {
+    pub ruling: Ruling,
+    pub before: Reruns,
+    pub after: Reruns,
+}
+
+named_enum! {
+    pub enum Ruling {
+        Real = "real",
+        Flaky = "flaky",
+        OrderDependent = "order-dependent",
+    }
+}

@@ -1,0 +1,48 @@
+//! What all other code takes for granted of a project, and a damaged file may not give.
+
+use anyhow::{Result, ensure};
+
+use super::{Body, Implementation, Position, Project, Reruns, Suite};
+
+impl Project {
+    pub fn check_consistency(&self) -> Result<()> {
+        ensure!(self.bodies.values().all(|body| is_closed(body)), "an edge leads to no block");
+        for member in self.units.values().flat_map(|version| &version.unit.members) {
+            if let Implementation::Code { body, edges } = member.implementation {
+                let counted = self.bodies.get(&body).map(|body| body.edge_count());
+                ensure!(counted == Some(edges as usize), "a method's count of edges is wrong");
+            }
+        }
+        self.suites.iter().try_for_each(|suite| self.check_suite(suite))
+    }
+
+    fn check_suite(&self, suite: &Suite) -> Result<()> {
+        let positions = (suite.tests.positions().chain(suite.errors.positions()))
+            .chain(suite.states.positions())
+            .chain(suite.reruns.keys().copied())
+            .chain(suite.recorded.checked_sub(1));
+        let exists = |position: Position| position < self.revisions.len();
+        ensure!({ positions }.all(exists), "a suite has data of a revision that is not there");
+        let is_comparable = |position: &Position| {
+            let revision = self.revisions[..suite.recorded].get(*position);
+            revision.is_some_and(|revision| revision.built && revision.baseline.is_some())
+        };
+        ensure!(suite.audits.keys().all(is_comparable), "an audit has no two revisions to compare");
+
+        let inquests = suite.audits.values().flat_map(|audit| audit.inquests.values());
+        let cohorts = suite.cohorts.values().flat_map(|cohort| cohort.tests());
+        let mut reruns = (suite.reruns.values().flat_map(|all| all.values().copied()))
+            .chain(inquests.flat_map(|inquest| [inquest.before, inquest.after]))
+            .chain(cohorts.filter_map(|test| test.reruns));
+        ensure!(
+            reruns.all(|Reruns { runs, failures }| failures <= runs),
+            "a test failed more often than it ran"
+        );
+        Ok(())
+    }
+}
+
+fn is_closed(body: &Body) -> bool {
+    let handlers = body.blocks.iter().flat_map(|block| &block.handlers).map(|handler| handler.to);
+    body.targets().chain(handlers).all(|block| (block as usize) < body.blocks.len())
+}

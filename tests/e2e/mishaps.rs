@@ -1,0 +1,206 @@
+//! Kills and full disks: the study opens, and ends as if nothing had happened.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{
+    Sandbox, assert_says, columns, failed, in_project, quick_build, write_class, write_test,
+};
+
+const KILLS: usize = 24;
+
+fn commit_history(sandbox: &Sandbox) {
+    for name in ["A", "B"] {
+        write_class(sandbox, name, "1");
+        write_test(sandbox, &format!("{name}Test"), &format!("assertEquals(1, {name}.get());"));
+    }
+    sandbox.commit("Begin");
+    for (class, value) in [("A", "2"), ("B", "nonsense"), ("B", "Math.abs(1)")] {
+        write_class(sandbox, class, value);
+        sandbox.commit(value);
+    }
+}
+
+/// All that a study says, durations aside.
+fn results(sandbox: &Sandbox, study: &str) -> Vec<String> {
+    let tables = [
+        ("commits", "commit technique built available selected"),
+        ("tests", "test outcome cases"),
+        ("coverage", "branches_covered classes_covered"),
+        ("affected", "commit technique test effect before after"),
+        ("audit", "commit technique missed wasted"),
+    ];
+    let of = |(name, wanted)| columns(&sandbox.table(&["report", name, "--study", study]), wanted);
+    let mut all = tables.map(of).concat();
+    all.push(sandbox.run(&["select", "--study", study]));
+    all
+}
+
+/// With a cache of its own, whose name marks every process that it starts.
+fn collector(sandbox: &Sandbox, arguments: &[&str]) -> Command {
+    let mut command = sandbox.command(arguments);
+    command.env("RTSCOPE_CACHE", sandbox.path("cache")).stdout(Stdio::null());
+    command
+}
+
+/// Each with its name.
+fn processes(sandbox: &Sandbox) -> Vec<(Pid, String)> {
+    let mark = format!("RTSCOPE_CACHE={}", sandbox.path("cache").display());
+    let marked = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let variables = fs::read(entry.path().join("environ")).ok()?;
+        variables.split(|byte| *byte == 0).find(|it| *it == mark.as_bytes())?;
+        Some((pid, fs::read_to_string(entry.path().join("comm")).ok()?.trim().into()))
+    });
+    marked.collect()
+}
+
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "waited for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
+    let sandbox = Sandbox::new();
+    commit_history(&sandbox);
+    let collect = [&quick_build(&sandbox, "")[..], &["--verify"]].concat();
+    let began = Instant::now();
+    sandbox.run(&[&collect[..], &["--study", "unbroken.db"]].concat());
+    let (whole, expected) = (began.elapsed(), results(&sandbox, "unbroken.db"));
+
+    let mut random = fastrand::Rng::with_seed(9);
+    let (mut kills, mut opened) = (0, 0);
+    loop {
+        let mut child = collector(&sandbox, &collect).stderr(Stdio::null()).spawn().unwrap();
+        if kills < KILLS {
+            let moment = Instant::now() + whole.mul_f64(random.f64().powi(2) / 2.0);
+            wait_until("the moment", || {
+                Instant::now() > moment || child.try_wait().unwrap().is_some()
+            });
+            // Every third time, as if memory had run out.
+            let victims =
+                processes(&sandbox).into_iter().filter(|(_, name)| name.starts_with("java"));
+            match kills % 3 {
+                2 => victims.for_each(|(pid, _)| _ = kill_process(pid, Signal::KILL)),
+                _ => child.kill().unwrap(),
+            }
+            if kills % 3 == 2 {
+                // Time enough to store what the kill did, if it were taken for the commit's doing.
+                let moment = Instant::now() + whole / 3;
+                wait_until("the moment", || {
+                    Instant::now() > moment || child.try_wait().unwrap().is_some()
+                });
+                child.kill().unwrap();
+            }
+        }
+        let is_done = child.wait().unwrap().success();
+        wait_until("all children to end", || processes(&sandbox).is_empty());
+        if sandbox.path("rtscope.db").exists() {
+            sandbox.run(&["check"]);
+            opened += 1;
+        }
+        if is_done {
+            assert_eq!(results(&sandbox, "rtscope.db"), expected);
+            if kills >= KILLS {
+                break;
+            }
+            fs::remove_file(sandbox.path("rtscope.db")).unwrap();
+        }
+        assert!(kills < KILLS, "an undisturbed run failed");
+        kills += 1;
+    }
+    assert!(opened > 2);
+    assert_eq!(fs::read_dir(sandbox.path("cache/scratch")).unwrap().count(), 0);
+    let beside = fs::read_dir(sandbox.path("")).unwrap().map(|it| it.unwrap().file_name());
+    assert_eq!(beside.filter(|name| name.to_string_lossy().starts_with("rtscope.db")).count(), 1);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_second_writer_is_refused_and_a_kill_takes_even_grandchildren_along() {
+    let sandbox = Sandbox::new();
+    sandbox.commit("Begin");
+    sandbox.write(
+        "slow.toml",
+        "[build]\ncommand = '(sleep 600 &); sleep 600; true'\ntest_classes = ['out']",
+    );
+    let collect = ["collect", "subject", "--config", "slow.toml"];
+    let mut child = collector(&sandbox, &collect).spawn().unwrap();
+    wait_until("the build", || {
+        processes(&sandbox).iter().filter(|it| it.1 == "sleep").count() == 2
+    });
+    assert_says(&sandbox.refused(&collect, 1), "another rtscope is writing");
+    assert_says(&sandbox.refused(&["report", "commits"], 1), "not finished the first commit");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    wait_until("all children to end", || processes(&sandbox).is_empty());
+}
+
+/// Runs a script, in which `$0` is rtscope, with some folders mounted otherwise.
+fn with_mounts(sandbox: &Sandbox, mounts: &[&str], script: &str) -> Command {
+    let plain = sandbox.command(&[]);
+    let mut command = Command::new("bwrap");
+    command
+        .args(["--dev-bind", "/", "/"])
+        .args(mounts)
+        .args(["sh", "-c", script])
+        .arg(plain.get_program());
+    command
+        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .current_dir(sandbox.path(""));
+    command
+}
+
+#[test]
+#[ignore = "needs a JDK, Maven and bubblewrap"]
+fn a_full_disk_stops_a_collection_and_spoils_nothing() {
+    let sandbox = Sandbox::new();
+    commit_history(&sandbox);
+    let collect = [&quick_build(&sandbox, "")[..], &["--verify"]].concat();
+    sandbox.run(&[&collect[..], &["--study", "unbroken.db"]].concat());
+    let script = format!(
+        r#"set -e
+        export RTSCOPE_CACHE="$PWD/work/cache"
+        collect() {{ "$0" {} --study study/a.db "$@"; }}
+        fill() {{ cat /dev/zero > $1/filler || true; truncate -s -$2 $1/filler; }}
+        collect --until HEAD~3
+        for room in "study 0" "study 8K" "work 0" "work 100K" "work 200K" "work 400K" "work 900K"; do
+            fill $room 2> /dev/null
+            if collect 2>> refusals; then exit 9; fi
+            "$0" check --study study/a.db
+            rm -f study/filler work/filler
+        done
+        collect
+        cp study/a.db resumed.db"#,
+        collect.join(" ")
+    );
+    let disks = ["study", "work"].map(|name| sandbox.path(name).display().to_string());
+    let mounts =
+        ["--size", "2000000", "--tmpfs", &disks[0], "--size", "30000000", "--tmpfs", &disks[1]];
+    failed(&mut with_mounts(&sandbox, &mounts, &script), 0);
+    let refusals = fs::read_to_string(sandbox.path("refusals")).unwrap();
+    let names_the_cause =
+        |line: &&str| ["is full", "No space left"].iter().any(|it| line.contains(it));
+    assert_eq!(refusals.lines().filter(names_the_cause).count(), 7, "{refusals}");
+    assert_eq!(results(&sandbox, "resumed.db"), results(&sandbox, "unbroken.db"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_study_opens_where_nothing_can_be_written() {
+    let sandbox = Sandbox::new();
+    fs::copy(in_project("sample-data/demo.db"), sandbox.path("rtscope.db")).unwrap();
+    let folder = sandbox.path("").display().to_string();
+    let script = r#"! touch probe && "$0" check && "$0" why --commit 2"#;
+    let errors = failed(&mut with_mounts(&sandbox, &["--ro-bind", &folder, &folder], script), 0);
+    assert_says(&errors, "Read-only file system");
+}

@@ -20,8 +20,9 @@ const SHOTS: &[(&str, &str, &str)] = &[
     ("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
     ("dependencies", "--project vectorz --screen hot-files", ""),
     ("clusters", "--project codec --suite sgt --screen clusters", ""),
-    ("fragility", "--project codec-releases --screen fragility", "lll"),
+    ("fragility", "--project collections-releases --screen fragility", "lll"),
     ("coverage", "--project dbcp --screen empty-cases", ""),
+    ("safety", "--project codec --screen safety", ""),
 ];
 const SIZE: (u16, u16) = (104, 30);
 const CELL: (usize, usize) = (10, 19);

@@ -15,6 +15,12 @@ pub fn parse<T: DeserializeOwned>(content: &str) -> Result<T> {
         };
         let index = before.matches('\n').count();
         let line = content.lines().nth(index).unwrap_or_default().trim_start_matches('\u{feff}');
+        let problem = match line.contains('\u{a0}') {
+            true => {
+                format!("{problem}; the line has a no-break space, which TOML takes for no space")
+            }
+            false => problem,
+        };
         anyhow!("line {} ({}): {problem}", index + 1, text::cut_end(line.trim(), MAX_QUOTE_WIDTH))
     })
 }

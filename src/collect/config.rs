@@ -191,6 +191,7 @@ mod tests {
             assert!(message.starts_with(line) && message.lines().count() == 1, "{message}");
             assert!(message.contains(&format!("the nearest: `{nearest}`")), "{message}");
         }
+        assert!(refusal("description =\u{a0}'a'").contains("no-break space"));
         assert!(refusal("[tests]\n\ninclude = 'a").starts_with("line 3"));
     }
 

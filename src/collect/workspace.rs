@@ -54,7 +54,8 @@ impl Workspace {
         fs::create_dir(&scratch)?;
         let lock = File::create(scratch.join("lock"))?;
         lock.lock()?;
-        Ok(Self { cache, scratch, _lock: lock })
+        let workspace = Self { cache, scratch, _lock: lock };
+        ensure_room(&workspace.scratch).map(|()| workspace)
     }
 
     /// The cached folder for `key`. If there is none, `fill` makes it, and it appears whole.

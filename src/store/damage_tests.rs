@@ -14,7 +14,7 @@ use crate::select::Technique;
 use crate::study::{Study, toy};
 
 fn refusal(path: &Path) -> String {
-    format!("{:#}", open(path).err().expect("it is refused"))
+    format!("{:#}", open(path).map(drop).unwrap_err())
 }
 
 fn small_study() -> Study {

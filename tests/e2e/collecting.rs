@@ -174,6 +174,22 @@ fn other_settings_are_named_and_need_force_and_an_audit_can_come_later() {
 
     sandbox.java_home = Some(jdk(8));
     assert_says(&sandbox.refused(&collect, 1), "the JDK was ");
+    fs::copy(sandbox.path("rtscope.db"), sandbox.path("mixed.db")).unwrap();
+    sandbox.run(&[&collect[..], &["--force", "--study", "mixed.db"]].concat());
+    let why = sandbox.table(&[
+        "why",
+        "ATest",
+        "--commit",
+        "2",
+        "--study",
+        "mixed.db",
+        "--technique",
+        "method",
+    ]);
+    assert!(
+        columns(&why, "selected cause subject").contains(&"true harness the JDK".into()),
+        "{why:?}"
+    );
     sandbox.java_home = None;
     let settings = fs::read_to_string(sandbox.path("quick.toml")).unwrap();
     sandbox.write("quick.toml", settings.replace("set -e", "set -eu") + "exclude = ['Slow*']");

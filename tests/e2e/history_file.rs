@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use crate::support::{Sandbox, in_project, junit_folder, simple_name, words};
+use crate::support::{Sandbox, in_project, junit_folder, quick_javac, simple_name, words};
 
 const OUTCOMES: [&str; 5] = ["failed", "skipped", "timed_out", "exited", "crashed"];
 
@@ -119,6 +119,8 @@ fn apply(sandbox: &Sandbox, heading: &str, text: &str) {
 /// Writes `plain.toml`, which builds without Maven, and returns the arguments that collect with it.
 pub fn plain_build(sandbox: &Sandbox) -> [&'static str; 4] {
     let settings = fs::read_to_string(in_project("tests/fixtures/plain-build.toml")).unwrap();
+    let javac = if sandbox.java_home.is_none() { quick_javac() } else { "javac" };
+    let settings = settings.replace("|| javac", &format!("|| {javac}"));
     sandbox.write("plain.toml", settings.replace("/opt/junit", junit_folder().to_str().unwrap()));
     ["collect", "subject", "--config", "plain.toml"]
 }

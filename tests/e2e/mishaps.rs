@@ -165,20 +165,24 @@ fn with_mounts(sandbox: &Sandbox, mounts: &[&str], script: &str) -> Command {
 fn a_full_disk_stops_a_collection_and_spoils_nothing() {
     let sandbox = Sandbox::new();
     commit_history(&sandbox);
-    let collect = [&quick_build(&sandbox, "")[..], &["--verify"]].concat();
+    let collect = [&quick_build(&sandbox, r#"eval "$THEN""#)[..], &["--verify"]].concat();
     sandbox.run(&[&collect[..], &["--study", "unbroken.db"]].concat());
     let script = format!(
         r#"set -e
         export RTSCOPE_CACHE="$PWD/work/cache"
         collect() {{ "$0" {} --study study/a.db "$@"; }}
-        fill() {{ cat /dev/zero > $1/filler || true; truncate -s -$2 $1/filler; }}
-        collect --until HEAD~3
-        for room in "study 0" "study 8K" "work 0" "work 100K" "work 200K" "work 400K" "work 900K"; do
-            fill $room 2> /dev/null
+        fill() {{ echo "cat /dev/zero > '$PWD/$1/filler' 2> /dev/null || true"; }}
+        refused() {{
             if collect 2>> refusals; then exit 9; fi
             "$0" check --study study/a.db
             rm -f study/filler work/filler
-        done
+        }}
+        collect --until HEAD~3
+        eval "$(fill study)"; refused
+        eval "$(fill work)"; refused
+        # In the midst of a build, which then ends well, or fails without a word.
+        (export THEN="$(fill work)"; refused)
+        (export THEN="$(fill work); exit 1"; refused)
         collect
         cp study/a.db resumed.db"#,
         collect.join(" ")
@@ -190,7 +194,7 @@ fn a_full_disk_stops_a_collection_and_spoils_nothing() {
     let refusals = fs::read_to_string(sandbox.path("refusals")).unwrap();
     let names_the_cause =
         |line: &&str| ["is full", "No space left"].iter().any(|it| line.contains(it));
-    assert_eq!(refusals.lines().filter(names_the_cause).count(), 7, "{refusals}");
+    assert_eq!(refusals.lines().filter(names_the_cause).count(), 4, "{refusals}");
     assert_eq!(results(&sandbox, "resumed.db"), results(&sandbox, "unbroken.db"));
 }
 

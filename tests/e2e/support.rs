@@ -150,16 +150,31 @@ pub fn jdk(version: u32) -> PathBuf {
         .into()
 }
 
+/// javac, with an archive of its own classes, which nearly halves its start.
+pub fn quick_javac() -> &'static str {
+    static COMMAND: OnceLock<String> = OnceLock::new();
+    COMMAND.get_or_init(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        let (source, archive) = (folder.join("A.java"), folder.join("javac.jsa"));
+        fs::write(&source, "class A { Runnable a = () -> System.out.println(1); }").unwrap();
+        let home = std::env::var_os("JAVA_HOME").map(PathBuf::from);
+        let mut javac = Command::new(home.map_or("javac".into(), |home| home.join("bin/javac")));
+        javac.args(["-J-XX:+IgnoreUnrecognizedVMOptions", "-J-XX:+UseSerialGC"]);
+        succeeded(javac.arg(format!("-J-XX:ArchiveClassesAtExit={}", archive.display())).arg(source).output().unwrap());
+        format!("javac -J-XX:+IgnoreUnrecognizedVMOptions -J-XX:+UseSerialGC '-J-XX:SharedArchiveFile={}'", archive.display())
+    })
+}
+
 /// Writes `quick.toml`, which compiles `src` and `test` in one go and then runs `after`. Returns the
 /// arguments that collect with it.
 pub fn quick_build(sandbox: &Sandbox, after: &str) -> [&'static str; 4] {
-    let junit = junit_folder().display();
+    let (junit, javac) = (junit_folder().display(), quick_javac());
     let settings = format!(
         r#"[build]
 command = '''
 set -e
 mkdir -p out/main out/test
-javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -encoding latin1 -cp '{junit}/*' -d out/main $(find src test -name '*.java')
+{javac} -J-XX:TieredStopAtLevel=1 -encoding latin1 -cp '{junit}/*' -d out/main $(find src test -name '*.java')
 cd out/main
 for class in $(find . -name '*Test*.class'); do mkdir -p ../test/${{class%/*}}; mv $class ../test/$class; done
 cd ../..

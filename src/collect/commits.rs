@@ -42,6 +42,7 @@ pub(super) fn extend(
     let new = resume::remaining(&site.history, &wanted.window, &site.window, project)?;
     let stored = project.revisions.iter().map(|revision| revision.id.clone());
     let commits: Vec<String> = stored.chain(new).collect();
+    writer.add_techniques(project)?;
     let mut start = add_suites(project, &request.plans)?;
     for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
         start = (0..start)

@@ -41,7 +41,7 @@ impl Tally {
     pub fn of(&self, technique: Technique) -> usize {
         match technique {
             Technique::File => self.classes,
-            Technique::Method => self.methods,
+            Technique::Method | Technique::Block | Technique::Edge => self.methods,
         }
     }
 }

@@ -1,72 +1,71 @@
 //! Whether a test executed changed code, judged by the lines that it ran and by no technique.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::study::{
-    Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Observation, Position,
-    Project, Run,
+    Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Position, Project, Run,
 };
 
-/// The members whose code differs between two revisions, as they are at one of the two.
-pub struct Edits<'a>(Vec<Edited<'a>>);
+/// A canonical line with the one that runs before it, if that is in the same call. Unlike blocks,
+/// these stay the same when code elsewhere in the method moves.
+type Succession = (Option<[u8; 4]>, [u8; 4]);
 
-struct Edited<'a> {
-    unit: Dependency,
-    member: &'a Member,
-    first_edge: u32,
-    body: &'a Body,
-}
+/// The code that one of two revisions has and the other lacks: by unit, the edges that lead into it.
+pub struct Edits(Vec<(Dependency, Vec<u32>)>);
 
-impl<'a> Edits<'a> {
+impl Edits {
     /// At the baseline, and at the revision.
-    pub fn between(project: &'a Project, baseline: Position, position: Position) -> [Self; 2] {
+    pub fn between(project: &Project, baseline: Position, position: Position) -> [Self; 2] {
         let touched = project.units.touched(baseline, position);
         [(baseline, position), (position, baseline)].map(|sides| {
-            Self(touched.iter().flat_map(|name| edited(project, name, sides)).collect())
+            let units = touched.iter().map(|&name| {
+                (
+                    Dependency::global(DependencyKind::Unit, name.clone()),
+                    edited(project, name, sides),
+                )
+            });
+            Self(units.filter(|(_, edges)| !edges.is_empty()).collect())
         })
     }
 
-    /// The lines that a run went through in them. Equal on both sides, it ran no changed code.
-    pub fn path(&self, run: &Run) -> Digest {
-        let mut digester = Digester::default();
-        for edited in &self.0 {
-            let seen = run.trace.as_deref().and_then(|trace| trace.find(&edited.unit));
-            let Some(seen) = seen.filter(|seen| seen.crossed(edited.first_edge)) else { continue };
-            let Member { name, signature, modifiers, .. } = edited.member;
-            digester.add(&*edited.unit.name).add(&**name).add(&**signature);
-            digester.number(*modifiers as usize);
-            for block in edited.entered(seen) {
-                edited.body.blocks[block as usize].lines.iter().for_each(|it| _ = digester.add(it));
+    /// Which of that code a run went through; `None` if it ran none.
+    pub fn path(&self, run: &Run) -> Option<Digest> {
+        let mut digester: Option<Digester> = None;
+        for (unit, edges) in &self.0 {
+            let Some(seen) = run.trace.as_deref()?.find(unit) else { continue };
+            for edge in edges.iter().filter(|edge| seen.crossed(**edge)) {
+                digester.get_or_insert_default().add(&*unit.name).number(*edge as usize);
             }
         }
-        digester.finish()
+        digester.map(|digester| digester.finish())
     }
 }
 
-impl Edited<'_> {
-    fn entered(&self, seen: &Observation) -> BTreeSet<u32> {
-        let edges = self.body.targets().zip(self.first_edge..=u32::MAX);
-        edges.filter(|(_, edge)| seen.crossed(*edge)).map(|(block, _)| block).collect()
-    }
-}
-
-fn edited<'a>(
-    project: &'a Project,
-    name: &Name,
-    (own, other): (Position, Position),
-) -> Vec<Edited<'a>> {
+fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) -> Vec<u32> {
     let [own, other] = [own, other].map(|at| project.program(at).unit(name));
-    let unchanged: BTreeSet<_> = (other.iter().flat_map(|unit| &unit.members))
-        .map(|member| (member.key(), member.body(), member.modifiers))
-        .collect();
-    let members = own.into_iter().flat_map(|unit| unit.numbered_members());
-    let mut edited: Vec<Edited<'a>> = members
-        .filter(|(member, _)| !unchanged.contains(&(member.key(), member.body(), member.modifiers)))
-        .filter_map(|(member, first_edge)| {
-            let unit = Dependency::global(DependencyKind::Unit, name.clone());
-            Some(Edited { unit, member, first_edge, body: project.bodies.get(&member.body()?)? })
-        })
-        .collect();
-    edited.sort_by_key(|edited| edited.member.key());
-    edited
+    let others = other.iter().flat_map(|unit| &unit.members);
+    let others: HashMap<_, &Member> = others.map(|it| ((it.key(), it.modifiers), it)).collect();
+    let mut edges = BTreeSet::new();
+    for (member, entry) in own.iter().flat_map(|unit| unit.numbered_members()) {
+        let twin = others.get(&(member.key(), member.modifiers)).and_then(|it| it.body());
+        let Some(body) = member.body().filter(|body| Some(*body) != twin) else { continue };
+        let [body, twin] = [Some(body), twin].map(|digest| project.bodies.get(&digest?));
+        let known: HashSet<Succession> =
+            twin.into_iter().flat_map(|it| successions(it)).flatten().collect();
+        let all = body.into_iter().flat_map(|body| successions(body)).zip(entry..=u32::MAX);
+        edges.extend(
+            all.filter(|(each, _)| each.iter().any(|it| !known.contains(it))).map(|it| it.1),
+        );
+    }
+    edges.into_iter().collect()
+}
+
+/// For each edge, those that crossing it brings about.
+fn successions(body: &Body) -> impl Iterator<Item = Vec<Succession>> {
+    let inner = body.blocks.iter().flat_map(|it| it.edges.iter().map(|_| it.lines.last().copied()));
+    let sources = body.entries.iter().map(|_| None).chain(inner);
+    sources.zip(body.targets()).map(|(source, target)| {
+        let lines = body.blocks[target as usize].lines.iter().copied();
+        [source].into_iter().chain(lines.clone().map(Some)).zip(lines).collect()
+    })
 }

@@ -168,8 +168,8 @@ pub(super) mod tests {
         let counts = rows.iter().enumerate().map(|(index, row)| {
             row.map(|(tests, time_ms)| Counts {
                 available: Amount { tests: 10, time_ms: Some(100) },
-                selected: [Amount { tests, time_ms: Some(time_ms) }; 2],
-                silence: [None; 2],
+                selected: [Amount { tests, time_ms: Some(time_ms) }; _],
+                silence: [None; _],
                 is_first: index == 0,
             })
         });

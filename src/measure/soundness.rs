@@ -93,26 +93,29 @@ fn miss(position: Position, test: &Affected) -> Option<Problem> {
     })
 }
 
-/// Selection asks a finer technique only about what `file` selects. Here it is asked about all.
+/// Selection asks a finer technique only about what the coarser one selects. Here it is asked about all.
 fn check_selection(project: &Project, suite: &Suite, position: Position, all: &mut Vec<Problem>) {
     let Some(baseline) = project.revisions[position].baseline else { return };
     let changes = select::changes(project, suite, position);
     for (test, _) in suite.tests.at(position).filter(|_| !changes.is_empty()) {
         let record = suite.tests.get(baseline, test);
-        if select::is_affected(record, &changes) {
-            if suite.tests.get_since(position, test).is_some_and(|(at, _)| at != position) {
-                let detail = "file selects it, and it has no new record";
-                all.push(Problem::of_test(Flaw::StaleRecord, position, test, detail));
-            }
-        } else if let Some(trace) = record.and_then(|run| run.trace.as_deref())
-            && let Some(change) =
-                changes.iter().find(|it| it.reach.iter().any(|it| it.holds(trace)))
+        let is_selected = select::is_affected(record, &changes);
+        if is_selected
+            && suite.tests.get_since(position, test).is_some_and(|(at, _)| at != position)
         {
-            let detail = format!(
-                "a change to {} reaches it under method, and not under file",
-                change.subject.name
-            );
-            all.push(Problem::of_test(Flaw::NotNested, position, test, detail));
+            let detail = "file selects it, and it has no new record";
+            all.push(Problem::of_test(Flaw::StaleRecord, position, test, detail));
+        }
+        let Some(trace) = record.and_then(|run| run.trace.as_deref()) else { continue };
+        let reaches = |technique: Technique| match technique {
+            Technique::File => is_selected,
+            _ => changes.iter().any(|change| change.reaches(technique, trace).is_some()),
+        };
+        for (fine, coarse) in Technique::ALL.iter().filter_map(|it| Some((*it, it.coarser()?))) {
+            if !reaches(coarse) && reaches(fine) {
+                let detail = format!("{} reaches it, and {} does not", fine.name(), coarse.name());
+                all.push(Problem::of_test(Flaw::NotNested, position, test, detail));
+            }
         }
     }
 }

@@ -209,11 +209,15 @@ impl<'a> CommitReport<'a> {
                 } else {
                     "accounts"
                 };
-                let differs =
-                    |other: &&Technique| impact.of(**other).tests != impact.of(technique).tests;
-                let others = Technique::ALL.iter().filter(differs);
-                let others = others.map(|other| {
-                    format!("; {} would select {}", other.name(), impact.of(*other).tests)
+                // The funnel: each technique that narrows the one before it.
+                let tests = |technique: Technique| impact.of(technique).tests;
+                let steps = Technique::ALL.iter().enumerate().filter(|&(nth, &other)| {
+                    tests(other) != tests(technique)
+                        && (nth == 0 || tests(other) != tests(Technique::ALL[nth - 1]))
+                });
+                let others = steps.enumerate().map(|(nth, (_, other))| match nth {
+                    0 => format!("; {} would select {}", other.name(), tests(*other)),
+                    _ => format!(", {} {}", other.name(), tests(*other)),
                 });
                 let rest =
                     format!(" {verb} for {share} under {name}{}.", others.collect::<String>());

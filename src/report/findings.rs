@@ -33,16 +33,19 @@ fn best_served(query: &Query<'_>) -> Option<Finding> {
         };
         let (suite, ratio) =
             query.own_suites().filter_map(ratio).min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(format!(
-            "{} serves {} best ({})",
-            technique.name(),
+        Some((
             query.suite_name(suite),
-            text::percent(Some(ratio), 1)
+            format!("{} {}", technique.name(), text::percent(Some(ratio), 1)),
         ))
     };
-    let parts: Option<Vec<String>> = query.techniques.iter().map(best).collect();
-    let parts = parts.filter(|_| query.own_suites().len() > 1)?;
-    Some(Finding { sentence: parts.join("; ") + ".", evidence: compare::SAVINGS.link() })
+    let all: Option<Vec<(&str, String)>> = query.techniques.iter().map(best).collect();
+    let all = all.filter(|_| query.own_suites().len() > 1)?;
+    let parts = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
+        let ratios: Vec<&str> = same.iter().map(|it| &*it.1).collect();
+        format!("{} ({})", same[0].0, ratios.join(", "))
+    });
+    let sentence = format!("Best served: {}.", parts.collect::<Vec<_>>().join("; "));
+    Some(Finding { sentence, evidence: compare::SAVINGS.link() })
 }
 
 pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {

@@ -14,6 +14,7 @@ mod listings;
 mod measures;
 pub mod pages;
 mod palette;
+mod paths;
 mod pivot;
 mod prose;
 mod published;

@@ -125,6 +125,14 @@ impl<'a> Query<'a> {
         self.led_by(&Link::default().suite(suite).technique(technique).about(self.detail.clone()))
     }
 
+    /// For what counts classes and methods: `method` stands in for the techniques within it.
+    pub fn with_whole_methods(&self) -> Self {
+        let mut techniques: Vec<Technique> =
+            self.techniques.iter().map(|it| Technique::Method.min(*it)).collect();
+        techniques.dedup();
+        Self { techniques, ..self.clone() }
+    }
+
     pub fn slice(&self) -> Slice {
         match &self.detail {
             Detail::Slice(slice) => slice.clone(),

@@ -157,6 +157,15 @@ impl Table {
             || self.rows.iter().any(|row| row.cells[column].value.number().is_some())
     }
 
+    pub(super) fn move_appended_columns(&mut self) {
+        let mut order: Vec<usize> = (0..self.columns.len()).collect();
+        order.sort_by_key(|index| self.columns[*index].is_appended);
+        self.columns = order.iter().map(|index| self.columns[*index].clone()).collect();
+        for row in &mut self.rows {
+            row.cells = order.iter().map(|index| std::mem::take(&mut row.cells[*index])).collect();
+        }
+    }
+
     /// The largest first; rows that are equal there keep their order.
     pub(super) fn rank_by(&mut self, column: usize) {
         let key = |row: &Row| row.cells[column].value.number().unwrap_or(f64::MIN);

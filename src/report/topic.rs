@@ -278,6 +278,7 @@ impl Topic {
                 all.rows.push(row);
             }
         }
+        all.move_appended_columns();
         all
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::commit::CommitReport;
 use super::evidence::Shown;
+use super::paths::Paths;
 use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording::{self, short_name};
-use crate::select::{Change, Reason, Technique, Verdict};
+use crate::select::{Change, Reach, Reason, Technique, Verdict};
 use crate::study::{Cause, DependencyKind, Name, Position, Run, Trace};
 use crate::text;
 
@@ -25,7 +26,7 @@ impl CommitReport<'_> {
         label(self.revision().baseline?).zip(label(self.position)).filter(|(old, new)| old != new)
     }
 
-    fn sentence(&self, verdict: &Verdict, reason: Reason) -> String {
+    fn sentence(&self, verdict: &Verdict, technique: Technique, reason: Reason) -> String {
         match reason {
             Reason::New if self.revision().baseline.is_none() => {
                 "every test is new at the first commit".into()
@@ -35,8 +36,11 @@ impl CommitReport<'_> {
             Reason::Failed => "failed when it last ran".into(),
             Reason::Reached { change, reach, .. } => {
                 let change = &self.changes()[change];
-                let finer = reach.and_then(|reach| {
-                    wording::reached(change, &change.reach[reach], &verdict.test)
+                let finer = reach.and_then(|reach| match &change.reach_of(technique)[reach] {
+                    Reach::Crossed { danger, .. } => {
+                        Some(Paths::of(self.diff(), change)?.selected(technique, danger))
+                    }
+                    reach => wording::reached(change, reach, &verdict.test),
                 });
                 let sentence = finer.unwrap_or_else(|| {
                     wording::observed(change, &verdict.test, self.versions(change))
@@ -53,7 +57,17 @@ impl CommitReport<'_> {
         let (first, more) = verdict.reasons(technique).split_first()?;
         let more =
             if more.is_empty() { String::new() } else { format!(" (and {} more)", more.len()) };
-        Some(self.sentence(verdict, *first) + &more)
+        Some(self.sentence(verdict, technique, *first) + &more)
+    }
+
+    /// Why a finer technique leaves out a test that `file` selects for this change.
+    fn spared(&self, verdict: &Verdict, technique: Technique, change: &Change) -> String {
+        let trace = self.record(verdict).and_then(|(_, run)| run.trace.as_deref());
+        let ran_it = |trace: &&Trace| change.reach.first().is_some_and(|reach| reach.holds(trace));
+        let trace = trace.filter(|_| technique.is_within_methods()).filter(ran_it);
+        let by_path =
+            trace.and_then(|trace| Paths::of(self.diff(), change)?.spared(technique, trace));
+        by_path.unwrap_or_else(|| wording::spared(change))
     }
 
     /// The technique's decision in one line.
@@ -64,19 +78,25 @@ impl CommitReport<'_> {
                     return match verdict.ignored.first() {
                         Some(reason) => format!(
                             "{}, but the cause {} is ignored",
-                            self.sentence(verdict, *reason),
+                            self.sentence(verdict, Technique::File, *reason),
                             reason.cause().name()
                         ),
                         None => "nothing that it depends on changed".into(),
                     };
                 }
-                ([], coarser) => coarser
+                // What only just spared it says most.
+                ([], all) => Some(verdict.reasons(Technique::Method))
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or(all)
                     .iter()
-                    .filter_map(|reason| Some(wording::spared(&self.changes()[reason.change()?])))
+                    .filter_map(|reason| {
+                        Some(self.spared(verdict, technique, &self.changes()[reason.change()?]))
+                    })
                     .collect(),
-                (reasons, _) => {
-                    reasons.iter().map(|reason| self.sentence(verdict, *reason)).collect()
-                }
+                (reasons, _) => reasons
+                    .iter()
+                    .map(|reason| self.sentence(verdict, technique, *reason))
+                    .collect(),
             };
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
@@ -86,27 +106,19 @@ impl CommitReport<'_> {
 
     pub fn explain_test(&self, verdict: &Verdict, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
-        for &technique in techniques {
-            decision(
-                &mut prose,
-                technique,
-                verdict.is_selected(technique),
-                self.gist(verdict, technique),
-            );
-        }
-
+        let gists =
+            techniques.iter().map(|&it| (it, verdict.is_selected(it), self.gist(verdict, it)));
+        decisions(&mut prose, gists);
         self.audit(&mut prose, verdict);
 
-        // Those that the finer technique follows too come first.
-        let finer = |reason: &Reason| {
-            verdict
-                .reasons(Technique::Method)
-                .iter()
-                .find(|finer| finer.change() == reason.change())
-                .copied()
+        // Those that finer techniques follow too come first.
+        let finer = |technique: Technique, reason: &Reason| {
+            verdict.reasons(technique).iter().find(|it| it.change() == reason.change()).copied()
         };
         let mut reasons = verdict.reasons(Technique::File).to_vec();
-        reasons.sort_by_key(|reason| finer(reason).is_none());
+        reasons.sort_by_key(|reason| {
+            Technique::ALL.iter().filter(|it| finer(**it, reason).is_none()).count()
+        });
         let shown = &mut Shown::new();
         for reason in &reasons {
             let Some(change) = reason.change().map(|index| &self.changes()[index]) else {
@@ -114,11 +126,14 @@ impl CommitReport<'_> {
             };
             prose.gap();
             self.chain(&mut prose, verdict, change, reason);
-            if reasons.len() > 1 && techniques.contains(&Technique::Method) {
-                let sentence = finer(reason)
-                    .map_or_else(|| wording::spared(change), |finer| self.sentence(verdict, finer));
-                decision(&mut prose, Technique::Method, finer(reason).is_some(), sentence);
-            }
+            let each = techniques.iter().filter(|it| reasons.len() > 1 && **it != Technique::File);
+            decisions(
+                &mut prose,
+                each.map(|&technique| match finer(technique, reason) {
+                    Some(finer) => (technique, true, self.sentence(verdict, technique, finer)),
+                    None => (technique, false, self.spared(verdict, technique, change)),
+                }),
+            );
             self.diff().show_change(&mut prose, change, self.changes(), shown);
         }
         if let Some((since, trace)) =
@@ -282,7 +297,7 @@ impl CommitReport<'_> {
                 change.map(wording::what),
                 reason.map_or_else(
                     || self.gist(verdict, technique),
-                    |reason| self.sentence(verdict, reason)
+                    |reason| self.sentence(verdict, technique, reason)
                 ),
                 file,
                 line.map(u64::from),
@@ -291,12 +306,20 @@ impl CommitReport<'_> {
     }
 }
 
-fn decision(prose: &mut Prose, technique: Technique, is_selected: bool, sentence: String) {
-    let (tone, word) =
-        if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
-    prose
-        .paragraph()
-        .lead(Tone::Plain, format!("{:<8}", technique.name()))
-        .lead(tone, word)
-        .text(Tone::Plain, sentence);
+/// Each technique, whether it selects, and why.
+fn decisions(prose: &mut Prose, all: impl Iterator<Item = (Technique, bool, String)>) {
+    let mut last = String::new();
+    for (technique, is_selected, sentence) in all {
+        let (tone, word) =
+            if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
+        let paragraph = prose
+            .paragraph()
+            .lead(Tone::Plain, format!("{:<8}", technique.name()))
+            .lead(tone, word);
+        match technique.is_within_methods() && sentence == last {
+            true => paragraph.text(Tone::Quiet, "likewise"),
+            false => paragraph.text(Tone::Plain, &sentence),
+        };
+        last = sentence;
+    }
 }

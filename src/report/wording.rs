@@ -234,6 +234,7 @@ pub fn reached(change: &Change, reach: &Reach, test: &str) -> Option<String> {
             format!("runs {changed}")
         }
         Reach::Ran { member: ran, .. } => format!("runs {}, an overload of {changed}", member(ran)),
+        Reach::Crossed { .. } => format!("runs {changed}"),
         Reach::Displaced { user, rival, entry } => {
             let how = if entry.is_some() { "runs" } else { "may rely on" };
             let (user, rival, subject) = (short_name(user), member(rival), subject(change));

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::hierarchy::Hierarchy;
-use super::{Change, ChangeKind, MemberName, Reach};
+use super::{Change, ChangeKind, MemberName, Reach, flow};
 use crate::study::{
     Dependency, DependencyKind, Digest, Implementation, Member, MemberKind, Name, Position,
-    Program, State, Timeline, Unit,
+    Project, State, Timeline, Unit,
 };
 
 pub fn states(
@@ -25,15 +25,17 @@ pub fn states(
             _ => ChangeKind::Content,
         };
         let reach = vec![Reach::Observed(dependency.clone())];
-        Some(Change { subject: dependency.clone(), member: None, kind, reach })
+        Some(Change { subject: dependency.clone(), member: None, kind, reach, paths: None })
     })
 }
 
-pub fn programs(old: Program<'_>, new: Program<'_>) -> Vec<Change> {
+pub fn programs(project: &Project, baseline: Position, position: Position) -> Vec<Change> {
+    let (old, new) = (project.program(baseline), project.program(position));
     let (before, after) = (Hierarchy::new(old), Hierarchy::new(new));
     let mut changes = Vec::new();
     for name in new.units.touched(old.position, new.position) {
-        let mut unit = UnitChanges { name, before: &before, after: &after, changes: Vec::new() };
+        let mut unit =
+            UnitChanges { project, name, before: &before, after: &after, changes: Vec::new() };
         let [old, new] = [old, new].map(|program| program.unit(name).filter(|unit| !unit.outside));
         match (old, new) {
             (None, Some(_)) => unit.push(None, ChangeKind::Added, unit.users()),
@@ -47,6 +49,7 @@ pub fn programs(old: Program<'_>, new: Program<'_>) -> Vec<Change> {
 }
 
 struct UnitChanges<'a> {
+    project: &'a Project,
     name: &'a Name,
     before: &'a Hierarchy<'a>,
     after: &'a Hierarchy<'a>,
@@ -63,9 +66,9 @@ impl UnitChanges<'_> {
         }
 
         let mut added: BTreeMap<_, _> = new.members.iter().map(|m| (m.key(), m)).collect();
-        for member in &old.members {
+        for (member, entry) in old.numbered_members() {
             match added.remove(&member.key()) {
-                Some(successor) => self.compare_member(old, member, successor),
+                Some(successor) => self.compare_member(old, (member, entry), successor),
                 None => self.removed(old, member),
             }
         }
@@ -89,14 +92,16 @@ impl UnitChanges<'_> {
         }
     }
 
-    fn compare_member(&mut self, unit: &Unit, old: &Member, new: &Member) {
+    fn compare_member(&mut self, unit: &Unit, (old, entry): (&Member, u32), new: &Member) {
         if old.implementation != new.implementation {
             let reach = match old.implementation {
                 // Code that appears in an abstract method's place displaces what was inherited.
                 Implementation::Absent => self.before.displaced_by(self.name, new),
                 _ => self.dependants(unit, old),
             };
+            let paths = self.paths(entry, old, new);
             self.push(Some(old), ChangeKind::Content, reach);
+            self.changes.last_mut().expect("it was just pushed").paths = paths;
         }
         if old.modifiers != new.modifiers {
             let mut reach = self.dependants(unit, old);
@@ -111,6 +116,12 @@ impl UnitChanges<'_> {
         if old.details != new.details {
             self.push(Some(old), ChangeKind::Details, self.reflectors(old));
         }
+    }
+
+    fn paths(&self, entry: u32, old: &Member, new: &Member) -> Option<Box<[Vec<Reach>; 2]>> {
+        let [old, new] = [old, new].map(|member| self.project.bodies.get(&member.body()?));
+        let crossed = |danger| Reach::Crossed { unit: self.name.clone(), entry, danger };
+        Some(Box::new(flow::dangers(old?, new?).map(|all| all.into_iter().map(crossed).collect())))
     }
 
     fn added(&mut self, member: &Member) {
@@ -165,7 +176,7 @@ impl UnitChanges<'_> {
     fn push(&mut self, member: Option<&Member>, kind: ChangeKind, reach: Vec<Reach>) {
         let subject = Dependency::global(DependencyKind::Unit, self.name.clone());
         let member = member.map(|member| MemberName::new(self.name, member));
-        self.changes.push(Change { subject, member, kind, reach });
+        self.changes.push(Change { subject, member, kind, reach, paths: None });
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod change;
 mod compare;
+mod flow;
 mod hierarchy;
 #[cfg(test)]
 mod oracle;
@@ -10,14 +11,32 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use change::{Change, ChangeKind, MemberName, Reach};
+pub use flow::Danger;
 
 use crate::study::{Cause, Name, Position, Project, Run, Suite, named_enum};
 
 named_enum! {
-    /// From coarse to fine: each selects within the one before it.
+    /// From coarse to fine. `method` selects within `file`, and each of the others within `method`.
     pub enum Technique {
         File = "file",
         Method = "method",
+        Block = "block",
+        Edge = "edge",
+    }
+}
+
+impl Technique {
+    pub fn is_within_methods(self) -> bool {
+        matches!(self, Self::Block | Self::Edge)
+    }
+
+    /// The one that it selects within.
+    pub fn coarser(self) -> Option<Self> {
+        match self {
+            Self::File => None,
+            Self::Method => Some(Self::File),
+            Self::Block | Self::Edge => Some(Self::Method),
+        }
     }
 }
 
@@ -35,7 +54,7 @@ pub enum Reason {
         /// An index into [`Selection::changes`].
         change: usize,
         cause: Cause,
-        /// An index into the change's reach; `None` where using the changed thing is enough.
+        /// An index into [`Change::reach_of`]; `None` where using the changed thing is enough.
         reach: Option<usize>,
     },
 }
@@ -146,7 +165,7 @@ pub fn changes(project: &Project, suite: &Suite, position: Position) -> Vec<Chan
     let Some(baseline) = project.revisions[position].baseline else {
         return Vec::new();
     };
-    let mut changes = compare::programs(project.program(baseline), project.program(position));
+    let mut changes = compare::programs(project, baseline, position);
     changes.extend(compare::states(&suite.states, baseline, position));
     changes
 }
@@ -168,15 +187,20 @@ fn reasons(record: Option<&Run>, changes: &[Change], subjects: &[Range<usize>]) 
         Some(Some(trace)) if !trace.observations().is_empty() => trace,
         Some(_) => return std::array::from_fn(|_| vec![Reason::Unrecorded]),
     };
-    let (mut file, mut method) = (Vec::new(), Vec::new());
+    let mut all = Reasons::default();
     for run in subjects {
         let Some(seen) = trace.find(&changes[run.start].subject) else { continue };
         for change in run.clone() {
             let reached = |reach| Reason::Reached { change, cause: seen.cause, reach };
-            file.push(reached(None));
-            let reach = changes[change].reach.iter().position(|reach| reach.holds(trace));
-            method.extend(reach.map(|reach| reached(Some(reach))));
+            all[Technique::File as usize].push(reached(None));
+            for &technique in &Technique::ALL[1..] {
+                match changes[change].reaches(technique, trace) {
+                    Some(reach) => all[technique as usize].push(reached(Some(reach))),
+                    None if technique == Technique::Method => break,
+                    None => {}
+                }
+            }
         }
     }
-    [file, method]
+    all
 }

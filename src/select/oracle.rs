@@ -54,7 +54,9 @@ proptest! {
                 let [file, method] = decide(verdict);
                 prop_assert_eq!([file, method], naive.map(|code| code || reads_a_change(old, new, &run)));
                 prop_assert!(file || !method);
-                prop_assert!(method || run.behaviour == new.execute(test).behaviour, "a missed test");
+                let finer = [Technique::Block, Technique::Edge].map(|each| verdict.is_selected(each));
+                prop_assert!(finer == [false; 2] || method);
+                prop_assert!(finer == [true; 2] || run.behaviour == new.execute(test).behaviour, "a missed test");
             }
             baseline = Some(new);
         }

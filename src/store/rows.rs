@@ -45,10 +45,13 @@ impl Rows<'_> {
                  ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
                 params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
             )?;
-            let sql = "SELECT 1 FROM selection WHERE revision_id = ? AND suite_id = ?";
-            let is_stored = self.connection.prepare_cached(sql)?.exists([revision_id, suite_id])?;
-            if position < suite.recorded && !is_stored {
-                self.suite_events(revision_id, suite_id, suite, position)?;
+            let sql = "SELECT count(*) FROM selection WHERE revision_id = ? AND suite_id = ?";
+            let mut count = self.connection.prepare_cached(sql)?;
+            let stored: u32 = count.query_row([revision_id, suite_id], |row| row.get(0))?;
+            if position < suite.recorded && (stored as usize) < Technique::ALL.len() {
+                if stored == 0 {
+                    self.suite_events(revision_id, suite_id, suite, position)?;
+                }
                 let selection = Selection::of(project, suite, position, &Ignored::new());
                 self.selection(revision_id, suite_id, selection.as_ref())?;
             }
@@ -232,7 +235,7 @@ impl Rows<'_> {
                 .map(|all| self.test_ranges(suite, all.selected(technique).map(|it| &it.test)))
                 .transpose()?;
             self.insert(
-                "INSERT INTO selection VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO selection VALUES (?, ?, ?, ?, ?)",
                 params![revision, suite, technique.name(), available, selected],
             )?;
         }

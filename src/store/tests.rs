@@ -114,7 +114,9 @@ fn a_study_of_format_version_1_opens_whole() {
     let stored = lines(&path, SELECTIONS);
     let study = open(&path).unwrap();
     assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 3258));
-    assert_eq!(derived_selections(&study), stored);
+    let mut derived = derived_selections(&study);
+    derived.retain(|line| line.contains(" file ") || line.contains(" method "));
+    assert_eq!(derived, stored);
     assert_eq!(study.projects[0].revisions[1].subject.as_deref(), Some("Round half cents to even"));
 }
 
@@ -127,6 +129,9 @@ fn a_study_of_format_version_1_stays_whole_when_it_is_written_to() {
     Writer::open(file.path()).unwrap().append(&expected.projects[1], 0).unwrap();
     assert!(open(file.path()).unwrap() == expected);
     assert_eq!(lines(file.path(), SELECTIONS).len(), 3258);
+    Writer::open(file.path()).unwrap().add_techniques(&expected.projects[0]).unwrap();
+    assert_eq!(lines(file.path(), SELECTIONS), derived_selections(&expected));
+    assert!(open(file.path()).unwrap() == expected);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::claim::Claim;
 use super::interner::Interner;
 use super::rows::Rows;
 use super::{format, read};
+use crate::select::Technique;
 use crate::study::{Position, Project, Study};
 
 /// After an error a writer must be dropped: it remembers rows that were rolled back.
@@ -54,6 +55,17 @@ impl Writer {
         append().with_context(|| {
             format!("cannot add to {}, which keeps what it had", self.claim.study.display())
         })
+    }
+
+    /// Gives the views the techniques that the release which stored the project did not have.
+    pub fn add_techniques(&mut self, project: &Project) -> Result<()> {
+        let sql =
+            "SELECT DISTINCT r.position FROM selection x JOIN revision r ON r.id = x.revision_id
+                   JOIN project p ON p.id = r.project_id WHERE p.name = ?
+                   GROUP BY r.id, x.suite_id HAVING count(*) < ?";
+        let wanted = (&project.name, Technique::ALL.len() as u32);
+        let lacking = read::rows(&self.connection, sql, wanted, |row| read::position(row.get(0)?))?;
+        lacking.into_iter().try_for_each(|position| self.append(project, position))
     }
 
     pub fn remove(&mut self, project: &str) -> Result<()> {

@@ -44,5 +44,6 @@ impl Project {
 
 fn is_closed(body: &Body) -> bool {
     let handlers = body.blocks.iter().flat_map(|block| &block.handlers).map(|handler| handler.to);
-    body.targets().chain(handlers).all(|block| (block as usize) < body.blocks.len())
+    !body.entries.is_empty()
+        && body.targets().chain(handlers).all(|block| (block as usize) < body.blocks.len())
 }

@@ -293,7 +293,7 @@ fn the_mouse_reaches_tabs_commits_and_rows() {
     assert!(click("×").contains(" 28/40 "));
     click("4 Deps");
     click("Hot files");
-    assert!(click("spared").contains("↓ spared"));
+    assert!(click("block").contains("↓ selections block"));
     click("Money");
     assert!(click("Money").contains("Hot files › Changes to"));
 }

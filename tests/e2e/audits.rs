@@ -37,7 +37,7 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
     run(&[]);
     assert_eq!(
         columns(&sandbox.table(&["report", "safety"]), "status waste_pct real_misses"),
-        ["not audited  "; 2]
+        ["not audited  "; 4]
     );
     assert_says(&sandbox.run(&["check", "--strict"]), "Not audited");
 
@@ -66,7 +66,7 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
             &sandbox.table(&["report", "audit"]),
             "technique available selected affected missed wasted"
         ),
-        ["file 7 4 5 3 2", "method 7 3 5 3 1"]
+        ["file 7 4 5 3 2", "method 7 3 5 3 1", "block 7 2 5 3 0", "edge 7 2 5 3 0"]
     );
     let safety = sandbox.table(&["report", "safety", "--technique", "file"]);
     let share = |name: &str| safety[0][name].parse::<f64>().unwrap();
@@ -84,7 +84,7 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
     assert_eq!(check.status.code(), Some(1));
     assert_says(
         &String::from_utf8_lossy(&check.stdout),
-        "HiddenTest: outcome changed; file and method left it out",
+        "HiddenTest: outcome changed; file, method, block and edge left it out",
     );
     assert_says(&run(&["--verify"]), "already holds");
 }

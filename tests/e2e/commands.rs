@@ -66,7 +66,7 @@ fn why_goes_from_the_test_to_the_hunk_and_explains_a_disagreement() {
     assert_says(&why("CustomerTest"), "This commit changed Money, which it does not use.");
     assert_says(&why("CustomerTest"), "Compared, by its record from commit 1");
     let ranking = sandbox.run(&on_demo(&["why", "--commit", "2"]));
-    assert_says(&ranking, "accounts for all 10 under file; method would select 3.");
+    assert_says(&ranking, "accounts for all 10 under file; method would select 3, block 1.");
 }
 
 #[test]

@@ -40,7 +40,7 @@ macro_rules! histories {
 
 histories!(changes:
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable
-    broken_build child_jvm class_appears code_as_data class_deleted constant cosmetic coverage default_method endings
+    branches broken_build child_jvm class_appears code_as_data class_deleted constant cosmetic coverage default_method endings
     enum_constants field_hidden field_initial_value fields_reordered file_attributes files handlers_and_locks
     jdk_override jdk_registries jvm_globals lambda_renumbered lazy_cache library library_rebuilt member_added
     member_looked_up methods_reordered moved object_methods overrides own_class_loader resource

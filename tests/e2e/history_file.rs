@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use crate::support::{Sandbox, in_project, junit_folder, quick_javac, simple_name, words};
+use crate::support::{
+    Row, Sandbox, columns, in_project, junit_folder, quick_javac, simple_name, words,
+};
 
 const OUTCOMES: [&str; 5] = ["failed", "skipped", "timed_out", "exited", "crashed"];
 
@@ -50,6 +52,7 @@ impl History {
         assert!(self.expectations.iter().any(|expected| expected.contains_key("method")));
         let commits = sandbox.table(&["report", "commits", "--technique", "file"]);
         assert_eq!(commits.len(), self.expectations.len());
+        check_finer_techniques(sandbox, &commits);
         for (position, expected) in (1..).zip(&self.expectations) {
             let why = || sandbox.run(&["why", "--commit", &position.to_string()]);
             let built = expected.get("built").map_or("true", String::as_str);
@@ -57,7 +60,7 @@ impl History {
             for (key, value) in expected {
                 let actual = match key.as_str() {
                     "built" => continue,
-                    "file" | "method" => sandbox.selected(position, key, &[]),
+                    "file" | "method" | "block" | "edge" => sandbox.selected(position, key, &[]),
                     "cause" => {
                         assert_eq!(
                             sandbox.selected(position, "file", &["--ignore", value]),
@@ -70,6 +73,30 @@ impl History {
                 assert_eq!(actual, words(value), "{key} at commit {position}:\n{}", why());
             }
         }
+    }
+}
+
+/// In every history, they select within `method`, and each test whose outcome changes.
+fn check_finer_techniques(sandbox: &Sandbox, commits: &[Row]) {
+    let selected: BTreeSet<String> =
+        columns(&sandbox.table(&["select"]), "commit technique test").into_iter().collect();
+    let mut before: Vec<String> = Vec::new();
+    for commit in commits.iter().filter(|row| row["built"] == "true").map(|row| &row["commit"]) {
+        let tests = sandbox.table(&["report", "tests", "--commit", commit]);
+        let endings = columns(&tests, "test outcome cases_failed");
+        for (row, ending) in tests.iter().zip(&endings) {
+            let selects = |technique: &str| {
+                selected.contains(&format!("{commit} {technique} {}", row["test"]))
+            };
+            for technique in ["block", "edge"] {
+                assert!(
+                    selects(technique) || before.contains(ending),
+                    "{technique} misses {ending}"
+                );
+                assert!(selects("method") || !selects(technique), "{technique} goes beyond method");
+            }
+        }
+        before = endings;
     }
 }
 

@@ -89,10 +89,10 @@ impl Replay<'_> {
         }
         let runs = self.front_end.run(&bench, &jobs, self.progress)?;
 
-        let [old, new] = Edits::between(project, baseline, position);
+        let [_, new] = Edits::between(project, baseline, position);
         let mut audit = Audit::default();
         for ((job, record), run) in jobs.iter().zip(records).zip(runs) {
-            if run.ending() != record.ending() || new.path(&run) != old.path(record) {
+            if run.ending() != record.ending() || new.path(&run).is_some() {
                 audit.runs.insert(job.test.clone(), run);
             }
         }

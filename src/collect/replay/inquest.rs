@@ -12,7 +12,7 @@ use crate::study::{Digest, Inquest, Name, Outcome, Position, Project, Reruns, Ru
 const RUNS: u32 = 5;
 
 /// How a run ended, and its path through the code that changed.
-type Conduct = ((Outcome, u32), Digest);
+type Conduct = ((Outcome, u32), Option<Digest>);
 
 impl Replay<'_> {
     pub(super) fn inquests(
@@ -95,7 +95,10 @@ fn rule(before: &[Conduct], after: &[Conduct]) -> Option<Ruling> {
             false => Some(Ruling::Flaky),
         }
     };
-    by(|a, b| a.0 == b.0).or_else(|| by(|a, b| a.1 == b.1))
+    // Paths through changed code are those of two versions, and so alike only where there is none.
+    let ran_changed_code =
+        || before.iter().chain(after).any(|it| it.1.is_some()).then_some(Ruling::Real);
+    by(|a, b| a.0 == b.0).or_else(|| by(|a, b| a.1 == b.1)).or_else(ran_changed_code)
 }
 
 #[cfg(test)]
@@ -104,11 +107,15 @@ mod tests {
 
     #[test]
     fn a_miss_is_real_if_each_commit_is_steady_and_they_differ() {
-        // An upper-case letter fails; the letter is the path.
+        // An upper-case letter fails; the letter is the path, of which `a` meets no change.
         let conducts = |runs: &str| -> Vec<Conduct> {
             let one = |run: char| {
                 let outcome = if run.is_uppercase() { Outcome::Failed } else { Outcome::Passed };
-                ((outcome, 0), Digest::of(run.to_lowercase().to_string()))
+                (
+                    (outcome, 0),
+                    (!run.eq_ignore_ascii_case(&'a'))
+                        .then(|| Digest::of(run.to_lowercase().to_string())),
+                )
             };
             runs.chars().map(one).collect()
         };
@@ -116,6 +123,7 @@ mod tests {
             ("aaa", "AAA", Some(Ruling::Real)),
             ("aba", "ABB", Some(Ruling::Real)),
             ("aaa", "bbb", Some(Ruling::Real)),
+            ("bbb", "bbb", Some(Ruling::Real)),
             ("aaa", "AaA", Some(Ruling::Flaky)),
             ("aAa", "AAA", Some(Ruling::Flaky)),
             ("aaa", "aba", Some(Ruling::Flaky)),

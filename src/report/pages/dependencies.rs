@@ -141,7 +141,7 @@ fn by_test(query: &Query<'_>) -> Page {
 fn selected<'u>(users: &'u Users, spot: &Spot, technique: Technique) -> &'u [Name] {
     match technique {
         Technique::File => users.tests(&Spot::whole(&spot.dependency)),
-        Technique::Method => users.tests(spot),
+        _ => users.tests(spot),
     }
 }
 
@@ -222,10 +222,11 @@ fn uses(query: &Query<'_>) -> Page {
 fn users(query: &Query<'_>) -> Page {
     let Detail::Spot(spot) = &query.detail else { return Page::default() };
     let users = query.measured().users(&query.ignored);
-    // Which tests a change to a class selects under a finer technique depends on the change.
+    // Which tests a finer technique would select depends on the change.
     let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
-    let techniques = if is_class { &[Technique::File][..] } else { &query.techniques };
-    let flags = techniques.iter().map(|technique| Column::text(technique.name()));
+    let techniques =
+        &if is_class { vec![Technique::File] } else { query.with_whole_methods().techniques };
+    let flags = techniques.iter().map(Column::flag);
     let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
     let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
     let is_selected = |test: &Name, technique: Technique| {

@@ -209,7 +209,7 @@ fn ratio_parts(query: &Query<'_>) -> Page {
 
 fn test_history(query: &Query<'_>) -> Page {
     let Detail::Test(test) = &query.detail else { return Page::default() };
-    let flags = query.techniques.iter().map(|technique| Column::text(technique.name()));
+    let flags = query.techniques.iter().map(Column::flag);
     let rest = [
         Column::text("outcome"),
         Column::time("duration_ms", "How long the test ran.").headed("time"),

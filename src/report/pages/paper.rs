@@ -264,7 +264,7 @@ fn dependencies(query: &Query<'_>) -> Page {
     let title = "Dependencies a test: classes under file, methods under method";
     let pivot = pivot(title, Layout::SuiteAndMeasure, slots, &m::DEPENDENCIES_MEAN);
     Pivot { is_by_technique: true, y_label: "dependencies, mean", if_empty: NO_FIGURES, ..pivot }
-        .page(query)
+        .page(&query.with_whole_methods())
 }
 
 fn cluster_ratios(query: &Query<'_>) -> Page {
@@ -335,7 +335,7 @@ fn headline(query: &Query<'_>) -> Page {
                 continue;
             };
             if best.1 < worst.1 {
-                verdicts.push(format!("{}: {} best, {} worst", technique.name(), best.0, worst.0));
+                verdicts.push((technique.name(), format!("{} best, {} worst", best.0, worst.0)));
             }
             table
                 .push([source, technique.name()].map(Cell::from).into_iter().chain(cells))
@@ -347,6 +347,14 @@ fn headline(query: &Query<'_>) -> Page {
         }
         if !verdicts.is_empty() {
             let lead = format!("{:<11}", text::capitalised(source));
+            let alike = verdicts.chunk_by(|a, b| a.1 == b.1).map(|same| {
+                format!(
+                    "{}: {}",
+                    same.iter().map(|it| it.0).collect::<Vec<_>>().join(", "),
+                    same[0].1
+                )
+            });
+            let verdicts: Vec<String> = alike.collect();
             page.lead
                 .paragraph()
                 .lead(Tone::Strong, lead)

@@ -28,7 +28,7 @@ const EXAMPLES: usize = 5;
 fn meaning(flaw: Flaw) -> &'static str {
     match flaw {
         Flaw::Miss => "an affected test was not selected",
-        Flaw::NotNested => "a finer technique reaches beyond file",
+        Flaw::NotNested => "a finer technique selects more",
         Flaw::StaleRecord => "a selected test was not run again",
         Flaw::EmptyRecord => "a record names no code under test",
         Flaw::AlwaysFails => "a test has never passed",

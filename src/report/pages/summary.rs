@@ -28,17 +28,10 @@ pub static PUBLISHED: Topic = Topic::new(
 )
 .covering(Covers::All);
 
-static OF_SERIES: &[&Measure] = &[
-    &m::SELECTION_RATIO,
-    &m::POOLED_RATIO,
-    &m::TIME_SHARE,
-    &m::NO_SELECTION,
-    &m::SELECTIONS,
-    &m::DEPENDENCIES_MAX,
-    &m::DEPENDENCIES_MEAN,
-    &m::DEPENDENCIES_SD,
-    &m::LIBRARIES,
-];
+static OF_SERIES: &[&Measure] =
+    &[&m::SELECTION_RATIO, &m::POOLED_RATIO, &m::TIME_SHARE, &m::NO_SELECTION, &m::SELECTIONS];
+static OF_DEPENDENCIES: &[&Measure] =
+    &[&m::DEPENDENCIES_MAX, &m::DEPENDENCIES_MEAN, &m::DEPENDENCIES_SD, &m::LIBRARIES];
 static OF_SUITE: &[&Measure] =
     &[&m::TEST_CLASSES, &m::TEST_METHODS, &m::RUN_TIME, &m::BRANCH_COVERAGE, &m::CLASS_COVERAGE];
 static OF_GENERATED: &[&Measure] =
@@ -53,7 +46,8 @@ fn overview(query: &Query<'_>) -> Page {
 
 /// Every figure that the project has.
 fn slots(query: &Query<'_>) -> Vec<Slot> {
-    let has_all_techniques = query.techniques.len() == Technique::ALL.len();
+    let has_all_techniques =
+        [Technique::File, Technique::Method].iter().all(|it| query.techniques.contains(it));
     if query.project().is_of_releases() {
         let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
         let measures = super::releases::MEASURES;
@@ -72,6 +66,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
         };
         for &technique in &query.techniques {
             add(OF_SERIES, Some(technique), true);
+            add(OF_DEPENDENCIES, Some(technique), !technique.is_within_methods());
             add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::File);
         }
         add(OF_SUITE, None, true);

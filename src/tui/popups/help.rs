@@ -7,6 +7,8 @@ use crate::tui::keys::{BINDINGS, Keys};
 pub const TECHNIQUES: &[(&str, &str)] = &[
     ("F  file", "a class, resource or library that the test used changed"),
     ("M  method", "a method that it ran changed, or a shape it could observe"),
+    ("B  block", "it entered a basic block that a diff marks as changed"),
+    ("E  edge", "it crossed an edge that leads to other statements now"),
 ];
 
 const SUITES: &[(&str, &str)] = &[

@@ -60,11 +60,11 @@ pub fn draw(
     );
 
     let [left, right] =
-        upper.layout(&Layout::horizontal([Length((area.width * 2 / 5).clamp(34, 60)), Fill(1)]));
+        upper.layout(&Layout::horizontal([Length((area.width * 2 / 5).clamp(34, 72)), Fill(1)]));
     selected(canvas, left, choice);
     changes(screen, canvas, right, choice);
     let [left, right] =
-        lower.layout(&Layout::horizontal([Length((area.width * 3 / 10).clamp(27, 60)), Fill(1)]));
+        lower.layout(&Layout::horizontal([Length((area.width * 3 / 10).clamp(29, 60)), Fill(1)]));
     tests(screen, canvas, left, choice);
     why(screen, canvas, right);
 }
@@ -87,6 +87,19 @@ fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
     canvas.line(area, line);
 }
 
+fn initial(technique: Technique) -> String {
+    technique.name()[..1].to_uppercase()
+}
+
+/// Over figures of that `width`: its name if all names fit in `room`, and else its initial.
+fn heading(technique: Technique, room: usize, width: usize) -> String {
+    let full = |technique: &Technique| format!("{:>width$}", format!(" {}", technique.name()));
+    match Technique::ALL.iter().map(|it| full(it).len()).sum::<usize>() <= room {
+        true => full(&technique),
+        false => format!("{:>width$}", initial(technique)),
+    }
+}
+
 /// A row for each suite, a column for each technique.
 fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let inside = canvas.boxed(area, "Selected", false);
@@ -99,12 +112,20 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let digits = suites.iter().filter_map(most).max().unwrap_or(0).to_string().len().max(3) + 1;
     let column = usize::from(area.width).saturating_sub(names + digits) / Technique::ALL.len();
     let shares = if column >= digits + SHARE_WIDTH + MIN_BAR_WIDTH + 2 { SHARE_WIDTH } else { 0 };
-    let bars = column.saturating_sub(digits + shares + 2);
+    let bars =
+        Some(column.saturating_sub(digits + shares + 2)).filter(|bars| *bars > 2).unwrap_or(0);
+    let heading = |technique| {
+        heading(technique, usize::from(area.width).saturating_sub(names + digits), digits)
+    };
+    let width = |technique| if bars > 0 { digits } else { heading(technique).len() };
 
     let mut headings = vec![canvas.span(Tone::Quiet, format!("{:names$}{:>digits$}", "", "all"))];
     headings.extend(Technique::ALL.iter().map(|&technique| {
         let tone = if technique == choice.technique() { Tone::Selected } else { Tone::Quiet };
-        canvas.name(tone, &format!("  {}", technique.name()), column)
+        match bars {
+            0 => canvas.span(tone, heading(technique)),
+            _ => canvas.name(tone, &format!("  {}", technique.name()), column - 1),
+        }
     }));
     canvas.line(area, headings);
 
@@ -112,20 +133,25 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let first = (current + 2).saturating_sub(area.height.into());
     for (row, &index) in (1..area.height).zip(suites.iter().skip(first)) {
         let suite = choice.suite_name(index);
-        let figure = |amount: Option<Amount>| {
+        let figure = |amount: Option<Amount>, digits: usize| {
             let tests = amount.map_or("-".into(), |amount| amount.tests.to_string());
             Span::from(format!("{tests:>digits$}"))
         };
         let tone = if index == choice.focus.suite { Tone::Selected } else { Tone::Plain };
         let mut line = vec![
             canvas.name(tone, suite, names),
-            figure(counts(index).map(|counts| counts.available)),
+            figure(counts(index).map(|counts| counts.available), digits),
         ];
         for &technique in Technique::ALL {
             let share = counts(index).and_then(|counts| counts.ratio_pct(technique));
-            line.push(" ".into());
-            line.extend(bar(share, bars, canvas.theme.of(suite).accent(), false));
-            line.push(figure(counts(index).map(|counts| counts.selected(technique))));
+            if bars > 0 {
+                line.push(" ".into());
+                line.extend(bar(share, bars, canvas.theme.of(suite).accent(), false));
+            }
+            line.push(figure(
+                counts(index).map(|counts| counts.selected(technique)),
+                width(technique),
+            ));
             line.extend(
                 (shares > 0)
                     .then(|| canvas.span(Tone::Quiet, format!("{:>shares$}", percent(share, 0)))),
@@ -152,7 +178,11 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
     if screen.report.rows.is_empty() {
         return canvas.line(padded(inside), canvas.span(Tone::Quiet, "No file changed."));
     }
-    let column = |technique: Technique| technique.name().len() + 1;
+    let most = rows.iter().filter_map(|row| Some(row.impact?.of(Technique::File).tests)).max();
+    let digits = most.unwrap_or(0).to_string().len().max(2) + 1;
+    let spare = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + MIN_SUBJECT_WIDTH);
+    let heading = |technique: &Technique| heading(*technique, spare, digits);
+    let column = |technique: Technique| heading(&technique).len();
     let counts: usize = Technique::ALL.iter().copied().map(column).sum();
     let room = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + counts);
     let widest = |part: fn(&ChangeRow) -> &String| {
@@ -165,7 +195,7 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
     let times = if subjects + whats + TIME_WIDTH <= room { TIME_WIDTH } else { 0 };
     let subjects = subjects.min(room - whats - times);
 
-    let headings: String = Technique::ALL.iter().map(|each| format!(" {}", each.name())).collect();
+    let headings: String = Technique::ALL.iter().map(heading).collect();
     let time = if times > 0 { "time" } else { "" };
     canvas.column_headings(inside, format!("{headings}{time:>times$}").trim_start());
 
@@ -235,7 +265,7 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
         listed.len(),
         |canvas, index| {
             let verdict = &report.verdicts()[listed[index]];
-            let run = report.suite.tests.get(report.position, &verdict.test);
+            let run = report.suite.latest_run(report.position, &verdict.test);
             let fails = run.is_some_and(|run| run.outcome.is_failure());
             let tone =
                 if verdict.is_selected(choice.technique()) { Tone::Plain } else { Tone::Quiet };
@@ -247,13 +277,12 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
                 ],
                 false => vec![canvas.name(tone, &name, names)],
             };
-            line.extend(Technique::ALL.iter().map(|&technique| {
-                match verdict.is_selected(technique) {
-                    true => canvas
-                        .span(Tone::Selected, format!(" {}", technique.name()[..1].to_uppercase())),
+            line.extend(Technique::ALL.iter().map(
+                |&technique| match verdict.is_selected(technique) {
+                    true => canvas.span(Tone::Selected, format!(" {}", initial(technique))),
                     false => canvas.span(Tone::Quiet, " ·"),
-                }
-            }));
+                },
+            ));
             line.into()
         },
     );

@@ -30,6 +30,9 @@ pub struct Args {
     /// Take the repository's tags as releases: all, or these names and patterns
     #[arg(long, value_name = "TAGS", num_args = 0..=1, default_missing_value = "*", value_delimiter = ',')]
     tags: Option<Vec<String>>,
+    /// Compare each folder in DIR with a base, which is then the folder given first (for C)
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["tags", "start", "until", "no_merges"])]
+    versions: Option<PathBuf>,
     /// A further library of every release: a jar, or GROUP:ARTIFACT:VERSION
     #[arg(long, value_name = "LIBRARY")]
     library: Vec<String>,
@@ -65,10 +68,10 @@ pub struct Args {
 
 #[derive(clap::Args, Default)]
 pub struct Machine {
-    /// Settings in TOML: the JDK, another build, time limits
+    /// Settings in TOML: the JDK, another build, a C program, time limits
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Test JVMs at a time [default: one a core, at most 4]
+    /// Tests at a time [default: one a core, at most 4]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// The JDK for generators [default: the project's]
@@ -169,6 +172,9 @@ fn revisions(args: &Args) -> Result<Revisions> {
     let repository = args.sources[0].clone();
     let releases = match (artifacts, args.tags.clone()) {
         (Some(_), Some(_)) => return Err(usage("--tags needs a repository")),
+        (Some(_), _) if args.versions.is_some() => {
+            return Err(usage("--versions needs one folder as its base"));
+        }
         (Some(artifacts), None) => Releases::Artifacts(artifacts),
         (None, Some(patterns)) => Releases::Tags { repository, patterns },
         (None, None) if !args.library.is_empty() => {
@@ -182,7 +188,11 @@ fn revisions(args: &Args) -> Result<Revisions> {
                 listed: args.revisions.as_deref().map(revision_list::read).transpose()?,
                 no_merges: args.no_merges,
             };
-            return Ok(Revisions::Commits(Commits { repository, window }));
+            return Ok(Revisions::Commits(Commits {
+                repository,
+                window,
+                versions: args.versions.clone(),
+            }));
         }
     };
     if args.last.is_some()
@@ -223,17 +233,20 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
 pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let (request, revisions) = request(args, options)?;
     let mut project = collect::collect(&request, &revisions)?;
-    let (noun, overview) = match project.is_of_releases() {
-        true => ("release", &report::pages::releases::OVERVIEW),
-        false if request.verifies => ("commit", &report::pages::safety::SAFETY),
-        false => ("commit", &report::pages::summary::OVERVIEW),
+    let overview = match project.is_of_releases() {
+        true => &report::pages::releases::OVERVIEW,
+        false if request.verifies => &report::pages::safety::SAFETY,
+        false => &report::pages::summary::OVERVIEW,
     };
     project.suites.iter_mut().for_each(|suite| suite.keep(options.keep));
     let opener = options
         .study
         .as_ref()
         .map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
-    let commits = text::count(project.revisions.len(), noun);
+    let commits = text::count(
+        project.revisions.len() - usize::from(project.is_of_versions()),
+        project.revision_noun(),
+    );
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };
     let analysis = options.analysis(&study)?;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Position, Project, Suite};
+use crate::study::{Position, Project, Suite, fact};
 use crate::text;
 
 /// Only generates tests, for a later collection to find.
@@ -39,7 +39,15 @@ pub(super) fn extend(
     project: &mut Project,
 ) -> Result<()> {
     let site = Site::open(request, wanted, "")?;
-    let new = resume::remaining(&site.history, &wanted.window, &site.window, project)?;
+    let new = match site.content(project)? {
+        Some(content) => resume::remaining_versions(&site.window, &content, project)?,
+        None => resume::remaining(&site.history, &wanted.window, &site.window, project)?,
+    };
+    if project.suites.is_empty() {
+        project
+            .suites
+            .push(wanted.versions.as_ref().map_or_else(Suite::manually_written, |_| Suite::pool()));
+    }
     let stored = project.revisions.iter().map(|revision| revision.id.clone());
     let commits: Vec<String> = stored.chain(new).collect();
     writer.add_techniques(project)?;
@@ -64,7 +72,7 @@ pub(super) fn extend(
         project.description.clone_from(&request.config.description);
     }
     if start == commits.len() && due_reruns(request, project).is_empty() {
-        progress.say("The study already holds these commits.");
+        progress.say(&format!("The study already holds these {}s.", project.revision_noun()));
         // Only the description can be new.
         return writer.append(project, start - 1);
     }
@@ -80,10 +88,22 @@ pub(super) fn extend(
     site.fingerprint().store(project);
 
     site.replay(&commits, &progress, |replay| {
+        if project.is_of_versions() && request.verifies && (1..commits.len()).contains(&start) {
+            replay.run_base_again(project)?;
+        }
         for (position, id) in commits.iter().enumerate().skip(start) {
             let began = Instant::now();
             let summary = replay.record(project, position, id)?;
             process::check_interrupt()?;
+            if let Some(content) = site.content(project)? {
+                let log = project.revisions[0].log.as_deref().unwrap_or_default();
+                ensure!(
+                    project.revisions[0].built,
+                    "the base does not build. {}",
+                    log_excerpt(log)
+                );
+                project.suites[0].provenance.insert(fact::FOLDERS.into(), content);
+            }
             writer.append(project, position)?;
             let took = text::duration(began.elapsed().as_millis() as u64);
             progress.commit_done(
@@ -119,9 +139,6 @@ pub(super) fn extend(
 
 /// Returns the first position at which any wanted suite is not recorded yet.
 fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
-    if project.suites.is_empty() {
-        project.suites.push(Suite::manually_written());
-    }
     let mut start = project.suites[0].recorded;
     for plan in plans {
         let index = suite_for(project, plan)?;
@@ -159,7 +176,7 @@ pub fn add_working_tree(request: &Request, folder: &str, project: &mut Project) 
     let last = last.with_context(|| format!("{} has no record of its own tests", project.name))?;
     let id = project.revisions[last].id.clone();
     let window = Window { last: Some(1), until: Some(id.clone()), ..Window::default() };
-    let commits = Commits { repository: folder.into(), window };
+    let commits = Commits { repository: folder.into(), window, versions: None };
     let site = Site::open(request, &commits, "")?;
     let progress = Progress::new(0, 1);
     if let Some(other) = site.other_settings(project)? {

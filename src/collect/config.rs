@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::c;
 use super::java::is_coordinates;
 use super::plan::SuiteSettings;
 
@@ -15,6 +16,7 @@ use super::plan::SuiteSettings;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub description: Option<String>,
+    pub c: Option<c::Settings>,
     pub java: Java,
     pub maven: Maven,
     pub build: Build,
@@ -107,7 +109,7 @@ impl Config {
         let read = || Self::parse(&std::fs::read_to_string(path)?);
         let mut config =
             read().with_context(|| format!("cannot use the settings in {}", path.display()))?;
-        config.place_in(path.parent().unwrap_or(path));
+        config.place_in(std::path::absolute(path)?.parent().unwrap_or(path));
         Ok(config)
     }
 
@@ -117,6 +119,16 @@ impl Config {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => folder.join(path),
         };
+        if let Some(c) = &mut self.c {
+            c.home = folder.into();
+            // A bare name is looked for on the search path.
+            if c.compiler.components().count() > 1 {
+                c.compiler = place(&c.compiler);
+            }
+            for path in c.inputs.iter_mut().chain([&mut c.tests]).filter(|it| it.starts_with("~")) {
+                *path = place(path);
+            }
+        }
         let Generators { java_home, randoop, evosuite, junit } = &mut self.generators;
         let (mut paths, mut libraries) =
             (vec![&mut self.java.home, java_home, evosuite], Vec::new());
@@ -135,6 +147,12 @@ impl Config {
     fn parse(text: &str) -> Result<Self> {
         let config: Self = crate::settings_file::parse(text)?;
         let build = &config.build;
+        if config.c.is_some() {
+            ensure!(
+                build.command.is_none(),
+                "build.command is for Java; c.prepare runs a command before C is compiled"
+            );
+        }
         if build.command.is_some() {
             ensure!(!build.test_classes.is_empty(), "build.command needs build.test_classes too");
         } else {
@@ -161,6 +179,15 @@ impl Tests {
             (Some(seconds), _) => Duration::from_secs(seconds.get()),
             (None, Some(last)) => Duration::from_millis((20 * u64::from(last)).max(60_000)),
             (None, None) => Duration::from_secs(if is_generated { 30 } else { 300 }),
+        }
+    }
+
+    /// The same for a test that starts no JVM. A faulty version may make thousands of them hang.
+    pub fn timeout_of_process(&self, last_ms: Option<u32>) -> Duration {
+        match (self.timeout_seconds, last_ms) {
+            (Some(seconds), _) => Duration::from_secs(seconds.get()),
+            (None, Some(last)) => Duration::from_millis((20 * u64::from(last)).max(3000)),
+            (None, None) => Duration::from_secs(60),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Replays a history and records it in a study.
 
 mod artifacts;
+mod build_log;
+mod c;
 mod commits;
 mod config;
 mod group;
 mod java;
 mod kit;
+mod language;
 mod parallel;
 mod plan;
 mod process;
@@ -20,6 +23,7 @@ mod settings;
 mod shelf;
 mod site;
 mod snapshot;
+mod wildcards;
 mod workspace;
 
 use std::path::{Path, PathBuf};
@@ -61,6 +65,8 @@ pub struct Commits {
     /// A folder or a URL.
     pub repository: String,
     pub window: Window,
+    /// With this, `repository` is a plain folder, and each folder in here is a version of it.
+    pub versions: Option<PathBuf>,
 }
 
 pub enum Revisions {
@@ -71,9 +77,9 @@ pub enum Revisions {
 impl Request {
     /// By index: the project's own, and those that are planned.
     fn wanted_suites(&self, project: &Project) -> Vec<usize> {
-        let is_wanted =
-            |name: &str| name == Suite::MANUAL || self.plans.iter().any(|it| it.name == name);
-        (0..project.suites.len()).filter(|index| is_wanted(&project.suites[*index].name)).collect()
+        let is_planned =
+            |index: usize| self.plans.iter().any(|it| it.name == project.suites[index].name);
+        (0..project.suites.len()).filter(|index| *index == 0 || is_planned(*index)).collect()
     }
 
     /// `purpose` tells apart the runs that may work for one study at the same time.
@@ -115,14 +121,16 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         None => {}
     }
 
-    let kinds = ["commits", "releases"];
-    let wants_releases = matches!(revisions, Revisions::Releases(_));
+    let wanted = match revisions {
+        Revisions::Releases(_) => "release",
+        Revisions::Commits(Commits { versions: Some(_), .. }) => "version",
+        Revisions::Commits(_) => "commit",
+    };
     ensure!(
-        !has_tests(&project) || project.is_of_releases() == wants_releases,
-        "the study holds {} of {}; give its {} another name with --project",
-        kinds[usize::from(!wants_releases)],
+        !has_tests(&project) || project.revision_noun() == wanted,
+        "the study holds {}s of {}; give its {wanted}s another name with --project",
+        project.revision_noun(),
         project.name,
-        kinds[usize::from(wants_releases)]
     );
     let result = match revisions {
         Revisions::Commits(wanted) => commits::extend(request, wanted, &mut writer, &mut project),

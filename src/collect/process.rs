@@ -35,20 +35,13 @@ pub fn check_interrupt() -> Result<()> {
 /// It runs in a process group of its own, which is killed when this is dropped.
 pub struct Process {
     child: Child,
-    #[cfg(unix)]
-    _guard: Guard,
+    _group: Group,
 }
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Result<Self> {
-        #[cfg(unix)]
-        let guard = Guard::over(command)?;
-        let program = Path::new(command.get_program()).display().to_string();
-        Ok(Self {
-            child: command.spawn().with_context(|| format!("cannot start {program}"))?,
-            #[cfg(unix)]
-            _guard: guard,
-        })
+        let group = Group::new()?;
+        Ok(Self { child: group.spawn(command)?, _group: group })
     }
 
     pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
@@ -80,20 +73,41 @@ impl Drop for Process {
     }
 }
 
+/// A process group, which is killed when this is dropped.
+pub struct Group {
+    #[cfg(unix)]
+    guard: Guard,
+}
+
+impl Group {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            #[cfg(unix)]
+            guard: Guard::new()?,
+        })
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> Result<Child> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, self.guard.0.id().cast_signed());
+        let child = command.spawn();
+        child
+            .with_context(|| format!("cannot start {}", Path::new(command.get_program()).display()))
+    }
+}
+
 /// Leads a process group, and kills it when its input ends: even `kill -9` closes our end.
 #[cfg(unix)]
 struct Guard(Child);
 
 #[cfg(unix)]
 impl Guard {
-    fn over(command: &mut Command) -> Result<Self> {
+    fn new() -> Result<Self> {
         use std::os::unix::process::CommandExt;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let guard = Self(shell.spawn().context("cannot start /bin/sh")?);
-        command.process_group(guard.0.id().cast_signed());
-        Ok(guard)
+        Ok(Self(shell.spawn().context("cannot start /bin/sh")?))
     }
 }
 
@@ -109,6 +123,14 @@ impl Drop for Guard {
 /// By KILL or TERM, which a shell or a JVM reports as 128 plus the signal, or by any other signal.
 pub fn was_killed(status: ExitStatus) -> bool {
     matches!(status.code(), None | Some(137 | 143))
+}
+
+/// A command line from the settings.
+pub fn shell(line: &str, folder: &Path) -> Command {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(shell);
+    command.args([flag, line]).current_dir(folder);
+    command
 }
 
 pub struct Finished {

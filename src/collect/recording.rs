@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Result, ensure};
 
-use super::config::Tests;
-use super::java::{Bench, Job};
+use super::language::{Job, Runner};
 use super::progress::Progress;
-use crate::select;
+use crate::select::{self, Selection, Technique};
 use crate::study::{CompileError, Dependency, Name, Position, Project, Run, Suite};
 use crate::text;
 
@@ -22,35 +21,37 @@ pub struct Recording {
 
 impl Recording {
     /// Notes how all that the current records observed stands at this revision.
-    pub fn carry_states(&self, suite: &mut Suite, position: Position, bench: &Bench<'_>) {
+    pub fn carry_states(&self, suite: &mut Suite, position: Position, runner: &dyn Runner) {
         let carried = suite.tests.at(position).map(|(_, run)| run);
         let carried = observed(carried.chain(self.not_tests.values()));
         suite.states.retain(position, |dependency| carried.contains(dependency));
-        update_states(suite, position, carried, bench);
+        update_states(suite, position, carried, runner);
     }
 
     pub fn record(
         &mut self,
         project: &mut Project,
         (index, position): (usize, Position),
-        bench: &Bench<'_>,
-        settings: &Tests,
-        run: impl FnOnce(&[Job]) -> Result<Vec<Run>>,
+        runner: &dyn Runner,
         progress: &Progress,
     ) -> Result<()> {
-        self.carry_states(&mut project.suites[index], position, bench);
+        self.carry_states(&mut project.suites[index], position, runner);
+        // A version is only compared with the base, whose records stay as they are.
+        if project.is_of_versions() && position > 0 {
+            return Ok(());
+        }
 
         let suite = &project.suites[index];
         let changes = select::changes(project, suite, position);
-        let mut jobs = Vec::new();
-        for test in bench.candidates.keys() {
+        let (candidates, mut jobs) = (runner.candidates(), Vec::new());
+        for test in &candidates {
             let record = suite.tests.get(position, test).or(self.not_tests.get(test));
             if select::is_affected(record, &changes) {
-                jobs.push(bench.job(test, record, settings));
+                jobs.push(runner.job(test, record));
             }
         }
 
-        let runs = run(&jobs)?;
+        let runs = runner.run(&jobs)?;
         let suite = &mut project.suites[index];
         if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
             let problem = runs[0].message.as_deref().unwrap_or_default();
@@ -62,7 +63,7 @@ impl Recording {
             );
             progress.warn(problem);
         }
-        update_states(suite, position, observed(runs.iter()), bench);
+        update_states(suite, position, observed(runs.iter()), runner);
         for (Job { test, .. }, run) in jobs.into_iter().zip(runs) {
             if run.cases.is_some_and(|cases| cases.total == 0) {
                 self.not_tests.insert(test, run);
@@ -71,9 +72,9 @@ impl Recording {
                 suite.tests.set(position, test, Some(run));
             }
         }
-        self.not_tests.retain(|test, _| bench.candidates.contains_key(test));
+        self.not_tests.retain(|test, _| candidates.contains(test));
         suite.tests.retain(position, |test| {
-            bench.candidates.contains_key(test) && !self.not_tests.contains_key(test)
+            candidates.contains(test) && !self.not_tests.contains_key(test)
         });
         Ok(())
     }
@@ -90,10 +91,10 @@ fn update_states(
     suite: &mut Suite,
     at: Position,
     observed: BTreeSet<Dependency>,
-    bench: &Bench<'_>,
+    runner: &dyn Runner,
 ) {
     for dependency in observed {
-        let state = bench.state(&dependency);
+        let state = runner.state(&dependency);
         suite.states.update(at, dependency, Some(state));
     }
 }
@@ -127,7 +128,21 @@ pub fn faults_where_written(suite: &Suite, position: Position) -> Vec<String> {
     sentences.collect()
 }
 
-pub fn summary(suite: &Suite, position: Position, is_only_suite: bool) -> String {
+pub fn summary(
+    project: &Project,
+    suite: &Suite,
+    position: Position,
+    is_only_suite: bool,
+) -> String {
+    let is_version = project.is_of_versions() && position > 0;
+    if let Some(found) =
+        is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
+    {
+        let counts = Technique::ALL
+            .iter()
+            .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
+        return counts.collect::<Vec<_>>().join(", ");
+    }
     let runs: Vec<&Run> = suite.tests.events_at(position).filter_map(|(_, run)| run).collect();
     let (ran, available) = (runs.len(), suite.tests.at(position).count());
     match runs.iter().filter(|run| run.outcome.is_failure()).count() {

@@ -140,7 +140,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                     }
                 }
                 all.push(Revision {
-                    time: Some(history.time(commit)?),
+                    time: history.time(commit)?,
                     built: log.is_none(),
                     log,
                     ..revision(name)

@@ -3,7 +3,10 @@
 use anyhow::{Result, bail};
 
 use crate::history::{History, Window};
-use crate::study::Project;
+use crate::study::{Project, fact};
+
+const ADVICE: &str =
+    "collect it into another file with --study, or under another name with --project";
 
 /// The commits to append. A project only ever grows at its end.
 pub fn remaining(
@@ -16,11 +19,10 @@ pub fn remaining(
     let (Some(&tail), Some(newest)) = (stored.last(), wanted.last()) else {
         return Ok(wanted.to_vec());
     };
-    let advice = "collect it into another file with --study, or under another name with --project";
     let name = &project.name;
     if let Some(index) = wanted.iter().position(|id| id == tail) {
         if !wanted[..index].iter().all(|id| stored.contains(&&**id)) {
-            bail!("this window has earlier commits than the study holds of {name}; {advice}");
+            bail!("this window has earlier commits than the study holds of {name}; {ADVICE}");
         }
         return Ok(wanted[index + 1..].to_vec());
     }
@@ -40,8 +42,29 @@ pub fn remaining(
         }
         _ => bail!(
             "the study's last commit of {name}, {}, does not lead to this window: the history was \
-             rewritten, or this is another branch or project; {advice}",
+             rewritten, or this is another branch or project; {ADVICE}",
             project.revisions[stored.len() - 1].short_id()
         ),
     }
+}
+
+/// `content` is how the pool, and the folders that the project holds, stand now.
+pub fn remaining_versions(
+    wanted: &[String],
+    content: &str,
+    project: &Project,
+) -> Result<Vec<String>> {
+    let stored = project.suites.first().and_then(|suite| suite.provenance.get(fact::FOLDERS));
+    if stored.is_some_and(|stored| stored != content) {
+        bail!(
+            "the list of tests, the base or a version of {} has changed or gone since it was \
+             collected; {ADVICE}",
+            project.name
+        );
+    }
+    Ok(wanted
+        .iter()
+        .filter(|name| project.revisions.iter().all(|it| it.id != **name))
+        .cloned()
+        .collect())
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::Config;
-use super::java::{self, Jdk};
 use crate::study::{Dependency, DependencyKind, Digest, Project, fact};
 
 /// Each setting that decides what is built and run, with a hash: its value may be private.
@@ -12,8 +11,18 @@ pub struct Fingerprint(Vec<(&'static str, String)>);
 impl Fingerprint {
     pub fn of(config: &Config, subfolder: &Path) -> Self {
         let Config { maven, build, tests, .. } = config;
+        let c = config.c.as_ref();
         let values = [
             ("folder", serde_json::json!(subfolder.to_string_lossy())),
+            ("c.sources", serde_json::json!(c.map(|c| &c.sources))),
+            ("c.exclude", serde_json::json!(c.map(|c| &c.exclude))),
+            ("c.flags", serde_json::json!(c.map(|c| &c.flags))),
+            ("c.link_flags", serde_json::json!(c.map(|c| &c.link_flags))),
+            ("c.prepare", serde_json::json!(c.map(|c| &c.prepare))),
+            (
+                "c.ignore_exit_status",
+                serde_json::json!(c.filter(|c| c.ignore_exit_status).map(|_| true)),
+            ),
             ("maven.args", serde_json::json!(maven.args)),
             ("maven.phase", serde_json::json!(maven.phase)),
             ("build.command", serde_json::json!(build.command)),
@@ -44,16 +53,17 @@ impl Fingerprint {
         project.suites[0].provenance.insert(fact::SETTINGS.into(), text);
     }
 
-    /// In words. Of a study that kept no settings, only the JDK is known.
-    pub fn differences(&self, project: &Project, jdk: &Jdk) -> Vec<String> {
+    /// In words. Of a study that kept no settings, only the platform is known: the JDK or the
+    /// compiler, by the name of its setting and its description.
+    pub fn differences(&self, project: &Project, (name, now): (&str, &str)) -> Vec<String> {
         let suite = &project.suites[0];
         let mut all = Vec::new();
-        let platform = Dependency::global(DependencyKind::Setting, java::JDK);
+        let platform = Dependency::global(DependencyKind::Setting, name);
         let was = project
             .last_of(suite)
             .and_then(|last| suite.states.get(last, &platform)?.label.as_deref());
-        if let Some(was) = was.filter(|was| *was != jdk.description) {
-            all.push(format!("the JDK was {was} and is now {}", jdk.description));
+        if let Some(was) = was.filter(|was| *was != now) {
+            all.push(format!("the {name} was {was} and is now {now}"));
         }
         let Some(stored) = suite.provenance.get(fact::SETTINGS) else { return all };
         let stored: Vec<(&str, &str)> =

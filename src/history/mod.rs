@@ -1,6 +1,7 @@
 //! Repositories and their commits. The only place that knows git.
 
 mod diff;
+mod folders;
 mod remote;
 mod tags;
 mod tree;
@@ -23,6 +24,8 @@ pub struct History {
     repository: Repository,
     /// The project's folder within the repository; empty for the whole of it.
     subfolder: PathBuf,
+    /// For a history made from folders: the name and the commit of each, the base first.
+    folders: Vec<(String, String)>,
 }
 
 impl History {
@@ -48,7 +51,7 @@ impl History {
         let top = repository.workdir().map(Path::canonicalize).transpose()?;
         let inside = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_owned()));
         let subfolder = inside.filter(|path| !path.starts_with(".git")).unwrap_or_default();
-        let history = Self { repository, subfolder };
+        let history = Self { repository, subfolder, folders: Vec::new() };
         if !history.subfolder.as_os_str().is_empty() && !history.tracks_subfolder() {
             bail!("{shown} is not a git repository, nor part of the one that it lies in");
         }
@@ -65,7 +68,10 @@ impl History {
     }
 
     fn commit(&self, name: &str) -> Result<Commit<'_>> {
-        let found = self.repository.revparse_single(name).and_then(|found| found.peel_to_commit());
+        let found = self
+            .repository
+            .revparse_single(self.commit_id(name))
+            .and_then(|found| found.peel_to_commit());
         found.map_err(|error| match error.code() {
             ErrorCode::Ambiguous => anyhow!("{name:?} is the start of more than one commit id"),
             _ if name == "HEAD" => anyhow!("the repository has no commits on its current branch"),
@@ -84,8 +90,8 @@ impl History {
         Ok(String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned())
     }
 
-    pub fn time(&self, id: &str) -> Result<i64> {
-        Ok(self.commit(id)?.time().seconds())
+    pub fn time(&self, id: &str) -> Result<Option<i64>> {
+        Ok(self.folders.is_empty().then_some(self.commit(id)?.time().seconds()))
     }
 
     /// Whether the project's folder holds a file of that name at the commit.

@@ -41,6 +41,9 @@ impl WorkTree {
             let author = Signature::now("rtscope", "rtscope@example.invalid")?;
             scratch.commit(None, &author, &author, "Uncommitted edits", &tree, &[&parent])?
         };
-        Ok((History { repository: scratch, subfolder: user.subfolder.clone() }, id.to_string()))
+        Ok((
+            History { repository: scratch, subfolder: user.subfolder.clone(), folders: Vec::new() },
+            id.to_string(),
+        ))
     }
 }

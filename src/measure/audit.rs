@@ -58,7 +58,9 @@ impl Examination {
         let test_code: Vec<_> = subjects.filter(|it| it.kind == DependencyKind::TestCode).collect();
         let ran_changed_code = |before: &Run, after: &Run| {
             let mut traces = after.trace.iter();
-            old.path(before).or(new.path(after)).is_some()
+            // A record that was carried forward has the old version's edges.
+            let is_fresh = !std::ptr::eq(before, after);
+            old.path(before).or(new.path(after).filter(|_| is_fresh)).is_some()
                 || traces.any(|trace| test_code.iter().any(|it| trace.find(it).is_some()))
         };
         let affected = selection.verdicts.iter().filter_map(|verdict| {

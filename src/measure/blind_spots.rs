@@ -44,6 +44,8 @@ pub fn is_entered(
     position: Position,
     member: &MemberName,
 ) -> Option<bool> {
+    // A pool's records are those of the base.
+    let position = if project.is_of_versions() && position < suite.recorded { 0 } else { position };
     let unit =
         project.program(position).unit(&member.unit).filter(|_| position < suite.recorded)?;
     let (_, entry) =

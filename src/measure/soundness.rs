@@ -42,7 +42,7 @@ impl Problem {
 pub fn broken_builds(project: &Project) -> Vec<Problem> {
     let broken: Vec<Position> =
         (0..project.revisions.len()).filter(|at| !project.revisions[*at].built).collect();
-    let noun = if project.is_of_releases() { "release" } else { "commit" };
+    let noun = project.revision_noun();
     let stretches = broken.chunk_by(|a, b| a + 1 == *b).map(|stretch| Problem {
         flaw: Flaw::BrokenBuilds,
         position: stretch[0],
@@ -101,6 +101,7 @@ fn check_selection(project: &Project, suite: &Suite, position: Position, all: &m
         let record = suite.tests.get(baseline, test);
         let is_selected = select::is_affected(record, &changes);
         if is_selected
+            && !project.is_of_versions()
             && suite.tests.get_since(position, test).is_some_and(|(at, _)| at != position)
         {
             let detail = "file selects it, and it has no new record";

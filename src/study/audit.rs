@@ -7,7 +7,7 @@ use super::{Name, Reruns, Run, named_enum};
 /// It names no technique, so that each is judged by the same facts.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Audit {
-    /// Only those that ended otherwise than their record, or ran changed code.
+    /// Only those that ended otherwise than their record, or ran changed code that it does not show.
     pub runs: BTreeMap<Name, Run>,
     pub inquests: BTreeMap<Name, Inquest>,
 }

@@ -90,13 +90,28 @@ impl Project {
         self.suites.iter().any(|suite| !suite.cohorts.is_empty())
     }
 
+    /// Its first revision is a base, with which each of the others is compared. Tests are recorded
+    /// at the base only.
+    pub fn is_of_versions(&self) -> bool {
+        self.suites.first().is_some_and(|suite| suite.kind == Suite::POOL)
+    }
+
+    pub fn revision_noun(&self) -> &'static str {
+        match self {
+            _ if self.is_of_releases() => "release",
+            _ if self.is_of_versions() => "version",
+            _ => "commit",
+        }
+    }
+
     pub fn last_built(&self) -> Option<Position> {
         self.revisions.iter().rposition(|revision| revision.built)
     }
 
     /// The last revision that built, among those at which the suite is recorded.
     pub fn last_of(&self, suite: &Suite) -> Option<Position> {
-        self.revisions.iter().take(suite.recorded).rposition(|revision| revision.built)
+        let recorded = if self.is_of_versions() { suite.recorded.min(1) } else { suite.recorded };
+        self.revisions.iter().take(recorded).rposition(|revision| revision.built)
     }
 
     /// The revision for which a generated or imported suite was written, once that is recorded.

@@ -11,7 +11,7 @@ use super::{
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suite {
     pub name: String,
-    /// How its tests came to be: `manual`, `random`, `search-based`, `folder` or `union`.
+    /// How its tests came to be: `manual`, `random`, `search-based`, `folder`, `pool` or `union`.
     pub kind: String,
     pub provenance: BTreeMap<String, String>,
     /// How many revisions it covers, from the first. A suite that was added later may lag behind.
@@ -37,6 +37,7 @@ pub mod fact {
     pub const TESTS: &str = "tests";
     pub const SAMPLE: &str = "sampled";
     pub const SETTINGS: &str = "settings";
+    pub const FOLDERS: &str = "folders";
     pub const WRITTEN_AT: &str = "written_at";
     pub const METHODS_CHOSEN: &str = "methods_chosen";
     pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
@@ -55,6 +56,8 @@ named_enum! {
 impl Suite {
     /// The name of the project's own suite.
     pub const MANUAL: &str = "mwt";
+    /// The name and the kind of the suite that is recorded at a base, for all its versions.
+    pub const POOL: &str = "pool";
     pub const UNION: &str = "union";
     pub const RANDOM: &str = "random";
     pub const SEARCH_BASED: &str = "search-based";
@@ -73,6 +76,10 @@ impl Suite {
             cohorts: BTreeMap::new(),
             dropped: Timeline::default(),
         }
+    }
+
+    pub fn pool() -> Self {
+        Self { name: Self::POOL.into(), kind: Self::POOL.into(), ..Self::manually_written() }
     }
 
     pub fn manually_written() -> Self {

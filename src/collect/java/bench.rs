@@ -10,12 +10,12 @@ use super::built::Built;
 use super::jdk::Jdk;
 use super::module::{Framework, Module};
 use super::patterns::Patterns;
-use super::run::Job;
 use crate::collect::config::Tests;
+use crate::collect::language::Job;
 use crate::collect::progress::Progress;
 use crate::collect::sandbox::Sandbox;
 use crate::collect::snapshot::normalised;
-use crate::study::{Dependency, DependencyKind, Digest, Digester, Name, Outcome, Run, State};
+use crate::study::{Dependency, DependencyKind, Digest, Digester, Name, State};
 
 pub const JDK: &str = "JDK";
 pub const FRAMEWORK: &str = "test framework";
@@ -77,22 +77,12 @@ impl<'b> Bench<'b> {
         matches!(self.style(), Some(Style::Generated | Style::EvoSuite))
     }
 
-    /// `record` is the test's latest run.
-    pub fn job(&self, test: &Name, record: Option<&Run>, settings: &Tests) -> Job {
-        let passed = record.filter(|run| run.outcome == Outcome::Passed);
-        let expected_ms = passed.and_then(|run| run.duration_ms);
-        Job {
-            test: test.clone(),
-            expected_ms,
-            limit: settings.timeout(expected_ms, self.is_generated()),
-            failed_before: record.is_some_and(|run| run.outcome.is_failure()),
-        }
-    }
-
     /// For tests of which no earlier run is known.
     pub fn jobs<'t>(&self, tests: impl Iterator<Item = &'t Name>, settings: &Tests) -> Vec<Job> {
         let known = tests.filter(|test| self.candidates.contains_key(*test));
-        known.map(|test| self.job(test, None, settings)).collect()
+        known
+            .map(|test| Job::new(test, None, |ms| settings.timeout(ms, self.is_generated())))
+            .collect()
     }
 
     /// The project's own tests, as its build would run them.

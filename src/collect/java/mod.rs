@@ -1,5 +1,6 @@
 //! The Java front end: builds a revision, fills in its program, and runs its tests.
 
+mod advice;
 mod assets;
 mod bench;
 mod built;
@@ -11,12 +12,12 @@ mod exit;
 mod extra;
 mod jar;
 mod jdk;
-mod log;
 mod maven;
 mod module;
 mod patterns;
 mod program;
 pub mod releases;
+mod replayed;
 mod run;
 pub mod source;
 
@@ -25,20 +26,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use bench::{Bench, JDK};
+pub use advice::advice;
+pub use bench::JDK;
 pub use built::Built;
 pub use class_path::without_version;
 pub use extra::{ExtraSuite, Tools, check, is_coordinates};
 pub use jdk::Jdk;
-pub use log::advice;
 pub use maven::POM;
-pub use run::Job;
+pub use replayed::Replayed;
 
 use super::progress::Progress;
 use super::snapshot::{self, Snapshot};
 use super::workspace::Workspace;
 use super::{Config, Request};
-use crate::study::{Digest, LinesOfCode, Reruns, Run};
+use crate::collect::build_log;
+use crate::study::{Digest, LinesOfCode};
 use class_path::ClassPath;
 use execution::Execution;
 use jar::Jars;
@@ -124,7 +126,7 @@ impl<'a> FrontEnd<'a> {
         };
         match executions {
             Ok(executions) => self.examine(executions, tracked).map(Ok),
-            Err(output) => Ok(Err(log::tidy(&output, &self.tree))),
+            Err(output) => Ok(Err(build_log::tidy(&output, &self.tree))),
         }
     }
 
@@ -157,53 +159,6 @@ impl<'a> FrontEnd<'a> {
 
     pub fn lines_of_code(&mut self, built: &Built) -> Result<LinesOfCode> {
         built.lines_of_code(&mut self.line_counts)
-    }
-
-    /// For the project's own tests, or for another suite.
-    pub fn bench<'b>(
-        &mut self,
-        built: &'b Built,
-        extra: Option<&'b mut ExtraSuite<'a>>,
-        progress: &Progress,
-    ) -> Result<Bench<'b>>
-    where
-        'a: 'b,
-    {
-        match extra {
-            Some(extra) => extra.bench(built, &mut self.jars),
-            None => Bench::of_project(built, self.jdk, progress),
-        }
-    }
-
-    /// One run for each job, in order. A run of no cases means that the class holds no tests.
-    pub fn run(&self, bench: &Bench<'_>, jobs: &[Job], progress: &Progress) -> Result<Vec<Run>> {
-        if jobs.is_empty() {
-            return Ok(Vec::new());
-        }
-        run::Session::new(bench, jobs, self.workspace)?.run(jobs, self.jobs, progress)
-    }
-
-    pub fn rerun(
-        &self,
-        bench: &Bench<'_>,
-        jobs: &[Job],
-        times: u32,
-        progress: &Progress,
-    ) -> Result<Vec<Reruns>> {
-        let session = run::Session::unrecorded(bench, jobs, self.workspace)?;
-        let each = session.rerun(jobs, times, self.jobs, progress)?;
-        Ok(each.iter().map(|runs| Reruns::of(runs)).collect())
-    }
-
-    /// Each test alone, several times, with traces.
-    pub fn retrace(
-        &self,
-        bench: &Bench<'_>,
-        jobs: &[Job],
-        times: u32,
-        progress: &Progress,
-    ) -> Result<Vec<Vec<Run>>> {
-        run::Session::new(bench, jobs, self.workspace)?.rerun(jobs, times, self.jobs, progress)
     }
 }
 

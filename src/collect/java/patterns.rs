@@ -3,6 +3,8 @@
 use anyhow::{Context, Result};
 use fancy_regex::Regex;
 
+use crate::collect::wildcards::glob_to_regex;
+
 pub struct Patterns {
     included: Vec<Regex>,
     excluded: Vec<Regex>,
@@ -67,11 +69,6 @@ fn compile(pattern: &str) -> Result<Regex> {
         stem => stem,
     };
     Ok(Regex::new(&format!(r"^(?:.*/)?{}\.class$", glob_to_regex(glob.trim_start_matches('/'))))?)
-}
-
-pub fn glob_to_regex(glob: &str) -> String {
-    let escaped = fancy_regex::escape(glob).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*");
-    escaped.replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
 }
 
 #[cfg(test)]

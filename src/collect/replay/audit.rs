@@ -3,9 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::Replay;
-use crate::collect::java::{Built, Job};
 use crate::measure::{Edits, Examination};
-use crate::study::{Audit, Name, Position, Project, Ruling, Suite};
+use crate::study::{Audit, Name, Position, Project, Ruling, Run, Suite};
 use crate::text;
 
 /// The first commit selects every test, and so needs none.
@@ -28,18 +27,16 @@ impl Replay<'_> {
         project: &mut Project,
         suites: &[usize],
         position: Position,
-        built: Built,
     ) -> Result<Option<String>> {
         let is_due = |index: &usize| lacks_audit(project, &project.suites[*index], position);
         let due: Vec<usize> = suites.iter().copied().filter(is_due).collect();
         let mut ran = 0;
         for &index in &due {
             if !project.suites[index].audits.contains_key(&position) {
-                ran += self.run_unselected(project, index, position, &built)?;
+                ran += self.run_unselected(project, index, position)?;
             }
         }
-        // These build other commits in its place.
-        drop(built);
+        // Only now, as these build other commits in its place.
         let mut rulings = Vec::new();
         for &index in &due {
             let suspects = suspects(project, &project.suites[index], position);
@@ -69,30 +66,33 @@ impl Replay<'_> {
         project: &mut Project,
         index: usize,
         position: Position,
-        built: &Built,
     ) -> Result<usize> {
         let revision = &project.revisions[position];
         let baseline = revision.baseline.context("an audit needs a baseline")?;
-        self.open_extra(&mut project.suites[index], built, &revision.id)?;
+        self.open_suite(&mut project.suites[index], &revision.id)?;
         let suite = &project.suites[index];
-        let bench = self.front_end.bench(built, self.extras.get_mut(&suite.name), self.progress)?;
-        let mut jobs: Vec<Job> = Vec::new();
+        let runner = self.language.runner(&suite.name)?;
+        let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         let mut records = Vec::new();
         for (test, record) in suite.tests.at(position) {
             if suite.tests.get_since(position, test).is_some_and(|(at, _)| at < position) {
-                bench.candidates.get(test).with_context(|| {
+                candidates.get(test).with_context(|| {
                     format!("{test} is in the study at {} and not in this build; use the settings that the study was made with", revision.short_id())
                 })?;
-                jobs.push(bench.job(test, Some(record), &self.request.config.tests));
+                jobs.push(runner.job(test, Some(record)));
                 records.push(record);
             }
         }
-        let runs = self.front_end.run(&bench, &jobs, self.progress)?;
+        let runs = runner.run(&jobs)?;
 
-        let [_, new] = Edits::between(project, baseline, position);
+        let [old, new] = Edits::between(project, baseline, position);
         let mut audit = Audit::default();
         for ((job, record), run) in jobs.iter().zip(records).zip(runs) {
-            if run.ending() != record.ending() || new.path(&run).is_some() {
+            // In a pool, many runs differ, and the record already shows which ran changed code.
+            if run.ending() != record.ending() {
+                let trace = run.trace.filter(|_| !project.is_of_versions());
+                audit.runs.insert(job.test.clone(), Run { trace, ..run });
+            } else if new.path(&run).is_some() && old.path(record).is_none() {
                 audit.runs.insert(job.test.clone(), run);
             }
         }

@@ -66,19 +66,18 @@ impl Replay<'_> {
         suspects: &[Name],
         in_company: bool,
     ) -> Result<Vec<Vec<Run>>> {
-        let built = self.build_for(project, index, position)?;
-        let (suite, settings) = (&project.suites[index], &self.request.config.tests);
-        let bench =
-            self.front_end.bench(&built, self.extras.get_mut(&suite.name), self.progress)?;
-        let jobs = bench.jobs(suspects.iter(), settings);
+        self.build_for(project, index, position)?;
+        let suite = &project.suites[index];
+        let runner = self.language.runner(&suite.name)?;
+        let jobs = runner.jobs(&mut suspects.iter());
         ensure!(jobs.len() == suspects.len(), "a test of the study is not in this build");
         if !in_company {
-            return self.front_end.retrace(&bench, &jobs, RUNS, self.progress);
+            return runner.repeat(&jobs, RUNS, true);
         }
-        let all = bench.jobs(suite.tests.at(position).map(|(test, _)| test), settings);
-        let among = self.front_end.run(&bench, &all, self.progress)?;
+        let all = runner.jobs(&mut suite.tests.at(position).map(|(test, _)| test));
+        let among = runner.run(&all)?;
         let mut among: BTreeMap<&Name, Run> = all.iter().map(|job| &job.test).zip(among).collect();
-        let last = self.front_end.run(&bench, &jobs, self.progress)?;
+        let last = runner.run(&jobs)?;
         let both = suspects.iter().zip(last);
         Ok(both
             .map(|(test, last)| among.remove(test).into_iter().chain([last]).collect())

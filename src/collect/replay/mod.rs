@@ -11,22 +11,18 @@ use anyhow::{Context, Result, bail};
 pub use audit::lacks_audit;
 
 use super::Request;
-use super::java::{Built, ExtraSuite, FrontEnd, Tools};
-use super::plan::Plan;
+use super::language::Language;
 use super::progress::Progress;
 use super::recording::{self, Recording};
 use crate::history::{History, WorkTree};
-use crate::study::{Position, Project, Revision, Suite};
+use crate::study::{Position, Project, Reruns, Revision, Suite};
 
 pub struct Replay<'a> {
     request: &'a Request,
     history: &'a History,
     tree: &'a WorkTree,
-    front_end: FrontEnd<'a>,
+    language: Box<dyn Language + 'a>,
     progress: &'a Progress,
-    plans: Vec<(&'a Plan, Tools<'a>)>,
-    /// By name, from the first commit that builds on.
-    extras: HashMap<String, ExtraSuite<'a>>,
     recordings: HashMap<String, Recording>,
 }
 
@@ -35,16 +31,14 @@ impl<'a> Replay<'a> {
         request: &'a Request,
         history: &'a History,
         tree: &'a WorkTree,
-        front_end: FrontEnd<'a>,
-        plans: Vec<(&'a Plan, Tools<'a>)>,
+        language: Box<dyn Language + 'a>,
         progress: &'a Progress,
     ) -> Self {
-        let (extras, recordings) = Default::default();
-        Self { request, history, tree, front_end, progress, plans, extras, recordings }
+        Self { request, history, tree, language, progress, recordings: HashMap::new() }
     }
 
     /// The inner error is the log of a commit that does not build.
-    fn build(&mut self, id: &str) -> Result<Result<Built, String>> {
+    fn build(&mut self, id: &str) -> Result<Result<(), String>> {
         // A download that failed, or a compiler that was killed, says nothing about the commit.
         let began = std::time::Instant::now();
         match self.build_once(id)? {
@@ -53,21 +47,18 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn build_once(&mut self, id: &str) -> Result<Result<Built, String>> {
+    fn build_once(&mut self, id: &str) -> Result<Result<(), String>> {
         self.progress.doing(&format!("building {id:.8}"));
-        self.tree.check_out(id)?;
-        self.front_end.build(&self.tree.tracked_files()?, self.progress)
+        self.tree.check_out(self.history.commit_id(id))?;
+        self.language.build(&self.tree.tracked_files()?)
     }
 
     pub fn generate(&mut self, id: &str) -> Result<Result<(), String>> {
         let built = self.build(id)?;
-        if let Ok(built) = &built {
-            for &(plan, tools) in &self.plans {
-                ExtraSuite::open(plan, tools, built, id, &Default::default())
-                    .with_context(|| format!("the suite {}", plan.name))?;
-            }
+        for plan in self.request.plans.iter().filter(|_| built.is_ok()) {
+            self.open_suite(&mut Suite::new(&plan.name, plan.kind()), id)?;
         }
-        Ok(built.map(drop))
+        Ok(built)
     }
 
     /// Returns a few words on how it went.
@@ -86,56 +77,58 @@ impl<'a> Replay<'a> {
         let is_unaudited = |project: &Project, index: &usize| {
             self.request.verifies && lacks_audit(project, &project.suites[*index], position)
         };
-        let built = match project.revisions.get(position) {
+        match project.revisions.get(position) {
             None => {
-                let built = self.build(id)?;
-                self.add_revision(project, self.history, id, built)?
+                let log = self.build(id)?.err();
+                self.add_revision(project, self.history, id, log)?;
             }
-            Some(stored) if !stored.built => None,
+            Some(stored) if !stored.built => {}
             Some(_) if due.is_empty() && !wanted.iter().any(|it| is_unaudited(project, it)) => {
                 return Ok("stored already".into());
             }
-            Some(_) => Some(self.build_again(project, position)?),
-        };
+            Some(_) => self.build_again(project, position)?,
+        }
         due.iter().for_each(|&index| project.suites[index].recorded += 1);
-        let Some(built) = built else { return Ok("does not build".into()) };
+        if !project.revisions[position].built {
+            return Ok("does not build".into());
+        }
 
         // All generating comes first, so that a fault in it is not found only after other long work.
         for &index in &due {
-            let suite = &mut project.suites[index];
-            self.open_extra(suite, &built, id)
-                .with_context(|| format!("the suite {}", suite.name))?;
+            self.open_suite(&mut project.suites[index], id)?;
         }
         let mut summaries = Vec::new();
         for index in due {
             let name = project.suites[index].name.clone();
-            let bench = self.front_end.bench(&built, self.extras.get_mut(&name), self.progress)?;
             let recording = self.recordings.entry(name.clone()).or_default();
-            let run = |jobs: &[_]| self.front_end.run(&bench, jobs, self.progress);
             recording.record(
                 project,
                 (index, position),
-                &bench,
-                &self.request.config.tests,
-                run,
+                &*self.language.runner(&name)?,
                 self.progress,
             )?;
+            recording::store_errors(
+                &mut project.suites[index],
+                position,
+                self.language.errors(&name),
+            );
 
-            let is_written_here = project.written_at(&project.suites[index]) == Some(position);
-            let suite = &mut project.suites[index];
-            if let Some(extra) = self.extras.get(&name) {
-                recording::store_errors(suite, position, extra.errors());
-            }
-            if is_written_here {
+            let suite = &project.suites[index];
+            if project.written_at(suite) == Some(position) {
                 recording::faults_where_written(suite, position)
                     .iter()
                     .for_each(|fault| self.progress.warn(fault));
             }
-            summaries.push(recording::summary(suite, position, self.plans.is_empty()));
+            summaries.push(recording::summary(
+                project,
+                suite,
+                position,
+                self.request.plans.is_empty(),
+            ));
         }
         // After all recording, so that an audit changes no record.
         if self.request.verifies {
-            summaries.extend(self.audit(project, &wanted, position, built)?);
+            summaries.extend(self.audit(project, &wanted, position)?);
         }
         Ok(summaries.join(", "))
     }
@@ -147,13 +140,12 @@ impl<'a> Replay<'a> {
         (index, position): (usize, Position),
         times: u32,
     ) -> Result<()> {
-        let built = self.build_for(project, index, position)?;
+        self.build_for(project, index, position)?;
         let suite = &mut project.suites[index];
-        let bench =
-            self.front_end.bench(&built, self.extras.get_mut(&suite.name), self.progress)?;
-        let jobs =
-            bench.jobs(suite.tests.at(position).map(|(test, _)| test), &self.request.config.tests);
-        let reruns = self.front_end.rerun(&bench, &jobs, times, self.progress)?;
+        let runner = self.language.runner(&suite.name)?;
+        let jobs = runner.jobs(&mut suite.tests.at(position).map(|(test, _)| test));
+        let each = runner.repeat(&jobs, times, false)?;
+        let reruns: Vec<Reruns> = each.iter().map(|runs| Reruns::of(runs)).collect();
         let flaky = reruns.iter().filter(|reruns| reruns.failures > 0).count();
         let tests = crate::text::count(jobs.len(), "test");
         self.progress
@@ -162,73 +154,67 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn build_for(
-        &mut self,
-        project: &mut Project,
-        index: usize,
-        position: Position,
-    ) -> Result<Built> {
-        let built = self.build_again(project, position)?;
-        self.open_extra(&mut project.suites[index], &built, &project.revisions[position].id)?;
-        Ok(built)
+    /// A version's test passes if it does what it did at the base, and a study keeps no output.
+    pub fn run_base_again(&mut self, project: &Project) -> Result<()> {
+        self.build_again(project, 0)?;
+        let runner = self.language.runner(Suite::POOL)?;
+        runner.run(&runner.jobs(&mut project.suites[0].tests.keys())).map(drop)
     }
 
-    fn open_extra(&mut self, suite: &mut Suite, built: &Built, id: &str) -> Result<()> {
-        let unopened = self
-            .plans
-            .iter()
-            .find(|(plan, _)| plan.name == suite.name && !self.extras.contains_key(&plan.name));
-        if let Some(&(plan, tools)) = unopened {
-            let extra = ExtraSuite::open(plan, tools, built, id, &suite.provenance)?;
-            suite.provenance.clone_from(&extra.provenance);
-            self.extras.insert(plan.name.clone(), extra);
-        }
-        Ok(())
+    fn build_for(&mut self, project: &mut Project, index: usize, position: Position) -> Result<()> {
+        self.build_again(project, position)?;
+        self.open_suite(&mut project.suites[index], &project.revisions[position].id)
     }
 
+    fn open_suite(&mut self, suite: &mut Suite, id: &str) -> Result<()> {
+        self.language.open_suite(suite, id).with_context(|| format!("the suite {}", suite.name))
+    }
+
+    /// `log` says why it did not build.
     fn add_revision(
         &mut self,
         project: &mut Project,
         history: &History,
         id: &str,
-        built: Result<Built, String>,
-    ) -> Result<Option<Built>> {
-        let baseline = project.last_built();
+        log: Option<String>,
+    ) -> Result<()> {
+        let position = project.revisions.len();
+        let baseline =
+            project.last_built().map(|last| if project.is_of_versions() { 0 } else { last });
         let changed = baseline.map(|at| history.changed_files(&project.revisions[at].id, id));
         let mut files = changed.transpose()?.unwrap_or_default();
         for file in &mut files {
-            file.is_build_file = self.front_end.is_build_file(&file.path);
+            file.is_build_file = self.language.is_build_file(&file.path);
         }
+        let built = log.is_none();
+        let lines_of_code =
+            built.then(|| self.language.store_program(project, position)).transpose()?;
         project.revisions.push(Revision {
             id: id.into(),
-            time: Some(history.time(id)?),
+            time: history.time(id)?,
             subject: Some(history.subject(id)?),
-            built: built.is_ok(),
+            built,
             baseline,
-            log: built.as_ref().err().cloned(),
+            log,
             files,
-            lines_of_code: built
-                .as_ref()
-                .ok()
-                .map(|built| self.front_end.lines_of_code(built))
-                .transpose()?,
+            lines_of_code,
         });
-        Ok(built.ok().inspect(|built| built.store_program(project, project.revisions.len() - 1)))
+        Ok(())
     }
 
     /// For what is added to a revision later. Its traces must fit the program that the study holds.
-    fn build_again(&mut self, project: &Project, position: Position) -> Result<Built> {
+    fn build_again(&mut self, project: &Project, position: Position) -> Result<()> {
         let revision = &project.revisions[position];
-        let (id, advice) =
-            (revision.short_id(), "use the JDK and settings that the study was made with");
-        match self.build(&revision.id)? {
-            Err(log) => bail!("{id} built before, and does not now; {advice}. Its log:\n{log}"),
-            Ok(built) => match built.differs_from(project, position) {
-                Some(class) => {
-                    bail!("at {id}, {class} compiles to other code than before; {advice}")
-                }
-                None => Ok(built),
-            },
+        let (id, advice) = (
+            revision.short_id(),
+            "use the JDK or compiler and the settings that the study was made with",
+        );
+        if let Err(log) = self.build(&revision.id)? {
+            bail!("{id} built before, and does not now; {advice}. Its log:\n{log}");
+        }
+        match self.language.differs_from(project, position)? {
+            Some(unit) => bail!("at {id}, {unit} compiles to other code than before; {advice}"),
+            None => Ok(()),
         }
     }
 }

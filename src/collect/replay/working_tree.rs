@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::Replay;
 use crate::collect::log_excerpt;
 use crate::collect::recording::Recording;
 use crate::select::{self, Change};
-use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run};
+use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run, Suite};
 
 /// Makes a test available. Selection reads only the runs of the baseline.
 const NOT_RUN: Run =
@@ -27,29 +27,28 @@ impl Replay<'_> {
                     .as_os_str()
                     .as_encoded_bytes()
                     .starts_with(study.as_os_str().as_encoded_bytes());
-            is_ours || self.front_end.is_output(&root, path)
+            is_ours || self.language.is_output(&root, path)
         };
         let (history, id) = self.tree.commit_working_tree(self.history, &is_left_out)?;
         let built = self.build_once(&id)?;
-        let built = built
-            .map_err(|log| anyhow!("the working tree does not build. {}", log_excerpt(&log)))?;
-        let built =
-            self.add_revision(project, &history, &id, Ok(built))?.context("it has built")?;
+        built.map_err(|log| anyhow!("the working tree does not build. {}", log_excerpt(&log)))?;
+        self.add_revision(project, &history, &id, None)?;
         let position = project.revisions.len() - 1;
         let revision = &mut project.revisions[position];
         (revision.id, revision.subject) = (Revision::WORKING_TREE.into(), None);
 
-        let bench = self.front_end.bench(&built, None, self.progress)?;
+        let runner = self.language.runner(Suite::MANUAL)?;
+        let candidates = runner.candidates();
         project.suites[0].recorded = position + 1;
-        Recording::default().carry_states(&mut project.suites[0], position, &bench);
+        Recording::default().carry_states(&mut project.suites[0], position, &*runner);
         let changes = select::changes(project, &project.suites[0], position);
-        for test in bench.candidates.keys() {
+        for test in &candidates {
             let is_known = project.suites[0].tests.get(position, test).is_some();
             if !is_known && may_be_new(project, position, test, &changes) {
                 project.suites[0].tests.set(position, test.clone(), Some(NOT_RUN));
             }
         }
-        project.suites[0].tests.retain(position, |test| bench.candidates.contains_key(test));
+        project.suites[0].tests.retain(position, |test| candidates.contains(test));
         Ok(())
     }
 }

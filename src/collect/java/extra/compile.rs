@@ -8,9 +8,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::Tools;
 use super::sources::{self, Sources};
+use crate::collect::build_log;
 use crate::collect::java::class_path::ClassPath;
 use crate::collect::java::jdk::{self, Jdk};
-use crate::collect::java::{assets, log, source};
+use crate::collect::java::{assets, source};
 use crate::collect::process;
 use crate::study::{CompileError, Digest, Name};
 
@@ -62,7 +63,7 @@ pub fn compile(
     ensure!(
         finished.succeeded,
         "the compiler failed:\n{}",
-        log::tidy(&finished.output, &sources.root)
+        build_log::tidy(&finished.output, &sources.root)
     );
 
     let mut compiled = Compiled::default();
@@ -72,7 +73,7 @@ pub fn compile(
         match line.splitn(5, '\t').collect::<Vec<_>>()[..] {
             ["error", file, code, line, message] => {
                 compiled.lines.extend(line.parse().map(|line| (file.into(), line)));
-                let message = Some(log::tidy(message, &sources.root));
+                let message = Some(build_log::tidy(message, &sources.root));
                 compiled.errors.insert(file.into(), CompileError { code: code.into(), message });
             }
             ["class", file, class] => {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::Tools;
-use crate::collect::java::{jar, log, maven};
+use crate::collect::build_log;
+use crate::collect::java::{jar, maven};
 use crate::collect::process;
 use crate::study::Digest;
 
@@ -40,7 +41,7 @@ pub fn resolve(tools: Tools<'_>, libraries: &[String]) -> Result<Vec<PathBuf>> {
         libraries.iter().map(String::as_str).partition(|each| is_coordinates(each));
     let mut found = Vec::new();
     for path in paths {
-        let matching = crate::collect::java::custom::expand(&std::path::absolute(path)?)?;
+        let matching = crate::collect::wildcards::expand(&std::path::absolute(path)?)?;
         ensure!(
             !matching.is_empty() && matching.iter().all(|each| each.exists()),
             "{path} does not exist"
@@ -82,7 +83,7 @@ pub fn fetch(
         maven.args(["--batch-mode", "--quiet", COPY, "-DoutputDirectory=jars"]);
         let finished =
             process::run(&mut maven, &folder.join("log"), tools.request.config.build.timeout())?;
-        ensure!(finished.succeeded, "{}", log::tidy(&finished.output, folder));
+        ensure!(finished.succeeded, "{}", build_log::tidy(&finished.output, folder));
         Ok(())
     });
     jar::in_folder(

@@ -13,26 +13,20 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use tempfile::TempDir;
 
 use super::bench::{Bench, Candidate, Style};
+use crate::collect::build_log;
+use crate::collect::language::Job;
 use crate::collect::parallel;
 use crate::collect::progress::Progress;
 use crate::collect::workspace::{self, Workspace};
-use crate::study::{Name, Outcome, Run};
+use crate::study::{Outcome, Run};
 use jvm::{Attempt, Isolation, Jvm};
 use launch::{Launch, Recorder};
 use probes::Image;
-
-pub struct Job {
-    pub test: Name,
-    pub expected_ms: Option<u32>,
-    pub limit: Duration,
-    pub failed_before: bool,
-}
 
 /// The runs of one suite at one revision.
 pub struct Session<'a> {
@@ -175,7 +169,7 @@ impl<'a> Session<'a> {
             // With no missing trace to tell, it would pass for the test's own failure.
             Err(problem) if self.images.is_none() => bail!(problem),
             Err(problem) => {
-                let message = Some(super::log::tidy(&problem, &self.bench.built.tree));
+                let message = Some(build_log::tidy(&problem, &self.bench.built.tree));
                 Run {
                     outcome: Outcome::Crashed,
                     duration_ms: None,

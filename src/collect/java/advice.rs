@@ -1,31 +1,4 @@
-//! The log of a build that failed.
-
-use std::path::Path;
-use std::sync::LazyLock;
-
-use fancy_regex::Regex;
-
-const MAX_LINES: usize = 200;
-const MAX_LINE_WIDTH: usize = 1000;
-
-/// Without colours, local paths, and Maven's general advice. A long log keeps both its ends.
-pub fn tidy(output: &str, tree: &Path) -> String {
-    static COLOUR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("it is valid"));
-    let mut text = COLOUR.replace_all(output, "").replace(&format!("{}/", tree.display()), "");
-    text = text.replace(&*tree.to_string_lossy(), ".");
-    if let Some(home) = dirs::home_dir().filter(|home| home.parent().is_some()) {
-        text = text.replace(&format!("{}/", home.display()), "~/");
-    }
-    let lines =
-        text.lines().take_while(|line| !line.contains("To see the full stack trace of the errors"));
-    let lines = lines.filter(|line| !matches!(line.trim(), "" | "[ERROR]" | "[ERROR] -> [Help 1]"));
-    let mut lines: Vec<_> = lines.map(|line| crate::text::cut_end(line, MAX_LINE_WIDTH)).collect();
-    if lines.len() > MAX_LINES {
-        lines.splice(MAX_LINES / 2..lines.len() - MAX_LINES / 2, ["…".into()]);
-    }
-    if lines.is_empty() { "The build failed and printed nothing.".into() } else { lines.join("\n") }
-}
+//! What to do about a Java build that failed.
 
 /// The likely cure, for failures that lie with the machine and not with the commit.
 pub fn advice(log: &str) -> Option<&'static str> {

@@ -1,0 +1,111 @@
+//! A base and its versions, each a folder, as the commits of a scratch repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use git2::{IndexAddOption, Oid, Repository, Signature, Time};
+
+use super::{History, version_order};
+use crate::study::Digest;
+use crate::text;
+
+const BASE: &str = "base";
+
+impl History {
+    /// Each folder within `versions` is one. The repository is made at `scratch`.
+    pub fn of_folders(base: &Path, versions: &Path, scratch: &Path) -> Result<Self> {
+        Repository::init_bare(scratch)?;
+        // Files are taken byte for byte, whatever the user's own settings for git say.
+        fs::write(scratch.join("info/attributes"), "* -text -ident -filter\n")?;
+        let repository = Repository::open_bare(scratch)?;
+        let mut history = Self { repository, subfolder: PathBuf::new(), folders: Vec::new() };
+        let base =
+            base.canonicalize().with_context(|| format!("cannot open {}", base.display()))?;
+        ensure!(
+            base.is_dir(),
+            "{} is a file; the base is the folder that holds it",
+            base.display()
+        );
+        let versions = versions_in(versions, &base)?;
+        for (name, folder) in [(BASE.into(), base.clone())].into_iter().chain(versions.clone()) {
+            // The base may be the folder around its versions, or around the scratch repository.
+            let others = versions.iter().map(|it| &*it.1).chain([scratch]);
+            let others: Vec<&Path> =
+                others.filter_map(|it| it.strip_prefix(&folder).ok()).collect();
+            let is_left_out = |path: &Path| {
+                others.iter().any(|it| it.components().next().is_some() && path.starts_with(it))
+            };
+            let id = history
+                .import(&folder, &is_left_out)
+                .with_context(|| format!("cannot read {}", folder.display()))?;
+            history.folders.push((name, id.to_string()));
+        }
+        Ok(history)
+    }
+
+    fn import(&self, folder: &Path, is_left_out: &dyn Fn(&Path) -> bool) -> Result<Oid> {
+        let repository = Repository::open_bare(self.repository.path())?;
+        repository.set_workdir(folder, false)?;
+        let mut index = repository.index()?;
+        let mut choose = |path: &Path, _: &[u8]| i32::from(is_left_out(path));
+        index.add_all(["*"], IndexAddOption::FORCE, Some(&mut choose))?;
+        let tree = repository.find_tree(index.write_tree()?)?;
+        let subject = match self.folders.first() {
+            None => "The base".into(),
+            Some((_, base)) => {
+                let base = repository.find_commit(base.parse()?)?.tree()?;
+                let diff = repository.diff_tree_to_tree(Some(&base), Some(&tree), None)?;
+                let paths = diff
+                    .deltas()
+                    .filter_map(|it| Some(it.new_file().path()?.display().to_string()));
+                match &paths.collect::<Vec<_>>()[..] {
+                    [] => "The same as the base".into(),
+                    paths @ ([_] | [_, _] | [_, _, _]) => {
+                        format!("Differs in {}", text::enumerate(paths))
+                    }
+                    paths => format!("Differs in {} files", paths.len()),
+                }
+            }
+        };
+        let author = Signature::new("rtscope", "rtscope@example.invalid", &Time::new(0, 0))?;
+        Ok(repository.commit(None, &author, &author, &subject, &tree, &[])?)
+    }
+
+    pub fn folder_names(&self) -> Vec<String> {
+        self.folders.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// What git calls the revision.
+    pub fn commit_id<'a>(&'a self, name: &'a str) -> &'a str {
+        self.folders.iter().find(|it| it.0 == name).map_or(name, |it| &it.1)
+    }
+
+    /// Changes with any file of these folders. `None` if one of them is gone.
+    pub fn content_of<'n>(&self, names: impl Iterator<Item = &'n str>) -> Option<Digest> {
+        let trees = names.map(|name| Some(self.commit(name).ok()?.tree_id()));
+        Some(Digest::of_all(trees.collect::<Option<Vec<Oid>>>()?))
+    }
+}
+
+/// `v2` comes before `v10`.
+fn versions_in(folder: &Path, base: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut all = Vec::new();
+    for entry in
+        fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?
+    {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.starts_with('.') && entry.path().is_dir() && entry.path().canonicalize()? != base {
+            ensure!(name != BASE, "a version cannot be named {BASE}, as the base is");
+            all.push((name, entry.path().canonicalize()?));
+        }
+    }
+    ensure!(
+        !all.is_empty(),
+        "{} holds no folders; --versions names the folder around the versions",
+        folder.display()
+    );
+    all.sort_by_cached_key(|(name, _)| (version_order(name), name.clone()));
+    Ok(all)
+}

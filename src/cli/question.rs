@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::options::{Options, one_of};
 use super::{lookup, usage};
-use crate::measure::{Ratio, Spot};
+use crate::measure::{Draws, Ratio, Spot};
 use crate::report::{self, Analysis, Detail, Link, Needs, Query, Slice, Topic, pages};
 use crate::study::{Project, Study};
 
@@ -18,6 +18,12 @@ pub struct Style {
     /// Set the published figures beside the measured ones
     #[arg(long)]
     published: bool,
+    /// How many suites of each kind to draw from a pool
+    #[arg(long, value_name = "N", default_value_t = Draws::USUAL.suites, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    draws: u32,
+    /// The seed for drawing them
+    #[arg(long, value_name = "N", default_value_t = Draws::USUAL.seed)]
+    seed: u64,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -72,7 +78,13 @@ impl Span {
 
 impl Style {
     pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
-        Query { ratio: self.ratio, shows_published: self.published, ..options.query(analysis) }
+        let draws = Draws { suites: self.draws, seed: self.seed };
+        Query {
+            ratio: self.ratio,
+            draws,
+            shows_published: self.published,
+            ..options.query(analysis)
+        }
     }
 }
 

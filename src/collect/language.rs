@@ -20,7 +20,7 @@ pub trait Language {
     /// The inner error is the log of a revision that does not build.
     fn build(&mut self, tracked: &[String]) -> Result<Result<(), String>>;
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<LinesOfCode>;
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading>;
 
     /// The name of a unit whose edges are numbered otherwise than in the study, if there is one.
     fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>>;
@@ -36,6 +36,12 @@ pub trait Language {
     }
 
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>>;
+}
+
+pub struct Reading {
+    pub lines_of_code: LinesOfCode,
+    /// To get from the revision's files to its program, without compiling.
+    pub took: Duration,
 }
 
 /// One suite at a revision that has built.

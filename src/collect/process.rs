@@ -58,7 +58,10 @@ impl Process {
         let start = Instant::now();
         loop {
             match self.status()? {
-                None if start.elapsed() < limit => std::thread::sleep(POLL_INTERVAL),
+                // A short command is noticed soon after its end.
+                None if start.elapsed() < limit => std::thread::sleep(
+                    (start.elapsed() / 10).clamp(POLL_INTERVAL / 10, POLL_INTERVAL),
+                ),
                 status => return Ok(status),
             }
         }

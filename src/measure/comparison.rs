@@ -38,7 +38,11 @@ impl Comparison {
 
     /// Of the first side less the second. Rounded, so that equal differences tie.
     pub fn signed_rank(&self) -> Option<SignedRank> {
-        SignedRank::of(self.points().map(|(_, [a, b])| ((a - b) / RESOLUTION).round()))
+        Self::signed_rank_of(self.points().map(|(_, shares)| shares))
+    }
+
+    pub fn signed_rank_of(pairs: impl Iterator<Item = [f64; 2]>) -> Option<SignedRank> {
+        SignedRank::of(pairs.map(|[a, b]| ((a - b) / RESOLUTION).round()))
     }
 
     /// The side that alone selects something, if one does.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 
 use crate::measure::{
-    self, BlindSpot, Cohorts, Coverage, Examination, Problem, Series, Tally, Users,
+    self, BlindSpot, Cohorts, Coverage, Drawn, Draws, Examination, Problem, Series, Tally, Users,
 };
 use crate::select::Ignored;
 use crate::study::{Name, Project, Study, Suite};
@@ -41,6 +41,7 @@ pub struct Measured<'a> {
     tallies: ByIgnored<Vec<Tally>>,
     users: ByIgnored<Users>,
     examinations: ByIgnored<Vec<Examination>>,
+    drawn: RefCell<BTreeMap<(Ignored, Draws), Rc<Drawn>>>,
     problems: OnceCell<Vec<Problem>>,
     coverage: OnceCell<Option<Coverage>>,
     clusters: OnceCell<Vec<Vec<Name>>>,
@@ -93,6 +94,7 @@ impl<'a> Measured<'a> {
             tallies: RefCell::default(),
             users: RefCell::default(),
             examinations: RefCell::default(),
+            drawn: RefCell::default(),
             problems: OnceCell::new(),
             coverage: OnceCell::new(),
             clusters: OnceCell::new(),
@@ -134,6 +136,11 @@ impl<'a> Measured<'a> {
 
     pub fn examinations(&self, ignored: &Ignored) -> Rc<Vec<Examination>> {
         self.kept(&self.examinations, ignored, measure::examinations)
+    }
+
+    pub fn drawn(&self, ignored: &Ignored, draws: Draws) -> Rc<Drawn> {
+        let draw = || Rc::new(Drawn::of(self.project, self.suite(), ignored, draws));
+        self.drawn.borrow_mut().entry((ignored.clone(), draws)).or_insert_with(draw).clone()
     }
 
     pub fn problems(&self) -> &[Problem] {

@@ -20,6 +20,7 @@ impl Unit {
     pub fn show(self, value: f64) -> String {
         match self {
             Self::Percent => text::percent(Some(value), 1),
+            Self::Milliseconds if value < 100.0 && value.fract() != 0.0 => format!("{value:.1} ms"),
             Self::Milliseconds => text::duration(value as u64),
             Self::Coefficient => format!("{value:.2}"),
             Self::Probability if value < 0.001 => "<0.001".into(),

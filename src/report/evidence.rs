@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use similar::{Algorithm, DiffTag};
 
 use super::prose::{Prose, Tone};
+use super::wording;
 use crate::select::{Change, ChangeKind, MemberName};
 use crate::study::{
     self, ChangedFile, DependencyKind, FileStatus, Hunk, LineKind, MemberKind, Name, Position,
@@ -55,6 +56,10 @@ impl<'a> Diff<'a> {
         versions.into_iter().flatten().flat_map(|version| &version.placement.source)
     }
 
+    fn is_source_of(self, file: &ChangedFile, change: &Change) -> bool {
+        self.sources(&change.subject.name).any(|path| **path == file.path)
+    }
+
     /// The source files of the program, on either side.
     pub fn source_files(self) -> BTreeSet<&'a str> {
         let versions =
@@ -71,8 +76,14 @@ impl<'a> Diff<'a> {
             file.path == tail || file.path.ends_with(&format!("/{tail}"))
         };
         let found = match change.subject.kind {
+            // A header may have changed it, or a definition in another source.
+            DependencyKind::Unit if wording::is_c(name) => {
+                let near =
+                    files(&|file| self.is_source_of(file, change) || file.path.ends_with(".h"));
+                if near.is_empty() { files(&|file| wording::is_c(&file.path)) } else { near }
+            }
             DependencyKind::Unit => {
-                return files(&|file| self.sources(name).any(|path| **path == file.path));
+                return files(&|file| self.is_source_of(file, change));
             }
             DependencyKind::Unseen => return files(&|_| true),
             DependencyKind::TestCode => return Vec::new(),
@@ -176,6 +187,10 @@ impl<'a> Diff<'a> {
     ) {
         let files = self.files(change);
         for file in &files {
+            if wording::is_c(&change.subject.name) && !self.is_source_of(file, change) {
+                self.show_file(prose, file, None, shown, |hunks| (0..hunks.len()).collect());
+                continue;
+            }
             let line = self.place(change).1;
             self.show_file(prose, file, line, shown, |hunks| self.relevant(change, hunks));
         }

@@ -212,7 +212,8 @@ fn no_arguments(query: &Query<'_>) -> Cell {
 
 fn lines_of_code(query: &Query<'_>, has_tests: bool) -> Cell {
     let project = query.project();
-    let lines = project.last_built().and_then(|last| project.revisions[last].lines_of_code);
+    let last = if project.is_of_versions() { Some(0) } else { project.last_built() };
+    let lines = last.and_then(|last| project.revisions[last].lines_of_code);
     lines.map(|lines| u64::from(lines.main) + u64::from(has_tests) * u64::from(lines.tests)).into()
 }
 

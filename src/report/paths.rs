@@ -110,7 +110,12 @@ impl<'a> Paths<'a> {
         Some(match turn {
             Some(turn) => format!("never {turn}{more}"),
             None => {
-                format!("leaves by an exception before the change {}{more}", self.at(danger.line))
+                let how = if wording::is_c(&self.change.subject.name) {
+                    "ends or jumps away"
+                } else {
+                    "leaves by an exception"
+                };
+                format!("{how} before the change {}{more}", self.at(danger.line))
             }
         })
     }

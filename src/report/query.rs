@@ -7,7 +7,7 @@ use super::analysis::{Analysis, Measured, Subject};
 use super::pivot::Slot;
 use super::slice::Slice;
 use super::topic::Topic;
-use crate::measure::{Flaw, Ratio, Series, Silence, Spot};
+use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot};
 use crate::select::{Ignored, Technique};
 use crate::study::{Name, Position, Project, Ruling, Run, Suite};
 
@@ -18,6 +18,7 @@ pub struct Query<'a> {
     pub techniques: Vec<Technique>,
     pub ignored: Ignored,
     pub ratio: Ratio,
+    pub draws: Draws,
     pub shows_published: bool,
     pub focus: Focus,
     pub detail: Detail,
@@ -91,8 +92,16 @@ impl<'a> Query<'a> {
         let project = analysis.histories().next().map_or(0, |(index, _)| index);
         let focus = Focus { project, suite: 0, technique, rival_suite: 1, rival_technique };
         let (ratio, detail) = (Ratio::Paper, Detail::None);
-        let first =
-            Self { analysis, techniques, ignored, ratio, shows_published: false, focus, detail };
+        let first = Self {
+            analysis,
+            techniques,
+            ignored,
+            ratio,
+            draws: Draws::USUAL,
+            shows_published: false,
+            focus,
+            detail,
+        };
         first.led_by(&Link::default())
     }
 
@@ -171,6 +180,10 @@ impl<'a> Query<'a> {
 
     pub fn series_of(&self, suite: usize) -> Rc<Series> {
         self.subject().suites[suite].series(&self.ignored)
+    }
+
+    pub fn drawn(&self) -> Rc<Drawn> {
+        self.measured().drawn(&self.ignored, self.draws)
     }
 
     /// The revision at which dependencies, clusters and coverage are measured.

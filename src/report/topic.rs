@@ -18,6 +18,7 @@ pub struct Topic {
     pub about: &'static str,
     /// Its number in the paper that it repeats.
     pub paper: Option<&'static str>,
+    pub credit: &'static str,
     pub grain: Grain,
     pub needs: Needs,
     pub covers: Covers,
@@ -136,6 +137,7 @@ impl Topic {
             name,
             about,
             paper: None,
+            credit: published::CREDIT,
             grain,
             needs: Needs::Nothing,
             covers: Covers::Commits,
@@ -157,7 +159,16 @@ impl Topic {
     }
 
     pub(super) const fn covering(self, covers: Covers) -> Self {
-        Self { covers, ..self }
+        let credit = if matches!(covers, Covers::Cohorts) {
+            published::releases::CREDIT
+        } else {
+            self.credit
+        };
+        Self { covers, credit, ..self }
+    }
+
+    pub(super) const fn after(self, credit: &'static str) -> Self {
+        Self { credit, ..self }
     }
 
     pub(super) const fn of_cohorts(
@@ -172,12 +183,7 @@ impl Topic {
 
     /// Such as "Table IV of Dini et al. (2016)".
     pub fn citation(&self) -> Option<String> {
-        let credit = if self.covers == Covers::Cohorts {
-            published::releases::CREDIT
-        } else {
-            published::CREDIT
-        };
-        Some(format!("{} of {credit}", self.paper?))
+        Some(format!("{} of {}", self.paper?, self.credit))
     }
 
     pub fn link(&'static self) -> Link {

@@ -10,8 +10,16 @@ use crate::text;
 /// In a sentence, a longer path gives way to its last part.
 const MAX_PATH_LENGTH: usize = 32;
 
+/// A unit of a C program is a source file. A Java class that is named `c` is too rare to tell apart.
+pub fn is_c(unit: &str) -> bool {
+    unit.ends_with(".c")
+}
+
 /// Without packages, wherever they stand: `a.B$run(java.lang.String)#1` is `B$run(String)#1`.
 pub fn short_name(name: &str) -> String {
+    if is_c(name) {
+        return name.split('@').map(file_name).collect::<Vec<_>>().join("@");
+    }
     let (name, place) = name.split_at(name.find('@').unwrap_or(name.len()));
     let mut short = String::new();
     for c in name.chars() {
@@ -63,6 +71,9 @@ pub fn member(member: &MemberName) -> String {
     let (unit, name) = (short_name(&member.unit), short_name(&member.name));
     let parameters = short_name(member.signature.split(':').next().unwrap_or_default());
     match member.kind {
+        _ if is_c(&member.unit) => {
+            format!("{name}() in {}", unit.split('@').next().unwrap_or(&unit))
+        }
         MemberKind::Constructor => format!("new {unit}{parameters}"),
         MemberKind::Initialiser => format!("{unit}'s static initialiser"),
         MemberKind::Closure => format!("{unit}.{name}"),
@@ -104,6 +115,13 @@ pub fn full_spot(spot: &Spot) -> String {
 
 pub fn kind_of(spot: &Spot) -> &'static str {
     match spot.dependency.kind {
+        DependencyKind::Unit if is_c(&spot.dependency.name) => {
+            if spot.member.is_some() {
+                "function"
+            } else {
+                "file"
+            }
+        }
         _ if spot.member.is_some() => "method",
         DependencyKind::Unit => "class",
         DependencyKind::TestCode => "test code",

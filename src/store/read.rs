@@ -159,8 +159,8 @@ impl<'a> Reader<'a> {
     fn revisions(&self, project: i64) -> Result<Vec<Revision>> {
         let mut revisions: Vec<Revision> = Vec::new();
         let sql =
-            "SELECT position, name, time, subject, built, baseline, log, main_lines, test_lines
-                   FROM revision WHERE project_id = ? ORDER BY position";
+            "SELECT position, name, time, subject, built, baseline, log, main_lines, test_lines, microseconds
+                   FROM revision LEFT JOIN analysis_time ON revision_id = id WHERE project_id = ? ORDER BY position";
         rows(self.connection, sql, [project], |row| {
             ensure!(position(row.get(0)?)? == revisions.len(), "a revision is missing");
             let baseline = row.get::<_, Option<u32>>(5)?.map(position).transpose()?;
@@ -176,6 +176,9 @@ impl<'a> Reader<'a> {
                 files: Vec::new(),
                 lines_of_code: Option::zip(row.get(7)?, row.get(8)?)
                     .map(|(main, tests)| LinesOfCode { main, tests }),
+                analysis: row
+                    .get::<_, Option<u32>>(9)?
+                    .map(|it| std::time::Duration::from_micros(it.into())),
             });
             Ok(())
         })?;

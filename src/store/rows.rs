@@ -90,6 +90,13 @@ impl Rows<'_> {
                 revision.lines_of_code.map(|lines| lines.tests),
             ],
         )?;
+        if let Some(took) = revision.analysis {
+            let microseconds = u32::try_from(took.as_micros()).unwrap_or(u32::MAX);
+            self.insert(
+                "INSERT INTO analysis_time VALUES (?, ?)",
+                params![revision_id, microseconds],
+            )?;
+        }
         for file in &revision.files {
             let (added, removed) = file.line_counts.unzip();
             let status = file.status.name();

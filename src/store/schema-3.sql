@@ -1,4 +1,9 @@
--- What format version 3 adds: audits.
+-- What format version 3 adds: audits, and the time of analyses.
+
+CREATE TABLE analysis_time (
+    revision_id  INTEGER PRIMARY KEY REFERENCES revision ON DELETE CASCADE,
+    microseconds INTEGER NOT NULL
+);
 
 CREATE TABLE audit (
     revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{
     Body, Cohort, CompileError, Digest, Name, Program, Suite, Timeline, UnitVersion, fact,
@@ -37,6 +38,8 @@ pub struct Revision {
     /// What differs from the baseline.
     pub files: Vec<ChangedFile>,
     pub lines_of_code: Option<LinesOfCode>,
+    /// How long it took to read its program and compare that with the baseline's.
+    pub analysis: Option<Duration>,
 }
 
 /// Neither blank nor only a comment.

@@ -2,8 +2,8 @@
 
 use crate::report::Topic;
 use crate::report::pages::{
-    clusters, compare, coverage, dependencies, faults, flakiness, fragility, history, hot_spots,
-    paper, releases, safety, soundness,
+    clusters, compare, costs, coverage, dependencies, faults, flakiness, fragility, history,
+    hot_spots, paper, precision, releases, safety, soundness,
 };
 use crate::study::named_enum;
 
@@ -48,6 +48,11 @@ static COMPARE: &[View] = &[
     view("Pairs", &compare::PAIRS),
     view("Correlation", &paper::CORRELATIONS),
     view("Exclusive", &paper::EXCLUSIVE),
+    view("Precision", &precision::PRECISION),
+    view("Adequate", &precision::ADEQUATE),
+    view("Random", &precision::RANDOM),
+    view("Hypotheses", &precision::HYPOTHESES),
+    view("Costs", &costs::COSTS),
 ];
 static DEPENDENCIES: &[View] = &[
     view("Summary", &paper::DEPENDENCIES),

@@ -11,6 +11,13 @@ fn check(fixture: &str, java_home: Option<PathBuf>) {
     let history = History::commit_into(&sandbox, &fixture.replace('_', "-"));
     if fixture.starts_with("maven/") {
         sandbox.run(&["collect", "subject"]);
+    } else if fixture.starts_with("c/") {
+        sandbox.write(
+            "c.toml",
+            "[c]\ntests = 'tests.txt'\nflags = ['-std=gnu99']\n[tests]\ntimeout_seconds = 4",
+        );
+        sandbox.run(&["collect", "subject", "--config", "c.toml", "--verify"]);
+        assert_eq!(sandbox.table(&["report", "misses"]), []);
     } else {
         sandbox.run(&plain_build(&sandbox));
     }
@@ -19,11 +26,11 @@ fn check(fixture: &str, java_home: Option<PathBuf>) {
 
 /// A test for each history of a folder, and one that no history there lacks its test.
 macro_rules! histories {
-    ($folder:ident: $($name:ident)+) => {
+    ($folder:ident, $needs:literal: $($name:ident)+) => {
         mod $folder {
             $(
                 #[test]
-                #[ignore = "needs a JDK and Maven"]
+                #[ignore = $needs]
                 fn $name() {
                     super::check(concat!(stringify!($folder), "/", stringify!($name)), None);
                 }
@@ -38,7 +45,7 @@ macro_rules! histories {
     };
 }
 
-histories!(changes:
+histories!(changes, "needs a JDK and Maven":
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable
     branches broken_build child_jvm class_appears code_as_data class_deleted constant cosmetic coverage default_method endings
     enum_constants field_hidden field_initial_value fields_reordered file_attributes files handlers_and_locks
@@ -49,7 +56,9 @@ histories!(changes:
     test_shapes threads unused_member
 );
 
-histories!(maven: junit3 listeners_and_forks modules settings);
+histories!(maven, "needs a JDK and Maven": junit3 listeners_and_forks modules settings);
+
+histories!(c, "needs gcc or clang": declarations endings files macros statements);
 
 /// Those that lean most on the JDK's insides, which differ from version to version.
 fn check_on(version: u32) {

@@ -1,6 +1,6 @@
 //! The real binary, on real repositories and in a real terminal.
 //!
-//! Tests that need a JDK or Maven are ignored by default: `cargo test -- --include-ignored`.
+//! Tests that need a JDK, Maven or a C compiler are ignored by default: `cargo test -- --include-ignored`.
 
 mod audits;
 mod collecting;
@@ -13,9 +13,11 @@ mod histories;
 mod history_file;
 #[cfg(target_os = "linux")]
 mod mishaps;
+mod random_c;
 mod random_java;
 mod releases;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod versions;
 mod working_tree;

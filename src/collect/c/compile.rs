@@ -82,6 +82,7 @@ impl<'a> Compiler<'a> {
         if paths.is_empty() {
             return Ok(Err("No file matches c.sources.".into()));
         }
+        let began = std::time::Instant::now();
         let texts = match self.each(&paths, |nth, path| self.preprocess(nth, path))? {
             Ok(texts) => texts,
             Err(output) => return Ok(Err(output)),
@@ -97,6 +98,7 @@ impl<'a> Compiler<'a> {
         let mut program =
             Program::of(&names.context("c.sources names a file outside the project")?, &sources);
 
+        program.reading = began.elapsed();
         let texts = std::mem::take(&mut program.texts);
         let mut objects = match self.each(&texts, |nth, text| self.object(nth, text))? {
             Ok(objects) => objects,

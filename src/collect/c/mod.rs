@@ -20,10 +20,10 @@ pub use compile::identify;
 pub use settings::Settings;
 
 use super::Request;
-use super::language::{Language, Runner};
+use super::language::{Language, Reading, Runner};
 use super::progress::Progress;
 use super::workspace::Workspace;
-use crate::study::{Digest, LinesOfCode, Name, Position, Project, State};
+use crate::study::{Digest, Name, Position, Project, State};
 use built::Built;
 use compile::Compiler;
 use list::List;
@@ -163,8 +163,12 @@ impl Language for FrontEnd<'_> {
         Ok(built.map(|built| self.built = Some(built)))
     }
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<LinesOfCode> {
-        Ok(self.built.as_ref().context(UNBUILT)?.store_program(project, position))
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading> {
+        let built = self.built.as_ref().context(UNBUILT)?;
+        Ok(Reading {
+            lines_of_code: built.store_program(project, position),
+            took: built.program.reading,
+        })
     }
 
     fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>> {

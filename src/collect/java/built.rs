@@ -25,6 +25,7 @@ pub struct Built {
     /// The source file of each class.
     pub(super) sources: Vec<Option<Name>>,
     pub(super) outside: BTreeMap<Name, Arc<Unit>>,
+    pub(super) reading: std::time::Duration,
 }
 
 impl Built {

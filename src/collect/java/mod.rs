@@ -131,6 +131,7 @@ impl<'a> FrontEnd<'a> {
     }
 
     fn examine(&mut self, executions: Vec<Execution>, tracked: &[String]) -> Result<Built> {
+        let began = std::time::Instant::now();
         let mut modules: Vec<Module> = Vec::new();
         for mut execution in executions {
             execution.apply(&self.config.tests);
@@ -154,6 +155,7 @@ impl<'a> FrontEnd<'a> {
             modules,
             classes,
             outside,
+            reading: began.elapsed(),
         })
     }
 

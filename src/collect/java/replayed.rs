@@ -9,13 +9,11 @@ use anyhow::{Context, Result};
 use super::bench::Bench;
 use super::run::Session;
 use super::{Built, ExtraSuite, FrontEnd, Tools};
-use crate::collect::language::{Job, Language, Runner};
+use crate::collect::language::{Job, Language, Reading, Runner};
 use crate::collect::progress::Progress;
 use crate::collect::workspace::Workspace;
 use crate::collect::{Config, Plan};
-use crate::study::{
-    CompileError, Dependency, LinesOfCode, Name, Position, Project, Run, State, Suite,
-};
+use crate::study::{CompileError, Dependency, Name, Position, Project, Run, State, Suite};
 
 const UNBUILT: &str = "nothing has built";
 
@@ -52,10 +50,10 @@ impl Language for Replayed<'_> {
         Ok(self.front_end.build(tracked, self.progress)?.map(|built| self.built = Some(built)))
     }
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<LinesOfCode> {
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading> {
         let built = self.built.as_ref().context(UNBUILT)?;
         built.store_program(project, position);
-        self.front_end.lines_of_code(built)
+        Ok(Reading { lines_of_code: self.front_end.lines_of_code(built)?, took: built.reading })
     }
 
     fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>> {

@@ -5,6 +5,7 @@ mod inquest;
 mod working_tree;
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
@@ -15,6 +16,7 @@ use super::language::Language;
 use super::progress::Progress;
 use super::recording::{self, Recording};
 use crate::history::{History, WorkTree};
+use crate::select;
 use crate::study::{Position, Project, Reruns, Revision, Suite};
 
 pub struct Replay<'a> {
@@ -40,7 +42,7 @@ impl<'a> Replay<'a> {
     /// The inner error is the log of a commit that does not build.
     fn build(&mut self, id: &str) -> Result<Result<(), String>> {
         // A download that failed, or a compiler that was killed, says nothing about the commit.
-        let began = std::time::Instant::now();
+        let began = Instant::now();
         match self.build_once(id)? {
             Err(_) if began.elapsed() < self.request.config.build.timeout() => self.build_once(id),
             built => Ok(built),
@@ -187,8 +189,7 @@ impl<'a> Replay<'a> {
             file.is_build_file = self.language.is_build_file(&file.path);
         }
         let built = log.is_none();
-        let lines_of_code =
-            built.then(|| self.language.store_program(project, position)).transpose()?;
+        let reading = built.then(|| self.language.store_program(project, position)).transpose()?;
         project.revisions.push(Revision {
             id: id.into(),
             time: history.time(id)?,
@@ -197,8 +198,15 @@ impl<'a> Replay<'a> {
             baseline,
             log,
             files,
-            lines_of_code,
+            lines_of_code: reading.as_ref().map(|it| it.lines_of_code),
+            analysis: None,
         });
+        // Selections are derived anew on reading. This one is made only to be timed.
+        if let Some(reading) = reading {
+            let began = Instant::now();
+            std::hint::black_box(select::changes(project, &project.suites[0], position));
+            project.revisions[position].analysis = Some(reading.took + began.elapsed());
+        }
         Ok(())
     }
 

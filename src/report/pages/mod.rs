@@ -2,6 +2,7 @@
 
 pub mod clusters;
 pub mod compare;
+pub mod costs;
 pub mod coverage;
 pub mod dependencies;
 pub mod faults;
@@ -10,6 +11,7 @@ pub mod fragility;
 pub mod history;
 pub mod hot_spots;
 pub mod paper;
+pub mod precision;
 pub mod releases;
 pub mod safety;
 pub mod soundness;
@@ -19,7 +21,7 @@ pub mod summary;
 mod tests;
 
 use super::table::{Table, push_row};
-use super::topic::{Covers, Needs, Topic};
+use super::topic::{Needs, Topic};
 
 /// Those that can be asked for by name.
 pub static TOPICS: &[&Topic] = &[
@@ -52,6 +54,12 @@ pub static TOPICS: &[&Topic] = &[
     &compare::ONLY_ONE,
     &compare::SAVINGS,
     &compare::PAIRS,
+    &precision::PRECISION,
+    &precision::ADEQUATE,
+    &precision::RANDOM,
+    &precision::HYPOTHESES,
+    &precision::DRAWN,
+    &costs::COSTS,
     &dependencies::DISTRIBUTION,
     &dependencies::BY_TEST,
     &dependencies::FILES,
@@ -112,7 +120,8 @@ pub fn contents(only_charts: bool) -> Table {
             Needs::Spot => Some("--dependency"),
             Needs::Nothing | Needs::AnyCommit | Needs::AnySpan => None,
         };
-        let year = if topic.covers == Covers::Cohorts { " (2019)" } else { "" };
+        let year = topic.credit.rfind(" (").filter(|_| topic.credit != super::published::CREDIT);
+        let year = year.map_or("", |start| &topic.credit[start..]);
         push_row!(
             table,
             topic.name,

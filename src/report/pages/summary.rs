@@ -1,6 +1,7 @@
 //! A study's figures in long form, for scripts.
 
-use crate::measure::Ratio;
+use super::precision::{MEAN_SELECTED, mean_selected};
+use crate::measure::{Adequacy, Ratio};
 use crate::report::findings::findings;
 use crate::report::measures::{self as m, Measure, of_ratio};
 use crate::report::pivot::Slot;
@@ -101,7 +102,23 @@ fn measures(query: &Query<'_>) -> Page {
             keys(&slot).into_iter().chain([slot.measured(query, query.focus.project).into()]),
         );
     }
+    if query.project().is_of_versions() {
+        add_precision(&mut table, &query.with(0, query.focus.technique));
+    }
     Page::new("Measures", table)
+}
+
+fn add_precision(table: &mut Table, query: &Query<'_>) {
+    let (drawn, none) = (query.drawn(), None::<&str>);
+    push_row!(table, none, none, "versions", query.project().revisions.len() - 1);
+    push_row!(table, none, none, "pool_size", drawn.pool.len());
+    push_row!(table, none, none, "adequate_suite_mean_size", drawn.mean_size());
+    for &adequacy in Adequacy::ALL {
+        for &technique in &query.techniques {
+            let share = mean_selected(drawn.points.iter(), adequacy, technique);
+            push_row!(table, adequacy.name(), technique.name(), MEAN_SELECTED, share);
+        }
+    }
 }
 
 fn intervals(query: &Query<'_>) -> Page {

@@ -1,5 +1,6 @@
 //! The tables of Dini et al. (2016). They are shown beside measured figures, never among them.
 
+pub mod precision;
 pub mod releases;
 
 use std::sync::LazyLock;

@@ -271,6 +271,7 @@ pub fn project(name: &str, history: &[World]) -> Project {
             log: (!world.builds).then(|| "private log".into()),
             files: vec![file],
             lines_of_code: world.builds.then_some(LinesOfCode { main: at as u32, tests: 7 }),
+            analysis: world.builds.then(|| std::time::Duration::from_micros(1500 + at as u64)),
         });
         if !world.builds {
             continue;

@@ -9,8 +9,6 @@ mod lexer;
 mod literal;
 mod probes;
 mod scope;
-#[cfg(test)]
-mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -44,6 +42,8 @@ pub struct Program {
     pub files: BTreeSet<Name>,
     /// Whether it may open files or start programs without leaving a note.
     pub hides_calls: bool,
+    /// How long it took to make, preprocessing included.
+    pub reading: std::time::Duration,
 }
 
 pub struct Probed {

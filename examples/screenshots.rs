@@ -18,6 +18,7 @@ const SHOTS: &[(&str, &str, &str)] = &[
     ("headline", "--ignore harness", "v"),
     ("commits", "--commit 2", "jjjj"),
     ("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
+    ("precision", "sample-data/siemens.db --project printtok1 --screen precision-adequate", ""),
     ("dependencies", "--project vectorz --screen hot-files", ""),
     ("clusters", "--project codec --suite sgt --screen clusters", ""),
     ("fragility", "--project collections-releases --screen fragility", "lll"),
@@ -44,7 +45,9 @@ fn main() -> Result<()> {
     fs::create_dir_all("docs/images")?;
     for (name, options, keys) in SHOTS {
         let mut command = CommandBuilder::new(target.join("release/rtscope"));
-        command.args(["--sample", "--settings", "/dev/null"].into_iter().chain(options.split(' ')));
+        command.args(options.starts_with("--").then_some("--sample"));
+        command.args(["--settings", "/dev/null"].into_iter().chain(options.split(' ')));
+        command.cwd(env!("CARGO_MANIFEST_DIR"));
         command.env_remove("NO_COLOR");
         fs::write(format!("docs/images/{name}.png"), picture(shown(command, keys)?.screen())?)?;
     }

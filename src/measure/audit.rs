@@ -60,7 +60,7 @@ impl Examination {
             let mut traces = after.trace.iter();
             // A record that was carried forward has the old version's edges.
             let is_fresh = !std::ptr::eq(before, after);
-            old.path(before).or(new.path(after).filter(|_| is_fresh)).is_some()
+            old.path(before).or(new.path_after(after, Some(before)).filter(|_| is_fresh)).is_some()
                 || traces.any(|trace| test_code.iter().any(|it| trace.find(it).is_some()))
         };
         let affected = selection.verdicts.iter().filter_map(|verdict| {

@@ -103,10 +103,9 @@ impl Drawn {
         let point = |position: Position| {
             project.revisions[position].baseline?;
             let selection = Selection::of(project, suite, position, ignored)?;
-            let find =
-                |test: &Name| selection.verdicts.binary_search_by(|it| it.test.cmp(test)).ok();
-            let verdicts: Vec<_> =
-                pool.iter().map(|test| Some(&selection.verdicts[find(test)?])).collect();
+            let by_name: HashMap<&Name, &Verdict> =
+                selection.verdicts.iter().map(|it| (&it.test, it)).collect();
+            let verdicts: Vec<_> = pool.iter().map(|test| by_name.get(test).copied()).collect();
             let [adequate, random] = suites.each_ref().map(|all| Means::of(all, &verdicts));
             Some(Point { position, means: [adequate?, random?] })
         };

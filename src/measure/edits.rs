@@ -1,6 +1,6 @@
 //! Whether a test executed changed code, judged by the lines that it ran and by no technique.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use crate::study::{
     Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Position, Project, Run,
@@ -10,8 +10,15 @@ use crate::study::{
 /// these stay the same when code elsewhere in the method moves.
 type Succession = (Option<[u8; 4]>, [u8; 4]);
 
-/// The code that one of two revisions has and the other lacks: by unit, the edges that lead into it.
-pub struct Edits(Vec<(Dependency, Vec<u32>)>);
+/// The code that one of two revisions has and the other lacks, by unit.
+pub struct Edits(Vec<(Dependency, Vec<Way>)>);
+
+/// An edge into a block with such code.
+struct Way {
+    edge: u32,
+    /// If that code follows a line that ends blocks in the other revision: the edges out of those.
+    sequels: Option<Vec<u32>>,
+}
 
 impl Edits {
     /// At the baseline, and at the revision.
@@ -30,34 +37,68 @@ impl Edits {
 
     /// Which of that code a run went through; `None` if it ran none.
     pub fn path(&self, run: &Run) -> Option<Digest> {
+        self.path_after(run, None)
+    }
+
+    /// A record does not show where a run left a block by an exception or a long jump. `other`, the
+    /// same test's run at the other revision, may show that it never gets as far as the change.
+    pub fn path_after(&self, run: &Run, other: Option<&Run>) -> Option<Digest> {
         let mut digester: Option<Digester> = None;
-        for (unit, edges) in &self.0 {
+        for (unit, ways) in &self.0 {
             let Some(seen) = run.trace.as_deref()?.find(unit) else { continue };
-            for edge in edges.iter().filter(|edge| seen.crossed(**edge)) {
-                digester.get_or_insert_default().add(&*unit.name).number(*edge as usize);
+            let other = other.and_then(|run| run.trace.as_deref()?.find(unit));
+            let gets_there = |way: &Way| {
+                let known = way.sequels.as_ref().zip(other);
+                known.is_none_or(|(sequels, other)| sequels.iter().any(|edge| other.crossed(*edge)))
+            };
+            for way in ways.iter().filter(|way| seen.crossed(way.edge) && gets_there(way)) {
+                digester.get_or_insert_default().add(&*unit.name).number(way.edge as usize);
             }
         }
         digester.map(|digester| digester.finish())
     }
 }
 
-fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) -> Vec<u32> {
+fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) -> Vec<Way> {
     let [own, other] = [own, other].map(|at| project.program(at).unit(name));
-    let others = other.iter().flat_map(|unit| &unit.members);
-    let others: HashMap<_, &Member> = others.map(|it| ((it.key(), it.modifiers), it)).collect();
-    let mut edges = BTreeSet::new();
+    let others = other.iter().flat_map(|unit| unit.numbered_members());
+    let others: HashMap<_, (&Member, u32)> =
+        others.map(|it| ((it.0.key(), it.0.modifiers), it)).collect();
+    let mut ways = Vec::new();
     for (member, entry) in own.iter().flat_map(|unit| unit.numbered_members()) {
-        let twin = others.get(&(member.key(), member.modifiers)).and_then(|it| it.body());
+        let (twin, twins_entry) = others.get(&(member.key(), member.modifiers)).copied().unzip();
+        let twin = twin.and_then(Member::body);
         let Some(body) = member.body().filter(|body| Some(*body) != twin) else { continue };
         let [body, twin] = [Some(body), twin].map(|digest| project.bodies.get(&digest?));
         let known: HashSet<Succession> =
             twin.into_iter().flat_map(|it| successions(it)).flatten().collect();
-        let all = body.into_iter().flat_map(|body| successions(body)).zip(entry..=u32::MAX);
-        edges.extend(
-            all.filter(|(each, _)| each.iter().any(|it| !known.contains(it))).map(|it| it.1),
-        );
+        for (each, edge) in
+            body.into_iter().flat_map(|body| successions(body)).zip(entry..=u32::MAX)
+        {
+            let Some(first) = each.iter().position(|it| !known.contains(it)) else { continue };
+            let line = each[first].0.filter(|_| first > 0);
+            ways.push(Way {
+                edge,
+                sequels: line.and_then(|line| edges_after(line, twin?, twins_entry?)),
+            });
+        }
     }
-    edges.into_iter().collect()
+    ways
+}
+
+/// `None` if a run can get past the line without crossing an edge.
+fn edges_after(line: [u8; 4], body: &Body, entry: u32) -> Option<Vec<u32>> {
+    let (mut edges, mut next) = (Vec::new(), entry.checked_add(body.entries.len() as u32)?);
+    for block in &body.blocks {
+        let first = next;
+        next = next.checked_add(block.edges.len() as u32)?;
+        match block.lines.iter().position(|it| *it == line) {
+            Some(nth) if nth + 1 < block.lines.len() || block.edges.is_empty() => return None,
+            Some(_) => edges.extend(first..next),
+            None => {}
+        }
+    }
+    Some(edges)
 }
 
 /// For each edge, those that crossing it brings about.

@@ -13,7 +13,7 @@ use std::ops::Range;
 pub use change::{Change, ChangeKind, MemberName, Reach};
 pub use flow::Danger;
 
-use crate::study::{Cause, Name, Position, Project, Run, Suite, named_enum};
+use crate::study::{Cause, Name, Position, Project, Run, Suite, named_enum, order_numbers};
 
 named_enum! {
     /// From coarse to fine. `method` selects within `file`, and each of the others within `method`.
@@ -146,7 +146,8 @@ impl Selection {
             reasons.iter_mut().for_each(|reasons| reasons.retain(|reason| !is_ignored(reason)));
             Verdict { test: test.clone(), duration_ms: run.duration_ms, reasons, ignored }
         });
-        let verdicts = verdicts.collect();
+        let mut verdicts: Vec<Verdict> = verdicts.collect();
+        order_numbers(&mut verdicts, |verdict| &verdict.test);
         Some(Self { changes, verdicts })
     }
 

@@ -26,7 +26,7 @@ pub use program::{
     Placement, Program, Unit, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
-pub use suite::{Cases, Keep, Outcome, Run, Suite, fact};
+pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
 pub use timeline::Timeline;
 
 /// A name that many records share.

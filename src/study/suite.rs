@@ -121,6 +121,13 @@ impl Suite {
     }
 }
 
+/// Tests that are in the order of their names, and all named by numbers, get the order of those.
+pub fn order_numbers<T>(tests: &mut [T], name: impl Fn(&T) -> &Name) {
+    if tests.iter().all(|test| name(test).bytes().all(|byte| byte.is_ascii_digit())) {
+        tests.sort_by_key(|test| name(test).len());
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
     pub outcome: Outcome,

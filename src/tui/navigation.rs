@@ -118,7 +118,10 @@ impl<'a> Navigation<'a> {
 
     pub fn show(&mut self, section: Section) {
         // With one suite, the first view of Compare is empty.
-        let first = usize::from(section == Section::Compare && self.choice.own_suites().len() == 1);
+        let first = match Section::showing(Some(&pages::precision::ADEQUATE)) {
+            Some((home, view)) if home == section && self.choice.project().is_of_versions() => view,
+            _ => usize::from(section == Section::Compare && self.choice.own_suites().len() == 1),
+        };
         if section == Section::Fragility && self.place.section != section {
             self.choice.prefer_cohorts(&pages::fragility::FRAGILITY);
         }

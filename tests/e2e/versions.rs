@@ -52,7 +52,7 @@ fn each_version_is_compared_with_the_base() {
         ["pool base 4", "pool v1 2", "pool v2 3", "pool v10 1"]
     );
     assert_eq!(sandbox.selected(2, "method", &[]), words("1 2 4 5"));
-    let why = |test: &str| sandbox.run(&["why", "--commit", "v1", "--test", test]);
+    let why = |test: &str| sandbox.run(&["why", "--commit", "v1", test]);
     assert_says(&why("1"), "takes the branch at sign.c:8 to the change at line 9");
     assert_says(&why("1"), "+ #define POSITIVE \"plus\"");
     assert_says(&why("4"), "never takes the branch at sign.c:8");
@@ -75,12 +75,12 @@ fn suites_are_drawn_from_the_pool() {
     let adequate = sandbox.table(&["report", "precision-adequate"]);
     assert_eq!(
         columns(&adequate, "commit edge_mean_selected_pct"),
-        ["v1 33.33", "v2 66.67", "v10 33.33"]
+        ["v1 33.3333333333", "v2 66.6666666667", "v10 33.3333333333"]
     );
     let all = &sandbox.table(&["report", "precision"])[0];
     assert_eq!(
         columns(std::slice::from_ref(all), "versions pool_size adequate_suite_mean_size"),
-        ["3 4 3.00"]
+        ["3 4 3"]
     );
     let random: f64 = all["random_edge_mean_selected_pct"].parse().unwrap();
     assert!((random - 50.0).abs() < 2.0, "{random}");

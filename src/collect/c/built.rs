@@ -109,9 +109,12 @@ pub fn options(settings: &Settings, snapshot: &Snapshot, tree: &Path) -> Digest 
                 .flat_map(|it| ["a", "so", "dylib"].map(|end| format!("lib{it}.{end}"))),
         );
     }
+    let has_source = named.iter().any(|name| name.ends_with(".c") || name.ends_with(".S"));
     for (path, content) in snapshot.files(tree) {
         let name = path.rsplit('/').next().unwrap_or(&path);
-        if named.contains(name) && !name.ends_with(".h") {
+        // A source without probes may include any header. The others' headers count token by token.
+        let counts = if name.ends_with(".h") { has_source } else { named.contains(name) };
+        if counts {
             digester.add(content);
         }
     }

@@ -78,7 +78,15 @@ fn tests(query: &Query<'_>) -> Page {
     let suite = query.suite();
     let last =
         positions(query).rfind(|&at| query.project().revisions[at].built && at < suite.recorded);
-    for (test, run) in last.into_iter().flat_map(|last| suite.tests.at(last)) {
+    let latest = |last| {
+        suite
+            .tests
+            .at(last)
+            .filter_map(move |(test, _)| Some((test, suite.latest_run(last, test)?)))
+    };
+    let mut runs: Vec<_> = last.into_iter().flat_map(latest).collect();
+    crate::study::order_numbers(&mut runs, |(test, _)| test);
+    for (test, run) in runs {
         push_row!(
             table,
             test_cell(test, &TEST_HISTORY),

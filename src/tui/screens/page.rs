@@ -165,9 +165,11 @@ impl PageScreen {
         {
             return Some(pair);
         }
-        if self.chart.as_ref().is_some_and(|chart| chart.shape == Shape::Scatter) {
-            let [place, a, b] =
-                [0, 2, 3].map(|at| row.cells[at].value.show(self.grid.table.columns[at].unit));
+        if let Some(chart) = self.chart.as_ref().filter(|chart| chart.shape == Shape::Scatter) {
+            let mut marks = chart.panels.iter().flat_map(|panel| &panel.marks);
+            let mark = marks.find(|mark| Some(mark.cell.0) == self.grid.place().map(|it| it.0))?;
+            let [a, b] = [mark.x, mark.y?].map(|share| chart.unit.show(share));
+            let place = row.cells[0].value.show(self.grid.table.columns[0].unit);
             return Some(format!("commit {place}: {a} against {b}"));
         }
         let interval = cell.sample.as_ref().map(|sample| match sample.interval() {

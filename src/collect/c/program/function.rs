@@ -37,7 +37,7 @@ pub fn read(
 ) -> (Drawn, Insertions) {
     let followed = Reader::new(scope, function, brace).follow(brace);
     scope.leave(0);
-    followed.unwrap_or_else(|| Reader::new(scope, function, brace).as_one_block(brace))
+    followed.unwrap_or_else(|| Reader::new(scope, function, brace).into_one_block(brace))
 }
 
 /// Its methods for statements take the first token, and return the one after the last.
@@ -87,7 +87,7 @@ impl<'r, 's, 'a> Reader<'r, 's, 'a> {
         Some((self.graph.finish()?, self.insertions))
     }
 
-    fn as_one_block(mut self, brace: usize) -> (Drawn, Insertions) {
+    fn into_one_block(mut self, brace: usize) -> (Drawn, Insertions) {
         let (source, mut start) = (self.source, brace + 1);
         for end in (brace + 1..=self.end).filter(|it| matches!(source.at(*it), b";" | b"}")) {
             let span = std::mem::replace(&mut start, end + 1)..end + 1;

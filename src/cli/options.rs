@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{lookup, note};
-use crate::history::History;
+use crate::history::{History, restore_versions};
 use crate::report::{Analysis, Format, Narrowed, Query, Scope};
 use crate::select::Technique;
 use crate::store;
-use crate::study::{Cause, Keep, Study};
+use crate::study::{Cause, Keep, Project, Study};
 
 pub const DEFAULT_STUDY: &str = "rtscope.db";
 
@@ -49,7 +49,7 @@ pub struct Options {
     /// each wherever it compiles
     #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of!(Keep))]
     pub keep: Keep,
-    /// A clone that supplies subjects and diffs to a study without source
+    /// A clone, or a folder around a base and its versions, that supplies subjects and diffs to a study without source
     #[arg(long, global = true, value_name = "DIR")]
     pub repo: Vec<PathBuf>,
     /// How to print results
@@ -73,7 +73,18 @@ impl Options {
             !study.projects.is_empty(),
             "the study holds no commits yet; `rtscope collect` adds them"
         );
-        for folder in &self.repo {
+        let mut found = Vec::new();
+        for project in study.projects.iter_mut().filter(|it| it.is_of_versions()) {
+            found.extend(restore_versions(&self.repo, project)?.into_iter().flatten());
+        }
+        for folder in
+            self.repo.iter().filter(|folder| !found.iter().any(|it| it.starts_with(folder)))
+        {
+            ensure!(
+                !study.projects.iter().all(Project::is_of_versions),
+                "{} does not hold the base and the versions of a project in the study; --repo may be given for each",
+                folder.display()
+            );
             let history = History::open(folder)?;
             let mut is_used = false;
             for project in &mut study.projects {

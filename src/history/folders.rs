@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use git2::{IndexAddOption, Oid, Repository, Signature, Time};
+use walkdir::WalkDir;
 
 use super::{History, version_order};
-use crate::study::Digest;
+use crate::study::{ChangedFile, Digest, Name, Project};
 use crate::text;
 
 const BASE: &str = "base";
+const SEARCH_DEPTH: usize = 4;
 
 impl History {
     /// Each folder within `versions` is one. The repository is made at `scratch`.
@@ -72,6 +74,20 @@ impl History {
         Ok(repository.commit(None, &author, &author, &subject, &tree, &[])?)
     }
 
+    /// Judged by their sizes, so that further files in the folders do not matter.
+    fn has_diffs_of(&self, project: &Project) -> Result<bool> {
+        for revision in project.revisions.iter().skip(1) {
+            let fresh = self.changed_files(BASE, &revision.id)?;
+            let is_there = |file: &ChangedFile| {
+                fresh.iter().any(|it| it.path == file.path && it.line_counts == file.line_counts)
+            };
+            if !revision.files.iter().all(is_there) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub fn folder_names(&self) -> Vec<String> {
         self.folders.iter().map(|(name, _)| name.clone()).collect()
     }
@@ -86,6 +102,42 @@ impl History {
         let trees = names.map(|name| Some(self.commit(name).ok()?.tree_id()));
         Some(Digest::of_all(trees.collect::<Option<Vec<Oid>>>()?))
     }
+}
+
+/// Brings subjects and diffs back to a project of versions. Its base and the folder around its
+/// versions may lie anywhere near the top of `places`. Returns those two, if they are there.
+pub fn restore_versions(places: &[PathBuf], project: &mut Project) -> Result<Option<[PathBuf; 2]>> {
+    let walk = |place| {
+        WalkDir::new(place)
+            .max_depth(SEARCH_DEPTH)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|it| it.file_type().is_dir())
+    };
+    let folders: Vec<PathBuf> =
+        places.iter().flat_map(walk).flatten().map(|it| it.into_path()).collect();
+    let sources: Vec<Name> =
+        project.program(0).versions().filter_map(|(_, it)| it.placement.source.clone()).collect();
+    let names: Vec<String> = project.revisions.iter().skip(1).map(|it| it.id.clone()).collect();
+    for versions in
+        folders.iter().filter(|folder| names.iter().all(|name| folder.join(name).is_dir()))
+    {
+        let is_version = |folder: &Path| names.iter().any(|name| versions.join(name) == folder);
+        // A source that the build generates is in no folder.
+        let has_source =
+            |folder: &Path| sources.iter().any(|source| folder.join(&**source).is_file());
+        for base in folders
+            .iter()
+            .filter(|folder| !names.is_empty() && has_source(folder) && !is_version(folder))
+        {
+            let scratch = tempfile::tempdir()?;
+            let history = History::of_folders(base, versions, scratch.path())?;
+            if history.has_diffs_of(project)? && history.restore_source(project)? {
+                return Ok(Some([base.clone(), versions.clone()]));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// `v2` comes before `v10`.

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use git2::{Commit, ErrorClass, ErrorCode, Repository};
 
+pub use folders::restore_versions;
 pub use remote::{is_url, mirror};
 pub use tags::version_order;
 pub use tree::WorkTree;

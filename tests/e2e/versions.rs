@@ -57,6 +57,12 @@ fn each_version_is_compared_with_the_base() {
     assert_says(&why("1"), "+ #define POSITIVE \"plus\"");
     assert_says(&why("4"), "never takes the branch at sign.c:8");
 
+    sandbox.run(&["export", "--no-source", "-o", "bare.db"]);
+    let bare = ["why", "1", "--commit", "v1", "--study", "bare.db", "--repo"];
+    assert_eq!(sandbox.run(&[&bare[..], &["."]].concat()), why("1"));
+    assert_eq!(sandbox.run(&[&bare[..], &["sign", "--repo", "versions"]].concat()), why("1"));
+    assert_says(&sandbox.refused(&[&bare[..], &["in"]].concat(), 1), "does not hold the base");
+
     // The audit comes later, and so has to learn again what the base prints.
     sandbox.run(&[&COLLECT[..], &["--verify"]].concat());
     let affected = sandbox.table(&["report", "affected", "--technique", "edge"]);

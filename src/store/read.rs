@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, Params, Row};
@@ -159,8 +160,8 @@ impl<'a> Reader<'a> {
     fn revisions(&self, project: i64) -> Result<Vec<Revision>> {
         let mut revisions: Vec<Revision> = Vec::new();
         let sql =
-            "SELECT position, name, time, subject, built, baseline, log, main_lines, test_lines, microseconds
-                   FROM revision LEFT JOIN analysis_time ON revision_id = id WHERE project_id = ? ORDER BY position";
+            "SELECT position, name, time, subject, built, baseline, log, main_lines, test_lines
+                   FROM revision WHERE project_id = ? ORDER BY position";
         rows(self.connection, sql, [project], |row| {
             ensure!(position(row.get(0)?)? == revisions.len(), "a revision is missing");
             let baseline = row.get::<_, Option<u32>>(5)?.map(position).transpose()?;
@@ -176,12 +177,21 @@ impl<'a> Reader<'a> {
                 files: Vec::new(),
                 lines_of_code: Option::zip(row.get(7)?, row.get(8)?)
                     .map(|(main, tests)| LinesOfCode { main, tests }),
-                analysis: row
-                    .get::<_, Option<u32>>(9)?
-                    .map(|it| std::time::Duration::from_micros(it.into())),
+                analysis: None,
             });
             Ok(())
         })?;
+
+        if self.version >= 3 {
+            let sql = "SELECT position, microseconds
+                       FROM analysis_time JOIN revision ON id = revision_id WHERE project_id = ?";
+            rows(self.connection, sql, [project], |row| {
+                let revision = revisions.get_mut(position(row.get(0)?)?);
+                revision.context("an analysis belongs to no revision")?.analysis =
+                    Some(Duration::from_micros(row.get::<_, u32>(1)?.into()));
+                Ok(())
+            })?;
+        }
 
         let sql =
             "SELECT r.position, path, status, is_build_file, lines_added, lines_removed, patch

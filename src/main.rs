@@ -6,6 +6,7 @@ mod cli;
 mod collect;
 mod history;
 mod measure;
+mod merge;
 mod report;
 mod select;
 mod settings_file;

@@ -11,7 +11,7 @@ use super::{note, revision_list, usage};
 use crate::collect::{self, Artifacts, Commits, Config, Paths, Plan, Releases, Request, Revisions};
 use crate::history::Window;
 use crate::report;
-use crate::study::{Study, Suite};
+use crate::study::{Shard, Study, Suite};
 use crate::text;
 
 /// More test JVMs than this compete for memory sooner than they save time.
@@ -54,6 +54,9 @@ pub struct Args {
     /// Leave out merge commits
     #[arg(long)]
     no_merges: bool,
+    /// Only the Ith of N parts of these commits, I from 1, for `rtscope merge` to join
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["tags", "versions"])]
+    shard: Option<Shard>,
     /// Also run the tests that are not selected, to find out whether a technique misses any
     #[arg(long)]
     verify: bool,
@@ -77,6 +80,9 @@ pub struct Machine {
     /// The JDK for generators [default: the project's]
     #[arg(long, value_name = "DIR")]
     generator_jdk: Option<PathBuf>,
+    /// Where generated tests are kept [default: NAME-tests for NAME.db; for a shard, rtscope-tests beside it]
+    #[arg(long, value_name = "DIR")]
+    generated: Option<PathBuf>,
 }
 
 impl Machine {
@@ -89,8 +95,10 @@ impl Machine {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         config.generators.java_home = self.generator_jdk.clone().or(config.generators.java_home);
+        let study = options.study.clone().unwrap_or(DEFAULT_STUDY.into());
         Ok(Request {
-            study: options.study.clone().unwrap_or(DEFAULT_STUDY.into()),
+            shelves: self.generated.clone().unwrap_or_else(|| collect::shelves_of(&study)),
+            study,
             project,
             config,
             plans: Vec::new(),
@@ -98,6 +106,7 @@ impl Machine {
             reruns: None,
             verifies: false,
             forces: false,
+            shard: None,
         })
     }
 }
@@ -201,9 +210,10 @@ fn revisions(args: &Args) -> Result<Revisions> {
         || args.revisions.is_some()
         || args.no_merges
         || args.verify
+        || args.shard.is_some()
     {
         return Err(usage(
-            "--last, --since, --until, --revisions, --no-merges and --verify are for commits, not releases",
+            "--last, --since, --until, --revisions, --no-merges, --shard and --verify are for commits, not releases",
         ));
     }
     Ok(Revisions::Releases(releases))
@@ -222,8 +232,12 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
         reruns: args.reruns,
         verifies: args.verify,
         forces: args.force,
+        shard: args.shard,
         ..args.machine.request(options, project)?
     };
+    if args.shard.is_some() && args.machine.generated.is_none() {
+        request.shelves = collect::shelves_of(&request.study.with_file_name(DEFAULT_STUDY));
+    }
     request.config.releases.libraries.extend(args.library);
     request.plans =
         args.suites.plans(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
@@ -247,6 +261,13 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         project.revisions.len() - usize::from(project.is_of_versions()),
         project.revision_noun(),
     );
+    if let Some(shard) = request.shard {
+        note(&format!(
+            "Shard {shard} holds {commits} of {}; `rtscope merge` joins it.",
+            project.name
+        ));
+        return Ok(());
+    }
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
     let study = Study { projects: vec![project] };
     let analysis = options.analysis(&study)?;

@@ -3,10 +3,12 @@
 mod bundle;
 mod check;
 mod collect;
+mod examples;
 mod explore;
 mod export;
 mod group;
 mod lookup;
+mod merge;
 mod options;
 mod plot;
 mod question;
@@ -14,6 +16,7 @@ mod repair;
 mod report;
 mod revision_list;
 mod select;
+mod shell;
 mod why;
 mod working_tree;
 
@@ -22,26 +25,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::text;
 use options::Options;
 
-const EXAMPLES: &str = "\
-Examples:
-  rtscope                                 explore rtscope.db, or the built-in sample
-  rtscope collect ~/project --last 100    record a Maven project's last 100 commits
-  rtscope collect commons-codec:commons-codec:1.3,1.4,1.5 --randoop randoop.jar
-  rtscope why InvoiceTest --commit 2 --project demo --sample
-  rtscope select --working-tree --maven   the tests that your edits need
-  rtscope report ratios --published --format latex
-  rtscope plot headline -o headline.svg
-
-Exit status: 0 done, 1 failed, 2 wrong usage.";
-
 /// Replay a project's history and explore regression test selection
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(version)]
 struct Cli {
     #[command(flatten)]
     explore: explore::Args,
@@ -75,10 +66,20 @@ enum Command {
     Check(check::Args),
     /// Write a copy of the study
     Export(export::Args),
+    /// Join shards of a history, or studies of several projects, into one study
+    Merge(merge::Args),
+    /// Print the script with which a shell completes rtscope's commands
+    Completions(shell::Completions),
+    /// Print the manual page, for `man`
+    Manual(shell::Manual),
+}
+
+fn command() -> clap::Command {
+    examples::add(Cli::command())
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match Cli::from_arg_matches(&command().get_matches()).map_err(Into::into).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => match error.downcast::<clap::Error>() {
             Ok(usage) => usage.exit(),
@@ -114,6 +115,9 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Bundle(args) => bundle::run(&args, &options),
         Command::Check(args) => check::run(&args, &options, out),
         Command::Export(args) => export::run(&args, &options),
+        Command::Merge(args) => merge::run(args, &options),
+        Command::Completions(args) => shell::completions(&args, self::command(), out),
+        Command::Manual(args) => shell::manual(&args, self::command(), out),
     }?;
     Ok(out.flush()?)
 }

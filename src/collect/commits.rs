@@ -9,11 +9,12 @@ use super::progress::Progress;
 use super::replay::lacks_audit;
 use super::site::Site;
 use super::{
-    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, process, resume, suite_for,
+    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, process, resume, shard,
+    suite_for,
 };
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Position, Project, Suite, fact};
+use crate::study::{Position, Project, ShardLabel, Suite, fact};
 use crate::text;
 
 /// Only generates tests, for a later collection to find.
@@ -39,19 +40,20 @@ pub(super) fn extend(
     project: &mut Project,
 ) -> Result<()> {
     let site = Site::open(request, wanted, "")?;
-    let new = match site.content(project)? {
-        Some(content) => resume::remaining_versions(&site.window, &content, project)?,
-        None => resume::remaining(&site.history, &wanted.window, &site.window, project)?,
-    };
+    let commits = all_commits(request, wanted, &site, project)?;
     if project.suites.is_empty() {
         project
             .suites
             .push(wanted.versions.as_ref().map_or_else(Suite::manually_written, |_| Suite::pool()));
     }
-    let stored = project.revisions.iter().map(|revision| revision.id.clone());
-    let commits: Vec<String> = stored.chain(new).collect();
     writer.add_techniques(project)?;
     let mut start = add_suites(project, &request.plans)?;
+    if let Some(shard) = request.shard {
+        ShardLabel::new(shard, &site.window).attach(project);
+        if commits[0] != site.window[0] {
+            shard::date_suites(request, &site, project)?;
+        }
+    }
     for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
         start = (0..start)
             .find(|at| lacks_audit(project, &project.suites[index], *at))
@@ -128,6 +130,10 @@ pub(super) fn extend(
         }
         Ok(())
     })?;
+    // What this part of the window lacks, a later one may have.
+    if request.shard.is_some_and(|shard| !shard.is_last()) {
+        return Ok(());
+    }
     ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
     ensure!(
         has_tests(project),
@@ -135,6 +141,26 @@ pub(super) fn extend(
          *TestCase) and holds JUnit tests, or the build skips its tests"
     );
     Ok(())
+}
+
+/// Those that the project holds, and those that it is to get.
+fn all_commits(
+    request: &Request,
+    wanted: &Commits,
+    site: &Site<'_>,
+    project: &Project,
+) -> Result<Vec<String>> {
+    if let Some(shard) = request.shard {
+        return shard::commits(request, site, shard, project);
+    }
+    if let Some(ShardLabel { shard, .. }) = ShardLabel::of(project) {
+        bail!("the study holds shard {shard} of {}; give --shard, or merge it first", project.name);
+    }
+    let new = match site.content(project)? {
+        Some(content) => resume::remaining_versions(&site.window, &content, project)?,
+        None => resume::remaining(&site.history, &wanted.window, &site.window, project)?,
+    };
+    Ok(project.revisions.iter().map(|revision| revision.id.clone()).chain(new).collect())
 }
 
 /// Returns the first position at which any wanted suite is not recorded yet.
@@ -152,7 +178,8 @@ fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<us
     let mut due: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
     for index in request.wanted_suites(project).into_iter().filter(|_| request.reruns.is_some()) {
         let suite = &project.suites[index];
-        let place = project.written_at(suite).or(project.last_of(suite));
+        let is_at_end = request.shard.is_none_or(|shard| shard.is_last() && index == 0);
+        let place = project.written_at(suite).or(project.last_of(suite).filter(|_| is_at_end));
         let is_due = |at: &Position| {
             let stored = suite.reruns.get(at).into_iter().flat_map(|all| all.values());
             suite.tests.at(*at).next().is_some() && stored.map(|it| it.runs).max() < request.reruns

@@ -81,6 +81,8 @@ pub struct Maven {
     pub command: Option<PathBuf>,
     pub args: Vec<String>,
     pub phase: Option<String>,
+    /// Whether one Maven may build many commits.
+    pub resident: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize)]

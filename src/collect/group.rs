@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::java::source::{self, Outline, SourceFile};
-use super::shelf::Shelf;
+use super::shelf::{Shelf, shelves_of};
 use crate::measure;
 use crate::study::{DependencyKind, Name, Position, Project, Suite};
 
@@ -28,7 +28,7 @@ pub fn group(
     position: Position,
     output: &Path,
 ) -> Result<Grouped> {
-    let root = Shelf::new(study, &project.name, &suite.name).sources();
+    let root = Shelf::new(&shelves_of(study), &project.name, &suite.name).sources();
     ensure!(root.is_dir(), "the generated sources of {} are not in {}", suite.name, root.display());
     let read = |class: &str| {
         let path = root.join(source::path_of(class));

@@ -20,6 +20,7 @@ mod replay;
 mod resume;
 mod sandbox;
 mod settings;
+mod shard;
 mod shelf;
 mod site;
 mod snapshot;
@@ -37,11 +38,12 @@ pub use group::group;
 pub use plan::Plan;
 pub use releases::Releases;
 pub use repair::{Pair, repair};
+pub use shelf::shelves_of;
 use workspace::Workspace;
 
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Digest, Project, Suite};
+use crate::study::{Digest, Project, Shard, Suite};
 use crate::text;
 
 /// As in Paydar and Azamnouri (2019).
@@ -49,6 +51,8 @@ pub const DEFAULT_RERUNS: u32 = 10;
 
 pub struct Request {
     pub study: PathBuf,
+    /// The folder of the generated tests.
+    pub shelves: PathBuf,
     pub project: String,
     pub config: Config,
     /// The suites to record beside the project's own.
@@ -59,6 +63,7 @@ pub struct Request {
     pub verifies: bool,
     /// Whether a project may go on with other settings.
     pub forces: bool,
+    pub shard: Option<Shard>,
 }
 
 pub struct Commits {

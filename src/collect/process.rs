@@ -55,11 +55,20 @@ impl Process {
 
     /// `None` if it is still running when the time is up.
     pub fn wait(&mut self, limit: Duration) -> Result<Option<ExitStatus>> {
+        self.wait_until(limit, || false)
+    }
+
+    /// The same, but also `None` as soon as `is_ready` holds.
+    pub fn wait_until(
+        &mut self,
+        limit: Duration,
+        is_ready: impl Fn() -> bool,
+    ) -> Result<Option<ExitStatus>> {
         let start = Instant::now();
         loop {
             match self.status()? {
                 // A short command is noticed soon after its end.
-                None if start.elapsed() < limit => std::thread::sleep(
+                None if start.elapsed() < limit && !is_ready() => std::thread::sleep(
                     (start.elapsed() / 10).clamp(POLL_INTERVAL / 10, POLL_INTERVAL),
                 ),
                 status => return Ok(status),
@@ -144,13 +153,35 @@ pub struct Finished {
 
 /// Runs a command to its end. `log` is a scratch file for its output.
 pub fn run(command: &mut Command, log: &Path, limit: Duration) -> Result<Finished> {
-    let file = File::create(log)?;
-    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
-    let status = Process::spawn(command)?.wait(limit)?;
+    let status = spawn_logged(command, log)?.wait(limit)?;
     finished(command, status, log, limit)
 }
 
-/// The same, but each line of standard error goes to `watch`, and only the last few are kept.
+pub enum Started {
+    Ready(Process),
+    Finished(Finished),
+}
+
+/// Like [`run`], but leaves it running if `is_ready` holds before it ends.
+pub fn run_until(
+    command: &mut Command,
+    log: &Path,
+    limit: Duration,
+    is_ready: impl Fn() -> bool,
+) -> Result<Started> {
+    let mut process = spawn_logged(command, log)?;
+    match process.wait_until(limit, &is_ready)? {
+        _ if is_ready() => Ok(Started::Ready(process)),
+        status => finished(command, status, log, limit).map(Started::Finished),
+    }
+}
+
+fn spawn_logged(command: &mut Command, log: &Path) -> Result<Process> {
+    let file = File::create(log)?;
+    Process::spawn(command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file))
+}
+
+/// Like [`run`], but each line of standard error goes to `watch`, and only the last few are kept.
 pub fn run_watching(
     command: &mut Command,
     log: &Path,

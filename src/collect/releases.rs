@@ -197,7 +197,7 @@ impl ReleaseStudy<'_> {
         let release: Release = Stock::of(tools, name(target)).open()?;
         if is_due {
             let shelf =
-                Shelf::new(&tools.request.study, tools.project, &plan.name).within(name(target));
+                Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(name(target));
             java::check(plan, tools, &shelf)?;
             let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
             let (cohort, mut provenance) =

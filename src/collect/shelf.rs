@@ -14,16 +14,14 @@ pub type Provenance = BTreeMap<String, String>;
 const PROVENANCE: &str = "provenance.json";
 const SOURCES: &str = "src";
 
-/// `rtscope-tests/PROJECT/SUITE` for `rtscope.db`, and a folder within that for each release.
+/// `PROJECT/SUITE` among a study's shelves, and a folder within that for each release.
 pub struct Shelf {
     pub folder: PathBuf,
 }
 
 impl Shelf {
-    pub fn new(study: &Path, project: &str, suite: &str) -> Self {
-        let mut root = study.with_extension("").into_os_string();
-        root.push("-tests");
-        Self { folder: root.into() }.within(project).within(suite)
+    pub fn new(shelves: &Path, project: &str, suite: &str) -> Self {
+        Self { folder: shelves.into() }.within(project).within(suite)
     }
 
     pub fn within(&self, name: &str) -> Self {
@@ -86,6 +84,13 @@ impl Shelf {
         fs::rename(draft, self.folder.join(PROVENANCE))?;
         Ok(fs::remove_dir_all(self.unfinished())?)
     }
+}
+
+/// `rtscope-tests` for `rtscope.db`.
+pub fn shelves_of(study: &Path) -> PathBuf {
+    let mut root = study.with_extension("").into_os_string();
+    root.push("-tests");
+    root.into()
 }
 
 /// The first setting that is not as wanted, in words.

@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::replay::Replay;
 use super::settings::Fingerprint;
 use super::shelf::Shelf;
-use super::workspace::Workspace;
+use super::workspace::{Workspace, emptied};
 use super::{Commits, Request, c, process};
 use crate::history::{History, WorkTree};
 use crate::study::{Digest, Project};
@@ -111,7 +111,7 @@ impl<'a> Site<'a> {
         if history.descends_from(&window[0], &window[window.len() - 1])? {
             progress.warn("the list runs from new to old, so the history is replayed backwards");
         }
-        let tree = WorkTree::create(history, &workspace.scratch.join("tree"))?;
+        let tree = WorkTree::create(history, &emptied(workspace.scratch.join("tree"))?)?;
         if let Some(settings) = &request.config.c {
             process::catch_interrupts()?;
             let place = (tree.root(), history.subfolder());
@@ -125,7 +125,7 @@ impl<'a> Site<'a> {
         let mut plans = request.plans.clone();
         for (plan, tools) in plans.iter_mut().zip(std::iter::repeat(tools).map_while(|tools| tools))
         {
-            let shelf = Shelf::new(&request.study, &request.project, &plan.name);
+            let shelf = Shelf::new(&request.shelves, &request.project, &plan.name);
             let checked =
                 self.resolve(plan, commits).and_then(|()| java::check(plan, tools, &shelf));
             checked.with_context(|| format!("the suite {}", plan.name))?;
@@ -142,7 +142,7 @@ impl<'a> Site<'a> {
     fn resolve(&self, plan: &mut Plan, commits: &[String]) -> Result<()> {
         if let Origin::Folder { written_at: Some(name), .. } = &mut plan.origin {
             match self.history.resolve(name)? {
-                id if commits.contains(&id) => *name = id,
+                id if commits.contains(&id) || self.window.contains(&id) => *name = id,
                 _ => bail!("it was written at {name}, which is not among the commits"),
             }
         }

@@ -9,6 +9,7 @@ mod digest;
 mod patch;
 mod program;
 mod project;
+mod shard;
 mod suite;
 mod timeline;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use program::{
     Placement, Program, Unit, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
+pub use shard::{Shard, ShardLabel};
 pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
 pub use timeline::Timeline;
 

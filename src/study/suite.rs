@@ -36,6 +36,7 @@ pub struct Suite {
 pub mod fact {
     pub const TESTS: &str = "tests";
     pub const SAMPLE: &str = "sampled";
+    pub const RECORDER: &str = "recorder";
     pub const SETTINGS: &str = "settings";
     pub const FOLDERS: &str = "folders";
     pub const WRITTEN_AT: &str = "written_at";
@@ -83,7 +84,7 @@ impl Suite {
     }
 
     pub fn manually_written() -> Self {
-        let recorder = ("recorder".into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
+        let recorder = (fact::RECORDER.into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
         Self { provenance: [recorder].into(), ..Self::new(Self::MANUAL, "manual") }
     }
 

@@ -44,6 +44,18 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         }
     }
 
+    /// Adds what happens in `later` from its position `from` on. Its first position is `offset` here.
+    pub fn append(&mut self, later: &Self, from: Position, offset: Position)
+    where
+        V: Clone,
+    {
+        for position in later.positions().filter(|position| *position >= from) {
+            for (key, value) in later.events_at(position) {
+                self.set(position + offset, key.clone(), value.cloned());
+            }
+        }
+    }
+
     /// Removes every key that `keep` rejects, from `position` on.
     pub fn retain(&mut self, position: Position, keep: impl Fn(&K) -> bool) {
         let present = self.at(position).map(|(key, _)| key);

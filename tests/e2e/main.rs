@@ -16,6 +16,9 @@ mod mishaps;
 mod random_c;
 mod random_java;
 mod releases;
+#[cfg(unix)]
+mod resident;
+mod shards;
 mod support;
 #[cfg(unix)]
 mod terminal;

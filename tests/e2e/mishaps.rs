@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{
-    Sandbox, assert_says, columns, failed, in_project, quick_build, write_class, write_test,
+    Sandbox, assert_says, failed, in_project, quick_build, results, write_class, write_test,
 };
 
 const KILLS: usize = 24;
@@ -22,21 +22,6 @@ fn commit_history(sandbox: &Sandbox) {
         write_class(sandbox, class, value);
         sandbox.commit(value);
     }
-}
-
-/// All that a study says, durations aside.
-fn results(sandbox: &Sandbox, study: &str) -> Vec<String> {
-    let tables = [
-        ("commits", "commit technique built available selected"),
-        ("tests", "test outcome cases"),
-        ("coverage", "branches_covered classes_covered"),
-        ("affected", "commit technique test effect before after"),
-        ("audit", "commit technique missed wasted"),
-    ];
-    let of = |(name, wanted)| columns(&sandbox.table(&["report", name, "--study", study]), wanted);
-    let mut all = tables.map(of).concat();
-    all.push(sandbox.run(&["select", "--study", study]));
-    all
 }
 
 /// With a cache of its own, whose name marks every process that it starts.

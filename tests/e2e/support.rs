@@ -210,3 +210,18 @@ pub fn columns(rows: &[Row], names: &str) -> Vec<String> {
     let one = |row: &Row| names.split(' ').map(|name| &*row[name]).collect::<Vec<_>>().join(" ");
     rows.iter().map(one).collect()
 }
+
+/// All that a study says, durations aside.
+pub fn results(sandbox: &Sandbox, study: &str) -> Vec<String> {
+    let tables = [
+        ("commits", "commit technique built available selected"),
+        ("tests", "test outcome cases"),
+        ("coverage", "branches_covered classes_covered"),
+        ("affected", "commit technique test effect before after"),
+        ("audit", "commit technique missed wasted"),
+    ];
+    let of = |(name, wanted)| columns(&sandbox.table(&["report", name, "--study", study]), wanted);
+    let mut all = tables.map(of).concat();
+    all.push(sandbox.run(&["select", "--study", study]));
+    all
+}

@@ -8,9 +8,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::execution::Execution;
+use super::resident::{Exchange, Resident};
 use super::{BuildSite, Jdk, assets, jar};
 use crate::collect::Config;
-use crate::collect::process;
+use crate::collect::process::{self, Started};
 use crate::collect::progress::Progress;
 use crate::study::Digest;
 
@@ -19,12 +20,15 @@ pub const POM: &str = "pom.xml";
 const WRAPPER: &str = if cfg!(windows) { "mvnw.cmd" } else { "mvnw" };
 const INSTALLED: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
 const WRAPPER_SETTINGS: &str = ".mvn/wrapper/maven-wrapper.properties";
-const COMPONENTS: &str = "rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+const EXTENSIONS: &str = ".mvn/extensions.xml";
+const COMPONENTS: &str =
+    "rtscope.maven.Resident\nrtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
 
 #[derive(Default)]
 pub struct Maven {
     /// By the content of the wrapper's settings, which may change from commit to commit.
     installations: HashMap<Option<Vec<u8>>, Installation>,
+    resident: Option<Resident>,
 }
 
 struct Installation {
@@ -34,39 +38,62 @@ struct Installation {
 }
 
 impl Maven {
+    /// `tracked` are the files of the commit, within `tree`.
     pub fn build(
         &mut self,
         site: &BuildSite<'_>,
+        (tree, tracked): (&Path, &[String]),
         progress: &Progress,
     ) -> Result<Result<Vec<Execution>, String>> {
+        let resident = self.resident.take();
         if !site.folder.join(POM).is_file() {
             return Ok(Err("This commit has no pom.xml.".into()));
         }
-        let installation = self.installation(site, progress)?;
-        let folder = tempfile::tempdir_in(&site.workspace.scratch)?;
-        let executions = folder.path().join("executions.jsonl");
+        let (settings, limit) = (&site.config.maven, site.config.build.timeout());
+        let read_at_start =
+            tracked.iter().filter(|it| it.contains(".mvn/") || it.ends_with(WRAPPER));
+        let started_with: Vec<Vec<u8>> = (read_at_start.clone())
+            .flat_map(|path| [path.clone().into(), fs::read(tree.join(path)).unwrap_or_default()])
+            .collect();
+        if let Some(mut resident) = resident.filter(|it| it.started_with == started_with)
+            && resident.exchange.build_again(&mut resident.maven, limit)?
+        {
+            return self.keep(resident, tree).map(Ok);
+        }
 
+        let installation = self.installation(site, progress)?;
         let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
         extension.push(super::jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
-        maven
-            .env("RTSCOPE_EXECUTIONS", &executions)
-            .args(["--batch-mode", "--quiet"])
-            .arg(extension);
-        maven
-            .args(&site.config.maven.args)
-            .arg(site.config.maven.phase.as_deref().unwrap_or("test"));
-        let maven = process::run(&mut maven, &site.workspace.log(), site.config.build.timeout())?;
-        if !maven.succeeded {
-            return Ok(Err(maven.output));
+        maven.args(["--batch-mode", "--quiet"]).arg(extension);
+        maven.args(&settings.args).arg(settings.phase.as_deref().unwrap_or("test"));
+        // The project's own extensions may remember a commit. Elsewhere, nothing would end a stray JVM.
+        let may_stay = cfg!(unix)
+            && settings.resident.unwrap_or(true)
+            && !read_at_start.into_iter().any(|path| path.ends_with(EXTENSIONS));
+        let exchange = Exchange::new(&site.workspace.scratch)?;
+        match exchange.start(&mut maven, may_stay, limit)? {
+            Started::Ready(maven) => {
+                self.keep(Resident { maven, exchange, started_with }, tree).map(Ok)
+            }
+            Started::Finished(maven) if maven.succeeded => exchange.executions().map(Ok),
+            Started::Finished(maven) => Ok(Err(maven.output)),
         }
-        let executions = fs::read_to_string(executions)
-            .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
-        let mut executions: Vec<Execution> =
-            executions.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-        // A parallel build reports its modules in any order.
-        executions.sort_by(|a, b| a.module.cmp(&b.module));
-        Ok(Ok(executions))
+    }
+
+    /// Returns what it has just built.
+    fn keep(&mut self, resident: Resident, tree: &Path) -> Result<Vec<Execution>> {
+        let executions = resident.exchange.executions()?;
+        // A JVM knows a jar by its path and time, which may be the same for two commits' jars.
+        let mut paths = executions.iter().flat_map(|it| &it.class_path).map(|entry| &entry.path);
+        let has_own_jar = paths.any(|path| path.starts_with(tree) && path.is_file());
+        self.resident = Some(resident).filter(|_| !has_own_jar);
+        Ok(executions)
+    }
+
+    /// Ends the resident Maven, whose working folder is gone.
+    pub fn dismiss(&mut self) {
+        self.resident = None;
     }
 
     fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {

@@ -18,6 +18,7 @@ mod patterns;
 mod program;
 pub mod releases;
 mod replayed;
+mod resident;
 mod run;
 pub mod source;
 
@@ -120,9 +121,12 @@ impl<'a> FrontEnd<'a> {
             folder: &self.folder,
         };
         let executions = match &self.config.build.command {
-            _ if !self.folder.is_dir() => Err("The project's folder is not in this commit.".into()),
+            _ if !self.folder.is_dir() => {
+                self.maven.dismiss();
+                Err("The project's folder is not in this commit.".into())
+            }
             Some(command) => custom::build(command, &site)?,
-            None => self.maven.build(&site, progress)?,
+            None => self.maven.build(&site, (&self.tree, tracked), progress)?,
         };
         match executions {
             Ok(executions) => self.examine(executions, tracked).map(Ok),

@@ -55,6 +55,10 @@ impl<'a> Replay<'a> {
         self.language.build(&self.tree.tracked_files()?)
     }
 
+    pub fn builds(&mut self, id: &str) -> Result<bool> {
+        Ok(self.build(id)?.is_ok())
+    }
+
     pub fn generate(&mut self, id: &str) -> Result<Result<(), String>> {
         let built = self.build(id)?;
         for plan in self.request.plans.iter().filter(|_| built.is_ok()) {

@@ -73,7 +73,7 @@ impl<'a> ExtraSuite<'a> {
         let scratch = tools.workspace.scratch.join("suites").join(&plan.name);
         let (root, mut provenance) = match &plan.origin {
             Origin::Generator(_) => {
-                let shelf = Shelf::new(&tools.request.study, tools.project, &plan.name);
+                let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name);
                 (
                     shelf.sources(),
                     generate::ensure_sources(plan, tools, &shelf, built, commit, stored)?,

@@ -46,7 +46,7 @@ impl Release {
 
 impl<'a> Batch<'a> {
     pub fn of(plan: &'a Plan, tools: Tools<'a>, release: &str) -> Self {
-        let shelf = Shelf::new(&tools.request.study, tools.project, &plan.name).within(release);
+        let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(release);
         Self { plan, tools, shelf }
     }
 

@@ -39,7 +39,7 @@ impl<'a> Stock<'a> {
     pub fn of(tools: Tools<'a>, release: &str) -> Self {
         Self {
             tools,
-            shelf: Shelf::new(&tools.request.study, tools.project, SHELF).within(release),
+            shelf: Shelf::new(&tools.request.shelves, tools.project, SHELF).within(release),
         }
     }
 

@@ -1,0 +1,108 @@
+//! Joins studies: other projects side by side, and the parts of one project into its history. No I/O.
+
+mod gaps;
+mod overlap;
+mod splice;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::study::{Project, ShardLabel, Study};
+use overlap::Overlap;
+
+/// What one file holds of a project.
+struct Part {
+    file: String,
+    project: Project,
+}
+
+pub struct Merged {
+    pub study: Study,
+    /// The disagreements that `allows_flaky` let pass, in words.
+    pub tolerated: Vec<String>,
+}
+
+/// Each study comes with the name of its file. Projects keep the order in which they first appear.
+pub fn merge(studies: Vec<(String, Study)>, allows_flaky: bool) -> Result<Merged> {
+    let mut projects: Vec<Vec<Part>> = Vec::new();
+    for (file, study) in studies {
+        for project in study.projects {
+            let known = projects.iter_mut().find(|parts| parts[0].project.name == project.name);
+            let part = Part { file: file.clone(), project };
+            match known {
+                Some(parts) if parts.iter().any(|it| it.project == part.project) => {}
+                Some(parts) => parts.push(part),
+                None => projects.push(vec![part]),
+            }
+        }
+    }
+    let mut merged = Merged { study: Study::default(), tolerated: Vec::new() };
+    for parts in projects {
+        let name = parts[0].project.name.clone();
+        let project = join(parts, allows_flaky, &mut merged.tolerated);
+        merged.study.projects.push(project.with_context(|| format!("cannot merge {name}"))?);
+    }
+    Ok(merged)
+}
+
+fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -> Result<Project> {
+    if let [first, second, ..] = &parts[..] {
+        let other = parts.iter().map(|it| it.project.revision_noun()).find(|it| *it != "commit");
+        if let Some(noun) = other {
+            bail!("{} and {} differ in it, and {noun}s do not join", first.file, second.file);
+        }
+    }
+    gaps::check_shards(&parts)?;
+    parts.iter_mut().for_each(|part| ShardLabel::remove(&mut part.project));
+
+    let mut whole = parts.remove(earliest(&parts));
+    while !parts.is_empty() {
+        let starts = parts
+            .iter()
+            .enumerate()
+            .filter_map(|(index, part)| Some((whole.position_of_start(part)?, index)));
+        let Some((offset, index)) = starts.min() else {
+            bail!(gaps::between(&whole, &parts[earliest(&parts)]));
+        };
+        let later = parts.remove(index);
+        let overlap = Overlap { earlier: &whole.project, later: &later.project, offset };
+        let disagree = || format!("{} and {} disagree", whole.file, later.file);
+        let unsteady = overlap.check().with_context(disagree)?;
+        if let Some(first) = unsteady.first() {
+            let more = if unsteady.len() > 1 {
+                format!(" (and {} more)", unsteady.len() - 1)
+            } else {
+                String::new()
+            };
+            ensure!(
+                allows_flaky,
+                "{}: {first}{more}. If that is flakiness, --allow-flaky goes on with the later result",
+                disagree()
+            );
+        }
+        tolerated.extend(unsteady.iter().map(|it| format!("{}: {it}", disagree())));
+        if offset + later.project.revisions.len() > whole.project.revisions.len() {
+            whole.file = later.file;
+        }
+        splice::splice(&mut whole.project, later.project, offset);
+    }
+    whole.project.check_consistency().map(|()| whole.project)
+}
+
+impl Part {
+    fn position_of_start(&self, other: &Self) -> Option<usize> {
+        let first = other.project.revisions.first()?;
+        self.project.revisions.iter().position(|revision| revision.id == first.id)
+    }
+}
+
+/// The index of the part that continues no other; of several, the oldest.
+fn earliest(parts: &[Part]) -> usize {
+    let key = |index: &usize| {
+        let part = &parts[*index];
+        let continues = parts.iter().any(|other| other.position_of_start(part) > Some(0));
+        (continues, part.project.revisions.first().and_then(|revision| revision.time))
+    };
+    (0..parts.len()).min_by_key(key).unwrap_or_default()
+}

@@ -1,0 +1,63 @@
+//! Continues a project with a part that overlaps it and agrees with it.
+
+use crate::study::{Position, Project, Revision, Suite};
+
+/// `later` starts at `offset`.
+pub fn splice(whole: &mut Project, later: Project, offset: Position) {
+    let shared = whole.revisions.len() - offset;
+    let shifted = |revision: &Revision| Revision {
+        baseline: revision.baseline.map(|position| position + offset),
+        ..revision.clone()
+    };
+    whole.revisions.extend(later.revisions.iter().skip(shared).map(shifted));
+    whole.units.append(&later.units, shared, offset);
+    whole.bodies.extend(later.bodies);
+    whole.description = whole.description.take().or(later.description);
+    for suite in later.suites {
+        match whole.suites.iter_mut().find(|known| known.name == suite.name) {
+            Some(known) => splice_suite(known, suite, &later.revisions, offset),
+            None => whole.suites.push(suite),
+        }
+    }
+}
+
+fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset: Position) {
+    let shared = whole.recorded - offset;
+    if later.recorded > shared {
+        if let Some(seam) = revisions[..shared].iter().rposition(|revision| revision.built) {
+            adopt_records(whole, &later, seam, offset);
+        }
+        whole.tests.append(&later.tests, shared, offset);
+        whole.errors.append(&later.errors, shared, offset);
+        whole.states.append(&later.states, shared, offset);
+        if let Some(next) = (shared..later.recorded).find(|at| revisions[*at].built) {
+            whole.states.retain(next + offset, |seen| later.states.get(next, seen).is_some());
+        }
+        whole.recorded = later.recorded + offset;
+    }
+    for (position, audit) in later.audits {
+        whole.audits.entry(position + offset).or_insert(audit);
+    }
+    for (position, reruns) in later.reruns {
+        whole.reruns.entry(position + offset).or_insert(reruns);
+    }
+    for (key, value) in later.provenance {
+        whole.provenance.entry(key).or_insert(value);
+    }
+}
+
+/// The later part chose what to run by its own records, so these must hold from the seam on. They
+/// differ only for a test that does not always take the same path.
+fn adopt_records(whole: &mut Suite, later: &Suite, seam: Position, offset: Position) {
+    for (test, run) in later.tests.at(seam) {
+        let carried = whole.tests.get(seam + offset, test);
+        if carried.is_none_or(|it| it.trace != run.trace || it.ending() != run.ending()) {
+            whole.tests.set(seam + offset, test.clone(), Some(run.clone()));
+        }
+    }
+    for (dependency, state) in later.states.at(seam) {
+        if whole.states.get(seam + offset, dependency).is_none() {
+            whole.states.set(seam + offset, dependency.clone(), Some(state.clone()));
+        }
+    }
+}

@@ -134,12 +134,25 @@ fn a_study_of_format_version_1_stays_whole_when_it_is_written_to() {
     assert!(open(file.path()).unwrap() == expected);
 }
 
+fn thawed(frozen: &[u8]) -> Study {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), zstd::decode_all(frozen).unwrap()).unwrap();
+    open(file.path()).unwrap()
+}
+
+#[test]
+fn a_study_of_format_version_3_opens_whole() {
+    let study = thawed(include_bytes!("../../tests/fixtures/format-3.db.zst"));
+    let (project, pool) = (&study.projects[0], &study.projects[0].suites[0]);
+    assert!(project.is_of_versions() && project.revisions.iter().all(|it| it.analysis.is_some()));
+    assert_eq!(pool.audits.values().map(|audit| audit.runs.len()).sum::<usize>(), 799);
+    let series = crate::measure::Series::of(project, pool, &[].into());
+    assert_eq!(series.selections(crate::select::Technique::Edge).tests, 15_568);
+}
+
 #[test]
 fn a_study_of_format_version_2_opens_whole() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let frozen = include_bytes!("../../tests/fixtures/format-2.db.zst");
-    fs::write(file.path(), zstd::decode_all(&frozen[..]).unwrap()).unwrap();
-    let study = open(file.path()).unwrap();
+    let study = thawed(include_bytes!("../../tests/fixtures/format-2.db.zst"));
     let cohorts = &study.projects[0].suites[0].cohorts;
     let count =
         |each: fn(&crate::study::Cohort) -> usize| cohorts.values().map(each).sum::<usize>();

@@ -24,7 +24,7 @@ fn collect(sandbox: &Sandbox, study: &str, settings: &str) -> usize {
 #[ignore = "needs a JDK and Maven"]
 fn a_resident_maven_gives_the_study_of_a_new_one_for_each_commit() {
     let sandbox = Sandbox::new();
-    let history = History::commit_into(&sandbox, "maven/warm");
+    let history = History::commit_into(&sandbox, "warm");
     // At first, for the new options, and twice to be sure of the broken build.
     assert_eq!(collect(&sandbox, "rtscope.db", ""), 4);
     history.check(&sandbox);

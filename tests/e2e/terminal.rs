@@ -221,7 +221,7 @@ fn commits_appear_as_they_are_collected_and_the_user_stays_in_place() {
     session.wait_for("History of BTest");
     session.sandbox.run(&collect);
     session.wait_for("subject now has 2 commits.");
-    session.wait_for("runs A.get");
+    session.wait_for("reaches the chang");
     session.press("\x1b");
     session.wait_for(" 1/2 ");
     session.wait_for("Why BTest");

@@ -1,7 +1,7 @@
 //! One difference between two revisions, and whom it can reach.
 
 use super::{Danger, Technique};
-use crate::study::{Dependency, DependencyKind, Member, MemberKind, Name, Trace};
+use crate::study::{Dependency, Member, MemberKind, Name, Trace};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
@@ -100,8 +100,7 @@ pub enum Reach {
 
 impl Reach {
     pub fn holds(&self, trace: &Trace) -> bool {
-        let used =
-            |unit: &Name| trace.find(&Dependency::global(DependencyKind::Unit, unit.clone()));
+        let used = |unit: &Name| trace.unit(unit);
         let ran = |member: &MemberName, entry: u32| {
             used(&member.unit).is_some_and(|observation| observation.crossed(entry))
         };

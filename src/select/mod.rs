@@ -76,8 +76,32 @@ impl Reason {
     }
 }
 
-/// For each technique.
-type Reasons = [Vec<Reason>; Technique::ALL.len()];
+/// Those of each technique, one after another, so that a verdict takes one allocation at most.
+#[derive(Debug, Default)]
+struct Reasons {
+    all: Box<[Reason]>,
+    ends: [u32; Technique::ALL.len()],
+}
+
+/// For each technique. It is filled anew for each test.
+type Draft = [Vec<Reason>; Technique::ALL.len()];
+
+impl Reasons {
+    fn new(draft: &Draft) -> Self {
+        let mut end = 0;
+        let ends = draft.each_ref().map(|own| {
+            end += own.len() as u32;
+            end
+        });
+        Self { all: draft.concat().into(), ends }
+    }
+
+    fn of(&self, technique: Technique) -> &[Reason] {
+        let nth = technique as usize;
+        let start = nth.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.all[start as usize..self.ends[nth] as usize]
+    }
+}
 
 /// One suite at one revision that built.
 #[derive(Debug)]
@@ -99,7 +123,7 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn reasons(&self, technique: Technique) -> &[Reason] {
-        &self.reasons[technique as usize]
+        self.reasons.of(technique)
     }
 
     pub fn is_selected(&self, technique: Technique) -> bool {
@@ -132,9 +156,10 @@ impl Selection {
             .filter(|revision| revision.built && position < suite.recorded)?;
         let changes = changes(project, suite, position);
         let subjects = by_subject(&changes);
+        let mut reasons = Draft::default();
         let verdicts = tests.map(|(test, run)| {
             let record = revision.baseline.and_then(|baseline| suite.tests.get(baseline, test));
-            let mut reasons = reasons(record, &changes, &subjects);
+            find_reasons(record, &changes, &subjects, &mut reasons);
             let last = revision.baseline.filter(|_| revision.is_working_tree());
             let last = last.and_then(|baseline| suite.latest_run(baseline, test));
             if last.is_some_and(|run| run.outcome.is_failure()) {
@@ -144,6 +169,7 @@ impl Selection {
             let file: &Vec<Reason> = &reasons[Technique::File as usize];
             let ignored = file.iter().copied().filter(is_ignored).collect();
             reasons.iter_mut().for_each(|reasons| reasons.retain(|reason| !is_ignored(reason)));
+            let reasons = Reasons::new(&reasons);
             Verdict { test: test.clone(), duration_ms: run.duration_ms, reasons, ignored }
         });
         let mut verdicts: Vec<Verdict> = verdicts.collect();
@@ -173,7 +199,9 @@ pub fn changes(project: &Project, suite: &Suite, position: Position) -> Vec<Chan
 
 /// Whether `file` selects the test whose run at the baseline is `record`.
 pub fn is_affected(record: Option<&Run>, changes: &[Change]) -> bool {
-    !reasons(record, changes, &by_subject(changes))[Technique::File as usize].is_empty()
+    let mut reasons = Draft::default();
+    find_reasons(record, changes, &by_subject(changes), &mut reasons);
+    !reasons[Technique::File as usize].is_empty()
 }
 
 /// The runs of changes that have one subject, which a trace need be searched for only once.
@@ -182,13 +210,18 @@ fn by_subject(changes: &[Change]) -> Vec<Range<usize>> {
     runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end)).collect()
 }
 
-fn reasons(record: Option<&Run>, changes: &[Change], subjects: &[Range<usize>]) -> Reasons {
+fn find_reasons(
+    record: Option<&Run>,
+    changes: &[Change],
+    subjects: &[Range<usize>],
+    all: &mut Draft,
+) {
+    all.iter_mut().for_each(Vec::clear);
     let trace = match record.map(|run| run.trace.as_deref()) {
-        None => return std::array::from_fn(|_| vec![Reason::New]),
+        None => return all.iter_mut().for_each(|own| own.push(Reason::New)),
         Some(Some(trace)) if !trace.observations().is_empty() => trace,
-        Some(_) => return std::array::from_fn(|_| vec![Reason::Unrecorded]),
+        Some(_) => return all.iter_mut().for_each(|own| own.push(Reason::Unrecorded)),
     };
-    let mut all = Reasons::default();
     for run in subjects {
         let Some(seen) = trace.find(&changes[run.start].subject) else { continue };
         for change in run.clone() {
@@ -203,5 +236,4 @@ fn reasons(record: Option<&Run>, changes: &[Change], subjects: &[Range<usize>]) 
             }
         }
     }
-    all
 }

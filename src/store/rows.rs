@@ -234,13 +234,14 @@ impl Rows<'_> {
         suite: i64,
         selection: Option<&Selection>,
     ) -> Result<()> {
-        let available = selection
-            .map(|all| self.test_ranges(suite, all.verdicts.iter().map(|it| &it.test)))
-            .transpose()?;
+        let verdicts = selection.map_or(&[][..], |selection| &selection.verdicts);
+        let ids: Vec<i64> =
+            verdicts.iter().map(|it| self.test(suite, &it.test)).collect::<Result<_>>()?;
+        let ranges = |ids: Vec<i64>| selection.map(|_| packing::id_ranges(ids)).transpose();
+        let available = ranges(ids.clone())?;
         for &technique in Technique::ALL {
-            let selected = selection
-                .map(|all| self.test_ranges(suite, all.selected(technique).map(|it| &it.test)))
-                .transpose()?;
+            let chosen = verdicts.iter().zip(&ids).filter(|(it, _)| it.is_selected(technique));
+            let selected = ranges(chosen.map(|(_, id)| *id).collect())?;
             self.insert(
                 "INSERT OR REPLACE INTO selection VALUES (?, ?, ?, ?, ?)",
                 params![revision, suite, technique.name(), available, selected],

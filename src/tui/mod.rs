@@ -96,6 +96,7 @@ fn show(terminal: &mut Terminal, app: &mut App<'_>) -> Result<Option<Study>> {
                     newer = Some(study);
                     None
                 }
+                #[cfg(unix)]
                 Input::Suspend => Some(Effect::Suspend),
                 Input::End => Some(Effect::Quit),
             };

@@ -21,6 +21,7 @@ pub enum Input {
     Event(Event),
     /// The study as it is now.
     Study(Study),
+    #[cfg(unix)]
     Suspend,
     End,
 }

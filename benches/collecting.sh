@@ -8,7 +8,8 @@ set -euo pipefail
 repository=$1 until=$2 count=$3
 # All tests run only at every so many commits, as they take about as long at each.
 every=${4:-20}
-work=$(mktemp -d)
+# Ekstazi records nothing of a project in the temporary folder, and then runs every test.
+work=$(mktemp -d "$PWD/rtscope-bench.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 
 git clone --quiet "$repository" "$work/clone"
@@ -26,7 +27,7 @@ timed() {
 # Without the checks that rtscope leaves out too.
 maven() {
     mvn --batch-mode --quiet --file "$work/clone/pom.xml" -Dmaven.test.failure.ignore -DfailIfNoTests=false \
-        -Drat.skip -Denforcer.skip -Danimal.sniffer.skip "$@"
+        -Drat.skip -Denforcer.skip -Danimal.sniffer.skip -Djacoco.skip "$@"
 }
 
 rtscope=$(RTSCOPE_CACHE=$work/cache timed "${RTSCOPE:-rtscope}" collect "$repository" \
@@ -38,6 +39,7 @@ for commit in "${commits[@]}"; do
     git -C "$work/clone" checkout --quiet --force "$commit"
     took=$(timed maven org.ekstazi:ekstazi-maven-plugin:5.3.0:select test)
     ekstazi=$((ekstazi + took))
+    grep -rqs --include='*.clz' ' _ ' "$work/clone" || { echo "Ekstazi recorded nothing in $work" >&2; exit 1; }
 done
 
 all=0 sampled=0

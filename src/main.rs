@@ -2,6 +2,8 @@
 //!
 //! It is a program and no library: docs/architecture.md maps the modules.
 
+#[cfg(feature = "bench")]
+mod bench;
 mod cli;
 mod collect;
 mod history;

@@ -69,7 +69,8 @@ mod tests {
     fn every_command_has_examples_and_each_is_valid_usage() {
         let command = crate::cli::command();
         let documented = OF_COMMANDS.iter().map(|(name, _)| *name);
-        assert!(command.get_subcommands().map(Command::get_name).eq(documented));
+        let shown = command.get_subcommands().filter(|it| !it.is_hide_set());
+        assert!(shown.map(Command::get_name).eq(documented));
         for line in OF_COMMANDS.iter().flat_map(|(_, lines)| lines.lines()).chain(MAIN.lines()) {
             let words = shlex::split(line.split(['>', '|']).next().unwrap()).unwrap();
             assert!(command.clone().try_get_matches_from(words).is_ok(), "{line}");

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::CommandFactory;
 
 use super::options::Options;
@@ -60,25 +60,30 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
     let topic = topic(&args)?;
     let settings = settings(&args)?;
     let watch = watch(&options);
-    let study = options.load_all()?;
-    options.check_names(&study)?;
-    let link = opening(&args, &options, &study, topic)?;
-    ensure!(
-        std::io::stdout().is_terminal() && std::io::stdin().is_terminal(),
-        "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
-    );
+    let load = || {
+        let study = options.load_all()?;
+        options.check_names(&study)?;
+        let link = opening(&args, &options, &study, topic)?;
+        Ok((study, link))
+    };
+    if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
+        load()?;
+        bail!(
+            "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
+        );
+    }
     let start = Start {
         origin: options
             .study_to_read()
             .map_or("built-in sample".into(), |path| path.display().to_string()),
         command: command(&options),
-        link,
+        link: Link::default(),
         settings,
         mouse: !args.no_mouse,
         ascii: args.ascii,
         colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
-    tui::run(study, |analysis| ask(&args, &options, analysis), start, watch)
+    tui::run(load, |analysis| ask(&args, &options, analysis), start, watch)
 }
 
 fn opening(

@@ -72,6 +72,9 @@ enum Command {
     Completions(shell::Completions),
     /// Print the manual page, for `man`
     Manual(shell::Manual),
+    #[cfg(feature = "bench")]
+    #[command(subcommand, hide = true)]
+    Bench(crate::bench::Command),
 }
 
 fn command() -> clap::Command {
@@ -118,6 +121,8 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Merge(args) => merge::run(args, &options),
         Command::Completions(args) => shell::completions(&args, self::command(), out),
         Command::Manual(args) => shell::manual(&args, self::command(), out),
+        #[cfg(feature = "bench")]
+        Command::Bench(command) => crate::bench::run(command),
     }?;
     Ok(out.flush()?)
 }

@@ -8,7 +8,7 @@ use super::options::{Options, one_of};
 use super::{lookup, usage};
 use crate::measure::{Draws, Ratio, Spot};
 use crate::report::{self, Analysis, Detail, Link, Needs, Query, Slice, Topic, pages};
-use crate::study::{Project, Study};
+use crate::study::{Name, Project, Study};
 
 #[derive(clap::Args, PartialEq)]
 pub struct Style {
@@ -163,9 +163,10 @@ impl Question {
     /// Those whose suite has the test, the dependency or the versions, each now about that.
     pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
         if let Some(name) = &self.test {
-            let known = all.iter().flat_map(|query| query.suite().tests.keys()).map(|test| &**test);
-            let test = lookup::test(&known.collect(), name)?.into();
-            all.retain(|query| query.suite().tests.first_event(&test).is_some());
+            let known =
+                all.iter().flat_map(|query| query.suite().tests.names()).map(|test| &**test);
+            let test: Name = lookup::test(&known.collect(), name)?.into();
+            all.retain(|query| query.suite().tests.history(&test).is_some());
             all.iter_mut().for_each(|query| query.detail = Detail::Test(test.clone()));
         } else if let Some(name) = &self.dependency {
             let known: Vec<BTreeSet<Spot>> = all.iter().map(spots).collect();
@@ -187,6 +188,6 @@ impl Question {
 }
 
 fn spots(query: &report::Query<'_>) -> BTreeSet<Spot> {
-    let (users, series) = (query.measured().users(&query.ignored), query.series());
-    users.0.keys().chain(series.hot_spots.keys()).cloned().collect()
+    let (users, series) = (query.users(), query.series());
+    users.spots().chain(series.hot_spots.keys()).cloned().collect()
 }

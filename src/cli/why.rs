@@ -102,7 +102,7 @@ fn verdicts<'r, 'a>(
     };
     let here: BTreeSet<&str> = all().map(|(_, verdict)| &*verdict.test).collect();
     let ever: BTreeSet<&str> =
-        reports.iter().flat_map(|report| report.suite.tests.keys()).map(|test| &**test).collect();
+        reports.iter().flat_map(|report| report.suite.tests.names()).map(|test| &**test).collect();
     match (lookup::test(&here, name), lookup::test(&ever, name)) {
         (Ok(test), _) => Ok(all().filter(|(_, verdict)| *verdict.test == *test).collect()),
         (Err(_), Ok(test)) => bail!("{test} is not among the tests of this commit"),

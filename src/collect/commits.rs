@@ -46,7 +46,6 @@ pub(super) fn extend(
             .suites
             .push(wanted.versions.as_ref().map_or_else(Suite::manually_written, |_| Suite::pool()));
     }
-    writer.add_techniques(project)?;
     let mut start = add_suites(project, &request.plans)?;
     if let Some(shard) = request.shard {
         ShardLabel::new(shard, &site.window).attach(project);

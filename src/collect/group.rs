@@ -47,11 +47,10 @@ pub fn group(
         let mut by_frame: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (test, outline) in tests.into_iter().zip(&outlines) {
             by_frame.entry(source::frame(outline)).or_default().push((test, outline));
-            let own = run(test)
-                .and_then(|run| run.trace.as_ref())
-                .into_iter()
-                .flat_map(|trace| trace.of_kind(DependencyKind::TestCode));
-            helpers.extend(own.map(|seen| &seen.dependency.name).filter(|name| *name != test));
+            let trace = run(test).and_then(|run| run.trace());
+            let own = trace.iter().flat_map(|trace| trace.of_kind(DependencyKind::TestCode));
+            helpers
+                .extend(own.map(|seen| seen.dependency.name.clone()).filter(|name| name != test));
         }
         for members in by_frame.values().flat_map(|members| members.chunks(MAX_METHODS)) {
             let (tests, outlines): (Vec<&Name>, Vec<&Outline<'_>>) =
@@ -65,7 +64,7 @@ pub fn group(
             files.push(file);
         }
     }
-    for helper in helpers {
+    for helper in &helpers {
         files.push(SourceFile { path: source::path_of(helper), text: read(helper)? });
     }
     files.iter().try_for_each(|file| file.write_into(output))?;

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::study::{
-    CompileError, Dependency, LinesOfCode, Name, Outcome, Position, Project, Run, State, Suite,
+    CompileError, Dependency, LinesOfCode, Name, Outcome, Position, Project, Record, Run, State,
+    Suite,
 };
 
 /// Works in one scratch checkout. All but the first three methods speak of the latest build.
@@ -62,7 +63,7 @@ pub trait Runner {
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>>;
 
     /// `record` is the test's latest run.
-    fn job(&self, test: &Name, record: Option<&Run>) -> Job {
+    fn job(&self, test: &Name, record: Option<Record<'_>>) -> Job {
         Job::new(test, record, |last_ms| self.limit(last_ms))
     }
 
@@ -81,7 +82,11 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(test: &Name, record: Option<&Run>, limit: impl Fn(Option<u32>) -> Duration) -> Self {
+    pub fn new(
+        test: &Name,
+        record: Option<Record<'_>>,
+        limit: impl Fn(Option<u32>) -> Duration,
+    ) -> Self {
         let passed = record.filter(|run| run.outcome == Outcome::Passed);
         let expected_ms = passed.and_then(|run| run.duration_ms);
         Self {

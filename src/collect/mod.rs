@@ -164,7 +164,7 @@ fn suite_for(project: &mut Project, plan: &Plan) -> Result<usize> {
 
 fn has_tests(project: &Project) -> bool {
     project.is_of_releases()
-        || project.suites.iter().any(|suite| suite.tests.keys().next().is_some())
+        || project.suites.iter().any(|suite| suite.tests.names().next().is_some())
 }
 
 fn log_excerpt(log: &str) -> String {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::language::{Job, Runner};
 use super::progress::Progress;
 use crate::select::{self, Selection, Technique};
-use crate::study::{CompileError, Dependency, Name, Position, Project, Run, Suite};
+use crate::study::{CompileError, Dependency, Key, Name, Position, Project, Record, Run, Suite};
 use crate::text;
 
 const EXAMPLES: usize = 3;
@@ -22,8 +22,10 @@ pub struct Recording {
 impl Recording {
     /// Notes how all that the current records observed stands at this revision.
     pub fn carry_states(&self, suite: &mut Suite, position: Position, runner: &dyn Runner) {
-        let carried = suite.tests.at(position).map(|(_, run)| run);
-        let carried = observed(carried.chain(self.not_tests.values()));
+        let keys: HashSet<Key> = suite.tests.seen_at(position).iter().map(|it| it.key).collect();
+        let seen = keys.into_iter().map(|key| suite.tests.dependency(key));
+        let mut carried = observed(self.not_tests.values());
+        carried.extend(seen.filter(|it| !it.kind.is_program()).cloned());
         suite.states.retain(position, |dependency| carried.contains(dependency));
         update_states(suite, position, carried, runner);
     }
@@ -45,7 +47,8 @@ impl Recording {
         let changes = select::changes(project, suite, position);
         let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         for test in &candidates {
-            let record = suite.tests.get(position, test).or(self.not_tests.get(test));
+            let not_test = || self.not_tests.get(test).map(|run| Record::of(position, run));
+            let record = suite.tests.get(position, test).or_else(not_test);
             if select::is_affected(record, &changes) {
                 jobs.push(runner.job(test, record));
             }
@@ -57,7 +60,7 @@ impl Recording {
             let problem = runs[0].message.as_deref().unwrap_or_default();
             // With no earlier success to compare with, the fault is likely in the settings.
             ensure!(
-                suite.tests.keys().next().is_some(),
+                suite.tests.names().next().is_some(),
                 "no test of {} could be run: {problem}",
                 suite.name
             );
@@ -69,7 +72,7 @@ impl Recording {
                 self.not_tests.insert(test, run);
             } else {
                 self.not_tests.remove(&test);
-                suite.tests.set(position, test, Some(run));
+                suite.tests.set(position, &test, Some(&run));
             }
         }
         self.not_tests.retain(|test, _| candidates.contains(test));
@@ -143,7 +146,7 @@ pub fn summary(
             .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
         return counts.collect::<Vec<_>>().join(", ");
     }
-    let runs: Vec<&Run> = suite.tests.events_at(position).filter_map(|(_, run)| run).collect();
+    let runs: Vec<Record<'_>> = suite.tests.runs_at(position).map(|(_, run)| run).collect();
     let (ran, available) = (runs.len(), suite.tests.at(position).count());
     match runs.iter().filter(|run| run.outcome.is_failure()).count() {
         _ if !is_only_suite => format!("{} {ran}/{available}", suite.name),

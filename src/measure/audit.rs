@@ -3,7 +3,7 @@
 use super::{Edits, Sample};
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{
-    DependencyKind, Inquest, Name, Outcome, Position, Project, Ruling, Run, Suite, named_enum,
+    DependencyKind, Inquest, Name, Outcome, Position, Project, Record, Ruling, Suite, named_enum,
 };
 
 named_enum! {
@@ -56,12 +56,11 @@ impl Examination {
         let [old, new] = Edits::between(project, baseline, position);
         let subjects = selection.changes.iter().map(|change| &change.subject);
         let test_code: Vec<_> = subjects.filter(|it| it.kind == DependencyKind::TestCode).collect();
-        let ran_changed_code = |before: &Run, after: &Run| {
-            let mut traces = after.trace.iter();
+        let ran_changed_code = |before: Record<'_>, after: Record<'_>| {
             // A record that was carried forward has the old version's edges.
-            let is_fresh = !std::ptr::eq(before, after);
+            let is_fresh = before.since != after.since;
             old.path(before).or(new.path_after(after, Some(before)).filter(|_| is_fresh)).is_some()
-                || traces.any(|trace| test_code.iter().any(|it| trace.find(it).is_some()))
+                || test_code.iter().any(|it| after.edges(it).is_some())
         };
         let affected = selection.verdicts.iter().filter_map(|verdict| {
             let test = &verdict.test;

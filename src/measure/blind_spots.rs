@@ -50,9 +50,9 @@ pub fn is_entered(
         project.program(position).unit(&member.unit).filter(|_| position < suite.recorded)?;
     let (_, entry) =
         unit.numbered_members().find(|(each, _)| member.names(each) && each.body().is_some())?;
-    let ran = Reach::Ran { member: member.clone(), entry };
-    let mut traces =
-        suite.tests.at(position).filter_map(|(_, run)| run.trace.as_deref()).peekable();
-    traces.peek()?;
-    Some(traces.any(|trace| ran.holds(trace)))
+    let ran = Reach::Ran { member: member.clone(), entry }.condition();
+    let mut records = suite.tests.at(position).filter(|(_, it)| it.is_traced()).peekable();
+    records.peek()?;
+    let is_known = ran.crossed.as_ref().is_some_and(|(unit, _)| suite.tests.key(unit).is_some());
+    Some(is_known && records.any(|(_, record)| ran.holds(|unit| record.edges(unit))))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::study::{
-    Cohort, CohortTest, Fate, Name, Position, Project, Reruns, Run, Suite, TestedClass, Trial,
+    Cohort, CohortTest, Fate, Name, Position, Project, Record, Reruns, Suite, TestedClass, Trial,
 };
 
 /// By the revision that their tests are for.
@@ -24,7 +24,7 @@ pub fn cohorts<'a>(project: &Project, suite: &'a Suite) -> Cow<'a, Cohorts> {
     }
 }
 
-fn run<'a>(suite: &'a Suite, position: Position, test: &str) -> Option<&'a Run> {
+fn run<'a>(suite: &'a Suite, position: Position, test: &str) -> Option<Record<'a>> {
     suite.tests.get(position, test).or_else(|| suite.dropped.get(position, test))
 }
 
@@ -57,11 +57,21 @@ fn trials(
     let steady: HashMap<&Name, usize> = steady.map(|(index, test)| (&test.name, index)).collect();
     let mut first = Trial::of(cohort);
     steady.values().for_each(|&index| first.fates[index] = Fate::Passes);
+    // Only a run that ends otherwise than the one before can change a fate.
+    let mut turns: BTreeMap<Position, Vec<&Name>> = BTreeMap::new();
+    for history in suite.tests.histories().chain(suite.dropped.histories()) {
+        let mut last = Some(false);
+        for (position, run) in history.events(source + 1..suite.recorded) {
+            let fails = run.map(|run| run.outcome.is_failure());
+            if std::mem::replace(&mut last, fails) != fails {
+                turns.entry(position).or_default().push(history.name());
+            }
+        }
+    }
     let (mut trial, mut all) = (Arc::new(first), BTreeMap::new());
     for position in (source + 1..suite.recorded).filter(|at| project.revisions[*at].built) {
-        let runs = suite.tests.events_at(position).chain(suite.dropped.events_at(position));
         let errors = suite.errors.events_at(position).map(|(test, _)| test);
-        for test in runs.map(|(test, _)| test).chain(errors) {
+        for test in turns.remove(&position).into_iter().flatten().chain(errors) {
             let Some(&index) = steady.get(test) else { continue };
             match (trial.fates[index], suite.errors.get(position, test), run(suite, position, test))
             {
@@ -69,7 +79,7 @@ fn trials(
                 (_, Some(error), _) => Arc::make_mut(&mut trial).note_error(index, error, None),
                 (Fate::Fails(_), _, Some(run)) if run.outcome.is_failure() => {}
                 (Fate::Passes, _, Some(run)) if !run.outcome.is_failure() => {}
-                (.., Some(run)) => Arc::make_mut(&mut trial).note_run(index, run),
+                (.., Some(run)) => Arc::make_mut(&mut trial).note_run(index, &run.run()),
             }
         }
         all.insert(position, trial.clone());

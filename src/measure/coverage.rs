@@ -1,9 +1,7 @@
 //! How much of the project's own code a suite reaches, at its last revision.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::{last_traces, percent};
-use crate::study::{DependencyKind, Name, Observation, Position, Project, Suite};
+use super::percent;
+use crate::study::{Dependency, DependencyKind, Name, Observation, Position, Project, Suite};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Covered {
@@ -45,21 +43,21 @@ pub struct Coverage {
 impl Coverage {
     /// `None` where no test has a record.
     pub fn of(project: &Project, suite: &Suite) -> Option<Self> {
-        last_traces(project, suite).next()?;
-        let mut by_unit: BTreeMap<&Name, BTreeSet<&[u8]>> = BTreeMap::new();
-        for used in
-            last_traces(project, suite).flat_map(|trace| trace.of_kind(DependencyKind::Unit))
-        {
-            by_unit.entry(&used.dependency.name).or_default().insert(&used.edges);
-        }
         let position = project.last_of(suite)?;
+        suite.tests.at(position).find(|(_, record)| record.is_traced())?;
+        let mut by_key: Vec<Vec<u8>> = vec![Vec::new(); suite.tests.dependencies().len()];
+        for seen in suite.tests.seen_at(position) {
+            let all = &mut by_key[seen.key as usize];
+            all.resize(all.len().max(seen.edges.len()), 0);
+            all.iter_mut().zip(seen.edges).for_each(|(all, more)| *all |= more);
+        }
         let versions = project.program(position).versions();
         let own = versions.filter(|(_, version)| !version.placement.is_test);
         let by_class = own.filter_map(|(name, version)| {
             let counters = version.unit.counters.as_ref()?;
-            let is_crossed = |edge: &u32| {
-                by_unit.get(name).into_iter().flatten().any(|bits| Observation::holds(bits, *edge))
-            };
+            let key = suite.tests.key(&Dependency::global(DependencyKind::Unit, name.clone()));
+            let crossed = key.map_or(&[][..], |key| &by_key[key as usize]);
+            let is_crossed = |edge: &u32| Observation::holds(crossed, *edge);
             Some(ClassCoverage {
                 name: name.clone(),
                 is_reached: counters.entries.iter().any(is_crossed),

@@ -1,32 +1,59 @@
 //! What a suite's tests depend on, at the last revision that built.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::Spot;
+use super::{Amount, Spot};
 use crate::select::{Ignored, Technique};
 use crate::study::{
-    Cause, Dependency, DependencyKind, Name, Observation, Program, Project, Suite, Trace,
+    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, Program, Project, Seen,
+    Suite, Trace,
 };
+
+/// The methods of a unit, overloads as one, each with the edges that enter it.
+struct Methods<'a>(Vec<((MemberKind, &'a Name), Vec<u32>)>);
+
+impl<'a> Methods<'a> {
+    fn of(program: Program<'a>, dependency: &Dependency) -> Self {
+        let is_unit = dependency.kind == DependencyKind::Unit;
+        let unit = is_unit.then(|| program.unit(&dependency.name)).flatten();
+        let mut all: BTreeMap<_, Vec<u32>> = BTreeMap::new();
+        for (member, entry) in unit.into_iter().flat_map(|unit| unit.numbered_members()) {
+            if member.body().is_some() {
+                all.entry((member.kind, &member.name)).or_default().push(entry);
+            }
+        }
+        Self(all.into_iter().collect())
+    }
+
+    /// Their indexes.
+    fn entered(&self, edges: &[u8]) -> impl Iterator<Item = usize> {
+        let is_entered = |entry: &u32| Observation::holds(edges, *entry);
+        (0..self.0.len()).filter(move |index| self.0[*index].1.iter().any(is_entered))
+    }
+
+    fn spot(&self, dependency: &Dependency, index: usize) -> Spot {
+        let (kind, name) = self.0[index].0;
+        Spot::member(dependency, kind, name)
+    }
+}
+
+fn counts(kind: DependencyKind, cause: Cause, ignored: &Ignored) -> bool {
+    !ignored.contains(&cause)
+        && !matches!(kind, DependencyKind::Reflection | DependencyKind::Lookup)
+}
 
 /// Each file that a test observed, followed by the methods in it that the test entered.
 pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(Spot, Cause)> {
-    let counts = |seen: &&Observation| {
-        !ignored.contains(&seen.cause)
-            && !matches!(seen.dependency.kind, DependencyKind::Reflection | DependencyKind::Lookup)
-    };
-    let spots = |seen: &Observation| {
-        let methods = methods(program, &seen.dependency, |entry| seen.crossed(entry));
-        let (whole, cause) = (Spot::whole(&seen.dependency), seen.cause);
-        std::iter::once(whole).chain(methods).map(move |spot| (spot, cause))
-    };
-    trace.observations().iter().map(|seen| &**seen).filter(counts).flat_map(spots).collect()
-}
-
-fn methods(program: Program<'_>, of: &Dependency, wanted: impl Fn(u32) -> bool) -> BTreeSet<Spot> {
-    let unit = program.unit(&of.name).filter(|_| of.kind == DependencyKind::Unit);
-    let members = unit.into_iter().flat_map(|unit| unit.numbered_members());
-    let chosen = members.filter(|(member, entry)| member.body().is_some() && wanted(*entry));
-    chosen.map(|(member, _)| Spot::member(of, member.kind, &member.name)).collect()
+    let mut all = Vec::new();
+    for seen in
+        trace.observations().iter().filter(|it| counts(it.dependency.kind, it.cause, ignored))
+    {
+        let methods = Methods::of(program, &seen.dependency);
+        let entered = methods.entered(&seen.edges).map(|it| methods.spot(&seen.dependency, it));
+        let spots = std::iter::once(Spot::whole(&seen.dependency)).chain(entered);
+        all.extend(spots.map(|spot| (spot, seen.cause)));
+    }
+    all
 }
 
 /// How much one test depends on.
@@ -48,65 +75,105 @@ impl Tally {
 
 /// One for each test that has a record.
 pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally> {
-    let tally = |(test, uses): (&Name, Vec<(Spot, Cause)>)| {
+    let Some(last) = project.last_of(suite) else { return Vec::new() };
+    let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
+    // Many tests take the same path through a class.
+    let mut entered: Vec<Option<u32>> = vec![None; suite.tests.sightings()];
+    let mut all = Vec::with_capacity(suite.tests.names().len());
+    suite.tests.each_trace(last, |test, _, trace| {
+        let Some(trace) = trace else { return };
         let mut tally = Tally { test: test.clone(), classes: 0, methods: 0, libraries: Vec::new() };
-        for (Spot { dependency, member }, _) in uses {
-            match (dependency.kind, member) {
-                (_, Some(_)) => tally.methods += 1,
-                (DependencyKind::Unit, _) => tally.classes += 1,
-                (DependencyKind::TestCode, _) => {
+        for Seen { key, sighting, edges, .. } in
+            trace.all().filter(|it| !ignored.contains(&it.cause))
+        {
+            let dependency = suite.tests.dependency(key);
+            match dependency.kind {
+                DependencyKind::Unit => {
+                    tally.classes += 1;
+                    tally.methods += *entered[sighting as usize].get_or_insert_with(|| {
+                        let own = || Methods::of(project.program(last), dependency);
+                        methods[key as usize].get_or_insert_with(own).entered(edges).count() as u32
+                    }) as usize;
+                }
+                DependencyKind::TestCode => {
                     tally.classes += 1;
                     tally.methods += 1;
                 }
-                (DependencyKind::Library, _) => tally.libraries.push(dependency.name),
+                DependencyKind::Library => tally.libraries.push(dependency.name.clone()),
                 _ => {}
             }
         }
-        tally
-    };
-    last_uses(project, suite, ignored).map(tally).collect()
-}
-
-fn last_uses<'a>(
-    project: &'a Project,
-    suite: &'a Suite,
-    ignored: &'a Ignored,
-) -> impl Iterator<Item = (&'a Name, Vec<(Spot, Cause)>)> {
-    project.last_of(suite).into_iter().flat_map(move |last| {
-        suite.tests.at(last).filter_map(move |(test, run)| {
-            Some((test, uses(project.program(last), run.trace.as_ref()?, ignored)))
-        })
-    })
+        all.push(tally);
+    });
+    all
 }
 
 /// The tests that use each spot. Code under test is listed even if there is none.
-pub struct Users(pub BTreeMap<Spot, Vec<Name>>);
+#[derive(Default)]
+pub struct Users {
+    tests: Vec<(Name, Option<u32>)>,
+    /// Indexes into `tests`.
+    by_spot: BTreeMap<Spot, Vec<u32>>,
+}
 
 impl Users {
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        let mut users: BTreeMap<Spot, Vec<Name>> = BTreeMap::new();
-        for (test, uses) in last_uses(project, suite, ignored) {
-            for (spot, _) in uses {
-                users.entry(spot).or_default().push(test.clone());
-            }
-        }
-        if let Some(program) = project.last_of(suite).map(|last| project.program(last)) {
-            let own =
-                program.versions().filter(|(_, it)| !it.placement.is_test && !it.unit.outside);
-            for (name, _) in own {
-                let unit = Dependency::global(DependencyKind::Unit, name.clone());
-                for spot in
-                    methods(program, &unit, |_| true).into_iter().chain([Spot::whole(&unit)])
-                {
-                    users.entry(spot).or_default();
+        let Some(last) = project.last_of(suite) else { return Self::default() };
+        let program = project.program(last);
+        let each = suite.tests.dependencies().map(|dependency| {
+            let methods = Methods::of(program, dependency);
+            (Vec::new(), vec![Vec::new(); methods.0.len()], methods)
+        });
+        let mut by_key: Vec<(Vec<u32>, Vec<Vec<u32>>, Methods<'_>)> = each.collect();
+        let mut tests = Vec::new();
+        suite.tests.each_trace(last, |test, record, trace| {
+            let index = tests.len() as u32;
+            tests.push((test.clone(), record.duration_ms));
+            for seen in trace.into_iter().flat_map(|trace| trace.all()) {
+                if counts(suite.tests.dependency(seen.key).kind, seen.cause, ignored) {
+                    let (whole, parts, methods) = &mut by_key[seen.key as usize];
+                    whole.push(index);
+                    methods.entered(seen.edges).for_each(|method| parts[method].push(index));
                 }
             }
+        });
+
+        let mut used = Vec::new();
+        for (dependency, (whole, parts, methods)) in suite.tests.dependencies().zip(by_key) {
+            used.push((Spot::whole(dependency), whole));
+            used.extend(
+                (0..).zip(parts).map(|(nth, tests)| (methods.spot(dependency, nth), tests)),
+            );
         }
-        Self(users)
+        let mut by_spot: BTreeMap<_, _> = used.into_iter().filter(|it| !it.1.is_empty()).collect();
+        for (name, _) in
+            program.versions().filter(|(_, it)| !it.placement.is_test && !it.unit.outside)
+        {
+            let unit = Dependency::global(DependencyKind::Unit, name.clone());
+            let methods = Methods::of(program, &unit);
+            for spot in
+                (0..methods.0.len()).map(|it| methods.spot(&unit, it)).chain([Spot::whole(&unit)])
+            {
+                by_spot.entry(spot).or_default();
+            }
+        }
+        Self { tests, by_spot }
     }
 
-    /// Sorted by name.
-    pub fn tests(&self, spot: &Spot) -> &[Name] {
-        self.0.get(spot).map_or(&[], Vec::as_slice)
+    pub fn spots(&self) -> impl Iterator<Item = &Spot> {
+        self.by_spot.keys()
+    }
+
+    /// By name, each with its latest duration.
+    pub fn tests(
+        &self,
+        spot: &Spot,
+    ) -> impl ExactSizeIterator<Item = &(Name, Option<u32>)> + use<'_> {
+        let indexes = self.by_spot.get(spot).map_or(&[][..], Vec::as_slice);
+        indexes.iter().map(|index| &self.tests[*index as usize])
+    }
+
+    pub fn amount(&self, spot: &Spot) -> Amount {
+        self.tests(spot).map(|(_, ms)| Amount::one(*ms)).fold(Amount::NONE, Amount::plus)
     }
 }

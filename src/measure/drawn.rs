@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::statistics::mean;
 use crate::select::{Ignored, Selection, Technique, Verdict};
-use crate::study::{DependencyKind, Name, Position, Project, Run, Suite, named_enum};
+use crate::study::{Dependency, DependencyKind, Name, Position, Project, Suite, named_enum};
 
 named_enum! {
     pub enum Adequacy {
@@ -97,9 +97,8 @@ impl Drawn {
     /// The pool is the suite where it was last recorded. Without branches, nothing is drawn.
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: Draws) -> Self {
         let Some(last) = project.last_of(suite) else { return Self::default() };
-        let (pool, runs): (Vec<Name>, Vec<&Run>) =
-            suite.tests.at(last).map(|(test, run)| (test.clone(), run)).unzip();
-        let suites = draw(&branches_taken(project, last, &runs), draws);
+        let pool: Vec<Name> = suite.tests.at(last).map(|(test, _)| test.clone()).collect();
+        let suites = draw(&branches_taken(project, suite, last), draws);
         let point = |position: Position| {
             project.revisions[position].baseline?;
             let selection = Selection::of(project, suite, position, ignored)?;
@@ -121,29 +120,30 @@ impl Drawn {
     }
 }
 
-fn branches_taken(project: &Project, position: Position, runs: &[&Run]) -> Vec<Taken> {
+fn branches_taken(project: &Project, suite: &Suite, position: Position) -> Vec<Taken> {
     let (mut units, mut next_word) = (HashMap::new(), 0);
     for (name, version) in project.program(position).versions() {
         if let Some(counters) =
             version.unit.counters.as_ref().filter(|_| !version.placement.is_test)
         {
-            units.insert(name, (next_word, &counters.branches));
+            let key = suite.tests.key(&Dependency::global(DependencyKind::Unit, name.clone()));
+            units.insert(key, (next_word, &counters.branches));
             next_word += counters.branches.len().div_ceil(64);
         }
     }
-    let of_run = |run: &&Run| {
-        let mut taken = Taken::new();
-        for seen in run.trace.iter().flat_map(|trace| trace.of_kind(DependencyKind::Unit)) {
-            let Some((first_word, branches)) = units.get(&seen.dependency.name) else { continue };
+    let mut all = Vec::new();
+    suite.tests.each_trace(position, |_, _, trace| {
+        let taken = all.push_mut(Taken::new());
+        for seen in trace.into_iter().flat_map(|trace| trace.all()) {
+            let Some((first_word, branches)) = units.get(&Some(seen.key)) else { continue };
             let add = |word: u64, edges: &Vec<u32>| {
                 word << 1 | u64::from(edges.iter().any(|edge| seen.crossed(*edge)))
             };
             let words = branches.chunks(64).map(|branches| branches.iter().fold(0, add));
             taken.extend((*first_word..).zip(words).filter(|(_, word)| *word != 0));
         }
-        taken
-    };
-    runs.iter().map(of_run).collect()
+    });
+    all
 }
 
 /// By adequacy. The nth random suite is as large as the nth adequate one.

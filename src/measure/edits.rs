@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::study::{
-    Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Position, Project, Run,
+    Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Observation, Position,
+    Project, Record,
 };
 
 /// A canonical line with the one that runs before it, if that is in the same call. Unlike blocks,
@@ -36,22 +37,26 @@ impl Edits {
     }
 
     /// Which of that code a run went through; `None` if it ran none.
-    pub fn path(&self, run: &Run) -> Option<Digest> {
+    pub fn path(&self, run: Record<'_>) -> Option<Digest> {
         self.path_after(run, None)
     }
 
     /// A record does not show where a run left a block by an exception or a long jump. `other`, the
     /// same test's run at the other revision, may show that it never gets as far as the change.
-    pub fn path_after(&self, run: &Run, other: Option<&Run>) -> Option<Digest> {
+    pub fn path_after(&self, run: Record<'_>, other: Option<Record<'_>>) -> Option<Digest> {
         let mut digester: Option<Digester> = None;
         for (unit, ways) in &self.0 {
-            let Some(seen) = run.trace.as_deref()?.find(unit) else { continue };
-            let other = other.and_then(|run| run.trace.as_deref()?.find(unit));
+            let Some(seen) = run.edges(unit) else { continue };
+            let other = other.and_then(|run| run.edges(unit));
             let gets_there = |way: &Way| {
                 let known = way.sequels.as_ref().zip(other);
-                known.is_none_or(|(sequels, other)| sequels.iter().any(|edge| other.crossed(*edge)))
+                known.is_none_or(|(sequels, other)| {
+                    sequels.iter().any(|edge| Observation::holds(other, *edge))
+                })
             };
-            for way in ways.iter().filter(|way| seen.crossed(way.edge) && gets_there(way)) {
+            for way in
+                ways.iter().filter(|way| Observation::holds(seen, way.edge) && gets_there(way))
+            {
                 digester.get_or_insert_default().add(&*unit.name).number(way.edge as usize);
             }
         }

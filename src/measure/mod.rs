@@ -5,6 +5,7 @@ mod blind_spots;
 mod clusters;
 mod cohorts;
 mod comparison;
+mod course;
 mod coverage;
 mod dependencies;
 mod drawn;
@@ -19,13 +20,12 @@ mod soundness;
 mod spot;
 pub mod statistics;
 
-use crate::study::{Project, Suite, Trace};
-
 pub use audit::{Affected, Examination, examinations, inclusiveness_pct, waste_pct};
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
 pub use clusters::{cluster_dependencies, clusters};
 pub use cohorts::{Cohorts, cohorts};
 pub use comparison::Comparison;
+pub use course::Course;
 pub use coverage::Coverage;
 pub use dependencies::{Tally, Users, tallies, uses};
 pub use drawn::{Adequacy, Drawn, Draws, Point};
@@ -47,9 +47,4 @@ pub fn percent(part: f64, whole: f64) -> Option<f64> {
 /// The share of `coarse` selections that a technique with `fine` selections does without.
 pub fn spared_pct(coarse: usize, fine: usize) -> Option<f64> {
     percent(coarse as f64 - fine as f64, coarse as f64)
-}
-
-fn last_traces<'a>(project: &Project, suite: &'a Suite) -> impl Iterator<Item = &'a Trace> {
-    let tests = project.last_of(suite).into_iter().flat_map(|last| suite.tests.at(last));
-    tests.filter_map(|(_, run)| run.trace.as_deref())
 }

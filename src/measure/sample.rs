@@ -1,6 +1,6 @@
 //! A quotient of two sums, kept with its parts so that it can be resampled.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 const RESAMPLES: usize = 2000;
 const SEED: u64 = 2016;
@@ -9,7 +9,7 @@ const LEFT_OUT: usize = RESAMPLES / 40;
 
 /// What each commit, test or project adds above and below the line.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sample(Rc<[(f64, f64)]>);
+pub struct Sample(Arc<[(f64, f64)]>);
 
 impl FromIterator<(f64, f64)> for Sample {
     fn from_iter<I: IntoIterator<Item = (f64, f64)>>(parts: I) -> Self {

@@ -1,10 +1,14 @@
 //! How much of a suite each technique selects, revision by revision.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::ranking::impacts_by;
-use super::{Impact, Sample, Silence, Spot, impacts, percent};
-use crate::select::{Change, Ignored, Selection, Technique, Verdict};
+use indexmap::IndexSet;
+
+use super::course::CodeChange;
+use super::ranking::{Groups, Sources, Sum, Tab};
+use super::{Course, Impact, Sample, Silence, Spot, percent};
+use crate::select::{self, Change, Ground, Ignored, Plan, Technique, Techniques};
 use crate::study::{Position, Project, Suite, named_enum};
 
 /// Some tests, and how long they take.
@@ -26,10 +30,6 @@ impl Amount {
         let time_ms = self.time_ms.zip(other.time_ms).map(|(some, more)| some + more);
         Self { tests: self.tests + other.tests, time_ms }
     }
-
-    pub fn add(self, verdict: &Verdict) -> Self {
-        self.plus(Self::one(verdict.duration_ms))
-    }
 }
 
 named_enum! {
@@ -46,7 +46,7 @@ named_enum! {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Counts {
     pub available: Amount,
-    selected: [Amount; Technique::ALL.len()],
+    selected: Impact,
     silence: [Option<Silence>; Technique::ALL.len()],
     /// Every test is new at a revision that has no baseline.
     pub is_first: bool,
@@ -54,7 +54,7 @@ pub struct Counts {
 
 impl Counts {
     pub fn selected(&self, technique: Technique) -> Amount {
-        self.selected[technique as usize]
+        self.selected.of(technique)
     }
 
     /// Why nothing is selected, if so.
@@ -88,42 +88,120 @@ pub struct Series {
     /// What the changes to each file and each method selected.
     pub hot_spots: BTreeMap<Spot, Vec<(Position, Impact)>>,
     /// The change that selects most. Absent where new tests are more, or nothing is selected.
-    pub main_changes: BTreeMap<(Position, Technique), Change>,
+    pub main_changes: BTreeMap<(Position, Technique), Arc<Change>>,
+}
+
+/// What a sweep has found at one revision.
+struct Count<'c> {
+    changes: Vec<&'c Change>,
+    selected: Tab,
+    /// Those that would select if nothing were ignored.
+    willing: Techniques,
+    sources: Sources,
+    /// Files, and methods.
+    spots: [(Vec<Spot>, Groups); 2],
+}
+
+impl<'c> Count<'c> {
+    fn new(changes: Vec<&'c Change>) -> Self {
+        let file = |change: &Change| Some(Spot::whole(&change.subject));
+        let spots = [file, Spot::method_of].map(|spot_of| {
+            let mut spots = IndexSet::<Spot, foldhash::fast::RandomState>::default();
+            let group = |change: &&Change| Some(spots.insert_full(spot_of(change)?).0 as u32);
+            let groups = Groups::new(changes.iter().map(group).collect());
+            (spots.into_iter().collect(), groups)
+        });
+        let sources = Sources::new(changes.len());
+        Self { changes, selected: Tab::default(), willing: Techniques::NONE, sources, spots }
+    }
+
+    #[inline]
+    fn add(&mut self, grounds: &[Ground], test: Sum) {
+        self.selected.add(grounds.iter().map(|it| it.selecting()).collect(), test);
+        self.willing = grounds.iter().map(|it| it.techniques).fold(self.willing, Techniques::or);
+        self.sources.add(grounds, test);
+        self.spots.iter_mut().for_each(|(_, groups)| groups.add(grounds, test));
+    }
+}
+
+/// The tests that are there at each revision.
+fn available(suite: &Suite, revisions: usize) -> Vec<Amount> {
+    let mut turnover = vec![[Sum::default(); 2]; revisions + 1];
+    for (span, record) in suite.tests.histories().flat_map(|history| history.spans_from(0)) {
+        turnover[span.start.min(revisions)][0].add(Sum::one(record.duration_ms));
+        turnover[span.end.min(revisions)][1].add(Sum::one(record.duration_ms));
+    }
+    let mut present = Sum::default();
+    let each = turnover.into_iter().map(|[come, gone]| {
+        present.add(come);
+        present.remove(gone);
+        present.amount()
+    });
+    each.collect()
 }
 
 impl Series {
+    #[cfg(test)]
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        let mut series = Self::default();
-        for (position, revision) in project.revisions.iter().enumerate() {
-            let selection = Selection::of(project, suite, position, ignored);
-            series.counts.push(selection.as_ref().map(|selection| Counts {
-                available: selection.verdicts.iter().fold(Amount::NONE, Amount::add),
-                selected: std::array::from_fn(|index| {
-                    selection.selected(Technique::ALL[index]).fold(Amount::NONE, Amount::add)
-                }),
-                silence: std::array::from_fn(|index| {
-                    Silence::of(project, suite, position, selection, Technique::ALL[index])
-                }),
-                is_first: revision.baseline.is_none(),
-            }));
-            selection.inspect(|selection| series.add_changes(selection, position));
+        Self::along(&Course::of(project), project, suite, ignored)
+    }
+
+    pub fn along(course: &Course, project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
+        let revisions = project.revisions.len();
+        let known = (0..revisions).filter(|at| project.is_known(suite, *at));
+        let own: Vec<_> = known.map(|at| (at, select::state_changes(project, suite, at))).collect();
+        let (mut plans, mut counts) = (Vec::new(), Vec::new());
+        for (position, own) in &own {
+            let changes: Vec<&Change> = course.0[*position].changes.iter().chain(own).collect();
+            plans.push(Plan::new(project, suite, *position, changes.iter().copied(), ignored));
+            counts.push(Count::new(changes));
+        }
+        let mut grounds = Vec::new();
+        select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
+            meeting.find_grounds(&mut grounds);
+            if !grounds.is_empty() {
+                counts[meeting.indexes.1].add(&grounds, Sum::one(meeting.latest.duration_ms));
+            }
+        });
+
+        let mut series = Self { counts: vec![None; revisions], ..Self::default() };
+        let available = available(suite, revisions);
+        for (&Plan { position, .. }, count) in plans.iter().zip(counts) {
+            let (selected, is_first) =
+                (count.selected.impact(), project.revisions[position].baseline.is_none());
+            let code = if is_first { CodeChange::Observable } else { course.0[position].code };
+            let silence = std::array::from_fn(|nth| match Technique::ALL[nth] {
+                technique if selected.of(technique).tests > 0 => None,
+                technique if count.willing.has(technique) => Some(Silence::Ignored),
+                technique => Some(Silence::after(code, technique)),
+            });
+            let available = available[position];
+            series.counts[position] = Some(Counts { available, selected, silence, is_first });
+            if selected != Impact::NONE {
+                series.add_changes(count, position);
+            }
         }
         series
     }
 
-    fn add_changes(&mut self, selection: &Selection, position: Position) {
-        if selection.changes.is_empty() {
-            return;
+    fn add_changes(&mut self, count: Count<'_>, position: Position) {
+        for (spots, groups) in count.spots {
+            let impacts = spots.into_iter().zip(groups.tabs.iter().map(Tab::impact));
+            for (spot, impact) in impacts.filter(|(_, impact)| *impact != Impact::NONE) {
+                self.hot_spots.entry(spot).or_default().push((position, impact));
+            }
         }
-        let files = impacts_by(selection, |change| Some(Spot::whole(&change.subject)));
-        for (spot, impact) in files.chain(impacts_by(selection, Spot::method_of)) {
-            self.hot_spots.entry(spot).or_default().push((position, impact));
-        }
-        let impacts = impacts(selection);
+        let impacts = count.sources.impacts();
+        let mut main: Option<(usize, Arc<Change>)> = None;
         for &technique in Technique::ALL {
             let top = (0..impacts.len()).rev().max_by_key(|&at| impacts[at].weight(technique));
-            let selecting = top.filter(|&top| impacts[top].of(technique).tests > 0);
-            if let Some(change) = selecting.and_then(|top| selection.changes.get(top)) {
+            let is_change = |top: &usize| *top < count.changes.len();
+            if let Some(top) =
+                top.filter(|&top| impacts[top].of(technique).tests > 0).filter(is_change)
+            {
+                main.take_if(|(last, _)| *last != top);
+                let (_, change) =
+                    main.get_or_insert_with(|| (top, count.changes[top].clone().into()));
                 self.main_changes.insert((position, technique), change.clone());
             }
         }
@@ -160,6 +238,7 @@ pub(super) mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::select::Selection;
     use crate::select::Technique::{File, Method};
     use crate::study::toy;
 
@@ -168,7 +247,7 @@ pub(super) mod tests {
         let counts = rows.iter().enumerate().map(|(index, row)| {
             row.map(|(tests, time_ms)| Counts {
                 available: Amount { tests: 10, time_ms: Some(100) },
-                selected: [Amount { tests, time_ms: Some(time_ms) }; _],
+                selected: Impact([Amount { tests, time_ms: Some(time_ms) }; _]),
                 silence: [None; _],
                 is_first: index == 0,
             })
@@ -196,6 +275,28 @@ pub(super) mod tests {
         #![proptest_config(toy::seeded(30))]
 
         #[test]
+        fn one_sweep_counts_what_each_revision_selects_alone(history in toy::histories(), is_of_versions: bool) {
+            let mut project = toy::project("toy", &history);
+            for revision in project.revisions.iter_mut().skip(1).filter(|_| is_of_versions && history[0].builds) {
+                revision.baseline = Some(0);
+            }
+            let ignored = [crate::study::Cause::Resource].into();
+            for (position, counts) in Series::of(&project, &project.suites[0], &ignored).counts.iter().enumerate() {
+                let alone = Selection::of(&project, &project.suites[0], position, &ignored);
+                prop_assert_eq!(counts.is_some(), alone.is_some());
+                let Some((counts, alone)) = counts.zip(alone) else { continue };
+                let amount = |technique: Option<Technique>| {
+                    let chosen = alone.verdicts.iter().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
+                    chosen.map(|it| Amount::one(it.duration_ms)).fold(Amount::NONE, Amount::plus)
+                };
+                prop_assert_eq!(counts.available, amount(None));
+                for &technique in Technique::ALL {
+                    prop_assert_eq!(counts.selected(technique), amount(Some(technique)));
+                }
+            }
+        }
+
+        #[test]
         fn a_hot_spot_counts_each_test_that_its_changes_reach_once(history in toy::histories()) {
             let project = toy::project("toy", &history);
             let series = Series::of(&project, &project.suites[0], &[].into());
@@ -207,7 +308,7 @@ pub(super) mod tests {
                     };
                     for technique in [File, Method] {
                         let reached = selection.verdicts.iter().filter(|verdict| {
-                            let mut changes = verdict.reasons(technique).iter().filter_map(|reason| reason.change());
+                            let mut changes = verdict.reasons(technique).filter_map(|reason| reason.change());
                             changes.any(|change| is_there(&selection.changes[change]))
                         });
                         prop_assert_eq!(impact.of(technique).tests, reached.count());

@@ -1,9 +1,10 @@
 //! What in a study's data may make its figures mislead.
 
 use super::{Affected, Examination};
-use crate::select::{self, Technique};
+use crate::select::{self, Plan, Technique};
 use crate::study::{
-    DependencyKind, Name, Outcome, Position, Project, Ruling, Run, Suite, Trace, named_enum,
+    Cursor, DependencyKind, Name, Outcome, Position, Project, Record, Ruling, Seen, Suite,
+    named_enum,
 };
 use crate::text;
 
@@ -61,18 +62,19 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
     for examination in examinations {
         all.extend(examination.affected.iter().filter_map(|it| miss(examination.position, it)));
     }
-    for position in (0..suite.recorded).filter(|at| project.revisions[*at].built) {
-        check_selection(project, suite, position, &mut all);
-    }
-    for test in suite.tests.keys() {
-        let runs: Vec<(Position, &Run)> = suite.tests.history(test).collect();
-        let Some(&(last, _)) = runs.last() else { continue };
-        if let Some((at, why)) =
-            runs.iter().rev().find_map(|&(at, run)| Some((at, emptiness(project, at, run)?)))
-        {
+    all.extend(faulty_selections(project, suite));
+    let mut cursor = suite.tests.cursor();
+    for history in suite.tests.histories() {
+        let (test, runs): (&Name, Vec<Record<'_>>) = (history.name(), history.runs().collect());
+        let Some(last) = runs.last().map(|run| run.since) else { continue };
+        let empty = runs.iter().filter_map(|&run| {
+            let trace = cursor.go_to(run).then_some(&cursor);
+            Some((run.since, emptiness(project, suite, run, trace)?))
+        });
+        if let Some((at, why)) = empty.fold(None, |_, later| Some(later)) {
             all.push(Problem::of_test(Flaw::EmptyRecord, at, test, why));
         }
-        if runs.iter().all(|(_, run)| run.outcome.is_failure()) {
+        if runs.iter().all(|run| run.outcome.is_failure()) {
             let detail = match runs.len() {
                 1 => "failed in its only run".into(),
                 count => format!("failed in all its {count} runs"),
@@ -94,43 +96,53 @@ fn miss(position: Position, test: &Affected) -> Option<Problem> {
 }
 
 /// Selection asks a finer technique only about what the coarser one selects. Here it is asked about all.
-fn check_selection(project: &Project, suite: &Suite, position: Position, all: &mut Vec<Problem>) {
-    let Some(baseline) = project.revisions[position].baseline else { return };
-    let changes = select::changes(project, suite, position);
-    for (test, _) in suite.tests.at(position).filter(|_| !changes.is_empty()) {
-        let record = suite.tests.get(baseline, test);
-        let is_selected = select::is_affected(record, &changes);
-        if is_selected
-            && !project.is_of_versions()
-            && suite.tests.get_since(position, test).is_some_and(|(at, _)| at != position)
+fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
+    let plan = |position: Position| {
+        let changes =
+            Some(select::changes(project, suite, position)).filter(|it| !it.is_empty())?;
+        Some(Plan::new(project, suite, position, &changes, &[].into()).for_every_test())
+    };
+    let known = (0..suite.recorded).filter(|at| project.is_known(suite, *at));
+    let plans: Vec<Plan> = known.filter_map(plan).collect();
+    let (mut all, mut grounds) = (Vec::new(), Vec::new());
+    select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
+        let (plan, test) = (meeting.plan, meeting.history.name());
+        meeting.find_grounds(&mut grounds);
+        if !grounds.is_empty() && !project.is_of_versions() && meeting.latest.since != plan.position
         {
             let detail = "file selects it, and it has no new record";
-            all.push(Problem::of_test(Flaw::StaleRecord, position, test, detail));
+            all.push(Problem::of_test(Flaw::StaleRecord, plan.position, test, detail));
         }
-        let Some(trace) = record.and_then(|run| run.trace.as_deref()) else { continue };
+        let Ok(trace) = meeting.trace else { return };
         let reaches = |technique: Technique| match technique {
-            Technique::File => is_selected,
-            _ => changes.iter().any(|change| change.reaches(technique, trace).is_some()),
+            Technique::File => !grounds.is_empty(),
+            _ => (0..plan.changes()).any(|change| plan.reaches(change, technique, trace)),
         };
         for (fine, coarse) in Technique::ALL.iter().filter_map(|it| Some((*it, it.coarser()?))) {
             if !reaches(coarse) && reaches(fine) {
                 let detail = format!("{} reaches it, and {} does not", fine.name(), coarse.name());
-                all.push(Problem::of_test(Flaw::NotNested, position, test, detail));
+                all.push(Problem::of_test(Flaw::NotNested, plan.position, test, detail));
             }
         }
-    }
+    });
+    all.sort_by_key(|problem| problem.position);
+    all
 }
 
-fn emptiness(project: &Project, position: Position, run: &Run) -> Option<&'static str> {
-    let uses_project = |trace: &Trace| {
-        trace.of_kind(DependencyKind::Unit).any(|seen| {
-            let version = project.program(position).version(&seen.dependency.name);
-            version.is_some_and(|version| !version.placement.is_test)
-        })
+fn emptiness(
+    project: &Project,
+    suite: &Suite,
+    run: Record<'_>,
+    trace: Option<&Cursor<'_>>,
+) -> Option<&'static str> {
+    let is_of_project = |seen: Seen<'_>| {
+        let dependency = suite.tests.dependency(seen.key);
+        let version = || project.program(run.since).version(&dependency.name);
+        dependency.kind == DependencyKind::Unit && version().is_some_and(|it| !it.placement.is_test)
     };
-    match run.trace.as_deref().filter(|trace| !trace.observations().is_empty()) {
+    match trace.filter(|trace| trace.all().next().is_some()) {
         None => Some("nothing was recorded, so the next commit selects it"),
-        Some(trace) if run.outcome != Outcome::Skipped && !uses_project(trace) => {
+        Some(trace) if run.outcome != Outcome::Skipped && !trace.all().any(is_of_project) => {
             Some("uses no code of the project but tests")
         }
         Some(_) => None,
@@ -144,6 +156,7 @@ mod tests {
     use super::*;
     use crate::select::Selection;
     use crate::store::tests::first_release_study;
+    use crate::study::{Run, Trace};
 
     fn found(project: &Project) -> Vec<(Flaw, Position, String)> {
         let all = problems(project, &project.suites[0], &[]).into_iter();
@@ -165,16 +178,15 @@ mod tests {
             found(&project)
         };
         let first = sound.suites[0].tests.get(0, &test).unwrap();
-        let untraced = Run { trace: None, ..first.clone() };
+        let untraced = Run { trace: None, ..first.run() };
         assert_eq!(
-            with(&|suite| suite.tests.set(0, test.clone(), Some(untraced.clone()))),
+            with(&|suite| suite.tests.set(0, &test, Some(&untraced))),
             [(Flaw::EmptyRecord, 0, test.to_string())]
         );
-        let stale = with(&|suite| drop(suite.tests.take(&test, 1)));
+        let stale = with(&|suite| drop(suite.tests.cut(|it| (*it == test).then_some(1))));
         assert_eq!(stale[0], (Flaw::StaleRecord, 1, test.to_string()));
-        let failing =
-            with(&|suite| suite.tests.values_mut().for_each(|run| run.outcome = Outcome::Failed));
-        assert_eq!(failing.len(), sound.suites[0].tests.keys().count());
+        let failing = with(&|suite| suite.tests.edit(|run| run.outcome = Outcome::Failed));
+        assert_eq!(failing.len(), sound.suites[0].tests.names().len());
         assert!(failing.iter().all(|it| it.0 == Flaw::AlwaysFails));
 
         sound.revisions[28].built = false;
@@ -195,13 +207,13 @@ mod tests {
         let is_nested = |project: &Project| found(project).iter().all(|it| it.0 != Flaw::NotNested);
         assert!(is_nested(&project));
 
-        for run in project.suites[0].tests.values_mut() {
+        project.suites[0].tests.edit(|run| {
             let mut seen = run.trace.as_ref().unwrap().observations().to_vec();
             seen.retain(|it| {
                 (it.dependency.kind, &*it.dependency.name) != (DependencyKind::Unit, "toy.C1")
             });
             run.trace = Some(Arc::new(Trace::new(seen)));
-        }
+        });
         assert!(!is_nested(&project));
     }
 }

@@ -4,7 +4,7 @@ use crate::select::Change;
 use crate::study::{Dependency, MemberKind, Name};
 
 /// A whole class, resource or library, or one member of a class with its overloads.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Spot {
     pub dependency: Dependency,
     pub member: Option<(MemberKind, Name)>,

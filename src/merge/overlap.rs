@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::study::{DependencyKind, Position, Project, Run, Suite, Timeline, fact};
+use crate::study::{DependencyKind, Name, Position, Project, Record, Suite, fact};
 
 pub struct Overlap<'a> {
     pub earlier: &'a Project,
@@ -22,8 +22,9 @@ impl Overlap<'_> {
             ensure!(earlier.id == later.id, "one goes on with {id}, and the other with {other}");
             ensure!(earlier.built == later.built, "{id} builds in only one of them");
             if earlier.built {
-                let units = [&self.earlier.units, &self.later.units];
-                if let Some(unit) = self.first_difference(units, position, PartialEq::eq) {
+                let units =
+                    [self.earlier.units.at(position + self.offset), self.later.units.at(position)];
+                if let Some(unit) = first_difference(units, PartialEq::eq) {
                     bail!(
                         "at {id}, {unit} is other code; was it built with another JDK or compiler?"
                     );
@@ -63,8 +64,9 @@ impl Overlap<'_> {
         position: Position,
     ) -> Result<Vec<String>> {
         let place = format!("at {}, in {}", self.later.revisions[position].short_id(), later.name);
-        let missing = self.first_difference([&earlier.tests, &later.tests], position, |_, _| true);
-        let broken = self.first_difference([&earlier.errors, &later.errors], position, |_, _| true);
+        let sides = [(earlier, position + self.offset), (later, position)];
+        let missing = first_difference(sides.map(|(it, at)| it.tests.at(at)), |_, _| true);
+        let broken = first_difference(sides.map(|(it, at)| it.errors.at(at)), |_, _| true);
         if let Some(test) = missing.or(broken) {
             bail!("{place}, only one of them has the test {test}");
         }
@@ -99,19 +101,16 @@ impl Overlap<'_> {
         }
         Ok(unsteady)
     }
+}
 
-    fn first_difference<'t, K: Ord + Clone, V>(
-        &self,
-        [earlier, later]: [&'t Timeline<K, V>; 2],
-        position: Position,
-        is_alike: impl Fn(&V, &V) -> bool,
-    ) -> Option<&'t K> {
-        let mut earlier: BTreeMap<&K, &V> = earlier.at(position + self.offset).collect();
-        let found = later
-            .at(position)
-            .find(|(key, value)| earlier.remove(*key).is_none_or(|it| !is_alike(it, value)));
-        found.map(|(key, _)| key).or(earlier.into_keys().next())
-    }
+fn first_difference<'t, V>(
+    [earlier, mut later]: [impl Iterator<Item = (&'t Name, V)>; 2],
+    is_alike: impl Fn(&V, &V) -> bool,
+) -> Option<&'t Name> {
+    let mut earlier: BTreeMap<&Name, V> = earlier.collect();
+    let found =
+        later.find(|(key, value)| earlier.remove(*key).is_none_or(|it| !is_alike(&it, value)));
+    found.map(|(key, _)| key).or(earlier.into_keys().next())
 }
 
 fn check_provenance(earlier: &Suite, later: &Suite) -> Result<()> {
@@ -127,7 +126,7 @@ fn check_provenance(earlier: &Suite, later: &Suite) -> Result<()> {
     Ok(())
 }
 
-fn ending(run: &Run) -> String {
+fn ending(run: Record<'_>) -> String {
     match run.ending() {
         (outcome, 0 | 1) => outcome.name().replace('_', " "),
         (outcome, cases) => format!("{} in {cases} cases", outcome.name()),

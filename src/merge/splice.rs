@@ -1,6 +1,6 @@
 //! Continues a project with a part that overlaps it and agrees with it.
 
-use crate::study::{Position, Project, Revision, Suite};
+use crate::study::{Name, Position, Project, Revision, Suite};
 
 /// `later` starts at `offset`.
 pub fn splice(whole: &mut Project, later: Project, offset: Position) {
@@ -27,7 +27,7 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
         if let Some(seam) = revisions[..shared].iter().rposition(|revision| revision.built) {
             adopt_records(whole, &later, seam, offset);
         }
-        whole.tests.append(&later.tests, shared, offset);
+        whole.tests.append(&later.tests, shared..later.recorded, offset, Name::clone);
         whole.errors.append(&later.errors, shared, offset);
         whole.states.append(&later.states, shared, offset);
         if let Some(next) = (shared..later.recorded).find(|at| revisions[*at].built) {
@@ -51,8 +51,8 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
 fn adopt_records(whole: &mut Suite, later: &Suite, seam: Position, offset: Position) {
     for (test, run) in later.tests.at(seam) {
         let carried = whole.tests.get(seam + offset, test);
-        if carried.is_none_or(|it| it.trace != run.trace || it.ending() != run.ending()) {
-            whole.tests.set(seam + offset, test.clone(), Some(run.clone()));
+        if carried.is_none_or(|it| it.trace() != run.trace() || it.ending() != run.ending()) {
+            whole.tests.set(seam + offset, test, Some(&run.run()));
         }
     }
     for (dependency, state) in later.states.at(seam) {

@@ -113,7 +113,7 @@ fn overlaps_that_disagree_are_refused() {
     };
     assert_refused(with(&|it| it.units.set(0, "toy.C2".into(), None)), "toy.C2 is other code");
     assert_refused(with(&|it| it.revisions[0].built = false), "builds in only one");
-    assert_refused(with(&|it| it.suites[0].tests.set(0, toy::test_name(1), None)), "test toy.T01");
+    assert_refused(with(&|it| it.suites[0].tests.set(0, &toy::test_name(1), None)), "test toy.T01");
 
     let mut parts = shards(&history(), 2);
     for (part, label) in parts.iter_mut().zip(["8", "17"]) {
@@ -137,12 +137,12 @@ fn overlaps_that_disagree_are_refused() {
 fn a_flaky_test_stops_a_merge_unless_allowed_and_then_the_later_run_holds() {
     let mut parts = shards(&history(), 2);
     let (test, tests) = (toy::test_name(1), &mut parts[1].suites[0].tests);
-    let run = Run { outcome: Outcome::Crashed, ..tests.get(0, &test).unwrap().clone() };
-    tests.set(0, test.clone(), Some(run.clone()));
+    let run = Run { outcome: Outcome::Crashed, ..tests.get(0, &test).unwrap().run() };
+    tests.set(0, &test, Some(&run));
 
     let refusal = format!("{:#}", merged(parts.clone(), false).err().unwrap());
     assert!(refusal.contains("crashed in the other") && refusal.contains("--allow-flaky"));
     let Merged { study, tolerated } = merged(parts, true).unwrap();
-    assert_eq!(study.projects[0].suites[0].tests.get(4, &test), Some(&run));
+    assert_eq!(study.projects[0].suites[0].tests.get(4, &test).unwrap().run(), run);
     assert_eq!(tolerated.len(), 1);
 }

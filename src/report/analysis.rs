@@ -1,14 +1,14 @@
 //! A study, with each measurement made when it is first asked for and then kept.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, ensure};
 
 use crate::measure::{
-    self, BlindSpot, Cohorts, Coverage, Drawn, Draws, Examination, Problem, Series, Tally, Users,
+    self, BlindSpot, Cohorts, Course, Coverage, Drawn, Draws, Examination, Problem, Series, Tally,
+    Users,
 };
 use crate::select::Ignored;
 use crate::study::{Name, Project, Study, Suite};
@@ -17,6 +17,8 @@ pub struct Analysis<'a> {
     /// Those that have a suite and a revision: there is at least one.
     pub subjects: Vec<Subject<'a>>,
     pub narrowed: Narrowed,
+    /// By project and suite. They are large, so only the latest are kept.
+    users: Kept<(usize, usize, Ignored), Users>,
 }
 
 /// Whether the user has named what the study was cut down to. Nothing is then added to it.
@@ -35,21 +37,39 @@ pub struct Subject<'a> {
 pub struct Measured<'a> {
     pub name: String,
     project: &'a Project,
+    /// One for all suites of the project.
+    course: Arc<OnceLock<Course>>,
     own: Option<&'a Suite>,
-    union: OnceCell<Suite>,
-    series: ByIgnored<Series>,
-    tallies: ByIgnored<Vec<Tally>>,
-    users: ByIgnored<Users>,
-    examinations: ByIgnored<Vec<Examination>>,
-    drawn: RefCell<BTreeMap<(Ignored, Draws), Rc<Drawn>>>,
-    problems: OnceCell<Vec<Problem>>,
-    coverage: OnceCell<Option<Coverage>>,
-    clusters: OnceCell<Vec<Vec<Name>>>,
-    blind_spots: OnceCell<Vec<BlindSpot>>,
-    cohorts: OnceCell<Cow<'a, Cohorts>>,
+    union: OnceLock<Suite>,
+    series: Kept<Ignored, Series>,
+    tallies: Kept<Ignored, Vec<Tally>>,
+    examinations: Kept<Ignored, Vec<Examination>>,
+    drawn: Kept<(Ignored, Draws), Drawn>,
+    problems: OnceLock<Vec<Problem>>,
+    coverage: OnceLock<Option<Coverage>>,
+    clusters: OnceLock<Vec<Vec<Name>>>,
+    blind_spots: OnceLock<Vec<BlindSpot>>,
+    cohorts: OnceLock<Cow<'a, Cohorts>>,
 }
 
-type ByIgnored<T> = RefCell<BTreeMap<Ignored, Rc<T>>>;
+/// A measurement for each key. A thread waits only for the one that it asks for.
+struct Kept<K, T>(Mutex<BTreeMap<K, Arc<OnceLock<Arc<T>>>>>);
+
+impl<K: Ord + Clone, T> Kept<K, T> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: &K, measure: impl FnOnce() -> T) -> Arc<T> {
+        let place =
+            self.0.lock().expect("nothing panics under it").entry(key.clone()).or_default().clone();
+        place.get_or_init(|| Arc::new(measure())).clone()
+    }
+
+    fn forget_all_but(&self, key: &K) {
+        self.0.lock().expect("nothing panics under it").retain(|known, _| known == key);
+    }
+}
 
 impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
@@ -59,16 +79,22 @@ impl<'a> Analysis<'a> {
             let mut unions = if has_none { Vec::new() } else { project.usual_unions() };
             unions.retain(|name| project.suites.iter().all(|suite| suite.name != *name));
             let all = own.chain(unions.into_iter().map(|name| (name, None)));
-            Subject {
-                project,
-                suites: all.map(|(name, own)| Measured::new(name, project, own)).collect(),
-            }
+            let course = Arc::default();
+            let suites = all.map(|(name, own)| Measured::new(name, project, &course, own));
+            Subject { project, suites: suites.collect() }
         };
         let has_data =
             |project: &&Project| !project.suites.is_empty() && !project.revisions.is_empty();
         let subjects: Vec<_> = study.projects.iter().filter(has_data).map(subject).collect();
         ensure!(!subjects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { subjects, narrowed })
+        Ok(Self { subjects, narrowed, users: Kept::new() })
+    }
+
+    pub(super) fn users(&self, project: usize, suite: usize, ignored: &Ignored) -> Arc<Users> {
+        let (key, measured) =
+            ((project, suite, ignored.clone()), &self.subjects[project].suites[suite]);
+        self.users.forget_all_but(&key);
+        self.users.get(&key, || Users::of(measured.project, measured.suite(), ignored))
     }
 
     /// The projects of commits, each with its index.
@@ -84,63 +110,70 @@ impl Subject<'_> {
 }
 
 impl<'a> Measured<'a> {
-    fn new(name: String, project: &'a Project, own: Option<&'a Suite>) -> Self {
+    fn new(
+        name: String,
+        project: &'a Project,
+        course: &Arc<OnceLock<Course>>,
+        own: Option<&'a Suite>,
+    ) -> Self {
         Self {
             name,
             project,
+            course: course.clone(),
             own,
-            union: OnceCell::new(),
-            series: RefCell::default(),
-            tallies: RefCell::default(),
-            users: RefCell::default(),
-            examinations: RefCell::default(),
-            drawn: RefCell::default(),
-            problems: OnceCell::new(),
-            coverage: OnceCell::new(),
-            clusters: OnceCell::new(),
-            blind_spots: OnceCell::new(),
-            cohorts: OnceCell::new(),
+            union: OnceLock::new(),
+            series: Kept::new(),
+            tallies: Kept::new(),
+            examinations: Kept::new(),
+            drawn: Kept::new(),
+            problems: OnceLock::new(),
+            coverage: OnceLock::new(),
+            clusters: OnceLock::new(),
+            blind_spots: OnceLock::new(),
+            cohorts: OnceLock::new(),
+        }
+    }
+
+    fn new_union(&self) -> Suite {
+        self.project.union(&self.name).expect("a usual union has all its parts")
+    }
+
+    /// A union is a copy of its parts, so it is not kept for a figure that tables have of all.
+    fn briefly<T>(&self, measure: impl FnOnce(&Project, &Suite) -> T) -> T {
+        match self.own.or(self.union.get()) {
+            Some(suite) => measure(self.project, suite),
+            None => measure(self.project, &self.new_union()),
         }
     }
 
     pub fn suite(&self) -> &Suite {
-        let union = || self.project.union(&self.name).expect("a usual union has all its parts");
-        self.own.unwrap_or_else(|| self.union.get_or_init(union))
+        self.own.unwrap_or_else(|| self.union.get_or_init(|| self.new_union()))
     }
 
     pub fn is_union(&self) -> bool {
         self.own.is_none_or(|suite| suite.kind == Suite::UNION)
     }
 
-    fn kept<T>(
-        &self,
-        all: &ByIgnored<T>,
-        ignored: &Ignored,
-        measure: fn(&Project, &Suite, &Ignored) -> T,
-    ) -> Rc<T> {
-        let measure = || Rc::new(measure(self.project, self.suite(), ignored));
-        all.borrow_mut().entry(ignored.clone()).or_insert_with(measure).clone()
+    pub fn series(&self, ignored: &Ignored) -> Arc<Series> {
+        self.series.get(ignored, || {
+            let course = self.course.get_or_init(|| Course::of(self.project));
+            self.briefly(|project, suite| Series::along(course, project, suite, ignored))
+        })
     }
 
-    pub fn series(&self, ignored: &Ignored) -> Rc<Series> {
-        self.kept(&self.series, ignored, Series::of)
+    pub fn tallies(&self, ignored: &Ignored) -> Arc<Vec<Tally>> {
+        self.tallies.get(ignored, || measure::tallies(self.project, self.suite(), ignored))
     }
 
-    pub fn tallies(&self, ignored: &Ignored) -> Rc<Vec<Tally>> {
-        self.kept(&self.tallies, ignored, measure::tallies)
+    pub fn examinations(&self, ignored: &Ignored) -> Arc<Vec<Examination>> {
+        self.examinations
+            .get(ignored, || measure::examinations(self.project, self.suite(), ignored))
     }
 
-    pub fn users(&self, ignored: &Ignored) -> Rc<Users> {
-        self.kept(&self.users, ignored, Users::of)
-    }
-
-    pub fn examinations(&self, ignored: &Ignored) -> Rc<Vec<Examination>> {
-        self.kept(&self.examinations, ignored, measure::examinations)
-    }
-
-    pub fn drawn(&self, ignored: &Ignored, draws: Draws) -> Rc<Drawn> {
-        let draw = || Rc::new(Drawn::of(self.project, self.suite(), ignored, draws));
-        self.drawn.borrow_mut().entry((ignored.clone(), draws)).or_insert_with(draw).clone()
+    pub fn drawn(&self, ignored: &Ignored, draws: Draws) -> Arc<Drawn> {
+        self.drawn.get(&(ignored.clone(), draws), || {
+            Drawn::of(self.project, self.suite(), ignored, draws)
+        })
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -150,7 +183,7 @@ impl<'a> Measured<'a> {
     }
 
     pub fn coverage(&self) -> Option<&Coverage> {
-        self.coverage.get_or_init(|| Coverage::of(self.project, self.suite())).as_ref()
+        self.coverage.get_or_init(|| self.briefly(Coverage::of)).as_ref()
     }
 
     pub fn clusters(&self) -> &[Vec<Name>] {
@@ -168,6 +201,6 @@ impl<'a> Measured<'a> {
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {
-        self.blind_spots.get_or_init(|| measure::blind_spots(self.project, self.suite()))
+        self.blind_spots.get_or_init(|| self.briefly(measure::blind_spots))
     }
 }

@@ -44,14 +44,14 @@ impl ChangeRow {
     fn is_behind(&self, reason: &Reason) -> bool {
         self.source
             == match reason {
-                Reason::Reached { change, .. } => Source::Change(*change),
+                Reason::Reached { change, .. } => Source::Change(*change as usize),
                 Reason::New | Reason::Unrecorded => Source::NewTests,
                 Reason::Failed => Source::FailedTests,
             }
     }
 
     pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
-        verdict.reasons(technique).iter().any(|reason| self.is_behind(reason))
+        verdict.reasons(technique).any(|reason| self.is_behind(&reason))
     }
 }
 
@@ -80,8 +80,8 @@ impl<'a> CommitReport<'a> {
         test: &Name,
         ignored: &Ignored,
     ) -> Self {
-        let run = suite.tests.get(position, test).map(|run| (test, run));
-        let selection = Selection::among(run.into_iter(), project, suite, position, ignored);
+        let history = suite.tests.history(test).into_iter();
+        let selection = Selection::among(history, project, suite, position, ignored);
         Self { project, suite, position, selection, rows: Vec::new() }
     }
 
@@ -118,8 +118,8 @@ impl<'a> CommitReport<'a> {
         let Some(selection) = &self.selection else { return Vec::new() };
         let mut causes = vec![None; selection.changes.len() + 2];
         for verdict in &selection.verdicts {
-            for reason in verdict.reasons(Technique::File).iter().chain(&verdict.ignored) {
-                causes[selection.source_of(*reason)] = Some(reason.cause());
+            for reason in verdict.grounds.iter().map(|ground| ground.reason) {
+                causes[reason.source(selection.changes.len())] = Some(reason.cause());
             }
         }
         let rows = measure::impacts(selection).into_iter().zip(causes).enumerate();
@@ -229,7 +229,7 @@ impl<'a> CommitReport<'a> {
                     selection.selected(Technique::File).count()
                 )
             }
-            _ if selection.verdicts.iter().any(|verdict| !verdict.ignored.is_empty()) => {
+            _ if selection.verdicts.iter().any(|verdict| verdict.ignored().next().is_some()) => {
                 "Selects nothing but for a cause that is ignored.".into()
             }
             Some(_) => "Selects nothing: no test reaches the code that changed.".into(),

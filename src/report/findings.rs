@@ -4,7 +4,7 @@ use super::pages::{compare, coverage, history, hot_spots};
 use super::query::{Detail, Link, Query};
 use super::wording;
 use crate::measure::percent;
-use crate::study::Suite;
+use crate::study::{History, Suite};
 use crate::text::{self, count};
 
 pub struct Finding {
@@ -120,24 +120,23 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
 }
 
 fn first_failure(query: &Query<'_>) -> Option<Finding> {
-    let suite = query.suite();
-    query.series().compared().find_map(|(position, _)| {
-        let runs = suite.tests.events_at(position).filter_map(|(test, run)| Some((test, run?)));
-        let passed_before =
-            |test| suite.tests.get(position - 1, test).is_some_and(|run| !run.outcome.is_failure());
-        let mut failing =
-            runs.filter(|(test, run)| run.outcome.is_failure() && passed_before(*test));
-        let test = failing.next()?.0;
-        let (first, place) = (wording::short_name(test), position + 1);
-        let sentence = match failing.count() {
-            0 => format!("{first} starts to fail at commit {place}."),
-            more => format!("{first} and {more} more start to fail at commit {place}."),
-        };
-        Some(Finding {
-            sentence,
-            evidence: Link::commit(position).about(Detail::Test(test.clone())),
+    let starts = |history: History<'_>| {
+        let mut passed_before = false;
+        history.events(0..query.suite().recorded).find_map(|(position, run)| {
+            let fails = run.map(|run| run.outcome.is_failure());
+            let has_passed = std::mem::replace(&mut passed_before, fails == Some(false));
+            (has_passed && fails == Some(true)).then_some(position)
         })
-    })
+    };
+    let histories = query.suite().tests.histories();
+    let all: Vec<_> = histories.filter_map(|it| Some((starts(it)?, it.name()))).collect();
+    let &(position, test) = all.iter().min()?;
+    let (first, place) = (wording::short_name(test), position + 1);
+    let sentence = match all.iter().filter(|it| it.0 == position).count() - 1 {
+        0 => format!("{first} starts to fail at commit {place}."),
+        more => format!("{first} and {more} more start to fail at commit {place}."),
+    };
+    Some(Finding { sentence, evidence: Link::commit(position).about(Detail::Test(test.clone())) })
 }
 
 fn broken_builds(query: &Query<'_>) -> Option<Finding> {

@@ -11,7 +11,7 @@ use super::table::Cell;
 use super::topic::Topic;
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
 use crate::measure::{self, Ratio, Sample};
-use crate::study::{Run, fact};
+use crate::study::{Record, fact};
 
 pub struct Measure {
     pub name: &'static str,
@@ -194,7 +194,7 @@ fn cluster_ratio(query: &Query<'_>) -> Cell {
     (tests > 0).then(|| clusters.len() as f64 / tests as f64).into()
 }
 
-fn sum(query: &Query<'_>, part: fn(&Run) -> Option<u32>) -> Cell {
+fn sum(query: &Query<'_>, part: fn(Record<'_>) -> Option<u32>) -> Cell {
     let runs = query.last().map(|last| query.suite().tests.at(last));
     runs.and_then(|runs| runs.map(|(_, run)| part(run).map(u64::from)).sum::<Option<u64>>()).into()
 }

@@ -17,7 +17,7 @@ mod palette;
 mod paths;
 mod pivot;
 mod prose;
-mod published;
+pub mod published;
 mod query;
 mod slice;
 mod table;

@@ -97,7 +97,7 @@ impl<'a> Paths<'a> {
     /// For a test that ran the member.
     pub fn spared(&self, technique: Technique, trace: &Trace) -> Option<String> {
         let seen = trace.find(&self.change.subject)?;
-        let Some(Reach::Crossed { entry, danger, .. }) = self.change.reach_of(technique).first()
+        let Some(Reach::Crossed { entry, danger, .. }) = self.change.reach_of(technique).next()
         else {
             return Some(format!(
                 "all code that can run in {} does as before",
@@ -105,7 +105,7 @@ impl<'a> Paths<'a> {
             ));
         };
         let turn = self.missed_turn(seen, *entry, danger);
-        let more = self.change.reach_of(technique).iter().any(|it| matches!(it, Reach::Crossed { danger: other, .. } if self.at(other.line) != self.at(danger.line)));
+        let more = self.change.reach_of(technique).any(|it| matches!(it, Reach::Crossed { danger: other, .. } if self.at(other.line) != self.at(danger.line)));
         let more = if more { ", nor meets any other change" } else { "" };
         Some(match turn {
             Some(turn) => format!("never {turn}{more}"),

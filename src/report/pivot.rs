@@ -1,5 +1,7 @@
 //! Tables laid out as in the paper: a row for each project, and their average.
 
+use rayon::prelude::*;
+
 use super::chart::{Chart, Place, Shape};
 use super::column::Column;
 use super::measures::Measure;
@@ -208,8 +210,12 @@ impl Pivot {
         let mut unpaired: Vec<&str> =
             published::projects().filter(|_| query.shows_published).collect();
         let mut lines = Vec::new();
-        for (index, subject) in query.analysis.histories() {
-            let cells = slots.iter().map(|slot| slot.measured(query, index).into()).collect();
+        let projects: Vec<_> = query.analysis.histories().collect();
+        let row = |(index, _): &(usize, _)| {
+            slots.iter().map(|slot| slot.measured(query, *index).into()).collect()
+        };
+        let rows: Vec<Vec<Cell>> = projects.par_iter().with_max_len(1).map(row).collect();
+        for ((_, subject), cells) in projects.into_iter().zip(rows) {
             let name = subject.project.name.clone();
             lines.push(Line { name, is_published: false, is_summary: false, cells });
             let twin = published::twin(subject.project);

@@ -1,15 +1,15 @@
 //! What a page is asked about, and the links that lead from one page to the next.
 
 use std::ops::{Range, RangeInclusive};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::analysis::{Analysis, Measured, Subject};
 use super::pivot::Slot;
 use super::slice::Slice;
 use super::topic::Topic;
-use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot};
+use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
 use crate::select::{Ignored, Technique};
-use crate::study::{Name, Position, Project, Ruling, Run, Suite};
+use crate::study::{Name, Position, Project, Record, Ruling, Suite};
 
 #[derive(Clone)]
 pub struct Query<'a> {
@@ -174,15 +174,19 @@ impl<'a> Query<'a> {
         &self.subject().suites[suite].name
     }
 
-    pub fn series(&self) -> Rc<Series> {
+    pub fn series(&self) -> Arc<Series> {
         self.series_of(self.focus.suite)
     }
 
-    pub fn series_of(&self, suite: usize) -> Rc<Series> {
+    pub fn series_of(&self, suite: usize) -> Arc<Series> {
         self.subject().suites[suite].series(&self.ignored)
     }
 
-    pub fn drawn(&self) -> Rc<Drawn> {
+    pub fn users(&self) -> Arc<Users> {
+        self.analysis.users(self.focus.project, self.focus.suite, &self.ignored)
+    }
+
+    pub fn drawn(&self) -> Arc<Drawn> {
         self.measured().drawn(&self.ignored, self.draws)
     }
 
@@ -191,7 +195,7 @@ impl<'a> Query<'a> {
         self.project().last_of(self.suite())
     }
 
-    pub fn last_run(&self, test: &str) -> Option<&'a Run> {
+    pub fn last_run(&self, test: &str) -> Option<Record<'a>> {
         self.suite().tests.get(self.last()?, test)
     }
 }

@@ -1,5 +1,7 @@
 //! A kind of page, and the page that it makes for a query.
 
+use rayon::prelude::*;
+
 use super::chart::Chart;
 use super::column::Column;
 use super::prose::Prose;
@@ -275,8 +277,10 @@ impl Topic {
     /// The pages' tables as one, each row led by the page that it is from.
     pub fn table(&self, queries: &[Query<'_>]) -> Table {
         let mut all = Table::default();
-        for query in queries {
-            let (keys, table) = (self.keys(query), (self.build)(query).table);
+        let tables: Vec<Table> =
+            queries.par_iter().with_max_len(1).map(|query| (self.build)(query).table).collect();
+        for (query, table) in queries.iter().zip(tables) {
+            let keys = self.keys(query);
             all.columns =
                 keys.iter().map(|(key, _)| Column::text(key)).chain(table.columns).collect();
             for mut row in table.rows {

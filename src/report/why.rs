@@ -9,16 +9,16 @@ use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording::{self, short_name};
 use crate::select::{Change, Reach, Reason, Technique, Verdict};
-use crate::study::{Cause, DependencyKind, Name, Position, Run, Trace};
+use crate::study::{Cause, DependencyKind, Name, Position, Record, Trace};
 use crate::text;
 
 /// In one sentence. The ranking of the commit's changes has them all.
 const MAX_NAMES: usize = 6;
 
 impl CommitReport<'_> {
-    /// The run that the test was judged by, and where it was made.
-    fn record(&self, verdict: &Verdict) -> Option<(Position, &Run)> {
-        self.suite.tests.get_since(self.revision().baseline?, &verdict.test)
+    /// The run that the test was judged by.
+    fn record(&self, verdict: &Verdict) -> Option<Record<'_>> {
+        self.suite.tests.get(self.revision().baseline?, &verdict.test)
     }
 
     fn versions(&self, change: &Change) -> Option<(&Name, &Name)> {
@@ -34,9 +34,12 @@ impl CommitReport<'_> {
             Reason::New => "is new".into(),
             Reason::Unrecorded => "has no record of what it depends on".into(),
             Reason::Failed => "failed when it last ran".into(),
-            Reason::Reached { change, reach, .. } => {
-                let change = &self.changes()[change];
-                let finer = reach.and_then(|reach| match &change.reach_of(technique)[reach] {
+            Reason::Reached { change, .. } => {
+                let change = &self.changes()[change as usize];
+                let record = self.record(verdict).filter(|_| technique != Technique::File);
+                let reach =
+                    record.and_then(|it| change.reach_of(technique).find(|reach| reach.holds(it)));
+                let finer = reach.and_then(|reach| match reach {
                     Reach::Crossed { danger, .. } => {
                         Some(Paths::of(self.diff(), change)?.selected(technique, danger))
                     }
@@ -54,50 +57,51 @@ impl CommitReport<'_> {
     }
 
     pub(super) fn first_reason(&self, verdict: &Verdict, technique: Technique) -> Option<String> {
-        let (first, more) = verdict.reasons(technique).split_first()?;
-        let more =
-            if more.is_empty() { String::new() } else { format!(" (and {} more)", more.len()) };
-        Some(self.sentence(verdict, technique, *first) + &more)
+        let mut reasons = verdict.reasons(technique);
+        let first = self.sentence(verdict, technique, reasons.next()?);
+        Some(match reasons.count() {
+            0 => first,
+            more => format!("{first} (and {more} more)"),
+        })
     }
 
     /// Why a finer technique leaves out a test that `file` selects for this change.
     fn spared(&self, verdict: &Verdict, technique: Technique, change: &Change) -> String {
-        let trace = self.record(verdict).and_then(|(_, run)| run.trace.as_deref());
-        let ran_it = |trace: &&Trace| change.reach.first().is_some_and(|reach| reach.holds(trace));
-        let trace = trace.filter(|_| technique.is_within_methods()).filter(ran_it);
+        let ran_it = |it: &Record<'_>| change.reach.first().is_some_and(|reach| reach.holds(*it));
+        let record = self.record(verdict).filter(|_| technique.is_within_methods()).filter(ran_it);
         let by_path =
-            trace.and_then(|trace| Paths::of(self.diff(), change)?.spared(technique, trace));
+            record.and_then(|it| Paths::of(self.diff(), change)?.spared(technique, &it.trace()?));
         by_path.unwrap_or_else(|| wording::spared(change))
     }
 
     /// The technique's decision in one line.
     fn gist(&self, verdict: &Verdict, technique: Technique) -> String {
-        let sentences: Vec<String> =
-            match (verdict.reasons(technique), verdict.reasons(Technique::File)) {
-                ([], []) => {
-                    return match verdict.ignored.first() {
-                        Some(reason) => format!(
-                            "{}, but the cause {} is ignored",
-                            self.sentence(verdict, Technique::File, *reason),
-                            reason.cause().name()
-                        ),
-                        None => "nothing that it depends on changed".into(),
-                    };
-                }
-                // What only just spared it says most.
-                ([], all) => Some(verdict.reasons(Technique::Method))
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(all)
-                    .iter()
-                    .filter_map(|reason| {
-                        Some(self.spared(verdict, technique, &self.changes()[reason.change()?]))
-                    })
-                    .collect(),
-                (reasons, _) => reasons
-                    .iter()
-                    .map(|reason| self.sentence(verdict, technique, *reason))
-                    .collect(),
-            };
+        let [own, by_file, by_method] = [technique, Technique::File, Technique::Method]
+            .map(|technique| verdict.reasons(technique).collect::<Vec<_>>());
+        let sentences: Vec<String> = match (&own[..], &by_file[..]) {
+            ([], []) => {
+                return match verdict.ignored().next() {
+                    Some(reason) => format!(
+                        "{}, but the cause {} is ignored",
+                        self.sentence(verdict, Technique::File, reason),
+                        reason.cause().name()
+                    ),
+                    None => "nothing that it depends on changed".into(),
+                };
+            }
+            // What only just spared it says most.
+            ([], all) => Some(&by_method[..])
+                .filter(|it| !it.is_empty())
+                .unwrap_or(all)
+                .iter()
+                .filter_map(|reason| {
+                    Some(self.spared(verdict, technique, &self.changes()[reason.change()?]))
+                })
+                .collect(),
+            (reasons, _) => {
+                reasons.iter().map(|reason| self.sentence(verdict, technique, *reason)).collect()
+            }
+        };
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
             distinct => format!("{} (and {} more below)", sentences[0], distinct - 1),
@@ -113,10 +117,10 @@ impl CommitReport<'_> {
 
         // Those that finer techniques follow too come first.
         let finer = |technique: Technique, reason: &Reason| {
-            verdict.reasons(technique).iter().find(|it| it.change() == reason.change()).copied()
+            verdict.reasons(technique).find(|it| it.change() == reason.change())
         };
-        let mut reasons = verdict.reasons(Technique::File).to_vec();
-        reasons.sort_by_key(|reason| {
+        let mut reasons: Vec<Reason> = verdict.reasons(Technique::File).collect();
+        reasons.sort_by_cached_key(|reason| {
             Technique::ALL.iter().filter(|it| finer(**it, reason).is_none()).count()
         });
         let shown = &mut Shown::new();
@@ -137,10 +141,10 @@ impl CommitReport<'_> {
             self.diff().show_change(&mut prose, change, self.changes(), shown);
         }
         if let Some((since, trace)) =
-            self.record(verdict).and_then(|(since, run)| Some((since, run.trace.as_deref()?)))
+            self.record(verdict).and_then(|run| Some((run.since, run.trace()?)))
             && reasons.is_empty()
         {
-            self.compared(&mut prose, since, trace);
+            self.compared(&mut prose, since, &trace);
         }
         self.last_run(&mut prose, verdict);
         prose
@@ -227,9 +231,10 @@ impl CommitReport<'_> {
     fn last_run(&self, prose: &mut Prose, verdict: &Verdict) {
         let last = match self.revision().is_working_tree() {
             true => self.record(verdict),
-            false => self.suite.tests.get_since(self.position, &verdict.test),
+            false => self.suite.tests.get(self.position, &verdict.test),
         };
-        let Some((at, run)) = last else { return };
+        let Some(run) = last else { return };
+        let at = run.since;
         let when = if at == self.position {
             "At this commit".into()
         } else {
@@ -253,7 +258,13 @@ impl CommitReport<'_> {
         if let Some(run) = audit.runs.get(&verdict.test) {
             prose.gap();
             let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Plain };
-            prose.say(tone, format!("The audit ran it here, and it {}.", wording::outcome(run)));
+            prose.say(
+                tone,
+                format!(
+                    "The audit ran it here, and it {}.",
+                    wording::outcome(Record::of(self.position, run))
+                ),
+            );
             let lines = run.message.iter().flat_map(|message| message.lines());
             lines.for_each(|line| prose.say(Tone::Plain, line));
         }
@@ -279,7 +290,7 @@ impl CommitReport<'_> {
 
     /// A row for each reason, or one row that says why there is none.
     pub fn add_reasons(&self, table: &mut Table, verdict: &Verdict, technique: Technique) {
-        let reasons = verdict.reasons(technique).iter().copied().map(Some);
+        let reasons = verdict.reasons(technique).map(Some);
         for reason in reasons.chain((!verdict.is_selected(technique)).then_some(None)) {
             let change = reason.and_then(Reason::change).map(|index| &self.changes()[index]);
             let (file, line) = change.map(|change| self.diff().place(change)).unwrap_or_default();

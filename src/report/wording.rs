@@ -3,7 +3,7 @@
 use crate::measure::{Silence, Spot};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Revision, Ruling, Run,
+    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Record, Revision, Ruling,
 };
 use crate::text;
 
@@ -36,7 +36,7 @@ pub fn date(revision: &Revision) -> Option<String> {
     Some(jiff::Timestamp::from_second(revision.time?).ok()?.strftime("%Y-%m-%d").to_string())
 }
 
-pub fn outcome(run: &Run) -> String {
+pub fn outcome(run: Record<'_>) -> String {
     let ending = match (run.outcome, run.cases) {
         (Outcome::Failed, Some(cases)) => {
             format!("failed {} of {}", cases.failed, text::count(cases.total as usize, "case"))

@@ -1,7 +1,7 @@
 //! One difference between two revisions, and whom it can reach.
 
 use super::{Danger, Technique};
-use crate::study::{Dependency, Member, MemberKind, Name, Trace};
+use crate::study::{Dependency, DependencyKind, Member, MemberKind, Name, Observation, Record};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
@@ -16,20 +16,16 @@ pub struct Change {
 }
 
 impl Change {
-    /// The conditions that a technique finer than `file` goes by.
-    pub fn reach_of(&self, technique: Technique) -> &[Reach] {
-        match (technique, self.paths.as_deref()) {
+    /// The conditions that a technique finer than `file` goes by. Only `method` takes overloads
+    /// for one.
+    pub fn reach_of(&self, technique: Technique) -> impl Iterator<Item = &Reach> {
+        let all = match (technique, self.paths.as_deref()) {
             (Technique::Block, Some([blocks, _])) => blocks,
             (Technique::Edge, Some([_, edges])) => edges,
             _ => &self.reach,
-        }
-    }
-
-    /// The index of the first of them that holds. Only `method` takes overloads for one.
-    pub fn reaches(&self, technique: Technique, trace: &Trace) -> Option<usize> {
+        };
         let is_overload = |reach: &Reach| matches!(reach, Reach::Ran { member, .. } if Some(member) != self.member.as_ref());
-        let counts = |reach: &Reach| !technique.is_within_methods() || !is_overload(reach);
-        self.reach_of(technique).iter().position(|reach| counts(reach) && reach.holds(trace))
+        all.iter().filter(move |reach| !technique.is_within_methods() || !is_overload(reach))
     }
 }
 
@@ -98,21 +94,43 @@ pub enum Reach {
     },
 }
 
-impl Reach {
-    pub fn holds(&self, trace: &Trace) -> bool {
-        let used = |unit: &Name| trace.unit(unit);
-        let ran = |member: &MemberName, entry: u32| {
-            used(&member.unit).is_some_and(|observation| observation.crossed(entry))
+/// What every [`Reach`] comes down to. `D` is a dependency, or its number.
+pub struct Condition<D> {
+    pub observed: Option<D>,
+    /// Any of these edges of that unit.
+    pub crossed: Option<(D, Vec<u32>)>,
+}
+
+impl<D> Condition<D> {
+    /// `edges` gives what a test crossed in a dependency, if it observed that.
+    #[inline]
+    pub fn holds<'e>(&self, edges: impl Fn(&D) -> Option<&'e [u8]>) -> bool {
+        let crosses = |(unit, wanted): &(D, Vec<u32>)| {
+            edges(unit).is_some_and(|bits| wanted.iter().any(|it| Observation::holds(bits, *it)))
         };
-        match self {
-            Self::Observed(dependency) => trace.find(dependency).is_some(),
-            Self::Ran { member, entry } => ran(member, *entry),
-            Self::Crossed { unit, entry, danger } => used(unit).is_some_and(|seen| {
-                danger.edges.iter().any(|edge| seen.crossed(entry.saturating_add(*edge)))
-            }),
-            Self::Displaced { user, rival, entry } => {
-                used(user).is_some() && entry.is_none_or(|entry| ran(rival, entry))
+        self.crossed.as_ref().is_none_or(crosses)
+            && self.observed.as_ref().is_none_or(|dependency| edges(dependency).is_some())
+    }
+}
+
+impl Reach {
+    pub fn condition(&self) -> Condition<Dependency> {
+        let unit = |name: &Name| Dependency::global(DependencyKind::Unit, name.clone());
+        let (observed, crossed) = match self {
+            Self::Observed(dependency) => (Some(dependency.clone()), None),
+            Self::Ran { member, entry } => (None, Some((unit(&member.unit), vec![*entry]))),
+            Self::Crossed { unit: name, entry, danger } => {
+                let edges = danger.edges.iter().map(|edge| entry.saturating_add(*edge));
+                (None, Some((unit(name), edges.collect())))
             }
-        }
+            Self::Displaced { user, rival, entry } => {
+                (Some(unit(user)), entry.map(|entry| (unit(&rival.unit), vec![entry])))
+            }
+        };
+        Condition { observed, crossed }
+    }
+
+    pub fn holds(&self, record: Record<'_>) -> bool {
+        self.condition().holds(|dependency| record.edges(dependency))
     }
 }

@@ -29,7 +29,9 @@ pub fn states(
     })
 }
 
-pub fn programs(project: &Project, baseline: Position, position: Position) -> Vec<Change> {
+/// What differs between the programs of a revision and its baseline: the same for every suite.
+pub fn programs(project: &Project, position: Position) -> Vec<Change> {
+    let Some(baseline) = project.revisions[position].baseline else { return Vec::new() };
     let (old, new) = (project.program(baseline), project.program(position));
     let (before, after) = (Hierarchy::new(old), Hierarchy::new(new));
     let mut changes = Vec::new();

@@ -51,14 +51,16 @@ fn a_damaged_study_is_called_damaged() {
     export(&first_release_study(), &path).unwrap();
     let whole = fs::read(&path).unwrap();
     for damage in [
-        "DELETE FROM observation WHERE id = 3",
+        "DELETE FROM test WHERE id = 3",
+        "DELETE FROM run_group",
         "DELETE FROM revision WHERE position = 2",
         "UPDATE revision SET baseline = position",
         "UPDATE unit SET packed = x'ffffffffffffffffff'",
-        "UPDATE trace SET observations = x'ffffffff0f'",
-        "UPDATE test_event SET outcome = 'won'",
+        "UPDATE batch SET packed = x'ffffffff0f'",
+        "UPDATE run_group SET outcome = 'won'",
+        "UPDATE run_group SET tests = '[[1,4000000000]]'",
+        "INSERT INTO run_group SELECT * FROM run_group",
         "DROP TABLE body",
-        "UPDATE observation SET edges = zeroblob(100000) WHERE id = 1",
         "UPDATE body SET packed = (SELECT packed FROM body ORDER BY length(packed) DESC)",
         "INSERT INTO rerun VALUES (1, 1, 1, 2)",
         "INSERT INTO audit VALUES (1, 1, '[]')",
@@ -137,6 +139,32 @@ fn whatever_is_put_into_a_cell_the_study_is_refused_or_shown() {
     assert!(refused > 50 && shown > 50, "{refused} refused, {shown} shown");
 }
 
+#[test]
+fn whatever_byte_of_a_batch_is_wrong_the_study_is_refused_or_shown() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    export(&small_study(), file.path()).unwrap();
+    let connection = Connection::open(file.path()).unwrap();
+    connection.execute_batch("PRAGMA synchronous = 0").unwrap();
+    let packed: Vec<u8> =
+        connection.query_row("SELECT packed FROM batch", [], |row| row.get(0)).unwrap();
+    let whole = zstd::decode_all(&packed[..]).unwrap();
+    let (mut random, mut refused, mut shown) = (fastrand::Rng::with_seed(4), 0, 0);
+    for _ in 0..150 {
+        let mut bytes = whole.clone();
+        bytes[random.usize(..whole.len())] = random.choice([0, 1, 2, 9, 0x7f, 0xff]).unwrap();
+        let damaged = super::batch::compress(&bytes).unwrap();
+        connection.execute("UPDATE batch SET packed = ? WHERE rowid = 1", [damaged]).unwrap();
+        match open(file.path()) {
+            Ok(study) => shown += usize::from(show(&study)),
+            Err(error) => refused += usize::from(format!("{error:#}").contains("damaged")),
+        }
+    }
+    assert!(
+        refused > 10 && shown > 10 && refused + shown == 150,
+        "{refused} refused, {shown} shown"
+    );
+}
+
 fn show(study: &Study) -> bool {
     let Ok(analysis) = Analysis::new(study, Narrowed::default()) else { return false };
     let query = Query::new(&analysis, Technique::ALL.to_vec(), [].into());
@@ -178,7 +206,7 @@ fn a_transaction_that_was_cut_short_is_not_seen_and_reading_leaves_it_as_it_is()
     let writer = Connection::open(&live).unwrap();
     writer
         .execute_batch(
-            "PRAGMA cache_size = 1; BEGIN; DELETE FROM test_event; UPDATE body SET packed = x''",
+            "PRAGMA cache_size = 1; BEGIN; DELETE FROM run_group; UPDATE body SET packed = x''",
         )
         .unwrap();
     fs::copy(&live, &killed).unwrap();

@@ -8,13 +8,18 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::claim;
+use crate::study::Study;
 
 /// "RTSc"
 const APPLICATION_ID: i32 = 0x5254_5363;
 
 /// Step `n` takes a study from format version `n` to `n + 1`. Released steps never change.
-const MIGRATIONS: &[&str] =
-    &[include_str!("schema.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema.sql"),
+    include_str!("schema-2.sql"),
+    include_str!("schema-3.sql"),
+    include_str!("schema-4.sql"),
+];
 
 /// A collection holds the file for one short transaction at a time.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(30);
@@ -58,15 +63,26 @@ pub fn open_for_writing(path: &Path) -> Result<Connection> {
     let mut connection = connect(path, flags)?;
     let is_new = fs::metadata(path)?.len() == 0;
     let version = if is_new { 0 } else { check(&connection)? };
-    for (from, step) in MIGRATIONS.iter().enumerate().skip(version) {
+    if version < MIGRATIONS.len() {
+        connection.pragma_update(None, "foreign_keys", false)?;
         let transaction = connection.transaction()?;
-        transaction.execute_batch(step)?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", from as u32 + 1)?;
+        migrate(&transaction, version)?;
         transaction.commit()?;
     }
     connection.pragma_update(None, "foreign_keys", true)?;
     Ok(connection)
+}
+
+/// The steps change only the tables, so the study is read first and then written anew.
+fn migrate(connection: &Connection, version: usize) -> Result<()> {
+    let study = if version == 0 { Study::default() } else { super::read::load_within(connection)? };
+    MIGRATIONS[version..].iter().try_for_each(|step| connection.execute_batch(step))?;
+    for (table, _) in tables(&model(MIGRATIONS.len())?)? {
+        connection.execute(&format!("DELETE FROM {table}"), [])?;
+    }
+    super::write::fill(connection, &study)?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?)
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
@@ -102,16 +118,23 @@ pub fn check(connection: &Connection) -> Result<usize> {
     }
 }
 
-/// A view or a computed column in a table's place, or a trigger, could run for ever.
-fn check_tables(connection: &Connection, version: usize) -> Result<()> {
-    let tables = |connection: &Connection| -> Result<Vec<(String, String)>> {
-        let sql = "SELECT name, sql FROM sqlite_schema WHERE type = 'table'";
-        super::read::rows(connection, sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
-    };
+/// Each with its declaration.
+fn tables(connection: &Connection) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT name, sql FROM sqlite_schema WHERE type = 'table'";
+    super::read::rows(connection, sql, [], |row| Ok(row.try_into()?))
+}
+
+/// An empty study of that format version.
+fn model(version: usize) -> Result<Connection> {
     let model = Connection::open_in_memory()?;
     MIGRATIONS[..version].iter().try_for_each(|step| model.execute_batch(step))?;
+    Ok(model)
+}
+
+/// A view or a computed column in a table's place, or a trigger, could run for ever.
+fn check_tables(connection: &Connection, version: usize) -> Result<()> {
     let found = tables(connection)?;
-    for (name, sql) in tables(&model)? {
+    for (name, sql) in tables(&model(version)?)? {
         // A checkout on Windows may have given the schema other line ends.
         let is_same = |it: &(String, String)| it.1.split_whitespace().eq(sql.split_whitespace());
         ensure!(found.iter().any(is_same), "its table {name} is missing or altered");

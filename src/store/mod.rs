@@ -1,5 +1,6 @@
 //! The study file. The only place that knows SQL.
 
+mod batch;
 mod claim;
 mod cohorts;
 #[cfg(test)]
@@ -7,9 +8,12 @@ mod damage_tests;
 mod format;
 mod interner;
 mod packing;
+mod programs;
 mod read;
+mod records;
 mod rows;
 mod sample;
+mod suite_rows;
 #[cfg(test)]
 pub mod tests;
 mod write;

@@ -1,6 +1,8 @@
 //! How numbers and sets are laid out inside a row.
 
 use anyhow::Result;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
 
 use crate::study::Digest;
 
@@ -44,9 +46,44 @@ pub fn unpack_lines(packed: &[u8]) -> Result<Vec<Vec<u32>>> {
     Ok(members.into_iter().map(|lines| sums(lines).map(|line| line as u32).collect()).collect())
 }
 
-/// JSON that plain SQL can expand: the first and last id of each unbroken run.
-pub fn id_ranges(mut ids: Vec<i64>) -> Result<String> {
+/// JSON that plain SQL can expand: ids, and the first and last of each unbroken run of three or more.
+pub fn id_list(mut ids: Vec<i64>) -> String {
     ids.sort_unstable();
-    let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[run.len() - 1]]);
-    Ok(serde_json::to_string(&runs.collect::<Vec<_>>())?)
+    let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, _, .., last] => format!("[{first},{last}]"),
+        [first, second] => format!("{first},{second}"),
+        _ => run[0].to_string(),
+    });
+    format!("[{}]", runs.collect::<Vec<_>>().join(","))
+}
+
+/// The first and last id of each element of an [`id_list`].
+pub fn id_ranges(list: &str) -> Result<Vec<(i64, i64)>> {
+    struct Element(i64, i64);
+
+    // By hand, as an untagged enum takes several times as long over millions of ids.
+    impl<'de> Visitor<'de> for Element {
+        type Value = Self;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            formatter.write_str("an id or a range of ids")
+        }
+
+        fn visit_u64<E>(self, id: u64) -> Result<Self, E> {
+            Ok(Self(id as i64, id as i64))
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, range: A) -> Result<Self, A::Error> {
+            Deserialize::deserialize(SeqAccessDeserializer::new(range)).map(|(a, b)| Self(a, b))
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Element {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_any(Self(0, 0))
+        }
+    }
+
+    let elements: Vec<Element> = serde_json::from_str(list)?;
+    Ok(elements.into_iter().map(|Element(first, last)| (first, last)).collect())
 }

@@ -1,18 +1,21 @@
 //! Loads a whole study.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+use rayon::prelude::*;
 use rusqlite::{Connection, Params, Row};
 
+use super::programs::{self, Content};
+use super::records::{self, Packed};
 use super::{cohorts, format, packing};
 use crate::study::{
-    Audit, Body, Cases, ChangedFile, CompileError, Dependency, Inquest, LinesOfCode, Name,
-    Observation, Placement, Position, Project, Reruns, Revision, Run, State, Study, Suite, Trace,
-    Unit, UnitVersion,
+    Audit, ChangedFile, CompileError, Dependency, Ending, Inquest, LinesOfCode, Name, Observation,
+    Position, Project, Reruns, Revision, Run, State, Study, Suite, Timeline, Trace,
 };
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -33,14 +36,11 @@ pub fn check_pages(path: &Path) -> Result<()> {
 pub fn load(connection: &Connection) -> Result<Study> {
     // One transaction, so that a collection in progress is seen at a whole revision.
     let transaction = connection.unchecked_transaction()?;
-    let projects = Reader::new(&transaction).and_then(|reader| {
-        rows(
-            reader.connection,
-            "SELECT id, name, description FROM project ORDER BY id",
-            [],
-            |row| reader.project(row.get(0)?, row.get(1)?, row.get(2)?),
-        )
-    });
+    load_within(&transaction)
+}
+
+pub(super) fn load_within(connection: &Connection) -> Result<Study> {
+    let projects = Reader::new(connection).and_then(Reader::projects);
     Ok(Study { projects: projects.context("it is damaged")? })
 }
 
@@ -84,34 +84,22 @@ struct Reader<'a> {
     connection: &'a Connection,
     /// Of the format. A study is read as it is, and migrated only when it is written to.
     version: usize,
-    units: Table<Arc<Unit>>,
-    placements: Table<Arc<Placement>>,
-    bodies: Table<Arc<Body>>,
     dependencies: Table<Dependency>,
     traces: Table<Arc<Trace>>,
+    /// By the id of their suite.
+    tests: HashMap<i64, Vec<(i64, Name)>>,
+    errors: HashMap<i64, Vec<(Position, Name, Option<CompileError>)>>,
 }
 
 impl<'a> Reader<'a> {
     fn new(connection: &'a Connection) -> Result<Self> {
         let version = format::check(connection)?;
-        let units: Table<Arc<Unit>> =
-            Table::load(connection, "SELECT id, packed FROM unit", |row| {
-                Ok(postcard::from_bytes(blob(row, 1)?)?)
-            })?;
-        let bodies = Table::load(connection, "SELECT digest, packed FROM body", |row| {
-            Ok(postcard::from_bytes(blob(row, 1)?)?)
-        })?;
-        let most_edges = units.0.values().map(|unit| unit.edge_count()).max().unwrap_or(0);
         let sql = "SELECT id, kind, scope, name FROM dependency";
         let dependencies = Table::load(connection, sql, |row| {
             Ok(Dependency::new(text(row, 1)?.parse()?, text(row, 2)?, text(row, 3)?))
         })?;
         let sql = "SELECT id, dependency_id, cause, edges FROM observation";
         let observations = Table::load(connection, sql, |row| {
-            ensure!(
-                blob(row, 3)?.len() <= most_edges.div_ceil(8) as usize,
-                "a bitmap of edges is longer than any class"
-            );
             Ok(Arc::new(Observation {
                 dependency: dependencies.get(row.get(1)?)?,
                 cause: text(row, 2)?.parse()?,
@@ -122,39 +110,74 @@ impl<'a> Reader<'a> {
             let seen = packing::unpack_ids(blob(row, 1)?)?.map(|id| observations.get(id));
             Ok(Arc::new(Trace::new(seen.collect::<Result<_>>()?)))
         })?;
-        let placements =
-            Table::load(connection, "SELECT id, source, lines, is_test FROM placement", |row| {
-                let lines = packing::unpack_lines(blob(row, 2)?)?;
-                Ok(Arc::new(Placement { source: row.get(1)?, is_test: row.get(3)?, lines }))
-            })?;
-        Ok(Self { connection, version, units, placements, bodies, dependencies, traces })
+        let (tests, errors) = Default::default();
+        Ok(Self { connection, version, dependencies, traces, tests, errors })
     }
 
-    fn project(&self, id: i64, name: String, description: Option<String>) -> Result<Project> {
-        let revisions = self.revisions(id)?;
-        let mut project = Project { name, description, revisions, ..Project::default() };
-
-        let sql = "SELECT r.position, e.name, e.unit_id, e.placement_id
-                   FROM unit_event e JOIN revision r ON r.id = e.revision_id
-                   WHERE r.project_id = ?";
-        rows(self.connection, sql, [id], |row| {
-            let mut version = None;
-            if let Some(unit) = row.get(2)? {
-                let unit = self.units.get(unit)?;
-                for digest in unit.members.iter().filter_map(|member| member.body()) {
-                    let body = self.bodies.get(packing::digest_to_integer(digest))?;
-                    project.bodies.insert(digest, body);
-                }
-                version = Some(UnitVersion { unit, placement: self.placements.get(row.get(3)?)? });
-            }
-            project.units.set(position(row.get(0)?)?, row.get(1)?, version);
-            Ok(())
+    /// This thread asks SQLite, while others unpack what it has got so far.
+    fn projects(mut self) -> Result<Vec<Project>> {
+        let sql = "SELECT id, name, description FROM project ORDER BY id";
+        let mut projects: Vec<(i64, Project)> = rows(self.connection, sql, [], |row| {
+            let (id, name, description) = row.try_into()?;
+            Ok((
+                id,
+                Project { name, description, revisions: self.revisions(id)?, ..Project::default() },
+            ))
+        })?;
+        let sql = "SELECT id, project_id, name, kind, provenance FROM suite ORDER BY id";
+        let mut suites: Vec<(i64, i64, Suite)> = rows(self.connection, sql, [], |row| {
+            let provenance = serde_json::from_str(text(row, 4)?)?;
+            Ok((
+                row.get(0)?,
+                row.get(1)?,
+                Suite { provenance, ..Suite::new(text(row, 2)?, text(row, 3)?) },
+            ))
         })?;
 
-        let sql = "SELECT id, name, kind, provenance FROM suite WHERE project_id = ? ORDER BY id";
-        project.suites = rows(self.connection, sql, [id], |row| self.suite(row))?;
-        project.check_consistency()?;
-        Ok(project)
+        let content = Content::read(self.connection)?;
+        let (failures, failure) = mpsc::channel();
+        let report = |result: Result<()>| drop(result.map_err(|error| failures.send(error)));
+        rayon::in_place_scope(|scope| -> Result<()> {
+            for (id, project) in &mut projects {
+                let events = programs::events(self.connection, *id)?;
+                scope.spawn(|_| report(content.unpack_into(project, events)));
+            }
+            self.read_tests()?;
+            for (id, _, suite) in &mut suites {
+                if let Some(packed) = self.suite(*id, suite)? {
+                    scope.spawn(|_| report(packed.unpack_into(suite)));
+                }
+            }
+            Ok(())
+        })?;
+        failure.try_recv().map_or(Ok(()), Err)?;
+
+        for (id, project) in &mut projects {
+            project.suites = suites.extract_if(.., |it| it.1 == *id).map(|it| it.2).collect();
+        }
+        projects.par_iter().try_for_each(|(_, project)| project.check_consistency())?;
+        Ok(projects.into_iter().map(|(_, project)| project).collect())
+    }
+
+    fn read_tests(&mut self) -> Result<()> {
+        rows(self.connection, "SELECT suite_id, id, name FROM test ORDER BY id", [], |row| {
+            self.tests.entry(row.get(0)?).or_default().push((row.get(1)?, row.get(2)?));
+            Ok(())
+        })?;
+        let sql = "SELECT t.suite_id, r.position, t.name, error, message
+                   FROM compile_event e JOIN revision r ON r.id = e.revision_id
+                   JOIN test t ON t.id = e.test_id";
+        rows(self.connection, sql, [], |row| {
+            let message = row.get(4)?;
+            let error = row.get::<_, Option<Name>>(3)?.map(|code| CompileError { code, message });
+            self.errors.entry(row.get(0)?).or_default().push((
+                position(row.get(1)?)?,
+                row.get(2)?,
+                error,
+            ));
+            Ok(())
+        })?;
+        Ok(())
     }
 
     fn revisions(&self, project: i64) -> Result<Vec<Revision>> {
@@ -211,32 +234,40 @@ impl<'a> Reader<'a> {
         Ok(revisions)
     }
 
-    fn suite(&self, row: &Row<'_>) -> Result<Suite> {
-        let id: i64 = row.get(0)?;
+    /// Returns what is left to unpack.
+    fn suite(&mut self, id: i64, suite: &mut Suite) -> Result<Option<Packed>> {
         let sql = "SELECT count(DISTINCT revision_id) FROM selection WHERE suite_id = ?";
-        let mut suite = Suite {
-            provenance: serde_json::from_str(text(row, 3)?)?,
-            recorded: self.connection.query_row(sql, [id], |row| row.get::<_, u32>(0))? as usize,
-            ..Suite::new(text(row, 1)?, text(row, 2)?)
-        };
+        suite.recorded = self.connection.query_row(sql, [id], |row| row.get::<_, u32>(0))? as usize;
+        suite.errors = Timeline::of(self.errors.remove(&id).unwrap_or_default());
+        if self.version >= 2 {
+            cohorts::read(self.connection, id, suite)?;
+            let sql = "SELECT r.position, t.name, runs, failures
+                       FROM rerun x CROSS JOIN revision r ON r.id = x.revision_id
+                       CROSS JOIN test t ON t.id = x.test_id WHERE t.suite_id = ?";
+            rows(self.connection, sql, [id], |row| {
+                let reruns = Reruns { runs: row.get(2)?, failures: row.get(3)? };
+                let all = suite.reruns.entry(position(row.get(0)?)?).or_default();
+                Ok(all.insert(row.get(1)?, reruns))
+            })?;
+        }
+        if self.version >= 3 {
+            suite.audits = self.audits(id)?;
+        }
+        if self.version >= 4 {
+            return Packed::read(self.connection, id, self.tests.remove(&id).unwrap_or_default())
+                .map(Some);
+        }
+        self.single_events(id, suite).map(|()| None)
+    }
 
-        let sql = "SELECT r.position, t.name, error, message
-                   FROM compile_event e JOIN revision r ON r.id = e.revision_id
-                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
-        rows(self.connection, sql, [id], |row| {
-            let message = row.get(3)?;
-            let error = row.get::<_, Option<Name>>(2)?.map(|code| CompileError { code, message });
-            suite.errors.set(position(row.get(0)?)?, row.get(1)?, error);
-            Ok(())
-        })?;
-
+    /// Before format version 4, each run and each state has a row.
+    fn single_events(&self, id: i64, suite: &mut Suite) -> Result<()> {
         let sql = "SELECT r.position, t.name, outcome, duration_ms,
                           cases, cases_failed, cases_skipped, message, trace_id
                    FROM test_event e JOIN revision r ON r.id = e.revision_id
-                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ? ORDER BY r.position";
         rows(self.connection, sql, [id], |row| {
-            let run = row.get_ref(2)?.as_str_or_null()?.map(|outcome| self.run(outcome, row));
-            suite.tests.set(position(row.get(0)?)?, row.get::<_, Name>(1)?, run.transpose()?);
+            suite.tests.set(position(row.get(0)?)?, &row.get(1)?, self.run(row)?.as_ref());
             Ok(())
         })?;
 
@@ -248,22 +279,7 @@ impl<'a> Reader<'a> {
             suite.states.set(position(row.get(0)?)?, self.dependencies.get(row.get(1)?)?, state);
             Ok(())
         })?;
-
-        if self.version >= 2 {
-            cohorts::read(self.connection, id, &mut suite)?;
-            let sql = "SELECT r.position, t.name, runs, failures
-                       FROM rerun x JOIN revision r ON r.id = x.revision_id
-                       JOIN test t ON t.id = x.test_id WHERE t.suite_id = ?";
-            rows(self.connection, sql, [id], |row| {
-                let reruns = Reruns { runs: row.get(2)?, failures: row.get(3)? };
-                let all = suite.reruns.entry(position(row.get(0)?)?).or_default();
-                Ok(all.insert(row.get(1)?, reruns))
-            })?;
-        }
-        if self.version >= 3 {
-            suite.audits = self.audits(id)?;
-        }
-        Ok(suite)
+        Ok(())
     }
 
     fn audits(&self, suite: i64) -> Result<BTreeMap<Position, Audit>> {
@@ -275,17 +291,17 @@ impl<'a> Reader<'a> {
 
         let sql = "SELECT r.position, t.name, outcome, duration_ms,
                           cases, cases_failed, cases_skipped, message, trace_id
-                   FROM audit_run e JOIN revision r ON r.id = e.revision_id
-                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+                   FROM audit_run e CROSS JOIN revision r ON r.id = e.revision_id
+                   CROSS JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
         rows(self.connection, sql, [suite], |row| {
             let audit = audits.get_mut(&position(row.get(0)?)?).context("a run has no audit")?;
-            Ok(audit.runs.insert(row.get(1)?, self.run(text(row, 2)?, row)?))
+            Ok(audit.runs.insert(row.get(1)?, self.run(row)?.context("a run has no outcome")?))
         })?;
 
         let sql = "SELECT r.position, t.name, ruling,
                           runs_before, failures_before, runs_after, failures_after
-                   FROM inquest e JOIN revision r ON r.id = e.revision_id
-                   JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
+                   FROM inquest e CROSS JOIN revision r ON r.id = e.revision_id
+                   CROSS JOIN test t ON t.id = e.test_id WHERE t.suite_id = ?";
         rows(self.connection, sql, [suite], |row| {
             let audit = audits.get_mut(&position(row.get(0)?)?).context("a miss has no audit")?;
             let inquest = Inquest {
@@ -298,17 +314,15 @@ impl<'a> Reader<'a> {
         Ok(audits)
     }
 
-    fn run(&self, outcome: &str, row: &Row<'_>) -> Result<Run> {
-        let cases = match row.get(4)? {
-            Some(total) => Some(Cases { total, failed: row.get(5)?, skipped: row.get(6)? }),
-            None => None,
-        };
-        Ok(Run {
-            outcome: outcome.parse()?,
-            duration_ms: row.get(3)?,
+    fn run(&self, row: &Row<'_>) -> Result<Option<Run>> {
+        let trace = row.get::<_, Option<i64>>(8)?.map(|id| self.traces.get(id)).transpose()?;
+        let ending = records::ending(row, 2, trace.is_some())?;
+        Ok(ending.map(|Ending { outcome, duration_ms, cases, message, .. }| Run {
+            outcome,
+            duration_ms,
             cases,
-            message: row.get(7)?,
-            trace: row.get::<_, Option<i64>>(8)?.map(|id| self.traces.get(id)).transpose()?,
-        })
+            message: message.as_deref().map(String::from),
+            trace,
+        }))
     }
 }

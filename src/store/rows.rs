@@ -1,14 +1,16 @@
-//! Turns a revision into rows.
+//! Turns revisions into rows. `suite_rows` does so for their runs and selections.
 
-use anyhow::{Context, Result};
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
 use rusqlite::types::ValueRef::{Blob, Integer, Null};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::interner::{self, Interner};
 use super::{cohorts, packing};
 use crate::measure::Examination;
-use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Dependency, Inquest, Name, Position, Project, Run, Suite, Trace, UnitVersion};
+use crate::select::Ignored;
+use crate::study::{Dependency, Inquest, Position, Project, Run, Suite, Trace, UnitVersion};
 
 pub struct Rows<'a> {
     pub connection: &'a Connection,
@@ -16,7 +18,7 @@ pub struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    fn insert(&self, sql: &str, params: impl rusqlite::Params) -> Result<()> {
+    pub(super) fn insert(&self, sql: &str, params: impl rusqlite::Params) -> Result<()> {
         self.connection.prepare_cached(sql)?.execute(params)?;
         Ok(())
     }
@@ -25,44 +27,56 @@ impl Rows<'_> {
         Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
     }
 
-    pub fn revision(&mut self, project: &Project, position: Position) -> Result<()> {
+    /// Stores whatever the study lacks at those positions.
+    pub fn project(&mut self, project: &Project, positions: Range<Position>) -> Result<()> {
+        if positions.is_empty() {
+            return Ok(());
+        }
         let project_id = self.insert_for_id(
             "INSERT INTO project (name, description) VALUES (?, ?)
              ON CONFLICT DO UPDATE SET description = excluded.description RETURNING id",
             params![project.name, project.description],
         )?;
-        let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
-        let stored =
-            self.connection.query_row(sql, [project_id, position as i64 + 1], |row| row.get(0));
-        let revision_id = match stored.optional()? {
-            Some(id) => id,
-            None => self.new_revision(project_id, project, position)?,
-        };
-        let is_there = |suite: &&Suite| position < suite.recorded || !suite.cohorts.is_empty();
+        let mut revisions = Vec::new();
+        for position in positions.clone() {
+            let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
+            let stored =
+                self.connection.query_row(sql, [project_id, position as i64 + 1], |row| row.get(0));
+            revisions.push(match stored.optional()? {
+                Some(id) => (position, id),
+                None => (position, self.new_revision(project_id, project, position)?),
+            });
+        }
+        let is_there =
+            |suite: &&Suite| positions.start < suite.recorded || !suite.cohorts.is_empty();
         for suite in project.suites.iter().filter(is_there) {
             let suite_id = self.insert_for_id(
                 "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
                  ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
                 params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
             )?;
-            let sql = "SELECT count(*) FROM selection WHERE revision_id = ? AND suite_id = ?";
-            let mut count = self.connection.prepare_cached(sql)?;
-            let stored: u32 = count.query_row([revision_id, suite_id], |row| row.get(0))?;
-            if position < suite.recorded && (stored as usize) < Technique::ALL.len() {
-                if stored == 0 {
-                    self.suite_events(revision_id, suite_id, suite, position)?;
+            let sql = "SELECT count(DISTINCT revision_id) FROM selection WHERE suite_id = ?";
+            let stored: u32 = self.connection.query_row(sql, [suite_id], |row| row.get(0))?;
+            let lacking =
+                revisions.iter().filter(|it| (stored as usize..suite.recorded).contains(&it.0));
+            let lacking: Vec<(Position, i64)> = lacking.copied().collect();
+            // A trace is stored as its difference from the one before.
+            ensure!(
+                lacking.first().is_none_or(|it| it.0 == stored as usize),
+                "the suite {} would have a gap",
+                suite.name
+            );
+            self.records(project, suite, suite_id, &lacking)?;
+            for &(position, revision_id) in &revisions {
+                self.audit((revision_id, suite_id), project, suite, position)?;
+                cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
+                for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
+                    let test_id = self.test(suite_id, test)?;
+                    self.insert(
+                        "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
+                        params![revision_id, test_id, reruns.runs, reruns.failures],
+                    )?;
                 }
-                let selection = Selection::of(project, suite, position, &Ignored::new());
-                self.selection(revision_id, suite_id, selection.as_ref())?;
-            }
-            self.audit((revision_id, suite_id), project, suite, position)?;
-            cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
-            for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
-                let test_id = self.test(suite_id, test)?;
-                self.insert(
-                    "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
-                    params![revision_id, test_id, reruns.runs, reruns.failures],
-                )?;
             }
         }
         Ok(())
@@ -145,31 +159,6 @@ impl Rows<'_> {
         ))
     }
 
-    fn suite_events(&mut self, revision: i64, id: i64, suite: &Suite, at: Position) -> Result<()> {
-        for (test, run) in suite.tests.events_at(at) {
-            let test_id = self.test(id, test)?;
-            self.run("test_event", revision, test_id, run)?;
-        }
-        for (test, error) in suite.errors.events_at(at) {
-            let test_id = self.test(id, test)?;
-            let message = error.and_then(|error| error.message.as_deref());
-            self.insert(
-                "INSERT INTO compile_event VALUES (?, ?, ?, ?)",
-                params![revision, test_id, error.map(|error| &error.code), message],
-            )?;
-        }
-        for (dependency, state) in suite.states.events_at(at) {
-            let dependency_id = self.dependency(dependency)?;
-            let digest = state.and_then(|state| state.digest).map(packing::digest_to_integer);
-            let label = state.and_then(|state| state.label.as_deref());
-            self.insert(
-                "INSERT INTO state_event VALUES (?, ?, ?, ?, ?, ?)",
-                params![revision, id, dependency_id, state.is_some(), digest, label],
-            )?;
-        }
-        Ok(())
-    }
-
     fn audit(
         &mut self,
         (revision, id): (i64, i64),
@@ -180,7 +169,8 @@ impl Rows<'_> {
         let Some(found) = Examination::of(project, suite, position, &Ignored::new()) else {
             return Ok(());
         };
-        let affected = self.test_ranges(id, found.affected.iter().map(|it| &it.test))?;
+        let affected = found.affected.iter().map(|it| self.test(id, &it.test));
+        let affected = packing::id_list(affected.collect::<Result<_>>()?);
         self.insert(
             "INSERT OR REPLACE INTO audit VALUES (?, ?, ?)",
             params![revision, id, affected],
@@ -188,7 +178,7 @@ impl Rows<'_> {
         let audit = &suite.audits[&position];
         for (test, run) in &audit.runs {
             let test_id = self.test(id, test)?;
-            self.run("audit_run", revision, test_id, Some(run))?;
+            self.audit_run(revision, test_id, run)?;
         }
         for (test, Inquest { ruling, before, after }) in &audit.inquests {
             let test_id = self.test(id, test)?;
@@ -208,57 +198,25 @@ impl Rows<'_> {
         Ok(())
     }
 
-    fn run(&mut self, table: &str, revision: i64, test: i64, run: Option<&Run>) -> Result<()> {
-        let trace = run.and_then(|run| run.trace.as_deref());
-        let trace_id = trace.map(|trace| self.trace(trace)).transpose()?;
-        let cases = run.and_then(|run| run.cases);
+    fn audit_run(&mut self, revision: i64, test: i64, run: &Run) -> Result<()> {
+        let trace_id = run.trace.as_deref().map(|trace| self.trace(trace)).transpose()?;
         self.insert(
-            &format!("INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+            "INSERT OR REPLACE INTO audit_run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 revision,
                 test,
-                run.map(|run| run.outcome.name()),
-                run.and_then(|run| run.duration_ms),
-                cases.map(|cases| cases.total),
-                cases.map(|cases| cases.failed),
-                cases.map(|cases| cases.skipped),
-                run.and_then(|run| run.message.as_deref()),
+                run.outcome.name(),
+                run.duration_ms,
+                run.cases.map(|cases| cases.total),
+                run.cases.map(|cases| cases.failed),
+                run.cases.map(|cases| cases.skipped),
+                run.message,
                 trace_id,
             ],
         )
     }
 
-    fn selection(
-        &mut self,
-        revision: i64,
-        suite: i64,
-        selection: Option<&Selection>,
-    ) -> Result<()> {
-        let verdicts = selection.map_or(&[][..], |selection| &selection.verdicts);
-        let ids: Vec<i64> =
-            verdicts.iter().map(|it| self.test(suite, &it.test)).collect::<Result<_>>()?;
-        let ranges = |ids: Vec<i64>| selection.map(|_| packing::id_ranges(ids)).transpose();
-        let available = ranges(ids.clone())?;
-        for &technique in Technique::ALL {
-            let chosen = verdicts.iter().zip(&ids).filter(|(it, _)| it.is_selected(technique));
-            let selected = ranges(chosen.map(|(_, id)| *id).collect())?;
-            self.insert(
-                "INSERT OR REPLACE INTO selection VALUES (?, ?, ?, ?, ?)",
-                params![revision, suite, technique.name(), available, selected],
-            )?;
-        }
-        Ok(())
-    }
-
-    fn test_ranges<'v>(
-        &mut self,
-        suite: i64,
-        tests: impl Iterator<Item = &'v Name>,
-    ) -> Result<String> {
-        packing::id_ranges(tests.map(|test| self.test(suite, test)).collect::<Result<_>>()?)
-    }
-
-    fn test(&mut self, suite: i64, name: &str) -> Result<i64> {
+    pub(super) fn test(&mut self, suite: i64, name: &str) -> Result<i64> {
         self.interner.id(self.connection, &interner::TEST, &[Integer(suite), name.into()])
     }
 

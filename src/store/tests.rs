@@ -121,17 +121,20 @@ fn a_study_of_format_version_1_opens_whole() {
 }
 
 #[test]
-fn a_study_of_format_version_1_stays_whole_when_it_is_written_to() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    write_first_release(file.path());
-    let mut expected = open(file.path()).unwrap();
-    expected.projects.push(toy::releases("releases", 1, 1));
-    Writer::open(file.path()).unwrap().append(&expected.projects[1], 0).unwrap();
-    assert!(open(file.path()).unwrap() == expected);
-    assert_eq!(lines(file.path(), SELECTIONS).len(), 3258);
-    Writer::open(file.path()).unwrap().add_techniques(&expected.projects[0]).unwrap();
-    assert_eq!(lines(file.path(), SELECTIONS), derived_selections(&expected));
-    assert!(open(file.path()).unwrap() == expected);
+fn a_study_of_any_format_version_stays_whole_when_it_is_written_to() {
+    for version in 1..=3 {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let frozen =
+            format!("{}/tests/fixtures/format-{version}.db.zst", env!("CARGO_MANIFEST_DIR"));
+        fs::write(file.path(), zstd::decode_all(&fs::read(frozen).unwrap()[..]).unwrap()).unwrap();
+        let runs = "SELECT concat_ws(' ', project, position, suite, test, outcome, duration_ms, cases) FROM runs ORDER BY 1";
+        let (mut expected, runs_before) = (open(file.path()).unwrap(), lines(file.path(), runs));
+        expected.projects.push(toy::releases("added", 1, 1));
+        Writer::open(file.path()).unwrap().append(&expected.projects[1], 0).unwrap();
+        assert!(open(file.path()).unwrap() == expected, "version {version}");
+        assert_eq!(lines(file.path(), runs), runs_before);
+        assert_eq!(lines(file.path(), SELECTIONS), derived_selections(&expected));
+    }
 }
 
 fn thawed(frozen: &[u8]) -> Study {
@@ -188,8 +191,8 @@ fn the_views_keep_their_columns() {
     export(&Study::default(), &path).unwrap();
     let sql =
         "SELECT v.name || ': ' || (SELECT group_concat(name, ' ') FROM pragma_table_info(v.name))
-               FROM sqlite_schema v WHERE type = 'view'";
-    let expected = [
+               FROM sqlite_schema v WHERE type = 'view' ORDER BY 1";
+    let mut expected = [
         "revisions: project position commit_id time subject built baseline",
         "tests: project suite test kept",
         "runs: project position commit_id suite test outcome duration_ms cases cases_failed cases_skipped",
@@ -201,5 +204,6 @@ fn the_views_keep_their_columns() {
         "audits: project position commit_id suite affected",
         "misses: project position commit_id suite technique test verdict",
     ];
+    expected.sort_unstable();
     assert_eq!(lines(&path, sql), expected);
 }

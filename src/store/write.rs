@@ -9,7 +9,6 @@ use super::claim::Claim;
 use super::interner::Interner;
 use super::rows::Rows;
 use super::{format, read};
-use crate::select::Technique;
 use crate::study::{Position, Project, Study};
 
 /// After an error a writer must be dropped: it remembers rows that were rolled back.
@@ -43,7 +42,7 @@ impl Writer {
         let mut append = || -> Result<()> {
             let transaction = self.connection.transaction()?;
             Rows { connection: &transaction, interner: &mut self.interner }
-                .revision(project, position)?;
+                .project(project, position..position + 1)?;
             transaction.commit()?;
             if std::mem::take(&mut self.is_draft) {
                 self.connection = Connection::open_in_memory()?;
@@ -57,22 +56,17 @@ impl Writer {
         })
     }
 
-    /// Gives the views the techniques that the release which stored the project did not have.
-    pub fn add_techniques(&mut self, project: &Project) -> Result<()> {
-        let sql =
-            "SELECT DISTINCT r.position FROM selection x JOIN revision r ON r.id = x.revision_id
-                   JOIN project p ON p.id = r.project_id WHERE p.name = ?
-                   GROUP BY r.id, x.suite_id HAVING count(*) < ?";
-        let wanted = (&project.name, Technique::ALL.len() as u32);
-        let lacking = read::rows(&self.connection, sql, wanted, |row| read::position(row.get(0)?))?;
-        lacking.into_iter().try_for_each(|position| self.append(project, position))
-    }
-
     pub fn remove(&mut self, project: &str) -> Result<()> {
         self.connection.execute("DELETE FROM project WHERE name = ?", [project])?;
         self.interner = Interner::default();
         Ok(())
     }
+}
+
+/// Into empty tables.
+pub(super) fn fill(connection: &Connection, study: &Study) -> Result<()> {
+    let mut rows = Rows { connection, interner: &mut Interner::default() };
+    study.projects.iter().try_for_each(|it| rows.project(it, 0..it.revisions.len()))
 }
 
 /// Writes a new file, so that nothing that was left out lingers in a free page.
@@ -81,11 +75,7 @@ pub fn export(study: &Study, path: &Path) -> Result<()> {
         let claim = Claim::take(path)?;
         let mut connection = format::open_for_writing(&claim.draft())?;
         let transaction = connection.transaction()?;
-        let mut rows = Rows { connection: &transaction, interner: &mut Interner::default() };
-        for project in &study.projects {
-            (0..project.revisions.len())
-                .try_for_each(|position| rows.revision(project, position))?;
-        }
+        fill(&transaction, study)?;
         transaction.commit()?;
         connection.execute_batch("VACUUM")?;
         drop(connection);

@@ -17,7 +17,7 @@ impl Project {
     }
 
     fn check_suite(&self, suite: &Suite) -> Result<()> {
-        let positions = (suite.tests.positions().chain(suite.errors.positions()))
+        let positions = (suite.errors.positions().chain(suite.tests.last_position()))
             .chain(suite.states.positions())
             .chain(suite.reruns.keys().copied())
             .chain(suite.recorded.checked_sub(1));

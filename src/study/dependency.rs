@@ -129,19 +129,7 @@ impl Trace {
     }
 
     pub fn find(&self, dependency: &Dependency) -> Option<&Observation> {
-        self.search((dependency.kind, &dependency.scope, &dependency.name))
-    }
-
-    pub fn unit(&self, name: &str) -> Option<&Observation> {
-        self.search((DependencyKind::Unit, "", name))
-    }
-
-    /// The parts of `wanted` are in the order by which dependencies are sorted.
-    fn search(&self, wanted: (DependencyKind, &str, &str)) -> Option<&Observation> {
-        let index = self.observations.binary_search_by(|seen| {
-            let Dependency { kind, scope, name } = &seen.dependency;
-            (*kind, &**scope, &**name).cmp(&wanted)
-        });
+        let index = self.observations.binary_search_by(|seen| seen.dependency.cmp(dependency));
         index.ok().map(|index| &*self.observations[index])
     }
 

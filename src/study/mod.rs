@@ -9,6 +9,7 @@ mod digest;
 mod patch;
 mod program;
 mod project;
+mod records;
 mod shard;
 mod suite;
 mod timeline;
@@ -27,6 +28,7 @@ pub use program::{
     Placement, Program, Unit, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
+pub use records::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
 pub use shard::{Shard, ShardLabel};
 pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
 pub use timeline::Timeline;

@@ -111,6 +111,11 @@ impl Project {
         self.revisions.iter().rposition(|revision| revision.built)
     }
 
+    /// Whether the revision built, and the suite is recorded there.
+    pub fn is_known(&self, suite: &Suite, position: Position) -> bool {
+        position < suite.recorded && self.revisions.get(position).is_some_and(|it| it.built)
+    }
+
     /// The last revision that built, among those at which the suite is recorded.
     pub fn last_of(&self, suite: &Suite) -> Option<Position> {
         let recorded = if self.is_of_versions() { suite.recorded.min(1) } else { suite.recorded };
@@ -154,7 +159,8 @@ impl Project {
         }
         for suite in &mut self.suites {
             let audited = suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut());
-            suite.tests.values_mut().chain(audited).for_each(|run| run.message = None);
+            audited.for_each(|run| run.message = None);
+            suite.tests.forget_messages();
             for error in suite.errors.values_mut() {
                 error.message = CompileError::brief(&error.code, error.message.as_deref());
             }

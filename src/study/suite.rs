@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Audit, Cohort, CompileError, Dependency, Name, Position, Reruns, State, Timeline, Trace,
-    named_enum,
+    Audit, Cohort, CompileError, Dependency, Name, Position, Record, Records, Reruns, State,
+    Timeline, Trace, named_enum,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -17,7 +17,7 @@ pub struct Suite {
     /// How many revisions it covers, from the first. A suite that was added later may lag behind.
     pub recorded: usize,
     /// The tests available at each revision, each with its latest run.
-    pub tests: Timeline<Name, Run>,
+    pub tests: Records,
     /// The tests that do not compile at each revision.
     pub errors: Timeline<Name, CompileError>,
     /// How everything outside the program stands that a current trace observed.
@@ -28,8 +28,8 @@ pub struct Suite {
     pub audits: BTreeMap<Position, Audit>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
     pub cohorts: BTreeMap<Position, Cohort>,
-    /// What [`Self::keep`] has taken out of `tests`.
-    pub dropped: Timeline<Name, Run>,
+    /// The whole histories of the tests that [`Self::keep`] has cut short in `tests`.
+    pub dropped: Records,
 }
 
 /// The keys of a provenance that rtscope reads back.
@@ -69,13 +69,13 @@ impl Suite {
             kind: kind.into(),
             provenance: BTreeMap::new(),
             recorded: 0,
-            tests: Timeline::default(),
+            tests: Records::default(),
             errors: Timeline::default(),
             states: Timeline::default(),
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
             cohorts: BTreeMap::new(),
-            dropped: Timeline::default(),
+            dropped: Records::default(),
         }
     }
 
@@ -98,27 +98,22 @@ impl Suite {
     }
 
     /// The test's run at that revision, an audit's included, or else its latest before.
-    pub fn latest_run(&self, position: Position, test: &str) -> Option<&Run> {
+    pub fn latest_run(&self, position: Position, test: &str) -> Option<Record<'_>> {
         let audited = self.audits.get(&position).and_then(|audit| audit.runs.get(test));
-        audited.or_else(|| self.tests.get(position, test))
+        audited.map(|run| Record::of(position, run)).or_else(|| self.tests.get(position, test))
     }
 
     pub fn always_compiling(&self) -> usize {
-        self.tests.keys().filter(|test| self.errors.first_event(test).is_none()).count()
+        self.tests.names().filter(|test| self.errors.first_event(test).is_none()).count()
     }
 
     /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
     pub fn keep(&mut self, keep: Keep) {
-        for test in self.errors.keys() {
-            let from = match (keep, self.errors.first_event(test)) {
-                (Keep::Throughout, _) => 0,
-                (Keep::UntilBroken, Some(broken)) => broken + 1,
-                _ => continue,
-            };
-            for (position, run) in self.tests.take(test, from) {
-                self.dropped.set(position, test.clone(), run);
-            }
-        }
+        self.dropped = self.tests.cut(|test| match (keep, self.errors.first_event(test)?) {
+            (Keep::Throughout, _) => Some(0),
+            (Keep::UntilBroken, broken) => Some(broken + 1),
+            (Keep::Whenever, _) => None,
+        });
     }
 }
 
@@ -142,12 +137,12 @@ pub struct Run {
 impl Run {
     /// Its outcome, and how many of its cases failed.
     pub fn ending(&self) -> (Outcome, u32) {
-        (self.outcome, self.cases.map_or(0, |cases| cases.failed))
+        Record::of(0, self).ending()
     }
 }
 
 /// The test methods, or their parameterised instances, within one test.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cases {
     pub total: u32,
     pub failed: u32,

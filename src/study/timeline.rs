@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Position;
 
+/// In order of position. `None` removes the key.
+type Events<V> = Vec<(Position, Option<V>)>;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timeline<K, V> {
-    /// Per key, in order of position. `None` removes the key.
-    events: BTreeMap<K, Vec<(Position, Option<V>)>>,
+    events: BTreeMap<K, Events<V>>,
     keys_by_position: BTreeMap<Position, BTreeSet<K>>,
 }
 
@@ -18,13 +20,31 @@ impl<K, V> Default for Timeline<K, V> {
     }
 }
 
-fn latest<V>(events: &[(Position, Option<V>)], position: Position) -> Option<(Position, &V)> {
+fn latest<V>(events: &[(Position, Option<V>)], position: Position) -> Option<&V> {
     let known = events.partition_point(|(at, _)| *at <= position);
-    let (at, value) = events[..known].last()?;
-    Some((*at, value.as_ref()?))
+    events[..known].last()?.1.as_ref()
 }
 
 impl<K: Ord + Clone, V> Timeline<K, V> {
+    /// Far faster than setting each. Of two events for one key and position, the first holds.
+    pub fn of(mut all: Vec<(Position, K, Option<V>)>) -> Self {
+        all.sort_by_key(|(position, ..)| *position);
+        let keys = |same: &[(Position, K, Option<V>)]| {
+            (same[0].0, same.iter().map(|(_, key, _)| key.clone()).collect())
+        };
+        let keys_by_position = all.chunk_by(|a, b| a.0 == b.0).map(keys).collect();
+        all.sort_by(|a, b| a.1.cmp(&b.1));
+        let mut events: Vec<(K, Events<V>)> = Vec::with_capacity(all.len());
+        for (position, key, value) in all {
+            match events.last_mut().filter(|(last, _)| *last == key) {
+                Some((_, known)) if known.last().is_some_and(|it| it.0 == position) => {}
+                Some((_, known)) => known.push((position, value)),
+                None => events.push((key, vec![(position, value)])),
+            }
+        }
+        Self { events: events.into_iter().collect(), keys_by_position }
+    }
+
     pub fn set(&mut self, position: Position, key: K, value: Option<V>) {
         self.keys_by_position.entry(position).or_default().insert(key.clone());
         let events = self.events.entry(key).or_default();
@@ -65,32 +85,11 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         }
     }
 
-    /// Undoes all that happened to the key from `position` on, and returns it.
-    pub fn take(&mut self, key: &K, position: Position) -> Vec<(Position, Option<V>)> {
-        let Some(events) = self.events.get_mut(key) else { return Vec::new() };
-        let taken = events.split_off(events.partition_point(|(at, _)| *at < position));
-        if events.is_empty() {
-            self.events.remove(key);
-        }
-        for (at, _) in &taken {
-            self.keys_by_position.get_mut(at).map(|keys| keys.remove(key));
-        }
-        taken
-    }
-
     pub fn first_event(&self, key: &K) -> Option<Position> {
         Some(self.events.get(key)?.first()?.0)
     }
 
     pub fn get<Q: Ord + ?Sized>(&self, position: Position, key: &Q) -> Option<&V>
-    where
-        K: Borrow<Q>,
-    {
-        self.get_since(position, key).map(|(_, value)| value)
-    }
-
-    /// The value at `position`, and the position at which it was set.
-    pub fn get_since<Q: Ord + ?Sized>(&self, position: Position, key: &Q) -> Option<(Position, &V)>
     where
         K: Borrow<Q>,
     {
@@ -100,7 +99,7 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
     /// The whole map at `position`, in key order.
     pub fn at(&self, position: Position) -> impl Iterator<Item = (&K, &V)> {
         let entries = self.events.iter();
-        entries.filter_map(move |(key, events)| Some((key, latest(events, position)?.1)))
+        entries.filter_map(move |(key, events)| Some((key, latest(events, position)?)))
     }
 
     /// What was set or removed at exactly `position`.
@@ -113,11 +112,6 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
     pub fn touched(&self, baseline: Position, position: Position) -> BTreeSet<&K> {
         let since = self.keys_by_position.range(baseline + 1..);
         since.take_while(|(at, _)| **at <= position).flat_map(|(_, keys)| keys).collect()
-    }
-
-    /// Every key that ever had a value.
-    pub fn keys(&self) -> impl Iterator<Item = &K> {
-        self.events.keys()
     }
 
     /// Those at which anything was set or removed.
@@ -155,6 +149,5 @@ mod tests {
         assert_eq!(values, [None, Some(10), Some(10), Some(30), Some(30), None]);
         assert!(timeline.touched(1, 2).is_empty());
         assert_eq!(timeline.touched(1, 3).len(), 1);
-        assert_eq!(timeline.get_since(4, "a"), Some((3, &30)));
     }
 }

@@ -1,8 +1,6 @@
 //! Several suites read as one: `mwt+rgt`, or `rgt-all` for `rgt` and every `rgt-…`.
 
-use std::collections::BTreeSet;
-
-use super::{Name, Project, Suite};
+use super::{Name, Position, Project, Suite, Timeline};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
@@ -49,30 +47,28 @@ impl Project {
 fn union(name: &str, parts: &[&Suite]) -> Suite {
     let mut union = Suite::new(name, Suite::UNION);
     union.recorded = parts.iter().map(|part| part.recorded).min().unwrap_or(0);
-    let mut seen = BTreeSet::new();
-    let tests = parts.iter().flat_map(|part| part.tests.keys());
-    let shared: BTreeSet<&Name> = tests.filter(|test| !seen.insert(*test)).collect();
-    for position in 0..union.recorded {
-        let is_audited = parts.iter().all(|part| part.audits.contains_key(&position));
-        for part in parts {
-            let named = |test: &Name| match shared.contains(test) {
-                true => format!("{test}@{}", part.name).into(),
-                false => test.clone(),
-            };
-            for (test, run) in part.tests.events_at(position) {
-                union.tests.set(position, named(test), run.cloned());
-            }
-            if let Some(own) = part.audits.get(&position).filter(|_| is_audited) {
-                let all = union.audits.entry(position).or_default();
-                all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
-                all.inquests.extend(own.inquests.iter().map(|(test, it)| (named(test), *it)));
-            }
-            for (dependency, _) in part.states.events_at(position) {
+    let mut states = Vec::new();
+    for part in parts {
+        let others = || parts.iter().filter(|other| other.name != part.name);
+        let named = |test: &Name| match others().any(|other| other.tests.history(test).is_some()) {
+            true => format!("{test}@{}", part.name).into(),
+            false => test.clone(),
+        };
+        union.tests.append(&part.tests, 0..union.recorded, 0, named);
+        let is_audited = |at: &Position| parts.iter().all(|part| part.audits.contains_key(at));
+        for (position, own) in part.audits.range(..union.recorded).filter(|it| is_audited(it.0)) {
+            let all = union.audits.entry(*position).or_default();
+            all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
+            all.inquests.extend(own.inquests.iter().map(|(test, it)| (named(test), *it)));
+        }
+        for position in part.states.positions().filter(|at| *at < union.recorded) {
+            states.extend(part.states.events_at(position).map(|(dependency, _)| {
                 let state = parts.iter().find_map(|part| part.states.get(position, dependency));
-                union.states.update(position, dependency.clone(), state.cloned());
-            }
+                (position, dependency.clone(), state.cloned())
+            }));
         }
     }
+    union.states = Timeline::of(states);
     union
 }
 

@@ -1,8 +1,6 @@
 //! The explorer's state, and how events change it.
 
-use crossterm::event::{
-    Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind,
-};
+use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 
 use super::Start;
 use super::action::{Action, Direction, Motion, Stop};
@@ -74,9 +72,10 @@ impl<'a> App<'a> {
         }
     }
 
+    /// The agenda says when.
     pub fn handle(&mut self, event: &Event) -> Option<Effect> {
         let effect = match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key),
+            Event::Key(key) => self.key(key),
             Event::Mouse(mouse) if self.prompt.is_none() => self.pointer(mouse)?,
             Event::Paste(pasted) => {
                 self.prompt.as_mut()?.text.push_str(pasted.lines().next()?);
@@ -85,7 +84,7 @@ impl<'a> App<'a> {
             }
             _ => return None,
         };
-        self.navigation.place.screen.follow(&self.navigation.choice);
+        self.navigation.place.stage.is_behind = true;
         effect
     }
 
@@ -124,7 +123,11 @@ impl<'a> App<'a> {
             Some(Target::Pane(pane) | Target::Row(pane, _) | Target::Cell(pane, _))
                 if self.popup.is_none() =>
             {
-                self.navigation.place.screen.point(Target::Pane(pane), &mut self.navigation.choice);
+                self.navigation
+                    .place
+                    .stage
+                    .screen()
+                    .point(Target::Pane(pane), &mut self.navigation.choice);
             }
             _ => {}
         }
@@ -147,7 +150,7 @@ impl<'a> App<'a> {
                 self.show_commit(position);
                 false
             }
-            (_, None) => navigation.place.screen.point(target, &mut navigation.choice),
+            (_, None) => navigation.place.stage.screen().point(target, &mut navigation.choice),
         };
         if !matches!(target, Target::Commit(_)) || !was_at_commit {
             self.targets.forget_content();
@@ -178,7 +181,7 @@ impl<'a> App<'a> {
 
     fn act_on_screen(&mut self, action: Action) -> Option<Effect> {
         let navigation = &mut self.navigation;
-        let (screen, choice) = (&mut navigation.place.screen, &mut navigation.choice);
+        let (stage, choice) = (&mut navigation.place.stage, &mut navigation.choice);
         let has_commits = choice.analysis.histories().next().is_some();
         match action {
             Action::Show(section) if section != Section::Fragility && !has_commits => {
@@ -187,7 +190,7 @@ impl<'a> App<'a> {
             Action::Commit(..) | Action::GoTo if choice.project().is_of_releases() => {
                 self.say("This project has releases, and no commits.")
             }
-            Action::Project | Action::Suite if matches!(screen.detail(), Detail::Slice(it) if it.is_opened) => {
+            Action::Project | Action::Suite if matches!(stage.detail(), Detail::Slice(it) if it.is_opened) => {
                 self.say("This page is about one suite; Esc leads back to the choice.")
             }
             Action::Show(section) => navigation.show(section),
@@ -217,13 +220,14 @@ impl<'a> App<'a> {
             Action::Help => self.popup = Some(Popup::Note(help(&self.settings.keys))),
             Action::Explain => {
                 self.popup =
-                    Some(Popup::Note(Note::new("What this is", screen.explanation(choice))))
+                    Some(Popup::Note(Note::new("What this is", stage.screen().explanation(choice))))
             }
             Action::Export => {
-                self.popup = Some(Popup::Export(Box::new(Export::new(screen.content(choice)))))
+                self.popup =
+                    Some(Popup::Export(Box::new(Export::new(stage.screen().content(choice)))))
             }
             Action::Copy => {
-                let copied = screen.text();
+                let copied = stage.screen().text();
                 self.notice =
                     Some(format!("Copied {}.", text::count(copied.lines().count(), "line")));
                 return Some(Effect::Copy(copied));
@@ -244,7 +248,8 @@ impl<'a> App<'a> {
                 });
                 return Some(Effect::Mouse(self.mouse));
             }
-            _ => match screen.act(action, choice) {
+            Action::Back if !stage.is_seen() => navigation.back(),
+            _ => match stage.screen().act(action, choice) {
                 Outcome::Done => {}
                 Outcome::Follow(link) => navigation.follow(&link),
                 Outcome::Leave => navigation.back(),
@@ -302,7 +307,7 @@ impl<'a> App<'a> {
 
     fn act_in_prompt(&mut self, action: Action) {
         let Some(Prompt { purpose, text }) = self.prompt.take() else { return };
-        let (screen, choice) = (&mut self.navigation.place.screen, &mut self.navigation.choice);
+        let (stage, choice) = (&mut self.navigation.place.stage, &mut self.navigation.choice);
         match (action, purpose) {
             (Action::Open, Purpose::GoTo) if !text.trim().is_empty() => {
                 match choice.find_commit(&text) {
@@ -310,10 +315,10 @@ impl<'a> App<'a> {
                     None => self.notice = Some(format!("No commit matches \"{}\".", text.trim())),
                 }
             }
-            (Action::Back, Purpose::Filter) => screen.filter("", choice),
+            (Action::Back, Purpose::Filter) => stage.screen().filter("", choice),
             (Action::Open | Action::Back, _) => {}
             (Action::Move(_), Purpose::Filter) => {
-                screen.act(action, choice);
+                stage.screen().act(action, choice);
                 self.prompt = Some(Prompt { purpose, text });
             }
             _ => self.prompt = Some(Prompt { purpose, text }),
@@ -322,7 +327,7 @@ impl<'a> App<'a> {
 
     fn prompt_changed(&mut self) {
         if let Some(Prompt { purpose: Purpose::Filter, text }) = &self.prompt {
-            self.navigation.place.screen.filter(text.trim(), &mut self.navigation.choice);
+            self.navigation.place.stage.screen().filter(text.trim(), &mut self.navigation.choice);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The project, commit, suite and technique that follow the user from screen to screen.
 
+use std::cell::LazyCell;
 use std::ops::{Deref, DerefMut};
 
 use super::action::{Direction, Stop};
@@ -132,9 +133,12 @@ impl<'a> Choice<'a> {
     }
 
     fn next_after(&self, from: Position, stop: Stop, direction: Direction) -> Option<Position> {
-        let (own, technique) = (self.series(), self.technique());
-        let all: Vec<_> =
-            self.listed_suites().into_iter().map(|suite| self.series_of(suite)).collect();
+        let technique = self.technique();
+        // Only what the stop needs is measured.
+        let own = LazyCell::new(|| self.series());
+        let all: LazyCell<Vec<_>, _> = LazyCell::new(|| {
+            self.listed_suites().into_iter().map(|suite| self.series_of(suite)).collect()
+        });
         let selects = |counts: Counts| counts.selected(technique).tests > 0;
         let stops = |at: &Position| match stop {
             Stop::Each => true,
@@ -152,7 +156,7 @@ impl<'a> Choice<'a> {
             }
         };
         match direction {
-            Direction::Forward => (from + 1..own.counts.len()).find(stops),
+            Direction::Forward => (from + 1..self.project().revisions.len()).find(stops),
             Direction::Backward => (0..from).rfind(stops),
         }
     }

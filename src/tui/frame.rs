@@ -9,19 +9,20 @@ use unicode_width::UnicodeWidthStr;
 
 use super::action::Action;
 use super::app::App;
-use super::ascii;
 use super::canvas::{Canvas, Target, Targets, padded, row_of};
 use super::keys::Keys;
 use super::navigation::Navigation;
 use super::screens::Hint;
 use super::sections::Section;
 use super::theme::Theme;
+use super::{Start, ascii};
 use crate::report::{self, Tone};
 use crate::text;
 
 /// With less room than this, a screen shows one pane at a time.
 const COMPLETE: (u16, u16) = (80, 24);
 const BRAND: &str = " rtscope ";
+const WORKING: &str = "  Working…";
 
 pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     let (area, navigation, keys) = (buffer.area, &mut app.navigation, &app.settings.keys);
@@ -58,7 +59,7 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
         );
     }
 
-    navigation.place.screen.draw(canvas, body, &navigation.choice, is_small);
+    navigation.place.stage.draw(canvas, body, is_small);
     if place.is_none() {
         on_border(canvas, body, &origin);
     }
@@ -76,7 +77,7 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
             hints(keys, canvas, bottom, popup.hints(), &[(&[Action::Back], "close")])
         }
         _ => {
-            let all = navigation.place.screen.hints(&navigation.choice);
+            let all = navigation.place.stage.hints.clone();
             hints(
                 keys,
                 canvas,
@@ -87,8 +88,26 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
         }
     }
 
+    if !navigation.place.stage.is_here() {
+        canvas.line(bottom, canvas.span(Tone::Selected, WORKING).into_right_aligned_line());
+    }
+
     app.targets = std::mem::take(&mut canvas.targets);
     if app.ascii {
+        ascii::simplify(buffer);
+    }
+}
+
+/// Until there is a study to show.
+pub fn draw_reading(start: &Start, buffer: &mut Buffer) {
+    let (area, theme) = (buffer.area, Theme::new(start.colour.then_some(&start.settings.colours)));
+    let canvas = &mut Canvas { buffer, theme, targets: Targets::default() };
+    canvas.line(row_of(area, 0), canvas.span(Tone::Selected, BRAND));
+    let words = format!("Reading {}…", start.origin);
+    canvas.line(padded(row_of(area, 2)), canvas.span(Tone::Quiet, words));
+    let bottom = padded(row_of(area, area.height.saturating_sub(1)));
+    hints(&start.settings.keys, canvas, bottom, Vec::new(), &[(&[Action::Quit], "quit")]);
+    if start.ascii {
         ascii::simplify(buffer);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::action::Direction;
 use super::choice::{Choice, KeptChoice};
-use super::screens::{Commits, KeptScreen, PageScreen, Screen};
 use super::sections::Section;
+use super::stage::{KeptStage, Stage};
 use crate::measure::Ratio;
 use crate::report::{self, Covers, Detail, Link, Needs, Query, Topic, pages};
 
@@ -15,7 +15,7 @@ pub struct Place<'a> {
     /// `None` for a page that only a link leads to.
     pub view: Option<usize>,
     pub topic: Option<&'static Topic>,
-    pub screen: Box<dyn Screen<'a> + 'a>,
+    pub stage: Stage<'a>,
 }
 
 pub struct Navigation<'a> {
@@ -36,36 +36,30 @@ struct Step {
     section: Section,
     view: Option<usize>,
     topic: Option<&'static Topic>,
-    screen: KeptScreen,
+    stage: KeptStage,
     choice: KeptChoice,
 }
 
 impl Bookmark {
     pub fn open<'a>(self, query: &Query<'a>) -> Navigation<'a> {
-        let restore = |Step { section, view, topic, screen, choice }: Step| {
-            let choice = choice.restore(query);
-            (Place { section, view, topic, screen: screen.restore(&choice) }, choice)
+        let restore = |Step { section, view, topic, stage, choice }: Step| {
+            (Place { section, view, topic, stage: stage.restore() }, choice.restore(query))
         };
         let mut trail: Vec<_> = self.steps.into_iter().map(restore).collect();
-        let (mut place, choice) = trail.pop().expect("the user is somewhere");
-        place.screen.follow(&choice);
+        let (place, choice) = trail.pop().expect("the user is somewhere");
         Navigation { choice, place, trail, last_views: self.last_views }
     }
 }
 
-impl<'a> Place<'a> {
-    fn new(link: &Link, from: Section, choice: &Choice<'a>) -> Self {
+impl Place<'_> {
+    fn new(link: &Link, from: Section) -> Self {
         let shown = Section::showing(link.topic)
             .filter(|_| link.topic.is_none() || link.detail == Detail::None);
-        let screen: Box<dyn Screen<'a>> = match link.topic {
-            Some(topic) => Box::new(PageScreen::new(topic, link.detail.clone(), choice)),
-            None => Box::new(Commits::new(choice, &link.detail)),
-        };
         Self {
             section: shown.map_or(from, |it| it.0),
             view: shown.map(|it| it.1),
             topic: link.topic,
-            screen,
+            stage: Stage::new(link.topic, link.detail.clone()),
         }
     }
 }
@@ -74,17 +68,14 @@ impl<'a> Navigation<'a> {
     pub fn new(mut choice: Choice<'a>, link: &Link) -> Self {
         choice.adopt(link);
         let is_fragility = link.topic.is_some_and(|topic| topic.covers == Covers::Cohorts);
-        let place = Place::new(
-            link,
-            if is_fragility { Section::Fragility } else { Section::Overview },
-            &choice,
-        );
+        let place =
+            Place::new(link, if is_fragility { Section::Fragility } else { Section::Overview });
         Self { choice, place, trail: Vec::new(), last_views: [None; Section::ALL.len()] }
     }
 
     pub fn bookmark(self) -> Bookmark {
-        let step = |(Place { section, view, topic, screen }, choice): (Place<'a>, Choice<'a>)| {
-            Step { section, view, topic, screen: screen.keep(), choice: choice.keep() }
+        let step = |(Place { section, view, topic, stage }, choice): (Place<'a>, Choice<'a>)| {
+            Step { section, view, topic, stage: stage.keep(), choice: choice.keep() }
         };
         let steps = self.trail.into_iter().chain([(self.place, self.choice)]).map(step).collect();
         Bookmark { steps, last_views: self.last_views }
@@ -96,7 +87,7 @@ impl<'a> Navigation<'a> {
         if !self.choice.make_fit(link.topic) {
             return;
         }
-        let next = Place::new(link, self.place.section, &self.choice);
+        let next = Place::new(link, self.place.section);
         self.trail.push((std::mem::replace(&mut self.place, next), before));
         if self.trail.len() > MAX_TRAIL {
             self.trail.remove(0);
@@ -145,7 +136,7 @@ impl<'a> Navigation<'a> {
         }
         self.trail.clear();
         self.last_views[section as usize] = Some(view);
-        self.place = Place::new(&link, section, &self.choice);
+        self.place = Place::new(&link, section);
     }
 
     pub fn is_at_commit(&self) -> bool {
@@ -171,12 +162,12 @@ impl<'a> Navigation<'a> {
             topic.filter(|it| it.grain.rival_technique).map(|_| focus.rival_technique.name()),
         );
         let ignored: Vec<&str> = choice.ignored.iter().map(|cause| cause.name()).collect();
-        let (test, spot) = match (topic.map(|topic| topic.needs), place.screen.detail()) {
+        let (test, spot) = match (topic.map(|topic| topic.needs), place.stage.detail()) {
             (None | Some(Needs::Test), Detail::Test(test)) => (Some(test.to_string()), None),
             (Some(Needs::Spot), Detail::Spot(spot)) => (None, Some(report::full_spot(&spot))),
             _ => (None, None),
         };
-        let slice = Query { detail: place.screen.detail(), ..Query::clone(choice) }.slice();
+        let slice = Query { detail: place.stage.detail(), ..Query::clone(choice) }.slice();
         let [from, to] = [slice.source, slice.target]
             .map(|end| Some(choice.project().revisions.get(end?)?.short_id().into()));
         let options = [

@@ -21,6 +21,8 @@ pub enum Input {
     Event(Event),
     /// The study as it is now.
     Study(Study),
+    /// Another thread has something to show.
+    Done,
     #[cfg(unix)]
     Suspend,
     End,
@@ -84,6 +86,15 @@ impl Terminal {
             }
         };
         std::iter::once(first).chain(self.inputs.try_iter()).collect()
+    }
+
+    pub fn queued_inputs(&self) -> Vec<Input> {
+        self.inputs.try_iter().collect()
+    }
+
+    pub fn quit(&self) -> ! {
+        restore();
+        std::process::exit(0)
     }
 
     /// Through the terminal (OSC 52), so that it works over SSH.

@@ -1,3 +1,6 @@
+use std::cell::RefCell;
+use std::time::Instant;
+
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
@@ -6,6 +9,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
+use super::agenda::Agenda;
 use super::app::{App, Effect};
 use super::{Section, Settings, Start, frame};
 use crate::report::{Analysis, Narrowed, Query, pages};
@@ -34,6 +38,13 @@ fn open(analysis: &'static Analysis<'static>, start: Start) -> App<'static> {
     App::new(Query::new(analysis, Technique::ALL.to_vec(), [].into()), start)
 }
 
+/// With every errand run on the spot. Returns the last effect.
+fn handle(app: &mut App, events: impl IntoIterator<Item = Event>) -> Option<Effect> {
+    let mut agenda = Agenda::default();
+    events.into_iter().for_each(|event| agenda.add(event));
+    std::iter::from_fn(|| agenda.work_off(app, &|errand| errand(), Instant::now())).last()
+}
+
 fn demo(start: Start) -> App<'static> {
     thread_local!(static DEMO: &'static Analysis<'static> = analysed(first_release_study()));
     open(DEMO.with(|demo| *demo), start)
@@ -56,10 +67,11 @@ fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
 
 /// The effect of the last key.
 fn press(app: &mut App, keys: &str) -> Option<Effect> {
-    keys.chars().fold(None, |_, character| app.handle(&key(character)))
+    keys.chars().fold(None, |_, character| handle(app, [key(character)]))
 }
 
 fn paint(app: &mut App, width: u16, height: u16) -> Buffer {
+    handle(app, []);
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
     frame::draw(app, &mut buffer);
     buffer
@@ -227,7 +239,7 @@ fn some_keys_reach_the_terminal_unless_they_are_being_typed() {
     assert_eq!(press(app, "m"), Some(Effect::Mouse(false)));
     assert_eq!(press(app, "/q"), None);
     let interrupt = Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL));
-    assert_eq!(app.handle(&interrupt), Some(Effect::Quit));
+    assert_eq!(handle(app, [interrupt]), Some(Effect::Quit));
     assert_eq!(press(app, "\x1bq"), Some(Effect::Quit));
 }
 
@@ -285,7 +297,7 @@ fn the_mouse_reaches_tabs_commits_and_rows() {
         let shown = screen(app);
         let (row, line) = (0..).zip(shown.lines()).find(|(_, line)| line.contains(label)).unwrap();
         let column = line[..line.find(label).unwrap()].chars().count() as u16;
-        app.handle(&mouse(MouseEventKind::Down(MouseButton::Left), column, row));
+        handle(app, [mouse(MouseEventKind::Down(MouseButton::Left), column, row)]);
         screen(app)
     };
     assert!(click("2 Commits").contains("[2 Commits]"));
@@ -334,7 +346,7 @@ fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
     let (test, run) = suite.tests.at(19).find(|(test, _)| test.ends_with("MoneyTest")).unwrap();
     let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
     let audit = Audit {
-        runs: [(test.clone(), Run { outcome: Outcome::TimedOut, ..run.clone() })].into(),
+        runs: [(test.clone(), Run { outcome: Outcome::TimedOut, ..run.run() })].into(),
         inquests: [(test.clone(), Inquest { ruling: Ruling::Real, before, after })].into(),
     };
     suite.audits.insert(19, audit);
@@ -412,11 +424,50 @@ proptest! {
         let study = Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] };
         let mut app = open(analysed(study), start());
         for (event, size) in steps {
-            app.handle(&event);
+            handle(&mut app, [event]);
             if let Some((width, height)) = size {
                 let shown = text(&paint(&mut app, width, height));
                 prop_assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "{}", shown);
             }
         }
     }
+}
+
+/// Errands are run only at a `!`. Returns the last effect, and the screen as it is at the end.
+fn while_busy(keys: &str) -> (Option<Effect>, String) {
+    let (mut app, mut agenda, errands) =
+        (demo(start()), Agenda::default(), RefCell::new(Vec::new()));
+    let (mut effect, mut buffer) = (None, Buffer::empty(Rect::new(0, 0, 80, 24)));
+    for character in keys.chars() {
+        match character {
+            '!' => errands.take().into_iter().for_each(|errand: super::stage::Errand| errand()),
+            _ => agenda.add(key(character)),
+        }
+        effect =
+            agenda.work_off(&mut app, &|errand| errands.borrow_mut().push(errand), Instant::now());
+        buffer.reset();
+        frame::draw(&mut app, &mut buffer);
+    }
+    (effect, text(&buffer))
+}
+
+#[test]
+fn a_key_that_leaves_a_busy_screen_acts_at_once() {
+    let (_, shown) = while_busy("34?");
+    assert!(
+        shown.contains("[4 Dep") && shown.contains("Working…") && shown.contains("close"),
+        "{shown}"
+    );
+    assert_eq!(while_busy("4jjq").0, Some(Effect::Quit));
+    assert_eq!(while_busy("4/q").0, None);
+    assert_eq!(while_busy("!!\n\x1b!").1, after(""));
+}
+
+#[test]
+fn keys_that_a_busy_screen_has_not_got_yet_reach_it_in_their_order() {
+    for keys in ["2]]]tjj\n", "4vvjj/a\nj\n", "5vsj\n\x1b", "3vtx"] {
+        assert_eq!(while_busy(&format!("{keys}{}", "!".repeat(30))).1, after(keys), "{keys:?}");
+    }
+    let (before, during) = (after("2"), while_busy("2!]").1);
+    assert!(before.lines().take(23).eq(during.lines().take(23)) && during.contains("Working…"));
 }

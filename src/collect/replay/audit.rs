@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Replay;
 use crate::measure::{Edits, Examination};
-use crate::study::{Audit, Name, Position, Project, Ruling, Run, Suite};
+use crate::study::{Audit, Name, Position, Project, Record, Ruling, Run, Suite};
 use crate::text;
 
 /// The first commit selects every test, and so needs none.
@@ -75,7 +75,7 @@ impl Replay<'_> {
         let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         let mut records = Vec::new();
         for (test, record) in suite.tests.at(position) {
-            if suite.tests.get_since(position, test).is_some_and(|(at, _)| at < position) {
+            if record.since < position {
                 candidates.get(test).with_context(|| {
                     format!("{test} is in the study at {} and not in this build; use the settings that the study was made with", revision.short_id())
                 })?;
@@ -92,7 +92,7 @@ impl Replay<'_> {
             if run.ending() != record.ending() {
                 let trace = run.trace.filter(|_| !project.is_of_versions());
                 audit.runs.insert(job.test.clone(), Run { trace, ..run });
-            } else if new.path(&run).is_some() && old.path(record).is_none() {
+            } else if new.path(Record::of(position, &run)).is_some() && old.path(record).is_none() {
                 audit.runs.insert(job.test.clone(), run);
             }
         }

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::Replay;
 use crate::measure::Edits;
-use crate::study::{Digest, Inquest, Name, Outcome, Position, Project, Reruns, Ruling, Run};
+use crate::study::{
+    Digest, Inquest, Name, Outcome, Position, Project, Record, Reruns, Ruling, Run,
+};
 
 /// At each commit. A test that fails on the toss of a coin then passes for real once in 512 times.
 const RUNS: u32 = 5;
@@ -31,7 +33,9 @@ impl Replay<'_> {
         let conducts = |project: &Project, before: &[Run], after: &[Run]| {
             let [old, new] = Edits::between(project, baseline, position);
             [(old, before), (new, after)].map(|(edits, runs)| {
-                runs.iter().map(|run| (run.ending(), edits.path(run))).collect::<Vec<Conduct>>()
+                runs.iter()
+                    .map(|run| (run.ending(), edits.path(Record::of(position, run))))
+                    .collect::<Vec<Conduct>>()
             })
         };
         let alone: Vec<[Vec<Conduct>; 2]> =

@@ -164,7 +164,7 @@ impl<'a> Replay<'a> {
     pub fn run_base_again(&mut self, project: &Project) -> Result<()> {
         self.build_again(project, 0)?;
         let runner = self.language.runner(Suite::POOL)?;
-        runner.run(&runner.jobs(&mut project.suites[0].tests.keys())).map(drop)
+        runner.run(&runner.jobs(&mut project.suites[0].tests.names())).map(drop)
     }
 
     fn build_for(&mut self, project: &mut Project, index: usize, position: Position) -> Result<()> {

@@ -45,7 +45,7 @@ impl Replay<'_> {
         for test in &candidates {
             let is_known = project.suites[0].tests.get(position, test).is_some();
             if !is_known && may_be_new(project, position, test, &changes) {
-                project.suites[0].tests.set(position, test.clone(), Some(NOT_RUN));
+                project.suites[0].tests.set(position, test, Some(&NOT_RUN));
             }
         }
         project.suites[0].tests.retain(position, |test| candidates.contains(test));

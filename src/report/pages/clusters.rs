@@ -32,7 +32,7 @@ fn number() -> Column {
     Column::count("cluster", "The cluster's rank by size.").headed("#")
 }
 
-fn dependencies<'a>(query: &Query<'a>, tests: &[Name]) -> Option<Vec<&'a Dependency>> {
+fn dependencies(query: &Query<'_>, tests: &[Name]) -> Option<Vec<Dependency>> {
     cluster_dependencies(&tests[0], query.last_run(&tests[0])?)
 }
 
@@ -123,7 +123,7 @@ fn members(query: &Query<'_>) -> Page {
 
 fn shared(query: &Query<'_>) -> Page {
     chosen(query, "Shared by", vec![Column::text("dependency"), Column::text("kind")], |tests| {
-        let spots = dependencies(query, tests).into_iter().flatten().map(Spot::whole);
+        let spots = dependencies(query, tests).into_iter().flatten().map(|it| Spot::whole(&it));
         spots.map(|spot| vec![spot_cell(&spot, &USERS), wording::kind_of(&spot).into()]).collect()
     })
 }

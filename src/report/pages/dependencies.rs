@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::history::TEST_HISTORY;
-use crate::measure::{self, Amount, Spot, Users, percent};
+use crate::measure::{self, Amount, Spot, percent};
 use crate::report::chart::{Chart, Place, Shape, ticks};
 use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
@@ -137,26 +137,22 @@ fn by_test(query: &Query<'_>) -> Page {
     Page { previews: vec![0], if_empty, ..Page::new(title, table) }
 }
 
-/// The tests that a change to the spot's code would select.
-fn selected<'u>(users: &'u Users, spot: &Spot, technique: Technique) -> &'u [Name] {
-    match technique {
-        Technique::File => users.tests(&Spot::whole(&spot.dependency)),
-        _ => users.tests(spot),
-    }
+/// That whose users a change to the spot's code would select.
+fn as_seen_by(technique: Technique, spot: &Spot) -> Spot {
+    if technique == Technique::File { Spot::whole(&spot.dependency) } else { spot.clone() }
 }
 
 /// Whether a developer would think of it as a file to change.
 fn is_tangible(query: &Query<'_>, spot: &Spot) -> bool {
-    let state = query.last().and_then(|last| query.suite().states.get(last, &spot.dependency));
+    let state = || query.suite().states.get(query.last()?, &spot.dependency);
     match spot.dependency.kind {
         DependencyKind::Setting | DependencyKind::CodeFolder | DependencyKind::TestCode => false,
-        _ => state.is_none_or(|state| state.digest.is_some()),
+        _ => state().is_none_or(|state| state.digest.is_some()),
     }
 }
 
 fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
-    let (users, all) =
-        (query.measured().users(&query.ignored), query.measured().tallies(&query.ignored).len());
+    let (users, all) = (query.users(), query.measured().tallies(&query.ignored).len());
     let mut table = Table::of([
         Column::text("dependency"),
         Column::count(
@@ -169,11 +165,10 @@ fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
         Column::time("time_ms", "The latest durations of those tests, summed."),
         Column::text("kind"),
     ]);
-    for (spot, tests) in
-        users.0.iter().filter(|(spot, _)| all > 0 && wanted(spot) && is_tangible(query, spot))
-    {
-        let (share, time) = (percent(tests.len() as f64, all as f64), amount(query, tests).time_ms);
-        push_row!(table, spot_cell(spot, &USERS), tests.len(), share, time, wording::kind_of(spot));
+    for spot in users.spots().filter(|spot| all > 0 && wanted(spot) && is_tangible(query, spot)) {
+        let Amount { tests, time_ms } = users.amount(spot);
+        let share = percent(tests as f64, all as f64);
+        push_row!(table, spot_cell(spot, &USERS), tests, share, time_ms, wording::kind_of(spot));
     }
     table.rank_by(1);
     Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
@@ -187,10 +182,10 @@ fn uses(query: &Query<'_>) -> Page {
         Column::count("tests", "All the suite's tests that use it."),
         Column::text("cause"),
     ]);
-    let users = query.measured().users(&query.ignored);
-    let trace = query.last().zip(query.last_run(test).and_then(|run| run.trace.as_ref()));
+    let users = query.users();
+    let trace = query.last().zip(query.last_run(test).and_then(|run| run.trace()));
     let mut all = trace.map_or_else(Vec::new, |(last, trace)| {
-        measure::uses(query.project().program(last), trace, &query.ignored)
+        measure::uses(query.project().program(last), &trace, &query.ignored)
     });
     all.sort_by_key(|(spot, _)| (!is_tangible(query, spot), spot.member.is_some()));
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
@@ -221,7 +216,7 @@ fn uses(query: &Query<'_>) -> Page {
 
 fn users(query: &Query<'_>) -> Page {
     let Detail::Spot(spot) = &query.detail else { return Page::default() };
-    let users = query.measured().users(&query.ignored);
+    let users = query.users();
     // Which tests a finer technique would select depends on the change.
     let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
     let techniques =
@@ -229,20 +224,21 @@ fn users(query: &Query<'_>) -> Page {
     let flags = techniques.iter().map(Column::flag);
     let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
     let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
+    let entering: Vec<&Name> = users.tests(spot).map(|(test, _)| test).collect();
     let is_selected = |test: &Name, technique: Technique| {
-        selected(&users, spot, technique).binary_search(test).is_ok()
+        technique == Technique::File || entering.binary_search(&test).is_ok()
     };
-    let mut tests = selected(&users, spot, Technique::File).to_vec();
-    tests.sort_by_key(|test| !is_selected(test, Technique::Method));
-    for test in &tests {
+    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::File, spot)).collect();
+    tests.sort_by_cached_key(|(test, _)| !is_selected(test, Technique::Method));
+    for (test, duration_ms) in &tests {
         let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
-        let time = Cell::from(query.last_run(test).and_then(|run| run.duration_ms));
+        let time = Cell::from(*duration_ms);
         let time = time.to(Link { detail: Detail::Test(test.clone()), ..TEST_HISTORY.link() });
         table.push([test_cell(test, &USES)].into_iter().chain(flags).chain([time]));
     }
     let mut page = Page::new(format!("Tests of {}", wording::spot(spot)), table);
     let each = techniques.iter().map(|&technique| {
-        let Amount { tests, time_ms } = amount(query, selected(&users, spot, technique));
+        let Amount { tests, time_ms } = users.amount(&as_seen_by(technique, spot));
         let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
         format!("{}{time} under {}", text::count(tests, "test"), technique.name())
     });

@@ -219,7 +219,7 @@ fn test_history(query: &Query<'_>) -> Page {
     let (series, suite) = (query.series(), query.suite());
     let (mut present, mut times) = (0, vec![0; query.techniques.len()]);
     for (position, counts) in series.built() {
-        let Some((since, run)) = suite.tests.get_since(position, test) else { continue };
+        let Some(run) = suite.tests.get(position, test) else { continue };
         present += 1;
         if counts.selected(Technique::File).tests == 0 {
             continue;
@@ -231,7 +231,7 @@ fn test_history(query: &Query<'_>) -> Page {
             query.techniques.iter().map(|each| verdict.is_selected(*each)).collect();
         times.iter_mut().zip(&flags).for_each(|(times, flag)| *times += usize::from(*flag));
         let finest = query.techniques.iter().rfind(|each| verdict.is_selected(**each));
-        let run = Some(run).filter(|_| since == position);
+        let run = Some(run).filter(|run| run.since == position);
         let rest = [
             run.map(|run| run.outcome.name()).into(),
             run.and_then(|run| run.duration_ms).into(),

@@ -1,6 +1,6 @@
 //! How much each technique selects of suites that are drawn from a pool.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::history::{self, commit_cells, commit_columns};
 use crate::measure::{Adequacy, Comparison, Drawn, Point, Sample};
@@ -57,7 +57,7 @@ const HYPOTHESIS_SIDES: [(&str, [(Technique, Adequacy); 2]); 4] = [
 /// A project's first suite, with what was drawn from it.
 pub(super) struct Pool<'a> {
     pub query: Query<'a>,
-    pub drawn: Rc<Drawn>,
+    pub drawn: Arc<Drawn>,
 }
 
 impl Pool<'_> {

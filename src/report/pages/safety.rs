@@ -1,6 +1,6 @@
 //! What an audit found: the tests that each technique missed, and those that it selected in vain.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::history::{commit_cells, commit_columns, positions, subject};
 use super::soundness;
@@ -32,7 +32,7 @@ const NOT_AUDITED: &str =
 const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
-fn examinations(query: &Query<'_>) -> Rc<Vec<Examination>> {
+fn examinations(query: &Query<'_>) -> Arc<Vec<Examination>> {
     query.measured().examinations(&query.ignored)
 }
 

@@ -288,7 +288,10 @@ pub fn project(name: &str, history: &[World]) -> Project {
             suite.states.update(at, resource(index), Some(state));
         }
         for test in 0..world.tests.len() {
-            suite.tests.update(at, test_name(test), Some(run(world, test)));
+            let (name, run) = (test_name(test), run(world, test));
+            if suite.tests.get(at, &name).is_none_or(|record| record.run() != run) {
+                suite.tests.set(at, &name, Some(&run));
+            }
         }
     }
     project.suites.push(suite);
@@ -310,7 +313,7 @@ pub fn with_misses(name: &str, history: &[World]) -> Project {
     let suite = &mut project.suites[0];
     for (nth, (at, audit)) in suite.audits.iter_mut().enumerate().step_by(2) {
         let (message, outcome) = (Some("private failure".into()), Outcome::Crashed);
-        let run = Run { outcome, message, ..suite.tests.get(*at, &test_name(0)).unwrap().clone() };
+        let run = Run { outcome, message, ..suite.tests.get(*at, &test_name(0)).unwrap().run() };
         let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
         audit.runs.insert(test_name(0), run);
         audit

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::report::{self, Finding, Tone};
+use crate::report::{self, Finding, Focus, Tone};
 use crate::text;
 use crate::tui::canvas::{Canvas, Pane, padded};
 use crate::tui::choice::Choice;
@@ -13,10 +13,18 @@ pub struct Findings {
     pub all: Vec<Finding>,
     pub list: List,
     extent: String,
+    made_for: Option<Focus>,
 }
 
 impl Findings {
+    pub fn forget(&mut self) {
+        self.made_for = None;
+    }
+
     pub fn follow(&mut self, choice: &Choice<'_>) {
+        if self.made_for.replace(choice.focus) == Some(choice.focus) {
+            return;
+        }
         let project = choice.project();
         self.all = report::findings(choice);
         self.list.cursor = self.list.cursor.min(self.all.len().saturating_sub(1));

@@ -41,7 +41,7 @@ pub enum KeptScreen {
 }
 
 impl KeptScreen {
-    pub fn restore<'a>(self, choice: &Choice<'a>) -> Box<dyn Screen<'a> + 'a> {
+    pub fn restore<'a>(self, choice: &Choice<'a>) -> AnyScreen<'a> {
         match self {
             Self::Page(page) => page,
             Self::Commits(kept) => Box::new(Commits::restore(*kept, choice)),
@@ -49,10 +49,12 @@ impl KeptScreen {
     }
 }
 
+pub type AnyScreen<'a> = Box<dyn Screen<'a> + Send + 'a>;
+
 pub trait Screen<'a> {
     fn keep(self: Box<Self>) -> KeptScreen;
 
-    /// Catches up with the choice, after every event.
+    /// Catches up with the choice and the cursor. It alone may be slow: another thread runs it.
     fn follow(&mut self, choice: &Choice<'a>);
 
     fn act(&mut self, action: Action, choice: &mut Choice<'a>) -> Outcome;

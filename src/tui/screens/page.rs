@@ -121,9 +121,6 @@ impl PageScreen {
         if let Some(link) = self.grid.link() {
             choice.adopt(&self.free_part(link));
         }
-        if let Some(findings) = &mut self.findings {
-            findings.follow(choice);
-        }
         self.key.iter_mut().for_each(|key| key.focus = choice.focus);
     }
 
@@ -236,7 +233,7 @@ impl<'a> Screen<'a> for PageScreen {
     fn follow(&mut self, choice: &Choice<'a>) {
         if std::mem::take(&mut self.is_stale) {
             self.show(self.topic.page(&self.query(choice)));
-            self.findings.iter_mut().for_each(|findings| findings.follow(choice));
+            self.findings.iter_mut().for_each(Findings::forget);
         }
         let key = Key {
             focus: choice.focus,
@@ -250,9 +247,10 @@ impl<'a> Screen<'a> for PageScreen {
                 self.show(self.topic.page(&self.query(choice)));
             }
             self.seek(key.focus);
-            self.findings.iter_mut().for_each(|findings| findings.follow(choice));
+            self.findings.iter_mut().for_each(Findings::forget);
             self.key = Some(key);
         }
+        self.findings.iter_mut().for_each(|findings| findings.follow(choice));
         self.preview(choice);
         self.caption = self.describe().unwrap_or_default();
     }

@@ -1,0 +1,116 @@
+//! A study as flat tables of numbers, for a database to derive the same measures from.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::select::{self, Ignored, Plan, Technique};
+use crate::study::{DependencyKind, Key, Position, Project, Study, Suite};
+
+const TABLES: [(&str, &str); 7] = [
+    ("suite", "suite,project,name,commits"),
+    // A row holds from `first` to the position before `until`.
+    ("run", "suite,test,first,until,duration_ms"),
+    ("observation", "suite,test,dependency,path,first,until"),
+    ("dependency", "suite,dependency,kind,owner"),
+    ("crossed", "suite,dependency,path,edge"),
+    ("entry", "suite,dependency,edge"),
+    // Without an edge, whoever observed the dependency is selected.
+    ("change", "suite,position,technique,dependency,edge"),
+];
+
+type Tables = [csv::Writer<File>; TABLES.len()];
+
+pub fn write(study: &Study, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let mut tables = Vec::new();
+    for (name, columns) in TABLES {
+        let table =
+            tables.push_mut(csv::Writer::from_path(folder.join(name).with_extension("csv"))?);
+        table.write_record(columns.split(','))?;
+    }
+    let tables: &mut Tables = tables.as_mut_slice().try_into()?;
+    let suites = study
+        .projects
+        .iter()
+        .flat_map(|project| project.suites.iter().map(move |it| (project, it)));
+    for (id, (project, suite)) in suites.enumerate() {
+        tables[0].serialize((id, &project.name, &suite.name, suite.recorded))?;
+        records(tables, id, project, suite)?;
+        changes(&mut tables[6], id, project, suite)?;
+    }
+    Ok(tables.iter_mut().try_for_each(csv::Writer::flush)?)
+}
+
+fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> Result<()> {
+    let [_, run, observation, dependency, crossed, entry, _] = tables;
+    let (records, end) = (&suite.tests, suite.recorded);
+    for (test, history) in records.histories().enumerate() {
+        for (span, record) in history.spans_from(0) {
+            run.serialize((id, test, span.start, span.end.min(end), record.duration_ms))?;
+        }
+        let changed = history
+            .differences(0..end)
+            .flat_map(|(at, _, all)| all.iter().map(move |it| (records.sighting(*it).0, at, *it)));
+        let mut changed: Vec<(Key, Position, u32)> = changed.collect();
+        changed.sort_unstable();
+        for (nth, &(key, first, path)) in changed.iter().enumerate() {
+            let until =
+                changed.get(nth + 1).filter(|next| next.0 == key).map_or(end, |next| next.1);
+            observation.serialize((id, test, key, path, first, until))?;
+        }
+    }
+    for seen in (0..records.sightings() as u32).filter_map(|path| records.sighting(path).1) {
+        for edge in (0..8 * seen.edges.len() as u32).filter(|edge| seen.crossed(*edge)) {
+            crossed.serialize((id, seen.key, seen.sighting, edge))?;
+        }
+    }
+    let names: Vec<_> = records.names().collect();
+    for (key, it) in records.dependencies().enumerate() {
+        dependency.serialize((id, key, it.kind.name(), names.binary_search(&&it.name).ok()))?;
+        let unit =
+            project.program(end - 1).unit(&it.name).filter(|_| it.kind == DependencyKind::Unit);
+        for (_, edge) in unit.into_iter().flat_map(|unit| unit.numbered_members()) {
+            entry.serialize((id, key, edge))?;
+        }
+    }
+    Ok(())
+}
+
+fn changes(
+    table: &mut csv::Writer<File>,
+    id: usize,
+    project: &Project,
+    suite: &Suite,
+) -> Result<()> {
+    const TOO_RICH: &str = "only a made-up study can be flattened";
+    for position in 1..suite.recorded {
+        ensure!(project.revisions[position].baseline == Some(position - 1), TOO_RICH);
+        let plan = Plan::new(
+            project,
+            suite,
+            position,
+            &select::changes(project, suite, position),
+            &Ignored::new(),
+        );
+        for (subject, changes) in &plan.subjects {
+            table.serialize((id, position, Technique::File.name(), subject, None::<u32>))?;
+            for (change, &technique) in
+                changes.clone().flat_map(|it| Technique::ALL[1..].iter().map(move |by| (it, by)))
+            {
+                for condition in plan.conditions(change as usize, technique) {
+                    let edges = condition
+                        .crossed
+                        .as_ref()
+                        .filter(|it| it.0 == *subject && condition.observed.is_none());
+                    ensure!(edges.is_some(), TOO_RICH);
+                    for edge in edges.into_iter().flat_map(|it| &it.1) {
+                        table.serialize((id, position, technique.name(), subject, edge))?;
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Why a test is selected, and by which techniques.
+
+use super::Technique;
+use crate::study::Cause;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reason {
+    New,
+    /// Nothing is known of what the test depends on.
+    Unrecorded,
+    /// Whoever edits wants to know whether a failing test passes now.
+    Failed,
+    Reached {
+        /// An index into the revision's changes.
+        change: u32,
+        cause: Cause,
+    },
+}
+
+impl Reason {
+    pub fn cause(self) -> Cause {
+        match self {
+            Self::New | Self::Unrecorded => Cause::New,
+            Self::Failed => Cause::Failed,
+            Self::Reached { cause, .. } => cause,
+        }
+    }
+
+    pub fn change(self) -> Option<usize> {
+        match self {
+            Self::Reached { change, .. } => Some(change as usize),
+            Self::New | Self::Unrecorded | Self::Failed => None,
+        }
+    }
+
+    /// The index of its change. New tests come after all the `changes`, and then failing ones.
+    pub fn source(self, changes: usize) -> usize {
+        self.change().unwrap_or(changes + usize::from(self == Self::Failed))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ground {
+    pub reason: Reason,
+    /// Those that follow it if it counts.
+    pub techniques: Techniques,
+    pub is_ignored: bool,
+}
+
+impl Ground {
+    pub fn selecting(self) -> Techniques {
+        if self.is_ignored { Techniques::NONE } else { self.techniques }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Techniques(u8);
+
+impl Techniques {
+    /// How many different sets there are.
+    pub const SETS: usize = 1 << Technique::ALL.len();
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(Self::SETS as u8 - 1);
+
+    /// In the order of [`Self::index`].
+    pub fn sets() -> impl Iterator<Item = Self> {
+        (0..=Self::ALL.0).map(Self)
+    }
+
+    pub fn index(self) -> usize {
+        usize::from(self.0) % Self::SETS
+    }
+
+    pub fn has(self, technique: Technique) -> bool {
+        self.0 & 1 << technique as u8 != 0
+    }
+
+    pub fn with(self, technique: Technique) -> Self {
+        Self(self.0 | 1 << technique as u8)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl FromIterator<Self> for Techniques {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        all.into_iter().fold(Self::NONE, Self::or)
+    }
+}

@@ -1,0 +1,91 @@
+//! A run, read where it lies.
+
+use std::sync::Arc;
+
+use super::dictionary::{Dictionary, Ending, Seen, Sighting};
+use crate::study::{Cases, Dependency, Observation, Outcome, Position, Run, Trace};
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    /// Where the run was made.
+    pub since: Position,
+    pub outcome: Outcome,
+    pub duration_ms: Option<u32>,
+    pub cases: Option<Cases>,
+    pub message: Option<&'a str>,
+    source: Option<Source<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Whole(&'a Trace),
+    Logged(&'a Dictionary, &'a [Sighting]),
+}
+
+impl<'a> Record<'a> {
+    pub fn of(since: Position, run: &'a Run) -> Self {
+        let Run { outcome, duration_ms, cases, .. } = *run;
+        let source = run.trace.as_deref().map(Source::Whole);
+        Self { since, outcome, duration_ms, cases, message: run.message.as_deref(), source }
+    }
+
+    #[inline]
+    pub(super) fn logged(
+        since: Position,
+        ending: &'a Ending,
+        dictionary: &'a Dictionary,
+        sightings: &'a [Sighting],
+    ) -> Self {
+        let Ending { outcome, duration_ms, cases, is_traced, .. } = *ending;
+        let source = is_traced.then_some(Source::Logged(dictionary, sightings));
+        Self { since, outcome, duration_ms, cases, message: ending.message.as_deref(), source }
+    }
+
+    pub(super) fn sightings(self) -> Option<&'a [Sighting]> {
+        match self.source? {
+            Source::Logged(_, sightings) => Some(sightings),
+            Source::Whole(_) => unreachable!("only a suite's own records have numbers"),
+        }
+    }
+
+    /// Its outcome, and how many of its cases failed.
+    pub fn ending(self) -> (Outcome, u32) {
+        (self.outcome, self.cases.map_or(0, |cases| cases.failed))
+    }
+
+    pub fn is_traced(self) -> bool {
+        self.source.is_some()
+    }
+
+    /// The edges that it crossed in the dependency, if it observed that.
+    pub fn edges(self, dependency: &Dependency) -> Option<&'a [u8]> {
+        match self.source? {
+            Source::Whole(trace) => Some(&trace.find(dependency)?.edges),
+            Source::Logged(dictionary, sightings) => {
+                let key = dictionary.key(dependency)?;
+                let latest = sightings.iter().rfind(|it| dictionary.key_of(**it) == key)?;
+                Some(dictionary.seen(*latest)?.edges)
+            }
+        }
+    }
+
+    /// Put together anew. To go through many, use a cursor.
+    pub fn trace(self) -> Option<Trace> {
+        Some(match self.source? {
+            Source::Whole(trace) => trace.clone(),
+            Source::Logged(dictionary, sightings) => {
+                let observation = |Seen { key, cause, edges, .. }| {
+                    let dependency = dictionary.dependencies[key as usize].clone();
+                    Arc::new(Observation { dependency, cause, edges: edges.into() })
+                };
+                Trace::new(dictionary.replay(sightings).into_iter().map(observation).collect())
+            }
+        })
+    }
+
+    pub fn run(self) -> Run {
+        let Self { outcome, duration_ms, cases, .. } = self;
+        let (message, trace) = (self.message.map(String::from), self.trace().map(Arc::new));
+        Run { outcome, duration_ms, cases, message, trace }
+    }
+}

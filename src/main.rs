@@ -17,6 +17,10 @@ mod study;
 mod text;
 mod tui;
 
+/// Reading a large study takes half as long as with the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

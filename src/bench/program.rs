@@ -1,7 +1,5 @@
 //! A made-up program, and commits that edit it.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 
 use crate::study::{
@@ -117,7 +115,7 @@ fn unit(class: &Class, name: &str, project: &mut Project) -> (Unit, Vec<Vec<u32>
         let (body, edges) = (body(&format!("{name} {nth}"), edits), edge_count(edits.len()));
         let digest = body.digest(Digest::of(name));
         lines.push((2 * entry + 1..).take(body.lines().len()).collect());
-        project.bodies.entry(digest).or_insert_with(|| Arc::new(body));
+        project.bodies.insert(digest, &body);
         members.push(Member {
             kind: MemberKind::Method,
             name: format!("method{nth}").into(),

@@ -1,6 +1,7 @@
 //! `rtscope report`
 
 use std::io::Write;
+use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 
@@ -24,8 +25,9 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     };
     let topic = topic_named(name, false)?;
     args.question.check(topic)?;
-    let study = options.load()?;
-    let analysis = options.analysis(&study)?;
+    // Freeing them piece by piece would only put the exit off.
+    let study = ManuallyDrop::new(options.load()?);
+    let analysis = ManuallyDrop::new(options.analysis(&study)?);
     let queries =
         args.question.queries(topic, &args.style.query(&analysis, options), &study, options)?;
     let table = topic.table(&queries);

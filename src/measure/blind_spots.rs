@@ -8,11 +8,12 @@ pub struct BlindSpot {
     pub change: Change,
 }
 
-pub fn blind_spots(project: &Project, suite: &Suite) -> Vec<BlindSpot> {
-    let built = (0..suite.recorded).filter(|&position| project.revisions[position].built);
+pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
+    let built =
+        (0..project.revisions.len()).filter(|&at| parts.iter().all(|it| project.is_known(it, at)));
     let at = |position: Position| {
         let program = project.program(position);
-        let changes = select::changes(project, suite, position).into_iter();
+        let changes = select::program_changes(project, position).into_iter();
         let edited =
             changes.filter(|each| matches!(each.kind, ChangeKind::Content | ChangeKind::Added));
         let of_members = edited.flat_map(move |change| match (&change.member, &change.kind) {
@@ -28,7 +29,8 @@ pub fn blind_spots(project: &Project, suite: &Suite) -> Vec<BlindSpot> {
         let is_blind = move |change: &Change| {
             change.member.as_ref().is_some_and(|member| {
                 program.version(&member.unit).is_some_and(|version| !version.placement.is_test)
-                    && is_entered(project, suite, position, member) == Some(false)
+                    && parts.iter().map(|it| is_entered(project, it, position, member)).max()
+                        == Some(Some(false))
             })
         };
         of_members.filter(is_blind).map(move |change| BlindSpot { position, change })

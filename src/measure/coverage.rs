@@ -1,7 +1,9 @@
 //! How much of the project's own code a suite reaches, at its last revision.
 
+use foldhash::HashMap;
+
 use super::percent;
-use crate::study::{Dependency, DependencyKind, Name, Observation, Position, Project, Suite};
+use crate::study::{DependencyKind, Name, Observation, Position, Project, Suite};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Covered {
@@ -42,21 +44,30 @@ pub struct Coverage {
 
 impl Coverage {
     /// `None` where no test has a record.
-    pub fn of(project: &Project, suite: &Suite) -> Option<Self> {
-        let position = project.last_of(suite)?;
-        suite.tests.at(position).find(|(_, record)| record.is_traced())?;
-        let mut by_key: Vec<Vec<u8>> = vec![Vec::new(); suite.tests.dependencies().len()];
-        for seen in suite.tests.seen_at(position) {
-            let all = &mut by_key[seen.key as usize];
-            all.resize(all.len().max(seen.edges.len()), 0);
-            all.iter_mut().zip(seen.edges).for_each(|(all, more)| *all |= more);
+    pub fn of(project: &Project, parts: &[&Suite]) -> Option<Self> {
+        let position = parts.iter().map(|suite| project.last_of(suite)).min()??;
+        parts
+            .iter()
+            .flat_map(|suite| suite.tests.at(position))
+            .find(|(_, record)| record.is_traced())?;
+        let mut by_unit: HashMap<&Name, Vec<u8>> = HashMap::default();
+        for Suite { tests, .. } in parts {
+            let mut by_key: Vec<Vec<u8>> = vec![Vec::new(); tests.dependencies().len()];
+            tests
+                .seen_at(position)
+                .iter()
+                .for_each(|seen| add(&mut by_key[seen.key as usize], seen.edges));
+            for (unit, edges) in
+                tests.dependencies().zip(by_key).filter(|it| it.0.kind == DependencyKind::Unit)
+            {
+                add(by_unit.entry(&unit.name).or_default(), &edges);
+            }
         }
         let versions = project.program(position).versions();
         let own = versions.filter(|(_, version)| !version.placement.is_test);
         let by_class = own.filter_map(|(name, version)| {
             let counters = version.unit.counters.as_ref()?;
-            let key = suite.tests.key(&Dependency::global(DependencyKind::Unit, name.clone()));
-            let crossed = key.map_or(&[][..], |key| &by_key[key as usize]);
+            let crossed = by_unit.get(name).map_or(&[][..], Vec::as_slice);
             let is_crossed = |edge: &u32| Observation::holds(crossed, *edge);
             Some(ClassCoverage {
                 name: name.clone(),
@@ -88,4 +99,9 @@ impl Coverage {
         (self.position == other.position)
             .then(|| self.by_class.iter().zip(&other.by_class).map(added).collect())
     }
+}
+
+fn add(all: &mut Vec<u8>, edges: &[u8]) {
+    all.resize(all.len().max(edges.len()), 0);
+    all.iter_mut().zip(edges).for_each(|(all, more)| *all |= more);
 }

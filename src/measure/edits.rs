@@ -75,6 +75,7 @@ fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) ->
         let twin = twin.and_then(Member::body);
         let Some(body) = member.body().filter(|body| Some(*body) != twin) else { continue };
         let [body, twin] = [Some(body), twin].map(|digest| project.bodies.get(&digest?));
+        let [body, twin] = [body.as_ref(), twin.as_ref()];
         let known: HashSet<Succession> =
             twin.into_iter().flat_map(|it| successions(it)).flatten().collect();
         for (each, edge) in

@@ -93,6 +93,7 @@ pub struct Series {
 
 /// What a sweep has found at one revision.
 struct Count<'c> {
+    position: Position,
     changes: Vec<&'c Change>,
     selected: Tab,
     /// Those that would select if nothing were ignored.
@@ -103,7 +104,7 @@ struct Count<'c> {
 }
 
 impl<'c> Count<'c> {
-    fn new(changes: Vec<&'c Change>) -> Self {
+    fn new(position: Position, changes: Vec<&'c Change>) -> Self {
         let file = |change: &Change| Some(Spot::whole(&change.subject));
         let spots = [file, Spot::method_of].map(|spot_of| {
             let mut spots = IndexSet::<Spot, foldhash::fast::RandomState>::default();
@@ -112,7 +113,14 @@ impl<'c> Count<'c> {
             (spots.into_iter().collect(), groups)
         });
         let sources = Sources::new(changes.len());
-        Self { changes, selected: Tab::default(), willing: Techniques::NONE, sources, spots }
+        Self {
+            position,
+            changes,
+            selected: Tab::default(),
+            willing: Techniques::NONE,
+            sources,
+            spots,
+        }
     }
 
     #[inline]
@@ -125,9 +133,10 @@ impl<'c> Count<'c> {
 }
 
 /// The tests that are there at each revision.
-fn available(suite: &Suite, revisions: usize) -> Vec<Amount> {
+fn available(parts: &[&Suite], revisions: usize) -> Vec<Amount> {
     let mut turnover = vec![[Sum::default(); 2]; revisions + 1];
-    for (span, record) in suite.tests.histories().flat_map(|history| history.spans_from(0)) {
+    let histories = parts.iter().flat_map(|suite| suite.tests.histories());
+    for (span, record) in histories.flat_map(|history| history.spans_from(0)) {
         turnover[span.start.min(revisions)][0].add(Sum::one(record.duration_ms));
         turnover[span.end.min(revisions)][1].add(Sum::one(record.duration_ms));
     }
@@ -143,30 +152,43 @@ fn available(suite: &Suite, revisions: usize) -> Vec<Amount> {
 impl Series {
     #[cfg(test)]
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        Self::along(&Course::of(project), project, suite, ignored)
+        Self::along(&Course::of(project), project, &[suite], ignored)
     }
 
-    pub fn along(course: &Course, project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
+    /// Of the union of the `parts`, which need not be made for that.
+    pub fn along(course: &Course, project: &Project, parts: &[&Suite], ignored: &Ignored) -> Self {
         let revisions = project.revisions.len();
-        let known = (0..revisions).filter(|at| project.is_known(suite, *at));
-        let own: Vec<_> = known.map(|at| (at, select::state_changes(project, suite, at))).collect();
-        let (mut plans, mut counts) = (Vec::new(), Vec::new());
-        for (position, own) in &own {
-            let changes: Vec<&Change> = course.0[*position].changes.iter().chain(own).collect();
-            plans.push(Plan::new(project, suite, *position, changes.iter().copied(), ignored));
-            counts.push(Count::new(changes));
+        let known =
+            (0..revisions).filter(|at| parts.iter().all(|suite| project.is_known(suite, *at)));
+        let outside = |at: Position| {
+            let mut all: Vec<Change> =
+                parts.iter().flat_map(|it| select::state_changes(project, it, at)).collect();
+            all.sort_by(|a, b| a.subject.cmp(&b.subject));
+            all.dedup_by(|a, b| a.subject == b.subject);
+            (at, all)
+        };
+        let outside: Vec<(Position, Vec<Change>)> = known.map(outside).collect();
+        let counts = outside
+            .iter()
+            .map(|(at, own)| Count::new(*at, course.0[*at].changes.iter().chain(own).collect()));
+        let (mut counts, mut grounds): (Vec<Count<'_>>, _) = (counts.collect(), Vec::new());
+        for suite in parts {
+            let plan = |it: &Count<'_>| {
+                Plan::new(project, suite, it.position, it.changes.iter().copied(), ignored)
+            };
+            let plans: Vec<Plan> = counts.iter().map(plan).collect();
+            select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
+                meeting.find_grounds(&mut grounds);
+                if !grounds.is_empty() {
+                    counts[meeting.indexes.1].add(&grounds, Sum::one(meeting.latest.duration_ms));
+                }
+            });
         }
-        let mut grounds = Vec::new();
-        select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
-            meeting.find_grounds(&mut grounds);
-            if !grounds.is_empty() {
-                counts[meeting.indexes.1].add(&grounds, Sum::one(meeting.latest.duration_ms));
-            }
-        });
 
         let mut series = Self { counts: vec![None; revisions], ..Self::default() };
-        let available = available(suite, revisions);
-        for (&Plan { position, .. }, count) in plans.iter().zip(counts) {
+        let available = available(parts, revisions);
+        for count in counts {
+            let position = count.position;
             let (selected, is_first) =
                 (count.selected.impact(), project.revisions[position].baseline.is_none());
             let code = if is_first { CodeChange::Observable } else { course.0[position].code };

@@ -11,7 +11,7 @@ pub fn splice(whole: &mut Project, later: Project, offset: Position) {
     };
     whole.revisions.extend(later.revisions.iter().skip(shared).map(shifted));
     whole.units.append(&later.units, shared, offset);
-    whole.bodies.extend(later.bodies);
+    whole.bodies.absorb(&later.bodies);
     whole.description = whole.description.take().or(later.description);
     for suite in later.suites {
         match whole.suites.iter_mut().find(|known| known.name == suite.name) {

@@ -13,6 +13,8 @@ use crate::measure::{
 use crate::select::Ignored;
 use crate::study::{Name, Project, Study, Suite};
 
+const HAS_PARTS: &str = "a usual union has all its parts";
+
 pub struct Analysis<'a> {
     /// Those that have a suite and a revision: there is at least one.
     pub subjects: Vec<Subject<'a>>,
@@ -134,20 +136,15 @@ impl<'a> Measured<'a> {
         }
     }
 
-    fn new_union(&self) -> Suite {
-        self.project.union(&self.name).expect("a usual union has all its parts")
-    }
-
-    /// A union is a copy of its parts, so it is not kept for a figure that tables have of all.
-    fn briefly<T>(&self, measure: impl FnOnce(&Project, &Suite) -> T) -> T {
-        match self.own.or(self.union.get()) {
-            Some(suite) => measure(self.project, suite),
-            None => measure(self.project, &self.new_union()),
-        }
+    /// A union is a copy of its parts, so it is not made for a figure that tables have of all.
+    fn parts(&self) -> Vec<&'a Suite> {
+        self.own.map(|own| vec![own]).or_else(|| self.project.parts(&self.name)).expect(HAS_PARTS)
     }
 
     pub fn suite(&self) -> &Suite {
-        self.own.unwrap_or_else(|| self.union.get_or_init(|| self.new_union()))
+        self.own.unwrap_or_else(|| {
+            self.union.get_or_init(|| self.project.union(&self.name).expect(HAS_PARTS))
+        })
     }
 
     pub fn is_union(&self) -> bool {
@@ -157,7 +154,7 @@ impl<'a> Measured<'a> {
     pub fn series(&self, ignored: &Ignored) -> Arc<Series> {
         self.series.get(ignored, || {
             let course = self.course.get_or_init(|| Course::of(self.project));
-            self.briefly(|project, suite| Series::along(course, project, suite, ignored))
+            Series::along(course, self.project, &self.parts(), ignored)
         })
     }
 
@@ -183,7 +180,7 @@ impl<'a> Measured<'a> {
     }
 
     pub fn coverage(&self) -> Option<&Coverage> {
-        self.coverage.get_or_init(|| self.briefly(Coverage::of)).as_ref()
+        self.coverage.get_or_init(|| Coverage::of(self.project, &self.parts())).as_ref()
     }
 
     pub fn clusters(&self) -> &[Vec<Name>] {
@@ -201,6 +198,6 @@ impl<'a> Measured<'a> {
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {
-        self.blind_spots.get_or_init(|| self.briefly(measure::blind_spots))
+        self.blind_spots.get_or_init(|| measure::blind_spots(self.project, &self.parts()))
     }
 }

@@ -10,7 +10,7 @@ use crate::study::{Body, EdgeLabel, Observation, Trace};
 /// The old version of an edited member.
 pub struct Paths<'a> {
     change: &'a Change,
-    body: &'a Body,
+    body: Body,
     file: String,
     lines: &'a [u32],
 }

@@ -1,7 +1,5 @@
 //! A table of typed values, each of which may lead to what it is made of.
 
-use std::cmp::Ordering;
-
 use super::column::{Column, Unit};
 use super::query::Link;
 use super::wording;
@@ -50,11 +48,10 @@ impl Value {
         }
     }
 
-    pub fn order(&self, other: &Self) -> Ordering {
-        match (self.number(), other.number()) {
-            (Some(own), Some(other)) => own.total_cmp(&other),
-            _ => self.show(Unit::None).to_lowercase().cmp(&other.show(Unit::None).to_lowercase()),
-        }
+    /// A number has no text, and so comes before any.
+    pub fn sort_key(&self) -> (f64, String) {
+        self.number()
+            .map_or_else(|| (0.0, self.show(Unit::None).to_lowercase()), |it| (it, String::new()))
     }
 }
 

@@ -123,7 +123,9 @@ impl UnitChanges<'_> {
     fn paths(&self, entry: u32, old: &Member, new: &Member) -> Option<Box<[Vec<Reach>; 2]>> {
         let [old, new] = [old, new].map(|member| self.project.bodies.get(&member.body()?));
         let crossed = |danger| Reach::Crossed { unit: self.name.clone(), entry, danger };
-        Some(Box::new(flow::dangers(old?, new?).map(|all| all.into_iter().map(crossed).collect())))
+        Some(Box::new(
+            flow::dangers(&old?, &new?).map(|all| all.into_iter().map(crossed).collect()),
+        ))
     }
 
     fn added(&mut self, member: &Member) {

@@ -8,14 +8,16 @@ mod hierarchy;
 mod oracle;
 mod plan;
 mod reason;
+mod sweep;
 
 use std::collections::BTreeSet;
 
 pub use change::{Change, ChangeKind, MemberName, Reach};
 pub use compare::programs as program_changes;
 pub use flow::Danger;
-pub use plan::{Plan, sweep};
+pub use plan::Plan;
 pub use reason::{Ground, Reason, Techniques};
+pub use sweep::sweep;
 
 use crate::study::{
     Cause, History, Name, Position, Project, Record, Suite, named_enum, order_numbers,
@@ -79,6 +81,10 @@ impl Verdict {
 
     pub fn is_selected(&self, technique: Technique) -> bool {
         self.selecting.has(technique)
+    }
+
+    pub fn selecting_count(&self) -> usize {
+        self.selecting.index().count_ones() as usize
     }
 }
 

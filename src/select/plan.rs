@@ -11,10 +11,10 @@ const FINER: usize = Technique::ALL.len() - 1;
 /// The changes of one revision, in the numbers of one suite.
 pub struct Plan {
     pub position: Position,
-    baseline: Option<Position>,
+    pub(super) baseline: Option<Position>,
     is_working_tree: bool,
-    /// Whether a test that has a record need not be looked at.
-    is_quiet: bool,
+    /// Whether a test that observed none of its subjects is to be met too.
+    pub(super) is_for_all: bool,
     /// What changed and was ever observed, each with its changes.
     pub subjects: Vec<(Key, Range<u32>)>,
     /// For each change and each technique but `file`, those that some test could meet.
@@ -55,7 +55,7 @@ impl Plan {
             position,
             baseline: revision.baseline,
             is_working_tree: revision.is_working_tree(),
-            is_quiet: subjects.is_empty() && !revision.is_working_tree(),
+            is_for_all: revision.is_working_tree(),
             subjects,
             conditions,
             is_ignored: std::array::from_fn(|nth| ignored.contains(&Cause::ALL[nth])),
@@ -64,7 +64,7 @@ impl Plan {
 
     /// A sweep then meets each test that is there, and not only those that it might select.
     pub fn for_every_test(self) -> Self {
-        Self { is_quiet: false, ..self }
+        Self { is_for_all: true, ..self }
     }
 
     pub fn changes(&self) -> usize {
@@ -92,7 +92,7 @@ pub struct Meeting<'m, 'a> {
     pub latest: &'m Record<'a>,
     /// From the baseline, or else the reason that its lack gives.
     pub trace: Result<&'m Cursor<'a>, Reason>,
-    suite: &'a Suite,
+    pub(super) suite: &'a Suite,
 }
 
 impl Meeting<'_, '_> {
@@ -139,53 +139,5 @@ impl Meeting<'_, '_> {
             }
         }
         all
-    }
-}
-
-/// Goes through each test's history once, and meets it wherever a plan might select it. The plans
-/// are in order of position.
-pub fn sweep<'a>(
-    suite: &'a Suite,
-    tests: impl Iterator<Item = History<'a>>,
-    plans: &[Plan],
-    mut meet: impl FnMut(&Meeting<'_, 'a>),
-) {
-    let mut cursor = suite.tests.cursor();
-    for (test, history) in tests.enumerate() {
-        // Where the record that the cursor was last set to holds, and what it lacks.
-        let (mut held, mut lack) = (0..0, None);
-        let (mut next, mut before) = (0, None::<(Range<Position>, Record<'a>)>);
-        for (span, latest) in history.spans_from(plans.first().map_or(0, |it| it.position)) {
-            while let Some(plan) = plans.get(next).filter(|plan| plan.position < span.end) {
-                next += 1;
-                if plan.position < span.start {
-                    continue;
-                }
-                if plan.baseline.is_none_or(|baseline| !held.contains(&baseline)) {
-                    let record;
-                    (held, record) = match (plan.baseline, &before) {
-                        (None, _) => (0..0, None),
-                        (Some(at), _) if span.contains(&at) => (span.clone(), Some(latest)),
-                        (Some(at), Some((span, it))) if span.contains(&at) => {
-                            (span.clone(), Some(*it))
-                        }
-                        (Some(at), _) => (at..at + 1, history.at(at)),
-                    };
-                    lack = match record {
-                        None => Some(Reason::New),
-                        Some(it) if cursor.go_to(it) && cursor.all().next().is_some() => None,
-                        Some(_) => Some(Reason::Unrecorded),
-                    };
-                }
-                if lack.is_some() || !plan.is_quiet {
-                    let (indexes, trace) = ((test, next - 1), lack.map_or(Ok(&cursor), Err));
-                    meet(&Meeting { indexes, history, plan, latest: &latest, trace, suite });
-                }
-            }
-            if next == plans.len() {
-                break;
-            }
-            before = Some((span, latest));
-        }
     }
 }

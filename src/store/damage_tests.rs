@@ -8,7 +8,7 @@ use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
 use super::tests::first_release_study;
-use super::{Writer, check_pages, claim, export, open};
+use super::{Writer, check_whole, claim, export, open};
 use crate::report::{Analysis, CommitReport, Narrowed, Needs, Query, pages};
 use crate::select::Technique;
 use crate::study::{Study, toy};
@@ -61,7 +61,6 @@ fn a_damaged_study_is_called_damaged() {
         "UPDATE run_group SET tests = '[[1,4000000000]]'",
         "INSERT INTO run_group SELECT * FROM run_group",
         "DROP TABLE body",
-        "UPDATE body SET packed = (SELECT packed FROM body ORDER BY length(packed) DESC)",
         "INSERT INTO rerun VALUES (1, 1, 1, 2)",
         "INSERT INTO audit VALUES (1, 1, '[]')",
         "DROP TABLE trace; CREATE VIEW trace AS
@@ -81,14 +80,20 @@ fn a_damaged_study_is_called_damaged() {
     }
 
     fs::write(&path, &whole).unwrap();
+    let garbling =
+        "UPDATE body SET packed = (SELECT packed FROM body ORDER BY length(packed) DESC)";
+    Connection::open(&path).unwrap().execute_batch(garbling).unwrap();
+    assert!(format!("{:#}", check_whole(&path).unwrap_err()).contains("damaged"));
+
+    fs::write(&path, &whole).unwrap();
     let sql = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size
                WHERE name = 'sqlite_autoindex_suite_1'";
     let index: u32 = Connection::open(&path).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
-    assert!(check_pages(&path).is_ok());
+    assert!(check_whole(&path).is_ok());
     let mut bytes = whole;
     bytes[index as usize..][..8].fill(0xff);
     fs::write(&path, bytes).unwrap();
-    assert!(format!("{:#}", check_pages(&path).unwrap_err()).contains("damaged"));
+    assert!(format!("{:#}", check_whole(&path).unwrap_err()).contains("damaged"));
 }
 
 #[test]

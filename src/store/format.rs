@@ -87,7 +87,10 @@ fn migrate(connection: &Connection, version: usize) -> Result<()> {
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // Made absolute so that SQLite reads no name, such as `:memory:`, as anything but a file.
-    let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+    let connection = Connection::open_with_flags(
+        std::path::absolute(path)?,
+        flags | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_timeout(WAIT_FOR_WRITER)?;
     Ok(connection)
 }

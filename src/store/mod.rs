@@ -19,6 +19,6 @@ pub mod tests;
 mod write;
 
 pub use claim::is_begun;
-pub use read::{check_pages, open};
+pub use read::{check_whole, open};
 pub use sample::sample;
 pub use write::{Writer, export};

@@ -84,10 +84,11 @@ impl Content {
                 Entry::Vacant(new) => new.insert(postcard::from_bytes(self.units.get(unit)?)?),
             };
             for digest in unit.members.iter().filter_map(|member| member.body()) {
-                if let Entry::Vacant(new) = project.bodies.entry(digest) {
-                    new.insert(postcard::from_bytes(
+                if project.bodies.packed(&digest).is_none() {
+                    project.bodies.insert_packed(
+                        digest,
                         self.bodies.get(packing::digest_to_integer(digest))?,
-                    )?);
+                    );
                 }
             }
             let lines = packing::unpack_lines(self.lines.get(placement)?)?;

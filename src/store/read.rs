@@ -22,13 +22,14 @@ pub fn open(path: &Path) -> Result<Study> {
     format::read(path, load).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Finds damage in the parts that only SQL views read, too.
-pub fn check_pages(path: &Path) -> Result<()> {
+/// Finds damage in the parts that reading passes over, too.
+pub fn check_whole(path: &Path) -> Result<()> {
     let check = |connection: &Connection| {
         let found = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
         let found: String = found.context("it is damaged")?;
         ensure!(found == "ok", "it is damaged: {}", found.lines().last().unwrap_or_default());
-        Ok(())
+        let study = load(connection)?;
+        study.projects.par_iter().try_for_each(Project::check_bodies).context("it is damaged")
     };
     format::read(path, check).with_context(|| format!("cannot read {}", path.display()))
 }

@@ -140,10 +140,10 @@ impl Rows<'_> {
 
     fn unit(&mut self, project: &Project, version: &UnitVersion) -> Result<(i64, i64)> {
         for digest in version.unit.members.iter().filter_map(|member| member.body()) {
-            let body = project.bodies.get(&digest).context("a member has no body")?;
+            let body = project.bodies.packed(&digest).context("a member has no body")?;
             self.insert(
                 "INSERT OR IGNORE INTO body VALUES (?, ?)",
-                params![packing::digest_to_integer(digest), postcard::to_stdvec(body)?],
+                params![packing::digest_to_integer(digest), body],
             )?;
         }
         let unit = postcard::to_stdvec(&version.unit)?;

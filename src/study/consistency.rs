@@ -2,18 +2,22 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Body, Implementation, Position, Project, Reruns, Suite};
+use super::{Implementation, Position, Project, Reruns, Suite};
 
 impl Project {
     pub fn check_consistency(&self) -> Result<()> {
-        ensure!(self.bodies.values().all(|body| is_closed(body)), "an edge leads to no block");
+        self.suites.iter().try_for_each(|suite| self.check_suite(suite))
+    }
+
+    /// Too slow for every reading.
+    pub fn check_bodies(&self) -> Result<()> {
         for member in self.units.values().flat_map(|version| &version.unit.members) {
             if let Implementation::Code { body, edges } = member.implementation {
                 let counted = self.bodies.get(&body).map(|body| body.edge_count());
-                ensure!(counted == Some(edges as usize), "a method's count of edges is wrong");
+                ensure!(counted == Some(edges as usize), "a method's graph is garbled");
             }
         }
-        self.suites.iter().try_for_each(|suite| self.check_suite(suite))
+        Ok(())
     }
 
     fn check_suite(&self, suite: &Suite) -> Result<()> {
@@ -40,10 +44,4 @@ impl Project {
         );
         Ok(())
     }
-}
-
-fn is_closed(body: &Body) -> bool {
-    let handlers = body.blocks.iter().flat_map(|block| &block.handlers).map(|handler| handler.to);
-    !body.entries.is_empty()
-        && body.targets().chain(handlers).all(|block| (block as usize) < body.blocks.len())
 }

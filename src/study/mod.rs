@@ -1,6 +1,7 @@
 //! What a study holds, the same for every language. No I/O.
 
 mod audit;
+mod bodies;
 mod cohort;
 mod compile_error;
 mod consistency;
@@ -18,6 +19,7 @@ pub mod toy;
 mod union;
 
 pub use audit::{Audit, Inquest, Ruling};
+pub use bodies::Bodies;
 pub use cohort::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};

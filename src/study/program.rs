@@ -210,7 +210,10 @@ impl Body {
 
     /// `text` is the full-width digest of the code, which the short line hashes only abbreviate.
     pub fn digest(&self, text: Digest) -> Digest {
-        let graph = postcard::to_stdvec(self).expect("a body has no unserialisable part");
-        Digester::default().add(text).add(graph).finish()
+        Digester::default().add(text).add(self.packed()).finish()
+    }
+
+    pub fn packed(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a body has no unserialisable part")
     }
 }

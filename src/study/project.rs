@@ -1,12 +1,9 @@
 //! A project and its revisions.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Body, Cohort, CompileError, Digest, Name, Program, Suite, Timeline, UnitVersion, fact,
-    named_enum,
+    Bodies, Cohort, CompileError, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum,
 };
 
 /// The index of a revision in its project. People see it counted from 1.
@@ -19,7 +16,7 @@ pub struct Project {
     pub description: Option<String>,
     pub revisions: Vec<Revision>,
     pub units: Timeline<Name, UnitVersion>,
-    pub bodies: HashMap<Digest, Arc<Body>>,
+    pub bodies: Bodies,
     pub suites: Vec<Suite>,
 }
 

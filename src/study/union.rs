@@ -4,7 +4,7 @@ use super::{Name, Position, Project, Suite, Timeline};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
-    fn parts(&self, name: &str) -> Option<Vec<&Suite>> {
+    pub fn parts(&self, name: &str) -> Option<Vec<&Suite>> {
         let means = |part: &str, suite: &Suite| match part.strip_suffix("-all") {
             Some(family) => suite.name == family || Suite::is_variant(&suite.name, family),
             None => suite.name == part,
@@ -76,7 +76,7 @@ fn union(name: &str, parts: &[&Suite]) -> Suite {
 mod tests {
     use proptest::prelude::*;
 
-    use crate::measure::{Ratio, Series};
+    use crate::measure::{Course, Ratio, Series};
     use crate::select::Technique;
     use crate::study::{Suite, toy};
 
@@ -93,6 +93,8 @@ mod tests {
             ["mwt+sgt", "rgt", "mwt+rgt+rgt-all"].iter().for_each(|name| project.add_union(name));
             prop_assert_eq!(project.suites.len(), 5);
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
+            let parts = project.parts("mwt+rgt-all").unwrap();
+            prop_assert_eq!(&Series::along(&Course::of(&project), &project, &parts, &[].into()).counts, &three.counts);
             for &technique in Technique::ALL {
                 prop_assert_eq!(three.selections(technique).tests, 3 * one.selections(technique).tests);
                 let pooled = |series: &Series| series.ratio_pct(Ratio::Pooled, technique).value().map(f64::round);

@@ -12,7 +12,7 @@ use super::popups::Purpose;
 use super::stage::Errand;
 
 /// What is not ready by then is left to a later frame.
-pub const PATIENCE: Duration = Duration::from_millis(11);
+pub const PATIENCE: Duration = Duration::from_millis(9);
 
 #[derive(Default)]
 pub struct Agenda(VecDeque<Event>);

@@ -43,7 +43,7 @@ impl Built {
             project.units.update(position, name.clone(), Some(unit.version.clone()));
         }
         project.units.retain(position, |name| self.program.units.contains_key(name));
-        project.bodies.extend(self.program.bodies.iter().cloned());
+        project.bodies.extend(&self.program.bodies);
         // `#line` can name a file that is not there.
         let texts =
             self.program.files.iter().flat_map(|name| std::fs::read(self.tree.join(&**name)));

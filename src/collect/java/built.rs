@@ -43,7 +43,7 @@ impl Built {
             });
             let version = UnitVersion { unit: class.unit.clone(), placement };
             project.units.update(position, class.unit_name.clone(), Some(version));
-            project.bodies.extend(class.analysed.bodies.iter().cloned());
+            project.bodies.extend(&class.analysed.bodies);
             present.insert(&class.unit_name);
         }
         for (name, unit) in &self.outside {

@@ -48,7 +48,7 @@ struct Entry {
     key: Key,
     /// `None` takes the dependency out of a trace.
     cause: Option<Cause>,
-    edges_end: usize,
+    edges_end: u32,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -66,8 +66,12 @@ impl Dictionary {
 
     pub fn add_sighting(&mut self, key: Key, cause: Option<Cause>, edges: &[u8]) -> Sighting {
         self.edges.extend_from_slice(edges);
-        self.entries.push(Entry { key, cause, edges_end: self.edges.len() });
+        self.entries.push(Entry { key, cause, edges_end: self.edges_end() });
         self.entries.len() as Sighting - 1
+    }
+
+    fn edges_end(&self) -> u32 {
+        u32::try_from(self.edges.len()).expect("a suite's distinct paths take under 4 GiB")
     }
 
     pub fn add_ending(&mut self, ending: Ending) -> u32 {
@@ -82,12 +86,13 @@ impl Dictionary {
         let shifts = (self.endings.len() as u32, self.entries.len() as u32);
         let keys: Vec<Key> =
             other.dependencies.iter().map(|it| self.add_dependency(it.clone())).collect();
+        self.edges.extend_from_slice(&other.edges);
+        let shift = self.edges_end() - other.edges_end();
         self.entries.extend(other.entries.iter().map(|entry| Entry {
             key: keys[entry.key as usize],
             cause: entry.cause,
-            edges_end: entry.edges_end + self.edges.len(),
+            edges_end: entry.edges_end + shift,
         }));
-        self.edges.extend_from_slice(&other.edges);
         self.endings.extend_from_slice(&other.endings);
         shifts
     }
@@ -116,7 +121,12 @@ impl Dictionary {
         let index = sighting as usize;
         let Entry { key, cause, edges_end } = *self.entries.get(index)?;
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before].edges_end);
-        Some(Seen { sighting, key, cause: cause?, edges: &self.edges[start..edges_end] })
+        Some(Seen {
+            sighting,
+            key,
+            cause: cause?,
+            edges: &self.edges[start as usize..edges_end as usize],
+        })
     }
 
     /// What is left of these when each replaces the earlier ones of its dependency, by key.

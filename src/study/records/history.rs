@@ -92,8 +92,21 @@ impl<'a> History<'a> {
         &self.log.name
     }
 
+    /// How many events there are up to that position.
     #[inline]
-    pub(super) fn nth(self, nth: usize) -> Option<Record<'a>> {
+    pub fn events_until(self, position: Position) -> usize {
+        self.log.before(position + 1)
+    }
+
+    /// Of the nth event. It is never reached if there is none.
+    #[inline]
+    pub fn position(self, nth: usize) -> Position {
+        self.log.events.get(nth).map_or(Position::MAX, |event| event.position as Position)
+    }
+
+    /// `None` where the test ceases to be there.
+    #[inline]
+    pub fn nth(self, nth: usize) -> Option<Record<'a>> {
         let Event { position, end, .. } = self.log.events[nth];
         let sightings = &self.log.sightings[..end as usize];
         Some(Record::logged(position as Position, self.ending(nth)?, self.dictionary, sightings))
@@ -106,7 +119,11 @@ impl<'a> History<'a> {
 
     /// Its latest run, if it is there at that position.
     pub fn at(self, position: Position) -> Option<Record<'a>> {
-        self.nth(self.log.before(position + 1).checked_sub(1)?)
+        // Most questions are about the end.
+        let is_after_all =
+            self.log.events.last().is_some_and(|it| it.position as Position <= position);
+        let events = if is_after_all { self.log.events.len() } else { self.events_until(position) };
+        self.nth(events.checked_sub(1)?)
     }
 
     fn indexes(self, positions: Range<Position>) -> Range<usize> {
@@ -192,6 +209,11 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn get(&self, key: Key) -> Option<Seen<'a>> {
         self.dictionary.seen(self.by_key[key as usize])
+    }
+
+    /// All that the test has observed so far, in the order in which they came.
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
     }
 
     /// In no order.

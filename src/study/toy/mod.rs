@@ -190,7 +190,7 @@ fn unit(class: &Class, project: &mut Project) -> Unit {
         let block = Block { lines: vec![text.short()], edges, handlers: Vec::new() };
         let body = Body { entries: vec![0], blocks: vec![block] };
         let implementation = Implementation::Code { body: body.digest(text), edges: 2 };
-        project.bodies.insert(body.digest(text), Arc::new(body));
+        project.bodies.insert(body.digest(text), &body);
         Member {
             kind: MemberKind::Method,
             name: format!("m{name}").into(),

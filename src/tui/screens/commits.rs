@@ -1,6 +1,7 @@
 //! What did this commit change, what did it select, and why? The state; `commits_view` draws it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
@@ -34,6 +35,7 @@ pub struct Commits<'a> {
     explained: Pane,
     pub(super) why_title: String,
     pub(super) why: Reader,
+    alphabet: Alphabet,
 }
 
 pub struct Kept {
@@ -75,7 +77,7 @@ impl Listing {
         kept: Option<usize>,
     ) {
         let (filter, mut rows) = (self.filter.to_lowercase(), rows);
-        rows.retain(|(_, name, _)| name.to_lowercase().contains(&filter));
+        rows.retain(|(_, name, _)| filter.is_empty() || name.to_lowercase().contains(&filter));
         match self.order {
             Order::Selection => {}
             Order::Name => rows.sort_by_cached_key(|(_, name, _)| short(name)),
@@ -94,6 +96,24 @@ impl Listing {
             Order::Time => "↓ time  ",
         };
         format!("{filter}{order}{}", self.list.place(self.shown.len()))
+    }
+}
+
+/// The tests in the order of their short names, which most steps leave as it is.
+#[derive(Default)]
+struct Alphabet {
+    tests: Vec<Name>,
+    order: Vec<usize>,
+}
+
+impl Alphabet {
+    fn follow(&mut self, verdicts: &[Verdict]) {
+        let tests = || verdicts.iter().map(|verdict| &verdict.test);
+        if !tests().map(Arc::as_ptr).eq(self.tests.iter().map(Arc::as_ptr)) {
+            self.tests = tests().cloned().collect();
+            self.order = (0..verdicts.len()).collect();
+            self.order.sort_by_cached_key(|index| short_name(&verdicts[*index].test));
+        }
     }
 }
 
@@ -144,6 +164,7 @@ impl<'a> Commits<'a> {
             explained: Pane::Tests,
             why_title: String::new(),
             why: Reader::default(),
+            alphabet: Alphabet::default(),
         };
         commits.list_changes(None);
         commits.list_tests(if let Detail::Test(test) = detail { Some(test.clone()) } else { None });
@@ -202,16 +223,14 @@ impl<'a> Commits<'a> {
     /// The cursor stays on `kept` if that is still listed.
     fn list_tests(&mut self, kept: Option<Name>) {
         let (verdicts, technique) = (self.report.verdicts(), self.key.technique);
+        self.alphabet.follow(verdicts);
         let change = self.change().filter(|_| self.is_by_change);
         let passes = |(_, verdict): &(usize, &Verdict)| {
             change.is_none_or(|it| it.selects(verdict, technique))
         };
-        let mut rows: Vec<_> = verdicts.iter().enumerate().filter(passes).collect();
-        rows.sort_by_cached_key(|(_, verdict)| {
-            let selecting =
-                Technique::ALL.iter().filter(|each| verdict.is_selected(**each)).count();
-            (Reverse(selecting), short_name(&verdict.test))
-        });
+        let sorted = self.alphabet.order.iter().map(|index| (*index, &verdicts[*index]));
+        let mut rows: Vec<_> = sorted.filter(passes).collect();
+        rows.sort_by_key(|(_, verdict)| Reverse(verdict.selecting_count()));
         let rows =
             rows.into_iter().map(|(index, it)| (index, &*it.test, it.duration_ms.map(u64::from)));
         let kept = verdicts.iter().position(|verdict| Some(&verdict.test) == kept.as_ref());

@@ -21,6 +21,8 @@ pub struct Grid {
     pub(super) order: Vec<usize>,
     /// The columns with anything to show, each with the width of its values.
     pub(super) widths: Vec<(usize, usize)>,
+    /// For each column, whether it is numeric, and its largest number.
+    pub(super) numbers: Vec<(bool, f64)>,
     pub(super) cursor: usize,
     /// A column's name, and whether the largest comes first.
     pub(super) sorted_by: Option<(String, bool)>,
@@ -50,6 +52,11 @@ impl Grid {
         };
         let kept = shown(&|column| Some(&column.name) == name.as_ref());
         self.column = kept.or(shown(&|column| column.has_bars)).or(shown(&|_| true)).unwrap_or(0);
+        let largest = |column: usize| {
+            table.rows.iter().filter_map(|row| row.cells[column].value.number()).fold(0.0, f64::max)
+        };
+        self.numbers =
+            (0..table.columns.len()).map(|it| (table.is_numeric(it), largest(it))).collect();
         (self.table, self.if_empty) = (table, if_empty);
         self.arrange();
         self.cursor = self
@@ -75,12 +82,17 @@ impl Grid {
         let Some(column) = table.columns.iter().position(|column| column.name == *name) else {
             return;
         };
-        self.order.sort_by(|a, b| {
-            let [a, b] = [a, b].map(|row| &table.rows[*row]);
+        let keys: Vec<_> =
+            table.rows.iter().map(|row| row.cells[column].value.sort_key()).collect();
+        self.order.sort_by(|&a, &b| {
             // Averages stay under what they average, and what is unknown is not the smallest.
             let tier = |row: &Row| (row.is_summary, !row.cells[column].value.is_known());
-            let order = a.cells[column].value.order(&b.cells[column].value);
-            tier(a).cmp(&tier(b)).then(if *is_falling { order.reverse() } else { order })
+            let order = keys[a].1.cmp(&keys[b].1).then(keys[a].0.total_cmp(&keys[b].0));
+            tier(&table.rows[a]).cmp(&tier(&table.rows[b])).then(if *is_falling {
+                order.reverse()
+            } else {
+                order
+            })
         });
     }
 

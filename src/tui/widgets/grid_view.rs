@@ -40,7 +40,7 @@ impl Grid {
         let columns = &self.table.columns;
         let slot = |&(column, values): &(usize, usize)| {
             let (wanted, is_numeric) =
-                (values.max(columns[column].heading.width()), self.table.is_numeric(column));
+                (values.max(columns[column].heading.width()), self.numbers[column].0);
             Slot { column, wanted, is_numeric, width: wanted.min(ROUNDS[0].0), bar: 0, padding }
         };
         let mut slots: Vec<Slot> = self.widths.iter().map(slot).collect();
@@ -207,9 +207,7 @@ impl Grid {
         let columns = &self.table.columns;
         let alike = (0..columns.len())
             .filter(|at| columns[*at].has_bars && columns[*at].unit == columns[column].unit);
-        let values = alike.flat_map(|at| {
-            self.table.rows.iter().filter_map(move |row| row.cells[at].value.number())
-        });
+        let values = alike.map(|at| self.numbers[at].1);
         values.fold(
             if columns[column].unit == Unit::Coefficient { 1.0 } else { f64::MIN_POSITIVE },
             f64::max,

@@ -22,7 +22,7 @@ COLUMNS, ROWS = 160, 48
 # ratatui hides the cursor at the end of each frame, even of one that changes nothing.
 FRAME_END = b"\x1b[?25l"
 REPEAT_SECONDS = 1 / 30
-VIEWS = {"2": 2, "3": 12, "4": 7, "5": 2, "6": 8, "7": 7, "8": 4, "1": 7}
+VIEWS = {"2": 2, "3": 13, "4": 7, "5": 2, "6": 8, "7": 7, "8": 4, "1": 7}
 
 
 class Explorer:

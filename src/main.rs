@@ -7,6 +7,7 @@ mod bench;
 mod cli;
 mod collect;
 mod history;
+mod import;
 mod measure;
 mod merge;
 mod report;

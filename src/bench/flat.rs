@@ -96,8 +96,9 @@ fn changes(
         );
         for (subject, changes) in &plan.subjects {
             table.serialize((id, position, Technique::File.name(), subject, None::<u32>))?;
-            for (change, &technique) in
-                changes.clone().flat_map(|it| Technique::ALL[1..].iter().map(move |by| (it, by)))
+            for (change, &technique) in changes
+                .clone()
+                .flat_map(|it| Technique::BUILT_IN[1..].iter().map(move |by| (it, by)))
             {
                 for condition in plan.conditions(change as usize, technique) {
                     let edges = condition

@@ -36,7 +36,11 @@ rtscope why InvoiceTest --sample --project demo --commit 2",
     ("group", "rtscope group --suite rgt -o grouped"),
     ("repair", "rtscope repair --from 3.2.2 --to 4.0 -o repaired"),
     ("check", "rtscope check --strict --study project.db"),
-    ("export", "rtscope export --no-source -o shared.db"),
+    (
+        "import",
+        "rtscope import ekstazi snapshots/1596d05 snapshots/9bc3701\nrtscope import coverage-py .coverage --commit HEAD --repo .\nrtscope import junit target/surefire-reports --commit 9bc3701 --technique ci\nrtscope import csv selections.csv",
+    ),
+    ("export", "rtscope export --no-source -o shared.db\nrtscope export --format csv -o tables"),
     ("merge", "rtscope merge part-1.db part-2.db part-3.db -o project.db"),
     (
         "completions",

@@ -10,7 +10,6 @@ use super::options::Options;
 use super::question::{Question, Style};
 use super::{Cli, lookup, usage};
 use crate::report::{Analysis, Covers, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
-use crate::select::Technique;
 use crate::study::{Keep, Study};
 use crate::tui::{self, Section, Settings, Start, Watch};
 
@@ -103,7 +102,7 @@ fn opening(
 }
 
 fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
-    Query { techniques: Technique::ALL.to_vec(), ..args.style.query(analysis, options) }
+    Query { techniques: analysis.techniques.clone(), ..args.style.query(analysis, options) }
 }
 
 /// Set up before the study is first read, so that no change goes unseen.

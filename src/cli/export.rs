@@ -1,18 +1,22 @@
 //! `rtscope export`
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::options::Options;
 use super::{note, usage};
-use crate::report::Format;
+use crate::report::{self, Format};
 use crate::store;
-use crate::study::Project;
+use crate::study::{Project, Study};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write
+    /// The file to write, or for CSV the folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// Keep only names, hashes and numbers: no subjects, diffs, logs or messages
@@ -24,16 +28,40 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
-    if options.format != Format::Text {
-        return Err(usage("export writes a study; for tables, use `rtscope report` with --format"));
-    }
     let output = args.output.display();
-    super::ensure_free(&args.output, args.force)?;
-    let mut study = options.load_as_stored()?;
+    let mut study = match options.format {
+        Format::Text => {
+            super::ensure_free(&args.output, args.force).and_then(|()| options.load_as_stored())?
+        }
+        Format::Csv if args.force => options.load_commits()?,
+        Format::Csv => super::ensure_empty(&args.output).and_then(|()| options.load_commits())?,
+        _ => {
+            return Err(usage(
+                "export writes a study, or CSV; for other tables, use `rtscope report`",
+            ));
+        }
+    };
     if args.no_source {
         study.projects.iter_mut().for_each(Project::remove_source);
     }
-    store::export(&study, &args.output)?;
+    if options.format == Format::Csv {
+        write_tables(&study, options, &args.output)
+            .with_context(|| format!("cannot write {output}"))?;
+    } else {
+        store::export(&study, &args.output)?;
+    }
     note(&format!("Wrote {output}."));
     Ok(())
+}
+
+fn write_tables(study: &Study, options: &Options, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut files: BTreeMap<String, File> = BTreeMap::new();
+    report::tidy(study, &options.ignore.iter().copied().collect(), &mut |name, text| {
+        let file = match files.entry(name.into()) {
+            Entry::Occupied(file) => file.into_mut(),
+            Entry::Vacant(place) => place.insert(File::create(folder.join(name))?),
+        };
+        Ok(file.write_all(text.as_bytes())?)
+    })
 }

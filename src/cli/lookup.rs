@@ -106,8 +106,11 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
     let ends_in = |longer: &str, tail: &str| {
         longer.strip_suffix(tail).is_some_and(|front| front.is_empty() || front.ends_with('.'))
     };
-    let fits =
-        |test: &&str| ends_in(test, &dotted) || (name.ends_with(".java") && ends_in(&dotted, test));
+    let fits = |test: &&str| {
+        ends_in(test, &dotted)
+            || test.strip_suffix(name).is_some_and(|front| front.ends_with(['/', ':']))
+            || (name.ends_with(".java") && ends_in(&dotted, test))
+    };
     let found: Vec<&str> = known
         .get(name)
         .map_or_else(|| known.iter().copied().filter(fits).collect(), |exact| vec![*exact]);

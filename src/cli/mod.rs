@@ -7,6 +7,7 @@ mod examples;
 mod explore;
 mod export;
 mod group;
+mod import;
 mod lookup;
 mod merge;
 mod options;
@@ -64,7 +65,9 @@ enum Command {
     Repair(repair::Args),
     /// Report missed tests and unsound data
     Check(check::Args),
-    /// Write a copy of the study
+    /// Add another tool's data to a study, or make one of it
+    Import(import::Args),
+    /// Write a copy of the study, or with --format csv its tables for `rtscope import csv`
     Export(export::Args),
     /// Join shards of a history, or studies of several projects, into one study
     Merge(merge::Args),
@@ -117,6 +120,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Plot(args) => plot::run(&args, &options, out),
         Command::Bundle(args) => bundle::run(&args, &options),
         Command::Check(args) => check::run(&args, &options, out),
+        Command::Import(args) => import::run(args, &options, out),
         Command::Export(args) => export::run(&args, &options),
         Command::Merge(args) => merge::run(args, &options),
         Command::Completions(args) => shell::completions(&args, self::command(), out),

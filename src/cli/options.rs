@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{lookup, note};
 use crate::history::{History, restore_versions};
-use crate::report::{Analysis, Format, Narrowed, Query, Scope};
+use crate::report::{self, Analysis, Format, Narrowed, Query, Scope};
 use crate::select::Technique;
 use crate::store;
 use crate::study::{Cause, Keep, Project, Study};
@@ -33,14 +33,14 @@ pub struct Options {
     /// Read the built-in sample
     #[arg(long, global = true, conflicts_with = "study")]
     pub sample: bool,
-    /// Only this project; for collect, the name to give it
+    /// Only this project; for collect and import, the name to give it
     #[arg(long, global = true, value_name = "NAME")]
     pub project: Vec<String>,
     /// Only this suite, or this union of suites, such as mwt+rgt or rgt-all
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub suite: Vec<String>,
-    /// Only this technique
-    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = one_of!(Technique))]
+    /// Only this technique: file, method, block, edge, or an imported one; for import, the name to give it
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub technique: Vec<Technique>,
     /// Select as if changes of this cause did not count
     #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of!(Cause))]
@@ -159,6 +159,13 @@ impl Options {
                 return Err(lookup::not_found(kind, unknown, known));
             }
         }
+        let known = [Technique::BUILT_IN, &report::techniques(&study.projects)].concat();
+        if let Some(unknown) = self.technique.iter().find(|it| !known.contains(it)) {
+            let known = known.iter().map(|it| it.name());
+            return Err(super::usage(
+                &lookup::not_found("technique", unknown.name(), known).to_string(),
+            ));
+        }
         Ok(())
     }
 
@@ -171,16 +178,26 @@ impl Options {
     }
 
     pub fn query<'a>(&self, analysis: &'a Analysis<'a>) -> Query<'a> {
-        Query::new(analysis, self.techniques(), self.ignore.iter().copied().collect())
+        Query::new(
+            analysis,
+            self.techniques(analysis.techniques.clone()),
+            self.ignore.iter().copied().collect(),
+        )
     }
 
     pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {
-        Scope::new(study.projects.iter(), self.techniques(), self.ignore.iter().copied().collect())
+        Scope::new(
+            study.projects.iter(),
+            self.techniques(report::techniques(&study.projects)),
+            self.ignore.iter().copied().collect(),
+        )
     }
 
-    fn techniques(&self) -> Vec<Technique> {
-        let is_wanted =
-            |technique: &Technique| self.technique.is_empty() || self.technique.contains(technique);
-        Technique::ALL.iter().copied().filter(is_wanted).collect()
+    fn techniques(&self, all: Vec<Technique>) -> Vec<Technique> {
+        if self.technique.is_empty() {
+            all
+        } else {
+            Technique::in_order(self.technique.iter().copied())
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::options::Options;
 use super::working_tree::WorkingTree;
@@ -35,7 +35,10 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         project.suites.retain(|suite| suite.name == Suite::MANUAL);
     }
     let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
-    let table = report::selections(&Scope { commit: chosen, ..options.scope(&study) });
+    let scope = Scope { commit: chosen, ..options.scope(&study) };
+    // An empty list must not pass for an answer.
+    ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
+    let table = report::selections(&scope);
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");
         return Ok(());

@@ -48,7 +48,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         (None, Format::Text) => {
             for (nth, report) in first.iter().enumerate() {
                 write!(out, "{}", if nth > 0 { "\n" } else { "" })?;
-                let headline = report.headline(techniques[0]).concat();
+                let known = techniques.iter().find(|it| report.knows(**it));
+                let headline = report.headline(*known.unwrap_or(&techniques[0])).concat();
                 write!(
                     out,
                     "{}\n{}\n\n{}",
@@ -70,6 +71,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         (Some(test), Format::Text) => {
             for (report, verdict) in verdicts(&first, test)? {
                 let test = text::printable(&verdict.test);
+                let all = report.explained_techniques();
+                let techniques = if options.technique.is_empty() { &all } else { techniques };
                 write!(
                     out,
                     "{}\n{test}\n\n{}",

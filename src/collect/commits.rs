@@ -39,6 +39,9 @@ pub(super) fn extend(
     writer: &mut Writer,
     project: &mut Project,
 ) -> Result<()> {
+    if project.suites.iter().any(|suite| suite.imported_from().is_some()) {
+        bail!("{} has an imported suite; collect with another --project or --study", project.name);
+    }
     let site = Site::open(request, wanted, "")?;
     let commits = all_commits(request, wanted, &site, project)?;
     if project.suites.is_empty() {

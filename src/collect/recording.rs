@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::language::{Job, Runner};
 use super::progress::Progress;
-use crate::select::{self, Selection, Technique};
+use crate::select::{self, Selection};
 use crate::study::{CompileError, Dependency, Key, Name, Position, Project, Record, Run, Suite};
 use crate::text;
 
@@ -141,7 +141,8 @@ pub fn summary(
     if let Some(found) =
         is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
     {
-        let counts = Technique::ALL
+        let counts = found
+            .techniques
             .iter()
             .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
         return counts.collect::<Vec<_>>().join(", ");

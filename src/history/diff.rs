@@ -1,15 +1,35 @@
 //! What differs between two commits.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use git2::{Delta, DiffOptions, Patch};
+use git2::{Delta, DiffOptions, ObjectType, Patch, TreeWalkMode, TreeWalkResult};
 
 use super::{History, explain};
-use crate::study::{ChangedFile, FileStatus};
+use crate::study::{ChangedFile, Digest, FileStatus};
 
 /// Nobody reads a longer patch, and one generated file would outweigh the rest of a study.
 const MAX_PATCH_BYTES: usize = 512 * 1024;
 
 impl History {
+    /// Each file of the commit, with a digest of its content.
+    pub fn contents(&self, name: &str) -> Result<BTreeMap<String, Digest>> {
+        let mut all = BTreeMap::new();
+        self.commit(name)?.tree().map_err(explain)?.walk(
+            TreeWalkMode::PreOrder,
+            |folder, entry| {
+                if entry.kind() == Some(ObjectType::Blob) {
+                    all.insert(
+                        format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())),
+                        Digest::of(entry.id()),
+                    );
+                }
+                TreeWalkResult::Ok
+            },
+        )?;
+        Ok(all)
+    }
+
     pub fn changed_files(&self, old: &str, new: &str) -> Result<Vec<ChangedFile>> {
         let (old, new) = (self.commit(old)?.tree(), self.commit(new)?.tree());
         let (old, new) = (old.map_err(explain)?, new.map_err(explain)?);

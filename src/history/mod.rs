@@ -115,7 +115,12 @@ impl History {
         for revision in &mut project.revisions {
             revision.subject = Some(self.subject(&revision.id)?);
             let Some(baseline) = revision.baseline else { continue };
-            for fresh in self.changed_files(&ids[baseline], &revision.id)? {
+            let all = self.changed_files(&ids[baseline], &revision.id)?;
+            if revision.files.is_empty() {
+                // An import may have had no repository.
+                revision.files.clone_from(&all);
+            }
+            for fresh in all {
                 if let Some(file) = revision.files.iter_mut().find(|file| file.path == fresh.path) {
                     file.patch = fresh.patch;
                 }

@@ -1,5 +1,7 @@
 //! The tests that an audited revision affected, set against those that each technique selected.
 
+use std::collections::BTreeMap;
+
 use super::{Edits, Sample};
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{
@@ -15,25 +17,29 @@ named_enum! {
     }
 }
 
+#[derive(Clone)]
 pub struct Examination {
     pub position: Position,
     pub available: usize,
-    selected: [usize; Technique::ALL.len()],
+    selected: BTreeMap<Technique, usize>,
     pub affected: Vec<Affected>,
 }
 
+#[derive(Clone)]
 pub struct Affected {
     pub test: Name,
     pub effect: Effect,
     pub before: Option<Outcome>,
     pub after: Outcome,
-    selected: [bool; Technique::ALL.len()],
+    selecting: Vec<Technique>,
+    /// Those of the derived techniques that left it out.
+    pub missing: Vec<Technique>,
     pub inquest: Option<Inquest>,
 }
 
 impl Affected {
     pub fn is_selected(&self, technique: Technique) -> bool {
-        self.selected[technique as usize]
+        self.selecting.contains(&technique)
     }
 
     /// `None` if it has not been rerun.
@@ -62,6 +68,7 @@ impl Examination {
             old.path(before).or(new.path_after(after, Some(before)).filter(|_| is_fresh)).is_some()
                 || test_code.iter().any(|it| after.edges(it).is_some())
         };
+        let derived = suite.derived();
         let affected = selection.verdicts.iter().filter_map(|verdict| {
             let test = &verdict.test;
             let (before, after) =
@@ -77,20 +84,35 @@ impl Examination {
                 effect,
                 before: before.map(|run| run.outcome),
                 after: after.outcome,
-                selected: std::array::from_fn(|nth| verdict.is_selected(Technique::ALL[nth])),
+                selecting: selection
+                    .techniques
+                    .iter()
+                    .copied()
+                    .filter(|it| verdict.is_selected(*it))
+                    .collect(),
+                missing: derived.iter().copied().filter(|it| !verdict.is_selected(*it)).collect(),
                 inquest: audit.inquests.get(test).copied(),
             })
         });
         Some(Self {
             position,
             available: selection.verdicts.len(),
-            selected: std::array::from_fn(|nth| selection.selected(Technique::ALL[nth]).count()),
+            selected: selection
+                .techniques
+                .iter()
+                .map(|it| (*it, selection.selected(*it).count()))
+                .collect(),
             affected: affected.collect(),
         })
     }
 
+    /// The figures below are only for such a technique.
+    pub fn knows(&self, technique: Technique) -> bool {
+        self.selected.contains_key(&technique)
+    }
+
     pub fn selected(&self, technique: Technique) -> usize {
-        self.selected[technique as usize]
+        self.selected[&technique]
     }
 
     pub fn missed(&self, technique: Technique) -> impl Iterator<Item = &Affected> {
@@ -108,7 +130,7 @@ impl Examination {
     /// The tests that some technique missed, and that have not been rerun.
     pub fn suspects(&self) -> impl Iterator<Item = &Name> {
         let open = self.affected.iter().filter(|test| test.inquest.is_none());
-        open.filter(|test| test.selected.contains(&false)).map(|test| &test.test)
+        open.filter(|test| !test.missing.is_empty()).map(|test| &test.test)
     }
 }
 

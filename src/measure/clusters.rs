@@ -8,6 +8,9 @@ use crate::study::{Dependency, DependencyKind, Key, Name, Position, Record, Suit
 pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
     let mut by_keys: HashMap<Box<[Key]>, usize> = HashMap::default();
     let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<Key>) = Default::default();
+    if suite.grain().is_none() {
+        return clusters;
+    }
     suite.tests.each_trace(position, |test, _, trace| {
         let Some(trace) = trace else { return clusters.push(vec![test]) };
         let (class, all) = (class_of(test), trace.all().map(|seen| seen.key));
@@ -42,7 +45,7 @@ fn is_shared(class: &str, dependency: &Dependency) -> bool {
     match dependency.kind {
         DependencyKind::Unit | DependencyKind::TestCode => *dependency.name != *class,
         // Only `method` looks at these.
-        DependencyKind::Reflection | DependencyKind::Lookup => false,
+        DependencyKind::Reflection | DependencyKind::Lookup | DependencyKind::Method => false,
         _ => true,
     }
 }

@@ -8,6 +8,9 @@ use crate::study::{
     Cohort, CohortTest, Fate, Name, Position, Project, Record, Reruns, Suite, TestedClass, Trial,
 };
 
+/// Of one test. A damaged count must not fill the memory.
+const MAX_CASES: u32 = 1_000_000;
+
 /// By the revision that their tests are for.
 pub type Cohorts = BTreeMap<Position, Cohort>;
 
@@ -20,7 +23,12 @@ pub fn cohorts<'a>(project: &Project, suite: &'a Suite) -> Cow<'a, Cohorts> {
             cohort.trials = trials(project, suite, source, &cohort);
             Cow::Owned([(source, cohort)].into())
         }
-        None => Cow::Owned(suite.reruns.keys().map(|&at| (at, as_written(suite, at))).collect()),
+        None => {
+            let retried = suite.retries.keys().map(|&at| (at, as_retried(suite, at)));
+            Cow::Owned(
+                retried.chain(suite.reruns.keys().map(|&at| (at, as_written(suite, at)))).collect(),
+            )
+        }
     }
 }
 
@@ -44,6 +52,33 @@ fn as_written(suite: &Suite, source: Position) -> Cohort {
         tests: names.into_iter().map(test).collect(),
     };
     Cohort { classes: vec![all], ..Cohort::default() }
+}
+
+/// Each test as a class of cases. Those that were not retried have no name, and count as steady.
+fn as_retried(suite: &Suite, position: Position) -> Cohort {
+    let class = |(test, run): (&Name, Record<'_>)| {
+        let case = |name: Name, reruns: Reruns| CohortTest {
+            name,
+            reruns: Some(reruns),
+            is_commented_out: false,
+        };
+        let retried = suite.retries[&position]
+            .range((test.clone(), Name::default())..)
+            .take_while(|it| it.0.0 == *test);
+        let mut tests: Vec<CohortTest> =
+            retried.map(|(key, reruns)| case(key.1.clone(), *reruns)).collect();
+        let ran =
+            run.cases.map(|cases| cases.total.saturating_sub(cases.skipped).min(MAX_CASES))?;
+        tests.resize(
+            tests.len().max(ran as usize),
+            case(Name::default(), Reruns { runs: 1, failures: 0 }),
+        );
+        Some(TestedClass { name: test.clone(), generated: ran, error_revealing: None, tests })
+    };
+    Cohort {
+        classes: suite.tests.runs_at(position).filter_map(class).collect(),
+        ..Cohort::default()
+    }
 }
 
 /// Commits that change no fate share one trial.

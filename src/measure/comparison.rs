@@ -19,11 +19,12 @@ impl Comparison {
         let shares = |position: Position| {
             let [a, b] = sides.map(|(series, technique)| {
                 // A suite without tests selects none.
-                Some(series.counts[position]?.ratio_pct(technique).unwrap_or(0.0))
+                Some(series.at(position, technique)?.ratio_pct().unwrap_or(0.0))
             });
             Some((position, a.zip(b)?))
         };
-        let (positions, (a, b)) = (0..sides[0].0.counts.len()).filter_map(shares).unzip();
+        let (positions, (a, b)) =
+            sides[0].0.known(sides[0].1).map(|it| it.0).filter_map(shares).unzip();
         Self { positions, sides: [a, b] }
     }
 

@@ -45,6 +45,7 @@ pub struct Coverage {
 impl Coverage {
     /// `None` where no test has a record.
     pub fn of(project: &Project, parts: &[&Suite]) -> Option<Self> {
+        parts.iter().all(|suite| suite.imported_from().is_none()).then_some(())?;
         let position = parts.iter().map(|suite| project.last_of(suite)).min()??;
         parts
             .iter()

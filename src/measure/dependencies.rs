@@ -60,16 +60,13 @@ pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(Spot
 pub struct Tally {
     pub test: Name,
     pub classes: usize,
-    pub methods: usize,
+    pub methods: Option<usize>,
     pub libraries: Vec<Name>,
 }
 
 impl Tally {
-    pub fn of(&self, technique: Technique) -> usize {
-        match technique {
-            Technique::File => self.classes,
-            Technique::Method | Technique::Block | Technique::Edge => self.methods,
-        }
+    pub fn of(&self, technique: Technique) -> Option<usize> {
+        if technique.counts_methods() { self.methods } else { Some(self.classes) }
     }
 }
 
@@ -79,10 +76,13 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
     let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
     // Many tests take the same path through a class.
     let mut entered: Vec<Option<u32>> = vec![None; suite.tests.sightings()];
+    let has_methods = suite.grain() == Some(Technique::Method);
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
         let Some(trace) = trace else { return };
-        let mut tally = Tally { test: test.clone(), classes: 0, methods: 0, libraries: Vec::new() };
+        let mut tally =
+            Tally { test: test.clone(), classes: 0, methods: None, libraries: Vec::new() };
+        let mut ran = 0;
         for Seen { key, sighting, edges, .. } in
             trace.all().filter(|it| !ignored.contains(&it.cause))
         {
@@ -90,20 +90,21 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
             match dependency.kind {
                 DependencyKind::Unit => {
                     tally.classes += 1;
-                    tally.methods += *entered[sighting as usize].get_or_insert_with(|| {
+                    ran += *entered[sighting as usize].get_or_insert_with(|| {
                         let own = || Methods::of(project.program(last), dependency);
                         methods[key as usize].get_or_insert_with(own).entered(edges).count() as u32
                     }) as usize;
                 }
                 DependencyKind::TestCode => {
                     tally.classes += 1;
-                    tally.methods += 1;
+                    ran += 1;
                 }
+                DependencyKind::Method => ran += 1,
                 DependencyKind::Library => tally.libraries.push(dependency.name.clone()),
                 _ => {}
             }
         }
-        all.push(tally);
+        all.push(Tally { methods: has_methods.then_some(ran), ..tally });
     });
     all
 }

@@ -47,8 +47,8 @@ pub struct Point {
 
 /// Over the suites of one adequacy that have a test at the revision.
 pub struct Means {
-    selected_pct: [f64; Technique::ALL.len()],
-    selected_ms: [Option<f64>; Technique::ALL.len()],
+    selected_pct: [f64; Technique::BUILT_IN.len()],
+    selected_ms: [Option<f64>; Technique::BUILT_IN.len()],
     pub all_ms: Option<f64>,
 }
 
@@ -78,25 +78,26 @@ impl Means {
             Some(sum as f64 / suites.len() as f64)
         };
         (!suites.is_empty()).then(|| Self {
-            selected_pct: std::array::from_fn(|nth| share(Technique::ALL[nth])),
-            selected_ms: std::array::from_fn(|nth| time(Some(Technique::ALL[nth]))),
+            selected_pct: std::array::from_fn(|nth| share(Technique::BUILT_IN[nth])),
+            selected_ms: std::array::from_fn(|nth| time(Some(Technique::BUILT_IN[nth]))),
             all_ms: time(None),
         })
     }
 
     pub fn selected_pct(&self, technique: Technique) -> f64 {
-        self.selected_pct[technique as usize]
+        self.selected_pct[technique.index()]
     }
 
     pub fn selected_ms(&self, technique: Technique) -> Option<f64> {
-        self.selected_ms[technique as usize]
+        self.selected_ms[technique.index()]
     }
 }
 
 impl Drawn {
     /// The pool is the suite where it was last recorded. Without branches, nothing is drawn.
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: Draws) -> Self {
-        let Some(last) = project.last_of(suite) else { return Self::default() };
+        let has_all = Technique::BUILT_IN.iter().all(|it| suite.derives(*it));
+        let Some(last) = project.last_of(suite).filter(|_| has_all) else { return Self::default() };
         let pool: Vec<Name> = suite.tests.at(last).map(|(test, _)| test.clone()).collect();
         let suites = draw(&branches_taken(project, suite, last), draws);
         let point = |position: Position| {

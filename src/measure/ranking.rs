@@ -4,13 +4,13 @@ use super::Amount;
 use crate::select::{Ground, Reason, Selection, Technique, Techniques};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Impact(pub(super) [Amount; Technique::ALL.len()]);
+pub struct Impact(pub(super) [Amount; Technique::BUILT_IN.len()]);
 
 impl Impact {
-    pub const NONE: Self = Self([Amount::NONE; Technique::ALL.len()]);
+    pub const NONE: Self = Self([Amount::NONE; Technique::BUILT_IN.len()]);
 
     pub fn of(&self, technique: Technique) -> Amount {
-        self.0[technique as usize]
+        self.0[technique.index()]
     }
 
     pub fn plus(self, other: &Self) -> Self {
@@ -18,7 +18,7 @@ impl Impact {
     }
 
     /// For ranking: by `technique`, with the others to break its ties.
-    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; Technique::ALL.len()]) {
+    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; Technique::BUILT_IN.len()]) {
         (self.of(technique), self.0)
     }
 }
@@ -68,7 +68,7 @@ impl Tab {
 
     pub fn impact(&self) -> Impact {
         Impact(std::array::from_fn(|nth| {
-            let sets = Techniques::sets().filter(|set| set.has(Technique::ALL[nth]));
+            let sets = Techniques::sets().filter(|set| set.has(Technique::BUILT_IN[nth]));
             let mut all = Sum::default();
             sets.for_each(|set| all.add(self.0[set.index()]));
             all.amount()

@@ -43,35 +43,28 @@ named_enum! {
     }
 }
 
+/// One technique at one revision.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Counts {
     pub available: Amount,
-    selected: Impact,
-    silence: [Option<Silence>; Technique::ALL.len()],
+    pub selected: Amount,
+    /// Why nothing is selected, if so.
+    pub silence: Option<Silence>,
     /// Every test is new at a revision that has no baseline.
     pub is_first: bool,
 }
 
 impl Counts {
-    pub fn selected(&self, technique: Technique) -> Amount {
-        self.selected.of(technique)
-    }
-
-    /// Why nothing is selected, if so.
-    pub fn silence(&self, technique: Technique) -> Option<Silence> {
-        self.silence[technique as usize]
-    }
-
-    pub fn ratio_pct(&self, technique: Technique) -> Option<f64> {
-        percent(self.selected(technique).tests as f64, self.available.tests as f64)
+    pub fn ratio_pct(&self) -> Option<f64> {
+        percent(self.selected.tests as f64, self.available.tests as f64)
     }
 
     /// What the revision adds to a ratio in per cent, above and below the line, if it counts.
-    pub fn part(&self, ratio: Ratio, technique: Technique) -> Option<(f64, f64)> {
-        let (selected, all) = (self.selected(technique), self.available);
+    pub fn part(&self, ratio: Ratio) -> Option<(f64, f64)> {
+        let (selected, all) = (self.selected, self.available);
         let (above, below) = match ratio {
             Ratio::Paper => {
-                return Some((self.ratio_pct(technique).filter(|pct| *pct > 0.0)?, 1.0));
+                return Some((self.ratio_pct().filter(|pct| *pct > 0.0)?, 1.0));
             }
             _ if self.is_first => return None,
             Ratio::Pooled => (selected.tests as f64, all.tests as f64),
@@ -84,7 +77,10 @@ impl Counts {
 #[derive(Default)]
 pub struct Series {
     /// `None` for a revision that did not build, or at which the suite is not recorded.
-    pub counts: Vec<Option<Counts>>,
+    pub available: Vec<Option<Amount>>,
+    /// Only where the technique is known.
+    pub counts: BTreeMap<(Technique, Position), Counts>,
+    derived: Vec<Technique>,
     /// What the changes to each file and each method selected.
     pub hot_spots: BTreeMap<Spot, Vec<(Position, Impact)>>,
     /// The change that selects most. Absent where new tests are more, or nothing is selected.
@@ -149,6 +145,14 @@ fn available(parts: &[&Suite], revisions: usize) -> Vec<Amount> {
     each.collect()
 }
 
+fn reported(parts: &[&Suite], technique: Technique, position: Position) -> Option<Amount> {
+    parts.iter().try_fold(Amount::NONE, |sum, suite| {
+        let tests = suite.reported.get(&technique)?.get(&position)?.tests.iter();
+        let records = tests.filter_map(|test| suite.tests.get(position, test));
+        Some(records.map(|it| Amount::one(it.duration_ms)).fold(sum, Amount::plus))
+    })
+}
+
 impl Series {
     #[cfg(test)]
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
@@ -172,7 +176,9 @@ impl Series {
             .iter()
             .map(|(at, own)| Count::new(*at, course.0[*at].changes.iter().chain(own).collect()));
         let (mut counts, mut grounds): (Vec<Count<'_>>, _) = (counts.collect(), Vec::new());
-        for suite in parts {
+        let is_derived = |technique: &Technique| parts.iter().all(|part| part.derives(*technique));
+        let derived: Vec<Technique> = parts[0].derived().into_iter().filter(is_derived).collect();
+        for suite in parts.iter().filter(|_| !derived.is_empty()) {
             let plan = |it: &Count<'_>| {
                 Plan::new(project, suite, it.position, it.changes.iter().copied(), ignored)
             };
@@ -185,28 +191,50 @@ impl Series {
             });
         }
 
-        let mut series = Self { counts: vec![None; revisions], ..Self::default() };
+        let mut series = Self { available: vec![None; revisions], ..Self::default() };
         let available = available(parts, revisions);
         for count in counts {
-            let position = count.position;
-            let (selected, is_first) =
-                (count.selected.impact(), project.revisions[position].baseline.is_none());
+            let (position, impact) = (count.position, count.selected.impact());
+            let (available, is_first) =
+                (available[position], project.revisions[position].baseline.is_none());
             let code = if is_first { CodeChange::Observable } else { course.0[position].code };
-            let silence = std::array::from_fn(|nth| match Technique::ALL[nth] {
-                technique if selected.of(technique).tests > 0 => None,
-                technique if count.willing.has(technique) => Some(Silence::Ignored),
-                technique => Some(Silence::after(code, technique)),
-            });
-            let available = available[position];
-            series.counts[position] = Some(Counts { available, selected, silence, is_first });
-            if selected != Impact::NONE {
-                series.add_changes(count, position);
+            let mut add = |technique: Technique, selected: Amount, silence: Silence| {
+                let silence = (selected.tests == 0).then_some(silence);
+                series.counts.insert(
+                    (technique, position),
+                    Counts { available, selected, silence, is_first },
+                );
+            };
+            for &technique in &derived {
+                add(
+                    technique,
+                    impact.of(technique),
+                    match count.willing.has(technique) {
+                        true => Silence::Ignored,
+                        false if parts[0].imported_from().is_some() => Silence::Unexplained,
+                        false => Silence::after(code, technique),
+                    },
+                );
+            }
+            for &technique in parts[0].reported.keys() {
+                reported(parts, technique, position)
+                    .inspect(|it| add(technique, *it, Silence::Unexplained));
+            }
+            series.available[position] = Some(available);
+            if impact != Impact::NONE {
+                series.add_changes(count, &derived);
             }
         }
-        series
+        Self { derived, ..series }
     }
 
-    fn add_changes(&mut self, count: Count<'_>, position: Position) {
+    /// Whether its selections have reasons.
+    pub fn is_derived(&self, technique: Technique) -> bool {
+        self.derived.contains(&technique)
+    }
+
+    fn add_changes(&mut self, count: Count<'_>, derived: &[Technique]) {
+        let position = count.position;
         for (spots, groups) in count.spots {
             let impacts = spots.into_iter().zip(groups.tabs.iter().map(Tab::impact));
             for (spot, impact) in impacts.filter(|(_, impact)| *impact != Impact::NONE) {
@@ -215,7 +243,7 @@ impl Series {
         }
         let impacts = count.sources.impacts();
         let mut main: Option<(usize, Arc<Change>)> = None;
-        for &technique in Technique::ALL {
+        for &technique in derived {
             let top = (0..impacts.len()).rev().max_by_key(|&at| impacts[at].weight(technique));
             let is_change = |top: &usize| *top < count.changes.len();
             if let Some(top) =
@@ -229,29 +257,47 @@ impl Series {
         }
     }
 
-    pub fn built(&self) -> impl Iterator<Item = (Position, &Counts)> {
-        self.counts.iter().enumerate().filter_map(|(at, counts)| Some((at, counts.as_ref()?)))
+    pub fn at(&self, position: Position, technique: Technique) -> Option<Counts> {
+        self.counts.get(&(technique, position)).copied()
     }
 
-    /// The revisions that built and have a baseline.
-    pub fn compared(&self) -> impl Iterator<Item = (Position, &Counts)> {
-        self.built().filter(|(_, counts)| !counts.is_first)
+    /// The revisions at which the technique is known.
+    pub fn known(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
+        let all = self.counts.range((technique, 0)..=(technique, Position::MAX));
+        all.map(|((_, position), counts)| (*position, counts))
+    }
+
+    pub fn knows(&self, technique: Technique) -> bool {
+        self.known(technique).next().is_some()
+    }
+
+    /// Those of them that have a baseline.
+    pub fn compared(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
+        self.known(technique).filter(|(_, counts)| !counts.is_first)
     }
 
     pub fn ratio_pct(&self, ratio: Ratio, technique: Technique) -> Sample {
-        self.built().filter_map(|(_, counts)| counts.part(ratio, technique)).collect()
+        self.known(technique).filter_map(|(_, counts)| counts.part(ratio)).collect()
     }
 
     pub fn no_selection_pct(&self, technique: Technique) -> Sample {
-        let are_empty = self.built().map(|(_, counts)| counts.selected(technique).tests == 0);
+        let are_empty = self.known(technique).map(|(_, counts)| counts.selected.tests == 0);
         Sample::for_mean(are_empty.map(|is_empty| 100.0 * f64::from(is_empty)))
     }
 
     /// Summed over the revisions after the first.
-    pub fn selections(&self, technique: Technique) -> Amount {
-        self.compared()
-            .map(|(_, counts)| counts.selected(technique))
-            .fold(Amount::NONE, Amount::plus)
+    pub fn selections(&self, technique: Technique) -> Option<usize> {
+        self.knows(technique)
+            .then(|| self.compared(technique).map(|(_, it)| it.selected.tests).sum())
+    }
+
+    /// Over the revisions after the first at which both are known.
+    pub fn spared_pct(&self, coarse: Technique, fine: Technique) -> Option<f64> {
+        let both = self
+            .compared(coarse)
+            .filter_map(|(at, it)| Some((it.selected.tests, self.at(at, fine)?.selected.tests)));
+        let (coarse, fine) = both.fold((0, 0), |sums, it| (sums.0 + it.0, sums.1 + it.1));
+        super::spared_pct(coarse, fine)
     }
 }
 
@@ -266,13 +312,13 @@ pub(super) mod tests {
 
     /// Of ten tests that take 100 ms.
     pub fn series(rows: &[Option<(usize, u64)>]) -> Series {
-        let counts = rows.iter().enumerate().map(|(index, row)| {
-            row.map(|(tests, time_ms)| Counts {
-                available: Amount { tests: 10, time_ms: Some(100) },
-                selected: Impact([Amount { tests, time_ms: Some(time_ms) }; _]),
-                silence: [None; _],
-                is_first: index == 0,
-            })
+        let counts = rows.iter().enumerate().filter_map(|(index, row)| {
+            let selected = row.map(|(tests, ms)| Amount { tests, time_ms: Some(ms) })?;
+            let available = Amount { tests: 10, time_ms: Some(100) };
+            Some((
+                (File, index),
+                Counts { available, selected, silence: None, is_first: index == 0 },
+            ))
         });
         Series { counts: counts.collect(), ..Series::default() }
     }
@@ -303,7 +349,8 @@ pub(super) mod tests {
                 revision.baseline = Some(0);
             }
             let ignored = [crate::study::Cause::Resource].into();
-            for (position, counts) in Series::of(&project, &project.suites[0], &ignored).counts.iter().enumerate() {
+            let series = Series::of(&project, &project.suites[0], &ignored);
+            for (position, counts) in series.available.iter().enumerate() {
                 let alone = Selection::of(&project, &project.suites[0], position, &ignored);
                 prop_assert_eq!(counts.is_some(), alone.is_some());
                 let Some((counts, alone)) = counts.zip(alone) else { continue };
@@ -311,9 +358,9 @@ pub(super) mod tests {
                     let chosen = alone.verdicts.iter().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
                     chosen.map(|it| Amount::one(it.duration_ms)).fold(Amount::NONE, Amount::plus)
                 };
-                prop_assert_eq!(counts.available, amount(None));
-                for &technique in Technique::ALL {
-                    prop_assert_eq!(counts.selected(technique), amount(Some(technique)));
+                prop_assert_eq!(counts, amount(None));
+                for &technique in Technique::BUILT_IN {
+                    prop_assert_eq!(series.at(position, technique).unwrap().selected, amount(Some(technique)));
                 }
             }
         }

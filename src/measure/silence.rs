@@ -5,12 +5,14 @@ use crate::select::Technique;
 use crate::study::named_enum;
 
 named_enum! {
-    /// The three cases of Dini et al. (2016), and one that only `--ignore` brings about.
+    /// The three cases of Dini et al. (2016), one that only `--ignore` brings about, and
+    /// one for imports, which do not tell.
     pub enum Silence {
         NoCode = "no_code",
         SameBehaviour = "same_behaviour",
         Unreached = "unreached",
         Ignored = "ignored",
+        Unexplained = "unexplained",
     }
 }
 

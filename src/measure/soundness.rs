@@ -62,19 +62,22 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
     for examination in examinations {
         all.extend(examination.affected.iter().filter_map(|it| miss(examination.position, it)));
     }
-    all.extend(faulty_selections(project, suite));
+    // An import has neither a program nor records of rtscope's own making.
+    let is_collected = suite.imported_from().is_none();
+    all.extend(is_collected.then(|| faulty_selections(project, suite)).into_iter().flatten());
     let mut cursor = suite.tests.cursor();
     for history in suite.tests.histories() {
         let (test, runs): (&Name, Vec<Record<'_>>) = (history.name(), history.runs().collect());
         let Some(last) = runs.last().map(|run| run.since) else { continue };
-        let empty = runs.iter().filter_map(|&run| {
+        let empty = runs.iter().filter(|_| is_collected).filter_map(|&run| {
             let trace = cursor.go_to(run).then_some(&cursor);
             Some((run.since, emptiness(project, suite, run, trace)?))
         });
         if let Some((at, why)) = empty.fold(None, |_, later| Some(later)) {
             all.push(Problem::of_test(Flaw::EmptyRecord, at, test, why));
         }
-        if runs.iter().all(|run| run.outcome.is_failure()) {
+        let runs: Vec<_> = runs.iter().filter(|run| run.outcome != Outcome::Unknown).collect();
+        if !runs.is_empty() && runs.iter().all(|run| run.outcome.is_failure()) {
             let detail = match runs.len() {
                 1 => "failed in its only run".into(),
                 count => format!("failed in all its {count} runs"),
@@ -86,8 +89,8 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
 }
 
 fn miss(position: Position, test: &Affected) -> Option<Problem> {
-    let missing = Technique::ALL.iter().filter(|technique| !test.is_selected(**technique));
-    let missing: Vec<String> = missing.map(|technique| technique.name().into()).collect();
+    let missing: Vec<String> =
+        test.missing.iter().map(|technique| technique.name().into()).collect();
     let is_excused = test.ruling().is_some_and(|ruling| ruling != Ruling::Real);
     (!missing.is_empty() && !is_excused).then(|| {
         let detail = format!("{}; {} left it out", test.effect.name(), text::enumerate(&missing));
@@ -118,7 +121,8 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
             Technique::File => !grounds.is_empty(),
             _ => (0..plan.changes()).any(|change| plan.reaches(change, technique, trace)),
         };
-        for (fine, coarse) in Technique::ALL.iter().filter_map(|it| Some((*it, it.coarser()?))) {
+        for (fine, coarse) in Technique::BUILT_IN.iter().filter_map(|it| Some((*it, it.coarser()?)))
+        {
             if !reaches(coarse) && reaches(fine) {
                 let detail = format!("{} reaches it, and {} does not", fine.name(), coarse.name());
                 all.push(Problem::of_test(Flaw::NotNested, plan.position, test, detail));

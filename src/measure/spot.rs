@@ -1,7 +1,7 @@
 //! A place that a test can depend on and a commit can change.
 
 use crate::select::Change;
-use crate::study::{Dependency, MemberKind, Name};
+use crate::study::{Dependency, DependencyKind, MemberKind, Name};
 
 /// A whole class, resource or library, or one member of a class with its overloads.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,7 +12,13 @@ pub struct Spot {
 
 impl Spot {
     pub fn whole(dependency: &Dependency) -> Self {
-        Self { dependency: dependency.clone(), member: None }
+        match dependency.kind {
+            DependencyKind::Method => {
+                let unit = Dependency::global(DependencyKind::Unit, dependency.scope.clone());
+                Self::member(&unit, MemberKind::Method, &dependency.name)
+            }
+            _ => Self { dependency: dependency.clone(), member: None },
+        }
     }
 
     pub fn member(dependency: &Dependency, kind: MemberKind, name: &Name) -> Self {

@@ -41,6 +41,19 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
     for (position, reruns) in later.reruns {
         whole.reruns.entry(position + offset).or_insert(reruns);
     }
+    for (position, retries) in later.retries {
+        whole.retries.entry(position + offset).or_insert(retries);
+    }
+    for (technique, all) in later.reported {
+        for (position, reported) in all {
+            whole
+                .reported
+                .entry(technique)
+                .or_default()
+                .entry(position + offset)
+                .or_insert(reported);
+        }
+    }
     for (key, value) in later.provenance {
         whole.provenance.entry(key).or_insert(value);
     }

@@ -10,7 +10,7 @@ use crate::measure::{
     self, BlindSpot, Cohorts, Course, Coverage, Drawn, Draws, Examination, Problem, Series, Tally,
     Users,
 };
-use crate::select::Ignored;
+use crate::select::{Ignored, Technique};
 use crate::study::{Name, Project, Study, Suite};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
@@ -19,6 +19,7 @@ pub struct Analysis<'a> {
     /// Those that have a suite and a revision: there is at least one.
     pub subjects: Vec<Subject<'a>>,
     pub narrowed: Narrowed,
+    pub techniques: Vec<Technique>,
     /// By project and suite. They are large, so only the latest are kept.
     users: Kept<(usize, usize, Ignored), Users>,
 }
@@ -34,6 +35,7 @@ pub struct Subject<'a> {
     pub project: &'a Project,
     /// The project's own suites, in its order, and then their usual unions.
     pub suites: Vec<Measured<'a>>,
+    pub techniques: Vec<Technique>,
 }
 
 pub struct Measured<'a> {
@@ -73,6 +75,13 @@ impl<K: Ord + Clone, T> Kept<K, T> {
     }
 }
 
+/// Those that any suite has. There is always one, if only to say that it is not recorded.
+pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Technique> {
+    let suites = projects.into_iter().flat_map(|project| &project.suites);
+    let all = Technique::in_order(suites.flat_map(Suite::techniques));
+    if all.is_empty() { vec![Technique::File] } else { all }
+}
+
 impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
         let subject = |project: &'a Project| {
@@ -83,13 +92,13 @@ impl<'a> Analysis<'a> {
             let all = own.chain(unions.into_iter().map(|name| (name, None)));
             let course = Arc::default();
             let suites = all.map(|(name, own)| Measured::new(name, project, &course, own));
-            Subject { project, suites: suites.collect() }
+            Subject { project, suites: suites.collect(), techniques: techniques([project]) }
         };
         let has_data =
             |project: &&Project| !project.suites.is_empty() && !project.revisions.is_empty();
         let subjects: Vec<_> = study.projects.iter().filter(has_data).map(subject).collect();
         ensure!(!subjects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { subjects, narrowed, users: Kept::new() })
+        Ok(Self { subjects, narrowed, techniques: techniques(&study.projects), users: Kept::new() })
     }
 
     pub(super) fn users(&self, project: usize, suite: usize, ignored: &Ignored) -> Arc<Users> {

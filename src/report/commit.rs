@@ -7,7 +7,7 @@ use super::evidence::{Diff, Shown};
 use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording;
-use crate::measure::{self, Impact};
+use crate::measure::{self, Amount, Impact};
 use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, Verdict};
 use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
 use crate::text;
@@ -51,7 +51,8 @@ impl ChangeRow {
     }
 
     pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
-        verdict.reasons(technique).any(|reason| self.is_behind(&reason))
+        verdict.is_selected(technique)
+            && verdict.reasons(technique).any(|reason| self.is_behind(&reason))
     }
 }
 
@@ -110,6 +111,16 @@ impl<'a> CommitReport<'a> {
         self.selection.as_ref().map_or(&[], |selection| &selection.changes)
     }
 
+    pub fn knows(&self, technique: Technique) -> bool {
+        self.selection.as_ref().is_some_and(|selection| selection.techniques.contains(&technique))
+    }
+
+    /// What a row selects, if the technique has reasons.
+    pub fn amount(&self, row: &ChangeRow, technique: Technique) -> Option<Amount> {
+        let is_known = self.selection.is_some() && self.suite.derives(technique);
+        is_known.then(|| row.impact.unwrap_or(Impact::NONE).of(technique))
+    }
+
     pub fn verdicts(&self) -> &[Verdict] {
         self.selection.as_ref().map_or(&[], |selection| &selection.verdicts)
     }
@@ -166,6 +177,8 @@ impl<'a> CommitReport<'a> {
         let rows = idle.map(|(index, file)| {
             let what = match () {
                 () if self.selection.is_none() => "",
+                () if self.suite.derived().is_empty() => "",
+                () if self.suite.imported_from().is_some() => "in no record",
                 () if sources.contains(&*file.path) => "compiles the same",
                 () if file.is_build_file => "no effect on tests",
                 () => "no test reads it",
@@ -193,6 +206,10 @@ impl<'a> CommitReport<'a> {
             return [String::new(), rest.into()];
         };
         let (selected, name) = (selection.selected(technique).count(), technique.name());
+        if !self.suite.derives(technique) {
+            return [String::new(), self.as_reported(technique)];
+        }
+        let (derived, coarsest) = (self.suite.derived(), self.suite.derived()[0]);
         let top = self.rows.first().and_then(|row| Some((row, row.impact?)));
         let rest = match top {
             _ if self.revision().baseline.is_none() => {
@@ -211,9 +228,9 @@ impl<'a> CommitReport<'a> {
                 };
                 // The funnel: each technique that narrows the one before it.
                 let tests = |technique: Technique| impact.of(technique).tests;
-                let steps = Technique::ALL.iter().enumerate().filter(|&(nth, &other)| {
+                let steps = derived.iter().enumerate().filter(|&(nth, &other)| {
                     tests(other) != tests(technique)
-                        && (nth == 0 || tests(other) != tests(Technique::ALL[nth - 1]))
+                        && (nth == 0 || tests(other) != tests(derived[nth - 1]))
                 });
                 let others = steps.enumerate().map(|(nth, (_, other))| match nth {
                     0 => format!("; {} would select {}", other.name(), tests(*other)),
@@ -223,14 +240,17 @@ impl<'a> CommitReport<'a> {
                     format!(" {verb} for {share} under {name}{}.", others.collect::<String>());
                 return [row.subject.clone(), rest];
             }
-            _ if selection.selected(Technique::File).next().is_some() => {
+            _ if selection.selected(coarsest).next().is_some() => {
                 format!(
                     "{name} selects nothing; file would select {}.",
-                    selection.selected(Technique::File).count()
+                    selection.selected(coarsest).count()
                 )
             }
             _ if selection.verdicts.iter().any(|verdict| verdict.ignored().next().is_some()) => {
                 "Selects nothing but for a cause that is ignored.".into()
+            }
+            _ if self.suite.imported_from().is_some() => {
+                "Selects nothing: nothing in the tests' records changed.".into()
             }
             Some(_) => "Selects nothing: no test reaches the code that changed.".into(),
             None => {
@@ -240,6 +260,20 @@ impl<'a> CommitReport<'a> {
         [String::new(), rest]
     }
 
+    fn as_reported(&self, technique: Technique) -> String {
+        let (name, all) = (technique.name(), text::count(self.verdicts().len(), "test"));
+        if !self.knows(technique) {
+            return format!("What {name} selects of the {all} is not recorded.");
+        }
+        let selected = || self.verdicts().iter().filter(|verdict| verdict.is_selected(technique));
+        let unreached = selected().filter(|verdict| verdict.grounds.is_empty()).count();
+        let rest = match unreached > 0 && !self.suite.derived().is_empty() {
+            true => format!("; no change reached {unreached} of those"),
+            false => String::new(),
+        };
+        format!("{name} selects {} of {all}{rest}.", selected().count())
+    }
+
     /// What a row selects, and the diff behind it.
     pub fn explain_row(&self, row: &ChangeRow) -> Prose {
         let mut prose = Prose::default();
@@ -247,16 +281,15 @@ impl<'a> CommitReport<'a> {
             .paragraph()
             .text(Tone::Strong, &row.subject)
             .text(Tone::Plain, format!("  {}", row.what));
-        for (&technique, impact) in
-            Technique::ALL.iter().zip(std::iter::repeat(row.impact).map_while(|impact| impact))
-        {
-            let amount = impact.of(technique);
+        for technique in self.suite.derived() {
+            let Some(amount) = row.impact.map(|impact| impact.of(technique)) else { break };
             let time = amount
                 .time_ms
                 .filter(|_| amount.tests > 0)
                 .map(|ms| format!(", {}", text::duration(ms)));
             let tone = if amount.tests > 0 { Tone::Selected } else { Tone::Quiet };
-            let paragraph = prose.paragraph().lead(Tone::Plain, format!("{:<8}", technique.name()));
+            let paragraph =
+                prose.paragraph().lead(Tone::Plain, format!("{:<7} ", technique.name()));
             paragraph.text(
                 tone,
                 format!("{}{}", text::count(amount.tests, "test"), time.unwrap_or_default()),
@@ -305,6 +338,9 @@ impl<'a> CommitReport<'a> {
     /// The ranking, for people.
     pub fn ranking(&self, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
+        let techniques: Vec<Technique> =
+            techniques.iter().copied().filter(|it| self.suite.derives(*it)).collect();
+        let techniques = &techniques[..];
         let width = |part: fn(&ChangeRow) -> &String| {
             self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0)
         };
@@ -367,8 +403,7 @@ impl<'a> CommitReport<'a> {
                 }
                 Source::NewTests | Source::FailedTests => (None, (None, None)),
             };
-            let amount =
-                self.selection.is_some().then(|| row.impact.unwrap_or(Impact::NONE).of(technique));
+            let amount = self.amount(row, technique);
             push_row!(
                 table,
                 &*self.project.name,

@@ -57,7 +57,15 @@ impl<'a> Diff<'a> {
     }
 
     fn is_source_of(self, file: &ChangedFile, change: &Change) -> bool {
-        self.sources(&change.subject.name).any(|path| **path == file.path)
+        let name = &*change.subject.name;
+        let mut sources = self.sources(name).peekable();
+        if sources.peek().is_some() {
+            return sources.any(|path| **path == file.path);
+        }
+        // An import has names only.
+        let class = format!("/{}", name.split('$').next().unwrap_or(name).replace('.', "/"));
+        file.path == name
+            || format!("/{}", file.path).rsplit_once('.').is_some_and(|it| it.0.ends_with(&class))
     }
 
     /// The source files of the program, on either side.

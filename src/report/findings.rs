@@ -38,7 +38,7 @@ fn best_served(query: &Query<'_>) -> Option<Finding> {
             format!("{} {}", technique.name(), text::percent(Some(ratio), 1)),
         ))
     };
-    let all: Option<Vec<(&str, String)>> = query.techniques.iter().map(best).collect();
+    let all: Option<Vec<(&str, String)>> = query.own_techniques().iter().map(best).collect();
     let all = all.filter(|_| query.own_suites().len() > 1)?;
     let parts = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
         let ratios: Vec<&str> = same.iter().map(|it| &*it.1).collect();
@@ -49,8 +49,8 @@ fn best_served(query: &Query<'_>) -> Option<Finding> {
 }
 
 pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {
-    let (suite, spared) = compare::most_helped(query)?;
-    let (coarse, fine) = (query.techniques[0].name(), query.techniques.last()?.name());
+    let (suite, fine, spared) = compare::most_helped(query)?;
+    let (coarse, fine) = (query.own_techniques()[0].name(), fine.name());
     let most = if query.own_suites().len() > 1 { " most" } else { "" };
     let (name, spared) = (query.suite_name(suite), text::percent(Some(spared), 0));
     let sentence =
@@ -91,8 +91,9 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
 
 fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
     let technique = query.focus.technique;
+    query.suite().derives(technique).then_some(())?;
     let (spot, _, impact) = hot_spots::ranked(query, false, technique).into_iter().next()?;
-    let (own, all) = (impact.of(technique).tests, query.series().selections(technique).tests);
+    let (own, all) = (impact.of(technique).tests, query.series().selections(technique)?);
     let sentence = format!(
         "{} of {}'s selections under {} come from {}.",
         text::percent(Some(percent(own as f64, all as f64)?), 0),
@@ -106,15 +107,17 @@ fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
 fn largest_commit(query: &Query<'_>) -> Option<Finding> {
     let (series, technique) = (query.series(), query.focus.technique);
     let selected = series
-        .compared()
-        .map(|(at, counts)| (counts.selected(technique).tests, std::cmp::Reverse(at)));
+        .compared(technique)
+        .map(|(at, counts)| (counts.selected.tests, std::cmp::Reverse(at)));
     let (tests, std::cmp::Reverse(position)) = selected.max().filter(|(tests, _)| *tests > 0)?;
     let sentence = format!(
-        "{} selects most at commit {}: {}, for {}.",
+        "{} selects most at commit {}: {}{}.",
         query.measured().name,
         position + 1,
         count(tests, "test"),
-        history::main_change(&series, position, technique)?,
+        history::main_change(&series, position, technique)
+            .map(|it| format!(", for {it}"))
+            .unwrap_or_default(),
     );
     Some(Finding { sentence, evidence: Link::commit(position) })
 }
@@ -123,6 +126,9 @@ fn first_failure(query: &Query<'_>) -> Option<Finding> {
     let starts = |history: History<'_>| {
         let mut passed_before = false;
         history.events(0..query.suite().recorded).find_map(|(position, run)| {
+            if run.is_some_and(|run| run.outcome.known_name().is_none()) {
+                return None;
+            }
             let fails = run.map(|run| run.outcome.is_failure());
             let has_passed = std::mem::replace(&mut passed_before, fails == Some(false));
             (has_passed && fails == Some(true)).then_some(position)

@@ -1,5 +1,7 @@
 //! The tables that `select` and `group` print.
 
+use std::collections::BTreeMap;
+
 use super::table::{Table, push_row};
 use super::wording;
 use crate::select::{Ignored, Selection, Technique};
@@ -24,6 +26,19 @@ impl<'a> Scope<'a> {
         let suites =
             projects.flat_map(|project| project.suites.iter().map(move |suite| (project, suite)));
         Self { suites: suites.collect(), techniques, ignored, commit: None }
+    }
+
+    /// Whether any of its techniques has an answer anywhere in it.
+    pub fn is_known(&self) -> bool {
+        self.suites.is_empty()
+            || self.suites.iter().any(|(project, suite)| {
+                let is_reported = |all: &BTreeMap<Position, _>| {
+                    self.positions(project).iter().any(|at| all.contains_key(at))
+                };
+                self.techniques
+                    .iter()
+                    .any(|it| suite.derives(*it) || suite.reported.get(it).is_some_and(is_reported))
+            })
     }
 
     fn positions(&self, project: &Project) -> Vec<Position> {

@@ -89,16 +89,16 @@ measures! {
         |query| query.series().no_selection_pct(query.focus.technique).into();
     SELECTIONS: "selections", "selections", Count, history::HISTORY,
         "Selected tests, summed over the commits after the first.",
-        |query| query.series().selections(query.focus.technique).tests.into();
+        |query| query.series().selections(query.focus.technique).into();
     R_SQUARED: "r_squared", "R²", Coefficient, compare::SUITES,
         "The square of Pearson's correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
-        |query| Cell::defined(compare::of_suites(query).correlation(r_squared));
+        |query| correlation(query, r_squared);
     SPEARMAN: "spearman", "ρ", Coefficient, compare::SUITES,
         "Spearman's rank correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
-        |query| Cell::defined(compare::of_suites(query).correlation(spearman));
+        |query| correlation(query, spearman);
     KENDALL: "kendall", "τ", Coefficient, compare::SUITES,
         "Kendall's tau-b between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
-        |query| Cell::defined(compare::of_suites(query).correlation(kendall_tau_b));
+        |query| correlation(query, kendall_tau_b);
     EXCLUSIVE: "exclusive_commits_pct", "commits where only one selects", Percent, compare::ONLY_ONE,
         "Commits at which the first suite selects something and the second nothing / commits that build.",
         |query| compare::of_suites(query).exclusive_pct().into();
@@ -177,15 +177,23 @@ fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
     query.series().ratio_pct(ratio, query.focus.technique).into()
 }
 
+fn correlation(query: &Query<'_>, statistic: fn(&[f64], &[f64]) -> Option<f64>) -> Cell {
+    let comparison = compare::of_suites(query);
+    (!comparison.positions.is_empty())
+        .then(|| Cell::defined(comparison.correlation(statistic)))
+        .into()
+}
+
 fn dependency_counts(query: &Query<'_>) -> Vec<f64> {
     let tallies = query.measured().tallies(&query.ignored);
-    tallies.iter().map(|tally| tally.of(query.focus.technique) as f64).collect()
+    tallies.iter().filter_map(|tally| Some(tally.of(query.focus.technique)? as f64)).collect()
 }
 
 fn libraries(query: &Query<'_>) -> Cell {
     let tallies = query.measured().tallies(&query.ignored);
     let distinct: BTreeSet<_> = tallies.iter().flat_map(|tally| &tally.libraries).collect();
-    (!tallies.is_empty()).then_some(distinct.len()).into()
+    let is_known = !query.suite().is_of_line_coverage();
+    (is_known && !tallies.is_empty()).then_some(distinct.len()).into()
 }
 
 fn cluster_ratio(query: &Query<'_>) -> Cell {

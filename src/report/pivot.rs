@@ -158,7 +158,7 @@ impl Pivot {
             chart.series_index(&slot.suites());
         }
         for (technique, line) in lines {
-            let source = if line.is_published { "published" } else { "measured" };
+            let source = if line.is_published { "published" } else { query.origin(&line.name) };
             let keys = [
                 technique.map(Technique::name),
                 Some(&*line.name),
@@ -270,7 +270,7 @@ impl Pivot {
         let source = if is_published {
             format!("published by {}", published::CREDIT)
         } else {
-            "measured".into()
+            query.origin("").into()
         };
         let parts = [
             technique.or(slot.technique).map(Technique::name),

@@ -116,10 +116,15 @@ impl<'a> Query<'a> {
         let mut rivals = rivals.into_iter().flatten().chain(0..there.suites.len());
         let rival_suite = rivals.find(|rival| *rival != suite).unwrap_or(suite);
 
-        let technique = link.technique.unwrap_or(self.focus.technique);
+        let kept = |it: &Technique| there.techniques.contains(it) || link.project.is_none();
+        let technique = link
+            .technique
+            .or(Some(self.focus.technique).filter(kept))
+            .unwrap_or(there.techniques[0]);
         let rivals = link.rival_technique.into_iter();
-        let rivals = rivals.chain([self.focus.rival_technique, self.focus.technique]);
-        let mut rivals = rivals.chain(Technique::ALL.iter().copied());
+        let rivals = rivals
+            .chain([self.focus.rival_technique, self.focus.technique].into_iter().filter(kept));
+        let mut rivals = rivals.chain(there.techniques.iter().copied());
         let rival_technique = rivals.find(|rival| *rival != technique).unwrap_or(technique);
         Self {
             focus: Focus { project, suite, technique, rival_suite, rival_technique },
@@ -136,10 +141,41 @@ impl<'a> Query<'a> {
 
     /// For what counts classes and methods: `method` stands in for the techniques within it.
     pub fn with_whole_methods(&self) -> Self {
-        let mut techniques: Vec<Technique> =
-            self.techniques.iter().map(|it| Technique::Method.min(*it)).collect();
-        techniques.dedup();
+        let whole =
+            |it: &Technique| if it.counts_methods() { Technique::Method } else { Technique::File };
+        let asked = if self.has_every_technique() { Technique::BUILT_IN } else { &self.techniques };
+        let techniques = Technique::in_order(asked.iter().map(whole));
         Self { techniques, ..self.clone() }
+    }
+
+    /// Whether the user has not named any.
+    pub fn has_every_technique(&self) -> bool {
+        self.techniques == self.analysis.techniques
+    }
+
+    /// Those that the project has, or that the user has named.
+    pub fn own_techniques(&self) -> &[Technique] {
+        self.techniques_of(self.focus.project)
+    }
+
+    pub fn techniques_of(&self, project: usize) -> &[Technique] {
+        if self.has_every_technique() {
+            &self.analysis.subjects[project].techniques
+        } else {
+            &self.techniques
+        }
+    }
+
+    /// Where the project's figures come from, or for any other name those of all projects.
+    pub fn origin(&self, project: &str) -> &'static str {
+        let all = || self.analysis.histories().map(|(_, subject)| subject.project);
+        let own = all().find(|it| it.name == project);
+        let counted = || all().filter(|it| own.is_none_or(|own| own.name == it.name));
+        match (counted().any(Project::is_imported), counted().all(Project::is_imported)) {
+            (false, _) => "measured",
+            (true, true) => "imported",
+            (true, false) => "mixed",
+        }
     }
 
     pub fn slice(&self) -> Slice {

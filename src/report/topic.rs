@@ -257,10 +257,11 @@ impl Topic {
         let mut all = Vec::new();
         for project in projects {
             let suites = query.analysis.subjects[project].project.suites.len();
-            let techniques = pairs(query.techniques.len(), grain.technique, grain.rival_technique);
+            let own = query.techniques_of(project);
+            let techniques = pairs(own.len(), grain.technique, grain.rival_technique);
             for (suite, rival_suite) in pairs(suites, grain.suite, grain.rival_suite) {
                 for &(technique, rival) in &techniques {
-                    let named = |index: usize| -> Technique { query.techniques[index] };
+                    let named = |index: usize| -> Technique { own[index] };
                     all.push(query.led_by(&Link {
                         project: Some(project),
                         rival_suite,

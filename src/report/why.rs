@@ -14,8 +14,16 @@ use crate::text;
 
 /// In one sentence. The ranking of the commit's changes has them all.
 const MAX_NAMES: usize = 6;
+const NOT_RECORDED: &str = "not recorded";
 
 impl CommitReport<'_> {
+    /// The suite's techniques, and then the built-in ones that it lacks.
+    pub fn explained_techniques(&self) -> Vec<Technique> {
+        let own = Technique::in_order(self.suite.techniques());
+        let lacking = Technique::BUILT_IN.iter().filter(|it| !own.contains(it));
+        own.iter().chain(lacking).copied().collect()
+    }
+
     /// The run that the test was judged by.
     fn record(&self, verdict: &Verdict) -> Option<Record<'_>> {
         self.suite.tests.get(self.revision().baseline?, &verdict.test)
@@ -36,7 +44,7 @@ impl CommitReport<'_> {
             Reason::Failed => "failed when it last ran".into(),
             Reason::Reached { change, .. } => {
                 let change = &self.changes()[change as usize];
-                let record = self.record(verdict).filter(|_| technique != Technique::File);
+                let record = self.record(verdict).filter(|_| technique.counts_methods());
                 let reach =
                     record.and_then(|it| change.reach_of(technique).find(|reach| reach.holds(it)));
                 let finer = reach.and_then(|reach| match reach {
@@ -74,8 +82,28 @@ impl CommitReport<'_> {
         by_path.unwrap_or_else(|| wording::spared(change))
     }
 
+    /// For a technique whose selections an import has brought, or not even those.
+    fn hearsay(&self, verdict: &Verdict, technique: Technique) -> String {
+        let is_by_lines = technique.name() == "line" && self.suite.is_of_line_coverage();
+        let is_reached = (!self.suite.derived().is_empty()).then_some(!verdict.grounds.is_empty());
+        match (verdict.is_selected(technique), is_reached) {
+            _ if !self.knows(technique) => NOT_RECORDED,
+            (true, _) if is_by_lines && self.record(verdict).is_none() => "is new",
+            (true, _) if is_by_lines => "ran a line at which a file changed, or next to it",
+            (false, Some(true)) if is_by_lines => "ran no line at or next to a change",
+            (false, _) if is_by_lines => "ran no file that changed",
+            (true, Some(false)) => "as imported, although no change reached it",
+            (false, Some(true)) => "as imported, although a change reached it",
+            _ => "as imported",
+        }
+        .into()
+    }
+
     /// The technique's decision in one line.
     fn gist(&self, verdict: &Verdict, technique: Technique) -> String {
+        if !self.suite.derives(technique) {
+            return self.hearsay(verdict, technique);
+        }
         let [own, by_file, by_method] = [technique, Technique::File, Technique::Method]
             .map(|technique| verdict.reasons(technique).collect::<Vec<_>>());
         let sentences: Vec<String> = match (&own[..], &by_file[..]) {
@@ -121,7 +149,7 @@ impl CommitReport<'_> {
         };
         let mut reasons: Vec<Reason> = verdict.reasons(Technique::File).collect();
         reasons.sort_by_cached_key(|reason| {
-            Technique::ALL.iter().filter(|it| finer(**it, reason).is_none()).count()
+            Technique::BUILT_IN.iter().filter(|it| finer(**it, reason).is_none()).count()
         });
         let shown = &mut Shown::new();
         for reason in &reasons {
@@ -130,7 +158,9 @@ impl CommitReport<'_> {
             };
             prose.gap();
             self.chain(&mut prose, verdict, change, reason);
-            let each = techniques.iter().filter(|it| reasons.len() > 1 && **it != Technique::File);
+            let each = techniques
+                .iter()
+                .filter(|it| reasons.len() > 1 && it.counts_methods() && self.suite.derives(**it));
             decisions(
                 &mut prose,
                 each.map(|&technique| match finer(technique, reason) {
@@ -143,10 +173,15 @@ impl CommitReport<'_> {
         if let Some((since, trace)) =
             self.record(verdict).and_then(|run| Some((run.since, run.trace()?)))
             && reasons.is_empty()
+            && !self.suite.derived().is_empty()
         {
             self.compared(&mut prose, since, &trace);
         }
         self.last_run(&mut prose, verdict);
+        if let Some(caveat) = wording::caveat(self.suite) {
+            prose.gap();
+            prose.say(Tone::Quiet, caveat);
+        }
         prose
     }
 
@@ -233,7 +268,9 @@ impl CommitReport<'_> {
             true => self.record(verdict),
             false => self.suite.tests.get(self.position, &verdict.test),
         };
-        let Some(run) = last else { return };
+        let is_known =
+            |run: &Record<'_>| run.outcome.known_name().is_some() || run.duration_ms.is_some();
+        let Some(run) = last.filter(is_known) else { return };
         let at = run.since;
         let when = if at == self.position {
             "At this commit".into()
@@ -247,6 +284,14 @@ impl CommitReport<'_> {
             .iter()
             .flat_map(|message| message.lines())
             .for_each(|line| prose.say(Tone::Plain, line));
+        let retried = self.suite.retries.get(&at).into_iter().flatten();
+        for ((_, case), it) in retried.filter(|((test, _), _)| *test == verdict.test) {
+            let flaky = if it.failures < it.runs { ": flaky" } else { "" };
+            prose.say(
+                Tone::Problem,
+                format!("{case} failed {} of {} tries{flaky}.", it.failures, it.runs),
+            );
+        }
     }
 
     fn audit(&self, prose: &mut Prose, verdict: &Verdict) {
@@ -290,8 +335,13 @@ impl CommitReport<'_> {
 
     /// A row for each reason, or one row that says why there is none.
     pub fn add_reasons(&self, table: &mut Table, verdict: &Verdict, technique: Technique) {
-        let reasons = verdict.reasons(technique).map(Some);
-        for reason in reasons.chain((!verdict.is_selected(technique)).then_some(None)) {
+        let mut reasons: Vec<_> = verdict
+            .reasons(technique)
+            .filter(|_| self.suite.derives(technique))
+            .map(Some)
+            .collect();
+        reasons.resize(reasons.len().max(1), None);
+        for reason in reasons {
             let change = reason.and_then(Reason::change).map(|index| &self.changes()[index]);
             let (file, line) = change.map(|change| self.diff().place(change)).unwrap_or_default();
             push_row!(
@@ -301,7 +351,7 @@ impl CommitReport<'_> {
                 &*self.suite.name,
                 technique.name(),
                 &*verdict.test,
-                reason.is_some(),
+                self.knows(technique).then(|| verdict.is_selected(technique)),
                 reason.map(|reason| reason.cause().name()),
                 change.map(|change| &*change.subject.name),
                 change.map(wording::subject),
@@ -319,14 +369,17 @@ impl CommitReport<'_> {
 
 /// Each technique, whether it selects, and why.
 fn decisions(prose: &mut Prose, all: impl Iterator<Item = (Technique, bool, String)>) {
-    let mut last = String::new();
+    let (all, mut last) = (Vec::from_iter(all), String::new());
+    let width = all.iter().map(|it| it.0.name().chars().count()).fold(6, usize::max) + 2;
     for (technique, is_selected, sentence) in all {
+        let name = format!("{:<width$}", technique.name());
+        if sentence == NOT_RECORDED {
+            prose.paragraph().lead(Tone::Quiet, name).text(Tone::Quiet, sentence);
+            continue;
+        }
         let (tone, word) =
             if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
-        let paragraph = prose
-            .paragraph()
-            .lead(Tone::Plain, format!("{:<8}", technique.name()))
-            .lead(tone, word);
+        let paragraph = prose.paragraph().lead(Tone::Plain, name).lead(tone, word);
         match technique.is_within_methods() && sentence == last {
             true => paragraph.text(Tone::Quiet, "likewise"),
             false => paragraph.text(Tone::Plain, &sentence),

@@ -3,12 +3,42 @@
 use crate::measure::{Silence, Spot};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Record, Revision, Ruling,
+    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Record, Revision, Ruling, Suite,
 };
 use crate::text;
 
 /// In a sentence, a longer path gives way to its last part.
 const MAX_PATH_LENGTH: usize = 32;
+
+pub const NO_SELECTIONS: &str =
+    "Not recorded: the suite's data does not tell what this technique selects.";
+const SOURCE_ENDINGS: [&str; 14] =
+    ["c", "h", "cc", "cpp", "hpp", "py", "js", "jsx", "ts", "tsx", "rs", "go", "rb", "php"];
+
+/// Whether a unit or a test goes by the path of a file, and not by the name of a class.
+pub fn is_file(name: &str) -> bool {
+    let own = name.split("::").next().and_then(|it| it.split('@').next()).unwrap_or(name);
+    own.contains('/') || own.rsplit_once('.').is_some_and(|it| SOURCE_ENDINGS.contains(&it.1))
+}
+
+/// How far an import's selections can be trusted.
+pub fn caveat(suite: &Suite) -> Option<&'static str> {
+    Some(match suite.imported_from()? {
+        "coverage-py" | "lcov" => {
+            "This rests on imported line coverage, and can miss tests: coverage does not show a constant, macro or data file that a test only reads, a library, code that an earlier test ran for it, or a child process. `rtscope collect` records those."
+        }
+        "ekstazi" => {
+            "This rests on Ekstazi's checksums. It charges a static initialiser to the first test only, and by default sees no files."
+        }
+        "starts" => {
+            "This rests on STARTS's checksums. It finds dependencies without running the tests, and so misses reflection and files."
+        }
+        "finerts" => {
+            "These are the published results of Liu et al. (2023), not measured by rtscope."
+        }
+        _ => return None,
+    })
+}
 
 /// A unit of a C program is a source file. A Java class that is named `c` is too rare to tell apart.
 pub fn is_c(unit: &str) -> bool {
@@ -17,7 +47,10 @@ pub fn is_c(unit: &str) -> bool {
 
 /// Without packages, wherever they stand: `a.B$run(java.lang.String)#1` is `B$run(String)#1`.
 pub fn short_name(name: &str) -> String {
-    if is_c(name) {
+    if let Some((file, rest)) = name.split_once("::") {
+        return format!("{}::{rest}", file_name(file));
+    }
+    if is_file(name) {
         return name.split('@').map(file_name).collect::<Vec<_>>().join("@");
     }
     let (name, place) = name.split_at(name.find('@').unwrap_or(name.len()));
@@ -45,6 +78,7 @@ pub fn outcome(run: Record<'_>) -> String {
             "passed {}",
             text::count(cases.total.saturating_sub(cases.skipped) as usize, "case")
         ),
+        (Outcome::Unknown, _) => "ran".into(),
         (Outcome::Exited, _) => "ended its own process".into(),
         (outcome, _) => outcome.name().replace('_', " "),
     };
@@ -71,7 +105,7 @@ pub fn member(member: &MemberName) -> String {
     let (unit, name) = (short_name(&member.unit), short_name(&member.name));
     let parameters = short_name(member.signature.split(':').next().unwrap_or_default());
     match member.kind {
-        _ if is_c(&member.unit) => {
+        _ if is_file(&member.unit) => {
             format!("{name}() in {}", unit.split('@').next().unwrap_or(&unit))
         }
         MemberKind::Constructor => format!("new {unit}{parameters}"),
@@ -115,7 +149,7 @@ pub fn full_spot(spot: &Spot) -> String {
 
 pub fn kind_of(spot: &Spot) -> &'static str {
     match spot.dependency.kind {
-        DependencyKind::Unit if is_c(&spot.dependency.name) => {
+        DependencyKind::Unit if is_file(&spot.dependency.name) => {
             if spot.member.is_some() {
                 "function"
             } else {
@@ -165,6 +199,7 @@ pub fn silence(silence: Silence) -> &'static str {
         Silence::NoCode => "no code changed",
         Silence::SameBehaviour => "no behaviour changed",
         Silence::Unreached => "no test reached it",
+        Silence::Unexplained => "no reason recorded",
         Silence::Ignored => "only ignored causes",
     }
 }

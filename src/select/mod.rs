@@ -19,34 +19,9 @@ pub use plan::Plan;
 pub use reason::{Ground, Reason, Techniques};
 pub use sweep::sweep;
 
-use crate::study::{
-    Cause, History, Name, Position, Project, Record, Suite, named_enum, order_numbers,
-};
+use crate::study::{Cause, History, Name, Position, Project, Record, Suite, order_numbers};
 
-named_enum! {
-    /// From coarse to fine. `method` selects within `file`, and each of the others within `method`.
-    pub enum Technique {
-        File = "file",
-        Method = "method",
-        Block = "block",
-        Edge = "edge",
-    }
-}
-
-impl Technique {
-    pub fn is_within_methods(self) -> bool {
-        matches!(self, Self::Block | Self::Edge)
-    }
-
-    /// The one that it selects within.
-    pub fn coarser(self) -> Option<Self> {
-        match self {
-            Self::File => None,
-            Self::Method => Some(Self::File),
-            Self::Block | Self::Edge => Some(Self::Method),
-        }
-    }
-}
+pub use crate::study::Technique;
 
 /// The causes that are not to count.
 pub type Ignored = BTreeSet<Cause>;
@@ -57,6 +32,8 @@ pub struct Selection {
     pub changes: Vec<Change>,
     /// Every available test, by name.
     pub verdicts: Vec<Verdict>,
+    /// Those that have an answer here.
+    pub techniques: Vec<Technique>,
 }
 
 #[derive(Debug)]
@@ -67,9 +44,12 @@ pub struct Verdict {
     /// In the order of the changes.
     pub grounds: Box<[Ground]>,
     selecting: Techniques,
+    /// Those that select it and are not derived under a built-in name.
+    others: Box<[Technique]>,
 }
 
 impl Verdict {
+    /// The technique must be a derived one.
     pub fn reasons(&self, technique: Technique) -> impl Iterator<Item = Reason> {
         self.grounds.iter().filter(move |it| it.selecting().has(technique)).map(|it| it.reason)
     }
@@ -80,11 +60,12 @@ impl Verdict {
     }
 
     pub fn is_selected(&self, technique: Technique) -> bool {
-        self.selecting.has(technique)
+        Technique::BUILT_IN.contains(&technique) && self.selecting.has(technique)
+            || self.others.contains(&technique)
     }
 
     pub fn selecting_count(&self) -> usize {
-        self.selecting.index().count_ones() as usize
+        self.selecting.index().count_ones() as usize + self.others.len()
     }
 }
 
@@ -110,18 +91,40 @@ impl Selection {
         project.is_known(suite, position).then_some(())?;
         let changes = changes(project, suite, position);
         let plan = Plan::new(project, suite, position, &changes, ignored);
+        let derived = suite.derived();
+        let (built_in, renamed): (Vec<Technique>, Vec<_>) =
+            derived.iter().partition(|it| Technique::BUILT_IN.contains(it));
+        let built_in = built_in.into_iter().fold(Techniques::NONE, Techniques::with);
+        let reported = suite
+            .reported
+            .iter()
+            .filter_map(|(technique, all)| Some((*technique, &all.get(&position)?.tests)));
+        let reported: Vec<_> = reported.collect();
         let (mut grounds, mut verdicts) = (Vec::new(), Vec::new());
         sweep(suite, tests, &[plan.for_every_test()], |meeting| {
-            meeting.find_grounds(&mut grounds);
+            if !derived.is_empty() {
+                meeting.find_grounds(&mut grounds);
+            }
+            let (test, selecting): (_, Techniques) =
+                (meeting.history.name(), grounds.iter().map(|it| it.selecting()).collect());
+            let listing = reported.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
             verdicts.push(Verdict {
-                test: meeting.history.name().clone(),
+                test: test.clone(),
                 duration_ms: meeting.latest.duration_ms,
                 grounds: grounds[..].into(),
-                selecting: grounds.iter().map(|it| it.selecting()).collect(),
+                selecting: selecting.and(built_in),
+                others: renamed
+                    .iter()
+                    .copied()
+                    .filter(|it| selecting.has(*it))
+                    .chain(listing)
+                    .collect(),
             });
         });
         order_numbers(&mut verdicts, |verdict| &verdict.test);
-        Some(Self { changes, verdicts })
+        let techniques =
+            Technique::in_order(derived.into_iter().chain(reported.iter().map(|it| it.0)));
+        Some(Self { changes, verdicts, techniques })
     }
 
     pub fn selected(&self, technique: Technique) -> impl Iterator<Item = &Verdict> {

@@ -6,7 +6,7 @@ use super::change::Condition;
 use super::{Change, Ground, Ignored, Reach, Reason, Technique, Techniques};
 use crate::study::{Cause, Cursor, History, Key, Position, Project, Record, Suite};
 
-const FINER: usize = Technique::ALL.len() - 1;
+const FINER: usize = Technique::BUILT_IN.len() - 1;
 
 /// The changes of one revision, in the numbers of one suite.
 pub struct Plan {
@@ -42,7 +42,7 @@ impl Plan {
         let (mut subjects, mut conditions) = (Vec::<(Key, Range<u32>)>::new(), Vec::new());
         for (index, change) in (0..).zip(changes) {
             conditions.push(std::array::from_fn(|nth| {
-                change.reach_of(Technique::ALL[nth + 1]).filter_map(numbered).collect()
+                change.reach_of(Technique::BUILT_IN[nth + 1]).filter_map(numbered).collect()
             }));
             let Some(key) = suite.tests.key(&change.subject) else { continue };
             match subjects.last_mut().filter(|(last, run)| (*last, run.end) == (key, index)) {
@@ -73,7 +73,7 @@ impl Plan {
 
     /// Of a technique other than `file`.
     pub fn conditions(&self, change: usize, technique: Technique) -> &[Condition<Key>] {
-        &self.conditions[change][technique as usize - 1]
+        &self.conditions[change][technique.index() - 1]
     }
 
     #[inline]
@@ -131,7 +131,7 @@ impl Meeting<'_, '_> {
     #[inline]
     fn following(&self, change: u32, trace: &Cursor<'_>) -> Techniques {
         let mut all = Techniques::NONE.with(Technique::File);
-        for &technique in &Technique::ALL[1..] {
+        for &technique in &Technique::BUILT_IN[1..] {
             if self.plan.reaches(change as usize, technique, trace) {
                 all = all.with(technique);
             } else if technique == Technique::Method {

@@ -58,7 +58,7 @@ pub struct Techniques(u8);
 
 impl Techniques {
     /// How many different sets there are.
-    pub const SETS: usize = 1 << Technique::ALL.len();
+    pub const SETS: usize = 1 << Technique::BUILT_IN.len();
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(Self::SETS as u8 - 1);
 
@@ -72,11 +72,15 @@ impl Techniques {
     }
 
     pub fn has(self, technique: Technique) -> bool {
-        self.0 & 1 << technique as u8 != 0
+        self.0 & 1 << technique.index() != 0
     }
 
     pub fn with(self, technique: Technique) -> Self {
-        Self(self.0 | 1 << technique as u8)
+        Self(self.0 | 1 << technique.index())
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub fn or(self, other: Self) -> Self {

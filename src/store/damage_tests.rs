@@ -172,7 +172,7 @@ fn whatever_byte_of_a_batch_is_wrong_the_study_is_refused_or_shown() {
 
 fn show(study: &Study) -> bool {
     let Ok(analysis) = Analysis::new(study, Narrowed::default()) else { return false };
-    let query = Query::new(&analysis, Technique::ALL.to_vec(), [].into());
+    let query = Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into());
     for topic in pages::TOPICS.iter().filter(|it| !matches!(it.needs, Needs::Test | Needs::Spot)) {
         topic.table(&topic.queries(&query));
     }
@@ -183,7 +183,7 @@ fn show(study: &Study) -> bool {
             .verdicts()
             .iter()
             .take(2)
-            .for_each(|it| drop(report.explain_test(it, Technique::ALL)));
+            .for_each(|it| drop(report.explain_test(it, Technique::BUILT_IN)));
     }
     true
 }

@@ -77,12 +77,18 @@ pub fn open_for_writing(path: &Path) -> Result<Connection> {
 fn migrate(connection: &Connection, version: usize) -> Result<()> {
     let study = if version == 0 { Study::default() } else { super::read::load_within(connection)? };
     MIGRATIONS[version..].iter().try_for_each(|step| connection.execute_batch(step))?;
-    for (table, _) in tables(&model(MIGRATIONS.len())?)? {
-        connection.execute(&format!("DELETE FROM {table}"), [])?;
-    }
+    clear(connection)?;
     super::write::fill(connection, &study)?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     Ok(connection.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?)
+}
+
+/// Empties rtscope's own tables: the later ones first, as they refer to the earlier.
+pub fn clear(connection: &Connection) -> Result<()> {
+    for (table, _) in tables(&model(MIGRATIONS.len())?)?.into_iter().rev() {
+        connection.execute(&format!("DELETE FROM {table}"), [])?;
+    }
+    Ok(())
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {

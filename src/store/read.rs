@@ -255,6 +255,16 @@ impl<'a> Reader<'a> {
             suite.audits = self.audits(id)?;
         }
         if self.version >= 4 {
+            let sql = "SELECT r.position, t.name, test_case, runs, failures
+                       FROM retry x CROSS JOIN revision r ON r.id = x.revision_id
+                       CROSS JOIN test t ON t.id = x.test_id WHERE t.suite_id = ?";
+            rows(self.connection, sql, [id], |row| {
+                let all = suite.retries.entry(position(row.get(0)?)?).or_default();
+                Ok(all.insert(
+                    (row.get(1)?, row.get(2)?),
+                    Reruns { runs: row.get(3)?, failures: row.get(4)? },
+                ))
+            })?;
             return Packed::read(self.connection, id, self.tests.remove(&id).unwrap_or_default())
                 .map(Some);
         }

@@ -9,7 +9,7 @@ use rusqlite::{Connection, Row};
 use super::batch::{self, Batch};
 use super::packing;
 use super::read::{position, rows};
-use crate::study::{Cases, Ending, Loader, Name, Position, Suite, Timeline};
+use crate::study::{Cases, Ending, Loader, Name, Position, Reported, Suite, Technique, Timeline};
 
 /// As it is stored.
 #[derive(Default)]
@@ -23,6 +23,8 @@ pub struct Packed {
 struct AtRevision {
     groups: Vec<(Option<Ending>, String)>,
     batch: Option<Vec<u8>>,
+    /// Each with the tool's time and the list of tests.
+    reported: Vec<(Technique, Option<u32>, String)>,
 }
 
 /// From the outcome on, in the order in which every table of runs has them.
@@ -53,6 +55,13 @@ impl Packed {
                    FROM batch b LEFT JOIN revision r ON r.id = b.revision_id WHERE suite_id = ?";
         rows(connection, sql, [suite], |row| {
             by_position.entry(position(row.get(0)?)?).or_default().batch = row.get(1)?;
+            Ok(())
+        })?;
+        let sql = "SELECT r.position, technique, tool_ms, selected
+                   FROM selection x LEFT JOIN revision r ON r.id = x.revision_id WHERE suite_id = ? AND is_reported";
+        rows(connection, sql, [suite], |row| {
+            let reported = (row.get::<_, String>(1)?.parse()?, row.get(2)?, row.get(3)?);
+            by_position.entry(position(row.get(0)?)?).or_default().reported.push(reported);
             Ok(())
         })?;
         Ok(Self { tests, by_position })
@@ -97,6 +106,20 @@ impl Packed {
                 groups.push((ending, tests));
             }
             steps.push((position, batch, groups));
+            for (technique, tool_ms, list) in &stored.reported {
+                let tests = self.indexes(list)?;
+                ensure!(
+                    tests.iter().map(Range::len).sum::<usize>() <= self.tests.len(),
+                    "a test is selected twice"
+                );
+                let tests =
+                    tests.into_iter().flatten().map(|it| self.tests[it].1.clone()).collect();
+                suite
+                    .reported
+                    .entry(*technique)
+                    .or_default()
+                    .insert(position, Reported { tests, tool_ms: *tool_ms });
+            }
         }
 
         let mut loader = Loader::new(self.tests.iter().map(|(_, name)| name.clone()).zip(sizes));

@@ -8,7 +8,7 @@ use rusqlite::params;
 use super::rows::Rows;
 use super::{batch, packing};
 use crate::select::{self, Ignored, Plan, Technique, Techniques};
-use crate::study::{Ending, Position, Project, Sighting, Suite};
+use crate::study::{Ending, Position, Project, Reruns, Sighting, Suite};
 
 /// What the tests do at one revision.
 #[derive(Default)]
@@ -45,8 +45,10 @@ impl Rows<'_> {
         let plan = |at| {
             Plan::new(project, suite, at, &select::changes(project, suite, at), &Ignored::new())
         };
-        let plans: Vec<Plan> =
-            positions.filter(|at| project.is_known(suite, *at)).map(plan).collect();
+        let plans: Vec<Plan> = positions
+            .filter(|at| project.is_known(suite, *at) && !suite.derived().is_empty())
+            .map(plan)
+            .collect();
         let mut grounds = Vec::new();
         select::sweep(suite, tests.clone(), &plans, |meeting| {
             meeting.find_grounds(&mut grounds);
@@ -75,14 +77,54 @@ impl Rows<'_> {
             });
             let is_known = project.is_known(suite, position);
             let available = is_known.then(|| packing::id_list(listed.map(|it| *it.0.1).collect()));
-            for &technique in Technique::ALL {
-                let chosen = events.selected.iter().filter(|it| it.1.has(technique));
-                let selected = is_known.then(|| packing::id_list(chosen.map(|it| it.0).collect()));
+            self.selections(place, (suite, position), available, &events.selected)?;
+            for ((test, case), Reruns { runs, failures }) in
+                suite.retries.get(&position).into_iter().flatten()
+            {
+                let test_id = self.test(suite_id, test)?;
                 self.insert(
-                    "INSERT INTO selection VALUES (?, ?, ?, ?, ?)",
-                    params![revision_id, suite_id, technique.name(), available, selected],
+                    "INSERT INTO retry VALUES (?, ?, ?, ?, ?)",
+                    params![revision_id, test_id, case, runs, failures],
                 )?;
             }
+        }
+        Ok(())
+    }
+
+    /// The built-in techniques have rows even where they are unknown, which marks the suite as recorded.
+    fn selections(
+        &mut self,
+        (revision, id): (i64, i64),
+        (suite, position): (&Suite, Position),
+        available: Option<String>,
+        derived: &[(i64, Techniques)],
+    ) -> Result<()> {
+        for technique in
+            Technique::in_order(suite.techniques().chain(Technique::BUILT_IN.iter().copied()))
+        {
+            let reported = suite.reported.get(&technique).and_then(|all| all.get(&position));
+            let selected = match reported {
+                Some(it) => {
+                    Some(it.tests.iter().map(|test| self.test(id, test)).collect::<Result<_>>()?)
+                }
+                None => (available.is_some() && suite.derives(technique)).then(|| {
+                    derived.iter().filter(|it| it.1.has(technique)).map(|it| it.0).collect()
+                }),
+            };
+            let (tool_ms, selected) =
+                (reported.and_then(|it| it.tool_ms), selected.map(packing::id_list));
+            self.insert(
+                "INSERT INTO selection VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    revision,
+                    id,
+                    technique.name(),
+                    reported.is_some(),
+                    tool_ms,
+                    available,
+                    selected
+                ],
+            )?;
         }
         Ok(())
     }

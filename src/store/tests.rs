@@ -21,7 +21,7 @@ fn derived_selections(study: &Study) -> Vec<String> {
             suite.keep(Keep::Throughout);
             for at in 0..project.revisions.len() {
                 let selection = Selection::of(project, &suite, at, &Ignored::new());
-                for &technique in Technique::ALL {
+                for &technique in Technique::BUILT_IN {
                     let place =
                         format!("{} {} {} {}", project.name, suite.name, at + 1, technique.name());
                     let selected =
@@ -38,7 +38,7 @@ fn derived_selections(study: &Study) -> Vec<String> {
 fn derived_misses(project: &Project) -> Vec<String> {
     let mut all = Vec::new();
     for found in crate::measure::examinations(project, &project.suites[0], &Ignored::new()) {
-        for technique in Technique::ALL {
+        for technique in Technique::BUILT_IN {
             all.extend(found.missed(*technique).map(|it| {
                 let ruling = it.ruling().map_or("-", |ruling| ruling.name());
                 format!("{} {} {} {ruling}", found.position + 1, technique.name(), it.test)
@@ -150,7 +150,7 @@ fn a_study_of_format_version_3_opens_whole() {
     assert!(project.is_of_versions() && project.revisions.iter().all(|it| it.analysis.is_some()));
     assert_eq!(pool.audits.values().map(|audit| audit.runs.len()).sum::<usize>(), 799);
     let series = crate::measure::Series::of(project, pool, &[].into());
-    assert_eq!(series.selections(crate::select::Technique::Edge).tests, 15_568);
+    assert_eq!(series.selections(crate::select::Technique::Edge), Some(15_568));
 }
 
 #[test]
@@ -198,6 +198,7 @@ fn the_views_keep_their_columns() {
         "runs: project position commit_id suite test outcome duration_ms cases cases_failed cases_skipped",
         "counts: project position commit_id suite technique built available selected",
         "selections: project position commit_id suite technique test",
+        "retries: project position commit_id suite test test_case runs failures",
         "suites: project suite kind provenance",
         "reruns: project position commit_id suite test runs failures",
         "fragility: project suite source_version target_version repaired fragility_pct tests broken failing",

@@ -39,10 +39,23 @@ impl Writer {
 
     /// Stores whatever the study lacks at `position`: the revision, or some suites at it.
     pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
-        let mut append = || -> Result<()> {
+        self.write(|connection, interner| {
+            Rows { connection, interner }.project(project, position..position + 1)
+        })
+    }
+
+    /// For a change anywhere in the study, which then is all or nothing.
+    pub fn replace(mut self, study: &Study) -> Result<()> {
+        self.write(|connection, _| format::clear(connection).and_then(|()| fill(connection, study)))
+    }
+
+    fn write(
+        &mut self,
+        write: impl FnOnce(&Connection, &mut Interner) -> Result<()>,
+    ) -> Result<()> {
+        let write = || -> Result<()> {
             let transaction = self.connection.transaction()?;
-            Rows { connection: &transaction, interner: &mut self.interner }
-                .project(project, position..position + 1)?;
+            write(&transaction, &mut self.interner)?;
             transaction.commit()?;
             if std::mem::take(&mut self.is_draft) {
                 self.connection = Connection::open_in_memory()?;
@@ -51,7 +64,7 @@ impl Writer {
             }
             Ok(())
         };
-        append().with_context(|| {
+        write().with_context(|| {
             format!("cannot add to {}, which keeps what it had", self.claim.study.display())
         })
     }

@@ -23,7 +23,8 @@ impl Project {
     fn check_suite(&self, suite: &Suite) -> Result<()> {
         let positions = (suite.errors.positions().chain(suite.tests.last_position()))
             .chain(suite.states.positions())
-            .chain(suite.reruns.keys().copied())
+            .chain(suite.reruns.keys().chain(suite.retries.keys()).copied())
+            .chain(suite.reported.values().flat_map(|all| all.keys().copied()))
             .chain(suite.recorded.checked_sub(1));
         let exists = |position: Position| position < self.revisions.len();
         ensure!({ positions }.all(exists), "a suite has data of a revision that is not there");
@@ -36,6 +37,7 @@ impl Project {
         let inquests = suite.audits.values().flat_map(|audit| audit.inquests.values());
         let cohorts = suite.cohorts.values().flat_map(|cohort| cohort.tests());
         let mut reruns = (suite.reruns.values().flat_map(|all| all.values().copied()))
+            .chain(suite.retries.values().flat_map(|all| all.values().copied()))
             .chain(inquests.flat_map(|inquest| [inquest.before, inquest.after]))
             .chain(cohorts.filter_map(|test| test.reruns));
         ensure!(

@@ -28,6 +28,8 @@ named_enum! {
         Unit = "unit",
         /// A source file of the suite `scope`, which is no part of the project, was used.
         TestCode = "test-code",
+        /// An import says that a method of the unit `scope` ran.
+        Method = "method",
         /// The members of a unit were listed.
         Reflection = "reflection",
         /// A member, `name`, of the unit `scope` was asked for by name.

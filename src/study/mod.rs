@@ -13,6 +13,7 @@ mod project;
 mod records;
 mod shard;
 mod suite;
+mod technique;
 mod timeline;
 #[cfg(test)]
 pub mod toy;
@@ -33,6 +34,7 @@ pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revis
 pub use records::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
 pub use shard::{Shard, ShardLabel};
 pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
+pub use technique::{Reported, Technique};
 pub use timeline::Timeline;
 
 /// A name that many records share.

@@ -96,6 +96,10 @@ impl Project {
         self.suites.first().is_some_and(|suite| suite.kind == Suite::POOL)
     }
 
+    pub fn is_imported(&self) -> bool {
+        self.suites.iter().all(|suite| suite.imported_from().is_some())
+    }
+
     pub fn revision_noun(&self) -> &'static str {
         match self {
             _ if self.is_of_releases() => "release",

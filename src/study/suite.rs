@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Audit, Cohort, CompileError, Dependency, Name, Position, Record, Records, Reruns, State,
-    Timeline, Trace, named_enum,
+    Audit, Cohort, CompileError, Dependency, Name, Position, Record, Records, Reported, Reruns,
+    State, Technique, Timeline, Trace, named_enum,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -28,12 +28,19 @@ pub struct Suite {
     pub audits: BTreeMap<Position, Audit>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
     pub cohorts: BTreeMap<Position, Cohort>,
+    /// The selections that imports have brought. A technique is unknown where it has no entry.
+    pub reported: BTreeMap<Technique, BTreeMap<Position, Reported>>,
+    /// By revision, test and case: the cases that a build ran again after they had failed.
+    pub retries: BTreeMap<Position, BTreeMap<(Name, Name), Reruns>>,
     /// The whole histories of the tests that [`Self::keep`] has cut short in `tests`.
     pub dropped: Records,
 }
 
 /// The keys of a provenance that rtscope reads back.
 pub mod fact {
+    pub const IMPORTED_FROM: &str = "imported_from";
+    pub const DERIVES: &str = "derives";
+    pub const GRAIN: &str = "dependencies";
     pub const TESTS: &str = "tests";
     pub const SAMPLE: &str = "sampled";
     pub const RECORDER: &str = "recorder";
@@ -75,6 +82,8 @@ impl Suite {
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
             cohorts: BTreeMap::new(),
+            reported: BTreeMap::new(),
+            retries: BTreeMap::new(),
             dropped: Records::default(),
         }
     }
@@ -159,11 +168,17 @@ named_enum! {
         Exited = "exited",
         /// Its process died under it.
         Crashed = "crashed",
+        /// An import names the test, and no more.
+        Unknown = "unknown",
     }
 }
 
 impl Outcome {
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Passed | Self::Skipped)
+        !matches!(self, Self::Passed | Self::Skipped | Self::Unknown)
+    }
+
+    pub fn known_name(self) -> Option<&'static str> {
+        (self != Self::Unknown).then_some(self.name())
     }
 }

@@ -1,6 +1,6 @@
 //! Several suites read as one: `mwt+rgt`, or `rgt-all` for `rgt` and every `rgt-…`.
 
-use super::{Name, Position, Project, Suite, Timeline};
+use super::{Name, Position, Project, Suite, Technique, Timeline};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
@@ -47,6 +47,11 @@ impl Project {
 fn union(name: &str, parts: &[&Suite]) -> Suite {
     let mut union = Suite::new(name, Suite::UNION);
     union.recorded = parts.iter().map(|part| part.recorded).min().unwrap_or(0);
+    let derived = parts.iter().flat_map(|part| part.derived());
+    union.set_derived(&Technique::in_order(
+        derived.filter(|it| parts.iter().all(|part| part.derives(*it))),
+    ));
+    union.set_grain(parts.iter().map(|part| part.grain()).min().flatten());
     let mut states = Vec::new();
     for part in parts {
         let others = || parts.iter().filter(|other| other.name != part.name);
@@ -55,6 +60,18 @@ fn union(name: &str, parts: &[&Suite]) -> Suite {
             false => test.clone(),
         };
         union.tests.append(&part.tests, 0..union.recorded, 0, named);
+        for (technique, own) in &part.reported {
+            let is_known = |at: &Position| {
+                parts
+                    .iter()
+                    .all(|part| part.reported.get(technique).is_some_and(|it| it.contains_key(at)))
+            };
+            for (position, reported) in own.iter().filter(|it| is_known(it.0)) {
+                let all =
+                    union.reported.entry(*technique).or_default().entry(*position).or_default();
+                all.tests.extend(reported.tests.iter().map(named));
+            }
+        }
         let is_audited = |at: &Position| parts.iter().all(|part| part.audits.contains_key(at));
         for (position, own) in part.audits.range(..union.recorded).filter(|it| is_audited(it.0)) {
             let all = union.audits.entry(*position).or_default();
@@ -95,8 +112,8 @@ mod tests {
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             let parts = project.parts("mwt+rgt-all").unwrap();
             prop_assert_eq!(&Series::along(&Course::of(&project), &project, &parts, &[].into()).counts, &three.counts);
-            for &technique in Technique::ALL {
-                prop_assert_eq!(three.selections(technique).tests, 3 * one.selections(technique).tests);
+            for &technique in Technique::BUILT_IN {
+                prop_assert_eq!(three.selections(technique), one.selections(technique).map(|it| 3 * it));
                 let pooled = |series: &Series| series.ratio_pct(Ratio::Pooled, technique).value().map(f64::round);
                 prop_assert_eq!(pooled(&three), pooled(&one));
             }

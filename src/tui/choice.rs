@@ -9,6 +9,8 @@ use crate::report::{Covers, Focus, Link, Query, Topic};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
 
+const MAX_LISTED_TECHNIQUES: usize = 5;
+
 #[derive(Clone)]
 pub struct Choice<'a> {
     query: Query<'a>,
@@ -119,6 +121,12 @@ impl<'a> Choice<'a> {
         own.clone().chain(Some(self.focus.suite).filter(|suite| !own.contains(suite))).collect()
     }
 
+    /// As many as have room side by side, the one in focus among them.
+    pub fn listed_techniques(&self) -> &'a [Technique] {
+        let pages = || self.subject().techniques.chunks(MAX_LISTED_TECHNIQUES);
+        pages().find(|page| page.contains(&self.technique())).or(pages().next()).unwrap_or_default()
+    }
+
     pub fn position(&self) -> Position {
         self.positions[self.focus.project].unwrap_or(0)
     }
@@ -139,19 +147,19 @@ impl<'a> Choice<'a> {
         let all: LazyCell<Vec<_>, _> = LazyCell::new(|| {
             self.listed_suites().into_iter().map(|suite| self.series_of(suite)).collect()
         });
-        let selects = |counts: Counts| counts.selected(technique).tests > 0;
+        let selects = |counts: Counts| counts.selected.tests > 0;
         let stops = |at: &Position| match stop {
             Stop::Each => true,
             Stop::Selecting => {
-                own.counts[*at].is_some_and(|counts| !counts.is_first && selects(counts))
+                own.at(*at, technique).is_some_and(|counts| !counts.is_first && selects(counts))
             }
-            Stop::TechniquesDisagree => own.counts[*at].is_some_and(|counts| {
-                Technique::ALL
-                    .iter()
-                    .any(|other| counts.selected(*other) != counts.selected(technique))
+            Stop::TechniquesDisagree => own.at(*at, technique).is_some_and(|counts| {
+                let mut others =
+                    self.own_techniques().iter().filter_map(|other| own.at(*at, *other));
+                others.any(|other| other.selected != counts.selected)
             }),
             Stop::SuitesDisagree => {
-                let known = || all.iter().filter_map(|series| series.counts[*at]);
+                let known = || all.iter().filter_map(|series| series.at(*at, technique));
                 known().any(selects) && !known().all(selects)
             }
         };
@@ -195,7 +203,10 @@ impl<'a> Choice<'a> {
     }
 
     pub fn next_technique(&mut self) {
-        self.adopt(&Link::default().technique(after(Technique::ALL, self.technique())));
+        let all = &self.subject().techniques;
+        let next =
+            if all.contains(&self.technique()) { after(all, self.technique()) } else { all[0] };
+        self.adopt(&Link::default().technique(next));
     }
 
     /// Among the unions too.
@@ -207,7 +218,7 @@ impl<'a> Choice<'a> {
 
     pub fn next_rival_technique(&mut self) {
         let others: Vec<Technique> =
-            Technique::ALL.iter().copied().filter(|it| *it != self.technique()).collect();
+            self.own_techniques().iter().copied().filter(|it| *it != self.technique()).collect();
         self.focus.rival_technique = after(&others, self.focus.rival_technique);
     }
 

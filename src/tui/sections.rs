@@ -3,7 +3,7 @@
 use crate::report::Topic;
 use crate::report::pages::{
     clusters, compare, costs, coverage, dependencies, faults, flakiness, fragility, history,
-    hot_spots, paper, precision, releases, safety, soundness,
+    hot_spots, paper, precision, releases, safety, soundness, surplus,
 };
 use crate::study::named_enum;
 
@@ -53,6 +53,7 @@ static COMPARE: &[View] = &[
     view("Random", &precision::RANDOM),
     view("Hypotheses", &precision::HYPOTHESES),
     view("Costs", &costs::COSTS),
+    view("Surplus", &surplus::SURPLUS),
 ];
 static DEPENDENCIES: &[View] = &[
     view("Summary", &paper::DEPENDENCIES),

@@ -35,7 +35,7 @@ fn analysed(study: Study) -> &'static Analysis<'static> {
 }
 
 fn open(analysis: &'static Analysis<'static>, start: Start) -> App<'static> {
-    App::new(Query::new(analysis, Technique::ALL.to_vec(), [].into()), start)
+    App::new(Query::new(analysis, Technique::BUILT_IN.to_vec(), [].into()), start)
 }
 
 /// With every errand run on the spot. Returns the last effect.
@@ -371,7 +371,7 @@ fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
         (app.popup, app.prompt, app.notice) = (None, None, None);
         let before = screen(&mut app);
         let (bookmark, start) = app.close();
-        let query = Query::new(anew, Technique::ALL.to_vec(), [].into());
+        let query = Query::new(anew, Technique::BUILT_IN.to_vec(), [].into());
         assert_eq!(screen(&mut App::at(bookmark.open(&query), start)), before, "{name}");
     }
 }
@@ -470,4 +470,29 @@ fn keys_that_a_busy_screen_has_not_got_yet_reach_it_in_their_order() {
     }
     let (before, during) = (after("2"), while_busy("2!]").1);
     assert!(before.lines().take(23).eq(during.lines().take(23)) && during.contains("Working…"));
+}
+
+#[test]
+fn every_screen_is_sound_on_each_kind_of_import() {
+    for (kind, study) in crate::import::tests::studies() {
+        let analysis = analysed(study);
+        let screen_after = |keys: &str| {
+            let mut app =
+                App::new(Query::new(analysis, analysis.techniques.clone(), [].into()), start());
+            press(&mut app, keys);
+            screen(&mut app)
+        };
+        for (name, keys) in states() {
+            for more in ["", "t", "\n\n", "tj\n\n"] {
+                assert!(
+                    screen_after(&format!("{keys}{more}")).contains("rtscope"),
+                    "{kind} {name}"
+                );
+            }
+        }
+        insta::assert_snapshot!(
+            format!("imported_{kind}"),
+            ["", "2", "3", "4", "7"].map(screen_after).concat()
+        );
+    }
 }

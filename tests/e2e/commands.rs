@@ -156,3 +156,25 @@ fn codec_lies_near_the_published_ratios_and_has_the_tests_that_ekstazi_misses() 
         );
     }
 }
+
+#[test]
+fn an_import_is_all_or_nothing_and_an_export_comes_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "commit;technique;test;selected\nc1;mine;T;yes\nc2;mine;T;no\n");
+    sandbox.write("b.csv", "commit,technique,test,selected\nc3,mine,T,yes\nc3,mine,U,perhaps\n");
+    assert_says(&sandbox.refused(&["import", "csv", "a.csv", "b.csv"], 1), "b.csv, line 3");
+    assert!(!sandbox.path("rtscope.db").exists());
+    sandbox.run(&["import", "csv", "a.csv"]);
+    let before = std::fs::read(sandbox.path("rtscope.db")).unwrap();
+    sandbox.refused(&["import", "csv", "b.csv", "--project", "a"], 1);
+    assert_eq!(std::fs::read(sandbox.path("rtscope.db")).unwrap(), before);
+
+    assert_says(&sandbox.refused(&["select", "--technique", "edge"], 1), "not recorded");
+    assert_says(&sandbox.refused(&["select", "--technique", "mien"], 2), "the nearest: mine");
+    sandbox.run(&["export", "--format", "csv", "-o", "tables"]);
+    sandbox.run(&["import", "csv", "tables", "--study", "again.db"]);
+    assert_eq!(
+        sandbox.run(&["report", "commits", "--study", "again.db"]),
+        sandbox.run(&["report", "commits"])
+    );
+}

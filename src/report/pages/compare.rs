@@ -1,8 +1,8 @@
 //! Two suites, or two techniques, commit by commit.
 
 use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
+use crate::measure::Comparison;
 use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
-use crate::measure::{Comparison, spared_pct};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
@@ -72,6 +72,16 @@ impl Pair {
         Self { sides, names, setting: query.suite_name(suite).into() }
     }
 
+    /// Why the two have no commit to be compared at.
+    fn lack(&self) -> &'static str {
+        match self.sides[0] == self.sides[1] && self.setting == self.sides[0].1.name() {
+            true => NO_RIVAL,
+            false => {
+                "Not recorded: this needs two sides whose selections are known at the same commits."
+            }
+        }
+    }
+
     fn comparison(&self, query: &Query<'_>) -> Comparison {
         let series = self.sides.map(|(suite, _)| query.series_of(suite));
         Comparison::of([0, 1].map(|side| (&*series[side], self.sides[side].1)))
@@ -137,7 +147,7 @@ impl Pair {
             .collect();
         chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
         let page = Page::new(format!("{a} against {b}, {}", self.setting), table);
-        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: NO_RIVAL, ..page }
+        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.lack(), ..page }
     }
 
     fn statistics(&self, comparison: &Comparison) -> Prose {
@@ -184,8 +194,8 @@ fn only_one(query: &Query<'_>) -> Page {
     let ([a, b], comparison) = (&pair.names, pair.comparison(query));
     let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
     let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.setting), table);
-    if a == b {
-        return Page { if_empty: NO_RIVAL, ..page };
+    if a == b || comparison.positions.is_empty() {
+        return Page { if_empty: pair.lack(), ..page };
     }
     let [first, second] = [0, 1].map(|side| comparison.count_only(side));
     let all = text::count(comparison.positions.len(), "commit");
@@ -196,15 +206,19 @@ fn only_one(query: &Query<'_>) -> Page {
     Page { if_empty: "The two select at the same commits.", ..page }
 }
 
-/// The suite of which the finest technique spares most, with that share.
-pub fn most_helped(query: &Query<'_>) -> Option<(usize, f64)> {
-    let (coarse, fine) = (query.techniques[0], *query.techniques.last()?);
-    let spared = query.own_suites().rev().filter_map(|suite| {
-        let [coarse, fine] =
-            [coarse, fine].map(|each| query.series_of(suite).selections(each).tests);
-        Some((suite, spared_pct(coarse, fine).filter(|spared| *spared > 0.0)?))
+/// The suite and technique that spare most of what the first technique selects, with that share.
+pub fn most_helped(query: &Query<'_>) -> Option<(usize, Technique, f64)> {
+    let (coarse, others) = query.own_techniques().split_first()?;
+    let pairs =
+        query.own_suites().rev().flat_map(|suite| others.iter().map(move |it| (suite, *it)));
+    let spared = pairs.filter_map(|(suite, fine)| {
+        Some((
+            suite,
+            fine,
+            query.series_of(suite).spared_pct(*coarse, fine).filter(|it| *it > 0.0)?,
+        ))
     });
-    spared.max_by(|a, b| a.1.total_cmp(&b.1))
+    spared.max_by(|a, b| a.2.total_cmp(&b.2))
 }
 
 fn savings(query: &Query<'_>) -> Page {
@@ -222,10 +236,10 @@ fn savings(query: &Query<'_>) -> Page {
     chart.series = all.iter().map(|technique| technique.name().into()).collect();
     for suite in query.own_suites() {
         let name = query.suite_name(suite);
-        let selections = |technique: Technique| query.series_of(suite).selections(technique).tests;
+
         let spared = finer.iter().map(|&fine| {
             let pair = TECHNIQUES.link().suite(suite).technique(coarse);
-            let share = spared_pct(selections(coarse), selections(fine));
+            let share = query.series_of(suite).spared_pct(coarse, fine);
             Cell::from(share).to(Link { rival_technique: Some(fine), ..pair })
         });
         let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {
@@ -288,6 +302,9 @@ fn pairs(query: &Query<'_>) -> Page {
         {
             let (pair, focus) = (pair(each), each.focus);
             let comparison = pair.comparison(each);
+            if comparison.positions.is_empty() {
+                continue;
+            }
             let (kendall, test) = (comparison.correlation(kendall_tau_b), comparison.signed_rank());
             let link = Link {
                 rival_suite: topic.grain.rival_suite.then_some(focus.rival_suite),

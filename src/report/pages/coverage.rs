@@ -63,6 +63,7 @@ fn added_column() -> Column {
 }
 
 fn by_suite(query: &Query<'_>) -> Page {
+    const TITLE: &str = "Coverage at the last commit";
     let mut columns = vec![Column::text("suite")];
     columns.extend(
         [&BRANCH_COVERAGE, &CLASS_COVERAGE].map(|it| it.column().with_bars().grouped("coverage")),
@@ -110,11 +111,14 @@ fn by_suite(query: &Query<'_>) -> Page {
             );
         }
     }
-    Page {
-        chart: Some(chart),
-        previews: vec![0],
-        ..Page::new("Coverage at the last commit", table)
+    if query.project().is_imported() {
+        table.rows.clear();
+        return Page {
+            if_empty: "Not recorded: an import has no branches to count.",
+            ..Page::new(TITLE, table)
+        };
     }
+    Page { chart: Some(chart), previews: vec![0], ..Page::new(TITLE, table) }
 }
 
 fn by_class(query: &Query<'_>) -> Page {
@@ -204,6 +208,9 @@ fn case_column(case: Silence) -> Column {
             "unreached",
             "Commits that change the code under test and select nothing, as no test reaches the change.",
         ),
+        Silence::Unexplained => {
+            ("unexplained", "Commits that select nothing, by an import that does not tell why.")
+        }
         Silence::Ignored => {
             ("ignored", "Commits that would select a test but for a cause that is ignored.")
         }
@@ -213,11 +220,14 @@ fn case_column(case: Silence) -> Column {
 
 fn empty_cases(query: &Query<'_>) -> Page {
     let technique = query.focus.technique;
+    let mut suites = query.analysis.subjects.iter().flat_map(|it| &it.project.suites);
+    let has_imports = suites.any(|it| it.imported_from().is_some() || !it.reported.is_empty());
     let cases = || {
-        Silence::ALL
-            .iter()
-            .copied()
-            .filter(|case| *case != Silence::Ignored || !query.ignored.is_empty())
+        Silence::ALL.iter().copied().filter(|case| match case {
+            Silence::Ignored => !query.ignored.is_empty(),
+            Silence::Unexplained => has_imports,
+            _ => true,
+        })
     };
     let totals = [
         Column::count("commits", "Commits that build."),
@@ -227,17 +237,19 @@ fn empty_cases(query: &Query<'_>) -> Page {
         [Column::text("suite")].into_iter().chain(totals).chain(cases().map(case_column)),
     );
     let mut chart = Chart::new(Shape::Bars, "why nothing is selected", "commits", Unit::Count);
-    for suite in query.own_suites() {
+    for suite in query.own_suites().filter(|it| query.series_of(*it).knows(technique)) {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
         let empty: Vec<Silence> =
-            series.built().filter_map(|(_, counts)| counts.silence(technique)).collect();
+            series.known(technique).filter_map(|(_, counts)| counts.silence).collect();
         let link = EMPTY_COMMITS.link().suite(suite);
         let counted = cases().map(|case| {
-            Cell::from(empty.iter().filter(|each| **each == case).count())
+            let is_known = matches!(case, Silence::Ignored | Silence::Unexplained)
+                || !empty.contains(&Silence::Unexplained);
+            Cell::from(is_known.then(|| empty.iter().filter(|each| **each == case).count()))
                 .to(link.clone().about(Detail::Silence(case)))
         });
-        let all =
-            Cell::from(series.built().count()).to(super::history::HISTORY.link().suite(suite));
+        let all = Cell::from(series.known(technique).count())
+            .to(super::history::HISTORY.link().suite(suite));
         table
             .push(
                 [Cell::from(name).to(link.clone()), all, empty.len().into()]
@@ -253,7 +265,11 @@ fn empty_cases(query: &Query<'_>) -> Page {
             );
         }
     }
-    Page { chart: Some(chart), ..Page::new("Why commits select nothing", table) }
+    Page {
+        chart: Some(chart),
+        if_empty: wording::NO_SELECTIONS,
+        ..Page::new("Why commits select nothing", table)
+    }
 }
 
 fn empty_commits(query: &Query<'_>) -> Page {
@@ -261,25 +277,35 @@ fn empty_commits(query: &Query<'_>) -> Page {
     let rest = [Column::text("case"), files, Column::text("first_file"), Column::text("subject")];
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
     let series = query.series();
-    for (position, counts) in series.built() {
+    for (position, counts) in series.known(query.focus.technique) {
         let is_wanted =
             |case: &Silence| !matches!(query.detail, Detail::Silence(wanted) if wanted != *case);
-        let Some(case) = counts.silence(query.focus.technique).filter(is_wanted) else { continue };
+        let Some(case) = counts.silence.filter(is_wanted) else { continue };
         let files = &query.project().revisions[position].files;
         let first = files.first().map(|file| Value::Short {
             full: file.path.clone(),
             short: wording::file_name(&file.path).into(),
         });
         let case = Value::Short { full: case.name().into(), short: wording::silence(case).into() };
-        let rest = [case.into(), files.len().into(), first.into(), subject(query, position)];
+        let rest = [
+            case.into(),
+            (!files.is_empty() || query.suite().imported_from().is_none())
+                .then_some(files.len())
+                .into(),
+            first.into(),
+            subject(query, position),
+        ];
         table.push(commit_cells(query, position).into_iter().chain(rest));
     }
     let counted = format!(
         "{} of the {} that build.",
         table.rows.len(),
-        text::count(series.built().count(), "commit")
+        text::count(series.known(query.focus.technique).count(), "commit")
     );
     let mut page = Page::new("Commits that select nothing", table);
+    if !series.knows(query.focus.technique) {
+        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+    }
     page.lead.say(Tone::Plain, counted);
     page
 }

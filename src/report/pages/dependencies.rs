@@ -38,7 +38,12 @@ pub static LIBRARIES: Topic =
     Topic::new("libraries", "the tests that use each library", Grain::SUITE, |query| {
         let page =
             reach(query, "Libraries", |spot| spot.dependency.kind == DependencyKind::Library);
-        Page { if_empty: "No test uses a library other than the test framework.", ..page }
+        match query.suite().imported_from() {
+            None => {
+                Page { if_empty: "No test uses a library other than the test framework.", ..page }
+            }
+            Some(_) => page,
+        }
     });
 pub static USES: Topic =
     Topic::new("uses", "what a test depends on", Grain::SUITE, uses).needing(Needs::Test);
@@ -52,7 +57,7 @@ pub static USERS: Topic = Topic::new(
 
 const MAX_BINS: usize = 30;
 pub(super) const NO_RECORDS: &str =
-    "No test of this suite has a record at the last commit that builds.";
+    "Not recorded: no test of this suite has such a record at the last commit that builds.";
 
 pub(super) fn test_cell(test: &Name, topic: &'static Topic) -> Cell {
     Cell::name(test).to(topic.link().about(Detail::Test(test.clone())))
@@ -73,13 +78,13 @@ fn distribution(query: &Query<'_>) -> Page {
         query.subject().suites[suite]
             .tallies(&query.ignored)
             .iter()
-            .map(|it| it.of(technique))
+            .filter_map(|it| it.of(technique))
             .collect()
     };
     let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
     let most = all.iter().flatten().copied().max().unwrap_or(0);
     let width = ticks([most as f64].into_iter(), Unit::Count, MAX_BINS)[1] as usize;
-    let noun = if technique == Technique::File { "classes" } else { "methods" };
+    let noun = if technique.counts_methods() { "methods" } else { "classes" };
     let mut table = Table::of([
         Column::text("suite"),
         Column::count("from", "The fewest dependencies of a test in this row."),
@@ -120,7 +125,7 @@ fn by_test(query: &Query<'_>) -> Page {
     ]);
     let technique = query.focus.technique;
     let (ranked, mut title) =
-        (if technique == Technique::File { 1 } else { 2 }, "Dependencies of each test".to_owned());
+        (1 + usize::from(technique.counts_methods()), "Dependencies of each test".to_owned());
     table.columns[ranked].has_bars = true;
     let mut wanted = 0..=usize::MAX;
     if let Detail::Between(bin) = &query.detail {
@@ -129,8 +134,14 @@ fn by_test(query: &Query<'_>) -> Page {
         wanted = bin.clone();
     }
     let tallies = query.measured().tallies(&query.ignored);
-    for it in tallies.iter().filter(|it| wanted.contains(&it.of(technique))) {
-        push_row!(table, test_cell(&it.test, &USES), it.classes, it.methods, it.libraries.len());
+    for it in tallies.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0))) {
+        push_row!(
+            table,
+            test_cell(&it.test, &USES),
+            it.classes,
+            it.methods,
+            (!query.suite().is_of_line_coverage()).then_some(it.libraries.len())
+        );
     }
     table.rank_by(ranked);
     let if_empty = if tallies.is_empty() { NO_RECORDS } else { "No test has so many." };
@@ -202,8 +213,13 @@ fn uses(query: &Query<'_>) -> Page {
         );
     }
     let mut page = Page::new(format!("{} uses", wording::short_name(test)), table);
-    let counted = ["class", "method", "resource", "library"]
-        .map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind));
+    // An import need not know of every kind.
+    let is_known =
+        |kind: &&str| kinds.contains_key(kind) || query.suite().imported_from().is_none();
+    let named = if kinds.contains_key("file") { ["file", "function"] } else { ["class", "method"] };
+    let counted = named.into_iter().chain(["resource", "library"]).filter(is_known);
+    let counted: Vec<String> =
+        counted.map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind)).collect();
     if !all.is_empty() {
         page.lead
             .say(Tone::Plain, format!("At the last commit it uses {}.", text::enumerate(&counted)));
@@ -219,8 +235,12 @@ fn users(query: &Query<'_>) -> Page {
     let users = query.users();
     // Which tests a finer technique would select depends on the change.
     let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
-    let techniques =
-        &if is_class { vec![Technique::File] } else { query.with_whole_methods().techniques };
+    let has_methods = query.suite().grain() == Some(Technique::Method);
+    let techniques = &if is_class || !has_methods {
+        vec![Technique::File]
+    } else {
+        query.with_whole_methods().techniques
+    };
     let flags = techniques.iter().map(Column::flag);
     let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
     let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));

@@ -69,13 +69,14 @@ pub(super) fn positions(query: &Query<'_>) -> std::ops::Range<Position> {
 }
 
 pub fn main_change(series: &Series, position: Position, technique: Technique) -> Option<String> {
-    let counts = series.counts[position]?;
-    Some(match (counts.silence(technique), series.main_changes.get(&(position, technique))) {
+    let counts = series.at(position, technique)?;
+    Some(match (counts.silence, series.main_changes.get(&(position, technique))) {
         (Some(silence), _) => format!("({})", wording::silence(silence)),
         (None, Some(change)) => Spot::method_of(change)
             .map_or_else(|| wording::subject(change), |it| wording::spot(&it)),
         (None, None) if counts.is_first => "(the first: all tests are new)".into(),
-        (None, None) => "new tests".into(),
+        (None, None) if series.is_derived(technique) => "new tests".into(),
+        (None, None) => return None,
     })
 }
 
@@ -91,16 +92,18 @@ fn commits(query: &Query<'_>) -> Page {
         Column::text("date"),
         Column::text("subject"),
         Column::percent("selected_pct", SHARE),
+        Column::time("tool_ms", "All that an imported tool took, its analysis included."),
     ]));
     let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", Unit::Percent).shaded();
     for suite in query.own_suites() {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
         for position in positions(query) {
-            let (revision, counts) =
-                (&query.project().revisions[position], series.counts[position]);
-            for &technique in &query.techniques {
-                let available = counts.map(|counts| counts.available);
-                let selected = counts.map(|counts| counts.selected(technique));
+            let (revision, available) =
+                (&query.project().revisions[position], series.available[position]);
+            for &technique in query.own_techniques() {
+                let counts = series.at(position, technique);
+                let selected = counts.map(|counts| counts.selected);
+                let reported = query.project().suites[suite].reported.get(&technique);
                 let link = Link::commit(position).suite(suite).technique(technique);
                 let row = push_row!(
                     table,
@@ -115,7 +118,8 @@ fn commits(query: &Query<'_>) -> Page {
                     selected.and_then(|amount| amount.time_ms),
                     wording::date(revision),
                     revision.subject.as_deref(),
-                    counts.and_then(|counts| counts.ratio_pct(technique)),
+                    counts.and_then(|counts| counts.ratio_pct()),
+                    reported.and_then(|all| all.get(&position)?.tool_ms),
                 );
                 row.suite = Some(name.into());
                 let place = Place {
@@ -123,7 +127,7 @@ fn commits(query: &Query<'_>) -> Page {
                     category: &(position + 1).to_string(),
                     series: technique.name(),
                 };
-                chart.add_last(&table, table.columns.len() - 1, &place);
+                chart.add_last(&table, table.columns.len() - 2, &place);
             }
         }
     }
@@ -149,16 +153,17 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
         Column::text("main_change"),
         Column::text("subject"),
     ]));
-    for (position, counts) in series.counts.iter().enumerate().filter(|(_, it)| wanted(it.as_ref()))
-    {
-        let selected = counts.map(|counts| counts.selected(technique));
+    let all =
+        (0..series.available.len()).map(|position| (position, series.at(position, technique)));
+    for (position, counts) in all.filter(|(_, it)| wanted(it.as_ref())) {
+        let selected = counts.map(|counts| counts.selected);
         let time = selected.and_then(|amount| amount.time_ms);
         let all_time = counts.and_then(|counts| counts.available.time_ms);
         let is_broken = !query.project().revisions[position].built;
         let figures = [
             selected.map(|amount| amount.tests).into(),
-            counts.map(|counts| counts.available.tests).into(),
-            counts.and_then(|counts| counts.ratio_pct(technique)).into(),
+            series.available[position].map(|all| all.tests).into(),
+            counts.and_then(|counts| counts.ratio_pct()).into(),
             match query.ratio {
                 Ratio::Time => time.into(),
                 _ => time
@@ -168,6 +173,7 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
             },
             main_change(&series, position, technique)
                 .or(is_broken.then(|| "(does not build)".into()))
+                .or(counts.is_none().then(|| "(not recorded)".into()))
                 .into(),
             subject(query, position),
         ];
@@ -189,11 +195,13 @@ fn history(query: &Query<'_>) -> Page {
 
 fn ratio_parts(query: &Query<'_>) -> Page {
     let (ratio, technique) = (query.ratio, query.focus.technique);
-    let mut table =
-        selections(query, |counts| counts.is_some_and(|it| it.part(ratio, technique).is_some()));
+    let mut table = selections(query, |counts| counts.is_some_and(|it| it.part(ratio).is_some()));
     table.rank_by(if ratio == Ratio::Time { TIME_COLUMN } else { SHARE_COLUMN });
     let (measure, sample) = (of_ratio(ratio), query.series().ratio_pct(ratio, technique));
     let mut page = Page::new(text::capitalised(measure.heading), table);
+    if !query.series().knows(technique) {
+        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+    }
     let commits = text::count(sample.size(), "commit");
     let how = match ratio {
         Ratio::Paper => format!(" is the mean share over the {commits} with a selection."),
@@ -218,24 +226,41 @@ fn test_history(query: &Query<'_>) -> Page {
     let mut table = Table::of(commit_columns().into_iter().chain(flags).chain(rest));
     let (series, suite) = (query.series(), query.suite());
     let (mut present, mut times) = (0, vec![0; query.techniques.len()]);
-    for (position, counts) in series.built() {
+    for position in (0..suite.recorded).filter(|at| series.available[*at].is_some()) {
         let Some(run) = suite.tests.get(position, test) else { continue };
         present += 1;
-        if counts.selected(Technique::File).tests == 0 {
+        let run = Some(run).filter(|run| run.since == position);
+        let selects = |technique: Technique| {
+            series.at(position, technique).is_some_and(|it| it.selected.tests > 0)
+        };
+        // An import may bring a run that no technique explains.
+        let has_run = suite.imported_from().is_some()
+            && run.is_some_and(|it| it.outcome.known_name().is_some());
+        if !has_run && !suite.techniques().any(selects) {
             continue;
         }
         let report = CommitReport::of_test(query.project(), suite, position, test, &query.ignored);
-        let selecting = |verdict: &&crate::select::Verdict| verdict.is_selected(Technique::File);
-        let Some(verdict) = report.verdicts().iter().find(selecting) else { continue };
-        let flags: Vec<bool> =
-            query.techniques.iter().map(|each| verdict.is_selected(*each)).collect();
-        times.iter_mut().zip(&flags).for_each(|(times, flag)| *times += usize::from(*flag));
-        let finest = query.techniques.iter().rfind(|each| verdict.is_selected(**each));
-        let run = Some(run).filter(|run| run.since == position);
+        let Some(verdict) =
+            report.verdicts().first().filter(|it| has_run || it.selecting_count() > 0)
+        else {
+            continue;
+        };
+        let flags: Vec<Option<bool>> = query
+            .techniques
+            .iter()
+            .map(|each| report.knows(*each).then(|| verdict.is_selected(*each)))
+            .collect();
+        times
+            .iter_mut()
+            .zip(&flags)
+            .for_each(|(times, flag)| *times += usize::from(*flag == Some(true)));
+        let explains = |each: &Technique| verdict.is_selected(*each) && suite.derives(*each);
+        let finest =
+            query.techniques.iter().copied().rfind(explains).or(suite.techniques().find(explains));
         let rest = [
-            run.map(|run| run.outcome.name()).into(),
+            run.and_then(|run| run.outcome.known_name()).into(),
             run.and_then(|run| run.duration_ms).into(),
-            report.first_reason(verdict, finest.copied().unwrap_or(Technique::File)).into(),
+            finest.and_then(|finest| report.first_reason(verdict, finest)).into(),
         ];
         let [place, commit] = commit_cells(query, position);
         let place = place.to(Link::commit(position).about(query.detail.clone()));
@@ -243,12 +268,18 @@ fn test_history(query: &Query<'_>) -> Page {
             .push([place, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest));
     }
     let mut page = Page::new(format!("History of {}", wording::short_name(test)), table);
-    let each =
-        query.techniques.iter().zip(times).map(|(it, times)| format!("{} at {times}", it.name()));
+    let each = query
+        .techniques
+        .iter()
+        .zip(times)
+        .filter(|(it, _)| series.knows(**it))
+        .map(|(it, times)| format!("{} at {times}", it.name()));
     let each = text::enumerate(&each.collect::<Vec<_>>());
-    page.lead.say(
-        Tone::Plain,
-        format!("Of its {}, it is selected by {each}.", text::count(present, "commit")),
-    );
+    if !each.is_empty() {
+        page.lead.say(
+            Tone::Plain,
+            format!("Of its {}, it is selected by {each}.", text::count(present, "commit")),
+        );
+    }
     Page { if_empty: "No commit selects this test in this suite.", ..page }
 }

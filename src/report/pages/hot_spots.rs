@@ -52,9 +52,13 @@ fn impact_columns(query: &Query<'_>) -> Vec<Column> {
 }
 
 fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
-    let amounts = || query.techniques.iter().map(|technique| impact.of(*technique));
-    let spared = spared_pct(impact.of(Technique::File).tests, impact.of(Technique::Method).tests);
-    let cells = amounts().map(|it| it.tests.into()).chain(amounts().map(|it| it.time_ms.into()));
+    let amount =
+        |technique: &Technique| query.suite().derives(*technique).then(|| impact.of(*technique));
+    let amounts = || query.techniques.iter().map(amount);
+    let both = amount(&Technique::File).zip(amount(&Technique::Method));
+    let spared = both.and_then(|(file, method)| spared_pct(file.tests, method.tests));
+    let tests = amounts().map(|it| it.map(|it| it.tests).into());
+    let cells = tests.chain(amounts().map(|it| it.and_then(|it| it.time_ms).into()));
     cells.chain([spared.into()]).collect()
 }
 
@@ -109,7 +113,12 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
             }
         }
     }
-    let if_empty = "No change selected a test of this suite.";
+    let is_known = query.suite().derived().iter().any(|it| it.counts_methods() || !are_methods);
+    let if_empty = if is_known {
+        "No change selected a test of this suite."
+    } else {
+        "Not recorded: the imported data does not tell of such changes."
+    };
     Page { chart: Some(chart), previews: vec![0], if_empty, ..Page::new(title, table) }
 }
 

@@ -17,6 +17,7 @@ pub mod safety;
 pub mod soundness;
 pub mod suites;
 pub mod summary;
+pub mod surplus;
 #[cfg(test)]
 mod tests;
 
@@ -52,6 +53,7 @@ pub static TOPICS: &[&Topic] = &[
     &compare::SUITES,
     &compare::TECHNIQUES,
     &compare::ONLY_ONE,
+    &surplus::SURPLUS,
     &compare::SAVINGS,
     &compare::PAIRS,
     &precision::PRECISION,

@@ -80,7 +80,7 @@ const PUBLISHED_SUITES: [&str; 10] = [
     "rgt-all",
     "mwt+rgt-all",
 ];
-const NO_FIGURES: &str = "Nothing is recorded yet. `rtscope collect` adds commits.";
+const NO_FIGURES: &str = "Not recorded. `rtscope collect` and `rtscope import` add to a study.";
 const NO_GENERATED: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";
@@ -177,7 +177,13 @@ fn ratios(query: &Query<'_>, kind: Kind) -> Page {
             pivot(&title, Layout::TechniqueAndSuite, by_technique(query, &suites, measure), measure)
         }
     };
-    Pivot { if_empty, ..pivot }.page(query)
+    let mut page = Pivot { if_empty, ..pivot }.page(query);
+    let lacking = Technique::BUILT_IN.iter().filter(|it| !query.analysis.techniques.contains(it));
+    let lacking: Vec<String> = lacking.map(|it| it.name().into()).collect();
+    if !lacking.is_empty() && !page.table.rows.is_empty() {
+        page.lead.say(Tone::Quiet, format!("Not recorded: {}.", text::enumerate(&lacking)));
+    }
+    page
 }
 
 fn no_selection(query: &Query<'_>) -> Page {
@@ -313,8 +319,12 @@ fn headline(query: &Query<'_>) -> Page {
                 format!("{CREDIT}, {}", text::count(published::projects().count(), "project")),
             ),
             false => (
-                "measured",
-                format!("Measured, {}", text::count(query.analysis.histories().count(), "project")),
+                query.origin(""),
+                format!(
+                    "{}, {}",
+                    text::capitalised(query.origin("")),
+                    text::count(query.analysis.histories().count(), "project")
+                ),
             ),
         };
         let mut verdicts = Vec::new();

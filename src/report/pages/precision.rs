@@ -114,7 +114,13 @@ fn method_note(query: &Query<'_>) -> String {
 fn precision(query: &Query<'_>) -> Page {
     let slots: Vec<(Adequacy, Technique)> = Adequacy::ALL
         .iter()
-        .flat_map(|adequacy| query.techniques.iter().map(|it| (*adequacy, *it)))
+        .flat_map(|adequacy| {
+            query
+                .techniques
+                .iter()
+                .filter(|it| Technique::BUILT_IN.contains(it))
+                .map(|it| (*adequacy, *it))
+        })
         .collect();
     let mut table = Table::of(key_columns(query, "project"));
     table.columns.extend([
@@ -203,7 +209,7 @@ fn precision(query: &Query<'_>) -> Page {
 /// The widest difference between `block` and `edge` first.
 fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     let mut table = Table::of(commit_columns());
-    table.columns.extend(Technique::ALL.iter().map(|technique| {
+    table.columns.extend(Technique::BUILT_IN.iter().map(|technique| {
         Column::percent(&format!("{}_{MEAN_SELECTED}", technique.name()), PRECISION_MEANING)
             .headed(technique.name())
     }));
@@ -219,7 +225,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
         Chart::new(Shape::Scatter, "edge: tests selected", "block: tests selected", Unit::Percent);
     for point in &points {
         let (position, means) = (point.position, point.of(adequacy));
-        let shares = Technique::ALL
+        let shares = Technique::BUILT_IN
             .iter()
             .map(|&it| Cell::from(means.selected_pct(it)).to(Link::commit(position).technique(it)));
         let cells = commit_cells(query, position)
@@ -227,7 +233,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             .chain(shares)
             .chain([history::subject(query, position)]);
         table.push(cells).suite = Some(query.measured().name.clone());
-        let mark = chart.add(&table, (table.rows.len() - 1, 2 + Block as usize), &Place::default());
+        let mark = chart.add(&table, (table.rows.len() - 1, 2 + Block.index()), &Place::default());
         (mark.x, mark.suite) = (means.selected_pct(Edge), Some(query.measured().name.clone()));
     }
     let title = format!("Tests selected of {} suites", adequacy.name());

@@ -33,7 +33,13 @@ const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
 fn examinations(query: &Query<'_>) -> Arc<Vec<Examination>> {
-    query.measured().examinations(&query.ignored)
+    let all = query.measured().examinations(&query.ignored);
+    let knows = |it: &Examination| it.knows(query.focus.technique);
+    if all.iter().all(knows) {
+        all
+    } else {
+        Arc::new(all.iter().filter(|it| knows(it)).cloned().collect())
+    }
 }
 
 /// `None` counts those that have not been rerun.
@@ -51,6 +57,7 @@ fn auditable(query: &Query<'_>) -> usize {
 
 fn status(query: &Query<'_>) -> &'static str {
     match examinations(query).len() {
+        0 if !query.series().knows(query.focus.technique) => "not recorded",
         0 => "not audited",
         _ if count_misses(query, Some(Ruling::Real)) + count_misses(query, None) > 0 => "missed",
         audited if audited < auditable(query) => "safe in part",
@@ -72,7 +79,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
     let names = |all: &[Query<'_>]| {
         text::enumerate(&all.iter().map(|it| it.measured().name.clone()).collect::<Vec<_>>())
     };
-    let missed = query.techniques.iter().filter_map(|&technique| {
+    let missed = query.own_techniques().iter().filter_map(|&technique| {
         let each = audited.iter().map(|it| it.with(it.focus.suite, technique));
         let count =
             each.map(|it| count_misses(&it, Some(Ruling::Real)) + count_misses(&it, None)).sum();
@@ -109,8 +116,9 @@ fn safety(query: &Query<'_>) -> Page {
         Column::count("commits", "The commits at which every test ran."),
     ]);
     let mut chart = Chart::new(Shape::Bars, "suite", "waste", Unit::Percent).shaded();
-    for (suite, &technique) in
-        query.own_suites().flat_map(|suite| query.techniques.iter().map(move |it| (suite, it)))
+    for (suite, &technique) in query
+        .own_suites()
+        .flat_map(|suite| query.own_techniques().iter().map(move |it| (suite, it)))
     {
         let own = query.with(suite, technique);
         let (all, name) = (examinations(&own), query.suite_name(suite));

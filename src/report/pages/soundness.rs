@@ -120,13 +120,30 @@ fn soundness(query: &Query<'_>) -> Page {
     let is_audited = query.project().suites.iter().any(|suite| !suite.audits.is_empty());
     for &flaw in Flaw::ALL {
         let count = all.iter().filter(|(_, problem)| problem.flaw == flaw).count();
-        let is_known = flaw != Flaw::Miss || is_audited;
+        let is_known = match flaw {
+            Flaw::Miss => is_audited,
+            Flaw::NotNested | Flaw::StaleRecord | Flaw::EmptyRecord => {
+                !query.project().is_imported()
+            }
+            Flaw::AlwaysFails => query
+                .project()
+                .suites
+                .iter()
+                .flat_map(|it| it.tests.histories())
+                .flat_map(|it| it.runs())
+                .any(|it| it.outcome.known_name().is_some()),
+            Flaw::BrokenBuilds => true,
+        };
         push_row!(
             table,
             Cell::from(flaw.name()).to(PROBLEMS.link().about(Detail::Flaw(flaw))),
             severity(flaw),
             is_known.then_some(count),
-            if is_known { meaning(flaw) } else { "not audited" },
+            match flaw {
+                _ if is_known => meaning(flaw),
+                Flaw::Miss => "not audited",
+                _ => "not recorded",
+            },
         );
     }
     Page { lead: summary(query), previews: vec![0], ..Page::new("Checks of the data", table) }

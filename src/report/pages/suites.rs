@@ -74,6 +74,11 @@ fn tests(query: &Query<'_>) -> Page {
         Column::count("cases_skipped", "Cases that were skipped when it last ran.")
             .headed("skipped"),
         Column::time("duration_ms", "How long the test last ran.").headed("time").with_bars(),
+        Column::count(
+            "cases_flaky",
+            "Cases that failed and then passed on a retry, by an imported report.",
+        )
+        .headed("flaky"),
     ]);
     let suite = query.suite();
     let last =
@@ -90,11 +95,15 @@ fn tests(query: &Query<'_>) -> Page {
         push_row!(
             table,
             test_cell(test, &TEST_HISTORY),
-            run.outcome.name(),
+            run.outcome.known_name(),
             run.cases.map(|cases| cases.total),
             run.cases.map(|cases| cases.failed),
             run.cases.map(|cases| cases.skipped),
             run.duration_ms,
+            suite.retries.get(&run.since).map(|all| all
+                .iter()
+                .filter(|((own, _), it)| own == test && it.failures < it.runs)
+                .count()),
         );
     }
     Page::new("Tests", table)
@@ -120,7 +129,10 @@ fn broken(query: &Query<'_>) -> Page {
         }
     }
     Page {
-        if_empty: "Every recorded test compiles at every commit that builds.",
+        if_empty: match query.suite().imported_from() {
+            None => "Every recorded test compiles at every commit that builds.",
+            Some(_) => "Not recorded.",
+        },
         ..Page::new("Tests that stopped compiling", table)
     }
 }
@@ -137,5 +149,5 @@ fn size(query: &Query<'_>) -> Page {
             [u64::from(lines.main) + u64::from(lines.tests), lines.main.into()].map(Cell::from);
         table.push(commit_cells(query, position).into_iter().chain(figures));
     }
-    Page::new("Lines of code", table)
+    Page { if_empty: "Not recorded.", ..Page::new("Lines of code", table) }
 }

@@ -47,8 +47,13 @@ fn overview(query: &Query<'_>) -> Page {
 
 /// Every figure that the project has.
 fn slots(query: &Query<'_>) -> Vec<Slot> {
-    let has_all_techniques =
-        [Technique::File, Technique::Method].iter().all(|it| query.techniques.contains(it));
+    let has_all_techniques = query.has_every_technique()
+        || [Technique::File, Technique::Method].iter().all(|it| query.techniques.contains(it));
+    let own = query.own_techniques();
+    let of_dependencies = [Technique::File, Technique::Method]
+        .into_iter()
+        .filter(|it| query.has_every_technique() || own.contains(it));
+    let of_dependencies: Vec<Technique> = of_dependencies.collect();
     if query.project().is_of_releases() {
         let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
         let measures = super::releases::MEASURES;
@@ -65,9 +70,9 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
                 measures.iter().filter(|_| applies && (technique.is_some() || has_all_techniques));
             slots.extend(wanted.map(|measure| Slot::new(measure, &measured.name, technique)));
         };
-        for &technique in &query.techniques {
-            add(OF_SERIES, Some(technique), true);
-            add(OF_DEPENDENCIES, Some(technique), !technique.is_within_methods());
+        for technique in Technique::in_order(own.iter().chain(&of_dependencies).copied()) {
+            add(OF_SERIES, Some(technique), own.contains(&technique));
+            add(OF_DEPENDENCIES, Some(technique), of_dependencies.contains(&technique));
             add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::File);
         }
         add(OF_SUITE, None, true);
@@ -114,7 +119,7 @@ fn add_precision(table: &mut Table, query: &Query<'_>) {
     push_row!(table, none, none, "pool_size", drawn.pool.len());
     push_row!(table, none, none, "adequate_suite_mean_size", drawn.mean_size());
     for &adequacy in Adequacy::ALL {
-        for &technique in &query.techniques {
+        for &technique in query.techniques.iter().filter(|it| Technique::BUILT_IN.contains(it)) {
             let share = mean_selected(drawn.points.iter(), adequacy, technique);
             push_row!(table, adequacy.name(), technique.name(), MEAN_SELECTED, share);
         }

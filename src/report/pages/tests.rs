@@ -9,7 +9,7 @@ use crate::study::{Cause, Study, Suite, toy};
 
 fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
-    check(Query::new(&analysis, Technique::ALL.to_vec(), [].into()))
+    check(Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into()))
 }
 
 fn column(table: &Table, name: &str) -> Vec<Value> {

@@ -210,7 +210,8 @@ impl<'a> Commits<'a> {
     }
 
     fn list_changes(&mut self, kept: Option<usize>) {
-        let time = |row: &ChangeRow| row.impact?.of(self.key.technique).time_ms;
+        let time =
+            |row: &ChangeRow| row.impact.and(self.report.amount(row, self.key.technique))?.time_ms;
         let rows = self
             .report
             .rows
@@ -267,7 +268,7 @@ impl<'a> Commits<'a> {
                 }
                 (None, Some(verdict)) => (
                     format!("Why {}", short_name(&verdict.test)),
-                    report.explain_test(verdict, Technique::ALL),
+                    report.explain_test(verdict, &report.explained_techniques()),
                 ),
                 (None, None) => {
                     let mut prose = Prose::default();
@@ -288,7 +289,7 @@ impl<'a> Commits<'a> {
     fn open(&mut self) {
         let change = self.change().filter(|_| self.focus == Pane::Changes);
         let selected =
-            change.and_then(|row| row.impact).map(|impact| impact.of(self.key.technique).tests);
+            change.and_then(|row| self.report.amount(row, self.key.technique)).map(|it| it.tests);
         if selected.is_some_and(|tests| tests > 0) {
             self.is_by_change = true;
             self.focus_on(Pane::Tests);

@@ -88,13 +88,13 @@ fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn initial(technique: Technique) -> String {
-    technique.name()[..1].to_uppercase()
+    text::printable(technique.name()).chars().take(1).flat_map(char::to_uppercase).collect()
 }
 
 /// Over figures of that `width`: its name if all names fit in `room`, and else its initial.
-fn heading(technique: Technique, room: usize, width: usize) -> String {
+fn heading(all: &[Technique], technique: Technique, room: usize, width: usize) -> String {
     let full = |technique: &Technique| format!("{:>width$}", format!(" {}", technique.name()));
-    match Technique::ALL.iter().map(|it| full(it).len()).sum::<usize>() <= room {
+    match all.iter().map(|it| full(it).width()).sum::<usize>() <= room {
         true => full(&technique),
         false => format!("{:>width$}", initial(technique)),
     }
@@ -104,23 +104,30 @@ fn heading(technique: Technique, room: usize, width: usize) -> String {
 fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
     let inside = canvas.boxed(area, "Selected", false);
     let (area, suites) = (padded(inside), choice.listed_suites());
-    let counts = |suite: usize| choice.series_of(suite).counts[choice.position()];
+    let techniques = choice.listed_techniques();
+    let counts = |suite: usize, technique| choice.series_of(suite).at(choice.position(), technique);
     let names = suites.iter().map(|suite| choice.suite_name(*suite).width());
     let names = names.max().unwrap_or(0).min(MAX_SUITE_WIDTH);
-    let most =
-        |suite: &usize| choice.series_of(*suite).built().map(|(_, it)| it.available.tests).max();
+    let most = |suite: &usize| {
+        choice.series_of(*suite).available.iter().flatten().map(|it| it.tests).max()
+    };
     let digits = suites.iter().filter_map(most).max().unwrap_or(0).to_string().len().max(3) + 1;
-    let column = usize::from(area.width).saturating_sub(names + digits) / Technique::ALL.len();
+    let column = usize::from(area.width).saturating_sub(names + digits) / techniques.len();
     let shares = if column >= digits + SHARE_WIDTH + MIN_BAR_WIDTH + 2 { SHARE_WIDTH } else { 0 };
     let bars =
         Some(column.saturating_sub(digits + shares + 2)).filter(|bars| *bars > 2).unwrap_or(0);
     let heading = |technique| {
-        heading(technique, usize::from(area.width).saturating_sub(names + digits), digits)
+        heading(
+            techniques,
+            technique,
+            usize::from(area.width).saturating_sub(names + digits),
+            digits,
+        )
     };
-    let width = |technique| if bars > 0 { digits } else { heading(technique).len() };
+    let width = |technique| if bars > 0 { digits } else { heading(technique).width() };
 
     let mut headings = vec![canvas.span(Tone::Quiet, format!("{:names$}{:>digits$}", "", "all"))];
-    headings.extend(Technique::ALL.iter().map(|&technique| {
+    headings.extend(techniques.iter().map(|&technique| {
         let tone = if technique == choice.technique() { Tone::Selected } else { Tone::Quiet };
         match bars {
             0 => canvas.span(tone, heading(technique)),
@@ -140,16 +147,16 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
         let tone = if index == choice.focus.suite { Tone::Selected } else { Tone::Plain };
         let mut line = vec![
             canvas.name(tone, suite, names),
-            figure(counts(index).map(|counts| counts.available), digits),
+            figure(choice.series_of(index).available[choice.position()], digits),
         ];
-        for &technique in Technique::ALL {
-            let share = counts(index).and_then(|counts| counts.ratio_pct(technique));
+        for &technique in techniques {
+            let share = counts(index, technique).and_then(|counts| counts.ratio_pct());
             if bars > 0 {
                 line.push(" ".into());
                 line.extend(bar(share, bars, canvas.theme.of(suite).accent(), false));
             }
             line.push(figure(
-                counts(index).map(|counts| counts.selected(technique)),
+                counts(index, technique).map(|counts| counts.selected),
                 width(technique),
             ));
             line.extend(
@@ -160,9 +167,8 @@ fn selected(canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
         canvas.line(row_of(area, row), line);
         canvas.target(row_of(area, row), Target::Row(Pane::Suites, index));
     }
-    let times = counts(choice.focus.suite).and_then(|counts| {
-        counts.selected(choice.technique()).time_ms.zip(counts.available.time_ms)
-    });
+    let times = counts(choice.focus.suite, choice.technique())
+        .and_then(|counts| counts.selected.time_ms.zip(counts.available.time_ms));
     if let Some((selected, all)) = times {
         canvas.caption(
             inside,
@@ -176,14 +182,20 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
     let rows: Vec<&ChangeRow> =
         screen.changes.shown.iter().map(|at| &screen.report.rows[*at]).collect();
     if screen.report.rows.is_empty() {
-        return canvas.line(padded(inside), canvas.span(Tone::Quiet, "No file changed."));
+        let words = match choice.suite().imported_from() {
+            None => "No file changed.",
+            Some(_) if choice.suite().derived().is_empty() => "Not recorded.",
+            Some(_) => "Nothing in the tests' records.",
+        };
+        return canvas.line(padded(inside), canvas.span(Tone::Quiet, words));
     }
+    let techniques = &choice.suite().derived()[..];
     let most = rows.iter().filter_map(|row| Some(row.impact?.of(Technique::File).tests)).max();
     let digits = most.unwrap_or(0).to_string().len().max(2) + 1;
     let spare = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + MIN_SUBJECT_WIDTH);
-    let heading = |technique: &Technique| heading(*technique, spare, digits);
-    let column = |technique: Technique| heading(&technique).len();
-    let counts: usize = Technique::ALL.iter().copied().map(column).sum();
+    let heading = |technique: &Technique| heading(techniques, *technique, spare, digits);
+    let column = |technique: Technique| heading(&technique).width();
+    let counts: usize = techniques.iter().copied().map(column).sum();
     let room = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + counts);
     let widest = |part: fn(&ChangeRow) -> &String| {
         rows.iter().map(|row| part(row).width()).max().unwrap_or(0)
@@ -195,7 +207,7 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
     let times = if subjects + whats + TIME_WIDTH <= room { TIME_WIDTH } else { 0 };
     let subjects = subjects.min(room - whats - times);
 
-    let headings: String = Technique::ALL.iter().map(heading).collect();
+    let headings: String = techniques.iter().map(heading).collect();
     let time = if times > 0 { "time" } else { "" };
     canvas.column_headings(inside, format!("{headings}{time:>times$}").trim_start());
 
@@ -228,7 +240,7 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
             line.push(canvas.name(Tone::Plain, &row.subject, subjects));
             let what = if whats > 0 { format!("  {}", row.what) } else { String::new() };
             line.push(canvas.name(Tone::Quiet, &what, room - subjects - times));
-            for &technique in Technique::ALL {
+            for &technique in techniques {
                 let tests = impact.of(technique).tests;
                 let tone = if tests > 0 && technique == choice.technique() {
                     Tone::Selected
@@ -237,7 +249,11 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
                 };
                 line.push(canvas.span(tone, format!("{tests:>0$}", column(technique))));
             }
-            let time = impact.of(choice.technique()).time_ms.map_or("-".into(), text::duration);
+            let time = screen
+                .report
+                .amount(row, choice.technique())
+                .and_then(|it| it.time_ms)
+                .map_or("-".into(), text::duration);
             line.extend((times > 0).then(|| canvas.span(Tone::Quiet, format!("{time:>times$}"))));
             line.into()
         },
@@ -257,7 +273,8 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
         unknown.say(Tone::Quiet, "Unknown at this commit.");
         return draw_prose(canvas, padded(inside), &unknown);
     }
-    let names = usize::from(inside.width).saturating_sub(List::MARGINS + 2 * Technique::ALL.len());
+    let techniques = choice.listed_techniques();
+    let names = usize::from(inside.width).saturating_sub(List::MARGINS + 2 * techniques.len());
     screen.tests.list.draw(
         canvas,
         inside,
@@ -268,7 +285,11 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
             let run = report.suite.latest_run(report.position, &verdict.test);
             let fails = run.is_some_and(|run| run.outcome.is_failure());
             let tone =
-                if verdict.is_selected(choice.technique()) { Tone::Plain } else { Tone::Quiet };
+                if verdict.is_selected(choice.technique()) || !report.knows(choice.technique()) {
+                    Tone::Plain
+                } else {
+                    Tone::Quiet
+                };
             let name = report::short_name(&verdict.test);
             let mut line = match fails {
                 true => vec![
@@ -277,12 +298,12 @@ fn tests(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice: 
                 ],
                 false => vec![canvas.name(tone, &name, names)],
             };
-            line.extend(Technique::ALL.iter().map(
-                |&technique| match verdict.is_selected(technique) {
-                    true => canvas.span(Tone::Selected, format!(" {}", initial(technique))),
-                    false => canvas.span(Tone::Quiet, " ·"),
-                },
-            ));
+            line.extend(techniques.iter().map(|&technique| match verdict.is_selected(technique) {
+                true => canvas.span(Tone::Selected, format!(" {}", initial(technique))),
+                false => {
+                    canvas.span(Tone::Quiet, if report.knows(technique) { " ·" } else { " -" })
+                }
+            }));
             line.into()
         },
     );

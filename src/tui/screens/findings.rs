@@ -58,10 +58,11 @@ impl Findings {
             focus,
         );
         if self.all.is_empty() {
-            canvas.line(
-                padded(inside),
-                canvas.span(Tone::Quiet, "Nothing: no commit after the first selects a test."),
-            );
+            let words = match choice.series().knows(choice.technique()) {
+                true => "Nothing: no commit after the first selects a test.",
+                false => "Selections are not recorded. Commits lists the tests.",
+            };
+            canvas.line(padded(inside), canvas.span(Tone::Quiet, words));
         }
         let (all, width) = (&self.all, usize::from(inside.width).saturating_sub(List::MARGINS));
         self.list.draw(canvas, inside, (Pane::Findings, focus), all.len(), |canvas, index| {

@@ -33,7 +33,7 @@ impl<'c, 'a> Timeline<'c, 'a> {
     /// A track for each suite, or for each technique if there is only one suite.
     pub fn whole(choice: &'c Choice<'a>) -> Self {
         let tracks = match &choice.listed_suites()[..] {
-            [_] => Technique::ALL.iter().map(|each| (0, *each, each.name())).collect(),
+            [_] => choice.listed_techniques().iter().map(|each| (0, *each, each.name())).collect(),
             suites => suites
                 .iter()
                 .map(|&suite| (suite, choice.technique(), choice.suite_name(suite)))
@@ -117,7 +117,7 @@ impl<'c, 'a> Timeline<'c, 'a> {
         for (x, commits) in (area.x + labels as u16..).zip(&columns) {
             // Of the commits that share a column, a click goes to the one that selects most.
             let selected = |at: &Position| {
-                series.counts[*at].map(|counts| counts.selected(choice.technique()).tests)
+                series.at(*at, choice.technique()).map(|counts| counts.selected.tests)
             };
             if let Some(position) = commits.clone().rev().max_by_key(selected) {
                 canvas.target(Rect { x, width: 1, ..area }, Target::Commit(position));
@@ -177,16 +177,16 @@ enum Mark {
 }
 
 fn mark(series: &Series, technique: Technique, commits: Range<Position>, rows: u16) -> Mark {
-    let counts = &series.counts[commits];
-    let shares: Vec<f64> =
-        counts.iter().flatten().filter_map(|counts| counts.ratio_pct(technique)).collect();
-    match if counts.len() > FEW { mean(&shares) } else { shares.iter().copied().reduce(f64::max) } {
+    let counts: Vec<_> = commits.clone().filter_map(|at| series.at(at, technique)).collect();
+    let shares: Vec<f64> = counts.iter().filter_map(|counts| counts.ratio_pct()).collect();
+    match if commits.len() > FEW { mean(&shares) } else { shares.iter().copied().reduce(f64::max) }
+    {
         Some(share) if share > 0.0 => {
             // An eighth stays free, to part this track from the one above.
             Mark::Bar((share_scale(share) * f64::from(8 * rows - 1)).round().max(1.0) as usize)
         }
+        _ if series.available[commits].contains(&None) => Mark::Broken,
         _ if counts.is_empty() => Mark::Gap,
-        _ if counts.iter().any(Option::is_none) => Mark::Broken,
         _ => Mark::Nothing,
     }
 }

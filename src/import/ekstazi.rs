@@ -1,0 +1,111 @@
+//! Ekstazi's `.ekstazi` folder: a file for each test, with the URL and checksum of all that it used.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::input::{self, Snapshot, Text, quoted};
+use super::urls::{Located, Root};
+use super::{Delivery, Entry, Notes, Request, Step, Uses};
+use crate::study::Technique;
+
+/// Decoding takes the square of the length. A path of 4,096 bytes has 9,865.
+const MAX_DIGITS: usize = 20_000;
+
+pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
+    let is_record = |path: &Path| input::has_extension(path, &["clz"]);
+    let snapshots =
+        input::snapshots(request, ".ekstazi folder with .clz files", &is_record, notes)?;
+    let steps = snapshots.iter().map(step).collect::<Result<_>>()?;
+    Ok(Delivery::of(
+        &snapshots,
+        request.new_suite(None, Some(Technique::File), &request.by_files()),
+        steps,
+    ))
+}
+
+fn step(snapshot: &Snapshot) -> Result<Step> {
+    let mut by_test: BTreeMap<String, Vec<(&Path, Vec<Located>)>> = BTreeMap::new();
+    for path in &snapshot.files {
+        let test = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        by_test.entry(test).or_default().push((path, parse(&Text::read(path)?)?));
+    }
+    let twice = by_test.values().filter(|records| records.len() > 1).count();
+    ensure!(
+        2 * twice <= by_test.len(),
+        "{} holds several snapshots of the same tests; give the folder of each in turn",
+        snapshot.folder.display()
+    );
+
+    let all = by_test
+        .iter()
+        .flat_map(|(test, it)| it.iter().flat_map(|it| &it.1).map(move |file| (&**test, file)));
+    let (root, mut step) = (Root::of(all), Step { is_whole: true, ..Step::default() });
+    for (test, records) in &by_test {
+        for (path, files) in records {
+            let mut uses = Uses::new();
+            files.iter().for_each(|file| root.add(&mut uses, test, file));
+            let module =
+                path.ancestors().nth(2).map(input::file_name).filter(|_| records.len() > 1);
+            let name = module.map_or(test.clone(), |module| format!("{test}@{module}"));
+            step.tests.insert(name.into(), Entry { run: None, uses: Some(uses) });
+        }
+    }
+    Ok(step)
+}
+
+pub(super) fn parse(text: &Text) -> Result<Vec<Located>> {
+    let mut lines = text.lines();
+    // Ekstazi takes an empty file for a test of which it knows nothing.
+    let Some((first, magic)) = lines.next() else { return Ok(Vec::new()) };
+    let (has_folders, is_encoded) = match magic {
+        "# 1" => (false, false),
+        "# 2" => (true, true),
+        "# 4" => (true, false),
+        _ => {
+            return Err(text.error(
+                first,
+                format!("{} is none of Ekstazi's \"# 1\", \"# 2\" and \"# 4\"", quoted(magic)),
+            ));
+        }
+    };
+    let (mut folder, mut all) = (String::new(), Vec::new());
+    for (number, line) in lines {
+        let plain = |written: &str| {
+            match is_encoded {
+            true => decode(written).ok_or_else(|| text.error(number, format!("{} is no decimal number of up to {MAX_DIGITS} digits that stands for a text", quoted(written)))),
+            false => Ok(written.to_owned()),
+        }
+        };
+        let malformed =
+            || text.error(number, format!("{} is not a URL, \" _ \" and a checksum", quoted(line)));
+        match line.rsplit_once(" _ ") {
+            Some((name, checksum)) => all.push(
+                Located::parse(&format!("{folder}{}", plain(name)?), checksum.trim())
+                    .ok_or_else(malformed)?,
+            ),
+            None if has_folders => {
+                folder = plain(line)?;
+                Located::parse(&format!("{folder}/any"), "0").ok_or_else(malformed)?;
+            }
+            None => return Err(malformed()),
+        }
+    }
+    Ok(all)
+}
+
+/// The text whose bytes, read as one big-endian number, have these digits.
+fn decode(digits: &str) -> Option<String> {
+    let mut bytes: Vec<u8> = Vec::new();
+    for digit in Some(digits).filter(|it| it.len() <= MAX_DIGITS)?.chars() {
+        let mut carry = digit.to_digit(10)?;
+        for byte in &mut bytes {
+            carry += 10 * u32::from(*byte);
+            (*byte, carry) = (carry as u8, carry >> 8);
+        }
+        bytes.extend((carry > 0).then_some(carry as u8));
+    }
+    bytes.reverse();
+    String::from_utf8(bytes).ok()
+}

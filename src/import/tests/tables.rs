@@ -1,0 +1,98 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::study::{Keep, toy};
+
+const CLEAN: &str = "commit,technique,test,selected,duration_ms\nc1,mine,Aé,true,5\nc1,mine,-B,true,\nc2,mine,Aé,false,6\nc2,mine,-B,true,2\n";
+
+fn imported(content: impl AsRef<[u8]>) -> Result<Desk, String> {
+    let mut desk = Desk::new();
+    desk.write("t.csv", content);
+    desk.import(Source::Csv, &["t.csv"]).map(|()| desk)
+}
+
+#[test]
+fn a_table_as_people_save_it_gives_the_same_study() {
+    let clean = imported(CLEAN).unwrap();
+    assert_eq!(clean.selected("mine"), ["-B Aé", "-B"]);
+    let wide: Vec<u8> = format!("\u{feff}{}", CLEAN.replace(',', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let untidy = "\u{feff}sep=;\r\nMy results;;\r\n;;\r\n Test ;Duration (ms);SELECTED;Technique;Commit;Remark\r\n\
+                  Aé;5,0;Yes;Mine;c1;x\r\n'-B;NA;1;mine;c1\r\n\r\n;;;;\r\n\"Aé\";6;no;mine;c2;\r\n-B;2;TRUE;mine;c2;\r\n";
+    for content in [wide, untidy.into(), CLEAN.replace('\n', "\r").into(), CLEAN.repeat(2).into()] {
+        assert!(
+            imported(&content).unwrap().study == clean.study,
+            "{}",
+            String::from_utf8_lossy(&content)
+        );
+    }
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_with_its_line() {
+    for (old, new, words) in [
+        ("c2,mine,-B", "1.23E+11,mine,-B", "line 5: commit is \"1.23E+11\"; a spreadsheet"),
+        ("false,6", "false,\"1,234\"", "line 4: duration_ms is \"1,234\"; that may be thousands"),
+        ("false", "perhaps", "line 4: selected is"),
+        ("c1,mine,-B", "c1,mine,f[1,2],x", "line 3: it has more cells"),
+        ("c1,mine,-B", "c1,mine,\"-B", "line 3: test runs over several lines"),
+        ("\nc2,mine,Aé", "\n\n,mine,Aé", "line 5: commit is empty"),
+        ("test,", "name,", "line 1: the header lacks the column test"),
+        ("technique", "test", "line 1: the header has test twice"),
+    ] {
+        let refusal = imported(CLEAN.replace(old, new)).err().unwrap();
+        assert!(refusal.contains(&format!("t.csv, {words}")), "{refusal}");
+    }
+    assert!(
+        imported(b"commit,test\nc1,A\xe9\n").err().unwrap().contains("line 2: this is not UTF-8")
+    );
+}
+
+#[test]
+fn a_commit_without_a_row_is_unknown_and_checksums_give_selections() {
+    let desk = imported("commit,technique,test\nc1,a,T\nc1,b,T\nc2,a,\nc3,b,U\n").unwrap();
+    assert_eq!([desk.selected("a"), desk.selected("b")], [["T", "", "?"], ["T", "?", "U"]]);
+    assert!(desk.has_note("a is unknown at 1 commit") && desk.has_note("named so far"));
+    let desk =
+        imported("commit,test,dependency,checksum\nc1,T,A,1\nc1,U,B,1\nc2,T,A,2\nc2,U,B,1\n")
+            .unwrap();
+    assert_eq!(desk.selected("file"), ["T U", "T"]);
+}
+
+fn assert_comes_back(study: &Study) {
+    let (mut desk, mut files) = (Desk::new(), BTreeMap::<String, String>::new());
+    crate::report::tidy(study, &[].into(), &mut |name, text| {
+        files.entry(name.into()).or_default().push_str(text);
+        Ok(())
+    })
+    .unwrap();
+    files.iter().for_each(|(name, text)| desk.write(&format!("out/{name}"), text));
+    desk.send(Request { project: None, ..desk.request(Source::Csv, &["out"]) }).unwrap();
+    assert!(!desk.has_note("passed over"));
+    let measures = |study: &Study| -> Vec<String> {
+        let is_carried =
+            |line: &&str| !line.contains("coverage_pct") && !line.contains("where_written");
+        report(study, "measures").lines().filter(is_carried).map(String::from).collect()
+    };
+    assert_eq!(measures(&desk.study), measures(study));
+}
+
+#[test]
+fn an_export_of_real_data_gives_the_same_measures() {
+    let mut demo = crate::store::sample(&["demo".into()]).unwrap();
+    demo.projects[0].suites.iter_mut().for_each(|suite| suite.keep(Keep::Throughout));
+    assert_comes_back(&demo);
+    assert_comes_back(&super::reports::published().study);
+}
+
+proptest! {
+    #![proptest_config(toy::seeded(10))]
+
+    #[test]
+    fn an_export_of_any_history_gives_the_same_measures(history in toy::histories()) {
+        prop_assume!(history[0].builds);
+        assert_comes_back(&Study { projects: vec![toy::project("=toy", &history)] });
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! It is a program and no library: docs/architecture.md maps the modules.
 
+mod batch;
 #[cfg(feature = "bench")]
 mod bench;
 mod cli;
@@ -10,6 +11,7 @@ mod history;
 mod import;
 mod measure;
 mod merge;
+mod package;
 mod report;
 mod select;
 mod settings_file;

@@ -1,4 +1,4 @@
-//! Reads TOML, and says in one line where a mistake is.
+//! Reads TOML, saying in one line where a mistake is, and writes it.
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
@@ -23,6 +23,26 @@ pub fn parse<T: DeserializeOwned>(content: &str) -> Result<T> {
         };
         anyhow!("line {} ({}): {problem}", index + 1, text::cut_end(line.trim(), MAX_QUOTE_WIDTH))
     })
+}
+
+/// Without the keys that say nothing.
+pub fn write(settings: &impl serde::Serialize) -> Result<String> {
+    let mut value = toml::Value::try_from(settings)?;
+    prune(&mut value);
+    Ok(toml::to_string(&value)?)
+}
+
+fn prune(value: &mut toml::Value) {
+    value.as_array_mut().into_iter().flatten().for_each(prune);
+    if let Some(table) = value.as_table_mut() {
+        table.iter_mut().for_each(|(_, inner)| prune(inner));
+        // These two choose the kind of project, even when empty.
+        table.retain(|key, inner| match inner {
+            toml::Value::Table(inner) => !inner.is_empty() || matches!(key, "python" | "gradle"),
+            toml::Value::Array(inner) => !inner.is_empty(),
+            _ => true,
+        });
+    }
 }
 
 /// Serde quotes the unknown name, and then each that it knows.

@@ -127,7 +127,7 @@ impl Model {
         let mut loader = Loader::new(names.iter().map(|name| (name.clone(), [0; 2])));
         let states = self.observe_the_rest(&mut loader, &names, random);
 
-        let mut known: HashMap<(usize, u64), (Box<[u8]>, Sighting)> = HashMap::default();
+        let mut known: HashMap<(usize, u64), (Box<[u8]>, _)> = HashMap::default();
         for (position, classes) in commits.iter().enumerate() {
             let mut is_run = vec![position == 0; self.tests];
             for class in classes.iter().filter(|class| class.index < self.users.len()) {

@@ -83,6 +83,9 @@ pub struct Machine {
     /// Where generated tests are kept [default: NAME-tests for NAME.db; for a shard, rtscope-tests beside it]
     #[arg(long, value_name = "DIR")]
     generated: Option<PathBuf>,
+    /// In place of the file.
+    #[arg(skip)]
+    settings: Option<Config>,
 }
 
 impl Machine {
@@ -93,8 +96,10 @@ impl Machine {
     /// Without suites, as yet.
     pub fn request(&self, options: &Options, project: String) -> Result<Request> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let read = self.config.as_deref().map(Config::read).transpose()?;
+        let mut config = read.or_else(|| self.settings.clone()).unwrap_or_default();
         config.generators.java_home = self.generator_jdk.clone().or(config.generators.java_home);
+        config.find_jdks()?;
         let study = options.study.clone().unwrap_or(DEFAULT_STUDY.into());
         Ok(Request {
             shelves: self.generated.clone().unwrap_or_else(|| collect::shelves_of(&study)),
@@ -114,10 +119,10 @@ impl Machine {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Further suites")]
 struct SuiteArgs {
-    /// Generate these on the first commit, or for each release: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite)
+    /// Generate these on the first commit, or for each release: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite); for Python rgt, rgt-b and sgt (Pynguin)
     #[arg(long, value_name = "SUITES", value_delimiter = ',')]
     generate: Vec<String>,
-    /// Seconds to generate for: Randoop in all, EvoSuite for each class [default: 100 and 120; for releases 10 for each class]
+    /// Seconds to generate for: Randoop in all, EvoSuite for each class, Pynguin for each module [default: 100 and 120; for releases 10 for each class]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<NonZeroU64>,
     /// Randoop's jar, or its class path [default: $RANDOOP_JAR]
@@ -129,7 +134,7 @@ struct SuiteArgs {
     /// Keep a seeded sample of so many generated tests: in all, or for releases for each class
     #[arg(long, value_name = "N")]
     tests: Option<NonZeroUsize>,
-    /// Record a folder of JUnit sources as a suite
+    /// Record a folder of JUnit or pytest sources as a suite
     #[arg(long, value_name = "NAME=DIR")]
     folder: Vec<String>,
     /// Split those folders into one class for each test method
@@ -170,13 +175,14 @@ impl SuiteArgs {
                     .or(RELEASE_BUDGET.filter(|_| is_for_releases));
                 settings.sample = self.tests.or(settings.sample);
             }
+            config.suites.insert(name.clone(), settings.clone());
             Plan::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
         });
         plans.collect()
     }
 }
 
-fn revisions(args: &Args) -> Result<Revisions> {
+pub fn revisions(args: &Args) -> Result<Revisions> {
     let artifacts = Artifacts::parse(&args.sources).map_err(|error| usage(&error.to_string()))?;
     let repository = args.sources[0].clone();
     let releases = match (artifacts, args.tags.clone()) {
@@ -246,13 +252,7 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
 
 pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let (request, revisions) = request(args, options)?;
-    let mut project = collect::collect(&request, &revisions)?;
-    let overview = match project.is_of_releases() {
-        true => &report::pages::releases::OVERVIEW,
-        false if request.verifies => &report::pages::safety::SAFETY,
-        false => &report::pages::summary::OVERVIEW,
-    };
-    project.suites.iter_mut().for_each(|suite| suite.keep(options.keep));
+    let project = collect::collect(&request, &revisions)?;
     let opener = options
         .study
         .as_ref()
@@ -269,7 +269,32 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         return Ok(());
     }
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
-    let study = Study { projects: vec![project] };
+    summarise(Study { projects: vec![project] }, request.verifies, options, out)
+}
+
+/// One project of a batch.
+pub fn with_config(mut args: Args, config: Config, options: &Options) -> Result<()> {
+    args.machine.settings = Some(config);
+    let (request, revisions) = request(args, options)?;
+    collect::collect(&request, &revisions).map(drop)
+}
+
+pub fn summarise(
+    mut study: Study,
+    is_audited: bool,
+    options: &Options,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let overview = match study.projects.iter().all(|project| project.is_of_releases()) {
+        true => &report::pages::releases::OVERVIEW,
+        false if is_audited => &report::pages::safety::SAFETY,
+        false => &report::pages::summary::OVERVIEW,
+    };
+    study
+        .projects
+        .iter_mut()
+        .flat_map(|it| &mut it.suites)
+        .for_each(|suite| suite.keep(options.keep));
     let analysis = options.analysis(&study)?;
     Ok(overview.table(&overview.queries(&options.query(&analysis))).write(options.format, out)?)
 }

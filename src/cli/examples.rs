@@ -4,7 +4,7 @@ use clap::Command;
 
 const MAIN: &str = "\
 rtscope                                 # explore rtscope.db, or the built-in sample
-rtscope collect ~/project --last 100    # record a Maven project's last 100 commits
+rtscope collect ~/project --last 100    # record a Maven, Gradle or pytest project
 rtscope why InvoiceTest --commit 2 --project demo --sample
 rtscope select --working-tree --maven   # the tests that your edits need
 rtscope report ratios --published --format latex
@@ -19,11 +19,13 @@ rtscope collect ~/project --last 800 --until v2.0 --shard 3/8 --study part-3.db
 rtscope collect commons-codec:commons-codec:1.3,1.4,1.5 --randoop randoop.jar
 rtscope collect original --versions faulty --config c.toml",
     ),
+    ("batch", "rtscope batch projects.toml\nrtscope batch projects.toml --project codec --jobs 8"),
     ("generate", "rtscope generate ~/project --last 100 --generate sgt --budget 30"),
     (
         "select",
         "rtscope select --sample --project demo --commit 2 --technique edge
-rtscope select --working-tree --maven",
+rtscope select --working-tree --maven
+rtscope select --working-tree --technique method --pytest",
     ),
     (
         "why",
@@ -40,7 +42,10 @@ rtscope why InvoiceTest --sample --project demo --commit 2",
         "import",
         "rtscope import ekstazi snapshots/1596d05 snapshots/9bc3701\nrtscope import coverage-py .coverage --commit HEAD --repo .\nrtscope import junit target/surefire-reports --commit 9bc3701 --technique ci\nrtscope import csv selections.csv",
     ),
-    ("export", "rtscope export --no-source -o shared.db\nrtscope export --format csv -o tables"),
+    (
+        "export",
+        "rtscope export --no-source -o shared.db\nrtscope export --package -o replication\nrtscope export --format csv -o tables",
+    ),
     ("merge", "rtscope merge part-1.db part-2.db part-3.db -o project.db"),
     (
         "completions",

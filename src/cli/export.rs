@@ -8,20 +8,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::options::Options;
+use super::options::{DEFAULT_STUDY, Options};
 use super::{note, usage};
+use crate::collect::shelves_of;
 use crate::report::{self, Format};
-use crate::store;
 use crate::study::{Project, Study};
+use crate::{package, store};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write, or for CSV the folder
+    /// The file to write, or the folder for CSV and for a package
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// Keep only names, hashes and numbers: no subjects, diffs, logs or messages
     #[arg(long)]
     no_source: bool,
+    /// Write a replication package: the study, its generated tests, settings, commits and tools
+    #[arg(long, conflicts_with = "force")]
+    package: bool,
+    /// With --package: where the generated tests are [default: NAME-tests for NAME.db]
+    #[arg(long, value_name = "DIR", requires = "package")]
+    generated: Option<PathBuf>,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -30,6 +37,8 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<()> {
     let output = args.output.display();
     let mut study = match options.format {
+        Format::Text if args.package => return write_package(args, options),
+        _ if args.package => return Err(usage("--package takes no --format")),
         Format::Text => {
             super::ensure_free(&args.output, args.force).and_then(|()| options.load_as_stored())?
         }
@@ -51,6 +60,20 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         store::export(&study, &args.output)?;
     }
     note(&format!("Wrote {output}."));
+    Ok(())
+}
+
+fn write_package(args: &Args, options: &Options) -> Result<()> {
+    super::ensure_empty(&args.output)?;
+    let beside = || shelves_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
+    let sources = package::Sources {
+        shelves: args.generated.clone().or_else(|| (!options.sample).then(beside)),
+        clones: &options.repo,
+        includes_source: !args.no_source,
+    };
+    let gaps = package::write(options.load_as_stored()?, &sources, &args.output)?;
+    gaps.iter().for_each(|gap| note(&format!("warning: {gap}")));
+    note(&format!("Wrote {}. Its README.md says how to rerun it.", args.output.display()));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod batch;
 mod bundle;
 mod check;
 mod collect;
@@ -47,6 +48,8 @@ struct Cli {
 enum Command {
     /// Record a repository's commits and their tests, or try generated tests across releases
     Collect(collect::Args),
+    /// Collect every project that a file lists
+    Batch(batch::Args),
     /// Only generate the tests that a collection with the same options would
     Generate(collect::Args),
     /// List the selected tests
@@ -67,7 +70,7 @@ enum Command {
     Check(check::Args),
     /// Add another tool's data to a study, or make one of it
     Import(import::Args),
-    /// Write a copy of the study, or with --format csv its tables for `rtscope import csv`
+    /// Write a copy of the study, a replication package, or its tables for `rtscope import csv`
     Export(export::Args),
     /// Join shards of a history, or studies of several projects, into one study
     Merge(merge::Args),
@@ -111,6 +114,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
     let out = &mut BufWriter::new(io::stdout().lock());
     match command {
         Command::Collect(args) => collect::run(args, &options, out),
+        Command::Batch(args) => batch::run(&args, &options, out),
         Command::Generate(args) => collect::generate(args, &options),
         Command::Group(args) => group::run(&args, &options, out),
         Command::Repair(args) => repair::run(&args, &options, out),

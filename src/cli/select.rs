@@ -22,16 +22,22 @@ pub struct Args {
     /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file
     #[arg(long)]
     maven: bool,
+    /// Print them as pytest's node ids, one a line
+    #[arg(long, conflicts_with = "maven")]
+    pytest: bool,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let commit =
         args.commit.as_deref().or(args.edits.working_tree.then_some(Revision::WORKING_TREE));
-    if args.maven && (commit.is_none() || options.format != Format::Text) {
-        return Err(usage("--maven needs --commit or --working-tree, and takes no --format"));
+    let is_for_a_tool = args.maven || args.pytest;
+    if is_for_a_tool && (commit.is_none() || options.format != Format::Text) {
+        return Err(usage(
+            "--maven and --pytest need --commit or --working-tree, and take no --format",
+        ));
     }
     let mut study = args.edits.load(options)?;
-    for project in study.projects.iter_mut().filter(|_| args.maven && options.suite.is_empty()) {
+    for project in study.projects.iter_mut().filter(|_| is_for_a_tool && options.suite.is_empty()) {
         project.suites.retain(|suite| suite.name == Suite::MANUAL);
     }
     let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
@@ -43,16 +49,18 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         note("No test is selected.");
         return Ok(());
     }
-    if !args.maven {
+    if !is_for_a_tool {
         return Ok(table.write(options.format, out)?);
     }
-    let tests = table.rows.iter().filter_map(|row| row.cells.last());
-    let classes: BTreeSet<String> =
-        tests.map(|test| class(&test.value.show(report::Unit::None))).collect();
-    Ok(writeln!(out, "{}", Vec::from_iter(classes).join(","))?)
+    let cells = table.rows.iter().filter_map(|row| row.cells.last());
+    let tests =
+        cells.map(|test| text::printable(&test.value.show(report::Unit::None)).into_owned());
+    let names: BTreeSet<String> =
+        if args.maven { tests.map(class).collect() } else { tests.collect() };
+    Ok(writeln!(out, "{}", Vec::from_iter(names).join(if args.maven { "," } else { "\n" }))?)
 }
 
 /// Surefire looks for a class in every module.
-fn class(test: &str) -> String {
-    text::printable(test.split('@').next().unwrap_or(test)).into()
+fn class(test: String) -> String {
+    test.split('@').next().unwrap_or_default().into()
 }

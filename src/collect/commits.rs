@@ -139,8 +139,8 @@ pub(super) fn extend(
     ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
     ensure!(
         has_tests(project),
-        "no tests were found: no class matches the includes (by default Test*, *Test, *Tests and \
-         *TestCase) and holds JUnit tests, or the build skips its tests"
+        "no tests were found: pytest collects none, or no class that the build takes for a test \
+         (under Maven Test*, *Test, *Tests and *TestCase) holds JUnit tests, or the build skips them"
     );
     Ok(())
 }

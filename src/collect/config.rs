@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::c;
 use super::java::is_coordinates;
 use super::plan::SuiteSettings;
+use super::{c, python};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub description: Option<String>,
     pub c: Option<c::Settings>,
+    pub python: Option<python::Settings>,
     pub java: Java,
     pub maven: Maven,
+    pub gradle: Option<Gradle>,
     pub build: Build,
     pub tests: Tests,
     pub generators: Generators,
@@ -26,24 +28,25 @@ pub struct Config {
     pub suites: BTreeMap<String, SuiteSettings>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReleaseSettings {
     /// They follow each release's own on its class path.
     pub libraries: Vec<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Generators {
     pub java_home: Option<PathBuf>,
+    pub java_version: Option<u16>,
     pub randoop: Option<Paths>,
     pub evosuite: Option<PathBuf>,
     pub junit: Option<Paths>,
 }
 
 /// A list, or one text with a class path's separators.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 #[serde(from = "OneOrMany")]
 pub struct Paths(pub Vec<String>);
 
@@ -69,13 +72,23 @@ impl From<String> for Paths {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Java {
     pub home: Option<PathBuf>,
+    /// Finds the home, where that is not given.
+    pub version: Option<u16>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gradle {
+    pub command: Option<PathBuf>,
+    pub args: Vec<String>,
+    pub tasks: Vec<String>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Maven {
     pub command: Option<PathBuf>,
@@ -85,7 +98,7 @@ pub struct Maven {
     pub resident: Option<bool>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Build {
     pub command: Option<String>,
@@ -95,7 +108,7 @@ pub struct Build {
     timeout_seconds: Option<NonZeroU64>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tests {
     pub include: Vec<String>,
@@ -116,40 +129,80 @@ impl Config {
     }
 
     /// Paths outside the project are relative to the file that names them.
-    fn place_in(&mut self, folder: &Path) {
-        let place = |path: &Path| match (path.strip_prefix("~"), dirs::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => folder.join(path),
-        };
+    pub fn place_in(&mut self, folder: &Path) {
+        let place = |path: &mut PathBuf| *path = placed(path, folder);
         if let Some(c) = &mut self.c {
             c.home = folder.into();
-            // A bare name is looked for on the search path.
-            if c.compiler.components().count() > 1 {
-                c.compiler = place(&c.compiler);
-            }
-            for path in c.inputs.iter_mut().chain([&mut c.tests]).filter(|it| it.starts_with("~")) {
-                *path = place(path);
-            }
+            c.inputs
+                .iter_mut()
+                .chain([&mut c.tests])
+                .filter(|it| it.starts_with("~"))
+                .for_each(place);
         }
-        let Generators { java_home, randoop, evosuite, junit } = &mut self.generators;
-        let (mut paths, mut libraries) =
-            (vec![&mut self.java.home, java_home, evosuite], Vec::new());
-        libraries.extend([randoop, junit].into_iter().flatten().flat_map(|paths| &mut paths.0));
-        libraries.extend(&mut self.releases.libraries);
+        // A bare name is looked for on the search path.
+        self.commands().filter(|it| it.components().count() > 1).for_each(place);
+        let Generators { java_home, randoop, evosuite, .. } = &mut self.generators;
+        [&mut self.java.home, java_home, evosuite].into_iter().flatten().for_each(place);
+        for path in randoop.iter_mut().flat_map(|paths| &mut paths.0) {
+            *path = placed(Path::new(path), folder).display().to_string();
+        }
+        self.move_inputs(|path| placed(path, folder));
+    }
+
+    /// The programs that it names.
+    pub fn commands(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let named = [
+            self.c.as_mut().map(|c| &mut c.compiler),
+            self.python.as_mut().and_then(|python| python.command.as_mut()),
+            self.maven.command.as_mut(),
+            self.gradle.as_mut().and_then(|gradle| gradle.command.as_mut()),
+        ];
+        named.into_iter().flatten()
+    }
+
+    /// Gives each folder of tests and each jar that it names another path.
+    pub fn move_inputs(&mut self, mut to: impl FnMut(&Path) -> PathBuf) {
+        let mut libraries: Vec<&mut String> = self.releases.libraries.iter_mut().collect();
+        libraries.extend(self.generators.junit.iter_mut().flat_map(|paths| &mut paths.0));
         for suite in self.suites.values_mut() {
-            paths.push(&mut suite.folder);
+            suite.folder = suite.folder.as_deref().map(&mut to);
             libraries.extend(&mut suite.libraries);
         }
-        paths.into_iter().flatten().for_each(|path| *path = place(path));
         for library in libraries.into_iter().filter(|library| !is_coordinates(library)) {
-            *library = place(Path::new(library)).display().to_string();
+            *library = to(Path::new(library)).display().to_string();
         }
+    }
+
+    /// Finds the JDKs that are named by their versions.
+    pub fn find_jdks(&mut self) -> Result<()> {
+        let Self { java, generators, .. } = self;
+        for (home, version) in
+            [(&mut java.home, java.version), (&mut generators.java_home, generators.java_version)]
+        {
+            if let Some(version) = version.filter(|_| home.is_none()) {
+                *home = Some(super::java::home_of(version)?);
+            }
+        }
+        Ok(())
     }
 
     fn parse(text: &str) -> Result<Self> {
         let config: Self = crate::settings_file::parse(text)?;
-        let build = &config.build;
-        if config.c.is_some() {
+        config.check().map(|()| config)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let kinds = [self.c.is_some(), self.python.is_some(), self.gradle.is_some()];
+        ensure!(
+            kinds.iter().filter(|it| **it).count() < 2,
+            "a project takes only one of [c], [python] and [gradle]"
+        );
+        ensure!(
+            self.build.command.is_none() || self.python.is_none() && self.gradle.is_none(),
+            "build.command is for Java builds other than Maven and Gradle"
+        );
+        let build = &self.build;
+        if self.c.is_some() {
             ensure!(
                 build.command.is_none(),
                 "build.command is for Java; c.prepare runs a command before C is compiled"
@@ -161,10 +214,18 @@ impl Config {
             let paths = [&build.classes, &build.test_classes, &build.class_path];
             ensure!(
                 paths.iter().all(|paths| paths.is_empty()),
-                "class folders and a class path need build.command too; Maven reports its own"
+                "class folders and a class path need build.command too; Maven and Gradle report their own"
             );
         }
-        Ok(config)
+        Ok(())
+    }
+}
+
+/// A path as a file in `folder` means it.
+pub fn placed(path: &Path, folder: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => folder.join(path),
     }
 }
 

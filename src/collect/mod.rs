@@ -5,6 +5,7 @@ mod build_log;
 mod c;
 mod commits;
 mod config;
+mod generation;
 mod group;
 mod java;
 mod kit;
@@ -13,6 +14,8 @@ mod parallel;
 mod plan;
 mod process;
 mod progress;
+mod python;
+mod recipe;
 mod recording;
 mod releases;
 mod repair;
@@ -29,17 +32,21 @@ mod workspace;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub use artifacts::Artifacts;
 pub use commits::{add_working_tree, generate};
-pub use config::{Config, Paths};
+pub use config::{Config, Paths, placed};
 pub use group::group;
-pub use plan::Plan;
+pub use java::major_version;
+pub use plan::{Plan, SuiteSettings};
+pub use process::check_interrupt;
+pub use recipe::Recipe;
 pub use releases::Releases;
 pub use repair::{Pair, repair};
-pub use shelf::shelves_of;
+pub use shelf::{Shelf, shelves_of};
 use workspace::Workspace;
+pub use workspace::copy_files;
 
 use crate::history::Window;
 use crate::store::Writer;
@@ -148,7 +155,8 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         drop(writer);
         let _ = std::fs::remove_file(&request.study);
     }
-    result.map(|()| project)
+    let stored = has_tests(&project).then(|| Recipe::store(request, revisions)).transpose();
+    result.and(stored.context("cannot note the settings beside the study")).map(|_| project)
 }
 
 /// Its index. It is added if it is new.

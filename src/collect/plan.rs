@@ -5,13 +5,13 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::shelf::Provenance;
-use crate::study::{Digest, Suite};
+use crate::study::{Digest, Suite, fact};
 
 /// `[suites.NAME]`, as written.
-#[derive(Debug, Default, Clone, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SuiteSettings {
     pub generator: Option<Tool>,
@@ -21,6 +21,7 @@ pub struct SuiteSettings {
     pub classes: Vec<String>,
     pub sample_classes: Option<NonZeroUsize>,
     pub folder: Option<PathBuf>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub split: bool,
     pub written_at: Option<String>,
     pub sample: Option<NonZeroUsize>,
@@ -29,12 +30,12 @@ pub struct SuiteSettings {
     pub provenance: BTreeMap<String, toml::Value>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+/// For Python they stand for Pynguin's algorithms of the same kinds.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
 pub enum Tool {
-    #[serde(alias = "Randoop")]
+    #[serde(rename = "random", alias = "randoop", alias = "Randoop")]
     Randoop,
-    #[serde(alias = "EvoSuite")]
+    #[serde(rename = "search-based", alias = "evosuite", alias = "EvoSuite")]
     EvoSuite,
 }
 
@@ -88,7 +89,38 @@ const PRESETS: &[Preset] = &[
     Preset { name: "sgt", tool: Tool::EvoSuite, seed: 0, small_tests: false, option: None },
 ];
 
+impl SuiteSettings {
+    /// Those of a generated suite, as far as its provenance tells them.
+    pub fn of_stored(suite: &Suite) -> Option<Self> {
+        let words = |key: &str| {
+            Vec::from_iter(
+                suite.provenance.get(key).iter().flat_map(|it| it.split(' ')).map(String::from),
+            )
+        };
+        let size = |key: &str| NonZeroUsize::new(suite.number(key)? as usize);
+        Some(Self {
+            generator: Some(Tool::of(suite)?),
+            seed: suite.provenance.get("seed").and_then(|it| it.parse().ok()),
+            budget_seconds: suite.number("budget_seconds").and_then(NonZeroU64::new),
+            options: words("options"),
+            classes: words("classes"),
+            sample_classes: size("sample_classes"),
+            sample: size(fact::SAMPLE).or(size("sample")),
+            module: suite.provenance.get("module").cloned(),
+            ..Self::default()
+        })
+    }
+}
+
 impl Tool {
+    fn of(suite: &Suite) -> Option<Self> {
+        match &*suite.kind {
+            Suite::RANDOM => Some(Self::Randoop),
+            Suite::SEARCH_BASED => Some(Self::EvoSuite),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Randoop => "Randoop",
@@ -141,11 +173,7 @@ impl Plan {
 
     /// For tests that are on the shelf already, and are only to be compiled and run.
     pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
-        let generator = match &*suite.kind {
-            Suite::RANDOM => Some(Tool::Randoop),
-            Suite::SEARCH_BASED => Some(Tool::EvoSuite),
-            _ => None,
-        };
+        let generator = Tool::of(suite);
         let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
         let folder = generator.is_none().then(PathBuf::new);
         Self::new(

@@ -20,10 +20,12 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From here on Ctrl-C makes every wait fail. A second one ends the process at once.
 pub fn catch_interrupts() -> Result<()> {
-    for &signal in TERM_SIGNALS {
+    static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
+    for &signal in TERM_SIGNALS.iter().filter(|_| !IS_CAUGHT.load(Ordering::Relaxed)) {
         signal_hook::flag::register_conditional_shutdown(signal, 1, INTERRUPTED.clone())?;
         signal_hook::flag::register(signal, INTERRUPTED.clone())?;
     }
+    IS_CAUGHT.store(true, Ordering::Relaxed);
     Ok(())
 }
 

@@ -11,7 +11,8 @@ pub struct Fingerprint(Vec<(&'static str, String)>);
 impl Fingerprint {
     pub fn of(config: &Config, subfolder: &Path) -> Self {
         let Config { maven, build, tests, .. } = config;
-        let c = config.c.as_ref();
+        let (c, python, gradle) =
+            (config.c.as_ref(), config.python.as_ref(), config.gradle.as_ref());
         let values = [
             ("folder", serde_json::json!(subfolder.to_string_lossy())),
             ("c.sources", serde_json::json!(c.map(|c| &c.sources))),
@@ -25,6 +26,11 @@ impl Fingerprint {
             ),
             ("maven.args", serde_json::json!(maven.args)),
             ("maven.phase", serde_json::json!(maven.phase)),
+            ("gradle.args", serde_json::json!(gradle.map(|it| &it.args))),
+            ("gradle.tasks", serde_json::json!(gradle.map(|it| &it.tasks))),
+            ("python.requirements", serde_json::json!(python.map(|it| &it.requirements))),
+            ("python.extras", serde_json::json!(python.map(|it| &it.extras))),
+            ("python.pytest_args", serde_json::json!(python.map(|it| &it.pytest_args))),
             ("build.command", serde_json::json!(build.command)),
             ("build.classes", serde_json::json!(build.classes)),
             ("build.test_classes", serde_json::json!(build.test_classes)),
@@ -53,8 +59,8 @@ impl Fingerprint {
         project.suites[0].provenance.insert(fact::SETTINGS.into(), text);
     }
 
-    /// In words. Of a study that kept no settings, only the platform is known: the JDK or the
-    /// compiler, by the name of its setting and its description.
+    /// In words. Of a study that kept no settings, only the platform is known: the JDK, Python or
+    /// the compiler, by the name of its setting and its description.
     pub fn differences(&self, project: &Project, (name, now): (&str, &str)) -> Vec<String> {
         let suite = &project.suites[0];
         let mut all = Vec::new();

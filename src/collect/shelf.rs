@@ -21,7 +21,11 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(shelves: &Path, project: &str, suite: &str) -> Self {
-        Self { folder: shelves.into() }.within(project).within(suite)
+        Self::of_project(shelves, project).within(suite)
+    }
+
+    pub fn of_project(shelves: &Path, project: &str) -> Self {
+        Self { folder: shelves.into() }.within(project)
     }
 
     pub fn within(&self, name: &str) -> Self {

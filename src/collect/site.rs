@@ -11,8 +11,9 @@ use super::progress::Progress;
 use super::replay::Replay;
 use super::settings::Fingerprint;
 use super::shelf::Shelf;
+use super::snapshot::normalised;
 use super::workspace::{Workspace, emptied};
-use super::{Commits, Request, c, process};
+use super::{Commits, Request, c, process, python};
 use crate::history::{History, WorkTree};
 use crate::study::{Digest, Project};
 
@@ -21,6 +22,8 @@ pub struct Site<'a> {
     repository: &'a str,
     /// The folder of which the revisions are versions, if they are.
     base: Option<&'a Path>,
+    /// Of a Python project.
+    python: Option<python::Settings>,
     workspace: Workspace,
     pub history: History,
     /// The commits asked for, oldest first.
@@ -33,7 +36,7 @@ impl<'a> Site<'a> {
         let (repository, is_c) = (&*commits.repository, request.config.c.is_some());
         ensure!(
             !is_c || request.plans.is_empty(),
-            "further suites are for Java; the tests of a C program are its list"
+            "further suites are for Java and Python; the tests of a C program are its list"
         );
         let base = commits.versions.as_ref().map(|_| Path::new(repository));
         let (history, window) = match &commits.versions {
@@ -57,7 +60,13 @@ impl<'a> Site<'a> {
             }
         };
         ensure!(!window.is_empty(), "the window holds no commits");
-        Ok(Self { request, repository, base, workspace, history, window })
+        let config = &request.config;
+        let is_named = is_c || config.gradle.is_some() || config.build.command.is_some();
+        let python = match &config.python {
+            None if !is_named && is_python(&history, &window)? => Some(python::Settings::default()),
+            given => given.clone(),
+        };
+        Ok(Self { request, repository, base, python, workspace, history, window })
     }
 
     /// For versions: covers the pool, and the folders that the project holds so far.
@@ -80,12 +89,15 @@ impl<'a> Site<'a> {
             return Ok(None);
         }
         let config = &self.request.config;
-        let (platform, description) = match &config.c {
-            Some(settings) => (
+        let (platform, description) = match (&config.c, &self.python) {
+            (_, Some(settings)) => {
+                (python::PYTHON, python::Interpreter::find(settings, &self.workspace)?.description)
+            }
+            (Some(settings), _) => (
                 c::COMPILER,
                 c::identify(settings, &self.workspace)?.label.unwrap_or_default().to_string(),
             ),
-            None => (
+            _ => (
                 java::JDK,
                 java::Jdk::find(config.java.home.as_deref(), &self.workspace)?.description,
             ),
@@ -107,7 +119,7 @@ impl<'a> Site<'a> {
         progress: &Progress,
         work: impl FnOnce(&mut Replay<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Self { request, repository, base, workspace, history, window } = self;
+        let Self { request, repository, base, python, workspace, history, window } = self;
         if history.descends_from(&window[0], &window[window.len() - 1])? {
             progress.warn("the list runs from new to old, so the history is replayed backwards");
         }
@@ -119,24 +131,43 @@ impl<'a> Site<'a> {
             return work(&mut Replay::new(request, history, &tree, Box::new(language), progress));
         }
 
+        let mut plans = request.plans.clone();
+        if let Some(settings) = python {
+            process::catch_interrupts()?;
+            self.check(&mut plans, commits, python::check)?;
+            let (root, folder) =
+                (tree.root().to_owned(), normalised(&tree.root().join(history.subfolder())));
+            let checkout =
+                python::Checkout { request, settings, workspace, progress, tree: root, folder };
+            let language = python::FrontEnd::new(checkout, &plans)?;
+            return work(&mut Replay::new(request, history, &tree, Box::new(language), progress));
+        }
+
         ensure_buildable(request, repository, history, window)?;
         let kit = Kit::find(request, workspace, progress)?;
         let tools = kit.tools();
-        let mut plans = request.plans.clone();
-        for (plan, tools) in plans.iter_mut().zip(std::iter::repeat(tools).map_while(|tools| tools))
-        {
-            let shelf = Shelf::new(&request.shelves, &request.project, &plan.name);
-            let checked =
-                self.resolve(plan, commits).and_then(|()| java::check(plan, tools, &shelf));
-            checked.with_context(|| format!("the suite {}", plan.name))?;
+        if let Some(tools) = tools {
+            let shelf = |plan: &Plan| Shelf::new(&request.shelves, &request.project, &plan.name);
+            self.check(&mut plans, commits, |plan| java::check(plan, tools, &shelf(plan)))?;
         }
-
         let front_end =
             FrontEnd::new(request, workspace, &kit.jdk, tree.root(), history.subfolder());
         let extras =
             tools.into_iter().flat_map(|tools| plans.iter().map(move |plan| (plan, tools)));
         let language = Replayed::new(front_end, extras.collect(), progress);
         work(&mut Replay::new(request, history, &tree, Box::new(language), progress))
+    }
+
+    fn check(
+        &self,
+        plans: &mut [Plan],
+        commits: &[String],
+        check: impl Fn(&Plan) -> Result<()>,
+    ) -> Result<()> {
+        plans.iter_mut().try_for_each(|plan| {
+            let checked = self.resolve(plan, commits).and_then(|()| check(plan));
+            checked.with_context(|| format!("the suite {}", plan.name))
+        })
     }
 
     fn resolve(&self, plan: &mut Plan, commits: &[String]) -> Result<()> {
@@ -156,13 +187,28 @@ pub fn ensure_buildable(
     history: &History,
     commits: &[String],
 ) -> Result<()> {
-    let mut has_pom = commits.iter().rev().map(|id| history.has_file(id, java::POM));
     ensure!(
-        request.config.build.command.is_some()
-            || has_pom.find(|found| !matches!(found, Ok(false))).transpose()?.is_some(),
-        "{repository} has no pom.xml in these commits; for any other build, name its command, class \
-         folders and class path under [build] in a file given with --config, or for a C \
-         program its list of tests under [c]"
+        request.config.build.command.is_some() || has_any(history, commits, java::build_scripts)?,
+        "{repository} has no pom.xml and no Gradle build in these commits; for any other Java \
+         build, name its command, class folders and class path under [build] in a file given with \
+         --config, or for a C program its list of tests under [c]"
     );
     Ok(())
+}
+
+/// A Java project may keep a few Python scripts, and so its build goes first.
+fn is_python(history: &History, commits: &[String]) -> Result<bool> {
+    Ok(!has_any(history, commits, java::build_scripts)?
+        && (has_any(history, commits, || python::MANIFESTS.into_iter())?
+            || history.has_path(&commits[commits.len() - 1], python::is_test)?))
+}
+
+fn has_any<I: Iterator<Item = &'static str>>(
+    history: &History,
+    commits: &[String],
+    names: impl Fn() -> I,
+) -> Result<bool> {
+    let mut each =
+        commits.iter().rev().flat_map(|id| names().map(|name| history.has_file(id, name)));
+    Ok(each.find(|found| !matches!(found, Ok(false))).transpose()?.is_some())
 }

@@ -112,3 +112,18 @@ pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
     fs::create_dir_all(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     Ok(folder)
 }
+
+/// The files whose paths within `from` are wanted, and none of git's own.
+pub fn copy_files(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+    for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git")
+    {
+        let entry = entry?;
+        let name = super::snapshot::relative(entry.path(), from).unwrap_or_default();
+        if is_wanted(&name) && entry.path().is_file() {
+            let target = if name.is_empty() { to.to_owned() } else { to.join(name) };
+            fs::create_dir_all(target.parent().unwrap_or(to))?;
+            fs::copy(entry.path(), target)?;
+        }
+    }
+    Ok(())
+}

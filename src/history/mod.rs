@@ -1,5 +1,6 @@
 //! Repositories and their commits. The only place that knows git.
 
+mod copy;
 mod diff;
 mod folders;
 mod remote;
@@ -99,6 +100,17 @@ impl History {
     pub fn has_file(&self, id: &str, name: &str) -> Result<bool> {
         let tree = self.commit(id)?.tree().map_err(explain)?;
         Ok(tree.get_path(&self.subfolder.join(name)).is_ok())
+    }
+
+    /// Whether the project has a file at that commit for whose path `is_it` holds.
+    pub fn has_path(&self, id: &str, is_it: impl Fn(&str) -> bool) -> Result<bool> {
+        let mut is_found = false;
+        self.commit(id)?.tree()?.walk(git2::TreeWalkMode::PreOrder, |folder, entry| {
+            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            is_found |= Path::new(&path).starts_with(&self.subfolder) && is_it(&path);
+            git2::TreeWalkResult::Ok
+        })?;
+        Ok(is_found)
     }
 
     pub fn descends_from(&self, id: &str, ancestor: &str) -> Result<bool> {

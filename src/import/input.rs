@@ -33,7 +33,8 @@ impl Text {
         check_size(path)?;
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let (content, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let text = Self { path: path.into(), content: content.into_owned() };
+        let content = content.replace("\r\n", "\n").replace('\r', "\n");
+        let text = Self { path: path.into(), content };
         match text
             .content
             .find(['\u{fffd}', '\0'])

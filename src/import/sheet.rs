@@ -79,14 +79,16 @@ impl Sheet {
         self.text.error_at(self.start + 1, message)
     }
 
-    /// Without blank ones, comments, and the header again, as where files were joined.
+    /// Without blank ones, comments, Markdown's fences, and the header again, as where files were joined.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
         let all = records(&self.text.content, self.delimiter);
         let below =
             all.filter(|it| it.position().is_some_and(|at| at.byte() as usize > self.start));
         let is_remark = |it: &StringRecord| {
             it.iter().skip(1).all(str::is_empty)
-                && it.get(0).is_none_or(|first| first.is_empty() || first.starts_with('#'))
+                && it.get(0).is_none_or(|first| {
+                    first.is_empty() || first.starts_with('#') || first.starts_with("```")
+                })
         };
         below.filter(move |it| !is_remark(it) && *it != self.header).map(|record| {
             let row = Row { sheet: self, record };

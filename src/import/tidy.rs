@@ -244,6 +244,10 @@ impl GatheredSuite {
         let Some(test) = test else { return Ok(()) };
         let entry = step.tests.entry(test).or_default();
         add_run(entry, row)?;
+        // Or the time of an earlier commit would stand in for it.
+        if table == Table::Tests && sheet.has("duration_ms") {
+            entry.run.get_or_insert_with(|| unknown_run().into());
+        }
         if table == Table::Dependencies {
             self.has_checksums |= row.get("checksum").is_some();
             let is_of_method = add_use(entry, row)?;
@@ -267,6 +271,7 @@ fn add_run(entry: &mut Entry, row: &Row<'_>) -> Result<()> {
         cases: total?.map(|total| Cases { total, failed, skipped }),
         ..unknown_run()
     };
+    entry.run.take_if(|it| run != unknown_run() && **it == unknown_run());
     if run != unknown_run() && **entry.run.get_or_insert_with(|| run.clone().into()) != run {
         return Err(
             row.error("an earlier row gives this test another outcome or duration at this commit")

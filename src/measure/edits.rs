@@ -76,11 +76,8 @@ fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) ->
         let Some(body) = member.body().filter(|body| Some(*body) != twin) else { continue };
         let [body, twin] = [Some(body), twin].map(|digest| project.bodies.get(&digest?));
         let [body, twin] = [body.as_ref(), twin.as_ref()];
-        let known: HashSet<Succession> =
-            twin.into_iter().flat_map(|it| successions(it)).flatten().collect();
-        for (each, edge) in
-            body.into_iter().flat_map(|body| successions(body)).zip(entry..=u32::MAX)
-        {
+        let known: HashSet<Succession> = twin.into_iter().flat_map(successions).flatten().collect();
+        for (each, edge) in body.into_iter().flat_map(successions).zip(entry..=u32::MAX) {
             let Some(first) = each.iter().position(|it| !known.contains(it)) else { continue };
             let line = each[first].0.filter(|_| first > 0);
             ways.push(Way {

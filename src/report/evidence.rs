@@ -99,7 +99,14 @@ impl<'a> Diff<'a> {
                 Some(class) => files(&|file| {
                     self.sources(&class.replace('/', ".")).any(|path| **path == file.path)
                 }),
-                None => files(&|file| ends_with(file, name)),
+                // For Python it is the stem of an import.
+                None => files(&|file| {
+                    ends_with(file, name)
+                        || file
+                            .path
+                            .strip_prefix(name)
+                            .is_some_and(|rest| rest == ".py" || rest.starts_with('/'))
+                }),
             },
             DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing => {
                 // The build may have copied it from somewhere else in the tree.

@@ -40,6 +40,7 @@ pub use palette::Hue;
 pub use prose::{Paragraph, Prose, Tone};
 pub use query::{Detail, Focus, Link, Query};
 pub use slice::Slice;
+pub(crate) use table::push_row;
 pub use table::{Cell, Row, Table, Value};
 pub use tidy::tidy;
 pub use topic::{Covers, NO_COMMITS, Needs, Page, Topic};

@@ -180,7 +180,7 @@ impl Table {
 /// Appends a row to a table, converting each value to a cell, and yields the row.
 macro_rules! push_row {
     ($table:expr, $($value:expr),+ $(,)?) => {
-        $table.push([$($crate::report::table::Cell::from($value)),+])
+        $table.push([$($crate::report::Cell::from($value)),+])
     };
 }
-pub(super) use push_row;
+pub(crate) use push_row;

@@ -51,7 +51,7 @@ pub fn short_name(name: &str) -> String {
         return format!("{}::{rest}", file_name(file));
     }
     if is_file(name) {
-        return name.split('@').map(file_name).collect::<Vec<_>>().join("@");
+        return name.split('@').map(own_name).collect::<Vec<_>>().join("@");
     }
     let (name, place) = name.split_at(name.find('@').unwrap_or(name.len()));
     let mut short = String::new();
@@ -63,6 +63,12 @@ pub fn short_name(name: &str) -> String {
         }
     }
     short + place
+}
+
+/// Every Python package has an `__init__.py`, so that keeps its folder.
+fn own_name(path: &str) -> &str {
+    let package = path.strip_suffix("/__init__.py");
+    package.map_or(file_name(path), |folder| &path[folder.len() - file_name(folder).len()..])
 }
 
 pub fn date(revision: &Revision) -> Option<String> {
@@ -105,7 +111,9 @@ pub fn member(member: &MemberName) -> String {
     let (unit, name) = (short_name(&member.unit), short_name(&member.name));
     let parameters = short_name(member.signature.split(':').next().unwrap_or_default());
     match member.kind {
+        MemberKind::Initialiser if is_file(&member.unit) => format!("the top level of {unit}"),
         _ if is_file(&member.unit) => {
+            let name = &member.name;
             format!("{name}() in {}", unit.split('@').next().unwrap_or(&unit))
         }
         MemberKind::Constructor => format!("new {unit}{parameters}"),
@@ -337,5 +345,6 @@ mod tests {
         assert_eq!(short_name("a.b.C$run(java.lang.String, int[])#1"), "C$run(String, int[])#1");
         assert_eq!(short_name("a.UtilTest@core.v2/target"), "UtilTest@core.v2/target");
         assert_eq!(short_name("Plain"), "Plain");
+        assert_eq!(short_name("src/shop/__init__.py"), "shop/__init__.py");
     }
 }

@@ -9,8 +9,11 @@ fn check(fixture: &str, java_home: Option<PathBuf>) {
     let mut sandbox = Sandbox::new();
     sandbox.java_home = java_home;
     let history = History::commit_into(&sandbox, &fixture.replace('_', "-"));
-    if fixture.starts_with("maven/") {
+    if fixture.starts_with("maven/") || fixture.starts_with("gradle/") {
         sandbox.run(&["collect", "subject"]);
+    } else if fixture.starts_with("python/") {
+        sandbox.run(&["collect", "subject", "--verify"]);
+        assert_eq!(sandbox.table(&["report", "misses"]), []);
     } else if fixture.starts_with("c/") {
         sandbox.write(
             "c.toml",
@@ -58,6 +61,10 @@ histories!(changes, "needs a JDK and Maven":
 
 histories!(maven, "needs a JDK and Maven": junit3 listeners_and_forks modules settings);
 
+histories!(gradle, "needs a JDK and Gradle": projects);
+
+histories!(python, "needs Python, and pip's index": classes fixtures imports package surroundings);
+
 histories!(c, "needs gcc or clang": declarations endings files macros statements);
 
 /// Those that lean most on the JDK's insides, which differ from version to version.
@@ -90,4 +97,20 @@ fn on_jdk_8() {
 #[ignore = "needs JDK 25 in JAVA_HOME_25, and Maven"]
 fn on_jdk_25() {
     check_on(25);
+}
+
+/// The recorder leans on the standard library's insides too.
+#[test]
+#[ignore = "needs Python 3.10 in PYTHON_OLDEST and a recent one in PYTHON_NEWEST"]
+fn on_other_pythons() {
+    for variable in ["PYTHON_OLDEST", "PYTHON_NEWEST"] {
+        let command = std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}"));
+        for name in ["classes", "surroundings"] {
+            let sandbox = Sandbox::new();
+            let history = History::commit_into(&sandbox, &format!("python/{name}"));
+            sandbox.write("python.toml", format!("python.command = '{command}'"));
+            sandbox.run(&["collect", "subject", "--config", "python.toml"]);
+            history.check(&sandbox);
+        }
+    }
 }

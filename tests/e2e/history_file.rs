@@ -80,6 +80,8 @@ impl History {
 fn check_finer_techniques(sandbox: &Sandbox, commits: &[Row]) {
     let selected: BTreeSet<String> =
         columns(&sandbox.table(&["select"]), "commit technique test").into_iter().collect();
+    let has_paths = selected.iter().any(|row| row.contains(" edge "));
+    let finest: &[&str] = if has_paths { &["block", "edge"] } else { &["method"] };
     let mut before: Vec<String> = Vec::new();
     for commit in commits.iter().filter(|row| row["built"] == "true").map(|row| &row["commit"]) {
         let tests = sandbox.table(&["report", "tests", "--commit", commit]);
@@ -88,7 +90,7 @@ fn check_finer_techniques(sandbox: &Sandbox, commits: &[Row]) {
             let selects = |technique: &str| {
                 selected.contains(&format!("{commit} {technique} {}", row["test"]))
             };
-            for technique in ["block", "edge"] {
+            for technique in finest {
                 assert!(
                     selects(technique) || before.contains(ending),
                     "{technique} misses {ending}"

@@ -1,6 +1,6 @@
 //! The real binary, on real repositories and in a real terminal.
 //!
-//! Tests that need a JDK, Maven or a C compiler are ignored by default: `cargo test -- --include-ignored`.
+//! Tests that need a JDK, Maven, Gradle, Python or a C compiler are ignored by default: `cargo test -- --include-ignored`.
 
 mod audits;
 mod collecting;
@@ -13,6 +13,7 @@ mod histories;
 mod history_file;
 #[cfg(target_os = "linux")]
 mod mishaps;
+mod python;
 mod random_c;
 mod random_java;
 mod releases;
@@ -23,4 +24,5 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod versions;
+mod whole_studies;
 mod working_tree;

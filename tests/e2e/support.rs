@@ -103,7 +103,14 @@ pub fn rows(csv: &str) -> Vec<Row> {
 }
 
 pub fn simple_name(test: &str) -> String {
-    test.rsplit('.').next().unwrap().into()
+    let separator = if test.ends_with(".py") {
+        '/'
+    } else if test.contains("::") {
+        ':'
+    } else {
+        '.'
+    };
+    test.rsplit(separator).next().unwrap().into()
 }
 
 pub fn words(text: &str) -> BTreeSet<String> {

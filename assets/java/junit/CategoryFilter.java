@@ -11,7 +11,7 @@ import org.junit.runner.Description;
 import org.junit.runner.manipulation.Filter;
 
 /**
- * Surefire's {@code groups} and {@code excludedGroups} for JUnit 4.
+ * Surefire's {@code groups} and {@code excludedGroups} for JUnit 4, and Gradle's filters.
  *
  * <p>Categories came with JUnit 4.8, so they are reached by reflection.
  */
@@ -19,15 +19,17 @@ final class CategoryFilter extends Filter {
     private final Class<?> testClass;
     private final String included;
     private final String excluded;
+    private final NameFilter names;
 
     CategoryFilter(Class<?> testClass, Properties settings) {
         this.testClass = testClass;
         included = settings.getProperty("groups", "").trim();
         excluded = settings.getProperty("excludedGroups", "").trim();
+        names = new NameFilter(settings);
     }
 
     boolean isActive() {
-        return !included.isEmpty() || !excluded.isEmpty();
+        return !included.isEmpty() || !excluded.isEmpty() || names.isActive();
     }
 
     @Override
@@ -43,6 +45,11 @@ final class CategoryFilter extends Filter {
             }
         }
         if (description.isSuite()) {
+            return false;
+        }
+        // JUnit shows a test as method(class).
+        String shown = description.getDisplayName();
+        if (!names.accepts(testClass.getName(), shown.replaceFirst("\\([^(]*\\)$", ""))) {
             return false;
         }
         Set<String> categories = categoriesOf(description);

@@ -7,9 +7,13 @@ import java.rtscope.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
+import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -35,12 +39,22 @@ public final class Platform implements Framework {
         if (!list(settings, "excludeJUnit5Engines").isEmpty()) {
             request.filters(EngineFilter.excludeEngines(list(settings, "excludeJUnit5Engines")));
         }
+        NameFilter names = new NameFilter(settings);
+        if (names.isActive()) {
+            request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(accepts(names, test)));
+        }
         Properties parameters = new Properties();
         parameters.load(new StringReader(settings.getProperty("configurationParameters", "")));
         for (String key : parameters.stringPropertyNames()) {
             request.configurationParameter(key, parameters.getProperty(key));
         }
         LauncherFactory.create().execute(request.build(), new Listener(tally));
+    }
+
+    private static boolean accepts(NameFilter names, TestDescriptor test) {
+        Object source = test.getSource().orElse(null);
+        return !(source instanceof MethodSource)
+                || names.accepts(((MethodSource) source).getClassName(), ((MethodSource) source).getMethodName());
     }
 
     private static List<String> list(Properties settings, String key) {

@@ -5,7 +5,12 @@ pub fn advice(log: &str) -> Option<&'static str> {
     let has = |signs: &[&str]| signs.iter().any(|sign| log.contains(sign));
     if has(&["is no longer supported. Use", "package javax.xml.bind does not exist"]) {
         Some("This JDK is too new for the project: point JAVA_HOME at an older one, such as 8.")
+    } else if has(&["Unsupported class file major version"]) {
+        Some(
+            "This JDK is too new for this Gradle: set an older java.version, or a newer gradle.command.",
+        )
     } else if has(&[
+        "Gradle requires JVM",
         "invalid target release",
         "invalid source release",
         "invalid flag: --release",
@@ -25,7 +30,7 @@ pub fn advice(log: &str) -> Option<&'static str> {
         Some("A module needs another's jar: set maven.phase = \"package\" in the settings.")
     } else if has(&["Could not transfer", "Could not resolve", "Non-resolvable"]) {
         Some(
-            "Maven could not get a dependency: check that `mvn test` works in the project with this JDK.",
+            "The build could not get a dependency: check that it runs the tests in your checkout, with this JDK.",
         )
     } else {
         None

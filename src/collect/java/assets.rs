@@ -18,8 +18,9 @@ pub const RECORDER: &[Source] = sources!("recorder":
     "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
     "Runner", "Tally");
 pub const JUNIT_3: &[Source] = sources!("junit": "JUnit3");
-pub const JUNIT_4: &[Source] = sources!("junit": "JUnit3", "JUnit4", "CategoryFilter");
-pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform");
+pub const JUNIT_4: &[Source] =
+    sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter");
+pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform", "NameFilter");
 pub const MAVEN_EXTENSION: &[Source] = sources!("maven": "Json", "Parameters", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
 pub const DUMP_CLASSES: &[Source] = sources!("tools": "DumpClasses");
 pub const COMPILE_TESTS: &[Source] = sources!("tools": "CompileTests");

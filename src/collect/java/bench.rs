@@ -93,6 +93,9 @@ impl<'b> Bench<'b> {
             let patterns = Patterns::new(&execution.includes, &execution.excludes)?;
             let named: Vec<_> = (built.classes.all.iter())
                 .filter(|class| module.is_test_folder(&class.folder.path) && class.is_concrete)
+                .filter(|class| {
+                    execution.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
+                })
                 .filter(|class| patterns.accept(&class.internal_name))
                 .collect();
             let framework = match module.framework() {
@@ -107,7 +110,7 @@ impl<'b> Bench<'b> {
             if module.is_named_module() {
                 progress.warn(
                     "tests run on the class path, where module-info.java has no effect: \
-                     its `provides` and `opens` may make `mvn test` end otherwise",
+                     its `provides` and `opens` may make them end otherwise in the project's build",
                 );
             }
             for class in &named {

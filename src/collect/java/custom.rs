@@ -1,4 +1,4 @@
-//! Any build but Maven: a command, and the places where it leaves its classes.
+//! Any build but Maven and Gradle: a command, and the places where it leaves its classes.
 
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 //! One batch of tests as the build would run it: which classes, on what class path, with what options.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -8,8 +8,9 @@ use serde::Deserialize;
 use crate::collect::config::Tests;
 use crate::collect::snapshot::normalised;
 
-/// `SurefireSpy.java` writes these fields as JSON.
+/// `SurefireSpy.java` and `describe.gradle` write these fields as JSON.
 #[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
 pub struct Execution {
     pub id: String,
     pub module: PathBuf,
@@ -18,11 +19,13 @@ pub struct Execution {
     pub class_path: Vec<PathEntry>,
     /// Whether the build would use the JUnit Platform if it is on the class path.
     pub knows_platform: bool,
+    /// By the JVM's names. `None` leaves the choice to the patterns alone.
+    pub classes: Option<BTreeSet<String>>,
     pub includes: Vec<String>,
     pub excludes: Vec<String>,
     pub assertions: bool,
     pub arg_line: String,
-    #[serde(skip)]
+    pub java_version: Option<u16>,
     pub jvm_args: Vec<String>,
     pub system_properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,
@@ -48,7 +51,9 @@ impl Execution {
         let assertions = self.assertions.then(|| "-ea".to_owned());
         // Coverage by another tool would cost time and change nothing that a test observes.
         let is_coverage = |arg: &String| arg.starts_with("-javaagent:") && arg.contains("jacoco");
-        let own = split_arguments(&self.arg_line).into_iter().filter(|arg| !is_coverage(arg));
+        let own =
+            std::mem::take(&mut self.jvm_args).into_iter().chain(split_arguments(&self.arg_line));
+        let own = own.filter(|arg| !is_coverage(arg));
         self.jvm_args = assertions.into_iter().chain(own).chain(tests.jvm_args.clone()).collect();
         if !tests.include.is_empty() {
             self.includes.clone_from(&tests.include);

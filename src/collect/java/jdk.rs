@@ -61,12 +61,8 @@ impl Jdk {
             home.with_context(|| format!("{} has no compiler; {MISSING}", runtime.display()))?;
         Ok(Self {
             home: home.into(),
-            version: version
-                .trim_start_matches("1.")
-                .split(|c: char| !c.is_ascii_digit())
-                .next()
-                .unwrap_or_default()
-                .parse()?,
+            version: super::major_version(version)
+                .with_context(|| format!("Java {version} is not known"))?,
             description: format!("{} {version}", property("java.vendor")?),
         })
     }

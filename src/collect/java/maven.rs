@@ -47,7 +47,7 @@ impl Maven {
     ) -> Result<Result<Vec<Execution>, String>> {
         let resident = self.resident.take();
         if !site.folder.join(POM).is_file() {
-            return Ok(Err("This commit has no pom.xml.".into()));
+            return Ok(Err("This commit has no pom.xml and no Gradle build.".into()));
         }
         let (settings, limit) = (&site.config.maven, site.config.build.timeout());
         let read_at_start =

@@ -10,6 +10,8 @@ mod custom;
 mod execution;
 mod exit;
 mod extra;
+mod gradle;
+mod homes;
 mod jar;
 mod jdk;
 mod maven;
@@ -32,8 +34,8 @@ pub use bench::JDK;
 pub use built::Built;
 pub use class_path::without_version;
 pub use extra::{ExtraSuite, Tools, check, is_coordinates};
+pub use homes::{home_of, major_version};
 pub use jdk::Jdk;
-pub use maven::POM;
 pub use replayed::Replayed;
 
 use super::progress::Progress;
@@ -45,7 +47,7 @@ use crate::study::{Digest, LinesOfCode};
 use class_path::ClassPath;
 use execution::Execution;
 use jar::Jars;
-use maven::Maven;
+use maven::{Maven, POM};
 use module::Module;
 use program::Analyser;
 
@@ -58,6 +60,7 @@ pub struct FrontEnd<'a> {
     folder: PathBuf,
     jdk: &'a Jdk,
     maven: Maven,
+    gradle: gradle::Gradle,
     jars: Jars,
     analyser: Analyser,
     line_counts: HashMap<Digest, u32>,
@@ -79,6 +82,7 @@ impl<'a> FrontEnd<'a> {
             folder: snapshot::normalised(&tree.join(subfolder)),
             jdk,
             maven: Maven::default(),
+            gradle: gradle::Gradle::default(),
             jars: Jars::default(),
             analyser: Analyser::default(),
             line_counts: HashMap::new(),
@@ -89,7 +93,7 @@ impl<'a> FrontEnd<'a> {
         let name = path.rsplit('/').next().unwrap_or(path);
         match &self.config.build.command {
             Some(command) => command.split_whitespace().any(|word| word.ends_with(name)),
-            None => name == POM || path.contains(".mvn/"),
+            None => name == POM || path.contains(".mvn/") || gradle::is_build_file(path),
         }
     }
 
@@ -103,9 +107,12 @@ impl<'a> FrontEnd<'a> {
                 .iter()
                 .chain(&build.test_classes)
                 .any(|it| in_tree.starts_with(self.folder.join(it)))
-            || path
-                .ancestors()
-                .any(|it| it.ends_with("target") && root.join(it).with_file_name(POM).exists())
+            || path.ancestors().any(|it| {
+                let beside = root.join(it.parent().unwrap_or(it));
+                it.ends_with("target") && beside.join(POM).exists()
+                    || it.ends_with(".gradle")
+                    || it.ends_with("build") && gradle::builds(&beside)
+            })
     }
 
     /// The inner error is the log of a commit that does not build.
@@ -126,6 +133,12 @@ impl<'a> FrontEnd<'a> {
                 Err("The project's folder is not in this commit.".into())
             }
             Some(command) => custom::build(command, &site)?,
+            None if self.config.gradle.is_some()
+                || gradle::builds(&self.folder) && !self.folder.join(POM).is_file() =>
+            {
+                self.maven.dismiss();
+                self.gradle.build(&site, progress)?
+            }
             None => self.maven.build(&site, (&self.tree, tracked), progress)?,
         };
         match executions {
@@ -166,6 +179,11 @@ impl<'a> FrontEnd<'a> {
     pub fn lines_of_code(&mut self, built: &Built) -> Result<LinesOfCode> {
         built.lines_of_code(&mut self.line_counts)
     }
+}
+
+/// A project that has one of these at its top is built without settings.
+pub fn build_scripts() -> impl Iterator<Item = &'static str> {
+    [POM].into_iter().chain(gradle::SCRIPTS)
 }
 
 fn write_class(folder: &Path, internal_name: &str, bytes: &[u8]) -> Result<()> {

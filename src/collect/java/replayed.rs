@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::bench::Bench;
 use super::run::Session;
 use super::{Built, ExtraSuite, FrontEnd, Tools};
+use crate::collect::generation::Opening;
 use crate::collect::language::{Job, Language, Reading, Runner};
 use crate::collect::progress::Progress;
 use crate::collect::workspace::Workspace;
@@ -65,7 +66,9 @@ impl Language for Replayed<'_> {
             |plan: &Plan| plan.name == suite.name && !self.extras.contains_key(&plan.name);
         if let Some(&(plan, tools)) = self.plans.iter().find(|(plan, _)| unopened(plan)) {
             let built = self.built.as_ref().context(UNBUILT)?;
-            let extra = ExtraSuite::open(plan, tools, built, id, &suite.provenance)?;
+            let opening =
+                Opening { plan, commit: id, stored: &suite.provenance, progress: self.progress };
+            let extra = ExtraSuite::open(plan, &opening, tools, built)?;
             suite.provenance.clone_from(&extra.provenance);
             self.extras.insert(plan.name.clone(), extra);
         }

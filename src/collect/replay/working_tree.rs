@@ -18,16 +18,12 @@ impl Replay<'_> {
     /// The project's only suite is its own.
     pub fn add_working_tree(&mut self, project: &mut Project) -> Result<()> {
         let root = self.history.working_folder()?;
-        let study = self.request.study.canonicalize().unwrap_or_default();
+        let ours = [&self.request.study, &self.request.shelves].map(|it| it.canonicalize().ok());
         let is_left_out = |path: &Path| {
-            // The study, its lock and its shelf.
-            let is_ours = study.is_file()
-                && root
-                    .join(path)
-                    .as_os_str()
-                    .as_encoded_bytes()
-                    .starts_with(study.as_os_str().as_encoded_bytes());
-            is_ours || self.language.is_output(&root, path)
+            // By the start of the name, which the study shares with its lock.
+            let whole = root.join(path).into_os_string().into_encoded_bytes();
+            ours.iter().flatten().any(|it| whole.starts_with(it.as_os_str().as_encoded_bytes()))
+                || self.language.is_output(&root, path)
         };
         let (history, id) = self.tree.commit_working_tree(self.history, &is_left_out)?;
         let built = self.build_once(&id)?;

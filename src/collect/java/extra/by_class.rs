@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::{self, Task};
+use super::generate::Task;
 use super::sources::{self, Sources};
 use super::{Tools, evosuite, libraries, randoop};
 use crate::collect::java::built::Built;
@@ -23,7 +23,9 @@ const ERROR_REVEALING: &str = "error-revealing";
 /// What decides which tests a release gets.
 pub fn settings(plan: &Plan) -> Provenance {
     let mut all = match &plan.origin {
-        Origin::Generator(generation) => generate::settings(plan, generation),
+        Origin::Generator(generation) => {
+            crate::collect::generation::settings(plan, generation, generation.tool.name())
+        }
         Origin::Folder { split, .. } => [("split".into(), split.to_string())].into(),
     };
     all.insert("sample".into(), plan.sample.map(|size| size.to_string()).unwrap_or_default());

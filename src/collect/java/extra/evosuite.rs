@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::generate::{self, Task};
 use super::{Tools, libraries};
+use crate::collect::generation;
 use crate::collect::java::jar::Jar;
 use crate::collect::java::{jdk, source};
 use crate::collect::plan::overridden;
@@ -119,7 +120,7 @@ impl EvoSuite {
         ));
         let barren =
             task.for_each_class(classes, |class| self.generate_for(class, task, &options))?;
-        Ok((generate::facts(&self.version, &options), barren))
+        Ok((generation::facts(&self.version, &options), barren))
     }
 
     /// Returns its output if it wrote no test.

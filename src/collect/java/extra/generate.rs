@@ -3,21 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Tools, evosuite, libraries, randoop, sources};
+use crate::collect::generation::{self, Opening, Rounds};
 use crate::collect::java::built::Built;
 use crate::collect::java::patterns::Patterns;
 use crate::collect::java::program::Class;
-use crate::collect::parallel;
 use crate::collect::plan::{Generation, Origin, Plan, Tool};
 use crate::collect::shelf::{Provenance, Shelf};
-use crate::study::fact;
-use crate::text;
 
 /// Java 8's class files have version 52.
 const CLASS_VERSION_OFFSET: u16 = 44;
@@ -59,41 +54,16 @@ impl Task<'_> {
         classes: &'c [String],
         generate: impl Fn(&str) -> Result<Option<String>> + Sync,
     ) -> Result<Vec<&'c String>> {
-        let (progress, name) = (self.tools.progress, &self.plan.name);
-        let todo: Vec<&String> =
-            classes.iter().filter(|class| !self.output.join(class).exists()).collect();
-        let (start, done, complaint) =
-            (Instant::now(), AtomicUsize::new(0), Mutex::new(String::new()));
-        let work = |(): &mut (), class: &&String| {
-            progress.doing(&format!("generating {name} for {class}"));
-            if let Some(output) = generate(class)? {
-                *complaint.lock().expect("no holder panics") = last_words(&output);
-            }
-            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-            let left =
-                start.elapsed().as_millis() as u64 * (todo.len() - done) as u64 / done as u64;
-            if self.generation.tool == Tool::EvoSuite || done.is_multiple_of(QUICK_CLASSES_A_LINE) {
-                let left = text::duration(left);
-                progress.say(&format!("{name}: {done}/{} {class}, about {left} left", todo.len()));
-            }
-            Ok(())
+        let tool = self.generation.tool;
+        let rounds = Rounds {
+            suite: &self.plan.name,
+            generator: tool.name(),
+            output: &self.output,
+            jobs: self.tools.request.jobs,
+            targets_a_line: if tool == Tool::EvoSuite { 1 } else { QUICK_CLASSES_A_LINE },
+            progress: self.tools.progress,
         };
-        parallel::map(&todo, self.tools.request.jobs, || Ok(()), work)?;
-
-        let is_empty = |class: &&String| {
-            fs::read_dir(self.output.join(class)).is_ok_and(|mut files| files.next().is_none())
-        };
-        let barren: Vec<&String> = classes.iter().filter(is_empty).collect();
-        if barren.len() == classes.len() {
-            // The fault is likely in the settings, so the next run must try again.
-            fs::remove_dir_all(&self.output)?;
-            bail!(
-                "{} gave no tests. It ended with:\n{}",
-                self.generation.tool.name(),
-                complaint.lock().expect("no holder panics")
-            );
-        }
-        Ok(barren)
+        rounds.run(classes, generate)
     }
 
     /// `newest` is the last Java whose classes the generator can read.
@@ -133,47 +103,36 @@ pub fn check(plan: &Plan, tools: Tools<'_>, shelf: &Shelf) -> Result<()> {
     Ok(())
 }
 
-/// What decides which tests a generator writes. Empty values are those that are not set.
-pub fn settings(plan: &Plan, generation: &Generation) -> Provenance {
-    let sample_classes = generation.sample_classes.map(|size| size.to_string());
-    let all = [
-        ("generator", generation.tool.name().into()),
-        ("seed", plan.seed.to_string()),
-        ("budget_seconds", generation.budget_seconds.to_string()),
-        ("options", generation.options.join(" ")),
-        ("classes", generation.classes.join(" ")),
-        ("sample_classes", sample_classes.unwrap_or_default()),
-        ("module", plan.module.clone().unwrap_or_default()),
-    ];
-    all.map(|(key, value)| (key.to_owned(), value)).into()
-}
-
 /// Returns the provenance of the sources that are then on the shelf.
 pub fn ensure_sources(
-    plan: &Plan,
+    opening: &Opening<'_>,
     tools: Tools<'_>,
     shelf: &Shelf,
     built: &Built,
-    commit: &str,
-    stored: &Provenance,
 ) -> Result<Provenance> {
+    let plan = opening.plan;
     let generation = plan.generation().context("it has no generator")?;
-    let mut wanted = settings(plan, generation);
-    wanted.insert(
-        fact::WRITTEN_AT.into(),
-        stored.get(fact::WRITTEN_AT).map_or(commit, |id| id).into(),
-    );
-    let place = shelf.folder.display();
-    if let Some(found) = shelf.made_with(&wanted)? {
-        tools.progress.say(&format!("{}: using the tests in {place}", plan.name));
-        return Ok(found);
-    }
-    ensure!(
-        stored.is_empty(),
-        "its generated tests are no longer in {place}; bring them back, or use another name or --study"
-    );
-    wanted.retain(|_, value| !value.is_empty());
+    let wanted = generation::settings(plan, generation, generation.tool.name());
+    opening.ensure_shelved(shelf, wanted, |output| {
+        let task = task(plan, generation, tools, built, output)?;
+        let mut facts = match generation.tool {
+            Tool::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
+            Tool::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
+        };
+        facts.insert("jdk".into(), tools.generator_jdk.description.clone());
+        let draft = shelf.draft()?;
+        sources::import(output, &draft, true, tools.progress)?;
+        Ok((facts, sources::Sources::read(&draft)?.tests.len()))
+    })
+}
 
+fn task<'a>(
+    plan: &'a Plan,
+    generation: &'a Generation,
+    tools: Tools<'a>,
+    built: &'a Built,
+    output: &Path,
+) -> Result<Task<'a>> {
     let modules = super::modules(plan, built)?;
     let mut class_path = libraries::resolve(tools, &plan.libraries)?;
     class_path.extend(super::project_path(&modules, false).into_iter().map(|entry| entry.path));
@@ -196,30 +155,8 @@ pub fn ensure_sources(
         classes.retain(|class| drawn.contains(&class.top_level()));
     }
     ensure!(!classes.is_empty(), "there is no class to generate tests for");
-
-    let output = shelf.unfinished_with(&wanted)?;
-    let task = Task {
-        tools,
-        plan,
-        generation,
-        classes,
-        all_classes: &built.classes.all,
-        class_path,
-        output,
-    };
-    wanted.extend(match generation.tool {
-        Tool::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
-        Tool::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
-    });
-    wanted.insert("jdk".into(), tools.generator_jdk.description.clone());
-
-    let draft = shelf.draft()?;
-    sources::import(&task.output, &draft, true, tools.progress)?;
-    let tests = sources::Sources::read(&draft)?.tests.len();
-    ensure!(tests > 0, "{} wrote no tests", generation.tool.name());
-    shelf.finish(&wanted)?;
-    tools.progress.say(&format!("{}: {} in {place}", plan.name, text::count(tests, "test")));
-    Ok(wanted)
+    let all_classes = &built.classes.all;
+    Ok(Task { tools, plan, generation, classes, all_classes, class_path, output: output.into() })
 }
 
 /// Moves a generator's Java files out of its scratch folder, all or none of them.
@@ -234,20 +171,4 @@ pub fn keep(from: &Path, to: &Path) -> Result<()> {
         }
     }
     Ok(fs::rename(draft.keep(), to)?)
-}
-
-/// The end of a generator's output, which is where it says what went wrong.
-pub fn last_words(output: &str) -> String {
-    let lines: Vec<&str> = output
-        .lines()
-        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "))
-        .collect();
-    lines[lines.len().saturating_sub(12)..]
-        .iter()
-        .map(|line| format!("    {}\n", text::cut_end(line, 300)))
-        .collect()
-}
-
-pub fn facts(version: &str, options: &[String]) -> Provenance {
-    [("version".into(), version.into()), ("command".into(), options.join(" "))].into()
 }

@@ -8,7 +8,7 @@ pub(super) mod libraries;
 mod randoop;
 pub(super) mod sources;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -21,6 +21,7 @@ use super::jar::Jars;
 use super::jdk::Jdk;
 use super::module::Module;
 use crate::collect::Request;
+use crate::collect::generation::Opening;
 use crate::collect::plan::{Origin, Plan};
 use crate::collect::progress::Progress;
 use crate::collect::sandbox::Sandbox;
@@ -33,8 +34,6 @@ use sources::Sources;
 
 pub use generate::check;
 pub use libraries::is_coordinates;
-
-const SOURCES: &str = "sources";
 
 /// What making, compiling and running such a suite needs.
 #[derive(Clone, Copy)]
@@ -61,30 +60,23 @@ pub struct ExtraSuite<'a> {
 }
 
 impl<'a> ExtraSuite<'a> {
-    /// `stored` is the provenance in the study, which is empty until the suite is first recorded.
-    /// If tests have to be generated, then `built` is the first commit, `commit`.
     pub fn open(
         plan: &'a Plan,
+        opening: &Opening<'_>,
         tools: Tools<'a>,
         built: &Built,
-        commit: &str,
-        stored: &Provenance,
     ) -> Result<Self> {
         let scratch = tools.workspace.scratch.join("suites").join(&plan.name);
         let (root, mut provenance) = match &plan.origin {
             Origin::Generator(_) => {
                 let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name);
-                (
-                    shelf.sources(),
-                    generate::ensure_sources(plan, tools, &shelf, built, commit, stored)?,
-                )
+                (shelf.sources(), generate::ensure_sources(opening, tools, &shelf, built)?)
             }
             Origin::Folder { path, split, written_at } => {
                 let root = scratch.join("src");
                 sources::import(path, &root, *split, tools.progress)
                     .with_context(|| format!("cannot use {}", path.display()))?;
-                let written_at =
-                    written_at.as_ref().or(stored.get(fact::WRITTEN_AT)).map_or(commit, |id| id);
+                let written_at = written_at.as_deref().unwrap_or(opening.written_at());
                 (
                     root,
                     [
@@ -97,26 +89,9 @@ impl<'a> ExtraSuite<'a> {
         };
         let mut sources = Sources::read(&std::path::absolute(&root)?)?;
         ensure!(!sources.tests.is_empty(), "it holds no JUnit tests");
-        provenance.insert(fact::TESTS.into(), sources.tests.len().to_string());
-        if let Some(size) = plan.sample {
-            let drawn: BTreeSet<Name> =
-                plan.draw(size, sources.tests.keys().cloned()).into_iter().collect();
-            sources.tests.retain(|test, _| drawn.contains(test));
-            provenance.insert(fact::SAMPLE.into(), sources.tests.len().to_string());
-            provenance.insert("seed".into(), plan.seed.to_string());
-        }
-        provenance.insert(SOURCES.into(), sources.digest().to_string());
-        ensure!(
-            stored.get(SOURCES).is_none_or(|digest| *digest == provenance[SOURCES]),
-            "its tests are not those that the study has recorded; give the new ones another name, or use another --study"
-        );
-        provenance.extend(plan.module.clone().map(|module| ("module".into(), module)));
-        provenance.extend((!plan.libraries.is_empty()).then(|| {
-            let names =
-                plan.libraries.iter().filter_map(|library| library.rsplit(['/', '\\']).next());
-            ("libraries".into(), names.collect::<Vec<_>>().join(" "))
-        }));
-        let provenance = plan.with_own_provenance(provenance)?;
+        let drawn = opening.draw(sources.tests.keys().cloned().collect(), &mut provenance);
+        sources.tests.retain(|test, _| drawn.contains(test));
+        let provenance = opening.seal(provenance, sources.digest())?;
         Ok(Self { provenance, ..Self::of(plan, tools, sources)? })
     }
 

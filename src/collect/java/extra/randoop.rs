@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::generate::{self, Task};
 use super::{Tools, libraries};
+use crate::collect::generation;
 use crate::collect::java::{exit, jdk};
 use crate::collect::plan::overridden;
 use crate::collect::process;
@@ -55,7 +56,7 @@ impl Randoop {
             help.contains("--classlist"),
             "{} is no Randoop that runs here ({WHERE_TO_GET_IT}):\n{}",
             named.join(", "),
-            generate::last_words(&help)
+            generation::last_words(&help)
         );
         let about = ask(&["help"])?;
         let version = about
@@ -155,7 +156,7 @@ impl Randoop {
             generate::keep(&tests, &task.output.join(class))?;
             Ok((!tests.exists()).then_some(finished.output))
         })?;
-        Ok(generate::facts(&self.version, &options))
+        Ok(generation::facts(&self.version, &options))
     }
 
     pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
@@ -193,7 +194,7 @@ impl Randoop {
         ensure!(
             finished.succeeded && has_tests,
             "Randoop gave no tests. It ended with:\n{}",
-            generate::last_words(&finished.output)
+            generation::last_words(&finished.output)
         );
         fs::remove_dir_all(&task.output)?;
         fs::create_dir(&task.output)?;
@@ -204,7 +205,7 @@ impl Randoop {
         } else {
             Some(logged)
         };
-        let mut facts = generate::facts(&self.version, &options);
+        let mut facts = generation::facts(&self.version, &options);
         if let Some(Choices { all: all @ 1.., without_arguments }) = choices {
             facts.insert(fact::METHODS_CHOSEN.into(), all.to_string());
             facts.insert(fact::METHODS_WITHOUT_ARGUMENTS.into(), without_arguments.to_string());

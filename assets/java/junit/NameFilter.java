@@ -1,0 +1,41 @@
+package rtscope.junit;
+
+import java.util.Properties;
+import java.util.regex.Pattern;
+
+/** Gradle's {@code includeTestsMatching} and {@code excludeTestsMatching}. */
+final class NameFilter {
+    private final String included;
+    private final String excluded;
+
+    NameFilter(Properties settings) {
+        included = settings.getProperty("includeTests", "");
+        excluded = settings.getProperty("excludeTests", "");
+    }
+
+    boolean isActive() {
+        return !included.isEmpty() || !excluded.isEmpty();
+    }
+
+    boolean accepts(String className, String method) {
+        return (included.isEmpty() || matches(included, className, method))
+                && (excluded.isEmpty() || !matches(excluded, className, method));
+    }
+
+    private static boolean matches(String patterns, String className, String method) {
+        for (String pattern : patterns.split("\n")) {
+            // A pattern that begins with a capital leaves out the package.
+            boolean isSimple = !pattern.isEmpty() && Character.isUpperCase(pattern.charAt(0));
+            String name = isSimple ? className.substring(className.lastIndexOf('.') + 1) : className;
+            Pattern regex = Pattern.compile(Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
+            String whole = name + "." + method;
+            String[] names = {name, name.replaceFirst("\\$.*", ""), whole, whole.replaceFirst("\\[.*", "")};
+            for (String each : names) {
+                if (regex.matcher(each).matches()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

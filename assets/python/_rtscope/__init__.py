@@ -1,0 +1,1 @@
+"""What rtscope runs inside a Python project's environment."""

@@ -1,0 +1,194 @@
+"""Notes all that this process observes of the project: code, files, imports and child processes."""
+
+from __future__ import annotations
+
+import glob
+import os
+import pathlib
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from os.path import abspath, dirname, isfile, join, realpath
+from types import FrameType, FunctionType
+from typing import Any
+
+from .tracer import Unit, tracer
+
+STANDARD = (dirname(os.__file__) + os.sep, "<frozen")
+HARNESS = {"_pytest", "pluggy", "_rtscope"}
+# Of a file's status, these tell no more than that it is there.
+ASKS_PRESENCE = {"exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink"}
+ASKS_PRESENCE |= {"realpath", "_joinrealpath", "resolve", "_check_abs_path", "select_exists"}
+STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
+READS = {"sqlite3.connect", "ctypes.dlopen", "os.rename", "os.link", "os.symlink"}
+UNFOLLOWED = "code that could not be traced"
+CHILD = "another process"
+
+
+class Watched:
+    """A built-in function whose calls are reported. Like one, it does not become a method."""
+
+    def __init__(self, function: Callable[..., Any], report: Callable[..., None]) -> None:
+        self.__wrapped__, self.report = function, report
+        self.__name__ = function.__name__
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        self.report(*arguments, **options)
+        return self.__wrapped__(*arguments, **options)
+
+
+class Recorder:
+    def __init__(self, tree: str, outlines: dict[str, str]) -> None:
+        self.tree = tree
+        self.outlines = outlines
+        self.units: dict[str, Unit] = {}
+        # Each is a dependency's kind, scope and name.
+        self.seen: set[tuple[str, str, str]] = set()
+        self.trace = tracer(self.unit_of_code)
+        self.is_started = False
+
+    def start(self) -> None:
+        self.is_started = True
+        for name in ("stat", "lstat", "access"):
+            self.watch_status(name)
+        # No audit event tells of these.
+        starter: Any = __import__("_posixsubprocess")
+        starter.fork_exec = Watched(starter.fork_exec, lambda *_: self.note("unseen", CHILD))
+        sys.settrace(self.trace)
+        threading.settrace(self.trace)
+        sys.settrace = Watched(sys.settrace, self.on_new_tracer)
+        sys.meta_path.insert(0, self)
+        sys.addaudithook(self.on_event)
+
+    def watch_status(self, name: str) -> None:
+        original = getattr(os, name)
+        watched = Watched(original, self.on_status)
+        for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+            if original in able:
+                able.add(watched)
+        # Python 3.10 and 3.13 keep references of their own.
+        for holder in (os, getattr(pathlib, "_NormalAccessor", None), getattr(glob, "_StringGlobber", None)):
+            if getattr(holder, name, None) is original:
+                setattr(holder, name, watched)
+
+    def result(self) -> dict[str, Any] | None:
+        if not self.is_started:
+            return None
+        # Python drops a tracer that fails, as it does at the limit of recursion.
+        if sys.gettrace() is not self.trace:
+            self.note("unseen", UNFOLLOWED)
+        edges = {name: sorted(unit.crossed) for name, unit in list(self.units.items())}
+        return {"units": edges, "seen": sorted(self.seen)}
+
+    def note(self, kind: str, name: str | None, scope: str = "") -> None:
+        if name is not None:
+            self.seen.add((kind, scope, name))
+
+    def within_tree(self, path: object) -> str | None:
+        if not isinstance(path, str | bytes | os.PathLike):
+            return None
+        try:
+            whole = abspath(os.fsdecode(path))
+            if not whole.startswith(self.tree):
+                whole = realpath(whole)
+        except (OSError, ValueError, TypeError):
+            return None
+        return whole[len(self.tree) + 1 :] if (whole + os.sep).startswith(self.tree + os.sep) else None
+
+    def unit_of_code(self, path: str) -> Unit | None:
+        name = None if path.startswith("<") else self.within_tree(path)
+        if name is None or name not in self.outlines:
+            self.note("file", name)
+            return None
+        if name not in self.units:
+            self.units[name] = Unit(name, self.outlines[name])
+        return self.units[name]
+
+    def on_new_tracer(self, trace: object) -> None:
+        if trace is not self.trace:
+            self.note("unseen", UNFOLLOWED)
+
+    def on_status(self, path: object = None, *_: object, dir_fd: int | None = None, **_more: object) -> None:
+        caller, through = find_caller(sys._getframe(2))
+        if caller not in HARNESS and dir_fd is None:
+            self.note("presence" if through & ASKS_PRESENCE else "file", self.within_tree(path))
+
+    def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "object.__getattr__":
+            if arguments[1] in ("__defaults__", "__kwdefaults__") and not is_harness(sys._getframe(1)):
+                self.on_inspection(arguments[0])
+        elif event == "open":
+            if not arguments[2] & os.O_WRONLY:
+                self.on_read(arguments[0], sys._getframe(1))
+        elif event in ("os.listdir", "os.scandir"):
+            if not is_importer(sys._getframe(1)) and not is_harness(sys._getframe(1)):
+                self.note("listing", self.within_tree(arguments[0] or "."))
+        elif event in STARTS:
+            if sys._getframe(1).f_globals.get("__package__") != __package__:
+                self.note("unseen", CHILD)
+        elif event in READS:
+            self.note("file", self.within_tree(arguments[0]))
+        elif event == "import":
+            # Only a native extension comes with a path.
+            self.note("file", self.within_tree(arguments[1]))
+        elif event == "_thread.start_new_thread" and sys._getframe(1).f_globals is not vars(threading):
+            self.note("unseen", UNFOLLOWED)
+
+    def on_inspection(self, function: object) -> None:
+        if isinstance(function, FunctionType):
+            unit = self.unit_of_code(function.__code__.co_filename)
+            probes = unit and unit.probes_of(function.__code__)
+            if unit and probes:
+                self.note("lookup", probes.name, unit.name)
+
+    def on_read(self, path: object, frame: FrameType) -> None:
+        if isinstance(path, int) or frame.f_globals.get("__package__") == __package__:
+            return
+        name, is_own = self.within_tree(path), not is_harness(frame)
+        if name is None:
+            if is_own and ".dist-info" in str(path):
+                self.note("setting", "installed packages")
+        elif name.endswith(".py") and (is_importer(frame) or not is_own):
+            # It may never run, for an error in its syntax.
+            self.unit_of_code(join(self.tree, name))
+        elif is_own and "__pycache__" not in name:
+            self.note("file", name)
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, _target: object = None) -> None:
+        """Finds nothing, but notes each place where a new file would answer the import."""
+        last = name.rpartition(".")[2]
+        for folder in sys.path if path is None else path:
+            stem = self.within_tree(join(folder, last)) if isinstance(folder, str) else None
+            if stem is None:
+                continue
+            if isfile(join(self.tree, stem, "__init__.py")):
+                return
+            if isfile(join(self.tree, f"{stem}.py")):
+                self.note("presence", f"{stem}/__init__.py")
+                return
+            self.note("resource", stem)
+        if path is None and name not in sys.stdlib_module_names:
+            self.note("library", name)
+
+    def invalidate_caches(self) -> None:
+        """It keeps none."""
+
+
+def find_caller(frame: FrameType | None) -> tuple[str, set[str]]:
+    """The package that called the standard library, and the functions of that which are running."""
+    through = set()
+    while frame is not None:
+        code = frame.f_code
+        if not code.co_filename.startswith(STANDARD) or "site-packages" in code.co_filename:
+            return str(frame.f_globals.get("__package__") or "").partition(".")[0], through
+        through.add(code.co_name)
+        frame = frame.f_back
+    return "", through
+
+
+def is_harness(frame: FrameType) -> bool:
+    return find_caller(frame)[0] in HARNESS
+
+
+def is_importer(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith("<frozen importlib")

@@ -10,6 +10,7 @@ use crate::measure::Spot;
 use crate::report::{self, short_name};
 use crate::study::{Position, Project, Study};
 
+const MAX_CANDIDATES: usize = 5;
 const SUGGESTIONS: usize = 3;
 
 pub fn not_found<'a>(kind: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
@@ -107,6 +108,8 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
         longer.strip_suffix(tail).is_some_and(|front| front.is_empty() || front.ends_with('.'))
     };
     let fits = |test: &&str| {
+        // Without its parameters, the name of a Python test stands for each of them.
+        let test = if name.contains('[') { test } else { test.split('[').next().unwrap_or(test) };
         ends_in(test, &dotted)
             || test.strip_suffix(name).is_some_and(|front| front.ends_with(['/', ':']))
             || (name.ends_with(".java") && ends_in(&dotted, test))
@@ -117,6 +120,11 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
     match found[..] {
         [only] => Ok(only),
         [] => Err(not_found("test", name, known.iter().copied())),
+        _ if found.len() > MAX_CANDIDATES => bail!(
+            "{name:?} could be {} tests, such as {}",
+            found.len(),
+            found[..MAX_CANDIDATES].join(" or ")
+        ),
         _ => bail!("{name:?} could be {}", found.join(" or ")),
     }
 }

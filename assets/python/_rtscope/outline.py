@@ -11,6 +11,7 @@ import io
 import json
 import re
 import tokenize
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -134,6 +135,11 @@ def lines_of_code(source: bytes) -> int:
 def outline(source: bytes, holds_tests: bool) -> dict[str, Any]:
     outliner = Outliner(holds_tests)
     try:
+        # What the compiler objects to anywhere in a file can fail its import.
+        with warnings.catch_warnings(record=True) as objections:
+            warnings.simplefilter("always")
+            compile(source, "<outline>", "exec", dont_inherit=True)
+        outliner.functions[TOP_LEVEL].lines.extend((each.lineno, str(each.message)) for each in objections)
         for statement in ast.parse(source).body:
             outliner.add(statement, outliner.functions[TOP_LEVEL], "", "")
         size = lines_of_code(source.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))

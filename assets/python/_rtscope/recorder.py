@@ -7,6 +7,7 @@ import os
 import pathlib
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Sequence
 from os.path import abspath, dirname, isfile, join, realpath
 from types import FrameType, FunctionType
@@ -15,7 +16,9 @@ from typing import Any
 from .tracer import Unit, tracer
 
 STANDARD = (dirname(os.__file__) + os.sep, "<frozen")
-HARNESS = {"_pytest", "pluggy", "_rtscope"}
+HARNESS = {"_pytest", "pluggy", "iniconfig", "pytest_cov", "_rtscope"}
+# They start programs that describe the machine, and read nothing of the project.
+ASK_THE_MACHINE = {"platform", "ctypes.util", "uuid"}
 # Of a file's status, these tell no more than that it is there.
 ASKS_PRESENCE = {"exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink"}
 ASKS_PRESENCE |= {"realpath", "_joinrealpath", "resolve", "_check_abs_path", "select_exists"}
@@ -46,6 +49,7 @@ class Recorder:
         self.seen: set[tuple[str, str, str]] = set()
         self.trace = tracer(self.unit_of_code)
         self.is_started = False
+        self.is_testing = False
 
     def start(self) -> None:
         self.is_started = True
@@ -53,7 +57,7 @@ class Recorder:
             self.watch_status(name)
         # No audit event tells of these.
         starter: Any = __import__("_posixsubprocess")
-        starter.fork_exec = Watched(starter.fork_exec, lambda *_: self.note("unseen", CHILD))
+        starter.fork_exec = Watched(starter.fork_exec, lambda *_: self.on_child(sys._getframe(1)))
         sys.settrace(self.trace)
         threading.settrace(self.trace)
         sys.settrace = Watched(sys.settrace, self.on_new_tracer)
@@ -125,7 +129,7 @@ class Recorder:
                 self.note("listing", self.within_tree(arguments[0] or "."))
         elif event in STARTS:
             if sys._getframe(1).f_globals.get("__package__") != __package__:
-                self.note("unseen", CHILD)
+                self.on_child(sys._getframe(1))
         elif event in READS:
             self.note("file", self.within_tree(arguments[0]))
         elif event == "import":
@@ -133,6 +137,15 @@ class Recorder:
             self.note("file", self.within_tree(arguments[1]))
         elif event == "_thread.start_new_thread" and sys._getframe(1).f_globals is not vars(threading):
             self.note("unseen", UNFOLLOWED)
+
+    def on_child(self, frame: FrameType) -> None:
+        """Not one that a plugin starts of its own accord, as to ask git for the commit."""
+        stack = [each for each, _ in traceback.walk_stack(frame)]
+        if any(each.f_globals.get("__name__") in ASK_THE_MACHINE for each in stack):
+            return
+        files = (each.f_code.co_filename for each in stack)
+        if self.is_testing or any(not file.startswith("<") and self.within_tree(file) for file in files):
+            self.note("unseen", CHILD)
 
     def on_inspection(self, function: object) -> None:
         if isinstance(function, FunctionType):
@@ -176,7 +189,7 @@ class Recorder:
 
 def find_caller(frame: FrameType | None) -> tuple[str, set[str]]:
     """The package that called the standard library, and the functions of that which are running."""
-    through = set()
+    through: set[str] = set()
     while frame is not None:
         code = frame.f_code
         if not code.co_filename.startswith(STANDARD) or "site-packages" in code.co_filename:

@@ -111,6 +111,7 @@ class FileRun:
     def run(self, item: pytest.Item) -> Result:
         if self.work is not None:
             os.chdir(tempfile.mkdtemp(dir=self.work))
+        self.recorder.is_testing = True
         began = time.perf_counter()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         result: Result = {"outcome": "passed", "duration_ms": math.ceil((time.perf_counter() - began) * 1000)}

@@ -31,7 +31,7 @@ class Probes:
             if event == "exception":
                 if not issubclass(argument[0], StopIteration | StopAsyncIteration):
                     pending = None
-                return follow
+                return frame.f_trace
             line = frame.f_lineno if event == "line" else 0
             if pending is not None:
                 first, last, end, edge = pending
@@ -39,7 +39,8 @@ class Probes:
                     crossed.add(edge if last < line <= end else edge + 1)
                     frame.f_trace_lines = not self.edges <= crossed
             pending = self.choices.get(line) if frame.f_trace_lines else None
-            return follow
+            # Naming itself would make a cycle, which a test for leaks would count.
+            return frame.f_trace
 
         return follow
 

@@ -78,6 +78,7 @@ impl Entry {
             self.config.is_none() || self.settings.is_none(),
             "it takes config or settings, not both"
         );
+        ensure!(self.name.as_ref().is_none_or(|name| !name.trim().is_empty()), "its name is empty");
         self.settings.iter().try_for_each(Config::check)
     }
 

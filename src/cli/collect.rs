@@ -285,7 +285,9 @@ pub fn summarise(
     options: &Options,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let overview = match study.projects.iter().all(|project| project.is_of_releases()) {
+    let is_of_releases = study.projects.iter().all(|project| project.is_of_releases());
+    study.projects.retain(|project| project.is_of_releases() == is_of_releases);
+    let overview = match is_of_releases {
         true => &report::pages::releases::OVERVIEW,
         false if is_audited => &report::pages::safety::SAFETY,
         false => &report::pages::summary::OVERVIEW,

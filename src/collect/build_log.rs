@@ -26,3 +26,21 @@ pub fn tidy(output: &str, tree: &Path) -> String {
     }
     if lines.is_empty() { "The build failed and printed nothing.".into() } else { lines.join("\n") }
 }
+
+/// Python names the cause after a traceback's frames, and only the start of a log is shown.
+pub fn without_frames(output: &str) -> String {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)^((?:INTERNALERROR>)? +)File ".*", line \d+.*\n(?:\1 +.*\n){0,9}"#)
+            .expect("it is valid")
+    });
+    FRAME.try_replacen(output, 0, "").map_or(output.into(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_traceback_keeps_its_cause() {
+        let log = "Traceback:\n  File \"a.py\", line 3, in f\n    g()\n    ^^^\n  File \"b.py\", line 1\nValueError: no\n";
+        assert_eq!(super::without_frames(log), "Traceback:\nValueError: no\n");
+    }
+}

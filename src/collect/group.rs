@@ -28,6 +28,10 @@ pub fn group(
     position: Position,
     output: &Path,
 ) -> Result<Grouped> {
+    ensure!(
+        suite.tests.names().all(|test| !test.contains("::")),
+        "only suites in Java can be grouped"
+    );
     let root = Shelf::new(&shelves_of(study), &project.name, &suite.name).sources();
     ensure!(root.is_dir(), "the generated sources of {} are not in {}", suite.name, root.display());
     let read = |class: &str| {

@@ -8,7 +8,6 @@ use anyhow::{Result, ensure};
 use super::input::{self, Snapshot, Text, quoted};
 use super::urls::{Located, Root};
 use super::{Delivery, Entry, Notes, Request, Step, Uses};
-use crate::study::Technique;
 
 /// Decoding takes the square of the length. A path of 4,096 bytes has 9,865.
 const MAX_DIGITS: usize = 20_000;
@@ -17,12 +16,7 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
     let is_record = |path: &Path| input::has_extension(path, &["clz"]);
     let snapshots =
         input::snapshots(request, ".ekstazi folder with .clz files", &is_record, notes)?;
-    let steps = snapshots.iter().map(step).collect::<Result<_>>()?;
-    Ok(Delivery::of(
-        &snapshots,
-        request.new_suite(None, Some(Technique::File), &request.by_files()),
-        steps,
-    ))
+    Delivery::of_checksums(request, &snapshots, step)
 }
 
 fn step(snapshot: &Snapshot) -> Result<Step> {

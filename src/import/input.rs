@@ -8,7 +8,7 @@ use anyhow::{Context, Error, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use super::{Delivery, Notes, Request, Step, revision};
-use crate::study::Suite;
+use crate::study::{Suite, Technique};
 use crate::text;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -164,6 +164,16 @@ fn revision_paths(request: &Request, notes: &mut Notes) -> Result<Vec<PathBuf>> 
 }
 
 impl Delivery {
+    /// For a tool that keeps a checksum of each file that a test uses.
+    pub(super) fn of_checksums(
+        request: &Request,
+        snapshots: &[Snapshot],
+        step: fn(&Snapshot) -> Result<Step>,
+    ) -> Result<Self> {
+        let suite = request.new_suite(None, Some(Technique::File), &request.by_files());
+        Ok(Self::of(snapshots, suite, snapshots.iter().map(step).collect::<Result<_>>()?))
+    }
+
     pub(super) fn of(snapshots: &[Snapshot], suite: Suite, steps: Vec<Step>) -> Self {
         let name = snapshots.first().and_then(|first| first.folder.parent()).map(file_name);
         Self {

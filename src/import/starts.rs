@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::input::{self, Snapshot, Text, quoted};
 use super::urls::{Located, Root};
 use super::{Delivery, Notes, Request, Step, Uses};
-use crate::study::{Cause, Dependency, DependencyKind, Digest, Technique};
+use crate::study::{Cause, Dependency, DependencyKind, Digest};
 
 /// `None` stands for any class: STARTS runs those tests whenever one changes.
 type Line<'t> = (Option<Located>, Vec<&'t str>);
@@ -16,12 +16,7 @@ type Line<'t> = (Option<Located>, Vec<&'t str>);
 pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
     let is_record = |path: &Path| input::file_name(path) == "deps.zlc";
     let snapshots = input::snapshots(request, ".starts/deps.zlc", &is_record, notes)?;
-    let steps = snapshots.iter().map(step).collect::<Result<_>>()?;
-    Ok(Delivery::of(
-        &snapshots,
-        request.new_suite(None, Some(Technique::File), &request.by_files()),
-        steps,
-    ))
+    Delivery::of_checksums(request, &snapshots, step)
 }
 
 fn step(snapshot: &Snapshot) -> Result<Step> {

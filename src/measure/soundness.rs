@@ -159,7 +159,7 @@ mod tests {
 
     use super::*;
     use crate::select::Selection;
-    use crate::store::tests::first_release_study;
+    use crate::store::tests::frozen_demo;
     use crate::study::{Run, Trace};
 
     fn found(project: &Project) -> Vec<(Flaw, Position, String)> {
@@ -169,7 +169,7 @@ mod tests {
 
     #[test]
     fn each_flaw_is_found_where_it_is_put_and_nowhere_else() {
-        let mut sound = first_release_study().projects.remove(0);
+        let mut sound = frozen_demo().projects.remove(0);
         assert_eq!(found(&sound), []);
         assert_eq!(broken_builds(&sound).iter().map(|it| it.position).collect::<Vec<_>>(), [27]);
 

@@ -3,7 +3,8 @@
 use crate::measure::{Silence, Spot};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Record, Revision, Ruling, Suite,
+    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Project, Record, Revision,
+    Ruling, Suite,
 };
 use crate::text;
 
@@ -19,6 +20,23 @@ const SOURCE_ENDINGS: [&str; 14] =
 pub fn is_file(name: &str) -> bool {
     let own = name.split("::").next().and_then(|it| it.split('@').next()).unwrap_or(name);
     own.contains('/') || own.rsplit_once('.').is_some_and(|it| SOURCE_ENDINGS.contains(&it.1))
+}
+
+/// What a project's units and their members are called.
+pub struct Nouns {
+    pub unit: &'static str,
+    pub units: &'static str,
+    pub members: &'static str,
+}
+
+impl Nouns {
+    pub fn of(project: &Project) -> Self {
+        let any = project.last_built().and_then(|last| project.program(last).versions().next());
+        match any.is_some_and(|(name, _)| is_file(name)) {
+            true => Self { unit: "file", units: "files", members: "functions" },
+            false => Self { unit: "class", units: "classes", members: "methods" },
+        }
+    }
 }
 
 /// How far an import's selections can be trusted.

@@ -7,7 +7,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
-use super::tests::first_release_study;
+use super::tests::frozen_demo;
 use super::{Writer, check_whole, claim, export, open};
 use crate::report::{Analysis, CommitReport, Narrowed, Needs, Query, pages};
 use crate::select::Technique;
@@ -48,7 +48,7 @@ fn other_files_are_refused_by_name_and_left_as_they_are() {
 fn a_damaged_study_is_called_damaged() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.db");
-    export(&first_release_study(), &path).unwrap();
+    export(&frozen_demo(), &path).unwrap();
     let whole = fs::read(&path).unwrap();
     for damage in [
         "DELETE FROM test WHERE id = 3",
@@ -205,7 +205,7 @@ fn a_study_appears_with_its_first_revision_and_nothing_else_is_left() {
 fn a_transaction_that_was_cut_short_is_not_seen_and_reading_leaves_it_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
     let (live, killed) = (folder.path().join("live.db"), folder.path().join("killed.db"));
-    let study = first_release_study();
+    let study = frozen_demo();
     export(&study, &live).unwrap();
     let before = fs::read(&live).unwrap();
     let writer = Connection::open(&live).unwrap();

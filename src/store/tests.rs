@@ -93,16 +93,16 @@ proptest! {
     }
 }
 
-/// The demo as the first release stored it. Every later release must read it.
-fn write_first_release(path: &Path) {
+/// The demo as format version 1 stored it. Every release must read it.
+fn write_frozen_demo(path: &Path) {
     let frozen = include_bytes!("../../tests/fixtures/format-1.db.zst");
     fs::write(path, zstd::decode_all(&frozen[..]).unwrap()).unwrap();
 }
 
 /// For tests that need real data that never changes.
-pub fn first_release_study() -> Study {
+pub fn frozen_demo() -> Study {
     let file = tempfile::NamedTempFile::new().unwrap();
-    write_first_release(file.path());
+    write_frozen_demo(file.path());
     open(file.path()).unwrap()
 }
 
@@ -110,7 +110,7 @@ pub fn first_release_study() -> Study {
 fn a_study_of_format_version_1_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.db");
-    write_first_release(&path);
+    write_frozen_demo(&path);
     let stored = lines(&path, SELECTIONS);
     let study = open(&path).unwrap();
     assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 3258));

@@ -14,7 +14,7 @@ use super::app::{App, Effect};
 use super::{Section, Settings, Start, frame};
 use crate::report::{Analysis, Narrowed, Query, pages};
 use crate::select::Technique;
-use crate::store::tests::first_release_study;
+use crate::store::tests::frozen_demo;
 use crate::study::{Study, Suite, toy};
 
 fn start() -> Start {
@@ -46,7 +46,7 @@ fn handle(app: &mut App, events: impl IntoIterator<Item = Event>) -> Option<Effe
 }
 
 fn demo(start: Start) -> App<'static> {
-    thread_local!(static DEMO: &'static Analysis<'static> = analysed(first_release_study()));
+    thread_local!(static DEMO: &'static Analysis<'static> = analysed(frozen_demo()));
     open(DEMO.with(|demo| *demo), start)
 }
 
@@ -340,7 +340,7 @@ fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it()
 fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
     use crate::study::{Audit, Inquest, Outcome, Reruns, Ruling, Run};
     assert!(after("8").contains("not audited"));
-    let mut study = first_release_study();
+    let mut study = frozen_demo();
     let suite = &mut study.projects[0].suites[0];
     suite.audits.extend((1..20).map(|at| (at, Audit::default())));
     let (test, run) = suite.tests.at(19).find(|(test, _)| test.ends_with("MoneyTest")).unwrap();
@@ -365,7 +365,7 @@ fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
 
 #[test]
 fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
-    let anew = analysed(first_release_study());
+    let anew = analysed(frozen_demo());
     for (name, keys) in states() {
         let mut app = pressed(&keys);
         (app.popup, app.prompt, app.notice) = (None, None, None);
@@ -378,7 +378,7 @@ fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
 
 #[test]
 fn a_long_history_shows_the_stretch_around_the_commit() {
-    let mut study = first_release_study();
+    let mut study = frozen_demo();
     let project = &mut study.projects[0];
     let last = project.revisions[39].clone();
     project.revisions.extend(

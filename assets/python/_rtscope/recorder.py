@@ -16,7 +16,8 @@ from typing import Any
 from .tracer import Unit, tracer
 
 STANDARD = (dirname(os.__file__) + os.sep, "<frozen")
-HARNESS = {"_pytest", "pluggy", "iniconfig", "pytest_cov", "_rtscope"}
+# Hypothesis reads every source, for constants to try among its random values.
+HARNESS = {"_pytest", "pluggy", "iniconfig", "pytest_cov", "hypothesis", "_rtscope"}
 # They start programs that describe the machine, and read nothing of the project.
 ASK_THE_MACHINE = {"platform", "ctypes.util", "uuid"}
 # Of a file's status, these tell no more than that it is there.

@@ -48,27 +48,29 @@ def in_child(work: Callable[[], Result], seconds: float) -> Result:
             finally:
                 os._exit(0)
         os.close(running)
-        is_over = wait(child, ended, seconds)
+        ending = wait(child, ended, seconds)
         os.close(ended)
         answer.seek(0)
         written = answer.read()
     if written:
         return dict(json.loads(written))
-    return {"outcome": "exited" if is_over else "timed_out"}
+    return {"outcome": ending}
 
 
-def wait(child: int, pipe: int, seconds: float) -> bool:
+def wait(child: int, pipe: int, seconds: float) -> str:
+    """The outcome of a test whose process ends so."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         # The pipe tells at once, unless a process that the test left behind holds it open.
         is_closed = bool(select.select([pipe], [], [], 0.1)[0])
-        if os.waitpid(child, os.WNOHANG)[0]:
-            return True
+        ended, status = os.waitpid(child, os.WNOHANG)
+        if ended:
+            return "crashed" if os.WIFSIGNALED(status) else "exited"
         if is_closed:
             time.sleep(0.0005)
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
-    return False
+    return "timed_out"
 
 
 def message_of(report: pytest.TestReport | pytest.CollectReport) -> str:
@@ -149,7 +151,7 @@ class FileRun:
     def __call__(self, arguments: list[str]) -> Result:
         self.note_surroundings()
         pytest.main([*arguments, str(self.path)], [self])
-        missing: Result = {"outcome": "failed", "message": "pytest does not find it when its file runs alone"}
+        missing: Result = {"outcome": "failed", "message": "pytest does not get to it when its file runs alone"}
         if self.error is not None:
             missing.update(message=self.error, trace=self.recorder.result())
         return {"tests": {test: self.results.get(test, missing) for test in self.limits}}

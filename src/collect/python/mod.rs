@@ -126,7 +126,8 @@ impl Language for FrontEnd<'_> {
     fn build(&mut self, tracked: &[String]) -> Result<Result<(), String>> {
         self.built = None;
         let built = self.examine(tracked)?.map(|built| self.built = Some(built));
-        Ok(built.map_err(|log| build_log::tidy(&log, &self.checkout.tree)))
+        Ok(built
+            .map_err(|log| build_log::tidy(&build_log::without_frames(&log), &self.checkout.tree)))
     }
 
     fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading> {

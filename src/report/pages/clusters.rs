@@ -76,7 +76,10 @@ fn clusters(query: &Query<'_>) -> Page {
         ..Page::new("Clusters", table)
     };
     if let Some(spared) = spared_pct(all, clusters.len()) {
-        let (tests, classes) = (text::count(all, "test"), text::count(clusters.len(), "class"));
+        let (tests, classes) = (
+            text::count(all, "test"),
+            text::count(clusters.len(), wording::Nouns::of(query.project()).unit),
+        );
         let fewer = text::percent(Some(spared), 0);
         page.lead.say(
             Tone::Plain,

@@ -10,7 +10,7 @@ use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::topic::{Grain, Page, Topic};
-use crate::report::wording;
+use crate::report::wording::{self, Nouns};
 use crate::study::{Dependency, DependencyKind, Suite};
 use crate::text;
 
@@ -65,17 +65,17 @@ fn added_column() -> Column {
 fn by_suite(query: &Query<'_>) -> Page {
     const TITLE: &str = "Coverage at the last commit";
     let mut columns = vec![Column::text("suite")];
-    columns.extend(
-        [&BRANCH_COVERAGE, &CLASS_COVERAGE].map(|it| it.column().with_bars().grouped("coverage")),
-    );
+    let nouns = Nouns::of(query.project());
+    let shares = [BRANCH_COVERAGE.column(), CLASS_COVERAGE.column().headed(nouns.unit)];
+    columns.extend(shares.map(|it| it.with_bars().grouped("coverage")));
     columns.extend(branch_columns());
     columns.extend([
         Column::count("classes_covered", "Classes of which some code ran.")
             .headed("run")
-            .grouped("classes"),
+            .grouped(nouns.units),
         Column::count("classes", "Classes with code, in the code under test.")
             .headed("all")
-            .grouped("classes"),
+            .grouped(nouns.units),
         added_column(),
         Column::count(
             "blind_spots",
@@ -103,7 +103,7 @@ fn by_suite(query: &Query<'_>) -> Page {
             Cell::from(blind).to(BLIND_SPOTS.link().suite(suite)),
         );
         row.suite = Some(measured.name.clone());
-        for (column, series) in [(2, "class"), (1, "branch")] {
+        for (column, series) in [(2, nouns.unit), (1, "branch")] {
             chart.add(
                 &table,
                 (suite, column),
@@ -125,7 +125,11 @@ fn by_class(query: &Query<'_>) -> Page {
     let missed = Column::count("branches_missed", "Branches that no test took.")
         .headed("missed")
         .grouped("branches");
-    let mut columns = vec![Column::text("class"), Column::text("covered"), missed];
+    let mut columns = vec![
+        Column::text("class").headed(Nouns::of(query.project()).unit),
+        Column::text("covered"),
+        missed,
+    ];
     columns.extend(
         branch_columns()
             .into_iter()
@@ -152,7 +156,10 @@ fn by_class(query: &Query<'_>) -> Page {
         );
     }
     table.rank_by(2);
-    Page { if_empty: NO_RECORDS, ..Page::new("Coverage of each class", table) }
+    Page {
+        if_empty: NO_RECORDS,
+        ..Page::new(format!("Coverage of each {}", Nouns::of(query.project()).unit), table)
+    }
 }
 
 fn blind_spots(query: &Query<'_>) -> Page {

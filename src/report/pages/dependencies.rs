@@ -10,7 +10,7 @@ use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::topic::{Grain, Needs, Page, Topic};
-use crate::report::wording;
+use crate::report::wording::{self, Nouns};
 use crate::select::Technique;
 use crate::study::{DependencyKind, Name};
 use crate::text;
@@ -84,7 +84,8 @@ fn distribution(query: &Query<'_>) -> Page {
     let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
     let most = all.iter().flatten().copied().max().unwrap_or(0);
     let width = ticks([most as f64].into_iter(), Unit::Count, MAX_BINS)[1] as usize;
-    let noun = if technique.counts_methods() { "methods" } else { "classes" };
+    let nouns = Nouns::of(query.project());
+    let noun = if technique.counts_methods() { nouns.members } else { nouns.units };
     let mut table = Table::of([
         Column::text("suite"),
         Column::count("from", "The fewest dependencies of a test in this row."),
@@ -116,12 +117,21 @@ fn distribution(query: &Query<'_>) -> Page {
 }
 
 fn by_test(query: &Query<'_>) -> Page {
+    let nouns = Nouns::of(query.project());
     let mut table = Table::of([
         Column::text("test"),
-        Column::count("classes", "The project's classes that the test used, its own included."),
-        Column::count("methods", "The project's methods that the test ran, overloads as one."),
-        Column::count("libraries", "The jars that the test used, the test framework aside.")
-            .headed("libs"),
+        Column::count(
+            "classes",
+            "The project's classes or source files that the test used, its own included.",
+        )
+        .headed(nouns.units),
+        Column::count("methods", "The project's methods that the test ran, overloads as one.")
+            .headed(nouns.members),
+        Column::count(
+            "libraries",
+            "The jars or packages that the test used, the test framework aside.",
+        )
+        .headed("libs"),
     ]);
     let technique = query.focus.technique;
     let (ranked, mut title) =
@@ -129,8 +139,12 @@ fn by_test(query: &Query<'_>) -> Page {
     table.columns[ranked].has_bars = true;
     let mut wanted = 0..=usize::MAX;
     if let Detail::Between(bin) = &query.detail {
-        title =
-            format!("Tests with {} to {} {}", bin.start(), bin.end(), table.columns[ranked].name);
+        title = format!(
+            "Tests with {} to {} {}",
+            bin.start(),
+            bin.end(),
+            table.columns[ranked].label()
+        );
         wanted = bin.clone();
     }
     let tallies = query.measured().tallies(&query.ignored);

@@ -4,7 +4,7 @@ use super::*;
 use crate::measure::Ratio;
 use crate::report::{Analysis, Detail, Format, Link, Narrowed, Page, Picture, Query, Value};
 use crate::select::Technique::{self, File, Method};
-use crate::store::tests::first_release_study;
+use crate::store::tests::frozen_demo;
 use crate::study::{Cause, Study, Suite, toy};
 
 fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
@@ -41,7 +41,7 @@ fn mean(values: &[f64]) -> f64 {
 
 #[test]
 fn a_number_is_made_of_what_its_link_shows() {
-    on(&first_release_study(), |query| {
+    on(&frozen_demo(), |query| {
         let table = |topic: &Topic| topic.page(&query).table;
         let (ratio, page) = opened(&query, &table(&paper::RATIOS), 0, "method_sgt");
         assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
@@ -106,7 +106,7 @@ fn a_cell_of_the_matrix_is_made_of_what_its_link_shows() {
 
 #[test]
 fn what_a_change_would_select_is_what_the_next_such_change_did() {
-    let mut study = first_release_study();
+    let mut study = frozen_demo();
     // The second commit edits the body of one method.
     let position = 1;
     let (method, impact) = on(&study, |query| {
@@ -130,7 +130,7 @@ fn what_a_change_would_select_is_what_the_next_such_change_did() {
 
 #[test]
 fn published_figures_keep_to_rows_of_their_own() {
-    let mut study = first_release_study();
+    let mut study = frozen_demo();
     let mut twin = study.projects[0].clone();
     twin.name = "my copy".into();
     twin.revisions.last_mut().unwrap().id = "e86d1c2e00".into();
@@ -155,7 +155,7 @@ fn published_figures_keep_to_rows_of_their_own() {
 
 #[test]
 fn every_published_figure_has_its_cell() {
-    on(&first_release_study(), |query| {
+    on(&frozen_demo(), |query| {
         let query = Query { shows_published: true, ..query };
         let mut tables = std::collections::HashMap::new();
         for figure in
@@ -179,7 +179,7 @@ fn every_published_figure_has_its_cell() {
 
 #[test]
 fn a_constant_side_is_undefined_and_not_zero() {
-    let mut study = first_release_study();
+    let mut study = frozen_demo();
     study.projects[0].suites[1].tests = Default::default();
     on(&study, |query| {
         assert_eq!(
@@ -202,7 +202,7 @@ const HOSTILE: &str = "=<b>&\"$x_{\\\x1b[31m\u{FFFF}日本語";
 
 #[test]
 fn names_stay_text_in_figures_and_in_the_index() {
-    let mut project = first_release_study().projects.remove(0);
+    let mut project = frozen_demo().projects.remove(0);
     (project.name, project.suites[1].name) = (HOSTILE.into(), HOSTILE.into());
     project.suites.truncate(2);
     let mut releases = toy::releases(&HOSTILE.repeat(2), 4, 1);

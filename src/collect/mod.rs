@@ -144,6 +144,7 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         project.revision_noun(),
         project.name,
     );
+    let before = extent(&project);
     let result = match revisions {
         Revisions::Commits(wanted) => commits::extend(request, wanted, &mut writer, &mut project),
         Revisions::Releases(releases) => {
@@ -155,7 +156,10 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         drop(writer);
         let _ = std::fs::remove_file(&request.study);
     }
-    let stored = has_tests(&project).then(|| Recipe::store(request, revisions)).transpose();
+    // A command that adds nothing may have had any settings.
+    let stored = (has_tests(&project) && extent(&project) > before)
+        .then(|| Recipe::store(request, revisions))
+        .transpose();
     result.and(stored.context("cannot note the settings beside the study")).map(|_| project)
 }
 
@@ -168,6 +172,11 @@ fn suite_for(project: &mut Project, plan: &Plan) -> Result<usize> {
     let Suite { name, kind, .. } = &project.suites[index];
     ensure!(kind == plan.kind(), "the study has a suite {name} of another kind, {kind}");
     Ok(index)
+}
+
+/// Grows with each revision of each suite.
+fn extent(project: &Project) -> usize {
+    project.suites.iter().map(|suite| suite.recorded + suite.cohorts.len()).sum()
 }
 
 fn has_tests(project: &Project) -> bool {

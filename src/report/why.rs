@@ -189,7 +189,13 @@ impl CommitReport<'_> {
     fn chain(&self, prose: &mut Prose, verdict: &Verdict, change: &Change, reason: &Reason) {
         let (dependency, subject) =
             (wording::dependency(&change.subject), wording::subject(change));
-        let member = subject.strip_prefix(&format!("{dependency}.")).unwrap_or(&subject).to_owned();
+        let in_file = [" in ", " of "]
+            .iter()
+            .find_map(|word| subject.strip_suffix(&format!("{word}{dependency}")));
+        let member = in_file
+            .or(subject.strip_prefix(&format!("{dependency}.")))
+            .unwrap_or(&subject)
+            .to_owned();
         let mut steps = vec![short_name(&verdict.test), dependency, member];
         steps.dedup();
         let last = steps.pop().unwrap_or_default();

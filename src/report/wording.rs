@@ -151,6 +151,7 @@ pub fn dependency(dependency: &Dependency) -> String {
         DependencyKind::Listing | DependencyKind::CodeFolder => {
             format!("{}/", if name.is_empty() { "." } else { name })
         }
+        DependencyKind::Setting if name == "Python" => name.into(),
         DependencyKind::Setting => format!("the {name}"),
         _ if name.is_empty() => ".".into(),
         _ if name.len() > MAX_PATH_LENGTH => file_name(name).into(),

@@ -122,15 +122,15 @@ fn a_study_of_format_version_1_opens_whole() {
 
 #[test]
 fn a_study_of_any_format_version_stays_whole_when_it_is_written_to() {
-    for version in 1..=3 {
+    for version in 1..=4 {
         let file = tempfile::NamedTempFile::new().unwrap();
         let frozen =
             format!("{}/tests/fixtures/format-{version}.db.zst", env!("CARGO_MANIFEST_DIR"));
         fs::write(file.path(), zstd::decode_all(&fs::read(frozen).unwrap()[..]).unwrap()).unwrap();
         let runs = "SELECT concat_ws(' ', project, position, suite, test, outcome, duration_ms, cases) FROM runs ORDER BY 1";
         let (mut expected, runs_before) = (open(file.path()).unwrap(), lines(file.path(), runs));
-        expected.projects.push(toy::releases("added", 1, 1));
-        Writer::open(file.path()).unwrap().append(&expected.projects[1], 0).unwrap();
+        let added = expected.projects.push_mut(toy::releases("added", 1, 1));
+        Writer::open(file.path()).unwrap().append(added, 0).unwrap();
         assert!(open(file.path()).unwrap() == expected, "version {version}");
         assert_eq!(lines(file.path(), runs), runs_before);
         assert_eq!(lines(file.path(), SELECTIONS), derived_selections(&expected));
@@ -141,6 +141,19 @@ fn thawed(frozen: &[u8]) -> Study {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(file.path(), zstd::decode_all(frozen).unwrap()).unwrap();
     open(file.path()).unwrap()
+}
+
+#[test]
+fn a_study_of_format_version_4_opens_whole() {
+    let study = thawed(include_bytes!("../../tests/fixtures/format-4.db.zst"));
+    let selections = derived_selections(&study);
+    let count = |technique| selections.iter().filter(|line| line.contains(technique)).count();
+    assert_eq!([" file ", " method ", " ci "].map(count), [345, 279, 1]);
+    let [collected, imported] = [0, 1].map(|index| &study.projects[index].suites[0]);
+    assert_eq!(
+        (collected.audits.len(), collected.reruns[&2].len(), imported.retries[&0].len()),
+        (2, 278, 1)
+    );
 }
 
 #[test]

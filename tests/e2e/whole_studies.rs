@@ -66,6 +66,7 @@ fn a_package_of_the_demo_gives_the_same_selections_in_an_empty_folder() {
     );
     sandbox.write("own.toml", "tests.exclude = ['CustomerTest']\nsuites.given.folder = 'given'");
     sandbox.run(&["collect", "subject", "--last", "3", "--config", "own.toml"]);
+    sandbox.run(&["collect", "subject", "--last", "3"]);
     sandbox.git(&["switch", "--quiet", "--create", "private"]);
     sandbox.commit("Keep this to ourselves");
     sandbox.run(&["export", "--package", "-o", "package"]);

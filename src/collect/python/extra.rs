@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -51,18 +51,36 @@ pub fn functions(text: &str) -> impl Iterator<Item = &str> {
         .filter(|it| it.starts_with("test_"))
 }
 
-fn generated_tests(root: &std::path::Path) -> Result<BTreeSet<Name>> {
-    let mut all = BTreeSet::new();
-    for file in fs::read_dir(root)?
-        .flatten()
-        .filter(|it| it.path().extension().is_some_and(|it| it == "py"))
-    {
-        let text = fs::read_to_string(file.path())?;
-        all.extend(
-            functions(&text).map(|name| format!("{}::{name}", file.file_name().display()).into()),
-        );
+/// Each file of generated tests, by name, with its text.
+fn generated_files(root: &Path) -> Result<Vec<(String, String)>> {
+    let names =
+        fs::read_dir(root)?.flatten().map(|file| file.file_name().to_string_lossy().into_owned());
+    names
+        .filter(|name| name.ends_with(".py"))
+        .map(|name| Ok((name.clone(), fs::read_to_string(root.join(name))?)))
+        .collect()
+}
+
+fn tests_in<'t>(file: &'t str, text: &'t str) -> impl Iterator<Item = Name> {
+    functions(text).map(move |name| format!("{file}::{name}").into())
+}
+
+fn generated_tests(root: &Path) -> Result<BTreeSet<Name>> {
+    Ok(generated_files(root)?.iter().flat_map(|(file, text)| tests_in(file, text)).collect())
+}
+
+/// Pytest would otherwise collect thousands at each commit, to run a sample of them.
+fn keep_only(tests: &BTreeSet<Name>, root: &Path) -> Result<()> {
+    const BETWEEN_DEFINITIONS: &str = "\n\n\n";
+    for (file, text) in generated_files(root)? {
+        let is_needed = |part: &&str| {
+            !part.starts_with("def test_")
+                || tests_in(&file, part).any(|test| tests.contains(&test))
+        };
+        let parts: Vec<&str> = text.split(BETWEEN_DEFINITIONS).filter(is_needed).collect();
+        fs::write(root.join(&file), parts.join(BETWEEN_DEFINITIONS))?;
     }
-    Ok(all)
+    Ok(())
 }
 
 impl ExtraSuite {
@@ -102,7 +120,9 @@ impl ExtraSuite {
 
         let mut suite = Self { root, is_generated: plan.generation().is_some(), tests: None };
         if suite.is_generated {
-            suite.tests = Some(opening.draw(generated_tests(&suite.root)?, &mut provenance));
+            let tests = opening.draw(generated_tests(&suite.root)?, &mut provenance);
+            keep_only(&tests, &suite.root)?;
+            suite.tests = Some(tests);
         } else {
             let tests = suite.pytest(project, sandbox)?.listing.tests.len().to_string();
             ensure!(tests != "0" || !opening.stored.is_empty(), "it holds no pytest tests");

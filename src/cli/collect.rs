@@ -1,23 +1,20 @@
 //! `rtscope collect` and `rtscope generate`
 
 use std::io::Write;
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::further_suites::SuiteArgs;
+use super::machine::Machine;
 use super::options::{DEFAULT_STUDY, Options};
 use super::{note, revision_list, usage};
-use crate::collect::{self, Artifacts, Commits, Config, Paths, Plan, Releases, Request, Revisions};
+use crate::collect::{self, Artifacts, Commits, Config, Releases, Request, Revisions};
 use crate::history::Window;
 use crate::report;
-use crate::study::{Shard, Study, Suite};
+use crate::study::{Shard, Study};
 use crate::text;
-
-/// More test JVMs than this compete for memory sooner than they save time.
-const DEFAULT_MAX_JOBS: usize = 4;
-/// Seconds for each class, as in Paydar and Azamnouri (2019).
-const RELEASE_BUDGET: Option<NonZeroU64> = NonZeroU64::new(10);
 
 #[derive(clap::Args)]
 #[command(
@@ -67,119 +64,6 @@ pub struct Args {
     machine: Machine,
     #[command(flatten)]
     suites: SuiteArgs,
-}
-
-#[derive(clap::Args, Default)]
-pub struct Machine {
-    /// Settings in TOML: the JDK, another build, a C program, time limits
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Tests at a time [default: one a core, at most 4]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// The JDK for generators [default: the project's]
-    #[arg(long, value_name = "DIR")]
-    generator_jdk: Option<PathBuf>,
-    /// Where generated tests are kept [default: NAME-tests for NAME.db; for a shard, rtscope-tests beside it]
-    #[arg(long, value_name = "DIR")]
-    generated: Option<PathBuf>,
-    /// In place of the file.
-    #[arg(skip)]
-    settings: Option<Config>,
-}
-
-impl Machine {
-    pub fn with_config(config: Option<PathBuf>) -> Self {
-        Self { config, ..Self::default() }
-    }
-
-    /// Without suites, as yet.
-    pub fn request(&self, options: &Options, project: String) -> Result<Request> {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let read = self.config.as_deref().map(Config::read).transpose()?;
-        let mut config = read.or_else(|| self.settings.clone()).unwrap_or_default();
-        config.generators.java_home = self.generator_jdk.clone().or(config.generators.java_home);
-        config.find_jdks()?;
-        let study = options.study.clone().unwrap_or(DEFAULT_STUDY.into());
-        Ok(Request {
-            shelves: self.generated.clone().unwrap_or_else(|| collect::shelves_of(&study)),
-            study,
-            project,
-            config,
-            plans: Vec::new(),
-            jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
-            reruns: None,
-            verifies: false,
-            forces: false,
-            shard: None,
-        })
-    }
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Further suites")]
-struct SuiteArgs {
-    /// Generate these on the first commit, or for each release: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite); for Python rgt, rgt-b and sgt (Pynguin)
-    #[arg(long, value_name = "SUITES", value_delimiter = ',')]
-    generate: Vec<String>,
-    /// Seconds to generate for: Randoop in all, EvoSuite for each class, Pynguin for each module [default: 100 and 120; for releases 10 for each class]
-    #[arg(long, value_name = "SECONDS")]
-    budget: Option<NonZeroU64>,
-    /// Randoop's jar, or its class path [default: $RANDOOP_JAR]
-    #[arg(long, value_name = "PATH")]
-    randoop: Option<String>,
-    /// EvoSuite's jar [default: 1.0.6, through Maven]
-    #[arg(long, value_name = "JAR")]
-    evosuite: Option<PathBuf>,
-    /// Keep a seeded sample of so many generated tests: in all, or for releases for each class
-    #[arg(long, value_name = "N")]
-    tests: Option<NonZeroUsize>,
-    /// Record a folder of JUnit or pytest sources as a suite
-    #[arg(long, value_name = "NAME=DIR")]
-    folder: Vec<String>,
-    /// Split those folders into one class for each test method
-    #[arg(long, requires = "folder")]
-    split: bool,
-}
-
-impl SuiteArgs {
-    /// The command line goes over the settings.
-    fn plans(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<Plan>> {
-        let generators = &mut config.generators;
-        generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
-        generators.evosuite = self.evosuite.or(generators.evosuite.take());
-        let mut suites = config.suites.clone();
-        for name in
-            self.generate.iter().map(|name| name.trim()).filter(|name| *name != Suite::MANUAL)
-        {
-            suites.entry(name.into()).or_default();
-        }
-        for folder in &self.folder {
-            let Some((name, path)) = folder.split_once('=') else {
-                return Err(usage("--folder takes a name and a folder, as in llm=tests/written"));
-            };
-            let settings = suites.entry(name.into()).or_default();
-            (settings.folder, settings.split) = (Some(path.into()), settings.split || self.split);
-        }
-        if is_for_releases && suites.is_empty() {
-            suites.entry("rgt".into()).or_default();
-        }
-        // Where only some suites fit on a screen, they should be the main ones and not their variants.
-        let mut suites = Vec::from_iter(suites);
-        suites.sort_by_key(|(name, _)| name.contains('-'));
-        let plans = suites.into_iter().map(|(name, mut settings)| {
-            if settings.folder.is_none() {
-                settings.budget_seconds = self
-                    .budget
-                    .or(settings.budget_seconds)
-                    .or(RELEASE_BUDGET.filter(|_| is_for_releases));
-                settings.sample = self.tests.or(settings.sample);
-            }
-            config.suites.insert(name.clone(), settings.clone());
-            Plan::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
-        });
-        plans.collect()
-    }
 }
 
 pub fn revisions(args: &Args) -> Result<Revisions> {

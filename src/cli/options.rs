@@ -161,10 +161,12 @@ impl Options {
         }
         let known = [Technique::BUILT_IN, &report::techniques(&study.projects)].concat();
         if let Some(unknown) = self.technique.iter().find(|it| !known.contains(it)) {
-            let known = known.iter().map(|it| it.name());
-            return Err(super::usage(
-                &lookup::not_found("technique", unknown.name(), known).to_string(),
-            ));
+            let known: Vec<&str> = Technique::in_order(known).iter().map(|it| it.name()).collect();
+            return Err(super::usage(&format!(
+                "the study has no technique {:?}, only {}",
+                unknown.name(),
+                known.join(", ")
+            )));
         }
         Ok(())
     }

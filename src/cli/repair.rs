@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::collect::Machine;
+use super::machine::Machine;
 use super::options::Options;
 use super::question::Span;
 use super::{note, usage};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::collect::Machine;
+use super::machine::Machine;
 use super::options::Options;
 use super::usage;
 use crate::collect;

@@ -16,6 +16,7 @@ mod process;
 mod progress;
 mod python;
 mod recipe;
+mod recognition;
 mod recording;
 mod releases;
 mod repair;

@@ -12,7 +12,7 @@ use super::kit::Kit;
 use super::plan::{Origin, Plan};
 use super::progress::Progress;
 use super::shelf::{self, Shelf};
-use super::{Artifacts, DEFAULT_RERUNS, Request, site};
+use super::{Artifacts, DEFAULT_RERUNS, Request, recognition};
 use crate::history::{WorkTree, version_order};
 use crate::measure::{Census, Losses};
 use crate::store::Writer;
@@ -111,7 +111,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
             let history = workspace.history(repository)?;
             let (names, commits): (Vec<_>, Vec<_>) = history.tags(patterns)?.into_iter().unzip();
             ensure_at_end(names.iter(), project)?;
-            site::ensure_buildable(request, repository, &history, &commits)
+            recognition::ensure_buildable(request, repository, &history, &commits)
                 .context("releases are studied for Java only")?;
             let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
             let mut front_end = FrontEnd::new(

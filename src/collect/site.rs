@@ -8,6 +8,7 @@ use super::java::{self, FrontEnd, Replayed};
 use super::kit::Kit;
 use super::plan::{Origin, Plan};
 use super::progress::Progress;
+use super::recognition::{ensure_buildable, is_python};
 use super::replay::Replay;
 use super::settings::Fingerprint;
 use super::shelf::Shelf;
@@ -179,36 +180,4 @@ impl<'a> Site<'a> {
         }
         Ok(())
     }
-}
-
-pub fn ensure_buildable(
-    request: &Request,
-    repository: &str,
-    history: &History,
-    commits: &[String],
-) -> Result<()> {
-    ensure!(
-        request.config.build.command.is_some() || has_any(history, commits, java::build_scripts)?,
-        "{repository} has no pom.xml and no Gradle build in these commits; for any other Java \
-         build, name its command, class folders and class path under [build] in a file given with \
-         --config, or for a C program its list of tests under [c]"
-    );
-    Ok(())
-}
-
-/// A Java project may keep a few Python scripts, and so its build goes first.
-fn is_python(history: &History, commits: &[String]) -> Result<bool> {
-    Ok(!has_any(history, commits, java::build_scripts)?
-        && (has_any(history, commits, || python::MANIFESTS.into_iter())?
-            || history.has_path(&commits[commits.len() - 1], python::is_test)?))
-}
-
-fn has_any<I: Iterator<Item = &'static str>>(
-    history: &History,
-    commits: &[String],
-    names: impl Fn() -> I,
-) -> Result<bool> {
-    let mut each =
-        commits.iter().rev().flat_map(|id| names().map(|name| history.has_file(id, name)));
-    Ok(each.find(|found| !matches!(found, Ok(false))).transpose()?.is_some())
 }

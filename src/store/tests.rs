@@ -21,7 +21,7 @@ fn derived_selections(study: &Study) -> Vec<String> {
             suite.keep(Keep::Throughout);
             for at in 0..project.revisions.len() {
                 let selection = Selection::of(project, &suite, at, &Ignored::new());
-                for &technique in Technique::BUILT_IN {
+                for technique in suite.techniques() {
                     let place =
                         format!("{} {} {} {}", project.name, suite.name, at + 1, technique.name());
                     let selected =

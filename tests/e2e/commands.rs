@@ -98,7 +98,7 @@ fn mistakes_are_named_with_what_comes_nearest() {
         ("select --project deno", 1, "demo"),
         ("select --technique class", 2, "method"),
         ("report measures --commit 2", 2, "whole history"),
-        ("export -o a.csv --format csv", 2, "rtscope report"),
+        ("export -o a.json --format json", 2, "rtscope report"),
         ("colect", 2, "collect"),
     ] {
         assert_says(&sandbox.refused(&command.split(' ').collect::<Vec<_>>(), status), expected);

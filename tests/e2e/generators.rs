@@ -150,7 +150,7 @@ fn check_randoop(dialect: &str, tests: &str, small_tests: &str, no_arguments_pct
 
 #[test]
 #[ignore = "needs git, Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
-fn randoop_of_2015() {
+fn thorough_randoop_of_2015() {
     check_randoop("2015", "8", "--small-tests=true", "51.724137931");
 }
 

@@ -12,7 +12,7 @@ fn check(fixture: &str, java_home: Option<PathBuf>) {
     if fixture.starts_with("maven/") || fixture.starts_with("gradle/") {
         sandbox.run(&["collect", "subject"]);
     } else if fixture.starts_with("python/") {
-        sandbox.run(&["collect", "subject", "--verify"]);
+        sandbox.run(&["collect", "subject", "--verify", "--jobs", "1"]);
         assert_eq!(sandbox.table(&["report", "misses"]), []);
     } else if fixture.starts_with("c/") {
         sandbox.write(
@@ -22,7 +22,7 @@ fn check(fixture: &str, java_home: Option<PathBuf>) {
         sandbox.run(&["collect", "subject", "--config", "c.toml", "--verify"]);
         assert_eq!(sandbox.table(&["report", "misses"]), []);
     } else {
-        sandbox.run(&plain_build(&sandbox));
+        sandbox.run(&[&plain_build(&sandbox)[..], &["--jobs", "1"]].concat());
     }
     history.check(&sandbox);
 }
@@ -67,50 +67,49 @@ histories!(python, "needs Python, and pip's index": classes fixtures imports pac
 
 histories!(c, "needs gcc or clang": declarations endings files macros statements);
 
-/// Those that lean most on the JDK's insides, which differ from version to version.
-fn check_on(version: u32) {
-    for name in [
-        "files",
-        "jdk_registries",
-        "file_attributes",
-        "code_as_data",
-        "coverage",
-        "resource_loaders",
-        "jdk_override",
-        "member_looked_up",
-        "endings",
-        "jvm_globals",
-        "child_jvm",
-    ] {
-        check(&format!("changes/{name}"), Some(jdk(version)));
-    }
-    check("maven/settings", Some(jdk(version)));
+fn check_on(version: u32, names: &str) {
+    names.split_whitespace().for_each(|name| check(name, Some(jdk(version))));
 }
 
 #[test]
-#[ignore = "needs JDK 8 in JAVA_HOME_8, and Maven"]
-fn on_jdk_8() {
-    check_on(8);
+#[ignore = "needs JDK 8 and 25 in JAVA_HOME_8 and JAVA_HOME_25, and Maven"]
+fn on_other_jdks() {
+    [8, 25]
+        .into_iter()
+        .for_each(|version| check_on(version, "changes/files changes/member_looked_up"));
 }
 
+/// The others that lean on the JDK's insides, which differ from version to version.
 #[test]
-#[ignore = "needs JDK 25 in JAVA_HOME_25, and Maven"]
-fn on_jdk_25() {
-    check_on(25);
+#[ignore = "needs JDK 8 and 25 in JAVA_HOME_8 and JAVA_HOME_25, and Maven"]
+fn thorough_on_other_jdks() {
+    let names =
+        "changes/jdk_registries changes/file_attributes changes/code_as_data changes/coverage
+        changes/resource_loaders changes/jdk_override changes/endings changes/jvm_globals
+        changes/child_jvm maven/settings";
+    [8, 25].into_iter().for_each(|version| check_on(version, names));
 }
 
 /// The recorder leans on the standard library's insides too.
+fn check_on_other_pythons(name: &str) {
+    for variable in ["PYTHON_OLDEST", "PYTHON_NEWEST"] {
+        let command = std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}"));
+        let sandbox = Sandbox::new();
+        let history = History::commit_into(&sandbox, name);
+        sandbox.write("python.toml", format!("python.command = '{command}'"));
+        sandbox.run(&["collect", "subject", "--config", "python.toml", "--jobs", "1"]);
+        history.check(&sandbox);
+    }
+}
+
 #[test]
 #[ignore = "needs Python 3.10 in PYTHON_OLDEST and a recent one in PYTHON_NEWEST"]
 fn on_other_pythons() {
-    for variable in ["PYTHON_OLDEST", "PYTHON_NEWEST"] {
-        let command = std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}"));
-        for name in ["classes", "surroundings"] {
-            let sandbox = Sandbox::new();
-            let history = History::commit_into(&sandbox, &format!("python/{name}"));
-            sandbox.write("python.toml", format!("python.command = '{command}'"));
-            sandbox.run(&["collect", "subject", "--config", "python.toml"]);
-            history.check(&sandbox);
-        }
-    }
+    check_on_other_pythons("python/classes");
+}
+
+#[test]
+#[ignore = "needs Python 3.10 in PYTHON_OLDEST and a recent one in PYTHON_NEWEST"]
+fn thorough_on_other_pythons() {
+    check_on_other_pythons("python/surroundings");
 }

@@ -66,7 +66,10 @@ fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
     let (mut kills, mut opened) = (0, 0);
     loop {
         let mut child = collector(&sandbox, &collect).stderr(Stdio::null()).spawn().unwrap();
-        if kills < KILLS {
+        // On a machine that has got busier, all those kills may have come before the first commit.
+        let is_disturbed = kills < KILLS || opened < 3;
+        let whole = if kills < KILLS { whole } else { 3 * whole };
+        if is_disturbed {
             let moment = Instant::now() + whole.mul_f64(random.f64().powi(2) / 2.0);
             wait_until("the moment", || {
                 Instant::now() > moment || child.try_wait().unwrap().is_some()
@@ -95,15 +98,14 @@ fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
         }
         if is_done {
             assert_eq!(results(&sandbox, "rtscope.db"), expected);
-            if kills >= KILLS {
+            if !is_disturbed {
                 break;
             }
             fs::remove_file(sandbox.path("rtscope.db")).unwrap();
         }
-        assert!(kills < KILLS, "an undisturbed run failed");
+        assert!(is_disturbed, "an undisturbed run failed");
         kills += 1;
     }
-    assert!(opened > 2);
     assert_eq!(fs::read_dir(sandbox.path("cache/scratch")).unwrap().count(), 0);
     let beside = fs::read_dir(sandbox.path("")).unwrap().map(|it| it.unwrap().file_name());
     assert_eq!(beside.filter(|name| name.to_string_lossy().starts_with("rtscope.db")).count(), 1);

@@ -138,7 +138,7 @@ fn releases_come_from_maven_and_from_jars() {
 
 #[test]
 #[ignore = "needs git, Maven and a JDK"]
-fn a_projects_own_tests_are_rerun_with_no_state_left_between_runs() {
+fn thorough_a_projects_own_tests_are_rerun_with_no_state_left_between_runs() {
     let sandbox = Sandbox::new();
     sandbox.write("subject/src/A.java", "public class A { static int count; }");
     for (name, claim) in [

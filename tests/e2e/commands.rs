@@ -170,7 +170,7 @@ fn an_import_is_all_or_nothing_and_an_export_comes_back() {
     assert_eq!(std::fs::read(sandbox.path("rtscope.db")).unwrap(), before);
 
     assert_says(&sandbox.refused(&["select", "--technique", "edge"], 1), "not recorded");
-    assert_says(&sandbox.refused(&["select", "--technique", "mien"], 2), "the nearest: mine");
+    assert_says(&sandbox.refused(&["select", "--technique", "mien"], 2), "edge, mine");
     sandbox.run(&["export", "--format", "csv", "-o", "tables"]);
     sandbox.run(&["import", "csv", "tables", "--study", "again.db"]);
     assert_eq!(

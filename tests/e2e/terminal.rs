@@ -188,13 +188,12 @@ fn a_resized_terminal_is_filled_anew() {
 #[test]
 fn without_colour_the_cursor_is_still_reversed() {
     let session = Session::open(&[("NO_COLOR", "1")]);
-    let parser = session.parser.lock().unwrap();
-    let cells = || (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
-    let cells = || cells().map(|(row, column)| parser.screen().cell(row, column).unwrap());
-    assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
-    let reversed: String =
-        cells().filter(|cell| cell.inverse()).map(|cell| cell.contents()).collect();
-    assert_says(&reversed, "%");
+    let places = || (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
+    session.wait("a reversed figure", |screen| {
+        let cells = || places().map(|(row, column)| screen.cell(row, column).unwrap());
+        assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
+        cells().any(|cell| cell.inverse() && cell.contents() == "%")
+    });
 }
 
 #[test]

@@ -60,9 +60,11 @@ impl Task<'_> {
         })?;
         if !barren.is_empty() {
             let names: Vec<String> = barren.into_iter().cloned().collect();
-            checkout
-                .progress
-                .warn(&format!("{NAME} wrote no test for {}", text::enumerate(&names)));
+            checkout.progress.warn(&format!(
+                "{}: {NAME} wrote no test for {}",
+                self.plan.name,
+                text::enumerate(&names)
+            ));
         }
         for module in &names {
             if let Some(file) = fs::read_dir(output.join(module))?.flatten().next() {

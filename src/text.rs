@@ -70,6 +70,12 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+/// The first few, and how many more there are.
+pub fn enumerate_some(names: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = names.len().saturating_sub(most);
+    enumerate(&Vec::from_iter(names.take(most).chain((more > 0).then(|| format!("{more} more")))))
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()

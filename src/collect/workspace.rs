@@ -113,6 +113,12 @@ pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
     Ok(folder)
 }
 
+pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    to.parent().map(fs::create_dir_all).transpose()?;
+    fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
+    Ok(())
+}
+
 /// The files whose paths within `from` are wanted, and none of git's own.
 pub fn copy_files(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git")
@@ -121,8 +127,7 @@ pub fn copy_files(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> R
         let name = super::snapshot::relative(entry.path(), from).unwrap_or_default();
         if is_wanted(&name) && entry.path().is_file() {
             let target = if name.is_empty() { to.to_owned() } else { to.join(name) };
-            fs::create_dir_all(target.parent().unwrap_or(to))?;
-            fs::copy(entry.path(), target)?;
+            copy_file(entry.path(), &target)?;
         }
     }
     Ok(())

@@ -104,13 +104,8 @@ impl History {
 
     /// Whether the project has a file at that commit for whose path `is_it` holds.
     pub fn has_path(&self, id: &str, is_it: impl Fn(&str) -> bool) -> Result<bool> {
-        let mut is_found = false;
-        self.commit(id)?.tree()?.walk(git2::TreeWalkMode::PreOrder, |folder, entry| {
-            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-            is_found |= Path::new(&path).starts_with(&self.subfolder) && is_it(&path);
-            git2::TreeWalkResult::Ok
-        })?;
-        Ok(is_found)
+        let is_own = |path: &str| Path::new(path).starts_with(&self.subfolder);
+        Ok(self.contents(id)?.keys().any(|path| is_own(path) && is_it(path)))
     }
 
     pub fn descends_from(&self, id: &str, ancestor: &str) -> Result<bool> {

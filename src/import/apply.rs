@@ -278,12 +278,5 @@ fn overlay_runs(host: &mut Suite, position: Position, step: &Step) -> Vec<Name> 
 
 fn listed(tests: Vec<Name>) -> Option<String> {
     let all = BTreeSet::from_iter(tests);
-    let more = all
-        .len()
-        .checked_sub(NAMED_TESTS)
-        .filter(|more| *more > 0)
-        .map(|more| format!("{more} more"));
-    let names: Vec<String> =
-        all.iter().take(NAMED_TESTS).map(|it| it.to_string()).chain(more).collect();
-    (!names.is_empty()).then(|| text::enumerate(&names))
+    (!all.is_empty()).then(|| text::enumerate_some(all.iter().map(Name::to_string), NAMED_TESTS))
 }

@@ -103,9 +103,14 @@ pub fn read(request: &Request, format: &Format, notes: &mut Notes) -> Result<Del
         )?;
         let lines = relative(lines, tracked.as_ref(), notes)?;
         let mut step = step(&lines, tracked.as_ref());
-        if let Some(history) = &request.history {
-            let tests =
-                by_lines(history, last.as_ref().zip(steps.last()), &snapshot.name, &mut step)?;
+        if let Some((history, tracked)) = request.history.as_ref().zip(tracked.as_ref()) {
+            let tests = by_lines(
+                history,
+                last.as_ref().zip(steps.last()),
+                &snapshot.name,
+                tracked,
+                &mut step,
+            )?;
             step.selections.insert(BY_LINES.parse()?, Reported { tests, tool_ms: None });
         }
         step.is_first_snapshot = last.is_none();
@@ -153,12 +158,13 @@ fn by_lines(
     history: &History,
     last: Option<(&(&str, Lines), &Step)>,
     commit: &str,
+    tracked: &BTreeMap<String, Digest>,
     step: &mut Step,
 ) -> Result<BTreeSet<Name>> {
     let Some(((baseline, lines), before)) = last else {
         return Ok(step.tests.keys().cloned().collect());
     };
-    let (mut reached, tracked) = (BTreeSet::new(), history.contents(commit)?);
+    let mut reached = BTreeSet::new();
     for file in history.changed_files(baseline, commit)? {
         let Some(covered) = lines.get(&file.path) else { continue };
         step.states.insert(unit(&file.path), tracked.get(&file.path).copied());

@@ -117,14 +117,8 @@ impl Sheet {
 impl Row<'_> {
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         let start = self.record.position().map_or(0, |it| it.byte() as usize);
-        let skipped = self
-            .sheet
-            .text
-            .content
-            .bytes()
-            .skip(start)
-            .take_while(|it| b"\r\n".contains(it))
-            .count();
+        let skipped =
+            self.sheet.text.content.bytes().skip(start).take_while(|it| *it == b'\n').count();
         self.sheet.text.error_at(start + skipped, message)
     }
 

@@ -218,12 +218,7 @@ impl CommitReport<'_> {
             .collect();
         prose.gap();
         if !changed.is_empty() {
-            let more = changed.len().saturating_sub(MAX_NAMES);
-            let names = changed
-                .into_iter()
-                .take(MAX_NAMES)
-                .chain((more > 0).then(|| format!("{more} more")));
-            let changed = text::enumerate(&names.collect::<Vec<_>>());
+            let changed = text::enumerate_some(changed.into_iter(), MAX_NAMES);
             prose
                 .say(Tone::Plain, format!("This commit changed {changed}, which it does not use."));
         }

@@ -182,8 +182,8 @@ impl<'a> FrontEnd<'a> {
 }
 
 /// A project that has one of these at its top is built without settings.
-pub fn build_scripts() -> impl Iterator<Item = &'static str> {
-    [POM].into_iter().chain(gradle::SCRIPTS)
+pub fn build_scripts() -> Vec<&'static str> {
+    [&[POM], &gradle::SCRIPTS[..]].concat()
 }
 
 fn write_class(folder: &Path, internal_name: &str, bytes: &[u8]) -> Result<()> {

@@ -32,11 +32,7 @@ struct Seen {
 
 pub fn run(ending: Option<&Ending>, tree: &Path) -> Run {
     let Some(ending) = ending else { return crash("pytest said nothing of it", tree) };
-    let outcome = Outcome::ALL
-        .iter()
-        .copied()
-        .find(|it| it.name() == ending.outcome)
-        .unwrap_or(Outcome::Crashed);
+    let outcome = ending.outcome.parse().unwrap_or(Outcome::Crashed);
     let (failed, skipped) = (outcome.is_failure().into(), (outcome == Outcome::Skipped).into());
     Run {
         outcome,
@@ -63,8 +59,7 @@ fn trace(Seen { units, seen }: &Seen) -> Trace {
         )
     });
     let named = seen.iter().map(|(kind, scope, name)| {
-        let kind = DependencyKind::ALL.iter().copied().find(|it| it.name() == kind);
-        Dependency::new(kind.unwrap_or(DependencyKind::Unseen), scope.clone(), name.clone())
+        Dependency::new(kind.parse().unwrap_or(DependencyKind::Unseen), scope.clone(), name.clone())
     });
     let harness =
         [PYTHON, FRAMEWORK, OPTIONS].map(|name| Dependency::global(DependencyKind::Setting, name));

@@ -1,10 +1,10 @@
 //! What did this commit change, what did it select, and why? The state; `commits_view` draws it.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+use super::commits_listing::{Alphabet, Listing, Order};
 use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, UP_DOWN, choice_hints};
 use crate::report::pages::{dependencies, history};
 use crate::report::{self, ChangeRow, CommitReport, Detail, Prose, Query, Tone, Topic, short_name};
@@ -15,7 +15,7 @@ use crate::tui::action::{Action, Stop};
 use crate::tui::canvas::{Canvas, Pane, Target};
 use crate::tui::choice::{Choice, after};
 use crate::tui::popups::{Content, TECHNIQUES, section};
-use crate::tui::widgets::{List, Reader};
+use crate::tui::widgets::Reader;
 
 const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];
 
@@ -45,76 +45,6 @@ pub struct Kept {
     is_by_change: bool,
     listings: (Listing, Listing),
     why: Reader,
-}
-
-#[derive(Default)]
-pub(super) struct Listing {
-    pub list: List,
-    /// Indexes into the report, of those that pass the filter.
-    pub shown: Vec<usize>,
-    filter: String,
-    order: Order,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Order {
-    #[default]
-    Selection,
-    Name,
-    Time,
-}
-
-impl Listing {
-    fn current(&self) -> Option<usize> {
-        self.shown.get(self.list.cursor).copied()
-    }
-
-    /// `rows` come in the order of selection, each with its full name and its test time.
-    fn arrange(
-        &mut self,
-        rows: Vec<(usize, &str, Option<u64>)>,
-        short: fn(&str) -> String,
-        kept: Option<usize>,
-    ) {
-        let (filter, mut rows) = (self.filter.to_lowercase(), rows);
-        rows.retain(|(_, name, _)| filter.is_empty() || name.to_lowercase().contains(&filter));
-        match self.order {
-            Order::Selection => {}
-            Order::Name => rows.sort_by_cached_key(|(_, name, _)| short(name)),
-            Order::Time => rows.sort_by_key(|(.., time)| Reverse(*time)),
-        }
-        self.shown = rows.into_iter().map(|(index, ..)| index).collect();
-        self.list.cursor = self.shown.iter().position(|index| Some(*index) == kept).unwrap_or(0);
-    }
-
-    pub fn status(&self) -> String {
-        let filter =
-            if self.filter.is_empty() { String::new() } else { format!("/{}  ", self.filter) };
-        let order = match self.order {
-            Order::Selection => "",
-            Order::Name => "↑ name  ",
-            Order::Time => "↓ time  ",
-        };
-        format!("{filter}{order}{}", self.list.place(self.shown.len()))
-    }
-}
-
-/// The tests in the order of their short names, which most steps leave as it is.
-#[derive(Default)]
-struct Alphabet {
-    tests: Vec<Name>,
-    order: Vec<usize>,
-}
-
-impl Alphabet {
-    fn follow(&mut self, verdicts: &[Verdict]) {
-        let tests = || verdicts.iter().map(|verdict| &verdict.test);
-        if !tests().map(Arc::as_ptr).eq(self.tests.iter().map(Arc::as_ptr)) {
-            self.tests = tests().cloned().collect();
-            self.order = (0..verdicts.len()).collect();
-            self.order.sort_by_cached_key(|index| short_name(&verdicts[*index].test));
-        }
-    }
 }
 
 #[derive(PartialEq)]

@@ -1,6 +1,7 @@
 //! The screens. Each works out what it shows when the choice changes, and never while it draws.
 
 mod commits;
+mod commits_listing;
 mod commits_view;
 mod findings;
 mod page;

@@ -14,7 +14,7 @@ use crate::collect::java::patterns::Patterns;
 use crate::collect::java::source::{self, Outline, SourceFile};
 use crate::collect::plan::{Generation, Origin, Plan, Tool};
 use crate::collect::shelf::{Provenance, Shelf};
-use crate::collect::workspace::emptied;
+use crate::collect::workspace::{copy_file, emptied};
 use crate::study::{CohortTest, Name, TestedClass};
 
 const CLASSES: &str = "classes.json";
@@ -149,7 +149,7 @@ impl Shelver<'_> {
             tests.push(CohortTest { name, reruns: None, is_commented_out });
         }
         for other in sources.helpers.iter().chain(&sources.resources).filter(|_| !is_randoop) {
-            sources::copy(&folder.join(other), &self.draft.join(other))?;
+            copy_file(&folder.join(other), &self.draft.join(other))?;
         }
         let error_revealing = is_randoop.then_some(sources.tests.len() as u32 - generated);
         Ok(TestedClass { name: class.into(), generated, error_revealing, tests })

@@ -7,12 +7,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Tools;
-use super::sources::{self, Sources};
+use super::sources::Sources;
 use crate::collect::build_log;
 use crate::collect::java::class_path::ClassPath;
 use crate::collect::java::jdk::{self, Jdk};
 use crate::collect::java::{assets, source};
 use crate::collect::process;
+use crate::collect::workspace::copy_file;
 use crate::study::{CompileError, Digest, Name};
 
 #[derive(Default)]
@@ -91,7 +92,7 @@ pub fn compile(
         .map(|(source, each)| (source, Digest::of_all(each.values())))
         .collect();
     for resource in &sources.resources {
-        sources::copy(&sources.root.join(resource), &classes.join(resource))?;
+        copy_file(&sources.root.join(resource), &classes.join(resource))?;
     }
     Ok(compiled)
 }

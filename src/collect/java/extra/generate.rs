@@ -13,6 +13,7 @@ use crate::collect::java::patterns::Patterns;
 use crate::collect::java::program::Class;
 use crate::collect::plan::{Generation, Origin, Plan, Tool};
 use crate::collect::shelf::{Provenance, Shelf};
+use crate::collect::workspace::copy_file;
 
 /// Java 8's class files have version 52.
 const CLASS_VERSION_OFFSET: u16 = 44;
@@ -167,7 +168,7 @@ pub fn keep(from: &Path, to: &Path) -> Result<()> {
         if entry.file_type().is_file()
             && entry.path().extension().is_some_and(|ending| ending == "java")
         {
-            sources::copy(entry.path(), &draft.path().join(entry.path().strip_prefix(from)?))?;
+            copy_file(entry.path(), &draft.path().join(entry.path().strip_prefix(from)?))?;
         }
     }
     Ok(fs::rename(draft.keep(), to)?)

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use crate::collect::java::source::{self, Outline, SourceFile};
 use crate::collect::progress::Progress;
 use crate::collect::snapshot::{file_digest, relative};
+use crate::collect::workspace::copy_file;
 use crate::study::{Digest, Name};
 use crate::text;
 
@@ -124,14 +125,8 @@ pub fn import(from: &Path, to: &Path, split: bool, progress: &Progress) -> Resul
     for resource in resources {
         // In Maven's layout, what lies below this folder is on the class path.
         let name = resource.rsplit_once("test/resources/").map_or(&*resource, |(_, name)| name);
-        copy(&from.join(&resource), &to.join(name))?;
+        copy_file(&from.join(&resource), &to.join(name))?;
     }
-    Ok(())
-}
-
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose()?;
-    fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
     Ok(())
 }
 

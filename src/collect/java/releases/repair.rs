@@ -9,9 +9,8 @@ use anyhow::Result;
 use super::blame::Blame;
 use super::moves::Moves;
 use super::{Api, Batch, Release, Wanted};
-use crate::collect::java::extra::sources;
 use crate::collect::java::source::{Renames, SourceFile};
-use crate::collect::workspace::emptied;
+use crate::collect::workspace::{copy_file, emptied};
 use crate::study::{Cohort, Name, Trial};
 
 const RENAMES: &str = "renames.csv";
@@ -53,7 +52,7 @@ impl Batch<'_> {
             helpers_changed |= rewrite(helper)?.1;
         }
         for resource in &sources.resources {
-            sources::copy(&sources.root.join(resource), &draft.join(resource))?;
+            copy_file(&sources.root.join(resource), &draft.join(resource))?;
         }
         let (mut wanted, mut originals) = (Wanted::new(), BTreeMap::new());
         for (test, path) in &sources.tests {
@@ -72,7 +71,7 @@ impl Batch<'_> {
             let blame = Blame::new(own, &target.api, &moves);
             self.attempt(&mut suite, &wanted, target, (blame, &originals), &mut repaired)?;
             for file in suite.compiled_files().chain(sources.resources.iter().cloned()) {
-                sources::copy(&draft.join(&file), &output.join(&file))?;
+                copy_file(&draft.join(&file), &output.join(&file))?;
             }
         }
         Ok(repaired)

@@ -9,10 +9,10 @@ use walkdir::WalkDir;
 use super::api::Api;
 use crate::collect::java::built::Built;
 use crate::collect::java::execution::{Execution, PathEntry};
-use crate::collect::java::extra::{self, Tools, libraries, sources};
+use crate::collect::java::extra::{self, Tools, libraries};
 use crate::collect::java::{FrontEnd, jar};
 use crate::collect::shelf::{Provenance, Shelf};
-use crate::collect::workspace::emptied;
+use crate::collect::workspace::{copy_file, emptied};
 
 /// No suite's name begins so.
 const SHELF: &str = "_releases";
@@ -107,7 +107,7 @@ impl<'a> Stock<'a> {
         // As on a class path, the first folder's file counts.
         for folder in folders.iter().rev() {
             for file in files(folder) {
-                sources::copy(&file, &draft.join(CLASSES).join(file.strip_prefix(folder)?))?;
+                copy_file(&file, &draft.join(CLASSES).join(file.strip_prefix(folder)?))?;
             }
         }
         self.finish(&draft, jars, commit)
@@ -121,7 +121,7 @@ impl<'a> Stock<'a> {
         for (nth, jar) in jars.iter().enumerate() {
             let name = jar.file_stem().unwrap_or_default().to_string_lossy();
             // The number keeps their order.
-            sources::copy(jar, &draft.join(LIBRARIES).join(format!("{nth:03}-{name}.jar")))?;
+            copy_file(jar, &draft.join(LIBRARIES).join(format!("{nth:03}-{name}.jar")))?;
         }
         self.shelf.finish(&self.provenance(origin))
     }

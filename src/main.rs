@@ -11,6 +11,7 @@ mod history;
 mod import;
 mod measure;
 mod merge;
+mod output;
 mod package;
 mod report;
 mod select;

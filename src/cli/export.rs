@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::options::{DEFAULT_STUDY, Options};
+use super::options::Options;
 use super::{note, usage};
-use crate::collect::shelves_of;
 use crate::report::{self, Format};
+use crate::store;
 use crate::study::{Project, Study};
-use crate::{package, store};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +36,10 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<()> {
     let output = args.output.display();
     let mut study = match options.format {
-        Format::Text if args.package => return write_package(args, options),
+        Format::Text if args.package => {
+            let generated = args.generated.as_deref();
+            return super::package::write(&args.output, generated, !args.no_source, options);
+        }
         _ if args.package => return Err(usage("--package takes no --format")),
         Format::Text => {
             super::ensure_free(&args.output, args.force).and_then(|()| options.load_as_stored())?
@@ -60,20 +62,6 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         store::export(&study, &args.output)?;
     }
     note(&format!("Wrote {output}."));
-    Ok(())
-}
-
-fn write_package(args: &Args, options: &Options) -> Result<()> {
-    super::ensure_empty(&args.output)?;
-    let beside = || shelves_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
-    let sources = package::Sources {
-        shelves: args.generated.clone().or_else(|| (!options.sample).then(beside)),
-        clones: &options.repo,
-        includes_source: !args.no_source,
-    };
-    let gaps = package::write(options.load_as_stored()?, &sources, &args.output)?;
-    gaps.iter().for_each(|gap| note(&format!("warning: {gap}")));
-    note(&format!("Wrote {}. Its README.md says how to rerun it.", args.output.display()));
     Ok(())
 }
 

@@ -14,6 +14,7 @@ mod lookup;
 mod machine;
 mod merge;
 mod options;
+mod package;
 mod plot;
 mod question;
 mod repair;

@@ -75,6 +75,9 @@ pub(super) fn extend(
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
     }
+    if let Some(is_for_teaching) = request.config.teaching {
+        project.is_for_teaching = is_for_teaching;
+    }
     if start == commits.len() && due_reruns(request, project).is_empty() {
         progress.say(&format!("The study already holds these {}s.", project.revision_noun()));
         // Only the description can be new.

@@ -16,6 +16,8 @@ use super::{c, python};
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub description: Option<String>,
+    /// Marks a made-up project, which then counts in no average.
+    pub teaching: Option<bool>,
     pub c: Option<c::Settings>,
     pub python: Option<python::Settings>,
     pub java: Java,

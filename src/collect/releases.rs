@@ -54,6 +54,9 @@ pub fn extend(
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
     }
+    if let Some(is_for_teaching) = request.config.teaching {
+        project.is_for_teaching = is_for_teaching;
+    }
 
     let mut revisions = project.revisions.clone();
     revisions.extend(obtain(releases, tools, project)?);

@@ -13,6 +13,7 @@ pub fn splice(whole: &mut Project, later: Project, offset: Position) {
     whole.units.append(&later.units, shared, offset);
     whole.bodies.absorb(&later.bodies);
     whole.description = whole.description.take().or(later.description);
+    whole.is_for_teaching |= later.is_for_teaching;
     for suite in later.suites {
         match whole.suites.iter_mut().find(|known| known.name == suite.name) {
             Some(known) => splice_suite(known, suite, &later.revisions, offset),

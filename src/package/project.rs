@@ -188,6 +188,7 @@ impl<'a> Packer<'a> {
 
     fn portable(&mut self, mut settings: Config) -> Config {
         settings.description.clone_from(&self.project.description);
+        settings.teaching = self.project.is_for_teaching.then_some(true);
         settings.java = Default::default();
         let generators = &mut settings.generators;
         (generators.java_home, generators.java_version, generators.randoop) = (None, None, None);

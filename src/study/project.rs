@@ -12,8 +12,10 @@ pub type Position = usize;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Project {
     pub name: String,
-    /// What a reader should know about it, such as that it was made for teaching.
+    /// What a reader should know about it.
     pub description: Option<String>,
+    /// Whether its history was made up to teach. Such a project is in no average.
+    pub is_for_teaching: bool,
     pub revisions: Vec<Revision>,
     pub units: Timeline<Name, UnitVersion>,
     pub bodies: Bodies,

@@ -1,0 +1,32 @@
+//! `rtscope export --package`
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::note;
+use super::options::{DEFAULT_STUDY, Options};
+use crate::collect::shelves_of;
+use crate::{output, package};
+
+pub fn write(
+    folder: &Path,
+    generated: Option<&Path>,
+    includes_source: bool,
+    options: &Options,
+) -> Result<()> {
+    super::ensure_empty(folder)?;
+    let beside = || shelves_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
+    let sources = package::Sources {
+        shelves: generated.map(Path::to_path_buf).or_else(|| (!options.sample).then(beside)),
+        clones: &options.repo,
+        includes_source,
+    };
+    let study = options.load_as_stored()?;
+    let gaps = output::write_folder(folder, |draft| package::write(study, &sources, draft))?;
+    for gap in gaps {
+        note(&format!("warning: {gap}"));
+    }
+    note(&format!("Wrote {}. Its README.md says how to rerun it.", folder.display()));
+    Ok(())
+}

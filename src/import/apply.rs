@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::input::is_commit_id;
-use super::{Delivery, Notes, Request, Source, Step, checksums};
+use super::{ImportedProject, ImportedRevision, Notes, Request, Source, checksums};
 use crate::select::Selection;
 use crate::study::{
     Name, Position, Project, Reported, Revision, Run, Study, Suite, Technique, fact,
@@ -20,7 +20,7 @@ const OTHER_PROJECT: &str = "or another --project";
 
 pub fn deliver(
     request: &Request,
-    mut delivery: Delivery,
+    mut delivery: ImportedProject,
     study: &mut Study,
     notes: &mut Notes,
 ) -> Result<usize> {
@@ -119,7 +119,7 @@ fn place(
     Ok(positions)
 }
 
-type Steps = Vec<(Position, Step)>;
+type Steps = Vec<(Position, ImportedRevision)>;
 
 fn add_suite(
     request: &Request,
@@ -170,7 +170,7 @@ fn add_suite(
             );
             deleted.extend(checksums::record(
                 host,
-                &if revision.built { step.clone() } else { Step::default() },
+                &if revision.built { step.clone() } else { ImportedRevision::default() },
             ));
         } else if step.tests.values().any(|entry| entry.uses.is_some()) {
             ensure!(
@@ -258,7 +258,7 @@ fn derive_apart(suite: Suite, steps: &mut Steps) {
 }
 
 /// Each test keeps its trace. Returns those that the suite lacks there.
-fn overlay_runs(host: &mut Suite, position: Position, step: &Step) -> Vec<Name> {
+fn overlay_runs(host: &mut Suite, position: Position, step: &ImportedRevision) -> Vec<Name> {
     let mut foreign = Vec::new();
     for (test, run) in
         step.tests.iter().filter_map(|(test, entry)| Some((test, entry.run.as_deref()?)))

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Step, Uses, unknown_run};
+use super::{ImportedRevision, UsedDependencies, unknown_run};
 use crate::study::{Dependency, Digest, Name, Observation, Run, State, Suite, Trace};
 
 type Checksums<'d> = BTreeMap<&'d Dependency, Option<Digest>>;
 
 /// A checksum stands where a collection has edges, so that a record which was not renewed is known.
-fn trace(uses: &Uses) -> Arc<Trace> {
+fn trace(uses: &UsedDependencies) -> Arc<Trace> {
     let seen = uses.iter().map(|(dependency, (cause, checksum))| {
         let edges = checksum.iter().flat_map(|digest| digest.0).collect();
         Arc::new(Observation { dependency: dependency.clone(), cause: *cause, edges })
@@ -19,7 +19,7 @@ fn trace(uses: &Uses) -> Arc<Trace> {
 
 /// The step must be of the revision after the suite's last. Returns the tests that it takes for
 /// deleted: what they use has changed, and their records are as before.
-pub fn record(suite: &mut Suite, step: &Step) -> Vec<Name> {
+pub fn record(suite: &mut Suite, step: &ImportedRevision) -> Vec<Name> {
     let position = suite.recorded;
     let last = |test: &Name| suite.tests.history(test)?.runs().next_back().map(|it| it.run());
     let runs = step.tests.iter().map(|(test, entry)| {
@@ -75,7 +75,8 @@ pub fn record(suite: &mut Suite, step: &Step) -> Vec<Name> {
     }
     events.into_iter().for_each(|(test, run)| suite.tests.set(position, test, Some(run)));
     suite.tests.retain(position, |test| {
-        deleted.binary_search(test).is_err() && (!step.is_whole || step.tests.contains_key(test))
+        deleted.binary_search(test).is_err()
+            && (!step.lists_every_test || step.tests.contains_key(test))
     });
     suite.recorded += 1;
     deleted
@@ -86,7 +87,7 @@ fn observed(run: &Run) -> impl Iterator<Item = &Dependency> {
 }
 
 /// Records disagree where a first snapshot holds those of tests that were deleted before.
-fn most_common<'u>(records: impl Iterator<Item = &'u Uses>) -> Checksums<'u> {
+fn most_common<'u>(records: impl Iterator<Item = &'u UsedDependencies>) -> Checksums<'u> {
     let mut votes: BTreeMap<&Dependency, BTreeMap<Option<Digest>, usize>> = BTreeMap::new();
     for (dependency, (_, checksum)) in records.flatten() {
         *votes.entry(dependency).or_default().entry(*checksum).or_default() += 1;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::input::{self, Text};
-use super::{Delivery, Entry, Notes, Request, Step, Uses};
+use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
 use crate::history::History;
 use crate::study::{
     Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, LineKind, Name, Reported,
@@ -84,9 +84,9 @@ impl Text {
     }
 }
 
-pub fn read(request: &Request, format: &Format, notes: &mut Notes) -> Result<Delivery> {
+pub fn read(request: &Request, format: &Format, notes: &mut Notes) -> Result<ImportedProject> {
     let snapshots = input::snapshots(request, format.what, &format.is_file, notes)?;
-    let (mut steps, mut last): (Vec<Step>, Option<(&str, Lines)>) = (Vec::new(), None);
+    let (mut steps, mut last): (Vec<ImportedRevision>, Option<(&str, Lines)>) = (Vec::new(), None);
     for snapshot in &snapshots {
         let mut lines = Lines::new();
         snapshot.files.iter().try_for_each(|path| (format.read)(path, &mut lines))?;
@@ -128,15 +128,15 @@ pub fn read(request: &Request, format: &Format, notes: &mut Notes) -> Result<Del
         Technique::File
     };
     let derived = &request.by_files()[..usize::from(request.history.is_some())];
-    Ok(Delivery::of(&snapshots, request.new_suite(None, Some(grain), derived), steps))
+    Ok(ImportedProject::of(&snapshots, request.new_suite(None, Some(grain), derived), steps))
 }
 
 fn unit(path: &str) -> Dependency {
     Dependency::global(DependencyKind::Unit, path)
 }
 
-fn step(lines: &Lines, tracked: Option<&BTreeMap<String, Digest>>) -> Step {
-    let mut by_test: BTreeMap<&Name, Uses> = BTreeMap::new();
+fn step(lines: &Lines, tracked: Option<&BTreeMap<String, Digest>>) -> ImportedRevision {
+    let mut by_test: BTreeMap<&Name, UsedDependencies> = BTreeMap::new();
     for (path, covered) in lines {
         let checksum = tracked.and_then(|all| all.get(path).copied());
         for test in covered.tests() {
@@ -149,17 +149,21 @@ fn step(lines: &Lines, tracked: Option<&BTreeMap<String, Digest>>) -> Step {
     }
     let tests = by_test
         .into_iter()
-        .map(|(test, uses)| (test.clone(), Entry { run: None, uses: Some(uses) }));
-    Step { tests: tests.collect(), is_whole: true, ..Step::default() }
+        .map(|(test, uses)| (test.clone(), ImportedTest { run: None, uses: Some(uses) }));
+    ImportedRevision {
+        tests: tests.collect(),
+        lists_every_test: true,
+        ..ImportedRevision::default()
+    }
 }
 
 /// Also notes in `step` how the files stand that the commit changed, as no test may use them now.
 fn by_lines(
     history: &History,
-    last: Option<(&(&str, Lines), &Step)>,
+    last: Option<(&(&str, Lines), &ImportedRevision)>,
     commit: &str,
     tracked: &BTreeMap<String, Digest>,
-    step: &mut Step,
+    step: &mut ImportedRevision,
 ) -> Result<BTreeSet<Name>> {
     let Some(((baseline, lines), before)) = last else {
         return Ok(step.tests.keys().cloned().collect());

@@ -7,19 +7,19 @@ use anyhow::{Result, ensure};
 
 use super::input::{self, Snapshot, Text, quoted};
 use super::urls::{Located, Root};
-use super::{Delivery, Entry, Notes, Request, Step, Uses};
+use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
 
 /// Decoding takes the square of the length. A path of 4,096 bytes has 9,865.
 const MAX_DIGITS: usize = 20_000;
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
+pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
     let is_record = |path: &Path| input::has_extension(path, &["clz"]);
     let snapshots =
         input::snapshots(request, ".ekstazi folder with .clz files", &is_record, notes)?;
-    Delivery::of_checksums(request, &snapshots, step)
+    ImportedProject::of_checksums(request, &snapshots, step)
 }
 
-fn step(snapshot: &Snapshot) -> Result<Step> {
+fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     let mut by_test: BTreeMap<String, Vec<(&Path, Vec<Located>)>> = BTreeMap::new();
     for path in &snapshot.files {
         let test = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -35,15 +35,16 @@ fn step(snapshot: &Snapshot) -> Result<Step> {
     let all = by_test
         .iter()
         .flat_map(|(test, it)| it.iter().flat_map(|it| &it.1).map(move |file| (&**test, file)));
-    let (root, mut step) = (Root::of(all), Step { is_whole: true, ..Step::default() });
+    let (root, mut step) =
+        (Root::of(all), ImportedRevision { lists_every_test: true, ..ImportedRevision::default() });
     for (test, records) in &by_test {
         for (path, files) in records {
-            let mut uses = Uses::new();
+            let mut uses = UsedDependencies::new();
             files.iter().for_each(|file| root.add(&mut uses, test, file));
             let module =
                 path.ancestors().nth(2).map(input::file_name).filter(|_| records.len() > 1);
             let name = module.map_or(test.clone(), |module| format!("{test}@{module}"));
-            step.tests.insert(name.into(), Entry { run: None, uses: Some(uses) });
+            step.tests.insert(name.into(), ImportedTest { run: None, uses: Some(uses) });
         }
     }
     Ok(step)

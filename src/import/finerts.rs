@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::input::{self, Text};
-use super::{Delivery, Entry, Request, Step, revision, unknown_run};
+use super::{ImportedProject, ImportedRevision, ImportedTest, Request, revision, unknown_run};
 use crate::study::{Name, Reported, Revision, Run};
 
 const WHOLE_SUITE: &str = "retestall";
@@ -17,7 +17,7 @@ const WHOLE_SUITE: &str = "retestall";
 /// Checked while it is read, so that an error has its line.
 #[derive(Deserialize)]
 #[serde(try_from = "BTreeMap<String, Value>")]
-struct Results(Revision, Step);
+struct Results(Revision, ImportedRevision);
 
 impl TryFrom<BTreeMap<String, Value>> for Results {
     type Error = anyhow::Error;
@@ -25,7 +25,7 @@ impl TryFrom<BTreeMap<String, Value>> for Results {
     fn try_from(fields: BTreeMap<String, Value>) -> Result<Self> {
         let id = fields.get("sha").and_then(Value::as_str).filter(|it| !it.is_empty());
         let id = id.ok_or_else(|| anyhow!("a revision has no sha"))?;
-        let mut step = Step { is_whole: true, ..Step::default() };
+        let mut step = ImportedRevision { lists_every_test: true, ..ImportedRevision::default() };
         let mut whole: Option<BTreeSet<Name>> = None;
         for (tool, list) in
             fields.iter().filter_map(|(key, it)| Some((key.strip_suffix("_test_classes")?, it)))
@@ -47,7 +47,7 @@ impl TryFrom<BTreeMap<String, Value>> for Results {
                 fields.get("test_to_time").and_then(|all| milliseconds(all.get(&*test)?));
             step.tests.insert(
                 test,
-                Entry { run: Some(Run { duration_ms, ..unknown_run() }.into()), uses: None },
+                ImportedTest { run: Some(Run { duration_ms, ..unknown_run() }.into()), uses: None },
             );
         }
         // Where not one test ran, the tools' empty lists say nothing.
@@ -64,7 +64,7 @@ fn milliseconds(seconds: &Value) -> Option<u32> {
     }
 }
 
-pub fn read(request: &Request) -> Result<Vec<Delivery>> {
+pub fn read(request: &Request) -> Result<Vec<ImportedProject>> {
     let mut all = Vec::new();
     for path in &request.paths {
         let files = input::files(path, &|path| input::has_extension(path, &["json"]))?;
@@ -76,7 +76,7 @@ pub fn read(request: &Request) -> Result<Vec<Delivery>> {
     Ok(all)
 }
 
-fn project(request: &Request, path: &Path) -> Result<Delivery> {
+fn project(request: &Request, path: &Path) -> Result<ImportedProject> {
     let text = Text::read(path)?;
     let all: Vec<Results> = serde_json::from_str(&text.content).map_err(|error| {
         let message = error.to_string();
@@ -90,7 +90,7 @@ fn project(request: &Request, path: &Path) -> Result<Delivery> {
     }
     let (revisions, steps) =
         all.into_iter().map(|Results(revision, step)| (revision, step)).unzip();
-    Ok(Delivery {
+    Ok(ImportedProject {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         is_named: true,
         description: Some("Published by Liu et al. (2023), and not measured by rtscope.".into()),

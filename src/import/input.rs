@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::{Delivery, Notes, Request, Step, revision};
+use super::{ImportedProject, ImportedRevision, Notes, Request, revision};
 use crate::study::{Suite, Technique};
 use crate::text;
 
@@ -163,18 +163,18 @@ fn revision_paths(request: &Request, notes: &mut Notes) -> Result<Vec<PathBuf>> 
     Ok(folders)
 }
 
-impl Delivery {
+impl ImportedProject {
     /// For a tool that keeps a checksum of each file that a test uses.
     pub(super) fn of_checksums(
         request: &Request,
         snapshots: &[Snapshot],
-        step: fn(&Snapshot) -> Result<Step>,
+        step: fn(&Snapshot) -> Result<ImportedRevision>,
     ) -> Result<Self> {
         let suite = request.new_suite(None, Some(Technique::File), &request.by_files());
         Ok(Self::of(snapshots, suite, snapshots.iter().map(step).collect::<Result<_>>()?))
     }
 
-    pub(super) fn of(snapshots: &[Snapshot], suite: Suite, steps: Vec<Step>) -> Self {
+    pub(super) fn of(snapshots: &[Snapshot], suite: Suite, steps: Vec<ImportedRevision>) -> Self {
         let name = snapshots.first().and_then(|first| first.folder.parent()).map(file_name);
         Self {
             name: name.filter(|it| !it.is_empty()).unwrap_or("imported".into()),

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::input::{self, Snapshot, Text, quoted};
-use super::{Delivery, Entry, Notes, Request, Step};
+use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request};
 use crate::study::{Cases, Name, Outcome, Reported, Reruns, Run};
 
 const MAX_DEPTH: usize = 100;
@@ -25,7 +25,7 @@ pub(super) struct Case {
     pub retries: u32,
 }
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
+pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
     let snapshots = input::snapshots(
         request,
         "XML report",
@@ -33,10 +33,10 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
         notes,
     )?;
     let steps = snapshots.iter().map(|it| step(request, it)).collect::<Result<_>>()?;
-    Ok(Delivery::of(&snapshots, request.new_suite(None, None, &[]), steps))
+    Ok(ImportedProject::of(&snapshots, request.new_suite(None, None, &[]), steps))
 }
 
-fn step(request: &Request, snapshot: &Snapshot) -> Result<Step> {
+fn step(request: &Request, snapshot: &Snapshot) -> Result<ImportedRevision> {
     let mut by_test: BTreeMap<String, Vec<Case>> = BTreeMap::new();
     for path in &snapshot.files {
         let is_named = request.paths.iter().any(|it| it == path as &Path);
@@ -50,7 +50,10 @@ fn step(request: &Request, snapshot: &Snapshot) -> Result<Step> {
         snapshot.files[0].display()
     );
     // A build that selects runs only a part of the suite.
-    let mut step = Step { is_whole: request.technique.is_none(), ..Step::default() };
+    let mut step = ImportedRevision {
+        lists_every_test: request.technique.is_none(),
+        ..ImportedRevision::default()
+    };
     let mut ran = Reported::default();
     for (test, cases) in by_test {
         let (test, run) = (Name::from(test), run(&cases));
@@ -62,7 +65,7 @@ fn step(request: &Request, snapshot: &Snapshot) -> Result<Step> {
             step.retries.insert((test.clone(), case.name.as_str().into()), reruns);
         }
         ran.tests.extend((run.outcome != Outcome::Skipped).then(|| test.clone()));
-        step.tests.insert(test, Entry { run: Some(run.into()), uses: None });
+        step.tests.insert(test, ImportedTest { run: Some(run.into()), uses: None });
     }
     step.selections.extend(request.technique.map(|technique| (technique, ran)));
     Ok(step)

@@ -1,10 +1,11 @@
-//! Other tools' data. A file for each format turns it into a [`Delivery`]; `apply` adds that to a
+//! Other tools' data. A file for each format turns it into a [`ImportedProject`]; `apply` adds that to a
 //! study. docs/importing.md says what each can answer.
 
 mod apply;
 mod checksums;
 mod coverage;
 mod coverage_py;
+mod csv_import;
 mod ekstazi;
 mod finerts;
 mod input;
@@ -14,7 +15,6 @@ mod sheet;
 mod starts;
 #[cfg(test)]
 pub mod tests;
-mod tidy;
 mod urls;
 
 use std::collections::BTreeMap;
@@ -56,7 +56,7 @@ pub type Notes = Vec<String>;
 
 /// What the files say of one project.
 #[derive(Default)]
-struct Delivery {
+struct ImportedProject {
     /// Unless it is the name in the files, a project that has the first revision comes before it.
     name: String,
     is_named: bool,
@@ -64,15 +64,15 @@ struct Delivery {
     /// Without baselines.
     revisions: Vec<Revision>,
     /// Each without runs, and with a step for each of the revisions from the first on.
-    suites: Vec<(Suite, Vec<Step>)>,
+    suites: Vec<(Suite, Vec<ImportedRevision>)>,
 }
 
 /// One suite at one revision.
 #[derive(Clone, Default)]
-struct Step {
-    tests: BTreeMap<Name, Entry>,
+struct ImportedRevision {
+    tests: BTreeMap<Name, ImportedTest>,
     /// Whether a test that it does not name is gone.
-    is_whole: bool,
+    lists_every_test: bool,
     /// How things stand, where that does not follow from the tests' own checksums.
     states: BTreeMap<Dependency, Option<Digest>>,
     selections: BTreeMap<Technique, Reported>,
@@ -83,13 +83,13 @@ struct Step {
 
 /// What it leaves open stays as it was.
 #[derive(Clone, Default)]
-struct Entry {
+struct ImportedTest {
     run: Option<Box<Run>>,
-    uses: Option<Uses>,
+    uses: Option<UsedDependencies>,
 }
 
 /// Each with its checksum, if it has one and exists.
-type Uses = BTreeMap<Dependency, (Cause, Option<Digest>)>;
+type UsedDependencies = BTreeMap<Dependency, (Cause, Option<Digest>)>;
 
 fn unknown_run() -> Run {
     Run { outcome: Outcome::Unknown, duration_ms: None, cases: None, message: None, trace: None }
@@ -129,7 +129,7 @@ pub fn import(request: &Request, study: &mut Study, notes: &mut Notes) -> Result
         Source::Lcov => vec![coverage::read(request, &lcov::FORMAT, notes)?],
         Source::Junit => vec![junit::read(request, notes)?],
         Source::FineRts => finerts::read(request)?,
-        Source::Csv => tidy::read(request, notes)?,
+        Source::Csv => csv_import::read(request, notes)?,
     };
     anyhow::ensure!(
         deliveries.len() == 1 || request.project.is_none(),

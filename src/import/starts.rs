@@ -7,19 +7,19 @@ use anyhow::Result;
 
 use super::input::{self, Snapshot, Text, quoted};
 use super::urls::{Located, Root};
-use super::{Delivery, Notes, Request, Step, Uses};
+use super::{ImportedProject, ImportedRevision, Notes, Request, UsedDependencies};
 use crate::study::{Cause, Dependency, DependencyKind, Digest};
 
 /// `None` stands for any class: STARTS runs those tests whenever one changes.
 type Line<'t> = (Option<Located>, Vec<&'t str>);
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<Delivery> {
+pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
     let is_record = |path: &Path| input::file_name(path) == "deps.zlc";
     let snapshots = input::snapshots(request, ".starts/deps.zlc", &is_record, notes)?;
-    Delivery::of_checksums(request, &snapshots, step)
+    ImportedProject::of_checksums(request, &snapshots, step)
 }
 
-fn step(snapshot: &Snapshot) -> Result<Step> {
+fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     let texts: Vec<Text> =
         snapshot.files.iter().map(|path| Text::read(path)).collect::<Result<_>>()?;
     let modules: Vec<Vec<Line<'_>>> = texts.iter().map(parse).collect::<Result<_>>()?;
@@ -27,11 +27,11 @@ fn step(snapshot: &Snapshot) -> Result<Step> {
     let pairs = lines().flat_map(|(file, tests)| {
         tests.iter().filter_map(move |test| Some((*test, file.as_ref()?)))
     });
-    let (root, mut everything) = (Root::of(pairs), Uses::new());
+    let (root, mut everything) = (Root::of(pairs), UsedDependencies::new());
     lines().flat_map(|line| &line.0).for_each(|file| root.add(&mut everything, "", file));
     let anything = Digest::of_all(everything.values().filter_map(|(_, checksum)| *checksum));
 
-    let mut by_test: BTreeMap<&str, Uses> = BTreeMap::new();
+    let mut by_test: BTreeMap<&str, UsedDependencies> = BTreeMap::new();
     for (file, test) in
         lines().flat_map(|(file, tests)| tests.iter().map(move |test| (file, *test)))
     {
@@ -47,9 +47,14 @@ fn step(snapshot: &Snapshot) -> Result<Step> {
     }
     let tests = by_test
         .into_iter()
-        .map(|(test, uses)| (test.into(), super::Entry { run: None, uses: Some(uses) }));
+        .map(|(test, uses)| (test.into(), super::ImportedTest { run: None, uses: Some(uses) }));
     let states = everything.into_iter().map(|(dependency, (_, checksum))| (dependency, checksum));
-    Ok(Step { tests: tests.collect(), states: states.collect(), is_whole: true, ..Step::default() })
+    Ok(ImportedRevision {
+        tests: tests.collect(),
+        states: states.collect(),
+        lists_every_test: true,
+        ..ImportedRevision::default()
+    })
 }
 
 pub(super) fn parse(text: &Text) -> Result<Vec<Line<'_>>> {

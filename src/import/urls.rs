@@ -1,6 +1,6 @@
 //! From the absolute URLs that Ekstazi and STARTS store to names that hold on any machine.
 
-use super::Uses;
+use super::UsedDependencies;
 use crate::study::{Cause, Dependency, DependencyKind, Digest};
 
 /// Where build tools put classes. A `*` is any one folder.
@@ -87,7 +87,7 @@ impl Root {
         }
     }
 
-    pub fn add(&self, uses: &mut Uses, test: &str, file: &Located) {
+    pub fn add(&self, uses: &mut UsedDependencies, test: &str, file: &Located) {
         let class = |name: &str| Some(name.strip_suffix(".class")?.replace('/', "."));
         let in_folder = file.folder_of(test).or(file.class_folder().map(|it| it.1));
         let (kind, scope, name, cause) =

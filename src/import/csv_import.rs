@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 
 use super::input::{self, Text};
 use super::sheet::{Row, Sheet};
-use super::{Delivery, Entry, Notes, Request, Step, revision, unknown_run};
+use super::{
+    ImportedProject, ImportedRevision, ImportedTest, Notes, Request, revision, unknown_run,
+};
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind, Digest, LinesOfCode, Name, Outcome, Revision, Run,
     Suite, Technique,
@@ -36,17 +38,17 @@ enum Table {
 }
 
 #[derive(Default)]
-struct Gathered {
+struct ParsedRows {
     /// Each with its position, if a row gives one.
     revisions: IndexMap<String, (Option<u32>, Revision)>,
-    suites: IndexMap<String, GatheredSuite>,
+    suites: IndexMap<String, ParsedSuite>,
 }
 
 #[derive(Default)]
-struct GatheredSuite {
+struct ParsedSuite {
     facts: BTreeMap<String, String>,
     /// By the index of the revision.
-    steps: BTreeMap<usize, Step>,
+    steps: BTreeMap<usize, ImportedRevision>,
     names: HashSet<Name>,
     has_checksums: bool,
     grain: Option<Technique>,
@@ -68,7 +70,7 @@ fn table_of(sheet: &Sheet) -> Result<Table> {
     }
 }
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<Delivery>> {
+pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<ImportedProject>> {
     let mut sheets = Vec::new();
     for path in &request.paths {
         let files = input::files(path, &|path| input::has_extension(path, &["csv", "tsv"]))?;
@@ -84,7 +86,7 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<Delivery>> {
     }
     sheets.sort_by_key(|(table, _)| *table);
 
-    let mut projects: IndexMap<String, Gathered> = IndexMap::new();
+    let mut projects: IndexMap<String, ParsedRows> = IndexMap::new();
     for (table, sheet) in &sheets {
         for row in sheet.rows() {
             let row = row?;
@@ -106,15 +108,19 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<Delivery>> {
     let stem = std::path::absolute(&request.paths[0])?
         .file_stem()
         .map(|it| it.to_string_lossy().into_owned());
-    let deliver = |(name, gathered): (String, Gathered)| {
+    let deliver = |(name, gathered): (String, ParsedRows)| {
         let is_named = !name.is_empty();
         let name = if is_named { name } else { stem.clone().unwrap_or("imported".into()) };
-        gathered.deliver(request, Delivery { name, is_named, ..Delivery::default() }, notes)
+        gathered.deliver(
+            request,
+            ImportedProject { name, is_named, ..ImportedProject::default() },
+            notes,
+        )
     };
     projects.into_iter().map(deliver).collect()
 }
 
-impl Gathered {
+impl ParsedRows {
     fn add(
         &mut self,
         request: &Request,
@@ -156,9 +162,9 @@ impl Gathered {
     fn deliver(
         self,
         request: &Request,
-        mut delivery: Delivery,
+        mut delivery: ImportedProject,
         notes: &mut Notes,
-    ) -> Result<Delivery> {
+    ) -> Result<ImportedProject> {
         let (mut order, count) = (Vec::from_iter(0..self.revisions.len()), self.revisions.len());
         if self.revisions.values().all(|(position, _)| position.is_some()) {
             order.sort_by_key(|index| self.revisions[*index].0);
@@ -177,7 +183,7 @@ impl Gathered {
             let mut suite = request.new_suite(Some(&name), gathered.grain, derived);
             gathered.facts.extend(suite.provenance);
             suite.provenance = gathered.facts;
-            let steps: Vec<Step> = order
+            let steps: Vec<ImportedRevision> = order
                 .iter()
                 .map(|index| gathered.steps.remove(index).unwrap_or_default())
                 .collect();
@@ -188,7 +194,7 @@ impl Gathered {
                     .filter(|(_, at)| self.revisions[**at].1.built)
                     .map(|it| it.0)
             };
-            if built().any(|step| !step.is_whole && !step.selections.is_empty()) {
+            if built().any(|step| !step.lists_every_test && !step.selections.is_empty()) {
                 notes.push(format!("{name}: no row says which tests are not selected. Unless the study has the suite, its tests are taken to be all that were named so far."));
             }
             for technique in
@@ -206,7 +212,7 @@ impl Gathered {
     }
 }
 
-impl GatheredSuite {
+impl ParsedSuite {
     fn add(
         &mut self,
         request: &Request,
@@ -216,7 +222,7 @@ impl GatheredSuite {
         row: &Row<'_>,
     ) -> Result<()> {
         let step = self.steps.entry(index).or_default();
-        step.is_whole |= table != Table::Selections || sheet.has("selected");
+        step.lists_every_test |= table != Table::Selections || sheet.has("selected");
         let test =
             if table == Table::Selections { row.get("test") } else { Some(row.needed("test")?) };
         let test = test.map(|name| self.names.get(name).cloned().unwrap_or_else(|| name.into()));
@@ -261,7 +267,7 @@ impl GatheredSuite {
     }
 }
 
-fn add_run(entry: &mut Entry, row: &Row<'_>) -> Result<()> {
+fn add_run(entry: &mut ImportedTest, row: &Row<'_>) -> Result<()> {
     let [total, failed, skipped] =
         ["cases", "cases_failed", "cases_skipped"].map(|column| row.number(column));
     let (failed, skipped) = (failed?.unwrap_or(0), skipped?.unwrap_or(0));
@@ -281,7 +287,7 @@ fn add_run(entry: &mut Entry, row: &Row<'_>) -> Result<()> {
 }
 
 /// Returns whether the row names a method. A row without a dependency says that the test has none.
-fn add_use(entry: &mut Entry, row: &Row<'_>) -> Result<bool> {
+fn add_use(entry: &mut ImportedTest, row: &Row<'_>) -> Result<bool> {
     let uses = entry.uses.get_or_insert_default();
     // The name of the project's own folder is empty.
     let Some(name) = row.get("dependency").or(row.get("kind").map(|_| "")) else {

@@ -7,6 +7,7 @@ mod batch;
 mod bench;
 mod cli;
 mod collect;
+mod csv_table;
 mod history;
 mod import;
 mod measure;
@@ -19,6 +20,7 @@ mod settings_file;
 mod store;
 mod study;
 mod text;
+mod text_file;
 mod tui;
 
 /// Reading a large study takes half as long as with the system's.

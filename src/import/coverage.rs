@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::input::{self, Text};
+use super::input;
 use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
 use crate::history::History;
 use crate::study::{
@@ -13,6 +13,7 @@ use crate::study::{
     Technique, hunks,
 };
 use crate::text;
+use crate::text_file::{TextFile, quoted};
 
 const BY_LINES: &str = "line";
 
@@ -75,12 +76,12 @@ impl Covered {
     }
 }
 
-impl Text {
+impl TextFile {
     pub(super) fn line_number(&self, line: usize, written: &str) -> Result<u32> {
         written
             .trim()
             .parse()
-            .map_err(|_| self.error(line, format!("{} is no line number", input::quoted(written))))
+            .map_err(|_| self.error(line, format!("{} is no line number", quoted(written))))
     }
 }
 

@@ -22,7 +22,7 @@ pub const FORMAT: Format = Format {
             || input::has_extension(path, &["sqlite"]) && name.contains("coverage")
     },
     read: |path, lines| {
-        input::check_size(path)
+        crate::text_file::check_size(path)
             .and_then(|()| read(path, lines).with_context(|| path.display().to_string()))
     },
     advice: "measure with `pytest --cov --cov-context=test`",

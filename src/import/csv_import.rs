@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-use super::input::{self, Text};
-use super::sheet::{Row, Sheet};
+use super::input;
 use super::{
     ImportedProject, ImportedRevision, ImportedTest, Notes, Request, revision, unknown_run,
 };
+use crate::csv_table::{CsvTable, Header, Row};
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind, Digest, LinesOfCode, Name, Outcome, Revision, Run,
     Suite, Technique,
 };
 use crate::text;
+use crate::text_file::{quoted, read_text};
 
 #[rustfmt::skip]
 const COLUMNS: [&str; 26] = [
@@ -54,7 +55,7 @@ struct ParsedSuite {
     grain: Option<Technique>,
 }
 
-fn table_of(sheet: &Sheet) -> Result<Table> {
+fn table_of(sheet: &CsvTable) -> Result<Table> {
     let (table, needed): (Table, &[&str]) = match () {
         () if sheet.has("key") && sheet.has("value") => (Table::Facts, &[]),
         () if sheet.has("dependency") => (Table::Dependencies, &["test"]),
@@ -76,8 +77,12 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<ImportedProject>
         let files = input::files(path, &|path| input::has_extension(path, &["csv", "tsv"]))?;
         ensure!(!files.is_empty(), "{} holds no CSV file", path.display());
         for file in files {
-            let sheet = Sheet::new(Text::read(&file)?, &COLUMNS, 2)?;
-            let unknown: Vec<String> = sheet.unknown_headings().map(input::quoted).collect();
+            let text = read_text(&file)?;
+            let Some(header) = Header::find(&text, &COLUMNS, 2) else {
+                return Err(text.error(1, "there is no header with the columns of rtscope's layout, such as commit, test and technique, or test and dependency"));
+            };
+            let sheet = CsvTable::new(text, header, &COLUMNS)?;
+            let unknown: Vec<String> = sheet.unknown_headings().map(quoted).collect();
             notes.extend((!unknown.is_empty()).then(|| {
                 format!("{}: passed over {}.", file.display(), text::enumerate(&unknown))
             }));
@@ -90,8 +95,9 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<Vec<ImportedProject>
     for (table, sheet) in &sheets {
         for row in sheet.rows() {
             let row = row?;
-            let [project, suite] =
-                ["project", "suite"].map(|it| if sheet.has(it) { row.needed(it) } else { Ok("") });
+            row.check_length()?;
+            let [project, suite] = ["project", "suite"]
+                .map(|it| if sheet.has(it) { row.required(it) } else { Ok("") });
             // A table without that column is about the project of the others.
             let only =
                 projects.keys().next().filter(|_| projects.len() == 1 && !sheet.has("project"));
@@ -126,7 +132,7 @@ impl ParsedRows {
         request: &Request,
         table: Table,
         suite: &str,
-        sheet: &Sheet,
+        sheet: &CsvTable,
         row: &Row<'_>,
     ) -> Result<()> {
         let suite = Some(suite).filter(|it| !it.is_empty()).unwrap_or(Suite::MANUAL).to_owned();
@@ -135,7 +141,7 @@ impl ParsedRows {
                 .entry(suite)
                 .or_default()
                 .facts
-                .insert(row.needed("key")?.into(), row.get("value").unwrap_or_default().into());
+                .insert(row.required("key")?.into(), row.get("value").unwrap_or_default().into());
             return Ok(());
         }
         let last = self.revisions.keys().next_back().map(String::as_str);
@@ -218,18 +224,18 @@ impl ParsedSuite {
         request: &Request,
         table: Table,
         index: usize,
-        sheet: &Sheet,
+        sheet: &CsvTable,
         row: &Row<'_>,
     ) -> Result<()> {
         let step = self.steps.entry(index).or_default();
         step.lists_every_test |= table != Table::Selections || sheet.has("selected");
         let test =
-            if table == Table::Selections { row.get("test") } else { Some(row.needed("test")?) };
+            if table == Table::Selections { row.get("test") } else { Some(row.required("test")?) };
         let test = test.map(|name| self.names.get(name).cloned().unwrap_or_else(|| name.into()));
         self.names.extend(test.clone());
         if table == Table::Selections {
             let own = if sheet.has("technique") {
-                row.needed("technique").and(row.parsed("technique"))?
+                row.required("technique").and(row.parsed("technique"))?
             } else {
                 None
             };
@@ -240,7 +246,7 @@ impl ParsedSuite {
             reported.tool_ms = reported.tool_ms.or(row.number("tool_ms")?);
             if let Some(test) = &test {
                 let is_selected = if sheet.has("selected") {
-                    row.needed("selected").and(row.flag("selected"))?
+                    row.required("selected").and(row.flag("selected"))?
                 } else {
                     Some(true)
                 };

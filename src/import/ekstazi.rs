@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::input::{self, Snapshot, Text, quoted};
+use super::input::{self, Snapshot};
 use super::urls::{Located, Root};
 use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
+use crate::text_file::{TextFile, quoted, read_text};
 
 /// Decoding takes the square of the length. A path of 4,096 bytes has 9,865.
 const MAX_DIGITS: usize = 20_000;
@@ -23,7 +24,7 @@ fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     let mut by_test: BTreeMap<String, Vec<(&Path, Vec<Located>)>> = BTreeMap::new();
     for path in &snapshot.files {
         let test = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        by_test.entry(test).or_default().push((path, parse(&Text::read(path)?)?));
+        by_test.entry(test).or_default().push((path, parse(&read_text(path)?)?));
     }
     let twice = by_test.values().filter(|records| records.len() > 1).count();
     ensure!(
@@ -50,7 +51,7 @@ fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     Ok(step)
 }
 
-pub(super) fn parse(text: &Text) -> Result<Vec<Located>> {
+pub(super) fn parse(text: &TextFile) -> Result<Vec<Located>> {
     let mut lines = text.lines();
     // Ekstazi takes an empty file for a test of which it knows nothing.
     let Some((first, magic)) = lines.next() else { return Ok(Vec::new()) };

@@ -8,9 +8,10 @@ use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::input::{self, Text};
+use super::input;
 use super::{ImportedProject, ImportedRevision, ImportedTest, Request, revision, unknown_run};
 use crate::study::{Name, Reported, Revision, Run};
+use crate::text_file::read_text;
 
 const WHOLE_SUITE: &str = "retestall";
 
@@ -77,7 +78,7 @@ pub fn read(request: &Request) -> Result<Vec<ImportedProject>> {
 }
 
 fn project(request: &Request, path: &Path) -> Result<ImportedProject> {
-    let text = Text::read(path)?;
+    let text = read_text(path)?;
     let all: Vec<Results> = serde_json::from_str(&text.content).map_err(|error| {
         let message = error.to_string();
         text.error(

@@ -1,73 +1,16 @@
 //! Finds the files of each revision, and reads them within the limits.
 
-use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::{ImportedProject, ImportedRevision, Notes, Request, revision};
 use crate::study::{Suite, Technique};
-use crate::text;
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_FOLDER_DEPTH: usize = 12;
 const SHORT_ID_LENGTH: usize = 7;
-
-pub struct Text {
-    pub path: PathBuf,
-    pub content: String,
-}
-
-pub fn check_size(path: &Path) -> Result<()> {
-    let shown = path.display();
-    let metadata = fs::metadata(path).with_context(|| format!("cannot open {shown}"))?;
-    ensure!(metadata.is_file(), "{shown} is no ordinary file");
-    ensure!(metadata.len() <= MAX_FILE_BYTES, "{shown} is over the limit of 1 GiB a file");
-    Ok(())
-}
-
-impl Text {
-    pub fn read(path: &Path) -> Result<Self> {
-        check_size(path)?;
-        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let (content, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let content = content.replace("\r\n", "\n").replace('\r', "\n");
-        let text = Self { path: path.into(), content };
-        match text
-            .content
-            .find(['\u{fffd}', '\0'])
-            .filter(|at| is_garbled || text.content[*at..].starts_with('\0'))
-        {
-            Some(offset) => {
-                Err(text.error_at(offset, "this is not UTF-8 text; save the file as that"))
-            }
-            None => Ok(text),
-        }
-    }
-
-    /// Those that are not blank, trimmed, each with its number.
-    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.content.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
-    }
-
-    pub fn error(&self, line: usize, message: impl Display) -> Error {
-        anyhow!("{}, line {line}: {message}", self.path.display())
-    }
-
-    pub fn error_at(&self, offset: usize, message: impl Display) -> Error {
-        self.error(
-            1 + self.content.bytes().take(offset).filter(|byte| *byte == b'\n').count(),
-            message,
-        )
-    }
-}
-
-/// For a message, which a long line must not flood.
-pub fn quoted(value: &str) -> String {
-    format!("\"{}\"", text::cut_middle(value, 60))
-}
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -76,6 +19,7 @@ pub fn file_name(path: &Path) -> String {
 /// The path itself if it is a file, or else the wanted files beneath it, by name.
 pub fn files(path: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     if !path.metadata().with_context(|| format!("cannot open {}", path.display()))?.is_dir() {
+        ensure!(path.is_file(), "{} is no ordinary file", path.display());
         return Ok(vec![path.into()]);
     }
     let walk = WalkDir::new(path).max_depth(MAX_FOLDER_DEPTH).sort_by_file_name().into_iter();

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::input::{self, Snapshot, Text, quoted};
+use super::input::{self, Snapshot};
 use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request};
 use crate::study::{Cases, Name, Outcome, Reported, Reruns, Run};
+use crate::text_file::{TextFile, quoted, read_text};
 
 const MAX_DEPTH: usize = 100;
 
@@ -40,7 +41,7 @@ fn step(request: &Request, snapshot: &Snapshot) -> Result<ImportedRevision> {
     let mut by_test: BTreeMap<String, Vec<Case>> = BTreeMap::new();
     for path in &snapshot.files {
         let is_named = request.paths.iter().any(|it| it == path as &Path);
-        for case in parse(&Text::read(path)?, is_named)? {
+        for case in parse(&read_text(path)?, is_named)? {
             by_test.entry(case.test.clone()).or_default().push(case);
         }
     }
@@ -98,7 +99,7 @@ fn run(all: &[Case]) -> Run {
 }
 
 /// Other XML has no cases, and is refused only if the user named it. No entity is ever looked up.
-pub(super) fn parse(text: &Text, is_named: bool) -> Result<Vec<Case>> {
+pub(super) fn parse(text: &TextFile, is_named: bool) -> Result<Vec<Case>> {
     let mut reader = Reader::from_str(&text.content);
     reader.config_mut().expand_empty_elements = true;
     let (mut all, mut open, mut depth) = (Vec::<Case>::new(), None::<Case>, 0);

@@ -3,19 +3,20 @@
 use anyhow::Result;
 
 use super::coverage::{Covered, Format, Lines};
-use super::input::{self, Text, quoted};
+use super::input;
 use crate::study::Name;
+use crate::text_file::{TextFile, quoted, read_text};
 
 pub const FORMAT: Format = Format {
     what: ".info or .lcov file",
     is_file: |path| {
         input::has_extension(path, &["info", "lcov"]) || input::file_name(path) == "lcov.dat"
     },
-    read: |path, lines| parse(&Text::read(path)?, lines),
+    read: |path, lines| parse(&read_text(path)?, lines),
     advice: "capture each test alone, with `lcov --capture --test-name NAME`",
 };
 
-pub(super) fn parse(text: &Text, all: &mut Lines) -> Result<()> {
+pub(super) fn parse(text: &TextFile, all: &mut Lines) -> Result<()> {
     let (mut test, mut section) = (Name::default(), None::<(usize, &str)>);
     for (number, line) in text.lines().filter(|(_, line)| !line.starts_with('#')) {
         let fail = |message: &str| text.error(number, format!("{} {message}", quoted(line)));

@@ -11,7 +11,6 @@ mod finerts;
 mod input;
 mod junit;
 mod lcov;
-mod sheet;
 mod starts;
 #[cfg(test)]
 pub mod tests;

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::input::{self, Snapshot, Text, quoted};
+use super::input::{self, Snapshot};
 use super::urls::{Located, Root};
 use super::{ImportedProject, ImportedRevision, Notes, Request, UsedDependencies};
 use crate::study::{Cause, Dependency, DependencyKind, Digest};
+use crate::text_file::{TextFile, quoted, read_text};
 
 /// `None` stands for any class: STARTS runs those tests whenever one changes.
 type Line<'t> = (Option<Located>, Vec<&'t str>);
@@ -20,8 +21,8 @@ pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
 }
 
 fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
-    let texts: Vec<Text> =
-        snapshot.files.iter().map(|path| Text::read(path)).collect::<Result<_>>()?;
+    let texts: Vec<TextFile> =
+        snapshot.files.iter().map(|path| read_text(path)).collect::<Result<_>>()?;
     let modules: Vec<Vec<Line<'_>>> = texts.iter().map(parse).collect::<Result<_>>()?;
     let lines = || modules.iter().flatten();
     let pairs = lines().flat_map(|(file, tests)| {
@@ -57,7 +58,7 @@ fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     })
 }
 
-pub(super) fn parse(text: &Text) -> Result<Vec<Line<'_>>> {
+pub(super) fn parse(text: &TextFile) -> Result<Vec<Line<'_>>> {
     let (mut lines, mut all) = (text.lines(), Vec::new());
     let mut names: Option<Vec<&str>> = None;
     while let Some((number, line)) = lines.next() {

@@ -96,8 +96,8 @@ fn report(study: &Study, name: &str) -> String {
     topic.table(&topic.queries(&query)).formatted(Format::Csv)
 }
 
-fn text(content: &str) -> input::Text {
-    input::Text { path: Path::new("file").into(), content: content.into() }
+fn text(content: &str) -> crate::text_file::TextFile {
+    crate::text_file::TextFile { path: Path::new("file").into(), content: content.into() }
 }
 
 /// One of each kind, for the tests of screens.

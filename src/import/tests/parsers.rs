@@ -3,10 +3,16 @@
 use proptest::prelude::*;
 
 use super::super::coverage::Lines;
-use super::super::sheet::Sheet;
 use super::super::urls::Located;
 use super::*;
+use crate::csv_table::{CsvTable, Header};
 use crate::study::toy;
+use crate::text_file::TextFile;
+
+fn table(file: TextFile, columns: &[&str]) -> Result<CsvTable> {
+    let header = Header::find(&file, columns, 2).ok_or_else(|| file.error(1, "no header"))?;
+    CsvTable::new(file, header, columns)
+}
 
 /// The bytes as one big-endian number.
 fn decimal(text: &str) -> String {
@@ -84,7 +90,7 @@ proptest! {
     fn a_cell_comes_back_under_any_delimiter(cells in prop::collection::vec("[a-z][a-z,;|\t\"é]{0,5}[a-z]", 2), delimiter in "[,;\t|]") {
         let mut writer = csv::WriterBuilder::new().delimiter(delimiter.as_bytes()[0]).from_writer(Vec::new());
         writer.write_record(["Test", "commit"]).and(writer.write_record(&cells)).unwrap();
-        let sheet = Sheet::new(text(&String::from_utf8(writer.into_inner().unwrap()).unwrap()), &["test", "commit"], 2).unwrap();
+        let sheet = table(text(&String::from_utf8(writer.into_inner().unwrap()).unwrap()), &["test", "commit"]).unwrap();
         let row = sheet.rows().next().unwrap().unwrap();
         prop_assert_eq!([row.get("test"), row.get("commit")], [Some(&*cells[0]), Some(&*cells[1])]);
     }
@@ -101,7 +107,7 @@ proptest! {
             1 => starts::parse(&damaged).map(drop),
             2 => lcov::parse(&damaged, &mut Lines::new()),
             3 => junit::parse(&damaged, true).map(drop),
-            _ => Sheet::new(damaged, &["commit", "test", "duration_ms"], 2).and_then(|it| it.rows().try_for_each(|row| row?.number("duration_ms").map(drop))),
+            _ => table(damaged, &["commit", "test", "duration_ms"]).and_then(|it| it.rows().try_for_each(|row| row?.number("duration_ms").map(drop))),
         };
         prop_assert!(result.err().is_none_or(|error| error.to_string().starts_with("file, line ")));
     }

@@ -6,24 +6,33 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::options::{DEFAULT_STUDY, Options, one_of};
-use super::{note, usage};
+use super::{note, revision_list, usage};
 use crate::history::History;
-use crate::import::{self, Request, Source};
+use crate::import::{self, GivenOrder, Request, Source};
 use crate::report::pages::summary::OVERVIEW;
 use crate::store::Writer;
-use crate::study::{Study, Technique};
+use crate::study::Study;
 use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = "FORMAT", value_parser = one_of!(Source))]
     source: Source,
-    /// A folder for each revision, oldest first, which its name names; for finerts and csv, files or their folder
+    /// A folder for each revision, named after it; for finerts and csv, files or their folder
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// The one revision that all the paths are of
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// The paths, or the rows of a table, are oldest first
+    #[arg(long, conflicts_with = "revisions")]
+    in_order: bool,
+    /// A file that lists the revisions oldest first, as `git rev-list --reverse HEAD` does
+    #[arg(long, value_name = "FILE")]
+    revisions: Option<PathBuf>,
+    /// Overwrite the outcomes, durations and selections that the study has for these commits
+    #[arg(long)]
+    replace: bool,
 }
 
 fn only<T: Clone>(flag: &str, all: &[T]) -> Result<Option<T>> {
@@ -34,31 +43,51 @@ fn only<T: Clone>(flag: &str, all: &[T]) -> Result<Option<T>> {
     }
 }
 
+/// What is wrong with the flags, if anything.
+fn misuse(args: &Args, options: &Options) -> Option<&'static str> {
+    let mut names = options.project.iter().chain(&options.suite).chain(&args.commit);
+    let has_checksums = !matches!(args.source, Source::Junit | Source::Csv);
+    let names_or_orders =
+        !options.technique.is_empty() || args.commit.is_some() || args.revisions.is_some();
+    if options.sample {
+        Some("import adds to --study, and the built-in sample stays as it is")
+    } else if names.any(|name| name.trim().is_empty()) {
+        Some("a name must not be empty")
+    } else if options.suite.iter().any(|it| it.contains('+') || it.ends_with("-all")) {
+        Some("that --suite would be read as a union of suites")
+    } else if args.source == Source::FineRts && names_or_orders {
+        Some("these files name their techniques and commits themselves")
+    } else if has_checksums && options.technique.iter().any(|it| it.counts_methods()) {
+        Some("this format's selections are by file; give them another name")
+    } else {
+        None
+    }
+}
+
 fn request(args: Args, options: &Options) -> Result<Request> {
-    let Args { source, paths, commit } = args;
     let technique = only("--technique", &options.technique)?;
-    let has_checksums = !matches!(source, Source::Junit | Source::Csv);
-    let mut names = options.project.iter().chain(&options.suite).chain(&commit);
-    let problem = match () {
-        () if options.sample => "import adds to --study, and the built-in sample stays as it is",
-        () if names.any(|name| name.trim().is_empty()) => "a name must not be empty",
-        () if options.suite.iter().any(|it| it.contains('+') || it.ends_with("-all")) => {
-            "that --suite would be read as a union of suites"
-        }
-        () if source == Source::FineRts && (technique.is_some() || commit.is_some()) => {
-            "these files name their techniques and commits themselves"
-        }
-        () if has_checksums && technique.is_some_and(Technique::counts_methods) => {
-            "this format's selections are by file; give them another name"
-        }
-        () => "",
-    };
-    if !problem.is_empty() {
+    if let Some(problem) = misuse(&args, options) {
         return Err(usage(problem));
     }
-    let history = only("--repo", &options.repo)?.map(|it| History::open(&it)).transpose()?;
-    let (project, suite) = (only("--project", &options.project)?, only("--suite", &options.suite)?);
-    Ok(Request { source, paths, commit, project, suite, technique, history })
+    let order = match &args.revisions {
+        Some(path) => {
+            let names = revision_list::read(path)?.into_iter().map(|(_, name)| name);
+            Some(GivenOrder::Listed(names.collect()))
+        }
+        None if args.in_order => Some(GivenOrder::AsTheyCome),
+        None => None,
+    };
+    Ok(Request {
+        source: args.source,
+        paths: args.paths,
+        commit: args.commit,
+        project: only("--project", &options.project)?,
+        suite: only("--suite", &options.suite)?,
+        technique,
+        history: only("--repo", &options.repo)?.map(|it| History::open(&it)).transpose()?,
+        order,
+        replaces: args.replace,
+    })
 }
 
 pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {

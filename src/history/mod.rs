@@ -1,5 +1,6 @@
 //! Repositories and their commits. The only place that knows git.
 
+mod ancestry;
 mod copy;
 mod diff;
 mod folders;

@@ -3,20 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::input;
+use super::input::{self, Snapshot};
+use super::paths::{self, ProjectFolder};
 use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
 use crate::history::History;
 use crate::study::{
     Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, LineKind, Name, Reported,
-    Technique, hunks,
+    Study, Technique, hunks,
 };
 use crate::text;
 use crate::text_file::{TextFile, quoted};
 
 const BY_LINES: &str = "line";
 
+/// One format of line coverage.
 pub struct Format {
     pub what: &'static str,
     pub is_file: fn(&Path) -> bool,
@@ -28,6 +30,7 @@ pub struct Format {
 /// By the path of a source file.
 pub type Lines = BTreeMap<String, Covered>;
 
+/// What the tests ran of one source file.
 #[derive(Debug, Default, PartialEq)]
 pub struct Covered {
     /// Each line that has code, as far as is known, with the tests that ran it. A test without a
@@ -38,6 +41,13 @@ pub struct Covered {
 }
 
 impl Covered {
+    fn absorb(&mut self, other: Self) {
+        self.functions.extend(other.functions);
+        for (line, tests) in other.lines {
+            self.lines.entry(line).or_default().extend(tests);
+        }
+    }
+
     fn tests(&self) -> BTreeSet<&Name> {
         let callers = self.functions.iter().map(|(test, _)| test);
         self.lines.values().flatten().chain(callers).filter(|test| !test.is_empty()).collect()
@@ -85,51 +95,79 @@ impl TextFile {
     }
 }
 
-pub fn read(request: &Request, format: &Format, notes: &mut Notes) -> Result<ImportedProject> {
-    let snapshots = input::snapshots(request, format.what, &format.is_file, notes)?;
-    let (mut steps, mut last): (Vec<ImportedRevision>, Option<(&str, Lines)>) = (Vec::new(), None);
+pub fn read(
+    request: &Request,
+    study: &Study,
+    format: &Format,
+    notes: &mut Notes,
+) -> Result<ImportedProject> {
+    let snapshots = input::snapshots(request, study, format.what, &format.is_file, notes)?;
+    let mut earlier_names = names_in_study(request, study, &snapshots);
+    let mut steps: Vec<ImportedRevision> = Vec::new();
+    let mut previous: Option<(&str, Lines)> = None;
     for snapshot in &snapshots {
-        let mut lines = Lines::new();
-        snapshot.files.iter().try_for_each(|path| (format.read)(path, &mut lines))?;
-        ensure!(
-            lines.values().any(|it| !it.tests().is_empty()),
-            "{} names no test; {}",
-            snapshot.files[0].display(),
-            format.advice
-        );
-        let tracked =
-            request.history.as_ref().map(|history| history.contents(&snapshot.name)).transpose();
-        let tracked = tracked.context(
-            "with --repo, each folder must be named after its commit; --commit names a single one",
-        )?;
-        let lines = relative(lines, tracked.as_ref(), notes)?;
-        let mut step = step(&lines, tracked.as_ref());
-        if let Some((history, tracked)) = request.history.as_ref().zip(tracked.as_ref()) {
-            let tests = by_lines(
-                history,
-                last.as_ref().zip(steps.last()),
-                &snapshot.name,
-                tracked,
-                &mut step,
-            )?;
-            step.selections.insert(BY_LINES.parse()?, Reported { tests, tool_ms: None });
-        }
-        step.is_first_snapshot = last.is_none();
-        last = Some((&snapshot.name, lines));
+        let lines = read_lines(request, format, snapshot)?;
+        let Some(history) = &request.history else {
+            let paths: Vec<&str> = lines.keys().map(String::as_str).collect();
+            let folder = ProjectFolder::of_covered_files(&paths, &earlier_names);
+            let names: Vec<_> = paths.iter().map(|path| Some(folder.name(path))).collect();
+            let lines = renamed(lines, names);
+            earlier_names.extend(lines.keys().cloned());
+            steps.push(step(&lines, None));
+            continue;
+        };
+        let tracked = history.contents(&snapshot.name)?;
+        let names = tracked_names(&lines, history, &tracked, notes)?;
+        let lines = renamed(lines, names);
+        let mut step = step(&lines, Some(&tracked));
+        let before = previous.as_ref().zip(steps.last());
+        let tests = by_lines(history, before, &snapshot.name, &tracked, &mut step)?;
+        step.selections.insert(BY_LINES.parse()?, Reported { tests, tool_ms: None });
+        step.is_compared_with_previous = true;
         steps.push(step);
+        previous = Some((&snapshot.name, lines));
     }
     if request.history.is_none() && steps.len() > 1 {
         notes.push("Selections are not recorded: they need the diffs, from --repo.".into());
     }
-    let mut uses =
-        steps.iter().flat_map(|step| step.tests.values()).flat_map(|it| it.uses.iter().flatten());
-    let grain = if uses.any(|it| it.0.kind == DependencyKind::Method) {
-        Technique::Method
-    } else {
-        Technique::File
-    };
-    let derived = &request.by_files()[..usize::from(request.history.is_some())];
+    let tests = steps.iter().flat_map(|step| step.tests.values());
+    let mut uses = tests.flat_map(|test| test.uses.iter().flatten());
+    let has_methods = uses.any(|(dependency, _)| dependency.kind == DependencyKind::Method);
+    let grain = if has_methods { Technique::Method } else { Technique::File };
+    let derived: &[Technique] = if request.history.is_some() { &request.by_files() } else { &[] };
     Ok(ImportedProject::of(&snapshots, request.new_suite(None, Some(grain), derived), steps))
+}
+
+/// The names that earlier imports gave to the files of the project that this one continues.
+fn names_in_study(request: &Request, study: &Study, snapshots: &[Snapshot]) -> BTreeSet<String> {
+    let by_folder = || {
+        let name = input::project_name(snapshots);
+        study.projects.iter().find(|it| request.project.is_none() && it.name == name)
+    };
+    let project = request.project_in(study, None, snapshots.iter().map(|it| &*it.name));
+    let suites = project.or_else(by_folder).into_iter().flat_map(|project| &project.suites);
+    let dependencies = suites.flat_map(|suite| suite.tests.dependencies());
+    dependencies
+        .filter(|it| it.kind == DependencyKind::Unit)
+        .map(|it| it.name.to_string())
+        .collect()
+}
+
+fn read_lines(request: &Request, format: &Format, snapshot: &Snapshot) -> Result<Lines> {
+    let (mut lines, mut tests_with_files) = (Lines::new(), BTreeSet::new());
+    for path in &snapshot.files {
+        let mut own = Lines::new();
+        (format.read)(path, &mut own)?;
+        for (source, covered) in own {
+            tests_with_files.extend(covered.tests().into_iter().map(|test| (test.clone(), path)));
+            lines.entry(source).or_default().absorb(covered);
+        }
+    }
+    let first = snapshot.files[0].display();
+    ensure!(!tests_with_files.is_empty(), "{first} names no test; {}", format.advice);
+    let tests_with_files = tests_with_files.iter().map(|(test, path)| (&**test, path.as_path()));
+    snapshot.check_is_one_revision(request, tests_with_files)?;
+    Ok(lines)
 }
 
 fn unit(path: &str) -> Dependency {
@@ -183,67 +221,79 @@ fn by_lines(
         .collect())
 }
 
-/// Each path as the repository has it, or else without the folders that all absolute ones share.
-fn relative(
-    lines: Lines,
-    tracked: Option<&BTreeMap<String, Digest>>,
-    notes: &mut Notes,
-) -> Result<Lines> {
-    let paths: Vec<String> =
-        lines.keys().map(|path| path.replace('\\', "/").trim_start_matches("./").into()).collect();
-    let names: Vec<Option<String>> = match tracked {
-        Some(tracked) => paths.iter().map(|path| as_tracked(path, tracked)).collect(),
-        None => {
-            let is_absolute =
-                |path: &&String| path.starts_with('/') || path.get(1..3) == Some(":/");
-            let folders = paths.iter().filter(is_absolute).map(|path| {
-                path.split_inclusive('/').filter(|it| it.ends_with('/')).collect::<Vec<_>>()
-            });
-            let shared = folders.reduce(|a, b| {
-                a.into_iter().zip(b).take_while(|(a, b)| a == b).map(|it| it.0).collect()
-            });
-            let shared = shared.unwrap_or_default().concat();
-            paths
-                .iter()
-                .map(|path| Some(path.strip_prefix(&shared).unwrap_or(path).into()))
-                .collect()
+/// Gives each file the name at its index, and drops those without one.
+fn renamed(lines: Lines, names: Vec<Option<String>>) -> Lines {
+    let mut renamed = Lines::new();
+    for (name, covered) in names.into_iter().zip(lines.into_values()) {
+        if let Some(name) = name {
+            renamed.entry(name).or_default().absorb(covered);
         }
-    };
-    let outside = names.iter().filter(|name| name.is_none()).count();
-    ensure!(
-        outside < names.len(),
-        "none of the covered files, such as {}, is in the repository",
-        paths[0]
-    );
-    let note =
-        format!("Left out: {} that the repository lacks.", text::count(outside, "covered file"));
-    notes.extend((outside > 0 && !notes.contains(&note)).then_some(note));
-    let mut all = Lines::new();
-    for (name, covered) in
-        names.into_iter().zip(lines.into_values()).filter_map(|(name, it)| Some((name?, it)))
-    {
-        let own = all.entry(name).or_default();
-        own.functions.extend(covered.functions);
-        covered
-            .lines
-            .into_iter()
-            .for_each(|(line, tests)| own.lines.entry(line).or_default().extend(tests));
     }
-    Ok(all)
+    renamed
 }
 
-/// The longest end of the path that is a tracked file, or the end of only one, as that of an
-/// installed package is.
-fn as_tracked(path: &str, tracked: &BTreeMap<String, Digest>) -> Option<String> {
-    let ends = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
-    ends.into_iter().find_map(|end| {
+/// The path that the repository has for each covered file, if it has that file.
+fn tracked_names(
+    lines: &Lines,
+    history: &History,
+    tracked: &BTreeMap<String, Digest>,
+    notes: &mut Notes,
+) -> Result<Vec<Option<String>>> {
+    let mut names = Vec::new();
+    for path in lines.keys() {
+        names.push(tracked_name(path, history.subfolder(), tracked)?);
+    }
+    let untracked = names.iter().filter(|name| name.is_none()).count();
+    if let Some(first) = lines.keys().next() {
+        ensure!(
+            untracked < names.len(),
+            "none of the covered files, such as {first}, is in the repository"
+        );
+    }
+    let note =
+        format!("Left out: {} that the repository lacks.", text::count(untracked, "covered file"));
+    if untracked > 0 && !notes.contains(&note) {
+        notes.push(note);
+    }
+    Ok(names)
+}
+
+/// Finds the longest end of the path that is a tracked file, or the end of one, as that of an
+/// installed package is. If it ends several, the tests of that file would be lost, so it is refused.
+fn tracked_name(
+    path: &str,
+    subfolder: &Path,
+    tracked: &BTreeMap<String, Digest>,
+) -> Result<Option<String>> {
+    // A system's string.h is not the project's.
+    if paths::is_of_the_system(path) && !path.contains("-packages/") {
+        return Ok(None);
+    }
+    let parts = paths::split(path);
+    let is_relative = parts[0] == ".";
+    let parts: Vec<&str> = parts[1..].iter().map(String::as_str).filter(|it| *it != "..").collect();
+    for start in 0..parts.len() {
+        let end = parts[start..].join("/");
+        let in_subfolder = subfolder.join(&end).to_string_lossy().replace('\\', "/");
+        if let Some(found) = [&in_subfolder, &end].into_iter().find(|it| tracked.contains_key(*it))
+        {
+            return Ok(Some(found.clone()));
+        }
+        // The bare name of a file that lay elsewhere says too little.
+        let is_whole_path = is_relative && start == 0;
+        if !end.contains('/') && !is_whole_path {
+            break;
+        }
         let tail = format!("/{end}");
-        let mut longer =
-            tracked.keys().filter(|it| (end.contains('/') || end == path) && it.ends_with(&tail));
-        tracked
-            .get_key_value(end)
-            .map(|it| it.0)
-            .or_else(|| longer.next().filter(|_| longer.next().is_none()))
-            .cloned()
-    })
+        let mut longer = tracked.keys().filter(|it| it.ends_with(&tail));
+        if let Some(found) = longer.next() {
+            if let Some(other) = longer.next() {
+                bail!(
+                    "the covered file {path} may be {found} or {other}; give --repo the folder in which the tests ran"
+                );
+            }
+            return Ok(Some(found.clone()));
+        }
+    }
+    Ok(None)
 }

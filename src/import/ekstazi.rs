@@ -8,22 +8,23 @@ use anyhow::{Result, ensure};
 use super::input::{self, Snapshot};
 use super::urls::{Located, Root};
 use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
+use crate::study::Study;
 use crate::text_file::{TextFile, quoted, read_text};
 
 /// Decoding takes the square of the length. A path of 4,096 bytes has 9,865.
 const MAX_DIGITS: usize = 20_000;
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
+pub fn read(request: &Request, study: &Study, notes: &mut Notes) -> Result<ImportedProject> {
     let is_record = |path: &Path| input::has_extension(path, &["clz"]);
     let snapshots =
-        input::snapshots(request, ".ekstazi folder with .clz files", &is_record, notes)?;
+        input::snapshots(request, study, ".ekstazi folder with .clz files", &is_record, notes)?;
     ImportedProject::of_checksums(request, &snapshots, step)
 }
 
 fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     let mut by_test: BTreeMap<String, Vec<(&Path, Vec<Located>)>> = BTreeMap::new();
     for path in &snapshot.files {
-        let test = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let test = input::file_stem(path);
         by_test.entry(test).or_default().push((path, parse(&read_text(path)?)?));
     }
     let twice = by_test.values().filter(|records| records.len() > 1).count();
@@ -41,10 +42,13 @@ fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
     for (test, records) in &by_test {
         for (path, files) in records {
             let mut uses = UsedDependencies::new();
-            files.iter().for_each(|file| root.add(&mut uses, test, file));
-            let module =
-                path.ancestors().nth(2).map(input::file_name).filter(|_| records.len() > 1);
-            let name = module.map_or(test.clone(), |module| format!("{test}@{module}"));
+            for file in files {
+                root.add(&mut uses, test, file);
+            }
+            let name = match path.ancestors().nth(2) {
+                Some(module) if records.len() > 1 => format!("{test}@{}", input::file_name(module)),
+                _ => test.clone(),
+            };
             step.tests.insert(name.into(), ImportedTest { run: None, uses: Some(uses) });
         }
     }
@@ -69,10 +73,15 @@ pub(super) fn parse(text: &TextFile) -> Result<Vec<Located>> {
     let (mut folder, mut all) = (String::new(), Vec::new());
     for (number, line) in lines {
         let plain = |written: &str| {
-            match is_encoded {
-            true => decode(written).ok_or_else(|| text.error(number, format!("{} is no decimal number of up to {MAX_DIGITS} digits that stands for a text", quoted(written)))),
-            false => Ok(written.to_owned()),
-        }
+            if !is_encoded {
+                return Ok(written.to_owned());
+            }
+            decode(written).ok_or_else(|| {
+                let problem = format!(
+                    "is no decimal number of up to {MAX_DIGITS} digits that stands for a text"
+                );
+                text.error(number, format!("{} {problem}", quoted(written)))
+            })
         };
         let malformed =
             || text.error(number, format!("{} is not a URL, \" _ \" and a checksum", quoted(line)));
@@ -100,7 +109,9 @@ fn decode(digits: &str) -> Option<String> {
             carry += 10 * u32::from(*byte);
             (*byte, carry) = (carry as u8, carry >> 8);
         }
-        bytes.extend((carry > 0).then_some(carry as u8));
+        if carry > 0 {
+            bytes.push(carry as u8);
+        }
     }
     bytes.reverse();
     String::from_utf8(bytes).ok()

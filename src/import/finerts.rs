@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::input;
+use super::junit::time::{DecimalMark, WrittenTime};
 use super::{ImportedProject, ImportedRevision, ImportedTest, Request, revision, unknown_run};
 use crate::study::{Name, Reported, Revision, Run};
 use crate::text_file::read_text;
@@ -60,7 +61,10 @@ impl TryFrom<BTreeMap<String, Value>> for Results {
 fn milliseconds(seconds: &Value) -> Option<u32> {
     match seconds {
         Value::Array(all) => milliseconds(all.first()?),
-        Value::String(text) => super::junit::milliseconds(text).map(|it| it.round() as u32),
+        // They are copied from Surefire's reports, which are in English.
+        Value::String(text) => {
+            Some(WrittenTime::parse(text)?.milliseconds(DecimalMark::Point).round() as u32)
+        }
         other => other.as_f64().filter(|it| *it >= 0.0).map(|it| (1000.0 * it).round() as u32),
     }
 }
@@ -92,8 +96,9 @@ fn project(request: &Request, path: &Path) -> Result<ImportedProject> {
     let (revisions, steps) =
         all.into_iter().map(|Results(revision, step)| (revision, step)).unzip();
     Ok(ImportedProject {
-        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        name: input::file_stem(path),
         is_named: true,
+        is_for_teaching: false,
         description: Some("Published by Liu et al. (2023), and not measured by rtscope.".into()),
         revisions,
         suites: vec![(request.new_suite(None, None, &[]), steps)],

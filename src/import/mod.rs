@@ -1,17 +1,23 @@
-//! Other tools' data. A file for each format turns it into a [`ImportedProject`]; `apply` adds that to a
-//! study. docs/importing.md says what each can answer.
+//! Other tools' data. A module for each format reads it into an [`ImportedProject`], which `apply`
+//! adds to a study. docs/importing.md says what each format can answer.
 
 mod apply;
 mod checksums;
+mod commit_ids;
 mod coverage;
 mod coverage_py;
+mod csv_commits;
 mod csv_import;
 mod ekstazi;
 mod finerts;
+mod homes;
 mod input;
 mod junit;
 mod lcov;
+mod order;
+mod paths;
 mod starts;
+mod suite_update;
 #[cfg(test)]
 pub mod tests;
 mod urls;
@@ -19,15 +25,23 @@ mod urls;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::history::History;
 use crate::study::{
-    Cause, Dependency, Digest, Name, Outcome, Reported, Reruns, Revision, Run, Study, Suite,
-    Technique, fact, named_enum,
+    Cause, Dependency, Digest, Name, Outcome, Project, Reported, Reruns, Revision, Run, Study,
+    Suite, Technique, fact, named_enum,
 };
+use commit_ids::CommitIndex;
+
+/// The names of a project and of a revision for which the files give none.
+const UNNAMED_PROJECT: &str = "imported";
+const UNNAMED_REVISION: &str = "current";
+/// The cure with which many refusals end.
+const OTHER_PROJECT: &str = "or another --project";
 
 named_enum! {
+    /// A format that can be imported.
     pub enum Source {
         Ekstazi = "ekstazi",
         Starts = "starts",
@@ -39,6 +53,7 @@ named_enum! {
     }
 }
 
+/// What the user asks of one import.
 pub struct Request {
     pub source: Source,
     pub paths: Vec<PathBuf>,
@@ -48,6 +63,17 @@ pub struct Request {
     pub suite: Option<String>,
     pub technique: Option<Technique>,
     pub history: Option<History>,
+    pub order: Option<GivenOrder>,
+    /// Whether it may overwrite outcomes, durations and selections that the study has.
+    pub replaces: bool,
+}
+
+/// The user's word on the order of the revisions.
+pub enum GivenOrder {
+    /// The paths, or the rows of a table, are oldest first.
+    AsTheyCome,
+    /// These names are oldest first. They may include revisions that the import lacks.
+    Listed(Vec<String>),
 }
 
 /// What the user should know of an import that succeeds.
@@ -56,38 +82,41 @@ pub type Notes = Vec<String>;
 /// What the files say of one project.
 #[derive(Default)]
 struct ImportedProject {
-    /// Unless it is the name in the files, a project that has the first revision comes before it.
     name: String,
+    /// Whether the files give that name. If they do not, the import goes into the project that has
+    /// its first revision, if there is one.
     is_named: bool,
     description: Option<String>,
-    /// Without baselines.
+    is_for_teaching: bool,
+    /// They are oldest first, and have no baselines yet.
     revisions: Vec<Revision>,
-    /// Each without runs, and with a step for each of the revisions from the first on.
+    /// Each suite is empty, and comes with what the files say of it at each of the revisions.
     suites: Vec<(Suite, Vec<ImportedRevision>)>,
 }
 
-/// One suite at one revision.
+/// What the files say of one suite at one revision.
 #[derive(Clone, Default)]
 struct ImportedRevision {
     tests: BTreeMap<Name, ImportedTest>,
     /// Whether a test that it does not name is gone.
     lists_every_test: bool,
-    /// How things stand, where that does not follow from the tests' own checksums.
+    /// How dependencies stand, where that does not follow from the tests' own checksums.
     states: BTreeMap<Dependency, Option<Digest>>,
     selections: BTreeMap<Technique, Reported>,
-    /// Its selections then hold only if it is the project's first revision too.
-    is_first_snapshot: bool,
+    /// Whether its selections follow from a comparison with the revision before it in the import.
+    is_compared_with_previous: bool,
+    /// By test and case.
     retries: BTreeMap<(Name, Name), Reruns>,
 }
 
-/// What it leaves open stays as it was.
+/// What the files say of one test at one revision. What they leave open stays as it was.
 #[derive(Clone, Default)]
 struct ImportedTest {
     run: Option<Box<Run>>,
     uses: Option<UsedDependencies>,
 }
 
-/// Each with its checksum, if it has one and exists.
+/// A test's dependencies, each with its checksum if it has one and exists.
 type UsedDependencies = BTreeMap<Dependency, (Cause, Option<Digest>)>;
 
 fn unknown_run() -> Run {
@@ -113,6 +142,30 @@ impl Request {
         suite
     }
 
+    /// The full id of a revision if there is a repository, and otherwise the name as it is.
+    fn resolve(&self, name: &str) -> Result<String> {
+        let Some(history) = &self.history else { return Ok(name.into()) };
+        history.resolve(name).context(
+            "with --repo, each revision must be named as git knows it; --commit names a single one",
+        )
+    }
+
+    /// The project that the user or the files name, or else the first with one of the revisions.
+    fn project_in<'s, 'r>(
+        &self,
+        study: &'s Study,
+        name_in_files: Option<&str>,
+        revisions: impl Iterator<Item = &'r str> + Clone,
+    ) -> Option<&'s Project> {
+        if let Some(name) = self.project.as_deref().or(name_in_files) {
+            return study.projects.iter().find(|project| project.name == name);
+        }
+        study.projects.iter().find(|project| {
+            let known = CommitIndex::of_project(project);
+            revisions.clone().any(|id| !matches!(known.find(id), Ok(None)))
+        })
+    }
+
     /// The technique that checksums give.
     fn by_files(&self) -> [Technique; 1] {
         [self.technique.unwrap_or(Technique::File)]
@@ -121,19 +174,19 @@ impl Request {
 
 /// After an error the study must be dropped. Returns the indexes of the projects that it added to.
 pub fn import(request: &Request, study: &mut Study, notes: &mut Notes) -> Result<Vec<usize>> {
-    let deliveries = match request.source {
-        Source::Ekstazi => vec![ekstazi::read(request, notes)?],
-        Source::Starts => vec![starts::read(request, notes)?],
-        Source::CoveragePy => vec![coverage::read(request, &coverage_py::FORMAT, notes)?],
-        Source::Lcov => vec![coverage::read(request, &lcov::FORMAT, notes)?],
-        Source::Junit => vec![junit::read(request, notes)?],
+    let projects = match request.source {
+        Source::Ekstazi => vec![ekstazi::read(request, study, notes)?],
+        Source::Starts => vec![starts::read(request, study, notes)?],
+        Source::CoveragePy => vec![coverage::read(request, study, &coverage_py::FORMAT, notes)?],
+        Source::Lcov => vec![coverage::read(request, study, &lcov::FORMAT, notes)?],
+        Source::Junit => vec![junit::read(request, study, notes)?],
         Source::FineRts => finerts::read(request)?,
-        Source::Csv => csv_import::read(request, notes)?,
+        Source::Csv => csv_import::read(request, study, notes)?,
     };
     anyhow::ensure!(
-        deliveries.len() == 1 || request.project.is_none(),
+        projects.len() == 1 || request.project.is_none(),
         "--project names one project, and these files hold {}",
-        deliveries.len()
+        projects.len()
     );
-    deliveries.into_iter().map(|it| apply::deliver(request, it, study, notes)).collect()
+    projects.into_iter().map(|it| apply::add_project(request, it, study, notes)).collect()
 }

@@ -1,61 +1,127 @@
-//! STARTS's `.starts/deps.zlc`: a line for each class, with its checksum and the tests that reach it.
+//! STARTS's `.starts` folder. Its `deps.zlc` has a line for each class, with its checksum and the
+//! tests that reach it. Two files beside that describe the class path.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::input::{self, Snapshot};
 use super::urls::{Located, Root};
-use super::{ImportedProject, ImportedRevision, Notes, Request, UsedDependencies};
-use crate::study::{Cause, Dependency, DependencyKind, Digest};
+use super::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies};
+use crate::study::{Cause, Dependency, DependencyKind, Digest, Study};
 use crate::text_file::{TextFile, quoted, read_text};
 
-/// `None` stands for any class: STARTS runs those tests whenever one changes.
+/// A class and the tests that reach it. `None` stands for any class: STARTS runs those tests
+/// whenever one changes.
 type Line<'t> = (Option<Located>, Vec<&'t str>);
 
-pub fn read(request: &Request, notes: &mut Notes) -> Result<ImportedProject> {
+pub fn read(request: &Request, study: &Study, notes: &mut Notes) -> Result<ImportedProject> {
     let is_record = |path: &Path| input::file_name(path) == "deps.zlc";
-    let snapshots = input::snapshots(request, ".starts/deps.zlc", &is_record, notes)?;
-    ImportedProject::of_checksums(request, &snapshots, step)
+    let snapshots = input::snapshots(request, study, ".starts/deps.zlc", &is_record, notes)?;
+    ImportedProject::of_checksums(request, &snapshots, read_revision)
 }
 
-fn step(snapshot: &Snapshot) -> Result<ImportedRevision> {
-    let texts: Vec<TextFile> =
+fn read_revision(snapshot: &Snapshot) -> Result<ImportedRevision> {
+    let files: Vec<TextFile> =
         snapshot.files.iter().map(|path| read_text(path)).collect::<Result<_>>()?;
-    let modules: Vec<Vec<Line<'_>>> = texts.iter().map(parse).collect::<Result<_>>()?;
-    let lines = || modules.iter().flatten();
-    let pairs = lines().flat_map(|(file, tests)| {
-        tests.iter().filter_map(move |test| Some((*test, file.as_ref()?)))
+    let modules: Vec<Vec<Line<'_>>> = files.iter().map(parse).collect::<Result<_>>()?;
+    let uses = modules.iter().flatten().flat_map(|(class, tests)| {
+        tests.iter().filter_map(move |test| Some((*test, class.as_ref()?)))
     });
-    let (root, mut everything) = (Root::of(pairs), UsedDependencies::new());
-    lines().flat_map(|line| &line.0).for_each(|file| root.add(&mut everything, "", file));
-    let anything = Digest::of_all(everything.values().filter_map(|(_, checksum)| *checksum));
+    let root = Root::of(uses);
+    let mut all_classes = UsedDependencies::new();
+    for class in modules.iter().flatten().flat_map(|(class, _)| class) {
+        root.add(&mut all_classes, "", class);
+    }
+    let any_class = Dependency::global(DependencyKind::Unseen, "code that STARTS cannot follow");
+    let checksum_of_all =
+        Digest::of_all(all_classes.values().filter_map(|(_, checksum)| *checksum));
 
+    let mut step = ImportedRevision { lists_every_test: true, ..ImportedRevision::default() };
     let mut by_test: BTreeMap<&str, UsedDependencies> = BTreeMap::new();
-    for (file, test) in
-        lines().flat_map(|(file, tests)| tests.iter().map(move |test| (file, *test)))
-    {
-        let uses = by_test.entry(test).or_default();
-        match file {
-            Some(file) => root.add(uses, test, file),
-            None => {
-                let unseen =
-                    Dependency::global(DependencyKind::Unseen, "code that STARTS cannot follow");
-                uses.insert(unseen, (Cause::Code, Some(anything)));
+    let mut tests_in_all_modules = 0;
+    for (file, lines) in files.iter().zip(&modules) {
+        let mut tests_of_module = BTreeSet::new();
+        for (class, tests) in lines {
+            for test in tests {
+                tests_of_module.insert(*test);
+                let uses = by_test.entry(test).or_default();
+                if let Some(class) = class {
+                    root.add(uses, test, class);
+                } else {
+                    uses.insert(any_class.clone(), (Cause::Code, Some(checksum_of_all)));
+                }
+            }
+        }
+        let module = module_name(snapshot, &file.path)?;
+        let class_path = Dependency::new(DependencyKind::Setting, module, "class path");
+        let checksum = class_path_checksum(&file.path, &root)?;
+        for test in &tests_of_module {
+            by_test.entry(test).or_default().insert(class_path.clone(), (Cause::Library, checksum));
+        }
+        step.states.insert(class_path, checksum);
+        tests_in_all_modules += tests_of_module.len();
+    }
+    ensure!(
+        2 * (tests_in_all_modules - by_test.len()) <= by_test.len(),
+        "{} holds several snapshots of the same tests; give the folder of each in turn",
+        snapshot.folder.display()
+    );
+    for (test, uses) in by_test {
+        step.tests.insert(test.into(), ImportedTest { run: None, uses: Some(uses) });
+    }
+    step.states.extend(all_classes.into_iter().map(|(class, (_, checksum))| (class, checksum)));
+    Ok(step)
+}
+
+/// The folder of the module that a `deps.zlc` belongs to, from that of the snapshot.
+fn module_name(snapshot: &Snapshot, record: &Path) -> Result<String> {
+    let record = std::path::absolute(record)?;
+    let is_module = |folder: &&Path| input::file_name(folder) != ".starts";
+    let module = record.ancestors().skip(1).find(is_module).unwrap_or(&record);
+    Ok(match module.strip_prefix(&snapshot.folder) {
+        Ok(inside) => inside.to_string_lossy().replace('\\', "/"),
+        Err(_) => input::file_name(module),
+    })
+}
+
+/// STARTS runs all the tests of a module if the libraries on its class path, their order or their
+/// checksums differ from the last run's. This gives one checksum for all that, which stays the same
+/// if only the checkout or the home folder moves.
+///
+/// `sf-classpath` holds the class path, and `jar-checksums` a line `PATH,MD5` for each library.
+/// STARTS writes neither for a module without libraries.
+fn class_path_checksum(record: &Path, root: &Root) -> Result<Option<Digest>> {
+    let read_beside = |name: &str| {
+        let path = record.with_file_name(name);
+        if path.is_file() { read_text(&path).map(Some) } else { Ok(None) }
+    };
+    let mut parts = Vec::new();
+    if let Some(file) = read_beside("sf-classpath")? {
+        for (_, line) in file.lines() {
+            let is_of_windows = line.contains(';') || line.get(1..2) == Some(":");
+            for entry in line.split(if is_of_windows { ';' } else { ':' }) {
+                // The project's own classes have their checksums in deps.zlc.
+                let path = entry.replace('\\', "/");
+                if !path.contains("/target/classes") && !path.contains("/target/test-classes") {
+                    parts.push(root.name(entry));
+                }
             }
         }
     }
-    let tests = by_test
-        .into_iter()
-        .map(|(test, uses)| (test.into(), super::ImportedTest { run: None, uses: Some(uses) }));
-    let states = everything.into_iter().map(|(dependency, (_, checksum))| (dependency, checksum));
-    Ok(ImportedRevision {
-        tests: tests.collect(),
-        states: states.collect(),
-        lists_every_test: true,
-        ..ImportedRevision::default()
-    })
+    if let Some(file) = read_beside("jar-checksums")? {
+        let mut libraries = BTreeSet::new();
+        for (number, line) in file.lines() {
+            let Some((path, checksum)) = line.rsplit_once(',') else {
+                let message = format!("{} is not a path, a comma and a checksum", quoted(line));
+                return Err(file.error(number, message));
+            };
+            libraries.insert(format!("{},{checksum}", root.name(path)));
+        }
+        parts.extend(libraries);
+    }
+    Ok(if parts.is_empty() { None } else { Some(Digest::of_all(parts)) })
 }
 
 pub(super) fn parse(text: &TextFile) -> Result<Vec<Line<'_>>> {

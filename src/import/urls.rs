@@ -1,6 +1,10 @@
 //! From the absolute URLs that Ekstazi and STARTS store to names that hold on any machine.
 
+use std::collections::BTreeSet;
+
 use super::UsedDependencies;
+use super::homes::{Homes, NameKind};
+use super::paths::{self, ProjectFolder};
 use crate::study::{Cause, Dependency, DependencyKind, Digest};
 
 /// Where build tools put classes. A `*` is any one folder.
@@ -19,6 +23,7 @@ const CLASS_FOLDERS: [&str; 9] = [
 /// A file, or an entry of a jar, with its checksum unless it could not be read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Located {
+    /// As [`paths::split`] gives it.
     path: Vec<String>,
     entry: Option<String>,
     checksum: Option<Digest>,
@@ -30,15 +35,11 @@ impl Located {
         let (outer, entry) =
             url.split_once("!/").map_or((&*url, None), |(jar, it)| (jar, Some(it.into())));
         let path = ["jar:file:", "file:", "jrt:"].iter().find_map(|it| outer.strip_prefix(it))?;
-        let path: Vec<String> = path
-            .split(['/', '\\'])
-            .filter(|it| !["", "."].contains(it))
-            .map(String::from)
-            .collect();
+        let path = paths::split(path);
         let is_sound = !checksum.is_empty()
             && checksum.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
         let checksum = (checksum != "-1").then(|| Digest::of(checksum));
-        (is_sound && !path.is_empty()).then_some(Self { path, entry, checksum })
+        (is_sound && path.len() > 1).then_some(Self { path, entry, checksum })
     }
 
     /// Where its folder of classes begins and ends, if it lies in a usual one.
@@ -64,27 +65,31 @@ impl Located {
 }
 
 /// The folder of the project, as one snapshot shows it.
-pub struct Root(Vec<String>);
+pub struct Root(ProjectFolder);
 
 impl Root {
-    /// What the modules of the tests' own classes have in common.
-    pub fn of<'l>(tests: impl Iterator<Item = (&'l str, &'l Located)>) -> Self {
-        let module = |(test, file): (&str, &'l Located)| {
-            let own = file.folder_of(test)?;
-            Some(&file.path[..file.class_folder().map_or(own.saturating_sub(1), |it| it.0)])
-        };
-        let common = |a: &'l [String], b: &'l [String]| {
-            &a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]
-        };
-        Self(tests.filter_map(module).reduce(common).unwrap_or_default().into())
+    /// Takes each test with each file that it uses, and finds the folder that the modules of the
+    /// tests' own classes have in common.
+    pub fn of<'l>(uses: impl Iterator<Item = (&'l str, &'l Located)>) -> Self {
+        let mut files = BTreeSet::new();
+        let mut common: Option<&[String]> = None;
+        for (test, file) in uses {
+            files.insert(&file.path);
+            let Some(package_start) = file.folder_of(test) else { continue };
+            let module_end = match file.class_folder() {
+                Some((start, _)) => start,
+                None => package_start.saturating_sub(1),
+            };
+            let module = &file.path[..module_end];
+            common = Some(common.map_or(module, |common| paths::shared_start(common, module)));
+        }
+        let homes = Homes::of(NameKind::Path, files.iter().map(|path| path.join("/")));
+        Self(ProjectFolder::new(&common.unwrap_or_default().join("/"), homes))
     }
 
-    /// Of a path outside the project, only the last two parts.
-    fn relative(&self, path: &[String]) -> String {
-        match path.strip_prefix(&self.0[..]).filter(|_| !self.0.is_empty()) {
-            Some(inside) => inside.join("/"),
-            None => format!("…/{}", path[path.len().saturating_sub(2)..].join("/")),
-        }
+    /// The name of a path that holds on any machine.
+    pub fn name(&self, path: &str) -> String {
+        self.0.name(path)
     }
 
     pub fn add(&self, uses: &mut UsedDependencies, test: &str, file: &Located) {
@@ -103,7 +108,7 @@ impl Root {
                     Some(class) => (DependencyKind::Unit, "", class, Cause::Code),
                     None => (DependencyKind::Resource, "", inner, Cause::Resource),
                 },
-                (None, None) => match self.relative(&file.path) {
+                (None, None) => match self.name(&file.path.join("/")) {
                     name if name.ends_with(".class") => {
                         (DependencyKind::Unit, "", name, Cause::Code)
                     }

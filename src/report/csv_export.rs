@@ -8,8 +8,17 @@ use crate::measure;
 use crate::select::{Ignored, Selection};
 use crate::study::{Position, Project, Study, Suite, fact};
 
-const COMMITS: &[&str] =
-    &["project", "position", "commit", "date", "subject", "built", "main_lines", "test_lines"];
+const COMMITS: &[&str] = &[
+    "project",
+    "position",
+    "commit",
+    "date",
+    "subject",
+    "built",
+    "main_lines",
+    "test_lines",
+    "teaching",
+];
 const SUITES: &[&str] = &["project", "suite", "key", "value"];
 const TESTS: &[&str] = &[
     "project",
@@ -82,7 +91,8 @@ fn commits(table: &mut Table, project: &Project) {
             it.subject.as_deref(),
             it.built,
             main,
-            tests
+            tests,
+            project.is_for_teaching
         );
     }
 }

@@ -11,6 +11,7 @@ mod folders;
 mod generators;
 mod histories;
 mod history_file;
+mod importing;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod python;

@@ -151,3 +151,55 @@ fn an_error_names_the_file_and_the_line() {
     desk.write("s/deps.zlc", "INDEXED\n1\nT\nfile:/A.class 1 0,1\n");
     assert!(desk.import(Source::Starts, &["s"]).unwrap_err().contains("deps.zlc, line 4: "));
 }
+
+#[test]
+fn starts_reruns_a_whole_module_when_its_class_path_changes() {
+    let mut desk = Desk::new();
+    let revisions = [
+        ("r1", "alice", "a-1.jar b.jar", "11"),
+        ("r2", "bob", "a-1.jar b.jar", "11"),
+        ("r3", "bob", "a-1.jar b.jar", "22"),
+        ("r4", "bob", "b.jar a-1.jar", "22"),
+        ("r5", "bob", "b.jar a-2.jar", "22"),
+        ("r6", "bob", "", ""),
+        ("r7", "bob", "b.jar", "22"),
+    ];
+    for (revision, user, jars, checksum) in revisions {
+        let project = format!("/home/{user}/{revision}");
+        for (module, test) in [("core", "ATest"), ("web", "BTest")] {
+            let line =
+                format!("file:{project}/{module}/target/test-classes/{test}.class 1 {test}\n");
+            desk.write(&format!("{revision}/{module}/.starts/deps.zlc"), line);
+        }
+        let jars: Vec<_> =
+            jars.split_whitespace().map(|it| format!("/home/{user}/.m2/{it}")).collect();
+        if !jars.is_empty() {
+            let class_path = format!("{project}/core/target/classes:{}\n", jars.join(":"));
+            desk.write(&format!("{revision}/core/.starts/sf-classpath"), class_path);
+            let checksums: String = jars.iter().map(|jar| format!("{jar},{checksum}\n")).collect();
+            desk.write(&format!("{revision}/core/.starts/jar-checksums"), checksums);
+        }
+    }
+    desk.import(Source::Starts, &revisions.map(|it| it.0)).unwrap();
+    assert_eq!(
+        desk.selected("file"),
+        ["ATest BTest", "", "ATest", "ATest", "ATest", "ATest", "ATest"]
+    );
+}
+
+#[test]
+fn a_second_tool_is_unknown_where_it_lacks_the_commit_before() {
+    let mut desk = three_snapshots();
+    desk.import(Source::Ekstazi, &["r1", "r2", "r3"]).unwrap();
+    desk.import_as("again", Source::Ekstazi, &["r1", "r3"]).unwrap();
+    assert_eq!(desk.selected("again"), ["ATest BTest CTest", "?", "?"]);
+}
+
+#[test]
+fn other_checksums_for_a_known_commit_are_refused() {
+    let mut desk = three_snapshots();
+    desk.import(Source::Ekstazi, &["r1", "r2"]).unwrap();
+    ekstazi(&desk, "r2", &[("ATest", "A=9 B=1")]);
+    let refusal = desk.import(Source::Ekstazi, &["r2", "r3"]).unwrap_err();
+    assert!(refusal.contains("other tests or checksums at r2"), "{refusal}");
+}

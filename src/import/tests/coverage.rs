@@ -97,3 +97,22 @@ fn without_a_repository_there_are_dependencies_and_no_selections() {
     coverage_py(&desk, "torn", "INSERT INTO arc VALUES (9, 1, 1, 2)");
     assert!(desk.import(Source::CoveragePy, &["torn"]).unwrap_err().contains("table arc, row 1"));
 }
+
+#[test]
+fn a_covered_file_is_never_taken_for_another_of_its_name() {
+    let mut desk = Desk::new();
+    desk.write("repo/lib/shop/a.py", SOURCE);
+    let repository = Repository::init(desk.path("repo")).unwrap();
+    let mut index = repository.index().unwrap();
+    index.add_path(Path::new("lib/shop/a.py")).and_then(|()| index.write()).unwrap();
+    let id = commit(&desk, SOURCE);
+    coverage_py(&desk, &id, ARCS);
+    let request = |desk: &Desk, folder: &str| Request {
+        history: History::open(&desk.path(folder)).ok(),
+        ..desk.request(Source::CoveragePy, &[&id])
+    };
+    let refusal = desk.send(request(&desk, "repo")).unwrap_err();
+    assert!(refusal.contains("may be lib/shop/a.py or src/shop/a.py"), "{refusal}");
+    desk.send(request(&desk, "repo/src")).unwrap();
+    assert_eq!(desk.dependencies(0), ["src/shop/a.py"]);
+}

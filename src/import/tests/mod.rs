@@ -2,7 +2,10 @@
 
 mod checksums;
 mod coverage;
+mod homes;
+mod order;
 mod parsers;
+mod replacing;
 mod reports;
 mod tables;
 
@@ -34,6 +37,35 @@ impl Desk {
         fs::write(self.path(name), content).unwrap();
     }
 
+    /// Copies a file of tests/fixtures/imports into a folder.
+    fn copy(&self, fixture: &str, folder: &str) {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/imports");
+        self.write(&format!("{folder}/{fixture}"), fs::read(path.join(fixture)).unwrap());
+    }
+
+    fn commits(&self) -> String {
+        let ids: Vec<&str> = self.study.projects[0].revisions.iter().map(|it| &*it.id).collect();
+        ids.join(" ")
+    }
+
+    /// At the last revision: each test's name, outcome, cases, failed and skipped ones, duration
+    /// and retried cases.
+    fn tests(&self) -> Vec<String> {
+        let table = report(&self.study, "tests");
+        table.lines().skip(1).map(|line| line.replacen("p,mwt,", "", 1)).collect()
+    }
+
+    /// The name of everything that a test used at that position.
+    fn dependencies(&self, position: usize) -> Vec<String> {
+        let tests = &self.study.projects[0].suites[0].tests;
+        let seen = tests.seen_at(position).into_iter();
+        let mut names: Vec<String> =
+            seen.map(|it| tests.dependency(it.key).name.to_string()).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
     fn request(&self, source: Source, paths: &[&str]) -> Request {
         let paths = paths.iter().map(|it| self.path(it)).collect();
         Request {
@@ -44,6 +76,8 @@ impl Desk {
             suite: None,
             technique: None,
             history: None,
+            order: None,
+            replaces: false,
         }
     }
 

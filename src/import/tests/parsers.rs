@@ -82,8 +82,8 @@ proptest! {
     fn a_case_keeps_its_name_and_its_time(name in "[a-z<&\"é]{1,8}", ms in 0..4_000_000u32) {
         let whole = if ms < 1_000_000 { (ms / 1000).to_string() } else { format!("{},{:03}", ms / 1_000_000, ms / 1000 % 1000) };
         let xml = format!("<testsuite name=\"S\"><testcase name=\"{}\" time=\"{whole}.{:03}\"/></testsuite>", quick_xml::escape::escape(&name), ms % 1000);
-        let case = junit::parse(&text(&xml), true).unwrap().remove(0);
-        prop_assert_eq!((case.name, case.duration_ms.map(f64::round)), (name, Some(ms.into())));
+        let case = junit::xml::parse(&text(&xml)).unwrap().suites.remove(0).cases.remove(0);
+        prop_assert_eq!((case.name, case.time.map(|it| it.milliseconds(junit::time::DecimalMark::Point).round())), (name, Some(ms.into())));
     }
 
     #[test]
@@ -106,7 +106,7 @@ proptest! {
             0 => ekstazi::parse(&damaged).map(drop),
             1 => starts::parse(&damaged).map(drop),
             2 => lcov::parse(&damaged, &mut Lines::new()),
-            3 => junit::parse(&damaged, true).map(drop),
+            3 => junit::xml::parse(&damaged).map(drop),
             _ => table(damaged, &["commit", "test", "duration_ms"]).and_then(|it| it.rows().try_for_each(|row| row?.number("duration_ms").map(drop))),
         };
         prop_assert!(result.err().is_none_or(|error| error.to_string().starts_with("file, line ")));

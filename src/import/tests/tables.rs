@@ -39,6 +39,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("c1,mine,-B", "c1,mine,f[1,2],x", "line 3: it has more cells"),
         ("c1,mine,-B", "c1,mine,\"-B", "line 3: test runs over several lines"),
         ("\nc2,mine,Aé", "\n\n,mine,Aé", "line 5: commit is empty"),
+        ("c2,mine,-B", "c2,mine,Aé", "line 5: an earlier row says the opposite"),
         ("test,", "name,", "line 1: the header lacks the column test"),
         ("technique", "test", "line 1: the header has test twice"),
     ] {
@@ -61,14 +62,53 @@ fn a_commit_without_a_row_is_unknown_and_checksums_give_selections() {
     assert_eq!(desk.selected("file"), ["T U", "T"]);
 }
 
-fn assert_comes_back(study: &Study) {
-    let (mut desk, mut files) = (Desk::new(), BTreeMap::<String, String>::new());
+#[test]
+fn checksums_at_only_some_commits_give_no_selections() {
+    let mut desk = Desk::new();
+    desk.write("t/a.csv", "commit,test\nc1,T\nc2,T\nc3,T\n");
+    desk.write("t/b.csv", "commit,test,dependency,checksum\nc1,T,A,1\nc3,T,A,2\n");
+    desk.import(Source::Csv, &["t"]).unwrap();
+    assert!(desk.selected("file") == ["?"; 3] && desk.has_note("c2 has none"));
+}
+
+#[test]
+fn an_open_quote_in_free_text_swallows_no_rows() {
+    let refusal = imported("commit,test,remark\nc1,T,\"odd\nc2,T,\n").err().unwrap();
+    assert!(refusal.contains("line 2: remark runs over several lines"), "{refusal}");
+    let desk = imported("commit,test,remark\nc1,T,\"two\nlines\"\nc2,T,\n").unwrap();
+    assert_eq!(desk.commits(), "c1 c2");
+}
+
+#[test]
+fn a_project_for_teaching_is_one_after_an_export_too() {
+    let mut study = super::reports::published().study;
+    study.projects.push(Project {
+        name: "toy".into(),
+        is_for_teaching: true,
+        ..study.projects[0].clone()
+    });
+    let (desk, mut again) = (exported(&study), Study::default());
+    let request = Request { project: None, ..desk.request(Source::Csv, &["out"]) };
+    import(&request, &mut again, &mut Notes::new()).unwrap();
+    let marks: Vec<bool> = again.projects.iter().map(|it| it.is_for_teaching).collect();
+    assert_eq!(marks, [false, true]);
+    assert_eq!(report(&again, "ratios"), report(&study, "ratios"));
+}
+
+/// A desk with the study's tables in the folder `out`.
+fn exported(study: &Study) -> Desk {
+    let (desk, mut files) = (Desk::new(), BTreeMap::<String, String>::new());
     crate::report::tidy(study, &[].into(), &mut |name, text| {
         files.entry(name.into()).or_default().push_str(text);
         Ok(())
     })
     .unwrap();
     files.iter().for_each(|(name, text)| desk.write(&format!("out/{name}"), text));
+    desk
+}
+
+fn assert_comes_back(study: &Study) {
+    let mut desk = exported(study);
     desk.send(Request { project: None, ..desk.request(Source::Csv, &["out"]) }).unwrap();
     assert!(!desk.has_note("passed over"));
     let measures = |study: &Study| -> Vec<String> {

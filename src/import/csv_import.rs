@@ -183,6 +183,14 @@ impl Table {
         Ok(Self { kind, csv, project: String::new() })
     }
 
+    /// A test that ran has a time of its own. If its cell is empty, that time is unknown, and the
+    /// time of an earlier commit must not stand in for it.
+    fn mark_as_run(&self, test: &mut ImportedTest) {
+        if self.csv.has("duration_ms") {
+            test.run.get_or_insert_with(|| unknown_run().into());
+        }
+    }
+
     fn project_of<'a>(&'a self, row: &'a Row<'_>) -> Result<&'a str> {
         Ok(row.required_if_present("project")?.unwrap_or(&self.project))
     }
@@ -258,7 +266,8 @@ impl ParsedSuite {
 
         row.required_if_present("selected")?;
         let key = (index, technique, test.clone());
-        let is_contradicted = if row.flag("selected")?.unwrap_or(true) {
+        let is_selected = row.flag("selected")?.unwrap_or(true);
+        let is_contradicted = if is_selected {
             selection.tests.insert(test.clone());
             self.not_selected.contains(&key)
         } else {
@@ -268,7 +277,11 @@ impl ParsedSuite {
         if is_contradicted {
             return Err(row.error("an earlier row says the opposite of this test at this commit"));
         }
-        add_run(step.tests.entry(test).or_default(), row)
+        let test = step.tests.entry(test).or_default();
+        if is_selected {
+            table.mark_as_run(test);
+        }
+        add_run(test, row)
     }
 
     /// Adds a row of a table of tests or of dependencies.
@@ -281,9 +294,8 @@ impl ParsedSuite {
         if table.kind == TableKind::Dependencies {
             self.has_checksums |= row.get("checksum").is_some();
             self.grain = self.grain.max(Some(add_dependency(test, row)?));
-        } else if table.csv.has("duration_ms") {
-            // Or the time of an earlier commit would stand in for an unknown one.
-            test.run.get_or_insert_with(|| unknown_run().into());
+        } else {
+            table.mark_as_run(test);
         }
         Ok(())
     }

@@ -63,6 +63,19 @@ fn a_commit_without_a_row_is_unknown_and_checksums_give_selections() {
 }
 
 #[test]
+fn an_earlier_time_stands_in_only_for_a_test_that_did_not_run() {
+    let desk = imported(
+        CLEAN
+            .replace("false,6", "false,")
+            .replace("true,\n", "true,9\n")
+            .replace("true,2", "true,NA"),
+    )
+    .unwrap();
+    let duration = |test| desk.study.projects[0].suites[0].tests.get(1, test).unwrap().duration_ms;
+    assert_eq!([duration("Aé"), duration("-B")], [Some(5), None]);
+}
+
+#[test]
 fn checksums_at_only_some_commits_give_no_selections() {
     let mut desk = Desk::new();
     desk.write("t/a.csv", "commit,test\nc1,T\nc2,T\nc3,T\n");

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::note;
 use super::options::Options;
 use super::question::Style;
+use crate::output;
 use crate::report::{self, Picture};
 
 #[derive(clap::Args)]
@@ -33,13 +34,18 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     let analysis = options.analysis(&study)?;
     let pictures = if args.no_png { &[Picture::Svg] } else { Picture::ALL };
     let progress = indicatif::ProgressBar::new_spinner();
-    report::bundle(&args.style.query(&analysis, options), pictures, &mut |name, content| {
-        progress.set_message(name.to_owned());
-        progress.inc(1);
-        let path = folder.join(name);
-        let written = fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, content));
-        written.with_context(|| format!("cannot write {}", path.display()))
+    let query = args.style.query(&analysis, options);
+    output::write_folder(folder, |draft| {
+        report::bundle(&query, pictures, &mut |name, content| {
+            progress.set_message(name.to_owned());
+            progress.inc(1);
+            let destination = folder.join(name);
+            output::ensure_is_no_input(&destination, options.study_to_read())?;
+            let path = draft.join(name);
+            let written = fs::create_dir_all(path.parent().unwrap_or(draft))
+                .and_then(|()| fs::write(&path, content));
+            written.with_context(|| format!("cannot write {}", destination.display()))
+        })
     })?;
     progress.finish_and_clear();
     note(&format!(

@@ -10,7 +10,7 @@ use super::options::Options;
 use super::{lookup, note, usage};
 use crate::report::{self, Format};
 use crate::study::Suite;
-use crate::{collect, text};
+use crate::{collect, output, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +46,9 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         .context("the suite is recorded at no commit")?;
     super::ensure_empty(&args.output)?;
 
-    let grouped = collect::group(path, project, suite, position, &args.output)?;
+    let grouped = output::write_folder(&args.output, |draft| {
+        collect::group(path, project, suite, position, draft)
+    })?;
     let classes: BTreeSet<&String> = grouped.classes.iter().map(|(_, class)| class).collect();
     let (tests, classes) =
         (text::count(grouped.classes.len(), "test"), text::count(classes.len(), "class"));

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::options::{DEFAULT_STUDY, Options};
 use super::{note, usage};
 use crate::merge::{Merged, merge};
-use crate::{store, text};
+use crate::store::{self, Additions};
+use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,10 +31,15 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         return Err(usage("merge takes whole projects; `rtscope export` narrows or restores them"));
     }
     let output = args.output.or(options.study.clone()).unwrap_or(DEFAULT_STUDY.into());
+    crate::output::ensure_is_no_input(&output, &args.studies)?;
     super::ensure_free(&output, args.force)?;
     let mut studies = Vec::new();
+    let mut additions = Additions::default();
     for path in &args.studies {
         let mut study = store::open(path)?;
+        additions
+            .merge(Additions::read(path)?)
+            .with_context(|| format!("cannot merge {}", path.display()))?;
         study
             .projects
             .retain(|it| options.project.is_empty() || options.project.contains(&it.name));
@@ -43,7 +49,8 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
     options.check_names(&study)?;
     ensure!(!study.projects.is_empty(), "these studies hold no commits");
     tolerated.iter().for_each(|difference| note(&format!("warning: {difference}")));
-    store::export(&study, &output)?;
+    store::export_with_additions(&study, &additions, &output)?;
+    super::export::note_copied(&additions);
     let projects = study.projects.iter().map(|project| {
         let count = project.revisions.len() - usize::from(project.is_of_versions());
         format!("{} of {}", text::count(count, project.revision_noun()), project.name)

@@ -1,14 +1,14 @@
 //! `rtscope plot`
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::options::Options;
 use super::question::{Question, Style, topic_named};
 use super::{note, usage};
+use crate::output;
 use crate::report::{Picture, pages};
 
 #[derive(clap::Args)]
@@ -34,6 +34,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let kind: Picture =
         extension.parse().map_err(|_| usage("the file's name must end in .svg or .png"))?;
+    output::ensure_is_no_input(path, options.study_to_read())?;
     super::ensure_free(path, args.force)?;
 
     let study = options.load()?;
@@ -49,8 +50,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     else {
         bail!("there is nothing to draw. {}", topic.page(&queries[0]).if_empty);
     };
-    fs::write(path, chart.picture(kind)?)
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    output::write_file(path, &chart.picture(kind)?)?;
     note(&format!("Wrote {}: {}.", path.display(), chart.title));
     if queries.len() > 1 {
         note(&format!(

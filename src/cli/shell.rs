@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use clap::Command;
 
 use super::note;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Completions {
@@ -32,9 +33,10 @@ pub fn manual(args: &Manual, command: Command, out: &mut dyn Write) -> Result<()
         return Ok(clap_mangen::Man::new(command).render(out)?);
     };
     super::ensure_empty(folder)?;
-    let written =
-        std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
-    written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    output::write_folder(folder, |draft| {
+        clap_mangen::generate_to(command, draft)
+            .with_context(|| format!("cannot write {}", folder.display()))
+    })?;
     note(&format!("Wrote the manual's pages to {}.", folder.display()));
     Ok(())
 }

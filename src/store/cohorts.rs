@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, params};
 
-use super::read::{blob, position, rows};
+use super::history::Ids;
+use super::tables::{Tables, blob, find};
 use crate::measure::Losses;
 use crate::study::{Cohort, Position, Suite, Trial};
 
@@ -45,27 +46,31 @@ pub fn write(
     Ok(())
 }
 
-pub fn read(connection: &Connection, suite_id: i64, suite: &mut Suite) -> Result<()> {
-    let sql = "SELECT r.position, packed FROM cohort c JOIN revision r ON r.id = c.revision_id
-               JOIN suite s ON s.id = c.suite_id AND s.project_id = r.project_id WHERE s.id = ?";
-    rows(connection, sql, [suite_id], |row| {
-        let cohort = Cohort { classes: postcard::from_bytes(blob(row, 1)?)?, ..Cohort::default() };
-        Ok(suite.cohorts.insert(position(row.get(0)?)?, cohort))
+pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
+    let cohorts = tables.by_id("cohort", "id, suite_id, revision_id, packed", |row| {
+        let (suite, source) = ids.suite_at(row.get(2)?, row.get(1)?)?;
+        let cohort = Cohort { classes: postcard::from_bytes(blob(row, 3)?)?, ..Cohort::default() };
+        suites[suite].cohorts.insert(source, cohort);
+        Ok((suite, source))
     })?;
 
-    let sql = "SELECT j.position, k.position, is_repaired, t.packed
-               FROM trial t JOIN cohort c ON c.id = t.cohort_id JOIN revision j ON j.id = c.revision_id
-               JOIN revision k ON k.id = t.revision_id AND k.project_id = j.project_id
-               WHERE suite_id = ? ORDER BY is_repaired";
-    rows(connection, sql, [suite_id], |row| {
-        let (source, target) = (position(row.get(0)?)?, position(row.get(1)?)?);
-        let cohort = suite.cohorts.get_mut(&source).context("a trial has no tests")?;
+    let columns =
+        "cohort_id, revision_id, is_repaired, packed, tests, broken, failing, fragility_pct";
+    tables.scan("trial", columns, |row| {
+        let &(suite, source) = find(&cohorts, row.get(0)?)?;
+        let target = ids.position_in(suite, row.get(1)?)?;
+        let cohort = suites[suite].cohorts.get_mut(&source).context("a trial has no tests")?;
         let trial: Arc<Trial> = postcard::from_bytes(blob(row, 3)?)?;
         ensure!(source < target && cohort.fits(&trial), "a trial does not fit its tests");
         let is_repaired: bool = row.get(2)?;
-        ensure!(!is_repaired || cohort.trials.contains_key(&target), "a repair has no trial");
-        if is_repaired { &mut cohort.repairs } else { &mut cohort.trials }.insert(target, trial);
+        let trials = if is_repaired { &mut cohort.repairs } else { &mut cohort.trials };
+        trials.insert(target, trial);
         Ok(())
     })?;
+
+    for cohort in suites.iter().flat_map(|suite| suite.cohorts.values()) {
+        let has_trial = |target| cohort.trials.contains_key(target);
+        ensure!(cohort.repairs.keys().all(has_trial), "a repair has no trial");
+    }
     Ok(())
 }

@@ -7,6 +7,9 @@ use anyhow::Result;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
 
+use super::checksums;
+
+/// A table of content, with its columns other than the id.
 pub struct Table {
     name: &'static str,
     columns: &'static [&'static str],
@@ -20,7 +23,7 @@ pub const OBSERVATION: Table =
 pub const TRACE: Table = Table { name: "trace", columns: &["observations"] };
 pub const TEST: Table = Table { name: "test", columns: &["suite_id", "name"] };
 
-/// Kept in memory, because a unique index would store all content a second time.
+/// Knows the id of each stored row. It is kept in memory, because a unique index would store all content a second time.
 #[derive(Default)]
 pub struct Interner {
     ids_by_table: HashMap<&'static str, HashMap<blake3::Hash, i64>>,
@@ -59,17 +62,9 @@ fn stored(connection: &Connection, table: &Table) -> Result<HashMap<blake3::Hash
 }
 
 fn key<'a>(values: impl Iterator<Item = ValueRef<'a>>) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
+    let mut bytes = Vec::new();
     for value in values {
-        hasher.update(&[value.data_type() as u8]);
-        match value {
-            ValueRef::Null => &mut hasher,
-            ValueRef::Integer(number) => hasher.update(&number.to_le_bytes()),
-            ValueRef::Real(number) => hasher.update(&number.to_le_bytes()),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-                hasher.update(&bytes.len().to_le_bytes()).update(bytes)
-            }
-        };
+        checksums::encode(value, &mut bytes);
     }
-    hasher.finalize()
+    blake3::hash(&bytes)
 }

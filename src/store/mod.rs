@@ -1,11 +1,15 @@
 //! The study file. The only place that knows SQL.
+//!
+//! `schema.sql` declares the file. `read` loads it through `tables`, which verifies the `checksums`.
+//! `write` adds to it, under a `write_lock`. `format_4` knows how the older format differs.
 
-mod batch;
-mod claim;
+mod additions;
+mod audits;
+mod checksums;
 mod cohorts;
-#[cfg(test)]
-mod damage_tests;
-mod format;
+mod file;
+mod format_4;
+mod history;
 mod interner;
 mod packing;
 mod programs;
@@ -13,12 +17,17 @@ mod read;
 mod records;
 mod rows;
 mod sample;
+mod schema;
 mod suite_rows;
+mod tables;
 #[cfg(test)]
 pub mod tests;
+mod trace_delta;
 mod write;
+mod write_lock;
 
-pub use claim::is_begun;
+pub use additions::Additions;
 pub use read::{check_whole, open};
 pub use sample::sample;
-pub use write::{Writer, export};
+pub use write::{Writer, export, export_with_additions};
+pub use write_lock::is_begun;

@@ -10,10 +10,6 @@ pub fn digest_to_integer(digest: Digest) -> i64 {
     i64::from_be_bytes(digest.0)
 }
 
-pub fn integer_to_digest(integer: i64) -> Digest {
-    Digest(integer.to_be_bytes())
-}
-
 /// Neighbours are close, so their differences take about a byte each.
 fn differences(numbers: impl IntoIterator<Item = i64>) -> Vec<i64> {
     let mut last = 0;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
-use rusqlite::Connection;
 
+use super::history::Ids;
 use super::packing;
-use super::read::{blob, position, rows};
+use super::tables::{Tables, blob};
 use crate::study::{Name, Placement, Position, Project, Timeline, Unit, UnitVersion};
 
 /// The packed rows of a content table, in one allocation.
@@ -24,9 +24,9 @@ impl Blobs {
         self.bytes.extend_from_slice(bytes);
     }
 
-    fn read(connection: &Connection, sql: &str) -> Result<Self> {
+    fn read(tables: &Tables<'_>, table: &str, columns: &str) -> Result<Self> {
         let mut all = Self::default();
-        rows(connection, sql, [], |row| {
+        tables.scan(table, columns, |row| {
             all.add(row.get(0)?, blob(row, 1)?);
             Ok(())
         })?;
@@ -40,8 +40,8 @@ impl Blobs {
     }
 }
 
-/// What the projects of a study share, as it is stored.
-pub struct Content {
+/// The units, graphs and line tables that the projects of a study share, as they are stored.
+pub struct ProgramBlobs {
     units: Blobs,
     bodies: Blobs,
     lines: Blobs,
@@ -51,29 +51,34 @@ pub struct Content {
 /// A unit's name, with the ids of its content and its placement unless it is gone.
 pub type UnitEvent = (Position, Name, Option<(i64, i64)>);
 
-pub fn events(connection: &Connection, project: i64) -> Result<Vec<UnitEvent>> {
-    let sql = "SELECT r.position, e.name, e.unit_id, e.placement_id
-               FROM unit_event e CROSS JOIN revision r ON r.id = e.revision_id WHERE r.project_id = ?";
-    rows(connection, sql, [project], |row| {
-        let ids = row.get::<_, Option<i64>>(2)?.map(|unit| row.get(3).map(|place| (unit, place)));
-        Ok((position(row.get(0)?)?, row.get(1)?, ids.transpose()?))
-    })
+/// The events of each of the projects.
+pub fn read_events(tables: &Tables<'_>, ids: &Ids, projects: usize) -> Result<Vec<Vec<UnitEvent>>> {
+    let mut all = vec![Vec::new(); projects];
+    tables.scan("unit_event", "revision_id, name, unit_id, placement_id", |row| {
+        let (project, position) = ids.revision(row.get(0)?)?;
+        let version = match row.get(2)? {
+            Some(unit_id) => Some((unit_id, row.get(3)?)),
+            None => None,
+        };
+        all[project].push((position, row.get(1)?, version));
+        Ok(())
+    })?;
+    Ok(all)
 }
 
-impl Content {
-    pub fn read(connection: &Connection) -> Result<Self> {
+impl ProgramBlobs {
+    pub fn read(tables: &Tables<'_>) -> Result<Self> {
         let mut lines = Blobs::default();
-        let sources =
-            rows(connection, "SELECT id, lines, source, is_test FROM placement", [], |row| {
-                lines.add(row.get(0)?, blob(row, 1)?);
-                Ok((row.get(0)?, (row.get(2)?, row.get(3)?)))
-            })?;
-        Ok(Self {
-            units: Blobs::read(connection, "SELECT id, packed FROM unit")?,
-            bodies: Blobs::read(connection, "SELECT digest, packed FROM body")?,
-            lines,
-            sources: sources.into_iter().collect(),
-        })
+        let mut sources = HashMap::default();
+        tables.scan("placement", "id, source, is_test, lines", |row| {
+            let id = row.get(0)?;
+            sources.insert(id, (row.get(1)?, row.get(2)?));
+            lines.add(id, blob(row, 3)?);
+            Ok(())
+        })?;
+        let units = Blobs::read(tables, "unit", "id, packed")?;
+        let bodies = Blobs::read(tables, "body", "digest, packed")?;
+        Ok(Self { units, bodies, lines, sources })
     }
 
     pub fn unpack_into(&self, project: &mut Project, events: Vec<UnitEvent>) -> Result<()> {

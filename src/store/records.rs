@@ -1,137 +1,197 @@
-//! Reads the runs, traces and states of a suite: first from SQL, and then on any thread.
+//! Reads what the tests of the suites did: their runs, traces, errors and imported selections.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, Row};
+use rusqlite::Row;
 
-use super::batch::{self, Batch};
+use super::history::Ids;
 use super::packing;
-use super::read::{position, rows};
-use crate::study::{Cases, Ending, Loader, Name, Position, Reported, Suite, Technique, Timeline};
+use super::tables::{Tables, text};
+use super::trace_delta::{self, TraceDelta};
+use crate::study::{
+    Cases, CompileError, Dependency, Ending, Loader, Name, Position, Records, Reported, Reruns,
+    State, Suite, Timeline,
+};
 
-/// As it is stored.
+/// The ids and names of a suite's tests, in the order of the ids.
+type SuiteTests = [(i64, Name)];
+
+/// The runs and traces of one suite as they are stored, so that any thread can unpack them.
 #[derive(Default)]
-pub struct Packed {
-    /// In order of id.
-    tests: Vec<(i64, Name)>,
-    by_position: BTreeMap<Position, AtRevision>,
+pub struct RawSuiteRows {
+    by_position: BTreeMap<Position, RawRevisionRows>,
 }
 
+/// The part of [`RawSuiteRows`] that belongs to one revision.
 #[derive(Default)]
-struct AtRevision {
-    groups: Vec<(Option<Ending>, String)>,
-    batch: Option<Vec<u8>>,
-    /// Each with the tool's time and the list of tests.
-    reported: Vec<(Technique, Option<u32>, String)>,
+struct RawRevisionRows {
+    /// How some runs ended, or `None` for tests that are gone, with the list of those tests.
+    run_groups: Vec<(Option<Ending>, String)>,
+    trace_delta: Option<Vec<u8>>,
 }
 
-/// From the outcome on, in the order in which every table of runs has them.
-pub fn ending(row: &Row<'_>, first: usize, is_traced: bool) -> Result<Option<Ending>> {
-    let Some(outcome) = row.get_ref(first)?.as_str_or_null()? else { return Ok(None) };
-    let cases = match row.get(first + 2)? {
-        Some(total) => {
-            Some(Cases { total, failed: row.get(first + 3)?, skipped: row.get(first + 4)? })
-        }
+/// Reads the columns from `outcome` to `message`, which every table of runs has in the same places.
+pub fn ending(row: &Row<'_>, is_traced: bool) -> Result<Option<Ending>> {
+    let Some(outcome) = row.get_ref(2)?.as_str_or_null()? else { return Ok(None) };
+    let cases = match row.get(4)? {
+        Some(total) => Some(Cases { total, failed: row.get(5)?, skipped: row.get(6)? }),
         None => None,
     };
-    let (duration_ms, message) = (row.get(first + 1)?, row.get(first + 5)?);
+    let (duration_ms, message) = (row.get(3)?, row.get(7)?);
     Ok(Some(Ending { outcome: outcome.parse()?, duration_ms, cases, message, is_traced }))
 }
 
-impl Packed {
-    pub fn read(connection: &Connection, suite: i64, tests: Vec<(i64, Name)>) -> Result<Self> {
-        let mut by_position: BTreeMap<Position, AtRevision> = BTreeMap::new();
-        let sql = "SELECT r.position, tests, is_traced, outcome, duration_ms,
-                          cases, cases_failed, cases_skipped, message
-                   FROM run_group g LEFT JOIN revision r ON r.id = g.revision_id WHERE suite_id = ?";
-        rows(connection, sql, [suite], |row| {
-            let group = (ending(row, 3, row.get(2)?)?, row.get(1)?);
-            by_position.entry(position(row.get(0)?)?).or_default().groups.push(group);
+impl RawSuiteRows {
+    /// The rows of each suite.
+    pub fn read(tables: &Tables<'_>, ids: &Ids) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = ids.project_of_suite.iter().map(|_| Self::default()).collect();
+        let columns = "revision_id, suite_id, outcome, duration_ms, cases, cases_failed,
+                       cases_skipped, message, is_traced, tests";
+        tables.scan("run_group", columns, |row| {
+            let (suite, position) = ids.suite_at(row.get(0)?, row.get(1)?)?;
+            let group = (ending(row, row.get(8)?)?, row.get(9)?);
+            all[suite].by_position.entry(position).or_default().run_groups.push(group);
             Ok(())
         })?;
-        let sql = "SELECT r.position, packed
-                   FROM batch b LEFT JOIN revision r ON r.id = b.revision_id WHERE suite_id = ?";
-        rows(connection, sql, [suite], |row| {
-            by_position.entry(position(row.get(0)?)?).or_default().batch = row.get(1)?;
+        tables.scan("batch", "revision_id, suite_id, packed", |row| {
+            let (suite, position) = ids.suite_at(row.get(0)?, row.get(1)?)?;
+            all[suite].by_position.entry(position).or_default().trace_delta = Some(row.get(2)?);
             Ok(())
         })?;
-        let sql = "SELECT r.position, technique, tool_ms, selected
-                   FROM selection x LEFT JOIN revision r ON r.id = x.revision_id WHERE suite_id = ? AND is_reported";
-        rows(connection, sql, [suite], |row| {
-            let reported = (row.get::<_, String>(1)?.parse()?, row.get(2)?, row.get(3)?);
-            by_position.entry(position(row.get(0)?)?).or_default().reported.push(reported);
-            Ok(())
-        })?;
-        Ok(Self { tests, by_position })
+        Ok(all)
     }
 
-    fn index_of(&self, id: i64) -> Result<usize> {
-        // The ids of a suite are mostly unbroken.
-        let guess = self.tests.first().and_then(|it| usize::try_from(id.checked_sub(it.0)?).ok());
-        let guess = guess.filter(|index| self.tests.get(*index).is_some_and(|it| it.0 == id));
-        let found = guess.or_else(|| self.tests.binary_search_by_key(&id, |it| it.0).ok());
-        found.context("a run is of a test that its suite lacks")
-    }
-
-    fn indexes(&self, list: &str) -> Result<Vec<Range<usize>>> {
-        let range = |(first, last): (i64, i64)| Ok(self.index_of(first)?..self.index_of(last)? + 1);
-        packing::id_ranges(list)?.into_iter().map(range).collect()
-    }
-
-    pub fn unpack_into(self, suite: &mut Suite) -> Result<()> {
+    /// Returns the suite's runs, and the states of what they depend on.
+    ///
+    /// A first pass counts each test's runs and observations, so that the second can allocate each
+    /// test's history once and waste no room.
+    pub fn unpack(self, tests: &SuiteTests) -> Result<(Records, Timeline<Dependency, State>)> {
         let mut decompressor = zstd::bulk::Decompressor::new()?;
-        let packed = self.by_position.values().map(|it| it.batch.as_deref());
-        let unpacked =
-            packed.map(|it| it.map(|it| batch::decompress(&mut decompressor, it)).transpose());
-        let unpacked: Vec<Option<Vec<u8>>> = unpacked.collect::<Result<_>>()?;
-
-        // Counted first, so that each test's history is allocated once and wastes no room.
-        let mut sizes = vec![[0; 2]; self.tests.len()];
-        let mut steps = Vec::new();
-        for ((&position, stored), bytes) in self.by_position.iter().zip(&unpacked) {
-            let batch: Batch<'_> =
-                bytes.as_deref().map_or(Ok(Batch::default()), postcard::from_bytes)?;
-            batch.check_counts()?;
-            for (id, sightings) in batch.tests() {
-                sizes[self.index_of(id)?][1] += sightings;
-            }
-            let (mut groups, mut runs) = (Vec::new(), 0);
-            for (ending, list) in &stored.groups {
-                let tests = self.indexes(list)?;
-                runs += tests.iter().map(Range::len).sum::<usize>();
-                ensure!(runs <= self.tests.len(), "a test has two runs at one revision");
-                tests.iter().cloned().flatten().for_each(|test| sizes[test][0] += 1);
-                groups.push((ending, tests));
-            }
-            steps.push((position, batch, groups));
-            for (technique, tool_ms, list) in &stored.reported {
-                let tests = self.indexes(list)?;
-                ensure!(
-                    tests.iter().map(Range::len).sum::<usize>() <= self.tests.len(),
-                    "a test is selected twice"
-                );
-                let tests =
-                    tests.into_iter().flatten().map(|it| self.tests[it].1.clone()).collect();
-                suite
-                    .reported
-                    .entry(*technique)
-                    .or_default()
-                    .insert(position, Reported { tests, tool_ms: *tool_ms });
-            }
+        let mut decompressed = Vec::new();
+        for rows in self.by_position.values() {
+            decompressed.push(match &rows.trace_delta {
+                Some(packed) => Some(trace_delta::decompress(&mut decompressor, packed)?),
+                None => None,
+            });
         }
 
-        let mut loader = Loader::new(self.tests.iter().map(|(_, name)| name.clone()).zip(sizes));
+        // For each test, the number of its runs and that of its observations.
+        let mut sizes = vec![[0; 2]; tests.len()];
+        let mut revisions = Vec::new();
+        for ((&position, rows), bytes) in self.by_position.iter().zip(&decompressed) {
+            let delta: TraceDelta<'_> = match bytes {
+                Some(bytes) => postcard::from_bytes(bytes)?,
+                None => TraceDelta::default(),
+            };
+            delta.check_counts()?;
+            for (id, observations) in delta.tests() {
+                sizes[index_of(tests, id)?][1] += observations;
+            }
+            let mut groups = Vec::new();
+            let mut runs = 0;
+            for (ending, list) in &rows.run_groups {
+                let members = indexes_of(tests, list)?;
+                runs += members.iter().map(Range::len).sum::<usize>();
+                ensure!(runs <= tests.len(), "a test has two runs at one revision");
+                for test in members.iter().cloned().flatten() {
+                    sizes[test][0] += 1;
+                }
+                groups.push((ending, members));
+            }
+            revisions.push((position, delta, groups));
+        }
+
+        let mut loader = Loader::new(tests.iter().map(|(_, name)| name.clone()).zip(sizes));
         let mut states = Vec::new();
-        for (position, batch, groups) in steps {
-            let set = batch.load(&mut loader, |id| self.index_of(id))?;
-            states.extend(set.into_iter().map(|(dependency, state)| (position, dependency, state)));
-            for (ending, tests) in groups {
-                loader.end(position, ending.clone(), tests.into_iter().flatten())?;
+        for (position, delta, groups) in revisions {
+            for (dependency, state) in delta.load(&mut loader, |id| index_of(tests, id))? {
+                states.push((position, dependency, state));
+            }
+            for (ending, members) in groups {
+                loader.end(position, ending.clone(), members.into_iter().flatten())?;
             }
         }
-        (suite.tests, suite.states) = (loader.finish()?, Timeline::of(states));
-        Ok(())
+        Ok((loader.finish()?, Timeline::of(states)))
     }
+}
+
+fn index_of(tests: &SuiteTests, id: i64) -> Result<usize> {
+    // The ids of a suite are mostly unbroken, so the distance from the first is mostly the index.
+    if let Some((first, _)) = tests.first()
+        && let Ok(guess) = usize::try_from(id.wrapping_sub(*first))
+        && tests.get(guess).is_some_and(|(found, _)| *found == id)
+    {
+        return Ok(guess);
+    }
+    let found = tests.binary_search_by_key(&id, |(id, _)| *id);
+    found.ok().context("a run is of a test that its suite lacks")
+}
+
+/// Turns a stored list of tests into ranges of indexes.
+fn indexes_of(tests: &SuiteTests, list: &str) -> Result<Vec<Range<usize>>> {
+    let range = |(first, last)| Ok(index_of(tests, first)?..index_of(tests, last)? + 1);
+    packing::id_ranges(list)?.into_iter().map(range).collect()
+}
+
+/// The other selections are derived anew from the traces, and their rows are only verified.
+pub fn read_imported_selections(
+    tables: &Tables<'_>,
+    ids: &Ids,
+    tests_by_suite: &[Vec<(i64, Name)>],
+    suites: &mut [Suite],
+) -> Result<()> {
+    let columns = "revision_id, suite_id, technique, is_reported, tool_ms, available, selected";
+    tables.scan("selection", columns, |row| {
+        let is_reported: bool = row.get(3)?;
+        if !is_reported {
+            return Ok(());
+        }
+        let (suite, position) = ids.suite_at(row.get(0)?, row.get(1)?)?;
+        let tests = &tests_by_suite[suite];
+        let selected = indexes_of(tests, text(row, 6)?)?;
+        let count: usize = selected.iter().map(Range::len).sum();
+        ensure!(count <= tests.len(), "a test is selected twice");
+        let reported = Reported {
+            tests: selected.into_iter().flatten().map(|index| tests[index].1.clone()).collect(),
+            tool_ms: row.get(4)?,
+        };
+        let technique = text(row, 2)?.parse()?;
+        suites[suite].reported.entry(technique).or_default().insert(position, reported);
+        Ok(())
+    })
+}
+
+pub fn read_compile_errors(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
+    let mut events_by_suite = vec![Vec::new(); suites.len()];
+    tables.scan("compile_event", "revision_id, test_id, error, message", |row| {
+        let (suite, position, test) = ids.test_at(row.get(0)?, row.get(1)?)?;
+        let error = match row.get(2)? {
+            Some(code) => Some(CompileError { code, message: row.get(3)? }),
+            None => None,
+        };
+        events_by_suite[suite].push((position, test, error));
+        Ok(())
+    })?;
+    for (suite, events) in suites.iter_mut().zip(events_by_suite) {
+        suite.errors = Timeline::of(events);
+    }
+    Ok(())
+}
+
+/// Reads the reruns of whole tests, and the retries of single cases.
+pub fn read_reruns(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
+    tables.scan("rerun", "revision_id, test_id, runs, failures", |row| {
+        let (suite, position, test) = ids.test_at(row.get(0)?, row.get(1)?)?;
+        let reruns = Reruns { runs: row.get(2)?, failures: row.get(3)? };
+        suites[suite].reruns.entry(position).or_default().insert(test, reruns);
+        Ok(())
+    })?;
+    tables.scan("retry", "revision_id, test_id, test_case, runs, failures", |row| {
+        let (suite, position, test) = ids.test_at(row.get(0)?, row.get(1)?)?;
+        let retries = Reruns { runs: row.get(3)?, failures: row.get(4)? };
+        suites[suite].retries.entry(position).or_default().insert((test, row.get(2)?), retries);
+        Ok(())
+    })
 }

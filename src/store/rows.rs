@@ -12,6 +12,7 @@ use crate::measure::Examination;
 use crate::select::Ignored;
 use crate::study::{Dependency, Inquest, Position, Project, Run, Suite, Trace, UnitVersion};
 
+/// Writes rows within a transaction.
 pub struct Rows<'a> {
     pub connection: &'a Connection,
     pub interner: &'a mut Interner,
@@ -33,9 +34,11 @@ impl Rows<'_> {
             return Ok(());
         }
         let project_id = self.insert_for_id(
-            "INSERT INTO project (name, description) VALUES (?, ?)
-             ON CONFLICT DO UPDATE SET description = excluded.description RETURNING id",
-            params![project.name, project.description],
+            "INSERT INTO project (name, description, is_for_teaching) VALUES (?, ?, ?)
+             ON CONFLICT (name) DO UPDATE
+             SET description = excluded.description, is_for_teaching = excluded.is_for_teaching
+             RETURNING id",
+            params![project.name, project.description, project.is_for_teaching],
         )?;
         let mut revisions = Vec::new();
         for position in positions.clone() {
@@ -47,36 +50,54 @@ impl Rows<'_> {
                 None => (position, self.new_revision(project_id, project, position)?),
             });
         }
-        let is_there =
-            |suite: &&Suite| positions.start < suite.recorded || !suite.cohorts.is_empty();
-        for suite in project.suites.iter().filter(is_there) {
-            let suite_id = self.insert_for_id(
-                "INSERT INTO suite (project_id, name, kind, provenance) VALUES (?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET kind = excluded.kind, provenance = excluded.provenance RETURNING id",
-                params![project_id, suite.name, suite.kind, serde_json::to_string(&suite.provenance)?],
-            )?;
-            let sql = "SELECT count(DISTINCT revision_id) FROM selection WHERE suite_id = ?";
-            let stored: u32 = self.connection.query_row(sql, [suite_id], |row| row.get(0))?;
-            let lacking =
-                revisions.iter().filter(|it| (stored as usize..suite.recorded).contains(&it.0));
-            let lacking: Vec<(Position, i64)> = lacking.copied().collect();
+        for suite in &project.suites {
+            if positions.start < suite.recorded || !suite.cohorts.is_empty() {
+                self.suite(project_id, project, suite, &revisions)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores whatever the study lacks of a suite at `revisions`, each of which comes with its id.
+    fn suite(
+        &mut self,
+        project_id: i64,
+        project: &Project,
+        suite: &Suite,
+        revisions: &[(Position, i64)],
+    ) -> Result<()> {
+        let sql = "INSERT INTO suite (project_id, name, kind, provenance, recorded)
+                   VALUES (?, ?, ?, ?, 0)
+                   ON CONFLICT (project_id, name) DO UPDATE
+                   SET kind = excluded.kind, provenance = excluded.provenance
+                   RETURNING id, recorded";
+        let provenance = serde_json::to_string(&suite.provenance)?;
+        let values = params![project_id, suite.name, suite.kind, provenance];
+        let (suite_id, stored): (i64, u32) =
+            self.connection.prepare_cached(sql)?.query_row(values, |row| row.try_into())?;
+
+        let unstored = stored as usize..suite.recorded;
+        let mut lacking = revisions.to_vec();
+        lacking.retain(|(position, _)| unstored.contains(position));
+        if let Some((first, _)) = lacking.first() {
             // A trace is stored as its difference from the one before.
-            ensure!(
-                lacking.first().is_none_or(|it| it.0 == stored as usize),
-                "the suite {} would have a gap",
-                suite.name
-            );
+            ensure!(*first == unstored.start, "the suite {} would have a gap", suite.name);
             self.records(project, suite, suite_id, &lacking)?;
-            for &(position, revision_id) in &revisions {
-                self.audit((revision_id, suite_id), project, suite, position)?;
-                cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
-                for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
-                    let test_id = self.test(suite_id, test)?;
-                    self.insert(
-                        "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
-                        params![revision_id, test_id, reruns.runs, reruns.failures],
-                    )?;
-                }
+            self.insert(
+                "UPDATE suite SET recorded = recorded + ? WHERE id = ?",
+                params![lacking.len() as u32, suite_id],
+            )?;
+        }
+
+        for &(position, revision_id) in revisions {
+            self.audit((revision_id, suite_id), project, suite, position)?;
+            cohorts::write(self.connection, (revision_id, suite_id), suite, position)?;
+            for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
+                let test_id = self.test(suite_id, test)?;
+                self.insert(
+                    "INSERT OR REPLACE INTO rerun VALUES (?, ?, ?, ?)",
+                    params![revision_id, test_id, reruns.runs, reruns.failures],
+                )?;
             }
         }
         Ok(())
@@ -115,7 +136,7 @@ impl Rows<'_> {
             let (added, removed) = file.line_counts.unzip();
             let status = file.status.name();
             self.insert(
-                "INSERT INTO changed_file VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO changed_file VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     revision_id,
                     file.path,

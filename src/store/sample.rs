@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::{Connection, MAIN_DB};
 
-use super::read;
+use super::{file, read};
 use crate::study::Study;
 
 /// Each project's name and file. `build.rs` compresses them from `sample-data/`.
@@ -26,5 +26,5 @@ fn unpack(compressed: &[u8]) -> Result<Study> {
     let bytes = zstd::decode_all(compressed)?;
     let mut connection = Connection::open_in_memory()?;
     connection.deserialize_read_exact(MAIN_DB, &*bytes, bytes.len(), true)?;
-    read::load(&connection)
+    read::load(&connection, file::identify(&connection)?)
 }

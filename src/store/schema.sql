@@ -1,27 +1,56 @@
--- Format version 1. docs/study-format.md describes it; only the views are a public interface.
+-- The schema of a study, format version 5. docs/study-format.md describes it for users.
+-- Only the views are a public interface. Positions count from 1.
+--
+-- To add a column: declare it here, name it in the table's INSERT and in its `scan`, and say in
+-- format_4.rs what it holds for an older study. The checksums then cover it by themselves.
+-- After a release, any change but of a comment or of white space needs a new format version.
+--
+-- A "list of tests" is JSON. Each element is an id, or [first, last] for an unbroken range of ids.
+-- A "derived" value is there for the views only. rtscope works it out anew when it reads a study.
+
+-- CHECKSUMS
+
+-- A row for each of the other tables. checksums.rs says how it is computed.
+CREATE TABLE rtscope_checksum (
+    table_name TEXT PRIMARY KEY,
+    row_count  INTEGER NOT NULL,
+    hash_sum   INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- HISTORY
 
 CREATE TABLE project (
-    id          INTEGER PRIMARY KEY,
-    name        TEXT NOT NULL UNIQUE,
-    description TEXT
+    id              INTEGER PRIMARY KEY,
+    name            TEXT NOT NULL UNIQUE,
+    description     TEXT,
+    is_for_teaching INTEGER NOT NULL -- such a project is in no average
 );
 
+-- A commit, a release or a version of a C program.
 CREATE TABLE revision (
     id         INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
     position   INTEGER NOT NULL,
-    name       TEXT NOT NULL,
-    time       INTEGER,
+    name       TEXT NOT NULL, -- the commit id, or the version's name
+    time       INTEGER,       -- seconds since 1970
     subject    TEXT,
     built      INTEGER NOT NULL,
-    baseline   INTEGER,
-    log        TEXT,
+    baseline   INTEGER,       -- the position of the revision that it is compared with
+    log        TEXT,          -- why it did not build
     main_lines INTEGER,
     test_lines INTEGER,
     UNIQUE (project_id, position)
 );
 
+-- How long it took to read a revision's program and to compare it with the baseline's.
+CREATE TABLE analysis_time (
+    revision_id  INTEGER PRIMARY KEY REFERENCES revision ON DELETE CASCADE,
+    microseconds INTEGER NOT NULL
+);
+
+-- A file that differs from the baseline.
 CREATE TABLE changed_file (
+    id            INTEGER PRIMARY KEY, -- gives the order of a revision's files
     revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
     path          TEXT NOT NULL,
     status        TEXT NOT NULL,
@@ -36,7 +65,8 @@ CREATE TABLE suite (
     project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
     name       TEXT NOT NULL,
     kind       TEXT NOT NULL,
-    provenance TEXT NOT NULL,
+    provenance TEXT NOT NULL,    -- a JSON object of strings
+    recorded   INTEGER NOT NULL, -- how many revisions it covers, from the first
     UNIQUE (project_id, name)
 );
 
@@ -46,12 +76,141 @@ CREATE TABLE test (
     name     TEXT NOT NULL
 );
 
--- Content, each distinct value stored once.
+-- PROGRAMS
+-- Each distinct value is stored once. The blobs are the types of study/program.rs, in postcard.
 
+-- A class, a module or a C file, with its members.
 CREATE TABLE unit (id INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-CREATE TABLE placement (id INTEGER PRIMARY KEY, source TEXT, is_test INTEGER NOT NULL, lines BLOB NOT NULL);
+
+-- A member's control-flow graph.
 CREATE TABLE body (digest INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+
+-- Where a unit's members lie in its source file.
+CREATE TABLE placement (id INTEGER PRIMARY KEY, source TEXT, is_test INTEGER NOT NULL, lines BLOB NOT NULL);
+
+-- What a unit is, from this revision until the next event of the same name.
+CREATE TABLE unit_event (
+    revision_id  INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    name         TEXT NOT NULL,
+    unit_id      INTEGER REFERENCES unit, -- NULL: the unit is gone
+    placement_id INTEGER REFERENCES placement
+);
+
+-- RUNS
+
+-- The runs of a suite at a revision that ended alike. `tests` is a list of tests.
+CREATE TABLE run_group (
+    revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id      INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    outcome       TEXT, -- NULL: the tests are gone
+    duration_ms   INTEGER,
+    cases         INTEGER,
+    cases_failed  INTEGER,
+    cases_skipped INTEGER,
+    message       TEXT,
+    is_traced     INTEGER NOT NULL,
+    tests         TEXT NOT NULL
+);
+
+CREATE INDEX run_group_by_suite ON run_group (suite_id);
+
+-- How those runs changed the traces, and how the things outside the program changed.
+-- trace_delta.rs says how it is packed.
+CREATE TABLE batch (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    packed      BLOB NOT NULL,
+    UNIQUE (suite_id, revision_id)
+);
+
+-- A test stops compiling, fails to compile in another way, or compiles again.
+CREATE TABLE compile_event (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id     INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    error       TEXT, -- NULL: it compiles again
+    message     TEXT
+);
+
+-- A test that was run again and again at one revision, to see whether it is flaky.
+CREATE TABLE rerun (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id     INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    runs        INTEGER NOT NULL,
+    failures    INTEGER NOT NULL,
+    PRIMARY KEY (revision_id, test_id)
+) WITHOUT ROWID;
+
+-- A case that an imported report shows to have been run again after it had failed.
+CREATE TABLE retry (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id     INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    test_case   TEXT NOT NULL,
+    runs        INTEGER NOT NULL,
+    failures    INTEGER NOT NULL,
+    PRIMARY KEY (revision_id, test_id, test_case)
+) WITHOUT ROWID;
+
+-- SELECTIONS
+
+-- `available` and `selected` are lists of tests. A row is derived, unless an import has reported it.
+-- The table has a rowid, as a search among long keys would read each of them whole.
+CREATE TABLE selection (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    technique   TEXT NOT NULL,
+    is_reported INTEGER NOT NULL,
+    tool_ms     INTEGER,
+    available   TEXT, -- it may take in tests that are not kept, to have fewer ranges
+    selected    TEXT, -- NULL: unknown
+    UNIQUE (suite_id, revision_id, technique)
+);
+
+-- AUDITS
+
+-- A revision at which the tests that were not selected ran too.
+CREATE TABLE audit (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    affected    TEXT NOT NULL, -- a derived list of tests
+    PRIMARY KEY (revision_id, suite_id)
+) WITHOUT ROWID;
+
+-- A run of an audit that differs from the test's record.
+CREATE TABLE audit_run (
+    revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id       INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    outcome       TEXT NOT NULL,
+    duration_ms   INTEGER,
+    cases         INTEGER,
+    cases_failed  INTEGER,
+    cases_skipped INTEGER,
+    message       TEXT,
+    trace_id      INTEGER REFERENCES trace,
+    PRIMARY KEY (revision_id, test_id)
+) WITHOUT ROWID;
+
+-- The reruns of a suspected miss at both revisions, and what they showed.
+CREATE TABLE inquest (
+    revision_id     INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    test_id         INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
+    ruling          TEXT NOT NULL,
+    runs_before     INTEGER NOT NULL,
+    failures_before INTEGER NOT NULL,
+    runs_after      INTEGER NOT NULL,
+    failures_after  INTEGER NOT NULL,
+    PRIMARY KEY (revision_id, test_id)
+) WITHOUT ROWID;
+
+-- The trace of an audit run, as the ids of its observations.
 CREATE TABLE trace (id INTEGER PRIMARY KEY, observations BLOB NOT NULL);
+
+-- One dependency in a trace, with a bit for each of its edges.
+CREATE TABLE observation (
+    id            INTEGER PRIMARY KEY,
+    dependency_id INTEGER NOT NULL REFERENCES dependency,
+    cause         TEXT NOT NULL,
+    edges         BLOB NOT NULL
+);
 
 CREATE TABLE dependency (
     id    INTEGER PRIMARY KEY,
@@ -60,61 +219,32 @@ CREATE TABLE dependency (
     name  TEXT NOT NULL
 );
 
-CREATE TABLE observation (
-    id            INTEGER PRIMARY KEY,
-    dependency_id INTEGER NOT NULL REFERENCES dependency,
-    cause         TEXT NOT NULL,
-    edges         BLOB NOT NULL
-);
+-- RELEASES
+-- The blobs are the types of study/cohort.rs, in postcard.
 
--- Events: each holds from its revision until the next event for the same thing.
-
-CREATE TABLE unit_event (
-    revision_id  INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
-    name         TEXT NOT NULL,
-    unit_id      INTEGER REFERENCES unit, -- NULL: the unit is gone
-    placement_id INTEGER REFERENCES placement
-);
-
-CREATE TABLE test_event (
-    revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
-    test_id       INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
-    outcome       TEXT, -- NULL: the test is gone
-    duration_ms   INTEGER,
-    cases         INTEGER,
-    cases_failed  INTEGER,
-    cases_skipped INTEGER,
-    message       TEXT,
-    trace_id      INTEGER REFERENCES trace
-);
-
-CREATE TABLE compile_event (
-    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
-    test_id     INTEGER NOT NULL REFERENCES test ON DELETE CASCADE,
-    error       TEXT, -- NULL: it compiles again
-    message     TEXT
-);
-
-CREATE TABLE state_event (
-    revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
-    suite_id      INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
-    dependency_id INTEGER NOT NULL REFERENCES dependency,
-    observed      INTEGER NOT NULL, -- 0: no current trace observes it any more
-    digest        INTEGER,          -- NULL: it does not exist
-    label         TEXT
-);
-
--- A suite is recorded at the revisions that have rows here. Their values are derived from the above
--- when they are written, for readers other than rtscope.
-
-CREATE TABLE selection (
-    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+-- The tests that were generated for a release.
+CREATE TABLE cohort (
+    id          INTEGER PRIMARY KEY,
     suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
-    technique   TEXT NOT NULL,
-    available   TEXT, -- test ids as JSON: [[first, last], ...]
-    selected    TEXT,
-    PRIMARY KEY (revision_id, suite_id, technique)
-) WITHOUT ROWID;
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    packed      BLOB NOT NULL,
+    UNIQUE (suite_id, revision_id)
+);
+
+-- How those tests fare at a later release. The columns after `packed` are derived.
+CREATE TABLE trial (
+    cohort_id     INTEGER NOT NULL REFERENCES cohort ON DELETE CASCADE,
+    revision_id   INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    is_repaired   INTEGER NOT NULL,
+    packed        BLOB NOT NULL,
+    tests         INTEGER NOT NULL,
+    broken        INTEGER NOT NULL,
+    failing       INTEGER NOT NULL,
+    fragility_pct REAL,
+    UNIQUE (cohort_id, revision_id, is_repaired)
+);
+
+-- VIEWS
 
 CREATE VIEW revisions AS
 SELECT p.name AS project, r.position, r.name AS commit_id,
@@ -126,23 +256,29 @@ SELECT p.name AS project, s.name AS suite, t.name AS test,
        t.id NOT IN (SELECT test_id FROM compile_event) AS kept
 FROM test t JOIN suite s ON s.id = t.suite_id JOIN project p ON p.id = s.project_id;
 
+CREATE VIEW suites AS
+SELECT p.name AS project, s.name AS suite, s.kind, s.provenance
+FROM suite s JOIN project p ON p.id = s.project_id;
+
 CREATE VIEW runs AS
 SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, t.name AS test,
-       e.outcome, e.duration_ms, e.cases, e.cases_failed, e.cases_skipped
-FROM test_event e
-JOIN revision r ON r.id = e.revision_id JOIN project p ON p.id = r.project_id
-JOIN test t ON t.id = e.test_id JOIN suite s ON s.id = t.suite_id
-WHERE e.outcome IS NOT NULL;
+       nullif(g.outcome, 'unknown') AS outcome, g.duration_ms, g.cases, g.cases_failed, g.cases_skipped
+FROM run_group g
+JOIN revision r ON r.id = g.revision_id JOIN project p ON p.id = r.project_id
+JOIN suite s ON s.id = g.suite_id
+JOIN json_each(g.tests) span
+JOIN test t ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
+WHERE g.outcome != 'unknown' OR g.outcome IS NOT NULL AND g.duration_ms IS NOT NULL;
 
 CREATE VIEW counts AS
 SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, x.technique, r.built,
-       CASE WHEN r.built THEN (
+       CASE WHEN x.available IS NOT NULL THEN (
            SELECT count(*) FROM json_each(x.available) span JOIN test t
-           ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+           ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
            WHERE t.id NOT IN (SELECT test_id FROM compile_event)) END AS available,
-       CASE WHEN r.built THEN (
+       CASE WHEN x.selected IS NOT NULL THEN (
            SELECT count(*) FROM json_each(x.selected) span JOIN test t
-           ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+           ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
            WHERE t.id NOT IN (SELECT test_id FROM compile_event)) END AS selected
 FROM selection x
 JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
@@ -155,9 +291,50 @@ FROM selection x
 JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
 JOIN suite s ON s.id = x.suite_id
 JOIN json_each(x.selected) span
-JOIN test t ON t.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+JOIN test t ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
 WHERE t.id NOT IN (SELECT test_id FROM compile_event);
 
-CREATE VIEW suites AS
-SELECT p.name AS project, s.name AS suite, s.kind, s.provenance
-FROM suite s JOIN project p ON p.id = s.project_id;
+CREATE VIEW reruns AS
+SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, t.name AS test,
+       x.runs, x.failures
+FROM rerun x
+JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
+JOIN test t ON t.id = x.test_id JOIN suite s ON s.id = t.suite_id;
+
+CREATE VIEW retries AS
+SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, t.name AS test,
+       x.test_case, x.runs, x.failures
+FROM retry x
+JOIN revision r ON r.id = x.revision_id JOIN project p ON p.id = r.project_id
+JOIN test t ON t.id = x.test_id JOIN suite s ON s.id = t.suite_id;
+
+CREATE VIEW audits AS
+SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite,
+       (SELECT count(*) FROM json_each(a.affected) span JOIN test t
+        ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
+        WHERE t.id NOT IN (SELECT test_id FROM compile_event)) AS affected
+FROM audit a
+JOIN revision r ON r.id = a.revision_id JOIN project p ON p.id = r.project_id
+JOIN suite s ON s.id = a.suite_id;
+
+CREATE VIEW misses AS
+SELECT p.name AS project, r.position, r.name AS commit_id, s.name AS suite, x.technique,
+       t.name AS test, i.ruling AS verdict
+FROM audit a
+JOIN revision r ON r.id = a.revision_id JOIN project p ON p.id = r.project_id
+JOIN suite s ON s.id = a.suite_id
+JOIN selection x ON x.revision_id = r.id AND x.suite_id = s.id
+JOIN json_each(a.affected) span
+JOIN test t ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
+LEFT JOIN inquest i ON i.revision_id = r.id AND i.test_id = t.id
+WHERE x.selected IS NOT NULL AND t.id NOT IN (SELECT test_id FROM compile_event) AND NOT EXISTS (
+    SELECT 1 FROM json_each(x.selected) chosen
+    WHERE t.id BETWEEN ifnull(chosen.atom, chosen.value ->> 0) AND ifnull(chosen.atom, chosen.value ->> 1));
+
+CREATE VIEW fragility AS
+SELECT p.name AS project, s.name AS suite, j.name AS source_version, k.name AS target_version,
+       x.is_repaired AS repaired, x.fragility_pct, x.tests, x.broken, x.failing
+FROM trial x
+JOIN cohort c ON c.id = x.cohort_id JOIN suite s ON s.id = c.suite_id
+JOIN revision j ON j.id = c.revision_id JOIN revision k ON k.id = x.revision_id
+JOIN project p ON p.id = s.project_id;

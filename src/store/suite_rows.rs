@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::rows::Rows;
-use super::{batch, packing};
+use super::{packing, trace_delta};
 use crate::select::{self, Ignored, Plan, Technique, Techniques};
 use crate::study::{Ending, Position, Project, Reruns, Sighting, Suite};
 
@@ -39,7 +39,9 @@ impl Rows<'_> {
             for (position, ending, differences) in history.differences(positions.clone()) {
                 let events = &mut all[position - first];
                 events.by_ending.entry(ending).or_default().push(id);
-                events.differences.extend((!differences.is_empty()).then_some((id, differences)));
+                if !differences.is_empty() {
+                    events.differences.push((id, differences));
+                }
             }
         }
         let plan = |at| {
@@ -52,18 +54,18 @@ impl Rows<'_> {
         let mut grounds = Vec::new();
         select::sweep(suite, tests.clone(), &plans, |meeting| {
             meeting.find_grounds(&mut grounds);
-            let selected =
-                (ids[meeting.indexes.0], grounds.iter().map(|it| it.techniques).collect());
-            all[meeting.plan.position - first]
-                .selected
-                .extend((!grounds.is_empty()).then_some(selected));
+            if !grounds.is_empty() {
+                let techniques = grounds.iter().map(|ground| ground.techniques).collect();
+                let events = &mut all[meeting.plan.position - first];
+                events.selected.push((ids[meeting.indexes.0], techniques));
+            }
         });
 
         let breaks: Vec<_> = tests.clone().map(|it| suite.errors.first_event(it.name())).collect();
         for (&(position, revision_id), events) in revisions.iter().zip(all) {
             let place = (revision_id, suite_id);
             self.run_groups(place, events.by_ending)?;
-            if let Some(packed) = batch::pack(suite, position, events.differences)? {
+            if let Some(packed) = trace_delta::pack(suite, position, events.differences)? {
                 self.insert(
                     "INSERT INTO batch VALUES (?, ?, ?)",
                     params![revision_id, suite_id, packed],
@@ -91,7 +93,7 @@ impl Rows<'_> {
         Ok(())
     }
 
-    /// The built-in techniques have rows even where they are unknown, which marks the suite as recorded.
+    /// The built-in techniques have rows even where they are unknown, which the view `counts` shows as NULL.
     fn selections(
         &mut self,
         (revision, id): (i64, i64),

@@ -1,7 +1,6 @@
 //! The explorer's loop: it reads, waits for input, and draws.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::path::Path;
 use std::sync::mpsc::{self, TryRecvError};
 use std::thread::{self, Scope};
 use std::time::Instant;
@@ -16,6 +15,7 @@ use super::navigation::Bookmark;
 use super::stage::Errand;
 use super::terminal::{Input, Terminal};
 use super::{Start, Watch, frame, growth};
+use crate::output;
 use crate::report::{Analysis, Link, Narrowed, Query, pages};
 use crate::study::Study;
 
@@ -155,24 +155,12 @@ fn carry_out(effect: Effect, app: &mut App<'_>, terminal: &mut Terminal) -> Resu
         Effect::Copy(text) => terminal.copy(&text)?,
         Effect::Mouse(is_on) => terminal.set_mouse(is_on)?,
         Effect::Save { stem, extension, content } => {
-            app.notice = Some(match save(&stem, extension, &content) {
+            let saved = output::write_under_free_name(Path::new("."), &stem, extension, &content);
+            app.notice = Some(match saved {
                 Ok(name) => format!("Saved {name} in the current folder."),
                 Err(error) => format!("Cannot save in the current folder: {error}"),
             });
         }
     }
     Ok(())
-}
-
-/// Under the first name that is free.
-fn save(stem: &str, extension: &str, content: &[u8]) -> io::Result<String> {
-    let mut name = format!("{stem}.{extension}");
-    for nth in 2.. {
-        match File::create_new(&name) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            file => return file?.write_all(content).map(|()| name),
-        }
-        name = format!("{stem}-{nth}.{extension}");
-    }
-    unreachable!("a folder cannot hold every name")
 }

@@ -14,6 +14,8 @@ mod history_file;
 mod importing;
 #[cfg(target_os = "linux")]
 mod mishaps;
+#[cfg(unix)]
+mod outputs;
 mod python;
 mod random_c;
 mod random_java;

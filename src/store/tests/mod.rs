@@ -1,10 +1,20 @@
+//! A study comes back as it was written. The modules hold the tests of what can go wrong.
+
+mod additions;
+mod checksums;
+mod damage;
+mod format_4;
+mod writers;
+
 use std::fs;
 use std::path::Path;
 
 use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
-use super::{Writer, export, open};
+use super::{Writer, export, open, schema};
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{Keep, Project, Study, toy};
 
@@ -93,91 +103,67 @@ proptest! {
     }
 }
 
-/// The demo as format version 1 stored it. Every release must read it.
-fn write_frozen_demo(path: &Path) {
-    let frozen = include_bytes!("../../tests/fixtures/format-1.db.zst");
-    fs::write(path, zstd::decode_all(&frozen[..]).unwrap()).unwrap();
+/// The bytes of the study `tests/fixtures/NAME.db.zst`.
+fn fixture(name: &str) -> Vec<u8> {
+    let path = format!("{}/tests/fixtures/{name}.db.zst", env!("CARGO_MANIFEST_DIR"));
+    zstd::decode_all(fs::File::open(path).unwrap()).unwrap()
+}
+
+fn open_fixture(name: &str) -> Study {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), fixture(name)).unwrap();
+    open(file.path()).unwrap()
 }
 
 /// For tests that need real data that never changes.
 pub fn frozen_demo() -> Study {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    write_frozen_demo(file.path());
-    open(file.path()).unwrap()
+    open_fixture("format-4-demo")
 }
 
-#[test]
-fn a_study_of_format_version_1_opens_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("old.db");
-    write_frozen_demo(&path);
-    let stored = lines(&path, SELECTIONS);
-    let study = open(&path).unwrap();
-    assert_eq!((study.projects[0].revisions.len(), stored.len()), (40, 3258));
-    let mut derived = derived_selections(&study);
-    derived.retain(|line| line.contains(" file ") || line.contains(" method "));
-    assert_eq!(derived, stored);
-    assert_eq!(study.projects[0].revisions[1].subject.as_deref(), Some("Round half cents to even"));
+/// A seeded study with an audited history and some releases.
+fn small_study() -> Study {
+    let history =
+        toy::histories().new_tree(&mut TestRunner::new(toy::seeded(1))).unwrap().current();
+    Study { projects: vec![toy::with_misses("toy", &history), toy::releases("releases", 3, 1)] }
 }
 
-#[test]
-fn a_study_of_any_format_version_stays_whole_when_it_is_written_to() {
-    for version in 1..=4 {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let frozen =
-            format!("{}/tests/fixtures/format-{version}.db.zst", env!("CARGO_MANIFEST_DIR"));
-        fs::write(file.path(), zstd::decode_all(&fs::read(frozen).unwrap()[..]).unwrap()).unwrap();
-        let runs = "SELECT concat_ws(' ', project, position, suite, test, outcome, duration_ms, cases) FROM runs ORDER BY 1";
-        let (mut expected, runs_before) = (open(file.path()).unwrap(), lines(file.path(), runs));
-        let added = expected.projects.push_mut(toy::releases("added", 1, 1));
-        Writer::open(file.path()).unwrap().append(added, 0).unwrap();
-        assert!(open(file.path()).unwrap() == expected, "version {version}");
-        assert_eq!(lines(file.path(), runs), runs_before);
-        assert_eq!(lines(file.path(), SELECTIONS), derived_selections(&expected));
+/// Changes a study as a user of `sqlite3` would.
+fn execute(path: &Path, sql: &str) {
+    let sql = format!("PRAGMA foreign_keys = 0; PRAGMA synchronous = 0; {sql}");
+    Connection::open(path).unwrap().execute_batch(&sql).unwrap();
+}
+
+#[track_caller]
+fn error_of<T>(result: anyhow::Result<T>) -> String {
+    format!("{:#}", result.map(drop).unwrap_err())
+}
+
+/// Every row of every documented view, in the order of their values.
+fn view_rows(path: &Path) -> Vec<String> {
+    let connection = Connection::open(path).unwrap();
+    let mut all = Vec::new();
+    for view in schema::CURRENT.objects.iter().filter(|object| object.kind == "view") {
+        let columns = schema::stored_columns(&connection, &view.name).unwrap().join(", ");
+        let sql = format!(
+            "SELECT '{0}' || ifnull(group_concat(row, '' ORDER BY row), '')
+             FROM (SELECT json_array({columns}) AS row FROM {0})",
+            view.name
+        );
+        all.push(connection.query_row(&sql, [], |row| row.get(0)).unwrap());
     }
-}
-
-fn thawed(frozen: &[u8]) -> Study {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(file.path(), zstd::decode_all(frozen).unwrap()).unwrap();
-    open(file.path()).unwrap()
+    all
 }
 
 #[test]
-fn a_study_of_format_version_4_opens_whole() {
-    let study = thawed(include_bytes!("../../tests/fixtures/format-4.db.zst"));
-    let selections = derived_selections(&study);
-    let count = |technique| selections.iter().filter(|line| line.contains(technique)).count();
-    assert_eq!([" file ", " method ", " ci "].map(count), [345, 279, 1]);
-    let [collected, imported] = [0, 1].map(|index| &study.projects[index].suites[0]);
-    assert_eq!(
-        (collected.audits.len(), collected.reruns[&2].len(), imported.retries[&0].len()),
-        (2, 278, 1)
-    );
-}
-
-#[test]
-fn a_study_of_format_version_3_opens_whole() {
-    let study = thawed(include_bytes!("../../tests/fixtures/format-3.db.zst"));
-    let (project, pool) = (&study.projects[0], &study.projects[0].suites[0]);
-    assert!(project.is_of_versions() && project.revisions.iter().all(|it| it.analysis.is_some()));
-    assert_eq!(pool.audits.values().map(|audit| audit.runs.len()).sum::<usize>(), 799);
-    let series = crate::measure::Series::of(project, pool, &[].into());
-    assert_eq!(series.selections(crate::select::Technique::Edge), Some(15_568));
-}
-
-#[test]
-fn a_study_of_format_version_2_opens_whole() {
-    let study = thawed(include_bytes!("../../tests/fixtures/format-2.db.zst"));
-    let cohorts = &study.projects[0].suites[0].cohorts;
-    let count =
-        |each: fn(&crate::study::Cohort) -> usize| cohorts.values().map(each).sum::<usize>();
-    assert_eq!(
-        [count(|it| it.classes.len()), count(|it| it.trials.len()), count(|it| it.repairs.len())],
-        [392, 55, 24]
-    );
-    let first = crate::measure::Losses::of(&cohorts[&0], &cohorts[&0].trials[&1]).all;
-    assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
+fn a_project_stays_marked_as_made_for_teaching_until_the_mark_is_taken_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    let mut project = toy::releases("toy", 1, 1);
+    for is_for_teaching in [true, false] {
+        project.is_for_teaching = is_for_teaching;
+        Writer::open(&path).unwrap().append(&project, 0).unwrap();
+        assert_eq!(open(&path).unwrap().projects[0].is_for_teaching, is_for_teaching);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What one revision changes in the traces and states of one suite. It needs no other to be read.
 //!
-//! [`Batch`] is stored as it is declared. Changing it needs a new format version.
+//! [`TraceDelta`] is stored as it is declared. Changing it needs a new format version.
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
@@ -11,12 +11,13 @@ use crate::study::{
 };
 
 const LEVEL: i32 = 7;
-/// Unpacked. A real batch of 200,000 tests takes a tenth of it.
+/// The limit on an unpacked delta. A real one of 200,000 tests takes a tenth of it.
 const MAX_BYTES: u64 = 1 << 30;
 
-/// In columns, as like values compress best side by side.
+/// The content of a row of the table `batch`. It is laid out in columns, as like values compress best
+/// side by side.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Batch<'a> {
+pub struct TraceDelta<'a> {
     /// The dependencies, in order: a kind, a scope, and the names that have both.
     #[serde(borrow)]
     dependencies: Vec<(&'a str, &'a str, Vec<&'a str>)>,
@@ -63,17 +64,17 @@ pub fn pack(
     };
     let mut contents: Vec<_> = used.iter().map(content).collect();
     contents.sort_unstable();
-    let mut batch = Batch { counts: vec![0; dependencies.len()], ..Batch::default() };
+    let mut delta = TraceDelta { counts: vec![0; dependencies.len()], ..TraceDelta::default() };
     let (mut numbers, mut all_edges) = (HashMap::default(), Vec::new());
     for (number, same) in (0..).zip(contents.chunk_by(|a, b| a.0 == b.0)) {
         let (dependency, cause, edges) = same[0].0;
         numbers.extend(same.iter().map(|(_, sighting)| (*sighting, number)));
-        batch.counts[dependency] += 1;
-        batch.sightings.push((cause, edges.len() as u32));
+        delta.counts[dependency] += 1;
+        delta.sightings.push((cause, edges.len() as u32));
         all_edges.extend_from_slice(edges);
     }
-    batch.edges = &all_edges;
-    batch.causes = Cause::ALL.iter().map(|cause| cause.name()).collect();
+    delta.edges = &all_edges;
+    delta.causes = Cause::ALL.iter().map(|cause| cause.name()).collect();
 
     differences.sort_unstable();
     let mut last_test = 0;
@@ -81,19 +82,19 @@ pub fn pack(
         let mut own: Vec<u32> = sightings.iter().map(|it| numbers[it]).collect();
         own.sort_unstable();
         let mut last = 0;
-        batch.tests.push((test - std::mem::replace(&mut last_test, test), own.len() as u32));
-        batch.entries.extend(own.into_iter().map(|it| it - std::mem::replace(&mut last, it)));
+        delta.tests.push((test - std::mem::replace(&mut last_test, test), own.len() as u32));
+        delta.entries.extend(own.into_iter().map(|it| it - std::mem::replace(&mut last, it)));
     }
     for same in dependencies.chunk_by(|a, b| (a.kind, &a.scope) == (b.kind, &b.scope)) {
         let names = same.iter().map(|it| &*it.name).collect();
-        batch.dependencies.push((same[0].kind.name(), &same[0].scope, names));
+        delta.dependencies.push((same[0].kind.name(), &same[0].scope, names));
     }
     for (dependency, state) in suite.states.events_at(position) {
         let state = state.map(|it| (it.digest, it.label.as_deref()));
-        batch.states.push((index_of(dependency) as u32, state));
+        delta.states.push((index_of(dependency) as u32, state));
     }
 
-    let bytes = postcard::to_stdvec(&batch)?;
+    let bytes = postcard::to_stdvec(&delta)?;
     ensure!(
         bytes.len() as u64 <= MAX_BYTES,
         "the traces of {} at one commit take over 1 GiB",
@@ -117,7 +118,7 @@ pub fn decompress(
     Ok(decompressor.decompress(packed, size as usize)?)
 }
 
-impl Batch<'_> {
+impl TraceDelta<'_> {
     /// The id of each test, with the number of its sightings.
     pub fn tests(&self) -> impl Iterator<Item = (i64, usize)> {
         self.tests.iter().scan(0i64, |id, &(step, count)| {

@@ -1,26 +1,30 @@
-//! Files that are no studies, studies that are damaged, and writers that get in each other's way.
+//! Files that are no studies, and studies whose content makes no sense although their checksums fit.
 
 use std::fs;
 use std::path::Path;
 
-use proptest::strategy::{Strategy, ValueTree};
-use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
-use super::tests::frozen_demo;
-use super::{Writer, check_whole, claim, export, open};
+use super::{error_of, execute, frozen_demo, small_study};
 use crate::report::{Analysis, CommitReport, Narrowed, Needs, Query, pages};
 use crate::select::Technique;
-use crate::study::{Study, toy};
+use crate::store::checksums::Checksums;
+use crate::store::tables::query_all;
+use crate::store::{Writer, check_whole, export, open, trace_delta};
+use crate::study::Study;
 
 fn refusal(path: &Path) -> String {
-    format!("{:#}", open(path).map(drop).unwrap_err())
+    error_of(open(path))
 }
 
-fn small_study() -> Study {
-    let history =
-        toy::histories().new_tree(&mut TestRunner::new(toy::seeded(1))).unwrap().current();
-    Study { projects: vec![toy::with_misses("toy", &history), toy::releases("releases", 3, 1)] }
+/// Damages a study and makes its checksums fit, so that only the reader's other checks stand in the way,
+/// as they do for format version 4.
+fn forge(path: &Path, damage: &str) {
+    execute(path, damage);
+    let connection = Connection::open(path).unwrap();
+    connection.execute_batch("PRAGMA synchronous = 0; BEGIN").unwrap();
+    Checksums::computed(&connection).unwrap().store(&connection).unwrap();
+    connection.execute_batch("COMMIT").unwrap();
 }
 
 #[test]
@@ -32,9 +36,16 @@ fn other_files_are_refused_by_name_and_left_as_they_are() {
     change("other", "CREATE TABLE project (x)");
     export(&Study::default(), &path("newer")).unwrap();
     change("newer", "PRAGMA user_version = 999");
-    for (name, words) in
-        [("notes", "not an SQLite file"), ("other", "another program"), ("newer", "newer rtscope")]
-    {
+    change(
+        "older",
+        "CREATE TABLE project (x); PRAGMA application_id = 0x52545363; PRAGMA user_version = 3",
+    );
+    for (name, words) in [
+        ("notes", "not an SQLite file"),
+        ("other", "another program"),
+        ("newer", "newer rtscope"),
+        ("older", "version 3, from before the first release"),
+    ] {
         let before = fs::read(path(name)).unwrap();
         assert!(refusal(&path(name)).contains(words), "{name}");
         assert!(Writer::open(&path(name)).is_err());
@@ -60,18 +71,22 @@ fn a_damaged_study_is_called_damaged() {
         "UPDATE run_group SET outcome = 'won'",
         "UPDATE run_group SET tests = '[[1,4000000000]]'",
         "INSERT INTO run_group SELECT * FROM run_group",
-        "DROP TABLE body",
         "INSERT INTO rerun VALUES (1, 1, 1, 2)",
         "INSERT INTO audit VALUES (1, 1, '[]')",
+    ] {
+        fs::write(&path, &whole).unwrap();
+        forge(&path, damage);
+        assert!(refusal(&path).contains("damaged"), "{damage}");
+    }
+    for damage in [
+        "DROP TABLE body",
         "DROP TABLE trace; CREATE VIEW trace AS
          WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id, x'00' observations FROM n",
         "CREATE TRIGGER t AFTER INSERT ON project BEGIN DELETE FROM revision; END",
+        "DROP VIEW counts; CREATE VIEW counts AS SELECT 1",
     ] {
         fs::write(&path, &whole).unwrap();
-        Connection::open(&path)
-            .unwrap()
-            .execute_batch(&format!("PRAGMA foreign_keys = 0; {damage}"))
-            .unwrap();
+        execute(&path, damage);
         assert!(refusal(&path).contains("damaged"), "{damage}");
     }
     for length in [100, whole.len() / 2, whole.len() - 1] {
@@ -82,7 +97,7 @@ fn a_damaged_study_is_called_damaged() {
     fs::write(&path, &whole).unwrap();
     let garbling =
         "UPDATE body SET packed = (SELECT packed FROM body ORDER BY length(packed) DESC)";
-    Connection::open(&path).unwrap().execute_batch(garbling).unwrap();
+    forge(&path, garbling);
     assert!(format!("{:#}", check_whole(&path).unwrap_err()).contains("damaged"));
 
     fs::write(&path, &whole).unwrap();
@@ -97,26 +112,15 @@ fn a_damaged_study_is_called_damaged() {
 }
 
 #[test]
-fn a_second_writer_is_kept_out() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("study.db");
-    let first = Writer::open(&path).unwrap();
-    assert!(format!("{:#}", Writer::open(&path).err().unwrap()).contains("another rtscope"));
-    drop(first);
-    assert!(Writer::open(&path).is_ok());
-}
-
-#[test]
 fn whatever_is_put_into_a_cell_the_study_is_refused_or_shown() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.db");
     export(&small_study(), &path).unwrap();
     let whole = fs::read(&path).unwrap();
     let sql = "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c
-               WHERE t.type = 'table' AND c.type != 'TEXT'";
+               WHERE t.type = 'table' AND c.type != 'TEXT' AND t.name != 'rtscope_checksum'";
     let columns: Vec<(String, String, String)> =
-        super::read::rows(&Connection::open(&path).unwrap(), sql, [], |row| Ok(row.try_into()?))
-            .unwrap();
+        query_all(&Connection::open(&path).unwrap(), sql, [], |row| Ok(row.try_into()?)).unwrap();
     let (mut random, mut refused, mut shown) = (fastrand::Rng::with_seed(6), 0, 0);
     for (table, column, kind) in columns {
         let values: Vec<String> = match &*kind {
@@ -128,10 +132,8 @@ fn whatever_is_put_into_a_cell_the_study_is_refused_or_shown() {
         };
         for value in values {
             fs::write(&path, &whole).unwrap();
-            let damage = format!(
-                "PRAGMA foreign_keys = 0; PRAGMA synchronous = 0; UPDATE OR IGNORE {table} SET {column} = {value}"
-            );
-            Connection::open(&path).unwrap().execute_batch(&damage).unwrap();
+            let damage = format!("UPDATE OR IGNORE {table} SET {column} = {value}");
+            forge(&path, &damage);
             match open(&path) {
                 Ok(study) => shown += usize::from(show(&study)),
                 Err(error) => {
@@ -157,8 +159,9 @@ fn whatever_byte_of_a_batch_is_wrong_the_study_is_refused_or_shown() {
     for _ in 0..150 {
         let mut bytes = whole.clone();
         bytes[random.usize(..whole.len())] = random.choice([0, 1, 2, 9, 0x7f, 0xff]).unwrap();
-        let damaged = super::batch::compress(&bytes).unwrap();
+        let damaged = trace_delta::compress(&bytes).unwrap();
         connection.execute("UPDATE batch SET packed = ? WHERE rowid = 1", [damaged]).unwrap();
+        forge(file.path(), "");
         match open(file.path()) {
             Ok(study) => shown += usize::from(show(&study)),
             Err(error) => refused += usize::from(format!("{error:#}").contains("damaged")),
@@ -186,41 +189,4 @@ fn show(study: &Study) -> bool {
             .for_each(|it| drop(report.explain_test(it, Technique::BUILT_IN)));
     }
     true
-}
-
-#[test]
-fn a_study_appears_with_its_first_revision_and_nothing_else_is_left() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("study.db");
-    fs::write(claim::journal(&path), "of a study that was deleted").unwrap();
-    let mut writer = Writer::open(&path).unwrap();
-    assert!(refusal(&path).contains("first commit"));
-    writer.append(&small_study().projects[0], 0).unwrap();
-    assert_eq!(open(&path).unwrap().projects[0].revisions.len(), 1);
-    drop(writer);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-}
-
-#[test]
-fn a_transaction_that_was_cut_short_is_not_seen_and_reading_leaves_it_as_it_is() {
-    let folder = tempfile::tempdir().unwrap();
-    let (live, killed) = (folder.path().join("live.db"), folder.path().join("killed.db"));
-    let study = frozen_demo();
-    export(&study, &live).unwrap();
-    let before = fs::read(&live).unwrap();
-    let writer = Connection::open(&live).unwrap();
-    writer
-        .execute_batch(
-            "PRAGMA cache_size = 1; BEGIN; DELETE FROM run_group; UPDATE body SET packed = x''",
-        )
-        .unwrap();
-    fs::copy(&live, &killed).unwrap();
-    fs::copy(claim::journal(&live), claim::journal(&killed)).unwrap();
-    let files = || [&killed, &claim::journal(&killed)].map(|file| fs::read(file).unwrap());
-    let cut_short = files();
-    assert!(cut_short[0] != before);
-
-    assert!(open(&killed).unwrap() == study);
-    assert!(files() == cut_short);
-    assert!(Writer::open(&killed).unwrap().load().unwrap() == study);
 }

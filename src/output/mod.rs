@@ -1,0 +1,109 @@
+//! Writes a command's output so that it appears whole or not at all.
+//!
+//! Everything is first written into a hidden [`Draft`], and moved into place when it is complete.
+
+mod draft;
+mod folder;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use draft::Draft;
+pub use folder::write_folder;
+
+/// As many links in a row as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Writes a file, or replaces the one that is there.
+pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || {
+        let draft = Draft::beside(path)?;
+        fs::write(draft.path(), content)?;
+        draft.publish_file()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes `STEM.EXTENSION` in `folder`, or if that exists, `STEM-2.EXTENSION` and so on. Returns the name.
+pub fn write_under_free_name(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    content: &[u8],
+) -> Result<String> {
+    let mut name = format!("{stem}.{extension}");
+    let draft = Draft::within(folder, &folder.join(&name))?;
+    fs::write(draft.path(), content)?;
+    draft::sync(draft.path())?;
+    for number in 2.. {
+        let path = folder.join(&name);
+        if path.symlink_metadata().is_err() {
+            // Unlike a move, a link cannot replace a file that has appeared since.
+            match fs::hard_link(draft.path(), &path) {
+                Ok(()) => break,
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(_) => {
+                    // The file system has no hard links.
+                    fs::rename(draft.path(), &path)?;
+                    break;
+                }
+            }
+        }
+        name = format!("{stem}-{number}.{extension}");
+    }
+    Ok(name)
+}
+
+/// Fails if `output` is one of the `inputs`, under whatever name or link.
+pub fn ensure_is_no_input(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    for input in inputs {
+        let input = input.as_ref();
+        // Comparing opens both, which would wait for ever on a named pipe.
+        let are_files = input.is_file() && output.is_file();
+        ensure!(
+            !(are_files && same_file::is_same_file(input, output).unwrap_or(false)),
+            "writing {} would overwrite the study {}, which is being read; choose another output",
+            output.display(),
+            input.display()
+        );
+    }
+    Ok(())
+}
+
+/// The absolute path that `path` leads to, which need not exist yet. A link to an open file of this
+/// process, where `/dev/stdout` leads, is not followed.
+pub fn follow_links(path: &Path) -> Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        // Without a closing slash, which would hide that it is a link.
+        path = path.components().collect();
+        if is_open_file(&path) {
+            return Ok(path);
+        }
+        match fs::read_link(&path) {
+            Ok(target) => path = path.parent().unwrap_or(&path).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    bail!("its symbolic links go in a circle")
+}
+
+fn is_open_file(path: &Path) -> bool {
+    let Some(Ok(folder)) = path.parent().map(Path::canonicalize) else { return false };
+    folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"))
+}
+
+/// Whether `path` leads to something that is written to and cannot be replaced: a pipe, a device, or
+/// the standard output wherever that goes.
+pub fn is_stream(path: &Path) -> bool {
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    is_special || follow_links(path).is_ok_and(|target| is_open_file(&target))
+}

@@ -1,0 +1,115 @@
+//! Studies of format version 4 open whole, and stay whole when they get the current format.
+
+use std::fs;
+use std::path::Path;
+
+use super::{
+    SELECTIONS, derived_selections, error_of, execute, fixture, lines, open_fixture, view_rows,
+};
+use crate::measure::{Losses, Series};
+use crate::select::Technique;
+use crate::store::{Additions, Writer, check_whole, open};
+use crate::study::{Cohort, toy};
+
+fn version(path: &Path) -> String {
+    lines(path, "SELECT '' || user_version FROM pragma_user_version").remove(0)
+}
+
+#[test]
+fn the_demo_opens_whole_and_is_known_to_be_made_for_teaching() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), fixture("format-4-demo")).unwrap();
+    let study = open(file.path()).unwrap();
+    let mut stored = lines(file.path(), SELECTIONS);
+    assert_eq!(derived_selections(&study), stored);
+    stored.retain(|line| line.contains(" file ") || line.contains(" method "));
+    let demo = &study.projects[0];
+    assert_eq!((demo.revisions.len(), stored.len()), (40, 3258));
+    assert_eq!(demo.revisions[1].subject.as_deref(), Some("Round half cents to even"));
+    assert!(demo.is_for_teaching);
+    assert!(demo.suites.iter().all(|suite| suite.recorded == 40));
+}
+
+#[test]
+fn audits_reruns_and_imports_open_whole() {
+    let study = open_fixture("format-4");
+    let selections = derived_selections(&study);
+    let count = |technique| selections.iter().filter(|line| line.contains(technique)).count();
+    assert_eq!([" file ", " method ", " ci "].map(count), [345, 279, 1]);
+    let [collected, imported] = [0, 1].map(|index| &study.projects[index].suites[0]);
+    assert_eq!(
+        (collected.audits.len(), collected.reruns[&2].len(), imported.retries[&0].len()),
+        (2, 278, 1)
+    );
+    assert!(study.projects.iter().all(|project| !project.is_for_teaching));
+}
+
+#[test]
+fn versions_of_a_program_open_whole() {
+    let study = open_fixture("format-4-versions");
+    let (project, pool) = (&study.projects[0], &study.projects[0].suites[0]);
+    assert!(project.is_of_versions() && project.revisions.iter().all(|it| it.analysis.is_some()));
+    assert_eq!(pool.audits.values().map(|audit| audit.runs.len()).sum::<usize>(), 799);
+    assert_eq!(Series::of(project, pool, &[].into()).selections(Technique::Edge), Some(15_568));
+}
+
+#[test]
+fn releases_open_whole() {
+    let study = open_fixture("format-4-releases");
+    let cohorts = &study.projects[0].suites[0].cohorts;
+    let count = |each: fn(&Cohort) -> usize| cohorts.values().map(each).sum::<usize>();
+    assert_eq!(
+        [count(|it| it.classes.len()), count(|it| it.trials.len()), count(|it| it.repairs.len())],
+        [392, 55, 24]
+    );
+    let first = Losses::of(&cohorts[&0], &cohorts[&0].trials[&1]).all;
+    assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
+}
+
+fn assert_migrates_whole(name: &str, bytes: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    fs::write(&path, bytes).unwrap();
+    let (mut expected, views) = (open(&path).unwrap(), view_rows(&path));
+    let mut writer = Writer::open(&path).unwrap();
+    assert!(fs::read(&path).unwrap() == bytes, "{name} changed before anything was written");
+
+    writer.remove("a project that it does not have").unwrap();
+    assert_eq!(version(&path), "5");
+    assert!(view_rows(&path) == views, "{name}");
+    let added = expected.projects.push_mut(toy::releases("added", 1, 1));
+    writer.append(added, 0).unwrap();
+    assert!(open(&path).unwrap() == expected, "{name}");
+    check_whole(&path).unwrap();
+}
+
+#[test]
+fn the_fixtures_stay_whole_when_they_are_written_to() {
+    for name in ["format-4", "format-4-demo", "format-4-releases", "format-4-versions"] {
+        assert_migrates_whole(name, &fixture(name));
+    }
+}
+
+#[test]
+fn the_sample_studies_stay_whole_when_they_are_written_to() {
+    let mut migrated = 0;
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-data").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension() == Some("db".as_ref()) && version(&path) == "4" {
+            assert_migrates_whole(&path.display().to_string(), &fs::read(&path).unwrap());
+            migrated += 1;
+        }
+    }
+    assert!(migrated > 0, "no sample has format version 4 any more");
+}
+
+#[test]
+fn damage_that_can_be_seen_gets_no_checksum() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), fixture("format-4-demo")).unwrap();
+    execute(file.path(), "UPDATE body SET packed = x'00'");
+    let mut writer = Writer::open(file.path()).unwrap();
+    assert!(error_of(writer.append(&toy::releases("added", 1, 1), 0)).contains("damaged"));
+    assert_eq!(version(file.path()), "4");
+    assert!(error_of(Additions::read(file.path())).contains("damaged"));
+}

@@ -60,6 +60,18 @@ pub fn cut_middle(text: &str, width: usize) -> Cow<'_, str> {
     format!("{head}…{}", tail.concat()).into()
 }
 
+/// Breaks a sentence between its words into the fewest lines that each `fit`.
+pub fn wrap(sentence: &str, fit: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in sentence.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if fit(&format!("{line} {word}")) => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
 /// "1 test", "2 tests", "2 classes", "2 libraries".
 pub fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {

@@ -17,6 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+    options.refuse_unnamed_sample()?;
     options.study_to_read().map(store::check_whole).transpose()?;
     let study = options.load()?;
     let analysis = options.analysis(&study)?;

@@ -9,7 +9,7 @@ use clap::CommandFactory;
 use super::options::Options;
 use super::question::{Question, Style};
 use super::{Cli, lookup, usage};
-use crate::report::{Analysis, Covers, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
+use crate::report::{Analysis, Covers, Detail, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
 use crate::study::{Keep, Study};
 use crate::tui::{self, Section, Settings, Start, Watch};
 
@@ -102,7 +102,11 @@ fn opening(
 }
 
 fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
-    Query { techniques: analysis.techniques.clone(), ..args.style.query(analysis, options) }
+    Query {
+        techniques: analysis.techniques.clone(),
+        has_named_techniques: false,
+        ..args.style.query(analysis, options)
+    }
 }
 
 /// Set up before the study is first read, so that no change goes unseen.
@@ -171,6 +175,11 @@ fn place(
         let (project, at) = lookup::commit_among(&projects, options, name)?[0];
         all.retain(|it| it.project().name == project.name);
         position = Some(at);
+        if topic.is_some_and(|topic| topic.takes_commit) {
+            for query in &mut all {
+                query.detail = Detail::Commit(at);
+            }
+        }
     }
     let all = question.about_subject(all)?;
     let first = all.first().context("the study has no such suite in that project")?;

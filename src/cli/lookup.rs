@@ -8,7 +8,7 @@ use super::options::Options;
 use crate::history::History;
 use crate::measure::Spot;
 use crate::report::{self, short_name};
-use crate::study::{Position, Project, Study};
+use crate::study::{Position, Project, Study, Suite};
 
 const MAX_CANDIDATES: usize = 5;
 const SUGGESTIONS: usize = 3;
@@ -85,20 +85,24 @@ pub fn recorded_commit<'a>(
     name: &str,
 ) -> Result<Vec<(&'a Project, Position)>> {
     let found = commit(study, options, name)?;
-    found.iter().try_for_each(|&(project, position)| ensure_known(project, position))?;
+    for &(project, position) in &found {
+        ensure_built(project, position)?;
+        if let Some(suite) = project.suites.iter().find(|suite| position >= suite.recorded) {
+            return Err(not_recorded(project, suite, position));
+        }
+    }
     Ok(found)
 }
 
-pub fn ensure_known(project: &Project, position: Position) -> Result<()> {
+pub fn ensure_built(project: &Project, position: Position) -> Result<()> {
     let (built, id) = (project.revisions[position].built, project.revisions[position].short_id());
     ensure!(built, "{id} does not build, so its selection is unknown; `rtscope why` shows its log");
-    match project.suites.iter().find(|suite| position >= suite.recorded) {
-        Some(suite) => bail!(
-            "{} is not recorded at {id} yet; collect it further, or name others with --suite",
-            suite.name
-        ),
-        None => Ok(()),
-    }
+    Ok(())
+}
+
+pub fn not_recorded(project: &Project, suite: &Suite, position: Position) -> Error {
+    let (suite, id) = (&suite.name, project.revisions[position].short_id());
+    anyhow!("{suite} is not recorded at {id} yet; collect it further, or name others with --suite")
 }
 
 /// The full name of a test, which may be given without its package or as a file.

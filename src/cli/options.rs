@@ -27,7 +27,7 @@ pub(super) use one_of;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
-    /// The study [default: rtscope.db; if that is absent, reading uses the built-in sample]
+    /// The study [default: rtscope.db; if that is absent, the explorer and the tables use the built-in sample]
     #[arg(long, global = true, value_name = "FILE")]
     pub study: Option<PathBuf>,
     /// Read the built-in sample
@@ -64,6 +64,18 @@ impl Options {
             !self.sample && (path.symlink_metadata().is_ok() || store::is_begun(path))
         });
         self.study.as_deref().or(default)
+    }
+
+    /// For the commands that scripts act on. An answer about the sample would pass for one about
+    /// the user's project, so they read it only if it, or one of its projects, is named.
+    pub fn refuse_unnamed_sample(&self) -> Result<()> {
+        let is_named = self.sample || !self.project.is_empty();
+        ensure!(
+            self.study_to_read().is_some() || is_named,
+            "there is no {DEFAULT_STUDY} here; name a study with --study, make one with \
+             `rtscope collect`, or read the built-in sample with --sample"
+        );
+        Ok(())
     }
 
     /// With its source restored from `--repo`. Other projects than `needed` may be left out.
@@ -141,6 +153,14 @@ impl Options {
         for project in &mut study.projects {
             project.suites.retain(|suite| is_wanted(&self.suite, &suite.name));
         }
+        for name in &self.suite {
+            let mut suites = study.projects.iter().flat_map(|project| &project.suites);
+            ensure!(
+                suites.any(|suite| suite.name == *name),
+                "the study has no suite {name:?} in {}",
+                self.project.join(" or ")
+            );
+        }
         Ok(study)
     }
 
@@ -180,11 +200,12 @@ impl Options {
     }
 
     pub fn query<'a>(&self, analysis: &'a Analysis<'a>) -> Query<'a> {
-        Query::new(
-            analysis,
-            self.techniques(analysis.techniques.clone()),
-            self.ignore.iter().copied().collect(),
-        )
+        let techniques = self.techniques(analysis.techniques.clone());
+        Query {
+            keep: self.keep,
+            has_named_techniques: !self.technique.is_empty(),
+            ..Query::new(analysis, techniques, self.ignore.iter().copied().collect())
+        }
     }
 
     pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {

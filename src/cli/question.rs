@@ -12,10 +12,11 @@ use crate::study::{Name, Project, Study};
 
 #[derive(clap::Args, PartialEq)]
 pub struct Style {
-    /// The ratio: the paper's, all selected / all available tests, or the share of test time
-    #[arg(long, default_value = "paper", value_parser = one_of!(Ratio))]
-    ratio: Ratio,
-    /// Set the published figures beside the measured ones
+    /// How to sum a history up: as Dini et al. (2016) did, as all selected / all available tests, or as
+    /// the share of test time [default: pooled; beside published figures, paper]
+    #[arg(long, value_parser = one_of!(Ratio))]
+    ratio: Option<Ratio>,
+    /// Set the published figures beside the measured ones, which are then measured as in the paper
     #[arg(long)]
     published: bool,
     /// How many suites of each kind to draw from a pool
@@ -80,7 +81,7 @@ impl Style {
     pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
         let draws = Draws { suites: self.draws, seed: self.seed };
         Query {
-            ratio: self.ratio,
+            chosen_ratio: self.ratio,
             draws,
             shows_published: self.published,
             ..options.query(analysis)
@@ -101,7 +102,7 @@ pub fn topic_named(name: &str, needs_chart: bool) -> Result<&'static Topic> {
 impl Question {
     /// Refuses an option that the topic would pass over, and the lack of one that it needs.
     pub fn check(&self, topic: &Topic) -> Result<()> {
-        if self.commit.is_some() && topic.needs != Needs::AnyCommit {
+        if self.commit.is_some() && !topic.takes_commit {
             return Err(usage(&format!("{} covers a whole history, not one commit", topic.name)));
         }
         self.check_subject(topic)
@@ -133,7 +134,7 @@ impl Question {
         study: &Study,
         options: &Options,
     ) -> Result<Vec<Query<'a>>> {
-        let mut all = self.about_subject(topic.queries(query))?;
+        let mut all = topic.queries(query);
         if let Some(name) = &self.commit {
             let found = lookup::commit(study, options, name)?;
             all.retain_mut(|query| {
@@ -141,6 +142,7 @@ impl Question {
                 here.inspect(|(_, position)| query.detail = Detail::Commit(*position)).is_some()
             });
         }
+        let mut all = self.about_subject(all)?;
         // The first that is named is the first side, whatever the study's order.
         for query in all.iter_mut().filter(|_| topic.grain.rival_suite) {
             if options
@@ -167,13 +169,13 @@ impl Question {
                 all.iter().flat_map(|query| query.suite().tests.names()).map(|test| &**test);
             let test: Name = lookup::test(&known.collect(), name)?.into();
             all.retain(|query| query.suite().tests.history(&test).is_some());
-            all.iter_mut().for_each(|query| query.detail = Detail::Test(test.clone()));
+            turn_to(&mut all, &Detail::Test(test));
         } else if let Some(name) = &self.dependency {
             let known: Vec<BTreeSet<Spot>> = all.iter().map(spots).collect();
             let spot = lookup::spot(known.iter().flatten().collect(), name)?;
             let mut has_it = known.iter().map(|spots| spots.contains(spot));
             all.retain(|_| has_it.next() == Some(true));
-            all.iter_mut().for_each(|query| query.detail = Detail::Spot(spot.clone()));
+            turn_to(&mut all, &Detail::Spot(spot.clone()));
         } else if self.span.is_given() {
             let sliced = |query: Query<'a>| {
                 Ok(Query { detail: Detail::Slice(self.span.slice(query.project())?), ..query })
@@ -184,6 +186,16 @@ impl Question {
                 if found.is_empty() { faults } else { found }.into_iter().collect::<Result<_>>()?;
         }
         Ok(all)
+    }
+}
+
+/// Makes each query one about a test or a spot, at the commit that it is kept to, if any.
+fn turn_to(queries: &mut [Query<'_>], subject: &Detail) {
+    for query in queries {
+        query.detail = match query.detail.position() {
+            Some(position) => subject.at(position),
+            None => subject.clone(),
+        };
     }
 }
 

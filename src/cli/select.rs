@@ -36,14 +36,22 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             "--maven and --pytest need --commit or --working-tree, and take no --format",
         ));
     }
+    options.refuse_unnamed_sample()?;
     let mut study = args.edits.load(options)?;
-    for project in study.projects.iter_mut().filter(|_| is_for_a_tool && options.suite.is_empty()) {
-        project.suites.retain(|suite| suite.name == Suite::MANUAL);
+    if is_for_a_tool && options.suite.is_empty() {
+        for project in &mut study.projects {
+            project.suites.retain(|suite| suite.name == Suite::MANUAL);
+        }
     }
     let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
     let scope = Scope { commit: chosen, ..options.scope(&study) };
     // An empty list must not pass for an answer.
     ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
+    if !options.technique.is_empty() {
+        for gap in scope.gaps() {
+            note(&format!("warning: {gap}"));
+        }
+    }
     let table = report::selections(&scope);
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");

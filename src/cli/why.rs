@@ -5,12 +5,12 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 
-use super::lookup;
 use super::options::Options;
 use super::working_tree::WorkingTree;
+use super::{lookup, note};
 use crate::report::{CommitReport, Format, Scope};
 use crate::select::{Technique, Verdict};
-use crate::study::Revision;
+use crate::study::{Position, Project, Revision, Suite};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -34,6 +34,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             project.suites.iter().map(move |suite| (project, suite, at))
         });
         suites
+            .filter(|(_, suite, at)| *at < suite.recorded)
             .map(|(project, suite, at)| CommitReport::new(project, suite, at, technique, ignored))
             .collect()
     };
@@ -42,14 +43,14 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     if let Some(broken) = broken.filter(|_| options.format == Format::Text) {
         return Ok(write!(out, "{}\n\n{}", broken.title(), broken.explain_failure())?);
     }
-    commits.iter().try_for_each(|&(project, position)| lookup::ensure_known(project, position))?;
+    check_suites(&commits, args.test.as_deref())?;
 
     match (&args.test, options.format) {
         (None, Format::Text) => {
             for (nth, report) in first.iter().enumerate() {
                 write!(out, "{}", if nth > 0 { "\n" } else { "" })?;
                 let known = techniques.iter().find(|it| report.knows(**it));
-                let headline = report.headline(*known.unwrap_or(&techniques[0])).concat();
+                let headline = report.headline(*known.unwrap_or(&techniques[0])).to_string();
                 write!(
                     out,
                     "{}\n{}\n\n{}",
@@ -89,6 +90,28 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
                     .for_each(|&technique| report.add_reasons(&mut table, verdict, technique));
             }
             table.write(format, out)?;
+        }
+    }
+    Ok(())
+}
+
+/// A suite that is not recorded at the commit is left out. That is an error only if the question is
+/// about such a suite alone.
+fn check_suites(commits: &[(&Project, Position)], test: Option<&str>) -> Result<()> {
+    for &(project, position) in commits {
+        lookup::ensure_built(project, position)?;
+        let is_asked_about = |suite: &&Suite| {
+            let tests = suite.tests.names().map(|test| &**test).collect();
+            test.is_none_or(|name| lookup::test(&tests, name).is_ok())
+        };
+        let asked_about = project.suites.iter().filter(is_asked_about);
+        let (recorded, lagging): (Vec<&Suite>, Vec<&Suite>) =
+            asked_about.partition(|suite| position < suite.recorded);
+        for suite in lagging {
+            if recorded.is_empty() {
+                return Err(lookup::not_recorded(project, suite, position));
+            }
+            note(&format!("{} is not recorded at this commit, and is left out.", suite.name));
         }
     }
     Ok(())

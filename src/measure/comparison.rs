@@ -51,6 +51,11 @@ impl Comparison {
         (0..2).find(|&side| shares[side] > 0.0 && shares[1 - side] == 0.0)
     }
 
+    /// The revisions at which that side selects the larger share.
+    pub fn count_higher(&self, side: usize) -> usize {
+        self.points().filter(|(_, shares)| shares[side] - shares[1 - side] > RESOLUTION).count()
+    }
+
     pub fn count_only(&self, side: usize) -> usize {
         self.points().filter(|(_, shares)| Self::only(*shares) == Some(side)).count()
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{Amount, Spot};
 use crate::select::{Ignored, Technique};
 use crate::study::{
-    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, Program, Project, Seen,
-    Suite, Trace,
+    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, Position, Program, Project,
+    Seen, Suite, Trace,
 };
 
 /// The methods of a unit, overloads as one, each with the edges that enter it.
@@ -118,8 +118,7 @@ pub struct Users {
 }
 
 impl Users {
-    pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        let Some(last) = project.last_of(suite) else { return Self::default() };
+    pub fn of(project: &Project, suite: &Suite, last: Position, ignored: &Ignored) -> Self {
         let program = project.program(last);
         let each = suite.tests.dependencies().map(|dependency| {
             let methods = Methods::of(program, dependency);

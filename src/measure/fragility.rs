@@ -45,6 +45,11 @@ impl Losses {
         Self { all: Loss::of(&trial.fates), by_class }
     }
 
+    /// The classes that have a test that is not flaky.
+    pub fn classes(&self) -> usize {
+        self.by_class.iter().filter(|loss| loss.tests > 0).count()
+    }
+
     /// The mean over classes, so that one with thousands of tests weighs no more than another.
     pub fn fragility_pct(&self) -> Option<f64> {
         Sample::for_mean(self.by_class.iter().filter_map(Loss::broken_pct)).value()

@@ -18,6 +18,10 @@ impl FromIterator<(f64, f64)> for Sample {
 }
 
 impl Sample {
+    /// With fewer parts, the bootstrap covers the true value far less often than 95 times in 100.
+    /// With three it gives only their range.
+    pub const MIN_SIZE_FOR_INTERVAL: usize = 10;
+
     pub fn for_mean(values: impl Iterator<Item = f64>) -> Self {
         values.map(|value| (value, 1.0)).collect()
     }
@@ -30,9 +34,25 @@ impl Sample {
         (self.size() > 0).then(|| quotient(self.0.iter().copied()))
     }
 
-    /// The percentile bootstrap. Undefined for a single part, which would claim certainty.
+    /// The least and the greatest value of a single part.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        let values = || self.0.iter().map(|(above, below)| above / below);
+        values().reduce(f64::min).zip(values().reduce(f64::max))
+    }
+
+    /// False for too few parts, and for parts that are all equal: resampling those would claim
+    /// certainty.
+    pub fn has_interval(&self) -> bool {
+        self.size() >= Self::MIN_SIZE_FOR_INTERVAL
+            && self.range().is_some_and(|(least, greatest)| least < greatest)
+    }
+
+    /// The 95% interval, by the percentile bootstrap.
     pub fn interval(&self) -> Option<(f64, f64)> {
-        let size = u32::try_from(self.size()).ok().filter(|size| *size > 1)?;
+        if !self.has_interval() {
+            return None;
+        }
+        let size = u32::try_from(self.size()).ok()?;
         let mut random = fastrand::Rng::with_seed(SEED);
         let mut resample = |_| quotient((0..size).map(|_| self.0[random.u32(..size) as usize]));
         let mut values: Vec<f64> = (0..RESAMPLES).map(&mut resample).collect();
@@ -57,6 +77,15 @@ mod tests {
         // 5 ± 1.96 * 5 / 20
         assert!((low - 4.51).abs() < 0.05 && (high - 5.49).abs() < 0.05, "{low} to {high}");
         assert_eq!(sample.interval(), Some((low, high)));
+    }
+
+    #[test]
+    fn a_few_parts_have_a_range_and_no_interval_and_equal_parts_claim_no_certainty() {
+        let first = |count: u32| Sample::for_mean((1..=count).map(f64::from));
+        assert_eq!((first(3).interval(), first(3).range()), (None, Some((1.0, 3.0))));
+        assert_eq!(first(9).interval(), None);
+        assert!(first(10).interval().is_some_and(|(low, high)| 1.0 < low && high < 10.0));
+        assert_eq!(Sample::for_mean([100.0; 40].into_iter()).interval(), None);
     }
 
     #[test]

@@ -1,13 +1,12 @@
 //! How much of a suite each technique selects, revision by revision.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use super::course::CodeChange;
 use super::ranking::{Groups, Sources, Sum, Tab};
-use super::{Course, Impact, Sample, Silence, Spot, percent};
+use super::{Course, Impact, MainChange, Sample, Silence, Spot, percent};
 use crate::select::{self, Change, Ground, Ignored, Plan, Technique, Techniques};
 use crate::study::{Position, Project, Suite, named_enum};
 
@@ -80,11 +79,10 @@ pub struct Series {
     pub available: Vec<Option<Amount>>,
     /// Only where the technique is known.
     pub counts: BTreeMap<(Technique, Position), Counts>,
-    derived: Vec<Technique>,
     /// What the changes to each file and each method selected.
     pub hot_spots: BTreeMap<Spot, Vec<(Position, Impact)>>,
-    /// The change that selects most. Absent where new tests are more, or nothing is selected.
-    pub main_changes: BTreeMap<(Position, Technique), Arc<Change>>,
+    /// What selects most. Absent where nothing is selected, or the technique gives no reasons.
+    pub main_changes: BTreeMap<(Position, Technique), MainChange>,
 }
 
 /// What a sweep has found at one revision.
@@ -225,12 +223,7 @@ impl Series {
                 series.add_changes(count, &derived);
             }
         }
-        Self { derived, ..series }
-    }
-
-    /// Whether its selections have reasons.
-    pub fn is_derived(&self, technique: Technique) -> bool {
-        self.derived.contains(&technique)
+        series
     }
 
     fn add_changes(&mut self, count: Count<'_>, derived: &[Technique]) {
@@ -242,17 +235,9 @@ impl Series {
             }
         }
         let impacts = count.sources.impacts();
-        let mut main: Option<(usize, Arc<Change>)> = None;
         for &technique in derived {
-            let top = (0..impacts.len()).rev().max_by_key(|&at| impacts[at].weight(technique));
-            let is_change = |top: &usize| *top < count.changes.len();
-            if let Some(top) =
-                top.filter(|&top| impacts[top].of(technique).tests > 0).filter(is_change)
-            {
-                main.take_if(|(last, _)| *last != top);
-                let (_, change) =
-                    main.get_or_insert_with(|| (top, count.changes[top].clone().into()));
-                self.main_changes.insert((position, technique), change.clone());
+            if let Some((main, _)) = MainChange::find(&count.changes, &impacts, technique) {
+                self.main_changes.insert((position, technique), main);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::measure::{
     Users,
 };
 use crate::select::{Ignored, Technique};
-use crate::study::{Name, Project, Study, Suite};
+use crate::study::{Name, Position, Project, Study, Suite};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
 
@@ -20,8 +20,8 @@ pub struct Analysis<'a> {
     pub subjects: Vec<Subject<'a>>,
     pub narrowed: Narrowed,
     pub techniques: Vec<Technique>,
-    /// By project and suite. They are large, so only the latest are kept.
-    users: Kept<(usize, usize, Ignored), Users>,
+    /// By project, suite and revision. They are large, so only the latest are kept.
+    users: Kept<(usize, usize, Position, Ignored), Users>,
 }
 
 /// Whether the user has named what the study was cut down to. Nothing is then added to it.
@@ -101,11 +101,19 @@ impl<'a> Analysis<'a> {
         Ok(Self { subjects, narrowed, techniques: techniques(&study.projects), users: Kept::new() })
     }
 
-    pub(super) fn users(&self, project: usize, suite: usize, ignored: &Ignored) -> Arc<Users> {
-        let (key, measured) =
-            ((project, suite, ignored.clone()), &self.subjects[project].suites[suite]);
+    /// Without a revision, nothing has any users.
+    pub(super) fn users(
+        &self,
+        project: usize,
+        suite: usize,
+        position: Option<Position>,
+        ignored: &Ignored,
+    ) -> Arc<Users> {
+        let Some(position) = position else { return Arc::default() };
+        let key = (project, suite, position, ignored.clone());
+        let measured = &self.subjects[project].suites[suite];
         self.users.forget_all_but(&key);
-        self.users.get(&key, || Users::of(measured.project, measured.suite(), ignored))
+        self.users.get(&key, || Users::of(measured.project, measured.suite(), position, ignored))
     }
 
     /// The projects of commits, each with its index.

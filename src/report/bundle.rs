@@ -137,5 +137,6 @@ fn html_table(table: &Table) -> String {
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
     let body: String = table.lines(html).map(|cells| row("td", cells)).collect();
-    format!("<div><table>\n{}{body}</table></div>\n", row("th", table.headings(true, html)))
+    let (head, notes) = (row("th", table.headings(true, html)), html(&table.notes.join(" ")));
+    format!("<div><table>\n{head}{body}</table></div>\n<p><small>{notes}</small></p>\n")
 }

@@ -77,6 +77,11 @@ impl Column {
         Self::count("position", "The commit's place in the history, from 1.").headed("#")
     }
 
+    /// For a table with averages or totals.
+    pub fn projects() -> Self {
+        Self::count("projects", "The number of projects that the row's figures rest on.")
+    }
+
     pub fn new(name: &str, unit: Unit, meaning: &'static str) -> Self {
         let heading = name.trim_end_matches("_pct").trim_end_matches("_ms").replace('_', " ");
         Self { name: name.into(), heading, unit, meaning, ..Self::default() }

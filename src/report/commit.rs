@@ -196,84 +196,6 @@ impl<'a> CommitReport<'a> {
         rows.collect()
     }
 
-    /// The commit in one sentence: the change that it starts with, if any, and the rest.
-    pub fn headline(&self, technique: Technique) -> [String; 2] {
-        let Some(selection) = &self.selection else {
-            let rest = match self.revision().built {
-                true => "The suite is not recorded at this commit.",
-                false => "Does not build; the next commit is compared with the last that did.",
-            };
-            return [String::new(), rest.into()];
-        };
-        let (selected, name) = (selection.selected(technique).count(), technique.name());
-        if !self.suite.derives(technique) {
-            return [String::new(), self.as_reported(technique)];
-        }
-        let (derived, coarsest) = (self.suite.derived(), self.suite.derived()[0]);
-        let top = self.rows.first().and_then(|row| Some((row, row.impact?)));
-        let rest = match top {
-            _ if self.revision().baseline.is_none() => {
-                "The first commit: every test is new, and runs to be recorded.".into()
-            }
-            Some((row, impact)) if selected > 0 => {
-                let share = match impact.of(technique).tests {
-                    1 if selected == 1 => "the one test".into(),
-                    tests if tests == selected => format!("all {selected}"),
-                    tests => format!("{tests} of {selected}"),
-                };
-                let verb = if matches!(row.source, Source::NewTests | Source::FailedTests) {
-                    "account"
-                } else {
-                    "accounts"
-                };
-                // The funnel: each technique that narrows the one before it.
-                let tests = |technique: Technique| impact.of(technique).tests;
-                let steps = derived.iter().enumerate().filter(|&(nth, &other)| {
-                    tests(other) != tests(technique)
-                        && (nth == 0 || tests(other) != tests(derived[nth - 1]))
-                });
-                let others = steps.enumerate().map(|(nth, (_, other))| match nth {
-                    0 => format!("; {} would select {}", other.name(), tests(*other)),
-                    _ => format!(", {} {}", other.name(), tests(*other)),
-                });
-                let rest =
-                    format!(" {verb} for {share} under {name}{}.", others.collect::<String>());
-                return [row.subject.clone(), rest];
-            }
-            _ if selection.selected(coarsest).next().is_some() => {
-                format!(
-                    "{name} selects nothing; file would select {}.",
-                    selection.selected(coarsest).count()
-                )
-            }
-            _ if selection.verdicts.iter().any(|verdict| verdict.ignored().next().is_some()) => {
-                "Selects nothing but for a cause that is ignored.".into()
-            }
-            _ if self.suite.imported_from().is_some() => {
-                "Selects nothing: nothing in the tests' records changed.".into()
-            }
-            Some(_) => "Selects nothing: no test reaches the code that changed.".into(),
-            None => {
-                "Selects nothing: neither compiled code nor anything a test reads changed.".into()
-            }
-        };
-        [String::new(), rest]
-    }
-
-    fn as_reported(&self, technique: Technique) -> String {
-        let (name, all) = (technique.name(), text::count(self.verdicts().len(), "test"));
-        if !self.knows(technique) {
-            return format!("What {name} selects of the {all} is not recorded.");
-        }
-        let selected = || self.verdicts().iter().filter(|verdict| verdict.is_selected(technique));
-        let unreached = selected().filter(|verdict| verdict.grounds.is_empty()).count();
-        let rest = match unreached > 0 && !self.suite.derived().is_empty() {
-            true => format!("; no change reached {unreached} of those"),
-            false => String::new(),
-        };
-        format!("{name} selects {} of {all}{rest}.", selected().count())
-    }
-
     /// What a row selects, and the diff behind it.
     pub fn explain_row(&self, row: &ChangeRow) -> Prose {
         let mut prose = Prose::default();
@@ -392,7 +314,9 @@ impl<'a> CommitReport<'a> {
     }
 
     pub fn add_ranking(&self, table: &mut Table, technique: Technique) {
-        for (rank, row) in self.rows.iter().enumerate() {
+        // Changes that select equally many tests, in equal time, share a rank.
+        let (mut rank, mut previous) = (0, None);
+        for (index, row) in self.rows.iter().enumerate() {
             let (dependency, (file, line)) = match row.source {
                 Source::Change(index) => (
                     Some(&*self.changes()[index].subject.name),
@@ -404,13 +328,17 @@ impl<'a> CommitReport<'a> {
                 Source::NewTests | Source::FailedTests => (None, (None, None)),
             };
             let amount = self.amount(row, technique);
+            if amount != previous || amount.is_none_or(|amount| amount.tests == 0) {
+                rank = index + 1;
+            }
+            previous = amount;
             push_row!(
                 table,
                 &*self.project.name,
                 self.revision(),
                 &*self.suite.name,
                 technique.name(),
-                rank + 1,
+                rank,
                 &*row.subject,
                 &*row.what,
                 row.cause.map(Cause::name),

@@ -26,26 +26,32 @@ pub fn findings(query: &Query<'_>) -> Vec<Finding> {
     checks.into_iter().filter_map(|check| check(query)).collect()
 }
 
+/// For each technique, the suite of which it selects least. Only suites that are recorded at the
+/// same commits can be ranked.
 fn best_served(query: &Query<'_>) -> Option<Finding> {
-    let best = |&technique: &crate::select::Technique| {
-        let ratio = |suite| {
-            Some((suite, query.series_of(suite).ratio_pct(query.ratio, technique).value()?))
+    let suites = &query.project().suites;
+    if suites.len() < 2 || suites.iter().any(|suite| suite.recorded != suites[0].recorded) {
+        return None;
+    }
+    let mut best: Vec<(String, String)> = Vec::new();
+    for &technique in query.own_techniques() {
+        let ratio = |suite| query.series_of(suite).ratio_pct(query.ratio(), technique).value();
+        let Some(ratios) = query.own_suites().map(ratio).collect::<Option<Vec<f64>>>() else {
+            continue;
         };
-        let (suite, ratio) =
-            query.own_suites().filter_map(ratio).min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((
-            query.suite_name(suite),
-            format!("{} {}", technique.name(), text::percent(Some(ratio), 1)),
-        ))
-    };
-    let all: Option<Vec<(&str, String)>> = query.own_techniques().iter().map(best).collect();
-    let all = all.filter(|_| query.own_suites().len() > 1)?;
-    let parts = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
-        let ratios: Vec<&str> = same.iter().map(|it| &*it.1).collect();
-        format!("{} ({})", same[0].0, ratios.join(", "))
-    });
-    let sentence = format!("Best served: {}.", parts.collect::<Vec<_>>().join("; "));
-    Some(Finding { sentence, evidence: compare::SAVINGS.link() })
+        let least = ratios.iter().copied().reduce(f64::min)?;
+        let tied = query.own_suites().filter(|suite| ratios[*suite] == least);
+        let names: Vec<String> = tied.map(|suite| query.suite_name(suite).into()).collect();
+        let figure = format!("{} {}", technique.name(), text::percent(Some(least), 1));
+        best.push((text::enumerate(&names), figure));
+    }
+    let mut parts = Vec::new();
+    for alike in best.chunk_by(|a, b| a.0 == b.0) {
+        let figures: Vec<&str> = alike.iter().map(|(_, figure)| figure.as_str()).collect();
+        parts.push(format!("{} ({})", alike[0].0, figures.join(", ")));
+    }
+    let sentence = format!("Least selected: {}.", parts.join("; "));
+    (!parts.is_empty()).then(|| Finding { sentence, evidence: compare::SAVINGS.link() })
 }
 
 pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {
@@ -92,15 +98,21 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
 fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
     let technique = query.focus.technique;
     query.suite().derives(technique).then_some(())?;
-    let (spot, _, impact) = hot_spots::ranked(query, false, technique).into_iter().next()?;
+    let ranked = hot_spots::ranked(query, false, technique);
+    let (spot, _, impact) = ranked.first()?.clone();
     let (own, all) = (impact.of(technique).tests, query.series().selections(technique)?);
-    let sentence = format!(
-        "{} of {}'s selections under {} come from {}.",
-        text::percent(Some(percent(own as f64, all as f64)?), 0),
-        query.measured().name,
-        technique.name(),
-        wording::spot(&spot),
-    );
+    let share = text::percent(Some(percent(own as f64, all as f64).filter(|it| *it > 0.0)?), 0);
+    let tied = ranked.iter().filter(|(.., other)| other.of(technique).tests == own).count();
+    let (suite, technique) = (&query.measured().name, technique.name());
+    if tied > 1 {
+        let sentence = format!(
+            "{tied} files each account for {share} of {suite}'s selections under {technique}."
+        );
+        return Some(Finding { sentence, evidence: hot_spots::HOT_FILES.link() });
+    }
+    let name = wording::spot(&spot);
+    let sentence =
+        format!("{name} accounts for {share} of {suite}'s selections under {technique}.");
     Some(Finding { sentence, evidence: hot_spots::CHANGES_TO.link().about(Detail::Spot(spot)) })
 }
 
@@ -111,12 +123,13 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
         .map(|(at, counts)| (counts.selected.tests, std::cmp::Reverse(at)));
     let (tests, std::cmp::Reverse(position)) = selected.max().filter(|(tests, _)| *tests > 0)?;
     let sentence = format!(
-        "{} selects most at commit {}: {}{}.",
+        "{} selects most of {} at commit {}: {}{}.",
+        technique.name(),
         query.measured().name,
         position + 1,
         count(tests, "test"),
         history::main_change(&series, position, technique)
-            .map(|it| format!(", for {it}"))
+            .map(|it| format!(", led by {it}"))
             .unwrap_or_default(),
     );
     Some(Finding { sentence, evidence: Link::commit(position) })

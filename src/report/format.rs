@@ -90,7 +90,16 @@ impl Table {
             });
             format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
         });
-        laid_out.collect()
+        laid_out.collect::<String>() + &self.notes_below(str::to_owned)
+    }
+
+    /// An empty line, and then each note on a line of its own.
+    fn notes_below(&self, escape: fn(&str) -> String) -> String {
+        if self.notes.is_empty() || self.rows.is_empty() {
+            return String::new();
+        }
+        let lines = self.notes.iter().map(|note| escape(&printable(note)) + "\n");
+        format!("\n{}", lines.collect::<String>())
     }
 
     fn csv(&self) -> String {
@@ -140,7 +149,8 @@ impl Table {
         };
         let rule = self.alignments("---", "--:").into_iter().map(String::from).collect();
         let lines = [self.headings(true, escape), rule].into_iter().chain(self.lines(escape));
-        lines.map(|line| format!("| {} |\n", line.join(" | "))).collect()
+        let rows: String = lines.map(|line| format!("| {} |\n", line.join(" | "))).collect();
+        rows + &self.notes_below(escape)
     }
 }
 

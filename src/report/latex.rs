@@ -1,7 +1,12 @@
 //! A table as a `tabular` for booktabs.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::table::Table;
-use crate::text::printable;
+use crate::text::{printable, wrap};
+
+/// In characters.
+const MIN_NOTE_WIDTH: usize = 50;
 
 pub fn escape(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
@@ -46,6 +51,18 @@ impl Table {
             }
             out += &row(&line);
         }
-        out + "\\bottomrule\n\\end{tabular}\n"
+        out + "\\bottomrule\n" + &self.latex_notes() + "\\end{tabular}\n"
+    }
+
+    /// Rows that span the table. They are broken to about its width, as a `tabular` breaks no line.
+    fn latex_notes(&self) -> String {
+        let widths = self.headings(false, str::to_owned).into_iter().map(|it| it.width() + 2);
+        let width = widths.sum::<usize>().max(MIN_NOTE_WIDTH);
+        let mut rows = String::new();
+        for line in wrap(&printable(&self.notes.join(" ")), |line| line.width() <= width) {
+            let (columns, line) = (self.columns.len(), escape(&line));
+            rows += &format!("\\multicolumn{{{columns}}}{{l}}{{\\footnotesize {line}}} \\\\\n");
+        }
+        rows
     }
 }

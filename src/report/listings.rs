@@ -1,8 +1,7 @@
 //! The tables that `select` and `group` print.
 
-use std::collections::BTreeMap;
-
 use super::table::{Table, push_row};
+use super::terms::describe_causes;
 use super::wording;
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{Name, Position, Project, Suite};
@@ -30,15 +29,35 @@ impl<'a> Scope<'a> {
 
     /// Whether any of its techniques has an answer anywhere in it.
     pub fn is_known(&self) -> bool {
-        self.suites.is_empty()
-            || self.suites.iter().any(|(project, suite)| {
-                let is_reported = |all: &BTreeMap<Position, _>| {
-                    self.positions(project).iter().any(|at| all.contains_key(at))
-                };
-                self.techniques
-                    .iter()
-                    .any(|it| suite.derives(*it) || suite.reported.get(it).is_some_and(is_reported))
-            })
+        self.suites.iter().any(|(project, suite)| {
+            self.techniques.iter().any(|technique| self.has_answer(project, suite, *technique))
+        })
+    }
+
+    /// A sentence for each suite and technique that has no answer, and so lists no test.
+    pub fn gaps(&self) -> Vec<String> {
+        let mut gaps = Vec::new();
+        for (project, suite) in &self.suites {
+            for &technique in &self.techniques {
+                if !self.positions(project).is_empty()
+                    && !self.has_answer(project, suite, technique)
+                {
+                    let (technique, suite, project) =
+                        (technique.name(), &suite.name, &project.name);
+                    gaps.push(format!(
+                        "what {technique} selects of {suite} in {project} is not recorded"
+                    ));
+                }
+            }
+        }
+        gaps
+    }
+
+    fn has_answer(&self, project: &Project, suite: &Suite, technique: Technique) -> bool {
+        let reported = suite.reported.get(&technique);
+        self.positions(project).iter().any(|position| {
+            suite.derives(technique) || reported.is_some_and(|all| all.contains_key(position))
+        })
     }
 
     fn positions(&self, project: &Project) -> Vec<Position> {
@@ -62,6 +81,9 @@ pub fn groups(classes: &[(Name, String)]) -> Table {
 
 pub fn selections(scope: &Scope<'_>) -> Table {
     let mut table = Table::new(&["project", "commit", "suite", "technique", "test"]);
+    if !scope.ignored.is_empty() {
+        table.notes.push(describe_causes(&scope.ignored));
+    }
     for &(project, suite) in &scope.suites {
         for position in scope.positions(project) {
             let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else {

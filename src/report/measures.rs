@@ -50,9 +50,13 @@ impl Measure {
             && ![&DEPENDENCIES_MEAN, &DEPENDENCIES_SD].contains(&self)
     }
 
+    /// The ratio that it is, if it is one.
+    pub fn ratio(&self) -> Option<Ratio> {
+        Ratio::ALL.iter().copied().find(|ratio| of_ratio(*ratio) == self)
+    }
+
     pub fn link(&self) -> Link {
-        let ratio = Ratio::ALL.iter().copied().find(|ratio| of_ratio(*ratio) == self);
-        Link { ratio, ..self.behind.link() }
+        Link { ratio: self.ratio(), ..self.behind.link() }
     }
 }
 
@@ -75,7 +79,7 @@ macro_rules! measures {
 }
 
 measures! {
-    SELECTION_RATIO: "selection_ratio_pct", "selection ratio", Percent, history::RATIO_PARTS,
+    SELECTION_RATIO: "selection_ratio_pct", "paper's ratio", Percent, history::RATIO_PARTS,
         "Mean of selected / available tests, over the commits that select at least one. The first commit counts, at 100%. This is the ratio of Dini et al. (2016).",
         |query| ratio(query, Ratio::Paper);
     POOLED_RATIO: "pooled_ratio_pct", "pooled ratio", Percent, history::RATIO_PARTS,

@@ -1,11 +1,13 @@
 //! Tables, charts and explanations, built once and shown alike by the commands and the explorer.
 
 mod analysis;
+mod average;
 mod bundle;
 mod chart;
 mod column;
 mod commit;
 mod csv_export;
+mod commit_headline;
 mod evidence;
 mod figure;
 mod findings;
@@ -21,7 +23,9 @@ mod prose;
 pub mod published;
 mod query;
 mod slice;
+mod slot;
 mod table;
+mod terms;
 mod topic;
 mod why;
 mod wording;
@@ -32,6 +36,7 @@ pub use chart::{Chart, Mark, Panel, SHARE_TICKS, Shape, share_scale, whole_perce
 pub use column::{Column, Unit};
 pub use commit::{ChangeRow, CommitReport};
 pub use csv_export::tidy;
+pub use commit_headline::Headline;
 pub use figure::Picture;
 pub use findings::{Finding, findings};
 pub use format::Format;

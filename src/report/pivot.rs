@@ -1,91 +1,23 @@
-//! Tables laid out as in the paper: a row for each project, and their average.
+//! Tables laid out as in Dini et al. (2016): a row for each project, and their average.
 
-use rayon::prelude::*;
+use std::ops::Range;
 
+use super::average::AcrossProjects;
 use super::chart::{Chart, Place, Shape};
 use super::column::Column;
 use super::measures::Measure;
-use super::pages::paper;
 use super::prose::Tone;
 use super::published;
-use super::query::{Detail, Link, Query};
+use super::query::Query;
+use super::slot::Slot;
 use super::table::{Cell, Table, Value};
 use super::topic::Page;
-use crate::measure::Sample;
 use crate::select::Technique;
 
-/// One figure, as any project may have it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Slot {
-    pub measure: &'static Measure,
-    pub suite: Option<String>,
-    /// The word that joins the two, and the other suite.
-    pub rival: Option<(&'static str, String)>,
-    pub technique: Option<Technique>,
-}
+/// The row of the averages that the paper printed, which are over all its projects.
+pub const PRINTED_AVERAGE: &str = "printed average";
 
-impl Slot {
-    pub fn new(measure: &'static Measure, suite: &str, technique: Option<Technique>) -> Self {
-        Self { measure, suite: Some(suite.into()), rival: None, technique }
-    }
-
-    pub fn of_project(measure: &'static Measure) -> Self {
-        Self { measure, suite: None, rival: None, technique: None }
-    }
-
-    pub fn against(self, word: &'static str, rival: &str) -> Self {
-        Self { rival: Some((word, rival.into())), ..self }
-    }
-
-    /// As published tables name them: `mwt`, `mwt vs rgt`.
-    pub fn suites(&self) -> String {
-        let rival = self.rival.as_ref().map(|(word, rival)| format!(" {word} {rival}"));
-        self.suite.clone().unwrap_or_default() + &rival.unwrap_or_default()
-    }
-
-    /// `None` if the project lacks a suite.
-    pub fn measured(&self, query: &Query<'_>, project: usize) -> Option<Cell> {
-        let subject = &query.analysis.subjects[project];
-        let index =
-            |name: Option<&String>| name.map_or(Some(None), |name| subject.find(name).map(Some));
-        let link = Link {
-            project: Some(project),
-            suite: index(self.suite.as_ref())?,
-            rival_suite: index(self.rival.as_ref().map(|(_, rival)| rival))?,
-            technique: self.technique,
-            ..self.measure.link()
-        };
-        Some(self.measure.cell(&query.led_by(&link)).to(link))
-    }
-
-    /// Over the projects that have a value.
-    pub fn average(&self, query: &Query<'_>) -> Cell {
-        let projects = query.analysis.histories().map(|(index, _)| index);
-        let cells: Vec<Cell> =
-            projects.filter_map(|project| self.measured(query, project)).collect();
-        self.summary(&cells, Summary::Average)
-    }
-
-    fn summary(&self, cells: &[Cell], summary: Summary) -> Cell {
-        let values = || cells.iter().filter_map(|cell| cell.value.number());
-        let cell: Cell = match summary {
-            Summary::Average => Sample::for_mean(values()).into(),
-            Summary::Total => values().reduce(|a, b| a + b).map(|sum| sum as u64).into(),
-        };
-        cell.to(paper::BY_PROJECT.link().about(Detail::Average(self.clone())))
-    }
-
-    pub fn published(&self, project: &str) -> Cell {
-        let technique = self.technique.map_or("", Technique::name);
-        match published::value(project, &self.suites(), technique, self.measure.name) {
-            Some(value) if self.measure.is_whole() && project != published::AVERAGE => {
-                (value as u64).into()
-            }
-            value => value.into(),
-        }
-    }
-}
-
+/// How the last row sums the projects up.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Summary {
     Average,
@@ -100,6 +32,7 @@ pub enum Layout {
     Suite,
 }
 
+/// The description of a table with a row for each project and a column for each slot.
 pub struct Pivot {
     pub title: String,
     pub slots: Vec<Slot>,
@@ -114,133 +47,195 @@ pub struct Pivot {
 
 /// A row before it is part of the table.
 struct Line {
+    /// The technique of its block, if the table has blocks.
+    technique: Option<Technique>,
     name: String,
     is_published: bool,
     is_summary: bool,
+    /// How many projects it rests on.
+    projects: usize,
     cells: Vec<Cell>,
+}
+
+fn has_value(cell: &Cell) -> bool {
+    cell.value != Value::Unknown
+}
+
+impl Summary {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Average => published::AVERAGE,
+            Self::Total => "total",
+        }
+    }
 }
 
 impl Pivot {
     pub fn page(mut self, query: &Query<'_>) -> Page {
-        let blocks: Vec<Option<Technique>> = match self.is_by_technique {
-            true => query.techniques.iter().copied().map(Some).collect(),
-            false => vec![None],
+        let blocks: Vec<Option<Technique>> = if self.is_by_technique {
+            query.techniques.iter().copied().map(Some).collect()
+        } else {
+            vec![None]
         };
-        let mut lines: Vec<(Option<Technique>, Line)> = Vec::new();
-        for technique in blocks {
-            lines.extend(self.lines(query, technique).into_iter().map(|line| (technique, line)));
+        // All blocks are measured together, so that their averages rest on the same projects.
+        let mut slots = Vec::new();
+        for technique in &blocks {
+            for slot in &self.slots {
+                slots.push(Slot { technique: technique.or(slot.technique), ..slot.clone() });
+            }
         }
-        // A column or a row without a single figure says nothing.
-        let has_value = |cell: &Cell| cell.value != Value::Unknown;
-        let kept: Vec<usize> = (0..self.slots.len())
-            .filter(|&slot| lines.iter().any(|(_, line)| has_value(&line.cells[slot])))
-            .collect();
-        self.slots = kept.iter().map(|&slot| self.slots[slot].clone()).collect();
-        lines.retain(|(_, line)| line.cells.iter().any(has_value));
-        let is_alone = |name: &str| {
-            lines.iter().all(|(_, it)| it.is_published || it.is_summary || it.name == name)
-        };
-        let is_single = lines.iter().any(|(_, line)| !line.is_summary && is_alone(&line.name));
-        lines.retain(|(_, line)| line.is_published || !line.is_summary || !is_single);
+        let figures = AcrossProjects::measure(query, slots);
+        let with_figures = figures.rows.iter().filter(|row| row.cells.iter().any(has_value));
+        let has_summary = with_figures.count() > 1 && figures.counted().next().is_some();
 
-        let keys = [
-            (self.is_by_technique, "technique"),
-            (true, "project"),
-            (query.shows_published, "source"),
-        ];
-        let keys: Vec<Column> =
-            keys.iter().filter(|key| key.0).map(|key| Column::text(key.1)).collect();
-        let first = keys.len();
-        let mut table =
-            Table::of(keys.into_iter().chain(self.slots.iter().map(|slot| self.column(slot))));
-        let mut chart = Chart::new(Shape::Bars, "project", self.y_label, self.charted[0].unit);
-        for slot in self.slots.iter().filter(|slot| self.charted.contains(&slot.measure)) {
-            chart.series_index(&slot.suites());
+        let mut lines = Vec::new();
+        for (nth, technique) in blocks.into_iter().enumerate() {
+            let block = nth * self.slots.len()..(nth + 1) * self.slots.len();
+            lines.extend(self.lines(query, &figures, block, technique, has_summary));
         }
-        for (technique, line) in lines {
-            let source = if line.is_published { "published" } else { query.origin(&line.name) };
-            let keys = [
-                technique.map(Technique::name),
-                Some(&*line.name),
-                query.shows_published.then_some(source),
-            ];
-            let cells = keys.into_iter().flatten().map(Cell::from);
-            let row = table.push(cells.chain(kept.iter().map(|&slot| line.cells[slot].clone())));
-            (row.is_summary, row.is_published) = (line.is_summary, line.is_published);
-            if line.is_summary && self.summary == Summary::Total {
-                continue;
-            }
-            for (nth, slot) in
-                self.slots.iter().enumerate().filter(|(_, it)| self.charted.contains(&it.measure))
-            {
-                // A suite that the project lacks needs no room.
-                if line.cells[kept[nth]].link.is_none() && !has_value(&line.cells[kept[nth]]) {
-                    continue;
-                }
-                let panel = self.panel(query, slot, technique, line.is_published);
-                let place = Place { panel: &panel, category: &line.name, series: &slot.suites() };
-                chart.add_last(&table, first + nth, &place);
-            }
-        }
+        self.drop_what_is_empty(&mut lines);
+
+        let (table, chart) = self.table_and_chart(query, &lines, has_summary);
         let mut page =
             Page { chart: Some(chart), if_empty: self.if_empty, ..Page::new(self.title, table) };
         if query.shows_published {
-            let note = match page.table.rows.iter().any(|row| row.is_published) {
-                true => {
-                    "Published: Dini et al. (2016), whose tools do not notice the cause harness."
-                }
-                false => "Dini et al. (2016) published no such figures.",
-            };
-            page.lead.say(Tone::Quiet, note);
+            explain_comparison(&mut page, query, &figures);
+        }
+        if has_summary {
+            page.explain(figures.describe(self.summary.name()));
         }
         page
     }
 
-    /// Each measured project with its published twin, the other published ones, and the summaries.
-    fn lines(&self, query: &Query<'_>, technique: Option<Technique>) -> Vec<Line> {
-        let slots: Vec<Slot> = (self.slots.iter())
-            .map(|slot| Slot { technique: technique.or(slot.technique), ..slot.clone() })
-            .collect();
-        let published = |name: &str| Line {
-            name: name.into(),
-            is_published: true,
-            is_summary: name == published::AVERAGE,
-            cells: slots.iter().map(|slot| slot.published(name)).collect(),
-        };
-        let mut unpaired: Vec<&str> =
-            published::projects().filter(|_| query.shows_published).collect();
-        let mut lines = Vec::new();
-        let projects: Vec<_> = query.analysis.histories().collect();
-        let row = |(index, _): &(usize, _)| {
-            slots.iter().map(|slot| slot.measured(query, *index).into()).collect()
-        };
-        let rows: Vec<Vec<Cell>> = projects.par_iter().with_max_len(1).map(row).collect();
-        for ((_, subject), cells) in projects.into_iter().zip(rows) {
-            let name = subject.project.name.clone();
-            lines.push(Line { name, is_published: false, is_summary: false, cells });
-            let twin = published::twin(subject.project);
-            lines.extend(unpaired.extract_if(.., |name| Some(*name) == twin).map(published));
-        }
-        let summaries = slots.iter().enumerate().map(|(nth, slot)| {
-            let measured = lines.iter().filter(|line| !line.is_published);
-            slot.summary(
-                &measured.map(|line| line.cells[nth].clone()).collect::<Vec<_>>(),
-                self.summary,
-            )
-        });
-        let name = if self.summary == Summary::Average { "average" } else { "total" };
-        let summary = Line {
+    /// The rows of one block: each measured project with its published twin, the other published
+    /// projects, and the summaries.
+    fn lines(
+        &self,
+        query: &Query<'_>,
+        figures: &AcrossProjects,
+        block: Range<usize>,
+        technique: Option<Technique>,
+        has_summary: bool,
+    ) -> Vec<Line> {
+        let measured = |name: &str, cells: Vec<Cell>| Line {
+            technique,
             name: name.into(),
             is_published: false,
-            is_summary: true,
-            cells: summaries.collect(),
+            is_summary: false,
+            projects: 1,
+            cells,
+        };
+        let published = |name: &str| {
+            let cells = block.clone().map(|slot| figures.slots[slot].published(name));
+            Line { is_published: true, ..measured(name, cells.collect()) }
+        };
+        let summary = |figure: fn(&AcrossProjects, usize) -> Cell| {
+            let cells = block.clone().map(|slot| figure(figures, slot)).collect();
+            let projects = figures.counted().count();
+            Line { is_summary: true, projects, ..measured(self.summary.name(), cells) }
         };
 
-        let shows_all = query.shows_published && !query.analysis.narrowed.projects;
-        lines.extend(unpaired.into_iter().filter(|_| shows_all).map(published));
-        lines.push(summary);
-        lines.extend(shows_all.then(|| published(published::AVERAGE)));
+        let mut lines = Vec::new();
+        let mut unpaired: Vec<&str> =
+            if query.shows_published { published::projects().collect() } else { Vec::new() };
+        for row in &figures.rows {
+            lines.push(measured(&row.name, row.cells[block.clone()].to_vec()));
+            lines.extend(unpaired.extract_if(.., |name| Some(*name) == row.twin).map(published));
+        }
+        let shows_whole_paper = query.shows_published && !query.analysis.narrowed.projects;
+        if shows_whole_paper {
+            lines.extend(unpaired.into_iter().map(published));
+        }
+        if has_summary && self.summary == Summary::Total {
+            lines.push(summary(AcrossProjects::total));
+        } else if has_summary {
+            lines.push(summary(AcrossProjects::average));
+            if figures.is_compared_with_paper {
+                lines.push(Line {
+                    is_published: true,
+                    ..summary(AcrossProjects::published_average)
+                });
+            }
+        }
+        if shows_whole_paper {
+            lines.push(Line {
+                name: PRINTED_AVERAGE.into(),
+                is_summary: true,
+                projects: published::projects().count(),
+                ..published(published::AVERAGE)
+            });
+        }
         lines
+    }
+
+    /// A column or a row without a single figure says nothing.
+    fn drop_what_is_empty(&mut self, lines: &mut Vec<Line>) {
+        for slot in (0..self.slots.len()).rev() {
+            if !lines.iter().any(|line| has_value(&line.cells[slot])) {
+                self.slots.remove(slot);
+                for line in lines.iter_mut() {
+                    line.cells.remove(slot);
+                }
+            }
+        }
+        lines.retain(|line| line.cells.iter().any(has_value));
+    }
+
+    fn table_and_chart(
+        &self,
+        query: &Query<'_>,
+        lines: &[Line],
+        has_summary: bool,
+    ) -> (Table, Chart) {
+        let mut table = Table::default();
+        if self.is_by_technique {
+            table.columns.push(Column::text("technique"));
+        }
+        table.columns.push(Column::text("project"));
+        if query.shows_published {
+            table.columns.push(Column::text("source"));
+        }
+        let first_figure = table.columns.len();
+        table.columns.extend(self.slots.iter().map(|slot| self.column(slot)));
+        if has_summary {
+            table.columns.push(Column::projects());
+        }
+
+        let mut chart = Chart::new(Shape::Bars, "project", self.y_label, self.charted[0].unit);
+        for slot in self.slots.iter().filter(|slot| self.charted.contains(&slot.measure)) {
+            chart.series_index(&slot.suites());
+        }
+        for line in lines {
+            let mut cells: Vec<Cell> = Vec::new();
+            if let Some(technique) = line.technique {
+                cells.push(technique.name().into());
+            }
+            cells.push(line.name.as_str().into());
+            if query.shows_published {
+                let source = if line.is_published { "published" } else { query.origin(&line.name) };
+                cells.push(source.into());
+            }
+            cells.extend(line.cells.iter().cloned());
+            if has_summary {
+                cells.push(line.projects.into());
+            }
+            let row = table.push(cells);
+            (row.is_summary, row.is_published) = (line.is_summary, line.is_published);
+            if line.is_summary && self.summary == Summary::Total {
+                continue;
+            }
+            for (nth, (slot, cell)) in self.slots.iter().zip(&line.cells).enumerate() {
+                // A suite that the project lacks needs no room.
+                let exists = cell.link.is_some() || has_value(cell);
+                if exists && self.charted.contains(&slot.measure) {
+                    let panel = self.panel(query, slot, line.technique, line.is_published);
+                    let place =
+                        Place { panel: &panel, category: &line.name, series: &slot.suites() };
+                    chart.add_last(&table, first_figure + nth, &place);
+                }
+            }
+        }
+        (table, chart)
     }
 
     fn column(&self, slot: &Slot) -> Column {
@@ -279,4 +274,25 @@ impl Pivot {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Says whose the published rows are, and on which terms the measured ones stand beside them.
+pub fn explain_comparison(page: &mut Page, query: &Query<'_>, figures: &AcrossProjects) {
+    let credit = published::CREDIT;
+    if !page.table.rows.iter().any(|row| row.is_published) {
+        return page.explain(format!("{credit} published no such figures."));
+    }
+    let mut sentence = format!("Published: {credit}.");
+    if query.analysis.histories().all(|(_, it)| published::twin(it.project).is_none()) {
+        sentence = format!("Published: {credit}, on other projects than these.");
+    }
+    page.table.notes.push(sentence.clone());
+    // A file's notes give the terms in full. A screen has room only for this.
+    if figures.slots.iter().any(|slot| slot.measure.ratio().is_some()) {
+        sentence += " Measured to match: by the paper's ratio, which can rank otherwise than the \
+                     pooled one, and ignoring harness.";
+    } else if figures.slots.iter().any(|slot| slot.technique.is_some()) {
+        sentence += " Measured to match: ignoring harness.";
+    }
+    page.lead.say(Tone::Quiet, sentence);
 }

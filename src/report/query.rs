@@ -4,20 +4,25 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Measured, Subject};
-use super::pivot::Slot;
 use super::slice::Slice;
+use super::slot::Slot;
 use super::topic::Topic;
 use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
 use crate::select::{Ignored, Technique};
-use crate::study::{Name, Position, Project, Record, Ruling, Suite};
+use crate::study::{Keep, Name, Position, Project, Record, Ruling, Suite};
 
 #[derive(Clone)]
 pub struct Query<'a> {
     pub analysis: &'a Analysis<'a>,
     /// Those that a table of all techniques has.
     pub techniques: Vec<Technique>,
+    /// Whether the user named those, and did not leave them to the study.
+    pub has_named_techniques: bool,
     pub ignored: Ignored,
-    pub ratio: Ratio,
+    /// `None` leaves the ratio to the page: see [`Self::ratio`].
+    pub chosen_ratio: Option<Ratio>,
+    /// Which generated tests the study was cut down to. It is only reported.
+    pub keep: Keep,
     pub draws: Draws,
     pub shows_published: bool,
     pub focus: Focus,
@@ -41,6 +46,10 @@ pub enum Detail {
     Commit(Position),
     Test(Name),
     Spot(Spot),
+    /// A test as it stood at that revision, and not at the last.
+    TestAt(Name, Position),
+    /// A class, method or file as it stood at that revision.
+    SpotAt(Spot, Position),
     Cluster(usize),
     Silence(Silence),
     Flaw(Flaw),
@@ -48,8 +57,42 @@ pub enum Detail {
     Ruling(Ruling),
     /// Tests with so many dependencies.
     Between(RangeInclusive<usize>),
-    Average(Slot),
+    /// A figure, and the projects that its average rests on.
+    Average(Slot, Vec<usize>),
     Slice(Slice),
+}
+
+impl Detail {
+    pub fn test(&self) -> Option<&Name> {
+        match self {
+            Self::Test(test) | Self::TestAt(test, _) => Some(test),
+            _ => None,
+        }
+    }
+
+    pub fn spot(&self) -> Option<&Spot> {
+        match self {
+            Self::Spot(spot) | Self::SpotAt(spot, _) => Some(spot),
+            _ => None,
+        }
+    }
+
+    /// The revision that it is kept to.
+    pub fn position(&self) -> Option<Position> {
+        match self {
+            Self::Commit(at) | Self::TestAt(_, at) | Self::SpotAt(_, at) => Some(*at),
+            _ => None,
+        }
+    }
+
+    /// The same test or spot at a revision, or else just that revision.
+    pub fn at(&self, position: Position) -> Self {
+        match (self.test(), self.spot()) {
+            (Some(test), _) => Self::TestAt(test.clone(), position),
+            (_, Some(spot)) => Self::SpotAt(spot.clone(), position),
+            (None, None) => Self::Commit(position),
+        }
+    }
 }
 
 /// Where a cell leads. What it leaves open stays as it is.
@@ -63,6 +106,8 @@ pub struct Link {
     pub rival_suite: Option<usize>,
     pub rival_technique: Option<Technique>,
     pub ratio: Option<Ratio>,
+    /// Whether it leads from a comparison with the paper, and so keeps to the paper's terms.
+    pub is_on_published_terms: bool,
     pub position: Option<Position>,
     pub detail: Detail,
 }
@@ -91,16 +136,17 @@ impl<'a> Query<'a> {
         let rival_technique = techniques.get(1).copied().unwrap_or(technique);
         let project = analysis.histories().next().map_or(0, |(index, _)| index);
         let focus = Focus { project, suite: 0, technique, rival_suite: 1, rival_technique };
-        let (ratio, detail) = (Ratio::Paper, Detail::None);
         let first = Self {
             analysis,
             techniques,
+            has_named_techniques: false,
             ignored,
-            ratio,
+            chosen_ratio: None,
+            keep: Keep::Throughout,
             draws: Draws::USUAL,
             shows_published: false,
             focus,
-            detail,
+            detail: Detail::None,
         };
         first.led_by(&Link::default())
     }
@@ -126,12 +172,14 @@ impl<'a> Query<'a> {
             .chain([self.focus.rival_technique, self.focus.technique].into_iter().filter(kept));
         let mut rivals = rivals.chain(there.techniques.iter().copied());
         let rival_technique = rivals.find(|rival| *rival != technique).unwrap_or(technique);
-        Self {
-            focus: Focus { project, suite, technique, rival_suite, rival_technique },
-            ratio: link.ratio.unwrap_or(self.ratio),
-            detail: link.detail.clone(),
-            ..self.clone()
+        let mut query =
+            if link.is_on_published_terms { self.on_published_terms() } else { self.clone() };
+        query.focus = Focus { project, suite, technique, rival_suite, rival_technique };
+        query.detail = link.detail.clone();
+        if link.ratio.is_some_and(|ratio| ratio != query.ratio()) {
+            query.chosen_ratio = link.ratio;
         }
+        query
     }
 
     /// The same question about another suite or technique of the project.
@@ -219,16 +267,22 @@ impl<'a> Query<'a> {
     }
 
     pub fn users(&self) -> Arc<Users> {
-        self.analysis.users(self.focus.project, self.focus.suite, &self.ignored)
+        self.analysis.users(self.focus.project, self.focus.suite, self.last(), &self.ignored)
     }
 
     pub fn drawn(&self) -> Arc<Drawn> {
         self.measured().drawn(&self.ignored, self.draws)
     }
 
-    /// The revision at which dependencies, clusters and coverage are measured.
+    /// The revision at which dependencies, clusters and coverage are measured: the last that built,
+    /// up to the one that the detail names.
     pub fn last(&self) -> Option<Position> {
-        self.project().last_of(self.suite())
+        let last = self.project().last_of(self.suite())?;
+        match self.detail.position() {
+            Some(wanted) if wanted >= self.suite().recorded => None,
+            Some(wanted) => (0..=wanted.min(last)).rfind(|at| self.project().revisions[*at].built),
+            None => Some(last),
+        }
     }
 
     pub fn last_run(&self, test: &str) -> Option<Record<'a>> {

@@ -134,6 +134,8 @@ impl Row {
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// Sentences on how the figures were made. Formats for people print them under the rows.
+    pub notes: Vec<String>,
 }
 
 impl Table {
@@ -142,7 +144,7 @@ impl Table {
     }
 
     pub fn of(columns: impl IntoIterator<Item = Column>) -> Self {
-        Self { columns: columns.into_iter().collect(), rows: Vec::new() }
+        Self { columns: columns.into_iter().collect(), ..Self::default() }
     }
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) -> &mut Row {

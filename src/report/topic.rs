@@ -4,13 +4,14 @@ use rayon::prelude::*;
 
 use super::chart::Chart;
 use super::column::Column;
-use super::prose::Prose;
+use super::prose::{Prose, Tone};
 use super::published;
 use super::query::{Detail, Focus, Link, Query};
 use super::table::{Cell, Table};
+use super::terms::DependsOn;
 use super::wording;
 use crate::select::Technique;
-use crate::text;
+use crate::study::{Name, Position};
 
 pub const NO_COMMITS: &str = "that needs a project of commits, and there are only releases here; `rtscope report fragility` shows those";
 
@@ -25,6 +26,11 @@ pub struct Topic {
     pub needs: Needs,
     pub covers: Covers,
     pub has_chart: bool,
+    /// Whether `--commit` can keep it to one revision.
+    pub takes_commit: bool,
+    pub(super) depends_on: DependsOn,
+    /// Whether the query sets its figures beside those of Dini et al. (2016).
+    pub is_compared_with_paper: fn(&Query<'_>) -> bool,
     pub(super) build: fn(&Query<'_>) -> Page,
 }
 
@@ -66,8 +72,6 @@ impl Grain {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Needs {
     Nothing,
-    /// It can be kept to one commit.
-    AnyCommit,
     /// It can be kept to the tests of one release, and to one later release.
     AnySpan,
     Test,
@@ -101,6 +105,13 @@ pub struct Page {
 impl Page {
     pub(super) fn new(title: impl Into<String>, table: Table) -> Self {
         Self { title: title.into(), table, if_empty: "There is none.", ..Self::default() }
+    }
+
+    /// Adds a sentence without which the figures would mislead. It stands above the table on a
+    /// screen, and under it in a file.
+    pub(super) fn explain(&mut self, sentence: String) {
+        self.lead.say(Tone::Quiet, &sentence);
+        self.table.notes.push(sentence);
     }
 
     /// If it has such a column. Its link, if no other cell has one, is lost.
@@ -144,6 +155,9 @@ impl Topic {
             needs: Needs::Nothing,
             covers: Covers::Commits,
             has_chart: false,
+            takes_commit: false,
+            depends_on: DependsOn::Causes,
+            is_compared_with_paper: |_| false,
             build,
         }
     }
@@ -158,6 +172,14 @@ impl Topic {
 
     pub(super) const fn needing(self, needs: Needs) -> Self {
         Self { needs, ..self }
+    }
+
+    pub(super) const fn taking_commit(self) -> Self {
+        Self { takes_commit: true, ..self }
+    }
+
+    pub(super) const fn depending_on(self, depends_on: DependsOn) -> Self {
+        Self { depends_on, ..self }
     }
 
     pub(super) const fn covering(self, covers: Covers) -> Self {
@@ -181,6 +203,7 @@ impl Topic {
         Self::new(name, about, Grain::SUITE, build)
             .covering(Covers::Cohorts)
             .needing(Needs::AnySpan)
+            .depending_on(DependsOn::Neither)
     }
 
     /// Such as "Table IV of Dini et al. (2016)".
@@ -192,13 +215,44 @@ impl Topic {
         Link { topic: Some(self), ..Link::default() }
     }
 
+    /// To its page about a test: at that revision, if the topic can be kept to one.
+    pub fn link_to_test(&'static self, test: Name, position: Option<Position>) -> Link {
+        self.link().about(match position {
+            Some(position) if self.takes_commit => Detail::TestAt(test, position),
+            _ => Detail::Test(test),
+        })
+    }
+
+    /// Whether the choice of ratio changes its figures.
+    pub fn shows_ratio(&self) -> bool {
+        self.depends_on == DependsOn::RatioAndCauses
+    }
+
+    /// The query as the topic's pages answer it: a comparison with the paper is on the paper's terms.
+    pub fn on_own_terms<'a>(&self, query: &Query<'a>) -> Query<'a> {
+        if (self.is_compared_with_paper)(query) {
+            query.on_published_terms()
+        } else {
+            query.clone()
+        }
+    }
+
     /// Without the project, suite and technique in its title.
     pub fn untitled(&self, query: &Query<'_>) -> Page {
-        (self.build)(query)
+        let own = self.on_own_terms(query);
+        let mut page = (self.build)(&own);
+        page.table.notes.splice(0..0, own.describe_terms(self.depends_on));
+        if (self.is_compared_with_paper)(query) {
+            let cells = page.table.rows.iter_mut().flat_map(|row| &mut row.cells);
+            for link in cells.filter_map(|cell| cell.link.as_mut()) {
+                link.is_on_published_terms = true;
+            }
+        }
+        page
     }
 
     pub fn page(&self, query: &Query<'_>) -> Page {
-        let mut page = (self.build)(query);
+        let mut page = self.untitled(query);
         let names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
         let is_pair = self.grain.rival_suite || self.grain.rival_technique;
         // The title of a comparison names its sides itself.
@@ -208,9 +262,7 @@ impl Topic {
         }
         if let Some(chart) = &mut page.chart {
             chart.title = page.title.clone();
-            chart
-                .notes
-                .extend(wording::ignoring(&query.ignored).map(|it| text::capitalised(&it) + "."));
+            chart.notes.extend(page.table.notes.iter().cloned());
         }
         page
     }
@@ -233,11 +285,8 @@ impl Topic {
 
     /// A file's name without its extension, safe on any system.
     pub fn stem(&self, query: &Query<'_>) -> String {
-        let detail = match &query.detail {
-            Detail::Test(test) => Some(wording::short_name(test)),
-            Detail::Spot(spot) => Some(wording::spot(spot)),
-            _ => None,
-        };
+        let test = query.detail.test().map(|test| wording::short_name(test));
+        let detail = test.or(query.detail.spot().map(wording::spot));
         let names = self.keys(query).into_iter().map(|(_, name)| name);
         wording::file_stem([self.name].into_iter().chain(names).chain(detail.as_deref()))
     }
@@ -279,11 +328,16 @@ impl Topic {
     pub fn table(&self, queries: &[Query<'_>]) -> Table {
         let mut all = Table::default();
         let tables: Vec<Table> =
-            queries.par_iter().with_max_len(1).map(|query| (self.build)(query).table).collect();
+            queries.par_iter().with_max_len(1).map(|query| self.untitled(query).table).collect();
         for (query, table) in queries.iter().zip(tables) {
             let keys = self.keys(query);
             all.columns =
                 keys.iter().map(|(key, _)| Column::text(key)).chain(table.columns).collect();
+            for note in table.notes {
+                if !all.notes.contains(&note) {
+                    all.notes.push(note);
+                }
+            }
             for mut row in table.rows {
                 row.cells.splice(0..0, keys.iter().map(|(_, name)| Cell::from(*name)));
                 all.rows.push(row);

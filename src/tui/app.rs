@@ -12,6 +12,7 @@ use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
 use super::screens::Outcome;
 use super::sections::Section;
 use super::settings::Settings;
+use crate::measure::Ratio;
 use crate::report::{Detail, Link, Query, of_ratio};
 use crate::text;
 
@@ -206,9 +207,9 @@ impl<'a> App<'a> {
             Action::Suite => choice.next_suite(),
             Action::Technique => choice.next_technique(),
             Action::Ratio => {
-                choice.next_ratio();
+                choice.next_ratio(navigation.place.topic);
                 self.notice =
-                    Some(format!("Ratios are now the {}.", of_ratio(choice.ratio).heading));
+                    Some(format!("Ratios are now the {}.", of_ratio(choice.ratio()).heading));
             }
             Action::Published => self.toggle_published(),
             Action::GoTo => self.prompt = Some(Prompt::new(Purpose::GoTo)),
@@ -267,6 +268,10 @@ impl<'a> App<'a> {
     /// Where the paper has no such table, it leads to the first that the paper has.
     fn toggle_published(&mut self) {
         let navigation = &mut self.navigation;
+        if !navigation.choice.shows_published {
+            // The paper has figures for its own ratio only.
+            navigation.choice.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
+        }
         if navigation.place.topic.is_some_and(|topic| topic.paper.is_some()) {
             navigation.choice.shows_published ^= true;
         } else {

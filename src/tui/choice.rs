@@ -18,12 +18,18 @@ pub struct Choice<'a> {
     positions: Vec<Option<Position>>,
     /// The project of commits that was last in focus, with its suite.
     last_history: Option<(usize, usize)>,
+    /// The user's own terms, while a link from a comparison has put the paper's in their place.
+    own_terms: Option<Terms>,
 }
+
+/// The ratio and the ignored causes.
+type Terms = (Option<Ratio>, Ignored);
 
 /// A choice without its study.
 pub struct KeptChoice {
     focus: Focus,
-    settings: (Ignored, Ratio, bool),
+    settings: (Ignored, Option<Ratio>, bool),
+    own_terms: Option<Terms>,
     positions: Vec<Option<Position>>,
     last_history: Option<(usize, usize)>,
 }
@@ -33,15 +39,17 @@ impl KeptChoice {
     pub fn restore<'a>(self, query: &Query<'a>) -> Choice<'a> {
         let Self {
             focus,
-            settings: (ignored, ratio, shows_published),
+            settings: (ignored, chosen_ratio, shows_published),
+            own_terms,
             mut positions,
             last_history,
         } = self;
         positions.resize(query.analysis.subjects.len(), None);
-        let query = Query { focus, ignored, ratio, shows_published, ..query.clone() };
+        let query = Query { focus, ignored, chosen_ratio, shows_published, ..query.clone() };
         let mut choice = Choice {
             last_history: last_history.or(Choice::new(query.clone()).last_history),
             positions,
+            own_terms,
             query,
         };
         // A suite that has joined gives a lone one a rival.
@@ -67,13 +75,18 @@ impl<'a> DerefMut for Choice<'a> {
 impl<'a> Choice<'a> {
     pub fn new(query: Query<'a>) -> Self {
         let last_history = query.analysis.histories().next().map(|(index, _)| (index, 0));
-        Self { positions: vec![None; query.analysis.subjects.len()], last_history, query }
+        Self {
+            positions: vec![None; query.analysis.subjects.len()],
+            last_history,
+            own_terms: None,
+            query,
+        }
     }
 
     pub fn keep(self) -> KeptChoice {
-        let Self { query, positions, last_history } = self;
-        let settings = (query.ignored, query.ratio, query.shows_published);
-        KeptChoice { focus: query.focus, settings, positions, last_history }
+        let Self { query, positions, last_history, own_terms } = self;
+        let settings = (query.ignored, query.chosen_ratio, query.shows_published);
+        KeptChoice { focus: query.focus, settings, own_terms, positions, last_history }
     }
 
     /// Turns to a project that has the topic, or a commit for `None`. False if there is none.
@@ -101,6 +114,9 @@ impl<'a> Choice<'a> {
     }
 
     pub fn adopt(&mut self, link: &Link) {
+        if link.is_on_published_terms && self.own_terms.is_none() {
+            self.own_terms = Some((self.chosen_ratio, self.ignored.clone()));
+        }
         self.query = self.query.led_by(link);
         if !self.project().is_of_releases() {
             self.last_history = Some((self.focus.project, self.focus.suite));
@@ -109,6 +125,21 @@ impl<'a> Choice<'a> {
         let position = link.position.or(self.positions[self.focus.project]);
         let first = || self.next_after(0, Stop::Selecting, Direction::Forward);
         self.go_to(position.or_else(first).unwrap_or(0));
+    }
+
+    /// Ends the paper's terms, if a link has brought them.
+    pub fn return_to_own_terms(&mut self) {
+        if let Some(terms) = self.own_terms.take() {
+            (self.query.chosen_ratio, self.query.ignored) = terms;
+        }
+    }
+
+    /// Takes over from a later choice what a step back does not undo.
+    pub fn keep_settings_of(&mut self, later: &Self) {
+        self.query.shows_published = later.shows_published;
+        if self.own_terms.is_some() == later.own_terms.is_some() {
+            self.query.ignored = later.ignored.clone();
+        }
     }
 
     pub fn technique(&self) -> Technique {
@@ -222,8 +253,10 @@ impl<'a> Choice<'a> {
         self.focus.rival_technique = after(&others, self.focus.rival_technique);
     }
 
-    pub fn next_ratio(&mut self) {
-        self.ratio = after(Ratio::ALL, self.ratio);
+    /// The one after that which the page of `topic` shows.
+    pub fn next_ratio(&mut self, topic: Option<&Topic>) {
+        let shown = topic.map_or(self.ratio(), |topic| topic.on_own_terms(self).ratio());
+        self.chosen_ratio = Some(after(Ratio::ALL, shown));
     }
 
     pub fn toggle(&mut self, cause: Cause) {

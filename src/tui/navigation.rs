@@ -4,7 +4,6 @@ use super::action::Direction;
 use super::choice::{Choice, KeptChoice};
 use super::sections::Section;
 use super::stage::{KeptStage, Stage};
-use crate::measure::Ratio;
 use crate::report::{self, Covers, Detail, Link, Needs, Query, Topic, pages};
 
 /// Links can lead in a circle, and each place holds its table.
@@ -98,8 +97,7 @@ impl<'a> Navigation<'a> {
     pub fn back(&mut self) {
         match self.trail.pop() {
             Some((place, mut choice)) => {
-                (choice.ignored, choice.shows_published) =
-                    (self.choice.ignored.clone(), self.choice.shows_published);
+                choice.keep_settings_of(&self.choice);
                 (self.place, self.choice) = (place, choice);
             }
             None if (self.place.section, self.place.view) == (Section::Overview, Some(0)) => {}
@@ -135,6 +133,7 @@ impl<'a> Navigation<'a> {
             return;
         }
         self.trail.clear();
+        self.choice.return_to_own_terms();
         self.last_views[section as usize] = Some(view);
         self.place = Place::new(&link, section);
     }
@@ -162,12 +161,15 @@ impl<'a> Navigation<'a> {
             topic.filter(|it| it.grain.rival_technique).map(|_| focus.rival_technique.name()),
         );
         let ignored: Vec<&str> = choice.ignored.iter().map(|cause| cause.name()).collect();
-        let (test, spot) = match (topic.map(|topic| topic.needs), place.stage.detail()) {
-            (None | Some(Needs::Test), Detail::Test(test)) => (Some(test.to_string()), None),
-            (Some(Needs::Spot), Detail::Spot(spot)) => (None, Some(report::full_spot(&spot))),
+        let detail = place.stage.detail();
+        let (test, spot) = match topic.map(|topic| topic.needs) {
+            None | Some(Needs::Test) => (detail.test().map(|test| test.to_string()), None),
+            Some(Needs::Spot) => (None, detail.spot().map(report::full_spot)),
             _ => (None, None),
         };
-        let slice = Query { detail: place.stage.detail(), ..Query::clone(choice) }.slice();
+        let position = if topic.is_none() { Some(choice.position()) } else { detail.position() };
+        let commit = position.and_then(|position| choice.project().revisions.get(position));
+        let slice = Query { detail, ..Query::clone(choice) }.slice();
         let [from, to] = [slice.source, slice.target]
             .map(|end| Some(choice.project().revisions.get(end?)?.short_id().into()));
         let options = [
@@ -175,18 +177,13 @@ impl<'a> Navigation<'a> {
             ("project", Some(choice.project().name.clone())),
             ("suite", Some(suites.join(","))),
             ("technique", Some(techniques.join(","))),
-            (
-                "commit",
-                topic
-                    .is_none()
-                    .then(|| choice.project().revisions[choice.position()].short_id().into()),
-            ),
+            ("commit", commit.map(|revision| revision.short_id().into())),
             ("test", test),
             ("dependency", spot),
             ("from", from),
             ("to", to),
             ("ignore", (!ignored.is_empty()).then(|| ignored.join(","))),
-            ("ratio", (choice.ratio != Ratio::Paper).then(|| choice.ratio.name().into())),
+            ("ratio", choice.chosen_ratio.map(|ratio| ratio.name().into())),
         ];
         let given =
             options.into_iter().filter_map(|(name, value)| Some([format!("--{name}"), value?]));

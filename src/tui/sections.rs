@@ -2,8 +2,8 @@
 
 use crate::report::Topic;
 use crate::report::pages::{
-    clusters, compare, costs, coverage, dependencies, faults, flakiness, fragility, history,
-    hot_spots, paper, precision, releases, safety, soundness, surplus,
+    clusters, compare, costs, coverage, dependencies, faults, flakiness, fragility, headline,
+    history, hot_spots, paper, precision, releases, safety, soundness, surplus,
 };
 use crate::study::named_enum;
 
@@ -32,7 +32,7 @@ const fn view(label: &'static str, topic: &'static Topic) -> View {
 
 static OVERVIEW: &[View] = &[
     view("Ratios", &paper::RATIOS),
-    view("Headline", &paper::HEADLINE),
+    view("Headline", &headline::HEADLINE),
     view("Empty", &paper::NO_SELECTION),
     view("Variants", &paper::VARIANTS),
     view("Unions", &paper::UNIONS),

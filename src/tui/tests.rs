@@ -191,8 +191,13 @@ fn keys_lead_where_the_help_says() {
         ("2t", "Tests, mwt, method"),
         ("llll2", "Tests, rgt, method"),
         ("2ss1", "file sgt: "),
-        ("r", "Pooled ratio"),
-        ("rr\n", "Share of test time · demo, mwt, file"),
+        ("", "Pooled ratio"),
+        ("rr", "Paper's ratio"),
+        ("rP", "Paper's ratio"),
+        ("P\n", "ignoring harness"),
+        ("2d", "uses at commit 2 "),
+        ("2HGd", "uses at commit 40 "),
+        ("r\n", "Share of test time · demo, mwt, file"),
         ("\t\t", "[Headline]"),
         ("1", "[Headline]"),
         ("3S", "mwt against sgt"),
@@ -228,6 +233,12 @@ fn enter_leads_on_from_every_view_and_escape_leads_back_to_the_same_screen() {
             assert_eq!(screen(app), before, "{name}");
         }
     }
+}
+
+#[test]
+fn the_paper_s_terms_end_where_its_comparison_does() {
+    assert_eq!(after("P\n\x1bP"), after("PP"));
+    assert_eq!(after("P\n3"), after("3"));
 }
 
 #[test]

@@ -56,6 +56,43 @@ fn the_sample_is_named_when_it_stands_in_and_never_when_a_study_was_named() {
 }
 
 #[test]
+fn check_and_select_never_answer_for_the_sample_unless_it_is_named() {
+    let sandbox = Sandbox::new();
+    for command in ["check", "check --strict", "select", "select --commit 29430bb4 --maven"] {
+        let words: Vec<&str> = command.split(' ').collect();
+        assert_says(&sandbox.refused(&words, 1), "there is no rtscope.db here");
+    }
+    assert_says(&sandbox.run(&["check", "--project", "demo"]), "demo");
+    assert_says(
+        &sandbox.run(&["select", "--sample", "--commit", "29430bb4", "--maven"]),
+        "MoneyTest",
+    );
+    assert_says(&sandbox.refused(&["check", "--project", "mine"], 1), "no project");
+}
+
+#[test]
+fn a_suite_that_lacks_a_commit_does_not_stop_why_for_the_others() {
+    let sandbox = Sandbox::new();
+    let rows = "commit,suite,technique,test,selected\n\
+        c1,mwt,mine,A,true\nc1,rgt,mine,B,true\nc2,mwt,mine,A,true\n";
+    sandbox.write("a.csv", rows);
+    sandbox.run(&["import", "csv", "a.csv"]);
+    assert_says(&sandbox.run(&["why", "A", "--commit", "c2"]), "selected");
+    assert_says(&sandbox.run(&["why", "--commit", "c2"]), "mine selects 1 of 1 test");
+    assert_says(&sandbox.refused(&["why", "B", "--commit", "c2"], 1), "rgt is not recorded at c2");
+    // A list of tests that lacks a suite would pass for the whole answer.
+    assert_says(&sandbox.refused(&["select", "--commit", "c2"], 1), "rgt is not recorded at c2");
+}
+
+#[test]
+fn maven_gets_no_empty_list_for_a_project_without_tests_of_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "commit,suite,technique,test,selected\nc1,other,mine,A,true\n");
+    sandbox.run(&["import", "csv", "a.csv"]);
+    assert_says(&sandbox.refused(&["select", "--commit", "c1", "--maven"], 1), "not recorded");
+}
+
+#[test]
 fn why_goes_from_the_test_to_the_hunk_and_explains_a_disagreement() {
     let sandbox = Sandbox::new();
     let why = |test| sandbox.run(&on_demo(&["why", test, "--commit", "2"]));
@@ -66,7 +103,7 @@ fn why_goes_from_the_test_to_the_hunk_and_explains_a_disagreement() {
     assert_says(&why("CustomerTest"), "This commit changed Money, which it does not use.");
     assert_says(&why("CustomerTest"), "Compared, by its record from commit 1");
     let ranking = sandbox.run(&on_demo(&["why", "--commit", "2"]));
-    assert_says(&ranking, "accounts for all 10 under file; method would select 3, block 1.");
+    assert_says(&ranking, "file selects 10, method 3, block 1; Money.round");
 }
 
 #[test]
@@ -93,10 +130,11 @@ fn mistakes_are_named_with_what_comes_nearest() {
     for (command, status, expected) in [
         ("why MonyTest --commit 2 --project demo", 1, "MoneyTest"),
         ("why SplitTest --commit 2 --project demo", 1, "not among the tests of this commit"),
-        ("select --commit 2", 1, "--project"),
+        ("select --commit 2 --sample", 1, "--project"),
         ("select --commit 0 --project demo", 1, "no commit"),
         ("select --project deno", 1, "demo"),
-        ("select --technique class", 2, "method"),
+        ("select --project demo --suite rgt-b --sample", 1, "rgt-b"),
+        ("select --sample --technique class", 2, "method"),
         ("report measures --commit 2", 2, "whole history"),
         ("export -o a.json --format json", 2, "rtscope report"),
         ("colect", 2, "collect"),

@@ -5,6 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::pen::{Area, Pen, Point, Type, tint};
 use crate::report::chart::{Chart, Shape};
+use crate::text;
 
 const WIDTH: f64 = 800.0;
 const SCATTER_WIDTH: f64 = 620.0;
@@ -66,9 +67,10 @@ impl Layout {
         y += height * rows as f64;
 
         let mut notes = Vec::new();
-        for note in self::notes(chart) {
+        let fits = |line: &str| Type::NOTE.width(line) <= width - 2.0 * MARGIN;
+        for line in text::wrap(&self::notes(chart).join(" "), fits) {
             y += LINE - 3.0;
-            notes.push((y - 4.0, note));
+            notes.push((y - 4.0, line));
         }
         Self { size: (width, y + MARGIN - 6.0), panels, legend, notes }
     }
@@ -76,7 +78,7 @@ impl Layout {
 
 fn notes(chart: &Chart) -> Vec<String> {
     let has_whiskers =
-        chart.marks().any(|mark| mark.sample.as_ref().is_some_and(|it| it.size() > 1));
+        chart.marks().any(|mark| mark.sample.as_ref().is_some_and(|it| it.has_interval()));
     let fixed = [
         (chart.panels.is_empty(), "There is nothing to draw."),
         (has_whiskers && chart.shape == Shape::Bars, "Whiskers: 95% bootstrap intervals."),

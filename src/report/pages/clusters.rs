@@ -7,6 +7,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
 use crate::report::wording;
 use crate::study::{Dependency, Name};
@@ -18,15 +19,18 @@ pub static CLUSTERS: Topic = Topic::new(
     Grain::SUITE,
     clusters,
 )
-.charted();
+.charted()
+.depending_on(DependsOn::Neither);
 pub static MEMBERS: Topic =
-    Topic::new("cluster-members", "the tests of each cluster", Grain::SUITE, members);
+    Topic::new("cluster-members", "the tests of each cluster", Grain::SUITE, members)
+        .depending_on(DependsOn::Neither);
 pub static SHARED: Topic = Topic::new(
     "cluster-dependencies",
     "what the tests of each cluster share",
     Grain::SUITE,
     shared,
-);
+)
+.depending_on(DependsOn::Neither);
 
 fn number() -> Column {
     Column::count("cluster", "The cluster's rank by size.").headed("#")

@@ -1,14 +1,15 @@
 //! Two suites, or two techniques, commit by commit.
 
 use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
-use crate::measure::Comparison;
 use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
+use crate::measure::{Comparison, Ratio, Sample};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
 use crate::report::table::{Cell, Table};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
 use crate::report::wording;
 use crate::select::Technique;
@@ -34,7 +35,8 @@ pub static ONLY_ONE: Topic = Topic::new(
 );
 pub static SAVINGS: Topic =
     Topic::new("savings", "what finer techniques spare of each suite", Grain::PROJECT, savings)
-        .charted();
+        .charted()
+        .depending_on(DependsOn::RatioAndCauses);
 pub static PAIRS: Topic =
     Topic::new("pairs", "correlations and Wilcoxon's test for every pair", Grain::PROJECT, pairs);
 
@@ -138,8 +140,11 @@ impl Pair {
             let mark = chart.add(&table, (index, 3), &Place::default());
             (mark.x, mark.suite) = (row.cells[2].value.number().unwrap_or(0.0), row.suite.clone());
         }
-        let lead =
-            if table.rows.is_empty() { Prose::default() } else { self.statistics(&comparison) };
+        let lead = if table.rows.is_empty() {
+            Prose::default()
+        } else {
+            self.statistics(query, &comparison)
+        };
         let figures = lead.to_string();
         let figures: Vec<String> = figures
             .lines()
@@ -150,8 +155,32 @@ impl Pair {
         Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.lack(), ..page }
     }
 
-    fn statistics(&self, comparison: &Comparison) -> Prose {
+    /// The two ratios come first, as they say which side selects more in all. The side that is
+    /// higher at more commits can be the other one.
+    fn statistics(&self, query: &Query<'_>, comparison: &Comparison) -> Prose {
         let mut prose = Prose::default();
+        let ratios = self.sides.map(|(suite, technique)| {
+            let series = query.series_of(suite);
+            let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
+            let ratio: Sample = counts.filter_map(|counts| counts.part(query.ratio())).collect();
+            text::percent(ratio.value(), 1)
+        });
+        let ratio_name = match query.ratio() {
+            Ratio::Pooled => "Selected",
+            Ratio::Paper => "Paper's",
+            Ratio::Time => "Test time",
+        };
+        let at_commits = |count: fn(&Comparison, usize) -> usize| {
+            [0, 1].map(|side| format!("at {}", count(comparison, side)))
+        };
+        for (name, [first, second]) in [
+            (ratio_name, ratios),
+            ("Higher", at_commits(Comparison::count_higher)),
+            ("Only", at_commits(Comparison::count_only)),
+        ] {
+            let both = format!("{} {first}, {} {second}", self.names[0], self.names[1]);
+            prose.paragraph().lead(Tone::Plain, format!("{name:<11}")).text(Tone::Plain, both);
+        }
         let mut say = |name: &str, value: String, words: String| {
             let paragraph = prose.paragraph().lead(Tone::Plain, format!("{name:<11}"));
             paragraph.text(Tone::Strong, value).text(Tone::Plain, format!(", {words}"));
@@ -174,17 +203,10 @@ impl Pair {
                 let p = Unit::Probability.show(test.p);
                 let p = if p.starts_with('<') { format!("p{p}") } else { format!("p={p}") };
                 say("Wilcoxon", p, format!("{} differ", test.pairs));
-                let words = match test.effect {
-                    0.0 => "neither selects more".into(),
-                    effect => format!("{} selects more", self.names[usize::from(effect < 0.0)]),
-                };
-                say("Effect", Unit::Coefficient.show(test.effect), words);
+                say("Effect", Unit::Coefficient.show(test.effect), "by rank of commits".into());
             }
             None => say("Wilcoxon", "undefined".into(), "no commit differs".into()),
         }
-        let only =
-            [0, 1].map(|side| format!("{} at {}", self.names[side], comparison.count_only(side)));
-        prose.paragraph().lead(Tone::Plain, "Only       ").text(Tone::Plain, only.join(", "));
         prose
     }
 }
@@ -209,8 +231,9 @@ fn only_one(query: &Query<'_>) -> Page {
 /// The suite and technique that spare most of what the first technique selects, with that share.
 pub fn most_helped(query: &Query<'_>) -> Option<(usize, Technique, f64)> {
     let (coarse, others) = query.own_techniques().split_first()?;
+    // Among equals the last wins, which is thus the first suite and the coarsest technique.
     let pairs =
-        query.own_suites().rev().flat_map(|suite| others.iter().map(move |it| (suite, *it)));
+        query.own_suites().rev().flat_map(|suite| others.iter().rev().map(move |it| (suite, *it)));
     let spared = pairs.filter_map(|(suite, fine)| {
         Some((
             suite,
@@ -222,7 +245,7 @@ pub fn most_helped(query: &Query<'_>) -> Option<(usize, Technique, f64)> {
 }
 
 fn savings(query: &Query<'_>) -> Page {
-    let (measure, all) = (of_ratio(query.ratio), &query.techniques[..]);
+    let (measure, all) = (of_ratio(query.ratio()), &query.techniques[..]);
     let (coarse, finer) = (all[0], &all[1..]);
     let meaning = "The coarsest technique's selections that this one does without / all of them, after the first commit.";
     let spared = Column::percent("spared_pct", meaning).with_bars().headed("spared by");
@@ -273,7 +296,7 @@ fn savings(query: &Query<'_>) -> Page {
 pub fn statistics_columns() -> [Column; 6] {
     let strength = "Guilford's word for a correlation: slight under 0.2, low under 0.4, moderate under 0.7, high under 0.9, else very high.";
     let p = "The two-sided p-value of Wilcoxon's signed-rank test on the commits' shares, without those that are equal. Undefined if all are.";
-    let effect = "The rank-biserial correlation: 1 if the first side selects more wherever the two differ, -1 if the second does.";
+    let effect = "The rank-biserial correlation: 1 if the first side is higher at every commit where the two differ, -1 if the second is. The other side may still select more in all.";
     [
         R_SQUARED.column(),
         SPEARMAN.column(),

@@ -9,6 +9,7 @@ use crate::report::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::table::{Cell, Table, Value, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
 use crate::report::wording::{self, Nouns};
 use crate::study::{Dependency, DependencyKind, Suite};
@@ -20,15 +21,18 @@ pub static COVERAGE: Topic = Topic::new(
     Grain::PROJECT,
     by_suite,
 )
-.charted();
+.charted()
+.depending_on(DependsOn::Neither);
 pub static BY_CLASS: Topic =
-    Topic::new("class-coverage", "branch coverage of each class", Grain::SUITE, by_class);
+    Topic::new("class-coverage", "branch coverage of each class", Grain::SUITE, by_class)
+        .depending_on(DependsOn::Neither);
 pub static BLIND_SPOTS: Topic = Topic::new(
     "blind-spots",
     "changed methods that no test of a suite ran",
     Grain::SUITE,
     blind_spots,
-);
+)
+.depending_on(DependsOn::Neither);
 pub static EMPTY_CASES: Topic =
     Topic::new("empty-cases", "why commits select nothing, counted", Grain::TECHNIQUE, empty_cases)
         .charted();

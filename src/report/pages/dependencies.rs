@@ -1,4 +1,4 @@
-//! From tests to what they use and back, at the last commit.
+//! From tests to what they use and back, at the last commit or at one that is named.
 
 use std::collections::BTreeMap;
 
@@ -45,15 +45,17 @@ pub static LIBRARIES: Topic =
             Some(_) => page,
         }
     });
-pub static USES: Topic =
-    Topic::new("uses", "what a test depends on", Grain::SUITE, uses).needing(Needs::Test);
+pub static USES: Topic = Topic::new("uses", "what a test depends on", Grain::SUITE, uses)
+    .needing(Needs::Test)
+    .taking_commit();
 pub static USERS: Topic = Topic::new(
     "users",
     "the tests that a change to a file or method would select",
     Grain::SUITE,
     users,
 )
-.needing(Needs::Spot);
+.needing(Needs::Spot)
+.taking_commit();
 
 const MAX_BINS: usize = 30;
 pub(super) const NO_RECORDS: &str =
@@ -65,6 +67,30 @@ pub(super) fn test_cell(test: &Name, topic: &'static Topic) -> Cell {
 
 pub(super) fn spot_cell(spot: &Spot, topic: &'static Topic) -> Cell {
     Cell::from(spot).to(topic.link().about(Detail::Spot(spot.clone())))
+}
+
+/// A link from a page about one commit stays at that commit.
+fn at_same_commit(query: &Query<'_>, mut cell: Cell) -> Cell {
+    if let (Some(link), Some(position)) = (&mut cell.link, query.detail.position()) {
+        link.detail = link.detail.at(position);
+    }
+    cell
+}
+
+/// "the last commit", or "commit 12".
+fn commit_shown(query: &Query<'_>) -> String {
+    match query.last() {
+        Some(position) if query.detail.position().is_some() => format!("commit {}", position + 1),
+        _ => "the last commit".into(),
+    }
+}
+
+/// Names the commit in the title, unless it is simply the last.
+fn title_at(query: &Query<'_>, title: String) -> String {
+    match query.detail.position() {
+        Some(asked) => format!("{title} at commit {}", query.last().unwrap_or(asked) + 1),
+        None => title,
+    }
 }
 
 pub(super) fn amount(query: &Query<'_>, tests: &[Name]) -> Amount {
@@ -200,7 +226,7 @@ fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
 }
 
 fn uses(query: &Query<'_>) -> Page {
-    let Detail::Test(test) = &query.detail else { return Page::default() };
+    let Some(test) = query.detail.test() else { return Page::default() };
     let mut table = Table::of([
         Column::text("dependency"),
         Column::text("kind"),
@@ -220,13 +246,14 @@ fn uses(query: &Query<'_>) -> Page {
         *kinds.entry(kind).or_default() += usize::from(!is_absent);
         push_row!(
             table,
-            spot_cell(spot, &USERS),
+            at_same_commit(query, spot_cell(spot, &USERS)),
             if is_absent { "absent" } else { kind },
             users.tests(spot).len(),
             cause.name()
         );
     }
-    let mut page = Page::new(format!("{} uses", wording::short_name(test)), table);
+    let mut page =
+        Page::new(title_at(query, format!("What {} uses", wording::short_name(test))), table);
     // An import need not know of every kind.
     let is_known =
         |kind: &&str| kinds.contains_key(kind) || query.suite().imported_from().is_none();
@@ -235,17 +262,14 @@ fn uses(query: &Query<'_>) -> Page {
     let counted: Vec<String> =
         counted.map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind)).collect();
     if !all.is_empty() {
-        page.lead
-            .say(Tone::Plain, format!("At the last commit it uses {}.", text::enumerate(&counted)));
+        let (commit, counted) = (commit_shown(query), text::enumerate(&counted));
+        page.lead.say(Tone::Plain, format!("At {commit} it uses {counted}."));
     }
-    Page {
-        if_empty: "This suite has no record of that test at the last commit that builds.",
-        ..page
-    }
+    Page { if_empty: "This suite has no record of that test at that commit.", ..page }
 }
 
 fn users(query: &Query<'_>) -> Page {
-    let Detail::Spot(spot) = &query.detail else { return Page::default() };
+    let Some(spot) = query.detail.spot() else { return Page::default() };
     let users = query.users();
     // Which tests a finer technique would select depends on the change.
     let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
@@ -268,9 +292,11 @@ fn users(query: &Query<'_>) -> Page {
         let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
         let time = Cell::from(*duration_ms);
         let time = time.to(Link { detail: Detail::Test(test.clone()), ..TEST_HISTORY.link() });
-        table.push([test_cell(test, &USES)].into_iter().chain(flags).chain([time]));
+        table.push(
+            [at_same_commit(query, test_cell(test, &USES))].into_iter().chain(flags).chain([time]),
+        );
     }
-    let mut page = Page::new(format!("Tests of {}", wording::spot(spot)), table);
+    let mut page = Page::new(title_at(query, format!("Tests of {}", wording::spot(spot))), table);
     let each = techniques.iter().map(|&technique| {
         let Amount { tests, time_ms } = users.amount(&as_seen_by(technique, spot));
         let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
@@ -283,7 +309,7 @@ fn users(query: &Query<'_>) -> Page {
         );
     }
     Page {
-        if_empty: "No test of this suite uses it at the last commit, so a change here would select none.",
+        if_empty: "No test of this suite uses it at that commit, so a change here would select none.",
         ..page
     }
 }

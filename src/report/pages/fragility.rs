@@ -38,6 +38,9 @@ pub(super) const NO_TRIALS: &str = "This needs generated tests and later revisio
 pub(super) const NO_REPAIRS: &str =
     "Nothing has been repaired. `rtscope repair` does that, for a project of releases.";
 
+const MEAN_OVER_CLASSES: &str =
+    "Fragility is a mean over classes, and so can differ from broken tests / tests.";
+
 pub(super) fn pair_columns() -> [Column; 2] {
     [Column::text("source_version").headed("tests of"), Column::text("target_version").headed("at")]
 }
@@ -60,7 +63,7 @@ pub(super) fn failing_column() -> Column {
 fn fragility_column() -> Column {
     let meaning = "For each class, its tests that do not compile at the later release / its tests, flaky ones aside; \
         then the mean over classes. The tests of a history of commits count as one class.";
-    Column::percent("fragility_pct", meaning).with_bars()
+    Column::percent("fragility_pct", meaning).headed("class mean").with_bars()
 }
 
 /// A table with a row for each pair, and its chart.
@@ -129,11 +132,32 @@ fn of_tests(part: u32, whole: u32, verb: &str) -> String {
     format!("{part} of {} {verb}", text::count(whole as usize, "test"))
 }
 
+/// What follows a mean over classes. The count of tests has a share of its own, which can differ.
+fn mean_and_count(losses: &Losses, part: u32, verb: &str) -> String {
+    let counted = of_tests(part, losses.all.tests, verb);
+    match losses.classes() {
+        0 | 1 => counted,
+        classes => {
+            let share = text::percent(percent(part.into(), losses.all.tests.into()), 1);
+            format!("mean of {classes} classes; {counted} ({share})")
+        }
+    }
+}
+
+/// The columns that tell a mean over classes from a share of all tests.
+fn pooled_columns(name: &str, meaning: &'static str) -> [Column; 2] {
+    [
+        Column::percent(name, meaning).headed("of all tests"),
+        Column::count("classes", "The classes that the mean is over."),
+    ]
+}
+
 fn fragility(query: &Query<'_>) -> Page {
     let source = query.shows_published.then(|| Column::text("source"));
     let columns = [fragility_column(), tests_column(), broken_column(), failing_column()];
-    let mut matrix =
-        Matrix::new(query, Shape::Heat, "fragility", columns.into_iter().chain(source));
+    let pooled = pooled_columns("broken_pct", "Broken tests / tests, whatever their classes.");
+    let columns = columns.into_iter().chain(source).chain(pooled);
+    let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
     let (slice, panel) = (query.slice(), if query.shows_published { "measured" } else { "" });
     for pair in slice.pairs(query.measured().cohorts()) {
         let losses = Losses::of(pair.cohort, pair.trial);
@@ -143,9 +167,10 @@ fn fragility(query: &Query<'_>) -> Page {
             Cell::from(losses.all.broken).to(at(&pair, &CAUSES, Slice::default())),
             Cell::from(losses.all.failing).to(at(&pair, &FAILING_TESTS, Slice::default())),
         ];
-        matrix
-            .push(&pair, cells.into_iter().chain(query.shows_published.then(|| "measured".into())));
-        matrix.mark(&pair, 2, panel, of_tests(losses.all.broken, losses.all.tests, "broken"));
+        let source = query.shows_published.then(|| "measured".into());
+        let pooled = [losses.all.broken_pct().into(), losses.classes().into()];
+        matrix.push(&pair, cells.into_iter().chain(source).chain(pooled));
+        matrix.mark(&pair, 2, panel, mean_and_count(&losses, losses.all.broken, "broken"));
     }
 
     let twin = published::twin(query.suite()).filter(|_| query.shows_published);
@@ -159,7 +184,8 @@ fn fragility(query: &Query<'_>) -> Page {
         {
             let known =
                 [Cell::from(&*it.source_version), Cell::from(&*it.target_version), it.value.into()];
-            let rest = [Cell::default(), Cell::default(), Cell::default(), "published".into()];
+            let unknown = Cell::default;
+            let rest = [unknown(), unknown(), unknown(), "published".into(), unknown(), unknown()];
             matrix.table.push(known.into_iter().chain(rest)).is_published = true;
             let panel = format!("published by {}", published::CREDIT);
             let place =
@@ -167,14 +193,17 @@ fn fragility(query: &Query<'_>) -> Page {
             matrix.chart.add_last(&matrix.table, 2, &place);
         }
     }
+    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
     matrix.page("Tests that no longer compile", 4, NO_TRIALS)
 }
 
 fn behaviour(query: &Query<'_>) -> Page {
     let meaning = "For each class, its tests that compile at the later release and fail / its tests, flaky ones aside; \
         then the mean over classes.";
-    let share = Column::percent("changed_behaviour_pct", meaning).headed("changed").with_bars();
-    let columns = [share, tests_column(), failing_column(), broken_column()];
+    let share = Column::percent("changed_behaviour_pct", meaning).headed("class mean").with_bars();
+    let pooled = pooled_columns("failing_pct", "Failing tests / tests, whatever their classes.");
+    let columns =
+        [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
     for pair in query.slice().pairs(query.measured().cohorts()) {
         let (losses, slice) =
@@ -184,11 +213,15 @@ fn behaviour(query: &Query<'_>) -> Page {
             losses.all.tests.into(),
             Cell::from(losses.all.failing).to(at(&pair, &CAUSES, slice)),
             Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, Slice::default())),
+            losses.all.failing_pct().into(),
+            losses.classes().into(),
         ];
         matrix.push(&pair, cells);
-        let compiling = losses.all.tests - losses.all.broken;
-        matrix.mark(&pair, 2, "", of_tests(losses.all.failing, compiling, "that compile fail"));
+        matrix.mark(&pair, 2, "", mean_and_count(&losses, losses.all.failing, "fail"));
     }
+    let note =
+        "Changed behaviour is a mean over classes, and so can differ from failing tests / tests.";
+    matrix.table.notes.push(note.into());
     matrix.page("Tests that compile and fail", 4, NO_TRIALS)
 }
 
@@ -230,14 +263,15 @@ fn repairs(query: &Query<'_>) -> Page {
             Cell::from(count(Fate::is_broken)).to(at(&pair, &CAUSES, slice)),
         ];
         matrix.push(&pair, cells);
-        let note = match repaired {
+        let note = match &after {
             None => "no repair was tried".into(),
             Some(_) if before.all.broken == 0 => "nothing to repair".into(),
-            Some(repaired) => of_tests(repaired, before.all.broken, "repaired"),
+            Some(after) => mean_and_count(after, after.all.broken, "still broken"),
         };
         matrix.mark(&pair, 2, "after repair", note);
-        matrix.mark(&pair, 3, "before", of_tests(before.all.broken, before.all.tests, "broken"));
+        matrix.mark(&pair, 3, "before", mean_and_count(&before, before.all.broken, "broken"));
     }
+    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
     matrix.page("Fragility and repair", 8, NO_REPAIRS)
 }
 

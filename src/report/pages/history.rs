@@ -1,6 +1,6 @@
 //! A row for each commit.
 
-use crate::measure::{Counts, Ratio, Series, Spot, percent};
+use crate::measure::{Counts, MainChange, Ratio, Series, Spot, percent};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::commit::CommitReport;
@@ -8,6 +8,7 @@ use crate::report::measures::of_ratio;
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Needs, Page, Topic};
 use crate::report::wording;
 use crate::select::Technique;
@@ -17,7 +18,7 @@ use crate::text;
 pub static COMMITS: Topic =
     Topic::new("commits", "tests available and selected at each commit", Grain::PROJECT, commits)
         .charted()
-        .needing(Needs::AnyCommit);
+        .taking_commit();
 pub static HISTORY: Topic = Topic::new(
     "history",
     "each commit's selection, and the main change behind it",
@@ -30,7 +31,8 @@ pub static RATIO_PARTS: Topic = Topic::new(
     "the commits that a ratio is made of, the largest first",
     Grain::SERIES,
     ratio_parts,
-);
+)
+.depending_on(DependsOn::RatioAndCauses);
 pub static TEST_HISTORY: Topic = Topic::new(
     "test-history",
     "when a test was selected, why, and how it ended",
@@ -68,15 +70,26 @@ pub(super) fn positions(query: &Query<'_>) -> std::ops::Range<Position> {
     }
 }
 
+/// What selects most at the commit, or why nothing is selected. Changes that tie share the blame.
 pub fn main_change(series: &Series, position: Position, technique: Technique) -> Option<String> {
     let counts = series.at(position, technique)?;
-    Some(match (counts.silence, series.main_changes.get(&(position, technique))) {
-        (Some(silence), _) => format!("({})", wording::silence(silence)),
-        (None, Some(change)) => Spot::method_of(change)
-            .map_or_else(|| wording::subject(change), |it| wording::spot(&it)),
-        (None, None) if counts.is_first => "(the first: all tests are new)".into(),
-        (None, None) if series.is_derived(technique) => "new tests".into(),
-        (None, None) => return None,
+    if let Some(silence) = counts.silence {
+        return Some(format!("({})", wording::silence(silence)));
+    }
+    if counts.is_first {
+        return Some("(the first: all tests are new)".into());
+    }
+    Some(match series.main_changes.get(&(position, technique))? {
+        MainChange::One(change) => match Spot::method_of(change) {
+            Some(method) => wording::spot(&method),
+            None => wording::subject(change),
+        },
+        MainChange::TiedWithin { file, changes } => {
+            format!("{changes} changes to {}", wording::dependency(file))
+        }
+        MainChange::Tied { changes } => format!("{changes} tied changes"),
+        MainChange::NewTests => "new tests".into(),
+        MainChange::FailedTests => "failing tests".into(),
     })
 }
 
@@ -143,7 +156,7 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
         Column::count("selected", SELECTED),
         Column::count("available", AVAILABLE).headed("of"),
         Column::percent("selected_pct", SHARE).headed("share").with_bars(),
-        match query.ratio {
+        match query.ratio() {
             Ratio::Time => Column::time("selected_ms", SELECTED_TIME).headed("time"),
             _ => Column::percent(
                 "time_pct",
@@ -164,7 +177,7 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
             selected.map(|amount| amount.tests).into(),
             series.available[position].map(|all| all.tests).into(),
             counts.and_then(|counts| counts.ratio_pct()).into(),
-            match query.ratio {
+            match query.ratio() {
                 Ratio::Time => time.into(),
                 _ => time
                     .zip(all_time)
@@ -194,7 +207,7 @@ fn history(query: &Query<'_>) -> Page {
 }
 
 fn ratio_parts(query: &Query<'_>) -> Page {
-    let (ratio, technique) = (query.ratio, query.focus.technique);
+    let (ratio, technique) = (query.ratio(), query.focus.technique);
     let mut table = selections(query, |counts| counts.is_some_and(|it| it.part(ratio).is_some()));
     table.rank_by(if ratio == Ratio::Time { TIME_COLUMN } else { SHARE_COLUMN });
     let (measure, sample) = (of_ratio(ratio), query.series().ratio_pct(ratio, technique));

@@ -4,10 +4,13 @@ pub mod clusters;
 pub mod compare;
 pub mod costs;
 pub mod coverage;
+#[cfg(test)]
+mod default_tests;
 pub mod dependencies;
 pub mod faults;
 pub mod flakiness;
 pub mod fragility;
+pub mod headline;
 pub mod history;
 pub mod hot_spots;
 pub mod paper;
@@ -26,7 +29,7 @@ use super::topic::{Needs, Topic};
 
 /// Those that can be asked for by name.
 pub static TOPICS: &[&Topic] = &[
-    &paper::HEADLINE,
+    &headline::HEADLINE,
     &paper::PROJECTS,
     &paper::GENERATED,
     &paper::SUITE_COVERAGE,
@@ -120,7 +123,7 @@ pub fn contents(only_charts: bool) -> Table {
         let needs = match topic.needs {
             Needs::Test => Some("--test"),
             Needs::Spot => Some("--dependency"),
-            Needs::Nothing | Needs::AnyCommit | Needs::AnySpan => None,
+            Needs::Nothing | Needs::AnySpan => None,
         };
         let year = topic.credit.rfind(" (").filter(|_| topic.credit != super::published::CREDIT);
         let year = year.map_or("", |start| &topic.credit[start..]);

@@ -1,34 +1,40 @@
 //! The tables and figures of Dini et al. (2016), for the projects of a study.
 
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::column::{Column, Unit};
+use crate::report::column::Column;
 use crate::report::measures::{self as m, Measure, of_ratio};
-use crate::report::pivot::{Layout, Pivot, Slot, Summary};
+use crate::report::pivot::{Layout, Pivot, Summary};
 use crate::report::prose::Tone;
-use crate::report::published::{self, CREDIT};
 use crate::report::query::{Detail, Query};
-use crate::report::table::{Cell, Table, push_row};
+use crate::report::slot::Slot;
+use crate::report::table::{Table, push_row};
+use crate::report::terms::DependsOn::{Neither, RatioAndCauses};
 use crate::report::topic::{Grain, Page, Topic};
 use crate::select::Technique;
 use crate::study::Suite;
 use crate::text;
 
 const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) -> Page) -> Topic {
-    Topic::new(name, about, Grain::STUDY, build)
+    Topic {
+        is_compared_with_paper: |query| query.shows_published,
+        ..Topic::new(name, about, Grain::STUDY, build)
+    }
 }
 
-pub static HEADLINE: Topic =
-    table("headline", "the average share selected, measured and as published", headline).charted();
 pub static PROJECTS: Topic =
-    table("projects", "lines of code and manually written tests", projects).in_paper("Table I");
-pub static GENERATED: Topic =
-    table("generated", "tests generated and kept", generated).in_paper("Table II");
+    table("projects", "lines of code and manually written tests", projects)
+        .in_paper("Table I")
+        .depending_on(Neither);
+pub static GENERATED: Topic = table("generated", "tests generated and kept", generated)
+    .in_paper("Table II")
+    .depending_on(Neither);
 pub static SUITE_COVERAGE: Topic =
     table("suite-coverage", "coverage of each type of suite", |query| coverage(query, Kind::Main))
-        .in_paper("Table III");
+        .in_paper("Table III")
+        .depending_on(Neither);
 pub static RATIOS: Topic =
     table("ratios", "the share of tests selected", |query| ratios(query, Kind::Main))
-        .in_paper("Table IV");
+        .in_paper("Table IV")
+        .depending_on(RatioAndCauses);
 pub static CORRELATIONS: Topic =
     table("correlations", "how the other suites' shares follow the first's", correlations)
         .in_paper("Table V");
@@ -43,30 +49,40 @@ pub static VARIANT_COVERAGE: Topic =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
         coverage(query, Kind::Variant)
     })
-    .in_paper("Table IX");
+    .in_paper("Table IX")
+    .depending_on(Neither);
 pub static VARIANTS: Topic =
     table("variants", "the share selected of a generator's configurations", |query| {
         ratios(query, Kind::Variant)
     })
-    .in_paper("Table X");
+    .in_paper("Table X")
+    .depending_on(RatioAndCauses);
 pub static UNION_COVERAGE: Topic =
     table("union-coverage", "coverage of suites and their unions", |query| {
         coverage(query, Kind::Union)
     })
-    .in_paper("Table XI");
+    .in_paper("Table XI")
+    .depending_on(Neither);
 pub static UNIONS: Topic =
     table("unions", "the share selected of suites and their unions", |query| {
         ratios(query, Kind::Union)
     })
-    .in_paper("Table XII");
+    .in_paper("Table XII")
+    .depending_on(RatioAndCauses);
 pub static CLUSTER_RATIOS: Topic =
     table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
-        .in_paper("Fig. 2");
+        .in_paper("Fig. 2")
+        .depending_on(Neither);
 pub static ARGUMENTS: Topic =
     table("arguments", "methods for which Randoop found no arguments", arguments)
-        .in_paper("Fig. 3");
-pub static BY_PROJECT: Topic =
-    table("by-project", "the values that an average or a total is made of", by_project);
+        .in_paper("Fig. 3")
+        .depending_on(Neither);
+pub static BY_PROJECT: Topic = Topic::new(
+    "by-project",
+    "the values that an average or a total is made of",
+    Grain::STUDY,
+    by_project,
+);
 
 const PUBLISHED_SUITES: [&str; 10] = [
     "mwt",
@@ -81,6 +97,7 @@ const PUBLISHED_SUITES: [&str; 10] = [
     "mwt+rgt-all",
 ];
 const NO_FIGURES: &str = "Not recorded. `rtscope collect` and `rtscope import` add to a study.";
+pub(super) const NO_RATIO: &str = "A ratio needs selections at a commit after the first. `rtscope collect` and `rtscope import` add commits.";
 const NO_GENERATED: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";
@@ -117,6 +134,16 @@ fn suites(query: &Query<'_>, kinds: &[Kind]) -> Vec<String> {
         }
     }
     names
+}
+
+/// The suites that are neither unions nor further configurations of a generator.
+pub(super) fn main_suites(query: &Query<'_>) -> Vec<String> {
+    suites(query, &[Kind::Main])
+}
+
+/// The cells of the table `ratios`, whose average is the study's main one.
+pub(super) fn ratio_slots(query: &Query<'_>) -> Vec<Slot> {
+    by_technique(query, &main_suites(query), of_ratio(query.ratio()))
 }
 
 /// Unions stand beside the main suites, as in the paper, and configurations beside their family.
@@ -157,6 +184,7 @@ fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<Slot> {
 
 fn title(measure: &Measure, kind: Kind) -> (String, &'static str) {
     let (of, if_empty) = match kind {
+        Kind::Main if measure.ratio().is_some() => ("", NO_RATIO),
         Kind::Main => ("", NO_FIGURES),
         Kind::Variant => (" of a generator's configurations", NO_VARIANTS),
         Kind::Union => (" of suites and their unions", NO_GENERATED),
@@ -166,7 +194,7 @@ fn title(measure: &Measure, kind: Kind) -> (String, &'static str) {
 }
 
 fn ratios(query: &Query<'_>, kind: Kind) -> Page {
-    let (measure, suites) = (of_ratio(query.ratio), compared(query, kind));
+    let (measure, suites) = (of_ratio(query.ratio()), compared(query, kind));
     let (title, if_empty) = title(measure, kind);
     let pivot = match kind {
         Kind::Union => Pivot {
@@ -178,6 +206,9 @@ fn ratios(query: &Query<'_>, kind: Kind) -> Page {
         }
     };
     let mut page = Pivot { if_empty, ..pivot }.page(query);
+    if let Some(sentence) = describe_lagging_suites(query, &suites) {
+        page.explain(sentence);
+    }
     let lacking = Technique::BUILT_IN.iter().filter(|it| !query.analysis.techniques.contains(it));
     let lacking: Vec<String> = lacking.map(|it| it.name().into()).collect();
     if !lacking.is_empty() && !page.table.rows.is_empty() {
@@ -186,8 +217,23 @@ fn ratios(query: &Query<'_>, kind: Kind) -> Page {
     page
 }
 
+/// A suite that was not collected to the end has its ratio over fewer commits than its neighbours.
+fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
+    let mut lagging = Vec::new();
+    for (_, subject) in query.analysis.histories() {
+        let (project, commits) = (&subject.project.name, subject.project.revisions.len());
+        for suite in &subject.project.suites {
+            if suite.recorded < commits && shown.contains(&suite.name) {
+                lagging
+                    .push(format!("{} of {project} ({} of {commits})", suite.name, suite.recorded));
+            }
+        }
+    }
+    (!lagging.is_empty()).then(|| format!("Over fewer commits: {}.", text::enumerate(&lagging)))
+}
+
 fn no_selection(query: &Query<'_>) -> Page {
-    let slots = by_technique(query, &suites(query, &[Kind::Main]), &m::NO_SELECTION);
+    let slots = by_technique(query, &main_suites(query), &m::NO_SELECTION);
     let pivot =
         pivot("Commits that select nothing", Layout::TechniqueAndSuite, slots, &m::NO_SELECTION);
     Pivot { if_empty: NO_FIGURES, y_label: "commits", ..pivot }.page(query)
@@ -234,7 +280,7 @@ fn generated(query: &Query<'_>) -> Page {
 }
 
 fn correlations(query: &Query<'_>) -> Page {
-    let suites = suites(query, &[Kind::Main]);
+    let suites = main_suites(query);
     let pairs = suites.iter().skip(1).flat_map(|rival| {
         let slots = by_suite(&suites[..1], &[&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL]);
         slots.into_iter().map(move |slot| slot.against("vs", rival))
@@ -249,7 +295,7 @@ fn correlations(query: &Query<'_>) -> Page {
 }
 
 fn exclusive(query: &Query<'_>) -> Page {
-    let suites = suites(query, &[Kind::Main]);
+    let suites = main_suites(query);
     let mut slots = Vec::new();
     for (nth, a) in suites.iter().enumerate() {
         for b in &suites[nth + 1..] {
@@ -266,8 +312,8 @@ fn exclusive(query: &Query<'_>) -> Page {
 fn dependencies(query: &Query<'_>) -> Page {
     let measures =
         [&m::DEPENDENCIES_MAX, &m::DEPENDENCIES_MEAN, &m::DEPENDENCIES_SD, &m::LIBRARIES];
-    let slots = by_suite(&suites(query, &[Kind::Main]), &measures);
-    let title = "Dependencies a test: classes under file, methods under method";
+    let slots = by_suite(&main_suites(query), &measures);
+    let title = "Dependencies a test: classes or files under file, methods under method";
     let pivot = pivot(title, Layout::SuiteAndMeasure, slots, &m::DEPENDENCIES_MEAN);
     Pivot { is_by_technique: true, y_label: "dependencies, mean", if_empty: NO_FIGURES, ..pivot }
         .page(&query.with_whole_methods())
@@ -296,94 +342,15 @@ fn arguments(query: &Query<'_>) -> Page {
     Pivot { y_label: "methods chosen", if_empty, ..pivot }.page(query)
 }
 
-/// The last row of Table IV, always beside the paper's.
-fn headline(query: &Query<'_>) -> Page {
-    let measure = of_ratio(query.ratio);
-    let suites = suites(&Query { shows_published: true, ..query.clone() }, &[Kind::Main]);
-    let columns = suites.iter().map(|suite| Column {
-        name: suite.clone(),
-        suite: Some(suite.clone()),
-        ..measure.column().headed(suite).with_bars()
-    });
-    let mut table =
-        Table::of([Column::text("source"), Column::text("technique")].into_iter().chain(columns));
-    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
-    let mut page = Page {
-        is_chart_first: true,
-        ..Page::new(format!("Average {}", measure.heading), Table::default())
-    };
-    for is_published in [false, true] {
-        let (source, panel) = match is_published {
-            true => (
-                "published",
-                format!("{CREDIT}, {}", text::count(published::projects().count(), "project")),
-            ),
-            false => (
-                query.origin(""),
-                format!(
-                    "{}, {}",
-                    text::capitalised(query.origin("")),
-                    text::count(query.analysis.histories().count(), "project")
-                ),
-            ),
-        };
-        let mut verdicts = Vec::new();
-        for &technique in &query.techniques {
-            let slots = suites.iter().map(|suite| Slot::new(measure, suite, Some(technique)));
-            let cell = |slot: Slot| {
-                if is_published { slot.published(published::AVERAGE) } else { slot.average(query) }
-            };
-            let cells: Vec<Cell> = slots.map(cell).collect();
-            let known = || {
-                suites
-                    .iter()
-                    .zip(&cells)
-                    .filter_map(|(suite, cell)| Some((suite, cell.value.number()?)))
-            };
-            let by_value = |a: &(&String, f64), b: &(&String, f64)| a.1.total_cmp(&b.1);
-            let Some((best, worst)) = known().min_by(by_value).zip(known().max_by(by_value)) else {
-                continue;
-            };
-            if best.1 < worst.1 {
-                verdicts.push((technique.name(), format!("{} best, {} worst", best.0, worst.0)));
-            }
-            table
-                .push([source, technique.name()].map(Cell::from).into_iter().chain(cells))
-                .is_published = is_published;
-            for (nth, series) in suites.iter().enumerate() {
-                let place = Place { panel: &panel, category: technique.name(), series };
-                chart.add_last(&table, 2 + nth, &place);
-            }
-        }
-        if !verdicts.is_empty() {
-            let lead = format!("{:<11}", text::capitalised(source));
-            let alike = verdicts.chunk_by(|a, b| a.1 == b.1).map(|same| {
-                format!(
-                    "{}: {}",
-                    same.iter().map(|it| it.0).collect::<Vec<_>>().join(", "),
-                    same[0].1
-                )
-            });
-            let verdicts: Vec<String> = alike.collect();
-            page.lead
-                .paragraph()
-                .lead(Tone::Strong, lead)
-                .text(Tone::Plain, verdicts.join("; ") + ".");
-        }
-    }
-    Page { table, chart: Some(chart), if_empty: NO_FIGURES, ..page }
-}
-
 fn by_project(query: &Query<'_>) -> Page {
-    let Detail::Average(slot) = &query.detail else { return Page::default() };
+    let Detail::Average(slot, projects) = &query.detail else { return Page::default() };
     let mut table = Table::of([
         Column::text("project"),
         Column { suite: slot.suite.clone(), ..slot.measure.column().with_bars() },
     ]);
-    for (index, subject) in query.analysis.histories() {
-        if let Some(cell) = slot.measured(query, index) {
-            push_row!(table, &*subject.project.name, cell);
-        }
+    for &project in projects {
+        let name = &*query.analysis.subjects[project].project.name;
+        push_row!(table, name, slot.measured(query, project));
     }
     let names = [Some(slot.suites()), slot.technique.map(|technique| technique.name().into())];
     let names: Vec<String> = names.into_iter().flatten().filter(|name| !name.is_empty()).collect();

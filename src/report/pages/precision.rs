@@ -10,6 +10,7 @@ use crate::report::prose::Tone;
 use crate::report::published::{AVERAGE, precision as paper};
 use crate::report::query::{Link, Query};
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
 use crate::select::Technique::{self, Block, Edge};
 use crate::text;
@@ -41,7 +42,8 @@ pub static HYPOTHESES: Topic = Topic::new(
     hypotheses,
 );
 pub static DRAWN: Topic =
-    Topic::new("drawn-suites", "the tests of each drawn suite", Grain::SUITE, drawn_suites);
+    Topic::new("drawn-suites", "the tests of each drawn suite", Grain::SUITE, drawn_suites)
+        .depending_on(DependsOn::Neither);
 
 pub(super) const NOTHING_DRAWN: &str = "Suites are drawn by the branches that their tests take, and compared at a second revision. One of those is missing.";
 pub(super) const MEAN_SELECTED: &str = "mean_selected_pct";
@@ -79,6 +81,37 @@ pub(super) fn pools<'a>(query: &Query<'a>) -> Vec<Pool<'a>> {
     all.filter(|pool| !pool.drawn.points.is_empty()).collect()
 }
 
+/// The pools that figures over all projects rest on: none of a project for teaching, and beside
+/// the paper's figures only its own programs, if the study has any.
+fn averaged<'p, 'a>(query: &Query<'_>, pools: &'p [Pool<'a>]) -> Vec<&'p Pool<'a>> {
+    let mut all: Vec<&Pool<'_>> = pools.iter().collect();
+    if pools.len() > 1 {
+        all.retain(|pool| !pool.query.project().is_for_teaching);
+    }
+    if query.shows_published && all.iter().any(|pool| pool.twin().is_some()) {
+        all.retain(|pool| pool.twin().is_some());
+    }
+    all
+}
+
+/// "132 versions or commits of 7 projects: a, b, …"
+fn describe_extent(pools: &[&Pool<'_>]) -> String {
+    let points: usize = pools.iter().map(|pool| pool.drawn.points.len()).sum();
+    let names: Vec<String> = pools.iter().map(|pool| pool.query.project().name.clone()).collect();
+    let projects = text::count(names.len(), "project");
+    format!("{points} versions or commits of {projects}: {}", text::enumerate(&names))
+}
+
+/// Those asked for that suites can be drawn for: an imported list of tests has no such figures.
+pub(super) fn drawn_techniques(query: &Query<'_>) -> Vec<Technique> {
+    query.techniques.iter().copied().filter(|it| Technique::BUILT_IN.contains(it)).collect()
+}
+
+/// Whether both techniques that the paper compares are asked for.
+fn has_block_and_edge(query: &Query<'_>) -> bool {
+    [Block, Edge].iter().all(|it| query.techniques.contains(it))
+}
+
 pub(super) fn mean_selected<'p>(
     points: impl Iterator<Item = &'p Point>,
     adequacy: Adequacy,
@@ -112,16 +145,10 @@ fn method_note(query: &Query<'_>) -> String {
 }
 
 fn precision(query: &Query<'_>) -> Page {
-    let slots: Vec<(Adequacy, Technique)> = Adequacy::ALL
-        .iter()
-        .flat_map(|adequacy| {
-            query
-                .techniques
-                .iter()
-                .filter(|it| Technique::BUILT_IN.contains(it))
-                .map(|it| (*adequacy, *it))
-        })
-        .collect();
+    let mut slots: Vec<(Adequacy, Technique)> = Vec::new();
+    for &adequacy in Adequacy::ALL {
+        slots.extend(drawn_techniques(query).into_iter().map(|technique| (adequacy, technique)));
+    }
     let mut table = Table::of(key_columns(query, "project"));
     table.columns.extend([
         Column::count("versions", "The versions or commits that are compared with another."),
@@ -169,11 +196,13 @@ fn precision(query: &Query<'_>) -> Page {
             .inspect(|twin| add_published(&mut table, twin));
     }
     let summaries = table.rows.len();
-    if pools.len() > 1 {
-        let points = || pools.iter().flat_map(|pool| &pool.drawn.points);
+    let averaged = averaged(query, &pools);
+    if pools.len() > 1 && !averaged.is_empty() {
+        table.notes.push(format!("The average is over {}.", describe_extent(&averaged)));
+        let points = || averaged.iter().flat_map(|pool| &pool.drawn.points);
         let sizes = [
             points().count().into(),
-            pools.iter().map(|it| it.drawn.pool.len()).sum::<usize>().into(),
+            averaged.iter().map(|it| it.drawn.pool.len()).sum::<usize>().into(),
             Cell::default(),
         ];
         let shares = slots
@@ -191,25 +220,26 @@ fn precision(query: &Query<'_>) -> Page {
         add_published(&mut table, AVERAGE);
     }
     table.rows[summaries..].iter_mut().for_each(|row| row.is_summary = true);
-    chart.notes.push(method_note(query));
+    table.notes.push(method_note(query));
     let mut page = Page {
         chart: Some(chart),
         if_empty: NOTHING_DRAWN,
         ..Page::new("Tests selected of drawn suites", table)
     };
     if query.shows_published {
-        page.lead.say(
-            Tone::Quiet,
-            format!("Published: {}, whose average includes the program Space.", paper::CREDIT),
-        );
+        let credit = paper::CREDIT;
+        page.explain(format!(
+            "Published: {credit}, whose average is over the Siemens programs and Space."
+        ));
     }
     page
 }
 
 /// The widest difference between `block` and `edge` first.
 fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
+    let techniques = drawn_techniques(query);
     let mut table = Table::of(commit_columns());
-    table.columns.extend(Technique::BUILT_IN.iter().map(|technique| {
+    table.columns.extend(techniques.iter().map(|technique| {
         Column::percent(&format!("{}_{MEAN_SELECTED}", technique.name()), PRECISION_MEANING)
             .headed(technique.name())
     }));
@@ -225,7 +255,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
         Chart::new(Shape::Scatter, "edge: tests selected", "block: tests selected", Unit::Percent);
     for point in &points {
         let (position, means) = (point.position, point.of(adequacy));
-        let shares = Technique::BUILT_IN
+        let shares = techniques
             .iter()
             .map(|&it| Cell::from(means.selected_pct(it)).to(Link::commit(position).technique(it)));
         let cells = commit_cells(query, position)
@@ -233,13 +263,19 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             .chain(shares)
             .chain([history::subject(query, position)]);
         table.push(cells).suite = Some(query.measured().name.clone());
-        let mark = chart.add(&table, (table.rows.len() - 1, 2 + Block.index()), &Place::default());
-        (mark.x, mark.suite) = (means.selected_pct(Edge), Some(query.measured().name.clone()));
+        if has_block_and_edge(query) {
+            let block = techniques.iter().take_while(|it| **it != Block).count();
+            let mark = chart.add_last(&table, commit_columns().len() + block, &Place::default());
+            (mark.x, mark.suite) = (means.selected_pct(Edge), Some(query.measured().name.clone()));
+        }
     }
     let title = format!("Tests selected of {} suites", adequacy.name());
     let mut page =
         Page { if_empty: NOTHING_DRAWN, is_chart_first: true, ..Page::new(title, table) };
-    if let Some(size) = drawn.mean_size().filter(|_| !points.is_empty()) {
+    if let Some(size) = drawn.mean_size()
+        && !points.is_empty()
+        && has_block_and_edge(query)
+    {
         let [edge, block] = [Edge, Block]
             .map(|it| text::percent(mean_selected(drawn.points.iter(), adequacy, it).value(), 1));
         let sentences = [
@@ -268,9 +304,17 @@ fn hypotheses(query: &Query<'_>) -> Page {
         Column::count("differing", "The versions or commits, of all projects, at which the two differ.").headed("differ"),
         Column::new("wilcoxon_p", Unit::Probability, "The two-sided p-value of Wilcoxon's signed-rank test over those. Undefined if there is none.").headed("p"),
     ]);
-    let pools = pools(query);
+    let all_pools = pools(query);
+    let pools = averaged(query, &all_pools);
+    let title = "Do the precisions differ?";
+    if pools.is_empty() {
+        return Page { if_empty: NOTHING_DRAWN, ..Page::new(title, table) };
+    }
     let points = || pools.iter().flat_map(|pool| &pool.drawn.points);
-    for (name, sides) in HYPOTHESIS_SIDES.into_iter().filter(|_| !pools.is_empty()) {
+    for (name, sides) in HYPOTHESIS_SIDES {
+        if !sides.iter().all(|(technique, _)| query.techniques.contains(technique)) {
+            continue;
+        }
         let names = || {
             sides.map(|(t, a)| {
                 Cell::from(format!("{}, {}", t.name(), a.name().trim_start_matches("branch-")))
@@ -290,19 +334,10 @@ fn hypotheses(query: &Query<'_>) -> Page {
             add_row(&mut table, query, (name.into(), true), [names(), means, result].concat());
         }
     }
-    let mut page =
-        Page { if_empty: NOTHING_DRAWN, ..Page::new("Do the precisions differ?", table) };
-    if !pools.is_empty() {
-        page.lead.say(
-            Tone::Plain,
-            format!(
-                "The hypotheses of {}, over {} pairs. {}",
-                paper::CREDIT,
-                points().count(),
-                method_note(query)
-            ),
-        );
-    }
+    let if_empty = "The hypotheses are about block and edge, which --technique leaves out.";
+    let mut page = Page { if_empty, ..Page::new(title, table) };
+    let (credit, extent) = (paper::CREDIT, describe_extent(&pools));
+    page.explain(format!("The hypotheses of {credit}, over {extent}. {}", method_note(query)));
     page
 }
 

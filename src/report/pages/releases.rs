@@ -10,6 +10,7 @@ use crate::report::published::releases as published;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::slice::Slice;
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Covers, Grain, Page, Topic};
 use crate::study::Position;
 
@@ -22,7 +23,8 @@ pub static OVERVIEW: Topic = Topic {
         overview,
     )
     .covering(Covers::Cohorts)
-};
+}
+.depending_on(DependsOn::Neither);
 pub static GENERATION: Topic =
     Topic::of_cohorts("generation", "the classes of each release that got a test", generation)
         .in_paper("Table 2");

@@ -10,7 +10,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::table::{Cell, Table};
-use crate::report::topic::{Grain, Needs, Page, Topic};
+use crate::report::topic::{Grain, Page, Topic};
 use crate::study::{Outcome, Position, Ruling};
 use crate::text;
 
@@ -19,16 +19,17 @@ pub static SAFETY: Topic =
         .charted();
 pub static MISSES: Topic =
     Topic::new("misses", "each affected test that was not selected", Grain::SERIES, misses)
-        .needing(Needs::AnyCommit);
+        .taking_commit();
 pub static AUDIT: Topic =
     Topic::new("audit", "tests affected, missed and wasted at each commit", Grain::SERIES, audit)
         .charted();
 pub static AFFECTED: Topic =
     Topic::new("affected", "each test that an audited commit affected", Grain::SERIES, affected)
-        .needing(Needs::AnyCommit);
+        .taking_commit();
 
 const NOT_AUDITED: &str =
     "Not audited. `rtscope collect --verify` also runs the tests that are not selected.";
+const NONE_AFFECTED: &str = "No test was affected, so none could be missed.";
 const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
@@ -55,11 +56,23 @@ fn auditable(query: &Query<'_>) -> usize {
     revisions.filter(|revision| revision.built && revision.baseline.is_some()).count()
 }
 
+/// Misses that reruns have confirmed, or that nothing has explained away.
+fn count_standing_misses(query: &Query<'_>) -> usize {
+    count_misses(query, Some(Ruling::Real)) + count_misses(query, None)
+}
+
+fn count_affected(examinations: &[Examination]) -> usize {
+    examinations.iter().map(|it| it.affected.len()).sum()
+}
+
 fn status(query: &Query<'_>) -> &'static str {
-    match examinations(query).len() {
+    let all = examinations(query);
+    match all.len() {
         0 if !query.series().knows(query.focus.technique) => "not recorded",
         0 => "not audited",
-        _ if count_misses(query, Some(Ruling::Real)) + count_misses(query, None) > 0 => "missed",
+        _ if count_standing_misses(query) > 0 => "missed",
+        // With no test to miss, any technique would have passed.
+        _ if count_affected(&all) == 0 => "no evidence",
         audited if audited < auditable(query) => "safe in part",
         _ => "safe",
     }
@@ -67,10 +80,19 @@ fn status(query: &Query<'_>) -> &'static str {
 
 /// The project's audits in a sentence or two.
 pub fn summary(query: &Query<'_>) -> Prose {
+    let (mut audited, mut unaffected, mut unaudited) = (Vec::new(), Vec::new(), Vec::new());
+    for suite in query.own_suites() {
+        let own = query.with(suite, query.focus.technique);
+        if own.suite().audits.is_empty() {
+            unaudited.push(own);
+        } else if count_affected(&own.measured().examinations(&query.ignored)) == 0 {
+            unaffected.push(own);
+        } else {
+            audited.push(own);
+        }
+    }
     let mut prose = Prose::default();
-    let suites = query.own_suites().map(|suite| query.with(suite, query.focus.technique));
-    let (audited, others): (Vec<_>, Vec<_>) = suites.partition(|it| !it.suite().audits.is_empty());
-    if audited.is_empty() {
+    if audited.is_empty() && unaffected.is_empty() {
         if !query.project().is_of_releases() {
             prose.say(Tone::Plain, NOT_AUDITED);
         }
@@ -79,24 +101,42 @@ pub fn summary(query: &Query<'_>) -> Prose {
     let names = |all: &[Query<'_>]| {
         text::enumerate(&all.iter().map(|it| it.measured().name.clone()).collect::<Vec<_>>())
     };
-    let missed = query.own_techniques().iter().filter_map(|&technique| {
-        let each = audited.iter().map(|it| it.with(it.focus.suite, technique));
-        let count =
-            each.map(|it| count_misses(&it, Some(Ruling::Real)) + count_misses(&it, None)).sum();
-        (count > 0).then(|| format!("{} missed {}", technique.name(), text::count(count, "test")))
-    });
-    let missed: Vec<String> = missed.collect();
-    let commits = audited.iter().map(|it| it.suite().audits.len()).min().unwrap_or(0);
-    let (tone, finding) = match missed.is_empty() {
-        true => (Tone::Added, "No real miss".into()),
-        false => (Tone::Problem, text::enumerate(&missed)),
-    };
-    let extent = format!(" in {} of {}.", text::count(commits, "audited commit"), names(&audited));
-    let paragraph = prose.paragraph().text(tone, finding).text(Tone::Plain, extent);
-    if !others.is_empty() {
-        paragraph.text(Tone::Quiet, format!(" Not audited: {}.", names(&others)));
+    let paragraph = prose.paragraph();
+    if !audited.is_empty() {
+        let (tone, finding) = describe_misses(query, &audited);
+        let each = || audited.iter().map(|it| it.measured().examinations(&query.ignored));
+        let affected = text::count(each().map(|it| count_affected(&it)).sum(), "affected test");
+        let commits = text::count(each().map(|it| it.len()).max().unwrap_or(0), "audited commit");
+        let extent = format!(" among {affected}, in {commits} of {}. ", names(&audited));
+        paragraph.text(tone, finding).text(Tone::Plain, extent);
+    }
+    if !unaffected.is_empty() {
+        let suites = names(&unaffected);
+        let sentence = format!("No evidence for {suites}: no audited commit affected a test. ");
+        paragraph.text(Tone::Plain, sentence);
+    }
+    if !unaudited.is_empty() {
+        paragraph.text(Tone::Quiet, format!("Not audited: {}.", names(&unaudited)));
     }
     prose
+}
+
+/// "No real miss", or what each technique missed in those suites.
+fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
+    let mut parts = Vec::new();
+    for &technique in query.own_techniques() {
+        let each =
+            suites.iter().map(|it| count_standing_misses(&it.with(it.focus.suite, technique)));
+        let missed: usize = each.sum();
+        if missed > 0 {
+            parts.push(format!("{} missed {missed}", technique.name()));
+        }
+    }
+    if parts.is_empty() {
+        (Tone::Added, "No real miss".into())
+    } else {
+        (Tone::Problem, text::enumerate(&parts))
+    }
 }
 
 fn safety(query: &Query<'_>) -> Page {
@@ -114,6 +154,7 @@ fn safety(query: &Query<'_>) -> Page {
         ruled("order_dependent_misses", "order", "Alone, the test behaves alike at both commits, and otherwise after other tests."),
         Column::count("affected", AFFECTED_TESTS),
         Column::count("commits", "The commits at which every test ran."),
+        Column::count("misses", "All affected tests that were not selected. Those of an imported technique or an ignored cause are not rerun, so their kind is unknown."),
     ]);
     let mut chart = Chart::new(Shape::Bars, "suite", "waste", Unit::Percent).shaded();
     for (suite, &technique) in query
@@ -127,18 +168,23 @@ fn safety(query: &Query<'_>) -> Page {
             Some(_) => Cell::from(sample),
             None => Cell::defined(None),
         };
+        // A miss that was not rerun could be of any kind, so no kind is known to be absent.
+        let are_all_rerun = count_misses(&own, None) == 0;
         let ruled = |ruling| {
-            Cell::from(count_misses(&own, Some(ruling)))
+            let count = count_misses(&own, Some(ruling));
+            Cell::from((count > 0 || are_all_rerun).then_some(count))
                 .to(to(&MISSES).about(Detail::Ruling(ruling)))
         };
+        let misses: usize = all.iter().map(|it| it.missed(technique).count()).sum();
         let figures = [
             share(measure::inclusiveness_pct(&all, technique)).to(to(&MISSES)),
             share(measure::waste_pct(&all, technique)).to(to(&AUDIT)),
             ruled(Ruling::Real),
             ruled(Ruling::Flaky),
             ruled(Ruling::OrderDependent),
-            Cell::from(all.iter().map(|it| it.affected.len()).sum::<usize>()).to(to(&AFFECTED)),
+            Cell::from(count_affected(&all)).to(to(&AFFECTED)),
             Cell::from(all.len()).to(to(&AUDIT)),
+            Cell::from(misses).to(to(&MISSES)),
         ];
         let keys = [Cell::from(name).to(to(&MISSES)), technique.name().into(), status(&own).into()];
         let figures = figures.map(|cell| if all.is_empty() { Cell::default() } else { cell });
@@ -213,8 +259,15 @@ fn of_tests(
             table.push(cells.into_iter().chain(rest));
         }
     }
-    let is_audited = all.iter().any(|it| positions(query).contains(&it.position));
-    Page { if_empty: if is_audited { if_none } else { NOT_AUDITED }, ..Page::new(title, table) }
+    let covered = || all.iter().filter(|it| positions(query).contains(&it.position));
+    let if_empty = if covered().next().is_none() {
+        NOT_AUDITED
+    } else if covered().all(|it| it.affected.is_empty()) {
+        NONE_AFFECTED
+    } else {
+        if_none
+    };
+    Page { if_empty, ..Page::new(title, table) }
 }
 
 fn at(position: Position, test: &Affected) -> Link {
@@ -222,12 +275,9 @@ fn at(position: Position, test: &Affected) -> Link {
 }
 
 fn affected(query: &Query<'_>) -> Page {
-    of_tests(
-        query,
-        ("Affected tests", "No test was affected."),
-        vec![Column::text("selected")],
-        |test| Some(vec![test.is_selected(query.focus.technique).into()]),
-    )
+    of_tests(query, ("Affected tests", NONE_AFFECTED), vec![Column::text("selected")], |test| {
+        Some(vec![test.is_selected(query.focus.technique).into()])
+    })
 }
 
 fn misses(query: &Query<'_>) -> Page {

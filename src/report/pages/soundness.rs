@@ -8,6 +8,7 @@ use crate::report::column::Column;
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Covers, Grain, Page, Topic};
 use crate::report::wording;
 use crate::text;
@@ -17,10 +18,12 @@ pub static SOUNDNESS: Topic = Topic::new(
     "each check of the data, and how often it fails",
     Grain::PROJECT,
     soundness,
-);
+)
+.depending_on(DependsOn::Neither);
 pub static PROBLEMS: Topic =
     Topic::new("problems", "all that `rtscope check` finds", Grain::PROJECT, problems)
-        .covering(Covers::All);
+        .covering(Covers::All)
+        .depending_on(DependsOn::Neither);
 
 /// Of each flaw in each suite.
 const EXAMPLES: usize = 5;

@@ -8,28 +8,34 @@ use crate::report::measures::{
 };
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
-use crate::report::topic::{Covers, Grain, Needs, Page, Topic};
+use crate::report::terms::DependsOn;
+use crate::report::topic::{Covers, Grain, Page, Topic};
 
 pub static SUITES: Topic = Topic::new(
     "suites",
     "tests generated and kept, and how each suite was made",
     Grain::SUITE,
     suites,
-);
+)
+.depending_on(DependsOn::Neither);
 pub static PROVENANCE: Topic =
     Topic::new("provenance", "how a suite was made, one fact a row", Grain::SUITE, provenance)
-        .covering(Covers::All);
+        .covering(Covers::All)
+        .depending_on(DependsOn::Neither);
 pub static TESTS: Topic = Topic::new(
     "tests",
     "each test at one commit, by default the last, and how it last ended",
     Grain::SUITE,
     tests,
 )
-.needing(Needs::AnyCommit);
+.taking_commit()
+.depending_on(DependsOn::Neither);
 pub static BROKEN: Topic =
     Topic::new("broken", "where and why generated tests stopped compiling", Grain::PROJECT, broken)
-        .needing(Needs::AnyCommit);
-pub static SIZE: Topic = Topic::new("size", "lines of code at each commit", Grain::PROJECT, size);
+        .taking_commit()
+        .depending_on(DependsOn::Neither);
+pub static SIZE: Topic = Topic::new("size", "lines of code at each commit", Grain::PROJECT, size)
+    .depending_on(DependsOn::Neither);
 
 fn suites(query: &Query<'_>) -> Page {
     let measures = [

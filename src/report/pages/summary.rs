@@ -1,13 +1,15 @@
 //! A study's figures in long form, for scripts.
 
 use super::precision::{MEAN_SELECTED, mean_selected};
-use crate::measure::{Adequacy, Ratio};
+use crate::measure::{Adequacy, Ratio, Sample};
+use crate::report::average::AcrossProjects;
 use crate::report::findings::findings;
 use crate::report::measures::{self as m, Measure, of_ratio};
-use crate::report::pivot::Slot;
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
+use crate::report::slot::Slot;
 use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
 use crate::report::topic::{Covers, Grain, Page, Topic};
 use crate::select::Technique;
 use crate::study::fact;
@@ -20,14 +22,16 @@ pub static MEASURES: Topic =
 pub static INTERVALS: Topic =
     Topic::new("intervals", "every mean and ratio with its 95% interval", Grain::STUDY, intervals);
 pub static FINDINGS: Topic =
-    Topic::new("findings", "what stands out, in sentences", Grain::PROJECT, sentences);
+    Topic::new("findings", "what stands out, in sentences", Grain::PROJECT, sentences)
+        .depending_on(DependsOn::RatioAndCauses);
 pub static PUBLISHED: Topic = Topic::new(
     "published",
     "the figures of Dini et al. (2016), one a row",
     Grain::STUDY,
     as_published,
 )
-.covering(Covers::All);
+.covering(Covers::All)
+.depending_on(DependsOn::Neither);
 
 static OF_SERIES: &[&Measure] =
     &[&m::SELECTION_RATIO, &m::POOLED_RATIO, &m::TIME_SHARE, &m::NO_SELECTION, &m::SELECTIONS];
@@ -38,10 +42,15 @@ static OF_SUITE: &[&Measure] =
 static OF_GENERATED: &[&Measure] =
     &[&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED, &m::TESTS_FAILING];
 
+/// For the tables that have every ratio, each under its own name.
+const WHICH_RATIO: &str = "Compare techniques by pooled_ratio_pct: all selected / all available tests. \
+    selection_ratio_pct is the paper's ratio, which leaves out the commits that select nothing.";
+
 fn overview(query: &Query<'_>) -> Page {
     let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&m::NO_SELECTION]);
     let mut table = Table::of(shown().map(Measure::column));
     table.push(shown().map(|measure| measure.cell(query).to(measure.link())));
+    table.notes.push(WHICH_RATIO.into());
     Page::new("Selection ratios", table)
 }
 
@@ -110,6 +119,9 @@ fn measures(query: &Query<'_>) -> Page {
     if query.project().is_of_versions() {
         add_precision(&mut table, &query.with(0, query.focus.technique));
     }
+    if !query.project().is_of_releases() {
+        table.notes.push(WHICH_RATIO.into());
+    }
     Page::new("Measures", table)
 }
 
@@ -127,6 +139,7 @@ fn add_precision(table: &mut Table, query: &Query<'_>) {
 }
 
 fn intervals(query: &Query<'_>) -> Page {
+    let query = &Query { shows_published: false, ..query.clone() };
     let mut table = Table::new(&[
         "project",
         "suite",
@@ -153,10 +166,25 @@ fn intervals(query: &Query<'_>) -> Page {
             }
         }
     }
-    for slot in averaged.iter().filter(|_| query.analysis.histories().count() > 1) {
-        add(published::AVERAGE, slot, slot.average(query));
+    // The averages are those of the table `ratios`: over its projects, for what they all have.
+    let ratios = AcrossProjects::measure(query, super::paper::ratio_slots(query));
+    let has_averages = ratios.rows.len() > 1 && ratios.counted().next().is_some();
+    if has_averages {
+        let figures = ratios.with_slots(query, averaged);
+        for (index, slot) in figures.slots.iter().enumerate() {
+            add(published::AVERAGE, slot, figures.average(index));
+        }
     }
-    Page::new("Intervals", table)
+    table.notes.push(WHICH_RATIO.into());
+    let mut page = Page::new("Intervals", table);
+    page.explain(format!(
+        "An interval needs at least {} commits, tests or projects, which are not all equal.",
+        Sample::MIN_SIZE_FOR_INTERVAL
+    ));
+    if has_averages {
+        page.explain(ratios.describe(published::AVERAGE));
+    }
+    page
 }
 
 fn sentences(query: &Query<'_>) -> Page {

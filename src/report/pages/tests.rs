@@ -7,26 +7,26 @@ use crate::select::Technique::{self, File, Method};
 use crate::store::tests::frozen_demo;
 use crate::study::{Cause, Study, Suite, toy};
 
-fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
+pub(super) fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
     check(Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into()))
 }
 
-fn column(table: &Table, name: &str) -> Vec<Value> {
+pub(super) fn column(table: &Table, name: &str) -> Vec<Value> {
     let index = table.columns.iter().position(|column| column.name == name).unwrap();
     table.rows.iter().map(|row| row.cells[index].value.clone()).collect()
 }
 
-fn numbers(table: &Table, name: &str) -> Vec<f64> {
+pub(super) fn numbers(table: &Table, name: &str) -> Vec<f64> {
     column(table, name).iter().map(|value| value.number().unwrap()).collect()
 }
 
-fn texts(table: &Table, name: &str) -> Vec<String> {
+pub(super) fn texts(table: &Table, name: &str) -> Vec<String> {
     column(table, name).iter().map(|value| value.show(crate::report::Unit::None)).collect()
 }
 
 /// A cell's number, and the page that Enter on it opens.
-fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f64, Page) {
+pub(super) fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f64, Page) {
     let index = table.columns.iter().position(|column| column.name == name).unwrap();
     let link = table.rows[row].link(index).unwrap();
     (
@@ -43,11 +43,11 @@ fn mean(values: &[f64]) -> f64 {
 fn a_number_is_made_of_what_its_link_shows() {
     on(&frozen_demo(), |query| {
         let table = |topic: &Topic| topic.page(&query).table;
-        let (ratio, page) = opened(&query, &table(&paper::RATIOS), 0, "method_sgt");
+        let papers = Query { chosen_ratio: Some(Ratio::Paper), ..query.clone() };
+        let (ratio, page) = opened(&papers, &paper::RATIOS.page(&papers).table, 0, "method_sgt");
         assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
 
-        let pooled = Query { ratio: Ratio::Pooled, ..query.clone() };
-        let (ratio, page) = opened(&pooled, &paper::RATIOS.page(&pooled).table, 0, "file_rgt");
+        let (ratio, page) = opened(&query, &table(&paper::RATIOS), 0, "file_rgt");
         let [selected, available] =
             ["selected", "available"].map(|name| mean(&numbers(&page.table, name)));
         assert!((ratio - 100.0 * selected / available).abs() < 1e-9);
@@ -131,25 +131,26 @@ fn what_a_change_would_select_is_what_the_next_such_change_did() {
 #[test]
 fn published_figures_keep_to_rows_of_their_own() {
     let mut study = frozen_demo();
-    let mut twin = study.projects[0].clone();
+    let mut short = study.projects[0].clone();
+    (short.name, short.is_for_teaching) = ("short".into(), false);
+    short.revisions[39].id = "e86d1c2e00".into();
+    let mut twin = short.clone();
     twin.name = "my copy".into();
-    twin.revisions.last_mut().unwrap().id = "e86d1c2e00".into();
+    twin.revisions.resize(100, twin.revisions[39].clone());
     study.projects[0].name = "codec".into();
-    study.projects.push(twin);
+    study.projects.extend([short, twin]);
     on(&study, |query| {
-        let own = paper::RATIOS.page(&query).table;
+        let own = paper::RATIOS.page(&query.on_published_terms()).table;
         let both = paper::RATIOS.page(&Query { shows_published: true, ..query }).table;
-        // A like name makes no twin; the same last commit does.
-        assert_eq!(texts(&both, "project")[..4], ["codec", "my copy", "dbcp", "codec"]);
+        // A like name makes no twin, nor does a part of the window; the whole window does.
+        assert_eq!(texts(&both, "project")[..5], ["codec", "short", "my copy", "dbcp", "codec"]);
         let (sources, ratios) = (texts(&both, "source"), numbers(&both, "file_mwt"));
         let of = |source: &str| -> Vec<f64> {
             (0..ratios.len()).filter(|row| sources[*row] == source).map(|row| ratios[row]).collect()
         };
         assert_eq!(of("measured"), numbers(&own, "file_mwt"));
-        assert_eq!(
-            (of("published").len(), of("published")[0], of("published")[8]),
-            (9, 45.63, 26.55)
-        );
+        assert_eq!(of("published").len(), 10);
+        assert_eq!([0, 8, 9].map(|row| of("published")[row]), [45.63, 45.63, 26.55]);
     });
 }
 
@@ -164,7 +165,7 @@ fn every_published_figure_has_its_cell() {
             let number = format!("Table {}", figure.table);
             let topic = TOPICS.iter().find(|topic| topic.paper == Some(&number)).unwrap();
             let table = tables.entry(topic.name).or_insert_with(|| topic.page(&query).table);
-            let name = Value::Text(figure.project.clone());
+            let name = Value::Text(figure.project.replace("average", "printed average"));
             let rows = table
                 .rows
                 .iter()

@@ -11,8 +11,10 @@ use serde::de::DeserializeOwned;
 use crate::study::Project;
 
 pub const CREDIT: &str = "Dini et al. (2016)";
-/// The name of the row that has the paper's own averages.
+/// The name of a row of averages, in the paper's tables as in ours.
 pub const AVERAGE: &str = "average";
+/// The length of each of the paper's windows.
+const COMMITS_STUDIED: usize = 100;
 
 #[derive(Deserialize)]
 pub struct Figure {
@@ -42,8 +44,12 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
     windows().map(|(project, _)| project)
 }
 
-/// The paper's name for a project that ends where one of its windows does. A like name is not enough.
+/// The paper's name for a project that covers one of its windows: as many commits, up to the same
+/// last one. A like name is not enough.
 pub fn twin(project: &Project) -> Option<&'static str> {
+    if project.revisions.len() != COMMITS_STUDIED {
+        return None;
+    }
     let last = &project.revisions.last()?.id;
     windows().find(|(_, commit)| last.starts_with(commit)).map(|(project, _)| project)
 }

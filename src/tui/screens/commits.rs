@@ -7,7 +7,9 @@ use ratatui::layout::Rect;
 use super::commits_listing::{Alphabet, Listing, Order};
 use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, UP_DOWN, choice_hints};
 use crate::report::pages::{dependencies, history};
-use crate::report::{self, ChangeRow, CommitReport, Detail, Prose, Query, Tone, Topic, short_name};
+use crate::report::{
+    self, ChangeRow, CommitReport, Detail, Headline, Prose, Query, Tone, Topic, short_name,
+};
 use crate::select::{Ignored, Technique, Verdict};
 use crate::study::{Name, Position};
 use crate::tui::action::Direction::{Backward, Forward};
@@ -23,7 +25,7 @@ pub struct Commits<'a> {
     /// What `report` was made for.
     key: Key,
     pub(super) report: CommitReport<'a>,
-    pub(super) headline: [String; 2],
+    pub(super) headline: Headline,
     pub(super) focus: Pane,
     /// Whether the explanation has the whole screen.
     pub(super) is_zoomed: bool,
@@ -97,7 +99,7 @@ impl<'a> Commits<'a> {
             alphabet: Alphabet::default(),
         };
         commits.list_changes(None);
-        commits.list_tests(if let Detail::Test(test) = detail { Some(test.clone()) } else { None });
+        commits.list_tests(detail.test().cloned());
         commits.explain();
         commits
     }
@@ -250,7 +252,9 @@ impl<'a> Commits<'a> {
 
     fn about_test(&self, topic: &'static Topic) -> Outcome {
         match self.test() {
-            Some(test) => Outcome::Follow(topic.link().about(Detail::Test(test)).into()),
+            Some(test) => {
+                Outcome::Follow(topic.link_to_test(test, Some(self.report.position)).into())
+            }
             None => Outcome::Say("That needs a test under the cursor."),
         }
     }

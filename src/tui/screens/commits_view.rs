@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Commits;
 use crate::measure::Amount;
-use crate::report::{self, ChangeRow, Prose, Tone};
+use crate::report::{self, ChangeRow, Headline, Prose, Tone};
 use crate::select::Technique;
 use crate::study::FileStatus;
 use crate::text::{self, percent};
@@ -19,6 +19,7 @@ const SHARE_WIDTH: usize = 5;
 const MIN_BAR_WIDTH: usize = 6;
 const TIME_WIDTH: usize = 8;
 const MAX_SUITE_WIDTH: usize = 8;
+const MIN_HEADLINE_NAME_WIDTH: usize = 12;
 const MAX_PROJECT_WIDTH: usize = 20;
 /// A change's name comes first, if room is short; then what happened to it; then its test time.
 const MIN_SUBJECT_WIDTH: usize = 24;
@@ -49,15 +50,7 @@ pub fn draw(
     ];
     let [history, headline, upper, lower] = rest.layout(&Layout::vertical(heights));
     timeline.draw(canvas, padded(history));
-    let ([subject, rest], headline) = (&screen.headline, padded(headline));
-    let room = usize::from(headline.width).saturating_sub(rest.width());
-    let without_parameters = subject.split('(').next().unwrap_or(subject);
-    let subject = if subject.width() <= room { subject } else { without_parameters };
-    let room = room.min(subject.width());
-    canvas.line(
-        headline,
-        vec![canvas.name(Tone::Strong, subject, room), canvas.span(Tone::Plain, rest)],
-    );
+    headline_of(&screen.headline, canvas, padded(headline));
 
     let [left, right] =
         upper.layout(&Layout::horizontal([Length((area.width * 2 / 5).clamp(34, 72)), Fill(1)]));
@@ -67,6 +60,24 @@ pub fn draw(
         lower.layout(&Layout::horizontal([Length((area.width * 3 / 10).clamp(29, 60)), Fill(1)]));
     tests(screen, canvas, left, choice);
     why(screen, canvas, right);
+}
+
+/// A name that is too long first loses its parameters, and then its middle.
+fn headline_of(
+    Headline { before, subject, after }: &Headline,
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+) {
+    let room = usize::from(area.width).saturating_sub(before.width() + after.width());
+    let room = room.max(MIN_HEADLINE_NAME_WIDTH);
+    let without_parameters = subject.split('(').next().unwrap_or(subject);
+    let subject = if subject.width() <= room { subject } else { without_parameters };
+    let line = vec![
+        canvas.span(Tone::Plain, before),
+        canvas.name(Tone::Strong, subject, room.min(subject.width())),
+        canvas.span(Tone::Plain, after),
+    ];
+    canvas.line(area, line);
 }
 
 fn commit_line(screen: &Commits<'_>, canvas: &mut Canvas<'_>, area: Rect) {

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::report::{self, Finding, Focus, Tone};
+use crate::report::{self, Finding, Focus, Tone, Topic};
 use crate::text;
 use crate::tui::canvas::{Canvas, Pane, padded};
 use crate::tui::choice::Choice;
@@ -21,12 +21,16 @@ impl Findings {
         self.made_for = None;
     }
 
-    pub fn follow(&mut self, choice: &Choice<'_>) {
+    /// The findings are on the same terms as the table of `topic` above them.
+    pub fn follow(&mut self, topic: &Topic, choice: &Choice<'_>) {
         if self.made_for.replace(choice.focus) == Some(choice.focus) {
             return;
         }
         let project = choice.project();
-        self.all = report::findings(choice);
+        self.all = report::findings(&topic.on_own_terms(choice));
+        for finding in &mut self.all {
+            finding.evidence.is_on_published_terms = (topic.is_compared_with_paper)(choice);
+        }
         self.list.cursor = self.list.cursor.min(self.all.len().saturating_sub(1));
         let dates =
             [project.revisions.first(), project.revisions.last()].map(|end| report::date(end?));

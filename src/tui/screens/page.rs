@@ -49,7 +49,7 @@ pub(super) struct Preview {
 #[derive(PartialEq)]
 struct Key {
     focus: Focus,
-    settings: (Ignored, Ratio, bool),
+    settings: (Ignored, Option<Ratio>, bool),
 }
 
 impl PageScreen {
@@ -154,6 +154,11 @@ impl PageScreen {
         }
     }
 
+    /// Whether the cursor is on an average over projects.
+    fn is_on_average(&self) -> bool {
+        self.grid.link().is_some_and(|link| matches!(link.detail, Detail::Average(..)))
+    }
+
     /// Says what the number is about, which at the far end of a row is easy to lose.
     fn describe(&self) -> Option<String> {
         let (row, (cell, column)) = (self.grid.row()?, self.grid.cell()?);
@@ -169,11 +174,16 @@ impl PageScreen {
             let place = row.cells[0].value.show(self.grid.table.columns[0].unit);
             return Some(format!("commit {place}: {a} against {b}"));
         }
-        let interval = cell.sample.as_ref().map(|sample| match sample.interval() {
-            Some((low, high)) => {
-                format!(", 95% interval {} to {}", column.unit.show(low), column.unit.show(high))
+        let interval = cell.sample.as_ref().map(|sample| {
+            let ends =
+                |(low, high)| format!("{} to {}", column.unit.show(low), column.unit.show(high));
+            match (sample.interval(), sample.range()) {
+                (Some(interval), _) => format!(", 95% interval {}", ends(interval)),
+                (None, Some(range)) if self.is_on_average() && sample.size() > 1 => {
+                    format!("; its {} projects range from {}", sample.size(), ends(range))
+                }
+                _ => String::new(),
             }
-            None => String::new(),
         });
         if let Some(interval) = interval.filter(|_| cell.value.is_known()) {
             return Some(format!("{}: {}{interval}", column.label(), cell.value.show(column.unit)));
@@ -203,9 +213,11 @@ impl PageScreen {
     }
 
     fn about_test(&self, topic: &'static Topic) -> Outcome {
-        let details = self.grid.link().map(|link| &link.detail).into_iter().chain([&self.detail]);
-        match details.into_iter().find(|detail| matches!(detail, Detail::Test(_))) {
-            Some(test) => Outcome::Follow(topic.link().about(test.clone()).into()),
+        let link = self.grid.link();
+        let test = link.and_then(|link| link.detail.test()).or(self.detail.test());
+        let position = link.and_then(|link| link.position).or(self.detail.position());
+        match test {
+            Some(test) => Outcome::Follow(topic.link_to_test(test.clone(), position).into()),
             None => Outcome::Say("That needs a test under the cursor."),
         }
     }
@@ -237,7 +249,7 @@ impl<'a> Screen<'a> for PageScreen {
         }
         let key = Key {
             focus: choice.focus,
-            settings: (choice.ignored.clone(), choice.ratio, choice.shows_published),
+            settings: (choice.ignored.clone(), choice.chosen_ratio, choice.shows_published),
         };
         if self.key.as_ref() != Some(&key) {
             let is_same = |old: &Key| {
@@ -250,7 +262,9 @@ impl<'a> Screen<'a> for PageScreen {
             self.findings.iter_mut().for_each(Findings::forget);
             self.key = Some(key);
         }
-        self.findings.iter_mut().for_each(|findings| findings.follow(choice));
+        if let Some(findings) = &mut self.findings {
+            findings.follow(self.topic, choice);
+        }
         self.preview(choice);
         self.caption = self.describe().unwrap_or_default();
     }
@@ -332,12 +346,7 @@ impl<'a> Screen<'a> for PageScreen {
 
     fn hints(&self, choice: &Choice<'a>) -> Vec<Hint> {
         let (grain, is_paper) = (self.topic.grain, self.topic.paper.is_some());
-        let has_ratio = self
-            .grid
-            .table
-            .columns
-            .iter()
-            .any(|column| column.meaning == crate::report::of_ratio(choice.ratio).meaning);
+        let has_ratio = self.topic.shows_ratio();
         let next = match self.panes().iter().skip_while(|pane| **pane != self.focus).nth(1) {
             Some(Pane::Findings) => "findings",
             Some(_) => "table",
@@ -392,7 +401,7 @@ impl<'a> Screen<'a> for PageScreen {
             {
                 let [low, high] = [low, high].map(|end| column.unit.show(end));
                 let parts = match self.grid.link().and_then(|link| link.topic) {
-                    Some(topic) if *topic == paper::BY_PROJECT => "projects",
+                    _ if self.is_on_average() => "projects",
                     Some(topic) if *topic == dependencies::BY_TEST => "tests",
                     _ => "commits",
                 };

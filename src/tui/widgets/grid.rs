@@ -182,7 +182,8 @@ impl Grid {
     /// Sorted and filtered.
     pub fn as_shown(&self) -> Table {
         let rows = self.order.iter().map(|row| self.table.rows[*row].clone());
-        Table { columns: self.table.columns.clone(), rows: rows.collect() }
+        let (columns, notes) = (self.table.columns.clone(), self.table.notes.clone());
+        Table { columns, rows: rows.collect(), notes }
     }
 
     /// The filter, the order, columns out of view, and the cursor's place.

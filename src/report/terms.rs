@@ -1,0 +1,79 @@
+//! The terms on which figures are worked out: the ratio, the causes that count, and the tests that
+//! are kept. A table that leaves the screen says them in its notes.
+
+use super::published;
+use super::query::Query;
+use crate::measure::Ratio;
+use crate::study::{Cause, Keep};
+use crate::text;
+
+/// The terms that a page's figures depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DependsOn {
+    /// The page shows no selections, so neither the ratio nor the causes change it.
+    Neither,
+    Causes,
+    RatioAndCauses,
+}
+
+impl Query<'_> {
+    /// The ratio that the user chose, or else the pooled one.
+    pub fn ratio(&self) -> Ratio {
+        self.chosen_ratio.unwrap_or(Ratio::Pooled)
+    }
+
+    /// The same question on the terms of Dini et al. (2016): by their ratio, unless the user chose
+    /// another, and without the cause `harness`, which their tools do not notice.
+    pub fn on_published_terms(&self) -> Self {
+        let mut query = self.clone();
+        query.chosen_ratio.get_or_insert(Ratio::Paper);
+        query.ignored.insert(Cause::Harness);
+        query
+    }
+
+    /// A sentence for each term that matters.
+    pub(super) fn describe_terms(&self, depends_on: DependsOn) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if depends_on == DependsOn::RatioAndCauses {
+            sentences.push(describe_ratio(self.ratio()));
+        }
+        if depends_on != DependsOn::Neither {
+            sentences.push(describe_causes(&self.ignored));
+        }
+        match self.keep {
+            Keep::Throughout => {}
+            Keep::UntilBroken => {
+                sentences.push("A generated test counts until it first stops compiling.".into());
+            }
+            Keep::Whenever => {
+                sentences.push("A generated test counts wherever it compiles.".into());
+            }
+        }
+        sentences
+    }
+}
+
+fn describe_ratio(ratio: Ratio) -> String {
+    match ratio {
+        Ratio::Pooled => {
+            "Pooled ratio: all selected tests / all available tests, after the first commit.".into()
+        }
+        Ratio::Paper => format!(
+            "The paper's ratio, as in {}: the mean share selected over the commits that select a \
+             test, with the first at 100%. It can rank otherwise than the pooled ratio.",
+            published::CREDIT
+        ),
+        Ratio::Time => "Share of test time: the time of the selected tests / that of all tests, \
+                        after the first commit."
+            .into(),
+    }
+}
+
+pub fn describe_causes(ignored: &crate::select::Ignored) -> String {
+    let names: Vec<String> = ignored.iter().map(|cause| cause.name().into()).collect();
+    match names.len() {
+        0 => "All causes count; none is ignored.".into(),
+        1 => format!("The cause {} is ignored.", names[0]),
+        _ => format!("The causes {} are ignored.", text::enumerate(&names)),
+    }
+}

@@ -26,6 +26,9 @@ pub struct Args {
     /// Go on with a project although the JDK or the settings have changed
     #[arg(long)]
     force: bool,
+    /// Run generators and their tests, and folders of tests, without bubblewrap: they can then reach the network and read and change your files
+    #[arg(long)]
+    no_sandbox: bool,
 }
 
 #[derive(Parser)]
@@ -47,6 +50,13 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         );
     }
     projects.retain(|(name, ..)| options.project.is_empty() || options.project.contains(name));
+    // The last project may be the first to need the sandbox, and hours away.
+    let needs_sandbox = projects.iter().any(|(_, entry, line)| {
+        entry.config().is_ok_and(|config| collect::has_further_suites(line, &config))
+    });
+    if needs_sandbox && !args.no_sandbox {
+        crate::collect::ensure_sandbox_works()?;
+    }
     let study = options.study.clone().or(batch.study.clone()).unwrap_or(DEFAULT_STUDY.into());
 
     let (total, mut done, mut failed) = (projects.len(), Vec::new(), Vec::new());
@@ -85,6 +95,9 @@ fn lines<'b>(args: &Args, batch: &'b Batch) -> Result<Vec<(String, &'b Entry, co
     let mut common = Vec::from_iter(args.jobs.map(|jobs| format!("--jobs={jobs}")));
     common.extend(batch.generated.iter().map(|folder| format!("--generated={}", folder.display())));
     common.extend(args.force.then(|| "--force".into()));
+    if args.no_sandbox {
+        common.push("--no-sandbox".into());
+    }
     let mut names = HashSet::new();
     let line = |(nth, entry): (usize, &'b Entry)| {
         let parsed =

@@ -156,6 +156,12 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     summarise(Study { projects: vec![project] }, request.verifies, options, out)
 }
 
+/// Whether the collection would run a generator, or tests that are no part of the project.
+pub fn has_further_suites(args: &Args, config: &Config) -> bool {
+    let is_of_releases = matches!(revisions(args), Ok(Revisions::Releases(_)));
+    is_of_releases || args.suites.names_any() || !config.suites.is_empty()
+}
+
 /// One project of a batch.
 pub fn with_config(mut args: Args, config: Config, options: &Options) -> Result<()> {
     args.machine.settings = Some(config);
@@ -195,6 +201,7 @@ pub fn generate(args: Args, options: &Options) -> Result<()> {
     if request.plans.is_empty() {
         return Err(usage("name the suites to generate, with --generate or in the settings"));
     }
+    request.ensure_confinable()?;
     collect::generate(&request, &commits)?;
     note("The same options with `rtscope collect` record these tests.");
     Ok(())

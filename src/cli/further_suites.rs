@@ -39,6 +39,11 @@ pub struct SuiteArgs {
 }
 
 impl SuiteArgs {
+    /// Whether these options ask for a suite other than the project's own.
+    pub fn names_any(&self) -> bool {
+        !self.folder.is_empty() || self.generate.iter().any(|name| name.trim() != Suite::MANUAL)
+    }
+
     /// The command line goes over the settings.
     pub fn plans(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<Plan>> {
         let generators = &mut config.generators;

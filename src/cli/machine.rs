@@ -25,6 +25,9 @@ pub struct Machine {
     /// Where generated tests are kept [default: NAME-tests for NAME.db; for a shard, rtscope-tests beside it]
     #[arg(long, value_name = "DIR")]
     pub generated: Option<PathBuf>,
+    /// Run generators and their tests, and folders of tests, without bubblewrap: they can then reach the network and read and change your files
+    #[arg(long)]
+    pub no_sandbox: bool,
     /// In place of the file.
     #[arg(skip)]
     pub settings: Option<Config>,
@@ -54,6 +57,7 @@ impl Machine {
             verifies: false,
             forces: false,
             shard: None,
+            is_sandbox_off: self.no_sandbox,
         })
     }
 }

@@ -31,7 +31,7 @@ impl<'a> Kit<'a> {
             generator_jdk: generator_home
                 .map(|home| Jdk::find(Some(home), workspace))
                 .transpose()?,
-            sandbox: has_plans.then(|| Sandbox::find(workspace, progress)),
+            sandbox: Sandbox::for_request(request, workspace, progress)?,
             request,
             workspace,
             progress,

@@ -45,6 +45,7 @@ pub use process::check_interrupt;
 pub use recipe::Recipe;
 pub use releases::Releases;
 pub use repair::{Pair, repair};
+pub use sandbox::ensure_sandbox_works;
 pub use shelf::{Shelf, shelves_of};
 use workspace::Workspace;
 pub use workspace::copy_files;
@@ -72,6 +73,8 @@ pub struct Request {
     /// Whether a project may go on with other settings.
     pub forces: bool,
     pub shard: Option<Shard>,
+    /// Whether generators and the planned suites run unconfined.
+    pub is_sandbox_off: bool,
 }
 
 pub struct Commits {
@@ -88,6 +91,14 @@ pub enum Revisions {
 }
 
 impl Request {
+    /// Refuses if the planned suites need a sandbox that this machine cannot give.
+    pub fn ensure_confinable(&self) -> Result<()> {
+        if self.plans.is_empty() || self.is_sandbox_off {
+            return Ok(());
+        }
+        ensure_sandbox_works()
+    }
+
     /// By index: the project's own, and those that are planned.
     fn wanted_suites(&self, project: &Project) -> Vec<usize> {
         let is_planned =
@@ -121,6 +132,7 @@ impl Revisions {
 
 /// Returns the project as the study now holds it.
 pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
+    request.ensure_confinable()?;
     let name = request.project.clone();
     let existed = request.study.exists();
     let mut writer = Writer::open(&request.study)?;

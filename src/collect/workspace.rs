@@ -43,7 +43,10 @@ impl Workspace {
         sweeping.lock()?;
         for leftover in fs::read_dir(&all)? {
             let folder = leftover?.path();
-            if !File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_err()) {
+            let is_in_use =
+                File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_err());
+            // RTSCOPE_CACHE may name a folder in which the user has a `scratch` of their own.
+            if is_named_by_digest(&folder) && !is_in_use {
                 // What cannot be removed now is tried again by the next run.
                 let _ = fs::remove_dir_all(folder);
             }
@@ -98,6 +101,12 @@ impl Drop for Workspace {
     }
 }
 
+/// Whether the folder has the kind of name that a scratch folder gets.
+fn is_named_by_digest(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+    name.len() == Digest::of("").to_string().len() && name.iter().all(u8::is_ascii_hexdigit)
+}
+
 /// On a full disk, builds and tests fail in ways that must not be stored as the commit's doing.
 pub fn ensure_room(folder: &Path) -> Result<()> {
     let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![1; ROOM]));
@@ -131,4 +140,18 @@ pub fn copy_files(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> R
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_own_leftovers_are_swept_from_the_scratch_folder() {
+        let cache = tempfile::tempdir().unwrap();
+        let [ours, users] = [Digest::of("killed").to_string(), "thesis".into()]
+            .map(|name| emptied(cache.path().join("scratch").join(name)).unwrap());
+        Workspace::open_in(cache.path(), Digest::of("new")).unwrap();
+        assert!(!ours.exists() && users.exists());
+    }
 }

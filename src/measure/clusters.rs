@@ -1,8 +1,13 @@
-//! Tests that depend on the same things, and so are always selected together under `file`.
+//! Tests that depend on the same things, their own code aside. `file` selects them together.
 
 use foldhash::HashMap;
 
-use crate::study::{Dependency, DependencyKind, Key, Name, Position, Record, Suite};
+use super::libraries::Libraries;
+use crate::study::{Cause, Dependency, DependencyKind, Key, Name, Position, Suite};
+
+/// A test of a C program depends on its own line in the list of tests, as on a file of this name
+/// followed by the line's number.
+const LINE_OF_TEST_LIST: &str = "test list, line ";
 
 /// The largest first. A test without a record stands alone.
 pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
@@ -11,11 +16,16 @@ pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
     if suite.grain().is_none() {
         return clusters;
     }
+    let libraries = Libraries::at(suite, position);
     suite.tests.each_trace(position, |test, _, trace| {
         let Some(trace) = trace else { return clusters.push(vec![test]) };
-        let (class, all) = (class_of(test), trace.all().map(|seen| seen.key));
+        let own = OwnCode::of(test);
         keys.clear();
-        keys.extend(all.filter(|key| is_shared(class, suite.tests.dependency(*key))));
+        for seen in trace.all() {
+            if is_shared(own, suite.tests.dependency(seen.key), seen.cause, &libraries) {
+                keys.push(seen.key);
+            }
+        }
         keys.sort_unstable();
         match by_keys.get(&keys[..]) {
             Some(&index) => clusters[index].push(test),
@@ -31,19 +41,71 @@ pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
 }
 
 /// What the test shares with the rest of its cluster; `None` if it has no record.
-pub fn cluster_dependencies(test: &str, record: Record<'_>) -> Option<Vec<Dependency>> {
-    let trace = record.trace()?;
-    let observed = trace.observations().iter().map(|seen| &seen.dependency);
-    Some(observed.filter(|it| is_shared(class_of(test), it)).cloned().collect())
+pub fn cluster_dependencies(
+    suite: &Suite,
+    position: Position,
+    test: &str,
+) -> Option<Vec<Dependency>> {
+    let trace = suite.tests.get(position, test)?.trace()?;
+    let (own, libraries) = (OwnCode::of(test), Libraries::at(suite, position));
+    let mut shared = Vec::new();
+    for seen in trace.observations() {
+        if is_shared(own, &seen.dependency, seen.cause, &libraries) {
+            shared.push(seen.dependency.clone());
+        }
+    }
+    Some(shared)
 }
 
-fn class_of(test: &str) -> &str {
-    test.split('@').next().unwrap_or(test)
+/// Where a test itself is written, as its name tells.
+#[derive(Clone, Copy)]
+enum OwnCode<'t> {
+    /// The class of a Java test, or the line number of a C program's test.
+    Named(&'t str),
+    /// The file of a pytest node id. Its path starts at the project's folder, which may lie below
+    /// the top of the repository, where the paths of dependencies start.
+    PytestFile(&'t str),
 }
 
-fn is_shared(class: &str, dependency: &Dependency) -> bool {
+impl<'t> OwnCode<'t> {
+    fn of(test: &'t str) -> Self {
+        if let Some((file, _)) = test.split_once("::") {
+            return Self::PytestFile(file);
+        }
+        // A module or a union may add to the name.
+        let name = test.split_once('@').map_or(test, |(name, _)| name);
+        if name.ends_with(".py") { Self::PytestFile(name) } else { Self::Named(name) }
+    }
+
+    fn is(self, name: &str) -> bool {
+        match self {
+            Self::Named(own) => name == own,
+            Self::PytestFile(own) => name
+                .strip_suffix(own)
+                .is_some_and(|folder| folder.is_empty() || folder.ends_with('/')),
+        }
+    }
+}
+
+/// Whether the dependency counts when tests are compared.
+fn is_shared(
+    own: OwnCode<'_>,
+    dependency: &Dependency,
+    cause: Cause,
+    libraries: &Libraries<'_>,
+) -> bool {
+    let name = &*dependency.name;
+    let is_pytest = matches!(own, OwnCode::PytestFile(_));
     match dependency.kind {
-        DependencyKind::Unit | DependencyKind::TestCode => *dependency.name != *class,
+        DependencyKind::Unit | DependencyKind::TestCode => {
+            !own.is(name) && !dependency.is_copy_of_unit()
+        }
+        DependencyKind::File if is_pytest => !own.is(name),
+        DependencyKind::File => !name.strip_prefix(LINE_OF_TEST_LIST).is_some_and(|it| own.is(it)),
+        // These are the places where Python looked for a module, the test's own among them. The
+        // modules that it found in the project are units.
+        DependencyKind::Resource | DependencyKind::Presence if is_pytest => cause != Cause::Code,
+        DependencyKind::Library => libraries.name_of(dependency, cause).is_some(),
         // Only `method` looks at these.
         DependencyKind::Reflection | DependencyKind::Lookup | DependencyKind::Method => false,
         _ => true,

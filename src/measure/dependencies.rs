@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::libraries::Libraries;
 use super::{Amount, Spot};
 use crate::select::{Ignored, Technique};
 use crate::study::{
@@ -37,17 +38,16 @@ impl<'a> Methods<'a> {
     }
 }
 
-fn counts(kind: DependencyKind, cause: Cause, ignored: &Ignored) -> bool {
+fn counts(dependency: &Dependency, cause: Cause, ignored: &Ignored) -> bool {
     !ignored.contains(&cause)
-        && !matches!(kind, DependencyKind::Reflection | DependencyKind::Lookup)
+        && !dependency.is_copy_of_unit()
+        && !matches!(dependency.kind, DependencyKind::Reflection | DependencyKind::Lookup)
 }
 
 /// Each file that a test observed, followed by the methods in it that the test entered.
 pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(Spot, Cause)> {
     let mut all = Vec::new();
-    for seen in
-        trace.observations().iter().filter(|it| counts(it.dependency.kind, it.cause, ignored))
-    {
+    for seen in trace.observations().iter().filter(|it| counts(&it.dependency, it.cause, ignored)) {
         let methods = Methods::of(program, &seen.dependency);
         let entered = methods.entered(&seen.edges).map(|it| methods.spot(&seen.dependency, it));
         let spots = std::iter::once(Spot::whole(&seen.dependency)).chain(entered);
@@ -61,6 +61,7 @@ pub struct Tally {
     pub test: Name,
     pub classes: usize,
     pub methods: Option<usize>,
+    /// The third-party libraries that it used, each once.
     pub libraries: Vec<Name>,
 }
 
@@ -76,6 +77,7 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
     let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
     // Many tests take the same path through a class.
     let mut entered: Vec<Option<u32>> = vec![None; suite.tests.sightings()];
+    let libraries = Libraries::at(suite, last);
     let has_methods = suite.grain() == Some(Technique::Method);
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
@@ -83,12 +85,12 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
         let mut tally =
             Tally { test: test.clone(), classes: 0, methods: None, libraries: Vec::new() };
         let mut ran = 0;
-        for Seen { key, sighting, edges, .. } in
+        for Seen { key, sighting, edges, cause } in
             trace.all().filter(|it| !ignored.contains(&it.cause))
         {
             let dependency = suite.tests.dependency(key);
             match dependency.kind {
-                DependencyKind::Unit => {
+                DependencyKind::Unit if !dependency.is_copy_of_unit() => {
                     tally.classes += 1;
                     ran += *entered[sighting as usize].get_or_insert_with(|| {
                         let own = || Methods::of(project.program(last), dependency);
@@ -100,10 +102,14 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
                     ran += 1;
                 }
                 DependencyKind::Method => ran += 1,
-                DependencyKind::Library => tally.libraries.push(dependency.name.clone()),
+                DependencyKind::Library => {
+                    tally.libraries.extend(libraries.name_of(dependency, cause).cloned())
+                }
                 _ => {}
             }
         }
+        tally.libraries.sort_unstable();
+        tally.libraries.dedup();
         all.push(Tally { methods: has_methods.then_some(ran), ..tally });
     });
     all
@@ -126,11 +132,15 @@ impl Users {
         });
         let mut by_key: Vec<(Vec<u32>, Vec<Vec<u32>>, Methods<'_>)> = each.collect();
         let mut tests = Vec::new();
+        let libraries = Libraries::at(suite, last);
         suite.tests.each_trace(last, |test, record, trace| {
             let index = tests.len() as u32;
             tests.push((test.clone(), record.duration_ms));
             for seen in trace.into_iter().flat_map(|trace| trace.all()) {
-                if counts(suite.tests.dependency(seen.key).kind, seen.cause, ignored) {
+                let dependency = suite.tests.dependency(seen.key);
+                let is_used = dependency.kind != DependencyKind::Library
+                    || libraries.name_of(dependency, seen.cause).is_some();
+                if is_used && counts(dependency, seen.cause, ignored) {
                     let (whole, parts, methods) = &mut by_key[seen.key as usize];
                     whole.push(index);
                     methods.entered(seen.edges).for_each(|method| parts[method].push(index));

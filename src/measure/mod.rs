@@ -12,6 +12,7 @@ mod drawn;
 mod edits;
 mod flakiness;
 mod fragility;
+mod libraries;
 mod main_change;
 mod ranking;
 mod sample;

@@ -126,6 +126,30 @@ impl<'c> Count<'c> {
     }
 }
 
+/// Keeps one of each change that several parts of a union share. They must be sorted by subject.
+fn distinct_changes(all: Vec<Change>) -> Vec<Change> {
+    let mut distinct: Vec<Change> = Vec::with_capacity(all.len());
+    for change in all {
+        let mut alike = distinct.iter().rev().take_while(|it| it.subject == change.subject);
+        if !alike.any(|it| *it == change) {
+            distinct.push(change);
+        }
+    }
+    distinct
+}
+
+/// The indexes of the changes that only other parts of a union see. Each part has states of its
+/// own, so these select none of its tests, even those that observed something of the same name.
+fn foreign_changes(course: &Course, project: &Project, part: &Suite, at: &Count<'_>) -> Vec<usize> {
+    let own = select::state_changes(project, part, at.position);
+    let is_own = |change: &Change| {
+        let found = own.binary_search_by(|it| it.subject.cmp(&change.subject));
+        found.is_ok_and(|index| own[index] == *change)
+    };
+    let outside_program = course.0[at.position].changes.len()..at.changes.len();
+    outside_program.filter(|index| !is_own(at.changes[*index])).collect()
+}
+
 /// The tests that are there at each revision.
 fn available(parts: &[&Suite], revisions: usize) -> Vec<Amount> {
     let mut turnover = vec![[Sum::default(); 2]; revisions + 1];
@@ -166,8 +190,7 @@ impl Series {
             let mut all: Vec<Change> =
                 parts.iter().flat_map(|it| select::state_changes(project, it, at)).collect();
             all.sort_by(|a, b| a.subject.cmp(&b.subject));
-            all.dedup_by(|a, b| a.subject == b.subject);
-            (at, all)
+            (at, distinct_changes(all))
         };
         let outside: Vec<(Position, Vec<Change>)> = known.map(outside).collect();
         let counts = outside
@@ -181,8 +204,15 @@ impl Series {
                 Plan::new(project, suite, it.position, it.changes.iter().copied(), ignored)
             };
             let plans: Vec<Plan> = counts.iter().map(plan).collect();
+            let foreign: Vec<Vec<usize>> =
+                counts.iter().map(|count| foreign_changes(course, project, suite, count)).collect();
             select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
                 meeting.find_grounds(&mut grounds);
+                let foreign = &foreign[meeting.indexes.1];
+                if !foreign.is_empty() {
+                    let is_own = |change: usize| foreign.binary_search(&change).is_err();
+                    grounds.retain(|ground| ground.reason.change().is_none_or(is_own));
+                }
                 if !grounds.is_empty() {
                     counts[meeting.indexes.1].add(&grounds, Sum::one(meeting.latest.duration_ms));
                 }

@@ -1,6 +1,10 @@
 //! Several suites read as one: `mwt+rgt`, or `rgt-all` for `rgt` and every `rgt-…`.
 
-use super::{Name, Position, Project, Suite, Technique, Timeline};
+mod states;
+#[cfg(test)]
+mod sum_tests;
+
+use super::{Name, Position, Project, Suite, Technique};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
@@ -15,9 +19,14 @@ impl Project {
         is_known.then(|| stored().filter(is_meant).collect())
     }
 
-    /// `None` if the project lacks a part of it.
+    /// A suite that selects at each revision exactly what its parts do. `None` if the project lacks
+    /// a part of it.
     pub fn union(&self, name: &str) -> Option<Suite> {
-        self.parts(name).map(|parts| union(name, &parts))
+        let parts = self.parts(name)?;
+        let recorded = parts.iter().map(|part| part.recorded).min().unwrap_or(0);
+        let parts = states::kept_apart(self, &parts, recorded);
+        let parts: Vec<&Suite> = parts.iter().map(AsRef::as_ref).collect();
+        Some(union(name, &parts, recorded))
     }
 
     /// Does nothing if the project has that suite, or lacks a part of it.
@@ -44,15 +53,14 @@ impl Project {
     }
 }
 
-fn union(name: &str, parts: &[&Suite]) -> Suite {
+fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
     let mut union = Suite::new(name, Suite::UNION);
-    union.recorded = parts.iter().map(|part| part.recorded).min().unwrap_or(0);
+    union.recorded = recorded;
     let derived = parts.iter().flat_map(|part| part.derived());
     union.set_derived(&Technique::in_order(
         derived.filter(|it| parts.iter().all(|part| part.derives(*it))),
     ));
     union.set_grain(parts.iter().map(|part| part.grain()).min().flatten());
-    let mut states = Vec::new();
     for part in parts {
         let others = || parts.iter().filter(|other| other.name != part.name);
         let named = |test: &Name| match others().any(|other| other.tests.history(test).is_some()) {
@@ -78,14 +86,8 @@ fn union(name: &str, parts: &[&Suite]) -> Suite {
             all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
             all.inquests.extend(own.inquests.iter().map(|(test, it)| (named(test), *it)));
         }
-        for position in part.states.positions().filter(|at| *at < union.recorded) {
-            states.extend(part.states.events_at(position).map(|(dependency, _)| {
-                let state = parts.iter().find_map(|part| part.states.get(position, dependency));
-                (position, dependency.clone(), state.cloned())
-            }));
-        }
     }
-    union.states = Timeline::of(states);
+    union.states = states::merged(parts, recorded);
     union
 }
 

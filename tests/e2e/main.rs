@@ -3,9 +3,14 @@
 //! Tests that need a JDK, Maven, Gradle, Python or a C compiler are ignored by default: `cargo test -- --include-ignored`.
 
 mod audits;
+#[cfg(unix)]
+mod build_caches;
 mod collecting;
 mod commands;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod demo;
+mod dependency_counts;
 mod figures;
 mod folders;
 mod generators;

@@ -144,9 +144,8 @@ fn a_users_table_is_copied_or_named_as_left_out() {
     let sandbox = with_demo();
     let study = |name| Connection::open(sandbox.path(name)).unwrap();
     study("rtscope.db").execute("CREATE TABLE notes AS SELECT 'confidential' AS note", []).unwrap();
-    let messages = |command: &str| {
-        failed(&mut sandbox.command(&command.split(' ').collect::<Vec<_>>()), 0)
-    };
+    let messages =
+        |command: &str| failed(&mut sandbox.command(&command.split(' ').collect::<Vec<_>>()), 0);
     for command in ["export --project demo -o copy.db", "merge rtscope.db copy.db -o merged.db"] {
         assert_says(&messages(command), "Copied what you added, whole: the table notes.");
     }

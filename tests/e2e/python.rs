@@ -1,6 +1,6 @@
 //! Python beyond selection: Pynguin, folders, reruns and the working tree.
 
-use crate::support::{Sandbox, assert_says, columns, words};
+use crate::support::{Sandbox, assert_says, columns, failed, words};
 
 const STOCK: &str =
     "def clamp(count: int) -> int:\n    if count < 0:\n        return 0\n    return count\n";
@@ -100,4 +100,17 @@ fn reruns_find_a_test_that_leans_on_hashes_and_edits_print_node_ids() {
         &sandbox.refused(&["select", "--commit", "1", "--technique", "edge"], 1),
         "not recorded",
     );
+}
+
+#[test]
+#[ignore = "needs Python, and pip's index"]
+fn the_project_is_not_installed_where_the_user_has_pip_install() {
+    let sandbox = shop();
+    let manifest =
+        "[project]\nname = 'shop'\nversion = '1'\n[tool.setuptools]\npackages = ['shop']";
+    sandbox.write("subject/pyproject.toml", manifest);
+    sandbox.commit("Make a package");
+    let mut collect = sandbox.command(&["collect", "subject", "--last", "1"]);
+    failed(collect.env("PIP_PREFIX", sandbox.path("packages")), 0);
+    assert!(!sandbox.path("packages").exists());
 }

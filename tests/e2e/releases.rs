@@ -156,3 +156,27 @@ fn thorough_a_projects_own_tests_are_rerun_with_no_state_left_between_runs() {
         rows.iter().map(|row| simple_name(&row["test"]) + " " + &row["verdict"]).collect();
     assert_eq!(verdicts, ["CoinTest sometimes fails", "SecondTest always fails"]);
 }
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_release_whose_dependencies_cannot_be_fetched_needs_libraries_in_their_place() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    // It fetches this release only where its dependencies are excluded.
+    let maven =
+        "#!/bin/sh\ngrep hamcrest-core pom.xml | grep -qv exclusions && exit 1\nexec mvn \"$@\"";
+    sandbox.write("maven", maven);
+    fs::set_permissions(sandbox.path("maven"), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.write("maven.toml", format!("maven.command = '{}'", sandbox.path("maven").display()));
+    sandbox.write("llm/T.java", test_class("T", "true"));
+    let release = "org.hamcrest:hamcrest-core:1.3";
+    let collect =
+        ["collect", release, "--config", "maven.toml", "--folder", "llm=llm", "--reruns", "1"];
+    assert_says(&sandbox.refused(&collect, 1), "name what it needs with --library");
+
+    let library = crate::support::junit_folder().join("junit-4.13.2.jar");
+    let with_library = [&collect[..], &["--library", library.to_str().unwrap()]].concat();
+    assert_says(&failed(&mut sandbox.command(&with_library), 0), "only what --library names");
+}

@@ -122,27 +122,27 @@ pub fn assert_says(text: &str, expected: &str) {
     assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
 }
 
+/// Has Maven copy an artifact, given by its coordinates, into the folder.
+pub fn fetch(artifact: &str, folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    let mut maven = Command::new("mvn");
+    maven.args(["-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"]);
+    maven.arg(format!("-Dartifact={artifact}"));
+    maven.arg(format!("-DoutputDirectory={}", folder.display()));
+    succeeded(maven.current_dir(folder).output().expect("Maven is installed"));
+}
+
 /// A folder with JUnit 4 and Hamcrest, fetched by Maven.
 pub fn junit_folder() -> &'static Path {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     FOLDER.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("junit");
-        fs::create_dir_all(&folder).unwrap();
         for (artifact, jar) in [
             ("junit:junit:4.13.2", "junit-4.13.2.jar"),
             ("org.hamcrest:hamcrest-core:1.3", "hamcrest-core-1.3.jar"),
         ] {
             if !folder.join(jar).exists() {
-                let mut maven = Command::new("mvn");
-                maven.args([
-                    "-B",
-                    "-q",
-                    "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy",
-                ]);
-                maven
-                    .arg(format!("-Dartifact={artifact}"))
-                    .arg(format!("-DoutputDirectory={}", folder.display()));
-                succeeded(maven.current_dir(&folder).output().expect("Maven is installed"));
+                fetch(artifact, &folder);
             }
         }
         folder

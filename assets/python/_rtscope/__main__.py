@@ -21,7 +21,7 @@ def answer(command: str, request: dict[str, Any]) -> object:
         return discover(request["arguments"], request["folder"], request["scratch"])
     from .recorder import Recorder
 
-    recorder = Recorder(request["tree"], request["outlines"])
+    recorder = Recorder(request["tree"], request["folder"], request["outlines"])
     if request["records"]:
         recorder.start()
     from .running import run_files

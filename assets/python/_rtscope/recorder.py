@@ -10,7 +10,7 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from os.path import abspath, dirname, isfile, join, realpath
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from .tracer import Unit, tracer
@@ -42,12 +42,16 @@ class Watched:
 
 
 class Recorder:
-    def __init__(self, tree: str, outlines: dict[str, str]) -> None:
+    def __init__(self, tree: str, suite_folder: str, outlines: dict[str, str]) -> None:
         self.tree = tree
+        # Where the tests lie. For a generated suite or a folder of tests, that is outside the tree.
+        self.suite_folder = suite_folder
         self.outlines = outlines
         self.units: dict[str, Unit] = {}
         # Each is a dependency's kind, scope and name.
         self.seen: set[tuple[str, str, str]] = set()
+        # The libraries that pytest or a plugin imported or tried of its own accord.
+        self.harness_libraries: set[str] = set()
         self.trace = tracer(self.unit_of_code)
         self.is_started = False
         self.is_testing = False
@@ -83,7 +87,34 @@ class Recorder:
         if sys.gettrace() is not self.trace:
             self.note("unseen", UNFOLLOWED)
         edges = {name: sorted(unit.crossed) for name, unit in list(self.units.items())}
-        return {"units": edges, "seen": sorted(self.seen)}
+        for library in self.harness_libraries_in_use():
+            self.note("library", library)
+        return {"units": edges, "seen": sorted(self.seen), "harness_libraries": sorted(self.harness_libraries)}
+
+    def is_project_code(self, path: object) -> bool:
+        """Whether that is a source of the project or of the suite."""
+        return isinstance(path, str) and path.startswith((self.tree + os.sep, self.suite_folder + os.sep))
+
+    def harness_libraries_in_use(self) -> set[str]:
+        """Those that the project imports too. A second import leaves no sign but the names that it binds."""
+        used = set()
+        # Only exact types are trusted, as asking any other object could run its code.
+        for module in [module for module in list(sys.modules.values()) if type(module) is ModuleType]:
+            if self.is_project_code(vars(module).get("__file__")):
+                for value in list(vars(module).values()):
+                    if type(value) is ModuleType:
+                        used.add(str(vars(value).get("__name__")))
+                    elif type(value) is FunctionType or type(value) is type:
+                        used.add(str(getattr(value, "__module__", "")))
+        packages = {name.partition(".")[0] for name in used}
+        return {name for name in packages if name in self.harness_libraries or self.is_plugin_library(name)}
+
+    def is_plugin_library(self, name: str) -> bool:
+        """Whether that is a library with a plugin. pytest loads those itself, without asking `find_spec`."""
+        module = sys.modules.get(name)
+        if type(module) is not ModuleType or self.is_project_code(vars(module).get("__file__")):
+            return False
+        return type(module.__loader__).__name__ == "AssertionRewritingHook" and not name.startswith("pytest")
 
     def note(self, kind: str, name: str | None, scope: str = "") -> None:
         if name is not None:
@@ -174,6 +205,8 @@ class Recorder:
         for folder in sys.path if path is None else path:
             stem = self.within_tree(join(folder, last)) if isinstance(folder, str) else None
             if stem is None:
+                if isinstance(folder, str) and self.is_module_of_suite(join(folder, last)):
+                    return
                 continue
             if isfile(join(self.tree, stem, "__init__.py")):
                 return
@@ -182,7 +215,19 @@ class Recorder:
                 return
             self.note("resource", stem)
         if path is None and name not in sys.stdlib_module_names:
-            self.note("library", name)
+            if self.is_imported_by_harness(sys._getframe(1)):
+                self.harness_libraries.add(name)
+            else:
+                self.note("library", name)
+
+    def is_module_of_suite(self, stem: str) -> bool:
+        return self.is_project_code(stem) and (isfile(f"{stem}.py") or isfile(join(stem, "__init__.py")))
+
+    def is_imported_by_harness(self, frame: FrameType) -> bool:
+        """Whether this is pytest's own thread, and none of the project's code is running in it."""
+        if threading.get_ident() != threading.main_thread().ident:
+            return False
+        return not any(self.is_project_code(each.f_code.co_filename) for each, _ in traceback.walk_stack(frame))
 
     def invalidate_caches(self) -> None:
         """It keeps none."""

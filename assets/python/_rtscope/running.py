@@ -161,6 +161,7 @@ def run_files(request: dict[str, Any], recorder: Recorder) -> dict[str, Result]:
     arguments = with_one_process(request["arguments"])
     # What pytest itself has imported is the framework, on which every test depends anyway.
     recorder.seen.clear()
+    recorder.harness_libraries.clear()
     gc.freeze()
     results: dict[str, Result] = {}
     for file, limits in request["files"].items():

@@ -21,7 +21,7 @@ pub const JUNIT_3: &[Source] = sources!("junit": "JUnit3");
 pub const JUNIT_4: &[Source] =
     sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter");
 pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform", "NameFilter");
-pub const MAVEN_EXTENSION: &[Source] = sources!("maven": "Json", "Parameters", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
+pub const MAVEN_EXTENSION: &[Source] = sources!("maven": "Json", "Parameters", "PrivateInstalls", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
 pub const DUMP_CLASSES: &[Source] = sources!("tools": "DumpClasses");
 pub const COMPILE_TESTS: &[Source] = sources!("tools": "CompileTests");
 pub const EXIT_TRAP: &[Source] = sources!("tools": "ExitTrap");

@@ -4,13 +4,30 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::BuildSite;
 use super::execution::{Execution, PathEntry};
+use super::maven::{Maven, POM};
+use super::{BuildSite, build_caches, gradle};
+use crate::collect::progress::Progress;
 use crate::collect::{process, wildcards};
 
-pub fn build(command_line: &str, site: &BuildSite<'_>) -> Result<Result<Vec<Execution>, String>> {
+/// The inner error is the build's log. `tracked` are the files of the commit.
+pub fn build(
+    command_line: &str,
+    site: &BuildSite<'_>,
+    tracked: &[String],
+    maven: &mut Maven,
+    progress: &Progress,
+) -> Result<Result<Vec<Execution>, String>> {
     let mut command = process::shell(command_line, site.folder);
     site.jdk.export_to(&mut command);
+    // The command, or a script that it calls, may run Maven or Gradle.
+    build_caches::turn_off_for_maven(&mut command);
+    if tracked.iter().any(|path| path.ends_with(POM)) {
+        maven.keep_installs_private(&mut command, site, progress)?;
+    }
+    if tracked.iter().any(|path| gradle::is_build_file(path)) {
+        build_caches::turn_off_for_gradle(&mut command, &site.workspace.scratch)?;
+    }
     let build = &site.config.build;
     let finished = process::run(&mut command, &site.workspace.log(), build.timeout())?;
     if !finished.succeeded {

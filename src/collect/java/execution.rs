@@ -77,6 +77,14 @@ impl Execution {
         own.flat_map(|arg| arg.split(['@', ':', '=', ',']))
             .map(|name| self.working_folder.join(name))
     }
+
+    /// Whatever may be an absolute path in the JVM's options, properties and environment.
+    pub fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.system_properties.values().chain(self.environment.values());
+        let words =
+            self.jvm_args.iter().chain(values).flat_map(|it| it.split(['@', ':', '=', ',']));
+        words.map(PathBuf::from).filter(|path| path.is_absolute())
+    }
 }
 
 /// Surefire fills these in last, as it starts each JVM.

@@ -8,8 +8,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::BuildSite;
 use super::execution::Execution;
+use super::{BuildSite, build_caches};
 use crate::collect::generation::last_words;
 use crate::collect::process;
 use crate::collect::progress::Progress;
@@ -73,6 +73,9 @@ impl Gradle {
         let (script, answers) =
             (scratch.join("describe.gradle"), emptied(scratch.join("answers"))?);
         fs::write(&script, INIT_SCRIPT)?;
+        let without_caches = scratch.join("no-caches.gradle");
+        fs::write(&without_caches, build_caches::GRADLE_INIT_SCRIPT)?;
+        gradle.arg("--init-script").arg(without_caches);
         let with =
             |option: &str, path: &Path| OsString::from_iter([option.as_ref(), path.as_os_str()]);
         gradle.args(OPTIONS).arg("--init-script").arg(script).args([
@@ -82,6 +85,7 @@ impl Gradle {
         ]);
         gradle
             .args(&settings.args)
+            .args(["--no-build-cache", "--no-scan"])
             .args(&settings.tasks)
             .args(settings.tasks.is_empty().then_some(ALL_TESTS));
         let finished = process::run(&mut gradle, &site.workspace.log(), site.config.build.timeout()).map_err(|error| {

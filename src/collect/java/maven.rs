@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
 use super::execution::Execution;
 use super::resident::{Exchange, Resident};
-use super::{BuildSite, Jdk, assets, jar};
+use super::{BuildSite, Jdk, assets, build_caches, jar};
 use crate::collect::Config;
 use crate::collect::process::{self, Started};
 use crate::collect::progress::Progress;
+use crate::collect::workspace::{copy_files, emptied};
 use crate::study::Digest;
 
 pub const POM: &str = "pom.xml";
@@ -21,14 +23,21 @@ const WRAPPER: &str = if cfg!(windows) { "mvnw.cmd" } else { "mvnw" };
 const INSTALLED: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
 const WRAPPER_SETTINGS: &str = ".mvn/wrapper/maven-wrapper.properties";
 const EXTENSIONS: &str = ".mvn/extensions.xml";
-const COMPONENTS: &str =
-    "rtscope.maven.Resident\nrtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+/// The file that lists the components of an extension, one a line.
+const INDEX: &str = "META-INF/sisu/javax.inject.Named";
+const COMPONENTS: &str = "rtscope.maven.PrivateInstalls\nrtscope.maven.Resident\n\
+    rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+const COMPONENTS_FOR_COMMANDS: &str = "rtscope.maven.PrivateInstalls\n";
+/// The variable that tells `PrivateInstalls.java` where a build's artifacts go.
+const INSTALLS: &str = "RTSCOPE_INSTALLS";
 
 #[derive(Default)]
 pub struct Maven {
     /// By the content of the wrapper's settings, which may change from commit to commit.
     installations: HashMap<Option<Vec<u8>>, Installation>,
     resident: Option<Resident>,
+    /// The extension for a `build.command`, once it was looked for. It needs a Maven to compile.
+    extension_for_commands: Option<Option<TempDir>>,
 }
 
 struct Installation {
@@ -66,7 +75,9 @@ impl Maven {
         extension.push(super::jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
         maven.args(["--batch-mode", "--quiet"]).arg(extension);
-        maven.args(&settings.args).arg(settings.phase.as_deref().unwrap_or("test"));
+        maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
+        maven.args(&settings.args).args(build_caches::maven_options());
+        maven.arg(settings.phase.as_deref().unwrap_or("test"));
         // The project's own extensions may remember a commit. Elsewhere, nothing would end a stray JVM.
         let may_stay = cfg!(unix)
             && settings.resident.unwrap_or(true)
@@ -79,6 +90,29 @@ impl Maven {
             Started::Finished(maven) if maven.succeeded => exchange.executions().map(Ok),
             Started::Finished(maven) => Ok(Err(maven.output)),
         }
+    }
+
+    /// Gives each Maven that a `build.command` starts the part of our extension that keeps what it
+    /// installs out of the user's local repository.
+    pub fn keep_installs_private(
+        &mut self,
+        command: &mut Command,
+        site: &BuildSite<'_>,
+        progress: &Progress,
+    ) -> Result<()> {
+        if self.extension_for_commands.is_none() {
+            // A project may have a POM and be built without Maven, which need not be installed.
+            let installation = self.installation(site, progress).ok();
+            process::check_interrupt()?;
+            self.extension_for_commands =
+                Some(installation.map(extension_for_commands).transpose()?);
+        }
+        if let Some(Some(folder)) = &self.extension_for_commands {
+            let option = format!("-Dmaven.ext.class.path={}", folder.path().display());
+            build_caches::append_to_variable(command, "MAVEN_OPTS", &option);
+            command.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
+        }
+        Ok(())
     }
 
     /// Returns what it has just built.
@@ -139,11 +173,25 @@ impl Installation {
         let classes =
             site.jdk.compile(site.workspace, assets::MAVEN_EXTENSION, &libraries, identity)?;
         let index = site.workspace.cached("components", Digest::of(COMPONENTS), |folder| {
-            fs::create_dir_all(folder.join("META-INF/sisu"))?;
-            Ok(fs::write(folder.join("META-INF/sisu/javax.inject.Named"), COMPONENTS)?)
+            write_index(folder, COMPONENTS)
         })?;
         Ok(Self { program, extension: vec![classes, index] })
     }
+}
+
+fn write_index(folder: &Path, components: &str) -> Result<()> {
+    let index = folder.join(INDEX);
+    fs::create_dir_all(index.parent().unwrap_or(folder))?;
+    Ok(fs::write(index, components)?)
+}
+
+/// It lies outside the cache, whose path may hold spaces, at which Maven splits `MAVEN_OPTS`.
+fn extension_for_commands(installation: &Installation) -> Result<TempDir> {
+    let has_space = std::env::temp_dir().to_string_lossy().contains(char::is_whitespace);
+    let folder = if has_space { tempfile::tempdir_in("/tmp")? } else { tempfile::tempdir()? };
+    copy_files(&installation.extension[0], folder.path(), |_| true)?;
+    write_index(folder.path(), COMPONENTS_FOR_COMMANDS)?;
+    Ok(folder)
 }
 
 /// The Maven of the settings or the machine, for work outside the project.
@@ -176,4 +224,5 @@ fn prepare(maven: &mut Command, jdk: &Jdk, folder: &Path) {
     // Maven is done before the optimising compiler could repay its cost.
     let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
     maven.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
+    build_caches::turn_off_for_maven(maven);
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod assets;
 mod bench;
+mod build_caches;
 mod built;
 mod bytecode;
 mod class_path;
@@ -132,7 +133,7 @@ impl<'a> FrontEnd<'a> {
                 self.maven.dismiss();
                 Err("The project's folder is not in this commit.".into())
             }
-            Some(command) => custom::build(command, &site)?,
+            Some(command) => custom::build(command, &site, tracked, &mut self.maven, progress)?,
             None if self.config.gradle.is_some()
                 || gradle::builds(&self.folder) && !self.folder.join(POM).is_file() =>
             {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::build_caches;
 use super::execution::Execution;
 use crate::collect::process::{self, Process, Started};
 
@@ -49,6 +50,10 @@ impl Exchange {
             .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
         let mut executions: Vec<Execution> =
             lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+        for execution in &mut executions {
+            let properties = &mut execution.system_properties;
+            properties.retain(|name, value| !build_caches::is_our_maven_property(name, value));
+        }
         // A parallel build reports its modules in any order.
         executions.sort_by(|a, b| a.module.cmp(&b.module));
         Ok(executions)

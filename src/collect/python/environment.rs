@@ -95,6 +95,7 @@ impl<'a> Environment<'a> {
                 // A version that names the commit would need a new installation for each.
                 pip.args(["--no-deps", "--use-pep517", "--editable", "."])
                     .env("SETUPTOOLS_SCM_PRETEND_VERSION", "9999");
+                forget_users_destination(&mut pip);
                 let pip = process::run(&mut pip, &self.workspace.log(), self.limit)?;
                 if !pip.succeeded && manifests.is_package() {
                     return Ok(Err(pip.output));
@@ -171,6 +172,7 @@ impl<'a> Environment<'a> {
                 .arg(folder)
                 .arg("-r")
                 .arg(file);
+            forget_users_destination(&mut pip);
             let pip = process::run(&mut pip, &self.workspace.log(), self.limit)?;
             failure = (!pip.succeeded).then_some(pip.output);
             ensure!(failure.is_none(), "pip failed");
@@ -219,6 +221,14 @@ impl<'a> Environment<'a> {
             .map(Ok)
             .context("the plugin's answer is cut short; is the disk full?")
     }
+}
+
+/// These variables would have pip install an old commit among the user's own packages.
+fn forget_users_destination(pip: &mut Command) {
+    for variable in ["PIP_PREFIX", "PIP_ROOT", "PIP_TARGET"] {
+        pip.env_remove(variable);
+    }
+    pip.env("PIP_USER", "false");
 }
 
 /// Covers what an installation reads, beyond the Python files that stay in their place.

@@ -77,7 +77,7 @@ impl<'a> FrontEnd<'a> {
             reader: program::Reader::default(),
             built: None,
             plans,
-            sandbox: (!plans.is_empty()).then(|| Sandbox::find(workspace, progress)),
+            sandbox: Sandbox::for_request(request, workspace, progress)?,
             extras: HashMap::new(),
         })
     }

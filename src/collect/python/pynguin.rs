@@ -144,7 +144,7 @@ impl Task<'_> {
         let mut python = self.sandbox.confine(
             python,
             &[&work],
-            std::slice::from_ref(&environment.interpreter.home),
+            &self.sandbox.installation_of(&environment.interpreter.home),
         );
         let limit = Duration::from_secs(self.generation.budget_seconds * OVERRUN + GRACE_SECONDS);
         let printed = process::run(&mut python, &own.path().join("log"), limit)?.output;

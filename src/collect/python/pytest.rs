@@ -89,7 +89,7 @@ impl Pytest<'_> {
         guest.sandbox.confine(
             python,
             writable,
-            std::slice::from_ref(&self.environment.interpreter.home),
+            &guest.sandbox.installation_of(&self.environment.interpreter.home),
         )
     }
 

@@ -28,6 +28,8 @@ struct Seen {
     units: BTreeMap<Name, Vec<u32>>,
     /// Each is a kind, a scope and a name.
     seen: Vec<(String, Name, Name)>,
+    /// The libraries that pytest or a plugin imported or tried. The test may use them too.
+    harness_libraries: Vec<Name>,
 }
 
 pub fn run(ending: Option<&Ending>, tree: &Path) -> Run {
@@ -50,7 +52,7 @@ pub fn crash(log: &str, tree: &Path) -> Run {
     Run { outcome: Outcome::Crashed, duration_ms: None, cases: None, message, trace: None }
 }
 
-fn trace(Seen { units, seen }: &Seen) -> Trace {
+fn trace(Seen { units, seen, harness_libraries }: &Seen) -> Trace {
     let units = units.iter().map(|(name, edges)| {
         Observation::new(
             Dependency::global(DependencyKind::Unit, name.clone()),
@@ -67,7 +69,12 @@ fn trace(Seen { units, seen }: &Seen) -> Trace {
         let cause = cause_of(&dependency);
         Observation::new(dependency, cause, [])
     });
-    Trace::new(units.chain(others).map(Arc::new).collect())
+    let of_harness = harness_libraries.iter().map(|name| {
+        let library = Dependency::global(DependencyKind::Library, name.clone());
+        Observation::new(library, Cause::Harness, [])
+    });
+    // Of two observations of one library, a trace keeps the first, which is the test's own.
+    Trace::new(units.chain(others).chain(of_harness).map(Arc::new).collect())
 }
 
 fn cause_of(dependency: &Dependency) -> Cause {

@@ -37,7 +37,7 @@ fn number() -> Column {
 }
 
 fn dependencies(query: &Query<'_>, tests: &[Name]) -> Option<Vec<Dependency>> {
-    cluster_dependencies(&tests[0], query.last_run(&tests[0])?)
+    cluster_dependencies(query.suite(), query.last()?, &tests[0])
 }
 
 fn clusters(query: &Query<'_>) -> Page {

@@ -43,8 +43,8 @@ impl Task<'_> {
         let mut java = self.tools.generator_jdk.java();
         java.current_dir(folder).args(["-ea", "-Dfile.encoding=UTF-8", "-Djava.awt.headless=true"]);
         arguments(&mut java)?;
-        let needs = [needs, &self.class_path, std::slice::from_ref(&self.tools.generator_jdk.home)]
-            .concat();
+        let jdk = self.tools.sandbox.installation_of(&self.tools.generator_jdk.home);
+        let needs = [needs, &self.class_path, &jdk].concat();
         Ok(self.tools.sandbox.confine(java, &[folder], &needs))
     }
 

@@ -88,10 +88,17 @@ impl<'a> Stock<'a> {
         self.finish(&draft, libraries, &origin)
     }
 
-    /// An old release may depend on a version that was never published.
+    /// An old release may depend on a version that was never published. Without its dependencies its
+    /// tests would fail and count as fragile, so it is taken only if the user names libraries instead.
     fn fetch(&self, coordinates: &str) -> Result<Vec<PathBuf>> {
-        libraries::fetch(self.tools, &[coordinates], true).or_else(|_| {
+        libraries::fetch(self.tools, &[coordinates], true).or_else(|error| {
             let alone = libraries::fetch(self.tools, &[coordinates], false)?;
+            if self.tools.request.config.releases.libraries.is_empty() {
+                return Err(error.context(
+                    "not all that it depends on can be fetched; try again, or name what it needs \
+                     with --library, or give its jar if it needs nothing",
+                ));
+            }
             self.tools.progress.warn(&format!(
                 "Maven cannot fetch all that {coordinates} depends on, so it has only what --library names"
             ));

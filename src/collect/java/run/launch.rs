@@ -164,7 +164,9 @@ impl Launch<'_> {
         } else {
             writable.push(&bench.built.tree);
         }
-        let readable = [self.module.class_path.paths(), vec![bench.jdk.home.clone()]].concat();
+        let mut readable = self.module.class_path.paths();
+        readable.extend(guest.sandbox.installation_of(&bench.jdk.home));
+        readable.extend(execution.named_paths());
         Ok(guest.sandbox.confine(command, &writable, &readable))
     }
 

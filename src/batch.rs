@@ -62,6 +62,12 @@ impl Batch {
         let folder = std::path::absolute(folder.join("."))?;
         for (nth, entry) in (1..).zip(&mut batch.projects) {
             entry.check().with_context(|| format!("project {nth}"))?;
+            if let Some(settings) = &mut entry.settings {
+                settings
+                    .fill_placeholders()
+                    .with_context(|| format!("the settings of project {nth}"))?;
+                settings.remember_credentials();
+            }
             entry.place_in(&folder);
         }
         Ok(batch)

@@ -15,6 +15,7 @@ mod merge;
 mod output;
 mod package;
 mod report;
+mod secrets;
 mod select;
 mod settings_file;
 mod store;

@@ -3,26 +3,57 @@
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 
+use crate::secrets::MASK;
 use crate::text;
 
 const MAX_QUOTE_WIDTH: usize = 60;
 
 pub fn parse<T: DeserializeOwned>(content: &str) -> Result<T> {
     toml::from_str(content).map_err(|error| {
-        let problem = with_nearest(error.message()).unwrap_or_else(|| error.message().into());
+        let problem =
+            with_nearest(error.message()).unwrap_or_else(|| without_given_value(error.message()));
         let Some(before) = error.span().and_then(|span| content.get(..span.start)) else {
             return anyhow!(problem);
         };
         let index = before.matches('\n').count();
         let line = content.lines().nth(index).unwrap_or_default().trim_start_matches('\u{feff}');
-        let problem = match line.contains('\u{a0}') {
-            true => {
-                format!("{problem}; the line has a no-break space, which TOML takes for no space")
-            }
-            false => problem,
+        let hint = if line.contains('\u{a0}') {
+            "; the line has a no-break space, which TOML takes for no space"
+        } else {
+            ""
         };
-        anyhow!("line {} ({}): {problem}", index + 1, text::cut_end(line.trim(), MAX_QUOTE_WIDTH))
+        let quote = without_values(line.trim());
+        anyhow!("line {} ({}): {problem}{hint}", index + 1, text::cut_end(&quote, MAX_QUOTE_WIDTH))
     })
+}
+
+/// A message may end up in a public log, and a value may be a password. So a line is quoted with
+/// its key only, unless its value is too short to be one.
+fn without_values(line: &str) -> String {
+    const MAX_HARMLESS_LENGTH: usize = 3;
+    let has_no_value = |text: &str| !text.contains(['"', '\'', '#', ':']);
+    match line.split_once('=') {
+        Some((key, value)) if has_no_value(key) => {
+            if value.trim().len() <= MAX_HARMLESS_LENGTH {
+                line.into()
+            } else {
+                format!("{key}= {MASK}")
+            }
+        }
+        None if line.starts_with('[') && has_no_value(line) => line.into(),
+        _ => MASK.into(),
+    }
+}
+
+/// Serde quotes a value of the wrong type, as in `invalid type: string "a", expected a sequence`.
+fn without_given_value(message: &str) -> String {
+    if message.starts_with("invalid type: ")
+        && let Some((given, expected)) = message.rsplit_once(", expected ")
+        && let Some((kind, _)) = given.split_once(['"', '`'])
+    {
+        return format!("{}, expected {expected}", kind.trim_end());
+    }
+    message.into()
 }
 
 /// Without the keys that say nothing.

@@ -23,10 +23,21 @@ pub fn write(
         includes_source,
     };
     let study = options.load_as_stored()?;
-    let gaps = output::write_folder(folder, |draft| package::write(study, &sources, draft))?;
-    for gap in gaps {
-        note(&format!("warning: {gap}"));
+    let notes = output::write_folder(folder, |draft| package::write(study, &sources, draft))?;
+    note(&format!("Wrote {}:", folder.display()));
+    for line in package::listing(folder)? {
+        note(&format!("  {line}"));
     }
-    note(&format!("Wrote {}. Its README.md says how to rerun it.", folder.display()));
+    note("Build logs and the messages of tests are left out.");
+    for remark in &notes.remarks {
+        note(remark);
+    }
+    for (name, placeholder) in &notes.placeholders {
+        note(&format!("${{{name}}} stands for {}", placeholder.setting));
+    }
+    for warning in &notes.warnings {
+        note(&format!("warning: {warning}"));
+    }
+    note("Its README.md says how to rerun it.");
     Ok(())
 }

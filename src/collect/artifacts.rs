@@ -49,6 +49,7 @@ impl Artifacts {
             } else if joined.len() == 1 {
                 return Ok(None);
             } else {
+                let word = crate::history::public_source(word);
                 bail!(
                     "{word:?} is neither a jar nor GROUP:ARTIFACT:VERSIONS, and a repository must stand alone"
                 );
@@ -106,6 +107,12 @@ mod tests {
             assert_eq!(parsed(repository).unwrap(), None);
         }
         assert!(parsed("x/a.jar y/a.jar").unwrap_err().to_string().contains("NAME=FILE"));
+        assert!(
+            !parsed("https://me:secret@example.invalid/a b")
+                .unwrap_err()
+                .to_string()
+                .contains("secret")
+        );
         assert!(parsed("a.jar subject").unwrap_err().to_string().contains("stand alone"));
     }
 }

@@ -8,11 +8,12 @@ use fancy_regex::Regex;
 const MAX_LINES: usize = 200;
 const MAX_LINE_WIDTH: usize = 1000;
 
-/// Without colours, local paths, and Maven's general advice. A long log keeps both its ends.
+/// Without colours, secrets, local paths, and Maven's general advice. A long log keeps both its ends.
 pub fn tidy(output: &str, tree: &Path) -> String {
     static COLOUR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("it is valid"));
-    let mut text = COLOUR.replace_all(output, "").replace(&format!("{}/", tree.display()), "");
+    let mut text = crate::secrets::mask(&COLOUR.replace_all(output, ""))
+        .replace(&format!("{}/", tree.display()), "");
     text = text.replace(&*tree.to_string_lossy(), ".");
     if let Some(home) = dirs::home_dir().filter(|home| home.parent().is_some()) {
         text = text.replace(&format!("{}/", home.display()), "~/");

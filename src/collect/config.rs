@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::java::is_coordinates;
+use super::placeholders::Placeholder;
 use super::plan::SuiteSettings;
 use super::{c, python};
 
@@ -28,6 +29,8 @@ pub struct Config {
     pub generators: Generators,
     pub releases: ReleaseSettings,
     pub suites: BTreeMap<String, SuiteSettings>,
+    /// By the name of the environment variable. docs/studies.md describes them.
+    pub placeholders: BTreeMap<String, Placeholder>,
 }
 
 #[derive(Debug, Default, Clone, Deserialize, Serialize)]
@@ -127,6 +130,7 @@ impl Config {
         let mut config =
             read().with_context(|| format!("cannot use the settings in {}", path.display()))?;
         config.place_in(std::path::absolute(path)?.parent().unwrap_or(path));
+        config.remember_credentials();
         Ok(config)
     }
 
@@ -189,7 +193,8 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let config: Self = crate::settings_file::parse(text)?;
+        let mut config: Self = crate::settings_file::parse(text)?;
+        config.fill_placeholders()?;
         config.check().map(|()| config)
     }
 
@@ -285,6 +290,21 @@ mod tests {
         }
         assert!(refusal("description =\u{a0}'a'").contains("no-break space"));
         assert!(refusal("[tests]\n\ninclude = 'a").starts_with("line 3"));
+    }
+
+    #[test]
+    fn a_faulty_line_is_quoted_without_its_values() {
+        for (text, quote) in [
+            ("[tests]\nenviroment = { A = 'swordfish' }", "(enviroment = …)"),
+            ("[tests.environment]\nA = swordfish", "(A = …)"),
+            ("[tests.environment]\nA = 47114711", "(A = …)"),
+            ("[maven]\nargs = '-Da=swordfish'", "(args = …)"),
+            ("[maven]\nargs = [\n'-Da=swordfish' '-B']", "(…)"),
+        ] {
+            let message = refusal(text);
+            assert!(message.contains(quote), "{message}");
+            assert!(!message.contains("swordfish") && !message.contains("4711"), "{message}");
+        }
     }
 
     #[test]

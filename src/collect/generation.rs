@@ -158,6 +158,7 @@ impl Rounds<'_> {
 
 /// The end of a generator's output, which is where it says what went wrong.
 pub fn last_words(output: &str) -> String {
+    let output = crate::secrets::mask(output);
     let lines: Vec<&str> = output
         .lines()
         .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "))

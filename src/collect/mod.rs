@@ -11,6 +11,7 @@ mod java;
 mod kit;
 mod language;
 mod parallel;
+mod placeholders;
 mod plan;
 mod process;
 mod progress;
@@ -36,19 +37,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use artifacts::Artifacts;
+pub use c::INPUTS_SCOPE;
 pub use commits::{add_working_tree, generate};
 pub use config::{Config, Paths, placed};
 pub use group::group;
 pub use java::major_version;
+pub use placeholders::Placeholder;
 pub use plan::{Plan, SuiteSettings};
 pub use process::check_interrupt;
 pub use recipe::Recipe;
 pub use releases::Releases;
 pub use repair::{Pair, repair};
 pub use sandbox::ensure_sandbox_works;
+pub use settings::Fingerprint;
 pub use shelf::{Shelf, shelves_of};
+pub use snapshot::normalised;
+pub use wildcards::expand as expand_wildcards;
 use workspace::Workspace;
-pub use workspace::copy_files;
 
 use crate::history::Window;
 use crate::store::Writer;
@@ -207,7 +212,7 @@ fn log_excerpt(log: &str) -> String {
 /// The last part of a path or URL.
 fn project_name(repository: &str) -> String {
     let resolved = Path::new(repository).canonicalize().map(|path| path.display().to_string());
-    let whole = resolved.unwrap_or_else(|_| repository.into());
+    let whole = resolved.unwrap_or_else(|_| crate::secrets::without_credentials(repository));
     let parts = whole.rsplit(['/', '\\', ':']).map(|part| part.trim_end_matches(".git"));
     parts.into_iter().find(|part| !part.is_empty()).unwrap_or("project").into()
 }
@@ -216,9 +221,13 @@ fn project_name(repository: &str) -> String {
 mod tests {
     #[test]
     fn a_project_is_named_after_its_repository() {
-        for source in
-            ["https://example.invalid/a/tally.git/", "git@example.invalid:tally", "no/tally/.git"]
-        {
+        for source in [
+            "https://example.invalid/a/tally.git/",
+            "git@example.invalid:tally",
+            "no/tally/.git",
+            "https://example.invalid/tally.git?token=a/b",
+            "https://me:secret@tally",
+        ] {
             assert_eq!(super::project_name(source), "tally");
         }
     }

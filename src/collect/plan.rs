@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::shelf::Provenance;
+use super::shelf::{Provenance, Shelf};
+use crate::secrets::without_evident_secrets;
 use crate::study::{Digest, Suite, fact};
 
 /// `[suites.NAME]`, as written.
@@ -205,6 +206,11 @@ impl Plan {
             bail!("rtscope records `{key}` itself; give that key of its provenance another name");
         }
         known.extend(self.provenance.clone());
+        for (key, value) in &mut known {
+            if self.provenance.contains_key(key) || Shelf::OPTIONS.contains(&key.as_str()) {
+                *value = without_evident_secrets(key, value);
+            }
+        }
         Ok(known)
     }
 
@@ -286,6 +292,13 @@ mod tests {
         );
         assert_eq!(own.provenance["day"], "2026-01-02");
         assert_eq!(plan("sgt", "folder = 'a'").unwrap().kind(), "folder");
+    }
+
+    #[test]
+    fn a_provenance_is_stored_without_its_keys() {
+        let own = plan("rgt", "provenance = { model = 'a', api_key = 'b' }").unwrap();
+        let stored = own.with_own_provenance([("options".into(), "--token=c".into())].into());
+        assert_eq!(Vec::from_iter(stored.unwrap().into_values()), ["…", "a", "--token=…"]);
     }
 
     #[test]

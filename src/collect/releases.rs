@@ -114,8 +114,13 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
             let history = workspace.history(repository)?;
             let (names, commits): (Vec<_>, Vec<_>) = history.tags(patterns)?.into_iter().unzip();
             ensure_at_end(names.iter(), project)?;
-            recognition::ensure_buildable(request, repository, &history, &commits)
-                .context("releases are studied for Java only")?;
+            recognition::ensure_buildable(
+                request,
+                &crate::history::public_source(repository),
+                &history,
+                &commits,
+            )
+            .context("releases are studied for Java only")?;
             let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
             let mut front_end = FrontEnd::new(
                 request,

@@ -3,10 +3,15 @@
 use std::path::Path;
 
 use super::Config;
+use crate::secrets::MASK;
 use crate::study::{Dependency, DependencyKind, Digest, Project, fact};
 
 /// Each setting that decides what is built and run, with a hash: its value may be private.
-pub struct Fingerprint(Vec<(&'static str, String)>);
+pub struct Fingerprint {
+    hashes: Vec<(&'static str, String)>,
+    /// Whether a password could be guessed from them, so that an export must leave them out.
+    covers_credentials: bool,
+}
 
 impl Fingerprint {
     pub fn of(config: &Config, subfolder: &Path) -> Self {
@@ -46,17 +51,27 @@ impl Fingerprint {
             .map(|(key, value)| (key, value.to_string().replace("\\r\\n", "\\n")));
         let given =
             texts.filter(|(_, text)| !["null", "[]", "{}", "\"\""].contains(&text.as_str()));
-        Self(
-            given
-                .map(|(key, text)| (key, format!("{:.6}", Digest::of(text).to_string())))
-                .collect(),
-        )
+        let hashes = given.map(|(key, text)| (key, format!("{:.6}", Digest::of(text).to_string())));
+        Self { hashes: hashes.collect(), covers_credentials: !config.credentials().is_empty() }
+    }
+
+    /// Whether the project was collected from that folder of its repository, as far as is known.
+    pub fn is_of_folder(project: &Project, subfolder: &Path) -> bool {
+        let stored = project.suites.first().and_then(|suite| suite.provenance.get(fact::SETTINGS));
+        let Some(stored) = stored else { return true };
+        let was = stored.split(' ').find_map(|part| part.strip_prefix("folder:"));
+        let Self { hashes, .. } = Self::of(&Config::default(), subfolder);
+        was == hashes.first().map(|(_, hash)| hash.as_str())
     }
 
     pub fn store(&self, project: &mut Project) {
-        let parts: Vec<String> = self.0.iter().map(|(key, hash)| format!("{key}:{hash}")).collect();
+        let parts: Vec<String> =
+            self.hashes.iter().map(|(key, hash)| format!("{key}:{hash}")).collect();
         let text = if parts.is_empty() { "defaults".into() } else { parts.join(" ") };
         project.suites[0].provenance.insert(fact::SETTINGS.into(), text);
+        if self.covers_credentials {
+            project.mark_settings_as_private();
+        }
     }
 
     /// In words. Of a study that kept no settings, only the platform is known: the JDK, Python or
@@ -74,14 +89,15 @@ impl Fingerprint {
         let Some(stored) = suite.provenance.get(fact::SETTINGS) else { return all };
         let stored: Vec<(&str, &str)> =
             stored.split(' ').filter_map(|it| it.split_once(':')).collect();
-        for (key, hash) in &self.0 {
+        for (key, hash) in &self.hashes {
             match stored.iter().find(|it| it.0 == *key) {
                 None => all.push(format!("{key} was not set")),
+                Some((_, MASK)) => all.push(format!("the value of {key} is not known")),
                 Some((_, was)) if was != hash => all.push(format!("{key} had another value")),
                 Some(_) => {}
             }
         }
-        let dropped = stored.iter().filter(|(key, _)| self.0.iter().all(|it| it.0 != *key));
+        let dropped = stored.iter().filter(|(key, _)| self.hashes.iter().all(|it| it.0 != *key));
         all.extend(dropped.map(|(key, _)| format!("{key} was set and is not now")));
         all
     }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::workspace::emptied;
+use super::workspace::{copy_files, emptied};
+use crate::secrets::without_evident_secrets;
 use crate::study::Digest;
 
 pub type Provenance = BTreeMap<String, String>;
 
 const PROVENANCE: &str = "provenance.json";
+const UNFINISHED: &str = "unfinished";
 const SOURCES: &str = "src";
 
 /// `PROJECT/SUITE` among a study's shelves, and a folder within that for each release.
@@ -20,6 +22,9 @@ pub struct Shelf {
 }
 
 impl Shelf {
+    /// The keys of a provenance that hold a generator's options: the user's, and all of them.
+    pub const OPTIONS: [&str; 2] = ["options", "command"];
+
     pub fn new(shelves: &Path, project: &str, suite: &str) -> Self {
         Self::of_project(shelves, project).within(suite)
     }
@@ -41,7 +46,7 @@ impl Shelf {
     }
 
     fn unfinished(&self) -> PathBuf {
-        self.folder.join("unfinished")
+        self.folder.join(UNFINISHED)
     }
 
     /// For what a generator has finished with these settings, so that an interruption loses little.
@@ -84,9 +89,38 @@ impl Shelf {
         fs::remove_dir(emptied(self.sources())?)?;
         fs::rename(self.unfinished().join(SOURCES), self.sources())?;
         let draft = self.unfinished().join(PROVENANCE);
-        fs::write(&draft, serde_json::to_string_pretty(provenance)? + "\n")?;
+        // Users commit this folder, and a generator's options may hold a key.
+        let mut provenance = provenance.clone();
+        for key in Self::OPTIONS {
+            if let Some(options) = provenance.get_mut(key) {
+                *options = without_evident_secrets(key, options);
+            }
+        }
+        fs::write(&draft, serde_json::to_string_pretty(&provenance)? + "\n")?;
         fs::rename(draft, self.folder.join(PROVENANCE))?;
         Ok(fs::remove_dir_all(self.unfinished())?)
+    }
+
+    /// Copies the tests, without what an interrupted generator left. `edit` sees each provenance.
+    pub fn copy_to(&self, copy: &Shelf, edit: impl Fn(&mut Provenance)) -> Result<()> {
+        // A suite of releases has a shelf for each, and the tests' own folders may have any name.
+        let is_finished = |name: &str| {
+            let mut folders = name.split('/').take(2).take_while(|folder| *folder != SOURCES);
+            folders.all(|folder| folder != UNFINISHED)
+        };
+        copy_files(&self.folder, &copy.folder, is_finished)?;
+        let inner = fs::read_dir(&copy.folder).into_iter().flatten().flatten();
+        for folder in inner.map(|entry| entry.path()).chain([copy.folder.clone()]) {
+            let shelf = Self { folder };
+            if !shelf.folder.ends_with(SOURCES)
+                && let Some(mut provenance) = shelf.provenance()?
+            {
+                edit(&mut provenance);
+                let text = serde_json::to_string_pretty(&provenance)? + "\n";
+                fs::write(shelf.folder.join(PROVENANCE), text)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -100,6 +134,18 @@ pub fn shelves_of(study: &Path) -> PathBuf {
 /// The first setting that is not as wanted, in words.
 pub fn difference(found: &Provenance, wanted: &Provenance) -> Option<String> {
     let had = |key: &String| found.get(key).map_or("", |value| value);
-    let (key, value) = wanted.iter().find(|(key, value)| had(key) != *value)?;
-    Some(format!("{key} {:?}, not {value:?}", had(key)))
+    for (key, value) in wanted {
+        // What is stored may lack the secrets of what is wanted.
+        let [was, is] = [had(key), value].map(|text| {
+            if Shelf::OPTIONS.contains(&key.as_str()) {
+                without_evident_secrets(key, text)
+            } else {
+                text.to_owned()
+            }
+        });
+        if was != is {
+            return Some(format!("{key} {was:?}, not {is:?}"));
+        }
+    }
+    None
 }

@@ -14,13 +14,14 @@ use super::settings::Fingerprint;
 use super::shelf::Shelf;
 use super::snapshot::normalised;
 use super::workspace::{Workspace, emptied};
-use super::{Commits, Request, c, process, python};
-use crate::history::{History, WorkTree};
+use super::{Commits, Recipe, Request, c, process, python};
+use crate::history::{History, WorkTree, public_source, remove_clones_with_credentials};
 use crate::study::{Digest, Project};
 
 pub struct Site<'a> {
     request: &'a Request,
-    repository: &'a str,
+    /// As it is shown: a URL has no credentials.
+    repository: String,
     /// The folder of which the revisions are versions, if they are.
     base: Option<&'a Path>,
     /// Of a Python project.
@@ -34,6 +35,8 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub fn open(request: &'a Request, commits: &'a Commits, purpose: &str) -> Result<Self> {
         let workspace = request.workspace(purpose)?;
+        remove_clones_with_credentials(&workspace.cache.join("clones"))?;
+        Recipe::protect_all(&request.shelves)?;
         let (repository, is_c) = (&*commits.repository, request.config.c.is_some());
         ensure!(
             !is_c || request.plans.is_empty(),
@@ -67,6 +70,7 @@ impl<'a> Site<'a> {
             None if !is_named && is_python(&history, &window)? => Some(python::Settings::default()),
             given => given.clone(),
         };
+        let repository = public_source(repository);
         Ok(Self { request, repository, base, python, workspace, history, window })
     }
 

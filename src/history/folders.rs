@@ -21,7 +21,12 @@ impl History {
         // Files are taken byte for byte, whatever the user's own settings for git say.
         fs::write(scratch.join("info/attributes"), "* -text -ident -filter\n")?;
         let repository = Repository::open_bare(scratch)?;
-        let mut history = Self { repository, subfolder: PathBuf::new(), folders: Vec::new() };
+        let mut history = Self {
+            repository,
+            subfolder: PathBuf::new(),
+            folders: Vec::new(),
+            stand_ins: Default::default(),
+        };
         let base =
             base.canonicalize().with_context(|| format!("cannot open {}", base.display()))?;
         ensure!(
@@ -94,6 +99,9 @@ impl History {
 
     /// What git calls the revision.
     pub fn commit_id<'a>(&'a self, name: &'a str) -> &'a str {
+        if let Some(stand_in) = self.stand_ins.get(name) {
+            return stand_in;
+        }
         self.folders.iter().find(|it| it.0 == name).map_or(name, |it| &it.1)
     }
 

@@ -1,8 +1,8 @@
 //! Repositories and their commits. The only place that knows git.
 
 mod ancestry;
-mod copy;
 mod diff;
+mod excerpt;
 mod folders;
 mod remote;
 mod tags;
@@ -10,13 +10,15 @@ mod tree;
 mod window;
 mod working_tree;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use git2::{Commit, ErrorClass, ErrorCode, Repository};
 
+pub use excerpt::{Excerpt, OTHER_CHANGES, Share, TrackedFile};
 pub use folders::restore_versions;
-pub use remote::{is_url, mirror};
+pub use remote::{is_url, mirror, public_source, remove_clones_with_credentials};
 pub use tags::version_order;
 pub use tree::WorkTree;
 pub use window::Window;
@@ -29,11 +31,14 @@ pub struct History {
     subfolder: PathBuf,
     /// For a history made from folders: the name and the commit of each, the base first.
     folders: Vec<(String, String)>,
+    /// For the repository of a package: the commit that stands in for each id of the study.
+    stand_ins: BTreeMap<String, String>,
 }
 
 impl History {
     pub fn open(folder: &Path) -> Result<Self> {
-        let shown = folder.display();
+        // It may be a mistyped URL.
+        let shown = crate::secrets::mask(&folder.to_string_lossy());
         let folder = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         if !folder.is_dir() {
             bail!("{shown} is a file, not a git repository");
@@ -54,7 +59,8 @@ impl History {
         let top = repository.workdir().map(Path::canonicalize).transpose()?;
         let inside = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_owned()));
         let subfolder = inside.filter(|path| !path.starts_with(".git")).unwrap_or_default();
-        let history = Self { repository, subfolder, folders: Vec::new() };
+        let stand_ins = excerpt::stand_ins(&repository)?;
+        let history = Self { repository, subfolder, folders: Vec::new(), stand_ins };
         if !history.subfolder.as_os_str().is_empty() && !history.tracks_subfolder() {
             bail!("{shown} is not a git repository, nor part of the one that it lies in");
         }
@@ -85,7 +91,14 @@ impl History {
 
     /// The full id of anything that git can name.
     pub fn resolve(&self, name: &str) -> Result<String> {
-        Ok(self.commit(name)?.id().to_string())
+        Ok(self.id_of(&self.commit(name)?))
+    }
+
+    /// The id under which a study knows the commit. A stand-in has that of its original.
+    fn id_of(&self, commit: &Commit<'_>) -> String {
+        let id = commit.id().to_string();
+        let replaced = self.stand_ins.iter().find(|(_, stand_in)| **stand_in == id);
+        replaced.map_or(id, |(original, _)| original.clone())
     }
 
     pub fn subject(&self, id: &str) -> Result<String> {

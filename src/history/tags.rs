@@ -31,8 +31,9 @@ impl History {
             let names = self.repository.tag_names(Some(pattern))?;
             let names = names.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned());
             // A tag may name a tree or a key.
-            let commit =
-                |name: String| Some((self.resolve(&format!("refs/tags/{name}")).ok()?, name));
+            let commit = |name: String| {
+                Some((self.commit(&format!("refs/tags/{name}")).ok()?.id().to_string(), name))
+            };
             let mut found: Vec<_> = names.filter_map(commit).map(|(id, name)| (name, id)).collect();
             ensure!(!found.is_empty(), "the repository has no tag that matches {pattern:?}");
             found.sort_by_cached_key(|(name, _)| version_order(name));

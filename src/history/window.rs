@@ -28,7 +28,7 @@ impl History {
         let mut ids = Vec::new();
         loop {
             if !(window.no_merges && commit.parent_count() > 1) {
-                ids.push(commit.id().to_string());
+                ids.push(self.id_of(&commit));
             }
             let is_since = since.as_ref().is_some_and(|since| since.id() == commit.id());
             if is_since || window.last == Some(ids.len()) {
@@ -53,7 +53,7 @@ impl History {
         for (line, name) in listed {
             let place = || format!("line {line} of the list of revisions");
             let commit = self.commit(name).with_context(place)?;
-            let id = commit.id().to_string();
+            let id = self.id_of(&commit);
             if ids.contains(&id) {
                 bail!("{}: {name} is listed twice", place());
             }

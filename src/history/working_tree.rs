@@ -42,7 +42,12 @@ impl WorkTree {
             scratch.commit(None, &author, &author, "Uncommitted edits", &tree, &[&parent])?
         };
         Ok((
-            History { repository: scratch, subfolder: user.subfolder.clone(), folders: Vec::new() },
+            History {
+                repository: scratch,
+                subfolder: user.subfolder.clone(),
+                folders: Vec::new(),
+                stand_ins: user.stand_ins.clone(),
+            },
             id.to_string(),
         ))
     }

@@ -1,22 +1,33 @@
-//! A replication package: a study with all that it takes to collect it again.
+//! A replication package: a study with what it takes to collect it again, and no more.
 
+mod copying;
+mod files;
+mod inputs;
+mod needs;
+mod private;
 mod project;
 mod readme;
 mod tools;
+mod withholding;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 use crate::batch::Batch;
+use crate::collect::Placeholder;
 use crate::report::Format;
-use crate::study::{Project, Study};
-use crate::{settings_file, store};
+use crate::study::Study;
+use crate::{settings_file, store, text};
 
 const STUDY: &str = "study.db";
 const SHELVES: &str = "study-tests";
 const RERUN: &str = "rerun.db";
+const BATCH: &str = "rerun.toml";
+const TOOLS: &str = "tools.csv";
 
 /// What the study itself does not hold.
 pub struct Sources<'a> {
@@ -26,34 +37,53 @@ pub struct Sources<'a> {
     pub includes_source: bool,
 }
 
-/// The folder appears whole. Returns what a rerun lacks, in words.
-pub fn write(mut study: Study, sources: &Sources<'_>, folder: &Path) -> Result<Vec<String>> {
-    let cannot_write = || format!("cannot write {}", folder.display());
-    let whole = std::path::absolute(folder)?;
-    let above = whole.parent().unwrap_or(&whole);
-    let holder = fs::create_dir_all(above)
-        .and_then(|()| tempfile::tempdir_in(above))
-        .with_context(cannot_write)?;
-    let draft = holder.path().join("package");
-    fs::create_dir(&draft)?;
+/// What the author and the reader of a package should know of it.
+#[derive(Default)]
+pub struct Notes {
+    /// What a rerun lacks, and what may be secret and is in the package all the same.
+    pub warnings: Vec<String>,
+    /// What was left out on purpose.
+    pub remarks: Vec<String>,
+    /// Those of all projects, by the name of the variable.
+    pub placeholders: BTreeMap<String, Placeholder>,
+}
 
+/// `folder` exists and is empty.
+pub fn write(mut study: Study, sources: &Sources<'_>, folder: &Path) -> Result<Notes> {
     let mut batch =
         Batch { study: Some(RERUN.into()), generated: Some(SHELVES.into()), projects: Vec::new() };
-    let mut gaps = Vec::new();
-    for project in &study.projects {
-        let mut packer = project::Packer::new(project, sources, &draft);
-        batch
-            .projects
-            .extend(packer.pack().with_context(|| format!("cannot pack {}", project.name))?);
-        gaps.extend(packer.gaps.iter().map(|gap| format!("{}: {gap}", project.name)));
+    let mut notes = Notes::default();
+    for project in &mut study.projects {
+        let name = project.name.clone();
+        let entry = project::Packer::new(project, sources, folder, &mut notes).pack();
+        batch.projects.extend(entry.with_context(|| format!("cannot pack {name}"))?);
     }
-    if !sources.includes_source {
-        study.projects.iter_mut().for_each(Project::remove_source);
+    store::export(&study, &folder.join(STUDY))?;
+    fs::write(folder.join(BATCH), settings_file::write(&batch)?)?;
+    fs::write(folder.join(TOOLS), tools::table(&study).formatted(Format::Csv))?;
+    fs::write(folder.join("README.md"), readme::text(&study, &notes))?;
+    Ok(notes)
+}
+
+/// A line for each file of a package. A repository or a large folder gets one line for all its files.
+pub fn listing(folder: &Path) -> Result<Vec<String>> {
+    const MAX_LISTED_FILES: usize = 20;
+    let is_not_git = |entry: &walkdir::DirEntry| entry.file_name() != ".git";
+    let mut lines = Vec::new();
+    let mut walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = entry?;
+        let name = entry.path().strip_prefix(folder)?.display();
+        if !entry.file_type().is_dir() {
+            lines.push(name.to_string());
+        } else if entry.depth() > 2 && !entry.path().ends_with(copying::FILES) {
+            let inner = WalkDir::new(entry.path()).into_iter().filter_entry(is_not_git).flatten();
+            let files = inner.filter(|inner| !inner.file_type().is_dir()).count();
+            if files > MAX_LISTED_FILES || entry.path().join(".git").exists() {
+                lines.push(format!("{name}/ ({})", text::count(files, "file")));
+                walk.skip_current_dir();
+            }
+        }
     }
-    store::export(&study, &draft.join(STUDY))?;
-    fs::write(draft.join("rerun.toml"), settings_file::write(&batch)?)?;
-    fs::write(draft.join("tools.csv"), tools::table(&study).formatted(Format::Csv))?;
-    fs::write(draft.join("README.md"), readme::text(&study, &gaps))?;
-    fs::rename(draft, whole).with_context(cannot_write)?;
-    Ok(gaps)
+    Ok(lines)
 }

@@ -1,72 +1,162 @@
-//! One project's part of a package, free of the paths of the machine that collected it.
+//! One project's part of a package, free of the secrets and paths of the machine that collected it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{SHELVES, Sources, tools};
+use super::needs::{Needs, observed};
+use super::{Notes, SHELVES, Sources, tools, withholding};
 use crate::batch::{Entry, Jdk};
-use crate::collect::{Config, Recipe, Shelf, SuiteSettings, copy_files, major_version};
-use crate::history::{History, is_url};
-use crate::settings_file;
-use crate::study::{Project, fact};
+use crate::collect::{
+    Config, Fingerprint, Placeholder, Recipe, Shelf, SuiteSettings, major_version,
+};
+use crate::history::{Excerpt, History, is_url};
+use crate::secrets::{self, KnownWords, MASK};
+use crate::study::{DependencyKind, Project, Suite, fact};
+use crate::{settings_file, text};
 
+pub const SETTINGS: &str = "settings.toml";
+pub const REPOSITORY: &str = "repository";
+/// How many names a note gives.
+const MAX_NAMES: usize = 10;
+
+/// Writes one project's folder, and takes out of the project what the package's study must not hold.
 pub struct Packer<'a> {
-    project: &'a Project,
-    sources: &'a Sources<'a>,
-    root: &'a Path,
+    pub(super) project: &'a mut Project,
+    pub(super) sources: &'a Sources<'a>,
+    pub(super) root: &'a Path,
+    notes: &'a mut Notes,
     /// The project's folder, from the root.
-    place: PathBuf,
-    copied: usize,
-    pub gaps: Vec<String>,
+    pub(super) place: PathBuf,
+    pub(super) recipe: Recipe,
+    /// The repository that the project was collected from, if it is at hand.
+    pub(super) clone: Option<History>,
+    /// The values in the settings that may be passwords.
+    pub(super) credentials: Vec<String>,
+    pub(super) copied: usize,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(project: &'a Project, sources: &'a Sources<'a>, root: &'a Path) -> Self {
+    pub fn new(
+        project: &'a mut Project,
+        sources: &'a Sources<'a>,
+        root: &'a Path,
+        notes: &'a mut Notes,
+    ) -> Self {
         let place = Shelf::of_project(Path::new("projects"), &project.name).folder;
-        Self { project, sources, root, place, copied: 0, gaps: Vec::new() }
+        let (recipe, credentials) = Default::default();
+        Self { project, sources, root, notes, place, recipe, clone: None, credentials, copied: 0 }
     }
 
     /// `None` for a project that rtscope did not collect.
-    pub fn pack(&mut self) -> Result<Option<Entry>> {
-        let project = self.project;
-        if project.suites.iter().any(|suite| suite.imported_from().is_some()) {
-            self.gaps.push("it is imported, and so is not collected again".into());
+    pub fn pack(mut self) -> Result<Option<Entry>> {
+        self.read_recipe()?;
+        self.clone = self.find_clone();
+        let (needs, known) = self.find_needs()?;
+        self.clean_study(needs.as_ref(), &known);
+        if self.project.suites.iter().any(|suite| suite.imported_from().is_some()) {
+            self.warn("it is imported, and so is not collected again");
             return Ok(None);
         }
-        let folder = self.root.join(&self.place);
-        fs::create_dir_all(&folder)?;
-        let recipe = self
-            .sources
-            .shelves
-            .as_ref()
-            .map(|it| Recipe::read(it, &project.name))
-            .transpose()?
-            .flatten();
-        let had_settings = project
-            .suites
-            .iter()
-            .filter_map(|it| it.provenance.get(fact::SETTINGS))
-            .any(|it| it != "defaults");
-        if recipe.is_none() && had_settings {
-            self.gaps.push(
-                "its settings are not beside the study; add them to its settings.toml".into(),
-            );
-        }
-        let mut recipe = recipe.unwrap_or_default();
+
+        fs::create_dir_all(self.root.join(&self.place))?;
         let mut entry = self.entry();
-        self.add_revisions(&recipe, &mut entry)?;
-        self.add_suites(&mut recipe.settings)?;
-        let settings = settings_file::write(&self.portable(recipe.settings))?;
-        if settings.contains("\"/") || settings.contains("'/") || settings.contains("=/") {
-            self.gaps.push("its settings.toml names a path outside the package".into());
+        self.add_revisions(needs.as_ref(), &mut entry)?;
+        let mut settings = self.recipe.settings.clone();
+        self.add_suites(&mut settings)?;
+        self.add_files(&mut settings)?;
+        withholding::add_placeholders(
+            &mut settings,
+            &self.project.name,
+            &known,
+            &self.notes.placeholders,
+        );
+        if settings.placeholders.values().any(|it| it.default.as_deref() != Some(Placeholder::HOME))
+        {
+            self.project.remove_hashes_of_settings();
         }
-        if settings.contains("[tests.environment]") {
-            self.gaps.push("its settings.toml shows the values of tests.environment".into());
+        self.notes.placeholders.extend(settings.placeholders.clone());
+        let text = settings_file::write(&settings)?;
+        if ["\"/", "'/", "=/", "-I/", "-L/", "HOME}/"].iter().any(|start| text.contains(start)) {
+            self.warn("its settings.toml names a path outside the package");
         }
-        fs::write(folder.join("settings.toml"), settings)?;
+        fs::write(self.root.join(&self.place).join(SETTINGS), text)?;
         Ok(Some(entry))
+    }
+
+    pub(super) fn warn(&mut self, message: &str) {
+        self.notes.warnings.push(format!("{}: {message}", self.project.name));
+    }
+
+    pub(super) fn tell(&mut self, message: &str) {
+        self.notes.remarks.push(format!("{}: {message}", self.project.name));
+    }
+
+    fn read_recipe(&mut self) -> Result<()> {
+        let recipe = match &self.sources.shelves {
+            Some(shelves) => Recipe::read(shelves, &self.project.name)?,
+            None => None,
+        };
+        let mut stored =
+            self.project.suites.iter().filter_map(|it| it.provenance.get(fact::SETTINGS));
+        if recipe.is_none() && stored.any(|settings| settings != "defaults") {
+            self.warn("its settings are not beside the study; add them to its settings.toml");
+            self.project.remove_hashes_of_settings();
+        }
+        self.recipe = recipe.unwrap_or_default();
+        self.credentials = self.recipe.settings.credentials();
+        self.recipe.settings.remember_credentials();
+        Ok(())
+    }
+
+    pub(super) fn revisions(&self) -> Vec<String> {
+        self.project.revisions.iter().map(|revision| revision.id.clone()).collect()
+    }
+
+    /// Several projects may share a repository, so the folder must be the project's too.
+    fn find_clone(&self) -> Option<History> {
+        if self.project.is_of_versions() || !self.recipe.releases.is_empty() {
+            return None;
+        }
+        let given = self.sources.clones.iter().map(PathBuf::as_path);
+        let folders = given.chain(self.recipe.repository.iter().map(Path::new));
+        folders.flat_map(History::open).find(|clone| {
+            Fingerprint::is_of_folder(self.project, clone.subfolder())
+                && self.project.revisions.iter().all(|revision| clone.resolve(&revision.id).is_ok())
+        })
+    }
+
+    /// Also returns the words that the package publishes anyway.
+    fn find_needs(&self) -> Result<(Option<Needs>, KnownWords)> {
+        let mut known = KnownWords::default();
+        let mut needs = None;
+        if let Some(clone) = &self.clone {
+            needs = Some(Needs::find(self.project, &self.recipe, clone, &mut known)?);
+        }
+        if !self.sources.includes_source {
+            known = KnownWords::default();
+        }
+        for source in self.project.units.values().filter_map(|it| it.placement.source.as_deref()) {
+            known.add(source);
+        }
+        Ok((needs, known))
+    }
+
+    fn clean_study(&mut self, needs: Option<&Needs>, known: &KnownWords) {
+        withholding::remove_private_diffs(self.project, needs, &self.credentials);
+        if needs.is_none() && !Fingerprint::is_of_folder(self.project, Path::new("")) {
+            // Without the clone, nothing tells the project's files from the rest of the repository.
+            self.project.revisions.iter_mut().for_each(|revision| revision.files.clear());
+            self.project.remove_source();
+        }
+        withholding::mask_generator_options(self.project, known);
+        if self.sources.includes_source {
+            self.project.remove_logs_and_secrets();
+        } else {
+            self.project.remove_source();
+        }
+        self.project.description = self.project.description.as_deref().map(secrets::mask);
     }
 
     fn entry(&self) -> Entry {
@@ -89,158 +179,140 @@ impl<'a> Packer<'a> {
                 .max(),
             jdk: jdk("JDK"),
             generator_jdk: jdk("generator's JDK"),
-            config: Some(self.place.join("settings.toml")),
+            config: Some(self.place.join(SETTINGS)),
             ..Entry::default()
         }
     }
 
-    fn add_revisions(&mut self, recipe: &Recipe, entry: &mut Entry) -> Result<()> {
-        let ids: Vec<String> = self.project.revisions.iter().map(|it| it.id.clone()).collect();
+    fn add_revisions(&mut self, needs: Option<&Needs>, entry: &mut Entry) -> Result<()> {
         let list = self.place.join(format!("{}s.txt", self.project.revision_noun()));
-        fs::write(self.root.join(&list), ids.join("\n") + "\n")?;
+        fs::write(self.root.join(&list), self.revisions().join("\n") + "\n")?;
         if self.project.is_of_versions() {
-            let [base, versions] =
-                [recipe.repository.as_deref().map(Path::new), recipe.versions.as_deref()].map(
-                    |folder| {
-                        self.take(
-                            folder.unwrap_or(Path::new("source")),
-                            self.sources.includes_source,
-                        )
-                    },
-                );
-            entry.repository = Some(self.place.join(base).display().to_string());
-            entry.versions = Some(self.place.join(versions));
-        } else if !recipe.releases.is_empty() {
-            for word in &recipe.releases {
+            self.add_versions(entry)?;
+        } else if !self.recipe.releases.is_empty() {
+            for word in self.recipe.releases.clone() {
                 entry.releases.push(match word.split_once('=') {
                     Some((name, jar)) => {
-                        let jar = self.take(Path::new(jar), self.sources.includes_source);
+                        let jar = self.take_source(Path::new(jar))?;
                         format!("{name}={}", self.place.join(jar).display())
                     }
-                    None => word.clone(),
+                    None => word,
                 });
             }
         } else {
-            entry.repository = Some(self.repository(recipe, &ids)?);
-            match self.project.is_of_releases() {
-                true => entry.tags = ids,
-                false => entry.revisions = Some(list),
+            entry.repository = Some(self.add_repository(needs)?);
+            if self.project.is_of_releases() {
+                entry.tags = self.revisions();
+            } else {
+                entry.revisions = Some(list);
             }
         }
         Ok(())
     }
 
-    /// A URL stays one. A clone is copied, as it may be the only one.
-    fn repository(&mut self, recipe: &Recipe, ids: &[String]) -> Result<String> {
-        let place = self.place.join("repository");
-        let folders = self
-            .sources
-            .clones
-            .iter()
-            .map(|it| &**it)
-            .chain(recipe.repository.iter().map(Path::new));
-        let clone =
-            folders.flat_map(History::open).find(|it| ids.iter().all(|id| it.resolve(id).is_ok()));
-        let subfolder = clone.as_ref().map(History::subfolder).filter(|it| *it != Path::new(""));
-        let url = recipe.repository.clone().filter(|it| is_url(it));
-        match (&clone, url.or_else(|| clone.as_ref()?.origin().filter(|_| subfolder.is_none()))) {
-            (Some(clone), _) if self.sources.includes_source => {
-                clone.copy_into(ids, &self.root.join(&place))?
-            }
-            (_, Some(url)) => return Ok(without_credentials(&url)),
-            _ => self
-                .gaps
-                .push(format!("its source is not included; clone it as {}", place.display())),
+    /// A URL stays one. Of a clone there is an excerpt, as it may be the only one.
+    fn add_repository(&mut self, needs: Option<&Needs>) -> Result<String> {
+        let place = self.place.join(REPOSITORY);
+        let subfolder = self.clone.as_ref().map(|it| it.subfolder().to_owned()).unwrap_or_default();
+        let is_whole = subfolder.as_os_str().is_empty();
+        let mut url = self.recipe.repository.clone().filter(|source| is_url(source));
+        if url.is_none() && is_whole {
+            url = self.clone.as_ref().and_then(History::origin);
         }
-        Ok(subfolder.map_or(place.clone(), |it| place.join(it)).display().to_string())
+        if self.sources.includes_source
+            && let (Some(clone), Some(needs)) = (&self.clone, needs)
+        {
+            let excerpt = Excerpt {
+                revisions: &self.revisions(),
+                share_of: &|path| needs.share_of(path),
+                marks_other_changes: observed(self.project)
+                    .iter()
+                    .any(|it| it.kind == DependencyKind::Unseen),
+            };
+            clone.write_excerpt(&excerpt, &self.root.join(&place))?;
+            self.describe_excerpt(needs, &subfolder);
+        } else if let Some(url) = url {
+            return Ok(secrets::without_credentials(&url));
+        } else {
+            self.warn(&format!("its source is not included; clone it as {}", place.display()));
+        }
+        Ok(if is_whole { place } else { place.join(subfolder) }.display().to_string())
+    }
+
+    fn describe_excerpt(&mut self, needs: &Needs, subfolder: &Path) {
+        let count = text::count(self.project.revisions.len(), self.project.revision_noun());
+        let mut files = "their files".to_owned();
+        if !subfolder.as_os_str().is_empty() {
+            let folder = subfolder.to_owned();
+            files = format!("only {}", names(std::iter::once(&folder).chain(needs.outside())));
+        }
+        self.tell(&format!("its repository holds {count} without their past, and of them {files}"));
+        if !needs.private.is_empty() {
+            self.tell(&format!(
+                "its repository leaves out {}, which may hold secrets",
+                names(&needs.private)
+            ));
+        }
+        if !needs.risky.is_empty() {
+            self.warn(&format!(
+                "a rerun needs {}, which may hold secrets; look before you publish",
+                names(&needs.risky)
+            ));
+        }
     }
 
     fn add_suites(&mut self, settings: &mut Config) -> Result<()> {
-        let Project { name, suites, .. } = self.project;
         let given = std::mem::take(&mut settings.suites);
-        for suite in &suites[usize::from(!self.project.is_of_releases())..] {
+        let mut missing = Vec::new();
+        let is_own = |suite: &Suite| suite.name == Suite::MANUAL || suite.kind == Suite::POOL;
+        for suite in self.project.suites.iter().filter(|suite| !is_own(suite)) {
             let (given, stored) =
                 (given.get(&suite.name).cloned(), SuiteSettings::of_stored(suite));
-            let shelf =
-                self.sources.shelves.as_ref().map(|it| Shelf::new(it, name, &suite.name).folder);
-            match shelf.filter(|it| it.is_dir()) {
-                Some(shelf) => copy_files(
-                    &shelf,
-                    &Shelf::new(&self.root.join(SHELVES), name, &suite.name).folder,
-                    |_| true,
-                )?,
-                None if stored.is_none() && given.is_some() => {}
-                None => self.gaps.push(format!(
-                    "the tests of {} were not found, so a rerun has others or none",
-                    suite.name
-                )),
-            }
-            let resolved = match (given, stored) {
-                (Some(given), Some(SuiteSettings { generator, seed, budget_seconds, .. })) => {
-                    Some(SuiteSettings { generator, seed, budget_seconds, ..given })
+            let shelf_in = |shelves: &Path| Shelf::new(shelves, &self.project.name, &suite.name);
+            match self.sources.shelves.as_deref().map(shelf_in).filter(|it| it.folder.is_dir()) {
+                // A rerun reuses the tests only if its options are those in their provenance.
+                Some(shelf) => {
+                    shelf.copy_to(&shelf_in(&self.root.join(SHELVES)), |provenance| {
+                        for key in Shelf::OPTIONS {
+                            if let Some(options) = provenance.get_mut(key) {
+                                *options =
+                                    suite.provenance.get(key).cloned().unwrap_or(MASK.into());
+                            }
+                        }
+                    })?
                 }
-                (given, stored) => given.or(stored),
+                None if stored.is_none() && given.is_some() => {}
+                None => missing.push(suite.name.clone()),
+            }
+            let mut resolved = match (given, stored) {
+                (
+                    Some(given),
+                    Some(SuiteSettings { generator, seed, budget_seconds, options, .. }),
+                ) => SuiteSettings { generator, seed, budget_seconds, options, ..given },
+                (Some(settings), None) | (None, Some(settings)) => settings,
+                (None, None) => continue,
             };
-            settings.suites.extend(resolved.map(|it| (suite.name.clone(), it)));
+            for (key, value) in &mut resolved.provenance {
+                *value = suite.provenance.get(key).map_or(MASK, String::as_str).into();
+            }
+            // A branch or a tag that named the commit is not in the package.
+            if resolved.written_at.is_some()
+                && let Some(id) = suite.provenance.get(fact::WRITTEN_AT)
+            {
+                resolved.written_at = Some(id.clone());
+            }
+            settings.suites.insert(suite.name.clone(), resolved);
+        }
+        for name in missing {
+            self.warn(&format!(
+                "the tests of {name} were not found, so a rerun has others or none"
+            ));
         }
         Ok(())
     }
-
-    fn portable(&mut self, mut settings: Config) -> Config {
-        settings.description.clone_from(&self.project.description);
-        settings.teaching = self.project.is_for_teaching.then_some(true);
-        settings.java = Default::default();
-        let generators = &mut settings.generators;
-        (generators.java_home, generators.java_version, generators.randoop) = (None, None, None);
-        generators.evosuite = generators.evosuite.as_ref().map(|jar| self.take(jar, true));
-        settings
-            .commands()
-            .for_each(|command| *command = command.file_name().unwrap_or_default().into());
-        settings.move_inputs(|path| self.take(path, true));
-        if let Some(c) = &mut settings.c {
-            for path in c.inputs.iter_mut().chain([&mut c.tests]).filter(|it| it.is_absolute()) {
-                *path = self.take(path, self.sources.includes_source);
-            }
-        }
-        settings
-    }
-
-    /// Copies a file or a folder, and returns its path from the project's folder.
-    fn take(&mut self, from: &Path, is_allowed: bool) -> PathBuf {
-        self.copied += 1;
-        let name = Path::new("files")
-            .join(self.copied.to_string())
-            .join(from.file_name().unwrap_or("folder".as_ref()));
-        let to = self.place.join(&name);
-        let copied = is_allowed
-            .then(|| copy_files(from, &self.root.join(&to), |_| true))
-            .context("left out");
-        if copied.flatten().is_err() {
-            self.gaps.push(format!("{} is not included; put it there", to.display()));
-        }
-        name
-    }
 }
 
-/// A user name is part of an address for SSH, and may be a token otherwise.
-fn without_credentials(url: &str) -> String {
-    let parts = url.split_once("://").filter(|(scheme, _)| *scheme != "ssh");
-    let host = |rest: &str| rest.split('/').next()?.rfind('@').map(|at| at + 1);
-    parts.map_or(url.into(), |(scheme, rest)| {
-        format!("{scheme}://{}", &rest[host(rest).unwrap_or(0)..])
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_url_loses_its_credentials_only() {
-        for (given, kept) in [
-            ("https://me:secret@example.invalid/a@b.git", "https://example.invalid/a@b.git"),
-            ("ssh://git@example.invalid/a", "ssh://git@example.invalid/a"),
-            ("git@example.invalid:a", "git@example.invalid:a"),
-        ] {
-            assert_eq!(super::without_credentials(given), kept);
-        }
-    }
+pub fn names<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> String {
+    let all: Vec<String> = paths.into_iter().map(|path| path.display().to_string()).collect();
+    text::enumerate_some(all.into_iter(), MAX_NAMES)
 }

@@ -10,6 +10,7 @@ mod digest;
 mod patch;
 mod program;
 mod project;
+mod publishing;
 mod records;
 mod shard;
 mod suite;

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use super::{
-    Bodies, Cohort, CompileError, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum,
-};
+use super::{Bodies, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum};
 
 /// The index of a revision in its project. People see it counted from 1.
 pub type Position = usize;
@@ -152,34 +150,6 @@ impl Project {
     pub fn has_source(&self) -> bool {
         self.revisions.iter().any(|revision| revision.subject.is_some())
     }
-
-    /// Leaves only names, hashes, numbers and the templates of errors.
-    pub fn remove_source(&mut self) {
-        for revision in &mut self.revisions {
-            revision.subject = None;
-            revision.log = None;
-            revision.files.iter_mut().for_each(|file| file.patch = None);
-        }
-        for suite in &mut self.suites {
-            let audited = suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut());
-            audited.for_each(|run| run.message = None);
-            suite.tests.forget_messages();
-            for error in suite.errors.values_mut() {
-                error.message = CompileError::brief(&error.code, error.message.as_deref());
-            }
-            suite.cohorts.values_mut().for_each(Cohort::remove_source);
-            suite.provenance.values_mut().for_each(|value| *value = without_paths(value));
-        }
-    }
-}
-
-/// An option such as `--literals-file=/home/a/b` keeps its name only.
-fn without_paths(text: &str) -> String {
-    let is_path = |part: &str| part.starts_with(['/', '~', '\\']) || part.get(1..3) == Some(":\\");
-    let parts = text.split_inclusive([' ', '=']);
-    parts
-        .map(|part| if is_path(part) { if part.ends_with(' ') { "… " } else { "…" } } else { part })
-        .collect()
 }
 
 impl FileStatus {

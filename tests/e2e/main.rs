@@ -5,6 +5,8 @@
 mod audits;
 #[cfg(unix)]
 mod build_caches;
+#[cfg(unix)]
+mod clone_urls;
 mod collecting;
 mod commands;
 #[cfg(target_os = "linux")]
@@ -21,12 +23,16 @@ mod importing;
 mod mishaps;
 #[cfg(unix)]
 mod outputs;
+#[cfg(unix)]
+mod packages;
 mod python;
 mod random_c;
 mod random_java;
 mod releases;
 #[cfg(unix)]
 mod resident;
+#[cfg(unix)]
+mod searching;
 mod shards;
 mod support;
 #[cfg(unix)]

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use built::COMPILER;
 pub use compile::identify;
+pub use runner::INPUTS as INPUTS_SCOPE;
 pub use settings::Settings;
 
 use super::Request;

@@ -24,7 +24,7 @@ use crate::study::{
 };
 
 /// The scope of the files in a folder of inputs that is no part of the project.
-const INPUTS: &str = "inputs";
+pub const INPUTS: &str = "inputs";
 
 pub struct Processes<'r> {
     pub front_end: &'r FrontEnd<'r>,

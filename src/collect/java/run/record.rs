@@ -65,7 +65,8 @@ pub fn run_of(
                 0 => Outcome::Passed,
                 _ => Outcome::Failed,
             };
-            let message = message.replace(&*built.tree.to_string_lossy(), ".");
+            let message =
+                crate::secrets::mask(message).replace(&*built.tree.to_string_lossy(), ".");
             run.message =
                 (failed > 0).then(|| crate::text::cut_end(&message, MAX_MESSAGE_WIDTH).into());
         }

@@ -1,0 +1,114 @@
+//! What is taken out of a project before it is given to others.
+
+use std::collections::HashMap;
+
+use super::{Cohort, CompileError, Digest, Project, fact};
+use crate::secrets::{MASK, without_evident_secrets};
+
+/// The key of a provenance which says that the settings held a value that may be a password.
+const PRIVATE_SETTINGS: &str = "private_settings";
+
+impl Project {
+    /// Leaves only names, hashes, numbers and the templates of errors.
+    pub fn remove_source(&mut self) {
+        for revision in &mut self.revisions {
+            revision.subject = None;
+            revision.files.iter_mut().for_each(|file| file.patch = None);
+        }
+        self.remove_logs_and_secrets();
+    }
+
+    /// Takes out whatever a build or a test printed, and what the provenance shows of the machine.
+    pub fn remove_logs_and_secrets(&mut self) {
+        for revision in &mut self.revisions {
+            revision.log = None;
+        }
+        for suite in &mut self.suites {
+            let audited = suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut());
+            audited.for_each(|run| run.message = None);
+            suite.tests.forget_messages();
+            for error in suite.errors.values_mut() {
+                error.message = CompileError::brief(&error.code, error.message.as_deref());
+            }
+            suite.cohorts.values_mut().for_each(Cohort::remove_source);
+            for (key, value) in &mut suite.provenance {
+                if !is_made_of_hashes(key, value) {
+                    *value = without_paths(&without_evident_secrets(key, value));
+                }
+            }
+        }
+        if self.suites.iter().any(|suite| suite.provenance.contains_key(PRIVATE_SETTINGS)) {
+            self.remove_hashes_of_settings();
+        }
+    }
+
+    pub fn mark_settings_as_private(&mut self) {
+        self.suites[0].provenance.insert(PRIVATE_SETTINGS.into(), "yes".into());
+    }
+
+    /// Anyone could check guesses at a password against a hash that covers it. The settings lose
+    /// their hashes, and the hashes of options, files and libraries become numbers. Equal hashes get
+    /// equal numbers, so no selection changes.
+    pub fn remove_hashes_of_settings(&mut self) {
+        // Each shard numbers its own hashes. With this, `merge` sees that they cannot be compared.
+        let first_id = self.revisions.first().map(|first| first.id.clone()).unwrap_or_default();
+        let mut numbers: HashMap<Digest, usize> = HashMap::new();
+        for suite in &mut self.suites {
+            if let Some(settings) = suite.provenance.get_mut(fact::SETTINGS) {
+                let masked = settings.split(' ').map(|part| match part.split_once(':') {
+                    Some((key, _)) if key != "folder" => format!("{key}:{MASK}"),
+                    _ => part.into(),
+                });
+                *settings = masked.collect::<Vec<_>>().join(" ");
+            }
+            for digest in suite.states.values_mut().filter_map(|state| state.digest.as_mut()) {
+                let next = numbers.len();
+                let number = numbers.entry(*digest).or_insert(next);
+                *digest = Digest::of(format!("{first_id} {number}"));
+            }
+        }
+    }
+}
+
+/// Such facts are rtscope's own, and only look like tokens.
+fn is_made_of_hashes(key: &str, value: &str) -> bool {
+    let is_digest = value.len() == 16 && value.chars().all(|digit| digit.is_ascii_hexdigit());
+    is_digest && !crate::secrets::names_a_secret(key) || key == fact::SETTINGS
+}
+
+/// An option such as `--literals-file=/home/a/b` keeps its name only. A path may hold spaces, so
+/// the words after it go too, as long as they continue it.
+fn without_paths(text: &str) -> String {
+    let is_path = |part: &str| {
+        let part = part.trim_start_matches(['"', '\'', '@']).trim_start_matches("file:");
+        part.starts_with(['/', '~', '\\']) || part.get(1..3) == Some(":\\")
+    };
+    let (mut kept, mut follows_path) = (Vec::new(), false);
+    for word in text.split(' ') {
+        if follows_path && word.contains(['/', '\\']) && !word.starts_with('-') {
+            continue;
+        }
+        let after_separators = word.match_indices(['=', ',', ':', ';']).map(|(at, _)| at + 1);
+        let mut starts = std::iter::once(0).chain(after_separators);
+        let start = starts.find(|at| is_path(&word[*at..]) && !word[*at..].starts_with("//"));
+        kept.push(start.map_or(word.into(), |at| format!("{}{MASK}", &word[..at])));
+        follows_path = start.is_some();
+    }
+    kept.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_option_loses_its_paths() {
+        for (given, kept) in [
+            ("--a=/home/ann/b --c=1", "--a=… --c=1"),
+            ("--a /home/Ann Lee/b --c", "--a … --c"),
+            ("--a=b.jar:/home/ann/c.jar --d='/home/ann'", "--a=b.jar:… --d=…"),
+            ("--a=file:///home/ann --b=C:\\Users\\ann", "--a=… --b=…"),
+            ("https://example.invalid/a 3/4", "https://example.invalid/a 3/4"),
+        ] {
+            assert_eq!(super::without_paths(given), kept);
+        }
+    }
+}

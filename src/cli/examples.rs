@@ -40,7 +40,7 @@ rtscope why InvoiceTest --sample --project demo --commit 2",
     ("check", "rtscope check --strict --study project.db"),
     (
         "import",
-        "rtscope import ekstazi snapshots/1596d05 snapshots/9bc3701\nrtscope import coverage-py .coverage --commit HEAD --repo .\nrtscope import junit target/surefire-reports --commit 9bc3701 --technique ci\nrtscope import csv selections.csv",
+        "rtscope import ekstazi snapshots/* --repo ../shop\nrtscope import coverage-py .coverage --commit HEAD --repo .\nrtscope import junit target/surefire-reports --commit 9bc3701 --technique ci\nrtscope import csv selections.csv",
     ),
     (
         "export",

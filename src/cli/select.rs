@@ -47,10 +47,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let scope = Scope { commit: chosen, ..options.scope(&study) };
     // An empty list must not pass for an answer.
     ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
-    if !options.technique.is_empty() {
-        for gap in scope.gaps() {
-            note(&format!("warning: {gap}"));
-        }
+    for gap in scope.gaps(!options.technique.is_empty()) {
+        note(&format!("warning: {gap}"));
     }
     let table = report::selections(&scope);
     if table.rows.is_empty() && options.format == Format::Text {

@@ -34,20 +34,23 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// A sentence for each suite and technique that has no answer, and so lists no test.
-    pub fn gaps(&self) -> Vec<String> {
+    /// A sentence for each suite that lists no test because its selection is unknown. If the user has
+    /// named the techniques, there is also one for each of them that a suite lacks.
+    pub fn gaps(&self, are_techniques_named: bool) -> Vec<String> {
         let mut gaps = Vec::new();
         for (project, suite) in &self.suites {
-            for &technique in &self.techniques {
-                if !self.positions(project).is_empty()
-                    && !self.has_answer(project, suite, technique)
-                {
-                    let (technique, suite, project) =
-                        (technique.name(), &suite.name, &project.name);
-                    gaps.push(format!(
-                        "what {technique} selects of {suite} in {project} is not recorded"
-                    ));
+            if self.positions(project).is_empty() {
+                continue;
+            }
+            let place = format!("of {} in {}", suite.name, project.name);
+            let mut unknown = self.techniques.clone();
+            unknown.retain(|technique| !self.has_answer(project, suite, *technique));
+            if are_techniques_named {
+                for technique in unknown {
+                    gaps.push(format!("what {} selects {place} is not recorded", technique.name()));
                 }
+            } else if unknown == self.techniques {
+                gaps.push(format!("what is selected {place} is not recorded"));
             }
         }
         gaps

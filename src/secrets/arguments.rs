@@ -163,6 +163,7 @@ impl Screen<'_> {
         }
         if let Some((key, value)) = argument.split_once('=')
             && is_name(key)
+            && !key.contains(":/")
             && !words::looks_random(key)
             && (key.starts_with('-') || !value.trim_matches('=').is_empty())
         {
@@ -196,7 +197,7 @@ impl Screen<'_> {
         }
         let is_named = (takes_name || is_path_flag) && is_name(flag) && !flag.contains(",/");
         if is_named || flag.len() <= "-xzf".len() || self.known.is_harmless(flag) {
-            return flag.into();
+            return flag.split(':').map(|part| self.path(part)).collect::<Vec<_>>().join(":");
         }
         if is_relative_name(flag) && words::is_file_name(flag) && !flag.contains(":/") {
             return flag.into();
@@ -339,6 +340,7 @@ mod tests {
             "-Da=<x7-k2-p9-q4-z1>",
             "-Da=[/k3Jx9Qw2Lm8/b]",
             "-s|HOME/.m2/settings.xml|-IHOME/include",
+            "-Xbootclasspath/a:HOME/a.jar",
             "[-javaagent:/home/ann/a.jar=key]",
         ] {
             let given = expected.replace(['<', '>', '[', ']'], "").replace("HOME", "/home/ann");

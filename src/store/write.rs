@@ -97,6 +97,7 @@ impl Writer {
 
     /// Lets `change` write in a transaction, and updates the checksums by the rows that it touches.
     fn change_rows(&mut self, change: impl FnOnce(&mut Rows<'_>) -> Result<()>) -> Result<()> {
+        self.lock.confirm()?;
         self.migrate()?;
         let tracker = match self.tracker.take() {
             Some(tracker) => tracker,

@@ -73,15 +73,28 @@ fn check_and_select_never_answer_for_the_sample_unless_it_is_named() {
 #[test]
 fn a_suite_that_lacks_a_commit_does_not_stop_why_for_the_others() {
     let sandbox = Sandbox::new();
-    let rows = "commit,suite,technique,test,selected\n\
-        c1,mwt,mine,A,true\nc1,rgt,mine,B,true\nc2,mwt,mine,A,true\n";
-    sandbox.write("a.csv", rows);
-    sandbox.run(&["import", "csv", "a.csv"]);
+    for rows in ["c1,mwt,mine,A,true\nc1,rgt,mine,B,true\n", "c2,mwt,mine,A,true\n"] {
+        sandbox.write("a.csv", &format!("commit,suite,technique,test,selected\n{rows}"));
+        sandbox.run(&["import", "csv", "a.csv"]);
+    }
     assert_says(&sandbox.run(&["why", "A", "--commit", "c2"]), "selected");
     assert_says(&sandbox.run(&["why", "--commit", "c2"]), "mine selects 1 of 1 test");
     assert_says(&sandbox.refused(&["why", "B", "--commit", "c2"], 1), "rgt is not recorded at c2");
     // A list of tests that lacks a suite would pass for the whole answer.
     assert_says(&sandbox.refused(&["select", "--commit", "c2"], 1), "rgt is not recorded at c2");
+}
+
+#[test]
+fn select_names_a_suite_whose_selection_is_unknown() {
+    let sandbox = Sandbox::new();
+    let rows = "c1,mwt,mine,A,true\nc1,rgt,mine,B,true\nc2,mwt,mine,A,true\n";
+    sandbox.write("a.csv", &format!("commit,suite,technique,test,selected\n{rows}"));
+    sandbox.run(&["import", "csv", "a.csv"]);
+    let output = sandbox.command(&["select", "--commit", "c2"]).output().unwrap();
+    assert_says(
+        &String::from_utf8_lossy(&output.stderr),
+        "what is selected of rgt in a is not recorded",
+    );
 }
 
 #[test]

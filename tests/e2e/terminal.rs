@@ -120,12 +120,12 @@ fn one_key_leads_to_the_headline_and_two_more_save_it_without_replacing_a_file()
     sandbox.write("headline.svg", "mine");
     let mut session = Session::in_sandbox(sandbox, "", &[]);
     session.press("v");
-    session.wait_for("Dini et al. (2016), 8 projects");
+    session.wait_for("Measured, 3 projects");
     session.press("e\r");
     session.wait_for("Saved headline-2.svg");
     let read = |name| std::fs::read_to_string(session.sandbox.path(name)).unwrap();
     assert_eq!(read("headline.svg"), "mine");
-    assert_says(&read("headline-2.svg"), "Average selection ratio");
+    assert_says(&read("headline-2.svg"), "the same 3 projects");
 }
 
 #[test]

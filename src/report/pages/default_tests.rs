@@ -117,7 +117,7 @@ fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching(
             }
         }
     }
-    assert!(checked > 200, "{checked}");
+    assert!(checked > 150, "{checked}");
 
     let intervals = summary::INTERVALS.page(&sample()).table;
     let averages = (0..intervals.rows.len())

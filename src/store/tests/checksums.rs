@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::{error_of, execute, frozen_demo, open_fixture, small_study, view_rows};
 use crate::store::checksums::checked_tables;
 use crate::store::{Writer, check_whole, export, open, schema};
-use crate::study::{Study, toy};
+use crate::study::{CompileError, Study, toy};
 
 /// What became of the damaged copies of a study.
 #[derive(Debug, Default)]
@@ -79,6 +79,8 @@ fn a_changed_lost_or_added_row_is_noticed_in_every_column_of_every_table() {
     let suite = &mut imported.suites[0];
     let ((test, _), reruns) = suite.retries[&0].first_key_value().unwrap();
     suite.reruns.entry(0).or_default().insert(test.clone(), *reruns);
+    let error = CompileError { code: "compiler.err.cant.resolve".into(), message: None };
+    suite.errors.set(0, test.clone(), Some(error));
     imported.revisions[0].analysis = Some(std::time::Duration::from_secs(1));
     study.projects.push(imported);
     export(&study, file.path()).unwrap();

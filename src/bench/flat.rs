@@ -95,7 +95,7 @@ fn changes(
             &Ignored::new(),
         );
         for (subject, changes) in &plan.subjects {
-            table.serialize((id, position, Technique::File.name(), subject, None::<u32>))?;
+            table.serialize((id, position, Technique::FILE.name(), subject, None::<u32>))?;
             for (change, &technique) in changes
                 .clone()
                 .flat_map(|it| Technique::BUILT_IN[1..].iter().map(move |by| (it, by)))

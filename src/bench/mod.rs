@@ -97,7 +97,7 @@ mod tests {
         let all = tallies(&project, suite, &ignored);
         let mean = all.iter().map(|it| it.classes as f64).sum::<f64>() / all.len() as f64;
         assert!(all.len() == 505 && (mean - 9.2).abs() < 0.7, "{} tests, {mean}", all.len());
-        for (position, counts) in Series::of(&project, suite, &ignored).known(Technique::File) {
+        for (position, counts) in Series::of(&project, suite, &ignored).known(Technique::FILE) {
             assert_eq!(counts.selected.tests, suite.tests.runs_at(position).count());
         }
     }

@@ -39,7 +39,7 @@ pub struct Options {
     /// Only this suite, or this union of suites, such as mwt+rgt or rgt-all
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub suite: Vec<String>,
-    /// Only this technique: file, method, block, edge, or an imported one; for import, the name to give it
+    /// Only this technique, such as file or method, or an imported one; for import, the name to give it
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub technique: Vec<Technique>,
     /// Select as if changes of this cause did not count

@@ -133,7 +133,7 @@ pub fn read(
     let tests = steps.iter().flat_map(|step| step.tests.values());
     let mut uses = tests.flat_map(|test| test.uses.iter().flatten());
     let has_methods = uses.any(|(dependency, _)| dependency.kind == DependencyKind::Method);
-    let grain = if has_methods { Technique::Method } else { Technique::File };
+    let grain = if has_methods { Technique::METHOD } else { Technique::FILE };
     let derived: &[Technique] = if request.history.is_some() { &request.by_files() } else { &[] };
     Ok(ImportedProject::of(&snapshots, request.new_suite(None, Some(grain), derived), steps))
 }

@@ -375,7 +375,7 @@ fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
         (Some(name), _) => name,
         // The name of the project's own folder is empty.
         (None, Some(_)) => "",
-        (None, None) => return Ok(Technique::File),
+        (None, None) => return Ok(Technique::FILE),
     };
     let kind = match row.get("kind") {
         Some(kind) if kind.eq_ignore_ascii_case("class") => DependencyKind::Unit,
@@ -392,7 +392,7 @@ fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
     let checksum = row.get("checksum").map(Digest::of);
     if let Some(member) = row.get("member") {
         uses.insert(Dependency::new(DependencyKind::Method, name, member), (cause, None));
-        return Ok(Technique::Method);
+        return Ok(Technique::METHOD);
     }
     if known_checksum.is_some() && checksum.is_some() && *known_checksum != checksum {
         return Err(
@@ -400,5 +400,5 @@ fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
         );
     }
     *known_checksum = known_checksum.or(checksum);
-    Ok(if kind == DependencyKind::Method { Technique::Method } else { Technique::File })
+    Ok(if kind == DependencyKind::Method { Technique::METHOD } else { Technique::FILE })
 }

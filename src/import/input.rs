@@ -209,7 +209,7 @@ impl ImportedProject {
         snapshots: &[Snapshot],
         read: fn(&Snapshot) -> Result<ImportedRevision>,
     ) -> Result<Self> {
-        let suite = request.new_suite(None, Some(Technique::File), &request.by_files());
+        let suite = request.new_suite(None, Some(Technique::FILE), &request.by_files());
         Ok(Self::of(snapshots, suite, snapshots.iter().map(read).collect::<Result<_>>()?))
     }
 

@@ -168,7 +168,7 @@ impl Request {
 
     /// The technique that checksums give.
     fn by_files(&self) -> [Technique; 1] {
-        [self.technique.unwrap_or(Technique::File)]
+        [self.technique.unwrap_or(Technique::FILE)]
     }
 }
 

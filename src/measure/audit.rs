@@ -180,8 +180,8 @@ mod tests {
             }
 
             let blind = examinations(&project, &project.suites[0], &Cause::ALL.iter().copied().collect());
-            prop_assert!(inclusiveness_pct(&blind, Technique::File).value().is_none_or(|share| share == 0.0));
-            prop_assert_eq!(waste_pct(&blind, Technique::File).value(), None);
+            prop_assert!(inclusiveness_pct(&blind, Technique::FILE).value().is_none_or(|share| share == 0.0));
+            prop_assert_eq!(waste_pct(&blind, Technique::FILE).value(), None);
         }
     }
 }

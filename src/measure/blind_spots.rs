@@ -22,7 +22,12 @@ pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
                 let members =
                     program.unit(&change.subject.name).map_or(&[][..], |unit| &unit.members);
                 let named = members.iter().map(|each| MemberName::new(&change.subject.name, each));
-                named.map(|member| Change { member: Some(member), ..change.clone() }).collect()
+                let of_member = |member| {
+                    let mut own = change.clone();
+                    own.member = Some(member);
+                    own
+                };
+                named.map(of_member).collect()
             }
             _ => vec![change],
         });

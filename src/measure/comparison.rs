@@ -76,7 +76,7 @@ mod tests {
     fn zeros_count_and_commits_unknown_to_one_side_do_not() {
         let a = series(&[Some((10, 0)), Some((3, 0)), Some((0, 0)), Some((5, 0)), Some((0, 0))]);
         let b = series(&[Some((10, 0)), Some((0, 0)), Some((0, 0)), None, Some((0, 0))]);
-        let comparison = Comparison::of([(&a, Technique::File), (&b, Technique::File)]);
+        let comparison = Comparison::of([(&a, Technique::FILE), (&b, Technique::FILE)]);
         assert_eq!(comparison.positions, [0, 1, 2, 4]);
         assert_eq!(comparison.exclusive_pct().value(), Some(25.0));
         assert_eq!([0, 1].map(|side| comparison.count_only(side)), [1, 0]);

@@ -78,7 +78,7 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
     // Many tests take the same path through a class.
     let mut entered: Vec<Option<u32>> = vec![None; suite.tests.sightings()];
     let libraries = Libraries::at(suite, last);
-    let has_methods = suite.grain() == Some(Technique::Method);
+    let has_methods = suite.grain() == Some(Technique::METHOD);
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
         let Some(trace) = trace else { return };

@@ -96,7 +96,7 @@ impl Means {
 impl Drawn {
     /// The pool is the suite where it was last recorded. Without branches, nothing is drawn.
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: Draws) -> Self {
-        let has_all = Technique::BUILT_IN.iter().all(|it| suite.derives(*it));
+        let has_all = [Technique::BLOCK, Technique::EDGE].iter().all(|it| suite.derives(*it));
         let Some(last) = project.last_of(suite).filter(|_| has_all) else { return Self::default() };
         let pool: Vec<Name> = suite.tests.at(last).map(|(test, _)| test.clone()).collect();
         let suites = draw(&branches_taken(project, suite, last), draws);

@@ -57,8 +57,14 @@ impl Sum {
 }
 
 /// Tests by the set of techniques that select them, so that each is added once.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Tab([Sum; Techniques::SETS]);
+
+impl Default for Tab {
+    fn default() -> Self {
+        Self([Sum::default(); Techniques::SETS])
+    }
+}
 
 impl Tab {
     #[inline]
@@ -67,10 +73,11 @@ impl Tab {
     }
 
     pub fn impact(&self) -> Impact {
-        Impact(std::array::from_fn(|nth| {
-            let sets = Techniques::sets().filter(|set| set.has(Technique::BUILT_IN[nth]));
+        Impact(std::array::from_fn(|technique| {
             let mut all = Sum::default();
-            sets.for_each(|set| all.add(self.0[set.index()]));
+            for set in Techniques::sets().filter(|set| set.has_index(technique)) {
+                all.add(self.0[set.index()]);
+            }
             all.amount()
         }))
     }

@@ -214,7 +214,8 @@ impl Series {
                     grounds.retain(|ground| ground.reason.change().is_none_or(is_own));
                 }
                 if !grounds.is_empty() {
-                    counts[meeting.indexes.1].add(&grounds, Sum::one(meeting.latest.duration_ms));
+                    counts[meeting.revision_index]
+                        .add(&grounds, Sum::one(meeting.latest.duration_ms));
                 }
             });
         }
@@ -322,7 +323,6 @@ pub(super) mod tests {
 
     use super::*;
     use crate::select::Selection;
-    use crate::select::Technique::{File, Method};
     use crate::study::toy;
 
     /// Of ten tests that take 100 ms.
@@ -331,7 +331,7 @@ pub(super) mod tests {
             let selected = row.map(|(tests, ms)| Amount { tests, time_ms: Some(ms) })?;
             let available = Amount { tests: 10, time_ms: Some(100) };
             Some((
-                (File, index),
+                (Technique::FILE, index),
                 Counts { available, selected, silence: None, is_first: index == 0 },
             ))
         });
@@ -341,17 +341,20 @@ pub(super) mod tests {
     #[test]
     fn each_ratio_has_its_own_denominator() {
         let series = series(&[Some((10, 100)), Some((0, 0)), None, Some((2, 60)), Some((3, 30))]);
-        let ratio = |ratio| series.ratio_pct(ratio, File).value();
+        let ratio = |ratio| series.ratio_pct(ratio, Technique::FILE).value();
         assert_eq!(ratio(Ratio::Paper), Some(50.0));
-        assert_eq!(series.no_selection_pct(File).value(), Some(25.0));
+        assert_eq!(series.no_selection_pct(Technique::FILE).value(), Some(25.0));
         assert_eq!(ratio(Ratio::Pooled), Some(100.0 * 5.0 / 30.0));
         assert_eq!(ratio(Ratio::Time), Some(30.0));
     }
 
     #[test]
     fn a_ratio_over_no_commits_is_unknown_and_not_zero() {
-        assert_eq!(series(&[Some((10, 100))]).ratio_pct(Ratio::Pooled, File).value(), None);
-        assert_eq!(series(&[None]).no_selection_pct(File).value(), None);
+        assert_eq!(
+            series(&[Some((10, 100))]).ratio_pct(Ratio::Pooled, Technique::FILE).value(),
+            None
+        );
+        assert_eq!(series(&[None]).no_selection_pct(Technique::FILE).value(), None);
     }
 
     proptest! {
@@ -390,7 +393,7 @@ pub(super) mod tests {
                     let is_there = |change: &Change| {
                         Spot::whole(&change.subject) == *spot || Spot::method_of(change).as_ref() == Some(spot)
                     };
-                    for technique in [File, Method] {
+                    for technique in [Technique::FILE, Technique::METHOD] {
                         let reached = selection.verdicts.iter().filter(|verdict| {
                             let mut changes = verdict.reasons(technique).filter_map(|reason| reason.change());
                             changes.any(|change| is_there(&selection.changes[change]))

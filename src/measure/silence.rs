@@ -23,7 +23,7 @@ impl Silence {
         match code {
             CodeChange::None => Self::NoCode,
             CodeChange::Observable => Self::Unreached,
-            CodeChange::Unobservable if technique == Technique::File => Self::Unreached,
+            CodeChange::Unobservable if technique == Technique::FILE => Self::Unreached,
             CodeChange::Unobservable | CodeChange::Source => Self::SameBehaviour,
         }
     }

@@ -111,15 +111,16 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
     select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
         let (plan, test) = (meeting.plan, meeting.history.name());
         meeting.find_grounds(&mut grounds);
-        if !grounds.is_empty() && !project.is_of_versions() && meeting.latest.since != plan.position
+        let is_selected_by_file = grounds.iter().any(|it| it.techniques.has(Technique::FILE));
+        if is_selected_by_file && !project.is_of_versions() && meeting.latest.since != plan.position
         {
             let detail = "file selects it, and it has no new record";
             all.push(Problem::of_test(Flaw::StaleRecord, plan.position, test, detail));
         }
         let Ok(trace) = meeting.trace else { return };
-        let reaches = |technique: Technique| match technique {
-            Technique::File => !grounds.is_empty(),
-            _ => (0..plan.changes()).any(|change| plan.reaches(change, technique, trace)),
+        let reaches = |technique: Technique| match technique.coarser() {
+            None => grounds.iter().any(|it| it.techniques.has(technique)),
+            Some(_) => (0..plan.changes()).any(|change| plan.reaches(change, technique, trace)),
         };
         for (fine, coarse) in Technique::BUILT_IN.iter().filter_map(|it| Some((*it, it.coarser()?)))
         {
@@ -175,7 +176,7 @@ mod tests {
 
         // The second commit edits a method.
         let selection = Selection::of(&sound, &sound.suites[0], 1, &[].into()).unwrap();
-        let test = selection.selected(Technique::Method).next().unwrap().test.clone();
+        let test = selection.selected(Technique::METHOD).next().unwrap().test.clone();
         let with = |damage: &dyn Fn(&mut Suite)| {
             let mut project = sound.clone();
             damage(&mut project.suites[0]);

@@ -79,7 +79,7 @@ impl<K: Ord + Clone, T> Kept<K, T> {
 pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Technique> {
     let suites = projects.into_iter().flat_map(|project| &project.suites);
     let all = Technique::in_order(suites.flat_map(Suite::techniques));
-    if all.is_empty() { vec![Technique::File] } else { all }
+    if all.is_empty() { vec![Technique::FILE] } else { all }
 }
 
 impl<'a> Analysis<'a> {

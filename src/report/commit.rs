@@ -156,7 +156,7 @@ impl<'a> CommitReport<'a> {
                 ),
                 _ => return None,
             };
-            if cause.is_some() && impact.of(Technique::File).tests == 0 {
+            if cause.is_some() && impact == Impact::NONE {
                 what = "ignored".into();
             }
             Some(ChangeRow { source, status, subject, what, impact: Some(impact), cause })

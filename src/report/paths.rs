@@ -24,7 +24,10 @@ enum Origin {
 
 impl<'a> Paths<'a> {
     pub fn of(diff: Diff<'a>, change: &'a Change) -> Option<Self> {
-        let member = change.member.as_ref().filter(|_| change.paths.is_some())?;
+        if !change.is_body_edit {
+            return None;
+        }
+        let member = change.member.as_ref()?;
         let baseline = diff.project.revisions[diff.position].baseline?;
         let version = diff.project.program(baseline).version(&member.unit)?;
         let index = version.unit.members.iter().position(|it| member.names(it))?;
@@ -83,13 +86,13 @@ impl<'a> Paths<'a> {
         let (origins, change) = (self.origins(), self.at(*line));
         let edge = edges.first().and_then(|edge| origins.get(*edge as usize));
         match (technique, edge.and_then(|edge| self.choice(edge))) {
-            (Technique::Edge, Some(choice)) => {
+            (Technique::EDGE, Some(choice)) => {
                 format!(
                     "{choice} to the change {}",
                     change.replace(&format!("{}:", self.file), "line ")
                 )
             }
-            (Technique::Edge, None) => format!("reaches the change {change}"),
+            (Technique::EDGE, None) => format!("reaches the change {change}"),
             _ => format!("enters the changed block {change}"),
         }
     }

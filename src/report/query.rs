@@ -190,7 +190,7 @@ impl<'a> Query<'a> {
     /// For what counts classes and methods: `method` stands in for the techniques within it.
     pub fn with_whole_methods(&self) -> Self {
         let whole =
-            |it: &Technique| if it.counts_methods() { Technique::Method } else { Technique::File };
+            |it: &Technique| if it.counts_methods() { Technique::METHOD } else { Technique::FILE };
         let asked = if self.has_every_technique() { Technique::BUILT_IN } else { &self.techniques };
         let techniques = Technique::in_order(asked.iter().map(whole));
         Self { techniques, ..self.clone() }

@@ -8,7 +8,7 @@ use super::paths::Paths;
 use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording::{self, short_name};
-use crate::select::{Change, Reach, Reason, Technique, Verdict};
+use crate::select::{Change, Reach, Reason, Rule, Technique, Verdict};
 use crate::study::{Cause, DependencyKind, Name, Position, Record, Trace};
 use crate::text;
 
@@ -44,7 +44,12 @@ impl CommitReport<'_> {
             Reason::Failed => "failed when it last ran".into(),
             Reason::Reached { change, .. } => {
                 let change = &self.changes()[change as usize];
-                let record = self.record(verdict).filter(|_| technique.counts_methods());
+                if let Rule::Independent(_) = technique.definition().rule {
+                    let (subject, rule) =
+                        (wording::subject(change), technique.definition().selects_when);
+                    return format!("for {subject}, as {rule}");
+                }
+                let record = technique.coarser().and_then(|_| self.record(verdict));
                 let reach =
                     record.and_then(|it| change.reach_of(technique).find(|reach| reach.holds(it)));
                 let finer = reach.and_then(|reach| match reach {
@@ -75,6 +80,9 @@ impl CommitReport<'_> {
 
     /// Why a finer technique leaves out a test that `file` selects for this change.
     fn spared(&self, verdict: &Verdict, technique: Technique, change: &Change) -> String {
+        if technique.coarser().is_none() {
+            return format!("its rule does not lead from {} to it", wording::subject(change));
+        }
         let ran_it = |it: &Record<'_>| change.reach.first().is_some_and(|reach| reach.holds(*it));
         let record = self.record(verdict).filter(|_| technique.is_within_methods()).filter(ran_it);
         let by_path =
@@ -104,14 +112,14 @@ impl CommitReport<'_> {
         if !self.suite.derives(technique) {
             return self.hearsay(verdict, technique);
         }
-        let [own, by_file, by_method] = [technique, Technique::File, Technique::Method]
+        let [own, by_file, by_method] = [technique, Technique::FILE, Technique::METHOD]
             .map(|technique| verdict.reasons(technique).collect::<Vec<_>>());
         let sentences: Vec<String> = match (&own[..], &by_file[..]) {
             ([], []) => {
                 return match verdict.ignored().next() {
                     Some(reason) => format!(
                         "{}, but the cause {} is ignored",
-                        self.sentence(verdict, Technique::File, reason),
+                        self.sentence(verdict, Technique::FILE, reason),
                         reason.cause().name()
                     ),
                     None => "nothing that it depends on changed".into(),
@@ -147,7 +155,7 @@ impl CommitReport<'_> {
         let finer = |technique: Technique, reason: &Reason| {
             verdict.reasons(technique).find(|it| it.change() == reason.change())
         };
-        let mut reasons: Vec<Reason> = verdict.reasons(Technique::File).collect();
+        let mut reasons: Vec<Reason> = verdict.all_reasons().collect();
         reasons.sort_by_cached_key(|reason| {
             Technique::BUILT_IN.iter().filter(|it| finer(**it, reason).is_none()).count()
         });
@@ -158,9 +166,11 @@ impl CommitReport<'_> {
             };
             prose.gap();
             self.chain(&mut prose, verdict, change, reason);
-            let each = techniques
-                .iter()
-                .filter(|it| reasons.len() > 1 && it.counts_methods() && self.suite.derives(**it));
+            let each = techniques.iter().filter(|it| {
+                reasons.len() > 1
+                    && it.index() != Technique::FILE.index()
+                    && self.suite.derives(**it)
+            });
             decisions(
                 &mut prose,
                 each.map(|&technique| match finer(technique, reason) {

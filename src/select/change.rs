@@ -1,34 +1,62 @@
 //! One difference between two revisions, and whom it can reach.
 
-use super::{Danger, Technique};
-use crate::study::{Dependency, DependencyKind, Member, MemberKind, Name, Observation, Record};
+use super::techniques::{self, Rule, TECHNIQUES};
+use crate::study::{
+    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, Record, Technique,
+};
 
+/// One difference between a revision and its baseline: in a class or one of its members, or in a
+/// file, a library or a setting.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
-    /// What changed. `file` selects every test that observed it.
+    /// The class, file, library or setting that changed.
     pub subject: Dependency,
+    /// The method or field that changed, if the change is to one.
     pub member: Option<MemberName>,
     pub kind: ChangeKind,
-    /// `method` selects those of them for which one of these holds.
+    /// A test that used the subject can notice the change only if one of these holds for its trace.
     pub reach: Vec<Reach>,
-    /// For an edited body, what takes the place of `reach` under `block` and under `edge`.
-    pub paths: Option<Box<[Vec<Reach>; 2]>>,
+    /// Whether it is an edit of a method that has code in both revisions.
+    pub is_body_edit: bool,
+    /// For each built-in technique, the conditions that it puts in the place of `reach`, if any.
+    narrowed: [Option<Vec<Reach>>; techniques::COUNT],
+}
+
+/// The two versions of an edited method.
+pub struct BodyEdit<'a> {
+    pub old: &'a Body,
+    pub new: &'a Body,
+    /// The number, within its unit, of the edge by which a call enters the old version.
+    pub entry: u32,
 }
 
 impl Change {
-    /// The conditions that a technique finer than `file` goes by. Only `method` takes overloads
-    /// for one.
+    /// Asks each technique for its conditions at once, as all suites of a project share the answers.
+    pub(super) fn new(
+        subject: Dependency,
+        member: Option<MemberName>,
+        kind: ChangeKind,
+        reach: Vec<Reach>,
+        edit: Option<&BodyEdit<'_>>,
+    ) -> Self {
+        let narrowed = std::array::from_fn(|_| None);
+        let mut change =
+            Self { subject, member, kind, reach, is_body_edit: edit.is_some(), narrowed };
+        for (index, definition) in TECHNIQUES.iter().enumerate() {
+            if let Rule::Narrows { conditions, .. } = definition.rule {
+                change.narrowed[index] = conditions(&change, edit);
+            }
+        }
+        change
+    }
+
+    /// The conditions that a technique goes by, if it narrows another.
     pub fn reach_of(&self, technique: Technique) -> impl Iterator<Item = &Reach> {
-        let all = match (technique, self.paths.as_deref()) {
-            (Technique::Block, Some([blocks, _])) => blocks,
-            (Technique::Edge, Some([_, edges])) => edges,
-            _ => &self.reach,
-        };
-        let is_overload = |reach: &Reach| matches!(reach, Reach::Ran { member, .. } if Some(member) != self.member.as_ref());
-        all.iter().filter(move |reach| !technique.is_within_methods() || !is_overload(reach))
+        self.narrowed[technique.index()].as_ref().unwrap_or(&self.reach).iter()
     }
 }
 
+/// What happened to the changed thing.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ChangeKind {
     Added,
@@ -47,6 +75,7 @@ pub enum ChangeKind {
     Invisible,
 }
 
+/// A method or field, named so that it can be found in either revision.
 #[derive(Debug, Clone, PartialEq)]
 pub struct MemberName {
     pub unit: Name,
@@ -70,28 +99,26 @@ impl MemberName {
     }
 }
 
-/// A condition on a trace.
+/// Edges of a method's old version. A test that crossed none of them does not meet this difference.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Danger {
+    pub edges: Vec<u32>,
+    /// The index of the old canonical line at which the difference begins.
+    pub line: usize,
+}
+
+/// One way in which a change can reach a test: a condition on the test's trace.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reach {
+    /// The test used that class or file, or reflected on it.
     Observed(Dependency),
     /// The test entered the changed member or an overload.
-    Ran {
-        member: MemberName,
-        entry: u32,
-    },
+    Ran { member: MemberName, entry: u32 },
     /// The test crossed one of these edges of the member, whose own first edge is `entry`.
-    Crossed {
-        unit: Name,
-        entry: u32,
-        danger: Danger,
-    },
+    Crossed { unit: Name, entry: u32, danger: Danger },
     /// The test used `user`, for which the changed member may now stand in for `rival` or the
     /// other way round. It entered `rival`, or `entry` is `None` because a trace cannot tell.
-    Displaced {
-        user: Name,
-        rival: MemberName,
-        entry: Option<u32>,
-    },
+    Displaced { user: Name, rival: MemberName, entry: Option<u32> },
 }
 
 /// What every [`Reach`] comes down to. `D` is a dependency, or its number.

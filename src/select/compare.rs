@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::change::BodyEdit;
 use super::hierarchy::Hierarchy;
-use super::{Change, ChangeKind, MemberName, Reach, flow};
+use super::{Change, ChangeKind, MemberName, Reach};
 use crate::study::{
     Dependency, DependencyKind, Digest, Implementation, Member, MemberKind, Name, Position,
     Project, State, Timeline, Unit,
 };
 
+/// The changes outside the program, to files, libraries and settings that a suite's tests have used.
 pub fn states(
     states: &Timeline<Dependency, State>,
     baseline: Position,
@@ -25,7 +27,7 @@ pub fn states(
             _ => ChangeKind::Content,
         };
         let reach = vec![Reach::Observed(dependency.clone())];
-        Some(Change { subject: dependency.clone(), member: None, kind, reach, paths: None })
+        Some(Change::new(dependency.clone(), None, kind, reach, None))
     })
 }
 
@@ -50,6 +52,7 @@ pub fn programs(project: &Project, position: Position) -> Vec<Change> {
     changes
 }
 
+/// Collects the changes within one unit, such as a class.
 struct UnitChanges<'a> {
     project: &'a Project,
     name: &'a Name,
@@ -70,7 +73,7 @@ impl UnitChanges<'_> {
         let mut added: BTreeMap<_, _> = new.members.iter().map(|m| (m.key(), m)).collect();
         for (member, entry) in old.numbered_members() {
             match added.remove(&member.key()) {
-                Some(successor) => self.compare_member(old, (member, entry), successor),
+                Some(successor) => self.compare_member(old, member, entry, successor),
                 None => self.removed(old, member),
             }
         }
@@ -94,16 +97,19 @@ impl UnitChanges<'_> {
         }
     }
 
-    fn compare_member(&mut self, unit: &Unit, (old, entry): (&Member, u32), new: &Member) {
+    fn compare_member(&mut self, unit: &Unit, old: &Member, entry: u32, new: &Member) {
         if old.implementation != new.implementation {
             let reach = match old.implementation {
                 // Code that appears in an abstract method's place displaces what was inherited.
                 Implementation::Absent => self.before.displaced_by(self.name, new),
                 _ => self.dependants(unit, old),
             };
-            let paths = self.paths(entry, old, new);
-            self.push(Some(old), ChangeKind::Content, reach);
-            self.changes.last_mut().expect("it was just pushed").paths = paths;
+            let [old_body, new_body] = [old, new].map(|it| self.project.bodies.get(&it.body()?));
+            let bodies = old_body.as_ref().zip(new_body.as_ref());
+            let edit = bodies.map(|(old, new)| BodyEdit { old, new, entry });
+            let (subject, member) = (self.subject(), MemberName::new(self.name, old));
+            let kind = ChangeKind::Content;
+            self.changes.push(Change::new(subject, Some(member), kind, reach, edit.as_ref()));
         }
         if old.modifiers != new.modifiers {
             let mut reach = self.dependants(unit, old);
@@ -118,14 +124,6 @@ impl UnitChanges<'_> {
         if old.details != new.details {
             self.push(Some(old), ChangeKind::Details, self.reflectors(old));
         }
-    }
-
-    fn paths(&self, entry: u32, old: &Member, new: &Member) -> Option<Box<[Vec<Reach>; 2]>> {
-        let [old, new] = [old, new].map(|member| self.project.bodies.get(&member.body()?));
-        let crossed = |danger| Reach::Crossed { unit: self.name.clone(), entry, danger };
-        Some(Box::new(
-            flow::dangers(&old?, &new?).map(|all| all.into_iter().map(crossed).collect()),
-        ))
     }
 
     fn added(&mut self, member: &Member) {
@@ -163,10 +161,12 @@ impl UnitChanges<'_> {
         overloads.into_iter().map(ran).collect()
     }
 
+    /// Every test that used the unit in any way.
     fn users(&self) -> Vec<Reach> {
         vec![self.observed(DependencyKind::Unit)]
     }
 
+    /// The tests that asked for the member by name, or listed the members of its unit.
     fn reflectors(&self, member: &Member) -> Vec<Reach> {
         let lookup =
             Dependency::new(DependencyKind::Lookup, self.name.clone(), member.name.clone());
@@ -178,9 +178,12 @@ impl UnitChanges<'_> {
     }
 
     fn push(&mut self, member: Option<&Member>, kind: ChangeKind, reach: Vec<Reach>) {
-        let subject = Dependency::global(DependencyKind::Unit, self.name.clone());
         let member = member.map(|member| MemberName::new(self.name, member));
-        self.changes.push(Change { subject, member, kind, reach, paths: None });
+        self.changes.push(Change::new(self.subject(), member, kind, reach, None));
+    }
+
+    fn subject(&self) -> Dependency {
+        Dependency::global(DependencyKind::Unit, self.name.clone())
     }
 }
 

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{MemberName, Reach};
 use crate::study::{Implementation, Member, MemberKind, Name, Program};
 
+/// The supertypes and subtypes of every unit in one revision's program.
 pub struct Hierarchy<'a> {
     program: Program<'a>,
     /// Built on first need, as most revisions add no member.
@@ -55,6 +56,8 @@ impl<'a> Hierarchy<'a> {
         family.iter().filter_map(|subtype| self.rival(subtype, subtype, member)).collect()
     }
 
+    /// The reach of `owner`'s own member of the same name, for a test that used `user`. `None` if
+    /// `owner` hands no such member down.
     fn rival(&self, user: &Name, owner: &Name, member: &Member) -> Option<Reach> {
         // A type that could not be read may declare anything.
         let entry = match self.program.unit(owner) {

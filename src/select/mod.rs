@@ -2,22 +2,22 @@
 
 mod change;
 mod compare;
-mod flow;
 mod hierarchy;
 #[cfg(test)]
 mod oracle;
 mod plan;
 mod reason;
 mod sweep;
+mod techniques;
 
 use std::collections::BTreeSet;
 
-pub use change::{Change, ChangeKind, MemberName, Reach};
+pub use change::{Change, ChangeKind, Danger, MemberName, Reach};
 pub use compare::programs as program_changes;
-pub use flow::Danger;
 pub use plan::Plan;
 pub use reason::{Ground, Reason, Techniques};
 pub use sweep::sweep;
+pub use techniques::{Rule, TECHNIQUES};
 
 use crate::study::{Cause, History, Name, Position, Project, Record, Suite, order_numbers};
 
@@ -26,7 +26,7 @@ pub use crate::study::Technique;
 /// The causes that are not to count.
 pub type Ignored = BTreeSet<Cause>;
 
-/// One suite at one revision that built.
+/// What every technique selects of one suite, at one revision that built.
 #[derive(Debug)]
 pub struct Selection {
     pub changes: Vec<Change>,
@@ -36,6 +36,7 @@ pub struct Selection {
     pub techniques: Vec<Technique>,
 }
 
+/// Which techniques select one test at one revision, and for what reasons.
 #[derive(Debug)]
 pub struct Verdict {
     pub test: Name,
@@ -54,7 +55,12 @@ impl Verdict {
         self.grounds.iter().filter(move |it| it.selecting().has(technique)).map(|it| it.reason)
     }
 
-    /// The reasons that `file` would have had, but for their cause.
+    /// The reasons of any technique.
+    pub fn all_reasons(&self) -> impl Iterator<Item = Reason> {
+        self.grounds.iter().filter(|it| !it.is_ignored).map(|it| it.reason)
+    }
+
+    /// The reasons that a technique would have had, but for their cause.
     pub fn ignored(&self) -> impl Iterator<Item = Reason> {
         self.grounds.iter().filter(|it| it.is_ignored).map(|it| it.reason)
     }
@@ -88,43 +94,43 @@ impl Selection {
         position: Position,
         ignored: &Ignored,
     ) -> Option<Self> {
-        project.is_known(suite, position).then_some(())?;
+        if !project.is_known(suite, position) {
+            return None;
+        }
         let changes = changes(project, suite, position);
-        let plan = Plan::new(project, suite, position, &changes, ignored);
+        let plan = Plan::new(project, suite, position, &changes, ignored).for_every_test();
         let derived = suite.derived();
-        let (built_in, renamed): (Vec<Technique>, Vec<_>) =
+        let (built_in, renamed): (Vec<Technique>, Vec<Technique>) =
             derived.iter().partition(|it| Technique::BUILT_IN.contains(it));
         let built_in = built_in.into_iter().fold(Techniques::NONE, Techniques::with);
-        let reported = suite
-            .reported
-            .iter()
-            .filter_map(|(technique, all)| Some((*technique, &all.get(&position)?.tests)));
-        let reported: Vec<_> = reported.collect();
-        let (mut grounds, mut verdicts) = (Vec::new(), Vec::new());
-        sweep(suite, tests, &[plan.for_every_test()], |meeting| {
-            if !derived.is_empty() {
-                meeting.find_grounds(&mut grounds);
+        // The techniques whose selections at this revision were imported as lists of tests.
+        let mut listed: Vec<(Technique, &BTreeSet<Name>)> = Vec::new();
+        for (technique, by_revision) in &suite.reported {
+            if let Some(reported) = by_revision.get(&position) {
+                listed.push((*technique, &reported.tests));
             }
-            let (test, selecting): (_, Techniques) =
-                (meeting.history.name(), grounds.iter().map(|it| it.selecting()).collect());
-            let listing = reported.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
+        }
+
+        let (mut grounds, mut verdicts) = (Vec::new(), Vec::new());
+        sweep(suite, tests, &[plan], |visited| {
+            if !derived.is_empty() {
+                visited.find_grounds(&mut grounds);
+            }
+            let test = visited.history.name();
+            let selecting: Techniques = grounds.iter().map(|it| it.selecting()).collect();
+            let by_rule = renamed.iter().copied().filter(|it| selecting.has(*it));
+            let by_list = listed.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
             verdicts.push(Verdict {
                 test: test.clone(),
-                duration_ms: meeting.latest.duration_ms,
+                duration_ms: visited.latest.duration_ms,
                 grounds: grounds[..].into(),
                 selecting: selecting.and(built_in),
-                others: renamed
-                    .iter()
-                    .copied()
-                    .filter(|it| selecting.has(*it))
-                    .chain(listing)
-                    .collect(),
+                others: by_rule.chain(by_list).collect(),
             });
         });
         order_numbers(&mut verdicts, |verdict| &verdict.test);
-        let techniques =
-            Technique::in_order(derived.into_iter().chain(reported.iter().map(|it| it.0)));
-        Some(Self { changes, verdicts, techniques })
+        let known = derived.into_iter().chain(listed.iter().map(|(technique, _)| *technique));
+        Some(Self { changes, verdicts, techniques: Technique::in_order(known) })
     }
 
     pub fn selected(&self, technique: Technique) -> impl Iterator<Item = &Verdict> {
@@ -139,7 +145,7 @@ pub fn changes(project: &Project, suite: &Suite, position: Position) -> Vec<Chan
     changes
 }
 
-/// Those outside the program, which come after the others.
+/// The changes outside the program. In [`changes`] they come after the others.
 pub fn state_changes(project: &Project, suite: &Suite, position: Position) -> Vec<Change> {
     let baseline = project.revisions[position].baseline.into_iter();
     baseline.flat_map(|baseline| compare::states(&suite.states, baseline, position)).collect()

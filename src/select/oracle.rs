@@ -2,9 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::{Ignored, Selection, Technique};
-use crate::study::Cause;
+use super::techniques::{ChangedRevision, ChangesSelecting, Definition};
+use super::{Ignored, Plan, Reason, Rule, Selection, TECHNIQUES, Technique};
 use crate::study::toy::{self, Execution, World};
+use crate::study::{Cause, DependencyKind};
 
 fn reads_a_change(old: &World, new: &World, run: &Execution) -> bool {
     run.read.iter().any(|&resource| old.resources[resource] != new.resources[resource])
@@ -28,6 +29,44 @@ fn naive_method(old: &World, new: &World, run: &Execution) -> bool {
     })
 }
 
+/// A rule that is blind to traces: each change to a class selects the suite's first test.
+fn first_test_for_any_class(revision: &ChangedRevision<'_>) -> ChangesSelecting {
+    assert!(revision.project.is_known(revision.suite, revision.position));
+    let is_to_class = |at: &usize| revision.changes[*at].subject.kind == DependencyKind::Unit;
+    let changes: Vec<usize> = (0..revision.changes.len()).filter(is_to_class).collect();
+    Box::new(move |test| if test == &*toy::test_name(0) { changes.clone() } else { Vec::new() })
+}
+
+#[test]
+fn an_independent_technique_selects_tests_that_file_does_not() {
+    let mut old = World { builds: true, ..World::default() };
+    old.classes[0].methods.push(((0, 0), Vec::new()));
+    old.tests = vec![vec![toy::Step::Call(0, (0, 0))]; 2];
+    let mut new = old.clone();
+    new.classes[1].methods.push(((1, 0), Vec::new()));
+    let project = toy::project("toy", &[old, new]);
+    let suite = &project.suites[0];
+
+    let mut definitions = TECHNIQUES.to_vec();
+    let edge = Technique::EDGE.index();
+    definitions[edge] =
+        Definition { rule: Rule::Independent(first_test_for_any_class), ..definitions[edge] };
+    let changes = super::changes(&project, suite, 1);
+    let changes: Vec<_> = changes.iter().collect();
+    let revision = ChangedRevision { project: &project, suite, position: 1, changes: &changes };
+    let plan = Plan::for_techniques(&definitions, &revision, &[].into());
+    let (mut grounds, mut found) = (Vec::new(), Vec::new());
+    super::sweep(suite, suite.tests.histories(), &[plan], |visited| {
+        visited.find_grounds(&mut grounds);
+        for ground in &grounds {
+            let by = [Technique::FILE, Technique::EDGE].map(|it| ground.selecting().has(it));
+            found.push((visited.history.name().clone(), ground.reason, by));
+        }
+    });
+    let reason = Reason::Reached { change: 0, cause: Cause::Code };
+    assert_eq!(found, [(toy::test_name(0), reason, [false, true])]);
+}
+
 proptest! {
     #![proptest_config(toy::seeded(400))]
 
@@ -43,7 +82,7 @@ proptest! {
             };
             prop_assert_eq!(all.verdicts.len(), new.tests.len());
             for (test, (verdict, by_code)) in all.verdicts.iter().zip(&code.verdicts).enumerate() {
-                let decide = |verdict: &super::Verdict| [Technique::File, Technique::Method].map(|each| verdict.is_selected(each));
+                let decide = |verdict: &super::Verdict| [Technique::FILE, Technique::METHOD].map(|each| verdict.is_selected(each));
                 let Some(old) = baseline.filter(|old| test < old.tests.len()) else {
                     prop_assert_eq!((decide(verdict), decide(by_code)), ([true; 2], [false; 2]));
                     continue;
@@ -54,7 +93,7 @@ proptest! {
                 let [file, method] = decide(verdict);
                 prop_assert_eq!([file, method], naive.map(|code| code || reads_a_change(old, new, &run)));
                 prop_assert!(file || !method);
-                let finer = [Technique::Block, Technique::Edge].map(|each| verdict.is_selected(each));
+                let finer = [Technique::BLOCK, Technique::EDGE].map(|each| verdict.is_selected(each));
                 prop_assert!(finer == [false; 2] || method);
                 prop_assert!(finer == [true; 2] || run.behaviour == new.execute(test).behaviour, "a missed test");
             }

@@ -1,24 +1,32 @@
-//! Holds the changes of revisions against the records of tests. Every selection is made here.
+//! Holds the changes of one revision against the record of one test. Every reason is found here.
 
 use std::ops::Range;
 
 use super::change::Condition;
-use super::{Change, Ground, Ignored, Reach, Reason, Technique, Techniques};
-use crate::study::{Cause, Cursor, History, Key, Position, Project, Record, Suite};
+use super::techniques::{self, ChangedRevision, ChangesSelecting, Definition, Rule, TECHNIQUES};
+use super::{Change, Ground, Ignored, Reach, Reason, Techniques};
+use crate::study::{Cause, Cursor, History, Key, Position, Project, Record, Suite, Technique};
 
-const FINER: usize = Technique::BUILT_IN.len() - 1;
-
-/// The changes of one revision, in the numbers of one suite.
+/// The changes of one revision, with every name replaced by its number in one suite's records, so
+/// that they can be held against thousands of traces quickly.
 pub struct Plan {
     pub position: Position,
     pub(super) baseline: Option<Position>,
     is_working_tree: bool,
-    /// Whether a test that observed none of its subjects is to be met too.
-    pub(super) is_for_all: bool,
-    /// What changed and was ever observed, each with its changes.
+    /// Whether a sweep also visits the tests that used nothing that changed.
+    pub(super) visits_every_test: bool,
+    /// Each changed thing that some test has used, with the indexes of its changes.
     pub subjects: Vec<(Key, Range<u32>)>,
-    /// For each change and each technique but `file`, those that some test could meet.
-    conditions: Vec<[Vec<Condition<Key>>; FINER]>,
+    /// By change and technique. Conditions that no test of the suite could meet are left out.
+    conditions: Vec<[Vec<Condition<Key>>; techniques::COUNT]>,
+    /// The techniques that select every test that used a changed thing.
+    by_use: Techniques,
+    /// The techniques that narrow another: the index of each, and of the one that it narrows.
+    narrowing: Vec<(usize, usize)>,
+    /// The techniques that decide by themselves, each with its index.
+    independent: Vec<(usize, ChangesSelecting)>,
+    /// For each change, its cause where no trace tells it.
+    usual_causes: Vec<Cause>,
     is_ignored: [bool; Cause::ALL.len()],
 }
 
@@ -30,114 +38,181 @@ impl Plan {
         changes: impl IntoIterator<Item = &'c Change>,
         ignored: &Ignored,
     ) -> Self {
-        let numbered = |reach: &Reach| {
-            let Condition { observed, crossed } = reach.condition();
-            let observed = observed.map_or(Some(None), |it| suite.tests.key(&it).map(Some))?;
-            let crossed = match crossed {
-                Some((unit, edges)) => Some((suite.tests.key(&unit)?, edges)),
-                None => None,
-            };
-            Some(Condition { observed, crossed })
-        };
-        let (mut subjects, mut conditions) = (Vec::<(Key, Range<u32>)>::new(), Vec::new());
-        for (index, change) in (0..).zip(changes) {
-            conditions.push(std::array::from_fn(|nth| {
-                change.reach_of(Technique::BUILT_IN[nth + 1]).filter_map(numbered).collect()
-            }));
-            let Some(key) = suite.tests.key(&change.subject) else { continue };
-            match subjects.last_mut().filter(|(last, run)| (*last, run.end) == (key, index)) {
-                Some((_, run)) => run.end += 1,
-                None => subjects.push((key, index..index + 1)),
+        let changes: Vec<&Change> = changes.into_iter().collect();
+        let revision = ChangedRevision { project, suite, position, changes: &changes };
+        Self::for_techniques(TECHNIQUES, &revision, ignored)
+    }
+
+    pub(super) fn for_techniques(
+        definitions: &[Definition],
+        changed: &ChangedRevision<'_>,
+        ignored: &Ignored,
+    ) -> Self {
+        let ChangedRevision { project, suite, position, changes } = *changed;
+        let (mut by_use, mut narrowing, mut independent) =
+            (Techniques::NONE, Vec::new(), Vec::new());
+        for (index, definition) in definitions.iter().enumerate() {
+            match definition.rule {
+                Rule::UsedIt => by_use = by_use.with_index(index),
+                Rule::Narrows { coarser, .. } => narrowing.push((index, coarser.index())),
+                Rule::Independent(prepare) if suite.derives(definition.technique) => {
+                    independent.push((index, prepare(changed)));
+                }
+                Rule::Independent(_) => {}
             }
         }
+
+        let mut subjects: Vec<(Key, Range<u32>)> = Vec::new();
+        let mut conditions = Vec::with_capacity(changes.len());
+        for (index, change) in (0..).zip(changes) {
+            let mut by_technique: [Vec<_>; techniques::COUNT] = std::array::from_fn(|_| Vec::new());
+            for &(technique, _) in &narrowing {
+                let all = change.reach_of(Technique::BUILT_IN[technique]);
+                by_technique[technique] = all.filter_map(|reach| numbered(suite, reach)).collect();
+            }
+            conditions.push(by_technique);
+
+            let Some(subject) = suite.tests.key(&change.subject) else { continue };
+            match subjects.last_mut() {
+                Some((last, own)) if *last == subject && own.end == index => own.end += 1,
+                _ => subjects.push((subject, index..index + 1)),
+            }
+        }
+
         let revision = &project.revisions[position];
         Self {
             position,
             baseline: revision.baseline,
             is_working_tree: revision.is_working_tree(),
-            is_for_all: revision.is_working_tree(),
+            visits_every_test: revision.is_working_tree() || !independent.is_empty(),
             subjects,
             conditions,
+            by_use,
+            narrowing,
+            independent,
+            usual_causes: changes.iter().map(|change| change.subject.kind.usual_cause()).collect(),
             is_ignored: std::array::from_fn(|nth| ignored.contains(&Cause::ALL[nth])),
         }
     }
 
-    /// A sweep then meets each test that is there, and not only those that it might select.
+    /// A sweep then visits each test that is there, and not only those that it might select.
     pub fn for_every_test(self) -> Self {
-        Self { is_for_all: true, ..self }
+        Self { visits_every_test: true, ..self }
     }
 
+    /// How many changes the revision has.
     pub fn changes(&self) -> usize {
         self.conditions.len()
     }
 
-    /// Of a technique other than `file`.
+    /// The conditions of a technique that narrows another.
     pub fn conditions(&self, change: usize, technique: Technique) -> &[Condition<Key>] {
-        &self.conditions[change][technique.index() - 1]
+        &self.conditions[change][technique.index()]
+    }
+
+    /// Whether the trace meets a condition of a narrowing technique, whatever the coarser one says.
+    pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
+        meets_any(self.conditions(change, technique), trace)
+    }
+
+    /// The techniques by which a change selects a test that used the changed thing.
+    #[inline]
+    fn techniques_selecting(&self, change: u32, trace: &Cursor<'_>) -> Techniques {
+        let conditions = &self.conditions[change as usize];
+        let mut selecting = self.by_use;
+        for &(technique, coarser) in &self.narrowing {
+            if selecting.has_index(coarser) && meets_any(&conditions[technique], trace) {
+                selecting = selecting.with_index(technique);
+            }
+        }
+        selecting
     }
 
     #[inline]
-    pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
-        let edges = |key: &Key| trace.get(*key).map(|seen| seen.edges);
-        self.conditions(change, technique).iter().any(|condition| condition.holds(edges))
+    fn ground(&self, reason: Reason, techniques: Techniques) -> Ground {
+        Ground { reason, techniques, is_ignored: self.is_ignored[reason.cause() as usize] }
     }
 }
 
-/// One test at one revision.
+/// `None` if no test of the suite ever used what the condition asks for.
+fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<Key>> {
+    let Condition { observed, crossed } = reach.condition();
+    let observed = match observed {
+        Some(dependency) => Some(suite.tests.key(&dependency)?),
+        None => None,
+    };
+    let crossed = match crossed {
+        Some((unit, edges)) => Some((suite.tests.key(&unit)?, edges)),
+        None => None,
+    };
+    Some(Condition { observed, crossed })
+}
+
+#[inline]
+fn meets_any(conditions: &[Condition<Key>], trace: &Cursor<'_>) -> bool {
+    let edges = |dependency: &Key| trace.get(*dependency).map(|seen| seen.edges);
+    conditions.iter().any(|condition| condition.holds(edges))
+}
+
+/// One test at one revision, as a sweep hands it to its visitor.
 pub struct Meeting<'m, 'a> {
-    /// The indexes of the test and of the plan, among those of the sweep.
-    pub indexes: (usize, usize),
+    /// The test's index among those of the sweep.
+    pub test_index: usize,
+    /// The revision's index among those of the sweep.
+    pub revision_index: usize,
     pub history: History<'a>,
     pub plan: &'m Plan,
+    /// The test's run at the revision, or else its latest before.
     pub latest: &'m Record<'a>,
-    /// From the baseline, or else the reason that its lack gives.
+    /// The test's trace at the baseline, or else the reason for which its lack selects the test.
     pub trace: Result<&'m Cursor<'a>, Reason>,
     pub(super) suite: &'a Suite,
 }
 
 impl Meeting<'_, '_> {
-    /// Replaces `grounds`.
+    /// Fills `grounds` with every reason to select the test, in the order of the changes. The caller
+    /// lends the list, so that a sweep allocates none for each test.
     #[inline]
     pub fn find_grounds(&self, grounds: &mut Vec<Ground>) {
         let plan = self.plan;
         grounds.clear();
-        let mut add = |reason: Reason, techniques: Techniques| {
-            let is_ignored = plan.is_ignored[reason.cause() as usize];
-            grounds.push(Ground { reason, techniques, is_ignored });
-        };
         match self.trace {
-            Err(reason) => add(reason, Techniques::ALL),
+            Err(reason) => grounds.push(plan.ground(reason, Techniques::ALL)),
             Ok(trace) => {
                 for (subject, changes) in &plan.subjects {
                     let Some(seen) = trace.get(*subject) else { continue };
                     for change in changes.clone() {
-                        add(
-                            Reason::Reached { change, cause: seen.cause },
-                            self.following(change, trace),
-                        );
+                        let reason = Reason::Reached { change, cause: seen.cause };
+                        grounds.push(plan.ground(reason, plan.techniques_selecting(change, trace)));
                     }
                 }
+                self.add_independent_techniques(grounds);
             }
         }
-        if let Some(baseline) = plan.baseline.filter(|_| plan.is_working_tree)
-            && let Some(last) = self.suite.latest_run(baseline, self.history.name())
-            && last.outcome.is_failure()
-        {
-            add(Reason::Failed, Techniques::ALL);
+        if plan.is_working_tree && self.failed_at_baseline() {
+            grounds.push(plan.ground(Reason::Failed, Techniques::ALL));
         }
     }
 
-    /// The techniques that select a test which observed the change's subject.
     #[inline]
-    fn following(&self, change: u32, trace: &Cursor<'_>) -> Techniques {
-        let mut all = Techniques::NONE.with(Technique::File);
-        for &technique in &Technique::BUILT_IN[1..] {
-            if self.plan.reaches(change as usize, technique, trace) {
-                all = all.with(technique);
-            } else if technique == Technique::Method {
-                break;
+    fn add_independent_techniques(&self, grounds: &mut Vec<Ground>) {
+        let plan = self.plan;
+        for (technique, changes_selecting) in &plan.independent {
+            for change in changes_selecting(self.history.name()) {
+                let place = grounds.binary_search_by_key(&Some(change), |it| it.reason.change());
+                let place = place.unwrap_or_else(|place| {
+                    let cause = plan.usual_causes[change];
+                    let reason = Reason::Reached { change: change as u32, cause };
+                    grounds.insert(place, plan.ground(reason, Techniques::NONE));
+                    place
+                });
+                grounds[place].techniques = grounds[place].techniques.with_index(*technique);
             }
         }
-        all
+    }
+
+    fn failed_at_baseline(&self) -> bool {
+        let run = self.plan.baseline.and_then(|at| self.suite.latest_run(at, self.history.name()));
+        run.is_some_and(|run| run.outcome.is_failure())
     }
 }

@@ -3,13 +3,16 @@
 use super::Technique;
 use crate::study::Cause;
 
+/// One reason to select a test at a revision.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Reason {
+    /// The test is not there at the baseline.
     New,
     /// Nothing is known of what the test depends on.
     Unrecorded,
     /// Whoever edits wants to know whether a failing test passes now.
     Failed,
+    /// A change reaches the test.
     Reached {
         /// An index into the revision's changes.
         change: u32,
@@ -39,10 +42,11 @@ impl Reason {
     }
 }
 
+/// A reason, with the techniques that select the test for it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ground {
     pub reason: Reason,
-    /// Those that follow it if it counts.
+    /// The techniques that select for this reason, unless its cause is ignored.
     pub techniques: Techniques,
     pub is_ignored: bool,
 }
@@ -53,14 +57,17 @@ impl Ground {
     }
 }
 
+/// A set of built-in techniques, as one bit for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Techniques(u8);
+
+const _: () = assert!(Technique::BUILT_IN.len() <= 8, "a set of techniques needs more bits");
 
 impl Techniques {
     /// How many different sets there are.
     pub const SETS: usize = 1 << Technique::BUILT_IN.len();
     pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(Self::SETS as u8 - 1);
+    pub const ALL: Self = Self((Self::SETS - 1) as u8);
 
     /// In the order of [`Self::index`].
     pub fn sets() -> impl Iterator<Item = Self> {
@@ -72,11 +79,22 @@ impl Techniques {
     }
 
     pub fn has(self, technique: Technique) -> bool {
-        self.0 & 1 << technique.index() != 0
+        self.has_index(technique.index())
     }
 
     pub fn with(self, technique: Technique) -> Self {
-        Self(self.0 | 1 << technique.index())
+        self.with_index(technique.index())
+    }
+
+    /// By the technique's place in the table, for loops that look that up only once.
+    #[inline]
+    pub fn has_index(self, index: usize) -> bool {
+        self.0 & 1 << index != 0
+    }
+
+    #[inline]
+    pub fn with_index(self, index: usize) -> Self {
+        Self(self.0 | 1 << index)
     }
 
     pub fn and(self, other: Self) -> Self {

@@ -57,7 +57,7 @@ impl Rows<'_> {
             if !grounds.is_empty() {
                 let techniques = grounds.iter().map(|ground| ground.techniques).collect();
                 let events = &mut all[meeting.plan.position - first];
-                events.selected.push((ids[meeting.indexes.0], techniques));
+                events.selected.push((ids[meeting.test_index], techniques));
             }
         });
 

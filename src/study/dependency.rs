@@ -54,6 +54,19 @@ named_enum! {
 }
 
 impl DependencyKind {
+    /// The cause of a change to such a thing, where no trace says more.
+    pub fn usual_cause(self) -> Cause {
+        match self {
+            Self::Unit | Self::TestCode | Self::Method | Self::Reflection | Self::Lookup => {
+                Cause::Code
+            }
+            Self::CodeFolder | Self::Unseen => Cause::Code,
+            Self::Resource | Self::File | Self::Presence | Self::Listing => Cause::Resource,
+            Self::Library | Self::LibraryResource => Cause::Library,
+            Self::Setting => Cause::Harness,
+        }
+    }
+
     /// Whether the program answers for it. Every other kind has a [`State`] per revision.
     pub fn is_program(self) -> bool {
         matches!(self, Self::Unit | Self::Reflection | Self::Lookup)

@@ -35,7 +35,7 @@ pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revis
 pub use records::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
 pub use shard::{Shard, ShardLabel};
 pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
-pub use technique::{Reported, Technique};
+pub use technique::{Granularity, Reported, Technique};
 pub use timeline::Timeline;
 
 /// A name that many records share.

@@ -1,4 +1,5 @@
-//! The ways to select tests, and which of them a suite's data can answer for.
+//! The names of techniques, and what a suite's data can answer for. The rules of the built-in
+//! techniques are in `select::techniques`.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -9,60 +10,33 @@ use super::{Name, Suite, fact};
 
 const MAX_NAME_LENGTH: usize = 40;
 
-/// From coarse to fine. `method` selects within `file`, and `block` and `edge` within `method`.
+/// The name of a way to select tests: a built-in one, or one that an import has brought.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Technique {
-    File,
-    Method,
-    Block,
-    Edge,
-    /// One that an import has brought.
-    Named(&'static str),
-}
+pub struct Technique(&'static str);
 
 impl Technique {
-    pub const BUILT_IN: &[Self] = &[Self::File, Self::Method, Self::Block, Self::Edge];
+    // Only the techniques that other code refers to need a constant.
+    pub const FILE: Self = Self::named("file");
+    pub const METHOD: Self = Self::named("method");
+    pub const BLOCK: Self = Self::named("block");
+    pub const EDGE: Self = Self::named("edge");
+
+    pub const fn named(name: &'static str) -> Self {
+        Self(name)
+    }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Named(name) => name,
-            _ => ["file", "method", "block", "edge"][self.index()],
-        }
+        self.0
     }
+}
 
-    /// Among the built-in ones, of that whose rule it follows if it is derived.
-    pub fn index(self) -> usize {
-        match self {
-            Self::File | Self::Named(_) => 0,
-            Self::Method => 1,
-            Self::Block => 2,
-            Self::Edge => 3,
-        }
-    }
-
-    pub fn is_within_methods(self) -> bool {
-        matches!(self, Self::Block | Self::Edge)
-    }
-
-    pub fn counts_methods(self) -> bool {
-        self.index() > 0
-    }
-
-    /// The one that it selects within.
-    pub fn coarser(self) -> Option<Self> {
-        match self {
-            Self::File | Self::Named(_) => None,
-            Self::Method => Some(Self::File),
-            Self::Block | Self::Edge => Some(Self::Method),
-        }
-    }
-
-    /// Each once, as they are shown: a tool's variants, such as `a_b`, after all the tools.
-    pub fn in_order(all: impl IntoIterator<Item = Self>) -> Vec<Self> {
-        let mut all = Vec::from_iter(BTreeSet::from_iter(all));
-        all.sort_by_key(|technique| technique.name().contains('_'));
-        all
-    }
+/// How finely a suite's records tell what each test used, from coarse to fine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Granularity {
+    Files,
+    Methods,
+    /// Down to the edges of each method's control-flow graph.
+    ControlFlow,
 }
 
 impl std::str::FromStr for Technique {
@@ -72,16 +46,13 @@ impl std::str::FromStr for Technique {
     fn from_str(text: &str) -> Result<Self> {
         static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
         let name = text.trim().to_lowercase();
-        if let Some(built_in) = Self::BUILT_IN.iter().find(|it| it.name() == name) {
-            return Ok(*built_in);
-        }
         let is_sound = (1..=MAX_NAME_LENGTH).contains(&name.chars().count())
             && !name.contains(|c: char| c == ',' || c.is_control());
         ensure!(is_sound, "a technique's name has 1 to {MAX_NAME_LENGTH} characters and no comma");
         let mut names = NAMES.lock().expect("nothing panics under it");
         let kept = names.get(&*name).copied().unwrap_or_else(|| name.leak());
         names.insert(kept);
-        Ok(Self::Named(kept))
+        Ok(Self(kept))
     }
 }
 
@@ -103,14 +74,20 @@ impl Suite {
         matches!(self.imported_from(), Some("coverage-py" | "lcov"))
     }
 
-    /// Those whose selections follow from its records, with reasons.
-    pub fn derived(&self) -> Vec<Technique> {
-        let listed =
-            |names: &String| names.split(',').filter_map(|name| name.parse().ok()).collect();
-        let mut all: Vec<Technique> =
-            self.provenance.get(fact::DERIVES).map_or_else(|| Technique::BUILT_IN.to_vec(), listed);
-        all.retain(|technique| !self.reported.contains_key(technique));
-        all
+    /// The only techniques that follow from its records, if it is limited to some.
+    pub fn named_techniques(&self) -> Option<Vec<Technique>> {
+        let names = self.provenance.get(fact::DERIVES)?;
+        Some(names.split(',').filter_map(|name| name.parse().ok()).collect())
+    }
+
+    /// `None` where no dependencies are known.
+    pub fn granularity(&self) -> Option<Granularity> {
+        match self.provenance.get(fact::GRAIN).map(String::as_str) {
+            None => Some(Granularity::ControlFlow),
+            Some("method") => Some(Granularity::Methods),
+            Some("file") => Some(Granularity::Files),
+            Some(_) => None,
+        }
     }
 
     pub fn set_derived(&mut self, all: &[Technique]) {
@@ -118,20 +95,12 @@ impl Suite {
         self.provenance.insert(fact::DERIVES.into(), names.join(","));
     }
 
-    pub fn derives(&self, technique: Technique) -> bool {
-        self.derived().contains(&technique)
-    }
-
-    pub fn techniques(&self) -> impl Iterator<Item = Technique> {
-        self.derived().into_iter().chain(self.reported.keys().copied())
-    }
-
     /// `File` or `Method`: the finest at which its tests' dependencies are known.
     pub fn grain(&self) -> Option<Technique> {
         let named = |name: &String| {
-            [Technique::File, Technique::Method].into_iter().find(|it| it.name() == name)
+            [Technique::FILE, Technique::METHOD].into_iter().find(|it| it.name() == name)
         };
-        self.provenance.get(fact::GRAIN).map_or(Some(Technique::Method), named)
+        self.provenance.get(fact::GRAIN).map_or(Some(Technique::METHOD), named)
     }
 
     pub fn set_grain(&mut self, grain: Option<Technique>) {

@@ -154,7 +154,7 @@ impl Language for FrontEnd<'_> {
             suite.provenance = provenance;
             self.extras.insert(plan.name.clone(), extra);
         }
-        suite.set_derived(&[Technique::File, Technique::Method]);
+        suite.set_derived(&[Technique::FILE, Technique::METHOD]);
         Ok(())
     }
 

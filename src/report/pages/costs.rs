@@ -8,7 +8,7 @@ use crate::report::published::precision as paper;
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Grain, Page, Topic};
-use crate::select::Technique::{self, Block, Edge};
+use crate::select::Technique;
 
 pub static COSTS: Topic = Topic::new(
     "costs",
@@ -20,7 +20,7 @@ pub static COSTS: Topic = Topic::new(
 .after(paper::CREDIT);
 
 /// Those that the paper compares. They are shown unless the user names others.
-const PAPERS_TECHNIQUES: [Technique; 2] = [Edge, Block];
+const PAPERS_TECHNIQUES: [Technique; 2] = [Technique::EDGE, Technique::BLOCK];
 const COLUMNS_FOR_EACH: usize = 3;
 const ANALYSIS: &str = "The time to read a revision's program and compare it with the baseline's, without compiling; the mean over versions or commits. One analysis serves every technique.";
 const TESTS: &str = "The time of the tests selected from a branch-adequate suite; the mean over suites, and over versions or commits.";

@@ -7,7 +7,7 @@ use super::*;
 use crate::measure::Ratio;
 use crate::report::terms::DependsOn;
 use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
-use crate::select::Technique::{self, Block, Edge, File, Method};
+use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Audit, Cause, Outcome, Reported, Run, Study};
 
@@ -53,7 +53,11 @@ fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_
         [(&ratios, &["mwt", "rgt", "sgt"]), (&variants, &["rgt", "rgt-b", "rgt-c"])]
     {
         for suite in suites {
-            for (coarse, fine) in [(File, Method), (Method, Block), (Method, Edge)] {
+            for (coarse, fine) in [
+                (Technique::FILE, Technique::METHOD),
+                (Technique::METHOD, Technique::BLOCK),
+                (Technique::METHOD, Technique::EDGE),
+            ] {
                 let [coarse, fine] =
                     [coarse, fine].map(|it| column(table, &format!("{}_{suite}", it.name())));
                 for (coarse, fine) in coarse.iter().zip(&fine) {
@@ -194,12 +198,16 @@ fn the_headline_has_no_published_rows_for_a_study_of_other_projects() {
 #[test]
 fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_five_tied_changes() {
     let query = in_project("vectorz");
-    let report = CommitReport::new(query.project(), query.suite(), 78, File, &query.ignored);
+    let report =
+        CommitReport::new(query.project(), query.suite(), 78, Technique::FILE, &query.ignored);
     assert_eq!(
-        report.headline(File).to_string(),
+        report.headline(Technique::FILE).to_string(),
         "file selects 69, method 66; 5 changes to INDArray each account for 68 of the 69."
     );
-    assert_eq!(history::main_change(&query.series(), 78, File).unwrap(), "5 changes to INDArray");
+    assert_eq!(
+        history::main_change(&query.series(), 78, Technique::FILE).unwrap(),
+        "5 changes to INDArray"
+    );
 }
 
 #[test]
@@ -284,7 +292,8 @@ fn a_table_names_the_ratio_and_the_causes_wherever_they_change_it() {
 #[test]
 fn no_table_shows_a_technique_that_was_not_asked_for() {
     on(&frozen_demo(), |query| {
-        let query = Query { techniques: vec![File], has_named_techniques: true, ..query };
+        let query =
+            Query { techniques: vec![Technique::FILE], has_named_techniques: true, ..query };
         for topic in TOPICS.iter().filter(|topic| topic.name != "published") {
             let table = whole_table(topic, &query);
             for other in ["method", "block", "edge"] {

@@ -190,7 +190,7 @@ fn by_test(query: &Query<'_>) -> Page {
 
 /// That whose users a change to the spot's code would select.
 fn as_seen_by(technique: Technique, spot: &Spot) -> Spot {
-    if technique == Technique::File { Spot::whole(&spot.dependency) } else { spot.clone() }
+    if technique == Technique::FILE { Spot::whole(&spot.dependency) } else { spot.clone() }
 }
 
 /// Whether a developer would think of it as a file to change.
@@ -273,9 +273,9 @@ fn users(query: &Query<'_>) -> Page {
     let users = query.users();
     // Which tests a finer technique would select depends on the change.
     let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
-    let has_methods = query.suite().grain() == Some(Technique::Method);
+    let has_methods = query.suite().grain() == Some(Technique::METHOD);
     let techniques = &if is_class || !has_methods {
-        vec![Technique::File]
+        vec![Technique::FILE]
     } else {
         query.with_whole_methods().techniques
     };
@@ -284,10 +284,10 @@ fn users(query: &Query<'_>) -> Page {
     let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
     let entering: Vec<&Name> = users.tests(spot).map(|(test, _)| test).collect();
     let is_selected = |test: &Name, technique: Technique| {
-        technique == Technique::File || entering.binary_search(&test).is_ok()
+        technique == Technique::FILE || entering.binary_search(&test).is_ok()
     };
-    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::File, spot)).collect();
-    tests.sort_by_cached_key(|(test, _)| !is_selected(test, Technique::Method));
+    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::FILE, spot)).collect();
+    tests.sort_by_cached_key(|(test, _)| !is_selected(test, Technique::METHOD));
     for (test, duration_ms) in &tests {
         let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
         let time = Cell::from(*duration_ms);

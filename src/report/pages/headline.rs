@@ -30,7 +30,7 @@ pub static HEADLINE: Topic = Topic {
 };
 
 /// The techniques that the paper has figures for.
-const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::File, Technique::Method];
+const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];
 /// The column of the first suite.
 const FIRST_FIGURE: usize = 2;
 

@@ -55,7 +55,7 @@ fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
     let amount =
         |technique: &Technique| query.suite().derives(*technique).then(|| impact.of(*technique));
     let amounts = || query.techniques.iter().map(amount);
-    let both = amount(&Technique::File).zip(amount(&Technique::Method));
+    let both = amount(&Technique::FILE).zip(amount(&Technique::METHOD));
     let spared = both.and_then(|(file, method)| spared_pct(file.tests, method.tests));
     let tests = amounts().map(|it| it.map(|it| it.tests).into());
     let cells = tests.chain(amounts().map(|it| it.and_then(|it| it.time_ms).into()));
@@ -89,7 +89,7 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
     let mut table = Table::of([name, commits].into_iter().chain(impact_columns(query)));
     let mut chart = Chart::new(Shape::Ranking, "", "selections", Unit::Count).shaded();
     // Under file, all changed methods of a class select the same.
-    let technique = if are_methods { Technique::Method } else { Technique::File };
+    let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
     let mut labels: Vec<String> = Vec::new();
     for (rank, (spot, commits, impact)) in
         ranked(query, are_methods, technique).into_iter().enumerate()

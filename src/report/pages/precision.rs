@@ -12,7 +12,7 @@ use crate::report::query::{Link, Query};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
-use crate::select::Technique::{self, Block, Edge};
+use crate::select::Technique;
 use crate::text;
 
 pub static PRECISION: Topic =
@@ -50,10 +50,10 @@ pub(super) const MEAN_SELECTED: &str = "mean_selected_pct";
 const PRECISION_MEANING: &str = "Selected tests / tests of a drawn suite, zeros included: the mean over the suites, and then over the versions or commits. This is the precision of Frankl et al. (2003); lower is better.";
 /// Each with its two sides.
 const HYPOTHESIS_SIDES: [(&str, [(Technique, Adequacy); 2]); 4] = [
-    ("H1", [(Block, Adequacy::Branches), (Edge, Adequacy::Branches)]),
-    ("H2", [(Block, Adequacy::Random), (Edge, Adequacy::Random)]),
-    ("H3", [(Block, Adequacy::Random), (Block, Adequacy::Branches)]),
-    ("H4", [(Edge, Adequacy::Random), (Edge, Adequacy::Branches)]),
+    ("H1", [(Technique::BLOCK, Adequacy::Branches), (Technique::EDGE, Adequacy::Branches)]),
+    ("H2", [(Technique::BLOCK, Adequacy::Random), (Technique::EDGE, Adequacy::Random)]),
+    ("H3", [(Technique::BLOCK, Adequacy::Random), (Technique::BLOCK, Adequacy::Branches)]),
+    ("H4", [(Technique::EDGE, Adequacy::Random), (Technique::EDGE, Adequacy::Branches)]),
 ];
 
 /// A project's first suite, with what was drawn from it.
@@ -109,7 +109,7 @@ pub(super) fn drawn_techniques(query: &Query<'_>) -> Vec<Technique> {
 
 /// Whether both techniques that the paper compares are asked for.
 fn has_block_and_edge(query: &Query<'_>) -> bool {
-    [Block, Edge].iter().all(|it| query.techniques.contains(it))
+    [Technique::BLOCK, Technique::EDGE].iter().all(|it| query.techniques.contains(it))
 }
 
 pub(super) fn mean_selected<'p>(
@@ -246,7 +246,8 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     table.columns.push(Column::text("subject"));
     let drawn = query.drawn();
     let gap = |point: &Point| {
-        point.of(adequacy).selected_pct(Block) - point.of(adequacy).selected_pct(Edge)
+        point.of(adequacy).selected_pct(Technique::BLOCK)
+            - point.of(adequacy).selected_pct(Technique::EDGE)
     };
     let mut points: Vec<&Point> = drawn.points.iter().collect();
     points.sort_by(|a, b| gap(b).abs().total_cmp(&gap(a).abs()));
@@ -264,9 +265,10 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             .chain([history::subject(query, position)]);
         table.push(cells).suite = Some(query.measured().name.clone());
         if has_block_and_edge(query) {
-            let block = techniques.iter().take_while(|it| **it != Block).count();
+            let block = techniques.iter().take_while(|it| **it != Technique::BLOCK).count();
             let mark = chart.add_last(&table, commit_columns().len() + block, &Place::default());
-            (mark.x, mark.suite) = (means.selected_pct(Edge), Some(query.measured().name.clone()));
+            (mark.x, mark.suite) =
+                (means.selected_pct(Technique::EDGE), Some(query.measured().name.clone()));
         }
     }
     let title = format!("Tests selected of {} suites", adequacy.name());
@@ -276,7 +278,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
         && !points.is_empty()
         && has_block_and_edge(query)
     {
-        let [edge, block] = [Edge, Block]
+        let [edge, block] = [Technique::EDGE, Technique::BLOCK]
             .map(|it| text::percent(mean_selected(drawn.points.iter(), adequacy, it).value(), 1));
         let sentences = [
             format!(

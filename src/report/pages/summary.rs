@@ -57,9 +57,9 @@ fn overview(query: &Query<'_>) -> Page {
 /// Every figure that the project has.
 fn slots(query: &Query<'_>) -> Vec<Slot> {
     let has_all_techniques = query.has_every_technique()
-        || [Technique::File, Technique::Method].iter().all(|it| query.techniques.contains(it));
+        || [Technique::FILE, Technique::METHOD].iter().all(|it| query.techniques.contains(it));
     let own = query.own_techniques();
-    let of_dependencies = [Technique::File, Technique::Method]
+    let of_dependencies = [Technique::FILE, Technique::METHOD]
         .into_iter()
         .filter(|it| query.has_every_technique() || own.contains(it));
     let of_dependencies: Vec<Technique> = of_dependencies.collect();
@@ -82,7 +82,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
         for technique in Technique::in_order(own.iter().chain(&of_dependencies).copied()) {
             add(OF_SERIES, Some(technique), own.contains(&technique));
             add(OF_DEPENDENCIES, Some(technique), of_dependencies.contains(&technique));
-            add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::File);
+            add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::FILE);
         }
         add(OF_SUITE, None, true);
         add(OF_GENERATED, None, measured.suite().number(fact::TESTS).is_some());

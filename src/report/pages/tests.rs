@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::measure::Ratio;
 use crate::report::{Analysis, Detail, Format, Link, Narrowed, Page, Picture, Query, Value};
-use crate::select::Technique::{self, File, Method};
+use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Cause, Study, Suite, toy};
 
@@ -115,12 +115,12 @@ fn what_a_change_would_select_is_what_the_next_such_change_did() {
         let (spot, commits) = methods.find(|(_, commits)| commits[0].0 == position).unwrap();
         (spot.clone(), commits[0].1)
     });
-    assert!(impact.of(File).tests > impact.of(Method).tests);
+    assert!(impact.of(Technique::FILE).tests > impact.of(Technique::METHOD).tests);
     study.projects[0].suites[0].recorded = position;
     on(&study, |query| {
         let users =
             dependencies::USERS.page(&query.led_by(&Link::default().about(Detail::Spot(method))));
-        for technique in [File, Method] {
+        for technique in [Technique::FILE, Technique::METHOD] {
             let selected =
                 texts(&users.table, technique.name()).iter().filter(|flag| *flag == "yes").count();
             assert_eq!(selected, impact.of(technique).tests);

@@ -181,7 +181,7 @@ fn show(study: &Study) -> bool {
     }
     for at in 0..query.project().revisions.len() {
         let report =
-            CommitReport::new(query.project(), query.suite(), at, Technique::File, &[].into());
+            CommitReport::new(query.project(), query.suite(), at, Technique::FILE, &[].into());
         report
             .verdicts()
             .iter()

@@ -50,7 +50,7 @@ fn versions_of_a_program_open_whole() {
     let (project, pool) = (&study.projects[0], &study.projects[0].suites[0]);
     assert!(project.is_of_versions() && project.revisions.iter().all(|it| it.analysis.is_some()));
     assert_eq!(pool.audits.values().map(|audit| audit.runs.len()).sum::<usize>(), 799);
-    assert_eq!(Series::of(project, pool, &[].into()).selections(Technique::Edge), Some(15_568));
+    assert_eq!(Series::of(project, pool, &[].into()).selections(Technique::EDGE), Some(15_568));
 }
 
 #[test]

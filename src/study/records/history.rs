@@ -216,6 +216,11 @@ impl<'a> Cursor<'a> {
         &self.keys
     }
 
+    /// Whether the trace holds no observation at all.
+    pub fn is_empty(&self) -> bool {
+        self.all().next().is_none()
+    }
+
     /// In no order.
     pub fn all(&self) -> impl Iterator<Item = Seen<'a>> {
         self.keys.iter().filter_map(|key| self.get(*key))

@@ -72,7 +72,7 @@ fn name_in_union(union: &Suite, part: &Suite, test: &str) -> String {
 /// The numbers of affected and of missed tests, over all audits.
 fn audit_totals(project: &Project, suite: &Suite, ignored: &Ignored) -> [usize; 2] {
     let all = measure::examinations(project, suite, ignored);
-    let missed = all.iter().map(|it| it.missed(Technique::Method).count());
+    let missed = all.iter().map(|it| it.missed(Technique::METHOD).count());
     [all.iter().map(|it| it.affected.len()).sum(), missed.sum()]
 }
 

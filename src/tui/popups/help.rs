@@ -2,14 +2,8 @@
 
 use super::Note;
 use crate::report::{Prose, Tone};
+use crate::select::TECHNIQUES;
 use crate::tui::keys::{BINDINGS, Keys};
-
-pub const TECHNIQUES: &[(&str, &str)] = &[
-    ("F  file", "a class, resource or library that the test used changed"),
-    ("M  method", "a method that it ran changed, or a shape it could observe"),
-    ("B  block", "it entered a basic block that a diff marks as changed"),
-    ("E  edge", "it crossed an edge that leads to other statements now"),
-];
 
 const SUITES: &[(&str, &str)] = &[
     ("mwt", "the project's own, manually written tests"),
@@ -33,10 +27,19 @@ pub fn help(keys: &Keys) -> Note {
         "Keys",
         BINDINGS.iter().map(|line| (keys.of_line(line).join(" "), line.help)),
     );
-    section(&mut prose, "A technique selects a test when", TECHNIQUES.iter().copied());
+    describe_techniques(&mut prose);
     section(&mut prose, "Suites", SUITES.iter().copied());
     section(&mut prose, "Marks", MARKS.iter().copied());
     Note::new("Help", prose)
+}
+
+/// Each built-in technique with its initial, by which lists mark it.
+pub fn describe_techniques(prose: &mut Prose) {
+    let rows = TECHNIQUES.iter().map(|definition| {
+        let name = definition.technique.name();
+        (format!("{}  {name}", name[..1].to_uppercase()), definition.selects_when)
+    });
+    section(prose, "A technique selects a test when", rows);
 }
 
 pub fn section<'t>(

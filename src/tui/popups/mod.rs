@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Rect};
 
 pub use causes::Causes;
 pub use export::{Content, Export};
-pub use help::{TECHNIQUES, help, section};
+pub use help::{describe_techniques, help, section};
 pub use prompt::{Prompt, Purpose};
 
 use super::action::Action;

@@ -16,7 +16,7 @@ use crate::tui::action::Direction::{Backward, Forward};
 use crate::tui::action::{Action, Stop};
 use crate::tui::canvas::{Canvas, Pane, Target};
 use crate::tui::choice::{Choice, after};
-use crate::tui::popups::{Content, TECHNIQUES, section};
+use crate::tui::popups::{Content, describe_techniques, section};
 use crate::tui::widgets::Reader;
 
 const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];
@@ -402,7 +402,7 @@ impl<'a> Screen<'a> for Commits<'a> {
             ("Tests", "a letter for each technique that selects the test; × if it fails"),
         ];
         section(&mut prose, "One commit, against the last that built", panes.into_iter());
-        section(&mut prose, "A technique selects a test when", TECHNIQUES.iter().copied());
+        describe_techniques(&mut prose);
         prose
     }
 

@@ -201,7 +201,7 @@ fn changes(screen: &mut Commits<'_>, canvas: &mut Canvas<'_>, area: Rect, choice
         return canvas.line(padded(inside), canvas.span(Tone::Quiet, words));
     }
     let techniques = &choice.suite().derived()[..];
-    let most = rows.iter().filter_map(|row| Some(row.impact?.of(Technique::File).tests)).max();
+    let most = rows.iter().filter_map(|row| Some(row.impact?.of(Technique::FILE).tests)).max();
     let digits = most.unwrap_or(0).to_string().len().max(2) + 1;
     let spare = usize::from(inside.width).saturating_sub(List::MARGINS + 2 + MIN_SUBJECT_WIDTH);
     let heading = |technique: &Technique| heading(techniques, *technique, spare, digits);

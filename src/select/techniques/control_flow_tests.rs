@@ -2,7 +2,9 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::dangers;
+use super::block::changed_blocks;
+use super::edge::dangerous_edges;
+use super::lockstep::differences;
 use crate::study::EdgeLabel::{self, Always, Case, Default, False, True};
 use crate::study::{Block, Body, Edge, Handler};
 
@@ -19,7 +21,9 @@ fn body(text: &str) -> Body {
 }
 
 fn edges(old: &Body, new: &Body) -> [BTreeSet<u32>; 2] {
-    dangers(old, new).map(|all| all.into_iter().flat_map(|danger| danger.edges).collect())
+    [changed_blocks, dangerous_edges].map(|find| {
+        differences(old, new, find).into_iter().flat_map(|danger| danger.edges).collect()
+    })
 }
 
 #[test]
@@ -79,8 +83,16 @@ fn edited(old: &Body, random: &mut Rng) -> Body {
         match random.u8(..6) {
             0 => *block = random_block(random, count),
             1 => block.lines.insert(0, [0, 1, 1, 1]),
-            2 => block.edges.iter_mut().take(1).for_each(|edge| edge.to = to),
-            3 => block.handlers.iter_mut().for_each(|handler| handler.to = to),
+            2 => {
+                if let Some(edge) = block.edges.first_mut() {
+                    edge.to = to;
+                }
+            }
+            3 => {
+                for handler in &mut block.handlers {
+                    handler.to = to;
+                }
+            }
             4 => block.edges.retain(|edge| edge.label != Case(1)),
             _ if block.lines.len() < 2 => {}
             _ => {

@@ -9,9 +9,11 @@ use clap::CommandFactory;
 use super::options::Options;
 use super::question::{Question, Style};
 use super::{Cli, lookup, usage};
-use crate::report::{Analysis, Covers, Detail, Link, NO_COMMITS, Narrowed, Query, Topic, pages};
+use crate::report::{
+    Analysis, Covers, Detail, Link, NO_COMMITS, Narrowed, Query, Route, Screen, pages,
+};
 use crate::study::{Keep, Study};
-use crate::tui::{self, Section, Settings, Start, Watch};
+use crate::tui::{self, Settings, Start, Watch};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,13 +58,13 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
         )));
     }
     options.study = args.file.clone().or(options.study);
-    let topic = topic(&args)?;
+    let route = route(&args)?;
     let settings = settings(&args)?;
     let watch = watch(&options);
     let load = || {
         let study = options.load_all()?;
         options.check_names(&study)?;
-        let link = opening(&args, &options, &study, topic)?;
+        let link = opening(&args, &options, &study, route)?;
         Ok((study, link))
     };
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
@@ -85,20 +87,16 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
     tui::run(load, |analysis| ask(&args, &options, analysis), start, watch)
 }
 
-fn opening(
-    args: &Args,
-    options: &Options,
-    study: &Study,
-    topic: Option<&'static Topic>,
-) -> Result<Link> {
+fn opening(args: &Args, options: &Options, study: &Study, route: Route) -> Result<Link> {
     let analysis = Analysis::new(study, Narrowed::default())?;
     let query = ask(args, options, &analysis);
     let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
     let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
     let is_free = args.screen.is_none() && args.question == Question::default();
-    let topic = if is_free && !has_commits { Some(&pages::fragility::FRAGILITY) } else { topic };
-    ensure!(has_commits || topic.is_some_and(|it| it.covers != Covers::Commits), NO_COMMITS);
-    Ok(Link { topic, ..place(&args.question, options, &query, topic)? })
+    let route =
+        if is_free && !has_commits { Route::Page(&pages::fragility::FRAGILITY) } else { route };
+    ensure!(has_commits || !route.needs_commits(), NO_COMMITS);
+    Ok(Link { route, ..place(&args.question, options, &query, route)? })
 }
 
 fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
@@ -123,40 +121,41 @@ fn watch(options: &Options) -> Option<Watch> {
     }))
 }
 
-/// `None` is the Commits screen.
-fn topic(Args { screen, question, .. }: &Args) -> Result<Option<&'static Topic>> {
-    let topic = match screen.as_deref().map(str::to_lowercase) {
-        None if question.dependency.is_some() => Some(&pages::dependencies::USERS),
-        None if question.span.is_given() => Some(&pages::faults::CLASSES),
-        None if question.commit.is_some() => None,
-        None if question.test.is_some() => Some(&pages::history::TEST_HISTORY),
-        None => Section::Overview.views()[0].topic,
-        Some(name) => match name.parse::<Section>() {
-            Ok(section) if pages::find(&name).is_none_or(|topic| !section.has(topic)) => {
-                section.views()[0].topic
-            }
-            _ => Some(pages::find(&name).ok_or_else(|| {
-                let screens = Section::ALL.iter().map(|section| section.name());
-                let nearest =
-                    lookup::nearest(&name, screens.chain(pages::TOPICS.iter().map(|it| it.name)));
-                usage(&format!("there is no screen {name:?}{nearest}"))
-            })?),
-        },
+/// Where the explorer opens: at the screen that is named, or else where the options point.
+fn route(Args { screen, question, .. }: &Args) -> Result<Route> {
+    let route = match screen {
+        Some(name) => route_named(&name.to_lowercase())?,
+        None if question.dependency.is_some() => Route::Page(&pages::dependencies::USERS),
+        None if question.span.is_given() => Route::Page(&pages::faults::CLASSES),
+        None if question.commit.is_some() => Route::Commit,
+        None if question.test.is_some() => Route::Page(&pages::history::TEST_HISTORY),
+        None => Screen::Overview.views()[0].route,
     };
-    topic.map(|topic| question.check_subject(topic)).transpose()?;
-    Ok(topic)
+    if let Route::Page(topic) = route {
+        question.check_subject(topic)?;
+    }
+    Ok(route)
+}
+
+/// A name that is both a screen's and a table's means the screen, unless the table is a view of it.
+fn route_named(name: &str) -> Result<Route> {
+    let table = pages::find(name).map(Route::Page);
+    if let Ok(screen) = name.parse::<Screen>() {
+        let views = screen.views();
+        return Ok(views.iter().find(|view| Some(view.route) == table).unwrap_or(&views[0]).route);
+    }
+    table.ok_or_else(|| {
+        let screens = Screen::ALL.iter().map(|screen| screen.name());
+        let nearest = lookup::nearest(name, screens.chain(pages::TOPICS.iter().map(|it| it.name)));
+        usage(&format!("there is no screen {name:?}{nearest}"))
+    })
 }
 
 /// The first project and suite that have all that the options name.
-fn place(
-    question: &Question,
-    options: &Options,
-    query: &Query<'_>,
-    topic: Option<&Topic>,
-) -> Result<Link> {
+fn place(question: &Question, options: &Options, query: &Query<'_>, route: Route) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let is_for_commits = topic.is_none_or(|topic| topic.covers == Covers::Commits);
+    let (topic, is_for_commits) = (route.topic(), route.needs_commits());
     let mut all = if is_for_commits { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY }
         .queries(query);
     if topic.is_some_and(|topic| topic.covers == Covers::Cohorts) {

@@ -4,9 +4,9 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Measured, Subject};
+use super::screen::Route;
 use super::slice::Slice;
 use super::slot::Slot;
-use super::topic::Topic;
 use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
 use crate::select::{Ignored, Technique};
 use crate::study::{Keep, Name, Position, Project, Record, Ruling, Suite};
@@ -98,8 +98,7 @@ impl Detail {
 /// Where a cell leads. What it leaves open stays as it is.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Link {
-    /// `None` is the commit itself.
-    pub topic: Option<&'static Topic>,
+    pub route: Route,
     pub project: Option<usize>,
     pub suite: Option<usize>,
     pub technique: Option<Technique>,

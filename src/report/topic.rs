@@ -7,6 +7,7 @@ use super::column::Column;
 use super::prose::{Prose, Tone};
 use super::published;
 use super::query::{Detail, Focus, Link, Query};
+use super::screen::{Route, Screen, Tab};
 use super::table::{Cell, Table};
 use super::terms::DependsOn;
 use super::wording;
@@ -26,6 +27,8 @@ pub struct Topic {
     pub needs: Needs,
     pub covers: Covers,
     pub has_chart: bool,
+    /// Where the explorer shows it as a view. Without one, only links and `--screen` lead to it.
+    pub tab: Option<Tab>,
     /// Whether `--commit` can keep it to one revision.
     pub takes_commit: bool,
     pub(super) depends_on: DependsOn,
@@ -155,6 +158,7 @@ impl Topic {
             needs: Needs::Nothing,
             covers: Covers::Commits,
             has_chart: false,
+            tab: None,
             takes_commit: false,
             depends_on: DependsOn::Causes,
             is_compared_with_paper: |_| false,
@@ -172,6 +176,11 @@ impl Topic {
 
     pub(super) const fn needing(self, needs: Needs) -> Self {
         Self { needs, ..self }
+    }
+
+    /// Makes it the view with that number and label on one of the explorer's screens.
+    pub(super) const fn shown_as(self, screen: Screen, number: u8, label: &'static str) -> Self {
+        Self { tab: Some(Tab { screen, number, label }), ..self }
     }
 
     pub(super) const fn taking_commit(self) -> Self {
@@ -212,7 +221,7 @@ impl Topic {
     }
 
     pub fn link(&'static self) -> Link {
-        Link { topic: Some(self), ..Link::default() }
+        Link { route: Route::Page(self), ..Link::default() }
     }
 
     /// To its page about a test: at that revision, if the topic can be kept to one.

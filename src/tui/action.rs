@@ -1,12 +1,12 @@
 //! What a key or a click asks for.
 
-use super::sections::Section;
+use crate::report::Screen;
 use Direction::Forward;
 use Motion::{End, Line, Page};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Action {
-    Show(Section),
+    Show(Screen),
     View(Direction),
     Move(Motion),
     Across(Direction),

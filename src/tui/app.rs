@@ -10,9 +10,9 @@ use super::keys;
 use super::navigation::{Bookmark, Navigation};
 use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
 use super::screens::Outcome;
-use super::sections::Section;
 use super::settings::Settings;
 use crate::measure::Ratio;
+use crate::report::Screen;
 use crate::report::{Detail, Link, Query, of_ratio};
 use crate::text;
 
@@ -144,7 +144,7 @@ impl<'a> App<'a> {
             (Target::Row(_, row), Some(popup)) => popup.point(row),
             (_, Some(_)) => false,
             (Target::View(view), None) => {
-                navigation.show_view(navigation.place.section, view);
+                navigation.show_view(navigation.place.screen, view);
                 false
             }
             (Target::Commit(position), None) => {
@@ -185,7 +185,7 @@ impl<'a> App<'a> {
         let (stage, choice) = (&mut navigation.place.stage, &mut navigation.choice);
         let has_commits = choice.analysis.histories().next().is_some();
         match action {
-            Action::Show(section) if section != Section::Fragility && !has_commits => {
+            Action::Show(screen) if screen != Screen::Fragility && !has_commits => {
                 self.say("This study holds only releases. `rtscope collect REPO` adds commits.")
             }
             Action::Commit(..) | Action::GoTo if choice.project().is_of_releases() => {
@@ -194,10 +194,10 @@ impl<'a> App<'a> {
             Action::Project | Action::Suite if matches!(stage.detail(), Detail::Slice(it) if it.is_opened) => {
                 self.say("This page is about one suite; Esc leads back to the choice.")
             }
-            Action::Show(section) => navigation.show(section),
+            Action::Show(screen) => navigation.show(screen),
             Action::View(direction) => navigation.next_view(direction),
             Action::Commit(stop, direction) => self.step(stop, direction),
-            Action::Project => match choice.next_project(navigation.place.topic) {
+            Action::Project => match choice.next_project(navigation.place.route) {
                 Some(project) => choice.adopt(&Link { project: Some(project), ..Link::default() }),
                 None => self.say("This view has one project."),
             },
@@ -207,7 +207,7 @@ impl<'a> App<'a> {
             Action::Suite => choice.next_suite(),
             Action::Technique => choice.next_technique(),
             Action::Ratio => {
-                choice.next_ratio(navigation.place.topic);
+                choice.next_ratio(navigation.place.route);
                 self.notice =
                     Some(format!("Ratios are now the {}.", of_ratio(choice.ratio()).heading));
             }
@@ -272,11 +272,11 @@ impl<'a> App<'a> {
             // The paper has figures for its own ratio only.
             navigation.choice.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
         }
-        if navigation.place.topic.is_some_and(|topic| topic.paper.is_some()) {
+        if navigation.place.route.topic().is_some_and(|topic| topic.paper.is_some()) {
             navigation.choice.shows_published ^= true;
         } else {
             navigation.choice.shows_published = true;
-            let own = navigation.place.section.views().iter().filter_map(|view| view.topic);
+            let own = navigation.place.screen.views().iter().filter_map(|view| view.route.topic());
             let mut tables = own.filter(|topic| topic.paper.is_some());
             navigation
                 .follow(&tables.next().unwrap_or(&crate::report::pages::paper::RATIOS).link());

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::action::{Direction, Stop};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Covers, Focus, Link, Query, Topic};
+use crate::report::{Focus, Link, Query, Route, Topic};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
 
@@ -89,9 +89,9 @@ impl<'a> Choice<'a> {
         KeptChoice { focus: query.focus, settings, own_terms, positions, last_history }
     }
 
-    /// Turns to a project that has the topic, or a commit for `None`. False if there is none.
-    pub fn make_fit(&mut self, topic: Option<&Topic>) -> bool {
-        if needs_commits(topic) && self.project().is_of_releases() {
+    /// Turns to a project for which the route has something to show. False if there is none.
+    pub fn make_fit(&mut self, route: Route) -> bool {
+        if route.needs_commits() && self.project().is_of_releases() {
             let Some((project, suite)) = self.last_history else { return false };
             self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
         }
@@ -216,11 +216,11 @@ impl<'a> Choice<'a> {
     }
 
     /// The next of those that have the topic, if there is another.
-    pub fn next_project(&self, topic: Option<&Topic>) -> Option<usize> {
+    pub fn next_project(&self, route: Route) -> Option<usize> {
         let count = self.positions.len();
         let mut others = (1..count).map(|step| (self.focus.project + step) % count);
         others.find(|index| {
-            !(needs_commits(topic) && self.analysis.subjects[*index].project.is_of_releases())
+            !(route.needs_commits() && self.analysis.subjects[*index].project.is_of_releases())
         })
     }
 
@@ -253,9 +253,9 @@ impl<'a> Choice<'a> {
         self.focus.rival_technique = after(&others, self.focus.rival_technique);
     }
 
-    /// The one after that which the page of `topic` shows.
-    pub fn next_ratio(&mut self, topic: Option<&Topic>) {
-        let shown = topic.map_or(self.ratio(), |topic| topic.on_own_terms(self).ratio());
+    /// The one after that which the route shows.
+    pub fn next_ratio(&mut self, route: Route) {
+        let shown = route.topic().map_or(self.ratio(), |topic| topic.on_own_terms(self).ratio());
         self.chosen_ratio = Some(after(Ratio::ALL, shown));
     }
 
@@ -264,10 +264,6 @@ impl<'a> Choice<'a> {
             self.ignored.insert(cause);
         }
     }
-}
-
-fn needs_commits(topic: Option<&Topic>) -> bool {
-    topic.is_none_or(|topic| topic.covers == Covers::Commits)
 }
 
 /// The next in a ring.

@@ -13,10 +13,10 @@ use super::canvas::{Canvas, Target, Targets, padded, row_of};
 use super::keys::Keys;
 use super::navigation::Navigation;
 use super::screens::Hint;
-use super::sections::Section;
 use super::theme::Theme;
 use super::{Start, ascii};
-use crate::report::{self, Tone};
+use crate::report::Screen;
+use crate::report::{self, Route, Tone};
 use crate::text;
 
 /// With less room than this, a screen shows one pane at a time.
@@ -39,7 +39,7 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     let room =
         usize::from(top.width).saturating_sub(ignoring.as_ref().map_or(0, |it| it.width() + 2));
     let free =
-        [sections(navigation, keys, canvas, top, room), self::views(navigation, canvas, second)];
+        [screens(navigation, keys, canvas, top, room), self::views(navigation, canvas, second)];
     let origin = text::printable(&app.origin);
     let place = free
         .iter()
@@ -142,31 +142,31 @@ fn tab(canvas: &Canvas<'_>, label: &str, is_shown: bool, idle: Tone) -> Line<'st
 }
 
 /// Returns the room that is left.
-fn sections(
+fn screens(
     navigation: &Navigation<'_>,
     keys: &Keys,
     canvas: &mut Canvas<'_>,
     mut area: Rect,
     room: usize,
 ) -> Rect {
-    let shown = navigation.place.section;
-    let labels = |name: &dyn Fn(Section) -> &'static str| -> Vec<String> {
-        let label = |&section: &Section| {
-            let (key, name) = (keys.first(Action::Show(section)), text::capitalised(name(section)));
+    let shown = navigation.place.screen;
+    let labels = |name: &dyn Fn(Screen) -> &'static str| -> Vec<String> {
+        let label = |&screen: &Screen| {
+            let (key, name) = (keys.first(Action::Show(screen)), text::capitalised(name(screen)));
             format!("{key} {name}").trim().to_owned()
         };
-        Section::ALL.iter().map(label).collect()
+        Screen::ALL.iter().map(label).collect()
     };
     let fits = |labels: &Vec<String>| {
         BRAND.len() + labels.iter().map(|it| it.width() + 2).sum::<usize>() <= room
     };
-    let only_shown = |section: Section| if section == shown { section.name() } else { "" };
-    let fitting = [labels(&Section::name), labels(&Section::short_name)].into_iter().find(fits);
+    let only_shown = |screen: Screen| if screen == shown { screen.name() } else { "" };
+    let fitting = [labels(&Screen::name), labels(&Screen::short_name)].into_iter().find(fits);
     let fitting = fitting.unwrap_or_else(|| labels(&only_shown));
     put(canvas, &mut area, canvas.span(Tone::Selected, BRAND).into(), None);
-    for (&section, label) in Section::ALL.iter().zip(fitting) {
-        let tab = tab(canvas, &label, section == shown, Tone::Plain);
-        put(canvas, &mut area, tab, Some(Target::Action(Action::Show(section))));
+    for (&screen, label) in Screen::ALL.iter().zip(fitting) {
+        let tab = tab(canvas, &label, screen == shown, Tone::Plain);
+        put(canvas, &mut area, tab, Some(Target::Action(Action::Show(screen))));
     }
     area
 }
@@ -175,9 +175,9 @@ fn sections(
 fn views(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
     let Some(shown) = navigation.place.view else {
         let steps = navigation.trail.iter().map(|(place, _)| place).chain([&navigation.place]);
-        let name = |place: &super::navigation::Place<'_>| match (place.view, place.topic) {
-            (None, Some(topic)) => text::capitalised(&topic.name.replace('-', " ")),
-            (view, _) => place.section.views()[view.unwrap_or(0)].label.into(),
+        let name = |place: &super::navigation::Place<'_>| match (place.view, place.route) {
+            (None, Route::Page(topic)) => text::capitalised(&topic.name.replace('-', " ")),
+            (view, _) => place.screen.views()[view.unwrap_or(0)].label.into(),
         };
         let way = steps.map(name).collect::<Vec<_>>().join(" › ");
         let way = canvas.span(
@@ -187,7 +187,7 @@ fn views(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Rect) -
         put(canvas, &mut area, way.into(), Some(Target::Action(Action::Back)));
         return area;
     };
-    let views = navigation.place.section.views();
+    let views = navigation.place.screen.views();
     let reach = |first: &usize| {
         views[*first..=shown].iter().map(|view| view.label.len() + 2).sum::<usize>()
     };

@@ -9,7 +9,7 @@ use super::action::Action::{self, Across, Commit, Move, Pane, Show, View};
 use super::action::Direction::{Backward, Forward};
 use super::action::Motion::{End, Line, Page};
 use super::action::Stop;
-use super::sections::Section;
+use crate::report::Screen;
 
 /// One line of the help. Each action has a name for settings, and its keys parted by spaces.
 pub struct Binding {
@@ -27,10 +27,10 @@ const fn line(
 #[rustfmt::skip]
 pub const BINDINGS: &[Binding] = &[
     line("a screen; again, its next view", &[
-        ("overview", "1", Show(Section::Overview)), ("commits", "2", Show(Section::Commits)),
-        ("compare", "3", Show(Section::Compare)), ("dependencies", "4", Show(Section::Dependencies)),
-        ("clusters", "5", Show(Section::Clusters)), ("fragility", "6", Show(Section::Fragility)),
-        ("coverage", "7", Show(Section::Coverage)), ("safety", "8", Show(Section::Safety)),
+        ("overview", "1", Show(Screen::Overview)), ("commits", "2", Show(Screen::Commits)),
+        ("compare", "3", Show(Screen::Compare)), ("dependencies", "4", Show(Screen::Dependencies)),
+        ("clusters", "5", Show(Screen::Clusters)), ("fragility", "6", Show(Screen::Fragility)),
+        ("coverage", "7", Show(Screen::Coverage)), ("safety", "8", Show(Screen::Safety)),
     ]),
     line("next view, previous view", &[("next_view", "v", View(Forward)), ("previous_view", "V", View(Backward))]),
     line("next pane or view, previous one", &[("next_pane", "Tab", Pane(Forward)), ("previous_pane", "Shift-Tab", Pane(Backward))]),

@@ -13,7 +13,6 @@ mod navigation;
 mod popups;
 mod running;
 mod screens;
-mod sections;
 mod settings;
 mod stage;
 mod terminal;
@@ -24,7 +23,6 @@ mod widgets;
 
 pub use growth::Watch;
 pub use running::run;
-pub use sections::Section;
 pub use settings::Settings;
 
 use crate::report::Link;

@@ -8,8 +8,8 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::choice::Choice;
-use super::screens::{AnyScreen, Commits, Hint, KeptScreen, PageScreen, Screen};
-use crate::report::{Detail, Topic};
+use super::screens::{AnyView, Commits, Hint, OpenView, PageView, SavedView};
+use crate::report::{Detail, Route};
 
 pub type Errand<'a> = Box<dyn FnOnce() + Send + 'a>;
 
@@ -26,15 +26,14 @@ pub struct Stage<'a> {
 
 enum State<'a> {
     Unmade(Plan),
-    Away(Receiver<(AnyScreen<'a>, Choice<'a>)>),
+    Away(Receiver<(AnyView<'a>, Choice<'a>)>),
     /// With the choice that it has followed.
-    Here(AnyScreen<'a>, Box<Choice<'a>>),
+    Here(AnyView<'a>, Box<Choice<'a>>),
 }
 
 enum Plan {
-    /// `None` is a commit.
-    New(Option<&'static Topic>),
-    Kept(KeptScreen),
+    New(Route),
+    Kept(SavedView),
 }
 
 /// A stage without its study.
@@ -53,8 +52,8 @@ impl KeptStage {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(topic: Option<&'static Topic>, detail: Detail) -> Self {
-        KeptStage { plan: Plan::New(topic), detail, picture: None, hints: Vec::new() }.restore()
+    pub fn new(route: Route, detail: Detail) -> Self {
+        KeptStage { plan: Plan::New(route), detail, picture: None, hints: Vec::new() }.restore()
     }
 
     pub fn keep(self) -> KeptStage {
@@ -75,7 +74,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Only for events that have waited for it.
-    pub fn screen(&mut self) -> &mut (dyn Screen<'a> + Send + 'a) {
+    pub fn screen(&mut self) -> &mut (dyn OpenView<'a> + Send + 'a) {
         match &mut self.state {
             State::Here(screen, _) => &mut **screen,
             _ => unreachable!("the screen is away"),
@@ -115,11 +114,11 @@ impl<'a> Stage<'a> {
             (std::mem::replace(&mut self.state, State::Away(way)), self.detail.clone());
         self.is_behind = false;
         Box::new(move || {
-            let mut screen: AnyScreen<'a> = match state {
-                State::Unmade(Plan::New(Some(topic))) => {
-                    Box::new(PageScreen::new(topic, detail, &choice))
+            let mut screen: AnyView<'a> = match state {
+                State::Unmade(Plan::New(Route::Page(topic))) => {
+                    Box::new(PageView::new(topic, detail, &choice))
                 }
-                State::Unmade(Plan::New(None)) => Box::new(Commits::new(&choice, &detail)),
+                State::Unmade(Plan::New(Route::Commit)) => Box::new(Commits::new(&choice, &detail)),
                 State::Unmade(Plan::Kept(kept)) => kept.restore(&choice),
                 State::Here(screen, _) => screen,
                 State::Away(_) => unreachable!("it is sent away once"),

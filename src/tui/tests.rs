@@ -11,8 +11,8 @@ use ratatui::style::Color;
 
 use super::agenda::Agenda;
 use super::app::{App, Effect};
-use super::{Section, Settings, Start, frame};
-use crate::report::{Analysis, Narrowed, Query, pages};
+use super::{Settings, Start, frame};
+use crate::report::{Analysis, Narrowed, Query, Screen, pages};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Study, Suite, toy};
@@ -100,10 +100,9 @@ fn after(keys: &str) -> String {
 /// Every view, and each further state that has a layout of its own, with the keys that lead there.
 fn states() -> Vec<(String, String)> {
     let mut all: Vec<(String, String)> = Vec::new();
-    for (section, digit) in Section::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8"]) {
-        for (nth, view) in section.views().iter().enumerate() {
-            let name =
-                format!("{}_{}", section.name(), view.label.to_lowercase().replace(' ', "_"));
+    for (screen, digit) in Screen::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8"]) {
+        for (nth, view) in screen.views().iter().enumerate() {
+            let name = format!("{}_{}", screen.name(), view.label.to_lowercase().replace(' ', "_"));
             all.push((name, format!("{digit}{}", "v".repeat(nth))));
         }
     }
@@ -330,7 +329,7 @@ fn twenty_releases(start: Start, keys: &str) -> App<'static> {
 #[test]
 fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it() {
     let plain = || Start { colour: false, ..start() };
-    for (nth, view) in Section::Fragility.views().iter().enumerate() {
+    for (nth, view) in Screen::Fragility.views().iter().enumerate() {
         let shown = screen(&mut twenty_releases(plain(), &format!("6{}", "v".repeat(nth))));
         insta::assert_snapshot!(format!("releases_{}", view.label.to_lowercase()), shown);
     }
@@ -362,7 +361,7 @@ fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
     };
     suite.audits.insert(19, audit);
     let app = &mut open(analysed(study), start());
-    for (nth, view) in Section::Safety.views().iter().enumerate() {
+    for (nth, view) in Screen::Safety.views().iter().enumerate() {
         press(app, if nth == 0 { "8" } else { "v" });
         insta::assert_snapshot!(format!("audited_{}", view.label.to_lowercase()), screen(app));
     }

@@ -6,6 +6,7 @@ use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
@@ -20,7 +21,8 @@ pub static CLUSTERS: Topic = Topic::new(
     clusters,
 )
 .charted()
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Clusters, 2, "Clusters");
 pub static MEMBERS: Topic =
     Topic::new("cluster-members", "the tests of each cluster", Grain::SUITE, members)
         .depending_on(DependsOn::Neither);

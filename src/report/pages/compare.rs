@@ -8,6 +8,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
@@ -19,26 +20,31 @@ pub static SUITES: Topic =
     Topic::new("two-suites", "two suites' shares at each commit", Grain::TWO_SUITES, |query| {
         Pair::suites(query).scatter(query)
     })
-    .charted();
+    .charted()
+    .shown_as(Screen::Compare, 1, "Suites");
 pub static TECHNIQUES: Topic = Topic::new(
     "two-techniques",
     "two techniques' shares at each commit",
     Grain::TWO_TECHNIQUES,
     |query| Pair::techniques(query).scatter(query),
 )
-.charted();
+.charted()
+.shown_as(Screen::Compare, 2, "Techniques");
 pub static ONLY_ONE: Topic = Topic::new(
     "only-one",
     "the commits at which only one of two suites selects",
     Grain::TWO_SUITES,
     only_one,
-);
+)
+.shown_as(Screen::Compare, 4, "Only one");
 pub static SAVINGS: Topic =
     Topic::new("savings", "what finer techniques spare of each suite", Grain::PROJECT, savings)
         .charted()
-        .depending_on(DependsOn::RatioAndCauses);
+        .depending_on(DependsOn::RatioAndCauses)
+        .shown_as(Screen::Compare, 3, "Savings");
 pub static PAIRS: Topic =
-    Topic::new("pairs", "correlations and Wilcoxon's test for every pair", Grain::PROJECT, pairs);
+    Topic::new("pairs", "correlations and Wilcoxon's test for every pair", Grain::PROJECT, pairs)
+        .shown_as(Screen::Compare, 5, "Pairs");
 
 const NO_RIVAL: &str = "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 

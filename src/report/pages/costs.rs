@@ -6,6 +6,7 @@ use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Grain, Page, Topic};
 use crate::select::Technique;
@@ -17,7 +18,8 @@ pub static COSTS: Topic = Topic::new(
     costs,
 )
 .in_paper("Table 2")
-.after(paper::CREDIT);
+.after(paper::CREDIT)
+.shown_as(Screen::Compare, 12, "Costs");
 
 /// Those that the paper compares. They are shown unless the user names others.
 const PAPERS_TECHNIQUES: [Technique; 2] = [Technique::EDGE, Technique::BLOCK];

@@ -8,6 +8,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
@@ -22,7 +23,8 @@ pub static COVERAGE: Topic = Topic::new(
     by_suite,
 )
 .charted()
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Coverage, 1, "Suites");
 pub static BY_CLASS: Topic =
     Topic::new("class-coverage", "branch coverage of each class", Grain::SUITE, by_class)
         .depending_on(DependsOn::Neither);
@@ -32,10 +34,12 @@ pub static BLIND_SPOTS: Topic = Topic::new(
     Grain::SUITE,
     blind_spots,
 )
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Coverage, 2, "Blind spots");
 pub static EMPTY_CASES: Topic =
     Topic::new("empty-cases", "why commits select nothing, counted", Grain::TECHNIQUE, empty_cases)
-        .charted();
+        .charted()
+        .shown_as(Screen::Coverage, 3, "Empty commits");
 pub static EMPTY_COMMITS: Topic = Topic::new(
     "empty-commits",
     "each commit that selects nothing, and why",

@@ -8,6 +8,7 @@ use crate::report::chart::{Chart, Place, Shape, ticks};
 use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::topic::{Grain, Needs, Page, Topic};
 use crate::report::wording::{self, Nouns};
@@ -21,19 +22,23 @@ pub static DISTRIBUTION: Topic = Topic::new(
     Grain::TECHNIQUE,
     distribution,
 )
-.charted();
+.charted()
+.shown_as(Screen::Dependencies, 2, "Spread");
 pub static BY_TEST: Topic =
-    Topic::new("test-dependencies", "each test's number of dependencies", Grain::SERIES, by_test);
+    Topic::new("test-dependencies", "each test's number of dependencies", Grain::SERIES, by_test)
+        .shown_as(Screen::Dependencies, 3, "Tests");
 pub static FILES: Topic = Topic::new(
     "files",
     "what a change to each class, resource or library would select",
     Grain::SUITE,
     |query| reach(query, "What a change to a file would select", |spot| spot.member.is_none()),
-);
+)
+.shown_as(Screen::Dependencies, 4, "Files");
 pub static METHODS: Topic =
     Topic::new("methods", "what a change to each method would select", Grain::SUITE, |query| {
         reach(query, "What a change to a method would select", |spot| spot.member.is_some())
-    });
+    })
+    .shown_as(Screen::Dependencies, 5, "Methods");
 pub static LIBRARIES: Topic =
     Topic::new("libraries", "the tests that use each library", Grain::SUITE, |query| {
         let page =

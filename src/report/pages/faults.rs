@@ -11,6 +11,7 @@ use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
+use crate::report::screen::Screen;
 use crate::report::slice::{Casualty, Slice, cause, template};
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::topic::{Page, Topic};
@@ -21,7 +22,8 @@ pub static ERRORS: Topic =
     Topic::of_cohorts("errors", "the compiler's errors as templates, ranked", |query| {
         errors(query, query.slice())
     })
-    .in_paper("Table 6");
+    .in_paper("Table 6")
+    .shown_as(Screen::Fragility, 4, "Errors");
 pub static UNREPAIRED: Topic =
     Topic::of_cohorts("unrepaired", "the errors that are left after repair", |query| {
         errors(query, Slice { is_repaired: true, ..query.slice() })

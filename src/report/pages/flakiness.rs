@@ -7,6 +7,7 @@ use crate::measure::{Census, Flakiness};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::query::Query;
+use crate::report::screen::Screen;
 use crate::report::slice::Slice;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::topic::{Page, Topic};
@@ -14,7 +15,8 @@ use crate::study::CohortTest;
 
 pub static FLAKINESS: Topic =
     Topic::of_cohorts("flakiness", "the flaky tests of each release", flakiness)
-        .in_paper("Table 4");
+        .in_paper("Table 4")
+        .shown_as(Screen::Fragility, 7, "Flaky");
 pub static BY_CLASS: Topic = Topic {
     paper: Some("Table 5"),
     ..Topic::of_cohorts("classes", "generated and flaky tests of each class", by_class)

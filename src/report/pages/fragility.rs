@@ -7,6 +7,7 @@ use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::published::releases as published;
 use crate::report::query::{Link, Query};
+use crate::report::screen::Screen;
 use crate::report::slice::{Pair, Slice};
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Page, Topic};
@@ -18,21 +19,28 @@ pub static FRAGILITY: Topic = Topic::of_cohorts(
     "each release's tests that no longer compile at a later one",
     fragility,
 )
-.in_paper("Figs. 1 to 3");
+.in_paper("Figs. 1 to 3")
+.shown_as(Screen::Fragility, 1, "Matrix");
 pub static BEHAVIOUR: Topic = Topic::of_cohorts(
     "behaviour",
     "each release's tests that compile at a later one, and fail",
     behaviour,
 )
-.charted();
+.charted()
+.shown_as(Screen::Fragility, 3, "Behaviour");
 pub static REPAIRS: Topic =
-    Topic::of_cohorts("repairs", "fragility before and after repair", repairs).charted();
+    Topic::of_cohorts("repairs", "fragility before and after repair", repairs).charted().shown_as(
+        Screen::Fragility,
+        2,
+        "Repaired",
+    );
 pub static SURVIVAL: Topic = Topic::of_cohorts(
     "survival",
     "each release's tests that have compiled, and passed, ever since",
     survivors,
 )
-.charted();
+.charted()
+.shown_as(Screen::Fragility, 5, "Survival");
 
 pub(super) const NO_TRIALS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
 pub(super) const NO_REPAIRS: &str =

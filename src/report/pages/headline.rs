@@ -10,6 +10,7 @@ use crate::report::pivot::explain_comparison;
 use crate::report::prose::{Prose, Tone};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
+use crate::report::screen::Screen;
 use crate::report::slot::Slot;
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
@@ -27,7 +28,8 @@ pub static HEADLINE: Topic = Topic {
     )
     .charted()
     .depending_on(DependsOn::RatioAndCauses)
-};
+}
+.shown_as(Screen::Overview, 2, "Headline");
 
 /// The techniques that the paper has figures for.
 const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];

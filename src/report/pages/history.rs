@@ -7,6 +7,7 @@ use crate::report::commit::CommitReport;
 use crate::report::measures::of_ratio;
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Needs, Page, Topic};
@@ -25,7 +26,8 @@ pub static HISTORY: Topic = Topic::new(
     Grain::SERIES,
     history,
 )
-.charted();
+.charted()
+.shown_as(Screen::Commits, 2, "List");
 pub static RATIO_PARTS: Topic = Topic::new(
     "ratio-parts",
     "the commits that a ratio is made of, the largest first",

@@ -6,6 +6,7 @@ use crate::measure::{Impact, Spot, spared_pct};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Grain, Needs, Page, Topic};
 use crate::report::wording;
@@ -17,14 +18,16 @@ pub static HOT_FILES: Topic = Topic::new(
     Grain::SUITE,
     |query| ranking(query, "Hot files", false),
 )
-.charted();
+.charted()
+.shown_as(Screen::Dependencies, 6, "Hot files");
 pub static HOT_METHODS: Topic = Topic::new(
     "hot-methods",
     "methods by the selections that their changes caused",
     Grain::SUITE,
     |query| ranking(query, "Hot methods", true),
 )
-.charted();
+.charted()
+.shown_as(Screen::Dependencies, 7, "Hot methods");
 pub static CHANGES_TO: Topic = Topic::new(
     "changes-to",
     "the commits at which a file or method selected tests",

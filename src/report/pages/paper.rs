@@ -5,6 +5,7 @@ use crate::report::measures::{self as m, Measure, of_ratio};
 use crate::report::pivot::{Layout, Pivot, Summary};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
 use crate::report::slot::Slot;
 use crate::report::table::{Table, push_row};
 use crate::report::terms::DependsOn::{Neither, RatioAndCauses};
@@ -23,60 +24,74 @@ const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) ->
 pub static PROJECTS: Topic =
     table("projects", "lines of code and manually written tests", projects)
         .in_paper("Table I")
-        .depending_on(Neither);
+        .depending_on(Neither)
+        .shown_as(Screen::Overview, 6, "Projects");
 pub static GENERATED: Topic = table("generated", "tests generated and kept", generated)
     .in_paper("Table II")
-    .depending_on(Neither);
+    .depending_on(Neither)
+    .shown_as(Screen::Overview, 7, "Generated");
 pub static SUITE_COVERAGE: Topic =
     table("suite-coverage", "coverage of each type of suite", |query| coverage(query, Kind::Main))
         .in_paper("Table III")
-        .depending_on(Neither);
+        .depending_on(Neither)
+        .shown_as(Screen::Coverage, 4, "Projects");
 pub static RATIOS: Topic =
     table("ratios", "the share of tests selected", |query| ratios(query, Kind::Main))
         .in_paper("Table IV")
-        .depending_on(RatioAndCauses);
+        .depending_on(RatioAndCauses)
+        .shown_as(Screen::Overview, 1, "Ratios");
 pub static CORRELATIONS: Topic =
     table("correlations", "how the other suites' shares follow the first's", correlations)
-        .in_paper("Table V");
-pub static DEPENDENCIES: Topic =
-    table("dependencies", "dependencies a test", dependencies).in_paper("Table VI");
-pub static NO_SELECTION: Topic =
-    table("no-selection", "commits that select nothing", no_selection).in_paper("Table VII");
+        .in_paper("Table V")
+        .shown_as(Screen::Compare, 6, "Correlation");
+pub static DEPENDENCIES: Topic = table("dependencies", "dependencies a test", dependencies)
+    .in_paper("Table VI")
+    .shown_as(Screen::Dependencies, 1, "Summary");
+pub static NO_SELECTION: Topic = table("no-selection", "commits that select nothing", no_selection)
+    .in_paper("Table VII")
+    .shown_as(Screen::Overview, 3, "Empty");
 pub static EXCLUSIVE: Topic =
     table("exclusive", "commits at which only one of two suites selects", exclusive)
-        .in_paper("Table VIII");
+        .in_paper("Table VIII")
+        .shown_as(Screen::Compare, 7, "Exclusive");
 pub static VARIANT_COVERAGE: Topic =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
         coverage(query, Kind::Variant)
     })
     .in_paper("Table IX")
-    .depending_on(Neither);
+    .depending_on(Neither)
+    .shown_as(Screen::Coverage, 5, "Variants");
 pub static VARIANTS: Topic =
     table("variants", "the share selected of a generator's configurations", |query| {
         ratios(query, Kind::Variant)
     })
     .in_paper("Table X")
-    .depending_on(RatioAndCauses);
+    .depending_on(RatioAndCauses)
+    .shown_as(Screen::Overview, 4, "Variants");
 pub static UNION_COVERAGE: Topic =
     table("union-coverage", "coverage of suites and their unions", |query| {
         coverage(query, Kind::Union)
     })
     .in_paper("Table XI")
-    .depending_on(Neither);
+    .depending_on(Neither)
+    .shown_as(Screen::Coverage, 6, "Unions");
 pub static UNIONS: Topic =
     table("unions", "the share selected of suites and their unions", |query| {
         ratios(query, Kind::Union)
     })
     .in_paper("Table XII")
-    .depending_on(RatioAndCauses);
+    .depending_on(RatioAndCauses)
+    .shown_as(Screen::Overview, 5, "Unions");
 pub static CLUSTER_RATIOS: Topic =
     table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
         .in_paper("Fig. 2")
-        .depending_on(Neither);
+        .depending_on(Neither)
+        .shown_as(Screen::Clusters, 1, "Ratios");
 pub static ARGUMENTS: Topic =
     table("arguments", "methods for which Randoop found no arguments", arguments)
         .in_paper("Fig. 3")
-        .depending_on(Neither);
+        .depending_on(Neither)
+        .shown_as(Screen::Coverage, 7, "Arguments");
 pub static BY_PROJECT: Topic = Topic::new(
     "by-project",
     "the values that an average or a total is made of",

@@ -9,6 +9,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::published::{AVERAGE, precision as paper};
 use crate::report::query::{Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Grain, Page, Topic};
@@ -18,7 +19,8 @@ use crate::text;
 pub static PRECISION: Topic =
     Topic::new("precision", "the mean share selected of drawn suites", Grain::STUDY, precision)
         .in_paper("Table 1")
-        .after(paper::CREDIT);
+        .after(paper::CREDIT)
+        .shown_as(Screen::Compare, 8, "Precision");
 pub static ADEQUATE: Topic = Topic::new(
     "precision-adequate",
     "each version's share selected of branch-adequate suites",
@@ -26,7 +28,8 @@ pub static ADEQUATE: Topic = Topic::new(
     |query| by_version(query, Adequacy::Branches),
 )
 .in_paper("Fig. 1")
-.after(paper::CREDIT);
+.after(paper::CREDIT)
+.shown_as(Screen::Compare, 9, "Adequate");
 pub static RANDOM: Topic = Topic::new(
     "precision-random",
     "each version's share selected of random suites",
@@ -34,13 +37,15 @@ pub static RANDOM: Topic = Topic::new(
     |query| by_version(query, Adequacy::Random),
 )
 .in_paper("Fig. 2")
-.after(paper::CREDIT);
+.after(paper::CREDIT)
+.shown_as(Screen::Compare, 10, "Random");
 pub static HYPOTHESES: Topic = Topic::new(
     "hypotheses",
     "four Wilcoxon tests on the precision of block and edge",
     Grain::STUDY,
     hypotheses,
-);
+)
+.shown_as(Screen::Compare, 11, "Hypotheses");
 pub static DRAWN: Topic =
     Topic::new("drawn-suites", "the tests of each drawn suite", Grain::SUITE, drawn_suites)
         .depending_on(DependsOn::Neither);

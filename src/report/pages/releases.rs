@@ -8,6 +8,7 @@ use crate::report::measures::{self as m, Measure};
 use crate::report::prose::Tone;
 use crate::report::published::releases as published;
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
 use crate::report::slice::Slice;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
@@ -24,10 +25,12 @@ pub static OVERVIEW: Topic = Topic {
     )
     .covering(Covers::Cohorts)
 }
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Fragility, 8, "Projects");
 pub static GENERATION: Topic =
     Topic::of_cohorts("generation", "the classes of each release that got a test", generation)
-        .in_paper("Table 2");
+        .in_paper("Table 2")
+        .shown_as(Screen::Fragility, 6, "Generation");
 pub static UNTESTED: Topic = Topic {
     paper: Some("Table 3"),
     ..Topic::of_cohorts("untested-classes", "the public classes that got no test", untested)

@@ -9,6 +9,7 @@ use crate::report::chart::{Chart, Place, Shape};
 use crate::report::column::{Column, Unit};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Grain, Page, Topic};
 use crate::study::{Outcome, Position, Ruling};
@@ -16,13 +17,16 @@ use crate::text;
 
 pub static SAFETY: Topic =
     Topic::new("safety", "inclusiveness, waste and misses, by an audit", Grain::PROJECT, safety)
-        .charted();
+        .charted()
+        .shown_as(Screen::Safety, 1, "Audit");
 pub static MISSES: Topic =
     Topic::new("misses", "each affected test that was not selected", Grain::SERIES, misses)
-        .taking_commit();
+        .taking_commit()
+        .shown_as(Screen::Safety, 2, "Misses");
 pub static AUDIT: Topic =
     Topic::new("audit", "tests affected, missed and wasted at each commit", Grain::SERIES, audit)
-        .charted();
+        .charted()
+        .shown_as(Screen::Safety, 3, "Commits");
 pub static AFFECTED: Topic =
     Topic::new("affected", "each test that an audited commit affected", Grain::SERIES, affected)
         .taking_commit();

@@ -7,6 +7,7 @@ use crate::measure::{self, Flaw, Problem};
 use crate::report::column::Column;
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::topic::{Covers, Grain, Page, Topic};
@@ -19,7 +20,8 @@ pub static SOUNDNESS: Topic = Topic::new(
     Grain::PROJECT,
     soundness,
 )
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Safety, 4, "Data");
 pub static PROBLEMS: Topic =
     Topic::new("problems", "all that `rtscope check` finds", Grain::PROJECT, problems)
         .covering(Covers::All)

@@ -8,6 +8,7 @@ use crate::measure::Amount;
 use crate::report::column::Column;
 use crate::report::prose::Tone;
 use crate::report::query::Query;
+use crate::report::screen::Screen;
 use crate::report::table::{Table, push_row};
 use crate::report::topic::{Grain, Page, Topic};
 use crate::select::Selection;
@@ -19,7 +20,8 @@ pub static SURPLUS: Topic = Topic::new(
     "the tests that only one of two techniques selects",
     Grain::TWO_TECHNIQUES,
     surplus,
-);
+)
+.shown_as(Screen::Compare, 13, "Surplus");
 
 fn surplus(query: &Query<'_>) -> Page {
     let (series, sides) = (query.series(), [query.focus.technique, query.focus.rival_technique]);

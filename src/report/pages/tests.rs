@@ -31,7 +31,7 @@ pub(super) fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f
     let link = table.rows[row].link(index).unwrap();
     (
         table.rows[row].cells[index].value.number().unwrap(),
-        link.topic.unwrap().page(&query.led_by(link)),
+        link.route.topic().unwrap().page(&query.led_by(link)),
     )
 }
 

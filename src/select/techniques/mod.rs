@@ -50,7 +50,6 @@ pub enum Rule {
 }
 
 /// What an independent technique is told about one revision.
-#[cfg_attr(not(test), expect(dead_code, reason = "every built-in technique goes by traces"))]
 pub struct ChangedRevision<'a> {
     pub project: &'a Project,
     pub suite: &'a Suite,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use ratatui::layout::Rect;
 
 use super::commits_listing::{Alphabet, Listing, Order};
-use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, UP_DOWN, choice_hints};
+use super::{Hint, NEXT_PANE, OpenView, Outcome, SavedView, UP_DOWN, choice_hints};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
     self, ChangeRow, CommitReport, Detail, Headline, Prose, Query, Tone, Topic, short_name,
@@ -260,12 +260,12 @@ impl<'a> Commits<'a> {
     }
 }
 
-impl<'a> Screen<'a> for Commits<'a> {
-    fn keep(self: Box<Self>) -> KeptScreen {
+impl<'a> OpenView<'a> for Commits<'a> {
+    fn keep(self: Box<Self>) -> SavedView {
         let test = self.test();
         let Self { focus, explained, is_zoomed, is_by_change, changes, tests, why, .. } = *self;
         let (panes, listings) = ((focus, explained), (changes, tests));
-        KeptScreen::Commits(Box::new(Kept { test, panes, is_zoomed, is_by_change, listings, why }))
+        SavedView::Commits(Box::new(Kept { test, panes, is_zoomed, is_by_change, listings, why }))
     }
 
     fn follow(&mut self, choice: &Choice<'a>) {

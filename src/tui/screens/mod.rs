@@ -10,7 +10,7 @@ mod page_view;
 use ratatui::layout::Rect;
 
 pub use commits::Commits;
-pub use page::PageScreen;
+pub use page::PageView;
 
 use super::action::Direction::{self, Backward, Forward};
 use super::action::{Action, Motion};
@@ -36,13 +36,13 @@ pub enum Outcome {
 }
 
 /// A screen without its study, to be shown again over a newer one.
-pub enum KeptScreen {
-    Page(Box<PageScreen>),
+pub enum SavedView {
+    Page(Box<PageView>),
     Commits(Box<commits::Kept>),
 }
 
-impl KeptScreen {
-    pub fn restore<'a>(self, choice: &Choice<'a>) -> AnyScreen<'a> {
+impl SavedView {
+    pub fn restore<'a>(self, choice: &Choice<'a>) -> AnyView<'a> {
         match self {
             Self::Page(page) => page,
             Self::Commits(kept) => Box::new(Commits::restore(*kept, choice)),
@@ -50,10 +50,10 @@ impl KeptScreen {
     }
 }
 
-pub type AnyScreen<'a> = Box<dyn Screen<'a> + Send + 'a>;
+pub type AnyView<'a> = Box<dyn OpenView<'a> + Send + 'a>;
 
-pub trait Screen<'a> {
-    fn keep(self: Box<Self>) -> KeptScreen;
+pub trait OpenView<'a> {
+    fn keep(self: Box<Self>) -> SavedView;
 
     /// Catches up with the choice and the cursor. It alone may be slow: another thread runs it.
     fn follow(&mut self, choice: &Choice<'a>);

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::findings::Findings;
-use super::{Hint, KeptScreen, NEXT_PANE, Outcome, Screen, choice_hints};
+use super::{Hint, NEXT_PANE, OpenView, Outcome, SavedView, choice_hints};
 use crate::measure::Ratio;
 use crate::report::pages::{dependencies, history, paper};
 use crate::report::{
@@ -15,10 +15,9 @@ use crate::tui::action::{Action, Direction};
 use crate::tui::canvas::{Canvas, Pane, Target};
 use crate::tui::choice::Choice;
 use crate::tui::popups::Content;
-use crate::tui::sections::Section;
 use crate::tui::widgets::{Grid, chart};
 
-pub struct PageScreen {
+pub struct PageView {
     pub(super) topic: &'static Topic,
     detail: Detail,
     /// What the page was made for.
@@ -52,7 +51,7 @@ struct Key {
     settings: (Ignored, Option<Ratio>, bool),
 }
 
-impl PageScreen {
+impl PageView {
     pub fn new(topic: &'static Topic, detail: Detail, choice: &Choice<'_>) -> Self {
         let mut screen = Self {
             topic,
@@ -145,7 +144,7 @@ impl PageScreen {
             self.previewed.iter().filter_map(|column| row?.link(*column).cloned()).collect();
         if !self.previews.iter().map(|preview| &preview.link).eq(&links) {
             let preview = |link: Link| {
-                let page = link.topic?.untitled(&choice.led_by(&link));
+                let page = link.route.topic()?.untitled(&choice.led_by(&link));
                 let mut grid = Grid::default();
                 grid.show(page.table, page.if_empty);
                 Some(Preview { link, title: page.title, grid })
@@ -236,10 +235,10 @@ impl PageScreen {
     }
 }
 
-impl<'a> Screen<'a> for PageScreen {
-    fn keep(mut self: Box<Self>) -> KeptScreen {
+impl<'a> OpenView<'a> for PageView {
+    fn keep(mut self: Box<Self>) -> SavedView {
         self.is_stale = true;
-        KeptScreen::Page(self)
+        SavedView::Page(self)
     }
 
     fn follow(&mut self, choice: &Choice<'a>) {
@@ -352,7 +351,7 @@ impl<'a> Screen<'a> for PageScreen {
             Some(_) => "table",
             None => "view",
         };
-        let is_view = Section::showing(Some(self.topic)).is_some() && self.detail == Detail::None;
+        let is_view = self.topic.tab.is_some() && self.detail == Detail::None;
         let first: [(bool, Hint); _] = [
             (
                 true,
@@ -400,7 +399,7 @@ impl<'a> Screen<'a> for PageScreen {
                 cell.sample.as_ref().and_then(|it| Some((it.size(), it.interval()?)))
             {
                 let [low, high] = [low, high].map(|end| column.unit.show(end));
-                let parts = match self.grid.link().and_then(|link| link.topic) {
+                let parts = match self.grid.link().and_then(|link| link.route.topic()) {
                     _ if self.is_on_average() => "projects",
                     Some(topic) if *topic == dependencies::BY_TEST => "tests",
                     _ => "commits",

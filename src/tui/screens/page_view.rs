@@ -3,7 +3,7 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use super::PageScreen;
+use super::PageView;
 use crate::report::Shape;
 use crate::tui::canvas::{Canvas, Pane, padded};
 use crate::tui::choice::Choice;
@@ -18,7 +18,7 @@ const TALL: u16 = 32;
 const WIDE: u16 = 120;
 
 pub fn draw(
-    screen: &mut PageScreen,
+    screen: &mut PageView,
     canvas: &mut Canvas<'_>,
     area: Rect,
     choice: &Choice<'_>,
@@ -68,7 +68,7 @@ pub fn draw(
 }
 
 fn table_first(
-    screen: &mut PageScreen,
+    screen: &mut PageView,
     canvas: &mut Canvas<'_>,
     area: Rect,
     (width, height): (u16, u16),
@@ -95,7 +95,7 @@ fn table_first(
 }
 
 /// What lies behind the cursor has the room that the matrix leaves, and the table what that leaves.
-fn matrix(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect, table_width: u16) {
+fn matrix(screen: &mut PageView, canvas: &mut Canvas<'_>, area: Rect, table_width: u16) {
     let room = area.height.saturating_sub(BORDERS + MIN_PREVIEW_HEIGHT);
     let own = screen
         .chart
@@ -119,7 +119,7 @@ fn matrix(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect, table_wi
     table(screen, canvas, right);
 }
 
-fn previews(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
+fn previews(screen: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
     let places = Layout::vertical(screen.previews.iter().map(|_| Fill(1))).split(area);
     for (preview, &place) in screen.previews.iter_mut().zip(places.iter()) {
         let inside = canvas.boxed(place, &preview.title, false);
@@ -132,7 +132,7 @@ fn previews(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn overview(
-    screen: &mut PageScreen,
+    screen: &mut PageView,
     canvas: &mut Canvas<'_>,
     area: Rect,
     choice: &Choice<'_>,
@@ -164,7 +164,7 @@ fn overview(
     }
 }
 
-fn scatter(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
+fn scatter(screen: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
     let [left, right] = area.layout(&Layout::horizontal([
         Length((area.height * 2 + 4).min(area.width / 2 + 1)),
         Fill(1),
@@ -177,11 +177,11 @@ fn scatter(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
     table(screen, canvas, lower);
 }
 
-fn title(screen: &PageScreen) -> String {
+fn title(screen: &PageView) -> String {
     screen.topic.paper.map_or(screen.title.clone(), |number| format!("{} · {number}", screen.title))
 }
 
-fn table(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
+fn table(screen: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
     let is_second = screen.is_chart_first && canvas.has_drawn(Pane::Chart);
     let inside = canvas.pane(
         area,
@@ -194,7 +194,7 @@ fn table(screen: &mut PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
     canvas.captions(inside, caption, &screen.grid.status());
 }
 
-fn chart(screen: &PageScreen, canvas: &mut Canvas<'_>, area: Rect) {
+fn chart(screen: &PageView, canvas: &mut Canvas<'_>, area: Rect) {
     let Some(chart) = screen.chart.as_ref().filter(|_| !area.is_empty()) else { return };
     let is_alone =
         screen.is_chart_first || !canvas.has_drawn(Pane::Table) && screen.focus == Pane::Chart;

@@ -17,6 +17,8 @@ named_enum! {
     }
 }
 
+/// What the audit of one revision shows: the tests that it affected, and how many each technique
+/// selected.
 #[derive(Clone)]
 pub struct Examination {
     pub position: Position,
@@ -25,6 +27,7 @@ pub struct Examination {
     pub affected: Vec<Affected>,
 }
 
+/// A test that a revision affected, and the techniques that select it or leave it out.
 #[derive(Clone)]
 pub struct Affected {
     pub test: Name,
@@ -65,7 +68,8 @@ impl Examination {
         let ran_changed_code = |before: Record<'_>, after: Record<'_>| {
             // A record that was carried forward has the old version's edges.
             let is_fresh = before.since != after.since;
-            old.path(before).or(new.path_after(after, Some(before)).filter(|_| is_fresh)).is_some()
+            old.path(before).is_some()
+                || is_fresh && new.path_after(after, Some(before)).is_some()
                 || test_code.iter().any(|it| after.edges(it).is_some())
         };
         let derived = suite.derived();
@@ -106,7 +110,8 @@ impl Examination {
         })
     }
 
-    /// The figures below are only for such a technique.
+    /// Whether the technique's selection is known here. The methods below must be asked only about
+    /// such a one.
     pub fn knows(&self, technique: Technique) -> bool {
         self.selected.contains_key(&technique)
     }

@@ -1,46 +1,58 @@
 //! Methods that a revision changed or added, and that no test of a suite then ran.
 
-use crate::select::{self, Change, ChangeKind, MemberName, Reach};
-use crate::study::{Position, Project, Suite};
+use crate::select::{self, Change, ChangeKind, MemberName};
+use crate::study::{Dependency, DependencyKind, Observation, Position, Project, Record, Suite};
 
+/// A method that a revision changed or added, and that no test ran there.
 pub struct BlindSpot {
     pub position: Position,
     pub change: Change,
 }
 
+/// Those of one suite, or of the union of several `parts`, over the whole history.
 pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
-    let built =
-        (0..project.revisions.len()).filter(|&at| parts.iter().all(|it| project.is_known(it, at)));
-    let at = |position: Position| {
-        let program = project.program(position);
-        let changes = select::program_changes(project, position).into_iter();
-        let edited =
-            changes.filter(|each| matches!(each.kind, ChangeKind::Content | ChangeKind::Added));
-        let of_members = edited.flat_map(move |change| match (&change.member, &change.kind) {
-            // A new class is one change, and all its methods are new.
-            (None, ChangeKind::Added) if change.subject.kind.is_program() => {
-                let members =
-                    program.unit(&change.subject.name).map_or(&[][..], |unit| &unit.members);
-                let named = members.iter().map(|each| MemberName::new(&change.subject.name, each));
-                let of_member = |member| {
-                    let mut own = change.clone();
-                    own.member = Some(member);
-                    own
-                };
-                named.map(of_member).collect()
+    let mut found = Vec::new();
+    for position in 0..project.revisions.len() {
+        if !parts.iter().all(|part| project.is_known(part, position)) {
+            continue;
+        }
+        for change in changed_members(project, position) {
+            let Some(member) = &change.member else { continue };
+            let version = project.program(position).version(&member.unit);
+            if version.is_none_or(|version| version.placement.is_test) {
+                continue;
             }
-            _ => vec![change],
-        });
-        let is_blind = move |change: &Change| {
-            change.member.as_ref().is_some_and(|member| {
-                program.version(&member.unit).is_some_and(|version| !version.placement.is_test)
-                    && parts.iter().map(|it| is_entered(project, it, position, member)).max()
-                        == Some(Some(false))
-            })
-        };
-        of_members.filter(is_blind).map(move |change| BlindSpot { position, change })
-    };
-    built.flat_map(at).collect()
+            let answers: Vec<bool> = parts
+                .iter()
+                .filter_map(|part| is_entered(project, part, position, member))
+                .collect();
+            if !answers.is_empty() && !answers.contains(&true) {
+                found.push(BlindSpot { position, change });
+            }
+        }
+    }
+    found
+}
+
+/// A change for each member that the revision edited or added. A new class counts as one for each
+/// of its members.
+fn changed_members(project: &Project, position: Position) -> Vec<Change> {
+    let mut all = Vec::new();
+    for change in select::program_changes(project, position) {
+        match (&change.member, &change.kind) {
+            (Some(_), ChangeKind::Content | ChangeKind::Added) => all.push(change),
+            (None, ChangeKind::Added) => {
+                let unit = project.program(position).unit(&change.subject.name);
+                for member in unit.into_iter().flat_map(|unit| &unit.members) {
+                    let mut of_member = change.clone();
+                    of_member.member = Some(MemberName::new(&change.subject.name, member));
+                    all.push(of_member);
+                }
+            }
+            _ => {}
+        }
+    }
+    all
 }
 
 /// Whether any test runs the member at that revision. `None` if it has no code there, or no test
@@ -51,15 +63,17 @@ pub fn is_entered(
     position: Position,
     member: &MemberName,
 ) -> Option<bool> {
+    if position >= suite.recorded {
+        return None;
+    }
     // A pool's records are those of the base.
-    let position = if project.is_of_versions() && position < suite.recorded { 0 } else { position };
-    let unit =
-        project.program(position).unit(&member.unit).filter(|_| position < suite.recorded)?;
-    let (_, entry) =
-        unit.numbered_members().find(|(each, _)| member.names(each) && each.body().is_some())?;
-    let ran = Reach::Ran { member: member.clone(), entry }.condition();
-    let mut records = suite.tests.at(position).filter(|(_, it)| it.is_traced()).peekable();
-    records.peek()?;
-    let is_known = ran.crossed.as_ref().is_some_and(|(unit, _)| suite.tests.key(unit).is_some());
-    Some(is_known && records.any(|(_, record)| ran.holds(|unit| record.edges(unit))))
+    let position = if project.is_of_versions() { 0 } else { position };
+    let mut members = project.program(position).unit(&member.unit)?.numbered_members();
+    let (_, entry) = members.find(|(own, _)| member.names(own) && own.body().is_some())?;
+    let mut runs = suite.tests.at(position).filter(|(_, run)| run.is_traced()).peekable();
+    runs.peek()?;
+    let unit = Dependency::global(DependencyKind::Unit, member.unit.clone());
+    let enters = |run: Record<'_>| run.edges(&unit).is_some_and(|it| Observation::holds(it, entry));
+    // Asking for the key first spares a pass over all runs where no test ever used the unit.
+    Some(suite.tests.key(&unit).is_some() && runs.any(|(_, run)| enters(run)))
 }

@@ -8,13 +8,15 @@ use crate::study::{
     Cohort, CohortTest, Fate, Name, Position, Project, Record, Reruns, Suite, TestedClass, Trial,
 };
 
-/// Of one test. A damaged count must not fill the memory.
+/// The most cases that one test is taken to have, so that a damaged count cannot fill the memory.
 const MAX_CASES: u32 = 1_000_000;
 
-/// By the revision that their tests are for.
+/// A suite's sets of tests, by the revision that each was written for.
 pub type Cohorts = BTreeMap<Position, Cohort>;
 
-/// The project's own tests change with it. They have a cohort only where they were rerun, and no trials.
+/// The suite's sets of tests, with what became of them. A generated suite of a history is one set.
+/// The project's own tests change with the project, so they form a set only where they were rerun,
+/// and have no later results.
 pub fn cohorts<'a>(project: &Project, suite: &'a Suite) -> Cow<'a, Cohorts> {
     match project.written_at(suite) {
         _ if project.is_of_releases() => Cow::Borrowed(&suite.cohorts),
@@ -36,6 +38,7 @@ fn run<'a>(suite: &'a Suite, position: Position, test: &str) -> Option<Record<'a
     suite.tests.get(position, test).or_else(|| suite.dropped.get(position, test))
 }
 
+/// The tests that are there at `source`, as one class, each with how its runs there ended.
 fn as_written(suite: &Suite, source: Position) -> Cohort {
     let ran = suite.tests.at(source).chain(suite.dropped.at(source)).map(|(test, _)| test);
     let names: BTreeSet<&Name> = ran.chain(suite.errors.at(source).map(|(test, _)| test)).collect();
@@ -81,7 +84,8 @@ fn as_retried(suite: &Suite, position: Position) -> Cohort {
     }
 }
 
-/// Commits that change no fate share one trial.
+/// What became of the tests at each later commit. Commits that change no test's result share one
+/// value.
 fn trials(
     project: &Project,
     suite: &Suite,
@@ -91,8 +95,10 @@ fn trials(
     let steady = cohort.tests().enumerate().filter(|(_, test)| test.is_steady());
     let steady: HashMap<&Name, usize> = steady.map(|(index, test)| (&test.name, index)).collect();
     let mut first = Trial::of(cohort);
-    steady.values().for_each(|&index| first.fates[index] = Fate::Passes);
-    // Only a run that ends otherwise than the one before can change a fate.
+    for &index in steady.values() {
+        first.fates[index] = Fate::Passes;
+    }
+    // Only a run that ends differently from the one before can change a fate.
     let mut turns: BTreeMap<Position, Vec<&Name>> = BTreeMap::new();
     for history in suite.tests.histories().chain(suite.dropped.histories()) {
         let mut last = Some(false);

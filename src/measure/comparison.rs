@@ -8,7 +8,8 @@ use crate::study::Position;
 /// Far finer than one test of any suite, and far coarser than the error of a subtraction.
 const RESOLUTION: f64 = 1e-10;
 
-/// The share of tests selected, in per cent, at each revision for which both sides know it.
+/// Two suites or techniques side by side: the share of tests that each selects, in per cent, at
+/// each revision for which both know it.
 pub struct Comparison {
     pub positions: Vec<Position>,
     pub sides: [Vec<f64>; 2],

@@ -1,15 +1,17 @@
-//! What is the same for every suite of a project, so that it is worked out once.
+//! The changes to a project's program, revision by revision. They are the same for every suite, and
+//! so are worked out once.
 
 use std::collections::HashSet;
 
 use crate::select::{self, Change};
-use crate::study::{DependencyKind, Position, Project};
+use crate::study::{Position, Project};
 
-/// A step for each revision.
-pub struct Course(pub(super) Vec<Step>);
+/// The changes to the program at each of a project's revisions.
+pub struct Course(Vec<RevisionChanges>);
 
+/// The changes to the program at one revision. There are none without a baseline or a build.
 #[derive(Default)]
-pub(super) struct Step {
+pub(super) struct RevisionChanges {
     pub changes: Vec<Change>,
     pub code: CodeChange,
 }
@@ -19,45 +21,54 @@ pub(super) struct Step {
 pub(super) enum CodeChange {
     #[default]
     None,
-    /// It compiles to the same.
+    /// A source file is edited, and compiles to the same.
     Source,
-    /// Only `file` can tell.
+    /// The compiled code differs, in no way that a test could notice. Only `file` selects for that.
     Unobservable,
     Observable,
 }
 
 impl Course {
     pub fn of(project: &Project) -> Self {
-        let step = |position: Position| {
-            let revision = &project.revisions[position];
-            let Some(baseline) = revision.baseline.filter(|_| revision.built) else {
-                return Step::default();
-            };
-            let changes = select::program_changes(project, position);
-            let sides = [baseline, position].map(|side| project.program(side));
-            let is_code = |change: &&Change| {
-                let mut versions = sides.iter().filter_map(|it| it.version(&change.subject.name));
-                change.subject.kind == DependencyKind::Unit
-                    && versions.any(|version| !version.placement.is_test)
-            };
-            let each = changes.iter().filter(is_code).map(|change| match change.reach.is_empty() {
-                true => CodeChange::Unobservable,
-                false => CodeChange::Observable,
-            });
-            let code =
-                each.max().or_else(|| is_edited(project, position).then_some(CodeChange::Source));
-            Step { changes, code: code.unwrap_or_default() }
-        };
-        Self((0..project.revisions.len()).map(step).collect())
+        Self((0..project.revisions.len()).map(|at| RevisionChanges::of(project, at)).collect())
+    }
+
+    pub(super) fn at(&self, position: Position) -> &RevisionChanges {
+        &self.0[position]
     }
 }
 
-fn is_edited(project: &Project, position: Position) -> bool {
-    let files: HashSet<&str, foldhash::fast::RandomState> =
+impl RevisionChanges {
+    fn of(project: &Project, position: Position) -> Self {
+        let revision = &project.revisions[position];
+        let (Some(baseline), true) = (revision.baseline, revision.built) else {
+            return Self::default();
+        };
+        let changes = select::program_changes(project, position);
+        let mut code = CodeChange::None;
+        for change in &changes {
+            let is_under_test = [baseline, position].into_iter().any(|side| {
+                let version = project.program(side).version(&change.subject.name);
+                version.is_some_and(|version| !version.placement.is_test)
+            });
+            if is_under_test && change.reach.is_empty() {
+                code = code.max(CodeChange::Unobservable);
+            } else if is_under_test {
+                code = CodeChange::Observable;
+            }
+        }
+        if code == CodeChange::None && edits_source_under_test(project, position) {
+            code = CodeChange::Source;
+        }
+        Self { changes, code }
+    }
+}
+
+fn edits_source_under_test(project: &Project, position: Position) -> bool {
+    let edited: HashSet<&str, foldhash::fast::RandomState> =
         project.revisions[position].files.iter().map(|file| &*file.path).collect();
-    let placements = project.program(position).versions().map(|(_, version)| &version.placement);
-    placements
-        .filter(|it| !it.is_test)
-        .filter_map(|it| it.source.as_deref())
-        .any(|it| files.contains(it))
+    project.program(position).versions().any(|(_, version)| {
+        let source = version.placement.source.as_deref();
+        !version.placement.is_test && source.is_some_and(|path| edited.contains(path))
+    })
 }

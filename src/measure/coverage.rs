@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::percent;
 use crate::study::{DependencyKind, Name, Observation, Position, Project, Suite};
 
+/// How many branches or classes there are, and how many of them were reached.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Covered {
     pub reached: usize,
@@ -25,6 +26,7 @@ impl Covered {
     }
 }
 
+/// Which code of one class a suite reaches.
 pub struct ClassCoverage {
     pub name: Name,
     pub is_reached: bool,
@@ -37,6 +39,7 @@ impl ClassCoverage {
     }
 }
 
+/// Which code under test a suite reaches at one revision, class by class.
 pub struct Coverage {
     position: Position,
     pub by_class: Vec<ClassCoverage>,
@@ -45,25 +48,15 @@ pub struct Coverage {
 impl Coverage {
     /// `None` where no test has a record.
     pub fn of(project: &Project, parts: &[&Suite]) -> Option<Self> {
-        parts.iter().all(|suite| suite.imported_from().is_none()).then_some(())?;
-        let position = parts.iter().map(|suite| project.last_of(suite)).min()??;
-        parts
-            .iter()
-            .flat_map(|suite| suite.tests.at(position))
-            .find(|(_, record)| record.is_traced())?;
-        let mut by_unit: HashMap<&Name, Vec<u8>> = HashMap::default();
-        for Suite { tests, .. } in parts {
-            let mut by_key: Vec<Vec<u8>> = vec![Vec::new(); tests.dependencies().len()];
-            tests
-                .seen_at(position)
-                .iter()
-                .for_each(|seen| add(&mut by_key[seen.key as usize], seen.edges));
-            for (unit, edges) in
-                tests.dependencies().zip(by_key).filter(|it| it.0.kind == DependencyKind::Unit)
-            {
-                add(by_unit.entry(&unit.name).or_default(), &edges);
-            }
+        if parts.iter().any(|suite| suite.imported_from().is_some()) {
+            return None;
         }
+        let position = parts.iter().map(|suite| project.last_of(suite)).min()??;
+        let mut runs = parts.iter().flat_map(|suite| suite.tests.at(position));
+        if !runs.any(|(_, run)| run.is_traced()) {
+            return None;
+        }
+        let by_unit = crossed_edges(parts, position);
         let versions = project.program(position).versions();
         let own = versions.filter(|(_, version)| !version.placement.is_test);
         let by_class = own.filter_map(|(name, version)| {
@@ -102,7 +95,26 @@ impl Coverage {
     }
 }
 
-fn add(all: &mut Vec<u8>, edges: &[u8]) {
+/// For each unit, a bit for each of its edges that any test crossed.
+fn crossed_edges<'s>(parts: &[&'s Suite], position: Position) -> HashMap<&'s Name, Vec<u8>> {
+    let mut by_unit: HashMap<&Name, Vec<u8>> = HashMap::default();
+    for Suite { tests, .. } in parts {
+        let mut by_dependency: Vec<Vec<u8>> = vec![Vec::new(); tests.dependencies().len()];
+        for seen in tests.seen_at(position) {
+            add_edges(&mut by_dependency[seen.key as usize], seen.edges);
+        }
+        for (dependency, edges) in tests.dependencies().zip(by_dependency) {
+            if dependency.kind == DependencyKind::Unit {
+                add_edges(by_unit.entry(&dependency.name).or_default(), &edges);
+            }
+        }
+    }
+    by_unit
+}
+
+fn add_edges(all: &mut Vec<u8>, edges: &[u8]) {
     all.resize(all.len().max(edges.len()), 0);
-    all.iter_mut().zip(edges).for_each(|(all, more)| *all |= more);
+    for (byte, more) in all.iter_mut().zip(edges) {
+        *byte |= more;
+    }
 }

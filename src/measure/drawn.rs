@@ -8,6 +8,7 @@ use crate::select::{Ignored, Selection, Technique, Verdict};
 use crate::study::{Dependency, DependencyKind, Name, Position, Project, Suite, named_enum};
 
 named_enum! {
+    /// The two kinds of suite that are drawn from a pool.
     pub enum Adequacy {
         /// It takes every branch that the pool takes.
         Branches = "branch-adequate",
@@ -16,6 +17,7 @@ named_enum! {
     }
 }
 
+/// How many suites to draw, and with which seed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Draws {
     /// Of each adequacy.
@@ -27,11 +29,13 @@ impl Draws {
     pub const USUAL: Self = Self { suites: 500, seed: 2003 };
 }
 
-/// Indexes into the pool.
+/// The tests of one drawn suite, as indexes into the pool.
 type Members = Vec<usize>;
-/// The words of a bitmap over the program's branches that are not zero, each with its index.
+/// The branches that one test takes: the words of a bitmap over all branches that are not zero,
+/// each with its index.
 type Taken = Vec<(usize, u64)>;
 
+/// The suites that were drawn from one pool, and what each revision selects of them.
 #[derive(Default)]
 pub struct Drawn {
     pub pool: Vec<Name>,
@@ -40,12 +44,14 @@ pub struct Drawn {
     pub points: Vec<Point>,
 }
 
+/// What one revision selects of the drawn suites, on average, for each kind of suite.
 pub struct Point {
     pub position: Position,
     means: [Means; 2],
 }
 
-/// Over the suites of one adequacy that have a test at the revision.
+/// What each technique selects at one revision: the means over the suites of one kind that have a
+/// test there.
 pub struct Means {
     selected_pct: [f64; Technique::BUILT_IN.len()],
     selected_ms: [Option<f64>; Technique::BUILT_IN.len()],
@@ -96,8 +102,11 @@ impl Means {
 impl Drawn {
     /// The pool is the suite where it was last recorded. Without branches, nothing is drawn.
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: Draws) -> Self {
-        let has_all = [Technique::BLOCK, Technique::EDGE].iter().all(|it| suite.derives(*it));
-        let Some(last) = project.last_of(suite).filter(|_| has_all) else { return Self::default() };
+        let has_control_flow =
+            [Technique::BLOCK, Technique::EDGE].iter().all(|it| suite.derives(*it));
+        let (Some(last), true) = (project.last_of(suite), has_control_flow) else {
+            return Self::default();
+        };
         let pool: Vec<Name> = suite.tests.at(last).map(|(test, _)| test.clone()).collect();
         let suites = draw(&branches_taken(project, suite, last), draws);
         let point = |position: Position| {
@@ -124,8 +133,8 @@ impl Drawn {
 fn branches_taken(project: &Project, suite: &Suite, position: Position) -> Vec<Taken> {
     let (mut units, mut next_word) = (HashMap::new(), 0);
     for (name, version) in project.program(position).versions() {
-        if let Some(counters) =
-            version.unit.counters.as_ref().filter(|_| !version.placement.is_test)
+        if let Some(counters) = &version.unit.counters
+            && !version.placement.is_test
         {
             let key = suite.tests.key(&Dependency::global(DependencyKind::Unit, name.clone()));
             units.insert(key, (next_word, &counters.branches));
@@ -147,7 +156,9 @@ fn branches_taken(project: &Project, suite: &Suite, position: Position) -> Vec<T
     all
 }
 
-/// By adequacy. The nth random suite is as large as the nth adequate one.
+/// Draws the adequate suites and the random ones. An adequate suite tries the tests in a random
+/// order, and keeps each that adds a branch, until it covers what the pool covers. The nth random
+/// suite is as large as the nth adequate one.
 fn draw(pool: &[Taken], draws: Draws) -> [Vec<Members>; 2] {
     let words = pool.iter().flatten().map(|(index, _)| index + 1).max().unwrap_or(0);
     let add = |covered: &mut [u64], taken: &Taken| -> u32 {
@@ -169,13 +180,18 @@ fn draw(pool: &[Taken], draws: Draws) -> [Vec<Members>; 2] {
         order[nth]
     };
     let mut all: [Vec<Members>; 2] = Default::default();
-    for _ in (0..draws.suites).filter(|_| reachable > 0) {
+    if reachable == 0 {
+        return all;
+    }
+    for _ in 0..draws.suites {
         covered.fill(0);
         let (mut members, mut missing, mut tried) = (Members::new(), reachable, 0);
         while missing > 0 {
             let test = pick(tried);
             let gain = add(&mut covered, &pool[test]);
-            members.extend((gain > 0).then_some(test));
+            if gain > 0 {
+                members.push(test);
+            }
             (missing, tried) = (missing - gain, tried + 1);
         }
         all[Adequacy::Random as usize].push((0..members.len()).map(&mut pick).collect());

@@ -1,4 +1,5 @@
-//! Whether a test executed changed code, judged by the lines that it ran and by no technique.
+//! Whether a test executed changed code. An audit judges the techniques by this, so it goes by the
+//! lines that a test ran, and uses no technique's rules.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,109 +8,145 @@ use crate::study::{
     Project, Record,
 };
 
-/// A canonical line with the one that runs before it, if that is in the same call. Unlike blocks,
-/// these stay the same when code elsewhere in the method moves.
-type Succession = (Option<[u8; 4]>, [u8; 4]);
+/// The short hash of a canonical line of code.
+type LineHash = [u8; 4];
+
+/// A line, with the one that runs just before it in the same call. Code counts as changed where one
+/// revision has such a pair and the other does not. Unlike blocks, the pairs stay the same when code
+/// elsewhere in the method moves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LinePair {
+    /// `None` at the entry of a method or a handler.
+    previous: Option<LineHash>,
+    line: LineHash,
+}
 
 /// The code that one of two revisions has and the other lacks, by unit.
-pub struct Edits(Vec<(Dependency, Vec<Way>)>);
+pub struct Edits(Vec<(Dependency, Vec<ChangedEdge>)>);
 
-/// An edge into a block with such code.
-struct Way {
+/// An edge into a block that has changed code.
+struct ChangedEdge {
     edge: u32,
-    /// If that code follows a line that ends blocks in the other revision: the edges out of those.
-    sequels: Option<Vec<u32>>,
+    /// If the changed code follows a line that ends its block in the other revision, these are the
+    /// edges out of that block. A run there that crossed none of them never got past that line.
+    edges_past_previous_line: Option<Vec<u32>>,
 }
 
 impl Edits {
-    /// At the baseline, and at the revision.
+    /// The code that only the baseline has, and the code that only the revision has.
     pub fn between(project: &Project, baseline: Position, position: Position) -> [Self; 2] {
         let touched = project.units.touched(baseline, position);
-        [(baseline, position), (position, baseline)].map(|sides| {
-            let units = touched.iter().map(|&name| {
-                (
-                    Dependency::global(DependencyKind::Unit, name.clone()),
-                    edited(project, name, sides),
-                )
-            });
-            Self(units.filter(|(_, edges)| !edges.is_empty()).collect())
+        [(baseline, position), (position, baseline)].map(|(own, other)| {
+            let mut units = Vec::new();
+            for &name in &touched {
+                let edges = changed_edges(project, name, own, other);
+                if !edges.is_empty() {
+                    units.push((Dependency::global(DependencyKind::Unit, name.clone()), edges));
+                }
+            }
+            Self(units)
         })
     }
 
-    /// Which of that code a run went through; `None` if it ran none.
+    /// A digest of which changed code a run went through. `None` if it ran none.
     pub fn path(&self, run: Record<'_>) -> Option<Digest> {
         self.path_after(run, None)
     }
 
-    /// A record does not show where a run left a block by an exception or a long jump. `other`, the
-    /// same test's run at the other revision, may show that it never gets as far as the change.
+    /// Like [`Self::path`], with the help of `other`, the same test's run at the other revision. A
+    /// record does not show where a run left a block by an exception or a long jump, but the other
+    /// run may show that the test never gets as far as the change.
     pub fn path_after(&self, run: Record<'_>, other: Option<Record<'_>>) -> Option<Digest> {
-        let mut digester: Option<Digester> = None;
-        for (unit, ways) in &self.0 {
-            let Some(seen) = run.edges(unit) else { continue };
-            let other = other.and_then(|run| run.edges(unit));
-            let gets_there = |way: &Way| {
-                let known = way.sequels.as_ref().zip(other);
-                known.is_none_or(|(sequels, other)| {
-                    sequels.iter().any(|edge| Observation::holds(other, *edge))
-                })
-            };
-            for way in
-                ways.iter().filter(|way| Observation::holds(seen, way.edge) && gets_there(way))
-            {
-                digester.get_or_insert_default().add(&*unit.name).number(way.edge as usize);
+        let mut digester = Digester::default();
+        for (unit, changed_edges) in &self.0 {
+            let Some(crossed) = run.edges(unit) else { continue };
+            let crossed_by_other = other.and_then(|other| other.edges(unit));
+            for changed in changed_edges {
+                let gets_that_far = match (&changed.edges_past_previous_line, crossed_by_other) {
+                    (Some(edges), Some(crossed)) => {
+                        edges.iter().any(|edge| Observation::holds(crossed, *edge))
+                    }
+                    _ => true,
+                };
+                if Observation::holds(crossed, changed.edge) && gets_that_far {
+                    digester.add(&*unit.name).number(changed.edge as usize);
+                }
             }
         }
-        digester.map(|digester| digester.finish())
+        (!digester.is_empty()).then(|| digester.finish())
     }
 }
 
-fn edited(project: &Project, name: &Name, (own, other): (Position, Position)) -> Vec<Way> {
-    let [own, other] = [own, other].map(|at| project.program(at).unit(name));
-    let others = other.iter().flat_map(|unit| unit.numbered_members());
-    let others: HashMap<_, (&Member, u32)> =
-        others.map(|it| ((it.0.key(), it.0.modifiers), it)).collect();
-    let mut ways = Vec::new();
-    for (member, entry) in own.iter().flat_map(|unit| unit.numbered_members()) {
-        let (twin, twins_entry) = others.get(&(member.key(), member.modifiers)).copied().unzip();
-        let twin = twin.and_then(Member::body);
-        let Some(body) = member.body().filter(|body| Some(*body) != twin) else { continue };
-        let [body, twin] = [Some(body), twin].map(|digest| project.bodies.get(&digest?));
-        let [body, twin] = [body.as_ref(), twin.as_ref()];
-        let known: HashSet<Succession> = twin.into_iter().flat_map(successions).flatten().collect();
-        for (each, edge) in body.into_iter().flat_map(successions).zip(entry..=u32::MAX) {
-            let Some(first) = each.iter().position(|it| !known.contains(it)) else { continue };
-            let line = each[first].0.filter(|_| first > 0);
-            ways.push(Way {
-                edge,
-                sequels: line.and_then(|line| edges_after(line, twin?, twins_entry?)),
-            });
+/// The edges of a unit at the revision `own` that lead into code which it lacks at `other`.
+fn changed_edges(
+    project: &Project,
+    unit: &Name,
+    own: Position,
+    other: Position,
+) -> Vec<ChangedEdge> {
+    let members_at = |position| {
+        project.program(position).unit(unit).into_iter().flat_map(|unit| unit.numbered_members())
+    };
+    // A method with other modifiers counts as another method, all of whose code is changed.
+    let counterparts: HashMap<_, (&Member, u32)> = members_at(other)
+        .map(|(member, entry)| ((member.key(), member.modifiers), (member, entry)))
+        .collect();
+    let mut changed = Vec::new();
+    for (member, entry) in members_at(own) {
+        let counterpart = counterparts.get(&(member.key(), member.modifiers));
+        let other_digest = counterpart.and_then(|(other, _)| other.body());
+        if member.body() == other_digest {
+            continue;
+        }
+        let Some(body) = member.body().and_then(|it| project.bodies.get(&it)) else { continue };
+        let other_body = other_digest.and_then(|digest| project.bodies.get(&digest));
+        let known: HashSet<LinePair> =
+            other_body.iter().flat_map(pairs_by_edge).flatten().collect();
+        for (pairs, edge) in pairs_by_edge(&body).into_iter().zip(entry..=u32::MAX) {
+            let Some(first_new) = pairs.iter().position(|it| !known.contains(it)) else { continue };
+            let edges_past_previous_line =
+                match (pairs[first_new].previous, &other_body, counterpart) {
+                    (Some(line), Some(other_body), Some((_, other_entry))) if first_new > 0 => {
+                        edges_after(line, other_body, *other_entry)
+                    }
+                    _ => None,
+                };
+            changed.push(ChangedEdge { edge, edges_past_previous_line });
         }
     }
-    ways
+    changed
 }
 
-/// `None` if a run can get past the line without crossing an edge.
-fn edges_after(line: [u8; 4], body: &Body, entry: u32) -> Option<Vec<u32>> {
-    let (mut edges, mut next) = (Vec::new(), entry.checked_add(body.entries.len() as u32)?);
+/// The edges by which a run goes on after the line. `None` if it can do so without crossing one.
+fn edges_after(line: LineHash, body: &Body, entry: u32) -> Option<Vec<u32>> {
+    let mut edges = Vec::new();
+    let mut next_edge = entry.checked_add(body.entries.len() as u32)?;
     for block in &body.blocks {
-        let first = next;
-        next = next.checked_add(block.edges.len() as u32)?;
-        match block.lines.iter().position(|it| *it == line) {
+        let own_edges = next_edge..next_edge.checked_add(block.edges.len() as u32)?;
+        next_edge = own_edges.end;
+        match block.lines.iter().position(|own| *own == line) {
             Some(nth) if nth + 1 < block.lines.len() || block.edges.is_empty() => return None,
-            Some(_) => edges.extend(first..next),
+            Some(_) => edges.extend(own_edges),
             None => {}
         }
     }
     Some(edges)
 }
 
-/// For each edge, those that crossing it brings about.
-fn successions(body: &Body) -> impl Iterator<Item = Vec<Succession>> {
-    let inner = body.blocks.iter().flat_map(|it| it.edges.iter().map(|_| it.lines.last().copied()));
-    let sources = body.entries.iter().map(|_| None).chain(inner);
-    sources.zip(body.targets()).map(|(source, target)| {
-        let lines = body.blocks[target as usize].lines.iter().copied();
-        [source].into_iter().chain(lines.clone().map(Some)).zip(lines).collect()
-    })
+/// For each edge in the order of their numbers, the pairs of lines that run when it is crossed.
+fn pairs_by_edge(body: &Body) -> Vec<Vec<LinePair>> {
+    let mut lines_before: Vec<Option<LineHash>> = vec![None; body.entries.len()];
+    for block in &body.blocks {
+        lines_before.extend(std::iter::repeat_n(block.lines.last().copied(), block.edges.len()));
+    }
+    let mut all = Vec::with_capacity(lines_before.len());
+    for (mut previous, target) in lines_before.into_iter().zip(body.targets()) {
+        let mut pairs = Vec::new();
+        for &line in &body.blocks[target as usize].lines {
+            pairs.push(LinePair { previous, line });
+            previous = Some(line);
+        }
+        all.push(pairs);
+    }
+    all
 }

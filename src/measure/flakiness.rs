@@ -3,7 +3,7 @@
 use super::{Sample, percent};
 use crate::study::{CohortTest, Reruns, TestedClass};
 
-/// Of one class or of many.
+/// What a generator gave for one class or for many, in numbers.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Census {
     pub classes: usize,
@@ -18,6 +18,7 @@ pub struct Census {
     pub flakiness: Option<Flakiness>,
 }
 
+/// How many tests fail when they run alone, at the revision that they were written for.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Flakiness {
     pub tests: usize,

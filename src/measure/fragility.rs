@@ -3,7 +3,7 @@
 use super::{Sample, percent};
 use crate::study::{Cohort, Fate, Position, Trial};
 
-/// Among the tests that are not flaky.
+/// How many tests no longer compile, or now fail, at a later revision. Flaky tests are left out.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Loss {
     pub tests: u32,
@@ -11,6 +11,7 @@ pub struct Loss {
     pub failing: u32,
 }
 
+/// The broken and failing tests at one later revision, in all and for each class.
 pub struct Losses {
     pub all: Loss,
     pub by_class: Vec<Loss>,

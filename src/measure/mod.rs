@@ -5,6 +5,7 @@ mod blind_spots;
 mod clusters;
 mod cohorts;
 mod comparison;
+mod counting;
 mod course;
 mod coverage;
 mod dependencies;

@@ -1,13 +1,16 @@
-//! What each change of a revision selects.
+//! What each change of a revision selects, and the running totals from which that is worked out.
 
 use super::Amount;
-use crate::select::{Ground, Reason, Selection, Technique, Techniques};
+use crate::select::{Ground, Selection, Technique, Techniques};
 
+const TECHNIQUES: usize = Technique::BUILT_IN.len();
+
+/// The tests that something selects under each built-in technique.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Impact(pub(super) [Amount; Technique::BUILT_IN.len()]);
+pub struct Impact([Amount; TECHNIQUES]);
 
 impl Impact {
-    pub const NONE: Self = Self([Amount::NONE; Technique::BUILT_IN.len()]);
+    pub const NONE: Self = Self([Amount::NONE; TECHNIQUES]);
 
     pub fn of(&self, technique: Technique) -> Amount {
         self.0[technique.index()]
@@ -17,21 +20,31 @@ impl Impact {
         Self(std::array::from_fn(|index| self.0[index].plus(other.0[index])))
     }
 
-    /// For ranking: by `technique`, with the others to break its ties.
-    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; Technique::BUILT_IN.len()]) {
+    /// A key for ranking by `technique`. The other techniques break its ties.
+    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; TECHNIQUES]) {
         (self.of(technique), self.0)
     }
 }
 
-/// Tests and their time, in a form that adds up fast and can be taken away again.
+/// What each of a selection's changes selects, indexed by [`crate::select::Reason::source`].
+pub fn impacts(selection: &Selection) -> Vec<Impact> {
+    let mut totals = TotalsBySource::new(selection.changes.len());
+    for test in &selection.verdicts {
+        totals.add(&test.grounds, RunningTotal::one(test.duration_ms));
+    }
+    totals.impacts()
+}
+
+/// An [`Amount`] while it is being added up. It counts the tests without a duration, so that a test
+/// can be taken away again.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(super) struct RunningTotal {
     tests: u32,
     untimed: u32,
     time_ms: u64,
 }
 
-impl Sum {
+impl RunningTotal {
     #[inline]
     pub fn one(duration_ms: Option<u32>) -> Self {
         let (untimed, time_ms) = (duration_ms.is_none().into(), duration_ms.unwrap_or(0).into());
@@ -56,85 +69,91 @@ impl Sum {
     }
 }
 
-/// Tests by the set of techniques that select them, so that each is added once.
+/// A total for each possible set of techniques. A test is added once, to the set that selects it, and
+/// not once for each technique. A technique's own total is found at the end, from the sets that have it.
 #[derive(Clone)]
-pub(super) struct Tab([Sum; Techniques::SETS]);
+pub(super) struct TotalsByTechniqueSet([RunningTotal; Techniques::SETS]);
 
-impl Default for Tab {
+impl Default for TotalsByTechniqueSet {
     fn default() -> Self {
-        Self([Sum::default(); Techniques::SETS])
+        Self([RunningTotal::default(); Techniques::SETS])
     }
 }
 
-impl Tab {
+impl TotalsByTechniqueSet {
     #[inline]
-    pub fn add(&mut self, techniques: Techniques, test: Sum) {
+    pub fn add(&mut self, techniques: Techniques, test: RunningTotal) {
         self.0[techniques.index()].add(test);
     }
 
     pub fn impact(&self) -> Impact {
         Impact(std::array::from_fn(|technique| {
-            let mut all = Sum::default();
+            let mut total = RunningTotal::default();
             for set in Techniques::sets().filter(|set| set.has_index(technique)) {
-                all.add(self.0[set.index()]);
+                total.add(self.0[set.index()]);
             }
-            all.amount()
+            total.amount()
         }))
     }
 }
 
-/// A tab for each group of changes. A test counts once in a group, however many of its reasons
-/// fall into that.
-pub(super) struct Groups {
-    group_of: Vec<Option<u32>>,
-    /// For the test at hand.
-    pending: Vec<Techniques>,
-    pub tabs: Vec<Tab>,
+/// The totals of groups of changes, such as all changes to one file. A test counts once in a group,
+/// however many of the group's changes select it.
+pub(super) struct TotalsByGroup {
+    group_of_change: Vec<Option<usize>>,
+    /// For each group, the techniques by which it selects the test that is being added.
+    selecting: Vec<Techniques>,
+    totals: Vec<TotalsByTechniqueSet>,
 }
 
-impl Groups {
-    pub fn new(group_of: Vec<Option<u32>>) -> Self {
-        let count = group_of.iter().flatten().max().map_or(0, |last| *last as usize + 1);
-        Self { group_of, pending: vec![Techniques::NONE; count], tabs: vec![Tab::default(); count] }
+impl TotalsByGroup {
+    pub fn new(group_of_change: Vec<Option<usize>>, groups: usize) -> Self {
+        Self {
+            group_of_change,
+            selecting: vec![Techniques::NONE; groups],
+            totals: vec![TotalsByTechniqueSet::default(); groups],
+        }
     }
 
     #[inline]
-    pub fn add(&mut self, grounds: &[Ground], test: Sum) {
-        let group = |reason: Reason| Some(self.group_of[reason.change()?]? as usize);
-        let groups = || grounds.iter().filter_map(|it| Some((group(it.reason)?, it.selecting())));
-        for (group, techniques) in groups() {
-            self.pending[group] = self.pending[group].or(techniques);
+    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
+        let group_of = |ground: &Ground| self.group_of_change[ground.reason.change()?];
+        for ground in grounds {
+            if let Some(group) = group_of(ground) {
+                self.selecting[group] = self.selecting[group].or(ground.selecting());
+            }
         }
-        for (group, _) in groups() {
-            self.tabs[group].add(std::mem::take(&mut self.pending[group]), test);
+        // A group's second turn finds the empty set, which counts for no technique.
+        for group in grounds.iter().filter_map(group_of) {
+            self.totals[group].add(std::mem::take(&mut self.selecting[group]), test);
         }
+    }
+
+    pub fn impacts(&self) -> impl Iterator<Item = Impact> {
+        self.totals.iter().map(TotalsByTechniqueSet::impact)
     }
 }
 
-/// A tab for each [`Reason::source`].
-pub(super) struct Sources(Vec<Tab>);
+/// The totals of each change, then of the new tests, and then of the failing ones.
+pub(super) struct TotalsBySource {
+    changes: usize,
+    totals: Vec<TotalsByTechniqueSet>,
+}
 
-impl Sources {
-    const BESIDE_CHANGES: usize = 2;
-
+impl TotalsBySource {
     pub fn new(changes: usize) -> Self {
-        Self(vec![Tab::default(); changes + Self::BESIDE_CHANGES])
+        const SOURCES_BESIDE_CHANGES: usize = 2;
+        Self { changes, totals: vec![Default::default(); changes + SOURCES_BESIDE_CHANGES] }
     }
 
     #[inline]
-    pub fn add(&mut self, grounds: &[Ground], test: Sum) {
-        let changes = self.0.len() - Self::BESIDE_CHANGES;
-        grounds.iter().for_each(|it| self.0[it.reason.source(changes)].add(it.selecting(), test));
+    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
+        for ground in grounds {
+            self.totals[ground.reason.source(self.changes)].add(ground.selecting(), test);
+        }
     }
 
     pub fn impacts(&self) -> Vec<Impact> {
-        self.0.iter().map(Tab::impact).collect()
+        self.totals.iter().map(TotalsByTechniqueSet::impact).collect()
     }
-}
-
-/// By [`Reason::source`].
-pub fn impacts(selection: &Selection) -> Vec<Impact> {
-    let mut sources = Sources::new(selection.changes.len());
-    selection.verdicts.iter().for_each(|it| sources.add(&it.grounds, Sum::one(it.duration_ms)));
-    sources.impacts()
 }

@@ -7,7 +7,8 @@ const SEED: u64 = 2016;
 /// In each tail, for an interval of 95%.
 const LEFT_OUT: usize = RESAMPLES / 40;
 
-/// What each commit, test or project adds above and below the line.
+/// A ratio or a mean, kept as what each commit, test or project adds to its numerator and
+/// denominator.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sample(Arc<[(f64, f64)]>);
 

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
+use super::{Impact, MainChange, Sample, Silence, Spot, percent};
+use crate::select::Technique;
+use crate::study::{Position, named_enum};
 
-use super::course::CodeChange;
-use super::ranking::{Groups, Sources, Sum, Tab};
-use super::{Course, Impact, MainChange, Sample, Silence, Spot, percent};
-use crate::select::{self, Change, Ground, Ignored, Plan, Technique, Techniques};
-use crate::study::{Position, Project, Suite, named_enum};
-
-/// Some tests, and how long they take.
+/// A number of tests, and how long they take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Amount {
     pub tests: usize,
@@ -42,7 +38,7 @@ named_enum! {
     }
 }
 
-/// One technique at one revision.
+/// The tests that are available at one revision, and those that one technique selects.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Counts {
     pub available: Amount,
@@ -58,7 +54,8 @@ impl Counts {
         percent(self.selected.tests as f64, self.available.tests as f64)
     }
 
-    /// What the revision adds to a ratio in per cent, above and below the line, if it counts.
+    /// What the revision adds to the numerator and the denominator of a ratio in per cent. `None`
+    /// if the ratio leaves the revision out.
     pub fn part(&self, ratio: Ratio) -> Option<(f64, f64)> {
         let (selected, all) = (self.selected, self.available);
         let (above, below) = match ratio {
@@ -73,6 +70,7 @@ impl Counts {
     }
 }
 
+/// What each technique selects of one suite at each revision. `counting` works it out.
 #[derive(Default)]
 pub struct Series {
     /// `None` for a revision that did not build, or at which the suite is not recorded.
@@ -85,194 +83,7 @@ pub struct Series {
     pub main_changes: BTreeMap<(Position, Technique), MainChange>,
 }
 
-/// What a sweep has found at one revision.
-struct Count<'c> {
-    position: Position,
-    changes: Vec<&'c Change>,
-    selected: Tab,
-    /// Those that would select if nothing were ignored.
-    willing: Techniques,
-    sources: Sources,
-    /// Files, and methods.
-    spots: [(Vec<Spot>, Groups); 2],
-}
-
-impl<'c> Count<'c> {
-    fn new(position: Position, changes: Vec<&'c Change>) -> Self {
-        let file = |change: &Change| Some(Spot::whole(&change.subject));
-        let spots = [file, Spot::method_of].map(|spot_of| {
-            let mut spots = IndexSet::<Spot, foldhash::fast::RandomState>::default();
-            let group = |change: &&Change| Some(spots.insert_full(spot_of(change)?).0 as u32);
-            let groups = Groups::new(changes.iter().map(group).collect());
-            (spots.into_iter().collect(), groups)
-        });
-        let sources = Sources::new(changes.len());
-        Self {
-            position,
-            changes,
-            selected: Tab::default(),
-            willing: Techniques::NONE,
-            sources,
-            spots,
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, grounds: &[Ground], test: Sum) {
-        self.selected.add(grounds.iter().map(|it| it.selecting()).collect(), test);
-        self.willing = grounds.iter().map(|it| it.techniques).fold(self.willing, Techniques::or);
-        self.sources.add(grounds, test);
-        self.spots.iter_mut().for_each(|(_, groups)| groups.add(grounds, test));
-    }
-}
-
-/// Keeps one of each change that several parts of a union share. They must be sorted by subject.
-fn distinct_changes(all: Vec<Change>) -> Vec<Change> {
-    let mut distinct: Vec<Change> = Vec::with_capacity(all.len());
-    for change in all {
-        let mut alike = distinct.iter().rev().take_while(|it| it.subject == change.subject);
-        if !alike.any(|it| *it == change) {
-            distinct.push(change);
-        }
-    }
-    distinct
-}
-
-/// The indexes of the changes that only other parts of a union see. Each part has states of its
-/// own, so these select none of its tests, even those that observed something of the same name.
-fn foreign_changes(course: &Course, project: &Project, part: &Suite, at: &Count<'_>) -> Vec<usize> {
-    let own = select::state_changes(project, part, at.position);
-    let is_own = |change: &Change| {
-        let found = own.binary_search_by(|it| it.subject.cmp(&change.subject));
-        found.is_ok_and(|index| own[index] == *change)
-    };
-    let outside_program = course.0[at.position].changes.len()..at.changes.len();
-    outside_program.filter(|index| !is_own(at.changes[*index])).collect()
-}
-
-/// The tests that are there at each revision.
-fn available(parts: &[&Suite], revisions: usize) -> Vec<Amount> {
-    let mut turnover = vec![[Sum::default(); 2]; revisions + 1];
-    let histories = parts.iter().flat_map(|suite| suite.tests.histories());
-    for (span, record) in histories.flat_map(|history| history.spans_from(0)) {
-        turnover[span.start.min(revisions)][0].add(Sum::one(record.duration_ms));
-        turnover[span.end.min(revisions)][1].add(Sum::one(record.duration_ms));
-    }
-    let mut present = Sum::default();
-    let each = turnover.into_iter().map(|[come, gone]| {
-        present.add(come);
-        present.remove(gone);
-        present.amount()
-    });
-    each.collect()
-}
-
-fn reported(parts: &[&Suite], technique: Technique, position: Position) -> Option<Amount> {
-    parts.iter().try_fold(Amount::NONE, |sum, suite| {
-        let tests = suite.reported.get(&technique)?.get(&position)?.tests.iter();
-        let records = tests.filter_map(|test| suite.tests.get(position, test));
-        Some(records.map(|it| Amount::one(it.duration_ms)).fold(sum, Amount::plus))
-    })
-}
-
 impl Series {
-    #[cfg(test)]
-    pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        Self::along(&Course::of(project), project, &[suite], ignored)
-    }
-
-    /// Of the union of the `parts`, which need not be made for that.
-    pub fn along(course: &Course, project: &Project, parts: &[&Suite], ignored: &Ignored) -> Self {
-        let revisions = project.revisions.len();
-        let known =
-            (0..revisions).filter(|at| parts.iter().all(|suite| project.is_known(suite, *at)));
-        let outside = |at: Position| {
-            let mut all: Vec<Change> =
-                parts.iter().flat_map(|it| select::state_changes(project, it, at)).collect();
-            all.sort_by(|a, b| a.subject.cmp(&b.subject));
-            (at, distinct_changes(all))
-        };
-        let outside: Vec<(Position, Vec<Change>)> = known.map(outside).collect();
-        let counts = outside
-            .iter()
-            .map(|(at, own)| Count::new(*at, course.0[*at].changes.iter().chain(own).collect()));
-        let (mut counts, mut grounds): (Vec<Count<'_>>, _) = (counts.collect(), Vec::new());
-        let is_derived = |technique: &Technique| parts.iter().all(|part| part.derives(*technique));
-        let derived: Vec<Technique> = parts[0].derived().into_iter().filter(is_derived).collect();
-        for suite in parts.iter().filter(|_| !derived.is_empty()) {
-            let plan = |it: &Count<'_>| {
-                Plan::new(project, suite, it.position, it.changes.iter().copied(), ignored)
-            };
-            let plans: Vec<Plan> = counts.iter().map(plan).collect();
-            let foreign: Vec<Vec<usize>> =
-                counts.iter().map(|count| foreign_changes(course, project, suite, count)).collect();
-            select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
-                meeting.find_grounds(&mut grounds);
-                let foreign = &foreign[meeting.indexes.1];
-                if !foreign.is_empty() {
-                    let is_own = |change: usize| foreign.binary_search(&change).is_err();
-                    grounds.retain(|ground| ground.reason.change().is_none_or(is_own));
-                }
-                if !grounds.is_empty() {
-                    counts[meeting.revision_index]
-                        .add(&grounds, Sum::one(meeting.latest.duration_ms));
-                }
-            });
-        }
-
-        let mut series = Self { available: vec![None; revisions], ..Self::default() };
-        let available = available(parts, revisions);
-        for count in counts {
-            let (position, impact) = (count.position, count.selected.impact());
-            let (available, is_first) =
-                (available[position], project.revisions[position].baseline.is_none());
-            let code = if is_first { CodeChange::Observable } else { course.0[position].code };
-            let mut add = |technique: Technique, selected: Amount, silence: Silence| {
-                let silence = (selected.tests == 0).then_some(silence);
-                series.counts.insert(
-                    (technique, position),
-                    Counts { available, selected, silence, is_first },
-                );
-            };
-            for &technique in &derived {
-                add(
-                    technique,
-                    impact.of(technique),
-                    match count.willing.has(technique) {
-                        true => Silence::Ignored,
-                        false if parts[0].imported_from().is_some() => Silence::Unexplained,
-                        false => Silence::after(code, technique),
-                    },
-                );
-            }
-            for &technique in parts[0].reported.keys() {
-                reported(parts, technique, position)
-                    .inspect(|it| add(technique, *it, Silence::Unexplained));
-            }
-            series.available[position] = Some(available);
-            if impact != Impact::NONE {
-                series.add_changes(count, &derived);
-            }
-        }
-        series
-    }
-
-    fn add_changes(&mut self, count: Count<'_>, derived: &[Technique]) {
-        let position = count.position;
-        for (spots, groups) in count.spots {
-            let impacts = spots.into_iter().zip(groups.tabs.iter().map(Tab::impact));
-            for (spot, impact) in impacts.filter(|(_, impact)| *impact != Impact::NONE) {
-                self.hot_spots.entry(spot).or_default().push((position, impact));
-            }
-        }
-        let impacts = count.sources.impacts();
-        for &technique in derived {
-            if let Some((main, _)) = MainChange::find(&count.changes, &impacts, technique) {
-                self.main_changes.insert((position, technique), main);
-            }
-        }
-    }
-
     pub fn at(&self, position: Position, technique: Technique) -> Option<Counts> {
         self.counts.get(&(technique, position)).copied()
     }
@@ -287,7 +98,7 @@ impl Series {
         self.known(technique).next().is_some()
     }
 
-    /// Those of them that have a baseline.
+    /// The known revisions that have a baseline: all but the first.
     pub fn compared(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
         self.known(technique).filter(|(_, counts)| !counts.is_first)
     }
@@ -301,19 +112,23 @@ impl Series {
         Sample::for_mean(are_empty.map(|is_empty| 100.0 * f64::from(is_empty)))
     }
 
-    /// Summed over the revisions after the first.
+    /// The selected tests, summed over the revisions after the first.
     pub fn selections(&self, technique: Technique) -> Option<usize> {
         self.knows(technique)
             .then(|| self.compared(technique).map(|(_, it)| it.selected.tests).sum())
     }
 
-    /// Over the revisions after the first at which both are known.
+    /// The share of the coarse technique's selections that the fine one does without, over the
+    /// revisions after the first at which both are known.
     pub fn spared_pct(&self, coarse: Technique, fine: Technique) -> Option<f64> {
-        let both = self
-            .compared(coarse)
-            .filter_map(|(at, it)| Some((it.selected.tests, self.at(at, fine)?.selected.tests)));
-        let (coarse, fine) = both.fold((0, 0), |sums, it| (sums.0 + it.0, sums.1 + it.1));
-        super::spared_pct(coarse, fine)
+        let (mut by_coarse, mut by_fine) = (0, 0);
+        for (position, counts) in self.compared(coarse) {
+            if let Some(finer) = self.at(position, fine) {
+                by_coarse += counts.selected.tests;
+                by_fine += finer.selected.tests;
+            }
+        }
+        super::spared_pct(by_coarse, by_fine)
     }
 }
 
@@ -322,7 +137,7 @@ pub(super) mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::select::Selection;
+    use crate::select::{Change, Selection};
     use crate::study::toy;
 
     /// Of ten tests that take 100 ms.
@@ -363,8 +178,10 @@ pub(super) mod tests {
         #[test]
         fn one_sweep_counts_what_each_revision_selects_alone(history in toy::histories(), is_of_versions: bool) {
             let mut project = toy::project("toy", &history);
-            for revision in project.revisions.iter_mut().skip(1).filter(|_| is_of_versions && history[0].builds) {
-                revision.baseline = Some(0);
+            if is_of_versions && history[0].builds {
+                for revision in &mut project.revisions[1..] {
+                    revision.baseline = Some(0);
+                }
             }
             let ignored = [crate::study::Cause::Resource].into();
             let series = Series::of(&project, &project.suites[0], &ignored);

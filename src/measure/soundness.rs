@@ -9,6 +9,7 @@ use crate::study::{
 use crate::text;
 
 named_enum! {
+    /// The kinds of problem that `rtscope check` looks for.
     pub enum Flaw {
         Miss = "missed-test",
         NotNested = "not-nested",
@@ -26,6 +27,7 @@ impl Flaw {
     }
 }
 
+/// One thing that a check has found, with the revision and the test that it concerns.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub flaw: Flaw,
@@ -56,7 +58,8 @@ pub fn broken_builds(project: &Project) -> Vec<Problem> {
     stretches.collect()
 }
 
-/// `examinations` must count every cause.
+/// All that is wrong with one suite's data. `examinations` must have been made with no cause
+/// ignored.
 pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) -> Vec<Problem> {
     let mut all = Vec::new();
     for examination in examinations {
@@ -64,17 +67,22 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
     }
     // An import has neither a program nor records of rtscope's own making.
     let is_collected = suite.imported_from().is_none();
-    all.extend(is_collected.then(|| faulty_selections(project, suite)).into_iter().flatten());
+    if is_collected {
+        all.extend(faulty_selections(project, suite));
+    }
     let mut cursor = suite.tests.cursor();
     for history in suite.tests.histories() {
         let (test, runs): (&Name, Vec<Record<'_>>) = (history.name(), history.runs().collect());
         let Some(last) = runs.last().map(|run| run.since) else { continue };
-        let empty = runs.iter().filter(|_| is_collected).filter_map(|&run| {
-            let trace = cursor.go_to(run).then_some(&cursor);
-            Some((run.since, emptiness(project, suite, run, trace)?))
-        });
-        if let Some((at, why)) = empty.fold(None, |_, later| Some(later)) {
-            all.push(Problem::of_test(Flaw::EmptyRecord, at, test, why));
+        if is_collected {
+            let mut latest_empty = None;
+            for &run in &runs {
+                let trace = cursor.go_to(run).then_some(&cursor);
+                if let Some(why) = emptiness(project, suite, run, trace) {
+                    latest_empty = Some(Problem::of_test(Flaw::EmptyRecord, run.since, test, why));
+                }
+            }
+            all.extend(latest_empty);
         }
         let runs: Vec<_> = runs.iter().filter(|run| run.outcome != Outcome::Unknown).collect();
         if !runs.is_empty() && runs.iter().all(|run| run.outcome.is_failure()) {
@@ -98,7 +106,9 @@ fn miss(position: Position, test: &Affected) -> Option<Problem> {
     })
 }
 
-/// Selection asks a finer technique only about what the coarser one selects. Here it is asked about all.
+/// Finds tests that were selected and not run again, and tests that a finer technique reaches
+/// although the coarser one does not. Selection itself cannot show the latter, as it asks a finer
+/// technique only about what the coarser one selects.
 fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
     let plan = |position: Position| {
         let changes =
@@ -134,6 +144,7 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
     all
 }
 
+/// What is missing from a run's record, if it names no code under test.
 fn emptiness(
     project: &Project,
     suite: &Suite,
@@ -145,7 +156,7 @@ fn emptiness(
         let version = || project.program(run.since).version(&dependency.name);
         dependency.kind == DependencyKind::Unit && version().is_some_and(|it| !it.placement.is_test)
     };
-    match trace.filter(|trace| trace.all().next().is_some()) {
+    match trace.filter(|trace| !trace.is_empty()) {
         None => Some("nothing was recorded, so the next commit selects it"),
         Some(trace) if run.outcome != Outcome::Skipped && !trace.all().any(is_of_project) => {
             Some("uses no code of the project but tests")

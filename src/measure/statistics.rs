@@ -11,7 +11,10 @@ pub fn mean(values: &[f64]) -> Option<f64> {
 }
 
 pub fn sample_standard_deviation(values: &[f64]) -> Option<f64> {
-    let mean = mean(values).filter(|_| values.len() > 1)?;
+    if values.len() < 2 {
+        return None;
+    }
+    let mean = mean(values)?;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
     Some((squares / (values.len() - 1) as f64).sqrt())
 }
@@ -19,7 +22,10 @@ pub fn sample_standard_deviation(values: &[f64]) -> Option<f64> {
 fn pearson(x: &[f64], y: &[f64]) -> Option<f64> {
     // Asked directly, as rounding can leave a constant side a tiny variance.
     let varies = |side: &[f64]| side.iter().any(|value| *value != side[0]);
-    let (mean_x, mean_y) = mean(x).zip(mean(y)).filter(|_| varies(x) && varies(y))?;
+    if !varies(x) || !varies(y) {
+        return None;
+    }
+    let (mean_x, mean_y) = (mean(x)?, mean(y)?);
     let sum = |term: fn(f64, f64) -> f64| -> f64 {
         x.iter().zip(y).map(|(x, y)| term(x - mean_x, y - mean_y)).sum()
     };
@@ -50,7 +56,7 @@ pub fn kendall_tau_b(x: &[f64], y: &[f64]) -> Option<f64> {
         .then(|| agreement as f64 / (untied_x as f64 * untied_y as f64).sqrt())
 }
 
-/// From 1; equal values share the mean of their ranks.
+/// The rank of each value, from 1. Equal values share the mean of their ranks.
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
@@ -88,21 +94,25 @@ impl SignedRank {
         let squares: f64 = ranks.iter().map(|rank| rank * rank).sum();
         let has_ties = squares < all * (2 * pairs + 1) as f64 / 3.0;
         let is_exact = pairs <= MAX_EXACT_PAIRS && !has_ties;
-        let p = match is_exact {
-            true => (2.0 * chance_of_at_most(statistic as usize, pairs)).min(1.0),
+        let p = if is_exact {
+            (2.0 * chance_of_at_most(statistic as usize, pairs)).min(1.0)
+        } else {
             // Shared ranks have smaller squares, which is the correction for ties.
-            false => libm::erfc((all / 2.0 - statistic) / (squares / 4.0).sqrt() / SQRT_2),
+            libm::erfc((all / 2.0 - statistic) / (squares / 4.0).sqrt() / SQRT_2)
         };
         Some(Self { pairs, statistic, p, is_exact, effect: (2.0 * positive - all) / all })
     }
 }
 
-/// That the ranks 1 to `pairs`, each taken on the toss of a coin, add up to no more than `sum`.
+/// The chance that the ranks 1 to `pairs`, each taken on the toss of a coin, add up to no more than
+/// `sum`.
 fn chance_of_at_most(sum: usize, pairs: usize) -> f64 {
     let mut ways = vec![0u64; sum + 1];
     ways[0] = 1;
     for rank in 1..=pairs {
-        (rank..=sum).rev().for_each(|total| ways[total] += ways[total - rank]);
+        for total in (rank..=sum).rev() {
+            ways[total] += ways[total - rank];
+        }
     }
     ways.iter().sum::<u64>() as f64 / 2f64.powi(pairs as i32)
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Name, Reruns, Run, named_enum};
 
-/// It names no technique, so that each is judged by the same facts.
+/// What running all tests at one revision showed. It names no technique, so that each is judged by
+/// the same facts.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Audit {
     /// Only those that ended otherwise than their record, or ran changed code that it does not show.
@@ -21,6 +22,7 @@ pub struct Inquest {
 }
 
 named_enum! {
+    /// What the reruns of a suspected miss showed it to be.
     pub enum Ruling {
         Real = "real",
         Flaky = "flaky",

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::{Body, Digest};
 
+/// The control-flow graph of every method version in a project, by its digest.
 #[derive(Debug, Clone, Default)]
 pub struct Bodies {
     bytes: Vec<u8>,
@@ -37,7 +38,9 @@ impl Bodies {
     }
 
     pub fn extend(&mut self, all: &[(Digest, Arc<Body>)]) {
-        all.iter().for_each(|(digest, body)| self.insert(*digest, body));
+        for (digest, body) in all {
+            self.insert(*digest, body);
+        }
     }
 
     pub fn absorb(&mut self, other: &Self) {

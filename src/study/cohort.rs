@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CompileError, Name, Position, Run};
 
+/// The tests that were generated for one revision, class by class, and their results at later ones.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cohort {
     pub classes: Vec<TestedClass>,
@@ -29,6 +30,7 @@ pub struct TestedClass {
     pub tests: Vec<CohortTest>,
 }
 
+/// One generated test, and how it behaved at the revision that it was written for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CohortTest {
     pub name: Name,
@@ -45,7 +47,7 @@ pub struct Reruns {
     pub failures: u32,
 }
 
-/// A cohort at one later revision.
+/// The results of one revision's tests at one later revision.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
     pub faults: Vec<Fault>,
@@ -53,7 +55,8 @@ pub struct Trial {
     pub fates: Vec<Fate>,
 }
 
-/// The numbers are indexes of faults.
+/// The result of one test at a later revision. A number is an index into that run's list of
+/// breakages.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Fate {
     /// It is flaky, or never compiled.
@@ -63,6 +66,7 @@ pub enum Fate {
     Broken(u32),
 }
 
+/// Why a test does not compile, or fails, at a later revision.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     /// The compiler's key for the error, the class of the exception, or the outcome.

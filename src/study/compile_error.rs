@@ -6,6 +6,7 @@ use fancy_regex::Regex;
 
 use super::Name;
 
+/// Why a generated test does not compile.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CompileError {
     /// The compiler's key for the kind of error.

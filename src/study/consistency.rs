@@ -6,7 +6,10 @@ use super::{Implementation, Position, Project, Reruns, Suite};
 
 impl Project {
     pub fn check_consistency(&self) -> Result<()> {
-        self.suites.iter().try_for_each(|suite| self.check_suite(suite))
+        for suite in &self.suites {
+            self.check_suite(suite)?;
+        }
+        Ok(())
     }
 
     /// Too slow for every reading.
@@ -21,13 +24,13 @@ impl Project {
     }
 
     fn check_suite(&self, suite: &Suite) -> Result<()> {
-        let positions = (suite.errors.positions().chain(suite.tests.last_position()))
+        let mut positions = (suite.errors.positions().chain(suite.tests.last_position()))
             .chain(suite.states.positions())
             .chain(suite.reruns.keys().chain(suite.retries.keys()).copied())
             .chain(suite.reported.values().flat_map(|all| all.keys().copied()))
             .chain(suite.recorded.checked_sub(1));
         let exists = |position: Position| position < self.revisions.len();
-        ensure!({ positions }.all(exists), "a suite has data of a revision that is not there");
+        ensure!(positions.all(exists), "a suite has data of a revision that is not there");
         let is_comparable = |position: &Position| {
             let revision = self.revisions[..suite.recorded].get(*position);
             revision.is_some_and(|revision| revision.built && revision.baseline.is_some())

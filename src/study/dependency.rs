@@ -23,6 +23,7 @@ impl Cause {
 }
 
 named_enum! {
+    /// The ways in which a test can depend on something.
     pub enum DependencyKind {
         /// A unit of the program was loaded.
         Unit = "unit",
@@ -73,6 +74,7 @@ impl DependencyKind {
     }
 }
 
+/// Something that a test can depend on, such as a class, a file, a library or a setting.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Dependency {
     pub kind: DependencyKind,
@@ -100,6 +102,7 @@ pub struct State {
     pub label: Option<Name>,
 }
 
+/// One dependency that a run of a test was seen to have, with the path that it took through it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Observation {
     pub dependency: Dependency,

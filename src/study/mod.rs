@@ -41,6 +41,7 @@ pub use timeline::Timeline;
 /// A name that many records share.
 pub type Name = std::sync::Arc<str>;
 
+/// All that one study file holds.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Study {
     pub projects: Vec<Project>,

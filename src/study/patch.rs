@@ -1,10 +1,12 @@
 //! The hunks of a unified diff, with their line numbers.
 
+/// One stretch of a diff: changed lines, with unchanged ones around them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Hunk {
     pub lines: Vec<Line>,
 }
 
+/// One line of a hunk.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
     pub kind: LineKind,
@@ -15,6 +17,7 @@ pub struct Line {
     pub text: String,
 }
 
+/// Whether a line of a diff is in both versions, only the old one, or only the new one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum LineKind {
     Context,

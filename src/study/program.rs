@@ -29,6 +29,7 @@ impl<'a> Program<'a> {
     }
 }
 
+/// A unit as one revision has it: its content, and its place in the source.
 #[derive(Debug, Clone, PartialEq)]
 pub struct UnitVersion {
     pub unit: Arc<Unit>,
@@ -45,7 +46,8 @@ pub struct Placement {
     pub lines: Vec<Vec<u32>>,
 }
 
-/// What the `file` technique compares: a class in Java.
+/// The piece of a program that the technique `file` compares: a class in Java, and a source file in
+/// Python and C.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unit {
     /// Covers everything but debug data, member order included.
@@ -100,6 +102,7 @@ pub struct Facet {
     pub digest: Digest,
 }
 
+/// A method, constructor, field or other part of a unit.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub kind: MemberKind,
@@ -130,6 +133,7 @@ impl Member {
     }
 }
 
+/// What sort of thing a member is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum MemberKind {
     Field,
@@ -142,6 +146,7 @@ pub enum MemberKind {
     NestedType,
 }
 
+/// Whether a member has code, and whether a trace shows its use.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Implementation {
     /// Nothing to run or read: an abstract method, a nested type.
@@ -162,6 +167,7 @@ pub struct Body {
     pub blocks: Vec<Block>,
 }
 
+/// A basic block: lines that run one after another, with the ways to go on after the last.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     /// Hashes of the block's canonical lines.
@@ -171,12 +177,14 @@ pub struct Block {
     pub handlers: Vec<Handler>,
 }
 
+/// A way from one block to another. `to` is the index of that block in the body.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub label: EdgeLabel,
     pub to: u32,
 }
 
+/// The condition under which an edge is taken.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum EdgeLabel {
     Always,
@@ -186,6 +194,7 @@ pub enum EdgeLabel {
     Default,
 }
 
+/// An exception handler that guards a block. `to` is the index of its first block.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Handler {
     /// `None` catches everything.

@@ -11,6 +11,7 @@ const END: &str = "shard_end";
 const WINDOW: &str = "shard_window";
 const MOST: usize = 1_000_000;
 
+/// One of several even parts of a window of commits, such as the second of eight.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Shard {
     /// From 1.

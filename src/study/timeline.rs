@@ -8,6 +8,7 @@ use super::Position;
 /// In order of position. `None` removes the key.
 type Events<V> = Vec<(Position, Option<V>)>;
 
+/// A map as it stands at each revision of a project. Only its changes are stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timeline<K, V> {
     events: BTreeMap<K, Events<V>>,
@@ -26,7 +27,8 @@ fn latest<V>(events: &[(Position, Option<V>)], position: Position) -> Option<&V>
 }
 
 impl<K: Ord + Clone, V> Timeline<K, V> {
-    /// Far faster than setting each. Of two events for one key and position, the first holds.
+    /// Builds it from events in any order, far faster than setting each. Of two events for one key
+    /// and position, the first holds.
     pub fn of(mut all: Vec<(Position, K, Option<V>)>) -> Self {
         all.sort_by_key(|(position, ..)| *position);
         let keys = |same: &[(Position, K, Option<V>)]| {

@@ -28,7 +28,7 @@ impl Ending {
     }
 }
 
-/// An [`Observation`] where it lies.
+/// An [`Observation`] as it is stored, borrowed without copying its edges.
 #[derive(Clone, Copy)]
 pub struct Seen<'a> {
     pub sighting: Sighting,
@@ -43,6 +43,7 @@ impl Seen<'_> {
     }
 }
 
+/// A stored observation. Its edges end at `edges_end` in the dictionary's shared bytes.
 #[derive(Debug, Clone, Copy)]
 struct Entry {
     key: Key,
@@ -51,6 +52,8 @@ struct Entry {
     edges_end: u32,
 }
 
+/// Every dependency, observation and summary of a run in one suite, each stored once under a
+/// number.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Dictionary {
     pub dependencies: IndexSet<Dependency, foldhash::fast::RandomState>,
@@ -129,7 +132,8 @@ impl Dictionary {
         })
     }
 
-    /// What is left of these when each replaces the earlier ones of its dependency, by key.
+    /// The trace that a log of observations adds up to, by dependency: each replaces the earlier
+    /// ones of its dependency.
     pub fn replay(&self, sightings: &[Sighting]) -> Vec<Seen<'_>> {
         let mut latest: Vec<(Key, Sighting)> =
             sightings.iter().rev().map(|it| (self.key_of(*it), *it)).collect();

@@ -9,6 +9,7 @@ use crate::study::{Name, Position, Run, Trace};
 /// In the place of an ending: the test is no longer there.
 pub(super) const GONE: u32 = u32::MAX;
 
+/// One entry in a test's history: it ran at that position, or ceased to be there.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Event {
     pub position: u32,
@@ -17,6 +18,8 @@ pub(super) struct Event {
     pub end: u32,
 }
 
+/// The stored history of one test. The trace of a run is all observations up to that run's `end`,
+/// where later ones replace earlier ones of the same dependency.
 #[derive(Debug, Clone)]
 pub(super) struct Log {
     pub name: Name,
@@ -45,13 +48,17 @@ impl Log {
         self.events.push(Event { position: position as u32, ending, end });
     }
 
+    /// Sets the event at one position. The later events are logged anew, as each is stored as a
+    /// difference from the one before.
     pub fn set(&mut self, dictionary: &mut Dictionary, position: Position, run: Option<&Run>) {
         let history = History { dictionary, log: self };
         let later = history.events(position + 1..Position::MAX);
         let later: Vec<_> = later.map(|(at, record)| (at, record.map(Record::run))).collect();
         self.truncate(self.before(position));
         self.push(dictionary, position, run);
-        later.iter().for_each(|(at, run)| self.push(dictionary, *at, run.as_ref()));
+        for (at, run) in later {
+            self.push(dictionary, at, run.as_ref());
+        }
     }
 
     fn push(&mut self, dictionary: &mut Dictionary, position: Position, run: Option<&Run>) {
@@ -61,6 +68,8 @@ impl Log {
         self.close(position, run.map_or(GONE, |run| dictionary.add_ending(Ending::of(run))));
     }
 
+    /// Logs how a trace differs from the test's last one: what is gone, new, or observed in another
+    /// way.
     fn push_differences(&mut self, dictionary: &mut Dictionary, trace: &Trace) {
         let mut new: Vec<_> = (trace.observations().iter())
             .map(|seen| (dictionary.add_dependency(seen.dependency.clone()), seen))
@@ -81,6 +90,7 @@ impl Log {
     }
 }
 
+/// The runs of one test over a project's revisions.
 #[derive(Clone, Copy)]
 pub struct History<'a> {
     pub(super) dictionary: &'a Dictionary,
@@ -98,13 +108,13 @@ impl<'a> History<'a> {
         self.log.before(position + 1)
     }
 
-    /// Of the nth event. It is never reached if there is none.
+    /// The position of the nth event, or one that is never reached if there is no such event.
     #[inline]
     pub fn position(self, nth: usize) -> Position {
         self.log.events.get(nth).map_or(Position::MAX, |event| event.position as Position)
     }
 
-    /// `None` where the test ceases to be there.
+    /// The run of the nth event. `None` if the test ceases to be there with that event.
     #[inline]
     pub fn nth(self, nth: usize) -> Option<Record<'a>> {
         let Event { position, end, .. } = self.log.events[nth];
@@ -130,7 +140,7 @@ impl<'a> History<'a> {
         self.log.before(positions.start)..self.log.before(positions.end)
     }
 
-    /// Where it ran, or with `None` ceased to be there.
+    /// Each position in the range at which the test ran, or with `None` ceased to be there.
     pub fn events(
         self,
         positions: Range<Position>,
@@ -187,13 +197,15 @@ impl<'a> Cursor<'a> {
         Self { dictionary, applied: &[], by_key, keys: Vec::new() }
     }
 
-    /// To a record of the same suite. A later run of the same test costs only its differences.
-    /// Returns whether it has a trace.
+    /// Moves to a run of the same suite, and returns whether that has a trace. Moving to a later
+    /// run of the same test costs only what changed in between.
     #[inline]
     pub fn go_to(&mut self, record: Record<'a>) -> bool {
         let Some(sightings) = record.sightings() else { return false };
         if sightings.as_ptr() != self.applied.as_ptr() || sightings.len() < self.applied.len() {
-            self.keys.drain(..).for_each(|key| self.by_key[key as usize] = UNSEEN);
+            for key in self.keys.drain(..) {
+                self.by_key[key as usize] = UNSEEN;
+            }
             self.applied = &[];
         }
         for &sighting in &sightings[self.applied.len()..] {
@@ -221,7 +233,7 @@ impl<'a> Cursor<'a> {
         self.all().next().is_none()
     }
 
-    /// In no order.
+    /// Every observation of the present trace, in no particular order.
     pub fn all(&self) -> impl Iterator<Item = Seen<'a>> {
         self.keys.iter().filter_map(|key| self.get(*key))
     }

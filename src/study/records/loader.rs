@@ -9,7 +9,8 @@ use super::dictionary::{Dictionary, Ending, Key, Sighting};
 use super::history::{GONE, Log};
 use crate::study::{Cause, Dependency, Name, Position};
 
-/// Tests go by their index among the names.
+/// Builds a suite's runs as the store reads them. A test goes by its index among the names given to
+/// [`Self::new`].
 pub struct Loader {
     dictionary: Dictionary,
     logs: Vec<Log>,

@@ -18,6 +18,7 @@ pub use record::Record;
 
 use super::{Dependency, Name, Position, Run};
 
+/// Every run of every test of one suite.
 #[derive(Debug, Clone, Default)]
 pub struct Records {
     dictionary: Arc<Dictionary>,
@@ -30,7 +31,7 @@ impl Records {
         self.logs.binary_search_by(|log| (*log.name).cmp(test))
     }
 
-    /// Of every test that ever ran, by name.
+    /// The history of every test that ever ran, by name.
     pub fn histories(&self) -> impl ExactSizeIterator<Item = History<'_>> + Clone {
         self.logs.iter().map(|log| History { dictionary: &self.dictionary, log })
     }
@@ -58,7 +59,7 @@ impl Records {
         self.at(position).filter(move |(_, record)| record.since == position)
     }
 
-    /// The last at which anything happened.
+    /// The last position at which any test ran or ceased to be there.
     pub fn last_position(&self) -> Option<Position> {
         self.logs.iter().filter_map(|log| Some(log.events.last()?.position as Position)).max()
     }
@@ -106,7 +107,7 @@ impl Records {
         self.dictionary.dependencies.iter()
     }
 
-    /// How many numbers they take.
+    /// How many observations the dictionary has numbered.
     pub fn sightings(&self) -> usize {
         self.dictionary.sightings()
     }
@@ -116,7 +117,7 @@ impl Records {
         (self.dictionary.key_of(sighting), self.dictionary.seen(sighting))
     }
 
-    /// Without a run, the test is no longer there.
+    /// Notes a run of the test at that position. Without a run, the test is no longer there.
     pub fn set(&mut self, position: Position, test: &Name, run: Option<&Run>) {
         let index = self.index_of(test).unwrap_or_else(|index| {
             self.logs.insert(index, Log::new(test.clone()));
@@ -129,11 +130,15 @@ impl Records {
     pub fn retain(&mut self, position: Position, keep: impl Fn(&Name) -> bool) {
         let present = self.at(position).map(|(test, _)| test);
         let gone: Vec<Name> = present.filter(|test| !keep(test)).cloned().collect();
-        gone.iter().for_each(|test| self.set(position, test, None));
+        for test in gone {
+            self.set(position, &test, None);
+        }
     }
 
-    /// Adds what happens in `other` at those of its positions. They lie `offset` further on here,
-    /// after all that has happened to the same tests.
+    /// Copies the events that `other` has at `positions`, and moves them `offset` further on. They
+    /// must come after all that has happened here to the same tests. Stored differences can be
+    /// copied as they are only once both logs hold the same trace; until then each run is put
+    /// together and logged anew.
     pub fn append(
         &mut self,
         other: &Self,
@@ -141,26 +146,29 @@ impl Records {
         offset: Position,
         rename: impl Fn(&Name) -> Name,
     ) {
-        let (endings, sightings) = Arc::make_mut(&mut self.dictionary).absorb(&other.dictionary);
+        let (ending_shift, sighting_shift) =
+            Arc::make_mut(&mut self.dictionary).absorb(&other.dictionary);
         let mut added = Vec::new();
         for history in other.histories() {
-            let first = history.log.before(positions.start);
+            let first_event = history.log.before(positions.start);
             let name = rename(history.name());
-            let (log, mut is_in_step) = match self.index_of(&name) {
+            let (log, mut has_same_trace) = match self.index_of(&name) {
                 Ok(index) => (&mut self.logs[index], false),
-                Err(_) => (added.push_mut(Log::new(name)), first == 0),
+                Err(_) => (added.push_mut(Log::new(name)), first_event == 0),
             };
-            for (nth, (at, _, differences)) in (first..).zip(history.differences(positions.clone()))
-            {
-                if is_in_step {
-                    let ending = history.log.events[nth].ending;
-                    log.sightings.extend(differences.iter().map(|it| it + sightings));
-                    log.close(at + offset, if ending == GONE { GONE } else { ending + endings });
+            let events = (first_event..).zip(history.differences(positions.clone()));
+            for (event, (position, _, differences)) in events {
+                if has_same_trace {
+                    let ending = match history.log.events[event].ending {
+                        GONE => GONE,
+                        ending => ending + ending_shift,
+                    };
+                    log.sightings.extend(differences.iter().map(|it| it + sighting_shift));
+                    log.close(position + offset, ending);
                 } else {
-                    // The other's differences hold here only once both have the same trace.
-                    let run = history.nth(nth).map(Record::run);
-                    log.set(Arc::make_mut(&mut self.dictionary), at + offset, run.as_ref());
-                    is_in_step = run.is_some_and(|run| run.trace.is_some());
+                    let run = history.nth(event).map(Record::run);
+                    log.set(Arc::make_mut(&mut self.dictionary), position + offset, run.as_ref());
+                    has_same_trace = run.is_some_and(|run| run.trace.is_some());
                 }
             }
         }
@@ -183,7 +191,9 @@ impl Records {
     }
 
     pub fn forget_messages(&mut self) {
-        Arc::make_mut(&mut self.dictionary).endings.iter_mut().for_each(|it| it.message = None);
+        for ending in &mut Arc::make_mut(&mut self.dictionary).endings {
+            ending.message = None;
+        }
     }
 
     #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::dictionary::{Dictionary, Ending, Seen, Sighting};
 use crate::study::{Cases, Dependency, Observation, Outcome, Position, Run, Trace};
 
+/// A run of a test, borrowed from where it is stored. Its trace is put together only on request.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     /// Where the run was made.
@@ -16,6 +17,7 @@ pub struct Record<'a> {
     source: Option<Source<'a>>,
 }
 
+/// Where a borrowed run has its trace: in one piece, or as a log of differences.
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Whole(&'a Trace),
@@ -69,7 +71,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Put together anew. To go through many, use a cursor.
+    /// Puts the trace together. To go through many traces, a cursor is much faster.
     pub fn trace(self) -> Option<Trace> {
         Some(match self.source? {
             Source::Whole(trace) => trace.clone(),

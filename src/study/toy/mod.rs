@@ -19,6 +19,7 @@ const NAMES: usize = 3;
 /// A method's name and which overload it is.
 pub type Key = (usize, usize);
 
+/// One statement of the toy language.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
     /// A virtual call on an instance of the class.
@@ -27,12 +28,14 @@ pub enum Step {
     Reflect(usize),
 }
 
+/// A class of the toy language.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Class {
     pub parent: Option<usize>,
     pub methods: Vec<(Key, Vec<Step>)>,
 }
 
+/// A whole toy project at one revision.
 #[derive(Debug, Clone, Default)]
 pub struct World {
     pub classes: [Class; CLASSES],
@@ -41,6 +44,7 @@ pub struct World {
     pub builds: bool,
 }
 
+/// What one toy test did when the interpreter ran it.
 #[derive(Debug, Default)]
 pub struct Execution {
     /// All that the test could tell of the program.
@@ -79,7 +83,10 @@ impl World {
 
     fn run(&self, steps: &[Step], depth: usize, execution: &mut Execution) {
         execution.behaviour.push(format!("{steps:?}"));
-        for step in steps.iter().filter(|_| depth > 0) {
+        if depth == 0 {
+            return;
+        }
+        for step in steps {
             match *step {
                 Step::Call(class, key) => {
                     execution.loaded.extend(self.ancestry(class));
@@ -104,6 +111,7 @@ impl World {
     }
 }
 
+/// A random change to a toy project.
 #[derive(Debug, Clone)]
 enum Edit {
     Define(usize, Key, Vec<Step>),
@@ -164,10 +172,14 @@ pub fn histories() -> impl Strategy<Value = Vec<World>> {
     parts.prop_map(|(tests, first, later)| {
         let mut world = World { tests, ..World::default() };
         world.classes[0].methods = (0..2 * NAMES).map(|at| ((at / 2, at % 2), vec![])).collect();
-        (1..CLASSES).for_each(|class| world.classes[class].parent = Some(class / 2));
+        for class in 1..CLASSES {
+            world.classes[class].parent = Some(class / 2);
+        }
         let commit = |edits: Vec<Edit>| {
             world.builds = true;
-            edits.into_iter().for_each(|edit| edit.apply(&mut world));
+            for edit in edits {
+                edit.apply(&mut world);
+            }
             world.clone()
         };
         std::iter::once(first).chain(later).map(commit).collect()

@@ -53,9 +53,13 @@ pub fn releases(name: &str, count: usize, seed: u64) -> Project {
             let tried = trial(random, &cohort, target - source);
             let mut repaired = tried.clone();
             let broken = repaired.fates.iter_mut().filter(|fate| fate.is_broken());
-            broken.step_by(2).for_each(|fate| *fate = Fate::Passes);
+            for fate in broken.step_by(2) {
+                *fate = Fate::Passes;
+            }
             cohort.trials.insert(target, tried.into());
-            cohort.repairs.extend((source % 2 == 0).then(|| (target, repaired.into())));
+            if source % 2 == 0 {
+                cohort.repairs.insert(target, repaired.into());
+            }
         }
         suite.cohorts.insert(source, cohort);
     }

@@ -12,21 +12,33 @@ use ab_glyph::{Font, FontRef, point};
 use anyhow::{Context, Result, ensure};
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
-/// A picture's name, the options to start with, and the keys to press.
-const SHOTS: &[(&str, &str, &str)] = &[
-    ("overview", "--project codec", ""),
-    ("headline", "--ignore harness", "v"),
-    ("commits", "--commit 2", "jjjj"),
-    ("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
-    ("precision", "sample-data/siemens.db --project printtok1 --screen precision-adequate", ""),
-    ("dependencies", "--project vectorz --screen hot-files", ""),
-    ("clusters", "--project codec --suite sgt --screen clusters", ""),
-    ("fragility", "--project collections-releases --screen fragility", "lll"),
-    ("coverage", "--project dbcp --screen empty-cases", ""),
-    ("safety", "--project codec --screen safety", ""),
+/// One picture of the manual, with the options to start with and the keys to press for it.
+struct Shot {
+    name: &'static str,
+    options: &'static str,
+    keys: &'static str,
+}
+
+const fn shot(name: &'static str, options: &'static str, keys: &'static str) -> Shot {
+    Shot { name, options, keys }
+}
+
+const SHOTS: &[Shot] = &[
+    shot("overview", "--project codec", ""),
+    shot("headline", "--ignore harness", "v"),
+    shot("commits", "--commit 2", "jjjj"),
+    shot("compare", "--project vectorz --suite sgt --screen two-techniques", ""),
+    shot("precision", "sample-data/siemens.db --project printtok1 --screen precision-adequate", ""),
+    shot("dependencies", "--project vectorz --screen hot-files", ""),
+    shot("clusters", "--project codec --suite sgt --screen clusters", ""),
+    shot("fragility", "--project collections-releases --screen fragility", "lll"),
+    shot("coverage", "--project dbcp --screen empty-cases", ""),
+    shot("safety", "--project codec --screen safety", ""),
 ];
-const SIZE: (u16, u16) = (104, 30);
-const CELL: (usize, usize) = (10, 19);
+const COLUMNS: u16 = 104;
+const ROWS: u16 = 30;
+const CELL_WIDTH: usize = 10;
+const CELL_HEIGHT: usize = 19;
 const MARGIN: usize = 10;
 const FONT_SIZE: f32 = 19.4;
 const BASELINE: f32 = 15.0;
@@ -35,6 +47,7 @@ const FOREGROUND: Rgb = [220, 222, 226];
 /// The explorer draws only when something has happened, so silence means that it is done.
 const SILENCE: Duration = Duration::from_secs(1);
 
+/// A colour as its red, green and blue parts.
 type Rgb = [u8; 3];
 
 fn main() -> Result<()> {
@@ -43,23 +56,26 @@ fn main() -> Result<()> {
     let target =
         std::env::current_exe()?.ancestors().nth(3).context("no target folder")?.to_owned();
     fs::create_dir_all("docs/images")?;
-    for (name, options, keys) in SHOTS {
+    for Shot { name, options, keys } in SHOTS {
         let mut command = CommandBuilder::new(target.join("release/rtscope"));
-        command.args(options.starts_with("--").then_some("--sample"));
+        if options.starts_with("--") {
+            command.arg("--sample");
+        }
         command.args(["--settings", "/dev/null"].into_iter().chain(options.split(' ')));
         command.cwd(env!("CARGO_MANIFEST_DIR"));
         command.env_remove("NO_COLOR");
-        fs::write(format!("docs/images/{name}.png"), picture(shown(command, keys)?.screen())?)?;
+        fs::write(
+            format!("docs/images/{name}.png"),
+            picture(run_explorer(command, keys)?.screen())?,
+        )?;
     }
     Ok(())
 }
 
-fn shown(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
-    let pair = native_pty_system().openpty(PtySize {
-        cols: SIZE.0,
-        rows: SIZE.1,
-        ..PtySize::default()
-    })?;
+/// Starts the explorer, waits for its first view, presses the keys, and returns the terminal's state.
+fn run_explorer(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
+    let pair =
+        native_pty_system().openpty(PtySize { cols: COLUMNS, rows: ROWS, ..PtySize::default() })?;
     let mut child = pair.slave.spawn_command(command)?;
     let (mut output, (sender, chunks)) = (pair.master.try_clone_reader()?, mpsc::channel());
     std::thread::spawn(move || {
@@ -69,7 +85,7 @@ fn shown(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
         }
     });
     let mut parser =
-        vt100::Parser::new(NonZeroU16::try_from(SIZE.1)?, NonZeroU16::try_from(SIZE.0)?, 0);
+        vt100::Parser::new(NonZeroU16::try_from(ROWS)?, NonZeroU16::try_from(COLUMNS)?, 0);
     while !parser.screen().contents().contains("q quit") {
         parser.process(
             &chunks.recv_timeout(60 * SILENCE).with_context(|| parser.screen().contents())?,
@@ -84,6 +100,7 @@ fn shown(command: CommandBuilder, keys: &str) -> Result<vt100::Parser> {
     Ok(parser)
 }
 
+/// Converts a terminal colour. Indexes 16 to 231 are a cube with six levels of red, green and blue.
 fn rgb(colour: vt100::Color, default: Rgb) -> Rgb {
     match colour {
         vt100::Color::Idx(1) => [224, 92, 92],
@@ -100,9 +117,9 @@ fn mixed(from: Rgb, to: Rgb, share: f32) -> Rgb {
         .map(|at| (f32::from(from[at]) + (f32::from(to[at]) - f32::from(from[at])) * share) as u8)
 }
 
-/// How much ink each pixel of a cell has, row by row.
+/// Returns how much of each pixel of a cell the character covers, row by row.
 fn ink(font: &FontRef<'_>, character: char) -> Vec<f32> {
-    let (width, height) = CELL;
+    let (width, height) = (CELL_WIDTH, CELL_HEIGHT);
     // A font's blocks leave seams between cells, so terminals draw these themselves too.
     if let Some(eighths) = ('▁'..='█').position(|block| block == character) {
         return (0..width * height)
@@ -124,25 +141,29 @@ fn ink(font: &FontRef<'_>, character: char) -> Vec<f32> {
     ink
 }
 
+/// Draws the terminal's cells, and encodes them as a PNG file.
 fn picture(screen: &vt100::Screen) -> Result<Vec<u8>> {
     let regular = FontRef::try_from_slice(dejavu::sans_mono::regular())?;
     let bold = FontRef::try_from_slice(dejavu::sans_mono::bold())?;
-    let (width, height) =
-        (usize::from(SIZE.0) * CELL.0 + 2 * MARGIN, usize::from(SIZE.1) * CELL.1 + 2 * MARGIN);
+    let (width, height) = (
+        usize::from(COLUMNS) * CELL_WIDTH + 2 * MARGIN,
+        usize::from(ROWS) * CELL_HEIGHT + 2 * MARGIN,
+    );
     let mut pixels = vec![BACKGROUND; width * height];
-    for (row, column) in (0..SIZE.1).flat_map(|row| (0..SIZE.0).map(move |column| (row, column))) {
+    for (row, column) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).context("the screen is too small")?;
         let back = rgb(cell.bgcolor(), BACKGROUND);
         let front =
             mixed(back, rgb(cell.fgcolor(), FOREGROUND), if cell.dim() { 0.6 } else { 1.0 });
         let (front, back) = if cell.inverse() { (back, front) } else { (front, back) };
         let character = cell.contents().chars().next().unwrap_or(' ');
-        let corner =
-            (MARGIN + usize::from(row) * CELL.1) * width + MARGIN + usize::from(column) * CELL.0;
+        let corner = (MARGIN + usize::from(row) * CELL_HEIGHT) * width
+            + MARGIN
+            + usize::from(column) * CELL_WIDTH;
         for (at, cover) in
             ink(if cell.bold() { &bold } else { &regular }, character).into_iter().enumerate()
         {
-            pixels[corner + at / CELL.0 * width + at % CELL.0] = mixed(back, front, cover);
+            pixels[corner + at / CELL_WIDTH * width + at % CELL_WIDTH] = mixed(back, front, cover);
         }
     }
     let mut bytes = Vec::new();

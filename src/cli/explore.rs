@@ -13,8 +13,9 @@ use crate::report::{
     Analysis, Covers, Detail, Link, NO_COMMITS, Narrowed, Query, Route, Screen, pages,
 };
 use crate::study::{Keep, Study};
-use crate::tui::{self, Settings, Start, Watch};
+use crate::tui::{self, LaunchOptions, Settings, StudyWatcher};
 
+// The command-line options of the explorer. A doc comment here would become the program's help.
 #[derive(clap::Args)]
 pub struct Args {
     /// The study to explore
@@ -46,17 +47,7 @@ impl Args {
 }
 
 pub fn run(args: Args, mut options: Options) -> Result<()> {
-    if let Some(word) =
-        args.file.as_ref().filter(|file| !file.exists()).and_then(|file| file.to_str())
-        && !word.contains(['.', '/', '\\'])
-    {
-        let commands: Vec<String> =
-            Cli::command().get_subcommands().map(|command| command.get_name().into()).collect();
-        return Err(usage(&format!(
-            "{word:?} is neither a file nor a command ({})",
-            commands.join(", ")
-        )));
-    }
+    reject_mistyped_command(&args)?;
     options.study = args.file.clone().or(options.study);
     let route = route(&args)?;
     let settings = settings(&args)?;
@@ -64,7 +55,7 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
     let load = || {
         let study = options.load_all()?;
         options.check_names(&study)?;
-        let link = opening(&args, &options, &study, route)?;
+        let link = opening_link(&args, &options, &study, route)?;
         Ok((study, link))
     };
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
@@ -73,7 +64,7 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
             "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
         );
     }
-    let start = Start {
+    let launch_options = LaunchOptions {
         origin: options
             .study_to_read()
             .map_or("built-in sample".into(), |path| path.display().to_string()),
@@ -84,22 +75,43 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
         ascii: args.ascii,
         colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
-    tui::run(load, |analysis| ask(&args, &options, analysis), start, watch)
+    tui::run(load, |analysis| opening_query(&args, &options, analysis), launch_options, watch)
 }
 
-fn opening(args: &Args, options: &Options, study: &Study, route: Route) -> Result<Link> {
+/// Fails if the study's name is a bare word that names no file, which is likely meant as a command.
+fn reject_mistyped_command(args: &Args) -> Result<()> {
+    if let Some(file) = &args.file
+        && !file.exists()
+        && let Some(word) = file.to_str()
+        && !word.contains(['.', '/', '\\'])
+    {
+        let commands: Vec<String> =
+            Cli::command().get_subcommands().map(|command| command.get_name().into()).collect();
+        return Err(usage(&format!(
+            "{word:?} is neither a file nor a command ({})",
+            commands.join(", ")
+        )));
+    }
+    Ok(())
+}
+
+/// Returns the link at which the explorer opens. Without commits to show, the default is Fragility.
+fn opening_link(args: &Args, options: &Options, study: &Study, route: Route) -> Result<Link> {
     let analysis = Analysis::new(study, Narrowed::default())?;
-    let query = ask(args, options, &analysis);
+    let query = opening_query(args, options, &analysis);
     let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
     let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
-    let is_free = args.screen.is_none() && args.question == Question::default();
-    let route =
-        if is_free && !has_commits { Route::Page(&pages::fragility::FRAGILITY) } else { route };
+    let is_default_view = args.screen.is_none() && args.question == Question::default();
+    let route = if is_default_view && !has_commits {
+        Route::Page(&pages::fragility::FRAGILITY)
+    } else {
+        route
+    };
     ensure!(has_commits || !route.needs_commits(), NO_COMMITS);
-    Ok(Link { route, ..place(&args.question, options, &query, route)? })
+    Ok(Link { route, ..link_to_first_match(&args.question, options, &query, route)? })
 }
 
-fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
+fn opening_query<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
     Query {
         techniques: analysis.techniques.clone(),
         has_named_techniques: false,
@@ -107,22 +119,27 @@ fn ask<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<
     }
 }
 
-/// Set up before the study is first read, so that no change goes unseen.
-fn watch(options: &Options) -> Option<Watch> {
+/// Returns a watcher that rereads the study when its file's size or time has changed. It is made
+/// before the study is first read, so that no change goes unseen.
+fn watch(options: &Options) -> Option<StudyWatcher> {
     let (path, options) = (options.study_to_read()?.to_owned(), options.clone());
     let stamp = move || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
     let mut last = stamp();
     Some(Box::new(move || {
         let now = Some(stamp()?);
-        let has_changed = std::mem::replace(&mut last, now) != now;
-        let study = has_changed.then(|| options.load_all())?.ok()?;
+        if now == last {
+            return None;
+        }
+        last = now;
+        let study = options.load_all().ok()?;
         let is_usable = Analysis::new(&study, Narrowed::default()).is_ok();
         is_usable.then_some(study)
     }))
 }
 
-/// Where the explorer opens: at the screen that is named, or else where the options point.
-fn route(Args { screen, question, .. }: &Args) -> Result<Route> {
+/// Returns the view to open at: the one that `--screen` names, or else where the other options point.
+fn route(args: &Args) -> Result<Route> {
+    let Args { screen, question, .. } = args;
     let route = match screen {
         Some(name) => route_named(&name.to_lowercase())?,
         None if question.dependency.is_some() => Route::Page(&pages::dependencies::USERS),
@@ -146,33 +163,42 @@ fn route_named(name: &str) -> Result<Route> {
     }
     table.ok_or_else(|| {
         let screens = Screen::ALL.iter().map(|screen| screen.name());
-        let nearest = lookup::nearest(name, screens.chain(pages::TOPICS.iter().map(|it| it.name)));
+        let nearest =
+            lookup::nearest(name, screens.chain(pages::TOPICS.iter().map(|topic| topic.name)));
         usage(&format!("there is no screen {name:?}{nearest}"))
     })
 }
 
-/// The first project and suite that have all that the options name.
-fn place(question: &Question, options: &Options, query: &Query<'_>, route: Route) -> Result<Link> {
+/// Returns a link to the first project and suite that have all that the options name.
+fn link_to_first_match(
+    question: &Question,
+    options: &Options,
+    query: &Query<'_>,
+    route: Route,
+) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let (topic, is_for_commits) = (route.topic(), route.needs_commits());
-    let mut all = if is_for_commits { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY }
-        .queries(query);
+    let topic = route.topic();
+    let topic_per_suite =
+        if route.needs_commits() { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY };
+    let mut all = topic_per_suite.queries(query);
     if topic.is_some_and(|topic| topic.covers == Covers::Cohorts) {
-        all.sort_by_key(|it| it.measured().cohorts().is_empty());
+        all.sort_by_key(|query| query.measured().cohorts().is_empty());
     }
-    all.retain(|it| {
-        is_wanted(&options.project, &it.project().name)
-            && is_wanted(&options.suite, &it.measured().name)
+    all.retain(|query| {
+        is_wanted(&options.project, &query.project().name)
+            && is_wanted(&options.suite, &query.measured().name)
     });
     let mut position = None;
     if let Some(name) = &question.commit {
         let mut projects: Vec<_> = all.iter().map(Query::project).collect();
         projects.dedup_by_key(|project| &project.name);
         // A position is that of the project which the explorer would open at.
-        projects.truncate(if name.len() < 4 { 1 } else { usize::MAX });
+        if name.len() < 4 {
+            projects.truncate(1);
+        }
         let (project, at) = lookup::commit_among(&projects, options, name)?[0];
-        all.retain(|it| it.project().name == project.name);
+        all.retain(|query| query.project().name == project.name);
         position = Some(at);
         if topic.is_some_and(|topic| topic.takes_commit) {
             for query in &mut all {
@@ -203,7 +229,7 @@ fn settings(args: &Args) -> Result<Settings> {
     read().with_context(|| format!("cannot use {}", path.display()))
 }
 
-/// The words that open the same study in the same way.
+/// Returns the words of a command that opens the same study in the same way.
 fn command(options: &Options) -> Vec<String> {
     let mut words = vec!["rtscope".to_owned()];
     match options.study_to_read() {

@@ -2,35 +2,28 @@
 
 use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 
-use super::Start;
-use super::action::{Action, Direction, Motion, Stop};
-use super::canvas::{Target, Targets};
-use super::choice::Choice;
-use super::keys;
-use super::navigation::{Bookmark, Navigation};
-use super::popups::{Causes, Export, Note, Popup, Prompt, Purpose, Reply, help};
-use super::screens::Outcome;
-use super::settings::Settings;
+use super::effect::Effect;
+use super::launch_options::LaunchOptions;
+use super::navigation::{Navigation, SavedNavigation};
+use super::popups::{
+    CausesPopup, ExportPopup, Note, Popup, PopupResponse, Prompt, PromptEdit, PromptPurpose, help,
+};
 use crate::measure::Ratio;
-use crate::report::Screen;
-use crate::report::{Detail, Link, Query, of_ratio};
+use crate::report::{Detail, Link, Query, Screen, of_ratio, pages};
 use crate::text;
+use crate::tui::context::ViewContext;
+use crate::tui::drawing::canvas::{Target, Targets};
+use crate::tui::input::action::{Action, CommitFilter, Direction, Motion};
+use crate::tui::input::keys;
+use crate::tui::settings::Settings;
+use crate::tui::views::ViewResponse;
 
-/// What only the terminal or the file system can do.
-#[derive(Debug, PartialEq)]
-pub enum Effect {
-    Quit,
-    Suspend,
-    Copy(String),
-    Mouse(bool),
-    Save { stem: String, extension: &'static str, content: Vec<u8> },
-}
-
+/// The whole state of the explorer for one reading of a study.
 pub struct App<'a> {
     pub navigation: Navigation<'a>,
     pub popup: Option<Popup>,
     pub prompt: Option<Prompt>,
-    /// Stands in the footer until the next key.
+    /// A message that is shown in the footer until the next key.
     pub notice: Option<String>,
     pub origin: String,
     pub settings: Settings,
@@ -42,21 +35,35 @@ pub struct App<'a> {
     mouse: bool,
 }
 
+/// A use of the mouse that the explorer responds to.
+enum Gesture {
+    Click(Target),
+    /// A turn of the wheel, with what lies under the pointer.
+    Scroll(Direction, Option<Target>),
+}
+
 impl<'a> App<'a> {
-    pub fn new(query: Query<'a>, start: Start) -> Self {
-        Self::at(Navigation::new(Choice::new(query), &start.link), start)
+    pub fn new(query: Query<'a>, launch_options: LaunchOptions) -> Self {
+        Self::at(Navigation::new(ViewContext::new(query), &launch_options.link), launch_options)
     }
 
-    /// What a newer study needs to be shown in the same way, at the same place.
-    pub fn close(self) -> (Bookmark, Start) {
+    /// Returns what is needed to show a newer study in the same way, at the same location.
+    pub fn close(self) -> (SavedNavigation, LaunchOptions) {
         let Self { navigation, origin, command, settings, mouse, ascii, colour, .. } = self;
-        let start =
-            Start { origin, command, link: Link::default(), settings, mouse, ascii, colour };
-        (navigation.bookmark(), start)
+        let launch_options = LaunchOptions {
+            origin,
+            command,
+            link: Link::default(),
+            settings,
+            mouse,
+            ascii,
+            colour,
+        };
+        (navigation.save(), launch_options)
     }
 
-    pub fn at(navigation: Navigation<'a>, start: Start) -> Self {
-        let Start { origin, command, settings, mouse, ascii, colour, .. } = start;
+    pub fn at(navigation: Navigation<'a>, launch_options: LaunchOptions) -> Self {
+        let LaunchOptions { origin, command, settings, mouse, ascii, colour, .. } = launch_options;
         let targets = Targets::default();
         Self {
             navigation,
@@ -73,68 +80,79 @@ impl<'a> App<'a> {
         }
     }
 
-    /// The agenda says when.
+    /// Applies one event. Only the event queue may call this, because most events need the view to
+    /// be ready.
     pub fn handle(&mut self, event: &Event) -> Option<Effect> {
         let effect = match event {
-            Event::Key(key) => self.key(key),
-            Event::Mouse(mouse) if self.prompt.is_none() => self.pointer(mouse)?,
+            Event::Key(key) => self.press_key(key),
+            Event::Mouse(mouse) if self.prompt.is_none() => match self.gesture_of(mouse)? {
+                Gesture::Click(target) => self.click(target),
+                Gesture::Scroll(direction, target) => self.scroll(direction, target),
+            },
             Event::Paste(pasted) => {
-                self.prompt.as_mut()?.text.push_str(pasted.lines().next()?);
-                self.prompt_changed();
+                self.prompt.as_mut()?.paste(pasted.lines().next()?);
+                self.apply_filter_prompt();
                 None
             }
             _ => return None,
         };
-        self.navigation.place.stage.is_behind = true;
+        self.navigation.location.async_view.needs_update = true;
         effect
     }
 
-    fn key(&mut self, key: &KeyEvent) -> Option<Effect> {
+    fn press_key(&mut self, key: &KeyEvent) -> Option<Effect> {
         self.notice = None;
-        if self.prompt.as_mut().is_some_and(|prompt| prompt.edit(key)) {
-            self.prompt_changed();
-            return None;
+        if let Some(prompt) = &mut self.prompt {
+            match prompt.edit(key) {
+                PromptEdit::ChangedText => {
+                    self.apply_filter_prompt();
+                    return None;
+                }
+                PromptEdit::KeptText => return None,
+                PromptEdit::NotAnEdit => {}
+            }
         }
-        self.act(match key.code {
+        let is_choosing_causes = matches!(self.popup, Some(Popup::Causes(_)));
+        let action = match key.code {
             KeyCode::Enter if self.prompt.is_some() => Action::Open,
             KeyCode::Esc if self.prompt.is_some() => Action::Back,
-            _ if matches!(self.popup, Some(Popup::Causes(_))) && keys::typed(key) == Some(' ') => {
-                Action::Open
-            }
+            _ if is_choosing_causes && keys::typed(key) == Some(' ') => Action::Open,
             _ => self.settings.keys.action(key)?,
-        })
-    }
-
-    /// `None` where nothing happened, as when the mouse only moved.
-    fn pointer(&mut self, mouse: &MouseEvent) -> Option<Option<Effect>> {
-        let target = self.targets.at(mouse.column, mouse.row);
-        let direction = match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left) => return Some(self.click(target?)),
-            MouseEventKind::Drag(MouseButton::Left) if matches!(target?, Target::Commit(_)) => {
-                return Some(self.click(target?));
-            }
-            MouseEventKind::ScrollUp => Direction::Backward,
-            MouseEventKind::ScrollDown => Direction::Forward,
-            _ => return None,
         };
-        match target {
-            Some(Target::Commit(_)) => {
-                return Some(self.act(Action::Commit(Stop::Each, direction)));
-            }
-            Some(Target::Pane(pane) | Target::Row(pane, _) | Target::Cell(pane, _))
-                if self.popup.is_none() =>
-            {
-                self.navigation
-                    .place
-                    .stage
-                    .screen()
-                    .point(Target::Pane(pane), &mut self.navigation.choice);
-            }
-            _ => {}
-        }
-        Some(self.act(Action::Move(Motion::Line(direction))))
+        self.act(action)
     }
 
+    fn gesture_of(&self, mouse: &MouseEvent) -> Option<Gesture> {
+        let target = self.targets.at(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => target.map(Gesture::Click),
+            // Dragging along the timeline clicks on each commit that it passes.
+            MouseEventKind::Drag(MouseButton::Left)
+                if matches!(target, Some(Target::Commit(_))) =>
+            {
+                target.map(Gesture::Click)
+            }
+            MouseEventKind::ScrollUp => Some(Gesture::Scroll(Direction::Backward, target)),
+            MouseEventKind::ScrollDown => Some(Gesture::Scroll(Direction::Forward, target)),
+            _ => None,
+        }
+    }
+
+    /// The wheel steps through commits over the timeline, and elsewhere scrolls the pane under it.
+    fn scroll(&mut self, direction: Direction, target: Option<Target>) -> Option<Effect> {
+        if let Some(Target::Commit(_)) = target {
+            return self.act(Action::Commit(CommitFilter::Each, direction));
+        }
+        if self.popup.is_none()
+            && let Some(Target::Pane(pane) | Target::Row(pane, _) | Target::Cell(pane, _)) = target
+        {
+            let view = self.navigation.location.async_view.view();
+            view.point(Target::Pane(pane), &mut self.navigation.context);
+        }
+        self.act(Action::Move(Motion::Line(direction)))
+    }
+
+    /// Moves the cursor to the target. A click on the row that has the cursor already opens it.
     fn click(&mut self, target: Target) -> Option<Effect> {
         self.notice = None;
         let navigation = &mut self.navigation;
@@ -143,15 +161,17 @@ impl<'a> App<'a> {
             (Target::Action(action), _) => return self.act(action),
             (Target::Row(_, row), Some(popup)) => popup.point(row),
             (_, Some(_)) => false,
-            (Target::View(view), None) => {
-                navigation.show_view(navigation.place.screen, view);
+            (Target::Tab(tab), None) => {
+                navigation.show_tab(navigation.location.screen, tab);
                 false
             }
             (Target::Commit(position), None) => {
                 self.show_commit(position);
                 false
             }
-            (_, None) => navigation.place.stage.screen().point(target, &mut navigation.choice),
+            (_, None) => {
+                navigation.location.async_view.view().point(target, &mut navigation.context)
+            }
         };
         if !matches!(target, Target::Commit(_)) || !was_at_commit {
             self.targets.forget_content();
@@ -159,180 +179,228 @@ impl<'a> App<'a> {
         if opens { self.act(Action::Open) } else { None }
     }
 
+    /// Sends an action to whatever has the keys: the prompt, a popup, or else the view.
     fn act(&mut self, action: Action) -> Option<Effect> {
         self.targets.forget_content();
-        match (action, &mut self.popup) {
-            (Action::Suspend, _) => return Some(Effect::Suspend),
-            (Action::Quit, _) => return Some(Effect::Quit),
-            _ if self.prompt.is_some() => self.act_in_prompt(action),
-            (_, Some(popup)) => match popup.act(action, &mut self.navigation.choice) {
-                Reply::Stay => {}
-                Reply::Close => self.popup = None,
-                Reply::Done(result) => {
-                    self.popup = None;
-                    return result
-                        .inspect_err(|error| self.notice = Some(format!("{error:#}")))
-                        .ok();
+        match action {
+            Action::Suspend => Some(Effect::Suspend),
+            Action::Quit => Some(Effect::Quit),
+            _ if self.prompt.is_some() => {
+                self.act_in_prompt(action);
+                None
+            }
+            _ if self.popup.is_some() => self.act_in_popup(action),
+            _ => self.act_without_dialogue(action),
+        }
+    }
+
+    fn act_in_popup(&mut self, action: Action) -> Option<Effect> {
+        match self.popup.as_mut()?.act(action, &mut self.navigation.context) {
+            PopupResponse::Stay => {}
+            PopupResponse::Close => self.popup = None,
+            PopupResponse::Done(result) => {
+                self.popup = None;
+                match result {
+                    Ok(effect) => return Some(effect),
+                    Err(error) => self.say(&format!("{error:#}")),
                 }
-            },
-            (_, None) => return self.act_on_screen(action),
+            }
         }
         None
     }
 
-    fn act_on_screen(&mut self, action: Action) -> Option<Effect> {
-        let navigation = &mut self.navigation;
-        let (stage, choice) = (&mut navigation.place.stage, &mut navigation.choice);
-        let has_commits = choice.analysis.histories().next().is_some();
+    /// Returns the reason why the study or the view does not allow the action, if there is one.
+    fn refusal(&self, action: Action) -> Option<&'static str> {
+        let context = &self.navigation.context;
+        let has_commits = context.analysis.histories().next().is_some();
+        let is_about_one_suite = || {
+            let detail = self.navigation.location.async_view.detail();
+            matches!(detail, Detail::Slice(slice) if slice.is_opened)
+        };
         match action {
             Action::Show(screen) if screen != Screen::Fragility && !has_commits => {
-                self.say("This study holds only releases. `rtscope collect REPO` adds commits.")
+                Some("This study holds only releases. `rtscope collect REPO` adds commits.")
             }
-            Action::Commit(..) | Action::GoTo if choice.project().is_of_releases() => {
-                self.say("This project has releases, and no commits.")
+            Action::Commit(..) | Action::GoTo if context.project().is_of_releases() => {
+                Some("This project has releases, and no commits.")
             }
-            Action::Project | Action::Suite if matches!(stage.detail(), Detail::Slice(it) if it.is_opened) => {
-                self.say("This page is about one suite; Esc leads back to the choice.")
+            Action::Project | Action::Suite if is_about_one_suite() => {
+                Some("This page is about one suite; Esc leads back to the choice.")
             }
+            Action::Suite if context.subject().suites.len() == 1 => {
+                Some("This project has one suite.")
+            }
+            _ => None,
+        }
+    }
+
+    /// Handles the actions that mean the same in every view, and passes the others on to the view.
+    fn act_without_dialogue(&mut self, action: Action) -> Option<Effect> {
+        if let Some(reason) = self.refusal(action) {
+            self.say(reason);
+            return None;
+        }
+        let navigation = &mut self.navigation;
+        let async_view = &mut navigation.location.async_view;
+        let context = &mut navigation.context;
+        match action {
             Action::Show(screen) => navigation.show(screen),
-            Action::View(direction) => navigation.next_view(direction),
-            Action::Commit(stop, direction) => self.step(stop, direction),
-            Action::Project => match choice.next_project(navigation.place.route) {
-                Some(project) => choice.adopt(&Link { project: Some(project), ..Link::default() }),
+            Action::View(direction) => navigation.next_tab(direction),
+            Action::Commit(filter, direction) => self.step_to_commit(filter, direction),
+            Action::Project => match context.next_project(navigation.location.route) {
+                Some(project) => context.adopt(&Link { project: Some(project), ..Link::default() }),
                 None => self.say("This view has one project."),
             },
-            Action::Suite if choice.subject().suites.len() == 1 => {
-                self.say("This project has one suite.")
-            }
-            Action::Suite => choice.next_suite(),
-            Action::Technique => choice.next_technique(),
+            Action::Suite => context.next_suite(),
+            Action::Technique => context.next_technique(),
             Action::Ratio => {
-                choice.next_ratio(navigation.place.route);
+                context.next_ratio(navigation.location.route);
                 self.notice =
-                    Some(format!("Ratios are now the {}.", of_ratio(choice.ratio()).heading));
+                    Some(format!("Ratios are now the {}.", of_ratio(context.ratio()).heading));
             }
             Action::Published => self.toggle_published(),
-            Action::GoTo => self.prompt = Some(Prompt::new(Purpose::GoTo)),
+            Action::GoTo => self.prompt = Some(Prompt::new(PromptPurpose::GoTo)),
             Action::Filter => {
-                self.prompt = Some(Prompt::new(Purpose::Filter));
-                self.prompt_changed();
+                self.prompt = Some(Prompt::new(PromptPurpose::Filter));
+                self.apply_filter_prompt();
             }
-            Action::Ignore => self.popup = Some(Popup::Causes(Causes::default())),
+            Action::Ignore => self.popup = Some(Popup::Causes(CausesPopup::default())),
             Action::Help => self.popup = Some(Popup::Note(help(&self.settings.keys))),
             Action::Explain => {
-                self.popup =
-                    Some(Popup::Note(Note::new("What this is", stage.screen().explanation(choice))))
+                let explanation = async_view.view().explanation(context);
+                self.popup = Some(Popup::Note(Note::new("What this is", explanation)));
             }
             Action::Export => {
-                self.popup =
-                    Some(Popup::Export(Box::new(Export::new(stage.screen().content(choice)))))
+                let content = async_view.view().content(context);
+                self.popup = Some(Popup::Export(Box::new(ExportPopup::new(content))));
             }
-            Action::Copy => {
-                let copied = stage.screen().text();
-                self.notice =
-                    Some(format!("Copied {}.", text::count(copied.lines().count(), "line")));
-                return Some(Effect::Copy(copied));
-            }
-            Action::Share => {
-                let words = [self.command.clone(), navigation.address()].concat();
-                let words: Vec<_> = words.iter().map(|word| text::printable(word)).collect();
-                let command = shlex::try_join(words.iter().map(|word| &**word)).ok()?;
-                self.notice = Some(format!("Copied: {command}"));
-                return Some(Effect::Copy(command));
-            }
-            Action::Mouse => {
-                self.mouse = !self.mouse;
-                self.say(if self.mouse {
-                    "The mouse is on."
-                } else {
-                    "The mouse is off, so that text can be selected."
-                });
-                return Some(Effect::Mouse(self.mouse));
-            }
-            Action::Back if !stage.is_seen() => navigation.back(),
-            _ => match stage.screen().act(action, choice) {
-                Outcome::Done => {}
-                Outcome::Follow(link) => navigation.follow(&link),
-                Outcome::Leave => navigation.back(),
-                Outcome::NextView(direction) => navigation.next_view(direction),
-                Outcome::Say(notice) => self.say(notice),
+            Action::Copy => return Some(self.copy_view()),
+            Action::Share => return self.copy_command(),
+            Action::Mouse => return Some(self.toggle_mouse()),
+            Action::Back if !async_view.was_seen() => navigation.back(),
+            _ => match async_view.view().act(action, context) {
+                ViewResponse::Done => {}
+                ViewResponse::Follow(link) => navigation.follow(&link),
+                ViewResponse::Leave => navigation.back(),
+                ViewResponse::NextView(direction) => navigation.next_tab(direction),
+                ViewResponse::Say(notice) => self.say(notice),
             },
         }
         None
+    }
+
+    fn copy_view(&mut self) -> Effect {
+        let copied = self.navigation.location.async_view.view().text();
+        self.say(&format!("Copied {}.", text::count(copied.lines().count(), "line")));
+        Effect::Copy(copied)
+    }
+
+    /// Copies the shell command that opens the explorer at the current location.
+    fn copy_command(&mut self) -> Option<Effect> {
+        let words = [self.command.clone(), self.navigation.address()].concat();
+        let words: Vec<_> = words.iter().map(|word| text::printable(word)).collect();
+        let command = shlex::try_join(words.iter().map(|word| &**word)).ok()?;
+        self.say(&format!("Copied: {command}"));
+        Some(Effect::Copy(command))
+    }
+
+    fn toggle_mouse(&mut self) -> Effect {
+        self.mouse = !self.mouse;
+        if self.mouse {
+            self.say("The mouse is on.");
+        } else {
+            self.say("The mouse is off, so that text can be selected.");
+        }
+        Effect::Mouse(self.mouse)
     }
 
     fn say(&mut self, notice: &str) {
         self.notice = Some(notice.into());
     }
 
-    /// Where the paper has no such table, it leads to the first that the paper has.
+    /// Shows or hides the published figures. From a view that the paper has no table for, this leads
+    /// to the screen's first view that it has one for, or else to the ratios.
     fn toggle_published(&mut self) {
         let navigation = &mut self.navigation;
-        if !navigation.choice.shows_published {
+        if !navigation.context.shows_published {
             // The paper has figures for its own ratio only.
-            navigation.choice.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
+            navigation.context.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
         }
-        if navigation.place.route.topic().is_some_and(|topic| topic.paper.is_some()) {
-            navigation.choice.shows_published ^= true;
+        if navigation.location.route.topic().is_some_and(|topic| topic.paper.is_some()) {
+            navigation.context.shows_published = !navigation.context.shows_published;
         } else {
-            navigation.choice.shows_published = true;
-            let own = navigation.place.screen.views().iter().filter_map(|view| view.route.topic());
-            let mut tables = own.filter(|topic| topic.paper.is_some());
-            navigation
-                .follow(&tables.next().unwrap_or(&crate::report::pages::paper::RATIOS).link());
+            navigation.context.shows_published = true;
+            let views = navigation.location.screen.views();
+            let mut topics = views.iter().filter_map(|view| view.route.topic());
+            let published = topics.find(|topic| topic.paper.is_some());
+            navigation.follow(&published.unwrap_or(&pages::paper::RATIOS).link());
         }
     }
 
-    fn step(&mut self, stop: Stop, direction: Direction) {
-        let choice = &self.navigation.choice;
-        // The first press shows the commit that the next would leave.
-        let is_first_press = stop == Stop::Each && !self.navigation.is_at_commit();
-        match (
-            if is_first_press { Some(choice.position()) } else { choice.next(stop, direction) },
-            stop,
-        ) {
-            (Some(position), _) => self.show_commit(position),
-            (None, Stop::Each) => {}
-            (None, Stop::Selecting) => self.say("No further commit selects a test."),
-            (None, Stop::TechniquesDisagree) => {
+    fn step_to_commit(&mut self, filter: CommitFilter, direction: Direction) {
+        let context = &self.navigation.context;
+        // From another view, the first press only shows the current commit.
+        let position = if filter == CommitFilter::Each && !self.navigation.is_at_commit() {
+            Some(context.position())
+        } else {
+            context.next_commit(filter, direction)
+        };
+        if let Some(position) = position {
+            self.show_commit(position);
+            return;
+        }
+        match filter {
+            CommitFilter::Each => {}
+            CommitFilter::Selecting => self.say("No further commit selects a test."),
+            CommitFilter::TechniquesDisagree => {
                 self.say("The techniques agree at every further commit.")
             }
-            (None, Stop::SuitesDisagree) => {
+            CommitFilter::SuitesDisagree => {
                 self.say("At every further commit, all suites select or none does.")
             }
         }
     }
 
     fn show_commit(&mut self, position: usize) {
-        match self.navigation.is_at_commit() {
-            true => self.navigation.choice.go_to(position),
-            false => self.navigation.follow(&Link::commit(position)),
+        if self.navigation.is_at_commit() {
+            self.navigation.context.go_to(position);
+        } else {
+            self.navigation.follow(&Link::commit(position));
         }
     }
 
+    /// Enter accepts the prompt and Esc cancels it. While a filter is typed, the cursor can be moved
+    /// in the filtered list.
     fn act_in_prompt(&mut self, action: Action) {
-        let Some(Prompt { purpose, text }) = self.prompt.take() else { return };
-        let (stage, choice) = (&mut self.navigation.place.stage, &mut self.navigation.choice);
-        match (action, purpose) {
-            (Action::Open, Purpose::GoTo) if !text.trim().is_empty() => {
-                match choice.find_commit(&text) {
+        let Some(prompt) = self.prompt.take() else { return };
+        let async_view = &mut self.navigation.location.async_view;
+        let context = &mut self.navigation.context;
+        let typed = prompt.text().trim();
+        match (action, prompt.purpose) {
+            (Action::Open, PromptPurpose::GoTo) if !typed.is_empty() => {
+                match context.find_commit(prompt.text()) {
                     Some(position) => self.show_commit(position),
-                    None => self.notice = Some(format!("No commit matches \"{}\".", text.trim())),
+                    None => self.say(&format!("No commit matches \"{typed}\".")),
                 }
             }
-            (Action::Back, Purpose::Filter) => stage.screen().filter("", choice),
-            (Action::Open | Action::Back, _) => {}
-            (Action::Move(_), Purpose::Filter) => {
-                stage.screen().act(action, choice);
-                self.prompt = Some(Prompt { purpose, text });
+            (Action::Back, PromptPurpose::Filter) => async_view.view().filter("", context),
+            (Action::Move(_), PromptPurpose::Filter) => {
+                async_view.view().act(action, context);
             }
-            _ => self.prompt = Some(Prompt { purpose, text }),
+            _ => {}
+        }
+        if !matches!(action, Action::Open | Action::Back) {
+            self.prompt = Some(prompt);
         }
     }
 
-    fn prompt_changed(&mut self) {
-        if let Some(Prompt { purpose: Purpose::Filter, text }) = &self.prompt {
-            self.navigation.place.stage.screen().filter(text.trim(), &mut self.navigation.choice);
+    /// Filters the view by what has been typed so far, if the prompt asks for a filter.
+    fn apply_filter_prompt(&mut self) {
+        if let Some(prompt) = &self.prompt
+            && prompt.purpose == PromptPurpose::Filter
+        {
+            let view = self.navigation.location.async_view.view();
+            view.filter(prompt.text().trim(), &mut self.navigation.context);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Draws what every screen has, around the screen itself.
+//! Draws a whole frame: the tabs at the top, the view, any popup, and the footer.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -7,90 +7,49 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::action::Action;
 use super::app::App;
-use super::canvas::{Canvas, Target, Targets, padded, row_of};
-use super::keys::Keys;
-use super::navigation::Navigation;
-use super::screens::Hint;
-use super::theme::Theme;
-use super::{Start, ascii};
-use crate::report::Screen;
-use crate::report::{self, Route, Tone};
+use super::drawing::ascii;
+use super::drawing::canvas::{Canvas, Target, Targets, padded, row_of};
+use super::drawing::theme::Theme;
+use super::input::action::Action;
+use super::input::hints::Hint;
+use super::input::keys::Keys;
+use super::launch_options::LaunchOptions;
+use super::navigation::{Location, Navigation};
+use crate::report::{self, Route, Screen, Tone};
 use crate::text;
 
-/// With less room than this, a screen shows one pane at a time.
-const COMPLETE: (u16, u16) = (80, 24);
+/// In a terminal that is narrower or lower than this, a view shows one pane at a time.
+const FULL_LAYOUT_WIDTH: u16 = 80;
+const FULL_LAYOUT_HEIGHT: u16 = 24;
 const BRAND: &str = " rtscope ";
 const WORKING: &str = "  Working…";
+const QUIT_HINT: Hint = Hint::new(&[Action::Quit], "quit");
 
 pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
-    let (area, navigation, keys) = (buffer.area, &mut app.navigation, &app.settings.keys);
-    let theme = Theme::new(app.colour.then_some(&app.settings.colours))
-        .of(&navigation.choice.measured().name);
+    let area = buffer.area;
+    let theme = Theme::new(app.colour.then_some(&app.settings.colours)).of(&app
+        .navigation
+        .context
+        .measured()
+        .name);
     let canvas = &mut Canvas { buffer, theme, targets: Targets::default() };
-    let views = u16::from(!navigation.is_at_commit() && area.height > 3);
-    let [top, second, body, bottom] =
-        area.layout(&Layout::vertical([Length(1), Length(views), Fill(1), Length(1)]));
-    let is_small = area.width < COMPLETE.0 || area.height < COMPLETE.1;
+    let tabs_height = u16::from(!app.navigation.is_at_commit() && area.height > 3);
+    let [screens_row, tabs_row, body, footer] =
+        area.layout(&Layout::vertical([Length(1), Length(tabs_height), Fill(1), Length(1)]));
+    let is_small = area.width < FULL_LAYOUT_WIDTH || area.height < FULL_LAYOUT_HEIGHT;
 
-    // What is ignored changes every figure, so it takes its room from the tabs.
-    let ignoring = report::ignoring(&navigation.choice.ignored);
-    let room =
-        usize::from(top.width).saturating_sub(ignoring.as_ref().map_or(0, |it| it.width() + 2));
-    let free =
-        [screens(navigation, keys, canvas, top, room), self::views(navigation, canvas, second)];
-    let origin = text::printable(&app.origin);
-    let place = free
-        .iter()
-        .skip(ignoring.is_some().into())
-        .find(|it| origin.width() + 2 <= it.width.into());
-    place.inspect(|place| {
-        canvas.line(
-            padded(**place),
-            canvas.span(Tone::Quiet, origin.clone()).into_right_aligned_line(),
-        )
-    });
-    if let Some(ignoring) = ignoring {
-        let place = padded(free[0]);
-        canvas.line(
-            place,
-            canvas.cut(Tone::Problem, &ignoring, place.width.into()).into_right_aligned_line(),
-        );
-    }
-
-    navigation.place.stage.draw(canvas, body, is_small);
-    if place.is_none() {
-        on_border(canvas, body, &origin);
+    let is_origin_shown = draw_header(app, canvas, screens_row, tabs_row);
+    app.navigation.location.async_view.draw(canvas, body, is_small);
+    if !is_origin_shown {
+        draw_on_top_border(canvas, body, &text::printable(&app.origin));
     }
     if let Some(popup) = &mut app.popup {
+        // A click beside the popup closes it.
         canvas.target(area, Target::Action(Action::Back));
-        popup.draw(canvas, body, &navigation.choice);
+        popup.draw(canvas, body, &app.navigation.context);
     }
-    let bottom = padded(bottom);
-    match (&app.prompt, &app.notice, &app.popup) {
-        (Some(prompt), ..) => prompt.draw(canvas, bottom),
-        (_, Some(notice), _) => {
-            canvas.line(bottom, canvas.cut(Tone::Strong, notice, bottom.width.into()))
-        }
-        (.., Some(popup)) => {
-            hints(keys, canvas, bottom, popup.hints(), &[(&[Action::Back], "close")])
-        }
-        _ => {
-            let all = navigation.place.stage.hints.clone();
-            hints(
-                keys,
-                canvas,
-                bottom,
-                all,
-                &[(&[Action::Help], "help"), (&[Action::Quit], "quit")],
-            );
-        }
-    }
-
-    if !navigation.place.stage.is_here() {
-        canvas.line(bottom, canvas.span(Tone::Selected, WORKING).into_right_aligned_line());
-    }
+    draw_footer(app, canvas, padded(footer));
 
     app.targets = std::mem::take(&mut canvas.targets);
     if app.ascii {
@@ -98,28 +57,75 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     }
 }
 
-/// Until there is a study to show.
-pub fn draw_reading(start: &Start, buffer: &mut Buffer) {
-    let (area, theme) = (buffer.area, Theme::new(start.colour.then_some(&start.settings.colours)));
+/// Draws the frame that is shown while the study is being read.
+pub fn draw_reading(options: &LaunchOptions, buffer: &mut Buffer) {
+    let area = buffer.area;
+    let theme = Theme::new(options.colour.then_some(&options.settings.colours));
     let canvas = &mut Canvas { buffer, theme, targets: Targets::default() };
     canvas.line(row_of(area, 0), canvas.span(Tone::Selected, BRAND));
-    let words = format!("Reading {}…", start.origin);
-    canvas.line(padded(row_of(area, 2)), canvas.span(Tone::Quiet, words));
-    let bottom = padded(row_of(area, area.height.saturating_sub(1)));
-    hints(&start.settings.keys, canvas, bottom, Vec::new(), &[(&[Action::Quit], "quit")]);
-    if start.ascii {
+    let message = format!("Reading {}…", options.origin);
+    canvas.line(padded(row_of(area, 2)), canvas.span(Tone::Quiet, message));
+    let footer = padded(row_of(area, area.height.saturating_sub(1)));
+    draw_hints(&options.settings.keys, canvas, footer, Vec::new(), &[QUIT_HINT]);
+    if options.ascii {
         ascii::simplify(buffer);
     }
 }
 
-/// At the right end of the first row, if that holds nothing but a border.
-fn on_border(canvas: &mut Canvas<'_>, area: Rect, label: &str) {
+/// Draws the two rows of tabs. Returns whether they left room for the study's origin.
+fn draw_header(app: &App<'_>, canvas: &mut Canvas<'_>, screens_row: Rect, tabs_row: Rect) -> bool {
+    let navigation = &app.navigation;
+    // What is ignored changes every figure, so the warning takes its room from the screens' names.
+    let warning = report::ignoring(&navigation.context.ignored);
+    let warning_width = warning.as_ref().map_or(0, |warning| warning.width() + 2);
+    let room = usize::from(screens_row.width).saturating_sub(warning_width);
+    let beside_screens = draw_screens(navigation, &app.settings.keys, canvas, screens_row, room);
+    let beside_tabs = match navigation.location.tab {
+        Some(tab) => draw_tabs(navigation.location.screen, tab, canvas, tabs_row),
+        None => draw_trail(navigation, canvas, tabs_row),
+    };
+    if let Some(warning) = &warning {
+        let area = padded(beside_screens);
+        let span = canvas.cut(Tone::Problem, warning, area.width.into());
+        canvas.line(area, span.into_right_aligned_line());
+    }
+
+    let origin = text::printable(&app.origin);
+    let origin_fits = |area: Rect| origin.width() + 2 <= usize::from(area.width);
+    let area = if warning.is_none() && origin_fits(beside_screens) {
+        beside_screens
+    } else if origin_fits(beside_tabs) {
+        beside_tabs
+    } else {
+        return false;
+    };
+    canvas.line(padded(area), canvas.span(Tone::Quiet, &origin).into_right_aligned_line());
+    true
+}
+
+fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+    let keys = &app.settings.keys;
+    let async_view = &app.navigation.location.async_view;
+    if let Some(prompt) = &app.prompt {
+        prompt.draw(canvas, area);
+    } else if let Some(notice) = &app.notice {
+        canvas.line(area, canvas.cut(Tone::Strong, notice, area.width.into()));
+    } else if let Some(popup) = &app.popup {
+        draw_hints(keys, canvas, area, popup.hints(), &[Hint::new(&[Action::Back], "close")]);
+    } else {
+        let essential = [Hint::new(&[Action::Help], "help"), QUIT_HINT];
+        draw_hints(keys, canvas, area, async_view.hints.clone(), &essential);
+    }
+    if !async_view.is_ready() {
+        canvas.line(area, canvas.span(Tone::Selected, WORKING).into_right_aligned_line());
+    }
+}
+
+/// Writes a label at the right end of the first row, if nothing but a border is there.
+fn draw_on_top_border(canvas: &mut Canvas<'_>, area: Rect, label: &str) {
     let label = format!(" {label} ");
-    let [_, place, _] = row_of(area, 0).layout(&Layout::horizontal([
-        Fill(1),
-        Length(label.width() as u16),
-        Length(1),
-    ]));
+    let widths = [Fill(1), Length(label.width() as u16), Length(1)];
+    let [_, place, _] = row_of(area, 0).layout(&Layout::horizontal(widths));
     if place.positions().all(|at| matches!(canvas.buffer[at].symbol(), "─" | "━")) {
         let span = canvas.span(Tone::Quiet, label);
         canvas.line(place, span.style(Style::reset().patch(canvas.theme.tone(Tone::Quiet))));
@@ -130,96 +136,110 @@ fn on_border(canvas: &mut Canvas<'_>, area: Rect, label: &str) {
 fn put(canvas: &mut Canvas<'_>, area: &mut Rect, line: Line<'_>, target: Option<Target>) {
     let [own, rest] = area.layout(&Layout::horizontal([Length(line.width() as u16), Fill(1)]));
     canvas.line(own, line);
-    target.inspect(|target| canvas.target(own, *target));
+    if let Some(target) = target {
+        canvas.target(own, target);
+    }
     *area = rest;
 }
 
-fn tab(canvas: &Canvas<'_>, label: &str, is_shown: bool, idle: Tone) -> Line<'static> {
-    match is_shown {
-        true => canvas.span(Tone::Selected, format!("[{label}]")).into(),
-        false => canvas.span(idle, format!(" {label} ")).into(),
+fn tab_label(canvas: &Canvas<'_>, label: &str, is_shown: bool, idle_tone: Tone) -> Line<'static> {
+    if is_shown {
+        canvas.span(Tone::Selected, format!("[{label}]")).into()
+    } else {
+        canvas.span(idle_tone, format!(" {label} ")).into()
     }
 }
 
-/// Returns the room that is left.
-fn screens(
+/// Draws each screen's key and name, and returns the area that is left. If the names do not fit
+/// in `room`, they are shortened, and if that is not enough, only the current screen is named.
+fn draw_screens(
     navigation: &Navigation<'_>,
     keys: &Keys,
     canvas: &mut Canvas<'_>,
     mut area: Rect,
     room: usize,
 ) -> Rect {
-    let shown = navigation.place.screen;
-    let labels = |name: &dyn Fn(Screen) -> &'static str| -> Vec<String> {
+    let shown = navigation.location.screen;
+    let labels_with = |name_of: &dyn Fn(Screen) -> &'static str| -> Vec<String> {
         let label = |&screen: &Screen| {
-            let (key, name) = (keys.first(Action::Show(screen)), text::capitalised(name(screen)));
-            format!("{key} {name}").trim().to_owned()
+            let key = keys.first(Action::Show(screen));
+            format!("{key} {}", text::capitalised(name_of(screen))).trim().to_owned()
         };
         Screen::ALL.iter().map(label).collect()
     };
-    let fits = |labels: &Vec<String>| {
-        BRAND.len() + labels.iter().map(|it| it.width() + 2).sum::<usize>() <= room
+    let fits = |labels: &[String]| {
+        BRAND.len() + labels.iter().map(|label| label.width() + 2).sum::<usize>() <= room
     };
-    let only_shown = |screen: Screen| if screen == shown { screen.name() } else { "" };
-    let fitting = [labels(&Screen::name), labels(&Screen::short_name)].into_iter().find(fits);
-    let fitting = fitting.unwrap_or_else(|| labels(&only_shown));
+    let mut labels = labels_with(&Screen::name);
+    if !fits(&labels) {
+        labels = labels_with(&Screen::short_name);
+    }
+    if !fits(&labels) {
+        labels = labels_with(&|screen| if screen == shown { screen.name() } else { "" });
+    }
     put(canvas, &mut area, canvas.span(Tone::Selected, BRAND).into(), None);
-    for (&screen, label) in Screen::ALL.iter().zip(fitting) {
-        let tab = tab(canvas, &label, screen == shown, Tone::Plain);
-        put(canvas, &mut area, tab, Some(Target::Action(Action::Show(screen))));
+    for (&screen, label) in Screen::ALL.iter().zip(labels) {
+        let line = tab_label(canvas, &label, screen == shown, Tone::Plain);
+        put(canvas, &mut area, line, Some(Target::Action(Action::Show(screen))));
     }
     area
 }
 
-/// The screen's views, or the way to a page that is none of them. Returns the room that is left.
-fn views(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
-    let Some(shown) = navigation.place.view else {
-        let steps = navigation.trail.iter().map(|(place, _)| place).chain([&navigation.place]);
-        let name = |place: &super::navigation::Place<'_>| match (place.view, place.route) {
-            (None, Route::Page(topic)) => text::capitalised(&topic.name.replace('-', " ")),
-            (view, _) => place.screen.views()[view.unwrap_or(0)].label.into(),
-        };
-        let way = steps.map(name).collect::<Vec<_>>().join(" › ");
-        let way = canvas.span(
-            Tone::Quiet,
-            format!(" {}", text::cut_middle(&way, area.width.saturating_sub(2).into())),
-        );
-        put(canvas, &mut area, way.into(), Some(Target::Action(Action::Back)));
-        return area;
-    };
-    let views = navigation.place.screen.views();
-    let reach = |first: &usize| {
-        views[*first..=shown].iter().map(|view| view.label.len() + 2).sum::<usize>()
-    };
-    let first = (0..shown).find(|first| reach(first) <= area.width.into()).unwrap_or(shown);
+/// Draws the screen's tabs, scrolled so that the one shown is in view. Returns the area that is left.
+fn draw_tabs(screen: Screen, shown: usize, canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
+    let views = screen.views();
+    let width_from =
+        |first: usize| views[first..=shown].iter().map(|view| view.label.len() + 2).sum::<usize>();
+    let first = (0..shown).find(|first| width_from(*first) <= area.width.into()).unwrap_or(shown);
     for (index, view) in views.iter().enumerate().skip(first) {
-        put(
-            canvas,
-            &mut area,
-            tab(canvas, view.label, index == shown, Tone::Quiet),
-            Some(Target::View(index)),
-        );
+        let line = tab_label(canvas, view.label, index == shown, Tone::Quiet);
+        put(canvas, &mut area, line, Some(Target::Tab(index)));
     }
     area
 }
 
-fn hints(
+/// Draws the way that led to a page which is no tab. Returns the area that is left.
+fn draw_trail(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
+    let earlier = navigation.trail.iter().map(|visit| &visit.location);
+    let names: Vec<String> = earlier.chain([&navigation.location]).map(name_of_location).collect();
+    let trail = names.join(" › ");
+    let trail = text::cut_middle(&trail, area.width.saturating_sub(2).into());
+    let span = canvas.span(Tone::Quiet, format!(" {trail}"));
+    put(canvas, &mut area, span.into(), Some(Target::Action(Action::Back)));
+    area
+}
+
+fn name_of_location(location: &Location<'_>) -> String {
+    match (location.tab, location.route) {
+        (None, Route::Page(topic)) => text::capitalised(&topic.name.replace('-', " ")),
+        (tab, _) => location.screen.views()[tab.unwrap_or(0)].label.into(),
+    }
+}
+
+/// Draws as many of `hints` as fit, from the first on, and then all of the `essential` ones.
+fn draw_hints(
     keys: &Keys,
     canvas: &mut Canvas<'_>,
     mut area: Rect,
     mut hints: Vec<Hint>,
-    last: &[Hint],
+    essential: &[Hint],
 ) {
-    let line = |canvas: &Canvas<'_>, (actions, label): &Hint| {
-        let names: Vec<&str> = actions.iter().map(|action| keys.first(*action)).collect();
-        let label = canvas.span(Tone::Quiet, format!(" {label}  "));
+    let line_of = |canvas: &Canvas<'_>, hint: &Hint| {
+        let names: Vec<&str> = hint.actions.iter().map(|action| keys.first(*action)).collect();
+        let label = canvas.span(Tone::Quiet, format!(" {}  ", hint.label));
         Line::from(vec![canvas.span(Tone::Strong, names.join(" ")), label])
     };
-    hints.retain(|(actions, _)| actions.iter().all(|action| !keys.first(*action).is_empty()));
-    // The later a hint comes, the less it matters; the way to the help always stays.
-    let width = |hints: &[Hint]| hints.iter().map(|hint| line(canvas, hint).width()).sum::<usize>();
-    while width(&hints) + width(last) > usize::from(area.width) + 2 && hints.pop().is_some() {}
-    for hint in hints.iter().chain(last) {
-        put(canvas, &mut area, line(canvas, hint), hint.0.last().copied().map(Target::Action));
+    let width_of =
+        |hints: &[Hint]| hints.iter().map(|hint| line_of(canvas, hint).width()).sum::<usize>();
+    // The settings may have left an action without a key.
+    hints.retain(|hint| hint.actions.iter().all(|action| !keys.first(*action).is_empty()));
+    // The two spaces after the last hint need no room.
+    let room = usize::from(area.width) + 2;
+    while !hints.is_empty() && width_of(&hints) + width_of(essential) > room {
+        hints.pop();
+    }
+    for hint in hints.iter().chain(essential) {
+        let target = hint.actions.last().copied().map(Target::Action);
+        put(canvas, &mut area, line_of(canvas, hint), target);
     }
 }

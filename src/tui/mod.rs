@@ -1,41 +1,34 @@
-//! The explorer: event → action → update → draw.
+//! The explorer: the interactive program in the terminal.
+//!
+//! A *screen* is what a digit leads to, such as Compare. A *view* is one tab of a screen, or a page
+//! that a link leads to. A *page* is the table and the chart of a topic. A *route* says which view
+//! is meant.
+//!
+//! [`running`] holds the event loop. It puts each key or click into the [`event_queue`], which
+//! hands it to the [`app`]. The app turns it into an action and changes the [`navigation`], the
+//! [`context`] or the open view. The view computes what it shows on another thread, and [`frame`]
+//! then draws everything.
 
-mod action;
-mod agenda;
 mod app;
-mod ascii;
-mod canvas;
-mod choice;
+mod context;
+mod drawing;
+mod effect;
+mod event_queue;
+mod file_watch;
 mod frame;
-mod growth;
-mod keys;
+mod input;
+mod launch_options;
 mod navigation;
 mod popups;
 mod running;
-mod screens;
 mod settings;
-mod stage;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod theme;
+mod views;
 mod widgets;
 
-pub use growth::Watch;
+pub use file_watch::StudyWatcher;
+pub use launch_options::LaunchOptions;
 pub use running::run;
 pub use settings::Settings;
-
-use crate::report::Link;
-
-/// How the explorer opens.
-pub struct Start {
-    /// Where the study came from, for the header.
-    pub origin: String,
-    /// The command that opens the same study.
-    pub command: Vec<String>,
-    pub link: Link,
-    pub settings: Settings,
-    pub mouse: bool,
-    pub ascii: bool,
-    pub colour: bool,
-}

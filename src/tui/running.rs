@@ -8,50 +8,52 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use crossterm::event::Event;
 
-use super::action::Action;
-use super::agenda::{Agenda, PATIENCE};
-use super::app::{App, Effect};
-use super::navigation::Bookmark;
-use super::stage::Errand;
+use super::app::App;
+use super::effect::Effect;
+use super::event_queue::{EventQueue, FRAME_BUDGET};
+use super::navigation::{BackgroundJob, SavedNavigation};
 use super::terminal::{Input, Terminal};
-use super::{Start, Watch, frame, growth};
+use super::{LaunchOptions, StudyWatcher, file_watch, frame};
 use crate::output;
 use crate::report::{Analysis, Link, Narrowed, Query, pages};
 use crate::study::Study;
+use crate::tui::input::action::Action;
 
 /// `load` gives the study with the place to open at, and `ask` the question to open with. Quitting
 /// ends the process, so as not to wait for work that nobody will see.
 pub fn run(
     load: impl FnOnce() -> Result<(Study, Link)> + Send,
     ask: impl for<'a> Fn(&'a Analysis<'a>) -> Query<'a>,
-    mut start: Start,
-    watch: Option<Watch>,
+    mut launch_options: LaunchOptions,
+    watch: Option<StudyWatcher>,
 ) -> Result<()> {
-    let (mut terminal, mut agenda) = (Terminal::open(start.mouse)?, Agenda::default());
+    let (mut terminal, mut queue) = (Terminal::open(launch_options.mouse)?, EventQueue::default());
     let mut study;
-    (study, start.link) =
-        thread::scope(|scope| read(scope, load, &start, &mut terminal, &mut agenda))?;
+    (study, launch_options.link) =
+        thread::scope(|scope| read(scope, load, &launch_options, &mut terminal, &mut queue))?;
     if let Some(watch) = watch {
-        growth::watch(watch, terminal.sender.clone());
+        file_watch::watch(watch, terminal.sender.clone());
     }
-    let (mut bookmark, mut notice): (Option<Bookmark>, _) = (None, None);
+    let (mut saved_navigation, mut notice): (Option<SavedNavigation>, _) = (None, None);
     loop {
         let (newer, place);
         {
             let analysis = Analysis::new(&study, Narrowed::default())?;
-            let mut app = match bookmark.take() {
-                Some(bookmark) => App::at(bookmark.open(&ask(&analysis)), start),
-                None => App::new(ask(&analysis), start),
+            let mut app = match saved_navigation.take() {
+                Some(saved_navigation) => {
+                    App::at(saved_navigation.restore(&ask(&analysis)), launch_options)
+                }
+                None => App::new(ask(&analysis), launch_options),
             };
             app.notice = notice;
-            newer = thread::scope(|scope| show(scope, &mut app, &mut terminal, &mut agenda))?;
-            (place, start) = app.close();
+            newer = thread::scope(|scope| show(scope, &mut app, &mut terminal, &mut queue))?;
+            (place, launch_options) = app.close();
         }
-        if growth::has_only_grown(&study, &newer) {
-            (bookmark, notice) = (Some(place), Some(growth::news(&study, &newer)));
+        if file_watch::has_only_grown(&study, &newer) {
+            (saved_navigation, notice) = (Some(place), Some(file_watch::news(&study, &newer)));
         } else {
             let has_commits = newer.projects.iter().any(|project| !project.is_of_releases());
-            start.link =
+            launch_options.link =
                 if has_commits { &pages::paper::RATIOS } else { &pages::fragility::FRAGILITY }
                     .link();
             notice = Some("The file now holds another study.".into());
@@ -60,31 +62,32 @@ pub fn run(
     }
 }
 
+/// Loads the study on another thread. Meanwhile it queues keys, and quits if the first key says so.
 fn read<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     load: impl FnOnce() -> Result<T> + Send + 'scope,
-    start: &Start,
+    launch_options: &LaunchOptions,
     terminal: &mut Terminal,
-    agenda: &mut Agenda,
+    queue: &mut EventQueue,
 ) -> Result<T> {
     let ((sender, loaded), waker) = (mpsc::channel(), Waker(terminal.sender.clone()));
     scope.spawn(move || (sender.send(load()).is_ok(), waker).0);
-    let (mut result, mut is_untouched) = (loaded.recv_timeout(PATIENCE).ok(), true);
+    let (mut result, mut is_untouched) = (loaded.recv_timeout(FRAME_BUDGET).ok(), true);
     loop {
         if let Some(result) = result {
             return result;
         }
-        terminal.draw(|buffer| frame::draw_reading(start, buffer))?;
+        terminal.draw(|buffer| frame::draw_reading(launch_options, buffer))?;
         for input in terminal.inputs() {
             match input {
                 Input::Event(event) => {
                     if let Event::Key(key) = event
                         && std::mem::take(&mut is_untouched)
-                        && start.settings.keys.action(&key) == Some(Action::Quit)
+                        && launch_options.settings.keys.action(&key) == Some(Action::Quit)
                     {
                         terminal.quit();
                     }
-                    agenda.add(event);
+                    queue.add(event);
                 }
                 #[cfg(unix)]
                 Input::Suspend => terminal.suspend()?,
@@ -99,36 +102,35 @@ fn read<'scope, T: Send + 'scope>(
     }
 }
 
-/// Until there is a newer study and the user is in no dialogue.
+/// Runs the explorer on one study. Returns a newer study once there is one and no dialogue is open.
 fn show<'scope, 'a: 'scope>(
     scope: &'scope Scope<'scope, '_>,
     app: &mut App<'a>,
     terminal: &mut Terminal,
-    agenda: &mut Agenda,
+    queue: &mut EventQueue,
 ) -> Result<Study> {
     let waker = terminal.sender.clone();
-    let launch = |errand: Errand<'a>| {
+    let spawn_job = |job: BackgroundJob<'a>| {
         let waker = Waker(waker.clone());
-        scope.spawn(move || (errand(), waker).0);
+        scope.spawn(move || (job(), waker).0);
     };
     let mut newer = None;
     loop {
-        let deadline = Instant::now() + PATIENCE;
-        while let Some(effect) = agenda.work_off(app, &launch, deadline) {
+        let deadline = Instant::now() + FRAME_BUDGET;
+        while let Some(effect) = queue.process(app, &spawn_job, deadline) {
             carry_out(effect, app, terminal)?;
         }
         terminal.draw(|buffer| frame::draw(app, buffer))?;
-        let stage = &app.navigation.place.stage;
-        if let Some(study) =
-            newer.take_if(|_| stage.is_here() && app.popup.is_none() && app.prompt.is_none())
-        {
+        let async_view = &app.navigation.location.async_view;
+        let can_reload = async_view.is_ready() && app.popup.is_none() && app.prompt.is_none();
+        if can_reload && let Some(study) = newer.take() {
             return Ok(study);
         }
-        // A screen that comes back behind is drawn first, so that a held key shows progress.
-        let is_due = stage.is_here() && stage.is_behind;
+        // A view that comes back out of date is drawn first, so that a held key shows progress.
+        let is_due = async_view.is_ready() && async_view.needs_update;
         for input in if is_due { terminal.queued_inputs() } else { terminal.inputs() } {
             match input {
-                Input::Event(event) => agenda.add(event),
+                Input::Event(event) => queue.add(event),
                 Input::Study(study) => newer = Some(study),
                 #[cfg(unix)]
                 Input::Suspend => terminal.suspend()?,
@@ -139,7 +141,7 @@ fn show<'scope, 'a: 'scope>(
     }
 }
 
-/// Also when its thread panics.
+/// A guard that wakes the event loop when its thread ends, even if that is by a panic.
 struct Waker(mpsc::Sender<Input>);
 
 impl Drop for Waker {

@@ -6,21 +6,24 @@ use anyhow::Result;
 use ratatui::style::Color;
 use serde::{Deserialize, Deserializer};
 
-use super::keys::Keys;
+use crate::tui::input::keys::Keys;
 
+/// The keys and colours in force: the defaults, changed by the user's settings file.
 #[derive(Debug, Default, PartialEq)]
 pub struct Settings {
     pub(super) keys: Keys,
     pub(super) colours: Colours,
 }
 
+/// The settings file as it is written, before its keys are checked.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+struct SettingsFile {
     keys: BTreeMap<String, OneOrMore>,
     theme: Colours,
 }
 
+/// The keys for one action, which the file may give as one string or as a list.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a key in quotes, or a list of them")]
 enum OneOrMore {
@@ -28,13 +31,14 @@ enum OneOrMore {
     More(Vec<String>),
 }
 
+/// The colours that the `[theme]` section can set.
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Colours {
     pub added: Colour,
     pub removed: Colour,
     pub problem: Colour,
-    /// For lesser text, which is otherwise dimmed.
+    /// The colour of less important text, which is otherwise dimmed.
     pub quiet: Option<Colour>,
     pub suites: BTreeMap<String, Colour>,
 }
@@ -46,6 +50,7 @@ impl Default for Colours {
     }
 }
 
+/// A colour that is read from a name, a number from 0 to 255, or `#rrggbb`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Colour(pub Color);
 
@@ -65,7 +70,7 @@ impl<'de> Deserialize<'de> for Colour {
 
 impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
-        let file: File = crate::settings_file::parse(text)?;
+        let file: SettingsFile = crate::settings_file::parse(text)?;
         let listed = |(action, keys)| match keys {
             OneOrMore::One(key) => (action, vec![key]),
             OneOrMore::More(keys) => (action, keys),

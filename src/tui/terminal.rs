@@ -17,6 +17,7 @@ use crate::study::Study;
 /// crossterm never reports a terminal that is gone, and under `nohup` no signal does.
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
+/// Anything that wakes the event loop.
 pub enum Input {
     Event(Event),
     /// The study as it is now.
@@ -28,6 +29,7 @@ pub enum Input {
     End,
 }
 
+/// The user's terminal, in raw mode and on the alternate screen for as long as this lives.
 pub struct Terminal {
     /// Never dropped: ratatui would print an error, and so panic, if the terminal is gone.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdout>>>,
@@ -97,7 +99,7 @@ impl Terminal {
         std::process::exit(0)
     }
 
-    /// Through the terminal (OSC 52), so that it works over SSH.
+    /// Copies text to the clipboard through the terminal (OSC 52), so that it works over SSH.
     pub fn copy(&self, text: &str) -> Result<()> {
         Ok(execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?)
     }
@@ -122,7 +124,7 @@ fn blank_screen() -> Result<ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdo
     Ok(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?))
 }
 
-/// Failures are ignored: they mean that there is no terminal left to restore.
+/// Gives the terminal back. Failures are ignored: they mean that there is no terminal left.
 fn restore() {
     // Leaving the alternate screen twice would move the cursor back over a panic's message.
     if terminal::is_raw_mode_enabled().unwrap_or(false) {
@@ -143,8 +145,12 @@ fn forward_signals(sender: Sender<Input>) -> Result<()> {
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     std::thread::spawn(move || {
-        let input = |signal| if signal == SIGTSTP { Input::Suspend } else { Input::End };
-        signals.forever().try_for_each(|signal| sender.send(input(signal)))
+        for signal in signals.forever() {
+            let input = if signal == SIGTSTP { Input::Suspend } else { Input::End };
+            if sender.send(input).is_err() {
+                break;
+            }
+        }
     });
     Ok(())
 }

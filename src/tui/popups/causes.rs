@@ -1,42 +1,45 @@
-//! Asks what would be selected without a cause.
+//! Lets the user ignore causes, to see what would be selected without them.
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use crate::report::Tone;
 use crate::study::Cause;
-use crate::tui::action::Action;
-use crate::tui::canvas::{Canvas, Pane};
-use crate::tui::choice::Choice;
+use crate::tui::context::ViewContext;
+use crate::tui::drawing::canvas::{Canvas, Pane};
+use crate::tui::input::action::Action;
 use crate::tui::widgets::List;
 
+/// A list of the causes that select a test, in which each can be counted or ignored.
 #[derive(Default)]
-pub struct Causes {
+pub struct CausesPopup {
     pub list: List,
 }
 
-impl Causes {
+impl CausesPopup {
     pub const SIZE: (u16, u16) = (68, Cause::OF_COMMITS.len() as u16);
 
-    pub fn act(&mut self, action: Action, choice: &mut Choice<'_>) {
+    pub fn act(&mut self, action: Action, context: &mut ViewContext<'_>) {
         match action {
             Action::Move(motion) => self.list.shift(motion, Cause::OF_COMMITS.len()),
-            Action::Open => choice.toggle(Cause::OF_COMMITS[self.list.cursor]),
+            Action::Open => context.toggle_ignored(Cause::OF_COMMITS[self.list.cursor]),
             _ => {}
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas<'_>, inside: Rect, choice: &Choice<'_>) {
+    pub fn draw(&mut self, canvas: &mut Canvas<'_>, inside: Rect, context: &ViewContext<'_>) {
         self.list.draw(
             canvas,
             inside,
-            (Pane::Popup, Pane::Popup),
+            Pane::Popup,
+            Pane::Popup,
             Cause::OF_COMMITS.len(),
             |canvas, index| {
                 let cause = Cause::OF_COMMITS[index];
-                let (tone, state) = match choice.ignored.contains(&cause) {
-                    true => (Tone::Problem, "ignored"),
-                    false => (Tone::Plain, "counts"),
+                let (tone, state) = if context.ignored.contains(&cause) {
+                    (Tone::Problem, "ignored")
+                } else {
+                    (Tone::Plain, "counts")
                 };
                 Line::from(vec![
                     canvas.span(Tone::Strong, format!("{:<13}", cause.name())),

@@ -4,82 +4,93 @@ use anyhow::{Context, Result};
 use ratatui::layout::Rect;
 
 use crate::report::{Chart, Format, Picture, Table, Tone};
-use crate::tui::action::Motion;
-use crate::tui::app::Effect;
-use crate::tui::canvas::{Canvas, Pane};
+use crate::tui::drawing::canvas::{Canvas, Pane};
+use crate::tui::effect::Effect;
+use crate::tui::input::action::Motion;
 use crate::tui::widgets::List;
 
 const LABEL_WIDTH: usize = 18;
 
-/// Each with the name of its file, less the extension.
-pub struct Content {
-    pub table: (String, Table),
-    pub chart: Option<(String, Chart)>,
+/// The table and the chart that a view offers for saving. A stem is a file's name without its
+/// extension.
+pub struct ExportContent {
+    pub table: Table,
+    pub table_stem: String,
+    pub chart: Option<Chart>,
+    pub chart_stem: String,
 }
 
-pub struct Export {
-    content: Content,
-    kinds: Vec<Kind>,
+/// A list of the formats in which the view can be saved.
+pub struct ExportPopup {
+    content: ExportContent,
+    kinds: Vec<ExportFormat>,
     pub list: List,
 }
 
+/// One row of the list: the chart or the table, in one file format.
 #[derive(Clone, Copy)]
-enum Kind {
+enum ExportFormat {
     Figure(Picture),
     Table(Format),
 }
 
-impl Export {
-    pub fn new(content: Content) -> Self {
-        let figures =
-            Picture::ALL.iter().filter(|_| content.chart.is_some()).map(|it| Kind::Figure(*it));
-        let tables = [Format::Csv, Format::Json, Format::Markdown, Format::Latex, Format::Text]
-            .map(Kind::Table);
-        Self { kinds: figures.chain(tables).collect(), content, list: List::default() }
+impl ExportPopup {
+    pub fn new(content: ExportContent) -> Self {
+        let mut kinds = Vec::new();
+        if content.chart.is_some() {
+            kinds.extend(Picture::ALL.iter().copied().map(ExportFormat::Figure));
+        }
+        let table_formats =
+            [Format::Csv, Format::Json, Format::Markdown, Format::Latex, Format::Text];
+        kinds.extend(table_formats.map(ExportFormat::Table));
+        Self { kinds, content, list: List::default() }
     }
 
     pub fn shift(&mut self, motion: Motion) {
         self.list.shift(motion, self.kinds.len());
     }
 
-    fn name(&self, kind: Kind) -> (&str, &'static str) {
-        match (kind, &self.content.chart) {
-            (Kind::Figure(picture), chart) => {
-                (chart.as_ref().map_or("", |(stem, _)| stem), picture.name())
-            }
-            (Kind::Table(format), _) => (&self.content.table.0, format.extension()),
+    fn stem_and_extension(&self, kind: ExportFormat) -> (&str, &'static str) {
+        match kind {
+            ExportFormat::Figure(picture) => (&self.content.chart_stem, picture.name()),
+            ExportFormat::Table(format) => (&self.content.table_stem, format.extension()),
         }
     }
 
     pub fn save(&self) -> Result<Effect> {
         let kind = self.kinds[self.list.cursor];
         let content = match kind {
-            Kind::Figure(picture) => {
-                self.content.chart.as_ref().context("there is no chart")?.1.picture(picture)?
+            ExportFormat::Figure(picture) => {
+                self.content.chart.as_ref().context("there is no chart")?.picture(picture)?
             }
-            Kind::Table(format) => self.content.table.1.formatted(format).into_bytes(),
+            ExportFormat::Table(format) => self.content.table.formatted(format).into_bytes(),
         };
-        let (stem, extension) = self.name(kind);
+        let (stem, extension) = self.stem_and_extension(kind);
         Ok(Effect::Save { stem: stem.into(), extension, content })
     }
 
     pub fn size(&self) -> (u16, u16) {
-        let names = self.kinds.iter().map(|kind| self.name(*kind).0.len() + ".json".len());
+        let names = self.kinds.iter().map(|kind| {
+            let (stem, _) = self.stem_and_extension(*kind);
+            stem.len() + ".json".len()
+        });
         ((List::MARGINS + LABEL_WIDTH + names.max().unwrap_or(0)) as u16, self.kinds.len() as u16)
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas<'_>, inside: Rect) {
         let room = usize::from(inside.width).saturating_sub(List::MARGINS + LABEL_WIDTH);
         let mut list = std::mem::take(&mut self.list);
-        list.draw(canvas, inside, (Pane::Popup, Pane::Popup), self.kinds.len(), |canvas, index| {
+        list.draw(canvas, inside, Pane::Popup, Pane::Popup, self.kinds.len(), |canvas, index| {
             let label = match self.kinds[index] {
-                Kind::Figure(picture) => format!("Figure, {}", picture.name().to_uppercase()),
-                Kind::Table(Format::Markdown) => "Table, Markdown".into(),
-                Kind::Table(Format::Latex) => "Table, LaTeX".into(),
-                Kind::Table(Format::Text) => "Table, text".into(),
-                Kind::Table(format) => format!("Table, {}", format.name().to_uppercase()),
+                ExportFormat::Figure(picture) => {
+                    format!("Figure, {}", picture.name().to_uppercase())
+                }
+                ExportFormat::Table(Format::Markdown) => "Table, Markdown".into(),
+                ExportFormat::Table(Format::Latex) => "Table, LaTeX".into(),
+                ExportFormat::Table(Format::Text) => "Table, text".into(),
+                ExportFormat::Table(format) => format!("Table, {}", format.name().to_uppercase()),
             };
-            let (stem, extension) = self.name(self.kinds[index]);
+            let (stem, extension) = self.stem_and_extension(self.kinds[index]);
             vec![
                 canvas.name(Tone::Strong, &label, LABEL_WIDTH),
                 canvas.name(Tone::Quiet, &format!("{stem}.{extension}"), room),

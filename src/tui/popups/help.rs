@@ -3,7 +3,7 @@
 use super::Note;
 use crate::report::{Prose, Tone};
 use crate::select::TECHNIQUES;
-use crate::tui::keys::{BINDINGS, Keys};
+use crate::tui::input::keys::{BINDINGS, Keys};
 
 const SUITES: &[(&str, &str)] = &[
     ("mwt", "the project's own, manually written tests"),
@@ -33,7 +33,7 @@ pub fn help(keys: &Keys) -> Note {
     Note::new("Help", prose)
 }
 
-/// Each built-in technique with its initial, by which lists mark it.
+/// Adds a section on the built-in techniques, each with the initial by which lists mark it.
 pub fn describe_techniques(prose: &mut Prose) {
     let rows = TECHNIQUES.iter().map(|definition| {
         let name = definition.technique.name();
@@ -42,6 +42,7 @@ pub fn describe_techniques(prose: &mut Prose) {
     section(prose, "A technique selects a test when", rows);
 }
 
+/// Adds a heading, and under it a row for each term and its meaning.
 pub fn section<'t>(
     prose: &mut Prose,
     heading: &str,

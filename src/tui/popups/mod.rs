@@ -8,34 +8,36 @@ mod prompt;
 use anyhow::Result;
 use ratatui::layout::{Constraint, Rect};
 
-pub use causes::Causes;
-pub use export::{Content, Export};
+pub use causes::CausesPopup;
+pub use export::{ExportContent, ExportPopup};
 pub use help::{describe_techniques, help, section};
-pub use prompt::{Prompt, Purpose};
+pub use prompt::{Prompt, PromptEdit, PromptPurpose};
 
-use super::action::Action;
-use super::app::Effect;
-use super::canvas::{Canvas, Pane};
-use super::choice::Choice;
-use super::screens::{Hint, UP_DOWN};
-use super::widgets::{Reader, height_of};
+use super::widgets::{ProseView, prose_height};
 use crate::report::Prose;
+use crate::tui::context::ViewContext;
+use crate::tui::drawing::canvas::{Canvas, Pane};
+use crate::tui::effect::Effect;
+use crate::tui::input::action::Action;
+use crate::tui::input::hints::{Hint, UP_DOWN};
 
 const NOTE_WIDTH: u16 = 78;
 
+/// A box over the view, which takes the keys until it is closed.
 pub enum Popup {
     Note(Note),
-    Causes(Causes),
-    Export(Box<Export>),
+    Causes(CausesPopup),
+    Export(Box<ExportPopup>),
 }
 
-/// Something to read.
+/// A popup that only holds text to read, such as the help.
 pub struct Note {
     title: &'static str,
-    reader: Reader,
+    body: ProseView,
 }
 
-pub enum Reply {
+/// The request that a popup makes of the app after an action.
+pub enum PopupResponse {
     Stay,
     Close,
     Done(Result<Effect>),
@@ -43,28 +45,28 @@ pub enum Reply {
 
 impl Note {
     pub fn new(title: &'static str, prose: Prose) -> Self {
-        let mut reader = Reader::default();
-        reader.show(prose);
-        Self { title, reader }
+        let mut body = ProseView::default();
+        body.show(prose);
+        Self { title, body }
     }
 }
 
 impl Popup {
-    pub fn act(&mut self, action: Action, choice: &mut Choice<'_>) -> Reply {
+    pub fn act(&mut self, action: Action, context: &mut ViewContext<'_>) -> PopupResponse {
         match (self, action) {
             (_, Action::Back)
             | (Self::Note(_), Action::Help | Action::Explain | Action::Open)
-            | (Self::Causes(_), Action::Ignore) => return Reply::Close,
-            (Self::Note(note), Action::Move(motion)) => note.reader.scroll(motion),
-            (Self::Causes(causes), _) => causes.act(action, choice),
-            (Self::Export(export), Action::Open) => return Reply::Done(export.save()),
+            | (Self::Causes(_), Action::Ignore) => return PopupResponse::Close,
+            (Self::Note(note), Action::Move(motion)) => note.body.scroll(motion),
+            (Self::Causes(causes), _) => causes.act(action, context),
+            (Self::Export(export), Action::Open) => return PopupResponse::Done(export.save()),
             (Self::Export(export), Action::Move(motion)) => export.shift(motion),
             _ => {}
         }
-        Reply::Stay
+        PopupResponse::Stay
     }
 
-    /// Returns whether it has such a row.
+    /// Moves the cursor to a row that was clicked. Returns whether the popup has rows.
     pub fn point(&mut self, row: usize) -> bool {
         match self {
             Self::Causes(causes) => causes.list.cursor = row,
@@ -76,29 +78,34 @@ impl Popup {
 
     pub fn hints(&self) -> Vec<Hint> {
         match self {
-            Self::Note(_) => vec![(UP_DOWN, "scroll")],
-            Self::Causes(_) => vec![(UP_DOWN, "cause"), (&[Action::Open], "count or ignore")],
+            Self::Note(_) => vec![Hint::new(UP_DOWN, "scroll")],
+            Self::Causes(_) => {
+                vec![Hint::new(UP_DOWN, "cause"), Hint::new(&[Action::Open], "count or ignore")]
+            }
             Self::Export(_) => {
-                vec![(UP_DOWN, "format"), (&[Action::Open], "save in the current folder")]
+                vec![
+                    Hint::new(UP_DOWN, "format"),
+                    Hint::new(&[Action::Open], "save in the current folder"),
+                ]
             }
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect, choice: &Choice<'_>) {
+    pub fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect, context: &ViewContext<'_>) {
         let (title, (width, height)) = match self {
             Self::Note(note) => {
                 let width = NOTE_WIDTH.min(area.width.saturating_sub(2));
-                (note.title, (width, height_of(&note.reader.prose, width.saturating_sub(2))))
+                (note.title, (width, prose_height(&note.body.prose, width.saturating_sub(2))))
             }
-            Self::Causes(_) => ("Causes that select a test", Causes::SIZE),
+            Self::Causes(_) => ("Causes that select a test", CausesPopup::SIZE),
             Self::Export(export) => ("Save", export.size()),
         };
         let area = area
             .centered(Constraint::Length(width + 2), Constraint::Length(height.saturating_add(2)));
         let inside = canvas.pane(area, Pane::Popup, title, Pane::Popup);
         match self {
-            Self::Note(note) => note.reader.draw(canvas, inside),
-            Self::Causes(causes) => causes.draw(canvas, inside, choice),
+            Self::Note(note) => note.body.draw(canvas, inside),
+            Self::Causes(causes) => causes.draw(canvas, inside, context),
             Self::Export(export) => export.draw(canvas, inside),
         }
     }

@@ -3,49 +3,120 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
 use ratatui::text::Span;
+use tui_input::{Input, InputRequest};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use crate::report::Tone;
 use crate::text;
-use crate::tui::canvas::Canvas;
-use crate::tui::keys;
+use crate::tui::drawing::canvas::Canvas;
+use crate::tui::input::keys;
 
+/// The question that a prompt asks.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum PromptPurpose {
     GoTo,
     Filter,
 }
 
+/// A one-line text input with a cursor.
 pub struct Prompt {
-    pub purpose: Purpose,
-    pub text: String,
+    pub purpose: PromptPurpose,
+    input: Input,
+}
+
+/// The result of offering a key to a prompt.
+pub enum PromptEdit {
+    ChangedText,
+    /// The key belongs to the prompt but left the text as it was, as a move of the cursor does.
+    KeptText,
+    /// The key is for someone else, as Enter and Down are.
+    NotAnEdit,
 }
 
 impl Prompt {
-    pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, text: String::new() }
+    pub fn new(purpose: PromptPurpose) -> Self {
+        Self { purpose, input: Input::default() }
     }
 
-    /// Returns whether the key was one that edits.
-    pub fn edit(&mut self, key: &KeyEvent) -> bool {
-        match (keys::typed(key), key.code, key.modifiers) {
-            (Some(character), ..) => self.text.push(character),
-            (_, KeyCode::Backspace, _) | (_, KeyCode::Char('h'), KeyModifiers::CONTROL) => {
-                self.text.pop();
-            }
-            (_, KeyCode::Char('u' | 'w'), KeyModifiers::CONTROL) => self.text.clear(),
-            _ => return false,
-        }
-        true
+    pub fn text(&self) -> &str {
+        self.input.value()
     }
 
+    pub fn edit(&mut self, key: &KeyEvent) -> PromptEdit {
+        let Some(request) = request_for(key) else { return PromptEdit::NotAnEdit };
+        let before = self.text().to_owned();
+        self.input.handle(request);
+        if self.text() == before { PromptEdit::KeptText } else { PromptEdit::ChangedText }
+    }
+
+    /// Inserts text at the cursor, all at once, so that a long paste takes no longer than a short one.
+    pub fn paste(&mut self, pasted: &str) {
+        let (before, after) = self.split_at_cursor();
+        let cursor = self.input.cursor() + pasted.chars().count();
+        self.input = Input::new(format!("{before}{pasted}{after}")).with_cursor(cursor);
+    }
+
+    fn split_at_cursor(&self) -> (&str, &str) {
+        let before = self.text().chars().take(self.input.cursor());
+        self.text().split_at(before.map(char::len_utf8).sum())
+    }
+
+    /// Draws the label and the text. A text that is too long scrolls, so that the cursor is in view.
     pub fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
         let label = match self.purpose {
-            Purpose::GoTo => "Go to position, id or subject: ",
-            Purpose::Filter => "Filter: ",
+            PromptPurpose::GoTo => "Go to position, id or subject: ",
+            PromptPurpose::Filter => "Filter: ",
         };
-        let room = usize::from(area.width).saturating_sub(label.len() + 1);
-        let typed = canvas.span(Tone::Plain, text::cut_middle(&text::printable(&self.text), room));
-        let cursor = Span::styled(" ", canvas.theme.cursor());
-        canvas.line(area, vec![canvas.span(Tone::Strong, label), typed, cursor]);
+        let (before, rest) = self.split_at_cursor();
+        let before = text::printable(before);
+        let rest = text::printable(rest);
+        let mut after = rest.graphemes(true);
+        let under_cursor = after.next().unwrap_or(" ");
+        let room = usize::from(area.width).saturating_sub(label.len() + under_cursor.width());
+        let spans = vec![
+            canvas.span(Tone::Strong, label),
+            canvas.span(Tone::Plain, end_that_fits(&before, room)),
+            Span::styled(under_cursor.to_owned(), canvas.theme.cursor()),
+            canvas.span(Tone::Plain, after.as_str()),
+        ];
+        canvas.line(area, spans);
     }
+}
+
+/// Returns the edit that a key stands for. The keys with Ctrl are those of a shell.
+fn request_for(key: &KeyEvent) -> Option<InputRequest> {
+    if let Some(character) = keys::typed(key) {
+        return Some(InputRequest::InsertChar(character));
+    }
+    match (key.code, key.modifiers) {
+        (KeyCode::Left, _) => Some(InputRequest::GoToPrevChar),
+        (KeyCode::Right, _) => Some(InputRequest::GoToNextChar),
+        (KeyCode::Home, _) | (KeyCode::Char('a'), KeyModifiers::CONTROL) => {
+            Some(InputRequest::GoToStart)
+        }
+        (KeyCode::End, _) | (KeyCode::Char('e'), KeyModifiers::CONTROL) => {
+            Some(InputRequest::GoToEnd)
+        }
+        (KeyCode::Backspace, _) | (KeyCode::Char('h'), KeyModifiers::CONTROL) => {
+            Some(InputRequest::DeletePrevChar)
+        }
+        (KeyCode::Delete, _) => Some(InputRequest::DeleteNextChar),
+        (KeyCode::Char('w'), KeyModifiers::CONTROL) => Some(InputRequest::DeletePrevWord),
+        (KeyCode::Char('u'), KeyModifiers::CONTROL) => Some(InputRequest::DeleteFromStart),
+        (KeyCode::Char('k'), KeyModifiers::CONTROL) => Some(InputRequest::DeleteTillEnd),
+        _ => None,
+    }
+}
+
+/// Returns the longest end of `text` that takes at most `width` columns.
+fn end_that_fits(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    for (offset, grapheme) in text.grapheme_indices(true).rev() {
+        used += grapheme.width();
+        if used > width {
+            return &text[offset + grapheme.len()..];
+        }
+    }
+    text
 }

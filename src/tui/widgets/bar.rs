@@ -1,9 +1,14 @@
-//! A share as a horizontal bar.
+//! Bars made of characters, and how upright ones share the width of a plot.
+
+use std::ops::Range;
 
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-/// A space, then `width` columns. Any share above zero leaves a mark; an unknown one has no track.
+const MAX_COLUMNS_PER_ITEM: usize = 6;
+
+/// Makes a horizontal bar: a space, and then `width` columns. Any share above zero leaves a mark,
+/// and an unknown share has no track.
 pub fn bar(
     percent: Option<f64>,
     width: usize,
@@ -19,9 +24,50 @@ pub fn bar(
     ]
 }
 
+/// Returns the character of an upright bar in the row `level` above its base. The bar's height is
+/// given in eighths of a row.
+pub fn upright_bar_symbol(eighths: usize, level: u16) -> &'static str {
+    const BLOCKS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
+    BLOCKS[eighths.saturating_sub(8 * usize::from(level)).min(8)]
+}
+
+/// Spreads `count` items over at most `width` columns, and returns the items of each column.
+///
+/// Where room is short, several items share a column. Where there is more, an item takes several
+/// columns, the last of which is an empty gap.
+pub fn items_by_column(count: usize, width: usize) -> Vec<Range<usize>> {
+    let columns_per_item = (width / count).min(MAX_COLUMNS_PER_ITEM);
+    if columns_per_item == 0 {
+        return (0..width)
+            .map(|column| column * count / width..(column + 1) * count / width)
+            .collect();
+    }
+    let filled = (columns_per_item - 1).max(1);
+    let mut columns = Vec::new();
+    for item in 0..count {
+        for column in 0..columns_per_item {
+            columns.push(if column < filled { item..item + 1 } else { item..item });
+        }
+    }
+    columns
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_commit_has_a_column_at_every_width() {
+        for (commits, width) in [(1, 1), (5, 70), (40, 81), (100, 73), (5000, 3)] {
+            let columns = items_by_column(commits, width);
+            let mut covered: Vec<usize> = columns.iter().cloned().flatten().collect();
+            covered.dedup();
+            assert!(
+                columns.len() <= width && covered.into_iter().eq(0..commits),
+                "{commits} in {width}"
+            );
+        }
+    }
 
     #[test]
     fn a_bar_keeps_its_width_and_tells_unknown_from_none_from_little() {

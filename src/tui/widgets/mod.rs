@@ -1,15 +1,14 @@
-//! The parts that screens are made of.
+//! The parts that views are made of.
 
 mod bar;
 pub mod chart;
 mod grid;
-mod grid_view;
 mod list;
-mod reader;
+mod prose;
 mod timeline;
 
 pub use bar::bar;
-pub use grid::{Grid, Place};
+pub use grid::{Grid, GridMode};
 pub use list::List;
-pub use reader::{Reader, draw_prose, height_of};
-pub use timeline::Timeline;
+pub use prose::{ProseView, draw_prose, prose_height};
+pub use timeline::SelectionTimeline;

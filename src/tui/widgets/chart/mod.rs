@@ -9,59 +9,72 @@ mod scatter;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::grid::Place;
 use crate::report::{Chart, Mark, Shape};
-use crate::tui::action::{Action, Direction, Motion};
-use crate::tui::canvas::Canvas;
+use crate::tui::drawing::canvas::{Canvas, CellIndex};
+use crate::tui::input::action::{Action, Direction, Motion};
 
 pub use matrix::height as matrix_height;
 
-pub const LEVELS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
-
-/// What every shape is drawn from.
-struct Scene<'c> {
+/// A chart with its cursor and its scale: all that is needed to draw it in any shape.
+struct ChartContext<'c> {
     chart: &'c Chart,
-    /// The panel and the mark in it that the cursor is on.
-    cursor: Option<(usize, usize)>,
+    cursor: Option<MarkIndex>,
     is_focused: bool,
     /// The value of a full bar.
     top: f64,
 }
 
-impl Scene<'_> {
+/// The place of a mark in a chart: its panel, and its index among that panel's marks.
+#[derive(Clone, Copy)]
+struct MarkIndex {
+    panel: usize,
+    mark: usize,
+}
+
+/// A panel that is in view, by its index, with the area that it is drawn in.
+#[derive(Clone, Copy)]
+struct PanelArea {
+    panel: usize,
+    area: Rect,
+}
+
+impl ChartContext<'_> {
     fn is_cursor(&self, mark: &Mark) -> bool {
-        self.cursor
-            .is_some_and(|(panel, index)| self.chart.panels[panel].marks[index].cell == mark.cell)
+        self.cursor.is_some_and(|cursor| {
+            self.chart.panels[cursor.panel].marks[cursor.mark].cell == mark.cell
+        })
     }
 
-    fn ink(&self, canvas: &Canvas<'_>, mark: &Mark) -> Style {
+    fn style_of(&self, canvas: &Canvas<'_>, mark: &Mark) -> Style {
         let style = canvas.theme.accent_of(mark.suite.as_deref());
         if self.chart.strength(mark.series) < 1.0 { style.dim() } else { style }
     }
 
-    /// Of `steps` in all. Anything above zero leaves a mark.
+    /// Returns the length of a value's bar, if a full bar has `steps`. A value above zero gets at least one.
     fn length(&self, value: Option<f64>, steps: usize) -> usize {
         let share = value.unwrap_or(0.0) / self.top;
         ((share * steps as f64).round() as usize).max((share > 0.0).into()).min(steps)
     }
 
-    /// The same, with bars scaled to the panels that are in view.
-    fn showing(&self, places: &[(usize, Rect)]) -> Self {
-        let marks = places.iter().flat_map(|(panel, _)| &self.chart.panels[*panel].marks);
+    /// Returns the same context with its bars scaled to the panels that are in view.
+    fn scaled_to(&self, shown: &[PanelArea]) -> Self {
+        let marks = shown.iter().flat_map(|shown| &self.chart.panels[shown.panel].marks);
         Self { top: top_of(marks), ..*self }
     }
 
-    /// Panels one under the other: as many as fit, with the cursor's among them.
-    fn stacked(&self, area: Rect, least_height: u16) -> Vec<(usize, Rect)> {
-        let count = self.chart.panels.len().min((area.height / least_height).max(1).into());
-        let first = self
-            .cursor
-            .map_or(0, |(panel, _)| panel / count * count)
-            .min(self.chart.panels.len() - count);
-        let height = area.height / count as u16;
-        (0..count)
-            .map(|nth| (first + nth, Rect { y: area.y + height * nth as u16, height, ..area }))
-            .collect()
+    /// Places as many panels as fit one under the other, with the cursor's among them. They turn
+    /// over a page at a time.
+    fn stacked(&self, area: Rect, least_height: u16) -> Vec<PanelArea> {
+        let panel_count = self.chart.panels.len();
+        let shown = panel_count.min((area.height / least_height).max(1).into());
+        let current = self.cursor.map_or(0, |cursor| cursor.panel);
+        let first = (current / shown * shown).min(panel_count - shown);
+        let height = area.height / shown as u16;
+        let place = |nth: usize| PanelArea {
+            panel: first + nth,
+            area: Rect { y: area.y + height * nth as u16, height, ..area },
+        };
+        (0..shown).map(place).collect()
     }
 }
 
@@ -69,59 +82,77 @@ fn top_of<'m>(marks: impl Iterator<Item = &'m Mark>) -> f64 {
     marks.filter_map(|mark| mark.y).fold(f64::MIN_POSITIVE, f64::max)
 }
 
-/// The mark for a cell, or else one of its row.
-fn mark_at(chart: &Chart, place: Option<Place>) -> Option<(usize, usize)> {
-    let (row, column) = place?;
-    let panels = chart.panels.iter().enumerate();
-    let marks = panels.flat_map(|(panel, of)| {
-        of.marks.iter().enumerate().map(move |(index, mark)| (panel, index, mark.cell))
-    });
-    let in_row = marks.filter(|(.., cell)| cell.0 == row);
-    in_row.min_by_key(|(.., cell)| cell.1.abs_diff(column)).map(|(panel, index, _)| (panel, index))
+/// Finds the mark that stands for a cell of the table, or else for the nearest cell of its row.
+fn mark_at(chart: &Chart, cell: Option<CellIndex>) -> Option<MarkIndex> {
+    let (row, column) = cell?;
+    let mut nearest = None;
+    let mut least_distance = usize::MAX;
+    for (panel_index, panel) in chart.panels.iter().enumerate() {
+        for (mark_index, mark) in panel.marks.iter().enumerate() {
+            let (mark_row, mark_column) = mark.cell;
+            let distance = mark_column.abs_diff(column);
+            if mark_row == row && distance < least_distance {
+                least_distance = distance;
+                nearest = Some(MarkIndex { panel: panel_index, mark: mark_index });
+            }
+        }
+    }
+    nearest
 }
 
-/// The pair of revisions under the cursor of a matrix, in words.
-pub fn describe(chart: &Chart, place: Option<Place>) -> Option<String> {
-    let (panel, index) = mark_at(chart, place).filter(|_| chart.shape.is_matrix())?;
-    let (panel, mark) = (&chart.panels[panel], &chart.panels[panel].marks[index]);
-    let pair = format!("{} → {}", chart.series[mark.series], panel.categories[mark.category]);
-    let parts = [mark.y.map(|value| chart.unit.show(value)).unwrap_or_default(), mark.note.clone()];
+/// Puts the pair of revisions under the cursor of a matrix into words. Other shapes have none.
+pub fn describe(chart: &Chart, cursor: Option<CellIndex>) -> Option<String> {
+    if !chart.shape.is_matrix() {
+        return None;
+    }
+    let index = mark_at(chart, cursor)?;
+    let panel = &chart.panels[index.panel];
+    let mark = &panel.marks[index.mark];
+    let mut facts = Vec::new();
+    if let Some(value) = mark.y {
+        facts.push(chart.unit.show(value));
+    }
+    if !mark.note.is_empty() {
+        facts.push(mark.note.clone());
+    }
     Some(format!(
-        "{pair}: {}",
-        parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(", ")
+        "{} → {}: {}",
+        chart.series[mark.series],
+        panel.categories[mark.category],
+        facts.join(", ")
     ))
 }
 
-/// For a title, where the page's own is on the table.
+/// Names the axes. That is the chart's title where the table has the page's own.
 pub fn axes(chart: &Chart) -> String {
     let by =
         if chart.x_label.is_empty() { String::new() } else { format!(" by {}", chart.x_label) };
     crate::text::capitalised(&format!("{}{}{by}", chart.y_label, chart.unit.suffix()))
 }
 
-/// Returns a note on how to read it.
+/// Draws the chart with its cursor at the table's cell. Returns a note on how to read it.
 pub fn draw(
     chart: &Chart,
     canvas: &mut Canvas<'_>,
     area: Rect,
-    place: Option<Place>,
+    cursor: Option<CellIndex>,
     is_focused: bool,
 ) -> String {
     let top = top_of(chart.marks());
-    let scene = Scene { chart, cursor: mark_at(chart, place), is_focused, top };
+    let context = ChartContext { chart, cursor: mark_at(chart, cursor), is_focused, top };
     match chart.shape {
         _ if area.is_empty() => String::new(),
-        Shape::Bars => bars::draw(&scene, canvas, area),
-        Shape::Columns => columns::draw(&scene, canvas, area),
-        Shape::Ranking => ranking::draw(&scene, canvas, area),
-        Shape::Scatter => scatter::draw(&scene, canvas, area),
-        Shape::Heat | Shape::Survival => matrix::draw(&scene, canvas, area),
+        Shape::Bars => bars::draw(&context, canvas, area),
+        Shape::Columns => columns::draw(&context, canvas, area),
+        Shape::Ranking => ranking::draw(&context, canvas, area),
+        Shape::Scatter => scatter::draw(&context, canvas, area),
+        Shape::Heat | Shape::Survival => matrix::draw(&context, canvas, area),
     }
 }
 
-/// The cell of the mark that a key leads to.
-pub fn step(chart: &Chart, from: Option<Place>, action: Action) -> Option<Place> {
-    let Some((panel, index)) = mark_at(chart, from) else {
+/// Returns the cell of the mark to which a move of the cursor leads.
+pub fn step(chart: &Chart, from: Option<CellIndex>, action: Action) -> Option<CellIndex> {
+    let Some(MarkIndex { panel, mark: index }) = mark_at(chart, from) else {
         return chart.marks().next().map(|mark| mark.cell);
     };
     let marks = &chart.panels[panel].marks;
@@ -130,20 +161,17 @@ pub fn step(chart: &Chart, from: Option<Place>, action: Action) -> Option<Place>
         Action::Across(direction) => Motion::Line(direction),
         _ => return None,
     };
+    let is_across = matches!(action, Action::Across(_));
     match (chart.shape, action) {
-        (Shape::Scatter, _) => {
-            Some(scatter::step(marks, index, motion, matches!(action, Action::Across(_))))
-        }
-        (Shape::Heat | Shape::Survival, _) => {
-            matrix::step(chart, &marks[index], motion, matches!(action, Action::Across(_)))
-        }
+        (Shape::Scatter, _) => Some(scatter::step(marks, index, motion, is_across)),
+        (Shape::Heat | Shape::Survival, _) => matrix::step(chart, &marks[index], motion, is_across),
         (Shape::Ranking, _) => {
-            let each = chart.series.len();
-            marks
-                .get(each * motion.apply(index / each, 5, (marks.len() - 1) / each))
-                .map(|mark| mark.cell)
+            let marks_per_row = chart.series.len();
+            let row = motion.apply(index / marks_per_row, 5, (marks.len() - 1) / marks_per_row);
+            marks.get(row * marks_per_row).map(|mark| mark.cell)
         }
         (_, Action::Move(_)) if chart.panels.len() > 1 => {
+            // Up and down lead to the most similar mark of the neighbouring panel.
             let other = &chart.panels[motion.apply(panel, 1, chart.panels.len() - 1)];
             let category = &chart.panels[panel].categories[marks[index].category];
             let likeness = |mark: &&Mark| {
@@ -152,14 +180,14 @@ pub fn step(chart: &Chart, from: Option<Place>, action: Action) -> Option<Place>
             other.marks.iter().rev().max_by_key(likeness).map(|mark| mark.cell)
         }
         _ => {
-            let all: Vec<Place> = chart.marks().map(|mark| mark.cell).collect();
+            let all: Vec<CellIndex> = chart.marks().map(|mark| mark.cell).collect();
             let current = all.iter().position(|cell| *cell == marks[index].cell)?;
             Some(all[motion.apply(current, 10, all.len() - 1)])
         }
     }
 }
 
-/// Up the screen is up the axis.
+/// Reverses a motion: up is backward in a list, but forward along an upright axis.
 fn upwards(motion: Motion) -> Motion {
     let other = |direction| {
         if direction == Direction::Forward { Direction::Backward } else { Direction::Forward }

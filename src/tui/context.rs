@@ -1,0 +1,317 @@
+//! The project, commit, suite and technique that follow the user from view to view.
+
+use std::cell::LazyCell;
+use std::ops::{Deref, DerefMut};
+
+use crate::measure::{Counts, Ratio};
+use crate::report::{Focus, Link, Query, Route, Topic};
+use crate::select::{Ignored, Technique};
+use crate::study::{Cause, Position};
+use crate::tui::input::action::{CommitFilter, Direction};
+
+const MAX_LISTED_TECHNIQUES: usize = 5;
+
+/// The user's choices that all views share: the project, commit, suite and technique in focus, the
+/// ratio, and the ignored causes. It dereferences to the [`Query`] from which pages are made.
+#[derive(Clone)]
+pub struct ViewContext<'a> {
+    query: Query<'a>,
+    /// The current commit of each project that has been in focus.
+    positions: Vec<Option<Position>>,
+    /// The project of commits that was last in focus, with its suite.
+    last_history: Option<ProjectAndSuite>,
+    /// The user's own terms, while a link from a comparison has put the paper's in their place.
+    own_terms: Option<Terms>,
+}
+
+/// The settings that decide how a ratio is computed.
+#[derive(Clone)]
+struct Terms {
+    ratio: Option<Ratio>,
+    ignored: Ignored,
+}
+
+/// The indexes of a project and of one of its suites.
+#[derive(Clone, Copy)]
+struct ProjectAndSuite {
+    project: usize,
+    suite: usize,
+}
+
+/// A [`ViewContext`] that borrows nothing from the study, and so outlives a reload.
+pub struct SavedContext {
+    focus: Focus,
+    ignored: Ignored,
+    chosen_ratio: Option<Ratio>,
+    shows_published: bool,
+    own_terms: Option<Terms>,
+    positions: Vec<Option<Position>>,
+    last_history: Option<ProjectAndSuite>,
+}
+
+impl SavedContext {
+    /// Restores the context over a newer study, which must have all that the old one had, in the
+    /// same places.
+    pub fn restore<'a>(self, query: &Query<'a>) -> ViewContext<'a> {
+        let Self {
+            focus,
+            ignored,
+            chosen_ratio,
+            shows_published,
+            own_terms,
+            mut positions,
+            last_history,
+        } = self;
+        positions.resize(query.analysis.subjects.len(), None);
+        let query = Query { focus, ignored, chosen_ratio, shows_published, ..query.clone() };
+        let mut context = ViewContext {
+            last_history: last_history.or(ViewContext::new(query.clone()).last_history),
+            positions,
+            own_terms,
+            query,
+        };
+        // A suite that has joined gives a lone one a rival.
+        context.query = context.led_by(&Link::default());
+        context
+    }
+}
+
+impl<'a> Deref for ViewContext<'a> {
+    type Target = Query<'a>;
+
+    fn deref(&self) -> &Query<'a> {
+        &self.query
+    }
+}
+
+impl<'a> DerefMut for ViewContext<'a> {
+    fn deref_mut(&mut self) -> &mut Query<'a> {
+        &mut self.query
+    }
+}
+
+impl<'a> ViewContext<'a> {
+    pub fn new(query: Query<'a>) -> Self {
+        let last_history = query
+            .analysis
+            .histories()
+            .next()
+            .map(|(project, _)| ProjectAndSuite { project, suite: 0 });
+        Self {
+            positions: vec![None; query.analysis.subjects.len()],
+            last_history,
+            own_terms: None,
+            query,
+        }
+    }
+
+    pub fn save(self) -> SavedContext {
+        let Self { query, positions, last_history, own_terms } = self;
+        let Query { focus, ignored, chosen_ratio, shows_published, .. } = query;
+        SavedContext {
+            focus,
+            ignored,
+            chosen_ratio,
+            shows_published,
+            own_terms,
+            positions,
+            last_history,
+        }
+    }
+
+    /// Switches to a project for which the route has something to show, if the current one is not
+    /// such a project. Returns false if the study has none.
+    pub fn switch_to_project_for(&mut self, route: Route) -> bool {
+        if route.needs_commits() && self.project().is_of_releases() {
+            let Some(ProjectAndSuite { project, suite }) = self.last_history else { return false };
+            self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
+        }
+        true
+    }
+
+    /// Switches to the first suite whose tests were run across releases, unless the current one's were.
+    pub fn prefer_cohorts(&mut self, topic: &Topic) {
+        let has_cohorts = |query: &Query<'_>| !query.measured().cohorts().is_empty();
+        if has_cohorts(self) {
+            return;
+        }
+        if let Some(other) = topic.queries(self).into_iter().find(has_cohorts) {
+            // The user did not choose this suite, so the other screens return to the one before.
+            let last_history = self.last_history;
+            let Focus { project, suite, .. } = other.focus;
+            self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
+            self.last_history = last_history;
+        }
+    }
+
+    /// Takes over whatever the link specifies, and keeps the rest.
+    pub fn adopt(&mut self, link: &Link) {
+        if link.is_on_published_terms && self.own_terms.is_none() {
+            self.own_terms =
+                Some(Terms { ratio: self.chosen_ratio, ignored: self.ignored.clone() });
+        }
+        self.query = self.query.led_by(link);
+        if !self.project().is_of_releases() {
+            self.last_history =
+                Some(ProjectAndSuite { project: self.focus.project, suite: self.focus.suite });
+        }
+        // The first commit selects every test, and so has nothing to explain.
+        let position = link.position.or(self.positions[self.focus.project]);
+        let first = || self.next_after(0, CommitFilter::Selecting, Direction::Forward);
+        self.go_to(position.or_else(first).unwrap_or(0));
+    }
+
+    /// Ends the paper's terms, if a link has brought them.
+    pub fn return_to_own_terms(&mut self) {
+        if let Some(terms) = self.own_terms.take() {
+            self.query.chosen_ratio = terms.ratio;
+            self.query.ignored = terms.ignored;
+        }
+    }
+
+    /// Takes over from a later context what a step back does not undo.
+    pub fn keep_settings_of(&mut self, later: &Self) {
+        self.query.shows_published = later.shows_published;
+        if self.own_terms.is_some() == later.own_terms.is_some() {
+            self.query.ignored = later.ignored.clone();
+        }
+    }
+
+    pub fn technique(&self) -> Technique {
+        self.focus.technique
+    }
+
+    /// Returns the suites to list side by side: the project's own, and a union while it is in focus.
+    pub fn listed_suites(&self) -> Vec<usize> {
+        let mut suites: Vec<usize> = self.own_suites().collect();
+        if !suites.contains(&self.focus.suite) {
+            suites.push(self.focus.suite);
+        }
+        suites
+    }
+
+    /// Returns as many techniques as have room side by side, with the one in focus among them.
+    pub fn listed_techniques(&self) -> &'a [Technique] {
+        let pages = || self.subject().techniques.chunks(MAX_LISTED_TECHNIQUES);
+        pages().find(|page| page.contains(&self.technique())).or(pages().next()).unwrap_or_default()
+    }
+
+    pub fn position(&self) -> Position {
+        self.positions[self.focus.project].unwrap_or(0)
+    }
+
+    pub fn go_to(&mut self, position: Position) {
+        self.positions[self.query.focus.project] = Some(position);
+    }
+
+    /// Returns the nearest commit in that direction that passes the filter.
+    pub fn next_commit(&self, filter: CommitFilter, direction: Direction) -> Option<Position> {
+        self.next_after(self.position(), filter, direction)
+    }
+
+    fn next_after(
+        &self,
+        from: Position,
+        filter: CommitFilter,
+        direction: Direction,
+    ) -> Option<Position> {
+        let technique = self.technique();
+        // Measuring is slow, so only what the filter needs is measured.
+        let own = LazyCell::new(|| self.series());
+        let all: LazyCell<Vec<_>, _> = LazyCell::new(|| {
+            self.listed_suites().into_iter().map(|suite| self.series_of(suite)).collect()
+        });
+        let selects = |counts: Counts| counts.selected.tests > 0;
+        let passes = |at: &Position| match filter {
+            CommitFilter::Each => true,
+            CommitFilter::Selecting => {
+                own.at(*at, technique).is_some_and(|counts| !counts.is_first && selects(counts))
+            }
+            CommitFilter::TechniquesDisagree => own.at(*at, technique).is_some_and(|counts| {
+                let mut others =
+                    self.own_techniques().iter().filter_map(|other| own.at(*at, *other));
+                others.any(|other| other.selected != counts.selected)
+            }),
+            CommitFilter::SuitesDisagree => {
+                let known = || all.iter().filter_map(|series| series.at(*at, technique));
+                known().any(selects) && !known().all(selects)
+            }
+        };
+        match direction {
+            Direction::Forward => (from + 1..self.project().revisions.len()).find(passes),
+            Direction::Backward => (0..from).rfind(passes),
+        }
+    }
+
+    /// Finds a commit by its position or id, or else the next one whose subject holds the words.
+    pub fn find_commit(&self, wanted: &str) -> Option<Position> {
+        let revisions = &self.project().revisions;
+        let words = wanted.trim().to_lowercase();
+        let mut onwards =
+            (1..=revisions.len()).map(|step| (self.position() + step) % revisions.len());
+        let has_words = |at: &Position| {
+            revisions[*at]
+                .subject
+                .as_ref()
+                .is_some_and(|subject| subject.to_lowercase().contains(&words))
+        };
+        self.project().find(wanted).first().copied().or_else(|| onwards.find(has_words))
+    }
+
+    /// Returns the next project for which the route has something to show, if there is another.
+    pub fn next_project(&self, route: Route) -> Option<usize> {
+        let count = self.positions.len();
+        let mut others = (1..count).map(|step| (self.focus.project + step) % count);
+        others.find(|index| {
+            !(route.needs_commits() && self.analysis.subjects[*index].project.is_of_releases())
+        })
+    }
+
+    pub fn next_suite(&mut self) {
+        let next = self.focus.suite + 1;
+        let next = if self.own_suites().contains(&next) { next } else { 0 };
+        self.adopt(&Link::default().suite(next));
+    }
+
+    pub fn next_technique(&mut self) {
+        let all = &self.subject().techniques;
+        let next =
+            if all.contains(&self.technique()) { after(all, self.technique()) } else { all[0] };
+        self.adopt(&Link::default().technique(next));
+    }
+
+    /// Compares the suite in focus with the next other suite, which may be a union.
+    pub fn next_rival_suite(&mut self) {
+        let others: Vec<usize> =
+            (0..self.subject().suites.len()).filter(|other| *other != self.focus.suite).collect();
+        self.focus.rival_suite = after(&others, self.focus.rival_suite);
+    }
+
+    pub fn next_rival_technique(&mut self) {
+        let others: Vec<Technique> = self
+            .own_techniques()
+            .iter()
+            .copied()
+            .filter(|other| *other != self.technique())
+            .collect();
+        self.focus.rival_technique = after(&others, self.focus.rival_technique);
+    }
+
+    /// Chooses the ratio after the one that the route shows.
+    pub fn next_ratio(&mut self, route: Route) {
+        let shown = route.topic().map_or(self.ratio(), |topic| topic.on_own_terms(self).ratio());
+        self.chosen_ratio = Some(after(Ratio::ALL, shown));
+    }
+
+    pub fn toggle_ignored(&mut self, cause: Cause) {
+        if !self.ignored.remove(&cause) {
+            self.ignored.insert(cause);
+        }
+    }
+}
+
+/// Returns the item after `current`, wrapping around, or `current` itself if it is not in `all`.
+pub fn after<T: Copy + PartialEq>(all: &[T], current: T) -> T {
+    let index = all.iter().position(|each| *each == current);
+    index.map_or(current, |index| all[Direction::Forward.cycle(index, all.len())])
+}

@@ -1,0 +1,5 @@
+//! The surface that everything is drawn on, and its styles.
+
+pub mod ascii;
+pub mod canvas;
+pub mod theme;

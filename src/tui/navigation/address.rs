@@ -1,0 +1,83 @@
+//! Turns the user's location into the command-line options that lead there.
+
+use super::{Location, Navigation};
+use crate::report::{self, Needs, Query, Route, Screen, pages};
+
+impl<'a> Navigation<'a> {
+    /// Returns the options that open the explorer here, or as near as options can say.
+    pub fn address(&self) -> Vec<String> {
+        let location = self.last_named_location();
+        let context = &self.context;
+        let focus = context.focus;
+        let topic = location.route.topic();
+        let detail = location.async_view.detail();
+        let revisions = &context.project().revisions;
+
+        let mut words = Vec::new();
+        let mut add_option = |name: &str, value: &str| {
+            words.push(format!("--{name}"));
+            words.push(value.to_owned());
+        };
+        add_option("screen", topic.map_or(Screen::Commits.name(), |topic| topic.name));
+        add_option("project", &context.project().name);
+
+        let mut suites = vec![context.suite_name(focus.suite)];
+        if topic.is_some_and(|topic| topic.grain.rival_suite) {
+            suites.push(context.suite_name(focus.rival_suite));
+        }
+        add_option("suite", &suites.join(","));
+
+        let mut techniques = vec![focus.technique.name()];
+        if topic.is_some_and(|topic| topic.grain.rival_technique) {
+            techniques.push(focus.rival_technique.name());
+        }
+        add_option("technique", &techniques.join(","));
+
+        let position = if location.route == Route::Commit {
+            Some(context.position())
+        } else {
+            detail.position()
+        };
+        if let Some(revision) = position.and_then(|position| revisions.get(position)) {
+            add_option("commit", revision.short_id());
+        }
+        let needs = topic.map(|topic| topic.needs);
+        if matches!(needs, None | Some(Needs::Test))
+            && let Some(test) = detail.test()
+        {
+            add_option("test", test);
+        }
+        if matches!(needs, Some(Needs::Spot))
+            && let Some(spot) = detail.spot()
+        {
+            add_option("dependency", &report::full_spot(spot));
+        }
+        let releases = Query { detail, ..Query::clone(context) }.slice();
+        for (name, position) in [("from", releases.source), ("to", releases.target)] {
+            if let Some(revision) = position.and_then(|position| revisions.get(position)) {
+                add_option(name, revision.short_id());
+            }
+        }
+
+        if !context.ignored.is_empty() {
+            let causes: Vec<&str> = context.ignored.iter().map(|cause| cause.name()).collect();
+            add_option("ignore", &causes.join(","));
+        }
+        if let Some(ratio) = context.chosen_ratio {
+            add_option("ratio", ratio.name());
+        }
+        if context.shows_published {
+            words.push("--published".into());
+        }
+        words
+    }
+
+    /// Returns the latest location that `--screen` can name. Some pages are reached only by links.
+    fn last_named_location(&self) -> &Location<'a> {
+        let earlier = self.trail.iter().rev().map(|visit| &visit.location);
+        let has_name = |location: &&Location<'a>| {
+            location.route.topic().is_none_or(|topic| pages::find(topic.name).is_some())
+        };
+        std::iter::once(&self.location).chain(earlier).find(has_name).unwrap_or(&self.location)
+    }
+}

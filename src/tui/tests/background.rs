@@ -1,0 +1,71 @@
+//! What happens while a view is busy, and when the study is read anew.
+
+use std::cell::RefCell;
+
+use super::*;
+use crate::tui::navigation::BackgroundJob;
+
+/// The end of a run of keys: the last effect, and the last frame as text.
+struct BusyRun {
+    effect: Option<Effect>,
+    shown: String,
+}
+
+#[test]
+fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
+    let anew = analysed(frozen_demo());
+    for (name, keys) in states() {
+        let mut app = pressed(&keys);
+        (app.popup, app.prompt, app.notice) = (None, None, None);
+        let before = screen(&mut app);
+        let (saved_navigation, launch_options) = app.close();
+        let query = Query::new(anew, Technique::BUILT_IN.to_vec(), [].into());
+        assert_eq!(
+            screen(&mut App::at(saved_navigation.restore(&query), launch_options)),
+            before,
+            "{name}"
+        );
+    }
+}
+
+/// Presses keys while background jobs run only at a `!`.
+fn while_busy(keys: &str) -> BusyRun {
+    let (mut app, mut queue, jobs) =
+        (demo(launch_options()), EventQueue::default(), RefCell::new(Vec::<BackgroundJob>::new()));
+    let (mut effect, mut buffer) = (None, Buffer::empty(Rect::new(0, 0, 80, 24)));
+    for character in keys.chars() {
+        match character {
+            '!' => {
+                for job in jobs.take() {
+                    job();
+                }
+            }
+            _ => queue.add(key(character)),
+        }
+        effect = queue.process(&mut app, &|job| jobs.borrow_mut().push(job), Instant::now());
+        buffer.reset();
+        frame::draw(&mut app, &mut buffer);
+    }
+    BusyRun { effect, shown: text(&buffer) }
+}
+
+#[test]
+fn a_key_that_leaves_a_busy_screen_acts_at_once() {
+    let shown = while_busy("34?").shown;
+    assert!(
+        shown.contains("[4 Dep") && shown.contains("Working…") && shown.contains("close"),
+        "{shown}"
+    );
+    assert_eq!(while_busy("4jjq").effect, Some(Effect::Quit));
+    assert_eq!(while_busy("4/q").effect, None);
+    assert_eq!(while_busy("!!\n\x1b!").shown, after(""));
+}
+
+#[test]
+fn keys_that_a_busy_screen_has_not_got_yet_reach_it_in_their_order() {
+    for keys in ["2]]]tjj\n", "4vvjj/a\nj\n", "5vsj\n\x1b", "3vtx"] {
+        assert_eq!(while_busy(&format!("{keys}{}", "!".repeat(30))).shown, after(keys), "{keys:?}");
+    }
+    let (before, during) = (after("2"), while_busy("2!]").shown);
+    assert!(before.lines().take(23).eq(during.lines().take(23)) && during.contains("Working…"));
+}

@@ -1,0 +1,143 @@
+//! Tests that drive the explorer with events and read its frames. This file holds their helpers.
+
+mod appearance;
+mod background;
+mod input;
+mod prompt;
+mod random_use;
+
+use std::time::Instant;
+
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::app::App;
+use super::effect::Effect;
+use super::event_queue::EventQueue;
+use super::{LaunchOptions, Settings, frame};
+use crate::report::{Analysis, Narrowed, Query, Screen, pages};
+use crate::select::Technique;
+use crate::store::tests::frozen_demo;
+use crate::study::{Study, toy};
+
+fn launch_options() -> LaunchOptions {
+    LaunchOptions {
+        origin: "demo.db".into(),
+        command: vec!["rtscope".into()],
+        link: pages::paper::RATIOS.link(),
+        settings: Settings::default(),
+        mouse: true,
+        ascii: false,
+        colour: true,
+    }
+}
+
+/// Analyses a study and leaks both, so that a test need not hold them.
+fn analysed(study: Study) -> &'static Analysis<'static> {
+    Box::leak(Box::new(Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap()))
+}
+
+fn open(analysis: &'static Analysis<'static>, launch_options: LaunchOptions) -> App<'static> {
+    App::new(Query::new(analysis, Technique::BUILT_IN.to_vec(), [].into()), launch_options)
+}
+
+/// Handles the events, running every background job on the spot. Returns the last effect.
+fn handle(app: &mut App, events: impl IntoIterator<Item = Event>) -> Option<Effect> {
+    let mut queue = EventQueue::default();
+    for event in events {
+        queue.add(event);
+    }
+    std::iter::from_fn(|| queue.process(app, &|job| job(), Instant::now())).last()
+}
+
+fn demo(launch_options: LaunchOptions) -> App<'static> {
+    thread_local!(static DEMO: &'static Analysis<'static> = analysed(frozen_demo()));
+    open(DEMO.with(|demo| *demo), launch_options)
+}
+
+fn key(character: char) -> Event {
+    Event::Key(KeyEvent::from(match character {
+        '\n' => KeyCode::Enter,
+        '\t' => KeyCode::Tab,
+        '\x1b' => KeyCode::Esc,
+        '\x7f' => KeyCode::Backspace,
+        '⇟' => KeyCode::PageDown,
+        other => KeyCode::Char(other),
+    }))
+}
+
+fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
+    Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
+}
+
+/// Presses each key, and returns the effect of the last.
+fn press(app: &mut App, keys: &str) -> Option<Effect> {
+    let mut effect = None;
+    for character in keys.chars() {
+        effect = handle(app, [key(character)]);
+    }
+    effect
+}
+
+fn paint(app: &mut App, width: u16, height: u16) -> Buffer {
+    handle(app, []);
+    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+    frame::draw(app, &mut buffer);
+    buffer
+}
+
+fn text(buffer: &Buffer) -> String {
+    let rows = buffer.content.chunks(usize::from(buffer.area.width).max(1));
+    let lines = rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>());
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+fn screen(app: &mut App) -> String {
+    text(&paint(app, 80, 24))
+}
+
+fn pressed(keys: &str) -> App<'static> {
+    let mut app = demo(launch_options());
+    press(&mut app, keys);
+    app
+}
+
+fn after(keys: &str) -> String {
+    screen(&mut pressed(keys))
+}
+
+/// Names every view, and each further state that has a layout of its own, with the keys that lead there.
+fn states() -> Vec<(String, String)> {
+    let mut all: Vec<(String, String)> = Vec::new();
+    for (screen, digit) in Screen::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8"]) {
+        for (nth, view) in screen.views().iter().enumerate() {
+            let name = format!("{}_{}", screen.name(), view.label.to_lowercase().replace(' ', "_"));
+            all.push((name, format!("{digit}{}", "v".repeat(nth))));
+        }
+    }
+    let further = [
+        ("findings", "l\t"),
+        ("published", "P"),
+        ("published_chart", "Pc"),
+        ("ratio_parts", "\n"),
+        ("explanation", "x"),
+        ("export", "e"),
+        ("commit_where_techniques_disagree", "2/InvoiceT\n"),
+        ("why_zoomed_on_a_skipped_test", "2G\n"),
+        ("changes", ":19\n\t\t"),
+        ("broken_build", ":28\n"),
+        ("test_history", "2H"),
+        ("uses", "2d"),
+        ("users", "4vvvv\n"),
+        ("hot_files_chart", "4VVc"),
+        ("cluster_sizes", "s5vc"),
+        ("help", "?"),
+        ("ignoring_harness", ":37\nijjj "),
+        ("prompt", ":round"),
+    ];
+    all.extend(further.map(|(name, keys)| (name.into(), keys.into())));
+    all
+}

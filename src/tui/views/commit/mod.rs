@@ -1,0 +1,509 @@
+//! The view of one commit: what it changed, which tests that selects, and why.
+
+mod changes_pane;
+mod draw;
+mod listing;
+mod selected_pane;
+mod technique_heading;
+
+use std::cmp::Reverse;
+
+use ratatui::layout::Rect;
+
+use super::{OpenView, SavedView, ViewResponse};
+use crate::report::pages::{dependencies, history};
+use crate::report::{
+    self, ChangeRow, CommitReport, Detail, Headline, Prose, Query, Tone, Topic, short_name,
+};
+use crate::select::{Ignored, Technique, Verdict};
+use crate::study::{Name, Position};
+use crate::tui::context::{ViewContext, after};
+use crate::tui::drawing::canvas::{Canvas, Pane, Target};
+use crate::tui::input::action::Direction::{Backward, Forward};
+use crate::tui::input::action::{Action, CommitFilter};
+use crate::tui::input::hints::{self, Hint, NEXT_PANE, UP_DOWN};
+use crate::tui::popups::{ExportContent, describe_techniques, section};
+use crate::tui::widgets::ProseView;
+use listing::{Listing, ListingRow, NameOrder, SortOrder};
+
+/// The panes in the order in which Tab goes through them.
+const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];
+
+const COMMIT_HINT: Hint = Hint::new(
+    &[Action::Commit(CommitFilter::Each, Backward), Action::Commit(CommitFilter::Each, Forward)],
+    "commit",
+);
+const SELECTING_HINT: Hint = Hint::new(
+    &[
+        Action::Commit(CommitFilter::Selecting, Backward),
+        Action::Commit(CommitFilter::Selecting, Forward),
+    ],
+    "selecting",
+);
+const DISAGREEING_HINT: Hint = Hint::new(
+    &[
+        Action::Commit(CommitFilter::TechniquesDisagree, Forward),
+        Action::Commit(CommitFilter::SuitesDisagree, Forward),
+    ],
+    "disagreeing",
+);
+const HISTORY_HINT: Hint = Hint::new(&[Action::History], "history");
+
+/// The view of the context's commit. It lists the changes and the tests, and explains the one under
+/// the cursor in the Why pane.
+pub struct CommitView<'a> {
+    inputs: ReportInputs,
+    report: CommitReport<'a>,
+    headline: Headline,
+    focus: Pane,
+    /// Whether the Why pane fills the view.
+    is_zoomed: bool,
+    changes: Listing,
+    tests: Listing,
+    /// Whether the tests are narrowed to those that the change under the cursor selects.
+    is_by_change: bool,
+    /// The list whose current row is explained: whichever of the two had the focus last.
+    explained: Pane,
+    why_title: String,
+    why: ProseView,
+    name_order: NameOrder,
+}
+
+/// The part of a [`CommitView`] that the user has set, which outlives a reload.
+pub struct SavedCommitView {
+    test: Option<Name>,
+    focus: Pane,
+    explained: Pane,
+    is_zoomed: bool,
+    is_by_change: bool,
+    changes: Listing,
+    tests: Listing,
+    why: ProseView,
+}
+
+/// The parts of the context that a commit's report depends on. It is remade when they change.
+#[derive(PartialEq)]
+struct ReportInputs {
+    project: usize,
+    position: Position,
+    suite: usize,
+    technique: Technique,
+    ignored: Ignored,
+}
+
+impl ReportInputs {
+    fn of(context: &ViewContext<'_>) -> Self {
+        Self {
+            project: context.focus.project,
+            position: context.position(),
+            suite: context.focus.suite,
+            technique: context.technique(),
+            ignored: context.ignored.clone(),
+        }
+    }
+}
+
+fn report_for<'a>(context: &ViewContext<'a>) -> CommitReport<'a> {
+    // Drawing needs every suite's series and must not be slow, so they are measured and cached now.
+    for suite in context.listed_suites() {
+        drop(context.series_of(suite));
+    }
+    CommitReport::new(
+        context.project(),
+        context.suite(),
+        context.position(),
+        context.technique(),
+        &context.ignored,
+    )
+}
+
+impl<'a> CommitView<'a> {
+    pub fn new(context: &ViewContext<'a>, detail: &Detail) -> Self {
+        let report = report_for(context);
+        let mut view = Self {
+            inputs: ReportInputs::of(context),
+            headline: report.headline(context.technique()),
+            report,
+            focus: Pane::Tests,
+            is_zoomed: false,
+            changes: Listing::default(),
+            tests: Listing::default(),
+            is_by_change: false,
+            explained: Pane::Tests,
+            why_title: String::new(),
+            why: ProseView::default(),
+            name_order: NameOrder::default(),
+        };
+        view.list_changes(None);
+        view.list_tests(detail.test().cloned());
+        view.explain();
+        view
+    }
+
+    pub fn restore(saved: SavedCommitView, context: &ViewContext<'a>) -> Self {
+        let SavedCommitView {
+            test,
+            focus,
+            explained,
+            is_zoomed,
+            is_by_change,
+            changes,
+            tests,
+            why,
+        } = saved;
+        let fresh = Self::new(context, &Detail::None);
+        let mut view =
+            Self { focus, explained, is_zoomed, is_by_change, changes, tests, why, ..fresh };
+        view.list_changes(view.changes.current());
+        view.list_tests(test);
+        view.explain();
+        view
+    }
+
+    fn verdict(&self) -> Option<&Verdict> {
+        self.report.verdicts().get(self.tests.current()?)
+    }
+
+    fn test(&self) -> Option<Name> {
+        self.verdict().map(|verdict| verdict.test.clone())
+    }
+
+    fn change(&self) -> Option<&ChangeRow> {
+        self.report.rows.get(self.changes.current()?)
+    }
+
+    /// Returns the change to whose tests the list of tests is narrowed, if it is.
+    fn narrowing_change(&self) -> Option<&ChangeRow> {
+        if self.is_by_change { self.change() } else { None }
+    }
+
+    /// Refills the list of changes. The cursor goes to `cursor_change` if that is listed.
+    fn list_changes(&mut self, cursor_change: Option<usize>) {
+        let mut rows = Vec::new();
+        for (index, row) in self.report.rows.iter().enumerate() {
+            let selected = row.impact.and(self.report.amount(row, self.inputs.technique));
+            let time_ms = selected.and_then(|amount| amount.time_ms);
+            rows.push(ListingRow { index, name: &row.subject, time_ms });
+        }
+        self.changes.arrange(rows, str::to_lowercase, cursor_change);
+    }
+
+    /// Refills the list of tests. Those that most techniques select come first, and equals come by
+    /// name. The cursor goes to `cursor_test` if that is listed.
+    fn list_tests(&mut self, cursor_test: Option<Name>) {
+        let verdicts = self.report.verdicts();
+        self.name_order.update(verdicts);
+        let change = self.narrowing_change();
+        let mut rows = Vec::new();
+        for &index in &self.name_order.order {
+            let verdict = &verdicts[index];
+            if change.is_none_or(|change| change.selects(verdict, self.inputs.technique)) {
+                let time_ms = verdict.duration_ms.map(u64::from);
+                rows.push(ListingRow { index, name: &verdict.test, time_ms });
+            }
+        }
+        rows.sort_by_key(|row| Reverse(verdicts[row.index].selecting_count()));
+        let cursor =
+            verdicts.iter().position(|verdict| Some(&verdict.test) == cursor_test.as_ref());
+        self.tests.arrange(rows, short_name, cursor);
+    }
+
+    /// Returns the list that the keys for sorting and filtering apply to.
+    fn listing(&mut self) -> &mut Listing {
+        if self.explained == Pane::Changes { &mut self.changes } else { &mut self.tests }
+    }
+
+    /// Refills both lists after that list's order or filter has changed, with its cursor at the top.
+    fn relist(&mut self) {
+        self.is_zoomed = false;
+        self.focus_on(self.explained);
+        let cursor_change = if self.focus == Pane::Changes { None } else { self.changes.current() };
+        self.list_changes(cursor_change);
+        self.list_tests(None);
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        self.focus = pane;
+        if pane != Pane::Why {
+            self.explained = pane;
+        }
+    }
+
+    /// Fills the Why pane.
+    fn explain(&mut self) {
+        let report = &self.report;
+        if self.explained == Pane::Changes
+            && let Some(change) = self.change()
+        {
+            self.why.show(report.explain_row(change));
+            self.why_title = "Change".into();
+        } else if report.selection.is_none() {
+            self.why.show(report.explain_failure());
+            self.why_title = "Why it is unknown".into();
+        } else if let Some(verdict) = self.verdict() {
+            let title = format!("Why {}", short_name(&verdict.test));
+            self.why.show(report.explain_test(verdict, &report.explained_techniques()));
+            self.why_title = title;
+        } else {
+            let message = if report.verdicts().is_empty() {
+                "The suite has no tests at this commit."
+            } else {
+                "No test passes the filter. Esc lifts it."
+            };
+            let mut prose = Prose::default();
+            prose.say(Tone::Quiet, message);
+            self.why.show(prose);
+            self.why_title = "Why".into();
+        }
+    }
+
+    /// Enter on a change narrows the tests to those that it selects. Elsewhere it zooms in on Why.
+    fn open(&mut self) {
+        let selected = self.change().and_then(|row| self.report.amount(row, self.inputs.technique));
+        if self.focus == Pane::Changes && selected.is_some_and(|amount| amount.tests > 0) {
+            self.is_by_change = true;
+            self.focus_on(Pane::Tests);
+            self.list_tests(None);
+        } else {
+            self.is_zoomed = true;
+            self.focus_on(Pane::Why);
+        }
+    }
+
+    /// Undoes the last zoom, filter or narrowing. Returns false if there is none.
+    fn back(&mut self) -> bool {
+        if self.focus == Pane::Why {
+            self.is_zoomed = false;
+            self.focus_on(self.explained);
+        } else if !self.listing().filter.is_empty() {
+            self.listing().filter.clear();
+        } else if self.is_by_change {
+            self.is_by_change = false;
+            self.focus_on(Pane::Changes);
+        } else {
+            return false;
+        }
+        self.list_changes(self.changes.current());
+        self.list_tests(self.test());
+        true
+    }
+
+    fn about_test(&self, topic: &'static Topic) -> ViewResponse {
+        match self.test() {
+            Some(test) => {
+                ViewResponse::Follow(topic.link_to_test(test, Some(self.report.position)).into())
+            }
+            None => ViewResponse::Say("That needs a test under the cursor."),
+        }
+    }
+}
+
+impl<'a> OpenView<'a> for CommitView<'a> {
+    fn save(self: Box<Self>) -> SavedView {
+        let test = self.test();
+        let Self { focus, explained, is_zoomed, is_by_change, changes, tests, why, .. } = *self;
+        let saved = SavedCommitView {
+            test,
+            focus,
+            explained,
+            is_zoomed,
+            is_by_change,
+            changes,
+            tests,
+            why,
+        };
+        SavedView::Commit(Box::new(saved))
+    }
+
+    fn update(&mut self, context: &ViewContext<'a>) {
+        let inputs = ReportInputs::of(context);
+        if inputs != self.inputs {
+            let is_same_commit =
+                inputs.project == self.inputs.project && inputs.position == self.inputs.position;
+            // When zoomed in on a test, stepping through commits shows that test's history.
+            let cursor_test = if is_same_commit || self.is_zoomed { self.test() } else { None };
+            self.inputs = inputs;
+            self.report = report_for(context);
+            self.headline = self.report.headline(context.technique());
+            self.is_by_change = false;
+            self.list_changes(None);
+            self.list_tests(cursor_test);
+        }
+        self.explain();
+    }
+
+    fn act(&mut self, action: Action, context: &mut ViewContext<'a>) -> ViewResponse {
+        match (action, self.focus) {
+            (Action::Across(direction), _) => {
+                if let Some(position) = context.next_commit(CommitFilter::Each, direction) {
+                    context.go_to(position);
+                }
+            }
+            (Action::Pane(direction), focus) => {
+                let index = PANES.iter().position(|pane| *pane == focus).unwrap_or(0);
+                self.is_zoomed = false;
+                self.focus_on(PANES[direction.cycle(index, PANES.len())]);
+            }
+            (Action::Move(motion), Pane::Tests) => {
+                self.tests.list.shift(motion, self.tests.shown.len())
+            }
+            (Action::Move(motion), Pane::Changes) => {
+                self.changes.list.shift(motion, self.changes.shown.len());
+                self.list_tests(self.test());
+            }
+            (Action::Move(motion), _) => self.why.scroll(motion),
+            (Action::Sort, _) => {
+                let listing = self.listing();
+                listing.order =
+                    after(&[SortOrder::Selection, SortOrder::Name, SortOrder::Time], listing.order);
+                self.relist();
+            }
+            (Action::Open, _) => self.open(),
+            (Action::History, _) => return self.about_test(&history::TEST_HISTORY),
+            (Action::Uses, _) => return self.about_test(&dependencies::USES),
+            (Action::Chart, _) => return ViewResponse::Follow(history::HISTORY.link().into()),
+            (Action::Back, _) => {
+                return if self.back() { ViewResponse::Done } else { ViewResponse::Leave };
+            }
+            _ => {}
+        }
+        ViewResponse::Done
+    }
+
+    fn point(&mut self, target: Target, context: &mut ViewContext<'a>) -> bool {
+        let (pane, row) = match target {
+            Target::Row(Pane::Suites, suite) => {
+                context.adopt(&report::Link::default().suite(suite));
+                return false;
+            }
+            Target::Row(pane, row) => (pane, Some(row)),
+            Target::Pane(pane) => (pane, None),
+            _ => return false,
+        };
+        let had_focus = self.focus == pane;
+        self.focus_on(pane);
+        let Some(row) = row else { return false };
+        let list = &mut self.listing().list;
+        let was_there = list.cursor == row;
+        list.cursor = row;
+        self.list_tests(self.test());
+        had_focus && was_there
+    }
+
+    fn filter(&mut self, text: &str, _: &mut ViewContext<'a>) {
+        self.listing().filter = text.into();
+        self.relist();
+    }
+
+    fn draw(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        area: Rect,
+        context: &ViewContext<'a>,
+        is_small: bool,
+    ) {
+        draw::draw(self, canvas, area, context, is_small);
+    }
+
+    fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {
+        let mut hints = match self.focus {
+            Pane::Why => vec![
+                Hint::new(UP_DOWN, "scroll"),
+                hints::BACK,
+                COMMIT_HINT,
+                HISTORY_HINT,
+                hints::COPY,
+            ],
+            focus => vec![
+                COMMIT_HINT,
+                SELECTING_HINT,
+                Hint::new(
+                    &[Action::Open],
+                    if focus == Pane::Changes { "its tests" } else { "why" },
+                ),
+                Hint::new(NEXT_PANE, "pane"),
+                Hint::new(&[Action::View(Forward)], "list"),
+            ],
+        };
+        if context.own_suites().len() > 1 {
+            hints.push(hints::SUITE);
+        }
+        hints.push(hints::TECHNIQUE);
+        if context.analysis.subjects.len() > 1 {
+            hints.push(hints::PROJECT);
+        }
+        if self.focus == Pane::Tests {
+            hints.push(HISTORY_HINT);
+        }
+        hints.extend([
+            DISAGREEING_HINT,
+            hints::FILTER,
+            Hint::new(&[Action::GoTo], "go to"),
+            hints::SAVE,
+        ]);
+        hints
+    }
+
+    fn explanation(&self, _: &ViewContext<'a>) -> Prose {
+        let mut prose = Prose::default();
+        let panes = [
+            (
+                "Timeline",
+                "the share of tests that each commit selects, on a square-root scale; · is none, × does not build",
+            ),
+            ("Selected", "all tests of each suite, and those that each technique selects"),
+            (
+                "Changed",
+                "each change with the tests that it selects; a test counts under every change that reaches it",
+            ),
+            ("Tests", "a letter for each technique that selects the test; × if it fails"),
+        ];
+        section(&mut prose, "One commit, against the last that built", panes.into_iter());
+        describe_techniques(&mut prose);
+        prose
+    }
+
+    fn text(&self) -> String {
+        format!(
+            "{}\n{}\n\n{}",
+            self.report.title(),
+            crate::text::printable(&self.why_title),
+            self.why.prose
+        )
+    }
+
+    fn content(&self, context: &ViewContext<'a>) -> ExportContent {
+        let (report, technique) = (&self.report, self.inputs.technique);
+        let (name, table) = if self.explained == Pane::Changes {
+            let mut table = CommitReport::ranking_table();
+            report.add_ranking(&mut table, technique);
+            table.rows =
+                self.changes.shown.iter().map(|&index| table.rows[index].clone()).collect();
+            ("changes", table)
+        } else {
+            let mut table = CommitReport::reasons_table();
+            for &index in &self.tests.shown {
+                report.add_reasons(&mut table, &report.verdicts()[index], technique);
+            }
+            ("reasons", table)
+        };
+        let names = [
+            name,
+            &report.project.name,
+            &report.suite.name,
+            technique.name(),
+            report.revision().short_id(),
+        ];
+        let whole = Query { detail: Detail::None, ..Query::clone(context) };
+        ExportContent {
+            table,
+            table_stem: report::file_stem(names.into_iter()),
+            chart: history::COMMITS.page(&whole).chart,
+            chart_stem: history::COMMITS.stem(&whole),
+        }
+    }
+
+    fn detail(&self) -> Detail {
+        self.test().map_or(Detail::None, Detail::Test)
+    }
+}

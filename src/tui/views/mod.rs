@@ -1,0 +1,94 @@
+//! The views. There are two kinds: [`commit`] shows one commit, and [`page`] shows any topic's
+//! table and chart. A view computes what it shows in [`OpenView::update`], and never while it draws.
+
+mod commit;
+mod page;
+
+use ratatui::layout::Rect;
+
+use super::context::ViewContext;
+use super::drawing::canvas::{Canvas, Target};
+use super::input::action::{Action, Direction};
+use super::input::hints::Hint;
+use super::popups::ExportContent;
+use crate::report::{Detail, Link, Prose, Route};
+use commit::{CommitView, SavedCommitView};
+use page::PageView;
+
+/// A view that the user has opened, with its cursor, its filter and whatever else it remembers.
+pub trait OpenView<'a> {
+    /// Gives up everything that is borrowed from the study, before that is reloaded.
+    fn save(self: Box<Self>) -> SavedView;
+
+    /// Recomputes whatever a change of the context or of the cursor has made out of date. Only
+    /// this method may be slow, because it runs on another thread.
+    fn update(&mut self, context: &ViewContext<'a>);
+
+    fn act(&mut self, action: Action, context: &mut ViewContext<'a>) -> ViewResponse;
+
+    /// Moves the focus and the cursor to the target. Returns whether the cursor was there already.
+    fn point(&mut self, target: Target, context: &mut ViewContext<'a>) -> bool;
+
+    /// Lists only the rows that hold `text`.
+    fn filter(&mut self, text: &str, context: &mut ViewContext<'a>);
+
+    /// Draws the view. In a small terminal, it draws only the pane that has the focus.
+    fn draw(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        area: Rect,
+        context: &ViewContext<'a>,
+        is_small: bool,
+    );
+
+    /// Returns the hints for the footer, the most useful first.
+    fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint>;
+
+    /// Explains what is under the cursor.
+    fn explanation(&self, context: &ViewContext<'a>) -> Prose;
+
+    /// Returns what is shown as text for the clipboard.
+    fn text(&self) -> String;
+
+    /// Returns what is shown as a table and a chart, to be saved in a file.
+    fn content(&self, context: &ViewContext<'a>) -> ExportContent;
+
+    /// Returns what the view is about beyond the context, such as one test.
+    fn detail(&self) -> Detail;
+}
+
+/// An open view of any kind, which can be sent to another thread.
+pub type AnyView<'a> = Box<dyn OpenView<'a> + Send + 'a>;
+
+/// The request that a view makes of the app after an action.
+pub enum ViewResponse {
+    Done,
+    Follow(Box<Link>),
+    Leave,
+    NextView(Direction),
+    /// Show this notice in the footer.
+    Say(&'static str),
+}
+
+/// A view that borrows nothing from the study, and so can be shown again over a newer one.
+pub enum SavedView {
+    Page(Box<PageView>),
+    Commit(Box<SavedCommitView>),
+}
+
+impl SavedView {
+    pub fn restore<'a>(self, context: &ViewContext<'a>) -> AnyView<'a> {
+        match self {
+            Self::Page(page) => page,
+            Self::Commit(saved) => Box::new(CommitView::restore(*saved, context)),
+        }
+    }
+}
+
+/// Makes the view that a route leads to.
+pub fn open<'a>(route: Route, detail: Detail, context: &ViewContext<'a>) -> AnyView<'a> {
+    match route {
+        Route::Page(topic) => Box::new(PageView::new(topic, detail, context)),
+        Route::Commit => Box::new(CommitView::new(context, &detail)),
+    }
+}

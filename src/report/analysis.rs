@@ -15,40 +15,46 @@ use crate::study::{Name, Position, Project, Study, Suite};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
 
+/// An analysis is a study together with its measurements, each of which is made when it is first
+/// asked for and then remembered.
 pub struct Analysis<'a> {
-    /// Those that have a suite and a revision: there is at least one.
-    pub subjects: Vec<Subject<'a>>,
+    /// The projects that have a suite and a revision. There is at least one.
+    pub subjects: Vec<ProjectAnalysis<'a>>,
     pub narrowed: Narrowed,
     pub techniques: Vec<Technique>,
     /// By project, suite and revision. They are large, so only the latest are kept.
-    users: Kept<(usize, usize, Position, Ignored), Users>,
+    users: Memo<(usize, usize, Position, Ignored), Users>,
 }
 
-/// Whether the user has named what the study was cut down to. Nothing is then added to it.
+/// This records whether the user named the projects or suites to report on. If so, no published
+/// project and no union of suites is added to them.
 #[derive(Clone, Copy, Default)]
 pub struct Narrowed {
     pub projects: bool,
     pub suites: bool,
 }
 
-pub struct Subject<'a> {
+/// A project analysis is one project with the measurements of each of its suites.
+pub struct ProjectAnalysis<'a> {
     pub project: &'a Project,
     /// The project's own suites, in its order, and then their usual unions.
-    pub suites: Vec<Measured<'a>>,
+    pub suites: Vec<SuiteAnalysis<'a>>,
     pub techniques: Vec<Technique>,
 }
 
-pub struct Measured<'a> {
+/// A suite analysis is one suite, or a union of suites, with the measurements made of it so far.
+pub struct SuiteAnalysis<'a> {
     pub name: String,
     project: &'a Project,
     /// One for all suites of the project.
     course: Arc<OnceLock<Course>>,
+    /// The recorded suite, or `None` for a union that the analysis has added.
     own: Option<&'a Suite>,
     union: OnceLock<Suite>,
-    series: Kept<Ignored, Series>,
-    tallies: Kept<Ignored, Vec<Tally>>,
-    examinations: Kept<Ignored, Vec<Examination>>,
-    drawn: Kept<(Ignored, Draws), Drawn>,
+    series: Memo<Ignored, Series>,
+    tallies: Memo<Ignored, Vec<Tally>>,
+    examinations: Memo<Ignored, Vec<Examination>>,
+    drawn: Memo<(Ignored, Draws), Drawn>,
     problems: OnceLock<Vec<Problem>>,
     coverage: OnceLock<Option<Coverage>>,
     clusters: OnceLock<Vec<Vec<Name>>>,
@@ -56,10 +62,11 @@ pub struct Measured<'a> {
     cohorts: OnceLock<Cow<'a, Cohorts>>,
 }
 
-/// A measurement for each key. A thread waits only for the one that it asks for.
-struct Kept<K, T>(Mutex<BTreeMap<K, Arc<OnceLock<Arc<T>>>>>);
+/// A memo is a thread-safe cache that computes the value for each key once. The map is locked only
+/// to find the key's slot, so a thread waits only for the value that it asks for.
+struct Memo<K, T>(Mutex<BTreeMap<K, Arc<OnceLock<Arc<T>>>>>);
 
-impl<K: Ord + Clone, T> Kept<K, T> {
+impl<K: Ord + Clone, T> Memo<K, T> {
     fn new() -> Self {
         Self(Mutex::default())
     }
@@ -75,7 +82,8 @@ impl<K: Ord + Clone, T> Kept<K, T> {
     }
 }
 
-/// Those that any suite has. There is always one, if only to say that it is not recorded.
+/// The techniques that any suite has. The list is never empty, so that a table can at least say
+/// that `file` is not recorded.
 pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Technique> {
     let suites = projects.into_iter().flat_map(|project| &project.suites);
     let all = Technique::in_order(suites.flat_map(Suite::techniques));
@@ -84,24 +92,17 @@ pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Te
 
 impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
-        let subject = |project: &'a Project| {
-            let own = project.suites.iter().map(|suite| (suite.name.clone(), Some(suite)));
-            let has_none = narrowed.suites || project.is_of_releases();
-            let mut unions = if has_none { Vec::new() } else { project.usual_unions() };
-            unions.retain(|name| project.suites.iter().all(|suite| suite.name != *name));
-            let all = own.chain(unions.into_iter().map(|name| (name, None)));
-            let course = Arc::default();
-            let suites = all.map(|(name, own)| Measured::new(name, project, &course, own));
-            Subject { project, suites: suites.collect(), techniques: techniques([project]) }
-        };
-        let has_data =
-            |project: &&Project| !project.suites.is_empty() && !project.revisions.is_empty();
-        let subjects: Vec<_> = study.projects.iter().filter(has_data).map(subject).collect();
+        let mut subjects = Vec::new();
+        for project in &study.projects {
+            if !project.suites.is_empty() && !project.revisions.is_empty() {
+                subjects.push(ProjectAnalysis::new(project, narrowed));
+            }
+        }
         ensure!(!subjects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { subjects, narrowed, techniques: techniques(&study.projects), users: Kept::new() })
+        Ok(Self { subjects, narrowed, techniques: techniques(&study.projects), users: Memo::new() })
     }
 
-    /// Without a revision, nothing has any users.
+    /// The tests that use each dependency at the revision. Without a revision, there are none.
     pub(super) fn users(
         &self,
         project: usize,
@@ -117,18 +118,35 @@ impl<'a> Analysis<'a> {
     }
 
     /// The projects of commits, each with its index.
-    pub fn histories(&self) -> impl Iterator<Item = (usize, &Subject<'a>)> {
+    pub fn histories(&self) -> impl Iterator<Item = (usize, &ProjectAnalysis<'a>)> {
         self.subjects.iter().enumerate().filter(|(_, subject)| !subject.project.is_of_releases())
     }
 }
 
-impl Subject<'_> {
+impl<'a> ProjectAnalysis<'a> {
+    fn new(project: &'a Project, narrowed: Narrowed) -> Self {
+        let course = Arc::default();
+        let mut suites = Vec::new();
+        for suite in &project.suites {
+            suites.push(SuiteAnalysis::new(suite.name.clone(), project, &course, Some(suite)));
+        }
+        if !narrowed.suites && !project.is_of_releases() {
+            for name in project.usual_unions() {
+                if project.suites.iter().all(|suite| suite.name != name) {
+                    suites.push(SuiteAnalysis::new(name, project, &course, None));
+                }
+            }
+        }
+        Self { project, suites, techniques: techniques([project]) }
+    }
+
+    /// The index of the suite with that name.
     pub fn find(&self, suite: &str) -> Option<usize> {
         self.suites.iter().position(|measured| measured.name == suite)
     }
 }
 
-impl<'a> Measured<'a> {
+impl<'a> SuiteAnalysis<'a> {
     fn new(
         name: String,
         project: &'a Project,
@@ -141,10 +159,10 @@ impl<'a> Measured<'a> {
             course: course.clone(),
             own,
             union: OnceLock::new(),
-            series: Kept::new(),
-            tallies: Kept::new(),
-            examinations: Kept::new(),
-            drawn: Kept::new(),
+            series: Memo::new(),
+            tallies: Memo::new(),
+            examinations: Memo::new(),
+            drawn: Memo::new(),
             problems: OnceLock::new(),
             coverage: OnceLock::new(),
             clusters: OnceLock::new(),
@@ -153,7 +171,8 @@ impl<'a> Measured<'a> {
         }
     }
 
-    /// A union is a copy of its parts, so it is not made for a figure that tables have of all.
+    /// The recorded suites that this one consists of. Measuring these avoids building a union,
+    /// which copies all their records.
     fn parts(&self) -> Vec<&'a Suite> {
         self.own.map(|own| vec![own]).or_else(|| self.project.parts(&self.name)).expect(HAS_PARTS)
     }
@@ -208,7 +227,7 @@ impl<'a> Measured<'a> {
         })
     }
 
-    /// A union has none.
+    /// The generated tests of each revision, with their results at later ones. A union has none.
     pub fn cohorts(&self) -> &Cohorts {
         let of = || self.own.map(|suite| measure::cohorts(self.project, suite)).unwrap_or_default();
         self.cohorts.get_or_init(of)

@@ -52,8 +52,6 @@ pub struct Column {
     /// The suite whose colour it has.
     pub suite: Option<String>,
     pub has_bars: bool,
-    /// In a report it comes last, so that the columns that scripts rely on keep their places.
-    pub is_appended: bool,
 }
 
 impl Column {
@@ -98,16 +96,15 @@ impl Column {
 
     /// One for each technique, under this one's heading.
     pub fn for_each(self, techniques: &[Technique]) -> Vec<Self> {
-        let one = |technique: &Technique| Self {
-            is_appended: technique.is_within_methods(),
-            ..self.clone().under(technique.name()).grouped(&self.heading).headed(technique.name())
+        let one = |technique: &Technique| {
+            self.clone().under(technique.name()).grouped(&self.heading).headed(technique.name())
         };
         techniques.iter().map(one).collect()
     }
 
     /// Whether the technique selects the row's test.
     pub fn flag(technique: &Technique) -> Self {
-        Self { is_appended: technique.is_within_methods(), ..Self::text(technique.name()) }
+        Self::text(technique.name())
     }
 
     pub fn grouped(self, group: &str) -> Self {

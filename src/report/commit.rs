@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::evidence::{Diff, Shown};
+use super::evidence::{Diff, ShownHunks};
 use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
 use super::wording;
@@ -12,6 +12,8 @@ use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, V
 use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
 use crate::text;
 
+/// A commit report is what one commit selects of one suite, with the commit's changes ranked by how
+/// many tests each selects.
 pub struct CommitReport<'a> {
     pub project: &'a Project,
     pub suite: &'a Suite,
@@ -21,8 +23,9 @@ pub struct CommitReport<'a> {
     pub rows: Vec<ChangeRow>,
 }
 
+/// A change row is one line of that ranking: something that changed, and what it selects.
 pub struct ChangeRow {
-    source: Source,
+    source: RowSource,
     pub status: FileStatus,
     pub subject: String,
     pub what: String,
@@ -31,8 +34,10 @@ pub struct ChangeRow {
     cause: Option<Cause>,
 }
 
+/// A row's source is what it stands for. The numbers are indexes into the selection's changes and
+/// the revision's files.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum RowSource {
     Change(usize),
     NewTests,
     FailedTests,
@@ -42,12 +47,12 @@ enum Source {
 
 impl ChangeRow {
     fn is_behind(&self, reason: &Reason) -> bool {
-        self.source
-            == match reason {
-                Reason::Reached { change, .. } => Source::Change(*change as usize),
-                Reason::New | Reason::Unrecorded => Source::NewTests,
-                Reason::Failed => Source::FailedTests,
-            }
+        let source = match reason {
+            Reason::Reached { change, .. } => RowSource::Change(*change as usize),
+            Reason::New | Reason::Unrecorded => RowSource::NewTests,
+            Reason::Failed => RowSource::FailedTests,
+        };
+        self.source == source
     }
 
     pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
@@ -57,7 +62,7 @@ impl ChangeRow {
 }
 
 impl<'a> CommitReport<'a> {
-    /// `technique` decides the ranking; the others break its ties.
+    /// Ranks the changes by what they select under `technique`. The other techniques break ties.
     pub fn new(
         project: &'a Project,
         suite: &'a Suite,
@@ -73,7 +78,7 @@ impl<'a> CommitReport<'a> {
         report
     }
 
-    /// With one verdict at most, and no ranking.
+    /// A cheaper report that covers one test only, and has no ranking.
     pub(super) fn of_test(
         project: &'a Project,
         suite: &'a Suite,
@@ -125,75 +130,96 @@ impl<'a> CommitReport<'a> {
         self.selection.as_ref().map_or(&[], |selection| &selection.verdicts)
     }
 
+    /// A row for each change to the program, and for each other source of reasons that reached a test.
     fn change_rows(&self) -> Vec<ChangeRow> {
         let Some(selection) = &self.selection else { return Vec::new() };
+        // `Reason::source` numbers the changes first, then the new tests, then the failed ones.
         let mut causes = vec![None; selection.changes.len() + 2];
-        for verdict in &selection.verdicts {
-            for reason in verdict.grounds.iter().map(|ground| ground.reason) {
-                causes[reason.source(selection.changes.len())] = Some(reason.cause());
+        for ground in selection.verdicts.iter().flat_map(|verdict| &verdict.grounds) {
+            causes[ground.reason.source(selection.changes.len())] = Some(ground.reason.cause());
+        }
+
+        let mut rows = Vec::new();
+        for (index, (impact, cause)) in
+            measure::impacts(selection).into_iter().zip(causes).enumerate()
+        {
+            let new_row = |source, status, subject: &str, what: &str| {
+                let is_ignored = cause.is_some() && impact == Impact::NONE;
+                let what = if is_ignored { "ignored" } else { what };
+                ChangeRow {
+                    source,
+                    status,
+                    subject: subject.into(),
+                    what: what.into(),
+                    impact: Some(impact),
+                    cause,
+                }
+            };
+            if let Some(change) = selection.changes.get(index) {
+                if change.subject.kind.is_program() || cause.is_some() {
+                    let (subject, what) = (wording::subject(change), wording::what(change));
+                    rows.push(new_row(
+                        RowSource::Change(index),
+                        status_of(change),
+                        &subject,
+                        &what,
+                    ));
+                }
+            } else if cause == Some(Cause::Failed) {
+                rows.push(new_row(
+                    RowSource::FailedTests,
+                    FileStatus::Modified,
+                    "failing tests",
+                    "failed when last run",
+                ));
+            } else if cause.is_some() {
+                rows.push(new_row(
+                    RowSource::NewTests,
+                    FileStatus::Added,
+                    "new tests",
+                    "no record yet",
+                ));
             }
         }
-        let rows = measure::impacts(selection).into_iter().zip(causes).enumerate();
-        let rows = rows.filter_map(|(index, (impact, cause))| {
-            let (source, status, subject, mut what) = match selection.changes.get(index) {
-                Some(change) if change.subject.kind.is_program() || cause.is_some() => (
-                    Source::Change(index),
-                    status_of(change),
-                    wording::subject(change),
-                    wording::what(change),
-                ),
-                None if cause == Some(Cause::Failed) => (
-                    Source::FailedTests,
-                    FileStatus::Modified,
-                    "failing tests".into(),
-                    "failed when last run".into(),
-                ),
-                None if cause.is_some() => (
-                    Source::NewTests,
-                    FileStatus::Added,
-                    "new tests".into(),
-                    "no record yet".into(),
-                ),
-                _ => return None,
-            };
-            if cause.is_some() && impact == Impact::NONE {
-                what = "ignored".into();
-            }
-            Some(ChangeRow { source, status, subject, what, impact: Some(impact), cause })
-        });
-        rows.collect()
+        rows
     }
 
+    /// A row for each changed file that is behind none of the changes, saying why it selects nothing.
     fn idle_file_rows(&self) -> Vec<ChangeRow> {
-        let changes = self.rows.iter().filter_map(|row| match row.source {
-            Source::Change(index) => Some(&self.changes()[index]),
-            _ => None,
-        });
-        let explaining: BTreeSet<&str> =
-            changes.flat_map(|change| self.diff().files(change)).map(|file| &*file.path).collect();
-        let sources = self.diff().source_files();
-        let files = self.revision().files.iter().enumerate();
-        let idle = files.filter(|(_, file)| !explaining.contains(&*file.path));
-        let rows = idle.map(|(index, file)| {
-            let what = match () {
-                () if self.selection.is_none() => "",
-                () if self.suite.derived().is_empty() => "",
-                () if self.suite.imported_from().is_some() => "in no record",
-                () if sources.contains(&*file.path) => "compiles the same",
-                () if file.is_build_file => "no effect on tests",
-                () => "no test reads it",
+        let mut files_with_a_row: BTreeSet<&str> = BTreeSet::new();
+        for row in &self.rows {
+            if let RowSource::Change(index) = row.source {
+                let files = self.diff().files(&self.changes()[index]);
+                files_with_a_row.extend(files.into_iter().map(|file| &*file.path));
+            }
+        }
+        let source_files = self.diff().source_files();
+        let mut rows = Vec::new();
+        for (index, file) in self.revision().files.iter().enumerate() {
+            if files_with_a_row.contains(&*file.path) {
+                continue;
+            }
+            let what = if self.selection.is_none() || self.suite.derived().is_empty() {
+                ""
+            } else if self.suite.imported_from().is_some() {
+                "in no record"
+            } else if source_files.contains(&*file.path) {
+                "compiles the same"
+            } else if file.is_build_file {
+                "no effect on tests"
+            } else {
+                "no test reads it"
             };
-            let subject = wording::file_name(&file.path).into();
-            ChangeRow {
-                source: Source::File(index),
+            rows.push(ChangeRow {
+                source: RowSource::File(index),
                 status: file.status,
-                subject,
+                subject: wording::file_name(&file.path).into(),
                 what: what.into(),
                 impact: None,
                 cause: None,
-            }
-        });
-        rows.collect()
+            });
+        }
+        rows
     }
 
     /// What a row selects, and the diff behind it.
@@ -205,38 +231,32 @@ impl<'a> CommitReport<'a> {
             .text(Tone::Plain, format!("  {}", row.what));
         for technique in self.suite.derived() {
             let Some(amount) = row.impact.map(|impact| impact.of(technique)) else { break };
-            let time = amount
-                .time_ms
-                .filter(|_| amount.tests > 0)
-                .map(|ms| format!(", {}", text::duration(ms)));
+            let mut selected = text::count(amount.tests, "test");
+            if amount.tests > 0
+                && let Some(time_ms) = amount.time_ms
+            {
+                selected += &format!(", {}", text::duration(time_ms));
+            }
             let tone = if amount.tests > 0 { Tone::Selected } else { Tone::Quiet };
-            let paragraph =
-                prose.paragraph().lead(Tone::Plain, format!("{:<7} ", technique.name()));
-            paragraph.text(
-                tone,
-                format!("{}{}", text::count(amount.tests, "test"), time.unwrap_or_default()),
-            );
+            prose
+                .paragraph()
+                .lead(Tone::Plain, format!("{:<7} ", technique.name()))
+                .text(tone, selected);
         }
         prose.gap();
-        let shown = &mut Shown::new();
+        let shown = &mut ShownHunks::default();
         match row.source {
-            Source::Change(index) => {
+            RowSource::Change(index) => {
                 self.diff().show_change(&mut prose, &self.changes()[index], self.changes(), shown)
             }
-            Source::File(index) => {
-                self.diff().show_file(
-                    &mut prose,
-                    &self.revision().files[index],
-                    None,
-                    shown,
-                    |hunks| (0..hunks.len()).collect(),
-                );
+            RowSource::File(index) => {
+                self.diff().show_whole_file(&mut prose, &self.revision().files[index], shown);
             }
-            Source::NewTests => prose.say(
+            RowSource::NewTests => prose.say(
                 Tone::Plain,
                 "A test is always selected until its dependencies are on record.",
             ),
-            Source::FailedTests => prose.say(Tone::Plain, "An edit may have mended them."),
+            RowSource::FailedTests => prose.say(Tone::Plain, "An edit may have mended them."),
         }
         prose
     }
@@ -276,21 +296,15 @@ impl<'a> CommitReport<'a> {
             prose.say(Tone::Quiet, line(' ', "", "", names.collect()));
         }
         for row in &self.rows {
-            let amounts = row
-                .impact
-                .into_iter()
-                .flat_map(|impact| techniques.iter().map(move |technique| impact.of(*technique)));
-            let counts = amounts.map(|amount| {
-                format!(
-                    "{:>8}{:>9}",
-                    amount.tests,
-                    amount.time_ms.map_or("-".into(), text::duration)
-                )
-            });
-            prose.say(
-                Tone::Plain,
-                line(row.status.letter(), &row.subject, &row.what, counts.collect()),
-            );
+            let mut counts = String::new();
+            if let Some(impact) = row.impact {
+                for &technique in techniques {
+                    let Amount { tests, time_ms } = impact.of(technique);
+                    let time = time_ms.map_or("-".into(), text::duration);
+                    counts += &format!("{tests:>8}{time:>9}");
+                }
+            }
+            prose.say(Tone::Plain, line(row.status.letter(), &row.subject, &row.what, counts));
         }
         prose
     }
@@ -317,16 +331,16 @@ impl<'a> CommitReport<'a> {
         // Changes that select equally many tests, in equal time, share a rank.
         let (mut rank, mut previous) = (0, None);
         for (index, row) in self.rows.iter().enumerate() {
-            let (dependency, (file, line)) = match row.source {
-                Source::Change(index) => (
-                    Some(&*self.changes()[index].subject.name),
-                    self.diff().place(&self.changes()[index]),
-                ),
-                Source::File(index) => {
-                    (None, (Some(self.revision().files[index].path.clone()), None))
+            let (mut dependency, mut file, mut line) = (None, None, None);
+            match row.source {
+                RowSource::Change(index) => {
+                    let change = &self.changes()[index];
+                    dependency = Some(&*change.subject.name);
+                    (file, line) = self.diff().place(change);
                 }
-                Source::NewTests | Source::FailedTests => (None, (None, None)),
-            };
+                RowSource::File(index) => file = Some(self.revision().files[index].path.clone()),
+                RowSource::NewTests | RowSource::FailedTests => {}
+            }
             let amount = self.amount(row, technique);
             if amount != previous || amount.is_none_or(|amount| amount.tests == 0) {
                 rank = index + 1;

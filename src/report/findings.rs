@@ -7,15 +7,16 @@ use crate::measure::percent;
 use crate::study::{History, Suite};
 use crate::text::{self, count};
 
+/// A finding is a sentence about a project, with a link to the page that bears it out.
 pub struct Finding {
     pub sentence: String,
     pub evidence: Link,
 }
 
-/// Those about the whole project come first, then those about the suite in focus.
+/// Runs every check. The findings about the whole project come before those about one suite.
 pub fn findings(query: &Query<'_>) -> Vec<Finding> {
     let checks = [
-        best_served,
+        least_selected,
         most_helped,
         largest_commit,
         hottest_spot,
@@ -28,12 +29,13 @@ pub fn findings(query: &Query<'_>) -> Vec<Finding> {
 
 /// For each technique, the suite of which it selects least. Only suites that are recorded at the
 /// same commits can be ranked.
-fn best_served(query: &Query<'_>) -> Option<Finding> {
+fn least_selected(query: &Query<'_>) -> Option<Finding> {
     let suites = &query.project().suites;
     if suites.len() < 2 || suites.iter().any(|suite| suite.recorded != suites[0].recorded) {
         return None;
     }
-    let mut best: Vec<(String, String)> = Vec::new();
+    // Neighbouring techniques with the same least selected suites share one entry.
+    let mut entries: Vec<(String, Vec<String>)> = Vec::new();
     for &technique in query.own_techniques() {
         let ratio = |suite| query.series_of(suite).ratio_pct(query.ratio(), technique).value();
         let Some(ratios) = query.own_suites().map(ratio).collect::<Option<Vec<f64>>>() else {
@@ -43,19 +45,26 @@ fn best_served(query: &Query<'_>) -> Option<Finding> {
         let tied = query.own_suites().filter(|suite| ratios[*suite] == least);
         let names: Vec<String> = tied.map(|suite| query.suite_name(suite).into()).collect();
         let figure = format!("{} {}", technique.name(), text::percent(Some(least), 1));
-        best.push((text::enumerate(&names), figure));
+        let suites = text::enumerate(&names);
+        match entries.last_mut() {
+            Some((last_suites, figures)) if *last_suites == suites => figures.push(figure),
+            _ => entries.push((suites, vec![figure])),
+        }
     }
-    let mut parts = Vec::new();
-    for alike in best.chunk_by(|a, b| a.0 == b.0) {
-        let figures: Vec<&str> = alike.iter().map(|(_, figure)| figure.as_str()).collect();
-        parts.push(format!("{} ({})", alike[0].0, figures.join(", ")));
+    if entries.is_empty() {
+        return None;
     }
+    let parts: Vec<String> = entries
+        .iter()
+        .map(|(suites, figures)| format!("{suites} ({})", figures.join(", ")))
+        .collect();
     let sentence = format!("Least selected: {}.", parts.join("; "));
-    (!parts.is_empty()).then(|| Finding { sentence, evidence: compare::SAVINGS.link() })
+    Some(Finding { sentence, evidence: compare::SAVINGS.link() })
 }
 
 pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {
-    let (suite, fine, spared) = compare::most_helped(query)?;
+    let compare::Saving { suite, technique: fine, spared_pct: spared } =
+        compare::largest_saving(query)?;
     let (coarse, fine) = (query.own_techniques()[0].name(), fine.name());
     let most = if query.own_suites().len() > 1 { " most" } else { "" };
     let (name, spared) = (query.suite_name(suite), text::percent(Some(spared), 0));
@@ -97,12 +106,18 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
 
 fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
     let technique = query.focus.technique;
-    query.suite().derives(technique).then_some(())?;
+    if !query.suite().derives(technique) {
+        return None;
+    }
     let ranked = hot_spots::ranked(query, false, technique);
-    let (spot, _, impact) = ranked.first()?.clone();
-    let (own, all) = (impact.of(technique).tests, query.series().selections(technique)?);
-    let share = text::percent(Some(percent(own as f64, all as f64).filter(|it| *it > 0.0)?), 0);
-    let tied = ranked.iter().filter(|(.., other)| other.of(technique).tests == own).count();
+    let hottest = ranked.first()?;
+    let selections = hottest.impact.of(technique).tests;
+    let all_selections = query.series().selections(technique)?;
+    if selections == 0 {
+        return None;
+    }
+    let share = text::percent(Some(percent(selections as f64, all_selections as f64)?), 0);
+    let tied = ranked.iter().filter(|other| other.impact.of(technique).tests == selections).count();
     let (suite, technique) = (&query.measured().name, technique.name());
     if tied > 1 {
         let sentence = format!(
@@ -110,6 +125,7 @@ fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
         );
         return Some(Finding { sentence, evidence: hot_spots::HOT_FILES.link() });
     }
+    let spot = hottest.spot.clone();
     let name = wording::spot(&spot);
     let sentence =
         format!("{name} accounts for {share} of {suite}'s selections under {technique}.");
@@ -136,26 +152,35 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
 }
 
 fn first_failure(query: &Query<'_>) -> Option<Finding> {
-    let starts = |history: History<'_>| {
-        let mut passed_before = false;
-        history.events(0..query.suite().recorded).find_map(|(position, run)| {
-            if run.is_some_and(|run| run.outcome.known_name().is_none()) {
-                return None;
-            }
-            let fails = run.map(|run| run.outcome.is_failure());
-            let has_passed = std::mem::replace(&mut passed_before, fails == Some(false));
-            (has_passed && fails == Some(true)).then_some(position)
-        })
-    };
-    let histories = query.suite().tests.histories();
-    let all: Vec<_> = histories.filter_map(|it| Some((starts(it)?, it.name()))).collect();
-    let &(position, test) = all.iter().min()?;
+    let mut failures = Vec::new();
+    for history in query.suite().tests.histories() {
+        if let Some(position) = first_regression(history, query.suite().recorded) {
+            failures.push((position, history.name()));
+        }
+    }
+    let &(position, test) = failures.iter().min()?;
     let (first, place) = (wording::short_name(test), position + 1);
-    let sentence = match all.iter().filter(|it| it.0 == position).count() - 1 {
+    let sentence = match failures.iter().filter(|(other, _)| *other == position).count() - 1 {
         0 => format!("{first} starts to fail at commit {place}."),
         more => format!("{first} and {more} more start to fail at commit {place}."),
     };
     Some(Finding { sentence, evidence: Link::commit(position).about(Detail::Test(test.clone())) })
+}
+
+/// The first revision before `end` at which the test fails right after it has passed. A run with an
+/// unknown outcome is skipped, and a test that was removed starts anew.
+fn first_regression(history: History<'_>, end: usize) -> Option<usize> {
+    let mut passed_before = false;
+    for (position, run) in history.events(0..end) {
+        match run {
+            None => passed_before = false,
+            Some(run) if run.outcome.known_name().is_none() => {}
+            Some(run) if !run.outcome.is_failure() => passed_before = true,
+            Some(_) if passed_before => return Some(position),
+            Some(_) => {}
+        }
+    }
+    None
 }
 
 fn broken_builds(query: &Query<'_>) -> Option<Finding> {

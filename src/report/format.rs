@@ -11,6 +11,7 @@ use crate::study::named_enum;
 use crate::text::printable;
 
 named_enum! {
+    /// A format is a way to write a table as text, for people or for programs.
     pub enum Format {
         Text = "text",
         Csv = "csv",
@@ -70,27 +71,37 @@ impl Table {
             .collect()
     }
 
+    /// Writes columns that are padded to their widest cell, with numbers aligned on the right.
     fn text(&self) -> String {
-        let part = |part: fn(&Column) -> &String| -> Vec<String> {
+        let header = |part: fn(&Column) -> &String| -> Vec<String> {
             self.columns.iter().map(|column| printable(part(column)).into()).collect()
         };
-        let mut lines = match self.groups().is_empty() {
-            true => vec![part(|column| &column.name)],
-            false => vec![part(|column| &column.group), self.headings(false, str::to_owned)],
+        let mut lines = if self.groups().is_empty() {
+            vec![header(|column| &column.name)]
+        } else {
+            vec![header(|column| &column.group), self.headings(false, str::to_owned)]
         };
         lines.extend(self.lines(str::to_owned));
-        let width =
-            |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
-        let layout: Vec<_> =
-            (0..self.columns.len()).map(|at| (width(at), self.is_numeric(at))).collect();
-        let laid_out = lines.iter().map(|line| {
-            let cells = line.iter().zip(&layout).map(|(cell, (width, is_numeric))| {
+
+        for column in 0..self.columns.len() {
+            let width = lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
+            let is_numeric = self.is_numeric(column);
+            for line in &mut lines {
+                let cell = &mut line[column];
                 let padding = " ".repeat(width - cell.width());
-                if *is_numeric { padding + cell } else { cell.clone() + &padding }
-            });
-            format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
-        });
-        laid_out.collect::<String>() + &self.notes_below(str::to_owned)
+                if is_numeric {
+                    cell.insert_str(0, &padding);
+                } else {
+                    cell.push_str(&padding);
+                }
+            }
+        }
+        let mut text = String::new();
+        for line in lines {
+            text += line.join("  ").trim_end();
+            text.push('\n');
+        }
+        text + &self.notes_below(str::to_owned)
     }
 
     /// An empty line, and then each note on a line of its own.
@@ -143,10 +154,7 @@ impl Table {
     }
 
     fn markdown(&self) -> String {
-        let escape = |text: &str| {
-            let is_markup = |c: char| "\\`*_[]<>|~&$!#".contains(c);
-            text.chars().flat_map(|c| is_markup(c).then_some('\\').into_iter().chain([c])).collect()
-        };
+        let escape = escape_markdown;
         let rule = self.alignments("---", "--:").into_iter().map(String::from).collect();
         let lines = [self.headings(true, escape), rule].into_iter().chain(self.lines(escape));
         let rows: String = lines.map(|line| format!("| {} |\n", line.join(" | "))).collect();
@@ -154,7 +162,18 @@ impl Table {
     }
 }
 
-/// To twelve digits, which hides the noise of arithmetic and keeps a tiny p-value.
+fn escape_markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "\\`*_[]<>|~&$!#".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+/// Rounds to twelve digits, which hides the noise of arithmetic and keeps a tiny p-value.
 fn rounded(number: f64) -> f64 {
     format!("{number:.11e}").parse().unwrap_or(number)
 }

@@ -2,6 +2,7 @@
 
 use crate::text::printable;
 
+/// A tone is the emphasis of a piece of text. The explorer's theme gives each its colour.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tone {
     Plain,
@@ -13,6 +14,7 @@ pub enum Tone {
     Removed,
 }
 
+/// A paragraph is a line of text in pieces of different tones, which a screen wraps to its width.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Paragraph {
     /// Stands before the first line; further lines are indented to its width.
@@ -34,6 +36,7 @@ impl Paragraph {
     }
 }
 
+/// Prose is running text: a list of paragraphs.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Prose(pub Vec<Paragraph>);
 
@@ -56,13 +59,11 @@ impl Prose {
 
 impl std::fmt::Display for Prose {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|paragraph| {
-            let parts = paragraph.lead.iter().chain(&paragraph.text);
-            writeln!(
-                formatter,
-                "{}",
-                parts.map(|(_, text)| text.as_str()).collect::<String>().trim_end()
-            )
-        })
+        for paragraph in &self.0 {
+            let pieces = paragraph.lead.iter().chain(&paragraph.text);
+            let line: String = pieces.map(|(_, text)| text.as_str()).collect();
+            writeln!(formatter, "{}", line.trim_end())?;
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::analysis::{Analysis, Measured, Subject};
+use super::analysis::{Analysis, ProjectAnalysis, SuiteAnalysis};
 use super::screen::Route;
 use super::slice::Slice;
 use super::slot::Slot;
@@ -11,10 +11,12 @@ use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
 use crate::select::{Ignored, Technique};
 use crate::study::{Keep, Name, Position, Project, Record, Ruling, Suite};
 
+/// A query is everything that a page is built from: the analysed study, the user's options, and the
+/// project, suite and technique in focus.
 #[derive(Clone)]
 pub struct Query<'a> {
     pub analysis: &'a Analysis<'a>,
-    /// Those that a table of all techniques has.
+    /// The techniques that a table with a column for each technique shows.
     pub techniques: Vec<Technique>,
     /// Whether the user named those, and did not leave them to the study.
     pub has_named_techniques: bool,
@@ -29,7 +31,8 @@ pub struct Query<'a> {
     pub detail: Detail,
 }
 
-/// Projects and suites go by their index in the analysis. A rival is what is compared with.
+/// The focus is the project, suite and technique that a page is about. Projects and suites are
+/// indexes into the analysis. A rival is the suite or technique that it is compared with.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Focus {
     pub project: usize,
@@ -39,6 +42,7 @@ pub struct Focus {
     pub rival_technique: Technique,
 }
 
+/// A detail narrows a page to one thing, such as a commit, a test or a cluster.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Detail {
     #[default]
@@ -77,7 +81,7 @@ impl Detail {
         }
     }
 
-    /// The revision that it is kept to.
+    /// The revision that the detail is limited to, if any.
     pub fn position(&self) -> Option<Position> {
         match self {
             Self::Commit(at) | Self::TestAt(_, at) | Self::SpotAt(_, at) => Some(*at),
@@ -95,7 +99,8 @@ impl Detail {
     }
 }
 
-/// Where a cell leads. What it leaves open stays as it is.
+/// A link says which page a cell leads to, and how the query changes on the way. A field that is
+/// `None` keeps the value that the query has.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Link {
     pub route: Route,
@@ -150,27 +155,13 @@ impl<'a> Query<'a> {
         first.led_by(&Link::default())
     }
 
-    /// In another project, suites keep their names if they can. A rival that is chosen changes
-    /// places with what was.
+    /// The query that results from following the link.
     pub fn led_by(&self, link: &Link) -> Self {
         let project = link.project.unwrap_or(self.focus.project);
-        let there = &self.analysis.subjects[project];
-        let kept = |suite: usize| there.find(&self.subject().suites.get(suite)?.name);
-        let suite = link.suite.or(kept(self.focus.suite)).unwrap_or(0);
-        let rivals = [link.rival_suite, kept(self.focus.rival_suite), kept(self.focus.suite)];
-        let mut rivals = rivals.into_iter().flatten().chain(0..there.suites.len());
-        let rival_suite = rivals.find(|rival| *rival != suite).unwrap_or(suite);
+        let target = &self.analysis.subjects[project];
+        let (suite, rival_suite) = self.suite_and_rival_after(link, target);
+        let (technique, rival_technique) = self.technique_and_rival_after(link, target);
 
-        let kept = |it: &Technique| there.techniques.contains(it) || link.project.is_none();
-        let technique = link
-            .technique
-            .or(Some(self.focus.technique).filter(kept))
-            .unwrap_or(there.techniques[0]);
-        let rivals = link.rival_technique.into_iter();
-        let rivals = rivals
-            .chain([self.focus.rival_technique, self.focus.technique].into_iter().filter(kept));
-        let mut rivals = rivals.chain(there.techniques.iter().copied());
-        let rival_technique = rivals.find(|rival| *rival != technique).unwrap_or(technique);
         let mut query =
             if link.is_on_published_terms { self.on_published_terms() } else { self.clone() };
         query.focus = Focus { project, suite, technique, rival_suite, rival_technique };
@@ -179,6 +170,42 @@ impl<'a> Query<'a> {
             query.chosen_ratio = link.ratio;
         }
         query
+    }
+
+    /// Chooses the suite and its rival in the project that the link leads to.
+    ///
+    /// A suite's index differs from project to project, so the present suites are looked up by
+    /// name. The rival is the first candidate that differs from the suite. The old suite is a
+    /// candidate, so that choosing the old rival swaps the two.
+    fn suite_and_rival_after(&self, link: &Link, target: &ProjectAnalysis<'_>) -> (usize, usize) {
+        let index_in_target = |suite: usize| target.find(&self.subject().suites.get(suite)?.name);
+        let old_suite = index_in_target(self.focus.suite);
+        let old_rival = index_in_target(self.focus.rival_suite);
+        let suite = link.suite.or(old_suite).unwrap_or(0);
+
+        let preferred = [link.rival_suite, old_rival, old_suite].into_iter().flatten();
+        let mut candidates = preferred.chain(0..target.suites.len());
+        (suite, candidates.find(|rival| *rival != suite).unwrap_or(suite))
+    }
+
+    /// Chooses the technique and its rival in the same way as the suites. A link that names a
+    /// project drops the techniques which that project lacks.
+    fn technique_and_rival_after(
+        &self,
+        link: &Link,
+        target: &ProjectAnalysis<'_>,
+    ) -> (Technique, Technique) {
+        let if_available = |technique: Technique| {
+            let is_available = link.project.is_none() || target.techniques.contains(&technique);
+            is_available.then_some(technique)
+        };
+        let old_technique = if_available(self.focus.technique);
+        let old_rival = if_available(self.focus.rival_technique);
+        let technique = link.technique.or(old_technique).unwrap_or(target.techniques[0]);
+
+        let preferred = [link.rival_technique, old_rival, old_technique].into_iter().flatten();
+        let mut candidates = preferred.chain(target.techniques.iter().copied());
+        (technique, candidates.find(|rival| *rival != technique).unwrap_or(technique))
     }
 
     /// The same question about another suite or technique of the project.
@@ -195,12 +222,12 @@ impl<'a> Query<'a> {
         Self { techniques, ..self.clone() }
     }
 
-    /// Whether the user has not named any.
+    /// Whether the query covers all techniques of the study.
     pub fn has_every_technique(&self) -> bool {
         self.techniques == self.analysis.techniques
     }
 
-    /// Those that the project has, or that the user has named.
+    /// The techniques that the user has named, or else those that the project has.
     pub fn own_techniques(&self) -> &[Technique] {
         self.techniques_of(self.focus.project)
     }
@@ -213,15 +240,21 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// Where the project's figures come from, or for any other name those of all projects.
+    /// Says whether the named project's figures were measured or imported. Any other name, such as
+    /// that of a row of averages, stands for all projects.
     pub fn origin(&self, project: &str) -> &'static str {
-        let all = || self.analysis.histories().map(|(_, subject)| subject.project);
-        let own = all().find(|it| it.name == project);
-        let counted = || all().filter(|it| own.is_none_or(|own| own.name == it.name));
-        match (counted().any(Project::is_imported), counted().all(Project::is_imported)) {
-            (false, _) => "measured",
-            (true, true) => "imported",
-            (true, false) => "mixed",
+        let mut projects: Vec<&Project> =
+            self.analysis.histories().map(|(_, subject)| subject.project).collect();
+        if projects.iter().any(|candidate| candidate.name == project) {
+            projects.retain(|candidate| candidate.name == project);
+        }
+        let imported = projects.iter().filter(|project| project.is_imported()).count();
+        if imported == 0 {
+            "measured"
+        } else if imported == projects.len() {
+            "imported"
+        } else {
+            "mixed"
         }
     }
 
@@ -232,7 +265,7 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn subject(&self) -> &'a Subject<'a> {
+    pub fn subject(&self) -> &'a ProjectAnalysis<'a> {
         &self.analysis.subjects[self.focus.project]
     }
 
@@ -240,12 +273,12 @@ impl<'a> Query<'a> {
         self.subject().project
     }
 
-    /// Without the unions that nobody has asked for.
+    /// The indexes of the project's recorded suites, without the unions that the analysis adds.
     pub fn own_suites(&self) -> Range<usize> {
         0..self.project().suites.len()
     }
 
-    pub fn measured(&self) -> &'a Measured<'a> {
+    pub fn measured(&self) -> &'a SuiteAnalysis<'a> {
         &self.subject().suites[self.focus.suite]
     }
 

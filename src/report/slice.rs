@@ -5,7 +5,9 @@ use std::sync::Arc;
 use crate::measure::Cohorts;
 use crate::study::{Cohort, CompileError, Fate, Fault, Name, Position, Trial};
 
-/// What it leaves open, it covers whole.
+/// A slice is a filter on the results of generated tests at later revisions. `source` is the
+/// revision that the tests were written for, and `target` the one that they were tried at. A field
+/// that is `None` lets everything through.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Slice {
     pub source: Option<Position>,
@@ -17,11 +19,12 @@ pub struct Slice {
     pub is_repaired: bool,
     /// Whether it is about the tests that compile and fail, and not the broken ones.
     pub is_behaviour: bool,
-    /// What the title of a page that a link opens says needs no column.
+    /// Whether a link led to the page. Its title then names the slice, in place of some columns.
     pub is_opened: bool,
 }
 
-pub struct Pair<'c> {
+/// A revision pair is the tests written for `source`, with their results at the later `target`.
+pub struct RevisionPair<'c> {
     pub source: Position,
     pub target: Position,
     pub cohort: &'c Cohort,
@@ -31,8 +34,8 @@ pub struct Pair<'c> {
     pub is_repetition: bool,
 }
 
-/// A test with a fault at one revision.
-pub struct Casualty<'c> {
+/// A broken test is a test that does not compile, or that fails, at one later revision.
+pub struct BrokenTest<'c> {
     pub source: Position,
     pub target: Position,
     pub class: &'c Name,
@@ -42,11 +45,19 @@ pub struct Casualty<'c> {
     pub since: Position,
 }
 
+/// An onset is the revision at which a test began to have its present kind of fault.
+#[derive(Clone, Copy)]
+struct Onset<'c> {
+    since: Position,
+    template: &'c str,
+}
+
+/// The kind of error, without the names in it.
 pub fn template(fault: &Fault) -> &str {
     CompileError::template(&fault.code)
 }
 
-/// The most that is known of why.
+/// The most exact cause that is known: the change of API, the message, or the kind of error.
 pub fn cause(fault: &Fault) -> &str {
     fault.change.as_deref().or(fault.message.as_deref()).unwrap_or(template(fault))
 }
@@ -57,9 +68,9 @@ impl Slice {
         all.filter(|(source, _)| self.source.is_none_or(|wanted| wanted == *source))
     }
 
-    pub fn pairs<'c>(&self, all: &'c Cohorts) -> impl Iterator<Item = Pair<'c>> {
+    pub fn pairs<'c>(&self, all: &'c Cohorts) -> impl Iterator<Item = RevisionPair<'c>> {
         let pairs = self.cohorts(all).flat_map(|(source, cohort)| {
-            cohort.trials.iter().map(move |(&target, trial)| Pair {
+            cohort.trials.iter().map(move |(&target, trial)| RevisionPair {
                 source,
                 target,
                 cohort,
@@ -72,8 +83,8 @@ impl Slice {
         pairs.filter(|pair| self.target.is_none_or(|wanted| wanted == pair.target))
     }
 
-    /// A pair that no repair was tried for has no fates after one.
-    pub fn trial<'c>(&self, pair: &Pair<'c>) -> Option<&'c Trial> {
+    /// The results that the slice is about: those after repair, if one was tried, or those before.
+    pub fn trial<'c>(&self, pair: &RevisionPair<'c>) -> Option<&'c Trial> {
         if self.is_repaired { pair.repair } else { Some(pair.trial) }
     }
 
@@ -81,37 +92,45 @@ impl Slice {
         if self.is_behaviour { matches!(fate, Fate::Fails(_)) } else { fate.is_broken() }
     }
 
-    /// At every revision of the slice.
-    pub fn casualties<'c>(&self, all: &'c Cohorts) -> Vec<Casualty<'c>> {
-        let is = |wanted: Option<&str>, value: &str| wanted.is_none_or(|wanted| wanted == value);
+    /// The slice's broken tests, once for each revision at which they are broken.
+    ///
+    /// To tell since when a test has been broken, this goes through all earlier revisions too. It
+    /// remembers each test's onset until the test recovers or breaks in another way.
+    pub fn broken_tests<'c>(&self, all: &'c Cohorts) -> Vec<BrokenTest<'c>> {
         let mut found = Vec::new();
         for (source, cohort) in self.cohorts(all) {
-            let mut onsets: Vec<Option<(Position, &str)>> = cohort.tests().map(|_| None).collect();
-            let whole = Self { source: Some(source), ..Self::default() };
-            for pair in
-                whole.pairs(all).filter(|it| self.target.is_none_or(|last| it.target <= last))
-            {
+            let mut tests = Vec::new();
+            for class in &cohort.classes {
+                tests.extend(class.tests.iter().map(|test| (&class.name, &test.name)));
+            }
+            let mut onsets: Vec<Option<Onset<'_>>> = vec![None; tests.len()];
+            let every_target = Self { source: Some(source), ..Self::default() };
+            for pair in every_target.pairs(all) {
+                let target = pair.target;
+                if self.target.is_some_and(|last| target > last) {
+                    break;
+                }
                 let Some(trial) = self.trial(&pair) else { continue };
                 let templates: Vec<&str> = trial.faults.iter().map(template).collect();
-                let tests = cohort
-                    .classes
-                    .iter()
-                    .flat_map(|class| class.tests.iter().map(move |it| (class, it)));
-                for (((class, test), &fate), onset) in tests.zip(&trial.fates).zip(&mut onsets) {
-                    let Some(index) = fate.fault().filter(|_| self.counts(fate)) else {
-                        *onset = None;
-                        continue;
+                for ((&(class, test), &fate), onset) in
+                    tests.iter().zip(&trial.fates).zip(&mut onsets)
+                {
+                    let index = match fate.fault() {
+                        Some(index) if self.counts(fate) => index,
+                        _ => {
+                            *onset = None;
+                            continue;
+                        }
                     };
-                    let (fault, kind) = (&trial.faults[index], templates[index]);
-                    let since = onset.filter(|it| it.1 == kind).map_or(pair.target, |it| it.0);
-                    *onset = Some((since, kind));
-                    if self.target.is_none_or(|wanted| wanted == pair.target)
-                        && is(self.class.as_deref(), &class.name)
-                        && is(self.template.as_deref(), kind)
-                        && is(self.cause.as_deref(), cause(fault))
-                    {
-                        let (class, test, target) = (&class.name, &test.name, pair.target);
-                        found.push(Casualty { source, target, class, test, fault, since });
+                    let (fault, template) = (&trial.faults[index], templates[index]);
+                    let since = match *onset {
+                        Some(earlier) if earlier.template == template => earlier.since,
+                        _ => target,
+                    };
+                    *onset = Some(Onset { since, template });
+                    let broken_test = BrokenTest { source, target, class, test, fault, since };
+                    if self.includes(&broken_test, template) {
+                        found.push(broken_test);
                     }
                 }
             }
@@ -119,8 +138,15 @@ impl Slice {
         found
     }
 
+    fn includes(&self, test: &BrokenTest<'_>, template: &str) -> bool {
+        self.target.is_none_or(|wanted| wanted == test.target)
+            && self.class.as_ref().is_none_or(|wanted| wanted == test.class)
+            && self.template.as_deref().is_none_or(|wanted| wanted == template)
+            && self.cause.as_deref().is_none_or(|wanted| wanted == cause(test.fault))
+    }
+
     /// Over many revisions, a test is listed only where its fault begins.
-    pub fn lists(&self, casualty: &Casualty<'_>) -> bool {
-        self.target.is_some() || casualty.since == casualty.target
+    pub fn lists(&self, broken_test: &BrokenTest<'_>) -> bool {
+        self.target.is_some() || broken_test.since == broken_test.target
     }
 }

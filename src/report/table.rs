@@ -6,6 +6,8 @@ use super::wording;
 use crate::measure::{Sample, Spot};
 use crate::study::Revision;
 
+/// A value is the content of a cell. It keeps its type, so that each format can write it its own
+/// way.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Value {
     Text(String),
@@ -55,6 +57,7 @@ impl Value {
     }
 }
 
+/// A cell is a value in a table, perhaps with a link to the page that shows what it is made of.
 #[derive(Debug, Clone, Default)]
 pub struct Cell {
     pub value: Value,
@@ -113,6 +116,7 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
     }
 }
 
+/// A row has one cell for each column of its table.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub cells: Vec<Cell>,
@@ -130,6 +134,7 @@ impl Row {
     }
 }
 
+/// A table is the data of a page, which the explorer shows and every format writes.
 #[derive(Debug, Clone, Default)]
 pub struct Table {
     pub columns: Vec<Column>,
@@ -151,21 +156,18 @@ impl Table {
         self.rows.push_mut(Row { cells: cells.into_iter().collect(), ..Row::default() })
     }
 
+    /// The index of a column that the caller has put in the table.
+    pub(super) fn column_index(&self, name: &str) -> usize {
+        let index = self.columns.iter().position(|column| column.name == name);
+        index.expect("a page names only its own columns")
+    }
+
     pub fn is_numeric(&self, column: usize) -> bool {
         self.columns[column].unit != Unit::None
             || self.rows.iter().any(|row| row.cells[column].value.number().is_some())
     }
 
-    pub(super) fn move_appended_columns(&mut self) {
-        let mut order: Vec<usize> = (0..self.columns.len()).collect();
-        order.sort_by_key(|index| self.columns[*index].is_appended);
-        self.columns = order.iter().map(|index| self.columns[*index].clone()).collect();
-        for row in &mut self.rows {
-            row.cells = order.iter().map(|index| std::mem::take(&mut row.cells[*index])).collect();
-        }
-    }
-
-    /// The largest first; rows that are equal there keep their order.
+    /// Sorts the rows by the column, the largest first. Rows that are equal there keep their order.
     pub(super) fn rank_by(&mut self, column: usize) {
         let key = |row: &Row| row.cells[column].value.number().unwrap_or(f64::MIN);
         self.rows.sort_by(|a, b| key(b).total_cmp(&key(a)));
@@ -173,8 +175,10 @@ impl Table {
 
     /// Each group with the number of columns under it. Empty if no column has a group.
     pub fn groups(&self) -> Vec<(&str, usize)> {
-        let has_any = self.columns.iter().any(|column| !column.group.is_empty());
-        let runs = self.columns.chunk_by(|a, b| a.group == b.group).filter(|_| has_any);
+        if self.columns.iter().all(|column| column.group.is_empty()) {
+            return Vec::new();
+        }
+        let runs = self.columns.chunk_by(|a, b| a.group == b.group);
         runs.map(|run| (&*run[0].group, run.len())).collect()
     }
 }

@@ -11,13 +11,14 @@ use super::screen::{Route, Screen, Tab};
 use super::table::{Cell, Table};
 use super::terms::DependsOn;
 use super::wording;
-use crate::select::Technique;
 use crate::study::{Name, Position};
 
 pub const NO_COMMITS: &str = "that needs a project of commits, and there are only releases here; `rtscope report fragility` shows those";
 
+/// A topic is a kind of page, such as `ratios`: its name, what it depends on, and the function that
+/// builds its page for a query.
 pub struct Topic {
-    /// For `report`, `plot` and `--screen`.
+    /// The name by which `report`, `plot` and `--screen` ask for it.
     pub name: &'static str,
     pub about: &'static str,
     /// Its number in the paper that it repeats.
@@ -37,7 +38,8 @@ pub struct Topic {
     pub(super) build: fn(&Query<'_>) -> Page,
 }
 
-/// The parts of the focus that a page depends on.
+/// A grain says which parts of the focus a topic's page depends on. The topic has one page for each
+/// combination of them.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Grain {
     pub project: bool,
@@ -72,6 +74,7 @@ impl Grain {
     }
 }
 
+/// This is the argument that a topic takes besides the focus.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Needs {
     Nothing,
@@ -81,7 +84,7 @@ pub enum Needs {
     Spot,
 }
 
-/// The projects that a topic has pages for.
+/// This is the kind of project that a topic has pages for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Covers {
     Commits,
@@ -90,6 +93,7 @@ pub enum Covers {
     All,
 }
 
+/// A page is a topic's answer to one query: a table, with a title, sentences and perhaps a chart.
 #[derive(Default)]
 pub struct Page {
     pub title: String,
@@ -117,15 +121,30 @@ impl Page {
         self.table.notes.push(sentence);
     }
 
-    /// If it has such a column. Its link, if no other cell has one, is lost.
+    /// Removes the column, if there is one of that name, along with the links of its cells.
     pub(super) fn remove_column(&mut self, name: &str) {
-        let Some(gone) = self.table.columns.iter().position(|it| it.name == name) else { return };
-        self.table.columns.remove(gone);
-        self.table.rows.iter_mut().for_each(|row| drop(row.cells.remove(gone)));
-        let marks =
-            self.chart.iter_mut().flat_map(|it| &mut it.panels).flat_map(|it| &mut it.marks);
-        for column in marks.map(|mark| &mut mark.cell.1).chain(&mut self.previews) {
-            *column -= usize::from(*column > gone);
+        let Some(removed) = self.table.columns.iter().position(|column| column.name == name) else {
+            return;
+        };
+        self.table.columns.remove(removed);
+        for row in &mut self.table.rows {
+            row.cells.remove(removed);
+        }
+
+        // Marks and previews refer to columns by index.
+        let renumber = |column: &mut usize| {
+            if *column > removed {
+                *column -= 1;
+            }
+        };
+        if let Some(chart) = &mut self.chart {
+            for mark in chart.panels.iter_mut().flat_map(|panel| &mut panel.marks) {
+                let (_, column) = &mut mark.cell;
+                renumber(column);
+            }
+        }
+        for column in &mut self.previews {
+            renumber(column);
         }
     }
 }
@@ -200,6 +219,7 @@ impl Topic {
         Self { covers, credit, ..self }
     }
 
+    /// Credits the topic to another paper than Dini et al. (2016).
     pub(super) const fn after(self, credit: &'static str) -> Self {
         Self { credit, ..self }
     }
@@ -224,7 +244,7 @@ impl Topic {
         Link { route: Route::Page(self), ..Link::default() }
     }
 
-    /// To its page about a test: at that revision, if the topic can be kept to one.
+    /// A link to the topic's page about a test, at that revision if the topic takes one.
     pub fn link_to_test(&'static self, test: Name, position: Option<Position>) -> Link {
         self.link().about(match position {
             Some(position) if self.takes_commit => Detail::TestAt(test, position),
@@ -246,7 +266,7 @@ impl Topic {
         }
     }
 
-    /// Without the project, suite and technique in its title.
+    /// Builds the page, without the project, suite and technique in its title.
     pub fn untitled(&self, query: &Query<'_>) -> Page {
         let own = self.on_own_terms(query);
         let mut page = (self.build)(&own);
@@ -262,12 +282,13 @@ impl Topic {
 
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
-        let names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
-        let is_pair = self.grain.rival_suite || self.grain.rival_technique;
-        // The title of a comparison names its sides itself.
-        match if is_pair { &names[..1] } else { &names[..] } {
-            [] => {}
-            names => page.title += &format!(" · {}", names.join(", ")),
+        let mut names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
+        if self.grain.rival_suite || self.grain.rival_technique {
+            // The title of a comparison names its sides itself, and lacks only the project.
+            names.truncate(1);
+        }
+        if !names.is_empty() {
+            page.title += &format!(" · {}", names.join(", "));
         }
         if let Some(chart) = &mut page.chart {
             chart.title = page.title.clone();
@@ -279,17 +300,23 @@ impl Topic {
     /// What tells one page of the topic from another, as columns and their values.
     fn keys<'a>(&self, query: &Query<'a>) -> Vec<(&'static str, &'a str)> {
         let (grain, focus) = (self.grain, query.focus);
-        let keys = [
-            (grain.project, "project", &*query.project().name),
-            (grain.suite, "suite", query.suite_name(focus.suite)),
-            (grain.rival_suite, "other_suite", query.suite_name(focus.rival_suite)),
-            (grain.technique, "technique", focus.technique.name()),
-            (grain.rival_technique, "other_technique", focus.rival_technique.name()),
-        ];
-        keys.into_iter()
-            .filter(|(applies, ..)| *applies)
-            .map(|(_, key, name)| (key, name))
-            .collect()
+        let mut keys = Vec::new();
+        if grain.project {
+            keys.push(("project", query.project().name.as_str()));
+        }
+        if grain.suite {
+            keys.push(("suite", query.suite_name(focus.suite)));
+        }
+        if grain.rival_suite {
+            keys.push(("other_suite", query.suite_name(focus.rival_suite)));
+        }
+        if grain.technique {
+            keys.push(("technique", focus.technique.name()));
+        }
+        if grain.rival_technique {
+            keys.push(("other_technique", focus.rival_technique.name()));
+        }
+        keys
     }
 
     /// A file's name without its extension, safe on any system.
@@ -303,34 +330,44 @@ impl Topic {
     /// One query for each page that the topic has in the study.
     pub fn queries<'a>(&self, query: &Query<'a>) -> Vec<Query<'a>> {
         let grain = self.grain;
-        let is_of_releases =
-            |index: &usize| query.analysis.subjects[*index].project.is_of_releases();
-        let mut projects: Vec<usize> = (0..query.analysis.subjects.len()).collect();
-        match self.covers {
-            Covers::Commits => projects.retain(|index| !is_of_releases(index)),
-            Covers::Cohorts => projects.sort_by_key(|index| !is_of_releases(index)),
-            Covers::All => {}
-        }
-        projects.truncate(if grain.project { usize::MAX } else { 1 });
-        let mut all = Vec::new();
-        for project in projects {
-            let suites = query.analysis.subjects[project].project.suites.len();
-            let own = query.techniques_of(project);
-            let techniques = pairs(own.len(), grain.technique, grain.rival_technique);
-            for (suite, rival_suite) in pairs(suites, grain.suite, grain.rival_suite) {
-                for &(technique, rival) in &techniques {
-                    let named = |index: usize| -> Technique { own[index] };
-                    all.push(query.led_by(&Link {
+        let mut queries = Vec::new();
+        for project in self.covered_projects(query) {
+            let suite_count = query.analysis.subjects[project].project.suites.len();
+            let techniques = query.techniques_of(project);
+            let technique_choices =
+                choices(techniques.len(), grain.technique, grain.rival_technique);
+            for (suite, rival_suite) in choices(suite_count, grain.suite, grain.rival_suite) {
+                for &(technique, rival_technique) in &technique_choices {
+                    queries.push(query.led_by(&Link {
                         project: Some(project),
+                        suite: Some(suite),
+                        technique: Some(techniques[technique]),
                         rival_suite,
-                        rival_technique: rival.map(named),
+                        rival_technique: rival_technique.map(|index| techniques[index]),
                         detail: query.detail.clone(),
-                        ..Link::default().suite(suite).technique(named(technique))
+                        ..Link::default()
                     }));
                 }
             }
         }
-        all
+        queries
+    }
+
+    /// The indexes of the projects that have a page. A topic about the whole study has only one.
+    fn covered_projects(&self, query: &Query<'_>) -> Vec<usize> {
+        let subjects = &query.analysis.subjects;
+        let is_of_commits = |index: &usize| !subjects[*index].project.is_of_releases();
+        let mut projects: Vec<usize> = (0..subjects.len()).collect();
+        match self.covers {
+            Covers::Commits => projects.retain(is_of_commits),
+            // Projects of releases come first.
+            Covers::Cohorts => projects.sort_by_key(is_of_commits),
+            Covers::All => {}
+        }
+        if !self.grain.project {
+            projects.truncate(1);
+        }
+        projects
     }
 
     /// The pages' tables as one, each row led by the page that it is from.
@@ -352,18 +389,23 @@ impl Topic {
                 all.rows.push(row);
             }
         }
-        all.move_appended_columns();
         all
     }
 }
 
-/// The indexes to go through, each with every later one if it needs a rival.
-fn pairs(count: usize, varies: bool, has_rival: bool) -> Vec<(usize, Option<usize>)> {
-    match (varies, has_rival) {
-        (false, _) => vec![(0, None)],
-        (true, false) => (0..count).map(|index| (index, None)).collect(),
-        (true, true) => {
-            (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, Some(b)))).collect()
+/// The choices among `count` suites or techniques that get a page, each as an index and that of its
+/// rival. A comparison gets every unordered pair once.
+fn choices(count: usize, varies: bool, has_rival: bool) -> Vec<(usize, Option<usize>)> {
+    if !varies {
+        return vec![(0, None)];
+    }
+    let mut choices = Vec::new();
+    for index in 0..count {
+        if has_rival {
+            choices.extend((index + 1..count).map(|rival| (index, Some(rival))));
+        } else {
+            choices.push((index, None));
         }
     }
+    choices
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::commit::CommitReport;
-use super::evidence::Shown;
+use super::evidence::ShownHunks;
 use super::paths::Paths;
 use super::prose::{Prose, Tone};
 use super::table::{Table, push_row};
@@ -12,9 +12,16 @@ use crate::select::{Change, Reach, Reason, Rule, Technique, Verdict};
 use crate::study::{Cause, DependencyKind, Name, Position, Record, Trace};
 use crate::text;
 
-/// In one sentence. The ranking of the commit's changes has them all.
+/// The most names that one sentence lists. The ranking of the commit's changes has them all.
 const MAX_NAMES: usize = 6;
 const NOT_RECORDED: &str = "not recorded";
+
+/// A decision is what one technique does with a test, and why.
+struct Decision {
+    technique: Technique,
+    is_selected: bool,
+    explanation: String,
+}
 
 impl CommitReport<'_> {
     /// The suite's techniques, and then the built-in ones that it lacks.
@@ -29,11 +36,14 @@ impl CommitReport<'_> {
         self.suite.tests.get(self.revision().baseline?, &verdict.test)
     }
 
+    /// The old and the new version of what changed, such as a library, if they are known and
+    /// differ.
     fn versions(&self, change: &Change) -> Option<(&Name, &Name)> {
         let label = |position| self.suite.states.get(position, &change.subject)?.label.as_ref();
         label(self.revision().baseline?).zip(label(self.position)).filter(|(old, new)| old != new)
     }
 
+    /// Words one reason for which the technique selects the test. The test is the implied subject.
     fn sentence(&self, verdict: &Verdict, technique: Technique, reason: Reason) -> String {
         match reason {
             Reason::New if self.revision().baseline.is_none() => {
@@ -44,28 +54,40 @@ impl CommitReport<'_> {
             Reason::Failed => "failed when it last ran".into(),
             Reason::Reached { change, .. } => {
                 let change = &self.changes()[change as usize];
-                if let Rule::Independent(_) = technique.definition().rule {
-                    let (subject, rule) =
-                        (wording::subject(change), technique.definition().selects_when);
-                    return format!("for {subject}, as {rule}");
+                let definition = technique.definition();
+                if let Rule::Independent(_) = definition.rule {
+                    return format!(
+                        "for {}, as {}",
+                        wording::subject(change),
+                        definition.selects_when
+                    );
                 }
-                let record = technique.coarser().and_then(|_| self.record(verdict));
-                let reach =
-                    record.and_then(|it| change.reach_of(technique).find(|reach| reach.holds(it)));
-                let finer = reach.and_then(|reach| match reach {
-                    Reach::Crossed { danger, .. } => {
-                        Some(Paths::of(self.diff(), change)?.selected(technique, danger))
-                    }
-                    reach => wording::reached(change, reach, &verdict.test),
-                });
-                let sentence = finer.unwrap_or_else(|| {
-                    wording::observed(change, &verdict.test, self.versions(change))
-                });
+                let sentence =
+                    self.describe_reach(verdict, technique, change).unwrap_or_else(|| {
+                        wording::observed(change, &verdict.test, self.versions(change))
+                    });
                 match reason.cause() {
                     Cause::Scaffolding => format!("only its scaffolding {sentence}"),
                     _ => sentence,
                 }
             }
+        }
+    }
+
+    /// Says how the change reached the test, if the technique knows more of that than `file` does.
+    fn describe_reach(
+        &self,
+        verdict: &Verdict,
+        technique: Technique,
+        change: &Change,
+    ) -> Option<String> {
+        technique.coarser()?;
+        let record = self.record(verdict)?;
+        match change.reach_of(technique).find(|reach| reach.holds(record))? {
+            Reach::Crossed { danger, .. } => {
+                Some(Paths::of(self.diff(), change)?.selected(technique, danger))
+            }
+            reach => wording::reached(change, reach, &verdict.test),
         }
     }
 
@@ -83,111 +105,108 @@ impl CommitReport<'_> {
         if technique.coarser().is_none() {
             return format!("its rule does not lead from {} to it", wording::subject(change));
         }
-        let ran_it = |it: &Record<'_>| change.reach.first().is_some_and(|reach| reach.holds(*it));
-        let record = self.record(verdict).filter(|_| technique.is_within_methods()).filter(ran_it);
-        let by_path =
-            record.and_then(|it| Paths::of(self.diff(), change)?.spared(technique, &it.trace()?));
-        by_path.unwrap_or_else(|| wording::spared(change))
-    }
-
-    /// For a technique whose selections an import has brought, or not even those.
-    fn hearsay(&self, verdict: &Verdict, technique: Technique) -> String {
-        let is_by_lines = technique.name() == "line" && self.suite.is_of_line_coverage();
-        let is_reached = (!self.suite.derived().is_empty()).then_some(!verdict.grounds.is_empty());
-        match (verdict.is_selected(technique), is_reached) {
-            _ if !self.knows(technique) => NOT_RECORDED,
-            (true, _) if is_by_lines && self.record(verdict).is_none() => "is new",
-            (true, _) if is_by_lines => "ran a line at which a file changed, or next to it",
-            (false, Some(true)) if is_by_lines => "ran no line at or next to a change",
-            (false, _) if is_by_lines => "ran no file that changed",
-            (true, Some(false)) => "as imported, although no change reached it",
-            (false, Some(true)) => "as imported, although a change reached it",
-            _ => "as imported",
+        if technique.is_within_methods()
+            && let Some(record) = self.record(verdict)
+            && change.reach.first().is_some_and(|reach| reach.holds(record))
+            && let Some(paths) = Paths::of(self.diff(), change)
+            && let Some(trace) = record.trace()
+            && let Some(sentence) = paths.spared(technique, &trace)
+        {
+            // The test ran the changed member, but took another path through it.
+            return sentence;
         }
-        .into()
+        wording::spared(change)
     }
 
-    /// The technique's decision in one line.
-    fn gist(&self, verdict: &Verdict, technique: Technique) -> String {
+    /// Explains the decision of a technique whose selections were imported without their reasons.
+    fn explain_imported(&self, verdict: &Verdict, technique: Technique) -> &'static str {
+        if !self.knows(technique) {
+            return NOT_RECORDED;
+        }
+        let is_selected = verdict.is_selected(technique);
+        let has_dependencies = !self.suite.derived().is_empty();
+        let is_reached = has_dependencies && !verdict.grounds.is_empty();
+
+        if technique.name() == "line" && self.suite.is_of_line_coverage() {
+            return if is_selected && self.record(verdict).is_none() {
+                "is new"
+            } else if is_selected {
+                "ran a line at which a file changed, or next to it"
+            } else if is_reached {
+                "ran no line at or next to a change"
+            } else {
+                "ran no file that changed"
+            };
+        }
+        if is_selected && has_dependencies && !is_reached {
+            "as imported, although no change reached it"
+        } else if !is_selected && is_reached {
+            "as imported, although a change reached it"
+        } else {
+            "as imported"
+        }
+    }
+
+    /// Explains the technique's decision in one line: its first reason, and how many others there are.
+    fn summarise_decision(&self, verdict: &Verdict, technique: Technique) -> String {
         if !self.suite.derives(technique) {
-            return self.hearsay(verdict, technique);
+            return self.explain_imported(verdict, technique).into();
         }
-        let [own, by_file, by_method] = [technique, Technique::FILE, Technique::METHOD]
-            .map(|technique| verdict.reasons(technique).collect::<Vec<_>>());
-        let sentences: Vec<String> = match (&own[..], &by_file[..]) {
-            ([], []) => {
-                return match verdict.ignored().next() {
-                    Some(reason) => format!(
-                        "{}, but the cause {} is ignored",
-                        self.sentence(verdict, Technique::FILE, reason),
-                        reason.cause().name()
-                    ),
-                    None => "nothing that it depends on changed".into(),
-                };
+        let mut sentences: Vec<String> = verdict
+            .reasons(technique)
+            .map(|reason| self.sentence(verdict, technique, reason))
+            .collect();
+        if sentences.is_empty() {
+            if verdict.reasons(Technique::FILE).next().is_none() {
+                return self.explain_unreached(verdict);
             }
-            // What only just spared it says most.
-            ([], all) => Some(&by_method[..])
-                .filter(|it| !it.is_empty())
-                .unwrap_or(all)
-                .iter()
-                .filter_map(|reason| {
-                    Some(self.spared(verdict, technique, &self.changes()[reason.change()?]))
-                })
-                .collect(),
-            (reasons, _) => {
-                reasons.iter().map(|reason| self.sentence(verdict, technique, *reason)).collect()
-            }
-        };
+            sentences = self.explain_skipped_changes(verdict, technique);
+        }
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
             distinct => format!("{} (and {} more below)", sentences[0], distinct - 1),
         }
     }
 
+    /// Says why not even `file` selects the test.
+    fn explain_unreached(&self, verdict: &Verdict) -> String {
+        let Some(reason) = verdict.ignored().next() else {
+            return "nothing that it depends on changed".into();
+        };
+        let sentence = self.sentence(verdict, Technique::FILE, reason);
+        format!("{sentence}, but the cause {} is ignored", reason.cause().name())
+    }
+
+    /// Says why the technique skips the test, for each change that a coarser one selects it for.
+    /// The changes that `method` follows are preferred, as they came closest to selecting it.
+    fn explain_skipped_changes(&self, verdict: &Verdict, technique: Technique) -> Vec<String> {
+        let is_selected_by_method = verdict.reasons(Technique::METHOD).next().is_some();
+        let coarser = if is_selected_by_method { Technique::METHOD } else { Technique::FILE };
+        let changes = verdict.reasons(coarser).filter_map(Reason::change);
+        changes.map(|index| self.spared(verdict, technique, &self.changes()[index])).collect()
+    }
+
+    /// The whole explanation for one test: each technique's decision, what an audit found, each
+    /// change that reached the test with its diff, and how the test last ended.
     pub fn explain_test(&self, verdict: &Verdict, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
-        let gists =
-            techniques.iter().map(|&it| (it, verdict.is_selected(it), self.gist(verdict, it)));
-        decisions(&mut prose, gists);
-        self.audit(&mut prose, verdict);
-
-        // Those that finer techniques follow too come first.
-        let finer = |technique: Technique, reason: &Reason| {
-            verdict.reasons(technique).find(|it| it.change() == reason.change())
-        };
-        let mut reasons: Vec<Reason> = verdict.all_reasons().collect();
-        reasons.sort_by_cached_key(|reason| {
-            Technique::BUILT_IN.iter().filter(|it| finer(**it, reason).is_none()).count()
+        let decisions = techniques.iter().map(|&technique| Decision {
+            technique,
+            is_selected: verdict.is_selected(technique),
+            explanation: self.summarise_decision(verdict, technique),
         });
-        let shown = &mut Shown::new();
-        for reason in &reasons {
-            let Some(change) = reason.change().map(|index| &self.changes()[index]) else {
-                continue;
-            };
-            prose.gap();
-            self.chain(&mut prose, verdict, change, reason);
-            let each = techniques.iter().filter(|it| {
-                reasons.len() > 1
-                    && it.index() != Technique::FILE.index()
-                    && self.suite.derives(**it)
-            });
-            decisions(
-                &mut prose,
-                each.map(|&technique| match finer(technique, reason) {
-                    Some(finer) => (technique, true, self.sentence(verdict, technique, finer)),
-                    None => (technique, false, self.spared(verdict, technique, change)),
-                }),
-            );
-            self.diff().show_change(&mut prose, change, self.changes(), shown);
-        }
-        if let Some((since, trace)) =
-            self.record(verdict).and_then(|run| Some((run.since, run.trace()?)))
-            && reasons.is_empty()
-            && !self.suite.derived().is_empty()
+        write_decisions(&mut prose, decisions.collect());
+        self.write_audit(&mut prose, verdict);
+
+        if verdict.all_reasons().next().is_some() {
+            self.write_changes(&mut prose, verdict, techniques);
+        } else if !self.suite.derived().is_empty()
+            && let Some(record) = self.record(verdict)
+            && let Some(trace) = record.trace()
         {
-            self.compared(&mut prose, since, &trace);
+            self.write_unchanged_dependencies(&mut prose, record.since, &trace);
         }
-        self.last_run(&mut prose, verdict);
+        self.write_last_run(&mut prose, verdict);
         if let Some(caveat) = wording::caveat(self.suite) {
             prose.gap();
             prose.say(Tone::Quiet, caveat);
@@ -195,8 +214,52 @@ impl CommitReport<'_> {
         prose
     }
 
-    /// Test, dependency, member, kind of change.
-    fn chain(&self, prose: &mut Prose, verdict: &Verdict, change: &Change, reason: &Reason) {
+    /// Writes each change that reached the test. Those that most techniques follow come first.
+    fn write_changes(&self, prose: &mut Prose, verdict: &Verdict, techniques: &[Technique]) {
+        let reason_under = |technique: Technique, reason: Reason| {
+            verdict.reasons(technique).find(|other| other.change() == reason.change())
+        };
+        let mut reasons: Vec<Reason> = verdict.all_reasons().collect();
+        reasons.sort_by_cached_key(|&reason| {
+            let is_skipping = |technique: &&Technique| reason_under(**technique, reason).is_none();
+            Technique::BUILT_IN.iter().filter(is_skipping).count()
+        });
+
+        let mut shown = ShownHunks::default();
+        for &reason in &reasons {
+            let Some(index) = reason.change() else { continue };
+            let change = &self.changes()[index];
+            prose.gap();
+            self.write_chain(prose, verdict, change, &reason);
+
+            // With a single reason, the decisions at the top have already said this.
+            if reasons.len() > 1 {
+                let mut decisions = Vec::new();
+                for &technique in techniques {
+                    if technique.index() == Technique::FILE.index()
+                        || !self.suite.derives(technique)
+                    {
+                        continue;
+                    }
+                    let own_reason = reason_under(technique, reason);
+                    let explanation = match own_reason {
+                        Some(own_reason) => self.sentence(verdict, technique, own_reason),
+                        None => self.spared(verdict, technique, change),
+                    };
+                    decisions.push(Decision {
+                        technique,
+                        is_selected: own_reason.is_some(),
+                        explanation,
+                    });
+                }
+                write_decisions(prose, decisions);
+            }
+            self.diff().show_change(prose, change, self.changes(), &mut shown);
+        }
+    }
+
+    /// Writes the way from the test to the change: "test → dependency → member: kind of change".
+    fn write_chain(&self, prose: &mut Prose, verdict: &Verdict, change: &Change, reason: &Reason) {
         let (dependency, subject) =
             (wording::dependency(&change.subject), wording::subject(change));
         let in_file = [" in ", " of "]
@@ -221,7 +284,8 @@ impl CommitReport<'_> {
         }
     }
 
-    fn compared(&self, prose: &mut Prose, since: Position, trace: &Trace) {
+    /// Shows why nothing selects the test: what the commit changed, and what the test depends on.
+    fn write_unchanged_dependencies(&self, prose: &mut Prose, since: Position, trace: &Trace) {
         let changed: BTreeSet<String> = (self.changes().iter())
             .filter(|change| trace.find(&change.subject).is_none())
             .map(|change| wording::dependency(&change.subject))
@@ -274,10 +338,11 @@ impl CommitReport<'_> {
         }
     }
 
-    fn last_run(&self, prose: &mut Prose, verdict: &Verdict) {
-        let last = match self.revision().is_working_tree() {
-            true => self.record(verdict),
-            false => self.suite.tests.get(self.position, &verdict.test),
+    fn write_last_run(&self, prose: &mut Prose, verdict: &Verdict) {
+        let last = if self.revision().is_working_tree() {
+            self.record(verdict)
+        } else {
+            self.suite.tests.get(self.position, &verdict.test)
         };
         let is_known =
             |run: &Record<'_>| run.outcome.known_name().is_some() || run.duration_ms.is_some();
@@ -291,21 +356,23 @@ impl CommitReport<'_> {
         prose.gap();
         let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Quiet };
         prose.say(tone, format!("{when} it {}.", wording::outcome(run)));
-        run.message
-            .iter()
-            .flat_map(|message| message.lines())
-            .for_each(|line| prose.say(Tone::Plain, line));
-        let retried = self.suite.retries.get(&at).into_iter().flatten();
-        for ((_, case), it) in retried.filter(|((test, _), _)| *test == verdict.test) {
-            let flaky = if it.failures < it.runs { ": flaky" } else { "" };
-            prose.say(
-                Tone::Problem,
-                format!("{case} failed {} of {} tries{flaky}.", it.failures, it.runs),
-            );
+        for line in run.message.iter().flat_map(|message| message.lines()) {
+            prose.say(Tone::Plain, line);
+        }
+        let Some(retries) = self.suite.retries.get(&at) else { return };
+        for ((test, case), reruns) in retries {
+            if *test == verdict.test {
+                let (failures, runs) = (reruns.failures, reruns.runs);
+                let flaky = if failures < runs { ": flaky" } else { "" };
+                prose.say(
+                    Tone::Problem,
+                    format!("{case} failed {failures} of {runs} tries{flaky}."),
+                );
+            }
         }
     }
 
-    fn audit(&self, prose: &mut Prose, verdict: &Verdict) {
+    fn write_audit(&self, prose: &mut Prose, verdict: &Verdict) {
         let Some(audit) = self.suite.audits.get(&self.position) else { return };
         if let Some(inquest) = audit.inquests.get(&verdict.test) {
             prose.gap();
@@ -321,8 +388,9 @@ impl CommitReport<'_> {
                     wording::outcome(Record::of(self.position, run))
                 ),
             );
-            let lines = run.message.iter().flat_map(|message| message.lines());
-            lines.for_each(|line| prose.say(Tone::Plain, line));
+            for line in run.message.iter().flat_map(|message| message.lines()) {
+                prose.say(Tone::Plain, line);
+            }
         }
     }
 
@@ -346,12 +414,13 @@ impl CommitReport<'_> {
 
     /// A row for each reason, or one row that says why there is none.
     pub fn add_reasons(&self, table: &mut Table, verdict: &Verdict, technique: Technique) {
-        let mut reasons: Vec<_> = verdict
-            .reasons(technique)
-            .filter(|_| self.suite.derives(technique))
-            .map(Some)
-            .collect();
-        reasons.resize(reasons.len().max(1), None);
+        let mut reasons: Vec<Option<Reason>> = Vec::new();
+        if self.suite.derives(technique) {
+            reasons.extend(verdict.reasons(technique).map(Some));
+        }
+        if reasons.is_empty() {
+            reasons.push(None);
+        }
         for reason in reasons {
             let change = reason.and_then(Reason::change).map(|index| &self.changes()[index]);
             let (file, line) = change.map(|change| self.diff().place(change)).unwrap_or_default();
@@ -368,7 +437,7 @@ impl CommitReport<'_> {
                 change.map(wording::subject),
                 change.map(wording::what),
                 reason.map_or_else(
-                    || self.gist(verdict, technique),
+                    || self.summarise_decision(verdict, technique),
                     |reason| self.sentence(verdict, technique, reason)
                 ),
                 file,
@@ -378,23 +447,25 @@ impl CommitReport<'_> {
     }
 }
 
-/// Each technique, whether it selects, and why.
-fn decisions(prose: &mut Prose, all: impl Iterator<Item = (Technique, bool, String)>) {
-    let (all, mut last) = (Vec::from_iter(all), String::new());
-    let width = all.iter().map(|it| it.0.name().chars().count()).fold(6, usize::max) + 2;
-    for (technique, is_selected, sentence) in all {
+/// Writes a line for each technique: its name, whether it selects the test, and why.
+fn write_decisions(prose: &mut Prose, decisions: Vec<Decision>) {
+    let name_widths = decisions.iter().map(|decision| decision.technique.name().chars().count());
+    let width = name_widths.fold("method".len(), usize::max) + 2;
+    let mut previous_explanation = String::new();
+    for Decision { technique, is_selected, explanation } in decisions {
         let name = format!("{:<width$}", technique.name());
-        if sentence == NOT_RECORDED {
-            prose.paragraph().lead(Tone::Quiet, name).text(Tone::Quiet, sentence);
+        if explanation == NOT_RECORDED {
+            prose.paragraph().lead(Tone::Quiet, name).text(Tone::Quiet, explanation);
             continue;
         }
         let (tone, word) =
             if is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
         let paragraph = prose.paragraph().lead(Tone::Plain, name).lead(tone, word);
-        match technique.is_within_methods() && sentence == last {
-            true => paragraph.text(Tone::Quiet, "likewise"),
-            false => paragraph.text(Tone::Plain, &sentence),
-        };
-        last = sentence;
+        if technique.is_within_methods() && explanation == previous_explanation {
+            paragraph.text(Tone::Quiet, "likewise");
+        } else {
+            paragraph.text(Tone::Plain, &explanation);
+        }
+        previous_explanation = explanation;
     }
 }

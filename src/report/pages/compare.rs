@@ -18,7 +18,7 @@ use crate::text;
 
 pub static SUITES: Topic =
     Topic::new("two-suites", "two suites' shares at each commit", Grain::TWO_SUITES, |query| {
-        Pair::suites(query).scatter(query)
+        Sides::suites(query).scatter(query)
     })
     .charted()
     .shown_as(Screen::Compare, 1, "Suites");
@@ -26,7 +26,7 @@ pub static TECHNIQUES: Topic = Topic::new(
     "two-techniques",
     "two techniques' shares at each commit",
     Grain::TWO_TECHNIQUES,
-    |query| Pair::techniques(query).scatter(query),
+    |query| Sides::techniques(query).scatter(query),
 )
 .charted()
 .shown_as(Screen::Compare, 2, "Techniques");
@@ -48,25 +48,32 @@ pub static PAIRS: Topic =
 
 const NO_RIVAL: &str = "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 
-/// Each side is a suite and a technique.
-struct Pair {
-    sides: [(usize, Technique); 2],
+/// A side of a comparison is one suite under one technique.
+#[derive(Clone, Copy, PartialEq)]
+struct Side {
+    suite: usize,
+    technique: Technique,
+}
+
+/// These are the two sides that a page compares. They differ in their suite or in their technique.
+struct Sides {
+    sides: [Side; 2],
     names: [String; 2],
-    /// What the two have in common.
+    /// The name of the suite or technique that the two have in common.
     setting: String,
 }
 
 pub fn of_suites(query: &Query<'_>) -> Comparison {
-    Pair::suites(query).comparison(query)
+    Sides::suites(query).comparison(query)
 }
 
-impl Pair {
+impl Sides {
     fn suites(query: &Query<'_>) -> Self {
         let (suites, technique) =
             ([query.focus.suite, query.focus.rival_suite], query.focus.technique);
         let names = suites.map(|suite| query.suite_name(suite).into());
         Self {
-            sides: suites.map(|suite| (suite, technique)),
+            sides: suites.map(|suite| Side { suite, technique }),
             names,
             setting: technique.name().into(),
         }
@@ -75,27 +82,30 @@ impl Pair {
     fn techniques(query: &Query<'_>) -> Self {
         let (suite, techniques) =
             (query.focus.suite, [query.focus.technique, query.focus.rival_technique]);
-        let (sides, names) =
-            (techniques.map(|each| (suite, each)), techniques.map(|each| each.name().into()));
+        let (sides, names) = (
+            techniques.map(|technique| Side { suite, technique }),
+            techniques.map(|each| each.name().into()),
+        );
         Self { sides, names, setting: query.suite_name(suite).into() }
     }
 
     /// Why the two have no commit to be compared at.
-    fn lack(&self) -> &'static str {
-        match self.sides[0] == self.sides[1] && self.setting == self.sides[0].1.name() {
-            true => NO_RIVAL,
-            false => {
-                "Not recorded: this needs two sides whose selections are known at the same commits."
-            }
+    fn if_empty(&self) -> &'static str {
+        let [a, b] = self.sides;
+        if a == b && self.setting == a.technique.name() {
+            NO_RIVAL
+        } else {
+            "Not recorded: this needs two sides whose selections are known at the same commits."
         }
     }
 
     fn comparison(&self, query: &Query<'_>) -> Comparison {
-        let series = self.sides.map(|(suite, _)| query.series_of(suite));
-        Comparison::of([0, 1].map(|side| (&*series[side], self.sides[side].1)))
+        let [a, b] = self.sides;
+        let (series_a, series_b) = (query.series_of(a.suite), query.series_of(b.suite));
+        Comparison::of([(&*series_a, a.technique), (&*series_b, b.technique)])
     }
 
-    /// The widest difference first.
+    /// A row for each commit whose two shares are `wanted`, from the widest difference down.
     fn table(
         &self,
         query: &Query<'_>,
@@ -103,21 +113,25 @@ impl Pair {
         wanted: fn([f64; 2]) -> bool,
     ) -> Table {
         let shares = ["a_pct", "b_pct"].into_iter().zip(&self.names).zip(self.sides);
-        let shares = shares.map(|((key, name), (suite, _))| Column {
-            suite: Some(query.suite_name(suite).into()),
+        let shares = shares.map(|((key, name), side)| Column {
+            suite: Some(query.suite_name(side.suite).into()),
             ..Column::percent(key, SHARE).headed(name).with_bars()
         });
         let rest = ["only", "main_change", "subject"].map(Column::text);
         let mut table = Table::of(commit_columns().into_iter().chain(shares).chain(rest));
+        if self.sides[0] == self.sides[1] {
+            return table;
+        }
         let mut points: Vec<_> =
             comparison.points().filter(|(_, shares)| wanted(*shares)).collect();
         points.sort_by(|(_, a), (_, b)| (b[0] - b[1]).abs().total_cmp(&(a[0] - a[1]).abs()));
-        for (position, shares) in points.into_iter().filter(|_| self.sides[0] != self.sides[1]) {
+        for (position, shares) in points {
             let link = |side: usize| {
-                Link::commit(position).suite(self.sides[side].0).technique(self.sides[side].1)
+                let Side { suite, technique } = self.sides[side];
+                Link::commit(position).suite(suite).technique(technique)
             };
-            let larger = usize::from(shares[1] > shares[0]);
-            let (suite, technique) = self.sides[larger];
+            let larger = if shares[1] > shares[0] { 1 } else { 0 };
+            let Side { suite, technique } = self.sides[larger];
             let [place, commit] = commit_cells(query, position);
             let row = table.push([
                 place.to(link(larger)),
@@ -142,9 +156,11 @@ impl Pair {
             &format!("{b}: tests selected"),
             Unit::Percent,
         );
+        let (x_column, y_column) = (table.column_index("a_pct"), table.column_index("b_pct"));
         for (index, row) in table.rows.iter().enumerate() {
-            let mark = chart.add(&table, (index, 3), &Place::default());
-            (mark.x, mark.suite) = (row.cells[2].value.number().unwrap_or(0.0), row.suite.clone());
+            let mark = chart.add(&table, (index, y_column), &Place::default());
+            mark.x = row.cells[x_column].value.number().unwrap_or(0.0);
+            mark.suite = row.suite.clone();
         }
         let lead = if table.rows.is_empty() {
             Prose::default()
@@ -158,14 +174,14 @@ impl Pair {
             .collect();
         chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
         let page = Page::new(format!("{a} against {b}, {}", self.setting), table);
-        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.lack(), ..page }
+        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.if_empty(), ..page }
     }
 
     /// The two ratios come first, as they say which side selects more in all. The side that is
     /// higher at more commits can be the other one.
     fn statistics(&self, query: &Query<'_>, comparison: &Comparison) -> Prose {
         let mut prose = Prose::default();
-        let ratios = self.sides.map(|(suite, technique)| {
+        let ratios = self.sides.map(|Side { suite, technique }| {
             let series = query.series_of(suite);
             let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
             let ratio: Sample = counts.filter_map(|counts| counts.part(query.ratio())).collect();
@@ -218,12 +234,12 @@ impl Pair {
 }
 
 fn only_one(query: &Query<'_>) -> Page {
-    let pair = Pair::suites(query);
+    let pair = Sides::suites(query);
     let ([a, b], comparison) = (&pair.names, pair.comparison(query));
     let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
     let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.setting), table);
     if a == b || comparison.positions.is_empty() {
-        return Page { if_empty: pair.lack(), ..page };
+        return Page { if_empty: pair.if_empty(), ..page };
     }
     let [first, second] = [0, 1].map(|side| comparison.count_only(side));
     let all = text::count(comparison.positions.len(), "commit");
@@ -234,20 +250,28 @@ fn only_one(query: &Query<'_>) -> Page {
     Page { if_empty: "The two select at the same commits.", ..page }
 }
 
-/// The suite and technique that spare most of what the first technique selects, with that share.
-pub fn most_helped(query: &Query<'_>) -> Option<(usize, Technique, f64)> {
-    let (coarse, others) = query.own_techniques().split_first()?;
-    // Among equals the last wins, which is thus the first suite and the coarsest technique.
-    let pairs =
-        query.own_suites().rev().flat_map(|suite| others.iter().rev().map(move |it| (suite, *it)));
-    let spared = pairs.filter_map(|(suite, fine)| {
-        Some((
-            suite,
-            fine,
-            query.series_of(suite).spared_pct(*coarse, fine).filter(|it| *it > 0.0)?,
-        ))
-    });
-    spared.max_by(|a, b| a.2.total_cmp(&b.2))
+/// A saving is the share of the coarsest technique's selections that a finer one does without.
+pub struct Saving {
+    pub suite: usize,
+    pub technique: Technique,
+    pub spared_pct: f64,
+}
+
+/// The project's largest saving. Among equals, the first suite and the coarsest technique win.
+pub fn largest_saving(query: &Query<'_>) -> Option<Saving> {
+    let (&coarsest, finer) = query.own_techniques().split_first()?;
+    let mut largest: Option<Saving> = None;
+    for suite in query.own_suites() {
+        for &technique in finer {
+            let to_beat = largest.as_ref().map_or(0.0, |saving| saving.spared_pct);
+            if let Some(spared_pct) = query.series_of(suite).spared_pct(coarsest, technique)
+                && spared_pct > to_beat
+            {
+                largest = Some(Saving { suite, technique, spared_pct });
+            }
+        }
+    }
+    largest
 }
 
 fn savings(query: &Query<'_>) -> Page {
@@ -324,7 +348,7 @@ fn pairs(query: &Query<'_>) -> Page {
         Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
     ]);
     for (topic, pair) in
-        [(&SUITES, Pair::suites as fn(&Query<'_>) -> Pair), (&TECHNIQUES, Pair::techniques)]
+        [(&SUITES, Sides::suites as fn(&Query<'_>) -> Sides), (&TECHNIQUES, Sides::techniques)]
     {
         for each in
             topic.queries(query).iter().filter(|each| each.focus.project == query.focus.project)

@@ -12,7 +12,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
-use crate::report::slice::{Casualty, Slice, cause, template};
+use crate::report::slice::{BrokenTest, Slice, cause, template};
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::topic::{Page, Topic};
 use crate::report::wording::short_name;
@@ -45,11 +45,14 @@ static FATE: Topic = Topic::of_cohorts("fate", "what became of one test", fate);
 
 fn if_empty(query: &Query<'_>, slice: &Slice) -> &'static str {
     let mut pairs = slice.pairs(query.measured().cohorts()).peekable();
-    match () {
-        () if pairs.peek().is_none() => NO_TRIALS,
-        () if slice.is_repaired && pairs.all(|pair| pair.repair.is_none()) => NO_REPAIRS,
-        () if slice.is_behaviour => "Every test that compiles passes.",
-        () => "Every test compiles.",
+    if pairs.peek().is_none() {
+        NO_TRIALS
+    } else if slice.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
+        NO_REPAIRS
+    } else if slice.is_behaviour {
+        "Every test that compiles passes."
+    } else {
+        "Every test compiles."
     }
 }
 
@@ -61,13 +64,15 @@ fn tests_topic(slice: &Slice) -> &'static Topic {
     if slice.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
 }
 
-/// The largest group first.
+/// Groups the tests by the key, with the largest group first.
 fn grouped<'g, 'c>(
-    casualties: impl Iterator<Item = &'g Casualty<'c>>,
-    key: impl Fn(&Casualty<'c>) -> &'c str,
-) -> Vec<(&'c str, Vec<&'g Casualty<'c>>)> {
-    let mut groups: HashMap<&str, Vec<&Casualty<'_>>> = HashMap::new();
-    casualties.for_each(|casualty| groups.entry(key(casualty)).or_default().push(casualty));
+    broken_tests: impl Iterator<Item = &'g BrokenTest<'c>>,
+    key: impl Fn(&BrokenTest<'c>) -> &'c str,
+) -> Vec<(&'c str, Vec<&'g BrokenTest<'c>>)> {
+    let mut groups: HashMap<&str, Vec<&BrokenTest<'_>>> = HashMap::new();
+    for test in broken_tests {
+        groups.entry(key(test)).or_default().push(test);
+    }
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(key, members)| (std::cmp::Reverse(members.len()), *key));
     groups
@@ -92,7 +97,7 @@ fn errors(query: &Query<'_>, slice: Slice) -> Page {
         ),
     ]);
     let mut chart = Chart::new(Shape::Ranking, "", "tests", Unit::Count);
-    let all = slice.casualties(query.measured().cohorts());
+    let all = slice.broken_tests(query.measured().cohorts());
     let listed = || all.iter().filter(|it| slice.lists(it));
     let total = listed().count();
     for (name, members) in grouped(listed(), |it| template(it.fault)) {
@@ -105,7 +110,11 @@ fn errors(query: &Query<'_>, slice: Slice) -> Page {
             all.iter().filter(|it| template(it.fault) == name).count(),
         );
         row.suite = Some(query.measured().name.clone());
-        chart.add_last(&table, 1, &Place { category: name, series: "tests", ..Place::default() });
+        chart.add_last(
+            &table,
+            table.column_index("tests"),
+            &Place { category: name, series: "tests", ..Place::default() },
+        );
     }
     let title =
         if slice.is_repaired { "Errors left after repair" } else { "The compiler's errors" };
@@ -119,7 +128,7 @@ fn causes(query: &Query<'_>) -> Page {
         Column::text("cause"),
         pair_columns()[1].clone().headed("first at"),
     ]);
-    let all = slice.casualties(query.measured().cohorts());
+    let all = slice.broken_tests(query.measured().cohorts());
     for (name, members) in grouped(all.iter().filter(|it| slice.lists(it)), |it| cause(it.fault)) {
         let link =
             opening(tests_topic(&slice), Slice { cause: Some(name.into()), ..slice.clone() });
@@ -144,17 +153,19 @@ fn revision(query: &Query<'_>, position: Position) -> Cell {
 
 fn classes(query: &Query<'_>) -> Page {
     let slice = query.slice();
-    let share = match slice.is_behaviour {
-        true => Column::percent(
+    let share = if slice.is_behaviour {
+        Column::percent(
             "changed_behaviour_pct",
             "The class's tests that compile and fail / its tests.",
         )
-        .headed("changed"),
-        false => Column::percent(
+        .headed("changed")
+    } else {
+        Column::percent(
             "fragility_pct",
             "The class's tests that do not compile / its tests, flaky ones aside.",
-        ),
+        )
     };
+    let share_name = share.name.clone();
     let columns = [
         Column::text("class"),
         share.with_bars(),
@@ -194,14 +205,15 @@ fn classes(query: &Query<'_>) -> Page {
             row.suite = Some(query.measured().name.clone());
         }
     }
-    table.rank_by(3);
-    page(query, &slice, Page { previews: vec![2], ..Page::new("Classes", table) })
+    table.rank_by(table.column_index(&share_name));
+    let previews = vec![table.column_index("class")];
+    page(query, &slice, Page { previews, ..Page::new("Classes", table) })
 }
 
 fn tests(query: &Query<'_>, slice: Slice) -> Page {
     let columns = ["class", "test", "change", "message", "error", "since"].map(Column::text);
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for it in slice.casualties(query.measured().cohorts()).iter().filter(|it| slice.lists(it)) {
+    for it in slice.broken_tests(query.measured().cohorts()).iter().filter(|it| slice.lists(it)) {
         let (source, target, test) = (Some(it.source), Some(it.target), Some(it.test.clone()));
         let link = opening(
             &FATE,
@@ -223,13 +235,15 @@ fn tests(query: &Query<'_>, slice: Slice) -> Page {
         Page::new(if slice.is_behaviour { "Failing tests" } else { "Broken tests" }, table);
     // A screen has room for one long text, and Enter shows the others.
     if slice.is_opened {
-        own.table.columns[4].heading = "cause".into();
-        ["message", "error"].iter().for_each(|name| own.remove_column(name));
+        let change_column = own.table.column_index("change");
+        own.table.columns[change_column].heading = "cause".into();
+        own.remove_column("message");
+        own.remove_column("error");
     }
     page(query, &slice, own)
 }
 
-/// People get each long name cut down to its last two parts.
+/// A cell with the sentence, in which people see each long name cut down to its last two parts.
 fn brief(sentence: &str) -> Cell {
     let cut = |word: &str| {
         let name = word.split('(').next().unwrap_or(word);
@@ -271,7 +285,7 @@ fn fate(query: &Query<'_>) -> Page {
             break;
         };
         let (now, is_target) = (pair.trial.fates[index], slice.target == Some(pair.target));
-        let repair = pair.repair.filter(|_| now.is_broken());
+        let repair = if now.is_broken() { pair.repair } else { None };
         if is_target || !pair.is_repetition {
             let why = pair.trial.fault(now).map(cause).map(brief);
             push_row!(
@@ -285,7 +299,9 @@ fn fate(query: &Query<'_>) -> Page {
         if is_target {
             let [source, target] = [pair.source, pair.target].map(|at| label(query, at));
             explain(&mut page, &format!("Written for {source}, at {target} it"), pair.trial, index);
-            repair.inspect(|repair| explain(&mut page, "Rewritten, it", repair, index));
+            if let Some(repair) = repair {
+                explain(&mut page, "Rewritten, it", repair, index);
+            }
         }
     }
     page
@@ -296,14 +312,14 @@ fn explain(page: &mut Page, subject: &str, trial: &Trial, index: usize) {
     page.lead.say(Tone::Strong, format!("{subject} {}.", verb(fate)));
     let Some(fault) = trial.fault(fate) else { return };
     let speaker = if fate.is_broken() { "Compiler" } else { "Failure" };
-    let lines = [
-        (speaker, Some(fault.message.as_deref().unwrap_or(template(fault)))),
-        ("Change", fault.change.as_deref()),
-    ];
-    for (lead, text) in lines.into_iter().filter_map(|(lead, text)| Some((lead, text?))) {
+    let mut quote = |lead: &str, text: &str| {
         page.lead
             .paragraph()
             .lead(Tone::Selected, format!("{lead:<10}"))
             .text(Tone::Plain, crate::text::cut_end(text, 300));
+    };
+    quote(speaker, fault.message.as_deref().unwrap_or(template(fault)));
+    if let Some(change) = &fault.change {
+        quote("Change", change);
     }
 }

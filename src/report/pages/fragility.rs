@@ -8,7 +8,7 @@ use crate::report::column::{Column, Unit};
 use crate::report::published::releases as published;
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
-use crate::report::slice::{Pair, Slice};
+use crate::report::slice::{RevisionPair, Slice};
 use crate::report::table::{Cell, Table};
 use crate::report::topic::{Page, Topic};
 use crate::study::Fate;
@@ -96,14 +96,14 @@ impl<'q, 'a> Matrix<'q, 'a> {
         }
     }
 
-    fn push(&mut self, pair: &Pair<'_>, cells: impl IntoIterator<Item = Cell>) {
+    fn push(&mut self, pair: &RevisionPair<'_>, cells: impl IntoIterator<Item = Cell>) {
         let keys = [pair.source, pair.target].map(|position| version(self.query, position));
         self.table.push(keys.into_iter().chain(cells)).suite =
             Some(self.query.measured().name.clone());
     }
 
     /// A cell of the last row. Of many commits with the same fates, the first stands for all.
-    fn mark(&mut self, pair: &Pair<'_>, column: usize, panel: &str, note: String) {
+    fn mark(&mut self, pair: &RevisionPair<'_>, column: usize, panel: &str, note: String) {
         if !pair.is_repetition {
             let [series, category] = [pair.source, pair.target].map(|at| label(self.query, at));
             let place = Place { panel, category: &category, series: &series };
@@ -112,7 +112,7 @@ impl<'q, 'a> Matrix<'q, 'a> {
     }
 
     /// To the classes, unless there is only one.
-    fn link(&self, pair: &Pair<'_>, slice: Slice) -> Link {
+    fn link(&self, pair: &RevisionPair<'_>, slice: Slice) -> Link {
         let topic = match pair.cohort.classes.len() {
             1 if slice.is_behaviour => &FAILING_TESTS,
             1 => &FRAGILE_TESTS,
@@ -132,7 +132,7 @@ impl<'q, 'a> Matrix<'q, 'a> {
     }
 }
 
-fn at(pair: &Pair<'_>, topic: &'static Topic, slice: Slice) -> Link {
+fn at(pair: &RevisionPair<'_>, topic: &'static Topic, slice: Slice) -> Link {
     opening(topic, Slice { source: Some(pair.source), target: Some(pair.target), ..slice })
 }
 

@@ -65,24 +65,26 @@ fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
     cells.chain([spared.into()]).collect()
 }
 
-/// With the number of commits at which each selected, the hottest first.
-pub fn ranked(
-    query: &Query<'_>,
-    are_methods: bool,
-    technique: Technique,
-) -> Vec<(Spot, usize, Impact)> {
+/// A hot spot is a file or method with what its changes selected over the whole history.
+pub struct HotSpot {
+    pub spot: Spot,
+    /// The number of commits at which a change to it selected a test.
+    pub commits: usize,
+    pub impact: Impact,
+}
+
+/// The methods or the files whose changes selected tests, from the one that selected most.
+pub fn ranked(query: &Query<'_>, are_methods: bool, technique: Technique) -> Vec<HotSpot> {
     let series = query.series();
-    let spots = series.hot_spots.iter().filter(|(spot, _)| spot.member.is_some() == are_methods);
-    let summed = spots.map(|(spot, commits)| {
-        (
-            spot.clone(),
-            commits.len(),
-            commits.iter().map(|(_, impact)| impact).fold(Impact::NONE, Impact::plus),
-        )
-    });
-    let mut all: Vec<_> = summed.collect();
-    all.sort_by_cached_key(|(.., impact)| std::cmp::Reverse(impact.weight(technique)));
-    all
+    let mut ranking = Vec::new();
+    for (spot, commits) in series.hot_spots.iter() {
+        if spot.member.is_some() == are_methods {
+            let impact = commits.iter().map(|(_, impact)| impact).fold(Impact::NONE, Impact::plus);
+            ranking.push(HotSpot { spot: spot.clone(), commits: commits.len(), impact });
+        }
+    }
+    ranking.sort_by_cached_key(|hot_spot| std::cmp::Reverse(hot_spot.impact.weight(technique)));
+    ranking
 }
 
 fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
@@ -94,7 +96,7 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
     // Under file, all changed methods of a class select the same.
     let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
     let mut labels: Vec<String> = Vec::new();
-    for (rank, (spot, commits, impact)) in
+    for (rank, HotSpot { spot, commits, impact }) in
         ranked(query, are_methods, technique).into_iter().enumerate()
     {
         let cells = [spot_cell(&spot, &CHANGES_TO), commits.into()].into_iter();
@@ -110,7 +112,7 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
             for (nth, technique) in query.techniques.iter().enumerate() {
                 chart.add(
                     &table,
-                    (rank, 2 + nth),
+                    (rank, table.column_index("commits") + 1 + nth),
                     &Place { panel: "", category: label, series: technique.name() },
                 );
             }

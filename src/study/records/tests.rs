@@ -84,7 +84,7 @@ proptest! {
         let mut cursor = records.cursor();
         for record in records.histories().flat_map(|it| it.runs().chain(it.runs().rev())) {
             let mut seen = cursor.go_to(record).then(|| cursor.all().map(|it| (records.dependency(it.key).clone(), it.cause)).collect::<Vec<_>>());
-            for all in &mut seen { all.sort(); }
+            if let Some(all) = &mut seen { all.sort(); }
             let whole = record.trace().map(|it| it.observations().iter().map(|it| (it.dependency.clone(), it.cause)).collect());
             prop_assert_eq!(seen, whole);
         }

@@ -8,11 +8,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use suite::Model;
 
 use crate::report::published;
 use crate::store;
 use crate::study::{Project, Study};
-use suite::Model;
 
 const COMMITS: usize = 100;
 const SUITES: [&str; 6] = ["mwt", "rgt", "rgt-b", "rgt-c", "rgt-d", "sgt"];

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
-use super::options::Options;
+use super::args::options::Options;
 use crate::history::History;
 use crate::measure::Spot;
 use crate::report::{self, short_name};

@@ -1,39 +1,23 @@
 //! The command line.
 
-mod batch;
-mod bundle;
-mod check;
-mod collect;
+mod args;
+mod commands;
 mod examples;
-mod explore;
-mod export;
-mod further_suites;
-mod group;
-mod import;
 mod lookup;
-mod machine;
-mod merge;
-mod options;
-mod package;
-mod plot;
-mod question;
-mod repair;
-mod report;
-mod revision_list;
-mod select;
-mod shell;
-mod why;
-mod working_tree;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use args::options::Options;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use commands::{
+    batch, bundle, check, collect, completions, explore, export, group, import, merge, plot,
+    repair, report, select, why,
+};
 
 use crate::text;
-use options::Options;
 
 /// Replay a project's history and explore regression test selection
 #[derive(Parser)]
@@ -78,9 +62,9 @@ enum Command {
     /// Join shards of a history, or studies of several projects, into one study
     Merge(merge::Args),
     /// Print the script with which a shell completes rtscope's commands
-    Completions(shell::Completions),
+    Completions(completions::Completions),
     /// Print the manual page, for `man`
-    Manual(shell::Manual),
+    Manual(completions::Manual),
     #[cfg(feature = "bench")]
     #[command(subcommand, hide = true)]
     Bench(crate::bench::Command),
@@ -130,8 +114,8 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Import(args) => import::run(args, &options, out),
         Command::Export(args) => export::run(&args, &options),
         Command::Merge(args) => merge::run(args, &options),
-        Command::Completions(args) => shell::completions(&args, self::command(), out),
-        Command::Manual(args) => shell::manual(&args, self::command(), out),
+        Command::Completions(args) => completions::completions(&args, self::command(), out),
+        Command::Manual(args) => completions::manual(&args, self::command(), out),
         #[cfg(feature = "bench")]
         Command::Bench(command) => crate::bench::run(command),
     }?;

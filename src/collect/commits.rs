@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::progress::Progress;
 use super::replay::lacks_audit;
-use super::site::Site;
+use super::setup::Site;
+use super::system::process;
+use super::system::progress::Progress;
 use super::{
-    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, process, resume, shard,
-    suite_for,
+    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, resume, shard, suite_for,
 };
 use crate::history::Window;
 use crate::store::Writer;

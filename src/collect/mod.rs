@@ -1,59 +1,38 @@
 //! Replays a history and records it in a study.
 
-mod artifacts;
-mod build_log;
-mod c;
 mod commits;
-mod config;
-mod generation;
-mod group;
-mod java;
-mod kit;
-mod language;
-mod parallel;
-mod placeholders;
-mod plan;
-mod process;
-mod progress;
-mod python;
-mod recipe;
-mod recognition;
-mod recording;
-mod releases;
-mod repair;
+mod external_suites;
+mod languages;
 mod replay;
 mod resume;
-mod sandbox;
 mod settings;
+mod setup;
 mod shard;
-mod shelf;
-mod site;
-mod snapshot;
-mod wildcards;
-mod workspace;
+mod system;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-
-pub use artifacts::Artifacts;
-pub use c::INPUTS_SCOPE;
 pub use commits::{add_working_tree, generate};
-pub use config::{Config, Paths, placed};
-pub use group::group;
-pub use java::major_version;
-pub use placeholders::Placeholder;
-pub use plan::{Plan, SuiteSettings};
-pub use process::check_interrupt;
-pub use recipe::Recipe;
-pub use releases::Releases;
-pub use repair::{Pair, repair};
-pub use sandbox::ensure_sandbox_works;
-pub use settings::Fingerprint;
-pub use shelf::{Shelf, shelves_of};
-pub use snapshot::normalised;
-pub use wildcards::expand as expand_wildcards;
-use workspace::Workspace;
+pub use external_suites::generated_tests::{Shelf, shelves_of};
+pub use languages::c::INPUTS_SCOPE;
+use languages::java;
+pub use languages::java::grouping::group;
+pub use languages::java::major_version;
+pub use languages::java::releases::artifacts::Artifacts;
+use languages::java::releases::collection;
+pub use languages::java::releases::collection::Releases;
+pub use languages::java::releases::repair_pairs::{Pair, repair};
+pub use languages::snapshot::normalised;
+pub use settings::fingerprint::Fingerprint;
+pub use settings::placeholders::Placeholder;
+pub use settings::saved::Recipe;
+pub use settings::suite_spec::{Plan, SuiteSettings};
+pub use settings::{Config, Paths, placed};
+pub use system::process::check_interrupt;
+pub use system::sandbox::ensure_sandbox_works;
+pub use system::wildcards::expand as expand_wildcards;
+use system::workspace::Workspace;
 
 use crate::history::Window;
 use crate::store::Writer;
@@ -166,7 +145,7 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
     let result = match revisions {
         Revisions::Commits(wanted) => commits::extend(request, wanted, &mut writer, &mut project),
         Revisions::Releases(releases) => {
-            releases::extend(request, releases, &mut writer, &mut project)
+            collection::extend(request, releases, &mut writer, &mut project)
         }
     };
     // What went wrong first says more than whatever fails in tidying up.

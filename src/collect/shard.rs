@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::Request;
-use super::progress::Progress;
-use super::shelf::Shelf;
-use super::site::Site;
+use super::external_suites::generated_tests::Shelf;
+use super::setup::Site;
+use super::system::progress::Progress;
 use crate::study::{Project, Shard, ShardLabel, fact};
 
 /// From the last commit that builds before the shard's own, or else from the window's first.

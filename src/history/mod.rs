@@ -14,10 +14,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use git2::{Commit, ErrorClass, ErrorCode, Repository};
-
 pub use excerpt::{Excerpt, OTHER_CHANGES, Share, TrackedFile};
 pub use folders::restore_versions;
+use git2::{Commit, ErrorClass, ErrorCode, Repository};
 pub use remote::{is_url, mirror, public_source, remove_clones_with_credentials};
 pub use tags::version_order;
 pub use tree::WorkTree;

@@ -103,8 +103,9 @@ fn run(git: &mut Command, public_url: &str) -> Result<()> {
 /// It stays in our process group, where it can ask for a password.
 #[cfg(target_os = "linux")]
 fn end_with_us(command: &mut Command) {
-    use rustix::process::{Signal, set_parent_process_death_signal};
     use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, set_parent_process_death_signal};
     // SAFETY: the closure makes one system call; it neither allocates nor takes a lock.
     unsafe {
         command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));

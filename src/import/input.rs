@@ -7,10 +7,11 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::commit_ids::{self, is_commit_id};
+use super::names::homes;
 use super::order::{self, Arrival, UnorderedRevision};
 use super::{
     GivenOrder, ImportedProject, ImportedRevision, Notes, Request, UNNAMED_PROJECT,
-    UNNAMED_REVISION, homes, revision,
+    UNNAMED_REVISION, revision,
 };
 use crate::study::{Study, Suite, Technique};
 

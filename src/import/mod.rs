@@ -4,35 +4,26 @@
 mod apply;
 mod checksums;
 mod commit_ids;
-mod coverage;
-mod coverage_py;
-mod csv_commits;
-mod csv_import;
-mod ekstazi;
-mod finerts;
-mod homes;
+mod formats;
 mod input;
-mod junit;
-mod lcov;
+mod names;
 mod order;
-mod paths;
-mod starts;
 mod suite_update;
 #[cfg(test)]
 pub mod tests;
-mod urls;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use commit_ids::CommitIndex;
+use formats::{coverage, coverage_py, csv_import, ekstazi, finerts, junit, lcov, starts};
 
 use crate::history::History;
 use crate::study::{
     Cause, Dependency, Digest, Name, Outcome, Project, Reported, Reruns, Revision, Run, Study,
     Suite, Technique, fact, named_enum,
 };
-use commit_ids::CommitIndex;
 
 /// The names of a project and of a revision for which the files give none.
 const UNNAMED_PROJECT: &str = "imported";

@@ -7,9 +7,9 @@ mod splice;
 mod tests;
 
 use anyhow::{Context, Result, bail, ensure};
+use overlap::Overlap;
 
 use crate::study::{Project, ShardLabel, Study};
-use overlap::Overlap;
 
 /// What one file holds of a project.
 struct Part {

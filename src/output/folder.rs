@@ -1,8 +1,7 @@
 //! Outputs that are folders of files.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;

@@ -7,12 +7,10 @@ mod folder;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-
 pub use draft::Draft;
 pub use folder::write_folder;
 

@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 
-use super::figure::Picture;
-use super::format::Format;
-use super::latex;
+use super::chart::figure::Picture;
+use super::page::{Grain, Needs, Topic};
 use super::pages::TOPICS;
 use super::query::Query;
-use super::table::Table;
-use super::topic::{Grain, Needs, Topic};
+use super::table::format::Format;
+use super::table::{Table, latex};
 use crate::text::{capitalised, printable};
 
 /// The index shows tables up to this long, and only links to longer ones.

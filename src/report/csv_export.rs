@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::format::Format;
+use super::table::format::Format;
 use super::table::{Table, push_row};
 use crate::measure;
 use crate::select::{Ignored, Selection};

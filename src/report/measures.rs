@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::column::{Column, Unit};
-use super::pages::{
-    clusters, compare, coverage, dependencies, flakiness, fragility, history, releases, suites,
-};
+use super::page::Topic;
+use super::pages::suites;
+use super::pages::{clusters, compare, coverage, dependencies, history};
+use super::pages::{flakiness, fragility, generation};
 use super::query::{Link, Query};
 use super::table::Cell;
-use super::topic::Topic;
+use super::table::column::{Column, Unit};
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
 use crate::measure::{self, Ratio, Sample};
 use crate::study::{Record, fact};
@@ -157,21 +157,21 @@ measures! {
     MAIN_LINES_OF_CODE: "main_lines_of_code", "lines without tests", Count, suites::SIZE,
         "Lines of code without the project's tests.",
         |query| lines_of_code(query, false);
-    VERSIONS: "versions", "releases", Count, releases::GENERATION,
+    VERSIONS: "versions", "releases", Count, generation::GENERATION,
         "Releases for which tests were generated.",
         |query| query.measured().cohorts().len().into();
-    GENERATION_SUCCESS: "generation_success_mean_pct", "tested", Percent, releases::GENERATION,
+    GENERATION_SUCCESS: "generation_success_mean_pct", "tested", Percent, generation::GENERATION,
         "Public classes with at least one generated test / public classes; the mean over releases.",
-        releases::mean_success;
-    ERROR_REVEALING: "classes_with_error_tests_pct", "errors", Percent, releases::GENERATION,
+        generation::mean_success;
+    ERROR_REVEALING: "classes_with_error_tests_pct", "errors", Percent, generation::GENERATION,
         "Classes for which Randoop wrote an error-revealing test / public classes, over all releases.",
-        releases::error_revealing;
+        generation::error_revealing;
     FLAKY_CLASSES: "classes_with_flaky_tests_pct", "flaky", Percent, flakiness::BY_CLASS,
         "Classes with a test that fails in any of its runs alone / classes with a test that compiles, over all releases.",
-        |query| releases::census(query).flakiness.and_then(|it| it.flaky_classes_pct()).into();
+        |query| generation::census(query).flakiness.and_then(|it| it.flaky_classes_pct()).into();
     FLAKINESS_OF_THOSE: "flakiness_of_those_classes_mean_pct", "of theirs", Percent, flakiness::BY_CLASS,
         "Flaky tests / tests of a class; the mean over the classes that have a flaky test.",
-        |query| releases::census(query).flakiness.map(|it| Cell::defined(it.of_flaky_classes().value())).into();
+        |query| generation::census(query).flakiness.map(|it| Cell::defined(it.of_flaky_classes().value())).into();
     FRAGILITY_FREE: "fragility_free_length", "free", Count, fragility::FRAGILITY,
         "The most releases in a row, from the next on, at which all of one release's tests compile.",
         |query| query.measured().cohorts().values().filter_map(measure::fragility_free_length).max().into();

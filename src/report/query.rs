@@ -3,10 +3,10 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use super::across_projects::measure_key::Slot;
 use super::analysis::{Analysis, ProjectAnalysis, SuiteAnalysis};
+use super::release_filter::Slice;
 use super::screen::Route;
-use super::slice::Slice;
-use super::slot::Slot;
 use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
 use crate::select::{Ignored, Technique};
 use crate::study::{Keep, Name, Position, Project, Record, Ruling, Suite};

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use super::page::Topic;
 use super::pages::TOPICS;
-use super::topic::Topic;
 use crate::study::named_enum;
 
 /// What the explorer can show.

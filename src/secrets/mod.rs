@@ -5,9 +5,8 @@ mod masking;
 mod url;
 mod words;
 
-use fancy_regex::Regex;
-
 pub use arguments::{Doubt, Finding, Screen, Syntax};
+use fancy_regex::Regex;
 pub use masking::{mask, remember, without_evident_secrets};
 pub use url::{credentials_of, without_credentials};
 pub use words::{KnownWords, is_credentials_file, is_name, names_a_secret};

@@ -19,9 +19,8 @@ pub use reason::{Ground, Reason, Techniques};
 pub use sweep::sweep;
 pub use techniques::{Rule, TECHNIQUES};
 
-use crate::study::{Cause, History, Name, Position, Project, Record, Suite, order_numbers};
-
 pub use crate::study::Technique;
+use crate::study::{Cause, History, Name, Position, Project, Record, Suite, order_numbers};
 
 /// The causes that are not to count.
 pub type Ignored = BTreeSet<Cause>;

@@ -4,21 +4,14 @@
 //! `write` adds to it, under a `write_lock`. `format_4` knows how the older format differs.
 
 mod additions;
-mod audits;
 mod checksums;
-mod cohorts;
 mod file;
 mod format_4;
-mod history;
-mod interner;
 mod packing;
-mod programs;
 mod read;
-mod records;
-mod rows;
+mod releases;
 mod sample;
 mod schema;
-mod suite_rows;
 mod tables;
 #[cfg(test)]
 pub mod tests;

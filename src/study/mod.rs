@@ -1,8 +1,5 @@
 //! What a study holds, the same for every language. No I/O.
 
-mod audit;
-mod bodies;
-mod cohort;
 mod compile_error;
 mod consistency;
 mod dependency;
@@ -11,7 +8,6 @@ mod patch;
 mod program;
 mod project;
 mod publishing;
-mod records;
 mod shard;
 mod suite;
 mod technique;
@@ -20,20 +16,20 @@ mod timeline;
 pub mod toy;
 mod union;
 
-pub use audit::{Audit, Inquest, Ruling};
-pub use bodies::Bodies;
-pub use cohort::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};
 pub use digest::{Digest, Digester};
 pub use patch::{Hunk, LineKind, hunks};
+pub use program::bodies::Bodies;
 pub use program::{
     Block, Body, Counters, Edge, EdgeLabel, Facet, Handler, Implementation, Member, MemberKind,
     Placement, Program, Unit, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
-pub use records::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
 pub use shard::{Shard, ShardLabel};
+pub use suite::audit::{Audit, Inquest, Ruling};
+pub use suite::release_tests::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
+pub use suite::run_log::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
 pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
 pub use technique::{Granularity, Reported, Technique};
 pub use timeline::Timeline;

@@ -2,21 +2,21 @@
 
 use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 
+use super::context::ViewContext;
+use super::drawing::canvas::{Target, Targets};
 use super::effect::Effect;
+use super::input::action::{Action, CommitFilter, Direction, Motion};
+use super::input::keys;
 use super::launch_options::LaunchOptions;
 use super::navigation::{Navigation, SavedNavigation};
 use super::popups::{
     CausesPopup, ExportPopup, Note, Popup, PopupResponse, Prompt, PromptEdit, PromptPurpose, help,
 };
+use super::settings::Settings;
+use super::views::ViewResponse;
 use crate::measure::Ratio;
 use crate::report::{Detail, Link, Query, Screen, of_ratio, pages};
 use crate::text;
-use crate::tui::context::ViewContext;
-use crate::tui::drawing::canvas::{Target, Targets};
-use crate::tui::input::action::{Action, CommitFilter, Direction, Motion};
-use crate::tui::input::keys;
-use crate::tui::settings::Settings;
-use crate::tui::views::ViewResponse;
 
 /// The whole state of the explorer for one reading of a study.
 pub struct App<'a> {
@@ -333,7 +333,7 @@ impl<'a> App<'a> {
             let views = navigation.location.screen.views();
             let mut topics = views.iter().filter_map(|view| view.route.topic());
             let published = topics.find(|topic| topic.paper.is_some());
-            navigation.follow(&published.unwrap_or(&pages::paper::RATIOS).link());
+            navigation.follow(&published.unwrap_or(&pages::dini::RATIOS).link());
         }
     }
 

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::ops::{Deref, DerefMut};
 
+use super::input::action::{CommitFilter, Direction};
 use crate::measure::{Counts, Ratio};
 use crate::report::{Focus, Link, Query, Route, Topic};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
-use crate::tui::input::action::{CommitFilter, Direction};
 
 const MAX_LISTED_TECHNIQUES: usize = 5;
 

@@ -11,13 +11,13 @@ use crossterm::event::Event;
 use super::app::App;
 use super::effect::Effect;
 use super::event_queue::{EventQueue, FRAME_BUDGET};
+use super::input::action::Action;
 use super::navigation::{BackgroundJob, SavedNavigation};
 use super::terminal::{Input, Terminal};
 use super::{LaunchOptions, StudyWatcher, file_watch, frame};
 use crate::output;
 use crate::report::{Analysis, Link, Narrowed, Query, pages};
 use crate::study::Study;
-use crate::tui::input::action::Action;
 
 /// `load` gives the study with the place to open at, and `ask` the question to open with. Quitting
 /// ends the process, so as not to wait for work that nobody will see.
@@ -54,7 +54,7 @@ pub fn run(
         } else {
             let has_commits = newer.projects.iter().any(|project| !project.is_of_releases());
             launch_options.link =
-                if has_commits { &pages::paper::RATIOS } else { &pages::fragility::FRAGILITY }
+                if has_commits { &pages::dini::RATIOS } else { &pages::fragility::FRAGILITY }
                     .link();
             notice = Some("The file now holds another study.".into());
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ratatui::style::Color;
 use serde::{Deserialize, Deserializer};
 
-use crate::tui::input::keys::Keys;
+use super::input::keys::Keys;
 
 /// The keys and colours in force: the defaults, changed by the user's settings file.
 #[derive(Debug, Default, PartialEq)]

@@ -1,20 +1,20 @@
 //! One step of a replay: build a commit, and record each suite that lacks it.
 
 mod audit;
-mod inquest;
+mod recheck;
+mod suite_recorder;
 mod working_tree;
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-
 pub use audit::lacks_audit;
+use suite_recorder::Recording;
 
 use super::Request;
-use super::language::Language;
-use super::progress::Progress;
-use super::recording::{self, Recording};
+use super::languages::front_end::Language;
+use super::system::progress::Progress;
 use crate::history::{History, WorkTree};
 use crate::select;
 use crate::study::{Position, Project, Reruns, Revision, Suite};
@@ -113,7 +113,7 @@ impl<'a> Replay<'a> {
                 &*self.language.runner(&name)?,
                 self.progress,
             )?;
-            recording::store_errors(
+            suite_recorder::store_errors(
                 &mut project.suites[index],
                 position,
                 self.language.errors(&name),
@@ -121,11 +121,11 @@ impl<'a> Replay<'a> {
 
             let suite = &project.suites[index];
             if project.written_at(suite) == Some(position) {
-                recording::faults_where_written(suite, position)
+                suite_recorder::faults_where_written(suite, position)
                     .iter()
                     .for_each(|fault| self.progress.warn(fault));
             }
-            summaries.push(recording::summary(
+            summaries.push(suite_recorder::summary(
                 project,
                 suite,
                 position,

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::Replay;
+use super::suite_recorder::Recording;
 use crate::collect::log_excerpt;
-use crate::collect::recording::Recording;
 use crate::select::{self, Change};
 use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run, Suite};
 

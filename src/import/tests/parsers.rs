@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::super::coverage::Lines;
-use super::super::urls::Located;
 use super::*;
 use crate::csv_table::{CsvTable, Header};
+use crate::import::formats::coverage::Lines;
+use crate::import::names::urls::Located;
 use crate::study::toy;
 use crate::text_file::TextFile;
 

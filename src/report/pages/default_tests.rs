@@ -42,12 +42,12 @@ fn assert_near(found: f64, expected: f64) {
 
 #[test]
 fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_one() {
-    let ratios = paper::RATIOS.page(&sample()).table;
+    let ratios = dini::RATIOS.page(&sample()).table;
     // DBCP has 310 random tests, and 98 commits that build after the first.
     assert_near(figure(&ratios, &[("project", "dbcp")], "file_rgt"), 240_300.0 / (310.0 * 98.0));
     assert_near(figure(&ratios, &[("project", "dbcp")], "method_rgt"), 150_400.0 / (310.0 * 98.0));
 
-    let variants = paper::VARIANTS.page(&sample()).table;
+    let variants = dini::VARIANTS.page(&sample()).table;
     let mut compared = 0;
     for (table, suites) in
         [(&ratios, &["mwt", "rgt", "sgt"]), (&variants, &["rgt", "rgt-b", "rgt-c"])]
@@ -74,14 +74,14 @@ fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_
 fn a_suite_of_which_nothing_is_selected_reads_zero() {
     on(&frozen_demo(), |mut query| {
         query.ignored.extend(Cause::ALL.iter().filter(|cause| **cause != Cause::New));
-        assert_eq!(numbers(&paper::RATIOS.page(&query).table, "file_rgt"), [0.0]);
+        assert_eq!(numbers(&dini::RATIOS.page(&query).table, "file_rgt"), [0.0]);
     });
 }
 
 #[test]
 fn the_overview_its_findings_and_compare_give_the_same_figures() {
     let query = in_project("codec");
-    let ratios = paper::RATIOS.page(&query).table;
+    let ratios = dini::RATIOS.page(&query).table;
     let shown = |name| format!("{:.1}%", figure(&ratios, &[("project", "codec")], name));
     let compared = compare::SUITES.page(&query).lead.to_string();
     let both = format!("Selected   mwt {}, rgt {}", shown("file_mwt"), shown("file_rgt"));
@@ -143,7 +143,7 @@ fn where_no_project_has_every_figure_the_average_leaves_the_others_unknown() {
         study.projects.push(copy);
     }
     on(&study, |query| {
-        let table = paper::RATIOS.page(&query).table;
+        let table = dini::RATIOS.page(&query).table;
         assert_eq!(numbers(&table, "projects"), [1.0, 1.0, 1.0, 2.0]);
         assert_eq!(column(&table, "file_sgt")[3], Value::Unknown);
         let note = "Average of 2 projects: a and b. Left out: c (figures missing).";
@@ -154,7 +154,7 @@ fn where_no_project_has_every_figure_the_average_leaves_the_others_unknown() {
 #[test]
 fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
     let query = Query { shows_published: true, ..sample() };
-    let table = paper::RATIOS.page(&query).table;
+    let table = dini::RATIOS.page(&query).table;
     let of =
         |project, source| figure(&table, &[("project", project), ("source", source)], "file_mwt");
     assert_near(of("codec", "measured"), 8.28);
@@ -189,7 +189,7 @@ fn the_headline_has_no_published_rows_for_a_study_of_other_projects() {
             assert_eq!(texts(&table, "source"), ["measured"; 4]);
             assert_eq!(
                 numbers(&table, "pool")[0],
-                figure(&paper::RATIOS.page(&query).table, &[("project", "average")], "file_pool")
+                figure(&dini::RATIOS.page(&query).table, &[("project", "average")], "file_pool")
             );
         }
     });
@@ -278,7 +278,7 @@ fn a_table_names_the_ratio_and_the_causes_wherever_they_change_it() {
             assert!(topic.depends_on != DependsOn::Neither || !differs(&ignoring), "{topic:?}");
         }
         for format in [Format::Text, Format::Markdown, Format::Latex] {
-            let written = |query| whole_table(&paper::RATIOS, query).formatted(format);
+            let written = |query| whole_table(&dini::RATIOS, query).formatted(format);
             assert!(
                 written(&query).contains("Pooled ratio:")
                     && written(&query).contains("All causes count")

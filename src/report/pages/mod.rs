@@ -1,49 +1,43 @@
 //! Every table and chart. The explorer, `report`, `plot` and `bundle` all show these.
 
-pub mod clusters;
-pub mod compare;
-pub mod costs;
-pub mod coverage;
+pub mod data_checks;
 #[cfg(test)]
 mod default_tests;
-pub mod dependencies;
-pub mod faults;
-pub mod flakiness;
-pub mod fragility;
-pub mod headline;
-pub mod history;
-pub mod hot_spots;
-pub mod paper;
-pub mod precision;
-pub mod releases;
+mod papers;
+mod releases;
 pub mod safety;
-pub mod soundness;
+mod selection;
 pub mod suites;
 pub mod summary;
-pub mod surplus;
 #[cfg(test)]
 mod tests;
 
+pub use papers::{costs, dini, headline, precision};
+pub use releases::{breakages, flakiness, fragility, generation};
+pub use selection::{
+    clusters, compare, coverage, dependencies, extra_selections, history, hot_spots,
+};
+
+use super::page::{Needs, Topic};
 use super::table::{Table, push_row};
-use super::topic::{Needs, Topic};
 
 /// Those that can be asked for by name.
 pub static TOPICS: &[&Topic] = &[
     &headline::HEADLINE,
-    &paper::PROJECTS,
-    &paper::GENERATED,
-    &paper::SUITE_COVERAGE,
-    &paper::RATIOS,
-    &paper::CORRELATIONS,
-    &paper::DEPENDENCIES,
-    &paper::NO_SELECTION,
-    &paper::EXCLUSIVE,
-    &paper::VARIANT_COVERAGE,
-    &paper::VARIANTS,
-    &paper::UNION_COVERAGE,
-    &paper::UNIONS,
-    &paper::CLUSTER_RATIOS,
-    &paper::ARGUMENTS,
+    &dini::PROJECTS,
+    &dini::GENERATED,
+    &dini::SUITE_COVERAGE,
+    &dini::RATIOS,
+    &dini::CORRELATIONS,
+    &dini::DEPENDENCIES,
+    &dini::NO_SELECTION,
+    &dini::EXCLUSIVE,
+    &dini::VARIANT_COVERAGE,
+    &dini::VARIANTS,
+    &dini::UNION_COVERAGE,
+    &dini::UNIONS,
+    &dini::CLUSTER_RATIOS,
+    &dini::ARGUMENTS,
     &summary::OVERVIEW,
     &summary::MEASURES,
     &summary::INTERVALS,
@@ -56,7 +50,7 @@ pub static TOPICS: &[&Topic] = &[
     &compare::SUITES,
     &compare::TECHNIQUES,
     &compare::ONLY_ONE,
-    &surplus::SURPLUS,
+    &extra_selections::SURPLUS,
     &compare::SAVINGS,
     &compare::PAIRS,
     &precision::PRECISION,
@@ -87,16 +81,16 @@ pub static TOPICS: &[&Topic] = &[
     &safety::MISSES,
     &safety::AUDIT,
     &safety::AFFECTED,
-    &soundness::SOUNDNESS,
-    &soundness::PROBLEMS,
+    &data_checks::SOUNDNESS,
+    &data_checks::PROBLEMS,
     &suites::SUITES,
     &suites::PROVENANCE,
     &suites::TESTS,
     &suites::BROKEN,
     &suites::SIZE,
-    &releases::OVERVIEW,
-    &releases::GENERATION,
-    &releases::UNTESTED,
+    &generation::OVERVIEW,
+    &generation::GENERATION,
+    &generation::UNTESTED,
     &flakiness::FLAKINESS,
     &flakiness::BY_CLASS,
     &flakiness::FLAKY_TESTS,
@@ -104,12 +98,12 @@ pub static TOPICS: &[&Topic] = &[
     &fragility::BEHAVIOUR,
     &fragility::REPAIRS,
     &fragility::SURVIVAL,
-    &faults::ERRORS,
-    &faults::UNREPAIRED,
-    &faults::CAUSES,
-    &faults::CLASSES,
-    &faults::FRAGILE_TESTS,
-    &faults::FAILING_TESTS,
+    &breakages::ERRORS,
+    &breakages::UNREPAIRED,
+    &breakages::CAUSES,
+    &breakages::CLASSES,
+    &breakages::FRAGILE_TESTS,
+    &breakages::FAILING_TESTS,
 ];
 
 pub fn find(name: &str) -> Option<&'static Topic> {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::history::{commit_cells, commit_columns, positions, subject};
-use super::soundness;
+use super::data_checks;
+use super::selection::history::{commit_cells, commit_columns, positions, subject};
 use crate::measure::{self, Affected, Examination, Sample};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::column::{Column, Unit};
+use crate::report::page::{Grain, Page, Topic};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table};
-use crate::report::topic::{Grain, Page, Topic};
 use crate::study::{Outcome, Position, Ruling};
 use crate::text;
 
@@ -202,7 +202,7 @@ fn safety(query: &Query<'_>) -> Page {
         }
     }
     let mut lead = summary(query);
-    lead.0.extend(soundness::summary(query).0);
+    lead.0.extend(data_checks::summary(query).0);
     Page { lead, chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Safety", table) }
 }
 

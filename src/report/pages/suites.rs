@@ -1,15 +1,15 @@
 //! How suites were made, and what they hold.
 
-use super::dependencies::test_cell;
-use super::history::{TEST_HISTORY, commit_cells, commit_columns, positions};
-use crate::report::column::Column;
+use super::selection::dependencies::test_cell;
+use super::selection::history::{TEST_HISTORY, commit_cells, commit_columns, positions};
 use crate::report::measures::{
     LINES_OF_CODE, MAIN_LINES_OF_CODE, TEST_CLASSES, TESTS_COMPILED, TESTS_FAILING, TESTS_GENERATED,
 };
+use crate::report::page::{Covers, Grain, Page, Topic};
 use crate::report::query::Query;
+use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-use crate::report::topic::{Covers, Grain, Page, Topic};
 
 pub static SUITES: Topic = Topic::new(
     "suites",

@@ -1,16 +1,18 @@
 //! A study's figures in long form, for scripts.
 
-use super::precision::{MEAN_SELECTED, mean_selected};
+use super::papers::precision::{MEAN_SELECTED, mean_selected};
 use crate::measure::{Adequacy, Ratio, Sample};
-use crate::report::average::AcrossProjects;
+use crate::report::across_projects::average::AcrossProjects;
+use crate::report::across_projects::measure_key::Slot;
 use crate::report::findings::findings;
-use crate::report::measures::{self as m, Measure, of_ratio};
+use crate::report::measures::{
+    Measure, of_ratio, {self as m},
+};
+use crate::report::page::{Covers, Grain, Page, Topic};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
-use crate::report::slot::Slot;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-use crate::report::topic::{Covers, Grain, Page, Topic};
 use crate::select::Technique;
 use crate::study::fact;
 
@@ -65,7 +67,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
     let of_dependencies: Vec<Technique> = of_dependencies.collect();
     if query.project().is_of_releases() {
         let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
-        let measures = super::releases::MEASURES;
+        let measures = super::releases::generation::MEASURES;
         return suites
             .flat_map(|suite| measures.iter().map(|it| Slot::new(it, &suite.name, None)))
             .collect();
@@ -88,7 +90,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
         add(OF_GENERATED, None, measured.suite().number(fact::TESTS).is_some());
         add(&[&m::NO_ARGUMENTS], None, measured.suite().number(fact::METHODS_CHOSEN).is_some());
     }
-    for pair in super::compare::SUITES.queries(query) {
+    for pair in super::selection::compare::SUITES.queries(query) {
         if pair.focus.project == query.focus.project {
             let [a, b] =
                 [pair.focus.suite, pair.focus.rival_suite].map(|suite| query.suite_name(suite));
@@ -167,7 +169,7 @@ fn intervals(query: &Query<'_>) -> Page {
         }
     }
     // The averages are those of the table `ratios`: over its projects, for what they all have.
-    let ratios = AcrossProjects::measure(query, super::paper::ratio_slots(query));
+    let ratios = AcrossProjects::measure(query, super::papers::dini::ratio_slots(query));
     let has_averages = ratios.rows.len() > 1 && ratios.counted().next().is_some();
     if has_averages {
         let figures = ratios.with_slots(query, averaged);

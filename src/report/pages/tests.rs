@@ -44,22 +44,22 @@ fn a_number_is_made_of_what_its_link_shows() {
     on(&frozen_demo(), |query| {
         let table = |topic: &Topic| topic.page(&query).table;
         let papers = Query { chosen_ratio: Some(Ratio::Paper), ..query.clone() };
-        let (ratio, page) = opened(&papers, &paper::RATIOS.page(&papers).table, 0, "method_sgt");
+        let (ratio, page) = opened(&papers, &dini::RATIOS.page(&papers).table, 0, "method_sgt");
         assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
 
-        let (ratio, page) = opened(&query, &table(&paper::RATIOS), 0, "file_rgt");
+        let (ratio, page) = opened(&query, &table(&dini::RATIOS), 0, "file_rgt");
         let [selected, available] =
             ["selected", "available"].map(|name| mean(&numbers(&page.table, name)));
         assert!((ratio - 100.0 * selected / available).abs() < 1e-9);
 
-        let (share, page) = opened(&query, &table(&paper::NO_SELECTION), 0, "file_rgt");
+        let (share, page) = opened(&query, &table(&dini::NO_SELECTION), 0, "file_rgt");
         assert!((share - 100.0 * page.table.rows.len() as f64 / 39.0).abs() < 1e-9);
 
         let (average, page) =
-            opened(&query, &table(&paper::DEPENDENCIES), 1, "mwt_dependencies_mean");
+            opened(&query, &table(&dini::DEPENDENCIES), 1, "mwt_dependencies_mean");
         assert!((average - mean(&numbers(&page.table, "methods"))).abs() < 1e-9);
 
-        let (share, page) = opened(&query, &table(&paper::EXCLUSIVE), 0, "mwt_not_rgt");
+        let (share, page) = opened(&query, &table(&dini::EXCLUSIVE), 0, "mwt_not_rgt");
         let only = texts(&page.table, "only").iter().filter(|side| *side == "mwt").count();
         assert!(only > 0 && (share - 100.0 * only as f64 / 39.0).abs() < 1e-9);
 
@@ -140,8 +140,8 @@ fn published_figures_keep_to_rows_of_their_own() {
     study.projects[0].name = "codec".into();
     study.projects.extend([short, twin]);
     on(&study, |query| {
-        let own = paper::RATIOS.page(&query.on_published_terms()).table;
-        let both = paper::RATIOS.page(&Query { shows_published: true, ..query }).table;
+        let own = dini::RATIOS.page(&query.on_published_terms()).table;
+        let both = dini::RATIOS.page(&Query { shows_published: true, ..query }).table;
         // A like name makes no twin, nor does a part of the window; the whole window does.
         assert_eq!(texts(&both, "project")[..5], ["codec", "short", "my copy", "dbcp", "codec"]);
         let (sources, ratios) = (texts(&both, "source"), numbers(&both, "file_mwt"));
@@ -184,7 +184,7 @@ fn a_constant_side_is_undefined_and_not_zero() {
     study.projects[0].suites[1].tests = Default::default();
     on(&study, |query| {
         assert_eq!(
-            column(&paper::CORRELATIONS.page(&query).table, "mwt_vs_rgt_kendall")[0],
+            column(&dini::CORRELATIONS.page(&query).table, "mwt_vs_rgt_kendall")[0],
             Value::Undefined
         );
         assert!(

@@ -64,7 +64,8 @@ fn revision_count(path: &Path) -> usize {
 
 #[test]
 fn writers_that_come_and_go_never_hold_the_lock_together() {
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::SeqCst;
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.db");
     let (holders, turns) = (AtomicUsize::new(0), AtomicUsize::new(0));

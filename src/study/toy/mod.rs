@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+pub use releases::releases;
 
 use super::*;
-pub use releases::releases;
 
 pub const CLASSES: usize = 5;
 const RESOURCES: usize = 2;

@@ -7,12 +7,11 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
-use crate::tui::drawing::theme::Theme;
-use crate::tui::input::action::Action;
-
+use super::theme::Theme;
 use crate::report::Tone;
 use crate::study::Position;
 use crate::text;
+use crate::tui::input::action::Action;
 
 /// The row and the column of a cell in a table, whatever the order in which the rows are shown.
 pub type CellIndex = (usize, usize);

@@ -1,8 +1,9 @@
 //! What a key or a click asks for.
 
-use crate::report::Screen;
 use Direction::Forward;
 use Motion::{End, Line, Page};
+
+use crate::report::Screen;
 
 /// A command to the explorer, whichever key or click gave it. `keys::BINDINGS` describes each.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::action::Action::{self, Across, Commit, Move, Pane, Show, View};
+use super::action::CommitFilter;
+use super::action::Direction::{Backward, Forward};
+use super::action::Motion::{End, Line, Page};
 use crate::report::Screen;
-use crate::tui::input::action::Action::{self, Across, Commit, Move, Pane, Show, View};
-use crate::tui::input::action::CommitFilter;
-use crate::tui::input::action::Direction::{Backward, Forward};
-use crate::tui::input::action::Motion::{End, Line, Page};
 
 /// One line of the help, with the actions that it describes.
 pub struct Binding {

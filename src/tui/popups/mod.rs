@@ -6,20 +6,19 @@ mod help;
 mod prompt;
 
 use anyhow::Result;
-use ratatui::layout::{Constraint, Rect};
-
 pub use causes::CausesPopup;
 pub use export::{ExportContent, ExportPopup};
 pub use help::{describe_techniques, help, section};
 pub use prompt::{Prompt, PromptEdit, PromptPurpose};
+use ratatui::layout::{Constraint, Rect};
 
+use super::context::ViewContext;
+use super::drawing::canvas::{Canvas, Pane};
+use super::effect::Effect;
+use super::input::action::Action;
+use super::input::hints::{Hint, UP_DOWN};
 use super::widgets::{ProseView, prose_height};
 use crate::report::Prose;
-use crate::tui::context::ViewContext;
-use crate::tui::drawing::canvas::{Canvas, Pane};
-use crate::tui::effect::Effect;
-use crate::tui::input::action::Action;
-use crate::tui::input::hints::{Hint, UP_DOWN};
 
 const NOTE_WIDTH: u16 = 78;
 

@@ -27,7 +27,7 @@ fn launch_options() -> LaunchOptions {
     LaunchOptions {
         origin: "demo.db".into(),
         command: vec!["rtscope".into()],
-        link: pages::paper::RATIOS.link(),
+        link: pages::dini::RATIOS.link(),
         settings: Settings::default(),
         mouse: true,
         ascii: false,

@@ -4,6 +4,8 @@
 mod commit;
 mod page;
 
+use commit::{CommitView, SavedCommitView};
+use page::PageView;
 use ratatui::layout::Rect;
 
 use super::context::ViewContext;
@@ -12,8 +14,6 @@ use super::input::action::{Action, Direction};
 use super::input::hints::Hint;
 use super::popups::ExportContent;
 use crate::report::{Detail, Link, Prose, Route};
-use commit::{CommitView, SavedCommitView};
-use page::PageView;
 
 /// A view that the user has opened, with its cursor, its filter and whatever else it remembers.
 pub trait OpenView<'a> {

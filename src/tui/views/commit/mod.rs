@@ -8,6 +8,7 @@ mod technique_heading;
 
 use std::cmp::Reverse;
 
+use listing::{Listing, ListingRow, NameOrder, SortOrder};
 use ratatui::layout::Rect;
 
 use super::{OpenView, SavedView, ViewResponse};
@@ -24,7 +25,6 @@ use crate::tui::input::action::{Action, CommitFilter};
 use crate::tui::input::hints::{self, Hint, NEXT_PANE, UP_DOWN};
 use crate::tui::popups::{ExportContent, describe_techniques, section};
 use crate::tui::widgets::ProseView;
-use listing::{Listing, ListingRow, NameOrder, SortOrder};
 
 /// The panes in the order in which Tab goes through them.
 const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];

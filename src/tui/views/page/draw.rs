@@ -4,7 +4,6 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect, Size};
 
 use super::PageView;
-
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, padded};
 use crate::tui::widgets::{GridMode, SelectionTimeline, chart, draw_prose, prose_height};

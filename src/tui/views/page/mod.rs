@@ -4,11 +4,13 @@ mod describe;
 mod draw;
 mod findings;
 
+use findings::Findings;
 use ratatui::layout::Rect;
 
 use super::{OpenView, SavedView, ViewResponse};
 use crate::measure::Ratio;
-use crate::report::pages::{dependencies, history, paper};
+use crate::report::pages::dini;
+use crate::report::pages::{dependencies, history};
 use crate::report::{Chart, Detail, Focus, Format, Link, Page, Prose, Query, Shape, Topic};
 use crate::select::Ignored;
 use crate::text;
@@ -18,7 +20,6 @@ use crate::tui::input::action::{Action, Direction};
 use crate::tui::input::hints::{self, Hint, NEXT_PANE};
 use crate::tui::popups::ExportContent;
 use crate::tui::widgets::{Grid, chart};
-use findings::Findings;
 
 /// The view of one topic's page. The table holds the cursor, and the chart marks the same cell.
 pub struct PageView {
@@ -93,7 +94,7 @@ impl PageView {
             previewed: Vec::new(),
             previews: Vec::new(),
             caption: String::new(),
-            findings: (*topic == paper::RATIOS).then(Findings::default),
+            findings: (*topic == dini::RATIOS).then(Findings::default),
             focus: Pane::Table,
             is_zoomed: false,
         };

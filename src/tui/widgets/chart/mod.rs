@@ -6,14 +6,13 @@ mod matrix;
 mod ranking;
 mod scatter;
 
+pub use matrix::height as matrix_height;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::report::{Chart, Mark, Shape};
 use crate::tui::drawing::canvas::{Canvas, CellIndex};
 use crate::tui::input::action::{Action, Direction, Motion};
-
-pub use matrix::height as matrix_height;
 
 /// A chart with its cursor and its scale: all that is needed to draw it in any shape.
 struct ChartContext<'c> {

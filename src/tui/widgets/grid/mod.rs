@@ -3,10 +3,9 @@
 mod draw;
 mod layout;
 
-pub use draw::GridMode;
-
 use std::cmp::Reverse;
 
+pub use draw::GridMode;
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::{Cell, Column, Link, Row, Table, Value};

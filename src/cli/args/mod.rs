@@ -1,0 +1,8 @@
+//! The options that several commands share.
+
+pub mod options;
+pub mod query_args;
+pub mod revision_list;
+pub mod run_args;
+pub mod suite_args;
+pub mod working_tree;

@@ -1,0 +1,205 @@
+//! The options that say what a table, a chart or a screen is about.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
+
+use super::options::{Options, one_of};
+use crate::cli::{lookup, usage};
+use crate::measure::{Draws, Ratio, Spot};
+use crate::report::{self, Analysis, Detail, Link, Needs, Query, Slice, Topic, pages};
+use crate::study::{Name, Project, Study};
+
+#[derive(clap::Args, PartialEq)]
+pub struct Style {
+    /// How to sum a history up: as Dini et al. (2016) did, as all selected / all available tests, or as
+    /// the share of test time [default: pooled; beside published figures, paper]
+    #[arg(long, value_parser = one_of!(Ratio))]
+    ratio: Option<Ratio>,
+    /// Set the published figures beside the measured ones, which are then measured as in the paper
+    #[arg(long)]
+    published: bool,
+    /// How many suites of each kind to draw from a pool
+    #[arg(long, value_name = "N", default_value_t = Draws::USUAL.suites, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    draws: u32,
+    /// The seed for drawing them
+    #[arg(long, value_name = "N", default_value_t = Draws::USUAL.seed)]
+    seed: u64,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Question {
+    /// This commit: its id, the start of that, or its position
+    #[arg(long, value_name = "REV")]
+    pub commit: Option<String>,
+    /// This test, with or without its package
+    #[arg(long, value_name = "NAME")]
+    pub test: Option<String>,
+    /// This class, method, resource or library, such as Money or Money.round
+    #[arg(long, value_name = "NAME", conflicts_with = "test")]
+    pub dependency: Option<String>,
+    #[command(flatten)]
+    pub span: Span,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Span {
+    /// Only the tests that were generated for this release
+    #[arg(long, value_name = "VERSION")]
+    from: Option<String>,
+    /// Only at this later release or commit
+    #[arg(long, value_name = "VERSION")]
+    to: Option<String>,
+}
+
+impl Span {
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
+    pub fn slice(&self, project: &Project) -> Result<Slice> {
+        let ids = || project.revisions.iter().map(|revision| revision.short_id());
+        let find = |name: &String| {
+            match project.is_of_releases() {
+                // A version such as 2 must not be read as a position.
+                true => ids().position(|id| id == name.trim()),
+                false => project.find(name).first().copied(),
+            }
+            .ok_or_else(|| lookup::not_found("version", name, ids()))
+        };
+        let [source, target] =
+            [&self.from, &self.to].map(|name| name.as_ref().map(find).transpose());
+        let slice = Slice { source: source?, target: target?, ..Slice::default() };
+        if slice.source.zip(slice.target).is_some_and(|(source, target)| source >= target) {
+            return Err(usage("--to must name a later version than --from"));
+        }
+        Ok(slice)
+    }
+}
+
+impl Style {
+    pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
+        let draws = Draws { suites: self.draws, seed: self.seed };
+        Query {
+            chosen_ratio: self.ratio,
+            draws,
+            shows_published: self.published,
+            ..options.query(analysis)
+        }
+    }
+}
+
+pub fn topic_named(name: &str, needs_chart: bool) -> Result<&'static Topic> {
+    let (noun, command) = if needs_chart { ("chart", "plot") } else { ("table", "report") };
+    let fits = |topic: &&Topic| topic.has_chart || !needs_chart;
+    pages::find(name).filter(fits).ok_or_else(|| {
+        let nearest =
+            lookup::nearest(name, pages::TOPICS.iter().copied().filter(fits).map(|it| it.name));
+        usage(&format!("there is no {noun} {name:?}{nearest}. `rtscope {command}` lists them"))
+    })
+}
+
+impl Question {
+    /// Refuses an option that the topic would pass over, and the lack of one that it needs.
+    pub fn check(&self, topic: &Topic) -> Result<()> {
+        if self.commit.is_some() && !topic.takes_commit {
+            return Err(usage(&format!("{} covers a whole history, not one commit", topic.name)));
+        }
+        self.check_subject(topic)
+    }
+
+    pub fn check_subject(&self, topic: &Topic) -> Result<()> {
+        if self.span.is_given() && topic.needs != Needs::AnySpan {
+            return Err(usage(&format!("{} does not take --from or --to", topic.name)));
+        }
+        for (needs, flag, given) in
+            [(Needs::Test, "--test", &self.test), (Needs::Spot, "--dependency", &self.dependency)]
+        {
+            match (topic.needs == needs, given) {
+                (true, None) => return Err(usage(&format!("{} needs {flag}", topic.name))),
+                (false, Some(_)) => {
+                    return Err(usage(&format!("{} does not take {flag}", topic.name)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// One for each page that the options ask for: at least one.
+    pub fn queries<'a>(
+        &self,
+        topic: &Topic,
+        query: &Query<'a>,
+        study: &Study,
+        options: &Options,
+    ) -> Result<Vec<Query<'a>>> {
+        let mut all = topic.queries(query);
+        if let Some(name) = &self.commit {
+            let found = lookup::commit(study, options, name)?;
+            all.retain_mut(|query| {
+                let here = found.iter().find(|(project, _)| project.name == query.project().name);
+                here.inspect(|(_, position)| query.detail = Detail::Commit(*position)).is_some()
+            });
+        }
+        let mut all = self.about_subject(all)?;
+        // The first that is named is the first side, whatever the study's order.
+        for query in all.iter_mut().filter(|_| topic.grain.rival_suite) {
+            if options
+                .suite
+                .first()
+                .is_some_and(|first| first == query.suite_name(query.focus.rival_suite))
+            {
+                *query = query.led_by(&Link::default().suite(query.focus.rival_suite));
+            }
+        }
+        if all.is_empty() {
+            ensure!(query.analysis.histories().next().is_some(), report::NO_COMMITS);
+            let lacking =
+                if topic.grain.rival_technique { "techniques" } else { "suites of one project" };
+            bail!("{} needs two {lacking}", topic.name);
+        }
+        Ok(all)
+    }
+
+    /// Those whose suite has the test, the dependency or the versions, each now about that.
+    pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
+        if let Some(name) = &self.test {
+            let known =
+                all.iter().flat_map(|query| query.suite().tests.names()).map(|test| &**test);
+            let test: Name = lookup::test(&known.collect(), name)?.into();
+            all.retain(|query| query.suite().tests.history(&test).is_some());
+            turn_to(&mut all, &Detail::Test(test));
+        } else if let Some(name) = &self.dependency {
+            let known: Vec<BTreeSet<Spot>> = all.iter().map(spots).collect();
+            let spot = lookup::spot(known.iter().flatten().collect(), name)?;
+            let mut has_it = known.iter().map(|spots| spots.contains(spot));
+            all.retain(|_| has_it.next() == Some(true));
+            turn_to(&mut all, &Detail::Spot(spot.clone()));
+        } else if self.span.is_given() {
+            let sliced = |query: Query<'a>| {
+                Ok(Query { detail: Detail::Slice(self.span.slice(query.project())?), ..query })
+            };
+            let (found, faults): (Vec<Result<_>>, _) =
+                all.into_iter().map(sliced).partition(Result::is_ok);
+            all =
+                if found.is_empty() { faults } else { found }.into_iter().collect::<Result<_>>()?;
+        }
+        Ok(all)
+    }
+}
+
+/// Makes each query one about a test or a spot, at the commit that it is kept to, if any.
+fn turn_to(queries: &mut [Query<'_>], subject: &Detail) {
+    for query in queries {
+        query.detail = match query.detail.position() {
+            Some(position) => subject.at(position),
+            None => subject.clone(),
+        };
+    }
+}
+
+fn spots(query: &report::Query<'_>) -> BTreeSet<Spot> {
+    let (users, series) = (query.users(), query.series());
+    users.spots().chain(series.hot_spots.keys()).cloned().collect()
+}

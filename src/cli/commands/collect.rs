@@ -1,0 +1,208 @@
+//! `rtscope collect` and `rtscope generate`
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::args::options::{DEFAULT_STUDY, Options};
+use crate::cli::args::revision_list;
+use crate::cli::args::run_args::Machine;
+use crate::cli::args::suite_args::SuiteArgs;
+use crate::cli::{note, usage};
+use crate::collect::{self, Artifacts, Commits, Config, Releases, Request, Revisions};
+use crate::history::Window;
+use crate::study::{Shard, Study};
+use crate::{report, text};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "This runs the project's build and tests, and so its code. The checkout itself is never touched."
+)]
+pub struct Args {
+    /// A git repository, as a folder or a URL; or releases, as jars or as GROUP:ARTIFACT:VERSION,VERSION,…
+    #[arg(value_name = "REPO|RELEASES", required = true)]
+    sources: Vec<String>,
+    /// Take the repository's tags as releases: all, or these names and patterns
+    #[arg(long, value_name = "TAGS", num_args = 0..=1, default_missing_value = "*", value_delimiter = ',')]
+    tags: Option<Vec<String>>,
+    /// Compare each folder in DIR with a base, which is then the folder given first (for C)
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["tags", "start", "until", "no_merges"])]
+    versions: Option<PathBuf>,
+    /// A further library of every release: a jar, or GROUP:ARTIFACT:VERSION
+    #[arg(long, value_name = "LIBRARY")]
+    library: Vec<String>,
+    /// Run each test alone N times, to find the flaky ones [default: 10 for releases, none for commits]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    reruns: Option<u32>,
+    /// The newest N commits [default: the whole history]
+    #[arg(long, value_name = "N", group = "start")]
+    last: Option<NonZeroUsize>,
+    /// Start at this commit
+    #[arg(long, value_name = "REV", group = "start")]
+    since: Option<String>,
+    /// Exactly the commits in this file, one a line, oldest first
+    #[arg(long, value_name = "FILE", group = "start")]
+    revisions: Option<PathBuf>,
+    /// End at this commit [default: HEAD]
+    #[arg(long, value_name = "REV")]
+    until: Option<String>,
+    /// Leave out merge commits
+    #[arg(long)]
+    no_merges: bool,
+    /// Only the Ith of N parts of these commits, I from 1, for `rtscope merge` to join
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["tags", "versions"])]
+    shard: Option<Shard>,
+    /// Also run the tests that are not selected, to find out whether a technique misses any
+    #[arg(long)]
+    verify: bool,
+    /// Go on with a project although the JDK or the settings have changed
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    suites: SuiteArgs,
+}
+
+pub fn revisions(args: &Args) -> Result<Revisions> {
+    let artifacts = Artifacts::parse(&args.sources).map_err(|error| usage(&error.to_string()))?;
+    let repository = args.sources[0].clone();
+    let releases = match (artifacts, args.tags.clone()) {
+        (Some(_), Some(_)) => return Err(usage("--tags needs a repository")),
+        (Some(_), _) if args.versions.is_some() => {
+            return Err(usage("--versions needs one folder as its base"));
+        }
+        (Some(artifacts), None) => Releases::Artifacts(artifacts),
+        (None, Some(patterns)) => Releases::Tags { repository, patterns },
+        (None, None) if !args.library.is_empty() => {
+            return Err(usage("--library is for releases; a build names its own"));
+        }
+        (None, None) => {
+            let window = Window {
+                last: args.last.map(NonZeroUsize::get),
+                since: args.since.clone(),
+                until: args.until.clone(),
+                listed: args.revisions.as_deref().map(revision_list::read).transpose()?,
+                no_merges: args.no_merges,
+            };
+            return Ok(Revisions::Commits(Commits {
+                repository,
+                window,
+                versions: args.versions.clone(),
+            }));
+        }
+    };
+    if args.last.is_some()
+        || args.since.is_some()
+        || args.until.is_some()
+        || args.revisions.is_some()
+        || args.no_merges
+        || args.verify
+        || args.shard.is_some()
+    {
+        return Err(usage(
+            "--last, --since, --until, --revisions, --no-merges, --shard and --verify are for commits, not releases",
+        ));
+    }
+    Ok(Revisions::Releases(releases))
+}
+
+fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
+    if options.sample || !options.repo.is_empty() || !options.suite.is_empty() {
+        return Err(usage("--sample, --repo and --suite are for commands that read a study"));
+    }
+    if options.project.len() > 1 || options.project.iter().any(|name| name.trim().is_empty()) {
+        return Err(usage("collect takes one --project, with a name"));
+    }
+    let revisions = revisions(&args)?;
+    let project = options.project.first().cloned().unwrap_or_else(|| revisions.name());
+    let mut request = Request {
+        reruns: args.reruns,
+        verifies: args.verify,
+        forces: args.force,
+        shard: args.shard,
+        ..args.machine.request(options, project)?
+    };
+    if args.shard.is_some() && args.machine.generated.is_none() {
+        request.shelves = collect::shelves_of(&request.study.with_file_name(DEFAULT_STUDY));
+    }
+    request.config.releases.libraries.extend(args.library);
+    request.plans =
+        args.suites.plans(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
+    Ok((request, revisions))
+}
+
+pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+    let (request, revisions) = request(args, options)?;
+    let project = collect::collect(&request, &revisions)?;
+    let opener = options
+        .study
+        .as_ref()
+        .map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
+    let commits = text::count(
+        project.revisions.len() - usize::from(project.is_of_versions()),
+        project.revision_noun(),
+    );
+    if let Some(shard) = request.shard {
+        note(&format!(
+            "Shard {shard} holds {commits} of {}; `rtscope merge` joins it.",
+            project.name
+        ));
+        return Ok(());
+    }
+    note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
+    summarise(Study { projects: vec![project] }, request.verifies, options, out)
+}
+
+/// Whether the collection would run a generator, or tests that are no part of the project.
+pub fn has_further_suites(args: &Args, config: &Config) -> bool {
+    let is_of_releases = matches!(revisions(args), Ok(Revisions::Releases(_)));
+    is_of_releases || args.suites.names_any() || !config.suites.is_empty()
+}
+
+/// One project of a batch.
+pub fn with_config(mut args: Args, config: Config, options: &Options) -> Result<()> {
+    args.machine.settings = Some(config);
+    let (request, revisions) = request(args, options)?;
+    collect::collect(&request, &revisions).map(drop)
+}
+
+pub fn summarise(
+    mut study: Study,
+    is_audited: bool,
+    options: &Options,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let is_of_releases = study.projects.iter().all(|project| project.is_of_releases());
+    study.projects.retain(|project| project.is_of_releases() == is_of_releases);
+    let overview = match is_of_releases {
+        true => &report::pages::generation::OVERVIEW,
+        false if is_audited => &report::pages::safety::SAFETY,
+        false => &report::pages::summary::OVERVIEW,
+    };
+    study
+        .projects
+        .iter_mut()
+        .flat_map(|it| &mut it.suites)
+        .for_each(|suite| suite.keep(options.keep));
+    let analysis = options.analysis(&study)?;
+    Ok(overview.table(&overview.queries(&options.query(&analysis))).write(options.format, out)?)
+}
+
+pub fn generate(args: Args, options: &Options) -> Result<()> {
+    let (mut request, Revisions::Commits(commits)) = request(args, options)? else {
+        return Err(usage(
+            "generate is for commits; `rtscope collect` generates for releases, and can be resumed",
+        ));
+    };
+    request.plans.retain(|plan| plan.generation().is_some());
+    if request.plans.is_empty() {
+        return Err(usage("name the suites to generate, with --generate or in the settings"));
+    }
+    request.ensure_confinable()?;
+    collect::generate(&request, &commits)?;
+    note("The same options with `rtscope collect` record these tests.");
+    Ok(())
+}

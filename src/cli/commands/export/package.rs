@@ -1,0 +1,43 @@
+//! `rtscope export --package`
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::cli::args::options::{DEFAULT_STUDY, Options};
+use crate::cli::note;
+use crate::collect::shelves_of;
+use crate::{output, package};
+
+pub fn write(
+    folder: &Path,
+    generated: Option<&Path>,
+    includes_source: bool,
+    options: &Options,
+) -> Result<()> {
+    crate::cli::ensure_empty(folder)?;
+    let beside = || shelves_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
+    let sources = package::Sources {
+        shelves: generated.map(Path::to_path_buf).or_else(|| (!options.sample).then(beside)),
+        clones: &options.repo,
+        includes_source,
+    };
+    let study = options.load_as_stored()?;
+    let notes = output::write_folder(folder, |draft| package::write(study, &sources, draft))?;
+    note(&format!("Wrote {}:", folder.display()));
+    for line in package::listing(folder)? {
+        note(&format!("  {line}"));
+    }
+    note("Build logs and the messages of tests are left out.");
+    for remark in &notes.remarks {
+        note(remark);
+    }
+    for (name, placeholder) in &notes.placeholders {
+        note(&format!("${{{name}}} stands for {}", placeholder.setting));
+    }
+    for warning in &notes.warnings {
+        note(&format!("warning: {warning}"));
+    }
+    note("Its README.md says how to rerun it.");
+    Ok(())
+}

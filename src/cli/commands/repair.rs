@@ -1,0 +1,75 @@
+//! `rtscope repair`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::args::options::Options;
+use crate::cli::args::query_args::Span;
+use crate::cli::args::run_args::Machine;
+use crate::cli::{note, usage};
+use crate::collect::{self, Pair, Plan};
+use crate::report::pages::fragility::REPAIRS;
+use crate::report::{Detail, Query};
+use crate::study::Study;
+
+#[derive(clap::Args)]
+#[command(after_help = "This writes new files, runs them, and adds the result to the study.")]
+pub struct Args {
+    #[command(flatten)]
+    span: Span,
+    /// The folder to write one pair's tests to, which must be new or empty [default: beside the originals]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+    ensure!(
+        options.study_to_read().is_some(),
+        "the built-in sample holds no generated sources; `rtscope collect` on releases makes some"
+    );
+    let mut study = options.load()?;
+    study.projects.retain(|project| project.is_of_releases());
+    let [project] = &study.projects[..] else {
+        ensure!(
+            !study.projects.is_empty(),
+            "repair needs a project of releases; `rtscope collect --tags` makes one"
+        );
+        return Err(usage("repair takes one project; name it with --project"));
+    };
+    let slice = args.span.slice(project)?;
+    let mut request = args.machine.request(options, project.name.clone())?;
+    let mut pairs = Vec::new();
+    for (plan, suite) in project.suites.iter().enumerate() {
+        request.plans.push(Plan::of_stored(suite, request.config.suites.get(&suite.name))?);
+        let broken = slice
+            .pairs(&suite.cohorts)
+            .filter(|it| it.trial.fates.iter().any(|fate| fate.is_broken()));
+        pairs.extend(broken.map(|it| Pair { plan, source: it.source, target: it.target }));
+    }
+    if pairs.is_empty() {
+        note("No test is broken there, so there is nothing to repair.");
+        return Ok(());
+    }
+    if let Some(folder) = &args.output {
+        if pairs.len() > 1 {
+            return Err(usage(
+                "--output takes the tests of one pair; name it with --from, --to and --suite",
+            ));
+        }
+        crate::cli::ensure_empty(folder)?;
+    }
+
+    let mut repaired = collect::repair(&request, &pairs, args.output.as_deref())?;
+    repaired.suites.retain(|suite| request.plans.iter().any(|plan| plan.name == suite.name));
+    let study = Study { projects: vec![repaired] };
+    let analysis = options.analysis(&study)?;
+    let query = Query { detail: Detail::Slice(slice), ..options.query(&analysis) };
+    let mut table = REPAIRS.table(&REPAIRS.queries(&query));
+    let broken = table.columns.iter().position(|column| column.name == "broken");
+    table.rows.retain(|row| broken.is_some_and(|at| row.cells[at].value.number() > Some(0.0)));
+    Ok(table.write(options.format, out)?)
+}

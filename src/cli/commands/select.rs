@@ -1,0 +1,72 @@
+//! `rtscope select`
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::args::options::Options;
+use crate::cli::args::working_tree::WorkingTree;
+use crate::cli::{lookup, note, usage};
+use crate::report::{self, Format, Scope};
+use crate::study::{Revision, Suite};
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A commit's id, or the start of it, or its position [default: every commit]
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+    #[command(flatten)]
+    edits: WorkingTree,
+    /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file
+    #[arg(long)]
+    maven: bool,
+    /// Print them as pytest's node ids, one a line
+    #[arg(long, conflicts_with = "maven")]
+    pytest: bool,
+}
+
+pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
+    let commit =
+        args.commit.as_deref().or(args.edits.working_tree.then_some(Revision::WORKING_TREE));
+    let is_for_a_tool = args.maven || args.pytest;
+    if is_for_a_tool && (commit.is_none() || options.format != Format::Text) {
+        return Err(usage(
+            "--maven and --pytest need --commit or --working-tree, and take no --format",
+        ));
+    }
+    options.refuse_unnamed_sample()?;
+    let mut study = args.edits.load(options)?;
+    if is_for_a_tool && options.suite.is_empty() {
+        for project in &mut study.projects {
+            project.suites.retain(|suite| suite.name == Suite::MANUAL);
+        }
+    }
+    let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
+    let scope = Scope { commit: chosen, ..options.scope(&study) };
+    // An empty list must not pass for an answer.
+    ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
+    for gap in scope.gaps(!options.technique.is_empty()) {
+        note(&format!("warning: {gap}"));
+    }
+    let table = report::selections(&scope);
+    if table.rows.is_empty() && options.format == Format::Text {
+        note("No test is selected.");
+        return Ok(());
+    }
+    if !is_for_a_tool {
+        return Ok(table.write(options.format, out)?);
+    }
+    let cells = table.rows.iter().filter_map(|row| row.cells.last());
+    let tests =
+        cells.map(|test| text::printable(&test.value.show(report::Unit::None)).into_owned());
+    let names: BTreeSet<String> =
+        if args.maven { tests.map(class).collect() } else { tests.collect() };
+    Ok(writeln!(out, "{}", Vec::from_iter(names).join(if args.maven { "," } else { "\n" }))?)
+}
+
+/// Surefire looks for a class in every module.
+fn class(test: String) -> String {
+    test.split('@').next().unwrap_or_default().into()
+}

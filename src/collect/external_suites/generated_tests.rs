@@ -1,0 +1,151 @@
+//! Where generated tests are kept: beside the study, for the user to read and the next run to reuse.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::collect::system::workspace::{copy_files, emptied};
+use crate::secrets::without_evident_secrets;
+use crate::study::Digest;
+
+pub type Provenance = BTreeMap<String, String>;
+
+const PROVENANCE: &str = "provenance.json";
+const UNFINISHED: &str = "unfinished";
+const SOURCES: &str = "src";
+
+/// `PROJECT/SUITE` among a study's shelves, and a folder within that for each release.
+pub struct Shelf {
+    pub folder: PathBuf,
+}
+
+impl Shelf {
+    /// The keys of a provenance that hold a generator's options: the user's, and all of them.
+    pub const OPTIONS: [&str; 2] = ["options", "command"];
+
+    pub fn new(shelves: &Path, project: &str, suite: &str) -> Self {
+        Self::of_project(shelves, project).within(suite)
+    }
+
+    pub fn of_project(shelves: &Path, project: &str) -> Self {
+        Self { folder: shelves.into() }.within(project)
+    }
+
+    pub fn within(&self, name: &str) -> Self {
+        let safe = match name.starts_with('.') || name.contains(['/', '\\', ':']) {
+            true => Digest::of(name).to_string(),
+            false => name.into(),
+        };
+        Self { folder: self.folder.join(safe) }
+    }
+
+    pub fn sources(&self) -> PathBuf {
+        self.folder.join(SOURCES)
+    }
+
+    fn unfinished(&self) -> PathBuf {
+        self.folder.join(UNFINISHED)
+    }
+
+    /// For what a generator has finished with these settings, so that an interruption loses little.
+    pub fn unfinished_with(&self, settings: &Provenance) -> Result<PathBuf> {
+        let key = Digest::of(serde_json::to_string(settings)?).to_string();
+        let folder = std::path::absolute(self.unfinished().join(key))?;
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        Ok(folder)
+    }
+
+    /// An empty folder, which [`Self::finish`] makes the sources.
+    pub fn draft(&self) -> Result<PathBuf> {
+        emptied(self.unfinished().join(SOURCES))
+    }
+
+    /// `None` until the sources are complete.
+    pub fn provenance(&self) -> Result<Option<Provenance>> {
+        let path = self.folder.join(PROVENANCE);
+        let read = || -> Result<Provenance> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+        path.exists()
+            .then(read)
+            .transpose()
+            .with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// The same, but sources that were made with other settings are refused.
+    pub fn made_with(&self, wanted: &Provenance) -> Result<Option<Provenance>> {
+        let found = self.provenance()?;
+        if let Some(difference) = found.as_ref().and_then(|found| difference(found, wanted)) {
+            bail!(
+                "the tests in {} were generated with {difference}; use the same settings, or remove that folder to generate anew",
+                self.folder.display()
+            );
+        }
+        Ok(found)
+    }
+
+    pub fn finish(&self, provenance: &Provenance) -> Result<()> {
+        fs::remove_dir(emptied(self.sources())?)?;
+        fs::rename(self.unfinished().join(SOURCES), self.sources())?;
+        let draft = self.unfinished().join(PROVENANCE);
+        // Users commit this folder, and a generator's options may hold a key.
+        let mut provenance = provenance.clone();
+        for key in Self::OPTIONS {
+            if let Some(options) = provenance.get_mut(key) {
+                *options = without_evident_secrets(key, options);
+            }
+        }
+        fs::write(&draft, serde_json::to_string_pretty(&provenance)? + "\n")?;
+        fs::rename(draft, self.folder.join(PROVENANCE))?;
+        Ok(fs::remove_dir_all(self.unfinished())?)
+    }
+
+    /// Copies the tests, without what an interrupted generator left. `edit` sees each provenance.
+    pub fn copy_to(&self, copy: &Shelf, edit: impl Fn(&mut Provenance)) -> Result<()> {
+        // A suite of releases has a shelf for each, and the tests' own folders may have any name.
+        let is_finished = |name: &str| {
+            let mut folders = name.split('/').take(2).take_while(|folder| *folder != SOURCES);
+            folders.all(|folder| folder != UNFINISHED)
+        };
+        copy_files(&self.folder, &copy.folder, is_finished)?;
+        let inner = fs::read_dir(&copy.folder).into_iter().flatten().flatten();
+        for folder in inner.map(|entry| entry.path()).chain([copy.folder.clone()]) {
+            let shelf = Self { folder };
+            if !shelf.folder.ends_with(SOURCES)
+                && let Some(mut provenance) = shelf.provenance()?
+            {
+                edit(&mut provenance);
+                let text = serde_json::to_string_pretty(&provenance)? + "\n";
+                fs::write(shelf.folder.join(PROVENANCE), text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `rtscope-tests` for `rtscope.db`.
+pub fn shelves_of(study: &Path) -> PathBuf {
+    let mut root = study.with_extension("").into_os_string();
+    root.push("-tests");
+    root.into()
+}
+
+/// The first setting that is not as wanted, in words.
+pub fn difference(found: &Provenance, wanted: &Provenance) -> Option<String> {
+    let had = |key: &String| found.get(key).map_or("", |value| value);
+    for (key, value) in wanted {
+        // What is stored may lack the secrets of what is wanted.
+        let [was, is] = [had(key), value].map(|text| {
+            if Shelf::OPTIONS.contains(&key.as_str()) {
+                without_evident_secrets(key, text)
+            } else {
+                text.to_owned()
+            }
+        });
+        if was != is {
+            return Some(format!("{key} {was:?}, not {is:?}"));
+        }
+    }
+    None
+}

@@ -1,0 +1,101 @@
+//! Keeps our builds apart from the caches that the user's own builds rely on.
+//!
+//! Our builds are of old commits, and their tests are stopped before they run. A build cache would
+//! remember such a build as one whose tests passed, and answer the user's next build with it. An
+//! answer to our build would in turn skip the step at which we learn how tests are run.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::Result;
+
+use crate::collect::system::workspace::emptied;
+
+/// The properties that turn off Maven's build cache extension, Develocity under its present and
+/// its former name, and deployment. They overlap so that a command that turns one on gains nothing.
+const MAVEN_PROPERTIES: [&str; 14] = [
+    "maven.build.cache.enabled=false",
+    "maven.build.cache.skipCache=true",
+    "maven.build.cache.skipSave=true",
+    "maven.build.cache.remote.enabled=false",
+    "develocity.enabled=false",
+    "develocity.cache.local.enabled=false",
+    "develocity.cache.remote.enabled=false",
+    "develocity.scan.disabled=true",
+    "gradle.enterprise.enabled=false",
+    "gradle.cache.local.enabled=false",
+    "gradle.cache.remote.enabled=false",
+    "gradle.scan.disabled=true",
+    "scan=false",
+    "maven.deploy.skip=true",
+];
+
+pub const GRADLE_INIT_SCRIPT: &str = include_str!("../../../../../assets/gradle/no-caches.gradle");
+
+/// They must come last on the command line, where they overrule `.mvn/maven.config`.
+pub fn maven_options() -> impl Iterator<Item = String> {
+    MAVEN_PROPERTIES.iter().map(|property| format!("-D{property}"))
+}
+
+/// Whether a system property that Surefire would hand to the tests is one of those options.
+pub fn is_our_maven_property(name: &str, value: &str) -> bool {
+    MAVEN_PROPERTIES.iter().any(|property| property.split_once('=') == Some((name, value)))
+}
+
+/// Gives the options to each Maven that the command starts, through the environment.
+pub fn turn_off_for_maven(command: &mut Command) {
+    let options = maven_options().collect::<Vec<_>>().join(" ");
+    // Every Maven reads the first, but `.mvn/maven.config` overrules it. Maven 3.9 puts the second
+    // on its command line, and the wrapper that is a jar does so with the third.
+    for variable in ["MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG"] {
+        append_to_variable(command, variable, &options);
+    }
+}
+
+/// Adds to what the command would otherwise find in the variable.
+pub fn append_to_variable(command: &mut Command, variable: &str, words: &str) {
+    let given = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, it)| it);
+    let mut value = given.map(OsString::from).or_else(|| env::var_os(variable)).unwrap_or_default();
+    value.push(" ");
+    value.push(words);
+    command.env(variable, value);
+}
+
+/// Has each Gradle that the command starts run [`GRADLE_INIT_SCRIPT`].
+///
+/// No variable names an init script, so Gradle gets another home folder within `scratch`. It links
+/// to the user's settings, init scripts and downloads, and has daemons of its own.
+pub fn turn_off_for_gradle(command: &mut Command, scratch: &Path) -> Result<()> {
+    append_to_variable(command, "GRADLE_OPTS", "-Dorg.gradle.caching=false");
+    let named = env::var_os("GRADLE_USER_HOME").filter(|folder| !folder.is_empty());
+    let users = named.map(Into::into).or_else(|| Some(dirs::home_dir()?.join(".gradle")));
+    let (Some(users), true) = (users, cfg!(unix)) else { return Ok(()) };
+    let (users, ours) = (std::path::absolute(users)?, scratch.join("gradle-home"));
+    if !ours.exists() {
+        let scripts = emptied(ours.join("init.d"))?;
+        // What the build downloads is of use to the user, and `build.class_path` may name it there.
+        for downloads in ["caches", "wrapper"] {
+            fs::create_dir_all(users.join(downloads))?;
+        }
+        link_entries(&users, &ours, &["init.d", "daemon"])?;
+        link_entries(&users.join("init.d"), &scripts, &[])?;
+        // Gradle runs the scripts in the order of their names.
+        fs::write(scripts.join("~rtscope.gradle"), GRADLE_INIT_SCRIPT)?;
+    }
+    command.env("GRADLE_USER_HOME", ours);
+    Ok(())
+}
+
+/// Links to each entry of `from` in `to`. A folder that does not exist has none.
+fn link_entries(from: &Path, to: &Path, left_out: &[&str]) -> Result<()> {
+    for entry in fs::read_dir(from).into_iter().flatten() {
+        let name = entry?.file_name();
+        if !left_out.iter().any(|it| name == *it) {
+            #[cfg(unix)]
+            std::os::unix::fs::symlink(from.join(&name), to.join(&name))?;
+        }
+    }
+    Ok(())
+}

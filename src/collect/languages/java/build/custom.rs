@@ -1,0 +1,62 @@
+//! Any build but Maven and Gradle: a command, and the places where it leaves its classes.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::maven::{Maven, POM};
+use super::test_task::{Execution, PathEntry};
+use super::{caches, gradle};
+use crate::collect::languages::java::BuildSite;
+use crate::collect::system::progress::Progress;
+use crate::collect::system::{process, wildcards};
+
+/// The inner error is the build's log. `tracked` are the files of the commit.
+pub fn build(
+    command_line: &str,
+    site: &BuildSite<'_>,
+    tracked: &[String],
+    maven: &mut Maven,
+    progress: &Progress,
+) -> Result<Result<Vec<Execution>, String>> {
+    let mut command = process::shell(command_line, site.folder);
+    site.jdk.export_to(&mut command);
+    // The command, or a script that it calls, may run Maven or Gradle.
+    caches::turn_off_for_maven(&mut command);
+    if tracked.iter().any(|path| path.ends_with(POM)) {
+        maven.keep_installs_private(&mut command, site, progress)?;
+    }
+    if tracked.iter().any(|path| gradle::is_build_file(path)) {
+        caches::turn_off_for_gradle(&mut command, &site.workspace.scratch)?;
+    }
+    let build = &site.config.build;
+    let finished = process::run(&mut command, &site.workspace.log(), build.timeout())?;
+    if !finished.succeeded {
+        return Ok(Err(finished.output));
+    }
+
+    let expand = |paths: &[PathBuf]| -> Result<Vec<PathBuf>> {
+        let each = paths.iter().map(|path| wildcards::expand(&site.folder.join(path)));
+        Ok(each.collect::<Result<Vec<_>>>()?.concat())
+    };
+    let test_folders = expand(&build.test_classes)?;
+    if !test_folders.iter().any(|folder| folder.is_dir()) {
+        let problem = "The build left none of the folders named in build.test_classes.";
+        return Ok(Err(format!("{problem}\n{}", finished.output)));
+    }
+    let class_path = [test_folders.clone(), expand(&build.classes)?, expand(&build.class_path)?];
+    Ok(Ok(vec![Execution {
+        module: site.folder.into(),
+        test_folders,
+        class_path: class_path
+            .concat()
+            .into_iter()
+            .map(|path| PathEntry { path, library: None })
+            .collect(),
+        knows_platform: true,
+        includes: ["Test*", "*Test", "*Tests", "*TestCase"].map(String::from).into(),
+        excludes: vec!["*$*".into()],
+        assertions: true,
+        ..Execution::default()
+    }]))
+}

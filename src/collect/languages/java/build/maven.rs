@@ -1,0 +1,229 @@
+//! Builds with Maven, and learns from Surefire itself how the tests would be run.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use super::caches;
+use super::maven_daemon::{Exchange, Resident};
+use super::test_task::Execution;
+use crate::collect::Config;
+use crate::collect::languages::java::{BuildSite, Jdk, assets, jar};
+use crate::collect::system::process::{self, Started};
+use crate::collect::system::progress::Progress;
+use crate::collect::system::workspace::{copy_files, emptied};
+use crate::study::Digest;
+
+pub const POM: &str = "pom.xml";
+
+const WRAPPER: &str = if cfg!(windows) { "mvnw.cmd" } else { "mvnw" };
+const INSTALLED: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+const WRAPPER_SETTINGS: &str = ".mvn/wrapper/maven-wrapper.properties";
+const EXTENSIONS: &str = ".mvn/extensions.xml";
+/// The file that lists the components of an extension, one a line.
+const INDEX: &str = "META-INF/sisu/javax.inject.Named";
+const COMPONENTS: &str = "rtscope.maven.PrivateInstalls\nrtscope.maven.Resident\n\
+    rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+const COMPONENTS_FOR_COMMANDS: &str = "rtscope.maven.PrivateInstalls\n";
+/// The variable that tells `PrivateInstalls.java` where a build's artifacts go.
+const INSTALLS: &str = "RTSCOPE_INSTALLS";
+
+#[derive(Default)]
+pub struct Maven {
+    /// By the content of the wrapper's settings, which may change from commit to commit.
+    installations: HashMap<Option<Vec<u8>>, Installation>,
+    resident: Option<Resident>,
+    /// The extension for a `build.command`, once it was looked for. It needs a Maven to compile.
+    extension_for_commands: Option<Option<TempDir>>,
+}
+
+struct Installation {
+    program: PathBuf,
+    /// Our extension, compiled against this Maven.
+    extension: Vec<PathBuf>,
+}
+
+impl Maven {
+    /// `tracked` are the files of the commit, within `tree`.
+    pub fn build(
+        &mut self,
+        site: &BuildSite<'_>,
+        (tree, tracked): (&Path, &[String]),
+        progress: &Progress,
+    ) -> Result<Result<Vec<Execution>, String>> {
+        let resident = self.resident.take();
+        if !site.folder.join(POM).is_file() {
+            return Ok(Err("This commit has no pom.xml and no Gradle build.".into()));
+        }
+        let (settings, limit) = (&site.config.maven, site.config.build.timeout());
+        let read_at_start =
+            tracked.iter().filter(|it| it.contains(".mvn/") || it.ends_with(WRAPPER));
+        let started_with: Vec<Vec<u8>> = (read_at_start.clone())
+            .flat_map(|path| [path.clone().into(), fs::read(tree.join(path)).unwrap_or_default()])
+            .collect();
+        if let Some(mut resident) = resident.filter(|it| it.started_with == started_with)
+            && resident.exchange.build_again(&mut resident.maven, limit)?
+        {
+            return self.keep(resident, tree).map(Ok);
+        }
+
+        let installation = self.installation(site, progress)?;
+        let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
+        extension.push(crate::collect::languages::java::jdk::join(&installation.extension)?);
+        let mut maven = command(&installation.program, site);
+        maven.args(["--batch-mode", "--quiet"]).arg(extension);
+        maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
+        maven.args(&settings.args).args(caches::maven_options());
+        maven.arg(settings.phase.as_deref().unwrap_or("test"));
+        // The project's own extensions may remember a commit. Elsewhere, nothing would end a stray JVM.
+        let may_stay = cfg!(unix)
+            && settings.resident.unwrap_or(true)
+            && !read_at_start.into_iter().any(|path| path.ends_with(EXTENSIONS));
+        let exchange = Exchange::new(&site.workspace.scratch)?;
+        match exchange.start(&mut maven, may_stay, limit)? {
+            Started::Ready(maven) => {
+                self.keep(Resident { maven, exchange, started_with }, tree).map(Ok)
+            }
+            Started::Finished(maven) if maven.succeeded => exchange.executions().map(Ok),
+            Started::Finished(maven) => Ok(Err(maven.output)),
+        }
+    }
+
+    /// Gives each Maven that a `build.command` starts the part of our extension that keeps what it
+    /// installs out of the user's local repository.
+    pub fn keep_installs_private(
+        &mut self,
+        command: &mut Command,
+        site: &BuildSite<'_>,
+        progress: &Progress,
+    ) -> Result<()> {
+        if self.extension_for_commands.is_none() {
+            // A project may have a POM and be built without Maven, which need not be installed.
+            let installation = self.installation(site, progress).ok();
+            process::check_interrupt()?;
+            self.extension_for_commands =
+                Some(installation.map(extension_for_commands).transpose()?);
+        }
+        if let Some(Some(folder)) = &self.extension_for_commands {
+            let option = format!("-Dmaven.ext.class.path={}", folder.path().display());
+            caches::append_to_variable(command, "MAVEN_OPTS", &option);
+            command.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
+        }
+        Ok(())
+    }
+
+    /// Returns what it has just built.
+    fn keep(&mut self, resident: Resident, tree: &Path) -> Result<Vec<Execution>> {
+        let executions = resident.exchange.executions()?;
+        // A JVM knows a jar by its path and time, which may be the same for two commits' jars.
+        let mut paths = executions.iter().flat_map(|it| &it.class_path).map(|entry| &entry.path);
+        let has_own_jar = paths.any(|path| path.starts_with(tree) && path.is_file());
+        self.resident = Some(resident).filter(|_| !has_own_jar);
+        Ok(executions)
+    }
+
+    /// Ends the resident Maven, whose working folder is gone.
+    pub fn dismiss(&mut self) {
+        self.resident = None;
+    }
+
+    fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {
+        let chosen = site.config.maven.command.as_deref();
+        let wrapper = site.folder.join(WRAPPER);
+        let has_wrapper = chosen.is_none() && wrapper.is_file();
+        let key = fs::read(site.folder.join(WRAPPER_SETTINGS)).ok().filter(|_| has_wrapper);
+        if !self.installations.contains_key(&key) {
+            let wrapped = key.as_ref().map(|_| Installation::new(&wrapper, site));
+            process::check_interrupt()?;
+            let installation = match wrapped {
+                Some(Ok(installation)) => installation,
+                other => {
+                    if let Some(Err(error)) = other {
+                        progress.warn(&format!("the project's wrapper does not work, so the installed Maven builds: {error:#}"));
+                    }
+                    Installation::new(chosen.unwrap_or(Path::new(INSTALLED)), site).context(
+                        "Maven is needed (install it and put `mvn` on the PATH, or name it as maven.command in the settings)",
+                    )?
+                }
+            };
+            self.installations.insert(key.clone(), installation);
+        }
+        Ok(&self.installations[&key])
+    }
+}
+
+impl Installation {
+    fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
+        let program = located(program)?;
+        let mut version = command(&program, site);
+        version.args(["--batch-mode", "--version"]);
+        let report =
+            process::run(&mut version, &site.workspace.log(), site.config.build.timeout())?.output;
+        let home = report.lines().find_map(|line| line.strip_prefix("Maven home: "));
+        let home =
+            Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
+
+        let libraries = jar::in_folder(&home.join("lib"))?;
+        ensure!(!libraries.is_empty(), "{} holds no libraries", home.display());
+        let identity =
+            Digest::of_all(libraries.iter().map(|path| path.as_os_str().as_encoded_bytes()));
+        let classes =
+            site.jdk.compile(site.workspace, assets::MAVEN_EXTENSION, &libraries, identity)?;
+        let index = site.workspace.cached("components", Digest::of(COMPONENTS), |folder| {
+            write_index(folder, COMPONENTS)
+        })?;
+        Ok(Self { program, extension: vec![classes, index] })
+    }
+}
+
+fn write_index(folder: &Path, components: &str) -> Result<()> {
+    let index = folder.join(INDEX);
+    fs::create_dir_all(index.parent().unwrap_or(folder))?;
+    Ok(fs::write(index, components)?)
+}
+
+/// It lies outside the cache, whose path may hold spaces, at which Maven splits `MAVEN_OPTS`.
+fn extension_for_commands(installation: &Installation) -> Result<TempDir> {
+    let has_space = std::env::temp_dir().to_string_lossy().contains(char::is_whitespace);
+    let folder = if has_space { tempfile::tempdir_in("/tmp")? } else { tempfile::tempdir()? };
+    copy_files(&installation.extension[0], folder.path(), |_| true)?;
+    write_index(folder.path(), COMPONENTS_FOR_COMMANDS)?;
+    Ok(folder)
+}
+
+/// The Maven of the settings or the machine, for work outside the project.
+pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
+    let program = config.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
+    let mut command = Command::new(located(program)?);
+    prepare(&mut command, jdk, folder);
+    Ok(command)
+}
+
+/// A path means the same from any working folder; a bare name is for the PATH to resolve.
+fn located(program: &Path) -> Result<PathBuf> {
+    Ok(if program.components().count() == 1 {
+        program.into()
+    } else {
+        std::path::absolute(program)?
+    })
+}
+
+fn command(program: &Path, site: &BuildSite<'_>) -> Command {
+    // A wrapper is often committed without its executable bit.
+    let is_script = cfg!(unix) && program == site.folder.join(WRAPPER);
+    let mut command = Command::new(if is_script { Path::new("sh") } else { program });
+    prepare(command.args(is_script.then_some(program)), site.jdk, site.folder);
+    command
+}
+
+fn prepare(maven: &mut Command, jdk: &Jdk, folder: &Path) {
+    jdk.export_to(maven.current_dir(folder));
+    // Maven is done before the optimising compiler could repay its cost.
+    let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+    maven.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
+    caches::turn_off_for_maven(maven);
+}

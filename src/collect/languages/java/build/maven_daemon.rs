@@ -1,0 +1,68 @@
+//! A Maven that stays after a build, to do the next one warm. `Resident.java` is its other half.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::caches;
+use super::test_task::Execution;
+use crate::collect::system::process::{self, Process, Started};
+
+const REQUEST: &str = "build";
+const ANSWER: &str = "built";
+const EXECUTIONS: &str = "executions.jsonl";
+
+/// The files through which one Maven and rtscope speak.
+pub struct Exchange(TempDir);
+
+impl Exchange {
+    pub fn new(scratch: &Path) -> Result<Self> {
+        Ok(Self(tempfile::tempdir_in(scratch)?))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// With `may_stay`, a Maven whose build went well may keep running.
+    pub fn start(&self, maven: &mut Command, may_stay: bool, limit: Duration) -> Result<Started> {
+        maven.env("RTSCOPE_EXECUTIONS", self.path(EXECUTIONS)).env_remove("RTSCOPE_RESIDENT");
+        maven.envs(may_stay.then(|| ("RTSCOPE_RESIDENT", self.0.path())));
+        process::run_until(maven, &self.path("log"), limit, || self.path(ANSWER).exists())
+    }
+
+    /// Whether it built. If not, only a new Maven can tell whether that is the commit's doing.
+    pub fn build_again(&self, maven: &mut Process, limit: Duration) -> Result<bool> {
+        fs::remove_file(self.path(ANSWER))?;
+        fs::write(self.path(EXECUTIONS), "")?;
+        fs::write(self.path(REQUEST), "")?;
+        maven.wait_until(limit, || self.path(ANSWER).exists())?;
+        Ok(self.path(ANSWER).exists())
+    }
+
+    /// Of the latest build.
+    pub fn executions(&self) -> Result<Vec<Execution>> {
+        let lines = fs::read_to_string(self.path(EXECUTIONS))
+            .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
+        let mut executions: Vec<Execution> =
+            lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+        for execution in &mut executions {
+            let properties = &mut execution.system_properties;
+            properties.retain(|name, value| !caches::is_our_maven_property(name, value));
+        }
+        // A parallel build reports its modules in any order.
+        executions.sort_by(|a, b| a.module.cmp(&b.module));
+        Ok(executions)
+    }
+}
+
+pub struct Resident {
+    pub maven: Process,
+    pub exchange: Exchange,
+    /// The content of the files that Maven reads only as it starts.
+    pub started_with: Vec<Vec<u8>>,
+}

@@ -1,0 +1,10 @@
+//! Builds a Java project with its own build tool, and learns from that how the tests would be run.
+
+pub mod caches;
+pub mod custom;
+pub mod gradle;
+pub mod hints;
+pub mod maven;
+pub mod maven_daemon;
+pub mod patterns;
+pub mod test_task;

@@ -1,0 +1,123 @@
+//! One batch of tests as the build would run it: which classes, on what class path, with what options.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::collect::languages::snapshot::normalised;
+use crate::collect::settings::Tests;
+
+/// `SurefireSpy.java` and `describe.gradle` write these fields as JSON.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Execution {
+    pub id: String,
+    pub module: PathBuf,
+    pub working_folder: PathBuf,
+    pub test_folders: Vec<PathBuf>,
+    pub class_path: Vec<PathEntry>,
+    /// Whether the build would use the JUnit Platform if it is on the class path.
+    pub knows_platform: bool,
+    /// By the JVM's names. `None` leaves the choice to the patterns alone.
+    pub classes: Option<BTreeSet<String>>,
+    pub includes: Vec<String>,
+    pub excludes: Vec<String>,
+    pub assertions: bool,
+    pub arg_line: String,
+    pub java_version: Option<u16>,
+    pub jvm_args: Vec<String>,
+    pub system_properties: BTreeMap<String, String>,
+    pub environment: BTreeMap<String, String>,
+    /// For the adapter of the test framework: tags to include, and the like.
+    pub runner_settings: BTreeMap<String, String>,
+    pub local_repository: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct PathEntry {
+    pub path: PathBuf,
+    /// A name that stays the same from version to version.
+    pub library: Option<String>,
+}
+
+impl Execution {
+    /// Completes it with the user's own settings.
+    pub fn apply(&mut self, tests: &Tests) {
+        let values = self.system_properties.values_mut().chain(self.environment.values_mut());
+        values.chain([&mut self.arg_line]).for_each(|text| *text = in_first_fork(text));
+        self.working_folder = in_first_fork(&self.working_folder.to_string_lossy()).into();
+
+        let assertions = self.assertions.then(|| "-ea".to_owned());
+        // Coverage by another tool would cost time and change nothing that a test observes.
+        let is_coverage = |arg: &String| arg.starts_with("-javaagent:") && arg.contains("jacoco");
+        let own =
+            std::mem::take(&mut self.jvm_args).into_iter().chain(split_arguments(&self.arg_line));
+        let own = own.filter(|arg| !is_coverage(arg));
+        self.jvm_args = assertions.into_iter().chain(own).chain(tests.jvm_args.clone()).collect();
+        if !tests.include.is_empty() {
+            self.includes.clone_from(&tests.include);
+        }
+        self.excludes.extend(tests.exclude.clone());
+        self.system_properties.extend(tests.system_properties.clone());
+        self.environment.extend(tests.environment.clone());
+
+        self.working_folder = normalised(&self.module.join(&self.working_folder));
+        let entries = self.class_path.iter_mut().map(|entry| &mut entry.path);
+        for path in entries.chain(&mut self.test_folders) {
+            *path = normalised(&self.working_folder.join(&*path));
+        }
+    }
+
+    /// Whatever the JVM's options may name, such as a file of further options or an agent. The JVM
+    /// reads these before the recorder starts.
+    pub fn files_read_at_start(&self) -> impl Iterator<Item = PathBuf> {
+        let own =
+            self.jvm_args.iter().filter(|arg| !arg.starts_with("-D") || arg.starts_with("-Djava."));
+        own.flat_map(|arg| arg.split(['@', ':', '=', ',']))
+            .map(|name| self.working_folder.join(name))
+    }
+
+    /// Whatever may be an absolute path in the JVM's options, properties and environment.
+    pub fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.system_properties.values().chain(self.environment.values());
+        let words =
+            self.jvm_args.iter().chain(values).flat_map(|it| it.split(['@', ':', '=', ',']));
+        words.map(PathBuf::from).filter(|path| path.is_absolute())
+    }
+}
+
+/// Surefire fills these in last, as it starts each JVM.
+fn in_first_fork(text: &str) -> String {
+    text.replace("${surefire.forkNumber}", "1").replace("${surefire.threadNumber}", "1")
+}
+
+/// As Maven splits an `argLine`: quotes group, and a backslash is an ordinary character.
+fn split_arguments(line: &str) -> Vec<String> {
+    let mut arguments = vec![String::new()];
+    let mut quote = None;
+    for c in line.chars() {
+        match quote {
+            Some(open) if c == open => quote = None,
+            None if matches!(c, '"' | '\'') => quote = Some(c),
+            None if c.is_whitespace() => arguments.push(String::new()),
+            _ => arguments.last_mut().expect("it starts with one").push(c),
+        }
+    }
+    arguments.retain(|argument| !argument.is_empty());
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_arg_line_is_split_as_maven_does_and_loses_only_jacoco() {
+        let arg_line =
+            "-javaagent:/m2/jacoco.jar=x\n -Da=\"b c\" '-Dd=C:\\e' -javaagent:mock.jar".into();
+        let mut execution = Execution { arg_line, assertions: true, ..Execution::default() };
+        execution.apply(&Tests::default());
+        assert_eq!(execution.jvm_args, ["-ea", "-Da=b c", "-Dd=C:\\e", "-javaagent:mock.jar"]);
+    }
+}

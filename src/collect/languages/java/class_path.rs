@@ -1,0 +1,124 @@
+//! A class path, with a lasting name and a digest for each entry.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::build::test_task::PathEntry;
+use super::jar::{Jar, Jars};
+use crate::collect::languages::snapshot::relative;
+use crate::study::{Digest, Name, State};
+
+#[derive(Clone)]
+pub struct ClassPath {
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    /// Canonical, as the JVM reports it.
+    pub path: PathBuf,
+    /// Free of versions and of where the checkout lies.
+    pub name: Name,
+    /// `None` for a folder.
+    pub jar: Option<Arc<Jar>>,
+}
+
+impl Entry {
+    pub fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn is_framework(&self) -> bool {
+        self.jar.as_ref().is_some_and(|jar| jar.is_framework)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.jar
+            .as_ref()
+            .map_or_else(|| self.path.join(name).is_file(), |jar| jar.entry(name).is_some())
+    }
+}
+
+impl ClassPath {
+    pub fn new(given: &[PathEntry], tree: &Path, jars: &mut Jars) -> Result<Self> {
+        let mut entries: Vec<Entry> = Vec::new();
+        for PathEntry { path, library } in given {
+            let Ok(path) = path.canonicalize() else { continue };
+            let jar = if path.is_dir() { None } else { jars.get(&path, tree)? };
+            if (jar.is_none() && !path.is_dir()) || entries.iter().any(|entry| entry.path == path) {
+                continue;
+            }
+            let mut entry = Entry { path, name: Name::default(), jar };
+            let mut name = match (&entry.jar, library) {
+                (None, _) => relative(&entry.path, tree).unwrap_or_else(|| entry.file_name()),
+                (Some(_), Some(library)) => library.clone(),
+                (Some(_), None) => without_version(&entry.file_name()).into(),
+            };
+            while entries.iter().any(|earlier| *earlier.name == *name) {
+                name.push('+');
+            }
+            entry.name = name.into();
+            entries.push(entry);
+        }
+        Ok(Self { entries })
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.entries.iter().map(|entry| entry.path.clone()).collect()
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.jar.is_none())
+    }
+
+    pub fn jars(&self) -> impl Iterator<Item = (&Entry, &Jar)> {
+        self.entries.iter().filter_map(|entry| Some((entry, entry.jar.as_deref()?)))
+    }
+
+    pub fn at(&self, path: &Path) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.path == path)
+    }
+
+    /// The first entry that holds the file.
+    pub fn provider(&self, name: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.has(name))
+    }
+
+    /// The state of each entry, given the files of each folder. Classes that an earlier entry hides
+    /// count, since a new library or class can take another's place without touching it.
+    pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<State> {
+        let listed: Vec<Vec<String>> =
+            self.entries.iter().map(|entry| files_of(&entry.path)).collect();
+        let mut in_jars: HashSet<&str> = HashSet::new();
+        let mut in_folders: HashSet<&str> = HashSet::new();
+        let mut states = Vec::new();
+        for (entry, files) in self.entries.iter().zip(&listed) {
+            let classes = files.iter().map(String::as_str).filter(|name| name.ends_with(".class"));
+            states.push(match &entry.jar {
+                Some(jar) => {
+                    let digest =
+                        jar.digest(|name| !in_jars.contains(name) && !in_folders.contains(name));
+                    in_jars.extend(jar.classes());
+                    State { digest: Some(digest), label: Some(entry.file_name().into()) }
+                }
+                None => {
+                    let digest =
+                        Digest::of_all(classes.clone().filter(|name| in_jars.contains(name)));
+                    in_folders.extend(classes);
+                    State { digest: Some(digest), label: None }
+                }
+            });
+        }
+        states
+    }
+}
+
+pub fn without_version(file_name: &str) -> &str {
+    let stem = file_name.strip_suffix(".jar").unwrap_or(file_name);
+    let starts_version =
+        |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    stem.match_indices('-').find(starts_version).map_or(stem, |(at, _)| &stem[..at])
+}

@@ -1,0 +1,175 @@
+//! Runs a generator on the first commit, unless its tests are on the shelf already.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Tools, evosuite, libraries, randoop, sources};
+use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generation::{self, Opening, Rounds};
+use crate::collect::languages::java::build::patterns::Patterns;
+use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::program::Class;
+use crate::collect::settings::suite_spec::{Generation, Origin, Plan, Tool};
+use crate::collect::system::workspace::copy_file;
+
+/// Java 8's class files have version 52.
+const CLASS_VERSION_OFFSET: u16 = 44;
+const QUICK_CLASSES_A_LINE: usize = 50;
+
+/// One run of a generator.
+pub struct Task<'a> {
+    pub tools: Tools<'a>,
+    pub plan: &'a Plan,
+    pub generation: &'a Generation,
+    /// Those to write tests for.
+    pub classes: Vec<&'a Class>,
+    pub all_classes: &'a [Class],
+    pub class_path: Vec<PathBuf>,
+    /// Where the generator's tests go. What lies there from an interrupted run may be kept.
+    pub output: PathBuf,
+}
+
+impl Task<'_> {
+    /// The generators' JVM, in the sandbox, with `folder` to work in.
+    pub fn java(
+        &self,
+        folder: &Path,
+        needs: &[PathBuf],
+        arguments: impl FnOnce(&mut Command) -> Result<()>,
+    ) -> Result<Command> {
+        let mut java = self.tools.generator_jdk.java();
+        java.current_dir(folder).args(["-ea", "-Dfile.encoding=UTF-8", "-Djava.awt.headless=true"]);
+        arguments(&mut java)?;
+        let jdk = self.tools.sandbox.installation_of(&self.tools.generator_jdk.home);
+        let needs = [needs, &self.class_path, &jdk].concat();
+        Ok(self.tools.sandbox.confine(java, &[folder], &needs))
+    }
+
+    /// Has `generate` fill a folder of the output for each class that lacks one. It returns the
+    /// generator's output if that wrote no test, and this the classes without any.
+    pub fn for_each_class<'c>(
+        &self,
+        classes: &'c [String],
+        generate: impl Fn(&str) -> Result<Option<String>> + Sync,
+    ) -> Result<Vec<&'c String>> {
+        let tool = self.generation.tool;
+        let rounds = Rounds {
+            suite: &self.plan.name,
+            generator: tool.name(),
+            output: &self.output,
+            jobs: self.tools.request.jobs,
+            targets_a_line: if tool == Tool::EvoSuite { 1 } else { QUICK_CLASSES_A_LINE },
+            progress: self.tools.progress,
+        };
+        rounds.run(classes, generate)
+    }
+
+    /// `newest` is the last Java whose classes the generator can read.
+    pub fn check_class_versions(&self, generator: &str, newest: u16) -> Result<()> {
+        let java = |class: &&Class| {
+            u16::from_be_bytes([class.bytes[6], class.bytes[7]])
+                .saturating_sub(CLASS_VERSION_OFFSET)
+        };
+        let jdk = self.tools.generator_jdk.version;
+        let Some(needed) = self.classes.iter().map(java).max() else { return Ok(()) };
+        ensure!(
+            needed <= newest,
+            "the classes are compiled for Java {needed}, and {generator} reads none after Java {newest}; have the \
+             build compile for Java {newest} (as with maven.args = [\"-Dmaven.compiler.release={newest}\"]), or take an earlier window"
+        );
+        ensure!(
+            needed <= jdk,
+            "the classes are compiled for Java {needed}, and generators run on JDK {jdk}; name a newer one as generators.java_home"
+        );
+        Ok(())
+    }
+}
+
+/// Finds what is missing before any time goes into a build.
+pub fn check(plan: &Plan, tools: Tools<'_>, shelf: &Shelf) -> Result<()> {
+    libraries::resolve(tools, &plan.libraries)?;
+    match &plan.origin {
+        Origin::Folder { path, .. } => ensure!(path.is_dir(), "{} is no folder", path.display()),
+        Origin::Generator(_) if shelf.provenance()?.is_some() => {}
+        Origin::Generator(Generation { tool: Tool::Randoop, .. }) => {
+            drop(randoop::Randoop::find(tools)?)
+        }
+        Origin::Generator(Generation { tool: Tool::EvoSuite, .. }) => {
+            drop(evosuite::EvoSuite::find(tools)?)
+        }
+    }
+    Ok(())
+}
+
+/// Returns the provenance of the sources that are then on the shelf.
+pub fn ensure_sources(
+    opening: &Opening<'_>,
+    tools: Tools<'_>,
+    shelf: &Shelf,
+    built: &Built,
+) -> Result<Provenance> {
+    let plan = opening.plan;
+    let generation = plan.generation().context("it has no generator")?;
+    let wanted = generation::settings(plan, generation, generation.tool.name());
+    opening.ensure_shelved(shelf, wanted, |output| {
+        let task = task(plan, generation, tools, built, output)?;
+        let mut facts = match generation.tool {
+            Tool::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
+            Tool::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
+        };
+        facts.insert("jdk".into(), tools.generator_jdk.description.clone());
+        let draft = shelf.draft()?;
+        sources::import(output, &draft, true, tools.progress)?;
+        Ok((facts, sources::Sources::read(&draft)?.tests.len()))
+    })
+}
+
+fn task<'a>(
+    plan: &'a Plan,
+    generation: &'a Generation,
+    tools: Tools<'a>,
+    built: &'a Built,
+    output: &Path,
+) -> Result<Task<'a>> {
+    let modules = super::modules(plan, built)?;
+    let mut class_path = libraries::resolve(tools, &plan.libraries)?;
+    class_path.extend(super::project_path(&modules, false).into_iter().map(|entry| entry.path));
+    let patterns = Patterns::new(&generation.classes, &[])?;
+    let is_own = |class: &Class| {
+        plan.module.is_none() || class.folder.path.starts_with(&modules[0].execution.module)
+    };
+    let is_wanted = |class: &&Class| {
+        class_path.contains(&class.folder.path)
+            && is_own(class)
+            && class.is_named()
+            && patterns.accept(&class.internal_name)
+    };
+    let mut classes: Vec<&Class> = built.classes.all.iter().filter(is_wanted).collect();
+    if let Some(size) = generation.sample_classes {
+        let top_level = classes
+            .iter()
+            .filter(|class| class.top_level() == class.internal_name && class.has_code());
+        let drawn = plan.draw(size, top_level.map(|class| class.top_level()));
+        classes.retain(|class| drawn.contains(&class.top_level()));
+    }
+    ensure!(!classes.is_empty(), "there is no class to generate tests for");
+    let all_classes = &built.classes.all;
+    Ok(Task { tools, plan, generation, classes, all_classes, class_path, output: output.into() })
+}
+
+/// Moves a generator's Java files out of its scratch folder, all or none of them.
+pub fn keep(from: &Path, to: &Path) -> Result<()> {
+    let draft =
+        tempfile::tempdir_in(to.parent().and_then(Path::parent).context("it has no folder")?)?;
+    for entry in walkdir::WalkDir::new(from).into_iter().flatten() {
+        if entry.file_type().is_file()
+            && entry.path().extension().is_some_and(|ending| ending == "java")
+        {
+            copy_file(entry.path(), &draft.path().join(entry.path().strip_prefix(from)?))?;
+        }
+    }
+    Ok(fs::rename(draft.keep(), to)?)
+}

@@ -1,0 +1,236 @@
+//! Suites that are no part of the project: generated, or taken from a folder.
+
+pub(super) mod by_class;
+mod compile;
+mod evosuite;
+mod generate;
+pub(super) mod libraries;
+mod randoop;
+pub(super) mod sources;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use compile::Compiled;
+pub use generate::check;
+pub use libraries::is_coordinates;
+use sources::Sources;
+
+use super::build::test_task::{Execution, PathEntry};
+use super::built::Built;
+use super::class_path::ClassPath;
+use super::jar::Jars;
+use super::jdk::Jdk;
+use super::module::Module;
+use super::suite_runtime::{Bench, Candidate, Guest, Style};
+use crate::collect::Request;
+use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generation::Opening;
+use crate::collect::languages::snapshot::relative;
+use crate::collect::settings::suite_spec::{Origin, Plan};
+use crate::collect::system::progress::Progress;
+use crate::collect::system::sandbox::Sandbox;
+use crate::collect::system::workspace::Workspace;
+use crate::study::{CompileError, Digest, Name, fact};
+
+/// What making, compiling and running such a suite needs.
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub request: &'a Request,
+    pub workspace: &'a Workspace,
+    pub sandbox: &'a Sandbox,
+    pub project: &'a str,
+    pub project_jdk: &'a Jdk,
+    pub generator_jdk: &'a Jdk,
+    pub progress: &'a Progress,
+}
+
+pub struct ExtraSuite<'a> {
+    plan: &'a Plan,
+    tools: Tools<'a>,
+    sources: Sources,
+    style: Style,
+    libraries: Vec<PathBuf>,
+    harness: Vec<PathBuf>,
+    /// With a digest of all that the compiler saw of the project.
+    compiled: Option<(Digest, Compiled)>,
+    pub provenance: Provenance,
+}
+
+impl<'a> ExtraSuite<'a> {
+    pub fn open(
+        plan: &'a Plan,
+        opening: &Opening<'_>,
+        tools: Tools<'a>,
+        built: &Built,
+    ) -> Result<Self> {
+        let scratch = tools.workspace.scratch.join("suites").join(&plan.name);
+        let (root, mut provenance) = match &plan.origin {
+            Origin::Generator(_) => {
+                let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name);
+                (shelf.sources(), generate::ensure_sources(opening, tools, &shelf, built)?)
+            }
+            Origin::Folder { path, split, written_at } => {
+                let root = scratch.join("src");
+                sources::import(path, &root, *split, tools.progress)
+                    .with_context(|| format!("cannot use {}", path.display()))?;
+                let written_at = written_at.as_deref().unwrap_or(opening.written_at());
+                (
+                    root,
+                    [
+                        (fact::WRITTEN_AT.into(), written_at.into()),
+                        ("split".into(), split.to_string()),
+                    ]
+                    .into(),
+                )
+            }
+        };
+        let mut sources = Sources::read(&std::path::absolute(&root)?)?;
+        ensure!(!sources.tests.is_empty(), "it holds no JUnit tests");
+        let drawn = opening.draw(sources.tests.keys().cloned().collect(), &mut provenance);
+        sources.tests.retain(|test, _| drawn.contains(test));
+        let provenance = opening.seal(provenance, sources.digest())?;
+        Ok(Self { provenance, ..Self::of(plan, tools, sources)? })
+    }
+
+    pub(super) fn of(plan: &'a Plan, tools: Tools<'a>, sources: Sources) -> Result<Self> {
+        let style = match plan.generation() {
+            _ if sources.uses_evosuite => Style::EvoSuite,
+            Some(_) => Style::Generated,
+            None => Style::Folder,
+        };
+        let mut harness = libraries::junit(tools, sources.uses_jupiter)?;
+        harness.extend((style == Style::EvoSuite).then(|| evosuite::runtime(tools)).transpose()?);
+        let libraries = libraries::resolve(tools, &plan.libraries)?;
+        let provenance = Provenance::new();
+        Ok(Self { plan, tools, sources, style, libraries, harness, compiled: None, provenance })
+    }
+
+    /// The tests that do not compile at the revision of the last bench.
+    pub fn errors(&self) -> BTreeMap<Name, CompileError> {
+        let errors = self.compiled.as_ref().map(|(_, compiled)| &compiled.errors);
+        let broken =
+            |(test, path): (&Name, &String)| Some((test.clone(), errors?.get(path)?.clone()));
+        self.sources.tests.iter().filter_map(broken).collect()
+    }
+
+    /// The source of a test that does not compile, and the number of the line with its error.
+    pub(super) fn place_of_error(&self, test: &str) -> Option<(PathBuf, usize)> {
+        let file = self.sources.tests.get(test)?;
+        Some((self.sources.root.join(file), *self.compiled.as_ref()?.1.lines.get(file)?))
+    }
+
+    /// Tests, and the helpers that they need.
+    pub(super) fn compiled_files(&self) -> impl Iterator<Item = String> {
+        let classes = self.compiled.iter().flat_map(|(_, compiled)| compiled.digests.keys());
+        classes.map(|class| super::source::path_of(class))
+    }
+
+    pub fn bench<'b>(&'b mut self, built: &'b Built, jars: &mut Jars) -> Result<Bench<'b>> {
+        // EvoSuite's runtime reads the JDK's own classes, and so needs the JDK that EvoSuite does.
+        let jdk = if self.style == Style::EvoSuite {
+            self.tools.generator_jdk
+        } else {
+            self.tools.project_jdk
+        };
+        let classes =
+            self.tools.workspace.scratch.join("suites").join(&self.plan.name).join("classes");
+        std::fs::create_dir_all(&classes)?;
+        let execution = self.execution(built, &classes)?;
+        let class_path = ClassPath::new(&execution.class_path, &built.tree, jars)?;
+
+        let seen = built.interface(&class_path);
+        if self.compiled.as_ref().is_none_or(|(then, _)| *then != seen) {
+            self.tools.progress.doing(&format!("compiling {}", self.plan.name));
+            self.compiled = Some((
+                seen,
+                compile::compile(self.tools, jdk, &self.sources, &class_path, &classes)?,
+            ));
+        }
+        let (_, compiled) = self.compiled.as_ref().context("it was just compiled")?;
+
+        let module = Module {
+            scope: self.plan.name.as_str().into(),
+            ..Module::new(execution, class_path, &[], &built.tree)
+        };
+        let framework = module.framework()?;
+        let compiling =
+            self.sources.tests.iter().filter(|(_, path)| !compiled.errors.contains_key(*path));
+        let candidate = |(test, _): (&Name, _)| {
+            (test.clone(), Candidate { class: test.to_string(), module: 0, framework })
+        };
+        let guest = Guest {
+            style: self.style,
+            sandbox: self.tools.sandbox,
+            harness: &self.harness,
+            source_of: &compiled.source_of,
+            digests: &compiled.digests,
+        };
+        Ok(Bench::new(built, jdk, vec![module], compiling.map(candidate).collect(), Some(guest)))
+    }
+
+    fn execution(&self, built: &Built, classes: &Path) -> Result<Execution> {
+        let modules = modules(self.plan, built)?;
+        let is_folder = self.style == Style::Folder;
+        let mut execution = match modules.first().filter(|_| is_folder) {
+            // Tests that people or models wrote may read the project's files, as its own tests do.
+            Some(module) => Execution {
+                runner_settings: BTreeMap::new(),
+                test_folders: Vec::new(),
+                ..module.execution.clone()
+            },
+            None => {
+                let mut plain = Execution {
+                    module: built.tree.clone(),
+                    assertions: true,
+                    ..Execution::default()
+                };
+                plain.apply(&self.tools.request.config.tests);
+                Execution { working_folder: classes.with_file_name("nowhere"), ..plain }
+            }
+        };
+        let plain = |paths: &[PathBuf]| -> Vec<PathEntry> {
+            paths.iter().map(|path| PathEntry { path: path.clone(), library: None }).collect()
+        };
+        let (own, project) = (plain(&[classes.into()]), project_path(&modules, is_folder));
+        // A harness that all tests share must not resolve to the project's libraries.
+        execution.class_path = match is_folder {
+            true => [own, plain(&self.libraries), project, plain(&self.harness)].concat(),
+            false => [own, plain(&self.harness), plain(&self.libraries), project].concat(),
+        };
+        execution.knows_platform = self.sources.uses_jupiter;
+        Ok(execution)
+    }
+}
+
+/// The project's modules that the suite is for.
+fn modules<'b>(plan: &Plan, built: &'b Built) -> Result<Vec<&'b Module>> {
+    let Some(wanted) = plan.module.as_deref().map(|name| name.trim_matches('/')) else {
+        return Ok(built.modules.iter().collect());
+    };
+    let folder =
+        |module: &Module| relative(&module.execution.module, &built.tree).unwrap_or_default();
+    let found = built.modules.iter().find(|module| Path::new(&folder(module)).ends_with(wanted));
+    let known: Vec<String> = built.modules.iter().map(folder).collect();
+    Ok(vec![found.with_context(|| format!("there is no module {wanted:?}, only {known:?}"))?])
+}
+
+/// The modules' class folders and then their libraries, without their JUnit.
+pub(super) fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
+    let entries = modules.iter().flat_map(|module| &module.class_path.entries);
+    let mut wanted: Vec<_> = entries
+        .filter(|entry| match &entry.jar {
+            Some(jar) => {
+                !jar.is_framework
+                    || (with_tests && !jar.classes().any(|class| class.contains("junit/")))
+            }
+            None => with_tests || !modules.iter().any(|module| module.is_test_folder(&entry.path)),
+        })
+        .collect();
+    wanted.sort_by_key(|entry| entry.jar.is_some());
+    wanted
+        .into_iter()
+        .map(|entry| PathEntry { path: entry.path.clone(), library: Some(entry.name.to_string()) })
+        .collect()
+}

@@ -1,0 +1,76 @@
+//! Writes a generated suite out with one test class for each cluster (Dini et al., 2016, IV-B).
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::source::{self, Outline, SourceFile};
+use crate::collect::external_suites::generated_tests::{Shelf, shelves_of};
+use crate::measure;
+use crate::study::{DependencyKind, Name, Position, Project, Suite};
+
+/// A class file holds at most 65,535 constants, and a test method takes a few.
+const MAX_METHODS: usize = 5000;
+
+pub struct Grouped {
+    /// Each test, and the class in which it is now the method of its old simple name.
+    pub classes: Vec<(Name, String)>,
+    pub left_out: usize,
+}
+
+/// Tests that do not pass at `position` are left out.
+pub fn group(
+    study: &Path,
+    project: &Project,
+    suite: &Suite,
+    position: Position,
+    output: &Path,
+) -> Result<Grouped> {
+    ensure!(
+        suite.tests.names().all(|test| !test.contains("::")),
+        "only suites in Java can be grouped"
+    );
+    let root = Shelf::new(&shelves_of(study), &project.name, &suite.name).sources();
+    ensure!(root.is_dir(), "the generated sources of {} are not in {}", suite.name, root.display());
+    let read = |class: &str| {
+        let path = root.join(source::path_of(class));
+        fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+    };
+    let run = |test: &Name| suite.tests.get(position, test).filter(|run| !run.outcome.is_failure());
+    let mut grouped = Grouped { classes: Vec::new(), left_out: 0 };
+    let mut files = Vec::new();
+    let mut helpers = BTreeSet::new();
+    for cluster in measure::clusters(suite, position) {
+        let (tests, failing): (Vec<&Name>, Vec<&Name>) =
+            cluster.into_iter().partition(|test| run(test).is_some());
+        grouped.left_out += failing.len();
+        let texts = tests.iter().map(|test| read(test)).collect::<Result<Vec<_>>>()?;
+        let outlines: Vec<Outline<'_>> = texts.iter().map(|text| Outline::of(text)).collect();
+        let mut by_frame: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (test, outline) in tests.into_iter().zip(&outlines) {
+            by_frame.entry(source::frame(outline)).or_default().push((test, outline));
+            let trace = run(test).and_then(|run| run.trace());
+            let own = trace.iter().flat_map(|trace| trace.of_kind(DependencyKind::TestCode));
+            helpers
+                .extend(own.map(|seen| seen.dependency.name.clone()).filter(|name| name != test));
+        }
+        for members in by_frame.values().flat_map(|members| members.chunks(MAX_METHODS)) {
+            let (tests, outlines): (Vec<&Name>, Vec<&Outline<'_>>) =
+                members.iter().copied().unzip();
+            let file = source::merge(&format!("Group{:04}Test", files.len() + 1), &outlines);
+            let file =
+                file.with_context(|| format!("the source of {} holds no class", tests[0]))?;
+            grouped
+                .classes
+                .extend(tests.into_iter().map(|test| (test.clone(), source::class_of(&file.path))));
+            files.push(file);
+        }
+    }
+    for helper in &helpers {
+        files.push(SourceFile { path: source::path_of(helper), text: read(helper)? });
+    }
+    files.iter().try_for_each(|file| file.write_into(output))?;
+    Ok(grouped)
+}

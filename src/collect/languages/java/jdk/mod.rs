@@ -1,0 +1,152 @@
+//! The JDK that builds the subject and runs its tests.
+
+pub mod discovery;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use super::assets::{self, Source};
+use crate::collect::system::process;
+use crate::collect::system::workspace::Workspace;
+use crate::study::{Digest, State};
+
+/// For our own short commands, on a machine that may be very busy.
+const TOOL_LIMIT: Duration = Duration::from_secs(300);
+
+/// For a JVM that is done before the optimising compiler could repay its cost.
+pub const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"];
+
+const MISSING: &str =
+    "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
+
+pub struct Jdk {
+    pub home: PathBuf,
+    /// Vendor and exact version.
+    pub description: String,
+    /// 8, 17, 25
+    pub version: u16,
+}
+
+impl Jdk {
+    pub fn find(setting: Option<&Path>, workspace: &Workspace) -> Result<Self> {
+        let variable = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let java = match setting.map(Path::to_owned).or(variable) {
+            Some(home) => tool(&std::path::absolute(home)?, "java"),
+            None => "java".into(),
+        };
+        let mut command = Command::new(&java);
+        command.args(["-XshowSettings:properties", "-version"]);
+        let report = process::run(&mut command, &workspace.log(), TOOL_LIMIT)
+            .with_context(|| format!("no JDK was found ({MISSING})"))?
+            .output;
+        let property = |name: &str| {
+            let value =
+                report.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = "));
+            value.with_context(|| format!("{} does not work: {}", java.display(), report.trim()))
+        };
+        let version = property("java.version")?;
+        ensure!(
+            !version.starts_with("1.") || version.starts_with("1.8"),
+            "Java {version} is too old; {MISSING}"
+        );
+
+        // Up to Java 8 the runtime lies in a folder of its own within the JDK.
+        let runtime = Path::new(property("java.home")?);
+        let home = runtime.ancestors().take(2).find(|home| tool(home, "javac").is_file());
+        let home =
+            home.with_context(|| format!("{} has no compiler; {MISSING}", runtime.display()))?;
+        Ok(Self {
+            home: home.into(),
+            version: super::major_version(version)
+                .with_context(|| format!("Java {version} is not known"))?,
+            description: format!("{} {version}", property("java.vendor")?),
+        })
+    }
+
+    pub fn state(&self) -> State {
+        State {
+            digest: Some(Digest::of(&self.description)),
+            label: Some(self.description.as_str().into()),
+        }
+    }
+
+    /// Tells this JDK from any other on the machine.
+    fn key(&self) -> Digest {
+        Digest::of_all([self.home.as_os_str().as_encoded_bytes(), self.description.as_bytes()])
+    }
+
+    pub fn java(&self) -> Command {
+        let mut command = Command::new(tool(&self.home, "java"));
+        self.export_to(&mut command);
+        command
+    }
+
+    /// Makes this the JDK that the command, and whatever it starts, will find.
+    pub fn export_to(&self, command: &mut Command) {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let folders = std::iter::once(self.home.join("bin")).chain(env::split_paths(&inherited));
+        command
+            .env("JAVA_HOME", &self.home)
+            .env("PATH", env::join_paths(folders).unwrap_or(inherited));
+    }
+
+    /// A cached folder of classes. `against` identifies what matters on `class_path`.
+    pub fn compile(
+        &self,
+        workspace: &Workspace,
+        sources: &[Source],
+        class_path: &[PathBuf],
+        against: Digest,
+    ) -> Result<PathBuf> {
+        let text = Digest::of_all(sources.iter().map(|source| source.text));
+        workspace.cached("classes", Digest::of_all([self.key(), text, against]), |classes| {
+            let folder = tempfile::tempdir_in(&workspace.scratch)?;
+            let mut javac = Command::new(tool(&self.home, "javac"));
+            javac.current_dir(&folder).arg("-J-XX:TieredStopAtLevel=1");
+            // Maven ignores components in newer class files, and there `+` links call sites,
+            // which a hook must not do.
+            javac.args(["-source", "8", "-target", "8"]);
+            javac.args(["-proc:none", "-nowarn", "-sourcepath", ".", "-d"]);
+            javac.arg(classes).arg("-cp").arg(join(class_path)?);
+            for source in sources {
+                fs::write(folder.path().join(source.name), source.text)?;
+                javac.arg(source.name);
+            }
+            let javac = process::run(&mut javac, &folder.path().join("log"), TOOL_LIMIT)?;
+            ensure!(
+                javac.succeeded,
+                "rtscope's own Java code does not compile here:\n{}",
+                javac.output
+            );
+            Ok(())
+        })
+    }
+
+    /// The JDK's own class files, by names such as `java/io/File`. `None` where it has none.
+    pub fn classes(&self, workspace: &Workspace, names: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
+        let key = Digest::of_all([self.key(), Digest::of_all(names)]);
+        let folder = workspace.cached("jdk", key, |folder| {
+            let dumper = self.compile(workspace, assets::DUMP_CLASSES, &[], self.key())?;
+            let mut java = self.java();
+            java.arg("-cp").arg(dumper).arg("DumpClasses").arg(folder).args(names);
+            let java = process::run(&mut java, &workspace.log(), TOOL_LIMIT)?;
+            ensure!(java.succeeded, "cannot read the JDK's classes:\n{}", java.output);
+            Ok(())
+        })?;
+        let paths = (0..names.len()).map(|index| folder.join(index.to_string()));
+        paths.map(|path| Ok(path.exists().then(|| fs::read(&path)).transpose()?)).collect()
+    }
+}
+
+fn tool(home: &Path, name: &str) -> PathBuf {
+    home.join("bin").join(format!("{name}{}", env::consts::EXE_SUFFIX))
+}
+
+pub fn join(class_path: &[PathBuf]) -> Result<OsString> {
+    env::join_paths(class_path).context("a folder's name cannot stand on a Java class path")
+}

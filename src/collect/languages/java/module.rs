@@ -1,0 +1,134 @@
+//! An execution with its class path resolved: the scope within which a name means one thing.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::assets::{self, Source};
+use super::build::test_task::Execution;
+use super::class_path::{ClassPath, Entry};
+use super::jar::{self, Jar};
+use crate::collect::languages::snapshot::relative;
+use crate::study::{Digest, Name, State};
+
+const MODULE_DESCRIPTOR: &str = "module-info.class";
+
+#[derive(Clone)]
+pub struct Module {
+    /// The module's folder, followed by the execution's id if it is not the module's first.
+    pub scope: Name,
+    pub execution: Execution,
+    pub class_path: ClassPath,
+    /// Stands for all that the JVM is started with, free of this machine's paths.
+    pub options: Digest,
+    /// Canonical, as the entries of the class path are.
+    pub(super) test_folders: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Framework {
+    JUnit3,
+    JUnit4,
+    Platform,
+}
+
+impl Framework {
+    /// The class that runs it, and that class's sources.
+    pub fn adapter(self) -> (&'static str, &'static [Source]) {
+        match self {
+            Self::JUnit3 => ("rtscope.junit.JUnit3", assets::JUNIT_3),
+            Self::JUnit4 => ("rtscope.junit.JUnit4", assets::JUNIT_4),
+            Self::Platform => ("rtscope.junit.Platform", assets::JUNIT_PLATFORM),
+        }
+    }
+}
+
+impl Module {
+    pub fn new(execution: Execution, class_path: ClassPath, earlier: &[Self], tree: &Path) -> Self {
+        let mut scope = relative(&execution.module, tree).unwrap_or_default();
+        if earlier.iter().any(|module| module.execution.module == execution.module) {
+            scope = format!("{scope}#{}", execution.id);
+        }
+        let Execution { jvm_args, system_properties, environment, runner_settings, .. } =
+            &execution;
+        let pairs = [system_properties, environment, runner_settings].into_iter().enumerate();
+        let pairs = pairs.flat_map(|(kind, map)| {
+            map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
+        });
+        let folder = relative(&execution.working_folder, tree).unwrap_or_default();
+        let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
+        let files =
+            execution.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
+        let files = files.filter_map(|file| Some(jar::content_digest(&file).ok()?.to_string()));
+        let options =
+            jvm_args.iter().cloned().chain(pairs).chain([folder]).chain(files).map(|option| {
+                let option = option.replace(&*tree.to_string_lossy(), "$tree");
+                execution
+                    .local_repository
+                    .as_ref()
+                    .map_or(option.clone(), |local| option.replace(local, "$libraries"))
+            });
+        let options = Digest::of_all(options);
+        let test_folders = execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
+        Self { scope: scope.into(), options, test_folders, execution, class_path }
+    }
+
+    /// Chosen as Surefire chooses its provider.
+    pub fn framework(&self) -> Result<Framework> {
+        let has = |class: &str| self.class_path.provider(&format!("{class}.class")).is_some();
+        let has_platform =
+            self.execution.knows_platform && has("org/junit/platform/engine/TestEngine");
+        if has_platform && has("org/junit/platform/launcher/Launcher") {
+            Ok(Framework::Platform)
+        } else if has_platform {
+            bail!("JUnit 5 needs junit-platform-launcher on the class path")
+        } else if has("org/testng/TestNG") && !self.test_folders.is_empty() {
+            bail!("they use TestNG, and rtscope runs JUnit only")
+        } else if has("org/junit/runner/JUnitCore") {
+            Ok(Framework::JUnit4)
+        } else if has("junit/framework/TestCase") {
+            Ok(Framework::JUnit3)
+        } else if has("org/junit/jupiter/api/Test") {
+            bail!("JUnit 5 needs its engine, and under Maven needs Surefire 2.22 or later")
+        } else {
+            bail!("JUnit is not on the class path")
+        }
+    }
+
+    pub fn framework_digest(&self) -> Digest {
+        let jars = self.class_path.jars().filter(|(_, jar)| jar.is_framework);
+        let knows_platform = Digest::of([self.execution.knows_platform.into()]);
+        Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain([knows_platform]))
+    }
+
+    /// Labelled with the jars that people mean by "JUnit", not with all that those bring along.
+    pub fn framework_state(&self) -> State {
+        let is_api = |jar: &Jar| {
+            jar.is_framework && jar.classes().any(|class| class.ends_with("/Test.class"))
+        };
+        let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
+        let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
+        State { digest: Some(self.framework_digest()), label: Some(names.join(", ").into()) }
+    }
+
+    pub fn is_test_folder(&self, folder: &Path) -> bool {
+        self.test_folders.iter().any(|own| own == folder)
+    }
+
+    pub fn is_named_module(&self) -> bool {
+        self.class_path.folders().any(|folder| folder.path.join(MODULE_DESCRIPTOR).is_file())
+    }
+
+    pub fn is_later_execution(&self) -> bool {
+        self.scope.contains('#')
+    }
+}
+
+/// Every folder of classes that some test can see, each once.
+pub fn class_folders(modules: &[Module]) -> Vec<Entry> {
+    let mut folders: Vec<Entry> =
+        modules.iter().flat_map(|module| module.class_path.folders()).cloned().collect();
+    folders.sort_by(|a, b| a.path.cmp(&b.path));
+    folders.dedup_by(|a, b| a.path == b.path);
+    folders
+}

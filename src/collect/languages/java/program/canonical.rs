@@ -1,0 +1,167 @@
+//! Digests of constants and attributes that do not depend on the layout of the constant pool.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::names::Names;
+use crate::collect::languages::java::bytecode::{
+    Attribute, ClassFile, Constant, Reader, attribute,
+};
+use crate::study::{Digest, Digester};
+
+/// Constants and annotations nest a few levels; only a damaged file goes on.
+const MAX_DEPTH: usize = 64;
+
+pub const VISIBLE_ANNOTATIONS: &[&str] = &[
+    "RuntimeVisibleAnnotations",
+    "RuntimeVisibleParameterAnnotations",
+    "RuntimeVisibleTypeAnnotations",
+    "AnnotationDefault",
+];
+pub const INVISIBLE_ANNOTATIONS: &[&str] = &[
+    "RuntimeInvisibleAnnotations",
+    "RuntimeInvisibleParameterAnnotations",
+    "RuntimeInvisibleTypeAnnotations",
+];
+
+pub struct Canonical<'a> {
+    pub class: &'a ClassFile,
+    pub names: &'a Names,
+    bootstraps: Vec<Vec<u16>>,
+}
+
+impl<'a> Canonical<'a> {
+    pub fn new(class: &'a ClassFile, names: &'a Names) -> Result<Self> {
+        Ok(Self { class, names, bootstraps: class.bootstrap_methods()? })
+    }
+
+    pub fn class_name(&self, index: u16) -> Result<String> {
+        Ok(self.names.class(&self.class.pool.class_name(index)?))
+    }
+
+    pub fn constant(&self, out: &mut Digester, index: u16) -> Result<()> {
+        self.nested_constant(out, index, 0)
+    }
+
+    fn nested_constant(&self, out: &mut Digester, index: u16, depth: usize) -> Result<()> {
+        ensure!(depth < MAX_DEPTH, "a constant contains itself");
+        let pool = &self.class.pool;
+        let types = |descriptor: &str| self.names.types(descriptor).join(",");
+        match *pool.get(index)? {
+            Constant::Gap => out.add("none"),
+            Constant::Utf8(ref bytes) => out.add("text").add(bytes),
+            Constant::Number { tag, ref bytes } => out.add([tag]).add(bytes),
+            Constant::Text { tag, text } => out.add([tag]).add(pool.bytes(text)?),
+            Constant::Class(_) => out.add("class").add(self.class_name(index)?),
+            Constant::MethodType(descriptor) => out.add("type").add(types(&pool.text(descriptor)?)),
+            Constant::Member { tag, class, .. } => {
+                let (_, name, signature) = self.names.member(&pool.reference(index)?);
+                out.add([tag]).add(self.class_name(class)?).add(name).add(signature)
+            }
+            Constant::NameAndType { .. } => {
+                let (name, descriptor) = pool.name_and_type(index)?;
+                out.add(&*name).add(types(&descriptor))
+            }
+            Constant::MethodHandle { kind, member } => {
+                self.nested_constant(out, member, depth + 1)?;
+                out.add([kind])
+            }
+            Constant::Dynamic { tag, bootstrap, name_and_type } => {
+                let parts = self.bootstraps.get(usize::from(bootstrap)).context("no bootstrap")?;
+                for part in parts.iter().chain([&name_and_type]) {
+                    self.nested_constant(out, *part, depth + 1)?;
+                }
+                out.add([tag])
+            }
+        };
+        Ok(())
+    }
+
+    /// One digest over those of the `wanted` attributes that are present, if any is.
+    pub fn attributes(&self, attributes: &[Attribute], wanted: &[&str]) -> Result<Option<Digest>> {
+        let mut out = Digester::default();
+        for name in wanted {
+            if let Some(mut reader) = attribute(&self.class.pool, attributes, name) {
+                self.attribute(out.add(name), name, &mut reader)?;
+            }
+        }
+        Ok((!out.is_empty()).then(|| out.finish()))
+    }
+
+    fn attribute(&self, out: &mut Digester, name: &str, reader: &mut Reader<'_>) -> Result<()> {
+        match name {
+            "Signature" | "ConstantValue" => self.constant(out, reader.u16()?),
+            "Exceptions" | "PermittedSubclasses" => {
+                each(out, reader, |out, reader| self.constant(out, reader.u16()?))
+            }
+            "MethodParameters" => (0..reader.u8()?).try_for_each(|_| {
+                self.constant(out, reader.u16()?)?;
+                out.add(reader.take(2)?);
+                Ok(())
+            }),
+            "Record" => each(out, reader, |out, reader| {
+                self.constant(out, reader.u16()?)?;
+                self.constant(out, reader.u16()?)?;
+                let own = Attribute::read_all(reader)?;
+                for wanted in [VISIBLE_ANNOTATIONS, &["Signature"]] {
+                    out.add(self.attributes(&own, wanted)?.unwrap_or(Digest::of("")));
+                }
+                Ok(())
+            }),
+            "AnnotationDefault" => self.element(out, reader, 0),
+            _ if name.ends_with("ParameterAnnotations") => (0..reader.u8()?)
+                .try_for_each(|_| each(out, reader, |out, reader| self.annotation(out, reader, 0))),
+            _ if name.ends_with("TypeAnnotations") => each(out, reader, |out, reader| {
+                out.add(type_annotation_target(reader)?);
+                self.annotation(out, reader, 0)
+            }),
+            _ => each(out, reader, |out, reader| self.annotation(out, reader, 0)),
+        }
+    }
+
+    fn annotation(&self, out: &mut Digester, reader: &mut Reader<'_>, depth: usize) -> Result<()> {
+        self.constant(out, reader.u16()?)?;
+        each(out, reader, |out, reader| {
+            self.constant(out, reader.u16()?)?;
+            self.element(out, reader, depth + 1)
+        })
+    }
+
+    fn element(&self, out: &mut Digester, reader: &mut Reader<'_>, depth: usize) -> Result<()> {
+        ensure!(depth < MAX_DEPTH, "an annotation nests too deeply");
+        let tag = reader.u8()?;
+        out.add([tag]);
+        match tag {
+            b'@' => self.annotation(out, reader, depth),
+            b'[' => each(out, reader, |out, reader| self.element(out, reader, depth + 1)),
+            b'e' => (0..2).try_for_each(|_| self.constant(out, reader.u16()?)),
+            _ => self.constant(out, reader.u16()?),
+        }
+    }
+}
+
+fn each(
+    out: &mut Digester,
+    reader: &mut Reader<'_>,
+    entry: impl Fn(&mut Digester, &mut Reader<'_>) -> Result<()>,
+) -> Result<()> {
+    let entries = reader.table(|reader| entry(out, reader))?;
+    out.number(entries.len());
+    Ok(())
+}
+
+/// Which part of a declaration is annotated. It names no constant, so its bytes will do.
+fn type_annotation_target<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8]> {
+    let start = reader.offset();
+    let length = match reader.u8()? {
+        0x13..=0x15 => 0,
+        0x00 | 0x01 | 0x16 => 1,
+        0x10..=0x12 | 0x17 | 0x42..=0x46 => 2,
+        0x47..=0x4B => 3,
+        0x40 | 0x41 => 6 * usize::from(reader.u16()?),
+        kind => bail!("unknown type annotation {kind:#x}"),
+    };
+    reader.take(length)?;
+    let steps = usize::from(reader.u8()?);
+    reader.take(2 * steps)?;
+    Ok(reader.since(start))
+}

@@ -1,0 +1,193 @@
+//! Fills in the program model from folders of class files.
+
+mod body;
+mod canonical;
+mod coverage;
+mod names;
+mod outside;
+mod unit;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::Result;
+pub use names::Names;
+use unit::AnalysedClass;
+
+use super::bytecode::{ClassFile, access};
+use super::class_path::Entry;
+use crate::collect::languages::snapshot::Snapshot;
+use crate::study::{Digest, Name, Unit};
+
+#[derive(Clone)]
+pub struct Class {
+    /// As the JVM knows it: `a/B$1`.
+    pub internal_name: String,
+    /// As the study knows it. Where two folders hold a class of one name, it ends in `@folder`.
+    pub unit_name: Name,
+    pub unit: Arc<Unit>,
+    pub folder: Entry,
+    pub is_concrete: bool,
+    pub bytes: Arc<[u8]>,
+    pub analysed: Arc<AnalysedClass>,
+}
+
+impl Class {
+    /// Whether source elsewhere can name it: it is neither anonymous nor local.
+    pub fn is_named(&self) -> bool {
+        let is_numbered = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+        !self.internal_name.ends_with("-info")
+            && !self.internal_name.split('$').skip(1).any(is_numbered)
+    }
+
+    pub fn top_level(&self) -> &str {
+        self.internal_name.split('$').next().unwrap_or_default()
+    }
+
+    pub fn has_code(&self) -> bool {
+        self.unit.members.iter().any(|member| member.body().is_some())
+    }
+}
+
+#[derive(Default)]
+pub struct Classes {
+    pub all: Vec<Class>,
+    /// Class files that could not be analysed, by name. A test that loads one depends on its bytes.
+    pub unreadable: Vec<String>,
+    by_internal_name: HashMap<String, Vec<usize>>,
+}
+
+impl Classes {
+    pub fn named(&self, internal_name: &str) -> impl Iterator<Item = &Class> {
+        self.by_internal_name
+            .get(internal_name)
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.all[index])
+    }
+
+    fn tell_namesakes_apart(&mut self) {
+        let mut renamed: HashMap<Name, Vec<Name>> = HashMap::new();
+        let mut counts: HashMap<Name, usize> = HashMap::new();
+        for class in &self.all {
+            *counts.entry(class.unit_name.clone()).or_default() += 1;
+        }
+        for class in self.all.iter_mut().filter(|class| counts[&class.unit_name] > 1) {
+            let qualified: Name = format!("{}@{}", class.unit_name, class.folder.name).into();
+            renamed
+                .entry(std::mem::replace(&mut class.unit_name, qualified.clone()))
+                .or_default()
+                .push(qualified);
+        }
+        // Which namesake a class extends depends on the class path, so it is taken to extend all.
+        for class in &mut self.all {
+            if class.unit.supertypes.iter().any(|name| renamed.contains_key(name)) {
+                let all_of = |name: &Name| renamed.get(name).cloned().unwrap_or(vec![name.clone()]);
+                Arc::make_mut(&mut class.unit).supertypes =
+                    class.unit.supertypes.iter().flat_map(all_of).collect();
+            }
+        }
+    }
+}
+
+/// Remembers the last revision, of which the next one changes little.
+#[derive(Default)]
+pub struct Analyser {
+    nests: HashMap<Digest, Vec<Class>>,
+    jdk_units: HashMap<String, Option<Arc<Unit>>>,
+    library_units: HashMap<(String, [u8; 12]), Arc<Unit>>,
+}
+
+impl Analyser {
+    pub fn classes(&mut self, folders: &[Entry], snapshot: &Snapshot) -> Result<Classes> {
+        let mut earlier = std::mem::take(&mut self.nests);
+        let mut classes = Classes::default();
+        for folder in folders {
+            for files in nests(folder, snapshot).into_values() {
+                let parts = files.iter().flat_map(|(name, digest)| [Digest::of(name), *digest]);
+                let key = Digest::of_all(
+                    parts.chain([Digest::of(folder.path.as_os_str().as_encoded_bytes())]),
+                );
+                let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
+                let nest = match earlier.remove(&key) {
+                    Some(nest) => nest,
+                    None => analyse_nest(folder, &names)?,
+                };
+                let is_missing =
+                    |name: &String| !nest.iter().any(|class| class.internal_name == *name);
+                classes.unreadable.extend(names.into_iter().filter(is_missing));
+                classes.all.extend(nest.iter().cloned());
+                self.nests.insert(key, nest);
+            }
+        }
+        for (index, class) in classes.all.iter().enumerate() {
+            classes.by_internal_name.entry(class.internal_name.clone()).or_default().push(index);
+        }
+        classes.tell_namesakes_apart();
+        Ok(classes)
+    }
+}
+
+/// The class files of a folder, grouped by their top-level class.
+fn nests(folder: &Entry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(String, Digest)>> {
+    let mut nests: BTreeMap<String, Vec<_>> = BTreeMap::new();
+    for (file, digest) in snapshot.files(&folder.path) {
+        if let Some(name) = file.strip_suffix(".class").filter(|name| *name != "module-info") {
+            let top_level = name.split('$').next().unwrap_or(name);
+            nests.entry(top_level.into()).or_default().push((name.to_owned(), digest));
+        }
+    }
+    nests
+}
+
+/// Leaves out what is no class, as a test's data may be, or lies where no loader would look for it.
+fn analyse_nest(folder: &Entry, names: &[String]) -> Result<Vec<Class>> {
+    let mut parsed = Vec::new();
+    for name in names {
+        let bytes = std::fs::read(folder.path.join(format!("{name}.class")))?;
+        let is_in_place = |class: &ClassFile| class.name().is_ok_and(|declared| declared == *name);
+        if let Some(class) = ClassFile::parse(&bytes).ok().filter(is_in_place) {
+            parsed.push((name, bytes, class));
+        }
+    }
+    let nest: Vec<&ClassFile> = parsed.iter().map(|(_, _, class)| class).collect();
+    let stable_names = Names::of_nest(&nest).unwrap_or_default();
+    let classes = parsed.into_iter().filter_map(|(name, bytes, class)| {
+        let analysed = unit::analyse(&class, &stable_names, &folder.name).ok()?;
+        Some(Class {
+            internal_name: name.clone(),
+            unit_name: analysed.name.clone(),
+            unit: analysed.unit.clone(),
+            folder: folder.clone(),
+            is_concrete: !class.has(access::ABSTRACT | access::INTERFACE),
+            bytes: bytes.into(),
+            analysed: Arc::new(analysed),
+        })
+    });
+    Ok(classes.collect())
+}
+
+/// For each class, the tracked file that it was most likely compiled from.
+pub fn sources(classes: &Classes, tracked: &[String]) -> Vec<Option<Name>> {
+    let mut by_file_name: HashMap<&str, Vec<&str>> = HashMap::new();
+    for path in tracked {
+        by_file_name.entry(path.rsplit('/').next().unwrap_or(path)).or_default().push(path);
+    }
+    let shared = |a: &mut dyn Iterator<Item = &str>, b: &mut dyn Iterator<Item = &str>| {
+        a.zip(b).take_while(|(a, b)| a == b).count()
+    };
+    let source = |class: &Class| {
+        let (top_level, _) =
+            class.internal_name.split_once('$').unwrap_or((&class.internal_name, ""));
+        let guessed = format!("{}.java", top_level.rsplit('/').next()?);
+        let candidates =
+            by_file_name.get(class.analysed.source_file.as_deref().unwrap_or(&guessed))?;
+        // Best is the one in the class's package, and among those the one in its module.
+        let likeness = |path: &&&str| {
+            let package = shared(&mut path.rsplit('/').skip(1), &mut top_level.rsplit('/').skip(1));
+            (package, shared(&mut path.split('/'), &mut class.folder.name.split('/')))
+        };
+        candidates.iter().max_by_key(likeness).map(|path| Name::from(*path))
+    };
+    classes.all.iter().map(source).collect()
+}

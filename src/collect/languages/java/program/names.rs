@@ -1,0 +1,255 @@
+//! Stable names for what the compiler numbers: lambdas, anonymous classes, accessors.
+//!
+//! Adding one of these renumbers the later ones throughout a source file. Named after the method
+//! that holds them, they keep their names, and so their code keeps its digest.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use crate::collect::languages::java::bytecode::{
+    ClassFile, Constant, MemberInfo, Reference, access, op,
+};
+use crate::study::{Digester, MemberKind};
+
+/// Covers one top-level class and all that is nested in it; nothing else can name these.
+#[derive(Default)]
+pub struct Names {
+    classes: HashMap<String, String>,
+    members: HashMap<Reference, Renamed>,
+}
+
+enum Renamed {
+    Lambda(String),
+    Other(String),
+    /// A constructor whose last parameter, of any numbered class, only sets it apart.
+    Tagged,
+}
+
+impl Names {
+    pub fn of_nest(nest: &[&ClassFile]) -> Result<Self> {
+        let mut names = Self::default();
+        let mut creators = HashMap::new();
+        for class in nest {
+            names.name_synthetic_members(class)?;
+            names.walk_methods(class, &mut creators)?;
+        }
+        names.name_numbered_classes(nest, &creators)?;
+        Ok(names)
+    }
+
+    /// From the JVM's form, `a/B$1`, to ours, `a.B$run()#1`.
+    pub fn class(&self, internal: &str) -> String {
+        if internal.starts_with('[') {
+            return self.types(internal).concat();
+        }
+        let ends = internal.rmatch_indices('$').map(|(end, _)| end);
+        for end in std::iter::once(internal.len()).chain(ends) {
+            if let Some(renamed) = self.classes.get(&internal[..end]) {
+                return format!("{renamed}{}", &internal[end..]);
+            }
+        }
+        internal.replace('/', ".")
+    }
+
+    /// The kind, name and signature under which a member is known.
+    pub fn member(&self, member: &Reference) -> (MemberKind, String, String) {
+        let mut types = self.types(&member.descriptor);
+        let result = types.pop().unwrap_or_default();
+        let (mut kind, mut name) = (kind_of(member), member.name.clone());
+        match self.members.get(member) {
+            Some(Renamed::Lambda(stable)) => (kind, name) = (MemberKind::Closure, stable.clone()),
+            Some(Renamed::Other(stable)) => name.clone_from(stable),
+            Some(Renamed::Tagged) => types.last_mut().into_iter().for_each(|tag| *tag = "_".into()),
+            None => {}
+        }
+        match kind {
+            MemberKind::Field => (kind, name, format!(": {result}")),
+            _ => (kind, name, format!("({}): {result}", types.join(", "))),
+        }
+    }
+
+    /// The types in a descriptor, as Java spells them. A method's result comes last.
+    pub fn types(&self, descriptor: &str) -> Vec<String> {
+        let mut types = Vec::new();
+        let mut dimensions = 0;
+        let mut chars = descriptor.chars();
+        while let Some(letter) = chars.next() {
+            let element = match letter {
+                '(' | ')' => continue,
+                '[' => {
+                    dimensions += 1;
+                    continue;
+                }
+                'L' => self.class(&chars.by_ref().take_while(|c| *c != ';').collect::<String>()),
+                _ => primitive(letter).into(),
+            };
+            types.push(element + &"[]".repeat(std::mem::take(&mut dimensions)));
+        }
+        types
+    }
+
+    fn name_synthetic_members(&mut self, class: &ClassFile) -> Result<()> {
+        let members = class.fields.iter().chain(&class.methods);
+        let mut captured = 0;
+        let mut taken = HashSet::new();
+        for member in members.filter(|member| member.has(access::SYNTHETIC)) {
+            let reference = class.reference_to(member)?;
+            let renamed = if reference.name.starts_with("val$") {
+                // Named after a local variable, whose name is no part of the program.
+                captured += 1;
+                Renamed::Other(format!("val${captured}"))
+            } else if reference.name.starts_with("access$") {
+                let name = accessor_name(class, member)?;
+                if !taken.insert(format!("{name}{}", reference.descriptor)) {
+                    continue;
+                }
+                Renamed::Other(name)
+            } else if let Some(untagged) = untagged(&reference) {
+                if !taken.insert(untagged.to_owned()) {
+                    continue;
+                }
+                Renamed::Tagged
+            } else {
+                continue;
+            };
+            self.members.insert(reference, renamed);
+        }
+        Ok(())
+    }
+
+    /// Names each lambda, and notes which method first creates each class.
+    fn walk_methods(&mut self, class: &ClassFile, creators: &mut Creators) -> Result<()> {
+        let bootstraps = class.bootstrap_methods()?;
+        let mut lambdas = HashMap::new();
+        let mut roots = Vec::new();
+        for method in &class.methods {
+            let reference = class.reference_to(method)?;
+            if method.has(access::SYNTHETIC) && reference.name.starts_with("lambda$") {
+                lambdas.insert(reference, method);
+            } else if reference.name != "$deserializeLambda$" {
+                roots.push((self.site(&reference), method));
+            }
+        }
+        // Sorted, so that code shared by several constructors does not depend on their order.
+        roots.sort_by(|(a, _), (b, _)| a.cmp(b));
+
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        for (site, root) in &roots {
+            let mut pending = vec![*root];
+            while let Some(method) = pending.pop() {
+                let Some(code) = method.code(&class.pool)? else { continue };
+                for instruction in code.instructions()? {
+                    let Some((constant, _)) = instruction.constant() else { continue };
+                    if instruction.opcode == op::NEW {
+                        let key = (class.name()?.into(), class.pool.class_name(constant)?.into());
+                        creators.entry(key).or_insert_with(|| site.clone());
+                    }
+                    for target in handles(class, &bootstraps, constant)? {
+                        let Some(lambda) = lambdas.remove(&target) else { continue };
+                        let count = counts.entry(site).or_default();
+                        *count += 1;
+                        self.members
+                            .insert(target, Renamed::Lambda(format!("{site} lambda {count}")));
+                        pending.push(lambda);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn site(&self, method: &Reference) -> String {
+        let mut types = self.types(&method.descriptor);
+        types.pop();
+        format!("{}({})", method.name, types.join(", "))
+    }
+
+    fn name_numbered_classes(&mut self, nest: &[&ClassFile], creators: &Creators) -> Result<()> {
+        let mut numbered = Vec::new();
+        for class in nest {
+            let Some(mut enclosing) = class.attribute("EnclosingMethod") else { continue };
+            let owner = class.pool.class_name(enclosing.u16()?)?.into_owned();
+            let name = class.name()?.into_owned();
+            let Some(tail) = name.strip_prefix(&format!("{owner}$")) else { continue };
+            let (digits, local) =
+                tail.split_at(tail.find(|c: char| !c.is_ascii_digit()).unwrap_or(tail.len()));
+            if let Ok(number) = digits.parse::<u32>() {
+                numbered.push((owner, number, local.to_owned(), name));
+            }
+        }
+        // An owner sorts before what it holds, and so has its new name by then.
+        numbered.sort();
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for (owner, _, local, name) in numbered {
+            let site = creators.get(&(owner.clone(), name.clone())).map_or("", String::as_str);
+            let stem = format!("{}${site}#{local}", self.class(&owner));
+            let count = counts.entry(stem.clone()).or_default();
+            *count += 1;
+            self.classes.insert(name, format!("{stem}{count}"));
+        }
+        Ok(())
+    }
+}
+
+/// From a class and a class that it creates, to the method that does.
+type Creators = HashMap<(String, String), String>;
+
+fn kind_of(member: &Reference) -> MemberKind {
+    match member.name.as_str() {
+        _ if !member.descriptor.starts_with('(') => MemberKind::Field,
+        "<init>" => MemberKind::Constructor,
+        "<clinit>" => MemberKind::Initialiser,
+        _ => MemberKind::Method,
+    }
+}
+
+fn primitive(letter: char) -> &'static str {
+    match letter {
+        'B' => "byte",
+        'C' => "char",
+        'D' => "double",
+        'F' => "float",
+        'I' => "int",
+        'J' => "long",
+        'S' => "short",
+        'Z' => "boolean",
+        _ => "void",
+    }
+}
+
+/// The descriptor of a constructor without its last parameter, if that is a numbered class.
+fn untagged(member: &Reference) -> Option<&str> {
+    let (front, number) = member.descriptor.strip_suffix(";)V")?.rsplit_once('$')?;
+    (member.name == "<init>" && number.parse::<u32>().is_ok()).then_some(front)
+}
+
+/// An accessor is what it does: the member that it reaches, and how.
+fn accessor_name(class: &ClassFile, accessor: &MemberInfo) -> Result<String> {
+    let mut digester = Digester::default();
+    let mut target = String::new();
+    if let Some(code) = accessor.code(&class.pool)? {
+        for instruction in code.instructions()? {
+            digester.add([instruction.opcode]);
+            if let Some(Ok(member)) = instruction.constant().map(|(at, _)| class.pool.reference(at))
+            {
+                digester.add(&member.name);
+                target = member.name;
+            }
+        }
+    }
+    Ok(format!("access${target}${:08x}", u32::from_be_bytes(digester.finish().short())))
+}
+
+/// The members that a dynamic call site is given handles to.
+fn handles(class: &ClassFile, bootstraps: &[Vec<u16>], constant: u16) -> Result<Vec<Reference>> {
+    let mut members = Vec::new();
+    if let Constant::Dynamic { bootstrap, .. } = class.pool.get(constant)? {
+        for argument in bootstraps.get(usize::from(*bootstrap)).into_iter().flatten() {
+            if let Constant::MethodHandle { member, .. } = class.pool.get(*argument)? {
+                members.push(class.pool.reference(*member)?);
+            }
+        }
+    }
+    Ok(members)
+}

@@ -1,0 +1,190 @@
+//! Turns a class into a unit of the model.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS};
+use super::names::Names;
+use super::{body, coverage};
+use crate::collect::languages::java::bytecode::{ClassFile, MemberInfo, access};
+use crate::study::{Body, Digest, Digester, Facet, Implementation, Member, MemberKind, Name, Unit};
+
+const DETAILS: &[&str] = &["Exceptions", "Signature", "ConstantValue", "MethodParameters"];
+
+pub struct AnalysedClass {
+    pub name: Name,
+    pub unit: Arc<Unit>,
+    pub bodies: Vec<(Digest, Arc<Body>)>,
+    /// Per member, the source line of each canonical line.
+    pub source_lines: Vec<Vec<u32>>,
+    /// The source file's name, without folders.
+    pub source_file: Option<String>,
+    /// For an inner class, the class whose instances it belongs to.
+    pub outer_instance: Option<String>,
+}
+
+/// `folder` is part of the shape: a class that moves to another module is seen by other tests.
+pub fn analyse(class: &ClassFile, names: &Names, folder: &str) -> Result<AnalysedClass> {
+    let canonical = Canonical::new(class, names)?;
+    let name = names.class(&class.name()?);
+    let mut members = Vec::new();
+    let mut bodies = Vec::new();
+    let mut source_lines = Vec::new();
+    let mut unseen = Digester::default();
+    unseen.number(class.version[1].into());
+
+    for info in class.fields.iter().chain(&class.methods) {
+        let mut member = declaration(class, names, info)?;
+        member.annotations = canonical.attributes(&info.attributes, VISIBLE_ANNOTATIONS)?;
+        member.details = canonical.attributes(&info.attributes, DETAILS)?;
+        let mut lines = Vec::new();
+        if let Some(code) = info.code(&class.pool)? {
+            let analysed = body::analyse(&canonical, &code)?;
+            let edges = analysed.body.edge_count() as u32;
+            member.implementation = Implementation::Code { body: analysed.digest, edges };
+            bodies.push((analysed.digest, Arc::new(analysed.body)));
+            lines = analysed.source_lines;
+        }
+        if let Some(digest) = canonical.attributes(&info.attributes, INVISIBLE_ANNOTATIONS)? {
+            unseen.number(members.len()).add(digest);
+        }
+        members.push(member);
+        source_lines.push(lines);
+    }
+    if let Some(digest) = canonical.attributes(&class.attributes, INVISIBLE_ANNOTATIONS)? {
+        unseen.add(digest);
+    }
+
+    let nesting = Nesting::of(&canonical, &name)?;
+    let supertypes = supertypes(class, names)?;
+    let shape = shape(&canonical, &supertypes, &members, nesting.modifiers, folder)?;
+    members.extend(nesting.nested_types);
+    let digest = unseen.add(postcard::to_stdvec(&(&shape, &members))?).finish();
+    let source_file = class.attribute("SourceFile").map(|mut at| class.pool.text(at.u16()?));
+    Ok(AnalysedClass {
+        name: name.into(),
+        unit: Arc::new(Unit {
+            digest,
+            outside: false,
+            supertypes,
+            shape,
+            members,
+            counters: coverage::counters(class)?,
+        }),
+        bodies,
+        source_lines,
+        source_file: source_file.transpose()?.map(Into::into),
+        outer_instance: nesting.outer_instance,
+    })
+}
+
+/// A class of the JDK or a library, reduced to the members that a subtype could displace.
+pub fn outline(class: &ClassFile) -> Result<Unit> {
+    let names = Names::default();
+    let mut members = Vec::new();
+    for info in class.fields.iter().chain(&class.methods) {
+        let member = declaration(class, &names, info)?;
+        if member.inherited && member.implementation != Implementation::Absent {
+            members.push(member);
+        }
+    }
+    let supertypes = supertypes(class, &names)?;
+    let digest = Digest::of(postcard::to_stdvec(&(&supertypes, &members))?);
+    Ok(Unit { digest, outside: true, supertypes, shape: Vec::new(), members, counters: None })
+}
+
+fn supertypes(class: &ClassFile, names: &Names) -> Result<Vec<Name>> {
+    Ok(class.supertypes()?.iter().map(|name| names.class(name).into()).collect())
+}
+
+fn declaration(class: &ClassFile, names: &Names, info: &MemberInfo) -> Result<Member> {
+    let (kind, name, signature) = names.member(&class.reference_to(info)?);
+    let is_heritable = match kind {
+        MemberKind::Field => true,
+        MemberKind::Method => !(class.has(access::INTERFACE) && info.has(access::STATIC)),
+        _ => false,
+    };
+    let is_abstract = kind != MemberKind::Field && info.has(access::ABSTRACT);
+    Ok(Member {
+        kind,
+        name: name.into(),
+        signature: signature.into(),
+        inherited: is_heritable && !info.has(access::PRIVATE),
+        modifiers: info.access.into(),
+        annotations: None,
+        details: None,
+        implementation: if is_abstract {
+            Implementation::Absent
+        } else {
+            Implementation::Unobserved
+        },
+    })
+}
+
+fn shape(
+    canonical: &Canonical<'_>,
+    supertypes: &[Name],
+    members: &[Member],
+    nested_modifiers: u16,
+    folder: &str,
+) -> Result<Vec<Facet>> {
+    let class = canonical.class;
+    let attributes = |wanted| canonical.attributes(&class.attributes, wanted);
+    // An interface is initialised along with its implementers only if it has a default method.
+    let initialises_with_implementers = class.has(access::INTERFACE)
+        && members.iter().any(|member| member.kind == MemberKind::Initialiser)
+        && class.methods.iter().any(|method| !method.has(access::ABSTRACT | access::STATIC));
+    let modifiers = [class.access, nested_modifiers].map(u16::to_be_bytes);
+    let facets = [
+        ("supertypes", Some(Digest::of_all(supertypes.iter().map(|name| name.as_bytes())))),
+        ("modifiers", Some(Digest::of_all(modifiers))),
+        ("class folder", Some(Digest::of(folder))),
+        ("annotations", attributes(VISIBLE_ANNOTATIONS)?),
+        ("generic signature", attributes(&["Signature"])?),
+        ("record components", attributes(&["Record"])?),
+        ("permitted subclasses", attributes(&["PermittedSubclasses"])?),
+        ("time of initialisation", initialises_with_implementers.then(|| Digest::of(""))),
+    ];
+    let present = facets.into_iter().filter_map(|(name, digest)| Some((name, digest?)));
+    Ok(present.map(|(name, digest)| Facet { name: name.into(), digest }).collect())
+}
+
+/// What the `InnerClasses` attribute says of the class itself. The rest of it lists classes that
+/// the code merely mentions.
+#[derive(Default)]
+struct Nesting {
+    modifiers: u16,
+    outer_instance: Option<String>,
+    nested_types: Vec<Member>,
+}
+
+impl Nesting {
+    fn of(canonical: &Canonical<'_>, name: &str) -> Result<Self> {
+        let mut nesting = Self::default();
+        let Some(mut reader) = canonical.class.attribute("InnerClasses") else {
+            return Ok(nesting);
+        };
+        for [inner, outer, simple_name, modifiers] in reader.rows()? {
+            let outer = (outer != 0).then(|| canonical.class_name(outer)).transpose()?;
+            if canonical.class_name(inner)? == name {
+                nesting.modifiers = modifiers;
+                nesting.outer_instance = outer.filter(|_| modifiers & access::STATIC == 0);
+            } else if outer.as_deref() == Some(name) && simple_name != 0 {
+                nesting.nested_types.push(Member {
+                    kind: MemberKind::NestedType,
+                    name: canonical.class.pool.text(simple_name)?.into(),
+                    signature: Name::default(),
+                    inherited: false,
+                    modifiers: modifiers.into(),
+                    annotations: None,
+                    details: None,
+                    implementation: Implementation::Absent,
+                });
+            }
+        }
+        // The compiler lists them in the order in which the code first mentions them.
+        nesting.nested_types.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(nesting)
+    }
+}

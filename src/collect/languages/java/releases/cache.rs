@@ -1,0 +1,162 @@
+//! A release's classes and libraries, kept beside the study so that each is fetched or built once.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use super::api::Api;
+use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::languages::java::build::test_task::{Execution, PathEntry};
+use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::external_suite::{self, Tools, libraries};
+use crate::collect::languages::java::{FrontEnd, jar};
+use crate::collect::system::workspace::{copy_file, emptied};
+
+/// No suite's name begins so.
+const SHELF: &str = "_releases";
+const CLASSES: &str = "classes";
+const LIBRARIES: &str = "lib";
+
+pub enum Artifact {
+    /// `group:artifact:version`
+    Maven(String),
+    Jar(PathBuf),
+}
+
+pub struct Stock<'a> {
+    tools: Tools<'a>,
+    shelf: Shelf,
+}
+
+pub struct Release {
+    pub(super) built: Built,
+    pub(super) api: Api,
+}
+
+impl<'a> Stock<'a> {
+    pub fn of(tools: Tools<'a>, release: &str) -> Self {
+        Self {
+            tools,
+            shelf: Shelf::new(&tools.request.shelves, tools.project, SHELF).within(release),
+        }
+    }
+
+    fn provenance(&self, origin: &str) -> Provenance {
+        let names = self.tools.request.config.releases.libraries.iter();
+        let names: Vec<&str> = names.filter_map(|name| name.rsplit(['/', '\\']).next()).collect();
+        [("origin".into(), origin.into()), ("libraries".into(), names.join(" "))].into()
+    }
+
+    /// Another release of the same name is refused, as tests may have been made for that.
+    pub fn holds(&self, origin: &str) -> Result<bool> {
+        let Some(found) = self.shelf.provenance()? else { return Ok(false) };
+        if let Some(difference) = crate::collect::external_suites::generated_tests::difference(
+            &found,
+            &self.provenance(origin),
+        ) {
+            bail!(
+                "{} was made with {difference}; use the same, or another --project or --study",
+                self.shelf.folder.display()
+            );
+        }
+        Ok(true)
+    }
+
+    pub fn take_artifact(&self, artifact: &Artifact) -> Result<()> {
+        let origin = match artifact {
+            Artifact::Maven(coordinates) => coordinates.clone(),
+            Artifact::Jar(path) => jar::content_digest(path)
+                .with_context(|| format!("cannot read {}", path.display()))?
+                .to_string(),
+        };
+        if self.holds(&origin)? {
+            return Ok(());
+        }
+        let (own, libraries) = match artifact {
+            Artifact::Jar(path) => (path.clone(), Vec::new()),
+            Artifact::Maven(coordinates) => {
+                let mut jars = self.fetch(coordinates)?;
+                let name = coordinates.split(':').skip(1).collect::<Vec<_>>().join("-") + ".jar";
+                let own = jars.iter().position(|jar| jar.ends_with(&name));
+                (jars.remove(own.with_context(|| format!("Maven has no {name}"))?), jars)
+            }
+        };
+        let draft = self.shelf.draft()?;
+        jar::unpack(&own, &draft.join(CLASSES))
+            .with_context(|| format!("{} is no jar", own.display()))?;
+        self.finish(&draft, libraries, &origin)
+    }
+
+    /// An old release may depend on a version that was never published. Without its dependencies its
+    /// tests would fail and count as fragile, so it is taken only if the user names libraries instead.
+    fn fetch(&self, coordinates: &str) -> Result<Vec<PathBuf>> {
+        libraries::fetch(self.tools, &[coordinates], true).or_else(|error| {
+            let alone = libraries::fetch(self.tools, &[coordinates], false)?;
+            if self.tools.request.config.releases.libraries.is_empty() {
+                return Err(error.context(
+                    "not all that it depends on can be fetched; try again, or name what it needs \
+                     with --library, or give its jar if it needs nothing",
+                ));
+            }
+            self.tools.progress.warn(&format!(
+                "Maven cannot fetch all that {coordinates} depends on, so it has only what --library names"
+            ));
+            Ok(alone)
+        })
+    }
+
+    pub fn take_build(&self, built: &Built, commit: &str) -> Result<()> {
+        let draft = self.shelf.draft()?;
+        let path = external_suite::project_path(&built.modules.iter().collect::<Vec<_>>(), false);
+        let (folders, jars): (Vec<_>, Vec<_>) =
+            path.into_iter().map(|it| it.path).partition(|it| it.is_dir());
+        // As on a class path, the first folder's file counts.
+        for folder in folders.iter().rev() {
+            for file in files(folder) {
+                copy_file(&file, &draft.join(CLASSES).join(file.strip_prefix(folder)?))?;
+            }
+        }
+        self.finish(&draft, jars, commit)
+    }
+
+    fn finish(&self, draft: &Path, mut jars: Vec<PathBuf>, origin: &str) -> Result<()> {
+        let is_class = |file: PathBuf| file.extension().is_some_and(|ending| ending == "class");
+        ensure!(files(&draft.join(CLASSES)).any(is_class), "it holds no classes");
+        jars.extend(libraries::resolve(self.tools, &self.tools.request.config.releases.libraries)?);
+        fs::create_dir(draft.join(LIBRARIES))?;
+        for (nth, jar) in jars.iter().enumerate() {
+            let name = jar.file_stem().unwrap_or_default().to_string_lossy();
+            // The number keeps their order.
+            copy_file(jar, &draft.join(LIBRARIES).join(format!("{nth:03}-{name}.jar")))?;
+        }
+        self.shelf.finish(&self.provenance(origin))
+    }
+
+    pub fn open(&self) -> Result<Release> {
+        let Tools { request, workspace, project_jdk, .. } = self.tools;
+        ensure!(
+            self.shelf.provenance()?.is_some(),
+            "its classes are no longer in {}; name the release to `rtscope collect` again",
+            self.shelf.folder.display()
+        );
+        let root = self.shelf.sources().canonicalize()?;
+        let paths = [vec![root.join(CLASSES)], jar::in_folder(&root.join(LIBRARIES))?].concat();
+        let tree = emptied(workspace.scratch.join("release"))?;
+        let execution = Execution {
+            module: tree.clone(),
+            class_path: paths.into_iter().map(|path| PathEntry { path, library: None }).collect(),
+            assertions: true,
+            ..Execution::default()
+        };
+        let mut front_end = FrontEnd::new(request, workspace, project_jdk, &tree, Path::new(""));
+        let built = front_end.examine(vec![execution], &[])?;
+        Ok(Release { api: Api::of(&built.classes)?, built })
+    }
+}
+
+fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+}

@@ -1,0 +1,270 @@
+//! A study of releases: tests for each, and their fates at every later one.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Api, Batch, Release, Stock};
+use crate::collect::external_suites::generated_tests::{self, Shelf};
+use crate::collect::languages::detect;
+use crate::collect::languages::java::toolchain::Kit;
+use crate::collect::languages::java::{self, FrontEnd, Tools};
+use crate::collect::settings::suite_spec::{Origin, Plan};
+use crate::collect::system::progress::Progress;
+use crate::collect::{Artifacts, DEFAULT_RERUNS, Request};
+use crate::history::{WorkTree, version_order};
+use crate::measure::{Census, Losses};
+use crate::store::Writer;
+use crate::study::{Position, Project, Revision};
+use crate::text;
+
+pub enum Releases {
+    Tags { repository: String, patterns: Vec<String> },
+    Artifacts(Artifacts),
+}
+
+pub fn extend(
+    request: &Request,
+    releases: &Releases,
+    writer: &mut Writer,
+    project: &mut Project,
+) -> Result<()> {
+    let (workspace, progress) = (request.workspace("")?, Progress::new(0, 1));
+    let kit = Kit::find(request, &workspace, &progress)?;
+    let tools = kit.tools().context("releases need a suite")?;
+    let mut suites = Vec::new();
+    for plan in &request.plans {
+        ensure!(
+            plan.module.is_none(),
+            "the suite {}: a release has no modules; `classes` narrows it",
+            plan.name
+        );
+        let index = crate::collect::suite_for(project, plan)?;
+        let (stored, wanted) = (&project.suites[index].provenance, settings(plan, request));
+        if let Some(difference) =
+            generated_tests::difference(stored, &wanted).filter(|_| !stored.is_empty())
+        {
+            bail!(
+                "the study's {} was made with {difference}; use the same settings, or another name or --study",
+                plan.name
+            );
+        }
+        suites.push((index, plan));
+    }
+    if request.config.description.is_some() {
+        project.description.clone_from(&request.config.description);
+    }
+    if let Some(is_for_teaching) = request.config.teaching {
+        project.is_for_teaching = is_for_teaching;
+    }
+
+    let mut revisions = project.revisions.clone();
+    revisions.extend(obtain(releases, tools, project)?);
+    ensure!(
+        revisions.iter().any(|revision| revision.built),
+        "none of the releases builds; see the warnings above"
+    );
+    if revisions.len() > 1
+        && revisions.is_sorted_by(|a, b| version_order(&a.id) > version_order(&b.id))
+    {
+        progress.warn("the releases run from new to old, so tests are tried at older ones");
+    }
+    progress.expect(revisions.len());
+    let mut study = ReleaseStudy { tools, writer, apis: HashMap::new() };
+    for (position, revision) in revisions.iter().enumerate() {
+        if position == project.revisions.len() {
+            project.revisions.push(Revision { baseline: project.last_built(), ..revision.clone() });
+        }
+        let began = Instant::now();
+        let mut summaries = Vec::from_iter((!revision.built).then(|| "does not build".to_owned()));
+        for &(index, plan) in suites.iter().filter(|_| revision.built) {
+            let failed = || format!("the suite {} at {}", plan.name, revision.id);
+            study.complete(project, (index, plan), &revisions, position).with_context(failed)?;
+            summaries.push(summary(project, index, position));
+        }
+        study.writer.append(project, position)?;
+        let took = text::duration(began.elapsed().as_millis() as u64);
+        progress.commit_done(&revision.id, &format!("{took:>7}  {}", summaries.join("; ")));
+    }
+    Ok(())
+}
+
+fn settings(plan: &Plan, request: &Request) -> generated_tests::Provenance {
+    let mut all = super::settings(plan);
+    all.insert("reruns".into(), request.reruns.unwrap_or(DEFAULT_RERUNS).to_string());
+    all
+}
+
+/// Puts every release into stock, so that a mistyped one is found at once. Returns the new ones.
+fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Vec<Revision>> {
+    let revision = |name: &str| Revision { id: name.into(), built: true, ..Revision::default() };
+    let mut all = Vec::new();
+    match releases {
+        Releases::Artifacts(artifacts) => {
+            ensure_at_end(artifacts.releases.iter().map(|(name, _)| name), project)?;
+            for (name, artifact) in &artifacts.releases {
+                Stock::of(tools, name)
+                    .take_artifact(artifact)
+                    .with_context(|| format!("the release {name}"))?;
+                all.push(revision(name));
+            }
+        }
+        Releases::Tags { repository, patterns } => {
+            let Tools { request, workspace, progress, .. } = tools;
+            let history = workspace.history(repository)?;
+            let (names, commits): (Vec<_>, Vec<_>) = history.tags(patterns)?.into_iter().unzip();
+            ensure_at_end(names.iter(), project)?;
+            detect::ensure_buildable(
+                request,
+                &crate::history::public_source(repository),
+                &history,
+                &commits,
+            )
+            .context("releases are studied for Java only")?;
+            let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
+            let mut front_end = FrontEnd::new(
+                request,
+                workspace,
+                tools.project_jdk,
+                tree.root(),
+                history.subfolder(),
+            );
+            for (name, commit) in names.iter().zip(&commits) {
+                let (stock, mut log) = (Stock::of(tools, name), None);
+                let is_broken = project.revisions.iter().any(|it| it.id == *name && !it.built);
+                if !is_broken && !stock.holds(commit)? {
+                    progress.doing(&format!("building {name}"));
+                    tree.check_out(commit)?;
+                    match front_end.build(&tree.tracked_files()?, progress)? {
+                        Ok(built) => stock
+                            .take_build(&built, commit)
+                            .with_context(|| format!("the release {name}"))?,
+                        Err(failure) => {
+                            progress.warn(&format!(
+                                "{name} does not build, and is left out. {}",
+                                crate::collect::log_excerpt(&failure)
+                            ));
+                            log = Some(failure);
+                        }
+                    }
+                }
+                all.push(Revision {
+                    time: history.time(commit)?,
+                    built: log.is_none(),
+                    log,
+                    ..revision(name)
+                });
+            }
+        }
+    }
+    all.retain(|new| project.revisions.iter().all(|stored| stored.id != new.id));
+    Ok(all)
+}
+
+/// A project only ever grows at its end.
+fn ensure_at_end<'n>(names: impl Iterator<Item = &'n String>, project: &Project) -> Result<()> {
+    let place = |name: &String| {
+        project.revisions.iter().position(|it| it.id == *name).unwrap_or(usize::MAX)
+    };
+    ensure!(
+        names.map(place).is_sorted(),
+        "the study has the releases of {} in another order, and takes new ones only at the end; use another --project or --study",
+        project.name
+    );
+    Ok(())
+}
+
+struct ReleaseStudy<'a> {
+    tools: Tools<'a>,
+    writer: &'a mut Writer,
+    apis: HashMap<Position, Api>,
+}
+
+impl ReleaseStudy<'_> {
+    /// Adds what the suite lacks at one release, and stores each part as it is done.
+    fn complete(
+        &mut self,
+        project: &mut Project,
+        (index, plan): (usize, &Plan),
+        revisions: &[Revision],
+        target: Position,
+    ) -> Result<()> {
+        let (tools, cohorts) = (self.tools, &project.suites[index].cohorts);
+        let untried =
+            cohorts.range(..target).filter(|(_, cohort)| !cohort.trials.contains_key(&target));
+        let untried: Vec<Position> = untried.map(|(source, _)| *source).collect();
+        let is_due = !cohorts.contains_key(&target) && is_written_for(plan, revisions, target)?;
+        if untried.is_empty() && !is_due {
+            return Ok(());
+        }
+        let name = |position: Position| &*revisions[position].id;
+        for &source in &untried {
+            if let Entry::Vacant(api) = self.apis.entry(source) {
+                api.insert(Stock::of(tools, name(source)).open()?.into_api());
+            }
+        }
+        let release: Release = Stock::of(tools, name(target)).open()?;
+        if is_due {
+            let shelf =
+                Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(name(target));
+            java::check(plan, tools, &shelf)?;
+            let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
+            let (cohort, mut provenance) =
+                Batch::of(plan, tools, name(target)).cohort(&release, times)?;
+            provenance
+                .extend(settings(plan, tools.request).into_iter().filter(|it| !it.1.is_empty()));
+            let suite = &mut project.suites[index];
+            suite.provenance = plan.with_own_provenance(provenance)?;
+            suite.cohorts.insert(target, cohort);
+            self.writer.append(project, target)?;
+        }
+        for source in untried {
+            let cohort =
+                project.suites[index].cohorts.get_mut(&source).context("it was just listed")?;
+            let trial = Batch::of(plan, tools, name(source)).trial(
+                cohort,
+                &self.apis[&source],
+                &release,
+            )?;
+            cohort.trials.insert(target, trial.into());
+            self.writer.append(project, target)?;
+        }
+        self.apis.insert(target, release.into_api());
+        Ok(())
+    }
+}
+
+/// A generator writes for every release, and a folder is for one.
+fn is_written_for(plan: &Plan, revisions: &[Revision], position: Position) -> Result<bool> {
+    let Origin::Folder { written_at, .. } = &plan.origin else { return Ok(true) };
+    let fits = |it: &Revision| it.built && written_at.as_ref().is_none_or(|name| *name == it.id);
+    Ok(revisions.iter().position(fits).context("its written_at is none of the releases")?
+        == position)
+}
+
+fn summary(project: &Project, index: usize, position: Position) -> String {
+    let suite = &project.suites[index];
+    let mut parts = Vec::new();
+    if let Some(cohort) = suite.cohorts.get(&position) {
+        let census = Census::of(cohort.classes.iter());
+        parts.push(format!(
+            "{} for {} of {}",
+            text::count(census.kept, "test"),
+            census.classes_with_tests,
+            text::count(census.classes, "class")
+        ));
+        parts.extend(census.flakiness.map(|it| format!("{} flaky", it.flaky())));
+    }
+    if let Some((&source, cohort)) = suite.cohorts.range(..position).next_back()
+        && let Some(trial) = cohort.trials.get(&position)
+    {
+        parts.push(format!(
+            "breaks {} of {}'s",
+            Losses::of(cohort, trial).all.broken,
+            project.revisions[source].id
+        ));
+    }
+    format!("{} {}", suite.name, parts.join(", "))
+}

@@ -1,0 +1,146 @@
+//! The tests of one release: making them, rerunning them, and trying them at later releases.
+
+mod api;
+mod api_changes;
+pub mod artifacts;
+mod cache;
+pub mod collection;
+mod moves;
+mod repair;
+pub mod repair_pairs;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+pub use api::Api;
+use api_changes::Blame;
+pub use by_class::settings;
+pub use cache::{Artifact, Release, Stock};
+use moves::Moves;
+
+use super::external_suite::sources::Sources;
+use super::external_suite::{ExtraSuite, Tools, by_class};
+use super::jar::Jars;
+use super::run::Session;
+use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::languages::front_end::Job;
+use crate::collect::settings::suite_spec::Plan;
+use crate::study::{Cohort, Name, Reruns, Trial};
+
+/// One suite's tests for one release.
+pub struct Batch<'a> {
+    plan: &'a Plan,
+    tools: Tools<'a>,
+    shelf: Shelf,
+}
+
+/// By name, each with its index in the cohort.
+type Wanted = BTreeMap<Name, usize>;
+
+impl Release {
+    pub fn into_api(self) -> Api {
+        self.api
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub fn of(plan: &'a Plan, tools: Tools<'a>, release: &str) -> Self {
+        let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(release);
+        Self { plan, tools, shelf }
+    }
+
+    /// Generates the tests, and runs each `times` on the release itself.
+    pub fn cohort(&self, release: &Release, times: u32) -> Result<(Cohort, Provenance)> {
+        let Self { plan, tools, shelf } = self;
+        let (classes, provenance) = by_class::ensure_sources(
+            plan,
+            *tools,
+            shelf,
+            &release.built,
+            release.api.public_classes(),
+        )?;
+        let mut cohort = Cohort { classes, ..Cohort::default() };
+        let wanted =
+            cohort.tests().enumerate().map(|(index, test)| (test.name.clone(), index)).collect();
+        let mut suite = self.suite(&shelf.sources(), &wanted)?;
+        let bench = suite.bench(&release.built, &mut Jars::default())?;
+        let jobs = bench.jobs(wanted.keys(), &tools.request.config.tests);
+        let session = Session::unrecorded(&bench, &jobs, tools.workspace)?;
+        let reruns = session.rerun(&jobs, times, tools.request.jobs, tools.progress)?;
+        let reruns: BTreeMap<_, _> = jobs.iter().map(|job| &job.test).zip(reruns).collect();
+        for test in cohort.classes.iter_mut().flat_map(|class| &mut class.tests) {
+            test.reruns = reruns.get(&test.name).map(|runs| Reruns::of(runs));
+        }
+        let errors = suite.errors();
+        if let Some((test, error)) = errors.first_key_value() {
+            let (count, message) =
+                (crate::text::count(errors.len(), "test"), error.message.as_deref());
+            let problem = format!(
+                "{count} cannot be compiled at the release itself, such as {test}: {}",
+                message.unwrap_or_default()
+            );
+            ensure!(!jobs.is_empty(), "{problem}");
+            tools.progress.warn(&format!("{}: {problem}", plan.name));
+        }
+        Ok((cohort, provenance))
+    }
+
+    /// `own` is the API that the tests were made for.
+    pub fn trial(&self, cohort: &Cohort, own: &Api, target: &Release) -> Result<Trial> {
+        let steady = cohort.tests().enumerate().filter(|(_, test)| test.is_steady());
+        let wanted = steady.map(|(index, test)| (test.name.clone(), index)).collect();
+        let mut suite = self.suite(&self.shelf.sources(), &wanted)?;
+        let (moves, mut trial) = (Moves::between(own, &target.api), Trial::of(cohort));
+        let blame = Blame::new(own, &target.api, &moves);
+        self.attempt(&mut suite, &wanted, target, (blame, &BTreeMap::new()), &mut trial)?;
+        Ok(trial)
+    }
+
+    fn sources(&self, root: &Path, wanted: &Wanted) -> Result<Sources> {
+        let gone = || format!("its generated tests are no longer all in {}", root.display());
+        let mut sources = Sources::read(&std::path::absolute(root)?).with_context(gone)?;
+        sources.tests.retain(|test, _| wanted.contains_key(test));
+        ensure!(sources.tests.len() == wanted.len(), gone());
+        Ok(sources)
+    }
+
+    fn suite(&self, root: &Path, wanted: &Wanted) -> Result<ExtraSuite<'a>> {
+        ExtraSuite::of(self.plan, self.tools, self.sources(root, wanted)?)
+    }
+
+    /// Compiles and runs the tests, and notes their fates. `originals` has the source of those that
+    /// were rewritten.
+    fn attempt(
+        &self,
+        suite: &mut ExtraSuite<'_>,
+        wanted: &Wanted,
+        target: &Release,
+        (mut blame, originals): (Blame<'_>, &BTreeMap<Name, String>),
+        trial: &mut Trial,
+    ) -> Result<()> {
+        let Tools { request, workspace, progress, .. } = self.tools;
+        let bench = suite.bench(&target.built, &mut Jars::default())?;
+        let mut jobs: Vec<Job> = bench.jobs(wanted.keys(), &request.config.tests);
+        let session = Session::unrecorded(&bench, &jobs, workspace)?;
+        // A failure counts only if it repeats: ten runs do not find every flaky test.
+        for _ in 0..2 {
+            let runs = session.run(&jobs, request.jobs, progress)?;
+            jobs.iter().zip(&runs).for_each(|(job, run)| trial.note_run(wanted[&job.test], run));
+            let mut runs = runs.iter();
+            jobs.retain(|_| runs.next().is_some_and(|run| run.outcome.is_failure()));
+        }
+        for (test, error) in suite.errors() {
+            let mut change = None;
+            if let Some((file, number)) = suite.place_of_error(&test) {
+                let text = fs::read_to_string(file)?;
+                let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+                change = blame.behind(&error, originals.get(&test).unwrap_or(&text), line);
+            }
+            trial.note_error(wanted[&test], &error, change);
+        }
+        trial.forget_unused_faults();
+        Ok(())
+    }
+}

@@ -1,0 +1,279 @@
+//! A file's package, imports, top-level types and their members, as ranges of its tokens.
+
+use std::ops::Range;
+
+use super::lexer;
+
+const TYPE_WORDS: [&str; 4] = ["class", "interface", "enum", "record"];
+const TEST_ANNOTATIONS: [&str; 7] = [
+    "Test",
+    "ParameterizedTest",
+    "RepeatedTest",
+    "TestFactory",
+    "TestTemplate",
+    "Theory",
+    "EvoSuiteTest",
+];
+
+pub type Tokens = Range<usize>;
+
+pub struct Outline<'s> {
+    text: &'s str,
+    tokens: Vec<Range<usize>>,
+    pub package: String,
+    pub imports: Vec<Tokens>,
+    pub types: Vec<Type<'s>>,
+}
+
+pub struct Type<'s> {
+    pub name: &'s str,
+    pub tokens: Tokens,
+    /// Up to its opening brace, included.
+    pub header: Tokens,
+    pub is_public: bool,
+    pub is_concrete: bool,
+    /// The simple names of what it extends or implements.
+    pub supertypes: Vec<&'s str>,
+    pub members: Vec<Member<'s>>,
+}
+
+pub struct Member<'s> {
+    /// Empty for a field or an initialiser.
+    pub name: &'s str,
+    pub tokens: Tokens,
+    /// A test method, or a nested class that holds one.
+    pub is_test: bool,
+}
+
+impl Type<'_> {
+    pub fn has_tests(&self) -> bool {
+        self.members.iter().any(|member| member.is_test)
+    }
+}
+
+impl<'s> Outline<'s> {
+    /// Any text has an outline. Whether it is Java is for the compiler to say.
+    pub fn of(text: &'s str) -> Self {
+        let tokens = lexer::tokens(text);
+        let mut outline =
+            Self { text, tokens, package: String::new(), imports: Vec::new(), types: Vec::new() };
+        for declaration in outline.declarations(0..outline.tokens.len()) {
+            match outline.word(declaration.start) {
+                "package" => {
+                    let name = outline.words(declaration).skip(1).take_while(|word| *word != ";");
+                    outline.package = name
+                        .filter(|word| *word == "." || word.chars().all(lexer::is_word))
+                        .collect();
+                }
+                "import" => outline.imports.push(declaration),
+                _ => outline.types.extend(outline.type_at(declaration)),
+            }
+        }
+        outline
+    }
+
+    /// The type that gives the file its name.
+    pub fn main_type(&self) -> Option<&Type<'s>> {
+        self.types.iter().rev().max_by_key(|each| (each.is_public, each.has_tests()))
+    }
+
+    pub fn is_balanced(&self) -> bool {
+        let count = |mark: &str| self.all_words().filter(|word| *word == mark).count();
+        count("{") == count("}") && count("(") == count(")")
+    }
+
+    pub fn qualified(&self, name: &str) -> String {
+        if self.package.is_empty() { name.into() } else { format!("{}.{name}", self.package) }
+    }
+
+    pub fn word(&self, index: usize) -> &'s str {
+        self.tokens.get(index).map_or("", |token| &self.text[token.clone()])
+    }
+
+    pub fn words(&self, tokens: Tokens) -> impl Iterator<Item = &'s str> {
+        tokens.map(|index| self.word(index))
+    }
+
+    pub fn all_words(&self) -> impl Iterator<Item = &'s str> {
+        self.words(self.all_tokens())
+    }
+
+    pub fn all_tokens(&self) -> Tokens {
+        0..self.tokens.len()
+    }
+
+    /// Where the tokens lie in the text. There must be some.
+    pub fn span(&self, tokens: &Tokens) -> Range<usize> {
+        self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end
+    }
+
+    /// Each run of words that are joined by dots, unless it follows an expression and a dot.
+    pub fn names(&self) -> impl Iterator<Item = Tokens> {
+        let is_word = |index: usize| self.word(index).starts_with(lexer::is_word);
+        let is_first = move |&at: &usize| is_word(at) && (at == 0 || self.word(at - 1) != ".");
+        self.all_tokens().filter(is_first).map(move |start| {
+            let mut end = start + 1;
+            while self.word(end) == "." && is_word(end + 1) {
+                end += 2;
+            }
+            start..end
+        })
+    }
+
+    /// The tokens as written, each with the comments before it, and with some words replaced.
+    pub fn render(&self, tokens: Tokens, renamed: &[(&str, &str)]) -> String {
+        let each = tokens.flat_map(|index| {
+            let from = index.checked_sub(1).map_or(0, |before| self.tokens[before].end);
+            let new = renamed.iter().find(|(old, _)| *old == self.word(index));
+            [
+                &self.text[from..self.tokens[index].start],
+                new.map_or(self.word(index), |(_, new)| new),
+            ]
+        });
+        each.collect()
+    }
+
+    /// What comes before a file's types, with these imports.
+    pub fn preamble(&self, imports: impl Iterator<Item = String>) -> String {
+        let package = (!self.package.is_empty()).then(|| format!("package {};\n", self.package));
+        package.into_iter().chain(imports).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn import_text(&self, import: &Tokens) -> String {
+        self.text[self.span(import)].into()
+    }
+
+    fn declarations(&self, within: Tokens) -> Vec<Tokens> {
+        let mut found = Vec::new();
+        let (mut start, mut depth, mut is_assigned) = (within.start, 0usize, false);
+        for index in within.clone() {
+            let word = self.word(index);
+            match word {
+                "(" | "{" => depth += 1,
+                ")" | "}" => depth = depth.saturating_sub(1),
+                "=" if depth == 0 => is_assigned = true,
+                _ => {}
+            }
+            if depth == 0 && (word == ";" || (word == "}" && !is_assigned))
+                || index + 1 == within.end
+            {
+                found.push(start..index + 1);
+                (start, is_assigned) = (index + 1, false);
+            }
+        }
+        found
+    }
+
+    /// The tokens before a declaration's body or value, without those in parentheses.
+    fn head(&self, declaration: Tokens) -> Vec<usize> {
+        let mut depth = 0usize;
+        let outside = declaration.filter(|&index| {
+            let was = depth;
+            depth += usize::from(self.word(index) == "(");
+            depth = depth.saturating_sub((self.word(index) == ")").into());
+            was == 0
+        });
+        let mut head = Vec::new();
+        for index in outside {
+            head.push(index);
+            if matches!(self.word(index), "{" | "=") {
+                break;
+            }
+        }
+        head
+    }
+
+    fn type_at(&self, tokens: Tokens) -> Option<Type<'s>> {
+        let head = self.head(tokens.clone());
+        let words: Vec<&str> = head.iter().map(|&index| self.word(index)).collect();
+        let keyword = words.iter().position(|word| TYPE_WORDS.contains(word))?;
+        let open = *head.last().filter(|&&last| self.word(last) == "{")?;
+        let supertypes =
+            words.iter().skip_while(|word| !matches!(**word, "extends" | "implements"));
+        let supertypes: Vec<&str> =
+            supertypes.copied().filter(|word| word.starts_with(char::is_uppercase)).collect();
+        let members = self.declarations(open + 1..tokens.end - 1).into_iter();
+        Some(Type {
+            name: words.get(keyword + 1).filter(|name| name.chars().all(lexer::is_word))?,
+            header: tokens.start..open + 1,
+            is_public: words.contains(&"public"),
+            is_concrete: words[keyword] == "class" && !words.contains(&"abstract"),
+            members: members
+                .map(|member| self.member(member, supertypes.contains(&"TestCase")))
+                .collect(),
+            supertypes,
+            tokens,
+        })
+    }
+
+    fn member(&self, tokens: Tokens, is_junit_3: bool) -> Member<'s> {
+        let head = self.head(tokens.clone());
+        let is_name = |&&index: &&usize| {
+            TYPE_WORDS.contains(&self.word(index - 1)) && self.word(index) != "("
+                || (self.word(index + 1) == "("
+                    && self.word(index) != "="
+                    && !self.is_annotation(index))
+        };
+        let name = head.iter().find(is_name).map_or("", |&index| self.word(index));
+        let is_annotated = tokens
+            .clone()
+            .any(|index| TEST_ANNOTATIONS.contains(&self.word(index)) && self.is_annotation(index));
+        let is_public = head.iter().any(|&index| self.word(index) == "public");
+        Member {
+            name,
+            tokens,
+            is_test: is_annotated || (is_junit_3 && is_public && name.starts_with("test")),
+        }
+    }
+
+    /// Whether the word is the last of an annotation's name.
+    fn is_annotation(&self, mut index: usize) -> bool {
+        while index > 2 && self.word(index - 1) == "." {
+            index -= 2;
+        }
+        index > 0 && self.word(index - 1) == "@"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn members_are_found_whatever_braces_they_hold() {
+        let outline = Outline::of(
+            r#"package a . b; import c.*; class Helper {}
+            @RunWith(X.class) @Tags({"}"}) public final class T extends base.Base<String> {
+                int[] numbers = {1, 2}; Runnable r = () -> { }; static { }
+                @org.junit.Test(timeout = 1) public void one() throws E { if (a) { } }
+                @ValueSource(ints = {1}) @ParameterizedTest <T> void two(int i) { }
+                @Nested class Inner { @Test void three() { } }
+                void testHelper(Test test) { }
+            }"#,
+        );
+        let main = outline.main_type().unwrap();
+        assert_eq!(
+            (outline.qualified(main.name), &main.supertypes[..]),
+            ("a.b.T".into(), &["Base", "String"][..])
+        );
+        let members: Vec<_> =
+            main.members.iter().map(|member| (member.name, member.is_test)).collect();
+        let tests = [("one", true), ("two", true), ("Inner", true), ("testHelper", false)];
+        assert_eq!(members, [&[("", false); 3][..], &tests].concat());
+    }
+
+    proptest! {
+        #![proptest_config(crate::study::toy::seeded(2000))]
+
+        #[test]
+        fn any_text_is_split_into_files_below_the_root(
+            text in r#"(package |import |class T|\{|\{|\}|\(|\)|;|=|@Test void a|@Test void b|"|'|/\*|\.\./|é| ){0,24}"#,
+        ) {
+            for file in crate::collect::languages::java::source::split(&Outline::of(&text)).into_iter().flatten() {
+                prop_assert!(!file.path.contains(".."), "{}", file.path);
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! One suite at a revision that has built: its tests to be, and how all that they observe stands.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use super::build::patterns::Patterns;
+use super::built::Built;
+use super::jdk::Jdk;
+use super::module::{Framework, Module};
+use crate::collect::languages::front_end::Job;
+use crate::collect::languages::snapshot::normalised;
+use crate::collect::settings::Tests;
+use crate::collect::system::progress::Progress;
+use crate::collect::system::sandbox::Sandbox;
+use crate::study::{Dependency, DependencyKind, Digest, Digester, Name, State};
+
+pub const JDK: &str = "JDK";
+pub const FRAMEWORK: &str = "test framework";
+pub const OPTIONS: &str = "test options";
+
+pub struct Bench<'b> {
+    pub(super) built: &'b Built,
+    pub(super) jdk: &'b Jdk,
+    pub(super) modules: Vec<Module>,
+    /// `None` for the project's own suite.
+    pub(super) guest: Option<Guest<'b>>,
+    /// Per module and entry of its class path; worked out when first asked for.
+    entry_states: OnceLock<Vec<Vec<State>>>,
+    /// The classes to hand to the test framework, by test name.
+    pub candidates: BTreeMap<Name, Candidate>,
+}
+
+pub struct Candidate {
+    pub(super) class: String,
+    pub(super) module: usize,
+    pub(super) framework: Framework,
+}
+
+/// What sets a suite apart that is no part of the project.
+pub struct Guest<'b> {
+    pub style: Style,
+    pub sandbox: &'b Sandbox,
+    pub harness: &'b [PathBuf],
+    pub source_of: &'b HashMap<String, Name>,
+    pub digests: &'b HashMap<Name, Digest>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Run as the project's own tests are, but in the sandbox.
+    Folder,
+    /// Thousands of tiny tests, which share one copy of JUnit and work in an empty folder.
+    Generated,
+    /// The same, with a class loader and scaffolding of their own.
+    EvoSuite,
+}
+
+impl<'b> Bench<'b> {
+    pub(super) fn new(
+        built: &'b Built,
+        jdk: &'b Jdk,
+        modules: Vec<Module>,
+        candidates: BTreeMap<Name, Candidate>,
+        guest: Option<Guest<'b>>,
+    ) -> Self {
+        Self { built, jdk, modules, guest, entry_states: OnceLock::new(), candidates }
+    }
+
+    pub(super) fn style(&self) -> Option<Style> {
+        self.guest.as_ref().map(|guest| guest.style)
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self.style(), Some(Style::Generated | Style::EvoSuite))
+    }
+
+    /// For tests of which no earlier run is known.
+    pub fn jobs<'t>(&self, tests: impl Iterator<Item = &'t Name>, settings: &Tests) -> Vec<Job> {
+        let known = tests.filter(|test| self.candidates.contains_key(*test));
+        known
+            .map(|test| Job::new(test, None, |ms| settings.timeout(ms, self.is_generated())))
+            .collect()
+    }
+
+    /// The project's own tests, as its build would run them.
+    pub(super) fn of_project(built: &'b Built, jdk: &'b Jdk, progress: &Progress) -> Result<Self> {
+        let mut candidates: BTreeMap<Name, Candidate> = BTreeMap::new();
+        for (index, module) in built.modules.iter().enumerate() {
+            let execution = &module.execution;
+            let patterns = Patterns::new(&execution.includes, &execution.excludes)?;
+            let named: Vec<_> = (built.classes.all.iter())
+                .filter(|class| module.is_test_folder(&class.folder.path) && class.is_concrete)
+                .filter(|class| {
+                    execution.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
+                })
+                .filter(|class| patterns.accept(&class.internal_name))
+                .collect();
+            let framework = match module.framework() {
+                _ if named.is_empty() => continue,
+                Ok(framework) => framework,
+                Err(why) => {
+                    let place = if module.scope.is_empty() { "the project" } else { &module.scope };
+                    progress.warn(&format!("the tests of {place} cannot be run: {why}"));
+                    continue;
+                }
+            };
+            if module.is_named_module() {
+                progress.warn(
+                    "tests run on the class path, where module-info.java has no effect: \
+                     its `provides` and `opens` may make them end otherwise in the project's build",
+                );
+            }
+            for class in &named {
+                // The platform runs a nested test with the class around it.
+                let outer = class.analysed.outer_instance.as_deref();
+                if framework == Framework::Platform
+                    && named.iter().any(|other| Some(&*other.analysed.name) == outer)
+                {
+                    continue;
+                }
+                let class = class.internal_name.replace('/', ".");
+                let is_ambiguous = module.is_later_execution() || candidates.contains_key(&*class);
+                let test =
+                    if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
+                candidates.insert(test.into(), Candidate { class, module: index, framework });
+            }
+        }
+        Ok(Self::new(built, jdk, built.modules.clone(), candidates, None))
+    }
+
+    pub fn state(&self, dependency: &Dependency) -> State {
+        let name = &*dependency.name;
+        let path = || normalised(&self.built.tree.join(name));
+        let index = self.modules.iter().position(|module| module.scope == dependency.scope);
+        let digest = match (dependency.kind, index.map(|index| &self.modules[index])) {
+            (DependencyKind::File, _) => self.built.snapshot.content(&path()),
+            (DependencyKind::Presence, _) => self.built.snapshot.presence(&path()),
+            (DependencyKind::Listing, _) => self.built.snapshot.listing(&path()),
+            (DependencyKind::TestCode, _) => {
+                self.guest.as_ref().and_then(|guest| guest.digests.get(name).copied())
+            }
+            (DependencyKind::Unseen, _) => Some(self.everything()),
+            (DependencyKind::Setting, _) if name == JDK => return self.jdk.state(),
+            (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
+                return module.framework_state();
+            }
+            (DependencyKind::Setting, Some(module)) => Some(module.options),
+            (DependencyKind::Resource, Some(module)) => joined(
+                module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
+            ),
+            (DependencyKind::LibraryResource, Some(module)) => {
+                let libraries = module.class_path.jars().filter(|(_, jar)| !jar.is_framework);
+                joined(libraries.filter_map(|(_, jar)| jar.entry(name)))
+            }
+            (DependencyKind::Library | DependencyKind::CodeFolder, Some(module)) => {
+                let entry = module.class_path.entries.iter().position(|entry| *entry.name == *name);
+                match index.zip(entry) {
+                    Some((module, entry)) => return self.entry_states()[module][entry].clone(),
+                    None => None,
+                }
+            }
+            _ => None,
+        };
+        State { digest, label: None }
+    }
+
+    fn entry_states(&self) -> &[Vec<State>] {
+        let files_of =
+            |folder: &Path| self.built.snapshot.files(folder).map(|(name, _)| name).collect();
+        let each =
+            || self.modules.iter().map(|module| module.class_path.states(files_of)).collect();
+        self.entry_states.get_or_init(each)
+    }
+
+    /// A class file that is read as data still changes only with its code, not with its comments.
+    fn resource(&self, folder: &Path, name: &str) -> Option<Digest> {
+        let classes = name
+            .strip_suffix(".class")
+            .into_iter()
+            .flat_map(|class| self.built.classes.named(class));
+        match classes.into_iter().find(|class| class.folder.path == folder) {
+            Some(class) => Some(class.unit.digest),
+            None => self.built.snapshot.content(&normalised(&folder.join(name))),
+        }
+    }
+
+    /// All that another process might use: the code, the libraries, and every other tracked file.
+    fn everything(&self) -> Digest {
+        let mut digester = Digester::default();
+        for class in &self.built.classes.all {
+            digester.add(&*class.unit_name).add(class.unit.digest);
+        }
+        for digest in self.entry_states().iter().flatten().filter_map(|state| state.digest) {
+            digester.add(digest);
+        }
+        let compiled: HashSet<&str> =
+            self.built.sources.iter().flatten().map(|source| &**source).collect();
+        for path in self.built.tracked.iter().filter(|path| !compiled.contains(path.as_str())) {
+            digester.add(path).add(
+                self.built.snapshot.content(&self.built.tree.join(path)).unwrap_or(Digest::of("")),
+            );
+        }
+        digester.finish()
+    }
+}
+
+/// One digest for all the providers of a name, if it has any.
+fn joined(contents: impl Iterator<Item = impl AsRef<[u8]>>) -> Option<Digest> {
+    let mut contents = contents.peekable();
+    contents.peek().is_some().then(|| Digest::of_all(contents))
+}

@@ -1,0 +1,35 @@
+//! The Python sources that run within the project's environment.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::collect::system::workspace::Workspace;
+use crate::study::Digest;
+
+macro_rules! sources {
+    ($($name:literal),+) => {
+        [$((concat!($name, ".py"), include_str!(concat!("../../../../assets/python/_rtscope/", $name, ".py")))),+]
+    };
+}
+
+const PLUGIN: [(&str, &str); 8] = sources!(
+    "__init__",
+    "__main__",
+    "discovery",
+    "outline",
+    "packages",
+    "recorder",
+    "running",
+    "tracer"
+);
+
+/// The cached folder from which it is imported.
+pub fn folder(workspace: &Workspace) -> Result<PathBuf> {
+    workspace.cached("plugin", Digest::of_all(PLUGIN.map(|it| it.1)), |folder| {
+        let package = folder.join("_rtscope");
+        fs::create_dir(&package)?;
+        Ok(PLUGIN.iter().try_for_each(|(name, text)| fs::write(package.join(name), text))?)
+    })
+}

@@ -1,0 +1,164 @@
+//! Generates tests with Pynguin, module by module.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::pytest::Pytest;
+use super::{Checkout, layout};
+use crate::collect::external_suites::generated_tests::Provenance;
+use crate::collect::external_suites::generation::{self, Rounds};
+use crate::collect::settings::suite_spec::{self, Generation, Plan, Tool};
+use crate::collect::system::sandbox::Sandbox;
+use crate::collect::system::{process, wildcards};
+use crate::text;
+
+pub const NAME: &str = "Pynguin";
+const VERSION: &str = "0.48.0";
+/// It overruns its budget several times over.
+const OVERRUN: u64 = 10;
+const GRACE_SECONDS: u64 = 120;
+
+pub struct Task<'a> {
+    /// For the project's own suite.
+    pub project: &'a Pytest<'a>,
+    pub sandbox: &'a Sandbox,
+    pub plan: &'a Plan,
+    pub generation: &'a Generation,
+}
+
+impl Task<'_> {
+    /// Works in `output`, and leaves a file for each module in `draft`.
+    pub fn generate(&self, output: &Path, draft: &Path) -> Result<Provenance> {
+        let Pytest { checkout, environment, .. } = self.project;
+        let modules = self.modules()?;
+        checkout.progress.doing("installing Pynguin");
+        let wanted = BTreeSet::from([format!("pynguin=={VERSION}"), "pytest<9".into()]);
+        let pynguin =
+            environment.install(&wanted, &checkout.workspace.scratch)?.map_err(|log| {
+                anyhow!(
+                    "{NAME} {VERSION} cannot be installed for {}:\n{}",
+                    environment.interpreter.description,
+                    generation::last_words(&log)
+                )
+            })?;
+        let options = self.options();
+        let rounds = Rounds {
+            suite: &self.plan.name,
+            generator: NAME,
+            output,
+            jobs: checkout.request.jobs,
+            targets_a_line: 1,
+            progress: checkout.progress,
+        };
+        let names: Vec<String> = modules.keys().cloned().collect();
+        let barren = rounds.run(&names, |module| {
+            self.run(&pynguin, &options, (module, &modules[module]), output)
+        })?;
+        if !barren.is_empty() {
+            let names: Vec<String> = barren.into_iter().cloned().collect();
+            checkout.progress.warn(&format!(
+                "{}: {NAME} wrote no test for {}",
+                self.plan.name,
+                text::enumerate(&names)
+            ));
+        }
+        for module in &names {
+            if let Some(file) = fs::read_dir(output.join(module))?.flatten().next() {
+                // Pynguin names it after the last part of the module's name only.
+                fs::copy(
+                    file.path(),
+                    draft.join(format!("test_{}.py", module.replace('.', "__"))),
+                )?;
+            }
+        }
+        let mut facts = generation::facts(VERSION, &options);
+        facts.insert("python".into(), environment.interpreter.description.clone());
+        Ok(facts)
+    }
+
+    /// Those of the code under test that have functions, each with the folder to import it from.
+    fn modules(&self) -> Result<BTreeMap<String, PathBuf>> {
+        let Pytest { checkout, built, .. } = self.project;
+        let patterns = self
+            .generation
+            .classes
+            .iter()
+            .map(|it| format!("(?:^|\\.){}$", wildcards::glob_to_regex(it)));
+        let wanted = fancy_regex::Regex::new(&patterns.collect::<Vec<_>>().join("|"))?;
+        let mut all = BTreeMap::new();
+        for (path, source) in &built.program {
+            let (unit, file) = (&source.version.unit, checkout.tree.join(&**path));
+            let is_target = unit.counters.is_some()
+                && unit.members.len() > 1
+                && !source.version.placement.is_test;
+            if let Some((module, root)) = layout::module_of(&file).filter(|_| is_target)
+                && wanted.is_match(&*module)?
+            {
+                all.insert(module, root.to_owned());
+            }
+        }
+        let drawn = self
+            .plan
+            .draw(self.generation.sample_classes.unwrap_or(usize::MAX), all.keys().cloned());
+        all.retain(|module, _| drawn.contains(module));
+        ensure!(!all.is_empty(), "there is no module to generate tests for");
+        Ok(all)
+    }
+
+    fn options(&self) -> Vec<String> {
+        let algorithm = match self.generation.tool {
+            Tool::Randoop => "RANDOM",
+            Tool::EvoSuite => "DYNAMOSA",
+        };
+        let defaults = [
+            format!("--algorithm={algorithm}"),
+            format!("--seed={}", self.plan.seed),
+            format!("--maximum-search-time={}", self.generation.budget_seconds),
+            "--assertion-generation=SIMPLE".into(),
+            "--no-xfail=True".into(),
+            "--max-sequences-combined=2".into(),
+        ];
+        suite_spec::overridden(defaults, &self.generation.options)
+    }
+
+    /// Returns what it printed, if it wrote no test.
+    fn run(
+        &self,
+        pynguin: &Path,
+        options: &[String],
+        (module, root): (&str, &Path),
+        output: &Path,
+    ) -> Result<Option<String>> {
+        let Pytest { checkout: Checkout { workspace, .. }, environment, .. } = self.project;
+        let own = tempfile::tempdir_in(&workspace.scratch)?;
+        let (work, written) = (own.path().join("work"), own.path().join("work/tests"));
+        fs::create_dir_all(&written)?;
+        let mut python = environment.python(&work);
+        python.env("PYTHONPATH", pynguin).env("PYNGUIN_DANGER_AWARE", "1").env("HOME", &work);
+        python.args(["-m", "pynguin", "--module-name", module, "--project-path"]).arg(root);
+        python.arg("--output-path").arg(&written).args(options);
+        let mut python = self.sandbox.confine(
+            python,
+            &[&work],
+            &self.sandbox.installation_of(&environment.interpreter.home),
+        );
+        let limit = Duration::from_secs(self.generation.budget_seconds * OVERRUN + GRACE_SECONDS);
+        let printed = process::run(&mut python, &own.path().join("log"), limit)?.output;
+
+        let files =
+            fs::read_dir(&written).into_iter().flatten().flatten().map(|entry| entry.path());
+        let texts = files
+            .filter(|it| it.extension().is_some_and(|it| it == "py"))
+            .flat_map(fs::read_to_string);
+        let tests =
+            texts.into_iter().find(|text| super::external_suite::functions(text).next().is_some());
+        let kept = tempfile::tempdir_in(output.parent().context("it has no folder")?)?;
+        tests.iter().try_for_each(|text| fs::write(kept.path().join("tests.py"), text))?;
+        fs::rename(kept.keep(), output.join(module))?;
+        Ok(tests.is_none().then_some(printed))
+    }
+}

@@ -1,0 +1,157 @@
+//! One suite at one commit: run what `file` selects, and carry the rest forward.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::{Result, ensure};
+
+use crate::collect::languages::front_end::{Job, Runner};
+use crate::collect::system::progress::Progress;
+use crate::select::{self, Selection};
+use crate::study::{CompileError, Dependency, Key, Name, Position, Project, Record, Run, Suite};
+use crate::text;
+
+const EXAMPLES: usize = 3;
+
+#[derive(Default)]
+pub struct Recording {
+    /// Classes that are named like tests and hold none. Only running one can tell, so like a test
+    /// it is run again when something that it observed changes.
+    not_tests: BTreeMap<Name, Run>,
+}
+
+impl Recording {
+    /// Notes how all that the current records observed stands at this revision.
+    pub fn carry_states(&self, suite: &mut Suite, position: Position, runner: &dyn Runner) {
+        let keys: HashSet<Key> = suite.tests.seen_at(position).iter().map(|it| it.key).collect();
+        let seen = keys.into_iter().map(|key| suite.tests.dependency(key));
+        let mut carried = observed(self.not_tests.values());
+        carried.extend(seen.filter(|it| !it.kind.is_program()).cloned());
+        suite.states.retain(position, |dependency| carried.contains(dependency));
+        update_states(suite, position, carried, runner);
+    }
+
+    pub fn record(
+        &mut self,
+        project: &mut Project,
+        (index, position): (usize, Position),
+        runner: &dyn Runner,
+        progress: &Progress,
+    ) -> Result<()> {
+        self.carry_states(&mut project.suites[index], position, runner);
+        // A version is only compared with the base, whose records stay as they are.
+        if project.is_of_versions() && position > 0 {
+            return Ok(());
+        }
+
+        let suite = &project.suites[index];
+        let changes = select::changes(project, suite, position);
+        let (candidates, mut jobs) = (runner.candidates(), Vec::new());
+        for test in &candidates {
+            let not_test = || self.not_tests.get(test).map(|run| Record::of(position, run));
+            let record = suite.tests.get(position, test).or_else(not_test);
+            if select::is_affected(record, &changes) {
+                jobs.push(runner.job(test, record));
+            }
+        }
+
+        let runs = runner.run(&jobs)?;
+        let suite = &mut project.suites[index];
+        if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
+            let problem = runs[0].message.as_deref().unwrap_or_default();
+            // With no earlier success to compare with, the fault is likely in the settings.
+            ensure!(
+                suite.tests.names().next().is_some(),
+                "no test of {} could be run: {problem}",
+                suite.name
+            );
+            progress.warn(problem);
+        }
+        update_states(suite, position, observed(runs.iter()), runner);
+        for (Job { test, .. }, run) in jobs.into_iter().zip(runs) {
+            if run.cases.is_some_and(|cases| cases.total == 0) {
+                self.not_tests.insert(test, run);
+            } else {
+                self.not_tests.remove(&test);
+                suite.tests.set(position, &test, Some(&run));
+            }
+        }
+        self.not_tests.retain(|test, _| candidates.contains(test));
+        suite.tests.retain(position, |test| {
+            candidates.contains(test) && !self.not_tests.contains_key(test)
+        });
+        Ok(())
+    }
+}
+
+/// What these runs observed outside the program.
+fn observed<'r>(runs: impl Iterator<Item = &'r Run>) -> BTreeSet<Dependency> {
+    let observations = runs.flat_map(|run| &run.trace).flat_map(|trace| trace.observations());
+    let outside = observations.map(|seen| &seen.dependency).filter(|seen| !seen.kind.is_program());
+    outside.collect::<HashSet<_>>().into_iter().cloned().collect()
+}
+
+fn update_states(
+    suite: &mut Suite,
+    at: Position,
+    observed: BTreeSet<Dependency>,
+    runner: &dyn Runner,
+) {
+    for dependency in observed {
+        let state = runner.state(&dependency);
+        suite.states.update(at, dependency, Some(state));
+    }
+}
+
+/// A test keeps the error that broke it for as long as it stays broken.
+pub fn store_errors(suite: &mut Suite, position: Position, errors: BTreeMap<Name, CompileError>) {
+    suite.errors.retain(position, |test| errors.contains_key(test));
+    for (test, error) in errors {
+        if suite.errors.get(position, &test).is_none() {
+            suite.errors.set(position, test, Some(error));
+        }
+    }
+}
+
+pub fn faults_where_written(suite: &Suite, position: Position) -> Vec<String> {
+    let failing = suite.tests.at(position).filter(|(_, run)| run.outcome.is_failure());
+    let faults: [(Vec<&Name>, &str, &str); _] = [
+        (suite.errors.at(position).map(|(test, _)| test).collect(), "cannot be compiled", "broken"),
+        (failing.map(|(test, _)| test).collect(), "did not pass", "tests"),
+    ];
+    let sentences = faults.into_iter().filter(|(tests, ..)| !tests.is_empty()).map(|(tests, fault, table)| {
+        let examples: Vec<&str> = tests.iter().take(EXAMPLES).map(|test| &***test).collect();
+        format!(
+            "{name}: {} {fault} at the commit that the suite was written for, such as {}; see `rtscope report {table} --suite {name} --commit {}`",
+            text::count(tests.len(), "test"),
+            examples.join(", "),
+            position + 1,
+            name = suite.name,
+        )
+    });
+    sentences.collect()
+}
+
+pub fn summary(
+    project: &Project,
+    suite: &Suite,
+    position: Position,
+    is_only_suite: bool,
+) -> String {
+    let is_version = project.is_of_versions() && position > 0;
+    if let Some(found) =
+        is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
+    {
+        let counts = found
+            .techniques
+            .iter()
+            .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
+        return counts.collect::<Vec<_>>().join(", ");
+    }
+    let runs: Vec<Record<'_>> = suite.tests.runs_at(position).map(|(_, run)| run).collect();
+    let (ran, available) = (runs.len(), suite.tests.at(position).count());
+    match runs.iter().filter(|run| run.outcome.is_failure()).count() {
+        _ if !is_only_suite => format!("{} {ran}/{available}", suite.name),
+        0 => format!("ran {ran} of {}", text::count(available, "test")),
+        failing => format!("ran {ran} of {}, {failing} failing", text::count(available, "test")),
+    }
+}

@@ -1,0 +1,317 @@
+//! The suites to record beside the project's own, from the settings and the command line.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::secrets::without_evident_secrets;
+use crate::study::{Digest, Suite, fact};
+
+/// `[suites.NAME]`, as written.
+#[derive(Debug, Default, Clone, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SuiteSettings {
+    pub generator: Option<Tool>,
+    pub seed: Option<i32>,
+    pub budget_seconds: Option<NonZeroU64>,
+    pub options: Vec<String>,
+    pub classes: Vec<String>,
+    pub sample_classes: Option<NonZeroUsize>,
+    pub folder: Option<PathBuf>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub split: bool,
+    pub written_at: Option<String>,
+    pub sample: Option<NonZeroUsize>,
+    pub module: Option<String>,
+    pub libraries: Vec<String>,
+    pub provenance: BTreeMap<String, toml::Value>,
+}
+
+/// For Python they stand for Pynguin's algorithms of the same kinds.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
+pub enum Tool {
+    #[serde(rename = "random", alias = "randoop", alias = "Randoop")]
+    Randoop,
+    #[serde(rename = "search-based", alias = "evosuite", alias = "EvoSuite")]
+    EvoSuite,
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub name: String,
+    pub origin: Origin,
+    pub seed: i32,
+    /// How many of its tests to take, drawn by the seed.
+    pub sample: Option<usize>,
+    pub module: Option<String>,
+    /// Maven coordinates, or paths.
+    pub libraries: Vec<String>,
+    pub provenance: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Origin {
+    Generator(Generation),
+    Folder { path: PathBuf, split: bool, written_at: Option<String> },
+}
+
+#[derive(Debug, Clone)]
+pub struct Generation {
+    pub tool: Tool,
+    /// For each class; but in a history of commits, Randoop has it for all at once.
+    pub budget_seconds: u64,
+    /// Randoop's option for it depends on its version.
+    pub small_tests: bool,
+    pub options: Vec<String>,
+    pub classes: Vec<String>,
+    /// How many top-level classes to generate for, drawn by the seed.
+    pub sample_classes: Option<usize>,
+}
+
+struct Preset {
+    name: &'static str,
+    tool: Tool,
+    seed: i32,
+    small_tests: bool,
+    option: Option<&'static str>,
+}
+
+/// The configurations of Dini et al. (2016), who give neither the seed of `rgt-b` nor the ratio of `rgt-d`.
+#[rustfmt::skip]
+const PRESETS: &[Preset] = &[
+    Preset { name: "rgt", tool: Tool::Randoop, seed: 0, small_tests: false, option: None },
+    Preset { name: "rgt-b", tool: Tool::Randoop, seed: 1, small_tests: false, option: None },
+    Preset { name: "rgt-c", tool: Tool::Randoop, seed: 0, small_tests: true, option: None },
+    Preset { name: "rgt-d", tool: Tool::Randoop, seed: 0, small_tests: false, option: Some("--alias-ratio=0.5") },
+    Preset { name: "sgt", tool: Tool::EvoSuite, seed: 0, small_tests: false, option: None },
+];
+
+impl SuiteSettings {
+    /// Those of a generated suite, as far as its provenance tells them.
+    pub fn of_stored(suite: &Suite) -> Option<Self> {
+        let words = |key: &str| {
+            Vec::from_iter(
+                suite.provenance.get(key).iter().flat_map(|it| it.split(' ')).map(String::from),
+            )
+        };
+        let size = |key: &str| NonZeroUsize::new(suite.number(key)? as usize);
+        Some(Self {
+            generator: Some(Tool::of(suite)?),
+            seed: suite.provenance.get("seed").and_then(|it| it.parse().ok()),
+            budget_seconds: suite.number("budget_seconds").and_then(NonZeroU64::new),
+            options: words("options"),
+            classes: words("classes"),
+            sample_classes: size("sample_classes"),
+            sample: size(fact::SAMPLE).or(size("sample")),
+            module: suite.provenance.get("module").cloned(),
+            ..Self::default()
+        })
+    }
+}
+
+impl Tool {
+    fn of(suite: &Suite) -> Option<Self> {
+        match &*suite.kind {
+            Suite::RANDOM => Some(Self::Randoop),
+            Suite::SEARCH_BASED => Some(Self::EvoSuite),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Randoop => "Randoop",
+            Self::EvoSuite => "EvoSuite",
+        }
+    }
+
+    /// The paper's.
+    fn default_budget(self) -> u64 {
+        match self {
+            Self::Randoop => 100,
+            Self::EvoSuite => 120,
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(name: &str, settings: SuiteSettings) -> Result<Self> {
+        let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'));
+        ensure!(
+            is_plain,
+            "a suite's name takes letters, digits, '-', '_' and '.', which {name:?} does not"
+        );
+        ensure!(name != Suite::MANUAL, "{name} is the project's own suite, and is always recorded");
+        ensure!(
+            !name.ends_with("-all"),
+            "{name} would be read as a union of suites; give it another name"
+        );
+        let preset = PRESETS.iter().find(|preset| {
+            preset.name == name && settings.generator.is_none_or(|tool| tool == preset.tool)
+        });
+        let origin = Origin::new(&settings, preset).with_context(|| format!("the suite {name}"))?;
+        let text =
+            |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        Ok(Self {
+            name: name.into(),
+            origin,
+            seed: settings.seed.or(preset.map(|preset| preset.seed)).unwrap_or(0),
+            sample: settings.sample.map(NonZeroUsize::get),
+            module: settings.module,
+            libraries: settings.libraries,
+            provenance: settings
+                .provenance
+                .into_iter()
+                .map(|(key, value)| (key, text(value)))
+                .collect(),
+        })
+    }
+
+    /// For tests that are on the shelf already, and are only to be compiled and run.
+    pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
+        let generator = Tool::of(suite);
+        let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
+        let folder = generator.is_none().then(PathBuf::new);
+        Self::new(
+            &suite.name,
+            SuiteSettings { generator, folder, libraries, ..SuiteSettings::default() },
+        )
+    }
+
+    pub fn generation(&self) -> Option<&Generation> {
+        match &self.origin {
+            Origin::Generator(generation) => Some(generation),
+            Origin::Folder { .. } => None,
+        }
+    }
+
+    /// The same seed draws the same names, and a larger sample holds a smaller one.
+    pub fn draw<T: AsRef<str>>(&self, size: usize, names: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut names: Vec<T> = names.into_iter().collect();
+        names.sort_by_cached_key(|name| {
+            Digest::of_all([&self.seed.to_le_bytes(), name.as_ref().as_bytes()])
+        });
+        names.truncate(size);
+        names
+    }
+
+    /// Adds what the user has said of the suite to what rtscope knows of it.
+    pub fn with_own_provenance(&self, mut known: Provenance) -> Result<Provenance> {
+        if let Some(key) = self.provenance.keys().find(|key| known.contains_key(*key)) {
+            bail!("rtscope records `{key}` itself; give that key of its provenance another name");
+        }
+        known.extend(self.provenance.clone());
+        for (key, value) in &mut known {
+            if self.provenance.contains_key(key) || Shelf::OPTIONS.contains(&key.as_str()) {
+                *value = without_evident_secrets(key, value);
+            }
+        }
+        Ok(known)
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self.generation().map(|generation| generation.tool) {
+            Some(Tool::Randoop) => Suite::RANDOM,
+            Some(Tool::EvoSuite) => Suite::SEARCH_BASED,
+            None => "folder",
+        }
+    }
+}
+
+impl Origin {
+    fn new(settings: &SuiteSettings, preset: Option<&Preset>) -> Result<Self> {
+        if let Some(path) = &settings.folder {
+            let generates = settings.generator.is_some()
+                || settings.budget_seconds.is_some()
+                || settings.sample_classes.is_some();
+            ensure!(
+                !generates && settings.options.is_empty() && settings.classes.is_empty(),
+                "it has a folder, and so takes no generator, budget, options or classes"
+            );
+            return Ok(Self::Folder {
+                path: path.clone(),
+                split: settings.split,
+                written_at: settings.written_at.clone(),
+            });
+        }
+        let Some(tool) = settings.generator.or(preset.map(|preset| preset.tool)) else {
+            let presets: Vec<&str> = PRESETS.iter().map(|preset| preset.name).collect();
+            bail!(
+                "it is none of {}, so the settings must give it a generator or a folder",
+                presets.join(", ")
+            );
+        };
+        ensure!(
+            settings.written_at.is_none(),
+            "written_at is for a folder; generators run on the first commit"
+        );
+        let own = preset.and_then(|preset| preset.option).map(String::from);
+        Ok(Self::Generator(Generation {
+            tool,
+            budget_seconds: settings
+                .budget_seconds
+                .map_or(tool.default_budget(), |seconds| seconds.get().min(i32::MAX as u64)),
+            small_tests: preset.is_some_and(|preset| preset.small_tests),
+            options: overridden(own, &settings.options),
+            classes: settings.classes.clone(),
+            sample_classes: settings.sample_classes.map(NonZeroUsize::get),
+        }))
+    }
+}
+
+/// `given`, after those of `defaults` that it does not set itself.
+pub fn overridden(defaults: impl IntoIterator<Item = String>, given: &[String]) -> Vec<String> {
+    let key = |option: &str| option.split('=').next().unwrap_or(option).replace('_', "-");
+    let stands = |default: &String| given.iter().all(|option| key(option) != key(default));
+    defaults.into_iter().filter(stands).chain(given.iter().cloned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan(name: &str, settings: &str) -> Result<Plan, String> {
+        Plan::new(name, toml::from_str(settings).unwrap()).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn settings_go_over_a_preset() {
+        let plain = plan("rgt-d", "").unwrap();
+        assert_eq!(plain.generation().unwrap().options, ["--alias-ratio=0.5"]);
+        let own =
+            plan("rgt-d", "seed = 7\noptions = ['--alias_ratio=0.9']\nprovenance.day = 2026-01-02")
+                .unwrap();
+        assert_eq!(
+            (own.seed, &own.generation().unwrap().options[..]),
+            (7, &["--alias_ratio=0.9".into()][..])
+        );
+        assert_eq!(own.provenance["day"], "2026-01-02");
+        assert_eq!(plan("sgt", "folder = 'a'").unwrap().kind(), "folder");
+    }
+
+    #[test]
+    fn a_provenance_is_stored_without_its_keys() {
+        let own = plan("rgt", "provenance = { model = 'a', api_key = 'b' }").unwrap();
+        let stored = own.with_own_provenance([("options".into(), "--token=c".into())].into());
+        assert_eq!(Vec::from_iter(stored.unwrap().into_values()), ["…", "a", "--token=…"]);
+    }
+
+    #[test]
+    fn a_suite_that_makes_no_sense_is_refused_with_the_cause() {
+        for (name, settings, cause) in [
+            ("llm", "", "a generator or a folder"),
+            ("llm", "folder = 'a'\ngenerator = 'randoop'", "takes no generator"),
+            ("../a", "folder = 'a'", "letters, digits"),
+            ("a+b", "folder = 'a'", "letters, digits"),
+            ("rgt-all", "", "union"),
+            ("mwt", "", "always recorded"),
+        ] {
+            assert!(plan(name, settings).unwrap_err().contains(cause), "{name}");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What collecting needs of the operating system: child processes, the sandbox, folders and progress.
+
+pub mod build_log;
+pub mod parallel;
+pub mod process;
+pub mod progress;
+pub mod sandbox;
+pub mod wildcards;
+pub mod workspace;

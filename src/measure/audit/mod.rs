@@ -1,0 +1,194 @@
+//! The tests that an audited revision affected, set against those that each technique selected.
+
+pub mod edits;
+
+use std::collections::BTreeMap;
+
+use super::{Edits, Sample};
+use crate::select::{Ignored, Selection, Technique};
+use crate::study::{
+    DependencyKind, Inquest, Name, Outcome, Position, Project, Record, Ruling, Suite, named_enum,
+};
+
+named_enum! {
+    /// The strongest sign that a test is affected.
+    pub enum Effect {
+        Outcome = "outcome changed",
+        Code = "ran changed code",
+        New = "new",
+    }
+}
+
+/// What the audit of one revision shows: the tests that it affected, and how many each technique
+/// selected.
+#[derive(Clone)]
+pub struct Examination {
+    pub position: Position,
+    pub available: usize,
+    selected: BTreeMap<Technique, usize>,
+    pub affected: Vec<Affected>,
+}
+
+/// A test that a revision affected, and the techniques that select it or leave it out.
+#[derive(Clone)]
+pub struct Affected {
+    pub test: Name,
+    pub effect: Effect,
+    pub before: Option<Outcome>,
+    pub after: Outcome,
+    selecting: Vec<Technique>,
+    /// Those of the derived techniques that left it out.
+    pub missing: Vec<Technique>,
+    pub inquest: Option<Inquest>,
+}
+
+impl Affected {
+    pub fn is_selected(&self, technique: Technique) -> bool {
+        self.selecting.contains(&technique)
+    }
+
+    /// `None` if it has not been rerun.
+    pub fn ruling(&self) -> Option<Ruling> {
+        self.inquest.map(|inquest| inquest.ruling)
+    }
+}
+
+impl Examination {
+    /// `None` where the suite is not audited.
+    pub fn of(
+        project: &Project,
+        suite: &Suite,
+        position: Position,
+        ignored: &Ignored,
+    ) -> Option<Self> {
+        let (audit, baseline) =
+            (suite.audits.get(&position)?, project.revisions[position].baseline?);
+        let selection = Selection::of(project, suite, position, ignored)?;
+        let [old, new] = Edits::between(project, baseline, position);
+        let subjects = selection.changes.iter().map(|change| &change.subject);
+        let test_code: Vec<_> = subjects.filter(|it| it.kind == DependencyKind::TestCode).collect();
+        let ran_changed_code = |before: Record<'_>, after: Record<'_>| {
+            // A record that was carried forward has the old version's edges.
+            let is_fresh = before.since != after.since;
+            old.path(before).is_some()
+                || is_fresh && new.path_after(after, Some(before)).is_some()
+                || test_code.iter().any(|it| after.edges(it).is_some())
+        };
+        let derived = suite.derived();
+        let affected = selection.verdicts.iter().filter_map(|verdict| {
+            let test = &verdict.test;
+            let (before, after) =
+                (suite.latest_run(baseline, test), suite.latest_run(position, test)?);
+            let effect = match before {
+                None => Effect::New,
+                Some(before) if before.ending() != after.ending() => Effect::Outcome,
+                Some(before) if ran_changed_code(before, after) => Effect::Code,
+                Some(_) => return None,
+            };
+            Some(Affected {
+                test: test.clone(),
+                effect,
+                before: before.map(|run| run.outcome),
+                after: after.outcome,
+                selecting: selection
+                    .techniques
+                    .iter()
+                    .copied()
+                    .filter(|it| verdict.is_selected(*it))
+                    .collect(),
+                missing: derived.iter().copied().filter(|it| !verdict.is_selected(*it)).collect(),
+                inquest: audit.inquests.get(test).copied(),
+            })
+        });
+        Some(Self {
+            position,
+            available: selection.verdicts.len(),
+            selected: selection
+                .techniques
+                .iter()
+                .map(|it| (*it, selection.selected(*it).count()))
+                .collect(),
+            affected: affected.collect(),
+        })
+    }
+
+    /// Whether the technique's selection is known here. The methods below must be asked only about
+    /// such a one.
+    pub fn knows(&self, technique: Technique) -> bool {
+        self.selected.contains_key(&technique)
+    }
+
+    pub fn selected(&self, technique: Technique) -> usize {
+        self.selected[&technique]
+    }
+
+    pub fn missed(&self, technique: Technique) -> impl Iterator<Item = &Affected> {
+        self.affected.iter().filter(move |test| !test.is_selected(technique))
+    }
+
+    fn caught(&self, technique: Technique) -> usize {
+        self.affected.len() - self.missed(technique).count()
+    }
+
+    pub fn wasted(&self, technique: Technique) -> usize {
+        self.selected(technique) - self.caught(technique)
+    }
+
+    /// The tests that some technique missed, and that have not been rerun.
+    pub fn suspects(&self) -> impl Iterator<Item = &Name> {
+        let open = self.affected.iter().filter(|test| test.inquest.is_none());
+        open.filter(|test| !test.missing.is_empty()).map(|test| &test.test)
+    }
+}
+
+pub fn examinations(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Examination> {
+    suite.audits.keys().filter_map(|&at| Examination::of(project, suite, at, ignored)).collect()
+}
+
+pub fn inclusiveness_pct(all: &[Examination], technique: Technique) -> Sample {
+    all.iter().map(|it| (100.0 * it.caught(technique) as f64, it.affected.len() as f64)).collect()
+}
+
+pub fn waste_pct(all: &[Examination], technique: Technique) -> Sample {
+    let part =
+        |it: &Examination| (100.0 * it.wasted(technique) as f64, it.selected(technique) as f64);
+    all.iter().map(part).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::study::{Cause, toy};
+
+    proptest! {
+        #![proptest_config(toy::seeded(100))]
+
+        #[test]
+        fn the_affected_tests_are_those_that_the_interpreter_finds(history in toy::histories()) {
+            let project = toy::audited("toy", &history);
+            for found in examinations(&project, &project.suites[0], &[].into()) {
+                let baseline = project.revisions[found.position].baseline.unwrap();
+                let (old, new) = (&history[baseline], &history[found.position]);
+                let is_affected = |test: &usize| {
+                    *test >= old.tests.len() || {
+                        let runs = [old.execute(*test), new.execute(*test)];
+                        let is_edited = |(class, key): &(usize, toy::Key)| {
+                            old.classes[*class].method(*key) != new.classes[*class].method(*key)
+                        };
+                        runs.iter().flat_map(|run| &run.ran).any(is_edited)
+                            || runs[0].read.is_empty() != runs[1].read.is_empty()
+                    }
+                };
+                let expected: Vec<Name> = (0..new.tests.len()).filter(is_affected).map(toy::test_name).collect();
+                prop_assert_eq!(found.affected.iter().map(|it| it.test.clone()).collect::<Vec<_>>(), expected);
+                prop_assert_eq!(found.suspects().count(), 0);
+            }
+
+            let blind = examinations(&project, &project.suites[0], &Cause::ALL.iter().copied().collect());
+            prop_assert!(inclusiveness_pct(&blind, Technique::FILE).value().is_none_or(|share| share == 0.0));
+            prop_assert_eq!(waste_pct(&blind, Technique::FILE).value(), None);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What each change of a revision selects, and the running totals from which that is worked out.
+
+use crate::measure::Amount;
+use crate::select::{Ground, Selection, Technique, Techniques};
+
+const TECHNIQUES: usize = Technique::BUILT_IN.len();
+
+/// The tests that something selects under each built-in technique.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Impact([Amount; TECHNIQUES]);
+
+impl Impact {
+    pub const NONE: Self = Self([Amount::NONE; TECHNIQUES]);
+
+    pub fn of(&self, technique: Technique) -> Amount {
+        self.0[technique.index()]
+    }
+
+    pub fn plus(self, other: &Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index].plus(other.0[index])))
+    }
+
+    /// A key for ranking by `technique`. The other techniques break its ties.
+    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; TECHNIQUES]) {
+        (self.of(technique), self.0)
+    }
+}
+
+/// What each of a selection's changes selects, indexed by [`crate::select::Reason::source`].
+pub fn impacts(selection: &Selection) -> Vec<Impact> {
+    let mut totals = TotalsBySource::new(selection.changes.len());
+    for test in &selection.verdicts {
+        totals.add(&test.grounds, RunningTotal::one(test.duration_ms));
+    }
+    totals.impacts()
+}
+
+/// An [`Amount`] while it is being added up. It counts the tests without a duration, so that a test
+/// can be taken away again.
+#[derive(Clone, Copy, Default)]
+pub struct RunningTotal {
+    tests: u32,
+    untimed: u32,
+    time_ms: u64,
+}
+
+impl RunningTotal {
+    #[inline]
+    pub fn one(duration_ms: Option<u32>) -> Self {
+        let (untimed, time_ms) = (duration_ms.is_none().into(), duration_ms.unwrap_or(0).into());
+        Self { tests: 1, untimed, time_ms }
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: Self) {
+        self.tests += other.tests;
+        self.untimed += other.untimed;
+        self.time_ms += other.time_ms;
+    }
+
+    pub fn remove(&mut self, other: Self) {
+        self.tests -= other.tests;
+        self.untimed -= other.untimed;
+        self.time_ms -= other.time_ms;
+    }
+
+    pub fn amount(self) -> Amount {
+        Amount { tests: self.tests as usize, time_ms: (self.untimed == 0).then_some(self.time_ms) }
+    }
+}
+
+/// A total for each possible set of techniques. A test is added once, to the set that selects it, and
+/// not once for each technique. A technique's own total is found at the end, from the sets that have it.
+#[derive(Clone)]
+pub struct TotalsByTechniqueSet([RunningTotal; Techniques::SETS]);
+
+impl Default for TotalsByTechniqueSet {
+    fn default() -> Self {
+        Self([RunningTotal::default(); Techniques::SETS])
+    }
+}
+
+impl TotalsByTechniqueSet {
+    #[inline]
+    pub fn add(&mut self, techniques: Techniques, test: RunningTotal) {
+        self.0[techniques.index()].add(test);
+    }
+
+    pub fn impact(&self) -> Impact {
+        Impact(std::array::from_fn(|technique| {
+            let mut total = RunningTotal::default();
+            for set in Techniques::sets().filter(|set| set.has_index(technique)) {
+                total.add(self.0[set.index()]);
+            }
+            total.amount()
+        }))
+    }
+}
+
+/// The totals of groups of changes, such as all changes to one file. A test counts once in a group,
+/// however many of the group's changes select it.
+pub struct TotalsByGroup {
+    group_of_change: Vec<Option<usize>>,
+    /// For each group, the techniques by which it selects the test that is being added.
+    selecting: Vec<Techniques>,
+    totals: Vec<TotalsByTechniqueSet>,
+}
+
+impl TotalsByGroup {
+    pub fn new(group_of_change: Vec<Option<usize>>, groups: usize) -> Self {
+        Self {
+            group_of_change,
+            selecting: vec![Techniques::NONE; groups],
+            totals: vec![TotalsByTechniqueSet::default(); groups],
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
+        let group_of = |ground: &Ground| self.group_of_change[ground.reason.change()?];
+        for ground in grounds {
+            if let Some(group) = group_of(ground) {
+                self.selecting[group] = self.selecting[group].or(ground.selecting());
+            }
+        }
+        // A group's second turn finds the empty set, which counts for no technique.
+        for group in grounds.iter().filter_map(group_of) {
+            self.totals[group].add(std::mem::take(&mut self.selecting[group]), test);
+        }
+    }
+
+    pub fn impacts(&self) -> impl Iterator<Item = Impact> {
+        self.totals.iter().map(TotalsByTechniqueSet::impact)
+    }
+}
+
+/// The totals of each change, then of the new tests, and then of the failing ones.
+pub struct TotalsBySource {
+    changes: usize,
+    totals: Vec<TotalsByTechniqueSet>,
+}
+
+impl TotalsBySource {
+    pub fn new(changes: usize) -> Self {
+        const SOURCES_BESIDE_CHANGES: usize = 2;
+        Self { changes, totals: vec![Default::default(); changes + SOURCES_BESIDE_CHANGES] }
+    }
+
+    #[inline]
+    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
+        for ground in grounds {
+            self.totals[ground.reason.source(self.changes)].add(ground.selecting(), test);
+        }
+    }
+
+    pub fn impacts(&self) -> Vec<Impact> {
+        self.totals.iter().map(TotalsByTechniqueSet::impact).collect()
+    }
+}

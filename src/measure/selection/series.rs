@@ -1,0 +1,224 @@
+//! How much of a suite each technique selects, revision by revision.
+
+use std::collections::BTreeMap;
+
+use crate::measure::{Impact, MainChange, Sample, Silence, Spot, percent};
+use crate::select::Technique;
+use crate::study::{Position, named_enum};
+
+/// A number of tests, and how long they take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Amount {
+    pub tests: usize,
+    /// Unknown if any one duration is.
+    pub time_ms: Option<u64>,
+}
+
+impl Amount {
+    pub const NONE: Self = Self { tests: 0, time_ms: Some(0) };
+
+    pub fn one(duration_ms: Option<u32>) -> Self {
+        Self { tests: 1, time_ms: duration_ms.map(u64::from) }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        let time_ms = self.time_ms.zip(other.time_ms).map(|(some, more)| some + more);
+        Self { tests: self.tests + other.tests, time_ms }
+    }
+}
+
+named_enum! {
+    /// The ways to sum a history up as one share.
+    pub enum Ratio {
+        /// As in Dini et al. (2016): it keeps the first commit and drops those that select nothing.
+        Paper = "paper",
+        Pooled = "pooled",
+        /// Over the revisions at which every duration is known.
+        Time = "time",
+    }
+}
+
+/// The tests that are available at one revision, and those that one technique selects.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Counts {
+    pub available: Amount,
+    pub selected: Amount,
+    /// Why nothing is selected, if so.
+    pub silence: Option<Silence>,
+    /// Every test is new at a revision that has no baseline.
+    pub is_first: bool,
+}
+
+impl Counts {
+    pub fn ratio_pct(&self) -> Option<f64> {
+        percent(self.selected.tests as f64, self.available.tests as f64)
+    }
+
+    /// What the revision adds to the numerator and the denominator of a ratio in per cent. `None`
+    /// if the ratio leaves the revision out.
+    pub fn part(&self, ratio: Ratio) -> Option<(f64, f64)> {
+        let (selected, all) = (self.selected, self.available);
+        let (above, below) = match ratio {
+            Ratio::Paper => {
+                return Some((self.ratio_pct().filter(|pct| *pct > 0.0)?, 1.0));
+            }
+            _ if self.is_first => return None,
+            Ratio::Pooled => (selected.tests as f64, all.tests as f64),
+            Ratio::Time => (selected.time_ms? as f64, all.time_ms? as f64),
+        };
+        (below > 0.0).then_some((100.0 * above, below))
+    }
+}
+
+/// What each technique selects of one suite at each revision. `counting` works it out.
+#[derive(Default)]
+pub struct Series {
+    /// `None` for a revision that did not build, or at which the suite is not recorded.
+    pub available: Vec<Option<Amount>>,
+    /// Only where the technique is known.
+    pub counts: BTreeMap<(Technique, Position), Counts>,
+    /// What the changes to each file and each method selected.
+    pub hot_spots: BTreeMap<Spot, Vec<(Position, Impact)>>,
+    /// What selects most. Absent where nothing is selected, or the technique gives no reasons.
+    pub main_changes: BTreeMap<(Position, Technique), MainChange>,
+}
+
+impl Series {
+    pub fn at(&self, position: Position, technique: Technique) -> Option<Counts> {
+        self.counts.get(&(technique, position)).copied()
+    }
+
+    /// The revisions at which the technique is known.
+    pub fn known(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
+        let all = self.counts.range((technique, 0)..=(technique, Position::MAX));
+        all.map(|((_, position), counts)| (*position, counts))
+    }
+
+    pub fn knows(&self, technique: Technique) -> bool {
+        self.known(technique).next().is_some()
+    }
+
+    /// The known revisions that have a baseline: all but the first.
+    pub fn compared(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
+        self.known(technique).filter(|(_, counts)| !counts.is_first)
+    }
+
+    pub fn ratio_pct(&self, ratio: Ratio, technique: Technique) -> Sample {
+        self.known(technique).filter_map(|(_, counts)| counts.part(ratio)).collect()
+    }
+
+    pub fn no_selection_pct(&self, technique: Technique) -> Sample {
+        let are_empty = self.known(technique).map(|(_, counts)| counts.selected.tests == 0);
+        Sample::for_mean(are_empty.map(|is_empty| 100.0 * f64::from(is_empty)))
+    }
+
+    /// The selected tests, summed over the revisions after the first.
+    pub fn selections(&self, technique: Technique) -> Option<usize> {
+        self.knows(technique)
+            .then(|| self.compared(technique).map(|(_, it)| it.selected.tests).sum())
+    }
+
+    /// The share of the coarse technique's selections that the fine one does without, over the
+    /// revisions after the first at which both are known.
+    pub fn spared_pct(&self, coarse: Technique, fine: Technique) -> Option<f64> {
+        let (mut by_coarse, mut by_fine) = (0, 0);
+        for (position, counts) in self.compared(coarse) {
+            if let Some(finer) = self.at(position, fine) {
+                by_coarse += counts.selected.tests;
+                by_fine += finer.selected.tests;
+            }
+        }
+        crate::measure::spared_pct(by_coarse, by_fine)
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::select::{Change, Selection};
+    use crate::study::toy;
+
+    /// Of ten tests that take 100 ms.
+    pub fn series(rows: &[Option<(usize, u64)>]) -> Series {
+        let counts = rows.iter().enumerate().filter_map(|(index, row)| {
+            let selected = row.map(|(tests, ms)| Amount { tests, time_ms: Some(ms) })?;
+            let available = Amount { tests: 10, time_ms: Some(100) };
+            Some((
+                (Technique::FILE, index),
+                Counts { available, selected, silence: None, is_first: index == 0 },
+            ))
+        });
+        Series { counts: counts.collect(), ..Series::default() }
+    }
+
+    #[test]
+    fn each_ratio_has_its_own_denominator() {
+        let series = series(&[Some((10, 100)), Some((0, 0)), None, Some((2, 60)), Some((3, 30))]);
+        let ratio = |ratio| series.ratio_pct(ratio, Technique::FILE).value();
+        assert_eq!(ratio(Ratio::Paper), Some(50.0));
+        assert_eq!(series.no_selection_pct(Technique::FILE).value(), Some(25.0));
+        assert_eq!(ratio(Ratio::Pooled), Some(100.0 * 5.0 / 30.0));
+        assert_eq!(ratio(Ratio::Time), Some(30.0));
+    }
+
+    #[test]
+    fn a_ratio_over_no_commits_is_unknown_and_not_zero() {
+        assert_eq!(
+            series(&[Some((10, 100))]).ratio_pct(Ratio::Pooled, Technique::FILE).value(),
+            None
+        );
+        assert_eq!(series(&[None]).no_selection_pct(Technique::FILE).value(), None);
+    }
+
+    proptest! {
+        #![proptest_config(toy::seeded(30))]
+
+        #[test]
+        fn one_sweep_counts_what_each_revision_selects_alone(history in toy::histories(), is_of_versions: bool) {
+            let mut project = toy::project("toy", &history);
+            if is_of_versions && history[0].builds {
+                for revision in &mut project.revisions[1..] {
+                    revision.baseline = Some(0);
+                }
+            }
+            let ignored = [crate::study::Cause::Resource].into();
+            let series = Series::of(&project, &project.suites[0], &ignored);
+            for (position, counts) in series.available.iter().enumerate() {
+                let alone = Selection::of(&project, &project.suites[0], position, &ignored);
+                prop_assert_eq!(counts.is_some(), alone.is_some());
+                let Some((counts, alone)) = counts.zip(alone) else { continue };
+                let amount = |technique: Option<Technique>| {
+                    let chosen = alone.verdicts.iter().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
+                    chosen.map(|it| Amount::one(it.duration_ms)).fold(Amount::NONE, Amount::plus)
+                };
+                prop_assert_eq!(counts, amount(None));
+                for &technique in Technique::BUILT_IN {
+                    prop_assert_eq!(series.at(position, technique).unwrap().selected, amount(Some(technique)));
+                }
+            }
+        }
+
+        #[test]
+        fn a_hot_spot_counts_each_test_that_its_changes_reach_once(history in toy::histories()) {
+            let project = toy::project("toy", &history);
+            let series = Series::of(&project, &project.suites[0], &[].into());
+            for (spot, commits) in &series.hot_spots {
+                for (position, impact) in commits {
+                    let selection = Selection::of(&project, &project.suites[0], *position, &[].into()).unwrap();
+                    let is_there = |change: &Change| {
+                        Spot::whole(&change.subject) == *spot || Spot::method_of(change).as_ref() == Some(spot)
+                    };
+                    for technique in [Technique::FILE, Technique::METHOD] {
+                        let reached = selection.verdicts.iter().filter(|verdict| {
+                            let mut changes = verdict.reasons(technique).filter_map(|reason| reason.change());
+                            changes.any(|change| is_there(&selection.changes[change]))
+                        });
+                        prop_assert_eq!(impact.of(technique).tests, reached.count());
+                    }
+                }
+            }
+        }
+    }
+}

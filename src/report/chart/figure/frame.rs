@@ -1,0 +1,121 @@
+//! The size of a figure, and what surrounds its panels: title, legend and notes.
+
+use plotters::prelude::DrawingBackend;
+use plotters::style::text_anchor::HPos;
+
+use super::painter::{Area, Pen, Point, Type, tint};
+use crate::report::chart::{Chart, Shape};
+use crate::text;
+
+const WIDTH: f64 = 800.0;
+const SCATTER_WIDTH: f64 = 620.0;
+const MARGIN: f64 = 20.0;
+const LINE: f64 = 22.0;
+const SWATCH: f64 = 12.0;
+/// With more marks than this, a panel needs the whole width.
+const MAX_MARKS_BESIDE: usize = 8;
+/// More would make a figure that nobody can read, and a bitmap that may not fit in memory.
+const MAX_PANELS: usize = 24;
+
+pub struct Layout {
+    pub size: Point,
+    /// Each with its title and axes.
+    pub panels: Vec<Area>,
+    legend: Vec<Point>,
+    notes: Vec<(f64, String)>,
+}
+
+impl Layout {
+    pub fn of(chart: &Chart) -> Self {
+        let width = if chart.shape == Shape::Scatter { SCATTER_WIDTH } else { WIDTH };
+        let mut y = MARGIN + LINE + 14.0;
+        let (mut legend, mut x) = (Vec::new(), MARGIN);
+        for name in
+            chart.series.iter().filter(|_| chart.series.len() > 1 && !chart.shape.is_matrix())
+        {
+            let room = SWATCH + 6.0 + Type::LABEL.width(name).min(WIDTH / 3.0) + 22.0;
+            if x + room > width && x > MARGIN {
+                (x, y) = (MARGIN, y + LINE);
+            }
+            legend.push((x, y));
+            x += room;
+        }
+        y += if legend.is_empty() { -8.0 } else { LINE / 2.0 };
+
+        let count = chart.panels.len().min(MAX_PANELS);
+        let is_small = chart.panels.iter().all(|panel| panel.marks.len() <= MAX_MARKS_BESIDE);
+        let across =
+            if chart.shape == Shape::Bars && is_small && count.is_multiple_of(2) { 2 } else { 1 };
+        let rows = count.div_ceil(across);
+        let height = match chart.shape {
+            Shape::Scatter => width - 2.0 * MARGIN - 10.0,
+            Shape::Ranking => {
+                60.0 + 30.0 * chart.panels.first().map_or(0, |it| it.categories.len()) as f64
+            }
+            Shape::Heat => super::matrix::heat_height(chart),
+            _ if rows == 1 => 350.0,
+            Shape::Columns => 185.0,
+            Shape::Bars | Shape::Survival => 260.0,
+        };
+        let each = (width - MARGIN) / across as f64;
+        let panel = |nth: usize| {
+            let (left, top) =
+                (MARGIN + each * (nth % across) as f64, y + height * (nth / across) as f64);
+            Area { left, top, right: left + each - MARGIN, bottom: top + height }
+        };
+        let panels = (0..count).map(panel).collect();
+        y += height * rows as f64;
+
+        let mut notes = Vec::new();
+        let fits = |line: &str| Type::NOTE.width(line) <= width - 2.0 * MARGIN;
+        for line in text::wrap(&self::notes(chart).join(" "), fits) {
+            y += LINE - 3.0;
+            notes.push((y - 4.0, line));
+        }
+        Self { size: (width, y + MARGIN - 6.0), panels, legend, notes }
+    }
+}
+
+fn notes(chart: &Chart) -> Vec<String> {
+    let has_whiskers =
+        chart.marks().any(|mark| mark.sample.as_ref().is_some_and(|it| it.has_interval()));
+    let fixed = [
+        (chart.panels.is_empty(), "There is nothing to draw."),
+        (has_whiskers && chart.shape == Shape::Bars, "Whiskers: 95% bootstrap intervals."),
+        (
+            chart.shape == Shape::Scatter,
+            "Square-root scales. A dot is a commit, or as many as it says, in the larger side's colour.",
+        ),
+        (
+            chart.shape == Shape::Survival,
+            "A curve for each set of tests. It begins with a dot, where they were written.",
+        ),
+        (chart.panels.len() > MAX_PANELS, "Further panels are left out."),
+    ];
+    let fixed = fixed.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into());
+    fixed.chain(chart.notes.iter().cloned()).collect()
+}
+
+pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, layout: &Layout) {
+    let room = layout.size.0 - 2.0 * MARGIN;
+    let shrunk = (room / Type::TITLE.width(&chart.title)).clamp(0.75, 1.0);
+    let title = Type { size: (Type::TITLE.size * shrunk).floor(), ..Type::TITLE };
+    pen.text(&title.fitted(&chart.title, room), (MARGIN, MARGIN + 6.0), HPos::Left, title);
+    for (series, (name, &(x, y))) in chart.series.iter().zip(&layout.legend).enumerate() {
+        let mut suites =
+            chart.marks().filter(|mark| mark.series == series).map(|mark| mark.suite.as_deref());
+        let first = suites.next().flatten();
+        let colour =
+            tint(first.filter(|_| suites.all(|suite| suite == first)), chart.strength(series));
+        pen.fill((x, y - SWATCH / 2.0), (x + SWATCH, y + SWATCH / 2.0), colour);
+        pen.text(
+            &Type::LABEL.fitted(name, WIDTH / 3.0),
+            (x + SWATCH + 6.0, y),
+            HPos::Left,
+            Type::LABEL,
+        );
+    }
+    for (y, note) in &layout.notes {
+        pen.text(&Type::NOTE.fitted(note, room), (MARGIN, *y), HPos::Left, Type::NOTE);
+    }
+}

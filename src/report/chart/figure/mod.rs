@@ -1,0 +1,69 @@
+//! Draws a chart for paper, through plotters.
+
+mod bars;
+mod frame;
+mod matrix;
+mod painter;
+mod scatter;
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use frame::Layout;
+use painter::{FONT, Pen};
+use plotters::prelude::{BitMapBackend, DrawingBackend, FontStyle, IntoDrawingArea, SVGBackend};
+
+use super::{Chart, Shape};
+use crate::study::named_enum;
+
+/// Pixels for each unit of the layout, for about 300 dpi across a page.
+const PNG_SCALE: u32 = 3;
+
+named_enum! {
+    pub enum Picture {
+        Svg = "svg",
+        Png = "png",
+    }
+}
+
+static HAS_FONT: LazyLock<bool> = LazyLock::new(|| {
+    let faces =
+        [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())];
+    faces.into_iter().all(|(style, face)| plotters::style::register_font(FONT, style, face).is_ok())
+});
+
+impl Chart {
+    pub fn picture(&self, kind: Picture) -> Result<Vec<u8>> {
+        anyhow::ensure!(*HAS_FONT, "the built-in font cannot be read");
+        let layout = Layout::of(self);
+        let (width, height) = (layout.size.0 as u32, layout.size.1 as u32);
+        if kind == Picture::Svg {
+            let mut svg = String::new();
+            self.draw(SVGBackend::with_string(&mut svg, (width, height)), &layout, 1)?;
+            return Ok(svg.into_bytes());
+        }
+        let size = (width * PNG_SCALE, height * PNG_SCALE);
+        let mut pixels = vec![0; size.0 as usize * size.1 as usize * 3];
+        self.draw(BitMapBackend::with_buffer(&mut pixels, size), &layout, PNG_SCALE)?;
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, size.0, size.1);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header()?.write_image_data(&pixels)?;
+        Ok(bytes)
+    }
+
+    fn draw<B: DrawingBackend>(&self, backend: B, layout: &Layout, scale: u32) -> Result<()> {
+        let pen = Pen::new(backend.into_drawing_area(), scale);
+        frame::draw(&pen, self, layout);
+        for (panel, &area) in self.panels.iter().zip(&layout.panels) {
+            match self.shape {
+                Shape::Bars | Shape::Columns => bars::upright(&pen, self, panel, area),
+                Shape::Ranking => bars::lying(&pen, self, panel, area),
+                Shape::Scatter => scatter::draw(&pen, self, panel, area),
+                Shape::Heat => matrix::heat(&pen, self, panel, area),
+                Shape::Survival => matrix::curves(&pen, self, panel, area),
+            }
+        }
+        pen.finish().map_err(|fault| anyhow!("cannot draw the chart: {fault}"))
+    }
+}

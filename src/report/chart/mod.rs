@@ -1,0 +1,228 @@
+//! A chart. Every mark is a cell of its page's table, so the two cannot differ.
+
+pub mod figure;
+pub mod palette;
+
+use super::table::Table;
+use super::table::column::Unit;
+use crate::measure::Sample;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Upright, side by side within a category.
+    Bars,
+    /// Many categories in order, with each series in front of the one before.
+    Columns,
+    /// Lying, for categories with long names.
+    Ranking,
+    /// Two shares against each other.
+    Scatter,
+    /// Shares in a matrix, with a row for each series.
+    Heat,
+    /// The same, as curves that fall from 100%.
+    Survival,
+}
+
+impl Shape {
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Heat | Self::Survival)
+    }
+}
+
+#[derive(Clone)]
+pub struct Chart {
+    pub title: String,
+    /// For under a figure, which has nothing else beside it.
+    pub notes: Vec<String>,
+    pub shape: Shape,
+    pub x_label: String,
+    pub y_label: String,
+    pub unit: Unit,
+    pub series: Vec<String>,
+    /// Whether the series differ in shade, their colour being that of each mark's suite.
+    pub is_shaded: bool,
+    pub panels: Vec<Panel>,
+}
+
+#[derive(Clone, Default)]
+pub struct Panel {
+    pub title: String,
+    pub is_published: bool,
+    pub categories: Vec<String>,
+    /// Category by category.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone)]
+pub struct Mark {
+    pub series: usize,
+    pub category: usize,
+    /// In a scatter plot only.
+    pub x: f64,
+    pub y: Option<f64>,
+    pub sample: Option<Sample>,
+    pub suite: Option<String>,
+    /// Row and column.
+    pub cell: (usize, usize),
+    /// The counts behind a share in a matrix.
+    pub note: String,
+}
+
+/// The names under which a cell is drawn.
+#[derive(Default)]
+pub struct Place<'p> {
+    pub panel: &'p str,
+    pub category: &'p str,
+    pub series: &'p str,
+}
+
+impl Chart {
+    pub(super) fn new(shape: Shape, x_label: &str, y_label: &str, unit: Unit) -> Self {
+        Self {
+            title: String::new(),
+            notes: Vec::new(),
+            shape,
+            x_label: x_label.into(),
+            y_label: y_label.into(),
+            unit,
+            series: Vec::new(),
+            is_shaded: false,
+            panels: Vec::new(),
+        }
+    }
+
+    pub(super) fn shaded(self) -> Self {
+        Self { is_shaded: true, ..self }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        table: &Table,
+        cell: (usize, usize),
+        place: &Place<'_>,
+    ) -> &mut Mark {
+        let (row, column) = (&table.rows[cell.0], &table.columns[cell.1]);
+        let panel = index_in(
+            &mut self.panels,
+            |panel| panel.title == place.panel,
+            || Panel {
+                title: place.panel.into(),
+                is_published: row.is_published,
+                ..Panel::default()
+            },
+        );
+        let (series, panel) = (self.series_index(place.series), &mut self.panels[panel]);
+        let category = index_in(
+            &mut panel.categories,
+            |name| name == place.category,
+            || place.category.into(),
+        );
+        let end = panel.marks.partition_point(|mark| mark.category <= category);
+        panel.marks.insert_mut(
+            end,
+            Mark {
+                series,
+                category,
+                x: 0.0,
+                y: row.cells[cell.1].value.number(),
+                sample: row.cells[cell.1].sample.clone(),
+                suite: column.suite.clone().or(row.suite.clone()),
+                cell,
+                note: String::new(),
+            },
+        )
+    }
+
+    /// A cell of the row that was just pushed.
+    pub(super) fn add_last(
+        &mut self,
+        table: &Table,
+        column: usize,
+        place: &Place<'_>,
+    ) -> &mut Mark {
+        self.add(table, (table.rows.len() - 1, column), place)
+    }
+
+    /// Adds it to the legend if it is new.
+    pub(super) fn series_index(&mut self, series: &str) -> usize {
+        index_in(&mut self.series, |name| name == series, || series.into())
+    }
+
+    pub fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.panels.iter().flat_map(|panel| &panel.marks)
+    }
+
+    /// From 0 to 1: later series are stronger, as finer techniques are the point.
+    pub fn strength(&self, series: usize) -> f64 {
+        match self.series.len() {
+            count @ 2.. if self.is_shaded => 0.35 + 0.65 * series as f64 / (count - 1) as f64,
+            _ => 1.0,
+        }
+    }
+}
+
+impl Panel {
+    /// The marks of each series that has any, from the one that begins first.
+    pub fn rows(&self) -> Vec<Vec<&Mark>> {
+        let mut rows: Vec<Vec<&Mark>> = Vec::new();
+        for mark in &self.marks {
+            let row = index_in(&mut rows, |row| row[0].series == mark.series, Vec::new);
+            rows[row].push(mark);
+        }
+        rows
+    }
+
+    /// The most marks that one category has.
+    pub fn widest_category(&self) -> usize {
+        self.marks.chunk_by(|a, b| a.category == b.category).map(<[Mark]>::len).max().unwrap_or(1)
+    }
+}
+
+/// From the end, where the one that is wanted nearly always is.
+fn index_in<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
+    all.iter().rposition(fits).unwrap_or_else(|| {
+        all.push(new());
+        all.len() - 1
+    })
+}
+
+/// For a cell of a matrix. What is not quite none or all does not round to them.
+pub fn whole_percent(value: Option<f64>) -> String {
+    crate::text::percent(value, 0).replace('%', "")
+}
+
+pub const SHARE_TICKS: [f64; 7] = [0.0, 1.0, 5.0, 10.0, 25.0, 50.0, 100.0];
+
+/// From per cent to a place between 0 and 1. By the square root, or the few per cent that most
+/// commits select would all look alike.
+pub fn share_scale(percent: f64) -> f64 {
+    (percent / 100.0).clamp(0.0, 1.0).sqrt()
+}
+
+/// At least two round numbers that span the values and zero, in about so many `steps`.
+pub fn ticks(values: impl Iterator<Item = f64>, unit: Unit, steps: usize) -> Vec<f64> {
+    let (low, high) =
+        values.fold((0f64, 0f64), |(low, high), each| (low.min(each), high.max(each)));
+    let high = if high > low { high } else { 1.0 };
+    let least = if matches!(unit, Unit::Count | Unit::Milliseconds) { 1.0 } else { 0.01 };
+    let rough = ((high - low) / steps.max(1) as f64).max(least);
+    let power = 10f64.powf(rough.log10().floor());
+    let step =
+        [1.0, 2.0, 5.0].into_iter().find(|each| each * power >= rough).unwrap_or(10.0) * power;
+    let (first, last) = ((low / step).floor() as i64, (high / step - 1e-9).ceil() as i64);
+    (first..=last.max(first + 1)).map(|nth| (nth as f64 * step * 100.0).round() / 100.0).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_round_and_span_the_values() {
+        let of = |values: &[f64], unit| ticks(values.iter().copied(), unit, 5);
+        assert_eq!(of(&[84.4, 3.0], Unit::Percent), [0.0, 20.0, 40.0, 60.0, 80.0, 100.0]);
+        assert_eq!(of(&[-0.1, 0.6], Unit::Coefficient), [-0.2, 0.0, 0.2, 0.4, 0.6]);
+        assert_eq!(of(&[2.0], Unit::Count), [0.0, 1.0, 2.0]);
+        assert_eq!(of(&[], Unit::Count), [0.0, 1.0]);
+    }
+}

@@ -1,0 +1,332 @@
+//! From a change to the files and hunks of the diff that made it.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use similar::{Algorithm, DiffTag};
+
+use crate::report::prose::{Prose, Tone};
+use crate::report::wording;
+use crate::select::{Change, ChangeKind, MemberName};
+use crate::study::{
+    self, ChangedFile, DependencyKind, FileStatus, Hunk, LineKind, MemberKind, Name, Position,
+    Project,
+};
+use crate::text;
+
+/// A declaration's first line of code may lie a little below the line that was edited.
+const DECLARATION_LINES: u32 = 2;
+
+/// A diff is a revision seen as the files and hunks in which it differs from its baseline.
+#[derive(Clone, Copy)]
+pub struct Diff<'a> {
+    pub project: &'a Project,
+    pub position: Position,
+}
+
+/// This is what an explanation has shown so far, so that it shows nothing twice.
+#[derive(Default)]
+pub struct ShownHunks {
+    /// Each hunk as its file's path and its index in that file's patch.
+    hunks: BTreeSet<(String, usize)>,
+    has_noted_missing_source: bool,
+}
+
+/// This is a member's code at one revision: the hash of each canonical line, and the source line
+/// that it was compiled from, or 0 if that is unknown.
+#[derive(Default)]
+struct MemberCode {
+    canonical: Vec<[u8; 4]>,
+    source_lines: Vec<u32>,
+}
+
+impl MemberCode {
+    fn span(&self) -> Option<RangeInclusive<u32>> {
+        let known = || self.source_lines.iter().copied().filter(|line| *line > 0);
+        Some(known().min()?..=known().max()?)
+    }
+}
+
+impl<'a> Diff<'a> {
+    fn all_files(self) -> &'a [ChangedFile] {
+        &self.project.revisions[self.position].files
+    }
+
+    /// The baseline, then the revision itself.
+    fn sides(self) -> [Position; 2] {
+        [self.project.revisions[self.position].baseline.unwrap_or(self.position), self.position]
+    }
+
+    fn sources(self, unit: &str) -> impl Iterator<Item = &'a Name> {
+        let versions = self.sides().map(|side| self.project.program(side).version(unit));
+        versions.into_iter().flatten().flat_map(|version| &version.placement.source)
+    }
+
+    fn is_source_of(self, file: &ChangedFile, change: &Change) -> bool {
+        let name = &*change.subject.name;
+        let mut sources = self.sources(name).peekable();
+        if sources.peek().is_some() {
+            return sources.any(|path| **path == file.path);
+        }
+        // An import has names only.
+        let class = format!("/{}", name.split('$').next().unwrap_or(name).replace('.', "/"));
+        let path = format!("/{}", file.path);
+        file.path == name || path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(&class))
+    }
+
+    /// The source files of the program, on either side.
+    pub fn source_files(self) -> BTreeSet<&'a str> {
+        let versions =
+            self.sides().into_iter().flat_map(|side| self.project.program(side).versions());
+        versions.filter_map(|(_, version)| version.placement.source.as_deref()).collect()
+    }
+
+    /// The changed files that may have made the change. If none is found for something that the
+    /// build can change by itself, such as a library, they are the build files.
+    pub fn files(self, change: &Change) -> Vec<&'a ChangedFile> {
+        let name = &*change.subject.name;
+        let found = match change.subject.kind {
+            DependencyKind::Unit if wording::is_c(name) => self.files_of_c_unit(change),
+            DependencyKind::Unit => {
+                return self.files_where(|file| self.is_source_of(file, change));
+            }
+            DependencyKind::Unseen => return self.all_files().iter().collect(),
+            DependencyKind::TestCode => return Vec::new(),
+            DependencyKind::Resource => self.files_of_resource(name),
+            DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing => {
+                self.files_of_path(name)
+            }
+            _ => self.files_where(|file| wording::file_name(&file.path).starts_with(name)),
+        };
+        if found.is_empty() { self.files_where(|file| file.is_build_file) } else { found }
+    }
+
+    fn files_where(self, is_wanted: impl Fn(&ChangedFile) -> bool) -> Vec<&'a ChangedFile> {
+        self.all_files().iter().filter(|file| is_wanted(file)).collect()
+    }
+
+    /// A C unit changes by its source or a header, or else by a definition in another source.
+    fn files_of_c_unit(self, change: &Change) -> Vec<&'a ChangedFile> {
+        let found =
+            self.files_where(|file| self.is_source_of(file, change) || file.path.ends_with(".h"));
+        if found.is_empty() { self.files_where(|file| wording::is_c(&file.path)) } else { found }
+    }
+
+    /// A resource is a class file, a file on the class path, or the stem of a Python import.
+    fn files_of_resource(self, name: &str) -> Vec<&'a ChangedFile> {
+        if let Some(class_path) = name.strip_suffix(".class") {
+            let class = class_path.replace('/', ".");
+            return self.files_where(|file| self.sources(&class).any(|path| **path == file.path));
+        }
+        let (python_module, python_package) = (format!("{name}.py"), format!("{name}/"));
+        self.files_where(|file| {
+            has_path_suffix(file, name)
+                || file.path == python_module
+                || file.path.starts_with(&python_package)
+        })
+    }
+
+    /// Only the path's last part is compared, as the build may have copied it from elsewhere.
+    fn files_of_path(self, path: &str) -> Vec<&'a ChangedFile> {
+        let name = wording::file_name(path);
+        self.files_where(|file| {
+            let is_in_folder = format!("/{}", file.path).contains(&format!("/{name}/"));
+            has_path_suffix(file, name) || (is_in_folder && file.status != FileStatus::Modified)
+        })
+    }
+
+    fn locate(self, member: &MemberName, side: Position) -> Option<MemberCode> {
+        let version = self.project.program(side).version(&member.unit)?;
+        let index = version.unit.members.iter().position(|candidate| member.names(candidate))?;
+        let body = self.project.bodies.get(&version.unit.members[index].body()?)?;
+        Some(MemberCode {
+            canonical: body.lines(),
+            source_lines: version.placement.lines.get(index)?.clone(),
+        })
+    }
+
+    fn located(self, change: &Change) -> [MemberCode; 2] {
+        self.sides().map(|side| {
+            change.member.as_ref().and_then(|member| self.locate(member, side)).unwrap_or_default()
+        })
+    }
+
+    /// The file, and the first line in it at which the compiled code differs.
+    pub fn place(self, change: &Change) -> (Option<String>, Option<u32>) {
+        let path = if change.subject.kind.is_program()
+            && let Some(source) = self.sources(&change.subject.name).last()
+        {
+            Some(source.to_string())
+        } else {
+            self.files(change).first().map(|file| file.path.clone())
+        };
+        let [old, new] = self.located(change);
+        let [old_lines, new_lines] = differing_lines(&old, &new);
+        let line = new_lines.first().copied().or(new.span().map(|span| *span.start()));
+        (path, line.or(old_lines.first().copied()))
+    }
+
+    /// The indexes of the hunks that bear on a change. A change is found in compiled code, so its
+    /// hunks must be guessed. The first of these guesses that finds any wins: the hunks that edit a
+    /// line whose code differs, those that edit the member, those that mention its name, and all.
+    fn relevant(self, change: &Change, hunks: &[Hunk]) -> Vec<usize> {
+        let [old, new] = self.located(change);
+        let [old_lines, new_lines] = differing_lines(&old, &new);
+        let touches_differing = |hunk: &Hunk| {
+            hunk.edits().any(|line| match line.kind {
+                LineKind::Removed => old_lines.contains(&line.old),
+                _ => new_lines.contains(&line.new),
+            })
+        };
+        let near = |side: &MemberCode, line: u32| {
+            side.span().is_some_and(|span| {
+                (span.start().saturating_sub(DECLARATION_LINES)..=*span.end()).contains(&line)
+            })
+        };
+        let touches_member = |hunk: &Hunk| {
+            hunk.edits().any(|line| match line.kind {
+                LineKind::Removed => near(&old, line.old),
+                _ => near(&new, line.new),
+            })
+        };
+        let word = match &change.member {
+            Some(member) if member.kind != MemberKind::Initialiser => &*member.name,
+            _ => change.subject.name.rsplit([':', '.', '$']).next().unwrap_or_default(),
+        };
+        let may_be_named = change.member.is_some()
+            || !matches!(
+                change.kind,
+                ChangeKind::Reordered | ChangeKind::Added | ChangeKind::Removed
+            );
+        let mentions =
+            |hunk: &Hunk| may_be_named && hunk.lines.iter().any(|line| line.text.contains(word));
+        let guesses: [&dyn Fn(&Hunk) -> bool; _] = [&touches_differing, &touches_member, &mentions];
+        for guess in guesses {
+            let found: Vec<usize> =
+                (0..hunks.len()).filter(|&index| guess(&hunks[index])).collect();
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        (0..hunks.len()).collect()
+    }
+
+    /// Writes the hunks behind a change. If its own source is unedited, it writes those of the
+    /// constants among `all` that the compiler may have copied into it.
+    pub fn show_change(
+        self,
+        prose: &mut Prose,
+        change: &Change,
+        all: &[Change],
+        shown: &mut ShownHunks,
+    ) {
+        let files = self.files(change);
+        for file in &files {
+            if wording::is_c(&change.subject.name) && !self.is_source_of(file, change) {
+                self.show_whole_file(prose, file, shown);
+                continue;
+            }
+            let (_, line) = self.place(change);
+            self.show_file(prose, file, line, shown, |hunks| self.relevant(change, hunks));
+        }
+        if files.is_empty()
+            && (change.member.is_some() || change.subject.kind == DependencyKind::TestCode)
+        {
+            prose.say(Tone::Quiet, "Its source is the same: the compiler copied in another constant, or bound a name anew.");
+            let is_constant = |other: &&Change| {
+                other.kind == ChangeKind::Details
+                    && other.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field)
+            };
+            for constant in
+                all.iter().filter(is_constant).filter(|constant| !self.files(constant).is_empty())
+            {
+                self.show_change(prose, constant, all, shown);
+            }
+        }
+    }
+
+    pub fn show_whole_file(self, prose: &mut Prose, file: &ChangedFile, shown: &mut ShownHunks) {
+        self.show_file(prose, file, None, shown, |hunks| (0..hunks.len()).collect());
+    }
+
+    /// Writes the hunks that `choose` picks. Without a patch, it names the file and the line.
+    fn show_file(
+        self,
+        prose: &mut Prose,
+        file: &ChangedFile,
+        line: Option<u32>,
+        shown: &mut ShownHunks,
+        choose: impl Fn(&[Hunk]) -> Vec<usize>,
+    ) {
+        let Some(patch) = &file.patch else {
+            let place = line.map_or(file.path.clone(), |line| format!("{}:{line}", file.path));
+            let size = file
+                .line_counts
+                .map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
+            prose.say(Tone::Quiet, format!("{place}  {size}"));
+            if !self.project.has_source() && !shown.has_noted_missing_source {
+                shown.has_noted_missing_source = true;
+                prose.say(
+                    Tone::Quiet,
+                    "This study holds no source. With --repo CLONE the diff appears here.",
+                );
+            }
+            return;
+        };
+        let hunks = study::hunks(patch);
+        let chosen = choose(&hunks);
+        let mut fresh = Vec::new();
+        for &index in &chosen {
+            if shown.hunks.insert((file.path.clone(), index)) {
+                fresh.push(index);
+            }
+        }
+        let note = if fresh.is_empty() && !chosen.is_empty() { ", as above" } else { "" };
+        prose.say(Tone::Quiet, format!("{}{note}", file.path));
+        for (nth, index) in fresh.into_iter().enumerate() {
+            if nth > 0 {
+                prose.paragraph().lead(Tone::Quiet, "   ⋮");
+            }
+            show_hunk(prose, &hunks[index]);
+        }
+    }
+}
+
+/// The source lines, old and new, of the canonical lines that differ.
+fn differing_lines(old: &MemberCode, new: &MemberCode) -> [BTreeSet<u32>; 2] {
+    let edits = similar::capture_diff_slices(Algorithm::Myers, &old.canonical, &new.canonical);
+    let edits = || edits.iter().filter(|edit| edit.tag() != DiffTag::Equal);
+    let lines = |side: &MemberCode, indexes: Vec<usize>| {
+        indexes
+            .into_iter()
+            .filter_map(|index| side.source_lines.get(index).copied())
+            .filter(|line| *line > 0)
+            .collect()
+    };
+    [
+        lines(old, edits().flat_map(|edit| edit.old_range()).collect()),
+        lines(new, edits().flat_map(|edit| edit.new_range()).collect()),
+    ]
+}
+
+/// Writes a hunk without the indentation that all its lines share, as panes are narrow.
+fn show_hunk(prose: &mut Prose, hunk: &Hunk) {
+    let texts: Vec<_> = hunk.lines.iter().map(|line| text::printable(&line.text)).collect();
+    let filled = texts.iter().filter(|text| !text.trim_start_matches(' ').is_empty());
+    let indent =
+        filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min().unwrap_or(0);
+    for (line, text) in hunk.lines.iter().zip(&texts) {
+        let (tone, mark, number) = match line.kind {
+            LineKind::Context => (Tone::Plain, "   ", line.new),
+            LineKind::Removed => (Tone::Removed, " - ", line.old),
+            LineKind::Added => (Tone::Added, " + ", line.new),
+        };
+        let paragraph =
+            prose.paragraph().lead(Tone::Quiet, format!("{number:>4}")).lead(tone, mark);
+        paragraph.text(tone, text.get(indent..).unwrap_or_default()).is_code = true;
+    }
+}
+
+fn has_path_suffix(file: &ChangedFile, suffix: &str) -> bool {
+    file.path == suffix || file.path.ends_with(&format!("/{suffix}"))
+}

@@ -1,0 +1,185 @@
+//! What is wrong with a project's data, or is to be read with care.
+
+use std::borrow::Cow;
+
+use super::selection::history::{commit_cells, commit_columns};
+use crate::measure::{self, Flaw, Problem};
+use crate::report::page::{Covers, Grain, Page, Topic};
+use crate::report::prose::{Prose, Tone};
+use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::Column;
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
+use crate::report::wording;
+use crate::text;
+
+pub static SOUNDNESS: Topic = Topic::new(
+    "soundness",
+    "each check of the data, and how often it fails",
+    Grain::PROJECT,
+    soundness,
+)
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Safety, 4, "Data");
+pub static PROBLEMS: Topic =
+    Topic::new("problems", "all that `rtscope check` finds", Grain::PROJECT, problems)
+        .covering(Covers::All)
+        .depending_on(DependsOn::Neither);
+
+/// Of each flaw in each suite.
+const EXAMPLES: usize = 5;
+
+fn meaning(flaw: Flaw) -> &'static str {
+    match flaw {
+        Flaw::Miss => "an affected test was not selected",
+        Flaw::NotNested => "a finer technique selects more",
+        Flaw::StaleRecord => "a selected test was not run again",
+        Flaw::EmptyRecord => "a record names no code under test",
+        Flaw::AlwaysFails => "a test has never passed",
+        Flaw::BrokenBuilds => "one or more commits do not build",
+    }
+}
+
+fn severity(flaw: Flaw) -> &'static str {
+    if flaw.is_error() { "error" } else { "warning" }
+}
+
+/// The gravest first, each with its suite unless it is the whole project's.
+fn all<'a>(query: &Query<'a>) -> Vec<(Option<usize>, Cow<'a, Problem>)> {
+    let builds =
+        measure::broken_builds(query.project()).into_iter().map(|it| (None, Cow::Owned(it)));
+    let of_suites = query.own_suites().flat_map(|suite| {
+        let found = query.subject().suites[suite].problems().iter();
+        found.map(move |problem| (Some(suite), Cow::Borrowed(problem)))
+    });
+    let mut all: Vec<_> = of_suites.chain(builds).collect();
+    all.sort_by_key(|(_, problem)| problem.flaw);
+    all
+}
+
+pub fn errors_and_warnings(query: &Query<'_>) -> (usize, usize) {
+    let all = all(query);
+    let errors = all.iter().filter(|(_, problem)| problem.flaw.is_error()).count();
+    (errors, all.len() - errors)
+}
+
+pub(super) fn summary(query: &Query<'_>) -> Prose {
+    let mut prose = Prose::default();
+    match errors_and_warnings(query) {
+        (0, 0) => prose.say(Tone::Plain, "The data passes every check."),
+        (errors, warnings) => prose.say(
+            if errors > 0 { Tone::Problem } else { Tone::Plain },
+            format!(
+                "The checks of the data give {} and {}.",
+                text::count(errors, "error"),
+                text::count(warnings, "warning")
+            ),
+        ),
+    }
+    prose
+}
+
+/// For people: a few examples of each flaw.
+pub fn digest(query: &Query<'_>) -> Prose {
+    let mut prose = summary(query);
+    for group in all(query).chunk_by(|a, b| (a.0, a.1.flaw) == (b.0, b.1.flaw)) {
+        let (suite, flaw) = (group[0].0, group[0].1.flaw);
+        let suite =
+            suite.map(|suite| format!(" in {}", query.suite_name(suite))).unwrap_or_default();
+        prose.say(
+            Tone::Plain,
+            format!("{}: {}{suite}: {}", severity(flaw), flaw.name(), meaning(flaw)),
+        );
+        for (_, problem) in group.iter().take(EXAMPLES) {
+            let id = query.project().revisions[problem.position].short_id();
+            let test = problem
+                .test
+                .as_ref()
+                .map(|test| wording::short_name(test) + ": ")
+                .unwrap_or_default();
+            prose.say(
+                Tone::Plain,
+                format!("{:>7} {id}  {test}{}", problem.position + 1, problem.detail),
+            );
+        }
+        if let Some(more @ 1..) = group.len().checked_sub(EXAMPLES) {
+            prose.say(
+                Tone::Quiet,
+                format!("        and {more} more; `rtscope report problems` lists all"),
+            );
+        }
+    }
+    prose
+}
+
+fn soundness(query: &Query<'_>) -> Page {
+    let found = Column::count("found", "How often the check fails, over all suites.").with_bars();
+    let mut table = Table::of([
+        Column::text("problem"),
+        Column::text("severity"),
+        found,
+        Column::text("meaning"),
+    ]);
+    let all = all(query);
+    let is_audited = query.project().suites.iter().any(|suite| !suite.audits.is_empty());
+    for &flaw in Flaw::ALL {
+        let count = all.iter().filter(|(_, problem)| problem.flaw == flaw).count();
+        let is_known = match flaw {
+            Flaw::Miss => is_audited,
+            Flaw::NotNested | Flaw::StaleRecord | Flaw::EmptyRecord => {
+                !query.project().is_imported()
+            }
+            Flaw::AlwaysFails => query
+                .project()
+                .suites
+                .iter()
+                .flat_map(|it| it.tests.histories())
+                .flat_map(|it| it.runs())
+                .any(|it| it.outcome.known_name().is_some()),
+            Flaw::BrokenBuilds => true,
+        };
+        push_row!(
+            table,
+            Cell::from(flaw.name()).to(PROBLEMS.link().about(Detail::Flaw(flaw))),
+            severity(flaw),
+            is_known.then_some(count),
+            match flaw {
+                _ if is_known => meaning(flaw),
+                Flaw::Miss => "not audited",
+                _ => "not recorded",
+            },
+        );
+    }
+    Page { lead: summary(query), previews: vec![0], ..Page::new("Checks of the data", table) }
+}
+
+fn problems(query: &Query<'_>) -> Page {
+    let own = ["severity", "problem", "suite", "test", "detail"].map(Column::text);
+    let mut table = Table::of(commit_columns().into_iter().chain(own));
+    let wanted = if let Detail::Flaw(flaw) = query.detail { Some(flaw) } else { None };
+    for (suite, problem) in
+        all(query).iter().filter(|(_, it)| wanted.is_none_or(|flaw| flaw == it.flaw))
+    {
+        let [mut place, commit] = commit_cells(query, problem.position);
+        let link = Link { suite: *suite, ..Link::commit(problem.position) };
+        let link = link.about(problem.test.clone().map_or(Detail::None, Detail::Test));
+        place.link = (!query.project().is_of_releases()).then(|| link.into());
+        push_row!(
+            table,
+            place,
+            commit,
+            severity(problem.flaw),
+            problem.flaw.name(),
+            suite.map(|suite| query.suite_name(suite)),
+            problem.test.as_deref().map(Cell::name),
+            &*problem.detail,
+        );
+    }
+    let mut page = Page { if_empty: "None is found.", ..Page::new("Problems", table) };
+    if let Some(flaw) = wanted {
+        page.title = format!("Problems: {}", flaw.name());
+        ["severity", "problem"].into_iter().for_each(|column| page.remove_column(column));
+    }
+    page
+}

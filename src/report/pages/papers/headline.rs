@@ -1,0 +1,178 @@
+//! The share of tests selected, averaged over projects: the last row of the table `ratios`.
+
+use super::dini::{NO_RATIO, main_suites};
+use crate::measure::Ratio;
+use crate::report::across_projects::average::AcrossProjects;
+use crate::report::across_projects::measure_key::Slot;
+use crate::report::across_projects::pivot::explain_comparison;
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::measures::of_ratio;
+use crate::report::page::{Grain, Page, Topic};
+use crate::report::prose::{Prose, Tone};
+use crate::report::published::{self, CREDIT};
+use crate::report::query::Query;
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table};
+use crate::report::terms::DependsOn;
+use crate::select::Technique;
+use crate::text;
+
+pub static HEADLINE: Topic = Topic {
+    is_compared_with_paper,
+    ..Topic::new(
+        "headline",
+        "the average share selected, measured and as published",
+        Grain::STUDY,
+        headline,
+    )
+    .charted()
+    .depending_on(DependsOn::RatioAndCauses)
+}
+.shown_as(Screen::Overview, 2, "Headline");
+
+/// The techniques that the paper has figures for.
+const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];
+/// The column of the first suite.
+const FIRST_FIGURE: usize = 2;
+
+/// The paper's figures stand beside a study that has one of its projects. On request they also
+/// stand beside any study that has one of its suites.
+fn is_compared_with_paper(query: &Query<'_>) -> bool {
+    let has_twin = query.analysis.histories().any(|(_, it)| published::twin(it.project).is_some());
+    let shares_a_suite = || {
+        let names = main_suites(&Query { shows_published: false, ..query.clone() });
+        names.iter().any(|name| published::FIGURES.iter().any(|figure| figure.suite == *name))
+    };
+    let has_papers_ratio = query.chosen_ratio.is_none_or(|ratio| ratio == Ratio::Paper);
+    has_papers_ratio && (has_twin || query.shows_published && shares_a_suite())
+}
+
+/// The figures of one source: a row for each technique, and a panel of the chart.
+struct Source {
+    name: &'static str,
+    panel: String,
+    is_published: bool,
+    projects: usize,
+    /// Technique by technique, a cell for each suite.
+    cells: Vec<Cell>,
+}
+
+fn headline(query: &Query<'_>) -> Page {
+    let is_compared = is_compared_with_paper(query);
+    let query = &Query { shows_published: is_compared, ..query.clone() };
+    let (measure, suites) = (of_ratio(query.ratio()), main_suites(query));
+    let mut techniques = query.techniques.clone();
+    if is_compared && query.has_every_technique() {
+        techniques = PUBLISHED_TECHNIQUES.to_vec();
+    }
+    let mut slots = Vec::new();
+    for technique in &techniques {
+        slots.extend(suites.iter().map(|suite| Slot::new(measure, suite, Some(*technique))));
+    }
+    let figures = AcrossProjects::measure(query, slots);
+    let mut sources = vec![measured(query, &figures)];
+    if is_compared {
+        sources.push(as_published(&figures));
+    }
+
+    let mut table = Table::new(&["source", "technique"]);
+    table.columns.extend(suites.iter().map(|suite| Column {
+        name: suite.clone(),
+        suite: Some(suite.clone()),
+        ..measure.column().headed(suite).with_bars()
+    }));
+    table.columns.push(Column::projects());
+    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
+    let mut lead = Prose::default();
+    for source in sources {
+        let mut verdicts = Vec::new();
+        for (technique, cells) in techniques.iter().zip(source.cells.chunks(suites.len().max(1))) {
+            if cells.iter().all(|cell| !cell.value.is_known()) {
+                continue;
+            }
+            let keys = [source.name, technique.name()].map(Cell::from);
+            let row = keys.into_iter().chain(cells.iter().cloned()).chain([source.projects.into()]);
+            table.push(row).is_published = source.is_published;
+            for (nth, series) in suites.iter().enumerate() {
+                let place = Place { panel: &source.panel, category: technique.name(), series };
+                chart.add_last(&table, FIRST_FIGURE + nth, &place);
+            }
+            if let Some(verdict) = best_and_worst(&suites, cells) {
+                verdicts.push((technique.name(), verdict));
+            }
+        }
+        say_verdicts(&mut lead, source.name, &verdicts);
+    }
+
+    let title = match &figures.rows[..] {
+        [only] => format!("{} of {}", text::capitalised(measure.heading), only.name),
+        _ => format!("Average {}", measure.heading),
+    };
+    let mut page = Page {
+        lead,
+        chart: Some(chart),
+        is_chart_first: true,
+        if_empty: NO_RATIO,
+        ..Page::new(title, table)
+    };
+    if is_compared {
+        explain_comparison(&mut page, query, &figures);
+    }
+    if figures.rows.len() > 1 && figures.counted().next().is_some() {
+        page.explain(figures.describe(published::AVERAGE));
+    }
+    page
+}
+
+/// A study of one project has no average, so that project's own figures stand in its place.
+fn measured(query: &Query<'_>, figures: &AcrossProjects) -> Source {
+    let (projects, cells) = match &figures.rows[..] {
+        [only] => (1, only.cells.clone()),
+        _ => {
+            let averages = (0..figures.slots.len()).map(|slot| figures.average(slot));
+            (figures.counted().count(), averages.collect())
+        }
+    };
+    let name = query.origin("");
+    let panel = format!("{}, {}", text::capitalised(name), text::count(projects, "project"));
+    Source { name, panel, is_published: false, projects, cells }
+}
+
+/// Over the same projects as the measured figures, or else as the paper printed them.
+fn as_published(figures: &AcrossProjects) -> Source {
+    let slots = 0..figures.slots.len();
+    let (projects, which, cells) = if figures.is_compared_with_paper {
+        let cells = slots.map(|slot| figures.published_average(slot)).collect();
+        (figures.counted().count(), "the same", cells)
+    } else {
+        let cells = slots.map(|slot| figures.slots[slot].published(published::AVERAGE)).collect();
+        (published::projects().count(), "its", cells)
+    };
+    let panel = format!("{CREDIT}, {which} {}", text::count(projects, "project"));
+    Source { name: "published", panel, is_published: true, projects, cells }
+}
+
+/// Names the suites with the lowest and the highest share. `None` if all are equal.
+fn best_and_worst(suites: &[String], cells: &[Cell]) -> Option<String> {
+    let values = || cells.iter().filter_map(|cell| cell.value.number());
+    let (lowest, highest) = (values().reduce(f64::min)?, values().reduce(f64::max)?);
+    let having = |value: f64| {
+        let pairs = suites.iter().zip(cells).filter(|(_, cell)| cell.value.number() == Some(value));
+        text::enumerate(&pairs.map(|(suite, _)| suite.clone()).collect::<Vec<_>>())
+    };
+    (lowest < highest).then(|| format!("{} best, {} worst", having(lowest), having(highest)))
+}
+
+/// Techniques that follow one another with the same verdict share it.
+fn say_verdicts(lead: &mut Prose, source: &str, verdicts: &[(&str, String)]) {
+    let mut parts = Vec::new();
+    for alike in verdicts.chunk_by(|a, b| a.1 == b.1) {
+        let techniques: Vec<&str> = alike.iter().map(|(technique, _)| *technique).collect();
+        parts.push(format!("{}: {}", techniques.join(", "), alike[0].1));
+    }
+    if !parts.is_empty() {
+        let name = format!("{:<11}", text::capitalised(source));
+        lead.paragraph().lead(Tone::Strong, name).text(Tone::Plain, parts.join("; ") + ".");
+    }
+}

@@ -1,0 +1,325 @@
+//! What a cell of the fragility matrix is made of: errors, changes of API, classes and tests.
+
+use std::collections::HashMap;
+
+use super::fragility::{
+    NO_REPAIRS, NO_TRIALS, broken_column, failing_column, pair_columns, tests_column,
+};
+use super::generation::{label, opening, titled, version};
+use crate::measure::{Losses, percent};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::page::{Page, Topic};
+use crate::report::prose::Tone;
+use crate::report::query::{Link, Query};
+use crate::report::release_filter::{BrokenTest, Slice, cause, template};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table, Value, push_row};
+use crate::report::wording::short_name;
+use crate::study::{Fate, Position, Trial};
+
+pub static ERRORS: Topic =
+    Topic::of_cohorts("errors", "the compiler's errors as templates, ranked", |query| {
+        errors(query, query.slice())
+    })
+    .in_paper("Table 6")
+    .shown_as(Screen::Fragility, 4, "Errors");
+pub static UNREPAIRED: Topic =
+    Topic::of_cohorts("unrepaired", "the errors that are left after repair", |query| {
+        errors(query, Slice { is_repaired: true, ..query.slice() })
+    })
+    .charted();
+pub static CAUSES: Topic =
+    Topic::of_cohorts("api-changes", "the changes of API that break tests, ranked", causes);
+pub static CLASSES: Topic =
+    Topic::of_cohorts("fragile-classes", "the classes whose tests break or fail", classes);
+pub static FRAGILE_TESTS: Topic =
+    Topic::of_cohorts("fragile-tests", "where and why each test breaks", |query| {
+        tests(query, Slice { is_behaviour: false, ..query.slice() })
+    });
+pub static FAILING_TESTS: Topic =
+    Topic::of_cohorts("failing-tests", "where and how each test starts to fail", |query| {
+        tests(query, Slice { is_behaviour: true, ..query.slice() })
+    });
+static FATE: Topic = Topic::of_cohorts("fate", "what became of one test", fate);
+
+fn if_empty(query: &Query<'_>, slice: &Slice) -> &'static str {
+    let mut pairs = slice.pairs(query.measured().cohorts()).peekable();
+    if pairs.peek().is_none() {
+        NO_TRIALS
+    } else if slice.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
+        NO_REPAIRS
+    } else if slice.is_behaviour {
+        "Every test that compiles passes."
+    } else {
+        "Every test compiles."
+    }
+}
+
+fn page(query: &Query<'_>, slice: &Slice, page: Page) -> Page {
+    titled(query, slice, Page { if_empty: if_empty(query, slice), ..page })
+}
+
+fn tests_topic(slice: &Slice) -> &'static Topic {
+    if slice.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
+}
+
+/// Groups the tests by the key, with the largest group first.
+fn grouped<'g, 'c>(
+    broken_tests: impl Iterator<Item = &'g BrokenTest<'c>>,
+    key: impl Fn(&BrokenTest<'c>) -> &'c str,
+) -> Vec<(&'c str, Vec<&'g BrokenTest<'c>>)> {
+    let mut groups: HashMap<&str, Vec<&BrokenTest<'_>>> = HashMap::new();
+    for test in broken_tests {
+        groups.entry(key(test)).or_default().push(test);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(key, members)| (std::cmp::Reverse(members.len()), *key));
+    groups
+}
+
+fn count_column() -> Column {
+    Column::count(
+        "tests",
+        "The tests that have it. Over many revisions, a test counts where its fault begins.",
+    )
+    .with_bars()
+}
+
+fn errors(query: &Query<'_>, slice: Slice) -> Page {
+    let mut table = Table::of([
+        Column::text("template"),
+        count_column(),
+        Column::percent("tests_pct", "The tests with this error / those with any.").headed("share"),
+        Column::count(
+            "errors",
+            "Each test's first error at each later revision, summed over all pairs.",
+        ),
+    ]);
+    let mut chart = Chart::new(Shape::Ranking, "", "tests", Unit::Count);
+    let all = slice.broken_tests(query.measured().cohorts());
+    let listed = || all.iter().filter(|it| slice.lists(it));
+    let total = listed().count();
+    for (name, members) in grouped(listed(), |it| template(it.fault)) {
+        let own = Slice { template: Some(name.into()), ..slice.clone() };
+        let row = push_row!(
+            table,
+            Cell::from(name).to(opening(&CAUSES, own.clone())),
+            Cell::from(members.len()).to(opening(&FRAGILE_TESTS, own)),
+            percent(members.len() as f64, total as f64),
+            all.iter().filter(|it| template(it.fault) == name).count(),
+        );
+        row.suite = Some(query.measured().name.clone());
+        chart.add_last(
+            &table,
+            table.column_index("tests"),
+            &Place { category: name, series: "tests", ..Place::default() },
+        );
+    }
+    let title =
+        if slice.is_repaired { "Errors left after repair" } else { "The compiler's errors" };
+    page(query, &slice, Page { chart: Some(chart), previews: vec![0], ..Page::new(title, table) })
+}
+
+fn causes(query: &Query<'_>) -> Page {
+    let slice = query.slice();
+    let mut table = Table::of([
+        count_column(),
+        Column::text("cause"),
+        pair_columns()[1].clone().headed("first at"),
+    ]);
+    let all = slice.broken_tests(query.measured().cohorts());
+    for (name, members) in grouped(all.iter().filter(|it| slice.lists(it)), |it| cause(it.fault)) {
+        let link =
+            opening(tests_topic(&slice), Slice { cause: Some(name.into()), ..slice.clone() });
+        let first = members.iter().map(|it| it.since).min();
+        let row = push_row!(
+            table,
+            Cell::from(members.len()).to(link),
+            brief(name),
+            first.map(|at| revision(query, at))
+        );
+        row.suite = Some(query.measured().name.clone());
+    }
+    let title = if slice.is_behaviour { "How they fail" } else { "What breaks them" };
+    page(query, &slice, Page::new(title, table))
+}
+
+/// A commit leads to its changes.
+fn revision(query: &Query<'_>, position: Position) -> Cell {
+    let cell = version(query, position);
+    if query.project().is_of_releases() { cell } else { cell.to(Link::commit(position)) }
+}
+
+fn classes(query: &Query<'_>) -> Page {
+    let slice = query.slice();
+    let share = if slice.is_behaviour {
+        Column::percent(
+            "changed_behaviour_pct",
+            "The class's tests that compile and fail / its tests.",
+        )
+        .headed("changed")
+    } else {
+        Column::percent(
+            "fragility_pct",
+            "The class's tests that do not compile / its tests, flaky ones aside.",
+        )
+    };
+    let share_name = share.name.clone();
+    let columns = [
+        Column::text("class"),
+        share.with_bars(),
+        tests_column(),
+        broken_column(),
+        failing_column(),
+    ];
+    let mut table = Table::of(pair_columns().into_iter().chain(columns));
+    for pair in slice
+        .pairs(query.measured().cohorts())
+        .filter(|it| slice.target.is_some() || !it.is_repetition)
+    {
+        let Some(trial) = slice.trial(&pair) else { continue };
+        for (class, loss) in pair.cohort.classes.iter().zip(Losses::of(pair.cohort, trial).by_class)
+        {
+            let share = if slice.is_behaviour { loss.failing_pct() } else { loss.broken_pct() };
+            if share <= Some(0.0) && (slice.is_opened || loss.failing == 0) {
+                continue;
+            }
+            let (source, target) = (Some(pair.source), Some(pair.target));
+            let link = |topic| {
+                opening(
+                    topic,
+                    Slice { source, target, class: Some(class.name.clone()), ..slice.clone() },
+                )
+            };
+            let row = push_row!(
+                table,
+                version(query, pair.source),
+                version(query, pair.target),
+                Cell::name(&class.name).to(link(tests_topic(&slice))),
+                share,
+                loss.tests,
+                Cell::from(loss.broken).to(link(&FRAGILE_TESTS)),
+                Cell::from(loss.failing).to(link(&FAILING_TESTS)),
+            );
+            row.suite = Some(query.measured().name.clone());
+        }
+    }
+    table.rank_by(table.column_index(&share_name));
+    let previews = vec![table.column_index("class")];
+    page(query, &slice, Page { previews, ..Page::new("Classes", table) })
+}
+
+fn tests(query: &Query<'_>, slice: Slice) -> Page {
+    let columns = ["class", "test", "change", "message", "error", "since"].map(Column::text);
+    let mut table = Table::of(pair_columns().into_iter().chain(columns));
+    for it in slice.broken_tests(query.measured().cohorts()).iter().filter(|it| slice.lists(it)) {
+        let (source, target, test) = (Some(it.source), Some(it.target), Some(it.test.clone()));
+        let link = opening(
+            &FATE,
+            Slice { source, target, test, is_repaired: slice.is_repaired, ..Slice::default() },
+        );
+        push_row!(
+            table,
+            version(query, it.source).to(link.clone()),
+            revision(query, it.target),
+            Cell::name(it.class),
+            Cell::name(it.test).to(link),
+            it.fault.change.as_deref().or(slice.is_opened.then(|| cause(it.fault))).map(brief),
+            it.fault.message.as_deref(),
+            template(it.fault),
+            revision(query, it.since),
+        );
+    }
+    let mut own =
+        Page::new(if slice.is_behaviour { "Failing tests" } else { "Broken tests" }, table);
+    // A screen has room for one long text, and Enter shows the others.
+    if slice.is_opened {
+        let change_column = own.table.column_index("change");
+        own.table.columns[change_column].heading = "cause".into();
+        own.remove_column("message");
+        own.remove_column("error");
+    }
+    page(query, &slice, own)
+}
+
+/// A cell with the sentence, in which people see each long name cut down to its last two parts.
+fn brief(sentence: &str) -> Cell {
+    let cut = |word: &str| {
+        let name = word.split('(').next().unwrap_or(word);
+        let start = name.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at + 1);
+        word[start..].to_owned()
+    };
+    // Two names that differ only further up stay whole.
+    let is_unique = |word: &str| sentence.split(' ').all(|it| it == word || cut(it) != cut(word));
+    let words =
+        sentence.split(' ').map(|word| if is_unique(word) { cut(word) } else { word.into() });
+    let short = words.collect::<Vec<_>>().join(" ");
+    Value::Short { full: sentence.into(), short }.into()
+}
+
+fn verb(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Untried => "was not tried",
+        Fate::Passes => "passes",
+        Fate::Fails(_) => "fails",
+        Fate::Broken(_) => "does not compile",
+    }
+}
+
+fn fate(query: &Query<'_>) -> Page {
+    let slice = query.slice();
+    let columns = [
+        pair_columns()[1].clone(),
+        Column::text("fate"),
+        Column::text("repaired"),
+        Column::text("cause"),
+    ];
+    let name = short_name(slice.test.as_deref().unwrap_or_default());
+    let mut page =
+        Page { if_empty: "This suite has no such test.", ..Page::new(name, Table::of(columns)) };
+    for pair in (Slice { target: None, ..slice.clone() }).pairs(query.measured().cohorts()) {
+        let Some(index) =
+            pair.cohort.tests().position(|test| Some(&test.name) == slice.test.as_ref())
+        else {
+            break;
+        };
+        let (now, is_target) = (pair.trial.fates[index], slice.target == Some(pair.target));
+        let repair = if now.is_broken() { pair.repair } else { None };
+        if is_target || !pair.is_repetition {
+            let why = pair.trial.fault(now).map(cause).map(brief);
+            push_row!(
+                page.table,
+                revision(query, pair.target),
+                verb(now),
+                repair.map(|it| verb(it.fates[index])),
+                why
+            );
+        }
+        if is_target {
+            let [source, target] = [pair.source, pair.target].map(|at| label(query, at));
+            explain(&mut page, &format!("Written for {source}, at {target} it"), pair.trial, index);
+            if let Some(repair) = repair {
+                explain(&mut page, "Rewritten, it", repair, index);
+            }
+        }
+    }
+    page
+}
+
+fn explain(page: &mut Page, subject: &str, trial: &Trial, index: usize) {
+    let fate = trial.fates[index];
+    page.lead.say(Tone::Strong, format!("{subject} {}.", verb(fate)));
+    let Some(fault) = trial.fault(fate) else { return };
+    let speaker = if fate.is_broken() { "Compiler" } else { "Failure" };
+    let mut quote = |lead: &str, text: &str| {
+        page.lead
+            .paragraph()
+            .lead(Tone::Selected, format!("{lead:<10}"))
+            .text(Tone::Plain, crate::text::cut_end(text, 300));
+    };
+    quote(speaker, fault.message.as_deref().unwrap_or(template(fault)));
+    if let Some(change) = &fault.change {
+        quote("Change", change);
+    }
+}

@@ -1,0 +1,159 @@
+//! The tests that fail when they run alone, where they were written.
+
+use super::generation::{
+    error_revealing_column, generated_column, label, noun, opening, titled, version, version_column,
+};
+use crate::measure::{Census, Flakiness};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::page::{Page, Topic};
+use crate::report::query::Query;
+use crate::report::release_filter::Slice;
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table, push_row};
+use crate::study::CohortTest;
+
+pub static FLAKINESS: Topic =
+    Topic::of_cohorts("flakiness", "the flaky tests of each release", flakiness)
+        .in_paper("Table 4")
+        .shown_as(Screen::Fragility, 7, "Flaky");
+pub static BY_CLASS: Topic = Topic {
+    paper: Some("Table 5"),
+    ..Topic::of_cohorts("classes", "generated and flaky tests of each class", by_class)
+};
+pub static FLAKY_TESTS: Topic =
+    Topic::of_cohorts("flaky-tests", "each flaky test, and how often it fails", flaky_tests);
+
+const NO_RERUNS: &str =
+    "These tests have run once only. `rtscope collect --reruns` runs each ten times.";
+
+fn columns() -> [Column; 6] {
+    [
+        Column::count(
+            "tests",
+            "Tests that compile where they were written, each run alone several times.",
+        ),
+        Column::percent("flakiness_pct", "Tests that fail in any of their runs / tests.")
+            .headed("flaky")
+            .with_bars(),
+        Column::count(
+            "always_fail",
+            "Tests that fail in every run. They relied on state that others left, or on chance.",
+        )
+        .headed("always"),
+        Column::count("sometimes_fail", "Tests that pass in some runs and fail in others.")
+            .headed("sometimes"),
+        Column::count(
+            "commented_out",
+            "Tests in which Randoop 4 has made a comment of what it found flaky.",
+        )
+        .headed("comments"),
+        Column::count("uncompilable", "Tests that do not compile where they were written.")
+            .headed("invalid"),
+    ]
+}
+
+fn cells(census: &Census, slice: Slice) -> [Cell; 6] {
+    let flakiness = census.flakiness.as_ref();
+    [
+        (census.kept - census.uncompilable).into(),
+        Cell::from(flakiness.and_then(Flakiness::flaky_pct)).to(opening(&FLAKY_TESTS, slice)),
+        flakiness.map(|it| it.always).into(),
+        flakiness.map(|it| it.sometimes).into(),
+        census.commented_out.into(),
+        census.uncompilable.into(),
+    ]
+}
+
+fn flakiness(query: &Query<'_>) -> Page {
+    let classes =
+        Column::count("flaky_classes", "Classes with at least one flaky test.").headed("classes");
+    let mut table = Table::of([version_column(), classes].into_iter().chain(columns()));
+    let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", Unit::Percent);
+    for (source, cohort) in query.slice().cohorts(query.measured().cohorts()) {
+        let census = Census::of(cohort.classes.iter());
+        let Some(flakiness) = &census.flakiness else { continue };
+        let slice = Slice { source: Some(source), ..Slice::default() };
+        let classes = query.project().is_of_releases().then(|| flakiness.of_flaky_classes().size());
+        let keys = [version(query, source).to(opening(&BY_CLASS, slice.clone())), classes.into()];
+        table.push(keys.into_iter().chain(cells(&census, slice))).suite =
+            Some(query.measured().name.clone());
+        chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
+    }
+    Page {
+        chart: Some(chart),
+        previews: vec![3],
+        if_empty: NO_RERUNS,
+        ..Page::new("Flakiness", table)
+    }
+}
+
+fn by_class(query: &Query<'_>) -> Page {
+    let generated = [generated_column(), error_revealing_column()];
+    let mut table = Table::of(
+        [version_column(), Column::text("class")].into_iter().chain(columns()).chain(generated),
+    );
+    let slice = query.slice();
+    for (source, cohort) in slice.cohorts(query.measured().cohorts()) {
+        for class in &cohort.classes {
+            let own =
+                Slice { source: Some(source), class: Some(class.name.clone()), ..Slice::default() };
+            let keys = [version(query, source), Cell::name(&class.name)];
+            let rest = [class.generated.into(), class.error_revealing.into()];
+            table.push(
+                keys.into_iter().chain(cells(&Census::of([class].into_iter()), own)).chain(rest),
+            );
+        }
+    }
+    table.rank_by(3);
+    titled(query, &slice, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
+}
+
+fn verdict(test: &CohortTest) -> Option<&'static str> {
+    let Some(reruns) = test.reruns else { return Some("does not compile") };
+    match Flakiness::fails_always(reruns) {
+        Some(true) if reruns.runs == 1 => Some("failed its one run"),
+        Some(true) => Some("always fails"),
+        Some(false) => Some("sometimes fails"),
+        None => test.is_commented_out.then_some("commented out"),
+    }
+}
+
+fn flaky_tests(query: &Query<'_>) -> Page {
+    let mut table = Table::of([
+        version_column(),
+        Column::text("class"),
+        Column::text("test"),
+        Column::text("verdict"),
+        Column::count("failures", "Runs alone in which it did not pass."),
+        Column::count(
+            "runs",
+            "How often it ran. A test that runs out of time twice is run no more.",
+        ),
+    ]);
+    let slice = query.slice();
+    for (source, cohort) in slice.cohorts(query.measured().cohorts()) {
+        let classes = cohort
+            .classes
+            .iter()
+            .filter(|it| slice.class.as_ref().is_none_or(|name| *name == it.name));
+        for (class, test) in
+            classes.flat_map(|class| class.tests.iter().map(move |test| (class, test)))
+        {
+            let Some(verdict) = verdict(test) else { continue };
+            let (failures, runs) = test.reruns.map(|it| (it.failures, it.runs)).unzip();
+            push_row!(
+                table,
+                version(query, source),
+                Cell::name(&class.name),
+                Cell::name(&test.name),
+                verdict,
+                failures,
+                runs
+            );
+        }
+    }
+    let is_rerun = super::generation::census(query).flakiness.is_some();
+    let if_empty = if is_rerun { "Every test passes in every run." } else { NO_RERUNS };
+    titled(query, &slice, Page { if_empty, ..Page::new("Flaky tests", table) })
+}

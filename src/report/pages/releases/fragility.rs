@@ -1,0 +1,322 @@
+//! Each release's tests at each later release, as matrices.
+
+use super::breakages::{CAUSES, CLASSES, FAILING_TESTS, FRAGILE_TESTS};
+use super::generation::{label, noun, opening, version};
+use crate::measure::{Losses, percent, survival};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::page::{Page, Topic};
+use crate::report::published::releases as published;
+use crate::report::query::{Link, Query};
+use crate::report::release_filter::{RevisionPair, Slice};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table};
+use crate::study::Fate;
+use crate::text;
+
+pub static FRAGILITY: Topic = Topic::of_cohorts(
+    "fragility",
+    "each release's tests that no longer compile at a later one",
+    fragility,
+)
+.in_paper("Figs. 1 to 3")
+.shown_as(Screen::Fragility, 1, "Matrix");
+pub static BEHAVIOUR: Topic = Topic::of_cohorts(
+    "behaviour",
+    "each release's tests that compile at a later one, and fail",
+    behaviour,
+)
+.charted()
+.shown_as(Screen::Fragility, 3, "Behaviour");
+pub static REPAIRS: Topic =
+    Topic::of_cohorts("repairs", "fragility before and after repair", repairs).charted().shown_as(
+        Screen::Fragility,
+        2,
+        "Repaired",
+    );
+pub static SURVIVAL: Topic = Topic::of_cohorts(
+    "survival",
+    "each release's tests that have compiled, and passed, ever since",
+    survivors,
+)
+.charted()
+.shown_as(Screen::Fragility, 5, "Survival");
+
+pub const NO_TRIALS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
+pub const NO_REPAIRS: &str =
+    "Nothing has been repaired. `rtscope repair` does that, for a project of releases.";
+
+const MEAN_OVER_CLASSES: &str =
+    "Fragility is a mean over classes, and so can differ from broken tests / tests.";
+
+pub fn pair_columns() -> [Column; 2] {
+    [Column::text("source_version").headed("tests of"), Column::text("target_version").headed("at")]
+}
+
+pub fn tests_column() -> Column {
+    Column::count("tests", "Tests that compile, and are not flaky, where they were written.")
+}
+
+pub fn broken_column() -> Column {
+    Column::count("broken", "Tests that do not compile at the later revision.")
+}
+
+pub fn failing_column() -> Column {
+    Column::count(
+        "failing",
+        "Tests that compile at the later revision, and fail there twice in a row.",
+    )
+}
+
+fn fragility_column() -> Column {
+    let meaning = "For each class, its tests that do not compile at the later release / its tests, flaky ones aside; \
+        then the mean over classes. The tests of a history of commits count as one class.";
+    Column::percent("fragility_pct", meaning).headed("class mean").with_bars()
+}
+
+/// A table with a row for each pair, and its chart.
+struct Matrix<'q, 'a> {
+    query: &'q Query<'a>,
+    table: Table,
+    chart: Chart,
+}
+
+impl<'q, 'a> Matrix<'q, 'a> {
+    fn new(
+        query: &'q Query<'a>,
+        shape: Shape,
+        measure: &str,
+        columns: impl IntoIterator<Item = Column>,
+    ) -> Self {
+        let table = Table::of(pair_columns().into_iter().chain(columns));
+        Self {
+            query,
+            table,
+            chart: Chart::new(shape, &format!("later {}", noun(query)), measure, Unit::Percent),
+        }
+    }
+
+    fn push(&mut self, pair: &RevisionPair<'_>, cells: impl IntoIterator<Item = Cell>) {
+        let keys = [pair.source, pair.target].map(|position| version(self.query, position));
+        self.table.push(keys.into_iter().chain(cells)).suite =
+            Some(self.query.measured().name.clone());
+    }
+
+    /// A cell of the last row. Of many commits with the same fates, the first stands for all.
+    fn mark(&mut self, pair: &RevisionPair<'_>, column: usize, panel: &str, note: String) {
+        if !pair.is_repetition {
+            let [series, category] = [pair.source, pair.target].map(|at| label(self.query, at));
+            let place = Place { panel, category: &category, series: &series };
+            self.chart.add_last(&self.table, column, &place).note = note;
+        }
+    }
+
+    /// To the classes, unless there is only one.
+    fn link(&self, pair: &RevisionPair<'_>, slice: Slice) -> Link {
+        let topic = match pair.cohort.classes.len() {
+            1 if slice.is_behaviour => &FAILING_TESTS,
+            1 => &FRAGILE_TESTS,
+            _ => &CLASSES,
+        };
+        at(pair, topic, slice)
+    }
+
+    fn page(self, title: &str, preview: usize, if_empty: &'static str) -> Page {
+        Page {
+            chart: Some(self.chart),
+            is_chart_first: true,
+            previews: vec![preview],
+            if_empty,
+            ..Page::new(title, self.table)
+        }
+    }
+}
+
+fn at(pair: &RevisionPair<'_>, topic: &'static Topic, slice: Slice) -> Link {
+    opening(topic, Slice { source: Some(pair.source), target: Some(pair.target), ..slice })
+}
+
+fn of_tests(part: u32, whole: u32, verb: &str) -> String {
+    format!("{part} of {} {verb}", text::count(whole as usize, "test"))
+}
+
+/// What follows a mean over classes. The count of tests has a share of its own, which can differ.
+fn mean_and_count(losses: &Losses, part: u32, verb: &str) -> String {
+    let counted = of_tests(part, losses.all.tests, verb);
+    match losses.classes() {
+        0 | 1 => counted,
+        classes => {
+            let share = text::percent(percent(part.into(), losses.all.tests.into()), 1);
+            format!("mean of {classes} classes; {counted} ({share})")
+        }
+    }
+}
+
+/// The columns that tell a mean over classes from a share of all tests.
+fn pooled_columns(name: &str, meaning: &'static str) -> [Column; 2] {
+    [
+        Column::percent(name, meaning).headed("of all tests"),
+        Column::count("classes", "The classes that the mean is over."),
+    ]
+}
+
+fn fragility(query: &Query<'_>) -> Page {
+    let source = query.shows_published.then(|| Column::text("source"));
+    let columns = [fragility_column(), tests_column(), broken_column(), failing_column()];
+    let pooled = pooled_columns("broken_pct", "Broken tests / tests, whatever their classes.");
+    let columns = columns.into_iter().chain(source).chain(pooled);
+    let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
+    let (slice, panel) = (query.slice(), if query.shows_published { "measured" } else { "" });
+    for pair in slice.pairs(query.measured().cohorts()) {
+        let losses = Losses::of(pair.cohort, pair.trial);
+        let cells = [
+            Cell::from(losses.fragility_pct()).to(matrix.link(&pair, Slice::default())),
+            losses.all.tests.into(),
+            Cell::from(losses.all.broken).to(at(&pair, &CAUSES, Slice::default())),
+            Cell::from(losses.all.failing).to(at(&pair, &FAILING_TESTS, Slice::default())),
+        ];
+        let source = query.shows_published.then(|| "measured".into());
+        let pooled = [losses.all.broken_pct().into(), losses.classes().into()];
+        matrix.push(&pair, cells.into_iter().chain(source).chain(pooled));
+        matrix.mark(&pair, 2, panel, mean_and_count(&losses, losses.all.broken, "broken"));
+    }
+
+    let twin = published::twin(query.suite()).filter(|_| query.shows_published);
+    let is_wanted = |end: Option<usize>, name: &str| end.is_none_or(|at| label(query, at) == name);
+    for it in published::FIGURES
+        .iter()
+        .filter(|it| Some(&*it.project) == twin && it.measure == "fragility_pct")
+    {
+        if is_wanted(slice.source, &it.source_version)
+            && is_wanted(slice.target, &it.target_version)
+        {
+            let known =
+                [Cell::from(&*it.source_version), Cell::from(&*it.target_version), it.value.into()];
+            let unknown = Cell::default;
+            let rest = [unknown(), unknown(), unknown(), "published".into(), unknown(), unknown()];
+            matrix.table.push(known.into_iter().chain(rest)).is_published = true;
+            let panel = format!("published by {}", published::CREDIT);
+            let place =
+                Place { panel: &panel, category: &it.target_version, series: &it.source_version };
+            matrix.chart.add_last(&matrix.table, 2, &place);
+        }
+    }
+    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
+    matrix.page("Tests that no longer compile", 4, NO_TRIALS)
+}
+
+fn behaviour(query: &Query<'_>) -> Page {
+    let meaning = "For each class, its tests that compile at the later release and fail / its tests, flaky ones aside; \
+        then the mean over classes.";
+    let share = Column::percent("changed_behaviour_pct", meaning).headed("class mean").with_bars();
+    let pooled = pooled_columns("failing_pct", "Failing tests / tests, whatever their classes.");
+    let columns =
+        [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
+    let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
+    for pair in query.slice().pairs(query.measured().cohorts()) {
+        let (losses, slice) =
+            (Losses::of(pair.cohort, pair.trial), Slice { is_behaviour: true, ..Slice::default() });
+        let cells = [
+            Cell::from(losses.changed_behaviour_pct()).to(matrix.link(&pair, slice.clone())),
+            losses.all.tests.into(),
+            Cell::from(losses.all.failing).to(at(&pair, &CAUSES, slice)),
+            Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, Slice::default())),
+            losses.all.failing_pct().into(),
+            losses.classes().into(),
+        ];
+        matrix.push(&pair, cells);
+        matrix.mark(&pair, 2, "", mean_and_count(&losses, losses.all.failing, "fail"));
+    }
+    let note =
+        "Changed behaviour is a mean over classes, and so can differ from failing tests / tests.";
+    matrix.table.notes.push(note.into());
+    matrix.page("Tests that compile and fail", 4, NO_TRIALS)
+}
+
+fn repairs(query: &Query<'_>) -> Page {
+    let columns = [
+        Column { name: "fragility_after_pct".into(), ..fragility_column().headed("after") },
+        Column { has_bars: false, ..fragility_column().headed("before") },
+        broken_column(),
+        Column::count("repaired", "Broken tests that compile once they are rewritten."),
+        Column::percent("repaired_pct", "Repaired tests / broken tests.").headed("share"),
+        Column::count("passing", "Repaired tests that pass."),
+        Column::count("unrepaired", "Tests that are still broken.").headed("left"),
+    ];
+    let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
+    let cohorts = query.measured().cohorts();
+    let is_tried = cohorts.values().any(|cohort| !cohort.repairs.is_empty());
+    for pair in query.slice().pairs(cohorts).filter(|_| is_tried) {
+        let before = Losses::of(pair.cohort, pair.trial);
+        let trial = pair.repair.or((before.all.broken == 0).then_some(pair.trial));
+        let after = trial.map(|trial| Losses::of(pair.cohort, trial));
+        let count = |fits: fn(Fate) -> bool| {
+            let fates = trial?.fates.iter().zip(&pair.trial.fates);
+            Some(fates.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
+        };
+        let (repaired, slice) =
+            (count(|fate| !fate.is_broken()), Slice { is_repaired: true, ..Slice::default() });
+        let cells = [
+            Cell::from(after.as_ref().and_then(Losses::fragility_pct))
+                .to(matrix.link(&pair, slice.clone())),
+            Cell::from(before.fragility_pct()).to(matrix.link(&pair, Slice::default())),
+            Cell::from(before.all.broken).to(at(&pair, &FRAGILE_TESTS, Slice::default())),
+            repaired.into(),
+            repaired.map(|it| Cell::defined(percent(it.into(), before.all.broken.into()))).into(),
+            Cell::from(count(|fate| fate == Fate::Passes)).to(at(
+                &pair,
+                &FAILING_TESTS,
+                slice.clone(),
+            )),
+            Cell::from(count(Fate::is_broken)).to(at(&pair, &CAUSES, slice)),
+        ];
+        matrix.push(&pair, cells);
+        let note = match &after {
+            None => "no repair was tried".into(),
+            Some(_) if before.all.broken == 0 => "nothing to repair".into(),
+            Some(after) => mean_and_count(after, after.all.broken, "still broken"),
+        };
+        matrix.mark(&pair, 2, "after repair", note);
+        matrix.mark(&pair, 3, "before", mean_and_count(&before, before.all.broken, "broken"));
+    }
+    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
+    matrix.page("Fragility and repair", 8, NO_REPAIRS)
+}
+
+fn survivors(query: &Query<'_>) -> Page {
+    let columns = [
+        Column::percent(
+            "compiling_pct",
+            "Tests that have compiled at every revision up to this one / tests.",
+        )
+        .with_bars(),
+        Column::percent(
+            "passing_pct",
+            "Tests that have passed at every revision up to this one / tests.",
+        ),
+        tests_column(),
+    ];
+    let mut matrix = Matrix::new(query, Shape::Survival, "tests", columns);
+    let (slice, cohorts) = (query.slice(), query.measured().cohorts());
+    for (source, cohort) in slice.cohorts(cohorts) {
+        let all = survival(cohort);
+        for pair in (Slice { source: Some(source), ..slice.clone() }).pairs(cohorts) {
+            let Some((_, loss)) = all.iter().find(|(target, _)| *target == pair.target) else {
+                continue;
+            };
+            let counts = [loss.tests - loss.broken, loss.passing()];
+            let [compiling, passing] =
+                counts.map(|count| Cell::from(percent(count.into(), loss.tests.into())));
+            let ever = |topic| opening(topic, Slice { source: Some(source), ..Slice::default() });
+            let cells = [
+                compiling.to(ever(&FRAGILE_TESTS)),
+                passing.to(ever(&FAILING_TESTS)),
+                Cell::from(loss.tests).to(ever(&CAUSES)),
+            ];
+            matrix.push(&pair, cells);
+            matrix.mark(&pair, 2, "still compile", of_tests(counts[0], loss.tests, "left"));
+            matrix.mark(&pair, 3, "still pass", of_tests(counts[1], loss.tests, "left"));
+        }
+    }
+    matrix.page("Survival", 4, NO_TRIALS)
+}

@@ -1,0 +1,6 @@
+//! Pages on how generated tests fare over the releases of a library.
+
+pub mod breakages;
+pub mod flakiness;
+pub mod fragility;
+pub mod generation;

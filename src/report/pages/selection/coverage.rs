@@ -1,0 +1,326 @@
+//! What a suite reaches, and the changes that it does not.
+
+use super::dependencies::{NO_RECORDS, USERS};
+use super::history::{commit_cells, commit_columns, subject};
+use crate::measure::{self, BlindSpot, Coverage, Silence, Spot};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
+use crate::report::page::{Grain, Page, Topic};
+use crate::report::prose::Tone;
+use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table, Value, push_row};
+use crate::report::terms::DependsOn;
+use crate::report::wording::{self, Nouns};
+use crate::study::{Dependency, DependencyKind, Suite};
+use crate::text;
+
+pub static COVERAGE: Topic = Topic::new(
+    "coverage",
+    "branch and class coverage of suites and unions",
+    Grain::PROJECT,
+    by_suite,
+)
+.charted()
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Coverage, 1, "Suites");
+pub static BY_CLASS: Topic =
+    Topic::new("class-coverage", "branch coverage of each class", Grain::SUITE, by_class)
+        .depending_on(DependsOn::Neither);
+pub static BLIND_SPOTS: Topic = Topic::new(
+    "blind-spots",
+    "changed methods that no test of a suite ran",
+    Grain::SUITE,
+    blind_spots,
+)
+.depending_on(DependsOn::Neither)
+.shown_as(Screen::Coverage, 2, "Blind spots");
+pub static EMPTY_CASES: Topic =
+    Topic::new("empty-cases", "why commits select nothing, counted", Grain::TECHNIQUE, empty_cases)
+        .charted()
+        .shown_as(Screen::Coverage, 3, "Empty commits");
+pub static EMPTY_COMMITS: Topic = Topic::new(
+    "empty-commits",
+    "each commit that selects nothing, and why",
+    Grain::SERIES,
+    empty_commits,
+);
+
+/// Per class, the branches that the suite covers and the project's own tests do not.
+pub fn added_branches(query: &Query<'_>) -> Option<Vec<usize>> {
+    let manual =
+        query.subject().find(Suite::MANUAL).filter(|manual| *manual != query.focus.suite)?;
+    query.measured().coverage()?.beyond(query.subject().suites[manual].coverage()?)
+}
+
+fn branch_columns() -> [Column; 2] {
+    [
+        Column::count("branches_covered", "Branches that some test took.")
+            .headed("taken")
+            .grouped("branches"),
+        Column::count("branches", "Branches in the code under test.")
+            .headed("all")
+            .grouped("branches"),
+    ]
+}
+
+fn added_column() -> Column {
+    Column::count("branches_added", "Branches that the suite takes and mwt does not.")
+        .headed("adds")
+}
+
+fn by_suite(query: &Query<'_>) -> Page {
+    const TITLE: &str = "Coverage at the last commit";
+    let mut columns = vec![Column::text("suite")];
+    let nouns = Nouns::of(query.project());
+    let shares = [BRANCH_COVERAGE.column(), CLASS_COVERAGE.column().headed(nouns.unit)];
+    columns.extend(shares.map(|it| it.with_bars().grouped("coverage")));
+    columns.extend(branch_columns());
+    columns.extend([
+        Column::count("classes_covered", "Classes of which some code ran.")
+            .headed("run")
+            .grouped(nouns.units),
+        Column::count("classes", "Classes with code, in the code under test.")
+            .headed("all")
+            .grouped(nouns.units),
+        added_column(),
+        Column::count(
+            "blind_spots",
+            "Changes to a method, or new methods, that no test ran at that commit.",
+        )
+        .headed("blind"),
+    ]);
+    let mut table = Table::of(columns);
+    let mut chart = Chart::new(Shape::Bars, "suite", "covered", Unit::Percent).shaded();
+    for (suite, measured) in query.subject().suites.iter().enumerate() {
+        let (branches, classes) =
+            measured.coverage().map(|all: &Coverage| (all.branches(), all.classes())).unzip();
+        let added = added_branches(&query.with(suite, query.focus.technique));
+        let blind = branches.map(|_| measured.blind_spots().len());
+        let row = push_row!(
+            table,
+            Cell::from(&*measured.name).to(BY_CLASS.link().suite(suite)),
+            branches.and_then(|each| each.percent()),
+            classes.and_then(|each| each.percent()),
+            branches.map(|each| each.reached),
+            branches.map(|each| each.all),
+            classes.map(|each| each.reached),
+            classes.map(|each| each.all),
+            added.map(|each| each.iter().sum::<usize>()),
+            Cell::from(blind).to(BLIND_SPOTS.link().suite(suite)),
+        );
+        row.suite = Some(measured.name.clone());
+        for (column, series) in [(2, nouns.unit), (1, "branch")] {
+            chart.add(
+                &table,
+                (suite, column),
+                &Place { panel: "", category: &measured.name, series },
+            );
+        }
+    }
+    if query.project().is_imported() {
+        table.rows.clear();
+        return Page {
+            if_empty: "Not recorded: an import has no branches to count.",
+            ..Page::new(TITLE, table)
+        };
+    }
+    Page { chart: Some(chart), previews: vec![0], ..Page::new(TITLE, table) }
+}
+
+fn by_class(query: &Query<'_>) -> Page {
+    let missed = Column::count("branches_missed", "Branches that no test took.")
+        .headed("missed")
+        .grouped("branches");
+    let mut columns = vec![
+        Column::text("class").headed(Nouns::of(query.project()).unit),
+        Column::text("covered"),
+        missed,
+    ];
+    columns.extend(
+        branch_columns()
+            .into_iter()
+            .chain([BRANCH_COVERAGE.column().headed("share").with_bars(), added_column()]),
+    );
+    let mut table = Table::of(columns);
+    let added = added_branches(query);
+    for (index, class) in
+        query.measured().coverage().iter().flat_map(|all| &all.by_class).enumerate()
+    {
+        let spot = Spot::whole(&Dependency::global(DependencyKind::Unit, class.name.clone()));
+        let (name, branches) =
+            (Cell::name(&class.name).to(USERS.link().about(Detail::Spot(spot))), class.branches());
+        let added = added.as_ref().map(|added| added[index]);
+        push_row!(
+            table,
+            name,
+            class.is_reached,
+            branches.all - branches.reached,
+            branches.reached,
+            branches.all,
+            branches.percent(),
+            added
+        );
+    }
+    table.rank_by(2);
+    Page {
+        if_empty: NO_RECORDS,
+        ..Page::new(format!("Coverage of each {}", Nouns::of(query.project()).unit), table)
+    }
+}
+
+fn blind_spots(query: &Query<'_>) -> Page {
+    let rest = ["method", "change", "run_by", "subject"].map(Column::text);
+    let mut table = Table::of(commit_columns().into_iter().chain(rest));
+    let (project, spots) = (query.project(), query.measured().blind_spots());
+    for BlindSpot { position, change } in spots {
+        let Some(member) = &change.member else { continue };
+        let runs_it =
+            |suite: &&Suite| measure::is_entered(project, suite, *position, member) == Some(true);
+        let others: Vec<&str> =
+            project.suites.iter().filter(runs_it).map(|suite| &*suite.name).collect();
+        let full = format!("{}.{}{}", member.unit, member.name, member.signature);
+        table.push(commit_cells(query, *position).into_iter().chain([
+            Value::Short { full, short: wording::member(member) }.into(),
+            wording::what(change).into(),
+            if others.is_empty() { "none".into() } else { others.join(" ").into() },
+            subject(query, *position),
+        ]));
+    }
+    let mut page = Page::new("Blind spots", table);
+    if !spots.is_empty() {
+        let methods = text::count(spots.len(), "changed or new method");
+        let commits =
+            text::count(spots.chunk_by(|a, b| a.position == b.position).count(), "commit");
+        page.lead.say(
+            Tone::Plain,
+            format!("No test of {} ran {methods}, in {commits}.", query.measured().name),
+        );
+    }
+    let has_records = query.measured().coverage().is_some();
+    Page {
+        if_empty: if has_records {
+            "Every changed method was run by some test of this suite."
+        } else {
+            NO_RECORDS
+        },
+        ..page
+    }
+}
+
+fn case_column(case: Silence) -> Column {
+    let (heading, meaning) = match case {
+        Silence::NoCode => (
+            "no code",
+            "Commits that select nothing and edit no code under test: only docs, the build, unread files or other suites' tests.",
+        ),
+        Silence::SameBehaviour => (
+            "same behaviour",
+            "Commits that select nothing as their edits to the code compile to the same, or to nothing that a test could observe.",
+        ),
+        Silence::Unreached => (
+            "unreached",
+            "Commits that change the code under test and select nothing, as no test reaches the change.",
+        ),
+        Silence::Unexplained => {
+            ("unexplained", "Commits that select nothing, by an import that does not tell why.")
+        }
+        Silence::Ignored => {
+            ("ignored", "Commits that would select a test but for a cause that is ignored.")
+        }
+    };
+    Column::count(case.name(), meaning).headed(heading).with_bars()
+}
+
+fn empty_cases(query: &Query<'_>) -> Page {
+    let technique = query.focus.technique;
+    let mut suites = query.analysis.subjects.iter().flat_map(|it| &it.project.suites);
+    let has_imports = suites.any(|it| it.imported_from().is_some() || !it.reported.is_empty());
+    let cases = || {
+        Silence::ALL.iter().copied().filter(|case| match case {
+            Silence::Ignored => !query.ignored.is_empty(),
+            Silence::Unexplained => has_imports,
+            _ => true,
+        })
+    };
+    let totals = [
+        Column::count("commits", "Commits that build."),
+        Column::count("empty", "Commits that select nothing."),
+    ];
+    let mut table = Table::of(
+        [Column::text("suite")].into_iter().chain(totals).chain(cases().map(case_column)),
+    );
+    let mut chart = Chart::new(Shape::Bars, "why nothing is selected", "commits", Unit::Count);
+    for suite in query.own_suites().filter(|it| query.series_of(*it).knows(technique)) {
+        let (series, name) = (query.series_of(suite), query.suite_name(suite));
+        let empty: Vec<Silence> =
+            series.known(technique).filter_map(|(_, counts)| counts.silence).collect();
+        let link = EMPTY_COMMITS.link().suite(suite);
+        let counted = cases().map(|case| {
+            let is_known = matches!(case, Silence::Ignored | Silence::Unexplained)
+                || !empty.contains(&Silence::Unexplained);
+            Cell::from(is_known.then(|| empty.iter().filter(|each| **each == case).count()))
+                .to(link.clone().about(Detail::Silence(case)))
+        });
+        let all = Cell::from(series.known(technique).count())
+            .to(super::history::HISTORY.link().suite(suite));
+        table
+            .push(
+                [Cell::from(name).to(link.clone()), all, empty.len().into()]
+                    .into_iter()
+                    .chain(counted),
+            )
+            .suite = Some(name.into());
+        for (nth, case) in cases().enumerate() {
+            chart.add(
+                &table,
+                (suite, 3 + nth),
+                &Place { panel: "", category: wording::silence(case), series: name },
+            );
+        }
+    }
+    Page {
+        chart: Some(chart),
+        if_empty: wording::NO_SELECTIONS,
+        ..Page::new("Why commits select nothing", table)
+    }
+}
+
+fn empty_commits(query: &Query<'_>) -> Page {
+    let files = Column::count("files", "Files that the commit changed.");
+    let rest = [Column::text("case"), files, Column::text("first_file"), Column::text("subject")];
+    let mut table = Table::of(commit_columns().into_iter().chain(rest));
+    let series = query.series();
+    for (position, counts) in series.known(query.focus.technique) {
+        let is_wanted =
+            |case: &Silence| !matches!(query.detail, Detail::Silence(wanted) if wanted != *case);
+        let Some(case) = counts.silence.filter(is_wanted) else { continue };
+        let files = &query.project().revisions[position].files;
+        let first = files.first().map(|file| Value::Short {
+            full: file.path.clone(),
+            short: wording::file_name(&file.path).into(),
+        });
+        let case = Value::Short { full: case.name().into(), short: wording::silence(case).into() };
+        let rest = [
+            case.into(),
+            (!files.is_empty() || query.suite().imported_from().is_none())
+                .then_some(files.len())
+                .into(),
+            first.into(),
+            subject(query, position),
+        ];
+        table.push(commit_cells(query, position).into_iter().chain(rest));
+    }
+    let counted = format!(
+        "{} of the {} that build.",
+        table.rows.len(),
+        text::count(series.known(query.focus.technique).count(), "commit")
+    );
+    let mut page = Page::new("Commits that select nothing", table);
+    if !series.knows(query.focus.technique) {
+        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+    }
+    page.lead.say(Tone::Plain, counted);
+    page
+}

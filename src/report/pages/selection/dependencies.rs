@@ -1,0 +1,320 @@
+//! From tests to what they use and back, at the last commit or at one that is named.
+
+use std::collections::BTreeMap;
+
+use super::history::TEST_HISTORY;
+use crate::measure::{self, Amount, Spot, percent};
+use crate::report::chart::{Chart, Place, Shape, ticks};
+use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::prose::Tone;
+use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::wording::{self, Nouns};
+use crate::select::Technique;
+use crate::study::{DependencyKind, Name};
+use crate::text;
+
+pub static DISTRIBUTION: Topic = Topic::new(
+    "distribution",
+    "how many tests have how many dependencies",
+    Grain::TECHNIQUE,
+    distribution,
+)
+.charted()
+.shown_as(Screen::Dependencies, 2, "Spread");
+pub static BY_TEST: Topic =
+    Topic::new("test-dependencies", "each test's number of dependencies", Grain::SERIES, by_test)
+        .shown_as(Screen::Dependencies, 3, "Tests");
+pub static FILES: Topic = Topic::new(
+    "files",
+    "what a change to each class, resource or library would select",
+    Grain::SUITE,
+    |query| reach(query, "What a change to a file would select", |spot| spot.member.is_none()),
+)
+.shown_as(Screen::Dependencies, 4, "Files");
+pub static METHODS: Topic =
+    Topic::new("methods", "what a change to each method would select", Grain::SUITE, |query| {
+        reach(query, "What a change to a method would select", |spot| spot.member.is_some())
+    })
+    .shown_as(Screen::Dependencies, 5, "Methods");
+pub static LIBRARIES: Topic =
+    Topic::new("libraries", "the tests that use each library", Grain::SUITE, |query| {
+        let page =
+            reach(query, "Libraries", |spot| spot.dependency.kind == DependencyKind::Library);
+        match query.suite().imported_from() {
+            None => {
+                Page { if_empty: "No test uses a library other than the test framework.", ..page }
+            }
+            Some(_) => page,
+        }
+    });
+pub static USES: Topic = Topic::new("uses", "what a test depends on", Grain::SUITE, uses)
+    .needing(Needs::Test)
+    .taking_commit();
+pub static USERS: Topic = Topic::new(
+    "users",
+    "the tests that a change to a file or method would select",
+    Grain::SUITE,
+    users,
+)
+.needing(Needs::Spot)
+.taking_commit();
+
+const MAX_BINS: usize = 30;
+pub const NO_RECORDS: &str =
+    "Not recorded: no test of this suite has such a record at the last commit that builds.";
+
+pub fn test_cell(test: &Name, topic: &'static Topic) -> Cell {
+    Cell::name(test).to(topic.link().about(Detail::Test(test.clone())))
+}
+
+pub fn spot_cell(spot: &Spot, topic: &'static Topic) -> Cell {
+    Cell::from(spot).to(topic.link().about(Detail::Spot(spot.clone())))
+}
+
+/// A link from a page about one commit stays at that commit.
+fn at_same_commit(query: &Query<'_>, mut cell: Cell) -> Cell {
+    if let (Some(link), Some(position)) = (&mut cell.link, query.detail.position()) {
+        link.detail = link.detail.at(position);
+    }
+    cell
+}
+
+/// "the last commit", or "commit 12".
+fn commit_shown(query: &Query<'_>) -> String {
+    match query.last() {
+        Some(position) if query.detail.position().is_some() => format!("commit {}", position + 1),
+        _ => "the last commit".into(),
+    }
+}
+
+/// Names the commit in the title, unless it is simply the last.
+fn title_at(query: &Query<'_>, title: String) -> String {
+    match query.detail.position() {
+        Some(asked) => format!("{title} at commit {}", query.last().unwrap_or(asked) + 1),
+        None => title,
+    }
+}
+
+pub fn amount(query: &Query<'_>, tests: &[Name]) -> Amount {
+    let durations = tests.iter().map(|test| query.last_run(test).and_then(|run| run.duration_ms));
+    durations.map(Amount::one).fold(Amount::NONE, Amount::plus)
+}
+
+fn distribution(query: &Query<'_>) -> Page {
+    let technique = query.focus.technique;
+    let counts = |suite: usize| -> Vec<usize> {
+        query.subject().suites[suite]
+            .tallies(&query.ignored)
+            .iter()
+            .filter_map(|it| it.of(technique))
+            .collect()
+    };
+    let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
+    let most = all.iter().flatten().copied().max().unwrap_or(0);
+    let width = ticks([most as f64].into_iter(), Unit::Count, MAX_BINS)[1] as usize;
+    let nouns = Nouns::of(query.project());
+    let noun = if technique.counts_methods() { nouns.members } else { nouns.units };
+    let mut table = Table::of([
+        Column::text("suite"),
+        Column::count("from", "The fewest dependencies of a test in this row."),
+        Column::count("to", "The most dependencies of a test in this row."),
+        Column::count("tests", "Tests with so many dependencies at the last commit."),
+        Column::percent("tests_pct", "Those tests / the suite's tests that have a record.")
+            .headed("share")
+            .with_bars(),
+    ]);
+    let mut chart = Chart::new(Shape::Columns, &format!("{noun} a test"), "tests", Unit::Percent);
+    for (suite, counts) in all.iter().enumerate().filter(|(_, counts)| !counts.is_empty()) {
+        let name = query.suite_name(suite);
+        for from in (0..=most).step_by(width) {
+            let bin = from..=from + width - 1;
+            let tests = counts.iter().filter(|count| bin.contains(count)).count();
+            let link = BY_TEST.link().suite(suite).about(Detail::Between(bin.clone()));
+            let share = percent(tests as f64, counts.len() as f64);
+            push_row!(table, Cell::from(name).to(link), from, *bin.end(), tests, share).suite =
+                Some(name.into());
+            chart.add_last(
+                &table,
+                4,
+                &Place { panel: name, category: &from.to_string(), series: "" },
+            );
+        }
+    }
+    let page = Page::new(format!("{} a test", text::capitalised(noun)), table);
+    Page { chart: Some(chart), is_chart_first: true, if_empty: NO_RECORDS, ..page }
+}
+
+fn by_test(query: &Query<'_>) -> Page {
+    let nouns = Nouns::of(query.project());
+    let mut table = Table::of([
+        Column::text("test"),
+        Column::count(
+            "classes",
+            "The project's classes or source files that the test used, its own included.",
+        )
+        .headed(nouns.units),
+        Column::count("methods", "The project's methods that the test ran, overloads as one.")
+            .headed(nouns.members),
+        Column::count(
+            "libraries",
+            "The jars or packages that the test used, the test framework aside.",
+        )
+        .headed("libs"),
+    ]);
+    let technique = query.focus.technique;
+    let (ranked, mut title) =
+        (1 + usize::from(technique.counts_methods()), "Dependencies of each test".to_owned());
+    table.columns[ranked].has_bars = true;
+    let mut wanted = 0..=usize::MAX;
+    if let Detail::Between(bin) = &query.detail {
+        title = format!(
+            "Tests with {} to {} {}",
+            bin.start(),
+            bin.end(),
+            table.columns[ranked].label()
+        );
+        wanted = bin.clone();
+    }
+    let tallies = query.measured().tallies(&query.ignored);
+    for it in tallies.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0))) {
+        push_row!(
+            table,
+            test_cell(&it.test, &USES),
+            it.classes,
+            it.methods,
+            (!query.suite().is_of_line_coverage()).then_some(it.libraries.len())
+        );
+    }
+    table.rank_by(ranked);
+    let if_empty = if tallies.is_empty() { NO_RECORDS } else { "No test has so many." };
+    Page { previews: vec![0], if_empty, ..Page::new(title, table) }
+}
+
+/// That whose users a change to the spot's code would select.
+fn as_seen_by(technique: Technique, spot: &Spot) -> Spot {
+    if technique == Technique::FILE { Spot::whole(&spot.dependency) } else { spot.clone() }
+}
+
+/// Whether a developer would think of it as a file to change.
+fn is_tangible(query: &Query<'_>, spot: &Spot) -> bool {
+    let state = || query.suite().states.get(query.last()?, &spot.dependency);
+    match spot.dependency.kind {
+        DependencyKind::Setting | DependencyKind::CodeFolder | DependencyKind::TestCode => false,
+        _ => state().is_none_or(|state| state.digest.is_some()),
+    }
+}
+
+fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
+    let (users, all) = (query.users(), query.measured().tallies(&query.ignored).len());
+    let mut table = Table::of([
+        Column::text("dependency"),
+        Column::count(
+            "tests",
+            "The tests that used it at the last commit, and that a change to it would select.",
+        ),
+        Column::percent("tests_pct", "Those tests / the suite's tests that have a record.")
+            .headed("share")
+            .with_bars(),
+        Column::time("time_ms", "The latest durations of those tests, summed."),
+        Column::text("kind"),
+    ]);
+    for spot in users.spots().filter(|spot| all > 0 && wanted(spot) && is_tangible(query, spot)) {
+        let Amount { tests, time_ms } = users.amount(spot);
+        let share = percent(tests as f64, all as f64);
+        push_row!(table, spot_cell(spot, &USERS), tests, share, time_ms, wording::kind_of(spot));
+    }
+    table.rank_by(1);
+    Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
+}
+
+fn uses(query: &Query<'_>) -> Page {
+    let Some(test) = query.detail.test() else { return Page::default() };
+    let mut table = Table::of([
+        Column::text("dependency"),
+        Column::text("kind"),
+        Column::count("tests", "All the suite's tests that use it."),
+        Column::text("cause"),
+    ]);
+    let users = query.users();
+    let trace = query.last().zip(query.last_run(test).and_then(|run| run.trace()));
+    let mut all = trace.map_or_else(Vec::new, |(last, trace)| {
+        measure::uses(query.project().program(last), &trace, &query.ignored)
+    });
+    all.sort_by_key(|(spot, _)| (!is_tangible(query, spot), spot.member.is_some()));
+    let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
+    for (spot, cause) in &all {
+        let kind = wording::kind_of(spot);
+        let is_absent = kind == "resource" && !is_tangible(query, spot);
+        *kinds.entry(kind).or_default() += usize::from(!is_absent);
+        push_row!(
+            table,
+            at_same_commit(query, spot_cell(spot, &USERS)),
+            if is_absent { "absent" } else { kind },
+            users.tests(spot).len(),
+            cause.name()
+        );
+    }
+    let mut page =
+        Page::new(title_at(query, format!("What {} uses", wording::short_name(test))), table);
+    // An import need not know of every kind.
+    let is_known =
+        |kind: &&str| kinds.contains_key(kind) || query.suite().imported_from().is_none();
+    let named = if kinds.contains_key("file") { ["file", "function"] } else { ["class", "method"] };
+    let counted = named.into_iter().chain(["resource", "library"]).filter(is_known);
+    let counted: Vec<String> =
+        counted.map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind)).collect();
+    if !all.is_empty() {
+        let (commit, counted) = (commit_shown(query), text::enumerate(&counted));
+        page.lead.say(Tone::Plain, format!("At {commit} it uses {counted}."));
+    }
+    Page { if_empty: "This suite has no record of that test at that commit.", ..page }
+}
+
+fn users(query: &Query<'_>) -> Page {
+    let Some(spot) = query.detail.spot() else { return Page::default() };
+    let users = query.users();
+    // Which tests a finer technique would select depends on the change.
+    let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
+    let has_methods = query.suite().grain() == Some(Technique::METHOD);
+    let techniques = &if is_class || !has_methods {
+        vec![Technique::FILE]
+    } else {
+        query.with_whole_methods().techniques
+    };
+    let flags = techniques.iter().map(Column::flag);
+    let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
+    let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
+    let entering: Vec<&Name> = users.tests(spot).map(|(test, _)| test).collect();
+    let is_selected = |test: &Name, technique: Technique| {
+        technique == Technique::FILE || entering.binary_search(&test).is_ok()
+    };
+    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::FILE, spot)).collect();
+    tests.sort_by_cached_key(|(test, _)| !is_selected(test, Technique::METHOD));
+    for (test, duration_ms) in &tests {
+        let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
+        let time = Cell::from(*duration_ms);
+        let time = time.to(Link { detail: Detail::Test(test.clone()), ..TEST_HISTORY.link() });
+        table.push(
+            [at_same_commit(query, test_cell(test, &USES))].into_iter().chain(flags).chain([time]),
+        );
+    }
+    let mut page = Page::new(title_at(query, format!("Tests of {}", wording::spot(spot))), table);
+    let each = techniques.iter().map(|&technique| {
+        let Amount { tests, time_ms } = users.amount(&as_seen_by(technique, spot));
+        let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
+        format!("{}{time} under {}", text::count(tests, "test"), technique.name())
+    });
+    if !tests.is_empty() {
+        page.lead.say(
+            Tone::Plain,
+            format!("A change here would select {}.", text::enumerate(&each.collect::<Vec<_>>())),
+        );
+    }
+    Page {
+        if_empty: "No test of this suite uses it at that commit, so a change here would select none.",
+        ..page
+    }
+}

@@ -1,0 +1,300 @@
+//! A row for each commit.
+
+use crate::measure::{Counts, MainChange, Ratio, Series, Spot, percent};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::explain::commit::CommitReport;
+use crate::report::measures::of_ratio;
+use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::prose::Tone;
+use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
+use crate::report::wording;
+use crate::select::Technique;
+use crate::study::Position;
+use crate::text;
+
+pub static COMMITS: Topic =
+    Topic::new("commits", "tests available and selected at each commit", Grain::PROJECT, commits)
+        .charted()
+        .taking_commit();
+pub static HISTORY: Topic = Topic::new(
+    "history",
+    "each commit's selection, and the main change behind it",
+    Grain::SERIES,
+    history,
+)
+.charted()
+.shown_as(Screen::Commits, 2, "List");
+pub static RATIO_PARTS: Topic = Topic::new(
+    "ratio-parts",
+    "the commits that a ratio is made of, the largest first",
+    Grain::SERIES,
+    ratio_parts,
+)
+.depending_on(DependsOn::RatioAndCauses);
+pub static TEST_HISTORY: Topic = Topic::new(
+    "test-history",
+    "when a test was selected, why, and how it ended",
+    Grain::SUITE,
+    test_history,
+)
+.needing(Needs::Test);
+
+const AVAILABLE: &str = "The suite's tests at this commit.";
+const SELECTED: &str = "The tests that the technique selects at this commit.";
+pub const SHARE: &str = "Selected / available tests at this commit.";
+const SELECTED_TIME: &str = "The latest durations of the selected tests, summed.";
+
+/// The commit's place and id, which lead to it.
+pub fn commit_cells(query: &Query<'_>, position: Position) -> [Cell; 2] {
+    [
+        Cell::from(position + 1).to(Link::commit(position)),
+        (&query.project().revisions[position]).into(),
+    ]
+}
+
+pub fn commit_columns() -> [Column; 2] {
+    [Column::position(), Column::text("commit")]
+}
+
+pub fn subject(query: &Query<'_>, position: Position) -> Cell {
+    query.project().revisions[position].subject.as_deref().into()
+}
+
+/// The revisions that a table covers.
+pub fn positions(query: &Query<'_>) -> std::ops::Range<Position> {
+    match query.detail {
+        Detail::Commit(position) => position..position + 1,
+        _ => 0..query.project().revisions.len(),
+    }
+}
+
+/// What selects most at the commit, or why nothing is selected. Changes that tie share the blame.
+pub fn main_change(series: &Series, position: Position, technique: Technique) -> Option<String> {
+    let counts = series.at(position, technique)?;
+    if let Some(silence) = counts.silence {
+        return Some(format!("({})", wording::silence(silence)));
+    }
+    if counts.is_first {
+        return Some("(the first: all tests are new)".into());
+    }
+    Some(match series.main_changes.get(&(position, technique))? {
+        MainChange::One(change) => match Spot::method_of(change) {
+            Some(method) => wording::spot(&method),
+            None => wording::subject(change),
+        },
+        MainChange::TiedWithin { file, changes } => {
+            format!("{changes} changes to {}", wording::dependency(file))
+        }
+        MainChange::Tied { changes } => format!("{changes} tied changes"),
+        MainChange::NewTests => "new tests".into(),
+        MainChange::FailedTests => "failing tests".into(),
+    })
+}
+
+fn commits(query: &Query<'_>) -> Page {
+    let mut table = Table::of(commit_columns().into_iter().chain([
+        Column::text("suite"),
+        Column::text("technique"),
+        Column::text("built"),
+        Column::count("available", AVAILABLE),
+        Column::count("selected", SELECTED),
+        Column::time("available_ms", "The latest durations of all tests, summed."),
+        Column::time("selected_ms", SELECTED_TIME),
+        Column::text("date"),
+        Column::text("subject"),
+        Column::percent("selected_pct", SHARE),
+        Column::time("tool_ms", "All that an imported tool took, its analysis included."),
+    ]));
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", Unit::Percent).shaded();
+    for suite in query.own_suites() {
+        let (series, name) = (query.series_of(suite), query.suite_name(suite));
+        for position in positions(query) {
+            let (revision, available) =
+                (&query.project().revisions[position], series.available[position]);
+            for &technique in query.own_techniques() {
+                let counts = series.at(position, technique);
+                let selected = counts.map(|counts| counts.selected);
+                let reported = query.project().suites[suite].reported.get(&technique);
+                let link = Link::commit(position).suite(suite).technique(technique);
+                let row = push_row!(
+                    table,
+                    Cell::from(position + 1).to(link),
+                    revision,
+                    name,
+                    technique.name(),
+                    revision.built,
+                    available.map(|amount| amount.tests),
+                    selected.map(|amount| amount.tests),
+                    available.and_then(|amount| amount.time_ms),
+                    selected.and_then(|amount| amount.time_ms),
+                    wording::date(revision),
+                    revision.subject.as_deref(),
+                    counts.and_then(|counts| counts.ratio_pct()),
+                    reported.and_then(|all| all.get(&position)?.tool_ms),
+                );
+                row.suite = Some(name.into());
+                let place = Place {
+                    panel: name,
+                    category: &(position + 1).to_string(),
+                    series: technique.name(),
+                };
+                chart.add_last(&table, table.columns.len() - 2, &place);
+            }
+        }
+    }
+    Page { chart: Some(chart), ..Page::new("Tests selected by each commit", table) }
+}
+
+const SHARE_COLUMN: usize = 4;
+const TIME_COLUMN: usize = 5;
+
+fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Table {
+    let (series, technique) = (query.series(), query.focus.technique);
+    let mut table = Table::of(commit_columns().into_iter().chain([
+        Column::count("selected", SELECTED),
+        Column::count("available", AVAILABLE).headed("of"),
+        Column::percent("selected_pct", SHARE).headed("share").with_bars(),
+        match query.ratio() {
+            Ratio::Time => Column::time("selected_ms", SELECTED_TIME).headed("time"),
+            _ => Column::percent(
+                "time_pct",
+                "Time of the selected tests / time of all, at this commit.",
+            ),
+        },
+        Column::text("main_change"),
+        Column::text("subject"),
+    ]));
+    let all =
+        (0..series.available.len()).map(|position| (position, series.at(position, technique)));
+    for (position, counts) in all.filter(|(_, it)| wanted(it.as_ref())) {
+        let selected = counts.map(|counts| counts.selected);
+        let time = selected.and_then(|amount| amount.time_ms);
+        let all_time = counts.and_then(|counts| counts.available.time_ms);
+        let is_broken = !query.project().revisions[position].built;
+        let figures = [
+            selected.map(|amount| amount.tests).into(),
+            series.available[position].map(|all| all.tests).into(),
+            counts.and_then(|counts| counts.ratio_pct()).into(),
+            match query.ratio() {
+                Ratio::Time => time.into(),
+                _ => time
+                    .zip(all_time)
+                    .and_then(|(some, all)| percent(some as f64, all as f64))
+                    .into(),
+            },
+            main_change(&series, position, technique)
+                .or(is_broken.then(|| "(does not build)".into()))
+                .or(counts.is_none().then(|| "(not recorded)".into()))
+                .into(),
+            subject(query, position),
+        ];
+        let row = table.push(commit_cells(query, position).into_iter().chain(figures));
+        row.suite = Some(query.measured().name.clone());
+    }
+    table
+}
+
+fn history(query: &Query<'_>) -> Page {
+    let table = selections(query, |_| true);
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", Unit::Percent);
+    for row in 0..table.rows.len() {
+        let place = Place { category: &(row + 1).to_string(), ..Place::default() };
+        chart.add(&table, (row, SHARE_COLUMN), &place);
+    }
+    Page { chart: Some(chart), ..Page::new("Commits", table) }
+}
+
+fn ratio_parts(query: &Query<'_>) -> Page {
+    let (ratio, technique) = (query.ratio(), query.focus.technique);
+    let mut table = selections(query, |counts| counts.is_some_and(|it| it.part(ratio).is_some()));
+    table.rank_by(if ratio == Ratio::Time { TIME_COLUMN } else { SHARE_COLUMN });
+    let (measure, sample) = (of_ratio(ratio), query.series().ratio_pct(ratio, technique));
+    let mut page = Page::new(text::capitalised(measure.heading), table);
+    if !query.series().knows(technique) {
+        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+    }
+    let commits = text::count(sample.size(), "commit");
+    let how = match ratio {
+        Ratio::Paper => format!(" is the mean share over the {commits} with a selection."),
+        Ratio::Pooled => format!(" of the tests available at the {commits} after the first."),
+        Ratio::Time => format!(" of the test time at the {commits} after the first."),
+    };
+    page.lead
+        .paragraph()
+        .text(Tone::Selected, text::percent(sample.value(), 1))
+        .text(Tone::Plain, how);
+    Page { if_empty: "No commit counts towards this ratio.", ..page }
+}
+
+fn test_history(query: &Query<'_>) -> Page {
+    let Detail::Test(test) = &query.detail else { return Page::default() };
+    let flags = query.techniques.iter().map(Column::flag);
+    let rest = [
+        Column::text("outcome"),
+        Column::time("duration_ms", "How long the test ran.").headed("time"),
+        Column::text("reason"),
+    ];
+    let mut table = Table::of(commit_columns().into_iter().chain(flags).chain(rest));
+    let (series, suite) = (query.series(), query.suite());
+    let (mut present, mut times) = (0, vec![0; query.techniques.len()]);
+    for position in (0..suite.recorded).filter(|at| series.available[*at].is_some()) {
+        let Some(run) = suite.tests.get(position, test) else { continue };
+        present += 1;
+        let run = Some(run).filter(|run| run.since == position);
+        let selects = |technique: Technique| {
+            series.at(position, technique).is_some_and(|it| it.selected.tests > 0)
+        };
+        // An import may bring a run that no technique explains.
+        let has_run = suite.imported_from().is_some()
+            && run.is_some_and(|it| it.outcome.known_name().is_some());
+        if !has_run && !suite.techniques().any(selects) {
+            continue;
+        }
+        let report = CommitReport::of_test(query.project(), suite, position, test, &query.ignored);
+        let Some(verdict) =
+            report.verdicts().first().filter(|it| has_run || it.selecting_count() > 0)
+        else {
+            continue;
+        };
+        let flags: Vec<Option<bool>> = query
+            .techniques
+            .iter()
+            .map(|each| report.knows(*each).then(|| verdict.is_selected(*each)))
+            .collect();
+        times
+            .iter_mut()
+            .zip(&flags)
+            .for_each(|(times, flag)| *times += usize::from(*flag == Some(true)));
+        let explains = |each: &Technique| verdict.is_selected(*each) && suite.derives(*each);
+        let finest =
+            query.techniques.iter().copied().rfind(explains).or(suite.techniques().find(explains));
+        let rest = [
+            run.and_then(|run| run.outcome.known_name()).into(),
+            run.and_then(|run| run.duration_ms).into(),
+            finest.and_then(|finest| report.first_reason(verdict, finest)).into(),
+        ];
+        let [place, commit] = commit_cells(query, position);
+        let place = place.to(Link::commit(position).about(query.detail.clone()));
+        table
+            .push([place, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest));
+    }
+    let mut page = Page::new(format!("History of {}", wording::short_name(test)), table);
+    let each = query
+        .techniques
+        .iter()
+        .zip(times)
+        .filter(|(it, _)| series.knows(**it))
+        .map(|(it, times)| format!("{} at {times}", it.name()));
+    let each = text::enumerate(&each.collect::<Vec<_>>());
+    if !each.is_empty() {
+        page.lead.say(
+            Tone::Plain,
+            format!("Of its {}, it is selected by {each}.", text::count(present, "commit")),
+        );
+    }
+    Page { if_empty: "No commit selects this test in this suite.", ..page }
+}

@@ -1,0 +1,142 @@
+//! The files and methods whose changes selected most.
+
+use super::dependencies::spot_cell;
+use super::history::{commit_cells, commit_columns, subject};
+use crate::measure::{Impact, Spot, spared_pct};
+use crate::report::chart::{Chart, Place, Shape};
+use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::query::{Detail, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::{Column, Unit};
+use crate::report::table::{Cell, Table};
+use crate::report::wording;
+use crate::select::Technique;
+
+pub static HOT_FILES: Topic = Topic::new(
+    "hot-files",
+    "files by the selections that their changes caused",
+    Grain::SUITE,
+    |query| ranking(query, "Hot files", false),
+)
+.charted()
+.shown_as(Screen::Dependencies, 6, "Hot files");
+pub static HOT_METHODS: Topic = Topic::new(
+    "hot-methods",
+    "methods by the selections that their changes caused",
+    Grain::SUITE,
+    |query| ranking(query, "Hot methods", true),
+)
+.charted()
+.shown_as(Screen::Dependencies, 7, "Hot methods");
+pub static CHANGES_TO: Topic = Topic::new(
+    "changes-to",
+    "the commits at which a file or method selected tests",
+    Grain::SUITE,
+    changes_to,
+)
+.needing(Needs::Spot);
+
+const CHARTED: usize = 15;
+
+fn impact_columns(query: &Query<'_>) -> Vec<Column> {
+    let tests = "Selections that its changes caused. A test counts under every file or method that selects it.";
+    let spared = Column::percent(
+        "spared_pct",
+        "Its selections under file that method does without / all of them.",
+    );
+    [
+        Column::count("selections", tests).with_bars().for_each(&query.techniques),
+        Column::time("time_ms", "The time of the tests that its changes selected.")
+            .headed("test time")
+            .for_each(&query.techniques),
+        vec![spared],
+    ]
+    .concat()
+}
+
+fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
+    let amount =
+        |technique: &Technique| query.suite().derives(*technique).then(|| impact.of(*technique));
+    let amounts = || query.techniques.iter().map(amount);
+    let both = amount(&Technique::FILE).zip(amount(&Technique::METHOD));
+    let spared = both.and_then(|(file, method)| spared_pct(file.tests, method.tests));
+    let tests = amounts().map(|it| it.map(|it| it.tests).into());
+    let cells = tests.chain(amounts().map(|it| it.and_then(|it| it.time_ms).into()));
+    cells.chain([spared.into()]).collect()
+}
+
+/// A hot spot is a file or method with what its changes selected over the whole history.
+pub struct HotSpot {
+    pub spot: Spot,
+    /// The number of commits at which a change to it selected a test.
+    pub commits: usize,
+    pub impact: Impact,
+}
+
+/// The methods or the files whose changes selected tests, from the one that selected most.
+pub fn ranked(query: &Query<'_>, are_methods: bool, technique: Technique) -> Vec<HotSpot> {
+    let series = query.series();
+    let mut ranking = Vec::new();
+    for (spot, commits) in series.hot_spots.iter() {
+        if spot.member.is_some() == are_methods {
+            let impact = commits.iter().map(|(_, impact)| impact).fold(Impact::NONE, Impact::plus);
+            ranking.push(HotSpot { spot: spot.clone(), commits: commits.len(), impact });
+        }
+    }
+    ranking.sort_by_cached_key(|hot_spot| std::cmp::Reverse(hot_spot.impact.weight(technique)));
+    ranking
+}
+
+fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
+    let name = Column::text("dependency").headed(if are_methods { "method" } else { "file" });
+    let commits =
+        Column::count("commits", "The commits at which a change to it selected a test under file.");
+    let mut table = Table::of([name, commits].into_iter().chain(impact_columns(query)));
+    let mut chart = Chart::new(Shape::Ranking, "", "selections", Unit::Count).shaded();
+    // Under file, all changed methods of a class select the same.
+    let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
+    let mut labels: Vec<String> = Vec::new();
+    for (rank, HotSpot { spot, commits, impact }) in
+        ranked(query, are_methods, technique).into_iter().enumerate()
+    {
+        let cells = [spot_cell(&spot, &CHANGES_TO), commits.into()].into_iter();
+        table.push(cells.chain(impact_cells(query, &impact))).suite =
+            Some(query.measured().name.clone());
+        if rank < CHARTED {
+            let short = wording::spot(&spot);
+            let label = labels.push_mut(if labels.contains(&short) {
+                wording::full_spot(&spot)
+            } else {
+                short
+            });
+            for (nth, technique) in query.techniques.iter().enumerate() {
+                chart.add(
+                    &table,
+                    (rank, table.column_index("commits") + 1 + nth),
+                    &Place { panel: "", category: label, series: technique.name() },
+                );
+            }
+        }
+    }
+    let is_known = query.suite().derived().iter().any(|it| it.counts_methods() || !are_methods);
+    let if_empty = if is_known {
+        "No change selected a test of this suite."
+    } else {
+        "Not recorded: the imported data does not tell of such changes."
+    };
+    Page { chart: Some(chart), previews: vec![0], if_empty, ..Page::new(title, table) }
+}
+
+fn changes_to(query: &Query<'_>) -> Page {
+    let Detail::Spot(spot) = &query.detail else { return Page::default() };
+    let mut table = Table::of(
+        commit_columns().into_iter().chain(impact_columns(query)).chain([Column::text("subject")]),
+    );
+    let series = query.series();
+    for (position, impact) in series.hot_spots.get(spot).into_iter().flatten() {
+        let cells = commit_cells(query, *position).into_iter().chain(impact_cells(query, impact));
+        table.push(cells.chain([subject(query, *position)]));
+    }
+    let page = Page::new(format!("Changes to {}", wording::spot(spot)), table);
+    Page { if_empty: "No change to it selected a test of this suite.", ..page }
+}

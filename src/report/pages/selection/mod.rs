@@ -1,0 +1,9 @@
+//! Pages on what is selected in a history, and on the dependencies and the coverage behind that.
+
+pub mod clusters;
+pub mod compare;
+pub mod coverage;
+pub mod dependencies;
+pub mod extra_selections;
+pub mod history;
+pub mod hot_spots;

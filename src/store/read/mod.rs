@@ -1,0 +1,82 @@
+//! Loads a whole study.
+
+mod audits;
+pub mod history;
+mod programs;
+mod runs;
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use anyhow::{Context, Result};
+use history::Ids;
+use programs::ProgramBlobs;
+use rayon::prelude::*;
+use runs::RawSuiteRows;
+use rusqlite::Connection;
+
+use super::file::{self, DAMAGED, Format};
+use super::releases;
+use super::tables::Tables;
+use crate::study::{Project, Study};
+
+pub fn open(path: &Path) -> Result<Study> {
+    file::read(path, load)
+}
+
+/// Also finds the damage that only other readers of the file would meet, such as in an index.
+pub fn check_whole(path: &Path) -> Result<()> {
+    file::read(path, check_everything)
+}
+
+pub(super) fn check_everything(connection: &Connection, format: Format) -> Result<()> {
+    file::check_integrity(connection)?;
+    let study = load(connection, format)?;
+    study.projects.par_iter().try_for_each(Project::check_bodies).context(DAMAGED)
+}
+
+/// The connection must be in a transaction, unless nothing can write to its database.
+pub(super) fn load(connection: &Connection, format: Format) -> Result<Study> {
+    let projects = Tables::new(connection, format).and_then(|tables| read_projects(&tables));
+    Ok(Study { projects: projects.context(DAMAGED)? })
+}
+
+/// Reads each table once. This thread asks SQLite, while others unpack the programs and the runs
+/// that it has read and verified so far.
+fn read_projects(tables: &Tables<'_>) -> Result<Vec<Project>> {
+    let mut ids = Ids::default();
+    let mut projects = history::read_projects(tables, &mut ids)?;
+    let mut suites = history::read_suites(tables, &mut ids)?;
+    let tests_by_suite = ids.tests_by_suite();
+    let blobs = ProgramBlobs::read(tables)?;
+    let unit_events = programs::read_events(tables, &ids, projects.len())?;
+
+    let (sender, unpacked_suites) = mpsc::channel();
+    let mut program_results: Vec<Result<()>> = projects.iter().map(|_| Ok(())).collect();
+    rayon::in_place_scope(|scope| -> Result<()> {
+        let work = projects.iter_mut().zip(unit_events).zip(&mut program_results);
+        for ((project, events), result) in work {
+            scope.spawn(|_| *result = blobs.unpack_into(project, events));
+        }
+        for (index, rows) in RawSuiteRows::read(tables, &ids)?.into_iter().enumerate() {
+            let (sender, tests) = (&sender, &tests_by_suite[index]);
+            scope.spawn(move |_| drop(sender.send((index, rows.unpack(tests)))));
+        }
+        runs::read_imported_selections(tables, &ids, &tests_by_suite, &mut suites)?;
+        runs::read_compile_errors(tables, &ids, &mut suites)?;
+        runs::read_reruns(tables, &ids, &mut suites)?;
+        audits::read(tables, &ids, &mut suites)?;
+        releases::read(tables, &ids, &mut suites)
+    })?;
+    program_results.into_iter().collect::<Result<()>>()?;
+    for (index, unpacked) in unpacked_suites.try_iter() {
+        let suite = &mut suites[index];
+        (suite.tests, suite.states) = unpacked?;
+    }
+
+    for (suite, project) in suites.into_iter().zip(ids.project_of_suite) {
+        projects[project].suites.push(suite);
+    }
+    projects.par_iter().try_for_each(Project::check_consistency)?;
+    Ok(projects)
+}

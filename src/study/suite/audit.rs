@@ -1,0 +1,31 @@
+//! What running the unselected tests of a revision showed.
+
+use std::collections::BTreeMap;
+
+use crate::study::{Name, Reruns, Run, named_enum};
+
+/// What running all tests at one revision showed. It names no technique, so that each is judged by
+/// the same facts.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Audit {
+    /// Only those that ended otherwise than their record, or ran changed code that it does not show.
+    pub runs: BTreeMap<Name, Run>,
+    pub inquests: BTreeMap<Name, Inquest>,
+}
+
+/// A suspected miss, run alone several times at the baseline and at the revision.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Inquest {
+    pub ruling: Ruling,
+    pub before: Reruns,
+    pub after: Reruns,
+}
+
+named_enum! {
+    /// What the reruns of a suspected miss showed it to be.
+    pub enum Ruling {
+        Real = "real",
+        Flaky = "flaky",
+        OrderDependent = "order-dependent",
+    }
+}

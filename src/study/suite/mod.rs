@@ -1,0 +1,188 @@
+//! Suites, their tests, and how each run ended.
+
+pub mod audit;
+pub mod release_tests;
+pub mod run_log;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{
+    Audit, Cohort, CompileError, Dependency, Name, Position, Record, Records, Reported, Reruns,
+    State, Technique, Timeline, Trace, named_enum,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Suite {
+    pub name: String,
+    /// How its tests came to be: `manual`, `random`, `search-based`, `folder`, `pool` or `union`.
+    pub kind: String,
+    pub provenance: BTreeMap<String, String>,
+    /// How many revisions it covers, from the first. A suite that was added later may lag behind.
+    pub recorded: usize,
+    /// The tests available at each revision, each with its latest run.
+    pub tests: Records,
+    /// The tests that do not compile at each revision.
+    pub errors: Timeline<Name, CompileError>,
+    /// How everything outside the program stands that a current trace observed.
+    pub states: Timeline<Dependency, State>,
+    /// By the revision at which its tests were run again and again.
+    pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
+    /// By the revisions at which the tests that were not selected ran too.
+    pub audits: BTreeMap<Position, Audit>,
+    /// In a project of releases, where it is generated anew for each, and nothing is recorded.
+    pub cohorts: BTreeMap<Position, Cohort>,
+    /// The selections that imports have brought. A technique is unknown where it has no entry.
+    pub reported: BTreeMap<Technique, BTreeMap<Position, Reported>>,
+    /// By revision, test and case: the cases that a build ran again after they had failed.
+    pub retries: BTreeMap<Position, BTreeMap<(Name, Name), Reruns>>,
+    /// The whole histories of the tests that [`Self::keep`] has cut short in `tests`.
+    pub dropped: Records,
+}
+
+/// The keys of a provenance that rtscope reads back.
+pub mod fact {
+    pub const IMPORTED_FROM: &str = "imported_from";
+    pub const DERIVES: &str = "derives";
+    pub const GRAIN: &str = "dependencies";
+    pub const TESTS: &str = "tests";
+    pub const SAMPLE: &str = "sampled";
+    pub const RECORDER: &str = "recorder";
+    pub const SETTINGS: &str = "settings";
+    pub const FOLDERS: &str = "folders";
+    pub const WRITTEN_AT: &str = "written_at";
+    pub const METHODS_CHOSEN: &str = "methods_chosen";
+    pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
+}
+
+named_enum! {
+    /// Which tests count, of those that do not compile at every revision.
+    pub enum Keep {
+        /// None, as in Dini et al. (2016).
+        Throughout = "throughout",
+        UntilBroken = "until-broken",
+        Whenever = "whenever",
+    }
+}
+
+impl Suite {
+    /// The name of the project's own suite.
+    pub const MANUAL: &str = "mwt";
+    /// The name and the kind of the suite that is recorded at a base, for all its versions.
+    pub const POOL: &str = "pool";
+    pub const UNION: &str = "union";
+    pub const RANDOM: &str = "random";
+    pub const SEARCH_BASED: &str = "search-based";
+
+    pub fn new(name: &str, kind: &str) -> Self {
+        Self {
+            name: name.into(),
+            kind: kind.into(),
+            provenance: BTreeMap::new(),
+            recorded: 0,
+            tests: Records::default(),
+            errors: Timeline::default(),
+            states: Timeline::default(),
+            reruns: BTreeMap::new(),
+            audits: BTreeMap::new(),
+            cohorts: BTreeMap::new(),
+            reported: BTreeMap::new(),
+            retries: BTreeMap::new(),
+            dropped: Records::default(),
+        }
+    }
+
+    pub fn pool() -> Self {
+        Self { name: Self::POOL.into(), kind: Self::POOL.into(), ..Self::manually_written() }
+    }
+
+    pub fn manually_written() -> Self {
+        let recorder = (fact::RECORDER.into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
+        Self { provenance: [recorder].into(), ..Self::new(Self::MANUAL, "manual") }
+    }
+
+    /// Whether `name` is another configuration of `family`, as `rgt-b` is of `rgt`.
+    pub fn is_variant(name: &str, family: &str) -> bool {
+        name.strip_prefix(family).is_some_and(|rest| rest.starts_with('-'))
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.provenance.get(key)?.parse().ok()
+    }
+
+    /// The test's run at that revision, an audit's included, or else its latest before.
+    pub fn latest_run(&self, position: Position, test: &str) -> Option<Record<'_>> {
+        let audited = self.audits.get(&position).and_then(|audit| audit.runs.get(test));
+        audited.map(|run| Record::of(position, run)).or_else(|| self.tests.get(position, test))
+    }
+
+    pub fn always_compiling(&self) -> usize {
+        self.tests.names().filter(|test| self.errors.first_event(test).is_none()).count()
+    }
+
+    /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
+    pub fn keep(&mut self, keep: Keep) {
+        self.dropped = self.tests.cut(|test| match (keep, self.errors.first_event(test)?) {
+            (Keep::Throughout, _) => Some(0),
+            (Keep::UntilBroken, broken) => Some(broken + 1),
+            (Keep::Whenever, _) => None,
+        });
+    }
+}
+
+/// Tests that are in the order of their names, and all named by numbers, get the order of those.
+pub fn order_numbers<T>(tests: &mut [T], name: impl Fn(&T) -> &Name) {
+    if tests.iter().all(|test| name(test).bytes().all(|byte| byte.is_ascii_digit())) {
+        tests.sort_by_key(|test| name(test).len());
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    pub outcome: Outcome,
+    pub duration_ms: Option<u32>,
+    pub cases: Option<Cases>,
+    /// What went wrong, in the test's own words.
+    pub message: Option<String>,
+    pub trace: Option<Arc<Trace>>,
+}
+
+impl Run {
+    /// Its outcome, and how many of its cases failed.
+    pub fn ending(&self) -> (Outcome, u32) {
+        Record::of(0, self).ending()
+    }
+}
+
+/// The test methods, or their parameterised instances, within one test.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cases {
+    pub total: u32,
+    pub failed: u32,
+    pub skipped: u32,
+}
+
+named_enum! {
+    pub enum Outcome {
+        Passed = "passed",
+        Failed = "failed",
+        Skipped = "skipped",
+        TimedOut = "timed_out",
+        /// It ended its own process.
+        Exited = "exited",
+        /// Its process died under it.
+        Crashed = "crashed",
+        /// An import names the test, and no more.
+        Unknown = "unknown",
+    }
+}
+
+impl Outcome {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Passed | Self::Skipped | Self::Unknown)
+    }
+
+    pub fn known_name(self) -> Option<&'static str> {
+        (self != Self::Unknown).then_some(self.name())
+    }
+}

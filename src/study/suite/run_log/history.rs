@@ -1,0 +1,240 @@
+//! The runs of one test, each trace as its difference from the one before.
+
+use std::ops::Range;
+
+use super::dictionary::{Dictionary, Ending, Key, Seen, Sighting};
+use super::run_ref::Record;
+use crate::study::{Name, Position, Run, Trace};
+
+/// In the place of an ending: the test is no longer there.
+pub(super) const GONE: u32 = u32::MAX;
+
+/// One entry in a test's history: it ran at that position, or ceased to be there.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Event {
+    pub position: u32,
+    pub ending: u32,
+    /// How many of the log's sightings make up its trace.
+    pub end: u32,
+}
+
+/// The stored history of one test. The trace of a run is all observations up to that run's `end`,
+/// where later ones replace earlier ones of the same dependency.
+#[derive(Debug, Clone)]
+pub(super) struct Log {
+    pub name: Name,
+    /// In order of position.
+    pub events: Vec<Event>,
+    pub sightings: Vec<Sighting>,
+}
+
+impl Log {
+    pub fn new(name: Name) -> Self {
+        Self { name, events: Vec::new(), sightings: Vec::new() }
+    }
+
+    /// How many events lie before that position.
+    pub fn before(&self, position: Position) -> usize {
+        self.events.partition_point(|event| (event.position as Position) < position)
+    }
+
+    pub fn truncate(&mut self, events: usize) {
+        self.events.truncate(events);
+        self.sightings.truncate(self.events.last().map_or(0, |event| event.end as usize));
+    }
+
+    pub fn close(&mut self, position: Position, ending: u32) {
+        let end = self.sightings.len() as u32;
+        self.events.push(Event { position: position as u32, ending, end });
+    }
+
+    /// Sets the event at one position. The later events are logged anew, as each is stored as a
+    /// difference from the one before.
+    pub fn set(&mut self, dictionary: &mut Dictionary, position: Position, run: Option<&Run>) {
+        let history = History { dictionary, log: self };
+        let later = history.events(position + 1..Position::MAX);
+        let later: Vec<_> = later.map(|(at, record)| (at, record.map(Record::run))).collect();
+        self.truncate(self.before(position));
+        self.push(dictionary, position, run);
+        for (at, run) in later {
+            self.push(dictionary, at, run.as_ref());
+        }
+    }
+
+    fn push(&mut self, dictionary: &mut Dictionary, position: Position, run: Option<&Run>) {
+        if let Some(trace) = run.and_then(|run| run.trace.as_deref()) {
+            self.push_differences(dictionary, trace);
+        }
+        self.close(position, run.map_or(GONE, |run| dictionary.add_ending(Ending::of(run))));
+    }
+
+    /// Logs how a trace differs from the test's last one: what is gone, new, or observed in another
+    /// way.
+    fn push_differences(&mut self, dictionary: &mut Dictionary, trace: &Trace) {
+        let mut new: Vec<_> = (trace.observations().iter())
+            .map(|seen| (dictionary.add_dependency(seen.dependency.clone()), seen))
+            .collect();
+        new.sort_by_key(|(key, _)| *key);
+        let old = dictionary.replay(&self.sightings);
+        let is_left = |key: &Key| new.binary_search_by_key(key, |it| it.0).is_ok();
+        let gone: Vec<Key> = old.iter().map(|it| it.key).filter(|key| !is_left(key)).collect();
+        new.retain(|(key, seen)| {
+            let before = old.binary_search_by_key(key, |it| it.key).map(|index| old[index]);
+            !before.is_ok_and(|it| it.cause == seen.cause && *it.edges == *seen.edges)
+        });
+        let gone = gone.into_iter().map(|key| (key, None, &[][..]));
+        let new = new.into_iter().map(|(key, seen)| (key, Some(seen.cause), &*seen.edges));
+        let all =
+            gone.chain(new).map(|(key, cause, edges)| dictionary.add_sighting(key, cause, edges));
+        self.sightings.extend(all);
+    }
+}
+
+/// The runs of one test over a project's revisions.
+#[derive(Clone, Copy)]
+pub struct History<'a> {
+    pub(super) dictionary: &'a Dictionary,
+    pub(super) log: &'a Log,
+}
+
+impl<'a> History<'a> {
+    pub fn name(self) -> &'a Name {
+        &self.log.name
+    }
+
+    /// How many events there are up to that position.
+    #[inline]
+    pub fn events_until(self, position: Position) -> usize {
+        self.log.before(position + 1)
+    }
+
+    /// The position of the nth event, or one that is never reached if there is no such event.
+    #[inline]
+    pub fn position(self, nth: usize) -> Position {
+        self.log.events.get(nth).map_or(Position::MAX, |event| event.position as Position)
+    }
+
+    /// The run of the nth event. `None` if the test ceases to be there with that event.
+    #[inline]
+    pub fn nth(self, nth: usize) -> Option<Record<'a>> {
+        let Event { position, end, .. } = self.log.events[nth];
+        let sightings = &self.log.sightings[..end as usize];
+        Some(Record::logged(position as Position, self.ending(nth)?, self.dictionary, sightings))
+    }
+
+    #[inline]
+    fn ending(self, nth: usize) -> Option<&'a Ending> {
+        self.dictionary.endings.get(self.log.events[nth].ending as usize)
+    }
+
+    /// Its latest run, if it is there at that position.
+    pub fn at(self, position: Position) -> Option<Record<'a>> {
+        // Most questions are about the end.
+        let is_after_all =
+            self.log.events.last().is_some_and(|it| it.position as Position <= position);
+        let events = if is_after_all { self.log.events.len() } else { self.events_until(position) };
+        self.nth(events.checked_sub(1)?)
+    }
+
+    fn indexes(self, positions: Range<Position>) -> Range<usize> {
+        self.log.before(positions.start)..self.log.before(positions.end)
+    }
+
+    /// Each position in the range at which the test ran, or with `None` ceased to be there.
+    pub fn events(
+        self,
+        positions: Range<Position>,
+    ) -> impl Iterator<Item = (Position, Option<Record<'a>>)> {
+        let event = move |nth: usize| (self.log.events[nth].position as Position, self.nth(nth));
+        self.indexes(positions).map(event)
+    }
+
+    pub fn runs(self) -> impl DoubleEndedIterator<Item = Record<'a>> {
+        (0..self.log.events.len()).filter_map(move |nth| self.nth(nth))
+    }
+
+    /// Its events, each with what its trace changes in the one before.
+    pub fn differences(
+        self,
+        positions: Range<Position>,
+    ) -> impl Iterator<Item = (Position, Option<&'a Ending>, &'a [Sighting])> {
+        self.indexes(positions).map(move |nth| {
+            let Event { position, end, .. } = self.log.events[nth];
+            let start = nth.checked_sub(1).map_or(0, |before| self.log.events[before].end);
+            let sightings = &self.log.sightings[start as usize..end as usize];
+            (position as Position, self.ending(nth), sightings)
+        })
+    }
+
+    /// The runs that hold at `first` or later, each with the positions at which it is the latest.
+    pub fn spans_from(
+        self,
+        first: Position,
+    ) -> impl Iterator<Item = (Range<Position>, Record<'a>)> {
+        (self.log.before(first + 1).saturating_sub(1)..self.log.events.len()).filter_map(
+            move |nth| {
+                let next = self.log.events.get(nth + 1);
+                let end = next.map_or(Position::MAX, |event| event.position as Position);
+                self.nth(nth).map(|record| (record.since..end, record))
+            },
+        )
+    }
+}
+
+/// A trace laid out by key, for going through many tests and many runs of each.
+pub struct Cursor<'a> {
+    dictionary: &'a Dictionary,
+    applied: &'a [Sighting],
+    by_key: Vec<Sighting>,
+    keys: Vec<Key>,
+}
+
+const UNSEEN: Sighting = Sighting::MAX;
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(dictionary: &'a Dictionary) -> Self {
+        let by_key = vec![UNSEEN; dictionary.dependencies.len()];
+        Self { dictionary, applied: &[], by_key, keys: Vec::new() }
+    }
+
+    /// Moves to a run of the same suite, and returns whether that has a trace. Moving to a later
+    /// run of the same test costs only what changed in between.
+    #[inline]
+    pub fn go_to(&mut self, record: Record<'a>) -> bool {
+        let Some(sightings) = record.sightings() else { return false };
+        if sightings.as_ptr() != self.applied.as_ptr() || sightings.len() < self.applied.len() {
+            for key in self.keys.drain(..) {
+                self.by_key[key as usize] = UNSEEN;
+            }
+            self.applied = &[];
+        }
+        for &sighting in &sightings[self.applied.len()..] {
+            let key = self.dictionary.key_of(sighting);
+            if std::mem::replace(&mut self.by_key[key as usize], sighting) == UNSEEN {
+                self.keys.push(key);
+            }
+        }
+        self.applied = sightings;
+        true
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<Seen<'a>> {
+        self.dictionary.seen(self.by_key[key as usize])
+    }
+
+    /// All that the test has observed so far, in the order in which they came.
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    /// Whether the trace holds no observation at all.
+    pub fn is_empty(&self) -> bool {
+        self.all().next().is_none()
+    }
+
+    /// Every observation of the present trace, in no particular order.
+    pub fn all(&self) -> impl Iterator<Item = Seen<'a>> {
+        self.keys.iter().filter_map(|key| self.get(*key))
+    }
+}

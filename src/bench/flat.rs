@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::select::{self, Ignored, Plan, Technique};
-use crate::study::{DependencyKind, Key, Position, Project, Study, Suite};
+use crate::select::{self, Ignored, IndexedChanges, Technique};
+use crate::study::{DependencyId, DependencyKind, Position, Project, Study, Suite};
 
 const TABLES: [(&str, &str); 7] = [
     ("suite", "suite,project,name,commits"),
@@ -50,10 +50,10 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
         for (span, record) in history.spans_from(0) {
             run.serialize((id, test, span.start, span.end.min(end), record.duration_ms))?;
         }
-        let changed = history
-            .differences(0..end)
-            .flat_map(|(at, _, all)| all.iter().map(move |it| (records.sighting(*it).0, at, *it)));
-        let mut changed: Vec<(Key, Position, u32)> = changed.collect();
+        let changed = history.differences(0..end).flat_map(|(at, _, all)| {
+            all.iter().map(move |it| (records.observation_id(*it).0, at, *it))
+        });
+        let mut changed: Vec<(DependencyId, Position, u32)> = changed.collect();
         changed.sort_unstable();
         for (nth, &(key, first, path)) in changed.iter().enumerate() {
             let until =
@@ -61,9 +61,11 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
             observation.serialize((id, test, key, path, first, until))?;
         }
     }
-    for seen in (0..records.sightings() as u32).filter_map(|path| records.sighting(path).1) {
+    for seen in
+        (0..records.observation_ids() as u32).filter_map(|path| records.observation_id(path).1)
+    {
         for edge in (0..8 * seen.edges.len() as u32).filter(|edge| seen.crossed(*edge)) {
-            crossed.serialize((id, seen.key, seen.sighting, edge))?;
+            crossed.serialize((id, seen.key, seen.observation_id, edge))?;
         }
     }
     let names: Vec<_> = records.names().collect();
@@ -87,20 +89,20 @@ fn changes(
     const TOO_RICH: &str = "only a made-up study can be flattened";
     for position in 1..suite.recorded {
         ensure!(project.revisions[position].baseline == Some(position - 1), TOO_RICH);
-        let plan = Plan::new(
+        let indexed = IndexedChanges::new(
             project,
             suite,
             position,
             &select::changes(project, suite, position),
             &Ignored::new(),
         );
-        for (subject, changes) in &plan.subjects {
+        for (subject, changes) in &indexed.subjects {
             table.serialize((id, position, Technique::FILE.name(), subject, None::<u32>))?;
             for (change, &technique) in changes
                 .clone()
                 .flat_map(|it| Technique::BUILT_IN[1..].iter().map(move |by| (it, by)))
             {
-                for condition in plan.conditions(change as usize, technique) {
+                for condition in indexed.conditions(change as usize, technique) {
                     let edges = condition
                         .crossed
                         .as_ref()

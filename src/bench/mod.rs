@@ -84,7 +84,7 @@ fn project(name: &str, size: Size, seed: u64) -> Result<Project> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::{Series, tallies};
+    use crate::measure::{Series, dependency_counts};
     use crate::select::Technique;
 
     #[test]
@@ -94,7 +94,7 @@ mod tests {
         assert!(project == make());
         project.check_consistency().unwrap();
         let (suite, ignored) = (&project.suites[1], [].into());
-        let all = tallies(&project, suite, &ignored);
+        let all = dependency_counts(&project, suite, &ignored);
         let mean = all.iter().map(|it| it.classes as f64).sum::<f64>() / all.len() as f64;
         assert!(all.len() == 505 && (mean - 9.2).abs() < 0.7, "{} tests, {mean}", all.len());
         for (position, counts) in Series::of(&project, suite, &ignored).known(Technique::FILE) {

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use crate::study::{
-    Block, Body, ChangedFile, Counters, Digest, Edge, EdgeLabel, FileStatus, Implementation,
-    LinesOfCode, Member, MemberKind, Name, Placement, Project, Revision, Unit, UnitVersion,
+    Block, Body, ChangedFile, CoveragePoints, Digest, Edge, EdgeLabel, FileStatus, Implementation,
+    LinesOfCode, Member, MemberKind, Name, Project, Revision, SourceLocation, Unit, UnitVersion,
 };
 
 pub const METHODS: usize = 12;
@@ -59,8 +59,13 @@ pub fn history(
                 (class_name(class.index, class.index >= classes), class.index >= classes);
             let path = format!("src/{}.java", name.replace('.', "/"));
             let (unit, lines) = unit(class, &name, &mut project);
-            let placement = Placement { source: Some(path.as_str().into()), is_test, lines }.into();
-            project.units.set(position, name, Some(UnitVersion { unit: unit.into(), placement }));
+            let source_location =
+                SourceLocation { source: Some(path.as_str().into()), is_test, lines }.into();
+            project.units.set(
+                position,
+                name,
+                Some(UnitVersion { unit: unit.into(), source_location }),
+            );
             let (status, line_counts) = (FileStatus::Modified, Some((1, 1)));
             files.extend((position > 0).then_some(ChangedFile {
                 path,
@@ -110,7 +115,7 @@ fn body(seed: &str, edits: &[u32]) -> Body {
 
 fn unit(class: &Class, name: &str, project: &mut Project) -> (Unit, Vec<Vec<u32>>) {
     let (mut members, mut lines, mut counters, mut entry) =
-        (Vec::new(), Vec::new(), Counters::default(), 0);
+        (Vec::new(), Vec::new(), CoveragePoints::default(), 0);
     for (nth, edits) in class.methods.iter().enumerate() {
         let (body, edges) = (body(&format!("{name} {nth}"), edits), edge_count(edits.len()));
         let digest = body.digest(Digest::of(name));

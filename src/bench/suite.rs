@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::program::{Class, METHODS, class_name, edge_count};
 use crate::report::published;
 use crate::study::{
-    Cases, Cause, Dependency, DependencyKind, Digest, Ending, Loader, Name, Observation, Outcome,
-    Sighting, State, Suite, Timeline, fact,
+    Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, Loader, Name, Observation,
+    ObservationId, Outcome, RunSummary, Suite, Timeline, fact,
 };
 
 /// How many different ways there are through a class. A few of them are common.
@@ -73,7 +73,7 @@ impl Model {
                 }
             }
         }
-        if name == Suite::MANUAL {
+        if name == Suite::OWN {
             model.users.extend((0..model.tests).map(|test| vec![(test, 0)]));
         }
         Some(model)
@@ -118,7 +118,7 @@ impl Model {
 
     /// A test runs at each commit that sets a class which it uses.
     pub fn record(&self, commits: &[Vec<Class>], random: &mut Rng) -> Result<Suite> {
-        let is_manual = self.name == Suite::MANUAL;
+        let is_manual = self.name == Suite::OWN;
         let name = |test: usize| match is_manual {
             true => class_name(self.classes + test, true),
             false => format!("{}.RegressionTest{test}", self.name.replace('-', "")).into(),
@@ -133,19 +133,20 @@ impl Model {
             for class in classes.iter().filter(|class| class.index < self.users.len()) {
                 let unit = class_name(class.index, class.index >= self.classes);
                 let key = loader.dependency(Dependency::global(DependencyKind::Unit, unit));
-                let mut renewed: HashMap<u64, Option<Sighting>> = HashMap::default();
+                let mut renewed: HashMap<u64, Option<ObservationId>> = HashMap::default();
                 for &(test, path) in &self.users[class.index] {
-                    let sighting = *renewed.entry(path).or_insert_with(|| {
+                    let observation_id = *renewed.entry(path).or_insert_with(|| {
                         let edges = self.edges(class, path);
                         known.get(&(class.index, path)).is_none_or(|old| old.0 != edges).then(
                             || {
-                                let sighting = loader.sighting(key, Some(Cause::Code), &edges);
-                                known.insert((class.index, path), (edges, sighting));
-                                sighting
+                                let observation_id =
+                                    loader.observation_id(key, Some(Cause::Code), &edges);
+                                known.insert((class.index, path), (edges, observation_id));
+                                observation_id
                             },
                         )
                     });
-                    loader.observe(test, sighting.into_iter());
+                    loader.observe(test, observation_id.into_iter());
                     is_run[test] = true;
                 }
             }
@@ -157,7 +158,7 @@ impl Model {
             for (duration_ms, test) in runs {
                 let (outcome, cases) =
                     (Outcome::Passed, Some(Cases { total: 1, failed: 0, skipped: 0 }));
-                let ending = Ending {
+                let ending = RunSummary {
                     outcome,
                     duration_ms: Some(duration_ms),
                     cases,
@@ -185,13 +186,14 @@ impl Model {
         loader: &mut Loader,
         names: &[Name],
         random: &mut Rng,
-    ) -> Timeline<Dependency, State> {
+    ) -> Timeline<Dependency, DependencyState> {
         let mut states = Vec::new();
         let mut add = |loader: &mut Loader, dependency: Dependency, cause: Cause| {
-            let state = State { digest: Some(Digest::of(&*dependency.name)), label: None };
+            let state =
+                DependencyState { digest: Some(Digest::of(&*dependency.name)), label: None };
             states.push((0, dependency.clone(), Some(state)));
             let key = loader.dependency(dependency);
-            loader.sighting(key, Some(cause), &[])
+            loader.observation_id(key, Some(cause), &[])
         };
         let harness = ["JDK", "JUnit"]
             .map(|it| add(loader, Dependency::global(DependencyKind::Setting, it), Cause::Harness));
@@ -202,10 +204,10 @@ impl Model {
                 Cause::Library,
             )
         };
-        let libraries: Vec<Sighting> = (0..self.libraries).map(library).collect();
+        let libraries: Vec<ObservationId> = (0..self.libraries).map(library).collect();
         for (test, name) in names.iter().enumerate() {
             let own = Dependency::new(DependencyKind::TestCode, self.name, name.clone());
-            let own = (self.name != Suite::MANUAL).then(|| add(loader, own, Cause::Code));
+            let own = (self.name != Suite::OWN).then(|| add(loader, own, Cause::Code));
             let used = libraries.iter().copied().filter(|_| random.f64() < 0.2);
             loader.observe(test, harness.into_iter().chain(own).chain(used));
         }

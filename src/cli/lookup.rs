@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 
 use super::args::options::Options;
 use crate::history::History;
-use crate::measure::Spot;
+use crate::measure::CodeLocation;
 use crate::report::{self, short_name};
 use crate::study::{Position, Project, Study, Suite};
 
@@ -134,18 +134,20 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
 }
 
 /// By its full name, or by the short one that screens show.
-pub fn spot<'a>(known: BTreeSet<&'a Spot>, name: &str) -> Result<&'a Spot> {
-    let named = |naming: fn(&Spot) -> String| -> Vec<&Spot> {
-        known.iter().copied().filter(|spot| naming(spot) == name.trim()).collect()
+pub fn location<'a>(known: BTreeSet<&'a CodeLocation>, name: &str) -> Result<&'a CodeLocation> {
+    let named = |naming: fn(&CodeLocation) -> String| -> Vec<&CodeLocation> {
+        known.iter().copied().filter(|location| naming(location) == name.trim()).collect()
     };
-    let found = Some(named(report::full_spot)).filter(|found| !found.is_empty());
-    let found = found.unwrap_or_else(|| named(report::spot));
-    let mut names: Vec<String> = found.iter().map(|spot| report::full_spot(spot)).collect();
+    let found = Some(named(report::full_location)).filter(|found| !found.is_empty());
+    let found = found.unwrap_or_else(|| named(report::location));
+    let mut names: Vec<String> =
+        found.iter().map(|location| report::full_location(location)).collect();
     names.dedup();
     match names.len() {
         1 => Ok(found[0]),
         0 => {
-            let names: Vec<String> = known.iter().map(|spot| report::spot(spot)).collect();
+            let names: Vec<String> =
+                known.iter().map(|location| report::location(location)).collect();
             Err(not_found("dependency", name, names.iter().map(String::as_str)))
         }
         _ => bail!("{name:?} could be {}", names.join(" or ")),

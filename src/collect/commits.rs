@@ -6,11 +6,11 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::replay::lacks_audit;
-use super::setup::Site;
+use super::setup::CollectionSetup;
 use super::system::process;
 use super::system::progress::Progress;
 use super::{
-    Commits, DEFAULT_RERUNS, Plan, Request, has_tests, log_excerpt, resume, shard, suite_for,
+    Commits, DEFAULT_RERUNS, Request, SuiteSpec, has_tests, log_excerpt, resume, shard, suite_for,
 };
 use crate::history::Window;
 use crate::store::Writer;
@@ -19,11 +19,11 @@ use crate::text;
 
 /// Only generates tests, for a later collection to find.
 pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
-    let names: Vec<&str> = request.plans.iter().map(|plan| &*plan.name).collect();
-    let site = Site::open(request, commits, &names.join(","))?;
+    let names: Vec<&str> = request.suite_specs.iter().map(|spec| &*spec.name).collect();
+    let setup = CollectionSetup::open(request, commits, &names.join(","))?;
     let progress = Progress::new(0, 1);
-    site.replay(&site.window, &progress, |replay| {
-        for id in &site.window {
+    setup.replay(&setup.window, &progress, |replay| {
+        for id in &setup.window {
             match replay.generate(id)? {
                 Ok(()) => return Ok(()),
                 Err(log) => progress.warn(&why_nothing_built(&log)),
@@ -42,18 +42,18 @@ pub(super) fn extend(
     if project.suites.iter().any(|suite| suite.imported_from().is_some()) {
         bail!("{} has an imported suite; collect with another --project or --study", project.name);
     }
-    let site = Site::open(request, wanted, "")?;
-    let commits = all_commits(request, wanted, &site, project)?;
+    let setup = CollectionSetup::open(request, wanted, "")?;
+    let commits = all_commits(request, wanted, &setup, project)?;
     if project.suites.is_empty() {
         project
             .suites
             .push(wanted.versions.as_ref().map_or_else(Suite::manually_written, |_| Suite::pool()));
     }
-    let mut start = add_suites(project, &request.plans)?;
+    let mut start = add_suites(project, &request.suite_specs)?;
     if let Some(shard) = request.shard {
-        ShardLabel::new(shard, &site.window).attach(project);
-        if commits[0] != site.window[0] {
-            shard::date_suites(request, &site, project)?;
+        ShardLabel::new(shard, &setup.window).attach(project);
+        if commits[0] != setup.window[0] {
+            shard::date_suites(request, &setup, project)?;
         }
     }
     for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
@@ -62,7 +62,8 @@ pub(super) fn extend(
             .unwrap_or(start);
     }
     let progress = Progress::new(start, commits.len());
-    let is_planned = |suite: &&Suite| request.plans.iter().any(|plan| plan.name == suite.name);
+    let is_planned =
+        |suite: &&Suite| request.suite_specs.iter().any(|spec| spec.name == suite.name);
     for suite in project.suites[1..]
         .iter()
         .filter(|suite| suite.recorded < commits.len() && !is_planned(suite))
@@ -84,7 +85,7 @@ pub(super) fn extend(
         return writer.append(project, start - 1);
     }
 
-    match site.other_settings(project)? {
+    match setup.other_settings(project)? {
         Some(other) if request.forces => progress.warn(&other),
         Some(other) => bail!(
             "{other}. Its commits would not be comparable: use the same --config and JDK, another \
@@ -92,9 +93,9 @@ pub(super) fn extend(
         ),
         None => {}
     }
-    site.fingerprint().store(project);
+    setup.fingerprint().store(project);
 
-    site.replay(&commits, &progress, |replay| {
+    setup.replay(&commits, &progress, |replay| {
         if project.is_of_versions() && request.verifies && (1..commits.len()).contains(&start) {
             replay.run_base_again(project)?;
         }
@@ -102,7 +103,7 @@ pub(super) fn extend(
             let began = Instant::now();
             let summary = replay.record(project, position, id)?;
             process::check_interrupt()?;
-            if let Some(content) = site.content(project)? {
+            if let Some(content) = setup.content(project)? {
                 let log = project.revisions[0].log.as_deref().unwrap_or_default();
                 ensure!(
                     project.revisions[0].built,
@@ -152,27 +153,27 @@ pub(super) fn extend(
 fn all_commits(
     request: &Request,
     wanted: &Commits,
-    site: &Site<'_>,
+    setup: &CollectionSetup<'_>,
     project: &Project,
 ) -> Result<Vec<String>> {
     if let Some(shard) = request.shard {
-        return shard::commits(request, site, shard, project);
+        return shard::commits(request, setup, shard, project);
     }
     if let Some(ShardLabel { shard, .. }) = ShardLabel::of(project) {
         bail!("the study holds shard {shard} of {}; give --shard, or merge it first", project.name);
     }
-    let new = match site.content(project)? {
-        Some(content) => resume::remaining_versions(&site.window, &content, project)?,
-        None => resume::remaining(&site.history, &wanted.window, &site.window, project)?,
+    let new = match setup.content(project)? {
+        Some(content) => resume::remaining_versions(&setup.window, &content, project)?,
+        None => resume::remaining(&setup.history, &wanted.window, &setup.window, project)?,
     };
     Ok(project.revisions.iter().map(|revision| revision.id.clone()).chain(new).collect())
 }
 
 /// Returns the first position at which any wanted suite is not recorded yet.
-fn add_suites(project: &mut Project, plans: &[Plan]) -> Result<usize> {
+fn add_suites(project: &mut Project, suite_specs: &[SuiteSpec]) -> Result<usize> {
     let mut start = project.suites[0].recorded;
-    for plan in plans {
-        let index = suite_for(project, plan)?;
+    for spec in suite_specs {
+        let index = suite_for(project, spec)?;
         start = start.min(project.suites[index].recorded);
     }
     Ok(start)
@@ -203,20 +204,20 @@ fn why_nothing_built(log: &str) -> String {
 
 /// Adds the edits in the checkout `folder` to the project, which keeps only its own suite.
 pub fn add_working_tree(request: &Request, folder: &str, project: &mut Project) -> Result<()> {
-    project.suites.retain(|suite| suite.name == Suite::MANUAL);
+    project.suites.retain(|suite| suite.name == Suite::OWN);
     let last = project.suites.first().and_then(|suite| project.last_of(suite));
     let last = last.with_context(|| format!("{} has no record of its own tests", project.name))?;
     let id = project.revisions[last].id.clone();
     let window = Window { last: Some(1), until: Some(id.clone()), ..Window::default() };
     let commits = Commits { repository: folder.into(), window, versions: None };
-    let site = Site::open(request, &commits, "")?;
+    let setup = CollectionSetup::open(request, &commits, "")?;
     let progress = Progress::new(0, 1);
-    if let Some(other) = site.other_settings(project)? {
+    if let Some(other) = setup.other_settings(project)? {
         progress.warn(&format!("{other}; --config names the file"));
     }
     progress.say(&format!(
         "Comparing the working tree with {id:.8}, the study's last commit of {} that builds.",
         project.name
     ));
-    site.replay(&[id], &progress, |replay| replay.add_working_tree(project))
+    setup.replay(&[id], &progress, |replay| replay.add_working_tree(project))
 }

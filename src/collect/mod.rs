@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub use commits::{add_working_tree, generate};
-pub use external_suites::generated_tests::{Shelf, shelves_of};
+pub use external_suites::generated_tests::{GeneratedTestsDir, generated_root_of};
 pub use languages::c::INPUTS_SCOPE;
 use languages::java;
 pub use languages::java::grouping::group;
@@ -26,8 +26,8 @@ pub use languages::java::releases::repair_pairs::{Pair, repair};
 pub use languages::snapshot::normalised;
 pub use settings::fingerprint::Fingerprint;
 pub use settings::placeholders::Placeholder;
-pub use settings::saved::Recipe;
-pub use settings::suite_spec::{Plan, SuiteSettings};
+pub use settings::saved::SavedSettings;
+pub use settings::suite_spec::{SuiteSettings, SuiteSpec};
 pub use settings::{Config, Paths, placed};
 pub use system::process::check_interrupt;
 pub use system::sandbox::ensure_sandbox_works;
@@ -45,11 +45,11 @@ pub const DEFAULT_RERUNS: u32 = 10;
 pub struct Request {
     pub study: PathBuf,
     /// The folder of the generated tests.
-    pub shelves: PathBuf,
+    pub generated_root: PathBuf,
     pub project: String,
     pub config: Config,
     /// The suites to record beside the project's own.
-    pub plans: Vec<Plan>,
+    pub suite_specs: Vec<SuiteSpec>,
     pub jobs: usize,
     pub reruns: Option<u32>,
     /// Whether the tests that are not selected run too.
@@ -77,7 +77,7 @@ pub enum Revisions {
 impl Request {
     /// Refuses if the planned suites need a sandbox that this machine cannot give.
     pub fn ensure_confinable(&self) -> Result<()> {
-        if self.plans.is_empty() || self.is_sandbox_off {
+        if self.suite_specs.is_empty() || self.is_sandbox_off {
             return Ok(());
         }
         ensure_sandbox_works()
@@ -86,7 +86,7 @@ impl Request {
     /// By index: the project's own, and those that are planned.
     fn wanted_suites(&self, project: &Project) -> Vec<usize> {
         let is_planned =
-            |index: usize| self.plans.iter().any(|it| it.name == project.suites[index].name);
+            |index: usize| self.suite_specs.iter().any(|it| it.name == project.suites[index].name);
         (0..project.suites.len()).filter(|index| *index == 0 || is_planned(*index)).collect()
     }
 
@@ -155,25 +155,25 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
     }
     // A command that adds nothing may have had any settings.
     let stored = (has_tests(&project) && extent(&project) > before)
-        .then(|| Recipe::store(request, revisions))
+        .then(|| SavedSettings::store(request, revisions))
         .transpose();
     result.and(stored.context("cannot note the settings beside the study")).map(|_| project)
 }
 
 /// Its index. It is added if it is new.
-fn suite_for(project: &mut Project, plan: &Plan) -> Result<usize> {
-    let Some(index) = project.suites.iter().position(|suite| suite.name == plan.name) else {
-        project.suites.push(Suite::new(&plan.name, plan.kind()));
+fn suite_for(project: &mut Project, spec: &SuiteSpec) -> Result<usize> {
+    let Some(index) = project.suites.iter().position(|suite| suite.name == spec.name) else {
+        project.suites.push(Suite::new(&spec.name, spec.kind()));
         return Ok(project.suites.len() - 1);
     };
     let Suite { name, kind, .. } = &project.suites[index];
-    ensure!(kind == plan.kind(), "the study has a suite {name} of another kind, {kind}");
+    ensure!(kind == spec.kind(), "the study has a suite {name} of another kind, {kind}");
     Ok(index)
 }
 
 /// Grows with each revision of each suite.
 fn extent(project: &Project) -> usize {
-    project.suites.iter().map(|suite| suite.recorded + suite.cohorts.len()).sum()
+    project.suites.iter().map(|suite| suite.recorded + suite.tests_by_release.len()).sum()
 }
 
 fn has_tests(project: &Project) -> bool {

@@ -4,23 +4,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::external_suites::generated_tests::Shelf;
+use super::external_suites::generated_tests::GeneratedTestsDir;
 use super::languages::detect::{ensure_buildable, is_python};
-use super::languages::java::toolchain::Kit;
-use super::languages::java::{self, FrontEnd, Replayed};
+use super::languages::java::toolchain::JavaToolchain;
+use super::languages::java::{self, JavaBuilder, JavaFrontEnd};
 use super::languages::snapshot::normalised;
 use super::languages::{c, python};
 use super::replay::Replay;
 use super::settings::fingerprint::Fingerprint;
-use super::settings::suite_spec::{Origin, Plan};
+use super::settings::suite_spec::{Origin, SuiteSpec};
 use super::system::process;
 use super::system::progress::Progress;
 use super::system::workspace::{Workspace, emptied};
-use super::{Commits, Recipe, Request};
+use super::{Commits, Request, SavedSettings};
 use crate::history::{History, WorkTree, public_source, remove_clones_with_credentials};
 use crate::study::{Digest, Project};
 
-pub struct Site<'a> {
+pub struct CollectionSetup<'a> {
     request: &'a Request,
     /// As it is shown: a URL has no credentials.
     repository: String,
@@ -34,14 +34,14 @@ pub struct Site<'a> {
     pub window: Vec<String>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> CollectionSetup<'a> {
     pub fn open(request: &'a Request, commits: &'a Commits, purpose: &str) -> Result<Self> {
         let workspace = request.workspace(purpose)?;
         remove_clones_with_credentials(&workspace.cache.join("clones"))?;
-        Recipe::protect_all(&request.shelves)?;
+        SavedSettings::protect_all(&request.generated_root)?;
         let (repository, is_c) = (&*commits.repository, request.config.c.is_some());
         ensure!(
-            !is_c || request.plans.is_empty(),
+            !is_c || request.suite_specs.is_empty(),
             "further suites are for Java and Python; the tests of a C program are its list"
         );
         let base = commits.versions.as_ref().map(|_| Path::new(repository));
@@ -138,47 +138,51 @@ impl<'a> Site<'a> {
             return work(&mut Replay::new(request, history, &tree, Box::new(language), progress));
         }
 
-        let mut plans = request.plans.clone();
+        let mut suite_specs = request.suite_specs.clone();
         if let Some(settings) = python {
             process::catch_interrupts()?;
-            self.check(&mut plans, commits, python::check)?;
+            self.check(&mut suite_specs, commits, python::check)?;
             let (root, folder) =
                 (tree.root().to_owned(), normalised(&tree.root().join(history.subfolder())));
             let checkout =
                 python::Checkout { request, settings, workspace, progress, tree: root, folder };
-            let language = python::FrontEnd::new(checkout, &plans)?;
+            let language = python::FrontEnd::new(checkout, &suite_specs)?;
             return work(&mut Replay::new(request, history, &tree, Box::new(language), progress));
         }
 
         ensure_buildable(request, repository, history, window)?;
-        let kit = Kit::find(request, workspace, progress)?;
-        let tools = kit.tools();
+        let toolchain = JavaToolchain::find(request, workspace, progress)?;
+        let tools = toolchain.tools();
         if let Some(tools) = tools {
-            let shelf = |plan: &Plan| Shelf::new(&request.shelves, &request.project, &plan.name);
-            self.check(&mut plans, commits, |plan| java::check(plan, tools, &shelf(plan)))?;
+            let tests_dir = |spec: &SuiteSpec| {
+                GeneratedTestsDir::new(&request.generated_root, &request.project, &spec.name)
+            };
+            self.check(&mut suite_specs, commits, |spec| {
+                java::check(spec, tools, &tests_dir(spec))
+            })?;
         }
         let front_end =
-            FrontEnd::new(request, workspace, &kit.jdk, tree.root(), history.subfolder());
+            JavaBuilder::new(request, workspace, &toolchain.jdk, tree.root(), history.subfolder());
         let extras =
-            tools.into_iter().flat_map(|tools| plans.iter().map(move |plan| (plan, tools)));
-        let language = Replayed::new(front_end, extras.collect(), progress);
+            tools.into_iter().flat_map(|tools| suite_specs.iter().map(move |spec| (spec, tools)));
+        let language = JavaFrontEnd::new(front_end, extras.collect(), progress);
         work(&mut Replay::new(request, history, &tree, Box::new(language), progress))
     }
 
     fn check(
         &self,
-        plans: &mut [Plan],
+        suite_specs: &mut [SuiteSpec],
         commits: &[String],
-        check: impl Fn(&Plan) -> Result<()>,
+        check: impl Fn(&SuiteSpec) -> Result<()>,
     ) -> Result<()> {
-        plans.iter_mut().try_for_each(|plan| {
-            let checked = self.resolve(plan, commits).and_then(|()| check(plan));
-            checked.with_context(|| format!("the suite {}", plan.name))
+        suite_specs.iter_mut().try_for_each(|spec| {
+            let checked = self.resolve(spec, commits).and_then(|()| check(spec));
+            checked.with_context(|| format!("the suite {}", spec.name))
         })
     }
 
-    fn resolve(&self, plan: &mut Plan, commits: &[String]) -> Result<()> {
-        if let Origin::Folder { written_at: Some(name), .. } = &mut plan.origin {
+    fn resolve(&self, spec: &mut SuiteSpec, commits: &[String]) -> Result<()> {
+        if let Origin::Folder { written_at: Some(name), .. } = &mut spec.origin {
             match self.history.resolve(name)? {
                 id if commits.contains(&id) || self.window.contains(&id) => *name = id,
                 _ => bail!("it was written at {name}, which is not among the commits"),

@@ -3,23 +3,23 @@
 use anyhow::{Context, Result, ensure};
 
 use super::Request;
-use super::external_suites::generated_tests::Shelf;
-use super::setup::Site;
+use super::external_suites::generated_tests::GeneratedTestsDir;
+use super::setup::CollectionSetup;
 use super::system::progress::Progress;
 use crate::study::{Project, Shard, ShardLabel, fact};
 
 /// From the last commit that builds before the shard's own, or else from the window's first.
 pub fn commits(
     request: &Request,
-    site: &Site<'_>,
+    setup: &CollectionSetup<'_>,
     shard: Shard,
     project: &Project,
 ) -> Result<Vec<String>> {
-    let own = shard.part(site.window.len());
+    let own = shard.part(setup.window.len());
     let start = match project.revisions.first() {
         Some(first) => {
             ensure!(
-                ShardLabel::of(project) == Some(ShardLabel::new(shard, &site.window)),
+                ShardLabel::of(project) == Some(ShardLabel::new(shard, &setup.window)),
                 "the study holds {} of {}; each shard needs its own --study, and all the same \
                  window, which --until pins",
                 match ShardLabel::of(project) {
@@ -29,15 +29,15 @@ pub fn commits(
                 },
                 project.name
             );
-            site.window.iter().position(|id| *id == first.id).context("the shard is damaged")?
+            setup.window.iter().position(|id| *id == first.id).context("the shard is damaged")?
         }
         None if own.start == 0 => 0,
         None => {
             ensure_generated(request)?;
             let (progress, mut found) = (Progress::new(0, 1), 0);
-            site.replay(&site.window, &progress, |replay| {
+            setup.replay(&setup.window, &progress, |replay| {
                 for position in (1..own.start).rev() {
-                    if replay.builds(&site.window[position])? {
+                    if replay.builds(&setup.window[position])? {
                         found = position;
                         break;
                     }
@@ -47,38 +47,44 @@ pub fn commits(
             found
         }
     };
-    Ok(site.window[start..own.end].to_vec())
+    Ok(setup.window[start..own.end].to_vec())
 }
 
 /// Were each shard to generate its own tests, no two would have the same suite.
 fn ensure_generated(request: &Request) -> Result<()> {
-    for plan in request.plans.iter().filter(|plan| plan.generation().is_some()) {
-        let shelf = Shelf::new(&request.shelves, &request.project, &plan.name);
+    for spec in request.suite_specs.iter().filter(|spec| spec.generation().is_some()) {
+        let tests_dir =
+            GeneratedTestsDir::new(&request.generated_root, &request.project, &spec.name);
         ensure!(
-            shelf.provenance()?.is_some(),
+            tests_dir.provenance()?.is_some(),
             "shards share the tests of {}, which are not in {}; run `rtscope generate` with the \
              same options first, or name their folder with --generated",
-            plan.name,
-            shelf.folder.display()
+            spec.name,
+            tests_dir.folder.display()
         );
     }
     Ok(())
 }
 
 /// Further suites were written for the start of the window, and not for that of a later shard.
-pub fn date_suites(request: &Request, site: &Site<'_>, project: &mut Project) -> Result<()> {
+pub fn date_suites(
+    request: &Request,
+    setup: &CollectionSetup<'_>,
+    project: &mut Project,
+) -> Result<()> {
     ensure_generated(request)?;
     for suite in project.suites.iter_mut().filter(|suite| suite.provenance.is_empty()) {
         let is_generated =
-            request.plans.iter().any(|it| it.name == suite.name && it.generation().is_some());
-        let shelf = Shelf::new(&request.shelves, &request.project, &suite.name);
-        let shelved = if is_generated { shelf.provenance()? } else { None };
-        let commit = shelved.and_then(|mut facts| facts.remove(fact::WRITTEN_AT));
-        let commit = commit.unwrap_or_else(|| site.window[0].clone());
+            request.suite_specs.iter().any(|it| it.name == suite.name && it.generation().is_some());
+        let tests_dir =
+            GeneratedTestsDir::new(&request.generated_root, &request.project, &suite.name);
+        let saved = if is_generated { tests_dir.provenance()? } else { None };
+        let commit = saved.and_then(|mut facts| facts.remove(fact::WRITTEN_AT));
+        let commit = commit.unwrap_or_else(|| setup.window[0].clone());
         ensure!(
-            site.window.contains(&commit),
+            setup.window.contains(&commit),
             "the tests in {} were generated for {commit:.8}, which is not among the commits",
-            shelf.folder.display()
+            tests_dir.folder.display()
         );
         suite.provenance.insert(fact::WRITTEN_AT.into(), commit);
     }

@@ -124,8 +124,11 @@ pub fn restore_versions(places: &[PathBuf], project: &mut Project) -> Result<Opt
     };
     let folders: Vec<PathBuf> =
         places.iter().flat_map(walk).flatten().map(|it| it.into_path()).collect();
-    let sources: Vec<Name> =
-        project.program(0).versions().filter_map(|(_, it)| it.placement.source.clone()).collect();
+    let sources: Vec<Name> = project
+        .program(0)
+        .versions()
+        .filter_map(|(_, it)| it.source_location.source.clone())
+        .collect();
     let names: Vec<String> = project.revisions.iter().skip(1).map(|it| it.id.clone()).collect();
     for versions in
         folders.iter().filter(|folder| names.iter().all(|name| folder.join(name).is_dir()))

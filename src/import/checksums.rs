@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{ImportedRevision, ImportedTest, UsedDependencies, unknown_run};
-use crate::study::{Dependency, Digest, Name, Observation, Position, Run, State, Suite, Trace};
+use crate::study::{
+    Dependency, DependencyState, Digest, Name, Observation, Position, Run, Suite, Trace,
+};
 
 /// The checksum of each dependency, or `None` for one that does not exist.
 type Checksums<'d> = BTreeMap<&'d Dependency, Option<Digest>>;
@@ -74,7 +76,11 @@ pub fn record(suite: &mut Suite, step: &ImportedRevision) -> Vec<Name> {
     }
     if !suite.derived().is_empty() {
         for (dependency, digest) in now {
-            suite.states.update(position, dependency.clone(), Some(State { digest, label: None }));
+            suite.states.update(
+                position,
+                dependency.clone(),
+                Some(DependencyState { digest, label: None }),
+            );
         }
     }
     suite.tests.retain(position, |test| {

@@ -21,8 +21,8 @@ use formats::{coverage, coverage_py, csv_import, ekstazi, finerts, junit, lcov, 
 
 use crate::history::History;
 use crate::study::{
-    Cause, Dependency, Digest, Name, Outcome, Project, Reported, Reruns, Revision, Run, Study,
-    Suite, Technique, fact, named_enum,
+    Cause, Dependency, Digest, ImportedSelection, Name, Outcome, Project, Reruns, Revision, Run,
+    Study, Suite, Technique, fact, named_enum,
 };
 
 /// The names of a project and of a revision for which the files give none.
@@ -93,7 +93,7 @@ struct ImportedRevision {
     lists_every_test: bool,
     /// How dependencies stand, where that does not follow from the tests' own checksums.
     states: BTreeMap<Dependency, Option<Digest>>,
-    selections: BTreeMap<Technique, Reported>,
+    selections: BTreeMap<Technique, ImportedSelection>,
     /// Whether its selections follow from a comparison with the revision before it in the import.
     is_compared_with_previous: bool,
     /// By test and case.
@@ -125,7 +125,7 @@ impl Request {
         grain: Option<Technique>,
         derived: &[Technique],
     ) -> Suite {
-        let name = self.suite.as_deref().or(name).unwrap_or(Suite::MANUAL);
+        let name = self.suite.as_deref().or(name).unwrap_or(Suite::OWN);
         let mut suite = Suite::new(name, "imported");
         suite.provenance.insert(fact::IMPORTED_FROM.into(), self.source.name().into());
         suite.set_grain(grain);

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::select::Selection;
 use crate::study::{
-    Name, Outcome, Position, Project, Reported, Reruns, Revision, Run, Suite, Technique, fact,
+    ImportedSelection, Name, Outcome, Position, Project, Reruns, Revision, Run, Suite, Technique,
+    fact,
 };
 use crate::text;
 
@@ -104,7 +105,7 @@ fn reduce_to_selections(suite: Suite, technique: Technique, steps: &mut Steps) {
         checksums::record(&mut apart.suites[0], step);
         if let Some(selection) = Selection::of(&apart, &apart.suites[0], index, &[].into()) {
             let tests = selection.selected(technique).map(|it| it.test.clone()).collect();
-            step.selections.insert(technique, Reported { tests, tool_ms: None });
+            step.selections.insert(technique, ImportedSelection { tests, tool_ms: None });
         }
         step.is_compared_with_previous = true;
         for test in step.tests.values_mut() {
@@ -328,7 +329,7 @@ impl SuiteUpdate<'_> {
         &mut self,
         revision: &Revision,
         position: Position,
-        selections: BTreeMap<Technique, Reported>,
+        selections: BTreeMap<Technique, ImportedSelection>,
     ) -> Result<()> {
         for (technique, mut new) in selections {
             self.ensure_not_derived(technique)?;

@@ -1,7 +1,7 @@
 //! Methods that a revision changed or added, and that no test of a suite then ran.
 
 use crate::select::{self, Change, ChangeKind, MemberName};
-use crate::study::{Dependency, DependencyKind, Observation, Position, Project, Record, Suite};
+use crate::study::{Dependency, DependencyKind, Observation, Position, Project, RunRef, Suite};
 
 /// A method that a revision changed or added, and that no test ran there.
 pub struct BlindSpot {
@@ -19,7 +19,7 @@ pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
         for change in changed_members(project, position) {
             let Some(member) = &change.member else { continue };
             let version = project.program(position).version(&member.unit);
-            if version.is_none_or(|version| version.placement.is_test) {
+            if version.is_none_or(|version| version.source_location.is_test) {
                 continue;
             }
             let answers: Vec<bool> = parts
@@ -73,7 +73,7 @@ pub fn is_entered(
     let mut runs = suite.tests.at(position).filter(|(_, run)| run.is_traced()).peekable();
     runs.peek()?;
     let unit = Dependency::global(DependencyKind::Unit, member.unit.clone());
-    let enters = |run: Record<'_>| run.edges(&unit).is_some_and(|it| Observation::holds(it, entry));
+    let enters = |run: RunRef<'_>| run.edges(&unit).is_some_and(|it| Observation::holds(it, entry));
     // Asking for the key first spares a pass over all runs where no test ever used the unit.
     Some(suite.tests.key(&unit).is_some() && runs.any(|(_, run)| enters(run)))
 }

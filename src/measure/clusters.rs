@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::libraries::Libraries;
-use crate::study::{Cause, Dependency, DependencyKind, Key, Name, Position, Suite};
+use crate::study::{Cause, Dependency, DependencyId, DependencyKind, Name, Position, Suite};
 
 /// A test of a C program depends on its own line in the list of tests, as on a file of this name
 /// followed by the line's number.
@@ -11,8 +11,8 @@ const LINE_OF_TEST_LIST: &str = "test list, line ";
 
 /// The largest first. A test without a record stands alone.
 pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
-    let mut by_keys: HashMap<Box<[Key]>, usize> = HashMap::default();
-    let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<Key>) = Default::default();
+    let mut by_keys: HashMap<Box<[DependencyId]>, usize> = HashMap::default();
+    let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<DependencyId>) = Default::default();
     if suite.grain().is_none() {
         return clusters;
     }

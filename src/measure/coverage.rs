@@ -58,7 +58,7 @@ impl Coverage {
         }
         let by_unit = crossed_edges(parts, position);
         let versions = project.program(position).versions();
-        let own = versions.filter(|(_, version)| !version.placement.is_test);
+        let own = versions.filter(|(_, version)| !version.source_location.is_test);
         let by_class = own.filter_map(|(name, version)| {
             let counters = version.unit.counters.as_ref()?;
             let crossed = by_unit.get(name).map_or(&[][..], Vec::as_slice);

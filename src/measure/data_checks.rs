@@ -1,16 +1,16 @@
 //! What in a study's data may make its figures mislead.
 
-use super::{Affected, Examination};
-use crate::select::{self, Plan, Technique};
+use super::{Affected, AuditResult};
+use crate::select::{self, IndexedChanges, Technique};
 use crate::study::{
-    Cursor, DependencyKind, Name, Outcome, Position, Project, Record, Ruling, Seen, Suite,
-    named_enum,
+    Cursor, DependencyKind, MissKind, Name, ObservationRef, Outcome, Position, Project, RunRef,
+    Suite, named_enum,
 };
 use crate::text;
 
 named_enum! {
     /// The kinds of problem that `rtscope check` looks for.
-    pub enum Flaw {
+    pub enum ProblemKind {
         Miss = "missed-test",
         NotNested = "not-nested",
         StaleRecord = "stale-record",
@@ -20,7 +20,7 @@ named_enum! {
     }
 }
 
-impl Flaw {
+impl ProblemKind {
     /// Whether selections are wrong, and not merely to be read with care.
     pub fn is_error(self) -> bool {
         matches!(self, Self::Miss | Self::NotNested | Self::StaleRecord)
@@ -30,14 +30,19 @@ impl Flaw {
 /// One thing that a check has found, with the revision and the test that it concerns.
 #[derive(Debug, Clone)]
 pub struct Problem {
-    pub flaw: Flaw,
+    pub flaw: ProblemKind,
     pub position: Position,
     pub test: Option<Name>,
     pub detail: String,
 }
 
 impl Problem {
-    fn of_test(flaw: Flaw, position: Position, test: &Name, detail: impl Into<String>) -> Self {
+    fn of_test(
+        flaw: ProblemKind,
+        position: Position,
+        test: &Name,
+        detail: impl Into<String>,
+    ) -> Self {
         Self { flaw, position, test: Some(test.clone()), detail: detail.into() }
     }
 }
@@ -47,7 +52,7 @@ pub fn broken_builds(project: &Project) -> Vec<Problem> {
         (0..project.revisions.len()).filter(|at| !project.revisions[*at].built).collect();
     let noun = project.revision_noun();
     let stretches = broken.chunk_by(|a, b| a + 1 == *b).map(|stretch| Problem {
-        flaw: Flaw::BrokenBuilds,
+        flaw: ProblemKind::BrokenBuilds,
         position: stretch[0],
         test: None,
         detail: match stretch.len() {
@@ -58,12 +63,12 @@ pub fn broken_builds(project: &Project) -> Vec<Problem> {
     stretches.collect()
 }
 
-/// All that is wrong with one suite's data. `examinations` must have been made with no cause
+/// All that is wrong with one suite's data. `audit_results` must have been made with no cause
 /// ignored.
-pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) -> Vec<Problem> {
+pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult]) -> Vec<Problem> {
     let mut all = Vec::new();
-    for examination in examinations {
-        all.extend(examination.affected.iter().filter_map(|it| miss(examination.position, it)));
+    for audit_result in audit_results {
+        all.extend(audit_result.affected.iter().filter_map(|it| miss(audit_result.position, it)));
     }
     // An import has neither a program nor records of rtscope's own making.
     let is_collected = suite.imported_from().is_none();
@@ -72,14 +77,15 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
     }
     let mut cursor = suite.tests.cursor();
     for history in suite.tests.histories() {
-        let (test, runs): (&Name, Vec<Record<'_>>) = (history.name(), history.runs().collect());
+        let (test, runs): (&Name, Vec<RunRef<'_>>) = (history.name(), history.runs().collect());
         let Some(last) = runs.last().map(|run| run.since) else { continue };
         if is_collected {
             let mut latest_empty = None;
             for &run in &runs {
                 let trace = cursor.go_to(run).then_some(&cursor);
                 if let Some(why) = emptiness(project, suite, run, trace) {
-                    latest_empty = Some(Problem::of_test(Flaw::EmptyRecord, run.since, test, why));
+                    latest_empty =
+                        Some(Problem::of_test(ProblemKind::EmptyRecord, run.since, test, why));
                 }
             }
             all.extend(latest_empty);
@@ -90,7 +96,7 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
                 1 => "failed in its only run".into(),
                 count => format!("failed in all its {count} runs"),
             };
-            all.push(Problem::of_test(Flaw::AlwaysFails, last, test, detail));
+            all.push(Problem::of_test(ProblemKind::AlwaysFails, last, test, detail));
         }
     }
     all
@@ -99,10 +105,10 @@ pub fn problems(project: &Project, suite: &Suite, examinations: &[Examination]) 
 fn miss(position: Position, test: &Affected) -> Option<Problem> {
     let missing: Vec<String> =
         test.missing.iter().map(|technique| technique.name().into()).collect();
-    let is_excused = test.ruling().is_some_and(|ruling| ruling != Ruling::Real);
+    let is_excused = test.miss_kind().is_some_and(|miss_kind| miss_kind != MissKind::Real);
     (!missing.is_empty() && !is_excused).then(|| {
         let detail = format!("{}; {} left it out", test.effect.name(), text::enumerate(&missing));
-        Problem::of_test(Flaw::Miss, position, &test.test, detail)
+        Problem::of_test(ProblemKind::Miss, position, &test.test, detail)
     })
 }
 
@@ -110,33 +116,37 @@ fn miss(position: Position, test: &Affected) -> Option<Problem> {
 /// although the coarser one does not. Selection itself cannot show the latter, as it asks a finer
 /// technique only about what the coarser one selects.
 fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
-    let plan = |position: Position| {
+    let indexed = |position: Position| {
         let changes =
             Some(select::changes(project, suite, position)).filter(|it| !it.is_empty())?;
-        Some(Plan::new(project, suite, position, &changes, &[].into()).for_every_test())
+        Some(IndexedChanges::new(project, suite, position, &changes, &[].into()).for_every_test())
     };
     let known = (0..suite.recorded).filter(|at| project.is_known(suite, *at));
-    let plans: Vec<Plan> = known.filter_map(plan).collect();
-    let (mut all, mut grounds) = (Vec::new(), Vec::new());
-    select::sweep(suite, suite.tests.histories(), &plans, |meeting| {
-        let (plan, test) = (meeting.plan, meeting.history.name());
-        meeting.find_grounds(&mut grounds);
-        let is_selected_by_file = grounds.iter().any(|it| it.techniques.has(Technique::FILE));
-        if is_selected_by_file && !project.is_of_versions() && meeting.latest.since != plan.position
+    let all_indexed: Vec<IndexedChanges> = known.filter_map(indexed).collect();
+    let (mut all, mut reasons) = (Vec::new(), Vec::new());
+    select::sweep(suite, suite.tests.histories(), &all_indexed, |test_at_revision| {
+        let (indexed, test) = (test_at_revision.indexed, test_at_revision.history.name());
+        test_at_revision.find_reasons(&mut reasons);
+        let is_selected_by_file = reasons.iter().any(|it| it.techniques.has(Technique::FILE));
+        if is_selected_by_file
+            && !project.is_of_versions()
+            && test_at_revision.latest.since != indexed.position
         {
             let detail = "file selects it, and it has no new record";
-            all.push(Problem::of_test(Flaw::StaleRecord, plan.position, test, detail));
+            all.push(Problem::of_test(ProblemKind::StaleRecord, indexed.position, test, detail));
         }
-        let Ok(trace) = meeting.trace else { return };
+        let Ok(trace) = test_at_revision.trace else { return };
         let reaches = |technique: Technique| match technique.coarser() {
-            None => grounds.iter().any(|it| it.techniques.has(technique)),
-            Some(_) => (0..plan.changes()).any(|change| plan.reaches(change, technique, trace)),
+            None => reasons.iter().any(|it| it.techniques.has(technique)),
+            Some(_) => {
+                (0..indexed.changes()).any(|change| indexed.reaches(change, technique, trace))
+            }
         };
         for (fine, coarse) in Technique::BUILT_IN.iter().filter_map(|it| Some((*it, it.coarser()?)))
         {
             if !reaches(coarse) && reaches(fine) {
                 let detail = format!("{} reaches it, and {} does not", fine.name(), coarse.name());
-                all.push(Problem::of_test(Flaw::NotNested, plan.position, test, detail));
+                all.push(Problem::of_test(ProblemKind::NotNested, indexed.position, test, detail));
             }
         }
     });
@@ -148,13 +158,14 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
 fn emptiness(
     project: &Project,
     suite: &Suite,
-    run: Record<'_>,
+    run: RunRef<'_>,
     trace: Option<&Cursor<'_>>,
 ) -> Option<&'static str> {
-    let is_of_project = |seen: Seen<'_>| {
+    let is_of_project = |seen: ObservationRef<'_>| {
         let dependency = suite.tests.dependency(seen.key);
         let version = || project.program(run.since).version(&dependency.name);
-        dependency.kind == DependencyKind::Unit && version().is_some_and(|it| !it.placement.is_test)
+        dependency.kind == DependencyKind::Unit
+            && version().is_some_and(|it| !it.source_location.is_test)
     };
     match trace.filter(|trace| !trace.is_empty()) {
         None => Some("nothing was recorded, so the next commit selects it"),
@@ -174,7 +185,7 @@ mod tests {
     use crate::store::tests::frozen_demo;
     use crate::study::{Run, Trace};
 
-    fn found(project: &Project) -> Vec<(Flaw, Position, String)> {
+    fn found(project: &Project) -> Vec<(ProblemKind, Position, String)> {
         let all = problems(project, &project.suites[0], &[]).into_iter();
         all.map(|it| (it.flaw, it.position, it.test.unwrap().to_string())).collect()
     }
@@ -197,13 +208,13 @@ mod tests {
         let untraced = Run { trace: None, ..first.run() };
         assert_eq!(
             with(&|suite| suite.tests.set(0, &test, Some(&untraced))),
-            [(Flaw::EmptyRecord, 0, test.to_string())]
+            [(ProblemKind::EmptyRecord, 0, test.to_string())]
         );
         let stale = with(&|suite| drop(suite.tests.cut(|it| (*it == test).then_some(1))));
-        assert_eq!(stale[0], (Flaw::StaleRecord, 1, test.to_string()));
+        assert_eq!(stale[0], (ProblemKind::StaleRecord, 1, test.to_string()));
         let failing = with(&|suite| suite.tests.edit(|run| run.outcome = Outcome::Failed));
         assert_eq!(failing.len(), sound.suites[0].tests.names().len());
-        assert!(failing.iter().all(|it| it.0 == Flaw::AlwaysFails));
+        assert!(failing.iter().all(|it| it.0 == ProblemKind::AlwaysFails));
 
         sound.revisions[28].built = false;
         assert_eq!(broken_builds(&sound)[0].detail, "2 commits in a row do not build");
@@ -220,7 +231,8 @@ mod tests {
         let mut new = old.clone();
         new.classes[1].methods.push(((1, 0), vec![]));
         let mut project = toy::project("toy", &[old, new]);
-        let is_nested = |project: &Project| found(project).iter().all(|it| it.0 != Flaw::NotNested);
+        let is_nested =
+            |project: &Project| found(project).iter().all(|it| it.0 != ProblemKind::NotNested);
         assert!(is_nested(&project));
 
         project.suites[0].tests.edit(|run| {

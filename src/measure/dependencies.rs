@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::libraries::Libraries;
-use super::{Amount, Spot};
+use super::{CodeLocation, TestTotal};
 use crate::select::{Ignored, Technique};
 use crate::study::{
-    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, Position, Program, Project,
-    Seen, Suite, Trace,
+    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, ObservationRef, Position,
+    Program, Project, Suite, Trace,
 };
 
 /// The methods of a unit, overloads as one, each with the edges that enter it.
@@ -32,9 +32,9 @@ impl<'a> Methods<'a> {
         (0..self.0.len()).filter(move |index| self.0[*index].1.iter().any(is_entered))
     }
 
-    fn spot(&self, dependency: &Dependency, index: usize) -> Spot {
+    fn location(&self, dependency: &Dependency, index: usize) -> CodeLocation {
         let (kind, name) = self.0[index].0;
-        Spot::member(dependency, kind, name)
+        CodeLocation::member(dependency, kind, name)
     }
 }
 
@@ -45,19 +45,19 @@ fn counts(dependency: &Dependency, cause: Cause, ignored: &Ignored) -> bool {
 }
 
 /// Each file that a test observed, followed by the methods in it that the test entered.
-pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(Spot, Cause)> {
+pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(CodeLocation, Cause)> {
     let mut all = Vec::new();
     for seen in trace.observations().iter().filter(|it| counts(&it.dependency, it.cause, ignored)) {
         let methods = Methods::of(program, &seen.dependency);
-        let entered = methods.entered(&seen.edges).map(|it| methods.spot(&seen.dependency, it));
-        let spots = std::iter::once(Spot::whole(&seen.dependency)).chain(entered);
-        all.extend(spots.map(|spot| (spot, seen.cause)));
+        let entered = methods.entered(&seen.edges).map(|it| methods.location(&seen.dependency, it));
+        let locations = std::iter::once(CodeLocation::whole(&seen.dependency)).chain(entered);
+        all.extend(locations.map(|location| (location, seen.cause)));
     }
     all
 }
 
 /// How much one test depends on.
-pub struct Tally {
+pub struct DependencyCounts {
     pub test: Name,
     pub classes: usize,
     pub methods: Option<usize>,
@@ -65,34 +65,42 @@ pub struct Tally {
     pub libraries: Vec<Name>,
 }
 
-impl Tally {
+impl DependencyCounts {
     pub fn of(&self, technique: Technique) -> Option<usize> {
         if technique.counts_methods() { self.methods } else { Some(self.classes) }
     }
 }
 
 /// One for each test that has a record.
-pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally> {
+pub fn dependency_counts(
+    project: &Project,
+    suite: &Suite,
+    ignored: &Ignored,
+) -> Vec<DependencyCounts> {
     let Some(last) = project.last_of(suite) else { return Vec::new() };
     let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
     // Many tests take the same path through a class.
-    let mut entered: Vec<Option<u32>> = vec![None; suite.tests.sightings()];
+    let mut entered: Vec<Option<u32>> = vec![None; suite.tests.observation_ids()];
     let libraries = Libraries::at(suite, last);
     let has_methods = suite.grain() == Some(Technique::METHOD);
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
         let Some(trace) = trace else { return };
-        let mut tally =
-            Tally { test: test.clone(), classes: 0, methods: None, libraries: Vec::new() };
+        let mut tally = DependencyCounts {
+            test: test.clone(),
+            classes: 0,
+            methods: None,
+            libraries: Vec::new(),
+        };
         let mut ran = 0;
-        for Seen { key, sighting, edges, cause } in
+        for ObservationRef { key, observation_id, edges, cause } in
             trace.all().filter(|it| !ignored.contains(&it.cause))
         {
             let dependency = suite.tests.dependency(key);
             match dependency.kind {
                 DependencyKind::Unit if !dependency.is_copy_of_unit() => {
                     tally.classes += 1;
-                    ran += *entered[sighting as usize].get_or_insert_with(|| {
+                    ran += *entered[observation_id as usize].get_or_insert_with(|| {
                         let own = || Methods::of(project.program(last), dependency);
                         methods[key as usize].get_or_insert_with(own).entered(edges).count() as u32
                     }) as usize;
@@ -110,20 +118,20 @@ pub fn tallies(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Tally
         }
         tally.libraries.sort_unstable();
         tally.libraries.dedup();
-        all.push(Tally { methods: has_methods.then_some(ran), ..tally });
+        all.push(DependencyCounts { methods: has_methods.then_some(ran), ..tally });
     });
     all
 }
 
 /// The tests that use each spot. Code under test is listed even if there is none.
 #[derive(Default)]
-pub struct Users {
+pub struct TestsByLocation {
     tests: Vec<(Name, Option<u32>)>,
     /// Indexes into `tests`.
-    by_spot: BTreeMap<Spot, Vec<u32>>,
+    by_location: BTreeMap<CodeLocation, Vec<u32>>,
 }
 
-impl Users {
+impl TestsByLocation {
     pub fn of(project: &Project, suite: &Suite, last: Position, ignored: &Ignored) -> Self {
         let program = project.program(last);
         let each = suite.tests.dependencies().map(|dependency| {
@@ -150,40 +158,44 @@ impl Users {
 
         let mut used = Vec::new();
         for (dependency, (whole, parts, methods)) in suite.tests.dependencies().zip(by_key) {
-            used.push((Spot::whole(dependency), whole));
+            used.push((CodeLocation::whole(dependency), whole));
             used.extend(
-                (0..).zip(parts).map(|(nth, tests)| (methods.spot(dependency, nth), tests)),
+                (0..).zip(parts).map(|(nth, tests)| (methods.location(dependency, nth), tests)),
             );
         }
-        let mut by_spot: BTreeMap<_, _> = used.into_iter().filter(|it| !it.1.is_empty()).collect();
+        let mut by_location: BTreeMap<_, _> =
+            used.into_iter().filter(|it| !it.1.is_empty()).collect();
         for (name, _) in
-            program.versions().filter(|(_, it)| !it.placement.is_test && !it.unit.outside)
+            program.versions().filter(|(_, it)| !it.source_location.is_test && !it.unit.outside)
         {
             let unit = Dependency::global(DependencyKind::Unit, name.clone());
             let methods = Methods::of(program, &unit);
-            for spot in
-                (0..methods.0.len()).map(|it| methods.spot(&unit, it)).chain([Spot::whole(&unit)])
+            for location in (0..methods.0.len())
+                .map(|it| methods.location(&unit, it))
+                .chain([CodeLocation::whole(&unit)])
             {
-                by_spot.entry(spot).or_default();
+                by_location.entry(location).or_default();
             }
         }
-        Self { tests, by_spot }
+        Self { tests, by_location }
     }
 
-    pub fn spots(&self) -> impl Iterator<Item = &Spot> {
-        self.by_spot.keys()
+    pub fn locations(&self) -> impl Iterator<Item = &CodeLocation> {
+        self.by_location.keys()
     }
 
     /// By name, each with its latest duration.
     pub fn tests(
         &self,
-        spot: &Spot,
+        location: &CodeLocation,
     ) -> impl ExactSizeIterator<Item = &(Name, Option<u32>)> + use<'_> {
-        let indexes = self.by_spot.get(spot).map_or(&[][..], Vec::as_slice);
+        let indexes = self.by_location.get(location).map_or(&[][..], Vec::as_slice);
         indexes.iter().map(|index| &self.tests[*index as usize])
     }
 
-    pub fn amount(&self, spot: &Spot) -> Amount {
-        self.tests(spot).map(|(_, ms)| Amount::one(*ms)).fold(Amount::NONE, Amount::plus)
+    pub fn amount(&self, location: &CodeLocation) -> TestTotal {
+        self.tests(location)
+            .map(|(_, ms)| TestTotal::one(*ms))
+            .fold(TestTotal::NONE, TestTotal::plus)
     }
 }

@@ -5,12 +5,12 @@ use crate::study::{Dependency, DependencyKind, MemberKind, Name};
 
 /// A whole class, resource or library, or one member of a class with its overloads.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
+pub struct CodeLocation {
     pub dependency: Dependency,
     pub member: Option<(MemberKind, Name)>,
 }
 
-impl Spot {
+impl CodeLocation {
     pub fn whole(dependency: &Dependency) -> Self {
         match dependency.kind {
             DependencyKind::Method => {

@@ -13,24 +13,24 @@ mod selection;
 pub mod statistics;
 
 pub use audit::edits::Edits;
-pub use audit::{Affected, Examination, examinations, inclusiveness_pct, waste_pct};
+pub use audit::{Affected, AuditResult, audit_results, inclusiveness_pct, waste_pct};
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
 pub use clusters::{cluster_dependencies, clusters};
 pub use coverage::Coverage;
-pub use data_checks::{Flaw, Problem, broken_builds, problems};
-pub use dependencies::{Tally, Users, tallies, uses};
-pub use location::Spot;
-pub use releases::flakiness::{Census, Flakiness};
-pub use releases::fragility::{Losses, fragility_free_length, survival};
-pub use releases::tests_by_release::{Cohorts, cohorts};
+pub use data_checks::{Problem, ProblemKind, broken_builds, problems};
+pub use dependencies::{DependencyCounts, TestsByLocation, dependency_counts, uses};
+pub use location::CodeLocation;
+pub use releases::flakiness::{Flakiness, GenerationStats};
+pub use releases::fragility::{BreakageByClass, fragility_free_length, survival};
+pub use releases::tests_by_release::{TestsByRelease, tests_by_release};
 pub use selection::comparison::Comparison;
-pub use selection::empty::Silence;
+pub use selection::empty::EmptySelectionReason;
 pub use selection::impact::{Impact, impacts};
 pub use selection::main_change::MainChange;
-pub use selection::project_changes::Course;
-pub use selection::sampled_suites::{Adequacy, Drawn, Draws, Point};
-pub use selection::series::{Amount, Counts, Ratio, Series};
-pub use statistics::estimate::Sample;
+pub use selection::project_changes::ProjectChanges;
+pub use selection::sampled_suites::{Adequacy, Point, SampledSuites, SamplingParams};
+pub use selection::series::{Counts, Ratio, Series, TestTotal};
+pub use statistics::estimate::RatioEstimate;
 
 /// `None` where there is nothing to divide by.
 pub fn percent(part: f64, whole: f64) -> Option<f64> {

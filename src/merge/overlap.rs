@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::study::{DependencyKind, Name, Position, Project, Record, Suite, fact};
+use crate::study::{DependencyKind, Name, Position, Project, RunRef, Suite, fact};
 
 pub struct Overlap<'a> {
     pub earlier: &'a Project,
@@ -126,7 +126,7 @@ fn check_provenance(earlier: &Suite, later: &Suite) -> Result<()> {
     Ok(())
 }
 
-fn ending(run: Record<'_>) -> String {
+fn ending(run: RunRef<'_>) -> String {
     match run.ending() {
         (outcome, 0 | 1) => outcome.name().replace('_', " "),
         (outcome, cases) => format!("{} in {cases} cases", outcome.name()),

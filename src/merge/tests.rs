@@ -6,7 +6,9 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::study::toy::{self, World};
-use crate::study::{Dependency, DependencyKind, Digest, Outcome, Run, Shard, State, Suite};
+use crate::study::{
+    Dependency, DependencyKind, DependencyState, Digest, Outcome, Run, Shard, Suite,
+};
 
 /// What a collection of only these commits would store.
 fn collected(history: &[World], commits: Range<usize>) -> Project {
@@ -117,7 +119,7 @@ fn overlaps_that_disagree_are_refused() {
 
     let mut parts = shards(&history(), 2);
     for (part, label) in parts.iter_mut().zip(["8", "17"]) {
-        let state = State { digest: Some(Digest::of(label)), label: Some(label.into()) };
+        let state = DependencyState { digest: Some(Digest::of(label)), label: Some(label.into()) };
         part.suites[0].states.set(
             0,
             Dependency::global(DependencyKind::Setting, "JDK"),

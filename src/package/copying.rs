@@ -19,11 +19,11 @@ pub const FILES: &str = "files";
 impl Packer<'_> {
     /// The folder around the versions may hold others, and other things, which stay out.
     pub(super) fn add_versions(&mut self, entry: &mut Entry) -> Result<()> {
-        let base = PathBuf::from(self.recipe.repository.as_deref().unwrap_or("base"));
-        let around = self.recipe.versions.clone().unwrap_or("versions".into());
+        let base = PathBuf::from(self.saved_settings.repository.as_deref().unwrap_or("base"));
+        let around = self.saved_settings.versions.clone().unwrap_or("versions".into());
         let names = self.revisions().split_off(1);
         let (base_copy, versions_copy) = (self.next_name(&base), self.next_name(&around));
-        if self.sources.includes_source && self.recipe.versions.is_some() {
+        if self.sources.includes_source && self.saved_settings.versions.is_some() {
             let inner = fs::read_dir(&around).into_iter().flatten().flatten();
             let versions: Vec<PathBuf> = inner.flat_map(|it| it.path().canonicalize()).collect();
             self.copy(Contents::of(&base, &versions), &base_copy)?;
@@ -112,12 +112,14 @@ impl Packer<'_> {
         if path.is_absolute() {
             return Some(path.into());
         }
-        Some(self.recipe.settings_folder.as_ref()?.join(path))
+        Some(self.saved_settings.settings_folder.as_ref()?.join(path))
     }
 
     fn is_in_every_revision(&self, path: &Path) -> Result<bool> {
         // Versions share the list of their base.
-        if let (Some(base), Some(_)) = (&self.recipe.repository, &self.recipe.versions) {
+        if let (Some(base), Some(_)) =
+            (&self.saved_settings.repository, &self.saved_settings.versions)
+        {
             return Ok(Path::new(base).join(path).is_file());
         }
         let Some(clone) = &self.clone else { return Ok(false) };
@@ -146,7 +148,8 @@ impl Packer<'_> {
                     clues.sources.push(text()?);
                 }
             }
-        } else if let (Some(base), Some(around)) = (&self.recipe.repository, &self.recipe.versions)
+        } else if let (Some(base), Some(around)) =
+            (&self.saved_settings.repository, &self.saved_settings.versions)
         {
             clues.list += &format!("\n{}", read(&Path::new(base).join(list)));
             let versions = self.revisions().into_iter().skip(1).map(|name| around.join(name));

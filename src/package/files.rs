@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::private::{JUDGED_BYTES, has_private_name, is_study_or_settings};
-use crate::collect::Recipe;
+use crate::collect::SavedSettings;
 
 /// What a folder holds, by paths within it. A single file is a folder whose one path is empty.
 #[derive(Default)]
@@ -100,5 +100,5 @@ fn is_written_by_rtscope(folder: &Path) -> bool {
     let is_draft =
         folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".rtscope-"));
     let is_package = [super::BATCH, super::TOOLS].iter().all(|name| folder.join(name).is_file());
-    is_draft || is_package || folder.join(Recipe::FILE).is_file()
+    is_draft || is_package || folder.join(SavedSettings::FILE).is_file()
 }

@@ -24,14 +24,14 @@ use crate::study::Study;
 use crate::{settings_file, store, text};
 
 const STUDY: &str = "study.db";
-const SHELVES: &str = "study-tests";
+const GENERATED_ROOT: &str = "study-tests";
 const RERUN: &str = "rerun.db";
 const BATCH: &str = "rerun.toml";
 const TOOLS: &str = "tools.csv";
 
 /// What the study itself does not hold.
 pub struct Sources<'a> {
-    pub shelves: Option<PathBuf>,
+    pub generated_root: Option<PathBuf>,
     /// They go before the repositories that the projects were collected from.
     pub clones: &'a [PathBuf],
     pub includes_source: bool,
@@ -50,8 +50,11 @@ pub struct Notes {
 
 /// `folder` exists and is empty.
 pub fn write(mut study: Study, sources: &Sources<'_>, folder: &Path) -> Result<Notes> {
-    let mut batch =
-        Batch { study: Some(RERUN.into()), generated: Some(SHELVES.into()), projects: Vec::new() };
+    let mut batch = Batch {
+        study: Some(RERUN.into()),
+        generated: Some(GENERATED_ROOT.into()),
+        projects: Vec::new(),
+    };
     let mut notes = Notes::default();
     for project in &mut study.projects {
         let name = project.name.clone();

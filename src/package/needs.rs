@@ -12,7 +12,7 @@ use anyhow::Result;
 use fancy_regex::Regex;
 
 use super::private::{has_private_name, is_study_or_settings, shows_credential};
-use crate::collect::{Recipe, normalised};
+use crate::collect::{SavedSettings, normalised};
 use crate::history::{History, Share, TrackedFile};
 use crate::secrets::KnownWords;
 use crate::settings_file;
@@ -67,7 +67,7 @@ impl Needs {
     /// The words of the files' names and of the build files are added to `published`.
     pub fn find(
         project: &Project,
-        recipe: &Recipe,
+        saved_settings: &SavedSettings,
         history: &History,
         published: &mut KnownWords,
     ) -> Result<Self> {
@@ -77,17 +77,17 @@ impl Needs {
         let folder = history.subfolder().to_owned();
         let mut needs = Self { folder: folder.clone(), ..Self::default() };
         needs.whole.insert(folder.clone());
-        needs.whole.extend(recipe.package_also.iter().map(|path| normalised(path)));
+        needs.whole.extend(saved_settings.package_also.iter().map(|path| normalised(path)));
         needs.include_folders.extend(folder.ancestors().map(PathBuf::from));
         let mut read_names = needs.add_observed(project, &paths);
         needs.add_files_above(project, &paths);
-        let settings = settings_file::write(&recipe.settings)?;
+        let settings = settings_file::write(&saved_settings.settings)?;
         needs.add_relative_paths(&settings, &folder, &paths);
         for word in settings.split(|it: char| it.is_whitespace() || "/\"'=;".contains(it)) {
             read_names.insert(word.into());
         }
 
-        let credentials = recipe.settings.credentials();
+        let credentials = saved_settings.settings.credentials();
         let mut unsearched: Vec<&TrackedFile> = files.iter().collect();
         loop {
             let found: Vec<_> =
@@ -100,7 +100,7 @@ impl Needs {
                 let name = file.path.file_name().unwrap_or_default().to_string_lossy();
                 let is_private = has_private_name(&file.path) || is_study_or_settings(&content);
                 let is_wanted =
-                    read_names.contains(&*name) || recipe.package_also.contains(&file.path);
+                    read_names.contains(&*name) || saved_settings.package_also.contains(&file.path);
                 if is_private && !is_wanted {
                     needs.private.insert(file.path.clone());
                     continue;
@@ -166,7 +166,9 @@ impl Needs {
                 _ => false,
             };
         }
-        for source in project.units.values().filter_map(|unit| unit.placement.source.as_deref()) {
+        for source in
+            project.units.values().filter_map(|unit| unit.source_location.source.as_deref())
+        {
             if paths.contains(Path::new(source)) {
                 self.whole.insert(source.into());
             }

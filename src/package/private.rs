@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::batch::Batch;
-use crate::collect::{Config, Recipe};
+use crate::collect::{Config, SavedSettings};
 use crate::secrets::is_credentials_file;
 use crate::settings_file;
 
@@ -16,7 +16,9 @@ const MIN_CREDENTIAL_LENGTH: usize = 6;
 pub fn has_private_name(path: &Path) -> bool {
     path.iter().any(|name| {
         let name = name.to_string_lossy();
-        is_credentials_file(&name) || name.starts_with(Recipe::FILE) || name.contains(".rtscope-")
+        is_credentials_file(&name)
+            || name.starts_with(SavedSettings::FILE)
+            || name.contains(".rtscope-")
     })
 }
 

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::needs::{Needs, observed};
-use super::{Notes, SHELVES, Sources, tools, withholding};
+use super::{GENERATED_ROOT, Notes, Sources, tools, withholding};
 use crate::batch::{Entry, Jdk};
 use crate::collect::{
-    Config, Fingerprint, Placeholder, Recipe, Shelf, SuiteSettings, major_version,
+    Config, Fingerprint, GeneratedTestsDir, Placeholder, SavedSettings, SuiteSettings,
+    major_version,
 };
 use crate::history::{Excerpt, History, is_url};
 use crate::secrets::{self, KnownWords, MASK};
@@ -29,7 +30,7 @@ pub struct Packer<'a> {
     notes: &'a mut Notes,
     /// The project's folder, from the root.
     pub(super) place: PathBuf,
-    pub(super) recipe: Recipe,
+    pub(super) saved_settings: SavedSettings,
     /// The repository that the project was collected from, if it is at hand.
     pub(super) clone: Option<History>,
     /// The values in the settings that may be passwords.
@@ -44,14 +45,24 @@ impl<'a> Packer<'a> {
         root: &'a Path,
         notes: &'a mut Notes,
     ) -> Self {
-        let place = Shelf::of_project(Path::new("projects"), &project.name).folder;
-        let (recipe, credentials) = Default::default();
-        Self { project, sources, root, notes, place, recipe, clone: None, credentials, copied: 0 }
+        let place = GeneratedTestsDir::of_project(Path::new("projects"), &project.name).folder;
+        let (saved_settings, credentials) = Default::default();
+        Self {
+            project,
+            sources,
+            root,
+            notes,
+            place,
+            saved_settings,
+            clone: None,
+            credentials,
+            copied: 0,
+        }
     }
 
     /// `None` for a project that rtscope did not collect.
     pub fn pack(mut self) -> Result<Option<Entry>> {
-        self.read_recipe()?;
+        self.read_saved_settings()?;
         self.clone = self.find_clone();
         let (needs, known) = self.find_needs()?;
         self.clean_study(needs.as_ref(), &known);
@@ -63,7 +74,7 @@ impl<'a> Packer<'a> {
         fs::create_dir_all(self.root.join(&self.place))?;
         let mut entry = self.entry();
         self.add_revisions(needs.as_ref(), &mut entry)?;
-        let mut settings = self.recipe.settings.clone();
+        let mut settings = self.saved_settings.settings.clone();
         self.add_suites(&mut settings)?;
         self.add_files(&mut settings)?;
         withholding::add_placeholders(
@@ -93,20 +104,20 @@ impl<'a> Packer<'a> {
         self.notes.remarks.push(format!("{}: {message}", self.project.name));
     }
 
-    fn read_recipe(&mut self) -> Result<()> {
-        let recipe = match &self.sources.shelves {
-            Some(shelves) => Recipe::read(shelves, &self.project.name)?,
+    fn read_saved_settings(&mut self) -> Result<()> {
+        let saved_settings = match &self.sources.generated_root {
+            Some(generated_root) => SavedSettings::read(generated_root, &self.project.name)?,
             None => None,
         };
         let mut stored =
             self.project.suites.iter().filter_map(|it| it.provenance.get(fact::SETTINGS));
-        if recipe.is_none() && stored.any(|settings| settings != "defaults") {
+        if saved_settings.is_none() && stored.any(|settings| settings != "defaults") {
             self.warn("its settings are not beside the study; add them to its settings.toml");
             self.project.remove_hashes_of_settings();
         }
-        self.recipe = recipe.unwrap_or_default();
-        self.credentials = self.recipe.settings.credentials();
-        self.recipe.settings.remember_credentials();
+        self.saved_settings = saved_settings.unwrap_or_default();
+        self.credentials = self.saved_settings.settings.credentials();
+        self.saved_settings.settings.remember_credentials();
         Ok(())
     }
 
@@ -116,11 +127,11 @@ impl<'a> Packer<'a> {
 
     /// Several projects may share a repository, so the folder must be the project's too.
     fn find_clone(&self) -> Option<History> {
-        if self.project.is_of_versions() || !self.recipe.releases.is_empty() {
+        if self.project.is_of_versions() || !self.saved_settings.releases.is_empty() {
             return None;
         }
         let given = self.sources.clones.iter().map(PathBuf::as_path);
-        let folders = given.chain(self.recipe.repository.iter().map(Path::new));
+        let folders = given.chain(self.saved_settings.repository.iter().map(Path::new));
         folders.flat_map(History::open).find(|clone| {
             Fingerprint::is_of_folder(self.project, clone.subfolder())
                 && self.project.revisions.iter().all(|revision| clone.resolve(&revision.id).is_ok())
@@ -132,12 +143,14 @@ impl<'a> Packer<'a> {
         let mut known = KnownWords::default();
         let mut needs = None;
         if let Some(clone) = &self.clone {
-            needs = Some(Needs::find(self.project, &self.recipe, clone, &mut known)?);
+            needs = Some(Needs::find(self.project, &self.saved_settings, clone, &mut known)?);
         }
         if !self.sources.includes_source {
             known = KnownWords::default();
         }
-        for source in self.project.units.values().filter_map(|it| it.placement.source.as_deref()) {
+        for source in
+            self.project.units.values().filter_map(|it| it.source_location.source.as_deref())
+        {
             known.add(source);
         }
         Ok((needs, known))
@@ -189,8 +202,8 @@ impl<'a> Packer<'a> {
         fs::write(self.root.join(&list), self.revisions().join("\n") + "\n")?;
         if self.project.is_of_versions() {
             self.add_versions(entry)?;
-        } else if !self.recipe.releases.is_empty() {
-            for word in self.recipe.releases.clone() {
+        } else if !self.saved_settings.releases.is_empty() {
+            for word in self.saved_settings.releases.clone() {
                 entry.releases.push(match word.split_once('=') {
                     Some((name, jar)) => {
                         let jar = self.take_source(Path::new(jar))?;
@@ -215,7 +228,7 @@ impl<'a> Packer<'a> {
         let place = self.place.join(REPOSITORY);
         let subfolder = self.clone.as_ref().map(|it| it.subfolder().to_owned()).unwrap_or_default();
         let is_whole = subfolder.as_os_str().is_empty();
-        let mut url = self.recipe.repository.clone().filter(|source| is_url(source));
+        let mut url = self.saved_settings.repository.clone().filter(|source| is_url(source));
         if url.is_none() && is_whole {
             url = self.clone.as_ref().and_then(History::origin);
         }
@@ -227,7 +240,7 @@ impl<'a> Packer<'a> {
                 share_of: &|path| needs.share_of(path),
                 marks_other_changes: observed(self.project)
                     .iter()
-                    .any(|it| it.kind == DependencyKind::Unseen),
+                    .any(|it| it.kind == DependencyKind::Untracked),
             };
             clone.write_excerpt(&excerpt, &self.root.join(&place))?;
             self.describe_excerpt(needs, &subfolder);
@@ -264,23 +277,32 @@ impl<'a> Packer<'a> {
     fn add_suites(&mut self, settings: &mut Config) -> Result<()> {
         let given = std::mem::take(&mut settings.suites);
         let mut missing = Vec::new();
-        let is_own = |suite: &Suite| suite.name == Suite::MANUAL || suite.kind == Suite::POOL;
+        let is_own = |suite: &Suite| suite.name == Suite::OWN || suite.kind == Suite::POOL;
         for suite in self.project.suites.iter().filter(|suite| !is_own(suite)) {
             let (given, stored) =
                 (given.get(&suite.name).cloned(), SuiteSettings::of_stored(suite));
-            let shelf_in = |shelves: &Path| Shelf::new(shelves, &self.project.name, &suite.name);
-            match self.sources.shelves.as_deref().map(shelf_in).filter(|it| it.folder.is_dir()) {
+            let tests_dir_in = |generated_root: &Path| {
+                GeneratedTestsDir::new(generated_root, &self.project.name, &suite.name)
+            };
+            match self
+                .sources
+                .generated_root
+                .as_deref()
+                .map(tests_dir_in)
+                .filter(|it| it.folder.is_dir())
+            {
                 // A rerun reuses the tests only if its options are those in their provenance.
-                Some(shelf) => {
-                    shelf.copy_to(&shelf_in(&self.root.join(SHELVES)), |provenance| {
-                        for key in Shelf::OPTIONS {
+                Some(tests_dir) => tests_dir.copy_to(
+                    &tests_dir_in(&self.root.join(GENERATED_ROOT)),
+                    |provenance| {
+                        for key in GeneratedTestsDir::OPTIONS {
                             if let Some(options) = provenance.get_mut(key) {
                                 *options =
                                     suite.provenance.get(key).cloned().unwrap_or(MASK.into());
                             }
                         }
-                    })?
-                }
+                    },
+                )?,
                 None if stored.is_none() && given.is_some() => {}
                 None => missing.push(suite.name.clone()),
             }

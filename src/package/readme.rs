@@ -1,6 +1,6 @@
 //! The first page of a package.
 
-use super::{Notes, RERUN, SHELVES, STUDY};
+use super::{GENERATED_ROOT, Notes, RERUN, STUDY};
 use crate::collect::Placeholder;
 use crate::study::{Project, Study};
 use crate::text;
@@ -26,7 +26,7 @@ A study of regression test selection, written by rtscope {version}. `rtscope {ST
 | Path | Holds |
 | --- | --- |
 | `{STUDY}` | The study, an SQLite file |
-| `{SHELVES}/` | The generated tests, if there are any, and how each suite was made |
+| `{GENERATED_ROOT}/` | The generated tests, if there are any, and how each suite was made |
 | `tools.csv` | The versions of the tools and libraries that the tests ran with |
 | `rerun.toml` | The projects, as `rtscope batch` takes them |
 | `projects/` | For each: the commit ids, the settings, the files that these name, and its repository |

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::needs::Needs;
 use super::private::{has_private_name, shows_credential};
-use crate::collect::{Config, Placeholder, Shelf};
+use crate::collect::{Config, GeneratedTestsDir, Placeholder};
 use crate::history::{OTHER_CHANGES, Share};
 use crate::secrets::{self, Doubt, Finding, KnownWords, MASK, Screen};
 use crate::study::Project;
@@ -55,7 +55,7 @@ fn variable_name(parts: &[&str]) -> String {
 
 /// A rerun reuses the generated tests, so it does without the values of a generator's options.
 pub fn mask_generator_options(project: &mut Project, known: &KnownWords) {
-    let [given_key, all_key] = Shelf::OPTIONS;
+    let [given_key, all_key] = GeneratedTestsDir::OPTIONS;
     for provenance in project.suites.iter_mut().map(|suite| &mut suite.provenance) {
         let Some(given) = provenance.get(given_key).cloned() else { continue };
         let masked = Screen { known, replace: &mut |_| MASK.into() }.options(&given);

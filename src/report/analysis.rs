@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Result, ensure};
 
 use crate::measure::{
-    self, BlindSpot, Cohorts, Course, Coverage, Drawn, Draws, Examination, Problem, Series, Tally,
-    Users,
+    self, AuditResult, BlindSpot, Coverage, DependencyCounts, Problem, ProjectChanges,
+    SampledSuites, SamplingParams, Series, TestsByLocation, TestsByRelease,
 };
 use crate::select::{Ignored, Technique};
 use crate::study::{Name, Position, Project, Study, Suite};
@@ -23,7 +23,7 @@ pub struct Analysis<'a> {
     pub narrowed: Narrowed,
     pub techniques: Vec<Technique>,
     /// By project, suite and revision. They are large, so only the latest are kept.
-    users: Memo<(usize, usize, Position, Ignored), Users>,
+    users: Memo<(usize, usize, Position, Ignored), TestsByLocation>,
 }
 
 /// This records whether the user named the projects or suites to report on. If so, no published
@@ -47,19 +47,19 @@ pub struct SuiteAnalysis<'a> {
     pub name: String,
     project: &'a Project,
     /// One for all suites of the project.
-    course: Arc<OnceLock<Course>>,
+    project_changes: Arc<OnceLock<ProjectChanges>>,
     /// The recorded suite, or `None` for a union that the analysis has added.
     own: Option<&'a Suite>,
     union: OnceLock<Suite>,
     series: Memo<Ignored, Series>,
-    tallies: Memo<Ignored, Vec<Tally>>,
-    examinations: Memo<Ignored, Vec<Examination>>,
-    drawn: Memo<(Ignored, Draws), Drawn>,
+    dependency_counts: Memo<Ignored, Vec<DependencyCounts>>,
+    audit_results: Memo<Ignored, Vec<AuditResult>>,
+    drawn: Memo<(Ignored, SamplingParams), SampledSuites>,
     problems: OnceLock<Vec<Problem>>,
     coverage: OnceLock<Option<Coverage>>,
     clusters: OnceLock<Vec<Vec<Name>>>,
     blind_spots: OnceLock<Vec<BlindSpot>>,
-    cohorts: OnceLock<Cow<'a, Cohorts>>,
+    tests_by_release: OnceLock<Cow<'a, TestsByRelease>>,
 }
 
 /// A memo is a thread-safe cache that computes the value for each key once. The map is locked only
@@ -109,12 +109,14 @@ impl<'a> Analysis<'a> {
         suite: usize,
         position: Option<Position>,
         ignored: &Ignored,
-    ) -> Arc<Users> {
+    ) -> Arc<TestsByLocation> {
         let Some(position) = position else { return Arc::default() };
         let key = (project, suite, position, ignored.clone());
         let measured = &self.subjects[project].suites[suite];
         self.users.forget_all_but(&key);
-        self.users.get(&key, || Users::of(measured.project, measured.suite(), position, ignored))
+        self.users.get(&key, || {
+            TestsByLocation::of(measured.project, measured.suite(), position, ignored)
+        })
     }
 
     /// The projects of commits, each with its index.
@@ -125,15 +127,20 @@ impl<'a> Analysis<'a> {
 
 impl<'a> ProjectAnalysis<'a> {
     fn new(project: &'a Project, narrowed: Narrowed) -> Self {
-        let course = Arc::default();
+        let project_changes = Arc::default();
         let mut suites = Vec::new();
         for suite in &project.suites {
-            suites.push(SuiteAnalysis::new(suite.name.clone(), project, &course, Some(suite)));
+            suites.push(SuiteAnalysis::new(
+                suite.name.clone(),
+                project,
+                &project_changes,
+                Some(suite),
+            ));
         }
         if !narrowed.suites && !project.is_of_releases() {
             for name in project.usual_unions() {
                 if project.suites.iter().all(|suite| suite.name != name) {
-                    suites.push(SuiteAnalysis::new(name, project, &course, None));
+                    suites.push(SuiteAnalysis::new(name, project, &project_changes, None));
                 }
             }
         }
@@ -150,24 +157,24 @@ impl<'a> SuiteAnalysis<'a> {
     fn new(
         name: String,
         project: &'a Project,
-        course: &Arc<OnceLock<Course>>,
+        project_changes: &Arc<OnceLock<ProjectChanges>>,
         own: Option<&'a Suite>,
     ) -> Self {
         Self {
             name,
             project,
-            course: course.clone(),
+            project_changes: project_changes.clone(),
             own,
             union: OnceLock::new(),
             series: Memo::new(),
-            tallies: Memo::new(),
-            examinations: Memo::new(),
+            dependency_counts: Memo::new(),
+            audit_results: Memo::new(),
             drawn: Memo::new(),
             problems: OnceLock::new(),
             coverage: OnceLock::new(),
             clusters: OnceLock::new(),
             blind_spots: OnceLock::new(),
-            cohorts: OnceLock::new(),
+            tests_by_release: OnceLock::new(),
         }
     }
 
@@ -189,29 +196,31 @@ impl<'a> SuiteAnalysis<'a> {
 
     pub fn series(&self, ignored: &Ignored) -> Arc<Series> {
         self.series.get(ignored, || {
-            let course = self.course.get_or_init(|| Course::of(self.project));
-            Series::along(course, self.project, &self.parts(), ignored)
+            let project_changes =
+                self.project_changes.get_or_init(|| ProjectChanges::of(self.project));
+            Series::along(project_changes, self.project, &self.parts(), ignored)
         })
     }
 
-    pub fn tallies(&self, ignored: &Ignored) -> Arc<Vec<Tally>> {
-        self.tallies.get(ignored, || measure::tallies(self.project, self.suite(), ignored))
+    pub fn dependency_counts(&self, ignored: &Ignored) -> Arc<Vec<DependencyCounts>> {
+        self.dependency_counts
+            .get(ignored, || measure::dependency_counts(self.project, self.suite(), ignored))
     }
 
-    pub fn examinations(&self, ignored: &Ignored) -> Arc<Vec<Examination>> {
-        self.examinations
-            .get(ignored, || measure::examinations(self.project, self.suite(), ignored))
+    pub fn audit_results(&self, ignored: &Ignored) -> Arc<Vec<AuditResult>> {
+        self.audit_results
+            .get(ignored, || measure::audit_results(self.project, self.suite(), ignored))
     }
 
-    pub fn drawn(&self, ignored: &Ignored, draws: Draws) -> Arc<Drawn> {
+    pub fn drawn(&self, ignored: &Ignored, draws: SamplingParams) -> Arc<SampledSuites> {
         self.drawn.get(&(ignored.clone(), draws), || {
-            Drawn::of(self.project, self.suite(), ignored, draws)
+            SampledSuites::of(self.project, self.suite(), ignored, draws)
         })
     }
 
     pub fn problems(&self) -> &[Problem] {
         let find =
-            || measure::problems(self.project, self.suite(), &self.examinations(&Ignored::new()));
+            || measure::problems(self.project, self.suite(), &self.audit_results(&Ignored::new()));
         self.problems.get_or_init(find)
     }
 
@@ -228,9 +237,11 @@ impl<'a> SuiteAnalysis<'a> {
     }
 
     /// The generated tests of each revision, with their results at later ones. A union has none.
-    pub fn cohorts(&self) -> &Cohorts {
-        let of = || self.own.map(|suite| measure::cohorts(self.project, suite)).unwrap_or_default();
-        self.cohorts.get_or_init(of)
+    pub fn tests_by_release(&self) -> &TestsByRelease {
+        let of = || {
+            self.own.map(|suite| measure::tests_by_release(self.project, suite)).unwrap_or_default()
+        };
+        self.tests_by_release.get_or_init(of)
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::chart::figure::Picture;
-use super::page::{Grain, Needs, Topic};
-use super::pages::TOPICS;
+use super::page::{PageArgument, PageAxes, PageSpec};
+use super::pages::PAGES;
 use super::query::Query;
 use super::table::format::Format;
 use super::table::{Table, latex};
@@ -24,9 +24,11 @@ pub fn bundle(
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let (mut contents, mut sections, mut tables) = (String::new(), String::new(), String::new());
-    for topic in TOPICS.iter().filter(|topic| !matches!(topic.needs, Needs::Test | Needs::Spot)) {
-        let (name, queries) = (topic.name, topic.queries(query));
-        let table = topic.table(&queries);
+    for page_spec in PAGES.iter().filter(|page_spec| {
+        !matches!(page_spec.needs, PageArgument::Test | PageArgument::CodeLocation)
+    }) {
+        let (name, queries) = (page_spec.name, page_spec.queries(query));
+        let table = page_spec.table(&queries);
         if table.rows.is_empty() {
             continue;
         }
@@ -37,11 +39,11 @@ pub fn bundle(
             links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
         }
         let (about, number) =
-            (capitalised(topic.about), topic.citation().map(|it| format!(", as {it}")));
+            (capitalised(page_spec.about), page_spec.citation().map(|it| format!(", as {it}")));
         let about = format!("{about}{}.", number.unwrap_or_default());
         contents += &format!(
             "<a href=\"#{name}\">{name} {}</a>\n",
-            topic.paper.map(|it| format!("({it})")).unwrap_or_default()
+            page_spec.paper.map(|it| format!("({it})")).unwrap_or_default()
         );
         sections += &format!(
             "<h2 id=\"{name}\">{name}</h2>\n<p>{} {}</p>\n",
@@ -51,9 +53,9 @@ pub fn bundle(
         if table.rows.len() <= MAX_ROWS_SHOWN {
             sections += &html_table(&table);
         }
-        sections += &figures(topic, &queries, pictures, save)?;
-        if topic.paper.is_some()
-            && (topic.grain == Grain::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
+        sections += &figures(page_spec, &queries, pictures, save)?;
+        if page_spec.paper.is_some()
+            && (page_spec.grain == PageAxes::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
         {
             tables += &format!(
                 "\\begin{{table}}[ht]\\centering\\caption{{{}}}\\medskip\n\\fitted{{\\input{{tables/{name}}}}}\n\\end{{table}}\n",
@@ -84,18 +86,19 @@ const PREAMBLE: &str = r"\documentclass{article}
 ";
 
 fn figures(
-    topic: &Topic,
+    page_spec: &PageSpec,
     queries: &[Query<'_>],
     pictures: &[Picture],
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<String> {
     let (mut section, mut stems) = (String::new(), Vec::new());
-    for query in queries.iter().filter(|_| topic.has_chart) {
-        let Some(chart) = topic.page(query).chart.filter(|chart| !chart.panels.is_empty()) else {
+    for query in queries.iter().filter(|_| page_spec.has_chart) {
+        let Some(chart) = page_spec.page(query).chart.filter(|chart| !chart.panels.is_empty())
+        else {
             continue;
         };
         // Names that differ only in what a file's name cannot hold must not share a file.
-        let mut stem = topic.stem(query);
+        let mut stem = page_spec.stem(query);
         if stems.contains(&stem.to_lowercase()) {
             stem += &format!("-{}", stems.len());
         }
@@ -110,7 +113,7 @@ fn figures(
         let figure = format!(
             "<figure><img src=\"figures/{stem}.svg\" alt=\"{title}\" loading=\"lazy\"><figcaption>{links}</figcaption></figure>"
         );
-        section += &match topic.grain == Grain::STUDY || queries.len() == 1 {
+        section += &match page_spec.grain == PageAxes::STUDY || queries.len() == 1 {
             true => format!("{figure}\n"),
             false => format!("<details><summary>{title}</summary>{figure}</details>\n"),
         };

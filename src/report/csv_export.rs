@@ -153,8 +153,9 @@ fn selections(
 fn dependencies(table: &mut Table, project: &Project, suite: &Suite, ignored: &Ignored) {
     let Some(last) = project.last_of(suite) else { return };
     for (test, trace) in suite.tests.at(last).filter_map(|(test, run)| Some((test, run.trace()?))) {
-        for (spot, cause) in measure::uses(project.program(last), &trace, ignored) {
-            let (it, member) = (&spot.dependency, spot.member.as_ref().map(|(_, name)| &**name));
+        for (location, cause) in measure::uses(project.program(last), &trace, ignored) {
+            let (it, member) =
+                (&location.dependency, location.member.as_ref().map(|(_, name)| &**name));
             push_row!(
                 table,
                 &*project.name,

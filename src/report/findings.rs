@@ -4,7 +4,7 @@ use super::pages::{compare, coverage, history, hot_spots};
 use super::query::{Detail, Link, Query};
 use super::wording;
 use crate::measure::percent;
-use crate::study::{History, Suite};
+use crate::study::{Suite, TestHistory};
 use crate::text::{self, count};
 
 /// A finding is a sentence about a project, with a link to the page that bears it out.
@@ -19,7 +19,7 @@ pub fn findings(query: &Query<'_>) -> Vec<Finding> {
         least_selected,
         most_helped,
         largest_commit,
-        hottest_spot,
+        hottest_location,
         least_added,
         first_failure,
         broken_builds,
@@ -83,8 +83,10 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
         ))
     };
     let (branches, suite) = query.own_suites().filter_map(added).min()?;
-    let pair =
-        Link { rival_suite: query.subject().find(Suite::MANUAL), ..Link::default().suite(suite) };
+    let pair = Link {
+        compared_with_suite: query.subject().find(Suite::OWN),
+        ..Link::default().suite(suite)
+    };
     let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
     let name = query.suite_name(suite);
     let sentence = match (branches, commits) {
@@ -104,7 +106,7 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
     Some(Finding { sentence, evidence: coverage::COVERAGE.link().suite(suite) })
 }
 
-fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
+fn hottest_location(query: &Query<'_>) -> Option<Finding> {
     let technique = query.focus.technique;
     if !query.suite().derives(technique) {
         return None;
@@ -125,11 +127,14 @@ fn hottest_spot(query: &Query<'_>) -> Option<Finding> {
         );
         return Some(Finding { sentence, evidence: hot_spots::HOT_FILES.link() });
     }
-    let spot = hottest.spot.clone();
-    let name = wording::spot(&spot);
+    let location = hottest.location.clone();
+    let name = wording::location(&location);
     let sentence =
         format!("{name} accounts for {share} of {suite}'s selections under {technique}.");
-    Some(Finding { sentence, evidence: hot_spots::CHANGES_TO.link().about(Detail::Spot(spot)) })
+    Some(Finding {
+        sentence,
+        evidence: hot_spots::CHANGES_TO.link().about(Detail::CodeLocation(location)),
+    })
 }
 
 fn largest_commit(query: &Query<'_>) -> Option<Finding> {
@@ -169,7 +174,7 @@ fn first_failure(query: &Query<'_>) -> Option<Finding> {
 
 /// The first revision before `end` at which the test fails right after it has passed. A run with an
 /// unknown outcome is skipped, and a test that was removed starts anew.
-fn first_regression(history: History<'_>, end: usize) -> Option<usize> {
+fn first_regression(history: TestHistory<'_>, end: usize) -> Option<usize> {
     let mut passed_before = false;
     for (position, run) in history.events(0..end) {
         match run {

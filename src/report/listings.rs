@@ -94,14 +94,14 @@ pub fn selections(scope: &Scope<'_>) -> Table {
             };
             let revision = &project.revisions[position];
             for &technique in &scope.techniques {
-                for verdict in selection.selected(technique) {
+                for test_selection in selection.selected(technique) {
                     push_row!(
                         table,
                         &*project.name,
                         revision,
                         &*suite.name,
                         technique.name(),
-                        &*verdict.test
+                        &*test_selection.test
                     );
                 }
             }

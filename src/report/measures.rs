@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::page::Topic;
+use super::page::PageSpec;
 use super::pages::suites;
 use super::pages::{clusters, compare, coverage, dependencies, history};
 use super::pages::{flakiness, fragility, generation};
@@ -10,8 +10,8 @@ use super::query::{Link, Query};
 use super::table::Cell;
 use super::table::column::{Column, Unit};
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
-use crate::measure::{self, Ratio, Sample};
-use crate::study::{Record, fact};
+use crate::measure::{self, Ratio, RatioEstimate};
+use crate::study::{RunRef, fact};
 
 pub struct Measure {
     pub name: &'static str,
@@ -20,7 +20,7 @@ pub struct Measure {
     pub meaning: &'static str,
     value: fn(&Query<'_>) -> Cell,
     /// What it is made of.
-    behind: &'static Topic,
+    behind: &'static PageSpec,
 }
 
 impl PartialEq for Measure {
@@ -111,7 +111,7 @@ measures! {
         |query| dependency_counts(query).into_iter().reduce(f64::max).map(|max| max as u64).into();
     DEPENDENCIES_MEAN: "dependencies_mean", "mean", Count, dependencies::BY_TEST,
         "Per test at the last commit: the project's classes that it used (file), or the methods that it ran, overloads as one (method). Its own class counts, as one for a suite outside the project.",
-        |query| Sample::for_mean(dependency_counts(query).into_iter()).into();
+        |query| RatioEstimate::for_mean(dependency_counts(query).into_iter()).into();
     DEPENDENCIES_SD: "dependencies_sd", "sd", Count, dependencies::BY_TEST,
         "The sample standard deviation of the tests' numbers of dependencies at the last commit.",
         |query| sample_standard_deviation(&dependency_counts(query)).into();
@@ -159,7 +159,7 @@ measures! {
         |query| lines_of_code(query, false);
     VERSIONS: "versions", "releases", Count, generation::GENERATION,
         "Releases for which tests were generated.",
-        |query| query.measured().cohorts().len().into();
+        |query| query.measured().tests_by_release().len().into();
     GENERATION_SUCCESS: "generation_success_mean_pct", "tested", Percent, generation::GENERATION,
         "Public classes with at least one generated test / public classes; the mean over releases.",
         generation::mean_success;
@@ -168,13 +168,13 @@ measures! {
         generation::error_revealing;
     FLAKY_CLASSES: "classes_with_flaky_tests_pct", "flaky", Percent, flakiness::BY_CLASS,
         "Classes with a test that fails in any of its runs alone / classes with a test that compiles, over all releases.",
-        |query| generation::census(query).flakiness.and_then(|it| it.flaky_classes_pct()).into();
+        |query| generation::generation_stats(query).flakiness.and_then(|it| it.flaky_classes_pct()).into();
     FLAKINESS_OF_THOSE: "flakiness_of_those_classes_mean_pct", "of theirs", Percent, flakiness::BY_CLASS,
         "Flaky tests / tests of a class; the mean over the classes that have a flaky test.",
-        |query| generation::census(query).flakiness.map(|it| Cell::defined(it.of_flaky_classes().value())).into();
+        |query| generation::generation_stats(query).flakiness.map(|it| Cell::defined(it.of_flaky_classes().value())).into();
     FRAGILITY_FREE: "fragility_free_length", "free", Count, fragility::FRAGILITY,
         "The most releases in a row, from the next on, at which all of one release's tests compile.",
-        |query| query.measured().cohorts().values().filter_map(measure::fragility_free_length).max().into();
+        |query| query.measured().tests_by_release().values().filter_map(measure::fragility_free_length).max().into();
 }
 
 fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
@@ -189,15 +189,19 @@ fn correlation(query: &Query<'_>, statistic: fn(&[f64], &[f64]) -> Option<f64>) 
 }
 
 fn dependency_counts(query: &Query<'_>) -> Vec<f64> {
-    let tallies = query.measured().tallies(&query.ignored);
-    tallies.iter().filter_map(|tally| Some(tally.of(query.focus.technique)? as f64)).collect()
+    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    dependency_counts
+        .iter()
+        .filter_map(|tally| Some(tally.of(query.focus.technique)? as f64))
+        .collect()
 }
 
 fn libraries(query: &Query<'_>) -> Cell {
-    let tallies = query.measured().tallies(&query.ignored);
-    let distinct: BTreeSet<_> = tallies.iter().flat_map(|tally| &tally.libraries).collect();
+    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    let distinct: BTreeSet<_> =
+        dependency_counts.iter().flat_map(|tally| &tally.libraries).collect();
     let is_known = !query.suite().is_of_line_coverage();
-    (is_known && !tallies.is_empty()).then_some(distinct.len()).into()
+    (is_known && !dependency_counts.is_empty()).then_some(distinct.len()).into()
 }
 
 fn cluster_ratio(query: &Query<'_>) -> Cell {
@@ -206,7 +210,7 @@ fn cluster_ratio(query: &Query<'_>) -> Cell {
     (tests > 0).then(|| clusters.len() as f64 / tests as f64).into()
 }
 
-fn sum(query: &Query<'_>, part: fn(Record<'_>) -> Option<u32>) -> Cell {
+fn sum(query: &Query<'_>, part: fn(RunRef<'_>) -> Option<u32>) -> Cell {
     let runs = query.last().map(|last| query.suite().tests.at(last));
     runs.and_then(|runs| runs.map(|(_, run)| part(run).map(u64::from)).sum::<Option<u64>>()).into()
 }

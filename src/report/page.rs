@@ -16,16 +16,16 @@ pub const NO_COMMITS: &str = "that needs a project of commits, and there are onl
 
 /// A topic is a kind of page, such as `ratios`: its name, what it depends on, and the function that
 /// builds its page for a query.
-pub struct Topic {
+pub struct PageSpec {
     /// The name by which `report`, `plot` and `--screen` ask for it.
     pub name: &'static str,
     pub about: &'static str,
     /// Its number in the paper that it repeats.
     pub paper: Option<&'static str>,
     pub credit: &'static str,
-    pub grain: Grain,
-    pub needs: Needs,
-    pub covers: Covers,
+    pub grain: PageAxes,
+    pub needs: PageArgument,
+    pub covers: ProjectKinds,
     pub has_chart: bool,
     /// Where the explorer shows it as a view. Without one, only links and `--screen` lead to it.
     pub tab: Option<Tab>,
@@ -40,55 +40,56 @@ pub struct Topic {
 /// A grain says which parts of the focus a topic's page depends on. The topic has one page for each
 /// combination of them.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Grain {
+pub struct PageAxes {
     pub project: bool,
     pub suite: bool,
     pub technique: bool,
-    pub rival_suite: bool,
-    pub rival_technique: bool,
+    pub compared_with_suite: bool,
+    pub compared_with_technique: bool,
 }
 
-impl Grain {
+impl PageAxes {
     pub const STUDY: Self = Self {
         project: false,
         suite: false,
         technique: false,
-        rival_suite: false,
-        rival_technique: false,
+        compared_with_suite: false,
+        compared_with_technique: false,
     };
     pub const PROJECT: Self = Self { project: true, ..Self::STUDY };
     pub const TECHNIQUE: Self = Self { technique: true, ..Self::PROJECT };
     pub const SUITE: Self = Self { suite: true, ..Self::PROJECT };
     pub const SERIES: Self = Self { technique: true, ..Self::SUITE };
-    pub const TWO_SUITES: Self = Self { rival_suite: true, ..Self::SERIES };
-    pub const TWO_TECHNIQUES: Self = Self { rival_technique: true, ..Self::SERIES };
+    pub const TWO_SUITES: Self = Self { compared_with_suite: true, ..Self::SERIES };
+    pub const TWO_TECHNIQUES: Self = Self { compared_with_technique: true, ..Self::SERIES };
 
     /// Whether the two lead to the same page.
     pub fn is_same(self, a: Focus, b: Focus) -> bool {
         (!self.project || a.project == b.project)
             && (!self.suite || a.suite == b.suite)
             && (!self.technique || a.technique == b.technique)
-            && (!self.rival_suite || a.rival_suite == b.rival_suite)
-            && (!self.rival_technique || a.rival_technique == b.rival_technique)
+            && (!self.compared_with_suite || a.compared_with_suite == b.compared_with_suite)
+            && (!self.compared_with_technique
+                || a.compared_with_technique == b.compared_with_technique)
     }
 }
 
 /// This is the argument that a topic takes besides the focus.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Needs {
+pub enum PageArgument {
     Nothing,
     /// It can be kept to the tests of one release, and to one later release.
     AnySpan,
     Test,
-    Spot,
+    CodeLocation,
 }
 
 /// This is the kind of project that a topic has pages for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Covers {
+pub enum ProjectKinds {
     Commits,
     /// Releases above all, and commits where they have generated or rerun tests.
-    Cohorts,
+    TestsByRelease,
     All,
 }
 
@@ -148,23 +149,23 @@ impl Page {
     }
 }
 
-impl PartialEq for Topic {
+impl PartialEq for PageSpec {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
 }
 
-impl std::fmt::Debug for Topic {
+impl std::fmt::Debug for PageSpec {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(self.name)
     }
 }
 
-impl Topic {
+impl PageSpec {
     pub(super) const fn new(
         name: &'static str,
         about: &'static str,
-        grain: Grain,
+        grain: PageAxes,
         build: fn(&Query<'_>) -> Page,
     ) -> Self {
         Self {
@@ -173,8 +174,8 @@ impl Topic {
             paper: None,
             credit: published::CREDIT,
             grain,
-            needs: Needs::Nothing,
-            covers: Covers::Commits,
+            needs: PageArgument::Nothing,
+            covers: ProjectKinds::Commits,
             has_chart: false,
             tab: None,
             takes_commit: false,
@@ -192,7 +193,7 @@ impl Topic {
         Self { paper: Some(number), ..self.charted() }
     }
 
-    pub(super) const fn needing(self, needs: Needs) -> Self {
+    pub(super) const fn needing(self, needs: PageArgument) -> Self {
         Self { needs, ..self }
     }
 
@@ -209,8 +210,8 @@ impl Topic {
         Self { depends_on, ..self }
     }
 
-    pub(super) const fn covering(self, covers: Covers) -> Self {
-        let credit = if matches!(covers, Covers::Cohorts) {
+    pub(super) const fn covering(self, covers: ProjectKinds) -> Self {
+        let credit = if matches!(covers, ProjectKinds::TestsByRelease) {
             published::releases::CREDIT
         } else {
             self.credit
@@ -223,14 +224,14 @@ impl Topic {
         Self { credit, ..self }
     }
 
-    pub(super) const fn of_cohorts(
+    pub(super) const fn of_tests_by_release(
         name: &'static str,
         about: &'static str,
         build: fn(&Query<'_>) -> Page,
     ) -> Self {
-        Self::new(name, about, Grain::SUITE, build)
-            .covering(Covers::Cohorts)
-            .needing(Needs::AnySpan)
+        Self::new(name, about, PageAxes::SUITE, build)
+            .covering(ProjectKinds::TestsByRelease)
+            .needing(PageArgument::AnySpan)
             .depending_on(DependsOn::Neither)
     }
 
@@ -282,7 +283,7 @@ impl Topic {
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
         let mut names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
-        if self.grain.rival_suite || self.grain.rival_technique {
+        if self.grain.compared_with_suite || self.grain.compared_with_technique {
             // The title of a comparison names its sides itself, and lacks only the project.
             names.truncate(1);
         }
@@ -306,14 +307,14 @@ impl Topic {
         if grain.suite {
             keys.push(("suite", query.suite_name(focus.suite)));
         }
-        if grain.rival_suite {
-            keys.push(("other_suite", query.suite_name(focus.rival_suite)));
+        if grain.compared_with_suite {
+            keys.push(("other_suite", query.suite_name(focus.compared_with_suite)));
         }
         if grain.technique {
             keys.push(("technique", focus.technique.name()));
         }
-        if grain.rival_technique {
-            keys.push(("other_technique", focus.rival_technique.name()));
+        if grain.compared_with_technique {
+            keys.push(("other_technique", focus.compared_with_technique.name()));
         }
         keys
     }
@@ -321,7 +322,7 @@ impl Topic {
     /// A file's name without its extension, safe on any system.
     pub fn stem(&self, query: &Query<'_>) -> String {
         let test = query.detail.test().map(|test| wording::short_name(test));
-        let detail = test.or(query.detail.spot().map(wording::spot));
+        let detail = test.or(query.detail.location().map(wording::location));
         let names = self.keys(query).into_iter().map(|(_, name)| name);
         wording::file_stem([self.name].into_iter().chain(names).chain(detail.as_deref()))
     }
@@ -334,15 +335,18 @@ impl Topic {
             let suite_count = query.analysis.subjects[project].project.suites.len();
             let techniques = query.techniques_of(project);
             let technique_choices =
-                choices(techniques.len(), grain.technique, grain.rival_technique);
-            for (suite, rival_suite) in choices(suite_count, grain.suite, grain.rival_suite) {
-                for &(technique, rival_technique) in &technique_choices {
+                choices(techniques.len(), grain.technique, grain.compared_with_technique);
+            for (suite, compared_with_suite) in
+                choices(suite_count, grain.suite, grain.compared_with_suite)
+            {
+                for &(technique, compared_with_technique) in &technique_choices {
                     queries.push(query.led_by(&Link {
                         project: Some(project),
                         suite: Some(suite),
                         technique: Some(techniques[technique]),
-                        rival_suite,
-                        rival_technique: rival_technique.map(|index| techniques[index]),
+                        compared_with_suite,
+                        compared_with_technique:
+                            compared_with_technique.map(|index| techniques[index]),
                         detail: query.detail.clone(),
                         ..Link::default()
                     }));
@@ -358,10 +362,10 @@ impl Topic {
         let is_of_commits = |index: &usize| !subjects[*index].project.is_of_releases();
         let mut projects: Vec<usize> = (0..subjects.len()).collect();
         match self.covers {
-            Covers::Commits => projects.retain(is_of_commits),
+            ProjectKinds::Commits => projects.retain(is_of_commits),
             // Projects of releases come first.
-            Covers::Cohorts => projects.sort_by_key(is_of_commits),
-            Covers::All => {}
+            ProjectKinds::TestsByRelease => projects.sort_by_key(is_of_commits),
+            ProjectKinds::All => {}
         }
         if !self.grain.project {
             projects.truncate(1);
@@ -394,14 +398,14 @@ impl Topic {
 
 /// The choices among `count` suites or techniques that get a page, each as an index and that of its
 /// rival. A comparison gets every unordered pair once.
-fn choices(count: usize, varies: bool, has_rival: bool) -> Vec<(usize, Option<usize>)> {
+fn choices(count: usize, varies: bool, has_compared_with: bool) -> Vec<(usize, Option<usize>)> {
     if !varies {
         return vec![(0, None)];
     }
     let mut choices = Vec::new();
     for index in 0..count {
-        if has_rival {
-            choices.extend((index + 1..count).map(|rival| (index, Some(rival))));
+        if has_compared_with {
+            choices.extend((index + 1..count).map(|compared_with| (index, Some(compared_with))));
         } else {
             choices.push((index, None));
         }

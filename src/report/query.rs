@@ -3,13 +3,16 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::across_projects::measure_key::Slot;
+use super::across_projects::measure_key::MeasureKey;
 use super::analysis::{Analysis, ProjectAnalysis, SuiteAnalysis};
-use super::release_filter::Slice;
+use super::release_filter::ReleaseFilter;
 use super::screen::Route;
-use crate::measure::{Drawn, Draws, Flaw, Ratio, Series, Silence, Spot, Users};
+use crate::measure::{
+    CodeLocation, EmptySelectionReason, ProblemKind, Ratio, SampledSuites, SamplingParams, Series,
+    TestsByLocation,
+};
 use crate::select::{Ignored, Technique};
-use crate::study::{Keep, Name, Position, Project, Record, Ruling, Suite};
+use crate::study::{BrokenTestPolicy, MissKind, Name, Position, Project, RunRef, Suite};
 
 /// A query is everything that a page is built from: the analysed study, the user's options, and the
 /// project, suite and technique in focus.
@@ -24,8 +27,8 @@ pub struct Query<'a> {
     /// `None` leaves the ratio to the page: see [`Self::ratio`].
     pub chosen_ratio: Option<Ratio>,
     /// Which generated tests the study was cut down to. It is only reported.
-    pub keep: Keep,
-    pub draws: Draws,
+    pub keep: BrokenTestPolicy,
+    pub draws: SamplingParams,
     pub shows_published: bool,
     pub focus: Focus,
     pub detail: Detail,
@@ -38,8 +41,8 @@ pub struct Focus {
     pub project: usize,
     pub suite: usize,
     pub technique: Technique,
-    pub rival_suite: usize,
-    pub rival_technique: Technique,
+    pub compared_with_suite: usize,
+    pub compared_with_technique: Technique,
 }
 
 /// A detail narrows a page to one thing, such as a commit, a test or a cluster.
@@ -49,21 +52,21 @@ pub enum Detail {
     None,
     Commit(Position),
     Test(Name),
-    Spot(Spot),
+    CodeLocation(CodeLocation),
     /// A test as it stood at that revision, and not at the last.
     TestAt(Name, Position),
     /// A class, method or file as it stood at that revision.
-    SpotAt(Spot, Position),
+    SpotAt(CodeLocation, Position),
     Cluster(usize),
-    Silence(Silence),
-    Flaw(Flaw),
+    EmptySelectionReason(EmptySelectionReason),
+    ProblemKind(ProblemKind),
     /// Misses with that ruling.
-    Ruling(Ruling),
+    MissKind(MissKind),
     /// Tests with so many dependencies.
     Between(RangeInclusive<usize>),
     /// A figure, and the projects that its average rests on.
-    Average(Slot, Vec<usize>),
-    Slice(Slice),
+    Average(MeasureKey, Vec<usize>),
+    ReleaseFilter(ReleaseFilter),
 }
 
 impl Detail {
@@ -74,9 +77,9 @@ impl Detail {
         }
     }
 
-    pub fn spot(&self) -> Option<&Spot> {
+    pub fn location(&self) -> Option<&CodeLocation> {
         match self {
-            Self::Spot(spot) | Self::SpotAt(spot, _) => Some(spot),
+            Self::CodeLocation(location) | Self::SpotAt(location, _) => Some(location),
             _ => None,
         }
     }
@@ -91,9 +94,9 @@ impl Detail {
 
     /// The same test or spot at a revision, or else just that revision.
     pub fn at(&self, position: Position) -> Self {
-        match (self.test(), self.spot()) {
+        match (self.test(), self.location()) {
             (Some(test), _) => Self::TestAt(test.clone(), position),
-            (_, Some(spot)) => Self::SpotAt(spot.clone(), position),
+            (_, Some(location)) => Self::SpotAt(location.clone(), position),
             (None, None) => Self::Commit(position),
         }
     }
@@ -107,8 +110,8 @@ pub struct Link {
     pub project: Option<usize>,
     pub suite: Option<usize>,
     pub technique: Option<Technique>,
-    pub rival_suite: Option<usize>,
-    pub rival_technique: Option<Technique>,
+    pub compared_with_suite: Option<usize>,
+    pub compared_with_technique: Option<Technique>,
     pub ratio: Option<Ratio>,
     /// Whether it leads from a comparison with the paper, and so keeps to the paper's terms.
     pub is_on_published_terms: bool,
@@ -137,17 +140,18 @@ impl Link {
 impl<'a> Query<'a> {
     pub fn new(analysis: &'a Analysis<'a>, techniques: Vec<Technique>, ignored: Ignored) -> Self {
         let technique = techniques[0];
-        let rival_technique = techniques.get(1).copied().unwrap_or(technique);
+        let compared_with_technique = techniques.get(1).copied().unwrap_or(technique);
         let project = analysis.histories().next().map_or(0, |(index, _)| index);
-        let focus = Focus { project, suite: 0, technique, rival_suite: 1, rival_technique };
+        let focus =
+            Focus { project, suite: 0, technique, compared_with_suite: 1, compared_with_technique };
         let first = Self {
             analysis,
             techniques,
             has_named_techniques: false,
             ignored,
             chosen_ratio: None,
-            keep: Keep::Throughout,
-            draws: Draws::USUAL,
+            keep: BrokenTestPolicy::Throughout,
+            draws: SamplingParams::USUAL,
             shows_published: false,
             focus,
             detail: Detail::None,
@@ -159,12 +163,14 @@ impl<'a> Query<'a> {
     pub fn led_by(&self, link: &Link) -> Self {
         let project = link.project.unwrap_or(self.focus.project);
         let target = &self.analysis.subjects[project];
-        let (suite, rival_suite) = self.suite_and_rival_after(link, target);
-        let (technique, rival_technique) = self.technique_and_rival_after(link, target);
+        let (suite, compared_with_suite) = self.suite_and_compared_with_after(link, target);
+        let (technique, compared_with_technique) =
+            self.technique_and_compared_with_after(link, target);
 
         let mut query =
             if link.is_on_published_terms { self.on_published_terms() } else { self.clone() };
-        query.focus = Focus { project, suite, technique, rival_suite, rival_technique };
+        query.focus =
+            Focus { project, suite, technique, compared_with_suite, compared_with_technique };
         query.detail = link.detail.clone();
         if link.ratio.is_some_and(|ratio| ratio != query.ratio()) {
             query.chosen_ratio = link.ratio;
@@ -177,20 +183,25 @@ impl<'a> Query<'a> {
     /// A suite's index differs from project to project, so the present suites are looked up by
     /// name. The rival is the first candidate that differs from the suite. The old suite is a
     /// candidate, so that choosing the old rival swaps the two.
-    fn suite_and_rival_after(&self, link: &Link, target: &ProjectAnalysis<'_>) -> (usize, usize) {
+    fn suite_and_compared_with_after(
+        &self,
+        link: &Link,
+        target: &ProjectAnalysis<'_>,
+    ) -> (usize, usize) {
         let index_in_target = |suite: usize| target.find(&self.subject().suites.get(suite)?.name);
         let old_suite = index_in_target(self.focus.suite);
-        let old_rival = index_in_target(self.focus.rival_suite);
+        let old_compared_with = index_in_target(self.focus.compared_with_suite);
         let suite = link.suite.or(old_suite).unwrap_or(0);
 
-        let preferred = [link.rival_suite, old_rival, old_suite].into_iter().flatten();
+        let preferred =
+            [link.compared_with_suite, old_compared_with, old_suite].into_iter().flatten();
         let mut candidates = preferred.chain(0..target.suites.len());
-        (suite, candidates.find(|rival| *rival != suite).unwrap_or(suite))
+        (suite, candidates.find(|compared_with| *compared_with != suite).unwrap_or(suite))
     }
 
     /// Chooses the technique and its rival in the same way as the suites. A link that names a
     /// project drops the techniques which that project lacks.
-    fn technique_and_rival_after(
+    fn technique_and_compared_with_after(
         &self,
         link: &Link,
         target: &ProjectAnalysis<'_>,
@@ -200,12 +211,16 @@ impl<'a> Query<'a> {
             is_available.then_some(technique)
         };
         let old_technique = if_available(self.focus.technique);
-        let old_rival = if_available(self.focus.rival_technique);
+        let old_compared_with = if_available(self.focus.compared_with_technique);
         let technique = link.technique.or(old_technique).unwrap_or(target.techniques[0]);
 
-        let preferred = [link.rival_technique, old_rival, old_technique].into_iter().flatten();
+        let preferred =
+            [link.compared_with_technique, old_compared_with, old_technique].into_iter().flatten();
         let mut candidates = preferred.chain(target.techniques.iter().copied());
-        (technique, candidates.find(|rival| *rival != technique).unwrap_or(technique))
+        (
+            technique,
+            candidates.find(|compared_with| *compared_with != technique).unwrap_or(technique),
+        )
     }
 
     /// The same question about another suite or technique of the project.
@@ -258,10 +273,10 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn slice(&self) -> Slice {
+    pub fn slice(&self) -> ReleaseFilter {
         match &self.detail {
-            Detail::Slice(slice) => slice.clone(),
-            _ => Slice::default(),
+            Detail::ReleaseFilter(slice) => slice.clone(),
+            _ => ReleaseFilter::default(),
         }
     }
 
@@ -298,11 +313,11 @@ impl<'a> Query<'a> {
         self.subject().suites[suite].series(&self.ignored)
     }
 
-    pub fn users(&self) -> Arc<Users> {
+    pub fn users(&self) -> Arc<TestsByLocation> {
         self.analysis.users(self.focus.project, self.focus.suite, self.last(), &self.ignored)
     }
 
-    pub fn drawn(&self) -> Arc<Drawn> {
+    pub fn drawn(&self) -> Arc<SampledSuites> {
         self.measured().drawn(&self.ignored, self.draws)
     }
 
@@ -317,7 +332,7 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn last_run(&self, test: &str) -> Option<Record<'a>> {
+    pub fn last_run(&self, test: &str) -> Option<RunRef<'a>> {
         self.suite().tests.get(self.last()?, test)
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::measure::Cohorts;
-use crate::study::{Cohort, CompileError, Fate, Fault, Name, Position, Trial};
+use crate::measure::TestsByRelease;
+use crate::study::{
+    Breakage, CompileError, CrossReleaseResult, CrossReleaseRun, Name, Position, ReleaseTests,
+};
 
 /// A slice is a filter on the results of generated tests at later revisions. `source` is the
 /// revision that the tests were written for, and `target` the one that they were tried at. A field
 /// that is `None` lets everything through.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Slice {
+pub struct ReleaseFilter {
     pub source: Option<Position>,
     pub target: Option<Position>,
     pub class: Option<Name>,
@@ -27,9 +29,9 @@ pub struct Slice {
 pub struct RevisionPair<'c> {
     pub source: Position,
     pub target: Position,
-    pub cohort: &'c Cohort,
-    pub trial: &'c Trial,
-    pub repair: Option<&'c Trial>,
+    pub release_tests: &'c ReleaseTests,
+    pub cross_run: &'c CrossReleaseRun,
+    pub repair: Option<&'c CrossReleaseRun>,
     /// Whether its fates are those of the commit before.
     pub is_repetition: bool,
 }
@@ -40,7 +42,7 @@ pub struct BrokenTest<'c> {
     pub target: Position,
     pub class: &'c Name,
     pub test: &'c Name,
-    pub fault: &'c Fault,
+    pub fault: &'c Breakage,
     /// The revision from which on it has had a fault of that kind.
     pub since: Position,
 }
@@ -53,54 +55,61 @@ struct Onset<'c> {
 }
 
 /// The kind of error, without the names in it.
-pub fn template(fault: &Fault) -> &str {
+pub fn template(fault: &Breakage) -> &str {
     CompileError::template(&fault.code)
 }
 
 /// The most exact cause that is known: the change of API, the message, or the kind of error.
-pub fn cause(fault: &Fault) -> &str {
+pub fn cause(fault: &Breakage) -> &str {
     fault.change.as_deref().or(fault.message.as_deref()).unwrap_or(template(fault))
 }
 
-impl Slice {
-    pub fn cohorts<'c>(&self, all: &'c Cohorts) -> impl Iterator<Item = (Position, &'c Cohort)> {
-        let all = all.iter().map(|(source, cohort)| (*source, cohort));
+impl ReleaseFilter {
+    pub fn tests_by_release<'c>(
+        &self,
+        all: &'c TestsByRelease,
+    ) -> impl Iterator<Item = (Position, &'c ReleaseTests)> {
+        let all = all.iter().map(|(source, release_tests)| (*source, release_tests));
         all.filter(|(source, _)| self.source.is_none_or(|wanted| wanted == *source))
     }
 
-    pub fn pairs<'c>(&self, all: &'c Cohorts) -> impl Iterator<Item = RevisionPair<'c>> {
-        let pairs = self.cohorts(all).flat_map(|(source, cohort)| {
-            cohort.trials.iter().map(move |(&target, trial)| RevisionPair {
+    pub fn pairs<'c>(&self, all: &'c TestsByRelease) -> impl Iterator<Item = RevisionPair<'c>> {
+        let pairs = self.tests_by_release(all).flat_map(|(source, release_tests)| {
+            release_tests.cross_runs.iter().map(move |(&target, cross_run)| RevisionPair {
                 source,
                 target,
-                cohort,
-                trial,
-                repair: cohort.repairs.get(&target).map(|repair| &**repair),
-                is_repetition: (cohort.trials.range(..target).next_back())
-                    .is_some_and(|(_, before)| Arc::ptr_eq(before, trial)),
+                release_tests,
+                cross_run,
+                repair: release_tests.repairs.get(&target).map(|repair| &**repair),
+                is_repetition: (release_tests.cross_runs.range(..target).next_back())
+                    .is_some_and(|(_, before)| Arc::ptr_eq(before, cross_run)),
             })
         });
         pairs.filter(|pair| self.target.is_none_or(|wanted| wanted == pair.target))
     }
 
     /// The results that the slice is about: those after repair, if one was tried, or those before.
-    pub fn trial<'c>(&self, pair: &RevisionPair<'c>) -> Option<&'c Trial> {
-        if self.is_repaired { pair.repair } else { Some(pair.trial) }
+    pub fn cross_run<'c>(&self, pair: &RevisionPair<'c>) -> Option<&'c CrossReleaseRun> {
+        if self.is_repaired { pair.repair } else { Some(pair.cross_run) }
     }
 
-    pub fn counts(&self, fate: Fate) -> bool {
-        if self.is_behaviour { matches!(fate, Fate::Fails(_)) } else { fate.is_broken() }
+    pub fn counts(&self, run_result: CrossReleaseResult) -> bool {
+        if self.is_behaviour {
+            matches!(run_result, CrossReleaseResult::Fails(_))
+        } else {
+            run_result.is_broken()
+        }
     }
 
     /// The slice's broken tests, once for each revision at which they are broken.
     ///
     /// To tell since when a test has been broken, this goes through all earlier revisions too. It
     /// remembers each test's onset until the test recovers or breaks in another way.
-    pub fn broken_tests<'c>(&self, all: &'c Cohorts) -> Vec<BrokenTest<'c>> {
+    pub fn broken_tests<'c>(&self, all: &'c TestsByRelease) -> Vec<BrokenTest<'c>> {
         let mut found = Vec::new();
-        for (source, cohort) in self.cohorts(all) {
+        for (source, release_tests) in self.tests_by_release(all) {
             let mut tests = Vec::new();
-            for class in &cohort.classes {
+            for class in &release_tests.classes {
                 tests.extend(class.tests.iter().map(|test| (&class.name, &test.name)));
             }
             let mut onsets: Vec<Option<Onset<'_>>> = vec![None; tests.len()];
@@ -110,19 +119,19 @@ impl Slice {
                 if self.target.is_some_and(|last| target > last) {
                     break;
                 }
-                let Some(trial) = self.trial(&pair) else { continue };
-                let templates: Vec<&str> = trial.faults.iter().map(template).collect();
-                for ((&(class, test), &fate), onset) in
-                    tests.iter().zip(&trial.fates).zip(&mut onsets)
+                let Some(cross_run) = self.cross_run(&pair) else { continue };
+                let templates: Vec<&str> = cross_run.faults.iter().map(template).collect();
+                for ((&(class, test), &run_result), onset) in
+                    tests.iter().zip(&cross_run.run_results).zip(&mut onsets)
                 {
-                    let index = match fate.fault() {
-                        Some(index) if self.counts(fate) => index,
+                    let index = match run_result.fault() {
+                        Some(index) if self.counts(run_result) => index,
                         _ => {
                             *onset = None;
                             continue;
                         }
                     };
-                    let (fault, template) = (&trial.faults[index], templates[index]);
+                    let (fault, template) = (&cross_run.faults[index], templates[index]);
                     let since = match *onset {
                         Some(earlier) if earlier.template == template => earlier.since,
                         _ => target,

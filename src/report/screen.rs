@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::page::Topic;
-use super::pages::TOPICS;
+use super::page::PageSpec;
+use super::pages::PAGES;
 use crate::study::named_enum;
 
 /// What the explorer can show.
@@ -13,15 +13,15 @@ pub enum Route {
     #[default]
     Commit,
     /// The table and the chart of a topic.
-    Page(&'static Topic),
+    Page(&'static PageSpec),
 }
 
 impl Route {
     /// The topic, if it leads to a page.
-    pub fn topic(self) -> Option<&'static Topic> {
+    pub fn page_spec(self) -> Option<&'static PageSpec> {
         match self {
             Self::Commit => None,
-            Self::Page(topic) => Some(topic),
+            Self::Page(page_spec) => Some(page_spec),
         }
     }
 
@@ -29,7 +29,7 @@ impl Route {
     pub fn needs_commits(self) -> bool {
         match self {
             Self::Commit => true,
-            Self::Page(topic) => topic.covers == super::Covers::Commits,
+            Self::Page(page_spec) => page_spec.covers == super::ProjectKinds::Commits,
         }
     }
 
@@ -84,9 +84,9 @@ impl Screen {
         if self == Self::Commits {
             tabs.push((Tab { screen: self, number: 1, label: "Commit" }, Route::Commit));
         }
-        for topic in TOPICS {
-            if let Some(tab) = topic.tab.filter(|tab| tab.screen == self) {
-                tabs.push((tab, Route::Page(topic)));
+        for page_spec in PAGES {
+            if let Some(tab) = page_spec.tab.filter(|tab| tab.screen == self) {
+                tabs.push((tab, Route::Page(page_spec)));
             }
         }
         tabs.sort_by_key(|(tab, _)| tab.number);

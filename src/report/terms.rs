@@ -4,7 +4,7 @@
 use super::published;
 use super::query::Query;
 use crate::measure::Ratio;
-use crate::study::{Cause, Keep};
+use crate::study::{BrokenTestPolicy, Cause};
 use crate::text;
 
 /// The terms that a page's figures depend on.
@@ -41,11 +41,11 @@ impl Query<'_> {
             sentences.push(describe_causes(&self.ignored));
         }
         match self.keep {
-            Keep::Throughout => {}
-            Keep::UntilBroken => {
+            BrokenTestPolicy::Throughout => {}
+            BrokenTestPolicy::UntilBroken => {
                 sentences.push("A generated test counts until it first stops compiling.".into());
             }
-            Keep::Whenever => {
+            BrokenTestPolicy::Whenever => {
                 sentences.push("A generated test counts wherever it compiles.".into());
             }
         }

@@ -1,10 +1,10 @@
 //! The words for names, changes and reasons.
 
-use crate::measure::{Silence, Spot};
+use crate::measure::{CodeLocation, EmptySelectionReason};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Inquest, MemberKind, Name, Outcome, Project, Record, Revision,
-    Ruling, Suite,
+    Dependency, DependencyKind, MemberKind, MissKind, MissRecheck, Name, Outcome, Project,
+    Revision, RunRef, Suite,
 };
 use crate::text;
 
@@ -93,7 +93,7 @@ pub fn date(revision: &Revision) -> Option<String> {
     Some(jiff::Timestamp::from_second(revision.time?).ok()?.strftime("%Y-%m-%d").to_string())
 }
 
-pub fn outcome(run: Record<'_>) -> String {
+pub fn outcome(run: RunRef<'_>) -> String {
     let ending = match (run.outcome, run.cases) {
         (Outcome::Failed, Some(cases)) => {
             format!("failed {} of {}", cases.failed, text::count(cases.total as usize, "case"))
@@ -110,14 +110,14 @@ pub fn outcome(run: Record<'_>) -> String {
         .map_or(ending.clone(), |ms| format!("{ending} in {}", text::duration(ms.into())))
 }
 
-pub fn inquest(Inquest { ruling, before, after }: &Inquest) -> String {
-    let ruling = match ruling {
-        Ruling::Real => "A real miss",
-        Ruling::Flaky => "Flaky",
-        Ruling::OrderDependent => "Order-dependent",
+pub fn recheck(MissRecheck { miss_kind, before, after }: &MissRecheck) -> String {
+    let miss_kind = match miss_kind {
+        MissKind::Real => "A real miss",
+        MissKind::Flaky => "Flaky",
+        MissKind::OrderDependent => "Order-dependent",
     };
     format!(
-        "{ruling}: alone, it failed {} of {} before this commit, and {} of {} after.",
+        "{miss_kind}: alone, it failed {} of {} before this commit, and {} of {} after.",
         before.failures,
         text::count(before.runs as usize, "run"),
         after.failures,
@@ -159,37 +159,39 @@ pub fn dependency(dependency: &Dependency) -> String {
     }
 }
 
-pub fn spot(spot: &Spot) -> String {
-    let Some((kind, name)) = spot.member.clone() else { return dependency(&spot.dependency) };
+pub fn location(location: &CodeLocation) -> String {
+    let Some((kind, name)) = location.member.clone() else {
+        return dependency(&location.dependency);
+    };
     member(&MemberName {
-        unit: spot.dependency.name.clone(),
+        unit: location.dependency.name.clone(),
         kind,
         name,
         signature: Name::default(),
     })
 }
 
-pub fn full_spot(spot: &Spot) -> String {
-    let name = &spot.dependency.name;
-    spot.member.as_ref().map_or(name.to_string(), |(_, member)| format!("{name}.{member}"))
+pub fn full_location(location: &CodeLocation) -> String {
+    let name = &location.dependency.name;
+    location.member.as_ref().map_or(name.to_string(), |(_, member)| format!("{name}.{member}"))
 }
 
-pub fn kind_of(spot: &Spot) -> &'static str {
-    match spot.dependency.kind {
-        DependencyKind::Unit if is_file(&spot.dependency.name) => {
-            if spot.member.is_some() {
+pub fn kind_of(location: &CodeLocation) -> &'static str {
+    match location.dependency.kind {
+        DependencyKind::Unit if is_file(&location.dependency.name) => {
+            if location.member.is_some() {
                 "function"
             } else {
                 "file"
             }
         }
-        _ if spot.member.is_some() => "method",
+        _ if location.member.is_some() => "method",
         DependencyKind::Unit => "class",
         DependencyKind::TestCode => "test code",
         DependencyKind::Library => "library",
         DependencyKind::Setting => "setting",
         DependencyKind::Listing | DependencyKind::CodeFolder => "folder",
-        DependencyKind::Unseen => "process",
+        DependencyKind::Untracked => "process",
         _ => "resource",
     }
 }
@@ -221,13 +223,13 @@ pub fn strength(coefficient: f64) -> &'static str {
     }
 }
 
-pub fn silence(silence: Silence) -> &'static str {
-    match silence {
-        Silence::NoCode => "no code changed",
-        Silence::SameBehaviour => "no behaviour changed",
-        Silence::Unreached => "no test reached it",
-        Silence::Unexplained => "no reason recorded",
-        Silence::Ignored => "only ignored causes",
+pub fn empty_reason(empty_reason: EmptySelectionReason) -> &'static str {
+    match empty_reason {
+        EmptySelectionReason::NoCode => "no code changed",
+        EmptySelectionReason::SameBehaviour => "no behaviour changed",
+        EmptySelectionReason::Unreached => "no test reached it",
+        EmptySelectionReason::Unexplained => "no reason recorded",
+        EmptySelectionReason::Ignored => "only ignored causes",
     }
 }
 
@@ -251,7 +253,7 @@ fn aspect(change: &Change) -> Option<&str> {
     let is_field = change.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field);
     match &change.kind {
         ChangeKind::Content if change.member.is_some() => Some("body"),
-        ChangeKind::Shape(facet) => Some(facet),
+        ChangeKind::Shape(property) => Some(property),
         ChangeKind::Modifiers => Some("modifiers"),
         ChangeKind::Annotations => Some("annotations"),
         ChangeKind::Details if is_field => Some("value or type"),
@@ -287,7 +289,7 @@ pub fn observed(change: &Change, test: &str, versions: Option<(&Name, &Name)>) -
             );
         }
         DependencyKind::Setting => return format!("{name} {changed}"),
-        DependencyKind::Unseen => {
+        DependencyKind::Untracked => {
             return format!("starts {name}, which may use anything that changed");
         }
         DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => {
@@ -315,10 +317,11 @@ pub fn reached(change: &Change, reach: &Reach, test: &str) -> Option<String> {
         }
         Reach::Ran { member: ran, .. } => format!("runs {}, an overload of {changed}", member(ran)),
         Reach::Crossed { .. } => format!("runs {changed}"),
-        Reach::Displaced { user, rival, entry } => {
+        Reach::Displaced { user, compared_with, entry } => {
             let how = if entry.is_some() { "runs" } else { "may rely on" };
-            let (user, rival, subject) = (short_name(user), member(rival), subject(change));
-            format!("uses {user} and {how} {rival}, whose place {subject} may now take")
+            let (user, compared_with, subject) =
+                (short_name(user), member(compared_with), subject(change));
+            format!("uses {user} and {how} {compared_with}, whose place {subject} may now take")
         }
         Reach::Observed(observed) => match observed.kind {
             DependencyKind::Reflection if *observed.name == *test => {
@@ -344,8 +347,8 @@ pub fn spared(change: &Change) -> String {
         (None, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
         (None, _) => format!("nothing that a running test can see changed in {unit}"),
         (Some(Reach::Ran { .. }), _) => format!("never runs {subject}"),
-        (Some(Reach::Displaced { rival, entry: Some(_), .. }), _) => {
-            format!("never runs {}, whose place {subject} may take", member(rival))
+        (Some(Reach::Displaced { compared_with, entry: Some(_), .. }), _) => {
+            format!("never runs {}, whose place {subject} may take", member(compared_with))
         }
         (Some(Reach::Displaced { user, .. }), _) => {
             format!("does not use {}, for which {subject} matters", short_name(user))

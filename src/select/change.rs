@@ -2,7 +2,7 @@
 
 use super::techniques::{self, Rule, TECHNIQUES};
 use crate::study::{
-    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, Record, Technique,
+    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, RunRef, Technique,
 };
 
 /// One difference between a revision and its baseline: in a class or one of its members, or in a
@@ -101,7 +101,7 @@ impl MemberName {
 
 /// Edges of a method's old version. A test that crossed none of them does not meet this difference.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Danger {
+pub struct DangerousEdges {
     pub edges: Vec<u32>,
     /// The index of the old canonical line at which the difference begins.
     pub line: usize,
@@ -115,10 +115,10 @@ pub enum Reach {
     /// The test entered the changed member or an overload.
     Ran { member: MemberName, entry: u32 },
     /// The test crossed one of these edges of the member, whose own first edge is `entry`.
-    Crossed { unit: Name, entry: u32, danger: Danger },
-    /// The test used `user`, for which the changed member may now stand in for `rival` or the
-    /// other way round. It entered `rival`, or `entry` is `None` because a trace cannot tell.
-    Displaced { user: Name, rival: MemberName, entry: Option<u32> },
+    Crossed { unit: Name, entry: u32, danger: DangerousEdges },
+    /// The test used `user`, for which the changed member may now stand in for `compared_with` or the
+    /// other way round. It entered `compared_with`, or `entry` is `None` because a trace cannot tell.
+    Displaced { user: Name, compared_with: MemberName, entry: Option<u32> },
 }
 
 /// What every [`Reach`] comes down to. `D` is a dependency, or its number.
@@ -150,14 +150,14 @@ impl Reach {
                 let edges = danger.edges.iter().map(|edge| entry.saturating_add(*edge));
                 (None, Some((unit(name), edges.collect())))
             }
-            Self::Displaced { user, rival, entry } => {
-                (Some(unit(user)), entry.map(|entry| (unit(&rival.unit), vec![entry])))
+            Self::Displaced { user, compared_with, entry } => {
+                (Some(unit(user)), entry.map(|entry| (unit(&compared_with.unit), vec![entry])))
             }
         };
         Condition { observed, crossed }
     }
 
-    pub fn holds(&self, record: Record<'_>) -> bool {
+    pub fn holds(&self, record: RunRef<'_>) -> bool {
         self.condition().holds(|dependency| record.edges(dependency))
     }
 }

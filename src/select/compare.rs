@@ -6,13 +6,13 @@ use super::change::BodyEdit;
 use super::hierarchy::Hierarchy;
 use super::{Change, ChangeKind, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, Digest, Implementation, Member, MemberKind, Name, Position,
-    Project, State, Timeline, Unit,
+    Dependency, DependencyKind, DependencyState, Digest, Implementation, Member, MemberKind, Name,
+    Position, Project, Timeline, Unit,
 };
 
 /// The changes outside the program, to files, libraries and settings that a suite's tests have used.
 pub fn states(
-    states: &Timeline<Dependency, State>,
+    states: &Timeline<Dependency, DependencyState>,
     baseline: Position,
     position: Position,
 ) -> impl Iterator<Item = Change> {
@@ -63,10 +63,10 @@ struct UnitChanges<'a> {
 
 impl UnitChanges<'_> {
     fn compare(&mut self, old: &Unit, new: &Unit) {
-        let (old_shape, new_shape) = (facets(old), facets(new));
-        for facet in old_shape.keys().chain(new_shape.keys()).collect::<BTreeSet<_>>() {
-            if old_shape.get(facet) != new_shape.get(facet) {
-                self.push(None, ChangeKind::Shape((*facet).clone()), self.users());
+        let (old_shape, new_shape) = (properties(old), properties(new));
+        for property in old_shape.keys().chain(new_shape.keys()).collect::<BTreeSet<_>>() {
+            if old_shape.get(property) != new_shape.get(property) {
+                self.push(None, ChangeKind::Shape((*property).clone()), self.users());
             }
         }
 
@@ -187,8 +187,8 @@ impl UnitChanges<'_> {
     }
 }
 
-fn facets(unit: &Unit) -> BTreeMap<&Name, Digest> {
-    unit.shape.iter().map(|facet| (&facet.name, facet.digest)).collect()
+fn properties(unit: &Unit) -> BTreeMap<&Name, Digest> {
+    unit.shape.iter().map(|property| (&property.name, property.digest)).collect()
 }
 
 /// The fields of `unit` that `other` has too, in order.

@@ -37,8 +37,8 @@ impl<'a> Hierarchy<'a> {
                     continue;
                 }
                 if visited.insert(ancestor.clone()) {
-                    match self.rival(user, &ancestor, member) {
-                        Some(rival) => reach.push(rival),
+                    match self.compared_with(user, &ancestor, member) {
+                        Some(compared_with) => reach.push(compared_with),
                         None => pending.extend_from_slice(self.supertypes(&ancestor)),
                     }
                 }
@@ -53,27 +53,32 @@ impl<'a> Hierarchy<'a> {
     /// Who ran a subtype's own version of the member.
     pub fn overriders(&self, unit: &Name, member: &Member) -> Vec<Reach> {
         let family = self.descendants(unit);
-        family.iter().filter_map(|subtype| self.rival(subtype, subtype, member)).collect()
+        family.iter().filter_map(|subtype| self.compared_with(subtype, subtype, member)).collect()
     }
 
     /// The reach of `owner`'s own member of the same name, for a test that used `user`. `None` if
     /// `owner` hands no such member down.
-    fn rival(&self, user: &Name, owner: &Name, member: &Member) -> Option<Reach> {
+    fn compared_with(&self, user: &Name, owner: &Name, member: &Member) -> Option<Reach> {
         // A type that could not be read may declare anything.
         let entry = match self.program.unit(owner) {
             None => None,
             Some(unit) => {
-                let (rival, entry) = unit
-                    .numbered_members()
-                    .find(|(rival, _)| rival.inherited && rival.key() == member.key())?;
-                match rival.implementation {
+                let (compared_with, entry) =
+                    unit.numbered_members().find(|(compared_with, _)| {
+                        compared_with.inherited && compared_with.key() == member.key()
+                    })?;
+                match compared_with.implementation {
                     Implementation::Absent => return None,
                     Implementation::Unobserved => None,
                     Implementation::Code { .. } => Some(entry),
                 }
             }
         };
-        Some(Reach::Displaced { user: user.clone(), rival: MemberName::new(owner, member), entry })
+        Some(Reach::Displaced {
+            user: user.clone(),
+            compared_with: MemberName::new(owner, member),
+            entry,
+        })
     }
 
     fn supertypes(&self, unit: &str) -> &'a [Name] {

@@ -3,24 +3,24 @@
 mod change;
 mod compare;
 mod hierarchy;
+mod indexed;
 #[cfg(test)]
 mod oracle;
-mod plan;
 mod reason;
 mod sweep;
 mod techniques;
 
 use std::collections::BTreeSet;
 
-pub use change::{Change, ChangeKind, Danger, MemberName, Reach};
+pub use change::{Change, ChangeKind, DangerousEdges, MemberName, Reach};
 pub use compare::programs as program_changes;
-pub use plan::Plan;
-pub use reason::{Ground, Reason, Techniques};
+pub use indexed::IndexedChanges;
+pub use reason::{Reason, ReasonByTechnique, TechniqueSet};
 pub use sweep::sweep;
 pub use techniques::{Rule, TECHNIQUES};
 
 pub use crate::study::Technique;
-use crate::study::{Cause, History, Name, Position, Project, Record, Suite, order_numbers};
+use crate::study::{Cause, Name, Position, Project, RunRef, Suite, TestHistory, order_numbers};
 
 /// The causes that are not to count.
 pub type Ignored = BTreeSet<Cause>;
@@ -30,38 +30,38 @@ pub type Ignored = BTreeSet<Cause>;
 pub struct Selection {
     pub changes: Vec<Change>,
     /// Every available test, by name.
-    pub verdicts: Vec<Verdict>,
+    pub test_selections: Vec<TestSelection>,
     /// Those that have an answer here.
     pub techniques: Vec<Technique>,
 }
 
 /// Which techniques select one test at one revision, and for what reasons.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct TestSelection {
     pub test: Name,
     /// From its latest run.
     pub duration_ms: Option<u32>,
     /// In the order of the changes.
-    pub grounds: Box<[Ground]>,
-    selecting: Techniques,
+    pub reasons: Box<[ReasonByTechnique]>,
+    selecting: TechniqueSet,
     /// Those that select it and are not derived under a built-in name.
     others: Box<[Technique]>,
 }
 
-impl Verdict {
+impl TestSelection {
     /// The technique must be a derived one.
     pub fn reasons(&self, technique: Technique) -> impl Iterator<Item = Reason> {
-        self.grounds.iter().filter(move |it| it.selecting().has(technique)).map(|it| it.reason)
+        self.reasons.iter().filter(move |it| it.selecting().has(technique)).map(|it| it.reason)
     }
 
     /// The reasons of any technique.
     pub fn all_reasons(&self) -> impl Iterator<Item = Reason> {
-        self.grounds.iter().filter(|it| !it.is_ignored).map(|it| it.reason)
+        self.reasons.iter().filter(|it| !it.is_ignored).map(|it| it.reason)
     }
 
     /// The reasons that a technique would have had, but for their cause.
     pub fn ignored(&self) -> impl Iterator<Item = Reason> {
-        self.grounds.iter().filter(|it| it.is_ignored).map(|it| it.reason)
+        self.reasons.iter().filter(|it| it.is_ignored).map(|it| it.reason)
     }
 
     pub fn is_selected(&self, technique: Technique) -> bool {
@@ -87,7 +87,7 @@ impl Selection {
 
     /// With verdicts for only some of the suite's tests.
     pub fn among<'a>(
-        tests: impl Iterator<Item = History<'a>>,
+        tests: impl Iterator<Item = TestHistory<'a>>,
         project: &Project,
         suite: &'a Suite,
         position: Position,
@@ -97,11 +97,12 @@ impl Selection {
             return None;
         }
         let changes = changes(project, suite, position);
-        let plan = Plan::new(project, suite, position, &changes, ignored).for_every_test();
+        let indexed =
+            IndexedChanges::new(project, suite, position, &changes, ignored).for_every_test();
         let derived = suite.derived();
         let (built_in, renamed): (Vec<Technique>, Vec<Technique>) =
             derived.iter().partition(|it| Technique::BUILT_IN.contains(it));
-        let built_in = built_in.into_iter().fold(Techniques::NONE, Techniques::with);
+        let built_in = built_in.into_iter().fold(TechniqueSet::NONE, TechniqueSet::with);
         // The techniques whose selections at this revision were imported as lists of tests.
         let mut listed: Vec<(Technique, &BTreeSet<Name>)> = Vec::new();
         for (technique, by_revision) in &suite.reported {
@@ -110,30 +111,32 @@ impl Selection {
             }
         }
 
-        let (mut grounds, mut verdicts) = (Vec::new(), Vec::new());
-        sweep(suite, tests, &[plan], |visited| {
+        let (mut reasons, mut test_selections) = (Vec::new(), Vec::new());
+        sweep(suite, tests, &[indexed], |visited| {
             if !derived.is_empty() {
-                visited.find_grounds(&mut grounds);
+                visited.find_reasons(&mut reasons);
             }
             let test = visited.history.name();
-            let selecting: Techniques = grounds.iter().map(|it| it.selecting()).collect();
+            let selecting: TechniqueSet = reasons.iter().map(|it| it.selecting()).collect();
             let by_rule = renamed.iter().copied().filter(|it| selecting.has(*it));
             let by_list = listed.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
-            verdicts.push(Verdict {
+            test_selections.push(TestSelection {
                 test: test.clone(),
                 duration_ms: visited.latest.duration_ms,
-                grounds: grounds[..].into(),
+                reasons: reasons[..].into(),
                 selecting: selecting.and(built_in),
                 others: by_rule.chain(by_list).collect(),
             });
         });
-        order_numbers(&mut verdicts, |verdict| &verdict.test);
+        order_numbers(&mut test_selections, |test_selection| &test_selection.test);
         let known = derived.into_iter().chain(listed.iter().map(|(technique, _)| *technique));
-        Some(Self { changes, verdicts, techniques: Technique::in_order(known) })
+        Some(Self { changes, test_selections, techniques: Technique::in_order(known) })
     }
 
-    pub fn selected(&self, technique: Technique) -> impl Iterator<Item = &Verdict> {
-        self.verdicts.iter().filter(move |verdict| verdict.is_selected(technique))
+    pub fn selected(&self, technique: Technique) -> impl Iterator<Item = &TestSelection> {
+        self.test_selections
+            .iter()
+            .filter(move |test_selection| test_selection.is_selected(technique))
     }
 }
 
@@ -151,8 +154,8 @@ pub fn state_changes(project: &Project, suite: &Suite, position: Position) -> Ve
 }
 
 /// Whether `file` selects the test whose run at the baseline is `record`.
-pub fn is_affected(record: Option<Record<'_>>, changes: &[Change]) -> bool {
-    record.and_then(Record::trace).is_none_or(|trace| {
+pub fn is_affected(record: Option<RunRef<'_>>, changes: &[Change]) -> bool {
+    record.and_then(RunRef::trace).is_none_or(|trace| {
         trace.observations().is_empty()
             || changes.iter().any(|it| trace.find(&it.subject).is_some())
     })

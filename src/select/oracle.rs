@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::techniques::{ChangedRevision, ChangesSelecting, Definition};
-use super::{Ignored, Plan, Reason, Rule, Selection, TECHNIQUES, Technique};
+use super::{Ignored, IndexedChanges, Reason, Rule, Selection, TECHNIQUES, Technique};
 use crate::study::toy::{self, Execution, World};
 use crate::study::{Cause, DependencyKind};
 
@@ -54,13 +54,13 @@ fn an_independent_technique_selects_tests_that_file_does_not() {
     let changes = super::changes(&project, suite, 1);
     let changes: Vec<_> = changes.iter().collect();
     let revision = ChangedRevision { project: &project, suite, position: 1, changes: &changes };
-    let plan = Plan::for_techniques(&definitions, &revision, &[].into());
-    let (mut grounds, mut found) = (Vec::new(), Vec::new());
-    super::sweep(suite, suite.tests.histories(), &[plan], |visited| {
-        visited.find_grounds(&mut grounds);
-        for ground in &grounds {
-            let by = [Technique::FILE, Technique::EDGE].map(|it| ground.selecting().has(it));
-            found.push((visited.history.name().clone(), ground.reason, by));
+    let indexed = IndexedChanges::for_techniques(&definitions, &revision, &[].into());
+    let (mut reasons, mut found) = (Vec::new(), Vec::new());
+    super::sweep(suite, suite.tests.histories(), &[indexed], |visited| {
+        visited.find_reasons(&mut reasons);
+        for found_reason in &reasons {
+            let by = [Technique::FILE, Technique::EDGE].map(|it| found_reason.selecting().has(it));
+            found.push((visited.history.name().clone(), found_reason.reason, by));
         }
     });
     let reason = Reason::Reached { change: 0, cause: Cause::Code };
@@ -80,20 +80,20 @@ proptest! {
                 prop_assert!(!new.builds);
                 continue;
             };
-            prop_assert_eq!(all.verdicts.len(), new.tests.len());
-            for (test, (verdict, by_code)) in all.verdicts.iter().zip(&code.verdicts).enumerate() {
-                let decide = |verdict: &super::Verdict| [Technique::FILE, Technique::METHOD].map(|each| verdict.is_selected(each));
+            prop_assert_eq!(all.test_selections.len(), new.tests.len());
+            for (test, (test_selection, by_code)) in all.test_selections.iter().zip(&code.test_selections).enumerate() {
+                let decide = |test_selection: &super::TestSelection| [Technique::FILE, Technique::METHOD].map(|each| test_selection.is_selected(each));
                 let Some(old) = baseline.filter(|old| test < old.tests.len()) else {
-                    prop_assert_eq!((decide(verdict), decide(by_code)), ([true; 2], [false; 2]));
+                    prop_assert_eq!((decide(test_selection), decide(by_code)), ([true; 2], [false; 2]));
                     continue;
                 };
                 let run = old.execute(test);
                 let naive = [naive_file(old, new, &run), naive_method(old, new, &run)];
                 prop_assert_eq!(decide(by_code), naive, "test {} at {}", test, position);
-                let [file, method] = decide(verdict);
+                let [file, method] = decide(test_selection);
                 prop_assert_eq!([file, method], naive.map(|code| code || reads_a_change(old, new, &run)));
                 prop_assert!(file || !method);
-                let finer = [Technique::BLOCK, Technique::EDGE].map(|each| verdict.is_selected(each));
+                let finer = [Technique::BLOCK, Technique::EDGE].map(|each| test_selection.is_selected(each));
                 prop_assert!(finer == [false; 2] || method);
                 prop_assert!(finer == [true; 2] || run.behaviour == new.execute(test).behaviour, "a missed test");
             }

@@ -44,26 +44,26 @@ impl Reason {
 
 /// A reason, with the techniques that select the test for it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Ground {
+pub struct ReasonByTechnique {
     pub reason: Reason,
     /// The techniques that select for this reason, unless its cause is ignored.
-    pub techniques: Techniques,
+    pub techniques: TechniqueSet,
     pub is_ignored: bool,
 }
 
-impl Ground {
-    pub fn selecting(self) -> Techniques {
-        if self.is_ignored { Techniques::NONE } else { self.techniques }
+impl ReasonByTechnique {
+    pub fn selecting(self) -> TechniqueSet {
+        if self.is_ignored { TechniqueSet::NONE } else { self.techniques }
     }
 }
 
 /// A set of built-in techniques, as one bit for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Techniques(u8);
+pub struct TechniqueSet(u8);
 
 const _: () = assert!(Technique::BUILT_IN.len() <= 8, "a set of techniques needs more bits");
 
-impl Techniques {
+impl TechniqueSet {
     /// How many different sets there are.
     pub const SETS: usize = 1 << Technique::BUILT_IN.len();
     pub const NONE: Self = Self(0);
@@ -106,7 +106,7 @@ impl Techniques {
     }
 }
 
-impl FromIterator<Self> for Techniques {
+impl FromIterator<Self> for TechniqueSet {
     fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
         all.into_iter().fold(Self::NONE, Self::or)
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Reason;
-use super::plan::{Meeting, Plan};
-use crate::study::{History, Key, Position, Suite};
+use super::indexed::{IndexedChanges, TestAtRevision};
+use crate::study::{DependencyId, Position, Suite, TestHistory};
 
 /// Calls `visit` for each test at each of the `revisions` that might select it.
 ///
@@ -16,9 +16,9 @@ use crate::study::{History, Key, Position, Suite};
 /// visited. Where the test has no trace, all of them are, since it is then always selected.
 pub fn sweep<'a>(
     suite: &'a Suite,
-    tests: impl Iterator<Item = History<'a>>,
-    revisions: &[Plan],
-    mut visit: impl FnMut(&Meeting<'_, 'a>),
+    tests: impl Iterator<Item = TestHistory<'a>>,
+    revisions: &[IndexedChanges],
+    mut visit: impl FnMut(&TestAtRevision<'_, 'a>),
 ) {
     let revisions = RevisionsByBaseline::new(revisions);
     let by_dependency = RevisionsByDependency::new(&revisions, suite.tests.dependencies().len());
@@ -52,25 +52,33 @@ pub fn sweep<'a>(
                     let Some(next) = first_set_bit(&candidates, pending.clone()) else { break };
                     pending.start = next;
                 }
-                let (revision_index, plan) = revisions.sorted[pending.start];
+                let (revision_index, indexed) = revisions.sorted[pending.start];
                 pending.start += 1;
 
                 // Most often the test ran at this very revision, which spares a search.
-                let latest = if history.position(next_event) == plan.position {
+                let latest = if history.position(next_event) == indexed.position {
                     history.nth(next_event)
                 } else {
-                    history.at(plan.position)
+                    history.at(indexed.position)
                 };
                 // A test that is not there at the revision cannot be selected.
                 let Some(latest) = &latest else { continue };
-                let trace = if plan.baseline.is_none() || record.is_none() {
+                let trace = if indexed.baseline.is_none() || record.is_none() {
                     Err(Reason::New)
                 } else if has_trace {
                     Ok(&trace)
                 } else {
                     Err(Reason::Unrecorded)
                 };
-                visit(&Meeting { test_index, revision_index, history, plan, latest, trace, suite });
+                visit(&TestAtRevision {
+                    test_index,
+                    revision_index,
+                    history,
+                    indexed,
+                    latest,
+                    trace,
+                    suite,
+                });
             }
         }
     }
@@ -79,7 +87,7 @@ pub fn sweep<'a>(
 /// The revisions of a sweep in the order of their baselines. Those without one come first.
 struct RevisionsByBaseline<'p> {
     /// Each with its index in the caller's list.
-    sorted: Vec<(usize, &'p Plan)>,
+    sorted: Vec<(usize, &'p IndexedChanges)>,
     first_baseline: Position,
     /// The position after the last baseline.
     end_of_baselines: Position,
@@ -88,8 +96,8 @@ struct RevisionsByBaseline<'p> {
 }
 
 impl<'p> RevisionsByBaseline<'p> {
-    fn new(revisions: &'p [Plan]) -> Self {
-        let mut sorted: Vec<(usize, &Plan)> = revisions.iter().enumerate().collect();
+    fn new(revisions: &'p [IndexedChanges]) -> Self {
+        let mut sorted: Vec<(usize, &IndexedChanges)> = revisions.iter().enumerate().collect();
         sorted.sort_by_key(|(_, revision)| revision.baseline);
         let baselines = || revisions.iter().filter_map(|revision| revision.baseline);
         let first_baseline = baselines().min().unwrap_or(0);
@@ -149,7 +157,7 @@ impl RevisionsByDependency {
 
     /// Adds the revisions that change the dependency to a row of bits.
     #[inline]
-    fn add_to(&self, revisions: &mut [u64], dependency: Key) {
+    fn add_to(&self, revisions: &mut [u64], dependency: DependencyId) {
         let start = self.row_of_dependency[dependency as usize] as usize * self.words_in_row;
         for (word, more) in revisions.iter_mut().zip(&self.rows[start..]) {
             *word |= more;

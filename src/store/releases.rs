@@ -7,8 +7,8 @@ use rusqlite::{Connection, params};
 
 use super::read::history::Ids;
 use super::tables::{Tables, blob, find};
-use crate::measure::Losses;
-use crate::study::{Cohort, Position, Suite, Trial};
+use crate::measure::BreakageByClass;
+use crate::study::{CrossReleaseRun, Position, ReleaseTests, Suite};
 
 /// The cohort of the revision, and the earlier cohorts' trials at it.
 pub fn write(
@@ -17,22 +17,24 @@ pub fn write(
     suite: &Suite,
     position: Position,
 ) -> Result<()> {
-    if let Some(cohort) = suite.cohorts.get(&position) {
+    if let Some(release_tests) = suite.tests_by_release.get(&position) {
         let sql = "INSERT OR IGNORE INTO cohort VALUES (NULL, ?, ?, ?)";
-        let packed = postcard::to_stdvec(&cohort.classes)?;
+        let packed = postcard::to_stdvec(&release_tests.classes)?;
         connection.execute(sql, params![suite_id, revision_id, packed])?;
     }
-    for (source, cohort) in suite.cohorts.range(..position) {
-        for (trials, is_repaired) in [(&cohort.trials, false), (&cohort.repairs, true)] {
-            let Some(trial) = trials.get(&position) else { continue };
-            let losses = Losses::of(cohort, trial);
+    for (source, release_tests) in suite.tests_by_release.range(..position) {
+        for (cross_runs, is_repaired) in
+            [(&release_tests.cross_runs, false), (&release_tests.repairs, true)]
+        {
+            let Some(cross_run) = cross_runs.get(&position) else { continue };
+            let losses = BreakageByClass::of(release_tests, cross_run);
             let sql = "INSERT OR REPLACE INTO trial
                        SELECT c.id, ?, ?, ?, ?, ?, ?, ? FROM cohort c
                        JOIN revision r ON r.id = c.revision_id WHERE suite_id = ? AND position = ?";
             let stored = connection.prepare_cached(sql)?.execute(params![
                 revision_id,
                 is_repaired,
-                postcard::to_stdvec(trial)?,
+                postcard::to_stdvec(cross_run)?,
                 losses.all.tests,
                 losses.all.broken,
                 losses.all.failing,
@@ -47,30 +49,38 @@ pub fn write(
 }
 
 pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
-    let cohorts = tables.by_id("cohort", "id, suite_id, revision_id, packed", |row| {
+    let tests_by_release = tables.by_id("cohort", "id, suite_id, revision_id, packed", |row| {
         let (suite, source) = ids.suite_at(row.get(2)?, row.get(1)?)?;
-        let cohort = Cohort { classes: postcard::from_bytes(blob(row, 3)?)?, ..Cohort::default() };
-        suites[suite].cohorts.insert(source, cohort);
+        let release_tests = ReleaseTests {
+            classes: postcard::from_bytes(blob(row, 3)?)?,
+            ..ReleaseTests::default()
+        };
+        suites[suite].tests_by_release.insert(source, release_tests);
         Ok((suite, source))
     })?;
 
     let columns =
         "cohort_id, revision_id, is_repaired, packed, tests, broken, failing, fragility_pct";
     tables.scan("trial", columns, |row| {
-        let &(suite, source) = find(&cohorts, row.get(0)?)?;
+        let &(suite, source) = find(&tests_by_release, row.get(0)?)?;
         let target = ids.position_in(suite, row.get(1)?)?;
-        let cohort = suites[suite].cohorts.get_mut(&source).context("a trial has no tests")?;
-        let trial: Arc<Trial> = postcard::from_bytes(blob(row, 3)?)?;
-        ensure!(source < target && cohort.fits(&trial), "a trial does not fit its tests");
+        let release_tests =
+            suites[suite].tests_by_release.get_mut(&source).context("a trial has no tests")?;
+        let cross_run: Arc<CrossReleaseRun> = postcard::from_bytes(blob(row, 3)?)?;
+        ensure!(
+            source < target && release_tests.fits(&cross_run),
+            "a trial does not fit its tests"
+        );
         let is_repaired: bool = row.get(2)?;
-        let trials = if is_repaired { &mut cohort.repairs } else { &mut cohort.trials };
-        trials.insert(target, trial);
+        let cross_runs =
+            if is_repaired { &mut release_tests.repairs } else { &mut release_tests.cross_runs };
+        cross_runs.insert(target, cross_run);
         Ok(())
     })?;
 
-    for cohort in suites.iter().flat_map(|suite| suite.cohorts.values()) {
-        let has_trial = |target| cohort.trials.contains_key(target);
-        ensure!(cohort.repairs.keys().all(has_trial), "a repair has no trial");
+    for release_tests in suites.iter().flat_map(|suite| suite.tests_by_release.values()) {
+        let has_cross_run = |target| release_tests.cross_runs.contains_key(target);
+        ensure!(release_tests.repairs.keys().all(has_cross_run), "a repair has no trial");
     }
     Ok(())
 }

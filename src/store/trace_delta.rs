@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::study::{
-    Cause, Dependency, DependencyKind, Digest, Key, Loader, Name, Position, Sighting, State, Suite,
+    Cause, Dependency, DependencyId, DependencyKind, DependencyState, Digest, Loader, Name,
+    ObservationId, Position, Suite,
 };
 
 const LEVEL: i32 = 7;
@@ -25,7 +26,7 @@ pub struct TraceDelta<'a> {
     /// For each dependency, how many of the sightings are its own.
     counts: Vec<u32>,
     /// An index into `causes`, or none where the dependency leaves the trace; and its bytes of `edges`.
-    sightings: Vec<(Option<u8>, u32)>,
+    observation_ids: Vec<(Option<u8>, u32)>,
     edges: &'a [u8],
     /// Each id less the one before, and how many of `entries` are that test's.
     tests: Vec<(i64, u32)>,
@@ -41,13 +42,13 @@ type StoredState<'a> = (Option<Digest>, Option<&'a str>);
 pub fn pack(
     suite: &Suite,
     position: Position,
-    mut differences: Vec<(i64, &[Sighting])>,
+    mut differences: Vec<(i64, &[ObservationId])>,
 ) -> Result<Option<Vec<u8>>> {
     let records = &suite.tests;
-    let mut used: Vec<Sighting> = differences.iter().flat_map(|it| it.1).copied().collect();
+    let mut used: Vec<ObservationId> = differences.iter().flat_map(|it| it.1).copied().collect();
     used.sort_unstable();
     used.dedup();
-    let observed = used.iter().map(|it| records.dependency(records.sighting(*it).0));
+    let observed = used.iter().map(|it| records.dependency(records.observation_id(*it).0));
     let mut dependencies: Vec<&Dependency> =
         observed.chain(suite.states.events_at(position).map(|(it, _)| it)).collect();
     dependencies.sort();
@@ -57,10 +58,10 @@ pub fn pack(
     }
     let index_of = |wanted: &Dependency| dependencies.partition_point(|it| *it < wanted);
 
-    let content = |sighting: &Sighting| {
-        let (key, seen) = records.sighting(*sighting);
+    let content = |observation_id: &ObservationId| {
+        let (key, seen) = records.observation_id(*observation_id);
         let (cause, edges) = seen.map(|it| (it.cause as u8, it.edges)).unzip();
-        ((index_of(records.dependency(key)), cause, edges.unwrap_or_default()), *sighting)
+        ((index_of(records.dependency(key)), cause, edges.unwrap_or_default()), *observation_id)
     };
     let mut contents: Vec<_> = used.iter().map(content).collect();
     contents.sort_unstable();
@@ -68,9 +69,9 @@ pub fn pack(
     let (mut numbers, mut all_edges) = (HashMap::default(), Vec::new());
     for (number, same) in (0..).zip(contents.chunk_by(|a, b| a.0 == b.0)) {
         let (dependency, cause, edges) = same[0].0;
-        numbers.extend(same.iter().map(|(_, sighting)| (*sighting, number)));
+        numbers.extend(same.iter().map(|(_, observation_id)| (*observation_id, number)));
         delta.counts[dependency] += 1;
-        delta.sightings.push((cause, edges.len() as u32));
+        delta.observation_ids.push((cause, edges.len() as u32));
         all_edges.extend_from_slice(edges);
     }
     delta.edges = &all_edges;
@@ -78,8 +79,8 @@ pub fn pack(
 
     differences.sort_unstable();
     let mut last_test = 0;
-    for (test, sightings) in differences {
-        let mut own: Vec<u32> = sightings.iter().map(|it| numbers[it]).collect();
+    for (test, observation_ids) in differences {
+        let mut own: Vec<u32> = observation_ids.iter().map(|it| numbers[it]).collect();
         own.sort_unstable();
         let mut last = 0;
         delta.tests.push((test - std::mem::replace(&mut last_test, test), own.len() as u32));
@@ -132,8 +133,8 @@ impl TraceDelta<'_> {
         let sum =
             |counts: &mut dyn Iterator<Item = u32>| counts.map(|it| it as usize).sum::<usize>();
         let is_sound = names == self.counts.len()
-            && sum(&mut self.counts.iter().copied()) == self.sightings.len()
-            && sum(&mut self.sightings.iter().map(|it| it.1)) == self.edges.len()
+            && sum(&mut self.counts.iter().copied()) == self.observation_ids.len()
+            && sum(&mut self.observation_ids.iter().map(|it| it.1)) == self.edges.len()
             && sum(&mut self.tests.iter().map(|it| it.1)) == self.entries.len();
         ensure!(is_sound, "the counts of a batch are wrong");
         Ok(())
@@ -144,9 +145,9 @@ impl TraceDelta<'_> {
         &self,
         loader: &mut Loader,
         index_of: impl Fn(i64) -> Result<usize>,
-    ) -> Result<Vec<(Dependency, Option<State>)>> {
+    ) -> Result<Vec<(Dependency, Option<DependencyState>)>> {
         let causes: Vec<Cause> = self.causes.iter().map(|it| it.parse()).collect::<Result<_>>()?;
-        let mut keys: Vec<Key> = Vec::with_capacity(self.counts.len());
+        let mut keys: Vec<DependencyId> = Vec::with_capacity(self.counts.len());
         for (kind, scope, names) in &self.dependencies {
             let (kind, scope): (DependencyKind, Name) = (kind.parse()?, (*scope).into());
             keys.extend(
@@ -157,10 +158,10 @@ impl TraceDelta<'_> {
         let owners =
             keys.iter().zip(&self.counts).flat_map(|(key, count)| (0..*count).map(|_| *key));
         let (mut edges, mut first) = (self.edges, None);
-        for (key, &(cause, length)) in owners.zip(&self.sightings) {
+        for (key, &(cause, length)) in owners.zip(&self.observation_ids) {
             let cause = cause.map(|it| causes.get(usize::from(it)).context("a cause is missing"));
             let own = edges.split_off(..length as usize).unwrap_or_default();
-            first.get_or_insert(loader.sighting(key, cause.transpose()?.copied(), own));
+            first.get_or_insert(loader.observation_id(key, cause.transpose()?.copied(), own));
         }
 
         let mut entries = &self.entries[..];
@@ -168,22 +169,23 @@ impl TraceDelta<'_> {
             let own = entries.split_off(..count).unwrap_or_default();
             let last: u64 = own.iter().copied().map(u64::from).sum();
             ensure!(
-                last < self.sightings.len() as u64,
+                last < self.observation_ids.len() as u64,
                 "a trace has an observation that is missing"
             );
-            let mut sighting = first.unwrap_or(0);
+            let mut observation_id = first.unwrap_or(0);
             loader.observe(
                 index_of(id)?,
                 own.iter().map(|step| {
-                    sighting += step;
-                    sighting
+                    observation_id += step;
+                    observation_id
                 }),
             );
         }
 
         let state = |&(index, state): &(u32, Option<StoredState<'_>>)| {
             let key = *keys.get(index as usize).context("a state is of nothing")?;
-            let state = state.map(|(digest, label)| State { digest, label: label.map(Name::from) });
+            let state = state
+                .map(|(digest, label)| DependencyState { digest, label: label.map(Name::from) });
             Ok((loader.named(key).clone(), state))
         };
         self.states.iter().map(state).collect()

@@ -37,12 +37,13 @@ impl Project {
         };
         ensure!(suite.audits.keys().all(is_comparable), "an audit has no two revisions to compare");
 
-        let inquests = suite.audits.values().flat_map(|audit| audit.inquests.values());
-        let cohorts = suite.cohorts.values().flat_map(|cohort| cohort.tests());
+        let rechecks = suite.audits.values().flat_map(|audit| audit.rechecks.values());
+        let tests_by_release =
+            suite.tests_by_release.values().flat_map(|release_tests| release_tests.tests());
         let mut reruns = (suite.reruns.values().flat_map(|all| all.values().copied()))
             .chain(suite.retries.values().flat_map(|all| all.values().copied()))
-            .chain(inquests.flat_map(|inquest| [inquest.before, inquest.after]))
-            .chain(cohorts.filter_map(|test| test.reruns));
+            .chain(rechecks.flat_map(|recheck| [recheck.before, recheck.after]))
+            .chain(tests_by_release.filter_map(|test| test.reruns));
         ensure!(
             reruns.all(|Reruns { runs, failures }| failures <= runs),
             "a test failed more often than it ran"

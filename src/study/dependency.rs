@@ -50,7 +50,7 @@ named_enum! {
         /// A part of the harness: the platform, the test framework, their options.
         Setting = "setting",
         /// Work that the recorder could not follow, which may therefore depend on anything.
-        Unseen = "unseen",
+        Untracked = "unseen",
     }
 }
 
@@ -61,14 +61,14 @@ impl DependencyKind {
             Self::Unit | Self::TestCode | Self::Method | Self::Reflection | Self::Lookup => {
                 Cause::Code
             }
-            Self::CodeFolder | Self::Unseen => Cause::Code,
+            Self::CodeFolder | Self::Untracked => Cause::Code,
             Self::Resource | Self::File | Self::Presence | Self::Listing => Cause::Resource,
             Self::Library | Self::LibraryResource => Cause::Library,
             Self::Setting => Cause::Harness,
         }
     }
 
-    /// Whether the program answers for it. Every other kind has a [`State`] per revision.
+    /// Whether the program answers for it. Every other kind has a [`DependencyState`] per revision.
     pub fn is_program(self) -> bool {
         matches!(self, Self::Unit | Self::Reflection | Self::Lookup)
     }
@@ -95,7 +95,7 @@ impl Dependency {
 
 /// How a dependency outside the program stands at a revision.
 #[derive(Debug, Clone, PartialEq)]
-pub struct State {
+pub struct DependencyState {
     /// `None` where the thing does not exist.
     pub digest: Option<Digest>,
     /// For people, such as a version. It takes no part in comparisons.

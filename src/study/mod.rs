@@ -17,21 +17,26 @@ pub mod toy;
 mod union;
 
 pub use compile_error::CompileError;
-pub use dependency::{Cause, Dependency, DependencyKind, Observation, State, Trace};
+pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observation, Trace};
 pub use digest::{Digest, Digester};
 pub use patch::{Hunk, LineKind, hunks};
 pub use program::bodies::Bodies;
 pub use program::{
-    Block, Body, Counters, Edge, EdgeLabel, Facet, Handler, Implementation, Member, MemberKind,
-    Placement, Program, Unit, UnitVersion,
+    Block, Body, CoveragePoints, Edge, EdgeLabel, Handler, Implementation, Member, MemberKind,
+    Program, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
 pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
 pub use shard::{Shard, ShardLabel};
-pub use suite::audit::{Audit, Inquest, Ruling};
-pub use suite::release_tests::{Cohort, CohortTest, Fate, Fault, Reruns, TestedClass, Trial};
-pub use suite::run_log::{Cursor, Ending, History, Key, Loader, Record, Records, Seen, Sighting};
-pub use suite::{Cases, Keep, Outcome, Run, Suite, fact, order_numbers};
-pub use technique::{Granularity, Reported, Technique};
+pub use suite::audit::{Audit, MissKind, MissRecheck};
+pub use suite::release_tests::{
+    Breakage, CrossReleaseResult, CrossReleaseRun, ReleaseTest, ReleaseTests, Reruns, TestedClass,
+};
+pub use suite::run_log::{
+    Cursor, DependencyId, Loader, ObservationId, ObservationRef, RunLog, RunRef, RunSummary,
+    TestHistory,
+};
+pub use suite::{BrokenTestPolicy, Cases, Outcome, Run, Suite, fact, order_numbers};
+pub use technique::{Granularity, ImportedSelection, Technique};
 pub use timeline::Timeline;
 
 /// A name that many records share.

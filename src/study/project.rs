@@ -87,7 +87,7 @@ impl Project {
 
     /// Such a project has the fates of generated tests, and no selections.
     pub fn is_of_releases(&self) -> bool {
-        self.suites.iter().any(|suite| !suite.cohorts.is_empty())
+        self.suites.iter().any(|suite| !suite.tests_by_release.is_empty())
     }
 
     /// Its first revision is a base, with which each of the others is compared. Tests are recorded

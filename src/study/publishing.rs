@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Cohort, CompileError, Digest, Project, fact};
+use super::{CompileError, Digest, Project, ReleaseTests, fact};
 use crate::secrets::{MASK, without_evident_secrets};
 
 /// The key of a provenance which says that the settings held a value that may be a password.
@@ -30,7 +30,7 @@ impl Project {
             for error in suite.errors.values_mut() {
                 error.message = CompileError::brief(&error.code, error.message.as_deref());
             }
-            suite.cohorts.values_mut().for_each(Cohort::remove_source);
+            suite.tests_by_release.values_mut().for_each(ReleaseTests::remove_source);
             for (key, value) in &mut suite.provenance {
                 if !is_made_of_hashes(key, value) {
                     *value = without_paths(&without_evident_secrets(key, value));

@@ -58,7 +58,7 @@ impl std::str::FromStr for Technique {
 
 /// What an import says that a technique selected at one revision.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Reported {
+pub struct ImportedSelection {
     pub tests: BTreeSet<Name>,
     /// All that the tool took, its analysis included.
     pub tool_ms: Option<u32>,

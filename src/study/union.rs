@@ -39,13 +39,13 @@ impl Project {
     /// As in Tables XI and XII of Dini et al. (2016): `mwt` with each other family of suites.
     pub fn usual_unions(&self) -> Vec<String> {
         let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
-        let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::MANUAL);
+        let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::OWN);
         let is_variant = Suite::is_variant;
         let mut unions = Vec::new();
         for family in names().filter(|name| !names().any(|other| is_variant(name, other))) {
-            unions.push(format!("{}+{family}", Suite::MANUAL));
+            unions.push(format!("{}+{family}", Suite::OWN));
             if names().any(|name| is_variant(name, family)) {
-                unions.extend([format!("{family}-all"), format!("{}+{family}-all", Suite::MANUAL)]);
+                unions.extend([format!("{family}-all"), format!("{}+{family}-all", Suite::OWN)]);
             }
         }
         unions.retain(|name| self.parts(name).is_some());
@@ -84,7 +84,7 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
         for (position, own) in part.audits.range(..union.recorded).filter(|it| is_audited(it.0)) {
             let all = union.audits.entry(*position).or_default();
             all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
-            all.inquests.extend(own.inquests.iter().map(|(test, it)| (named(test), *it)));
+            all.rechecks.extend(own.rechecks.iter().map(|(test, it)| (named(test), *it)));
         }
     }
     union.states = states::merged(parts, recorded);
@@ -95,7 +95,7 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
 mod tests {
     use proptest::prelude::*;
 
-    use crate::measure::{Course, Ratio, Series};
+    use crate::measure::{ProjectChanges, Ratio, Series};
     use crate::select::Technique;
     use crate::study::{Suite, toy};
 
@@ -113,7 +113,7 @@ mod tests {
             prop_assert_eq!(project.suites.len(), 5);
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             let parts = project.parts("mwt+rgt-all").unwrap();
-            prop_assert_eq!(&Series::along(&Course::of(&project), &project, &parts, &[].into()).counts, &three.counts);
+            prop_assert_eq!(&Series::along(&ProjectChanges::of(&project), &project, &parts, &[].into()).counts, &three.counts);
             for &technique in Technique::BUILT_IN {
                 prop_assert_eq!(three.selections(technique), one.selections(technique).map(|it| 3 * it));
                 let pooled = |series: &Series| series.ratio_pct(Ratio::Pooled, technique).value().map(f64::round);

@@ -215,7 +215,7 @@ impl<'a> App<'a> {
         let has_commits = context.analysis.histories().next().is_some();
         let is_about_one_suite = || {
             let detail = self.navigation.location.async_view.detail();
-            matches!(detail, Detail::Slice(slice) if slice.is_opened)
+            matches!(detail, Detail::ReleaseFilter(slice) if slice.is_opened)
         };
         match action {
             Action::Show(screen) if screen != Screen::Fragility && !has_commits => {
@@ -326,13 +326,14 @@ impl<'a> App<'a> {
             // The paper has figures for its own ratio only.
             navigation.context.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
         }
-        if navigation.location.route.topic().is_some_and(|topic| topic.paper.is_some()) {
+        if navigation.location.route.page_spec().is_some_and(|page_spec| page_spec.paper.is_some())
+        {
             navigation.context.shows_published = !navigation.context.shows_published;
         } else {
             navigation.context.shows_published = true;
             let views = navigation.location.screen.views();
-            let mut topics = views.iter().filter_map(|view| view.route.topic());
-            let published = topics.find(|topic| topic.paper.is_some());
+            let mut page_specs = views.iter().filter_map(|view| view.route.page_spec());
+            let published = page_specs.find(|page_spec| page_spec.paper.is_some());
             navigation.follow(&published.unwrap_or(&pages::dini::RATIOS).link());
         }
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::input::action::{CommitFilter, Direction};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Focus, Link, Query, Route, Topic};
+use crate::report::{Focus, Link, PageSpec, Query, Route};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
 
@@ -130,12 +130,13 @@ impl<'a> ViewContext<'a> {
     }
 
     /// Switches to the first suite whose tests were run across releases, unless the current one's were.
-    pub fn prefer_cohorts(&mut self, topic: &Topic) {
-        let has_cohorts = |query: &Query<'_>| !query.measured().cohorts().is_empty();
-        if has_cohorts(self) {
+    pub fn prefer_tests_by_release(&mut self, page_spec: &PageSpec) {
+        let has_tests_by_release =
+            |query: &Query<'_>| !query.measured().tests_by_release().is_empty();
+        if has_tests_by_release(self) {
             return;
         }
-        if let Some(other) = topic.queries(self).into_iter().find(has_cohorts) {
+        if let Some(other) = page_spec.queries(self).into_iter().find(has_tests_by_release) {
             // The user did not choose this suite, so the other screens return to the one before.
             let last_history = self.last_history;
             let Focus { project, suite, .. } = other.focus;
@@ -281,25 +282,27 @@ impl<'a> ViewContext<'a> {
     }
 
     /// Compares the suite in focus with the next other suite, which may be a union.
-    pub fn next_rival_suite(&mut self) {
+    pub fn next_compared_with_suite(&mut self) {
         let others: Vec<usize> =
             (0..self.subject().suites.len()).filter(|other| *other != self.focus.suite).collect();
-        self.focus.rival_suite = after(&others, self.focus.rival_suite);
+        self.focus.compared_with_suite = after(&others, self.focus.compared_with_suite);
     }
 
-    pub fn next_rival_technique(&mut self) {
+    pub fn next_compared_with_technique(&mut self) {
         let others: Vec<Technique> = self
             .own_techniques()
             .iter()
             .copied()
             .filter(|other| *other != self.technique())
             .collect();
-        self.focus.rival_technique = after(&others, self.focus.rival_technique);
+        self.focus.compared_with_technique = after(&others, self.focus.compared_with_technique);
     }
 
     /// Chooses the ratio after the one that the route shows.
     pub fn next_ratio(&mut self, route: Route) {
-        let shown = route.topic().map_or(self.ratio(), |topic| topic.on_own_terms(self).ratio());
+        let shown = route
+            .page_spec()
+            .map_or(self.ratio(), |page_spec| page_spec.on_own_terms(self).ratio());
         self.chosen_ratio = Some(after(Ratio::ALL, shown));
     }
 

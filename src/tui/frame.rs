@@ -211,7 +211,7 @@ fn draw_trail(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Re
 
 fn name_of_location(location: &Location<'_>) -> String {
     match (location.tab, location.route) {
-        (None, Route::Page(topic)) => text::capitalised(&topic.name.replace('-', " ")),
+        (None, Route::Page(page_spec)) => text::capitalised(&page_spec.name.replace('-', " ")),
         (tab, _) => location.screen.views()[tab.unwrap_or(0)].label.into(),
     }
 }

@@ -9,7 +9,7 @@ use crate::history::{History, restore_versions};
 use crate::report::{self, Analysis, Format, Narrowed, Query, Scope};
 use crate::select::Technique;
 use crate::store;
-use crate::study::{Cause, Keep, Project, Study};
+use crate::study::{BrokenTestPolicy, Cause, Project, Study};
 
 pub const DEFAULT_STUDY: &str = "rtscope.db";
 
@@ -47,8 +47,8 @@ pub struct Options {
     pub ignore: Vec<Cause>,
     /// Which generated tests count: those that compile at every commit, each until it first breaks, or
     /// each wherever it compiles
-    #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of!(Keep))]
-    pub keep: Keep,
+    #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of!(BrokenTestPolicy))]
+    pub keep: BrokenTestPolicy,
     /// A clone, or a folder around a base and its versions, that supplies subjects and diffs to a study without source
     #[arg(long, global = true, value_name = "DIR")]
     pub repo: Vec<PathBuf>,

@@ -12,7 +12,7 @@ use crate::collect::{self, Config, Request};
 const DEFAULT_MAX_JOBS: usize = 4;
 
 #[derive(clap::Args, Default)]
-pub struct Machine {
+pub struct RunArgs {
     /// Settings in TOML: the JDK, another build, a C program, time limits
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Machine {
     pub settings: Option<Config>,
 }
 
-impl Machine {
+impl RunArgs {
     pub fn with_config(config: Option<PathBuf>) -> Self {
         Self { config, ..Self::default() }
     }
@@ -47,11 +47,14 @@ impl Machine {
         config.find_jdks()?;
         let study = options.study.clone().unwrap_or(DEFAULT_STUDY.into());
         Ok(Request {
-            shelves: self.generated.clone().unwrap_or_else(|| collect::shelves_of(&study)),
+            generated_root: self
+                .generated
+                .clone()
+                .unwrap_or_else(|| collect::generated_root_of(&study)),
             study,
             project,
             config,
-            plans: Vec::new(),
+            suite_specs: Vec::new(),
             jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
             reruns: None,
             verifies: false,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::usage;
-use crate::collect::{Config, Paths, Plan};
+use crate::collect::{Config, Paths, SuiteSpec};
 use crate::study::Suite;
 
 /// Seconds for each class, as in Paydar and Azamnouri (2019).
@@ -41,17 +41,16 @@ pub struct SuiteArgs {
 impl SuiteArgs {
     /// Whether these options ask for a suite other than the project's own.
     pub fn names_any(&self) -> bool {
-        !self.folder.is_empty() || self.generate.iter().any(|name| name.trim() != Suite::MANUAL)
+        !self.folder.is_empty() || self.generate.iter().any(|name| name.trim() != Suite::OWN)
     }
 
     /// The command line goes over the settings.
-    pub fn plans(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<Plan>> {
+    pub fn suite_specs(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<SuiteSpec>> {
         let generators = &mut config.generators;
         generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
         generators.evosuite = self.evosuite.or(generators.evosuite.take());
         let mut suites = config.suites.clone();
-        for name in
-            self.generate.iter().map(|name| name.trim()).filter(|name| *name != Suite::MANUAL)
+        for name in self.generate.iter().map(|name| name.trim()).filter(|name| *name != Suite::OWN)
         {
             suites.entry(name.into()).or_default();
         }
@@ -68,7 +67,7 @@ impl SuiteArgs {
         // Where only some suites fit on a screen, they should be the main ones and not their variants.
         let mut suites = Vec::from_iter(suites);
         suites.sort_by_key(|(name, _)| name.contains('-'));
-        let plans = suites.into_iter().map(|(name, mut settings)| {
+        let suite_specs = suites.into_iter().map(|(name, mut settings)| {
             if settings.folder.is_none() {
                 settings.budget_seconds = self
                     .budget
@@ -77,8 +76,8 @@ impl SuiteArgs {
                 settings.sample = self.tests.or(settings.sample);
             }
             config.suites.insert(name.clone(), settings.clone());
-            Plan::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
+            SuiteSpec::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
         });
-        plans.collect()
+        suite_specs.collect()
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::options::Options;
-use super::run_args::Machine;
+use super::run_args::RunArgs;
 use crate::cli::usage;
 use crate::collect;
 use crate::history::History;
@@ -28,12 +28,12 @@ impl WorkingTree {
         if !self.working_tree {
             return options.load_commits();
         }
-        if options.suite.iter().any(|suite| suite != Suite::MANUAL) {
+        if options.suite.iter().any(|suite| suite != Suite::OWN) {
             return Err(usage("--working-tree answers for the project's own suite, mwt"));
         }
         let (folder, mut project) = checkout(options.load_commits()?, options)?;
         let request =
-            Machine::with_config(self.config.clone()).request(options, project.name.clone())?;
+            RunArgs::with_config(self.config.clone()).request(options, project.name.clone())?;
         collect::add_working_tree(&request, &folder.to_string_lossy(), &mut project)?;
         Ok(Study { projects: vec![project] })
     }

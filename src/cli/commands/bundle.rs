@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::args::options::Options;
-use crate::cli::args::query_args::Style;
+use crate::cli::args::query_args::MeasureArgs;
 use crate::cli::note;
 use crate::output;
 use crate::report::{self, Picture};
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long)]
     no_png: bool,
     #[command(flatten)]
-    style: Style,
+    style: MeasureArgs,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
 use crate::cli::args::revision_list;
-use crate::cli::args::run_args::Machine;
+use crate::cli::args::run_args::RunArgs;
 use crate::cli::args::suite_args::SuiteArgs;
 use crate::cli::{note, usage};
 use crate::collect::{self, Artifacts, Commits, Config, Releases, Request, Revisions};
@@ -61,7 +61,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: RunArgs,
     #[command(flatten)]
     suites: SuiteArgs,
 }
@@ -126,11 +126,13 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
         ..args.machine.request(options, project)?
     };
     if args.shard.is_some() && args.machine.generated.is_none() {
-        request.shelves = collect::shelves_of(&request.study.with_file_name(DEFAULT_STUDY));
+        request.generated_root =
+            collect::generated_root_of(&request.study.with_file_name(DEFAULT_STUDY));
     }
     request.config.releases.libraries.extend(args.library);
-    request.plans =
-        args.suites.plans(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
+    request.suite_specs = args
+        .suites
+        .suite_specs(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
     Ok((request, revisions))
 }
 
@@ -197,8 +199,8 @@ pub fn generate(args: Args, options: &Options) -> Result<()> {
             "generate is for commits; `rtscope collect` generates for releases, and can be resumed",
         ));
     };
-    request.plans.retain(|plan| plan.generation().is_some());
-    if request.plans.is_empty() {
+    request.suite_specs.retain(|spec| spec.generation().is_some());
+    if request.suite_specs.is_empty() {
         return Err(usage("name the suites to generate, with --generate or in the settings"));
     }
     request.ensure_confinable()?;

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::CommandFactory;
 
 use crate::cli::args::options::Options;
-use crate::cli::args::query_args::{Question, Style};
+use crate::cli::args::query_args::{MeasureArgs, QueryArgs};
 use crate::cli::{Cli, lookup, usage};
 use crate::report::{
-    Analysis, Covers, Detail, Link, NO_COMMITS, Narrowed, Query, Route, Screen, pages,
+    Analysis, Detail, Link, NO_COMMITS, Narrowed, ProjectKinds, Query, Route, Screen, pages,
 };
-use crate::study::{Keep, Study};
+use crate::study::{BrokenTestPolicy, Study};
 use crate::tui::{self, LaunchOptions, Settings, StudyWatcher};
 
 // The command-line options of the explorer. A doc comment here would become the program's help.
@@ -25,9 +25,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     screen: Option<String>,
     #[command(flatten)]
-    question: Question,
+    question: QueryArgs,
     #[command(flatten)]
-    style: Style,
+    style: MeasureArgs,
     /// Keys and colours [default: rtscope/explorer.toml in your configuration folder]
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -101,7 +101,7 @@ fn opening_link(args: &Args, options: &Options, study: &Study, route: Route) -> 
     let query = opening_query(args, options, &analysis);
     let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
     let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
-    let is_default_view = args.screen.is_none() && args.question == Question::default();
+    let is_default_view = args.screen.is_none() && args.question == QueryArgs::default();
     let route = if is_default_view && !has_commits {
         Route::Page(&pages::fragility::FRAGILITY)
     } else {
@@ -148,8 +148,8 @@ fn route(args: &Args) -> Result<Route> {
         None if question.test.is_some() => Route::Page(&pages::history::TEST_HISTORY),
         None => Screen::Overview.views()[0].route,
     };
-    if let Route::Page(topic) = route {
-        question.check_subject(topic)?;
+    if let Route::Page(page_spec) = route {
+        question.check_subject(page_spec)?;
     }
     Ok(route)
 }
@@ -163,27 +163,29 @@ fn route_named(name: &str) -> Result<Route> {
     }
     table.ok_or_else(|| {
         let screens = Screen::ALL.iter().map(|screen| screen.name());
-        let nearest =
-            lookup::nearest(name, screens.chain(pages::TOPICS.iter().map(|topic| topic.name)));
+        let nearest = lookup::nearest(
+            name,
+            screens.chain(pages::PAGES.iter().map(|page_spec| page_spec.name)),
+        );
         usage(&format!("there is no screen {name:?}{nearest}"))
     })
 }
 
 /// Returns a link to the first project and suite that have all that the options name.
 fn link_to_first_match(
-    question: &Question,
+    question: &QueryArgs,
     options: &Options,
     query: &Query<'_>,
     route: Route,
 ) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let topic = route.topic();
-    let topic_per_suite =
+    let page_spec = route.page_spec();
+    let page_spec_per_suite =
         if route.needs_commits() { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY };
-    let mut all = topic_per_suite.queries(query);
-    if topic.is_some_and(|topic| topic.covers == Covers::Cohorts) {
-        all.sort_by_key(|query| query.measured().cohorts().is_empty());
+    let mut all = page_spec_per_suite.queries(query);
+    if page_spec.is_some_and(|page_spec| page_spec.covers == ProjectKinds::TestsByRelease) {
+        all.sort_by_key(|query| query.measured().tests_by_release().is_empty());
     }
     all.retain(|query| {
         is_wanted(&options.project, &query.project().name)
@@ -200,7 +202,7 @@ fn link_to_first_match(
         let (project, at) = lookup::commit_among(&projects, options, name)?[0];
         all.retain(|query| query.project().name == project.name);
         position = Some(at);
-        if topic.is_some_and(|topic| topic.takes_commit) {
+        if page_spec.is_some_and(|page_spec| page_spec.takes_commit) {
             for query in &mut all {
                 query.detail = Detail::Commit(at);
             }
@@ -211,9 +213,13 @@ fn link_to_first_match(
     Ok(Link {
         project: Some(first.focus.project),
         suite: Some(first.focus.suite),
-        rival_suite: options.suite.get(1).and_then(|name| first.subject().find(name)).or(Some(0)),
+        compared_with_suite: options
+            .suite
+            .get(1)
+            .and_then(|name| first.subject().find(name))
+            .or(Some(0)),
         technique: options.technique.first().copied(),
-        rival_technique: options.technique.get(1).copied(),
+        compared_with_technique: options.technique.get(1).copied(),
         position,
         detail: first.detail.clone(),
         ..Link::default()
@@ -236,7 +242,7 @@ fn command(options: &Options) -> Vec<String> {
         Some(path) => words.extend(["--study".into(), path.display().to_string()]),
         None => words.push("--sample".into()),
     }
-    if options.keep != Keep::Throughout {
+    if options.keep != BrokenTestPolicy::Throughout {
         words.extend(["--keep".into(), options.keep.name().into()]);
     }
     for folder in &options.repo {

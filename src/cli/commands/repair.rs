@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::cli::args::options::Options;
-use crate::cli::args::query_args::Span;
-use crate::cli::args::run_args::Machine;
+use crate::cli::args::query_args::VersionRangeArgs;
+use crate::cli::args::run_args::RunArgs;
 use crate::cli::{note, usage};
-use crate::collect::{self, Pair, Plan};
+use crate::collect::{self, Pair, SuiteSpec};
 use crate::report::pages::fragility::REPAIRS;
 use crate::report::{Detail, Query};
 use crate::study::Study;
@@ -18,12 +18,12 @@ use crate::study::Study;
 #[command(after_help = "This writes new files, runs them, and adds the result to the study.")]
 pub struct Args {
     #[command(flatten)]
-    span: Span,
+    span: VersionRangeArgs,
     /// The folder to write one pair's tests to, which must be new or empty [default: beside the originals]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    machine: Machine,
+    machine: RunArgs,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
@@ -43,12 +43,14 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let slice = args.span.slice(project)?;
     let mut request = args.machine.request(options, project.name.clone())?;
     let mut pairs = Vec::new();
-    for (plan, suite) in project.suites.iter().enumerate() {
-        request.plans.push(Plan::of_stored(suite, request.config.suites.get(&suite.name))?);
+    for (spec, suite) in project.suites.iter().enumerate() {
+        request
+            .suite_specs
+            .push(SuiteSpec::of_stored(suite, request.config.suites.get(&suite.name))?);
         let broken = slice
-            .pairs(&suite.cohorts)
-            .filter(|it| it.trial.fates.iter().any(|fate| fate.is_broken()));
-        pairs.extend(broken.map(|it| Pair { plan, source: it.source, target: it.target }));
+            .pairs(&suite.tests_by_release)
+            .filter(|it| it.cross_run.run_results.iter().any(|run_result| run_result.is_broken()));
+        pairs.extend(broken.map(|it| Pair { spec, source: it.source, target: it.target }));
     }
     if pairs.is_empty() {
         note("No test is broken there, so there is nothing to repair.");
@@ -64,10 +66,10 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     }
 
     let mut repaired = collect::repair(&request, &pairs, args.output.as_deref())?;
-    repaired.suites.retain(|suite| request.plans.iter().any(|plan| plan.name == suite.name));
+    repaired.suites.retain(|suite| request.suite_specs.iter().any(|spec| spec.name == suite.name));
     let study = Study { projects: vec![repaired] };
     let analysis = options.analysis(&study)?;
-    let query = Query { detail: Detail::Slice(slice), ..options.query(&analysis) };
+    let query = Query { detail: Detail::ReleaseFilter(slice), ..options.query(&analysis) };
     let mut table = REPAIRS.table(&REPAIRS.queries(&query));
     let broken = table.columns.iter().position(|column| column.name == "broken");
     table.rows.retain(|row| broken.is_some_and(|at| row.cells[at].value.number() > Some(0.0)));

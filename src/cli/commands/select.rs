@@ -40,7 +40,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let mut study = args.edits.load(options)?;
     if is_for_a_tool && options.suite.is_empty() {
         for project in &mut study.projects {
-            project.suites.retain(|suite| suite.name == Suite::MANUAL);
+            project.suites.retain(|suite| suite.name == Suite::OWN);
         }
     }
     let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;

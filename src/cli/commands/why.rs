@@ -9,7 +9,7 @@ use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::{lookup, note};
 use crate::report::{CommitReport, Format, Scope};
-use crate::select::{Technique, Verdict};
+use crate::select::{Technique, TestSelection};
 use crate::study::{Position, Project, Revision, Suite};
 use crate::text;
 
@@ -70,24 +70,24 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             table.write(format, out)?;
         }
         (Some(test), Format::Text) => {
-            for (report, verdict) in verdicts(&first, test)? {
-                let test = text::printable(&verdict.test);
+            for (report, test_selection) in test_selections(&first, test)? {
+                let test = text::printable(&test_selection.test);
                 let all = report.explained_techniques();
                 let techniques = if options.technique.is_empty() { &all } else { techniques };
                 write!(
                     out,
                     "{}\n{test}\n\n{}",
                     report.title(),
-                    report.explain_test(verdict, techniques)
+                    report.explain_test(test_selection, techniques)
                 )?;
             }
         }
         (Some(test), format) => {
             let mut table = CommitReport::reasons_table();
-            for (report, verdict) in verdicts(&first, test)? {
-                techniques
-                    .iter()
-                    .for_each(|&technique| report.add_reasons(&mut table, verdict, technique));
+            for (report, test_selection) in test_selections(&first, test)? {
+                techniques.iter().for_each(|&technique| {
+                    report.add_reasons(&mut table, test_selection, technique)
+                });
             }
             table.write(format, out)?;
         }
@@ -117,20 +117,22 @@ fn check_suites(commits: &[(&Project, Position)], test: Option<&str>) -> Result<
     Ok(())
 }
 
-fn verdicts<'r, 'a>(
+fn test_selections<'r, 'a>(
     reports: &'r [CommitReport<'a>],
     name: &str,
-) -> Result<Vec<(&'r CommitReport<'a>, &'r Verdict)>> {
+) -> Result<Vec<(&'r CommitReport<'a>, &'r TestSelection)>> {
     let all = || {
-        reports
-            .iter()
-            .flat_map(|report| report.verdicts().iter().map(move |verdict| (report, verdict)))
+        reports.iter().flat_map(|report| {
+            report.test_selections().iter().map(move |test_selection| (report, test_selection))
+        })
     };
-    let here: BTreeSet<&str> = all().map(|(_, verdict)| &*verdict.test).collect();
+    let here: BTreeSet<&str> = all().map(|(_, test_selection)| &*test_selection.test).collect();
     let ever: BTreeSet<&str> =
         reports.iter().flat_map(|report| report.suite.tests.names()).map(|test| &**test).collect();
     match (lookup::test(&here, name), lookup::test(&ever, name)) {
-        (Ok(test), _) => Ok(all().filter(|(_, verdict)| *verdict.test == *test).collect()),
+        (Ok(test), _) => {
+            Ok(all().filter(|(_, test_selection)| *test_selection.test == *test).collect())
+        }
         (Err(_), Ok(test)) => bail!("{test} is not among the tests of this commit"),
         (Err(error), Err(_)) => Err(error),
     }

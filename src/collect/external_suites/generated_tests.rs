@@ -17,20 +17,20 @@ const UNFINISHED: &str = "unfinished";
 const SOURCES: &str = "src";
 
 /// `PROJECT/SUITE` among a study's shelves, and a folder within that for each release.
-pub struct Shelf {
+pub struct GeneratedTestsDir {
     pub folder: PathBuf,
 }
 
-impl Shelf {
+impl GeneratedTestsDir {
     /// The keys of a provenance that hold a generator's options: the user's, and all of them.
     pub const OPTIONS: [&str; 2] = ["options", "command"];
 
-    pub fn new(shelves: &Path, project: &str, suite: &str) -> Self {
-        Self::of_project(shelves, project).within(suite)
+    pub fn new(generated_root: &Path, project: &str, suite: &str) -> Self {
+        Self::of_project(generated_root, project).within(suite)
     }
 
-    pub fn of_project(shelves: &Path, project: &str) -> Self {
-        Self { folder: shelves.into() }.within(project)
+    pub fn of_project(generated_root: &Path, project: &str) -> Self {
+        Self { folder: generated_root.into() }.within(project)
     }
 
     pub fn within(&self, name: &str) -> Self {
@@ -102,7 +102,7 @@ impl Shelf {
     }
 
     /// Copies the tests, without what an interrupted generator left. `edit` sees each provenance.
-    pub fn copy_to(&self, copy: &Shelf, edit: impl Fn(&mut Provenance)) -> Result<()> {
+    pub fn copy_to(&self, copy: &GeneratedTestsDir, edit: impl Fn(&mut Provenance)) -> Result<()> {
         // A suite of releases has a shelf for each, and the tests' own folders may have any name.
         let is_finished = |name: &str| {
             let mut folders = name.split('/').take(2).take_while(|folder| *folder != SOURCES);
@@ -111,13 +111,13 @@ impl Shelf {
         copy_files(&self.folder, &copy.folder, is_finished)?;
         let inner = fs::read_dir(&copy.folder).into_iter().flatten().flatten();
         for folder in inner.map(|entry| entry.path()).chain([copy.folder.clone()]) {
-            let shelf = Self { folder };
-            if !shelf.folder.ends_with(SOURCES)
-                && let Some(mut provenance) = shelf.provenance()?
+            let tests_dir = Self { folder };
+            if !tests_dir.folder.ends_with(SOURCES)
+                && let Some(mut provenance) = tests_dir.provenance()?
             {
                 edit(&mut provenance);
                 let text = serde_json::to_string_pretty(&provenance)? + "\n";
-                fs::write(shelf.folder.join(PROVENANCE), text)?;
+                fs::write(tests_dir.folder.join(PROVENANCE), text)?;
             }
         }
         Ok(())
@@ -125,7 +125,7 @@ impl Shelf {
 }
 
 /// `rtscope-tests` for `rtscope.db`.
-pub fn shelves_of(study: &Path) -> PathBuf {
+pub fn generated_root_of(study: &Path) -> PathBuf {
     let mut root = study.with_extension("").into_os_string();
     root.push("-tests");
     root.into()
@@ -137,7 +137,7 @@ pub fn difference(found: &Provenance, wanted: &Provenance) -> Option<String> {
     for (key, value) in wanted {
         // What is stored may lack the secrets of what is wanted.
         let [was, is] = [had(key), value].map(|text| {
-            if Shelf::OPTIONS.contains(&key.as_str()) {
+            if GeneratedTestsDir::OPTIONS.contains(&key.as_str()) {
                 without_evident_secrets(key, text)
             } else {
                 text.to_owned()

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
-use super::generated_tests::{Provenance, Shelf};
-use crate::collect::settings::suite_spec::{Generation, Plan};
+use super::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::settings::suite_spec::{Generation, SuiteSpec};
 use crate::collect::system::parallel;
 use crate::collect::system::progress::Progress;
 use crate::study::{Digest, Name, fact};
@@ -19,23 +19,23 @@ use crate::text;
 const SOURCES: &str = "sources";
 
 /// What decides which tests a generator writes. Empty values are those that are not set.
-pub fn settings(plan: &Plan, generation: &Generation, generator: &str) -> Provenance {
+pub fn settings(spec: &SuiteSpec, generation: &Generation, generator: &str) -> Provenance {
     let sample_classes = generation.sample_classes.map(|size| size.to_string());
     let all = [
         ("generator", generator.into()),
-        ("seed", plan.seed.to_string()),
+        ("seed", spec.seed.to_string()),
         ("budget_seconds", generation.budget_seconds.to_string()),
         ("options", generation.options.join(" ")),
         ("classes", generation.classes.join(" ")),
         ("sample_classes", sample_classes.unwrap_or_default()),
-        ("module", plan.module.clone().unwrap_or_default()),
+        ("module", spec.module.clone().unwrap_or_default()),
     ];
     all.map(|(key, value)| (key.to_owned(), value)).into()
 }
 
 /// A further suite as a collection comes to it.
-pub struct Opening<'a> {
-    pub plan: &'a Plan,
+pub struct SuiteInit<'a> {
+    pub spec: &'a SuiteSpec,
     /// The first that builds, unless the study has the suite already.
     pub commit: &'a str,
     /// The provenance in the study, which is empty until the suite is first recorded.
@@ -43,22 +43,22 @@ pub struct Opening<'a> {
     pub progress: &'a Progress,
 }
 
-impl Opening<'_> {
+impl SuiteInit<'_> {
     pub fn written_at(&self) -> &str {
         self.stored.get(fact::WRITTEN_AT).map_or(self.commit, |id| id)
     }
 
     /// Returns the provenance of the sources that are then on the shelf. If none are, `generate`
     /// gets a folder to work in, fills the shelf's draft, and returns its facts and how many tests.
-    pub fn ensure_shelved(
+    pub fn ensure_saved(
         &self,
-        shelf: &Shelf,
+        tests_dir: &GeneratedTestsDir,
         mut wanted: Provenance,
         generate: impl FnOnce(&Path) -> Result<(Provenance, usize)>,
     ) -> Result<Provenance> {
         wanted.insert(fact::WRITTEN_AT.into(), self.written_at().into());
-        let (name, place) = (&self.plan.name, shelf.folder.display());
-        if let Some(found) = shelf.made_with(&wanted)? {
+        let (name, place) = (&self.spec.name, tests_dir.folder.display());
+        if let Some(found) = tests_dir.made_with(&wanted)? {
             self.progress.say(&format!("{name}: using the tests in {place}"));
             return Ok(found);
         }
@@ -67,10 +67,10 @@ impl Opening<'_> {
             "its generated tests are no longer in {place}; bring them back, or use another name or --study"
         );
         wanted.retain(|_, value| !value.is_empty());
-        let (facts, tests) = generate(&shelf.unfinished_with(&wanted)?)?;
+        let (facts, tests) = generate(&tests_dir.unfinished_with(&wanted)?)?;
         ensure!(tests > 0, "{} wrote no tests", wanted["generator"]);
         wanted.extend(facts);
-        shelf.finish(&wanted)?;
+        tests_dir.finish(&wanted)?;
         self.progress.say(&format!("{name}: {} in {place}", text::count(tests, "test")));
         Ok(wanted)
     }
@@ -78,10 +78,10 @@ impl Opening<'_> {
     /// The tests that the suite takes of `all`.
     pub fn draw(&self, all: BTreeSet<Name>, provenance: &mut Provenance) -> BTreeSet<Name> {
         provenance.insert(fact::TESTS.into(), all.len().to_string());
-        let Some(size) = self.plan.sample else { return all };
-        let drawn = BTreeSet::from_iter(self.plan.draw(size, all));
+        let Some(size) = self.spec.sample else { return all };
+        let drawn = BTreeSet::from_iter(self.spec.draw(size, all));
         provenance.insert(fact::SAMPLE.into(), drawn.len().to_string());
-        provenance.insert("seed".into(), self.plan.seed.to_string());
+        provenance.insert("seed".into(), self.spec.seed.to_string());
         drawn
     }
 
@@ -92,18 +92,18 @@ impl Opening<'_> {
             self.stored.get(SOURCES).is_none_or(|digest| *digest == provenance[SOURCES]),
             "its tests are not those that the study has recorded; give the new ones another name, or use another --study"
         );
-        let Plan { module, libraries, .. } = self.plan;
+        let SuiteSpec { module, libraries, .. } = self.spec;
         provenance.extend(module.clone().map(|module| ("module".into(), module)));
         provenance.extend((!libraries.is_empty()).then(|| {
             let names = libraries.iter().filter_map(|library| library.rsplit(['/', '\\']).next());
             ("libraries".into(), names.collect::<Vec<_>>().join(" "))
         }));
-        self.plan.with_own_provenance(provenance)
+        self.spec.with_own_provenance(provenance)
     }
 }
 
 /// A generator that is run once for each class or module.
-pub struct Rounds<'a> {
+pub struct PerTargetGeneration<'a> {
     pub suite: &'a str,
     pub generator: &'a str,
     /// It gets a folder for each target. Those of an interrupted run are kept.
@@ -113,7 +113,7 @@ pub struct Rounds<'a> {
     pub progress: &'a Progress,
 }
 
-impl Rounds<'_> {
+impl PerTargetGeneration<'_> {
     /// `generate` returns the generator's output if that wrote no test, and this the targets
     /// without any.
     pub fn run<'t>(

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::study::{
-    CompileError, Dependency, LinesOfCode, Name, Outcome, Position, Project, Record, Run, State,
-    Suite,
+    CompileError, Dependency, DependencyState, LinesOfCode, Name, Outcome, Position, Project, Run,
+    RunRef, Suite,
 };
 
 /// Works in one scratch checkout. All but the first three methods speak of the latest build.
@@ -21,7 +21,7 @@ pub trait Language {
     /// The inner error is the log of a revision that does not build.
     fn build(&mut self, tracked: &[String]) -> Result<Result<(), String>>;
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading>;
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<ProgramStats>;
 
     /// The name of a unit whose edges are numbered otherwise than in the study, if there is one.
     fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>>;
@@ -39,7 +39,7 @@ pub trait Language {
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>>;
 }
 
-pub struct Reading {
+pub struct ProgramStats {
     pub lines_of_code: LinesOfCode,
     /// To get from the revision's files to its program, without compiling.
     pub took: Duration,
@@ -51,7 +51,7 @@ pub trait Runner {
     fn candidates(&self) -> BTreeSet<Name>;
 
     /// How something stands that a test observed outside the program.
-    fn state(&self, dependency: &Dependency) -> State;
+    fn state(&self, dependency: &Dependency) -> DependencyState;
 
     /// `last_ms` is how long the test took when it last passed.
     fn limit(&self, last_ms: Option<u32>) -> Duration;
@@ -63,7 +63,7 @@ pub trait Runner {
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>>;
 
     /// `record` is the test's latest run.
-    fn job(&self, test: &Name, record: Option<Record<'_>>) -> Job {
+    fn job(&self, test: &Name, record: Option<RunRef<'_>>) -> Job {
         Job::new(test, record, |last_ms| self.limit(last_ms))
     }
 
@@ -84,7 +84,7 @@ pub struct Job {
 impl Job {
     pub fn new(
         test: &Name,
-        record: Option<Record<'_>>,
+        record: Option<RunRef<'_>>,
         limit: impl Fn(Option<u32>) -> Duration,
     ) -> Self {
         let passed = record.filter(|run| run.outcome == Outcome::Passed);

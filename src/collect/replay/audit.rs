@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::Replay;
-use crate::measure::{Edits, Examination};
-use crate::study::{Audit, Name, Position, Project, Record, Ruling, Run, Suite};
+use crate::measure::{AuditResult, Edits};
+use crate::study::{Audit, MissKind, Name, Position, Project, Run, RunRef, Suite};
 use crate::text;
 
 /// The first commit selects every test, and so needs none.
@@ -16,8 +16,8 @@ pub fn lacks_audit(project: &Project, suite: &Suite, position: Position) -> bool
 }
 
 fn suspects(project: &Project, suite: &Suite, position: Position) -> Vec<Name> {
-    let found = Examination::of(project, suite, position, &Default::default());
-    found.iter().flat_map(Examination::suspects).cloned().collect()
+    let found = AuditResult::of(project, suite, position, &Default::default());
+    found.iter().flat_map(AuditResult::suspects).cloned().collect()
 }
 
 impl Replay<'_> {
@@ -37,24 +37,24 @@ impl Replay<'_> {
             }
         }
         // Only now, as these build other commits in its place.
-        let mut rulings = Vec::new();
+        let mut miss_kinds = Vec::new();
         for &index in &due {
             let suspects = suspects(project, &project.suites[index], position);
-            let inquests = self.inquests(project, index, position, &suspects)?;
-            for (test, inquest) in &inquests {
-                if inquest.ruling == Ruling::Real {
+            let rechecks = self.rechecks(project, index, position, &suspects)?;
+            for (test, recheck) in &rechecks {
+                if recheck.miss_kind == MissKind::Real {
                     self.progress.warn(&format!(
                         "{test} is affected at commit {} and was not selected; see `rtscope report misses`",
                         position + 1
                     ));
                 }
-                rulings.push(inquest.ruling);
+                miss_kinds.push(recheck.miss_kind);
             }
-            project.suites[index].audits.entry(position).or_default().inquests.extend(inquests);
+            project.suites[index].audits.entry(position).or_default().rechecks.extend(rechecks);
         }
-        let counts = Ruling::ALL.iter().filter_map(|ruling| {
-            let count = rulings.iter().filter(|it| *it == ruling).count();
-            (count > 0).then(|| format!(", {count} {}", ruling.name()))
+        let counts = MissKind::ALL.iter().filter_map(|miss_kind| {
+            let count = miss_kinds.iter().filter(|it| *it == miss_kind).count();
+            (count > 0).then(|| format!(", {count} {}", miss_kind.name()))
         });
         let summary =
             format!("audit of {}{}", text::count(ran, "test"), counts.collect::<String>());
@@ -92,7 +92,7 @@ impl Replay<'_> {
             if run.ending() != record.ending() {
                 let trace = run.trace.filter(|_| !project.is_of_versions());
                 audit.runs.insert(job.test.clone(), Run { trace, ..run });
-            } else if new.path(Record::of(position, &run)).is_some() && old.path(record).is_none() {
+            } else if new.path(RunRef::of(position, &run)).is_some() && old.path(record).is_none() {
                 audit.runs.insert(job.test.clone(), run);
             }
         }

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 pub use audit::lacks_audit;
-use suite_recorder::Recording;
+use suite_recorder::SuiteRecorder;
 
 use super::Request;
 use super::languages::front_end::Language;
@@ -25,7 +25,7 @@ pub struct Replay<'a> {
     tree: &'a WorkTree,
     language: Box<dyn Language + 'a>,
     progress: &'a Progress,
-    recordings: HashMap<String, Recording>,
+    recordings: HashMap<String, SuiteRecorder>,
 }
 
 impl<'a> Replay<'a> {
@@ -61,8 +61,8 @@ impl<'a> Replay<'a> {
 
     pub fn generate(&mut self, id: &str) -> Result<Result<(), String>> {
         let built = self.build(id)?;
-        for plan in self.request.plans.iter().filter(|_| built.is_ok()) {
-            self.open_suite(&mut Suite::new(&plan.name, plan.kind()), id)?;
+        for spec in self.request.suite_specs.iter().filter(|_| built.is_ok()) {
+            self.open_suite(&mut Suite::new(&spec.name, spec.kind()), id)?;
         }
         Ok(built)
     }
@@ -129,7 +129,7 @@ impl<'a> Replay<'a> {
                 project,
                 suite,
                 position,
-                self.request.plans.is_empty(),
+                self.request.suite_specs.is_empty(),
             ));
         }
         // After all recording, so that an audit changes no record.

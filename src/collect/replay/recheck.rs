@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Replay;
 use crate::measure::Edits;
 use crate::study::{
-    Digest, Inquest, Name, Outcome, Position, Project, Record, Reruns, Ruling, Run,
+    Digest, MissKind, MissRecheck, Name, Outcome, Position, Project, Reruns, Run, RunRef,
 };
 
 /// At each commit. A test that fails on the toss of a coin then passes for real once in 512 times.
@@ -17,13 +17,13 @@ const RUNS: u32 = 5;
 type Conduct = ((Outcome, u32), Option<Digest>);
 
 impl Replay<'_> {
-    pub(super) fn inquests(
+    pub(super) fn rechecks(
         &mut self,
         project: &mut Project,
         index: usize,
         position: Position,
         suspects: &[Name],
-    ) -> Result<BTreeMap<Name, Inquest>> {
+    ) -> Result<BTreeMap<Name, MissRecheck>> {
         if suspects.is_empty() {
             return Ok(BTreeMap::new());
         }
@@ -34,32 +34,32 @@ impl Replay<'_> {
             let [old, new] = Edits::between(project, baseline, position);
             [(old, before), (new, after)].map(|(edits, runs)| {
                 runs.iter()
-                    .map(|run| (run.ending(), edits.path(Record::of(position, run))))
+                    .map(|run| (run.ending(), edits.path(RunRef::of(position, run))))
                     .collect::<Vec<Conduct>>()
             })
         };
         let alone: Vec<[Vec<Conduct>; 2]> =
             before.iter().zip(&after).map(|(old, new)| conducts(project, old, new)).collect();
-        let mut rulings: Vec<Option<Ruling>> =
+        let mut miss_kinds: Vec<Option<MissKind>> =
             alone.iter().map(|[old, new]| rule(old, new)).collect();
 
-        if rulings.contains(&None) {
+        if miss_kinds.contains(&None) {
             let old = self.run_suspects(project, (index, baseline), suspects, true)?;
             let new = self.run_suspects(project, (index, position), suspects, true)?;
-            for (nth, ruling) in rulings.iter_mut().enumerate() {
+            for (nth, miss_kind) in miss_kinds.iter_mut().enumerate() {
                 let together = conducts(project, &old[nth], &new[nth]);
                 if together.iter().flatten().any(|conduct| *conduct != alone[nth][0][0]) {
-                    ruling.get_or_insert(Ruling::OrderDependent);
+                    miss_kind.get_or_insert(MissKind::OrderDependent);
                 }
             }
         }
-        let inquests = rulings.into_iter().enumerate().map(|(nth, ruling)| Inquest {
+        let rechecks = miss_kinds.into_iter().enumerate().map(|(nth, miss_kind)| MissRecheck {
             // What was seen once, and can be brought about in no way, came by chance.
-            ruling: ruling.unwrap_or(Ruling::Flaky),
+            miss_kind: miss_kind.unwrap_or(MissKind::Flaky),
             before: Reruns::of(&before[nth]),
             after: Reruns::of(&after[nth]),
         });
-        Ok(suspects.iter().cloned().zip(inquests).collect())
+        Ok(suspects.iter().cloned().zip(rechecks).collect())
     }
 
     /// In a fresh build: each several times alone, or once among the others and once after them.
@@ -90,17 +90,17 @@ impl Replay<'_> {
 }
 
 /// `None` where the test, alone, behaves alike at both commits.
-fn rule(before: &[Conduct], after: &[Conduct]) -> Option<Ruling> {
+fn rule(before: &[Conduct], after: &[Conduct]) -> Option<MissKind> {
     let by = |is_same: fn(&Conduct, &Conduct) -> bool| {
         let is_steady = |all: &[Conduct]| all.iter().all(|each| is_same(each, &all[0]));
         match is_steady(before) && is_steady(after) {
-            true => (!is_same(&before[0], &after[0])).then_some(Ruling::Real),
-            false => Some(Ruling::Flaky),
+            true => (!is_same(&before[0], &after[0])).then_some(MissKind::Real),
+            false => Some(MissKind::Flaky),
         }
     };
     // Paths through changed code are those of two versions, and so alike only where there is none.
     let ran_changed_code =
-        || before.iter().chain(after).any(|it| it.1.is_some()).then_some(Ruling::Real);
+        || before.iter().chain(after).any(|it| it.1.is_some()).then_some(MissKind::Real);
     by(|a, b| a.0 == b.0).or_else(|| by(|a, b| a.1 == b.1)).or_else(ran_changed_code)
 }
 
@@ -123,13 +123,13 @@ mod tests {
             runs.chars().map(one).collect()
         };
         for (before, after, expected) in [
-            ("aaa", "AAA", Some(Ruling::Real)),
-            ("aba", "ABB", Some(Ruling::Real)),
-            ("aaa", "bbb", Some(Ruling::Real)),
-            ("bbb", "bbb", Some(Ruling::Real)),
-            ("aaa", "AaA", Some(Ruling::Flaky)),
-            ("aAa", "AAA", Some(Ruling::Flaky)),
-            ("aaa", "aba", Some(Ruling::Flaky)),
+            ("aaa", "AAA", Some(MissKind::Real)),
+            ("aba", "ABB", Some(MissKind::Real)),
+            ("aaa", "bbb", Some(MissKind::Real)),
+            ("bbb", "bbb", Some(MissKind::Real)),
+            ("aaa", "AaA", Some(MissKind::Flaky)),
+            ("aAa", "AAA", Some(MissKind::Flaky)),
+            ("aaa", "aba", Some(MissKind::Flaky)),
             ("AAA", "AAA", None),
         ] {
             assert_eq!(rule(&conducts(before), &conducts(after)), expected, "{before} {after}");

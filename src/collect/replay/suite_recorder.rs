@@ -7,22 +7,25 @@ use anyhow::{Result, ensure};
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
 use crate::select::{self, Selection};
-use crate::study::{CompileError, Dependency, Key, Name, Position, Project, Record, Run, Suite};
+use crate::study::{
+    CompileError, Dependency, DependencyId, Name, Position, Project, Run, RunRef, Suite,
+};
 use crate::text;
 
 const EXAMPLES: usize = 3;
 
 #[derive(Default)]
-pub struct Recording {
+pub struct SuiteRecorder {
     /// Classes that are named like tests and hold none. Only running one can tell, so like a test
     /// it is run again when something that it observed changes.
     not_tests: BTreeMap<Name, Run>,
 }
 
-impl Recording {
+impl SuiteRecorder {
     /// Notes how all that the current records observed stands at this revision.
     pub fn carry_states(&self, suite: &mut Suite, position: Position, runner: &dyn Runner) {
-        let keys: HashSet<Key> = suite.tests.seen_at(position).iter().map(|it| it.key).collect();
+        let keys: HashSet<DependencyId> =
+            suite.tests.seen_at(position).iter().map(|it| it.key).collect();
         let seen = keys.into_iter().map(|key| suite.tests.dependency(key));
         let mut carried = observed(self.not_tests.values());
         carried.extend(seen.filter(|it| !it.kind.is_program()).cloned());
@@ -47,7 +50,7 @@ impl Recording {
         let changes = select::changes(project, suite, position);
         let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         for test in &candidates {
-            let not_test = || self.not_tests.get(test).map(|run| Record::of(position, run));
+            let not_test = || self.not_tests.get(test).map(|run| RunRef::of(position, run));
             let record = suite.tests.get(position, test).or_else(not_test);
             if select::is_affected(record, &changes) {
                 jobs.push(runner.job(test, record));
@@ -147,7 +150,7 @@ pub fn summary(
             .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
         return counts.collect::<Vec<_>>().join(", ");
     }
-    let runs: Vec<Record<'_>> = suite.tests.runs_at(position).map(|(_, run)| run).collect();
+    let runs: Vec<RunRef<'_>> = suite.tests.runs_at(position).map(|(_, run)| run).collect();
     let (ran, available) = (runs.len(), suite.tests.at(position).count());
     match runs.iter().filter(|run| run.outcome.is_failure()).count() {
         _ if !is_only_suite => format!("{} {ran}/{available}", suite.name),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::Replay;
-use super::suite_recorder::Recording;
+use super::suite_recorder::SuiteRecorder;
 use crate::collect::log_excerpt;
 use crate::select::{self, Change};
 use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run, Suite};
@@ -18,7 +18,8 @@ impl Replay<'_> {
     /// The project's only suite is its own.
     pub fn add_working_tree(&mut self, project: &mut Project) -> Result<()> {
         let root = self.history.working_folder()?;
-        let ours = [&self.request.study, &self.request.shelves].map(|it| it.canonicalize().ok());
+        let ours =
+            [&self.request.study, &self.request.generated_root].map(|it| it.canonicalize().ok());
         let is_left_out = |path: &Path| {
             // By the start of the name, which the study shares with its lock.
             let whole = root.join(path).into_os_string().into_encoded_bytes();
@@ -33,10 +34,10 @@ impl Replay<'_> {
         let revision = &mut project.revisions[position];
         (revision.id, revision.subject) = (Revision::WORKING_TREE.into(), None);
 
-        let runner = self.language.runner(Suite::MANUAL)?;
+        let runner = self.language.runner(Suite::OWN)?;
         let candidates = runner.candidates();
         project.suites[0].recorded = position + 1;
-        Recording::default().carry_states(&mut project.suites[0], position, &*runner);
+        SuiteRecorder::default().carry_states(&mut project.suites[0], position, &*runner);
         let changes = select::changes(project, &project.suites[0], position);
         for test in &candidates {
             let is_known = project.suites[0].tests.get(position, test).is_some();

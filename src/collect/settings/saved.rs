@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::collect::external_suites::generated_tests::Shelf;
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::languages::java::releases::Artifact;
 use crate::collect::{Config, Releases, Request, Revisions};
 use crate::history::{is_url, public_source};
@@ -20,7 +20,7 @@ const IGNORE_RULES: &str = "# These may hold passwords.\n/_collected.toml*\n/.gi
 /// What `export --package` needs to know of a collection, and the study does not hold.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Recipe {
+pub struct SavedSettings {
     /// A folder, or a URL without credentials.
     pub repository: Option<String>,
     pub versions: Option<PathBuf>,
@@ -33,12 +33,12 @@ pub struct Recipe {
     pub settings: Config,
 }
 
-impl Recipe {
+impl SavedSettings {
     /// No suite's name begins so.
     pub const FILE: &str = "_collected.toml";
 
-    pub fn read(shelves: &Path, project: &str) -> Result<Option<Self>> {
-        Self::read_in(&Shelf::of_project(shelves, project).folder)
+    pub fn read(generated_root: &Path, project: &str) -> Result<Option<Self>> {
+        Self::read_in(&GeneratedTestsDir::of_project(generated_root, project).folder)
     }
 
     fn read_in(folder: &Path) -> Result<Option<Self>> {
@@ -51,27 +51,31 @@ impl Recipe {
     }
 
     pub fn store(request: &Request, revisions: &Revisions) -> Result<()> {
-        let mut recipe = Self::of(request, revisions);
-        let earlier =
-            Self::read(&request.shelves, &request.project).ok().flatten().unwrap_or_default();
-        recipe.package_also = earlier.package_also;
+        let mut saved_settings = Self::of(request, revisions);
+        let earlier = Self::read(&request.generated_root, &request.project)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        saved_settings.package_also = earlier.package_also;
         // A suite may have been collected by an earlier command.
         for (name, suite) in earlier.settings.suites {
-            recipe.settings.suites.entry(name).or_insert(suite);
+            saved_settings.settings.suites.entry(name).or_insert(suite);
         }
-        recipe.write_in(&Shelf::of_project(&request.shelves, &request.project).folder)?;
-        Self::protect_all(&request.shelves)
+        saved_settings.write_in(
+            &GeneratedTestsDir::of_project(&request.generated_root, &request.project).folder,
+        )?;
+        Self::protect_all(&request.generated_root)
     }
 
     /// Makes git ignore each project's recipe, and takes the credentials out of its URL.
-    pub fn protect_all(shelves: &Path) -> Result<()> {
-        for entry in fs::read_dir(shelves).into_iter().flatten().flatten() {
-            let Ok(Some(mut recipe)) = Self::read_in(&entry.path()) else { continue };
+    pub fn protect_all(generated_root: &Path) -> Result<()> {
+        for entry in fs::read_dir(generated_root).into_iter().flatten().flatten() {
+            let Ok(Some(mut saved_settings)) = Self::read_in(&entry.path()) else { continue };
             hide_from_git(&entry.path())?;
-            let public = recipe.repository.as_deref().map(public_source);
-            if public != recipe.repository {
-                recipe.repository = public;
-                recipe.write_in(&entry.path())?;
+            let public = saved_settings.repository.as_deref().map(public_source);
+            if public != saved_settings.repository {
+                saved_settings.repository = public;
+                saved_settings.write_in(&entry.path())?;
             }
         }
         Ok(())
@@ -92,26 +96,26 @@ impl Recipe {
         let source = |it: &String| {
             if is_url(it) { public_source(it) } else { whole(it.as_ref()).display().to_string() }
         };
-        let mut recipe = Self { settings: request.config.clone(), ..Self::default() };
-        recipe.settings.move_inputs(whole);
-        recipe.settings_folder = request.config.c.as_ref().map(|c| c.home.clone());
+        let mut saved_settings = Self { settings: request.config.clone(), ..Self::default() };
+        saved_settings.settings.move_inputs(whole);
+        saved_settings.settings_folder = request.config.c.as_ref().map(|c| c.home.clone());
         match revisions {
             Revisions::Commits(commits) => {
-                recipe.repository = Some(source(&commits.repository));
-                recipe.versions = commits.versions.as_deref().map(whole);
+                saved_settings.repository = Some(source(&commits.repository));
+                saved_settings.versions = commits.versions.as_deref().map(whole);
             }
             Revisions::Releases(Releases::Tags { repository, .. }) => {
-                recipe.repository = Some(source(repository))
+                saved_settings.repository = Some(source(repository))
             }
             Revisions::Releases(Releases::Artifacts(artifacts)) => {
                 let word = |(name, artifact): &(String, Artifact)| match artifact {
                     Artifact::Maven(coordinates) => coordinates.clone(),
                     Artifact::Jar(path) => format!("{name}={}", whole(path).display()),
                 };
-                recipe.releases = artifacts.releases.iter().map(word).collect();
+                saved_settings.releases = artifacts.releases.iter().map(word).collect();
             }
         }
-        recipe
+        saved_settings
     }
 }
 
@@ -119,7 +123,7 @@ impl Recipe {
 fn hide_from_git(folder: &Path) -> Result<()> {
     let path = folder.join(".gitignore");
     let rules = fs::read(&path).unwrap_or_default();
-    if String::from_utf8_lossy(&rules).contains(Recipe::FILE) {
+    if String::from_utf8_lossy(&rules).contains(SavedSettings::FILE) {
         return Ok(());
     }
     let separator = if rules.is_empty() { "" } else { "\n" };

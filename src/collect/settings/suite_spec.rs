@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
 use crate::secrets::without_evident_secrets;
 use crate::study::{Digest, Suite, fact};
 
@@ -15,7 +15,7 @@ use crate::study::{Digest, Suite, fact};
 #[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SuiteSettings {
-    pub generator: Option<Tool>,
+    pub generator: Option<GeneratorKind>,
     pub seed: Option<i32>,
     pub budget_seconds: Option<NonZeroU64>,
     pub options: Vec<String>,
@@ -33,7 +33,7 @@ pub struct SuiteSettings {
 
 /// For Python they stand for Pynguin's algorithms of the same kinds.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
-pub enum Tool {
+pub enum GeneratorKind {
     #[serde(rename = "random", alias = "randoop", alias = "Randoop")]
     Randoop,
     #[serde(rename = "search-based", alias = "evosuite", alias = "EvoSuite")]
@@ -41,7 +41,7 @@ pub enum Tool {
 }
 
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct SuiteSpec {
     pub name: String,
     pub origin: Origin,
     pub seed: i32,
@@ -61,7 +61,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone)]
 pub struct Generation {
-    pub tool: Tool,
+    pub tool: GeneratorKind,
     /// For each class; but in a history of commits, Randoop has it for all at once.
     pub budget_seconds: u64,
     /// Randoop's option for it depends on its version.
@@ -74,7 +74,7 @@ pub struct Generation {
 
 struct Preset {
     name: &'static str,
-    tool: Tool,
+    tool: GeneratorKind,
     seed: i32,
     small_tests: bool,
     option: Option<&'static str>,
@@ -83,11 +83,11 @@ struct Preset {
 /// The configurations of Dini et al. (2016), who give neither the seed of `rgt-b` nor the ratio of `rgt-d`.
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
-    Preset { name: "rgt", tool: Tool::Randoop, seed: 0, small_tests: false, option: None },
-    Preset { name: "rgt-b", tool: Tool::Randoop, seed: 1, small_tests: false, option: None },
-    Preset { name: "rgt-c", tool: Tool::Randoop, seed: 0, small_tests: true, option: None },
-    Preset { name: "rgt-d", tool: Tool::Randoop, seed: 0, small_tests: false, option: Some("--alias-ratio=0.5") },
-    Preset { name: "sgt", tool: Tool::EvoSuite, seed: 0, small_tests: false, option: None },
+    Preset { name: "rgt", tool: GeneratorKind::Randoop, seed: 0, small_tests: false, option: None },
+    Preset { name: "rgt-b", tool: GeneratorKind::Randoop, seed: 1, small_tests: false, option: None },
+    Preset { name: "rgt-c", tool: GeneratorKind::Randoop, seed: 0, small_tests: true, option: None },
+    Preset { name: "rgt-d", tool: GeneratorKind::Randoop, seed: 0, small_tests: false, option: Some("--alias-ratio=0.5") },
+    Preset { name: "sgt", tool: GeneratorKind::EvoSuite, seed: 0, small_tests: false, option: None },
 ];
 
 impl SuiteSettings {
@@ -100,7 +100,7 @@ impl SuiteSettings {
         };
         let size = |key: &str| NonZeroUsize::new(suite.number(key)? as usize);
         Some(Self {
-            generator: Some(Tool::of(suite)?),
+            generator: Some(GeneratorKind::of(suite)?),
             seed: suite.provenance.get("seed").and_then(|it| it.parse().ok()),
             budget_seconds: suite.number("budget_seconds").and_then(NonZeroU64::new),
             options: words("options"),
@@ -113,7 +113,7 @@ impl SuiteSettings {
     }
 }
 
-impl Tool {
+impl GeneratorKind {
     fn of(suite: &Suite) -> Option<Self> {
         match &*suite.kind {
             Suite::RANDOM => Some(Self::Randoop),
@@ -138,7 +138,7 @@ impl Tool {
     }
 }
 
-impl Plan {
+impl SuiteSpec {
     pub fn new(name: &str, settings: SuiteSettings) -> Result<Self> {
         let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'));
@@ -146,7 +146,7 @@ impl Plan {
             is_plain,
             "a suite's name takes letters, digits, '-', '_' and '.', which {name:?} does not"
         );
-        ensure!(name != Suite::MANUAL, "{name} is the project's own suite, and is always recorded");
+        ensure!(name != Suite::OWN, "{name} is the project's own suite, and is always recorded");
         ensure!(
             !name.ends_with("-all"),
             "{name} would be read as a union of suites; give it another name"
@@ -174,7 +174,7 @@ impl Plan {
 
     /// For tests that are on the shelf already, and are only to be compiled and run.
     pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
-        let generator = Tool::of(suite);
+        let generator = GeneratorKind::of(suite);
         let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
         let folder = generator.is_none().then(PathBuf::new);
         Self::new(
@@ -207,7 +207,9 @@ impl Plan {
         }
         known.extend(self.provenance.clone());
         for (key, value) in &mut known {
-            if self.provenance.contains_key(key) || Shelf::OPTIONS.contains(&key.as_str()) {
+            if self.provenance.contains_key(key)
+                || GeneratedTestsDir::OPTIONS.contains(&key.as_str())
+            {
                 *value = without_evident_secrets(key, value);
             }
         }
@@ -216,8 +218,8 @@ impl Plan {
 
     pub fn kind(&self) -> &'static str {
         match self.generation().map(|generation| generation.tool) {
-            Some(Tool::Randoop) => Suite::RANDOM,
-            Some(Tool::EvoSuite) => Suite::SEARCH_BASED,
+            Some(GeneratorKind::Randoop) => Suite::RANDOM,
+            Some(GeneratorKind::EvoSuite) => Suite::SEARCH_BASED,
             None => "folder",
         }
     }
@@ -275,28 +277,29 @@ pub fn overridden(defaults: impl IntoIterator<Item = String>, given: &[String]) 
 mod tests {
     use super::*;
 
-    fn plan(name: &str, settings: &str) -> Result<Plan, String> {
-        Plan::new(name, toml::from_str(settings).unwrap()).map_err(|error| format!("{error:#}"))
+    fn spec(name: &str, settings: &str) -> Result<SuiteSpec, String> {
+        SuiteSpec::new(name, toml::from_str(settings).unwrap())
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]
     fn settings_go_over_a_preset() {
-        let plain = plan("rgt-d", "").unwrap();
+        let plain = spec("rgt-d", "").unwrap();
         assert_eq!(plain.generation().unwrap().options, ["--alias-ratio=0.5"]);
         let own =
-            plan("rgt-d", "seed = 7\noptions = ['--alias_ratio=0.9']\nprovenance.day = 2026-01-02")
+            spec("rgt-d", "seed = 7\noptions = ['--alias_ratio=0.9']\nprovenance.day = 2026-01-02")
                 .unwrap();
         assert_eq!(
             (own.seed, &own.generation().unwrap().options[..]),
             (7, &["--alias_ratio=0.9".into()][..])
         );
         assert_eq!(own.provenance["day"], "2026-01-02");
-        assert_eq!(plan("sgt", "folder = 'a'").unwrap().kind(), "folder");
+        assert_eq!(spec("sgt", "folder = 'a'").unwrap().kind(), "folder");
     }
 
     #[test]
     fn a_provenance_is_stored_without_its_keys() {
-        let own = plan("rgt", "provenance = { model = 'a', api_key = 'b' }").unwrap();
+        let own = spec("rgt", "provenance = { model = 'a', api_key = 'b' }").unwrap();
         let stored = own.with_own_provenance([("options".into(), "--token=c".into())].into());
         assert_eq!(Vec::from_iter(stored.unwrap().into_values()), ["…", "a", "--token=…"]);
     }
@@ -311,7 +314,7 @@ mod tests {
             ("rgt-all", "", "union"),
             ("mwt", "", "always recorded"),
         ] {
-            assert!(plan(name, settings).unwrap_err().contains(cause), "{name}");
+            assert!(spec(name, settings).unwrap_err().contains(cause), "{name}");
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::import::{
     ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies,
 };
 use crate::study::{
-    Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, LineKind, Name, Reported,
-    Study, Technique, hunks,
+    Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, ImportedSelection,
+    LineKind, Name, Study, Technique, hunks,
 };
 use crate::text;
 use crate::text_file::{TextFile, quoted};
@@ -124,7 +124,7 @@ pub fn read(
         let mut step = step(&lines, Some(&tracked));
         let before = previous.as_ref().zip(steps.last());
         let tests = by_lines(history, before, &snapshot.name, &tracked, &mut step)?;
-        step.selections.insert(BY_LINES.parse()?, Reported { tests, tool_ms: None });
+        step.selections.insert(BY_LINES.parse()?, ImportedSelection { tests, tool_ms: None });
         step.is_compared_with_previous = true;
         steps.push(step);
         previous = Some((&snapshot.name, lines));

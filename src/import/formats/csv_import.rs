@@ -199,7 +199,7 @@ impl Table {
 
 impl ParsedRows {
     fn add(&mut self, request: &Request, table: &Table, row: &Row<'_>) -> Result<()> {
-        let name = row.required_if_present("suite")?.unwrap_or(Suite::MANUAL);
+        let name = row.required_if_present("suite")?.unwrap_or(Suite::OWN);
         let suite = self.suites.entry(name.into()).or_default();
         if table.kind == TableKind::Facts {
             let value = row.get("value").unwrap_or_default();

@@ -12,7 +12,7 @@ use super::junit::time::{DecimalMark, WrittenTime};
 use crate::import::{
     ImportedProject, ImportedRevision, ImportedTest, Request, input, revision, unknown_run,
 };
-use crate::study::{Name, Reported, Revision, Run};
+use crate::study::{ImportedSelection, Name, Revision, Run};
 use crate::text_file::read_text;
 
 const WHOLE_SUITE: &str = "retestall";
@@ -40,7 +40,7 @@ impl TryFrom<BTreeMap<String, Value>> for Results {
                 Some(tests) if tool == WHOLE_SUITE => whole = Some(tests),
                 Some(tests) => {
                     let tool_ms = fields.get(&format!("{tool}_time")).and_then(milliseconds);
-                    step.selections.insert(tool.parse()?, Reported { tests, tool_ms });
+                    step.selections.insert(tool.parse()?, ImportedSelection { tests, tool_ms });
                 }
             }
         }

@@ -36,7 +36,7 @@ fn read_revision(snapshot: &Snapshot) -> Result<ImportedRevision> {
     for class in modules.iter().flatten().flat_map(|(class, _)| class) {
         root.add(&mut all_classes, "", class);
     }
-    let any_class = Dependency::global(DependencyKind::Unseen, "code that STARTS cannot follow");
+    let any_class = Dependency::global(DependencyKind::Untracked, "code that STARTS cannot follow");
     let checksum_of_all =
         Digest::of_all(all_classes.values().filter_map(|(_, checksum)| *checksum));
 

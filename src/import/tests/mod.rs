@@ -125,9 +125,9 @@ impl Desk {
 
 fn report(study: &Study, name: &str) -> String {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
-    let (query, topic) =
+    let (query, page_spec) =
         (Query::new(&analysis, analysis.techniques.clone(), [].into()), pages::find(name).unwrap());
-    topic.table(&topic.queries(&query)).formatted(Format::Csv)
+    page_spec.table(&page_spec.queries(&query)).formatted(Format::Csv)
 }
 
 fn text(content: &str) -> crate::text_file::TextFile {

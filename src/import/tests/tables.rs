@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::study::{Keep, toy};
+use crate::study::{BrokenTestPolicy, toy};
 
 const CLEAN: &str = "commit,technique,test,selected,duration_ms\nc1,mine,Aé,true,5\nc1,mine,-B,true,\nc2,mine,Aé,false,6\nc2,mine,-B,true,2\n";
 
@@ -135,7 +135,7 @@ fn assert_comes_back(study: &Study) {
 #[test]
 fn an_export_of_real_data_gives_the_same_measures() {
     let mut demo = crate::store::sample(&["demo".into()]).unwrap();
-    demo.projects[0].suites.iter_mut().for_each(|suite| suite.keep(Keep::Throughout));
+    demo.projects[0].suites.iter_mut().for_each(|suite| suite.keep(BrokenTestPolicy::Throughout));
     assert_comes_back(&demo);
     assert_comes_back(&super::reports::published().study);
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::study::{
     Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Observation, Position,
-    Project, Record,
+    Project, RunRef,
 };
 
 /// The short hash of a canonical line of code.
@@ -49,14 +49,14 @@ impl Edits {
     }
 
     /// A digest of which changed code a run went through. `None` if it ran none.
-    pub fn path(&self, run: Record<'_>) -> Option<Digest> {
+    pub fn path(&self, run: RunRef<'_>) -> Option<Digest> {
         self.path_after(run, None)
     }
 
     /// Like [`Self::path`], with the help of `other`, the same test's run at the other revision. A
     /// record does not show where a run left a block by an exception or a long jump, but the other
     /// run may show that the test never gets as far as the change.
-    pub fn path_after(&self, run: Record<'_>, other: Option<Record<'_>>) -> Option<Digest> {
+    pub fn path_after(&self, run: RunRef<'_>, other: Option<RunRef<'_>>) -> Option<Digest> {
         let mut digester = Digester::default();
         for (unit, changed_edges) in &self.0 {
             let Some(crossed) = run.edges(unit) else { continue };

@@ -4,10 +4,11 @@ pub mod edits;
 
 use std::collections::BTreeMap;
 
-use super::{Edits, Sample};
+use super::{Edits, RatioEstimate};
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{
-    DependencyKind, Inquest, Name, Outcome, Position, Project, Record, Ruling, Suite, named_enum,
+    DependencyKind, MissKind, MissRecheck, Name, Outcome, Position, Project, RunRef, Suite,
+    named_enum,
 };
 
 named_enum! {
@@ -22,7 +23,7 @@ named_enum! {
 /// What the audit of one revision shows: the tests that it affected, and how many each technique
 /// selected.
 #[derive(Clone)]
-pub struct Examination {
+pub struct AuditResult {
     pub position: Position,
     pub available: usize,
     selected: BTreeMap<Technique, usize>,
@@ -39,7 +40,7 @@ pub struct Affected {
     selecting: Vec<Technique>,
     /// Those of the derived techniques that left it out.
     pub missing: Vec<Technique>,
-    pub inquest: Option<Inquest>,
+    pub recheck: Option<MissRecheck>,
 }
 
 impl Affected {
@@ -48,12 +49,12 @@ impl Affected {
     }
 
     /// `None` if it has not been rerun.
-    pub fn ruling(&self) -> Option<Ruling> {
-        self.inquest.map(|inquest| inquest.ruling)
+    pub fn miss_kind(&self) -> Option<MissKind> {
+        self.recheck.map(|recheck| recheck.miss_kind)
     }
 }
 
-impl Examination {
+impl AuditResult {
     /// `None` where the suite is not audited.
     pub fn of(
         project: &Project,
@@ -67,7 +68,7 @@ impl Examination {
         let [old, new] = Edits::between(project, baseline, position);
         let subjects = selection.changes.iter().map(|change| &change.subject);
         let test_code: Vec<_> = subjects.filter(|it| it.kind == DependencyKind::TestCode).collect();
-        let ran_changed_code = |before: Record<'_>, after: Record<'_>| {
+        let ran_changed_code = |before: RunRef<'_>, after: RunRef<'_>| {
             // A record that was carried forward has the old version's edges.
             let is_fresh = before.since != after.since;
             old.path(before).is_some()
@@ -75,8 +76,8 @@ impl Examination {
                 || test_code.iter().any(|it| after.edges(it).is_some())
         };
         let derived = suite.derived();
-        let affected = selection.verdicts.iter().filter_map(|verdict| {
-            let test = &verdict.test;
+        let affected = selection.test_selections.iter().filter_map(|test_selection| {
+            let test = &test_selection.test;
             let (before, after) =
                 (suite.latest_run(baseline, test), suite.latest_run(position, test)?);
             let effect = match before {
@@ -94,15 +95,19 @@ impl Examination {
                     .techniques
                     .iter()
                     .copied()
-                    .filter(|it| verdict.is_selected(*it))
+                    .filter(|it| test_selection.is_selected(*it))
                     .collect(),
-                missing: derived.iter().copied().filter(|it| !verdict.is_selected(*it)).collect(),
-                inquest: audit.inquests.get(test).copied(),
+                missing: derived
+                    .iter()
+                    .copied()
+                    .filter(|it| !test_selection.is_selected(*it))
+                    .collect(),
+                recheck: audit.rechecks.get(test).copied(),
             })
         });
         Some(Self {
             position,
-            available: selection.verdicts.len(),
+            available: selection.test_selections.len(),
             selected: selection
                 .techniques
                 .iter()
@@ -136,22 +141,22 @@ impl Examination {
 
     /// The tests that some technique missed, and that have not been rerun.
     pub fn suspects(&self) -> impl Iterator<Item = &Name> {
-        let open = self.affected.iter().filter(|test| test.inquest.is_none());
+        let open = self.affected.iter().filter(|test| test.recheck.is_none());
         open.filter(|test| !test.missing.is_empty()).map(|test| &test.test)
     }
 }
 
-pub fn examinations(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<Examination> {
-    suite.audits.keys().filter_map(|&at| Examination::of(project, suite, at, ignored)).collect()
+pub fn audit_results(project: &Project, suite: &Suite, ignored: &Ignored) -> Vec<AuditResult> {
+    suite.audits.keys().filter_map(|&at| AuditResult::of(project, suite, at, ignored)).collect()
 }
 
-pub fn inclusiveness_pct(all: &[Examination], technique: Technique) -> Sample {
+pub fn inclusiveness_pct(all: &[AuditResult], technique: Technique) -> RatioEstimate {
     all.iter().map(|it| (100.0 * it.caught(technique) as f64, it.affected.len() as f64)).collect()
 }
 
-pub fn waste_pct(all: &[Examination], technique: Technique) -> Sample {
+pub fn waste_pct(all: &[AuditResult], technique: Technique) -> RatioEstimate {
     let part =
-        |it: &Examination| (100.0 * it.wasted(technique) as f64, it.selected(technique) as f64);
+        |it: &AuditResult| (100.0 * it.wasted(technique) as f64, it.selected(technique) as f64);
     all.iter().map(part).collect()
 }
 
@@ -168,7 +173,7 @@ mod tests {
         #[test]
         fn the_affected_tests_are_those_that_the_interpreter_finds(history in toy::histories()) {
             let project = toy::audited("toy", &history);
-            for found in examinations(&project, &project.suites[0], &[].into()) {
+            for found in audit_results(&project, &project.suites[0], &[].into()) {
                 let baseline = project.revisions[found.position].baseline.unwrap();
                 let (old, new) = (&history[baseline], &history[found.position]);
                 let is_affected = |test: &usize| {
@@ -186,7 +191,7 @@ mod tests {
                 prop_assert_eq!(found.suspects().count(), 0);
             }
 
-            let blind = examinations(&project, &project.suites[0], &Cause::ALL.iter().copied().collect());
+            let blind = audit_results(&project, &project.suites[0], &Cause::ALL.iter().copied().collect());
             prop_assert!(inclusiveness_pct(&blind, Technique::FILE).value().is_none_or(|share| share == 0.0));
             prop_assert_eq!(waste_pct(&blind, Technique::FILE).value(), None);
         }

@@ -1,11 +1,11 @@
 //! What a generator gave for a revision, and how steadily it runs there.
 
-use crate::measure::{Sample, percent};
-use crate::study::{CohortTest, Reruns, TestedClass};
+use crate::measure::{RatioEstimate, percent};
+use crate::study::{ReleaseTest, Reruns, TestedClass};
 
 /// What a generator gave for one class or for many, in numbers.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Census {
+pub struct GenerationStats {
     pub classes: usize,
     pub classes_with_tests: usize,
     pub generated: u64,
@@ -28,10 +28,10 @@ pub struct Flakiness {
     by_class: Vec<f64>,
 }
 
-impl Census {
+impl GenerationStats {
     pub fn of<'c>(classes: impl Iterator<Item = &'c TestedClass> + Clone) -> Self {
         let tests = || classes.clone().flat_map(|class| &class.tests);
-        let count = |fits: fn(&CohortTest) -> bool| tests().filter(|test| fits(test)).count();
+        let count = |fits: fn(&ReleaseTest) -> bool| tests().filter(|test| fits(test)).count();
         let error_revealing = classes.clone().map(|class| class.error_revealing);
         let error_revealing =
             error_revealing.flatten().map(|it| (u64::from(it), usize::from(it > 0)));
@@ -85,8 +85,8 @@ impl Flakiness {
     }
 
     /// The flakiness of each class that has a flaky test.
-    pub fn of_flaky_classes(&self) -> Sample {
-        Sample::for_mean(self.by_class.iter().copied().filter(|share| *share > 0.0))
+    pub fn of_flaky_classes(&self) -> RatioEstimate {
+        RatioEstimate::for_mean(self.by_class.iter().copied().filter(|share| *share > 0.0))
     }
 
     pub fn flaky_classes_pct(&self) -> Option<f64> {

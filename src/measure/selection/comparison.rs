@@ -1,7 +1,7 @@
 //! Two series of selections, commit by commit.
 
 use crate::measure::statistics::SignedRank;
-use crate::measure::{Sample, Series};
+use crate::measure::{RatioEstimate, Series};
 use crate::select::Technique;
 use crate::study::Position;
 
@@ -62,9 +62,9 @@ impl Comparison {
     }
 
     /// The revisions at which only the first side selects, in per cent.
-    pub fn exclusive_pct(&self) -> Sample {
+    pub fn exclusive_pct(&self) -> RatioEstimate {
         let are_exclusive = self.points().map(|(_, shares)| Self::only(shares) == Some(0));
-        Sample::for_mean(are_exclusive.map(|is_exclusive| 100.0 * f64::from(is_exclusive)))
+        RatioEstimate::for_mean(are_exclusive.map(|is_exclusive| 100.0 * f64::from(is_exclusive)))
     }
 }
 

@@ -4,19 +4,29 @@ use indexmap::IndexSet;
 
 use super::impact::{RunningTotal, TotalsByGroup, TotalsBySource, TotalsByTechniqueSet};
 use super::project_changes::CodeChange;
-use crate::measure::{Amount, Counts, Course, Impact, MainChange, Series, Silence, Spot};
-use crate::select::{self, Change, Ground, Ignored, Plan, Reason, Technique, Techniques};
+use crate::measure::{
+    CodeLocation, Counts, EmptySelectionReason, Impact, MainChange, ProjectChanges, Series,
+    TestTotal,
+};
+use crate::select::{
+    self, Change, Ignored, IndexedChanges, Reason, ReasonByTechnique, Technique, TechniqueSet,
+};
 use crate::study::{Position, Project, Suite};
 
 impl Series {
     #[cfg(test)]
     pub fn of(project: &Project, suite: &Suite, ignored: &Ignored) -> Self {
-        Self::along(&Course::of(project), project, &[suite], ignored)
+        Self::along(&ProjectChanges::of(project), project, &[suite], ignored)
     }
 
     /// The series of one suite, or of the union of several `parts`. A union is counted part by part,
     /// so it need not be built for this.
-    pub fn along(course: &Course, project: &Project, parts: &[&Suite], ignored: &Ignored) -> Self {
+    pub fn along(
+        project_changes: &ProjectChanges,
+        project: &Project,
+        parts: &[&Suite],
+        ignored: &Ignored,
+    ) -> Self {
         let mut derived = parts[0].derived();
         derived.retain(|technique| parts.iter().all(|part| part.derives(*technique)));
 
@@ -26,8 +36,10 @@ impl Series {
                 state_changes.push(StateChanges::at(project, parts, position));
             }
         }
-        let mut counters: Vec<RevisionCounter<'_>> =
-            state_changes.iter().map(|states| RevisionCounter::new(course, states)).collect();
+        let mut counters: Vec<RevisionCounter<'_>> = state_changes
+            .iter()
+            .map(|states| RevisionCounter::new(project_changes, states))
+            .collect();
         if !derived.is_empty() {
             for (index, part) in parts.iter().enumerate() {
                 count_part(project, part, index, &mut counters, ignored);
@@ -39,31 +51,33 @@ impl Series {
         for counter in counters {
             let position = counter.states.position;
             let is_first = project.revisions[position].baseline.is_none();
-            let counts = |selected: Amount, if_none: Silence| Counts {
+            let counts = |selected: TestTotal, if_none: EmptySelectionReason| Counts {
                 available: available[position],
                 selected,
-                silence: (selected.tests == 0).then_some(if_none),
+                empty_reason: (selected.tests == 0).then_some(if_none),
                 is_first,
             };
             series.available[position] = Some(available[position]);
 
             let impact = counter.selected.impact();
-            let code = if is_first { CodeChange::Observable } else { course.at(position).code };
+            let code =
+                if is_first { CodeChange::Observable } else { project_changes.at(position).code };
             for &technique in &derived {
                 let if_none = if counter.with_ignored_causes.has(technique) {
-                    Silence::Ignored
+                    EmptySelectionReason::Ignored
                 } else if parts[0].imported_from().is_some() {
-                    Silence::Unexplained
+                    EmptySelectionReason::Unexplained
                 } else {
-                    Silence::after(code, technique)
+                    EmptySelectionReason::after(code, technique)
                 };
                 series.counts.insert((technique, position), counts(impact.of(technique), if_none));
             }
             for &technique in parts[0].reported.keys() {
                 if let Some(selected) = imported_selection(parts, technique, position) {
-                    series
-                        .counts
-                        .insert((technique, position), counts(selected, Silence::Unexplained));
+                    series.counts.insert(
+                        (technique, position),
+                        counts(selected, EmptySelectionReason::Unexplained),
+                    );
                 }
             }
             if impact != Impact::NONE {
@@ -76,10 +90,12 @@ impl Series {
     /// Notes which files, methods and changes are behind a revision's selections.
     fn add_causes(&mut self, counter: RevisionCounter<'_>, derived: &[Technique]) {
         let position = counter.states.position;
-        for by_spot in [counter.by_file, counter.by_method] {
-            for (spot, impact) in by_spot.spots.into_iter().zip(by_spot.totals.impacts()) {
+        for by_location in [counter.by_file, counter.by_method] {
+            for (location, impact) in
+                by_location.locations.into_iter().zip(by_location.totals.impacts())
+            {
                 if impact != Impact::NONE {
-                    self.hot_spots.entry(spot).or_default().push((position, impact));
+                    self.hot_spots.entry(location).or_default().push((position, impact));
                 }
             }
         }
@@ -133,24 +149,26 @@ struct RevisionCounter<'c> {
     program_changes: usize,
     selected: TotalsByTechniqueSet,
     /// The techniques that would select a test if no cause were ignored.
-    with_ignored_causes: Techniques,
+    with_ignored_causes: TechniqueSet,
     by_source: TotalsBySource,
     by_file: TotalsBySpot,
     by_method: TotalsBySpot,
 }
 
 impl<'c> RevisionCounter<'c> {
-    fn new(course: &'c Course, states: &'c StateChanges) -> Self {
-        let to_program = &course.at(states.position).changes;
+    fn new(project_changes: &'c ProjectChanges, states: &'c StateChanges) -> Self {
+        let to_program = &project_changes.at(states.position).changes;
         let changes: Vec<&Change> = to_program.iter().chain(&states.all).collect();
         Self {
             states,
             program_changes: to_program.len(),
             selected: TotalsByTechniqueSet::default(),
-            with_ignored_causes: Techniques::NONE,
+            with_ignored_causes: TechniqueSet::NONE,
             by_source: TotalsBySource::new(changes.len()),
-            by_file: TotalsBySpot::new(&changes, |change| Some(Spot::whole(&change.subject))),
-            by_method: TotalsBySpot::new(&changes, Spot::method_of),
+            by_file: TotalsBySpot::new(&changes, |change| {
+                Some(CodeLocation::whole(&change.subject))
+            }),
+            by_method: TotalsBySpot::new(&changes, CodeLocation::method_of),
             changes,
         }
     }
@@ -162,33 +180,35 @@ impl<'c> RevisionCounter<'c> {
     }
 
     #[inline]
-    fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
-        self.selected.add(grounds.iter().map(|ground| ground.selecting()).collect(), test);
-        for ground in grounds {
-            self.with_ignored_causes = self.with_ignored_causes.or(ground.techniques);
+    fn add(&mut self, reasons: &[ReasonByTechnique], test: RunningTotal) {
+        self.selected
+            .add(reasons.iter().map(|found_reason| found_reason.selecting()).collect(), test);
+        for found_reason in reasons {
+            self.with_ignored_causes = self.with_ignored_causes.or(found_reason.techniques);
         }
-        self.by_source.add(grounds, test);
-        self.by_file.totals.add(grounds, test);
-        self.by_method.totals.add(grounds, test);
+        self.by_source.add(reasons, test);
+        self.by_file.totals.add(reasons, test);
+        self.by_method.totals.add(reasons, test);
     }
 }
 
 /// The tests that the changes to each file, or to each method, select.
 struct TotalsBySpot {
-    spots: Vec<Spot>,
+    locations: Vec<CodeLocation>,
     /// A group for each of the spots.
     totals: TotalsByGroup,
 }
 
 impl TotalsBySpot {
-    fn new(changes: &[&Change], spot_of: fn(&Change) -> Option<Spot>) -> Self {
-        let mut spots = IndexSet::<Spot, foldhash::fast::RandomState>::default();
+    fn new(changes: &[&Change], location_of: fn(&Change) -> Option<CodeLocation>) -> Self {
+        let mut locations = IndexSet::<CodeLocation, foldhash::fast::RandomState>::default();
         let mut group_of_change = Vec::with_capacity(changes.len());
         for change in changes {
-            group_of_change.push(spot_of(change).map(|spot| spots.insert_full(spot).0));
+            group_of_change
+                .push(location_of(change).map(|location| locations.insert_full(location).0));
         }
-        let totals = TotalsByGroup::new(group_of_change, spots.len());
-        Self { spots: spots.into_iter().collect(), totals }
+        let totals = TotalsByGroup::new(group_of_change, locations.len());
+        Self { locations: locations.into_iter().collect(), totals }
     }
 }
 
@@ -202,31 +222,37 @@ fn count_part(
 ) {
     let own_changes: Vec<Vec<usize>> =
         counters.iter().map(|it| it.changes_of(part_index)).collect();
-    let mut plans = Vec::with_capacity(counters.len());
+    let mut all_indexed = Vec::with_capacity(counters.len());
     for (counter, own) in counters.iter().zip(&own_changes) {
         let changes = own.iter().map(|index| counter.changes[*index]);
-        plans.push(Plan::new(project, part, counter.states.position, changes, ignored));
+        all_indexed.push(IndexedChanges::new(
+            project,
+            part,
+            counter.states.position,
+            changes,
+            ignored,
+        ));
     }
-    let mut grounds = Vec::new();
-    select::sweep(part, part.tests.histories(), &plans, |visited| {
-        visited.find_grounds(&mut grounds);
-        if grounds.is_empty() {
+    let mut reasons = Vec::new();
+    select::sweep(part, part.tests.histories(), &all_indexed, |visited| {
+        visited.find_reasons(&mut reasons);
+        if reasons.is_empty() {
             return;
         }
         // The sweep numbers the part's own changes, and the counter those of all parts.
-        for ground in &mut grounds {
-            if let Reason::Reached { change, .. } = &mut ground.reason {
+        for found_reason in &mut reasons {
+            if let Reason::Reached { change, .. } = &mut found_reason.reason {
                 *change = own_changes[visited.revision_index][*change as usize] as u32;
             }
         }
         let test = RunningTotal::one(visited.latest.duration_ms);
-        counters[visited.revision_index].add(&grounds, test);
+        counters[visited.revision_index].add(&reasons, test);
     });
 }
 
 /// The tests that are there at each revision. Each run is added where it becomes its test's latest,
 /// and taken away again where it ceases to be that.
-fn available_tests(parts: &[&Suite], revisions: usize) -> Vec<Amount> {
+fn available_tests(parts: &[&Suite], revisions: usize) -> Vec<TestTotal> {
     let mut arriving = vec![RunningTotal::default(); revisions + 1];
     let mut leaving = arriving.clone();
     for history in parts.iter().flat_map(|suite| suite.tests.histories()) {
@@ -249,12 +275,12 @@ fn imported_selection(
     parts: &[&Suite],
     technique: Technique,
     position: Position,
-) -> Option<Amount> {
-    let mut selected = Amount::NONE;
+) -> Option<TestTotal> {
+    let mut selected = TestTotal::NONE;
     for part in parts {
         for test in &part.reported.get(&technique)?.get(&position)?.tests {
             if let Some(run) = part.tests.get(position, test) {
-                selected = selected.plus(Amount::one(run.duration_ms));
+                selected = selected.plus(TestTotal::one(run.duration_ms));
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::study::named_enum;
 named_enum! {
     /// The three cases of Dini et al. (2016), one that only `--ignore` brings about, and
     /// one for imports, which do not tell.
-    pub enum Silence {
+    pub enum EmptySelectionReason {
         NoCode = "no_code",
         SameBehaviour = "same_behaviour",
         Unreached = "unreached",
@@ -16,7 +16,7 @@ named_enum! {
     }
 }
 
-impl Silence {
+impl EmptySelectionReason {
     /// Where no cause is to blame. Only code under test counts as code: a generated suite cannot
     /// reach the project's own tests, and is none the worse for that.
     pub fn after(code: CodeChange, technique: Technique) -> Self {

@@ -1,18 +1,18 @@
 //! What each change of a revision selects, and the running totals from which that is worked out.
 
-use crate::measure::Amount;
-use crate::select::{Ground, Selection, Technique, Techniques};
+use crate::measure::TestTotal;
+use crate::select::{ReasonByTechnique, Selection, Technique, TechniqueSet};
 
 const TECHNIQUES: usize = Technique::BUILT_IN.len();
 
 /// The tests that something selects under each built-in technique.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Impact([Amount; TECHNIQUES]);
+pub struct Impact([TestTotal; TECHNIQUES]);
 
 impl Impact {
-    pub const NONE: Self = Self([Amount::NONE; TECHNIQUES]);
+    pub const NONE: Self = Self([TestTotal::NONE; TECHNIQUES]);
 
-    pub fn of(&self, technique: Technique) -> Amount {
+    pub fn of(&self, technique: Technique) -> TestTotal {
         self.0[technique.index()]
     }
 
@@ -21,7 +21,7 @@ impl Impact {
     }
 
     /// A key for ranking by `technique`. The other techniques break its ties.
-    pub fn weight(&self, technique: Technique) -> (Amount, [Amount; TECHNIQUES]) {
+    pub fn weight(&self, technique: Technique) -> (TestTotal, [TestTotal; TECHNIQUES]) {
         (self.of(technique), self.0)
     }
 }
@@ -29,13 +29,13 @@ impl Impact {
 /// What each of a selection's changes selects, indexed by [`crate::select::Reason::source`].
 pub fn impacts(selection: &Selection) -> Vec<Impact> {
     let mut totals = TotalsBySource::new(selection.changes.len());
-    for test in &selection.verdicts {
-        totals.add(&test.grounds, RunningTotal::one(test.duration_ms));
+    for test in &selection.test_selections {
+        totals.add(&test.reasons, RunningTotal::one(test.duration_ms));
     }
     totals.impacts()
 }
 
-/// An [`Amount`] while it is being added up. It counts the tests without a duration, so that a test
+/// An [`TestTotal`] while it is being added up. It counts the tests without a duration, so that a test
 /// can be taken away again.
 #[derive(Clone, Copy, Default)]
 pub struct RunningTotal {
@@ -64,32 +64,35 @@ impl RunningTotal {
         self.time_ms -= other.time_ms;
     }
 
-    pub fn amount(self) -> Amount {
-        Amount { tests: self.tests as usize, time_ms: (self.untimed == 0).then_some(self.time_ms) }
+    pub fn amount(self) -> TestTotal {
+        TestTotal {
+            tests: self.tests as usize,
+            time_ms: (self.untimed == 0).then_some(self.time_ms),
+        }
     }
 }
 
 /// A total for each possible set of techniques. A test is added once, to the set that selects it, and
 /// not once for each technique. A technique's own total is found at the end, from the sets that have it.
 #[derive(Clone)]
-pub struct TotalsByTechniqueSet([RunningTotal; Techniques::SETS]);
+pub struct TotalsByTechniqueSet([RunningTotal; TechniqueSet::SETS]);
 
 impl Default for TotalsByTechniqueSet {
     fn default() -> Self {
-        Self([RunningTotal::default(); Techniques::SETS])
+        Self([RunningTotal::default(); TechniqueSet::SETS])
     }
 }
 
 impl TotalsByTechniqueSet {
     #[inline]
-    pub fn add(&mut self, techniques: Techniques, test: RunningTotal) {
+    pub fn add(&mut self, techniques: TechniqueSet, test: RunningTotal) {
         self.0[techniques.index()].add(test);
     }
 
     pub fn impact(&self) -> Impact {
         Impact(std::array::from_fn(|technique| {
             let mut total = RunningTotal::default();
-            for set in Techniques::sets().filter(|set| set.has_index(technique)) {
+            for set in TechniqueSet::sets().filter(|set| set.has_index(technique)) {
                 total.add(self.0[set.index()]);
             }
             total.amount()
@@ -102,7 +105,7 @@ impl TotalsByTechniqueSet {
 pub struct TotalsByGroup {
     group_of_change: Vec<Option<usize>>,
     /// For each group, the techniques by which it selects the test that is being added.
-    selecting: Vec<Techniques>,
+    selecting: Vec<TechniqueSet>,
     totals: Vec<TotalsByTechniqueSet>,
 }
 
@@ -110,21 +113,23 @@ impl TotalsByGroup {
     pub fn new(group_of_change: Vec<Option<usize>>, groups: usize) -> Self {
         Self {
             group_of_change,
-            selecting: vec![Techniques::NONE; groups],
+            selecting: vec![TechniqueSet::NONE; groups],
             totals: vec![TotalsByTechniqueSet::default(); groups],
         }
     }
 
     #[inline]
-    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
-        let group_of = |ground: &Ground| self.group_of_change[ground.reason.change()?];
-        for ground in grounds {
-            if let Some(group) = group_of(ground) {
-                self.selecting[group] = self.selecting[group].or(ground.selecting());
+    pub fn add(&mut self, reasons: &[ReasonByTechnique], test: RunningTotal) {
+        let group_of = |found_reason: &ReasonByTechnique| {
+            self.group_of_change[found_reason.reason.change()?]
+        };
+        for found_reason in reasons {
+            if let Some(group) = group_of(found_reason) {
+                self.selecting[group] = self.selecting[group].or(found_reason.selecting());
             }
         }
         // A group's second turn finds the empty set, which counts for no technique.
-        for group in grounds.iter().filter_map(group_of) {
+        for group in reasons.iter().filter_map(group_of) {
             self.totals[group].add(std::mem::take(&mut self.selecting[group]), test);
         }
     }
@@ -147,9 +152,10 @@ impl TotalsBySource {
     }
 
     #[inline]
-    pub fn add(&mut self, grounds: &[Ground], test: RunningTotal) {
-        for ground in grounds {
-            self.totals[ground.reason.source(self.changes)].add(ground.selecting(), test);
+    pub fn add(&mut self, reasons: &[ReasonByTechnique], test: RunningTotal) {
+        for found_reason in reasons {
+            self.totals[found_reason.reason.source(self.changes)]
+                .add(found_reason.selecting(), test);
         }
     }
 

@@ -7,7 +7,7 @@ use crate::select::{self, Change};
 use crate::study::{Position, Project};
 
 /// The changes to the program at each of a project's revisions.
-pub struct Course(Vec<RevisionChanges>);
+pub struct ProjectChanges(Vec<RevisionChanges>);
 
 /// The changes to the program at one revision. There are none without a baseline or a build.
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub enum CodeChange {
     Observable,
 }
 
-impl Course {
+impl ProjectChanges {
     pub fn of(project: &Project) -> Self {
         Self((0..project.revisions.len()).map(|at| RevisionChanges::of(project, at)).collect())
     }
@@ -49,7 +49,7 @@ impl RevisionChanges {
         for change in &changes {
             let is_under_test = [baseline, position].into_iter().any(|side| {
                 let version = project.program(side).version(&change.subject.name);
-                version.is_some_and(|version| !version.placement.is_test)
+                version.is_some_and(|version| !version.source_location.is_test)
             });
             if is_under_test && change.reach.is_empty() {
                 code = code.max(CodeChange::Unobservable);
@@ -68,7 +68,7 @@ fn edits_source_under_test(project: &Project, position: Position) -> bool {
     let edited: HashSet<&str, foldhash::fast::RandomState> =
         project.revisions[position].files.iter().map(|file| &*file.path).collect();
     project.program(position).versions().any(|(_, version)| {
-        let source = version.placement.source.as_deref();
-        !version.placement.is_test && source.is_some_and(|path| edited.contains(path))
+        let source = version.source_location.source.as_deref();
+        !version.source_location.is_test && source.is_some_and(|path| edited.contains(path))
     })
 }

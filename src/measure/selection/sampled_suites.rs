@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use crate::measure::statistics::mean;
-use crate::select::{Ignored, Selection, Technique, Verdict};
+use crate::select::{Ignored, Selection, Technique, TestSelection};
 use crate::study::{Dependency, DependencyKind, Name, Position, Project, Suite, named_enum};
 
 named_enum! {
@@ -19,13 +19,13 @@ named_enum! {
 
 /// How many suites to draw, and with which seed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Draws {
+pub struct SamplingParams {
     /// Of each adequacy.
     pub suites: u32,
     pub seed: u64,
 }
 
-impl Draws {
+impl SamplingParams {
     pub const USUAL: Self = Self { suites: 500, seed: 2003 };
 }
 
@@ -37,7 +37,7 @@ type Taken = Vec<(usize, u64)>;
 
 /// The suites that were drawn from one pool, and what each revision selects of them.
 #[derive(Default)]
-pub struct Drawn {
+pub struct SampledSuites {
     pub pool: Vec<Name>,
     suites: [Vec<Members>; 2],
     /// For each revision that is compared with another.
@@ -65,13 +65,13 @@ impl Point {
 }
 
 impl Means {
-    fn of(suites: &[Members], verdicts: &[Option<&Verdict>]) -> Option<Self> {
+    fn of(suites: &[Members], test_selections: &[Option<&TestSelection>]) -> Option<Self> {
         let present =
-            |members: &Members| members.iter().filter_map(|test| verdicts[*test]).collect();
-        let suites: Vec<Vec<&Verdict>> =
+            |members: &Members| members.iter().filter_map(|test| test_selections[*test]).collect();
+        let suites: Vec<Vec<&TestSelection>> =
             suites.iter().map(present).filter(|it: &Vec<_>| !it.is_empty()).collect();
         let share = |technique: Technique| {
-            let of = |suite: &Vec<&Verdict>| {
+            let of = |suite: &Vec<&TestSelection>| {
                 100.0 * suite.iter().filter(|it| it.is_selected(technique)).count() as f64
                     / suite.len() as f64
             };
@@ -99,9 +99,9 @@ impl Means {
     }
 }
 
-impl Drawn {
+impl SampledSuites {
     /// The pool is the suite where it was last recorded. Without branches, nothing is drawn.
-    pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: Draws) -> Self {
+    pub fn of(project: &Project, suite: &Suite, ignored: &Ignored, draws: SamplingParams) -> Self {
         let has_control_flow =
             [Technique::BLOCK, Technique::EDGE].iter().all(|it| suite.derives(*it));
         let (Some(last), true) = (project.last_of(suite), has_control_flow) else {
@@ -112,10 +112,11 @@ impl Drawn {
         let point = |position: Position| {
             project.revisions[position].baseline?;
             let selection = Selection::of(project, suite, position, ignored)?;
-            let by_name: HashMap<&Name, &Verdict> =
-                selection.verdicts.iter().map(|it| (&it.test, it)).collect();
-            let verdicts: Vec<_> = pool.iter().map(|test| by_name.get(test).copied()).collect();
-            let [adequate, random] = suites.each_ref().map(|all| Means::of(all, &verdicts));
+            let by_name: HashMap<&Name, &TestSelection> =
+                selection.test_selections.iter().map(|it| (&it.test, it)).collect();
+            let test_selections: Vec<_> =
+                pool.iter().map(|test| by_name.get(test).copied()).collect();
+            let [adequate, random] = suites.each_ref().map(|all| Means::of(all, &test_selections));
             Some(Point { position, means: [adequate?, random?] })
         };
         Self { points: (0..suite.recorded).filter_map(point).collect(), pool, suites }
@@ -134,7 +135,7 @@ fn branches_taken(project: &Project, suite: &Suite, position: Position) -> Vec<T
     let (mut units, mut next_word) = (HashMap::new(), 0);
     for (name, version) in project.program(position).versions() {
         if let Some(counters) = &version.unit.counters
-            && !version.placement.is_test
+            && !version.source_location.is_test
         {
             let key = suite.tests.key(&Dependency::global(DependencyKind::Unit, name.clone()));
             units.insert(key, (next_word, &counters.branches));
@@ -159,7 +160,7 @@ fn branches_taken(project: &Project, suite: &Suite, position: Position) -> Vec<T
 /// Draws the adequate suites and the random ones. An adequate suite tries the tests in a random
 /// order, and keeps each that adds a branch, until it covers what the pool covers. The nth random
 /// suite is as large as the nth adequate one.
-fn draw(pool: &[Taken], draws: Draws) -> [Vec<Members>; 2] {
+fn draw(pool: &[Taken], draws: SamplingParams) -> [Vec<Members>; 2] {
     let words = pool.iter().flatten().map(|(index, _)| index + 1).max().unwrap_or(0);
     let add = |covered: &mut [u64], taken: &Taken| -> u32 {
         let gain = |&(index, word): &(usize, u64)| {
@@ -223,7 +224,7 @@ mod tests {
                 tests.iter().flat_map(|test| pool[*test].iter().flat_map(bits)).collect()
             };
             let whole = covered(&(0..pool.len()).collect::<Vec<_>>());
-            let draws = Draws { suites: 20, seed };
+            let draws = SamplingParams { suites: 20, seed };
             let [adequate, random] = draw(&pool, draws);
             prop_assert_eq!(adequate.len(), if whole.is_empty() { 0 } else { 20 });
             for (adequate, random) in adequate.iter().zip(&random) {
@@ -239,7 +240,7 @@ mod tests {
     fn a_random_suite_takes_every_test_equally_often_and_an_adequate_one_the_rare_test_always() {
         let mut pool = vec![vec![(0, 1)]; 10];
         pool[3] = vec![(0, 2)];
-        let [adequate, random] = draw(&pool, Draws { suites: 2000, seed: 1 });
+        let [adequate, random] = draw(&pool, SamplingParams { suites: 2000, seed: 1 });
         assert!(adequate.iter().all(|suite| suite.len() == 2 && suite.contains(&3)));
         for test in 0..10 {
             let count = random.iter().filter(|suite| suite.contains(&test)).count();

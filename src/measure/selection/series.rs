@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use crate::measure::{Impact, MainChange, Sample, Silence, Spot, percent};
+use crate::measure::{
+    CodeLocation, EmptySelectionReason, Impact, MainChange, RatioEstimate, percent,
+};
 use crate::select::Technique;
 use crate::study::{Position, named_enum};
 
 /// A number of tests, and how long they take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Amount {
+pub struct TestTotal {
     pub tests: usize,
     /// Unknown if any one duration is.
     pub time_ms: Option<u64>,
 }
 
-impl Amount {
+impl TestTotal {
     pub const NONE: Self = Self { tests: 0, time_ms: Some(0) };
 
     pub fn one(duration_ms: Option<u32>) -> Self {
@@ -41,10 +43,10 @@ named_enum! {
 /// The tests that are available at one revision, and those that one technique selects.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Counts {
-    pub available: Amount,
-    pub selected: Amount,
+    pub available: TestTotal,
+    pub selected: TestTotal,
     /// Why nothing is selected, if so.
-    pub silence: Option<Silence>,
+    pub empty_reason: Option<EmptySelectionReason>,
     /// Every test is new at a revision that has no baseline.
     pub is_first: bool,
 }
@@ -74,11 +76,11 @@ impl Counts {
 #[derive(Default)]
 pub struct Series {
     /// `None` for a revision that did not build, or at which the suite is not recorded.
-    pub available: Vec<Option<Amount>>,
+    pub available: Vec<Option<TestTotal>>,
     /// Only where the technique is known.
     pub counts: BTreeMap<(Technique, Position), Counts>,
     /// What the changes to each file and each method selected.
-    pub hot_spots: BTreeMap<Spot, Vec<(Position, Impact)>>,
+    pub hot_spots: BTreeMap<CodeLocation, Vec<(Position, Impact)>>,
     /// What selects most. Absent where nothing is selected, or the technique gives no reasons.
     pub main_changes: BTreeMap<(Position, Technique), MainChange>,
 }
@@ -103,13 +105,13 @@ impl Series {
         self.known(technique).filter(|(_, counts)| !counts.is_first)
     }
 
-    pub fn ratio_pct(&self, ratio: Ratio, technique: Technique) -> Sample {
+    pub fn ratio_pct(&self, ratio: Ratio, technique: Technique) -> RatioEstimate {
         self.known(technique).filter_map(|(_, counts)| counts.part(ratio)).collect()
     }
 
-    pub fn no_selection_pct(&self, technique: Technique) -> Sample {
+    pub fn no_selection_pct(&self, technique: Technique) -> RatioEstimate {
         let are_empty = self.known(technique).map(|(_, counts)| counts.selected.tests == 0);
-        Sample::for_mean(are_empty.map(|is_empty| 100.0 * f64::from(is_empty)))
+        RatioEstimate::for_mean(are_empty.map(|is_empty| 100.0 * f64::from(is_empty)))
     }
 
     /// The selected tests, summed over the revisions after the first.
@@ -143,11 +145,11 @@ pub mod tests {
     /// Of ten tests that take 100 ms.
     pub fn series(rows: &[Option<(usize, u64)>]) -> Series {
         let counts = rows.iter().enumerate().filter_map(|(index, row)| {
-            let selected = row.map(|(tests, ms)| Amount { tests, time_ms: Some(ms) })?;
-            let available = Amount { tests: 10, time_ms: Some(100) };
+            let selected = row.map(|(tests, ms)| TestTotal { tests, time_ms: Some(ms) })?;
+            let available = TestTotal { tests: 10, time_ms: Some(100) };
             Some((
                 (Technique::FILE, index),
-                Counts { available, selected, silence: None, is_first: index == 0 },
+                Counts { available, selected, empty_reason: None, is_first: index == 0 },
             ))
         });
         Series { counts: counts.collect(), ..Series::default() }
@@ -190,8 +192,8 @@ pub mod tests {
                 prop_assert_eq!(counts.is_some(), alone.is_some());
                 let Some((counts, alone)) = counts.zip(alone) else { continue };
                 let amount = |technique: Option<Technique>| {
-                    let chosen = alone.verdicts.iter().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
-                    chosen.map(|it| Amount::one(it.duration_ms)).fold(Amount::NONE, Amount::plus)
+                    let chosen = alone.test_selections.iter().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
+                    chosen.map(|it| TestTotal::one(it.duration_ms)).fold(TestTotal::NONE, TestTotal::plus)
                 };
                 prop_assert_eq!(counts, amount(None));
                 for &technique in Technique::BUILT_IN {
@@ -204,15 +206,15 @@ pub mod tests {
         fn a_hot_spot_counts_each_test_that_its_changes_reach_once(history in toy::histories()) {
             let project = toy::project("toy", &history);
             let series = Series::of(&project, &project.suites[0], &[].into());
-            for (spot, commits) in &series.hot_spots {
+            for (location, commits) in &series.hot_spots {
                 for (position, impact) in commits {
                     let selection = Selection::of(&project, &project.suites[0], *position, &[].into()).unwrap();
                     let is_there = |change: &Change| {
-                        Spot::whole(&change.subject) == *spot || Spot::method_of(change).as_ref() == Some(spot)
+                        CodeLocation::whole(&change.subject) == *location || CodeLocation::method_of(change).as_ref() == Some(location)
                     };
                     for technique in [Technique::FILE, Technique::METHOD] {
-                        let reached = selection.verdicts.iter().filter(|verdict| {
-                            let mut changes = verdict.reasons(technique).filter_map(|reason| reason.change());
+                        let reached = selection.test_selections.iter().filter(|test_selection| {
+                            let mut changes = test_selection.reasons(technique).filter_map(|reason| reason.change());
                             changes.any(|change| is_there(&selection.changes[change]))
                         });
                         prop_assert_eq!(impact.of(technique).tests, reached.count());

@@ -10,15 +10,15 @@ const LEFT_OUT: usize = RESAMPLES / 40;
 /// A ratio or a mean, kept as what each commit, test or project adds to its numerator and
 /// denominator.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sample(Arc<[(f64, f64)]>);
+pub struct RatioEstimate(Arc<[(f64, f64)]>);
 
-impl FromIterator<(f64, f64)> for Sample {
+impl FromIterator<(f64, f64)> for RatioEstimate {
     fn from_iter<I: IntoIterator<Item = (f64, f64)>>(parts: I) -> Self {
         Self(parts.into_iter().filter(|(_, below)| *below > 0.0).collect())
     }
 }
 
-impl Sample {
+impl RatioEstimate {
     /// With fewer parts, the bootstrap covers the true value far less often than 95 times in 100.
     /// With three it gives only their range.
     pub const MIN_SIZE_FOR_INTERVAL: usize = 10;
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn the_interval_of_a_large_mean_is_the_normal_one_and_repeats() {
-        let sample = Sample::for_mean((0..400).map(|nth| f64::from(nth % 2) * 10.0));
+        let sample = RatioEstimate::for_mean((0..400).map(|nth| f64::from(nth % 2) * 10.0));
         let (low, high) = sample.interval().unwrap();
         // 5 ± 1.96 * 5 / 20
         assert!((low - 4.51).abs() < 0.05 && (high - 5.49).abs() < 0.05, "{low} to {high}");
@@ -82,17 +82,17 @@ mod tests {
 
     #[test]
     fn a_few_parts_have_a_range_and_no_interval_and_equal_parts_claim_no_certainty() {
-        let first = |count: u32| Sample::for_mean((1..=count).map(f64::from));
+        let first = |count: u32| RatioEstimate::for_mean((1..=count).map(f64::from));
         assert_eq!((first(3).interval(), first(3).range()), (None, Some((1.0, 3.0))));
         assert_eq!(first(9).interval(), None);
         assert!(first(10).interval().is_some_and(|(low, high)| 1.0 < low && high < 10.0));
-        assert_eq!(Sample::for_mean([100.0; 40].into_iter()).interval(), None);
+        assert_eq!(RatioEstimate::for_mean([100.0; 40].into_iter()).interval(), None);
     }
 
     #[test]
     fn one_part_has_no_interval_and_none_has_no_value() {
-        let one = Sample::for_mean([3.0].into_iter());
+        let one = RatioEstimate::for_mean([3.0].into_iter());
         assert_eq!((one.value(), one.interval()), (Some(3.0), None));
-        assert_eq!(Sample::from_iter([(0.0, 0.0)]).value(), None);
+        assert_eq!(RatioEstimate::from_iter([(0.0, 0.0)]).value(), None);
     }
 }

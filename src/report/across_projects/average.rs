@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::measure_key::Slot;
-use crate::measure::{Sample, statistics};
+use super::measure_key::MeasureKey;
+use crate::measure::{RatioEstimate, statistics};
 use crate::report::pages::dini;
 use crate::report::published;
 use crate::report::query::{Detail, Query};
@@ -15,7 +15,7 @@ const MAX_NAMES: usize = 8;
 
 /// The same figures of every project of commits, and the projects that their averages rest on.
 pub struct AcrossProjects {
-    pub slots: Vec<Slot>,
+    pub slots: Vec<MeasureKey>,
     pub rows: Vec<ProjectRow>,
     /// Whether the averages are kept to projects that Dini et al. (2016) studied too.
     pub is_compared_with_paper: bool,
@@ -44,7 +44,7 @@ pub enum Exclusion {
 
 impl AcrossProjects {
     /// With `query.shows_published`, the averages are kept to the paper's projects if there are any.
-    pub fn measure(query: &Query<'_>, slots: Vec<Slot>) -> Self {
+    pub fn measure(query: &Query<'_>, slots: Vec<MeasureKey>) -> Self {
         let projects: Vec<_> = query.analysis.histories().collect();
         let rows = projects.par_iter().with_max_len(1).map(|(index, subject)| ProjectRow {
             project: *index,
@@ -67,7 +67,7 @@ impl AcrossProjects {
     }
 
     /// Other figures, with averages over the same projects.
-    pub fn with_slots(&self, query: &Query<'_>, slots: Vec<Slot>) -> Self {
+    pub fn with_slots(&self, query: &Query<'_>, slots: Vec<MeasureKey>) -> Self {
         let mut other = Self::measure(query, slots);
         for (row, own) in other.rows.iter_mut().zip(&self.rows) {
             row.exclusion = own.exclusion;
@@ -118,7 +118,7 @@ impl AcrossProjects {
     }
 
     pub fn average(&self, slot: usize) -> Cell {
-        let sample = self.values(slot).map(|values| Sample::for_mean(values.into_iter()));
+        let sample = self.values(slot).map(|values| RatioEstimate::for_mean(values.into_iter()));
         self.linked(sample.into(), slot)
     }
 

@@ -8,31 +8,34 @@ use crate::select::Technique;
 
 /// One figure, as any project may have it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Slot {
+pub struct MeasureKey {
     pub measure: &'static Measure,
     pub suite: Option<String>,
     /// The word that joins the two, and the other suite.
-    pub rival: Option<(&'static str, String)>,
+    pub compared_with: Option<(&'static str, String)>,
     pub technique: Option<Technique>,
 }
 
-impl Slot {
+impl MeasureKey {
     pub fn new(measure: &'static Measure, suite: &str, technique: Option<Technique>) -> Self {
-        Self { measure, suite: Some(suite.into()), rival: None, technique }
+        Self { measure, suite: Some(suite.into()), compared_with: None, technique }
     }
 
     pub fn of_project(measure: &'static Measure) -> Self {
-        Self { measure, suite: None, rival: None, technique: None }
+        Self { measure, suite: None, compared_with: None, technique: None }
     }
 
-    pub fn against(self, word: &'static str, rival: &str) -> Self {
-        Self { rival: Some((word, rival.into())), ..self }
+    pub fn against(self, word: &'static str, compared_with: &str) -> Self {
+        Self { compared_with: Some((word, compared_with.into())), ..self }
     }
 
     /// As published tables name them: `mwt`, `mwt vs rgt`.
     pub fn suites(&self) -> String {
-        let rival = self.rival.as_ref().map(|(word, rival)| format!(" {word} {rival}"));
-        self.suite.clone().unwrap_or_default() + &rival.unwrap_or_default()
+        let compared_with = self
+            .compared_with
+            .as_ref()
+            .map(|(word, compared_with)| format!(" {word} {compared_with}"));
+        self.suite.clone().unwrap_or_default() + &compared_with.unwrap_or_default()
     }
 
     /// `None` if the project lacks a suite.
@@ -43,7 +46,9 @@ impl Slot {
         let link = Link {
             project: Some(project),
             suite: index(self.suite.as_ref())?,
-            rival_suite: index(self.rival.as_ref().map(|(_, rival)| rival))?,
+            compared_with_suite: index(
+                self.compared_with.as_ref().map(|(_, compared_with)| compared_with),
+            )?,
             technique: self.technique,
             ..self.measure.link()
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::average::AcrossProjects;
-use super::measure_key::Slot;
+use super::measure_key::MeasureKey;
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::measures::Measure;
 use crate::report::page::Page;
@@ -35,7 +35,7 @@ pub enum Layout {
 /// The description of a table with a row for each project and a column for each slot.
 pub struct Pivot {
     pub title: String,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<MeasureKey>,
     pub layout: Layout,
     /// Whether each technique has a block of rows, in which it stands for that of the slots.
     pub is_by_technique: bool,
@@ -81,7 +81,7 @@ impl Pivot {
         let mut slots = Vec::new();
         for technique in &blocks {
             for slot in &self.slots {
-                slots.push(Slot { technique: technique.or(slot.technique), ..slot.clone() });
+                slots.push(MeasureKey { technique: technique.or(slot.technique), ..slot.clone() });
             }
         }
         let figures = AcrossProjects::measure(query, slots);
@@ -238,7 +238,7 @@ impl Pivot {
         (table, chart)
     }
 
-    fn column(&self, slot: &Slot) -> Column {
+    fn column(&self, slot: &MeasureKey) -> Column {
         let (suites, column) = (slot.suites(), slot.measure.column());
         let key = suites.replace(' ', "_");
         let mut column = match (self.layout, slot.technique) {
@@ -258,7 +258,7 @@ impl Pivot {
     fn panel(
         &self,
         query: &Query<'_>,
-        slot: &Slot,
+        slot: &MeasureKey,
         technique: Option<Technique>,
         is_published: bool,
     ) -> String {

@@ -5,7 +5,7 @@ pub mod palette;
 
 use super::table::Table;
 use super::table::column::Unit;
-use crate::measure::Sample;
+use crate::measure::RatioEstimate;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -60,7 +60,7 @@ pub struct Mark {
     /// In a scatter plot only.
     pub x: f64,
     pub y: Option<f64>,
-    pub sample: Option<Sample>,
+    pub sample: Option<RatioEstimate>,
     pub suite: Option<String>,
     /// Row and column.
     pub cell: (usize, usize),

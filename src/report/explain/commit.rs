@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::evidence::{Diff, ShownHunks};
-use crate::measure::{self, Amount, Impact};
+use crate::measure::{self, Impact, TestTotal};
 use crate::report::prose::{Prose, Tone};
 use crate::report::table::{Table, push_row};
 use crate::report::wording;
-use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, Verdict};
+use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, TestSelection};
 use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
 use crate::text;
 
@@ -55,9 +55,9 @@ impl ChangeRow {
         self.source == source
     }
 
-    pub fn selects(&self, verdict: &Verdict, technique: Technique) -> bool {
-        verdict.is_selected(technique)
-            && verdict.reasons(technique).any(|reason| self.is_behind(&reason))
+    pub fn selects(&self, test_selection: &TestSelection, technique: Technique) -> bool {
+        test_selection.is_selected(technique)
+            && test_selection.reasons(technique).any(|reason| self.is_behind(&reason))
     }
 }
 
@@ -121,13 +121,13 @@ impl<'a> CommitReport<'a> {
     }
 
     /// What a row selects, if the technique has reasons.
-    pub fn amount(&self, row: &ChangeRow, technique: Technique) -> Option<Amount> {
+    pub fn amount(&self, row: &ChangeRow, technique: Technique) -> Option<TestTotal> {
         let is_known = self.selection.is_some() && self.suite.derives(technique);
         is_known.then(|| row.impact.unwrap_or(Impact::NONE).of(technique))
     }
 
-    pub fn verdicts(&self) -> &[Verdict] {
-        self.selection.as_ref().map_or(&[], |selection| &selection.verdicts)
+    pub fn test_selections(&self) -> &[TestSelection] {
+        self.selection.as_ref().map_or(&[], |selection| &selection.test_selections)
     }
 
     /// A row for each change to the program, and for each other source of reasons that reached a test.
@@ -135,8 +135,11 @@ impl<'a> CommitReport<'a> {
         let Some(selection) = &self.selection else { return Vec::new() };
         // `Reason::source` numbers the changes first, then the new tests, then the failed ones.
         let mut causes = vec![None; selection.changes.len() + 2];
-        for ground in selection.verdicts.iter().flat_map(|verdict| &verdict.grounds) {
-            causes[ground.reason.source(selection.changes.len())] = Some(ground.reason.cause());
+        for found_reason in
+            selection.test_selections.iter().flat_map(|test_selection| &test_selection.reasons)
+        {
+            causes[found_reason.reason.source(selection.changes.len())] =
+                Some(found_reason.reason.cause());
         }
 
         let mut rows = Vec::new();
@@ -299,7 +302,7 @@ impl<'a> CommitReport<'a> {
             let mut counts = String::new();
             if let Some(impact) = row.impact {
                 for &technique in techniques {
-                    let Amount { tests, time_ms } = impact.of(technique);
+                    let TestTotal { tests, time_ms } = impact.of(technique);
                     let time = time_ms.map_or("-".into(), text::duration);
                     counts += &format!("{tests:>8}{time:>9}");
                 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::evidence::Diff;
 use crate::report::wording;
-use crate::select::{Change, Danger, Reach, Technique};
+use crate::select::{Change, DangerousEdges, Reach, Technique};
 use crate::study::{Body, EdgeLabel, Observation, Trace};
 
 /// The old version of an edited member.
@@ -31,7 +31,7 @@ impl<'a> Paths<'a> {
         let baseline = diff.project.revisions[diff.position].baseline?;
         let version = diff.project.program(baseline).version(&member.unit)?;
         let index = version.unit.members.iter().position(|it| member.names(it))?;
-        let source = version.placement.source.as_deref();
+        let source = version.source_location.source.as_deref();
         Some(Self {
             change,
             body: diff.project.bodies.get(&version.unit.members[index].body()?)?,
@@ -39,7 +39,7 @@ impl<'a> Paths<'a> {
                 || wording::short_name(&member.unit),
                 |it| wording::file_name(it).into(),
             ),
-            lines: version.placement.lines.get(index).map_or(&[], Vec::as_slice),
+            lines: version.source_location.lines.get(index).map_or(&[], Vec::as_slice),
         })
     }
 
@@ -82,7 +82,11 @@ impl<'a> Paths<'a> {
         })
     }
 
-    pub fn selected(&self, technique: Technique, Danger { edges, line }: &Danger) -> String {
+    pub fn selected(
+        &self,
+        technique: Technique,
+        DangerousEdges { edges, line }: &DangerousEdges,
+    ) -> String {
         let (origins, change) = (self.origins(), self.at(*line));
         let edge = edges.first().and_then(|edge| origins.get(*edge as usize));
         match (technique, edge.and_then(|edge| self.choice(edge))) {
@@ -124,7 +128,12 @@ impl<'a> Paths<'a> {
     }
 
     /// Going back from the danger, the nearest choice that the test faced and made otherwise.
-    fn missed_turn(&self, seen: &Observation, entry: u32, danger: &Danger) -> Option<String> {
+    fn missed_turn(
+        &self,
+        seen: &Observation,
+        entry: u32,
+        danger: &DangerousEdges,
+    ) -> Option<String> {
         let origins = self.origins();
         let into = |block: usize| {
             (0..origins.len()).filter(|edge| origins[*edge].1 == block).collect::<Vec<_>>()

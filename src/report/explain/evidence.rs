@@ -59,7 +59,7 @@ impl<'a> Diff<'a> {
 
     fn sources(self, unit: &str) -> impl Iterator<Item = &'a Name> {
         let versions = self.sides().map(|side| self.project.program(side).version(unit));
-        versions.into_iter().flatten().flat_map(|version| &version.placement.source)
+        versions.into_iter().flatten().flat_map(|version| &version.source_location.source)
     }
 
     fn is_source_of(self, file: &ChangedFile, change: &Change) -> bool {
@@ -78,7 +78,7 @@ impl<'a> Diff<'a> {
     pub fn source_files(self) -> BTreeSet<&'a str> {
         let versions =
             self.sides().into_iter().flat_map(|side| self.project.program(side).versions());
-        versions.filter_map(|(_, version)| version.placement.source.as_deref()).collect()
+        versions.filter_map(|(_, version)| version.source_location.source.as_deref()).collect()
     }
 
     /// The changed files that may have made the change. If none is found for something that the
@@ -90,7 +90,7 @@ impl<'a> Diff<'a> {
             DependencyKind::Unit => {
                 return self.files_where(|file| self.is_source_of(file, change));
             }
-            DependencyKind::Unseen => return self.all_files().iter().collect(),
+            DependencyKind::Untracked => return self.all_files().iter().collect(),
             DependencyKind::TestCode => return Vec::new(),
             DependencyKind::Resource => self.files_of_resource(name),
             DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing => {
@@ -141,7 +141,7 @@ impl<'a> Diff<'a> {
         let body = self.project.bodies.get(&version.unit.members[index].body()?)?;
         Some(MemberCode {
             canonical: body.lines(),
-            source_lines: version.placement.lines.get(index)?.clone(),
+            source_lines: version.source_location.lines.get(index)?.clone(),
         })
     }
 

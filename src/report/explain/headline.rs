@@ -84,7 +84,8 @@ impl CommitReport<'_> {
             let (own, coarsest) = (technique.name(), coarsest.name());
             return format!("{own} selects nothing; {coarsest} would select {by_coarsest}.");
         }
-        let reason = if selection.verdicts.iter().any(|test| test.ignored().next().is_some()) {
+        let reason = if selection.test_selections.iter().any(|test| test.ignored().next().is_some())
+        {
             "Selects nothing but for a cause that is ignored."
         } else if self.suite.imported_from().is_some() {
             "Selects nothing: nothing in the tests' records changed."
@@ -98,12 +99,17 @@ impl CommitReport<'_> {
 
     /// For a technique whose selections were imported as lists, without reasons.
     fn as_reported(&self, technique: Technique) -> String {
-        let (name, all) = (technique.name(), text::count(self.verdicts().len(), "test"));
+        let (name, all) = (technique.name(), text::count(self.test_selections().len(), "test"));
         if !self.knows(technique) {
             return format!("What {name} selects of the {all} is not recorded.");
         }
-        let selected = || self.verdicts().iter().filter(|verdict| verdict.is_selected(technique));
-        let unreached = selected().filter(|verdict| verdict.grounds.is_empty()).count();
+        let selected = || {
+            self.test_selections()
+                .iter()
+                .filter(|test_selection| test_selection.is_selected(technique))
+        };
+        let unreached =
+            selected().filter(|test_selection| test_selection.reasons.is_empty()).count();
         let mut sentence = format!("{name} selects {} of {all}", selected().count());
         if unreached > 0 && !self.suite.derived().is_empty() {
             sentence += &format!("; no change reached {unreached} of those");

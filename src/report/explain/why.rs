@@ -8,8 +8,8 @@ use super::evidence::ShownHunks;
 use crate::report::prose::{Prose, Tone};
 use crate::report::table::{Table, push_row};
 use crate::report::wording::{self, short_name};
-use crate::select::{Change, Reach, Reason, Rule, Technique, Verdict};
-use crate::study::{Cause, DependencyKind, Name, Position, Record, Trace};
+use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
+use crate::study::{Cause, DependencyKind, Name, Position, RunRef, Trace};
 use crate::text;
 
 /// The most names that one sentence lists. The ranking of the commit's changes has them all.
@@ -32,8 +32,8 @@ impl CommitReport<'_> {
     }
 
     /// The run that the test was judged by.
-    fn record(&self, verdict: &Verdict) -> Option<Record<'_>> {
-        self.suite.tests.get(self.revision().baseline?, &verdict.test)
+    fn record(&self, test_selection: &TestSelection) -> Option<RunRef<'_>> {
+        self.suite.tests.get(self.revision().baseline?, &test_selection.test)
     }
 
     /// The old and the new version of what changed, such as a library, if they are known and
@@ -44,7 +44,12 @@ impl CommitReport<'_> {
     }
 
     /// Words one reason for which the technique selects the test. The test is the implied subject.
-    fn sentence(&self, verdict: &Verdict, technique: Technique, reason: Reason) -> String {
+    fn sentence(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+        reason: Reason,
+    ) -> String {
         match reason {
             Reason::New if self.revision().baseline.is_none() => {
                 "every test is new at the first commit".into()
@@ -63,8 +68,8 @@ impl CommitReport<'_> {
                     );
                 }
                 let sentence =
-                    self.describe_reach(verdict, technique, change).unwrap_or_else(|| {
-                        wording::observed(change, &verdict.test, self.versions(change))
+                    self.describe_reach(test_selection, technique, change).unwrap_or_else(|| {
+                        wording::observed(change, &test_selection.test, self.versions(change))
                     });
                 match reason.cause() {
                     Cause::Scaffolding => format!("only its scaffolding {sentence}"),
@@ -77,23 +82,27 @@ impl CommitReport<'_> {
     /// Says how the change reached the test, if the technique knows more of that than `file` does.
     fn describe_reach(
         &self,
-        verdict: &Verdict,
+        test_selection: &TestSelection,
         technique: Technique,
         change: &Change,
     ) -> Option<String> {
         technique.coarser()?;
-        let record = self.record(verdict)?;
+        let record = self.record(test_selection)?;
         match change.reach_of(technique).find(|reach| reach.holds(record))? {
             Reach::Crossed { danger, .. } => {
                 Some(Paths::of(self.diff(), change)?.selected(technique, danger))
             }
-            reach => wording::reached(change, reach, &verdict.test),
+            reach => wording::reached(change, reach, &test_selection.test),
         }
     }
 
-    pub fn first_reason(&self, verdict: &Verdict, technique: Technique) -> Option<String> {
-        let mut reasons = verdict.reasons(technique);
-        let first = self.sentence(verdict, technique, reasons.next()?);
+    pub fn first_reason(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) -> Option<String> {
+        let mut reasons = test_selection.reasons(technique);
+        let first = self.sentence(test_selection, technique, reasons.next()?);
         Some(match reasons.count() {
             0 => first,
             more => format!("{first} (and {more} more)"),
@@ -101,12 +110,17 @@ impl CommitReport<'_> {
     }
 
     /// Why a finer technique leaves out a test that `file` selects for this change.
-    fn spared(&self, verdict: &Verdict, technique: Technique, change: &Change) -> String {
+    fn spared(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+        change: &Change,
+    ) -> String {
         if technique.coarser().is_none() {
             return format!("its rule does not lead from {} to it", wording::subject(change));
         }
         if technique.is_within_methods()
-            && let Some(record) = self.record(verdict)
+            && let Some(record) = self.record(test_selection)
             && change.reach.first().is_some_and(|reach| reach.holds(record))
             && let Some(paths) = Paths::of(self.diff(), change)
             && let Some(trace) = record.trace()
@@ -119,16 +133,20 @@ impl CommitReport<'_> {
     }
 
     /// Explains the decision of a technique whose selections were imported without their reasons.
-    fn explain_imported(&self, verdict: &Verdict, technique: Technique) -> &'static str {
+    fn explain_imported(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) -> &'static str {
         if !self.knows(technique) {
             return NOT_RECORDED;
         }
-        let is_selected = verdict.is_selected(technique);
+        let is_selected = test_selection.is_selected(technique);
         let has_dependencies = !self.suite.derived().is_empty();
-        let is_reached = has_dependencies && !verdict.grounds.is_empty();
+        let is_reached = has_dependencies && !test_selection.reasons.is_empty();
 
         if technique.name() == "line" && self.suite.is_of_line_coverage() {
-            return if is_selected && self.record(verdict).is_none() {
+            return if is_selected && self.record(test_selection).is_none() {
                 "is new"
             } else if is_selected {
                 "ran a line at which a file changed, or next to it"
@@ -148,19 +166,19 @@ impl CommitReport<'_> {
     }
 
     /// Explains the technique's decision in one line: its first reason, and how many others there are.
-    fn summarise_decision(&self, verdict: &Verdict, technique: Technique) -> String {
+    fn summarise_decision(&self, test_selection: &TestSelection, technique: Technique) -> String {
         if !self.suite.derives(technique) {
-            return self.explain_imported(verdict, technique).into();
+            return self.explain_imported(test_selection, technique).into();
         }
-        let mut sentences: Vec<String> = verdict
+        let mut sentences: Vec<String> = test_selection
             .reasons(technique)
-            .map(|reason| self.sentence(verdict, technique, reason))
+            .map(|reason| self.sentence(test_selection, technique, reason))
             .collect();
         if sentences.is_empty() {
-            if verdict.reasons(Technique::FILE).next().is_none() {
-                return self.explain_unreached(verdict);
+            if test_selection.reasons(Technique::FILE).next().is_none() {
+                return self.explain_unreached(test_selection);
             }
-            sentences = self.explain_skipped_changes(verdict, technique);
+            sentences = self.explain_skipped_changes(test_selection, technique);
         }
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
@@ -169,44 +187,50 @@ impl CommitReport<'_> {
     }
 
     /// Says why not even `file` selects the test.
-    fn explain_unreached(&self, verdict: &Verdict) -> String {
-        let Some(reason) = verdict.ignored().next() else {
+    fn explain_unreached(&self, test_selection: &TestSelection) -> String {
+        let Some(reason) = test_selection.ignored().next() else {
             return "nothing that it depends on changed".into();
         };
-        let sentence = self.sentence(verdict, Technique::FILE, reason);
+        let sentence = self.sentence(test_selection, Technique::FILE, reason);
         format!("{sentence}, but the cause {} is ignored", reason.cause().name())
     }
 
     /// Says why the technique skips the test, for each change that a coarser one selects it for.
     /// The changes that `method` follows are preferred, as they came closest to selecting it.
-    fn explain_skipped_changes(&self, verdict: &Verdict, technique: Technique) -> Vec<String> {
-        let is_selected_by_method = verdict.reasons(Technique::METHOD).next().is_some();
+    fn explain_skipped_changes(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) -> Vec<String> {
+        let is_selected_by_method = test_selection.reasons(Technique::METHOD).next().is_some();
         let coarser = if is_selected_by_method { Technique::METHOD } else { Technique::FILE };
-        let changes = verdict.reasons(coarser).filter_map(Reason::change);
-        changes.map(|index| self.spared(verdict, technique, &self.changes()[index])).collect()
+        let changes = test_selection.reasons(coarser).filter_map(Reason::change);
+        changes
+            .map(|index| self.spared(test_selection, technique, &self.changes()[index]))
+            .collect()
     }
 
     /// The whole explanation for one test: each technique's decision, what an audit found, each
     /// change that reached the test with its diff, and how the test last ended.
-    pub fn explain_test(&self, verdict: &Verdict, techniques: &[Technique]) -> Prose {
+    pub fn explain_test(&self, test_selection: &TestSelection, techniques: &[Technique]) -> Prose {
         let mut prose = Prose::default();
         let decisions = techniques.iter().map(|&technique| Decision {
             technique,
-            is_selected: verdict.is_selected(technique),
-            explanation: self.summarise_decision(verdict, technique),
+            is_selected: test_selection.is_selected(technique),
+            explanation: self.summarise_decision(test_selection, technique),
         });
         write_decisions(&mut prose, decisions.collect());
-        self.write_audit(&mut prose, verdict);
+        self.write_audit(&mut prose, test_selection);
 
-        if verdict.all_reasons().next().is_some() {
-            self.write_changes(&mut prose, verdict, techniques);
+        if test_selection.all_reasons().next().is_some() {
+            self.write_changes(&mut prose, test_selection, techniques);
         } else if !self.suite.derived().is_empty()
-            && let Some(record) = self.record(verdict)
+            && let Some(record) = self.record(test_selection)
             && let Some(trace) = record.trace()
         {
             self.write_unchanged_dependencies(&mut prose, record.since, &trace);
         }
-        self.write_last_run(&mut prose, verdict);
+        self.write_last_run(&mut prose, test_selection);
         if let Some(caveat) = wording::caveat(self.suite) {
             prose.gap();
             prose.say(Tone::Quiet, caveat);
@@ -215,11 +239,16 @@ impl CommitReport<'_> {
     }
 
     /// Writes each change that reached the test. Those that most techniques follow come first.
-    fn write_changes(&self, prose: &mut Prose, verdict: &Verdict, techniques: &[Technique]) {
+    fn write_changes(
+        &self,
+        prose: &mut Prose,
+        test_selection: &TestSelection,
+        techniques: &[Technique],
+    ) {
         let reason_under = |technique: Technique, reason: Reason| {
-            verdict.reasons(technique).find(|other| other.change() == reason.change())
+            test_selection.reasons(technique).find(|other| other.change() == reason.change())
         };
-        let mut reasons: Vec<Reason> = verdict.all_reasons().collect();
+        let mut reasons: Vec<Reason> = test_selection.all_reasons().collect();
         reasons.sort_by_cached_key(|&reason| {
             let is_skipping = |technique: &&Technique| reason_under(**technique, reason).is_none();
             Technique::BUILT_IN.iter().filter(is_skipping).count()
@@ -230,7 +259,7 @@ impl CommitReport<'_> {
             let Some(index) = reason.change() else { continue };
             let change = &self.changes()[index];
             prose.gap();
-            self.write_chain(prose, verdict, change, &reason);
+            self.write_chain(prose, test_selection, change, &reason);
 
             // With a single reason, the decisions at the top have already said this.
             if reasons.len() > 1 {
@@ -243,8 +272,8 @@ impl CommitReport<'_> {
                     }
                     let own_reason = reason_under(technique, reason);
                     let explanation = match own_reason {
-                        Some(own_reason) => self.sentence(verdict, technique, own_reason),
-                        None => self.spared(verdict, technique, change),
+                        Some(own_reason) => self.sentence(test_selection, technique, own_reason),
+                        None => self.spared(test_selection, technique, change),
                     };
                     decisions.push(Decision {
                         technique,
@@ -259,7 +288,13 @@ impl CommitReport<'_> {
     }
 
     /// Writes the way from the test to the change: "test → dependency → member: kind of change".
-    fn write_chain(&self, prose: &mut Prose, verdict: &Verdict, change: &Change, reason: &Reason) {
+    fn write_chain(
+        &self,
+        prose: &mut Prose,
+        test_selection: &TestSelection,
+        change: &Change,
+        reason: &Reason,
+    ) {
         let (dependency, subject) =
             (wording::dependency(&change.subject), wording::subject(change));
         let in_file = [" in ", " of "]
@@ -269,7 +304,7 @@ impl CommitReport<'_> {
             .or(subject.strip_prefix(&format!("{dependency}.")))
             .unwrap_or(&subject)
             .to_owned();
-        let mut steps = vec![short_name(&verdict.test), dependency, member];
+        let mut steps = vec![short_name(&test_selection.test), dependency, member];
         steps.dedup();
         let last = steps.pop().unwrap_or_default();
         let paragraph = prose.paragraph();
@@ -338,14 +373,14 @@ impl CommitReport<'_> {
         }
     }
 
-    fn write_last_run(&self, prose: &mut Prose, verdict: &Verdict) {
+    fn write_last_run(&self, prose: &mut Prose, test_selection: &TestSelection) {
         let last = if self.revision().is_working_tree() {
-            self.record(verdict)
+            self.record(test_selection)
         } else {
-            self.suite.tests.get(self.position, &verdict.test)
+            self.suite.tests.get(self.position, &test_selection.test)
         };
         let is_known =
-            |run: &Record<'_>| run.outcome.known_name().is_some() || run.duration_ms.is_some();
+            |run: &RunRef<'_>| run.outcome.known_name().is_some() || run.duration_ms.is_some();
         let Some(run) = last.filter(is_known) else { return };
         let at = run.since;
         let when = if at == self.position {
@@ -361,7 +396,7 @@ impl CommitReport<'_> {
         }
         let Some(retries) = self.suite.retries.get(&at) else { return };
         for ((test, case), reruns) in retries {
-            if *test == verdict.test {
+            if *test == test_selection.test {
                 let (failures, runs) = (reruns.failures, reruns.runs);
                 let flaky = if failures < runs { ": flaky" } else { "" };
                 prose.say(
@@ -372,20 +407,20 @@ impl CommitReport<'_> {
         }
     }
 
-    fn write_audit(&self, prose: &mut Prose, verdict: &Verdict) {
+    fn write_audit(&self, prose: &mut Prose, test_selection: &TestSelection) {
         let Some(audit) = self.suite.audits.get(&self.position) else { return };
-        if let Some(inquest) = audit.inquests.get(&verdict.test) {
+        if let Some(recheck) = audit.rechecks.get(&test_selection.test) {
             prose.gap();
-            prose.say(Tone::Problem, wording::inquest(inquest));
+            prose.say(Tone::Problem, wording::recheck(recheck));
         }
-        if let Some(run) = audit.runs.get(&verdict.test) {
+        if let Some(run) = audit.runs.get(&test_selection.test) {
             prose.gap();
             let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Plain };
             prose.say(
                 tone,
                 format!(
                     "The audit ran it here, and it {}.",
-                    wording::outcome(Record::of(self.position, run))
+                    wording::outcome(RunRef::of(self.position, run))
                 ),
             );
             for line in run.message.iter().flat_map(|message| message.lines()) {
@@ -413,10 +448,15 @@ impl CommitReport<'_> {
     }
 
     /// A row for each reason, or one row that says why there is none.
-    pub fn add_reasons(&self, table: &mut Table, verdict: &Verdict, technique: Technique) {
+    pub fn add_reasons(
+        &self,
+        table: &mut Table,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) {
         let mut reasons: Vec<Option<Reason>> = Vec::new();
         if self.suite.derives(technique) {
-            reasons.extend(verdict.reasons(technique).map(Some));
+            reasons.extend(test_selection.reasons(technique).map(Some));
         }
         if reasons.is_empty() {
             reasons.push(None);
@@ -430,15 +470,15 @@ impl CommitReport<'_> {
                 self.revision(),
                 &*self.suite.name,
                 technique.name(),
-                &*verdict.test,
-                self.knows(technique).then(|| verdict.is_selected(technique)),
+                &*test_selection.test,
+                self.knows(technique).then(|| test_selection.is_selected(technique)),
                 reason.map(|reason| reason.cause().name()),
                 change.map(|change| &*change.subject.name),
                 change.map(wording::subject),
                 change.map(wording::what),
                 reason.map_or_else(
-                    || self.summarise_decision(verdict, technique),
-                    |reason| self.sentence(verdict, technique, reason)
+                    || self.summarise_decision(test_selection, technique),
+                    |reason| self.sentence(test_selection, technique, reason)
                 ),
                 file,
                 line.map(u64::from),

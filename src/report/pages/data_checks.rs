@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::selection::history::{commit_cells, commit_columns};
-use crate::measure::{self, Flaw, Problem};
-use crate::report::page::{Covers, Grain, Page, Topic};
+use crate::measure::{self, Problem, ProblemKind};
+use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
@@ -14,34 +14,34 @@ use crate::report::terms::DependsOn;
 use crate::report::wording;
 use crate::text;
 
-pub static SOUNDNESS: Topic = Topic::new(
+pub static SOUNDNESS: PageSpec = PageSpec::new(
     "soundness",
     "each check of the data, and how often it fails",
-    Grain::PROJECT,
+    PageAxes::PROJECT,
     soundness,
 )
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Safety, 4, "Data");
-pub static PROBLEMS: Topic =
-    Topic::new("problems", "all that `rtscope check` finds", Grain::PROJECT, problems)
-        .covering(Covers::All)
+pub static PROBLEMS: PageSpec =
+    PageSpec::new("problems", "all that `rtscope check` finds", PageAxes::PROJECT, problems)
+        .covering(ProjectKinds::All)
         .depending_on(DependsOn::Neither);
 
 /// Of each flaw in each suite.
 const EXAMPLES: usize = 5;
 
-fn meaning(flaw: Flaw) -> &'static str {
+fn meaning(flaw: ProblemKind) -> &'static str {
     match flaw {
-        Flaw::Miss => "an affected test was not selected",
-        Flaw::NotNested => "a finer technique selects more",
-        Flaw::StaleRecord => "a selected test was not run again",
-        Flaw::EmptyRecord => "a record names no code under test",
-        Flaw::AlwaysFails => "a test has never passed",
-        Flaw::BrokenBuilds => "one or more commits do not build",
+        ProblemKind::Miss => "an affected test was not selected",
+        ProblemKind::NotNested => "a finer technique selects more",
+        ProblemKind::StaleRecord => "a selected test was not run again",
+        ProblemKind::EmptyRecord => "a record names no code under test",
+        ProblemKind::AlwaysFails => "a test has never passed",
+        ProblemKind::BrokenBuilds => "one or more commits do not build",
     }
 }
 
-fn severity(flaw: Flaw) -> &'static str {
+fn severity(flaw: ProblemKind) -> &'static str {
     if flaw.is_error() { "error" } else { "warning" }
 }
 
@@ -123,30 +123,30 @@ fn soundness(query: &Query<'_>) -> Page {
     ]);
     let all = all(query);
     let is_audited = query.project().suites.iter().any(|suite| !suite.audits.is_empty());
-    for &flaw in Flaw::ALL {
+    for &flaw in ProblemKind::ALL {
         let count = all.iter().filter(|(_, problem)| problem.flaw == flaw).count();
         let is_known = match flaw {
-            Flaw::Miss => is_audited,
-            Flaw::NotNested | Flaw::StaleRecord | Flaw::EmptyRecord => {
+            ProblemKind::Miss => is_audited,
+            ProblemKind::NotNested | ProblemKind::StaleRecord | ProblemKind::EmptyRecord => {
                 !query.project().is_imported()
             }
-            Flaw::AlwaysFails => query
+            ProblemKind::AlwaysFails => query
                 .project()
                 .suites
                 .iter()
                 .flat_map(|it| it.tests.histories())
                 .flat_map(|it| it.runs())
                 .any(|it| it.outcome.known_name().is_some()),
-            Flaw::BrokenBuilds => true,
+            ProblemKind::BrokenBuilds => true,
         };
         push_row!(
             table,
-            Cell::from(flaw.name()).to(PROBLEMS.link().about(Detail::Flaw(flaw))),
+            Cell::from(flaw.name()).to(PROBLEMS.link().about(Detail::ProblemKind(flaw))),
             severity(flaw),
             is_known.then_some(count),
             match flaw {
                 _ if is_known => meaning(flaw),
-                Flaw::Miss => "not audited",
+                ProblemKind::Miss => "not audited",
                 _ => "not recorded",
             },
         );
@@ -157,7 +157,7 @@ fn soundness(query: &Query<'_>) -> Page {
 fn problems(query: &Query<'_>) -> Page {
     let own = ["severity", "problem", "suite", "test", "detail"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(own));
-    let wanted = if let Detail::Flaw(flaw) = query.detail { Some(flaw) } else { None };
+    let wanted = if let Detail::ProblemKind(flaw) = query.detail { Some(flaw) } else { None };
     for (suite, problem) in
         all(query).iter().filter(|(_, it)| wanted.is_none_or(|flaw| flaw == it.flaw))
     {

@@ -9,7 +9,7 @@ use crate::report::terms::DependsOn;
 use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
-use crate::study::{Audit, Cause, Outcome, Reported, Run, Study};
+use crate::study::{Audit, Cause, ImportedSelection, Outcome, Run, Study};
 
 /// The built-in sample, measured once for all tests.
 fn sample() -> Query<'static> {
@@ -96,23 +96,25 @@ fn the_overview_its_findings_and_compare_give_the_same_figures() {
 #[test]
 fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching() {
     let mut checked = 0;
-    for topic in TOPICS.iter().filter(|topic| topic.credit == crate::report::published::CREDIT) {
-        if topic.paper.is_none() {
+    for page_spec in
+        PAGES.iter().filter(|page_spec| page_spec.credit == crate::report::published::CREDIT)
+    {
+        if page_spec.paper.is_none() {
             continue;
         }
-        let table = topic.page(&sample()).table;
-        let expected: &[&str] = match topic.name {
+        let table = page_spec.page(&sample()).table;
+        let expected: &[&str] = match page_spec.name {
             "generated" | "variants" | "variant-coverage" | "unions" | "union-coverage"
             | "cluster-ratios" | "arguments" => &["codec"],
             _ => &["codec", "dbcp", "vectorz"],
         };
         let summaries = (0..table.rows.len()).filter(|row| table.rows[*row].is_summary);
         for row in summaries {
-            assert_eq!(numbers(&table, "projects")[row], expected.len() as f64, "{topic:?}");
+            assert_eq!(numbers(&table, "projects")[row], expected.len() as f64, "{page_spec:?}");
             for (cell, column) in table.rows[row].cells.iter().zip(&table.columns) {
                 if cell.link.is_some() && cell.value.is_known() {
                     let (value, parts) = opened(&sample(), &table, row, &column.name);
-                    assert_eq!(texts(&parts.table, "project"), expected, "{topic:?}");
+                    assert_eq!(texts(&parts.table, "project"), expected, "{page_spec:?}");
                     let sum: f64 = numbers(&parts.table, &parts.table.columns[1].name).iter().sum();
                     let is_total = texts(&table, "project")[row] == "total";
                     assert_near(value, if is_total { sum } else { sum / expected.len() as f64 });
@@ -236,7 +238,7 @@ fn the_misses_of_an_imported_technique_are_counted_and_their_kind_is_unknown() {
     let mut study = frozen_demo();
     let suite = &mut study.projects[0].suites[0];
     let nothing: Technique = "nothing".parse().unwrap();
-    suite.reported.insert(nothing, [(2, Reported::default())].into());
+    suite.reported.insert(nothing, [(2, ImportedSelection::default())].into());
     let timed_out = suite
         .tests
         .at(2)
@@ -252,13 +254,15 @@ fn the_misses_of_an_imported_technique_are_counted_and_their_kind_is_unknown() {
 }
 
 /// With the test or the class that a topic may need.
-fn whole_table(topic: &Topic, query: &Query<'_>) -> Table {
-    let detail = match topic.needs {
-        Needs::Test => Detail::Test(query.suite().tests.names().next().unwrap().clone()),
-        Needs::Spot => Detail::Spot(query.series().hot_spots.keys().next().unwrap().clone()),
+fn whole_table(page_spec: &PageSpec, query: &Query<'_>) -> Table {
+    let detail = match page_spec.needs {
+        PageArgument::Test => Detail::Test(query.suite().tests.names().next().unwrap().clone()),
+        PageArgument::CodeLocation => {
+            Detail::CodeLocation(query.series().hot_spots.keys().next().unwrap().clone())
+        }
         _ => Detail::None,
     };
-    topic.table(&topic.queries(&Query { detail, ..query.clone() }))
+    page_spec.table(&page_spec.queries(&Query { detail, ..query.clone() }))
 }
 
 #[test]
@@ -266,16 +270,22 @@ fn a_table_names_the_ratio_and_the_causes_wherever_they_change_it() {
     on(&frozen_demo(), |query| {
         let by_time = Query { chosen_ratio: Some(Ratio::Time), ..query.clone() };
         let ignoring = Query { ignored: [Cause::Code, Cause::Harness].into(), ..query.clone() };
-        for topic in TOPICS {
+        for page_spec in PAGES {
             let [usual, by_time, ignoring] =
-                [&query, &by_time, &ignoring].map(|it| whole_table(topic, it));
+                [&query, &by_time, &ignoring].map(|it| whole_table(page_spec, it));
             let differs =
                 |other: &Table| other.formatted(Format::Csv) != usual.formatted(Format::Csv);
             // `history` and `overview` name what they show in their columns.
             let has_same_columns =
                 usual.columns.iter().zip(&by_time.columns).all(|(a, b)| a.name == b.name);
-            assert!(topic.shows_ratio() || !differs(&by_time) || !has_same_columns, "{topic:?}");
-            assert!(topic.depends_on != DependsOn::Neither || !differs(&ignoring), "{topic:?}");
+            assert!(
+                page_spec.shows_ratio() || !differs(&by_time) || !has_same_columns,
+                "{page_spec:?}"
+            );
+            assert!(
+                page_spec.depends_on != DependsOn::Neither || !differs(&ignoring),
+                "{page_spec:?}"
+            );
         }
         for format in [Format::Text, Format::Markdown, Format::Latex] {
             let written = |query| whole_table(&dini::RATIOS, query).formatted(format);
@@ -294,8 +304,8 @@ fn no_table_shows_a_technique_that_was_not_asked_for() {
     on(&frozen_demo(), |query| {
         let query =
             Query { techniques: vec![Technique::FILE], has_named_techniques: true, ..query };
-        for topic in TOPICS.iter().filter(|topic| topic.name != "published") {
-            let table = whole_table(topic, &query);
+        for page_spec in PAGES.iter().filter(|page_spec| page_spec.name != "published") {
+            let table = whole_table(page_spec, &query);
             for other in ["method", "block", "edge"] {
                 for (index, column) in table.columns.iter().enumerate() {
                     let is_its_column =
@@ -306,7 +316,7 @@ fn no_table_shows_a_technique_that_was_not_asked_for() {
                         .any(|row| row.cells[index].value == Value::Text(other.into()));
                     assert!(
                         !is_its_column && (!names_it || column.name == "kind"),
-                        "{topic:?}: {}",
+                        "{page_spec:?}: {}",
                         column.name
                     );
                 }

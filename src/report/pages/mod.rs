@@ -18,11 +18,11 @@ pub use selection::{
     clusters, compare, coverage, dependencies, extra_selections, history, hot_spots,
 };
 
-use super::page::{Needs, Topic};
+use super::page::{PageArgument, PageSpec};
 use super::table::{Table, push_row};
 
 /// Those that can be asked for by name.
-pub static TOPICS: &[&Topic] = &[
+pub static PAGES: &[&PageSpec] = &[
     &headline::HEADLINE,
     &dini::PROJECTS,
     &dini::GENERATED,
@@ -106,26 +106,27 @@ pub static TOPICS: &[&Topic] = &[
     &breakages::FAILING_TESTS,
 ];
 
-pub fn find(name: &str) -> Option<&'static Topic> {
-    TOPICS.iter().copied().find(|topic| topic.name == name)
+pub fn find(name: &str) -> Option<&'static PageSpec> {
+    PAGES.iter().copied().find(|page_spec| page_spec.name == name)
 }
 
 /// The names of the tables, or of the charts.
 pub fn contents(only_charts: bool) -> Table {
     let mut table = Table::new(&["name", "shows", "paper", "needs"]);
-    for topic in TOPICS.iter().filter(|topic| topic.has_chart || !only_charts) {
-        let needs = match topic.needs {
-            Needs::Test => Some("--test"),
-            Needs::Spot => Some("--dependency"),
-            Needs::Nothing | Needs::AnySpan => None,
+    for page_spec in PAGES.iter().filter(|page_spec| page_spec.has_chart || !only_charts) {
+        let needs = match page_spec.needs {
+            PageArgument::Test => Some("--test"),
+            PageArgument::CodeLocation => Some("--dependency"),
+            PageArgument::Nothing | PageArgument::AnySpan => None,
         };
-        let year = topic.credit.rfind(" (").filter(|_| topic.credit != super::published::CREDIT);
-        let year = year.map_or("", |start| &topic.credit[start..]);
+        let year =
+            page_spec.credit.rfind(" (").filter(|_| page_spec.credit != super::published::CREDIT);
+        let year = year.map_or("", |start| &page_spec.credit[start..]);
         push_row!(
             table,
-            topic.name,
-            topic.about,
-            topic.paper.map(|it| format!("{it}{year}")),
+            page_spec.name,
+            page_spec.about,
+            page_spec.paper.map(|it| format!("{it}{year}")),
             needs
         );
     }

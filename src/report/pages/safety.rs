@@ -4,32 +4,44 @@ use std::sync::Arc;
 
 use super::data_checks;
 use super::selection::history::{commit_cells, commit_columns, positions, subject};
-use crate::measure::{self, Affected, Examination, Sample};
+use crate::measure::{self, Affected, AuditResult, RatioEstimate};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table};
-use crate::study::{Outcome, Position, Ruling};
+use crate::study::{MissKind, Outcome, Position};
 use crate::text;
 
-pub static SAFETY: Topic =
-    Topic::new("safety", "inclusiveness, waste and misses, by an audit", Grain::PROJECT, safety)
-        .charted()
-        .shown_as(Screen::Safety, 1, "Audit");
-pub static MISSES: Topic =
-    Topic::new("misses", "each affected test that was not selected", Grain::SERIES, misses)
+pub static SAFETY: PageSpec = PageSpec::new(
+    "safety",
+    "inclusiveness, waste and misses, by an audit",
+    PageAxes::PROJECT,
+    safety,
+)
+.charted()
+.shown_as(Screen::Safety, 1, "Audit");
+pub static MISSES: PageSpec =
+    PageSpec::new("misses", "each affected test that was not selected", PageAxes::SERIES, misses)
         .taking_commit()
         .shown_as(Screen::Safety, 2, "Misses");
-pub static AUDIT: Topic =
-    Topic::new("audit", "tests affected, missed and wasted at each commit", Grain::SERIES, audit)
-        .charted()
-        .shown_as(Screen::Safety, 3, "Commits");
-pub static AFFECTED: Topic =
-    Topic::new("affected", "each test that an audited commit affected", Grain::SERIES, affected)
-        .taking_commit();
+pub static AUDIT: PageSpec = PageSpec::new(
+    "audit",
+    "tests affected, missed and wasted at each commit",
+    PageAxes::SERIES,
+    audit,
+)
+.charted()
+.shown_as(Screen::Safety, 3, "Commits");
+pub static AFFECTED: PageSpec = PageSpec::new(
+    "affected",
+    "each test that an audited commit affected",
+    PageAxes::SERIES,
+    affected,
+)
+.taking_commit();
 
 const NOT_AUDITED: &str =
     "Not audited. `rtscope collect --verify` also runs the tests that are not selected.";
@@ -37,9 +49,9 @@ const NONE_AFFECTED: &str = "No test was affected, so none could be missed.";
 const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
-fn examinations(query: &Query<'_>) -> Arc<Vec<Examination>> {
-    let all = query.measured().examinations(&query.ignored);
-    let knows = |it: &Examination| it.knows(query.focus.technique);
+fn audit_results(query: &Query<'_>) -> Arc<Vec<AuditResult>> {
+    let all = query.measured().audit_results(&query.ignored);
+    let knows = |it: &AuditResult| it.knows(query.focus.technique);
     if all.iter().all(knows) {
         all
     } else {
@@ -48,10 +60,10 @@ fn examinations(query: &Query<'_>) -> Arc<Vec<Examination>> {
 }
 
 /// `None` counts those that have not been rerun.
-fn count_misses(query: &Query<'_>, ruling: Option<Ruling>) -> usize {
-    let all = examinations(query);
+fn count_misses(query: &Query<'_>, miss_kind: Option<MissKind>) -> usize {
+    let all = audit_results(query);
     let missed = all.iter().flat_map(|it| it.missed(query.focus.technique));
-    missed.filter(|test| test.ruling() == ruling).count()
+    missed.filter(|test| test.miss_kind() == miss_kind).count()
 }
 
 /// The commits that an audit can cover: the first selects every test.
@@ -62,15 +74,15 @@ fn auditable(query: &Query<'_>) -> usize {
 
 /// Misses that reruns have confirmed, or that nothing has explained away.
 fn count_standing_misses(query: &Query<'_>) -> usize {
-    count_misses(query, Some(Ruling::Real)) + count_misses(query, None)
+    count_misses(query, Some(MissKind::Real)) + count_misses(query, None)
 }
 
-fn count_affected(examinations: &[Examination]) -> usize {
-    examinations.iter().map(|it| it.affected.len()).sum()
+fn count_affected(audit_results: &[AuditResult]) -> usize {
+    audit_results.iter().map(|it| it.affected.len()).sum()
 }
 
 fn status(query: &Query<'_>) -> &'static str {
-    let all = examinations(query);
+    let all = audit_results(query);
     match all.len() {
         0 if !query.series().knows(query.focus.technique) => "not recorded",
         0 => "not audited",
@@ -89,7 +101,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
         let own = query.with(suite, query.focus.technique);
         if own.suite().audits.is_empty() {
             unaudited.push(own);
-        } else if count_affected(&own.measured().examinations(&query.ignored)) == 0 {
+        } else if count_affected(&own.measured().audit_results(&query.ignored)) == 0 {
             unaffected.push(own);
         } else {
             audited.push(own);
@@ -108,7 +120,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
     let paragraph = prose.paragraph();
     if !audited.is_empty() {
         let (tone, finding) = describe_misses(query, &audited);
-        let each = || audited.iter().map(|it| it.measured().examinations(&query.ignored));
+        let each = || audited.iter().map(|it| it.measured().audit_results(&query.ignored));
         let affected = text::count(each().map(|it| count_affected(&it)).sum(), "affected test");
         let commits = text::count(each().map(|it| it.len()).max().unwrap_or(0), "audited commit");
         let extent = format!(" among {affected}, in {commits} of {}. ", names(&audited));
@@ -166,26 +178,26 @@ fn safety(query: &Query<'_>) -> Page {
         .flat_map(|suite| query.own_techniques().iter().map(move |it| (suite, it)))
     {
         let own = query.with(suite, technique);
-        let (all, name) = (examinations(&own), query.suite_name(suite));
-        let to = |topic: &'static Topic| topic.link().suite(suite).technique(technique);
-        let share = |sample: Sample| match sample.value() {
+        let (all, name) = (audit_results(&own), query.suite_name(suite));
+        let to = |page_spec: &'static PageSpec| page_spec.link().suite(suite).technique(technique);
+        let share = |sample: RatioEstimate| match sample.value() {
             Some(_) => Cell::from(sample),
             None => Cell::defined(None),
         };
         // A miss that was not rerun could be of any kind, so no kind is known to be absent.
         let are_all_rerun = count_misses(&own, None) == 0;
-        let ruled = |ruling| {
-            let count = count_misses(&own, Some(ruling));
+        let ruled = |miss_kind| {
+            let count = count_misses(&own, Some(miss_kind));
             Cell::from((count > 0 || are_all_rerun).then_some(count))
-                .to(to(&MISSES).about(Detail::Ruling(ruling)))
+                .to(to(&MISSES).about(Detail::MissKind(miss_kind)))
         };
         let misses: usize = all.iter().map(|it| it.missed(technique).count()).sum();
         let figures = [
             share(measure::inclusiveness_pct(&all, technique)).to(to(&MISSES)),
             share(measure::waste_pct(&all, technique)).to(to(&AUDIT)),
-            ruled(Ruling::Real),
-            ruled(Ruling::Flaky),
-            ruled(Ruling::OrderDependent),
+            ruled(MissKind::Real),
+            ruled(MissKind::Flaky),
+            ruled(MissKind::OrderDependent),
             Cell::from(count_affected(&all)).to(to(&AFFECTED)),
             Cell::from(all.len()).to(to(&AUDIT)),
             Cell::from(misses).to(to(&MISSES)),
@@ -217,10 +229,10 @@ fn audit(query: &Query<'_>) -> Page {
     ]));
     let mut chart = Chart::new(Shape::Columns, "commit", "tests", Unit::Count).shaded();
     let technique = query.focus.technique;
-    for found in examinations(query).iter() {
-        let to = |topic: &'static Topic| Link {
+    for found in audit_results(query).iter() {
+        let to = |page_spec: &'static PageSpec| Link {
             position: Some(found.position),
-            ..topic.link().about(Detail::Commit(found.position))
+            ..page_spec.link().about(Detail::Commit(found.position))
         };
         let cells = commit_cells(query, found.position).into_iter().chain([
             found.available.into(),
@@ -248,7 +260,7 @@ fn of_tests(
 ) -> Page {
     let own = ["test", "effect", "before", "after"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(own).chain(columns));
-    let all = examinations(query);
+    let all = audit_results(query);
     for found in all.iter().filter(|it| positions(query).contains(&it.position)) {
         for (test, rest) in found.affected.iter().filter_map(|test| Some((test, rest(test)?))) {
             let [place, commit] = commit_cells(query, found.position);
@@ -296,16 +308,16 @@ fn misses(query: &Query<'_>) -> Page {
         failures("failures_after", "after"),
     ];
     let (wanted, if_none) = match query.detail {
-        Detail::Ruling(ruling) => (Some(ruling), "No miss is of this kind."),
+        Detail::MissKind(miss_kind) => (Some(miss_kind), "No miss is of this kind."),
         _ => (None, "Every affected test was selected."),
     };
     of_tests(query, ("Misses", if_none), columns, |test| {
-        let is_wanted = wanted.is_none() || test.ruling() == wanted;
+        let is_wanted = wanted.is_none() || test.miss_kind() == wanted;
         (is_wanted && !test.is_selected(query.focus.technique)).then(|| {
             vec![
-                test.ruling().map_or("not rerun", Ruling::name).into(),
-                test.inquest.map(|it| it.before.failures).into(),
-                test.inquest.map(|it| it.after.failures).into(),
+                test.miss_kind().map_or("not rerun", MissKind::name).into(),
+                test.recheck.map(|it| it.before.failures).into(),
+                test.recheck.map(|it| it.after.failures).into(),
             ]
         })
     })

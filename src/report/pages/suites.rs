@@ -5,37 +5,46 @@ use super::selection::history::{TEST_HISTORY, commit_cells, commit_columns, posi
 use crate::report::measures::{
     LINES_OF_CODE, MAIN_LINES_OF_CODE, TEST_CLASSES, TESTS_COMPILED, TESTS_FAILING, TESTS_GENERATED,
 };
-use crate::report::page::{Covers, Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::query::Query;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 
-pub static SUITES: Topic = Topic::new(
+pub static SUITES: PageSpec = PageSpec::new(
     "suites",
     "tests generated and kept, and how each suite was made",
-    Grain::SUITE,
+    PageAxes::SUITE,
     suites,
 )
 .depending_on(DependsOn::Neither);
-pub static PROVENANCE: Topic =
-    Topic::new("provenance", "how a suite was made, one fact a row", Grain::SUITE, provenance)
-        .covering(Covers::All)
-        .depending_on(DependsOn::Neither);
-pub static TESTS: Topic = Topic::new(
+pub static PROVENANCE: PageSpec = PageSpec::new(
+    "provenance",
+    "how a suite was made, one fact a row",
+    PageAxes::SUITE,
+    provenance,
+)
+.covering(ProjectKinds::All)
+.depending_on(DependsOn::Neither);
+pub static TESTS: PageSpec = PageSpec::new(
     "tests",
     "each test at one commit, by default the last, and how it last ended",
-    Grain::SUITE,
+    PageAxes::SUITE,
     tests,
 )
 .taking_commit()
 .depending_on(DependsOn::Neither);
-pub static BROKEN: Topic =
-    Topic::new("broken", "where and why generated tests stopped compiling", Grain::PROJECT, broken)
-        .taking_commit()
+pub static BROKEN: PageSpec = PageSpec::new(
+    "broken",
+    "where and why generated tests stopped compiling",
+    PageAxes::PROJECT,
+    broken,
+)
+.taking_commit()
+.depending_on(DependsOn::Neither);
+pub static SIZE: PageSpec =
+    PageSpec::new("size", "lines of code at each commit", PageAxes::PROJECT, size)
         .depending_on(DependsOn::Neither);
-pub static SIZE: Topic = Topic::new("size", "lines of code at each commit", Grain::PROJECT, size)
-    .depending_on(DependsOn::Neither);
 
 fn suites(query: &Query<'_>) -> Page {
     let measures = [

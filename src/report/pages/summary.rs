@@ -1,14 +1,14 @@
 //! A study's figures in long form, for scripts.
 
 use super::papers::precision::{MEAN_SELECTED, mean_selected};
-use crate::measure::{Adequacy, Ratio, Sample};
+use crate::measure::{Adequacy, Ratio, RatioEstimate};
 use crate::report::across_projects::average::AcrossProjects;
-use crate::report::across_projects::measure_key::Slot;
+use crate::report::across_projects::measure_key::MeasureKey;
 use crate::report::findings::findings;
 use crate::report::measures::{
     Measure, of_ratio, {self as m},
 };
-use crate::report::page::{Covers, Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
@@ -16,23 +16,27 @@ use crate::report::terms::DependsOn;
 use crate::select::Technique;
 use crate::study::fact;
 
-pub static OVERVIEW: Topic =
-    Topic::new("overview", "the selection ratios, side by side", Grain::SERIES, overview);
-pub static MEASURES: Topic =
-    Topic::new("measures", "every figure, one a row", Grain::PROJECT, measures)
-        .covering(Covers::All);
-pub static INTERVALS: Topic =
-    Topic::new("intervals", "every mean and ratio with its 95% interval", Grain::STUDY, intervals);
-pub static FINDINGS: Topic =
-    Topic::new("findings", "what stands out, in sentences", Grain::PROJECT, sentences)
+pub static OVERVIEW: PageSpec =
+    PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview);
+pub static MEASURES: PageSpec =
+    PageSpec::new("measures", "every figure, one a row", PageAxes::PROJECT, measures)
+        .covering(ProjectKinds::All);
+pub static INTERVALS: PageSpec = PageSpec::new(
+    "intervals",
+    "every mean and ratio with its 95% interval",
+    PageAxes::STUDY,
+    intervals,
+);
+pub static FINDINGS: PageSpec =
+    PageSpec::new("findings", "what stands out, in sentences", PageAxes::PROJECT, sentences)
         .depending_on(DependsOn::RatioAndCauses);
-pub static PUBLISHED: Topic = Topic::new(
+pub static PUBLISHED: PageSpec = PageSpec::new(
     "published",
     "the figures of Dini et al. (2016), one a row",
-    Grain::STUDY,
+    PageAxes::STUDY,
     as_published,
 )
-.covering(Covers::All)
+.covering(ProjectKinds::All)
 .depending_on(DependsOn::Neither);
 
 static OF_SERIES: &[&Measure] =
@@ -57,7 +61,7 @@ fn overview(query: &Query<'_>) -> Page {
 }
 
 /// Every figure that the project has.
-fn slots(query: &Query<'_>) -> Vec<Slot> {
+fn slots(query: &Query<'_>) -> Vec<MeasureKey> {
     let has_all_techniques = query.has_every_technique()
         || [Technique::FILE, Technique::METHOD].iter().all(|it| query.techniques.contains(it));
     let own = query.own_techniques();
@@ -69,7 +73,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
         let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
         let measures = super::releases::generation::MEASURES;
         return suites
-            .flat_map(|suite| measures.iter().map(|it| Slot::new(it, &suite.name, None)))
+            .flat_map(|suite| measures.iter().map(|it| MeasureKey::new(it, &suite.name, None)))
             .collect();
     }
     let mut slots = Vec::new();
@@ -79,7 +83,7 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
                        applies: bool| {
             let wanted =
                 measures.iter().filter(|_| applies && (technique.is_some() || has_all_techniques));
-            slots.extend(wanted.map(|measure| Slot::new(measure, &measured.name, technique)));
+            slots.extend(wanted.map(|measure| MeasureKey::new(measure, &measured.name, technique)));
         };
         for technique in Technique::in_order(own.iter().chain(&of_dependencies).copied()) {
             add(OF_SERIES, Some(technique), own.contains(&technique));
@@ -92,21 +96,21 @@ fn slots(query: &Query<'_>) -> Vec<Slot> {
     }
     for pair in super::selection::compare::SUITES.queries(query) {
         if pair.focus.project == query.focus.project {
-            let [a, b] =
-                [pair.focus.suite, pair.focus.rival_suite].map(|suite| query.suite_name(suite));
-            let slot = |measure, suite| Slot::new(measure, suite, Some(pair.focus.technique));
+            let [a, b] = [pair.focus.suite, pair.focus.compared_with_suite]
+                .map(|suite| query.suite_name(suite));
+            let slot = |measure, suite| MeasureKey::new(measure, suite, Some(pair.focus.technique));
             slots.extend(
                 [&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL].map(|it| slot(it, a).against("vs", b)),
             );
             slots.extend([(a, b), (b, a)].map(|(a, b)| slot(&m::EXCLUSIVE, a).against("not", b)));
         }
     }
-    let of_project = [&m::LINES_OF_CODE, &m::MAIN_LINES_OF_CODE].map(Slot::of_project);
+    let of_project = [&m::LINES_OF_CODE, &m::MAIN_LINES_OF_CODE].map(MeasureKey::of_project);
     slots.extend(of_project.into_iter().filter(|_| has_all_techniques));
     slots
 }
 
-fn keys(slot: &Slot) -> [Cell; 3] {
+fn keys(slot: &MeasureKey) -> [Cell; 3] {
     let suites = slot.suite.is_some().then(|| slot.suites());
     [suites.into(), slot.technique.map(Technique::name).into(), slot.measure.name.into()]
 }
@@ -152,14 +156,14 @@ fn intervals(query: &Query<'_>) -> Page {
         "high",
         "resampled",
     ]);
-    let mut add = |project: &str, slot: &Slot, cell: Cell| {
+    let mut add = |project: &str, slot: &MeasureKey, cell: Cell| {
         let Some(sample) = cell.sample.clone() else { return false };
         let (low, high) = sample.interval().unzip();
         let figures = [cell, Cell::defined(low), Cell::defined(high), sample.size().into()];
         table.push([project.into()].into_iter().chain(keys(slot)).chain(figures));
         true
     };
-    let mut averaged: Vec<Slot> = Vec::new();
+    let mut averaged: Vec<MeasureKey> = Vec::new();
     for query in MEASURES.queries(query) {
         for slot in slots(&query) {
             let cell = slot.measured(&query, query.focus.project).into();
@@ -181,7 +185,7 @@ fn intervals(query: &Query<'_>) -> Page {
     let mut page = Page::new("Intervals", table);
     page.explain(format!(
         "An interval needs at least {} commits, tests or projects, which are not all equal.",
-        Sample::MIN_SIZE_FOR_INTERVAL
+        RatioEstimate::MIN_SIZE_FOR_INTERVAL
     ));
     if has_averages {
         page.explain(ratios.describe(published::AVERAGE));

@@ -31,7 +31,7 @@ pub(super) fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f
     let link = table.rows[row].link(index).unwrap();
     (
         table.rows[row].cells[index].value.number().unwrap(),
-        link.route.topic().unwrap().page(&query.led_by(link)),
+        link.route.page_spec().unwrap().page(&query.led_by(link)),
     )
 }
 
@@ -42,7 +42,7 @@ fn mean(values: &[f64]) -> f64 {
 #[test]
 fn a_number_is_made_of_what_its_link_shows() {
     on(&frozen_demo(), |query| {
-        let table = |topic: &Topic| topic.page(&query).table;
+        let table = |page_spec: &PageSpec| page_spec.page(&query).table;
         let papers = Query { chosen_ratio: Some(Ratio::Paper), ..query.clone() };
         let (ratio, page) = opened(&papers, &dini::RATIOS.page(&papers).table, 0, "method_sgt");
         assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
@@ -63,7 +63,7 @@ fn a_number_is_made_of_what_its_link_shows() {
         let only = texts(&page.table, "only").iter().filter(|side| *side == "mwt").count();
         assert!(only > 0 && (share - 100.0 * only as f64 / 39.0).abs() < 1e-9);
 
-        for (topic, name) in [
+        for (page_spec, name) in [
             (&dependencies::FILES, "tests"),
             (&dependencies::DISTRIBUTION, "tests"),
             (&clusters::CLUSTERS, "tests"),
@@ -72,10 +72,10 @@ fn a_number_is_made_of_what_its_link_shows() {
             (&coverage::COVERAGE, "blind_spots"),
             (&coverage::EMPTY_CASES, "same_behaviour"),
         ] {
-            let table = table(topic);
+            let table = table(page_spec);
             for row in 0..table.rows.len() {
                 let (count, page) = opened(&query, &table, row, name);
-                assert_eq!(count, page.table.rows.len() as f64, "{topic:?}, row {row}");
+                assert_eq!(count, page.table.rows.len() as f64, "{page_spec:?}, row {row}");
             }
         }
     });
@@ -111,15 +111,15 @@ fn what_a_change_would_select_is_what_the_next_such_change_did() {
     let position = 1;
     let (method, impact) = on(&study, |query| {
         let series = query.series();
-        let mut methods = series.hot_spots.iter().filter(|(spot, _)| spot.member.is_some());
-        let (spot, commits) = methods.find(|(_, commits)| commits[0].0 == position).unwrap();
-        (spot.clone(), commits[0].1)
+        let mut methods = series.hot_spots.iter().filter(|(location, _)| location.member.is_some());
+        let (location, commits) = methods.find(|(_, commits)| commits[0].0 == position).unwrap();
+        (location.clone(), commits[0].1)
     });
     assert!(impact.of(Technique::FILE).tests > impact.of(Technique::METHOD).tests);
     study.projects[0].suites[0].recorded = position;
     on(&study, |query| {
-        let users =
-            dependencies::USERS.page(&query.led_by(&Link::default().about(Detail::Spot(method))));
+        let users = dependencies::USERS
+            .page(&query.led_by(&Link::default().about(Detail::CodeLocation(method))));
         for technique in [Technique::FILE, Technique::METHOD] {
             let selected =
                 texts(&users.table, technique.name()).iter().filter(|flag| *flag == "yes").count();
@@ -163,8 +163,10 @@ fn every_published_figure_has_its_cell() {
             crate::report::published::FIGURES.iter().filter(|it| it.measure != "last_commit")
         {
             let number = format!("Table {}", figure.table);
-            let topic = TOPICS.iter().find(|topic| topic.paper == Some(&number)).unwrap();
-            let table = tables.entry(topic.name).or_insert_with(|| topic.page(&query).table);
+            let page_spec =
+                PAGES.iter().find(|page_spec| page_spec.paper == Some(&number)).unwrap();
+            let table =
+                tables.entry(page_spec.name).or_insert_with(|| page_spec.page(&query).table);
             let name = Value::Text(figure.project.replace("average", "printed average"));
             let rows = table
                 .rows
@@ -248,14 +250,14 @@ proptest! {
         on(&Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] }, |mut query| {
             query.ignored.extend(ignores.then_some(Cause::Code));
             query.shows_published = ignores;
-            for topic in TOPICS.iter().filter(|topic| !matches!(topic.needs, Needs::Test | Needs::Spot)) {
-                let queries = topic.queries(&query);
-                let all = topic.table(&queries);
-                assert!(all.rows.iter().all(|row| row.cells.len() == all.columns.len()), "{topic:?}");
+            for page_spec in PAGES.iter().filter(|page_spec| !matches!(page_spec.needs, PageArgument::Test | PageArgument::CodeLocation)) {
+                let queries = page_spec.queries(&query);
+                let all = page_spec.table(&queries);
+                assert!(all.rows.iter().all(|row| row.cells.len() == all.columns.len()), "{page_spec:?}");
                 let names: std::collections::BTreeSet<_> = all.columns.iter().map(|it| &it.name).collect();
-                assert_eq!(names.len(), all.columns.len(), "{topic:?} has a column twice");
-                for Page { table, chart, .. } in queries.iter().map(|query| topic.page(query)) {
-                    assert_eq!(chart.is_some(), topic.has_chart, "{topic:?}");
+                assert_eq!(names.len(), all.columns.len(), "{page_spec:?} has a column twice");
+                for Page { table, chart, .. } in queries.iter().map(|query| page_spec.page(query)) {
+                    assert_eq!(chart.is_some(), page_spec.has_chart, "{page_spec:?}");
                     for mark in chart.iter().flat_map(|chart| chart.marks()) {
                         assert_eq!(mark.y, table.rows[mark.cell.0].cells[mark.cell.1].value.number());
                     }

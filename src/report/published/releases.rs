@@ -29,7 +29,7 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
 /// The paper's name for the project whose classes Randoop has tested here.
 pub fn twin(suite: &Suite) -> Option<&'static str> {
     let class = &suite
-        .cohorts
+        .tests_by_release
         .values()
         .next()
         .filter(|_| suite.kind == Suite::RANDOM)?

@@ -8,7 +8,7 @@ use column::{Column, Unit};
 
 use super::query::Link;
 use super::wording;
-use crate::measure::{Sample, Spot};
+use crate::measure::{CodeLocation, RatioEstimate};
 use crate::study::Revision;
 
 /// A value is the content of a cell. It keeps its type, so that each format can write it its own
@@ -68,7 +68,7 @@ pub struct Cell {
     pub value: Value,
     pub link: Option<Box<Link>>,
     /// What to resample for its interval.
-    pub sample: Option<Sample>,
+    pub sample: Option<RatioEstimate>,
 }
 
 impl Cell {
@@ -101,7 +101,7 @@ cell_from! {
     &str: text => Value::Text(text.into()),
     String: text => Value::Text(text),
     &Revision: it => Value::Short { full: it.id.clone(), short: it.short_id().into() },
-    &Spot: it => Value::Short { full: wording::full_spot(it), short: wording::spot(it) },
+    &CodeLocation: it => Value::Short { full: wording::full_location(it), short: wording::location(it) },
     usize: count => Value::Count(count as u64),
     u64: count => Value::Count(count),
     u32: count => Value::Count(count.into()),
@@ -109,8 +109,8 @@ cell_from! {
     bool: flag => Value::Flag(flag),
 }
 
-impl From<Sample> for Cell {
-    fn from(sample: Sample) -> Self {
+impl From<RatioEstimate> for Cell {
+    fn from(sample: RatioEstimate) -> Self {
         Self { sample: Some(sample.clone()), ..sample.value().into() }
     }
 }

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::lockstep::{self, LineInNew, Lockstep, Transition, only_successor};
 use super::{Definition, Rule};
-use crate::select::change::Danger;
+use crate::select::change::DangerousEdges;
 use crate::study::{Granularity, Technique};
 
 pub const BLOCK: Definition = Definition {
@@ -25,7 +25,7 @@ pub const BLOCK: Definition = Definition {
 /// A block is changed if the diff finds no match for one of its lines, or if it branches or catches
 /// differently now. Inserted text and a jump that leads elsewhere lie between two blocks, and are
 /// charged to one of them.
-pub fn changed_blocks(both: &Lockstep<'_>) -> Vec<Danger> {
+pub fn changed_blocks(both: &Lockstep<'_>) -> Vec<DangerousEdges> {
     let old = both.old;
     let matches = matching_lines(both);
     // Where the block's text begins in the new version. The error is its first unmatched line.
@@ -72,8 +72,10 @@ pub fn changed_blocks(both: &Lockstep<'_>) -> Vec<Danger> {
             }
         }
     }
-    let entering =
-        |(block, line): (u32, usize)| Danger { edges: edges_into[block as usize].clone(), line };
+    let entering = |(block, line): (u32, usize)| DangerousEdges {
+        edges: edges_into[block as usize].clone(),
+        line,
+    };
     changed.into_iter().map(entering).collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::lockstep::{self, LineInNew, Lockstep};
 use super::{Definition, Rule};
-use crate::select::change::Danger;
+use crate::select::change::DangerousEdges;
 use crate::study::{Granularity, Technique};
 
 pub const EDGE: Definition = Definition {
@@ -19,7 +19,7 @@ pub const EDGE: Definition = Definition {
 };
 
 /// Each old edge after which the two versions run different statements, in the order of lines.
-pub fn dangerous_edges(both: &Lockstep<'_>) -> Vec<Danger> {
+pub fn dangerous_edges(both: &Lockstep<'_>) -> Vec<DangerousEdges> {
     // The line at which each pair that was compared differs, if it does. One old block may have to
     // be compared with several places in the new version.
     let mut compared: HashMap<(u32, LineInNew), Option<usize>> = HashMap::new();
@@ -39,5 +39,5 @@ pub fn dangerous_edges(both: &Lockstep<'_>) -> Vec<Danger> {
             dangerous.insert((line, next.edge));
         }
     }
-    dangerous.into_iter().map(|(line, edge)| Danger { edges: vec![edge], line }).collect()
+    dangerous.into_iter().map(|(line, edge)| DangerousEdges { edges: vec![edge], line }).collect()
 }

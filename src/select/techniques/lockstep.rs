@@ -1,7 +1,7 @@
 //! What `block` and `edge` share: following a block of a method's old control-flow graph through the
 //! new graph, whose blocks may be cut at other lines.
 
-use crate::select::change::{BodyEdit, Change, Danger, Reach};
+use crate::select::change::{BodyEdit, Change, DangerousEdges, Reach};
 use crate::study::{Block, Body, Edge, EdgeLabel};
 
 /// The conditions of a technique that looks inside edited methods, given how it finds differences.
@@ -9,7 +9,7 @@ use crate::study::{Block, Body, Edge, EdgeLabel};
 pub fn conditions(
     change: &Change,
     edit: Option<&BodyEdit<'_>>,
-    find: fn(&Lockstep<'_>) -> Vec<Danger>,
+    find: fn(&Lockstep<'_>) -> Vec<DangerousEdges>,
 ) -> Option<Vec<Reach>> {
     if let Some(edit) = edit {
         let (unit, entry) = (&change.subject.name, edit.entry);
@@ -27,11 +27,15 @@ pub fn conditions(
 }
 
 /// Where two bodies differ. Their digests are known to differ.
-pub fn differences(old: &Body, new: &Body, find: fn(&Lockstep<'_>) -> Vec<Danger>) -> Vec<Danger> {
+pub fn differences(
+    old: &Body,
+    new: &Body,
+    find: fn(&Lockstep<'_>) -> Vec<DangerousEdges>,
+) -> Vec<DangerousEdges> {
     // A graph holds only short hashes of its lines. Equal graphs thus mean that two different lines
     // have the same hash, and the difference could be anywhere after the entry.
     if old == new {
-        return vec![Danger { edges: vec![0], line: 0 }];
+        return vec![DangerousEdges { edges: vec![0], line: 0 }];
     }
     find(&Lockstep::new(old, new))
 }

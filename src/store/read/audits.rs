@@ -8,7 +8,7 @@ use super::history::Ids;
 use super::runs;
 use crate::store::packing;
 use crate::store::tables::{Tables, blob, find, text};
-use crate::study::{Audit, Dependency, Inquest, Observation, Reruns, Run, Suite, Trace};
+use crate::study::{Audit, Dependency, MissRecheck, Observation, Reruns, Run, Suite, Trace};
 
 pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
     tables.scan("audit", "revision_id, suite_id, affected", |row| {
@@ -43,13 +43,13 @@ pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> 
         "revision_id, test_id, ruling, runs_before, failures_before, runs_after, failures_after";
     tables.scan("inquest", columns, |row| {
         let (suite, position, test) = ids.test_at(row.get(0)?, row.get(1)?)?;
-        let inquest = Inquest {
-            ruling: text(row, 2)?.parse()?,
+        let recheck = MissRecheck {
+            miss_kind: text(row, 2)?.parse()?,
             before: Reruns { runs: row.get(3)?, failures: row.get(4)? },
             after: Reruns { runs: row.get(5)?, failures: row.get(6)? },
         };
         let audit = suites[suite].audits.get_mut(&position).context("a miss has no audit")?;
-        audit.inquests.insert(test, inquest);
+        audit.rechecks.insert(test, recheck);
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::history::Ids;
 use crate::store::packing;
 use crate::store::tables::{Tables, blob};
-use crate::study::{Name, Placement, Position, Project, Timeline, Unit, UnitVersion};
+use crate::study::{Name, Position, Project, SourceLocation, Timeline, Unit, UnitVersion};
 
 /// The packed rows of a content table, in one allocation.
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl ProgramBlobs {
 
     pub fn unpack_into(&self, project: &mut Project, events: Vec<UnitEvent>) -> Result<()> {
         let mut units: HashMap<i64, Arc<Unit>> = HashMap::default();
-        let mut version = |(unit, placement): (i64, i64)| -> Result<UnitVersion> {
+        let mut version = |(unit, source_location): (i64, i64)| -> Result<UnitVersion> {
             let unit = match units.entry(unit) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(postcard::from_bytes(self.units.get(unit)?)?),
@@ -96,11 +96,11 @@ impl ProgramBlobs {
                     );
                 }
             }
-            let lines = packing::unpack_lines(self.lines.get(placement)?)?;
-            let (source, is_test) = self.sources[&placement].clone();
+            let lines = packing::unpack_lines(self.lines.get(source_location)?)?;
+            let (source, is_test) = self.sources[&source_location].clone();
             Ok(UnitVersion {
                 unit: unit.clone(),
-                placement: Arc::new(Placement { source, is_test, lines }),
+                source_location: Arc::new(SourceLocation { source, is_test, lines }),
             })
         };
         let events = events

@@ -11,8 +11,8 @@ use crate::store::packing;
 use crate::store::tables::{Tables, text};
 use crate::store::trace_delta::{self, TraceDelta};
 use crate::study::{
-    Cases, CompileError, Dependency, Ending, Loader, Name, Position, Records, Reported, Reruns,
-    State, Suite, Timeline,
+    Cases, CompileError, Dependency, DependencyState, ImportedSelection, Loader, Name, Position,
+    Reruns, RunLog, RunSummary, Suite, Timeline,
 };
 
 /// The ids and names of a suite's tests, in the order of the ids.
@@ -28,19 +28,19 @@ pub struct RawSuiteRows {
 #[derive(Default)]
 struct RawRevisionRows {
     /// How some runs ended, or `None` for tests that are gone, with the list of those tests.
-    run_groups: Vec<(Option<Ending>, String)>,
+    run_groups: Vec<(Option<RunSummary>, String)>,
     trace_delta: Option<Vec<u8>>,
 }
 
 /// Reads the columns from `outcome` to `message`, which every table of runs has in the same places.
-pub fn ending(row: &Row<'_>, is_traced: bool) -> Result<Option<Ending>> {
+pub fn ending(row: &Row<'_>, is_traced: bool) -> Result<Option<RunSummary>> {
     let Some(outcome) = row.get_ref(2)?.as_str_or_null()? else { return Ok(None) };
     let cases = match row.get(4)? {
         Some(total) => Some(Cases { total, failed: row.get(5)?, skipped: row.get(6)? }),
         None => None,
     };
     let (duration_ms, message) = (row.get(3)?, row.get(7)?);
-    Ok(Some(Ending { outcome: outcome.parse()?, duration_ms, cases, message, is_traced }))
+    Ok(Some(RunSummary { outcome: outcome.parse()?, duration_ms, cases, message, is_traced }))
 }
 
 impl RawSuiteRows {
@@ -67,7 +67,10 @@ impl RawSuiteRows {
     ///
     /// A first pass counts each test's runs and observations, so that the second can allocate each
     /// test's history once and waste no room.
-    pub fn unpack(self, tests: &SuiteTests) -> Result<(Records, Timeline<Dependency, State>)> {
+    pub fn unpack(
+        self,
+        tests: &SuiteTests,
+    ) -> Result<(RunLog, Timeline<Dependency, DependencyState>)> {
         let mut decompressor = zstd::bulk::Decompressor::new()?;
         let mut decompressed = Vec::new();
         for rows in self.by_position.values() {
@@ -153,7 +156,7 @@ pub fn read_imported_selections(
         let selected = indexes_of(tests, text(row, 6)?)?;
         let count: usize = selected.iter().map(Range::len).sum();
         ensure!(count <= tests.len(), "a test is selected twice");
-        let reported = Reported {
+        let reported = ImportedSelection {
             tests: selected.into_iter().flatten().map(|index| tests[index].1.clone()).collect(),
             tool_ms: row.get(4)?,
         };

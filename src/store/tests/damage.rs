@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::{error_of, execute, frozen_demo, small_study};
-use crate::report::{Analysis, CommitReport, Narrowed, Needs, Query, pages};
+use crate::report::{Analysis, CommitReport, Narrowed, PageArgument, Query, pages};
 use crate::select::Technique;
 use crate::store::checksums::Checksums;
 use crate::store::tables::query_all;
@@ -176,14 +176,17 @@ fn whatever_byte_of_a_batch_is_wrong_the_study_is_refused_or_shown() {
 fn show(study: &Study) -> bool {
     let Ok(analysis) = Analysis::new(study, Narrowed::default()) else { return false };
     let query = Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into());
-    for topic in pages::TOPICS.iter().filter(|it| !matches!(it.needs, Needs::Test | Needs::Spot)) {
-        topic.table(&topic.queries(&query));
+    for page_spec in pages::PAGES
+        .iter()
+        .filter(|it| !matches!(it.needs, PageArgument::Test | PageArgument::CodeLocation))
+    {
+        page_spec.table(&page_spec.queries(&query));
     }
     for at in 0..query.project().revisions.len() {
         let report =
             CommitReport::new(query.project(), query.suite(), at, Technique::FILE, &[].into());
         report
-            .verdicts()
+            .test_selections()
             .iter()
             .take(2)
             .for_each(|it| drop(report.explain_test(it, Technique::BUILT_IN)));

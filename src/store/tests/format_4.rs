@@ -6,10 +6,10 @@ use std::path::Path;
 use super::{
     SELECTIONS, derived_selections, error_of, execute, fixture, lines, open_fixture, view_rows,
 };
-use crate::measure::{Losses, Series};
+use crate::measure::{BreakageByClass, Series};
 use crate::select::Technique;
 use crate::store::{Additions, Writer, check_whole, open};
-use crate::study::{Cohort, toy};
+use crate::study::{ReleaseTests, toy};
 
 fn version(path: &Path) -> String {
     lines(path, "SELECT '' || user_version FROM pragma_user_version").remove(0)
@@ -56,13 +56,19 @@ fn versions_of_a_program_open_whole() {
 #[test]
 fn releases_open_whole() {
     let study = open_fixture("format-4-releases");
-    let cohorts = &study.projects[0].suites[0].cohorts;
-    let count = |each: fn(&Cohort) -> usize| cohorts.values().map(each).sum::<usize>();
+    let tests_by_release = &study.projects[0].suites[0].tests_by_release;
+    let count =
+        |each: fn(&ReleaseTests) -> usize| tests_by_release.values().map(each).sum::<usize>();
     assert_eq!(
-        [count(|it| it.classes.len()), count(|it| it.trials.len()), count(|it| it.repairs.len())],
+        [
+            count(|it| it.classes.len()),
+            count(|it| it.cross_runs.len()),
+            count(|it| it.repairs.len())
+        ],
         [392, 55, 24]
     );
-    let first = Losses::of(&cohorts[&0], &cohorts[&0].trials[&1]).all;
+    let first =
+        BreakageByClass::of(&tests_by_release[&0], &tests_by_release[&0].cross_runs[&1]).all;
     assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
 }
 

@@ -16,7 +16,7 @@ use rusqlite::Connection;
 
 use super::{Writer, export, open, schema};
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Keep, Project, Study, toy};
+use crate::study::{BrokenTestPolicy, Project, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {
     let connection = Connection::open(path).unwrap();
@@ -28,7 +28,7 @@ fn derived_selections(study: &Study) -> Vec<String> {
     let mut all = Vec::new();
     for project in &study.projects {
         for mut suite in project.suites.clone() {
-            suite.keep(Keep::Throughout);
+            suite.keep(BrokenTestPolicy::Throughout);
             for at in 0..project.revisions.len() {
                 let selection = Selection::of(project, &suite, at, &Ignored::new());
                 for technique in suite.techniques() {
@@ -36,7 +36,9 @@ fn derived_selections(study: &Study) -> Vec<String> {
                         format!("{} {} {} {}", project.name, suite.name, at + 1, technique.name());
                     let selected =
                         selection.iter().flat_map(|selection| selection.selected(technique));
-                    all.extend(selected.map(|verdict| format!("{place} {}", verdict.test)));
+                    all.extend(
+                        selected.map(|test_selection| format!("{place} {}", test_selection.test)),
+                    );
                 }
             }
         }
@@ -47,11 +49,11 @@ fn derived_selections(study: &Study) -> Vec<String> {
 
 fn derived_misses(project: &Project) -> Vec<String> {
     let mut all = Vec::new();
-    for found in crate::measure::examinations(project, &project.suites[0], &Ignored::new()) {
+    for found in crate::measure::audit_results(project, &project.suites[0], &Ignored::new()) {
         for technique in Technique::BUILT_IN {
             all.extend(found.missed(*technique).map(|it| {
-                let ruling = it.ruling().map_or("-", |ruling| ruling.name());
-                format!("{} {} {} {ruling}", found.position + 1, technique.name(), it.test)
+                let miss_kind = it.miss_kind().map_or("-", |miss_kind| miss_kind.name());
+                format!("{} {} {} {miss_kind}", found.position + 1, technique.name(), it.test)
             }));
         }
     }

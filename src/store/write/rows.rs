@@ -7,10 +7,10 @@ use rusqlite::types::ValueRef::{Blob, Integer, Null};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::interner::{self, Interner};
-use crate::measure::Examination;
+use crate::measure::AuditResult;
 use crate::select::Ignored;
 use crate::store::{packing, releases};
-use crate::study::{Dependency, Inquest, Position, Project, Run, Suite, Trace, UnitVersion};
+use crate::study::{Dependency, MissRecheck, Position, Project, Run, Suite, Trace, UnitVersion};
 
 /// Writes rows within a transaction.
 pub struct Rows<'a> {
@@ -51,7 +51,7 @@ impl Rows<'_> {
             });
         }
         for suite in &project.suites {
-            if positions.start < suite.recorded || !suite.cohorts.is_empty() {
+            if positions.start < suite.recorded || !suite.tests_by_release.is_empty() {
                 self.suite(project_id, project, suite, &revisions)?;
             }
         }
@@ -150,10 +150,10 @@ impl Rows<'_> {
         }
         for (name, version) in project.units.events_at(position) {
             let ids = version.map(|version| self.unit(project, version)).transpose()?;
-            let (unit_id, placement_id) = ids.unzip();
+            let (unit_id, source_location_id) = ids.unzip();
             self.insert(
                 "INSERT INTO unit_event VALUES (?, ?, ?, ?)",
-                params![revision_id, name, unit_id, placement_id],
+                params![revision_id, name, unit_id, source_location_id],
             )?;
         }
         Ok(revision_id)
@@ -168,14 +168,14 @@ impl Rows<'_> {
             )?;
         }
         let unit = postcard::to_stdvec(&version.unit)?;
-        let source = version.placement.source.as_deref().map_or(Null, Into::into);
-        let lines = packing::pack_lines(&version.placement.lines)?;
+        let source = version.source_location.source.as_deref().map_or(Null, Into::into);
+        let lines = packing::pack_lines(&version.source_location.lines)?;
         Ok((
             self.interner.id(self.connection, &interner::UNIT, &[Blob(&unit)])?,
             self.interner.id(
                 self.connection,
                 &interner::PLACEMENT,
-                &[source, Integer(version.placement.is_test.into()), Blob(&lines)],
+                &[source, Integer(version.source_location.is_test.into()), Blob(&lines)],
             )?,
         ))
     }
@@ -187,7 +187,7 @@ impl Rows<'_> {
         suite: &Suite,
         position: Position,
     ) -> Result<()> {
-        let Some(found) = Examination::of(project, suite, position, &Ignored::new()) else {
+        let Some(found) = AuditResult::of(project, suite, position, &Ignored::new()) else {
             return Ok(());
         };
         let affected = found.affected.iter().map(|it| self.test(id, &it.test));
@@ -201,14 +201,14 @@ impl Rows<'_> {
             let test_id = self.test(id, test)?;
             self.audit_run(revision, test_id, run)?;
         }
-        for (test, Inquest { ruling, before, after }) in &audit.inquests {
+        for (test, MissRecheck { miss_kind, before, after }) in &audit.rechecks {
             let test_id = self.test(id, test)?;
             self.insert(
                 "INSERT OR REPLACE INTO inquest VALUES (?, ?, ?, ?, ?, ?, ?)",
                 params![
                     revision,
                     test_id,
-                    ruling.name(),
+                    miss_kind.name(),
                     before.runs,
                     before.failures,
                     after.runs,

@@ -6,16 +6,16 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::rows::Rows;
-use crate::select::{self, Ignored, Plan, Technique, Techniques};
+use crate::select::{self, Ignored, IndexedChanges, Technique, TechniqueSet};
 use crate::store::{packing, trace_delta};
-use crate::study::{Ending, Position, Project, Reruns, Sighting, Suite};
+use crate::study::{ObservationId, Position, Project, Reruns, RunSummary, Suite};
 
 /// What the tests do at one revision.
 #[derive(Default)]
 struct Events<'a> {
-    by_ending: BTreeMap<Option<&'a Ending>, Vec<i64>>,
-    differences: Vec<(i64, &'a [Sighting])>,
-    selected: Vec<(i64, Techniques)>,
+    by_ending: BTreeMap<Option<&'a RunSummary>, Vec<i64>>,
+    differences: Vec<(i64, &'a [ObservationId])>,
+    selected: Vec<(i64, TechniqueSet)>,
 }
 
 impl Rows<'_> {
@@ -44,20 +44,27 @@ impl Rows<'_> {
                 }
             }
         }
-        let plan = |at| {
-            Plan::new(project, suite, at, &select::changes(project, suite, at), &Ignored::new())
+        let indexed = |at| {
+            IndexedChanges::new(
+                project,
+                suite,
+                at,
+                &select::changes(project, suite, at),
+                &Ignored::new(),
+            )
         };
-        let plans: Vec<Plan> = positions
+        let all_indexed: Vec<IndexedChanges> = positions
             .filter(|at| project.is_known(suite, *at) && !suite.derived().is_empty())
-            .map(plan)
+            .map(indexed)
             .collect();
-        let mut grounds = Vec::new();
-        select::sweep(suite, tests.clone(), &plans, |meeting| {
-            meeting.find_grounds(&mut grounds);
-            if !grounds.is_empty() {
-                let techniques = grounds.iter().map(|ground| ground.techniques).collect();
-                let events = &mut all[meeting.plan.position - first];
-                events.selected.push((ids[meeting.test_index], techniques));
+        let mut reasons = Vec::new();
+        select::sweep(suite, tests.clone(), &all_indexed, |test_at_revision| {
+            test_at_revision.find_reasons(&mut reasons);
+            if !reasons.is_empty() {
+                let techniques =
+                    reasons.iter().map(|found_reason| found_reason.techniques).collect();
+                let events = &mut all[test_at_revision.indexed.position - first];
+                events.selected.push((ids[test_at_revision.test_index], techniques));
             }
         });
 
@@ -99,7 +106,7 @@ impl Rows<'_> {
         (revision, id): (i64, i64),
         (suite, position): (&Suite, Position),
         available: Option<String>,
-        derived: &[(i64, Techniques)],
+        derived: &[(i64, TechniqueSet)],
     ) -> Result<()> {
         for technique in
             Technique::in_order(suite.techniques().chain(Technique::BUILT_IN.iter().copied()))
@@ -134,7 +141,7 @@ impl Rows<'_> {
     fn run_groups(
         &self,
         (revision, suite): (i64, i64),
-        by_ending: BTreeMap<Option<&Ending>, Vec<i64>>,
+        by_ending: BTreeMap<Option<&RunSummary>, Vec<i64>>,
     ) -> Result<()> {
         by_ending.into_iter().try_for_each(|(ending, tests)| {
             let cases = ending.and_then(|it| it.cases);

@@ -35,12 +35,12 @@ impl<'a> Program<'a> {
 #[derive(Debug, Clone, PartialEq)]
 pub struct UnitVersion {
     pub unit: Arc<Unit>,
-    pub placement: Arc<Placement>,
+    pub source_location: Arc<SourceLocation>,
 }
 
 /// Where a unit stands in the source. Kept apart so that moving code changes no digest.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Placement {
+pub struct SourceLocation {
     pub source: Option<Name>,
     /// Whether it belongs to the tests, and not to the code under test.
     pub is_test: bool,
@@ -57,15 +57,15 @@ pub struct Unit {
     /// A supertype from a library or the platform, known only by what it hands down.
     pub outside: bool,
     pub supertypes: Vec<Name>,
-    pub shape: Vec<Facet>,
+    pub shape: Vec<UnitProperty>,
     pub members: Vec<Member>,
     /// `None` where it has no code that counts for coverage.
-    pub counters: Option<Counters>,
+    pub counters: Option<CoveragePoints>,
 }
 
 /// The edges by which coverage is counted.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counters {
+pub struct CoveragePoints {
     /// The unit is covered if any of these is crossed.
     pub entries: Vec<u32>,
     /// A branch is covered if any of its edges is crossed. The compiler may have made several.
@@ -99,7 +99,7 @@ impl Unit {
 
 /// A property of a whole unit that any user of it could observe.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Facet {
+pub struct UnitProperty {
     pub name: Name,
     pub digest: Digest,
 }

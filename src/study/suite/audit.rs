@@ -10,20 +10,20 @@ use crate::study::{Name, Reruns, Run, named_enum};
 pub struct Audit {
     /// Only those that ended otherwise than their record, or ran changed code that it does not show.
     pub runs: BTreeMap<Name, Run>,
-    pub inquests: BTreeMap<Name, Inquest>,
+    pub rechecks: BTreeMap<Name, MissRecheck>,
 }
 
 /// A suspected miss, run alone several times at the baseline and at the revision.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Inquest {
-    pub ruling: Ruling,
+pub struct MissRecheck {
+    pub miss_kind: MissKind,
     pub before: Reruns,
     pub after: Reruns,
 }
 
 named_enum! {
     /// What the reruns of a suspected miss showed it to be.
-    pub enum Ruling {
+    pub enum MissKind {
         Real = "real",
         Flaky = "flaky",
         OrderDependent = "order-dependent",

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Audit, Cohort, CompileError, Dependency, Name, Position, Record, Records, Reported, Reruns,
-    State, Technique, Timeline, Trace, named_enum,
+    Audit, CompileError, Dependency, DependencyState, ImportedSelection, Name, Position,
+    ReleaseTests, Reruns, RunLog, RunRef, Technique, Timeline, Trace, named_enum,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -21,23 +21,23 @@ pub struct Suite {
     /// How many revisions it covers, from the first. A suite that was added later may lag behind.
     pub recorded: usize,
     /// The tests available at each revision, each with its latest run.
-    pub tests: Records,
+    pub tests: RunLog,
     /// The tests that do not compile at each revision.
     pub errors: Timeline<Name, CompileError>,
     /// How everything outside the program stands that a current trace observed.
-    pub states: Timeline<Dependency, State>,
+    pub states: Timeline<Dependency, DependencyState>,
     /// By the revision at which its tests were run again and again.
     pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
     /// By the revisions at which the tests that were not selected ran too.
     pub audits: BTreeMap<Position, Audit>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
-    pub cohorts: BTreeMap<Position, Cohort>,
+    pub tests_by_release: BTreeMap<Position, ReleaseTests>,
     /// The selections that imports have brought. A technique is unknown where it has no entry.
-    pub reported: BTreeMap<Technique, BTreeMap<Position, Reported>>,
+    pub reported: BTreeMap<Technique, BTreeMap<Position, ImportedSelection>>,
     /// By revision, test and case: the cases that a build ran again after they had failed.
     pub retries: BTreeMap<Position, BTreeMap<(Name, Name), Reruns>>,
     /// The whole histories of the tests that [`Self::keep`] has cut short in `tests`.
-    pub dropped: Records,
+    pub dropped: RunLog,
 }
 
 /// The keys of a provenance that rtscope reads back.
@@ -57,7 +57,7 @@ pub mod fact {
 
 named_enum! {
     /// Which tests count, of those that do not compile at every revision.
-    pub enum Keep {
+    pub enum BrokenTestPolicy {
         /// None, as in Dini et al. (2016).
         Throughout = "throughout",
         UntilBroken = "until-broken",
@@ -67,7 +67,7 @@ named_enum! {
 
 impl Suite {
     /// The name of the project's own suite.
-    pub const MANUAL: &str = "mwt";
+    pub const OWN: &str = "mwt";
     /// The name and the kind of the suite that is recorded at a base, for all its versions.
     pub const POOL: &str = "pool";
     pub const UNION: &str = "union";
@@ -80,15 +80,15 @@ impl Suite {
             kind: kind.into(),
             provenance: BTreeMap::new(),
             recorded: 0,
-            tests: Records::default(),
+            tests: RunLog::default(),
             errors: Timeline::default(),
             states: Timeline::default(),
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
-            cohorts: BTreeMap::new(),
+            tests_by_release: BTreeMap::new(),
             reported: BTreeMap::new(),
             retries: BTreeMap::new(),
-            dropped: Records::default(),
+            dropped: RunLog::default(),
         }
     }
 
@@ -98,7 +98,7 @@ impl Suite {
 
     pub fn manually_written() -> Self {
         let recorder = (fact::RECORDER.into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
-        Self { provenance: [recorder].into(), ..Self::new(Self::MANUAL, "manual") }
+        Self { provenance: [recorder].into(), ..Self::new(Self::OWN, "manual") }
     }
 
     /// Whether `name` is another configuration of `family`, as `rgt-b` is of `rgt`.
@@ -111,9 +111,9 @@ impl Suite {
     }
 
     /// The test's run at that revision, an audit's included, or else its latest before.
-    pub fn latest_run(&self, position: Position, test: &str) -> Option<Record<'_>> {
+    pub fn latest_run(&self, position: Position, test: &str) -> Option<RunRef<'_>> {
         let audited = self.audits.get(&position).and_then(|audit| audit.runs.get(test));
-        audited.map(|run| Record::of(position, run)).or_else(|| self.tests.get(position, test))
+        audited.map(|run| RunRef::of(position, run)).or_else(|| self.tests.get(position, test))
     }
 
     pub fn always_compiling(&self) -> usize {
@@ -121,11 +121,11 @@ impl Suite {
     }
 
     /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
-    pub fn keep(&mut self, keep: Keep) {
+    pub fn keep(&mut self, keep: BrokenTestPolicy) {
         self.dropped = self.tests.cut(|test| match (keep, self.errors.first_event(test)?) {
-            (Keep::Throughout, _) => Some(0),
-            (Keep::UntilBroken, broken) => Some(broken + 1),
-            (Keep::Whenever, _) => None,
+            (BrokenTestPolicy::Throughout, _) => Some(0),
+            (BrokenTestPolicy::UntilBroken, broken) => Some(broken + 1),
+            (BrokenTestPolicy::Whenever, _) => None,
         });
     }
 }
@@ -150,7 +150,7 @@ pub struct Run {
 impl Run {
     /// Its outcome, and how many of its cases failed.
     pub fn ending(&self) -> (Outcome, u32) {
-        Record::of(0, self).ending()
+        RunRef::of(0, self).ending()
     }
 }
 

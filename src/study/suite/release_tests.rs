@@ -11,12 +11,12 @@ use crate::study::{CompileError, Name, Position, Run};
 
 /// The tests that were generated for one revision, class by class, and their results at later ones.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Cohort {
+pub struct ReleaseTests {
     pub classes: Vec<TestedClass>,
     /// By later revision.
-    pub trials: BTreeMap<Position, Arc<Trial>>,
+    pub cross_runs: BTreeMap<Position, Arc<CrossReleaseRun>>,
     /// The same, with each broken test as `rtscope repair` rewrote it.
-    pub repairs: BTreeMap<Position, Arc<Trial>>,
+    pub repairs: BTreeMap<Position, Arc<CrossReleaseRun>>,
 }
 
 /// A public class, whether or not the generator found a test for it.
@@ -27,12 +27,12 @@ pub struct TestedClass {
     pub generated: u32,
     /// `None` where the generator writes no such tests.
     pub error_revealing: Option<u32>,
-    pub tests: Vec<CohortTest>,
+    pub tests: Vec<ReleaseTest>,
 }
 
 /// One generated test, and how it behaved at the revision that it was written for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct CohortTest {
+pub struct ReleaseTest {
     pub name: Name,
     /// `None` if it does not even compile where it was generated.
     pub reruns: Option<Reruns>,
@@ -49,16 +49,16 @@ pub struct Reruns {
 
 /// The results of one revision's tests at one later revision.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    pub faults: Vec<Fault>,
-    /// In the order of [`Cohort::tests`].
-    pub fates: Vec<Fate>,
+pub struct CrossReleaseRun {
+    pub faults: Vec<Breakage>,
+    /// In the order of [`ReleaseTests::tests`].
+    pub run_results: Vec<CrossReleaseResult>,
 }
 
 /// The result of one test at a later revision. A number is an index into that run's list of
 /// breakages.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Fate {
+pub enum CrossReleaseResult {
     /// It is flaky, or never compiled.
     Untried,
     Passes,
@@ -68,7 +68,7 @@ pub enum Fate {
 
 /// Why a test does not compile, or fails, at a later revision.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
+pub struct Breakage {
     /// The compiler's key for the error, the class of the exception, or the outcome.
     pub code: Name,
     pub message: Option<String>,
@@ -88,24 +88,24 @@ impl TestedClass {
     pub const ALL: &str = "(all)";
 }
 
-impl CohortTest {
+impl ReleaseTest {
     /// Only these are tried at later revisions.
     pub fn is_steady(&self) -> bool {
         self.reruns.is_some_and(|reruns| reruns.failures == 0)
     }
 }
 
-impl Cohort {
-    pub fn tests(&self) -> impl Iterator<Item = &CohortTest> {
+impl ReleaseTests {
+    pub fn tests(&self) -> impl Iterator<Item = &ReleaseTest> {
         self.classes.iter().flat_map(|class| &class.tests)
     }
 
     /// Each class with the fates of its tests.
     pub fn split<'c>(
         &'c self,
-        trial: &'c Trial,
-    ) -> impl Iterator<Item = (&'c TestedClass, &'c [Fate])> {
-        let mut rest = &trial.fates[..];
+        cross_run: &'c CrossReleaseRun,
+    ) -> impl Iterator<Item = (&'c TestedClass, &'c [CrossReleaseResult])> {
+        let mut rest = &cross_run.run_results[..];
         self.classes.iter().map_while(move |class| {
             let own;
             (own, rest) = rest.split_at_checked(class.tests.len())?;
@@ -113,20 +113,23 @@ impl Cohort {
         })
     }
 
-    pub fn fits(&self, trial: &Trial) -> bool {
-        let is_known = |fate: &Fate| fate.fault().is_none_or(|at| at < trial.faults.len());
-        trial.fates.len() == self.tests().count() && trial.fates.iter().all(is_known)
+    pub fn fits(&self, cross_run: &CrossReleaseRun) -> bool {
+        let is_known = |run_result: &CrossReleaseResult| {
+            run_result.fault().is_none_or(|at| at < cross_run.faults.len())
+        };
+        cross_run.run_results.len() == self.tests().count()
+            && cross_run.run_results.iter().all(is_known)
     }
 
     pub fn remove_source(&mut self) {
-        let trials = self.trials.values_mut().chain(self.repairs.values_mut());
-        for fault in trials.flat_map(|trial| &mut Arc::make_mut(trial).faults) {
+        let cross_runs = self.cross_runs.values_mut().chain(self.repairs.values_mut());
+        for fault in cross_runs.flat_map(|cross_run| &mut Arc::make_mut(cross_run).faults) {
             fault.message = CompileError::brief(&fault.code, fault.message.as_deref());
         }
     }
 }
 
-impl Fate {
+impl CrossReleaseResult {
     pub fn fault(self) -> Option<usize> {
         match self {
             Self::Fails(index) | Self::Broken(index) => Some(index as usize),
@@ -139,24 +142,27 @@ impl Fate {
     }
 }
 
-impl Trial {
+impl CrossReleaseRun {
     /// With nothing tried yet.
-    pub fn of(cohort: &Cohort) -> Self {
-        Self { faults: Vec::new(), fates: cohort.tests().map(|_| Fate::Untried).collect() }
+    pub fn of(release_tests: &ReleaseTests) -> Self {
+        Self {
+            faults: Vec::new(),
+            run_results: release_tests.tests().map(|_| CrossReleaseResult::Untried).collect(),
+        }
     }
 
-    pub fn fault(&self, fate: Fate) -> Option<&Fault> {
-        self.faults.get(fate.fault()?)
+    pub fn fault(&self, run_result: CrossReleaseResult) -> Option<&Breakage> {
+        self.faults.get(run_result.fault()?)
     }
 
     pub fn note_error(&mut self, test: usize, error: &CompileError, change: Option<String>) {
-        let fault = Fault { code: error.code.clone(), message: error.message.clone(), change };
-        self.fates[test] = Fate::Broken(self.index_of(fault));
+        let fault = Breakage { code: error.code.clone(), message: error.message.clone(), change };
+        self.run_results[test] = CrossReleaseResult::Broken(self.index_of(fault));
     }
 
     pub fn note_run(&mut self, test: usize, run: &Run) {
         if !run.outcome.is_failure() {
-            self.fates[test] = Fate::Passes;
+            self.run_results[test] = CrossReleaseResult::Passes;
             return;
         }
         // A message is the case, the exception's class, and its own words.
@@ -165,21 +171,24 @@ impl Trial {
         let is_name =
             |class: &&str| class.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
         let code = class.filter(is_name).unwrap_or(run.outcome.name()).into();
-        let fault = Fault { code, message: thrown.map(String::from), change: None };
-        self.fates[test] = Fate::Fails(self.index_of(fault));
+        let fault = Breakage { code, message: thrown.map(String::from), change: None };
+        self.run_results[test] = CrossReleaseResult::Fails(self.index_of(fault));
     }
 
     pub fn forget_unused_faults(&mut self) {
         let all = std::mem::take(&mut self.faults);
-        for test in 0..self.fates.len() {
-            let Some(fault) = self.fates[test].fault() else { continue };
+        for test in 0..self.run_results.len() {
+            let Some(fault) = self.run_results[test].fault() else { continue };
             let index = self.index_of(all[fault].clone());
-            self.fates[test] =
-                if self.fates[test].is_broken() { Fate::Broken(index) } else { Fate::Fails(index) };
+            self.run_results[test] = if self.run_results[test].is_broken() {
+                CrossReleaseResult::Broken(index)
+            } else {
+                CrossReleaseResult::Fails(index)
+            };
         }
     }
 
-    fn index_of(&mut self, fault: Fault) -> u32 {
+    fn index_of(&mut self, fault: Breakage) -> u32 {
         let known = self.faults.iter().rposition(|known| *known == fault);
         known.unwrap_or_else(|| {
             self.faults.push(fault);

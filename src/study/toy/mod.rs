@@ -219,9 +219,9 @@ fn unit(class: &Class, project: &mut Project) -> Unit {
         digest: Digest::of(format!("{class:?}")),
         outside: false,
         supertypes: class.parent.map(class_name).into_iter().collect(),
-        shape: vec![Facet { name: "supertypes".into(), digest: parent }],
+        shape: vec![UnitProperty { name: "supertypes".into(), digest: parent }],
         members: class.methods.iter().map(&mut member).collect(),
-        counters: Some(Counters { entries: vec![0], branches: vec![vec![0, 2], vec![1]] }),
+        counters: Some(CoveragePoints { entries: vec![0], branches: vec![vec![0, 2], vec![1]] }),
     }
 }
 
@@ -290,13 +290,18 @@ pub fn project(name: &str, history: &[World]) -> Project {
         }
         for (index, class) in world.classes.iter().enumerate() {
             let lines = vec![vec![1]; class.methods.len()];
-            let placement =
-                Arc::new(Placement { source: Some("toy.txt".into()), is_test: index == 4, lines });
-            let version = UnitVersion { unit: Arc::new(unit(class, &mut project)), placement };
+            let source_location = Arc::new(SourceLocation {
+                source: Some("toy.txt".into()),
+                is_test: index == 4,
+                lines,
+            });
+            let version =
+                UnitVersion { unit: Arc::new(unit(class, &mut project)), source_location };
             project.units.update(at, class_name(index), Some(version));
         }
         for (index, content) in world.resources.iter().enumerate() {
-            let state = State { digest: content.map(|byte| Digest::of([byte])), label: None };
+            let state =
+                DependencyState { digest: content.map(|byte| Digest::of([byte])), label: None };
             suite.states.update(at, resource(index), Some(state));
         }
         for test in 0..world.tests.len() {
@@ -329,8 +334,8 @@ pub fn with_misses(name: &str, history: &[World]) -> Project {
         let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
         audit.runs.insert(test_name(0), run);
         audit
-            .inquests
-            .insert(test_name(0), Inquest { ruling: Ruling::ALL[nth % 3], before, after });
+            .rechecks
+            .insert(test_name(0), MissRecheck { miss_kind: MissKind::ALL[nth % 3], before, after });
     }
     project
 }

@@ -3,12 +3,12 @@
 use crate::study::*;
 
 fn class(random: &mut fastrand::Rng, index: usize) -> TestedClass {
-    let test = |nth| CohortTest {
+    let test = |nth| ReleaseTest {
         name: format!("C{index}_test{nth}").into(),
         reruns: Some(Reruns { runs: 10, failures: [0, 0, 0, 0, 3, 10][random.usize(..6)] }),
         is_commented_out: nth == 3,
     };
-    let tests: Vec<CohortTest> = (0..index * 2).map(test).collect();
+    let tests: Vec<ReleaseTest> = (0..index * 2).map(test).collect();
     TestedClass {
         name: format!("toy.C{index}").into(),
         generated: tests.len() as u32,
@@ -18,25 +18,29 @@ fn class(random: &mut fastrand::Rng, index: usize) -> TestedClass {
 }
 
 /// The further the releases lie apart, the more tests break.
-fn trial(random: &mut fastrand::Rng, cohort: &Cohort, distance: usize) -> Trial {
-    let mut trial = Trial::of(cohort);
+fn cross_run(
+    random: &mut fastrand::Rng,
+    release_tests: &ReleaseTests,
+    distance: usize,
+) -> CrossReleaseRun {
+    let mut cross_run = CrossReleaseRun::of(release_tests);
     let error = CompileError {
         code: "compiler.err.cant.resolve".into(),
         message: Some("cannot find symbol symbol: method f() location: private\x1b[2J".into()),
     };
-    for (index, _) in cohort.tests().enumerate().filter(|(_, test)| test.is_steady()) {
+    for (index, _) in release_tests.tests().enumerate().filter(|(_, test)| test.is_steady()) {
         let outcome = if random.usize(..8) == 0 { Outcome::Failed } else { Outcome::Passed };
         let message = Some("test: java.lang.AssertionError: private words".into());
-        trial.note_run(
+        cross_run.note_run(
             index,
             &Run { outcome, duration_ms: None, cases: None, message, trace: None },
         );
         if random.usize(1..16) < distance {
-            trial.note_error(index, &error, Some(format!("C.f{}() was removed", index % 3)));
+            cross_run.note_error(index, &error, Some(format!("C.f{}() was removed", index % 3)));
         }
     }
-    trial.forget_unused_faults();
-    trial
+    cross_run.forget_unused_faults();
+    cross_run
 }
 
 pub fn releases(name: &str, count: usize, seed: u64) -> Project {
@@ -48,20 +52,21 @@ pub fn releases(name: &str, count: usize, seed: u64) -> Project {
         let baseline = project.last_built();
         project.revisions.push(Revision { id, built: true, baseline, ..Revision::default() });
         let classes = (0..5).map(|index| class(random, index)).collect();
-        let mut cohort = Cohort { classes, ..Cohort::default() };
+        let mut release_tests = ReleaseTests { classes, ..ReleaseTests::default() };
         for target in source + 1..count {
-            let tried = trial(random, &cohort, target - source);
+            let tried = cross_run(random, &release_tests, target - source);
             let mut repaired = tried.clone();
-            let broken = repaired.fates.iter_mut().filter(|fate| fate.is_broken());
-            for fate in broken.step_by(2) {
-                *fate = Fate::Passes;
+            let broken =
+                repaired.run_results.iter_mut().filter(|run_result| run_result.is_broken());
+            for run_result in broken.step_by(2) {
+                *run_result = CrossReleaseResult::Passes;
             }
-            cohort.trials.insert(target, tried.into());
+            release_tests.cross_runs.insert(target, tried.into());
             if source % 2 == 0 {
-                cohort.repairs.insert(target, repaired.into());
+                release_tests.repairs.insert(target, repaired.into());
             }
         }
-        suite.cohorts.insert(source, cohort);
+        suite.tests_by_release.insert(source, release_tests);
     }
     project.suites.push(suite);
     project

@@ -11,11 +11,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::study::{
-    Dependency, DependencyKind, Digest, Key, Observation, Position, Project, Records, Run, State,
-    Suite, Timeline, Trace,
+    Dependency, DependencyId, DependencyKind, DependencyState, Digest, Observation, Position,
+    Project, Run, RunLog, Suite, Timeline, Trace,
 };
 
-type States = Timeline<Dependency, State>;
+type States = Timeline<Dependency, DependencyState>;
 
 impl Dependency {
     /// Whether a union has added this beside a unit, only to carry one part's checksum of it.
@@ -57,7 +57,7 @@ fn disputed(project: &Project, parts: &[&Suite], recorded: usize) -> BTreeSet<De
     let merged = merged(parts, recorded);
     let mut disputed = BTreeSet::new();
     for part in parts {
-        let mut observed_by_baseline: HashMap<Position, HashSet<Key>> = HashMap::new();
+        let mut observed_by_baseline: HashMap<Position, HashSet<DependencyId>> = HashMap::new();
         for (position, revision) in project.revisions.iter().enumerate().take(recorded) {
             let Some(baseline) = revision.baseline else { continue };
             for dependency in merged.touched(baseline, position) {
@@ -106,7 +106,7 @@ impl Copier<'_> {
     }
 
     fn suite(&self) -> Suite {
-        let mut tests = Records::default();
+        let mut tests = RunLog::default();
         for history in self.part.tests.histories() {
             for (position, record) in history.events(0..Position::MAX) {
                 let run = record.map(|record| self.run(&record.run()));

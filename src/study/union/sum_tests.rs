@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 
-use crate::measure::{self, Course, Series};
+use crate::measure::{self, ProjectChanges, Series};
 use crate::select::{Ignored, Selection};
-use crate::study::{Cause, Digest, Project, State, Suite, Technique, toy};
+use crate::study::{Cause, DependencyState, Digest, Project, Suite, Technique, toy};
 
 const NAMES: [&str; 3] = ["mwt", "rgt", "sgt"];
 
@@ -37,7 +37,8 @@ fn part(name: &str, recorded: &Suite, departure: &Departure) -> Suite {
     let dependencies: Vec<_> = recorded.tests.dependencies().collect();
     for &(position, nth, content) in &departure.states {
         let Some(dependency) = dependencies.get(nth % dependencies.len().max(1)) else { break };
-        let state = content.map(|byte| State { digest: Some(Digest::of([byte])), label: None });
+        let state =
+            content.map(|byte| DependencyState { digest: Some(Digest::of([byte])), label: None });
         part.states.set(position % recorded.recorded, (*dependency).clone(), state);
     }
     part
@@ -50,16 +51,16 @@ type Explanations = BTreeMap<(String, Technique), Vec<String>>;
 fn explanations(selection: &Selection, rename: impl Fn(&str) -> String) -> Explanations {
     let mut all = Explanations::new();
     for &technique in &selection.techniques {
-        for verdict in selection.selected(technique) {
+        for test_selection in selection.selected(technique) {
             let mut reasons = Vec::new();
-            for reason in verdict.reasons(technique) {
+            for reason in test_selection.reasons(technique) {
                 let change = reason.change().map(|index| &selection.changes[index]);
                 let what =
                     change.map(|it| (it.subject.kind, &it.subject.name, &it.member, &it.kind));
                 reasons.push(format!("{:?} {what:?}", reason.cause()));
             }
             reasons.sort();
-            all.insert((rename(&verdict.test), technique), reasons);
+            all.insert((rename(&test_selection.test), technique), reasons);
         }
     }
     all
@@ -71,7 +72,7 @@ fn name_in_union(union: &Suite, part: &Suite, test: &str) -> String {
 
 /// The numbers of affected and of missed tests, over all audits.
 fn audit_totals(project: &Project, suite: &Suite, ignored: &Ignored) -> [usize; 2] {
-    let all = measure::examinations(project, suite, ignored);
+    let all = measure::audit_results(project, suite, ignored);
     let missed = all.iter().map(|it| it.missed(Technique::METHOD).count());
     [all.iter().map(|it| it.affected.len()).sum(), missed.sum()]
 }
@@ -91,7 +92,7 @@ proptest! {
         let ignored = if ignores_resources { Ignored::from([Cause::Resource]) } else { Ignored::new() };
         let parts = project.parts("mwt+rgt+sgt").unwrap();
         let union = project.union("mwt+rgt+sgt").unwrap();
-        let of_parts = Series::along(&Course::of(&project), &project, &parts, &ignored);
+        let of_parts = Series::along(&ProjectChanges::of(&project), &project, &parts, &ignored);
         prop_assert_eq!(&of_parts.counts, &Series::of(&project, &union, &ignored).counts);
 
         for position in 0..history.len() {
@@ -113,7 +114,7 @@ proptest! {
         prop_assert_eq!(audit_totals(&project, &union, &ignored), sums);
 
         let classes = |suite: &Suite| -> usize {
-            measure::tallies(&project, suite, &ignored).iter().map(|tally| tally.classes).sum()
+            measure::dependency_counts(&project, suite, &ignored).iter().map(|tally| tally.classes).sum()
         };
         prop_assert_eq!(classes(&union), parts.iter().map(|part| classes(part)).sum::<usize>());
     }

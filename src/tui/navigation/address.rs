@@ -1,7 +1,7 @@
 //! Turns the user's location into the command-line options that lead there.
 
 use super::{Location, Navigation};
-use crate::report::{self, Needs, Query, Route, Screen, pages};
+use crate::report::{self, PageArgument, Query, Route, Screen, pages};
 
 impl<'a> Navigation<'a> {
     /// Returns the options that open the explorer here, or as near as options can say.
@@ -9,7 +9,7 @@ impl<'a> Navigation<'a> {
         let location = self.last_named_location();
         let context = &self.context;
         let focus = context.focus;
-        let topic = location.route.topic();
+        let page_spec = location.route.page_spec();
         let detail = location.async_view.detail();
         let revisions = &context.project().revisions;
 
@@ -18,18 +18,18 @@ impl<'a> Navigation<'a> {
             words.push(format!("--{name}"));
             words.push(value.to_owned());
         };
-        add_option("screen", topic.map_or(Screen::Commits.name(), |topic| topic.name));
+        add_option("screen", page_spec.map_or(Screen::Commits.name(), |page_spec| page_spec.name));
         add_option("project", &context.project().name);
 
         let mut suites = vec![context.suite_name(focus.suite)];
-        if topic.is_some_and(|topic| topic.grain.rival_suite) {
-            suites.push(context.suite_name(focus.rival_suite));
+        if page_spec.is_some_and(|page_spec| page_spec.grain.compared_with_suite) {
+            suites.push(context.suite_name(focus.compared_with_suite));
         }
         add_option("suite", &suites.join(","));
 
         let mut techniques = vec![focus.technique.name()];
-        if topic.is_some_and(|topic| topic.grain.rival_technique) {
-            techniques.push(focus.rival_technique.name());
+        if page_spec.is_some_and(|page_spec| page_spec.grain.compared_with_technique) {
+            techniques.push(focus.compared_with_technique.name());
         }
         add_option("technique", &techniques.join(","));
 
@@ -41,16 +41,16 @@ impl<'a> Navigation<'a> {
         if let Some(revision) = position.and_then(|position| revisions.get(position)) {
             add_option("commit", revision.short_id());
         }
-        let needs = topic.map(|topic| topic.needs);
-        if matches!(needs, None | Some(Needs::Test))
+        let needs = page_spec.map(|page_spec| page_spec.needs);
+        if matches!(needs, None | Some(PageArgument::Test))
             && let Some(test) = detail.test()
         {
             add_option("test", test);
         }
-        if matches!(needs, Some(Needs::Spot))
-            && let Some(spot) = detail.spot()
+        if matches!(needs, Some(PageArgument::CodeLocation))
+            && let Some(location) = detail.location()
         {
-            add_option("dependency", &report::full_spot(spot));
+            add_option("dependency", &report::full_location(location));
         }
         let releases = Query { detail, ..Query::clone(context) }.slice();
         for (name, position) in [("from", releases.source), ("to", releases.target)] {
@@ -76,7 +76,7 @@ impl<'a> Navigation<'a> {
     fn last_named_location(&self) -> &Location<'a> {
         let earlier = self.trail.iter().rev().map(|visit| &visit.location);
         let has_name = |location: &&Location<'a>| {
-            location.route.topic().is_none_or(|topic| pages::find(topic.name).is_some())
+            location.route.page_spec().is_none_or(|page_spec| pages::find(page_spec.name).is_some())
         };
         std::iter::once(&self.location).chain(earlier).find(has_name).unwrap_or(&self.location)
     }

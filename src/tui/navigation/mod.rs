@@ -8,7 +8,7 @@ use async_view::{AsyncView, SavedAsyncView};
 
 use super::context::{SavedContext, ViewContext};
 use super::input::action::Direction;
-use crate::report::{Covers, Detail, Link, Query, Route, Screen, pages};
+use crate::report::{Detail, Link, ProjectKinds, Query, Route, Screen, pages};
 
 /// The trail is limited because links can lead in a circle, and each location holds its table.
 const MAX_TRAIL: usize = 50;
@@ -100,7 +100,10 @@ impl Location<'_> {
 impl<'a> Navigation<'a> {
     pub fn new(mut context: ViewContext<'a>, link: &Link) -> Self {
         context.adopt(link);
-        let is_fragility = link.route.topic().is_some_and(|topic| topic.covers == Covers::Cohorts);
+        let is_fragility = link
+            .route
+            .page_spec()
+            .is_some_and(|page_spec| page_spec.covers == ProjectKinds::TestsByRelease);
         let screen = if is_fragility { Screen::Fragility } else { Screen::Overview };
         let location = Location::new(link, screen);
         Self { context, location, trail: Vec::new(), last_tabs: [None; Screen::ALL.len()] }
@@ -145,7 +148,7 @@ impl<'a> Navigation<'a> {
         let first_tab = self.first_useful_tab(screen);
         let is_shown = self.location.screen == screen;
         if screen == Screen::Fragility && !is_shown {
-            self.context.prefer_cohorts(&pages::fragility::FRAGILITY);
+            self.context.prefer_tests_by_release(&pages::fragility::FRAGILITY);
         }
         if is_shown && self.location.tab.is_some() {
             self.next_tab(Direction::Forward);

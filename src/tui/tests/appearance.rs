@@ -78,7 +78,7 @@ fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it()
 
 #[test]
 fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
-    use crate::study::{Audit, Inquest, Outcome, Reruns, Ruling, Run};
+    use crate::study::{Audit, MissKind, MissRecheck, Outcome, Reruns, Run};
     assert!(after("8").contains("not audited"));
     let mut study = frozen_demo();
     let suite = &mut study.projects[0].suites[0];
@@ -87,7 +87,7 @@ fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
     let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
     let audit = Audit {
         runs: [(test.clone(), Run { outcome: Outcome::TimedOut, ..run.run() })].into(),
-        inquests: [(test.clone(), Inquest { ruling: Ruling::Real, before, after })].into(),
+        rechecks: [(test.clone(), MissRecheck { miss_kind: MissKind::Real, before, after })].into(),
     };
     suite.audits.insert(19, audit);
     let app = &mut open(analysed(study), launch_options());

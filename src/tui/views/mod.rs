@@ -88,7 +88,7 @@ impl SavedView {
 /// Makes the view that a route leads to.
 pub fn open<'a>(route: Route, detail: Detail, context: &ViewContext<'a>) -> AnyView<'a> {
     match route {
-        Route::Page(topic) => Box::new(PageView::new(topic, detail, context)),
+        Route::Page(page_spec) => Box::new(PageView::new(page_spec, detail, context)),
         Route::Commit => Box::new(CommitView::new(context, &detail)),
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
 use crate::cli::note;
-use crate::collect::shelves_of;
+use crate::collect::generated_root_of;
 use crate::{output, package};
 
 pub fn write(
@@ -16,9 +16,9 @@ pub fn write(
     options: &Options,
 ) -> Result<()> {
     crate::cli::ensure_empty(folder)?;
-    let beside = || shelves_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
+    let beside = || generated_root_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
     let sources = package::Sources {
-        shelves: generated.map(Path::to_path_buf).or_else(|| (!options.sample).then(beside)),
+        generated_root: generated.map(Path::to_path_buf).or_else(|| (!options.sample).then(beside)),
         clones: &options.repo,
         includes_source,
     };

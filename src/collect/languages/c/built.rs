@@ -12,7 +12,8 @@ use super::program::Program;
 use crate::collect::languages::java::source::lines_of_code;
 use crate::collect::languages::snapshot::{Snapshot, file_digest, normalised};
 use crate::study::{
-    Dependency, DependencyKind, Digest, Digester, LinesOfCode, Name, Position, Project, State,
+    Dependency, DependencyKind, DependencyState, Digest, Digester, LinesOfCode, Name, Position,
+    Project,
 };
 
 pub const COMPILER: &str = "compiler";
@@ -29,7 +30,7 @@ pub struct Built {
     /// Where in that they start.
     pub start: PathBuf,
     pub snapshot: Snapshot,
-    pub compiler: State,
+    pub compiler: DependencyState,
     pub options: Digest,
 }
 
@@ -57,7 +58,7 @@ impl Built {
         units.find(|(name, it)| stored.unit(name) != Some(&*it.version.unit)).map(|it| it.0.clone())
     }
 
-    pub fn state(&self, dependency: &Dependency) -> State {
+    pub fn state(&self, dependency: &Dependency) -> DependencyState {
         let name = &*dependency.name;
         let root = if dependency.scope.is_empty() {
             &self.tree
@@ -72,12 +73,12 @@ impl Built {
             },
             DependencyKind::Presence => self.snapshot.presence(&path()),
             DependencyKind::Listing => self.snapshot.listing(&path()),
-            DependencyKind::Unseen => Some(self.everything()),
+            DependencyKind::Untracked => Some(self.everything()),
             DependencyKind::Setting if name == COMPILER => return self.compiler.clone(),
             DependencyKind::Setting => Some(self.options),
             _ => None,
         };
-        State { digest, label: None }
+        DependencyState { digest, label: None }
     }
 
     /// All that another process might use. Compiled sources count as their code.

@@ -13,7 +13,7 @@ use crate::collect::languages::snapshot::{normalised, relative};
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel, process, wildcards};
 use crate::collect::{Request, log_excerpt};
-use crate::study::{Digest, Name, State};
+use crate::study::{DependencyState, Digest, Name};
 
 const RECORDER: &str = include_str!("../../../../assets/c/recorder.c");
 /// The beginnings of the flags that choose the machine. The recorder gets no others.
@@ -34,7 +34,7 @@ pub struct Compiler<'a> {
 }
 
 /// Labelled with the first line of `--version`.
-pub fn identify(settings: &Settings, workspace: &Workspace) -> Result<State> {
+pub fn identify(settings: &Settings, workspace: &Workspace) -> Result<DependencyState> {
     let mut command = Command::new(&settings.compiler);
     let answer = process::run(
         command.arg("--version").env("LC_ALL", "C"),
@@ -45,7 +45,7 @@ pub fn identify(settings: &Settings, workspace: &Workspace) -> Result<State> {
         answer.context("no C compiler; install gcc or clang, or name one as c.compiler")?;
     ensure!(answer.succeeded, "{} is no compiler like gcc or clang", settings.compiler.display());
     let label = answer.output.lines().next().unwrap_or_default();
-    Ok(State { digest: Some(Digest::of(label)), label: Some(label.into()) })
+    Ok(DependencyState { digest: Some(Digest::of(label)), label: Some(label.into()) })
 }
 
 impl<'a> Compiler<'a> {

@@ -25,11 +25,11 @@ use runner::{Memory, Processes};
 use settings::Place;
 pub use settings::Settings;
 
-use super::front_end::{Language, Reading, Runner};
+use super::front_end::{Language, ProgramStats, Runner};
 use crate::collect::Request;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::Workspace;
-use crate::study::{Digest, Name, Position, Project, State};
+use crate::study::{DependencyState, Digest, Name, Position, Project};
 
 const UNBUILT: &str = "nothing has built";
 
@@ -39,7 +39,7 @@ pub struct FrontEnd<'a> {
     workspace: &'a Workspace,
     progress: &'a Progress,
     compiler: Compiler<'a>,
-    identity: State,
+    identity: DependencyState,
     /// Where revisions are versions of a base: its list, which is the pool for all of them.
     base: Option<Arc<List>>,
     built: Option<Built>,
@@ -163,9 +163,9 @@ impl Language for FrontEnd<'_> {
         Ok(built.map(|built| self.built = Some(built)))
     }
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading> {
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<ProgramStats> {
         let built = self.built.as_ref().context(UNBUILT)?;
-        Ok(Reading {
+        Ok(ProgramStats {
             lines_of_code: built.store_program(project, position),
             took: built.program.reading,
         })

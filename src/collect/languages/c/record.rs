@@ -20,7 +20,7 @@ pub struct Record {
 pub enum Note {
     Path(DependencyKind, PathBuf),
     /// The call that led out of sight.
-    Unseen(String),
+    Untracked(String),
 }
 
 impl Record {
@@ -52,14 +52,16 @@ impl Record {
         let note = |[head, name]: &[&[u8]; 2]| {
             let (letter, folder) = head.split_first()?;
             Some(match kind_of_note(*letter)? {
-                DependencyKind::Unseen => Note::Unseen(String::from_utf8_lossy(name).into_owned()),
+                DependencyKind::Untracked => {
+                    Note::Untracked(String::from_utf8_lossy(name).into_owned())
+                }
                 kind => Note::Path(
                     kind,
                     normalised(&Path::new(&native(folder.into())).join(native(name.to_vec()))),
                 ),
             })
         };
-        let unknown = || Note::Unseen("a call that left no note".into());
+        let unknown = || Note::Untracked("a call that left no note".into());
         let mut all: Vec<Note> =
             parts.as_chunks().0.iter().map(|it| note(it).unwrap_or_else(unknown)).collect();
         all.extend((self.hits[1] != 0 || program.hides_calls).then(unknown));

@@ -20,7 +20,8 @@ use crate::collect::languages::snapshot::{normalised, relative};
 use crate::collect::system::process::Group;
 use crate::collect::system::{build_log, parallel};
 use crate::study::{
-    Cases, Cause, Dependency, DependencyKind, Digest, Name, Observation, Outcome, Run, State, Trace,
+    Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, Name, Observation, Outcome,
+    Run, Trace,
 };
 
 /// The scope of the files in a folder of inputs that is no part of the project.
@@ -53,7 +54,7 @@ impl Runner for Processes<'_> {
         self.built.list.keys().cloned().collect()
     }
 
-    fn state(&self, dependency: &Dependency) -> State {
+    fn state(&self, dependency: &Dependency) -> DependencyState {
         self.built.state(dependency)
     }
 
@@ -141,7 +142,7 @@ impl Processes<'_> {
         notes.extend(record.iter().flat_map(|it| it.notes(&built.program)));
         let trace =
             record.map(|record| Arc::new(self.trace(&job.test, &record, &notes, &worker.stage)));
-        if ending.status.is_none() || notes.iter().any(|note| matches!(note, Note::Unseen(_))) {
+        if ending.status.is_none() || notes.iter().any(|note| matches!(note, Note::Untracked(_))) {
             // The old group ends here, with all that the test left running.
             worker.group = Group::new()?;
             worker.stage.restore_all()?;
@@ -161,7 +162,7 @@ impl Processes<'_> {
     fn trace(&self, test: &Name, record: &Record, notes: &[Note], stage: &Stage) -> Trace {
         let is_pool = self.front_end.base.is_some();
         let noted = notes.iter().filter_map(|note| match note {
-            Note::Unseen(call) => Some(Dependency::global(DependencyKind::Unseen, &**call)),
+            Note::Untracked(call) => Some(Dependency::global(DependencyKind::Untracked, &**call)),
             Note::Path(kind, path) => match relative(path, &stage.root) {
                 // Inputs outside the project are the same for every version.
                 Some(_) if is_pool && self.built.has_own_inputs() => None,

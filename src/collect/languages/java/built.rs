@@ -12,7 +12,7 @@ use super::program::{Class, Classes};
 use super::source;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{
-    Digest, Digester, LinesOfCode, MemberKind, Name, Placement, Position, Project, Unit,
+    Digest, Digester, LinesOfCode, MemberKind, Name, Position, Project, SourceLocation, Unit,
     UnitVersion,
 };
 
@@ -36,18 +36,18 @@ impl Built {
     pub fn store_program(&self, project: &mut Project, position: Position) {
         let mut present: HashSet<&Name> = HashSet::new();
         for (class, source) in self.classes.all.iter().zip(&self.sources) {
-            let placement = Arc::new(Placement {
+            let source_location = Arc::new(SourceLocation {
                 source: source.clone(),
                 is_test: self.is_test(class),
                 lines: class.analysed.source_lines.clone(),
             });
-            let version = UnitVersion { unit: class.unit.clone(), placement };
+            let version = UnitVersion { unit: class.unit.clone(), source_location };
             project.units.update(position, class.unit_name.clone(), Some(version));
             project.bodies.extend(&class.analysed.bodies);
             present.insert(&class.unit_name);
         }
         for (name, unit) in &self.outside {
-            let version = UnitVersion { unit: unit.clone(), placement: Arc::default() };
+            let version = UnitVersion { unit: unit.clone(), source_location: Arc::default() };
             project.units.update(position, name.clone(), Some(version));
             present.insert(name);
         }
@@ -95,7 +95,7 @@ impl Built {
             .filter(|class| class.is_named() && class_path.at(&class.folder.path).is_some())
         {
             digester.add(&class.internal_name);
-            class.unit.shape.iter().for_each(|facet| _ = digester.add(facet.digest));
+            class.unit.shape.iter().for_each(|property| _ = digester.add(property.digest));
             for member in
                 class.unit.members.iter().filter(|member| member.kind != MemberKind::Closure)
             {

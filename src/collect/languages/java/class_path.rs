@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::build::test_task::PathEntry;
 use super::jar::{Jar, Jars};
 use crate::collect::languages::snapshot::relative;
-use crate::study::{Digest, Name, State};
+use crate::study::{DependencyState, Digest, Name};
 
 #[derive(Clone)]
 pub struct ClassPath {
@@ -89,7 +89,7 @@ impl ClassPath {
 
     /// The state of each entry, given the files of each folder. Classes that an earlier entry hides
     /// count, since a new library or class can take another's place without touching it.
-    pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<State> {
+    pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<DependencyState> {
         let listed: Vec<Vec<String>> =
             self.entries.iter().map(|entry| files_of(&entry.path)).collect();
         let mut in_jars: HashSet<&str> = HashSet::new();
@@ -102,13 +102,13 @@ impl ClassPath {
                     let digest =
                         jar.digest(|name| !in_jars.contains(name) && !in_folders.contains(name));
                     in_jars.extend(jar.classes());
-                    State { digest: Some(digest), label: Some(entry.file_name().into()) }
+                    DependencyState { digest: Some(digest), label: Some(entry.file_name().into()) }
                 }
                 None => {
                     let digest =
                         Digest::of_all(classes.clone().filter(|name| in_jars.contains(name)));
                     in_folders.extend(classes);
-                    State { digest: Some(digest), label: None }
+                    DependencyState { digest: Some(digest), label: None }
                 }
             });
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::source::{self, Outline, SourceFile};
-use crate::collect::external_suites::generated_tests::{Shelf, shelves_of};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, generated_root_of};
 use crate::measure;
 use crate::study::{DependencyKind, Name, Position, Project, Suite};
 
@@ -32,7 +32,8 @@ pub fn group(
         suite.tests.names().all(|test| !test.contains("::")),
         "only suites in Java can be grouped"
     );
-    let root = Shelf::new(&shelves_of(study), &project.name, &suite.name).sources();
+    let root =
+        GeneratedTestsDir::new(&generated_root_of(study), &project.name, &suite.name).sources();
     ensure!(root.is_dir(), "the generated sources of {} are not in {}", suite.name, root.display());
     let read = |class: &str| {
         let path = root.join(source::path_of(class));

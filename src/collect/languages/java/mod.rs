@@ -30,8 +30,8 @@ use build::{custom, gradle};
 pub use built::Built;
 use class_path::ClassPath;
 pub use class_path::without_version;
-pub use external_suite::{ExtraSuite, Tools, check, is_coordinates};
-pub use front_end::Replayed;
+pub use external_suite::{ExternalSuite, Tools, check, is_coordinates};
+pub use front_end::JavaFrontEnd;
 use jar::Jars;
 pub use jdk::Jdk;
 pub use jdk::discovery::{home_of, major_version};
@@ -46,7 +46,7 @@ use crate::collect::system::workspace::Workspace;
 use crate::collect::{Config, Request};
 use crate::study::{Digest, LinesOfCode};
 
-pub struct FrontEnd<'a> {
+pub struct JavaBuilder<'a> {
     config: &'a Config,
     workspace: &'a Workspace,
     jobs: usize,
@@ -61,7 +61,7 @@ pub struct FrontEnd<'a> {
     line_counts: HashMap<Digest, u32>,
 }
 
-impl<'a> FrontEnd<'a> {
+impl<'a> JavaBuilder<'a> {
     pub fn new(
         request: &'a Request,
         workspace: &'a Workspace,

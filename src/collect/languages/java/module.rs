@@ -9,7 +9,7 @@ use super::build::test_task::Execution;
 use super::class_path::{ClassPath, Entry};
 use super::jar::{self, Jar};
 use crate::collect::languages::snapshot::relative;
-use crate::study::{Digest, Name, State};
+use crate::study::{DependencyState, Digest, Name};
 
 const MODULE_DESCRIPTOR: &str = "module-info.class";
 
@@ -102,13 +102,16 @@ impl Module {
     }
 
     /// Labelled with the jars that people mean by "JUnit", not with all that those bring along.
-    pub fn framework_state(&self) -> State {
+    pub fn framework_state(&self) -> DependencyState {
         let is_api = |jar: &Jar| {
             jar.is_framework && jar.classes().any(|class| class.ends_with("/Test.class"))
         };
         let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
         let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
-        State { digest: Some(self.framework_digest()), label: Some(names.join(", ").into()) }
+        DependencyState {
+            digest: Some(self.framework_digest()),
+            label: Some(names.join(", ").into()),
+        }
     }
 
     pub fn is_test_folder(&self, folder: &Path) -> bool {

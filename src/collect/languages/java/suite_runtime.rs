@@ -15,20 +15,20 @@ use crate::collect::languages::snapshot::normalised;
 use crate::collect::settings::Tests;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Dependency, DependencyKind, Digest, Digester, Name, State};
+use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Digester, Name};
 
 pub const JDK: &str = "JDK";
 pub const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
 
-pub struct Bench<'b> {
+pub struct SuiteRuntime<'b> {
     pub(super) built: &'b Built,
     pub(super) jdk: &'b Jdk,
     pub(super) modules: Vec<Module>,
     /// `None` for the project's own suite.
     pub(super) guest: Option<Guest<'b>>,
     /// Per module and entry of its class path; worked out when first asked for.
-    entry_states: OnceLock<Vec<Vec<State>>>,
+    entry_states: OnceLock<Vec<Vec<DependencyState>>>,
     /// The classes to hand to the test framework, by test name.
     pub candidates: BTreeMap<Name, Candidate>,
 }
@@ -58,7 +58,7 @@ pub enum Style {
     EvoSuite,
 }
 
-impl<'b> Bench<'b> {
+impl<'b> SuiteRuntime<'b> {
     pub(super) fn new(
         built: &'b Built,
         jdk: &'b Jdk,
@@ -131,7 +131,7 @@ impl<'b> Bench<'b> {
         Ok(Self::new(built, jdk, built.modules.clone(), candidates, None))
     }
 
-    pub fn state(&self, dependency: &Dependency) -> State {
+    pub fn state(&self, dependency: &Dependency) -> DependencyState {
         let name = &*dependency.name;
         let path = || normalised(&self.built.tree.join(name));
         let index = self.modules.iter().position(|module| module.scope == dependency.scope);
@@ -142,7 +142,7 @@ impl<'b> Bench<'b> {
             (DependencyKind::TestCode, _) => {
                 self.guest.as_ref().and_then(|guest| guest.digests.get(name).copied())
             }
-            (DependencyKind::Unseen, _) => Some(self.everything()),
+            (DependencyKind::Untracked, _) => Some(self.everything()),
             (DependencyKind::Setting, _) if name == JDK => return self.jdk.state(),
             (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
                 return module.framework_state();
@@ -164,10 +164,10 @@ impl<'b> Bench<'b> {
             }
             _ => None,
         };
-        State { digest, label: None }
+        DependencyState { digest, label: None }
     }
 
-    fn entry_states(&self) -> &[Vec<State>] {
+    fn entry_states(&self) -> &[Vec<DependencyState>] {
         let files_of =
             |folder: &Path| self.built.snapshot.files(folder).map(|(name, _)| name).collect();
         let each =

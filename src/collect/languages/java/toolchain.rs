@@ -9,7 +9,7 @@ use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
 
-pub struct Kit<'a> {
+pub struct JavaToolchain<'a> {
     pub jdk: Jdk,
     generator_jdk: Option<Jdk>,
     sandbox: Option<Sandbox>,
@@ -18,15 +18,16 @@ pub struct Kit<'a> {
     progress: &'a Progress,
 }
 
-impl<'a> Kit<'a> {
+impl<'a> JavaToolchain<'a> {
     pub fn find(
         request: &'a Request,
         workspace: &'a Workspace,
         progress: &'a Progress,
     ) -> Result<Self> {
         process::catch_interrupts()?;
-        let has_plans = !request.plans.is_empty();
-        let generator_home = request.config.generators.java_home.as_deref().filter(|_| has_plans);
+        let has_suite_specs = !request.suite_specs.is_empty();
+        let generator_home =
+            request.config.generators.java_home.as_deref().filter(|_| has_suite_specs);
         Ok(Self {
             jdk: Jdk::find(request.config.java.home.as_deref(), workspace)?,
             generator_jdk: generator_home

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::environment::Environment;
 use super::program::Program;
-use crate::collect::languages::front_end::Reading;
+use crate::collect::languages::front_end::ProgramStats;
 use crate::collect::languages::snapshot::{Snapshot, normalised};
 use crate::study::{
-    Dependency, DependencyKind, Digest, Digester, LinesOfCode, Name, Position, Project, State,
+    Dependency, DependencyKind, DependencyState, Digest, Digester, LinesOfCode, Name, Position,
+    Project,
 };
 
 pub const PYTHON: &str = "Python";
@@ -24,16 +25,16 @@ pub struct Built {
 }
 
 impl Built {
-    pub fn store_program(&self, project: &mut Project, position: Position) -> Reading {
+    pub fn store_program(&self, project: &mut Project, position: Position) -> ProgramStats {
         let mut size = LinesOfCode::default();
         for (name, source) in &self.program {
             project.units.update(position, name.clone(), Some(source.version.clone()));
             source.bodies.iter().for_each(|(digest, body)| project.bodies.insert(*digest, body));
-            let is_test = source.version.placement.is_test;
+            let is_test = source.version.source_location.is_test;
             *if is_test { &mut size.tests } else { &mut size.main } += source.lines_of_code;
         }
         project.units.retain(position, |name| self.program.contains_key(name));
-        Reading { lines_of_code: size, took: self.reading }
+        ProgramStats { lines_of_code: size, took: self.reading }
     }
 
     pub fn differs_from(&self, project: &Project, position: Position) -> Option<Name> {
@@ -50,10 +51,10 @@ impl Built {
         dependency: &Dependency,
         environment: &Environment<'_>,
         options: Digest,
-    ) -> State {
+    ) -> DependencyState {
         let (name, packages) = (&*dependency.name, &environment.packages);
         let path = |ending: &str| normalised(&self.tree.join(format!("{name}{ending}")));
-        let labelled = |label: Option<&str>| State {
+        let labelled = |label: Option<&str>| DependencyState {
             digest: label.map(Digest::of),
             label: label.map(Name::from),
         };
@@ -76,14 +77,17 @@ impl Built {
                 let pytest =
                     packages.framework.iter().filter(|it| it.starts_with("pytest")).cloned();
                 let label = Some(pytest.collect::<Vec<_>>().join(", ").into());
-                return State { digest: Some(Digest::of_all(&packages.framework)), label };
+                return DependencyState {
+                    digest: Some(Digest::of_all(&packages.framework)),
+                    label,
+                };
             }
             (DependencyKind::Setting, OPTIONS) => Some(options),
             (DependencyKind::Setting, _) => Some(Digest::of_all(&packages.all)),
-            (DependencyKind::Unseen, _) => Some(self.everything(&packages.all)),
+            (DependencyKind::Untracked, _) => Some(self.everything(&packages.all)),
             _ => None,
         };
-        State { digest, label: None }
+        DependencyState { digest, label: None }
     }
 
     /// All that another process might use. It may read a source as text, so comments count.

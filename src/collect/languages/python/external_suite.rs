@@ -8,15 +8,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::pynguin::{self, Task};
 use super::pytest::{Guest, Listing, Pytest};
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
-use crate::collect::external_suites::generation::{self, Opening};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generation::{self, SuiteInit};
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
-use crate::collect::settings::suite_spec::{Origin, Plan};
+use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::{copy_files, emptied};
 use crate::study::{Digest, Name, fact};
 
-pub struct ExtraSuite {
+pub struct ExternalSuite {
     /// A copy of its sources.
     root: PathBuf,
     is_generated: bool,
@@ -25,8 +25,8 @@ pub struct ExtraSuite {
 }
 
 /// Refuses what has a meaning for Java only.
-pub fn check(plan: &Plan) -> Result<()> {
-    let is_randoops = plan.generation().is_some_and(|it| {
+pub fn check(spec: &SuiteSpec) -> Result<()> {
+    let is_randoops = spec.generation().is_some_and(|it| {
         it.small_tests || it.options.iter().any(|option| option.starts_with("--alias-ratio"))
     });
     ensure!(
@@ -34,12 +34,12 @@ pub fn check(plan: &Plan) -> Result<()> {
         "it is a configuration of Randoop; for Python there are rgt, rgt-b and sgt"
     );
     ensure!(
-        plan.module.is_none() && plan.libraries.is_empty(),
+        spec.module.is_none() && spec.libraries.is_empty(),
         "module and libraries are for Java; python.requirements names libraries"
     );
-    if let Origin::Folder { path, .. } = &plan.origin {
+    if let Origin::Folder { path, .. } = &spec.origin {
         ensure!(path.is_dir(), "{} is no folder", path.display());
-        ensure!(plan.sample.is_none(), "a folder of Python tests is taken whole");
+        ensure!(spec.sample.is_none(), "a folder of Python tests is taken whole");
     }
     Ok(())
 }
@@ -83,31 +83,32 @@ fn keep_only(tests: &BTreeSet<Name>, root: &Path) -> Result<()> {
     Ok(())
 }
 
-impl ExtraSuite {
+impl ExternalSuite {
     pub fn open(
-        opening: &Opening<'_>,
+        init: &SuiteInit<'_>,
         project: &Pytest<'_>,
         sandbox: &Sandbox,
     ) -> Result<(Self, Provenance)> {
-        let (plan, request) = (opening.plan, project.checkout.request);
-        let shelf = Shelf::new(&request.shelves, &request.project, &plan.name);
-        let (sources, mut provenance) = match &plan.origin {
+        let (spec, request) = (init.spec, project.checkout.request);
+        let tests_dir =
+            GeneratedTestsDir::new(&request.generated_root, &request.project, &spec.name);
+        let (sources, mut provenance) = match &spec.origin {
             Origin::Generator(generation) => {
-                let wanted = generation::settings(plan, generation, pynguin::NAME);
-                let provenance = opening.ensure_shelved(&shelf, wanted, |output| {
-                    let draft = shelf.draft()?;
+                let wanted = generation::settings(spec, generation, pynguin::NAME);
+                let provenance = init.ensure_saved(&tests_dir, wanted, |output| {
+                    let draft = tests_dir.draft()?;
                     let facts =
-                        Task { project, sandbox, plan, generation }.generate(output, &draft)?;
+                        Task { project, sandbox, spec, generation }.generate(output, &draft)?;
                     Ok((facts, generated_tests(&draft)?.len()))
                 })?;
-                (shelf.sources(), provenance)
+                (tests_dir.sources(), provenance)
             }
             Origin::Folder { path, written_at, .. } => {
-                let written_at = written_at.as_deref().unwrap_or(opening.written_at());
+                let written_at = written_at.as_deref().unwrap_or(init.written_at());
                 (path.clone(), [(fact::WRITTEN_AT.into(), written_at.into())].into())
             }
         };
-        let root = emptied(project.checkout.workspace.scratch.join("suites").join(&plan.name))?;
+        let root = emptied(project.checkout.workspace.scratch.join("suites").join(&spec.name))?;
         copy_files(&sources, &root, |name| !name.starts_with('.') && !name.contains("__pycache__"))
             .with_context(|| format!("cannot use {}", sources.display()))?;
         let mut files = Snapshot::default();
@@ -118,20 +119,18 @@ impl ExtraSuite {
         // Or pytest would take the settings of whatever lies above the cache.
         fs::File::options().create(true).append(true).open(root.join("pytest.ini"))?;
 
-        let mut suite = Self { root, is_generated: plan.generation().is_some(), tests: None };
+        let mut suite = Self { root, is_generated: spec.generation().is_some(), tests: None };
         if suite.is_generated {
-            let tests = opening.draw(generated_tests(&suite.root)?, &mut provenance);
+            let tests = init.draw(generated_tests(&suite.root)?, &mut provenance);
             keep_only(&tests, &suite.root)?;
             suite.tests = Some(tests);
         } else {
             let tests = suite.pytest(project, sandbox)?.listing.tests.len().to_string();
-            ensure!(tests != "0" || !opening.stored.is_empty(), "it holds no pytest tests");
-            provenance.insert(
-                fact::TESTS.into(),
-                opening.stored.get(fact::TESTS).cloned().unwrap_or(tests),
-            );
+            ensure!(tests != "0" || !init.stored.is_empty(), "it holds no pytest tests");
+            provenance
+                .insert(fact::TESTS.into(), init.stored.get(fact::TESTS).cloned().unwrap_or(tests));
         }
-        Ok((suite, opening.seal(provenance, digest)?))
+        Ok((suite, init.seal(provenance, digest)?))
     }
 
     pub fn pytest<'a>(&'a self, project: &Pytest<'a>, sandbox: &'a Sandbox) -> Result<Pytest<'a>> {

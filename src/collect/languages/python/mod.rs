@@ -21,21 +21,21 @@ use anyhow::{Context, Result};
 use built::Built;
 pub use built::PYTHON;
 use environment::Environment;
-use external_suite::ExtraSuite;
+use external_suite::ExternalSuite;
 pub use external_suite::check;
 pub use interpreter::Interpreter;
 pub use layout::{MANIFESTS, is_test};
 use pytest::{Listing, Pytest};
 pub use settings::Settings;
 
-use super::front_end::{Language, Reading, Runner};
+use super::front_end::{Language, ProgramStats, Runner};
 use super::snapshot::{self, Snapshot};
-use crate::collect::external_suites::generation::Opening;
+use crate::collect::external_suites::generation::SuiteInit;
 use crate::collect::system::build_log;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
-use crate::collect::{Plan, Request};
+use crate::collect::{Request, SuiteSpec};
 use crate::study::{Name, Position, Project, Suite, Technique};
 
 const UNBUILT: &str = "nothing has built";
@@ -62,13 +62,13 @@ pub struct FrontEnd<'a> {
     environment: Environment<'a>,
     reader: program::Reader,
     built: Option<(Built, Listing)>,
-    plans: &'a [Plan],
+    suite_specs: &'a [SuiteSpec],
     sandbox: Option<Sandbox>,
-    extras: HashMap<String, ExtraSuite>,
+    extras: HashMap<String, ExternalSuite>,
 }
 
 impl<'a> FrontEnd<'a> {
-    pub fn new(checkout: Checkout<'a>, plans: &'a [Plan]) -> Result<Self> {
+    pub fn new(checkout: Checkout<'a>, suite_specs: &'a [SuiteSpec]) -> Result<Self> {
         let Checkout { request, settings, workspace, progress, .. } = checkout;
         let interpreter = Interpreter::find(settings, workspace)?;
         Ok(Self {
@@ -76,7 +76,7 @@ impl<'a> FrontEnd<'a> {
             checkout,
             reader: program::Reader::default(),
             built: None,
-            plans,
+            suite_specs,
             sandbox: Sandbox::for_request(request, workspace, progress)?,
             extras: HashMap::new(),
         })
@@ -130,7 +130,7 @@ impl Language for FrontEnd<'_> {
             .map_err(|log| build_log::tidy(&build_log::without_frames(&log), &self.checkout.tree)))
     }
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<Reading> {
+    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<ProgramStats> {
         Ok(self.built.as_ref().context(UNBUILT)?.0.store_program(project, position))
     }
 
@@ -139,20 +139,20 @@ impl Language for FrontEnd<'_> {
     }
 
     fn open_suite(&mut self, suite: &mut Suite, id: &str) -> Result<()> {
-        let plan = self
-            .plans
+        let spec = self
+            .suite_specs
             .iter()
             .find(|it| it.name == suite.name && !self.extras.contains_key(&it.name));
-        if let Some((plan, sandbox)) = plan.zip(self.sandbox.as_ref()) {
-            let opening = Opening {
-                plan,
+        if let Some((spec, sandbox)) = spec.zip(self.sandbox.as_ref()) {
+            let init = SuiteInit {
+                spec,
                 commit: id,
                 stored: &suite.provenance,
                 progress: self.checkout.progress,
             };
-            let (extra, provenance) = ExtraSuite::open(&opening, &self.own_suite()?, sandbox)?;
+            let (extra, provenance) = ExternalSuite::open(&init, &self.own_suite()?, sandbox)?;
             suite.provenance = provenance;
-            self.extras.insert(plan.name.clone(), extra);
+            self.extras.insert(spec.name.clone(), extra);
         }
         suite.set_derived(&[Technique::FILE, Technique::METHOD]);
         Ok(())

@@ -14,8 +14,8 @@ use super::interpreter::TOOL_LIMIT;
 use super::{Checkout, layout};
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{
-    Block, Body, Counters, Digest, Digester, Edge, EdgeLabel, Facet, Implementation, Member,
-    MemberKind, Name, Placement, Unit, UnitVersion,
+    Block, Body, CoveragePoints, Digest, Digester, Edge, EdgeLabel, Implementation, Member,
+    MemberKind, Name, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
 
 /// What `outline.py` writes.
@@ -87,14 +87,15 @@ impl Reader {
             let counts = own(path).is_some_and(|it| !layout::is_aside(&it));
             let lines =
                 outline.functions.iter().map(|it| it.lines.iter().map(|line| line.0).collect());
-            let placement = Placement {
+            let source_location = SourceLocation {
                 source: Some(path.clone()),
                 is_test: is_test(path),
                 lines: lines.collect(),
             };
             let (mut unit, bodies) = unit_of(&outline.functions, key);
             unit.counters = counters(&unit).filter(|_| counts);
-            let version = UnitVersion { unit: Arc::new(unit), placement: Arc::new(placement) };
+            let version =
+                UnitVersion { unit: Arc::new(unit), source_location: Arc::new(source_location) };
             let lines_of_code = if counts { outline.lines_of_code } else { 0 };
             self.0.insert(key, Arc::new(Source { version, bodies, lines_of_code, outline: file }));
         }
@@ -128,7 +129,7 @@ fn unit_of(functions: &[Function], content: Digest) -> (Unit, Vec<(Digest, Body)
         bodies.push((digest, body));
     }
     let shape = Vec::from_iter(
-        functions.is_empty().then(|| Facet { name: "syntax".into(), digest: content }),
+        functions.is_empty().then(|| UnitProperty { name: "syntax".into(), digest: content }),
     );
     let digest = if functions.is_empty() { content } else { digester.finish() };
     (
@@ -138,7 +139,7 @@ fn unit_of(functions: &[Function], content: Digest) -> (Unit, Vec<(Digest, Body)
 }
 
 /// Importing a file does not cover it, unless it has no function.
-fn counters(unit: &Unit) -> Option<Counters> {
+fn counters(unit: &Unit) -> Option<CoveragePoints> {
     let mut entries: Vec<u32> = unit.numbered_members().map(|(_, entry)| entry).collect();
     let branches = (0..unit.edge_count()).filter(|edge| entries.binary_search(edge).is_err());
     let branches: Vec<Vec<u32>> = branches.map(|edge| vec![edge]).collect();
@@ -147,5 +148,5 @@ fn counters(unit: &Unit) -> Option<Counters> {
     } else if branches.is_empty() {
         return None;
     }
-    Some(Counters { entries, branches })
+    Some(CoveragePoints { entries, branches })
 }

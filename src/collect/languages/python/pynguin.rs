@@ -10,8 +10,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::pytest::Pytest;
 use super::{Checkout, layout};
 use crate::collect::external_suites::generated_tests::Provenance;
-use crate::collect::external_suites::generation::{self, Rounds};
-use crate::collect::settings::suite_spec::{self, Generation, Plan, Tool};
+use crate::collect::external_suites::generation::{self, PerTargetGeneration};
+use crate::collect::settings::suite_spec::{self, Generation, GeneratorKind, SuiteSpec};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::{process, wildcards};
 use crate::text;
@@ -26,7 +26,7 @@ pub struct Task<'a> {
     /// For the project's own suite.
     pub project: &'a Pytest<'a>,
     pub sandbox: &'a Sandbox,
-    pub plan: &'a Plan,
+    pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
 }
 
@@ -46,8 +46,8 @@ impl Task<'_> {
                 )
             })?;
         let options = self.options();
-        let rounds = Rounds {
-            suite: &self.plan.name,
+        let rounds = PerTargetGeneration {
+            suite: &self.spec.name,
             generator: NAME,
             output,
             jobs: checkout.request.jobs,
@@ -62,7 +62,7 @@ impl Task<'_> {
             let names: Vec<String> = barren.into_iter().cloned().collect();
             checkout.progress.warn(&format!(
                 "{}: {NAME} wrote no test for {}",
-                self.plan.name,
+                self.spec.name,
                 text::enumerate(&names)
             ));
         }
@@ -94,7 +94,7 @@ impl Task<'_> {
             let (unit, file) = (&source.version.unit, checkout.tree.join(&**path));
             let is_target = unit.counters.is_some()
                 && unit.members.len() > 1
-                && !source.version.placement.is_test;
+                && !source.version.source_location.is_test;
             if let Some((module, root)) = layout::module_of(&file).filter(|_| is_target)
                 && wanted.is_match(&*module)?
             {
@@ -102,7 +102,7 @@ impl Task<'_> {
             }
         }
         let drawn = self
-            .plan
+            .spec
             .draw(self.generation.sample_classes.unwrap_or(usize::MAX), all.keys().cloned());
         all.retain(|module, _| drawn.contains(module));
         ensure!(!all.is_empty(), "there is no module to generate tests for");
@@ -111,12 +111,12 @@ impl Task<'_> {
 
     fn options(&self) -> Vec<String> {
         let algorithm = match self.generation.tool {
-            Tool::Randoop => "RANDOM",
-            Tool::EvoSuite => "DYNAMOSA",
+            GeneratorKind::Randoop => "RANDOM",
+            GeneratorKind::EvoSuite => "DYNAMOSA",
         };
         let defaults = [
             format!("--algorithm={algorithm}"),
-            format!("--seed={}", self.plan.seed),
+            format!("--seed={}", self.spec.seed),
             format!("--maximum-search-time={}", self.generation.budget_seconds),
             "--assertion-generation=SIMPLE".into(),
             "--no-xfail=True".into(),

@@ -17,7 +17,7 @@ use super::record::{self, Ending};
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::{parallel, wildcards};
-use crate::study::{Dependency, Digest, Name, Run, State};
+use crate::study::{Dependency, DependencyState, Digest, Name, Run};
 
 /// What a test costs beyond its own time, and what a worker costs to start.
 const FORK_MS: u64 = 10;
@@ -176,7 +176,7 @@ impl Runner for Pytest<'_> {
         self.listing.tests.clone()
     }
 
-    fn state(&self, dependency: &Dependency) -> State {
+    fn state(&self, dependency: &Dependency) -> DependencyState {
         let Checkout { settings, request, .. } = self.checkout;
         let given = format!("{:?}", (&settings.pytest_args, &request.config.tests.environment));
         self.built.state(

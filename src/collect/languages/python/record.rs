@@ -61,7 +61,11 @@ fn trace(Seen { units, seen, harness_libraries }: &Seen) -> Trace {
         )
     });
     let named = seen.iter().map(|(kind, scope, name)| {
-        Dependency::new(kind.parse().unwrap_or(DependencyKind::Unseen), scope.clone(), name.clone())
+        Dependency::new(
+            kind.parse().unwrap_or(DependencyKind::Untracked),
+            scope.clone(),
+            name.clone(),
+        )
     });
     let harness =
         [PYTHON, FRAMEWORK, OPTIONS].map(|name| Dependency::global(DependencyKind::Setting, name));

@@ -39,12 +39,12 @@ pub struct Sandbox {
 
 /// Fails, naming the cure, unless bubblewrap can confine a command on this machine.
 pub fn ensure_sandbox_works() -> Result<()> {
-    let mut trial = bubblewrap();
-    let problem = match trial.args(["--", "true"]).stdin(Stdio::null()).output() {
-        Ok(trial) if trial.status.success() => return Ok(()),
-        Ok(trial) => format!(
+    let mut cross_run = bubblewrap();
+    let problem = match cross_run.args(["--", "true"]).stdin(Stdio::null()).output() {
+        Ok(cross_run) if cross_run.status.success() => return Ok(()),
+        Ok(cross_run) => format!(
             "it fails here ({}). Allow unprivileged user namespaces on this machine or container",
-            String::from_utf8_lossy(&trial.stderr).trim()
+            String::from_utf8_lossy(&cross_run.stderr).trim()
         ),
         Err(error) => format!(
             "`bwrap` cannot be started ({error}). Install it on Linux, as with `apt install bubblewrap`"
@@ -73,7 +73,7 @@ impl Sandbox {
         workspace: &Workspace,
         progress: &Progress,
     ) -> Result<Option<Self>> {
-        if request.plans.is_empty() {
+        if request.suite_specs.is_empty() {
             return Ok(None);
         }
         request.ensure_confinable()?;

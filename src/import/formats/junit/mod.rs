@@ -13,7 +13,7 @@ use xml::{Case, Report, ReportedSuite};
 
 use crate::import::input::{self, Snapshot};
 use crate::import::{ImportedProject, ImportedRevision, ImportedTest, Notes, Request};
-use crate::study::{Cases, Name, Outcome, Reported, Reruns, Run, Study};
+use crate::study::{Cases, ImportedSelection, Name, Outcome, Reruns, Run, Study};
 use crate::text;
 
 const NAMED_TESTS: usize = 3;
@@ -82,7 +82,7 @@ fn read_revision(
     // A build that selects runs only a part of the suite.
     let lists_every_test = request.technique.is_none();
     let mut step = ImportedRevision { lists_every_test, ..ImportedRevision::default() };
-    let mut tests_that_ran = Reported::default();
+    let mut tests_that_ran = ImportedSelection::default();
     for (test, mut files) in files_by_test {
         let test = Name::from(test);
         files.dedup_by(|(_, _, later), (_, _, earlier)| is_copy(earlier, later));

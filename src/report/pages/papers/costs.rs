@@ -3,7 +3,7 @@
 use super::precision::{NOTHING_DRAWN, add_row, drawn_techniques, key_columns, pools};
 use crate::measure::{Adequacy, Point, statistics};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
 use crate::report::screen::Screen;
@@ -11,10 +11,10 @@ use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table};
 use crate::select::Technique;
 
-pub static COSTS: Topic = Topic::new(
+pub static COSTS: PageSpec = PageSpec::new(
     "costs",
     "the time to analyse and to test, against running everything",
-    Grain::STUDY,
+    PageAxes::STUDY,
     costs,
 )
 .in_paper("Table 2")

@@ -1,11 +1,11 @@
 //! The tables and figures of Dini et al. (2016), for the projects of a study.
 
-use crate::report::across_projects::measure_key::Slot;
+use crate::report::across_projects::measure_key::MeasureKey;
 use crate::report::across_projects::pivot::{Layout, Pivot, Summary};
 use crate::report::measures::{
     Measure, of_ratio, {self as m},
 };
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
@@ -16,88 +16,89 @@ use crate::select::Technique;
 use crate::study::Suite;
 use crate::text;
 
-const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) -> Page) -> Topic {
-    Topic {
+const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) -> Page) -> PageSpec {
+    PageSpec {
         is_compared_with_paper: |query| query.shows_published,
-        ..Topic::new(name, about, Grain::STUDY, build)
+        ..PageSpec::new(name, about, PageAxes::STUDY, build)
     }
 }
 
-pub static PROJECTS: Topic =
+pub static PROJECTS: PageSpec =
     table("projects", "lines of code and manually written tests", projects)
         .in_paper("Table I")
         .depending_on(Neither)
         .shown_as(Screen::Overview, 6, "Projects");
-pub static GENERATED: Topic = table("generated", "tests generated and kept", generated)
+pub static GENERATED: PageSpec = table("generated", "tests generated and kept", generated)
     .in_paper("Table II")
     .depending_on(Neither)
     .shown_as(Screen::Overview, 7, "Generated");
-pub static SUITE_COVERAGE: Topic =
+pub static SUITE_COVERAGE: PageSpec =
     table("suite-coverage", "coverage of each type of suite", |query| coverage(query, Kind::Main))
         .in_paper("Table III")
         .depending_on(Neither)
         .shown_as(Screen::Coverage, 4, "Projects");
-pub static RATIOS: Topic =
+pub static RATIOS: PageSpec =
     table("ratios", "the share of tests selected", |query| ratios(query, Kind::Main))
         .in_paper("Table IV")
         .depending_on(RatioAndCauses)
         .shown_as(Screen::Overview, 1, "Ratios");
-pub static CORRELATIONS: Topic =
+pub static CORRELATIONS: PageSpec =
     table("correlations", "how the other suites' shares follow the first's", correlations)
         .in_paper("Table V")
         .shown_as(Screen::Compare, 6, "Correlation");
-pub static DEPENDENCIES: Topic = table("dependencies", "dependencies a test", dependencies)
+pub static DEPENDENCIES: PageSpec = table("dependencies", "dependencies a test", dependencies)
     .in_paper("Table VI")
     .shown_as(Screen::Dependencies, 1, "Summary");
-pub static NO_SELECTION: Topic = table("no-selection", "commits that select nothing", no_selection)
-    .in_paper("Table VII")
-    .shown_as(Screen::Overview, 3, "Empty");
-pub static EXCLUSIVE: Topic =
+pub static NO_SELECTION: PageSpec =
+    table("no-selection", "commits that select nothing", no_selection)
+        .in_paper("Table VII")
+        .shown_as(Screen::Overview, 3, "Empty");
+pub static EXCLUSIVE: PageSpec =
     table("exclusive", "commits at which only one of two suites selects", exclusive)
         .in_paper("Table VIII")
         .shown_as(Screen::Compare, 7, "Exclusive");
-pub static VARIANT_COVERAGE: Topic =
+pub static VARIANT_COVERAGE: PageSpec =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
         coverage(query, Kind::Variant)
     })
     .in_paper("Table IX")
     .depending_on(Neither)
     .shown_as(Screen::Coverage, 5, "Variants");
-pub static VARIANTS: Topic =
+pub static VARIANTS: PageSpec =
     table("variants", "the share selected of a generator's configurations", |query| {
         ratios(query, Kind::Variant)
     })
     .in_paper("Table X")
     .depending_on(RatioAndCauses)
     .shown_as(Screen::Overview, 4, "Variants");
-pub static UNION_COVERAGE: Topic =
+pub static UNION_COVERAGE: PageSpec =
     table("union-coverage", "coverage of suites and their unions", |query| {
         coverage(query, Kind::Union)
     })
     .in_paper("Table XI")
     .depending_on(Neither)
     .shown_as(Screen::Coverage, 6, "Unions");
-pub static UNIONS: Topic =
+pub static UNIONS: PageSpec =
     table("unions", "the share selected of suites and their unions", |query| {
         ratios(query, Kind::Union)
     })
     .in_paper("Table XII")
     .depending_on(RatioAndCauses)
     .shown_as(Screen::Overview, 5, "Unions");
-pub static CLUSTER_RATIOS: Topic =
+pub static CLUSTER_RATIOS: PageSpec =
     table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
         .in_paper("Fig. 2")
         .depending_on(Neither)
         .shown_as(Screen::Clusters, 1, "Ratios");
-pub static ARGUMENTS: Topic =
+pub static ARGUMENTS: PageSpec =
     table("arguments", "methods for which Randoop found no arguments", arguments)
         .in_paper("Fig. 3")
         .depending_on(Neither)
         .shown_as(Screen::Coverage, 7, "Arguments");
-pub static BY_PROJECT: Topic = Topic::new(
+pub static BY_PROJECT: PageSpec = PageSpec::new(
     "by-project",
     "the values that an average or a total is made of",
-    Grain::STUDY,
+    PageAxes::STUDY,
     by_project,
 );
 
@@ -159,7 +160,7 @@ pub fn main_suites(query: &Query<'_>) -> Vec<String> {
 }
 
 /// The cells of the table `ratios`, whose average is the study's main one.
-pub fn ratio_slots(query: &Query<'_>) -> Vec<Slot> {
+pub fn ratio_slots(query: &Query<'_>) -> Vec<MeasureKey> {
     by_technique(query, &main_suites(query), of_ratio(query.ratio()))
 }
 
@@ -173,7 +174,7 @@ fn compared(query: &Query<'_>, kind: Kind) -> Vec<String> {
     names
 }
 
-fn pivot(title: &str, layout: Layout, slots: Vec<Slot>, charted: &'static Measure) -> Pivot {
+fn pivot(title: &str, layout: Layout, slots: Vec<MeasureKey>, charted: &'static Measure) -> Pivot {
     Pivot {
         title: title.into(),
         slots,
@@ -186,16 +187,24 @@ fn pivot(title: &str, layout: Layout, slots: Vec<Slot>, charted: &'static Measur
     }
 }
 
-fn by_technique(query: &Query<'_>, suites: &[String], measure: &'static Measure) -> Vec<Slot> {
+fn by_technique(
+    query: &Query<'_>,
+    suites: &[String],
+    measure: &'static Measure,
+) -> Vec<MeasureKey> {
     let of = |technique: &Technique| {
-        suites.iter().map(|suite| Slot::new(measure, suite, Some(*technique))).collect::<Vec<_>>()
+        suites
+            .iter()
+            .map(|suite| MeasureKey::new(measure, suite, Some(*technique)))
+            .collect::<Vec<_>>()
     };
     query.techniques.iter().flat_map(of).collect()
 }
 
-fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<Slot> {
-    let of =
-        |suite: &String| measures.iter().map(|it| Slot::new(it, suite, None)).collect::<Vec<_>>();
+fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<MeasureKey> {
+    let of = |suite: &String| {
+        measures.iter().map(|it| MeasureKey::new(it, suite, None)).collect::<Vec<_>>()
+    };
     suites.iter().flat_map(of).collect()
 }
 
@@ -269,9 +278,9 @@ fn coverage(query: &Query<'_>, kind: Kind) -> Page {
 }
 
 fn projects(query: &Query<'_>) -> Page {
-    let mut slots = vec![Slot::of_project(&m::LINES_OF_CODE)];
+    let mut slots = vec![MeasureKey::of_project(&m::LINES_OF_CODE)];
     slots.extend(by_suite(
-        &[Suite::MANUAL.into()],
+        &[Suite::OWN.into()],
         &[&m::TEST_METHODS, &m::TEST_CLASSES, &m::RUN_TIME],
     ));
     let pivot =
@@ -283,7 +292,7 @@ fn projects(query: &Query<'_>) -> Page {
 fn generated(query: &Query<'_>) -> Page {
     let measures = [&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED];
     let mut slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &measures);
-    let is_sampled = |slot: &Slot| {
+    let is_sampled = |slot: &MeasureKey| {
         let mut all = query.analysis.histories().flat_map(|(_, it)| &it.project.suites);
         all.any(|suite| {
             Some(&suite.name) == slot.suite.as_ref()
@@ -298,9 +307,9 @@ fn generated(query: &Query<'_>) -> Page {
 
 fn correlations(query: &Query<'_>) -> Page {
     let suites = main_suites(query);
-    let pairs = suites.iter().skip(1).flat_map(|rival| {
+    let pairs = suites.iter().skip(1).flat_map(|compared_with| {
         let slots = by_suite(&suites[..1], &[&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL]);
-        slots.into_iter().map(move |slot| slot.against("vs", rival))
+        slots.into_iter().map(move |slot| slot.against("vs", compared_with))
     });
     let pivot = pivot(
         "Correlation of the shares selected",
@@ -317,7 +326,8 @@ fn exclusive(query: &Query<'_>) -> Page {
     for (nth, a) in suites.iter().enumerate() {
         for b in &suites[nth + 1..] {
             slots.extend(
-                [(b, a), (a, b)].map(|(a, b)| Slot::new(&m::EXCLUSIVE, a, None).against("not", b)),
+                [(b, a), (a, b)]
+                    .map(|(a, b)| MeasureKey::new(&m::EXCLUSIVE, a, None).against("not", b)),
             );
         }
     }

@@ -3,11 +3,11 @@
 use super::dini::{NO_RATIO, main_suites};
 use crate::measure::Ratio;
 use crate::report::across_projects::average::AcrossProjects;
-use crate::report::across_projects::measure_key::Slot;
+use crate::report::across_projects::measure_key::MeasureKey;
 use crate::report::across_projects::pivot::explain_comparison;
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::measures::of_ratio;
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::{Prose, Tone};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
@@ -18,12 +18,12 @@ use crate::report::terms::DependsOn;
 use crate::select::Technique;
 use crate::text;
 
-pub static HEADLINE: Topic = Topic {
+pub static HEADLINE: PageSpec = PageSpec {
     is_compared_with_paper,
-    ..Topic::new(
+    ..PageSpec::new(
         "headline",
         "the average share selected, measured and as published",
-        Grain::STUDY,
+        PageAxes::STUDY,
         headline,
     )
     .charted()
@@ -68,7 +68,7 @@ fn headline(query: &Query<'_>) -> Page {
     }
     let mut slots = Vec::new();
     for technique in &techniques {
-        slots.extend(suites.iter().map(|suite| Slot::new(measure, suite, Some(*technique))));
+        slots.extend(suites.iter().map(|suite| MeasureKey::new(measure, suite, Some(*technique))));
     }
     let figures = AcrossProjects::measure(query, slots);
     let mut sources = vec![measured(query, &figures)];
@@ -86,7 +86,7 @@ fn headline(query: &Query<'_>) -> Page {
     let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
     let mut lead = Prose::default();
     for source in sources {
-        let mut verdicts = Vec::new();
+        let mut test_selections = Vec::new();
         for (technique, cells) in techniques.iter().zip(source.cells.chunks(suites.len().max(1))) {
             if cells.iter().all(|cell| !cell.value.is_known()) {
                 continue;
@@ -98,11 +98,11 @@ fn headline(query: &Query<'_>) -> Page {
                 let place = Place { panel: &source.panel, category: technique.name(), series };
                 chart.add_last(&table, FIRST_FIGURE + nth, &place);
             }
-            if let Some(verdict) = best_and_worst(&suites, cells) {
-                verdicts.push((technique.name(), verdict));
+            if let Some(test_selection) = best_and_worst(&suites, cells) {
+                test_selections.push((technique.name(), test_selection));
             }
         }
-        say_verdicts(&mut lead, source.name, &verdicts);
+        say_test_selections(&mut lead, source.name, &test_selections);
     }
 
     let title = match &figures.rows[..] {
@@ -165,9 +165,9 @@ fn best_and_worst(suites: &[String], cells: &[Cell]) -> Option<String> {
 }
 
 /// Techniques that follow one another with the same verdict share it.
-fn say_verdicts(lead: &mut Prose, source: &str, verdicts: &[(&str, String)]) {
+fn say_test_selections(lead: &mut Prose, source: &str, test_selections: &[(&str, String)]) {
     let mut parts = Vec::new();
-    for alike in verdicts.chunk_by(|a, b| a.1 == b.1) {
+    for alike in test_selections.chunk_by(|a, b| a.1 == b.1) {
         let techniques: Vec<&str> = alike.iter().map(|(technique, _)| *technique).collect();
         parts.push(format!("{}: {}", techniques.join(", "), alike[0].1));
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::measure::{Adequacy, Comparison, Drawn, Point, Sample};
+use crate::measure::{Adequacy, Comparison, Point, RatioEstimate, SampledSuites};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::selection::history::{self, commit_cells, commit_columns};
 use crate::report::prose::Tone;
 use crate::report::published::{AVERAGE, precision as paper};
@@ -16,38 +16,42 @@ use crate::report::terms::DependsOn;
 use crate::select::Technique;
 use crate::text;
 
-pub static PRECISION: Topic =
-    Topic::new("precision", "the mean share selected of drawn suites", Grain::STUDY, precision)
-        .in_paper("Table 1")
-        .after(paper::CREDIT)
-        .shown_as(Screen::Compare, 8, "Precision");
-pub static ADEQUATE: Topic = Topic::new(
+pub static PRECISION: PageSpec = PageSpec::new(
+    "precision",
+    "the mean share selected of drawn suites",
+    PageAxes::STUDY,
+    precision,
+)
+.in_paper("Table 1")
+.after(paper::CREDIT)
+.shown_as(Screen::Compare, 8, "Precision");
+pub static ADEQUATE: PageSpec = PageSpec::new(
     "precision-adequate",
     "each version's share selected of branch-adequate suites",
-    Grain::SUITE,
+    PageAxes::SUITE,
     |query| by_version(query, Adequacy::Branches),
 )
 .in_paper("Fig. 1")
 .after(paper::CREDIT)
 .shown_as(Screen::Compare, 9, "Adequate");
-pub static RANDOM: Topic = Topic::new(
+pub static RANDOM: PageSpec = PageSpec::new(
     "precision-random",
     "each version's share selected of random suites",
-    Grain::SUITE,
+    PageAxes::SUITE,
     |query| by_version(query, Adequacy::Random),
 )
 .in_paper("Fig. 2")
 .after(paper::CREDIT)
 .shown_as(Screen::Compare, 10, "Random");
-pub static HYPOTHESES: Topic = Topic::new(
+pub static HYPOTHESES: PageSpec = PageSpec::new(
     "hypotheses",
     "four Wilcoxon tests on the precision of block and edge",
-    Grain::STUDY,
+    PageAxes::STUDY,
     hypotheses,
 )
 .shown_as(Screen::Compare, 11, "Hypotheses");
-pub static DRAWN: Topic =
-    Topic::new("drawn-suites", "the tests of each drawn suite", Grain::SUITE, drawn_suites)
+pub static DRAWN: PageSpec =
+    PageSpec::new("drawn-suites", "the tests of each drawn suite", PageAxes::SUITE, drawn_suites)
         .depending_on(DependsOn::Neither);
 
 pub const NOTHING_DRAWN: &str = "Suites are drawn by the branches that their tests take, and compared at a second revision. One of those is missing.";
@@ -64,7 +68,7 @@ const HYPOTHESIS_SIDES: [(&str, [(Technique, Adequacy); 2]); 4] = [
 /// A project's first suite, with what was drawn from it.
 pub struct Pool<'a> {
     pub query: Query<'a>,
-    pub drawn: Arc<Drawn>,
+    pub drawn: Arc<SampledSuites>,
 }
 
 impl Pool<'_> {
@@ -73,8 +77,8 @@ impl Pool<'_> {
     }
 
     pub fn link(&self, adequacy: Adequacy) -> Link {
-        let topic = if adequacy == Adequacy::Branches { &ADEQUATE } else { &RANDOM };
-        Link { project: Some(self.query.focus.project), ..topic.link().suite(0) }
+        let page_spec = if adequacy == Adequacy::Branches { &ADEQUATE } else { &RANDOM };
+        Link { project: Some(self.query.focus.project), ..page_spec.link().suite(0) }
     }
 }
 
@@ -121,8 +125,8 @@ pub fn mean_selected<'p>(
     points: impl Iterator<Item = &'p Point>,
     adequacy: Adequacy,
     technique: Technique,
-) -> Sample {
-    Sample::for_mean(points.map(|point| point.of(adequacy).selected_pct(technique)))
+) -> RatioEstimate {
+    RatioEstimate::for_mean(points.map(|point| point.of(adequacy).selected_pct(technique)))
 }
 
 /// With `--published`, a second column says whose figures a row has.

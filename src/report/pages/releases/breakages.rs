@@ -6,45 +6,54 @@ use super::fragility::{
     NO_REPAIRS, NO_TRIALS, broken_column, failing_column, pair_columns, tests_column,
 };
 use super::generation::{label, opening, titled, version};
-use crate::measure::{Losses, percent};
+use crate::measure::{BreakageByClass, percent};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Page, Topic};
+use crate::report::page::{Page, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
-use crate::report::release_filter::{BrokenTest, Slice, cause, template};
+use crate::report::release_filter::{BrokenTest, ReleaseFilter, cause, template};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::wording::short_name;
-use crate::study::{Fate, Position, Trial};
+use crate::study::{CrossReleaseResult, CrossReleaseRun, Position};
 
-pub static ERRORS: Topic =
-    Topic::of_cohorts("errors", "the compiler's errors as templates, ranked", |query| {
-        errors(query, query.slice())
-    })
-    .in_paper("Table 6")
-    .shown_as(Screen::Fragility, 4, "Errors");
-pub static UNREPAIRED: Topic =
-    Topic::of_cohorts("unrepaired", "the errors that are left after repair", |query| {
-        errors(query, Slice { is_repaired: true, ..query.slice() })
+pub static ERRORS: PageSpec = PageSpec::of_tests_by_release(
+    "errors",
+    "the compiler's errors as templates, ranked",
+    |query| errors(query, query.slice()),
+)
+.in_paper("Table 6")
+.shown_as(Screen::Fragility, 4, "Errors");
+pub static UNREPAIRED: PageSpec =
+    PageSpec::of_tests_by_release("unrepaired", "the errors that are left after repair", |query| {
+        errors(query, ReleaseFilter { is_repaired: true, ..query.slice() })
     })
     .charted();
-pub static CAUSES: Topic =
-    Topic::of_cohorts("api-changes", "the changes of API that break tests, ranked", causes);
-pub static CLASSES: Topic =
-    Topic::of_cohorts("fragile-classes", "the classes whose tests break or fail", classes);
-pub static FRAGILE_TESTS: Topic =
-    Topic::of_cohorts("fragile-tests", "where and why each test breaks", |query| {
-        tests(query, Slice { is_behaviour: false, ..query.slice() })
+pub static CAUSES: PageSpec = PageSpec::of_tests_by_release(
+    "api-changes",
+    "the changes of API that break tests, ranked",
+    causes,
+);
+pub static CLASSES: PageSpec = PageSpec::of_tests_by_release(
+    "fragile-classes",
+    "the classes whose tests break or fail",
+    classes,
+);
+pub static FRAGILE_TESTS: PageSpec =
+    PageSpec::of_tests_by_release("fragile-tests", "where and why each test breaks", |query| {
+        tests(query, ReleaseFilter { is_behaviour: false, ..query.slice() })
     });
-pub static FAILING_TESTS: Topic =
-    Topic::of_cohorts("failing-tests", "where and how each test starts to fail", |query| {
-        tests(query, Slice { is_behaviour: true, ..query.slice() })
-    });
-static FATE: Topic = Topic::of_cohorts("fate", "what became of one test", fate);
+pub static FAILING_TESTS: PageSpec = PageSpec::of_tests_by_release(
+    "failing-tests",
+    "where and how each test starts to fail",
+    |query| tests(query, ReleaseFilter { is_behaviour: true, ..query.slice() }),
+);
+static FATE: PageSpec =
+    PageSpec::of_tests_by_release("fate", "what became of one test", run_result);
 
-fn if_empty(query: &Query<'_>, slice: &Slice) -> &'static str {
-    let mut pairs = slice.pairs(query.measured().cohorts()).peekable();
+fn if_empty(query: &Query<'_>, slice: &ReleaseFilter) -> &'static str {
+    let mut pairs = slice.pairs(query.measured().tests_by_release()).peekable();
     if pairs.peek().is_none() {
         NO_TRIALS
     } else if slice.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
@@ -56,11 +65,11 @@ fn if_empty(query: &Query<'_>, slice: &Slice) -> &'static str {
     }
 }
 
-fn page(query: &Query<'_>, slice: &Slice, page: Page) -> Page {
+fn page(query: &Query<'_>, slice: &ReleaseFilter, page: Page) -> Page {
     titled(query, slice, Page { if_empty: if_empty(query, slice), ..page })
 }
 
-fn tests_topic(slice: &Slice) -> &'static Topic {
+fn tests_page_spec(slice: &ReleaseFilter) -> &'static PageSpec {
     if slice.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
 }
 
@@ -86,7 +95,7 @@ fn count_column() -> Column {
     .with_bars()
 }
 
-fn errors(query: &Query<'_>, slice: Slice) -> Page {
+fn errors(query: &Query<'_>, slice: ReleaseFilter) -> Page {
     let mut table = Table::of([
         Column::text("template"),
         count_column(),
@@ -97,11 +106,11 @@ fn errors(query: &Query<'_>, slice: Slice) -> Page {
         ),
     ]);
     let mut chart = Chart::new(Shape::Ranking, "", "tests", Unit::Count);
-    let all = slice.broken_tests(query.measured().cohorts());
+    let all = slice.broken_tests(query.measured().tests_by_release());
     let listed = || all.iter().filter(|it| slice.lists(it));
     let total = listed().count();
     for (name, members) in grouped(listed(), |it| template(it.fault)) {
-        let own = Slice { template: Some(name.into()), ..slice.clone() };
+        let own = ReleaseFilter { template: Some(name.into()), ..slice.clone() };
         let row = push_row!(
             table,
             Cell::from(name).to(opening(&CAUSES, own.clone())),
@@ -128,10 +137,12 @@ fn causes(query: &Query<'_>) -> Page {
         Column::text("cause"),
         pair_columns()[1].clone().headed("first at"),
     ]);
-    let all = slice.broken_tests(query.measured().cohorts());
+    let all = slice.broken_tests(query.measured().tests_by_release());
     for (name, members) in grouped(all.iter().filter(|it| slice.lists(it)), |it| cause(it.fault)) {
-        let link =
-            opening(tests_topic(&slice), Slice { cause: Some(name.into()), ..slice.clone() });
+        let link = opening(
+            tests_page_spec(&slice),
+            ReleaseFilter { cause: Some(name.into()), ..slice.clone() },
+        );
         let first = members.iter().map(|it| it.since).min();
         let row = push_row!(
             table,
@@ -175,28 +186,37 @@ fn classes(query: &Query<'_>) -> Page {
     ];
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
     for pair in slice
-        .pairs(query.measured().cohorts())
+        .pairs(query.measured().tests_by_release())
         .filter(|it| slice.target.is_some() || !it.is_repetition)
     {
-        let Some(trial) = slice.trial(&pair) else { continue };
-        for (class, loss) in pair.cohort.classes.iter().zip(Losses::of(pair.cohort, trial).by_class)
+        let Some(cross_run) = slice.cross_run(&pair) else { continue };
+        for (class, loss) in pair
+            .release_tests
+            .classes
+            .iter()
+            .zip(BreakageByClass::of(pair.release_tests, cross_run).by_class)
         {
             let share = if slice.is_behaviour { loss.failing_pct() } else { loss.broken_pct() };
             if share <= Some(0.0) && (slice.is_opened || loss.failing == 0) {
                 continue;
             }
             let (source, target) = (Some(pair.source), Some(pair.target));
-            let link = |topic| {
+            let link = |page_spec| {
                 opening(
-                    topic,
-                    Slice { source, target, class: Some(class.name.clone()), ..slice.clone() },
+                    page_spec,
+                    ReleaseFilter {
+                        source,
+                        target,
+                        class: Some(class.name.clone()),
+                        ..slice.clone()
+                    },
                 )
             };
             let row = push_row!(
                 table,
                 version(query, pair.source),
                 version(query, pair.target),
-                Cell::name(&class.name).to(link(tests_topic(&slice))),
+                Cell::name(&class.name).to(link(tests_page_spec(&slice))),
                 share,
                 loss.tests,
                 Cell::from(loss.broken).to(link(&FRAGILE_TESTS)),
@@ -210,14 +230,22 @@ fn classes(query: &Query<'_>) -> Page {
     page(query, &slice, Page { previews, ..Page::new("Classes", table) })
 }
 
-fn tests(query: &Query<'_>, slice: Slice) -> Page {
+fn tests(query: &Query<'_>, slice: ReleaseFilter) -> Page {
     let columns = ["class", "test", "change", "message", "error", "since"].map(Column::text);
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for it in slice.broken_tests(query.measured().cohorts()).iter().filter(|it| slice.lists(it)) {
+    for it in
+        slice.broken_tests(query.measured().tests_by_release()).iter().filter(|it| slice.lists(it))
+    {
         let (source, target, test) = (Some(it.source), Some(it.target), Some(it.test.clone()));
         let link = opening(
             &FATE,
-            Slice { source, target, test, is_repaired: slice.is_repaired, ..Slice::default() },
+            ReleaseFilter {
+                source,
+                target,
+                test,
+                is_repaired: slice.is_repaired,
+                ..ReleaseFilter::default()
+            },
         );
         push_row!(
             table,
@@ -258,16 +286,16 @@ fn brief(sentence: &str) -> Cell {
     Value::Short { full: sentence.into(), short }.into()
 }
 
-fn verb(fate: Fate) -> &'static str {
-    match fate {
-        Fate::Untried => "was not tried",
-        Fate::Passes => "passes",
-        Fate::Fails(_) => "fails",
-        Fate::Broken(_) => "does not compile",
+fn verb(run_result: CrossReleaseResult) -> &'static str {
+    match run_result {
+        CrossReleaseResult::Untried => "was not tried",
+        CrossReleaseResult::Passes => "passes",
+        CrossReleaseResult::Fails(_) => "fails",
+        CrossReleaseResult::Broken(_) => "does not compile",
     }
 }
 
-fn fate(query: &Query<'_>) -> Page {
+fn run_result(query: &Query<'_>) -> Page {
     let slice = query.slice();
     let columns = [
         pair_columns()[1].clone(),
@@ -278,27 +306,35 @@ fn fate(query: &Query<'_>) -> Page {
     let name = short_name(slice.test.as_deref().unwrap_or_default());
     let mut page =
         Page { if_empty: "This suite has no such test.", ..Page::new(name, Table::of(columns)) };
-    for pair in (Slice { target: None, ..slice.clone() }).pairs(query.measured().cohorts()) {
+    for pair in
+        (ReleaseFilter { target: None, ..slice.clone() }).pairs(query.measured().tests_by_release())
+    {
         let Some(index) =
-            pair.cohort.tests().position(|test| Some(&test.name) == slice.test.as_ref())
+            pair.release_tests.tests().position(|test| Some(&test.name) == slice.test.as_ref())
         else {
             break;
         };
-        let (now, is_target) = (pair.trial.fates[index], slice.target == Some(pair.target));
+        let (now, is_target) =
+            (pair.cross_run.run_results[index], slice.target == Some(pair.target));
         let repair = if now.is_broken() { pair.repair } else { None };
         if is_target || !pair.is_repetition {
-            let why = pair.trial.fault(now).map(cause).map(brief);
+            let why = pair.cross_run.fault(now).map(cause).map(brief);
             push_row!(
                 page.table,
                 revision(query, pair.target),
                 verb(now),
-                repair.map(|it| verb(it.fates[index])),
+                repair.map(|it| verb(it.run_results[index])),
                 why
             );
         }
         if is_target {
             let [source, target] = [pair.source, pair.target].map(|at| label(query, at));
-            explain(&mut page, &format!("Written for {source}, at {target} it"), pair.trial, index);
+            explain(
+                &mut page,
+                &format!("Written for {source}, at {target} it"),
+                pair.cross_run,
+                index,
+            );
             if let Some(repair) = repair {
                 explain(&mut page, "Rewritten, it", repair, index);
             }
@@ -307,11 +343,11 @@ fn fate(query: &Query<'_>) -> Page {
     page
 }
 
-fn explain(page: &mut Page, subject: &str, trial: &Trial, index: usize) {
-    let fate = trial.fates[index];
-    page.lead.say(Tone::Strong, format!("{subject} {}.", verb(fate)));
-    let Some(fault) = trial.fault(fate) else { return };
-    let speaker = if fate.is_broken() { "Compiler" } else { "Failure" };
+fn explain(page: &mut Page, subject: &str, cross_run: &CrossReleaseRun, index: usize) {
+    let run_result = cross_run.run_results[index];
+    page.lead.say(Tone::Strong, format!("{subject} {}.", verb(run_result)));
+    let Some(fault) = cross_run.fault(run_result) else { return };
+    let speaker = if run_result.is_broken() { "Compiler" } else { "Failure" };
     let mut quote = |lead: &str, text: &str| {
         page.lead
             .paragraph()

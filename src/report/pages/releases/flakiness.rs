@@ -3,26 +3,29 @@
 use super::generation::{
     error_revealing_column, generated_column, label, noun, opening, titled, version, version_column,
 };
-use crate::measure::{Census, Flakiness};
+use crate::measure::{Flakiness, GenerationStats};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Page, Topic};
+use crate::report::page::{Page, PageSpec};
 use crate::report::query::Query;
-use crate::report::release_filter::Slice;
+use crate::report::release_filter::ReleaseFilter;
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table, push_row};
-use crate::study::CohortTest;
+use crate::study::ReleaseTest;
 
-pub static FLAKINESS: Topic =
-    Topic::of_cohorts("flakiness", "the flaky tests of each release", flakiness)
+pub static FLAKINESS: PageSpec =
+    PageSpec::of_tests_by_release("flakiness", "the flaky tests of each release", flakiness)
         .in_paper("Table 4")
         .shown_as(Screen::Fragility, 7, "Flaky");
-pub static BY_CLASS: Topic = Topic {
+pub static BY_CLASS: PageSpec = PageSpec {
     paper: Some("Table 5"),
-    ..Topic::of_cohorts("classes", "generated and flaky tests of each class", by_class)
+    ..PageSpec::of_tests_by_release("classes", "generated and flaky tests of each class", by_class)
 };
-pub static FLAKY_TESTS: Topic =
-    Topic::of_cohorts("flaky-tests", "each flaky test, and how often it fails", flaky_tests);
+pub static FLAKY_TESTS: PageSpec = PageSpec::of_tests_by_release(
+    "flaky-tests",
+    "each flaky test, and how often it fails",
+    flaky_tests,
+);
 
 const NO_RERUNS: &str =
     "These tests have run once only. `rtscope collect --reruns` runs each ten times.";
@@ -53,15 +56,15 @@ fn columns() -> [Column; 6] {
     ]
 }
 
-fn cells(census: &Census, slice: Slice) -> [Cell; 6] {
-    let flakiness = census.flakiness.as_ref();
+fn cells(generation_stats: &GenerationStats, slice: ReleaseFilter) -> [Cell; 6] {
+    let flakiness = generation_stats.flakiness.as_ref();
     [
-        (census.kept - census.uncompilable).into(),
+        (generation_stats.kept - generation_stats.uncompilable).into(),
         Cell::from(flakiness.and_then(Flakiness::flaky_pct)).to(opening(&FLAKY_TESTS, slice)),
         flakiness.map(|it| it.always).into(),
         flakiness.map(|it| it.sometimes).into(),
-        census.commented_out.into(),
-        census.uncompilable.into(),
+        generation_stats.commented_out.into(),
+        generation_stats.uncompilable.into(),
     ]
 }
 
@@ -70,13 +73,15 @@ fn flakiness(query: &Query<'_>) -> Page {
         Column::count("flaky_classes", "Classes with at least one flaky test.").headed("classes");
     let mut table = Table::of([version_column(), classes].into_iter().chain(columns()));
     let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", Unit::Percent);
-    for (source, cohort) in query.slice().cohorts(query.measured().cohorts()) {
-        let census = Census::of(cohort.classes.iter());
-        let Some(flakiness) = &census.flakiness else { continue };
-        let slice = Slice { source: Some(source), ..Slice::default() };
+    for (source, release_tests) in
+        query.slice().tests_by_release(query.measured().tests_by_release())
+    {
+        let generation_stats = GenerationStats::of(release_tests.classes.iter());
+        let Some(flakiness) = &generation_stats.flakiness else { continue };
+        let slice = ReleaseFilter { source: Some(source), ..ReleaseFilter::default() };
         let classes = query.project().is_of_releases().then(|| flakiness.of_flaky_classes().size());
         let keys = [version(query, source).to(opening(&BY_CLASS, slice.clone())), classes.into()];
-        table.push(keys.into_iter().chain(cells(&census, slice))).suite =
+        table.push(keys.into_iter().chain(cells(&generation_stats, slice))).suite =
             Some(query.measured().name.clone());
         chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
     }
@@ -94,14 +99,19 @@ fn by_class(query: &Query<'_>) -> Page {
         [version_column(), Column::text("class")].into_iter().chain(columns()).chain(generated),
     );
     let slice = query.slice();
-    for (source, cohort) in slice.cohorts(query.measured().cohorts()) {
-        for class in &cohort.classes {
-            let own =
-                Slice { source: Some(source), class: Some(class.name.clone()), ..Slice::default() };
+    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+        for class in &release_tests.classes {
+            let own = ReleaseFilter {
+                source: Some(source),
+                class: Some(class.name.clone()),
+                ..ReleaseFilter::default()
+            };
             let keys = [version(query, source), Cell::name(&class.name)];
             let rest = [class.generated.into(), class.error_revealing.into()];
             table.push(
-                keys.into_iter().chain(cells(&Census::of([class].into_iter()), own)).chain(rest),
+                keys.into_iter()
+                    .chain(cells(&GenerationStats::of([class].into_iter()), own))
+                    .chain(rest),
             );
         }
     }
@@ -109,7 +119,7 @@ fn by_class(query: &Query<'_>) -> Page {
     titled(query, &slice, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
 }
 
-fn verdict(test: &CohortTest) -> Option<&'static str> {
+fn test_selection(test: &ReleaseTest) -> Option<&'static str> {
     let Some(reruns) = test.reruns else { return Some("does not compile") };
     match Flakiness::fails_always(reruns) {
         Some(true) if reruns.runs == 1 => Some("failed its one run"),
@@ -132,28 +142,28 @@ fn flaky_tests(query: &Query<'_>) -> Page {
         ),
     ]);
     let slice = query.slice();
-    for (source, cohort) in slice.cohorts(query.measured().cohorts()) {
-        let classes = cohort
+    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+        let classes = release_tests
             .classes
             .iter()
             .filter(|it| slice.class.as_ref().is_none_or(|name| *name == it.name));
         for (class, test) in
             classes.flat_map(|class| class.tests.iter().map(move |test| (class, test)))
         {
-            let Some(verdict) = verdict(test) else { continue };
+            let Some(test_selection) = test_selection(test) else { continue };
             let (failures, runs) = test.reruns.map(|it| (it.failures, it.runs)).unzip();
             push_row!(
                 table,
                 version(query, source),
                 Cell::name(&class.name),
                 Cell::name(&test.name),
-                verdict,
+                test_selection,
                 failures,
                 runs
             );
         }
     }
-    let is_rerun = super::generation::census(query).flakiness.is_some();
+    let is_rerun = super::generation::generation_stats(query).flakiness.is_some();
     let if_empty = if is_rerun { "Every test passes in every run." } else { NO_RERUNS };
     titled(query, &slice, Page { if_empty, ..Page::new("Flaky tests", table) })
 }

@@ -2,39 +2,37 @@
 
 use super::breakages::{CAUSES, CLASSES, FAILING_TESTS, FRAGILE_TESTS};
 use super::generation::{label, noun, opening, version};
-use crate::measure::{Losses, percent, survival};
+use crate::measure::{BreakageByClass, percent, survival};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Page, Topic};
+use crate::report::page::{Page, PageSpec};
 use crate::report::published::releases as published;
 use crate::report::query::{Link, Query};
-use crate::report::release_filter::{RevisionPair, Slice};
+use crate::report::release_filter::{ReleaseFilter, RevisionPair};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table};
-use crate::study::Fate;
+use crate::study::CrossReleaseResult;
 use crate::text;
 
-pub static FRAGILITY: Topic = Topic::of_cohorts(
+pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
     "fragility",
     "each release's tests that no longer compile at a later one",
     fragility,
 )
 .in_paper("Figs. 1 to 3")
 .shown_as(Screen::Fragility, 1, "Matrix");
-pub static BEHAVIOUR: Topic = Topic::of_cohorts(
+pub static BEHAVIOUR: PageSpec = PageSpec::of_tests_by_release(
     "behaviour",
     "each release's tests that compile at a later one, and fail",
     behaviour,
 )
 .charted()
 .shown_as(Screen::Fragility, 3, "Behaviour");
-pub static REPAIRS: Topic =
-    Topic::of_cohorts("repairs", "fragility before and after repair", repairs).charted().shown_as(
-        Screen::Fragility,
-        2,
-        "Repaired",
-    );
-pub static SURVIVAL: Topic = Topic::of_cohorts(
+pub static REPAIRS: PageSpec =
+    PageSpec::of_tests_by_release("repairs", "fragility before and after repair", repairs)
+        .charted()
+        .shown_as(Screen::Fragility, 2, "Repaired");
+pub static SURVIVAL: PageSpec = PageSpec::of_tests_by_release(
     "survival",
     "each release's tests that have compiled, and passed, ever since",
     survivors,
@@ -112,13 +110,13 @@ impl<'q, 'a> Matrix<'q, 'a> {
     }
 
     /// To the classes, unless there is only one.
-    fn link(&self, pair: &RevisionPair<'_>, slice: Slice) -> Link {
-        let topic = match pair.cohort.classes.len() {
+    fn link(&self, pair: &RevisionPair<'_>, slice: ReleaseFilter) -> Link {
+        let page_spec = match pair.release_tests.classes.len() {
             1 if slice.is_behaviour => &FAILING_TESTS,
             1 => &FRAGILE_TESTS,
             _ => &CLASSES,
         };
-        at(pair, topic, slice)
+        at(pair, page_spec, slice)
     }
 
     fn page(self, title: &str, preview: usize, if_empty: &'static str) -> Page {
@@ -132,8 +130,11 @@ impl<'q, 'a> Matrix<'q, 'a> {
     }
 }
 
-fn at(pair: &RevisionPair<'_>, topic: &'static Topic, slice: Slice) -> Link {
-    opening(topic, Slice { source: Some(pair.source), target: Some(pair.target), ..slice })
+fn at(pair: &RevisionPair<'_>, page_spec: &'static PageSpec, slice: ReleaseFilter) -> Link {
+    opening(
+        page_spec,
+        ReleaseFilter { source: Some(pair.source), target: Some(pair.target), ..slice },
+    )
 }
 
 fn of_tests(part: u32, whole: u32, verb: &str) -> String {
@@ -141,7 +142,7 @@ fn of_tests(part: u32, whole: u32, verb: &str) -> String {
 }
 
 /// What follows a mean over classes. The count of tests has a share of its own, which can differ.
-fn mean_and_count(losses: &Losses, part: u32, verb: &str) -> String {
+fn mean_and_count(losses: &BreakageByClass, part: u32, verb: &str) -> String {
     let counted = of_tests(part, losses.all.tests, verb);
     match losses.classes() {
         0 | 1 => counted,
@@ -167,13 +168,13 @@ fn fragility(query: &Query<'_>) -> Page {
     let columns = columns.into_iter().chain(source).chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
     let (slice, panel) = (query.slice(), if query.shows_published { "measured" } else { "" });
-    for pair in slice.pairs(query.measured().cohorts()) {
-        let losses = Losses::of(pair.cohort, pair.trial);
+    for pair in slice.pairs(query.measured().tests_by_release()) {
+        let losses = BreakageByClass::of(pair.release_tests, pair.cross_run);
         let cells = [
-            Cell::from(losses.fragility_pct()).to(matrix.link(&pair, Slice::default())),
+            Cell::from(losses.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
             losses.all.tests.into(),
-            Cell::from(losses.all.broken).to(at(&pair, &CAUSES, Slice::default())),
-            Cell::from(losses.all.failing).to(at(&pair, &FAILING_TESTS, Slice::default())),
+            Cell::from(losses.all.broken).to(at(&pair, &CAUSES, ReleaseFilter::default())),
+            Cell::from(losses.all.failing).to(at(&pair, &FAILING_TESTS, ReleaseFilter::default())),
         ];
         let source = query.shows_published.then(|| "measured".into());
         let pooled = [losses.all.broken_pct().into(), losses.classes().into()];
@@ -213,14 +214,16 @@ fn behaviour(query: &Query<'_>) -> Page {
     let columns =
         [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
-    for pair in query.slice().pairs(query.measured().cohorts()) {
-        let (losses, slice) =
-            (Losses::of(pair.cohort, pair.trial), Slice { is_behaviour: true, ..Slice::default() });
+    for pair in query.slice().pairs(query.measured().tests_by_release()) {
+        let (losses, slice) = (
+            BreakageByClass::of(pair.release_tests, pair.cross_run),
+            ReleaseFilter { is_behaviour: true, ..ReleaseFilter::default() },
+        );
         let cells = [
             Cell::from(losses.changed_behaviour_pct()).to(matrix.link(&pair, slice.clone())),
             losses.all.tests.into(),
             Cell::from(losses.all.failing).to(at(&pair, &CAUSES, slice)),
-            Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, Slice::default())),
+            Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
             losses.all.failing_pct().into(),
             losses.classes().into(),
         ];
@@ -244,31 +247,33 @@ fn repairs(query: &Query<'_>) -> Page {
         Column::count("unrepaired", "Tests that are still broken.").headed("left"),
     ];
     let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
-    let cohorts = query.measured().cohorts();
-    let is_tried = cohorts.values().any(|cohort| !cohort.repairs.is_empty());
-    for pair in query.slice().pairs(cohorts).filter(|_| is_tried) {
-        let before = Losses::of(pair.cohort, pair.trial);
-        let trial = pair.repair.or((before.all.broken == 0).then_some(pair.trial));
-        let after = trial.map(|trial| Losses::of(pair.cohort, trial));
-        let count = |fits: fn(Fate) -> bool| {
-            let fates = trial?.fates.iter().zip(&pair.trial.fates);
-            Some(fates.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
+    let tests_by_release = query.measured().tests_by_release();
+    let is_tried = tests_by_release.values().any(|release_tests| !release_tests.repairs.is_empty());
+    for pair in query.slice().pairs(tests_by_release).filter(|_| is_tried) {
+        let before = BreakageByClass::of(pair.release_tests, pair.cross_run);
+        let cross_run = pair.repair.or((before.all.broken == 0).then_some(pair.cross_run));
+        let after = cross_run.map(|cross_run| BreakageByClass::of(pair.release_tests, cross_run));
+        let count = |fits: fn(CrossReleaseResult) -> bool| {
+            let run_results = cross_run?.run_results.iter().zip(&pair.cross_run.run_results);
+            Some(run_results.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
         };
-        let (repaired, slice) =
-            (count(|fate| !fate.is_broken()), Slice { is_repaired: true, ..Slice::default() });
+        let (repaired, slice) = (
+            count(|run_result| !run_result.is_broken()),
+            ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() },
+        );
         let cells = [
-            Cell::from(after.as_ref().and_then(Losses::fragility_pct))
+            Cell::from(after.as_ref().and_then(BreakageByClass::fragility_pct))
                 .to(matrix.link(&pair, slice.clone())),
-            Cell::from(before.fragility_pct()).to(matrix.link(&pair, Slice::default())),
-            Cell::from(before.all.broken).to(at(&pair, &FRAGILE_TESTS, Slice::default())),
+            Cell::from(before.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
+            Cell::from(before.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
             repaired.into(),
             repaired.map(|it| Cell::defined(percent(it.into(), before.all.broken.into()))).into(),
-            Cell::from(count(|fate| fate == Fate::Passes)).to(at(
+            Cell::from(count(|run_result| run_result == CrossReleaseResult::Passes)).to(at(
                 &pair,
                 &FAILING_TESTS,
                 slice.clone(),
             )),
-            Cell::from(count(Fate::is_broken)).to(at(&pair, &CAUSES, slice)),
+            Cell::from(count(CrossReleaseResult::is_broken)).to(at(&pair, &CAUSES, slice)),
         ];
         matrix.push(&pair, cells);
         let note = match &after {
@@ -297,17 +302,24 @@ fn survivors(query: &Query<'_>) -> Page {
         tests_column(),
     ];
     let mut matrix = Matrix::new(query, Shape::Survival, "tests", columns);
-    let (slice, cohorts) = (query.slice(), query.measured().cohorts());
-    for (source, cohort) in slice.cohorts(cohorts) {
-        let all = survival(cohort);
-        for pair in (Slice { source: Some(source), ..slice.clone() }).pairs(cohorts) {
+    let (slice, tests_by_release) = (query.slice(), query.measured().tests_by_release());
+    for (source, release_tests) in slice.tests_by_release(tests_by_release) {
+        let all = survival(release_tests);
+        for pair in
+            (ReleaseFilter { source: Some(source), ..slice.clone() }).pairs(tests_by_release)
+        {
             let Some((_, loss)) = all.iter().find(|(target, _)| *target == pair.target) else {
                 continue;
             };
             let counts = [loss.tests - loss.broken, loss.passing()];
             let [compiling, passing] =
                 counts.map(|count| Cell::from(percent(count.into(), loss.tests.into())));
-            let ever = |topic| opening(topic, Slice { source: Some(source), ..Slice::default() });
+            let ever = |page_spec| {
+                opening(
+                    page_spec,
+                    ReleaseFilter { source: Some(source), ..ReleaseFilter::default() },
+                )
+            };
             let cells = [
                 compiling.to(ever(&FRAGILE_TESTS)),
                 passing.to(ever(&FAILING_TESTS)),

@@ -1,41 +1,48 @@
 //! What the generator gave for each release, and the summary of Paydar and Azamnouri (2019).
 
 use super::flakiness::BY_CLASS;
-use crate::measure::{Census, Sample, fragility_free_length, percent};
+use crate::measure::{GenerationStats, RatioEstimate, fragility_free_length, percent};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::measures::{
     Measure, {self as m},
 };
-use crate::report::page::{Covers, Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::prose::Tone;
 use crate::report::published::releases as published;
 use crate::report::query::{Detail, Link, Query};
-use crate::report::release_filter::Slice;
+use crate::report::release_filter::ReleaseFilter;
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::study::Position;
 
-pub static OVERVIEW: Topic = Topic {
+pub static OVERVIEW: PageSpec = PageSpec {
     paper: Some("Table 7"),
-    ..Topic::new(
+    ..PageSpec::new(
         "releases",
         "generation, flakiness and fragility of each project of releases",
-        Grain::STUDY,
+        PageAxes::STUDY,
         overview,
     )
-    .covering(Covers::Cohorts)
+    .covering(ProjectKinds::TestsByRelease)
 }
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Fragility, 8, "Projects");
-pub static GENERATION: Topic =
-    Topic::of_cohorts("generation", "the classes of each release that got a test", generation)
-        .in_paper("Table 2")
-        .shown_as(Screen::Fragility, 6, "Generation");
-pub static UNTESTED: Topic = Topic {
+pub static GENERATION: PageSpec = PageSpec::of_tests_by_release(
+    "generation",
+    "the classes of each release that got a test",
+    generation,
+)
+.in_paper("Table 2")
+.shown_as(Screen::Fragility, 6, "Generation");
+pub static UNTESTED: PageSpec = PageSpec {
     paper: Some("Table 3"),
-    ..Topic::of_cohorts("untested-classes", "the public classes that got no test", untested)
+    ..PageSpec::of_tests_by_release(
+        "untested-classes",
+        "the public classes that got no test",
+        untested,
+    )
 };
 
 pub static MEASURES: &[&Measure] = &[
@@ -79,22 +86,34 @@ pub fn noun(query: &Query<'_>) -> &'static str {
     if query.project().is_of_releases() { "release" } else { "commit" }
 }
 
-pub fn opening(topic: &'static Topic, slice: Slice) -> Link {
-    topic.link().about(Detail::Slice(Slice { is_opened: true, ..slice }))
+pub fn opening(page_spec: &'static PageSpec, slice: ReleaseFilter) -> Link {
+    page_spec.link().about(Detail::ReleaseFilter(ReleaseFilter { is_opened: true, ..slice }))
 }
 
 /// Over all releases.
-pub fn census(query: &Query<'_>) -> Census {
-    Census::of(query.measured().cohorts().values().flat_map(|cohort| &cohort.classes))
+pub fn generation_stats(query: &Query<'_>) -> GenerationStats {
+    GenerationStats::of(
+        query
+            .measured()
+            .tests_by_release()
+            .values()
+            .flat_map(|release_tests| &release_tests.classes),
+    )
 }
 
 pub fn mean_success(query: &Query<'_>) -> Cell {
-    let each = query.measured().cohorts().values().map(|cohort| Census::of(cohort.classes.iter()));
-    Sample::for_mean(each.filter_map(|census| census.success_pct())).value().into()
+    let each = query
+        .measured()
+        .tests_by_release()
+        .values()
+        .map(|release_tests| GenerationStats::of(release_tests.classes.iter()));
+    RatioEstimate::for_mean(each.filter_map(|generation_stats| generation_stats.success_pct()))
+        .value()
+        .into()
 }
 
 pub fn error_revealing(query: &Query<'_>) -> Cell {
-    let all = census(query);
+    let all = generation_stats(query);
     all.error_revealing.and_then(|(_, classes)| percent(classes as f64, all.classes as f64)).into()
 }
 
@@ -157,20 +176,25 @@ fn generation(query: &Query<'_>) -> Page {
         .headed("free"),
     ]);
     let mut chart = Chart::new(Shape::Columns, "release", "classes with a test", Unit::Percent);
-    let (slice, cohorts) = (query.slice(), query.measured().cohorts());
-    for (source, cohort) in slice.cohorts(cohorts).filter(|_| query.project().is_of_releases()) {
-        let census = Census::of(cohort.classes.iter());
-        let link = |topic| opening(topic, Slice { source: Some(source), ..Slice::default() });
+    let (slice, tests_by_release) = (query.slice(), query.measured().tests_by_release());
+    for (source, release_tests) in
+        slice.tests_by_release(tests_by_release).filter(|_| query.project().is_of_releases())
+    {
+        let generation_stats = GenerationStats::of(release_tests.classes.iter());
+        let link = |page_spec| {
+            opening(page_spec, ReleaseFilter { source: Some(source), ..ReleaseFilter::default() })
+        };
         let row = push_row!(
             table,
             version(query, source).to(link(&BY_CLASS)),
-            census.classes,
-            Cell::from(census.classes - census.classes_with_tests).to(link(&UNTESTED)),
-            census.success_pct(),
-            census.generated,
-            census.kept,
-            census.error_revealing.map(|(tests, _)| tests),
-            fragility_free_length(cohort),
+            generation_stats.classes,
+            Cell::from(generation_stats.classes - generation_stats.classes_with_tests)
+                .to(link(&UNTESTED)),
+            generation_stats.success_pct(),
+            generation_stats.generated,
+            generation_stats.kept,
+            generation_stats.error_revealing.map(|(tests, _)| tests),
+            fragility_free_length(release_tests),
         );
         row.suite = Some(query.measured().name.clone());
         chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
@@ -186,8 +210,8 @@ fn generation(query: &Query<'_>) -> Page {
 fn untested(query: &Query<'_>) -> Page {
     let slice = query.slice();
     let mut table = Table::of([version_column(), Column::text("class")]);
-    for (source, cohort) in slice.cohorts(query.measured().cohorts()) {
-        for class in cohort.classes.iter().filter(|class| class.generated == 0) {
+    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+        for class in release_tests.classes.iter().filter(|class| class.generated == 0) {
             push_row!(table, version(query, source), Cell::name(&class.name));
         }
     }
@@ -199,7 +223,7 @@ fn untested(query: &Query<'_>) -> Page {
 }
 
 /// Moves what all rows have in common from the columns to the title.
-pub fn titled(query: &Query<'_>, slice: &Slice, mut page: Page) -> Page {
+pub fn titled(query: &Query<'_>, slice: &ReleaseFilter, mut page: Page) -> Page {
     if !slice.is_opened {
         return page;
     }

@@ -1,9 +1,9 @@
 //! Tests with equal dependencies, at the last commit.
 
-use super::dependencies::{NO_RECORDS, USERS, USES, amount, spot_cell, test_cell};
-use crate::measure::{Spot, cluster_dependencies, percent, spared_pct};
+use super::dependencies::{NO_RECORDS, USERS, USES, amount, location_cell, test_cell};
+use crate::measure::{CodeLocation, cluster_dependencies, percent, spared_pct};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
@@ -14,22 +14,22 @@ use crate::report::wording;
 use crate::study::{Dependency, Name};
 use crate::text;
 
-pub static CLUSTERS: Topic = Topic::new(
+pub static CLUSTERS: PageSpec = PageSpec::new(
     "clusters",
     "the sizes of the clusters of equal dependencies",
-    Grain::SUITE,
+    PageAxes::SUITE,
     clusters,
 )
 .charted()
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Clusters, 2, "Clusters");
-pub static MEMBERS: Topic =
-    Topic::new("cluster-members", "the tests of each cluster", Grain::SUITE, members)
+pub static MEMBERS: PageSpec =
+    PageSpec::new("cluster-members", "the tests of each cluster", PageAxes::SUITE, members)
         .depending_on(DependsOn::Neither);
-pub static SHARED: Topic = Topic::new(
+pub static SHARED: PageSpec = PageSpec::new(
     "cluster-dependencies",
     "what the tests of each cluster share",
-    Grain::SUITE,
+    PageAxes::SUITE,
     shared,
 )
 .depending_on(DependsOn::Neither);
@@ -59,7 +59,7 @@ fn clusters(query: &Query<'_>) -> Page {
     let all: usize = clusters.iter().map(Vec::len).sum();
     let mut chart = Chart::new(Shape::Columns, "cluster, by size", "tests", Unit::Count);
     for (index, tests) in clusters.iter().enumerate() {
-        let link = |topic: &'static Topic| topic.link().about(Detail::Cluster(index));
+        let link = |page_spec: &'static PageSpec| page_spec.link().about(Detail::Cluster(index));
         let row = push_row!(
             table,
             Cell::from(index + 1).to(link(&MEMBERS)),
@@ -132,7 +132,12 @@ fn members(query: &Query<'_>) -> Page {
 
 fn shared(query: &Query<'_>) -> Page {
     chosen(query, "Shared by", vec![Column::text("dependency"), Column::text("kind")], |tests| {
-        let spots = dependencies(query, tests).into_iter().flatten().map(|it| Spot::whole(&it));
-        spots.map(|spot| vec![spot_cell(&spot, &USERS), wording::kind_of(&spot).into()]).collect()
+        let locations =
+            dependencies(query, tests).into_iter().flatten().map(|it| CodeLocation::whole(&it));
+        locations
+            .map(|location| {
+                vec![location_cell(&location, &USERS), wording::kind_of(&location).into()]
+            })
+            .collect()
     })
 }

@@ -2,10 +2,10 @@
 
 use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
 use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
-use crate::measure::{Comparison, Ratio, Sample};
+use crate::measure::{Comparison, Ratio, RatioEstimate};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
@@ -16,35 +16,45 @@ use crate::report::wording;
 use crate::select::Technique;
 use crate::text;
 
-pub static SUITES: Topic =
-    Topic::new("two-suites", "two suites' shares at each commit", Grain::TWO_SUITES, |query| {
-        Sides::suites(query).scatter(query)
-    })
-    .charted()
-    .shown_as(Screen::Compare, 1, "Suites");
-pub static TECHNIQUES: Topic = Topic::new(
+pub static SUITES: PageSpec = PageSpec::new(
+    "two-suites",
+    "two suites' shares at each commit",
+    PageAxes::TWO_SUITES,
+    |query| Sides::suites(query).scatter(query),
+)
+.charted()
+.shown_as(Screen::Compare, 1, "Suites");
+pub static TECHNIQUES: PageSpec = PageSpec::new(
     "two-techniques",
     "two techniques' shares at each commit",
-    Grain::TWO_TECHNIQUES,
+    PageAxes::TWO_TECHNIQUES,
     |query| Sides::techniques(query).scatter(query),
 )
 .charted()
 .shown_as(Screen::Compare, 2, "Techniques");
-pub static ONLY_ONE: Topic = Topic::new(
+pub static ONLY_ONE: PageSpec = PageSpec::new(
     "only-one",
     "the commits at which only one of two suites selects",
-    Grain::TWO_SUITES,
+    PageAxes::TWO_SUITES,
     only_one,
 )
 .shown_as(Screen::Compare, 4, "Only one");
-pub static SAVINGS: Topic =
-    Topic::new("savings", "what finer techniques spare of each suite", Grain::PROJECT, savings)
-        .charted()
-        .depending_on(DependsOn::RatioAndCauses)
-        .shown_as(Screen::Compare, 3, "Savings");
-pub static PAIRS: Topic =
-    Topic::new("pairs", "correlations and Wilcoxon's test for every pair", Grain::PROJECT, pairs)
-        .shown_as(Screen::Compare, 5, "Pairs");
+pub static SAVINGS: PageSpec = PageSpec::new(
+    "savings",
+    "what finer techniques spare of each suite",
+    PageAxes::PROJECT,
+    savings,
+)
+.charted()
+.depending_on(DependsOn::RatioAndCauses)
+.shown_as(Screen::Compare, 3, "Savings");
+pub static PAIRS: PageSpec = PageSpec::new(
+    "pairs",
+    "correlations and Wilcoxon's test for every pair",
+    PageAxes::PROJECT,
+    pairs,
+)
+.shown_as(Screen::Compare, 5, "Pairs");
 
 const NO_RIVAL: &str = "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 
@@ -70,7 +80,7 @@ pub fn of_suites(query: &Query<'_>) -> Comparison {
 impl Sides {
     fn suites(query: &Query<'_>) -> Self {
         let (suites, technique) =
-            ([query.focus.suite, query.focus.rival_suite], query.focus.technique);
+            ([query.focus.suite, query.focus.compared_with_suite], query.focus.technique);
         let names = suites.map(|suite| query.suite_name(suite).into());
         Self {
             sides: suites.map(|suite| Side { suite, technique }),
@@ -81,7 +91,7 @@ impl Sides {
 
     fn techniques(query: &Query<'_>) -> Self {
         let (suite, techniques) =
-            (query.focus.suite, [query.focus.technique, query.focus.rival_technique]);
+            (query.focus.suite, [query.focus.technique, query.focus.compared_with_technique]);
         let (sides, names) = (
             techniques.map(|technique| Side { suite, technique }),
             techniques.map(|each| each.name().into()),
@@ -184,7 +194,8 @@ impl Sides {
         let ratios = self.sides.map(|Side { suite, technique }| {
             let series = query.series_of(suite);
             let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
-            let ratio: Sample = counts.filter_map(|counts| counts.part(query.ratio())).collect();
+            let ratio: RatioEstimate =
+                counts.filter_map(|counts| counts.part(query.ratio())).collect();
             text::percent(ratio.value(), 1)
         });
         let ratio_name = match query.ratio() {
@@ -293,7 +304,7 @@ fn savings(query: &Query<'_>) -> Page {
         let spared = finer.iter().map(|&fine| {
             let pair = TECHNIQUES.link().suite(suite).technique(coarse);
             let share = query.series_of(suite).spared_pct(coarse, fine);
-            Cell::from(share).to(Link { rival_technique: Some(fine), ..pair })
+            Cell::from(share).to(Link { compared_with_technique: Some(fine), ..pair })
         });
         let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {
             all.iter().map(|&technique| {
@@ -347,11 +358,11 @@ fn pairs(query: &Query<'_>) -> Page {
         Column::count("differing", "Commits at which the shares differ."),
         Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
     ]);
-    for (topic, pair) in
+    for (page_spec, pair) in
         [(&SUITES, Sides::suites as fn(&Query<'_>) -> Sides), (&TECHNIQUES, Sides::techniques)]
     {
         for each in
-            topic.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
+            page_spec.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
         {
             let (pair, focus) = (pair(each), each.focus);
             let comparison = pair.comparison(each);
@@ -360,9 +371,15 @@ fn pairs(query: &Query<'_>) -> Page {
             }
             let (kendall, test) = (comparison.correlation(kendall_tau_b), comparison.signed_rank());
             let link = Link {
-                rival_suite: topic.grain.rival_suite.then_some(focus.rival_suite),
-                rival_technique: topic.grain.rival_technique.then_some(focus.rival_technique),
-                ..topic.link().suite(focus.suite).technique(focus.technique)
+                compared_with_suite: page_spec
+                    .grain
+                    .compared_with_suite
+                    .then_some(focus.compared_with_suite),
+                compared_with_technique: page_spec
+                    .grain
+                    .compared_with_technique
+                    .then_some(focus.compared_with_technique),
+                ..page_spec.link().suite(focus.suite).technique(focus.technique)
             };
             table.push([
                 Cell::from(&*pair.names[0]).to(link),

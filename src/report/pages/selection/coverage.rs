@@ -2,10 +2,10 @@
 
 use super::dependencies::{NO_RECORDS, USERS};
 use super::history::{commit_cells, commit_columns, subject};
-use crate::measure::{self, BlindSpot, Coverage, Silence, Spot};
+use crate::measure::{self, BlindSpot, CodeLocation, Coverage, EmptySelectionReason};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
-use crate::report::page::{Grain, Page, Topic};
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
@@ -16,41 +16,44 @@ use crate::report::wording::{self, Nouns};
 use crate::study::{Dependency, DependencyKind, Suite};
 use crate::text;
 
-pub static COVERAGE: Topic = Topic::new(
+pub static COVERAGE: PageSpec = PageSpec::new(
     "coverage",
     "branch and class coverage of suites and unions",
-    Grain::PROJECT,
+    PageAxes::PROJECT,
     by_suite,
 )
 .charted()
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Coverage, 1, "Suites");
-pub static BY_CLASS: Topic =
-    Topic::new("class-coverage", "branch coverage of each class", Grain::SUITE, by_class)
+pub static BY_CLASS: PageSpec =
+    PageSpec::new("class-coverage", "branch coverage of each class", PageAxes::SUITE, by_class)
         .depending_on(DependsOn::Neither);
-pub static BLIND_SPOTS: Topic = Topic::new(
+pub static BLIND_SPOTS: PageSpec = PageSpec::new(
     "blind-spots",
     "changed methods that no test of a suite ran",
-    Grain::SUITE,
+    PageAxes::SUITE,
     blind_spots,
 )
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Coverage, 2, "Blind spots");
-pub static EMPTY_CASES: Topic =
-    Topic::new("empty-cases", "why commits select nothing, counted", Grain::TECHNIQUE, empty_cases)
-        .charted()
-        .shown_as(Screen::Coverage, 3, "Empty commits");
-pub static EMPTY_COMMITS: Topic = Topic::new(
+pub static EMPTY_CASES: PageSpec = PageSpec::new(
+    "empty-cases",
+    "why commits select nothing, counted",
+    PageAxes::TECHNIQUE,
+    empty_cases,
+)
+.charted()
+.shown_as(Screen::Coverage, 3, "Empty commits");
+pub static EMPTY_COMMITS: PageSpec = PageSpec::new(
     "empty-commits",
     "each commit that selects nothing, and why",
-    Grain::SERIES,
+    PageAxes::SERIES,
     empty_commits,
 );
 
 /// Per class, the branches that the suite covers and the project's own tests do not.
 pub fn added_branches(query: &Query<'_>) -> Option<Vec<usize>> {
-    let manual =
-        query.subject().find(Suite::MANUAL).filter(|manual| *manual != query.focus.suite)?;
+    let manual = query.subject().find(Suite::OWN).filter(|manual| *manual != query.focus.suite)?;
     query.measured().coverage()?.beyond(query.subject().suites[manual].coverage()?)
 }
 
@@ -148,9 +151,12 @@ fn by_class(query: &Query<'_>) -> Page {
     for (index, class) in
         query.measured().coverage().iter().flat_map(|all| &all.by_class).enumerate()
     {
-        let spot = Spot::whole(&Dependency::global(DependencyKind::Unit, class.name.clone()));
-        let (name, branches) =
-            (Cell::name(&class.name).to(USERS.link().about(Detail::Spot(spot))), class.branches());
+        let location =
+            CodeLocation::whole(&Dependency::global(DependencyKind::Unit, class.name.clone()));
+        let (name, branches) = (
+            Cell::name(&class.name).to(USERS.link().about(Detail::CodeLocation(location))),
+            class.branches(),
+        );
         let added = added.as_ref().map(|added| added[index]);
         push_row!(
             table,
@@ -173,8 +179,8 @@ fn by_class(query: &Query<'_>) -> Page {
 fn blind_spots(query: &Query<'_>) -> Page {
     let rest = ["method", "change", "run_by", "subject"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
-    let (project, spots) = (query.project(), query.measured().blind_spots());
-    for BlindSpot { position, change } in spots {
+    let (project, locations) = (query.project(), query.measured().blind_spots());
+    for BlindSpot { position, change } in locations {
         let Some(member) = &change.member else { continue };
         let runs_it =
             |suite: &&Suite| measure::is_entered(project, suite, *position, member) == Some(true);
@@ -189,10 +195,10 @@ fn blind_spots(query: &Query<'_>) -> Page {
         ]));
     }
     let mut page = Page::new("Blind spots", table);
-    if !spots.is_empty() {
-        let methods = text::count(spots.len(), "changed or new method");
+    if !locations.is_empty() {
+        let methods = text::count(locations.len(), "changed or new method");
         let commits =
-            text::count(spots.chunk_by(|a, b| a.position == b.position).count(), "commit");
+            text::count(locations.chunk_by(|a, b| a.position == b.position).count(), "commit");
         page.lead.say(
             Tone::Plain,
             format!("No test of {} ran {methods}, in {commits}.", query.measured().name),
@@ -209,24 +215,24 @@ fn blind_spots(query: &Query<'_>) -> Page {
     }
 }
 
-fn case_column(case: Silence) -> Column {
+fn case_column(case: EmptySelectionReason) -> Column {
     let (heading, meaning) = match case {
-        Silence::NoCode => (
+        EmptySelectionReason::NoCode => (
             "no code",
             "Commits that select nothing and edit no code under test: only docs, the build, unread files or other suites' tests.",
         ),
-        Silence::SameBehaviour => (
+        EmptySelectionReason::SameBehaviour => (
             "same behaviour",
             "Commits that select nothing as their edits to the code compile to the same, or to nothing that a test could observe.",
         ),
-        Silence::Unreached => (
+        EmptySelectionReason::Unreached => (
             "unreached",
             "Commits that change the code under test and select nothing, as no test reaches the change.",
         ),
-        Silence::Unexplained => {
+        EmptySelectionReason::Unexplained => {
             ("unexplained", "Commits that select nothing, by an import that does not tell why.")
         }
-        Silence::Ignored => {
+        EmptySelectionReason::Ignored => {
             ("ignored", "Commits that would select a test but for a cause that is ignored.")
         }
     };
@@ -238,9 +244,9 @@ fn empty_cases(query: &Query<'_>) -> Page {
     let mut suites = query.analysis.subjects.iter().flat_map(|it| &it.project.suites);
     let has_imports = suites.any(|it| it.imported_from().is_some() || !it.reported.is_empty());
     let cases = || {
-        Silence::ALL.iter().copied().filter(|case| match case {
-            Silence::Ignored => !query.ignored.is_empty(),
-            Silence::Unexplained => has_imports,
+        EmptySelectionReason::ALL.iter().copied().filter(|case| match case {
+            EmptySelectionReason::Ignored => !query.ignored.is_empty(),
+            EmptySelectionReason::Unexplained => has_imports,
             _ => true,
         })
     };
@@ -254,14 +260,15 @@ fn empty_cases(query: &Query<'_>) -> Page {
     let mut chart = Chart::new(Shape::Bars, "why nothing is selected", "commits", Unit::Count);
     for suite in query.own_suites().filter(|it| query.series_of(*it).knows(technique)) {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
-        let empty: Vec<Silence> =
-            series.known(technique).filter_map(|(_, counts)| counts.silence).collect();
+        let empty: Vec<EmptySelectionReason> =
+            series.known(technique).filter_map(|(_, counts)| counts.empty_reason).collect();
         let link = EMPTY_COMMITS.link().suite(suite);
         let counted = cases().map(|case| {
-            let is_known = matches!(case, Silence::Ignored | Silence::Unexplained)
-                || !empty.contains(&Silence::Unexplained);
+            let is_known =
+                matches!(case, EmptySelectionReason::Ignored | EmptySelectionReason::Unexplained)
+                    || !empty.contains(&EmptySelectionReason::Unexplained);
             Cell::from(is_known.then(|| empty.iter().filter(|each| **each == case).count()))
-                .to(link.clone().about(Detail::Silence(case)))
+                .to(link.clone().about(Detail::EmptySelectionReason(case)))
         });
         let all = Cell::from(series.known(technique).count())
             .to(super::history::HISTORY.link().suite(suite));
@@ -276,7 +283,7 @@ fn empty_cases(query: &Query<'_>) -> Page {
             chart.add(
                 &table,
                 (suite, 3 + nth),
-                &Place { panel: "", category: wording::silence(case), series: name },
+                &Place { panel: "", category: wording::empty_reason(case), series: name },
             );
         }
     }
@@ -293,15 +300,15 @@ fn empty_commits(query: &Query<'_>) -> Page {
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
     let series = query.series();
     for (position, counts) in series.known(query.focus.technique) {
-        let is_wanted =
-            |case: &Silence| !matches!(query.detail, Detail::Silence(wanted) if wanted != *case);
-        let Some(case) = counts.silence.filter(is_wanted) else { continue };
+        let is_wanted = |case: &EmptySelectionReason| !matches!(query.detail, Detail::EmptySelectionReason(wanted) if wanted != *case);
+        let Some(case) = counts.empty_reason.filter(is_wanted) else { continue };
         let files = &query.project().revisions[position].files;
         let first = files.first().map(|file| Value::Short {
             full: file.path.clone(),
             short: wording::file_name(&file.path).into(),
         });
-        let case = Value::Short { full: case.name().into(), short: wording::silence(case).into() };
+        let case =
+            Value::Short { full: case.name().into(), short: wording::empty_reason(case).into() };
         let rest = [
             case.into(),
             (!files.is_empty() || query.suite().imported_from().is_none())

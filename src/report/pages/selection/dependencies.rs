@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::history::TEST_HISTORY;
-use crate::measure::{self, Amount, Spot, percent};
+use crate::measure::{self, CodeLocation, TestTotal, percent};
 use crate::report::chart::{Chart, Place, Shape, ticks};
-use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
@@ -16,33 +16,44 @@ use crate::select::Technique;
 use crate::study::{DependencyKind, Name};
 use crate::text;
 
-pub static DISTRIBUTION: Topic = Topic::new(
+pub static DISTRIBUTION: PageSpec = PageSpec::new(
     "distribution",
     "how many tests have how many dependencies",
-    Grain::TECHNIQUE,
+    PageAxes::TECHNIQUE,
     distribution,
 )
 .charted()
 .shown_as(Screen::Dependencies, 2, "Spread");
-pub static BY_TEST: Topic =
-    Topic::new("test-dependencies", "each test's number of dependencies", Grain::SERIES, by_test)
-        .shown_as(Screen::Dependencies, 3, "Tests");
-pub static FILES: Topic = Topic::new(
+pub static BY_TEST: PageSpec = PageSpec::new(
+    "test-dependencies",
+    "each test's number of dependencies",
+    PageAxes::SERIES,
+    by_test,
+)
+.shown_as(Screen::Dependencies, 3, "Tests");
+pub static FILES: PageSpec = PageSpec::new(
     "files",
     "what a change to each class, resource or library would select",
-    Grain::SUITE,
-    |query| reach(query, "What a change to a file would select", |spot| spot.member.is_none()),
+    PageAxes::SUITE,
+    |query| {
+        reach(query, "What a change to a file would select", |location| location.member.is_none())
+    },
 )
 .shown_as(Screen::Dependencies, 4, "Files");
-pub static METHODS: Topic =
-    Topic::new("methods", "what a change to each method would select", Grain::SUITE, |query| {
-        reach(query, "What a change to a method would select", |spot| spot.member.is_some())
-    })
-    .shown_as(Screen::Dependencies, 5, "Methods");
-pub static LIBRARIES: Topic =
-    Topic::new("libraries", "the tests that use each library", Grain::SUITE, |query| {
-        let page =
-            reach(query, "Libraries", |spot| spot.dependency.kind == DependencyKind::Library);
+pub static METHODS: PageSpec = PageSpec::new(
+    "methods",
+    "what a change to each method would select",
+    PageAxes::SUITE,
+    |query| {
+        reach(query, "What a change to a method would select", |location| location.member.is_some())
+    },
+)
+.shown_as(Screen::Dependencies, 5, "Methods");
+pub static LIBRARIES: PageSpec =
+    PageSpec::new("libraries", "the tests that use each library", PageAxes::SUITE, |query| {
+        let page = reach(query, "Libraries", |location| {
+            location.dependency.kind == DependencyKind::Library
+        });
         match query.suite().imported_from() {
             None => {
                 Page { if_empty: "No test uses a library other than the test framework.", ..page }
@@ -50,28 +61,28 @@ pub static LIBRARIES: Topic =
             Some(_) => page,
         }
     });
-pub static USES: Topic = Topic::new("uses", "what a test depends on", Grain::SUITE, uses)
-    .needing(Needs::Test)
+pub static USES: PageSpec = PageSpec::new("uses", "what a test depends on", PageAxes::SUITE, uses)
+    .needing(PageArgument::Test)
     .taking_commit();
-pub static USERS: Topic = Topic::new(
+pub static USERS: PageSpec = PageSpec::new(
     "users",
     "the tests that a change to a file or method would select",
-    Grain::SUITE,
+    PageAxes::SUITE,
     users,
 )
-.needing(Needs::Spot)
+.needing(PageArgument::CodeLocation)
 .taking_commit();
 
 const MAX_BINS: usize = 30;
 pub const NO_RECORDS: &str =
     "Not recorded: no test of this suite has such a record at the last commit that builds.";
 
-pub fn test_cell(test: &Name, topic: &'static Topic) -> Cell {
-    Cell::name(test).to(topic.link().about(Detail::Test(test.clone())))
+pub fn test_cell(test: &Name, page_spec: &'static PageSpec) -> Cell {
+    Cell::name(test).to(page_spec.link().about(Detail::Test(test.clone())))
 }
 
-pub fn spot_cell(spot: &Spot, topic: &'static Topic) -> Cell {
-    Cell::from(spot).to(topic.link().about(Detail::Spot(spot.clone())))
+pub fn location_cell(location: &CodeLocation, page_spec: &'static PageSpec) -> Cell {
+    Cell::from(location).to(page_spec.link().about(Detail::CodeLocation(location.clone())))
 }
 
 /// A link from a page about one commit stays at that commit.
@@ -98,16 +109,16 @@ fn title_at(query: &Query<'_>, title: String) -> String {
     }
 }
 
-pub fn amount(query: &Query<'_>, tests: &[Name]) -> Amount {
+pub fn amount(query: &Query<'_>, tests: &[Name]) -> TestTotal {
     let durations = tests.iter().map(|test| query.last_run(test).and_then(|run| run.duration_ms));
-    durations.map(Amount::one).fold(Amount::NONE, Amount::plus)
+    durations.map(TestTotal::one).fold(TestTotal::NONE, TestTotal::plus)
 }
 
 fn distribution(query: &Query<'_>) -> Page {
     let technique = query.focus.technique;
     let counts = |suite: usize| -> Vec<usize> {
         query.subject().suites[suite]
-            .tallies(&query.ignored)
+            .dependency_counts(&query.ignored)
             .iter()
             .filter_map(|it| it.of(technique))
             .collect()
@@ -178,8 +189,9 @@ fn by_test(query: &Query<'_>) -> Page {
         );
         wanted = bin.clone();
     }
-    let tallies = query.measured().tallies(&query.ignored);
-    for it in tallies.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0))) {
+    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    for it in dependency_counts.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0)))
+    {
         push_row!(
             table,
             test_cell(&it.test, &USES),
@@ -189,26 +201,30 @@ fn by_test(query: &Query<'_>) -> Page {
         );
     }
     table.rank_by(ranked);
-    let if_empty = if tallies.is_empty() { NO_RECORDS } else { "No test has so many." };
+    let if_empty = if dependency_counts.is_empty() { NO_RECORDS } else { "No test has so many." };
     Page { previews: vec![0], if_empty, ..Page::new(title, table) }
 }
 
 /// That whose users a change to the spot's code would select.
-fn as_seen_by(technique: Technique, spot: &Spot) -> Spot {
-    if technique == Technique::FILE { Spot::whole(&spot.dependency) } else { spot.clone() }
+fn as_seen_by(technique: Technique, location: &CodeLocation) -> CodeLocation {
+    if technique == Technique::FILE {
+        CodeLocation::whole(&location.dependency)
+    } else {
+        location.clone()
+    }
 }
 
 /// Whether a developer would think of it as a file to change.
-fn is_tangible(query: &Query<'_>, spot: &Spot) -> bool {
-    let state = || query.suite().states.get(query.last()?, &spot.dependency);
-    match spot.dependency.kind {
+fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
+    let state = || query.suite().states.get(query.last()?, &location.dependency);
+    match location.dependency.kind {
         DependencyKind::Setting | DependencyKind::CodeFolder | DependencyKind::TestCode => false,
         _ => state().is_none_or(|state| state.digest.is_some()),
     }
 }
 
-fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
-    let (users, all) = (query.users(), query.measured().tallies(&query.ignored).len());
+fn reach(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> Page {
+    let (users, all) = (query.users(), query.measured().dependency_counts(&query.ignored).len());
     let mut table = Table::of([
         Column::text("dependency"),
         Column::count(
@@ -221,10 +237,20 @@ fn reach(query: &Query<'_>, title: &str, wanted: fn(&Spot) -> bool) -> Page {
         Column::time("time_ms", "The latest durations of those tests, summed."),
         Column::text("kind"),
     ]);
-    for spot in users.spots().filter(|spot| all > 0 && wanted(spot) && is_tangible(query, spot)) {
-        let Amount { tests, time_ms } = users.amount(spot);
+    for location in users
+        .locations()
+        .filter(|location| all > 0 && wanted(location) && is_tangible(query, location))
+    {
+        let TestTotal { tests, time_ms } = users.amount(location);
         let share = percent(tests as f64, all as f64);
-        push_row!(table, spot_cell(spot, &USERS), tests, share, time_ms, wording::kind_of(spot));
+        push_row!(
+            table,
+            location_cell(location, &USERS),
+            tests,
+            share,
+            time_ms,
+            wording::kind_of(location)
+        );
     }
     table.rank_by(1);
     Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
@@ -243,17 +269,17 @@ fn uses(query: &Query<'_>) -> Page {
     let mut all = trace.map_or_else(Vec::new, |(last, trace)| {
         measure::uses(query.project().program(last), &trace, &query.ignored)
     });
-    all.sort_by_key(|(spot, _)| (!is_tangible(query, spot), spot.member.is_some()));
+    all.sort_by_key(|(location, _)| (!is_tangible(query, location), location.member.is_some()));
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
-    for (spot, cause) in &all {
-        let kind = wording::kind_of(spot);
-        let is_absent = kind == "resource" && !is_tangible(query, spot);
+    for (location, cause) in &all {
+        let kind = wording::kind_of(location);
+        let is_absent = kind == "resource" && !is_tangible(query, location);
         *kinds.entry(kind).or_default() += usize::from(!is_absent);
         push_row!(
             table,
-            at_same_commit(query, spot_cell(spot, &USERS)),
+            at_same_commit(query, location_cell(location, &USERS)),
             if is_absent { "absent" } else { kind },
-            users.tests(spot).len(),
+            users.tests(location).len(),
             cause.name()
         );
     }
@@ -274,10 +300,10 @@ fn uses(query: &Query<'_>) -> Page {
 }
 
 fn users(query: &Query<'_>) -> Page {
-    let Some(spot) = query.detail.spot() else { return Page::default() };
+    let Some(location) = query.detail.location() else { return Page::default() };
     let users = query.users();
     // Which tests a finer technique would select depends on the change.
-    let is_class = spot.member.is_none() && spot.dependency.kind == DependencyKind::Unit;
+    let is_class = location.member.is_none() && location.dependency.kind == DependencyKind::Unit;
     let has_methods = query.suite().grain() == Some(Technique::METHOD);
     let techniques = &if is_class || !has_methods {
         vec![Technique::FILE]
@@ -287,11 +313,11 @@ fn users(query: &Query<'_>) -> Page {
     let flags = techniques.iter().map(Column::flag);
     let time = Column::time("duration_ms", "How long the test last ran.").headed("time");
     let mut table = Table::of([Column::text("test")].into_iter().chain(flags).chain([time]));
-    let entering: Vec<&Name> = users.tests(spot).map(|(test, _)| test).collect();
+    let entering: Vec<&Name> = users.tests(location).map(|(test, _)| test).collect();
     let is_selected = |test: &Name, technique: Technique| {
         technique == Technique::FILE || entering.binary_search(&test).is_ok()
     };
-    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::FILE, spot)).collect();
+    let mut tests: Vec<_> = users.tests(&as_seen_by(Technique::FILE, location)).collect();
     tests.sort_by_cached_key(|(test, _)| !is_selected(test, Technique::METHOD));
     for (test, duration_ms) in &tests {
         let flags = techniques.iter().map(|technique| is_selected(test, *technique).into());
@@ -301,9 +327,10 @@ fn users(query: &Query<'_>) -> Page {
             [at_same_commit(query, test_cell(test, &USES))].into_iter().chain(flags).chain([time]),
         );
     }
-    let mut page = Page::new(title_at(query, format!("Tests of {}", wording::spot(spot))), table);
+    let mut page =
+        Page::new(title_at(query, format!("Tests of {}", wording::location(location))), table);
     let each = techniques.iter().map(|&technique| {
-        let Amount { tests, time_ms } = users.amount(&as_seen_by(technique, spot));
+        let TestTotal { tests, time_ms } = users.amount(&as_seen_by(technique, location));
         let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
         format!("{}{time} under {}", text::count(tests, "test"), technique.name())
     });

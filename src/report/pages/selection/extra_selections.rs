@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::dependencies::test_cell;
 use super::history::TEST_HISTORY;
-use crate::measure::Amount;
-use crate::report::page::{Grain, Page, Topic};
+use crate::measure::TestTotal;
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::Query;
 use crate::report::screen::Screen;
@@ -15,17 +15,18 @@ use crate::select::Selection;
 use crate::study::Name;
 use crate::text;
 
-pub static SURPLUS: Topic = Topic::new(
+pub static SURPLUS: PageSpec = PageSpec::new(
     "surplus",
     "the tests that only one of two techniques selects",
-    Grain::TWO_TECHNIQUES,
+    PageAxes::TWO_TECHNIQUES,
     surplus,
 )
 .shown_as(Screen::Compare, 13, "Surplus");
 
 fn surplus(query: &Query<'_>) -> Page {
-    let (series, sides) = (query.series(), [query.focus.technique, query.focus.rival_technique]);
-    let mut by_test: BTreeMap<Name, [Amount; 2]> = BTreeMap::new();
+    let (series, sides) =
+        (query.series(), [query.focus.technique, query.focus.compared_with_technique]);
+    let mut by_test: BTreeMap<Name, [TestTotal; 2]> = BTreeMap::new();
     let mut commits = 0;
     for (position, counts) in series.compared(sides[0]).filter(|_| sides[0] != sides[1]) {
         let Some(other) = series.at(position, sides[1]) else { continue };
@@ -33,12 +34,12 @@ fn surplus(query: &Query<'_>) -> Page {
         let selects = counts.selected.tests + other.selected.tests > 0;
         let selection = selects
             .then(|| Selection::of(query.project(), query.suite(), position, &query.ignored));
-        for verdict in selection.flatten().into_iter().flat_map(|it| it.verdicts) {
-            let [a, b] = sides.map(|side| verdict.is_selected(side));
+        for test_selection in selection.flatten().into_iter().flat_map(|it| it.test_selections) {
+            let [a, b] = sides.map(|side| test_selection.is_selected(side));
             if a != b {
-                let own =
-                    &mut by_test.entry(verdict.test).or_insert([Amount::NONE; 2])[usize::from(b)];
-                *own = own.plus(Amount::one(verdict.duration_ms));
+                let own = &mut by_test.entry(test_selection.test).or_insert([TestTotal::NONE; 2])
+                    [usize::from(b)];
+                *own = own.plus(TestTotal::one(test_selection.duration_ms));
             }
         }
     }

@@ -1,10 +1,10 @@
 //! A row for each commit.
 
-use crate::measure::{Counts, MainChange, Ratio, Series, Spot, percent};
+use crate::measure::{CodeLocation, Counts, MainChange, Ratio, Series, percent};
 use crate::report::chart::{Chart, Place, Shape};
 use crate::report::explain::commit::CommitReport;
 use crate::report::measures::of_ratio;
-use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
@@ -16,32 +16,36 @@ use crate::select::Technique;
 use crate::study::Position;
 use crate::text;
 
-pub static COMMITS: Topic =
-    Topic::new("commits", "tests available and selected at each commit", Grain::PROJECT, commits)
-        .charted()
-        .taking_commit();
-pub static HISTORY: Topic = Topic::new(
+pub static COMMITS: PageSpec = PageSpec::new(
+    "commits",
+    "tests available and selected at each commit",
+    PageAxes::PROJECT,
+    commits,
+)
+.charted()
+.taking_commit();
+pub static HISTORY: PageSpec = PageSpec::new(
     "history",
     "each commit's selection, and the main change behind it",
-    Grain::SERIES,
+    PageAxes::SERIES,
     history,
 )
 .charted()
 .shown_as(Screen::Commits, 2, "List");
-pub static RATIO_PARTS: Topic = Topic::new(
+pub static RATIO_PARTS: PageSpec = PageSpec::new(
     "ratio-parts",
     "the commits that a ratio is made of, the largest first",
-    Grain::SERIES,
+    PageAxes::SERIES,
     ratio_parts,
 )
 .depending_on(DependsOn::RatioAndCauses);
-pub static TEST_HISTORY: Topic = Topic::new(
+pub static TEST_HISTORY: PageSpec = PageSpec::new(
     "test-history",
     "when a test was selected, why, and how it ended",
-    Grain::SUITE,
+    PageAxes::SUITE,
     test_history,
 )
-.needing(Needs::Test);
+.needing(PageArgument::Test);
 
 const AVAILABLE: &str = "The suite's tests at this commit.";
 const SELECTED: &str = "The tests that the technique selects at this commit.";
@@ -75,15 +79,15 @@ pub fn positions(query: &Query<'_>) -> std::ops::Range<Position> {
 /// What selects most at the commit, or why nothing is selected. Changes that tie share the blame.
 pub fn main_change(series: &Series, position: Position, technique: Technique) -> Option<String> {
     let counts = series.at(position, technique)?;
-    if let Some(silence) = counts.silence {
-        return Some(format!("({})", wording::silence(silence)));
+    if let Some(empty_reason) = counts.empty_reason {
+        return Some(format!("({})", wording::empty_reason(empty_reason)));
     }
     if counts.is_first {
         return Some("(the first: all tests are new)".into());
     }
     Some(match series.main_changes.get(&(position, technique))? {
-        MainChange::One(change) => match Spot::method_of(change) {
-            Some(method) => wording::spot(&method),
+        MainChange::One(change) => match CodeLocation::method_of(change) {
+            Some(method) => wording::location(&method),
             None => wording::subject(change),
         },
         MainChange::TiedWithin { file, changes } => {
@@ -255,27 +259,27 @@ fn test_history(query: &Query<'_>) -> Page {
             continue;
         }
         let report = CommitReport::of_test(query.project(), suite, position, test, &query.ignored);
-        let Some(verdict) =
-            report.verdicts().first().filter(|it| has_run || it.selecting_count() > 0)
+        let Some(test_selection) =
+            report.test_selections().first().filter(|it| has_run || it.selecting_count() > 0)
         else {
             continue;
         };
         let flags: Vec<Option<bool>> = query
             .techniques
             .iter()
-            .map(|each| report.knows(*each).then(|| verdict.is_selected(*each)))
+            .map(|each| report.knows(*each).then(|| test_selection.is_selected(*each)))
             .collect();
         times
             .iter_mut()
             .zip(&flags)
             .for_each(|(times, flag)| *times += usize::from(*flag == Some(true)));
-        let explains = |each: &Technique| verdict.is_selected(*each) && suite.derives(*each);
+        let explains = |each: &Technique| test_selection.is_selected(*each) && suite.derives(*each);
         let finest =
             query.techniques.iter().copied().rfind(explains).or(suite.techniques().find(explains));
         let rest = [
             run.and_then(|run| run.outcome.known_name()).into(),
             run.and_then(|run| run.duration_ms).into(),
-            finest.and_then(|finest| report.first_reason(verdict, finest)).into(),
+            finest.and_then(|finest| report.first_reason(test_selection, finest)).into(),
         ];
         let [place, commit] = commit_cells(query, position);
         let place = place.to(Link::commit(position).about(query.detail.clone()));

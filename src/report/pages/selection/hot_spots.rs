@@ -1,10 +1,10 @@
 //! The files and methods whose changes selected most.
 
-use super::dependencies::spot_cell;
+use super::dependencies::location_cell;
 use super::history::{commit_cells, commit_columns, subject};
-use crate::measure::{Impact, Spot, spared_pct};
+use crate::measure::{CodeLocation, Impact, spared_pct};
 use crate::report::chart::{Chart, Place, Shape};
-use crate::report::page::{Grain, Needs, Page, Topic};
+use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
@@ -12,29 +12,29 @@ use crate::report::table::{Cell, Table};
 use crate::report::wording;
 use crate::select::Technique;
 
-pub static HOT_FILES: Topic = Topic::new(
+pub static HOT_FILES: PageSpec = PageSpec::new(
     "hot-files",
     "files by the selections that their changes caused",
-    Grain::SUITE,
+    PageAxes::SUITE,
     |query| ranking(query, "Hot files", false),
 )
 .charted()
 .shown_as(Screen::Dependencies, 6, "Hot files");
-pub static HOT_METHODS: Topic = Topic::new(
+pub static HOT_METHODS: PageSpec = PageSpec::new(
     "hot-methods",
     "methods by the selections that their changes caused",
-    Grain::SUITE,
+    PageAxes::SUITE,
     |query| ranking(query, "Hot methods", true),
 )
 .charted()
 .shown_as(Screen::Dependencies, 7, "Hot methods");
-pub static CHANGES_TO: Topic = Topic::new(
+pub static CHANGES_TO: PageSpec = PageSpec::new(
     "changes-to",
     "the commits at which a file or method selected tests",
-    Grain::SUITE,
+    PageAxes::SUITE,
     changes_to,
 )
-.needing(Needs::Spot);
+.needing(PageArgument::CodeLocation);
 
 const CHARTED: usize = 15;
 
@@ -67,7 +67,7 @@ fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
 
 /// A hot spot is a file or method with what its changes selected over the whole history.
 pub struct HotSpot {
-    pub spot: Spot,
+    pub location: CodeLocation,
     /// The number of commits at which a change to it selected a test.
     pub commits: usize,
     pub impact: Impact,
@@ -77,10 +77,10 @@ pub struct HotSpot {
 pub fn ranked(query: &Query<'_>, are_methods: bool, technique: Technique) -> Vec<HotSpot> {
     let series = query.series();
     let mut ranking = Vec::new();
-    for (spot, commits) in series.hot_spots.iter() {
-        if spot.member.is_some() == are_methods {
+    for (location, commits) in series.hot_spots.iter() {
+        if location.member.is_some() == are_methods {
             let impact = commits.iter().map(|(_, impact)| impact).fold(Impact::NONE, Impact::plus);
-            ranking.push(HotSpot { spot: spot.clone(), commits: commits.len(), impact });
+            ranking.push(HotSpot { location: location.clone(), commits: commits.len(), impact });
         }
     }
     ranking.sort_by_cached_key(|hot_spot| std::cmp::Reverse(hot_spot.impact.weight(technique)));
@@ -96,16 +96,16 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
     // Under file, all changed methods of a class select the same.
     let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
     let mut labels: Vec<String> = Vec::new();
-    for (rank, HotSpot { spot, commits, impact }) in
+    for (rank, HotSpot { location, commits, impact }) in
         ranked(query, are_methods, technique).into_iter().enumerate()
     {
-        let cells = [spot_cell(&spot, &CHANGES_TO), commits.into()].into_iter();
+        let cells = [location_cell(&location, &CHANGES_TO), commits.into()].into_iter();
         table.push(cells.chain(impact_cells(query, &impact))).suite =
             Some(query.measured().name.clone());
         if rank < CHARTED {
-            let short = wording::spot(&spot);
+            let short = wording::location(&location);
             let label = labels.push_mut(if labels.contains(&short) {
-                wording::full_spot(&spot)
+                wording::full_location(&location)
             } else {
                 short
             });
@@ -128,15 +128,15 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
 }
 
 fn changes_to(query: &Query<'_>) -> Page {
-    let Detail::Spot(spot) = &query.detail else { return Page::default() };
+    let Detail::CodeLocation(location) = &query.detail else { return Page::default() };
     let mut table = Table::of(
         commit_columns().into_iter().chain(impact_columns(query)).chain([Column::text("subject")]),
     );
     let series = query.series();
-    for (position, impact) in series.hot_spots.get(spot).into_iter().flatten() {
+    for (position, impact) in series.hot_spots.get(location).into_iter().flatten() {
         let cells = commit_cells(query, *position).into_iter().chain(impact_cells(query, impact));
         table.push(cells.chain([subject(query, *position)]));
     }
-    let page = Page::new(format!("Changes to {}", wording::spot(spot)), table);
+    let page = Page::new(format!("Changes to {}", wording::location(location)), table);
     Page { if_empty: "No change to it selected a test of this suite.", ..page }
 }

@@ -5,14 +5,14 @@ use indexmap::IndexSet;
 use crate::study::{Cases, Cause, Dependency, Name, Observation, Outcome, Run};
 
 /// The number of a dependency within its suite.
-pub type Key = u32;
+pub type DependencyId = u32;
 
 /// The number of one way in which a dependency was observed, or of its being observed no more.
-pub type Sighting = u32;
+pub type ObservationId = u32;
 
 /// A run without its trace. Thousands of generated tests share one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ending {
+pub struct RunSummary {
     pub outcome: Outcome,
     pub duration_ms: Option<u32>,
     pub cases: Option<Cases>,
@@ -20,7 +20,7 @@ pub struct Ending {
     pub is_traced: bool,
 }
 
-impl Ending {
+impl RunSummary {
     pub fn of(run: &Run) -> Self {
         let Run { outcome, duration_ms, cases, .. } = *run;
         let message = run.message.as_deref().map(Name::from);
@@ -30,14 +30,14 @@ impl Ending {
 
 /// An [`Observation`] as it is stored, borrowed without copying its edges.
 #[derive(Clone, Copy)]
-pub struct Seen<'a> {
-    pub sighting: Sighting,
-    pub key: Key,
+pub struct ObservationRef<'a> {
+    pub observation_id: ObservationId,
+    pub key: DependencyId,
     pub cause: Cause,
     pub edges: &'a [u8],
 }
 
-impl Seen<'_> {
+impl ObservationRef<'_> {
     pub fn crossed(&self, edge: u32) -> bool {
         Observation::holds(self.edges, edge)
     }
@@ -46,7 +46,7 @@ impl Seen<'_> {
 /// A stored observation. Its edges end at `edges_end` in the dictionary's shared bytes.
 #[derive(Debug, Clone, Copy)]
 struct Entry {
-    key: Key,
+    key: DependencyId,
     /// `None` takes the dependency out of a trace.
     cause: Option<Cause>,
     edges_end: u32,
@@ -57,27 +57,32 @@ struct Entry {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Dictionary {
     pub dependencies: IndexSet<Dependency, foldhash::fast::RandomState>,
-    pub endings: Vec<Ending>,
+    pub endings: Vec<RunSummary>,
     entries: Vec<Entry>,
     edges: Vec<u8>,
 }
 
 impl Dictionary {
-    pub fn add_dependency(&mut self, dependency: Dependency) -> Key {
-        self.dependencies.insert_full(dependency).0 as Key
+    pub fn add_dependency(&mut self, dependency: Dependency) -> DependencyId {
+        self.dependencies.insert_full(dependency).0 as DependencyId
     }
 
-    pub fn add_sighting(&mut self, key: Key, cause: Option<Cause>, edges: &[u8]) -> Sighting {
+    pub fn add_observation_id(
+        &mut self,
+        key: DependencyId,
+        cause: Option<Cause>,
+        edges: &[u8],
+    ) -> ObservationId {
         self.edges.extend_from_slice(edges);
         self.entries.push(Entry { key, cause, edges_end: self.edges_end() });
-        self.entries.len() as Sighting - 1
+        self.entries.len() as ObservationId - 1
     }
 
     fn edges_end(&self) -> u32 {
         u32::try_from(self.edges.len()).expect("a suite's distinct paths take under 4 GiB")
     }
 
-    pub fn add_ending(&mut self, ending: Ending) -> u32 {
+    pub fn add_ending(&mut self, ending: RunSummary) -> u32 {
         if self.endings.last() != Some(&ending) {
             self.endings.push(ending);
         }
@@ -87,7 +92,7 @@ impl Dictionary {
     /// Returns what to add to the numbers of the other's endings, and of its sightings.
     pub fn absorb(&mut self, other: &Self) -> (u32, u32) {
         let shifts = (self.endings.len() as u32, self.entries.len() as u32);
-        let keys: Vec<Key> =
+        let keys: Vec<DependencyId> =
             other.dependencies.iter().map(|it| self.add_dependency(it.clone())).collect();
         self.edges.extend_from_slice(&other.edges);
         let shift = self.edges_end() - other.edges_end();
@@ -106,26 +111,26 @@ impl Dictionary {
         self.edges.shrink_to_fit();
     }
 
-    pub fn sightings(&self) -> usize {
+    pub fn observation_ids(&self) -> usize {
         self.entries.len()
     }
 
-    pub fn key(&self, dependency: &Dependency) -> Option<Key> {
-        self.dependencies.get_index_of(dependency).map(|index| index as Key)
+    pub fn key(&self, dependency: &Dependency) -> Option<DependencyId> {
+        self.dependencies.get_index_of(dependency).map(|index| index as DependencyId)
     }
 
     #[inline]
-    pub fn key_of(&self, sighting: Sighting) -> Key {
-        self.entries[sighting as usize].key
+    pub fn key_of(&self, observation_id: ObservationId) -> DependencyId {
+        self.entries[observation_id as usize].key
     }
 
     #[inline]
-    pub fn seen(&self, sighting: Sighting) -> Option<Seen<'_>> {
-        let index = sighting as usize;
+    pub fn seen(&self, observation_id: ObservationId) -> Option<ObservationRef<'_>> {
+        let index = observation_id as usize;
         let Entry { key, cause, edges_end } = *self.entries.get(index)?;
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before].edges_end);
-        Some(Seen {
-            sighting,
+        Some(ObservationRef {
+            observation_id,
             key,
             cause: cause?,
             edges: &self.edges[start as usize..edges_end as usize],
@@ -134,11 +139,11 @@ impl Dictionary {
 
     /// The trace that a log of observations adds up to, by dependency: each replaces the earlier
     /// ones of its dependency.
-    pub fn replay(&self, sightings: &[Sighting]) -> Vec<Seen<'_>> {
-        let mut latest: Vec<(Key, Sighting)> =
-            sightings.iter().rev().map(|it| (self.key_of(*it), *it)).collect();
+    pub fn replay(&self, observation_ids: &[ObservationId]) -> Vec<ObservationRef<'_>> {
+        let mut latest: Vec<(DependencyId, ObservationId)> =
+            observation_ids.iter().rev().map(|it| (self.key_of(*it), *it)).collect();
         latest.sort_by_key(|(key, _)| *key);
         latest.dedup_by_key(|(key, _)| *key);
-        latest.into_iter().filter_map(|(_, sighting)| self.seen(sighting)).collect()
+        latest.into_iter().filter_map(|(_, observation_id)| self.seen(observation_id)).collect()
     }
 }

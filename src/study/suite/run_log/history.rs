@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::dictionary::{Dictionary, Ending, Key, Seen, Sighting};
-use super::run_ref::Record;
+use super::dictionary::{DependencyId, Dictionary, ObservationId, ObservationRef, RunSummary};
+use super::run_ref::RunRef;
 use crate::study::{Name, Position, Run, Trace};
 
 /// In the place of an ending: the test is no longer there.
@@ -21,16 +21,16 @@ pub(super) struct Event {
 /// The stored history of one test. The trace of a run is all observations up to that run's `end`,
 /// where later ones replace earlier ones of the same dependency.
 #[derive(Debug, Clone)]
-pub(super) struct Log {
+pub(super) struct EncodedHistory {
     pub name: Name,
     /// In order of position.
     pub events: Vec<Event>,
-    pub sightings: Vec<Sighting>,
+    pub observation_ids: Vec<ObservationId>,
 }
 
-impl Log {
+impl EncodedHistory {
     pub fn new(name: Name) -> Self {
-        Self { name, events: Vec::new(), sightings: Vec::new() }
+        Self { name, events: Vec::new(), observation_ids: Vec::new() }
     }
 
     /// How many events lie before that position.
@@ -40,20 +40,20 @@ impl Log {
 
     pub fn truncate(&mut self, events: usize) {
         self.events.truncate(events);
-        self.sightings.truncate(self.events.last().map_or(0, |event| event.end as usize));
+        self.observation_ids.truncate(self.events.last().map_or(0, |event| event.end as usize));
     }
 
     pub fn close(&mut self, position: Position, ending: u32) {
-        let end = self.sightings.len() as u32;
+        let end = self.observation_ids.len() as u32;
         self.events.push(Event { position: position as u32, ending, end });
     }
 
     /// Sets the event at one position. The later events are logged anew, as each is stored as a
     /// difference from the one before.
     pub fn set(&mut self, dictionary: &mut Dictionary, position: Position, run: Option<&Run>) {
-        let history = History { dictionary, log: self };
+        let history = TestHistory { dictionary, log: self };
         let later = history.events(position + 1..Position::MAX);
-        let later: Vec<_> = later.map(|(at, record)| (at, record.map(Record::run))).collect();
+        let later: Vec<_> = later.map(|(at, record)| (at, record.map(RunRef::run))).collect();
         self.truncate(self.before(position));
         self.push(dictionary, position, run);
         for (at, run) in later {
@@ -65,7 +65,7 @@ impl Log {
         if let Some(trace) = run.and_then(|run| run.trace.as_deref()) {
             self.push_differences(dictionary, trace);
         }
-        self.close(position, run.map_or(GONE, |run| dictionary.add_ending(Ending::of(run))));
+        self.close(position, run.map_or(GONE, |run| dictionary.add_ending(RunSummary::of(run))));
     }
 
     /// Logs how a trace differs from the test's last one: what is gone, new, or observed in another
@@ -75,29 +75,31 @@ impl Log {
             .map(|seen| (dictionary.add_dependency(seen.dependency.clone()), seen))
             .collect();
         new.sort_by_key(|(key, _)| *key);
-        let old = dictionary.replay(&self.sightings);
-        let is_left = |key: &Key| new.binary_search_by_key(key, |it| it.0).is_ok();
-        let gone: Vec<Key> = old.iter().map(|it| it.key).filter(|key| !is_left(key)).collect();
+        let old = dictionary.replay(&self.observation_ids);
+        let is_left = |key: &DependencyId| new.binary_search_by_key(key, |it| it.0).is_ok();
+        let gone: Vec<DependencyId> =
+            old.iter().map(|it| it.key).filter(|key| !is_left(key)).collect();
         new.retain(|(key, seen)| {
             let before = old.binary_search_by_key(key, |it| it.key).map(|index| old[index]);
             !before.is_ok_and(|it| it.cause == seen.cause && *it.edges == *seen.edges)
         });
         let gone = gone.into_iter().map(|key| (key, None, &[][..]));
         let new = new.into_iter().map(|(key, seen)| (key, Some(seen.cause), &*seen.edges));
-        let all =
-            gone.chain(new).map(|(key, cause, edges)| dictionary.add_sighting(key, cause, edges));
-        self.sightings.extend(all);
+        let all = gone
+            .chain(new)
+            .map(|(key, cause, edges)| dictionary.add_observation_id(key, cause, edges));
+        self.observation_ids.extend(all);
     }
 }
 
 /// The runs of one test over a project's revisions.
 #[derive(Clone, Copy)]
-pub struct History<'a> {
+pub struct TestHistory<'a> {
     pub(super) dictionary: &'a Dictionary,
-    pub(super) log: &'a Log,
+    pub(super) log: &'a EncodedHistory,
 }
 
-impl<'a> History<'a> {
+impl<'a> TestHistory<'a> {
     pub fn name(self) -> &'a Name {
         &self.log.name
     }
@@ -116,19 +118,24 @@ impl<'a> History<'a> {
 
     /// The run of the nth event. `None` if the test ceases to be there with that event.
     #[inline]
-    pub fn nth(self, nth: usize) -> Option<Record<'a>> {
+    pub fn nth(self, nth: usize) -> Option<RunRef<'a>> {
         let Event { position, end, .. } = self.log.events[nth];
-        let sightings = &self.log.sightings[..end as usize];
-        Some(Record::logged(position as Position, self.ending(nth)?, self.dictionary, sightings))
+        let observation_ids = &self.log.observation_ids[..end as usize];
+        Some(RunRef::logged(
+            position as Position,
+            self.ending(nth)?,
+            self.dictionary,
+            observation_ids,
+        ))
     }
 
     #[inline]
-    fn ending(self, nth: usize) -> Option<&'a Ending> {
+    fn ending(self, nth: usize) -> Option<&'a RunSummary> {
         self.dictionary.endings.get(self.log.events[nth].ending as usize)
     }
 
     /// Its latest run, if it is there at that position.
-    pub fn at(self, position: Position) -> Option<Record<'a>> {
+    pub fn at(self, position: Position) -> Option<RunRef<'a>> {
         // Most questions are about the end.
         let is_after_all =
             self.log.events.last().is_some_and(|it| it.position as Position <= position);
@@ -144,12 +151,12 @@ impl<'a> History<'a> {
     pub fn events(
         self,
         positions: Range<Position>,
-    ) -> impl Iterator<Item = (Position, Option<Record<'a>>)> {
+    ) -> impl Iterator<Item = (Position, Option<RunRef<'a>>)> {
         let event = move |nth: usize| (self.log.events[nth].position as Position, self.nth(nth));
         self.indexes(positions).map(event)
     }
 
-    pub fn runs(self) -> impl DoubleEndedIterator<Item = Record<'a>> {
+    pub fn runs(self) -> impl DoubleEndedIterator<Item = RunRef<'a>> {
         (0..self.log.events.len()).filter_map(move |nth| self.nth(nth))
     }
 
@@ -157,12 +164,12 @@ impl<'a> History<'a> {
     pub fn differences(
         self,
         positions: Range<Position>,
-    ) -> impl Iterator<Item = (Position, Option<&'a Ending>, &'a [Sighting])> {
+    ) -> impl Iterator<Item = (Position, Option<&'a RunSummary>, &'a [ObservationId])> {
         self.indexes(positions).map(move |nth| {
             let Event { position, end, .. } = self.log.events[nth];
             let start = nth.checked_sub(1).map_or(0, |before| self.log.events[before].end);
-            let sightings = &self.log.sightings[start as usize..end as usize];
-            (position as Position, self.ending(nth), sightings)
+            let observation_ids = &self.log.observation_ids[start as usize..end as usize];
+            (position as Position, self.ending(nth), observation_ids)
         })
     }
 
@@ -170,7 +177,7 @@ impl<'a> History<'a> {
     pub fn spans_from(
         self,
         first: Position,
-    ) -> impl Iterator<Item = (Range<Position>, Record<'a>)> {
+    ) -> impl Iterator<Item = (Range<Position>, RunRef<'a>)> {
         (self.log.before(first + 1).saturating_sub(1)..self.log.events.len()).filter_map(
             move |nth| {
                 let next = self.log.events.get(nth + 1);
@@ -184,12 +191,12 @@ impl<'a> History<'a> {
 /// A trace laid out by key, for going through many tests and many runs of each.
 pub struct Cursor<'a> {
     dictionary: &'a Dictionary,
-    applied: &'a [Sighting],
-    by_key: Vec<Sighting>,
-    keys: Vec<Key>,
+    applied: &'a [ObservationId],
+    by_key: Vec<ObservationId>,
+    keys: Vec<DependencyId>,
 }
 
-const UNSEEN: Sighting = Sighting::MAX;
+const UNSEEN: ObservationId = ObservationId::MAX;
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(dictionary: &'a Dictionary) -> Self {
@@ -200,31 +207,33 @@ impl<'a> Cursor<'a> {
     /// Moves to a run of the same suite, and returns whether that has a trace. Moving to a later
     /// run of the same test costs only what changed in between.
     #[inline]
-    pub fn go_to(&mut self, record: Record<'a>) -> bool {
-        let Some(sightings) = record.sightings() else { return false };
-        if sightings.as_ptr() != self.applied.as_ptr() || sightings.len() < self.applied.len() {
+    pub fn go_to(&mut self, record: RunRef<'a>) -> bool {
+        let Some(observation_ids) = record.observation_ids() else { return false };
+        if observation_ids.as_ptr() != self.applied.as_ptr()
+            || observation_ids.len() < self.applied.len()
+        {
             for key in self.keys.drain(..) {
                 self.by_key[key as usize] = UNSEEN;
             }
             self.applied = &[];
         }
-        for &sighting in &sightings[self.applied.len()..] {
-            let key = self.dictionary.key_of(sighting);
-            if std::mem::replace(&mut self.by_key[key as usize], sighting) == UNSEEN {
+        for &observation_id in &observation_ids[self.applied.len()..] {
+            let key = self.dictionary.key_of(observation_id);
+            if std::mem::replace(&mut self.by_key[key as usize], observation_id) == UNSEEN {
                 self.keys.push(key);
             }
         }
-        self.applied = sightings;
+        self.applied = observation_ids;
         true
     }
 
     #[inline]
-    pub fn get(&self, key: Key) -> Option<Seen<'a>> {
+    pub fn get(&self, key: DependencyId) -> Option<ObservationRef<'a>> {
         self.dictionary.seen(self.by_key[key as usize])
     }
 
     /// All that the test has observed so far, in the order in which they came.
-    pub fn keys(&self) -> &[Key] {
+    pub fn keys(&self) -> &[DependencyId] {
         &self.keys
     }
 
@@ -234,7 +243,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Every observation of the present trace, in no particular order.
-    pub fn all(&self) -> impl Iterator<Item = Seen<'a>> {
+    pub fn all(&self) -> impl Iterator<Item = ObservationRef<'a>> {
         self.keys.iter().filter_map(|key| self.get(*key))
     }
 }

@@ -4,52 +4,57 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::Records;
-use super::dictionary::{Dictionary, Ending, Key, Sighting};
-use super::history::{GONE, Log};
+use super::RunLog;
+use super::dictionary::{DependencyId, Dictionary, ObservationId, RunSummary};
+use super::history::{EncodedHistory, GONE};
 use crate::study::{Cause, Dependency, Name, Position};
 
 /// Builds a suite's runs as the store reads them. A test goes by its index among the names given to
 /// [`Self::new`].
 pub struct Loader {
     dictionary: Dictionary,
-    logs: Vec<Log>,
+    logs: Vec<EncodedHistory>,
 }
 
 impl Loader {
     /// Each test with the numbers of its events and of its sightings, for which room is made.
     pub fn new(tests: impl Iterator<Item = (Name, [usize; 2])>) -> Self {
-        let log = |(name, [events, sightings]): (Name, [usize; 2])| Log {
+        let log = |(name, [events, observation_ids]): (Name, [usize; 2])| EncodedHistory {
             name,
             events: Vec::with_capacity(events),
-            sightings: Vec::with_capacity(sightings),
+            observation_ids: Vec::with_capacity(observation_ids),
         };
         Self { dictionary: Dictionary::default(), logs: tests.map(log).collect() }
     }
 
-    pub fn dependency(&mut self, dependency: Dependency) -> Key {
+    pub fn dependency(&mut self, dependency: Dependency) -> DependencyId {
         self.dictionary.add_dependency(dependency)
     }
 
-    pub fn named(&self, key: Key) -> &Dependency {
+    pub fn named(&self, key: DependencyId) -> &Dependency {
         &self.dictionary.dependencies[key as usize]
     }
 
     /// Without a cause, it takes the dependency out of a trace.
-    pub fn sighting(&mut self, key: Key, cause: Option<Cause>, edges: &[u8]) -> Sighting {
-        self.dictionary.add_sighting(key, cause, edges)
+    pub fn observation_id(
+        &mut self,
+        key: DependencyId,
+        cause: Option<Cause>,
+        edges: &[u8],
+    ) -> ObservationId {
+        self.dictionary.add_observation_id(key, cause, edges)
     }
 
     /// Changes the test's trace, from its next run on.
-    pub fn observe(&mut self, test: usize, sightings: impl Iterator<Item = Sighting>) {
-        self.logs[test].sightings.extend(sightings);
+    pub fn observe(&mut self, test: usize, observation_ids: impl Iterator<Item = ObservationId>) {
+        self.logs[test].observation_ids.extend(observation_ids);
     }
 
     /// Without an ending, the tests cease to be there.
     pub fn end(
         &mut self,
         position: Position,
-        ending: Option<Ending>,
+        ending: Option<RunSummary>,
         tests: impl Iterator<Item = usize>,
     ) -> Result<()> {
         let ending = ending.map_or(GONE, |ending| self.dictionary.add_ending(ending));
@@ -62,10 +67,11 @@ impl Loader {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Records> {
+    pub fn finish(self) -> Result<RunLog> {
         let Self { mut dictionary, mut logs } = self;
-        let is_closed =
-            |log: &Log| log.events.last().map_or(0, |it| it.end as usize) == log.sightings.len();
+        let is_closed = |log: &EncodedHistory| {
+            log.events.last().map_or(0, |it| it.end as usize) == log.observation_ids.len()
+        };
         ensure!(logs.iter().all(is_closed), "a trace belongs to no run");
         logs.retain(|log| !log.events.is_empty());
         if !logs.is_sorted_by(|a, b| a.name < b.name) {
@@ -73,6 +79,6 @@ impl Loader {
             ensure!(logs.is_sorted_by(|a, b| a.name < b.name), "two tests have one name");
         }
         dictionary.shrink();
-        Ok(Records { dictionary: Arc::new(dictionary), logs })
+        Ok(RunLog { dictionary: Arc::new(dictionary), logs })
     }
 }

@@ -10,34 +10,37 @@ mod tests;
 use std::sync::Arc;
 
 use dictionary::Dictionary;
-pub use dictionary::{Ending, Key, Seen, Sighting};
-pub use history::{Cursor, History};
-use history::{GONE, Log};
+pub use dictionary::{DependencyId, ObservationId, ObservationRef, RunSummary};
+pub use history::{Cursor, TestHistory};
+use history::{EncodedHistory, GONE};
 pub use loader::Loader;
-pub use run_ref::Record;
+pub use run_ref::RunRef;
 
 use crate::study::{Dependency, Name, Position, Run};
 
 /// Every run of every test of one suite.
 #[derive(Debug, Clone, Default)]
-pub struct Records {
+pub struct RunLog {
     dictionary: Arc<Dictionary>,
     /// By name. None is empty.
-    logs: Vec<Log>,
+    logs: Vec<EncodedHistory>,
 }
 
-impl Records {
+impl RunLog {
     fn index_of(&self, test: &str) -> Result<usize, usize> {
         self.logs.binary_search_by(|log| (*log.name).cmp(test))
     }
 
     /// The history of every test that ever ran, by name.
-    pub fn histories(&self) -> impl ExactSizeIterator<Item = History<'_>> + Clone {
-        self.logs.iter().map(|log| History { dictionary: &self.dictionary, log })
+    pub fn histories(&self) -> impl ExactSizeIterator<Item = TestHistory<'_>> + Clone {
+        self.logs.iter().map(|log| TestHistory { dictionary: &self.dictionary, log })
     }
 
-    pub fn history(&self, test: &str) -> Option<History<'_>> {
-        Some(History { dictionary: &self.dictionary, log: &self.logs[self.index_of(test).ok()?] })
+    pub fn history(&self, test: &str) -> Option<TestHistory<'_>> {
+        Some(TestHistory {
+            dictionary: &self.dictionary,
+            log: &self.logs[self.index_of(test).ok()?],
+        })
     }
 
     pub fn names(&self) -> impl ExactSizeIterator<Item = &Name> {
@@ -45,17 +48,17 @@ impl Records {
     }
 
     /// The test's latest run, if it is there at that position.
-    pub fn get(&self, position: Position, test: &str) -> Option<Record<'_>> {
+    pub fn get(&self, position: Position, test: &str) -> Option<RunRef<'_>> {
         self.history(test)?.at(position)
     }
 
     /// The tests that are there, by name.
-    pub fn at(&self, position: Position) -> impl Iterator<Item = (&Name, Record<'_>)> {
+    pub fn at(&self, position: Position) -> impl Iterator<Item = (&Name, RunRef<'_>)> {
         self.histories().filter_map(move |it| Some((it.name(), it.at(position)?)))
     }
 
     /// The runs that were made at exactly that position.
-    pub fn runs_at(&self, position: Position) -> impl Iterator<Item = (&Name, Record<'_>)> {
+    pub fn runs_at(&self, position: Position) -> impl Iterator<Item = (&Name, RunRef<'_>)> {
         self.at(position).filter(move |(_, record)| record.since == position)
     }
 
@@ -72,7 +75,7 @@ impl Records {
     pub fn each_trace<'a>(
         &'a self,
         position: Position,
-        mut visit: impl FnMut(&'a Name, Record<'a>, Option<&Cursor<'a>>),
+        mut visit: impl FnMut(&'a Name, RunRef<'a>, Option<&Cursor<'a>>),
     ) {
         let mut cursor = self.cursor();
         for (test, record) in self.at(position) {
@@ -82,23 +85,23 @@ impl Records {
     }
 
     /// Every way in which a test that is there observed anything, once.
-    pub fn seen_at(&self, position: Position) -> Vec<Seen<'_>> {
-        let (mut is_met, mut all) = (vec![false; self.sightings()], Vec::new());
+    pub fn seen_at(&self, position: Position) -> Vec<ObservationRef<'_>> {
+        let (mut is_met, mut all) = (vec![false; self.observation_ids()], Vec::new());
         self.each_trace(position, |_, _, trace| {
             let seen = trace.into_iter().flat_map(Cursor::all);
             all.extend(
-                seen.filter(|it| !std::mem::replace(&mut is_met[it.sighting as usize], true)),
+                seen.filter(|it| !std::mem::replace(&mut is_met[it.observation_id as usize], true)),
             );
         });
         all
     }
 
     /// `None` if no test ever observed it.
-    pub fn key(&self, dependency: &Dependency) -> Option<Key> {
+    pub fn key(&self, dependency: &Dependency) -> Option<DependencyId> {
         self.dictionary.key(dependency)
     }
 
-    pub fn dependency(&self, key: Key) -> &Dependency {
+    pub fn dependency(&self, key: DependencyId) -> &Dependency {
         &self.dictionary.dependencies[key as usize]
     }
 
@@ -108,19 +111,22 @@ impl Records {
     }
 
     /// How many observations the dictionary has numbered.
-    pub fn sightings(&self) -> usize {
-        self.dictionary.sightings()
+    pub fn observation_ids(&self) -> usize {
+        self.dictionary.observation_ids()
     }
 
     /// Its dependency, and how that is seen unless it is seen no more.
-    pub fn sighting(&self, sighting: Sighting) -> (Key, Option<Seen<'_>>) {
-        (self.dictionary.key_of(sighting), self.dictionary.seen(sighting))
+    pub fn observation_id(
+        &self,
+        observation_id: ObservationId,
+    ) -> (DependencyId, Option<ObservationRef<'_>>) {
+        (self.dictionary.key_of(observation_id), self.dictionary.seen(observation_id))
     }
 
     /// Notes a run of the test at that position. Without a run, the test is no longer there.
     pub fn set(&mut self, position: Position, test: &Name, run: Option<&Run>) {
         let index = self.index_of(test).unwrap_or_else(|index| {
-            self.logs.insert(index, Log::new(test.clone()));
+            self.logs.insert(index, EncodedHistory::new(test.clone()));
             index
         });
         self.logs[index].set(Arc::make_mut(&mut self.dictionary), position, run);
@@ -146,7 +152,7 @@ impl Records {
         offset: Position,
         rename: impl Fn(&Name) -> Name,
     ) {
-        let (ending_shift, sighting_shift) =
+        let (ending_shift, observation_id_shift) =
             Arc::make_mut(&mut self.dictionary).absorb(&other.dictionary);
         let mut added = Vec::new();
         for history in other.histories() {
@@ -154,7 +160,7 @@ impl Records {
             let name = rename(history.name());
             let (log, mut has_same_trace) = match self.index_of(&name) {
                 Ok(index) => (&mut self.logs[index], false),
-                Err(_) => (added.push_mut(Log::new(name)), first_event == 0),
+                Err(_) => (added.push_mut(EncodedHistory::new(name)), first_event == 0),
             };
             let events = (first_event..).zip(history.differences(positions.clone()));
             for (event, (position, _, differences)) in events {
@@ -163,10 +169,11 @@ impl Records {
                         GONE => GONE,
                         ending => ending + ending_shift,
                     };
-                    log.sightings.extend(differences.iter().map(|it| it + sighting_shift));
+                    log.observation_ids
+                        .extend(differences.iter().map(|it| it + observation_id_shift));
                     log.close(position + offset, ending);
                 } else {
-                    let run = history.nth(event).map(Record::run);
+                    let run = history.nth(event).map(RunRef::run);
                     log.set(Arc::make_mut(&mut self.dictionary), position + offset, run.as_ref());
                     has_same_trace = run.is_some_and(|run| run.trace.is_some());
                 }
@@ -208,10 +215,10 @@ impl Records {
 }
 
 /// By content, as numbers depend on the order in which things were added.
-impl PartialEq for Records {
+impl PartialEq for RunLog {
     fn eq(&self, other: &Self) -> bool {
-        let events = |history: History<'_>| -> Vec<(Position, Option<Run>)> {
-            history.events(0..Position::MAX).map(|(at, it)| (at, it.map(Record::run))).collect()
+        let events = |history: TestHistory<'_>| -> Vec<(Position, Option<Run>)> {
+            history.events(0..Position::MAX).map(|(at, it)| (at, it.map(RunRef::run))).collect()
         };
         self.names().eq(other.names())
             && self.histories().map(events).eq(other.histories().map(events))

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::dictionary::{Dictionary, Ending, Seen, Sighting};
+use super::dictionary::{Dictionary, ObservationId, ObservationRef, RunSummary};
 use crate::study::{Cases, Dependency, Observation, Outcome, Position, Run, Trace};
 
 /// A run of a test, borrowed from where it is stored. Its trace is put together only on request.
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct RunRef<'a> {
     /// Where the run was made.
     pub since: Position,
     pub outcome: Outcome,
@@ -21,10 +21,10 @@ pub struct Record<'a> {
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Whole(&'a Trace),
-    Logged(&'a Dictionary, &'a [Sighting]),
+    Logged(&'a Dictionary, &'a [ObservationId]),
 }
 
-impl<'a> Record<'a> {
+impl<'a> RunRef<'a> {
     pub fn of(since: Position, run: &'a Run) -> Self {
         let Run { outcome, duration_ms, cases, .. } = *run;
         let source = run.trace.as_deref().map(Source::Whole);
@@ -34,18 +34,18 @@ impl<'a> Record<'a> {
     #[inline]
     pub(super) fn logged(
         since: Position,
-        ending: &'a Ending,
+        ending: &'a RunSummary,
         dictionary: &'a Dictionary,
-        sightings: &'a [Sighting],
+        observation_ids: &'a [ObservationId],
     ) -> Self {
-        let Ending { outcome, duration_ms, cases, is_traced, .. } = *ending;
-        let source = is_traced.then_some(Source::Logged(dictionary, sightings));
+        let RunSummary { outcome, duration_ms, cases, is_traced, .. } = *ending;
+        let source = is_traced.then_some(Source::Logged(dictionary, observation_ids));
         Self { since, outcome, duration_ms, cases, message: ending.message.as_deref(), source }
     }
 
-    pub(super) fn sightings(self) -> Option<&'a [Sighting]> {
+    pub(super) fn observation_ids(self) -> Option<&'a [ObservationId]> {
         match self.source? {
-            Source::Logged(_, sightings) => Some(sightings),
+            Source::Logged(_, observation_ids) => Some(observation_ids),
             Source::Whole(_) => unreachable!("only a suite's own records have numbers"),
         }
     }
@@ -63,9 +63,9 @@ impl<'a> Record<'a> {
     pub fn edges(self, dependency: &Dependency) -> Option<&'a [u8]> {
         match self.source? {
             Source::Whole(trace) => Some(&trace.find(dependency)?.edges),
-            Source::Logged(dictionary, sightings) => {
+            Source::Logged(dictionary, observation_ids) => {
                 let key = dictionary.key(dependency)?;
-                let latest = sightings.iter().rfind(|it| dictionary.key_of(**it) == key)?;
+                let latest = observation_ids.iter().rfind(|it| dictionary.key_of(**it) == key)?;
                 Some(dictionary.seen(*latest)?.edges)
             }
         }
@@ -75,12 +75,14 @@ impl<'a> Record<'a> {
     pub fn trace(self) -> Option<Trace> {
         Some(match self.source? {
             Source::Whole(trace) => trace.clone(),
-            Source::Logged(dictionary, sightings) => {
-                let observation = |Seen { key, cause, edges, .. }| {
+            Source::Logged(dictionary, observation_ids) => {
+                let observation = |ObservationRef { key, cause, edges, .. }| {
                     let dependency = dictionary.dependencies[key as usize].clone();
                     Arc::new(Observation { dependency, cause, edges: edges.into() })
                 };
-                Trace::new(dictionary.replay(sightings).into_iter().map(observation).collect())
+                Trace::new(
+                    dictionary.replay(observation_ids).into_iter().map(observation).collect(),
+                )
             }
         })
     }

@@ -23,12 +23,12 @@ fn run(duration: u32, trace: Option<BTreeMap<u8, (bool, u32)>>) -> Run {
 }
 
 /// Set in any order, some of them twice.
-fn both() -> impl Strategy<Value = (Records, Timeline<Name, Run>)> {
+fn both() -> impl Strategy<Value = (RunLog, Timeline<Name, Run>)> {
     let trace = prop::collection::btree_map(0..5u8, (any::<bool>(), 0..3u32), 0..5);
     let runs = (0..3u32, prop::option::weighted(0.8, trace)).prop_map(|(ms, it)| run(ms, it));
     let event = (0..POSITIONS, 0..4usize, prop::option::weighted(0.8, runs));
     prop::collection::vec(event, 0..30).prop_map(|events| {
-        let (mut records, mut plain) = (Records::default(), Timeline::default());
+        let (mut records, mut plain) = (RunLog::default(), Timeline::default());
         for (position, test, run) in events {
             records.set(position, &toy::test_name(test), run.as_ref());
             plain.set(position, toy::test_name(test), run);
@@ -37,7 +37,7 @@ fn both() -> impl Strategy<Value = (Records, Timeline<Name, Run>)> {
     })
 }
 
-fn assert_alike(records: &Records, plain: &Timeline<Name, Run>) {
+fn assert_alike(records: &RunLog, plain: &Timeline<Name, Run>) {
     for position in 0..2 * POSITIONS {
         let mut found = Vec::new();
         records.each_trace(position, |test, record, cursor| {

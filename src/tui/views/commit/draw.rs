@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::technique_heading::initial;
 use super::{CommitView, changes_pane, selected_pane};
 use crate::report::{self, CommitReport, Headline, Prose, Tone};
-use crate::select::Verdict;
+use crate::select::TestSelection;
 use crate::text;
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, padded};
@@ -119,7 +119,7 @@ fn draw_tests(
     let shown = &view.tests.shown;
     let width = usize::from(inside.width).saturating_sub(List::MARGINS);
     view.tests.list.draw(canvas, inside, Pane::Tests, view.focus, shown.len(), |canvas, index| {
-        test_row(canvas, report, &report.verdicts()[shown[index]], context, width)
+        test_row(canvas, report, &report.test_selections()[shown[index]], context, width)
     });
     canvas.caption(inside, &view.tests.status());
 }
@@ -128,16 +128,17 @@ fn draw_tests(
 fn test_row(
     canvas: &Canvas<'_>,
     report: &CommitReport<'_>,
-    verdict: &Verdict,
+    test_selection: &TestSelection,
     context: &ViewContext<'_>,
     width: usize,
 ) -> Line<'static> {
     let techniques = context.listed_techniques();
     let name_width = width.saturating_sub(2 * techniques.len());
-    let name = report::short_name(&verdict.test);
-    let is_skipped = report.knows(context.technique()) && !verdict.is_selected(context.technique());
+    let name = report::short_name(&test_selection.test);
+    let is_skipped =
+        report.knows(context.technique()) && !test_selection.is_selected(context.technique());
     let tone = if is_skipped { Tone::Quiet } else { Tone::Plain };
-    let run = report.suite.latest_run(report.position, &verdict.test);
+    let run = report.suite.latest_run(report.position, &test_selection.test);
 
     let mut spans = Vec::new();
     if run.is_some_and(|run| run.outcome.is_failure()) {
@@ -147,7 +148,7 @@ fn test_row(
         spans.push(canvas.name(tone, &name, name_width));
     }
     for &technique in techniques {
-        if verdict.is_selected(technique) {
+        if test_selection.is_selected(technique) {
             spans.push(canvas.span(Tone::Selected, format!(" {}", initial(technique))));
         } else if report.knows(technique) {
             spans.push(canvas.span(Tone::Quiet, " ·"));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::report::short_name;
-use crate::select::Verdict;
+use crate::select::TestSelection;
 use crate::study::Name;
 use crate::tui::widgets::List;
 
@@ -84,12 +84,12 @@ pub struct NameOrder {
 
 impl NameOrder {
     /// Sorts again if the tests have changed. Names are shared, so comparing addresses is enough.
-    pub fn update(&mut self, verdicts: &[Verdict]) {
-        let tests = || verdicts.iter().map(|verdict| &verdict.test);
+    pub fn update(&mut self, test_selections: &[TestSelection]) {
+        let tests = || test_selections.iter().map(|test_selection| &test_selection.test);
         if !tests().map(Arc::as_ptr).eq(self.tests.iter().map(Arc::as_ptr)) {
             self.tests = tests().cloned().collect();
-            self.order = (0..verdicts.len()).collect();
-            self.order.sort_by_cached_key(|index| short_name(&verdicts[*index].test));
+            self.order = (0..test_selections.len()).collect();
+            self.order.sort_by_cached_key(|index| short_name(&test_selections[*index].test));
         }
     }
 }

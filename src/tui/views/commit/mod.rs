@@ -14,9 +14,9 @@ use ratatui::layout::Rect;
 use super::{OpenView, SavedView, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
-    self, ChangeRow, CommitReport, Detail, Headline, Prose, Query, Tone, Topic, short_name,
+    self, ChangeRow, CommitReport, Detail, Headline, PageSpec, Prose, Query, Tone, short_name,
 };
-use crate::select::{Ignored, Technique, Verdict};
+use crate::select::{Ignored, Technique, TestSelection};
 use crate::study::{Name, Position};
 use crate::tui::context::{ViewContext, after};
 use crate::tui::drawing::canvas::{Canvas, Pane, Target};
@@ -160,12 +160,12 @@ impl<'a> CommitView<'a> {
         view
     }
 
-    fn verdict(&self) -> Option<&Verdict> {
-        self.report.verdicts().get(self.tests.current()?)
+    fn test_selection(&self) -> Option<&TestSelection> {
+        self.report.test_selections().get(self.tests.current()?)
     }
 
     fn test(&self) -> Option<Name> {
-        self.verdict().map(|verdict| verdict.test.clone())
+        self.test_selection().map(|test_selection| test_selection.test.clone())
     }
 
     fn change(&self) -> Option<&ChangeRow> {
@@ -191,20 +191,21 @@ impl<'a> CommitView<'a> {
     /// Refills the list of tests. Those that most techniques select come first, and equals come by
     /// name. The cursor goes to `cursor_test` if that is listed.
     fn list_tests(&mut self, cursor_test: Option<Name>) {
-        let verdicts = self.report.verdicts();
-        self.name_order.update(verdicts);
+        let test_selections = self.report.test_selections();
+        self.name_order.update(test_selections);
         let change = self.narrowing_change();
         let mut rows = Vec::new();
         for &index in &self.name_order.order {
-            let verdict = &verdicts[index];
-            if change.is_none_or(|change| change.selects(verdict, self.inputs.technique)) {
-                let time_ms = verdict.duration_ms.map(u64::from);
-                rows.push(ListingRow { index, name: &verdict.test, time_ms });
+            let test_selection = &test_selections[index];
+            if change.is_none_or(|change| change.selects(test_selection, self.inputs.technique)) {
+                let time_ms = test_selection.duration_ms.map(u64::from);
+                rows.push(ListingRow { index, name: &test_selection.test, time_ms });
             }
         }
-        rows.sort_by_key(|row| Reverse(verdicts[row.index].selecting_count()));
-        let cursor =
-            verdicts.iter().position(|verdict| Some(&verdict.test) == cursor_test.as_ref());
+        rows.sort_by_key(|row| Reverse(test_selections[row.index].selecting_count()));
+        let cursor = test_selections
+            .iter()
+            .position(|test_selection| Some(&test_selection.test) == cursor_test.as_ref());
         self.tests.arrange(rows, short_name, cursor);
     }
 
@@ -240,12 +241,12 @@ impl<'a> CommitView<'a> {
         } else if report.selection.is_none() {
             self.why.show(report.explain_failure());
             self.why_title = "Why it is unknown".into();
-        } else if let Some(verdict) = self.verdict() {
-            let title = format!("Why {}", short_name(&verdict.test));
-            self.why.show(report.explain_test(verdict, &report.explained_techniques()));
+        } else if let Some(test_selection) = self.test_selection() {
+            let title = format!("Why {}", short_name(&test_selection.test));
+            self.why.show(report.explain_test(test_selection, &report.explained_techniques()));
             self.why_title = title;
         } else {
-            let message = if report.verdicts().is_empty() {
+            let message = if report.test_selections().is_empty() {
                 "The suite has no tests at this commit."
             } else {
                 "No test passes the filter. Esc lifts it."
@@ -288,11 +289,11 @@ impl<'a> CommitView<'a> {
         true
     }
 
-    fn about_test(&self, topic: &'static Topic) -> ViewResponse {
+    fn about_test(&self, page_spec: &'static PageSpec) -> ViewResponse {
         match self.test() {
-            Some(test) => {
-                ViewResponse::Follow(topic.link_to_test(test, Some(self.report.position)).into())
-            }
+            Some(test) => ViewResponse::Follow(
+                page_spec.link_to_test(test, Some(self.report.position)).into(),
+            ),
             None => ViewResponse::Say("That needs a test under the cursor."),
         }
     }
@@ -483,7 +484,7 @@ impl<'a> OpenView<'a> for CommitView<'a> {
         } else {
             let mut table = CommitReport::reasons_table();
             for &index in &self.tests.shown {
-                report.add_reasons(&mut table, &report.verdicts()[index], technique);
+                report.add_reasons(&mut table, &report.test_selections()[index], technique);
             }
             ("reasons", table)
         };

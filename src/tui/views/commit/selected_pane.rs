@@ -6,7 +6,7 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::technique_heading::headings;
-use crate::measure::Amount;
+use crate::measure::TestTotal;
 use crate::report::Tone;
 use crate::text;
 use crate::tui::context::ViewContext;
@@ -100,7 +100,7 @@ impl Columns {
     }
 }
 
-fn test_count(amount: Option<Amount>, width: usize) -> Span<'static> {
+fn test_count(amount: Option<TestTotal>, width: usize) -> Span<'static> {
     let tests = amount.map_or("-".into(), |amount| amount.tests.to_string());
     Span::from(format!("{tests:>width$}"))
 }

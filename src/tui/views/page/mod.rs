@@ -11,7 +11,7 @@ use super::{OpenView, SavedView, ViewResponse};
 use crate::measure::Ratio;
 use crate::report::pages::dini;
 use crate::report::pages::{dependencies, history};
-use crate::report::{Chart, Detail, Focus, Format, Link, Page, Prose, Query, Shape, Topic};
+use crate::report::{Chart, Detail, Focus, Format, Link, Page, PageSpec, Prose, Query, Shape};
 use crate::select::Ignored;
 use crate::text;
 use crate::tui::context::ViewContext;
@@ -23,7 +23,7 @@ use crate::tui::widgets::{Grid, chart};
 
 /// The view of one topic's page. The table holds the cursor, and the chart marks the same cell.
 pub struct PageView {
-    topic: &'static Topic,
+    page_spec: &'static PageSpec,
     detail: Detail,
     /// What the page was made for, or `None` before it is first made.
     inputs: Option<PageInputs>,
@@ -80,9 +80,9 @@ impl PageInputs {
 }
 
 impl PageView {
-    pub fn new(topic: &'static Topic, detail: Detail, context: &ViewContext<'_>) -> Self {
+    pub fn new(page_spec: &'static PageSpec, detail: Detail, context: &ViewContext<'_>) -> Self {
         let mut view = Self {
-            topic,
+            page_spec,
             detail,
             inputs: None,
             is_stale: false,
@@ -94,7 +94,7 @@ impl PageView {
             previewed: Vec::new(),
             previews: Vec::new(),
             caption: String::new(),
-            findings: (*topic == dini::RATIOS).then(Findings::default),
+            findings: (*page_spec == dini::RATIOS).then(Findings::default),
             focus: Pane::Table,
             is_zoomed: false,
         };
@@ -110,7 +110,7 @@ impl PageView {
     /// Computes the page anew. The table keeps its order, its filter and, if it can, its cursor.
     fn remake_page(&mut self, context: &ViewContext<'_>) {
         let Page { title, lead, table, chart, is_chart_first, previews, if_empty } =
-            self.topic.page(&self.query(context));
+            self.page_spec.page(&self.query(context));
         self.title = title;
         self.lead = lead;
         self.grid.show(table, if_empty);
@@ -158,18 +158,18 @@ impl PageView {
     /// Returns the part of a link that the page does not depend on. The cursor may change that part
     /// of the context without the page changing under it.
     fn free_part(&self, link: &Link) -> Link {
-        let grain = self.topic.grain;
+        let grain = self.page_spec.grain;
         let mut free = Link { position: link.position, ..Link::default() };
         if !grain.project {
             free.project = link.project;
         }
         if !grain.suite {
             free.suite = link.suite;
-            free.rival_suite = link.rival_suite;
+            free.compared_with_suite = link.compared_with_suite;
         }
         if !grain.technique {
             free.technique = link.technique;
-            free.rival_technique = link.rival_technique;
+            free.compared_with_technique = link.compared_with_technique;
         }
         free
     }
@@ -211,8 +211,8 @@ impl PageView {
         }
         self.previews.clear();
         for link in links {
-            let Some(topic) = link.route.topic() else { continue };
-            let page = topic.untitled(&context.led_by(&link));
+            let Some(page_spec) = link.route.page_spec() else { continue };
+            let page = page_spec.untitled(&context.led_by(&link));
             let mut grid = Grid::default();
             grid.show(page.table, page.if_empty);
             self.previews.push(Preview { link, title: page.title, grid });
@@ -264,12 +264,14 @@ impl PageView {
         self.sync_context_to_cursor(context);
     }
 
-    fn about_test(&self, topic: &'static Topic) -> ViewResponse {
+    fn about_test(&self, page_spec: &'static PageSpec) -> ViewResponse {
         let link = self.grid.link();
         let test = link.and_then(|link| link.detail.test()).or(self.detail.test());
         let position = link.and_then(|link| link.position).or(self.detail.position());
         match test {
-            Some(test) => ViewResponse::Follow(topic.link_to_test(test.clone(), position).into()),
+            Some(test) => {
+                ViewResponse::Follow(page_spec.link_to_test(test.clone(), position).into())
+            }
             None => ViewResponse::Say("That needs a test under the cursor."),
         }
     }
@@ -305,7 +307,8 @@ impl<'a> OpenView<'a> for PageView {
         if self.inputs.as_ref() != Some(&inputs) {
             // A page that lists every suite, say, stays the same when another suite comes into focus.
             let is_same_page = self.inputs.as_ref().is_some_and(|old| {
-                old.settings == inputs.settings && self.topic.grain.is_same(old.focus, inputs.focus)
+                old.settings == inputs.settings
+                    && self.page_spec.grain.is_same(old.focus, inputs.focus)
             });
             if !is_same_page {
                 self.remake_page(context);
@@ -315,7 +318,7 @@ impl<'a> OpenView<'a> for PageView {
             self.inputs = Some(inputs);
         }
         if let Some(findings) = &mut self.findings {
-            findings.update(self.topic, context);
+            findings.update(self.page_spec, context);
         }
         self.update_previews(context);
         self.caption = self.cursor_caption().unwrap_or_default();
@@ -333,8 +336,12 @@ impl<'a> OpenView<'a> for PageView {
                 return ViewResponse::Say("This view has no chart.");
             }
             Action::Chart => self.zoom(!self.is_zoomed),
-            Action::Rival if self.topic.grain.rival_suite => context.next_rival_suite(),
-            Action::Rival if self.topic.grain.rival_technique => context.next_rival_technique(),
+            Action::Rival if self.page_spec.grain.compared_with_suite => {
+                context.next_compared_with_suite()
+            }
+            Action::Rival if self.page_spec.grain.compared_with_technique => {
+                context.next_compared_with_technique()
+            }
             Action::Rival => return ViewResponse::Say("This view does not compare two sides."),
             Action::Back if self.is_zoomed => self.zoom(false),
             Action::Back if !self.grid.filter.is_empty() => self.grid.set_filter(""),
@@ -389,10 +396,10 @@ impl<'a> OpenView<'a> for PageView {
     }
 
     fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {
-        let grain = self.topic.grain;
+        let grain = self.page_spec.grain;
         let open_label = if self.focus == Pane::Findings { "evidence" } else { "open" };
         let mut hints = vec![Hint::new(&[Action::Open], open_label)];
-        let is_tab = self.topic.tab.is_some() && self.detail == Detail::None;
+        let is_tab = self.page_spec.tab.is_some() && self.detail == Detail::None;
         if is_tab {
             let label = match self.panes().iter().skip_while(|pane| **pane != self.focus).nth(1) {
                 Some(Pane::Findings) => "findings",
@@ -407,19 +414,19 @@ impl<'a> OpenView<'a> for PageView {
             hints.push(Hint::new(&[Action::Chart], if self.is_zoomed { "table" } else { "chart" }));
         }
         hints.push(hints::SAVE);
-        if self.topic.paper.is_some() {
+        if self.page_spec.paper.is_some() {
             hints.push(Hint::new(&[Action::Published], "published"));
         }
-        if self.topic.shows_ratio() {
+        if self.page_spec.shows_ratio() {
             hints.push(Hint::new(&[Action::Ratio], "ratio"));
         }
-        if grain.rival_suite {
+        if grain.compared_with_suite {
             hints.push(Hint::new(&[Action::Suite, Action::Rival], "sides"));
         }
         if grain.project && context.analysis.subjects.len() > 1 {
             hints.push(hints::PROJECT);
         }
-        if grain.suite && !grain.rival_suite && context.own_suites().len() > 1 {
+        if grain.suite && !grain.compared_with_suite && context.own_suites().len() > 1 {
             hints.push(hints::SUITE);
         }
         if grain.technique {
@@ -449,7 +456,7 @@ impl<'a> OpenView<'a> for PageView {
     }
 
     fn content(&self, context: &ViewContext<'a>) -> ExportContent {
-        let stem = self.topic.stem(&self.query(context));
+        let stem = self.page_spec.stem(&self.query(context));
         ExportContent {
             table: self.grid.as_shown(),
             table_stem: stem.clone(),

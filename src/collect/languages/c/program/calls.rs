@@ -38,7 +38,7 @@ const WATCHED: &[(u8, DependencyKind, &[&str])] = &[
     (b'l', DependencyKind::Listing, &["opendir", "scandir"]),
     (
         b'u',
-        DependencyKind::Unseen,
+        DependencyKind::Untracked,
         &[
             "system",
             "popen",
@@ -87,7 +87,7 @@ pub fn watch(source: &Source<'_>, name: usize, insertions: &mut Insertions) {
     if source.inside(name + 1).is_empty() || source.declares(name + 2, &|_| false) {
         return;
     }
-    if kind == DependencyKind::Unseen {
+    if kind == DependencyKind::Untracked {
         insertions.put(name, format!("(rtscope_note({letter},\"{}()\"),", function.escape_ascii()));
         return insertions.put(source.after(name + 1), ")");
     }

@@ -22,8 +22,8 @@ use probes::Insertions;
 use scope::Scope;
 
 use crate::study::{
-    Body, Counters, Digest, Digester, EdgeLabel, Implementation, Member, MemberKind, Name,
-    Placement, Unit, UnitVersion,
+    Body, CoveragePoints, Digest, Digester, EdgeLabel, Implementation, Member, MemberKind, Name,
+    SourceLocation, Unit, UnitVersion,
 };
 
 /// Each source's part of the record begins at a multiple of this, so that an edit seldom moves the
@@ -99,8 +99,8 @@ fn own_text(source: &Source<'_>) -> Digest {
 /// A unit, function by function.
 struct Draft {
     members: Vec<Member>,
-    placement: Placement,
-    counters: Counters,
+    source_location: SourceLocation,
+    counters: CoveragePoints,
     content: Digester,
     first_byte: usize,
     edges: u32,
@@ -108,9 +108,10 @@ struct Draft {
 
 impl Draft {
     fn new(file: &Name, first_byte: usize) -> Self {
-        let placement = Placement { source: Some(file.clone()), ..Placement::default() };
+        let source_location =
+            SourceLocation { source: Some(file.clone()), ..SourceLocation::default() };
         let (members, counters, content) = Default::default();
-        Self { members, placement, counters, content, first_byte, edges: 0 }
+        Self { members, source_location, counters, content, first_byte, edges: 0 }
     }
 
     fn add(
@@ -133,8 +134,9 @@ impl Draft {
         self.counters.branches.extend(branches.map(|(edge, _)| vec![edge]));
         self.counters.entries.push(entry);
         let tokens = lines.iter().map(|line| &source.tokens[line.token]);
-        let numbers = tokens.map(|it| if it.file == self.placement.source { it.line } else { 0 });
-        self.placement.lines.push(numbers.collect());
+        let numbers =
+            tokens.map(|it| if it.file == self.source_location.source { it.line } else { 0 });
+        self.source_location.lines.push(numbers.collect());
 
         let digest = body.digest(Digest::of_all(lines.iter().map(|line| line.digest)));
         let name: Name = String::from_utf8_lossy(source.at(lines[0].token)).into();
@@ -164,7 +166,10 @@ impl Draft {
             members: self.members,
         };
         Probed {
-            version: UnitVersion { unit: unit.into(), placement: self.placement.into() },
+            version: UnitVersion {
+                unit: unit.into(),
+                source_location: self.source_location.into(),
+            },
             first_byte: self.first_byte,
         }
     }

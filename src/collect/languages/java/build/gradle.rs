@@ -116,19 +116,19 @@ impl Gradle {
             return Ok(false);
         };
         if !self.wrappers.contains_key(&key) {
-            let trial = process::run(
+            let cross_run = process::run(
                 wrapper(site).arg("--version"),
                 &site.workspace.log(),
                 site.config.build.timeout(),
             )?;
-            if !trial.succeeded {
-                let why = last_words(&trial.output);
+            if !cross_run.succeeded {
+                let why = last_words(&cross_run.output);
                 progress.warn(&format!(
                     "the project's wrapper does not work, so the installed Gradle builds:\n{}",
                     why.trim_end()
                 ));
             }
-            self.wrappers.insert(key.clone(), trial.succeeded);
+            self.wrappers.insert(key.clone(), cross_run.succeeded);
         }
         Ok(self.wrappers[&key])
     }

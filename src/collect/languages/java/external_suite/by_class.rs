@@ -9,73 +9,74 @@ use anyhow::{Context, Result, ensure};
 use super::generate::Task;
 use super::sources::{self, Sources};
 use super::{Tools, evosuite, libraries, randoop};
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::source::{self, Outline, SourceFile};
-use crate::collect::settings::suite_spec::{Generation, Origin, Plan, Tool};
+use crate::collect::settings::suite_spec::{Generation, GeneratorKind, Origin, SuiteSpec};
 use crate::collect::system::workspace::{copy_file, emptied};
-use crate::study::{CohortTest, Name, TestedClass};
+use crate::study::{Name, ReleaseTest, TestedClass};
 
 const CLASSES: &str = "classes.json";
 const ERROR_REVEALING: &str = "error-revealing";
 
 /// What decides which tests a release gets.
-pub fn settings(plan: &Plan) -> Provenance {
-    let mut all = match &plan.origin {
+pub fn settings(spec: &SuiteSpec) -> Provenance {
+    let mut all = match &spec.origin {
         Origin::Generator(generation) => crate::collect::external_suites::generation::settings(
-            plan,
+            spec,
             generation,
             generation.tool.name(),
         ),
         Origin::Folder { split, .. } => [("split".into(), split.to_string())].into(),
     };
-    all.insert("sample".into(), plan.sample.map(|size| size.to_string()).unwrap_or_default());
+    all.insert("sample".into(), spec.sample.map(|size| size.to_string()).unwrap_or_default());
     all
 }
 
 /// The classes with their tests, which have not run yet, and how those were made.
 pub fn ensure_sources(
-    plan: &Plan,
+    spec: &SuiteSpec,
     tools: Tools<'_>,
-    shelf: &Shelf,
+    tests_dir: &GeneratedTestsDir,
     built: &Built,
     public_classes: Vec<String>,
 ) -> Result<(Vec<TestedClass>, Provenance)> {
-    let (mut provenance, list) = (settings(plan), shelf.folder.join(CLASSES));
+    let (mut provenance, list) = (settings(spec), tests_dir.folder.join(CLASSES));
     // A folder may have been edited since an earlier study copied it.
-    if plan.generation().is_some()
-        && let Some(found) = shelf.made_with(&provenance)?
+    if spec.generation().is_some()
+        && let Some(found) = tests_dir.made_with(&provenance)?
     {
         let read =
             || -> Result<Vec<TestedClass>> { Ok(serde_json::from_slice(&fs::read(&list)?)?) };
         return Ok((read().with_context(|| format!("cannot read {}", list.display()))?, found));
     }
     provenance.retain(|_, value| !value.is_empty());
-    let mut shelver = Shelver { plan, tools, shelf, draft: &shelf.draft()?, taken: HashSet::new() };
-    let classes = match &plan.origin {
+    let mut shelver =
+        Shelver { spec, tools, tests_dir, draft: &tests_dir.draft()?, taken: HashSet::new() };
+    let classes = match &spec.origin {
         Origin::Folder { path, split, .. } => {
             let all = shelver.shelve(TestedClass::ALL, path, *split);
             vec![all.with_context(|| format!("cannot use {}", path.display()))?]
         }
         Origin::Generator(generation) => {
-            let classes = targets(plan, generation, public_classes)?;
-            let mut class_path = libraries::resolve(tools, &plan.libraries)?;
+            let classes = targets(spec, generation, public_classes)?;
+            let mut class_path = libraries::resolve(tools, &spec.libraries)?;
             class_path.extend(built.modules.iter().flat_map(|module| module.class_path.paths()));
             let task = Task {
                 tools,
-                plan,
+                spec,
                 generation,
                 classes: built.classes.all.iter().collect(),
                 all_classes: &built.classes.all,
                 class_path,
-                output: shelf.unfinished_with(&provenance)?,
+                output: tests_dir.unfinished_with(&provenance)?,
             };
             provenance.extend(match generation.tool {
-                Tool::Randoop => {
+                GeneratorKind::Randoop => {
                     randoop::Randoop::find(tools)?.generate_for_each(&task, &classes)?
                 }
-                Tool::EvoSuite => {
+                GeneratorKind::EvoSuite => {
                     evosuite::EvoSuite::find(tools)?.generate_for_each(&task, &classes)?.0
                 }
             });
@@ -91,23 +92,27 @@ pub fn ensure_sources(
     };
     ensure!(classes.iter().any(|class| !class.tests.is_empty()), "it has no JUnit tests");
     fs::write(list, serde_json::to_vec(&classes)?)?;
-    shelf.finish(&provenance)?;
+    tests_dir.finish(&provenance)?;
     Ok((classes, provenance))
 }
 
-fn targets(plan: &Plan, generation: &Generation, mut classes: Vec<String>) -> Result<Vec<String>> {
+fn targets(
+    spec: &SuiteSpec,
+    generation: &Generation,
+    mut classes: Vec<String>,
+) -> Result<Vec<String>> {
     let patterns = Patterns::new(&generation.classes, &[])?;
     classes.retain(|class| patterns.accept(&class.replace('.', "/")));
-    let mut classes = plan.draw(generation.sample_classes.unwrap_or(usize::MAX), classes);
+    let mut classes = spec.draw(generation.sample_classes.unwrap_or(usize::MAX), classes);
     classes.sort();
     ensure!(!classes.is_empty(), "there is no public class to generate tests for");
     Ok(classes)
 }
 
 struct Shelver<'a> {
-    plan: &'a Plan,
+    spec: &'a SuiteSpec,
     tools: Tools<'a>,
-    shelf: &'a Shelf,
+    tests_dir: &'a GeneratedTestsDir,
     draft: &'a Path,
     /// In lower case, as some file systems ignore it.
     taken: HashSet<String>,
@@ -119,7 +124,7 @@ impl Shelver<'_> {
         let folder = emptied(self.tools.workspace.scratch.join("class"))?;
         sources::import(written, &folder, split, self.tools.progress)?;
         let sources = Sources::read(&folder)?;
-        let is_randoop = self.plan.generation().is_some_and(|it| it.tool == Tool::Randoop);
+        let is_randoop = self.spec.generation().is_some_and(|it| it.tool == GeneratorKind::Randoop);
         let prefix = is_randoop.then(|| self.prefix(class));
         let read = |test: &Name| -> Result<SourceFile> {
             let path = sources.tests[test].clone();
@@ -134,21 +139,21 @@ impl Shelver<'_> {
         for test in sources.tests.keys() {
             let file = read(test)?;
             match is_randoop && randoop::is_error_revealing(test, &file.text) {
-                true => {
-                    renamed(test, file).1.write_into(&self.shelf.folder.join(ERROR_REVEALING))?
-                }
+                true => renamed(test, file)
+                    .1
+                    .write_into(&self.tests_dir.folder.join(ERROR_REVEALING))?,
                 false => regression.push(test),
             }
         }
         let generated = regression.len() as u32;
-        let mut drawn = self.plan.draw(self.plan.sample.unwrap_or(usize::MAX), regression);
+        let mut drawn = self.spec.draw(self.spec.sample.unwrap_or(usize::MAX), regression);
         drawn.sort_by_key(|test| (test.len(), *test));
         let mut tests = Vec::new();
         for test in drawn {
             let (name, file) = renamed(test, read(test)?);
             file.write_into(self.draft)?;
             let is_commented_out = randoop::is_commented_out(&file.text);
-            tests.push(CohortTest { name, reruns: None, is_commented_out });
+            tests.push(ReleaseTest { name, reruns: None, is_commented_out });
         }
         for other in sources.helpers.iter().chain(&sources.resources).filter(|_| !is_randoop) {
             copy_file(&folder.join(other), &self.draft.join(other))?;

@@ -93,7 +93,7 @@ impl EvoSuite {
         if let Some(first) = barren.first() {
             task.tools.progress.warn(&format!(
                 "{}: EvoSuite gave no tests for {}, such as {first}",
-                task.plan.name,
+                task.spec.name,
                 text::count(barren.len(), "class")
             ));
         }
@@ -114,7 +114,7 @@ impl EvoSuite {
         let options = overridden(defaults, &task.generation.options);
         task.tools.progress.say(&format!(
             "{}: running EvoSuite {} on {}, with {budget} s of search for each",
-            task.plan.name,
+            task.spec.name,
             self.version,
             text::count(classes.len(), "class")
         ));
@@ -139,7 +139,7 @@ impl EvoSuite {
                     .args(["-class", class]);
                 java.arg("-projectCP")
                     .arg(jdk::join(&task.class_path)?)
-                    .args(["-seed", &task.plan.seed.to_string()]);
+                    .args(["-seed", &task.spec.seed.to_string()]);
                 java.arg("-Dtest_dir=tests").args(options);
                 Ok(())
             })?;

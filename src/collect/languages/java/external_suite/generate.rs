@@ -7,12 +7,12 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::{Tools, evosuite, libraries, randoop, sources};
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
-use crate::collect::external_suites::generation::{self, Opening, Rounds};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generation::{self, PerTargetGeneration, SuiteInit};
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::program::Class;
-use crate::collect::settings::suite_spec::{Generation, Origin, Plan, Tool};
+use crate::collect::settings::suite_spec::{Generation, GeneratorKind, Origin, SuiteSpec};
 use crate::collect::system::workspace::copy_file;
 
 /// Java 8's class files have version 52.
@@ -22,7 +22,7 @@ const QUICK_CLASSES_A_LINE: usize = 50;
 /// One run of a generator.
 pub struct Task<'a> {
     pub tools: Tools<'a>,
-    pub plan: &'a Plan,
+    pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
     /// Those to write tests for.
     pub classes: Vec<&'a Class>,
@@ -56,12 +56,12 @@ impl Task<'_> {
         generate: impl Fn(&str) -> Result<Option<String>> + Sync,
     ) -> Result<Vec<&'c String>> {
         let tool = self.generation.tool;
-        let rounds = Rounds {
-            suite: &self.plan.name,
+        let rounds = PerTargetGeneration {
+            suite: &self.spec.name,
             generator: tool.name(),
             output: &self.output,
             jobs: self.tools.request.jobs,
-            targets_a_line: if tool == Tool::EvoSuite { 1 } else { QUICK_CLASSES_A_LINE },
+            targets_a_line: if tool == GeneratorKind::EvoSuite { 1 } else { QUICK_CLASSES_A_LINE },
             progress: self.tools.progress,
         };
         rounds.run(classes, generate)
@@ -89,15 +89,15 @@ impl Task<'_> {
 }
 
 /// Finds what is missing before any time goes into a build.
-pub fn check(plan: &Plan, tools: Tools<'_>, shelf: &Shelf) -> Result<()> {
-    libraries::resolve(tools, &plan.libraries)?;
-    match &plan.origin {
+pub fn check(spec: &SuiteSpec, tools: Tools<'_>, tests_dir: &GeneratedTestsDir) -> Result<()> {
+    libraries::resolve(tools, &spec.libraries)?;
+    match &spec.origin {
         Origin::Folder { path, .. } => ensure!(path.is_dir(), "{} is no folder", path.display()),
-        Origin::Generator(_) if shelf.provenance()?.is_some() => {}
-        Origin::Generator(Generation { tool: Tool::Randoop, .. }) => {
+        Origin::Generator(_) if tests_dir.provenance()?.is_some() => {}
+        Origin::Generator(Generation { tool: GeneratorKind::Randoop, .. }) => {
             drop(randoop::Randoop::find(tools)?)
         }
-        Origin::Generator(Generation { tool: Tool::EvoSuite, .. }) => {
+        Origin::Generator(Generation { tool: GeneratorKind::EvoSuite, .. }) => {
             drop(evosuite::EvoSuite::find(tools)?)
         }
     }
@@ -106,40 +106,40 @@ pub fn check(plan: &Plan, tools: Tools<'_>, shelf: &Shelf) -> Result<()> {
 
 /// Returns the provenance of the sources that are then on the shelf.
 pub fn ensure_sources(
-    opening: &Opening<'_>,
+    init: &SuiteInit<'_>,
     tools: Tools<'_>,
-    shelf: &Shelf,
+    tests_dir: &GeneratedTestsDir,
     built: &Built,
 ) -> Result<Provenance> {
-    let plan = opening.plan;
-    let generation = plan.generation().context("it has no generator")?;
-    let wanted = generation::settings(plan, generation, generation.tool.name());
-    opening.ensure_shelved(shelf, wanted, |output| {
-        let task = task(plan, generation, tools, built, output)?;
+    let spec = init.spec;
+    let generation = spec.generation().context("it has no generator")?;
+    let wanted = generation::settings(spec, generation, generation.tool.name());
+    init.ensure_saved(tests_dir, wanted, |output| {
+        let task = task(spec, generation, tools, built, output)?;
         let mut facts = match generation.tool {
-            Tool::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
-            Tool::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
+            GeneratorKind::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
+            GeneratorKind::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
         };
         facts.insert("jdk".into(), tools.generator_jdk.description.clone());
-        let draft = shelf.draft()?;
+        let draft = tests_dir.draft()?;
         sources::import(output, &draft, true, tools.progress)?;
         Ok((facts, sources::Sources::read(&draft)?.tests.len()))
     })
 }
 
 fn task<'a>(
-    plan: &'a Plan,
+    spec: &'a SuiteSpec,
     generation: &'a Generation,
     tools: Tools<'a>,
     built: &'a Built,
     output: &Path,
 ) -> Result<Task<'a>> {
-    let modules = super::modules(plan, built)?;
-    let mut class_path = libraries::resolve(tools, &plan.libraries)?;
+    let modules = super::modules(spec, built)?;
+    let mut class_path = libraries::resolve(tools, &spec.libraries)?;
     class_path.extend(super::project_path(&modules, false).into_iter().map(|entry| entry.path));
     let patterns = Patterns::new(&generation.classes, &[])?;
     let is_own = |class: &Class| {
-        plan.module.is_none() || class.folder.path.starts_with(&modules[0].execution.module)
+        spec.module.is_none() || class.folder.path.starts_with(&modules[0].execution.module)
     };
     let is_wanted = |class: &&Class| {
         class_path.contains(&class.folder.path)
@@ -152,12 +152,12 @@ fn task<'a>(
         let top_level = classes
             .iter()
             .filter(|class| class.top_level() == class.internal_name && class.has_code());
-        let drawn = plan.draw(size, top_level.map(|class| class.top_level()));
+        let drawn = spec.draw(size, top_level.map(|class| class.top_level()));
         classes.retain(|class| drawn.contains(&class.top_level()));
     }
     ensure!(!classes.is_empty(), "there is no class to generate tests for");
     let all_classes = &built.classes.all;
-    Ok(Task { tools, plan, generation, classes, all_classes, class_path, output: output.into() })
+    Ok(Task { tools, spec, generation, classes, all_classes, class_path, output: output.into() })
 }
 
 /// Moves a generator's Java files out of its scratch folder, all or none of them.

@@ -23,12 +23,12 @@ use super::class_path::ClassPath;
 use super::jar::Jars;
 use super::jdk::Jdk;
 use super::module::Module;
-use super::suite_runtime::{Bench, Candidate, Guest, Style};
+use super::suite_runtime::{Candidate, Guest, Style, SuiteRuntime};
 use crate::collect::Request;
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
-use crate::collect::external_suites::generation::Opening;
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generation::SuiteInit;
 use crate::collect::languages::snapshot::relative;
-use crate::collect::settings::suite_spec::{Origin, Plan};
+use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
@@ -46,8 +46,8 @@ pub struct Tools<'a> {
     pub progress: &'a Progress,
 }
 
-pub struct ExtraSuite<'a> {
-    plan: &'a Plan,
+pub struct ExternalSuite<'a> {
+    spec: &'a SuiteSpec,
     tools: Tools<'a>,
     sources: Sources,
     style: Style,
@@ -58,24 +58,28 @@ pub struct ExtraSuite<'a> {
     pub provenance: Provenance,
 }
 
-impl<'a> ExtraSuite<'a> {
+impl<'a> ExternalSuite<'a> {
     pub fn open(
-        plan: &'a Plan,
-        opening: &Opening<'_>,
+        spec: &'a SuiteSpec,
+        init: &SuiteInit<'_>,
         tools: Tools<'a>,
         built: &Built,
     ) -> Result<Self> {
-        let scratch = tools.workspace.scratch.join("suites").join(&plan.name);
-        let (root, mut provenance) = match &plan.origin {
+        let scratch = tools.workspace.scratch.join("suites").join(&spec.name);
+        let (root, mut provenance) = match &spec.origin {
             Origin::Generator(_) => {
-                let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name);
-                (shelf.sources(), generate::ensure_sources(opening, tools, &shelf, built)?)
+                let tests_dir = GeneratedTestsDir::new(
+                    &tools.request.generated_root,
+                    tools.project,
+                    &spec.name,
+                );
+                (tests_dir.sources(), generate::ensure_sources(init, tools, &tests_dir, built)?)
             }
             Origin::Folder { path, split, written_at } => {
                 let root = scratch.join("src");
                 sources::import(path, &root, *split, tools.progress)
                     .with_context(|| format!("cannot use {}", path.display()))?;
-                let written_at = written_at.as_deref().unwrap_or(opening.written_at());
+                let written_at = written_at.as_deref().unwrap_or(init.written_at());
                 (
                     root,
                     [
@@ -88,23 +92,23 @@ impl<'a> ExtraSuite<'a> {
         };
         let mut sources = Sources::read(&std::path::absolute(&root)?)?;
         ensure!(!sources.tests.is_empty(), "it holds no JUnit tests");
-        let drawn = opening.draw(sources.tests.keys().cloned().collect(), &mut provenance);
+        let drawn = init.draw(sources.tests.keys().cloned().collect(), &mut provenance);
         sources.tests.retain(|test, _| drawn.contains(test));
-        let provenance = opening.seal(provenance, sources.digest())?;
-        Ok(Self { provenance, ..Self::of(plan, tools, sources)? })
+        let provenance = init.seal(provenance, sources.digest())?;
+        Ok(Self { provenance, ..Self::of(spec, tools, sources)? })
     }
 
-    pub(super) fn of(plan: &'a Plan, tools: Tools<'a>, sources: Sources) -> Result<Self> {
-        let style = match plan.generation() {
+    pub(super) fn of(spec: &'a SuiteSpec, tools: Tools<'a>, sources: Sources) -> Result<Self> {
+        let style = match spec.generation() {
             _ if sources.uses_evosuite => Style::EvoSuite,
             Some(_) => Style::Generated,
             None => Style::Folder,
         };
         let mut harness = libraries::junit(tools, sources.uses_jupiter)?;
         harness.extend((style == Style::EvoSuite).then(|| evosuite::runtime(tools)).transpose()?);
-        let libraries = libraries::resolve(tools, &plan.libraries)?;
+        let libraries = libraries::resolve(tools, &spec.libraries)?;
         let provenance = Provenance::new();
-        Ok(Self { plan, tools, sources, style, libraries, harness, compiled: None, provenance })
+        Ok(Self { spec, tools, sources, style, libraries, harness, compiled: None, provenance })
     }
 
     /// The tests that do not compile at the revision of the last bench.
@@ -127,7 +131,11 @@ impl<'a> ExtraSuite<'a> {
         classes.map(|class| super::source::path_of(class))
     }
 
-    pub fn bench<'b>(&'b mut self, built: &'b Built, jars: &mut Jars) -> Result<Bench<'b>> {
+    pub fn runtime<'b>(
+        &'b mut self,
+        built: &'b Built,
+        jars: &mut Jars,
+    ) -> Result<SuiteRuntime<'b>> {
         // EvoSuite's runtime reads the JDK's own classes, and so needs the JDK that EvoSuite does.
         let jdk = if self.style == Style::EvoSuite {
             self.tools.generator_jdk
@@ -135,14 +143,14 @@ impl<'a> ExtraSuite<'a> {
             self.tools.project_jdk
         };
         let classes =
-            self.tools.workspace.scratch.join("suites").join(&self.plan.name).join("classes");
+            self.tools.workspace.scratch.join("suites").join(&self.spec.name).join("classes");
         std::fs::create_dir_all(&classes)?;
         let execution = self.execution(built, &classes)?;
         let class_path = ClassPath::new(&execution.class_path, &built.tree, jars)?;
 
         let seen = built.interface(&class_path);
         if self.compiled.as_ref().is_none_or(|(then, _)| *then != seen) {
-            self.tools.progress.doing(&format!("compiling {}", self.plan.name));
+            self.tools.progress.doing(&format!("compiling {}", self.spec.name));
             self.compiled = Some((
                 seen,
                 compile::compile(self.tools, jdk, &self.sources, &class_path, &classes)?,
@@ -151,7 +159,7 @@ impl<'a> ExtraSuite<'a> {
         let (_, compiled) = self.compiled.as_ref().context("it was just compiled")?;
 
         let module = Module {
-            scope: self.plan.name.as_str().into(),
+            scope: self.spec.name.as_str().into(),
             ..Module::new(execution, class_path, &[], &built.tree)
         };
         let framework = module.framework()?;
@@ -167,11 +175,17 @@ impl<'a> ExtraSuite<'a> {
             source_of: &compiled.source_of,
             digests: &compiled.digests,
         };
-        Ok(Bench::new(built, jdk, vec![module], compiling.map(candidate).collect(), Some(guest)))
+        Ok(SuiteRuntime::new(
+            built,
+            jdk,
+            vec![module],
+            compiling.map(candidate).collect(),
+            Some(guest),
+        ))
     }
 
     fn execution(&self, built: &Built, classes: &Path) -> Result<Execution> {
-        let modules = modules(self.plan, built)?;
+        let modules = modules(self.spec, built)?;
         let is_folder = self.style == Style::Folder;
         let mut execution = match modules.first().filter(|_| is_folder) {
             // Tests that people or models wrote may read the project's files, as its own tests do.
@@ -205,8 +219,8 @@ impl<'a> ExtraSuite<'a> {
 }
 
 /// The project's modules that the suite is for.
-fn modules<'b>(plan: &Plan, built: &'b Built) -> Result<Vec<&'b Module>> {
-    let Some(wanted) = plan.module.as_deref().map(|name| name.trim_matches('/')) else {
+fn modules<'b>(spec: &SuiteSpec, built: &'b Built) -> Result<Vec<&'b Module>> {
+    let Some(wanted) = spec.module.as_deref().map(|name| name.trim_matches('/')) else {
         return Ok(built.modules.iter().collect());
     };
     let folder =

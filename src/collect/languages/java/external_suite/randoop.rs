@@ -84,7 +84,7 @@ impl Randoop {
         };
         let mut options = vec![
             format!("{time_limit}={}", generation.budget_seconds),
-            format!("--randomseed={}", task.plan.seed),
+            format!("--randomseed={}", task.spec.seed),
             "--silently-ignore-bad-class-names=true".into(),
         ];
         options.extend(generation.small_tests.then(|| small.into()));
@@ -160,7 +160,7 @@ impl Randoop {
     }
 
     pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
-        let (tools, name) = (task.tools, &task.plan.name);
+        let (tools, name) = (task.tools, &task.spec.name);
         let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
         let folder = scratch.path();
         let class_path = self.class_path(task, folder)?;

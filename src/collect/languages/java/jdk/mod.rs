@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use super::assets::{self, Source};
 use crate::collect::system::process;
 use crate::collect::system::workspace::Workspace;
-use crate::study::{Digest, State};
+use crate::study::{DependencyState, Digest};
 
 /// For our own short commands, on a machine that may be very busy.
 const TOOL_LIMIT: Duration = Duration::from_secs(300);
@@ -68,8 +68,8 @@ impl Jdk {
         })
     }
 
-    pub fn state(&self) -> State {
-        State {
+    pub fn state(&self) -> DependencyState {
+        DependencyState {
             digest: Some(Digest::of(&self.description)),
             label: Some(self.description.as_str().into()),
         }

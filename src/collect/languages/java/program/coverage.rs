@@ -8,11 +8,11 @@ use anyhow::Result;
 use crate::collect::languages::java::bytecode::{
     Attribute, ClassFile, Flow, Graph, Instruction, MemberInfo, Pool, access, attribute, op,
 };
-use crate::study::Counters;
+use crate::study::CoveragePoints;
 
 /// `None` for a class with no code of its author's.
-pub fn counters(class: &ClassFile) -> Result<Option<Counters>> {
-    let mut counters = Counters::default();
+pub fn counters(class: &ClassFile) -> Result<Option<CoveragePoints>> {
+    let mut counters = CoveragePoints::default();
     let mut first_edge = 0;
     for method in &class.methods {
         let Some(code) = method.code(&class.pool)? else { continue };

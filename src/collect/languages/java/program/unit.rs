@@ -8,7 +8,9 @@ use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS};
 use super::names::Names;
 use super::{body, coverage};
 use crate::collect::languages::java::bytecode::{ClassFile, MemberInfo, access};
-use crate::study::{Body, Digest, Digester, Facet, Implementation, Member, MemberKind, Name, Unit};
+use crate::study::{
+    Body, Digest, Digester, Implementation, Member, MemberKind, Name, Unit, UnitProperty,
+};
 
 const DETAILS: &[&str] = &["Exceptions", "Signature", "ConstantValue", "MethodParameters"];
 
@@ -128,7 +130,7 @@ fn shape(
     members: &[Member],
     nested_modifiers: u16,
     folder: &str,
-) -> Result<Vec<Facet>> {
+) -> Result<Vec<UnitProperty>> {
     let class = canonical.class;
     let attributes = |wanted| canonical.attributes(&class.attributes, wanted);
     // An interface is initialised along with its implementers only if it has a default method.
@@ -136,7 +138,7 @@ fn shape(
         && members.iter().any(|member| member.kind == MemberKind::Initialiser)
         && class.methods.iter().any(|method| !method.has(access::ABSTRACT | access::STATIC));
     let modifiers = [class.access, nested_modifiers].map(u16::to_be_bytes);
-    let facets = [
+    let properties = [
         ("supertypes", Some(Digest::of_all(supertypes.iter().map(|name| name.as_bytes())))),
         ("modifiers", Some(Digest::of_all(modifiers))),
         ("class folder", Some(Digest::of(folder))),
@@ -146,8 +148,8 @@ fn shape(
         ("permitted subclasses", attributes(&["PermittedSubclasses"])?),
         ("time of initialisation", initialises_with_implementers.then(|| Digest::of(""))),
     ];
-    let present = facets.into_iter().filter_map(|(name, digest)| Some((name, digest?)));
-    Ok(present.map(|(name, digest)| Facet { name: name.into(), digest }).collect())
+    let present = properties.into_iter().filter_map(|(name, digest)| Some((name, digest?)));
+    Ok(present.map(|(name, digest)| UnitProperty { name: name.into(), digest }).collect())
 }
 
 /// What the `InnerClasses` attribute says of the class itself. The rest of it lists classes that

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::api::Api;
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
 use crate::collect::languages::java::build::test_task::{Execution, PathEntry};
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::external_suite::{self, Tools, libraries};
-use crate::collect::languages::java::{FrontEnd, jar};
+use crate::collect::languages::java::{JavaBuilder, jar};
 use crate::collect::system::workspace::{copy_file, emptied};
 
 /// No suite's name begins so.
@@ -27,7 +27,7 @@ pub enum Artifact {
 
 pub struct Stock<'a> {
     tools: Tools<'a>,
-    shelf: Shelf,
+    tests_dir: GeneratedTestsDir,
 }
 
 pub struct Release {
@@ -39,7 +39,8 @@ impl<'a> Stock<'a> {
     pub fn of(tools: Tools<'a>, release: &str) -> Self {
         Self {
             tools,
-            shelf: Shelf::new(&tools.request.shelves, tools.project, SHELF).within(release),
+            tests_dir: GeneratedTestsDir::new(&tools.request.generated_root, tools.project, SHELF)
+                .within(release),
         }
     }
 
@@ -51,14 +52,14 @@ impl<'a> Stock<'a> {
 
     /// Another release of the same name is refused, as tests may have been made for that.
     pub fn holds(&self, origin: &str) -> Result<bool> {
-        let Some(found) = self.shelf.provenance()? else { return Ok(false) };
+        let Some(found) = self.tests_dir.provenance()? else { return Ok(false) };
         if let Some(difference) = crate::collect::external_suites::generated_tests::difference(
             &found,
             &self.provenance(origin),
         ) {
             bail!(
                 "{} was made with {difference}; use the same, or another --project or --study",
-                self.shelf.folder.display()
+                self.tests_dir.folder.display()
             );
         }
         Ok(true)
@@ -83,7 +84,7 @@ impl<'a> Stock<'a> {
                 (jars.remove(own.with_context(|| format!("Maven has no {name}"))?), jars)
             }
         };
-        let draft = self.shelf.draft()?;
+        let draft = self.tests_dir.draft()?;
         jar::unpack(&own, &draft.join(CLASSES))
             .with_context(|| format!("{} is no jar", own.display()))?;
         self.finish(&draft, libraries, &origin)
@@ -108,7 +109,7 @@ impl<'a> Stock<'a> {
     }
 
     pub fn take_build(&self, built: &Built, commit: &str) -> Result<()> {
-        let draft = self.shelf.draft()?;
+        let draft = self.tests_dir.draft()?;
         let path = external_suite::project_path(&built.modules.iter().collect::<Vec<_>>(), false);
         let (folders, jars): (Vec<_>, Vec<_>) =
             path.into_iter().map(|it| it.path).partition(|it| it.is_dir());
@@ -131,17 +132,17 @@ impl<'a> Stock<'a> {
             // The number keeps their order.
             copy_file(jar, &draft.join(LIBRARIES).join(format!("{nth:03}-{name}.jar")))?;
         }
-        self.shelf.finish(&self.provenance(origin))
+        self.tests_dir.finish(&self.provenance(origin))
     }
 
     pub fn open(&self) -> Result<Release> {
         let Tools { request, workspace, project_jdk, .. } = self.tools;
         ensure!(
-            self.shelf.provenance()?.is_some(),
+            self.tests_dir.provenance()?.is_some(),
             "its classes are no longer in {}; name the release to `rtscope collect` again",
-            self.shelf.folder.display()
+            self.tests_dir.folder.display()
         );
-        let root = self.shelf.sources().canonicalize()?;
+        let root = self.tests_dir.sources().canonicalize()?;
         let paths = [vec![root.join(CLASSES)], jar::in_folder(&root.join(LIBRARIES))?].concat();
         let tree = emptied(workspace.scratch.join("release"))?;
         let execution = Execution {
@@ -150,7 +151,7 @@ impl<'a> Stock<'a> {
             assertions: true,
             ..Execution::default()
         };
-        let mut front_end = FrontEnd::new(request, workspace, project_jdk, &tree, Path::new(""));
+        let mut front_end = JavaBuilder::new(request, workspace, project_jdk, &tree, Path::new(""));
         let built = front_end.examine(vec![execution], &[])?;
         Ok(Release { api: Api::of(&built.classes)?, built })
     }

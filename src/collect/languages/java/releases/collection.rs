@@ -7,15 +7,15 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Api, Batch, Release, Stock};
-use crate::collect::external_suites::generated_tests::{self, Shelf};
+use crate::collect::external_suites::generated_tests::{self, GeneratedTestsDir};
 use crate::collect::languages::detect;
-use crate::collect::languages::java::toolchain::Kit;
-use crate::collect::languages::java::{self, FrontEnd, Tools};
-use crate::collect::settings::suite_spec::{Origin, Plan};
+use crate::collect::languages::java::toolchain::JavaToolchain;
+use crate::collect::languages::java::{self, JavaBuilder, Tools};
+use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::progress::Progress;
 use crate::collect::{Artifacts, DEFAULT_RERUNS, Request};
 use crate::history::{WorkTree, version_order};
-use crate::measure::{Census, Losses};
+use crate::measure::{BreakageByClass, GenerationStats};
 use crate::store::Writer;
 use crate::study::{Position, Project, Revision};
 use crate::text;
@@ -32,26 +32,26 @@ pub fn extend(
     project: &mut Project,
 ) -> Result<()> {
     let (workspace, progress) = (request.workspace("")?, Progress::new(0, 1));
-    let kit = Kit::find(request, &workspace, &progress)?;
-    let tools = kit.tools().context("releases need a suite")?;
+    let toolchain = JavaToolchain::find(request, &workspace, &progress)?;
+    let tools = toolchain.tools().context("releases need a suite")?;
     let mut suites = Vec::new();
-    for plan in &request.plans {
+    for spec in &request.suite_specs {
         ensure!(
-            plan.module.is_none(),
+            spec.module.is_none(),
             "the suite {}: a release has no modules; `classes` narrows it",
-            plan.name
+            spec.name
         );
-        let index = crate::collect::suite_for(project, plan)?;
-        let (stored, wanted) = (&project.suites[index].provenance, settings(plan, request));
+        let index = crate::collect::suite_for(project, spec)?;
+        let (stored, wanted) = (&project.suites[index].provenance, settings(spec, request));
         if let Some(difference) =
             generated_tests::difference(stored, &wanted).filter(|_| !stored.is_empty())
         {
             bail!(
                 "the study's {} was made with {difference}; use the same settings, or another name or --study",
-                plan.name
+                spec.name
             );
         }
-        suites.push((index, plan));
+        suites.push((index, spec));
     }
     if request.config.description.is_some() {
         project.description.clone_from(&request.config.description);
@@ -79,9 +79,9 @@ pub fn extend(
         }
         let began = Instant::now();
         let mut summaries = Vec::from_iter((!revision.built).then(|| "does not build".to_owned()));
-        for &(index, plan) in suites.iter().filter(|_| revision.built) {
-            let failed = || format!("the suite {} at {}", plan.name, revision.id);
-            study.complete(project, (index, plan), &revisions, position).with_context(failed)?;
+        for &(index, spec) in suites.iter().filter(|_| revision.built) {
+            let failed = || format!("the suite {} at {}", spec.name, revision.id);
+            study.complete(project, (index, spec), &revisions, position).with_context(failed)?;
             summaries.push(summary(project, index, position));
         }
         study.writer.append(project, position)?;
@@ -91,8 +91,8 @@ pub fn extend(
     Ok(())
 }
 
-fn settings(plan: &Plan, request: &Request) -> generated_tests::Provenance {
-    let mut all = super::settings(plan);
+fn settings(spec: &SuiteSpec, request: &Request) -> generated_tests::Provenance {
+    let mut all = super::settings(spec);
     all.insert("reruns".into(), request.reruns.unwrap_or(DEFAULT_RERUNS).to_string());
     all
 }
@@ -124,7 +124,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
             )
             .context("releases are studied for Java only")?;
             let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
-            let mut front_end = FrontEnd::new(
+            let mut front_end = JavaBuilder::new(
                 request,
                 workspace,
                 tools.project_jdk,
@@ -187,15 +187,17 @@ impl ReleaseStudy<'_> {
     fn complete(
         &mut self,
         project: &mut Project,
-        (index, plan): (usize, &Plan),
+        (index, spec): (usize, &SuiteSpec),
         revisions: &[Revision],
         target: Position,
     ) -> Result<()> {
-        let (tools, cohorts) = (self.tools, &project.suites[index].cohorts);
-        let untried =
-            cohorts.range(..target).filter(|(_, cohort)| !cohort.trials.contains_key(&target));
+        let (tools, tests_by_release) = (self.tools, &project.suites[index].tests_by_release);
+        let untried = tests_by_release
+            .range(..target)
+            .filter(|(_, release_tests)| !release_tests.cross_runs.contains_key(&target));
         let untried: Vec<Position> = untried.map(|(source, _)| *source).collect();
-        let is_due = !cohorts.contains_key(&target) && is_written_for(plan, revisions, target)?;
+        let is_due =
+            !tests_by_release.contains_key(&target) && is_written_for(spec, revisions, target)?;
         if untried.is_empty() && !is_due {
             return Ok(());
         }
@@ -207,28 +209,31 @@ impl ReleaseStudy<'_> {
         }
         let release: Release = Stock::of(tools, name(target)).open()?;
         if is_due {
-            let shelf =
-                Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(name(target));
-            java::check(plan, tools, &shelf)?;
+            let tests_dir =
+                GeneratedTestsDir::new(&tools.request.generated_root, tools.project, &spec.name)
+                    .within(name(target));
+            java::check(spec, tools, &tests_dir)?;
             let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
-            let (cohort, mut provenance) =
-                Batch::of(plan, tools, name(target)).cohort(&release, times)?;
+            let (release_tests, mut provenance) =
+                Batch::of(spec, tools, name(target)).release_tests(&release, times)?;
             provenance
-                .extend(settings(plan, tools.request).into_iter().filter(|it| !it.1.is_empty()));
+                .extend(settings(spec, tools.request).into_iter().filter(|it| !it.1.is_empty()));
             let suite = &mut project.suites[index];
-            suite.provenance = plan.with_own_provenance(provenance)?;
-            suite.cohorts.insert(target, cohort);
+            suite.provenance = spec.with_own_provenance(provenance)?;
+            suite.tests_by_release.insert(target, release_tests);
             self.writer.append(project, target)?;
         }
         for source in untried {
-            let cohort =
-                project.suites[index].cohorts.get_mut(&source).context("it was just listed")?;
-            let trial = Batch::of(plan, tools, name(source)).trial(
-                cohort,
+            let release_tests = project.suites[index]
+                .tests_by_release
+                .get_mut(&source)
+                .context("it was just listed")?;
+            let cross_run = Batch::of(spec, tools, name(source)).cross_run(
+                release_tests,
                 &self.apis[&source],
                 &release,
             )?;
-            cohort.trials.insert(target, trial.into());
+            release_tests.cross_runs.insert(target, cross_run.into());
             self.writer.append(project, target)?;
         }
         self.apis.insert(target, release.into_api());
@@ -237,8 +242,8 @@ impl ReleaseStudy<'_> {
 }
 
 /// A generator writes for every release, and a folder is for one.
-fn is_written_for(plan: &Plan, revisions: &[Revision], position: Position) -> Result<bool> {
-    let Origin::Folder { written_at, .. } = &plan.origin else { return Ok(true) };
+fn is_written_for(spec: &SuiteSpec, revisions: &[Revision], position: Position) -> Result<bool> {
+    let Origin::Folder { written_at, .. } = &spec.origin else { return Ok(true) };
     let fits = |it: &Revision| it.built && written_at.as_ref().is_none_or(|name| *name == it.id);
     Ok(revisions.iter().position(fits).context("its written_at is none of the releases")?
         == position)
@@ -247,22 +252,22 @@ fn is_written_for(plan: &Plan, revisions: &[Revision], position: Position) -> Re
 fn summary(project: &Project, index: usize, position: Position) -> String {
     let suite = &project.suites[index];
     let mut parts = Vec::new();
-    if let Some(cohort) = suite.cohorts.get(&position) {
-        let census = Census::of(cohort.classes.iter());
+    if let Some(release_tests) = suite.tests_by_release.get(&position) {
+        let generation_stats = GenerationStats::of(release_tests.classes.iter());
         parts.push(format!(
             "{} for {} of {}",
-            text::count(census.kept, "test"),
-            census.classes_with_tests,
-            text::count(census.classes, "class")
+            text::count(generation_stats.kept, "test"),
+            generation_stats.classes_with_tests,
+            text::count(generation_stats.classes, "class")
         ));
-        parts.extend(census.flakiness.map(|it| format!("{} flaky", it.flaky())));
+        parts.extend(generation_stats.flakiness.map(|it| format!("{} flaky", it.flaky())));
     }
-    if let Some((&source, cohort)) = suite.cohorts.range(..position).next_back()
-        && let Some(trial) = cohort.trials.get(&position)
+    if let Some((&source, release_tests)) = suite.tests_by_release.range(..position).next_back()
+        && let Some(cross_run) = release_tests.cross_runs.get(&position)
     {
         parts.push(format!(
             "breaks {} of {}'s",
-            Losses::of(cohort, trial).all.broken,
+            BreakageByClass::of(release_tests, cross_run).all.broken,
             project.revisions[source].id
         ));
     }

@@ -21,19 +21,19 @@ pub use cache::{Artifact, Release, Stock};
 use moves::Moves;
 
 use super::external_suite::sources::Sources;
-use super::external_suite::{ExtraSuite, Tools, by_class};
+use super::external_suite::{ExternalSuite, Tools, by_class};
 use super::jar::Jars;
 use super::run::Session;
-use crate::collect::external_suites::generated_tests::{Provenance, Shelf};
+use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
 use crate::collect::languages::front_end::Job;
-use crate::collect::settings::suite_spec::Plan;
-use crate::study::{Cohort, Name, Reruns, Trial};
+use crate::collect::settings::suite_spec::SuiteSpec;
+use crate::study::{CrossReleaseRun, Name, ReleaseTests, Reruns};
 
 /// One suite's tests for one release.
 pub struct Batch<'a> {
-    plan: &'a Plan,
+    spec: &'a SuiteSpec,
     tools: Tools<'a>,
-    shelf: Shelf,
+    tests_dir: GeneratedTestsDir,
 }
 
 /// By name, each with its index in the cohort.
@@ -46,31 +46,40 @@ impl Release {
 }
 
 impl<'a> Batch<'a> {
-    pub fn of(plan: &'a Plan, tools: Tools<'a>, release: &str) -> Self {
-        let shelf = Shelf::new(&tools.request.shelves, tools.project, &plan.name).within(release);
-        Self { plan, tools, shelf }
+    pub fn of(spec: &'a SuiteSpec, tools: Tools<'a>, release: &str) -> Self {
+        let tests_dir =
+            GeneratedTestsDir::new(&tools.request.generated_root, tools.project, &spec.name)
+                .within(release);
+        Self { spec, tools, tests_dir }
     }
 
     /// Generates the tests, and runs each `times` on the release itself.
-    pub fn cohort(&self, release: &Release, times: u32) -> Result<(Cohort, Provenance)> {
-        let Self { plan, tools, shelf } = self;
+    pub fn release_tests(
+        &self,
+        release: &Release,
+        times: u32,
+    ) -> Result<(ReleaseTests, Provenance)> {
+        let Self { spec, tools, tests_dir } = self;
         let (classes, provenance) = by_class::ensure_sources(
-            plan,
+            spec,
             *tools,
-            shelf,
+            tests_dir,
             &release.built,
             release.api.public_classes(),
         )?;
-        let mut cohort = Cohort { classes, ..Cohort::default() };
-        let wanted =
-            cohort.tests().enumerate().map(|(index, test)| (test.name.clone(), index)).collect();
-        let mut suite = self.suite(&shelf.sources(), &wanted)?;
-        let bench = suite.bench(&release.built, &mut Jars::default())?;
-        let jobs = bench.jobs(wanted.keys(), &tools.request.config.tests);
-        let session = Session::unrecorded(&bench, &jobs, tools.workspace)?;
+        let mut release_tests = ReleaseTests { classes, ..ReleaseTests::default() };
+        let wanted = release_tests
+            .tests()
+            .enumerate()
+            .map(|(index, test)| (test.name.clone(), index))
+            .collect();
+        let mut suite = self.suite(&tests_dir.sources(), &wanted)?;
+        let runtime = suite.runtime(&release.built, &mut Jars::default())?;
+        let jobs = runtime.jobs(wanted.keys(), &tools.request.config.tests);
+        let session = Session::unrecorded(&runtime, &jobs, tools.workspace)?;
         let reruns = session.rerun(&jobs, times, tools.request.jobs, tools.progress)?;
         let reruns: BTreeMap<_, _> = jobs.iter().map(|job| &job.test).zip(reruns).collect();
-        for test in cohort.classes.iter_mut().flat_map(|class| &mut class.tests) {
+        for test in release_tests.classes.iter_mut().flat_map(|class| &mut class.tests) {
             test.reruns = reruns.get(&test.name).map(|runs| Reruns::of(runs));
         }
         let errors = suite.errors();
@@ -82,20 +91,26 @@ impl<'a> Batch<'a> {
                 message.unwrap_or_default()
             );
             ensure!(!jobs.is_empty(), "{problem}");
-            tools.progress.warn(&format!("{}: {problem}", plan.name));
+            tools.progress.warn(&format!("{}: {problem}", spec.name));
         }
-        Ok((cohort, provenance))
+        Ok((release_tests, provenance))
     }
 
     /// `own` is the API that the tests were made for.
-    pub fn trial(&self, cohort: &Cohort, own: &Api, target: &Release) -> Result<Trial> {
-        let steady = cohort.tests().enumerate().filter(|(_, test)| test.is_steady());
+    pub fn cross_run(
+        &self,
+        release_tests: &ReleaseTests,
+        own: &Api,
+        target: &Release,
+    ) -> Result<CrossReleaseRun> {
+        let steady = release_tests.tests().enumerate().filter(|(_, test)| test.is_steady());
         let wanted = steady.map(|(index, test)| (test.name.clone(), index)).collect();
-        let mut suite = self.suite(&self.shelf.sources(), &wanted)?;
-        let (moves, mut trial) = (Moves::between(own, &target.api), Trial::of(cohort));
+        let mut suite = self.suite(&self.tests_dir.sources(), &wanted)?;
+        let (moves, mut cross_run) =
+            (Moves::between(own, &target.api), CrossReleaseRun::of(release_tests));
         let blame = Blame::new(own, &target.api, &moves);
-        self.attempt(&mut suite, &wanted, target, (blame, &BTreeMap::new()), &mut trial)?;
-        Ok(trial)
+        self.attempt(&mut suite, &wanted, target, (blame, &BTreeMap::new()), &mut cross_run)?;
+        Ok(cross_run)
     }
 
     fn sources(&self, root: &Path, wanted: &Wanted) -> Result<Sources> {
@@ -106,28 +121,30 @@ impl<'a> Batch<'a> {
         Ok(sources)
     }
 
-    fn suite(&self, root: &Path, wanted: &Wanted) -> Result<ExtraSuite<'a>> {
-        ExtraSuite::of(self.plan, self.tools, self.sources(root, wanted)?)
+    fn suite(&self, root: &Path, wanted: &Wanted) -> Result<ExternalSuite<'a>> {
+        ExternalSuite::of(self.spec, self.tools, self.sources(root, wanted)?)
     }
 
     /// Compiles and runs the tests, and notes their fates. `originals` has the source of those that
     /// were rewritten.
     fn attempt(
         &self,
-        suite: &mut ExtraSuite<'_>,
+        suite: &mut ExternalSuite<'_>,
         wanted: &Wanted,
         target: &Release,
         (mut blame, originals): (Blame<'_>, &BTreeMap<Name, String>),
-        trial: &mut Trial,
+        cross_run: &mut CrossReleaseRun,
     ) -> Result<()> {
         let Tools { request, workspace, progress, .. } = self.tools;
-        let bench = suite.bench(&target.built, &mut Jars::default())?;
-        let mut jobs: Vec<Job> = bench.jobs(wanted.keys(), &request.config.tests);
-        let session = Session::unrecorded(&bench, &jobs, workspace)?;
+        let runtime = suite.runtime(&target.built, &mut Jars::default())?;
+        let mut jobs: Vec<Job> = runtime.jobs(wanted.keys(), &request.config.tests);
+        let session = Session::unrecorded(&runtime, &jobs, workspace)?;
         // A failure counts only if it repeats: ten runs do not find every flaky test.
         for _ in 0..2 {
             let runs = session.run(&jobs, request.jobs, progress)?;
-            jobs.iter().zip(&runs).for_each(|(job, run)| trial.note_run(wanted[&job.test], run));
+            jobs.iter()
+                .zip(&runs)
+                .for_each(|(job, run)| cross_run.note_run(wanted[&job.test], run));
             let mut runs = runs.iter();
             jobs.retain(|_| runs.next().is_some_and(|run| run.outcome.is_failure()));
         }
@@ -138,9 +155,9 @@ impl<'a> Batch<'a> {
                 let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
                 change = blame.behind(&error, originals.get(&test).unwrap_or(&text), line);
             }
-            trial.note_error(wanted[&test], &error, change);
+            cross_run.note_error(wanted[&test], &error, change);
         }
-        trial.forget_unused_faults();
+        cross_run.forget_unused_faults();
         Ok(())
     }
 }

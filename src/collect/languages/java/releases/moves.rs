@@ -81,7 +81,7 @@ impl Moves {
         }
         for &(from, to, score) in &rated {
             let mut rivals = rated.iter().filter(|it| (it.0 == from) != (it.1 == to));
-            if rivals.all(|rival| rival.2 + MARGIN <= score) {
+            if rivals.all(|compared_with| compared_with.2 + MARGIN <= score) {
                 self.classes.insert(from.into(), to.into());
             }
         }

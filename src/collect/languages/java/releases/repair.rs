@@ -11,28 +11,30 @@ use super::moves::Moves;
 use super::{Api, Batch, Release, Wanted};
 use crate::collect::languages::java::source::{Renames, SourceFile};
 use crate::collect::system::workspace::{copy_file, emptied};
-use crate::study::{Cohort, Name, Trial};
+use crate::study::{CrossReleaseRun, Name, ReleaseTests};
 
 const RENAMES: &str = "renames.csv";
 
 impl Batch<'_> {
     /// Where repairs go unless the user names a folder.
     pub fn repaired(&self, target: &str) -> PathBuf {
-        self.shelf.within("repaired").within(target).folder
+        self.tests_dir.within("repaired").within(target).folder
     }
 
-    /// Returns `trial` with the fates of the rewritten tests.
+    /// Returns `cross_run` with the fates of the rewritten tests.
     pub fn repair(
         &self,
-        (cohort, trial): (&Cohort, &Trial),
+        (release_tests, cross_run): (&ReleaseTests, &CrossReleaseRun),
         own: &Api,
         target: &Release,
         output: &Path,
-    ) -> Result<Trial> {
-        let broken =
-            cohort.tests().enumerate().filter(|(index, _)| trial.fates[*index].is_broken());
+    ) -> Result<CrossReleaseRun> {
+        let broken = release_tests
+            .tests()
+            .enumerate()
+            .filter(|(index, _)| cross_run.run_results[*index].is_broken());
         let broken: Wanted = broken.map(|(index, test)| (test.name.clone(), index)).collect();
-        let sources = self.sources(&self.shelf.sources(), &broken)?;
+        let sources = self.sources(&self.tests_dir.sources(), &broken)?;
         let moves = Moves::between(own, &target.api);
         let renames = moves.renames(own, &target.api);
 
@@ -64,7 +66,7 @@ impl Batch<'_> {
             }
         }
 
-        let mut repaired = trial.clone();
+        let mut repaired = cross_run.clone();
         write_renames(&renames, &output.join(RENAMES))?;
         if !wanted.is_empty() {
             let mut suite = self.suite(&draft, &wanted)?;

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 
 use super::{Batch, Stock};
 use crate::collect::Request;
-use crate::collect::languages::java::toolchain::Kit;
+use crate::collect::languages::java::toolchain::JavaToolchain;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::emptied;
-use crate::measure::Losses;
+use crate::measure::BreakageByClass;
 use crate::store::Writer;
 use crate::study::{Position, Project};
 use crate::text;
@@ -20,7 +20,7 @@ use crate::text;
 #[derive(Clone, Copy)]
 pub struct Pair {
     /// The index of its plan in the request.
-    pub plan: usize,
+    pub spec: usize,
     pub source: Position,
     pub target: Position,
 }
@@ -31,36 +31,36 @@ pub fn repair(request: &Request, pairs: &[Pair], output: Option<&Path>) -> Resul
     let stored = writer.load()?.projects.into_iter().find(|it| it.name == request.project);
     let mut project = stored.context("the project is no longer in the study")?;
     let (workspace, progress) = (request.workspace("")?, Progress::new(0, pairs.len()));
-    let kit = Kit::find(request, &workspace, &progress)?;
-    let tools = kit.tools().context("there is no suite")?;
-    for &Pair { plan, source, target } in pairs {
-        let (began, plan) = (Instant::now(), &request.plans[plan]);
+    let toolchain = JavaToolchain::find(request, &workspace, &progress)?;
+    let tools = toolchain.tools().context("there is no suite")?;
+    for &Pair { spec, source, target } in pairs {
+        let (began, spec) = (Instant::now(), &request.suite_specs[spec]);
         let [from, to] = [source, target].map(|position| project.revisions[position].id.clone());
-        let suite = project.suites.iter_mut().find(|suite| suite.name == plan.name);
-        let cohort = suite
-            .and_then(|suite| suite.cohorts.get_mut(&source))
+        let suite = project.suites.iter_mut().find(|suite| suite.name == spec.name);
+        let release_tests = suite
+            .and_then(|suite| suite.tests_by_release.get_mut(&source))
             .context("the study has changed")?;
-        let trial = cohort.trials.get(&target).context("the study has changed")?;
+        let cross_run = release_tests.cross_runs.get(&target).context("the study has changed")?;
 
         let open = |name: &str| {
             Stock::of(tools, name).open().with_context(|| format!("the release {name}"))
         };
         let (own, release) = (open(&from)?.into_api(), open(&to)?);
-        let batch = Batch::of(plan, tools, &from);
+        let batch = Batch::of(spec, tools, &from);
         let folder = match output {
             Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned())?,
             None => emptied(batch.repaired(&to))?,
         };
-        let repaired = batch.repair((cohort, trial), &own, &release, &folder)?;
-        let [before, after] =
-            [&**trial, &repaired].map(|trial| Losses::of(cohort, trial).all.broken);
-        cohort.repairs.insert(target, repaired.into());
+        let repaired = batch.repair((release_tests, cross_run), &own, &release, &folder)?;
+        let [before, after] = [&**cross_run, &repaired]
+            .map(|cross_run| BreakageByClass::of(release_tests, cross_run).all.broken);
+        release_tests.repairs.insert(target, repaired.into());
         writer.append(&project, target)?;
 
         let took = text::duration(began.elapsed().as_millis() as u64);
         let result =
             format!("{took:>7}  {} of {before} compile, in {}", before - after, folder.display());
-        progress.commit_done(&format!("{} {from} to {to}", plan.name), &result);
+        progress.commit_done(&format!("{} {from} to {to}", spec.name), &result);
     }
     Ok(project)
 }

@@ -14,7 +14,7 @@ use zip::write::SimpleFileOptions;
 use super::probes::{self, Image};
 use super::{evosuite, hooks};
 use crate::collect::languages::java::module::{Framework, Module};
-use crate::collect::languages::java::suite_runtime::{Bench, Style};
+use crate::collect::languages::java::suite_runtime::{Style, SuiteRuntime};
 use crate::collect::languages::java::{assets, exit, jdk, write_class};
 use crate::collect::system::workspace::{Workspace, emptied};
 use crate::study::Digest;
@@ -26,7 +26,7 @@ const MANIFEST: &str =
 
 /// What every test JVM of a suite has in common at one revision.
 pub struct Recorder<'a> {
-    bench: &'a Bench<'a>,
+    runtime: &'a SuiteRuntime<'a>,
     workspace: &'a Workspace,
     classes: PathBuf,
     options: Vec<OsString>,
@@ -35,32 +35,36 @@ pub struct Recorder<'a> {
 }
 
 pub struct Launch<'a> {
-    bench: &'a Bench<'a>,
+    runtime: &'a SuiteRuntime<'a>,
     module: &'a Module,
     arguments: Vec<OsString>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(
-        bench: &'a Bench<'a>,
+        runtime: &'a SuiteRuntime<'a>,
         workspace: &'a Workspace,
         images: Option<&[Image<'_>]>,
     ) -> Result<Self> {
-        let jdk = bench.jdk;
+        let jdk = runtime.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
         let mut front = Vec::new();
-        match bench.style() {
+        match runtime.style() {
             Some(Style::Generated) => {
                 front.push(exit::trap(jdk, workspace)?);
                 // Images have the trap in them.
                 if images.is_none() {
                     let folder = front.push_mut(emptied(workspace.scratch.join("trapped"))?);
-                    exit::write_trapped(&bench.built.classes.all, folder)?;
+                    exit::write_trapped(&runtime.built.classes.all, folder)?;
                 }
             }
             Some(Style::EvoSuite) => {
-                hooked.extend(evosuite::hooked_classes(&bench.modules[0].class_path)?);
-                front.push(write_probed(images.unwrap_or_default(), &bench.modules[0], workspace)?);
+                hooked.extend(evosuite::hooked_classes(&runtime.modules[0].class_path)?);
+                front.push(write_probed(
+                    images.unwrap_or_default(),
+                    &runtime.modules[0],
+                    workspace,
+                )?);
             }
             Some(Style::Folder) | None => {}
         }
@@ -84,14 +88,14 @@ impl<'a> Recorder<'a> {
             "-XX:-DontCompileHugeMethods".into(),
             "-Djdk.attach.allowAttachSelf=true".into(),
         ];
-        if bench.is_generated() {
+        if runtime.is_generated() {
             // Each test loads the subject anew, so little of it runs long enough to be optimised.
             options.extend(
                 ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.awt.headless=true"]
                     .map(OsString::from),
             );
         }
-        Ok(Self { bench, workspace, classes, options, front })
+        Ok(Self { runtime, workspace, classes, options, front })
     }
 
     pub fn launch(&self, module: &'a Module, framework: Framework) -> Result<Launch<'a>> {
@@ -102,13 +106,13 @@ impl<'a> Recorder<'a> {
             [Digest::of(self.classes.as_os_str().as_encoded_bytes()), module.framework_digest()];
         let compile_path = [class_path.clone(), vec![self.classes.clone()]].concat();
 
-        let adapter_classes = self.bench.jdk.compile(
+        let adapter_classes = self.runtime.jdk.compile(
             self.workspace,
             sources,
             &compile_path,
             Digest::of_all(against),
         )?;
-        let shared = self.bench.guest.as_ref().filter(|_| self.bench.is_generated());
+        let shared = self.runtime.guest.as_ref().filter(|_| self.runtime.is_generated());
         let shared =
             shared.map(|guest| [guest.harness, std::slice::from_ref(&adapter_classes)].concat());
         let shared = jdk::join(&shared.unwrap_or_default())?.display().to_string();
@@ -143,29 +147,29 @@ impl<'a> Recorder<'a> {
             "java.rtscope.Runner".into(),
             settings_file.into(),
         ]);
-        Ok(Launch { bench: self.bench, module, arguments })
+        Ok(Launch { runtime: self.runtime, module, arguments })
     }
 }
 
 impl Launch<'_> {
     /// `folder` is the worker's own.
     pub fn command(&self, folder: &Path) -> Result<Command> {
-        let (bench, execution) = (self.bench, &self.module.execution);
-        let mut command = bench.jdk.java();
+        let (runtime, execution) = (self.runtime, &self.module.execution);
+        let mut command = runtime.jdk.java();
         command
             .args(&self.arguments)
             .envs(&execution.environment)
             .current_dir(&execution.working_folder);
-        let Some(guest) = &bench.guest else { return Ok(command) };
+        let Some(guest) = &runtime.guest else { return Ok(command) };
         let mut writable = vec![folder];
-        if bench.is_generated() {
+        if runtime.is_generated() {
             fs::create_dir_all(folder.join(WORK))?;
             command.current_dir(folder.join(WORK));
         } else {
-            writable.push(&bench.built.tree);
+            writable.push(&runtime.built.tree);
         }
         let mut readable = self.module.class_path.paths();
-        readable.extend(guest.sandbox.installation_of(&bench.jdk.home));
+        readable.extend(guest.sandbox.installation_of(&runtime.jdk.home));
         readable.extend(execution.named_paths());
         Ok(guest.sandbox.confine(command, &writable, &readable))
     }

@@ -20,7 +20,7 @@ use launch::{Launch, Recorder};
 use probes::Image;
 use tempfile::TempDir;
 
-use super::suite_runtime::{Bench, Candidate, Style};
+use super::suite_runtime::{Candidate, Style, SuiteRuntime};
 use crate::collect::languages::front_end::Job;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::{self, Workspace};
@@ -29,7 +29,7 @@ use crate::study::{Outcome, Run};
 
 /// The runs of one suite at one revision.
 pub struct Session<'a> {
-    bench: &'a Bench<'a>,
+    runtime: &'a SuiteRuntime<'a>,
     workspace: &'a Workspace,
     /// `None` where only outcomes are wanted.
     images: Option<Vec<Image<'a>>>,
@@ -44,36 +44,41 @@ struct Worker {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(bench: &'a Bench<'a>, jobs: &[Job], workspace: &'a Workspace) -> Result<Self> {
-        let images = probes::images(&bench.built.classes, bench.style() == Some(Style::Generated))?;
-        Self::with(Some(images), bench, jobs, workspace)
+    pub fn new(
+        runtime: &'a SuiteRuntime<'a>,
+        jobs: &[Job],
+        workspace: &'a Workspace,
+    ) -> Result<Self> {
+        let images =
+            probes::images(&runtime.built.classes, runtime.style() == Some(Style::Generated))?;
+        Self::with(Some(images), runtime, jobs, workspace)
     }
 
     /// Its runs have no traces.
     pub fn unrecorded(
-        bench: &'a Bench<'a>,
+        runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        Self::with(None, bench, jobs, workspace)
+        Self::with(None, runtime, jobs, workspace)
     }
 
     fn with(
         images: Option<Vec<Image<'a>>>,
-        bench: &'a Bench<'a>,
+        runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let recorder = Recorder::new(bench, workspace, images.as_deref())?;
+        let recorder = Recorder::new(runtime, workspace, images.as_deref())?;
         let mut launches = HashMap::new();
-        for candidate in jobs.iter().map(|job| &bench.candidates[&job.test]) {
+        for candidate in jobs.iter().map(|job| &runtime.candidates[&job.test]) {
             if let Entry::Vacant(launch) = launches.entry(candidate.module) {
                 launch.insert(
-                    recorder.launch(&bench.modules[candidate.module], candidate.framework)?,
+                    recorder.launch(&runtime.modules[candidate.module], candidate.framework)?,
                 );
             }
         }
-        Ok(Self { bench, workspace, images, launches })
+        Ok(Self { runtime, workspace, images, launches })
     }
 
     /// Tests share JVMs, several at a time. One that does not pass there is run again, alone in a
@@ -110,7 +115,7 @@ impl<'a> Session<'a> {
         let doubtful = runs.iter().filter(|(index, run)| self.is_doubtful(&jobs[*index], run));
         let doubtful: Vec<usize> = doubtful.map(|(index, _)| *index).collect();
         // Generated tests share no port or file, so they need not wait for each other.
-        let workers = if self.bench.is_generated() { workers } else { 1 };
+        let workers = if self.runtime.is_generated() { workers } else { 1 };
         for (index, run) in run_all(&doubtful, workers, Isolation::Process)? {
             runs[index].1 = run;
         }
@@ -119,7 +124,7 @@ impl<'a> Session<'a> {
 
     /// Hundreds of generated tests may fail for good, and a JVM for each would outweigh all else.
     fn is_doubtful(&self, job: &Job, run: &Run) -> bool {
-        match (run.outcome, self.bench.style()) {
+        match (run.outcome, self.runtime.style()) {
             (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut, _) => false,
             (Outcome::Failed, Some(Style::Generated)) => false,
             (Outcome::Failed, Some(Style::EvoSuite)) => !job.failed_before,
@@ -132,12 +137,14 @@ impl<'a> Session<'a> {
     }
 
     fn candidate(&self, job: &Job) -> &Candidate {
-        &self.bench.candidates[&job.test]
+        &self.runtime.candidates[&job.test]
     }
 
     fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
         let mut run = self.attempt(job, "", worker, isolation)?;
-        if self.bench.style() == Some(Style::EvoSuite) && run.cases.is_some() && run.trace.is_some()
+        if self.runtime.style() == Some(Style::EvoSuite)
+            && run.cases.is_some()
+            && run.trace.is_some()
         {
             let bare = self.attempt(job, " bare", worker, isolation)?;
             // Where it ends otherwise, the test needs what the scaffolding does.
@@ -162,13 +169,13 @@ impl<'a> Session<'a> {
             Ok(attempt) if !attempt.was_killed => Ok(attempt),
             _ => self.attempt_once(job, mode, worker, isolation)?,
         };
-        let module = &self.bench.modules[self.candidate(job).module];
+        let module = &self.runtime.modules[self.candidate(job).module];
         let run = match attempt {
-            Ok(attempt) => record::run_of(&attempt, self.bench, module, self.images.as_deref()),
+            Ok(attempt) => record::run_of(&attempt, self.runtime, module, self.images.as_deref()),
             // With no missing trace to tell, it would pass for the test's own failure.
             Err(problem) if self.images.is_none() => bail!(problem),
             Err(problem) => {
-                let message = Some(build_log::tidy(&problem, &self.bench.built.tree));
+                let message = Some(build_log::tidy(&problem, &self.runtime.built.tree));
                 Run {
                     outcome: Outcome::Crashed,
                     duration_ms: None,

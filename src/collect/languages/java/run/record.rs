@@ -8,7 +8,7 @@ use super::jvm::Attempt;
 use super::probes::Image;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::module::Module;
-use crate::collect::languages::java::suite_runtime::{self, Bench};
+use crate::collect::languages::java::suite_runtime::{self, SuiteRuntime};
 use crate::collect::languages::snapshot::{normalised, relative};
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind as Kind, Observation, Outcome, Run, Trace,
@@ -31,18 +31,18 @@ const PLATFORM_RESOURCES: &[&str] = &[
 
 pub fn run_of(
     attempt: &Attempt,
-    bench: &Bench<'_>,
+    runtime: &SuiteRuntime<'_>,
     module: &Module,
     images: Option<&[Image<'_>]>,
 ) -> Run {
-    let built = bench.built;
+    let built = runtime.built;
     // A last line without its end was cut short.
     let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
     let events: Vec<Vec<&str>> =
         lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
     let trace = images.filter(|_| attempt.record.is_some()).map(|images| {
         let tracer = Tracer {
-            bench,
+            runtime,
             built,
             module,
             images,
@@ -84,7 +84,7 @@ fn is_temporary(path: &Path) -> bool {
 }
 
 struct Tracer<'a> {
-    bench: &'a Bench<'a>,
+    runtime: &'a SuiteRuntime<'a>,
     built: &'a Built,
     module: &'a Module,
     images: &'a [Image<'a>],
@@ -148,14 +148,14 @@ impl<'a> Tracer<'a> {
 
     /// What is the same for all modules of a suite, but may differ for another suite.
     fn of_suite(&self, kind: Kind, name: &str) -> Dependency {
-        let scope = self.bench.guest.as_ref().map(|_| self.module.scope.clone());
+        let scope = self.runtime.guest.as_ref().map(|_| self.module.scope.clone());
         Dependency::new(kind, scope.unwrap_or_default(), name)
     }
 
     /// A class that is not the project's, and did not come straight from a jar.
     fn defined(&mut self, name: &str) {
         if let Some((name, source)) =
-            self.bench.guest.as_ref().and_then(|guest| guest.source_of.get_key_value(name))
+            self.runtime.guest.as_ref().and_then(|guest| guest.source_of.get_key_value(name))
         {
             self.loaded.insert(name);
             self.scoped(Kind::TestCode, source, Cause::Code);
@@ -202,7 +202,7 @@ impl<'a> Tracer<'a> {
             ["list", path, _] => self.path(Kind::Listing, &self.absolute(path), false),
             ["create", path, _] => self.create(self.absolute(path)),
             ["process"] => {
-                self.add(self.of_suite(Kind::Unseen, "another process"), Cause::Code);
+                self.add(self.of_suite(Kind::Untracked, "another process"), Cause::Code);
             }
             _ => {}
         }

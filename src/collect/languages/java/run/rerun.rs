@@ -28,7 +28,7 @@ impl Session<'_> {
         progress: &Progress,
     ) -> Result<Vec<Vec<Run>>> {
         // Tests that people wrote may share ports and the project's files.
-        let is_generated = self.bench.is_generated();
+        let is_generated = self.runtime.is_generated();
         let files: Option<HashSet<PathBuf>> = (!is_generated).then(|| self.files().collect());
         let taken = AtomicUsize::new(0);
         let work = |worker: &mut Worker, job: &Job| {
@@ -37,7 +37,8 @@ impl Session<'_> {
             if is_generated {
                 let shared = self.repeat(job, times, worker, Isolation::Loader, None)?;
                 // EvoSuite's runtime keeps some state of its own.
-                if Reruns::of(&shared).failures == 0 || self.bench.style() == Some(Style::Generated)
+                if Reruns::of(&shared).failures == 0
+                    || self.runtime.style() == Some(Style::Generated)
                 {
                     return Ok(shared);
                 }
@@ -71,7 +72,7 @@ impl Session<'_> {
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let all = WalkDir::new(&self.bench.built.tree).into_iter();
+        let all = WalkDir::new(&self.runtime.built.tree).into_iter();
         all.filter_entry(|it| it.file_name() != ".git").flatten().map(|it| it.into_path())
     }
 }

@@ -4,23 +4,25 @@ use std::ops::Range;
 
 use super::change::Condition;
 use super::techniques::{self, ChangedRevision, ChangesSelecting, Definition, Rule, TECHNIQUES};
-use super::{Change, Ground, Ignored, Reach, Reason, Techniques};
-use crate::study::{Cause, Cursor, History, Key, Position, Project, Record, Suite, Technique};
+use super::{Change, Ignored, Reach, Reason, ReasonByTechnique, TechniqueSet};
+use crate::study::{
+    Cause, Cursor, DependencyId, Position, Project, RunRef, Suite, Technique, TestHistory,
+};
 
 /// The changes of one revision, with every name replaced by its number in one suite's records, so
 /// that they can be held against thousands of traces quickly.
-pub struct Plan {
+pub struct IndexedChanges {
     pub position: Position,
     pub(super) baseline: Option<Position>,
     is_working_tree: bool,
     /// Whether a sweep also visits the tests that used nothing that changed.
     pub(super) visits_every_test: bool,
     /// Each changed thing that some test has used, with the indexes of its changes.
-    pub subjects: Vec<(Key, Range<u32>)>,
+    pub subjects: Vec<(DependencyId, Range<u32>)>,
     /// By change and technique. Conditions that no test of the suite could meet are left out.
-    conditions: Vec<[Vec<Condition<Key>>; techniques::COUNT]>,
+    conditions: Vec<[Vec<Condition<DependencyId>>; techniques::COUNT]>,
     /// The techniques that select every test that used a changed thing.
-    by_use: Techniques,
+    by_use: TechniqueSet,
     /// The techniques that narrow another: the index of each, and of the one that it narrows.
     narrowing: Vec<(usize, usize)>,
     /// The techniques that decide by themselves, each with its index.
@@ -30,7 +32,7 @@ pub struct Plan {
     is_ignored: [bool; Cause::ALL.len()],
 }
 
-impl Plan {
+impl IndexedChanges {
     pub fn new<'c>(
         project: &Project,
         suite: &Suite,
@@ -50,7 +52,7 @@ impl Plan {
     ) -> Self {
         let ChangedRevision { project, suite, position, changes } = *changed;
         let (mut by_use, mut narrowing, mut independent) =
-            (Techniques::NONE, Vec::new(), Vec::new());
+            (TechniqueSet::NONE, Vec::new(), Vec::new());
         for (index, definition) in definitions.iter().enumerate() {
             match definition.rule {
                 Rule::UsedIt => by_use = by_use.with_index(index),
@@ -62,7 +64,7 @@ impl Plan {
             }
         }
 
-        let mut subjects: Vec<(Key, Range<u32>)> = Vec::new();
+        let mut subjects: Vec<(DependencyId, Range<u32>)> = Vec::new();
         let mut conditions = Vec::with_capacity(changes.len());
         for (index, change) in (0..).zip(changes) {
             let mut by_technique: [Vec<_>; techniques::COUNT] = std::array::from_fn(|_| Vec::new());
@@ -106,7 +108,7 @@ impl Plan {
     }
 
     /// The conditions of a technique that narrows another.
-    pub fn conditions(&self, change: usize, technique: Technique) -> &[Condition<Key>] {
+    pub fn conditions(&self, change: usize, technique: Technique) -> &[Condition<DependencyId>] {
         &self.conditions[change][technique.index()]
     }
 
@@ -117,7 +119,7 @@ impl Plan {
 
     /// The techniques by which a change selects a test that used the changed thing.
     #[inline]
-    fn techniques_selecting(&self, change: u32, trace: &Cursor<'_>) -> Techniques {
+    fn techniques_selecting(&self, change: u32, trace: &Cursor<'_>) -> TechniqueSet {
         let conditions = &self.conditions[change as usize];
         let mut selecting = self.by_use;
         for &(technique, coarser) in &self.narrowing {
@@ -129,13 +131,17 @@ impl Plan {
     }
 
     #[inline]
-    fn ground(&self, reason: Reason, techniques: Techniques) -> Ground {
-        Ground { reason, techniques, is_ignored: self.is_ignored[reason.cause() as usize] }
+    fn found_reason(&self, reason: Reason, techniques: TechniqueSet) -> ReasonByTechnique {
+        ReasonByTechnique {
+            reason,
+            techniques,
+            is_ignored: self.is_ignored[reason.cause() as usize],
+        }
     }
 }
 
 /// `None` if no test of the suite ever used what the condition asks for.
-fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<Key>> {
+fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<DependencyId>> {
     let Condition { observed, crossed } = reach.condition();
     let observed = match observed {
         Some(dependency) => Some(suite.tests.key(&dependency)?),
@@ -149,70 +155,74 @@ fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<Key>> {
 }
 
 #[inline]
-fn meets_any(conditions: &[Condition<Key>], trace: &Cursor<'_>) -> bool {
-    let edges = |dependency: &Key| trace.get(*dependency).map(|seen| seen.edges);
+fn meets_any(conditions: &[Condition<DependencyId>], trace: &Cursor<'_>) -> bool {
+    let edges = |dependency: &DependencyId| trace.get(*dependency).map(|seen| seen.edges);
     conditions.iter().any(|condition| condition.holds(edges))
 }
 
 /// One test at one revision, as a sweep hands it to its visitor.
-pub struct Meeting<'m, 'a> {
+pub struct TestAtRevision<'m, 'a> {
     /// The test's index among those of the sweep.
     pub test_index: usize,
     /// The revision's index among those of the sweep.
     pub revision_index: usize,
-    pub history: History<'a>,
-    pub plan: &'m Plan,
+    pub history: TestHistory<'a>,
+    pub indexed: &'m IndexedChanges,
     /// The test's run at the revision, or else its latest before.
-    pub latest: &'m Record<'a>,
+    pub latest: &'m RunRef<'a>,
     /// The test's trace at the baseline, or else the reason for which its lack selects the test.
     pub trace: Result<&'m Cursor<'a>, Reason>,
     pub(super) suite: &'a Suite,
 }
 
-impl Meeting<'_, '_> {
-    /// Fills `grounds` with every reason to select the test, in the order of the changes. The caller
+impl TestAtRevision<'_, '_> {
+    /// Fills `reasons` with every reason to select the test, in the order of the changes. The caller
     /// lends the list, so that a sweep allocates none for each test.
     #[inline]
-    pub fn find_grounds(&self, grounds: &mut Vec<Ground>) {
-        let plan = self.plan;
-        grounds.clear();
+    pub fn find_reasons(&self, reasons: &mut Vec<ReasonByTechnique>) {
+        let indexed = self.indexed;
+        reasons.clear();
         match self.trace {
-            Err(reason) => grounds.push(plan.ground(reason, Techniques::ALL)),
+            Err(reason) => reasons.push(indexed.found_reason(reason, TechniqueSet::ALL)),
             Ok(trace) => {
-                for (subject, changes) in &plan.subjects {
+                for (subject, changes) in &indexed.subjects {
                     let Some(seen) = trace.get(*subject) else { continue };
                     for change in changes.clone() {
                         let reason = Reason::Reached { change, cause: seen.cause };
-                        grounds.push(plan.ground(reason, plan.techniques_selecting(change, trace)));
+                        reasons.push(
+                            indexed
+                                .found_reason(reason, indexed.techniques_selecting(change, trace)),
+                        );
                     }
                 }
-                self.add_independent_techniques(grounds);
+                self.add_independent_techniques(reasons);
             }
         }
-        if plan.is_working_tree && self.failed_at_baseline() {
-            grounds.push(plan.ground(Reason::Failed, Techniques::ALL));
+        if indexed.is_working_tree && self.failed_at_baseline() {
+            reasons.push(indexed.found_reason(Reason::Failed, TechniqueSet::ALL));
         }
     }
 
     #[inline]
-    fn add_independent_techniques(&self, grounds: &mut Vec<Ground>) {
-        let plan = self.plan;
-        for (technique, changes_selecting) in &plan.independent {
+    fn add_independent_techniques(&self, reasons: &mut Vec<ReasonByTechnique>) {
+        let indexed = self.indexed;
+        for (technique, changes_selecting) in &indexed.independent {
             for change in changes_selecting(self.history.name()) {
-                let place = grounds.binary_search_by_key(&Some(change), |it| it.reason.change());
+                let place = reasons.binary_search_by_key(&Some(change), |it| it.reason.change());
                 let place = place.unwrap_or_else(|place| {
-                    let cause = plan.usual_causes[change];
+                    let cause = indexed.usual_causes[change];
                     let reason = Reason::Reached { change: change as u32, cause };
-                    grounds.insert(place, plan.ground(reason, Techniques::NONE));
+                    reasons.insert(place, indexed.found_reason(reason, TechniqueSet::NONE));
                     place
                 });
-                grounds[place].techniques = grounds[place].techniques.with_index(*technique);
+                reasons[place].techniques = reasons[place].techniques.with_index(*technique);
             }
         }
     }
 
     fn failed_at_baseline(&self) -> bool {
-        let run = self.plan.baseline.and_then(|at| self.suite.latest_run(at, self.history.name()));
+        let run =
+            self.indexed.baseline.and_then(|at| self.suite.latest_run(at, self.history.name()));
         run.is_some_and(|run| run.outcome.is_failure())
     }
 }

@@ -50,9 +50,11 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         );
     }
     projects.retain(|(name, ..)| options.project.is_empty() || options.project.contains(name));
+    // Reading the settings may print warnings, so it is done once.
+    let configs: Vec<_> = projects.iter().map(|(_, entry, _)| entry.config()).collect();
     // The last project may be the first to need the sandbox, and hours away.
-    let needs_sandbox = projects.iter().any(|(_, entry, line)| {
-        entry.config().is_ok_and(|config| collect::has_further_suites(line, &config))
+    let needs_sandbox = projects.iter().zip(&configs).any(|((.., line), config)| {
+        config.as_ref().is_ok_and(|config| collect::has_further_suites(line, config))
     });
     if needs_sandbox && !args.no_sandbox {
         crate::collect::ensure_sandbox_works()?;
@@ -60,11 +62,11 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = options.study.clone().or(batch.study.clone()).unwrap_or(DEFAULT_STUDY.into());
 
     let (total, mut done, mut failed) = (projects.len(), Vec::new(), Vec::new());
-    for (nth, (name, entry, line)) in (1..).zip(projects) {
+    for (nth, ((name, _, line), config)) in (1..).zip(projects.into_iter().zip(configs)) {
         note(&format!("Project {nth} of {total}: {name}"));
         let options =
             Options { study: Some(study.clone()), project: vec![name.clone()], ..options.clone() };
-        match entry.config().and_then(|config| collect::with_config(line, config, &options)) {
+        match config.and_then(|config| collect::with_config(line, config, &options)) {
             Ok(()) => done.push(name),
             Err(error) => {
                 crate::collect::check_interrupt()?;

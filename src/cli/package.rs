@@ -35,6 +35,11 @@ pub fn write(
     for (name, placeholder) in &notes.placeholders {
         note(&format!("${{{name}}} stands for {}", placeholder.setting));
     }
+    if !notes.placeholders.is_empty() {
+        note(
+            "If a test depends on such a value, a rerun gives the same selections only with that value.",
+        );
+    }
     for warning in &notes.warnings {
         note(&format!("warning: {warning}"));
     }

@@ -91,7 +91,17 @@ pub fn oldest_first(
         _ => by_name(revisions),
     };
     match by_name {
-        OrderByName::AsGiven => Ok(as_given),
+        OrderByName::AsGiven => {
+            let has_words = names.iter().any(|name| !name.contains(|c: char| c.is_ascii_digit()));
+            if has_words && arrival == Arrival::Arguments && is_alphabetical(revisions) {
+                let names = some_of(names.into_iter());
+                bail!(
+                    "the order of {names} is unknown, since they come sorted by name, as a * gives them; {}",
+                    cures(arrival)
+                );
+            }
+            Ok(as_given)
+        }
         OrderByName::ByNumber(order) => {
             let names = some_of(order.iter().map(|index| names[*index]));
             notes.push(format!("The revisions are ordered by the numbers in their names: {names}. --in-order takes them as they come."));

@@ -4,6 +4,7 @@ mod audit;
 mod blind_spots;
 mod clusters;
 mod cohorts;
+mod common_commits;
 mod comparison;
 mod course;
 mod coverage;
@@ -26,6 +27,7 @@ pub use audit::{Affected, Examination, examinations, inclusiveness_pct, waste_pc
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
 pub use clusters::{cluster_dependencies, clusters};
 pub use cohorts::{Cohorts, cohorts};
+pub use common_commits::CommonCommits;
 pub use comparison::Comparison;
 pub use course::Course;
 pub use coverage::Coverage;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::private::{JUDGED_BYTES, has_private_name, is_study_or_settings};
+use super::private::{JUDGED_BYTES, has_private_name, is_key_file, is_study_or_settings};
 use crate::collect::Recipe;
 
 /// What a folder holds, by paths within it. A single file is a folder whose one path is empty.
@@ -55,6 +55,7 @@ impl Contents {
             } else if is_inside && is_study_or_settings(&start_of(&real).unwrap_or_default()) {
                 contents.is_workplace = true;
             } else if has_private_name(&name)
+                || (is_inside && is_key_file(&start_of(&real).unwrap_or_default()))
                 || (is_inside && has_private_name(real.strip_prefix(&root).unwrap_or(&real)))
             {
                 contents.credentials.insert(name);

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use fancy_regex::Regex;
 
-use super::private::{has_private_name, is_study_or_settings, shows_credential};
+use super::private::{has_private_name, is_key_file, is_study_or_settings, shows_credential};
 use crate::collect::{Recipe, normalised};
 use crate::history::{History, Share, TrackedFile};
 use crate::secrets::KnownWords;
@@ -98,7 +98,9 @@ impl Needs {
             for file in found {
                 let content = history.read(file)?;
                 let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-                let is_private = has_private_name(&file.path) || is_study_or_settings(&content);
+                let is_private = has_private_name(&file.path)
+                    || is_key_file(&content)
+                    || is_study_or_settings(&content);
                 let is_wanted =
                     read_names.contains(&*name) || recipe.package_also.contains(&file.path);
                 if is_private && !is_wanted {

@@ -37,6 +37,17 @@ pub fn is_study_or_settings(content: &[u8]) -> bool {
             .is_ok_and(|config: Config| config.c.is_some() || !config.credentials().is_empty())
 }
 
+/// Whether the file is a private key in PEM's form, or the credentials file of AWS, under any name.
+pub fn is_key_file(content: &[u8]) -> bool {
+    let Ok(text) = str::from_utf8(content) else { return false };
+    let has_line = |fits: fn(&str) -> bool| text.lines().any(fits);
+    let is_pem = text.trim_start().starts_with("-----BEGIN ")
+        && has_line(|line| line.starts_with("-----BEGIN ") && line.contains("PRIVATE KEY"));
+    let is_of_aws = text.trim_start().starts_with('[')
+        && has_line(|line| line.starts_with("aws_secret_access_key"));
+    is_pem || is_of_aws
+}
+
 pub fn shows_credential(content: &[u8], credentials: &[String]) -> bool {
     if credentials.is_empty() {
         return false;

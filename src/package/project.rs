@@ -150,6 +150,9 @@ impl<'a> Packer<'a> {
             self.project.revisions.iter_mut().for_each(|revision| revision.files.clear());
             self.project.remove_source();
         }
+        for test in withholding::mask_test_names(self.project, &self.credentials) {
+            self.tell(&format!("a test's name held a value that may be secret, and is now {test}"));
+        }
         withholding::mask_generator_options(self.project, known);
         if self.sources.includes_source {
             self.project.remove_logs_and_secrets();
@@ -241,12 +244,15 @@ impl<'a> Packer<'a> {
 
     fn describe_excerpt(&mut self, needs: &Needs, subfolder: &Path) {
         let count = text::count(self.project.revisions.len(), self.project.revision_noun());
-        let mut files = "their files".to_owned();
+        let mut files = String::new();
         if !subfolder.as_os_str().is_empty() {
             let folder = subfolder.to_owned();
-            files = format!("only {}", names(std::iter::once(&folder).chain(needs.outside())));
+            files = format!(
+                ", and of their files only {}",
+                names(std::iter::once(&folder).chain(needs.outside()))
+            );
         }
-        self.tell(&format!("its repository holds {count} without their past, and of them {files}"));
+        self.tell(&format!("its repository holds {count} without their past{files}"));
         if !needs.private.is_empty() {
             self.tell(&format!(
                 "its repository leaves out {}, which may hold secrets",
@@ -255,7 +261,7 @@ impl<'a> Packer<'a> {
         }
         if !needs.risky.is_empty() {
             self.warn(&format!(
-                "a rerun needs {}, which may hold secrets; look before you publish",
+                "a rerun needs {}, which may hold secrets or show a withheld value; look before you publish",
                 names(&needs.risky)
             ));
         }

@@ -8,7 +8,7 @@ use super::private::{has_private_name, shows_credential};
 use crate::collect::{Config, Placeholder, Shelf};
 use crate::history::{OTHER_CHANGES, Share};
 use crate::secrets::{self, Doubt, Finding, KnownWords, MASK, Screen};
-use crate::study::Project;
+use crate::study::{Name, Project};
 
 const HOME_VARIABLE: &str = "RTSCOPE_HOME";
 /// It is well-formed as a number, as a word and within quotes.
@@ -65,6 +65,26 @@ pub fn mask_generator_options(project: &mut Project, known: &KnownWords) {
         }
         provenance.insert(given_key.into(), masked);
     }
+}
+
+/// A parameterised test may have a secret of the settings in its name. Returns the new names.
+pub fn mask_test_names(project: &mut Project, credentials: &[String]) -> Vec<Name> {
+    let mut all = Vec::new();
+    for suite in &mut project.suites {
+        let mut new_names: BTreeMap<Name, Name> = BTreeMap::new();
+        for test in suite.tests.names() {
+            if shows_credential(test.as_bytes(), credentials) {
+                // The number keeps apart the tests whose names differ only in the secret.
+                let masked = format!("{} ({})", secrets::mask(test), new_names.len() + 1);
+                new_names.insert(test.clone(), masked.into());
+            }
+        }
+        if !new_names.is_empty() {
+            suite.rename_tests(&new_names);
+            all.extend(new_names.into_values());
+        }
+    }
+    all
 }
 
 /// A study holds the diffs of the whole repository. Only those stay whose files a package holds.

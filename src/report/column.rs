@@ -52,6 +52,8 @@ pub struct Column {
     /// The suite whose colour it has.
     pub suite: Option<String>,
     pub has_bars: bool,
+    /// Whether only CSV and JSON have it, and the formats that people read leave it out.
+    pub is_for_scripts_only: bool,
     /// In a report it comes last, so that the columns that scripts rely on keep their places.
     pub is_appended: bool,
 }

@@ -35,7 +35,8 @@ fn best_served(query: &Query<'_>) -> Option<Finding> {
     }
     let mut best: Vec<(String, String)> = Vec::new();
     for &technique in query.own_techniques() {
-        let ratio = |suite| query.series_of(suite).ratio_pct(query.ratio(), technique).value();
+        let ratio =
+            |suite| query.comparable_series(suite).ratio_pct(query.ratio(), technique).value();
         let Some(ratios) = query.own_suites().map(ratio).collect::<Option<Vec<f64>>>() else {
             continue;
         };

@@ -36,6 +36,10 @@ impl Table {
     }
 
     pub fn formatted(&self, format: Format) -> String {
+        let is_for_people = !matches!(format, Format::Csv | Format::Json);
+        if is_for_people && self.columns.iter().any(|column| column.is_for_scripts_only) {
+            return self.clone().for_people().formatted(format);
+        }
         match format {
             Format::Text => self.text(),
             Format::Csv => self.csv(),
@@ -43,6 +47,17 @@ impl Table {
             Format::Markdown => self.markdown(),
             Format::Latex => self.latex(),
         }
+    }
+
+    /// The table without the columns that are only for scripts.
+    pub(super) fn for_people(mut self) -> Self {
+        while let Some(index) = self.columns.iter().position(|column| column.is_for_scripts_only) {
+            self.columns.remove(index);
+            for row in &mut self.rows {
+                row.cells.remove(index);
+            }
+        }
+        self
     }
 
     /// Each row as people read it.

@@ -90,10 +90,10 @@ measures! {
         |query| ratio(query, Ratio::Time);
     NO_SELECTION: "no_selection_pct", "commits that select nothing", Percent, coverage::EMPTY_COMMITS,
         "Commits that select nothing / commits that build.",
-        |query| query.series().no_selection_pct(query.focus.technique).into();
+        |query| query.comparable_series(query.focus.suite).no_selection_pct(query.focus.technique).into();
     SELECTIONS: "selections", "selections", Count, history::HISTORY,
         "Selected tests, summed over the commits after the first.",
-        |query| query.series().selections(query.focus.technique).into();
+        |query| query.comparable_series(query.focus.suite).selections(query.focus.technique).into();
     R_SQUARED: "r_squared", "R²", Coefficient, compare::SUITES,
         "The square of Pearson's correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
         |query| correlation(query, r_squared);
@@ -178,7 +178,7 @@ measures! {
 }
 
 fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
-    query.series().ratio_pct(ratio, query.focus.technique).into()
+    query.comparable_series(query.focus.suite).ratio_pct(ratio, query.focus.technique).into()
 }
 
 fn correlation(query: &Query<'_>, statistic: fn(&[f64], &[f64]) -> Option<f64>) -> Cell {

@@ -1,9 +1,11 @@
 //! The terms on which figures are worked out: the ratio, the causes that count, and the tests that
 //! are kept. A table that leaves the screen says them in its notes.
 
+use std::sync::Arc;
+
 use super::published;
 use super::query::Query;
-use crate::measure::Ratio;
+use crate::measure::{CommonCommits, Ratio, Series};
 use crate::study::{Cause, Keep};
 use crate::text;
 
@@ -31,11 +33,57 @@ impl Query<'_> {
         query
     }
 
+    /// What the suite selects at the commits where its techniques can be set side by side. Every
+    /// figure that sums up a history is taken from this.
+    pub fn comparable_series(&self, suite: usize) -> Arc<Series> {
+        let series = self.series_of(suite);
+        match self.common_commits(&series) {
+            Some(common) => Arc::new(common.narrow(&series)),
+            None => series,
+        }
+    }
+
+    fn common_commits(&self, series: &Series) -> Option<CommonCommits> {
+        CommonCommits::find(series, &self.techniques, !self.has_every_technique())
+    }
+
+    /// A sentence for each suite of which a technique is known at only some commits.
+    pub fn describe_common_commits(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for (_, subject) in self.analysis.histories() {
+            let has_imports = subject.project.suites.iter().any(|suite| !suite.reported.is_empty());
+            if !has_imports {
+                continue;
+            }
+            for suite in &subject.suites {
+                let Some(common) = self.common_commits(&suite.series(&self.ignored)) else {
+                    continue;
+                };
+                let place = format!("{} in {}", suite.name, subject.project.name);
+                if common.positions.len() < common.most {
+                    sentences.push(format!(
+                        "The figures of {place} rest on the {} of {} at which its techniques are all known.",
+                        common.positions.len(),
+                        text::count(common.most, "commit")
+                    ));
+                }
+                for technique in common.left_out {
+                    sentences.push(format!(
+                        "{} is known at too few commits of {place} to be compared; name it with --technique.",
+                        technique.name()
+                    ));
+                }
+            }
+        }
+        sentences
+    }
+
     /// A sentence for each term that matters.
     pub(super) fn describe_terms(&self, depends_on: DependsOn) -> Vec<String> {
         let mut sentences = Vec::new();
         if depends_on == DependsOn::RatioAndCauses {
             sentences.push(describe_ratio(self.ratio()));
+            sentences.extend(self.describe_common_commits());
         }
         if depends_on != DependsOn::Neither {
             sentences.push(describe_causes(&self.ignored));

@@ -253,6 +253,12 @@ impl Topic {
 
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
+        page.table = page.table.for_people();
+        if self.depends_on == DependsOn::RatioAndCauses {
+            for sentence in query.describe_common_commits() {
+                page.lead.paragraph().text(Tone::Plain, sentence);
+            }
+        }
         let names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
         let is_pair = self.grain.rival_suite || self.grain.rival_technique;
         // The title of a comparison names its sides itself.

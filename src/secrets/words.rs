@@ -138,7 +138,7 @@ pub fn is_credentials_file(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"(?x)^(
-              \.env(\.(?!example|sample|template|dist).*)? | \.envrc | \.netrc | \.npmrc | \.pypirc
+              \.env(\.(?!example|sample|template|dist).*)? | (?!example|sample|template).+\.env | \.envrc | \.netrc | \.npmrc | \.pypirc
             | \.pgpass | \.git-credentials | \.ssh | \.aws | \.gnupg | id_(rsa|dsa|ecdsa|ed25519)
             )$",
         )

@@ -12,6 +12,7 @@ mod program;
 mod project;
 mod publishing;
 mod records;
+mod renaming;
 mod shard;
 mod suite;
 mod technique;

@@ -201,7 +201,7 @@ fn other_settings_are_named_and_need_force_and_an_audit_can_come_later() {
     sandbox.run(&[&collect[..], &["--force"]].concat());
 
     let audit = sandbox.table(&[&collect[..], &["--verify"]].concat());
-    assert_eq!(columns(&audit, "status commits"), ["safe 1"; 4]);
+    assert_eq!(columns(&audit, "status commits"), ["no evidence 1"; 4]);
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn check_and_select_never_answer_for_the_sample_unless_it_is_named() {
 fn a_suite_that_lacks_a_commit_does_not_stop_why_for_the_others() {
     let sandbox = Sandbox::new();
     for rows in ["c1,mwt,mine,A,true\nc1,rgt,mine,B,true\n", "c2,mwt,mine,A,true\n"] {
-        sandbox.write("a.csv", &format!("commit,suite,technique,test,selected\n{rows}"));
+        sandbox.write("a.csv", format!("commit,suite,technique,test,selected\n{rows}"));
         sandbox.run(&["import", "csv", "a.csv"]);
     }
     assert_says(&sandbox.run(&["why", "A", "--commit", "c2"]), "selected");
@@ -88,7 +88,7 @@ fn a_suite_that_lacks_a_commit_does_not_stop_why_for_the_others() {
 fn select_names_a_suite_whose_selection_is_unknown() {
     let sandbox = Sandbox::new();
     let rows = "c1,mwt,mine,A,true\nc1,rgt,mine,B,true\nc2,mwt,mine,A,true\n";
-    sandbox.write("a.csv", &format!("commit,suite,technique,test,selected\n{rows}"));
+    sandbox.write("a.csv", format!("commit,suite,technique,test,selected\n{rows}"));
     sandbox.run(&["import", "csv", "a.csv"]);
     let output = sandbox.command(&["select", "--commit", "c2"]).output().unwrap();
     assert_says(
@@ -165,7 +165,7 @@ fn a_clone_brings_back_the_source_that_an_export_left_out() {
     sandbox.run(&["export", "--project", "demo", "--no-source", "-o", "rtscope.db"]);
     let without = sandbox.run(&why);
     assert!(!without.contains("Round half cents") && without.contains("--repo"));
-    assert_says(&sandbox.refused(&["export", "-o", "rtscope.db"], 1), "--force");
+    assert_says(&sandbox.refused(&["export", "--sample", "-o", "rtscope.db"], 1), "--force");
 
     commit_demo(&sandbox, 40);
     assert_eq!(sandbox.run(&[&why[..], &["--repo", "subject"]].concat()), with_source);

@@ -313,9 +313,13 @@ fn releases_reuse_their_generated_tests_without_the_values_of_their_options() {
     let options = fs::read(in_project("tests/fixtures/randoop/2015/options.txt")).unwrap();
     sandbox.write("given/options.txt", [&b"--maxsize\n--api-key\n--a\n"[..], &options].concat());
     sandbox.write("given/output.txt", "");
-    let test =
-        "public class Total { @org.junit.Test public void test() { new shop.Cart().legacy(); } }";
-    sandbox.write("given/shop.Cart/Total.java", test);
+    for (name, call) in [("Total", "total"), ("Legacy", "legacy")] {
+        let test = format!("@org.junit.Test public void test() {{ new shop.Cart().{call}(); }}");
+        sandbox.write(
+            &format!("given/shop.Cart/{name}.java"),
+            format!("public class {name} {{ {test} }}"),
+        );
+    }
     let randoop = recorded_randoop(&sandbox, sandbox.path("given"));
     let collect = plain_build(&sandbox);
     let settings = fs::read_to_string(sandbox.path(collect[3])).unwrap();
@@ -330,9 +334,10 @@ fn releases_reuse_their_generated_tests_without_the_values_of_their_options() {
 
     let fragile =
         sandbox.run(&["report", "fragile-tests", "--format", "csv", "--study", "package/study.db"]);
-    assert_says(&fragile, "Cart_Total");
+    assert_says(&fragile, "Cart_Legacy");
     let other = moved(sandbox);
-    rerun(&other, &[], 0);
+    // The project has no folder `libsrc`, so that word of the command is not known to be harmless.
+    rerun(&other, &[("RTSCOPE_SUBJECT_RELEASES_BUILD_COMMAND", "libsrc/$library")], 0);
     let rerun = other.table(&["report", "fragile-tests", "--study", "package/rerun.db"]);
     assert_eq!(columns(&rerun, "test since change"), columns(&rows(&fragile), "test since change"));
 }
@@ -377,4 +382,26 @@ fn a_module_takes_its_parent_along_and_a_suite_loses_its_keys() {
         ["projects/shop/settings.toml", "study.db"]
     );
     assert_reruns_alike(sandbox, &[("RTSCOPE_SHOP_LOGIN", "other")]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn private_keys_stay_out_and_a_secret_in_the_name_of_a_test_is_masked() {
+    let sandbox = Sandbox::new();
+    let test = "import os, pytest\n\
+        @pytest.mark.parametrize('url', [os.environ['DB_URL']])\ndef test_url(url): pass\n";
+    sandbox.write("subject/test_a.py", test);
+    sandbox.write("subject/server.pem", "-----BEGIN PRIVATE KEY-----\nkey-in-pem\n");
+    sandbox.write("subject/credentials", "[default]\naws_secret_access_key=key-of-aws\n");
+    sandbox.write("subject/prod.env", "TOKEN=key-in-env\n");
+    sandbox.commit("Start");
+    sandbox.write("c.toml", "[python]\n[tests]\nenvironment.DB_URL = 'db://u:swordfish@db/x'");
+    sandbox.run(&COLLECT);
+    assert_says(&export(&sandbox), "is now test_a.py::test_url[…] (1)");
+    assert_absent(
+        &sandbox.path("package"),
+        &["swordfish", "key-in-pem", "key-of-aws", "key-in-env"],
+    );
+    let tests = sandbox.table(&["report", "tests", "--study", "package/study.db"]);
+    assert_eq!(columns(&tests, "outcome"), ["passed"]);
 }

@@ -77,11 +77,14 @@ pub fn turn_off_for_gradle(command: &mut Command, scratch: &Path) -> Result<()> 
     if !ours.exists() {
         let scripts = emptied(ours.join("init.d"))?;
         // What the build downloads is of use to the user, and `build.class_path` may name it there.
-        for downloads in ["caches", "wrapper"] {
+        for downloads in ["caches/modules-2", "wrapper"] {
             fs::create_dir_all(users.join(downloads))?;
         }
-        link_entries(&users, &ours, &["init.d", "daemon"])?;
-        link_entries(&users.join("init.d"), &scripts, &[])?;
+        link_entries(&users, &ours, |name| !["init.d", "daemon", "caches"].contains(&name))?;
+        // Gradle cannot create its other caches behind a link.
+        let caches = emptied(ours.join("caches"))?;
+        link_entries(&users.join("caches"), &caches, |name| name == "modules-2")?;
+        link_entries(&users.join("init.d"), &scripts, |_| true)?;
         // Gradle runs the scripts in the order of their names.
         fs::write(scripts.join("~rtscope.gradle"), GRADLE_INIT_SCRIPT)?;
     }
@@ -89,11 +92,11 @@ pub fn turn_off_for_gradle(command: &mut Command, scratch: &Path) -> Result<()> 
     Ok(())
 }
 
-/// Links to each entry of `from` in `to`. A folder that does not exist has none.
-fn link_entries(from: &Path, to: &Path, left_out: &[&str]) -> Result<()> {
+/// Links to the wanted entries of `from` in `to`. A folder that does not exist has none.
+fn link_entries(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for entry in fs::read_dir(from).into_iter().flatten() {
         let name = entry?.file_name();
-        if !left_out.iter().any(|it| name == *it) {
+        if is_wanted(&name.to_string_lossy()) {
             #[cfg(unix)]
             std::os::unix::fs::symlink(from.join(&name), to.join(&name))?;
         }

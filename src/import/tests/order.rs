@@ -44,6 +44,7 @@ fn names_that_a_shell_may_have_sorted_need_an_order() {
         "1596d05 baseline",
         "10-fb09a1d 9-1596d05",
         "01-04-2024 28-03-2024",
+        "after before",
     ] {
         let refusal = order_of_folders(names, None).unwrap_err();
         for cure in ["--repo", "--revisions", "--in-order"] {
@@ -63,7 +64,7 @@ fn an_order_that_was_chosen_or_that_numbers_give_holds() {
         "r1 r2 r3",
         "r9 r10",
         "r3 r1 r2",
-        "base head",
+        "before after",
         "20240301 20240302",
         "001-fb09a1d 002-1596d05",
     ] {

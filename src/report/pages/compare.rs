@@ -238,7 +238,7 @@ pub fn most_helped(query: &Query<'_>) -> Option<(usize, Technique, f64)> {
         Some((
             suite,
             fine,
-            query.series_of(suite).spared_pct(*coarse, fine).filter(|it| *it > 0.0)?,
+            query.comparable_series(suite).spared_pct(*coarse, fine).filter(|it| *it > 0.0)?,
         ))
     });
     spared.max_by(|a, b| a.2.total_cmp(&b.2))
@@ -262,7 +262,7 @@ fn savings(query: &Query<'_>) -> Page {
 
         let spared = finer.iter().map(|&fine| {
             let pair = TECHNIQUES.link().suite(suite).technique(coarse);
-            let share = query.series_of(suite).spared_pct(coarse, fine);
+            let share = query.comparable_series(suite).spared_pct(coarse, fine);
             Cell::from(share).to(Link { rival_technique: Some(fine), ..pair })
         });
         let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {

@@ -327,3 +327,62 @@ fn a_test_s_dependencies_are_those_of_the_commit_that_is_asked_about() {
         assert!(tests > 0.0 && tests == users.table.rows.len() as f64);
     });
 }
+
+/// The demo, with an imported technique `mine` that selects nothing, and is known up to `end`.
+fn with_partly_known_technique(end: usize) -> Study {
+    let mut study = frozen_demo();
+    let selections = (0..end).map(|position| (position, Reported::default()));
+    study.projects[0].suites[0].reported.insert(Technique::Named("mine"), selections.collect());
+    study
+}
+
+#[test]
+fn techniques_that_stand_side_by_side_rest_on_the_same_commits() {
+    let overview = |end: usize, named: Option<Vec<Technique>>| {
+        let study = with_partly_known_technique(end);
+        let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
+        let query = Query::new(&analysis, named.unwrap_or(analysis.techniques.clone()), [].into());
+        summary::OVERVIEW.table(&summary::OVERVIEW.queries(&query))
+    };
+    let pooled = |table: &Table, technique| {
+        column(table, "pooled_ratio_pct")[row(table, &[("suite", "mwt"), ("technique", technique)])]
+            .number()
+    };
+    let of_file_until = |end: usize| {
+        let study = frozen_demo();
+        let series = crate::measure::Series::of(
+            &study.projects[0],
+            &study.projects[0].suites[0],
+            &[].into(),
+        );
+        let counts = || series.compared(File).filter(|(position, _)| *position < end);
+        let selected: usize = counts().map(|(_, it)| it.selected.tests).sum();
+        100.0 * selected as f64 / counts().map(|(_, it)| it.available.tests).sum::<usize>() as f64
+    };
+
+    let mostly_known = overview(30, None);
+    assert_near(pooled(&mostly_known, "file").unwrap(), of_file_until(30));
+    assert!(mostly_known.notes.concat().contains("rest on the 29 of 39 commits"));
+
+    let barely_known = overview(3, None);
+    assert_near(pooled(&barely_known, "file").unwrap(), of_file_until(40));
+    assert_eq!(pooled(&barely_known, "mine"), None);
+    assert!(barely_known.notes.concat().contains("mine is known at too few commits"));
+
+    let named = overview(3, Some(vec![File, Technique::Named("mine")]));
+    assert_near(pooled(&named, "file").unwrap(), of_file_until(3));
+    assert_eq!(pooled(&named, "mine"), Some(0.0));
+}
+
+#[test]
+fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
+    let overview = |query: &Query<'_>, format| {
+        summary::OVERVIEW.table(&summary::OVERVIEW.queries(query)).formatted(format)
+    };
+    let by_paper = Query { chosen_ratio: Some(Ratio::Paper), ..sample() };
+    assert!(!overview(&sample(), Format::Text).contains("selection_ratio_pct"));
+    assert!(overview(&sample(), Format::Csv).contains("technique,selection_ratio_pct,pooled"));
+    assert!(overview(&by_paper, Format::Text).contains("selection_ratio_pct"));
+    let lead = headline::HEADLINE.page(&sample()).lead.to_string();
+    assert!(lead.contains("Pooled     file: rgt best, sgt worst; method: "), "{lead}");
+}

@@ -103,6 +103,11 @@ fn headline(query: &Query<'_>) -> Page {
         say_verdicts(&mut lead, source.name, &verdicts);
     }
 
+    if is_compared {
+        // The other screens show the pooled ratio, whose verdict may be the opposite.
+        say_verdicts(&mut lead, "pooled", &pooled_verdicts(query, &suites, &techniques));
+    }
+
     let title = match &figures.rows[..] {
         [only] => format!("{} of {}", text::capitalised(measure.heading), only.name),
         _ => format!("Average {}", measure.heading),
@@ -121,6 +126,23 @@ fn headline(query: &Query<'_>) -> Page {
         page.explain(figures.describe(published::AVERAGE));
     }
     page
+}
+
+/// The best and the worst suite by the pooled ratio, over the same projects and causes.
+fn pooled_verdicts(
+    query: &Query<'_>,
+    suites: &[String],
+    techniques: &[Technique],
+) -> Vec<(&'static str, String)> {
+    let mut verdicts = Vec::new();
+    for &technique in techniques {
+        let slot = |suite: &String| Slot::new(of_ratio(Ratio::Pooled), suite, Some(technique));
+        let figures = AcrossProjects::measure(query, suites.iter().map(slot).collect());
+        if let Some(verdict) = best_and_worst(suites, &measured(query, &figures).cells) {
+            verdicts.push((technique.name(), verdict));
+        }
+    }
+    verdicts
 }
 
 /// A study of one project has no average, so that project's own figures stand in its place.

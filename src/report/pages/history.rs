@@ -210,7 +210,8 @@ fn ratio_parts(query: &Query<'_>) -> Page {
     let (ratio, technique) = (query.ratio(), query.focus.technique);
     let mut table = selections(query, |counts| counts.is_some_and(|it| it.part(ratio).is_some()));
     table.rank_by(if ratio == Ratio::Time { TIME_COLUMN } else { SHARE_COLUMN });
-    let (measure, sample) = (of_ratio(ratio), query.series().ratio_pct(ratio, technique));
+    let (measure, sample) =
+        (of_ratio(ratio), query.comparable_series(query.focus.suite).ratio_pct(ratio, technique));
     let mut page = Page::new(text::capitalised(measure.heading), table);
     if !query.series().knows(technique) {
         return Page { if_empty: wording::NO_SELECTIONS, ..page };

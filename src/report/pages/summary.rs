@@ -46,11 +46,21 @@ static OF_GENERATED: &[&Measure] =
 const WHICH_RATIO: &str = "Compare techniques by pooled_ratio_pct: all selected / all available tests. \
     selection_ratio_pct is the paper's ratio, which leaves out the commits that select nothing.";
 
+const POOLED_RATIO: &str = "The pooled ratio is all selected / all available tests, after the first commit. Lower is better.";
+
 fn overview(query: &Query<'_>) -> Page {
     let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&m::NO_SELECTION]);
     let mut table = Table::of(shown().map(Measure::column));
     table.push(shown().map(|measure| measure.cell(query).to(measure.link())));
-    table.notes.push(WHICH_RATIO.into());
+    // The paper's ratio can rank a finer technique below a coarser one, so people must ask for it.
+    if query.ratio() == Ratio::Paper {
+        table.notes.push(WHICH_RATIO.into());
+    } else {
+        let of_paper = table.columns.iter_mut().find(|it| it.name == m::SELECTION_RATIO.name);
+        of_paper.expect("every ratio has a column").is_for_scripts_only = true;
+        table.notes.push(POOLED_RATIO.into());
+    }
+    table.notes.extend(query.describe_common_commits());
     Page::new("Selection ratios", table)
 }
 
@@ -121,6 +131,7 @@ fn measures(query: &Query<'_>) -> Page {
     }
     if !query.project().is_of_releases() {
         table.notes.push(WHICH_RATIO.into());
+        table.notes.extend(query.describe_common_commits());
     }
     Page::new("Measures", table)
 }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::program::{Class, METHODS, class_name, edge_count};
 use crate::report::published;
 use crate::study::{
-    Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, Loader, Name, Observation,
-    ObservationId, Outcome, RunSummary, Suite, Timeline, fact,
+    Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, GeneratorKind, Loader, Name,
+    Observation, ObservationId, Outcome, RunSummary, Suite, SuiteOrigin, Timeline,
 };
 
 /// How many different ways there are through a class. A few of them are common.
@@ -168,15 +168,22 @@ impl Model {
                 loader.end(position, Some(ending), [test].into_iter())?;
             }
         }
-        let kind = [("mwt", "manual"), ("rgt", Suite::RANDOM), ("sgt", Suite::SEARCH_BASED)];
-        let kind = kind.iter().find(|it| self.name.starts_with(it.0)).map_or("", |it| it.1);
+        let origin = if is_manual {
+            SuiteOrigin::Own
+        } else if self.name.starts_with("rgt") {
+            SuiteOrigin::Generated(GeneratorKind::Random)
+        } else {
+            SuiteOrigin::Generated(GeneratorKind::SearchBased)
+        };
         let mut suite = Suite {
             recorded: commits.len(),
             tests: loader.finish()?,
             states,
-            ..Suite::new(self.name, kind)
+            ..Suite::new(self.name, origin)
         };
-        suite.provenance.extend((!is_manual).then(|| (fact::TESTS.into(), self.tests.to_string())));
+        if !is_manual {
+            suite.generation.tests = Some(self.tests as u64);
+        }
         Ok(suite)
     }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Position, Project, ShardLabel, Suite, fact};
+use crate::study::{Position, Project, ShardLabel, Suite, SuiteOrigin};
 use crate::text;
 
 /// Only generates tests, for a later collection to find.
@@ -45,13 +45,15 @@ pub(super) fn extend(
     let setup = CollectionSetup::open(request, wanted, "")?;
     let commits = all_commits(request, wanted, &setup, project)?;
     if project.suites.is_empty() {
-        project
-            .suites
-            .push(wanted.versions.as_ref().map_or_else(Suite::manually_written, |_| Suite::pool()));
+        project.suites.push(if project.is_of_variants() {
+            Suite::new(Suite::POOL, SuiteOrigin::Pool)
+        } else {
+            Suite::new(Suite::OWN, SuiteOrigin::Own)
+        });
     }
     let mut start = add_suites(project, &request.suite_specs)?;
     if let Some(shard) = request.shard {
-        ShardLabel::new(shard, &setup.window).attach(project);
+        project.shard = Some(ShardLabel::new(shard, &setup.window));
         if commits[0] != setup.window[0] {
             shard::date_suites(request, &setup, project)?;
         }
@@ -94,9 +96,10 @@ pub(super) fn extend(
         None => {}
     }
     setup.fingerprint().store(project);
+    project.language = setup.language();
 
     setup.replay(&commits, &progress, |replay| {
-        if project.is_of_versions() && request.verifies && (1..commits.len()).contains(&start) {
+        if project.is_of_variants() && request.verifies && (1..commits.len()).contains(&start) {
             replay.run_base_again(project)?;
         }
         for (position, id) in commits.iter().enumerate().skip(start) {
@@ -110,7 +113,7 @@ pub(super) fn extend(
                     "the base does not build. {}",
                     log_excerpt(log)
                 );
-                project.suites[0].provenance.insert(fact::FOLDERS.into(), content);
+                project.variants_digest = Some(content);
             }
             writer.append(project, position)?;
             let took = text::duration(began.elapsed().as_millis() as u64);
@@ -159,7 +162,7 @@ fn all_commits(
     if let Some(shard) = request.shard {
         return shard::commits(request, setup, shard, project);
     }
-    if let Some(ShardLabel { shard, .. }) = ShardLabel::of(project) {
+    if let Some(ShardLabel { shard, .. }) = project.shard.clone() {
         bail!("the study holds shard {shard} of {}; give --shard, or merge it first", project.name);
     }
     let new = match setup.content(project)? {

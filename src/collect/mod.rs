@@ -36,7 +36,7 @@ use system::workspace::Workspace;
 
 use crate::history::Window;
 use crate::store::Writer;
-use crate::study::{Digest, Project, Shard, Suite};
+use crate::study::{Digest, Project, ProjectKind, Shard, Suite};
 use crate::text;
 
 /// As in Paydar and Azamnouri (2019).
@@ -130,17 +130,20 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
         None => {}
     }
 
-    let wanted = match revisions {
-        Revisions::Releases(_) => "release",
-        Revisions::Commits(Commits { versions: Some(_), .. }) => "version",
-        Revisions::Commits(_) => "commit",
+    let kind = match revisions {
+        Revisions::Releases(_) => ProjectKind::Releases,
+        Revisions::Commits(Commits { versions: Some(_), .. }) => ProjectKind::Variants,
+        Revisions::Commits(_) => ProjectKind::Commits,
     };
     ensure!(
-        !has_tests(&project) || project.revision_noun() == wanted,
-        "the study holds {}s of {}; give its {wanted}s another name with --project",
+        !has_tests(&project) || project.kind == kind,
+        "the study holds {}s of {}; give its {}s another name with --project",
         project.revision_noun(),
         project.name,
+        kind.revision_noun(),
     );
+    project.kind = kind;
+
     let before = extent(&project);
     let result = match revisions {
         Revisions::Commits(wanted) => commits::extend(request, wanted, &mut writer, &mut project),
@@ -163,11 +166,15 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
 /// Its index. It is added if it is new.
 fn suite_for(project: &mut Project, spec: &SuiteSpec) -> Result<usize> {
     let Some(index) = project.suites.iter().position(|suite| suite.name == spec.name) else {
-        project.suites.push(Suite::new(&spec.name, spec.kind()));
+        project.suites.push(Suite::new(&spec.name, spec.suite_origin()));
         return Ok(project.suites.len() - 1);
     };
-    let Suite { name, kind, .. } = &project.suites[index];
-    ensure!(kind == spec.kind(), "the study has a suite {name} of another kind, {kind}");
+    let Suite { name, origin, .. } = &project.suites[index];
+    ensure!(
+        *origin == spec.suite_origin(),
+        "the study has a suite {name} of another kind, {}",
+        origin.kind()
+    );
     Ok(index)
 }
 
@@ -177,8 +184,9 @@ fn extent(project: &Project) -> usize {
 }
 
 fn has_tests(project: &Project) -> bool {
-    project.is_of_releases()
-        || project.suites.iter().any(|suite| suite.tests.names().next().is_some())
+    let has_any =
+        |suite: &Suite| !suite.tests_by_release.is_empty() || suite.tests.names().len() > 0;
+    project.suites.iter().any(has_any)
 }
 
 fn log_excerpt(log: &str) -> String {

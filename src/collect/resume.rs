@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::history::{History, Window};
-use crate::study::{Project, fact};
+use crate::study::Project;
 
 const ADVICE: &str =
     "collect it into another file with --study, or under another name with --project";
@@ -54,8 +54,7 @@ pub fn remaining_versions(
     content: &str,
     project: &Project,
 ) -> Result<Vec<String>> {
-    let stored = project.suites.first().and_then(|suite| suite.provenance.get(fact::FOLDERS));
-    if stored.is_some_and(|stored| stored != content) {
+    if project.variants_digest.as_ref().is_some_and(|stored| stored != content) {
         bail!(
             "the list of tests, the base or a version of {} has changed or gone since it was \
              collected; {ADVICE}",

@@ -18,7 +18,7 @@ use super::system::progress::Progress;
 use super::system::workspace::{Workspace, emptied};
 use super::{Commits, Request, SavedSettings};
 use crate::history::{History, WorkTree, public_source, remove_clones_with_credentials};
-use crate::study::{Digest, Project};
+use crate::study::{Digest, Language, Project};
 
 pub struct CollectionSetup<'a> {
     request: &'a Request,
@@ -84,6 +84,14 @@ impl<'a> CollectionSetup<'a> {
         let folders = self.history.content_of(project.revisions.iter().map(|it| &*it.id));
         let pool = c::digest_of_pool(settings, base)?;
         Ok(Some(Digest::of_all(folders.into_iter().chain([pool])).to_string()))
+    }
+
+    pub fn language(&self) -> Language {
+        match (&self.request.config.c, &self.python) {
+            (Some(_), _) => Language::C,
+            (_, Some(_)) => Language::PYTHON,
+            _ => Language::JAVA,
+        }
     }
 
     pub fn fingerprint(&self) -> Fingerprint {

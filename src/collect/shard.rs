@@ -6,7 +6,7 @@ use super::Request;
 use super::external_suites::generated_tests::GeneratedTestsDir;
 use super::setup::CollectionSetup;
 use super::system::progress::Progress;
-use crate::study::{Project, Shard, ShardLabel, fact};
+use crate::study::{GenerationFacts, Project, Shard, ShardLabel};
 
 /// From the last commit that builds before the shard's own, or else from the window's first.
 pub fn commits(
@@ -19,10 +19,10 @@ pub fn commits(
     let start = match project.revisions.first() {
         Some(first) => {
             ensure!(
-                ShardLabel::of(project) == Some(ShardLabel::new(shard, &setup.window)),
+                project.shard.clone() == Some(ShardLabel::new(shard, &setup.window)),
                 "the study holds {} of {}; each shard needs its own --study, and all the same \
                  window, which --until pins",
-                match ShardLabel::of(project) {
+                match project.shard.clone() {
                     Some(stored) if stored.shard == shard => "this shard of another window".into(),
                     Some(stored) => format!("shard {}", stored.shard),
                     None => "commits, and no shard,".to_owned(),
@@ -73,20 +73,20 @@ pub fn date_suites(
     project: &mut Project,
 ) -> Result<()> {
     ensure_generated(request)?;
-    for suite in project.suites.iter_mut().filter(|suite| suite.provenance.is_empty()) {
+    for suite in project.suites.iter_mut().filter(|suite| suite.description().is_empty()) {
         let is_generated =
             request.suite_specs.iter().any(|it| it.name == suite.name && it.generation().is_some());
         let tests_dir =
             GeneratedTestsDir::new(&request.generated_root, &request.project, &suite.name);
         let saved = if is_generated { tests_dir.provenance()? } else { None };
-        let commit = saved.and_then(|mut facts| facts.remove(fact::WRITTEN_AT));
+        let commit = saved.and_then(|mut facts| facts.remove(GenerationFacts::WRITTEN_AT));
         let commit = commit.unwrap_or_else(|| setup.window[0].clone());
         ensure!(
             setup.window.contains(&commit),
             "the tests in {} were generated for {commit:.8}, which is not among the commits",
             tests_dir.folder.display()
         );
-        suite.provenance.insert(fact::WRITTEN_AT.into(), commit);
+        suite.generation.written_at = Some(commit);
     }
     Ok(())
 }

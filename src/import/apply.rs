@@ -60,6 +60,9 @@ fn extend_project(
         techniques.len() <= MAX_TECHNIQUES,
         "it would be over the limit of {MAX_TECHNIQUES} techniques"
     );
+    if project.is_imported() {
+        project.language = project.guess_language();
+    }
     project.check_consistency()
 }
 

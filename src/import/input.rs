@@ -13,7 +13,7 @@ use super::{
     GivenOrder, ImportedProject, ImportedRevision, Notes, Request, UNNAMED_PROJECT,
     UNNAMED_REVISION, revision,
 };
-use crate::study::{Study, Suite, Technique};
+use crate::study::{Granularity, Study, Suite};
 
 const MAX_FOLDER_DEPTH: usize = 12;
 /// The tools' own folders, which name no revision.
@@ -210,7 +210,7 @@ impl ImportedProject {
         snapshots: &[Snapshot],
         read: fn(&Snapshot) -> Result<ImportedRevision>,
     ) -> Result<Self> {
-        let suite = request.new_suite(None, Some(Technique::FILE), &request.by_files());
+        let suite = request.new_suite(None, Some(Granularity::Files), &request.by_files());
         Ok(Self::of(snapshots, suite, snapshots.iter().map(read).collect::<Result<_>>()?))
     }
 

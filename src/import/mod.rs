@@ -21,8 +21,8 @@ use formats::{coverage, coverage_py, csv_import, ekstazi, finerts, junit, lcov, 
 
 use crate::history::History;
 use crate::study::{
-    Cause, Dependency, Digest, ImportedSelection, Name, Outcome, Project, Reruns, Revision, Run,
-    Study, Suite, Technique, fact, named_enum,
+    Cause, Dependency, Digest, Granularity, ImportSource, ImportedSelection, Name, Outcome,
+    Project, Reruns, Revision, Run, Study, Suite, SuiteOrigin, Technique,
 };
 
 /// The names of a project and of a revision for which the files give none.
@@ -31,22 +31,9 @@ const UNNAMED_REVISION: &str = "current";
 /// The cure with which many refusals end.
 const OTHER_PROJECT: &str = "or another --project";
 
-named_enum! {
-    /// A format that can be imported.
-    pub enum Source {
-        Ekstazi = "ekstazi",
-        Starts = "starts",
-        CoveragePy = "coverage-py",
-        Lcov = "lcov",
-        Junit = "junit",
-        FineRts = "finerts",
-        Csv = "csv",
-    }
-}
-
 /// What the user asks of one import.
 pub struct Request {
-    pub source: Source,
+    pub source: ImportSource,
     pub paths: Vec<PathBuf>,
     /// The one revision that all the paths are of.
     pub commit: Option<String>,
@@ -122,15 +109,12 @@ impl Request {
     fn new_suite(
         &self,
         name: Option<&str>,
-        grain: Option<Technique>,
+        granularity: Option<Granularity>,
         derived: &[Technique],
     ) -> Suite {
         let name = self.suite.as_deref().or(name).unwrap_or(Suite::OWN);
-        let mut suite = Suite::new(name, "imported");
-        suite.provenance.insert(fact::IMPORTED_FROM.into(), self.source.name().into());
-        suite.set_grain(grain);
-        suite.set_derived(derived);
-        suite
+        let origin = SuiteOrigin::Imported(self.source);
+        Suite { granularity, limited_to: Some(derived.to_vec()), ..Suite::new(name, origin) }
     }
 
     /// The full id of a revision if there is a repository, and otherwise the name as it is.
@@ -166,13 +150,15 @@ impl Request {
 /// After an error the study must be dropped. Returns the indexes of the projects that it added to.
 pub fn import(request: &Request, study: &mut Study, notes: &mut Notes) -> Result<Vec<usize>> {
     let projects = match request.source {
-        Source::Ekstazi => vec![ekstazi::read(request, study, notes)?],
-        Source::Starts => vec![starts::read(request, study, notes)?],
-        Source::CoveragePy => vec![coverage::read(request, study, &coverage_py::FORMAT, notes)?],
-        Source::Lcov => vec![coverage::read(request, study, &lcov::FORMAT, notes)?],
-        Source::Junit => vec![junit::read(request, study, notes)?],
-        Source::FineRts => finerts::read(request)?,
-        Source::Csv => csv_import::read(request, study, notes)?,
+        ImportSource::Ekstazi => vec![ekstazi::read(request, study, notes)?],
+        ImportSource::Starts => vec![starts::read(request, study, notes)?],
+        ImportSource::CoveragePy => {
+            vec![coverage::read(request, study, &coverage_py::FORMAT, notes)?]
+        }
+        ImportSource::Lcov => vec![coverage::read(request, study, &lcov::FORMAT, notes)?],
+        ImportSource::Junit => vec![junit::read(request, study, notes)?],
+        ImportSource::FineRts => finerts::read(request)?,
+        ImportSource::Csv => csv_import::read(request, study, notes)?,
     };
     anyhow::ensure!(
         projects.len() == 1 || request.project.is_none(),

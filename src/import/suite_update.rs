@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    ImportedRevision, Notes, OTHER_PROJECT, Request, Source, checksums, revision, unknown_run,
+    ImportSource, ImportedRevision, Notes, OTHER_PROJECT, Request, checksums, revision, unknown_run,
 };
 use crate::select::Selection;
 use crate::study::{
     ImportedSelection, Name, Outcome, Position, Project, Reruns, Revision, Run, Suite, Technique,
-    fact,
 };
 use crate::text;
 
@@ -49,7 +48,7 @@ pub fn add_suite(
 ) -> Result<()> {
     let index = match project.suites.iter().position(|suite| suite.name == new.name) {
         Some(index) => index,
-        None if !project.is_imported() && new.grain().is_some() => bail!(
+        None if !project.is_imported() && new.granularity.is_some() => bail!(
             "it was collected, and takes no dependencies from elsewhere; give --technique NAME for one of its suites, {OTHER_PROJECT}"
         ),
         None => {
@@ -61,7 +60,7 @@ pub fn add_suite(
     let mut update = SuiteUpdate { request, suite, remarks: Remarks::default() };
     let covers_suite = steps.len() >= update.suite.recorded
         && steps.iter().map(|(position, _)| *position).eq(0..steps.len());
-    if update.suite.grain().is_none() && new.grain().is_some() && covers_suite {
+    if update.suite.granularity.is_none() && new.granularity.is_some() && covers_suite {
         update.start_anew_with_dependencies(&new, &mut steps)?;
     }
     let continues_suite = continues(update.suite, &new);
@@ -91,9 +90,10 @@ pub fn add_suite(
 
 /// Whether the import is of the same sort as the suite, and so may add revisions to it.
 fn continues(suite: &Suite, new: &Suite) -> bool {
-    let is_same = |key: &str| suite.provenance.get(key) == new.provenance.get(key);
-    is_same(fact::IMPORTED_FROM) && is_same(fact::DERIVES)
-        || suite.imported_from().is_some() && suite.grain().is_none() && new.grain().is_none()
+    suite.origin == new.origin && suite.limited_to == new.limited_to
+        || suite.imported_from().is_some()
+            && suite.granularity.is_none()
+            && new.granularity.is_none()
 }
 
 /// A suite that has dependencies takes no others. So this records the import in a suite apart, and
@@ -171,7 +171,7 @@ impl SuiteUpdate<'_> {
                 return Err(self.technique_is_taken(technique));
             }
         }
-        let mut old = std::mem::replace(self.suite, new.clone());
+        let old = std::mem::replace(self.suite, new.clone());
         for (position, step) in steps.iter_mut().take(old.recorded) {
             for (test, record) in old.tests.at(*position) {
                 let imported = step.tests.entry(test.clone()).or_default();
@@ -189,8 +189,9 @@ impl SuiteUpdate<'_> {
                 imported.run = Some(run.into());
             }
         }
-        old.provenance.append(&mut self.suite.provenance);
-        self.suite.provenance = old.provenance;
+        let mut description = old.description();
+        description.append(&mut self.suite.description());
+        self.suite.describe(description);
         self.suite.reported = old.reported;
         self.suite.retries = old.retries;
         Ok(())
@@ -297,7 +298,7 @@ impl SuiteUpdate<'_> {
             self.suite.tests.set(next, test, None);
         }
         self.suite.tests.set(position, test, Some(run));
-        if self.suite.grain().is_some() {
+        if self.suite.granularity.is_some() {
             self.remarks.added_without_dependencies.insert(test.clone());
         }
     }
@@ -305,14 +306,14 @@ impl SuiteUpdate<'_> {
     fn has_other_retries(&self, position: Position, test: &Name, step: &ImportedRevision) -> bool {
         let Some(known) = self.suite.retries.get(&position) else { return false };
         let known = retries_of(known, test);
-        self.request.source == Source::Junit
+        self.request.source == ImportSource::Junit
             && !known.is_empty()
             && known != retries_of(&step.retries, test)
     }
 
     /// Only JUnit's reports tell of retries.
     fn set_retries(&mut self, position: Position, test: &Name, step: &ImportedRevision) {
-        if self.request.source != Source::Junit {
+        if self.request.source != ImportSource::Junit {
             return;
         }
         let known = self.suite.retries.entry(position).or_default();

@@ -67,7 +67,7 @@ pub fn is_entered(
         return None;
     }
     // A pool's records are those of the base.
-    let position = if project.is_of_versions() { 0 } else { position };
+    let position = if project.is_of_variants() { 0 } else { position };
     let mut members = project.program(position).unit(&member.unit)?.numbered_members();
     let (_, entry) = members.find(|(own, _)| member.names(own) && own.body().is_some())?;
     let mut runs = suite.tests.at(position).filter(|(_, run)| run.is_traced()).peekable();

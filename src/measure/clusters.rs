@@ -3,23 +3,26 @@
 use foldhash::HashMap;
 
 use super::libraries::Libraries;
-use crate::study::{Cause, Dependency, DependencyId, DependencyKind, Name, Position, Suite};
+use crate::study::{
+    Cause, Dependency, DependencyId, DependencyKind, Language, Name, Position, Project, Suite,
+    TestNaming,
+};
 
 /// A test of a C program depends on its own line in the list of tests, as on a file of this name
 /// followed by the line's number.
 const LINE_OF_TEST_LIST: &str = "test list, line ";
 
 /// The largest first. A test without a record stands alone.
-pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
+pub fn clusters<'s>(project: &Project, suite: &'s Suite, position: Position) -> Vec<Vec<&'s Name>> {
     let mut by_keys: HashMap<Box<[DependencyId]>, usize> = HashMap::default();
     let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<DependencyId>) = Default::default();
-    if suite.grain().is_none() {
+    if suite.granularity.is_none() {
         return clusters;
     }
-    let libraries = Libraries::at(suite, position);
+    let libraries = Libraries::at(project, suite, position);
     suite.tests.each_trace(position, |test, _, trace| {
         let Some(trace) = trace else { return clusters.push(vec![test]) };
-        let own = OwnCode::of(test);
+        let own = OwnCode::of(&project.language, test);
         keys.clear();
         for seen in trace.all() {
             if is_shared(own, suite.tests.dependency(seen.key), seen.cause, &libraries) {
@@ -42,12 +45,14 @@ pub fn clusters(suite: &Suite, position: Position) -> Vec<Vec<&Name>> {
 
 /// What the test shares with the rest of its cluster; `None` if it has no record.
 pub fn cluster_dependencies(
+    project: &Project,
     suite: &Suite,
     position: Position,
     test: &str,
 ) -> Option<Vec<Dependency>> {
     let trace = suite.tests.get(position, test)?.trace()?;
-    let (own, libraries) = (OwnCode::of(test), Libraries::at(suite, position));
+    let (own, libraries) =
+        (OwnCode::of(&project.language, test), Libraries::at(project, suite, position));
     let mut shared = Vec::new();
     for seen in trace.observations() {
         if is_shared(own, &seen.dependency, seen.cause, &libraries) {
@@ -57,30 +62,29 @@ pub fn cluster_dependencies(
     Some(shared)
 }
 
-/// Where a test itself is written, as its name tells.
+/// Where a test itself is written.
 #[derive(Clone, Copy)]
 enum OwnCode<'t> {
     /// The class of a Java test, or the line number of a C program's test.
     Named(&'t str),
     /// The file of a pytest node id. Its path starts at the project's folder, which may lie below
     /// the top of the repository, where the paths of dependencies start.
-    PytestFile(&'t str),
+    File(&'t str),
 }
 
 impl<'t> OwnCode<'t> {
-    fn of(test: &'t str) -> Self {
-        if let Some((file, _)) = test.split_once("::") {
-            return Self::PytestFile(file);
+    fn of(language: &Language, test: &'t str) -> Self {
+        let container = language.test_id(test).container;
+        match language.tests {
+            TestNaming::CasesInFiles => Self::File(container),
+            TestNaming::Containers | TestNaming::Lines => Self::Named(container),
         }
-        // A module or a union may add to the name.
-        let name = test.split_once('@').map_or(test, |(name, _)| name);
-        if name.ends_with(".py") { Self::PytestFile(name) } else { Self::Named(name) }
     }
 
     fn is(self, name: &str) -> bool {
         match self {
             Self::Named(own) => name == own,
-            Self::PytestFile(own) => name
+            Self::File(own) => name
                 .strip_suffix(own)
                 .is_some_and(|folder| folder.is_empty() || folder.ends_with('/')),
         }
@@ -95,7 +99,7 @@ fn is_shared(
     libraries: &Libraries<'_>,
 ) -> bool {
     let name = &*dependency.name;
-    let is_pytest = matches!(own, OwnCode::PytestFile(_));
+    let is_pytest = matches!(own, OwnCode::File(_));
     match dependency.kind {
         DependencyKind::Unit | DependencyKind::TestCode => {
             !own.is(name) && !dependency.is_copy_of_unit()

@@ -129,7 +129,7 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
         test_at_revision.find_reasons(&mut reasons);
         let is_selected_by_file = reasons.iter().any(|it| it.techniques.has(Technique::FILE));
         if is_selected_by_file
-            && !project.is_of_versions()
+            && !project.is_of_variants()
             && test_at_revision.latest.since != indexed.position
         {
             let detail = "file selects it, and it has no new record";

@@ -81,8 +81,8 @@ pub fn dependency_counts(
     let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
     // Many tests take the same path through a class.
     let mut entered: Vec<Option<u32>> = vec![None; suite.tests.observation_ids()];
-    let libraries = Libraries::at(suite, last);
-    let has_methods = suite.grain() == Some(Technique::METHOD);
+    let libraries = Libraries::at(project, suite, last);
+    let has_methods = suite.knows_methods();
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
         let Some(trace) = trace else { return };
@@ -140,7 +140,7 @@ impl TestsByLocation {
         });
         let mut by_key: Vec<(Vec<u32>, Vec<Vec<u32>>, Methods<'_>)> = each.collect();
         let mut tests = Vec::new();
-        let libraries = Libraries::at(suite, last);
+        let libraries = Libraries::at(project, suite, last);
         suite.tests.each_trace(last, |test, record, trace| {
             let index = tests.len() as u32;
             tests.push((test.clone(), record.duration_ms));

@@ -1,6 +1,6 @@
 //! Which of a test's dependencies are libraries that it really used.
 
-use crate::study::{Cause, Dependency, DependencyKind, Name, Position, Suite};
+use crate::study::{Cause, Dependency, DependencyKind, Language, Name, Position, Project, Suite};
 
 /// The names of pytest's own distribution, and by convention of its plugins, begin so.
 const PYTHON_FRAMEWORK: &str = "pytest";
@@ -17,10 +17,8 @@ pub struct Libraries<'s> {
 }
 
 impl<'s> Libraries<'s> {
-    pub fn at(suite: &'s Suite, position: Position) -> Self {
-        let is_node_id = |test: &Name| test.contains("::") || test.ends_with(".py");
-        let is_python = suite.tests.names().next().is_some_and(is_node_id);
-        Self { suite, position, is_python }
+    pub fn at(project: &Project, suite: &'s Suite, position: Position) -> Self {
+        Self { suite, position, is_python: project.language == Language::PYTHON }
     }
 
     /// The name under which the library counts. `None` if the dependency is no library, is not

@@ -23,6 +23,7 @@ pub use location::CodeLocation;
 pub use releases::flakiness::{Flakiness, GenerationStats};
 pub use releases::fragility::{BreakageByClass, fragility_free_length, survival};
 pub use releases::tests_by_release::{TestsByRelease, tests_by_release};
+pub use selection::common_commits::CommonCommits;
 pub use selection::comparison::Comparison;
 pub use selection::empty::EmptySelectionReason;
 pub use selection::impact::{Impact, impacts};

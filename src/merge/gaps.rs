@@ -12,7 +12,7 @@ const NAMED: usize = 20;
 /// Shards say what they are, so even a missing first or last one shows.
 pub fn check_shards(parts: &[Part]) -> Result<()> {
     let shards: Vec<(&Part, ShardLabel)> =
-        parts.iter().filter_map(|part| Some((part, ShardLabel::of(&part.project)?))).collect();
+        parts.iter().filter_map(|part| Some((part, part.project.shard.clone()?))).collect();
     let Some((first, like)) = shards.first() else { return Ok(()) };
     let suites = shards.iter().flat_map(|(part, _)| &part.project.suites);
     let mut gaps = Vec::new();

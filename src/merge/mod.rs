@@ -9,7 +9,7 @@ mod tests;
 use anyhow::{Context, Result, bail, ensure};
 use overlap::Overlap;
 
-use crate::study::{Project, ShardLabel, Study};
+use crate::study::{Project, ProjectKind, Study};
 
 /// What one file holds of a project.
 struct Part {
@@ -48,13 +48,16 @@ pub fn merge(studies: Vec<(String, Study)>, allows_flaky: bool) -> Result<Merged
 
 fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -> Result<Project> {
     if let [first, second, ..] = &parts[..] {
-        let other = parts.iter().map(|it| it.project.revision_noun()).find(|it| *it != "commit");
-        if let Some(noun) = other {
+        let mut kinds = parts.iter().map(|part| part.project.kind);
+        if let Some(kind) = kinds.find(|kind| *kind != ProjectKind::Commits) {
+            let noun = kind.revision_noun();
             bail!("{} and {} differ in it, and {noun}s do not join", first.file, second.file);
         }
     }
     gaps::check_shards(&parts)?;
-    parts.iter_mut().for_each(|part| ShardLabel::remove(&mut part.project));
+    for part in &mut parts {
+        part.project.shard = None;
+    }
 
     let mut whole = parts.remove(earliest(&parts));
     while !parts.is_empty() {

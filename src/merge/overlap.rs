@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::study::{DependencyKind, Name, Position, Project, RunRef, Suite, fact};
+use crate::study::{
+    DependencyKind, GenerationFacts, Name, Position, Project, RunRef, Suite, provenance_key,
+};
 
 pub struct Overlap<'a> {
     pub earlier: &'a Project,
@@ -41,7 +43,7 @@ impl Overlap<'_> {
             ensure!(recorded >= self.offset, gap);
             self.ensure_baseline(recorded, &gap)?;
             if let Some(earlier) = earlier {
-                check_provenance(earlier, later)?;
+                check_provenance((self.earlier, earlier), (self.later, later))?;
                 let shared = 0..later.recorded.min(recorded - self.offset);
                 for position in shared.filter(|at| self.later.revisions[*at].built) {
                     unsteady.extend(self.check_suite([earlier, later], position)?);
@@ -113,13 +115,15 @@ fn first_difference<'t, V>(
     found.map(|(key, _)| key).or(earlier.into_keys().next())
 }
 
-fn check_provenance(earlier: &Suite, later: &Suite) -> Result<()> {
-    let name = &later.name;
-    ensure!(earlier.kind == later.kind, "the suite {name} is of two kinds");
+/// Fails unless a suite was made and recorded alike in both of its projects.
+fn check_provenance(earlier: (&Project, &Suite), later: (&Project, &Suite)) -> Result<()> {
+    let name = &later.1.name;
+    ensure!(earlier.1.origin.kind() == later.1.origin.kind(), "the suite {name} is of two kinds");
+    let (earlier, later) = (earlier.0.provenance(earlier.1), later.0.provenance(later.1));
     // Each part takes a folder of tests to be written for its own first commit.
-    let may_differ = [fact::RECORDER, fact::WRITTEN_AT];
-    for (key, value) in later.provenance.iter().filter(|(key, _)| !may_differ.contains(&&***key)) {
-        if let Some(other) = earlier.provenance.get(key).filter(|other| *other != value) {
+    let may_differ = [provenance_key::RECORDER, GenerationFacts::WRITTEN_AT];
+    for (key, value) in later.iter().filter(|(key, _)| !may_differ.contains(&&***key)) {
+        if let Some(other) = earlier.get(key).filter(|other| *other != value) {
             bail!("the suite {name} has {key} {other:?} in one and {value:?} in the other");
         }
     }

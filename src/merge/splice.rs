@@ -13,6 +13,7 @@ pub fn splice(whole: &mut Project, later: Project, offset: Position) {
     whole.units.append(&later.units, shared, offset);
     whole.bodies.absorb(&later.bodies);
     whole.description = whole.description.take().or(later.description);
+    whole.settings = whole.settings.take().or(later.settings);
     whole.is_for_teaching |= later.is_for_teaching;
     for suite in later.suites {
         match whole.suites.iter_mut().find(|known| known.name == suite.name) {
@@ -24,6 +25,7 @@ pub fn splice(whole: &mut Project, later: Project, offset: Position) {
 
 fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset: Position) {
     let shared = whole.recorded - offset;
+    let mut description = later.description();
     if later.recorded > shared {
         if let Some(seam) = revisions[..shared].iter().rposition(|revision| revision.built) {
             adopt_records(whole, &later, seam, offset);
@@ -55,9 +57,8 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
                 .or_insert(reported);
         }
     }
-    for (key, value) in later.provenance {
-        whole.provenance.entry(key).or_insert(value);
-    }
+    description.extend(whole.description());
+    whole.describe(description);
 }
 
 /// The later part chose what to run by its own records, so these must hold from the seam on. They

@@ -1,3 +1,4 @@
+use crate::study::SettingsHashes;
 use std::ops::Range;
 
 use proptest::prelude::*;
@@ -7,7 +8,7 @@ use proptest::test_runner::TestRunner;
 use super::*;
 use crate::study::toy::{self, World};
 use crate::study::{
-    Dependency, DependencyKind, DependencyState, Digest, Outcome, Run, Shard, Suite,
+    Dependency, DependencyKind, DependencyState, Digest, Outcome, Run, Shard, ShardLabel, Suite,
 };
 
 /// What a collection of only these commits would store.
@@ -28,7 +29,7 @@ fn shards(history: &[World], of: usize) -> Vec<Project> {
         let own = shard.part(history.len());
         let start = history[..own.start].iter().rposition(|world| world.builds).unwrap_or(0);
         let mut project = collected(history, start..own.end);
-        ShardLabel::new(shard, &ids).attach(&mut project);
+        project.shard = Some(ShardLabel::new(shard, &ids));
         project
     };
     (1..=of).map(shard).collect()
@@ -85,7 +86,7 @@ fn every_gap_is_named() {
 
     let mut unfinished = all.clone();
     unfinished[1] = collected(&history, 2..4);
-    ShardLabel::of(&all[1]).unwrap().attach(&mut unfinished[1]);
+    unfinished[1].shard = all[1].shard.clone();
     assert_refused(unfinished, "shard 2/4 in 2.db stops at 3aaaaaaa, before 4aaaaaaa");
 
     let mut with_suite = all.clone();
@@ -130,7 +131,8 @@ fn overlaps_that_disagree_are_refused() {
 
     let mut parts = shards(&history(), 2);
     for (part, settings) in parts.iter_mut().zip(["defaults", "maven.args:1"]) {
-        part.suites[0].provenance.insert("settings".into(), settings.into());
+        let hashes = vec![("key".into(), settings.into())];
+        part.settings = Some(SettingsHashes { hashes, covers_secrets: false });
     }
     assert_refused(parts, "has settings");
 }

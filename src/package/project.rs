@@ -14,7 +14,7 @@ use crate::collect::{
 };
 use crate::history::{Excerpt, History, is_url};
 use crate::secrets::{self, KnownWords, MASK};
-use crate::study::{DependencyKind, Project, Suite, fact};
+use crate::study::{DependencyKind, Project, Suite};
 use crate::{settings_file, text};
 
 pub const SETTINGS: &str = "settings.toml";
@@ -109,9 +109,8 @@ impl<'a> Packer<'a> {
             Some(generated_root) => SavedSettings::read(generated_root, &self.project.name)?,
             None => None,
         };
-        let mut stored =
-            self.project.suites.iter().filter_map(|it| it.provenance.get(fact::SETTINGS));
-        if saved_settings.is_none() && stored.any(|settings| settings != "defaults") {
+        let stored = self.project.settings.as_ref();
+        if saved_settings.is_none() && stored.is_some_and(|settings| !settings.hashes.is_empty()) {
             self.warn("its settings are not beside the study; add them to its settings.toml");
             self.project.remove_hashes_of_settings();
         }
@@ -127,7 +126,7 @@ impl<'a> Packer<'a> {
 
     /// Several projects may share a repository, so the folder must be the project's too.
     fn find_clone(&self) -> Option<History> {
-        if self.project.is_of_versions() || !self.saved_settings.releases.is_empty() {
+        if self.project.is_of_variants() || !self.saved_settings.releases.is_empty() {
             return None;
         }
         let given = self.sources.clones.iter().map(PathBuf::as_path);
@@ -163,6 +162,9 @@ impl<'a> Packer<'a> {
             self.project.revisions.iter_mut().for_each(|revision| revision.files.clear());
             self.project.remove_source();
         }
+        for test in withholding::mask_test_names(self.project, &self.credentials) {
+            self.tell(&format!("a test's name held a value that may be secret, and is now {test}"));
+        }
         withholding::mask_generator_options(self.project, known);
         if self.sources.includes_source {
             self.project.remove_logs_and_secrets();
@@ -188,7 +190,7 @@ impl<'a> Packer<'a> {
             name: Some(self.project.name.clone()),
             verify: suites.iter().any(|suite| !suite.audits.is_empty()).then_some(true),
             reruns: reruns
-                .chain(suites.iter().filter_map(|it| Some(it.number("reruns")? as u32)))
+                .chain(suites.iter().filter_map(|it| Some(it.generation.reruns? as u32)))
                 .max(),
             jdk: jdk("JDK"),
             generator_jdk: jdk("generator's JDK"),
@@ -200,7 +202,7 @@ impl<'a> Packer<'a> {
     fn add_revisions(&mut self, needs: Option<&Needs>, entry: &mut Entry) -> Result<()> {
         let list = self.place.join(format!("{}s.txt", self.project.revision_noun()));
         fs::write(self.root.join(&list), self.revisions().join("\n") + "\n")?;
-        if self.project.is_of_versions() {
+        if self.project.is_of_variants() {
             self.add_versions(entry)?;
         } else if !self.saved_settings.releases.is_empty() {
             for word in self.saved_settings.releases.clone() {
@@ -254,12 +256,15 @@ impl<'a> Packer<'a> {
 
     fn describe_excerpt(&mut self, needs: &Needs, subfolder: &Path) {
         let count = text::count(self.project.revisions.len(), self.project.revision_noun());
-        let mut files = "their files".to_owned();
+        let mut files = String::new();
         if !subfolder.as_os_str().is_empty() {
             let folder = subfolder.to_owned();
-            files = format!("only {}", names(std::iter::once(&folder).chain(needs.outside())));
+            files = format!(
+                ", and of their files only {}",
+                names(std::iter::once(&folder).chain(needs.outside()))
+            );
         }
-        self.tell(&format!("its repository holds {count} without their past, and of them {files}"));
+        self.tell(&format!("its repository holds {count} without their past{files}"));
         if !needs.private.is_empty() {
             self.tell(&format!(
                 "its repository leaves out {}, which may hold secrets",
@@ -268,7 +273,7 @@ impl<'a> Packer<'a> {
         }
         if !needs.risky.is_empty() {
             self.warn(&format!(
-                "a rerun needs {}, which may hold secrets; look before you publish",
+                "a rerun needs {}, which may hold secrets or show a withheld value; look before you publish",
                 names(&needs.risky)
             ));
         }
@@ -277,7 +282,7 @@ impl<'a> Packer<'a> {
     fn add_suites(&mut self, settings: &mut Config) -> Result<()> {
         let given = std::mem::take(&mut settings.suites);
         let mut missing = Vec::new();
-        let is_own = |suite: &Suite| suite.name == Suite::OWN || suite.kind == Suite::POOL;
+        let is_own = |suite: &Suite| suite.origin.is_of_project();
         for suite in self.project.suites.iter().filter(|suite| !is_own(suite)) {
             let (given, stored) =
                 (given.get(&suite.name).cloned(), SuiteSettings::of_stored(suite));
@@ -297,8 +302,7 @@ impl<'a> Packer<'a> {
                     |provenance| {
                         for key in GeneratedTestsDir::OPTIONS {
                             if let Some(options) = provenance.get_mut(key) {
-                                *options =
-                                    suite.provenance.get(key).cloned().unwrap_or(MASK.into());
+                                *options = suite.description().remove(key).unwrap_or(MASK.into());
                             }
                         }
                     },
@@ -315,11 +319,11 @@ impl<'a> Packer<'a> {
                 (None, None) => continue,
             };
             for (key, value) in &mut resolved.provenance {
-                *value = suite.provenance.get(key).map_or(MASK, String::as_str).into();
+                *value = suite.description().get(key).map_or(MASK, String::as_str).into();
             }
             // A branch or a tag that named the commit is not in the package.
             if resolved.written_at.is_some()
-                && let Some(id) = suite.provenance.get(fact::WRITTEN_AT)
+                && let Some(id) = &suite.generation.written_at
             {
                 resolved.written_at = Some(id.clone());
             }

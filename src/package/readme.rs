@@ -84,7 +84,7 @@ environment variable of that name.
 
 fn summary(project: &Project) -> String {
     let suites: Vec<String> = project.suites.iter().map(|suite| suite.name.clone()).collect();
-    let size = project.revisions.len() - usize::from(project.is_of_versions());
+    let size = project.revisions.len() - usize::from(project.is_of_variants());
     format!(
         "{}: {}, with {}",
         project.name,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::report::{Table, push_row};
-use crate::study::{DependencyKind, Project, Study, Suite, fact};
+use crate::study::{DependencyKind, Project, Study, Suite, provenance_key};
 
 pub fn table(study: &Study) -> Table {
     let mut table = Table::new(&["project", "suite", "tool", "version"]);
@@ -19,9 +19,9 @@ pub fn table(study: &Study) -> Table {
 
 /// Each tool and library, with every version that it had in the history.
 pub fn of<'s>(project: &Project, suite: &'s Suite) -> BTreeSet<(&'s str, &'s str)> {
-    let fact = |key: &str| suite.provenance.get(key).map(String::as_str);
+    let fact = |key: &str| suite.notes.get(key).map(String::as_str);
     let facts = [
-        Some("recorder").zip(fact(fact::RECORDER)),
+        Some("recorder").zip(fact(provenance_key::RECORDER)),
         fact("generator").zip(fact("version")),
         Some("generator's JDK").zip(fact("jdk")),
         Some("generator's Python").zip(fact("python")),

@@ -8,7 +8,7 @@ use super::private::{has_private_name, shows_credential};
 use crate::collect::{Config, GeneratedTestsDir, Placeholder};
 use crate::history::{OTHER_CHANGES, Share};
 use crate::secrets::{self, Doubt, Finding, KnownWords, MASK, Screen};
-use crate::study::Project;
+use crate::study::{Name, Project};
 
 const HOME_VARIABLE: &str = "RTSCOPE_HOME";
 /// It is well-formed as a number, as a word and within quotes.
@@ -56,7 +56,8 @@ fn variable_name(parts: &[&str]) -> String {
 /// A rerun reuses the generated tests, so it does without the values of a generator's options.
 pub fn mask_generator_options(project: &mut Project, known: &KnownWords) {
     let [given_key, all_key] = GeneratedTestsDir::OPTIONS;
-    for provenance in project.suites.iter_mut().map(|suite| &mut suite.provenance) {
+    for suite in &mut project.suites {
+        let mut provenance = suite.description();
         let Some(given) = provenance.get(given_key).cloned() else { continue };
         let masked = Screen { known, replace: &mut |_| MASK.into() }.options(&given);
         if let Some(all) = provenance.get_mut(all_key) {
@@ -64,7 +65,28 @@ pub fn mask_generator_options(project: &mut Project, known: &KnownWords) {
             *all = if all.contains(&given) { all.replace(&given, &masked) } else { MASK.into() };
         }
         provenance.insert(given_key.into(), masked);
+        suite.describe(provenance);
     }
+}
+
+/// A parameterised test may have a secret of the settings in its name. Returns the new names.
+pub fn mask_test_names(project: &mut Project, credentials: &[String]) -> Vec<Name> {
+    let mut all = Vec::new();
+    for suite in &mut project.suites {
+        let mut new_names: BTreeMap<Name, Name> = BTreeMap::new();
+        for test in suite.tests.names() {
+            if shows_credential(test.as_bytes(), credentials) {
+                // The number keeps apart the tests whose names differ only in the secret.
+                let masked = format!("{} ({})", secrets::mask(test), new_names.len() + 1);
+                new_names.insert(test.clone(), masked.into());
+            }
+        }
+        if !new_names.is_empty() {
+            suite.rename_tests(&new_names);
+            all.extend(new_names.into_values());
+        }
+    }
+    all
 }
 
 /// A study holds the diffs of the whole repository. Only those stay whose files a package holds.

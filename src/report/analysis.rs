@@ -11,7 +11,7 @@ use crate::measure::{
     SampledSuites, SamplingParams, Series, TestsByLocation, TestsByRelease,
 };
 use crate::select::{Ignored, Technique};
-use crate::study::{Name, Position, Project, Study, Suite};
+use crate::study::{Name, Position, Project, Study, Suite, SuiteOrigin};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
 
@@ -191,7 +191,7 @@ impl<'a> SuiteAnalysis<'a> {
     }
 
     pub fn is_union(&self) -> bool {
-        self.own.is_none_or(|suite| suite.kind == Suite::UNION)
+        self.own.is_none_or(|suite| suite.origin == SuiteOrigin::Union)
     }
 
     pub fn series(&self, ignored: &Ignored) -> Arc<Series> {
@@ -231,7 +231,9 @@ impl<'a> SuiteAnalysis<'a> {
     pub fn clusters(&self) -> &[Vec<Name>] {
         self.clusters.get_or_init(|| {
             let last = self.project.last_of(self.suite());
-            let clusters = last.into_iter().flat_map(|last| measure::clusters(self.suite(), last));
+            let clusters = last
+                .into_iter()
+                .flat_map(|last| measure::clusters(self.project, self.suite(), last));
             clusters.map(|tests| tests.into_iter().cloned().collect()).collect()
         })
     }

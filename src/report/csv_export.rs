@@ -6,7 +6,7 @@ use super::table::format::Format;
 use super::table::{Table, push_row};
 use crate::measure;
 use crate::select::{Ignored, Selection};
-use crate::study::{Position, Project, Study, Suite, fact};
+use crate::study::{GenerationFacts, Position, Project, Study, Suite, provenance_key};
 
 const COMMITS: &[&str] = &[
     "project",
@@ -35,7 +35,12 @@ const SELECTIONS: &[&str] = &["project", "suite", "commit", "technique", "test",
 const DEPENDENCIES: &[&str] =
     &["project", "suite", "commit", "test", "dependency", "member", "kind", "scope", "cause"];
 /// They would promise what the layout does not hold.
-const LOCAL_FACTS: [&str; 4] = [fact::WRITTEN_AT, fact::IMPORTED_FROM, fact::DERIVES, fact::GRAIN];
+const LOCAL_FACTS: [&str; 4] = [
+    GenerationFacts::WRITTEN_AT,
+    provenance_key::IMPORTED_FROM,
+    provenance_key::TECHNIQUES,
+    provenance_key::GRANULARITY,
+];
 
 /// Hands `append` each file's name, with its text piece by piece: a whole table may be vast.
 pub fn tidy(
@@ -99,7 +104,7 @@ fn commits(table: &mut Table, project: &Project) {
 
 fn facts(table: &mut Table, project: &Project, suite: &Suite) {
     for (key, value) in
-        suite.provenance.iter().filter(|(key, _)| !LOCAL_FACTS.contains(&key.as_str()))
+        project.provenance(suite).iter().filter(|(key, _)| !LOCAL_FACTS.contains(&key.as_str()))
     {
         push_row!(table, &*project.name, &*suite.name, &**key, &**value);
     }

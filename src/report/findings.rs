@@ -37,7 +37,8 @@ fn least_selected(query: &Query<'_>) -> Option<Finding> {
     // Neighbouring techniques with the same least selected suites share one entry.
     let mut entries: Vec<(String, Vec<String>)> = Vec::new();
     for &technique in query.own_techniques() {
-        let ratio = |suite| query.series_of(suite).ratio_pct(query.ratio(), technique).value();
+        let ratio =
+            |suite| query.comparable_series(suite).ratio_pct(query.ratio(), technique).value();
         let Some(ratios) = query.own_suites().map(ratio).collect::<Option<Vec<f64>>>() else {
             continue;
         };

@@ -11,7 +11,7 @@ use super::table::Cell;
 use super::table::column::{Column, Unit};
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
 use crate::measure::{self, Ratio, RatioEstimate};
-use crate::study::{RunRef, fact};
+use crate::study::RunRef;
 
 pub struct Measure {
     pub name: &'static str,
@@ -90,10 +90,10 @@ measures! {
         |query| ratio(query, Ratio::Time);
     NO_SELECTION: "no_selection_pct", "commits that select nothing", Percent, coverage::EMPTY_COMMITS,
         "Commits that select nothing / commits that build.",
-        |query| query.series().no_selection_pct(query.focus.technique).into();
+        |query| query.comparable_series(query.focus.suite).no_selection_pct(query.focus.technique).into();
     SELECTIONS: "selections", "selections", Count, history::HISTORY,
         "Selected tests, summed over the commits after the first.",
-        |query| query.series().selections(query.focus.technique).into();
+        |query| query.comparable_series(query.focus.suite).selections(query.focus.technique).into();
     R_SQUARED: "r_squared", "R²", Coefficient, compare::SUITES,
         "The square of Pearson's correlation between two sides' shares of tests selected, over all commits that build, zeros included. Undefined if a side is constant.",
         |query| correlation(query, r_squared);
@@ -138,13 +138,13 @@ measures! {
         |query| query.measured().coverage().and_then(|all| all.classes().percent()).into();
     TESTS_GENERATED: "tests_generated", "generated", Count, suites::PROVENANCE,
         "Tests that the generator wrote, or that the folder holds.",
-        |query| query.suite().number(fact::TESTS).into();
+        |query| query.suite().generation.tests.into();
     TESTS_SAMPLED: "tests_sampled", "sampled", Count, suites::PROVENANCE,
         "The generated tests that were recorded: all, or a seeded sample.",
-        |query| query.suite().number(fact::SAMPLE).or(query.suite().number(fact::TESTS)).into();
+        |query| query.suite().generation.sampled.or(query.suite().generation.tests).into();
     TESTS_COMPILED: "tests_compiled", "kept", Count, suites::BROKEN,
         "The recorded tests that compile at every commit that builds.",
-        |query| query.suite().number(fact::TESTS).map(|_| query.suite().always_compiling()).into();
+        |query| query.suite().generation.tests.map(|_| query.suite().always_compiling()).into();
     TESTS_FAILING: "tests_failing_where_written", "failing", Count, suites::TESTS,
         "Tests that count and do not pass at the commit that they were written for.",
         failing_where_written;
@@ -178,7 +178,7 @@ measures! {
 }
 
 fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
-    query.series().ratio_pct(ratio, query.focus.technique).into()
+    query.comparable_series(query.focus.suite).ratio_pct(ratio, query.focus.technique).into()
 }
 
 fn correlation(query: &Query<'_>, statistic: fn(&[f64], &[f64]) -> Option<f64>) -> Cell {
@@ -221,14 +221,16 @@ fn failing_where_written(query: &Query<'_>) -> Cell {
 }
 
 fn no_arguments(query: &Query<'_>) -> Cell {
-    let [without, chosen] = [fact::METHODS_WITHOUT_ARGUMENTS, fact::METHODS_CHOSEN]
-        .map(|key| query.suite().number(key));
+    let [without, chosen] = [
+        query.suite().generation.methods_without_arguments,
+        query.suite().generation.methods_chosen,
+    ];
     without.zip(chosen).and_then(|(part, all)| measure::percent(part as f64, all as f64)).into()
 }
 
 fn lines_of_code(query: &Query<'_>, has_tests: bool) -> Cell {
     let project = query.project();
-    let last = if project.is_of_versions() { Some(0) } else { project.last_built() };
+    let last = if project.is_of_variants() { Some(0) } else { project.last_built() };
     let lines = last.and_then(|last| project.revisions[last].lines_of_code);
     lines.map(|lines| u64::from(lines.main) + u64::from(has_tests) * u64::from(lines.tests)).into()
 }

@@ -282,6 +282,12 @@ impl PageSpec {
 
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
+        page.table = page.table.for_people();
+        if self.depends_on == DependsOn::RatioAndCauses {
+            for sentence in query.describe_common_commits() {
+                page.lead.paragraph().text(Tone::Plain, sentence);
+            }
+        }
         let mut names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
         if self.grain.compared_with_suite || self.grain.compared_with_technique {
             // The title of a comparison names its sides itself, and lacks only the project.

@@ -3,8 +3,8 @@
 use crate::measure::{CodeLocation, EmptySelectionReason};
 use crate::select::{Change, ChangeKind, Ignored, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, MemberKind, MissKind, MissRecheck, Name, Outcome, Project,
-    Revision, RunRef, Suite,
+    Dependency, DependencyKind, ImportSource, MemberKind, MissKind, MissRecheck, Name, Outcome,
+    Project, Revision, RunRef, Suite, UnitId,
 };
 use crate::text;
 
@@ -31,10 +31,10 @@ pub struct Nouns {
 
 impl Nouns {
     pub fn of(project: &Project) -> Self {
-        let any = project.last_built().and_then(|last| project.program(last).versions().next());
-        match any.is_some_and(|(name, _)| is_file(name)) {
-            true => Self { unit: "file", units: "files", members: "functions" },
-            false => Self { unit: "class", units: "classes", members: "methods" },
+        if project.language.has_files_as_units() {
+            Self { unit: "file", units: "files", members: "functions" }
+        } else {
+            Self { unit: "class", units: "classes", members: "methods" }
         }
     }
 }
@@ -42,16 +42,16 @@ impl Nouns {
 /// How far an import's selections can be trusted.
 pub fn caveat(suite: &Suite) -> Option<&'static str> {
     Some(match suite.imported_from()? {
-        "coverage-py" | "lcov" => {
+        ImportSource::CoveragePy | ImportSource::Lcov => {
             "This rests on imported line coverage, and can miss tests: coverage does not show a constant, macro or data file that a test only reads, a library, code that an earlier test ran for it, or a child process. `rtscope collect` records those."
         }
-        "ekstazi" => {
+        ImportSource::Ekstazi => {
             "This rests on Ekstazi's checksums. It charges a static initialiser to the first test only, and by default sees no files."
         }
-        "starts" => {
+        ImportSource::Starts => {
             "This rests on STARTS's checksums. It finds dependencies without running the tests, and so misses reflection and files."
         }
-        "finerts" => {
+        ImportSource::FineRts => {
             "These are the published results of Liu et al. (2023), not measured by rtscope."
         }
         _ => return None,
@@ -132,7 +132,7 @@ pub fn member(member: &MemberName) -> String {
         MemberKind::Initialiser if is_file(&member.unit) => format!("the top level of {unit}"),
         _ if is_file(&member.unit) => {
             let name = &member.name;
-            format!("{name}() in {}", unit.split('@').next().unwrap_or(&unit))
+            format!("{name}() in {}", UnitId::of(&unit).name)
         }
         MemberKind::Constructor => format!("new {unit}{parameters}"),
         MemberKind::Initialiser => format!("{unit}'s static initialiser"),

@@ -85,8 +85,8 @@ impl IndexedChanges {
         Self {
             position,
             baseline: revision.baseline,
-            is_working_tree: revision.is_working_tree(),
-            visits_every_test: revision.is_working_tree() || !independent.is_empty(),
+            is_working_tree: revision.is_working_tree,
+            visits_every_test: revision.is_working_tree || !independent.is_empty(),
             subjects,
             conditions,
             by_use,

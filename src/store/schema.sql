@@ -23,7 +23,12 @@ CREATE TABLE project (
     id              INTEGER PRIMARY KEY,
     name            TEXT NOT NULL UNIQUE,
     description     TEXT,
-    is_for_teaching INTEGER NOT NULL -- such a project is in no average
+    is_for_teaching INTEGER NOT NULL, -- such a project is in no average
+    kind            TEXT NOT NULL,    -- commits, variants or releases
+    language        TEXT NOT NULL,    -- JSON: its name, and how its units and tests are named
+    settings        TEXT,             -- JSON: a hash of each setting that it was collected with
+    shard           TEXT,             -- JSON: which part of a longer history it is
+    variants_digest TEXT              -- a hash of the list of tests and of the variants' folders
 );
 
 -- A commit, a release or a version of a C program.
@@ -61,12 +66,17 @@ CREATE TABLE changed_file (
 );
 
 CREATE TABLE suite (
-    id         INTEGER PRIMARY KEY,
-    project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
-    name       TEXT NOT NULL,
-    kind       TEXT NOT NULL,
-    provenance TEXT NOT NULL,    -- a JSON object of strings
-    recorded   INTEGER NOT NULL, -- how many revisions it covers, from the first
+    id            INTEGER PRIMARY KEY,
+    project_id    INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
+    name          TEXT NOT NULL,
+    kind          TEXT NOT NULL,    -- where its tests come from
+    provenance    TEXT NOT NULL,    -- derived: all that is known of it, as a JSON object of strings
+    recorded      INTEGER NOT NULL, -- how many revisions it covers, from the first
+    imported_from TEXT,
+    granularity   TEXT,             -- NULL: what its tests use is unknown
+    techniques    TEXT,             -- those that follow from its records; NULL: all that can
+    generation    TEXT NOT NULL,    -- JSON: how it was generated
+    notes         TEXT NOT NULL,    -- a JSON object of strings, for people
     UNIQUE (project_id, name)
 );
 

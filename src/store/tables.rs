@@ -96,3 +96,16 @@ pub fn blob<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a [u8]> {
 pub fn text<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a str> {
     Ok(row.get_ref(column)?.as_str()?)
 }
+
+/// A column that holds JSON, or NULL.
+pub fn json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: &str) -> Result<Option<T>> {
+    Ok(row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose()?)
+}
+
+/// A column that holds the name of a value, or NULL.
+pub fn parsed<T>(row: &Row<'_>, column: &str) -> Result<Option<T>>
+where
+    T: std::str::FromStr<Err = anyhow::Error>,
+{
+    row.get_ref(column)?.as_str_or_null()?.map(str::parse).transpose()
+}

@@ -4,9 +4,12 @@ mod compile_error;
 mod consistency;
 mod dependency;
 mod digest;
+mod guess_language;
+mod language;
 mod patch;
 mod program;
 mod project;
+mod provenance;
 mod publishing;
 mod shard;
 mod suite;
@@ -19,15 +22,20 @@ mod union;
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observation, Trace};
 pub use digest::{Digest, Digester};
+pub use language::{Language, TestNaming, UnitId};
 pub use patch::{Hunk, LineKind, hunks};
 pub use program::bodies::Bodies;
 pub use program::{
     Block, Body, CoveragePoints, Edge, EdgeLabel, Handler, Implementation, Member, MemberKind,
     Program, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
-pub use project::{ChangedFile, FileStatus, LinesOfCode, Position, Project, Revision};
+pub use project::{
+    ChangedFile, FileStatus, LinesOfCode, Position, Project, ProjectKind, Revision, SettingsHashes,
+};
+pub use provenance::provenance_key;
 pub use shard::{Shard, ShardLabel};
 pub use suite::audit::{Audit, MissKind, MissRecheck};
+pub use suite::origin::{GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin};
 pub use suite::release_tests::{
     Breakage, CrossReleaseResult, CrossReleaseRun, ReleaseTest, ReleaseTests, Reruns, TestedClass,
 };
@@ -35,7 +43,7 @@ pub use suite::run_log::{
     Cursor, DependencyId, Loader, ObservationId, ObservationRef, RunLog, RunRef, RunSummary,
     TestHistory,
 };
-pub use suite::{BrokenTestPolicy, Cases, Outcome, Run, Suite, fact, order_numbers};
+pub use suite::{BrokenTestPolicy, Cases, Outcome, Run, Suite, order_numbers};
 pub use technique::{Granularity, ImportedSelection, Technique};
 pub use timeline::Timeline;
 

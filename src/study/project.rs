@@ -2,24 +2,93 @@
 
 use std::time::Duration;
 
-use super::{Bodies, Name, Program, Suite, Timeline, UnitVersion, fact, named_enum};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Bodies, Language, Name, Program, ShardLabel, Suite, Timeline, UnitVersion, named_enum,
+};
 
 /// The index of a revision in its project. People see it counted from 1.
 pub type Position = usize;
 
+/// One program with its revisions, and the suites that were recorded on them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Project {
     pub name: String,
+    pub kind: ProjectKind,
+    pub language: Language,
     /// What a reader should know about it.
     pub description: Option<String>,
     /// Whether its history was made up to teach. Such a project is in no average.
     pub is_for_teaching: bool,
+    /// The settings with which it was collected. An imported project has none.
+    pub settings: Option<SettingsHashes>,
+    /// Which part of a longer history it is, if it is one shard of that.
+    pub shard: Option<ShardLabel>,
+    /// For variants: a hash of the list of tests and of the folders that are recorded so far.
+    pub variants_digest: Option<String>,
     pub revisions: Vec<Revision>,
+    /// The classes or source files of the program at each revision.
     pub units: Timeline<Name, UnitVersion>,
     pub bodies: Bodies,
     pub suites: Vec<Suite>,
 }
 
+named_enum! {
+    /// What the revisions of a project are.
+    #[derive(Default)]
+    pub enum ProjectKind {
+        /// A history. Each commit is compared with the last one before it that built.
+        #[default]
+        Commits = "commits",
+        /// The first revision is a base, with which each of the others is compared. Tests are
+        /// recorded at the base only.
+        Variants = "variants",
+        /// Tests are generated for each release and run at all later ones. Nothing is selected.
+        Releases = "releases",
+    }
+}
+
+impl ProjectKind {
+    /// What people call one revision of such a project.
+    pub fn revision_noun(self) -> &'static str {
+        match self {
+            Self::Commits => "commit",
+            Self::Variants => "version",
+            Self::Releases => "release",
+        }
+    }
+}
+
+/// The settings that decide what is built and run. Their values may be private, so each has a hash.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SettingsHashes {
+    /// The key and the hash of each setting that differs from its default.
+    pub hashes: Vec<(String, String)>,
+    /// Whether a password could be guessed from them, so that an export must leave them out.
+    pub covers_secrets: bool,
+}
+
+impl SettingsHashes {
+    /// The key of the project's folder within its repository, which is never a secret.
+    pub const FOLDER: &str = "folder";
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.hashes.iter().find(|(known, _)| known == key).map(|(_, hash)| hash.as_str())
+    }
+}
+
+impl std::fmt::Display for SettingsHashes {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.hashes.is_empty() {
+            return formatter.write_str("defaults");
+        }
+        let parts: Vec<_> = self.hashes.iter().map(|(key, hash)| format!("{key}:{hash}")).collect();
+        formatter.write_str(&parts.join(" "))
+    }
+}
+
+/// One commit, variant or release of a project.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Revision {
     /// The full commit id, or the version's name.
@@ -28,6 +97,8 @@ pub struct Revision {
     pub time: Option<i64>,
     pub subject: Option<String>,
     pub built: bool,
+    /// Whether it stands for uncommitted edits. Such a revision is never stored.
+    pub is_working_tree: bool,
     /// The revision that it is compared with. It always lies earlier, and built.
     pub baseline: Option<Position>,
     /// Why it did not build.
@@ -47,12 +118,8 @@ pub struct LinesOfCode {
 }
 
 impl Revision {
-    /// The id of the revision that stands for uncommitted edits. It is never stored.
+    /// The id under which uncommitted edits are shown.
     pub const WORKING_TREE: &str = "working tree";
-
-    pub fn is_working_tree(&self) -> bool {
-        self.id == Self::WORKING_TREE
-    }
 
     pub fn short_id(&self) -> &str {
         let is_commit = self.id.len() >= 40 && self.id.bytes().all(|b| b.is_ascii_hexdigit());
@@ -85,15 +152,12 @@ impl Project {
         Program { units: &self.units, position }
     }
 
-    /// Such a project has the fates of generated tests, and no selections.
     pub fn is_of_releases(&self) -> bool {
-        self.suites.iter().any(|suite| !suite.tests_by_release.is_empty())
+        self.kind == ProjectKind::Releases
     }
 
-    /// Its first revision is a base, with which each of the others is compared. Tests are recorded
-    /// at the base only.
-    pub fn is_of_versions(&self) -> bool {
-        self.suites.first().is_some_and(|suite| suite.kind == Suite::POOL)
+    pub fn is_of_variants(&self) -> bool {
+        self.kind == ProjectKind::Variants
     }
 
     pub fn is_imported(&self) -> bool {
@@ -101,11 +165,7 @@ impl Project {
     }
 
     pub fn revision_noun(&self) -> &'static str {
-        match self {
-            _ if self.is_of_releases() => "release",
-            _ if self.is_of_versions() => "version",
-            _ => "commit",
-        }
+        self.kind.revision_noun()
     }
 
     pub fn last_built(&self) -> Option<Position> {
@@ -119,13 +179,13 @@ impl Project {
 
     /// The last revision that built, among those at which the suite is recorded.
     pub fn last_of(&self, suite: &Suite) -> Option<Position> {
-        let recorded = if self.is_of_versions() { suite.recorded.min(1) } else { suite.recorded };
+        let recorded = if self.is_of_variants() { suite.recorded.min(1) } else { suite.recorded };
         self.revisions.iter().take(recorded).rposition(|revision| revision.built)
     }
 
     /// The revision for which a generated or imported suite was written, once that is recorded.
     pub fn written_at(&self, suite: &Suite) -> Option<Position> {
-        let id = suite.provenance.get(fact::WRITTEN_AT)?;
+        let id = suite.generation.written_at.as_ref()?;
         self.revisions
             .iter()
             .take(suite.recorded)

@@ -2,11 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{CompileError, Digest, Project, ReleaseTests, fact};
+use super::{CompileError, Digest, Project, ReleaseTests, SettingsHashes, provenance_key};
 use crate::secrets::{MASK, without_evident_secrets};
-
-/// The key of a provenance which says that the settings held a value that may be a password.
-const PRIVATE_SETTINGS: &str = "private_settings";
 
 impl Project {
     /// Leaves only names, hashes, numbers and the templates of errors.
@@ -31,19 +28,17 @@ impl Project {
                 error.message = CompileError::brief(&error.code, error.message.as_deref());
             }
             suite.tests_by_release.values_mut().for_each(ReleaseTests::remove_source);
-            for (key, value) in &mut suite.provenance {
+            let mut description = suite.description();
+            for (key, value) in &mut description {
                 if !is_made_of_hashes(key, value) {
                     *value = without_paths(&without_evident_secrets(key, value));
                 }
             }
+            suite.describe(description);
         }
-        if self.suites.iter().any(|suite| suite.provenance.contains_key(PRIVATE_SETTINGS)) {
+        if self.settings.as_ref().is_some_and(|settings| settings.covers_secrets) {
             self.remove_hashes_of_settings();
         }
-    }
-
-    pub fn mark_settings_as_private(&mut self) {
-        self.suites[0].provenance.insert(PRIVATE_SETTINGS.into(), "yes".into());
     }
 
     /// Anyone could check guesses at a password against a hash that covers it. The settings lose
@@ -53,14 +48,12 @@ impl Project {
         // Each shard numbers its own hashes. With this, `merge` sees that they cannot be compared.
         let first_id = self.revisions.first().map(|first| first.id.clone()).unwrap_or_default();
         let mut numbers: HashMap<Digest, usize> = HashMap::new();
-        for suite in &mut self.suites {
-            if let Some(settings) = suite.provenance.get_mut(fact::SETTINGS) {
-                let masked = settings.split(' ').map(|part| match part.split_once(':') {
-                    Some((key, _)) if key != "folder" => format!("{key}:{MASK}"),
-                    _ => part.into(),
-                });
-                *settings = masked.collect::<Vec<_>>().join(" ");
+        for (key, hash) in self.settings.iter_mut().flat_map(|settings| &mut settings.hashes) {
+            if key != SettingsHashes::FOLDER {
+                *hash = MASK.into();
             }
+        }
+        for suite in &mut self.suites {
             for digest in suite.states.values_mut().filter_map(|state| state.digest.as_mut()) {
                 let next = numbers.len();
                 let number = numbers.entry(*digest).or_insert(next);
@@ -73,7 +66,7 @@ impl Project {
 /// Such facts are rtscope's own, and only look like tokens.
 fn is_made_of_hashes(key: &str, value: &str) -> bool {
     let is_digest = value.len() == 16 && value.chars().all(|digit| digit.is_ascii_hexdigit());
-    is_digest && !crate::secrets::names_a_secret(key) || key == fact::SETTINGS
+    is_digest && !crate::secrets::names_a_secret(key) || key == provenance_key::SETTINGS
 }
 
 /// An option such as `--literals-file=/home/a/b` keeps its name only. A path may hold spaces, so

@@ -4,15 +4,14 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Digest, Project};
+use serde::{Deserialize, Serialize};
 
-const SHARD: &str = "shard";
-const END: &str = "shard_end";
-const WINDOW: &str = "shard_window";
+use super::Digest;
+
 const MOST: usize = 1_000_000;
 
 /// One of several even parts of a window of commits, such as the second of eight.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
     /// From 1.
     pub number: usize,
@@ -51,8 +50,8 @@ impl std::fmt::Display for Shard {
     }
 }
 
-/// What a shard's study says of itself, in the provenance of the project's own suite.
-#[derive(Debug, Clone, PartialEq)]
+/// What a shard's study says of itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ShardLabel {
     pub shard: Shard,
     /// The id of the commit with which it is complete.
@@ -66,26 +65,6 @@ impl ShardLabel {
     pub fn new(shard: Shard, window: &[String]) -> Self {
         let end = window[shard.part(window.len()).end - 1].clone();
         Self { shard, end, window: Digest::of_all(window).to_string() }
-    }
-
-    pub fn of(project: &Project) -> Option<Self> {
-        let fact = |key: &str| project.suites.first()?.provenance.get(key).cloned();
-        Some(Self { shard: fact(SHARD)?.parse().ok()?, end: fact(END)?, window: fact(WINDOW)? })
-    }
-
-    pub fn attach(&self, project: &mut Project) {
-        let facts = [
-            (SHARD, self.shard.to_string()),
-            (END, self.end.clone()),
-            (WINDOW, self.window.clone()),
-        ];
-        project.suites[0].provenance.extend(facts.map(|(key, value)| (key.into(), value)));
-    }
-
-    pub fn remove(project: &mut Project) {
-        for suite in project.suites.iter_mut().take(1) {
-            suite.provenance.retain(|key, _| ![SHARD, END, WINDOW].contains(&key.as_str()));
-        }
     }
 }
 

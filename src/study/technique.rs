@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::{Name, Suite, fact};
+use super::{Name, named_enum};
 
 const MAX_NAME_LENGTH: usize = 40;
 
@@ -30,13 +30,14 @@ impl Technique {
     }
 }
 
-/// How finely a suite's records tell what each test used, from coarse to fine.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Granularity {
-    Files,
-    Methods,
-    /// Down to the edges of each method's control-flow graph.
-    ControlFlow,
+named_enum! {
+    /// How finely a suite's records tell what each test used, from coarse to fine.
+    pub enum Granularity {
+        Files = "files",
+        Methods = "methods",
+        /// Down to the edges of each method's control-flow graph.
+        ControlFlow = "control-flow",
+    }
 }
 
 impl std::str::FromStr for Technique {
@@ -62,48 +63,4 @@ pub struct ImportedSelection {
     pub tests: BTreeSet<Name>,
     /// All that the tool took, its analysis included.
     pub tool_ms: Option<u32>,
-}
-
-impl Suite {
-    pub fn imported_from(&self) -> Option<&str> {
-        self.provenance.get(fact::IMPORTED_FROM).map(String::as_str)
-    }
-
-    /// Such data shows no libraries, and has the technique `line`.
-    pub fn is_of_line_coverage(&self) -> bool {
-        matches!(self.imported_from(), Some("coverage-py" | "lcov"))
-    }
-
-    /// The only techniques that follow from its records, if it is limited to some.
-    pub fn named_techniques(&self) -> Option<Vec<Technique>> {
-        let names = self.provenance.get(fact::DERIVES)?;
-        Some(names.split(',').filter_map(|name| name.parse().ok()).collect())
-    }
-
-    /// `None` where no dependencies are known.
-    pub fn granularity(&self) -> Option<Granularity> {
-        match self.provenance.get(fact::GRAIN).map(String::as_str) {
-            None => Some(Granularity::ControlFlow),
-            Some("method") => Some(Granularity::Methods),
-            Some("file") => Some(Granularity::Files),
-            Some(_) => None,
-        }
-    }
-
-    pub fn set_derived(&mut self, all: &[Technique]) {
-        let names: Vec<&str> = all.iter().map(|technique| technique.name()).collect();
-        self.provenance.insert(fact::DERIVES.into(), names.join(","));
-    }
-
-    /// `File` or `Method`: the finest at which its tests' dependencies are known.
-    pub fn grain(&self) -> Option<Technique> {
-        let named = |name: &String| {
-            [Technique::FILE, Technique::METHOD].into_iter().find(|it| it.name() == name)
-        };
-        self.provenance.get(fact::GRAIN).map_or(Some(Technique::METHOD), named)
-    }
-
-    pub fn set_grain(&mut self, grain: Option<Technique>) {
-        self.provenance.insert(fact::GRAIN.into(), grain.map_or("none", Technique::name).into());
-    }
 }

@@ -4,7 +4,7 @@ mod states;
 #[cfg(test)]
 mod sum_tests;
 
-use super::{Name, Position, Project, Suite, Technique};
+use super::{Name, Position, Project, Suite, SuiteOrigin, Technique};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
@@ -13,7 +13,7 @@ impl Project {
             Some(family) => suite.name == family || Suite::is_variant(&suite.name, family),
             None => suite.name == part,
         };
-        let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
+        let stored = || self.suites.iter().filter(|suite| suite.origin != SuiteOrigin::Union);
         let is_known = name.split('+').all(|part| stored().any(|suite| means(part, suite)));
         let is_meant = |suite: &&Suite| name.split('+').any(|part| means(part, suite));
         is_known.then(|| stored().filter(is_meant).collect())
@@ -38,7 +38,7 @@ impl Project {
 
     /// As in Tables XI and XII of Dini et al. (2016): `mwt` with each other family of suites.
     pub fn usual_unions(&self) -> Vec<String> {
-        let stored = || self.suites.iter().filter(|suite| suite.kind != Suite::UNION);
+        let stored = || self.suites.iter().filter(|suite| suite.origin != SuiteOrigin::Union);
         let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::OWN);
         let is_variant = Suite::is_variant;
         let mut unions = Vec::new();
@@ -54,13 +54,12 @@ impl Project {
 }
 
 fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
-    let mut union = Suite::new(name, Suite::UNION);
+    let mut union = Suite::new(name, SuiteOrigin::Union);
     union.recorded = recorded;
     let derived = parts.iter().flat_map(|part| part.derived());
-    union.set_derived(&Technique::in_order(
-        derived.filter(|it| parts.iter().all(|part| part.derives(*it))),
-    ));
-    union.set_grain(parts.iter().map(|part| part.grain()).min().flatten());
+    let common = derived.filter(|it| parts.iter().all(|part| part.derives(*it)));
+    union.limited_to = Some(Technique::in_order(common));
+    union.granularity = parts.iter().map(|part| part.granularity).min().flatten();
     for part in parts {
         let others = || parts.iter().filter(|other| other.name != part.name);
         let named = |test: &Name| match others().any(|other| other.tests.history(test).is_some()) {

@@ -165,7 +165,7 @@ fn a_clone_brings_back_the_source_that_an_export_left_out() {
     sandbox.run(&["export", "--project", "demo", "--no-source", "-o", "rtscope.db"]);
     let without = sandbox.run(&why);
     assert!(!without.contains("Round half cents") && without.contains("--repo"));
-    assert_says(&sandbox.refused(&["export", "-o", "rtscope.db"], 1), "--force");
+    assert_says(&sandbox.refused(&["export", "--sample", "-o", "rtscope.db"], 1), "--force");
 
     commit_demo(&sandbox, 40);
     assert_eq!(sandbox.run(&[&why[..], &["--repo", "subject"]].concat()), with_source);

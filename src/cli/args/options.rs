@@ -86,14 +86,14 @@ impl Options {
             "the study holds no commits yet; `rtscope collect` adds them"
         );
         let mut found = Vec::new();
-        for project in study.projects.iter_mut().filter(|it| it.is_of_versions()) {
+        for project in study.projects.iter_mut().filter(|it| it.is_of_variants()) {
             found.extend(restore_versions(&self.repo, project)?.into_iter().flatten());
         }
         for folder in
             self.repo.iter().filter(|folder| !found.iter().any(|it| it.starts_with(folder)))
         {
             ensure!(
-                !study.projects.iter().all(Project::is_of_versions),
+                !study.projects.iter().all(Project::is_of_variants),
                 "{} does not hold the base and the versions of a project in the study; --repo may be given for each",
                 folder.display()
             );

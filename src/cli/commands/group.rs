@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = options.load_commits()?;
-    let is_generated = |suite: &Suite| matches!(&*suite.kind, Suite::RANDOM | Suite::SEARCH_BASED);
+    let is_generated = |suite: &Suite| suite.generator().is_some();
     let mut suites = options.scope(&study).suites;
     suites.retain(|(_, suite)| is_generated(suite));
     let [(project, suite)] = suites[..] else {

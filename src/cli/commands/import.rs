@@ -9,16 +9,17 @@ use crate::cli::args::options::{DEFAULT_STUDY, Options, one_of};
 use crate::cli::args::revision_list;
 use crate::cli::{note, usage};
 use crate::history::History;
-use crate::import::{self, GivenOrder, Request, Source};
+use crate::import::{self, GivenOrder, Request};
 use crate::report::pages::summary::OVERVIEW;
 use crate::store::Writer;
+use crate::study::ImportSource;
 use crate::study::Study;
 use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_name = "FORMAT", value_parser = one_of!(Source))]
-    source: Source,
+    #[arg(value_name = "FORMAT", value_parser = one_of!(ImportSource))]
+    source: ImportSource,
     /// A folder for each revision, named after it; for finerts and csv, files or their folder
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -47,7 +48,7 @@ fn only<T: Clone>(flag: &str, all: &[T]) -> Result<Option<T>> {
 /// What is wrong with the flags, if anything.
 fn misuse(args: &Args, options: &Options) -> Option<&'static str> {
     let mut names = options.project.iter().chain(&options.suite).chain(&args.commit);
-    let has_checksums = !matches!(args.source, Source::Junit | Source::Csv);
+    let has_checksums = !matches!(args.source, ImportSource::Junit | ImportSource::Csv);
     let names_or_orders =
         !options.technique.is_empty() || args.commit.is_some() || args.revisions.is_some();
     if options.sample {
@@ -56,7 +57,7 @@ fn misuse(args: &Args, options: &Options) -> Option<&'static str> {
         Some("a name must not be empty")
     } else if options.suite.iter().any(|it| it.contains('+') || it.ends_with("-all")) {
         Some("that --suite would be read as a union of suites")
-    } else if args.source == Source::FineRts && names_or_orders {
+    } else if args.source == ImportSource::FineRts && names_or_orders {
         Some("these files name their techniques and commits themselves")
     } else if has_checksums && options.technique.iter().any(|it| it.counts_methods()) {
         Some("this format's selections are by file; give them another name")

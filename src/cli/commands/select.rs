@@ -9,7 +9,7 @@ use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::{lookup, note, usage};
 use crate::report::{self, Format, Scope};
-use crate::study::{Revision, Suite};
+use crate::study::{Language, Revision, Suite};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -62,11 +62,11 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let tests =
         cells.map(|test| text::printable(&test.value.show(report::Unit::None)).into_owned());
     let names: BTreeSet<String> =
-        if args.maven { tests.map(class).collect() } else { tests.collect() };
+        if args.maven { tests.map(|test| class_of(&test)).collect() } else { tests.collect() };
     Ok(writeln!(out, "{}", Vec::from_iter(names).join(if args.maven { "," } else { "\n" }))?)
 }
 
 /// Surefire looks for a class in every module.
-fn class(test: String) -> String {
-    test.split('@').next().unwrap_or_default().into()
+fn class_of(test: &str) -> String {
+    Language::JAVA.test_id(test).container.into()
 }

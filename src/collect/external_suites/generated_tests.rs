@@ -1,6 +1,6 @@
 //! Where generated tests are kept: beside the study, for the user to read and the next run to reuse.
 
-use std::collections::BTreeMap;
+use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,6 @@ use anyhow::{Context, Result, bail};
 use crate::collect::system::workspace::{copy_files, emptied};
 use crate::secrets::without_evident_secrets;
 use crate::study::Digest;
-
-pub type Provenance = BTreeMap<String, String>;
 
 const PROVENANCE: &str = "provenance.json";
 const UNFINISHED: &str = "unfinished";

@@ -9,11 +9,11 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
-use super::generated_tests::{GeneratedTestsDir, Provenance};
+use super::generated_tests::GeneratedTestsDir;
 use crate::collect::settings::suite_spec::{Generation, SuiteSpec};
 use crate::collect::system::parallel;
 use crate::collect::system::progress::Progress;
-use crate::study::{Digest, Name, fact};
+use crate::study::{Digest, GenerationFacts, Name, Provenance};
 use crate::text;
 
 const SOURCES: &str = "sources";
@@ -38,14 +38,14 @@ pub struct SuiteInit<'a> {
     pub spec: &'a SuiteSpec,
     /// The first that builds, unless the study has the suite already.
     pub commit: &'a str,
-    /// The provenance in the study, which is empty until the suite is first recorded.
-    pub stored: &'a Provenance,
+    /// What the study knows of it, which is nothing until the suite is first recorded.
+    pub stored: &'a GenerationFacts,
     pub progress: &'a Progress,
 }
 
 impl SuiteInit<'_> {
     pub fn written_at(&self) -> &str {
-        self.stored.get(fact::WRITTEN_AT).map_or(self.commit, |id| id)
+        self.stored.written_at.as_deref().unwrap_or(self.commit)
     }
 
     /// Returns the provenance of the sources that are then on the shelf. If none are, `generate`
@@ -56,14 +56,14 @@ impl SuiteInit<'_> {
         mut wanted: Provenance,
         generate: impl FnOnce(&Path) -> Result<(Provenance, usize)>,
     ) -> Result<Provenance> {
-        wanted.insert(fact::WRITTEN_AT.into(), self.written_at().into());
+        wanted.insert(GenerationFacts::WRITTEN_AT.into(), self.written_at().into());
         let (name, place) = (&self.spec.name, tests_dir.folder.display());
         if let Some(found) = tests_dir.made_with(&wanted)? {
             self.progress.say(&format!("{name}: using the tests in {place}"));
             return Ok(found);
         }
         ensure!(
-            self.stored.is_empty(),
+            self.stored.written_at.is_none(),
             "its generated tests are no longer in {place}; bring them back, or use another name or --study"
         );
         wanted.retain(|_, value| !value.is_empty());
@@ -77,10 +77,10 @@ impl SuiteInit<'_> {
 
     /// The tests that the suite takes of `all`.
     pub fn draw(&self, all: BTreeSet<Name>, provenance: &mut Provenance) -> BTreeSet<Name> {
-        provenance.insert(fact::TESTS.into(), all.len().to_string());
+        provenance.insert(GenerationFacts::TESTS.into(), all.len().to_string());
         let Some(size) = self.spec.sample else { return all };
         let drawn = BTreeSet::from_iter(self.spec.draw(size, all));
-        provenance.insert(fact::SAMPLE.into(), drawn.len().to_string());
+        provenance.insert(GenerationFacts::SAMPLED.into(), drawn.len().to_string());
         provenance.insert("seed".into(), self.spec.seed.to_string());
         drawn
     }
@@ -89,7 +89,7 @@ impl SuiteInit<'_> {
     pub fn seal(&self, mut provenance: Provenance, sources: Digest) -> Result<Provenance> {
         provenance.insert(SOURCES.into(), sources.to_string());
         ensure!(
-            self.stored.get(SOURCES).is_none_or(|digest| *digest == provenance[SOURCES]),
+            self.stored.sources.as_ref().is_none_or(|digest| *digest == provenance[SOURCES]),
             "its tests are not those that the study has recorded; give the new ones another name, or use another --study"
         );
         let SuiteSpec { module, libraries, .. } = self.spec;

@@ -90,7 +90,7 @@ impl Replay<'_> {
         for ((job, record), run) in jobs.iter().zip(records).zip(runs) {
             // In a pool, many runs differ, and the record already shows which ran changed code.
             if run.ending() != record.ending() {
-                let trace = run.trace.filter(|_| !project.is_of_versions());
+                let trace = run.trace.filter(|_| !project.is_of_variants());
                 audit.runs.insert(job.test.clone(), Run { trace, ..run });
             } else if new.path(RunRef::of(position, &run)).is_some() && old.path(record).is_none() {
                 audit.runs.insert(job.test.clone(), run);

@@ -62,7 +62,7 @@ impl<'a> Replay<'a> {
     pub fn generate(&mut self, id: &str) -> Result<Result<(), String>> {
         let built = self.build(id)?;
         for spec in self.request.suite_specs.iter().filter(|_| built.is_ok()) {
-            self.open_suite(&mut Suite::new(&spec.name, spec.kind()), id)?;
+            self.open_suite(&mut Suite::new(&spec.name, spec.suite_origin()), id)?;
         }
         Ok(built)
     }
@@ -186,7 +186,7 @@ impl<'a> Replay<'a> {
     ) -> Result<()> {
         let position = project.revisions.len();
         let baseline =
-            project.last_built().map(|last| if project.is_of_versions() { 0 } else { last });
+            project.last_built().map(|last| if project.is_of_variants() { 0 } else { last });
         let changed = baseline.map(|at| history.changed_files(&project.revisions[at].id, id));
         let mut files = changed.transpose()?.unwrap_or_default();
         for file in &mut files {
@@ -195,6 +195,7 @@ impl<'a> Replay<'a> {
         let built = log.is_none();
         let reading = built.then(|| self.language.store_program(project, position)).transpose()?;
         project.revisions.push(Revision {
+            is_working_tree: false,
             id: id.into(),
             time: history.time(id)?,
             subject: Some(history.subject(id)?),

@@ -42,7 +42,7 @@ impl SuiteRecorder {
     ) -> Result<()> {
         self.carry_states(&mut project.suites[index], position, runner);
         // A version is only compared with the base, whose records stay as they are.
-        if project.is_of_versions() && position > 0 {
+        if project.is_of_variants() && position > 0 {
             return Ok(());
         }
 
@@ -140,7 +140,7 @@ pub fn summary(
     position: Position,
     is_only_suite: bool,
 ) -> String {
-    let is_version = project.is_of_versions() && position > 0;
+    let is_version = project.is_of_variants() && position > 0;
     if let Some(found) =
         is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
     {

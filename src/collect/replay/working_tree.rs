@@ -33,6 +33,7 @@ impl Replay<'_> {
         let position = project.revisions.len() - 1;
         let revision = &mut project.revisions[position];
         (revision.id, revision.subject) = (Revision::WORKING_TREE.into(), None);
+        revision.is_working_tree = true;
 
         let runner = self.language.runner(Suite::OWN)?;
         let candidates = runner.candidates();

@@ -4,14 +4,10 @@ use std::path::Path;
 
 use crate::collect::Config;
 use crate::secrets::MASK;
-use crate::study::{Dependency, DependencyKind, Digest, Project, fact};
+use crate::study::{Dependency, DependencyKind, Digest, Project, SettingsHashes};
 
-/// Each setting that decides what is built and run, with a hash: its value may be private.
-pub struct Fingerprint {
-    hashes: Vec<(&'static str, String)>,
-    /// Whether a password could be guessed from them, so that an export must leave them out.
-    covers_credentials: bool,
-}
+/// The settings of this run that decide what is built and run.
+pub struct Fingerprint(SettingsHashes);
 
 impl Fingerprint {
     pub fn of(config: &Config, subfolder: &Path) -> Self {
@@ -19,7 +15,7 @@ impl Fingerprint {
         let (c, python, gradle) =
             (config.c.as_ref(), config.python.as_ref(), config.gradle.as_ref());
         let values = [
-            ("folder", serde_json::json!(subfolder.to_string_lossy())),
+            (SettingsHashes::FOLDER, serde_json::json!(subfolder.to_string_lossy())),
             ("c.sources", serde_json::json!(c.map(|c| &c.sources))),
             ("c.exclude", serde_json::json!(c.map(|c| &c.exclude))),
             ("c.flags", serde_json::json!(c.map(|c| &c.flags))),
@@ -51,27 +47,22 @@ impl Fingerprint {
             .map(|(key, value)| (key, value.to_string().replace("\\r\\n", "\\n")));
         let given =
             texts.filter(|(_, text)| !["null", "[]", "{}", "\"\""].contains(&text.as_str()));
-        let hashes = given.map(|(key, text)| (key, format!("{:.6}", Digest::of(text).to_string())));
-        Self { hashes: hashes.collect(), covers_credentials: !config.credentials().is_empty() }
+        let hash = |text: String| format!("{:.6}", Digest::of(text).to_string());
+        Self(SettingsHashes {
+            hashes: given.map(|(key, text)| (key.into(), hash(text))).collect(),
+            covers_secrets: !config.credentials().is_empty(),
+        })
     }
 
     /// Whether the project was collected from that folder of its repository, as far as is known.
     pub fn is_of_folder(project: &Project, subfolder: &Path) -> bool {
-        let stored = project.suites.first().and_then(|suite| suite.provenance.get(fact::SETTINGS));
-        let Some(stored) = stored else { return true };
-        let was = stored.split(' ').find_map(|part| part.strip_prefix("folder:"));
-        let Self { hashes, .. } = Self::of(&Config::default(), subfolder);
-        was == hashes.first().map(|(_, hash)| hash.as_str())
+        let Some(stored) = &project.settings else { return true };
+        let Self(wanted) = Self::of(&Config::default(), subfolder);
+        stored.get(SettingsHashes::FOLDER) == wanted.get(SettingsHashes::FOLDER)
     }
 
-    pub fn store(&self, project: &mut Project) {
-        let parts: Vec<String> =
-            self.hashes.iter().map(|(key, hash)| format!("{key}:{hash}")).collect();
-        let text = if parts.is_empty() { "defaults".into() } else { parts.join(" ") };
-        project.suites[0].provenance.insert(fact::SETTINGS.into(), text);
-        if self.covers_credentials {
-            project.mark_settings_as_private();
-        }
+    pub fn store(self, project: &mut Project) {
+        project.settings = Some(self.0);
     }
 
     /// In words. Of a study that kept no settings, only the platform is known: the JDK, Python or
@@ -86,19 +77,20 @@ impl Fingerprint {
         if let Some(was) = was.filter(|was| *was != now) {
             all.push(format!("the {name} was {was} and is now {now}"));
         }
-        let Some(stored) = suite.provenance.get(fact::SETTINGS) else { return all };
-        let stored: Vec<(&str, &str)> =
-            stored.split(' ').filter_map(|it| it.split_once(':')).collect();
-        for (key, hash) in &self.hashes {
-            match stored.iter().find(|it| it.0 == *key) {
+        let Some(stored) = &project.settings else { return all };
+        for (key, hash) in &self.0.hashes {
+            match stored.get(key) {
                 None => all.push(format!("{key} was not set")),
-                Some((_, MASK)) => all.push(format!("the value of {key} is not known")),
-                Some((_, was)) if was != hash => all.push(format!("{key} had another value")),
+                Some(MASK) => all.push(format!("the value of {key} is not known")),
+                Some(was) if was != hash => all.push(format!("{key} had another value")),
                 Some(_) => {}
             }
         }
-        let dropped = stored.iter().filter(|(key, _)| self.hashes.iter().all(|it| it.0 != *key));
-        all.extend(dropped.map(|(key, _)| format!("{key} was set and is not now")));
+        for (key, _) in &stored.hashes {
+            if self.0.get(key).is_none() {
+                all.push(format!("{key} was set and is not now"));
+            }
+        }
         all
     }
 }

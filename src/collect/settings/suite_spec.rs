@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::secrets::without_evident_secrets;
-use crate::study::{Digest, Suite, fact};
+use crate::study::{Digest, GeneratorKind, Provenance, Suite, SuiteOrigin};
 
 /// `[suites.NAME]`, as written.
 #[derive(Debug, Default, Clone, Deserialize, Serialize)]
@@ -29,15 +29,6 @@ pub struct SuiteSettings {
     pub module: Option<String>,
     pub libraries: Vec<String>,
     pub provenance: BTreeMap<String, toml::Value>,
-}
-
-/// For Python they stand for Pynguin's algorithms of the same kinds.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
-pub enum GeneratorKind {
-    #[serde(rename = "random", alias = "randoop", alias = "Randoop")]
-    Randoop,
-    #[serde(rename = "search-based", alias = "evosuite", alias = "EvoSuite")]
-    EvoSuite,
 }
 
 #[derive(Debug, Clone)]
@@ -83,57 +74,48 @@ struct Preset {
 /// The configurations of Dini et al. (2016), who give neither the seed of `rgt-b` nor the ratio of `rgt-d`.
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
-    Preset { name: "rgt", tool: GeneratorKind::Randoop, seed: 0, small_tests: false, option: None },
-    Preset { name: "rgt-b", tool: GeneratorKind::Randoop, seed: 1, small_tests: false, option: None },
-    Preset { name: "rgt-c", tool: GeneratorKind::Randoop, seed: 0, small_tests: true, option: None },
-    Preset { name: "rgt-d", tool: GeneratorKind::Randoop, seed: 0, small_tests: false, option: Some("--alias-ratio=0.5") },
-    Preset { name: "sgt", tool: GeneratorKind::EvoSuite, seed: 0, small_tests: false, option: None },
+    Preset { name: "rgt", tool: GeneratorKind::Random, seed: 0, small_tests: false, option: None },
+    Preset { name: "rgt-b", tool: GeneratorKind::Random, seed: 1, small_tests: false, option: None },
+    Preset { name: "rgt-c", tool: GeneratorKind::Random, seed: 0, small_tests: true, option: None },
+    Preset { name: "rgt-d", tool: GeneratorKind::Random, seed: 0, small_tests: false, option: Some("--alias-ratio=0.5") },
+    Preset { name: "sgt", tool: GeneratorKind::SearchBased, seed: 0, small_tests: false, option: None },
 ];
 
 impl SuiteSettings {
-    /// Those of a generated suite, as far as its provenance tells them.
+    /// The settings with which a stored suite was generated. `None` if it was not generated.
     pub fn of_stored(suite: &Suite) -> Option<Self> {
-        let words = |key: &str| {
-            Vec::from_iter(
-                suite.provenance.get(key).iter().flat_map(|it| it.split(' ')).map(String::from),
-            )
+        let facts = &suite.generation;
+        let words = |text: &Option<String>| {
+            text.iter().flat_map(|text| text.split(' ')).map(String::from).collect()
         };
-        let size = |key: &str| NonZeroUsize::new(suite.number(key)? as usize);
+        let size = |number: Option<u64>| NonZeroUsize::new(number?.try_into().ok()?);
         Some(Self {
-            generator: Some(GeneratorKind::of(suite)?),
-            seed: suite.provenance.get("seed").and_then(|it| it.parse().ok()),
-            budget_seconds: suite.number("budget_seconds").and_then(NonZeroU64::new),
-            options: words("options"),
-            classes: words("classes"),
-            sample_classes: size("sample_classes"),
-            sample: size(fact::SAMPLE).or(size("sample")),
-            module: suite.provenance.get("module").cloned(),
+            generator: Some(suite.generator()?),
+            seed: facts.seed.as_ref().and_then(|seed| seed.parse().ok()),
+            budget_seconds: facts.budget_seconds.and_then(NonZeroU64::new),
+            options: words(&facts.options),
+            classes: words(&facts.classes),
+            sample_classes: size(facts.sample_classes),
+            sample: size(facts.sampled).or(size(facts.sample)),
+            module: facts.module.clone(),
             ..Self::default()
         })
     }
 }
 
 impl GeneratorKind {
-    fn of(suite: &Suite) -> Option<Self> {
-        match &*suite.kind {
-            Suite::RANDOM => Some(Self::Randoop),
-            Suite::SEARCH_BASED => Some(Self::EvoSuite),
-            _ => None,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         match self {
-            Self::Randoop => "Randoop",
-            Self::EvoSuite => "EvoSuite",
+            Self::Random => "Randoop",
+            Self::SearchBased => "EvoSuite",
         }
     }
 
     /// The paper's.
     fn default_budget(self) -> u64 {
         match self {
-            Self::Randoop => 100,
-            Self::EvoSuite => 120,
+            Self::Random => 100,
+            Self::SearchBased => 120,
         }
     }
 }
@@ -174,7 +156,7 @@ impl SuiteSpec {
 
     /// For tests that are on the shelf already, and are only to be compiled and run.
     pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
-        let generator = GeneratorKind::of(suite);
+        let generator = suite.generator();
         let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
         let folder = generator.is_none().then(PathBuf::new);
         Self::new(
@@ -216,11 +198,10 @@ impl SuiteSpec {
         Ok(known)
     }
 
-    pub fn kind(&self) -> &'static str {
-        match self.generation().map(|generation| generation.tool) {
-            Some(GeneratorKind::Randoop) => Suite::RANDOM,
-            Some(GeneratorKind::EvoSuite) => Suite::SEARCH_BASED,
-            None => "folder",
+    pub fn suite_origin(&self) -> SuiteOrigin {
+        match self.generation() {
+            Some(generation) => SuiteOrigin::Generated(generation.tool),
+            None => SuiteOrigin::Folder,
         }
     }
 }
@@ -294,7 +275,7 @@ mod tests {
             (7, &["--alias_ratio=0.9".into()][..])
         );
         assert_eq!(own.provenance["day"], "2026-01-02");
-        assert_eq!(spec("sgt", "folder = 'a'").unwrap().kind(), "folder");
+        assert_eq!(spec("sgt", "folder = 'a'").unwrap().suite_origin().kind(), "folder");
     }
 
     #[test]

@@ -12,8 +12,8 @@ use crate::import::{
     ImportedProject, ImportedRevision, ImportedTest, Notes, Request, UsedDependencies,
 };
 use crate::study::{
-    Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, ImportedSelection,
-    LineKind, Name, Study, Technique, hunks,
+    Cause, ChangedFile, Dependency, DependencyKind, Digest, FileStatus, Granularity,
+    ImportedSelection, LineKind, Name, Study, Technique, hunks,
 };
 use crate::text;
 use crate::text_file::{TextFile, quoted};
@@ -135,9 +135,9 @@ pub fn read(
     let tests = steps.iter().flat_map(|step| step.tests.values());
     let mut uses = tests.flat_map(|test| test.uses.iter().flatten());
     let has_methods = uses.any(|(dependency, _)| dependency.kind == DependencyKind::Method);
-    let grain = if has_methods { Technique::METHOD } else { Technique::FILE };
+    let granularity = if has_methods { Granularity::Methods } else { Granularity::Files };
     let derived: &[Technique] = if request.history.is_some() { &request.by_files() } else { &[] };
-    Ok(ImportedProject::of(&snapshots, request.new_suite(None, Some(grain), derived), steps))
+    Ok(ImportedProject::of(&snapshots, request.new_suite(None, Some(granularity), derived), steps))
 }
 
 /// The names that earlier imports gave to the files of the project that this one continues.

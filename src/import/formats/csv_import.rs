@@ -17,8 +17,8 @@ use crate::import::{
     unknown_run,
 };
 use crate::study::{
-    Cases, Cause, Dependency, DependencyKind, Digest, Name, Outcome, Revision, Run, Study, Suite,
-    Technique,
+    Cases, Cause, Dependency, DependencyKind, Digest, Granularity, Name, Outcome, Revision, Run,
+    Study, Suite, Technique,
 };
 use crate::text;
 use crate::text_file::{quoted, read_text};
@@ -69,7 +69,7 @@ struct ParsedSuite {
     /// The rows that say that a test is not selected, by revision, technique and test.
     not_selected: HashSet<(usize, Technique, Name)>,
     has_checksums: bool,
-    grain: Option<Technique>,
+    granularity: Option<Granularity>,
 }
 
 pub fn read(request: &Request, study: &Study, notes: &mut Notes) -> Result<Vec<ImportedProject>> {
@@ -294,7 +294,7 @@ impl ParsedSuite {
         add_run(test, row)?;
         if table.kind == TableKind::Dependencies {
             self.has_checksums |= row.get("checksum").is_some();
-            self.grain = self.grain.max(Some(add_dependency(test, row)?));
+            self.granularity = self.granularity.max(Some(add_dependency(test, row)?));
         } else {
             table.mark_as_run(test);
         }
@@ -341,9 +341,8 @@ impl ParsedSuite {
             }
         }
 
-        let mut suite = request.new_suite(Some(name), self.grain, &derived);
-        self.facts.append(&mut suite.provenance);
-        suite.provenance = self.facts;
+        let mut suite = request.new_suite(Some(name), self.granularity, &derived);
+        suite.describe(self.facts);
         Ok((suite, steps))
     }
 }
@@ -370,13 +369,13 @@ fn add_run(test: &mut ImportedTest, row: &Row<'_>) -> Result<()> {
 
 /// Returns whether the row is about a file or a method. A row without a dependency says that the
 /// test has none.
-fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
+fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Granularity> {
     let uses = test.uses.get_or_insert_default();
     let name = match (row.get("dependency"), row.get("kind")) {
         (Some(name), _) => name,
         // The name of the project's own folder is empty.
         (None, Some(_)) => "",
-        (None, None) => return Ok(Technique::FILE),
+        (None, None) => return Ok(Granularity::Files),
     };
     let kind = match row.get("kind") {
         Some(kind) if kind.eq_ignore_ascii_case("class") => DependencyKind::Unit,
@@ -393,7 +392,7 @@ fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
     let checksum = row.get("checksum").map(Digest::of);
     if let Some(member) = row.get("member") {
         uses.insert(Dependency::new(DependencyKind::Method, name, member), (cause, None));
-        return Ok(Technique::METHOD);
+        return Ok(Granularity::Methods);
     }
     if known_checksum.is_some() && checksum.is_some() && *known_checksum != checksum {
         return Err(
@@ -401,5 +400,5 @@ fn add_dependency(test: &mut ImportedTest, row: &Row<'_>) -> Result<Technique> {
         );
     }
     *known_checksum = known_checksum.or(checksum);
-    Ok(if kind == DependencyKind::Method { Technique::METHOD } else { Technique::FILE })
+    Ok(if kind == DependencyKind::Method { Granularity::Methods } else { Granularity::Files })
 }

@@ -47,16 +47,16 @@ fn three_snapshots() -> Desk {
 
 pub fn with_a_build() -> Desk {
     let mut desk = three_snapshots();
-    desk.import(Source::Ekstazi, &["r1", "r2", "r3"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1", "r2", "r3"]).unwrap();
     desk.write("ci/r2/a.xml", r#"<testsuite><testcase classname="p.ATest" name="a" time="1"/><testcase classname="p.BTest" name="b" time="2"/></testsuite>"#);
-    desk.import_as("ci", Source::Junit, &["ci/r2"]).unwrap();
+    desk.import_as("ci", ImportSource::Junit, &["ci/r2"]).unwrap();
     desk
 }
 
 #[test]
 fn checksums_give_selections_although_the_checkout_moves_and_nothing_finer() {
     let mut desk = three_snapshots();
-    desk.import(Source::Ekstazi, &["r1", "r2/.ekstazi", "r3"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1", "r2/.ekstazi", "r3"]).unwrap();
     assert_eq!(desk.selected("file"), ["ATest BTest CTest", "ATest", "CTest DTest"]);
     assert_eq!(desk.selected("method"), ["?"; 3]);
     assert!(report(&desk.study, "files").contains("p,mwt,data/x.txt,1,25,,resource"));
@@ -73,7 +73,7 @@ fn checksums_give_selections_although_the_checkout_moves_and_nothing_finer() {
 
     let mut in_steps = three_snapshots();
     for part in [&["r1"][..], &["r1", "r2"], &["r3"]] {
-        in_steps.import(Source::Ekstazi, part).unwrap();
+        in_steps.import(ImportSource::Ekstazi, part).unwrap();
     }
     assert!(in_steps.study == desk.study);
 }
@@ -97,7 +97,7 @@ fn a_deleted_test_keeps_its_record_and_a_deleted_class_or_jar_selects() {
         "r3",
         &[("ATest", "A=3"), ("GoneTest", "A=1"), ("JarTest", &jar(2)), ("OldTest", "B=1")],
     );
-    desk.import(Source::Ekstazi, &["r1", "r2", "r3"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1", "r2", "r3"]).unwrap();
     assert_eq!(desk.selected("file")[1..], ["ATest JarTest OldTest", "ATest"]);
     assert!(desk.has_note("p.GoneTest") && !report(&desk.study, "tests").contains("GoneTest"));
 }
@@ -117,15 +117,15 @@ fn starts_joins_ekstazi_as_a_technique_of_its_own_in_either_form() {
     };
     for form in [&plain as &dyn Fn(u8) -> String, &indexed] {
         let mut desk = three_snapshots();
-        desk.import_as("ekstazi", Source::Ekstazi, &["r1", "r2", "r3"]).unwrap();
+        desk.import_as("ekstazi", ImportSource::Ekstazi, &["r1", "r2", "r3"]).unwrap();
         desk.write("r1/.starts/deps.zlc", form(1));
         desk.write("r2/.starts/deps.zlc", form(2));
         assert!(
-            desk.import_as("ekstazi", Source::Starts, &["r1", "r2"])
+            desk.import_as("ekstazi", ImportSource::Starts, &["r1", "r2"])
                 .unwrap_err()
                 .contains("has ekstazi already")
         );
-        desk.import_as("starts", Source::Starts, &["r1", "r2"]).unwrap();
+        desk.import_as("starts", ImportSource::Starts, &["r1", "r2"]).unwrap();
         assert_eq!(desk.selected("starts"), ["ATest BTest CTest", "ATest BTest CTest", "?"]);
         assert_eq!([&*desk.selected("ekstazi")[1], &*desk.selected("file")[1]], ["ATest", "?"]);
     }
@@ -138,7 +138,9 @@ fn what_a_build_ran_shows_beside_what_a_change_reached() {
     assert_eq!(desk.selected("file"), ["ATest BTest CTest", "ATest", "CTest DTest"]);
     assert!(report(&desk.study, "surplus").ends_with("p,mwt,file,ci,p.BTest,0,1,0,2000\n"));
     desk.write("ci/r9/a.xml", r#"<testsuite><testcase classname="p.ATest" name="a"/></testsuite>"#);
-    assert!(desk.import(Source::Junit, &["ci/r9"]).unwrap_err().contains("has no commit \"r9\""));
+    assert!(
+        desk.import(ImportSource::Junit, &["ci/r9"]).unwrap_err().contains("has no commit \"r9\"")
+    );
 }
 
 #[test]
@@ -146,10 +148,12 @@ fn an_error_names_the_file_and_the_line() {
     let mut desk = three_snapshots();
     desk.write("r2/.ekstazi/p.BTest.clz", "# 4\nfile:/w\n\n/A.class _ \n");
     assert!(
-        desk.import(Source::Ekstazi, &["r1", "r2"]).unwrap_err().contains("p.BTest.clz, line 4: ")
+        desk.import(ImportSource::Ekstazi, &["r1", "r2"])
+            .unwrap_err()
+            .contains("p.BTest.clz, line 4: ")
     );
     desk.write("s/deps.zlc", "INDEXED\n1\nT\nfile:/A.class 1 0,1\n");
-    assert!(desk.import(Source::Starts, &["s"]).unwrap_err().contains("deps.zlc, line 4: "));
+    assert!(desk.import(ImportSource::Starts, &["s"]).unwrap_err().contains("deps.zlc, line 4: "));
 }
 
 #[test]
@@ -180,7 +184,7 @@ fn starts_reruns_a_whole_module_when_its_class_path_changes() {
             desk.write(&format!("{revision}/core/.starts/jar-checksums"), checksums);
         }
     }
-    desk.import(Source::Starts, &revisions.map(|it| it.0)).unwrap();
+    desk.import(ImportSource::Starts, &revisions.map(|it| it.0)).unwrap();
     assert_eq!(
         desk.selected("file"),
         ["ATest BTest", "", "ATest", "ATest", "ATest", "ATest", "ATest"]
@@ -190,16 +194,16 @@ fn starts_reruns_a_whole_module_when_its_class_path_changes() {
 #[test]
 fn a_second_tool_is_unknown_where_it_lacks_the_commit_before() {
     let mut desk = three_snapshots();
-    desk.import(Source::Ekstazi, &["r1", "r2", "r3"]).unwrap();
-    desk.import_as("again", Source::Ekstazi, &["r1", "r3"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1", "r2", "r3"]).unwrap();
+    desk.import_as("again", ImportSource::Ekstazi, &["r1", "r3"]).unwrap();
     assert_eq!(desk.selected("again"), ["ATest BTest CTest", "?", "?"]);
 }
 
 #[test]
 fn other_checksums_for_a_known_commit_are_refused() {
     let mut desk = three_snapshots();
-    desk.import(Source::Ekstazi, &["r1", "r2"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1", "r2"]).unwrap();
     ekstazi(&desk, "r2", &[("ATest", "A=9 B=1")]);
-    let refusal = desk.import(Source::Ekstazi, &["r2", "r3"]).unwrap_err();
+    let refusal = desk.import(ImportSource::Ekstazi, &["r2", "r3"]).unwrap_err();
     assert!(refusal.contains("other tests or checksums at r2"), "{refusal}");
 }

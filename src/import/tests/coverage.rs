@@ -37,7 +37,7 @@ fn coverage_py(desk: &Desk, revision: &str, lines: &str) {
 const ARCS: &str = "INSERT INTO arc VALUES (1, 1, -1, 1), (1, 1, 2, 5), (1, 2, -2, 3), (1, 2, 3, -2), (1, 3, -5, 6)";
 const BITS: &str = "INSERT INTO line_bits VALUES (1, 1, x'26'), (1, 2, x'08'), (1, 3, x'40')";
 
-fn history(source: Source, write: impl Fn(&Desk, &str)) -> Desk {
+fn history(source: ImportSource, write: impl Fn(&Desk, &str)) -> Desk {
     let mut desk = Desk::new();
     let (second, third) = (
         SOURCE.replace("return 2", "return 3"),
@@ -59,15 +59,16 @@ fn history(source: Source, write: impl Fn(&Desk, &str)) -> Desk {
 }
 
 pub fn with_a_repository() -> Desk {
-    history(Source::CoveragePy, |desk, id| coverage_py(desk, id, ARCS))
+    history(ImportSource::CoveragePy, |desk, id| coverage_py(desk, id, ARCS))
 }
 
 #[test]
 fn a_diff_selects_by_file_and_by_line_and_what_runs_on_import_reaches_every_user() {
     let both = "t.py::test_f t.py::test_g";
-    for desk in
-        [with_a_repository(), history(Source::CoveragePy, |desk, id| coverage_py(desk, id, BITS))]
-    {
+    for desk in [
+        with_a_repository(),
+        history(ImportSource::CoveragePy, |desk, id| coverage_py(desk, id, BITS)),
+    ] {
         assert_eq!(desk.selected("file"), [both, both, both, both, ""]);
         assert_eq!(desk.selected("line"), [both, "t.py::test_g", "t.py::test_f", both, ""]);
     }
@@ -77,7 +78,8 @@ fn a_diff_selects_by_file_and_by_line_and_what_runs_on_import_reaches_every_user
 fn lcov_gives_functions_in_both_its_forms() {
     let tracefile = "TN:f\nSF:/w/src/shop/a.py\nFN:2,f\nFNDA:1,f\nFNDA:0,g\nDA:3,1\nDA:6,0\nend_of_record\n\
                      TN:g,diff\nSF:/w/src/shop/a.py\nFNL:0,5\nFNA:0,2,g<a,b>\nDA:3,0\nDA:6,2,abc\nBRDA:6,0,0,-\nend_of_record\n";
-    let desk = history(Source::Lcov, |desk, id| desk.write(&format!("{id}/all.info"), tracefile));
+    let desk =
+        history(ImportSource::Lcov, |desk, id| desk.write(&format!("{id}/all.info"), tracefile));
     assert_eq!(desk.selected("line")[1], "g");
     assert!(report(&desk.study, "methods").ends_with(
         "p,mwt,src/shop/a.py.f,1,50,,function\np,mwt,\"src/shop/a.py.g<a,b>\",1,50,,function\n"
@@ -88,14 +90,20 @@ fn lcov_gives_functions_in_both_its_forms() {
 fn without_a_repository_there_are_dependencies_and_no_selections() {
     let mut desk = Desk::new();
     ["r1", "r2"].iter().for_each(|revision| coverage_py(&desk, revision, ARCS));
-    desk.import(Source::CoveragePy, &["r1", "r2/.coverage"]).unwrap();
+    desk.import(ImportSource::CoveragePy, &["r1", "r2/.coverage"]).unwrap();
     assert!(desk.selected("file") == ["?"; 2] && desk.has_note("--repo"));
     assert!(report(&desk.study, "files").ends_with("p,mwt,a.py,2,100,,file\n"));
 
     coverage_py(&desk, "bare", "INSERT INTO arc VALUES (1, 1, 1, 2)");
-    assert!(desk.import(Source::CoveragePy, &["bare"]).unwrap_err().contains("--cov-context=test"));
+    assert!(
+        desk.import(ImportSource::CoveragePy, &["bare"])
+            .unwrap_err()
+            .contains("--cov-context=test")
+    );
     coverage_py(&desk, "torn", "INSERT INTO arc VALUES (9, 1, 1, 2)");
-    assert!(desk.import(Source::CoveragePy, &["torn"]).unwrap_err().contains("table arc, row 1"));
+    assert!(
+        desk.import(ImportSource::CoveragePy, &["torn"]).unwrap_err().contains("table arc, row 1")
+    );
 }
 
 #[test]
@@ -109,7 +117,7 @@ fn a_covered_file_is_never_taken_for_another_of_its_name() {
     coverage_py(&desk, &id, ARCS);
     let request = |desk: &Desk, folder: &str| Request {
         history: History::open(&desk.path(folder)).ok(),
-        ..desk.request(Source::CoveragePy, &[&id])
+        ..desk.request(ImportSource::CoveragePy, &[&id])
     };
     let refusal = desk.send(request(&desk, "repo")).unwrap_err();
     assert!(refusal.contains("may be lib/shop/a.py or src/shop/a.py"), "{refusal}");

@@ -66,7 +66,7 @@ impl Desk {
         names
     }
 
-    fn request(&self, source: Source, paths: &[&str]) -> Request {
+    fn request(&self, source: ImportSource, paths: &[&str]) -> Request {
         let paths = paths.iter().map(|it| self.path(it)).collect();
         Request {
             source,
@@ -93,11 +93,16 @@ impl Desk {
         Ok(())
     }
 
-    fn import(&mut self, source: Source, paths: &[&str]) -> Result<(), String> {
+    fn import(&mut self, source: ImportSource, paths: &[&str]) -> Result<(), String> {
         self.send(self.request(source, paths))
     }
 
-    fn import_as(&mut self, technique: &str, source: Source, paths: &[&str]) -> Result<(), String> {
+    fn import_as(
+        &mut self,
+        technique: &str,
+        source: ImportSource,
+        paths: &[&str],
+    ) -> Result<(), String> {
         self.send(Request { technique: technique.parse().ok(), ..self.request(source, paths) })
     }
 

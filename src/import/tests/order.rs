@@ -14,7 +14,7 @@ fn with_folders(names: &str) -> Desk {
 
 fn request_for(desk: &Desk, names: &str) -> Request {
     let paths = names.split(' ').map(|name| desk.path(&format!("runs/{name}"))).collect();
-    Request { paths, ..desk.request(Source::Junit, &[]) }
+    Request { paths, ..desk.request(ImportSource::Junit, &[]) }
 }
 
 fn order_of_folders(names: &str, order: Option<GivenOrder>) -> Result<String, String> {
@@ -26,7 +26,7 @@ fn order_of_folders(names: &str, order: Option<GivenOrder>) -> Result<String, St
 fn order_of_rows(table: &str) -> Result<String, String> {
     let mut desk = Desk::new();
     desk.write("t.csv", table);
-    desk.import(Source::Csv, &["t.csv"])?;
+    desk.import(ImportSource::Csv, &["t.csv"])?;
     Ok(desk.commits())
 }
 
@@ -44,6 +44,7 @@ fn names_that_a_shell_may_have_sorted_need_an_order() {
         "1596d05 baseline",
         "10-fb09a1d 9-1596d05",
         "01-04-2024 28-03-2024",
+        "after before",
     ] {
         let refusal = order_of_folders(names, None).unwrap_err();
         for cure in ["--repo", "--revisions", "--in-order"] {
@@ -63,7 +64,7 @@ fn an_order_that_was_chosen_or_that_numbers_give_holds() {
         "r1 r2 r3",
         "r9 r10",
         "r3 r1 r2",
-        "base head",
+        "before after",
         "20240301 20240302",
         "001-fb09a1d 002-1596d05",
     ] {
@@ -86,7 +87,7 @@ fn a_list_orders_folders_by_any_spelling_of_their_ids() {
 fn a_lone_folder_has_no_order_and_is_never_merged_into_one_revision() {
     let lone = |names: &str, order| {
         let mut desk = with_folders(names);
-        desk.send(Request { order, ..desk.request(Source::Junit, &["runs"]) })?;
+        desk.send(Request { order, ..desk.request(ImportSource::Junit, &["runs"]) })?;
         Ok::<_, String>(desk.commits())
     };
     for order in [None, Some(GivenOrder::AsTheyCome)] {
@@ -136,7 +137,8 @@ fn ancestry_orders_commits_although_their_dates_run_backwards() {
 
     desk.study = Study::default();
     desk.write("t.csv", format!("commit,test\nHEAD,T\n{},T\n{},U\n", ids[0], &ids[4][..7]));
-    desk.send(Request { history: history(), ..desk.request(Source::Csv, &["t.csv"]) }).unwrap();
+    desk.send(Request { history: history(), ..desk.request(ImportSource::Csv, &["t.csv"]) })
+        .unwrap();
     assert_eq!(desk.commits(), format!("{} {}", ids[0], ids[4]));
 }
 
@@ -146,7 +148,7 @@ fn dates_order_the_rows_of_any_table() {
     desk.copy("newest-first-commits.csv", "t");
     desk.copy("newest-first-selections.csv", "t");
     desk.write("t/uses.csv", "test,dependency\nA,X\nB,X\n");
-    desk.import(Source::Csv, &["t"]).unwrap();
+    desk.import(ImportSource::Csv, &["t"]).unwrap();
     assert_eq!(desk.commits(), "aaaaaa1 bbbbbb2");
     assert_eq!(desk.selected("m"), ["A B", "B"]);
     assert!(desk.dependencies(0).is_empty() && desk.dependencies(1) == ["X"]);
@@ -184,7 +186,7 @@ fn rows_without_dates_follow_their_positions_or_the_rules_for_folders() {
 fn every_spelling_of_an_id_is_one_commit() {
     let mut desk = Desk::new();
     desk.copy("one-commit-three-ways.csv", "t");
-    desk.import(Source::Csv, &["t"]).unwrap();
+    desk.import(ImportSource::Csv, &["t"]).unwrap();
     assert_eq!(desk.commits(), "a1b2c3d4e5f6a1b2c3d4e5f6a1b2c3d4e5f6a1b2");
     assert_eq!(desk.selected("m"), ["A B C"]);
 

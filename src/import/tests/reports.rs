@@ -16,7 +16,7 @@ pub fn outcomes_alone() -> Desk {
     let mut desk = Desk::new();
     desk.write("r1/TEST-a.xml", REPORT);
     desk.write("r1/pom.xml", "<project/>");
-    desk.import(Source::Junit, &["r1"]).unwrap();
+    desk.import(ImportSource::Junit, &["r1"]).unwrap();
     desk
 }
 
@@ -41,7 +41,7 @@ fn cases_are_counted_and_retries_tell_flaky_from_failing() {
 fn dependencies_can_follow_the_outcomes() {
     let mut desk = outcomes_alone();
     desk.write("r1/.ekstazi/a.BoxTest.clz", "# 1\nfile:/w/target/classes/a/Box.class _ 1\n");
-    desk.import(Source::Ekstazi, &["r1"]).unwrap();
+    desk.import(ImportSource::Ekstazi, &["r1"]).unwrap();
     assert!(report(&desk.study, "files").contains("a.Box,1,100,1001750,class"));
     assert!(report(&desk.study, "tests").contains("a.BoxTest,failed,4,1,1,1001750,1"));
 }
@@ -60,7 +60,7 @@ fn hostile_xml_is_refused_and_no_entity_is_loaded() {
         ("<html/>".into(), "no JUnit report"),
     ] {
         desk.write("r/a.xml", xml);
-        let refusal = desk.import(Source::Junit, &["r/a.xml"]).unwrap_err();
+        let refusal = desk.import(ImportSource::Junit, &["r/a.xml"]).unwrap_err();
         assert!(refusal.contains(words) && refusal.contains("a.xml"), "{refusal}");
     }
     desk.write(
@@ -69,7 +69,7 @@ fn hostile_xml_is_refused_and_no_entity_is_loaded() {
             "{outside}<testsuite><testcase name=\"a\"><failure>&e;</failure></testcase></testsuite>"
         ),
     );
-    desk.import(Source::Junit, &["r"]).unwrap();
+    desk.import(ImportSource::Junit, &["r"]).unwrap();
     assert!(!format!("{:?}", desk.study).contains("hidden"));
 }
 
@@ -81,7 +81,7 @@ pub fn published() -> Desk {
       {"sha": "a3", "retestall_test_classes": ["A", "B", "C"], "one_test_classes": ["C", "A"], "one_time": 1.5,
        "test_to_time": {"A": ["2"], "B": "0.5", "C": 0}},
       {"sha": "a4", "retestall_test_classes": ["A", "C"], "one_test_classes": [], "two_test_classes": ["C"]}]"#);
-    desk.import(Source::FineRts, &["p.json"]).unwrap();
+    desk.import(ImportSource::FineRts, &["p.json"]).unwrap();
     desk
 }
 
@@ -97,18 +97,18 @@ fn a_tool_without_a_result_is_unknown_and_not_zero() {
     ));
     desk.write("p.json", "[\n{\"sha\": \"a1\", \"one_test_classes\": 3}]");
     assert!(
-        desk.import(Source::FineRts, &["p.json"])
+        desk.import(ImportSource::FineRts, &["p.json"])
             .unwrap_err()
             .contains("p.json, line 2: one_test_classes")
     );
     desk.write("p.json", "[".repeat(100_000));
-    assert!(desk.import(Source::FineRts, &["p.json"]).is_err());
+    assert!(desk.import(ImportSource::FineRts, &["p.json"]).is_err());
 }
 
 fn tests_of(xml: &str) -> Vec<String> {
     let mut desk = Desk::new();
     desk.write("r1/a.xml", xml);
-    desk.import(Source::Junit, &["r1"]).unwrap();
+    desk.import(ImportSource::Junit, &["r1"]).unwrap();
     desk.tests()
 }
 
@@ -123,7 +123,7 @@ fn reports_as_real_tools_write_them_give_the_right_outcomes() {
     ] {
         let mut desk = Desk::new();
         desk.copy(fixture, "r1");
-        desk.import(Source::Junit, &["r1"]).unwrap();
+        desk.import(ImportSource::Junit, &["r1"]).unwrap();
         assert_eq!(desk.tests(), expected, "{fixture}");
     }
 }
@@ -179,7 +179,7 @@ fn a_comma_in_a_time_is_read_as_the_other_times_show_or_refused() {
             );
             desk.write(&format!("r1/{test}.xml"), xml);
         }
-        desk.import(Source::Junit, &["r1"])?;
+        desk.import(ImportSource::Junit, &["r1"])?;
         Ok::<_, String>(desk.study.projects[0].suites[0].tests.get(0, "A").unwrap().duration_ms)
     };
     assert_eq!(duration("1,234", "0,5"), Ok(Some(1234)));
@@ -200,7 +200,7 @@ fn a_report_is_read_in_the_encoding_that_it_declares() {
         let head = format!("<?xml version='1.0' encoding='{label}'?><testsuite><testcase name='");
         let mut desk = Desk::new();
         desk.write("r1/a.xml", [head.as_bytes(), name, b"'/></testsuite>"].concat());
-        desk.import(Source::Junit, &["r1"]).unwrap();
+        desk.import(ImportSource::Junit, &["r1"]).unwrap();
         assert_eq!(desk.tests(), [format!("{expected},passed,1,0,0,,")]);
     }
 }
@@ -240,6 +240,6 @@ fn a_summary_that_repeats_a_report_counts_once() {
     let once = desk.tests();
     desk.write("r2/TEST-a.xml", REPORT);
     desk.write("r2/junitreports/TEST-a.xml", REPORT);
-    desk.import(Source::Junit, &["r2"]).unwrap();
+    desk.import(ImportSource::Junit, &["r2"]).unwrap();
     assert_eq!(desk.tests(), once);
 }

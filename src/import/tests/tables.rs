@@ -8,7 +8,7 @@ const CLEAN: &str = "commit,technique,test,selected,duration_ms\nc1,mine,Aé,tru
 fn imported(content: impl AsRef<[u8]>) -> Result<Desk, String> {
     let mut desk = Desk::new();
     desk.write("t.csv", content);
-    desk.import(Source::Csv, &["t.csv"]).map(|()| desk)
+    desk.import(ImportSource::Csv, &["t.csv"]).map(|()| desk)
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn checksums_at_only_some_commits_give_no_selections() {
     let mut desk = Desk::new();
     desk.write("t/a.csv", "commit,test\nc1,T\nc2,T\nc3,T\n");
     desk.write("t/b.csv", "commit,test,dependency,checksum\nc1,T,A,1\nc3,T,A,2\n");
-    desk.import(Source::Csv, &["t"]).unwrap();
+    desk.import(ImportSource::Csv, &["t"]).unwrap();
     assert!(desk.selected("file") == ["?"; 3] && desk.has_note("c2 has none"));
 }
 
@@ -101,7 +101,7 @@ fn a_project_for_teaching_is_one_after_an_export_too() {
         ..study.projects[0].clone()
     });
     let (desk, mut again) = (exported(&study), Study::default());
-    let request = Request { project: None, ..desk.request(Source::Csv, &["out"]) };
+    let request = Request { project: None, ..desk.request(ImportSource::Csv, &["out"]) };
     import(&request, &mut again, &mut Notes::new()).unwrap();
     let marks: Vec<bool> = again.projects.iter().map(|it| it.is_for_teaching).collect();
     assert_eq!(marks, [false, true]);
@@ -122,7 +122,7 @@ fn exported(study: &Study) -> Desk {
 
 fn assert_comes_back(study: &Study) {
     let mut desk = exported(study);
-    desk.send(Request { project: None, ..desk.request(Source::Csv, &["out"]) }).unwrap();
+    desk.send(Request { project: None, ..desk.request(ImportSource::Csv, &["out"]) }).unwrap();
     assert!(!desk.has_note("passed over"));
     let measures = |study: &Study| -> Vec<String> {
         let is_carried =

@@ -178,9 +178,9 @@ pub mod tests {
         #![proptest_config(toy::seeded(30))]
 
         #[test]
-        fn one_sweep_counts_what_each_revision_selects_alone(history in toy::histories(), is_of_versions: bool) {
+        fn one_sweep_counts_what_each_revision_selects_alone(history in toy::histories(), is_of_variants: bool) {
             let mut project = toy::project("toy", &history);
-            if is_of_versions && history[0].builds {
+            if is_of_variants && history[0].builds {
                 for revision in &mut project.revisions[1..] {
                     revision.baseline = Some(0);
                 }

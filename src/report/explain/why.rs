@@ -374,7 +374,7 @@ impl CommitReport<'_> {
     }
 
     fn write_last_run(&self, prose: &mut Prose, test_selection: &TestSelection) {
-        let last = if self.revision().is_working_tree() {
+        let last = if self.revision().is_working_tree {
             self.record(test_selection)
         } else {
             self.suite.tests.get(self.position, &test_selection.test)

@@ -60,11 +60,15 @@ fn suites(query: &Query<'_>) -> Page {
     columns.extend(measures.map(|(name, measure)| Column::count(name, measure.meaning)));
     let mut table = Table::of(columns.into_iter().chain([Column::text("provenance")]));
     let suite = query.suite();
-    let facts: Vec<String> =
-        suite.provenance.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let facts: Vec<String> = query
+        .project()
+        .provenance(suite)
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
     let figures = measures.map(|(_, measure)| measure.cell(query).to(measure.link()));
     table.push(
-        [Cell::from(&*suite.kind), suite.recorded.into()]
+        [Cell::from(suite.origin.kind()), suite.recorded.into()]
             .into_iter()
             .chain(figures)
             .chain([facts.join("; ").into()]),
@@ -74,7 +78,7 @@ fn suites(query: &Query<'_>) -> Page {
 
 fn provenance(query: &Query<'_>) -> Page {
     let mut table = Table::new(&["key", "value"]);
-    for (key, value) in &query.suite().provenance {
+    for (key, value) in &query.project().provenance(query.suite()) {
         push_row!(table, &**key, &**value);
     }
     Page::new("How the suite was made", table)

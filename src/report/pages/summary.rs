@@ -14,7 +14,6 @@ use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
-use crate::study::fact;
 
 pub static OVERVIEW: PageSpec =
     PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview);
@@ -52,11 +51,21 @@ static OF_GENERATED: &[&Measure] =
 const WHICH_RATIO: &str = "Compare techniques by pooled_ratio_pct: all selected / all available tests. \
     selection_ratio_pct is the paper's ratio, which leaves out the commits that select nothing.";
 
+const POOLED_RATIO: &str = "The pooled ratio is all selected / all available tests, after the first commit. Lower is better.";
+
 fn overview(query: &Query<'_>) -> Page {
     let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&m::NO_SELECTION]);
     let mut table = Table::of(shown().map(Measure::column));
     table.push(shown().map(|measure| measure.cell(query).to(measure.link())));
-    table.notes.push(WHICH_RATIO.into());
+    // The paper's ratio can rank a finer technique below a coarser one, so people must ask for it.
+    if query.ratio() == Ratio::Paper {
+        table.notes.push(WHICH_RATIO.into());
+    } else {
+        let of_paper = table.columns.iter_mut().find(|it| it.name == m::SELECTION_RATIO.name);
+        of_paper.expect("every ratio has a column").is_for_scripts_only = true;
+        table.notes.push(POOLED_RATIO.into());
+    }
+    table.notes.extend(query.describe_common_commits());
     Page::new("Selection ratios", table)
 }
 
@@ -91,8 +100,8 @@ fn slots(query: &Query<'_>) -> Vec<MeasureKey> {
             add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::FILE);
         }
         add(OF_SUITE, None, true);
-        add(OF_GENERATED, None, measured.suite().number(fact::TESTS).is_some());
-        add(&[&m::NO_ARGUMENTS], None, measured.suite().number(fact::METHODS_CHOSEN).is_some());
+        add(OF_GENERATED, None, measured.suite().generation.tests.is_some());
+        add(&[&m::NO_ARGUMENTS], None, measured.suite().generation.methods_chosen.is_some());
     }
     for pair in super::selection::compare::SUITES.queries(query) {
         if pair.focus.project == query.focus.project {
@@ -122,11 +131,12 @@ fn measures(query: &Query<'_>) -> Page {
             keys(&slot).into_iter().chain([slot.measured(query, query.focus.project).into()]),
         );
     }
-    if query.project().is_of_versions() {
+    if query.project().is_of_variants() {
         add_precision(&mut table, &query.with(0, query.focus.technique));
     }
     if !query.project().is_of_releases() {
         table.notes.push(WHICH_RATIO.into());
+        table.notes.extend(query.describe_common_commits());
     }
     Page::new("Measures", table)
 }

@@ -1,5 +1,6 @@
 //! The figures of Paydar and Azamnouri (2019).
 
+use crate::study::GeneratorKind;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -32,7 +33,7 @@ pub fn twin(suite: &Suite) -> Option<&'static str> {
         .tests_by_release
         .values()
         .next()
-        .filter(|_| suite.kind == Suite::RANDOM)?
+        .filter(|_| suite.generator() == Some(GeneratorKind::Random))?
         .classes
         .first()?
         .name;

@@ -37,6 +37,10 @@ impl Table {
     }
 
     pub fn formatted(&self, format: Format) -> String {
+        let is_for_people = !matches!(format, Format::Csv | Format::Json);
+        if is_for_people && self.columns.iter().any(|column| column.is_for_scripts_only) {
+            return self.clone().for_people().formatted(format);
+        }
         match format {
             Format::Text => self.text(),
             Format::Csv => self.csv(),
@@ -44,6 +48,17 @@ impl Table {
             Format::Markdown => self.markdown(),
             Format::Latex => self.latex(),
         }
+    }
+
+    /// The table without the columns that are only for scripts.
+    pub fn for_people(mut self) -> Self {
+        while let Some(index) = self.columns.iter().position(|column| column.is_for_scripts_only) {
+            self.columns.remove(index);
+            for row in &mut self.rows {
+                row.cells.remove(index);
+            }
+        }
+        self
     }
 
     /// Each row as people read it.

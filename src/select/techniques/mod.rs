@@ -116,8 +116,8 @@ impl Technique {
 impl Suite {
     /// The techniques whose selections follow from its records, with reasons.
     pub fn derived(&self) -> Vec<Technique> {
-        let mut all = self.named_techniques().unwrap_or_else(|| {
-            let applicable = TECHNIQUES.iter().filter(|it| Some(it.needs) <= self.granularity());
+        let mut all = self.limited_to.clone().unwrap_or_else(|| {
+            let applicable = TECHNIQUES.iter().filter(|it| Some(it.needs) <= self.granularity);
             applicable.map(|definition| definition.technique).collect()
         });
         all.retain(|technique| !self.reported.contains_key(technique));

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::store::tables::{Tables, find, text};
-use crate::study::{ChangedFile, LinesOfCode, Name, Position, Project, Revision, Suite};
+use crate::store::tables::{Tables, find, json, parsed, text};
+use crate::study::{
+    ChangedFile, LinesOfCode, Name, Position, Project, Revision, Suite, SuiteOrigin,
+};
 
 /// Says what the ids in a row stand for. Projects and suites are given as indexes into the lists that
 /// [`read_projects`] and [`read_suites`] return.
@@ -61,11 +63,18 @@ fn position(stored: u32) -> Result<Position> {
 
 /// The projects with their revisions, but without programs and suites.
 pub fn read_projects(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Project>> {
-    let rows = tables.by_id("project", "id, name, description, is_for_teaching", |row| {
+    let columns =
+        "id, name, description, is_for_teaching, kind, language, settings, shard, variants_digest";
+    let rows = tables.by_id("project", columns, |row| {
         Ok(Project {
             name: row.get("name")?,
             description: row.get("description")?,
             is_for_teaching: row.get("is_for_teaching")?,
+            kind: row.get::<_, String>("kind")?.parse()?,
+            language: json(row, "language")?.unwrap_or_default(),
+            settings: json(row, "settings")?,
+            shard: json(row, "shard")?,
+            variants_digest: row.get("variants_digest")?,
             ..Project::default()
         })
     })?;
@@ -138,15 +147,23 @@ fn read_changed_files(tables: &Tables<'_>, ids: &Ids, projects: &mut [Project]) 
 
 /// The suites of all projects, with nothing of what is recorded in them.
 pub fn read_suites(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Suite>> {
-    let rows =
-        tables.by_id("suite", "id, project_id, name, kind, provenance, recorded", |row| {
-            let suite = Suite {
-                provenance: serde_json::from_str(text(row, 4)?)?,
-                recorded: row.get::<_, u32>(5)? as usize,
-                ..Suite::new(text(row, 2)?, text(row, 3)?)
-            };
-            Ok((*find(&ids.projects, row.get(1)?)?, suite))
-        })?;
+    let columns = "id, project_id, name, kind, provenance, recorded, imported_from, granularity,
+                   techniques, generation, notes";
+    let rows = tables.by_id("suite", columns, |row| {
+        let origin = SuiteOrigin::from_kind(text(row, 3)?, parsed(row, "imported_from")?)?;
+        let techniques: Option<String> = row.get("techniques")?;
+        let suite = Suite {
+            recorded: row.get::<_, u32>("recorded")? as usize,
+            granularity: parsed(row, "granularity")?,
+            limited_to: techniques
+                .map(|names| names.split_terminator(',').map(str::parse).collect())
+                .transpose()?,
+            generation: json(row, "generation")?.unwrap_or_default(),
+            notes: json(row, "notes")?.unwrap_or_default(),
+            ..Suite::new(text(row, 2)?, origin)
+        };
+        Ok((*find(&ids.projects, row.get(1)?)?, suite))
+    })?;
     let mut suites = Vec::new();
     for (id, (project, suite)) in rows {
         ids.suites.push((id, suites.len()));

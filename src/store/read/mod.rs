@@ -16,8 +16,8 @@ use runs::RawSuiteRows;
 use rusqlite::Connection;
 
 use super::file::{self, DAMAGED, Format};
-use super::releases;
 use super::tables::Tables;
+use super::{format_4, releases};
 use crate::study::{Project, Study};
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -38,7 +38,11 @@ pub(super) fn check_everything(connection: &Connection, format: Format) -> Resul
 /// The connection must be in a transaction, unless nothing can write to its database.
 pub(super) fn load(connection: &Connection, format: Format) -> Result<Study> {
     let projects = Tables::new(connection, format).and_then(|tables| read_projects(&tables));
-    Ok(Study { projects: projects.context(DAMAGED)? })
+    let mut projects = projects.context(DAMAGED)?;
+    if format == Format::Version4 {
+        projects.iter_mut().for_each(format_4::complete);
+    }
+    Ok(Study { projects })
 }
 
 /// Reads each table once. This thread asks SQLite, while others unpack the programs and the runs

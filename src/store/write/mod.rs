@@ -131,8 +131,17 @@ impl Writer {
         }
         self.transaction(ForeignKeys::Off, |connection, _| {
             read::check_everything(connection, Format::Version4)?;
+            let study = read::load(connection, Format::Version4)?;
             format_4::migrate(connection)?;
             file::declare_current_format(connection)?;
+            // Reading has worked out what the new columns hold.
+            let rows = Rows { connection, interner: &mut Interner::default() };
+            for project in &study.projects {
+                let project_id = rows.describe_project(project)?;
+                for suite in &project.suites {
+                    rows.describe_suite(project_id, project, suite)?;
+                }
+            }
             Checksums::computed(connection)
         })
     }

@@ -28,18 +28,63 @@ impl Rows<'_> {
         Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
     }
 
+    /// Adds or updates the project's own row, and returns its id.
+    pub fn describe_project(&self, project: &Project) -> Result<i64> {
+        self.insert_for_id(
+            "INSERT INTO project VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+             ON CONFLICT (name) DO UPDATE
+             SET description = ?2, is_for_teaching = ?3, kind = ?4, language = ?5, settings = ?6,
+                 shard = ?7, variants_digest = ?8
+             RETURNING id",
+            params![
+                project.name,
+                project.description,
+                project.is_for_teaching,
+                project.kind.name(),
+                serde_json::to_string(&project.language)?,
+                project.settings.as_ref().map(serde_json::to_string).transpose()?,
+                project.shard.as_ref().map(serde_json::to_string).transpose()?,
+                project.variants_digest,
+            ],
+        )
+    }
+
+    /// Adds or updates the suite's own row. Returns its id, and at how many revisions it is stored.
+    pub fn describe_suite(
+        &self,
+        project_id: i64,
+        project: &Project,
+        suite: &Suite,
+    ) -> Result<(i64, u32)> {
+        let sql = "INSERT INTO suite VALUES (NULL, ?1, ?2, ?3, ?4, 0, ?5, ?6, ?7, ?8, ?9)
+                   ON CONFLICT (project_id, name) DO UPDATE
+                   SET kind = ?3, provenance = ?4, imported_from = ?5, granularity = ?6,
+                       techniques = ?7, generation = ?8, notes = ?9
+                   RETURNING id, recorded";
+        let techniques = suite
+            .limited_to
+            .as_ref()
+            .map(|all| all.iter().map(|technique| technique.name()).collect::<Vec<_>>().join(","));
+        let values = params![
+            project_id,
+            suite.name,
+            suite.origin.kind(),
+            serde_json::to_string(&project.provenance(suite))?,
+            suite.imported_from().map(|source| source.name()),
+            suite.granularity.map(|granularity| granularity.name()),
+            techniques,
+            serde_json::to_string(&suite.generation)?,
+            serde_json::to_string(&suite.notes)?,
+        ];
+        Ok(self.connection.prepare_cached(sql)?.query_row(values, |row| row.try_into())?)
+    }
+
     /// Stores whatever the study lacks at those positions.
     pub fn project(&mut self, project: &Project, positions: Range<Position>) -> Result<()> {
         if positions.is_empty() {
             return Ok(());
         }
-        let project_id = self.insert_for_id(
-            "INSERT INTO project (name, description, is_for_teaching) VALUES (?, ?, ?)
-             ON CONFLICT (name) DO UPDATE
-             SET description = excluded.description, is_for_teaching = excluded.is_for_teaching
-             RETURNING id",
-            params![project.name, project.description, project.is_for_teaching],
-        )?;
+        let project_id = self.describe_project(project)?;
         let mut revisions = Vec::new();
         for position in positions.clone() {
             let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
@@ -66,16 +111,7 @@ impl Rows<'_> {
         suite: &Suite,
         revisions: &[(Position, i64)],
     ) -> Result<()> {
-        let sql = "INSERT INTO suite (project_id, name, kind, provenance, recorded)
-                   VALUES (?, ?, ?, ?, 0)
-                   ON CONFLICT (project_id, name) DO UPDATE
-                   SET kind = excluded.kind, provenance = excluded.provenance
-                   RETURNING id, recorded";
-        let provenance = serde_json::to_string(&suite.provenance)?;
-        let values = params![project_id, suite.name, suite.kind, provenance];
-        let (suite_id, stored): (i64, u32) =
-            self.connection.prepare_cached(sql)?.query_row(values, |row| row.try_into())?;
-
+        let (suite_id, stored) = self.describe_suite(project_id, project, suite)?;
         let unstored = stored as usize..suite.recorded;
         let mut lacking = revisions.to_vec();
         lacking.retain(|(position, _)| unstored.contains(position));

@@ -1,23 +1,32 @@
 //! Suites, their tests, and how each run ended.
 
 pub mod audit;
+pub mod origin;
 pub mod release_tests;
+mod renaming;
 pub mod run_log;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Audit, CompileError, Dependency, DependencyState, ImportedSelection, Name, Position,
-    ReleaseTests, Reruns, RunLog, RunRef, Technique, Timeline, Trace, named_enum,
+    Audit, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind, Granularity,
+    ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns, RunLog,
+    RunRef, SuiteOrigin, Technique, Timeline, Trace, named_enum, provenance_key,
 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suite {
     pub name: String,
-    /// How its tests came to be: `manual`, `random`, `search-based`, `folder`, `pool` or `union`.
-    pub kind: String,
-    pub provenance: BTreeMap<String, String>,
+    pub origin: SuiteOrigin,
+    /// How finely its records tell what each test used. `None` if they do not tell it at all.
+    pub granularity: Option<Granularity>,
+    /// The only techniques that follow from its records. With `None`, each built-in technique does
+    /// for which the granularity is fine enough.
+    pub limited_to: Option<Vec<Technique>>,
+    pub generation: GenerationFacts,
+    /// Further facts for people, such as the versions of tools. Nothing decides by them.
+    pub notes: Provenance,
     /// How many revisions it covers, from the first. A suite that was added later may lag behind.
     pub recorded: usize,
     /// The tests available at each revision, each with its latest run.
@@ -40,21 +49,6 @@ pub struct Suite {
     pub dropped: RunLog,
 }
 
-/// The keys of a provenance that rtscope reads back.
-pub mod fact {
-    pub const IMPORTED_FROM: &str = "imported_from";
-    pub const DERIVES: &str = "derives";
-    pub const GRAIN: &str = "dependencies";
-    pub const TESTS: &str = "tests";
-    pub const SAMPLE: &str = "sampled";
-    pub const RECORDER: &str = "recorder";
-    pub const SETTINGS: &str = "settings";
-    pub const FOLDERS: &str = "folders";
-    pub const WRITTEN_AT: &str = "written_at";
-    pub const METHODS_CHOSEN: &str = "methods_chosen";
-    pub const METHODS_WITHOUT_ARGUMENTS: &str = "methods_without_arguments";
-}
-
 named_enum! {
     /// Which tests count, of those that do not compile at every revision.
     pub enum BrokenTestPolicy {
@@ -68,17 +62,23 @@ named_enum! {
 impl Suite {
     /// The name of the project's own suite.
     pub const OWN: &str = "mwt";
-    /// The name and the kind of the suite that is recorded at a base, for all its versions.
+    /// The name of the suite that is recorded at a base, for all its variants.
     pub const POOL: &str = "pool";
-    pub const UNION: &str = "union";
-    pub const RANDOM: &str = "random";
-    pub const SEARCH_BASED: &str = "search-based";
 
-    pub fn new(name: &str, kind: &str) -> Self {
+    /// An empty suite. One of the project's own notes which rtscope records it.
+    pub fn new(name: &str, origin: SuiteOrigin) -> Self {
+        let mut notes = Provenance::new();
+        if origin.is_of_project() {
+            let recorder = format!("rtscope {}", env!("CARGO_PKG_VERSION"));
+            notes.insert(provenance_key::RECORDER.into(), recorder);
+        }
         Self {
             name: name.into(),
-            kind: kind.into(),
-            provenance: BTreeMap::new(),
+            origin,
+            granularity: Some(Granularity::ControlFlow),
+            limited_to: None,
+            generation: GenerationFacts::default(),
+            notes,
             recorded: 0,
             tests: RunLog::default(),
             errors: Timeline::default(),
@@ -92,22 +92,33 @@ impl Suite {
         }
     }
 
-    pub fn pool() -> Self {
-        Self { name: Self::POOL.into(), kind: Self::POOL.into(), ..Self::manually_written() }
+    pub fn imported_from(&self) -> Option<ImportSource> {
+        match self.origin {
+            SuiteOrigin::Imported(source) => Some(source),
+            _ => None,
+        }
     }
 
-    pub fn manually_written() -> Self {
-        let recorder = (fact::RECORDER.into(), format!("rtscope {}", env!("CARGO_PKG_VERSION")));
-        Self { provenance: [recorder].into(), ..Self::new(Self::OWN, "manual") }
+    /// Whether it was imported from line coverage, which shows no libraries and has the technique `line`.
+    pub fn is_of_line_coverage(&self) -> bool {
+        matches!(self.imported_from(), Some(ImportSource::CoveragePy | ImportSource::Lcov))
+    }
+
+    pub fn generator(&self) -> Option<GeneratorKind> {
+        match self.origin {
+            SuiteOrigin::Generated(generator) => Some(generator),
+            _ => None,
+        }
+    }
+
+    /// Whether its records tell which methods each test ran.
+    pub fn knows_methods(&self) -> bool {
+        self.granularity >= Some(Granularity::Methods)
     }
 
     /// Whether `name` is another configuration of `family`, as `rgt-b` is of `rgt`.
     pub fn is_variant(name: &str, family: &str) -> bool {
         name.strip_prefix(family).is_some_and(|rest| rest.starts_with('-'))
-    }
-
-    pub fn number(&self, key: &str) -> Option<u64> {
-        self.provenance.get(key)?.parse().ok()
     }
 
     /// The test's run at that revision, an audit's included, or else its latest before.

@@ -265,7 +265,7 @@ pub fn test_name(test: usize) -> Name {
 /// A run is stored only where it differs, so that most records are carried forward.
 pub fn project(name: &str, history: &[World]) -> Project {
     let mut project = Project { name: name.into(), ..Project::default() };
-    let mut suite = Suite { recorded: history.len(), ..Suite::manually_written() };
+    let mut suite = Suite { recorded: history.len(), ..Suite::new(Suite::OWN, SuiteOrigin::Own) };
     for (at, world) in history.iter().enumerate() {
         let file = ChangedFile {
             path: "toy.txt".into(),
@@ -275,6 +275,7 @@ pub fn project(name: &str, history: &[World]) -> Project {
             patch: Some("@@ -1 +1 @@\n-private old\n+private\t\x1b[2J新\n".into()),
         };
         project.revisions.push(Revision {
+            is_working_tree: false,
             id: format!("{at:x}{}", "a".repeat(39)),
             time: Some(86_400 * at as i64),
             subject: Some(format!("private subject {at} \x1b]0;日本語\x07")),

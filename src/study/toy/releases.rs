@@ -45,8 +45,12 @@ fn cross_run(
 
 pub fn releases(name: &str, count: usize, seed: u64) -> Project {
     let random = &mut fastrand::Rng::with_seed(seed);
-    let mut project = Project { name: name.into(), ..Project::default() };
-    let mut suite = Suite::new("rgt", Suite::RANDOM);
+    let mut project = Project {
+        name: name.into(),
+        kind: crate::study::ProjectKind::Releases,
+        ..Project::default()
+    };
+    let mut suite = Suite::new("rgt", SuiteOrigin::Generated(GeneratorKind::Random));
     for source in 0..count {
         let id = format!("{}.{}", 1 + source / 12, source % 12);
         let baseline = project.last_built();

@@ -162,7 +162,7 @@ impl<'a> Navigation<'a> {
     fn first_useful_tab(&self, screen: Screen) -> usize {
         if let Some((home, tab)) = Route::Page(&pages::precision::ADEQUATE).home()
             && home == screen
-            && self.context.project().is_of_versions()
+            && self.context.project().is_of_variants()
         {
             return tab;
         }

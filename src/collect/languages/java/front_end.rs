@@ -72,9 +72,9 @@ impl Language for JavaFrontEnd<'_> {
         if let Some(&(spec, tools)) = self.suite_specs.iter().find(|(spec, _)| unopened(spec)) {
             let built = self.built.as_ref().context(UNBUILT)?;
             let init =
-                SuiteInit { spec, commit: id, stored: &suite.provenance, progress: self.progress };
+                SuiteInit { spec, commit: id, stored: &suite.generation, progress: self.progress };
             let extra = ExternalSuite::open(spec, &init, tools, built)?;
-            suite.provenance.clone_from(&extra.provenance);
+            suite.describe(extra.provenance.clone());
             self.extras.insert(spec.name.clone(), extra);
         }
         Ok(())

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::source::{self, Outline, SourceFile};
 use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, generated_root_of};
 use crate::measure;
-use crate::study::{DependencyKind, Name, Position, Project, Suite};
+use crate::study::{DependencyKind, Language, Name, Position, Project, Suite};
 
 /// A class file holds at most 65,535 constants, and a test method takes a few.
 const MAX_METHODS: usize = 5000;
@@ -28,10 +28,7 @@ pub fn group(
     position: Position,
     output: &Path,
 ) -> Result<Grouped> {
-    ensure!(
-        suite.tests.names().all(|test| !test.contains("::")),
-        "only suites in Java can be grouped"
-    );
+    ensure!(project.language == Language::JAVA, "only suites in Java can be grouped");
     let root =
         GeneratedTestsDir::new(&generated_root_of(study), &project.name, &suite.name).sources();
     ensure!(root.is_dir(), "the generated sources of {} are not in {}", suite.name, root.display());
@@ -43,7 +40,7 @@ pub fn group(
     let mut grouped = Grouped { classes: Vec::new(), left_out: 0 };
     let mut files = Vec::new();
     let mut helpers = BTreeSet::new();
-    for cluster in measure::clusters(suite, position) {
+    for cluster in measure::clusters(project, suite, position) {
         let (tests, failing): (Vec<&Name>, Vec<&Name>) =
             cluster.into_iter().partition(|test| run(test).is_some());
         grouped.left_out += failing.len();

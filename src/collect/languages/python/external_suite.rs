@@ -8,13 +8,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::pynguin::{self, Task};
 use super::pytest::{Guest, Listing, Pytest};
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::{self, SuiteInit};
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::{copy_files, emptied};
-use crate::study::{Digest, Name, fact};
+use crate::study::{Digest, GenerationFacts, Name, Provenance};
 
 pub struct ExternalSuite {
     /// A copy of its sources.
@@ -105,7 +105,7 @@ impl ExternalSuite {
             }
             Origin::Folder { path, written_at, .. } => {
                 let written_at = written_at.as_deref().unwrap_or(init.written_at());
-                (path.clone(), [(fact::WRITTEN_AT.into(), written_at.into())].into())
+                (path.clone(), [(GenerationFacts::WRITTEN_AT.into(), written_at.into())].into())
             }
         };
         let root = emptied(project.checkout.workspace.scratch.join("suites").join(&spec.name))?;
@@ -126,9 +126,11 @@ impl ExternalSuite {
             suite.tests = Some(tests);
         } else {
             let tests = suite.pytest(project, sandbox)?.listing.tests.len().to_string();
-            ensure!(tests != "0" || !init.stored.is_empty(), "it holds no pytest tests");
-            provenance
-                .insert(fact::TESTS.into(), init.stored.get(fact::TESTS).cloned().unwrap_or(tests));
+            ensure!(tests != "0" || init.stored.written_at.is_some(), "it holds no pytest tests");
+            provenance.insert(
+                GenerationFacts::TESTS.into(),
+                init.stored.tests.map_or(tests, |stored| stored.to_string()),
+            );
         }
         Ok((suite, init.seal(provenance, digest)?))
     }

@@ -36,7 +36,7 @@ use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
 use crate::collect::{Request, SuiteSpec};
-use crate::study::{Name, Position, Project, Suite, Technique};
+use crate::study::{Granularity, Name, Position, Project, Suite, Technique};
 
 const UNBUILT: &str = "nothing has built";
 
@@ -147,14 +147,15 @@ impl Language for FrontEnd<'_> {
             let init = SuiteInit {
                 spec,
                 commit: id,
-                stored: &suite.provenance,
+                stored: &suite.generation,
                 progress: self.checkout.progress,
             };
             let (extra, provenance) = ExternalSuite::open(&init, &self.own_suite()?, sandbox)?;
-            suite.provenance = provenance;
+            suite.describe(provenance);
             self.extras.insert(spec.name.clone(), extra);
         }
-        suite.set_derived(&[Technique::FILE, Technique::METHOD]);
+        suite.granularity = Some(Granularity::Methods);
+        suite.limited_to = Some(vec![Technique::FILE, Technique::METHOD]);
         Ok(())
     }
 

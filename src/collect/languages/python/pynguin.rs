@@ -1,5 +1,7 @@
 //! Generates tests with Pynguin, module by module.
 
+use crate::study::GeneratorKind;
+use crate::study::Provenance;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,9 +11,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::pytest::Pytest;
 use super::{Checkout, layout};
-use crate::collect::external_suites::generated_tests::Provenance;
 use crate::collect::external_suites::generation::{self, PerTargetGeneration};
-use crate::collect::settings::suite_spec::{self, Generation, GeneratorKind, SuiteSpec};
+use crate::collect::settings::suite_spec::{self, Generation, SuiteSpec};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::{process, wildcards};
 use crate::text;
@@ -111,8 +112,8 @@ impl Task<'_> {
 
     fn options(&self) -> Vec<String> {
         let algorithm = match self.generation.tool {
-            GeneratorKind::Randoop => "RANDOM",
-            GeneratorKind::EvoSuite => "DYNAMOSA",
+            GeneratorKind::Random => "RANDOM",
+            GeneratorKind::SearchBased => "DYNAMOSA",
         };
         let defaults = [
             format!("--algorithm={algorithm}"),

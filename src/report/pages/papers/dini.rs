@@ -295,8 +295,7 @@ fn generated(query: &Query<'_>) -> Page {
     let is_sampled = |slot: &MeasureKey| {
         let mut all = query.analysis.histories().flat_map(|(_, it)| &it.project.suites);
         all.any(|suite| {
-            Some(&suite.name) == slot.suite.as_ref()
-                && suite.number(crate::study::fact::SAMPLE).is_some()
+            Some(&suite.name) == slot.suite.as_ref() && suite.generation.sampled.is_some()
         })
     };
     slots.retain(|slot| *slot.measure != m::TESTS_SAMPLED || is_sampled(slot));

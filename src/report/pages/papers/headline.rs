@@ -86,7 +86,7 @@ fn headline(query: &Query<'_>) -> Page {
     let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
     let mut lead = Prose::default();
     for source in sources {
-        let mut test_selections = Vec::new();
+        let mut verdicts = Vec::new();
         for (technique, cells) in techniques.iter().zip(source.cells.chunks(suites.len().max(1))) {
             if cells.iter().all(|cell| !cell.value.is_known()) {
                 continue;
@@ -98,11 +98,16 @@ fn headline(query: &Query<'_>) -> Page {
                 let place = Place { panel: &source.panel, category: technique.name(), series };
                 chart.add_last(&table, FIRST_FIGURE + nth, &place);
             }
-            if let Some(test_selection) = best_and_worst(&suites, cells) {
-                test_selections.push((technique.name(), test_selection));
+            if let Some(verdict) = best_and_worst(&suites, cells) {
+                verdicts.push((technique.name(), verdict));
             }
         }
-        say_test_selections(&mut lead, source.name, &test_selections);
+        say_verdicts(&mut lead, source.name, &verdicts);
+    }
+
+    if is_compared {
+        // The other screens show the pooled ratio, whose verdict may be the opposite.
+        say_verdicts(&mut lead, "pooled", &pooled_verdicts(query, &suites, &techniques));
     }
 
     let title = match &figures.rows[..] {
@@ -123,6 +128,24 @@ fn headline(query: &Query<'_>) -> Page {
         page.explain(figures.describe(published::AVERAGE));
     }
     page
+}
+
+/// The best and the worst suite by the pooled ratio, over the same projects and causes.
+fn pooled_verdicts(
+    query: &Query<'_>,
+    suites: &[String],
+    techniques: &[Technique],
+) -> Vec<(&'static str, String)> {
+    let mut verdicts = Vec::new();
+    for &technique in techniques {
+        let slot =
+            |suite: &String| MeasureKey::new(of_ratio(Ratio::Pooled), suite, Some(technique));
+        let figures = AcrossProjects::measure(query, suites.iter().map(slot).collect());
+        if let Some(verdict) = best_and_worst(suites, &measured(query, &figures).cells) {
+            verdicts.push((technique.name(), verdict));
+        }
+    }
+    verdicts
 }
 
 /// A study of one project has no average, so that project's own figures stand in its place.
@@ -165,9 +188,9 @@ fn best_and_worst(suites: &[String], cells: &[Cell]) -> Option<String> {
 }
 
 /// Techniques that follow one another with the same verdict share it.
-fn say_test_selections(lead: &mut Prose, source: &str, test_selections: &[(&str, String)]) {
+fn say_verdicts(lead: &mut Prose, source: &str, verdicts: &[(&str, String)]) {
     let mut parts = Vec::new();
-    for alike in test_selections.chunk_by(|a, b| a.1 == b.1) {
+    for alike in verdicts.chunk_by(|a, b| a.1 == b.1) {
         let techniques: Vec<&str> = alike.iter().map(|(technique, _)| *technique).collect();
         parts.push(format!("{}: {}", techniques.join(", "), alike[0].1));
     }

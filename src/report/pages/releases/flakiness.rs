@@ -119,7 +119,7 @@ fn by_class(query: &Query<'_>) -> Page {
     titled(query, &slice, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
 }
 
-fn test_selection(test: &ReleaseTest) -> Option<&'static str> {
+fn verdict(test: &ReleaseTest) -> Option<&'static str> {
     let Some(reruns) = test.reruns else { return Some("does not compile") };
     match Flakiness::fails_always(reruns) {
         Some(true) if reruns.runs == 1 => Some("failed its one run"),
@@ -150,14 +150,14 @@ fn flaky_tests(query: &Query<'_>) -> Page {
         for (class, test) in
             classes.flat_map(|class| class.tests.iter().map(move |test| (class, test)))
         {
-            let Some(test_selection) = test_selection(test) else { continue };
+            let Some(verdict) = verdict(test) else { continue };
             let (failures, runs) = test.reruns.map(|it| (it.failures, it.runs)).unzip();
             push_row!(
                 table,
                 version(query, source),
                 Cell::name(&class.name),
                 Cell::name(&test.name),
-                test_selection,
+                verdict,
                 failures,
                 runs
             );

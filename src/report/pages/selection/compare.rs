@@ -275,7 +275,7 @@ pub fn largest_saving(query: &Query<'_>) -> Option<Saving> {
     for suite in query.own_suites() {
         for &technique in finer {
             let to_beat = largest.as_ref().map_or(0.0, |saving| saving.spared_pct);
-            if let Some(spared_pct) = query.series_of(suite).spared_pct(coarsest, technique)
+            if let Some(spared_pct) = query.comparable_series(suite).spared_pct(coarsest, technique)
                 && spared_pct > to_beat
             {
                 largest = Some(Saving { suite, technique, spared_pct });
@@ -303,7 +303,7 @@ fn savings(query: &Query<'_>) -> Page {
 
         let spared = finer.iter().map(|&fine| {
             let pair = TECHNIQUES.link().suite(suite).technique(coarse);
-            let share = query.series_of(suite).spared_pct(coarse, fine);
+            let share = query.comparable_series(suite).spared_pct(coarse, fine);
             Cell::from(share).to(Link { compared_with_technique: Some(fine), ..pair })
         });
         let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {

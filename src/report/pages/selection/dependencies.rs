@@ -304,7 +304,7 @@ fn users(query: &Query<'_>) -> Page {
     let users = query.users();
     // Which tests a finer technique would select depends on the change.
     let is_class = location.member.is_none() && location.dependency.kind == DependencyKind::Unit;
-    let has_methods = query.suite().grain() == Some(Technique::METHOD);
+    let has_methods = query.suite().knows_methods();
     let techniques = &if is_class || !has_methods {
         vec![Technique::FILE]
     } else {

@@ -9,13 +9,13 @@ use anyhow::{Context, Result, ensure};
 use super::generate::Task;
 use super::sources::{self, Sources};
 use super::{Tools, evosuite, libraries, randoop};
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::source::{self, Outline, SourceFile};
-use crate::collect::settings::suite_spec::{Generation, GeneratorKind, Origin, SuiteSpec};
+use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::{copy_file, emptied};
-use crate::study::{Name, ReleaseTest, TestedClass};
+use crate::study::{GeneratorKind, Name, Provenance, ReleaseTest, TestedClass};
 
 const CLASSES: &str = "classes.json";
 const ERROR_REVEALING: &str = "error-revealing";
@@ -73,10 +73,10 @@ pub fn ensure_sources(
                 output: tests_dir.unfinished_with(&provenance)?,
             };
             provenance.extend(match generation.tool {
-                GeneratorKind::Randoop => {
+                GeneratorKind::Random => {
                     randoop::Randoop::find(tools)?.generate_for_each(&task, &classes)?
                 }
-                GeneratorKind::EvoSuite => {
+                GeneratorKind::SearchBased => {
                     evosuite::EvoSuite::find(tools)?.generate_for_each(&task, &classes)?.0
                 }
             });
@@ -124,7 +124,7 @@ impl Shelver<'_> {
         let folder = emptied(self.tools.workspace.scratch.join("class"))?;
         sources::import(written, &folder, split, self.tools.progress)?;
         let sources = Sources::read(&folder)?;
-        let is_randoop = self.spec.generation().is_some_and(|it| it.tool == GeneratorKind::Randoop);
+        let is_randoop = self.spec.generation().is_some_and(|it| it.tool == GeneratorKind::Random);
         let prefix = is_randoop.then(|| self.prefix(class));
         let read = |test: &Name| -> Result<SourceFile> {
             let path = sources.tests[test].clone();

@@ -1,5 +1,6 @@
 //! EvoSuite, one class at a time.
 
+use crate::study::Provenance;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,7 +10,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::generate::{self, Task};
 use super::{Tools, libraries};
-use crate::collect::external_suites::generated_tests::Provenance;
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::jar::Jar;
 use crate::collect::languages::java::{jdk, source};

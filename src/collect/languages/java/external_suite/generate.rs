@@ -1,5 +1,7 @@
 //! Runs a generator on the first commit, unless its tests are on the shelf already.
 
+use crate::study::GeneratorKind;
+use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,12 +9,12 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::{Tools, evosuite, libraries, randoop, sources};
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::{self, PerTargetGeneration, SuiteInit};
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::program::Class;
-use crate::collect::settings::suite_spec::{Generation, GeneratorKind, Origin, SuiteSpec};
+use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::copy_file;
 
 /// Java 8's class files have version 52.
@@ -61,7 +63,11 @@ impl Task<'_> {
             generator: tool.name(),
             output: &self.output,
             jobs: self.tools.request.jobs,
-            targets_a_line: if tool == GeneratorKind::EvoSuite { 1 } else { QUICK_CLASSES_A_LINE },
+            targets_a_line: if tool == GeneratorKind::SearchBased {
+                1
+            } else {
+                QUICK_CLASSES_A_LINE
+            },
             progress: self.tools.progress,
         };
         rounds.run(classes, generate)
@@ -94,10 +100,10 @@ pub fn check(spec: &SuiteSpec, tools: Tools<'_>, tests_dir: &GeneratedTestsDir) 
     match &spec.origin {
         Origin::Folder { path, .. } => ensure!(path.is_dir(), "{} is no folder", path.display()),
         Origin::Generator(_) if tests_dir.provenance()?.is_some() => {}
-        Origin::Generator(Generation { tool: GeneratorKind::Randoop, .. }) => {
+        Origin::Generator(Generation { tool: GeneratorKind::Random, .. }) => {
             drop(randoop::Randoop::find(tools)?)
         }
-        Origin::Generator(Generation { tool: GeneratorKind::EvoSuite, .. }) => {
+        Origin::Generator(Generation { tool: GeneratorKind::SearchBased, .. }) => {
             drop(evosuite::EvoSuite::find(tools)?)
         }
     }
@@ -117,8 +123,8 @@ pub fn ensure_sources(
     init.ensure_saved(tests_dir, wanted, |output| {
         let task = task(spec, generation, tools, built, output)?;
         let mut facts = match generation.tool {
-            GeneratorKind::Randoop => randoop::Randoop::find(tools)?.generate(&task)?,
-            GeneratorKind::EvoSuite => evosuite::EvoSuite::find(tools)?.generate(&task)?,
+            GeneratorKind::Random => randoop::Randoop::find(tools)?.generate(&task)?,
+            GeneratorKind::SearchBased => evosuite::EvoSuite::find(tools)?.generate(&task)?,
         };
         facts.insert("jdk".into(), tools.generator_jdk.description.clone());
         let draft = tests_dir.draft()?;

@@ -25,14 +25,14 @@ use super::jdk::Jdk;
 use super::module::Module;
 use super::suite_runtime::{Candidate, Guest, Style, SuiteRuntime};
 use crate::collect::Request;
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::SuiteInit;
 use crate::collect::languages::snapshot::relative;
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
-use crate::study::{CompileError, Digest, Name, fact};
+use crate::study::{CompileError, Digest, GenerationFacts, Name, Provenance};
 
 /// What making, compiling and running such a suite needs.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl<'a> ExternalSuite<'a> {
                 (
                     root,
                     [
-                        (fact::WRITTEN_AT.into(), written_at.into()),
+                        (GenerationFacts::WRITTEN_AT.into(), written_at.into()),
                         ("split".into(), split.to_string()),
                     ]
                     .into(),

@@ -1,5 +1,7 @@
 //! Randoop, in the dialect of 2015 or that of version 4.
 
+use crate::study::GenerationFacts;
+use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,12 +11,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::generate::{self, Task};
 use super::{Tools, libraries};
-use crate::collect::external_suites::generated_tests::Provenance;
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::{exit, jdk};
 use crate::collect::settings::suite_spec::overridden;
 use crate::collect::system::process;
-use crate::study::fact;
 use crate::text;
 
 const MAIN: &str = "randoop.main.Main";
@@ -207,8 +207,11 @@ impl Randoop {
         };
         let mut facts = generation::facts(&self.version, &options);
         if let Some(Choices { all: all @ 1.., without_arguments }) = choices {
-            facts.insert(fact::METHODS_CHOSEN.into(), all.to_string());
-            facts.insert(fact::METHODS_WITHOUT_ARGUMENTS.into(), without_arguments.to_string());
+            facts.insert(GenerationFacts::METHODS_CHOSEN.into(), all.to_string());
+            facts.insert(
+                GenerationFacts::METHODS_WITHOUT_ARGUMENTS.into(),
+                without_arguments.to_string(),
+            );
         }
         Ok(facts)
     }

@@ -1,5 +1,6 @@
 //! A release's classes and libraries, kept beside the study so that each is fetched or built once.
 
+use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::api::Api;
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::languages::java::build::test_task::{Execution, PathEntry};
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::external_suite::{self, Tools, libraries};

@@ -17,7 +17,7 @@ use crate::collect::{Artifacts, DEFAULT_RERUNS, Request};
 use crate::history::{WorkTree, version_order};
 use crate::measure::{BreakageByClass, GenerationStats};
 use crate::store::Writer;
-use crate::study::{Position, Project, Revision};
+use crate::study::{Language, Position, Project, Provenance, Revision};
 use crate::text;
 
 pub enum Releases {
@@ -41,8 +41,9 @@ pub fn extend(
             "the suite {}: a release has no modules; `classes` narrows it",
             spec.name
         );
+        project.language = Language::JAVA;
         let index = crate::collect::suite_for(project, spec)?;
-        let (stored, wanted) = (&project.suites[index].provenance, settings(spec, request));
+        let (stored, wanted) = (&project.suites[index].description(), settings(spec, request));
         if let Some(difference) =
             generated_tests::difference(stored, &wanted).filter(|_| !stored.is_empty())
         {
@@ -91,7 +92,7 @@ pub fn extend(
     Ok(())
 }
 
-fn settings(spec: &SuiteSpec, request: &Request) -> generated_tests::Provenance {
+fn settings(spec: &SuiteSpec, request: &Request) -> Provenance {
     let mut all = super::settings(spec);
     all.insert("reruns".into(), request.reruns.unwrap_or(DEFAULT_RERUNS).to_string());
     all
@@ -219,7 +220,7 @@ impl ReleaseStudy<'_> {
             provenance
                 .extend(settings(spec, tools.request).into_iter().filter(|it| !it.1.is_empty()));
             let suite = &mut project.suites[index];
-            suite.provenance = spec.with_own_provenance(provenance)?;
+            suite.describe(spec.with_own_provenance(provenance)?);
             suite.tests_by_release.insert(target, release_tests);
             self.writer.append(project, target)?;
         }

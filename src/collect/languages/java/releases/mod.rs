@@ -24,10 +24,10 @@ use super::external_suite::sources::Sources;
 use super::external_suite::{ExternalSuite, Tools, by_class};
 use super::jar::Jars;
 use super::run::Session;
-use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, Provenance};
+use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::languages::front_end::Job;
 use crate::collect::settings::suite_spec::SuiteSpec;
-use crate::study::{CrossReleaseRun, Name, ReleaseTests, Reruns};
+use crate::study::{CrossReleaseRun, Name, Provenance, ReleaseTests, Reruns};
 
 /// One suite's tests for one release.
 pub struct Batch<'a> {

@@ -1,0 +1,48 @@
+//! Guesses a project's language from its names. Only an import and a study of format 4 need that, as
+//! neither says what its language is. The guess is made once, and is then stored.
+
+use super::language::{CASE_MARK, Language, TestNaming, UnitId, UnitNaming};
+use super::{DependencyKind, Project, SuiteOrigin};
+
+const SOURCE_ENDINGS: [&str; 14] =
+    ["c", "h", "cc", "cpp", "hpp", "py", "js", "jsx", "ts", "tsx", "rs", "go", "rb", "php"];
+
+fn is_path(name: &str) -> bool {
+    let name = UnitId::of(name).name;
+    name.contains('/') || name.rsplit_once('.').is_some_and(|it| SOURCE_ENDINGS.contains(&it.1))
+}
+
+impl Project {
+    pub fn guess_language(&self) -> Language {
+        let mut tests = self.suites.iter().flat_map(|suite| suite.tests.names());
+        let has_node_ids = tests.any(|test| test.contains(CASE_MARK) || test.ends_with(".py"));
+
+        let mut units: Vec<&str> = Vec::new();
+        if let Some(last) = self.last_built() {
+            units.extend(self.program(last).versions().map(|(name, _)| &**name));
+        }
+        for suite in &self.suites {
+            let observed = suite.tests.dependencies().filter(|it| it.kind == DependencyKind::Unit);
+            units.extend(observed.map(|dependency| &*dependency.name));
+        }
+        let has_files = 2 * units.iter().filter(|unit| is_path(unit)).count() > units.len();
+        let is_collected =
+            self.suites.iter().any(|suite| !matches!(suite.origin, SuiteOrigin::Imported(_)));
+
+        if has_node_ids {
+            Language::PYTHON
+        } else if has_files && is_collected {
+            if units[0].ends_with(".py") { Language::PYTHON } else { Language::C }
+        } else if has_files {
+            Language {
+                units: UnitNaming::Files,
+                tests: TestNaming::Containers,
+                ..Language::UNKNOWN
+            }
+        } else if is_collected {
+            Language::JAVA
+        } else {
+            Language::UNKNOWN
+        }
+    }
+}

@@ -27,6 +27,7 @@ pub struct Pair {
 
 /// `output` must be empty. Returns the project as the study now holds it.
 pub fn repair(request: &Request, pairs: &[Pair], output: Option<&Path>) -> Result<Project> {
+    request.ensure_confinable()?;
     let mut writer = Writer::open(&request.study)?;
     let stored = writer.load()?.projects.into_iter().find(|it| it.name == request.project);
     let mut project = stored.context("the project is no longer in the study")?;

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 pub use build::hints::advice;
 use build::maven::{Maven, POM};
-use build::test_task::Execution;
+use build::test_task::TestTask;
 use build::{custom, gradle};
 pub use built::Built;
 use class_path::ClassPath;
@@ -122,7 +122,7 @@ impl<'a> JavaBuilder<'a> {
             jdk: self.jdk,
             folder: &self.folder,
         };
-        let executions = match &self.config.build.command {
+        let test_tasks = match &self.config.build.command {
             _ if !self.folder.is_dir() => {
                 self.maven.dismiss();
                 Err("The project's folder is not in this commit.".into())
@@ -136,19 +136,19 @@ impl<'a> JavaBuilder<'a> {
             }
             None => self.maven.build(&site, (&self.tree, tracked), progress)?,
         };
-        match executions {
-            Ok(executions) => self.examine(executions, tracked).map(Ok),
+        match test_tasks {
+            Ok(test_tasks) => self.examine(test_tasks, tracked).map(Ok),
             Err(output) => Ok(Err(build_log::tidy(&output, &self.tree))),
         }
     }
 
-    fn examine(&mut self, executions: Vec<Execution>, tracked: &[String]) -> Result<Built> {
+    fn examine(&mut self, test_tasks: Vec<TestTask>, tracked: &[String]) -> Result<Built> {
         let began = std::time::Instant::now();
         let mut modules: Vec<Module> = Vec::new();
-        for mut execution in executions {
-            execution.apply(&self.config.tests);
-            let class_path = ClassPath::new(&execution.class_path, &self.tree, &mut self.jars)?;
-            modules.push(Module::new(execution, class_path, &modules, &self.tree));
+        for mut test_task in test_tasks {
+            test_task.apply(&self.config.tests);
+            let class_path = ClassPath::new(&test_task.class_path, &self.tree, &mut self.jars)?;
+            modules.push(Module::new(test_task, class_path, &modules, &self.tree));
         }
 
         let mut snapshot = Snapshot::default();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::assets::{self, Source};
-use super::build::test_task::Execution;
+use super::build::test_task::TestTask;
 use super::class_path::{ClassPath, Entry};
 use super::jar::{self, Jar};
 use crate::collect::languages::snapshot::relative;
@@ -17,7 +17,7 @@ const MODULE_DESCRIPTOR: &str = "module-info.class";
 pub struct Module {
     /// The module's folder, followed by the execution's id if it is not the module's first.
     pub scope: Name,
-    pub execution: Execution,
+    pub test_task: TestTask,
     pub class_path: ClassPath,
     /// Stands for all that the JVM is started with, free of this machine's paths.
     pub options: Digest,
@@ -44,40 +44,39 @@ impl Framework {
 }
 
 impl Module {
-    pub fn new(execution: Execution, class_path: ClassPath, earlier: &[Self], tree: &Path) -> Self {
-        let mut scope = relative(&execution.module, tree).unwrap_or_default();
-        if earlier.iter().any(|module| module.execution.module == execution.module) {
-            scope = format!("{scope}#{}", execution.id);
+    pub fn new(test_task: TestTask, class_path: ClassPath, earlier: &[Self], tree: &Path) -> Self {
+        let mut scope = relative(&test_task.module, tree).unwrap_or_default();
+        if earlier.iter().any(|module| module.test_task.module == test_task.module) {
+            scope = format!("{scope}#{}", test_task.id);
         }
-        let Execution { jvm_args, system_properties, environment, runner_settings, .. } =
-            &execution;
+        let TestTask { jvm_args, system_properties, environment, runner_settings, .. } = &test_task;
         let pairs = [system_properties, environment, runner_settings].into_iter().enumerate();
         let pairs = pairs.flat_map(|(kind, map)| {
             map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
         });
-        let folder = relative(&execution.working_folder, tree).unwrap_or_default();
+        let folder = relative(&test_task.working_folder, tree).unwrap_or_default();
         let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
         let files =
-            execution.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
+            test_task.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
         let files = files.filter_map(|file| Some(jar::content_digest(&file).ok()?.to_string()));
         let options =
             jvm_args.iter().cloned().chain(pairs).chain([folder]).chain(files).map(|option| {
                 let option = option.replace(&*tree.to_string_lossy(), "$tree");
-                execution
+                test_task
                     .local_repository
                     .as_ref()
                     .map_or(option.clone(), |local| option.replace(local, "$libraries"))
             });
         let options = Digest::of_all(options);
-        let test_folders = execution.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
-        Self { scope: scope.into(), options, test_folders, execution, class_path }
+        let test_folders = test_task.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
+        Self { scope: scope.into(), options, test_folders, test_task, class_path }
     }
 
     /// Chosen as Surefire chooses its provider.
     pub fn framework(&self) -> Result<Framework> {
         let has = |class: &str| self.class_path.provider(&format!("{class}.class")).is_some();
         let has_platform =
-            self.execution.knows_platform && has("org/junit/platform/engine/TestEngine");
+            self.test_task.knows_platform && has("org/junit/platform/engine/TestEngine");
         if has_platform && has("org/junit/platform/launcher/Launcher") {
             Ok(Framework::Platform)
         } else if has_platform {
@@ -97,7 +96,7 @@ impl Module {
 
     pub fn framework_digest(&self) -> Digest {
         let jars = self.class_path.jars().filter(|(_, jar)| jar.is_framework);
-        let knows_platform = Digest::of([self.execution.knows_platform.into()]);
+        let knows_platform = Digest::of([self.test_task.knows_platform.into()]);
         Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain([knows_platform]))
     }
 

@@ -89,12 +89,12 @@ impl<'b> SuiteRuntime<'b> {
     pub(super) fn of_project(built: &'b Built, jdk: &'b Jdk, progress: &Progress) -> Result<Self> {
         let mut candidates: BTreeMap<Name, Candidate> = BTreeMap::new();
         for (index, module) in built.modules.iter().enumerate() {
-            let execution = &module.execution;
-            let patterns = Patterns::new(&execution.includes, &execution.excludes)?;
+            let test_task = &module.test_task;
+            let patterns = Patterns::new(&test_task.includes, &test_task.excludes)?;
             let named: Vec<_> = (built.classes.all.iter())
                 .filter(|class| module.is_test_folder(&class.folder.path) && class.is_concrete)
                 .filter(|class| {
-                    execution.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
+                    test_task.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
                 })
                 .filter(|class| patterns.accept(&class.internal_name))
                 .collect();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::maven::{Maven, POM};
-use super::test_task::{Execution, PathEntry};
+use super::test_task::{PathEntry, TestTask};
 use super::{caches, gradle};
 use crate::collect::languages::java::BuildSite;
 use crate::collect::system::progress::Progress;
@@ -18,7 +18,7 @@ pub fn build(
     tracked: &[String],
     maven: &mut Maven,
     progress: &Progress,
-) -> Result<Result<Vec<Execution>, String>> {
+) -> Result<Result<Vec<TestTask>, String>> {
     let mut command = process::shell(command_line, site.folder);
     site.jdk.export_to(&mut command);
     // The command, or a script that it calls, may run Maven or Gradle.
@@ -45,7 +45,7 @@ pub fn build(
         return Ok(Err(format!("{problem}\n{}", finished.output)));
     }
     let class_path = [test_folders.clone(), expand(&build.classes)?, expand(&build.class_path)?];
-    Ok(Ok(vec![Execution {
+    Ok(Ok(vec![TestTask {
         module: site.folder.into(),
         test_folders,
         class_path: class_path
@@ -57,6 +57,6 @@ pub fn build(
         includes: ["Test*", "*Test", "*Tests", "*TestCase"].map(String::from).into(),
         excludes: vec!["*$*".into()],
         assertions: true,
-        ..Execution::default()
+        ..TestTask::default()
     }]))
 }

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::caches;
-use super::test_task::Execution;
+use super::test_task::TestTask;
 use crate::collect::external_suites::generation::last_words;
 use crate::collect::languages::java::BuildSite;
 use crate::collect::system::process;
@@ -60,7 +60,7 @@ impl Gradle {
         &mut self,
         site: &BuildSite<'_>,
         progress: &Progress,
-    ) -> Result<Result<Vec<Execution>, String>> {
+    ) -> Result<Result<Vec<TestTask>, String>> {
         if !builds(site.folder) {
             return Ok(Err("This commit has no Gradle build.".into()));
         }
@@ -98,16 +98,16 @@ impl Gradle {
         if !finished.succeeded {
             return Ok(Err(finished.output.split("\n* Try:").next().unwrap_or_default().into()));
         }
-        let executions = read(&answers)?;
+        let test_tasks = read(&answers)?;
         for version in
-            executions.iter().filter_map(|it| it.java_version).filter(|it| *it != site.jdk.version)
+            test_tasks.iter().filter_map(|it| it.java_version).filter(|it| *it != site.jdk.version)
         {
             progress.warn(&format!(
                 "Gradle would run tests on Java {version}, and rtscope runs them on {}; set java.version = {version} in the settings",
                 site.jdk.version
             ));
         }
-        Ok(Ok(executions))
+        Ok(Ok(test_tasks))
     }
 
     fn has_wrapper(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<bool> {
@@ -135,8 +135,8 @@ impl Gradle {
 }
 
 /// Each project's `test` first, so that its tests go by their plain names.
-fn read(answers: &Path) -> Result<Vec<Execution>> {
-    let mut all: Vec<Execution> = Vec::new();
+fn read(answers: &Path) -> Result<Vec<TestTask>> {
+    let mut all: Vec<TestTask> = Vec::new();
     for file in fs::read_dir(answers)? {
         all.push(
             serde_json::from_slice(&fs::read(file?.path())?)

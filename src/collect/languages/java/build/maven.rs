@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::caches;
-use super::maven_daemon::{Exchange, Resident};
-use super::test_task::Execution;
+use super::maven_daemon::{DaemonFiles, Resident};
+use super::test_task::TestTask;
 use crate::collect::Config;
 use crate::collect::languages::java::{BuildSite, Jdk, assets, jar};
 use crate::collect::system::process::{self, Started};
@@ -54,7 +54,7 @@ impl Maven {
         site: &BuildSite<'_>,
         (tree, tracked): (&Path, &[String]),
         progress: &Progress,
-    ) -> Result<Result<Vec<Execution>, String>> {
+    ) -> Result<Result<Vec<TestTask>, String>> {
         let resident = self.resident.take();
         if !site.folder.join(POM).is_file() {
             return Ok(Err("This commit has no pom.xml and no Gradle build.".into()));
@@ -83,12 +83,12 @@ impl Maven {
         let may_stay = cfg!(unix)
             && settings.resident.unwrap_or(true)
             && !read_at_start.into_iter().any(|path| path.ends_with(EXTENSIONS));
-        let exchange = Exchange::new(&site.workspace.scratch)?;
+        let exchange = DaemonFiles::new(&site.workspace.scratch)?;
         match exchange.start(&mut maven, may_stay, limit)? {
             Started::Ready(maven) => {
                 self.keep(Resident { maven, exchange, started_with }, tree).map(Ok)
             }
-            Started::Finished(maven) if maven.succeeded => exchange.executions().map(Ok),
+            Started::Finished(maven) if maven.succeeded => exchange.test_tasks().map(Ok),
             Started::Finished(maven) => Ok(Err(maven.output)),
         }
     }
@@ -117,13 +117,13 @@ impl Maven {
     }
 
     /// Returns what it has just built.
-    fn keep(&mut self, resident: Resident, tree: &Path) -> Result<Vec<Execution>> {
-        let executions = resident.exchange.executions()?;
+    fn keep(&mut self, resident: Resident, tree: &Path) -> Result<Vec<TestTask>> {
+        let test_tasks = resident.exchange.test_tasks()?;
         // A JVM knows a jar by its path and time, which may be the same for two commits' jars.
-        let mut paths = executions.iter().flat_map(|it| &it.class_path).map(|entry| &entry.path);
+        let mut paths = test_tasks.iter().flat_map(|it| &it.class_path).map(|entry| &entry.path);
         let has_own_jar = paths.any(|path| path.starts_with(tree) && path.is_file());
         self.resident = Some(resident).filter(|_| !has_own_jar);
-        Ok(executions)
+        Ok(test_tasks)
     }
 
     /// Ends the resident Maven, whose working folder is gone.

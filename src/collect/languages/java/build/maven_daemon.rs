@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::caches;
-use super::test_task::Execution;
+use super::test_task::TestTask;
 use crate::collect::system::process::{self, Process, Started};
 
 const REQUEST: &str = "build";
@@ -17,9 +17,9 @@ const ANSWER: &str = "built";
 const EXECUTIONS: &str = "executions.jsonl";
 
 /// The files through which one Maven and rtscope speak.
-pub struct Exchange(TempDir);
+pub struct DaemonFiles(TempDir);
 
-impl Exchange {
+impl DaemonFiles {
     pub fn new(scratch: &Path) -> Result<Self> {
         Ok(Self(tempfile::tempdir_in(scratch)?))
     }
@@ -45,24 +45,24 @@ impl Exchange {
     }
 
     /// Of the latest build.
-    pub fn executions(&self) -> Result<Vec<Execution>> {
+    pub fn test_tasks(&self) -> Result<Vec<TestTask>> {
         let lines = fs::read_to_string(self.path(EXECUTIONS))
             .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
-        let mut executions: Vec<Execution> =
+        let mut test_tasks: Vec<TestTask> =
             lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-        for execution in &mut executions {
-            let properties = &mut execution.system_properties;
+        for test_task in &mut test_tasks {
+            let properties = &mut test_task.system_properties;
             properties.retain(|name, value| !caches::is_our_maven_property(name, value));
         }
         // A parallel build reports its modules in any order.
-        executions.sort_by(|a, b| a.module.cmp(&b.module));
-        Ok(executions)
+        test_tasks.sort_by(|a, b| a.module.cmp(&b.module));
+        Ok(test_tasks)
     }
 }
 
 pub struct Resident {
     pub maven: Process,
-    pub exchange: Exchange,
+    pub exchange: DaemonFiles,
     /// The content of the files that Maven reads only as it starts.
     pub started_with: Vec<Vec<u8>>,
 }

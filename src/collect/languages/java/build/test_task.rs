@@ -11,7 +11,7 @@ use crate::collect::settings::Tests;
 /// `SurefireSpy.java` and `describe.gradle` write these fields as JSON.
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
-pub struct Execution {
+pub struct TestTask {
     pub id: String,
     pub module: PathBuf,
     pub working_folder: PathBuf,
@@ -41,7 +41,7 @@ pub struct PathEntry {
     pub library: Option<String>,
 }
 
-impl Execution {
+impl TestTask {
     /// Completes it with the user's own settings.
     pub fn apply(&mut self, tests: &Tests) {
         let values = self.system_properties.values_mut().chain(self.environment.values_mut());
@@ -116,8 +116,8 @@ mod tests {
     fn an_arg_line_is_split_as_maven_does_and_loses_only_jacoco() {
         let arg_line =
             "-javaagent:/m2/jacoco.jar=x\n -Da=\"b c\" '-Dd=C:\\e' -javaagent:mock.jar".into();
-        let mut execution = Execution { arg_line, assertions: true, ..Execution::default() };
-        execution.apply(&Tests::default());
-        assert_eq!(execution.jvm_args, ["-ea", "-Da=b c", "-Dd=C:\\e", "-javaagent:mock.jar"]);
+        let mut test_task = TestTask { arg_line, assertions: true, ..TestTask::default() };
+        test_task.apply(&Tests::default());
+        assert_eq!(test_task.jvm_args, ["-ea", "-Da=b c", "-Dd=C:\\e", "-javaagent:mock.jar"]);
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::Task;
+use super::generate::GenerationTask;
 use super::sources::{self, Sources};
 use super::{Tools, evosuite, libraries, randoop};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
@@ -52,18 +52,23 @@ pub fn ensure_sources(
         return Ok((read().with_context(|| format!("cannot read {}", list.display()))?, found));
     }
     provenance.retain(|_, value| !value.is_empty());
-    let mut shelver =
-        Shelver { spec, tools, tests_dir, draft: &tests_dir.draft()?, taken: HashSet::new() };
+    let mut writer = GeneratedTestWriter {
+        spec,
+        tools,
+        tests_dir,
+        draft: &tests_dir.draft()?,
+        taken: HashSet::new(),
+    };
     let classes = match &spec.origin {
         Origin::Folder { path, split, .. } => {
-            let all = shelver.shelve(TestedClass::ALL, path, *split);
+            let all = writer.shelve(TestedClass::ALL, path, *split);
             vec![all.with_context(|| format!("cannot use {}", path.display()))?]
         }
         Origin::Generator(generation) => {
             let classes = targets(spec, generation, public_classes)?;
             let mut class_path = libraries::resolve(tools, &spec.libraries)?;
             class_path.extend(built.modules.iter().flat_map(|module| module.class_path.paths()));
-            let task = Task {
+            let task = GenerationTask {
                 tools,
                 spec,
                 generation,
@@ -82,7 +87,7 @@ pub fn ensure_sources(
             });
             provenance.insert("jdk".into(), tools.generator_jdk.description.clone());
             let each = classes.iter().map(|name| {
-                let mut class = shelver.shelve(name, &task.output.join(name), true)?;
+                let mut class = writer.shelve(name, &task.output.join(name), true)?;
                 class.error_revealing =
                     class.error_revealing.map(|it| it + randoop::unwritten(&task.output, name));
                 Ok(class)
@@ -109,7 +114,7 @@ fn targets(
     Ok(classes)
 }
 
-struct Shelver<'a> {
+struct GeneratedTestWriter<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     tests_dir: &'a GeneratedTestsDir,
@@ -118,7 +123,7 @@ struct Shelver<'a> {
     taken: HashSet<String>,
 }
 
-impl Shelver<'_> {
+impl GeneratedTestWriter<'_> {
     /// Takes what was written for one class into the draft.
     fn shelve(&mut self, class: &str, written: &Path, split: bool) -> Result<TestedClass> {
         let folder = emptied(self.tools.workspace.scratch.join("class"))?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::{self, Task};
+use super::generate::{self, GenerationTask};
 use super::{Tools, libraries};
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::jar::Jar;
@@ -81,7 +81,7 @@ impl EvoSuite {
         }
     }
 
-    pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
+    pub fn generate(&self, task: &GenerationTask<'_>) -> Result<Provenance> {
         // It treats a nested class with the class around it.
         let targets = task
             .classes
@@ -105,7 +105,7 @@ impl EvoSuite {
     /// Also returns the classes for which it wrote no test.
     pub fn generate_for_each<'c>(
         &self,
-        task: &Task<'_>,
+        task: &GenerationTask<'_>,
         classes: &'c [String],
     ) -> Result<(Provenance, Vec<&'c String>)> {
         task.check_class_versions(&format!("EvoSuite {}", self.version), self.newest_java())?;
@@ -127,7 +127,7 @@ impl EvoSuite {
     fn generate_for(
         &self,
         class: &str,
-        task: &Task<'_>,
+        task: &GenerationTask<'_>,
         options: &[String],
     ) -> Result<Option<String>> {
         let scratch = tempfile::tempdir_in(&task.tools.workspace.scratch)?;

@@ -22,7 +22,7 @@ const CLASS_VERSION_OFFSET: u16 = 44;
 const QUICK_CLASSES_A_LINE: usize = 50;
 
 /// One run of a generator.
-pub struct Task<'a> {
+pub struct GenerationTask<'a> {
     pub tools: Tools<'a>,
     pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
@@ -34,7 +34,7 @@ pub struct Task<'a> {
     pub output: PathBuf,
 }
 
-impl Task<'_> {
+impl GenerationTask<'_> {
     /// The generators' JVM, in the sandbox, with `folder` to work in.
     pub fn java(
         &self,
@@ -139,13 +139,13 @@ fn task<'a>(
     tools: Tools<'a>,
     built: &'a Built,
     output: &Path,
-) -> Result<Task<'a>> {
+) -> Result<GenerationTask<'a>> {
     let modules = super::modules(spec, built)?;
     let mut class_path = libraries::resolve(tools, &spec.libraries)?;
     class_path.extend(super::project_path(&modules, false).into_iter().map(|entry| entry.path));
     let patterns = Patterns::new(&generation.classes, &[])?;
     let is_own = |class: &Class| {
-        spec.module.is_none() || class.folder.path.starts_with(&modules[0].execution.module)
+        spec.module.is_none() || class.folder.path.starts_with(&modules[0].test_task.module)
     };
     let is_wanted = |class: &&Class| {
         class_path.contains(&class.folder.path)
@@ -163,7 +163,15 @@ fn task<'a>(
     }
     ensure!(!classes.is_empty(), "there is no class to generate tests for");
     let all_classes = &built.classes.all;
-    Ok(Task { tools, spec, generation, classes, all_classes, class_path, output: output.into() })
+    Ok(GenerationTask {
+        tools,
+        spec,
+        generation,
+        classes,
+        all_classes,
+        class_path,
+        output: output.into(),
+    })
 }
 
 /// Moves a generator's Java files out of its scratch folder, all or none of them.

@@ -17,7 +17,7 @@ pub use generate::check;
 pub use libraries::is_coordinates;
 use sources::Sources;
 
-use super::build::test_task::{Execution, PathEntry};
+use super::build::test_task::{PathEntry, TestTask};
 use super::built::Built;
 use super::class_path::ClassPath;
 use super::jar::Jars;
@@ -145,8 +145,8 @@ impl<'a> ExternalSuite<'a> {
         let classes =
             self.tools.workspace.scratch.join("suites").join(&self.spec.name).join("classes");
         std::fs::create_dir_all(&classes)?;
-        let execution = self.execution(built, &classes)?;
-        let class_path = ClassPath::new(&execution.class_path, &built.tree, jars)?;
+        let test_task = self.test_task(built, &classes)?;
+        let class_path = ClassPath::new(&test_task.class_path, &built.tree, jars)?;
 
         let seen = built.interface(&class_path);
         if self.compiled.as_ref().is_none_or(|(then, _)| *then != seen) {
@@ -160,7 +160,7 @@ impl<'a> ExternalSuite<'a> {
 
         let module = Module {
             scope: self.spec.name.as_str().into(),
-            ..Module::new(execution, class_path, &[], &built.tree)
+            ..Module::new(test_task, class_path, &[], &built.tree)
         };
         let framework = module.framework()?;
         let compiling =
@@ -184,24 +184,24 @@ impl<'a> ExternalSuite<'a> {
         ))
     }
 
-    fn execution(&self, built: &Built, classes: &Path) -> Result<Execution> {
+    fn test_task(&self, built: &Built, classes: &Path) -> Result<TestTask> {
         let modules = modules(self.spec, built)?;
         let is_folder = self.style == Style::Folder;
-        let mut execution = match modules.first().filter(|_| is_folder) {
+        let mut test_task = match modules.first().filter(|_| is_folder) {
             // Tests that people or models wrote may read the project's files, as its own tests do.
-            Some(module) => Execution {
+            Some(module) => TestTask {
                 runner_settings: BTreeMap::new(),
                 test_folders: Vec::new(),
-                ..module.execution.clone()
+                ..module.test_task.clone()
             },
             None => {
-                let mut plain = Execution {
+                let mut plain = TestTask {
                     module: built.tree.clone(),
                     assertions: true,
-                    ..Execution::default()
+                    ..TestTask::default()
                 };
                 plain.apply(&self.tools.request.config.tests);
-                Execution { working_folder: classes.with_file_name("nowhere"), ..plain }
+                TestTask { working_folder: classes.with_file_name("nowhere"), ..plain }
             }
         };
         let plain = |paths: &[PathBuf]| -> Vec<PathEntry> {
@@ -209,12 +209,12 @@ impl<'a> ExternalSuite<'a> {
         };
         let (own, project) = (plain(&[classes.into()]), project_path(&modules, is_folder));
         // A harness that all tests share must not resolve to the project's libraries.
-        execution.class_path = match is_folder {
+        test_task.class_path = match is_folder {
             true => [own, plain(&self.libraries), project, plain(&self.harness)].concat(),
             false => [own, plain(&self.harness), plain(&self.libraries), project].concat(),
         };
-        execution.knows_platform = self.sources.uses_jupiter;
-        Ok(execution)
+        test_task.knows_platform = self.sources.uses_jupiter;
+        Ok(test_task)
     }
 }
 
@@ -224,7 +224,7 @@ fn modules<'b>(spec: &SuiteSpec, built: &'b Built) -> Result<Vec<&'b Module>> {
         return Ok(built.modules.iter().collect());
     };
     let folder =
-        |module: &Module| relative(&module.execution.module, &built.tree).unwrap_or_default();
+        |module: &Module| relative(&module.test_task.module, &built.tree).unwrap_or_default();
     let found = built.modules.iter().find(|module| Path::new(&folder(module)).ends_with(wanted));
     let known: Vec<String> = built.modules.iter().map(folder).collect();
     Ok(vec![found.with_context(|| format!("there is no module {wanted:?}, only {known:?}"))?])

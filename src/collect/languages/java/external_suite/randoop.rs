@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::{self, Task};
+use super::generate::{self, GenerationTask};
 use super::{Tools, libraries};
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::{exit, jdk};
@@ -74,7 +74,7 @@ impl Randoop {
         self.help.contains(&format!("{option}="))
     }
 
-    fn options(&self, task: &Task<'_>) -> Vec<String> {
+    fn options(&self, task: &GenerationTask<'_>) -> Vec<String> {
         let generation = task.generation;
         let time_limit = if self.knows("--time-limit") { "--time-limit" } else { "--timelimit" };
         let small = if self.knows("--input-selection") {
@@ -101,7 +101,7 @@ impl Randoop {
     }
 
     /// With the subject's calls that end the JVM trapped, in `folder`.
-    fn class_path(&self, task: &Task<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
+    fn class_path(&self, task: &GenerationTask<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
         task.check_class_versions("Randoop", u16::MAX)?;
         let trapped = folder.join("trapped");
         exit::write_trapped(task.all_classes, &trapped)?;
@@ -112,7 +112,7 @@ impl Randoop {
     /// It writes into `tests` in `folder`.
     fn command(
         &self,
-        task: &Task<'_>,
+        task: &GenerationTask<'_>,
         (folder, class_path): (&Path, &[PathBuf]),
         classes: &str,
         (jvm_options, options): (&[&str], &[String]),
@@ -134,7 +134,11 @@ impl Randoop {
     }
 
     /// One run for each class, as in Paydar and Azamnouri (2019).
-    pub fn generate_for_each(&self, task: &Task<'_>, classes: &[String]) -> Result<Provenance> {
+    pub fn generate_for_each(
+        &self,
+        task: &GenerationTask<'_>,
+        classes: &[String],
+    ) -> Result<Provenance> {
         let scratch = &task.tools.workspace.scratch;
         let shared = tempfile::tempdir_in(scratch)?;
         let (class_path, mut options) = (self.class_path(task, shared.path())?, self.options(task));
@@ -159,7 +163,7 @@ impl Randoop {
         Ok(generation::facts(&self.version, &options))
     }
 
-    pub fn generate(&self, task: &Task<'_>) -> Result<Provenance> {
+    pub fn generate(&self, task: &GenerationTask<'_>) -> Result<Provenance> {
         let (tools, name) = (task.tools, &task.spec.name);
         let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
         let folder = scratch.path();

@@ -8,7 +8,7 @@ use crate::collect::languages::java::bytecode::access;
 use crate::collect::languages::java::source::{Outline, halves};
 use crate::study::CompileError;
 
-pub struct Blame<'a> {
+pub struct ApiChangeFinder<'a> {
     old: &'a Api,
     new: &'a Api,
     moves: &'a Moves,
@@ -35,7 +35,7 @@ const CALL: &[&str] =
     &["cant.resolve", "cant.apply", "prob.found.req", "report.access", "method.does.not"];
 const THROWS: &[&str] = &["except.", "unreported.exception"];
 
-impl<'a> Blame<'a> {
+impl<'a> ApiChangeFinder<'a> {
     pub fn new(old: &'a Api, new: &'a Api, moves: &'a Moves) -> Self {
         let mut named: HashMap<&str, Vec<&str>> = HashMap::new();
         old.0.keys().for_each(|class| named.entry(simple(class)).or_default().push(class));
@@ -310,8 +310,11 @@ mod tests {
                 code: format!("compiler.err.{key}").into(),
                 message: Some(message.into()),
             };
-            let found =
-                Blame::new(&old, &new, &moves).behind(&error, "p.A a; p.Gone g; p.M m;", line);
+            let found = ApiChangeFinder::new(&old, &new, &moves).behind(
+                &error,
+                "p.A a; p.Gone g; p.M m;",
+                line,
+            );
             assert_eq!(found.as_deref(), change, "{line}");
         }
     }

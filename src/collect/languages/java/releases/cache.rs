@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::api::Api;
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
-use crate::collect::languages::java::build::test_task::{Execution, PathEntry};
+use crate::collect::languages::java::build::test_task::{PathEntry, TestTask};
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::external_suite::{self, Tools, libraries};
 use crate::collect::languages::java::{JavaBuilder, jar};
@@ -26,7 +26,7 @@ pub enum Artifact {
     Jar(PathBuf),
 }
 
-pub struct Stock<'a> {
+pub struct ReleaseCache<'a> {
     tools: Tools<'a>,
     tests_dir: GeneratedTestsDir,
 }
@@ -36,7 +36,7 @@ pub struct Release {
     pub(super) api: Api,
 }
 
-impl<'a> Stock<'a> {
+impl<'a> ReleaseCache<'a> {
     pub fn of(tools: Tools<'a>, release: &str) -> Self {
         Self {
             tools,
@@ -146,14 +146,14 @@ impl<'a> Stock<'a> {
         let root = self.tests_dir.sources().canonicalize()?;
         let paths = [vec![root.join(CLASSES)], jar::in_folder(&root.join(LIBRARIES))?].concat();
         let tree = emptied(workspace.scratch.join("release"))?;
-        let execution = Execution {
+        let test_task = TestTask {
             module: tree.clone(),
             class_path: paths.into_iter().map(|path| PathEntry { path, library: None }).collect(),
             assertions: true,
-            ..Execution::default()
+            ..TestTask::default()
         };
         let mut front_end = JavaBuilder::new(request, workspace, project_jdk, &tree, Path::new(""));
-        let built = front_end.examine(vec![execution], &[])?;
+        let built = front_end.examine(vec![test_task], &[])?;
         Ok(Release { api: Api::of(&built.classes)?, built })
     }
 }

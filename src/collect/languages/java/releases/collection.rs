@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Api, Batch, Release, Stock};
+use super::{Api, Release, ReleaseCache, ReleaseTestRun};
 use crate::collect::external_suites::generated_tests::{self, GeneratedTestsDir};
 use crate::collect::languages::detect;
 use crate::collect::languages::java::toolchain::JavaToolchain;
@@ -106,7 +106,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
         Releases::Artifacts(artifacts) => {
             ensure_at_end(artifacts.releases.iter().map(|(name, _)| name), project)?;
             for (name, artifact) in &artifacts.releases {
-                Stock::of(tools, name)
+                ReleaseCache::of(tools, name)
                     .take_artifact(artifact)
                     .with_context(|| format!("the release {name}"))?;
                 all.push(revision(name));
@@ -133,13 +133,13 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                 history.subfolder(),
             );
             for (name, commit) in names.iter().zip(&commits) {
-                let (stock, mut log) = (Stock::of(tools, name), None);
+                let (cache, mut log) = (ReleaseCache::of(tools, name), None);
                 let is_broken = project.revisions.iter().any(|it| it.id == *name && !it.built);
-                if !is_broken && !stock.holds(commit)? {
+                if !is_broken && !cache.holds(commit)? {
                     progress.doing(&format!("building {name}"));
                     tree.check_out(commit)?;
                     match front_end.build(&tree.tracked_files()?, progress)? {
-                        Ok(built) => stock
+                        Ok(built) => cache
                             .take_build(&built, commit)
                             .with_context(|| format!("the release {name}"))?,
                         Err(failure) => {
@@ -205,10 +205,10 @@ impl ReleaseStudy<'_> {
         let name = |position: Position| &*revisions[position].id;
         for &source in &untried {
             if let Entry::Vacant(api) = self.apis.entry(source) {
-                api.insert(Stock::of(tools, name(source)).open()?.into_api());
+                api.insert(ReleaseCache::of(tools, name(source)).open()?.into_api());
             }
         }
-        let release: Release = Stock::of(tools, name(target)).open()?;
+        let release: Release = ReleaseCache::of(tools, name(target)).open()?;
         if is_due {
             let tests_dir =
                 GeneratedTestsDir::new(&tools.request.generated_root, tools.project, &spec.name)
@@ -216,7 +216,7 @@ impl ReleaseStudy<'_> {
             java::check(spec, tools, &tests_dir)?;
             let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
             let (release_tests, mut provenance) =
-                Batch::of(spec, tools, name(target)).release_tests(&release, times)?;
+                ReleaseTestRun::of(spec, tools, name(target)).release_tests(&release, times)?;
             provenance
                 .extend(settings(spec, tools.request).into_iter().filter(|it| !it.1.is_empty()));
             let suite = &mut project.suites[index];
@@ -229,7 +229,7 @@ impl ReleaseStudy<'_> {
                 .tests_by_release
                 .get_mut(&source)
                 .context("it was just listed")?;
-            let cross_run = Batch::of(spec, tools, name(source)).cross_run(
+            let cross_run = ReleaseTestRun::of(spec, tools, name(source)).cross_run(
                 release_tests,
                 &self.apis[&source],
                 &release,

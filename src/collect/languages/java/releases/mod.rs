@@ -15,9 +15,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 pub use api::Api;
-use api_changes::Blame;
+use api_changes::ApiChangeFinder;
 pub use by_class::settings;
-pub use cache::{Artifact, Release, Stock};
+pub use cache::{Artifact, Release, ReleaseCache};
 use moves::Moves;
 
 use super::external_suite::sources::Sources;
@@ -30,14 +30,14 @@ use crate::collect::settings::suite_spec::SuiteSpec;
 use crate::study::{CrossReleaseRun, Name, Provenance, ReleaseTests, Reruns};
 
 /// One suite's tests for one release.
-pub struct Batch<'a> {
+pub struct ReleaseTestRun<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     tests_dir: GeneratedTestsDir,
 }
 
 /// By name, each with its index in the cohort.
-type Wanted = BTreeMap<Name, usize>;
+type TestIndexes = BTreeMap<Name, usize>;
 
 impl Release {
     pub fn into_api(self) -> Api {
@@ -45,7 +45,7 @@ impl Release {
     }
 }
 
-impl<'a> Batch<'a> {
+impl<'a> ReleaseTestRun<'a> {
     pub fn of(spec: &'a SuiteSpec, tools: Tools<'a>, release: &str) -> Self {
         let tests_dir =
             GeneratedTestsDir::new(&tools.request.generated_root, tools.project, &spec.name)
@@ -108,12 +108,18 @@ impl<'a> Batch<'a> {
         let mut suite = self.suite(&self.tests_dir.sources(), &wanted)?;
         let (moves, mut cross_run) =
             (Moves::between(own, &target.api), CrossReleaseRun::of(release_tests));
-        let blame = Blame::new(own, &target.api, &moves);
-        self.attempt(&mut suite, &wanted, target, (blame, &BTreeMap::new()), &mut cross_run)?;
+        let change_finder = ApiChangeFinder::new(own, &target.api, &moves);
+        self.attempt(
+            &mut suite,
+            &wanted,
+            target,
+            (change_finder, &BTreeMap::new()),
+            &mut cross_run,
+        )?;
         Ok(cross_run)
     }
 
-    fn sources(&self, root: &Path, wanted: &Wanted) -> Result<Sources> {
+    fn sources(&self, root: &Path, wanted: &TestIndexes) -> Result<Sources> {
         let gone = || format!("its generated tests are no longer all in {}", root.display());
         let mut sources = Sources::read(&std::path::absolute(root)?).with_context(gone)?;
         sources.tests.retain(|test, _| wanted.contains_key(test));
@@ -121,7 +127,7 @@ impl<'a> Batch<'a> {
         Ok(sources)
     }
 
-    fn suite(&self, root: &Path, wanted: &Wanted) -> Result<ExternalSuite<'a>> {
+    fn suite(&self, root: &Path, wanted: &TestIndexes) -> Result<ExternalSuite<'a>> {
         ExternalSuite::of(self.spec, self.tools, self.sources(root, wanted)?)
     }
 
@@ -130,9 +136,9 @@ impl<'a> Batch<'a> {
     fn attempt(
         &self,
         suite: &mut ExternalSuite<'_>,
-        wanted: &Wanted,
+        wanted: &TestIndexes,
         target: &Release,
-        (mut blame, originals): (Blame<'_>, &BTreeMap<Name, String>),
+        (mut change_finder, originals): (ApiChangeFinder<'_>, &BTreeMap<Name, String>),
         cross_run: &mut CrossReleaseRun,
     ) -> Result<()> {
         let Tools { request, workspace, progress, .. } = self.tools;
@@ -153,7 +159,7 @@ impl<'a> Batch<'a> {
             if let Some((file, number)) = suite.place_of_error(&test) {
                 let text = fs::read_to_string(file)?;
                 let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
-                change = blame.behind(&error, originals.get(&test).unwrap_or(&text), line);
+                change = change_finder.behind(&error, originals.get(&test).unwrap_or(&text), line);
             }
             cross_run.note_error(wanted[&test], &error, change);
         }

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::api_changes::Blame;
+use super::api_changes::ApiChangeFinder;
 use super::moves::Moves;
-use super::{Api, Batch, Release, Wanted};
+use super::{Api, Release, ReleaseTestRun, TestIndexes};
 use crate::collect::languages::java::source::{Renames, SourceFile};
 use crate::collect::system::workspace::{copy_file, emptied};
 use crate::study::{CrossReleaseRun, Name, ReleaseTests};
 
 const RENAMES: &str = "renames.csv";
 
-impl Batch<'_> {
+impl ReleaseTestRun<'_> {
     /// Where repairs go unless the user names a folder.
     pub fn repaired(&self, target: &str) -> PathBuf {
         self.tests_dir.within("repaired").within(target).folder
@@ -33,7 +33,7 @@ impl Batch<'_> {
             .tests()
             .enumerate()
             .filter(|(index, _)| cross_run.run_results[*index].is_broken());
-        let broken: Wanted = broken.map(|(index, test)| (test.name.clone(), index)).collect();
+        let broken: TestIndexes = broken.map(|(index, test)| (test.name.clone(), index)).collect();
         let sources = self.sources(&self.tests_dir.sources(), &broken)?;
         let moves = Moves::between(own, &target.api);
         let renames = moves.renames(own, &target.api);
@@ -56,7 +56,7 @@ impl Batch<'_> {
         for resource in &sources.resources {
             copy_file(&sources.root.join(resource), &draft.join(resource))?;
         }
-        let (mut wanted, mut originals) = (Wanted::new(), BTreeMap::new());
+        let (mut wanted, mut originals) = (TestIndexes::new(), BTreeMap::new());
         for (test, path) in &sources.tests {
             let (original, has_changed) = rewrite(path)?;
             if has_changed || helpers_changed {
@@ -70,8 +70,8 @@ impl Batch<'_> {
         write_renames(&renames, &output.join(RENAMES))?;
         if !wanted.is_empty() {
             let mut suite = self.suite(&draft, &wanted)?;
-            let blame = Blame::new(own, &target.api, &moves);
-            self.attempt(&mut suite, &wanted, target, (blame, &originals), &mut repaired)?;
+            let change_finder = ApiChangeFinder::new(own, &target.api, &moves);
+            self.attempt(&mut suite, &wanted, target, (change_finder, &originals), &mut repaired)?;
             for file in suite.compiled_files().chain(sources.resources.iter().cloned()) {
                 copy_file(&draft.join(&file), &output.join(&file))?;
             }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::{Batch, Stock};
+use super::{ReleaseCache, ReleaseTestRun};
 use crate::collect::Request;
 use crate::collect::languages::java::toolchain::JavaToolchain;
 use crate::collect::system::progress::Progress;
@@ -44,15 +44,15 @@ pub fn repair(request: &Request, pairs: &[Pair], output: Option<&Path>) -> Resul
         let cross_run = release_tests.cross_runs.get(&target).context("the study has changed")?;
 
         let open = |name: &str| {
-            Stock::of(tools, name).open().with_context(|| format!("the release {name}"))
+            ReleaseCache::of(tools, name).open().with_context(|| format!("the release {name}"))
         };
         let (own, release) = (open(&from)?.into_api(), open(&to)?);
-        let batch = Batch::of(spec, tools, &from);
+        let test_run = ReleaseTestRun::of(spec, tools, &from);
         let folder = match output {
             Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned())?,
-            None => emptied(batch.repaired(&to))?,
+            None => emptied(test_run.repaired(&to))?,
         };
-        let repaired = batch.repair((release_tests, cross_run), &own, &release, &folder)?;
+        let repaired = test_run.repair((release_tests, cross_run), &own, &release, &folder)?;
         let [before, after] = [&**cross_run, &repaired]
             .map(|cross_run| BreakageByClass::of(release_tests, cross_run).all.broken);
         release_tests.repairs.insert(target, repaired.into());

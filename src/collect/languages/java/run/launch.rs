@@ -11,7 +11,7 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::probes::{self, Image};
+use super::probes::{self, InstrumentedClass};
 use super::{evosuite, hooks};
 use crate::collect::languages::java::module::{Framework, Module};
 use crate::collect::languages::java::suite_runtime::{Style, SuiteRuntime};
@@ -44,7 +44,7 @@ impl<'a> Recorder<'a> {
     pub fn new(
         runtime: &'a SuiteRuntime<'a>,
         workspace: &'a Workspace,
-        images: Option<&[Image<'_>]>,
+        images: Option<&[InstrumentedClass<'_>]>,
     ) -> Result<Self> {
         let jdk = runtime.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
@@ -99,7 +99,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn launch(&self, module: &'a Module, framework: Framework) -> Result<Launch<'a>> {
-        let execution = &module.execution;
+        let test_task = &module.test_task;
         let mut class_path = [self.front.clone(), module.class_path.paths()].concat();
         let (adapter, sources) = framework.adapter();
         let against =
@@ -118,16 +118,16 @@ impl<'a> Recorder<'a> {
         let shared = jdk::join(&shared.unwrap_or_default())?.display().to_string();
 
         let mut system = BTreeMap::from([
-            ("basedir".to_owned(), execution.module.display().to_string()),
+            ("basedir".to_owned(), test_task.module.display().to_string()),
             ("surefire.test.class.path".to_owned(), jdk::join(&class_path)?.display().to_string()),
         ]);
         system.extend(
-            execution.local_repository.clone().map(|folder| ("localRepository".into(), folder)),
+            test_task.local_repository.clone().map(|folder| ("localRepository".into(), folder)),
         );
-        system.extend(execution.system_properties.clone());
+        system.extend(test_task.system_properties.clone());
         let system = system.into_iter().map(|(key, value)| (format!("system.{key}"), value));
         let settings = system
-            .chain(execution.runner_settings.clone())
+            .chain(test_task.runner_settings.clone())
             .chain([("adapter".into(), adapter.into()), ("shared".into(), shared)]);
         let settings: String = settings
             .map(|(key, value)| format!("{}={}\n", escaped(&key), escaped(&value)))
@@ -135,12 +135,12 @@ impl<'a> Recorder<'a> {
         let settings_file =
             self.workspace.scratch.join(format!("{}.properties", Digest::of(&*module.scope)));
         fs::write(&settings_file, settings)?;
-        fs::create_dir_all(&execution.working_folder)?;
+        fs::create_dir_all(&test_task.working_folder)?;
 
         class_path.push(adapter_classes);
         // Our agent comes first, so that it sees each class before any other agent changes it.
         let mut arguments = self.options.clone();
-        arguments.extend(execution.jvm_args.iter().map(OsString::from));
+        arguments.extend(test_task.jvm_args.iter().map(OsString::from));
         arguments.extend([
             "-cp".into(),
             jdk::join(&class_path)?,
@@ -154,12 +154,12 @@ impl<'a> Recorder<'a> {
 impl Launch<'_> {
     /// `folder` is the worker's own.
     pub fn command(&self, folder: &Path) -> Result<Command> {
-        let (runtime, execution) = (self.runtime, &self.module.execution);
+        let (runtime, test_task) = (self.runtime, &self.module.test_task);
         let mut command = runtime.jdk.java();
         command
             .args(&self.arguments)
-            .envs(&execution.environment)
-            .current_dir(&execution.working_folder);
+            .envs(&test_task.environment)
+            .current_dir(&test_task.working_folder);
         let Some(guest) = &runtime.guest else { return Ok(command) };
         let mut writable = vec![folder];
         if runtime.is_generated() {
@@ -170,7 +170,7 @@ impl Launch<'_> {
         }
         let mut readable = self.module.class_path.paths();
         readable.extend(guest.sandbox.installation_of(&runtime.jdk.home));
-        readable.extend(execution.named_paths());
+        readable.extend(test_task.named_paths());
         Ok(guest.sandbox.confine(command, &writable, &readable))
     }
 
@@ -188,7 +188,11 @@ impl Launch<'_> {
 }
 
 /// EvoSuite rewrites the class files that it finds, so the probes must be in those already.
-fn write_probed(images: &[Image<'_>], module: &Module, workspace: &Workspace) -> Result<PathBuf> {
+fn write_probed(
+    images: &[InstrumentedClass<'_>],
+    module: &Module,
+    workspace: &Workspace,
+) -> Result<PathBuf> {
     let folder = emptied(workspace.scratch.join("probed"))?;
     for image in images {
         let provider = module.class_path.provider(&format!("{}.class", image.internal_name));

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, bail};
 use jvm::{Attempt, Isolation, Jvm};
 use launch::{Launch, Recorder};
-use probes::Image;
+use probes::InstrumentedClass;
 use tempfile::TempDir;
 
 use super::suite_runtime::{Candidate, Style, SuiteRuntime};
@@ -32,7 +32,7 @@ pub struct Session<'a> {
     runtime: &'a SuiteRuntime<'a>,
     workspace: &'a Workspace,
     /// `None` where only outcomes are wanted.
-    images: Option<Vec<Image<'a>>>,
+    images: Option<Vec<InstrumentedClass<'a>>>,
     /// By module, for those that have a job.
     launches: HashMap<usize, Launch<'a>>,
 }
@@ -64,7 +64,7 @@ impl<'a> Session<'a> {
     }
 
     fn with(
-        images: Option<Vec<Image<'a>>>,
+        images: Option<Vec<InstrumentedClass<'a>>>,
         runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
         workspace: &'a Workspace,

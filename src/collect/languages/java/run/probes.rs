@@ -10,7 +10,7 @@ use crate::collect::languages::java::exit;
 use crate::collect::languages::java::program::{Class, Classes};
 
 /// One distinct class file. Its index is the id by which the agent reports it.
-pub struct Image<'a> {
+pub struct InstrumentedClass<'a> {
     pub internal_name: &'a str,
     /// More than one where folders hold identical copies; none for an unreadable class file.
     pub classes: Vec<&'a Class>,
@@ -22,7 +22,7 @@ pub struct Image<'a> {
     pub probed: Vec<u8>,
 }
 
-impl Image<'_> {
+impl InstrumentedClass<'_> {
     pub fn all_edges(&self) -> Range<u32> {
         0..self.probes.end - self.probes.start
     }
@@ -40,10 +40,10 @@ impl Image<'_> {
     }
 }
 
-pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<Image<'_>>> {
-    let mut images: Vec<Image<'_>> = Vec::new();
+pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<InstrumentedClass<'_>>> {
+    let mut images: Vec<InstrumentedClass<'_>> = Vec::new();
     let mut by_content: HashMap<&[u8], usize> = HashMap::new();
-    let empty = |internal_name, first_probe| Image {
+    let empty = |internal_name, first_probe| InstrumentedClass {
         internal_name,
         classes: Vec::new(),
         probes: first_probe..first_probe,
@@ -69,11 +69,11 @@ pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<Image<'_>>> {
     Ok(images)
 }
 
-fn probe_count(images: &[Image<'_>]) -> u32 {
+fn probe_count(images: &[InstrumentedClass<'_>]) -> u32 {
     images.last().map_or(0, |image| image.probes.end)
 }
 
-fn place_probes(image: &mut Image<'_>, mut class: ClassFile) -> Result<()> {
+fn place_probes(image: &mut InstrumentedClass<'_>, mut class: ClassFile) -> Result<()> {
     let hits = class.pool.attempt(|pool| pool.add_member("java/rtscope/Probes", "HITS", "[Z"));
     for method in &mut class.methods {
         let Some(code) = method.code(&class.pool)? else { continue };
@@ -123,7 +123,7 @@ fn probe(pool: &mut Pool, hits: u16, id: u32) -> Option<Vec<u8>> {
 }
 
 /// The file that `Agent.read` reads.
-pub fn pack(images: &[Image<'_>], hooked: &[(&str, Vec<u8>)]) -> Vec<u8> {
+pub fn pack(images: &[InstrumentedClass<'_>], hooked: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let number = |number: usize| (number as u32).to_be_bytes();
     let sized = |bytes: &[u8]| [&number(bytes.len()), bytes].concat();
     let mut out = [number(probe_count(images) as usize), number(hooked.len())].concat();

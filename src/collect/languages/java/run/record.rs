@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::jvm::Attempt;
-use super::probes::Image;
+use super::probes::InstrumentedClass;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::module::Module;
 use crate::collect::languages::java::suite_runtime::{self, SuiteRuntime};
@@ -33,7 +33,7 @@ pub fn run_of(
     attempt: &Attempt,
     runtime: &SuiteRuntime<'_>,
     module: &Module,
-    images: Option<&[Image<'_>]>,
+    images: Option<&[InstrumentedClass<'_>]>,
 ) -> Run {
     let built = runtime.built;
     // A last line without its end was cut short.
@@ -87,7 +87,7 @@ struct Tracer<'a> {
     runtime: &'a SuiteRuntime<'a>,
     built: &'a Built,
     module: &'a Module,
-    images: &'a [Image<'a>],
+    images: &'a [InstrumentedClass<'a>],
     seen: BTreeMap<Dependency, (Cause, Vec<u32>)>,
     /// The internal names of the subject's classes that were loaded.
     loaded: HashSet<&'a str>,
@@ -164,7 +164,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn class(&mut self, image: &Image<'a>, edges: Vec<u32>) {
+    fn class(&mut self, image: &InstrumentedClass<'a>, edges: Vec<u32>) {
         self.loaded.insert(image.internal_name);
         if image.classes.is_empty() {
             self.resource(&format!("{}.class", image.internal_name));
@@ -209,7 +209,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn absolute(&self, path: &str) -> PathBuf {
-        normalised(&self.module.execution.working_folder.join(path))
+        normalised(&self.module.test_task.working_folder.join(path))
     }
 
     fn reflection(&mut self, class: &str, member: Option<&str>) {

@@ -1,0 +1,11 @@
+//! How a collection runs, whatever the language: its commits, audits, shards and failures.
+
+mod audits;
+mod batches;
+#[cfg(unix)]
+mod clone_urls;
+mod commits;
+#[cfg(target_os = "linux")]
+mod mishaps;
+mod shards;
+mod working_tree;

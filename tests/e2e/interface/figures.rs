@@ -1,0 +1,105 @@
+//! Tables and charts for papers.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{ScratchFolder, assert_says, rows, split};
+
+#[test]
+fn a_chart_has_the_values_of_its_table() {
+    let scratch = ScratchFolder::with_demo_study();
+    scratch.run(&["plot", "ratios", "--ratio", "pooled", "-o", "a.svg"]);
+    let svg = scratch.read("a.svg");
+    for row in scratch.table(&["report", "overview"]) {
+        assert_says(&svg, &format!("\n{:.1}\n", row["pooled_ratio_pct"].parse::<f64>().unwrap()));
+    }
+    ["Pooled ratio", "pooled ratio (%)", "project", "sgt"]
+        .iter()
+        .for_each(|label| assert_says(&svg, label));
+    assert_says(&scratch.refused(&["plot", "ratios", "-o", "a.svg"], 1), "--force");
+
+    scratch.run(&["plot", "two-suites", "--suite", "sgt,mwt", "-o", "b.PNG"]);
+    let file = std::io::Cursor::new(fs::read(scratch.path("b.PNG")).unwrap());
+    assert!(png::Decoder::new(file).read_info().unwrap().info().width > 1000);
+}
+
+#[test]
+fn a_question_that_does_not_fit_is_refused_with_the_cure() {
+    let scratch = ScratchFolder::with_demo_study();
+    for (command, status, expected) in [
+        ("report ratio", 2, "ratios"),
+        ("plot tests -o a.svg", 2, "no chart"),
+        ("plot ratios -o a.pdf", 2, ".svg or .png"),
+        ("plot variants -o a.svg", 1, "--generate"),
+        ("report uses", 2, "needs --test"),
+        ("report ratios --test MoneyTest", 2, "does not take --test"),
+        ("report users --dependency Money.rund", 1, "Money.round"),
+        ("report two-suites --suite mwt", 1, "two suites"),
+        ("--published report ratios", 2, "after its name"),
+        ("--screen compar", 2, "compare"),
+        ("bundle -o .", 1, "not empty"),
+    ] {
+        assert_says(&scratch.refused(&split(command), status), expected);
+    }
+}
+
+#[test]
+fn the_demo_s_known_changes_fall_into_the_three_cases() {
+    let scratch = ScratchFolder::with_demo_study();
+    let empty =
+        scratch.table(&["report", "empty-commits", "--suite", "mwt", "--technique", "method"]);
+    let case =
+        |position: &str| &*empty.iter().find(|row| row["position"] == position).unwrap()["case"];
+    // A README; a comment, a local's name; a method that nothing calls.
+    assert_eq!(["10", "3", "6"].map(case), ["no_code", "same_behaviour", "same_behaviour"]);
+    assert_eq!(case("33"), "unreached");
+    let blind = scratch.table(&["report", "blind-spots", "--suite", "mwt"]);
+    let methods = |position: &str| -> Vec<&str> {
+        blind.iter().filter(|row| row["position"] == position).map(|row| &*row["method"]).collect()
+    };
+    assert!(methods("2").is_empty() && methods("33")[0].contains("Ledger.clear"), "{blind:?}");
+
+    let ignoring =
+        scratch.table(&["report", "empty-commits", "--suite", "mwt", "--ignore", "harness"]);
+    assert!(ignoring.iter().any(|row| row["position"] == "37" && row["case"] == "ignored"));
+}
+
+#[test]
+#[ignore = "needs pdflatex with booktabs"]
+fn a_bundle_s_index_leads_to_every_file_and_its_latex_compiles() {
+    let scratch = ScratchFolder::with_demo_study();
+    scratch.run(&["bundle", "--published", "--no-png", "-o", "out"]);
+    let index = scratch.read("out/index.html");
+    let links = index.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
+    let mut linked: Vec<_> = links
+        .filter(|link| link.contains('/'))
+        .map(|link| scratch.path("out").join(link))
+        .collect();
+    let folders =
+        ["out/tables", "out/figures"].map(|folder| fs::read_dir(scratch.path(folder)).unwrap());
+    let mut present: Vec<_> =
+        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    linked.sort();
+    present.sort();
+    assert_eq!(linked, present);
+    assert_eq!(
+        rows(&scratch.read("out/tables/ratios.csv")),
+        scratch.table(&["report", "ratios", "--published"])
+    );
+
+    // Also the tables that name the subject's classes and methods, and quote its commits.
+    let more = ["hot-methods", "blind-spots", "pairs", "provenance", "findings"]
+        .map(|name| format!("\\fitted{{\\input{{tables/{name}}}}}\n\n"));
+    let document = scratch.read("out/tables.tex");
+    scratch.write(
+        "out/all.tex",
+        document.replace("\\end{document}", &(more.concat() + "\\end{document}")),
+    );
+    let mut latex = Command::new("pdflatex");
+    let output = latex
+        .args(["-halt-on-error", "-interaction=nonstopmode", "all"])
+        .current_dir(scratch.path("out"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+}

@@ -1,0 +1,6 @@
+//! The commands that read a study, and the explorer.
+
+mod commands;
+mod figures;
+#[cfg(unix)]
+mod terminal;

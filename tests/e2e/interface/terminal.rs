@@ -1,0 +1,224 @@
+//! The explorer in a pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::support::java::{quick_build, write_class, write_test};
+use crate::support::{ScratchFolder, assert_says, in_project, joined};
+
+struct Session {
+    child: Box<dyn Child + Send + Sync>,
+    terminal: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    parser: Arc<Mutex<vt100::Parser>>,
+    modes_before: String,
+    scratch: ScratchFolder,
+}
+
+fn size(rows: u16, cols: u16) -> PtySize {
+    PtySize { rows, cols, ..PtySize::default() }
+}
+
+fn cells(count: u16) -> std::num::NonZeroU16 {
+    count.try_into().unwrap()
+}
+
+impl Session {
+    fn open(variables: &[(&str, &str)]) -> Self {
+        Self::in_folder(ScratchFolder::new(), "", variables)
+    }
+
+    fn in_folder(scratch: ScratchFolder, options: &str, variables: &[(&str, &str)]) -> Self {
+        let pair = native_pty_system().openpty(size(24, 80)).unwrap();
+        let modes_before = format!("{:?}", pair.master.get_termios());
+        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_rtscope"));
+        command.cwd(scratch.path(""));
+        command.args(options.split_whitespace());
+        command.env_remove("NO_COLOR");
+        command.env("XDG_CONFIG_HOME", scratch.path("settings"));
+        variables.iter().for_each(|(name, value)| command.env(name, value));
+        let parser = Arc::new(Mutex::new(vt100::Parser::new(cells(24), cells(80), 0)));
+        let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), parser.clone());
+        std::thread::spawn(move || {
+            let mut bytes = [0; 4096];
+            while let Ok(count @ 1..) = output.read(&mut bytes) {
+                shared.lock().unwrap().process(&bytes[..count]);
+            }
+        });
+        let session = Self {
+            child: pair.slave.spawn_command(command).unwrap(),
+            keyboard: pair.master.take_writer().unwrap(),
+            terminal: pair.master,
+            parser,
+            modes_before,
+            scratch,
+        };
+        session.wait_for(" quit");
+        session
+    }
+
+    #[track_caller]
+    fn wait(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
+        let start = Instant::now();
+        while !holds(self.parser.lock().unwrap().screen()) {
+            let shown = self.parser.lock().unwrap().screen().contents();
+            assert!(start.elapsed() < Duration::from_secs(30), "waited for {what}:\n{shown}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    #[track_caller]
+    fn wait_for(&self, text: &str) {
+        self.wait(text, |screen| screen.contents().contains(text));
+    }
+
+    fn press(&mut self, keys: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
+    #[track_caller]
+    fn wait_until_restored(&self) {
+        self.wait("the terminal as it was", |screen| {
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && !screen.bracketed_paste()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+                && format!("{:?}", self.terminal.get_termios()) == self.modes_before
+        });
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}
+
+#[test]
+fn two_keys_lead_from_the_sample_to_a_hunk() {
+    let mut session = Session::open(&[]);
+    session.wait_for("built-in sample");
+    session.press("2\r");
+    session.wait_for("method  selected  runs Money.");
+    session.wait_for("Money.java");
+    session.press("q");
+    session.wait_until_restored();
+    assert!(session.child.wait().unwrap().success());
+}
+
+#[test]
+fn one_key_leads_to_the_headline_and_two_more_save_it_without_replacing_a_file() {
+    let scratch = ScratchFolder::new();
+    scratch.write("headline.svg", "mine");
+    let mut session = Session::in_folder(scratch, "", &[]);
+    session.press("v");
+    session.wait_for("Measured, 3 projects");
+    session.press("e\r");
+    session.wait_for("Saved headline-2.svg");
+    let read = |name| std::fs::read_to_string(session.scratch.path(name)).unwrap();
+    assert_eq!(read("headline.svg"), "mine");
+    assert_says(&read("headline-2.svg"), "the same 3 projects");
+}
+
+#[test]
+fn options_open_the_explorer_at_a_finding() {
+    for (options, expected) in [
+        ("--commit 19 --test TermsTest", "Why TermsTest"),
+        ("--test MoneyTest", "History of MoneyTest"),
+        ("--dependency Money.round --suite sgt", "Tests of Money.round · demo, sgt"),
+        ("--screen compare --suite sgt,rgt --technique method", "sgt against rgt, method"),
+        ("--screen Coverage --suite mwt+rgt", "› mwt+rgt"),
+    ] {
+        let scratch = ScratchFolder::new();
+        std::fs::copy(in_project("sample-data/demo.db"), scratch.path("rtscope.db")).unwrap();
+        Session::in_folder(scratch, options, &[]).wait_for(expected);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn settings_are_read_from_the_configuration_folder() {
+    let scratch = ScratchFolder::new();
+    scratch.write("settings/rtscope/explorer.toml", "[keys]\nquit = 'Q'\n");
+    Session::in_folder(scratch, "", &[]).wait_for("Q quit");
+}
+
+#[test]
+fn the_terminal_is_restored_after_ctrl_c_and_after_a_signal() {
+    let mut session = Session::open(&[]);
+    session.press("\x03");
+    session.wait_until_restored();
+    let session = Session::open(&[]);
+    session.signal("TERM");
+    session.wait_until_restored();
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_the_program_continues() {
+    let mut session = Session::open(&[]);
+    session.press("2\x1a");
+    session.wait_until_restored();
+    // The program stops a moment after it has restored the terminal.
+    session.wait("the screen again", |screen| {
+        session.signal("CONT");
+        screen.alternate_screen() && screen.contents().contains("[2 Commits]")
+    });
+}
+
+#[test]
+fn a_resized_terminal_is_filled_anew() {
+    let session = Session::open(&[]);
+    session.parser.lock().unwrap().screen_mut().set_size(cells(40), cells(120));
+    session.terminal.resize(size(40, 120)).unwrap();
+    session.wait("the footer", |screen| screen.rows(0, 120).last().unwrap().contains("q quit"));
+}
+
+#[test]
+fn without_colour_the_cursor_is_still_reversed() {
+    let session = Session::open(&[("NO_COLOR", "1")]);
+    let places = || (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
+    session.wait("a reversed figure", |screen| {
+        let cells = || places().map(|(row, column)| screen.cell(row, column).unwrap());
+        assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
+        cells().any(|cell| cell.inverse() && cell.contents() == "%")
+    });
+}
+
+#[test]
+fn without_a_terminal_it_names_the_command_for_scripts() {
+    assert_says(&ScratchFolder::new().refused(&[], 1), "rtscope report");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn commits_appear_as_they_are_collected_and_the_user_stays_in_place() {
+    let scratch = ScratchFolder::new();
+    let collect = quick_build(&scratch, "");
+    write_test(&scratch, "ATest", "A.get();");
+    write_test(&scratch, "BTest", "A.get();");
+    for value in ["1", "2"] {
+        write_class(&scratch, "A", value);
+        scratch.commit(value);
+    }
+    scratch.run(&joined(&collect, &["--until", "HEAD~1"]));
+    let mut session = Session::in_folder(scratch, "", &[]);
+    session.press("2j");
+    session.wait_for("Why BTest");
+    session.press("H");
+    session.wait_for("History of BTest");
+    session.scratch.run(&collect);
+    session.wait_for("subject now has 2 commits.");
+    session.wait_for("reaches the chang");
+    session.press("\x1b");
+    session.wait_for(" 1/2 ");
+    session.wait_for("Why BTest");
+}

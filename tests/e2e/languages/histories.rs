@@ -1,0 +1,161 @@
+//! The changes that selection tools get wrong, each run through the real collector.
+//!
+//! Each `.history` file in tests/fixtures is one test. Those that depend on the internals of the JDK
+//! or of Python's standard library run again on other versions, each as a test of its own.
+
+use std::collections::BTreeSet;
+
+use crate::support::history_file::History;
+use crate::support::java::{jdk, plain_build};
+use crate::support::{ScratchFolder, in_project, joined};
+
+/// A toolchain is the JDK or the Python with which a history is collected.
+enum Toolchain {
+    /// Whatever rtscope finds by itself.
+    Default,
+    /// The JDK of this version, from the variable `JAVA_HOME_<version>`.
+    Jdk(u32),
+    /// The Python that this variable names.
+    Python(&'static str),
+}
+
+/// The name of a test's file, without its ending.
+fn file_stem(test: &str) -> String {
+    test.replace('_', "-")
+}
+
+/// Commits a history, collects it as its folder requires, and checks its answers.
+fn check(folder: &str, test: &str, toolchain: Toolchain) {
+    let mut scratch = ScratchFolder::new();
+    let history = History::commit_into(&scratch, &format!("{folder}/{}", file_stem(test)));
+    let mut collect = vec!["collect", "subject"];
+    match toolchain {
+        Toolchain::Default => {}
+        Toolchain::Jdk(version) => scratch.java_home = Some(jdk(version)),
+        Toolchain::Python(variable) => {
+            let python = std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}"));
+            scratch.write("python.toml", format!("python.command = '{python}'"));
+            collect.extend(["--config", "python.toml"]);
+        }
+    }
+    match folder {
+        "changes" => {
+            scratch.run(&plain_build(&scratch));
+        }
+        "maven" | "gradle" => {
+            scratch.run(&collect);
+        }
+        "python" => collect_and_audit(&scratch, &collect),
+        "c" => {
+            let settings =
+                "[c]\ntests = 'tests.txt'\nflags = ['-std=gnu99']\n[tests]\ntimeout_seconds = 4";
+            scratch.write("c.toml", settings);
+            collect_and_audit(&scratch, &joined(&collect, &["--config", "c.toml"]));
+        }
+        _ => panic!("there is no way to collect the histories in {folder}"),
+    }
+    history.check(&scratch);
+}
+
+fn collect_and_audit(scratch: &ScratchFolder, collect: &[&str]) {
+    scratch.run(&joined(collect, &["--verify"]));
+    assert_eq!(scratch.table(&["report", "misses"]), []);
+}
+
+/// Checks that the tests are exactly the histories in the folder, and that each is well formed.
+fn check_list(folder: &str, tests: &[&str]) {
+    let mut files = BTreeSet::new();
+    for entry in in_project("tests/fixtures").join(folder).read_dir().unwrap() {
+        files.insert(entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned());
+    }
+    assert_eq!(files, tests.iter().map(|test| file_stem(test)).collect());
+    for file in files {
+        History::read(&format!("{folder}/{file}"));
+    }
+}
+
+/// Declares a test for each of the named histories. The attribute says whether they are ignored.
+macro_rules! history_tests {
+    ($folder:ident, $toolchain:expr, #[$attribute:meta] $($name:ident)+) => {
+        $(
+            #[test]
+            #[$attribute]
+            fn $name() {
+                check(stringify!($folder), stringify!($name), $toolchain);
+            }
+        )+
+    };
+}
+
+/// Declares a module with a test for each history of a folder, and a test that the list is whole.
+macro_rules! folder_tests {
+    ($folder:ident, #[$attribute:meta] $($name:ident)+) => {
+        mod $folder {
+            use super::*;
+
+            history_tests!($folder, Toolchain::Default, #[$attribute] $($name)+);
+
+            #[test]
+            fn every_history_is_well_formed_and_has_a_test() {
+                check_list(stringify!($folder), &[$(stringify!($name)),+]);
+            }
+        }
+    };
+}
+
+folder_tests!(changes, #[ignore = "needs a JDK and Maven"]
+    accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable branches
+    broken_build child_jvm class_appears class_deleted code_as_data constant cosmetic coverage
+    default_method endings enum_constants field_hidden field_initial_value fields_reordered
+    file_attributes files handlers_and_locks jdk_override jdk_registries jvm_globals
+    lambda_renumbered lazy_cache library library_rebuilt member_added member_looked_up
+    methods_reordered moved object_methods overrides own_class_loader resource resource_loaders
+    service_loader shared_class stack_overflow static_initialiser static_initialiser_added
+    static_method_hidden superclass_beats_default supertypes test_shapes threads unused_member
+);
+
+folder_tests!(maven, #[ignore = "needs a JDK and Maven"] junit3 listeners_and_forks modules settings);
+
+folder_tests!(
+    gradle,
+    #[ignore = "needs a JDK and Gradle"]
+    projects
+);
+
+folder_tests!(python, #[ignore = "needs Python, and pip's index"]
+    classes fixtures imports package surroundings
+);
+
+folder_tests!(c, #[cfg(unix)] declarations endings files macros statements);
+
+/// Declares a module that runs, on another JDK, the histories that depend on the JDK's internals.
+macro_rules! jdk_tests {
+    ($module:ident, $version:literal, $needs:literal) => {
+        mod $module {
+            use super::*;
+
+            history_tests!(changes, Toolchain::Jdk($version), #[ignore = $needs]
+                child_jvm code_as_data coverage endings file_attributes files jdk_override
+                jdk_registries jvm_globals member_looked_up resource_loaders
+            );
+            history_tests!(maven, Toolchain::Jdk($version), #[ignore = $needs] settings);
+        }
+    };
+}
+
+jdk_tests!(on_jdk_8, 8, "needs Maven, and JDK 8 in JAVA_HOME_8");
+jdk_tests!(on_jdk_25, 25, "needs Maven, and JDK 25 in JAVA_HOME_25");
+
+/// Declares a module that runs, on another Python, the histories that depend on its internals.
+macro_rules! python_tests {
+    ($module:ident, $variable:literal, $needs:literal) => {
+        mod $module {
+            use super::*;
+
+            history_tests!(python, Toolchain::Python($variable), #[ignore = $needs] classes surroundings);
+        }
+    };
+}
+
+python_tests!(on_oldest_python, "PYTHON_OLDEST", "needs Python 3.10 in PYTHON_OLDEST");
+python_tests!(on_newest_python, "PYTHON_NEWEST", "needs a recent Python in PYTHON_NEWEST");

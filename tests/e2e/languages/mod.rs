@@ -1,0 +1,15 @@
+//! What each front end records and selects: Java with its build tools, Python and C.
+
+#[cfg(unix)]
+mod build_caches;
+#[cfg(unix)]
+mod c_versions;
+mod demo;
+mod dependency_counts;
+mod histories;
+mod python;
+#[cfg(unix)]
+mod random_c;
+mod random_java;
+#[cfg(unix)]
+mod resident_maven;

@@ -1,0 +1,281 @@
+//! Seeded histories of small Java programs. Plain Java runs every test at every commit, and each
+//! technique must select those whose result changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use fastrand::Rng;
+
+use crate::support::java::quick_build;
+use crate::support::{ScratchFolder, columns, joined, stderr_of};
+
+/// They share a repository, which spares a compiler's start for each.
+const PROGRAMS: usize = 12;
+const COMMITS: usize = 9;
+const CLASSES: usize = 5;
+const TESTS: usize = 5;
+/// A method calls only later ones, so that every program ends.
+const METHODS: usize = 3;
+
+const ORACLE: &str = r#"
+import java.net.*;
+import java.nio.file.*;
+
+public class Oracle {
+    public static void main(String[] arguments) throws Exception {
+        URL[] path = {Paths.get("out/main").toUri().toURL(), Paths.get("out/test").toUri().toURL()};
+        for (String test : arguments) {
+            Class<?> type = new URLClassLoader(path, null).loadClass(test);
+            System.out.println(test + " " + type.getMethod("result").invoke(null));
+        }
+    }
+}
+"#;
+
+const HELPER: &str = r#"
+class Env {
+    static int mode;
+    static String attempt(java.util.concurrent.Callable<String> work) {
+        try { return work.call(); } catch (Throwable thrown) { return thrown.getClass().getName(); }
+    }
+    static String raise() { throw new IllegalStateException(); }
+    static String read(String name) {
+        return attempt(() -> "" + Env.class.getResourceAsStream(name).read());
+    }
+}
+interface I { default String d() { return "i"; } }
+"#;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Heading,
+    Method(usize),
+    Default,
+    Text,
+    Overload,
+    Constant,
+    Initialised,
+    Field,
+    Cached,
+}
+
+const PARTS: [Part; 11] = {
+    use Part::*;
+    [
+        Heading,
+        Method(0),
+        Method(1),
+        Method(2),
+        Default,
+        Text,
+        Overload,
+        Constant,
+        Initialised,
+        Field,
+        Cached,
+    ]
+};
+
+struct Program {
+    random: Rng,
+    /// The first class has every part but `Default`, so that whatever names one compiles.
+    classes: [BTreeMap<Part, String>; CLASSES],
+    is_reversed: [bool; CLASSES],
+    interface: String,
+    resource: Option<u8>,
+    tests: Vec<String>,
+}
+
+impl Program {
+    fn new(seed: u64) -> Self {
+        let mut program = Self {
+            random: Rng::with_seed(seed),
+            classes: Default::default(),
+            is_reversed: [false; CLASSES],
+            interface: String::new(),
+            resource: None,
+            tests: Vec::new(),
+        };
+        for class in 0..CLASSES {
+            for part in PARTS {
+                if is_needed(class, part) || program.random.u8(..4) == 0 {
+                    program.define(class, part);
+                }
+            }
+        }
+        program.tests =
+            (0..TESTS).map(|_| [0; 3].map(|_| program.expression(0, 1)).join(" + ")).collect();
+        program
+    }
+
+    /// A string, from code that calls no method before `level`.
+    fn expression(&mut self, level: usize, depth: usize) -> String {
+        let (class, other) = (self.random.usize(..CLASSES), self.random.usize(..CLASSES));
+        let choice = self.random.u8(..if depth > 0 { 19 } else { 14 });
+        let mut inner = || self.expression(level, depth - 1);
+        match choice {
+            0..4 if level < METHODS => {
+                format!("new C{class}().m{}()", self.random.usize(level..METHODS))
+            }
+            4 => format!("new C{class}().d()"),
+            5 => format!("String.valueOf(new C{class}())"),
+            6 => format!("C{class}.s(\"x\")"),
+            7 => format!("(\"k\" + C{class}.K)"),
+            8 => format!("(\"\" + C{class}.S)"),
+            9 => format!("new C{class}().f"),
+            10 if level < METHODS => format!("C{class}.cached()"),
+            11 => format!("(\"\" + ((Object) new C{class}() instanceof C{other}))"),
+            12 => "Env.read(\"data.txt\")".into(),
+            13 if other == 0 => format!("(\"\" + C{class}.class.getDeclaredFields().length)"),
+            14 => format!("Env.attempt(() -> {})", inner()),
+            15 => format!("new Object() {{ String get() {{ return {}; }} }}.get()", inner()),
+            16 | 17 => format!("(Env.mode == {} ? {} : {})", other % 2, inner(), inner()),
+            18 => format!("({} + {})", inner(), inner()),
+            _ => format!("\"{}\"", self.random.u16(..)),
+        }
+    }
+
+    fn define(&mut self, class: usize, part: Part) {
+        let number = self.random.u16(..);
+        let text = match part {
+            Part::Heading if class == 0 => "implements I".into(),
+            Part::Heading => {
+                let interface = if self.random.bool() { "implements J" } else { "" };
+                format!("extends C{} {interface}", self.random.usize(..class))
+            }
+            Part::Method(nth) => {
+                let value = self.expression(nth + 1, 2);
+                let caught =
+                    ["IllegalStateException", "IllegalArgumentException"][usize::from(number % 2)];
+                let body = match number % 5 {
+                    0 => format!(
+                        "try {{ return Env.mode == 0 ? Env.raise() : {value}; }} catch ({caught} e) {{ return \"caught\"; }}"
+                    ),
+                    1 => format!(
+                        "switch (Env.mode) {{ case {}: return \"case\"; default: return {value}; }}",
+                        number % 3
+                    ),
+                    _ => format!("return {value};"),
+                };
+                format!("String m{nth}() {{ {body} }}")
+            }
+            Part::Default => format!("public String d() {{ return \"d{number}\"; }}"),
+            Part::Text => format!("public String toString() {{ return \"t{number}\"; }}"),
+            Part::Overload => {
+                let parameter = ["Object", "String"][usize::from(number % 2)];
+                format!("static String s({parameter} x) {{ return \"s{number}\"; }}")
+            }
+            Part::Constant => format!("static final int K = {number};"),
+            Part::Initialised => format!("static String S = {};", self.expression(METHODS - 1, 1)),
+            Part::Field => format!("String f = \"f{number}\";"),
+            Part::Cached => format!(
+                "static String cache; static String cached() {{ return cache != null ? cache : (cache = {}); }}",
+                self.expression(METHODS, 1)
+            ),
+        };
+        self.classes[class].insert(part, text);
+    }
+
+    fn edit(&mut self) {
+        let (class, part) = (self.random.usize(..CLASSES), self.random.choice(PARTS).unwrap());
+        match self.random.u8(..12) {
+            0 => self.is_reversed[class] ^= true,
+            1 => self.resource = self.random.bool().then(|| self.random.u8(..)),
+            2 if self.interface.is_empty() => {
+                self.interface = "default String d() { return \"j\"; }".into()
+            }
+            2 => self.interface.clear(),
+            3..6 if !is_needed(class, part) => drop(self.classes[class].remove(&part)),
+            _ => self.define(class, part),
+        }
+    }
+
+    fn write(&self, scratch: &ScratchFolder, package: &str) {
+        let mut source =
+            format!("package {package};{HELPER}interface J extends I {{ {} }}\n", self.interface);
+        for (class, parts) in self.classes.iter().enumerate() {
+            let mut members: Vec<&str> = parts.values().skip(1).map(String::as_str).collect();
+            if self.is_reversed[class] {
+                members.reverse();
+            }
+            source += &format!(
+                "class C{class} {} {{\n{}\n}}\n",
+                parts[&Part::Heading],
+                members.join("\n")
+            );
+        }
+        scratch.write(&format!("subject/src/{package}/All.java"), source);
+        let resource = format!("subject/res/{package}/data.txt");
+        match self.resource {
+            Some(byte) => scratch.write(&resource, [byte]),
+            None => drop(fs::remove_file(scratch.path(&resource))),
+        }
+        for (nth, value) in self.tests.iter().enumerate() {
+            let source = format!(
+                "package {package}; public class P{nth}Test {{
+                    public static String result() {{ Env.mode = {}; return Env.attempt(() -> {value}); }}
+                    @org.junit.Test public void test() {{ result(); }}
+                }}",
+                nth % 3
+            );
+            scratch.write(&format!("subject/test/{package}/P{nth}Test.java"), source);
+        }
+    }
+}
+
+fn is_needed(class: usize, part: Part) -> bool {
+    part == Part::Heading || class == 0 && part != Part::Default
+}
+
+/// `RTSCOPE_TEST_SEED` tries other histories.
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn no_technique_misses_a_test_whose_result_changes() {
+    let seed: u64 = std::env::var("RTSCOPE_TEST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let scratch = ScratchFolder::new();
+    let mut programs: Vec<Program> =
+        (0..PROGRAMS as u64).map(|nth| Program::new(100 * seed + nth)).collect();
+    scratch.write("subject/src/Oracle.java", ORACLE);
+    scratch.write("subject/res/none.txt", "");
+    for _ in 0..COMMITS {
+        for (nth, program) in programs.iter_mut().enumerate() {
+            (0..program.random.u8(1..4)).for_each(|_| program.edit());
+            program.write(&scratch, &format!("p{nth}"));
+        }
+        scratch.commit("Edit every program");
+    }
+    let tests: Vec<String> =
+        (0..PROGRAMS * TESTS).map(|nth| format!("p{}.P{}Test", nth / TESTS, nth % TESTS)).collect();
+    let oracle = format!(
+        "cp -R res/. out/main; java -cp out/main Oracle {} > \"$RESULTS/$(git rev-parse HEAD)\"",
+        tests.join(" ")
+    );
+    let collect = joined(&quick_build(&scratch, &oracle), &["--verify"]);
+    let log = stderr_of(scratch.command(&collect).env("RESULTS", scratch.path("")), 0);
+    assert!(!log.contains("does not build"), "{log}");
+
+    let selected: BTreeSet<String> =
+        columns(&scratch.table(&["select"]), "commit technique test").into_iter().collect();
+    let techniques = columns(&scratch.table(&["report", "overview"]), "technique");
+    let commits = scratch.git(&["rev-list", "--reverse", "HEAD"]);
+    let commits: Vec<&str> = commits.lines().collect();
+    let (mut changed, mut spared) = (0, 0);
+    for pair in commits.windows(2) {
+        let [old, new] = [pair[0], pair[1]].map(|id| scratch.read(id));
+        for (test, (old, new)) in tests.iter().zip(old.lines().zip(new.lines())) {
+            changed += usize::from(old != new);
+            for technique in &techniques {
+                let is_selected = selected.contains(&format!("{} {technique} {test}", pair[1]));
+                assert!(
+                    is_selected || old == new,
+                    "{technique} misses {old} → {new}:\n{}",
+                    scratch.git(&["show", pair[1]])
+                );
+                spared += usize::from(!is_selected);
+            }
+        }
+    }
+    assert!(changed > 40 && spared > 200, "{changed} changed, {spared} spared");
+    assert_eq!(scratch.table(&["report", "misses"]), []);
+    assert!(!scratch.run(&["check"]).contains("error:"));
+}

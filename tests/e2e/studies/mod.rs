@@ -1,0 +1,7 @@
+//! How data gets into and out of a study: imports, exports and packages.
+
+mod importing;
+#[cfg(unix)]
+mod outputs;
+#[cfg(unix)]
+mod packages;

@@ -134,7 +134,7 @@ impl<'a> JavaBuilder<'a> {
                 self.maven.dismiss();
                 self.gradle.build(&site, progress)?
             }
-            None => self.maven.build(&site, (&self.tree, tracked), progress)?,
+            None => self.maven.build(&site, &self.tree, tracked, progress)?,
         };
         match test_tasks {
             Ok(test_tasks) => self.examine(test_tasks, tracked).map(Ok),

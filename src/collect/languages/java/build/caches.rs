@@ -32,9 +32,11 @@ const MAVEN_PROPERTIES: [&str; 14] = [
     "maven.deploy.skip=true",
 ];
 
+/// The script that turns off Gradle's build caches.
 pub const GRADLE_INIT_SCRIPT: &str = include_str!("../../../../../assets/gradle/no-caches.gradle");
 
-/// They must come last on the command line, where they overrule `.mvn/maven.config`.
+/// The options that turn off Maven's caches. They must come last on the command line, where they
+/// overrule `.mvn/maven.config`.
 pub fn maven_options() -> impl Iterator<Item = String> {
     MAVEN_PROPERTIES.iter().map(|property| format!("-D{property}"))
 }
@@ -54,10 +56,13 @@ pub fn turn_off_for_maven(command: &mut Command) {
     }
 }
 
-/// Adds to what the command would otherwise find in the variable.
+/// Appends `words` to the value that the environment variable would have for the command.
 pub fn append_to_variable(command: &mut Command, variable: &str, words: &str) {
-    let given = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, it)| it);
-    let mut value = given.map(OsString::from).or_else(|| env::var_os(variable)).unwrap_or_default();
+    let already_set = command.get_envs().find(|(name, _)| *name == variable);
+    let mut value = match already_set {
+        Some((_, Some(value))) => OsString::from(value),
+        _ => env::var_os(variable).unwrap_or_default(),
+    };
     value.push(" ");
     value.push(words);
     command.env(variable, value);
@@ -69,25 +74,33 @@ pub fn append_to_variable(command: &mut Command, variable: &str, words: &str) {
 /// to the user's settings, init scripts and downloads, and has daemons of its own.
 pub fn turn_off_for_gradle(command: &mut Command, scratch: &Path) -> Result<()> {
     append_to_variable(command, "GRADLE_OPTS", "-Dorg.gradle.caching=false");
+    if !cfg!(unix) {
+        return Ok(());
+    }
     let named = env::var_os("GRADLE_USER_HOME").filter(|folder| !folder.is_empty());
-    let users = named.map(Into::into).or_else(|| Some(dirs::home_dir()?.join(".gradle")));
-    let (Some(users), true) = (users, cfg!(unix)) else { return Ok(()) };
-    let (users, ours) = (std::path::absolute(users)?, scratch.join("gradle-home"));
-    if !ours.exists() {
-        let scripts = emptied(ours.join("init.d"))?;
+    let Some(user_home) = named.map(Into::into).or_else(|| Some(dirs::home_dir()?.join(".gradle")))
+    else {
+        return Ok(());
+    };
+    let user_home = std::path::absolute(user_home)?;
+    let private_home = scratch.join("gradle-home");
+    if !private_home.exists() {
+        let scripts = emptied(private_home.join("init.d"))?;
         // What the build downloads is of use to the user, and `build.class_path` may name it there.
         for downloads in ["caches/modules-2", "wrapper"] {
-            fs::create_dir_all(users.join(downloads))?;
+            fs::create_dir_all(user_home.join(downloads))?;
         }
-        link_entries(&users, &ours, |name| !["init.d", "daemon", "caches"].contains(&name))?;
+        link_entries(&user_home, &private_home, |name| {
+            !["init.d", "daemon", "caches"].contains(&name)
+        })?;
         // Gradle cannot create its other caches behind a link.
-        let caches = emptied(ours.join("caches"))?;
-        link_entries(&users.join("caches"), &caches, |name| name == "modules-2")?;
-        link_entries(&users.join("init.d"), &scripts, |_| true)?;
+        let caches = emptied(private_home.join("caches"))?;
+        link_entries(&user_home.join("caches"), &caches, |name| name == "modules-2")?;
+        link_entries(&user_home.join("init.d"), &scripts, |_| true)?;
         // Gradle runs the scripts in the order of their names.
         fs::write(scripts.join("~rtscope.gradle"), GRADLE_INIT_SCRIPT)?;
     }
-    command.env("GRADLE_USER_HOME", ours);
+    command.env("GRADLE_USER_HOME", private_home);
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! Any build but Maven and Gradle: a command, and the places where it leaves its classes.
+//! Builds a project that uses neither Maven nor Gradle. The settings give a command, and the places
+//! where it leaves its classes.
 
 use std::path::PathBuf;
 
@@ -11,7 +12,8 @@ use crate::collect::languages::java::BuildSite;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::{process, wildcards};
 
-/// The inner error is the build's log. `tracked` are the files of the commit.
+/// Runs the command, and returns one test task with Surefire's default patterns. The inner error is
+/// the log of a build that failed. `tracked` are the files of the commit.
 pub fn build(
     command_line: &str,
     site: &BuildSite<'_>,
@@ -36,8 +38,11 @@ pub fn build(
     }
 
     let expand = |paths: &[PathBuf]| -> Result<Vec<PathBuf>> {
-        let each = paths.iter().map(|path| wildcards::expand(&site.folder.join(path)));
-        Ok(each.collect::<Result<Vec<_>>>()?.concat())
+        let mut found = Vec::new();
+        for path in paths {
+            found.extend(wildcards::expand(&site.folder.join(path))?);
+        }
+        Ok(found)
     };
     let test_folders = expand(&build.test_classes)?;
     if !test_folders.iter().any(|folder| folder.is_dir()) {
@@ -48,11 +53,7 @@ pub fn build(
     Ok(Ok(vec![TestTask {
         module: site.folder.into(),
         test_folders,
-        class_path: class_path
-            .concat()
-            .into_iter()
-            .map(|path| PathEntry { path, library: None })
-            .collect(),
+        class_path: class_path.concat().into_iter().map(PathEntry::unnamed).collect(),
         knows_platform: true,
         includes: ["Test*", "*Test", "*Tests", "*TestCase"].map(String::from).into(),
         excludes: vec!["*$*".into()],

@@ -16,6 +16,7 @@ use crate::collect::system::process;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::emptied;
 
+/// A folder with any of these files holds a Gradle build.
 pub const SCRIPTS: [&str; 4] =
     ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
@@ -23,7 +24,7 @@ const WRAPPER: &str = if cfg!(windows) { "gradlew.bat" } else { "gradlew" };
 const INSTALLED: &str = if cfg!(windows) { "gradle.bat" } else { "gradle" };
 const WRAPPER_SETTINGS: &str = "gradle/wrapper/gradle-wrapper.properties";
 const INIT_SCRIPT: &str = include_str!("../../../../../assets/gradle/describe.gradle");
-/// The init script's own.
+/// The task that the init script adds. It depends on every test task.
 const ALL_TESTS: &str = "rtscopeTests";
 const OPTIONS: [&str; 8] = [
     "--quiet",
@@ -39,16 +40,19 @@ const OPTIONS: [&str; 8] = [
     "-Dorg.gradle.daemon.idletimeout=900000",
 ];
 
+/// Whether the file at this path of the repository configures a Gradle build.
 pub fn is_build_file(path: &str) -> bool {
     [".gradle", ".gradle.kts", "gradle.properties", ".lockfile"].iter().any(|it| path.ends_with(it))
         || path.starts_with("gradle/")
         || path.starts_with("buildSrc/")
 }
 
+/// Whether the folder holds a Gradle build.
 pub fn builds(folder: &Path) -> bool {
     SCRIPTS.iter().any(|name| folder.join(name).is_file())
 }
 
+/// The builder for Gradle projects. It lives as long as a collection does.
 #[derive(Default)]
 pub struct Gradle {
     /// Whether the wrapper works, by the content of its settings.
@@ -56,6 +60,9 @@ pub struct Gradle {
 }
 
 impl Gradle {
+    /// Builds the commit with an init script that stops each test task just before it would run
+    /// its tests, and has it write a description of itself. The inner error is the log of a build
+    /// that failed.
     pub fn build(
         &mut self,
         site: &BuildSite<'_>,
@@ -64,78 +71,92 @@ impl Gradle {
         if !builds(site.folder) {
             return Ok(Err("This commit has no Gradle build.".into()));
         }
-        let (settings, scratch) =
-            (site.config.gradle.clone().unwrap_or_default(), &site.workspace.scratch);
-        let uses_wrapper = settings.command.is_none() && self.has_wrapper(site, progress)?;
-        let mut gradle = match uses_wrapper {
-            true => wrapper(site),
-            false => command(settings.command.as_deref().unwrap_or(Path::new(INSTALLED)), site),
+        let scratch = &site.workspace.scratch;
+        let settings = site.config.gradle.clone().unwrap_or_default();
+        let mut gradle = if settings.command.is_none() && self.has_wrapper(site, progress)? {
+            wrapper(site)
+        } else {
+            command(settings.command.as_deref().unwrap_or(Path::new(INSTALLED)), site)
         };
-        let (script, answers) =
-            (scratch.join("describe.gradle"), emptied(scratch.join("answers"))?);
-        fs::write(&script, INIT_SCRIPT)?;
+
+        let answers = emptied(scratch.join("answers"))?;
+        let describe = scratch.join("describe.gradle");
+        fs::write(&describe, INIT_SCRIPT)?;
         let without_caches = scratch.join("no-caches.gradle");
         fs::write(&without_caches, caches::GRADLE_INIT_SCRIPT)?;
         gradle.arg("--init-script").arg(without_caches);
-        let with =
-            |option: &str, path: &Path| OsString::from_iter([option.as_ref(), path.as_os_str()]);
-        gradle.args(OPTIONS).arg("--init-script").arg(script).args([
-            with("-Prtscope.answers=", &answers),
-            with("--project-cache-dir=", &scratch.join("gradle")),
-            with("-Dorg.gradle.daemon.registry.base=", &scratch.join("daemons")),
+        gradle.args(OPTIONS).arg("--init-script").arg(describe).args([
+            path_option("-Prtscope.answers=", &answers),
+            path_option("--project-cache-dir=", &scratch.join("gradle")),
+            path_option("-Dorg.gradle.daemon.registry.base=", &scratch.join("daemons")),
         ]);
-        gradle
-            .args(&settings.args)
-            .args(["--no-build-cache", "--no-scan"])
-            .args(&settings.tasks)
-            .args(settings.tasks.is_empty().then_some(ALL_TESTS));
-        let finished = process::run(&mut gradle, &site.workspace.log(), site.config.build.timeout()).map_err(|error| {
-            match error.root_cause().is::<std::io::Error>() {
-                true => error.context("Gradle is needed (put `gradle` on the PATH, or name it as gradle.command in the settings)"),
-                false => error,
+        gradle.args(&settings.args).args(["--no-build-cache", "--no-scan"]);
+        if settings.tasks.is_empty() {
+            gradle.arg(ALL_TESTS);
+        } else {
+            gradle.args(&settings.tasks);
+        }
+
+        let limit = site.config.build.timeout();
+        let finished = match process::run(&mut gradle, &site.workspace.log(), limit) {
+            Ok(finished) => finished,
+            Err(error) if error.root_cause().is::<std::io::Error>() => {
+                return Err(error.context(
+                    "Gradle is needed (put `gradle` on the PATH, or name it as gradle.command in \
+                     the settings)",
+                ));
             }
-        })?;
+            Err(error) => return Err(error),
+        };
         if !finished.succeeded {
+            // What follows "Try:" is advice on Gradle's own options.
             return Ok(Err(finished.output.split("\n* Try:").next().unwrap_or_default().into()));
         }
-        let test_tasks = read(&answers)?;
-        for version in
-            test_tasks.iter().filter_map(|it| it.java_version).filter(|it| *it != site.jdk.version)
-        {
-            progress.warn(&format!(
-                "Gradle would run tests on Java {version}, and rtscope runs them on {}; set java.version = {version} in the settings",
-                site.jdk.version
-            ));
+        let test_tasks = read_test_tasks(&answers)?;
+        for version in test_tasks.iter().filter_map(|task| task.java_version) {
+            if version != site.jdk.version {
+                progress.warn(&format!(
+                    "Gradle would run tests on Java {version}, and rtscope runs them on {}; set \
+                     java.version = {version} in the settings",
+                    site.jdk.version
+                ));
+            }
         }
         Ok(Ok(test_tasks))
     }
 
+    /// Whether the commit has a Gradle wrapper that works. Each version of it is tried once.
     fn has_wrapper(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<bool> {
-        let settings = fs::read(site.folder.join(WRAPPER_SETTINGS)).ok();
-        let Some(key) = settings.filter(|_| site.folder.join(WRAPPER).is_file()) else {
+        if !site.folder.join(WRAPPER).is_file() {
             return Ok(false);
-        };
+        }
+        let Ok(key) = fs::read(site.folder.join(WRAPPER_SETTINGS)) else { return Ok(false) };
         if !self.wrappers.contains_key(&key) {
-            let cross_run = process::run(
+            let finished = process::run(
                 wrapper(site).arg("--version"),
                 &site.workspace.log(),
                 site.config.build.timeout(),
             )?;
-            if !cross_run.succeeded {
-                let why = last_words(&cross_run.output);
+            if !finished.succeeded {
+                let why = last_words(&finished.output);
                 progress.warn(&format!(
                     "the project's wrapper does not work, so the installed Gradle builds:\n{}",
                     why.trim_end()
                 ));
             }
-            self.wrappers.insert(key.clone(), cross_run.succeeded);
+            self.wrappers.insert(key.clone(), finished.succeeded);
         }
         Ok(self.wrappers[&key])
     }
 }
 
-/// Each project's `test` first, so that its tests go by their plain names.
-fn read(answers: &Path) -> Result<Vec<TestTask>> {
+fn path_option(option: &str, path: &Path) -> OsString {
+    OsString::from_iter([option.as_ref(), path.as_os_str()])
+}
+
+/// Reads the descriptions that the init script wrote. Each project's `test` task comes before its
+/// other tasks, so that its tests go by their plain names.
+fn read_test_tasks(answers: &Path) -> Result<Vec<TestTask>> {
     let mut all: Vec<TestTask> = Vec::new();
     for file in fs::read_dir(answers)? {
         all.push(
@@ -143,18 +164,19 @@ fn read(answers: &Path) -> Result<Vec<TestTask>> {
                 .context("Gradle's answer cannot be read")?,
         );
     }
-    all.sort_by_key(|it| (it.module.clone(), it.id != "test", it.id.clone()));
+    all.sort_by_key(|task| (task.module.clone(), task.id != "test", task.id.clone()));
     Ok(all)
 }
 
-/// It is often committed without its executable bit.
+/// The command that runs the project's wrapper. It goes through a shell, because the script is
+/// often committed without its executable bit.
 fn wrapper(site: &BuildSite<'_>) -> Command {
     let script = site.folder.join(WRAPPER);
     if !cfg!(unix) {
         return command(&script, site);
     }
     let needs_bash = fs::read_to_string(&script)
-        .is_ok_and(|it| it.lines().next().is_some_and(|it| it.ends_with("bash")));
+        .is_ok_and(|text| text.lines().next().is_some_and(|line| line.ends_with("bash")));
     let mut shell = command(Path::new(if needs_bash { "bash" } else { "sh" }), site);
     shell.arg(script);
     shell

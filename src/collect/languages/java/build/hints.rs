@@ -1,6 +1,6 @@
 //! What to do about a Java build that failed.
 
-/// The likely cure, for failures that lie with the machine and not with the commit.
+/// Advice for a failure whose cause is the machine and not the commit, recognised by its log.
 pub fn advice(log: &str) -> Option<&'static str> {
     let has = |signs: &[&str]| signs.iter().any(|sign| log.contains(sign));
     if has(&["is no longer supported. Use", "package javax.xml.bind does not exist"]) {

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::caches;
-use super::maven_daemon::{DaemonFiles, Resident};
+use super::maven_daemon::{DaemonFiles, MavenDaemon};
 use super::test_task::TestTask;
 use crate::collect::Config;
-use crate::collect::languages::java::{BuildSite, Jdk, assets, jar};
+use crate::collect::languages::java::{BuildSite, Jdk, assets, jar, jdk};
 use crate::collect::system::process::{self, Started};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::{copy_files, emptied};
@@ -26,21 +26,26 @@ const WRAPPER_SETTINGS: &str = ".mvn/wrapper/maven-wrapper.properties";
 const EXTENSIONS: &str = ".mvn/extensions.xml";
 /// The file that lists the components of an extension, one a line.
 const INDEX: &str = "META-INF/sisu/javax.inject.Named";
+/// The classes of our extension that Maven is to load.
 const COMPONENTS: &str = "rtscope.maven.PrivateInstalls\nrtscope.maven.Resident\n\
     rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
 const COMPONENTS_FOR_COMMANDS: &str = "rtscope.maven.PrivateInstalls\n";
 /// The variable that tells `PrivateInstalls.java` where a build's artifacts go.
 const INSTALLS: &str = "RTSCOPE_INSTALLS";
 
+/// The builder for Maven projects. It lives as long as a collection does, and keeps a warm Maven
+/// running from one commit to the next where that is safe.
 #[derive(Default)]
 pub struct Maven {
-    /// By the content of the wrapper's settings, which may change from commit to commit.
+    /// The Mavens in use, by the content of the wrapper's settings, which may change from commit to
+    /// commit. `None` is the key of the installed one.
     installations: HashMap<Option<Vec<u8>>, Installation>,
-    resident: Option<Resident>,
+    daemon: Option<MavenDaemon>,
     /// The extension for a `build.command`, once it was looked for. It needs a Maven to compile.
     extension_for_commands: Option<Option<TempDir>>,
 }
 
+/// One version of Maven, ready to load our extension.
 struct Installation {
     program: PathBuf,
     /// Our extension, compiled against this Maven.
@@ -48,47 +53,56 @@ struct Installation {
 }
 
 impl Maven {
-    /// `tracked` are the files of the commit, within `tree`.
+    /// Builds the commit. Our extension stops Surefire before it runs any test, and describes each
+    /// of its executions. The inner error is the log of a build that failed. `tracked` are the
+    /// files of the commit, within `tree`.
     pub fn build(
         &mut self,
         site: &BuildSite<'_>,
-        (tree, tracked): (&Path, &[String]),
+        tree: &Path,
+        tracked: &[String],
         progress: &Progress,
     ) -> Result<Result<Vec<TestTask>, String>> {
-        let resident = self.resident.take();
+        let daemon = self.daemon.take();
         if !site.folder.join(POM).is_file() {
             return Ok(Err("This commit has no pom.xml and no Gradle build.".into()));
         }
         let (settings, limit) = (&site.config.maven, site.config.build.timeout());
-        let read_at_start =
-            tracked.iter().filter(|it| it.contains(".mvn/") || it.ends_with(WRAPPER));
-        let started_with: Vec<Vec<u8>> = (read_at_start.clone())
-            .flat_map(|path| [path.clone().into(), fs::read(tree.join(path)).unwrap_or_default()])
+        let read_at_start: Vec<&String> = tracked
+            .iter()
+            .filter(|path| path.contains(".mvn/") || path.ends_with(WRAPPER))
             .collect();
-        if let Some(mut resident) = resident.filter(|it| it.started_with == started_with)
-            && resident.exchange.build_again(&mut resident.maven, limit)?
+        let mut started_with: Vec<Vec<u8>> = Vec::new();
+        for path in &read_at_start {
+            started_with.push(path.as_bytes().into());
+            started_with.push(fs::read(tree.join(path)).unwrap_or_default());
+        }
+        if let Some(mut daemon) = daemon
+            && daemon.started_with == started_with
+            && daemon.files.build_again(&mut daemon.maven, limit)?
         {
-            return self.keep(resident, tree).map(Ok);
+            return self.keep(daemon, tree).map(Ok);
         }
 
         let installation = self.installation(site, progress)?;
         let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
-        extension.push(crate::collect::languages::java::jdk::join(&installation.extension)?);
+        extension.push(jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
         maven.args(["--batch-mode", "--quiet"]).arg(extension);
         maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
         maven.args(&settings.args).args(caches::maven_options());
         maven.arg(settings.phase.as_deref().unwrap_or("test"));
-        // The project's own extensions may remember a commit. Elsewhere, nothing would end a stray JVM.
+        // The project's own extensions may remember an earlier commit. Outside Unix, nothing would
+        // end a JVM that was left behind.
         let may_stay = cfg!(unix)
             && settings.resident.unwrap_or(true)
-            && !read_at_start.into_iter().any(|path| path.ends_with(EXTENSIONS));
-        let exchange = DaemonFiles::new(&site.workspace.scratch)?;
-        match exchange.start(&mut maven, may_stay, limit)? {
+            && !read_at_start.iter().any(|path| path.ends_with(EXTENSIONS));
+        let files = DaemonFiles::new(&site.workspace.scratch)?;
+        match files.start(&mut maven, may_stay, limit)? {
             Started::Ready(maven) => {
-                self.keep(Resident { maven, exchange, started_with }, tree).map(Ok)
+                self.keep(MavenDaemon { maven, files, started_with }, tree).map(Ok)
             }
-            Started::Finished(maven) if maven.succeeded => exchange.test_tasks().map(Ok),
+            Started::Finished(maven) if maven.succeeded => files.test_tasks().map(Ok),
             Started::Finished(maven) => Ok(Err(maven.output)),
         }
     }
@@ -116,39 +130,46 @@ impl Maven {
         Ok(())
     }
 
-    /// Returns what it has just built.
-    fn keep(&mut self, resident: Resident, tree: &Path) -> Result<Vec<TestTask>> {
-        let test_tasks = resident.exchange.test_tasks()?;
-        // A JVM knows a jar by its path and time, which may be the same for two commits' jars.
-        let mut paths = test_tasks.iter().flat_map(|it| &it.class_path).map(|entry| &entry.path);
-        let has_own_jar = paths.any(|path| path.starts_with(tree) && path.is_file());
-        self.resident = Some(resident).filter(|_| !has_own_jar);
+    /// Returns the test tasks of the daemon's latest build, and keeps the daemon for the next
+    /// commit unless the project builds jars for itself. A JVM knows a jar by its path and time,
+    /// which may be the same for the jars of two commits.
+    fn keep(&mut self, daemon: MavenDaemon, tree: &Path) -> Result<Vec<TestTask>> {
+        let test_tasks = daemon.files.test_tasks()?;
+        let mut entries = test_tasks.iter().flat_map(|task| &task.class_path);
+        let has_own_jar = entries.any(|entry| entry.path.starts_with(tree) && entry.path.is_file());
+        if !has_own_jar {
+            self.daemon = Some(daemon);
+        }
         Ok(test_tasks)
     }
 
-    /// Ends the resident Maven, whose working folder is gone.
+    /// Ends the daemon. This is needed once its working folder is gone.
     pub fn dismiss(&mut self) {
-        self.resident = None;
+        self.daemon = None;
     }
 
+    /// The Maven for this commit: the one that the settings name, or else the project's wrapper if
+    /// it works, or else the one on the PATH.
     fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {
         let chosen = site.config.maven.command.as_deref();
         let wrapper = site.folder.join(WRAPPER);
         let has_wrapper = chosen.is_none() && wrapper.is_file();
-        let key = fs::read(site.folder.join(WRAPPER_SETTINGS)).ok().filter(|_| has_wrapper);
+        let key =
+            if has_wrapper { fs::read(site.folder.join(WRAPPER_SETTINGS)).ok() } else { None };
         if !self.installations.contains_key(&key) {
-            let wrapped = key.as_ref().map(|_| Installation::new(&wrapper, site));
+            let wrapped = key.is_some().then(|| Installation::new(&wrapper, site));
             process::check_interrupt()?;
+            if let Some(Err(error)) = &wrapped {
+                progress.warn(&format!(
+                    "the project's wrapper does not work, so the installed Maven builds: {error:#}"
+                ));
+            }
             let installation = match wrapped {
                 Some(Ok(installation)) => installation,
-                other => {
-                    if let Some(Err(error)) = other {
-                        progress.warn(&format!("the project's wrapper does not work, so the installed Maven builds: {error:#}"));
-                    }
-                    Installation::new(chosen.unwrap_or(Path::new(INSTALLED)), site).context(
-                        "Maven is needed (install it and put `mvn` on the PATH, or name it as maven.command in the settings)",
-                    )?
-                }
+                _ => Installation::new(chosen.unwrap_or(Path::new(INSTALLED)), site).context(
+                    "Maven is needed (install it and put `mvn` on the PATH, or name it as \
+                     maven.command in the settings)",
+                )?,
             };
             self.installations.insert(key.clone(), installation);
         }
@@ -157,6 +178,7 @@ impl Maven {
 }
 
 impl Installation {
+    /// Asks the program where Maven's libraries are, and compiles our extension against them.
     fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
         let program = located(program)?;
         let mut version = command(&program, site);
@@ -186,7 +208,8 @@ fn write_index(folder: &Path, components: &str) -> Result<()> {
     Ok(fs::write(index, components)?)
 }
 
-/// It lies outside the cache, whose path may hold spaces, at which Maven splits `MAVEN_OPTS`.
+/// Copies the extension for a `build.command` to a temporary folder. It cannot stay in the cache,
+/// whose path may hold spaces, because Maven splits `MAVEN_OPTS` at spaces.
 fn extension_for_commands(installation: &Installation) -> Result<TempDir> {
     let has_space = std::env::temp_dir().to_string_lossy().contains(char::is_whitespace);
     let folder = if has_space { tempfile::tempdir_in("/tmp")? } else { tempfile::tempdir()? };
@@ -195,7 +218,8 @@ fn extension_for_commands(installation: &Installation) -> Result<TempDir> {
     Ok(folder)
 }
 
-/// The Maven of the settings or the machine, for work outside the project.
+/// The command that runs the Maven named in the settings, or else the one on the PATH. It is for
+/// work outside the project, such as fetching a library.
 pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
     let program = config.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
     let mut command = Command::new(located(program)?);
@@ -203,7 +227,8 @@ pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// A path means the same from any working folder; a bare name is for the PATH to resolve.
+/// Makes a path absolute, so that it means the same from any working folder. A bare name is left
+/// for the PATH to resolve.
 fn located(program: &Path) -> Result<PathBuf> {
     Ok(if program.components().count() == 1 {
         program.into()
@@ -216,7 +241,10 @@ fn command(program: &Path, site: &BuildSite<'_>) -> Command {
     // A wrapper is often committed without its executable bit.
     let is_script = cfg!(unix) && program == site.folder.join(WRAPPER);
     let mut command = Command::new(if is_script { Path::new("sh") } else { program });
-    prepare(command.args(is_script.then_some(program)), site.jdk, site.folder);
+    if is_script {
+        command.arg(program);
+    }
+    prepare(&mut command, site.jdk, site.folder);
     command
 }
 

@@ -1,4 +1,5 @@
-//! A Maven that stays after a build, to do the next one warm. `Resident.java` is its other half.
+//! A Maven that keeps running after a build, so that the next build finds a warm JVM.
+//! `Resident.java` is its other half.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ const REQUEST: &str = "build";
 const ANSWER: &str = "built";
 const EXECUTIONS: &str = "executions.jsonl";
 
-/// The files through which one Maven and rtscope speak.
+/// A temporary folder with the files through which rtscope and one Maven talk. rtscope creates
+/// `build` to ask for a build; Maven writes the test tasks, and then creates `built`.
 pub struct DaemonFiles(TempDir);
 
 impl DaemonFiles {
@@ -28,14 +30,18 @@ impl DaemonFiles {
         self.0.path().join(name)
     }
 
-    /// With `may_stay`, a Maven whose build went well may keep running.
+    /// Starts Maven on its first build. With `may_stay`, it may keep running if that build
+    /// succeeds.
     pub fn start(&self, maven: &mut Command, may_stay: bool, limit: Duration) -> Result<Started> {
         maven.env("RTSCOPE_EXECUTIONS", self.path(EXECUTIONS)).env_remove("RTSCOPE_RESIDENT");
-        maven.envs(may_stay.then(|| ("RTSCOPE_RESIDENT", self.0.path())));
+        if may_stay {
+            maven.env("RTSCOPE_RESIDENT", self.0.path());
+        }
         process::run_until(maven, &self.path("log"), limit, || self.path(ANSWER).exists())
     }
 
-    /// Whether it built. If not, only a new Maven can tell whether that is the commit's doing.
+    /// Asks the running Maven for another build, and returns whether that succeeded. If it did not,
+    /// only a new Maven can tell whether the commit is to blame.
     pub fn build_again(&self, maven: &mut Process, limit: Duration) -> Result<bool> {
         fs::remove_file(self.path(ANSWER))?;
         fs::write(self.path(EXECUTIONS), "")?;
@@ -44,7 +50,7 @@ impl DaemonFiles {
         Ok(self.path(ANSWER).exists())
     }
 
-    /// Of the latest build.
+    /// The test tasks of the latest build.
     pub fn test_tasks(&self) -> Result<Vec<TestTask>> {
         let lines = fs::read_to_string(self.path(EXECUTIONS))
             .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
@@ -60,9 +66,10 @@ impl DaemonFiles {
     }
 }
 
-pub struct Resident {
+/// A running Maven that waits to be asked for the next build.
+pub struct MavenDaemon {
     pub maven: Process,
-    pub exchange: DaemonFiles,
+    pub files: DaemonFiles,
     /// The content of the files that Maven reads only as it starts.
     pub started_with: Vec<Vec<u8>>,
 }

@@ -5,52 +5,76 @@ use fancy_regex::Regex;
 
 use crate::collect::system::wildcards::glob_to_regex;
 
+/// A filter on class names, made from the includes and excludes of a test task.
 pub struct Patterns {
+    /// If there are none, every class is included.
     included: Vec<Regex>,
     excluded: Vec<Regex>,
 }
 
 impl Patterns {
+    /// Each entry is a list of patterns with commas between them. A pattern that starts with `!`
+    /// excludes, whichever list it is in.
     pub fn new(includes: &[String], excludes: &[String]) -> Result<Self> {
         let mut patterns = Self { included: Vec::new(), excluded: Vec::new() };
-        let listed = [(includes, false), (excludes, true)];
-        for (list, excluding) in listed {
-            for pattern in list.iter().flat_map(|entry| split(entry)) {
-                let (pattern, excluding) = match pattern.strip_prefix('!') {
-                    Some(negated) => (negated.trim(), true),
-                    None => (pattern, excluding),
-                };
-                // A test is a whole class, so excluding some of its methods leaves it in.
-                if !(excluding && pattern.contains('#')) {
-                    let regex = compile(pattern)
-                        .with_context(|| format!("the test pattern {pattern:?} is invalid"))?;
-                    if excluding { &mut patterns.excluded } else { &mut patterns.included }
-                        .push(regex);
-                }
-            }
+        for pattern in includes.iter().flat_map(|entry| split(entry)) {
+            patterns.add(pattern, false)?;
+        }
+        for pattern in excludes.iter().flat_map(|entry| split(entry)) {
+            patterns.add(pattern, true)?;
         }
         Ok(patterns)
     }
 
-    /// `class` is in the JVM's form, `a/b/CTest`.
+    fn add(&mut self, pattern: &str, is_exclusion: bool) -> Result<()> {
+        let (pattern, is_exclusion) = match pattern.strip_prefix('!') {
+            Some(negated) => (negated.trim(), true),
+            None => (pattern, is_exclusion),
+        };
+        // A test is a whole class, so excluding some of its methods leaves it in.
+        if is_exclusion && pattern.contains('#') {
+            return Ok(());
+        }
+        let regex =
+            compile(pattern).with_context(|| format!("the test pattern {pattern:?} is invalid"))?;
+        if is_exclusion {
+            self.excluded.push(regex);
+        } else {
+            self.included.push(regex);
+        }
+        Ok(())
+    }
+
+    /// Whether the class is included and not excluded. `class` is in the JVM's form, `a/b/CTest`.
+    ///
+    /// Matching fails if a regular expression backtracks too much. The class is then kept, because
+    /// a lost test is worse than a needless one.
     pub fn accept(&self, class: &str) -> bool {
         let file = format!("{class}.class");
-        let any =
-            |regexes: &[Regex]| regexes.iter().any(|regex| regex.is_match(&file).unwrap_or(false));
-        (self.included.is_empty() || any(&self.included)) && !any(&self.excluded)
+        let is_included = self.included.is_empty()
+            || self.included.iter().any(|regex| regex.is_match(&file).unwrap_or(true));
+        let is_excluded = self.excluded.iter().any(|regex| regex.is_match(&file).unwrap_or(false));
+        is_included && !is_excluded
     }
 }
 
-/// Commas separate patterns, but not within a regular expression.
+/// Splits a list at its commas, except for those within the brackets of a `%regex[...]`.
 fn split(entry: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let separates = move |c: char| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
+        match c {
+            '[' => depth += 1,
+            ']' => depth -= 1,
+            _ => {}
+        }
         c == ',' && depth == 0
     };
     entry.split(separates).map(str::trim).filter(|pattern| !pattern.is_empty())
 }
 
+/// Turns a pattern into a regular expression for the path of a class file. Surefire accepts
+/// `%regex[...]`, a glob for a path with or without the file's ending, and a dotted class name.
+/// What follows a `#` names methods, and is ignored.
 fn compile(pattern: &str) -> Result<Regex> {
     let expression = pattern.strip_prefix("%regex[").and_then(|rest| rest.strip_suffix(']'));
     let class = expression.unwrap_or(pattern).split('#').next().unwrap_or_default();
@@ -95,5 +119,15 @@ mod tests {
         check(&["p.q.*"], &["Check.*"], &["p/q/SlowTest"]);
         check(&["*Test", "!p/**/Slow*"], &["BTest#one"], &["ATest", "p/BTest"]);
         check(&[r"%regex[p/(?!q/).{1,5}\.class]"], &[], &["p/BTest", "p/TestC"]);
+    }
+
+    #[test]
+    fn a_class_on_which_a_pattern_gives_up_is_kept() {
+        let class = "a".repeat(60);
+        let pattern = r"%regex[(a|aa)*(?!a)\1b]".to_owned();
+        assert!(compile(&pattern).unwrap().is_match(&format!("{class}.class")).is_err());
+        let pattern = [pattern];
+        assert!(Patterns::new(&pattern, &[]).unwrap().accept(&class));
+        assert!(Patterns::new(&[], &pattern).unwrap().accept(&class));
     }
 }

@@ -1,4 +1,4 @@
-//! One batch of tests as the build would run it: which classes, on what class path, with what options.
+//! How the build would run its tests: which classes, on what class path, with what options.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -8,53 +8,71 @@ use serde::Deserialize;
 use crate::collect::languages::snapshot::normalised;
 use crate::collect::settings::Tests;
 
-/// `SurefireSpy.java` and `describe.gradle` write these fields as JSON.
+/// One execution of Surefire, or one test task of Gradle. `SurefireSpy.java` and `describe.gradle`
+/// write these fields as JSON.
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
 pub struct TestTask {
+    /// The id of the execution, or the name of the task.
     pub id: String,
+    /// The folder of the module that it belongs to.
     pub module: PathBuf,
     pub working_folder: PathBuf,
+    /// The folders of compiled classes in which the build looks for tests.
     pub test_folders: Vec<PathBuf>,
     pub class_path: Vec<PathEntry>,
     /// Whether the build would use the JUnit Platform if it is on the class path.
     pub knows_platform: bool,
-    /// By the JVM's names. `None` leaves the choice to the patterns alone.
+    /// The only classes that may be tests, by the JVM's names for them. `None` leaves the choice to
+    /// the patterns alone.
     pub classes: Option<BTreeSet<String>>,
     pub includes: Vec<String>,
     pub excludes: Vec<String>,
     pub assertions: bool,
+    /// Surefire's `argLine`: options for the JVM, in one string.
     pub arg_line: String,
     pub java_version: Option<u16>,
     pub jvm_args: Vec<String>,
     pub system_properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,
-    /// For the adapter of the test framework: tags to include, and the like.
+    /// Settings for the adapter of the test framework, such as the tags to include.
     pub runner_settings: BTreeMap<String, String>,
+    /// Where this machine keeps downloaded libraries. Digests leave that path out.
     pub local_repository: Option<String>,
 }
 
+/// A jar or a folder on the class path of a test task.
 #[derive(Debug, Clone, Deserialize)]
 pub struct PathEntry {
     pub path: PathBuf,
-    /// A name that stays the same from version to version.
+    /// The library's name, which stays the same from version to version.
     pub library: Option<String>,
 }
 
+impl PathEntry {
+    /// An entry for which the build gives no library's name.
+    pub fn unnamed(path: PathBuf) -> Self {
+        Self { path, library: None }
+    }
+}
+
 impl TestTask {
-    /// Completes it with the user's own settings.
+    /// Completes the task with the user's own settings, gathers all options for the JVM in
+    /// `jvm_args`, and makes its paths absolute.
     pub fn apply(&mut self, tests: &Tests) {
         let values = self.system_properties.values_mut().chain(self.environment.values_mut());
-        values.chain([&mut self.arg_line]).for_each(|text| *text = in_first_fork(text));
+        for text in values.chain([&mut self.arg_line]) {
+            *text = in_first_fork(text);
+        }
         self.working_folder = in_first_fork(&self.working_folder.to_string_lossy()).into();
 
-        let assertions = self.assertions.then(|| "-ea".to_owned());
+        if self.assertions {
+            self.jvm_args.insert(0, "-ea".into());
+        }
+        self.jvm_args.extend(split_arguments(&self.arg_line));
         // Coverage by another tool would cost time and change nothing that a test observes.
-        let is_coverage = |arg: &String| arg.starts_with("-javaagent:") && arg.contains("jacoco");
-        let own =
-            std::mem::take(&mut self.jvm_args).into_iter().chain(split_arguments(&self.arg_line));
-        let own = own.filter(|arg| !is_coverage(arg));
-        self.jvm_args = assertions.into_iter().chain(own).chain(tests.jvm_args.clone()).collect();
+        self.jvm_args.retain(|arg| !(arg.starts_with("-javaagent:") && arg.contains("jacoco")));
+        self.jvm_args.extend(tests.jvm_args.clone());
         if !tests.include.is_empty() {
             self.includes.clone_from(&tests.include);
         }
@@ -69,8 +87,8 @@ impl TestTask {
         }
     }
 
-    /// Whatever the JVM's options may name, such as a file of further options or an agent. The JVM
-    /// reads these before the recorder starts.
+    /// Every word of the JVM's options that could name a file, such as an agent or a file of
+    /// further options. The JVM reads such files before the recorder starts.
     pub fn files_read_at_start(&self) -> impl Iterator<Item = PathBuf> {
         let own =
             self.jvm_args.iter().filter(|arg| !arg.starts_with("-D") || arg.starts_with("-Djava."));
@@ -78,7 +96,7 @@ impl TestTask {
             .map(|name| self.working_folder.join(name))
     }
 
-    /// Whatever may be an absolute path in the JVM's options, properties and environment.
+    /// Every word of the JVM's options, properties and environment that could be an absolute path.
     pub fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
         let values = self.system_properties.values().chain(self.environment.values());
         let words =
@@ -87,12 +105,12 @@ impl TestTask {
     }
 }
 
-/// Surefire fills these in last, as it starts each JVM.
+/// Fills in the placeholders that Surefire replaces only as it starts each JVM.
 fn in_first_fork(text: &str) -> String {
     text.replace("${surefire.forkNumber}", "1").replace("${surefire.threadNumber}", "1")
 }
 
-/// As Maven splits an `argLine`: quotes group, and a backslash is an ordinary character.
+/// Splits an `argLine` as Maven does: quotes group, and a backslash is an ordinary character.
 fn split_arguments(line: &str) -> Vec<String> {
     let mut arguments = vec![String::new()];
     let mut quote = None;

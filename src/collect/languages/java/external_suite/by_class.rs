@@ -1,4 +1,4 @@
-//! Tests for one release, generated class by class and kept on its shelf.
+//! The tests of one release. They are generated class by class, and saved beside the study.
 
 use std::collections::HashSet;
 use std::fs;
@@ -10,6 +10,7 @@ use super::generate::GenerationTask;
 use super::sources::{self, Sources};
 use super::{Tools, evosuite, libraries, randoop};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
+use crate::collect::external_suites::generation;
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::source::{self, Outline, SourceFile};
@@ -17,24 +18,25 @@ use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::{copy_file, emptied};
 use crate::study::{GeneratorKind, Name, Provenance, ReleaseTest, TestedClass};
 
+/// The file that lists the tested classes with their tests.
 const CLASSES: &str = "classes.json";
+/// The folder for Randoop's tests that fail on purpose. They are kept for people to read.
 const ERROR_REVEALING: &str = "error-revealing";
 
-/// What decides which tests a release gets.
+/// The settings that decide which tests a release gets.
 pub fn settings(spec: &SuiteSpec) -> Provenance {
     let mut all = match &spec.origin {
-        Origin::Generator(generation) => crate::collect::external_suites::generation::settings(
-            spec,
-            generation,
-            generation.tool.name(),
-        ),
+        Origin::Generator(generation) => {
+            generation::settings(spec, generation, generation.tool.name())
+        }
         Origin::Folder { split, .. } => [("split".into(), split.to_string())].into(),
     };
     all.insert("sample".into(), spec.sample.map(|size| size.to_string()).unwrap_or_default());
     all
 }
 
-/// The classes with their tests, which have not run yet, and how those were made.
+/// Generates or copies the release's tests, unless they are saved already. Returns the tested
+/// classes with their tests, which have not run yet, and a record of how those were made.
 pub fn ensure_sources(
     spec: &SuiteSpec,
     tools: Tools<'_>,
@@ -42,8 +44,9 @@ pub fn ensure_sources(
     built: &Built,
     public_classes: Vec<String>,
 ) -> Result<(Vec<TestedClass>, Provenance)> {
-    let (mut provenance, list) = (settings(spec), tests_dir.folder.join(CLASSES));
-    // A folder may have been edited since an earlier study copied it.
+    let mut provenance = settings(spec);
+    let list = tests_dir.folder.join(CLASSES);
+    // Only generated tests are reused: a folder may have been edited since a study copied it.
     if spec.generation().is_some()
         && let Some(found) = tests_dir.made_with(&provenance)?
     {
@@ -61,7 +64,7 @@ pub fn ensure_sources(
     };
     let classes = match &spec.origin {
         Origin::Folder { path, split, .. } => {
-            let all = writer.shelve(TestedClass::ALL, path, *split);
+            let all = writer.add_class(TestedClass::ALL, path, *split);
             vec![all.with_context(|| format!("cannot use {}", path.display()))?]
         }
         Origin::Generator(generation) => {
@@ -86,13 +89,15 @@ pub fn ensure_sources(
                 }
             });
             provenance.insert("jdk".into(), tools.generator_jdk.description.clone());
-            let each = classes.iter().map(|name| {
-                let mut class = writer.shelve(name, &task.output.join(name), true)?;
-                class.error_revealing =
-                    class.error_revealing.map(|it| it + randoop::unwritten(&task.output, name));
-                Ok(class)
-            });
-            each.collect::<Result<_>>()?
+            let mut tested = Vec::new();
+            for name in &classes {
+                let mut class = writer.add_class(name, &task.output.join(name), true)?;
+                if let Some(count) = &mut class.error_revealing {
+                    *count += randoop::unwritten(&task.output, name);
+                }
+                tested.push(class);
+            }
+            tested
         }
     };
     ensure!(classes.iter().any(|class| !class.tests.is_empty()), "it has no JUnit tests");
@@ -101,6 +106,7 @@ pub fn ensure_sources(
     Ok((classes, provenance))
 }
 
+/// The classes to generate tests for: those that the suite's patterns accept, or a sample of them.
 fn targets(
     spec: &SuiteSpec,
     generation: &Generation,
@@ -114,18 +120,21 @@ fn targets(
     Ok(classes)
 }
 
+/// Gathers the tests of all classes in one folder, under names that do not clash.
 struct GeneratedTestWriter<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     tests_dir: &'a GeneratedTestsDir,
+    /// The folder that becomes the suite's sources once it is complete.
     draft: &'a Path,
-    /// In lower case, as some file systems ignore it.
+    /// The prefixes given out so far. They are in lower case, as some file systems ignore case.
     taken: HashSet<String>,
 }
 
 impl GeneratedTestWriter<'_> {
-    /// Takes what was written for one class into the draft.
-    fn shelve(&mut self, class: &str, written: &Path, split: bool) -> Result<TestedClass> {
+    /// Copies the tests that were written for one class, or a sample of them, into the draft.
+    /// Randoop's error-revealing tests are counted and set aside.
+    fn add_class(&mut self, class: &str, written: &Path, split: bool) -> Result<TestedClass> {
         let folder = emptied(self.tools.workspace.scratch.join("class"))?;
         sources::import(written, &folder, split, self.tools.progress)?;
         let sources = Sources::read(&folder)?;
@@ -136,22 +145,25 @@ impl GeneratedTestWriter<'_> {
             Ok(SourceFile { text: fs::read_to_string(folder.join(&path))?, path })
         };
         let renamed = |test: &Name, file: SourceFile| -> (Name, SourceFile) {
-            let renamed = prefix.as_ref().and_then(|prefix| prefixed(&file, prefix));
-            renamed.map_or((test.clone(), file), |it| (source::class_of(&it.path).into(), it))
+            match prefix.as_ref().and_then(|prefix| prefixed(&file, prefix)) {
+                Some(renamed) => (source::class_of(&renamed.path).into(), renamed),
+                None => (test.clone(), file),
+            }
         };
 
         let mut regression: Vec<&Name> = Vec::new();
         for test in sources.tests.keys() {
             let file = read(test)?;
-            match is_randoop && randoop::is_error_revealing(test, &file.text) {
-                true => renamed(test, file)
-                    .1
-                    .write_into(&self.tests_dir.folder.join(ERROR_REVEALING))?,
-                false => regression.push(test),
+            if is_randoop && randoop::is_error_revealing(test, &file.text) {
+                let (_, file) = renamed(test, file);
+                file.write_into(&self.tests_dir.folder.join(ERROR_REVEALING))?;
+            } else {
+                regression.push(test);
             }
         }
         let generated = regression.len() as u32;
         let mut drawn = self.spec.draw(self.spec.sample.unwrap_or(usize::MAX), regression);
+        // Shorter names come first, so that `Test9` precedes `Test10`.
         drawn.sort_by_key(|test| (test.len(), *test));
         let mut tests = Vec::new();
         for test in drawn {
@@ -160,14 +172,17 @@ impl GeneratedTestWriter<'_> {
             let is_commented_out = randoop::is_commented_out(&file.text);
             tests.push(ReleaseTest { name, reruns: None, is_commented_out });
         }
-        for other in sources.helpers.iter().chain(&sources.resources).filter(|_| !is_randoop) {
-            copy_file(&folder.join(other), &self.draft.join(other))?;
+        if !is_randoop {
+            for other in sources.helpers.iter().chain(&sources.resources) {
+                copy_file(&folder.join(other), &self.draft.join(other))?;
+            }
         }
         let error_revealing = is_randoop.then_some(sources.tests.len() as u32 - generated);
         Ok(TestedClass { name: class.into(), generated, error_revealing, tests })
     }
 
-    /// Randoop gives the tests of every class the same names.
+    /// A new prefix for the names of the class's tests. Randoop gives the tests of every class the
+    /// same names.
     fn prefix(&mut self, class: &str) -> String {
         let mut prefix = class.rsplit('.').next().unwrap_or(class).replace('$', "_") + "_";
         while !self.taken.insert(prefix.to_lowercase()) {
@@ -177,6 +192,7 @@ impl GeneratedTestWriter<'_> {
     }
 }
 
+/// The file with `prefix` put before the name of its class, or `None` if it declares no class.
 fn prefixed(file: &SourceFile, prefix: &str) -> Option<SourceFile> {
     let outline = Outline::of(&file.text);
     let old = outline.main_type()?.name;

@@ -15,32 +15,39 @@ use crate::collect::system::workspace::copy_file;
 use crate::collect::system::{build_log, process};
 use crate::study::{CompileError, Digest, Name};
 
+/// The result of compiling an external suite against one revision.
 #[derive(Default)]
-pub struct Compiled {
+pub struct CompiledSuite {
     /// The first error of each file that has one.
     pub errors: HashMap<String, CompileError>,
-    /// Where that error is, from 1.
+    /// The line of that error, counted from 1.
     pub lines: HashMap<String, usize>,
     /// For each class, by the JVM's name for it, the class that its file is named after.
     pub source_of: HashMap<String, Name>,
-    /// Over all the classes of each such file.
+    /// For each such file, a digest of all the classes compiled from it.
     pub digests: HashMap<Name, Digest>,
 }
 
+/// Compiles the suite into the folder `classes`, and copies its resources there.
+/// `CompileTests.java` does the work, and reports each error and each class on a line of
+/// tab-separated fields.
 pub fn compile(
     tools: Tools<'_>,
     jdk: &Jdk,
     sources: &Sources,
     class_path: &ClassPath,
     classes: &Path,
-) -> Result<Compiled> {
+) -> Result<CompiledSuite> {
     fs::remove_dir_all(classes)?;
     fs::create_dir_all(classes)?;
     let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
     let (list, result) = (scratch.path().join("files"), scratch.path().join("result"));
-    // The compiler finds helpers by their names. Only one that shares a file cannot be found so.
-    let helpers = sources.helpers.iter().filter(|_| !sources.uses_evosuite);
-    let files: BTreeSet<&str> = sources.tests.values().chain(helpers).map(String::as_str).collect();
+    let mut files: BTreeSet<&str> = sources.tests.values().map(String::as_str).collect();
+    // The compiler finds a helper by its name, unless it shares a file with another class. That
+    // never happens in EvoSuite's scaffolding, so there the helpers need not be listed.
+    if !sources.uses_evosuite {
+        files.extend(sources.helpers.iter().map(String::as_str));
+    }
     fs::write(&list, Vec::from_iter(files).join("\n"))?;
 
     let mut libraries = class_path.paths();
@@ -66,13 +73,15 @@ pub fn compile(
         build_log::tidy(&finished.output, &sources.root)
     );
 
-    let mut compiled = Compiled::default();
+    let mut compiled = CompiledSuite::default();
     let mut contents: BTreeMap<Name, BTreeMap<&str, Digest>> = BTreeMap::new();
     let result = fs::read_to_string(result)?;
     for line in result.lines() {
         match line.splitn(5, '\t').collect::<Vec<_>>()[..] {
             ["error", file, code, line, message] => {
-                compiled.lines.extend(line.parse().map(|line| (file.into(), line)));
+                if let Ok(line) = line.parse() {
+                    compiled.lines.insert(file.into(), line);
+                }
                 let message = Some(build_log::tidy(message, &sources.root));
                 compiled.errors.insert(file.into(), CompileError { code: code.into(), message });
             }

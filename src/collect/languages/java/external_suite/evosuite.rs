@@ -1,6 +1,5 @@
-//! EvoSuite, one class at a time.
+//! Generates tests with EvoSuite, one class at a time.
 
-use crate::study::Provenance;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -15,22 +14,26 @@ use crate::collect::languages::java::jar::Jar;
 use crate::collect::languages::java::{jdk, source};
 use crate::collect::settings::suite_spec::overridden;
 use crate::collect::system::process;
+use crate::study::Provenance;
 use crate::text;
 
 const MASTER: &str = "org.evosuite:evosuite-master:1.0.6";
 const RUNTIME: &str = "org.evosuite:evosuite-standalone-runtime:1.0.6";
 const WHERE_TO_GET_IT: &str = "download evosuite-VERSION.jar from https://github.com/EvoSuite/evosuite/releases, \
     and name it with --evosuite or as generators.evosuite in the settings";
-/// The empty method that it writes where it has found no test.
+/// The empty method that EvoSuite writes when it has found no test.
 const PLACEHOLDER: &str = "void notGeneratedAnyTest()";
-/// Its phases before and after the search have limits of their own, of one to two minutes each.
+/// The time allowed beyond the budget. EvoSuite's phases before and after the search have limits of
+/// their own, of one to two minutes each.
 const GRACE: Duration = Duration::from_secs(480);
 
+/// A jar of EvoSuite that can run on the generators' JDK.
 pub struct EvoSuite {
     jar: PathBuf,
     version: String,
 }
 
+/// The jar that the settings name, or else the one with the Maven coordinates `default`.
 fn jar(tools: Tools<'_>, default: &str) -> Result<PathBuf> {
     let found = match &tools.request.config.generators.evosuite {
         Some(path) => {
@@ -42,7 +45,8 @@ fn jar(tools: Tools<'_>, default: &str) -> Result<PathBuf> {
     found.with_context(|| format!("EvoSuite is missing ({WHERE_TO_GET_IT})"))
 }
 
-/// What its tests need. A jar that the user names holds that too.
+/// The jar that EvoSuite's tests need in order to run. A jar that the user names holds the runtime
+/// too.
 pub fn runtime(tools: Tools<'_>) -> Result<PathBuf> {
     let runtime = jar(tools, RUNTIME)?;
     EvoSuite::at(runtime.clone(), tools)?;
@@ -72,7 +76,7 @@ impl EvoSuite {
         Ok(evosuite)
     }
 
-    /// The last whose classes it can read.
+    /// The newest Java whose class files this EvoSuite can read.
     fn newest_java(&self) -> u16 {
         match self.version.get(..4) {
             Some("1.0.") => 8,
@@ -81,28 +85,30 @@ impl EvoSuite {
         }
     }
 
+    /// Generates tests for the task's classes, and returns the facts to record about the run.
     pub fn generate(&self, task: &GenerationTask<'_>) -> Result<Provenance> {
-        // It treats a nested class with the class around it.
+        // EvoSuite treats a nested class with the class around it.
         let targets = task
             .classes
             .iter()
             .filter(|class| class.top_level() == class.internal_name && class.has_code());
         let targets: Vec<String> =
             targets.map(|class| class.internal_name.replace('/', ".")).collect();
-        let (mut facts, barren) = self.generate_for_each(task, &targets)?;
-        if let Some(first) = barren.first() {
+        let (mut facts, without_tests) = self.generate_for_each(task, &targets)?;
+        if let Some(first) = without_tests.first() {
             task.tools.progress.warn(&format!(
                 "{}: EvoSuite gave no tests for {}, such as {first}",
                 task.spec.name,
-                text::count(barren.len(), "class")
+                text::count(without_tests.len(), "class")
             ));
         }
         facts.insert("classes_tried".into(), targets.len().to_string());
-        facts.insert("classes_without_tests".into(), barren.len().to_string());
+        facts.insert("classes_without_tests".into(), without_tests.len().to_string());
         Ok(facts)
     }
 
-    /// Also returns the classes for which it wrote no test.
+    /// Runs EvoSuite once for each class. Returns the facts to record, and the classes for which it
+    /// wrote no test.
     pub fn generate_for_each<'c>(
         &self,
         task: &GenerationTask<'_>,
@@ -118,12 +124,12 @@ impl EvoSuite {
             self.version,
             text::count(classes.len(), "class")
         ));
-        let barren =
+        let without_tests =
             task.for_each_class(classes, |class| self.generate_for(class, task, &options))?;
-        Ok((generation::facts(&self.version, &options), barren))
+        Ok((generation::facts(&self.version, &options), without_tests))
     }
 
-    /// Returns its output if it wrote no test.
+    /// Runs EvoSuite on one class. Returns what it printed if it wrote no test.
     fn generate_for(
         &self,
         class: &str,

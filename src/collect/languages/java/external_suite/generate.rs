@@ -1,7 +1,5 @@
-//! Runs a generator on the first commit, unless its tests are on the shelf already.
+//! Runs a generator on the first commit, unless its tests are saved already.
 
-use crate::study::GeneratorKind;
-use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,17 +14,19 @@ use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::program::Class;
 use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::copy_file;
+use crate::study::{GeneratorKind, Provenance};
 
 /// Java 8's class files have version 52.
 const CLASS_VERSION_OFFSET: u16 = 44;
+/// How many classes share a line of progress when the generator is quick.
 const QUICK_CLASSES_A_LINE: usize = 50;
 
-/// One run of a generator.
+/// All that one run of a generator needs.
 pub struct GenerationTask<'a> {
     pub tools: Tools<'a>,
     pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
-    /// Those to write tests for.
+    /// The classes to write tests for.
     pub classes: Vec<&'a Class>,
     pub all_classes: &'a [Class],
     pub class_path: Vec<PathBuf>,
@@ -35,7 +35,8 @@ pub struct GenerationTask<'a> {
 }
 
 impl GenerationTask<'_> {
-    /// The generators' JVM, in the sandbox, with `folder` to work in.
+    /// A command that starts the generators' JVM in the sandbox. It may write only in `folder`, and
+    /// may read the files in `needs`, the class path and the JDK.
     pub fn java(
         &self,
         folder: &Path,
@@ -50,8 +51,8 @@ impl GenerationTask<'_> {
         Ok(self.tools.sandbox.confine(java, &[folder], &needs))
     }
 
-    /// Has `generate` fill a folder of the output for each class that lacks one. It returns the
-    /// generator's output if that wrote no test, and this the classes without any.
+    /// Has `generate` fill a folder of the output for each class that lacks one, and returns the
+    /// classes without tests. `generate` returns what the generator printed if it wrote no test.
     pub fn for_each_class<'c>(
         &self,
         classes: &'c [String],
@@ -73,7 +74,8 @@ impl GenerationTask<'_> {
         rounds.run(classes, generate)
     }
 
-    /// `newest` is the last Java whose classes the generator can read.
+    /// Fails if the classes are too new for the generator or for its JDK. `newest` is the newest
+    /// Java whose classes the generator can read.
     pub fn check_class_versions(&self, generator: &str, newest: u16) -> Result<()> {
         let java = |class: &&Class| {
             u16::from_be_bytes([class.bytes[6], class.bytes[7]])
@@ -94,23 +96,24 @@ impl GenerationTask<'_> {
     }
 }
 
-/// Finds what is missing before any time goes into a build.
+/// Checks that the suite's libraries, folder and generator are there, before any time goes into a
+/// build.
 pub fn check(spec: &SuiteSpec, tools: Tools<'_>, tests_dir: &GeneratedTestsDir) -> Result<()> {
     libraries::resolve(tools, &spec.libraries)?;
     match &spec.origin {
         Origin::Folder { path, .. } => ensure!(path.is_dir(), "{} is no folder", path.display()),
         Origin::Generator(_) if tests_dir.provenance()?.is_some() => {}
         Origin::Generator(Generation { tool: GeneratorKind::Random, .. }) => {
-            drop(randoop::Randoop::find(tools)?)
+            randoop::Randoop::find(tools)?;
         }
         Origin::Generator(Generation { tool: GeneratorKind::SearchBased, .. }) => {
-            drop(evosuite::EvoSuite::find(tools)?)
+            evosuite::EvoSuite::find(tools)?;
         }
     }
     Ok(())
 }
 
-/// Returns the provenance of the sources that are then on the shelf.
+/// Generates the suite unless it is saved already, and returns the record of how it was made.
 pub fn ensure_sources(
     init: &SuiteInit<'_>,
     tools: Tools<'_>,
@@ -133,6 +136,7 @@ pub fn ensure_sources(
     })
 }
 
+/// Chooses the classes to generate tests for, and the class path that the generator sees.
 fn task<'a>(
     spec: &'a SuiteSpec,
     generation: &'a Generation,
@@ -174,7 +178,8 @@ fn task<'a>(
     })
 }
 
-/// Moves a generator's Java files out of its scratch folder, all or none of them.
+/// Copies a generator's Java files out of its scratch folder. They arrive all at once, so that an
+/// interrupted run leaves no half-filled folder.
 pub fn keep(from: &Path, to: &Path) -> Result<()> {
     let draft =
         tempfile::tempdir_in(to.parent().and_then(Path::parent).context("it has no folder")?)?;

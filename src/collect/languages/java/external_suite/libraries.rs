@@ -19,15 +19,18 @@ const JUNIT_5: [&str; 3] = [
     "org.junit.platform:junit-platform-launcher:1.10.2",
 ];
 
-/// These suites bring their own JUnit, as the project's may be too old, too new, or change.
+/// The jars of JUnit for an external suite. Such a suite has its own, because the project's may be
+/// too old or too new, or may change from commit to commit.
 pub fn junit(tools: Tools<'_>, with_jupiter: bool) -> Result<Vec<PathBuf>> {
     if let Some(own) = &tools.request.config.generators.junit {
         return resolve(tools, &own.0);
     }
-    let jupiter = JUNIT_5.iter().copied().filter(|_| with_jupiter);
-    fetch(tools, &jupiter.chain([JUNIT_4]).collect::<Vec<_>>(), true)
+    let mut coordinates = if with_jupiter { JUNIT_5.to_vec() } else { Vec::new() };
+    coordinates.push(JUNIT_4);
+    fetch(tools, &coordinates, true)
 }
 
+/// Whether the text has the form `group:artifact:version`.
 pub fn is_coordinates(library: &str) -> bool {
     let is_plain = |part: &str| {
         !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
@@ -35,7 +38,8 @@ pub fn is_coordinates(library: &str) -> bool {
     library.split(':').count() == 3 && library.split(':').all(is_plain)
 }
 
-/// Paths, in which `*` may stand, and then the jars of the coordinates with their dependencies.
+/// Finds the files of libraries given as paths, which may hold `*`, or as Maven coordinates. The
+/// paths come first, and then the jars of the coordinates with their dependencies.
 pub fn resolve(tools: Tools<'_>, libraries: &[String]) -> Result<Vec<PathBuf>> {
     let (coordinates, paths): (Vec<&str>, Vec<&str>) =
         libraries.iter().map(String::as_str).partition(|each| is_coordinates(each));
@@ -46,9 +50,9 @@ pub fn resolve(tools: Tools<'_>, libraries: &[String]) -> Result<Vec<PathBuf>> {
             !matching.is_empty() && matching.iter().all(|each| each.exists()),
             "{path} does not exist"
         );
-        found.extend(
-            matching.iter().map(|each| each.canonicalize()).collect::<Result<Vec<_>, _>>()?,
-        );
+        for each in matching {
+            found.push(each.canonicalize()?);
+        }
     }
     if !coordinates.is_empty() {
         found.extend(fetch(tools, &coordinates, true)?);
@@ -56,6 +60,7 @@ pub fn resolve(tools: Tools<'_>, libraries: &[String]) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// Fetches jars into the cache, by having Maven copy the dependencies of a POM that lists them.
 pub fn fetch(
     tools: Tools<'_>,
     coordinates: &[&str],
@@ -86,9 +91,7 @@ pub fn fetch(
         ensure!(finished.succeeded, "{}", build_log::tidy(&finished.output, folder));
         Ok(())
     });
-    jar::in_folder(
-        &folder
-            .with_context(|| format!("Maven cannot fetch {}", coordinates.join(", ")))?
-            .join("jars"),
-    )
+    let folder =
+        folder.with_context(|| format!("Maven cannot fetch {}", coordinates.join(", ")))?;
+    jar::in_folder(&folder.join("jars"))
 }

@@ -1,4 +1,4 @@
-//! Suites that are no part of the project: generated, or taken from a folder.
+//! External suites: tests that are no part of the project, but generated or taken from a folder.
 
 pub(super) mod by_class;
 mod compile;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use compile::Compiled;
+use compile::CompiledSuite;
 pub use generate::check;
 pub use libraries::is_coordinates;
 use sources::Sources;
@@ -34,7 +34,7 @@ use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
 use crate::study::{CompileError, Digest, GenerationFacts, Name, Provenance};
 
-/// What making, compiling and running such a suite needs.
+/// The things that generating, compiling and running an external suite need.
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
     pub request: &'a Request,
@@ -46,19 +46,25 @@ pub struct Tools<'a> {
     pub progress: &'a Progress,
 }
 
+/// The sources of an external suite, which it compiles against each revision in turn.
 pub struct ExternalSuite<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     sources: Sources,
     style: Style,
+    /// The libraries that the user named for the suite.
     libraries: Vec<PathBuf>,
+    /// JUnit, and EvoSuite's runtime if the tests need it.
     harness: Vec<PathBuf>,
-    /// With a digest of all that the compiler saw of the project.
-    compiled: Option<(Digest, Compiled)>,
+    /// The latest compilation, with a digest of all that the compiler saw of the project. It is
+    /// reused while that digest stays the same.
+    compiled: Option<(Digest, CompiledSuite)>,
     pub provenance: Provenance,
 }
 
 impl<'a> ExternalSuite<'a> {
+    /// Generates or copies the suite's sources, and draws the sample of its tests if one is asked
+    /// for.
     pub fn open(
         spec: &'a SuiteSpec,
         init: &SuiteInit<'_>,
@@ -80,14 +86,11 @@ impl<'a> ExternalSuite<'a> {
                 sources::import(path, &root, *split, tools.progress)
                     .with_context(|| format!("cannot use {}", path.display()))?;
                 let written_at = written_at.as_deref().unwrap_or(init.written_at());
-                (
-                    root,
-                    [
-                        (GenerationFacts::WRITTEN_AT.into(), written_at.into()),
-                        ("split".into(), split.to_string()),
-                    ]
-                    .into(),
-                )
+                let provenance = Provenance::from([
+                    (GenerationFacts::WRITTEN_AT.into(), written_at.into()),
+                    ("split".into(), split.to_string()),
+                ]);
+                (root, provenance)
             }
         };
         let mut sources = Sources::read(&std::path::absolute(&root)?)?;
@@ -99,38 +102,50 @@ impl<'a> ExternalSuite<'a> {
     }
 
     pub(super) fn of(spec: &'a SuiteSpec, tools: Tools<'a>, sources: Sources) -> Result<Self> {
-        let style = match spec.generation() {
-            _ if sources.uses_evosuite => Style::EvoSuite,
-            Some(_) => Style::Generated,
-            None => Style::Folder,
+        let style = if sources.uses_evosuite {
+            Style::EvoSuite
+        } else if spec.generation().is_some() {
+            Style::Generated
+        } else {
+            Style::Folder
         };
         let mut harness = libraries::junit(tools, sources.uses_jupiter)?;
-        harness.extend((style == Style::EvoSuite).then(|| evosuite::runtime(tools)).transpose()?);
+        if style == Style::EvoSuite {
+            harness.push(evosuite::runtime(tools)?);
+        }
         let libraries = libraries::resolve(tools, &spec.libraries)?;
         let provenance = Provenance::new();
         Ok(Self { spec, tools, sources, style, libraries, harness, compiled: None, provenance })
     }
 
-    /// The tests that do not compile at the revision of the last bench.
+    /// The tests that did not compile in the latest compilation, each with its first error.
     pub fn errors(&self) -> BTreeMap<Name, CompileError> {
-        let errors = self.compiled.as_ref().map(|(_, compiled)| &compiled.errors);
-        let broken =
-            |(test, path): (&Name, &String)| Some((test.clone(), errors?.get(path)?.clone()));
-        self.sources.tests.iter().filter_map(broken).collect()
+        let mut errors = BTreeMap::new();
+        if let Some((_, compiled)) = &self.compiled {
+            for (test, path) in &self.sources.tests {
+                if let Some(error) = compiled.errors.get(path) {
+                    errors.insert(test.clone(), error.clone());
+                }
+            }
+        }
+        errors
     }
 
     /// The source of a test that does not compile, and the number of the line with its error.
     pub(super) fn place_of_error(&self, test: &str) -> Option<(PathBuf, usize)> {
         let file = self.sources.tests.get(test)?;
-        Some((self.sources.root.join(file), *self.compiled.as_ref()?.1.lines.get(file)?))
+        let (_, compiled) = self.compiled.as_ref()?;
+        Some((self.sources.root.join(file), *compiled.lines.get(file)?))
     }
 
-    /// Tests, and the helpers that they need.
+    /// The source files that compiled: tests, and the helpers that they need.
     pub(super) fn compiled_files(&self) -> impl Iterator<Item = String> {
         let classes = self.compiled.iter().flat_map(|(_, compiled)| compiled.digests.keys());
         classes.map(|class| super::source::path_of(class))
     }
 
+    /// Compiles the suite against a build if its interface has changed, and returns what runs the
+    /// tests that compile.
     pub fn runtime<'b>(
         &'b mut self,
         built: &'b Built,
@@ -184,17 +199,18 @@ impl<'a> ExternalSuite<'a> {
         ))
     }
 
+    /// How the suite's tests are run. `classes` is the folder that they are compiled into.
     fn test_task(&self, built: &Built, classes: &Path) -> Result<TestTask> {
         let modules = modules(self.spec, built)?;
         let is_folder = self.style == Style::Folder;
-        let mut test_task = match modules.first().filter(|_| is_folder) {
+        let mut test_task = match modules.first() {
             // Tests that people or models wrote may read the project's files, as its own tests do.
-            Some(module) => TestTask {
+            Some(module) if is_folder => TestTask {
                 runner_settings: BTreeMap::new(),
                 test_folders: Vec::new(),
                 ..module.test_task.clone()
             },
-            None => {
+            _ => {
                 let mut plain = TestTask {
                     module: built.tree.clone(),
                     assertions: true,
@@ -205,13 +221,14 @@ impl<'a> ExternalSuite<'a> {
             }
         };
         let plain = |paths: &[PathBuf]| -> Vec<PathEntry> {
-            paths.iter().map(|path| PathEntry { path: path.clone(), library: None }).collect()
+            paths.iter().cloned().map(PathEntry::unnamed).collect()
         };
         let (own, project) = (plain(&[classes.into()]), project_path(&modules, is_folder));
         // A harness that all tests share must not resolve to the project's libraries.
-        test_task.class_path = match is_folder {
-            true => [own, plain(&self.libraries), project, plain(&self.harness)].concat(),
-            false => [own, plain(&self.harness), plain(&self.libraries), project].concat(),
+        test_task.class_path = if is_folder {
+            [own, plain(&self.libraries), project, plain(&self.harness)].concat()
+        } else {
+            [own, plain(&self.harness), plain(&self.libraries), project].concat()
         };
         test_task.knows_platform = self.sources.uses_jupiter;
         Ok(test_task)
@@ -230,7 +247,9 @@ fn modules<'b>(spec: &SuiteSpec, built: &'b Built) -> Result<Vec<&'b Module>> {
     Ok(vec![found.with_context(|| format!("there is no module {wanted:?}, only {known:?}"))?])
 }
 
-/// The modules' class folders and then their libraries, without their JUnit.
+/// The project's part of an external suite's class path: the modules' class folders and then their
+/// libraries, without JUnit. `with_tests` adds the folders of the project's own tests, and the
+/// parts of its test framework other than JUnit.
 pub(super) fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
     let entries = modules.iter().flat_map(|module| &module.class_path.entries);
     let mut wanted: Vec<_> = entries

@@ -1,7 +1,6 @@
-//! Randoop, in the dialect of 2015 or that of version 4.
+//! Generates tests with Randoop. Its options and output differ between the version of 2015 and
+//! version 4, and both are understood.
 
-use crate::study::GenerationFacts;
-use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,29 +14,35 @@ use crate::collect::external_suites::generation;
 use crate::collect::languages::java::{exit, jdk};
 use crate::collect::settings::suite_spec::overridden;
 use crate::collect::system::process;
+use crate::study::{GenerationFacts, Provenance};
 use crate::text;
 
 const MAIN: &str = "randoop.main.Main";
 const WHERE_TO_GET_IT: &str = "download randoop-all-VERSION.jar from https://github.com/randoop/randoop/releases, \
     and name it with --randoop, as generators.randoop in the settings, or in RANDOOP_JAR";
 const ONLY_PASSING: &str = "--output-tests=pass";
-/// After its budget it still writes its tests out, and version 4 compiles and runs them.
+/// The time allowed beyond the budget. Randoop then still writes its tests, and version 4 also
+/// compiles and runs them.
 const GRACE: Duration = Duration::from_secs(600);
 
+/// An installation of Randoop that runs on the generators' JDK.
 pub struct Randoop {
     class_path: Vec<PathBuf>,
     version: String,
-    /// Its list of options, which tells the dialects apart.
+    /// The text that lists its options, which tells the versions apart.
     help: String,
 }
 
+/// How often Randoop chose a method to call, and how often it then found no arguments for it.
 #[derive(Debug, Default, PartialEq)]
-struct Choices {
+struct MethodChoices {
     all: u64,
     without_arguments: u64,
 }
 
 impl Randoop {
+    /// Finds Randoop through the settings or `RANDOOP_JAR`, and asks it for its version and
+    /// options.
     pub fn find(tools: Tools<'_>) -> Result<Self> {
         let named = tools.request.config.generators.randoop.as_ref().map(|paths| paths.0.clone());
         let named = named.or_else(|| {
@@ -74,6 +79,7 @@ impl Randoop {
         self.help.contains(&format!("{option}="))
     }
 
+    /// Our default options in this version's spelling, overridden by the suite's own.
     fn options(&self, task: &GenerationTask<'_>) -> Vec<String> {
         let generation = task.generation;
         let time_limit = if self.knows("--time-limit") { "--time-limit" } else { "--timelimit" };
@@ -87,20 +93,20 @@ impl Randoop {
             format!("--randomseed={}", task.spec.seed),
             "--silently-ignore-bad-class-names=true".into(),
         ];
-        options.extend(generation.small_tests.then(|| small.into()));
+        if generation.small_tests {
+            options.push(small.into());
+        }
         // Version 4 starts a compiler and a JVM for each file, so its large files are split afterwards.
-        options.push(
-            if self.knows("--check-compilable") {
-                "--check-compilable=false"
-            } else {
-                "--testsperfile=1"
-            }
-            .into(),
-        );
+        if self.knows("--check-compilable") {
+            options.push("--check-compilable=false".into());
+        } else {
+            options.push("--testsperfile=1".into());
+        }
         overridden(options, &generation.options)
     }
 
-    /// With the subject's calls that end the JVM trapped, in `folder`.
+    /// The class path for Randoop. It starts with copies, written into `folder`, of the project's
+    /// classes in which calls that would end the JVM throw instead.
     fn class_path(&self, task: &GenerationTask<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
         task.check_class_versions("Randoop", u16::MAX)?;
         let trapped = folder.join("trapped");
@@ -109,13 +115,16 @@ impl Randoop {
         Ok([front, task.class_path.clone(), self.class_path.clone()].concat())
     }
 
-    /// It writes into `tests` in `folder`.
+    /// The command that generates tests for `classes`, which holds one name a line. The tests go
+    /// into `tests` within `folder`.
     fn command(
         &self,
         task: &GenerationTask<'_>,
-        (folder, class_path): (&Path, &[PathBuf]),
+        folder: &Path,
+        class_path: &[PathBuf],
         classes: &str,
-        (jvm_options, options): (&[&str], &[String]),
+        jvm_options: &[&str],
+        options: &[String],
     ) -> Result<Command> {
         fs::write(folder.join("classes.txt"), classes)?;
         let work = folder.join("work");
@@ -133,7 +142,7 @@ impl Randoop {
         })
     }
 
-    /// One run for each class, as in Paydar and Azamnouri (2019).
+    /// Runs Randoop once for each class, as Paydar and Azamnouri (2019) did.
     pub fn generate_for_each(
         &self,
         task: &GenerationTask<'_>,
@@ -142,15 +151,15 @@ impl Randoop {
         let scratch = &task.tools.workspace.scratch;
         let shared = tempfile::tempdir_in(scratch)?;
         let (class_path, mut options) = (self.class_path(task, shared.path())?, self.options(task));
-        // The old one writes a test that reveals an exception as it would one that passes.
+        // The old version writes a test that reveals an exception just like one that passes.
         if self.knows("--output-tests") {
             options = overridden(vec![ONLY_PASSING.into()], &options);
         }
         let limit = 3 * Duration::from_secs(task.generation.budget_seconds) + GRACE / 2;
         task.for_each_class(classes, |class| {
             let folder = tempfile::tempdir_in(scratch)?;
-            let place = (folder.path(), &class_path[..]);
-            let mut java = self.command(task, place, class, (&jdk::QUICK_START, &options))?;
+            let mut java =
+                self.command(task, folder.path(), &class_path, class, &jdk::QUICK_START, &options)?;
             let finished = process::run(&mut java, &folder.path().join("log"), limit)?;
             let tests = folder.path().join("tests");
             if options.iter().any(|option| option == ONLY_PASSING) {
@@ -163,6 +172,7 @@ impl Randoop {
         Ok(generation::facts(&self.version, &options))
     }
 
+    /// Runs Randoop once on all the task's classes, and returns the facts to record about the run.
     pub fn generate(&self, task: &GenerationTask<'_>) -> Result<Provenance> {
         let (tools, name) = (task.tools, &task.spec.name);
         let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
@@ -180,14 +190,14 @@ impl Randoop {
         let options = self.options(task);
         let has_history = self.knows("--operation-history-log");
         let mut java =
-            self.command(task, (folder, &class_path), &names.collect::<String>(), (&[], &options))?;
-        // The old log grows by megabytes a second, so it is counted as it passes.
+            self.command(task, folder, &class_path, &names.collect::<String>(), &[], &options)?;
+        // The old version's log grows by megabytes a second, so its lines are counted, not stored.
         java.arg(if has_history {
             "--operation-history-log=../history"
         } else {
             "--log=/dev/stderr"
         });
-        let mut logged = Choices::default();
+        let mut logged = MethodChoices::default();
         let finished =
             process::run_watching(&mut java, &folder.join("log"), 3 * budget + GRACE, |line| {
                 logged.all += u64::from(line.starts_with("Selected statement:"));
@@ -205,12 +215,12 @@ impl Randoop {
         generate::keep(&tests, &task.output.join("all"))?;
 
         let choices = if has_history {
-            history(&folder.join("history"), &finished.output)
+            read_operation_history(&folder.join("history"), &finished.output)
         } else {
             Some(logged)
         };
         let mut facts = generation::facts(&self.version, &options);
-        if let Some(Choices { all: all @ 1.., without_arguments }) = choices {
+        if let Some(MethodChoices { all: all @ 1.., without_arguments }) = choices {
             facts.insert(GenerationFacts::METHODS_CHOSEN.into(), all.to_string());
             facts.insert(
                 GenerationFacts::METHODS_WITHOUT_ARGUMENTS.into(),
@@ -221,7 +231,8 @@ impl Randoop {
     }
 }
 
-/// Version 4 has files of their own for these. The old one tells them by a comment only.
+/// Whether the test shows a broken contract, and so fails on purpose. Version 4 gives such tests
+/// files of their own; the old version marks them only with a comment.
 pub fn is_error_revealing(test: &str, source: &str) -> bool {
     let signs = ["// Checks the contract: ", "// This assertion ("];
     test.contains("ErrorTest") || signs.iter().any(|sign| source.contains(sign))
@@ -231,29 +242,30 @@ fn unwritten_file(output: &Path, class: &str) -> PathBuf {
     output.join(format!("{class}-failing"))
 }
 
-/// The error-revealing tests that it found for a class, and was told not to write.
+/// The number of error-revealing tests that Randoop found for a class, and was told not to write.
 pub fn unwritten(output: &Path, class: &str) -> u32 {
     let count = fs::read_to_string(unwritten_file(output, class)).ok();
     count.and_then(|count| count.parse().ok()).unwrap_or(0)
 }
 
-/// Version 4 turns what failed on a second run into a comment.
+/// Whether version 4 has turned part of the test into a comment, because it failed on a second run.
 pub fn is_commented_out(source: &str) -> bool {
     source.contains("// flaky")
 }
 
-/// Of a number in its reports of progress, where another thread may print an older one last.
+/// The final value of a counter in Randoop's reports of progress. That is the largest value, since
+/// another thread may print an older one last.
 fn last_count(output: &str, label: &str) -> Option<u64> {
     let number = |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
     output.split(label).skip(1).filter_map(number).max()
 }
 
-/// Sums a column of the table of operations.
-fn history(file: &Path, output: &str) -> Option<Choices> {
+/// Reads the counts from the table of operations that version 4 writes, and from its output.
+fn read_operation_history(file: &Path, output: &str) -> Option<MethodChoices> {
     let table = fs::read_to_string(file).ok()?;
     let mut rows = table.lines().map(|line| line.split('\t').map(str::trim).collect::<Vec<_>>());
     let column =
         rows.find_map(|row| row.iter().position(|heading| *heading == "NO_INPUTS_FOUND"))?;
     let without_arguments = rows.filter_map(|row| row.get(column)?.parse::<u64>().ok()).sum();
-    Some(Choices { all: last_count(output, "steps=")?, without_arguments })
+    Some(MethodChoices { all: last_count(output, "steps=")?, without_arguments })
 }

@@ -14,6 +14,8 @@ use crate::collect::system::workspace::copy_file;
 use crate::study::{Digest, Name};
 use crate::text;
 
+/// The files of an external suite, sorted into tests, helpers and resources. Their paths are
+/// relative to `root`.
 pub struct Sources {
     pub root: PathBuf,
     /// Each test class, with its file.
@@ -23,6 +25,7 @@ pub struct Sources {
     pub resources: Vec<String>,
     pub uses_jupiter: bool,
     pub uses_evosuite: bool,
+    /// A digest of the names and contents of all files.
     content: Digest,
 }
 
@@ -36,11 +39,13 @@ fn list(root: &Path) -> Result<(Vec<SourceFile>, Vec<String>)> {
         WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
     {
         let entry = entry?;
-        let Some(path) = relative(entry.path(), root).filter(|_| entry.file_type().is_file())
-        else {
+        if !entry.file_type().is_file() {
             continue;
-        };
+        }
+        let Some(path) = relative(entry.path(), root) else { continue };
         if path.ends_with(".java") {
+            // `read_text` would rewrite the line ends, which are part of the digest that a study
+            // has stored for the suite, and would refuse a NUL within a string literal.
             let text = fs::read_to_string(entry.path())
                 .with_context(|| format!("cannot read {path} as UTF-8"))?;
             java.push(SourceFile { path, text: text.trim_start_matches('\u{feff}').into() });
@@ -67,8 +72,9 @@ fn test_types<'s>(outlines: &[Outline<'s>]) -> HashSet<&'s str> {
     }
 }
 
-/// Copies the folder so that each file lies where its package and class say. JUnit suites are left
-/// out, or their members would run twice.
+/// Copies a folder so that each Java file lies where its package and class say. With `split`, each
+/// test method becomes a class of its own. JUnit's suite classes are left out, or their members
+/// would run twice.
 pub fn import(from: &Path, to: &Path, split: bool, progress: &Progress) -> Result<()> {
     ensure!(from.is_dir(), "it is no folder");
     let (files, resources) = list(from)?;
@@ -78,12 +84,12 @@ pub fn import(from: &Path, to: &Path, split: bool, progress: &Progress) -> Resul
             && !outline.types.iter().any(|each| each.has_tests())
     };
     let test_types = test_types(&outlines);
-    let mut mentions: HashMap<&str, usize> = HashMap::new();
+    let mut used_by_others: HashSet<&str> = HashSet::new();
     for outline in outlines.iter().filter(|outline| !is_suite(outline)) {
         let own = outline.main_type().map(|class| class.name);
         let others =
             outline.all_words().filter(|word| test_types.contains(word) && Some(*word) != own);
-        others.for_each(|word| *mentions.entry(word).or_default() += 1);
+        used_by_others.extend(others);
     }
 
     fs::create_dir_all(to)?;
@@ -91,23 +97,27 @@ pub fn import(from: &Path, to: &Path, split: bool, progress: &Progress) -> Resul
     let mut unsplit = Vec::new();
     for (file, outline) in files.iter().zip(&outlines).filter(|(_, outline)| !is_suite(outline)) {
         let class = outline.main_type();
+        // Splitting a class would break those that use it, and repeat the tests that it inherits.
         let is_entangled = class.is_some_and(|class| {
-            mentions.contains_key(class.name)
+            used_by_others.contains(class.name)
                 || class.supertypes.iter().any(|name| test_types.contains(name))
         });
-        unsplit.extend(
-            class
-                .filter(|class| split && is_entangled && class.is_concrete)
-                .map(|class| class.name),
-        );
-        let whole = || {
-            let path = class
-                .map_or(file.path.clone(), |class| source::path_of(&outline.qualified(class.name)));
-            vec![SourceFile { path, text: file.text.clone() }]
-        };
-        for part in
-            (split && !is_entangled).then(|| source::split(outline)).flatten().unwrap_or_else(whole)
+        if let Some(class) = class
+            && split
+            && is_entangled
+            && class.is_concrete
         {
+            unsplit.push(class.name);
+        }
+        let parts = if split && !is_entangled { source::split(outline) } else { None };
+        let parts = parts.unwrap_or_else(|| {
+            let path = match class {
+                Some(class) => source::path_of(&outline.qualified(class.name)),
+                None => file.path.clone(),
+            };
+            vec![SourceFile { path, text: file.text.clone() }]
+        });
+        for part in parts {
             if let Some(other) = origins.insert(part.path.clone(), &file.path) {
                 bail!(
                     "{other} and {} both hold the class {}",
@@ -131,6 +141,7 @@ pub fn import(from: &Path, to: &Path, split: bool, progress: &Progress) -> Resul
 }
 
 impl Sources {
+    /// Reads a folder that [`import`] has filled.
     pub fn read(root: &Path) -> Result<Self> {
         let (files, resources) = list(root)?;
         let outlines: Vec<Outline<'_>> = files.iter().map(|file| Outline::of(&file.text)).collect();
@@ -146,7 +157,9 @@ impl Sources {
             if own.is_empty() && !outline.is_balanced() && file.text.contains("@Test") {
                 own.push(source::class_of(&file.path));
             }
-            helpers.extend(own.is_empty().then(|| file.path.clone()));
+            if own.is_empty() {
+                helpers.push(file.path.clone());
+            }
             tests.extend(own.into_iter().map(|class| (Name::from(class), file.path.clone())));
         }
         let mut digests: Vec<Digest> =
@@ -166,6 +179,7 @@ impl Sources {
         })
     }
 
+    /// A digest of all files, and of which tests are in use.
     pub fn digest(&self) -> Digest {
         Digest::of_all(self.tests.keys().map(|test| test.as_bytes()).chain([self.content.as_ref()]))
     }

@@ -9,42 +9,47 @@ use super::Artifact;
 use crate::collect::languages::java::{is_coordinates, without_version};
 use crate::history::version_order;
 
+/// The releases that a command line names, in the order in which they are studied.
 pub struct Artifacts {
-    /// That of the first, without its version.
+    /// The name of the first artifact, without its version.
     pub name: String,
+    /// Each release's name, and where its classes come from.
     pub releases: Vec<(String, Artifact)>,
 }
 
 impl Artifacts {
-    /// `None` if the only word is neither, and so a repository.
+    /// Reads words of the forms `GROUP:ARTIFACT:VERSION,VERSION`, `FILE.jar` and `NAME=FILE.jar`.
+    /// Returns `None` if there is only one word and it is none of these, for then it names a
+    /// repository.
+    ///
+    /// Releases stay in the order given, unless all are jars without names. Those are sorted by
+    /// version.
     pub fn parse(words: &[String]) -> Result<Option<Self>> {
         let mut all = Self { name: String::new(), releases: Vec::new() };
         let mut is_ordered = false;
         // A list may be typed with spaces after its commas.
         let mut joined: Vec<String> = Vec::new();
         for word in words {
-            match joined.last_mut().filter(|last| last.ends_with(',') && !word.contains(':')) {
-                Some(last) => last.push_str(word),
-                None => joined.push(word.clone()),
+            match joined.last_mut() {
+                Some(last) if last.ends_with(',') && !word.contains(':') => last.push_str(word),
+                _ => joined.push(word.clone()),
             }
         }
         for word in &joined {
             let (name, is_named) = if let Some((artifact, each)) = coordinates(word) {
-                let maven = |it: String| {
-                    (it.rsplit(':').next().unwrap_or_default().into(), Artifact::Maven(it))
-                };
-                all.releases.extend(each.into_iter().map(maven));
+                for coordinates in each {
+                    let version = coordinates.rsplit(':').next().unwrap_or_default().to_owned();
+                    all.releases.push((version, Artifact::Maven(coordinates)));
+                }
                 (artifact.to_owned(), true)
             } else if word.to_lowercase().ends_with(".jar") && !Path::new(word).is_dir() {
-                let named = word.split_once('=').filter(|_| !Path::new(word).exists());
+                let named = if Path::new(word).exists() { None } else { word.split_once('=') };
                 let path = Path::new(named.map_or(&**word, |(_, path)| path));
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
                 let artifact = without_version(&stem);
                 let version = stem.get(artifact.len() + 1..).unwrap_or(&stem);
-                all.releases.push((
-                    named.map_or(version, |it| it.0).trim().into(),
-                    Artifact::Jar(path.into()),
-                ));
+                let name = named.map_or(version, |(name, _)| name).trim();
+                all.releases.push((name.into(), Artifact::Jar(path.into())));
                 (artifact.to_owned(), named.is_some())
             } else if joined.len() == 1 {
                 return Ok(None);
@@ -75,13 +80,20 @@ impl Artifacts {
     }
 }
 
-/// The artifact's name, and the coordinates of each version.
+/// Reads `GROUP:ARTIFACT:VERSION,VERSION`. Returns the artifact's name, and the coordinates of each
+/// version.
 fn coordinates(word: &str) -> Option<(&str, Vec<String>)> {
-    let (front, versions) = word.trim().rsplit_once(':').filter(|_| !Path::new(word).exists())?;
+    if Path::new(word).exists() {
+        return None;
+    }
+    let (front, versions) = word.trim().rsplit_once(':')?;
     let versions = versions.split(',').map(str::trim).filter(|version| !version.is_empty());
     let each: Vec<String> = versions.map(|version| format!("{front}:{version}")).collect();
-    let is_valid = !each.is_empty() && each.iter().all(|it| is_coordinates(it));
-    Some((front.split_once(':')?.1, each)).filter(|_| is_valid)
+    if each.is_empty() || !each.iter().all(|coordinates| is_coordinates(coordinates)) {
+        return None;
+    }
+    let (_, artifact) = front.split_once(':')?;
+    Some((artifact, each))
 }
 
 #[cfg(test)]

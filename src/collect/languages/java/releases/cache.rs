@@ -1,6 +1,5 @@
 //! A release's classes and libraries, kept beside the study so that each is fetched or built once.
 
-use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,29 +7,33 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::api::Api;
-use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
+use crate::collect::external_suites::generated_tests::{self, GeneratedTestsDir};
 use crate::collect::languages::java::build::test_task::{PathEntry, TestTask};
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::external_suite::{self, Tools, libraries};
 use crate::collect::languages::java::{JavaBuilder, jar};
 use crate::collect::system::workspace::{copy_file, emptied};
+use crate::study::Provenance;
 
-/// No suite's name begins so.
-const SHELF: &str = "_releases";
+/// It lies beside the folders of the suites, none of whose names begins with `_`.
+const RELEASES_FOLDER: &str = "_releases";
 const CLASSES: &str = "classes";
 const LIBRARIES: &str = "lib";
 
+/// Where the classes of a release come from, if they are not built from a tag.
 pub enum Artifact {
     /// `group:artifact:version`
     Maven(String),
     Jar(PathBuf),
 }
 
+/// The folder in which one release's classes and libraries are kept.
 pub struct ReleaseCache<'a> {
     tools: Tools<'a>,
-    tests_dir: GeneratedTestsDir,
+    dir: GeneratedTestsDir,
 }
 
+/// A release that has been read from its cache, and that tests can run against.
 pub struct Release {
     pub(super) built: Built,
     pub(super) api: Api,
@@ -40,32 +43,36 @@ impl<'a> ReleaseCache<'a> {
     pub fn of(tools: Tools<'a>, release: &str) -> Self {
         Self {
             tools,
-            tests_dir: GeneratedTestsDir::new(&tools.request.generated_root, tools.project, SHELF)
-                .within(release),
+            dir: GeneratedTestsDir::new(
+                &tools.request.generated_root,
+                tools.project,
+                RELEASES_FOLDER,
+            )
+            .within(release),
         }
     }
 
+    /// What identifies the cached files. `origin` is a commit, Maven coordinates or a jar's digest.
     fn provenance(&self, origin: &str) -> Provenance {
         let names = self.tools.request.config.releases.libraries.iter();
         let names: Vec<&str> = names.filter_map(|name| name.rsplit(['/', '\\']).next()).collect();
         [("origin".into(), origin.into()), ("libraries".into(), names.join(" "))].into()
     }
 
-    /// Another release of the same name is refused, as tests may have been made for that.
+    /// Whether the release is cached already. It is an error if another release of the same name
+    /// is, as tests may have been made for that one.
     pub fn holds(&self, origin: &str) -> Result<bool> {
-        let Some(found) = self.tests_dir.provenance()? else { return Ok(false) };
-        if let Some(difference) = crate::collect::external_suites::generated_tests::difference(
-            &found,
-            &self.provenance(origin),
-        ) {
+        let Some(found) = self.dir.provenance()? else { return Ok(false) };
+        if let Some(difference) = generated_tests::difference(&found, &self.provenance(origin)) {
             bail!(
                 "{} was made with {difference}; use the same, or another --project or --study",
-                self.tests_dir.folder.display()
+                self.dir.folder.display()
             );
         }
         Ok(true)
     }
 
+    /// Fills the cache from a jar or from Maven, unless it holds the release already.
     pub fn take_artifact(&self, artifact: &Artifact) -> Result<()> {
         let origin = match artifact {
             Artifact::Maven(coordinates) => coordinates.clone(),
@@ -85,7 +92,7 @@ impl<'a> ReleaseCache<'a> {
                 (jars.remove(own.with_context(|| format!("Maven has no {name}"))?), jars)
             }
         };
-        let draft = self.tests_dir.draft()?;
+        let draft = self.dir.draft()?;
         jar::unpack(&own, &draft.join(CLASSES))
             .with_context(|| format!("{} is no jar", own.display()))?;
         self.finish(&draft, libraries, &origin)
@@ -109,8 +116,9 @@ impl<'a> ReleaseCache<'a> {
         })
     }
 
+    /// Fills the cache from a build of the release's commit.
     pub fn take_build(&self, built: &Built, commit: &str) -> Result<()> {
-        let draft = self.tests_dir.draft()?;
+        let draft = self.dir.draft()?;
         let path = external_suite::project_path(&built.modules.iter().collect::<Vec<_>>(), false);
         let (folders, jars): (Vec<_>, Vec<_>) =
             path.into_iter().map(|it| it.path).partition(|it| it.is_dir());
@@ -123,6 +131,7 @@ impl<'a> ReleaseCache<'a> {
         self.finish(&draft, jars, commit)
     }
 
+    /// Adds the libraries to the classes in `draft`, and marks the cache as complete.
     fn finish(&self, draft: &Path, mut jars: Vec<PathBuf>, origin: &str) -> Result<()> {
         let is_class = |file: PathBuf| file.extension().is_some_and(|ending| ending == "class");
         ensure!(files(&draft.join(CLASSES)).any(is_class), "it holds no classes");
@@ -133,27 +142,27 @@ impl<'a> ReleaseCache<'a> {
             // The number keeps their order.
             copy_file(jar, &draft.join(LIBRARIES).join(format!("{nth:03}-{name}.jar")))?;
         }
-        self.tests_dir.finish(&self.provenance(origin))
+        self.dir.finish(&self.provenance(origin))
     }
 
     pub fn open(&self) -> Result<Release> {
         let Tools { request, workspace, project_jdk, .. } = self.tools;
         ensure!(
-            self.tests_dir.provenance()?.is_some(),
+            self.dir.provenance()?.is_some(),
             "its classes are no longer in {}; name the release to `rtscope collect` again",
-            self.tests_dir.folder.display()
+            self.dir.folder.display()
         );
-        let root = self.tests_dir.sources().canonicalize()?;
+        let root = self.dir.sources().canonicalize()?;
         let paths = [vec![root.join(CLASSES)], jar::in_folder(&root.join(LIBRARIES))?].concat();
         let tree = emptied(workspace.scratch.join("release"))?;
         let test_task = TestTask {
             module: tree.clone(),
-            class_path: paths.into_iter().map(|path| PathEntry { path, library: None }).collect(),
+            class_path: paths.into_iter().map(PathEntry::unnamed).collect(),
             assertions: true,
             ..TestTask::default()
         };
-        let mut front_end = JavaBuilder::new(request, workspace, project_jdk, &tree, Path::new(""));
-        let built = front_end.examine(vec![test_task], &[])?;
+        let mut builder = JavaBuilder::new(request, workspace, project_jdk, &tree, Path::new(""));
+        let built = builder.examine(vec![test_task], &[])?;
         Ok(Release { api: Api::of(&built.classes)?, built })
     }
 }

@@ -1,4 +1,4 @@
-//! A study of releases: tests for each, and their fates at every later one.
+//! Collects a study of releases: it makes tests for each release, and runs them at every later one.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -20,11 +20,14 @@ use crate::store::Writer;
 use crate::study::{Language, Position, Project, Provenance, Revision};
 use crate::text;
 
+/// The releases to study: tags of a repository, or jars that are built already.
 pub enum Releases {
     Tags { repository: String, patterns: Vec<String> },
     Artifacts(Artifacts),
 }
 
+/// Adds to the project whatever it lacks of the releases and suites that are asked for. Each part
+/// is stored as soon as it is done, so that an interrupted collection can go on.
 pub fn extend(
     request: &Request,
     releases: &Releases,
@@ -44,8 +47,8 @@ pub fn extend(
         project.language = Language::JAVA;
         let index = crate::collect::suite_for(project, spec)?;
         let (stored, wanted) = (&project.suites[index].description(), settings(spec, request));
-        if let Some(difference) =
-            generated_tests::difference(stored, &wanted).filter(|_| !stored.is_empty())
+        if !stored.is_empty()
+            && let Some(difference) = generated_tests::difference(stored, &wanted)
         {
             bail!(
                 "the study's {} was made with {difference}; use the same settings, or another name or --study",
@@ -79,11 +82,15 @@ pub fn extend(
             project.revisions.push(Revision { baseline: project.last_built(), ..revision.clone() });
         }
         let began = Instant::now();
-        let mut summaries = Vec::from_iter((!revision.built).then(|| "does not build".to_owned()));
-        for &(index, spec) in suites.iter().filter(|_| revision.built) {
-            let failed = || format!("the suite {} at {}", spec.name, revision.id);
-            study.complete(project, (index, spec), &revisions, position).with_context(failed)?;
-            summaries.push(summary(project, index, position));
+        let mut summaries = Vec::new();
+        if revision.built {
+            for &(index, spec) in &suites {
+                let failed = || format!("the suite {} at {}", spec.name, revision.id);
+                study.complete(project, index, spec, &revisions, position).with_context(failed)?;
+                summaries.push(summary(project, index, position));
+            }
+        } else {
+            summaries.push("does not build".to_owned());
         }
         study.writer.append(project, position)?;
         let took = text::duration(began.elapsed().as_millis() as u64);
@@ -98,7 +105,8 @@ fn settings(spec: &SuiteSpec, request: &Request) -> Provenance {
     all
 }
 
-/// Puts every release into stock, so that a mistyped one is found at once. Returns the new ones.
+/// Fetches or builds every release into its cache before any test is made, so that a mistyped one
+/// is found at once. Returns the releases that the project does not have yet.
 fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Vec<Revision>> {
     let revision = |name: &str| Revision { id: name.into(), built: true, ..Revision::default() };
     let mut all = Vec::new();
@@ -125,7 +133,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
             )
             .context("releases are studied for Java only")?;
             let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
-            let mut front_end = JavaBuilder::new(
+            let mut builder = JavaBuilder::new(
                 request,
                 workspace,
                 tools.project_jdk,
@@ -138,7 +146,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                 if !is_broken && !cache.holds(commit)? {
                     progress.doing(&format!("building {name}"));
                     tree.check_out(commit)?;
-                    match front_end.build(&tree.tracked_files()?, progress)? {
+                    match builder.build(&tree.tracked_files()?, progress)? {
                         Ok(built) => cache
                             .take_build(&built, commit)
                             .with_context(|| format!("the release {name}"))?,
@@ -164,7 +172,8 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
     Ok(all)
 }
 
-/// A project only ever grows at its end.
+/// Fails unless the releases that the project has come first, and in its order. A project only ever
+/// grows at its end.
 fn ensure_at_end<'n>(names: impl Iterator<Item = &'n String>, project: &Project) -> Result<()> {
     let place = |name: &String| {
         project.revisions.iter().position(|it| it.id == *name).unwrap_or(usize::MAX)
@@ -177,18 +186,22 @@ fn ensure_at_end<'n>(names: impl Iterator<Item = &'n String>, project: &Project)
     Ok(())
 }
 
+/// The state of a collection as it goes from release to release.
 struct ReleaseStudy<'a> {
     tools: Tools<'a>,
     writer: &'a mut Writer,
+    /// The API of each release that has been opened so far.
     apis: HashMap<Position, Api>,
 }
 
 impl ReleaseStudy<'_> {
-    /// Adds what the suite lacks at one release, and stores each part as it is done.
+    /// Adds what the suite at `index` lacks at the release `target`: its tests for that release,
+    /// and the cross-release runs of the tests of all earlier ones.
     fn complete(
         &mut self,
         project: &mut Project,
-        (index, spec): (usize, &SuiteSpec),
+        index: usize,
+        spec: &SuiteSpec,
         revisions: &[Revision],
         target: Position,
     ) -> Result<()> {
@@ -217,8 +230,9 @@ impl ReleaseStudy<'_> {
             let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
             let (release_tests, mut provenance) =
                 ReleaseTestRun::of(spec, tools, name(target)).release_tests(&release, times)?;
-            provenance
-                .extend(settings(spec, tools.request).into_iter().filter(|it| !it.1.is_empty()));
+            provenance.extend(
+                settings(spec, tools.request).into_iter().filter(|(_, value)| !value.is_empty()),
+            );
             let suite = &mut project.suites[index];
             suite.describe(spec.with_own_provenance(provenance)?);
             suite.tests_by_release.insert(target, release_tests);
@@ -242,14 +256,19 @@ impl ReleaseStudy<'_> {
     }
 }
 
-/// A generator writes for every release, and a folder is for one.
+/// Whether the suite has tests of its own for this release. A generator writes tests for every
+/// release, and a folder holds those of one.
 fn is_written_for(spec: &SuiteSpec, revisions: &[Revision], position: Position) -> Result<bool> {
     let Origin::Folder { written_at, .. } = &spec.origin else { return Ok(true) };
-    let fits = |it: &Revision| it.built && written_at.as_ref().is_none_or(|name| *name == it.id);
-    Ok(revisions.iter().position(fits).context("its written_at is none of the releases")?
-        == position)
+    let fits = |revision: &Revision| {
+        revision.built && written_at.as_ref().is_none_or(|name| *name == revision.id)
+    };
+    let first =
+        revisions.iter().position(fits).context("its written_at is none of the releases")?;
+    Ok(first == position)
 }
 
+/// The words about one suite in the line of progress for a release.
 fn summary(project: &Project, index: usize, position: Position) -> String {
     let suite = &project.suites[index];
     let mut parts = Vec::new();
@@ -261,7 +280,9 @@ fn summary(project: &Project, index: usize, position: Position) -> String {
             generation_stats.classes_with_tests,
             text::count(generation_stats.classes, "class")
         ));
-        parts.extend(generation_stats.flakiness.map(|it| format!("{} flaky", it.flaky())));
+        if let Some(flakiness) = generation_stats.flakiness {
+            parts.push(format!("{} flaky", flakiness.flaky()));
+        }
     }
     if let Some((&source, release_tests)) = suite.tests_by_release.range(..position).next_back()
         && let Some(cross_run) = release_tests.cross_runs.get(&position)

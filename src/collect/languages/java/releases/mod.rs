@@ -29,14 +29,14 @@ use crate::collect::languages::front_end::Job;
 use crate::collect::settings::suite_spec::SuiteSpec;
 use crate::study::{CrossReleaseRun, Name, Provenance, ReleaseTests, Reruns};
 
-/// One suite's tests for one release.
+/// Makes and runs the tests that one suite has for one release.
 pub struct ReleaseTestRun<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     tests_dir: GeneratedTestsDir,
 }
 
-/// By name, each with its index in the cohort.
+/// Some of a release's tests by name, each with its index among all of them.
 type TestIndexes = BTreeMap<Name, usize>;
 
 impl Release {
@@ -53,7 +53,8 @@ impl<'a> ReleaseTestRun<'a> {
         Self { spec, tools, tests_dir }
     }
 
-    /// Generates the tests, and runs each `times` on the release itself.
+    /// Generates the tests, and runs each of them `times` times on the release itself to find the
+    /// flaky ones.
     pub fn release_tests(
         &self,
         release: &Release,
@@ -96,7 +97,8 @@ impl<'a> ReleaseTestRun<'a> {
         Ok((release_tests, provenance))
     }
 
-    /// `own` is the API that the tests were made for.
+    /// Compiles and runs the steady tests at the later release `target`. `own` is the API that they
+    /// were made for.
     pub fn cross_run(
         &self,
         release_tests: &ReleaseTests,
@@ -109,13 +111,7 @@ impl<'a> ReleaseTestRun<'a> {
         let (moves, mut cross_run) =
             (Moves::between(own, &target.api), CrossReleaseRun::of(release_tests));
         let change_finder = ApiChangeFinder::new(own, &target.api, &moves);
-        self.attempt(
-            &mut suite,
-            &wanted,
-            target,
-            (change_finder, &BTreeMap::new()),
-            &mut cross_run,
-        )?;
+        self.attempt(&mut suite, &wanted, target, change_finder, &BTreeMap::new(), &mut cross_run)?;
         Ok(cross_run)
     }
 
@@ -131,14 +127,15 @@ impl<'a> ReleaseTestRun<'a> {
         ExternalSuite::of(self.spec, self.tools, self.sources(root, wanted)?)
     }
 
-    /// Compiles and runs the tests, and notes their fates. `originals` has the source of those that
-    /// were rewritten.
+    /// Compiles and runs the tests at `target`, and writes the result of each into `cross_run`.
+    /// `originals` holds the earlier source of the tests that a repair has rewritten.
     fn attempt(
         &self,
         suite: &mut ExternalSuite<'_>,
         wanted: &TestIndexes,
         target: &Release,
-        (mut change_finder, originals): (ApiChangeFinder<'_>, &BTreeMap<Name, String>),
+        mut change_finder: ApiChangeFinder<'_>,
+        originals: &BTreeMap<Name, String>,
         cross_run: &mut CrossReleaseRun,
     ) -> Result<()> {
         let Tools { request, workspace, progress, .. } = self.tools;
@@ -148,11 +145,14 @@ impl<'a> ReleaseTestRun<'a> {
         // A failure counts only if it repeats: ten runs do not find every flaky test.
         for _ in 0..2 {
             let runs = session.run(&jobs, request.jobs, progress)?;
-            jobs.iter()
-                .zip(&runs)
-                .for_each(|(job, run)| cross_run.note_run(wanted[&job.test], run));
-            let mut runs = runs.iter();
-            jobs.retain(|_| runs.next().is_some_and(|run| run.outcome.is_failure()));
+            let mut failed = Vec::new();
+            for (job, run) in jobs.into_iter().zip(&runs) {
+                cross_run.note_run(wanted[&job.test], run);
+                if run.outcome.is_failure() {
+                    failed.push(job);
+                }
+            }
+            jobs = failed;
         }
         for (test, error) in suite.errors() {
             let mut change = None;

@@ -21,10 +21,13 @@ impl ReleaseTestRun<'_> {
         self.tests_dir.within("repaired").within(target).folder
     }
 
-    /// Returns `cross_run` with the fates of the rewritten tests.
+    /// Rewrites the tests that do not compile at `target` to use the new names, and runs those that
+    /// changed. Returns `cross_run` with their new results. The sources that then compile go to
+    /// `output`, with a list of the renames. `own` is the API that the tests were made for.
     pub fn repair(
         &self,
-        (release_tests, cross_run): (&ReleaseTests, &CrossReleaseRun),
+        release_tests: &ReleaseTests,
+        cross_run: &CrossReleaseRun,
         own: &Api,
         target: &Release,
         output: &Path,
@@ -39,6 +42,7 @@ impl ReleaseTestRun<'_> {
         let renames = moves.renames(own, &target.api);
 
         let draft = emptied(self.tools.workspace.scratch.join("repair"))?;
+        // Writes the file into the draft. Returns its old text, and whether that has changed.
         let rewrite = |path: &String| -> Result<(String, bool)> {
             let old = SourceFile {
                 path: path.clone(),
@@ -51,7 +55,8 @@ impl ReleaseTestRun<'_> {
         };
         let mut helpers_changed = false;
         for helper in &sources.helpers {
-            helpers_changed |= rewrite(helper)?.1;
+            let (_, has_changed) = rewrite(helper)?;
+            helpers_changed |= has_changed;
         }
         for resource in &sources.resources {
             copy_file(&sources.root.join(resource), &draft.join(resource))?;
@@ -71,7 +76,7 @@ impl ReleaseTestRun<'_> {
         if !wanted.is_empty() {
             let mut suite = self.suite(&draft, &wanted)?;
             let change_finder = ApiChangeFinder::new(own, &target.api, &moves);
-            self.attempt(&mut suite, &wanted, target, (change_finder, &originals), &mut repaired)?;
+            self.attempt(&mut suite, &wanted, target, change_finder, &originals, &mut repaired)?;
             for file in suite.compiled_files().chain(sources.resources.iter().cloned()) {
                 copy_file(&draft.join(&file), &output.join(&file))?;
             }

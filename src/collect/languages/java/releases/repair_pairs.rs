@@ -16,16 +16,17 @@ use crate::store::Writer;
 use crate::study::{Position, Project};
 use crate::text;
 
-/// A suite's tests for one release, at a later one.
+/// A repair to make: a suite's tests for the release `source`, at the later release `target`.
 #[derive(Clone, Copy)]
 pub struct Pair {
-    /// The index of its plan in the request.
+    /// The index of the suite among the request's `suite_specs`.
     pub spec: usize,
     pub source: Position,
     pub target: Position,
 }
 
-/// `output` must be empty. Returns the project as the study now holds it.
+/// Makes each repair and stores its results. The repaired sources go to `output`, which must be
+/// empty, or else beside the suite's own. Returns the project as the study now holds it.
 pub fn repair(request: &Request, pairs: &[Pair], output: Option<&Path>) -> Result<Project> {
     request.ensure_confinable()?;
     let mut writer = Writer::open(&request.study)?;
@@ -52,7 +53,7 @@ pub fn repair(request: &Request, pairs: &[Pair], output: Option<&Path>) -> Resul
             Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned())?,
             None => emptied(test_run.repaired(&to))?,
         };
-        let repaired = test_run.repair((release_tests, cross_run), &own, &release, &folder)?;
+        let repaired = test_run.repair(release_tests, cross_run, &own, &release, &folder)?;
         let [before, after] = [&**cross_run, &repaired]
             .map(|cross_run| BreakageByClass::of(release_tests, cross_run).all.broken);
         release_tests.repairs.insert(target, repaired.into());

@@ -47,18 +47,27 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
     let [_, run, observation, dependency, crossed, entry, _] = tables;
     let (records, end) = (&suite.tests, suite.recorded);
     for (test, history) in records.histories().enumerate() {
-        for (span, record) in history.spans_from(0) {
-            run.serialize((id, test, span.start, span.end.min(end), record.duration_ms))?;
+        for (span, record) in history.spans_from(Position::FIRST) {
+            run.serialize((
+                id,
+                test,
+                span.start.index(),
+                span.end.index().min(end),
+                record.duration_ms,
+            ))?;
         }
-        let changed = history.differences(0..end).flat_map(|(at, _, all)| {
-            all.iter().map(move |it| (records.observation_id(*it).0, at, *it))
-        });
+        let changed =
+            history.differences(Position::FIRST..Position::new(end)).flat_map(|(at, _, all)| {
+                all.iter().map(move |it| (records.observation_id(*it).0, at, *it))
+            });
         let mut changed: Vec<(DependencyId, Position, u32)> = changed.collect();
         changed.sort_unstable();
         for (nth, &(key, first, path)) in changed.iter().enumerate() {
-            let until =
-                changed.get(nth + 1).filter(|next| next.0 == key).map_or(end, |next| next.1);
-            observation.serialize((id, test, key, path, first, until))?;
+            let until = changed
+                .get(nth + 1)
+                .filter(|next| next.0 == key)
+                .map_or(end, |next| next.1.index());
+            observation.serialize((id, test, key, path, first.index(), until))?;
         }
     }
     for seen in
@@ -71,8 +80,10 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
     let names: Vec<_> = records.names().collect();
     for (key, it) in records.dependencies().enumerate() {
         dependency.serialize((id, key, it.kind.name(), names.binary_search(&&it.name).ok()))?;
-        let unit =
-            project.program(end - 1).unit(&it.name).filter(|_| it.kind == DependencyKind::Unit);
+        let unit = project
+            .program(Position::new(end - 1))
+            .unit(&it.name)
+            .filter(|_| it.kind == DependencyKind::Unit);
         for (_, edge) in unit.into_iter().flat_map(|unit| unit.numbered_members()) {
             entry.serialize((id, key, edge))?;
         }
@@ -87,7 +98,7 @@ fn changes(
     suite: &Suite,
 ) -> Result<()> {
     const TOO_RICH: &str = "only a made-up study can be flattened";
-    for position in 1..suite.recorded {
+    for position in Position::range(1..suite.recorded) {
         ensure!(project.revisions[position].baseline == Some(position - 1), TOO_RICH);
         let indexed = IndexedChanges::new(
             project,
@@ -97,7 +108,13 @@ fn changes(
             &Ignored::new(),
         );
         for (subject, changes) in &indexed.subjects {
-            table.serialize((id, position, Technique::FILE.name(), subject, None::<u32>))?;
+            table.serialize((
+                id,
+                position.index(),
+                Technique::FILE.name(),
+                subject,
+                None::<u32>,
+            ))?;
             for (change, &technique) in changes
                 .clone()
                 .flat_map(|it| Technique::BUILT_IN[1..].iter().map(move |by| (it, by)))
@@ -109,7 +126,7 @@ fn changes(
                         .filter(|it| it.0 == *subject && condition.observed.is_none());
                     ensure!(edges.is_some(), TOO_RICH);
                     for edge in edges.into_iter().flat_map(|it| &it.1) {
-                        table.serialize((id, position, technique.name(), subject, edge))?;
+                        table.serialize((id, position.index(), technique.name(), subject, edge))?;
                     }
                 }
             }

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use crate::study::{
     Block, Body, ChangedFile, CoveragePoints, Digest, Edge, EdgeLabel, FileStatus, Implementation,
-    LinesOfCode, Member, MemberKind, Name, Project, Revision, SourceLocation, Unit, UnitVersion,
+    LinesOfCode, Member, MemberKind, Name, Position, Project, Revision, SourceLocation, Unit,
+    UnitVersion,
 };
 
 pub const METHODS: usize = 12;
@@ -52,7 +53,7 @@ pub fn history(
     let description = Some("Made up for benchmarks. Nothing in it is measured.".into());
     let mut project =
         Project { name: format!("synthetic-{name}"), description, ..Project::default() };
-    for (position, set) in commits.iter().enumerate() {
+    for (position, set) in Position::enumerate(&commits) {
         let mut files = Vec::new();
         for class in set {
             let (name, is_test) =
@@ -67,7 +68,7 @@ pub fn history(
                 Some(UnitVersion { unit: unit.into(), source_location }),
             );
             let (status, line_counts) = (FileStatus::Modified, Some((1, 1)));
-            files.extend((position > 0).then_some(ChangedFile {
+            files.extend((position > Position::FIRST).then_some(ChangedFile {
                 path,
                 status,
                 is_build_file: false,
@@ -76,10 +77,11 @@ pub fn history(
             }));
         }
         project.revisions.push(Revision {
-            id: Digest::of(format!("{name}{position}")).to_string().repeat(3)[..40].into(),
-            time: Some(1_400_000_000 + 86_400 * position as i64),
+            id: Digest::of(format!("{name}{}", position.index())).to_string().repeat(3)[..40]
+                .into(),
+            time: Some(1_400_000_000 + 86_400 * position.index() as i64),
             built: true,
-            baseline: position.checked_sub(1),
+            baseline: position.previous(),
             files,
             lines_of_code: Some(LinesOfCode {
                 main: 100 * classes as u32,

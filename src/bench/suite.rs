@@ -8,7 +8,7 @@ use super::program::{Class, METHODS, class_name, edge_count};
 use crate::report::published;
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, GeneratorKind, Loader, Name,
-    Observation, ObservationId, Outcome, RunSummary, Suite, SuiteOrigin, Timeline,
+    Observation, ObservationId, Outcome, Position, RunSummary, Suite, SuiteOrigin, Timeline,
 };
 
 /// How many different ways there are through a class. A few of them are common.
@@ -128,8 +128,8 @@ impl Model {
         let states = self.observe_the_rest(&mut loader, &names, random);
 
         let mut known: HashMap<(usize, u64), (Box<[u8]>, _)> = HashMap::default();
-        for (position, classes) in commits.iter().enumerate() {
-            let mut is_run = vec![position == 0; self.tests];
+        for (position, classes) in Position::enumerate(commits) {
+            let mut is_run = vec![position == Position::FIRST; self.tests];
             for class in classes.iter().filter(|class| class.index < self.users.len()) {
                 let unit = class_name(class.index, class.index >= self.classes);
                 let key = loader.dependency(Dependency::global(DependencyKind::Unit, unit));
@@ -198,7 +198,7 @@ impl Model {
         let mut add = |loader: &mut Loader, dependency: Dependency, cause: Cause| {
             let state =
                 DependencyState { digest: Some(Digest::of(&*dependency.name)), label: None };
-            states.push((0, dependency.clone(), Some(state)));
+            states.push((Position::FIRST, dependency.clone(), Some(state)));
             let key = loader.dependency(dependency);
             loader.observation_id(key, Some(cause), &[])
         };

@@ -87,7 +87,7 @@ pub fn recorded_commit<'a>(
     let found = commit(study, options, name)?;
     for &(project, position) in &found {
         ensure_built(project, position)?;
-        if let Some(suite) = project.suites.iter().find(|suite| position >= suite.recorded) {
+        if let Some(suite) = project.suites.iter().find(|suite| position >= suite.end()) {
             return Err(not_recorded(project, suite, position));
         }
     }

@@ -59,9 +59,9 @@ pub(super) fn extend(
         }
     }
     for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
-        start = (0..start)
+        start = Position::range(0..start)
             .find(|at| lacks_audit(project, &project.suites[index], *at))
-            .unwrap_or(start);
+            .map_or(start, Position::index);
     }
     let progress = Progress::new(start, commits.len());
     let is_planned =
@@ -84,7 +84,7 @@ pub(super) fn extend(
     if start == commits.len() && due_reruns(request, project).is_empty() {
         progress.say(&format!("The study already holds these {}s.", project.revision_noun()));
         // Only the description can be new.
-        return writer.append(project, start - 1);
+        return writer.append(project, Position::new(start - 1));
     }
 
     match setup.other_settings(project)? {
@@ -102,7 +102,7 @@ pub(super) fn extend(
         if project.is_of_variants() && request.verifies && (1..commits.len()).contains(&start) {
             replay.run_base_again(project)?;
         }
-        for (position, id) in commits.iter().enumerate().skip(start) {
+        for (position, id) in Position::enumerate(&commits).skip(start) {
             let began = Instant::now();
             let summary = replay.record(project, position, id)?;
             process::check_interrupt()?;

@@ -8,7 +8,7 @@ use git2::{IndexAddOption, Oid, Repository, Signature, Time};
 use walkdir::WalkDir;
 
 use super::{History, version_order};
-use crate::study::{ChangedFile, Digest, Name, Project};
+use crate::study::{ChangedFile, Digest, Name, Position, Project};
 use crate::text;
 
 const BASE: &str = "base";
@@ -125,7 +125,7 @@ pub fn restore_versions(places: &[PathBuf], project: &mut Project) -> Result<Opt
     let folders: Vec<PathBuf> =
         places.iter().flat_map(walk).flatten().map(|it| it.into_path()).collect();
     let sources: Vec<Name> = project
-        .program(0)
+        .program(Position::FIRST)
         .versions()
         .filter_map(|(_, it)| it.source_location.source.clone())
         .collect();

@@ -73,10 +73,10 @@ fn place_revisions(
     revisions: Vec<Revision>,
 ) -> Result<Vec<Position>> {
     let mut known = CommitIndex::of_project(project);
-    let count_before = project.revisions.len();
+    let end_before = project.end();
     let mut positions: Vec<Position> = Vec::new();
     for revision in revisions {
-        let position = known.find(&revision.id)?.unwrap_or(project.revisions.len());
+        let position = known.find(&revision.id)?.map_or(project.end(), Position::new);
         if let Some(&previous) = positions.last() {
             let id = &revision.id;
             ensure!(position != previous, "{id} is given twice");
@@ -87,7 +87,7 @@ fn place_revisions(
             );
         }
         positions.push(position);
-        if position < project.revisions.len() {
+        if position < project.end() {
             continue;
         }
         ensure!(
@@ -95,10 +95,10 @@ fn place_revisions(
             "it was collected, and has no commit {:?}; name one of its commits by the folder or with --commit, {OTHER_PROJECT}",
             revision.id
         );
-        if position == count_before && request.order.is_none() {
+        if position == end_before && request.order.is_none() {
             check_is_not_older(request, project, &revision)?;
         }
-        known.insert(&revision.id, position);
+        known.insert(&revision.id, position.index());
         append_revision(request, project, revision)?;
     }
     Ok(positions)

@@ -52,7 +52,7 @@ fn trace(uses: &UsedDependencies) -> Arc<Trace> {
 /// Records the revision after the suite's last. Returns the tests that it takes for deleted: what
 /// they use has changed, and yet their records are as before.
 pub fn record(suite: &mut Suite, step: &ImportedRevision) -> Vec<Name> {
-    let position = suite.recorded;
+    let position = suite.end();
     let tests: Vec<TestUpdate<'_>> =
         step.tests.iter().map(|(name, test)| TestUpdate::new(suite, name, test)).collect();
     let now = current_checksums(suite, step, &tests);
@@ -116,7 +116,7 @@ fn current_checksums<'s>(
 }
 
 fn has_changed(suite: &Suite, dependency: &Dependency, now: &Checksums<'_>) -> bool {
-    let (old, new) = (suite.states.get(suite.recorded, dependency), now.get(dependency));
+    let (old, new) = (suite.states.get(suite.end(), dependency), now.get(dependency));
     old.zip(new).is_some_and(|(old, new)| old.digest != *new)
 }
 

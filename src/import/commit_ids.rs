@@ -1,5 +1,6 @@
 //! Tells which names mean the same commit, as an id may be abbreviated and in either letter case.
 
+use crate::study::Position;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
@@ -45,8 +46,8 @@ impl CommitIndex {
     /// The position of each revision of the project.
     pub fn of_project(project: &Project) -> Self {
         let mut index = Self::default();
-        for (position, revision) in project.revisions.iter().enumerate() {
-            index.insert(&revision.id, position);
+        for (position, revision) in Position::enumerate(&project.revisions) {
+            index.insert(&revision.id, position.index());
         }
         index
     }

@@ -59,7 +59,7 @@ pub fn add_suite(
     let suite = &mut project.suites[index];
     let mut update = SuiteUpdate { request, suite, remarks: Remarks::default() };
     let covers_suite = steps.len() >= update.suite.recorded
-        && steps.iter().map(|(position, _)| *position).eq(0..steps.len());
+        && steps.iter().map(|(position, _)| position.index()).eq(0..steps.len());
     if update.suite.granularity.is_none() && new.granularity.is_some() && covers_suite {
         update.start_anew_with_dependencies(&new, &mut steps)?;
     }
@@ -73,7 +73,7 @@ pub fn add_suite(
     let mut previous = None;
     for (position, step) in steps {
         let revision = &project.revisions[position];
-        if position >= update.suite.recorded {
+        if position >= update.suite.end() {
             update.append(&project.revisions, position, &step, continues_suite)?;
         } else if revision.built {
             update.check_dependencies(revision, position, &step, continues_suite)?;
@@ -100,10 +100,10 @@ fn continues(suite: &Suite, new: &Suite) -> bool {
 /// keeps only what that selects.
 fn reduce_to_selections(suite: Suite, technique: Technique, steps: &mut Steps) {
     let mut apart = Project { suites: vec![suite], ..Project::default() };
-    for (index, (_, step)) in steps.iter_mut().enumerate() {
-        apart.revisions.push(Revision { baseline: index.checked_sub(1), ..revision("") });
+    for (position, (_, step)) in Position::range(0..steps.len()).zip(steps) {
+        apart.revisions.push(Revision { baseline: position.previous(), ..revision("") });
         checksums::record(&mut apart.suites[0], step);
-        if let Some(selection) = Selection::of(&apart, &apart.suites[0], index, &[].into()) {
+        if let Some(selection) = Selection::of(&apart, &apart.suites[0], position, &[].into()) {
             let tests = selection.selected(technique).map(|it| it.test.clone()).collect();
             step.selections.insert(technique, ImportedSelection { tests, tool_ms: None });
         }
@@ -212,7 +212,7 @@ impl SuiteUpdate<'_> {
             revisions[position].short_id()
         );
         ensure!(
-            position == self.suite.recorded,
+            position == self.suite.end(),
             "its suite {name} would lack the commit {}; give that too, {OTHER_PROJECT}",
             revisions[self.suite.recorded].short_id()
         );
@@ -294,7 +294,7 @@ impl SuiteUpdate<'_> {
     /// Adds a test at that revision alone.
     fn add_test(&mut self, position: Position, test: &Name, run: &Run) {
         let next = position + 1;
-        if next < self.suite.recorded && self.suite.tests.get(next, test).is_none() {
+        if next < self.suite.end() && self.suite.tests.get(next, test).is_none() {
             self.suite.tests.set(next, test, None);
         }
         self.suite.tests.set(position, test, Some(run));

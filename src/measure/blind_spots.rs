@@ -12,7 +12,7 @@ pub struct BlindSpot {
 /// Those of one suite, or of the union of several `parts`, over the whole history.
 pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
     let mut found = Vec::new();
-    for position in 0..project.revisions.len() {
+    for position in project.positions() {
         if !parts.iter().all(|part| project.is_known(part, position)) {
             continue;
         }
@@ -63,11 +63,11 @@ pub fn is_entered(
     position: Position,
     member: &MemberName,
 ) -> Option<bool> {
-    if position >= suite.recorded {
+    if position >= suite.end() {
         return None;
     }
     // A pool's records are those of the base.
-    let position = if project.is_of_variants() { 0 } else { position };
+    let position = if project.is_of_variants() { Position::FIRST } else { position };
     let mut members = project.program(position).unit(&member.unit)?.numbered_members();
     let (_, entry) = members.find(|(own, _)| member.names(own) && own.body().is_some())?;
     let mut runs = suite.tests.at(position).filter(|(_, run)| run.is_traced()).peekable();

@@ -49,9 +49,9 @@ impl Problem {
 
 pub fn broken_builds(project: &Project) -> Vec<Problem> {
     let broken: Vec<Position> =
-        (0..project.revisions.len()).filter(|at| !project.revisions[*at].built).collect();
+        project.positions().filter(|at| !project.revisions[*at].built).collect();
     let noun = project.revision_noun();
-    let stretches = broken.chunk_by(|a, b| a + 1 == *b).map(|stretch| Problem {
+    let stretches = broken.chunk_by(|a, b| *a + 1 == *b).map(|stretch| Problem {
         flaw: ProblemKind::BrokenBuilds,
         position: stretch[0],
         test: None,
@@ -121,7 +121,7 @@ fn faulty_selections(project: &Project, suite: &Suite) -> Vec<Problem> {
             Some(select::changes(project, suite, position)).filter(|it| !it.is_empty())?;
         Some(IndexedChanges::new(project, suite, position, &changes, &[].into()).for_every_test())
     };
-    let known = (0..suite.recorded).filter(|at| project.is_known(suite, *at));
+    let known = Position::range(0..suite.recorded).filter(|at| project.is_known(suite, *at));
     let all_indexed: Vec<IndexedChanges> = known.filter_map(indexed).collect();
     let (mut all, mut reasons) = (Vec::new(), Vec::new());
     select::sweep(suite, suite.tests.histories(), &all_indexed, |test_at_revision| {
@@ -194,24 +194,29 @@ mod tests {
     fn each_flaw_is_found_where_it_is_put_and_nowhere_else() {
         let mut sound = frozen_demo().projects.remove(0);
         assert_eq!(found(&sound), []);
-        assert_eq!(broken_builds(&sound).iter().map(|it| it.position).collect::<Vec<_>>(), [27]);
+        assert_eq!(
+            broken_builds(&sound).iter().map(|it| it.position.index()).collect::<Vec<_>>(),
+            [27]
+        );
 
         // The second commit edits a method.
-        let selection = Selection::of(&sound, &sound.suites[0], 1, &[].into()).unwrap();
+        let selection =
+            Selection::of(&sound, &sound.suites[0], Position::new(1), &[].into()).unwrap();
         let test = selection.selected(Technique::METHOD).next().unwrap().test.clone();
         let with = |damage: &dyn Fn(&mut Suite)| {
             let mut project = sound.clone();
             damage(&mut project.suites[0]);
             found(&project)
         };
-        let first = sound.suites[0].tests.get(0, &test).unwrap();
+        let first = sound.suites[0].tests.get(Position::FIRST, &test).unwrap();
         let untraced = Run { trace: None, ..first.run() };
         assert_eq!(
-            with(&|suite| suite.tests.set(0, &test, Some(&untraced))),
-            [(ProblemKind::EmptyRecord, 0, test.to_string())]
+            with(&|suite| suite.tests.set(Position::FIRST, &test, Some(&untraced))),
+            [(ProblemKind::EmptyRecord, Position::FIRST, test.to_string())]
         );
-        let stale = with(&|suite| drop(suite.tests.cut(|it| (*it == test).then_some(1))));
-        assert_eq!(stale[0], (ProblemKind::StaleRecord, 1, test.to_string()));
+        let stale =
+            with(&|suite| drop(suite.tests.cut(|it| (*it == test).then_some(Position::new(1)))));
+        assert_eq!(stale[0], (ProblemKind::StaleRecord, Position::new(1), test.to_string()));
         let failing = with(&|suite| suite.tests.edit(|run| run.outcome = Outcome::Failed));
         assert_eq!(failing.len(), sound.suites[0].tests.names().len());
         assert!(failing.iter().all(|it| it.0 == ProblemKind::AlwaysFails));

@@ -12,14 +12,14 @@ pub struct Overlap<'a> {
     pub earlier: &'a Project,
     pub later: &'a Project,
     /// Where the later part starts in the earlier.
-    pub offset: Position,
+    pub offset: usize,
 }
 
 impl Overlap<'_> {
     /// Fails where they cannot be joined. Returns the differences that flakiness could explain.
     pub fn check(&self) -> Result<Vec<String>> {
         let pairs = self.earlier.revisions[self.offset..].iter().zip(&self.later.revisions);
-        for (position, (earlier, later)) in pairs.enumerate() {
+        for (position, (earlier, later)) in self.later.positions().zip(pairs) {
             let (id, other) = (earlier.short_id(), later.short_id());
             ensure!(earlier.id == later.id, "one goes on with {id}, and the other with {other}");
             ensure!(earlier.built == later.built, "{id} builds in only one of them");
@@ -45,7 +45,8 @@ impl Overlap<'_> {
             if let Some(earlier) = earlier {
                 check_provenance((self.earlier, earlier), (self.later, later))?;
                 let shared = 0..later.recorded.min(recorded - self.offset);
-                for position in shared.filter(|at| self.later.revisions[*at].built) {
+                for position in Position::range(shared).filter(|at| self.later.revisions[*at].built)
+                {
                     unsteady.extend(self.check_suite([earlier, later], position)?);
                 }
             }

@@ -3,14 +3,14 @@
 use crate::study::{Name, Position, Project, Revision, Suite};
 
 /// `later` starts at `offset`.
-pub fn splice(whole: &mut Project, later: Project, offset: Position) {
+pub fn splice(whole: &mut Project, later: Project, offset: usize) {
     let shared = whole.revisions.len() - offset;
     let shifted = |revision: &Revision| Revision {
         baseline: revision.baseline.map(|position| position + offset),
         ..revision.clone()
     };
     whole.revisions.extend(later.revisions.iter().skip(shared).map(shifted));
-    whole.units.append(&later.units, shared, offset);
+    whole.units.append(&later.units, Position::new(shared), offset);
     whole.bodies.absorb(&later.bodies);
     whole.description = whole.description.take().or(later.description);
     whole.settings = whole.settings.take().or(later.settings);
@@ -23,17 +23,18 @@ pub fn splice(whole: &mut Project, later: Project, offset: Position) {
     }
 }
 
-fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset: Position) {
+fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset: usize) {
     let shared = whole.recorded - offset;
     let mut description = later.description();
     if later.recorded > shared {
         if let Some(seam) = revisions[..shared].iter().rposition(|revision| revision.built) {
-            adopt_records(whole, &later, seam, offset);
+            adopt_records(whole, &later, Position::new(seam), offset);
         }
-        whole.tests.append(&later.tests, shared..later.recorded, offset, Name::clone);
-        whole.errors.append(&later.errors, shared, offset);
-        whole.states.append(&later.states, shared, offset);
-        if let Some(next) = (shared..later.recorded).find(|at| revisions[*at].built) {
+        whole.tests.append(&later.tests, Position::new(shared)..later.end(), offset, Name::clone);
+        whole.errors.append(&later.errors, Position::new(shared), offset);
+        whole.states.append(&later.states, Position::new(shared), offset);
+        if let Some(next) = Position::range(shared..later.recorded).find(|at| revisions[*at].built)
+        {
             whole.states.retain(next + offset, |seen| later.states.get(next, seen).is_some());
         }
         whole.recorded = later.recorded + offset;
@@ -63,7 +64,7 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
 
 /// The later part chose what to run by its own records, so these must hold from the seam on. They
 /// differ only for a test that does not always take the same path.
-fn adopt_records(whole: &mut Suite, later: &Suite, seam: Position, offset: Position) {
+fn adopt_records(whole: &mut Suite, later: &Suite, seam: Position, offset: usize) {
     for (test, run) in later.tests.at(seam) {
         let carried = whole.tests.get(seam + offset, test);
         if carried.is_none_or(|it| it.trace() != run.trace() || it.ending() != run.ending()) {

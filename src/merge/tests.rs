@@ -8,7 +8,8 @@ use proptest::test_runner::TestRunner;
 use super::*;
 use crate::study::toy::{self, World};
 use crate::study::{
-    Dependency, DependencyKind, DependencyState, Digest, Outcome, Run, Shard, ShardLabel, Suite,
+    Dependency, DependencyKind, DependencyState, Digest, Outcome, Position, Run, Shard, ShardLabel,
+    Suite,
 };
 
 /// What a collection of only these commits would store.
@@ -114,15 +115,21 @@ fn overlaps_that_disagree_are_refused() {
         spoil(&mut parts[1]);
         parts
     };
-    assert_refused(with(&|it| it.units.set(0, "toy.C2".into(), None)), "toy.C2 is other code");
+    assert_refused(
+        with(&|it| it.units.set(Position::FIRST, "toy.C2".into(), None)),
+        "toy.C2 is other code",
+    );
     assert_refused(with(&|it| it.revisions[0].built = false), "builds in only one");
-    assert_refused(with(&|it| it.suites[0].tests.set(0, &toy::test_name(1), None)), "test toy.T01");
+    assert_refused(
+        with(&|it| it.suites[0].tests.set(Position::FIRST, &toy::test_name(1), None)),
+        "test toy.T01",
+    );
 
     let mut parts = shards(&history(), 2);
     for (part, label) in parts.iter_mut().zip(["8", "17"]) {
         let state = DependencyState { digest: Some(Digest::of(label)), label: Some(label.into()) };
         part.suites[0].states.set(
-            0,
+            Position::FIRST,
             Dependency::global(DependencyKind::Setting, "JDK"),
             Some(state),
         );
@@ -141,12 +148,12 @@ fn overlaps_that_disagree_are_refused() {
 fn a_flaky_test_stops_a_merge_unless_allowed_and_then_the_later_run_holds() {
     let mut parts = shards(&history(), 2);
     let (test, tests) = (toy::test_name(1), &mut parts[1].suites[0].tests);
-    let run = Run { outcome: Outcome::Crashed, ..tests.get(0, &test).unwrap().run() };
-    tests.set(0, &test, Some(&run));
+    let run = Run { outcome: Outcome::Crashed, ..tests.get(Position::FIRST, &test).unwrap().run() };
+    tests.set(Position::FIRST, &test, Some(&run));
 
     let refusal = format!("{:#}", merged(parts.clone(), false).err().unwrap());
     assert!(refusal.contains("crashed in the other") && refusal.contains("--allow-flaky"));
     let Merged { study, tolerated } = merged(parts, true).unwrap();
-    assert_eq!(study.projects[0].suites[0].tests.get(4, &test).unwrap().run(), run);
+    assert_eq!(study.projects[0].suites[0].tests.get(Position::new(4), &test).unwrap().run(), run);
     assert_eq!(tolerated.len(), 1);
 }

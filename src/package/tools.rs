@@ -26,7 +26,7 @@ pub fn of<'s>(project: &Project, suite: &'s Suite) -> BTreeSet<(&'s str, &'s str
         Some("generator's JDK").zip(fact("jdk")),
         Some("generator's Python").zip(fact("python")),
     ];
-    let states = (0..project.revisions.len()).flat_map(|position| suite.states.at(position));
+    let states = project.positions().flat_map(|position| suite.states.at(position));
     let named = states
         .filter(|(it, _)| matches!(it.kind, DependencyKind::Setting | DependencyKind::Library));
     let labels = named.filter_map(|(it, state)| Some((&*it.name, state.label.as_deref()?)));

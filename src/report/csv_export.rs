@@ -70,7 +70,9 @@ pub fn tidy(
         add(0, &|table| commits(table, project))?;
         for suite in &project.suites {
             add(1, &|table| facts(table, project, suite))?;
-            for position in (0..suite.recorded).filter(|at| project.is_known(suite, *at)) {
+            for position in
+                Position::range(0..suite.recorded).filter(|at| project.is_known(suite, *at))
+            {
                 add(2, &|table| tests(table, project, suite, position))?;
                 add(3, &|table| selections(table, project, suite, position, ignored))?;
             }
@@ -81,7 +83,7 @@ pub fn tidy(
 }
 
 fn commits(table: &mut Table, project: &Project) {
-    for (position, it) in project.revisions.iter().enumerate() {
+    for (position, it) in Position::enumerate(&project.revisions) {
         let date = it
             .time
             .and_then(|time| jiff::Timestamp::from_second(time).ok())
@@ -90,7 +92,7 @@ fn commits(table: &mut Table, project: &Project) {
         push_row!(
             table,
             &*project.name,
-            position + 1,
+            position.number(),
             it,
             date,
             it.subject.as_deref(),

@@ -4,7 +4,7 @@ use super::pages::{compare, coverage, history, hot_spots};
 use super::query::{Detail, Link, Query};
 use super::wording;
 use crate::measure::percent;
-use crate::study::{Suite, TestHistory};
+use crate::study::{Position, Suite, TestHistory};
 use crate::text::{self, count};
 
 /// A finding is a sentence about a project, with a link to the page that bears it out.
@@ -148,7 +148,7 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
         "{} selects most of {} at commit {}: {}{}.",
         technique.name(),
         query.measured().name,
-        position + 1,
+        position.number(),
         count(tests, "test"),
         history::main_change(&series, position, technique)
             .map(|it| format!(", led by {it}"))
@@ -160,12 +160,12 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
 fn first_failure(query: &Query<'_>) -> Option<Finding> {
     let mut failures = Vec::new();
     for history in query.suite().tests.histories() {
-        if let Some(position) = first_regression(history, query.suite().recorded) {
+        if let Some(position) = first_regression(history, query.suite().end()) {
             failures.push((position, history.name()));
         }
     }
     let &(position, test) = failures.iter().min()?;
-    let (first, place) = (wording::short_name(test), position + 1);
+    let (first, place) = (wording::short_name(test), position.number());
     let sentence = match failures.iter().filter(|(other, _)| *other == position).count() - 1 {
         0 => format!("{first} starts to fail at commit {place}."),
         more => format!("{first} and {more} more start to fail at commit {place}."),
@@ -175,9 +175,9 @@ fn first_failure(query: &Query<'_>) -> Option<Finding> {
 
 /// The first revision before `end` at which the test fails right after it has passed. A run with an
 /// unknown outcome is skipped, and a test that was removed starts anew.
-fn first_regression(history: TestHistory<'_>, end: usize) -> Option<usize> {
+fn first_regression(history: TestHistory<'_>, end: Position) -> Option<Position> {
     let mut passed_before = false;
-    for (position, run) in history.events(0..end) {
+    for (position, run) in history.events(Position::FIRST..end) {
         match run {
             None => passed_before = false,
             Some(run) if run.outcome.known_name().is_none() => {}
@@ -191,11 +191,11 @@ fn first_regression(history: TestHistory<'_>, end: usize) -> Option<usize> {
 
 fn broken_builds(query: &Query<'_>) -> Option<Finding> {
     let revisions = &query.project().revisions;
-    let position = revisions.iter().position(|revision| !revision.built)?;
+    let position = query.project().positions().find(|position| !revisions[*position].built)?;
     let sentence = match revisions.iter().filter(|revision| !revision.built).count() {
-        1 => format!("Commit {} does not build.", position + 1),
+        1 => format!("Commit {} does not build.", position.number()),
         broken => {
-            format!("{broken} commits do not build, the first being commit {}.", position + 1)
+            format!("{broken} commits do not build, the first being commit {}.", position.number())
         }
     };
     Some(Finding { sentence, evidence: Link::commit(position) })

@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
             Some(found) => {
                 found.iter().filter(|(of, _)| of.name == project.name).map(|(_, at)| *at).collect()
             }
-            None => (0..project.revisions.len()).collect(),
+            None => project.positions().collect(),
         }
     }
 }

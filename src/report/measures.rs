@@ -1,5 +1,6 @@
 //! Every figure that sums up a suite or a pair of suites, under the name that published tables use.
 
+use crate::study::Position;
 use std::collections::BTreeSet;
 
 use super::page::PageSpec;
@@ -230,7 +231,7 @@ fn no_arguments(query: &Query<'_>) -> Cell {
 
 fn lines_of_code(query: &Query<'_>, has_tests: bool) -> Cell {
     let project = query.project();
-    let last = if project.is_of_variants() { Some(0) } else { project.last_built() };
+    let last = if project.is_of_variants() { Some(Position::FIRST) } else { project.last_built() };
     let lines = last.and_then(|last| project.revisions[last].lines_of_code);
     lines.map(|lines| u64::from(lines.main) + u64::from(has_tests) * u64::from(lines.tests)).into()
 }

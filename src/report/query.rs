@@ -326,8 +326,9 @@ impl<'a> Query<'a> {
     pub fn last(&self) -> Option<Position> {
         let last = self.project().last_of(self.suite())?;
         match self.detail.position() {
-            Some(wanted) if wanted >= self.suite().recorded => None,
-            Some(wanted) => (0..=wanted.min(last)).rfind(|at| self.project().revisions[*at].built),
+            Some(wanted) if wanted >= self.suite().end() => None,
+            Some(wanted) => Position::between(Position::FIRST..wanted.min(last) + 1)
+                .rfind(|at| self.project().revisions[*at].built),
             None => Some(last),
         }
     }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::techniques::{ChangedRevision, ChangesSelecting, Definition};
 use super::{Ignored, IndexedChanges, Reason, Rule, Selection, TECHNIQUES, Technique};
 use crate::study::toy::{self, Execution, World};
-use crate::study::{Cause, DependencyKind};
+use crate::study::{Cause, DependencyKind, Position};
 
 fn reads_a_change(old: &World, new: &World, run: &Execution) -> bool {
     run.read.iter().any(|&resource| old.resources[resource] != new.resources[resource])
@@ -51,9 +51,10 @@ fn an_independent_technique_selects_tests_that_file_does_not() {
     let edge = Technique::EDGE.index();
     definitions[edge] =
         Definition { rule: Rule::Independent(first_test_for_any_class), ..definitions[edge] };
-    let changes = super::changes(&project, suite, 1);
+    let changes = super::changes(&project, suite, Position::new(1));
     let changes: Vec<_> = changes.iter().collect();
-    let revision = ChangedRevision { project: &project, suite, position: 1, changes: &changes };
+    let revision =
+        ChangedRevision { project: &project, suite, position: Position::new(1), changes: &changes };
     let indexed = IndexedChanges::for_techniques(&definitions, &revision, &[].into());
     let (mut reasons, mut found) = (Vec::new(), Vec::new());
     super::sweep(suite, suite.tests.histories(), &[indexed], |visited| {
@@ -74,7 +75,7 @@ proptest! {
     fn techniques_agree_with_the_oracle_and_miss_no_change_of_behaviour(history in toy::histories()) {
         let project = toy::project("toy", &history);
         let mut baseline: Option<&World> = None;
-        for (position, new) in history.iter().enumerate() {
+        for (position, new) in Position::enumerate(&history) {
             let select = |ignored: &Ignored| Selection::of(&project, &project.suites[0], position, ignored);
             let (Some(all), Some(code)) = (select(&[].into()), select(&[Cause::Resource, Cause::New].into())) else {
                 prop_assert!(!new.builds);
@@ -89,7 +90,7 @@ proptest! {
                 };
                 let run = old.execute(test);
                 let naive = [naive_file(old, new, &run), naive_method(old, new, &run)];
-                prop_assert_eq!(decide(by_code), naive, "test {} at {}", test, position);
+                prop_assert_eq!(decide(by_code), naive, "test {} at {:?}", test, position);
                 let [file, method] = decide(test_selection);
                 prop_assert_eq!([file, method], naive.map(|code| code || reads_a_change(old, new, &run)));
                 prop_assert!(file || !method);

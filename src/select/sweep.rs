@@ -100,9 +100,9 @@ impl<'p> RevisionsByBaseline<'p> {
         let mut sorted: Vec<(usize, &IndexedChanges)> = revisions.iter().enumerate().collect();
         sorted.sort_by_key(|(_, revision)| revision.baseline);
         let baselines = || revisions.iter().filter_map(|revision| revision.baseline);
-        let first_baseline = baselines().min().unwrap_or(0);
-        let end_of_baselines = baselines().max().map_or(0, |last| last + 1);
-        let counts_before = (0..=end_of_baselines)
+        let first_baseline = baselines().min().unwrap_or(Position::FIRST);
+        let end_of_baselines = baselines().max().map_or(Position::FIRST, |last| last + 1);
+        let counts_before = Position::between(Position::FIRST..end_of_baselines + 1)
             .map(|position| sorted.partition_point(|(_, it)| it.baseline < Some(position)))
             .collect();
         Self { sorted, first_baseline, end_of_baselines, counts_before }

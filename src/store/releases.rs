@@ -40,7 +40,7 @@ pub fn write(
                 losses.all.failing,
                 losses.fragility_pct(),
                 suite_id,
-                *source as u32 + 1,
+                source.number() as u32,
             ])?;
             ensure!(stored == 1, "a trial comes before its tests");
         }

@@ -28,11 +28,11 @@ impl Project {
             .chain(suite.states.positions())
             .chain(suite.reruns.keys().chain(suite.retries.keys()).copied())
             .chain(suite.reported.values().flat_map(|all| all.keys().copied()))
-            .chain(suite.recorded.checked_sub(1));
-        let exists = |position: Position| position < self.revisions.len();
+            .chain(suite.end().previous());
+        let exists = |position: Position| position < self.end();
         ensure!(positions.all(exists), "a suite has data of a revision that is not there");
         let is_comparable = |position: &Position| {
-            let revision = self.revisions[..suite.recorded].get(*position);
+            let revision = self.revisions[..suite.recorded].get(position.index());
             revision.is_some_and(|revision| revision.built && revision.baseline.is_some())
         };
         ensure!(suite.audits.keys().all(is_comparable), "an audit has no two revisions to compare");

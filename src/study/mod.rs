@@ -7,6 +7,7 @@ mod digest;
 mod guess_language;
 mod language;
 mod patch;
+mod position;
 mod program;
 mod project;
 mod provenance;
@@ -24,13 +25,14 @@ pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observa
 pub use digest::{Digest, Digester};
 pub use language::{Language, TestNaming, UnitId};
 pub use patch::{Hunk, LineKind, hunks};
+pub use position::Position;
 pub use program::bodies::Bodies;
 pub use program::{
     Block, Body, CoveragePoints, Edge, EdgeLabel, Handler, Implementation, Member, MemberKind,
     Program, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
 pub use project::{
-    ChangedFile, FileStatus, LinesOfCode, Position, Project, ProjectKind, Revision, SettingsHashes,
+    ChangedFile, FileStatus, LinesOfCode, Project, ProjectKind, Revision, SettingsHashes,
 };
 pub use provenance::provenance_key;
 pub use shard::{Shard, ShardLabel};

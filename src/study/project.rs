@@ -5,11 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bodies, Language, Name, Program, ShardLabel, Suite, Timeline, UnitVersion, named_enum,
+    Bodies, Language, Name, Position, Program, ShardLabel, Suite, Timeline, UnitVersion, named_enum,
 };
-
-/// The index of a revision in its project. People see it counted from 1.
-pub type Position = usize;
 
 /// One program with its revisions, and the suites that were recorded on them.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -168,19 +165,28 @@ impl Project {
         self.kind.revision_noun()
     }
 
+    /// The position that a further revision would get.
+    pub fn end(&self) -> Position {
+        Position::new(self.revisions.len())
+    }
+
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = Position> + Clone + use<> {
+        Position::range(0..self.revisions.len())
+    }
+
     pub fn last_built(&self) -> Option<Position> {
-        self.revisions.iter().rposition(|revision| revision.built)
+        self.revisions.iter().rposition(|revision| revision.built).map(Position::new)
     }
 
     /// Whether the revision built, and the suite is recorded there.
     pub fn is_known(&self, suite: &Suite, position: Position) -> bool {
-        position < suite.recorded && self.revisions.get(position).is_some_and(|it| it.built)
+        position < suite.end() && self.revisions.get(position.index()).is_some_and(|it| it.built)
     }
 
     /// The last revision that built, among those at which the suite is recorded.
     pub fn last_of(&self, suite: &Suite) -> Option<Position> {
         let recorded = if self.is_of_variants() { suite.recorded.min(1) } else { suite.recorded };
-        self.revisions.iter().take(recorded).rposition(|revision| revision.built)
+        self.revisions.iter().take(recorded).rposition(|revision| revision.built).map(Position::new)
     }
 
     /// The revision for which a generated or imported suite was written, once that is recorded.
@@ -190,19 +196,22 @@ impl Project {
             .iter()
             .take(suite.recorded)
             .position(|revision| revision.built && revision.id == *id)
+            .map(Position::new)
     }
 
     /// The revisions that `name` may mean: an id, the start of one, or a position.
     pub fn find(&self, name: &str) -> Vec<Position> {
         let name = name.trim();
         let matching = |fits: &dyn Fn(Position, &str) -> bool| -> Vec<Position> {
-            (0..self.revisions.len()).filter(|&at| fits(at, &self.revisions[at].id)).collect()
+            Position::range(0..self.revisions.len())
+                .filter(|&at| fits(at, &self.revisions[at].id))
+                .collect()
         };
         // Like git, take no fewer than four characters for an id.
         let readings = [
             matching(&|_, id| id == name),
             matching(&|_, id| name.len() >= 4 && id.starts_with(&name.to_lowercase())),
-            matching(&|at, _| name.parse() == Ok(at + 1)),
+            matching(&|at, _| name.parse() == Ok(at.number())),
         ];
         readings.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
     }

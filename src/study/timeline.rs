@@ -66,8 +66,8 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         }
     }
 
-    /// Adds what happens in `later` from its position `from` on. Its first position is `offset` here.
-    pub fn append(&mut self, later: &Self, from: Position, offset: Position)
+    /// Adds what happens in `later` from its position `from` on. It starts `offset` revisions into this one.
+    pub fn append(&mut self, later: &Self, from: Position, offset: usize)
     where
         V: Clone,
     {
@@ -143,13 +143,14 @@ mod tests {
     #[test]
     fn a_value_holds_until_it_is_replaced_or_removed() {
         let mut timeline = Timeline::default();
-        timeline.set(1, "a", Some(10));
-        timeline.update(2, "a", Some(10));
-        timeline.update(3, "a", Some(30));
-        timeline.retain(5, |_| false);
-        let values: Vec<_> = (0..6).map(|at| timeline.get(at, "a").copied()).collect();
+        timeline.set(Position::new(1), "a", Some(10));
+        timeline.update(Position::new(2), "a", Some(10));
+        timeline.update(Position::new(3), "a", Some(30));
+        timeline.retain(Position::new(5), |_| false);
+        let values: Vec<_> =
+            Position::range(0..6).map(|at| timeline.get(at, "a").copied()).collect();
         assert_eq!(values, [None, Some(10), Some(10), Some(30), Some(30), None]);
-        assert!(timeline.touched(1, 2).is_empty());
-        assert_eq!(timeline.touched(1, 3).len(), 1);
+        assert!(timeline.touched(Position::new(1), Position::new(2)).is_empty());
+        assert_eq!(timeline.touched(Position::new(1), Position::new(3)).len(), 1);
     }
 }

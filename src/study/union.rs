@@ -66,7 +66,7 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
             true => format!("{test}@{}", part.name).into(),
             false => test.clone(),
         };
-        union.tests.append(&part.tests, 0..union.recorded, 0, named);
+        union.tests.append(&part.tests, Position::FIRST..union.end(), 0, named);
         for (technique, own) in &part.reported {
             let is_known = |at: &Position| {
                 parts
@@ -80,7 +80,7 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
             }
         }
         let is_audited = |at: &Position| parts.iter().all(|part| part.audits.contains_key(at));
-        for (position, own) in part.audits.range(..union.recorded).filter(|it| is_audited(it.0)) {
+        for (position, own) in part.audits.range(..union.end()).filter(|it| is_audited(it.0)) {
             let all = union.audits.entry(*position).or_default();
             all.runs.extend(own.runs.iter().map(|(test, run)| (named(test), run.clone())));
             all.rechecks.extend(own.rechecks.iter().map(|(test, it)| (named(test), *it)));

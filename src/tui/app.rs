@@ -1,5 +1,6 @@
 //! The explorer's state, and how events change it.
 
+use crate::study::Position;
 use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 
 use super::context::ViewContext;
@@ -362,7 +363,7 @@ impl<'a> App<'a> {
         }
     }
 
-    fn show_commit(&mut self, position: usize) {
+    fn show_commit(&mut self, position: Position) {
         if self.navigation.is_at_commit() {
             self.navigation.context.go_to(position);
         } else {

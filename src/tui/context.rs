@@ -158,8 +158,9 @@ impl<'a> ViewContext<'a> {
         }
         // The first commit selects every test, and so has nothing to explain.
         let position = link.position.or(self.positions[self.focus.project]);
-        let first = || self.next_after(0, CommitFilter::Selecting, Direction::Forward);
-        self.go_to(position.or_else(first).unwrap_or(0));
+        let first =
+            || self.next_after(Position::FIRST, CommitFilter::Selecting, Direction::Forward);
+        self.go_to(position.or_else(first).unwrap_or(Position::FIRST));
     }
 
     /// Ends the paper's terms, if a link has brought them.
@@ -198,7 +199,7 @@ impl<'a> ViewContext<'a> {
     }
 
     pub fn position(&self) -> Position {
-        self.positions[self.focus.project].unwrap_or(0)
+        self.positions[self.focus.project].unwrap_or(Position::FIRST)
     }
 
     pub fn go_to(&mut self, position: Position) {
@@ -239,8 +240,8 @@ impl<'a> ViewContext<'a> {
             }
         };
         match direction {
-            Direction::Forward => (from + 1..self.project().revisions.len()).find(passes),
-            Direction::Backward => (0..from).rfind(passes),
+            Direction::Forward => Position::between(from + 1..self.project().end()).find(passes),
+            Direction::Backward => Position::between(Position::FIRST..from).rfind(passes),
         }
     }
 
@@ -248,8 +249,8 @@ impl<'a> ViewContext<'a> {
     pub fn find_commit(&self, wanted: &str) -> Option<Position> {
         let revisions = &self.project().revisions;
         let words = wanted.trim().to_lowercase();
-        let mut onwards =
-            (1..=revisions.len()).map(|step| (self.position() + step) % revisions.len());
+        let mut onwards = (1..=revisions.len())
+            .map(|step| Position::new((self.position().index() + step) % revisions.len()));
         let has_words = |at: &Position| {
             revisions[*at]
                 .subject

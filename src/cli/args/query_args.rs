@@ -10,7 +10,7 @@ use crate::measure::{CodeLocation, Ratio, SamplingParams};
 use crate::report::{
     self, Analysis, Detail, Link, PageArgument, PageSpec, Query, ReleaseFilter, pages,
 };
-use crate::study::{Name, Project, Study};
+use crate::study::{Name, Position, Project, Study};
 
 #[derive(clap::Args, PartialEq)]
 pub struct MeasureArgs {
@@ -64,7 +64,7 @@ impl VersionRangeArgs {
         let find = |name: &String| {
             match project.is_of_releases() {
                 // A version such as 2 must not be read as a position.
-                true => ids().position(|id| id == name.trim()),
+                true => ids().position(|id| id == name.trim()).map(Position::new),
                 false => project.find(name).first().copied(),
             }
             .ok_or_else(|| lookup::not_found("version", name, ids()))

@@ -34,7 +34,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             project.suites.iter().map(move |suite| (project, suite, at))
         });
         suites
-            .filter(|(_, suite, at)| *at < suite.recorded)
+            .filter(|(_, suite, at)| *at < suite.end())
             .map(|(project, suite, at)| CommitReport::new(project, suite, at, technique, ignored))
             .collect()
     };
@@ -106,7 +106,7 @@ fn check_suites(commits: &[(&Project, Position)], test: Option<&str>) -> Result<
         };
         let asked_about = project.suites.iter().filter(is_asked_about);
         let (recorded, lagging): (Vec<&Suite>, Vec<&Suite>) =
-            asked_about.partition(|suite| position < suite.recorded);
+            asked_about.partition(|suite| position < suite.end());
         for suite in lagging {
             if recorded.is_empty() {
                 return Err(lookup::not_recorded(project, suite, position));

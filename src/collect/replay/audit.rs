@@ -45,7 +45,7 @@ impl Replay<'_> {
                 if recheck.miss_kind == MissKind::Real {
                     self.progress.warn(&format!(
                         "{test} is affected at commit {} and was not selected; see `rtscope report misses`",
-                        position + 1
+                        position.number()
                     ));
                 }
                 miss_kinds.push(recheck.miss_kind);

@@ -78,12 +78,12 @@ impl<'a> Replay<'a> {
         let due: Vec<usize> = wanted
             .iter()
             .copied()
-            .filter(|index| project.suites[*index].recorded == position)
+            .filter(|index| project.suites[*index].end() == position)
             .collect();
         let is_unaudited = |project: &Project, index: &usize| {
             self.request.verifies && lacks_audit(project, &project.suites[*index], position)
         };
-        match project.revisions.get(position) {
+        match project.revisions.get(position.index()) {
             None => {
                 let log = self.build(id)?.err();
                 self.add_revision(project, self.history, id, log)?;
@@ -162,7 +162,7 @@ impl<'a> Replay<'a> {
 
     /// A version's test passes if it does what it did at the base, and a study keeps no output.
     pub fn run_base_again(&mut self, project: &Project) -> Result<()> {
-        self.build_again(project, 0)?;
+        self.build_again(project, Position::FIRST)?;
         let runner = self.language.runner(Suite::POOL)?;
         runner.run(&runner.jobs(&mut project.suites[0].tests.names())).map(drop)
     }
@@ -184,9 +184,10 @@ impl<'a> Replay<'a> {
         id: &str,
         log: Option<String>,
     ) -> Result<()> {
-        let position = project.revisions.len();
-        let baseline =
-            project.last_built().map(|last| if project.is_of_variants() { 0 } else { last });
+        let position = project.end();
+        let baseline = project
+            .last_built()
+            .map(|last| if project.is_of_variants() { Position::FIRST } else { last });
         let changed = baseline.map(|at| history.changed_files(&project.revisions[at].id, id));
         let mut files = changed.transpose()?.unwrap_or_default();
         for file in &mut files {

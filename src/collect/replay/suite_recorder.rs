@@ -42,7 +42,7 @@ impl SuiteRecorder {
     ) -> Result<()> {
         self.carry_states(&mut project.suites[index], position, runner);
         // A version is only compared with the base, whose records stay as they are.
-        if project.is_of_variants() && position > 0 {
+        if project.is_of_variants() && position > Position::FIRST {
             return Ok(());
         }
 
@@ -127,7 +127,7 @@ pub fn faults_where_written(suite: &Suite, position: Position) -> Vec<String> {
             "{name}: {} {fault} at the commit that the suite was written for, such as {}; see `rtscope report {table} --suite {name} --commit {}`",
             text::count(tests.len(), "test"),
             examples.join(", "),
-            position + 1,
+            position.number(),
             name = suite.name,
         )
     });
@@ -140,7 +140,7 @@ pub fn summary(
     position: Position,
     is_only_suite: bool,
 ) -> String {
-    let is_version = project.is_of_variants() && position > 0;
+    let is_version = project.is_of_variants() && position > Position::FIRST;
     if let Some(found) =
         is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
     {

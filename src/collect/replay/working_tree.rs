@@ -30,14 +30,14 @@ impl Replay<'_> {
         let built = self.build_once(&id)?;
         built.map_err(|log| anyhow!("the working tree does not build. {}", log_excerpt(&log)))?;
         self.add_revision(project, &history, &id, None)?;
-        let position = project.revisions.len() - 1;
+        let position = project.end() - 1;
         let revision = &mut project.revisions[position];
         (revision.id, revision.subject) = (Revision::WORKING_TREE.into(), None);
         revision.is_working_tree = true;
 
         let runner = self.language.runner(Suite::OWN)?;
         let candidates = runner.candidates();
-        project.suites[0].recorded = position + 1;
+        project.suites[0].recorded = position.number();
         SuiteRecorder::default().carry_states(&mut project.suites[0], position, &*runner);
         let changes = select::changes(project, &project.suites[0], position);
         for test in &candidates {

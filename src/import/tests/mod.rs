@@ -9,6 +9,7 @@ mod replacing;
 mod reports;
 mod tables;
 
+use crate::study::Position;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -58,7 +59,7 @@ impl Desk {
     /// The name of everything that a test used at that position.
     fn dependencies(&self, position: usize) -> Vec<String> {
         let tests = &self.study.projects[0].suites[0].tests;
-        let seen = tests.seen_at(position).into_iter();
+        let seen = tests.seen_at(Position::new(position)).into_iter();
         let mut names: Vec<String> =
             seen.map(|it| tests.dependency(it.key).name.to_string()).collect();
         names.sort();
@@ -120,7 +121,7 @@ impl Desk {
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        (0..project.revisions.len()).map(at).collect()
+        project.positions().map(at).collect()
     }
 
     fn has_note(&self, words: &str) -> bool {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::study::Position;
 
 fn write_report(desk: &Desk, folder: &str, test: &str, seconds: u32, body: &str) {
     let case =
@@ -86,7 +87,7 @@ fn a_collected_suite_takes_what_a_build_ran_and_keeps_all_that_it_measured() {
     desk.study.projects[0].name = "p".into();
     let before = desk.study.projects[0].clone();
     let id = &before.revisions[1].id;
-    let test = before.suites[0].tests.at(1).next().unwrap().0;
+    let test = before.suites[0].tests.at(Position::new(1)).next().unwrap().0;
     write_report(&desk, id, test, 77, "<failure/>");
     write_report(&desk, id, "Stranger", 1, "");
     assert!(desk.import(ImportSource::Junit, &[id]).unwrap_err().contains("--replace"));

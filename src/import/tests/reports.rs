@@ -1,4 +1,5 @@
 use super::*;
+use crate::study::Position;
 
 const REPORT: &str = r#"<?xml version="1.0"?>
 <testsuites><testsuite name="a.BoxTest" tests="99">
@@ -180,7 +181,9 @@ fn a_comma_in_a_time_is_read_as_the_other_times_show_or_refused() {
             desk.write(&format!("r1/{test}.xml"), xml);
         }
         desk.import(ImportSource::Junit, &["r1"])?;
-        Ok::<_, String>(desk.study.projects[0].suites[0].tests.get(0, "A").unwrap().duration_ms)
+        Ok::<_, String>(
+            desk.study.projects[0].suites[0].tests.get(Position::FIRST, "A").unwrap().duration_ms,
+        )
     };
     assert_eq!(duration("1,234", "0,5"), Ok(Some(1234)));
     assert_eq!(duration("1,234", "0.5"), Ok(Some(1_234_000)));

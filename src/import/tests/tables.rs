@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::study::{BrokenTestPolicy, toy};
+use crate::study::{BrokenTestPolicy, Position, toy};
 
 const CLEAN: &str = "commit,technique,test,selected,duration_ms\nc1,mine,Aé,true,5\nc1,mine,-B,true,\nc2,mine,Aé,false,6\nc2,mine,-B,true,2\n";
 
@@ -71,7 +71,9 @@ fn an_earlier_time_stands_in_only_for_a_test_that_did_not_run() {
             .replace("true,2", "true,NA"),
     )
     .unwrap();
-    let duration = |test| desk.study.projects[0].suites[0].tests.get(1, test).unwrap().duration_ms;
+    let duration = |test| {
+        desk.study.projects[0].suites[0].tests.get(Position::new(1), test).unwrap().duration_ms
+    };
     assert_eq!([duration("Aé"), duration("-B")], [Some(5), None]);
 }
 

@@ -116,7 +116,7 @@ mod tests {
             .map(|it| CrossReleaseRun { faults: Vec::new(), run_results: it.to_vec() }.into());
         ReleaseTests {
             classes: [1, 3, 1].map(class).into(),
-            cross_runs: (1..).zip(cross_runs).collect(),
+            cross_runs: (1..).map(Position::new).zip(cross_runs).collect(),
             ..ReleaseTests::default()
         }
     }
@@ -124,7 +124,8 @@ mod tests {
     #[test]
     fn each_class_weighs_the_same_and_one_with_only_flaky_tests_weighs_nothing() {
         let release_tests = release_tests(&[[Broken(0), Passes, Fails(0), Untried, Untried]]);
-        let losses = BreakageByClass::of(&release_tests, &release_tests.cross_runs[&1]);
+        let losses =
+            BreakageByClass::of(&release_tests, &release_tests.cross_runs[&Position::new(1)]);
         assert_eq!(losses.all, BreakageCounts { tests: 3, broken: 1, failing: 1 });
         assert_eq!(
             (losses.fragility_pct(), losses.changed_behaviour_pct()),
@@ -140,7 +141,10 @@ mod tests {
             [Passes, Passes, Passes, Passes, Untried],
         ]);
         assert_eq!(fragility_free_length(&history), Some(1));
-        assert_eq!(survival(&history)[2], (3, BreakageCounts { tests: 4, broken: 1, failing: 1 }));
+        assert_eq!(
+            survival(&history)[2],
+            (Position::new(3), BreakageCounts { tests: 4, broken: 1, failing: 1 })
+        );
         assert_eq!(fragility_free_length(&release_tests(&[])), None);
         assert_eq!(fragility_free_length(&release_tests(&[[Untried; 5]])), None);
     }

@@ -103,7 +103,7 @@ fn cross_runs(
     let mut turns: BTreeMap<Position, Vec<&Name>> = BTreeMap::new();
     for history in suite.tests.histories().chain(suite.dropped.histories()) {
         let mut last = Some(false);
-        for (position, run) in history.events(source + 1..suite.recorded) {
+        for (position, run) in history.events(source + 1..suite.end()) {
             let fails = run.map(|run| run.outcome.is_failure());
             if std::mem::replace(&mut last, fails) != fails {
                 turns.entry(position).or_default().push(history.name());
@@ -111,7 +111,9 @@ fn cross_runs(
         }
     }
     let (mut cross_run, mut all) = (Arc::new(first), BTreeMap::new());
-    for position in (source + 1..suite.recorded).filter(|at| project.revisions[*at].built) {
+    for position in
+        Position::between(source + 1..suite.end()).filter(|at| project.revisions[*at].built)
+    {
         let errors = suite.errors.events_at(position).map(|(test, _)| test);
         for test in turns.remove(&position).into_iter().flatten().chain(errors) {
             let Some(&index) = steady.get(test) else { continue };

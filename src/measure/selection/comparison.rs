@@ -78,7 +78,7 @@ mod tests {
         let a = series(&[Some((10, 0)), Some((3, 0)), Some((0, 0)), Some((5, 0)), Some((0, 0))]);
         let b = series(&[Some((10, 0)), Some((0, 0)), Some((0, 0)), None, Some((0, 0))]);
         let comparison = Comparison::of([(&a, Technique::FILE), (&b, Technique::FILE)]);
-        assert_eq!(comparison.positions, [0, 1, 2, 4]);
+        assert_eq!(comparison.positions, [0, 1, 2, 4].map(Position::new));
         assert_eq!(comparison.exclusive_pct().value(), Some(25.0));
         assert_eq!([0, 1].map(|side| comparison.count_only(side)), [1, 0]);
     }
@@ -87,6 +87,11 @@ mod tests {
     fn differences_of_one_test_tie_whatever_their_rounding() {
         let share = |tests: f64| 100.0 * tests / 48.0;
         let sides = [[1.0, 14.0, 32.0], [0.0, 13.0, 31.0]].map(|side| side.map(share).to_vec());
-        assert!(!Comparison { positions: vec![0, 1, 2], sides }.signed_rank().unwrap().is_exact);
+        assert!(
+            !Comparison { positions: Position::range(0..3).collect(), sides }
+                .signed_rank()
+                .unwrap()
+                .is_exact
+        );
     }
 }

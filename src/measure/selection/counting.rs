@@ -31,7 +31,7 @@ impl Series {
         derived.retain(|technique| parts.iter().all(|part| part.derives(*technique)));
 
         let mut state_changes = Vec::new();
-        for position in 0..project.revisions.len() {
+        for position in project.positions() {
             if parts.iter().all(|part| project.is_known(part, position)) {
                 state_changes.push(StateChanges::at(project, parts, position));
             }
@@ -256,9 +256,9 @@ fn available_tests(parts: &[&Suite], revisions: usize) -> Vec<TestTotal> {
     let mut arriving = vec![RunningTotal::default(); revisions + 1];
     let mut leaving = arriving.clone();
     for history in parts.iter().flat_map(|suite| suite.tests.histories()) {
-        for (span, run) in history.spans_from(0) {
-            arriving[span.start.min(revisions)].add(RunningTotal::one(run.duration_ms));
-            leaving[span.end.min(revisions)].add(RunningTotal::one(run.duration_ms));
+        for (span, run) in history.spans_from(Position::FIRST) {
+            arriving[span.start.index().min(revisions)].add(RunningTotal::one(run.duration_ms));
+            leaving[span.end.index().min(revisions)].add(RunningTotal::one(run.duration_ms));
         }
     }
     let (mut present, mut available) = (RunningTotal::default(), Vec::with_capacity(revisions));

@@ -1,5 +1,6 @@
 //! Which of a revision's changes selects the most tests, if one does.
 
+use crate::study::Position;
 use std::sync::Arc;
 
 use crate::measure::Impact;
@@ -34,8 +35,10 @@ impl MainChange {
         if most == 0 {
             return None;
         }
-        let leading: Vec<&Change> =
-            (0..changes.len()).filter(|at| tests_of(*at) == most).map(|at| changes[at]).collect();
+        let leading: Vec<&Change> = Position::range(0..changes.len())
+            .filter(|at| tests_of(at.index()) == most)
+            .map(|at| changes[at])
+            .collect();
         let main = match leading[..] {
             [] if tests_of(Reason::New.source(changes.len())) == most => Self::NewTests,
             [] => Self::FailedTests,

@@ -30,7 +30,7 @@ pub enum CodeChange {
 
 impl ProjectChanges {
     pub fn of(project: &Project) -> Self {
-        Self((0..project.revisions.len()).map(|at| RevisionChanges::of(project, at)).collect())
+        Self(project.positions().map(|at| RevisionChanges::of(project, at)).collect())
     }
 
     pub fn at(&self, position: Position) -> &RevisionChanges {

@@ -119,7 +119,11 @@ impl SampledSuites {
             let [adequate, random] = suites.each_ref().map(|all| Means::of(all, &test_selections));
             Some(Point { position, means: [adequate?, random?] })
         };
-        Self { points: (0..suite.recorded).filter_map(point).collect(), pool, suites }
+        Self {
+            points: Position::range(0..suite.recorded).filter_map(point).collect(),
+            pool,
+            suites,
+        }
     }
 
     pub fn suites(&self, adequacy: Adequacy) -> &[Members] {

@@ -92,7 +92,7 @@ impl Series {
 
     /// The revisions at which the technique is known.
     pub fn known(&self, technique: Technique) -> impl Iterator<Item = (Position, &Counts)> {
-        let all = self.counts.range((technique, 0)..=(technique, Position::MAX));
+        let all = self.counts.range((technique, Position::FIRST)..=(technique, Position::MAX));
         all.map(|((_, position), counts)| (*position, counts))
     }
 
@@ -148,7 +148,7 @@ pub mod tests {
             let selected = row.map(|(tests, ms)| TestTotal { tests, time_ms: Some(ms) })?;
             let available = TestTotal { tests: 10, time_ms: Some(100) };
             Some((
-                (Technique::FILE, index),
+                (Technique::FILE, Position::new(index)),
                 Counts { available, selected, empty_reason: None, is_first: index == 0 },
             ))
         });
@@ -182,12 +182,12 @@ pub mod tests {
             let mut project = toy::project("toy", &history);
             if is_of_variants && history[0].builds {
                 for revision in &mut project.revisions[1..] {
-                    revision.baseline = Some(0);
+                    revision.baseline = Some(Position::FIRST);
                 }
             }
             let ignored = [crate::study::Cause::Resource].into();
             let series = Series::of(&project, &project.suites[0], &ignored);
-            for (position, counts) in series.available.iter().enumerate() {
+            for (position, counts) in Position::enumerate(&series.available) {
                 let alone = Selection::of(&project, &project.suites[0], position, &ignored);
                 prop_assert_eq!(counts.is_some(), alone.is_some());
                 let Some((counts, alone)) = counts.zip(alone) else { continue };

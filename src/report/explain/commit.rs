@@ -97,7 +97,7 @@ impl<'a> CommitReport<'a> {
 
     pub fn title(&self) -> String {
         let revision = self.revision();
-        let place = format!("{}/{}", self.position + 1, self.project.revisions.len());
+        let place = format!("{}/{}", self.position.number(), self.project.revisions.len());
         let known =
             [self.project.name.clone(), self.suite.name.clone(), place, revision.short_id().into()];
         let parts: Vec<String> = known

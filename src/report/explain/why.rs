@@ -334,7 +334,11 @@ impl CommitReport<'_> {
         let recorded = &self.project.revisions[since];
         prose.say(
             Tone::Plain,
-            format!("Compared, by its record from commit {} ({}):", since + 1, recorded.short_id()),
+            format!(
+                "Compared, by its record from commit {} ({}):",
+                since.number(),
+                recorded.short_id()
+            ),
         );
 
         let exists = |dependency| {
@@ -386,7 +390,7 @@ impl CommitReport<'_> {
         let when = if at == self.position {
             "At this commit".into()
         } else {
-            format!("When last run, at commit {},", at + 1)
+            format!("When last run, at commit {},", at.number())
         };
         prose.gap();
         let tone = if run.outcome.is_failure() { Tone::Problem } else { Tone::Quiet };

@@ -100,7 +100,7 @@ pub fn digest(query: &Query<'_>) -> Prose {
                 .unwrap_or_default();
             prose.say(
                 Tone::Plain,
-                format!("{:>7} {id}  {test}{}", problem.position + 1, problem.detail),
+                format!("{:>7} {id}  {test}{}", problem.position.number(), problem.detail),
             );
         }
         if let Some(more @ 1..) = group.len().checked_sub(EXAMPLES) {

@@ -9,7 +9,7 @@ use crate::report::terms::DependsOn;
 use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
-use crate::study::{Audit, Cause, ImportedSelection, Outcome, Run, Study};
+use crate::study::{Audit, Cause, ImportedSelection, Outcome, Position, Run, Study};
 
 /// The built-in sample, measured once for all tests.
 fn sample() -> Query<'static> {
@@ -200,14 +200,19 @@ fn the_headline_has_no_published_rows_for_a_study_of_other_projects() {
 #[test]
 fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_five_tied_changes() {
     let query = in_project("vectorz");
-    let report =
-        CommitReport::new(query.project(), query.suite(), 78, Technique::FILE, &query.ignored);
+    let report = CommitReport::new(
+        query.project(),
+        query.suite(),
+        Position::new(78),
+        Technique::FILE,
+        &query.ignored,
+    );
     assert_eq!(
         report.headline(Technique::FILE).to_string(),
         "file selects 69, method 66; 5 changes to INDArray each account for 68 of the 69."
     );
     assert_eq!(
-        history::main_change(&query.series(), 78, Technique::FILE).unwrap(),
+        history::main_change(&query.series(), Position::new(78), Technique::FILE).unwrap(),
         "5 changes to INDArray"
     );
 }
@@ -225,7 +230,7 @@ fn a_mean_over_classes_is_named_beside_the_count_of_tests() {
 fn an_audit_without_an_affected_test_is_no_evidence() {
     let mut study = frozen_demo();
     // The third commit edits a comment.
-    study.projects[0].suites[0].audits.insert(2, Audit::default());
+    study.projects[0].suites[0].audits.insert(Position::new(2), Audit::default());
     on(&study, |query| {
         let page = safety::SAFETY.page(&query);
         assert_eq!(texts(&page.table, "status")[..4], ["no evidence"; 4]);
@@ -238,13 +243,13 @@ fn the_misses_of_an_imported_technique_are_counted_and_their_kind_is_unknown() {
     let mut study = frozen_demo();
     let suite = &mut study.projects[0].suites[0];
     let nothing: Technique = "nothing".parse().unwrap();
-    suite.reported.insert(nothing, [(2, ImportedSelection::default())].into());
+    suite.reported.insert(nothing, [(Position::new(2), ImportedSelection::default())].into());
     let timed_out = suite
         .tests
-        .at(2)
+        .at(Position::new(2))
         .take(3)
         .map(|(test, run)| (test.clone(), Run { outcome: Outcome::TimedOut, ..run.run() }));
-    suite.audits.insert(2, Audit { runs: timed_out.collect(), ..Audit::default() });
+    suite.audits.insert(Position::new(2), Audit { runs: timed_out.collect(), ..Audit::default() });
     on(&study, |query| {
         let table = safety::SAFETY.page(&Query { techniques: vec![nothing], ..query }).table;
         let first = ["status", "misses", "real_misses", "flaky_misses"]
@@ -336,10 +341,13 @@ fn a_test_s_dependencies_are_those_of_the_commit_that_is_asked_about() {
             (texts(&page.table, "dependency").contains(&"Quoting".into()), page)
         };
         // Commit 8 adds the test, and commit 38 inlines the class Quoting.
-        assert!(uses(Some(6)).1.table.rows.is_empty());
-        assert_eq!([Some(36), Some(37), None].map(|at| uses(at).0), [true, false, false]);
+        assert!(uses(Some(Position::new(6))).1.table.rows.is_empty());
+        assert_eq!(
+            [Some(36), Some(37), None].map(|at| uses(at.map(Position::new)).0),
+            [true, false, false]
+        );
 
-        let page = uses(Some(36)).1;
+        let page = uses(Some(Position::new(36))).1;
         assert!(page.title.contains("at commit 37"), "{}", page.title);
         let (tests, users) =
             opened(&query, &page.table, row(&page.table, &[("dependency", "Quoting")]), "tests");
@@ -350,7 +358,8 @@ fn a_test_s_dependencies_are_those_of_the_commit_that_is_asked_about() {
 /// The demo, with an imported technique `mine` that selects nothing, and is known up to `end`.
 fn with_partly_known_technique(end: usize) -> Study {
     let mut study = frozen_demo();
-    let selections = (0..end).map(|position| (position, ImportedSelection::default()));
+    let selections =
+        Position::range(0..end).map(|position| (position, ImportedSelection::default()));
     study.projects[0].suites[0].reported.insert(Technique::named("mine"), selections.collect());
     study
 }
@@ -374,7 +383,8 @@ fn techniques_that_stand_side_by_side_rest_on_the_same_commits() {
             &study.projects[0].suites[0],
             &[].into(),
         );
-        let counts = || series.compared(Technique::FILE).filter(|(position, _)| *position < end);
+        let counts =
+            || series.compared(Technique::FILE).filter(|(position, _)| position.index() < end);
         let selected: usize = counts().map(|(_, it)| it.selected.tests).sum();
         100.0 * selected as f64 / counts().map(|(_, it)| it.available.tests).sum::<usize>() as f64
     };

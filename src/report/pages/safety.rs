@@ -243,7 +243,7 @@ fn audit(query: &Query<'_>) -> Page {
             subject(query, found.position),
         ]);
         table.push(cells).suite = Some(query.measured().name.clone());
-        let category = &(found.position + 1).to_string();
+        let category = &found.position.number().to_string();
         for (column, series) in [(3, "selected"), (4, "affected")] {
             chart.add_last(&table, column, &Place { category, series, ..Place::default() });
         }
@@ -261,7 +261,7 @@ fn of_tests(
     let own = ["test", "effect", "before", "after"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(own).chain(columns));
     let all = audit_results(query);
-    for found in all.iter().filter(|it| positions(query).contains(&it.position)) {
+    for found in all.iter().filter(|it| positions(query).any(|position| position == it.position)) {
         for (test, rest) in found.affected.iter().filter_map(|test| Some((test, rest(test)?))) {
             let [place, commit] = commit_cells(query, found.position);
             let cells = [
@@ -275,7 +275,8 @@ fn of_tests(
             table.push(cells.into_iter().chain(rest));
         }
     }
-    let covered = || all.iter().filter(|it| positions(query).contains(&it.position));
+    let covered =
+        || all.iter().filter(|it| positions(query).any(|position| position == it.position));
     let if_empty = if covered().next().is_none() {
         NOT_AUDITED
     } else if covered().all(|it| it.affected.is_empty()) {

@@ -10,6 +10,7 @@ use crate::report::query::Query;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
+use crate::study::Position;
 
 pub static SUITES: PageSpec = PageSpec::new(
     "suites",
@@ -101,7 +102,7 @@ fn tests(query: &Query<'_>) -> Page {
     ]);
     let suite = query.suite();
     let last =
-        positions(query).rfind(|&at| query.project().revisions[at].built && at < suite.recorded);
+        positions(query).rfind(|&at| query.project().revisions[at].built && at < suite.end());
     let latest = |last| {
         suite
             .tests
@@ -162,7 +163,7 @@ fn size(query: &Query<'_>) -> Page {
             .into_iter()
             .chain([LINES_OF_CODE.column().with_bars(), MAIN_LINES_OF_CODE.column()]),
     );
-    for (position, revision) in query.project().revisions.iter().enumerate().rev() {
+    for (position, revision) in Position::enumerate(&query.project().revisions).rev() {
         let Some(lines) = revision.lines_of_code else { continue };
         let figures =
             [u64::from(lines.main) + u64::from(lines.tests), lines.main.into()].map(Cell::from);

@@ -112,7 +112,8 @@ fn what_a_change_would_select_is_what_the_next_such_change_did() {
     let (method, impact) = on(&study, |query| {
         let series = query.series();
         let mut methods = series.hot_spots.iter().filter(|(location, _)| location.member.is_some());
-        let (location, commits) = methods.find(|(_, commits)| commits[0].0 == position).unwrap();
+        let (location, commits) =
+            methods.find(|(_, commits)| commits[0].0.index() == position).unwrap();
         (location.clone(), commits[0].1)
     });
     assert!(impact.of(Technique::FILE).tests > impact.of(Technique::METHOD).tests);

@@ -58,7 +58,7 @@ impl Ids {
 
 /// Positions are stored as people count them.
 fn position(stored: u32) -> Result<Position> {
-    (stored as Position).checked_sub(1).context("a position is 0")
+    Position::new(stored as usize).previous().context("a position is 0")
 }
 
 /// The projects with their revisions, but without programs and suites.
@@ -117,9 +117,9 @@ fn read_revisions(tables: &Tables<'_>, ids: &mut Ids, projects: &mut [Project]) 
     rows.sort_by_key(|(_, (place, _))| *place);
     for (_, ((project, position), revision)) in rows {
         let earlier = &mut projects[project].revisions;
-        ensure!(position == earlier.len(), "a revision is missing");
+        ensure!(position.index() == earlier.len(), "a revision is missing");
         if let Some(baseline) = revision.baseline {
-            let has_built = earlier.get(baseline).is_some_and(|baseline| baseline.built);
+            let has_built = earlier.get(baseline.index()).is_some_and(|baseline| baseline.built);
             ensure!(has_built, "a baseline is not an earlier built revision");
         }
         earlier.push(revision);

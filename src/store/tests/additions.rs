@@ -1,5 +1,6 @@
 //! The tables, views and indexes that users add to a study.
 
+use crate::study::Position;
 use std::fs;
 use std::path::Path;
 
@@ -47,7 +48,7 @@ fn they_outlast_a_migration_an_append_an_import_and_an_export() {
     assert_has_the_additions(&copy);
 
     let added = study.projects.push_mut(toy::releases("added", 1, 1));
-    Writer::open(&path).unwrap().append(added, 0).unwrap();
+    Writer::open(&path).unwrap().append(added, Position::FIRST).unwrap();
     assert_has_the_additions(&path);
     execute(&path, "VACUUM");
     assert!(open(&path).unwrap() == study);

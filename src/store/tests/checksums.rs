@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::{error_of, execute, frozen_demo, open_fixture, small_study, view_rows};
 use crate::store::checksums::checked_tables;
 use crate::store::{Writer, check_whole, export, open, schema};
-use crate::study::{CompileError, Study, toy};
+use crate::study::{CompileError, Position, Study, toy};
 
 /// What became of the damaged copies of a study.
 #[derive(Debug, Default)]
@@ -77,10 +77,10 @@ fn a_changed_lost_or_added_row_is_noticed_in_every_column_of_every_table() {
     let mut study = small_study();
     let mut imported = open_fixture("format-4").projects.remove(1);
     let suite = &mut imported.suites[0];
-    let ((test, _), reruns) = suite.retries[&0].first_key_value().unwrap();
-    suite.reruns.entry(0).or_default().insert(test.clone(), *reruns);
+    let ((test, _), reruns) = suite.retries[&Position::FIRST].first_key_value().unwrap();
+    suite.reruns.entry(Position::FIRST).or_default().insert(test.clone(), *reruns);
     let error = CompileError { code: "compiler.err.cant.resolve".into(), message: None };
-    suite.errors.set(0, test.clone(), Some(error));
+    suite.errors.set(Position::FIRST, test.clone(), Some(error));
     imported.revisions[0].analysis = Some(std::time::Duration::from_secs(1));
     study.projects.push(imported);
     export(&study, file.path()).unwrap();
@@ -117,9 +117,9 @@ fn no_writer_gives_damage_a_valid_checksum() {
     ] {
         fs::write(file.path(), "").unwrap();
         let mut writer = Writer::open(file.path()).unwrap();
-        writer.append(demo, 0).unwrap();
+        writer.append(demo, Position::FIRST).unwrap();
         execute(file.path(), damage);
-        writer.append(demo, 1).unwrap();
+        writer.append(demo, Position::new(1)).unwrap();
         drop(writer);
         assert!(error_of(open(file.path())).contains("does not match its checksum"), "{damage}");
         assert!(error_of(Writer::open(file.path())).contains("damaged"), "{damage}");
@@ -133,9 +133,9 @@ fn checksums_follow_replaced_rows_removed_projects_and_failed_appends() {
     let mut writer = Writer::open(file.path()).unwrap();
     for project in &study.projects {
         if project.name == "toy" {
-            assert!(error_of(writer.append(project, 2)).contains("gap"));
+            assert!(error_of(writer.append(project, Position::new(2))).contains("gap"));
         }
-        for position in 0..project.revisions.len() {
+        for position in project.positions() {
             writer.append(project, position).unwrap();
             writer.append(project, position).unwrap();
         }

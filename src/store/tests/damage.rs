@@ -182,7 +182,7 @@ fn show(study: &Study) -> bool {
     {
         page_spec.table(&page_spec.queries(&query));
     }
-    for at in 0..query.project().revisions.len() {
+    for at in query.project().positions() {
         let report =
             CommitReport::new(query.project(), query.suite(), at, Technique::FILE, &[].into());
         report

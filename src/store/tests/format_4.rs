@@ -9,7 +9,7 @@ use super::{
 use crate::measure::{BreakageByClass, Series};
 use crate::select::Technique;
 use crate::store::{Additions, Writer, check_whole, open};
-use crate::study::{ReleaseTests, toy};
+use crate::study::{Position, ReleaseTests, toy};
 
 fn version(path: &Path) -> String {
     lines(path, "SELECT '' || user_version FROM pragma_user_version").remove(0)
@@ -38,7 +38,11 @@ fn audits_reruns_and_imports_open_whole() {
     assert_eq!([" file ", " method ", " ci "].map(count), [345, 279, 1]);
     let [collected, imported] = [0, 1].map(|index| &study.projects[index].suites[0]);
     assert_eq!(
-        (collected.audits.len(), collected.reruns[&2].len(), imported.retries[&0].len()),
+        (
+            collected.audits.len(),
+            collected.reruns[&Position::new(2)].len(),
+            imported.retries[&Position::FIRST].len()
+        ),
         (2, 278, 1)
     );
     assert!(study.projects.iter().all(|project| !project.is_for_teaching));
@@ -67,8 +71,11 @@ fn releases_open_whole() {
         ],
         [392, 55, 24]
     );
-    let first =
-        BreakageByClass::of(&tests_by_release[&0], &tests_by_release[&0].cross_runs[&1]).all;
+    let first = BreakageByClass::of(
+        &tests_by_release[&Position::FIRST],
+        &tests_by_release[&Position::FIRST].cross_runs[&Position::new(1)],
+    )
+    .all;
     assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
 }
 
@@ -84,7 +91,7 @@ fn assert_migrates_whole(name: &str, bytes: &[u8]) {
     assert_eq!(version(&path), "5");
     assert!(view_rows(&path) == views, "{name}");
     let added = expected.projects.push_mut(toy::releases("added", 1, 1));
-    writer.append(added, 0).unwrap();
+    writer.append(added, Position::FIRST).unwrap();
     assert!(open(&path).unwrap() == expected, "{name}");
     check_whole(&path).unwrap();
 }
@@ -115,7 +122,9 @@ fn damage_that_can_be_seen_gets_no_checksum() {
     fs::write(file.path(), fixture("format-4-demo")).unwrap();
     execute(file.path(), "UPDATE body SET packed = x'00'");
     let mut writer = Writer::open(file.path()).unwrap();
-    assert!(error_of(writer.append(&toy::releases("added", 1, 1), 0)).contains("damaged"));
+    assert!(
+        error_of(writer.append(&toy::releases("added", 1, 1), Position::FIRST)).contains("damaged")
+    );
     assert_eq!(version(file.path()), "4");
     assert!(error_of(Additions::read(file.path())).contains("damaged"));
 }

@@ -16,7 +16,7 @@ use rusqlite::Connection;
 
 use super::{Writer, export, open, schema};
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{BrokenTestPolicy, Project, Study, toy};
+use crate::study::{BrokenTestPolicy, Position, Project, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {
     let connection = Connection::open(path).unwrap();
@@ -29,11 +29,16 @@ fn derived_selections(study: &Study) -> Vec<String> {
     for project in &study.projects {
         for mut suite in project.suites.clone() {
             suite.keep(BrokenTestPolicy::Throughout);
-            for at in 0..project.revisions.len() {
+            for at in project.positions() {
                 let selection = Selection::of(project, &suite, at, &Ignored::new());
                 for technique in suite.techniques() {
-                    let place =
-                        format!("{} {} {} {}", project.name, suite.name, at + 1, technique.name());
+                    let place = format!(
+                        "{} {} {} {}",
+                        project.name,
+                        suite.name,
+                        at.number(),
+                        technique.name()
+                    );
                     let selected =
                         selection.iter().flat_map(|selection| selection.selected(technique));
                     all.extend(
@@ -53,7 +58,7 @@ fn derived_misses(project: &Project) -> Vec<String> {
         for technique in Technique::BUILT_IN {
             all.extend(found.missed(*technique).map(|it| {
                 let miss_kind = it.miss_kind().map_or("-", |miss_kind| miss_kind.name());
-                format!("{} {} {} {miss_kind}", found.position + 1, technique.name(), it.test)
+                format!("{} {} {} {miss_kind}", found.position.number(), technique.name(), it.test)
             }));
         }
     }
@@ -77,7 +82,7 @@ proptest! {
         for at in 0..first.len() {
             // A writer for each step, as after an interruption.
             let mut writer = Writer::open(&path).unwrap();
-            study.projects.iter().for_each(|project| writer.append(project, at).unwrap());
+            study.projects.iter().for_each(|project| writer.append(project, Position::new(at)).unwrap());
         }
         export(&open(&path).unwrap(), &copy).unwrap();
         for file in [&path, &copy] {
@@ -163,7 +168,7 @@ fn a_project_stays_marked_as_made_for_teaching_until_the_mark_is_taken_off() {
     let mut project = toy::releases("toy", 1, 1);
     for is_for_teaching in [true, false] {
         project.is_for_teaching = is_for_teaching;
-        Writer::open(&path).unwrap().append(&project, 0).unwrap();
+        Writer::open(&path).unwrap().append(&project, Position::FIRST).unwrap();
         assert_eq!(open(&path).unwrap().projects[0].is_for_teaching, is_for_teaching);
     }
 }

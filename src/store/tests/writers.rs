@@ -1,5 +1,6 @@
 //! Writers that are cut short, or get in each other's way.
 
+use crate::study::Position;
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
@@ -27,7 +28,7 @@ fn a_study_appears_with_its_first_revision_and_nothing_else_is_left() {
     fs::write(journal(&path), "of a study that was deleted").unwrap();
     let mut writer = Writer::open(&path).unwrap();
     assert!(error_of(open(&path)).contains("first commit"));
-    writer.append(&small_study().projects[0], 0).unwrap();
+    writer.append(&small_study().projects[0], Position::FIRST).unwrap();
     assert_eq!(open(&path).unwrap().projects[0].revisions.len(), 1);
     drop(writer);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
@@ -92,17 +93,23 @@ fn if_the_lock_file_is_deleted_only_one_writer_goes_on() {
     let delete_lock = || fs::remove_file(folder.path().join("study.db.rtscope-lock")).unwrap();
     let project = &frozen_demo().projects[0];
     let mut first = Writer::open(&path).unwrap();
-    first.append(project, 0).unwrap();
+    first.append(project, Position::FIRST).unwrap();
     delete_lock();
-    first.append(project, 1).unwrap();
+    first.append(project, Position::new(1)).unwrap();
     assert!(error_of(Writer::open(&path)).contains("another rtscope"));
 
     delete_lock();
     let mut second = Writer::open(&path).unwrap();
-    assert!(error_of(first.append(project, 2)).contains("another rtscope has taken it over"));
-    second.append(project, 2).unwrap();
+    assert!(
+        error_of(first.append(project, Position::new(2)))
+            .contains("another rtscope has taken it over")
+    );
+    second.append(project, Position::new(2)).unwrap();
     drop(second);
-    assert!(error_of(first.append(project, 3)).contains("another rtscope has written to it"));
+    assert!(
+        error_of(first.append(project, Position::new(3)))
+            .contains("another rtscope has written to it")
+    );
     assert_eq!(revision_count(&path), 3);
 }
 
@@ -114,7 +121,7 @@ fn a_new_study_never_replaces_one_that_another_writer_has_made_meanwhile() {
     let mut slow = Writer::open(&path).unwrap();
     fs::remove_file(folder.path().join("study.db.rtscope-lock")).unwrap();
     export(&study, &path).unwrap();
-    assert!(error_of(slow.append(&study.projects[1], 0)).contains("another rtscope"));
+    assert!(error_of(slow.append(&study.projects[1], Position::FIRST)).contains("another rtscope"));
     assert!(open(&path).unwrap() == study);
 }
 
@@ -131,7 +138,7 @@ fn without_locks_a_writer_respects_one_on_its_machine_and_takes_over_from_one_el
     let (path, lock) = (folder.path().join("s.db"), folder.path().join("s.db.rtscope-lock"));
     let project = &frozen_demo().projects[0];
     let mut first = open_without_locks(&path).unwrap();
-    first.append(project, 0).unwrap();
+    first.append(project, Position::FIRST).unwrap();
     assert!(error_of(open_without_locks(&path)).contains("another rtscope is writing"));
 
     let mut owner: serde_json::Value = serde_json::from_slice(&fs::read(&lock).unwrap()).unwrap();
@@ -139,10 +146,10 @@ fn without_locks_a_writer_respects_one_on_its_machine_and_takes_over_from_one_el
     fs::write(&lock, owner.to_string()).unwrap();
     let mut handle_of_first = File::options().write(true).open(&path).unwrap();
     let mut second = open_without_locks(&path).unwrap();
-    second.append(project, 1).unwrap();
+    second.append(project, Position::new(1)).unwrap();
     handle_of_first.write_all(b"the rest of a transaction that was under way").unwrap();
-    assert!(error_of(first.append(project, 1)).contains("taken it over"));
+    assert!(error_of(first.append(project, Position::new(1))).contains("taken it over"));
     drop(first);
-    second.append(project, 2).unwrap();
+    second.append(project, Position::new(2)).unwrap();
     assert_eq!(revision_count(&path), 3);
 }

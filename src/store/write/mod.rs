@@ -256,7 +256,7 @@ fn publish(draft: Draft, lock: &mut WriteLock) -> Result<()> {
 fn write_study(connection: &Connection, study: &Study) -> Result<()> {
     let mut rows = Rows { connection, interner: &mut Interner::default() };
     for project in &study.projects {
-        rows.project(project, 0..project.revisions.len())?;
+        rows.project(project, Position::FIRST..project.end())?;
     }
     Ok(())
 }

@@ -86,17 +86,18 @@ impl Rows<'_> {
         }
         let project_id = self.describe_project(project)?;
         let mut revisions = Vec::new();
-        for position in positions.clone() {
+        for position in Position::between(positions.clone()) {
             let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";
             let stored =
-                self.connection.query_row(sql, [project_id, position as i64 + 1], |row| row.get(0));
+                self.connection
+                    .query_row(sql, [project_id, position.number() as i64], |row| row.get(0));
             revisions.push(match stored.optional()? {
                 Some(id) => (position, id),
                 None => (position, self.new_revision(project_id, project, position)?),
             });
         }
         for suite in &project.suites {
-            if positions.start < suite.recorded || !suite.tests_by_release.is_empty() {
+            if positions.start < suite.end() || !suite.tests_by_release.is_empty() {
                 self.suite(project_id, project, suite, &revisions)?;
             }
         }
@@ -112,7 +113,7 @@ impl Rows<'_> {
         revisions: &[(Position, i64)],
     ) -> Result<()> {
         let (suite_id, stored) = self.describe_suite(project_id, project, suite)?;
-        let unstored = stored as usize..suite.recorded;
+        let unstored = Position::new(stored as usize)..suite.end();
         let mut lacking = revisions.to_vec();
         lacking.retain(|(position, _)| unstored.contains(position));
         if let Some((first, _)) = lacking.first() {
@@ -150,12 +151,12 @@ impl Rows<'_> {
             "INSERT INTO revision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             params![
                 project_id,
-                position as u32 + 1,
+                position.number() as u32,
                 revision.id,
                 revision.time,
                 revision.subject,
                 revision.built,
-                revision.baseline.map(|baseline| baseline as u32 + 1),
+                revision.baseline.map(|baseline| baseline.number() as u32),
                 revision.log,
                 revision.lines_of_code.map(|lines| lines.main),
                 revision.lines_of_code.map(|lines| lines.tests),

@@ -30,14 +30,15 @@ impl Rows<'_> {
         let Some(&(first, _)) = revisions.first() else { return Ok(()) };
         let end = first + revisions.len();
         let positions = first..end;
-        let tests = suite.tests.histories().filter(|it| it.events(0..end).next().is_some());
+        let tests =
+            suite.tests.histories().filter(|it| it.events(Position::FIRST..end).next().is_some());
         let ids: Vec<i64> =
             tests.clone().map(|it| self.test(suite_id, it.name())).collect::<Result<_>>()?;
 
         let mut all: Vec<Events<'_>> = revisions.iter().map(|_| Events::default()).collect();
         for (history, &id) in tests.clone().zip(&ids) {
             for (position, ending, differences) in history.differences(positions.clone()) {
-                let events = &mut all[position - first];
+                let events = &mut all[position - first.index()];
                 events.by_ending.entry(ending).or_default().push(id);
                 if !differences.is_empty() {
                     events.differences.push((id, differences));
@@ -53,7 +54,7 @@ impl Rows<'_> {
                 &Ignored::new(),
             )
         };
-        let all_indexed: Vec<IndexedChanges> = positions
+        let all_indexed: Vec<IndexedChanges> = Position::between(positions)
             .filter(|at| project.is_known(suite, *at) && !suite.derived().is_empty())
             .map(indexed)
             .collect();
@@ -63,7 +64,7 @@ impl Rows<'_> {
             if !reasons.is_empty() {
                 let techniques =
                     reasons.iter().map(|found_reason| found_reason.techniques).collect();
-                let events = &mut all[test_at_revision.indexed.position - first];
+                let events = &mut all[test_at_revision.indexed.position - first.index()];
                 events.selected.push((ids[test_at_revision.test_index], techniques));
             }
         });

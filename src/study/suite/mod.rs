@@ -92,6 +92,11 @@ impl Suite {
         }
     }
 
+    /// The first position at which it is not recorded.
+    pub fn end(&self) -> Position {
+        Position::new(self.recorded)
+    }
+
     pub fn imported_from(&self) -> Option<ImportSource> {
         match self.origin {
             SuiteOrigin::Imported(source) => Some(source),
@@ -134,7 +139,7 @@ impl Suite {
     /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
     pub fn keep(&mut self, keep: BrokenTestPolicy) {
         self.dropped = self.tests.cut(|test| match (keep, self.errors.first_event(test)?) {
-            (BrokenTestPolicy::Throughout, _) => Some(0),
+            (BrokenTestPolicy::Throughout, _) => Some(Position::FIRST),
             (BrokenTestPolicy::UntilBroken, broken) => Some(broken + 1),
             (BrokenTestPolicy::Whenever, _) => None,
         });
@@ -161,7 +166,7 @@ pub struct Run {
 impl Run {
     /// Its outcome, and how many of its cases failed.
     pub fn ending(&self) -> (Outcome, u32) {
-        RunRef::of(0, self).ending()
+        RunRef::of(Position::FIRST, self).ending()
     }
 }
 

@@ -9,7 +9,7 @@ impl Suite {
     pub fn rename_tests(&mut self, new_names: &BTreeMap<Name, Name>) {
         let rename = |test: &Name| new_names.get(test).unwrap_or(test).clone();
         let mut tests = RunLog::default();
-        tests.append(&self.tests, 0..Position::MAX, 0, rename);
+        tests.append(&self.tests, Position::FIRST..Position::MAX, 0, rename);
         self.tests = tests;
 
         let mut errors = Vec::new();

@@ -298,17 +298,17 @@ pub fn project(name: &str, history: &[World]) -> Project {
             });
             let version =
                 UnitVersion { unit: Arc::new(unit(class, &mut project)), source_location };
-            project.units.update(at, class_name(index), Some(version));
+            project.units.update(Position::new(at), class_name(index), Some(version));
         }
         for (index, content) in world.resources.iter().enumerate() {
             let state =
                 DependencyState { digest: content.map(|byte| Digest::of([byte])), label: None };
-            suite.states.update(at, resource(index), Some(state));
+            suite.states.update(Position::new(at), resource(index), Some(state));
         }
         for test in 0..world.tests.len() {
             let (name, run) = (test_name(test), run(world, test));
-            if suite.tests.get(at, &name).is_none_or(|record| record.run() != run) {
-                suite.tests.set(at, &name, Some(&run));
+            if suite.tests.get(Position::new(at), &name).is_none_or(|record| record.run() != run) {
+                suite.tests.set(Position::new(at), &name, Some(&run));
             }
         }
     }
@@ -319,7 +319,7 @@ pub fn project(name: &str, history: &[World]) -> Project {
 /// Its records are those of a run of all tests, so an audit has nothing to add to them.
 pub fn audited(name: &str, history: &[World]) -> Project {
     let mut project = project(name, history);
-    let comparable = (0..history.len())
+    let comparable = Position::range(0..history.len())
         .filter(|at| project.revisions[*at].built && project.revisions[*at].baseline.is_some());
     project.suites[0].audits = comparable.map(|at| (at, Audit::default())).collect();
     project

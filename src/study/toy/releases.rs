@@ -65,12 +65,12 @@ pub fn releases(name: &str, count: usize, seed: u64) -> Project {
             for run_result in broken.step_by(2) {
                 *run_result = CrossReleaseResult::Passes;
             }
-            release_tests.cross_runs.insert(target, tried.into());
+            release_tests.cross_runs.insert(Position::new(target), tried.into());
             if source % 2 == 0 {
-                release_tests.repairs.insert(target, repaired.into());
+                release_tests.repairs.insert(Position::new(target), repaired.into());
             }
         }
-        suite.tests_by_release.insert(source, release_tests);
+        suite.tests_by_release.insert(Position::new(source), release_tests);
     }
     project.suites.push(suite);
     project

@@ -28,7 +28,7 @@ impl Dependency {
 pub fn merged(parts: &[&Suite], recorded: usize) -> States {
     let mut events = Vec::new();
     for part in parts {
-        for position in part.states.positions().filter(|position| *position < recorded) {
+        for position in part.states.positions().filter(|position| position.index() < recorded) {
             for (dependency, _) in part.states.events_at(position) {
                 let state = parts.iter().find_map(|part| part.states.get(position, dependency));
                 events.push((position, dependency.clone(), state.cloned()));
@@ -58,7 +58,7 @@ fn disputed(project: &Project, parts: &[&Suite], recorded: usize) -> BTreeSet<De
     let mut disputed = BTreeSet::new();
     for part in parts {
         let mut observed_by_baseline: HashMap<Position, HashSet<DependencyId>> = HashMap::new();
-        for (position, revision) in project.revisions.iter().enumerate().take(recorded) {
+        for (position, revision) in Position::enumerate(&project.revisions).take(recorded) {
             let Some(baseline) = revision.baseline else { continue };
             for dependency in merged.touched(baseline, position) {
                 let Some(key) = part.tests.key(dependency) else { continue };
@@ -108,7 +108,7 @@ impl Copier<'_> {
     fn suite(&self) -> Suite {
         let mut tests = RunLog::default();
         for history in self.part.tests.histories() {
-            for (position, record) in history.events(0..Position::MAX) {
+            for (position, record) in history.events(Position::FIRST..Position::MAX) {
                 let run = record.map(|record| self.run(&record.run()));
                 tests.set(position, history.name(), run.as_ref());
             }

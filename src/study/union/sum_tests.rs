@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use crate::measure::{self, ProjectChanges, Series};
 use crate::select::{Ignored, Selection};
-use crate::study::{Cause, DependencyState, Digest, Project, Suite, Technique, toy};
+use crate::study::{Cause, DependencyState, Digest, Position, Project, Suite, Technique, toy};
 
 const NAMES: [&str; 3] = ["mwt", "rgt", "sgt"];
 
@@ -30,7 +30,7 @@ fn part(name: &str, recorded: &Suite, departure: &Departure) -> Suite {
     let mut part = Suite { name: name.into(), ..recorded.clone() };
     let is_missing = |test: &usize| departure.missing_tests & (1 << test) != 0;
     let missing: BTreeSet<_> = (0..32).filter(is_missing).map(toy::test_name).collect();
-    part.tests.cut(|test| missing.contains(test).then_some(0));
+    part.tests.cut(|test| missing.contains(test).then_some(Position::FIRST));
     for audit in part.audits.values_mut() {
         audit.runs.retain(|test, _| !missing.contains(test));
     }
@@ -39,7 +39,7 @@ fn part(name: &str, recorded: &Suite, departure: &Departure) -> Suite {
         let Some(dependency) = dependencies.get(nth % dependencies.len().max(1)) else { break };
         let state =
             content.map(|byte| DependencyState { digest: Some(Digest::of([byte])), label: None });
-        part.states.set(position % recorded.recorded, (*dependency).clone(), state);
+        part.states.set(Position::new(position % recorded.recorded), (*dependency).clone(), state);
     }
     part
 }
@@ -95,7 +95,7 @@ proptest! {
         let of_parts = Series::along(&ProjectChanges::of(&project), &project, &parts, &ignored);
         prop_assert_eq!(&of_parts.counts, &Series::of(&project, &union, &ignored).counts);
 
-        for position in 0..history.len() {
+        for position in Position::range(0..history.len()) {
             let Some(whole) = Selection::of(&project, &union, position, &ignored) else { continue };
             let mut expected = Explanations::new();
             for part in &parts {

@@ -38,7 +38,7 @@ impl<'a> Navigation<'a> {
         } else {
             detail.position()
         };
-        if let Some(revision) = position.and_then(|position| revisions.get(position)) {
+        if let Some(revision) = position.and_then(|position| revisions.get(position.index())) {
             add_option("commit", revision.short_id());
         }
         let needs = page_spec.map(|page_spec| page_spec.needs);
@@ -54,7 +54,7 @@ impl<'a> Navigation<'a> {
         }
         let releases = Query { detail, ..Query::clone(context) }.slice();
         for (name, position) in [("from", releases.source), ("to", releases.target)] {
-            if let Some(revision) = position.and_then(|position| revisions.get(position)) {
+            if let Some(revision) = position.and_then(|position| revisions.get(position.index())) {
                 add_option(name, revision.short_id());
             }
         }

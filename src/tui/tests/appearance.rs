@@ -1,5 +1,6 @@
 //! What the views look like, at every size and on every kind of study.
 
+use crate::study::Position;
 use ratatui::style::Color;
 
 use super::*;
@@ -82,14 +83,15 @@ fn the_safety_screen_leads_from_a_miss_to_its_commit_and_test() {
     assert!(after("8").contains("not audited"));
     let mut study = frozen_demo();
     let suite = &mut study.projects[0].suites[0];
-    suite.audits.extend((1..20).map(|at| (at, Audit::default())));
-    let (test, run) = suite.tests.at(19).find(|(test, _)| test.ends_with("MoneyTest")).unwrap();
+    suite.audits.extend(Position::range(1..20).map(|at| (at, Audit::default())));
+    let (test, run) =
+        suite.tests.at(Position::new(19)).find(|(test, _)| test.ends_with("MoneyTest")).unwrap();
     let [before, after] = [0, 5].map(|failures| Reruns { runs: 5, failures });
     let audit = Audit {
         runs: [(test.clone(), Run { outcome: Outcome::TimedOut, ..run.run() })].into(),
         rechecks: [(test.clone(), MissRecheck { miss_kind: MissKind::Real, before, after })].into(),
     };
-    suite.audits.insert(19, audit);
+    suite.audits.insert(Position::new(19), audit);
     let app = &mut open(analysed(study), launch_options());
     for (nth, view) in Screen::Safety.views().iter().enumerate() {
         press(app, if nth == 0 { "8" } else { "v" });
@@ -109,7 +111,8 @@ fn a_long_history_shows_the_stretch_around_the_commit() {
     let project = &mut study.projects[0];
     let last = project.revisions[39].clone();
     project.revisions.extend(
-        (40..5000).map(|at| crate::study::Revision { baseline: Some(at - 1), ..last.clone() }),
+        Position::range(40..5000)
+            .map(|at| crate::study::Revision { baseline: Some(at - 1), ..last.clone() }),
     );
     project.suites.truncate(1);
     project.suites[0].recorded = 5000;

@@ -1,5 +1,6 @@
 //! The share of tests that each commit selects, a column a commit.
 
+use crate::study::Position;
 use std::ops::Range;
 
 use ratatui::layout::Rect;
@@ -11,7 +12,7 @@ use crate::measure::Series;
 use crate::measure::statistics::mean;
 use crate::report::{Tone, share_scale};
 use crate::select::Technique;
-use crate::study::Position;
+
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Target, row_of};
 
@@ -70,12 +71,12 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         tracks.saturating_mul(each).saturating_add(1).min(room)
     }
 
-    fn commits_by_column(&self, width: usize) -> Vec<Range<Position>> {
+    fn commits_by_column(&self, width: usize) -> Vec<Range<usize>> {
         let commits = self.context.project().revisions.len();
         if self.is_whole || commits <= FEW * width {
             return items_by_column(commits, width);
         }
-        let first = self.context.position().saturating_sub(width / 2).min(commits - width);
+        let first = self.context.position().index().saturating_sub(width / 2).min(commits - width);
         (first..first + width).map(|position| position..position + 1).collect()
     }
 
@@ -97,13 +98,16 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         self.draw_axis(canvas, row_of(area, shown as u16 * height), margin, &columns);
 
         let series = self.context.series();
-        let selected_tests = |position: &Position| {
-            series.at(*position, self.context.technique()).map(|counts| counts.selected.tests)
+        let selected_tests = |position: &usize| {
+            series
+                .at(Position::new(*position), self.context.technique())
+                .map(|counts| counts.selected.tests)
         };
         for (x, commits) in (area.x + margin as u16..).zip(&columns) {
             // Of the commits that share a column, a click goes to the one that selects most.
             if let Some(position) = commits.clone().rev().max_by_key(selected_tests) {
-                canvas.target(Rect { x, width: 1, ..area }, Target::Commit(position));
+                canvas
+                    .target(Rect { x, width: 1, ..area }, Target::Commit(Position::new(position)));
             }
         }
     }
@@ -119,7 +123,7 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         area: Rect,
         track: &Track<'_>,
         margin: usize,
-        columns: &[Range<Position>],
+        columns: &[Range<usize>],
     ) {
         let context = self.context;
         let accent = canvas.theme.of(context.suite_name(track.suite)).accent();
@@ -137,7 +141,7 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
             for (commits, symbol) in columns.iter().zip(&symbols) {
                 line.push(match symbol {
                     ColumnSymbol::Bar(eighths) => {
-                        let is_cursor = commits.contains(&context.position());
+                        let is_cursor = commits.contains(&context.position().index());
                         let style = if is_cursor { canvas.theme.tone(Tone::Plain) } else { accent };
                         Span::styled(upright_bar_symbol(*eighths, level), style)
                     }
@@ -157,9 +161,9 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         canvas: &mut Canvas<'_>,
         area: Rect,
         margin: usize,
-        columns: &[Range<Position>],
+        columns: &[Range<usize>],
     ) {
-        let position = self.context.position();
+        let position = self.context.position().index();
         let Some(cursor_column) = columns.iter().position(|commits| commits.contains(&position))
         else {
             return;
@@ -215,10 +219,11 @@ enum ColumnSymbol {
 fn column_symbol(
     series: &Series,
     technique: Technique,
-    commits: Range<Position>,
+    commits: Range<usize>,
     rows: u16,
 ) -> ColumnSymbol {
-    let counts: Vec<_> = commits.clone().filter_map(|at| series.at(at, technique)).collect();
+    let counts: Vec<_> =
+        commits.clone().filter_map(|at| series.at(Position::new(at), technique)).collect();
     let shares: Vec<f64> = counts.iter().filter_map(|counts| counts.ratio_pct()).collect();
     let share =
         if commits.len() > FEW { mean(&shares) } else { shares.iter().copied().reduce(f64::max) };

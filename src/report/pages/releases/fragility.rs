@@ -12,6 +12,7 @@ use crate::report::screen::Screen;
 use crate::report::table::column::{Column, Unit};
 use crate::report::table::{Cell, Table};
 use crate::study::CrossReleaseResult;
+use crate::study::Position;
 use crate::text;
 
 pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
@@ -183,7 +184,8 @@ fn fragility(query: &Query<'_>) -> Page {
     }
 
     let twin = published::twin(query.suite()).filter(|_| query.shows_published);
-    let is_wanted = |end: Option<usize>, name: &str| end.is_none_or(|at| label(query, at) == name);
+    let is_wanted =
+        |end: Option<Position>, name: &str| end.is_none_or(|at| label(query, at) == name);
     for it in published::FIGURES
         .iter()
         .filter(|it| Some(&*it.project) == twin && it.measure == "fragility_pct")

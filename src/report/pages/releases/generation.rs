@@ -77,8 +77,13 @@ pub fn version(query: &Query<'_>, position: Position) -> Cell {
 /// For an axis or a title. A commit goes by its place, as its id is long and says nothing.
 pub fn label(query: &Query<'_>, position: Position) -> String {
     match query.project().is_of_releases() {
-        true => query.project().revisions.get(position).map(|it| it.id.clone()).unwrap_or_default(),
-        false => format!("#{}", position + 1),
+        true => query
+            .project()
+            .revisions
+            .get(position.index())
+            .map(|it| it.id.clone())
+            .unwrap_or_default(),
+        false => format!("#{}", position.number()),
     }
 }
 

@@ -96,7 +96,9 @@ fn at_same_commit(query: &Query<'_>, mut cell: Cell) -> Cell {
 /// "the last commit", or "commit 12".
 fn commit_shown(query: &Query<'_>) -> String {
     match query.last() {
-        Some(position) if query.detail.position().is_some() => format!("commit {}", position + 1),
+        Some(position) if query.detail.position().is_some() => {
+            format!("commit {}", position.number())
+        }
         _ => "the last commit".into(),
     }
 }
@@ -104,7 +106,7 @@ fn commit_shown(query: &Query<'_>) -> String {
 /// Names the commit in the title, unless it is simply the last.
 fn title_at(query: &Query<'_>, title: String) -> String {
     match query.detail.position() {
-        Some(asked) => format!("{title} at commit {}", query.last().unwrap_or(asked) + 1),
+        Some(asked) => format!("{title} at commit {}", query.last().unwrap_or(asked).number()),
         None => title,
     }
 }

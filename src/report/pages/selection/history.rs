@@ -55,7 +55,7 @@ const SELECTED_TIME: &str = "The latest durations of the selected tests, summed.
 /// The commit's place and id, which lead to it.
 pub fn commit_cells(query: &Query<'_>, position: Position) -> [Cell; 2] {
     [
-        Cell::from(position + 1).to(Link::commit(position)),
+        Cell::from(position.number()).to(Link::commit(position)),
         (&query.project().revisions[position]).into(),
     ]
 }
@@ -69,10 +69,10 @@ pub fn subject(query: &Query<'_>, position: Position) -> Cell {
 }
 
 /// The revisions that a table covers.
-pub fn positions(query: &Query<'_>) -> std::ops::Range<Position> {
+pub fn positions(query: &Query<'_>) -> impl DoubleEndedIterator<Item = Position> + use<> {
     match query.detail {
-        Detail::Commit(position) => position..position + 1,
-        _ => 0..query.project().revisions.len(),
+        Detail::Commit(position) => Position::between(position..position + 1),
+        _ => Position::between(Position::FIRST..query.project().end()),
     }
 }
 
@@ -126,7 +126,7 @@ fn commits(query: &Query<'_>) -> Page {
                 let link = Link::commit(position).suite(suite).technique(technique);
                 let row = push_row!(
                     table,
-                    Cell::from(position + 1).to(link),
+                    Cell::from(position.number()).to(link),
                     revision,
                     name,
                     technique.name(),
@@ -143,7 +143,7 @@ fn commits(query: &Query<'_>) -> Page {
                 row.suite = Some(name.into());
                 let place = Place {
                     panel: name,
-                    category: &(position + 1).to_string(),
+                    category: &position.number().to_string(),
                     series: technique.name(),
                 };
                 chart.add_last(&table, table.columns.len() - 2, &place);
@@ -172,8 +172,8 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
         Column::text("main_change"),
         Column::text("subject"),
     ]));
-    let all =
-        (0..series.available.len()).map(|position| (position, series.at(position, technique)));
+    let all = Position::range(0..series.available.len())
+        .map(|position| (position, series.at(position, technique)));
     for (position, counts) in all.filter(|(_, it)| wanted(it.as_ref())) {
         let selected = counts.map(|counts| counts.selected);
         let time = selected.and_then(|amount| amount.time_ms);
@@ -246,7 +246,8 @@ fn test_history(query: &Query<'_>) -> Page {
     let mut table = Table::of(commit_columns().into_iter().chain(flags).chain(rest));
     let (series, suite) = (query.series(), query.suite());
     let (mut present, mut times) = (0, vec![0; query.techniques.len()]);
-    for position in (0..suite.recorded).filter(|at| series.available[*at].is_some()) {
+    for position in Position::range(0..suite.recorded).filter(|at| series.available[*at].is_some())
+    {
         let Some(run) = suite.tests.get(position, test) else { continue };
         present += 1;
         let run = Some(run).filter(|run| run.since == position);

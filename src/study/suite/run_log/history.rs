@@ -35,7 +35,7 @@ impl EncodedHistory {
 
     /// How many events lie before that position.
     pub fn before(&self, position: Position) -> usize {
-        self.events.partition_point(|event| (event.position as Position) < position)
+        self.events.partition_point(|event| event.position() < position)
     }
 
     pub fn truncate(&mut self, events: usize) {
@@ -45,7 +45,7 @@ impl EncodedHistory {
 
     pub fn close(&mut self, position: Position, ending: u32) {
         let end = self.observation_ids.len() as u32;
-        self.events.push(Event { position: position as u32, ending, end });
+        self.events.push(Event { position: position.index() as u32, ending, end });
     }
 
     /// Sets the event at one position. The later events are logged anew, as each is stored as a
@@ -113,7 +113,7 @@ impl<'a> TestHistory<'a> {
     /// The position of the nth event, or one that is never reached if there is no such event.
     #[inline]
     pub fn position(self, nth: usize) -> Position {
-        self.log.events.get(nth).map_or(Position::MAX, |event| event.position as Position)
+        self.log.events.get(nth).map_or(Position::MAX, |event| event.position())
     }
 
     /// The run of the nth event. `None` if the test ceases to be there with that event.
@@ -122,7 +122,7 @@ impl<'a> TestHistory<'a> {
         let Event { position, end, .. } = self.log.events[nth];
         let observation_ids = &self.log.observation_ids[..end as usize];
         Some(RunRef::logged(
-            position as Position,
+            Position::new(position as usize),
             self.ending(nth)?,
             self.dictionary,
             observation_ids,
@@ -137,8 +137,7 @@ impl<'a> TestHistory<'a> {
     /// Its latest run, if it is there at that position.
     pub fn at(self, position: Position) -> Option<RunRef<'a>> {
         // Most questions are about the end.
-        let is_after_all =
-            self.log.events.last().is_some_and(|it| it.position as Position <= position);
+        let is_after_all = self.log.events.last().is_some_and(|it| it.position() <= position);
         let events = if is_after_all { self.log.events.len() } else { self.events_until(position) };
         self.nth(events.checked_sub(1)?)
     }
@@ -152,7 +151,7 @@ impl<'a> TestHistory<'a> {
         self,
         positions: Range<Position>,
     ) -> impl Iterator<Item = (Position, Option<RunRef<'a>>)> {
-        let event = move |nth: usize| (self.log.events[nth].position as Position, self.nth(nth));
+        let event = move |nth: usize| (self.log.events[nth].position(), self.nth(nth));
         self.indexes(positions).map(event)
     }
 
@@ -169,7 +168,7 @@ impl<'a> TestHistory<'a> {
             let Event { position, end, .. } = self.log.events[nth];
             let start = nth.checked_sub(1).map_or(0, |before| self.log.events[before].end);
             let observation_ids = &self.log.observation_ids[start as usize..end as usize];
-            (position as Position, self.ending(nth), observation_ids)
+            (Position::new(position as usize), self.ending(nth), observation_ids)
         })
     }
 
@@ -181,7 +180,7 @@ impl<'a> TestHistory<'a> {
         (self.log.before(first + 1).saturating_sub(1)..self.log.events.len()).filter_map(
             move |nth| {
                 let next = self.log.events.get(nth + 1);
-                let end = next.map_or(Position::MAX, |event| event.position as Position);
+                let end = next.map_or(Position::MAX, |event| event.position());
                 self.nth(nth).map(|record| (record.since..end, record))
             },
         )
@@ -245,5 +244,12 @@ impl<'a> Cursor<'a> {
     /// Every observation of the present trace, in no particular order.
     pub fn all(&self) -> impl Iterator<Item = ObservationRef<'a>> {
         self.keys.iter().filter_map(|key| self.get(*key))
+    }
+}
+
+impl Event {
+    #[inline]
+    pub fn position(&self) -> Position {
+        Position::new(self.position as usize)
     }
 }

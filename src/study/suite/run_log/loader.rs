@@ -60,7 +60,7 @@ impl Loader {
         let ending = ending.map_or(GONE, |ending| self.dictionary.add_ending(ending));
         for test in tests {
             let log = &mut self.logs[test];
-            let is_later = log.events.last().is_none_or(|it| (it.position as Position) < position);
+            let is_later = log.events.last().is_none_or(|it| it.position() < position);
             ensure!(is_later, "a test has two runs at one revision");
             log.close(position, ending);
         }

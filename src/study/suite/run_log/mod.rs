@@ -64,7 +64,7 @@ impl RunLog {
 
     /// The last position at which any test ran or ceased to be there.
     pub fn last_position(&self) -> Option<Position> {
-        self.logs.iter().filter_map(|log| Some(log.events.last()?.position as Position)).max()
+        self.logs.iter().filter_map(|log| Some(log.events.last()?.position())).max()
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -149,7 +149,7 @@ impl RunLog {
         &mut self,
         other: &Self,
         positions: std::ops::Range<Position>,
-        offset: Position,
+        offset: usize,
         rename: impl Fn(&Name) -> Name,
     ) {
         let (ending_shift, observation_id_shift) =
@@ -218,7 +218,10 @@ impl RunLog {
 impl PartialEq for RunLog {
     fn eq(&self, other: &Self) -> bool {
         let events = |history: TestHistory<'_>| -> Vec<(Position, Option<Run>)> {
-            history.events(0..Position::MAX).map(|(at, it)| (at, it.map(RunRef::run))).collect()
+            history
+                .events(Position::FIRST..Position::MAX)
+                .map(|(at, it)| (at, it.map(RunRef::run)))
+                .collect()
         };
         self.names().eq(other.names())
             && self.histories().map(events).eq(other.histories().map(events))

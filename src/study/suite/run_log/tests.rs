@@ -30,15 +30,15 @@ fn both() -> impl Strategy<Value = (RunLog, Timeline<Name, Run>)> {
     prop::collection::vec(event, 0..30).prop_map(|events| {
         let (mut records, mut plain) = (RunLog::default(), Timeline::default());
         for (position, test, run) in events {
-            records.set(position, &toy::test_name(test), run.as_ref());
-            plain.set(position, toy::test_name(test), run);
+            records.set(Position::new(position), &toy::test_name(test), run.as_ref());
+            plain.set(Position::new(position), toy::test_name(test), run);
         }
         (records, plain)
     })
 }
 
 fn assert_alike(records: &RunLog, plain: &Timeline<Name, Run>) {
-    for position in 0..2 * POSITIONS {
+    for position in Position::range(0..2 * POSITIONS) {
         let mut found = Vec::new();
         records.each_trace(position, |test, record, cursor| {
             let run = record.run();
@@ -56,7 +56,7 @@ fn assert_alike(records: &RunLog, plain: &Timeline<Name, Run>) {
             found.push((test.clone(), run));
         });
         let expected = plain.at(position).map(|(test, run)| (test.clone(), run.clone()));
-        assert_eq!(found, expected.collect::<Vec<_>>(), "at {position}");
+        assert_eq!(found, expected.collect::<Vec<_>>(), "at {position:?}");
     }
 }
 
@@ -74,8 +74,8 @@ proptest! {
         (later, plain_later) in both(),
         from in 0..POSITIONS,
     ) {
-        records.append(&later, from..POSITIONS, POSITIONS - from, Name::clone);
-        plain.append(&plain_later, from, POSITIONS - from);
+        records.append(&later, Position::new(from)..Position::new(POSITIONS), POSITIONS - from, Name::clone);
+        plain.append(&plain_later, Position::new(from), POSITIONS - from);
         assert_alike(&records, &plain);
     }
 

@@ -84,7 +84,7 @@ fn draw_commit_line(report: &CommitReport<'_>, canvas: &mut Canvas<'_>, area: Re
     let revision = report.revision();
     let project = text::cut_end(&report.project.name, MAX_PROJECT_WIDTH);
     let position =
-        format!("{project} {}/{}  ", report.position + 1, report.project.revisions.len());
+        format!("{project} {}/{}  ", report.position.number(), report.project.revisions.len());
     let mut line = Line::from(canvas.span(Tone::Strong, position));
     line.push_span(canvas.span(Tone::Quiet, format!("{}  ", revision.short_id())));
     if let Some(date) = report::date(revision) {

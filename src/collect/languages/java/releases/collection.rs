@@ -77,8 +77,8 @@ pub fn extend(
     }
     progress.expect(revisions.len());
     let mut study = ReleaseStudy { tools, writer, apis: HashMap::new() };
-    for (position, revision) in revisions.iter().enumerate() {
-        if position == project.revisions.len() {
+    for (position, revision) in Position::enumerate(&revisions) {
+        if position == project.end() {
             project.revisions.push(Revision { baseline: project.last_built(), ..revision.clone() });
         }
         let began = Instant::now();
@@ -265,7 +265,7 @@ fn is_written_for(spec: &SuiteSpec, revisions: &[Revision], position: Position) 
     };
     let first =
         revisions.iter().position(fits).context("its written_at is none of the releases")?;
-    Ok(first == position)
+    Ok(first == position.index())
 }
 
 /// The words about one suite in the line of progress for a release.

@@ -47,8 +47,55 @@ jobs:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
 
+  wheel:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, architecture: x64 }
+          - { os: macos-latest, target: aarch64-apple-darwin, architecture: arm64 }
+          - { os: macos-latest, target: x86_64-apple-darwin, architecture: x64 }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, architecture: x64 }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          architecture: ${{ matrix.architecture }}
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          rust-toolchain: stable
+          # On Linux, this builds against glibc 2.28, which the older systems of clusters have.
+          manylinux: "2_28"
+          args: --release --out dist
+      - name: Install the wheel, and read the built-in sample
+        run: |
+          python -m pip install --no-index --find-links dist rtscope
+          rtscope report ratios --sample
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.target }}
+          path: dist/*.whl
+
+  sdist:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: PyO3/maturin-action@v1
+        with:
+          command: sdist
+          rust-toolchain: stable
+          args: --out dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: sdist
+          path: dist/*.tar.gz
+
   publish:
-    needs: build
+    needs: [build, wheel, sdist]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -56,7 +103,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.whl > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz *.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

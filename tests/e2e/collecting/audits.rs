@@ -7,7 +7,7 @@ use crate::support::{ScratchFolder, assert_says, columns, joined, stderr_of};
 #[ignore = "needs a JDK and Maven"]
 fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
     let scratch = ScratchFolder::new();
-    // What lies outside the tree is not seen.
+    // The build copies a file out of the checkout, where the recorder does not see who reads it.
     let collect = quick_build(&scratch, r#"cp mode.txt "$OUTSIDE/mode""#);
     let run = |more: &[&str]| {
         stderr_of(scratch.command(&joined(&collect, more)).env("OUTSIDE", scratch.path("")), 0)
@@ -61,7 +61,8 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
             "2 VictimTest passed failed order-dependent"
         ]
     );
-    // Affected: those three, the new test and RunnerTest. `file` adds both other users of A.
+    // Five tests are affected: those three, the new test and RunnerTest. `file` also selects the
+    // two other users of A.
     assert_eq!(
         columns(
             &scratch.table(&["report", "audit"]),

@@ -25,6 +25,7 @@ fn a_batch_goes_on_past_a_project_that_fails_and_resumes() {
         last = 2
         settings.c.tests = 'tests.txt'",
     );
+    // The second time, the batch resumes and finds nothing new to collect.
     for _ in 0..2 {
         let said = scratch.refused(&["batch", "plans/all.toml"], 1);
         assert_says(&said, "JAVA_HOME_3");
@@ -71,7 +72,8 @@ fn a_package_of_the_demo_gives_the_same_selections_in_an_empty_folder() {
     scratch.commit("Keep this to ourselves");
     scratch.run(&["export", "--package", "-o", "package"]);
 
-    let (other, selections) = (ScratchFolder::new(), scratch.run(&["select"]));
+    let selections = scratch.run(&["select"]);
+    let other = ScratchFolder::new();
     fs::rename(scratch.path("package"), other.path("package")).unwrap();
     let home = scratch.path("").display().to_string();
     drop(scratch);

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::Command;
 
 use crate::support::c::program;
@@ -14,33 +15,47 @@ use crate::support::{ScratchFolder, assert_says, stderr_of};
 const ACCEPTED: [&str; 2] = ["Basic bWU6aHVudGVyMg==", "Basic aHVudGVyMjo="];
 const QUERY: &str = "?token=hunter2";
 
-/// Serves the sandbox's repository as plain files, to those with credentials. Returns its address.
+/// Serves the repository as plain files on a free local port, and returns the address.
 fn serve(scratch: &ScratchFolder) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, root) = (listener.local_addr().unwrap(), scratch.path("subject/.git"));
+    let address = listener.local_addr().unwrap();
+    let repository = scratch.path("subject/.git");
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let request = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-            let target = request.split(' ').nth(1).unwrap_or_default().replace(QUERY, "");
-            let name = target.split(['?', '&']).next().unwrap().strip_prefix("/tally.git/");
-            let is_allowed =
-                request.contains(QUERY) || ACCEPTED.iter().any(|it| request.contains(it));
-            let (status, body) = match name.map(|name| fs::read(root.join(name))) {
-                _ if !is_allowed => ("401 No\r\nWWW-Authenticate: Basic realm=\"a\"", Vec::new()),
-                Some(Ok(body)) => ("200 OK", body),
-                _ => ("404 No", Vec::new()),
-            };
-            let head = format!(
-                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
-                body.len()
-            );
-            let _ = stream.write_all(&[head.as_bytes(), &body].concat());
+            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            // git may have hung up already.
+            let _ = stream.write_all(&respond(&request.join("\n"), &repository));
         }
     });
     address.to_string()
 }
 
+/// Answers a request for a file of `/tally.git`, if it carries the credentials.
+fn respond(request: &str, repository: &Path) -> Vec<u8> {
+    let is_allowed =
+        request.contains(QUERY) || ACCEPTED.iter().any(|header| request.contains(header));
+    if !is_allowed {
+        return response("401 No\r\nWWW-Authenticate: Basic realm=\"a\"", b"");
+    }
+    let target = request.split(' ').nth(1).unwrap_or_default().replace(QUERY, "");
+    let path = target.split(['?', '&']).next().unwrap();
+    if let Some(name) = path.strip_prefix("/tally.git/")
+        && let Ok(body) = fs::read(repository.join(name))
+    {
+        return response("200 OK", &body);
+    }
+    response("404 No", b"")
+}
+
+fn response(status: &str, body: &[u8]) -> Vec<u8> {
+    let length = body.len();
+    let head =
+        format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n");
+    [head.as_bytes(), body].concat()
+}
+
+/// Commits a C program that prints `value`, and prepares the repository to be served as files.
 fn commit(scratch: &ScratchFolder, value: &str) {
     scratch.write("c.toml", "c.tests = 'list'");
     scratch.write("subject/list", "< /dev/null\n");
@@ -49,7 +64,7 @@ fn commit(scratch: &ScratchFolder, value: &str) {
     scratch.git(&["update-server-info"]);
 }
 
-/// With a cache of its own, and none of the user's settings for git.
+/// The command that runs rtscope with a cache of its own, and none of the user's settings for git.
 fn command(scratch: &ScratchFolder, arguments: &[&str]) -> Command {
     let mut command = scratch.command(arguments);
     command.env("RTSCOPE_CACHE", scratch.path("cache")).env("no_proxy", "127.0.0.1");
@@ -58,6 +73,7 @@ fn command(scratch: &ScratchFolder, arguments: &[&str]) -> Command {
     command
 }
 
+/// Runs rtscope and returns its messages, which must not show the password.
 #[track_caller]
 fn said_without_secret(scratch: &ScratchFolder, arguments: &[&str], status: i32) -> String {
     let said = stderr_of(&mut command(scratch, arguments), status);
@@ -143,6 +159,6 @@ fn git_takes_the_generated_tests_but_not_the_settings_beside_them() {
         "rtscope-tests/subject/rgt/src/ATest.java\n"
     );
     assert_absent(&scratch.path("subject/.git"), &["hunter2"]);
-    let recipe = scratch.path("subject/rtscope-tests/subject/_collected.toml");
-    assert_eq!(recipe.metadata().unwrap().permissions().mode() & 0o077, 0);
+    let saved_settings = scratch.path("subject/rtscope-tests/subject/_collected.toml");
+    assert_eq!(saved_settings.metadata().unwrap().permissions().mode() & 0o077, 0);
 }

@@ -19,12 +19,13 @@ fn commit_value(scratch: &ScratchFolder, value: &str) {
     scratch.commit(&format!("Return {value}"));
 }
 
+/// The subjects of the commits in the study. Those of `commit_value` are shortened to the value.
 fn subjects(scratch: &ScratchFolder) -> Vec<String> {
     let commits = scratch.table(&["report", "commits", "--technique", "file"]);
     commits.iter().map(|row| row["subject"].replace("Return ", "")).collect()
 }
 
-fn url(scratch: &ScratchFolder) -> String {
+fn repository_url(scratch: &ScratchFolder) -> String {
     format!("file://{}", scratch.path("subject").display())
 }
 
@@ -41,7 +42,7 @@ fn what_is_wrong_with_the_repository_is_said_plainly_and_no_study_is_left() {
     commit_value(&scratch, "2");
     assert_says(&refusal(&["subject"]), "no pom.xml");
     assert_says(&refusal(&["subject", "--until", "v9"]), "no commit \"v9\"");
-    scratch.git(&["clone", "--quiet", "--depth=1", &url(&scratch), "../shallow"]);
+    scratch.git(&["clone", "--quiet", "--depth=1", &repository_url(&scratch), "../shallow"]);
     assert_says(&refusal(&["shallow", "--last", "2"]), "git fetch --unshallow");
     scratch.write("list", "HEAD~1\nHEAD~7\n");
     assert_says(&refusal(&["subject", "--revisions", "list"]), "line 2");
@@ -95,7 +96,9 @@ fn after_an_interruption_the_same_command_resumes() {
     for signal in ["INT", "KILL"] {
         let scratch = ScratchFolder::new();
         let collect = plain_build(&scratch);
-        ["1", "2", "2 /* same */", "4"].iter().for_each(|value| commit_value(&scratch, value));
+        for value in ["1", "2", "2 /* same */", "4"] {
+            commit_value(&scratch, value);
+        }
         let mut child = scratch.command(&collect).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
         assert!(lines.any(|line| line.starts_with("2/4") && line.ends_with("left")));
@@ -107,7 +110,8 @@ fn after_an_interruption_the_same_command_resumes() {
         let resumed = scratch.messages(&collect);
         assert!(resumed.contains("4/4") && !resumed.contains("2/4"), "{resumed}");
         assert_eq!(subjects(&scratch), ["1", "2", "2 /* same */", "4"]);
-        assert_eq!([3, 4].map(|at| scratch.selected(at, "file", &[])), [words(""), words("ATest")]);
+        assert_eq!(scratch.selected(3, "file", &[]), words(""));
+        assert_eq!(scratch.selected(4, "file", &[]), words("ATest"));
     }
 }
 
@@ -115,8 +119,9 @@ fn after_an_interruption_the_same_command_resumes() {
 #[ignore = "needs a JDK and Maven"]
 fn new_commits_at_a_url_are_added_without_a_gap_and_a_rewritten_history_is_refused() {
     let scratch = ScratchFolder::new();
-    let (url, [_, _, flag, settings]) = (url(&scratch), plain_build(&scratch));
-    let collect = ["collect", &url, flag, settings, "--last", "1"];
+    let url = repository_url(&scratch);
+    plain_build(&scratch);
+    let collect = ["collect", &url, "--config", "plain.toml", "--last", "1"];
     commit_value(&scratch, "1");
     commit_value(&scratch, "2");
     scratch.run(&collect);
@@ -146,7 +151,8 @@ fn first_parents_are_followed_with_or_without_their_merges() {
 
     scratch.run(&collect);
     assert_eq!(subjects(&scratch), ["1", "Merge", "Nothing"]);
-    assert_eq!([2, 3].map(|at| scratch.selected(at, "file", &[])), [words("ATest"), words("")]);
+    assert_eq!(scratch.selected(2, "file", &[]), words("ATest"));
+    assert_eq!(scratch.selected(3, "file", &[]), words(""));
     fs::remove_file(scratch.path("rtscope.db")).unwrap();
     scratch.run(&joined(&collect, &["--no-merges"]));
     assert_eq!(subjects(&scratch), ["1", "Nothing"]);
@@ -199,8 +205,8 @@ fn other_settings_are_named_and_need_force_and_an_audit_can_come_later() {
 fn text_that_is_not_utf_8_and_a_very_long_name_are_no_obstacle() {
     let scratch = ScratchFolder::new();
     let collect = quick_build(&scratch, "");
-    let (package, class) =
-        (vec!["p".repeat(200); 4].join("."), format!("{}Test", "Long".repeat(55)));
+    let package = vec!["p".repeat(200); 4].join(".");
+    let class = format!("{}Test", "Long".repeat(55));
     scratch.write(
         &format!("subject/test/{class}.java"),
         format!(

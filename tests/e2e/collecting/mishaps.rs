@@ -1,16 +1,19 @@
-//! Kills and full disks: the study opens, and ends as if nothing had happened.
+//! After a kill or a full disk the study still opens, and the collection ends as if nothing had
+//! happened.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::java::{quick_build, write_class, write_test};
-use crate::support::{ScratchFolder, assert_says, in_project, joined, stderr_of, stored_results};
+use crate::support::{ScratchFolder, assert_says, joined, stderr_of, stored_results};
 
+/// The least number of collections that are killed.
 const KILLS: usize = 24;
 
+/// Makes four commits, of which the third does not build.
 fn commit_history(scratch: &ScratchFolder) {
     for name in ["A", "B"] {
         write_class(scratch, name, "1");
@@ -23,23 +26,35 @@ fn commit_history(scratch: &ScratchFolder) {
     }
 }
 
-/// With a cache of its own, whose name marks every process that it starts.
+/// The command that runs rtscope with a cache of its own. Every process that it starts inherits the
+/// variable that names this cache, and can be found by that.
 fn collector(scratch: &ScratchFolder, arguments: &[&str]) -> Command {
     let mut command = scratch.command(arguments);
     command.env("RTSCOPE_CACHE", scratch.path("cache")).stdout(Stdio::null());
     command
 }
 
-/// Each with its name.
-fn processes(scratch: &ScratchFolder) -> Vec<(Pid, String)> {
+/// A process is one that a `collector` of this test started, directly or not.
+struct Process {
+    id: Pid,
+    name: String,
+}
+
+fn processes(scratch: &ScratchFolder) -> Vec<Process> {
     let mark = format!("RTSCOPE_CACHE={}", scratch.path("cache").display());
-    let marked = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let variables = fs::read(entry.path().join("environ")).ok()?;
-        variables.split(|byte| *byte == 0).find(|it| *it == mark.as_bytes())?;
-        Some((pid, fs::read_to_string(entry.path().join("comm")).ok()?.trim().into()))
-    });
-    marked.collect()
+    let mut marked = Vec::new();
+    for entry in fs::read_dir("/proc").unwrap().flatten() {
+        // Not every entry is a process, and a process may end while it is read.
+        if let Ok(id) = entry.file_name().to_string_lossy().parse()
+            && let Some(id) = Pid::from_raw(id)
+            && let Ok(variables) = fs::read(entry.path().join("environ"))
+            && variables.split(|byte| *byte == 0).any(|variable| variable == mark.as_bytes())
+            && let Ok(name) = fs::read_to_string(entry.path().join("comm"))
+        {
+            marked.push(Process { id, name: name.trim().into() });
+        }
+    }
+    marked
 }
 
 #[track_caller]
@@ -51,6 +66,25 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// Waits until the time has passed or the child has ended.
+fn let_run(child: &mut Child, time: Duration) {
+    let end = Instant::now() + time;
+    wait_until("the moment", || Instant::now() > end || child.try_wait().unwrap().is_some());
+}
+
+/// Kills the collection's JVMs and compilers, as the system does when memory runs out.
+fn kill_jvms(scratch: &ScratchFolder) {
+    for process in processes(scratch) {
+        if process.name.starts_with("java") {
+            // It may have ended by itself in the meantime.
+            let _ = kill_process(process.id, Signal::KILL);
+        }
+    }
+}
+
+/// Collects the same history again and again, and kills each run at a random moment. Whenever the
+/// runs together have finished the study, it must equal that of an unbroken run, and they start
+/// afresh. The last run is left alone.
 #[test]
 #[ignore = "needs a JDK and Maven"]
 fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
@@ -59,41 +93,32 @@ fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
     let collect = joined(&quick_build(&scratch, ""), &["--verify"]);
     let began = Instant::now();
     scratch.run(&joined(&collect, &["--study", "unbroken.db"]));
-    let (whole, expected) = (began.elapsed(), stored_results(&scratch, "unbroken.db"));
+    let unbroken_time = began.elapsed();
+    let expected = stored_results(&scratch, "unbroken.db");
 
     let mut random = fastrand::Rng::with_seed(9);
-    let (mut kills, mut opened) = (0, 0);
+    let mut kills = 0;
+    let mut studies_opened = 0;
     loop {
         let mut child = collector(&scratch, &collect).stderr(Stdio::null()).spawn().unwrap();
-        // On a machine that has got busier, all those kills may have come before the first commit.
-        let is_disturbed = kills < KILLS || opened < 3;
-        let whole = if kills < KILLS { whole } else { 3 * whole };
+        // If the machine has got busier, all those kills may have come before the first commit was
+        // stored. Then the kills go on, at later moments.
+        let is_disturbed = kills < KILLS || studies_opened < 3;
+        let run_time = if kills < KILLS { unbroken_time } else { 3 * unbroken_time };
         if is_disturbed {
-            let moment = Instant::now() + whole.mul_f64(random.f64().powi(2) / 2.0);
-            wait_until("the moment", || {
-                Instant::now() > moment || child.try_wait().unwrap().is_some()
-            });
-            // Every third time, as if memory had run out.
-            let victims =
-                processes(&scratch).into_iter().filter(|(_, name)| name.starts_with("java"));
-            match kills % 3 {
-                2 => victims.for_each(|(pid, _)| _ = kill_process(pid, Signal::KILL)),
-                _ => child.kill().unwrap(),
-            }
+            let_run(&mut child, run_time.mul_f64(random.f64().powi(2) / 2.0));
             if kills % 3 == 2 {
-                // Time enough to store what the kill did, if it were taken for the commit's doing.
-                let moment = Instant::now() + whole / 3;
-                wait_until("the moment", || {
-                    Instant::now() > moment || child.try_wait().unwrap().is_some()
-                });
-                child.kill().unwrap();
+                kill_jvms(&scratch);
+                // If rtscope blamed the commit for that, it now has time to store the wrong result.
+                let_run(&mut child, run_time / 3);
             }
+            child.kill().unwrap();
         }
         let is_done = child.wait().unwrap().success();
         wait_until("all children to end", || processes(&scratch).is_empty());
         if scratch.path("rtscope.db").exists() {
             scratch.run(&["check"]);
-            opened += 1;
+            studies_opened += 1;
         }
         if is_done {
             assert_eq!(stored_results(&scratch, "rtscope.db"), expected);
@@ -106,8 +131,9 @@ fn after_kills_at_seeded_moments_a_collection_ends_as_an_unbroken_one() {
         kills += 1;
     }
     assert_eq!(fs::read_dir(scratch.path("cache/scratch")).unwrap().count(), 0);
-    let beside = fs::read_dir(scratch.path("")).unwrap().map(|it| it.unwrap().file_name());
-    assert_eq!(beside.filter(|name| name.to_string_lossy().starts_with("rtscope.db")).count(), 1);
+    // No journal or lock file is left beside the study.
+    let names = fs::read_dir(scratch.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().starts_with("rtscope.db")).count(), 1);
 }
 
 #[test]
@@ -122,7 +148,7 @@ fn a_second_writer_is_refused_and_a_kill_takes_even_grandchildren_along() {
     let collect = ["collect", "subject", "--config", "slow.toml"];
     let mut child = collector(&scratch, &collect).spawn().unwrap();
     wait_until("the build", || {
-        processes(&scratch).iter().filter(|it| it.1 == "sleep").count() == 2
+        processes(&scratch).iter().filter(|process| process.name == "sleep").count() == 2
     });
     assert_says(&scratch.refused(&collect, 1), "another rtscope is writing");
     assert_says(&scratch.refused(&["report", "commits"], 1), "not finished the first commit");
@@ -131,18 +157,18 @@ fn a_second_writer_is_refused_and_a_kill_takes_even_grandchildren_along() {
     wait_until("all children to end", || processes(&scratch).is_empty());
 }
 
-/// Runs a script, in which `$0` is rtscope, with some folders mounted otherwise.
+/// The command that runs a shell script, in which `$0` is rtscope, under these mount options of
+/// bubblewrap.
 fn with_mounts(scratch: &ScratchFolder, mounts: &[&str], script: &str) -> Command {
     let plain = scratch.command(&[]);
     let mut command = Command::new("bwrap");
-    command
-        .args(["--dev-bind", "/", "/"])
-        .args(mounts)
-        .args(["sh", "-c", script])
-        .arg(plain.get_program());
-    command
-        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
-        .current_dir(scratch.path(""));
+    command.args(["--dev-bind", "/", "/"]).args(mounts);
+    command.args(["sh", "-c", script]).arg(plain.get_program()).current_dir(scratch.path(""));
+    for (name, value) in plain.get_envs() {
+        if let Some(value) = value {
+            command.env(name, value);
+        }
+    }
     command
 }
 
@@ -179,7 +205,7 @@ fn a_full_disk_stops_a_collection_and_spoils_nothing() {
     stderr_of(&mut with_mounts(&scratch, &mounts, &script), 0);
     let refusals = scratch.read("refusals");
     let names_the_cause =
-        |line: &&str| ["is full", "No space left"].iter().any(|it| line.contains(it));
+        |line: &&str| ["is full", "No space left"].iter().any(|cause| line.contains(cause));
     assert_eq!(refusals.lines().filter(names_the_cause).count(), 4, "{refusals}");
     assert_eq!(stored_results(&scratch, "resumed.db"), stored_results(&scratch, "unbroken.db"));
 }
@@ -187,8 +213,7 @@ fn a_full_disk_stops_a_collection_and_spoils_nothing() {
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_study_opens_where_nothing_can_be_written() {
-    let scratch = ScratchFolder::new();
-    fs::copy(in_project("sample-data/demo.db"), scratch.path("rtscope.db")).unwrap();
+    let scratch = ScratchFolder::with_demo_study();
     let folder = scratch.path("").display().to_string();
     let script = r#"! touch probe && "$0" check && "$0" why --commit 2"#;
     let errors = stderr_of(&mut with_mounts(&scratch, &["--ro-bind", &folder, &folder], script), 0);

@@ -3,7 +3,8 @@
 use crate::support::java::{quick_build, write_class, write_test};
 use crate::support::{ScratchFolder, assert_says, joined, stored_results};
 
-/// The third and the fourth commit do not build, and at the sixth a test's file changes.
+/// Makes six commits. The third and the fourth do not build, and the sixth changes a file that a
+/// test reads.
 fn commit_history(scratch: &ScratchFolder) {
     for name in ["A", "B"] {
         write_class(scratch, name, "1");

@@ -7,11 +7,18 @@ use std::process::Command;
 
 use crate::support::demo::commit_demo;
 use crate::support::java::{quick_build, write_class, write_test};
-use crate::support::{ScratchFolder, assert_says, columns, joined, rows, words};
+use crate::support::{ScratchFolder, assert_says, columns, joined, rows, stdout_of, words};
 
+/// Every file in the scratch folder, with its content.
 fn files(scratch: &ScratchFolder) -> BTreeMap<PathBuf, Vec<u8>> {
-    let all = walkdir::WalkDir::new(scratch.path("")).into_iter().map(Result::unwrap);
-    all.filter_map(|it| Some((it.path().to_owned(), fs::read(it.path()).ok()?))).collect()
+    let mut files = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(scratch.path("")) {
+        let path = entry.unwrap().into_path();
+        if let Ok(content) = fs::read(&path) {
+            files.insert(path, content);
+        }
+    }
+    files
 }
 
 #[test]
@@ -24,11 +31,7 @@ fn edits_select_their_tests_and_those_that_last_failed_and_nothing_is_written() 
         write_test(&scratch, &format!("{name}Test"), &format!("{name}.get();"));
     }
     write_test(&scratch, "FailingTest", "assertEquals(2, Idle.get());");
-    write_test(
-        &scratch,
-        "ReaderTest",
-        r#"Files.exists(Paths.get("new é.txt"));"#.replace('é', "\\u00e9").as_str(),
-    );
+    write_test(&scratch, "ReaderTest", r#"Files.exists(Paths.get("new \u00e9.txt"));"#);
     write_test(&scratch, "IgnoredFileTest", r#"Files.exists(Paths.get("local.txt"));"#);
     scratch.write("subject/test/TestHelper.java", "public class TestHelper {}");
     scratch.write("subject/.gitignore", "local.txt\n");
@@ -75,10 +78,7 @@ fn maven_runs_exactly_the_tests_that_are_printed_for_it() {
     let scratch = ScratchFolder::new();
     commit_demo(&scratch, 2);
     let inside = |arguments: &[&str]| {
-        let output =
-            scratch.command(arguments).current_dir(scratch.path("subject")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        stdout_of(scratch.command(arguments).current_dir(scratch.path("subject")))
     };
     inside(&["collect", ".", "--until", "HEAD~1"]);
     scratch.git(&["reset", "--quiet", "HEAD~1"]);

@@ -7,6 +7,7 @@ use crate::support::{ScratchFolder, assert_says, joined, split, words};
 
 const DEMO: [&str; 4] = ["--project", "demo", "--suite", "mwt"];
 
+/// Adds the options that choose the demo's own suite in the built-in sample.
 fn on_demo<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
     joined(arguments, &DEMO)
 }
@@ -59,8 +60,7 @@ fn the_sample_is_named_when_it_stands_in_and_never_when_a_study_was_named() {
 fn check_and_select_never_answer_for_the_sample_unless_it_is_named() {
     let scratch = ScratchFolder::new();
     for command in ["check", "check --strict", "select", "select --commit 29430bb4 --maven"] {
-        let words: Vec<&str> = command.split(' ').collect();
-        assert_says(&scratch.refused(&words, 1), "there is no rtscope.db here");
+        assert_says(&scratch.refused(&split(command), 1), "there is no rtscope.db here");
     }
     assert_says(&scratch.run(&["check", "--project", "demo"]), "demo");
     assert_says(

@@ -13,9 +13,9 @@ fn a_chart_has_the_values_of_its_table() {
     for row in scratch.table(&["report", "overview"]) {
         assert_says(&svg, &format!("\n{:.1}\n", row["pooled_ratio_pct"].parse::<f64>().unwrap()));
     }
-    ["Pooled ratio", "pooled ratio (%)", "project", "sgt"]
-        .iter()
-        .for_each(|label| assert_says(&svg, label));
+    for label in ["Pooled ratio", "pooled ratio (%)", "project", "sgt"] {
+        assert_says(&svg, label);
+    }
     assert_says(&scratch.refused(&["plot", "ratios", "-o", "a.svg"], 1), "--force");
 
     scratch.run(&["plot", "two-suites", "--suite", "sgt,mwt", "-o", "b.PNG"]);
@@ -24,7 +24,7 @@ fn a_chart_has_the_values_of_its_table() {
 }
 
 #[test]
-fn a_question_that_does_not_fit_is_refused_with_the_cure() {
+fn a_question_that_does_not_fit_is_refused_with_advice() {
     let scratch = ScratchFolder::with_demo_study();
     for (command, status, expected) in [
         ("report ratio", 2, "ratios"),
@@ -44,13 +44,14 @@ fn a_question_that_does_not_fit_is_refused_with_the_cure() {
 }
 
 #[test]
-fn the_demo_s_known_changes_fall_into_the_three_cases() {
+fn the_demos_known_changes_fall_into_the_three_cases() {
     let scratch = ScratchFolder::with_demo_study();
     let empty =
         scratch.table(&["report", "empty-commits", "--suite", "mwt", "--technique", "method"]);
     let case =
         |position: &str| &*empty.iter().find(|row| row["position"] == position).unwrap()["case"];
-    // A README; a comment, a local's name; a method that nothing calls.
+    // Commit 10 edits a README, 3 a comment, 6 the name of a local variable, and 33 a method that
+    // nothing calls.
     assert_eq!(["10", "3", "6"].map(case), ["no_code", "same_behaviour", "same_behaviour"]);
     assert_eq!(case("33"), "unreached");
     let blind = scratch.table(&["report", "blind-spots", "--suite", "mwt"]);
@@ -66,19 +67,23 @@ fn the_demo_s_known_changes_fall_into_the_three_cases() {
 
 #[test]
 #[ignore = "needs pdflatex with booktabs"]
-fn a_bundle_s_index_leads_to_every_file_and_its_latex_compiles() {
+fn a_bundles_index_leads_to_every_file_and_its_latex_compiles() {
     let scratch = ScratchFolder::with_demo_study();
     scratch.run(&["bundle", "--published", "--no-png", "-o", "out"]);
     let index = scratch.read("out/index.html");
-    let links = index.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
-    let mut linked: Vec<_> = links
-        .filter(|link| link.contains('/'))
-        .map(|link| scratch.path("out").join(link))
-        .collect();
-    let folders =
-        ["out/tables", "out/figures"].map(|folder| fs::read_dir(scratch.path(folder)).unwrap());
-    let mut present: Vec<_> =
-        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    let mut linked = Vec::new();
+    for rest in index.split("href=\"").skip(1) {
+        let link = rest.split('"').next().unwrap();
+        if link.contains('/') {
+            linked.push(scratch.path("out").join(link));
+        }
+    }
+    let mut present = Vec::new();
+    for folder in ["out/tables", "out/figures"] {
+        for entry in fs::read_dir(scratch.path(folder)).unwrap() {
+            present.push(entry.unwrap().path());
+        }
+    }
     linked.sort();
     present.sort();
     assert_eq!(linked, present);
@@ -87,7 +92,8 @@ fn a_bundle_s_index_leads_to_every_file_and_its_latex_compiles() {
         scratch.table(&["report", "ratios", "--published"])
     );
 
-    // Also the tables that name the subject's classes and methods, and quote its commits.
+    // These tables must compile too. They name the project's classes and methods, and quote its
+    // commits.
     let more = ["hot-methods", "blind-spots", "pairs", "provenance", "findings"]
         .map(|name| format!("\\fitted{{\\input{{tables/{name}}}}}\n\n"));
     let document = scratch.read("out/tables.tex");

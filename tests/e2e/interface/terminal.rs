@@ -8,13 +8,16 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::support::java::{quick_build, write_class, write_test};
-use crate::support::{ScratchFolder, assert_says, in_project, joined};
+use crate::support::{ScratchFolder, assert_says, joined};
 
+/// A session is one run of the explorer in a pseudo-terminal, with an emulator that shows its screen.
 struct Session {
     child: Box<dyn Child + Send + Sync>,
     terminal: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
+    /// The emulator, which a thread feeds with the explorer's output.
     parser: Arc<Mutex<vt100::Parser>>,
+    /// The terminal's modes before the explorer started, which it must restore.
     modes_before: String,
     scratch: ScratchFolder,
 }
@@ -28,10 +31,12 @@ fn cells(count: u16) -> std::num::NonZeroU16 {
 }
 
 impl Session {
+    /// Starts the explorer on the built-in sample.
     fn open(variables: &[(&str, &str)]) -> Self {
         Self::in_folder(ScratchFolder::new(), "", variables)
     }
 
+    /// Starts the explorer on an 80 by 24 terminal, and waits for its first screen.
     fn in_folder(scratch: ScratchFolder, options: &str, variables: &[(&str, &str)]) -> Self {
         let pair = native_pty_system().openpty(size(24, 80)).unwrap();
         let modes_before = format!("{:?}", pair.master.get_termios());
@@ -40,9 +45,12 @@ impl Session {
         command.args(options.split_whitespace());
         command.env_remove("NO_COLOR");
         command.env("XDG_CONFIG_HOME", scratch.path("settings"));
-        variables.iter().for_each(|(name, value)| command.env(name, value));
+        for (name, value) in variables {
+            command.env(name, value);
+        }
         let parser = Arc::new(Mutex::new(vt100::Parser::new(cells(24), cells(80), 0)));
-        let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), parser.clone());
+        let mut output = pair.master.try_clone_reader().unwrap();
+        let shared = parser.clone();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut bytes) {
@@ -61,6 +69,7 @@ impl Session {
         session
     }
 
+    /// Waits until the screen meets a condition. `what` names it if the wait fails.
     #[track_caller]
     fn wait(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
         let start = Instant::now();
@@ -124,9 +133,9 @@ fn one_key_leads_to_the_headline_and_two_more_save_it_without_replacing_a_file()
     session.wait_for("Measured, 3 projects");
     session.press("e\r");
     session.wait_for("Saved headline-2.svg");
-    let read = |name| std::fs::read_to_string(session.scratch.path(name)).unwrap();
-    assert_eq!(read("headline.svg"), "mine");
-    assert_says(&read("headline-2.svg"), "the same 3 projects");
+
+    assert_eq!(session.scratch.read("headline.svg"), "mine");
+    assert_says(&session.scratch.read("headline-2.svg"), "the same 3 projects");
 }
 
 #[test]
@@ -138,8 +147,7 @@ fn options_open_the_explorer_at_a_finding() {
         ("--screen compare --suite sgt,rgt --technique method", "sgt against rgt, method"),
         ("--screen Coverage --suite mwt+rgt", "› mwt+rgt"),
     ] {
-        let scratch = ScratchFolder::new();
-        std::fs::copy(in_project("sample-data/demo.db"), scratch.path("rtscope.db")).unwrap();
+        let scratch = ScratchFolder::with_demo_study();
         Session::in_folder(scratch, options, &[]).wait_for(expected);
     }
 }

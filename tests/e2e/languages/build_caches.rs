@@ -23,7 +23,8 @@ fn maven_3_9() -> &'static Path {
     })
 }
 
-/// Stands in for a Develocity server or a remote cache. It counts connections, and knows nothing.
+/// A server stands in for Develocity or a remote cache. It counts connections, and answers each
+/// with "not found".
 struct Server {
     url: String,
     connections: Arc<AtomicUsize>,
@@ -62,7 +63,7 @@ fn pom(group: &str, name: &str, rest: &str) -> String {
     )
 }
 
-/// A class in `module`, and a test of it that fails.
+/// Writes a class in `module`, and a test of it that fails.
 fn write_sources(scratch: &ScratchFolder, module: &str) {
     scratch.write(&format!("{module}/src/main/java/A.java"), "public class A {}");
     scratch.write(
@@ -71,15 +72,19 @@ fn write_sources(scratch: &ScratchFolder, module: &str) {
     );
 }
 
-/// Two commits with equal code, so that a cache would answer for the second.
+/// Makes two commits with equal code, so that a cache would answer for the second.
 fn commit_twice(scratch: &ScratchFolder) {
     scratch.commit("Begin");
     scratch.write("subject/README.md", "Read me.");
     scratch.commit("Add a README");
 }
 
-fn maven_project_with(scratch: &ScratchFolder, extension: [&str; 3], options: &str) {
-    let [group, name, version] = extension;
+/// Commits a Maven project that loads an extension, given by its coordinates, and has these options
+/// in `.mvn/maven.config`.
+fn commit_maven_project(scratch: &ScratchFolder, extension: &str, options: &str) {
+    let [group, name, version] = extension.split(':').collect::<Vec<_>>()[..] else {
+        panic!("{extension} is not group:name:version");
+    };
     scratch.write(
         "subject/pom.xml",
         pom("demo", "demo", &format!("<dependencies>{JUNIT}</dependencies>")),
@@ -97,7 +102,7 @@ fn maven_project_with(scratch: &ScratchFolder, extension: [&str; 3], options: &s
 }
 
 /// The settings of a `build.command`, whose classes lie in `main` and `test`.
-fn command_settings(command: &str, [main, test]: [&str; 2]) -> String {
+fn command_settings(command: &str, main: &str, test: &str) -> String {
     format!(
         "[build]\ncommand = '''{command}'''\nclasses = ['{main}']\ntest_classes = ['{test}']\n\
          class_path = ['{}/*.jar']",
@@ -107,14 +112,15 @@ fn command_settings(command: &str, [main, test]: [&str; 2]) -> String {
 
 /// Collects into the study `name`, and checks that the failing test was found at the last commit.
 fn collect(scratch: &ScratchFolder, name: &str, settings: &str) {
-    let (config, study) = (format!("{name}.toml"), format!("{name}.db"));
+    let config = format!("{name}.toml");
+    let study = format!("{name}.db");
     scratch.write(&config, settings);
     scratch.run(&["collect", "subject", "--config", &config, "--study", &study]);
     let tests = scratch.table(&["report", "tests", "--study", &study]);
     assert_eq!(columns(&tests, "test outcome"), ["BadTest failed"]);
 }
 
-/// With rtscope's own Maven build, and with a command that runs Maven.
+/// Collects once with rtscope's own Maven build, and once with a `build.command` that runs Maven.
 fn collect_both_ways_with_maven(scratch: &ScratchFolder) {
     let maven = maven_3_9().display();
     collect(scratch, "own", &format!("[maven]\ncommand = '{maven}'"));
@@ -122,19 +128,18 @@ fn collect_both_ways_with_maven(scratch: &ScratchFolder) {
     collect(
         scratch,
         "command",
-        &command_settings(&command, ["target/classes", "target/test-classes"]),
+        &command_settings(&command, "target/classes", "target/test-classes"),
     );
 }
 
-/// What the user's own build prints, which must fail for its failing test.
-fn users_failing_build(scratch: &ScratchFolder, program: &Path, arguments: &[&str]) -> String {
+/// Runs the user's own build, which must run the failing test and so fail.
+fn assert_users_build_fails(scratch: &ScratchFolder, program: &Path, arguments: &[&str]) {
     let mut build = Command::new(program);
     build.args(arguments).current_dir(scratch.path("subject")).env("LC_ALL", "C.UTF-8");
     let output = build.output().unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(!output.status.success(), "{printed}");
     assert_says(&printed, "BadTest");
-    printed
 }
 
 fn is_empty(folder: &Path) -> bool {
@@ -144,10 +149,11 @@ fn is_empty(folder: &Path) -> bool {
 #[test]
 #[ignore = "needs a JDK and Maven"]
 fn mavens_build_cache_is_neither_written_nor_read() {
-    let (scratch, cache) = (ScratchFolder::new(), tempfile::tempdir().unwrap());
-    maven_project_with(
+    let scratch = ScratchFolder::new();
+    let cache = tempfile::tempdir().unwrap();
+    commit_maven_project(
         &scratch,
-        ["org.apache.maven.extensions", "maven-build-cache-extension", "1.2.3"],
+        "org.apache.maven.extensions:maven-build-cache-extension:1.2.3",
         &format!(
             "-Dmaven.build.cache.location={}\n-Dmaven.build.cache.enabled=true\n",
             cache.path().display()
@@ -155,7 +161,7 @@ fn mavens_build_cache_is_neither_written_nor_read() {
     );
     collect_both_ways_with_maven(&scratch);
     assert!(is_empty(cache.path()));
-    users_failing_build(&scratch, maven_3_9(), &["-B", "test"]);
+    assert_users_build_fails(&scratch, maven_3_9(), &["-B", "test"]);
 
     // The user fills the cache. An answer from it would hide the tests from us.
     let mut maven = Command::new(maven_3_9());
@@ -168,9 +174,12 @@ fn mavens_build_cache_is_neither_written_nor_read() {
     assert_eq!(columns(&selected, "test"), ["BadTest"]);
 }
 
-fn check_develocity_for_maven(extension: &str, version: &str, prefix: &str) {
-    let (scratch, server, storage) =
-        (ScratchFolder::new(), Server::start(), tempfile::tempdir().unwrap());
+/// A collection leaves the server and the storage alone, although the user's own build reaches the
+/// server. The names of the extension's properties start with `prefix`.
+fn check_develocity_for_maven(extension: &str, prefix: &str) {
+    let scratch = ScratchFolder::new();
+    let server = Server::start();
+    let storage = tempfile::tempdir().unwrap();
     let options = [
         "enabled=true".into(),
         format!("url={}", server.url),
@@ -180,23 +189,26 @@ fn check_develocity_for_maven(extension: &str, version: &str, prefix: &str) {
     let mut options: String = options.map(|option| format!("-D{prefix}.{option}\n")).concat();
     options += "-Dscan=true\n-Dgradle.scan.uploadInBackground=false\n";
     options += "-Ddevelocity.scan.uploadInBackground=false\n";
-    maven_project_with(&scratch, ["com.gradle", extension, version], &options);
+    commit_maven_project(&scratch, extension, &options);
     collect_both_ways_with_maven(&scratch);
     assert!(!server.was_contacted() && !storage.path().join("build-cache").exists());
-    users_failing_build(&scratch, maven_3_9(), &["-B", "clean", "test"]);
+    assert_users_build_fails(&scratch, maven_3_9(), &["-B", "clean", "test"]);
     assert!(server.was_contacted());
 }
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
 fn develocity_for_maven_neither_caches_nor_publishes() {
-    check_develocity_for_maven("develocity-maven-extension", "1.23.2", "develocity");
+    check_develocity_for_maven("com.gradle:develocity-maven-extension:1.23.2", "develocity");
 }
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
 fn gradle_enterprise_for_maven_neither_caches_nor_publishes() {
-    check_develocity_for_maven("gradle-enterprise-maven-extension", "1.20.1", "gradle.enterprise");
+    check_develocity_for_maven(
+        "com.gradle:gradle-enterprise-maven-extension:1.20.1",
+        "gradle.enterprise",
+    );
 }
 
 #[test]
@@ -228,7 +240,7 @@ fn what_a_build_installs_stays_out_of_the_local_repository() {
     collect(
         &scratch,
         "command",
-        &command_settings(&command, ["*/target/classes", "shop/target/test-classes"]),
+        &command_settings(&command, "*/target/classes", "shop/target/test-classes"),
     );
     let repository = std::env::home_dir().unwrap().join(".m2/repository");
     assert!(repository.join("junit").exists() && !repository.join(group).exists());
@@ -237,8 +249,9 @@ fn what_a_build_installs_stays_out_of_the_local_repository() {
 #[test]
 #[ignore = "needs a JDK, Maven and Gradle"]
 fn gradle_neither_caches_nor_publishes_a_scan() {
-    let (scratch, server, cache) =
-        (ScratchFolder::new(), Server::start(), tempfile::tempdir().unwrap());
+    let scratch = ScratchFolder::new();
+    let server = Server::start();
+    let cache = tempfile::tempdir().unwrap();
     let plugins = Path::new(env!("CARGO_TARGET_TMPDIR")).join("develocity");
     fetch("com.gradle:develocity-gradle-plugin:3.19.2", &plugins);
     scratch.write(
@@ -272,9 +285,10 @@ fn gradle_neither_caches_nor_publishes_a_scan() {
 
     collect(&scratch, "own", "[gradle]\nargs = ['--build-cache', '--scan']");
     assert!(!server.was_contacted() && is_empty(cache.path()));
-    let classes = ["build/classes/java/main", "build/classes/java/test"];
-    collect(&scratch, "command", &command_settings("gradle --build-cache testClasses", classes));
+    let command = "gradle --build-cache testClasses";
+    let settings = command_settings(command, "build/classes/java/main", "build/classes/java/test");
+    collect(&scratch, "command", &settings);
     assert!(!server.was_contacted() && is_empty(cache.path()));
-    users_failing_build(&scratch, Path::new("gradle"), &["--no-daemon", "test"]);
+    assert_users_build_fails(&scratch, Path::new("gradle"), &["--no-daemon", "test"]);
     assert!(server.was_contacted() && !is_empty(cache.path()));
 }

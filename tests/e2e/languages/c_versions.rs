@@ -1,4 +1,4 @@
-//! A C program whose versions are folders, and the experiment on its pool.
+//! A C program whose versions are folders, and the experiment on its pool of tests.
 
 use crate::support::{ScratchFolder, assert_says, columns, joined, words};
 
@@ -18,19 +18,21 @@ int main(int count, char **arguments) {
 }
 "#;
 
-fn write_version(scratch: &ScratchFolder, folder: &str, (old, new): (&str, &str)) {
+/// Writes the program into a folder, with the text `old` replaced by `new`.
+fn write_version(scratch: &ScratchFolder, folder: &str, old: &str, new: &str) {
+    let header = "#define POSITIVE \"positive\"\n";
     scratch.write(&format!("{folder}/sign.c"), SIGN.replace(old, new));
-    scratch
-        .write(&format!("{folder}/words.h"), "#define POSITIVE \"positive\"\n".replace(old, new));
+    scratch.write(&format!("{folder}/words.h"), header.replace(old, new));
 }
 
-/// Tests 1 and 2 read a positive number, 4 another, and 5 none.
+/// Writes the base, three versions and the list of tests. Tests 1 and 2 read a positive number,
+/// test 4 reads zero, and test 5 finds no number.
 fn subject() -> ScratchFolder {
     let scratch = ScratchFolder::new();
-    write_version(&scratch, "sign", ("", ""));
-    write_version(&scratch, "versions/v1", ("\"positive\"", "\"plus\""));
-    write_version(&scratch, "versions/v2", ("x > 0", "x > 1"));
-    write_version(&scratch, "versions/v10", ("return 2", "return 3"));
+    write_version(&scratch, "sign", "", "");
+    write_version(&scratch, "versions/v1", "\"positive\"", "\"plus\"");
+    write_version(&scratch, "versions/v2", "x > 0", "x > 1");
+    write_version(&scratch, "versions/v10", "return 2", "return 3");
     for (name, text) in [("one", "1"), ("two words", "2"), ("zero", "0"), ("none", "")] {
         scratch.write(&format!("in/{name}"), text);
     }
@@ -103,10 +105,10 @@ fn suites_are_drawn_from_the_pool() {
 fn a_study_grows_by_new_versions_and_notices_edited_ones() {
     let scratch = subject();
     scratch.run(&COLLECT);
-    write_version(&scratch, "versions/v3", ("return 0;", "return 0"));
+    write_version(&scratch, "versions/v3", "return 0;", "return 0");
     scratch.run(&COLLECT);
     assert_says(&scratch.run(&["why", "--commit", "v3"]), "sign.c:12:");
-    write_version(&scratch, "versions/v1", ("", ""));
+    write_version(&scratch, "versions/v1", "", "");
     assert_says(&scratch.refused(&COLLECT, 1), "has changed or gone since it was collected");
 }
 

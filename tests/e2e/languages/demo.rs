@@ -1,33 +1,37 @@
 //! The demo project, against answers that were worked out without rtscope.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crate::support::demo::commit_demo;
 use crate::support::{ScratchFolder, assert_says, in_project, rows, simple_name, words};
 
+/// Checks the study in the scratch folder against tests/fixtures/demo-expected.csv.
 fn check(scratch: &ScratchFolder) {
-    let expected =
+    let answers =
         rows(&fs::read_to_string(in_project("tests/fixtures/demo-expected.csv")).unwrap());
     let commits = scratch.table(&["report", "commits", "--technique", "file"]);
     let selections = scratch.table(&["select"]);
-    assert_eq!(commits.len(), expected.len());
-    for (commit, expected) in commits.iter().zip(&expected) {
+    assert_eq!(commits.len(), answers.len());
+    for (commit, expected) in commits.iter().zip(&answers) {
         let position = &expected["position"];
         assert_eq!(commit["built"], expected["built"], "commit {position}");
         for technique in ["file", "method"] {
-            let here = selections
-                .iter()
-                .filter(|row| row["commit"] == commit["commit"] && row["technique"] == technique);
-            let selected: std::collections::BTreeSet<_> =
-                here.map(|row| simple_name(&row["test"])).collect();
+            let mut selected = BTreeSet::new();
+            for row in &selections {
+                if row["commit"] == commit["commit"] && row["technique"] == technique {
+                    selected.insert(simple_name(&row["test"]));
+                }
+            }
             assert_eq!(selected, words(&expected[technique]), "{technique} at commit {position}");
         }
-        let tests = scratch.table(&["report", "tests", "--commit", position]);
-        let failing = tests.iter().filter(|row| row["outcome"] != "passed");
-        assert!(
-            failing.map(|row| simple_name(&row["test"])).eq(words(&expected["failing"])),
-            "commit {position}"
-        );
+        let mut failing = BTreeSet::new();
+        for row in scratch.table(&["report", "tests", "--commit", position]) {
+            if row["outcome"] != "passed" {
+                failing.insert(simple_name(&row["test"]));
+            }
+        }
+        assert_eq!(failing, words(&expected["failing"]), "commit {position}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::support::{ScratchFolder, assert_says, columns, in_project, joined, words};
 
-/// The values of `libraries` and `cluster_ratio`.
+/// The values of the measures `libraries` and `cluster_ratio`, in that order.
 fn figures(scratch: &ScratchFolder, more: &[&str]) -> [String; 2] {
     let rows = scratch.table(&joined(&["report", "measures", "--technique", "file"], more));
     let value = |name| rows.iter().find(|row| row["measure"] == name).unwrap()["value"].clone();
@@ -70,7 +70,8 @@ fn python_counts_the_libraries_that_tests_use_and_groups_tests_of_different_file
 
 #[test]
 fn the_stored_python_sample_uses_no_library() {
-    let (scratch, study) = (ScratchFolder::new(), in_project("sample-data/cachetools.db"));
+    let scratch = ScratchFolder::new();
+    let study = in_project("sample-data/cachetools.db");
     for suite in ["mwt", "rgt", "sgt"] {
         let chosen = ["--study", study.to_str().unwrap(), "--suite", suite];
         assert_eq!(figures(&scratch, &chosen)[0], "0");

@@ -105,8 +105,8 @@ macro_rules! folder_tests {
 
 folder_tests!(changes, #[ignore = "needs a JDK and Maven"]
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable branches
-    broken_build child_jvm class_appears class_deleted code_as_data constant cosmetic coverage
-    default_method endings enum_constants field_hidden field_initial_value fields_reordered
+    broken_build child_jvm class_appears class_deleted code_as_data constant control_flow cosmetic
+    coverage default_method endings enum_constants field_hidden field_initial_value fields_reordered
     file_attributes files handlers_and_locks jdk_override jdk_registries jvm_globals
     lambda_renumbered lazy_cache library library_rebuilt member_added member_looked_up
     methods_reordered moved object_methods overrides own_class_loader resource resource_loaders

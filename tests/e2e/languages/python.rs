@@ -5,6 +5,7 @@ use crate::support::{ScratchFolder, assert_says, columns, stderr_of, words};
 const STOCK: &str =
     "def clamp(count: int) -> int:\n    if count < 0:\n        return 0\n    return count\n";
 
+/// Commits a small package with its tests. `test_order` depends on the seed of Python's hashes.
 fn shop() -> ScratchFolder {
     let scratch = ScratchFolder::new();
     scratch.write("subject/shop/__init__.py", "");
@@ -71,7 +72,7 @@ fn pynguin_gives_a_random_and_a_search_based_suite() {
 
 #[test]
 #[ignore = "needs Python, and pip's index"]
-fn reruns_find_a_test_that_leans_on_hashes_and_edits_print_node_ids() {
+fn reruns_find_a_test_that_depends_on_hashes_and_edits_print_node_ids() {
     let scratch = shop();
     scratch.run(&["collect", "subject", "--reruns", "8"]);
     assert_eq!(
@@ -84,7 +85,7 @@ fn reruns_find_a_test_that_leans_on_hashes_and_edits_print_node_ids() {
     scratch.write("subject/.venv/pyvenv.cfg", "");
     scratch.write("subject/.venv/test_of_a_library.py", "def test_foreign():\n    pass\n");
     let printed = scratch.run(&["select", "--working-tree", "--technique", "method", "--pytest"]);
-    // The one that leans on hashes is printed too if it last failed.
+    // The test that depends on hashes is printed too if it failed when it last ran.
     let lines: Vec<&str> = printed.lines().filter(|line| !line.ends_with("test_order")).collect();
     let clamp = "tests/test_shop.py::test_clamp";
     assert_eq!(

@@ -9,14 +9,17 @@ use fastrand::Rng;
 use crate::support::java::quick_build;
 use crate::support::{ScratchFolder, columns, joined, stderr_of};
 
-/// They share a repository, which spares a compiler's start for each.
+/// The number of programs in a history. They share a repository, so that one start of the compiler
+/// builds all.
 const PROGRAMS: usize = 12;
 const COMMITS: usize = 9;
 const CLASSES: usize = 5;
 const TESTS: usize = 5;
-/// A method calls only later ones, so that every program ends.
+/// The number of methods in a class. A method calls only later ones, so that every program ends.
 const METHODS: usize = 3;
 
+/// The oracle prints each test's result. It runs in the build, without probes, and gives each test
+/// a class loader of its own.
 const ORACLE: &str = r#"
 import java.net.*;
 import java.nio.file.*;
@@ -32,6 +35,8 @@ public class Oracle {
 }
 "#;
 
+/// What every program has beside its random classes. Each test sets `mode`, on which some branches
+/// depend.
 const HELPER: &str = r#"
 class Env {
     static int mode;
@@ -46,16 +51,26 @@ class Env {
 interface I { default String d() { return "i"; } }
 "#;
 
+/// A part is a piece of a class that an edit can add, replace or remove.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
+    /// The `extends` and `implements` clauses.
     Heading,
+    /// The instance method with this number.
     Method(usize),
+    /// An override of the interface's default method.
     Default,
+    /// An override of `toString`.
     Text,
+    /// A static method whose parameter is an `Object` or a `String`.
     Overload,
+    /// A constant, which the compiler copies into its readers.
     Constant,
+    /// A static field that the static initialiser sets.
     Initialised,
+    /// An instance field.
     Field,
+    /// A static method that computes its value once.
     Cached,
 }
 
@@ -76,13 +91,20 @@ const PARTS: [Part; 11] = {
     ]
 };
 
+/// A program is one package of random classes with their tests, as it stands after the edits so
+/// far.
 struct Program {
     random: Rng,
-    /// The first class has every part but `Default`, so that whatever names one compiles.
+    /// The source of each class's parts. All classes inherit from the first, which has every part but
+    /// `Default`, so that code which names a part always compiles.
     classes: [BTreeMap<Part, String>; CLASSES],
+    /// Whether a class lists its members in reverse order.
     is_reversed: [bool; CLASSES],
+    /// The body of the interface `J`, which may override the default method of `I`.
     interface: String,
+    /// The one byte in the resource `data.txt`, if that exists.
     resource: Option<u8>,
+    /// The expression that each test evaluates.
     tests: Vec<String>,
 }
 
@@ -103,14 +125,19 @@ impl Program {
                 }
             }
         }
-        program.tests =
-            (0..TESTS).map(|_| [0; 3].map(|_| program.expression(0, 1)).join(" + ")).collect();
+        for _ in 0..TESTS {
+            let terms: Vec<String> = (0..3).map(|_| program.expression(0, 1)).collect();
+            program.tests.push(terms.join(" + "));
+        }
         program
     }
 
-    /// A string, from code that calls no method before `level`.
+    /// A random Java expression of type `String`. It calls no method whose number is below `level`,
+    /// and nests at most `depth` further expressions.
     fn expression(&mut self, level: usize, depth: usize) -> String {
-        let (class, other) = (self.random.usize(..CLASSES), self.random.usize(..CLASSES));
+        let class = self.random.usize(..CLASSES);
+        let other = self.random.usize(..CLASSES);
+        // The choices from 14 on hold other expressions.
         let choice = self.random.u8(..if depth > 0 { 19 } else { 14 });
         let mut inner = || self.expression(level, depth - 1);
         match choice {
@@ -135,6 +162,7 @@ impl Program {
         }
     }
 
+    /// Gives a class a new random version of one part.
     fn define(&mut self, class: usize, part: Part) {
         let number = self.random.u16(..);
         let text = match part {
@@ -176,16 +204,20 @@ impl Program {
         self.classes[class].insert(part, text);
     }
 
+    /// Makes one random edit.
     fn edit(&mut self) {
-        let (class, part) = (self.random.usize(..CLASSES), self.random.choice(PARTS).unwrap());
+        let class = self.random.usize(..CLASSES);
+        let part = self.random.choice(PARTS).unwrap();
         match self.random.u8(..12) {
-            0 => self.is_reversed[class] ^= true,
+            0 => self.is_reversed[class] = !self.is_reversed[class],
             1 => self.resource = self.random.bool().then(|| self.random.u8(..)),
             2 if self.interface.is_empty() => {
                 self.interface = "default String d() { return \"j\"; }".into()
             }
             2 => self.interface.clear(),
-            3..6 if !is_needed(class, part) => drop(self.classes[class].remove(&part)),
+            3..6 if !is_needed(class, part) => {
+                self.classes[class].remove(&part);
+            }
             _ => self.define(class, part),
         }
     }
@@ -194,6 +226,7 @@ impl Program {
         let mut source =
             format!("package {package};{HELPER}interface J extends I {{ {} }}\n", self.interface);
         for (class, parts) in self.classes.iter().enumerate() {
+            // The first part is the heading.
             let mut members: Vec<&str> = parts.values().skip(1).map(String::as_str).collect();
             if self.is_reversed[class] {
                 members.reverse();
@@ -208,7 +241,10 @@ impl Program {
         let resource = format!("subject/res/{package}/data.txt");
         match self.resource {
             Some(byte) => scratch.write(&resource, [byte]),
-            None => drop(fs::remove_file(scratch.path(&resource))),
+            None if scratch.path(&resource).exists() => {
+                fs::remove_file(scratch.path(&resource)).unwrap()
+            }
+            None => {}
         }
         for (nth, value) in self.tests.iter().enumerate() {
             let source = format!(
@@ -223,29 +259,37 @@ impl Program {
     }
 }
 
+/// Whether a class must have the part for the program to compile.
 fn is_needed(class: usize, part: Part) -> bool {
-    part == Part::Heading || class == 0 && part != Part::Default
+    part == Part::Heading || (class == 0 && part != Part::Default)
 }
 
-/// `RTSCOPE_TEST_SEED` tries other histories.
-#[test]
-#[ignore = "needs a JDK and Maven"]
-fn no_technique_misses_a_test_whose_result_changes() {
-    let seed: u64 = std::env::var("RTSCOPE_TEST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let scratch = ScratchFolder::new();
+/// Makes the commits of a history, each of which edits every program one to three times.
+fn commit_history(scratch: &ScratchFolder, seed: u64) {
     let mut programs: Vec<Program> =
         (0..PROGRAMS as u64).map(|nth| Program::new(100 * seed + nth)).collect();
     scratch.write("subject/src/Oracle.java", ORACLE);
     scratch.write("subject/res/none.txt", "");
     for _ in 0..COMMITS {
         for (nth, program) in programs.iter_mut().enumerate() {
-            (0..program.random.u8(1..4)).for_each(|_| program.edit());
-            program.write(&scratch, &format!("p{nth}"));
+            for _ in 0..program.random.u8(1..4) {
+                program.edit();
+            }
+            program.write(scratch, &format!("p{nth}"));
         }
         scratch.commit("Edit every program");
     }
+}
+
+/// Collects the history of a seed. The variable `RTSCOPE_TEST_SEED` is added to the seed, to try
+/// other histories.
+fn check_history(seed: u64) {
+    let offset: u64 = std::env::var("RTSCOPE_TEST_SEED").map_or(0, |text| text.parse().unwrap());
+    let scratch = ScratchFolder::new();
+    commit_history(&scratch, seed + offset);
     let tests: Vec<String> =
         (0..PROGRAMS * TESTS).map(|nth| format!("p{}.P{}Test", nth / TESTS, nth % TESTS)).collect();
+    // Each build leaves the oracle's results in a file that is named after the commit.
     let oracle = format!(
         "cp -R res/. out/main; java -cp out/main Oracle {} > \"$RESULTS/$(git rev-parse HEAD)\"",
         tests.join(" ")
@@ -259,23 +303,45 @@ fn no_technique_misses_a_test_whose_result_changes() {
     let techniques = columns(&scratch.table(&["report", "overview"]), "technique");
     let commits = scratch.git(&["rev-list", "--reverse", "HEAD"]);
     let commits: Vec<&str> = commits.lines().collect();
-    let (mut changed, mut spared) = (0, 0);
-    for pair in commits.windows(2) {
-        let [old, new] = [pair[0], pair[1]].map(|id| scratch.read(id));
-        for (test, (old, new)) in tests.iter().zip(old.lines().zip(new.lines())) {
-            changed += usize::from(old != new);
+    let mut changed_results = 0;
+    let mut skipped_runs = 0;
+    for (baseline, commit) in commits.iter().zip(&commits[1..]) {
+        let old_results = scratch.read(baseline);
+        let new_results = scratch.read(commit);
+        for (test, (old, new)) in tests.iter().zip(old_results.lines().zip(new_results.lines())) {
+            if old != new {
+                changed_results += 1;
+            }
             for technique in &techniques {
-                let is_selected = selected.contains(&format!("{} {technique} {test}", pair[1]));
-                assert!(
-                    is_selected || old == new,
-                    "{technique} misses {old} → {new}:\n{}",
-                    scratch.git(&["show", pair[1]])
-                );
-                spared += usize::from(!is_selected);
+                if !selected.contains(&format!("{commit} {technique} {test}")) {
+                    skipped_runs += 1;
+                    let diff = || scratch.git(&["show", commit]);
+                    assert!(old == new, "{technique} misses {old} → {new}:\n{}", diff());
+                }
             }
         }
     }
-    assert!(changed > 40 && spared > 200, "{changed} changed, {spared} spared");
+    // Otherwise the edits would be too harmless, or the selections too large, to show anything.
+    assert!(changed_results > 40, "only {changed_results} results changed");
+    assert!(skipped_runs > 200, "only {skipped_runs} runs were skipped");
     assert_eq!(scratch.table(&["report", "misses"]), []);
     assert!(!scratch.run(&["check"]).contains("error:"));
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn no_technique_misses_a_test_whose_result_changes_with_seed_0() {
+    check_history(0);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn no_technique_misses_a_test_whose_result_changes_with_seed_1() {
+    check_history(1);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn no_technique_misses_a_test_whose_result_changes_with_seed_2() {
+    check_history(2);
 }

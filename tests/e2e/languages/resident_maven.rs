@@ -1,23 +1,22 @@
-//! One Maven for many commits gives what a new Maven for each does.
-
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+//! A resident Maven, which builds many commits, gives the same study as a new Maven for each.
 
 use crate::support::history_file::History;
 use crate::support::{ScratchFolder, stored_results};
 
-/// Returns how many times Maven was started to build.
+/// Collects through a script that logs each start of Maven, and returns the number of starts that
+/// built a commit.
 fn collect(scratch: &ScratchFolder, study: &str, settings: &str) -> usize {
-    let (maven, starts) = (scratch.path("maven"), scratch.path("starts"));
+    let maven = scratch.path("maven");
+    let starts = scratch.path("starts");
     scratch.write(
         "maven",
         format!("#!/bin/sh\necho \"$*\" >> '{}'\nexec mvn \"$@\"", starts.display()),
     );
-    fs::set_permissions(&maven, fs::Permissions::from_mode(0o755)).unwrap();
+    scratch.make_executable("maven");
     scratch.write("starts", "");
     scratch.write("maven.toml", format!("[maven]\ncommand = '{}'\n{settings}", maven.display()));
     scratch.run(&["collect", "subject", "--config", "maven.toml", "--study", study]);
-    fs::read_to_string(starts).unwrap().lines().filter(|line| line.ends_with(" test")).count()
+    scratch.read("starts").lines().filter(|line| line.ends_with(" test")).count()
 }
 
 #[test]
@@ -25,7 +24,8 @@ fn collect(scratch: &ScratchFolder, study: &str, settings: &str) -> usize {
 fn a_resident_maven_gives_the_study_of_a_new_one_for_each_commit() {
     let scratch = ScratchFolder::new();
     let history = History::commit_into(&scratch, "warm");
-    // At first, for the new options, and twice to be sure of the broken build.
+    // Maven starts for the first commit, for the commit with new options, and twice to be sure
+    // that the last commit is broken.
     assert_eq!(collect(&scratch, "rtscope.db", ""), 4);
     history.check(&scratch);
     assert_eq!(collect(&scratch, "plain.db", "resident = false"), 9);

@@ -9,7 +9,7 @@ use std::process::{Command, Output};
 
 use rusqlite::Connection;
 
-use crate::support::{ScratchFolder, assert_says, split};
+use crate::support::{ScratchFolder, assert_says, joined, split};
 
 /// Runs a shell script in which `$0` is rtscope.
 fn shell(scratch: &ScratchFolder, script: &str) -> Output {
@@ -18,6 +18,7 @@ fn shell(scratch: &ScratchFolder, script: &str) -> Output {
     command.output().unwrap()
 }
 
+/// Runs a shell script that must succeed, and returns its standard output.
 #[track_caller]
 fn succeed(scratch: &ScratchFolder, script: &str) -> Vec<u8> {
     let output = shell(scratch, script);
@@ -32,6 +33,7 @@ fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files.map(|file| (file.path().to_owned(), fs::read(file.path()).unwrap())).collect()
 }
 
+/// The folders in which rtscope has begun an output and not finished it.
 fn drafts(scratch: &ScratchFolder) -> Vec<PathBuf> {
     let entries = fs::read_dir(scratch.path("")).unwrap().map(|entry| entry.unwrap().path());
     entries.filter(|path| path.to_string_lossy().contains(".rtscope-draft-")).collect()
@@ -62,8 +64,9 @@ fn a_kill_or_a_failed_write_leaves_the_output_as_it_was() {
         assert!(shell(&scratch, &limited).status.signal().is_some(), "{command}");
         assert!(state() == before, "{command}");
         let [draft] = &drafts(&scratch)[..] else { panic!("{command} left no single draft") };
-        for folder in [draft.clone(), draft.join("unfinished")] {
-            if command.contains("csv") {
+        // Half of an export must not pass for a whole one.
+        if command.contains("csv") {
+            for folder in [draft.clone(), draft.join("unfinished")] {
                 let import = ["import", "csv", folder.to_str().unwrap(), "--study", "imported.db"];
                 scratch.refused(&import, 1);
             }
@@ -126,7 +129,7 @@ fn no_output_overwrites_the_study_that_is_read() {
         "merge hard.db",
         "plot ratios -o link.svg",
     ] {
-        let arguments: Vec<&str> = command.split(' ').chain(["--force"]).collect();
+        let arguments = joined(&split(command), &["--force"]);
         assert_says(&scratch.refused(&arguments, 1), "would overwrite the study");
         assert!(fs::read(scratch.path("rtscope.db")).unwrap() == before, "{command}");
     }

@@ -16,19 +16,20 @@ fn commit_program(scratch: &ScratchFolder, folder: &str, value: &str) {
     scratch.commit("Change the value");
 }
 
-/// Returns what the command says.
+/// Exports the study to the folder `package`, and returns the messages of that command.
 fn export(scratch: &ScratchFolder) -> String {
     scratch.messages(&["export", "--package", "-o", "package"])
 }
 
-/// Moves the package to a sandbox of its own, and removes all that it was made from.
+/// Moves the package to a scratch folder of its own, and removes all that it was made from.
 fn moved(scratch: ScratchFolder) -> ScratchFolder {
     let other = ScratchFolder::new();
     fs::rename(scratch.path("package"), other.path("package")).unwrap();
     other
 }
 
-/// With an empty cache. Returns what it says.
+/// Collects the package's study again, with an empty cache, and returns the messages of that
+/// command.
 fn rerun(scratch: &ScratchFolder, variables: &[(&str, &str)], status: i32) -> String {
     let _ = fs::remove_file(scratch.path("package/rerun.db"));
     let mut batch = scratch.command(&["batch", "rerun.toml"]);
@@ -45,6 +46,8 @@ fn results(scratch: &ScratchFolder, study: &str) -> Vec<String> {
     all
 }
 
+/// Checks that both the package's study and its rerun give the original results. Returns the folder
+/// to which the package has moved.
 #[track_caller]
 fn assert_reruns_alike(scratch: ScratchFolder, variables: &[(&str, &str)]) -> ScratchFolder {
     let original = results(&scratch, "rtscope.db");
@@ -81,8 +84,9 @@ fn the_values_of_settings_become_placeholders_and_logs_stay_out() {
     let said = scratch.messages(&COLLECT);
     assert!(!said.contains("c0mmand-word"), "{said}");
 
-    // The study keeps what was printed, but for the values of the settings.
-    let (study, printed) = (scratch.path("rtscope.db"), ["printed42by", "said42by"]);
+    // The study keeps what was printed, except for the values of the settings.
+    let study = scratch.path("rtscope.db");
+    let printed = ["printed42by", "said42by"];
     assert!(printed.iter().all(|text| !files_with(&study, text).is_empty()));
     assert_absent(&study, &secrets);
     scratch.run(&["export", "--no-source", "-o", "bare.db"]);
@@ -110,7 +114,7 @@ fn the_values_of_settings_become_placeholders_and_logs_stay_out() {
     }
 
     let names = ["GREETING", "COLOUR", "C_PREPARE", "C", "A", "B"]
-        .map(|it| format!("RTSCOPE_SUBJECT_{it}"));
+        .map(|name| format!("RTSCOPE_SUBJECT_{name}"));
     let variables: Vec<_> = names.iter().map(String::as_str).zip(secrets).collect();
     let other = assert_reruns_alike(scratch, &variables);
     let used = other.read("package/study-tests/subject/_collected.toml");
@@ -200,18 +204,14 @@ fn of_the_rest_of_a_repository_only_what_the_project_uses_goes_along() {
     for package in ["package", "bare", "by-clone"] {
         assert_absent(&scratch.path(package), &["not-for-others", "payroll", "unused", "top.txt"]);
     }
-    let recipe = scratch.path("rtscope-tests/app/_collected.toml");
-    fs::write(
-        &recipe,
-        format!("package_also = ['top.txt']\n{}", fs::read_to_string(&recipe).unwrap()),
-    )
-    .unwrap();
+    let settings = "rtscope-tests/app/_collected.toml";
+    scratch.write(settings, format!("package_also = ['top.txt']\n{}", scratch.read(settings)));
     scratch.run(&["export", "--package", "-o", "more"]);
     assert!(scratch.path("more/projects/app/repository/top.txt").is_file());
     assert_reruns_alike(scratch, &[]);
 }
 
-/// The folder of the settings, with the inputs and much else.
+/// A folder with the settings, the inputs of the tests, and files that must stay out of a package.
 fn workplace() -> ScratchFolder {
     let scratch = ScratchFolder::new();
     scratch

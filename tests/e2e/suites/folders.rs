@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use crate::support::java::plain_build;
-use crate::support::{ScratchFolder, assert_says, joined, words};
+use crate::support::{ScratchFolder, assert_says, columns, joined, words};
 
 /// Commit 2 changes a constant, 3 removes `b`, 4 changes `a`, and 5 brings `b` back.
 fn subject() -> ScratchFolder {
@@ -51,7 +51,8 @@ fn a_folder_joins_a_study_later_is_split_and_keeps_what_compiles() {
 
     let suite = &scratch.table(&["report", "suites", "--suite", "llm"])[0];
     assert_eq!([&suite["generated"], &suite["kept"], &suite["failing"]], ["6", "3", "1"]);
-    let selected = |at, keep| scratch.selected(at, "method", &["--suite", "llm", "--keep", keep]);
+    let selected =
+        |position, keep| scratch.selected(position, "method", &["--suite", "llm", "--keep", keep]);
     assert_eq!(selected(1, "throughout"), words("T_a T_limit T_wrong"));
     assert_eq!(selected(1, "until-broken"), words("T_a T_b T_limit T_wrong"));
     assert_eq!(selected(2, "throughout"), words("T_limit"));
@@ -80,7 +81,8 @@ fn the_sandbox_keeps_tests_from_the_network_and_from_other_files() {
     let scratch = subject();
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let elsewhere = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (port, file) = (server.local_addr().unwrap().port(), elsewhere.path().join("file"));
+    let port = server.local_addr().unwrap().port();
+    let file = elsewhere.path().join("file");
     scratch.write(
         "llm/T.java",
         format!(
@@ -95,10 +97,8 @@ fn the_sandbox_keeps_tests_from_the_network_and_from_other_files() {
     scratch
         .run(&joined(&plain_build(&scratch), &["--last", "1", "--folder", "llm=llm", "--split"]));
     let tests = scratch.table(&["report", "tests", "--suite", "llm"]);
-    let outcomes: Vec<_> =
-        tests.iter().map(|row| [&*row["test"], &*row["outcome"]].join(" ")).collect();
     assert_eq!(
-        outcomes,
+        columns(&tests, "test outcome"),
         ["T_connects failed", "T_exits exited", "T_writesHere passed", "T_writesOutside failed"]
     );
     assert!(!file.exists());

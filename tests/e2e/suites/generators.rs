@@ -6,6 +6,7 @@ use crate::support::demo::commit_demo;
 use crate::support::java::{jdk, plain_build, recorded_randoop};
 use crate::support::{Row, ScratchFolder, assert_says, in_project, joined, rows, simple_name};
 
+/// The row of a suite in `report suites`.
 fn suite(scratch: &ScratchFolder, name: &str) -> Row {
     scratch.table(&["report", "suites", "--suite", name]).remove(0)
 }
@@ -61,28 +62,28 @@ fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
     assert!(tests.len() > 5 && tests.iter().all(|test| test["cases"] == "1"));
 
     // Commit 2 changes Money.round, which the scaffolding of Ledger's tests loads and most never need.
-    let selected = |at, technique, more: &[&str]| {
-        scratch.selected(at, technique, &joined(&["--suite", "sgt"], more))
+    let selected = |position, technique, more: &[&str]| {
+        scratch.selected(position, technique, &joined(&["--suite", "sgt"], more))
     };
-    let of = |class: &str| -> BTreeSet<String> {
+    let tests_of = |class: &str| -> BTreeSet<String> {
         tests
             .iter()
             .map(|test| simple_name(&test["test"]))
             .filter(|test| test.starts_with(class))
             .collect()
     };
-    assert_eq!(selected(2, "file", &[]), of("Ledger"));
-    assert!(selected(2, "file", &["--ignore", "scaffolding"]).len() < of("Ledger").len());
-    assert!(selected(2, "method", &[]).len() < of("Ledger").len());
+    assert_eq!(selected(2, "file", &[]), tests_of("Ledger"));
+    assert!(selected(2, "file", &["--ignore", "scaffolding"]).len() < tests_of("Ledger").len());
+    assert!(selected(2, "method", &[]).len() < tests_of("Ledger").len());
     assert!(selected(3, "file", &[]).is_empty());
     // Commit 4 changes Customer's constructor.
-    assert!(selected(4, "method", &["--ignore", "scaffolding"]).is_superset(&of("Customer")));
+    assert!(selected(4, "method", &["--ignore", "scaffolding"]).is_superset(&tests_of("Customer")));
     check_grouping(&scratch, "sgt", &collect);
 }
 
 #[test]
 #[ignore = "needs Maven, and JDK 8 and 25 in JAVA_HOME_8 and JAVA_HOME_25"]
-fn what_a_generator_lacks_is_named_with_its_cure() {
+fn what_a_generator_lacks_is_named_with_advice() {
     let mut scratch = ScratchFolder::new();
     scratch.java_home = Some(jdk(25));
     commit_demo(&scratch, 1);
@@ -106,17 +107,30 @@ fn what_a_generator_lacks_is_named_with_its_cure() {
     assert_says(&scratch.refused(&["collect", "subject", "--generate", "rtg"], 2), "rgt-b");
 }
 
-fn check_randoop(dialect: &str, tests: &str, small_tests: &str, no_arguments_pct: &str) {
+/// A recording is the output of one version of Randoop, with what rtscope must make of it.
+struct Recording {
+    /// Its folder in tests/fixtures/randoop.
+    folder: &'static str,
+    /// The number of its tests, all of which pass.
+    tests: &'static str,
+    /// The option with which this version is asked for small tests.
+    small_tests_option: &'static str,
+    /// The value of the measure of that name.
+    no_arguments_pct: &'static str,
+}
+
+fn check_randoop(recording: Recording) {
+    let Recording { folder, tests, small_tests_option, no_arguments_pct } = recording;
     let scratch = ScratchFolder::new();
     commit_demo(&scratch, 3);
     let randoop =
-        recorded_randoop(&scratch, in_project(&format!("tests/fixtures/randoop/{dialect}")));
+        recorded_randoop(&scratch, in_project(&format!("tests/fixtures/randoop/{folder}")));
     let collect =
         ["collect", "subject", "--generate", "rgt-c", "--randoop", &randoop, "--budget", "9"];
     scratch.run(&collect);
     let rgt = suite(&scratch, "rgt-c");
     assert_eq!([&rgt["generated"], &rgt["kept"], &rgt["failing"]], [tests, tests, "0"]);
-    assert_says(&rgt["provenance"], small_tests);
+    assert_says(&rgt["provenance"], small_tests_option);
     let measures = scratch.table(&["report", "measures", "--suite", "rgt-c"]);
     assert_eq!(
         measures.iter().find(|row| row["measure"] == "no_arguments_pct").unwrap()["value"],
@@ -133,13 +147,23 @@ fn check_randoop(dialect: &str, tests: &str, small_tests: &str, no_arguments_pct
 #[test]
 #[ignore = "needs Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn randoop_of_2015() {
-    check_randoop("2015", "8", "--small-tests=true", "51.724137931");
+    check_randoop(Recording {
+        folder: "2015",
+        tests: "8",
+        small_tests_option: "--small-tests=true",
+        no_arguments_pct: "51.724137931",
+    });
 }
 
 #[test]
 #[ignore = "needs Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn randoop_4() {
-    check_randoop("4", "8", "--input-selection=small-tests", "36.3636363636");
+    check_randoop(Recording {
+        folder: "4",
+        tests: "8",
+        small_tests_option: "--input-selection=small-tests",
+        no_arguments_pct: "36.3636363636",
+    });
 }
 
 #[test]
@@ -157,7 +181,8 @@ fn the_subject_cannot_end_a_generator_or_its_tests_and_no_test_finds_anothers_fi
     scratch.commit("Add a door");
     let options = std::fs::read(in_project("tests/fixtures/randoop/2015/options.txt")).unwrap();
     scratch.write("given/options.txt", options);
-    ["given/log.txt", "given/output.txt"].iter().for_each(|file| scratch.write(file, ""));
+    scratch.write("given/log.txt", "");
+    scratch.write("given/output.txt", "");
     let creates = r#"() throws Exception { org.junit.Assert.assertTrue(new java.io.File("f").createNewFile()); }"#;
     scratch.write(
         "given/T.java",

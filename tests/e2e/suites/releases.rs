@@ -6,10 +6,11 @@ use std::process::Command;
 use crate::support::history_file::History;
 use crate::support::java::{jdk, junit_folder, plain_build, recorded_randoop};
 use crate::support::{
-    Row, ScratchFolder, assert_says, in_project, joined, simple_name, split, stderr_of,
+    ScratchFolder, assert_says, columns, in_project, joined, simple_name, split, stderr_of,
 };
 
-/// The class that Randoop is asked about, the name of a test, and what that holds to be true.
+/// The tests that the stand-in for Randoop generates. Each has the class that it is generated for,
+/// its name, and the condition that it asserts.
 const TESTS: [(&str, &str, &str); 9] = [
     ("Cart", "Total", "new shop.Cart().total() == 5"),
     ("Cart", "Legacy", "new shop.Cart().legacy() == 6"),
@@ -29,6 +30,7 @@ fn test_class(name: &str, claim: &str) -> String {
     )
 }
 
+/// Prepares a stand-in for Randoop that generates `TESTS`, and returns its class path.
 fn stand_in(scratch: &ScratchFolder) -> String {
     let options = fs::read(in_project("tests/fixtures/randoop/2015/options.txt")).unwrap();
     scratch.write("given/options.txt", [&b"--output-tests\n"[..], &options].concat());
@@ -39,14 +41,11 @@ fn stand_in(scratch: &ScratchFolder) -> String {
     recorded_randoop(scratch, scratch.path("given"))
 }
 
-/// Some columns of each row, as sorted lines.
-fn lines(scratch: &ScratchFolder, command: &str, columns: &str) -> Vec<String> {
-    let rows = scratch.table(&split(command));
-    let line =
-        |row: &Row| columns.split(' ').map(|column| &*row[column]).collect::<Vec<_>>().join(" ");
-    let mut all: Vec<String> = rows.iter().map(line).collect();
-    all.sort();
-    all
+/// Runs a command that prints a table, and returns the named columns of each row as sorted lines.
+fn sorted_lines(scratch: &ScratchFolder, command: &str, names: &str) -> Vec<String> {
+    let mut lines = columns(&scratch.table(&split(command)), names);
+    lines.sort();
+    lines
 }
 
 #[test]
@@ -66,25 +65,25 @@ fn flaky_stateful_moved_removed_and_changed_are_told_apart_and_the_moved_are_rep
     let first = scratch.messages(&joined(&collect, &["1.0,1.1,1.2"]));
     assert_says(&first, "1.1 does not build");
     scratch.run(&collect);
-    let of = |command, columns| lines(&scratch, command, columns);
+    let lines = |command, names| sorted_lines(&scratch, command, names);
 
     // One error-revealing test is written, and two are reported for each class.
     assert_eq!(
-        of("report generation --from 1.0", "classes untested generated error_revealing"),
+        lines("report generation --from 1.0", "classes untested generated error_revealing"),
         ["6 1 8 13"]
     );
-    assert_eq!(of("report untested-classes --from 1.0", "class"), ["shop.Shape"]);
+    assert_eq!(lines("report untested-classes --from 1.0", "class"), ["shop.Shape"]);
     assert_eq!(
-        of("report flaky-tests --from 1.0", "test verdict runs"),
+        lines("report flaky-tests --from 1.0", "test verdict runs"),
         ["Coin_Heads sometimes fails 30", "Tickets_Second always fails 30"]
     );
     assert_eq!(
-        of("report fragility --from 1.0", "target_version fragility_pct tests broken failing"),
+        lines("report fragility --from 1.0", "target_version fragility_pct tests broken failing"),
         ["1.10 62.5 6 4 0", "1.2 25 6 1 1"]
     );
-    assert_eq!(of("report failing-tests --from 1.0", "test since"), ["Tax_Rate 1.2"]);
+    assert_eq!(lines("report failing-tests --from 1.0", "test since"), ["Tax_Rate 1.2"]);
     assert_eq!(
-        of("report fragile-tests --from 1.0 --to 1.10", "test since change"),
+        lines("report fragile-tests --from 1.0 --to 1.10", "test since change"),
         [
             "Cart_Legacy 1.10 Cart.legacy() was removed",
             "Price_Cents 1.2 Price moved to shop.money",
@@ -93,24 +92,27 @@ fn flaky_stateful_moved_removed_and_changed_are_told_apart_and_the_moved_are_rep
         ]
     );
     assert_eq!(
-        of("report errors --from 1.0", "template tests"),
+        lines("report errors --from 1.0", "template tests"),
         ["cannot find symbol {identifier} 4"]
     );
 
     let original = scratch.path("rtscope-tests/subject-releases/rgt/1.0/src/Tax_Label.java");
     let before = fs::read_to_string(&original).unwrap();
     assert_eq!(
-        of("repair --from 1.0 --to 1.10 -o mended", "broken repaired passing fragility_after_pct"),
+        lines(
+            "repair --from 1.0 --to 1.10 -o repaired",
+            "broken repaired passing fragility_after_pct"
+        ),
         ["4 3 2 12.5"]
     );
     assert_eq!(
-        scratch.read("mended/Tax_Label.java"),
+        scratch.read("repaired/Tax_Label.java"),
         before.replace("new shop.Tax", "new shop.Levy")
     );
     assert_eq!(fs::read_to_string(original).unwrap(), before);
-    assert!(!scratch.path("mended/Cart_Legacy.java").exists());
+    assert!(!scratch.path("repaired/Cart_Legacy.java").exists());
     assert_says(
-        &scratch.refused(&["repair", "--from", "1.0", "--to", "1.10", "-o", "mended"], 1),
+        &scratch.refused(&["repair", "--from", "1.0", "--to", "1.10", "-o", "repaired"], 1),
         "not empty",
     );
 }
@@ -126,10 +128,10 @@ fn releases_come_from_maven_and_from_jars() {
     }
     let claim = r#"new org.opentest4j.AssertionFailedError("a").getMessage().equals("a")"#;
     scratch.write("tests/Message.java", test_class("Message", claim));
-    let collect = ["collect", "org.opentest4j:opentest4j:1.2.0,1.3.0", "--folder", "own=tests"];
-    scratch.run(&[&collect[..2], &["last=a.jar"], &collect[2..]].concat());
+    let releases = "org.opentest4j:opentest4j:1.2.0,1.3.0";
+    scratch.run(&["collect", releases, "last=a.jar", "--folder", "own=tests"]);
     assert_eq!(
-        lines(&scratch, "report fragility", "source_version target_version broken"),
+        sorted_lines(&scratch, "report fragility", "source_version target_version broken"),
         ["1.2.0 1.3.0 0", "1.2.0 last 1"]
     );
     scratch.write("b.jar", "no jar");
@@ -163,7 +165,7 @@ fn a_projects_own_tests_are_rerun_with_no_state_left_between_runs() {
 #[ignore = "needs a JDK and Maven"]
 fn a_release_whose_dependencies_cannot_be_fetched_needs_libraries_in_their_place() {
     let scratch = ScratchFolder::new();
-    // It fetches this release only where its dependencies are excluded.
+    // This Maven fetches the release only where its dependencies are excluded.
     let maven =
         "#!/bin/sh\ngrep hamcrest-core pom.xml | grep -qv exclusions && exit 1\nexec mvn \"$@\"";
     scratch.write("maven", maven);

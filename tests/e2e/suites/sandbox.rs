@@ -5,9 +5,10 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::java::{quick_build, write_class, write_test};
-use crate::support::{ScratchFolder, assert_says, columns, in_project, joined, stderr_of};
+use crate::support::{ScratchFolder, assert_says, columns, in_project, joined, split, stderr_of};
 
-/// As in a container that forbids user namespaces.
+/// The command that runs rtscope with a bubblewrap that fails, as in a container that forbids user
+/// namespaces.
 fn with_failing_bubblewrap(scratch: &ScratchFolder, arguments: &[&str]) -> Command {
     scratch.write("programs/bwrap", "#!/bin/sh\necho 'No permissions' >&2\nexit 1\n");
     scratch.make_executable("programs/bwrap");
@@ -34,7 +35,7 @@ fn without_bubblewrap_each_command_refuses_before_any_work() {
         "batch batch.toml",
         "repair --study releases.db",
     ] {
-        let arguments: Vec<&str> = line.split(' ').collect();
+        let arguments = split(line);
         let missing = stderr_of(scratch.command(&arguments).env("PATH", scratch.path("none")), 1);
         assert_says(&missing, "apt install bubblewrap");
         let failing = stderr_of(&mut with_failing_bubblewrap(&scratch, &arguments), 1);
@@ -47,7 +48,8 @@ fn without_bubblewrap_each_command_refuses_before_any_work() {
     }
 }
 
-/// A Python project, and a folder of tests that pass only where they get at the user's secrets.
+/// Writes a Python project, and a folder of tests of which some pass only if they can reach the
+/// user's secrets.
 fn prying_python_tests(scratch: &ScratchFolder, home: &Path) {
     fs::write(home.join("token"), "secret").unwrap();
     scratch.write("subject/test_own.py", "def test_own():\n    pass\n");
@@ -118,8 +120,8 @@ fn audits_and_reruns_of_java_tests_are_confined_too() {
     );
     let collect = joined(&quick_build(&scratch, ""), &["--folder", "llm=llm"]);
     let outcome_with = |study: &str, more: &[&str]| {
-        let mut command = scratch.command(&[&collect, more, &["--study", study]].concat());
-        stderr_of(command.env("API_TOKEN", "secret"), 0);
+        let mut command = scratch.command(&joined(&collect, more));
+        stderr_of(command.args(["--study", study]).env("API_TOKEN", "secret"), 0);
         columns(&scratch.table(&["report", "tests", "--suite", "llm", "--study", study]), "outcome")
     };
     assert_eq!(outcome_with("confined.db", &["--verify", "--reruns", "2"]), ["passed"]);

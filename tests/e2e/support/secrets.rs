@@ -39,6 +39,7 @@ pub fn files_with(root: &Path, text: &str) -> Vec<String> {
     found
 }
 
+/// Checks that no file at or under `root` shows any of the texts.
 #[track_caller]
 pub fn assert_absent(root: &Path, texts: &[&str]) {
     for text in texts {
@@ -46,6 +47,7 @@ pub fn assert_absent(root: &Path, texts: &[&str]) {
     }
 }
 
+/// Every text and blob in a study, and what each compressed one unpacks to.
 fn unpacked_values(study: &Path) -> Vec<u8> {
     let connection = Connection::open(study).unwrap();
     let mut tables =

@@ -9,6 +9,8 @@ mod lexer;
 mod literal;
 mod probes;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -10,6 +10,8 @@ mod graph;
 mod pool;
 mod reader;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 pub use class::{Attribute, ClassFile, MemberInfo, access, attribute};
 pub use code::{Code, Flow, Instruction, op};

@@ -5,6 +5,8 @@ mod canonical;
 mod coverage;
 mod names;
 mod outside;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::collections::{BTreeMap, HashMap};

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Settings;
-use super::program::{Program, Source};
+use super::program::{LexedSource, Program};
 use crate::collect::languages::snapshot::{normalised, relative};
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel, process, wildcards};
@@ -88,7 +88,7 @@ impl<'a> Compiler<'a> {
             Ok(texts) => texts,
             Err(output) => return Ok(Err(output)),
         };
-        let sources = texts.iter().map(|text| Source::new(text, &self.tree, &self.folder));
+        let sources = texts.iter().map(|text| LexedSource::new(text, &self.tree, &self.folder));
         let Some(sources) = sources.collect::<Option<Vec<_>>>() else {
             return self.blame(&paths, "Its brackets do not match.");
         };

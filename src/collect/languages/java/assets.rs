@@ -1,27 +1,28 @@
-//! The Java sources that are compiled on first use, with the subject's own JDK.
+//! The Java sources that are compiled on first use, with the project's own JDK.
 
-pub struct Source {
+/// A Java file from `assets/java` that is built into the binary.
+pub struct EmbeddedSource {
     pub name: &'static str,
     pub text: &'static str,
 }
 
 macro_rules! sources {
     ($folder:literal: $($name:literal),+) => {
-        &[$(Source {
+        &[$(EmbeddedSource {
             name: concat!($name, ".java"),
             text: include_str!(concat!("../../../../assets/java/", $folder, "/", $name, ".java")),
         }),+]
     };
 }
 
-pub const RECORDER: &[Source] = sources!("recorder":
+pub const RECORDER: &[EmbeddedSource] = sources!("recorder":
     "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
     "Runner", "Tally");
-pub const JUNIT_3: &[Source] = sources!("junit": "JUnit3");
-pub const JUNIT_4: &[Source] =
+pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3");
+pub const JUNIT_4: &[EmbeddedSource] =
     sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter");
-pub const JUNIT_PLATFORM: &[Source] = sources!("junit": "Platform", "NameFilter");
-pub const MAVEN_EXTENSION: &[Source] = sources!("maven": "Json", "Parameters", "PrivateInstalls", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
-pub const DUMP_CLASSES: &[Source] = sources!("tools": "DumpClasses");
-pub const COMPILE_TESTS: &[Source] = sources!("tools": "CompileTests");
-pub const EXIT_TRAP: &[Source] = sources!("tools": "ExitTrap");
+pub const JUNIT_PLATFORM: &[EmbeddedSource] = sources!("junit": "Platform", "NameFilter");
+pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "Parameters", "PrivateInstalls", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
+pub const DUMP_CLASSES: &[EmbeddedSource] = sources!("tools": "DumpClasses");
+pub const COMPILE_TESTS: &[EmbeddedSource] = sources!("tools": "CompileTests");
+pub const EXIT_TRAP: &[EmbeddedSource] = sources!("tools": "ExitTrap");

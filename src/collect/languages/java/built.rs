@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::class_path::ClassPath;
 use super::module::Module;
-use super::program::{Class, Classes};
+use super::program::{Classes, ProjectClass};
 use super::source;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{
@@ -29,7 +29,7 @@ pub struct Built {
 }
 
 impl Built {
-    fn is_test(&self, class: &Class) -> bool {
+    fn is_test(&self, class: &ProjectClass) -> bool {
         self.modules.iter().any(|module| module.is_test_folder(&class.folder.path))
     }
 
@@ -56,7 +56,7 @@ impl Built {
 
     /// The name of a class whose edges are numbered otherwise than in the study, if there is one.
     pub fn differs_from(&self, project: &Project, position: Position) -> Option<&str> {
-        let is_alike = |class: &&Class| {
+        let is_alike = |class: &&ProjectClass| {
             project.program(position).unit(&class.unit_name).is_some_and(|stored| {
                 let [stored, built] = [stored, &*class.unit].map(|unit| {
                     unit.numbered_members().map(|(member, entry)| (member.key(), entry))

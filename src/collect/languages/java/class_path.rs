@@ -11,22 +11,25 @@ use super::jar::{Jar, Jars};
 use crate::collect::languages::snapshot::relative;
 use crate::study::{DependencyState, Digest, Name};
 
+/// The jars and folders of a class path, in their order.
 #[derive(Clone)]
 pub struct ClassPath {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ClassPathEntry>,
 }
 
+/// A jar, or a folder of classes.
 #[derive(Clone)]
-pub struct Entry {
-    /// Canonical, as the JVM reports it.
+pub struct ClassPathEntry {
+    /// Its canonical path, as the JVM reports it.
     pub path: PathBuf,
-    /// Free of versions and of where the checkout lies.
+    /// The name by which the study knows it. That holds no version, and does not depend on where
+    /// the checkout lies.
     pub name: Name,
     /// `None` for a folder.
     pub jar: Option<Arc<Jar>>,
 }
 
-impl Entry {
+impl ClassPathEntry {
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -43,15 +46,17 @@ impl Entry {
 }
 
 impl ClassPath {
+    /// Resolves the entries that a build gave. Like the JVM, it passes over those that are missing,
+    /// repeated, or neither a folder nor a jar. A name that is taken already gets a `+`.
     pub fn new(given: &[PathEntry], tree: &Path, jars: &mut Jars) -> Result<Self> {
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut entries: Vec<ClassPathEntry> = Vec::new();
         for PathEntry { path, library } in given {
             let Ok(path) = path.canonicalize() else { continue };
             let jar = if path.is_dir() { None } else { jars.get(&path, tree)? };
             if (jar.is_none() && !path.is_dir()) || entries.iter().any(|entry| entry.path == path) {
                 continue;
             }
-            let mut entry = Entry { path, name: Name::default(), jar };
+            let mut entry = ClassPathEntry { path, name: Name::default(), jar };
             let mut name = match (&entry.jar, library) {
                 (None, _) => relative(&entry.path, tree).unwrap_or_else(|| entry.file_name()),
                 (Some(_), Some(library)) => library.clone(),
@@ -70,25 +75,26 @@ impl ClassPath {
         self.entries.iter().map(|entry| entry.path.clone()).collect()
     }
 
-    pub fn folders(&self) -> impl Iterator<Item = &Entry> {
+    pub fn folders(&self) -> impl Iterator<Item = &ClassPathEntry> {
         self.entries.iter().filter(|entry| entry.jar.is_none())
     }
 
-    pub fn jars(&self) -> impl Iterator<Item = (&Entry, &Jar)> {
+    pub fn jars(&self) -> impl Iterator<Item = (&ClassPathEntry, &Jar)> {
         self.entries.iter().filter_map(|entry| Some((entry, entry.jar.as_deref()?)))
     }
 
-    pub fn at(&self, path: &Path) -> Option<&Entry> {
+    pub fn at(&self, path: &Path) -> Option<&ClassPathEntry> {
         self.entries.iter().find(|entry| entry.path == path)
     }
 
     /// The first entry that holds the file.
-    pub fn provider(&self, name: &str) -> Option<&Entry> {
+    pub fn provider(&self, name: &str) -> Option<&ClassPathEntry> {
         self.entries.iter().find(|entry| entry.has(name))
     }
 
-    /// The state of each entry, given the files of each folder. Classes that an earlier entry hides
-    /// count, since a new library or class can take another's place without touching it.
+    /// The state of each entry, given the files of each folder. A new library or class can take
+    /// another's place without touching it. So a jar's digest leaves out the classes that earlier
+    /// entries hide, and a folder's digest lists those of its classes that earlier jars hide.
     pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<DependencyState> {
         let listed: Vec<Vec<String>> =
             self.entries.iter().map(|entry| files_of(&entry.path)).collect();
@@ -116,6 +122,7 @@ impl ClassPath {
     }
 }
 
+/// The name of a jar up to its version: `commons-io` for `commons-io-2.6.jar`.
 pub fn without_version(file_name: &str) -> &str {
     let stem = file_name.strip_suffix(".jar").unwrap_or(file_name);
     let starts_version =

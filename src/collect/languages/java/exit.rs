@@ -1,4 +1,4 @@
-//! Turns the subject's calls that end the JVM into exceptions, as Dini et al. (2016) did, both
+//! Turns the project's calls that end the JVM into exceptions, as Dini et al. (2016) did, both
 //! while tests are generated and while they run.
 
 use std::path::{Path, PathBuf};
@@ -8,18 +8,18 @@ use anyhow::Result;
 use super::assets;
 use super::bytecode::ClassFile;
 use super::jdk::Jdk;
-use super::program::Class;
+use super::program::ProjectClass;
 use crate::collect::system::workspace::Workspace;
 use crate::study::Digest;
 
 const TRAP: &str = "rtscope/ExitTrap";
 
-/// The folder with the class that the calls go to.
+/// Compiles the class that the calls go to, and returns its folder.
 pub fn trap(jdk: &Jdk, workspace: &Workspace) -> Result<PathBuf> {
     jdk.compile(workspace, assets::EXIT_TRAP, &[], Digest::of(""))
 }
 
-/// Returns whether the class had such a call.
+/// Sends the class's calls that end the JVM to the trap, and returns whether it had any.
 pub fn redirect(class: &mut ClassFile) -> Result<bool> {
     class.redirect_calls(|called| match (&*called.owner, &*called.name) {
         ("java/lang/System", "exit") => Some((TRAP, "exit", "(I)V")),
@@ -28,8 +28,8 @@ pub fn redirect(class: &mut ClassFile) -> Result<bool> {
     })
 }
 
-/// Writes those classes that have such a call.
-pub fn write_trapped(classes: &[Class], folder: &Path) -> Result<()> {
+/// Writes into `folder` a redirected copy of each class that has such a call.
+pub fn write_trapped(classes: &[ProjectClass], folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     for class in classes {
         let mut file = ClassFile::parse(&class.bytes)?;

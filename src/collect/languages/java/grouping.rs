@@ -14,13 +14,17 @@ use crate::study::{DependencyKind, Language, Name, Position, Project, Suite};
 /// A class file holds at most 65,535 constants, and a test method takes a few.
 const MAX_METHODS: usize = 5000;
 
+/// Where the tests of a suite went when it was grouped.
 pub struct Grouped {
     /// Each test, and the class in which it is now the method of its old simple name.
     pub classes: Vec<(Name, String)>,
+    /// The number of tests that were left out because they do not pass.
     pub left_out: usize,
 }
 
-/// Tests that do not pass at `position` are left out.
+/// Merges the tests of each cluster into one class, or into several if their other members differ,
+/// and writes those to `output` with the helpers that they use. Tests that do not pass at
+/// `position` are left out.
 pub fn group(
     study: &Path,
     project: &Project,
@@ -69,6 +73,8 @@ pub fn group(
     for helper in &helpers {
         files.push(SourceFile { path: source::path_of(helper), text: read(helper)? });
     }
-    files.iter().try_for_each(|file| file.write_into(output))?;
+    for file in &files {
+        file.write_into(output)?;
+    }
     Ok(grouped)
 }

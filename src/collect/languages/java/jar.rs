@@ -16,6 +16,7 @@ use crate::study::{Digest, Digester};
 const FRAMEWORK_PACKAGES: &[&str] =
     &["junit/", "org/junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
 
+/// The table of contents of a jar.
 pub struct Jar {
     pub path: PathBuf,
     /// The checksum and size of each file in it.
@@ -49,6 +50,7 @@ impl Jar {
         self.entry("org/evosuite/runtime/EvoRunner.class").is_some()
     }
 
+    /// The checksum and size of a file in the jar.
     pub fn entry(&self, name: &str) -> Option<&[u8; 12]> {
         self.entries.get(name)
     }
@@ -63,7 +65,8 @@ impl Jar {
         })
     }
 
-    /// Over every entry that `counts`, but for Maven's note of when it was built.
+    /// A digest of the files for which `counts` holds. Maven's note of when the jar was built is
+    /// left out.
     pub fn digest(&self, counts: impl Fn(&str) -> bool) -> Digest {
         let is_stamp =
             |name: &str| name.starts_with("META-INF/maven/") && name.ends_with("/pom.properties");
@@ -85,12 +88,16 @@ impl Jar {
     }
 }
 
-/// Files only, without the modes that old jars get wrong and that `ZipArchive::extract` obeys.
+/// Unpacks a jar's files. It ignores their modes, which old jars get wrong and which
+/// `ZipArchive::extract` would obey.
 pub fn unpack(jar: &Path, folder: &Path) -> Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(jar)?))?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let Some(name) = entry.enclosed_name().filter(|_| !entry.is_dir()) else { continue };
+        if entry.is_dir() {
+            continue;
+        }
+        let Some(name) = entry.enclosed_name() else { continue };
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         std::io::copy(&mut entry, &mut File::create(path)?)?;
@@ -98,7 +105,7 @@ pub fn unpack(jar: &Path, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// In the order of their names.
+/// The jars in a folder, in the order of their names.
 pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut jars = entries.collect::<Result<Vec<_>>>()?;
@@ -110,17 +117,19 @@ pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The digest of any file; that of a jar ignores how it was packed.
 pub fn content_digest(path: &Path) -> Result<Digest> {
     let is_jar = path.extension().is_some_and(|extension| extension == "jar");
-    match is_jar.then(|| Jar::read(path)) {
-        Some(Ok(jar)) => Ok(jar.digest(|_| true)),
-        _ => file_digest(path),
+    if is_jar && let Ok(jar) = Jar::read(path) {
+        return Ok(jar.digest(|_| true));
     }
+    file_digest(path)
 }
 
+/// The jars that have been read so far, by path, size and time of change.
 #[derive(Default)]
 pub struct Jars(HashMap<(PathBuf, u64, SystemTime), Arc<Jar>>);
 
 impl Jars {
-    /// `None` for a file that is no jar, which the JVM passes over as well.
+    /// Reads a jar unless it is known. Returns `None` for a file that is no jar, which the JVM
+    /// passes over as well.
     pub fn get(&mut self, path: &Path, tree: &Path) -> Result<Option<Arc<Jar>>> {
         let metadata = path.metadata()?;
         let key = (path.to_owned(), metadata.len(), metadata.modified()?);
@@ -128,8 +137,10 @@ impl Jars {
             return Ok(Some(jar.clone()));
         }
         let jar = Jar::read(path).ok().map(Arc::new);
-        // A build can give a changed jar the same size and time.
-        if let Some(jar) = jar.as_ref().filter(|_| !path.starts_with(tree)) {
+        // A jar within the project is not kept: a build can change it and leave its size and time.
+        if !path.starts_with(tree)
+            && let Some(jar) = &jar
+        {
             self.0.insert(key, jar.clone());
         }
         Ok(jar)

@@ -1,30 +1,34 @@
-//! An execution with its class path resolved: the scope within which a name means one thing.
+//! A test task with its class path resolved.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::assets::{self, Source};
+use super::assets::{self, EmbeddedSource};
 use super::build::test_task::TestTask;
-use super::class_path::{ClassPath, Entry};
+use super::class_path::{ClassPath, ClassPathEntry};
 use super::jar::{self, Jar};
 use crate::collect::languages::snapshot::relative;
 use crate::study::{DependencyState, Digest, Name};
 
 const MODULE_DESCRIPTOR: &str = "module-info.class";
 
+/// A test task with its class path resolved. It is the scope within which the name of a class, a
+/// resource or a library means one thing.
 #[derive(Clone)]
 pub struct Module {
-    /// The module's folder, followed by the execution's id if it is not the module's first.
+    /// The module's folder. For a further test task of the same folder, `#` and the task's id
+    /// follow.
     pub scope: Name,
     pub test_task: TestTask,
     pub class_path: ClassPath,
-    /// Stands for all that the JVM is started with, free of this machine's paths.
+    /// A digest of all that the JVM is started with, free of this machine's paths.
     pub options: Digest,
-    /// Canonical, as the entries of the class path are.
+    /// The task's test folders as canonical paths, like those of the class path.
     pub(super) test_folders: Vec<PathBuf>,
 }
 
+/// The version of JUnit's API through which tests are run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framework {
     JUnit3,
@@ -33,8 +37,9 @@ pub enum Framework {
 }
 
 impl Framework {
-    /// The class that runs it, and that class's sources.
-    pub fn adapter(self) -> (&'static str, &'static [Source]) {
+    /// The name of rtscope's class that runs tests with this framework, and the sources of that
+    /// class.
+    pub fn adapter(self) -> (&'static str, &'static [EmbeddedSource]) {
         match self {
             Self::JUnit3 => ("rtscope.junit.JUnit3", assets::JUNIT_3),
             Self::JUnit4 => ("rtscope.junit.JUnit4", assets::JUNIT_4),
@@ -44,35 +49,19 @@ impl Framework {
 }
 
 impl Module {
+    /// `earlier` holds the modules of the build's earlier test tasks, and `tree` is the project's
+    /// root.
     pub fn new(test_task: TestTask, class_path: ClassPath, earlier: &[Self], tree: &Path) -> Self {
         let mut scope = relative(&test_task.module, tree).unwrap_or_default();
         if earlier.iter().any(|module| module.test_task.module == test_task.module) {
             scope = format!("{scope}#{}", test_task.id);
         }
-        let TestTask { jvm_args, system_properties, environment, runner_settings, .. } = &test_task;
-        let pairs = [system_properties, environment, runner_settings].into_iter().enumerate();
-        let pairs = pairs.flat_map(|(kind, map)| {
-            map.iter().map(move |(key, value)| format!("{kind} {key}={value}"))
-        });
-        let folder = relative(&test_task.working_folder, tree).unwrap_or_default();
-        let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
-        let files =
-            test_task.files_read_at_start().chain(descriptors).filter(|file| file.is_file());
-        let files = files.filter_map(|file| Some(jar::content_digest(&file).ok()?.to_string()));
-        let options =
-            jvm_args.iter().cloned().chain(pairs).chain([folder]).chain(files).map(|option| {
-                let option = option.replace(&*tree.to_string_lossy(), "$tree");
-                test_task
-                    .local_repository
-                    .as_ref()
-                    .map_or(option.clone(), |local| option.replace(local, "$libraries"))
-            });
-        let options = Digest::of_all(options);
+        let options = options_digest(&test_task, &class_path, tree);
         let test_folders = test_task.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
         Self { scope: scope.into(), options, test_folders, test_task, class_path }
     }
 
-    /// Chosen as Surefire chooses its provider.
+    /// Chooses the framework by what is on the class path, as Surefire chooses its provider.
     pub fn framework(&self) -> Result<Framework> {
         let has = |class: &str| self.class_path.provider(&format!("{class}.class")).is_some();
         let has_platform =
@@ -100,7 +89,8 @@ impl Module {
         Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain([knows_platform]))
     }
 
-    /// Labelled with the jars that people mean by "JUnit", not with all that those bring along.
+    /// The state of the test framework. Its label names only the jars that people mean by "JUnit",
+    /// and not all that those bring along.
     pub fn framework_state(&self) -> DependencyState {
         let is_api = |jar: &Jar| {
             jar.is_framework && jar.classes().any(|class| class.ends_with("/Test.class"))
@@ -117,18 +107,48 @@ impl Module {
         self.test_folders.iter().any(|own| own == folder)
     }
 
+    /// Whether the classes form a module of the Java module system.
     pub fn is_named_module(&self) -> bool {
         self.class_path.folders().any(|folder| folder.path.join(MODULE_DESCRIPTOR).is_file())
     }
 
+    /// Whether an earlier test task has the same folder.
     pub fn is_later_execution(&self) -> bool {
         self.scope.contains('#')
     }
 }
 
+/// Hashes the JVM's options, properties, environment and working folder, and the content of the
+/// files that it reads as it starts. Placeholders stand for the paths that differ between machines.
+fn options_digest(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> Digest {
+    let TestTask { jvm_args, system_properties, environment, runner_settings, .. } = test_task;
+    let mut options = jvm_args.clone();
+    for (kind, map) in [system_properties, environment, runner_settings].into_iter().enumerate() {
+        for (key, value) in map {
+            options.push(format!("{kind} {key}={value}"));
+        }
+    }
+    options.push(relative(&test_task.working_folder, tree).unwrap_or_default());
+    let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
+    for file in test_task.files_read_at_start().chain(descriptors) {
+        if file.is_file()
+            && let Ok(digest) = jar::content_digest(&file)
+        {
+            options.push(digest.to_string());
+        }
+    }
+    for option in &mut options {
+        *option = option.replace(&*tree.to_string_lossy(), "$tree");
+        if let Some(local) = &test_task.local_repository {
+            *option = option.replace(local, "$libraries");
+        }
+    }
+    Digest::of_all(options)
+}
+
 /// Every folder of classes that some test can see, each once.
-pub fn class_folders(modules: &[Module]) -> Vec<Entry> {
-    let mut folders: Vec<Entry> =
+pub fn class_folders(modules: &[Module]) -> Vec<ClassPathEntry> {
+    let mut folders: Vec<ClassPathEntry> =
         modules.iter().flat_map(|module| module.class_path.folders()).cloned().collect();
     folders.sort_by(|a, b| a.path.cmp(&b.path));
     folders.dedup_by(|a, b| a.path == b.path);

@@ -1,7 +1,10 @@
 //! The library calls by which a program depends on files, and how each is made to leave a note.
+//!
+//! A note is left by the recorder's function `rtscope_note(letter, text)`, which returns the text.
+//! So it can be wrapped around the argument that holds a path.
 
-use super::declaration::Key;
-use super::lexer::{Source, is_among};
+use super::declaration::Identifier;
+use super::lexer::{LexedSource, is_among};
 use super::probes::Insertions;
 use crate::study::DependencyKind;
 
@@ -70,28 +73,34 @@ const WATCHED: &[(u8, DependencyKind, &[&str])] = &[
 const WITH_TWO_PATHS: &[&str] = &["rename", "link", "symlink"];
 
 pub fn kind_of_note(letter: u8) -> Option<DependencyKind> {
-    WATCHED.iter().find(|it| it.0 == letter).map(|it| it.1)
+    WATCHED.iter().find(|(own, ..)| *own == letter).map(|(_, kind, _)| *kind)
 }
 
-pub fn is_watched(key: Key<'_>) -> bool {
-    matches!(key, Key::Plain(name) if WATCHED.iter().any(|it| is_among(name, it.2)))
+pub fn is_watched(key: Identifier<'_>) -> bool {
+    matches!(key, Identifier::Plain(name) if note_for(name).is_some())
 }
 
-/// `name` is the token before the arguments.
-pub fn watch(source: &Source<'_>, name: usize, insertions: &mut Insertions) {
+/// The letter and the kind of the note that a call to the function leaves.
+fn note_for(function: &[u8]) -> Option<(u8, DependencyKind)> {
+    let (letter, kind, _) = WATCHED.iter().find(|(.., names)| is_among(function, names))?;
+    Some((*letter, *kind))
+}
+
+/// Makes a call leave a note, if its function is watched. `name` is the token before the arguments.
+/// If rtscope cannot follow what the function does, the note holds its name in place of a path.
+pub fn watch(source: &LexedSource<'_>, name: usize, insertions: &mut Insertions) {
     let function = source.at(name);
-    let Some(&(letter, kind, _)) = WATCHED.iter().find(|it| is_among(function, it.2)) else {
-        return;
-    };
-    // `FILE *fopen();` declares it.
+    let Some((letter, kind)) = note_for(function) else { return };
+    // This is a declaration, such as `FILE *fopen();`, and no call.
     if source.inside(name + 1).is_empty() || source.declares(name + 2, &|_| false) {
         return;
     }
     if kind == DependencyKind::Untracked {
         insertions.put(name, format!("(rtscope_note({letter},\"{}()\"),", function.escape_ascii()));
-        return insertions.put(source.after(name + 1), ")");
+        insertions.put(source.after(name + 1), ")");
+        return;
     }
-    let paths = 1 + usize::from(is_among(function, WITH_TWO_PATHS));
+    let paths = if is_among(function, WITH_TWO_PATHS) { 2 } else { 1 };
     for path in source.split(source.inside(name + 1), b",").into_iter().take(paths) {
         insertions.put(path.start, format!("rtscope_note({letter},"));
         insertions.put(path.end, ")");

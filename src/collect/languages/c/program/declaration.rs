@@ -1,6 +1,6 @@
 //! Takes a declaration apart, in K&R or modern C, as far as is needed to know what it names.
 
-use super::lexer::{Source, Span, is_among};
+use super::lexer::{LexedSource, Span, is_among};
 
 const TYPES: &[&str] = &[
     "void",
@@ -55,7 +55,7 @@ const QUALIFIERS: &[&str] = &[
     "_Nullable",
     "_Nonnull",
 ];
-/// These two sorts have arguments.
+/// These, like the attributes below, are followed by arguments in parentheses.
 const COMPUTED_TYPES: &[&str] =
     &["typeof", "__typeof", "__typeof__", "typeof_unqual", "_Atomic", "_BitInt"];
 const ATTRIBUTES: &[&str] = &[
@@ -70,38 +70,45 @@ const ATTRIBUTES: &[&str] = &[
 ];
 const TAGGED: &[&str] = &["struct", "union", "enum"];
 
-/// The tags of structures have a namespace of their own.
+/// A name in its namespace. The tags of structures, unions and enumerations have one of their own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Key<'a> {
+pub enum Identifier<'a> {
     Plain(&'a [u8]),
     Tag(&'a [u8]),
 }
 
+/// A declaration, or the definition of a function, as indexes of tokens.
 pub struct Declaration {
+    /// What all its declarators share, such as `static const int`.
     pub specifiers: Span,
     pub declarators: Vec<Declarator>,
     /// The opening brace, if it defines a function.
     pub body: Option<usize>,
+    /// The token after its last.
     pub end: usize,
 }
 
+/// One of the things that a declaration declares, such as `*b[2]` in `int a, *b[2];`.
 pub struct Declarator {
     pub name: Option<usize>,
-    /// With its initialiser, or the declarations of its K&R parameters.
+    /// Its tokens, with its initialiser or the declarations of its K&R parameters.
     pub span: Span,
 }
 
-impl<'a> Source<'a> {
+impl<'a> LexedSource<'a> {
     /// What the token refers to, if it is a name and not a member's.
-    pub fn key(&self, index: usize) -> Option<Key<'a>> {
+    pub fn key(&self, index: usize) -> Option<Identifier<'a>> {
+        if !self.is_word(index) {
+            return None;
+        }
         match self.before(index) {
-            _ if !self.is_word(index) => None,
             b"." | b"->" => None,
-            b"struct" | b"union" | b"enum" => Some(Key::Tag(self.at(index))),
-            _ => Some(Key::Plain(self.at(index))),
+            b"struct" | b"union" | b"enum" => Some(Identifier::Tag(self.at(index))),
+            _ => Some(Identifier::Plain(self.at(index))),
         }
     }
 
+    /// The first token from `index` on that is no part of an attribute.
     pub fn past_attributes(&self, mut index: usize) -> usize {
         loop {
             index = match (self.at(index), self.at(index + 1)) {
@@ -112,7 +119,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Whether a declaration, and not a statement, begins here.
+    /// Whether a declaration, and not a statement, begins here. C's grammar cannot tell without
+    /// knowing which names are types, which `is_type` says.
     pub fn declares(&self, mut index: usize, is_type: &dyn Fn(&[u8]) -> bool) -> bool {
         while self.at(index) == b"__extension__" {
             index += 1;
@@ -122,17 +130,20 @@ impl<'a> Source<'a> {
             || [TYPES, QUALIFIERS, COMPUTED_TYPES, TAGGED].iter().any(|it| is_among(word, it))
     }
 
-    /// The token after `struct`, its attributes and its tag; and that tag.
+    /// Reads `struct`, `union` or `enum` with its attributes and its tag. Returns the token that
+    /// follows, and the tag if there is one.
     fn past_tag(&self, keyword: usize) -> (usize, Option<usize>) {
         let next = self.past_attributes(keyword + 1);
         let tag = Some(next).filter(|tag| self.is_word(*tag));
         let mut next = next + usize::from(tag.is_some());
+        // An enumeration may name its underlying type, as in `enum colour : unsigned char`.
         if self.at(keyword) == b"enum" && self.at(next) == b":" {
             next = (next + 1..).find(|index| !self.is_word(*index)).unwrap_or(next);
         }
         (next, tag)
     }
 
+    /// The token after the specifiers that begin at `index`.
     fn specifiers_end(&self, mut index: usize, is_type: &dyn Fn(&[u8]) -> bool) -> usize {
         let mut has_type = false;
         loop {
@@ -147,7 +158,9 @@ impl<'a> Source<'a> {
                 continue;
             } else if is_among(word, TAGGED) {
                 index = self.past_tag(index).0;
-                index = if self.at(index) == b"{" { self.after(index) } else { index };
+                if self.at(index) == b"{" {
+                    index = self.after(index);
+                }
             } else if is_among(word, TYPES)
                 || !has_type && self.is_word(index) && (is_type(word) || precedes_name)
             {
@@ -159,19 +172,29 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Finds the declared name, which is the first word after any stars, parentheses and
+    /// qualifiers.
     fn declarator(&self, span: Span) -> Declarator {
         let mut index = self.past_attributes(span.start);
         while matches!(self.at(index), b"*" | b"(") || is_among(self.at(index), QUALIFIERS) {
             index = self.past_attributes(index + 1);
         }
-        Declarator { name: Some(index).filter(|it| *it < span.end && self.is_word(*it)), span }
+        let has_name = index < span.end && self.is_word(index);
+        Declarator { name: has_name.then_some(index), span }
     }
 
-    /// It ends with a semicolon, with a function's body, or at the end of `within`.
+    /// Reads the declaration at the start of `within`. It ends with a semicolon, with a function's
+    /// body, or at the end of `within`.
+    ///
+    /// A K&R definition has semicolons before its body, as in `f(a) int a; { }`. It is recognised
+    /// by the word that follows its parameter list.
     pub fn declaration(&self, within: Span, is_type: &dyn Fn(&[u8]) -> bool) -> Declaration {
         let specifiers = within.start..self.specifiers_end(within.start, is_type).min(within.end);
-        let (mut index, mut previous) = (specifiers.end, &b""[..]);
-        let (mut is_initialised, mut lists_parameters) = (false, false);
+        let mut index = specifiers.end;
+        // The token before this one, or the bracket that opens the group before it.
+        let mut previous = &b""[..];
+        let mut is_initialised = false;
+        let mut lists_parameters = false;
         while index < within.end {
             match self.at(index) {
                 b";" if !lists_parameters => break,
@@ -185,7 +208,10 @@ impl<'a> Source<'a> {
                     };
                 }
                 b"=" => is_initialised = true,
-                _ => lists_parameters |= !is_initialised && previous == b"(" && self.is_word(index),
+                _ if !is_initialised && previous == b"(" && self.is_word(index) => {
+                    lists_parameters = true
+                }
+                _ => {}
             }
             previous = self.at(index);
             index = self.past_attributes(self.after(index));
@@ -201,12 +227,12 @@ impl<'a> Source<'a> {
     }
 
     /// The tags and the enumeration constants that these specifiers define.
-    pub fn defined_in(&self, specifiers: Span) -> Vec<Key<'a>> {
+    pub fn defined_in(&self, specifiers: Span) -> Vec<Identifier<'a>> {
         let mut keys = Vec::new();
         for keyword in specifiers.filter(|index| is_among(self.at(*index), TAGGED)) {
             let (brace, tag) = self.past_tag(keyword);
             if self.at(brace) == b"{" {
-                keys.extend(tag.map(|tag| Key::Tag(self.at(tag))));
+                keys.extend(tag.map(|tag| Identifier::Tag(self.at(tag))));
                 if self.at(keyword) == b"enum" {
                     let constants = self.split(self.inside(brace), b",").into_iter();
                     keys.extend(constants.filter_map(|constant| self.key(constant.start)));
@@ -218,12 +244,13 @@ impl<'a> Source<'a> {
 }
 
 impl Declaration {
-    pub fn is(&self, source: &Source<'_>, storage: &str) -> bool {
+    /// Whether the specifiers hold the keyword `storage`, such as `static`.
+    pub fn is(&self, source: &LexedSource<'_>, storage: &str) -> bool {
         source.find(self.specifiers.clone(), storage.as_bytes()).is_some()
     }
 
     /// Whether the name is that of something defined elsewhere.
-    pub fn only_refers(&self, source: &Source<'_>, declarator: &Declarator) -> bool {
+    pub fn only_refers(&self, source: &LexedSource<'_>, declarator: &Declarator) -> bool {
         let is_function = declarator.parameters(source).is_some();
         (is_function || self.is(source, "extern"))
             && self.body.is_none()
@@ -232,12 +259,13 @@ impl Declaration {
 }
 
 impl Declarator {
-    pub fn initialiser(&self, source: &Source<'_>) -> Option<Span> {
+    /// The tokens after its `=`.
+    pub fn initialiser(&self, source: &LexedSource<'_>) -> Option<Span> {
         Some(source.find(self.span.clone(), b"=")? + 1..self.span.end)
     }
 
-    /// If it declares a function, and not a pointer to one.
-    pub fn parameters(&self, source: &Source<'_>) -> Option<Span> {
+    /// The tokens of its parameters, if it declares a function and not a pointer to one.
+    pub fn parameters(&self, source: &LexedSource<'_>) -> Option<Span> {
         let name = self.name?;
         let is_bracketed = source.before(name) == b"(" && source.at(name + 1) == b")";
         let opener = name + 1 + usize::from(is_bracketed);

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::calls;
-use super::declaration::{Declaration, Key};
-use super::lexer::{Source, Span};
+use super::declaration::{Declaration, Identifier};
+use super::lexer::{LexedSource, Span};
 use crate::study::Digest;
 
 /// What is declared with one of these has effects although no statement names it.
@@ -24,38 +24,53 @@ const SELF_ACTING: &[&str] = &[
     "__asm__",
 ];
 
-/// A name, and the index of the source in which it is used.
-type Use<'a> = (usize, Key<'a>);
+/// The index of a source, and a name that is used in it.
+type NameInSource<'a> = (usize, Identifier<'a>);
 
+/// Something that is declared outside any function: a variable, a type, or a function without its
+/// body.
 struct Entity<'a> {
+    /// A digest of its tokens.
     digest: Digest,
-    mentions: HashSet<Use<'a>>,
-    /// Its first token, and whether that is the project's.
+    /// The names among its tokens.
+    mentions: HashSet<NameInSource<'a>>,
+    /// Its first token.
     start: usize,
+    /// Whether it stands in one of the project's files, and not in a library's header.
     is_own: bool,
     is_definition: bool,
 }
 
+/// The declarations outside functions, in all sources of a program. Its numbers are indexes into
+/// `entities`.
 #[derive(Default)]
 pub struct Globals<'a> {
     entities: Vec<Entity<'a>>,
-    declared: HashMap<Use<'a>, Vec<usize>>,
+    /// For each name, the entities that declare it in that source.
+    declared: HashMap<NameInSource<'a>, Vec<usize>>,
     /// The definitions that the linker offers to every source.
-    exported: HashMap<Key<'a>, Vec<usize>>,
-    types: HashSet<Use<'a>>,
+    exported: HashMap<Identifier<'a>, Vec<usize>>,
+    /// The names that a `typedef` declares.
+    types: HashSet<NameInSource<'a>>,
+    /// The entities that have one of the [`SELF_ACTING`] attributes.
     self_acting: Vec<usize>,
     /// For each entity, those that it mentions.
     links: Vec<Vec<usize>>,
-    meanings: HashMap<Use<'a>, Option<Digest>>,
+    /// The results of [`Self::meaning`] so far.
+    meanings: HashMap<NameInSource<'a>, Option<Digest>>,
     /// The names in the project's static initialisers.
-    initialisers: Vec<Use<'a>>,
+    initialisers: Vec<NameInSource<'a>>,
 }
 
 impl<'a> Globals<'a> {
-    /// With the project's function definitions in each source.
-    pub fn of(sources: &[Source<'a>]) -> (Self, Vec<Vec<Declaration>>) {
+    /// Reads all sources. Also returns, for each, the definitions of the project's own functions.
+    pub fn of(sources: &[LexedSource<'a>]) -> (Self, Vec<Vec<Declaration>>) {
         let mut globals = Self::default();
-        let functions = sources.iter().enumerate().map(|(nth, it)| globals.read(nth, it)).collect();
+        let functions = sources
+            .iter()
+            .enumerate()
+            .map(|(source_index, it)| globals.read(source_index, it))
+            .collect();
         let linked = |entity: &Entity<'a>| {
             entity.mentions.iter().flat_map(|it| globals.named(*it)).collect()
         };
@@ -63,9 +78,9 @@ impl<'a> Globals<'a> {
         (globals, functions)
     }
 
-    fn read(&mut self, nth: usize, source: &Source<'a>) -> Vec<Declaration> {
+    fn read(&mut self, source_index: usize, source: &LexedSource<'a>) -> Vec<Declaration> {
         let (mut functions, mut start) = (Vec::new(), 0);
-        // Such as `#pragma pack`, which holds for what follows.
+        // A digest of the pragmas so far. One such as `#pragma pack` holds for all that follows.
         let mut pragmas = Digest::of("");
         while let Some(first) = source.tokens.get(start) {
             let is_own = first.file.is_some();
@@ -76,70 +91,80 @@ impl<'a> Globals<'a> {
                 start += 1;
                 continue;
             }
-            let whole =
-                source.declaration(start..source.tokens.len(), &|word| self.is_type(nth, word));
-            self.declare(nth, source, &whole, is_own.then_some(pragmas));
-            start = whole.end;
-            functions.extend((is_own && whole.body.is_some()).then_some(whole));
+            let declaration = source
+                .declaration(start..source.tokens.len(), &|word| self.is_type(source_index, word));
+            self.declare(source_index, source, &declaration, is_own.then_some(pragmas));
+            start = declaration.end;
+            if is_own && declaration.body.is_some() {
+                functions.push(declaration);
+            }
         }
         functions
     }
 
-    /// `pragmas` is `None` in another's header.
+    /// Adds the entities of one declaration. `pragmas` is `None` in a library's header.
     fn declare(
         &mut self,
-        nth: usize,
-        source: &Source<'a>,
-        whole: &Declaration,
+        source_index: usize,
+        source: &LexedSource<'a>,
+        declaration: &Declaration,
         pragmas: Option<Digest>,
     ) {
         let is_own = pragmas.is_some();
         let entity = |rest: Span, is_definition: bool| {
-            let tokens = || whole.specifiers.clone().chain(rest.clone());
+            let tokens = || declaration.specifiers.clone().chain(rest.clone());
             let texts = tokens().map(|index| source.at(index));
             Entity {
                 digest: Digest::of_all(texts.chain(pragmas.as_ref().map(Digest::as_ref))),
-                mentions: tokens().filter_map(|index| Some((nth, source.key(index)?))).collect(),
-                start: whole.specifiers.start,
+                mentions: tokens()
+                    .filter_map(|index| Some((source_index, source.key(index)?)))
+                    .collect(),
+                start: declaration.specifiers.start,
                 is_own,
                 is_definition,
             }
         };
-        let defined = source.defined_in(whole.specifiers.clone());
+        let defined = source.defined_in(declaration.specifiers.clone());
         if !defined.is_empty() {
             let index = self.add(entity(0..0, true));
-            defined
-                .into_iter()
-                .for_each(|key| self.declared.entry((nth, key)).or_default().push(index));
+            for key in defined {
+                self.declared.entry((source_index, key)).or_default().push(index);
+            }
         }
-        if is_own
-            && source.has_any(whole.specifiers.start..whole.body.unwrap_or(whole.end), SELF_ACTING)
-        {
-            let index =
-                self.add(entity(whole.specifiers.end..whole.body.unwrap_or(whole.end), true));
+        let head_end = declaration.body.unwrap_or(declaration.end);
+        if is_own && source.has_any(declaration.specifiers.start..head_end, SELF_ACTING) {
+            let index = self.add(entity(declaration.specifiers.end..head_end, true));
             self.self_acting.push(index);
         }
-        for declarator in &whole.declarators {
-            let Some(key) = declarator.name.map(|name| Key::Plain(source.at(name))) else {
+        for declarator in &declaration.declarators {
+            let Some(key) = declarator.name.map(|name| Identifier::Plain(source.at(name))) else {
                 continue;
             };
-            let is_definition = !whole.only_refers(source, declarator);
-            // Another's function has no probes, so its body counts for its callers.
-            let end = if whole.body.is_some() && !is_own { whole.end } else { declarator.span.end };
+            let is_definition = !declaration.only_refers(source, declarator);
+            // A library's function has no probes, so its body counts for its callers.
+            let end = if declaration.body.is_some() && !is_own {
+                declaration.end
+            } else {
+                declarator.span.end
+            };
             let index = self.add(entity(declarator.span.start..end, is_definition));
-            self.declared.entry((nth, key)).or_default().push(index);
-            if whole.is(source, "typedef") {
-                self.types.insert((nth, key));
-            } else if is_own && is_definition && !whole.is(source, "static") {
-                // A caller sees a function's types as its own source declares them.
-                let alone = |it: Entity<'a>| Entity { mentions: HashSet::new(), ..it };
-                let index = whole
-                    .body
-                    .map_or(index, |_| self.add(alone(entity(declarator.span.clone(), true))));
-                self.exported.entry(key).or_default().push(index);
+            self.declared.entry((source_index, key)).or_default().push(index);
+            if declaration.is(source, "typedef") {
+                self.types.insert((source_index, key));
+            } else if is_own && is_definition && !declaration.is(source, "static") {
+                let exported = if declaration.body.is_some() {
+                    // A caller sees a function's types as the caller's own source declares them.
+                    let function = entity(declarator.span.clone(), true);
+                    self.add(Entity { mentions: HashSet::new(), ..function })
+                } else {
+                    index
+                };
+                self.exported.entry(key).or_default().push(exported);
             }
-            let values = declarator.initialiser(source).into_iter().flatten().filter(|_| is_own);
-            self.initialisers.extend(values.filter_map(|index| Some((nth, source.key(index)?))));
+            if is_own && let Some(value) = declarator.initialiser(source) {
+                let names = value.filter_map(|index| source.key(index));
+                self.initialisers.extend(names.map(|key| (source_index, key)));
+            }
         }
     }
 
@@ -148,28 +173,31 @@ impl<'a> Globals<'a> {
         self.entities.len() - 1
     }
 
-    fn declarations(&self, name: Use<'a>) -> impl Iterator<Item = &Entity<'a>> {
+    fn declarations(&self, name: NameInSource<'a>) -> impl Iterator<Item = &Entity<'a>> {
         self.declared.get(&name).into_iter().flatten().map(|index| &self.entities[*index])
     }
 
-    fn named(&self, name: Use<'a>) -> impl Iterator<Item = usize> {
+    /// The entities that a name stands for: its declarations in its own source, and its exported
+    /// definitions in any.
+    fn named(&self, name: NameInSource<'a>) -> impl Iterator<Item = usize> {
         self.declared.get(&name).into_iter().chain(self.exported.get(&name.1)).flatten().copied()
     }
 
     pub fn is_type(&self, source: usize, word: &[u8]) -> bool {
-        self.types.contains(&(source, Key::Plain(word)))
+        self.types.contains(&(source, Identifier::Plain(word)))
     }
 
-    /// Until then, a call passes its arguments by the old rules.
-    pub fn is_declared_before(&self, name: Use<'a>, token: usize) -> bool {
+    /// Whether the name is declared before the token. A call to a function that is not passes its
+    /// arguments by the rules of K&R C, so this is part of its meaning.
+    pub fn is_declared_before(&self, name: NameInSource<'a>, token: usize) -> bool {
         self.declarations(name).any(|entity| entity.start < token)
     }
 
-    pub fn is_defined_by_project(&self, name: Use<'a>) -> bool {
+    pub fn is_defined_by_project(&self, name: NameInSource<'a>) -> bool {
         self.named(name).map(|index| &self.entities[index]).any(|it| it.is_own && it.is_definition)
     }
 
-    pub fn is_declared_by_library(&self, name: Use<'a>) -> bool {
+    pub fn is_declared_by_library(&self, name: NameInSource<'a>) -> bool {
         self.declarations(name).any(|entity| !entity.is_own)
     }
 
@@ -180,28 +208,36 @@ impl<'a> Globals<'a> {
             .any(|name| calls::is_watched(name.1) && !self.is_defined_by_project(*name))
     }
 
-    /// Covers its declarations, and those of all that they name in turn.
-    pub fn meaning(&mut self, name: Use<'a>) -> Option<Digest> {
+    /// A digest of the name's declarations, and of those of all that they name in turn. It is
+    /// `None` if nothing declares the name.
+    pub fn meaning(&mut self, name: NameInSource<'a>) -> Option<Digest> {
         if let Some(known) = self.meanings.get(&name) {
             return *known;
         }
         let meaning = self.closure(self.named(name).collect());
-        *self.meanings.entry(name).or_insert(meaning)
+        self.meanings.insert(name, meaning);
+        meaning
     }
 
-    /// What acts on every run: constructors, and definitions that take the place of a library's.
+    /// A digest of what acts on every run: constructors, and definitions that take the place of a
+    /// library's.
     pub fn background(&self) -> Option<Digest> {
         let of_libraries = self.declared.keys().filter(|name| self.is_declared_by_library(**name));
         let replacements = of_libraries.flat_map(|name| self.exported.get(&name.1)).flatten();
         self.closure(replacements.chain(&self.self_acting).copied().collect())
     }
 
+    /// A digest of these entities and of all that they reach through their links, in no particular
+    /// order.
     fn closure(&self, mut pending: Vec<usize>) -> Option<Digest> {
-        pending.first()?;
+        if pending.is_empty() {
+            return None;
+        }
         let mut is_seen = vec![false; self.entities.len()];
         let mut digests = BTreeSet::new();
         while let Some(index) = pending.pop() {
-            if !std::mem::replace(&mut is_seen[index], true) {
+            if !is_seen[index] {
+                is_seen[index] = true;
                 digests.insert(self.entities[index].digest);
                 pending.extend(&self.links[index]);
             }

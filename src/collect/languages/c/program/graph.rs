@@ -1,4 +1,4 @@
-//! A function's control-flow graph while it is drawn.
+//! A function's control-flow graph while it is being built.
 
 use super::probes::Probe;
 use crate::study::{Block, Body, Digest, Edge, EdgeLabel};
@@ -6,40 +6,54 @@ use crate::study::{Block, Body, Digest, Edge, EdgeLabel};
 /// The probe of the edge by which a call enters.
 pub const ENTRY: Probe = 0;
 
+/// A statement or a condition, hashed together with the meaning of its names.
 #[derive(Clone, Copy)]
-pub struct Line {
+pub struct CanonicalLine {
     pub digest: Digest,
     /// Its first token.
     pub token: usize,
 }
 
+/// A block to which lines and edges can still be added.
 #[derive(Default)]
-struct Draft {
-    lines: Vec<Line>,
-    edges: Vec<(EdgeLabel, usize, Probe)>,
+struct OpenBlock {
+    lines: Vec<CanonicalLine>,
+    edges: Vec<OpenEdge>,
 }
 
-pub struct Graph {
-    blocks: Vec<Draft>,
+/// An edge to the open block with the index `to`, which may turn out to be empty.
+struct OpenEdge {
+    label: EdgeLabel,
+    to: usize,
+    probe: Probe,
+}
+
+/// Builds the graph of one function. Blocks and probes are handed out freely, and get their final
+/// numbers in [`Self::finish`].
+pub struct CfgBuilder {
+    blocks: Vec<OpenBlock>,
     /// The blocks in the order of their text. The last is being written.
     order: Vec<usize>,
     last_probe: Probe,
 }
 
-pub struct Drawn {
+/// The finished graph of a function.
+pub struct BuiltCfg {
     pub body: Body,
-    pub lines: Vec<Line>,
-    /// For each probe, the number of its edge.
+    /// The lines of all blocks, in order.
+    pub lines: Vec<CanonicalLine>,
+    /// For each probe, the number of its edge. It is `None` if the edge left a block without lines.
     pub edges: Vec<Option<usize>>,
 }
 
-impl Graph {
+impl CfgBuilder {
     pub fn new() -> Self {
-        Self { blocks: vec![Draft::default()], order: vec![0], last_probe: ENTRY }
+        Self { blocks: vec![OpenBlock::default()], order: vec![0], last_probe: ENTRY }
     }
 
+    /// Makes a new block, which can be jumped to before it is entered.
     pub fn block(&mut self) -> usize {
-        self.blocks.push(Draft::default());
+        self.blocks.push(OpenBlock::default());
         self.blocks.len() - 1
     }
 
@@ -52,6 +66,7 @@ impl Graph {
         self.order[self.order.len() - 1]
     }
 
+    /// Makes the block the one that is being written.
     pub fn enter(&mut self, block: usize) {
         self.order.push(block);
     }
@@ -60,17 +75,18 @@ impl Graph {
         self.order.contains(&block)
     }
 
-    /// For what follows a jump.
+    /// Starts a block that no edge leads to, for what follows a jump.
     pub fn enter_unreachable(&mut self) {
         let block = self.block();
         self.enter(block);
     }
 
-    pub fn write(&mut self, line: Line) {
+    pub fn write(&mut self, line: CanonicalLine) {
         let current = self.current();
         self.blocks[current].lines.push(line);
     }
 
+    /// Makes `more` part of the digest of the block's last line.
     pub fn amend_last_line(&mut self, block: usize, more: Digest) {
         if let Some(line) = self.blocks[block].lines.last_mut() {
             line.digest = Digest::of_all([line.digest, more]);
@@ -78,46 +94,55 @@ impl Graph {
     }
 
     pub fn edge(&mut self, from: usize, label: EdgeLabel, to: usize, probe: Probe) {
-        self.blocks[from].edges.push((label, to, probe));
+        self.blocks[from].edges.push(OpenEdge { label, to, probe });
     }
 
-    /// From the current block.
+    /// Adds an edge from the current block that is always taken, and returns its probe.
     pub fn jump(&mut self, to: usize) -> Probe {
         let probe = self.probe();
         self.edge(self.current(), EdgeLabel::Always, to, probe);
         probe
     }
 
-    /// Blocks without lines are passed through. `None` if a jump leads nowhere.
-    pub fn finish(self) -> Option<Drawn> {
-        let kept: Vec<usize> =
-            self.order.iter().copied().filter(|it| !self.blocks[*it].lines.is_empty()).collect();
+    /// Numbers the blocks and the edges. A block without lines is dropped, and an edge into it leads
+    /// on to its successor. Returns `None` if an edge leads nowhere, as to a label that is missing.
+    pub fn finish(self) -> Option<BuiltCfg> {
+        let mut kept = Vec::new();
         let mut numbers = vec![None; self.blocks.len()];
-        (0..).zip(&kept).for_each(|(number, block)| numbers[*block] = Some(number));
-        let target = |start: usize| {
-            let way =
-                std::iter::successors(Some(start), |it| Some(self.blocks[*it].edges.first()?.1));
-            way.take(self.blocks.len()).find_map(|block| numbers[block])
-        };
+        for &index in &self.order {
+            if !self.blocks[index].lines.is_empty() {
+                numbers[index] = Some(kept.len() as u32);
+                kept.push(&self.blocks[index]);
+            }
+        }
 
-        let mut edges = vec![None; self.last_probe + 1];
-        let probes = kept.iter().flat_map(|block| &self.blocks[*block].edges).map(|edge| edge.2);
-        [ENTRY]
-            .into_iter()
-            .chain(probes)
-            .enumerate()
-            .for_each(|(edge, probe)| edges[probe] = Some(edge));
-        let block = |draft: &Draft| {
-            let edges =
-                draft.edges.iter().map(|&(label, to, _)| Some(Edge { label, to: target(to)? }));
-            let lines = draft.lines.iter().map(|line| line.digest.short()).collect();
-            Some(Block { lines, edges: edges.collect::<Option<_>>()?, handlers: Vec::new() })
-        };
-        let drafts = || kept.iter().map(|block| &self.blocks[*block]);
-        Some(Drawn {
-            body: Body { entries: vec![0], blocks: drafts().map(block).collect::<Option<_>>()? },
-            lines: drafts().flat_map(|draft| draft.lines.iter().copied()).collect(),
-            edges,
-        })
+        let (mut blocks, mut lines) = (Vec::new(), Vec::new());
+        let mut edge_of_probe = vec![None; self.last_probe + 1];
+        edge_of_probe[ENTRY] = Some(0);
+        let mut next_edge = 1;
+        for block in kept {
+            let mut edges = Vec::new();
+            for edge in &block.edges {
+                edges.push(Edge { label: edge.label, to: self.first_kept(edge.to, &numbers)? });
+                edge_of_probe[edge.probe] = Some(next_edge);
+                next_edge += 1;
+            }
+            let hashes = block.lines.iter().map(|line| line.digest.short()).collect();
+            blocks.push(Block { lines: hashes, edges, handlers: Vec::new() });
+            lines.extend(&block.lines);
+        }
+        Some(BuiltCfg { body: Body { entries: vec![0], blocks }, lines, edges: edge_of_probe })
+    }
+
+    /// The number of the first block with lines that control reaches from `block`.
+    fn first_kept(&self, mut block: usize, numbers: &[Option<u32>]) -> Option<u32> {
+        // The limit ends a circle of empty blocks.
+        for _ in 0..self.blocks.len() {
+            if numbers[block].is_some() {
+                return numbers[block];
+            }
+            block = self.blocks[block].edges.first()?.to;
+        }
+        None
     }
 }

@@ -6,17 +6,18 @@ use std::path::Path;
 use crate::collect::languages::snapshot::{normalised, relative};
 use crate::study::Name;
 
-/// Longest first.
+/// The operators of several characters. The longest come first, so that the first match is the
+/// right one.
 const OPERATORS: &[&str] = &[
     "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "*=",
     "/=", "%=", "+=", "-=", "&=", "^=", "|=", "<%", "%>", "<:", ":>",
 ];
 
-/// Indexes of tokens.
+/// A range of indexes of tokens.
 pub type Span = Range<usize>;
 
+/// A word, a literal or an operator. A whole `#pragma` is one token.
 pub struct Token<'a> {
-    /// A `#pragma` is one token.
     pub text: &'a [u8],
     /// The offset just past it.
     pub end: usize,
@@ -25,25 +26,31 @@ pub struct Token<'a> {
     pub line: u32,
 }
 
-pub struct Source<'a> {
+/// One preprocessed source file and its tokens. Its methods name tokens by their indexes.
+pub struct LexedSource<'a> {
     pub text: &'a [u8],
     pub tokens: Vec<Token<'a>>,
     /// For each token, the last one of the brackets that it opens, or else itself.
     closers: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
-    /// `folder` is where the preprocessor ran. `None` if the brackets do not match.
+impl<'a> LexedSource<'a> {
+    /// Splits the preprocessor's output into tokens, or returns `None` if its brackets do not
+    /// match. `tree` is the project's root, and `folder` is where the preprocessor ran.
     pub fn new(text: &'a [u8], tree: &Path, folder: &Path) -> Option<Self> {
         let mut tokens = Vec::new();
-        let (mut file, mut line, mut depth, mut offset) = (None, 1u32, 0usize, 0);
+        let (mut file, mut line) = (None, 1u32);
+        let mut include_depth = 0usize;
+        let mut offset = 0;
         for row in text.split_inclusive(|byte| *byte == b'\n') {
             let row_end = offset + row.len();
-            if let Some(marker) = Marker::parse(row) {
-                depth = depth.saturating_add_signed(marker.nesting);
+            if let Some(marker) = LineMarker::parse(row) {
+                include_depth = include_depth.saturating_add_signed(marker.nesting);
                 let inside = relative(&normalised(&folder.join(&marker.path)), tree);
-                // Only an included file is another's: `#line` can name any path.
-                file = inside.map(Name::from).or(file.filter(|_| depth == 0));
+                // Only an included file can be a library's: `#line` can name any path.
+                if inside.is_some() || include_depth > 0 {
+                    file = inside.map(Name::from);
+                }
                 line = marker.line;
             } else {
                 let mut push =
@@ -51,6 +58,7 @@ impl<'a> Source<'a> {
                 if !row.starts_with(b"#") {
                     split(row, |text, end| push(text, offset + end));
                 } else if !row.windows(12).any(|word| word == b" diagnostic ") {
+                    // A pragma about warnings changes nothing in the program, but any other may.
                     push(row.trim_ascii(), row_end);
                 }
                 line = line.saturating_add(1);
@@ -60,26 +68,31 @@ impl<'a> Source<'a> {
         Some(Self { text, closers: closers(&tokens)?, tokens })
     }
 
-    /// Empty past the end.
+    /// The text of a token. It is empty past the end.
     pub fn at(&self, index: usize) -> &'a [u8] {
         self.tokens.get(index).map_or(b"", |token| token.text)
     }
 
+    /// The text of the token before this one.
     pub fn before(&self, index: usize) -> &'a [u8] {
         self.at(index.wrapping_sub(1))
     }
 
-    /// Past the token, and past all that it opens.
+    /// The next token, skipping all that this one encloses if it opens a bracket.
     pub fn after(&self, index: usize) -> usize {
         self.closers.get(index).unwrap_or(&index) + 1
     }
 
+    /// The tokens between a bracket and its partner.
     pub fn inside(&self, opener: usize) -> Span {
         opener + 1..self.after(opener) - 1
     }
 
+    /// Whether the token is a name or a keyword. `L"text"` starts like one, but does not end so.
     pub fn is_word(&self, index: usize) -> bool {
-        matches!(self.at(index), [first, .., last] | [first @ last] if !first.is_ascii_digit() && is_letter(*first) && is_letter(*last))
+        let text = self.at(index);
+        let (Some(first), Some(last)) = (text.first(), text.last()) else { return false };
+        !first.is_ascii_digit() && is_letter(*first) && is_letter(*last)
     }
 
     /// The tokens that no bracket within the span encloses.
@@ -88,18 +101,27 @@ impl<'a> Source<'a> {
             .take_while(move |index| *index < span.end)
     }
 
+    /// The first token with this text that no bracket within the span encloses.
     pub fn find(&self, span: Span, wanted: &[u8]) -> Option<usize> {
         self.outermost(span).find(|index| self.at(*index) == wanted)
     }
 
+    /// Splits the span at each separator that no bracket within it encloses.
     pub fn split(&self, span: Span, separator: &[u8]) -> Vec<Span> {
-        let ends = self.outermost(span.clone()).filter(|index| self.at(*index) == separator);
-        let part = |start: &mut usize, end| Some(std::mem::replace(start, end + 1)..end);
-        ends.chain([span.end]).scan(span.start, part).collect()
+        let mut parts = Vec::new();
+        let mut start = span.start;
+        for index in self.outermost(span.clone()) {
+            if self.at(index) == separator {
+                parts.push(start..index);
+                start = index + 1;
+            }
+        }
+        parts.push(start..span.end);
+        parts
     }
 
-    /// As in `__assert_fail("a > 0", "file.c", 12, …)`. It shows only in the message of a failure,
-    /// and would make layout count.
+    /// Whether the token is the line number in `__assert_fail("a > 0", "file.c", 12, ...)`. That
+    /// shows only in the message of a failure, and hashing it would make layout count.
     pub fn is_line_of_assertion(&self, index: usize) -> bool {
         self.texts(index.saturating_sub(6)..index).take(2).eq([&b"__assert_fail"[..], b"("])
     }
@@ -117,14 +139,15 @@ pub fn is_among(text: &[u8], words: &[&str]) -> bool {
     words.iter().any(|word| word.as_bytes() == text)
 }
 
-/// `# 12 "file.c" 1`
-struct Marker {
+/// The preprocessor's note of where the following lines came from, such as `# 12 "file.c" 1`.
+struct LineMarker {
     line: u32,
     path: String,
+    /// 1 on entering an included file, -1 on returning from one, and otherwise 0.
     nesting: isize,
 }
 
-impl Marker {
+impl LineMarker {
     fn parse(row: &[u8]) -> Option<Self> {
         let row = row.strip_prefix(b"# ").or(row.strip_prefix(b"#line "))?;
         let row = String::from_utf8_lossy(row);
@@ -144,6 +167,7 @@ fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\' | 0x80..)
 }
 
+/// Calls `push` with each token of a line and the offset of its end. Digraphs become plain brackets.
 fn split<'a>(row: &'a [u8], mut push: impl FnMut(&'a [u8], usize)) {
     let mut rest = row.trim_ascii_start();
     while !rest.is_empty() {
@@ -160,7 +184,7 @@ fn split<'a>(row: &'a [u8], mut push: impl FnMut(&'a [u8], usize)) {
     }
 }
 
-/// Of the first token.
+/// The length of the first token of the text.
 fn length(text: &[u8]) -> usize {
     let letters = text.iter().take_while(|byte| is_letter(**byte)).count();
     match (text, text.get(letters)) {
@@ -185,6 +209,8 @@ fn length(text: &[u8]) -> usize {
     }
 }
 
+/// For each token, the bracket that closes it, or else the token itself. Returns `None` if the
+/// brackets do not match.
 fn closers(tokens: &[Token<'_>]) -> Option<Vec<usize>> {
     let mut closers: Vec<usize> = (0..tokens.len()).collect();
     let mut open: Vec<(usize, &[u8])> = Vec::new();
@@ -193,7 +219,13 @@ fn closers(tokens: &[Token<'_>]) -> Option<Vec<usize>> {
             b"(" => open.push((index, b")")),
             b"[" => open.push((index, b"]")),
             b"{" => open.push((index, b"}")),
-            b")" | b"]" | b"}" => closers[open.pop().filter(|it| it.1 == token.text)?.0] = index,
+            b")" | b"]" | b"}" => {
+                let (opener, expected) = open.pop()?;
+                if token.text != expected {
+                    return None;
+                }
+                closers[opener] = index;
+            }
             _ => {}
         }
     }

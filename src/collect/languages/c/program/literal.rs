@@ -1,9 +1,11 @@
 //! The constants whose value is plain without knowing any type.
 
-use super::lexer::{Source, Span};
+use super::lexer::{LexedSource, Span};
 
-/// Small enough to be the same number under any conversion that keeps it apart from the others.
-pub fn value(source: &Source<'_>, mut span: Span) -> Option<i32> {
+/// The value of a number or a character, which may stand in parentheses. Only values that fit an
+/// `i32` count: two of those that differ stay different under any conversion that a `switch`
+/// applies.
+pub fn value(source: &LexedSource<'_>, mut span: Span) -> Option<i32> {
     while source.at(span.start) == b"(" && source.after(span.start) == span.end {
         span = source.inside(span.start);
     }

@@ -1,41 +1,55 @@
 //! The text that is added to a source, so that it records the edges that it crosses.
 
-use super::lexer::Source;
+use super::lexer::LexedSource;
 
+/// The declarations of the recorder's array and function, which go before each source.
 const PRELUDE: &str = "extern volatile char rtscope_hits[] __attribute__((visibility(\"hidden\")));\n\
                        extern const char *rtscope_note(int, const char *);\n";
 
-/// Stands for an edge until the edges have their numbers.
+/// The number of a probe within its function. It stands for an edge until the edges have their
+/// numbers.
 pub type Probe = usize;
 
-/// Each goes before a token. Those before the same token keep their order.
+/// The texts to insert into a source. Those that go before the same token keep their order.
 #[derive(Default)]
-pub struct Insertions(Vec<(usize, String, Option<Probe>)>);
+pub struct Insertions(Vec<Insertion>);
+
+/// A text that goes before the token with the index `token`.
+struct Insertion {
+    token: usize,
+    text: String,
+    /// The probe that is to take the place of `@` in the text.
+    probe: Option<Probe>,
+}
 
 impl Insertions {
     pub fn put(&mut self, token: usize, text: impl Into<String>) {
-        self.0.push((token, text.into(), None));
+        self.0.push(Insertion { token, text: text.into(), probe: None });
     }
 
-    /// The probe, an expression, takes the place of `@`.
+    /// Inserts a text in which `@` stands for the probe, which is an expression.
     pub fn probe(&mut self, token: usize, text: impl Into<String>, probe: Probe) {
-        self.0.push((token, text.into(), Some(probe)));
+        self.0.push(Insertion { token, text: text.into(), probe: Some(probe) });
     }
 
-    /// `byte` is a probe's place in the record, unless its edge has turned out to be none.
+    /// Takes over the insertions of one function, and writes out their probes. `byte` gives a probe's
+    /// place in the record, or `None` if the finished graph does not have its edge.
     pub fn add_numbered(&mut self, other: Self, byte: impl Fn(Probe) -> Option<usize>) {
-        for (token, text, probe) in other.0 {
+        for Insertion { token, text, probe } in other.0 {
             let store = probe.and_then(&byte).map(|byte| format!("rtscope_hits[{byte}]=1"));
             self.put(token, text.replace('@', store.as_deref().unwrap_or("(void)0")));
         }
     }
 
-    pub fn apply(mut self, source: &Source<'_>) -> Vec<u8> {
-        self.0.sort_by_key(|(token, ..)| *token);
+    /// The source's text with the insertions. Each directly follows the token before its own, and
+    /// holds no line break, so that the compiler's line numbers stay true.
+    pub fn apply(mut self, source: &LexedSource<'_>) -> Vec<u8> {
+        self.0.sort_by_key(|insertion| insertion.token);
         let (mut text, mut copied) = (PRELUDE.as_bytes().to_vec(), 0);
-        for (token, insertion, _) in self.0 {
+        for Insertion { token, text: insertion, .. } in self.0 {
             let end = source.tokens[token - 1].end;
-            text.extend(&source.text[std::mem::replace(&mut copied, end)..end]);
+            text.extend(&source.text[copied..end]);
+            copied = end;
             text.extend(format!(" {insertion} ").bytes());
         }
         text.extend(&source.text[copied..]);

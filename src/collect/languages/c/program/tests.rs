@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::*;
 
-fn lex(text: &str) -> Option<Source<'_>> {
-    Source::new(text.as_bytes(), Path::new("/project"), Path::new("/project"))
+fn lex(text: &str) -> Option<LexedSource<'_>> {
+    LexedSource::new(text.as_bytes(), Path::new("/project"), Path::new("/project"))
 }
 
-fn texts(source: &Source<'_>, span: lexer::Span) -> Vec<String> {
+fn texts(source: &LexedSource<'_>, span: lexer::Span) -> Vec<String> {
     source.texts(span).map(|text| String::from_utf8_lossy(text).into()).collect()
 }
 
@@ -17,7 +17,7 @@ fn program_of(files: &[&str]) -> Program {
     let names: Vec<Name> = (0..files.len()).map(|nth| format!("{nth}.c").into()).collect();
     let texts = names.iter().zip(files).map(|(name, text)| format!("# 1 \"{name}\"\n{text}"));
     let texts: Vec<String> = texts.collect();
-    let sources: Vec<Source<'_>> = texts.iter().map(|text| lex(text).unwrap()).collect();
+    let sources: Vec<LexedSource<'_>> = texts.iter().map(|text| lex(text).unwrap()).collect();
     Program::of(&names, &sources)
 }
 

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 
-use super::code::{Code, op};
+use super::code::Code;
+use super::op;
 use super::pool::{Pool, Reference};
-use super::reader::{Reader, put_rows, put_u16};
+use super::reader::{ByteReader, put_rows, put_u16, put_u16s};
 
+/// The access flags of classes and members.
 pub mod access {
     pub const PUBLIC: u16 = 0x0001;
     pub const PRIVATE: u16 = 0x0002;
@@ -21,9 +23,11 @@ pub mod access {
 
 const MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
 
+/// A parsed class file. Its attributes stay as bytes until they are asked for, so it can be written
+/// back unchanged.
 #[derive(Debug, Clone)]
 pub struct ClassFile {
-    /// Minor, then major.
+    /// The minor version, then the major one.
     pub version: [u16; 2],
     pub pool: Pool,
     pub access: u16,
@@ -35,6 +39,7 @@ pub struct ClassFile {
     pub attributes: Vec<Attribute>,
 }
 
+/// A field or a method of a class file.
 #[derive(Debug, Clone)]
 pub struct MemberInfo {
     pub access: u16,
@@ -43,6 +48,7 @@ pub struct MemberInfo {
     pub attributes: Vec<Attribute>,
 }
 
+/// Named data that is attached to a class, a member or a method's code.
 #[derive(Debug, Clone)]
 pub struct Attribute {
     pub name: u16,
@@ -54,7 +60,7 @@ impl Attribute {
         pool.bytes(self.name).is_ok_and(|bytes| bytes == name.as_bytes())
     }
 
-    pub fn read_all(reader: &mut Reader<'_>) -> Result<Vec<Self>> {
+    pub fn read_all(reader: &mut ByteReader<'_>) -> Result<Vec<Self>> {
         reader.table(|reader| {
             let name = reader.u16()?;
             let length = usize::try_from(reader.i32()?)?;
@@ -73,9 +79,13 @@ impl Attribute {
 }
 
 /// A reader over the attribute of that name.
-pub fn attribute<'a>(pool: &Pool, attributes: &'a [Attribute], name: &str) -> Option<Reader<'a>> {
+pub fn attribute<'a>(
+    pool: &Pool,
+    attributes: &'a [Attribute],
+    name: &str,
+) -> Option<ByteReader<'a>> {
     let found = attributes.iter().find(|attribute| attribute.is(pool, name));
-    found.map(|attribute| Reader::new(&attribute.data))
+    found.map(|attribute| ByteReader::new(&attribute.data))
 }
 
 impl MemberInfo {
@@ -88,17 +98,19 @@ impl MemberInfo {
     }
 
     pub fn set_code(&mut self, pool: &Pool, code: &Code) {
-        for attribute in self.attributes.iter_mut().filter(|attribute| attribute.is(pool, "Code")) {
-            attribute.data = code.to_bytes();
+        for attribute in &mut self.attributes {
+            if attribute.is(pool, "Code") {
+                attribute.data = code.to_bytes();
+            }
         }
     }
 }
 
 impl ClassFile {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let reader = &mut Reader::new(bytes);
+        let reader = &mut ByteReader::new(bytes);
         ensure!(reader.take(4)? == MAGIC, "not a class file");
-        let member = |reader: &mut Reader<'_>| {
+        let member = |reader: &mut ByteReader<'_>| {
             Ok(MemberInfo {
                 access: reader.u16()?,
                 name: reader.u16()?,
@@ -121,15 +133,14 @@ impl ClassFile {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = MAGIC.to_vec();
-        self.version.into_iter().for_each(|number| put_u16(&mut out, number));
+        put_u16s(&mut out, &self.version);
         self.pool.write(&mut out);
-        [self.access, self.this, self.superclass].into_iter().for_each(|n| put_u16(&mut out, n));
+        put_u16s(&mut out, &[self.access, self.this, self.superclass]);
         put_rows(&mut out, &self.interfaces);
         for members in [&self.fields, &self.methods] {
             put_u16(&mut out, members.len() as u16);
             for member in members {
-                let head = [member.access, member.name, member.descriptor];
-                head.into_iter().for_each(|number| put_u16(&mut out, number));
+                put_u16s(&mut out, &[member.access, member.name, member.descriptor]);
                 Attribute::write_all(&mut out, &member.attributes);
             }
         }
@@ -153,7 +164,7 @@ impl ClassFile {
         all.map(|index| self.pool.class_name(index)).collect()
     }
 
-    pub fn attribute(&self, name: &str) -> Option<Reader<'_>> {
+    pub fn attribute(&self, name: &str) -> Option<ByteReader<'_>> {
         attribute(&self.pool, &self.attributes, name)
     }
 
@@ -165,8 +176,9 @@ impl ClassFile {
         })
     }
 
-    /// Sends calls to the static method that `instead` names, by its class, name and descriptor.
-    /// Returns whether there was any.
+    /// Replaces some calls by calls to static methods, and returns whether there were any. Given
+    /// the method that is called, `instead` returns the class, name and descriptor of its
+    /// replacement. Both instructions have three bytes, so no code moves.
     pub fn redirect_calls(
         &mut self,
         instead: impl Fn(&Reference) -> Option<(&'static str, &'static str, &'static str)>,
@@ -201,6 +213,6 @@ impl ClassFile {
         let Some(mut reader) = self.attribute("BootstrapMethods") else {
             return Ok(Vec::new());
         };
-        reader.table(|reader| Ok([vec![reader.u16()?], reader.table(Reader::u16)?].concat()))
+        reader.table(|reader| Ok([vec![reader.u16()?], reader.table(ByteReader::u16)?].concat()))
     }
 }

@@ -3,46 +3,33 @@
 use anyhow::{Result, bail, ensure};
 
 use super::class::Attribute;
+use super::op;
 use super::pool::Pool;
-use super::reader::{Reader, put_rows, put_u16};
+use super::reader::{ByteReader, put_rows, put_u16};
 
-pub mod op {
-    pub const ACONST_NULL: u8 = 0x01;
-    pub const ICONST_1: u8 = 0x04;
-    pub const SIPUSH: u8 = 0x11;
-    pub const LDC: u8 = 0x12;
-    pub const LDC_W: u8 = 0x13;
-    pub const LDC2_W: u8 = 0x14;
-    pub const ALOAD: u8 = 0x19;
-    pub const ASTORE: u8 = 0x3A;
-    pub const BASTORE: u8 = 0x54;
-    pub const GOTO: u8 = 0xA7;
-    pub const JSR: u8 = 0xA8;
-    pub const RET: u8 = 0xA9;
-    pub const TABLESWITCH: u8 = 0xAA;
-    pub const LOOKUPSWITCH: u8 = 0xAB;
-    pub const GETSTATIC: u8 = 0xB2;
-    pub const INVOKEVIRTUAL: u8 = 0xB6;
-    pub const INVOKESTATIC: u8 = 0xB8;
-    pub const INVOKEDYNAMIC: u8 = 0xBA;
-    pub const NEW: u8 = 0xBB;
-    pub const ATHROW: u8 = 0xBF;
-    pub const WIDE: u8 = 0xC4;
-    pub const IFNULL: u8 = 0xC6;
-    pub const GOTO_W: u8 = 0xC8;
-    pub const JSR_W: u8 = 0xC9;
-}
-
+/// The `Code` attribute of a method.
 #[derive(Debug, Clone)]
 pub struct Code {
     pub max_stack: u16,
     pub max_locals: u16,
     pub bytes: Vec<u8>,
-    /// Start, end, handler and caught class, in the order in which they are tried.
-    pub handlers: Vec<[u16; 4]>,
+    /// The handlers, in the order in which they are tried.
+    pub handlers: Vec<ExceptionHandler>,
     pub attributes: Vec<Attribute>,
 }
 
+/// A row of a method's exception table. It guards the code from the offset `start` up to `end`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ExceptionHandler {
+    pub start: u16,
+    pub end: u16,
+    /// The offset at which a caught exception enters.
+    pub target: u16,
+    /// The class that it catches, or 0 if it catches everything, as a `finally` does.
+    pub catches: u16,
+}
+
+/// One decoded instruction.
 #[derive(Debug)]
 pub struct Instruction<'a> {
     pub offset: usize,
@@ -63,6 +50,7 @@ pub enum Flow {
         cases: Vec<(i32, usize)>,
         default: usize,
     },
+    /// It returns or throws, or ends a subroutine.
     Leave,
 }
 
@@ -72,18 +60,25 @@ impl Instruction<'_> {
         match (self.opcode, self.operands) {
             (op::LDC, [index]) => Some((u16::from(*index), &[])),
             (
-                op::LDC_W | op::LDC2_W | op::GETSTATIC..=op::NEW | 0xBD | 0xC0 | 0xC1 | 0xC5,
+                op::LDC_W
+                | op::LDC2_W
+                | op::GETSTATIC..=op::NEW
+                | op::ANEWARRAY
+                | op::CHECKCAST
+                | op::INSTANCEOF
+                | op::MULTIANEWARRAY,
                 [high, low, rest @ ..],
             ) => Some((u16::from_be_bytes([*high, *low]), rest)),
             _ => None,
         }
     }
 
-    /// The same for all loads or stores of one type, whichever variable they name.
+    /// The opcode in a form that is the same for all loads, or all stores, of one type. The JVM
+    /// has four short opcodes for each type, which name the variables 0 to 3 without an operand.
     pub fn plain_opcode(&self) -> u8 {
         match self.opcode {
-            0x1A..=0x2D => 0x15 + (self.opcode - 0x1A) / 4,
-            0x3B..=0x4E => 0x36 + (self.opcode - 0x3B) / 4,
+            op::ILOAD_0..=op::ALOAD_3 => op::ILOAD + (self.opcode - op::ILOAD_0) / 4,
+            op::ISTORE_0..=op::ASTORE_3 => op::ISTORE + (self.opcode - op::ISTORE_0) / 4,
             opcode => opcode,
         }
     }
@@ -91,25 +86,31 @@ impl Instruction<'_> {
     /// The variable that it loads or stores.
     pub fn variable(&self) -> Option<u8> {
         match self.opcode {
-            0x15..=0x19 | 0x36..=op::ASTORE => self.operands.first().copied(),
-            0x1A..=0x2D => Some((self.opcode - 0x1A) % 4),
-            0x3B..=0x4E => Some((self.opcode - 0x3B) % 4),
+            op::ILOAD..=op::ALOAD | op::ISTORE..=op::ASTORE => self.operands.first().copied(),
+            op::ILOAD_0..=op::ALOAD_3 => Some((self.opcode - op::ILOAD_0) % 4),
+            op::ISTORE_0..=op::ASTORE_3 => Some((self.opcode - op::ISTORE_0) % 4),
             _ => None,
         }
     }
 
     /// Whether it has an effect of its own: a store, a pop, an increment, a call or a monitor.
     pub fn ends_statement(&self) -> bool {
-        matches!(self.opcode, 0x36..=0x58 | 0x84 | 0xB3 | 0xB5..=0xBA | 0xC2 | 0xC3)
+        matches!(
+            self.opcode,
+            op::ISTORE..=op::POP2 | op::IINC | op::PUTSTATIC | op::PUTFIELD..=op::INVOKEDYNAMIC | op::MONITORENTER | op::MONITOREXIT
+        )
     }
 }
 
 impl Code {
-    pub(super) fn read(mut reader: Reader<'_>) -> Result<Self> {
+    pub(super) fn read(mut reader: ByteReader<'_>) -> Result<Self> {
         let (max_stack, max_locals) = (reader.u16()?, reader.u16()?);
         let length = usize::try_from(reader.i32()?)?;
         let bytes = reader.take(length)?.to_vec();
-        let handlers = reader.rows()?;
+        let mut handlers = Vec::new();
+        for [start, end, target, catches] in reader.rows()? {
+            handlers.push(ExceptionHandler { start, end, target, catches });
+        }
         Ok(Self {
             max_stack,
             max_locals,
@@ -125,13 +126,14 @@ impl Code {
         put_u16(&mut out, self.max_locals);
         out.extend((self.bytes.len() as u32).to_be_bytes());
         out.extend(&self.bytes);
-        put_rows(&mut out, &self.handlers);
+        let rows = self.handlers.iter().map(|it| [it.start, it.end, it.target, it.catches]);
+        put_rows(&mut out, &rows.collect::<Vec<_>>());
         Attribute::write_all(&mut out, &self.attributes);
         out
     }
 
     pub fn instructions(&self) -> Result<Vec<Instruction<'_>>> {
-        let mut reader = Reader::new(&self.bytes);
+        let mut reader = ByteReader::new(&self.bytes);
         let mut instructions = Vec::new();
         while !reader.is_done() {
             let offset = reader.offset();
@@ -148,32 +150,34 @@ impl Code {
         Ok(instructions)
     }
 
-    /// Pairs of an offset and the source line that starts there, by offset.
+    /// Pairs of an offset and the source line that starts there, sorted by offset.
     pub fn line_numbers(&self, pool: &Pool) -> Result<Vec<[u16; 2]>> {
         let mut lines = Vec::new();
         for table in self.attributes.iter().filter(|table| table.is(pool, "LineNumberTable")) {
-            lines.extend(Reader::new(&table.data).rows::<2>()?);
+            lines.extend(ByteReader::new(&table.data).rows::<2>()?);
         }
         lines.sort_by_key(|[offset, _]| *offset);
         Ok(lines)
     }
 }
 
-fn read_operands(reader: &mut Reader<'_>, opcode: u8, offset: usize) -> Result<Flow> {
+/// Reads past the operands of the instruction at `offset`, and returns where control goes after it.
+fn read_operands(reader: &mut ByteReader<'_>, opcode: u8, offset: usize) -> Result<Flow> {
     // A target outside the code matches no instruction, which the graph reports.
     let target = |distance: i32| offset.wrapping_add_signed(distance as isize);
     let near =
-        |reader: &mut Reader<'_>| Ok::<_, anyhow::Error>(target((reader.u16()? as i16).into()));
-    let skip = |reader: &mut Reader<'_>, count: usize| reader.take(count).map(|_| Flow::Next);
+        |reader: &mut ByteReader<'_>| Ok::<_, anyhow::Error>(target((reader.u16()? as i16).into()));
+    let skip = |reader: &mut ByteReader<'_>, count: usize| reader.take(count).map(|_| Flow::Next);
     Ok(match opcode {
-        0x99..=0xA6 | 0xC6 | 0xC7 => Flow::Branch(near(reader)?),
+        op::IFEQ..=op::IF_ACMPNE | op::IFNULL | op::IFNONNULL => Flow::Branch(near(reader)?),
         op::GOTO => Flow::Goto(near(reader)?),
         op::GOTO_W => Flow::Goto(target(reader.i32()?)),
         op::JSR => Flow::Subroutine(near(reader)?),
         op::JSR_W => Flow::Subroutine(target(reader.i32()?)),
         op::RET => skip(reader, 1).and(Ok(Flow::Leave))?,
-        0xAC..=0xB1 | 0xBF => Flow::Leave,
+        op::IRETURN..=op::RETURN | op::ATHROW => Flow::Leave,
         op::TABLESWITCH | op::LOOKUPSWITCH => {
+            // The table starts at a multiple of four.
             reader.take(3 - offset % 4)?;
             let default = target(reader.i32()?);
             let cases: Result<_> = if opcode == op::TABLESWITCH {
@@ -186,15 +190,25 @@ fn read_operands(reader: &mut Reader<'_>, opcode: u8, offset: usize) -> Result<F
             Flow::Switch { cases: cases?, default }
         }
         op::WIDE => match reader.u8()? {
-            0x84 => skip(reader, 4)?,
+            op::IINC => skip(reader, 4)?,
             op::RET => skip(reader, 2).and(Ok(Flow::Leave))?,
             _ => skip(reader, 2)?,
         },
-        0x10 | op::LDC | 0x15..=0x19 | 0x36..=0x3A | 0xBC => skip(reader, 1)?,
-        0x11 | 0x13 | 0x14 | 0x84 | 0xB2..=0xB8 | op::NEW | 0xBD | 0xC0 | 0xC1 => skip(reader, 2)?,
-        0xC5 => skip(reader, 3)?,
-        0xB9 | op::INVOKEDYNAMIC => skip(reader, 4)?,
-        0xCA.. => bail!("unknown instruction {opcode:#x}"),
+        op::BIPUSH | op::LDC | op::ILOAD..=op::ALOAD | op::ISTORE..=op::ASTORE | op::NEWARRAY => {
+            skip(reader, 1)?
+        }
+        op::SIPUSH
+        | op::LDC_W
+        | op::LDC2_W
+        | op::IINC
+        | op::GETSTATIC..=op::INVOKESTATIC
+        | op::NEW
+        | op::ANEWARRAY
+        | op::CHECKCAST
+        | op::INSTANCEOF => skip(reader, 2)?,
+        op::MULTIANEWARRAY => skip(reader, 3)?,
+        op::INVOKEINTERFACE | op::INVOKEDYNAMIC => skip(reader, 4)?,
+        op::BREAKPOINT.. => bail!("unknown instruction {opcode:#x}"),
         _ => Flow::Next,
     })
 }

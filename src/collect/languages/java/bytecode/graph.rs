@@ -8,22 +8,27 @@ use anyhow::{Context, Result};
 use super::code::{Code, Flow, Instruction};
 use crate::study::{Edge, EdgeLabel};
 
-pub struct Graph<'a> {
+/// The control-flow graph of a method. Its blocks are in the order of the code, and its edges are
+/// numbered as those of a [`crate::study::Body`] are.
+pub struct BytecodeGraph<'a> {
     pub code: &'a Code,
     pub instructions: Vec<Instruction<'a>>,
-    pub blocks: Vec<Block>,
-    /// Block 0, then each handler's block.
+    pub blocks: Vec<BytecodeBlock>,
+    /// The blocks at which control enters: block 0, and then the first block of each handler.
     pub entries: Vec<u32>,
 }
 
-pub struct Block {
+/// Instructions that run one after another, with no jump into their midst.
+pub struct BytecodeBlock {
     pub offset: usize,
+    /// The indexes of its instructions.
     pub instructions: Range<usize>,
-    /// A branch has `True`, taken, before `False`. A switch has its default last.
+    /// For a branch, the edge that jumps (`True`) comes before the one that falls through. For a
+    /// switch, the default comes last, and a case that leads to the same place has no edge.
     pub edges: Vec<Edge>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> BytecodeGraph<'a> {
     pub fn new(code: &'a Code) -> Result<Self> {
         let instructions = code.instructions()?;
         let starts = block_starts(code, &instructions);
@@ -56,15 +61,16 @@ impl<'a> Graph<'a> {
                 Flow::Leave => Vec::new(),
             };
             let edges = edges.into_iter().collect::<Result<_>>()?;
-            blocks.push(Block { offset, instructions: bounds[0]..bounds[1], edges });
+            blocks.push(BytecodeBlock { offset, instructions: bounds[0]..bounds[1], edges });
         }
 
-        let handlers: BTreeSet<usize> = code.handlers.iter().map(|row| row[2].into()).collect();
+        let handlers: BTreeSet<usize> = code.handlers.iter().map(|it| it.target.into()).collect();
         let entries = [0].into_iter().chain(handlers).map(block_at).collect::<Result<_>>()?;
         Ok(Self { code, instructions, blocks, entries })
     }
 
-    /// The block that starts at `offset`; one past the last for the end of the code.
+    /// The index of the block that starts at `offset`. For the end of the code, that is the number
+    /// of blocks.
     pub fn block_at(&self, offset: usize) -> usize {
         self.blocks.partition_point(|block| block.offset < offset)
     }
@@ -78,11 +84,14 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// A guarded range starts and ends a block, so that one set of handlers holds for all of a block.
+/// The offsets at which blocks start: the target of each jump, and whatever follows a jump. A
+/// guarded range also starts and ends a block, so that one set of handlers holds for all of a
+/// block.
 fn block_starts(code: &Code, instructions: &[Instruction<'_>]) -> Vec<usize> {
     let mut starts = BTreeSet::from([0]);
-    starts
-        .extend(code.handlers.iter().flat_map(|row| &row[..3]).map(|&offset| usize::from(offset)));
+    for handler in &code.handlers {
+        starts.extend([handler.start, handler.end, handler.target].map(usize::from));
+    }
     for instruction in instructions {
         match &instruction.flow {
             Flow::Next => continue,

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
 
-use super::reader::{Reader, put_u16};
+use super::reader::{ByteReader, put_u16, put_u16s};
 
+/// An entry of the constant pool. Kinds with the same layout share a variant, and `tag` tells them
+/// apart.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Constant {
     /// Index 0, and the second slot of a long or a double.
@@ -43,14 +45,24 @@ pub enum Constant {
     },
 }
 
+// The tags of the kinds of constant.
 const UTF8: u8 = 1;
 const INTEGER: u8 = 3;
+const FLOAT: u8 = 4;
+const LONG: u8 = 5;
+const DOUBLE: u8 = 6;
 const CLASS: u8 = 7;
+const STRING: u8 = 8;
 const FIELD: u8 = 9;
 const METHOD: u8 = 10;
+const INTERFACE_METHOD: u8 = 11;
 const NAME_AND_TYPE: u8 = 12;
 const METHOD_HANDLE: u8 = 15;
 const METHOD_TYPE: u8 = 16;
+const DYNAMIC: u8 = 17;
+const INVOKE_DYNAMIC: u8 = 18;
+const MODULE: u8 = 19;
+const PACKAGE: u8 = 20;
 
 /// A field or method as an instruction names it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -60,11 +72,12 @@ pub struct Reference {
     pub descriptor: String,
 }
 
+/// The constants of a class file, which its other parts name by index.
 #[derive(Debug, Clone)]
 pub struct Pool(Vec<Constant>);
 
 impl Pool {
-    pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
+    pub fn read(reader: &mut ByteReader<'_>) -> Result<Self> {
         let count = usize::from(reader.u16()?);
         let mut constants = vec![Constant::Gap];
         while constants.len() < count {
@@ -74,12 +87,12 @@ impl Pool {
                     let length = reader.u16()?;
                     Constant::Utf8(reader.take(length.into())?.to_vec())
                 }
-                3 | 4 => Constant::Number { tag, bytes: reader.take(4)?.to_vec() },
-                5 | 6 => Constant::Number { tag, bytes: reader.take(8)?.to_vec() },
+                INTEGER | FLOAT => Constant::Number { tag, bytes: reader.take(4)?.to_vec() },
+                LONG | DOUBLE => Constant::Number { tag, bytes: reader.take(8)?.to_vec() },
                 CLASS => Constant::Class(reader.u16()?),
                 METHOD_TYPE => Constant::MethodType(reader.u16()?),
-                8 | 19 | 20 => Constant::Text { tag, text: reader.u16()? },
-                9..=11 => {
+                STRING | MODULE | PACKAGE => Constant::Text { tag, text: reader.u16()? },
+                FIELD | METHOD | INTERFACE_METHOD => {
                     Constant::Member { tag, class: reader.u16()?, name_and_type: reader.u16()? }
                 }
                 NAME_AND_TYPE => {
@@ -88,14 +101,14 @@ impl Pool {
                 METHOD_HANDLE => {
                     Constant::MethodHandle { kind: reader.u8()?, member: reader.u16()? }
                 }
-                17 | 18 => Constant::Dynamic {
+                DYNAMIC | INVOKE_DYNAMIC => Constant::Dynamic {
                     tag,
                     bootstrap: reader.u16()?,
                     name_and_type: reader.u16()?,
                 },
                 _ => bail!("unknown constant of kind {tag}"),
             });
-            if matches!(tag, 5 | 6) {
+            if matches!(tag, LONG | DOUBLE) {
                 constants.push(Constant::Gap);
             }
         }
@@ -107,7 +120,7 @@ impl Pool {
         for constant in &self.0 {
             let mut put = |head: &[u8], numbers: &[u16], tail: &[u8]| {
                 out.extend(head);
-                numbers.iter().for_each(|number| put_u16(out, *number));
+                put_u16s(out, numbers);
                 out.extend(tail);
             };
             match *constant {
@@ -135,7 +148,7 @@ impl Pool {
         self.0.get(usize::from(index)).with_context(|| format!("no constant {index}"))
     }
 
-    /// The exact bytes. String literals may hold what no Rust string can.
+    /// The exact bytes of a text. A string literal may hold what no Rust string can.
     pub fn bytes(&self, index: u16) -> Result<&[u8]> {
         match self.get(index)? {
             Constant::Utf8(bytes) => Ok(bytes),
@@ -147,7 +160,7 @@ impl Pool {
         Ok(String::from_utf8_lossy(self.bytes(index)?))
     }
 
-    /// In the JVM's own form, `java/lang/String`.
+    /// The name of a class in the JVM's own form, such as `java/lang/String`.
     pub fn class_name(&self, index: u16) -> Result<Cow<'_, str>> {
         match self.get(index)? {
             Constant::Class(name) => self.text(*name),
@@ -173,7 +186,7 @@ impl Pool {
         Ok(Reference { owner, name: name.into(), descriptor: descriptor.into() })
     }
 
-    /// `None`, here and below, when the pool is full.
+    /// Appends a constant and returns its index, or `None` if the pool is full.
     fn add(&mut self, constant: Constant) -> Option<u16> {
         let index = u16::try_from(self.0.len()).ok().filter(|index| *index < u16::MAX)?;
         self.0.push(constant);
@@ -184,6 +197,7 @@ impl Pool {
         self.add(Constant::Number { tag: INTEGER, bytes: value.to_be_bytes().to_vec() })
     }
 
+    /// Appends a reference to a field or method. Returns its index, or `None` if the pool is full.
     pub fn add_member(&mut self, owner: &str, name: &str, descriptor: &str) -> Option<u16> {
         let tag = if descriptor.starts_with('(') { METHOD } else { FIELD };
         let [owner, name, descriptor] =
@@ -194,7 +208,7 @@ impl Pool {
         self.add(Constant::Member { tag, class, name_and_type })
     }
 
-    /// Runs `attempt`, and takes back what it added if it gives nothing.
+    /// Runs `attempt`. If that returns `None`, the constants that it added are removed again.
     pub fn attempt<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let length = self.0.len();
         let result = attempt(self);

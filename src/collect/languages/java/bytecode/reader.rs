@@ -1,13 +1,14 @@
-//! Big-endian reading that fails on short input.
+//! Reads and writes the big-endian numbers and the tables of which class files are made.
 
 use anyhow::{Context, Result};
 
-pub struct Reader<'a> {
+/// A position in some bytes. Reading past their end is an error, never a panic.
+pub struct ByteReader<'a> {
     bytes: &'a [u8],
     offset: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, offset: 0 }
     }
@@ -27,7 +28,7 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
-    /// What was read from `start` on.
+    /// The bytes that have been read from the offset `start` on.
     pub fn since(&self, start: usize) -> &'a [u8] {
         &self.bytes[start..self.offset]
     }
@@ -44,12 +45,13 @@ impl<'a> Reader<'a> {
         Ok(i32::from_be_bytes(self.take(4)?.try_into()?))
     }
 
-    /// A table that starts with a two-byte count.
+    /// Reads a table that starts with a two-byte count of its entries.
     pub fn table<T>(&mut self, mut entry: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         (0..self.u16()?).map(|_| entry(self)).collect()
     }
 
-    /// The constants that name the annotations in a table of them.
+    /// Reads a table of annotations, and returns the constant that names the type of each. Their
+    /// values are skipped without recursion, as a damaged file may nest them to any depth.
     pub fn annotation_types(&mut self) -> Result<Vec<u16>> {
         self.table(|reader| {
             let kind = reader.u16()?;
@@ -58,11 +60,16 @@ impl<'a> Reader<'a> {
             while let Some((left, is_named)) = open.pop() {
                 let Some(left) = left.checked_sub(1) else { continue };
                 open.push((left, is_named));
-                reader.take(if is_named { 2 } else { 0 })?;
+                if is_named {
+                    reader.take(2)?;
+                }
+                // Every value starts with a tag and a number. These three kinds have more.
                 match (reader.u8()?, reader.u16()?) {
                     (b'@', _) => open.push((reader.u16()?, true)),
                     (b'[', count) => open.push((count, false)),
-                    (b'e', _) => drop(reader.u16()?),
+                    (b'e', _) => {
+                        reader.take(2)?;
+                    }
                     _ => {}
                 }
             }
@@ -70,7 +77,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A table whose entries are `N` two-byte numbers.
+    /// Reads a table whose entries are `N` two-byte numbers.
     pub fn rows<const N: usize>(&mut self) -> Result<Vec<[u16; N]>> {
         self.table(|reader| {
             let mut row = [0; N];
@@ -86,7 +93,14 @@ pub fn put_u16(out: &mut Vec<u8>, number: u16) {
     out.extend(number.to_be_bytes());
 }
 
+pub fn put_u16s(out: &mut Vec<u8>, numbers: &[u16]) {
+    for number in numbers {
+        put_u16(out, *number);
+    }
+}
+
+/// Writes what [`ByteReader::rows`] reads.
 pub fn put_rows<const N: usize>(out: &mut Vec<u8>, rows: &[[u16; N]]) {
     put_u16(out, rows.len() as u16);
-    rows.iter().flatten().for_each(|number| put_u16(out, *number));
+    put_u16s(out, rows.as_flattened());
 }

@@ -15,16 +15,19 @@
 use std::collections::HashMap;
 
 use super::class::Attribute;
-use super::code::{Code, Flow, Instruction, op};
+use super::code::{Code, ExceptionHandler, Flow, Instruction};
 use super::frames;
-use super::graph::Graph;
+use super::graph::BytecodeGraph;
+use super::op;
 use super::pool::Pool;
-use super::reader::{Reader, put_rows};
+use super::reader::{ByteReader, put_rows};
 use crate::study::EdgeLabel;
 
 /// No inserted code needs more of the operand stack.
 const EXTRA_STACK: u16 = 3;
 
+/// The code to insert into a method. It must leave the stack and the types of the variables as they
+/// were.
 pub enum Insertion<'a> {
     /// Code to run when the method is called.
     AtEntry(&'a [u8]),
@@ -32,8 +35,9 @@ pub enum Insertion<'a> {
     OnEdges(&'a [Vec<u8>]),
 }
 
-/// `None` if the result would pass a limit of the class file format.
-pub fn insert(graph: &Graph<'_>, pool: &Pool, insertion: Insertion<'_>) -> Option<Code> {
+/// The method's code with the insertion, or `None` if that would pass a limit of the class file
+/// format.
+pub fn insert(graph: &BytecodeGraph<'_>, pool: &Pool, insertion: Insertion<'_>) -> Option<Code> {
     let mut layout = Layout::new(graph, insertion);
     for block in 0..graph.blocks.len() {
         layout.block(block);
@@ -41,30 +45,36 @@ pub fn insert(graph: &Graph<'_>, pool: &Pool, insertion: Insertion<'_>) -> Optio
     layout.finish(pool)
 }
 
+/// A place in the new code, which a jump can name before its offset is known.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Label {
-    /// The first of what was added before a block.
+    /// The start of all that was added before a block.
     Approach(usize),
-    Landing {
-        edge: usize,
-    },
+    /// The probe of an edge that arrives by a jump or an exception.
+    Landing { edge: usize },
+    /// The first of a block's own instructions.
     Block(usize),
 }
 
+/// A jump whose distance is filled in once all code is written.
 struct Jump {
+    /// The offset of the instruction.
     from: usize,
+    /// The offset of the distance, which has four bytes if the jump is wide and two otherwise.
     operand: usize,
     is_wide: bool,
     to: Label,
 }
 
+/// The new code of a method while it is being written, block by block.
 struct Layout<'a> {
-    graph: &'a Graph<'a>,
+    graph: &'a BytecodeGraph<'a>,
     insertion: Insertion<'a>,
     /// Per block, the number of its first outgoing edge.
     first_edge: Vec<usize>,
-    /// Per block, the edge that falls into it and the edges that need a landing before it.
+    /// Per block, the edge that falls into it from the block before.
     falls_in: Vec<Option<usize>>,
+    /// Per block, the edges that need a landing before it.
     landings: Vec<Vec<usize>>,
     out: Vec<u8>,
     labels: HashMap<Label, usize>,
@@ -74,7 +84,7 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(graph: &'a Graph<'a>, insertion: Insertion<'a>) -> Self {
+    fn new(graph: &'a BytecodeGraph<'a>, insertion: Insertion<'a>) -> Self {
         let count = graph.blocks.len();
         let (mut falls_in, mut landings) = (vec![None; count], vec![Vec::new(); count]);
         let mut first_edge = Vec::new();
@@ -88,6 +98,7 @@ impl<'a> Layout<'a> {
             let flow = &graph.instructions[block.instructions.end - 1].flow;
             for edge in &block.edges {
                 match (flow, edge.label) {
+                    // Its probe can stand before the `goto`.
                     (Flow::Goto(_), _) => {}
                     (Flow::Next, _) | (_, EdgeLabel::False) => {
                         falls_in[edge.to as usize] = Some(number)
@@ -98,10 +109,19 @@ impl<'a> Layout<'a> {
             }
         }
         if let Insertion::AtEntry(_) = insertion {
-            landings.iter_mut().for_each(Vec::clear);
+            landings.fill(Vec::new());
         }
-        let (out, labels, jumps, moved) = Default::default();
-        Self { graph, insertion, first_edge, falls_in, landings, out, labels, jumps, moved }
+        Self {
+            graph,
+            insertion,
+            first_edge,
+            falls_in,
+            landings,
+            out: Vec::new(),
+            labels: HashMap::new(),
+            jumps: Vec::new(),
+            moved: Vec::new(),
+        }
     }
 
     fn probe(&mut self, edge: usize) {
@@ -116,17 +136,20 @@ impl<'a> Layout<'a> {
         self.labels.insert(label, self.out.len());
     }
 
+    /// Writes the probes of the edges into a block, and then the block.
     fn block(&mut self, index: usize) {
         self.mark(Label::Approach(index));
+        // Whether control can fall into what is written next. It must then jump over a landing.
         let mut is_reached = false;
         if let Some(edge) = self.falls_in[index] {
             self.probe(edge);
             is_reached = true;
         }
         for edge in self.landings[index].clone() {
-            if std::mem::replace(&mut is_reached, true) {
+            if is_reached {
                 self.jump(op::GOTO, Label::Block(index));
             }
+            is_reached = true;
             self.mark(Label::Landing { edge });
             self.probe(edge);
         }
@@ -175,6 +198,7 @@ impl<'a> Layout<'a> {
         self.target(from, matches!(opcode, op::GOTO_W | op::JSR_W), to);
     }
 
+    /// Leaves room for the distance of the jump at `from`.
     fn target(&mut self, from: usize, is_wide: bool, to: Label) {
         self.jumps.push(Jump { from, operand: self.out.len(), is_wide, to });
         self.out.resize(self.out.len() + if is_wide { 4 } else { 2 }, 0);
@@ -197,16 +221,17 @@ impl<'a> Layout<'a> {
             if opcode == op::LOOKUPSWITCH {
                 self.out.extend(key.to_be_bytes());
             }
-            let has_own_edge = *target != default;
-            self.target(
-                from,
-                true,
-                if has_own_edge { self.destination(block, nth) } else { otherwise },
-            );
-            nth += usize::from(has_own_edge);
+            if *target == default {
+                self.target(from, true, otherwise);
+            } else {
+                self.target(from, true, self.destination(block, nth));
+                nth += 1;
+            }
         }
     }
 
+    /// Fills in the jumps, and moves the handlers, the stack map and the debug tables to the new
+    /// offsets.
     fn finish(mut self, pool: &Pool) -> Option<Code> {
         u16::try_from(self.out.len()).ok()?;
         self.mark(Label::Approach(self.graph.blocks.len()));
@@ -233,7 +258,7 @@ impl<'a> Layout<'a> {
                         [self.start(start), end - self.start(start), name, kind, slot]
                     })?
                 }
-                // Its offsets would be wrong, and the JVM reads no other.
+                // Any other attribute would have wrong offsets, and the JVM does not need it.
                 _ => continue,
             };
             attributes.push(Attribute { name: attribute.name, data });
@@ -247,13 +272,18 @@ impl<'a> Layout<'a> {
         })
     }
 
-    fn handler(&self, [start, end, handler, caught]: [u16; 4]) -> Option<[u16; 4]> {
-        let [start, end, handler] = [start, end, handler].map(|at| self.graph.block_at(at.into()));
-        let edge =
-            1 + self.graph.entries[1..].iter().position(|&entry| entry as usize == handler)?;
-        let labels = [Label::Approach(start), Label::Approach(end), self.landing(edge, handler)];
-        let [start, end, handler] = labels.map(|label| self.labels[&label] as u16);
-        Some([start, end, handler, caught])
+    /// The handler guards the probes of its blocks too, and leads to its own probe.
+    fn handler(&self, old: ExceptionHandler) -> Option<ExceptionHandler> {
+        let block_at = |offset: u16| self.graph.block_at(offset.into());
+        let offset_of = |label: Label| self.labels[&label] as u16;
+        let block = block_at(old.target);
+        let edge = 1 + self.graph.entries[1..].iter().position(|&entry| entry as usize == block)?;
+        Some(ExceptionHandler {
+            start: offset_of(Label::Approach(block_at(old.start))),
+            end: offset_of(Label::Approach(block_at(old.end))),
+            target: offset_of(self.landing(edge, block)),
+            catches: old.catches,
+        })
     }
 
     fn new_offset(&self, old: u16) -> u16 {
@@ -261,7 +291,8 @@ impl<'a> Layout<'a> {
         self.moved.get(index).copied().unwrap_or(self.out.len()) as u16
     }
 
-    /// For debug tables, in which parameters and the first line begin at 0.
+    /// The new offset for a debug table. Parameters and the first line still begin at 0, before any
+    /// probe.
     fn start(&self, old: u16) -> u16 {
         if old == 0 { 0 } else { self.new_offset(old) }
     }
@@ -271,12 +302,13 @@ impl<'a> Layout<'a> {
         data: &[u8],
         moved: impl Fn([u16; N]) -> [u16; N],
     ) -> Option<Vec<u8>> {
-        let rows: Vec<_> = Reader::new(data).rows().ok()?.into_iter().map(moved).collect();
+        let rows: Vec<_> = ByteReader::new(data).rows().ok()?.into_iter().map(moved).collect();
         let mut out = Vec::new();
         put_rows(&mut out, &rows);
         Some(out)
     }
 
+    /// Moves each frame with its instruction, and repeats it at each landing before that.
     fn stack_map(&self, data: &[u8]) -> Option<Vec<u8>> {
         let mut moved = Vec::new();
         for frame in frames::read(data).ok()? {

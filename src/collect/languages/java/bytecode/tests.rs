@@ -1,5 +1,6 @@
 //! The expected offsets and graphs follow from `Flows.java` and chapter 3 of the JVM specification.
 
+use super::code::ExceptionHandler;
 use super::*;
 use crate::study::EdgeLabel;
 
@@ -20,7 +21,7 @@ fn code_from(bytes: &[u8]) -> Code {
 }
 
 /// The edges of each block, as `label>target`.
-fn edges_of(graph: &Graph<'_>) -> Vec<String> {
+fn edges_of(graph: &BytecodeGraph<'_>) -> Vec<String> {
     let mut blocks = Vec::new();
     for block in &graph.blocks {
         let edges = block.edges.iter().map(|edge| match edge.label {
@@ -39,7 +40,7 @@ fn probe(edge: u8) -> Vec<u8> {
 
 fn with_probes(class: &ClassFile, name: &str) -> Code {
     let code = code_of(class, name);
-    let graph = Graph::new(&code).unwrap();
+    let graph = BytecodeGraph::new(&code).unwrap();
     let probes: Vec<_> = (0..graph.edge_count() as u8).map(probe).collect();
     insert(&graph, &class.pool, Insertion::OnEdges(&probes)).unwrap()
 }
@@ -132,7 +133,7 @@ fn each_shape_of_control_flow_has_its_graph() {
         ("sparse", &["1>1 1000>2 Default>3", "", "", ""], 4),
     ] {
         let code = code_of(&class, name);
-        let graph = Graph::new(&code).unwrap();
+        let graph = BytecodeGraph::new(&code).unwrap();
         assert_eq!(edges_of(&graph), expected, "{name}");
         assert_eq!((graph.edge_count(), &graph.entries[..]), (edge_count, &[0][..]), "{name}");
     }
@@ -141,7 +142,7 @@ fn each_shape_of_control_flow_has_its_graph() {
 #[test]
 fn a_guarded_range_ends_a_block_and_its_handler_is_an_entry() {
     let code = code_of(&flows(), "parse");
-    let graph = Graph::new(&code).unwrap();
+    let graph = BytecodeGraph::new(&code).unwrap();
     let offsets: Vec<usize> = graph.blocks.iter().map(|block| block.offset).collect();
     assert_eq!(offsets, [0, 4, 5]);
     assert_eq!(edges_of(&graph), ["Always>1", "", ""]);
@@ -156,7 +157,7 @@ fn broken_code_has_no_graph() {
         (&[op::ICONST_1], "control leaves the code"),
         (&[0xFE], "unknown instruction 0xfe"),
     ] {
-        assert_eq!(Graph::new(&code_from(bytes)).err().unwrap().to_string(), message);
+        assert_eq!(BytecodeGraph::new(&code_from(bytes)).err().unwrap().to_string(), message);
     }
 }
 
@@ -188,7 +189,7 @@ fn a_switch_is_padded_anew_wherever_it_moves() {
     for length in 1..=4 {
         // `iconst_0` leaves a value below those that the method uses.
         let prefix = vec![0x03; length];
-        let graph = Graph::new(&code).unwrap();
+        let graph = BytecodeGraph::new(&code).unwrap();
         let moved = insert(&graph, &class.pool, Insertion::AtEntry(&prefix)).unwrap();
         assert_eq!(interpret(&moved, 2), (20, vec![]));
     }
@@ -215,9 +216,9 @@ fn a_landing_gets_the_frame_of_its_block_and_lines_move_with_their_code() {
 #[test]
 fn a_handler_leads_to_its_probe() {
     let class = flows();
-    let [.., caught] = code_of(&class, "parse").handlers[0];
+    let original = code_of(&class, "parse").handlers[0];
     let code = with_probes(&class, "parse");
-    assert_eq!(code.handlers, [[0, 8, 13, caught]]);
+    assert_eq!(code.handlers, [ExceptionHandler { start: 0, end: 8, target: 13, ..original }]);
     assert_eq!(code.bytes[13..17], probe(1));
 }
 
@@ -225,7 +226,7 @@ fn a_handler_leads_to_its_probe() {
 fn frames_follow_the_instruction_that_made_an_uninitialised_object() {
     let class = flows();
     let code = code_of(&class, "make");
-    let graph = Graph::new(&code).unwrap();
+    let graph = BytecodeGraph::new(&code).unwrap();
     let moved = insert(&graph, &class.pool, Insertion::AtEntry(&probe(0))).unwrap();
     // A full frame at 13 + 4, with an int as its variable, and twice the object of the `new` at 4.
     let first_frame = [255, 0, 17, 0, 1, 1, 0, 2, 8, 0, 4, 8, 0, 4];
@@ -250,7 +251,7 @@ fn short_frames_are_written_in_their_extended_form() {
 fn code_that_would_pass_a_limit_of_the_format_is_refused() {
     let class = flows();
     let code = code_of(&class, "sign");
-    let graph = Graph::new(&code).unwrap();
+    let graph = BytecodeGraph::new(&code).unwrap();
     let fits_at_entry =
         |length| insert(&graph, &class.pool, Insertion::AtEntry(&vec![0; length])).is_some();
     // The method has 8 bytes, and may have 65,535.
@@ -258,7 +259,7 @@ fn code_that_would_pass_a_limit_of_the_format_is_refused() {
 
     // The branch jumps 5 bytes and the probe of edge 2, and may jump 32,767.
     let fits_under_branch = |length| {
-        let probes = [vec![], vec![], vec![0; length]];
+        let probes = [probe(0), probe(1), vec![0; length]];
         insert(&graph, &class.pool, Insertion::OnEdges(&probes)).is_some()
     };
     assert_eq!((fits_under_branch(32_762), fits_under_branch(32_763)), (true, false));

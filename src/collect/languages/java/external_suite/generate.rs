@@ -11,7 +11,7 @@ use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::{self, PerTargetGeneration, SuiteInit};
 use crate::collect::languages::java::build::patterns::Patterns;
 use crate::collect::languages::java::built::Built;
-use crate::collect::languages::java::program::Class;
+use crate::collect::languages::java::program::ProjectClass;
 use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::copy_file;
 use crate::study::{GeneratorKind, Provenance};
@@ -27,8 +27,8 @@ pub struct GenerationTask<'a> {
     pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
     /// The classes to write tests for.
-    pub classes: Vec<&'a Class>,
-    pub all_classes: &'a [Class],
+    pub classes: Vec<&'a ProjectClass>,
+    pub all_classes: &'a [ProjectClass],
     pub class_path: Vec<PathBuf>,
     /// Where the generator's tests go. What lies there from an interrupted run may be kept.
     pub output: PathBuf,
@@ -77,7 +77,7 @@ impl GenerationTask<'_> {
     /// Fails if the classes are too new for the generator or for its JDK. `newest` is the newest
     /// Java whose classes the generator can read.
     pub fn check_class_versions(&self, generator: &str, newest: u16) -> Result<()> {
-        let java = |class: &&Class| {
+        let java = |class: &&ProjectClass| {
             u16::from_be_bytes([class.bytes[6], class.bytes[7]])
                 .saturating_sub(CLASS_VERSION_OFFSET)
         };
@@ -148,16 +148,16 @@ fn task<'a>(
     let mut class_path = libraries::resolve(tools, &spec.libraries)?;
     class_path.extend(super::project_path(&modules, false).into_iter().map(|entry| entry.path));
     let patterns = Patterns::new(&generation.classes, &[])?;
-    let is_own = |class: &Class| {
+    let is_own = |class: &ProjectClass| {
         spec.module.is_none() || class.folder.path.starts_with(&modules[0].test_task.module)
     };
-    let is_wanted = |class: &&Class| {
+    let is_wanted = |class: &&ProjectClass| {
         class_path.contains(&class.folder.path)
             && is_own(class)
             && class.is_named()
             && patterns.accept(&class.internal_name)
     };
-    let mut classes: Vec<&Class> = built.classes.all.iter().filter(is_wanted).collect();
+    let mut classes: Vec<&ProjectClass> = built.classes.all.iter().filter(is_wanted).collect();
     if let Some(size) = generation.sample_classes {
         let top_level = classes
             .iter()

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use crate::collect::settings::placed;
 use crate::collect::system::wildcards;
 
+/// The places where JDKs are usually installed.
 const USUAL: [&str; 5] = [
     "/usr/lib/jvm/*",
     "/Library/Java/JavaVirtualMachines/*/Contents/Home",
@@ -16,6 +17,8 @@ const USUAL: [&str; 5] = [
     "~/.gradle/jdks/*",
 ];
 
+/// The folder of a JDK of this major version: the one in `JAVA_HOME_<version>`, or else the first
+/// that fits among `JAVA_HOME` and the usual places.
 pub fn home_of(version: u16) -> Result<PathBuf> {
     let variable = format!("JAVA_HOME_{version}");
     if let Some(home) = env::var_os(&variable).filter(|home| !home.is_empty()) {
@@ -36,7 +39,7 @@ pub fn home_of(version: u16) -> Result<PathBuf> {
         .with_context(|| format!("no JDK {version} was found; name its folder in {variable}"))
 }
 
-/// 8 for `1.8.0_402`, and 17 for `17.0.15`.
+/// The major version: 8 for `1.8.0_402`, and 17 for `17.0.15`.
 pub fn major_version(number: &str) -> Option<u16> {
     number.trim_start_matches("1.").split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -1,4 +1,4 @@
-//! The JDK that builds the subject and runs its tests.
+//! The JDK that builds the project and runs its tests.
 
 pub mod discovery;
 
@@ -10,29 +10,32 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use super::assets::{self, Source};
+use super::assets::{self, EmbeddedSource};
 use crate::collect::system::process;
 use crate::collect::system::workspace::Workspace;
 use crate::study::{DependencyState, Digest};
 
-/// For our own short commands, on a machine that may be very busy.
+/// The time limit for our own short commands. It allows for a machine that is very busy.
 const TOOL_LIMIT: Duration = Duration::from_secs(300);
 
-/// For a JVM that is done before the optimising compiler could repay its cost.
+/// Options for a JVM that is done before the optimising compiler could repay its cost.
 pub const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"];
 
 const MISSING: &str =
     "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
 
+/// An installed JDK that is known to work.
 pub struct Jdk {
     pub home: PathBuf,
-    /// Vendor and exact version.
+    /// Its vendor and exact version.
     pub description: String,
-    /// 8, 17, 25
+    /// Its major version, such as 8 or 17.
     pub version: u16,
 }
 
 impl Jdk {
+    /// Finds the JDK in the folder that the settings name, or else in `JAVA_HOME`, or else on the
+    /// PATH.
     pub fn find(setting: Option<&Path>, workspace: &Workspace) -> Result<Self> {
         let variable = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         let java = match setting.map(Path::to_owned).or(variable) {
@@ -95,11 +98,12 @@ impl Jdk {
             .env("PATH", env::join_paths(folders).unwrap_or(inherited));
     }
 
-    /// A cached folder of classes. `against` identifies what matters on `class_path`.
+    /// Compiles rtscope's own Java sources, and returns the folder of the classes. The result is
+    /// cached; `against` is a digest of what matters on `class_path`.
     pub fn compile(
         &self,
         workspace: &Workspace,
-        sources: &[Source],
+        sources: &[EmbeddedSource],
         class_path: &[PathBuf],
         against: Digest,
     ) -> Result<PathBuf> {
@@ -108,8 +112,8 @@ impl Jdk {
             let folder = tempfile::tempdir_in(&workspace.scratch)?;
             let mut javac = Command::new(tool(&self.home, "javac"));
             javac.current_dir(&folder).arg("-J-XX:TieredStopAtLevel=1");
-            // Maven ignores components in newer class files, and there `+` links call sites,
-            // which a hook must not do.
+            // Maven ignores components in newer class files. In those, `+` on strings also links a
+            // call site at run time, which a hook must not do.
             javac.args(["-source", "8", "-target", "8"]);
             javac.args(["-proc:none", "-nowarn", "-sourcepath", ".", "-d"]);
             javac.arg(classes).arg("-cp").arg(join(class_path)?);
@@ -147,6 +151,7 @@ fn tool(home: &Path, name: &str) -> PathBuf {
     home.join("bin").join(format!("{name}{}", env::consts::EXE_SUFFIX))
 }
 
+/// Joins paths into the value of a `-cp` option.
 pub fn join(class_path: &[PathBuf]) -> Result<OsString> {
     env::join_paths(class_path).context("a folder's name cannot stand on a Java class path")
 }

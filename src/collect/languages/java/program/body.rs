@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::canonical::Canonical;
-use crate::collect::languages::java::bytecode::{Code, Flow, Graph, Instruction, op};
+use crate::collect::languages::java::bytecode::{BytecodeGraph, Code, Flow, Instruction, op};
 use crate::study::{Block, Body, Digest, Digester, Handler};
 
+/// A method's graph as the study stores it, with its digest.
 pub struct AnalysedBody {
     pub digest: Digest,
     pub body: Body,
@@ -13,10 +14,11 @@ pub struct AnalysedBody {
     pub source_lines: Vec<u32>,
 }
 
-/// A canonical line is a run of instructions up to one that has an effect. The compiler's line
-/// table plays no part, so that layout changes nothing.
+/// Divides each block into canonical lines, and hashes them. A canonical line is a run of
+/// instructions up to one that has an effect. The compiler's line table plays no part, so that the
+/// layout of the source changes nothing.
 pub fn analyse(canonical: &Canonical<'_>, code: &Code) -> Result<AnalysedBody> {
-    let graph = Graph::new(code)?;
+    let graph = BytecodeGraph::new(code)?;
     let line_table = code.line_numbers(&canonical.class.pool)?;
     let source_line = |offset: usize| {
         let started = line_table.partition_point(|[start, _]| usize::from(*start) <= offset);
@@ -36,11 +38,14 @@ pub fn analyse(canonical: &Canonical<'_>, code: &Code) -> Result<AnalysedBody> {
             source_lines.push(source_line(statement[0].offset));
         }
         let mut handlers = Vec::new();
-        for &[start, end, handler, caught] in &code.handlers {
-            if (start.into()..end.into()).contains(&block.offset) {
-                let catches = (caught != 0).then(|| canonical.class_name(caught)).transpose()?;
-                let to = graph.block_at(handler.into()) as u32;
-                handlers.push(Handler { catches: catches.map(Into::into), to });
+        for handler in &code.handlers {
+            if (handler.start.into()..handler.end.into()).contains(&block.offset) {
+                let catches = match handler.catches {
+                    0 => None,
+                    class => Some(canonical.class_name(class)?.into()),
+                };
+                handlers
+                    .push(Handler { catches, to: graph.block_at(handler.target.into()) as u32 });
             }
         }
         blocks.push(Block { lines, edges: block.edges.clone(), handlers });
@@ -49,6 +54,8 @@ pub fn analyse(canonical: &Canonical<'_>, code: &Code) -> Result<AnalysedBody> {
     Ok(AnalysedBody { digest: body.digest(text.finish()), body, source_lines })
 }
 
+/// Hashes instructions, with each constant in place of its index. The distances of jumps are left
+/// out, as the graph's edges say where they lead.
 fn line_digest(canonical: &Canonical<'_>, statement: &[Instruction<'_>]) -> Result<Digest> {
     let mut out = Digester::default();
     for instruction in statement {

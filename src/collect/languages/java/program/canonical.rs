@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::names::Names;
+use super::names::StableNames;
 use crate::collect::languages::java::bytecode::{
-    Attribute, ClassFile, Constant, Reader, attribute,
+    Attribute, ByteReader, ClassFile, Constant, attribute,
 };
 use crate::study::{Digest, Digester};
 
@@ -23,14 +23,16 @@ pub const INVISIBLE_ANNOTATIONS: &[&str] = &[
     "RuntimeInvisibleTypeAnnotations",
 ];
 
+/// Hashes the constants and attributes of one class by what they mean. Each index into the pool is
+/// followed, and each name that the compiler numbered is replaced by its stable name.
 pub struct Canonical<'a> {
     pub class: &'a ClassFile,
-    pub names: &'a Names,
+    pub names: &'a StableNames,
     bootstraps: Vec<Vec<u16>>,
 }
 
 impl<'a> Canonical<'a> {
-    pub fn new(class: &'a ClassFile, names: &'a Names) -> Result<Self> {
+    pub fn new(class: &'a ClassFile, names: &'a StableNames) -> Result<Self> {
         Ok(Self { class, names, bootstraps: class.bootstrap_methods()? })
     }
 
@@ -87,18 +89,23 @@ impl<'a> Canonical<'a> {
         Ok((!out.is_empty()).then(|| out.finish()))
     }
 
-    fn attribute(&self, out: &mut Digester, name: &str, reader: &mut Reader<'_>) -> Result<()> {
+    /// Hashes one attribute by its layout (JVM specification, section 4.7).
+    fn attribute(&self, out: &mut Digester, name: &str, reader: &mut ByteReader<'_>) -> Result<()> {
         match name {
             "Signature" | "ConstantValue" => self.constant(out, reader.u16()?),
             "Exceptions" | "PermittedSubclasses" => {
-                each(out, reader, |out, reader| self.constant(out, reader.u16()?))
+                hash_table(out, reader, |out, reader| self.constant(out, reader.u16()?))
             }
-            "MethodParameters" => (0..reader.u8()?).try_for_each(|_| {
-                self.constant(out, reader.u16()?)?;
-                out.add(reader.take(2)?);
+            "MethodParameters" => {
+                for _ in 0..reader.u8()? {
+                    // The name, and then the flags.
+                    self.constant(out, reader.u16()?)?;
+                    out.add(reader.take(2)?);
+                }
                 Ok(())
-            }),
-            "Record" => each(out, reader, |out, reader| {
+            }
+            "Record" => hash_table(out, reader, |out, reader| {
+                // A component has a name, a descriptor and attributes of its own.
                 self.constant(out, reader.u16()?)?;
                 self.constant(out, reader.u16()?)?;
                 let own = Attribute::read_all(reader)?;
@@ -108,49 +115,65 @@ impl<'a> Canonical<'a> {
                 Ok(())
             }),
             "AnnotationDefault" => self.element(out, reader, 0),
-            _ if name.ends_with("ParameterAnnotations") => (0..reader.u8()?)
-                .try_for_each(|_| each(out, reader, |out, reader| self.annotation(out, reader, 0))),
-            _ if name.ends_with("TypeAnnotations") => each(out, reader, |out, reader| {
+            _ if name.ends_with("ParameterAnnotations") => {
+                for _ in 0..reader.u8()? {
+                    hash_table(out, reader, |out, reader| self.annotation(out, reader, 0))?;
+                }
+                Ok(())
+            }
+            _ if name.ends_with("TypeAnnotations") => hash_table(out, reader, |out, reader| {
                 out.add(type_annotation_target(reader)?);
                 self.annotation(out, reader, 0)
             }),
-            _ => each(out, reader, |out, reader| self.annotation(out, reader, 0)),
+            _ => hash_table(out, reader, |out, reader| self.annotation(out, reader, 0)),
         }
     }
 
-    fn annotation(&self, out: &mut Digester, reader: &mut Reader<'_>, depth: usize) -> Result<()> {
+    fn annotation(
+        &self,
+        out: &mut Digester,
+        reader: &mut ByteReader<'_>,
+        depth: usize,
+    ) -> Result<()> {
         self.constant(out, reader.u16()?)?;
-        each(out, reader, |out, reader| {
+        hash_table(out, reader, |out, reader| {
             self.constant(out, reader.u16()?)?;
             self.element(out, reader, depth + 1)
         })
     }
 
-    fn element(&self, out: &mut Digester, reader: &mut Reader<'_>, depth: usize) -> Result<()> {
+    /// Hashes one value within an annotation.
+    fn element(&self, out: &mut Digester, reader: &mut ByteReader<'_>, depth: usize) -> Result<()> {
         ensure!(depth < MAX_DEPTH, "an annotation nests too deeply");
         let tag = reader.u8()?;
         out.add([tag]);
         match tag {
             b'@' => self.annotation(out, reader, depth),
-            b'[' => each(out, reader, |out, reader| self.element(out, reader, depth + 1)),
-            b'e' => (0..2).try_for_each(|_| self.constant(out, reader.u16()?)),
+            b'[' => hash_table(out, reader, |out, reader| self.element(out, reader, depth + 1)),
+            b'e' => {
+                // The enum, and then the name of its constant.
+                self.constant(out, reader.u16()?)?;
+                self.constant(out, reader.u16()?)
+            }
             _ => self.constant(out, reader.u16()?),
         }
     }
 }
 
-fn each(
+/// Hashes each entry of a table, and then their number.
+fn hash_table(
     out: &mut Digester,
-    reader: &mut Reader<'_>,
-    entry: impl Fn(&mut Digester, &mut Reader<'_>) -> Result<()>,
+    reader: &mut ByteReader<'_>,
+    entry: impl Fn(&mut Digester, &mut ByteReader<'_>) -> Result<()>,
 ) -> Result<()> {
     let entries = reader.table(|reader| entry(out, reader))?;
     out.number(entries.len());
     Ok(())
 }
 
-/// Which part of a declaration is annotated. It names no constant, so its bytes will do.
-fn type_annotation_target<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8]> {
+/// Reads which part of a declaration is annotated (JVM specification, section 4.7.20). That names
+/// no constant, so its bytes can be hashed as they are.
+fn type_annotation_target<'a>(reader: &mut ByteReader<'a>) -> Result<&'a [u8]> {
     let start = reader.offset();
     let length = match reader.u8()? {
         0x13..=0x15 => 0,

@@ -1,4 +1,9 @@
 //! Fills in the program model from folders of class files.
+//!
+//! Each class becomes a unit, and each method a graph of hashed lines. The aim is that a digest
+//! changes only when the program does: `canonical` hides the layout of the constant pool, and
+//! `names` hides the compiler's numbering. A "nest" is a top-level class with all the classes that
+//! are declared within it.
 
 mod body;
 mod canonical;
@@ -13,28 +18,30 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
-pub use names::Names;
+pub use names::StableNames;
 use unit::AnalysedClass;
 
 use super::bytecode::{ClassFile, access};
-use super::class_path::Entry;
+use super::class_path::ClassPathEntry;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{Digest, Name, Unit};
 
+/// A class that the project's build has compiled.
 #[derive(Clone)]
-pub struct Class {
-    /// As the JVM knows it: `a/B$1`.
+pub struct ProjectClass {
+    /// The name by which the JVM knows it, such as `a/B$1`.
     pub internal_name: String,
-    /// As the study knows it. Where two folders hold a class of one name, it ends in `@folder`.
+    /// The name by which the study knows it. If two folders hold a class of one name, it ends in
+    /// `@folder`.
     pub unit_name: Name,
     pub unit: Arc<Unit>,
-    pub folder: Entry,
+    pub folder: ClassPathEntry,
     pub is_concrete: bool,
     pub bytes: Arc<[u8]>,
     pub analysed: Arc<AnalysedClass>,
 }
 
-impl Class {
+impl ProjectClass {
     /// Whether source elsewhere can name it: it is neither anonymous nor local.
     pub fn is_named(&self) -> bool {
         let is_numbered = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
@@ -42,6 +49,7 @@ impl Class {
             && !self.internal_name.split('$').skip(1).any(is_numbered)
     }
 
+    /// The internal name of the top-level class that it is, or lies within.
     pub fn top_level(&self) -> &str {
         self.internal_name.split('$').next().unwrap_or_default()
     }
@@ -51,16 +59,18 @@ impl Class {
     }
 }
 
+/// All classes of one revision.
 #[derive(Default)]
 pub struct Classes {
-    pub all: Vec<Class>,
+    pub all: Vec<ProjectClass>,
     /// Class files that could not be analysed, by name. A test that loads one depends on its bytes.
     pub unreadable: Vec<String>,
     by_internal_name: HashMap<String, Vec<usize>>,
 }
 
 impl Classes {
-    pub fn named(&self, internal_name: &str) -> impl Iterator<Item = &Class> {
+    /// The classes of that name. There are several if different folders hold one each.
+    pub fn named(&self, internal_name: &str) -> impl Iterator<Item = &ProjectClass> {
         self.by_internal_name
             .get(internal_name)
             .into_iter()
@@ -68,6 +78,7 @@ impl Classes {
             .map(|&index| &self.all[index])
     }
 
+    /// Adds the folder to the unit name of each class that shares its name with another.
     fn tell_namesakes_apart(&mut self) {
         let mut renamed: HashMap<Name, Vec<Name>> = HashMap::new();
         let mut counts: HashMap<Name, usize> = HashMap::new();
@@ -76,10 +87,8 @@ impl Classes {
         }
         for class in self.all.iter_mut().filter(|class| counts[&class.unit_name] > 1) {
             let qualified: Name = format!("{}@{}", class.unit_name, class.folder.name).into();
-            renamed
-                .entry(std::mem::replace(&mut class.unit_name, qualified.clone()))
-                .or_default()
-                .push(qualified);
+            renamed.entry(class.unit_name.clone()).or_default().push(qualified.clone());
+            class.unit_name = qualified;
         }
         // Which namesake a class extends depends on the class path, so it is taken to extend all.
         for class in &mut self.all {
@@ -92,16 +101,21 @@ impl Classes {
     }
 }
 
-/// Remembers the last revision, of which the next one changes little.
+/// Analyses the classes of one revision after another. It remembers those of the last revision,
+/// since the next one changes few of them.
 #[derive(Default)]
 pub struct Analyser {
-    nests: HashMap<Digest, Vec<Class>>,
+    /// The last revision's nests, by a digest of their folder and files.
+    nests: HashMap<Digest, Vec<ProjectClass>>,
+    /// The JDK's classes that were asked for, by internal name. `None` means that it has no such
+    /// class.
     jdk_units: HashMap<String, Option<Arc<Unit>>>,
+    /// The classes of libraries, by file name and content.
     library_units: HashMap<(String, [u8; 12]), Arc<Unit>>,
 }
 
 impl Analyser {
-    pub fn classes(&mut self, folders: &[Entry], snapshot: &Snapshot) -> Result<Classes> {
+    pub fn classes(&mut self, folders: &[ClassPathEntry], snapshot: &Snapshot) -> Result<Classes> {
         let mut earlier = std::mem::take(&mut self.nests);
         let mut classes = Classes::default();
         for folder in folders {
@@ -131,7 +145,7 @@ impl Analyser {
 }
 
 /// The class files of a folder, grouped by their top-level class.
-fn nests(folder: &Entry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(String, Digest)>> {
+fn nests(folder: &ClassPathEntry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(String, Digest)>> {
     let mut nests: BTreeMap<String, Vec<_>> = BTreeMap::new();
     for (file, digest) in snapshot.files(&folder.path) {
         if let Some(name) = file.strip_suffix(".class").filter(|name| *name != "module-info") {
@@ -142,8 +156,9 @@ fn nests(folder: &Entry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(String, D
     nests
 }
 
-/// Leaves out what is no class, as a test's data may be, or lies where no loader would look for it.
-fn analyse_nest(folder: &Entry, names: &[String]) -> Result<Vec<Class>> {
+/// Analyses the class files of one nest. It leaves out a file that is no class, as a test's data
+/// may be, and one that lies where no class loader would look for it.
+fn analyse_nest(folder: &ClassPathEntry, names: &[String]) -> Result<Vec<ProjectClass>> {
     let mut parsed = Vec::new();
     for name in names {
         let bytes = std::fs::read(folder.path.join(format!("{name}.class")))?;
@@ -153,10 +168,11 @@ fn analyse_nest(folder: &Entry, names: &[String]) -> Result<Vec<Class>> {
         }
     }
     let nest: Vec<&ClassFile> = parsed.iter().map(|(_, _, class)| class).collect();
-    let stable_names = Names::of_nest(&nest).unwrap_or_default();
-    let classes = parsed.into_iter().filter_map(|(name, bytes, class)| {
-        let analysed = unit::analyse(&class, &stable_names, &folder.name).ok()?;
-        Some(Class {
+    let stable_names = StableNames::of_nest(&nest).unwrap_or_default();
+    let mut classes = Vec::new();
+    for (name, bytes, class) in parsed {
+        let Ok(analysed) = unit::analyse(&class, &stable_names, &folder.name) else { continue };
+        classes.push(ProjectClass {
             internal_name: name.clone(),
             unit_name: analysed.name.clone(),
             unit: analysed.unit.clone(),
@@ -164,9 +180,9 @@ fn analyse_nest(folder: &Entry, names: &[String]) -> Result<Vec<Class>> {
             is_concrete: !class.has(access::ABSTRACT | access::INTERFACE),
             bytes: bytes.into(),
             analysed: Arc::new(analysed),
-        })
-    });
-    Ok(classes.collect())
+        });
+    }
+    Ok(classes)
 }
 
 /// For each class, the tracked file that it was most likely compiled from.
@@ -178,9 +194,8 @@ pub fn sources(classes: &Classes, tracked: &[String]) -> Vec<Option<Name>> {
     let shared = |a: &mut dyn Iterator<Item = &str>, b: &mut dyn Iterator<Item = &str>| {
         a.zip(b).take_while(|(a, b)| a == b).count()
     };
-    let source = |class: &Class| {
-        let (top_level, _) =
-            class.internal_name.split_once('$').unwrap_or((&class.internal_name, ""));
+    let source = |class: &ProjectClass| {
+        let top_level = class.top_level();
         let guessed = format!("{}.java", top_level.rsplit('/').next()?);
         let candidates =
             by_file_name.get(class.analysed.source_file.as_deref().unwrap_or(&guessed))?;

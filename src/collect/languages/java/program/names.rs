@@ -12,21 +12,24 @@ use crate::collect::languages::java::bytecode::{
 };
 use crate::study::{Digester, MemberKind};
 
-/// Covers one top-level class and all that is nested in it; nothing else can name these.
+/// The stable names within one nest. No code outside the nest can name these classes and members.
+/// The default value renames nothing, and only spells names as Java does.
 #[derive(Default)]
-pub struct Names {
+pub struct StableNames {
     classes: HashMap<String, String>,
     members: HashMap<Reference, Renamed>,
 }
 
+/// How a member that the compiler made is given a stable name.
 enum Renamed {
     Lambda(String),
+    /// A field for a captured variable, or an accessor.
     Other(String),
     /// A constructor whose last parameter, of any numbered class, only sets it apart.
     Tagged,
 }
 
-impl Names {
+impl StableNames {
     pub fn of_nest(nest: &[&ClassFile]) -> Result<Self> {
         let mut names = Self::default();
         let mut creators = HashMap::new();
@@ -38,11 +41,12 @@ impl Names {
         Ok(names)
     }
 
-    /// From the JVM's form, `a/B$1`, to ours, `a.B$run()#1`.
+    /// Turns the JVM's name for a class, such as `a/B$1`, into the stable one, `a.B$run()#1`.
     pub fn class(&self, internal: &str) -> String {
         if internal.starts_with('[') {
             return self.types(internal).concat();
         }
+        // A class within a renamed one takes on the new name of the nearest such class.
         let ends = internal.rmatch_indices('$').map(|(end, _)| end);
         for end in std::iter::once(internal.len()).chain(ends) {
             if let Some(renamed) = self.classes.get(&internal[..end]) {
@@ -60,7 +64,11 @@ impl Names {
         match self.members.get(member) {
             Some(Renamed::Lambda(stable)) => (kind, name) = (MemberKind::Closure, stable.clone()),
             Some(Renamed::Other(stable)) => name.clone_from(stable),
-            Some(Renamed::Tagged) => types.last_mut().into_iter().for_each(|tag| *tag = "_".into()),
+            Some(Renamed::Tagged) => {
+                if let Some(tag) = types.last_mut() {
+                    *tag = "_".into();
+                }
+            }
             None => {}
         }
         match kind {
@@ -89,6 +97,8 @@ impl Names {
         types
     }
 
+    /// Names the captured variables, accessors and tagged constructors of a class. If two would get
+    /// the same name, the second keeps the compiler's.
     fn name_synthetic_members(&mut self, class: &ClassFile) -> Result<()> {
         let members = class.fields.iter().chain(&class.methods);
         let mut captured = 0;
@@ -96,7 +106,7 @@ impl Names {
         for member in members.filter(|member| member.has(access::SYNTHETIC)) {
             let reference = class.reference_to(member)?;
             let renamed = if reference.name.starts_with("val$") {
-                // Named after a local variable, whose name is no part of the program.
+                // The compiler names it after a local variable, whose name is no part of the program.
                 captured += 1;
                 Renamed::Other(format!("val${captured}"))
             } else if reference.name.starts_with("access$") {
@@ -118,7 +128,8 @@ impl Names {
         Ok(())
     }
 
-    /// Names each lambda, and notes which method first creates each class.
+    /// Names each lambda after the method that holds it, however deeply, and notes which method
+    /// first creates each class.
     fn walk_methods(&mut self, class: &ClassFile, creators: &mut Creators) -> Result<()> {
         let bootstraps = class.bootstrap_methods()?;
         let mut lambdas = HashMap::new();
@@ -128,14 +139,14 @@ impl Names {
             if method.has(access::SYNTHETIC) && reference.name.starts_with("lambda$") {
                 lambdas.insert(reference, method);
             } else if reference.name != "$deserializeLambda$" {
-                roots.push((self.site(&reference), method));
+                roots.push((self.label_of(&reference), method));
             }
         }
         // Sorted, so that code shared by several constructors does not depend on their order.
         roots.sort_by(|(a, _), (b, _)| a.cmp(b));
 
         let mut counts: HashMap<&str, usize> = HashMap::new();
-        for (site, root) in &roots {
+        for (holder, root) in &roots {
             let mut pending = vec![*root];
             while let Some(method) = pending.pop() {
                 let Some(code) = method.code(&class.pool)? else { continue };
@@ -143,14 +154,14 @@ impl Names {
                     let Some((constant, _)) = instruction.constant() else { continue };
                     if instruction.opcode == op::NEW {
                         let key = (class.name()?.into(), class.pool.class_name(constant)?.into());
-                        creators.entry(key).or_insert_with(|| site.clone());
+                        creators.entry(key).or_insert_with(|| holder.clone());
                     }
                     for target in handles(class, &bootstraps, constant)? {
                         let Some(lambda) = lambdas.remove(&target) else { continue };
-                        let count = counts.entry(site).or_default();
+                        let count = counts.entry(holder).or_default();
                         *count += 1;
                         self.members
-                            .insert(target, Renamed::Lambda(format!("{site} lambda {count}")));
+                            .insert(target, Renamed::Lambda(format!("{holder} lambda {count}")));
                         pending.push(lambda);
                     }
                 }
@@ -159,12 +170,15 @@ impl Names {
         Ok(())
     }
 
-    fn site(&self, method: &Reference) -> String {
+    /// A method as it appears in the names of what it holds, such as `run(int)`.
+    fn label_of(&self, method: &Reference) -> String {
         let mut types = self.types(&method.descriptor);
         types.pop();
         format!("{}({})", method.name, types.join(", "))
     }
 
+    /// Names each anonymous or local class after the method that creates it, and numbers it among
+    /// those of that method only.
     fn name_numbered_classes(&mut self, nest: &[&ClassFile], creators: &Creators) -> Result<()> {
         let mut numbered = Vec::new();
         for class in nest {
@@ -182,8 +196,8 @@ impl Names {
         numbered.sort();
         let mut counts: HashMap<String, usize> = HashMap::new();
         for (owner, _, local, name) in numbered {
-            let site = creators.get(&(owner.clone(), name.clone())).map_or("", String::as_str);
-            let stem = format!("{}${site}#{local}", self.class(&owner));
+            let holder = creators.get(&(owner.clone(), name.clone())).map_or("", String::as_str);
+            let stem = format!("{}${holder}#{local}", self.class(&owner));
             let count = counts.entry(stem.clone()).or_default();
             *count += 1;
             self.classes.insert(name, format!("{stem}{count}"));
@@ -192,7 +206,7 @@ impl Names {
     }
 }
 
-/// From a class and a class that it creates, to the method that does.
+/// A map from a class and a class that it creates, to the method that does so.
 type Creators = HashMap<(String, String), String>;
 
 fn kind_of(member: &Reference) -> MemberKind {
@@ -224,7 +238,7 @@ fn untagged(member: &Reference) -> Option<&str> {
     (member.name == "<init>" && number.parse::<u32>().is_ok()).then_some(front)
 }
 
-/// An accessor is what it does: the member that it reaches, and how.
+/// Names an accessor by what it does: the member that it reaches, and a hash of its instructions.
 fn accessor_name(class: &ClassFile, accessor: &MemberInfo) -> Result<String> {
     let mut digester = Digester::default();
     let mut target = String::new();
@@ -241,7 +255,7 @@ fn accessor_name(class: &ClassFile, accessor: &MemberInfo) -> Result<String> {
     Ok(format!("access${target}${:08x}", u32::from_be_bytes(digester.finish().short())))
 }
 
-/// The members that a dynamic call site is given handles to.
+/// The members to which a dynamic call site is given handles. The body of a lambda is one.
 fn handles(class: &ClassFile, bootstraps: &[Vec<u16>], constant: u16) -> Result<Vec<Reference>> {
     let mut members = Vec::new();
     if let Constant::Dynamic { bootstrap, .. } = class.pool.get(constant)? {

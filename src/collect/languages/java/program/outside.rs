@@ -15,7 +15,8 @@ use crate::collect::system::workspace::Workspace;
 use crate::study::{Name, Unit};
 
 impl Analyser {
-    /// A supertype that cannot be found or read is left out, and so taken to declare anything.
+    /// Finds all supertypes of the classes that are not the project's own, level by level. A
+    /// supertype that cannot be found or read is left out, and so taken to declare anything.
     pub fn outside(
         &mut self,
         classes: &Classes,
@@ -46,6 +47,7 @@ impl Analyser {
         Ok(found)
     }
 
+    /// Fills `jdk_units` for these names, starting one JVM for all that are not known yet.
     fn ask_jdk(&mut self, names: &[String], jdk: &Jdk, workspace: &Workspace) -> Result<()> {
         let unknown = names.iter().filter(|name| !self.jdk_units.contains_key(*name));
         let unknown: Vec<&str> = unknown.map(String::as_str).collect();

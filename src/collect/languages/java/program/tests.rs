@@ -21,7 +21,7 @@ fn analyse_folders(folders: &[(PathBuf, &str)]) -> Classes {
     let mut entries = Vec::new();
     for (path, name) in folders {
         snapshot.add(path, file_digest).unwrap();
-        entries.push(Entry { path: path.clone(), name: (*name).into(), jar: None });
+        entries.push(ClassPathEntry { path: path.clone(), name: (*name).into(), jar: None });
     }
     Analyser::default().classes(&entries, &snapshot).unwrap()
 }
@@ -30,7 +30,7 @@ fn version(name: &str) -> Classes {
     analyse_folders(&[(fixture(name), "classes")])
 }
 
-fn class<'c>(classes: &'c Classes, unit_name: &str) -> &'c Class {
+fn class<'c>(classes: &'c Classes, unit_name: &str) -> &'c ProjectClass {
     classes.all.iter().find(|class| &*class.unit_name == unit_name).unwrap()
 }
 
@@ -40,11 +40,11 @@ fn unit_names(classes: &Classes) -> Vec<&str> {
     names
 }
 
-fn member<'c>(class: &'c Class, name: &str) -> &'c Member {
+fn member<'c>(class: &'c ProjectClass, name: &str) -> &'c Member {
     class.unit.members.iter().find(|member| &*member.name == name).unwrap()
 }
 
-fn body<'c>(class: &'c Class, method: &str) -> &'c Body {
+fn body<'c>(class: &'c ProjectClass, method: &str) -> &'c Body {
     let wanted = member(class, method).body().unwrap();
     &class.analysed.bodies.iter().find(|(digest, _)| *digest == wanted).unwrap().1
 }
@@ -125,7 +125,7 @@ fn lambdas_and_anonymous_classes_keep_their_names_when_the_compiler_renumbers_th
 
 #[test]
 fn the_order_of_members_and_the_folder_change_the_unit_but_no_member() {
-    let names = Names::default();
+    let names = StableNames::default();
     let mut class = class_file("Flows.class");
     let original = unit::analyse(&class, &names, "core").unwrap().unit;
 
@@ -144,7 +144,7 @@ fn the_order_of_members_and_the_folder_change_the_unit_but_no_member() {
 
 #[test]
 fn descriptors_are_spelt_as_in_java() {
-    let types = Names::default().types("(I[[JLjava/util/Map$Entry;[Ljava/lang/String;Z)V");
+    let types = StableNames::default().types("(I[[JLjava/util/Map$Entry;[Ljava/lang/String;Z)V");
     let expected =
         ["int", "long[][]", "java.util.Map$Entry", "java.lang.String[]", "boolean", "void"];
     assert_eq!(types, expected);
@@ -188,7 +188,7 @@ fn only_the_branches_that_the_author_wrote_count() {
     // Edges 1 to 9 turn the text into a number.
     assert_eq!(branches("switchesOnText"), [[10], [11], [12]]);
     // Either copy of the `finally` block covers its branch.
-    assert_eq!(branches("cleansUp"), [[3, 7], [4, 8]]);
+    assert_eq!(branches("cleansUp"), [[3, 6], [4, 7]]);
     assert_eq!(branches("closes"), Vec::<Vec<u32>>::new());
 }
 

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS};
-use super::names::Names;
+use super::names::StableNames;
 use super::{body, coverage};
 use crate::collect::languages::java::bytecode::{ClassFile, MemberInfo, access};
 use crate::study::{
     Body, Digest, Digester, Implementation, Member, MemberKind, Name, Unit, UnitProperty,
 };
 
+/// The attributes of a member that only reflection shows.
 const DETAILS: &[&str] = &["Exceptions", "Signature", "ConstantValue", "MethodParameters"];
 
+/// A class as a unit of the model, with its methods' graphs and its place in the source.
 pub struct AnalysedClass {
     pub name: Name,
     pub unit: Arc<Unit>,
@@ -26,15 +28,18 @@ pub struct AnalysedClass {
     pub outer_instance: Option<String>,
 }
 
-/// `folder` is part of the shape: a class that moves to another module is seen by other tests.
-pub fn analyse(class: &ClassFile, names: &Names, folder: &str) -> Result<AnalysedClass> {
+/// Analyses a class. `folder` is part of its shape, because a class that moves to another module is
+/// seen by other tests.
+pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<AnalysedClass> {
     let canonical = Canonical::new(class, names)?;
     let name = names.class(&class.name()?);
     let mut members = Vec::new();
     let mut bodies = Vec::new();
     let mut source_lines = Vec::new();
-    let mut unseen = Digester::default();
-    unseen.number(class.version[1].into());
+    // The unit's digest also covers what no test can observe: the version of the class file, and
+    // the annotations that are invisible at run time.
+    let mut content = Digester::default();
+    content.number(class.version[1].into());
 
     for info in class.fields.iter().chain(&class.methods) {
         let mut member = declaration(class, names, info)?;
@@ -49,20 +54,20 @@ pub fn analyse(class: &ClassFile, names: &Names, folder: &str) -> Result<Analyse
             lines = analysed.source_lines;
         }
         if let Some(digest) = canonical.attributes(&info.attributes, INVISIBLE_ANNOTATIONS)? {
-            unseen.number(members.len()).add(digest);
+            content.number(members.len()).add(digest);
         }
         members.push(member);
         source_lines.push(lines);
     }
     if let Some(digest) = canonical.attributes(&class.attributes, INVISIBLE_ANNOTATIONS)? {
-        unseen.add(digest);
+        content.add(digest);
     }
 
     let nesting = Nesting::of(&canonical, &name)?;
     let supertypes = supertypes(class, names)?;
     let shape = shape(&canonical, &supertypes, &members, nesting.modifiers, folder)?;
     members.extend(nesting.nested_types);
-    let digest = unseen.add(postcard::to_stdvec(&(&shape, &members))?).finish();
+    let digest = content.add(postcard::to_stdvec(&(&shape, &members))?).finish();
     let source_file = class.attribute("SourceFile").map(|mut at| class.pool.text(at.u16()?));
     Ok(AnalysedClass {
         name: name.into(),
@@ -83,7 +88,7 @@ pub fn analyse(class: &ClassFile, names: &Names, folder: &str) -> Result<Analyse
 
 /// A class of the JDK or a library, reduced to the members that a subtype could displace.
 pub fn outline(class: &ClassFile) -> Result<Unit> {
-    let names = Names::default();
+    let names = StableNames::default();
     let mut members = Vec::new();
     for info in class.fields.iter().chain(&class.methods) {
         let member = declaration(class, &names, info)?;
@@ -96,11 +101,12 @@ pub fn outline(class: &ClassFile) -> Result<Unit> {
     Ok(Unit { digest, outside: true, supertypes, shape: Vec::new(), members, counters: None })
 }
 
-fn supertypes(class: &ClassFile, names: &Names) -> Result<Vec<Name>> {
+fn supertypes(class: &ClassFile, names: &StableNames) -> Result<Vec<Name>> {
     Ok(class.supertypes()?.iter().map(|name| names.class(name).into()).collect())
 }
 
-fn declaration(class: &ClassFile, names: &Names, info: &MemberInfo) -> Result<Member> {
+/// The member without its annotations, details and code.
+fn declaration(class: &ClassFile, names: &StableNames, info: &MemberInfo) -> Result<Member> {
     let (kind, name, signature) = names.member(&class.reference_to(info)?);
     let is_heritable = match kind {
         MemberKind::Field => true,
@@ -124,6 +130,7 @@ fn declaration(class: &ClassFile, names: &Names, info: &MemberInfo) -> Result<Me
     })
 }
 
+/// The properties of the class as a whole, a change to which can affect any user of it.
 fn shape(
     canonical: &Canonical<'_>,
     supertypes: &[Name],
@@ -171,7 +178,7 @@ impl Nesting {
             let outer = (outer != 0).then(|| canonical.class_name(outer)).transpose()?;
             if canonical.class_name(inner)? == name {
                 nesting.modifiers = modifiers;
-                nesting.outer_instance = outer.filter(|_| modifiers & access::STATIC == 0);
+                nesting.outer_instance = if modifiers & access::STATIC == 0 { outer } else { None };
             } else if outer.as_deref() == Some(name) && simple_name != 0 {
                 nesting.nested_types.push(Member {
                     kind: MemberKind::NestedType,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::collect::languages::java::bytecode::{ClassFile, MemberInfo, access, attribute};
-use crate::collect::languages::java::program::{Classes, Names};
+use crate::collect::languages::java::program::{Classes, StableNames};
 
 /// The name that constructors have in class files.
 pub const CONSTRUCTOR: &str = "<init>";
@@ -138,7 +138,7 @@ impl ApiClass {
 
 impl ApiMember {
     fn of(file: &ClassFile, member: &MemberInfo, is_method: bool) -> Result<Self> {
-        let (pool, names) = (&file.pool, Names::default());
+        let (pool, names) = (&file.pool, StableNames::default());
         let mut types = names.types(&pool.text(member.descriptor)?);
         let throws = attribute(pool, &member.attributes, "Exceptions").map(|mut it| it.rows());
         let throws = throws.transpose()?.unwrap_or_default().into_iter();

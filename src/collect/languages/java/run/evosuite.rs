@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::collect::languages::java::bytecode::{ClassFile, Graph, Insertion, insert, op};
+use crate::collect::languages::java::bytecode::{BytecodeGraph, ClassFile, Insertion, insert, op};
 use crate::collect::languages::java::class_path::ClassPath;
 use crate::study::{Cause, DependencyKind, Observation, Trace};
 
@@ -17,6 +17,7 @@ const OPEN: &str = "(Ljava/lang/Object;Ljava/lang/String;)Ljava/io/InputStream;"
 const INSTRUMENT: &str =
     "(Ljava/lang/Object;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Object;Z)[B";
 
+/// The patched class files of EvoSuite's runtime, by name.
 pub fn hooked_classes(class_path: &ClassPath) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let (_, jar) = class_path
         .jars()
@@ -51,23 +52,26 @@ fn filter_class_lists(mut class: ClassFile) -> Result<Vec<u8>> {
         };
         let code = method.code(pool)?.context("it has no code")?;
         let call = [op::ALOAD, list, op::INVOKESTATIC, high, low, op::ASTORE, list];
-        let patched = insert(&Graph::new(&code)?, pool, Insertion::AtEntry(&call));
+        let patched = insert(&BytecodeGraph::new(&code)?, pool, Insertion::AtEntry(&call));
         method.set_code(pool, &patched.context("a method is too long")?);
     }
     Ok(class.to_bytes())
 }
 
-/// Gives the cause `scaffolding` to what the test did not observe when it ran `bare`.
+/// The trace `whole`, in which each observation that the test did not make when it ran without its
+/// scaffolding's work (`bare`) has the cause `scaffolding`.
 pub fn attribute(whole: &Trace, bare: &Trace) -> Trace {
-    let own: HashSet<_> = bare.observations().iter().map(|seen| &seen.dependency).collect();
-    let attributed = whole.observations().iter().map(|seen| {
-        let is_scaffolding = match seen.dependency.kind {
-            DependencyKind::TestCode => seen.dependency.name.ends_with("_scaffolding"),
-            _ => !own.contains(&seen.dependency),
+    let own: HashSet<_> =
+        bare.observations().iter().map(|observation| &observation.dependency).collect();
+    let attributed = whole.observations().iter().map(|observation| {
+        let is_scaffolding = match observation.dependency.kind {
+            DependencyKind::TestCode => observation.dependency.name.ends_with("_scaffolding"),
+            _ => !own.contains(&observation.dependency),
         };
-        match is_scaffolding {
-            true => Arc::new(Observation { cause: Cause::Scaffolding, ..Observation::clone(seen) }),
-            false => seen.clone(),
+        if is_scaffolding {
+            Arc::new(Observation { cause: Cause::Scaffolding, ..Observation::clone(observation) })
+        } else {
+            observation.clone()
         }
     });
     Trace::new(attributed.collect())

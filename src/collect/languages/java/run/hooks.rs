@@ -3,13 +3,16 @@
 
 use anyhow::{Context, Result};
 
-use crate::collect::languages::java::bytecode::{ClassFile, Graph, Insertion, access, insert, op};
+use crate::collect::languages::java::bytecode::{
+    BytecodeGraph, ClassFile, Insertion, access, insert, op,
+};
 use crate::collect::languages::java::jdk::Jdk;
 use crate::collect::system::workspace::Workspace;
 
+/// Some methods of the JDK, and the call to insert at their start.
 struct Hook {
     classes: &'static [&'static str],
-    /// Separated by spaces. Those that a JDK lacks are passed over.
+    /// The names of the methods, separated by spaces. Those that a JDK lacks are passed over.
     methods: &'static str,
     /// How their descriptors begin.
     parameters: &'static str,
@@ -103,6 +106,8 @@ pub fn hooked_classes(jdk: &Jdk, workspace: &Workspace) -> Result<Vec<(&'static 
     present.map(patch).collect()
 }
 
+/// Inserts the calls into one class. Every method of `Hooks` takes two objects, so a missing
+/// argument is `null`.
 fn patch(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
     let mut class = ClassFile::parse(bytes)?;
     let pool = &mut class.pool;
@@ -128,7 +133,7 @@ fn patch(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
         }
         call.push(op::INVOKESTATIC);
         call.extend(target.context("its constant pool is full")?.to_be_bytes());
-        let patched = insert(&Graph::new(&code)?, pool, Insertion::AtEntry(&call));
+        let patched = insert(&BytecodeGraph::new(&code)?, pool, Insertion::AtEntry(&call));
         method.set_code(pool, &patched.context("a method is too long")?);
     }
     Ok(class.to_bytes())

@@ -14,9 +14,10 @@ use crate::collect::system::process::{self, POLL_INTERVAL, Process};
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// Time to write the record and run shutdown hooks before the JVM is killed.
 const STOP_LIMIT: Duration = Duration::from_secs(5);
-/// `Runner.CANNOT_RECORD`
+/// The exit code that `Runner.java` knows by the same name.
 const CANNOT_RECORD: i32 = 117;
 
+/// How a test is kept apart from the others.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Isolation {
     /// A fresh class loader, in a JVM that other tests use too.
@@ -25,6 +26,9 @@ pub enum Isolation {
     Process,
 }
 
+/// A running test JVM. It reads the name of one test class after another from its standard input,
+/// writes what it observed to the file `record`, and replies with a line that starts with
+/// `#rtscope`.
 pub struct Jvm {
     process: Process,
     /// `None` once the JVM is to take no more tests.
@@ -34,15 +38,17 @@ pub struct Jvm {
     errors: PathBuf,
 }
 
-pub struct Attempt {
+/// One run of a test as the JVM left it, before its record is read.
+pub struct RawRun {
     /// What `Recorder.java` wrote; `None` if the test never began.
     pub record: Option<String>,
     pub timed_out: bool,
-    /// By a signal, which need not be the test's doing.
+    /// Whether a signal ended the JVM, which need not be the test's doing.
     pub was_killed: bool,
     pub elapsed: Duration,
 }
 
+/// How the wait for a reply ended: with a word, with the JVM's death, or at the time limit.
 enum Reply {
     Said(String),
     Died,
@@ -50,7 +56,8 @@ enum Reply {
 }
 
 impl Jvm {
-    /// `command` lacks the runner's last two arguments. The inner error is why it did not start.
+    /// Starts a JVM and waits until it is ready. `command` lacks the runner's last two arguments.
+    /// The inner error says why it did not start.
     pub fn start(
         mut command: Command,
         isolation: Isolation,
@@ -85,7 +92,8 @@ impl Jvm {
         self.requests.is_some()
     }
 
-    pub fn run(&mut self, class: &str, limit: Duration) -> Result<Attempt> {
+    /// Runs one test class. Unless the JVM replies that it is done, it takes no further test.
+    pub fn run(&mut self, class: &str, limit: Duration) -> Result<RawRun> {
         // The last test's record must not pass for this one's.
         fs::write(&self.record, "")?;
         let start = Instant::now();
@@ -109,7 +117,7 @@ impl Jvm {
         }
         let record = String::from_utf8_lossy(&fs::read(&self.record)?).into_owned();
         let record = Some(record).filter(|record| !record.is_empty());
-        Ok(Attempt { record, timed_out: matches!(reply, Reply::Silent), was_killed, elapsed })
+        Ok(RawRun { record, timed_out: matches!(reply, Reply::Silent), was_killed, elapsed })
     }
 
     fn reply(&mut self, limit: Duration, mut other_output: impl FnMut(&str)) -> Result<Reply> {

@@ -24,27 +24,32 @@ const WORK: &str = "work";
 const MANIFEST: &str =
     "Manifest-Version: 1.0\nPremain-Class: java.rtscope.Agent\nCan-Redefine-Classes: true\n";
 
-/// What every test JVM of a suite has in common at one revision.
-pub struct Recorder<'a> {
+/// What all test JVMs of a suite have in common at one revision: the recorder, and the options that
+/// load it.
+pub struct JvmSetup<'a> {
     runtime: &'a SuiteRuntime<'a>,
     workspace: &'a Workspace,
+    /// The folder of the recorder's compiled classes.
     classes: PathBuf,
     options: Vec<OsString>,
-    /// Goes before the module's own class path.
+    /// The folders that go before the module's own class path.
     front: Vec<PathBuf>,
 }
 
-pub struct Launch<'a> {
+/// How to start a test JVM for one module.
+pub struct JvmCommand<'a> {
     runtime: &'a SuiteRuntime<'a>,
     module: &'a Module,
     arguments: Vec<OsString>,
 }
 
-impl<'a> Recorder<'a> {
+impl<'a> JvmSetup<'a> {
+    /// Compiles the recorder, and writes the files that its agent reads. `instrumented` is `None`
+    /// if no traces are wanted.
     pub fn new(
         runtime: &'a SuiteRuntime<'a>,
         workspace: &'a Workspace,
-        images: Option<&[InstrumentedClass<'_>]>,
+        instrumented: Option<&[InstrumentedClass<'_>]>,
     ) -> Result<Self> {
         let jdk = runtime.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
@@ -52,8 +57,8 @@ impl<'a> Recorder<'a> {
         match runtime.style() {
             Some(Style::Generated) => {
                 front.push(exit::trap(jdk, workspace)?);
-                // Images have the trap in them.
-                if images.is_none() {
+                // Instrumented classes have the trap in them already.
+                if instrumented.is_none() {
                     let folder = front.push_mut(emptied(workspace.scratch.join("trapped"))?);
                     exit::write_trapped(&runtime.built.classes.all, folder)?;
                 }
@@ -61,7 +66,7 @@ impl<'a> Recorder<'a> {
             Some(Style::EvoSuite) => {
                 hooked.extend(evosuite::hooked_classes(&runtime.modules[0].class_path)?);
                 front.push(write_probed(
-                    images.unwrap_or_default(),
+                    instrumented.unwrap_or_default(),
                     &runtime.modules[0],
                     workspace,
                 )?);
@@ -77,12 +82,12 @@ impl<'a> Recorder<'a> {
             jar.finish()?;
             Ok(())
         })?;
-        let packed = probes::pack(images.unwrap_or_default(), &hooked);
-        let images = workspace.scratch.join("images");
-        fs::write(&images, packed)?;
+        let packed = probes::pack(instrumented.unwrap_or_default(), &hooked);
+        let packed_file = workspace.scratch.join("images");
+        fs::write(&packed_file, packed)?;
         let mut options = vec![
             joined(&[&"-Xbootclasspath/a:", &classes]),
-            joined(&[&"-javaagent:", &agent.join("agent.jar"), &"=", &images]),
+            joined(&[&"-javaagent:", &agent.join("agent.jar"), &"=", &packed_file]),
             joined(&[&"-XX:ErrorFile=", &workspace.scratch.join("crash.log")]),
             // Probes can push a method past the size at which the JIT compiler gives up.
             "-XX:-DontCompileHugeMethods".into(),
@@ -98,7 +103,9 @@ impl<'a> Recorder<'a> {
         Ok(Self { runtime, workspace, classes, options, front })
     }
 
-    pub fn launch(&self, module: &'a Module, framework: Framework) -> Result<Launch<'a>> {
+    /// Compiles the adapter for the module's test framework, and writes the settings that
+    /// `Runner.java` reads.
+    pub fn launch(&self, module: &'a Module, framework: Framework) -> Result<JvmCommand<'a>> {
         let test_task = &module.test_task;
         let mut class_path = [self.front.clone(), module.class_path.paths()].concat();
         let (adapter, sources) = framework.adapter();
@@ -112,18 +119,23 @@ impl<'a> Recorder<'a> {
             &compile_path,
             Digest::of_all(against),
         )?;
-        let shared = self.runtime.guest.as_ref().filter(|_| self.runtime.is_generated());
-        let shared =
-            shared.map(|guest| [guest.harness, std::slice::from_ref(&adapter_classes)].concat());
-        let shared = jdk::join(&shared.unwrap_or_default())?.display().to_string();
+        // Generated tests load their harness once, and only the project anew for each test.
+        let mut shared = Vec::new();
+        if self.runtime.is_generated()
+            && let Some(guest) = &self.runtime.guest
+        {
+            shared.extend_from_slice(guest.harness);
+            shared.push(adapter_classes.clone());
+        }
+        let shared = jdk::join(&shared)?.display().to_string();
 
         let mut system = BTreeMap::from([
             ("basedir".to_owned(), test_task.module.display().to_string()),
             ("surefire.test.class.path".to_owned(), jdk::join(&class_path)?.display().to_string()),
         ]);
-        system.extend(
-            test_task.local_repository.clone().map(|folder| ("localRepository".into(), folder)),
-        );
+        if let Some(folder) = &test_task.local_repository {
+            system.insert("localRepository".into(), folder.clone());
+        }
         system.extend(test_task.system_properties.clone());
         let system = system.into_iter().map(|(key, value)| (format!("system.{key}"), value));
         let settings = system
@@ -147,12 +159,13 @@ impl<'a> Recorder<'a> {
             "java.rtscope.Runner".into(),
             settings_file.into(),
         ]);
-        Ok(Launch { runtime: self.runtime, module, arguments })
+        Ok(JvmCommand { runtime: self.runtime, module, arguments })
     }
 }
 
-impl Launch<'_> {
-    /// `folder` is the worker's own.
+impl JvmCommand<'_> {
+    /// The command for a worker whose own folder is `folder`. The tests of an external suite run in
+    /// the sandbox.
     pub fn command(&self, folder: &Path) -> Result<Command> {
         let (runtime, test_task) = (self.runtime, &self.module.test_task);
         let mut command = runtime.jdk.java();
@@ -176,32 +189,34 @@ impl Launch<'_> {
 
     /// Removes what the last generated test left, which the next must not find.
     pub fn clean(&self, folder: &Path) -> std::io::Result<()> {
-        fs::read_dir(folder.join(WORK)).into_iter().flatten().try_for_each(|entry| {
+        for entry in fs::read_dir(folder.join(WORK)).into_iter().flatten() {
             let entry = entry?;
             if entry.file_type()?.is_dir() {
-                fs::remove_dir_all(entry.path())
+                fs::remove_dir_all(entry.path())?;
             } else {
-                fs::remove_file(entry.path())
+                fs::remove_file(entry.path())?;
             }
-        })
+        }
+        Ok(())
     }
 }
 
-/// EvoSuite rewrites the class files that it finds, so the probes must be in those already.
+/// Writes the instrumented classes into a folder, and returns it. EvoSuite rewrites the class files
+/// that it finds, so the probes must be in those already.
 fn write_probed(
-    images: &[InstrumentedClass<'_>],
+    instrumented: &[InstrumentedClass<'_>],
     module: &Module,
     workspace: &Workspace,
 ) -> Result<PathBuf> {
     let folder = emptied(workspace.scratch.join("probed"))?;
-    for image in images {
-        let provider = module.class_path.provider(&format!("{}.class", image.internal_name));
-        if image
+    for each in instrumented {
+        let provider = module.class_path.provider(&format!("{}.class", each.internal_name));
+        if each
             .classes
             .iter()
             .any(|class| provider.is_some_and(|entry| entry.path == class.folder.path))
         {
-            write_class(&folder, image.internal_name, &image.probed)?;
+            write_class(&folder, each.internal_name, &each.probed)?;
         }
     }
     Ok(folder)
@@ -211,7 +226,8 @@ fn joined(parts: &[&dyn AsRef<OsStr>]) -> OsString {
     parts.iter().map(|part| part.as_ref()).collect()
 }
 
-/// For a Java properties file, in which an escape is never mistaken for syntax.
+/// Escapes all but letters and digits, so that a Java properties file cannot mistake any of the
+/// text for syntax.
 fn escaped(text: &str) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(plain) if plain.is_ascii_alphanumeric() => char::from(plain).to_string(),

@@ -1,4 +1,8 @@
 //! Runs tests under the recorder.
+//!
+//! `probes` and `hooks` instrument the project's classes and the JDK's. `launch` prepares the
+//! command of a test JVM, and `jvm` talks to it. `record` turns what it wrote into a run with a
+//! trace.
 
 mod evosuite;
 mod hooks;
@@ -15,8 +19,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail};
-use jvm::{Attempt, Isolation, Jvm};
-use launch::{Launch, Recorder};
+use jvm::{Isolation, Jvm, RawRun};
+use launch::{JvmCommand, JvmSetup};
 use probes::InstrumentedClass;
 use tempfile::TempDir;
 
@@ -31,14 +35,15 @@ use crate::study::{Outcome, Run};
 pub struct Session<'a> {
     runtime: &'a SuiteRuntime<'a>,
     workspace: &'a Workspace,
-    /// `None` where only outcomes are wanted.
-    images: Option<Vec<InstrumentedClass<'a>>>,
-    /// By module, for those that have a job.
-    launches: HashMap<usize, Launch<'a>>,
+    /// The project's classes with their probes, or `None` if only outcomes are wanted.
+    instrumented: Option<Vec<InstrumentedClass<'a>>>,
+    /// The command for each module that has a job, by the module's index.
+    launches: HashMap<usize, JvmCommand<'a>>,
 }
 
+/// What one thread keeps from job to job.
 struct Worker {
-    /// From its last job, with the module that it was started for.
+    /// The JVM of its last job, with the module that it was started for.
     jvm: Option<(usize, Jvm)>,
     folder: TempDir,
 }
@@ -49,12 +54,12 @@ impl<'a> Session<'a> {
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let images =
-            probes::images(&runtime.built.classes, runtime.style() == Some(Style::Generated))?;
-        Self::with(Some(images), runtime, jobs, workspace)
+        let instrumented =
+            probes::instrument(&runtime.built.classes, runtime.style() == Some(Style::Generated))?;
+        Self::with(Some(instrumented), runtime, jobs, workspace)
     }
 
-    /// Its runs have no traces.
+    /// A session whose runs have no traces.
     pub fn unrecorded(
         runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
@@ -64,12 +69,12 @@ impl<'a> Session<'a> {
     }
 
     fn with(
-        images: Option<Vec<InstrumentedClass<'a>>>,
+        instrumented: Option<Vec<InstrumentedClass<'a>>>,
         runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let recorder = Recorder::new(runtime, workspace, images.as_deref())?;
+        let recorder = JvmSetup::new(runtime, workspace, instrumented.as_deref())?;
         let mut launches = HashMap::new();
         for candidate in jobs.iter().map(|job| &runtime.candidates[&job.test]) {
             if let Entry::Vacant(launch) = launches.entry(candidate.module) {
@@ -78,11 +83,12 @@ impl<'a> Session<'a> {
                 );
             }
         }
-        Ok(Self { runtime, workspace, images, launches })
+        Ok(Self { runtime, workspace, instrumented, launches })
     }
 
-    /// Tests share JVMs, several at a time. One that does not pass there is run again, alone in a
-    /// JVM of its own, and that run counts: no failure is of our making.
+    /// Runs each job, and returns the runs in the same order. Tests share JVMs, of which `workers`
+    /// run at a time. A test that does not pass there is run again, alone in a JVM of its own, and
+    /// that run counts. So no failure is caused by the sharing.
     pub fn run(&self, jobs: &[Job], workers: usize, progress: &Progress) -> Result<Vec<Run>> {
         // The longest go first, so that no worker is left with one at the end.
         let mut order: Vec<usize> = (0..jobs.len()).collect();
@@ -122,7 +128,9 @@ impl<'a> Session<'a> {
         Ok(runs.into_iter().map(|(_, run)| run).collect())
     }
 
-    /// Hundreds of generated tests may fail for good, and a JVM for each would outweigh all else.
+    /// Whether the run should be repeated in a JVM of its own. Most failures of generated tests are
+    /// not, because hundreds of them may fail for good, and a JVM for each would cost more than all
+    /// else.
     fn is_doubtful(&self, job: &Job, run: &Run) -> bool {
         match (run.outcome, self.runtime.style()) {
             (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut, _) => false,
@@ -140,6 +148,8 @@ impl<'a> Session<'a> {
         &self.runtime.candidates[&job.test]
     }
 
+    /// Runs a test. One of EvoSuite's runs a second time without its scaffolding's work, which
+    /// shows what only the scaffolding uses.
     fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
         let mut run = self.attempt(job, "", worker, isolation)?;
         if self.runtime.style() == Some(Style::EvoSuite)
@@ -147,9 +157,9 @@ impl<'a> Session<'a> {
             && run.trace.is_some()
         {
             let bare = self.attempt(job, " bare", worker, isolation)?;
-            // Where it ends otherwise, the test needs what the scaffolding does.
-            if let Some((whole, own)) =
-                run.trace.as_ref().zip(bare.trace).filter(|_| bare.outcome == run.outcome)
+            // If its outcome is different then, the test needs what the scaffolding does.
+            if bare.outcome == run.outcome
+                && let (Some(whole), Some(own)) = (&run.trace, bare.trace)
             {
                 run.trace = Some(Arc::new(evosuite::attribute(whole, &own)));
             }
@@ -157,7 +167,8 @@ impl<'a> Session<'a> {
         Ok(run)
     }
 
-    /// A JVM that is killed gets a second chance: twice in a row, it is the test's doing.
+    /// Runs a test once, or twice if its JVM is killed or does not start: what happens twice in a
+    /// row is the test's doing. `mode` follows the class's name in the request to `Runner.java`.
     fn attempt(
         &self,
         job: &Job,
@@ -171,9 +182,12 @@ impl<'a> Session<'a> {
         };
         let module = &self.runtime.modules[self.candidate(job).module];
         let run = match attempt {
-            Ok(attempt) => record::run_of(&attempt, self.runtime, module, self.images.as_deref()),
-            // With no missing trace to tell, it would pass for the test's own failure.
-            Err(problem) if self.images.is_none() => bail!(problem),
+            Ok(attempt) => {
+                record::run_of(&attempt, self.runtime, module, self.instrumented.as_deref())
+            }
+            // A recorded run shows the problem by its missing trace. An unrecorded one would pass
+            // for a failure of the test itself.
+            Err(problem) if self.instrumented.is_none() => bail!(problem),
             Err(problem) => {
                 let message = Some(build_log::tidy(&problem, &self.runtime.built.tree));
                 Run {
@@ -191,22 +205,27 @@ impl<'a> Session<'a> {
         Ok(run)
     }
 
-    /// The inner error is why the JVM did not start.
+    /// Runs a test in the worker's JVM, or in a new one if that cannot be used. The inner error
+    /// says why the JVM did not start.
     fn attempt_once(
         &self,
         job: &Job,
         mode: &str,
         worker: &mut Worker,
         isolation: Isolation,
-    ) -> Result<Result<Attempt, String>> {
+    ) -> Result<Result<RawRun, String>> {
         let Candidate { class, module, .. } = self.candidate(job);
         let (launch, folder) = (&self.launches[module], worker.folder.path());
         let reusable =
             worker.jvm.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
         let is_clean = launch.clean(folder).is_ok();
-        let jvm = match reusable.filter(|_| is_clean) {
-            Some((_, jvm)) => Ok(jvm),
-            None => Jvm::start(launch.command(folder)?, isolation, folder)?,
+        let jvm = match reusable {
+            Some((_, jvm)) if is_clean => Ok(jvm),
+            unusable => {
+                // The old JVM must end before the new one takes over its files.
+                drop(unusable);
+                Jvm::start(launch.command(folder)?, isolation, folder)?
+            }
         };
         let mut jvm = match jvm {
             Ok(jvm) => jvm,

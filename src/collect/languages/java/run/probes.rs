@@ -1,24 +1,30 @@
-//! The subject's classes with a probe on every edge, in the form that the agent reads.
+//! The project's classes with a probe on every edge, in the form that the agent reads.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::collect::languages::java::bytecode::{ClassFile, Graph, Insertion, Pool, insert, op};
+use crate::collect::languages::java::bytecode::{
+    BytecodeGraph, ClassFile, Insertion, Pool, insert, op,
+};
 use crate::collect::languages::java::exit;
-use crate::collect::languages::java::program::{Class, Classes};
+use crate::collect::languages::java::program::{Classes, ProjectClass};
 
-/// One distinct class file. Its index is the id by which the agent reports it.
+/// One distinct class file with its probes. Its index in the list is the id by which the agent
+/// reports it.
 pub struct InstrumentedClass<'a> {
     pub internal_name: &'a str,
-    /// More than one where folders hold identical copies; none for an unreadable class file.
-    pub classes: Vec<&'a Class>,
+    /// The classes that have this file. There are several if folders hold identical copies, and
+    /// none if the file is unreadable.
+    pub classes: Vec<&'a ProjectClass>,
     /// Edge `n` of the class has probe `probes.start + n`.
     pub probes: Range<u32>,
-    /// Methods too large for probes on their edges have one at their entry, or none at all.
+    /// The edges of each method that is too large for a probe on each, and has one at its entry.
     entry_only: Vec<Range<u32>>,
+    /// The edges of each method that has no room for any probe.
     unprobed: Vec<Range<u32>>,
+    /// The bytes of the class file with the probes.
     pub probed: Vec<u8>,
 }
 
@@ -40,8 +46,9 @@ impl InstrumentedClass<'_> {
     }
 }
 
-pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<InstrumentedClass<'_>>> {
-    let mut images: Vec<InstrumentedClass<'_>> = Vec::new();
+/// Places probes in all classes. With `traps_exit`, calls that would end the JVM throw instead.
+pub fn instrument(classes: &Classes, traps_exit: bool) -> Result<Vec<InstrumentedClass<'_>>> {
+    let mut instrumented: Vec<InstrumentedClass<'_>> = Vec::new();
     let mut by_content: HashMap<&[u8], usize> = HashMap::new();
     let empty = |internal_name, first_probe| InstrumentedClass {
         internal_name,
@@ -52,40 +59,45 @@ pub fn images(classes: &Classes, traps_exit: bool) -> Result<Vec<InstrumentedCla
         probed: Vec::new(),
     };
     for class in &classes.all {
-        let index = *by_content.entry(&class.bytes).or_insert(images.len());
-        if index == images.len() {
-            let mut image = empty(&class.internal_name, probe_count(&images));
+        let index = *by_content.entry(&class.bytes).or_insert(instrumented.len());
+        if index == instrumented.len() {
+            let mut target = empty(&class.internal_name, probe_count(&instrumented));
             let mut file = ClassFile::parse(&class.bytes)?;
             if traps_exit {
                 exit::redirect(&mut file)?;
             }
-            place_probes(&mut image, file)?;
-            images.push(image);
+            place_probes(&mut target, file)?;
+            instrumented.push(target);
         }
-        images[index].classes.push(class);
+        instrumented[index].classes.push(class);
     }
-    let end = probe_count(&images);
-    images.extend(classes.unreadable.iter().map(|name| empty(name, end)));
-    Ok(images)
+    let end = probe_count(&instrumented);
+    instrumented.extend(classes.unreadable.iter().map(|name| empty(name, end)));
+    Ok(instrumented)
 }
 
-fn probe_count(images: &[InstrumentedClass<'_>]) -> u32 {
-    images.last().map_or(0, |image| image.probes.end)
+fn probe_count(instrumented: &[InstrumentedClass<'_>]) -> u32 {
+    instrumented.last().map_or(0, |target| target.probes.end)
 }
 
-fn place_probes(image: &mut InstrumentedClass<'_>, mut class: ClassFile) -> Result<()> {
+/// Gives each method a probe on every edge. If that would pass a limit of the format, the method
+/// gets one probe at its entry, or else none.
+fn place_probes(target: &mut InstrumentedClass<'_>, mut class: ClassFile) -> Result<()> {
     let hits = class.pool.attempt(|pool| pool.add_member("java/rtscope/Probes", "HITS", "[Z"));
     for method in &mut class.methods {
         let Some(code) = method.code(&class.pool)? else { continue };
-        let graph = Graph::new(&code)?;
-        let probes = image.probes.end..image.probes.end + graph.edge_count() as u32;
-        let edges = probes.start - image.probes.start..probes.end - image.probes.start;
-        image.probes.end = probes.end;
+        let graph = BytecodeGraph::new(&code)?;
+        let probes = target.probes.end..target.probes.end + graph.edge_count() as u32;
+        let edges = probes.start - target.probes.start..probes.end - target.probes.start;
+        target.probes.end = probes.end;
 
         let on_edges = |pool: &mut Pool| {
+            if graph.has_subroutines() {
+                return None;
+            }
             let code: Vec<_> =
                 probes.clone().map(|id| probe(pool, hits?, id)).collect::<Option<_>>()?;
-            insert(&graph, pool, Insertion::OnEdges(&code)).filter(|_| !graph.has_subroutines())
+            insert(&graph, pool, Insertion::OnEdges(&code))
         };
         let at_entry = |pool: &mut Pool| {
             let code = probe(pool, hits?, probes.start)?;
@@ -95,52 +107,44 @@ fn place_probes(image: &mut InstrumentedClass<'_>, mut class: ClassFile) -> Resu
             method.set_code(&class.pool, &code);
         } else if let Some(code) = class.pool.attempt(at_entry) {
             method.set_code(&class.pool, &code);
-            image.entry_only.push(edges);
+            target.entry_only.push(edges);
         } else {
-            image.unprobed.push(edges);
+            target.unprobed.push(edges);
         }
     }
-    image.probed = class.to_bytes();
+    target.probed = class.to_bytes();
     Ok(())
 }
 
-/// `Probes.HITS[id] = true`
+/// The bytecode of `Probes.HITS[id] = true`. `hits` is the constant that names the array.
 fn probe(pool: &mut Pool, hits: u16, id: u32) -> Option<Vec<u8>> {
     let (push, operand) = match i16::try_from(id) {
         Ok(small) => (op::SIPUSH, small.to_be_bytes()),
         Err(_) => (op::LDC_W, pool.add_integer(id)?.to_be_bytes()),
     };
-    Some(
-        [
-            &[op::GETSTATIC][..],
-            &hits.to_be_bytes(),
-            &[push],
-            &operand,
-            &[op::ICONST_1, op::BASTORE],
-        ]
-        .concat(),
-    )
+    let mut code = vec![op::GETSTATIC];
+    code.extend(hits.to_be_bytes());
+    code.push(push);
+    code.extend(operand);
+    code.extend([op::ICONST_1, op::BASTORE]);
+    Some(code)
 }
 
-/// The file that `Agent.read` reads.
-pub fn pack(images: &[InstrumentedClass<'_>], hooked: &[(&str, Vec<u8>)]) -> Vec<u8> {
+/// The content of the file that `Agent.read` reads: the number of probes, the patched classes of
+/// the JDK, and the project's classes, each with a checksum of its original.
+pub fn pack(instrumented: &[InstrumentedClass<'_>], hooked: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let number = |number: usize| (number as u32).to_be_bytes();
     let sized = |bytes: &[u8]| [&number(bytes.len()), bytes].concat();
-    let mut out = [number(probe_count(images) as usize), number(hooked.len())].concat();
+    let mut out = [number(probe_count(instrumented) as usize), number(hooked.len())].concat();
     for (name, bytes) in hooked {
         out.extend([sized(name.as_bytes()), sized(bytes)].concat());
     }
-    out.extend(number(images.len()));
-    for image in images {
-        let checksum = image.classes.first().map_or(0, |class| crc32fast::hash(&class.bytes));
-        out.extend(
-            [
-                sized(image.internal_name.as_bytes()),
-                checksum.to_be_bytes().into(),
-                sized(&image.probed),
-            ]
-            .concat(),
-        );
+    out.extend(number(instrumented.len()));
+    for target in instrumented {
+        let checksum = target.classes.first().map_or(0, |class| crc32fast::hash(&class.bytes));
+        out.extend(sized(target.internal_name.as_bytes()));
+        out.extend(checksum.to_be_bytes());
+        out.extend(sized(&target.probed));
     }
     out
 }

@@ -1,10 +1,11 @@
-//! Turns what the recorder wrote into a run and its trace.
+//! Turns what the recorder wrote into a run and its trace. The record has one event a line, with
+//! tabs between its fields.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::jvm::Attempt;
+use super::jvm::RawRun;
 use super::probes::InstrumentedClass;
 use crate::collect::languages::java::built::Built;
 use crate::collect::languages::java::module::Module;
@@ -15,7 +16,8 @@ use crate::study::{
 };
 
 const MAX_MESSAGE_WIDTH: usize = 500;
-/// The JDK looks for names in these once in a JVM, so they would fall to whichever test came first.
+/// The JDK looks for resources in these folders once in a JVM, so they would count for whichever
+/// test came first.
 const PLATFORM_RESOURCES: &[&str] = &[
     "java/io/",
     "java/lang/",
@@ -29,29 +31,34 @@ const PLATFORM_RESOURCES: &[&str] = &[
     "jdk/internal/",
 ];
 
+/// Reads a record. Its last event says how the test ended. The run has a trace if the classes were
+/// instrumented and the test began.
 pub fn run_of(
-    attempt: &Attempt,
+    attempt: &RawRun,
     runtime: &SuiteRuntime<'_>,
     module: &Module,
-    images: Option<&[InstrumentedClass<'_>]>,
+    instrumented: Option<&[InstrumentedClass<'_>]>,
 ) -> Run {
     let built = runtime.built;
     // A last line without its end was cut short.
     let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
     let events: Vec<Vec<&str>> =
         lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
-    let trace = images.filter(|_| attempt.record.is_some()).map(|images| {
-        let tracer = Tracer {
+    let mut trace = None;
+    if attempt.record.is_some()
+        && let Some(instrumented) = instrumented
+    {
+        let tracer = TraceBuilder {
             runtime,
             built,
             module,
-            images,
-            seen: BTreeMap::new(),
+            instrumented,
+            observations: BTreeMap::new(),
             loaded: HashSet::new(),
             created: Vec::new(),
         };
-        Arc::new(tracer.trace(&events))
-    });
+        trace = Some(Arc::new(tracer.trace(&events)));
+    }
     let duration_ms = u32::try_from(attempt.elapsed.as_millis()).ok();
     let mut run = Run { outcome: Outcome::Crashed, duration_ms, cases: None, message: None, trace };
     match events.last().map(Vec::as_slice) {
@@ -77,25 +84,28 @@ pub fn run_of(
     run
 }
 
-/// The JDK names temporary files with a random 64-bit number.
+/// Whether the file's name looks drawn at random. The JDK names temporary files with a 64-bit
+/// number.
 fn is_temporary(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     name.split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= 12)
 }
 
-struct Tracer<'a> {
+/// Turns the events of one run into its observations.
+struct TraceBuilder<'a> {
     runtime: &'a SuiteRuntime<'a>,
     built: &'a Built,
     module: &'a Module,
-    images: &'a [InstrumentedClass<'a>],
-    seen: BTreeMap<Dependency, (Cause, Vec<u32>)>,
+    instrumented: &'a [InstrumentedClass<'a>],
+    /// Each dependency so far, with its cause and, for a class, the edges that were crossed.
+    observations: BTreeMap<Dependency, (Cause, Vec<u32>)>,
     /// The internal names of the subject's classes that were loaded.
     loaded: HashSet<&'a str>,
     /// What the test made itself, and so does not depend on.
     created: Vec<PathBuf>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> TraceBuilder<'a> {
     fn trace(mut self, events: &[Vec<&str>]) -> Trace {
         let hits = events.iter().find_map(|event| event.strip_prefix(&["hits"]));
         let hits: Option<Vec<u32>> =
@@ -104,24 +114,26 @@ impl<'a> Tracer<'a> {
         for event in events {
             match event[..] {
                 ["class", id] => {
-                    if let Some(image) = id.parse().ok().and_then(|id: usize| self.images.get(id)) {
+                    if let Some(class_file) =
+                        id.parse().ok().and_then(|id: usize| self.instrumented.get(id))
+                    {
                         // A JVM that died took the edges with it, so any may have been crossed.
-                        let all = || image.all_edges().collect();
+                        let all = || class_file.all_edges().collect();
                         self.class(
-                            image,
-                            hits.as_deref().map_or_else(all, |hits| image.edges(hits)),
+                            class_file,
+                            hits.as_deref().map_or_else(all, |hits| class_file.edges(hits)),
                         );
                     }
                 }
                 ["defined", name] => self.defined(name),
                 // Another tool changed the class before the agent saw it, so it has no probes.
                 ["altered", name] => {
-                    for image in self
-                        .images
+                    for class_file in self
+                        .instrumented
                         .iter()
-                        .filter(|image| image.internal_name == name.replace('.', "/"))
+                        .filter(|class_file| class_file.internal_name == name.replace('.', "/"))
                     {
-                        self.class(image, image.all_edges().collect());
+                        self.class(class_file, class_file.all_edges().collect());
                     }
                 }
                 _ => {}
@@ -135,24 +147,26 @@ impl<'a> Tracer<'a> {
         self.scoped(Kind::Setting, suite_runtime::OPTIONS, Cause::Harness);
         let observe =
             |(dependency, (cause, edges))| Arc::new(Observation::new(dependency, cause, edges));
-        Trace::new(self.seen.into_iter().map(observe).collect())
+        Trace::new(self.observations.into_iter().map(observe).collect())
     }
 
+    /// Notes a dependency, and returns its edges. The first cause that is given for it stays.
     fn add(&mut self, dependency: Dependency, cause: Cause) -> &mut Vec<u32> {
-        &mut self.seen.entry(dependency).or_insert((cause, Vec::new())).1
+        &mut self.observations.entry(dependency).or_insert((cause, Vec::new())).1
     }
 
+    /// Notes a dependency whose name has its meaning within the test's module.
     fn scoped(&mut self, kind: Kind, name: &str, cause: Cause) {
         self.add(Dependency::new(kind, self.module.scope.clone(), name), cause);
     }
 
-    /// What is the same for all modules of a suite, but may differ for another suite.
+    /// A dependency that is the same for all modules of a suite, but may differ for another suite.
     fn of_suite(&self, kind: Kind, name: &str) -> Dependency {
         let scope = self.runtime.guest.as_ref().map(|_| self.module.scope.clone());
         Dependency::new(kind, scope.unwrap_or_default(), name)
     }
 
-    /// A class that is not the project's, and did not come straight from a jar.
+    /// Notes a class that is not the project's, and did not come straight from a jar.
     fn defined(&mut self, name: &str) {
         if let Some((name, source)) =
             self.runtime.guest.as_ref().and_then(|guest| guest.source_of.get_key_value(name))
@@ -164,12 +178,12 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn class(&mut self, image: &InstrumentedClass<'a>, edges: Vec<u32>) {
-        self.loaded.insert(image.internal_name);
-        if image.classes.is_empty() {
-            self.resource(&format!("{}.class", image.internal_name));
+    fn class(&mut self, class_file: &InstrumentedClass<'a>, edges: Vec<u32>) {
+        self.loaded.insert(class_file.internal_name);
+        if class_file.classes.is_empty() {
+            self.resource(&format!("{}.class", class_file.internal_name));
         }
-        for class in &image.classes {
+        for class in &class_file.classes {
             self.add(Dependency::global(Kind::Unit, class.unit_name.clone()), Cause::Code)
                 .extend(&edges);
             if self.module.class_path.at(&class.folder.path).is_some() {
@@ -212,10 +226,12 @@ impl<'a> Tracer<'a> {
         normalised(&self.module.test_task.working_folder.join(path))
     }
 
+    /// Notes that the test looked up one member of a loaded class of the project, or listed them
+    /// all.
     fn reflection(&mut self, class: &str, member: Option<&str>) {
         for class in self.built.classes.named(&class.replace('.', "/")) {
             let unit = class.unit_name.clone();
-            if self.seen.contains_key(&Dependency::global(Kind::Unit, unit.clone())) {
+            if self.observations.contains_key(&Dependency::global(Kind::Unit, unit.clone())) {
                 let dependency = match member {
                     Some(member) => Dependency::new(Kind::Lookup, unit, member),
                     None => Dependency::global(Kind::Reflection, unit),
@@ -227,9 +243,9 @@ impl<'a> Tracer<'a> {
 
     fn resource(&mut self, name: &str) {
         let cause = if name.ends_with(".class") { Cause::Code } else { Cause::Resource };
-        // No loader finds a name that starts with a slash, and it must not be taken for a path.
         let is_the_jdks = PLATFORM_RESOURCES.iter().any(|folder| name.starts_with(folder))
             && self.module.class_path.provider(name).is_none();
+        // No loader finds a name that starts with a slash, and it must not be taken for a path.
         if !name.starts_with('/') && !is_the_jdks {
             self.scoped(Kind::Resource, name, cause);
             self.scoped(Kind::LibraryResource, name, Cause::Library);
@@ -244,9 +260,12 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// It relied on the folder, and on what stood in the file's place unless it drew a name at random.
+    /// Notes that the test created a file. It relied on the folder, and on what stood in the file's
+    /// place unless it drew the name at random.
     fn create(&mut self, path: PathBuf) {
-        if let Some(folder) = path.parent().filter(|_| path.starts_with(&self.built.tree)) {
+        if path.starts_with(&self.built.tree)
+            && let Some(folder) = path.parent()
+        {
             self.path(Kind::Presence, folder, false);
             if !is_temporary(&path) {
                 self.path(Kind::Presence, &path, false);
@@ -257,6 +276,9 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Notes the use of a path: as a library if it is a jar on the class path, as a resource if it
+    /// lies in a folder of classes, and otherwise as a file of the project. `is_loading` says that
+    /// a class loader used it.
     fn path(&mut self, kind: Kind, path: &Path, is_loading: bool) {
         let class_path = &self.module.class_path;
         if self.created.iter().any(|created| path.starts_with(created)) {
@@ -269,11 +291,14 @@ impl<'a> Tracer<'a> {
             }
             return;
         }
-        let in_folder = class_path.folders().find_map(|folder| relative(path, &folder.path));
+        let in_folder = match kind {
+            Kind::Listing => None,
+            _ => class_path.folders().find_map(|folder| relative(path, &folder.path)),
+        };
         let is_loaded = |name: &str| {
             name.strip_suffix(".class").is_some_and(|class| self.loaded.contains(class))
         };
-        match in_folder.filter(|_| kind != Kind::Listing) {
+        match in_folder {
             // Loading a class tries each folder in turn, and then reads the file.
             Some(name) if is_loading && (kind == Kind::Presence || is_loaded(&name)) => {}
             Some(name) => self.resource(&name),

@@ -15,11 +15,13 @@ use crate::collect::system::parallel;
 use crate::collect::system::progress::Progress;
 use crate::study::{Outcome, Reruns, Run};
 
-/// Each costs the whole time limit, and the test is known to be flaky by then.
+/// A test's reruns stop after so many timeouts. Each costs the whole time limit, and the test is
+/// known to be flaky by then.
 const MAX_TIMEOUTS: u32 = 2;
 
 impl Session<'_> {
-    /// No failure is given a second chance, as that is what hides flakiness.
+    /// Runs each job `times` times. No failure is given a second chance, as that is what hides
+    /// flakiness.
     pub fn rerun(
         &self,
         jobs: &[Job],
@@ -49,7 +51,8 @@ impl Session<'_> {
         parallel::map(jobs, if is_generated { workers } else { 1 }, || self.worker(), work)
     }
 
-    /// Whatever a run adds to `files` is removed after it.
+    /// Runs one job `times` times. If `files` lists the project's files, any other that a run
+    /// leaves there is removed after it.
     fn repeat(
         &self,
         job: &Job,
@@ -61,7 +64,9 @@ impl Session<'_> {
         let (mut runs, mut timeouts) = (Vec::new(), 0);
         while runs.len() < times as usize && timeouts < MAX_TIMEOUTS {
             let run = runs.push_mut(self.attempt(job, " once", worker, isolation)?);
-            timeouts += u32::from(run.outcome == Outcome::TimedOut);
+            if run.outcome == Outcome::TimedOut {
+                timeouts += 1;
+            }
             let Some(files) = files else { continue };
             for new in self.files().filter(|path| !files.contains(path)).collect::<Vec<_>>() {
                 // What is within a folder has gone with it.

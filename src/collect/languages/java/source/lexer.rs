@@ -1,4 +1,5 @@
-//! Words, literals and single marks. Comments and layout are what lies between them.
+//! Splits Java source into words, literals and single marks. Comments and layout are what lies
+//! between them.
 
 use std::ops::Range;
 
@@ -6,6 +7,7 @@ pub fn is_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
+/// The range of each token in the text.
 pub fn tokens(text: &str) -> Vec<Range<usize>> {
     let mut tokens = Vec::new();
     let mut at = 0;
@@ -21,18 +23,23 @@ pub fn tokens(text: &str) -> Vec<Range<usize>> {
             _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
             _ => (first.len_utf8(), !first.is_whitespace()),
         };
-        tokens.extend(is_token.then_some(at..at + length));
+        if is_token {
+            tokens.push(at..at + length);
+        }
         at += length;
     }
     tokens
 }
 
-/// Its length, quotes included. One that is never closed ends with its line, as for the compiler.
+/// The length of the literal that starts the text, with its quotes. A string that is never closed
+/// ends with its line, as it does for the compiler.
 fn literal(text: &str, quotes: usize) -> usize {
     let mut characters = text.char_indices().skip(quotes);
     while let Some((at, character)) = characters.next() {
         match character {
-            '\\' => drop(characters.next()),
+            '\\' => {
+                characters.next();
+            }
             '\n' if quotes == 1 => return at,
             _ if text[at..].starts_with(&text[..quotes]) => return at + quotes,
             _ => {}
@@ -41,7 +48,7 @@ fn literal(text: &str, quotes: usize) -> usize {
     text.len()
 }
 
-/// Lines that are neither blank nor only a comment.
+/// The number of lines that are neither blank nor only a comment.
 pub fn lines_of_code(text: &str) -> u32 {
     let mut lines = 0;
     let mut last_end = None;

@@ -1,11 +1,11 @@
-//! Several classes of one test method each, as one class.
+//! Merges several classes of one test method each into one class.
 
 use std::collections::BTreeSet;
 
 use super::outline::Outline;
 use super::{SourceFile, path_of};
 
-/// All of a class but its name and its test. Classes with equal frames can be merged.
+/// The words of a class without its name and its tests. Classes with equal frames can be merged.
 pub fn frame(outline: &Outline<'_>) -> Vec<String> {
     let Some(class) = outline.main_type() else { return Vec::new() };
     let shared =
@@ -16,7 +16,8 @@ pub fn frame(outline: &Outline<'_>) -> Vec<String> {
     [outline.package.clone()].into_iter().chain(words).collect()
 }
 
-/// Each test method is named after the class that it came from.
+/// Makes one class called `name` from classes with equal frames. Each test method is named after
+/// the class that it came from.
 pub fn merge(name: &str, outlines: &[&Outline<'_>]) -> Option<SourceFile> {
     let first = outlines.first()?;
     let class = first.main_type()?;

@@ -23,7 +23,7 @@ pub struct SourceFile {
     pub text: String,
 }
 
-/// `a.b.C` for `a/b/C.java`.
+/// The class that a file is named after: `a.b.C` for `a/b/C.java`.
 pub fn class_of(path: &str) -> String {
     path.trim_end_matches(".java").replace('/', ".")
 }
@@ -43,7 +43,7 @@ impl SourceFile {
     }
 }
 
-/// What stands before a name's last dot, and what after.
+/// Splits a name at its last dot. The first half is empty if it has none.
 pub fn halves(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or(("", name))
 }

@@ -15,37 +15,42 @@ const TEST_ANNOTATIONS: [&str; 7] = [
     "EvoSuiteTest",
 ];
 
+/// A range of indexes of tokens.
 pub type Tokens = Range<usize>;
 
+/// The declarations of a Java file, down to the members of its top-level types. The bodies of
+/// methods are not parsed.
 pub struct Outline<'s> {
     text: &'s str,
     tokens: Vec<Range<usize>>,
     pub package: String,
     pub imports: Vec<Tokens>,
-    pub types: Vec<Type<'s>>,
+    pub types: Vec<TypeDeclaration<'s>>,
 }
 
-pub struct Type<'s> {
+/// A top-level class, interface, enum or record.
+pub struct TypeDeclaration<'s> {
     pub name: &'s str,
     pub tokens: Tokens,
-    /// Up to its opening brace, included.
+    /// Its tokens up to and including its opening brace.
     pub header: Tokens,
     pub is_public: bool,
     pub is_concrete: bool,
     /// The simple names of what it extends or implements.
     pub supertypes: Vec<&'s str>,
-    pub members: Vec<Member<'s>>,
+    pub members: Vec<MemberDeclaration<'s>>,
 }
 
-pub struct Member<'s> {
-    /// Empty for a field or an initialiser.
+/// A field, method, initialiser or nested type.
+pub struct MemberDeclaration<'s> {
+    /// Its name, which is empty for a field or an initialiser.
     pub name: &'s str,
     pub tokens: Tokens,
-    /// A test method, or a nested class that holds one.
+    /// Whether it is a test method, or a nested class that holds one.
     pub is_test: bool,
 }
 
-impl Type<'_> {
+impl TypeDeclaration<'_> {
     pub fn has_tests(&self) -> bool {
         self.members.iter().any(|member| member.is_test)
     }
@@ -73,10 +78,11 @@ impl<'s> Outline<'s> {
     }
 
     /// The type that gives the file its name.
-    pub fn main_type(&self) -> Option<&Type<'s>> {
+    pub fn main_type(&self) -> Option<&TypeDeclaration<'s>> {
         self.types.iter().rev().max_by_key(|each| (each.is_public, each.has_tests()))
     }
 
+    /// Whether as many braces and parentheses are closed as are opened.
     pub fn is_balanced(&self) -> bool {
         let count = |mark: &str| self.all_words().filter(|word| *word == mark).count();
         count("{") == count("}") && count("(") == count(")")
@@ -122,15 +128,14 @@ impl<'s> Outline<'s> {
 
     /// The tokens as written, each with the comments before it, and with some words replaced.
     pub fn render(&self, tokens: Tokens, renamed: &[(&str, &str)]) -> String {
-        let each = tokens.flat_map(|index| {
+        let mut text = String::new();
+        for index in tokens {
             let from = index.checked_sub(1).map_or(0, |before| self.tokens[before].end);
-            let new = renamed.iter().find(|(old, _)| *old == self.word(index));
-            [
-                &self.text[from..self.tokens[index].start],
-                new.map_or(self.word(index), |(_, new)| new),
-            ]
-        });
-        each.collect()
+            text += &self.text[from..self.tokens[index].start];
+            let word = self.word(index);
+            text += renamed.iter().find(|(old, _)| *old == word).map_or(word, |(_, new)| new);
+        }
+        text
     }
 
     /// What comes before a file's types, with these imports.
@@ -143,6 +148,8 @@ impl<'s> Outline<'s> {
         self.text[self.span(import)].into()
     }
 
+    /// Splits tokens into declarations. One ends at a semicolon outside all brackets, or at its
+    /// closing brace unless that belongs to a value, as in `int[] a = {1};`.
     fn declarations(&self, within: Tokens) -> Vec<Tokens> {
         let mut found = Vec::new();
         let (mut start, mut depth, mut is_assigned) = (within.start, 0usize, false);
@@ -166,24 +173,27 @@ impl<'s> Outline<'s> {
 
     /// The tokens before a declaration's body or value, without those in parentheses.
     fn head(&self, declaration: Tokens) -> Vec<usize> {
-        let mut depth = 0usize;
-        let outside = declaration.filter(|&index| {
-            let was = depth;
-            depth += usize::from(self.word(index) == "(");
-            depth = depth.saturating_sub((self.word(index) == ")").into());
-            was == 0
-        });
         let mut head = Vec::new();
-        for index in outside {
-            head.push(index);
-            if matches!(self.word(index), "{" | "=") {
-                break;
+        let mut depth = 0usize;
+        for index in declaration {
+            let word = self.word(index);
+            if depth == 0 {
+                head.push(index);
+                if matches!(word, "{" | "=") {
+                    break;
+                }
+            }
+            match word {
+                "(" => depth += 1,
+                ")" => depth = depth.saturating_sub(1),
+                _ => {}
             }
         }
         head
     }
 
-    fn type_at(&self, tokens: Tokens) -> Option<Type<'s>> {
+    /// The type that the tokens declare, if they declare one.
+    fn type_at(&self, tokens: Tokens) -> Option<TypeDeclaration<'s>> {
         let head = self.head(tokens.clone());
         let words: Vec<&str> = head.iter().map(|&index| self.word(index)).collect();
         let keyword = words.iter().position(|word| TYPE_WORDS.contains(word))?;
@@ -193,7 +203,7 @@ impl<'s> Outline<'s> {
         let supertypes: Vec<&str> =
             supertypes.copied().filter(|word| word.starts_with(char::is_uppercase)).collect();
         let members = self.declarations(open + 1..tokens.end - 1).into_iter();
-        Some(Type {
+        Some(TypeDeclaration {
             name: words.get(keyword + 1).filter(|name| name.chars().all(lexer::is_word))?,
             header: tokens.start..open + 1,
             is_public: words.contains(&"public"),
@@ -206,8 +216,9 @@ impl<'s> Outline<'s> {
         })
     }
 
-    fn member(&self, tokens: Tokens, is_junit_3: bool) -> Member<'s> {
+    fn member(&self, tokens: Tokens, is_junit_3: bool) -> MemberDeclaration<'s> {
         let head = self.head(tokens.clone());
+        // The name follows a word such as `class`, or stands before a list of parameters.
         let is_name = |&&index: &&usize| {
             TYPE_WORDS.contains(&self.word(index - 1)) && self.word(index) != "("
                 || (self.word(index + 1) == "("
@@ -219,7 +230,7 @@ impl<'s> Outline<'s> {
             .clone()
             .any(|index| TEST_ANNOTATIONS.contains(&self.word(index)) && self.is_annotation(index));
         let is_public = head.iter().any(|&index| self.word(index) == "public");
-        Member {
+        MemberDeclaration {
             name,
             tokens,
             is_test: is_annotated || (is_junit_3 && is_public && name.starts_with("test")),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::outline::{Outline, Tokens};
 use super::{SourceFile, halves, path_of};
 
-/// From old names to new ones, as source spells them.
+/// Maps from old names to new ones, as source code spells them.
 #[derive(Debug, Default, PartialEq)]
 pub struct Renames {
     pub packages: BTreeMap<String, String>,
@@ -16,10 +16,11 @@ pub struct Renames {
 }
 
 impl Renames {
-    /// Assertions, literals and comments stay as they are, to the byte.
+    /// Rewrites a file, and moves it if its package was renamed. Assertions, literals and comments
+    /// stay as they are, to the byte.
     pub fn apply(&self, file: &SourceFile) -> SourceFile {
         let outline = Outline::of(&file.text);
-        let (scope, assertions) = (Scope::of(&outline), assertions(&outline));
+        let (scope, assertions) = (ImportScope::of(&outline), assertions(&outline));
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         let mut imports = BTreeSet::new();
         for name in outline.names() {
@@ -27,23 +28,27 @@ impl Renames {
             let before = name.start.checked_sub(1).map_or("", |index| outline.word(index));
             let is_package = before == "package" || outline.word(name.end + 1) == "*";
             let is_call = outline.word(name.end) == "(" || before == "static";
-            let new = match self.packages.get(&parts.join(".")).filter(|_| is_package) {
-                Some(package) => package.clone(),
-                None => self.renamed(&parts, is_call, &scope, &mut imports),
+            let new = match self.packages.get(&parts.join(".")) {
+                Some(package) if is_package => package.clone(),
+                _ => self.renamed(&parts, is_call, &scope, &mut imports),
             };
             let is_asserted = assertions.iter().any(|it| it.contains(&(name.end - 1)));
             if new != parts.join(".") && !is_asserted {
                 edits.push((outline.span(&name), new));
             }
         }
-        if let Some(first) = outline.types.first().filter(|_| !imports.is_empty()) {
+        if !imports.is_empty()
+            && let Some(first) = outline.types.first()
+        {
             let last_before = first.tokens.start.checked_sub(1);
             let at = last_before.map_or(0, |last| outline.span(&(last..last + 1)).end);
             edits.push((at..at, imports.iter().map(|class| format!(" import {class};")).collect()));
         }
         edits.sort_by_key(|(place, _)| (place.start, place.end));
         let mut text = file.text.clone();
-        edits.into_iter().rev().for_each(|(place, new)| text.replace_range(place, &new));
+        for (place, new) in edits.into_iter().rev() {
+            text.replace_range(place, &new);
+        }
 
         let simple = file.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".java");
         let moved =
@@ -51,17 +56,20 @@ impl Renames {
         SourceFile { path: moved.unwrap_or_else(|| file.path.clone()), text }
     }
 
-    /// The name of a test of the file, once that is rewritten.
+    /// The name that a test class has once its file is rewritten.
     pub fn test(&self, test: &str) -> String {
         let (package, simple) = halves(test);
         self.packages.get(package).map_or(test.into(), |new| format!("{new}.{simple}"))
     }
 
+    /// The new spelling of the dotted name `parts`. It tries each package in which the first part
+    /// may lie, and looks for the longest start of the full name that is a renamed class. A class
+    /// that now needs an import is added to `imports`.
     fn renamed(
         &self,
         parts: &[&str],
         is_call: bool,
-        scope: &Scope<'_>,
+        scope: &ImportScope<'_>,
         imports: &mut BTreeSet<String>,
     ) -> String {
         let written = parts.join(".");
@@ -74,7 +82,7 @@ impl Renames {
                 .rev()
                 .filter(|end| *end >= first_end)
                 .find_map(|end| Some((self.classes.get(&whole[..end])?.as_str(), end)));
-            let method = self.methods.get(&whole).filter(|_| is_call);
+            let method = if is_call { self.methods.get(&whole) } else { None };
             let (class, rest) = match (class, method) {
                 (None, None) => continue,
                 (Some((class, end)), None) => (class, whole[end..].to_owned()),
@@ -91,8 +99,9 @@ impl Renames {
                 self.classes.get(&whole[..first_end]).map_or(&whole[..first_end], |new| new);
             let (new_package, _) = halves(first);
             let follows = self.packages.get(package).map_or(package, |new| new) == new_package;
-            imports
-                .extend((!follows && !scope.imported.contains_key(parts[0])).then(|| first.into()));
+            if !follows && !scope.imported.contains_key(parts[0]) {
+                imports.insert(first.into());
+            }
             let short = class.strip_prefix(new_package).and_then(|it| it.strip_prefix('.'));
             return format!("{}{rest}", short.unwrap_or(class));
         }
@@ -100,15 +109,16 @@ impl Renames {
     }
 }
 
-/// What a simple name may stand for.
-struct Scope<'s> {
+/// The declarations and imports of a file, which decide what a simple name may stand for.
+struct ImportScope<'s> {
+    /// The package of each class that is imported by name.
     imported: BTreeMap<&'s str, String>,
     /// The file's own package, and those that it imports whole.
     open: Vec<String>,
     declared: Vec<&'s str>,
 }
 
-impl<'s> Scope<'s> {
+impl<'s> ImportScope<'s> {
     fn of(outline: &Outline<'s>) -> Self {
         let declared = outline.types.iter().map(|each| each.name).collect();
         let mut scope =
@@ -120,7 +130,7 @@ impl<'s> Scope<'s> {
             match words[..] {
                 [ref package @ .., ".", "*"] => scope.open.push(package.concat()),
                 [ref package @ .., ".", simple] => {
-                    drop(scope.imported.insert(simple, package.concat()))
+                    scope.imported.insert(simple, package.concat());
                 }
                 _ => {}
             }
@@ -128,17 +138,20 @@ impl<'s> Scope<'s> {
         scope
     }
 
-    /// The empty one is for a name that is written in full.
+    /// The packages in which a name that starts with `first` may lie. The empty one stands for a
+    /// name that is written in full.
     fn packages_of(&self, first: &str) -> Vec<&str> {
+        if self.declared.contains(&first) {
+            return Vec::new();
+        }
         match self.imported.get(first) {
-            _ if self.declared.contains(&first) => Vec::new(),
             Some(package) => vec![package],
             None => self.open.iter().map(String::as_str).chain([""]).collect(),
         }
     }
 }
 
-/// From the word that asserts to the end of its statement.
+/// The tokens of each assertion, from the word that asserts to the end of its statement.
 fn assertions(outline: &Outline<'_>) -> Vec<Tokens> {
     let asserts = |&index: &usize| {
         let word = outline.word(index);

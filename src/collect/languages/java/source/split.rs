@@ -1,14 +1,16 @@
-//! One class for each test method, as the study of generated tests needs.
+//! Splits a test class into one class for each test method, as the study of generated tests needs.
 
 use std::collections::HashSet;
 
-use super::outline::{Member, Outline, Tokens};
+use super::outline::{MemberDeclaration, Outline, Tokens};
 use super::{SourceFile, path_of};
 
-/// `None` where there is nothing to split. Each class keeps the fields, set-up and helpers.
+/// One file for each test method, and one for each other top-level type. Each class keeps the
+/// fields, set-up and helpers. Returns `None` if there is nothing to split.
 pub fn split(outline: &Outline<'_>) -> Option<Vec<SourceFile>> {
     let class = outline.main_type()?;
-    let tests: Vec<&Member<'_>> = class.members.iter().filter(|member| member.is_test).collect();
+    let tests: Vec<&MemberDeclaration<'_>> =
+        class.members.iter().filter(|member| member.is_test).collect();
     if tests.len() < 2 || !class.is_concrete || !outline.is_balanced() {
         return None;
     }
@@ -33,7 +35,8 @@ pub fn split(outline: &Outline<'_>) -> Option<Vec<SourceFile>> {
     Some(files)
 }
 
-/// An import that only another test needs must not break this one.
+/// A file made of some parts of the outline. It gets only the imports that it uses, so that an
+/// import which only another test needs cannot break it.
 fn file(
     outline: &Outline<'_>,
     name: &str,

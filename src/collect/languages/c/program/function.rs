@@ -47,7 +47,8 @@ struct Target {
     probe: Probe,
 }
 
-/// Reads the function whose body opens at the token `brace`. A function whose control flow cannot be followed is one block.
+/// Reads the function whose body opens at the token `brace`. If its control flow cannot be
+/// followed, it becomes one block.
 pub fn read(
     scope: &mut Scope<'_, '_>,
     function: &Declaration,

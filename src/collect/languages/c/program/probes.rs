@@ -32,8 +32,8 @@ impl Insertions {
         self.0.push(Insertion { token, text: text.into(), probe: Some(probe) });
     }
 
-    /// Takes over the insertions of one function, and writes out their probes. `byte` gives a probe's
-    /// place in the record, or `None` if the finished graph does not have its edge.
+    /// Takes over the insertions of one function, and writes out their probes. `byte` gives a
+    /// probe's place in the record, or `None` if the finished graph does not have its edge.
     pub fn add_numbered(&mut self, other: Self, byte: impl Fn(Probe) -> Option<usize>) {
         for Insertion { token, text, probe } in other.0 {
             let store = probe.and_then(&byte).map(|byte| format!("rtscope_hits[{byte}]=1"));

@@ -96,7 +96,8 @@ impl Randoop {
         if generation.small_tests {
             options.push(small.into());
         }
-        // Version 4 starts a compiler and a JVM for each file, so its large files are split afterwards.
+        // Version 4 starts a compiler and a JVM for each file, so it writes large files, which are
+        // split afterwards.
         if self.knows("--check-compilable") {
             options.push("--check-compilable=false".into());
         } else {

@@ -106,7 +106,7 @@ impl StableNames {
         for member in members.filter(|member| member.has(access::SYNTHETIC)) {
             let reference = class.reference_to(member)?;
             let renamed = if reference.name.starts_with("val$") {
-                // The compiler names it after a local variable, whose name is no part of the program.
+                // Its name comes from a local variable, which is no part of the program.
                 captured += 1;
                 Renamed::Other(format!("val${captured}"))
             } else if reference.name.starts_with("access$") {

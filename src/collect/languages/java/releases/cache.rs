@@ -98,8 +98,9 @@ impl<'a> ReleaseCache<'a> {
         self.finish(&draft, libraries, &origin)
     }
 
-    /// An old release may depend on a version that was never published. Without its dependencies its
-    /// tests would fail and count as fragile, so it is taken only if the user names libraries instead.
+    /// Fetches the release's jar and those that it depends on. An old release may depend on a
+    /// version that was never published. Without that its tests would fail and count as fragile, so
+    /// it is then taken only if the user names libraries instead.
     fn fetch(&self, coordinates: &str) -> Result<Vec<PathBuf>> {
         libraries::fetch(self.tools, &[coordinates], true).or_else(|error| {
             let alone = libraries::fetch(self.tools, &[coordinates], false)?;

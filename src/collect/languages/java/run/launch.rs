@@ -94,7 +94,7 @@ impl<'a> JvmSetup<'a> {
             "-Djdk.attach.allowAttachSelf=true".into(),
         ];
         if runtime.is_generated() {
-            // Each test loads the subject anew, so little of it runs long enough to be optimised.
+            // Each test loads the project anew, so little of it runs long enough to be optimised.
             options.extend(
                 ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.awt.headless=true"]
                     .map(OsString::from),

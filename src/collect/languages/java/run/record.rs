@@ -99,7 +99,7 @@ struct TraceBuilder<'a> {
     instrumented: &'a [InstrumentedClass<'a>],
     /// Each dependency so far, with its cause and, for a class, the edges that were crossed.
     observations: BTreeMap<Dependency, (Cause, Vec<u32>)>,
-    /// The internal names of the subject's classes that were loaded.
+    /// The internal names of the project's classes that were loaded.
     loaded: HashSet<&'a str>,
     /// What the test made itself, and so does not depend on.
     created: Vec<PathBuf>,

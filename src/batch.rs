@@ -10,6 +10,7 @@ use crate::collect::{Config, placed};
 use crate::history::is_url;
 use crate::settings_file;
 
+/// A file that lists the projects of a study, each with the options to collect it by.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Batch {
@@ -43,6 +44,7 @@ pub struct Entry {
     pub settings: Option<Config>,
 }
 
+/// A JDK, named by its version or by its folder.
 #[derive(Deserialize, Serialize)]
 #[serde(untagged, expecting = "expected a version such as 17, or a JDK's folder")]
 pub enum Jdk {
@@ -55,10 +57,9 @@ impl Batch {
         let mut batch: Self = settings_file::parse(&std::fs::read_to_string(path)?)?;
         ensure!(!batch.projects.is_empty(), "it names no project; each begins with [[projects]]");
         let folder = path.parent().unwrap_or(path);
-        [&mut batch.study, &mut batch.generated]
-            .into_iter()
-            .flatten()
-            .for_each(|it| *it = placed(it, folder));
+        for path in [&mut batch.study, &mut batch.generated].into_iter().flatten() {
+            *path = placed(path, folder);
+        }
         let folder = std::path::absolute(folder.join("."))?;
         for (nth, entry) in (1..).zip(&mut batch.projects) {
             entry.check().with_context(|| format!("project {nth}"))?;
@@ -97,10 +98,11 @@ impl Entry {
                 .split_once('=')
                 .map_or_else(|| place(jar), |(name, path)| format!("{name}={}", place(path)));
         }
-        [&mut self.revisions, &mut self.versions, &mut self.config]
-            .into_iter()
-            .flatten()
-            .for_each(|it| *it = placed(it, folder));
+        for path in
+            [&mut self.revisions, &mut self.versions, &mut self.config].into_iter().flatten()
+        {
+            *path = placed(path, folder);
+        }
         for jdk in [&mut self.jdk, &mut self.generator_jdk].into_iter().flatten() {
             if let Jdk::Home(home) = jdk {
                 *jdk = home
@@ -109,7 +111,9 @@ impl Entry {
                     .map_or_else(|_| Jdk::Home(placed(home, folder)), Jdk::Version);
             }
         }
-        self.settings.iter_mut().for_each(|settings| settings.place_in(folder));
+        for settings in &mut self.settings {
+            settings.place_in(folder);
+        }
     }
 
     /// What follows `rtscope collect`, but for the settings.

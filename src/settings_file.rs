@@ -64,9 +64,13 @@ pub fn write(settings: &impl serde::Serialize) -> Result<String> {
 }
 
 fn prune(value: &mut toml::Value) {
-    value.as_array_mut().into_iter().flatten().for_each(prune);
+    for element in value.as_array_mut().into_iter().flatten() {
+        prune(element);
+    }
     if let Some(table) = value.as_table_mut() {
-        table.iter_mut().for_each(|(_, inner)| prune(inner));
+        for (_, inner) in table.iter_mut() {
+            prune(inner);
+        }
         // These two choose the kind of project, even when empty.
         table.retain(|key, inner| match inner {
             toml::Value::Table(inner) => !inner.is_empty() || matches!(key, "python" | "gradle"),

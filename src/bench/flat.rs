@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::select::{self, Ignored, IndexedChanges, Technique};
-use crate::study::{DependencyId, DependencyKind, Position, Project, Study, Suite};
+use crate::study::{DependencyId, DependencyKind, ObservationId, Position, Project, Study, Suite};
 
 const TABLES: [(&str, &str); 7] = [
     ("suite", "suite,project,name,commits"),
@@ -20,6 +20,7 @@ const TABLES: [(&str, &str); 7] = [
     ("change", "suite,position,technique,dependency,edge"),
 ];
 
+/// A writer for each of the flat tables.
 type Tables = [csv::Writer<File>; TABLES.len()];
 
 pub fn write(study: &Study, folder: &Path) -> Result<()> {
@@ -60,30 +61,28 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
             history.differences(Position::FIRST..Position::new(end)).flat_map(|(at, _, all)| {
                 all.iter().map(move |it| (records.observation_id(*it).0, at, *it))
             });
-        let mut changed: Vec<(DependencyId, Position, u32)> = changed.collect();
+        let mut changed: Vec<(DependencyId, Position, ObservationId)> = changed.collect();
         changed.sort_unstable();
         for (nth, &(key, first, path)) in changed.iter().enumerate() {
             let until = changed
                 .get(nth + 1)
                 .filter(|next| next.0 == key)
                 .map_or(end, |next| next.1.index());
-            observation.serialize((id, test, key, path, first.index(), until))?;
+            observation.serialize((id, test, key.index(), path.index(), first.index(), until))?;
         }
     }
-    for seen in
-        (0..records.observation_ids() as u32).filter_map(|path| records.observation_id(path).1)
+    for seen in (0..records.observation_ids())
+        .filter_map(|path| records.observation_id(ObservationId::new(path)).1)
     {
         for edge in (0..8 * seen.edges.len() as u32).filter(|edge| seen.crossed(*edge)) {
-            crossed.serialize((id, seen.key, seen.observation_id, edge))?;
+            crossed.serialize((id, seen.key.index(), seen.observation_id.index(), edge))?;
         }
     }
     let names: Vec<_> = records.names().collect();
     for (key, it) in records.dependencies().enumerate() {
         dependency.serialize((id, key, it.kind.name(), names.binary_search(&&it.name).ok()))?;
-        let unit = project
-            .program(Position::new(end - 1))
-            .unit(&it.name)
-            .filter(|_| it.kind == DependencyKind::Unit);
+        let program = project.program(Position::new(end - 1));
+        let unit = if it.kind == DependencyKind::Unit { program.unit(&it.name) } else { None };
         for (_, edge) in unit.into_iter().flat_map(|unit| unit.numbered_members()) {
             entry.serialize((id, key, edge))?;
         }
@@ -112,7 +111,7 @@ fn changes(
                 id,
                 position.index(),
                 Technique::FILE.name(),
-                subject,
+                subject.index(),
                 None::<u32>,
             ))?;
             for (change, &technique) in changes
@@ -126,7 +125,13 @@ fn changes(
                         .filter(|it| it.0 == *subject && condition.observed.is_none());
                     ensure!(edges.is_some(), TOO_RICH);
                     for edge in edges.into_iter().flat_map(|it| &it.1) {
-                        table.serialize((id, position.index(), technique.name(), subject, edge))?;
+                        table.serialize((
+                            id,
+                            position.index(),
+                            technique.name(),
+                            subject.index(),
+                            edge,
+                        ))?;
                     }
                 }
             }

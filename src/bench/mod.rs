@@ -17,6 +17,7 @@ use crate::study::{Project, Study};
 const COMMITS: usize = 100;
 const SUITES: [&str; 6] = ["mwt", "rgt", "rgt-b", "rgt-c", "rgt-d", "sgt"];
 
+/// The hidden commands that the benchmarks use.
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write a made-up study of the size of Dini et al. (2016)
@@ -29,6 +30,7 @@ pub enum Command {
     Flatten { study: PathBuf, folder: PathBuf },
 }
 
+/// How large a made-up study is.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Size {
     /// So many times the paper's commits
@@ -67,9 +69,12 @@ fn project(name: &str, size: Size, seed: u64) -> Result<Project> {
 
     let quiet = figure("rgt", "file", "no_selection_pct").unwrap_or(0.0) / 100.0;
     let reach = figure("rgt", "file", "selection_ratio_pct").unwrap_or(0.0) / 100.0;
-    let edited = |_| match random.f64() < quiet {
-        true => Vec::new(),
-        false => models[1].classes_that_reach(2.0 * reach * random.f64(), &mut random),
+    let edited = |_| {
+        if random.f64() < quiet {
+            Vec::new()
+        } else {
+            models[1].classes_that_reach(2.0 * reach * random.f64(), &mut random)
+        }
     };
     let edited: Vec<Vec<usize>> =
         (1..(COMMITS as f64 * size.commits) as usize).map(edited).collect();

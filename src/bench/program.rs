@@ -68,13 +68,15 @@ pub fn history(
                 Some(UnitVersion { unit: unit.into(), source_location }),
             );
             let (status, line_counts) = (FileStatus::Modified, Some((1, 1)));
-            files.extend((position > Position::FIRST).then_some(ChangedFile {
-                path,
-                status,
-                is_build_file: false,
-                line_counts,
-                patch: None,
-            }));
+            if position > Position::FIRST {
+                files.push(ChangedFile {
+                    path,
+                    status,
+                    is_build_file: false,
+                    line_counts,
+                    patch: None,
+                });
+            }
         }
         project.revisions.push(Revision {
             id: Digest::of(format!("{name}{}", position.index())).to_string().repeat(3)[..40]

@@ -15,6 +15,7 @@ use crate::study::{
 const PATHS: f64 = 256.0;
 const MOST_EDITED: usize = 20;
 
+/// The shape of a made-up suite: how many tests it has, and how much code each reaches.
 pub struct Model {
     name: &'static str,
     classes: usize,
@@ -119,9 +120,12 @@ impl Model {
     /// A test runs at each commit that sets a class which it uses.
     pub fn record(&self, commits: &[Vec<Class>], random: &mut Rng) -> Result<Suite> {
         let is_manual = self.name == Suite::OWN;
-        let name = |test: usize| match is_manual {
-            true => class_name(self.classes + test, true),
-            false => format!("{}.RegressionTest{test}", self.name.replace('-', "")).into(),
+        let name = |test: usize| {
+            if is_manual {
+                class_name(self.classes + test, true)
+            } else {
+                format!("{}.RegressionTest{test}", self.name.replace('-', "")).into()
+            }
         };
         let names: Vec<Name> = (0..self.tests).map(name).collect();
         let mut loader = Loader::new(names.iter().map(|name| (name.clone(), [0; 2])));

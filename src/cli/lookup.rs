@@ -1,10 +1,10 @@
 //! Finds what the user named, or says what comes nearest.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
-use super::args::options::Options;
 use crate::history::History;
 use crate::measure::CodeLocation;
 use crate::report::{self, short_name};
@@ -17,7 +17,7 @@ pub fn not_found<'a>(kind: &str, wanted: &str, known: impl IntoIterator<Item = &
     anyhow!("the study has no {kind} {wanted:?}{}", nearest(wanted, known))
 }
 
-/// The end of a sentence that names them.
+/// Returns the end of a sentence that names the known names which are most like the wanted one.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let mut known: Vec<&str> = known.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     let plain = |name: &str| short_name(name).to_lowercase();
@@ -26,18 +26,19 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> St
     if known.is_empty() { String::new() } else { format!("; the nearest: {}", known.join(", ")) }
 }
 
-/// The revision in each project that has it. A position needs a single project.
+/// Finds the named revision in each project that has it. The name is an id, the start of one, a
+/// position, or anything that git knows in one of the `clones`.
 pub fn commit<'a>(
     study: &'a Study,
-    options: &Options,
+    clones: &[PathBuf],
     name: &str,
 ) -> Result<Vec<(&'a Project, Position)>> {
-    commit_among(&study.projects.iter().collect::<Vec<_>>(), options, name)
+    commit_among(&study.projects.iter().collect::<Vec<_>>(), clones, name)
 }
 
 pub fn commit_among<'a>(
     projects: &[&'a Project],
-    options: &Options,
+    clones: &[PathBuf],
     name: &str,
 ) -> Result<Vec<(&'a Project, Position)>> {
     let matching = |name: &str| -> Vec<(&Project, Position)> {
@@ -47,7 +48,7 @@ pub fn commit_among<'a>(
             .collect()
     };
     let mut found = matching(name);
-    for folder in &options.repo {
+    for folder in clones {
         if found.is_empty()
             && let Ok(id) = History::open(folder)?.resolve(name)
         {
@@ -78,13 +79,14 @@ pub fn commit_among<'a>(
     }
 }
 
-/// [`commit`], for an answer that must not be empty merely because it is unknown.
+/// Like [`commit`], but fails where the selection is unknown, so that an empty answer means "no
+/// test".
 pub fn recorded_commit<'a>(
     study: &'a Study,
-    options: &Options,
+    clones: &[PathBuf],
     name: &str,
 ) -> Result<Vec<(&'a Project, Position)>> {
-    let found = commit(study, options, name)?;
+    let found = commit(study, clones, name)?;
     for &(project, position) in &found {
         ensure_built(project, position)?;
         if let Some(suite) = project.suites.iter().find(|suite| position >= suite.end()) {
@@ -133,13 +135,16 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
     }
 }
 
-/// By its full name, or by the short one that screens show.
+/// Finds a class, method, resource or library by its full name, or by the short one that screens
+/// show.
 pub fn location<'a>(known: BTreeSet<&'a CodeLocation>, name: &str) -> Result<&'a CodeLocation> {
     let named = |naming: fn(&CodeLocation) -> String| -> Vec<&CodeLocation> {
         known.iter().copied().filter(|location| naming(location) == name.trim()).collect()
     };
-    let found = Some(named(report::full_location)).filter(|found| !found.is_empty());
-    let found = found.unwrap_or_else(|| named(report::location));
+    let mut found = named(report::full_location);
+    if found.is_empty() {
+        found = named(report::location);
+    }
     let mut names: Vec<String> =
         found.iter().map(|location| report::full_location(location)).collect();
     names.dedup();

@@ -4,20 +4,19 @@ mod args;
 mod commands;
 mod examples;
 mod lookup;
+mod messages;
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use args::options::Options;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
     batch, bundle, check, collect, completions, explore, export, group, import, merge, plot,
     repair, report, select, why,
 };
-
-use crate::text;
+use messages::{note, usage};
 
 /// Replay a project's history and explore regression test selection
 #[derive(Parser)]
@@ -31,15 +30,16 @@ struct Cli {
     command: Option<Command>,
 }
 
+/// What rtscope is asked to do. Each variant's comment is its line in the help.
 #[derive(Subcommand)]
 enum Command {
-    /// Record a repository's commits and their tests, or try generated tests across releases
+    /// Record what each test uses at each commit, or run generated tests across releases
     Collect(collect::Args),
     /// Collect every project that a file lists
     Batch(batch::Args),
-    /// Only generate the tests that a collection with the same options would
+    /// Generate the tests that `collect` would with the same options, and record nothing
     Generate(collect::Args),
-    /// List the selected tests
+    /// List the tests that a commit, or your uncommitted edits, select
     Select(select::Args),
     /// Say why a commit selected a test, or rank the commit's changes
     Why(why::Args),
@@ -49,11 +49,11 @@ enum Command {
     Plot(plot::Args),
     /// Write every table and chart into a folder, with an index page
     Bundle(bundle::Args),
-    /// Write a generated suite out with one class for each cluster of equal dependencies
+    /// Merge the generated tests that use the same code into one class each
     Group(group::Args),
     /// Rewrite the tests that a later release breaks by renaming or moving classes
     Repair(repair::Args),
-    /// Report missed tests and unsound data
+    /// Check a study for damage, missed tests and doubtful data
     Check(check::Args),
     /// Add another tool's data to a study, or make one of it
     Import(import::Args),
@@ -75,7 +75,8 @@ fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    match Cli::from_arg_matches(&command().get_matches()).map_err(Into::into).and_then(run) {
+    let parsed = Cli::from_arg_matches(&command().get_matches());
+    match parsed.map_err(Into::into).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => match error.downcast::<clap::Error>() {
             Ok(usage) => usage.exit(),
@@ -90,7 +91,7 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { explore, options, command }: Cli) -> Result<()> {
     let Some(command) = command else {
-        return explore::run(explore, options);
+        return explore::run(explore, options, &self::command());
     };
     if explore.file.is_some() {
         return Err(usage("a command takes its study as --study FILE"));
@@ -122,33 +123,6 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn ensure_free(path: &Path, force: bool) -> Result<()> {
-    let is_free = force || path.symlink_metadata().is_err();
-    ensure!(is_free, "{} exists; --force replaces it", path.display());
-    Ok(())
-}
-
-fn ensure_empty(folder: &Path) -> Result<()> {
-    let is_free =
-        std::fs::read_dir(folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
-    ensure!(is_free, "{} is there already, and not empty", folder.display());
-    Ok(())
-}
-
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// An error that ends the program with the status for wrong usage.
-fn usage(message: &str) -> anyhow::Error {
-    clap::Error::raw(
-        clap::error::ErrorKind::InvalidValue,
-        format!("{}\n", text::printable(message)),
-    )
-    .into()
-}
-
-/// Prints to standard error, if anyone is still reading it.
-fn note(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", text::printable_lines(message));
 }

@@ -24,6 +24,7 @@ pub use window::Window;
 
 use crate::study::Project;
 
+/// A git repository, opened at the project's folder.
 pub struct History {
     repository: Repository,
     /// The project's folder within the repository; empty for the whole of it.

@@ -9,6 +9,8 @@ use git2::{Oid, Repository};
 
 use super::{History, explain};
 
+/// A scratch checkout, which is set to one commit after another. The user's own checkout is never
+/// touched.
 pub struct WorkTree {
     repository: Repository,
     root: PathBuf,

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{History, SHALLOW};
 
+/// The commits that the user asks for.
 #[derive(Debug, Default)]
 pub struct Window {
     pub last: Option<usize>,

@@ -101,7 +101,7 @@ fn crossed_edges<'s>(parts: &[&'s Suite], position: Position) -> HashMap<&'s Nam
     for Suite { tests, .. } in parts {
         let mut by_dependency: Vec<Vec<u8>> = vec![Vec::new(); tests.dependencies().len()];
         for seen in tests.seen_at(position) {
-            add_edges(&mut by_dependency[seen.key as usize], seen.edges);
+            add_edges(&mut by_dependency[seen.key.index()], seen.edges);
         }
         for (dependency, edges) in tests.dependencies().zip(by_dependency) {
             if dependency.kind == DependencyKind::Unit {

@@ -100,9 +100,9 @@ pub fn dependency_counts(
             match dependency.kind {
                 DependencyKind::Unit if !dependency.is_copy_of_unit() => {
                     tally.classes += 1;
-                    ran += *entered[observation_id as usize].get_or_insert_with(|| {
+                    ran += *entered[observation_id.index()].get_or_insert_with(|| {
                         let own = || Methods::of(project.program(last), dependency);
-                        methods[key as usize].get_or_insert_with(own).entered(edges).count() as u32
+                        methods[key.index()].get_or_insert_with(own).entered(edges).count() as u32
                     }) as usize;
                 }
                 DependencyKind::TestCode => {
@@ -123,7 +123,7 @@ pub fn dependency_counts(
     all
 }
 
-/// The tests that use each spot. Code under test is listed even if there is none.
+/// The tests that use each place in the code. Code under test is listed even if there is none.
 #[derive(Default)]
 pub struct TestsByLocation {
     tests: Vec<(Name, Option<u32>)>,
@@ -149,9 +149,11 @@ impl TestsByLocation {
                 let is_used = dependency.kind != DependencyKind::Library
                     || libraries.name_of(dependency, seen.cause).is_some();
                 if is_used && counts(dependency, seen.cause, ignored) {
-                    let (whole, parts, methods) = &mut by_key[seen.key as usize];
+                    let (whole, parts, methods) = &mut by_key[seen.key.index()];
                     whole.push(index);
-                    methods.entered(seen.edges).for_each(|method| parts[method].push(index));
+                    for method in methods.entered(seen.edges) {
+                        parts[method].push(index);
+                    }
                 }
             }
         });

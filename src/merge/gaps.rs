@@ -6,10 +6,10 @@ use super::Part;
 use crate::study::{Revision, ShardLabel};
 use crate::text;
 
-/// So many missing shards are named.
-const NAMED: usize = 20;
+const MAX_NAMED_SHARDS: usize = 20;
 
-/// Shards say what they are, so even a missing first or last one shows.
+/// Fails if a shard is missing or unfinished. Shards say what they are, so even a missing first or
+/// last one shows.
 pub fn check_shards(parts: &[Part]) -> Result<()> {
     let shards: Vec<(&Part, ShardLabel)> =
         parts.iter().filter_map(|part| Some((part, part.project.shard.clone()?))).collect();
@@ -38,9 +38,14 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
     }
     let is_missing = |number: &usize| shards.iter().all(|(_, it)| it.shard.number != *number);
     let missing: Vec<usize> = (1..=like.shard.of).filter(is_missing).collect();
-    let mut names: Vec<String> =
-        missing.iter().take(NAMED).map(|number| format!("{number}/{}", like.shard.of)).collect();
-    names.extend((missing.len() > NAMED).then(|| format!("{} more", missing.len() - NAMED)));
+    let mut names: Vec<String> = missing
+        .iter()
+        .take(MAX_NAMED_SHARDS)
+        .map(|number| format!("{number}/{}", like.shard.of))
+        .collect();
+    if missing.len() > MAX_NAMED_SHARDS {
+        names.push(format!("{} more", missing.len() - MAX_NAMED_SHARDS));
+    }
     match missing.len() {
         0 => {}
         1 => gaps.push(format!("shard {} is missing", names[0])),
@@ -50,6 +55,7 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
     Ok(())
 }
 
+/// Describes the gap between two parts that share no commit.
 pub fn between(earlier: &Part, later: &Part) -> String {
     let id = |revision: Option<&Revision>| revision.map_or("", Revision::short_id).to_owned();
     let revisions = &earlier.project.revisions;

@@ -17,13 +17,15 @@ struct Part {
     project: Project,
 }
 
+/// The result of a merge.
 pub struct Merged {
     pub study: Study,
     /// The disagreements that `allows_flaky` let pass, in words.
     pub tolerated: Vec<String>,
 }
 
-/// Each study comes with the name of its file. Projects keep the order in which they first appear.
+/// Joins the studies, each of which comes with the name of its file. Projects keep the order in
+/// which they first appear.
 pub fn merge(studies: Vec<(String, Study)>, allows_flaky: bool) -> Result<Merged> {
     let mut projects: Vec<Vec<Part>> = Vec::new();
     for (file, study) in studies {
@@ -46,6 +48,8 @@ pub fn merge(studies: Vec<(String, Study)>, allows_flaky: bool) -> Result<Merged
     Ok(merged)
 }
 
+/// Joins the parts of one project. It starts with the earliest, and keeps adding the part that
+/// starts first within what it has so far.
 fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -> Result<Project> {
     if let [first, second, ..] = &parts[..] {
         let mut kinds = parts.iter().map(|part| part.project.kind);

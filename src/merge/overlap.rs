@@ -8,6 +8,7 @@ use crate::study::{
     DependencyKind, GenerationFacts, Name, Position, Project, RunRef, Suite, provenance_key,
 };
 
+/// Two parts of one project, of which the later starts at a commit of the earlier.
 pub struct Overlap<'a> {
     pub earlier: &'a Project,
     pub later: &'a Project,
@@ -61,6 +62,8 @@ impl Overlap<'_> {
         Ok(())
     }
 
+    /// Compares one suite at one shared commit. Returns the differences that flakiness could
+    /// explain.
     fn check_suite(
         &self,
         [earlier, later]: [&Suite; 2],
@@ -106,6 +109,7 @@ impl Overlap<'_> {
     }
 }
 
+/// Returns the first name that only one side has, or whose values are not alike.
 fn first_difference<'t, V>(
     [earlier, mut later]: [impl Iterator<Item = (&'t Name, V)>; 2],
     is_alike: impl Fn(&V, &V) -> bool,

@@ -2,7 +2,7 @@
 
 use crate::study::{Name, Position, Project, Revision, Suite};
 
-/// `later` starts at `offset`.
+/// Appends to `whole` what `later` has beyond it. `later` starts `offset` revisions into `whole`.
 pub fn splice(whole: &mut Project, later: Project, offset: usize) {
     let shared = whole.revisions.len() - offset;
     let shifted = |revision: &Revision| Revision {

@@ -51,7 +51,9 @@ fn assert_refused(parts: Vec<Project>, expected: &str) {
 fn history() -> Vec<World> {
     let mut history =
         toy::histories().new_tree(&mut TestRunner::deterministic()).unwrap().current();
-    history.iter_mut().for_each(|world| world.builds = true);
+    for world in &mut history {
+        world.builds = true;
+    }
     history
 }
 

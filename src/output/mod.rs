@@ -14,6 +14,21 @@ use anyhow::{Context, Result, bail, ensure};
 pub use draft::Draft;
 pub use folder::write_folder;
 
+/// Refuses to replace a file unless the user has forced that.
+pub fn ensure_free(path: &Path, force: bool) -> Result<()> {
+    let is_free = force || path.symlink_metadata().is_err();
+    ensure!(is_free, "{} exists; --force replaces it", path.display());
+    Ok(())
+}
+
+/// Refuses a folder that has anything in it. One that does not exist is fine.
+pub fn ensure_empty(folder: &Path) -> Result<()> {
+    let is_free =
+        std::fs::read_dir(folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
+    ensure!(is_free, "{} is there already, and not empty", folder.display());
+    Ok(())
+}
+
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 

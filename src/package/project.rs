@@ -159,7 +159,9 @@ impl<'a> Packer<'a> {
         withholding::remove_private_diffs(self.project, needs, &self.credentials);
         if needs.is_none() && !Fingerprint::is_of_folder(self.project, Path::new("")) {
             // Without the clone, nothing tells the project's files from the rest of the repository.
-            self.project.revisions.iter_mut().for_each(|revision| revision.files.clear());
+            for revision in &mut self.project.revisions {
+                revision.files.clear();
+            }
             self.project.remove_source();
         }
         for test in withholding::mask_test_names(self.project, &self.credentials) {

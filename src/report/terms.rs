@@ -44,7 +44,7 @@ impl Query<'_> {
     }
 
     fn common_commits(&self, series: &Series) -> Option<CommonCommits> {
-        CommonCommits::find(series, &self.techniques, !self.has_every_technique())
+        CommonCommits::find(series, &self.techniques, self.has_named_techniques)
     }
 
     /// A sentence for each suite of which a technique is known at only some commits.

@@ -63,7 +63,7 @@ pub enum ChangeKind {
     Removed,
     /// A member's code, or the content of something outside the program.
     Content,
-    /// The named facet of a unit.
+    /// The named property of a unit.
     Shape(Name),
     Modifiers,
     Annotations,

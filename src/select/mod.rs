@@ -1,4 +1,8 @@
-//! Which tests a revision selects, and why. Pure, and blind to the language.
+//! Which tests a revision selects, and why. Nothing here does I/O or knows a language.
+//!
+//! [`changes`] compares a revision with its baseline. [`IndexedChanges`] files those changes under
+//! the dependencies that they concern. [`sweep`] takes each test's trace to them, and the rules in
+//! [`techniques`] say which of them select the test. [`Selection::of`] does all that for one revision.
 
 mod change;
 mod compare;
@@ -31,7 +35,7 @@ pub struct Selection {
     pub changes: Vec<Change>,
     /// Every available test, by name.
     pub test_selections: Vec<TestSelection>,
-    /// Those that have an answer here.
+    /// The techniques that have an answer at this revision.
     pub techniques: Vec<Technique>,
 }
 
@@ -39,17 +43,18 @@ pub struct Selection {
 #[derive(Debug)]
 pub struct TestSelection {
     pub test: Name,
-    /// From its latest run.
+    /// How long its latest run took.
     pub duration_ms: Option<u32>,
-    /// In the order of the changes.
+    /// Why it is selected, in the order of the changes.
     pub reasons: Box<[ReasonByTechnique]>,
     selecting: TechniqueSet,
-    /// Those that select it and are not derived under a built-in name.
+    /// The imported techniques that select it.
     others: Box<[Technique]>,
 }
 
 impl TestSelection {
-    /// The technique must be a derived one.
+    /// The reasons for which a technique selects the test. The technique must be a derived one, as
+    /// an imported list has no reasons.
     pub fn reasons(&self, technique: Technique) -> impl Iterator<Item = Reason> {
         self.reasons.iter().filter(move |it| it.selecting().has(technique)).map(|it| it.reason)
     }
@@ -75,7 +80,8 @@ impl TestSelection {
 }
 
 impl Selection {
-    /// `None` where the revision did not build, or the suite is not recorded there.
+    /// Selects at one revision. Returns `None` where that did not build, or the suite is not
+    /// recorded there.
     pub fn of(
         project: &Project,
         suite: &Suite,
@@ -85,7 +91,7 @@ impl Selection {
         Self::among(suite.tests.histories(), project, suite, position, ignored)
     }
 
-    /// With verdicts for only some of the suite's tests.
+    /// Like [`Self::of`], but for only some of the suite's tests.
     pub fn among<'a>(
         tests: impl Iterator<Item = TestHistory<'a>>,
         project: &Project,

@@ -140,7 +140,7 @@ impl RevisionsByDependency {
                 rows[word] |= bit;
             }
             for (dependency, _) in &revision.subjects {
-                let row = &mut row_of_dependency[*dependency as usize];
+                let row = &mut row_of_dependency[dependency.index()];
                 if *row == 0 {
                     *row = (rows.len() / words_in_row) as u32;
                     rows.resize(rows.len() + words_in_row, 0);
@@ -158,7 +158,7 @@ impl RevisionsByDependency {
     /// Adds the revisions that change the dependency to a row of bits.
     #[inline]
     fn add_to(&self, revisions: &mut [u64], dependency: DependencyId) {
-        let start = self.row_of_dependency[dependency as usize] as usize * self.words_in_row;
+        let start = self.row_of_dependency[dependency.index()] as usize * self.words_in_row;
         for (word, more) in revisions.iter_mut().zip(&self.rows[start..]) {
             *word |= more;
         }

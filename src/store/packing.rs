@@ -55,6 +55,7 @@ pub fn id_list(mut ids: Vec<i64>) -> String {
 
 /// The first and last id of each element of an [`id_list`].
 pub fn id_ranges(list: &str) -> Result<Vec<(i64, i64)>> {
+    /// One element of a list of tests: the first and the last id of an unbroken range.
     struct Element(i64, i64);
 
     // By hand, as an untagged enum takes several times as long over millions of ids.

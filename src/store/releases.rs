@@ -1,4 +1,4 @@
-//! The tests of releases and their fates, packed: a row for each release, and one for each pair.
+//! The tests of releases and their results at later ones, packed: a row for each release, and one for each pair.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::tables::{Tables, blob, find};
 use crate::measure::BreakageByClass;
 use crate::study::{CrossReleaseRun, Position, ReleaseTests, Suite};
 
-/// The cohort of the revision, and the earlier cohorts' trials at it.
+/// Writes the tests that were generated for the revision, and the runs of earlier releases' tests at it.
 pub fn write(
     connection: &Connection,
     (revision_id, suite_id): (i64, i64),

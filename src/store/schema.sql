@@ -87,7 +87,7 @@ CREATE TABLE test (
 );
 
 -- PROGRAMS
--- Each distinct value is stored once. The blobs are the types of study/program.rs, in postcard.
+-- Each distinct value is stored once. The blobs are the types of study/program/, in postcard.
 
 -- A class, a module or a C file, with its members.
 CREATE TABLE unit (id INTEGER PRIMARY KEY, packed BLOB NOT NULL);
@@ -230,7 +230,7 @@ CREATE TABLE dependency (
 );
 
 -- RELEASES
--- The blobs are the types of study/cohort.rs, in postcard.
+-- The blobs are the types of study/suite/release_tests.rs, in postcard.
 
 -- The tests that were generated for a release.
 CREATE TABLE cohort (

@@ -23,19 +23,20 @@ pub struct TraceDelta<'a> {
     #[serde(borrow)]
     dependencies: Vec<(&'a str, &'a str, Vec<&'a str>)>,
     causes: Vec<&'a str>,
-    /// For each dependency, how many of the sightings are its own.
+    /// For each dependency, how many of the observations are its own.
     counts: Vec<u32>,
     /// An index into `causes`, or none where the dependency leaves the trace; and its bytes of `edges`.
     observation_ids: Vec<(Option<u8>, u32)>,
     edges: &'a [u8],
     /// Each id less the one before, and how many of `entries` are that test's.
     tests: Vec<(i64, u32)>,
-    /// Indexes of sightings, each less the one before it of the same test.
+    /// Indexes of observations, each less the one before it of the same test.
     entries: Vec<u32>,
     /// A dependency's index, and its digest and label unless no trace observes it any more.
     states: Vec<(u32, Option<StoredState<'a>>)>,
 }
 
+/// The digest and the label of a dependency's state.
 type StoredState<'a> = (Option<Digest>, Option<&'a str>);
 
 /// `differences` has the id of each test whose trace changed. `None` if there is nothing to store.
@@ -120,7 +121,7 @@ pub fn decompress(
 }
 
 impl TraceDelta<'_> {
-    /// The id of each test, with the number of its sightings.
+    /// The id of each test, with the number of its observations.
     pub fn tests(&self) -> impl Iterator<Item = (i64, usize)> {
         self.tests.iter().scan(0i64, |id, &(step, count)| {
             *id = id.wrapping_add(step);
@@ -172,12 +173,12 @@ impl TraceDelta<'_> {
                 last < self.observation_ids.len() as u64,
                 "a trace has an observation that is missing"
             );
-            let mut observation_id = first.unwrap_or(0);
+            let mut index = first.map_or(0, ObservationId::index);
             loader.observe(
                 index_of(id)?,
                 own.iter().map(|step| {
-                    observation_id += step;
-                    observation_id
+                    index += *step as usize;
+                    ObservationId::new(index)
                 }),
             );
         }

@@ -12,7 +12,7 @@ impl Project {
         Ok(())
     }
 
-    /// Too slow for every reading.
+    /// Unpacks every control-flow graph and checks it. That is too slow to do on every reading.
     pub fn check_bodies(&self) -> Result<()> {
         for member in self.units.values().flat_map(|version| &version.unit.members) {
             if let Implementation::Code { body, edges } = member.implementation {

@@ -107,7 +107,7 @@ pub struct Revision {
     pub analysis: Option<Duration>,
 }
 
-/// Neither blank nor only a comment.
+/// How many lines of a revision are neither blank nor only a comment.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct LinesOfCode {
     pub main: u32,
@@ -124,6 +124,7 @@ impl Revision {
     }
 }
 
+/// A file that differs between a revision and its baseline.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChangedFile {
     pub path: String,
@@ -137,6 +138,7 @@ pub struct ChangedFile {
 }
 
 named_enum! {
+    /// What a revision did to a file.
     pub enum FileStatus {
         Added = "added",
         Modified = "modified",

@@ -2,15 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::{CompileError, Digest, Project, ReleaseTests, SettingsHashes, provenance_key};
+use super::{CompileError, Digest, Project, SettingsHashes, Study, provenance_key};
 use crate::secrets::{MASK, without_evident_secrets};
+
+impl Study {
+    pub fn remove_source(&mut self) {
+        for project in &mut self.projects {
+            project.remove_source();
+        }
+    }
+}
 
 impl Project {
     /// Leaves only names, hashes, numbers and the templates of errors.
     pub fn remove_source(&mut self) {
         for revision in &mut self.revisions {
             revision.subject = None;
-            revision.files.iter_mut().for_each(|file| file.patch = None);
+            for file in &mut revision.files {
+                file.patch = None;
+            }
         }
         self.remove_logs_and_secrets();
     }
@@ -22,12 +32,16 @@ impl Project {
         }
         for suite in &mut self.suites {
             let audited = suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut());
-            audited.for_each(|run| run.message = None);
+            for run in audited {
+                run.message = None;
+            }
             suite.tests.forget_messages();
             for error in suite.errors.values_mut() {
                 error.message = CompileError::brief(&error.code, error.message.as_deref());
             }
-            suite.tests_by_release.values_mut().for_each(ReleaseTests::remove_source);
+            for tests in suite.tests_by_release.values_mut() {
+                tests.remove_source();
+            }
             let mut description = suite.description();
             for (key, value) in &mut description {
                 if !is_made_of_hashes(key, value) {

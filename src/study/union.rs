@@ -62,9 +62,12 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
     union.granularity = parts.iter().map(|part| part.granularity).min().flatten();
     for part in parts {
         let others = || parts.iter().filter(|other| other.name != part.name);
-        let named = |test: &Name| match others().any(|other| other.tests.history(test).is_some()) {
-            true => format!("{test}@{}", part.name).into(),
-            false => test.clone(),
+        let named = |test: &Name| {
+            if others().any(|other| other.tests.history(test).is_some()) {
+                format!("{test}@{}", part.name).into()
+            } else {
+                test.clone()
+            }
         };
         union.tests.append(&part.tests, Position::FIRST..union.end(), 0, named);
         for (technique, own) in &part.reported {
@@ -108,7 +111,7 @@ mod tests {
                 project.suites.push(Suite { name: name.into(), ..project.suites[0].clone() });
             }
             prop_assert_eq!(project.usual_unions(), ["mwt+rgt", "rgt-all", "mwt+rgt-all", "mwt+rgtx"]);
-            ["mwt+sgt", "rgt", "mwt+rgt+rgt-all"].iter().for_each(|name| project.add_union(name));
+            for name in &["mwt+sgt", "rgt", "mwt+rgt+rgt-all"] { project.add_union(name); }
             prop_assert_eq!(project.suites.len(), 5);
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             let parts = project.parts("mwt+rgt-all").unwrap();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::cli::{lookup, note};
+use crate::cli::lookup;
+use crate::cli::messages::note;
 use crate::history::{History, restore_versions};
 use crate::report::{self, Analysis, Format, Narrowed, Query, Scope};
 use crate::select::Technique;
@@ -24,6 +25,7 @@ macro_rules! one_of {
 }
 pub(crate) use one_of;
 
+/// The options that every command takes.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
@@ -42,7 +44,7 @@ pub struct Options {
     /// Only this technique, such as file or method, or an imported one; for import, the name to give it
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub technique: Vec<Technique>,
-    /// Select as if changes of this cause did not count
+    /// Leave out the selections that have this cause
     #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of!(Cause))]
     pub ignore: Vec<Cause>,
     /// Which generated tests count: those that compile at every commit, each until it first breaks, or
@@ -58,16 +60,19 @@ pub struct Options {
 }
 
 impl Options {
-    /// `None` stands for the built-in sample.
+    /// The file that a reading command is to open. `None` stands for the built-in sample.
     pub fn study_to_read(&self) -> Option<&Path> {
-        let default = Some(Path::new(DEFAULT_STUDY)).filter(|path| {
-            !self.sample && (path.symlink_metadata().is_ok() || store::is_begun(path))
-        });
-        self.study.as_deref().or(default)
+        if let Some(named) = &self.study {
+            return Some(named);
+        }
+        let default = Path::new(DEFAULT_STUDY);
+        let is_there = default.symlink_metadata().is_ok() || store::is_begun(default);
+        if is_there && !self.sample { Some(default) } else { None }
     }
 
-    /// For the commands that scripts act on. An answer about the sample would pass for one about
-    /// the user's project, so they read it only if it, or one of its projects, is named.
+    /// Fails if the sample would be read although neither it nor one of its projects is named.
+    /// Scripts act on `check` and `select`, and would take an answer about the sample for one about
+    /// their project.
     pub fn refuse_unnamed_sample(&self) -> Result<()> {
         let is_named = self.sample || !self.project.is_empty();
         ensure!(
@@ -78,7 +83,8 @@ impl Options {
         Ok(())
     }
 
-    /// With its source restored from `--repo`. Other projects than `needed` may be left out.
+    /// Reads the study, and restores its source from `--repo`. Projects that are not `needed` may
+    /// be left out.
     fn load_stored(&self, needed: &[String]) -> Result<Study> {
         let mut study = self.study_to_read().map_or_else(|| store::sample(needed), store::open)?;
         ensure!(
@@ -119,17 +125,22 @@ impl Options {
     fn load_kept(&self, needed: &[String]) -> Result<Study> {
         let mut study = self.load_stored(needed)?;
         for project in &mut study.projects {
-            project.suites.iter_mut().for_each(|suite| suite.keep(self.keep));
-            self.suite.iter().for_each(|name| project.add_union(name));
+            for suite in &mut project.suites {
+                suite.keep(self.keep);
+            }
+            for name in &self.suite {
+                project.add_union(name);
+            }
         }
         Ok(study)
     }
 
+    /// Reads the projects and suites that the options name.
     pub fn load(&self) -> Result<Study> {
         self.narrow(self.load_kept(&self.project)?)
     }
 
-    /// Without the projects of releases, where nothing is selected.
+    /// Like [`Self::load`], but leaves out the projects of releases, in which nothing is selected.
     pub fn load_commits(&self) -> Result<Study> {
         let mut study = self.load()?;
         study.projects.retain(|project| !project.is_of_releases());
@@ -137,7 +148,8 @@ impl Options {
         Ok(study)
     }
 
-    /// With all its tests, for copying.
+    /// Like [`Self::load`], but keeps every test and adds no union, as a copy of the study needs
+    /// it.
     pub fn load_as_stored(&self) -> Result<Study> {
         self.narrow(self.load_stored(&self.project)?)
     }
@@ -164,6 +176,7 @@ impl Options {
         Ok(study)
     }
 
+    /// Fails if the options name a project, a suite or a technique that the study lacks.
     pub fn check_names(&self, study: &Study) -> Result<()> {
         let projects: Vec<&str> = study.projects.iter().map(|project| &*project.name).collect();
         let suites: Vec<&str> = study
@@ -182,7 +195,7 @@ impl Options {
         let known = [Technique::BUILT_IN, &report::techniques(&study.projects)].concat();
         if let Some(unknown) = self.technique.iter().find(|it| !known.contains(it)) {
             let known: Vec<&str> = Technique::in_order(known).iter().map(|it| it.name()).collect();
-            return Err(crate::cli::usage(&format!(
+            return Err(crate::cli::messages::usage(&format!(
                 "the study has no technique {:?}, only {}",
                 unknown.name(),
                 known.join(", ")
@@ -191,7 +204,7 @@ impl Options {
         Ok(())
     }
 
-    /// Of a study that is narrowed already.
+    /// Prepares to measure a study that one of the `load` methods has returned.
     pub fn analysis<'a>(&self, study: &'a Study) -> Result<Analysis<'a>> {
         Analysis::new(
             study,

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::options::{Options, one_of};
-use crate::cli::{lookup, usage};
+use crate::cli::lookup;
+use crate::cli::messages::usage;
 use crate::measure::{CodeLocation, Ratio, SamplingParams};
 use crate::report::{
     self, Analysis, Detail, Link, PageArgument, PageSpec, Query, ReleaseFilter, pages,
 };
 use crate::study::{Name, Position, Project, Study};
 
+/// The options that say how figures are worked out.
 #[derive(clap::Args, PartialEq)]
 pub struct MeasureArgs {
     /// How to sum a history up: as Dini et al. (2016) did, as all selected / all available tests, or as
@@ -29,6 +31,7 @@ pub struct MeasureArgs {
     seed: u64,
 }
 
+/// The options that say which commit, test or dependency a page is about.
 #[derive(clap::Args, Default, PartialEq)]
 pub struct QueryArgs {
     /// This commit: its id, the start of that, or its position
@@ -41,9 +44,10 @@ pub struct QueryArgs {
     #[arg(long, value_name = "NAME", conflicts_with = "test")]
     pub dependency: Option<String>,
     #[command(flatten)]
-    pub span: VersionRangeArgs,
+    pub versions: VersionRangeArgs,
 }
 
+/// The options that choose a pair of releases.
 #[derive(clap::Args, Default, PartialEq)]
 pub struct VersionRangeArgs {
     /// Only the tests that were generated for this release
@@ -59,23 +63,29 @@ impl VersionRangeArgs {
         *self != Self::default()
     }
 
-    pub fn slice(&self, project: &Project) -> Result<ReleaseFilter> {
+    pub fn release_filter(&self, project: &Project) -> Result<ReleaseFilter> {
         let ids = || project.revisions.iter().map(|revision| revision.short_id());
         let find = |name: &String| {
-            match project.is_of_releases() {
+            let found = if project.is_of_releases() {
                 // A version such as 2 must not be read as a position.
-                true => ids().position(|id| id == name.trim()).map(Position::new),
-                false => project.find(name).first().copied(),
-            }
-            .ok_or_else(|| lookup::not_found("version", name, ids()))
+                ids().position(|id| id == name.trim()).map(Position::new)
+            } else {
+                project.find(name).first().copied()
+            };
+            found.ok_or_else(|| lookup::not_found("version", name, ids()))
         };
         let [source, target] =
             [&self.from, &self.to].map(|name| name.as_ref().map(find).transpose());
-        let slice = ReleaseFilter { source: source?, target: target?, ..ReleaseFilter::default() };
-        if slice.source.zip(slice.target).is_some_and(|(source, target)| source >= target) {
+        let release_filter =
+            ReleaseFilter { source: source?, target: target?, ..ReleaseFilter::default() };
+        if release_filter
+            .source
+            .zip(release_filter.target)
+            .is_some_and(|(source, target)| source >= target)
+        {
             return Err(usage("--to must name a later version than --from"));
         }
-        Ok(slice)
+        Ok(release_filter)
     }
 }
 
@@ -91,9 +101,9 @@ impl MeasureArgs {
     }
 }
 
-pub fn page_spec_named(name: &str, needs_chart: bool) -> Result<&'static PageSpec> {
+pub fn page_named(name: &str, needs_chart: bool) -> Result<&'static PageSpec> {
     let (noun, command) = if needs_chart { ("chart", "plot") } else { ("table", "report") };
-    let fits = |page_spec: &&PageSpec| page_spec.has_chart || !needs_chart;
+    let fits = |page: &&PageSpec| page.has_chart || !needs_chart;
     pages::find(name).filter(fits).ok_or_else(|| {
         let nearest =
             lookup::nearest(name, pages::PAGES.iter().copied().filter(fits).map(|it| it.name));
@@ -102,29 +112,26 @@ pub fn page_spec_named(name: &str, needs_chart: bool) -> Result<&'static PageSpe
 }
 
 impl QueryArgs {
-    /// Refuses an option that the topic would pass over, and the lack of one that it needs.
-    pub fn check(&self, page_spec: &PageSpec) -> Result<()> {
-        if self.commit.is_some() && !page_spec.takes_commit {
-            return Err(usage(&format!(
-                "{} covers a whole history, not one commit",
-                page_spec.name
-            )));
+    /// Refuses an option that the page would ignore, and the lack of one that it needs.
+    pub fn check(&self, page: &PageSpec) -> Result<()> {
+        if self.commit.is_some() && !page.takes_commit {
+            return Err(usage(&format!("{} covers a whole history, not one commit", page.name)));
         }
-        self.check_subject(page_spec)
+        self.check_subject(page)
     }
 
-    pub fn check_subject(&self, page_spec: &PageSpec) -> Result<()> {
-        if self.span.is_given() && page_spec.needs != PageArgument::AnySpan {
-            return Err(usage(&format!("{} does not take --from or --to", page_spec.name)));
+    pub fn check_subject(&self, page: &PageSpec) -> Result<()> {
+        if self.versions.is_given() && page.needs != PageArgument::AnySpan {
+            return Err(usage(&format!("{} does not take --from or --to", page.name)));
         }
         for (needs, flag, given) in [
             (PageArgument::Test, "--test", &self.test),
             (PageArgument::CodeLocation, "--dependency", &self.dependency),
         ] {
-            match (page_spec.needs == needs, given) {
-                (true, None) => return Err(usage(&format!("{} needs {flag}", page_spec.name))),
+            match (page.needs == needs, given) {
+                (true, None) => return Err(usage(&format!("{} needs {flag}", page.name))),
                 (false, Some(_)) => {
-                    return Err(usage(&format!("{} does not take {flag}", page_spec.name)));
+                    return Err(usage(&format!("{} does not take {flag}", page.name)));
                 }
                 _ => {}
             }
@@ -132,46 +139,50 @@ impl QueryArgs {
         Ok(())
     }
 
-    /// One for each page that the options ask for: at least one.
+    /// Returns a query for each page that the options ask for. There is at least one.
     pub fn queries<'a>(
         &self,
-        page_spec: &PageSpec,
+        page: &PageSpec,
         query: &Query<'a>,
         study: &Study,
         options: &Options,
     ) -> Result<Vec<Query<'a>>> {
-        let mut all = page_spec.queries(query);
+        let mut all = page.queries(query);
         if let Some(name) = &self.commit {
-            let found = lookup::commit(study, options, name)?;
+            let found = lookup::commit(study, &options.repo, name)?;
             all.retain_mut(|query| {
                 let here = found.iter().find(|(project, _)| project.name == query.project().name);
-                here.inspect(|(_, position)| query.detail = Detail::Commit(*position)).is_some()
+                let Some((_, position)) = here else { return false };
+                query.detail = Detail::Commit(*position);
+                true
             });
         }
         let mut all = self.about_subject(all)?;
         // The first that is named is the first side, whatever the study's order.
-        for query in all.iter_mut().filter(|_| page_spec.grain.compared_with_suite) {
-            if options
-                .suite
-                .first()
-                .is_some_and(|first| first == query.suite_name(query.focus.compared_with_suite))
-            {
-                *query = query.led_by(&Link::default().suite(query.focus.compared_with_suite));
+        if let Some(first_named) = options.suite.first()
+            && page.grain.compared_with_suite
+        {
+            for query in &mut all {
+                let second_side = query.focus.compared_with_suite;
+                if query.suite_name(second_side) == first_named {
+                    *query = query.led_by(&Link::default().suite(second_side));
+                }
             }
         }
         if all.is_empty() {
             ensure!(query.analysis.histories().next().is_some(), report::NO_COMMITS);
-            let lacking = if page_spec.grain.compared_with_technique {
+            let lacking = if page.grain.compared_with_technique {
                 "techniques"
             } else {
                 "suites of one project"
             };
-            bail!("{} needs two {lacking}", page_spec.name);
+            bail!("{} needs two {lacking}", page.name);
         }
         Ok(all)
     }
 
-    /// Those whose suite has the test, the dependency or the versions, each now about that.
+    /// Keeps the queries whose suite has the named test, dependency or versions, and makes each one
+    /// about that.
     pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
         if let Some(name) = &self.test {
             let known =
@@ -185,23 +196,30 @@ impl QueryArgs {
             let mut has_it = known.iter().map(|locations| locations.contains(location));
             all.retain(|_| has_it.next() == Some(true));
             turn_to(&mut all, &Detail::CodeLocation(location.clone()));
-        } else if self.span.is_given() {
-            let sliced = |query: Query<'a>| {
-                Ok(Query {
-                    detail: Detail::ReleaseFilter(self.span.slice(query.project())?),
-                    ..query
-                })
-            };
-            let (found, faults): (Vec<Result<_>>, _) =
-                all.into_iter().map(sliced).partition(Result::is_ok);
-            all =
-                if found.is_empty() { faults } else { found }.into_iter().collect::<Result<_>>()?;
+        } else if self.versions.is_given() {
+            let mut first_error = None;
+            all.retain_mut(|query| match self.versions.release_filter(query.project()) {
+                Ok(filter) => {
+                    query.detail = Detail::ReleaseFilter(filter);
+                    true
+                }
+                Err(error) => {
+                    first_error.get_or_insert(error);
+                    false
+                }
+            });
+            // It is enough that one project has these versions.
+            if let Some(error) = first_error
+                && all.is_empty()
+            {
+                return Err(error);
+            }
         }
         Ok(all)
     }
 }
 
-/// Makes each query one about a test or a spot, at the commit that it is kept to, if any.
+/// Makes each query one about a test or a place in the code, at the commit that it names, if any.
 fn turn_to(queries: &mut [Query<'_>], subject: &Detail) {
     for query in queries {
         query.detail = match query.detail.position() {

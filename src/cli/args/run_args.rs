@@ -1,4 +1,4 @@
-//! The options that say with what a collection works.
+//! The options of the commands that build a project and run its tests.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -11,12 +11,13 @@ use crate::collect::{self, Config, Request};
 /// More test JVMs than this compete for memory sooner than they save time.
 const DEFAULT_MAX_JOBS: usize = 4;
 
+/// The options of the commands that build a project and run its tests.
 #[derive(clap::Args, Default)]
 pub struct RunArgs {
     /// Settings in TOML: the JDK, another build, a C program, time limits
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Tests at a time [default: one a core, at most 4]
+    /// How many tests to run at a time [default: one for each core, at most 4]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// The JDK for generators [default: the project's]
@@ -28,7 +29,7 @@ pub struct RunArgs {
     /// Run generators and their tests, and folders of tests, without bubblewrap: they can then reach the network and read and change your files
     #[arg(long)]
     pub no_sandbox: bool,
-    /// In place of the file.
+    /// The settings that a batch file gives, which take the place of `--config`.
     #[arg(skip)]
     pub settings: Option<Config>,
 }
@@ -38,7 +39,7 @@ impl RunArgs {
         Self { config, ..Self::default() }
     }
 
-    /// Without suites, as yet.
+    /// Makes a request for the project that asks for no external suite yet.
     pub fn request(&self, options: &Options, project: String) -> Result<Request> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let read = self.config.as_deref().map(Config::read).transpose()?;

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::usage;
+use crate::cli::messages::usage;
 use crate::collect::{Config, Paths, SuiteSpec};
 use crate::study::Suite;
 
 /// Seconds for each class, as in Paydar and Azamnouri (2019).
 const RELEASE_BUDGET: Option<NonZeroU64> = NonZeroU64::new(10);
 
+/// The options that ask for generated suites and for folders of tests.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Further suites")]
+#[command(next_help_heading = "Generated suites and folders of tests")]
 pub struct SuiteArgs {
     /// Generate these on the first commit, or for each release: rgt, rgt-b, rgt-c, rgt-d (Randoop), sgt (EvoSuite); for Python rgt, rgt-b and sgt (Pynguin)
     #[arg(long, value_name = "SUITES", value_delimiter = ',')]
@@ -44,7 +45,8 @@ impl SuiteArgs {
         !self.folder.is_empty() || self.generate.iter().any(|name| name.trim() != Suite::OWN)
     }
 
-    /// The command line goes over the settings.
+    /// Returns the external suites that the settings and these options ask for. The options
+    /// overrule the settings.
     pub fn suite_specs(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<SuiteSpec>> {
         let generators = &mut config.generators;
         generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
@@ -67,17 +69,20 @@ impl SuiteArgs {
         // Where only some suites fit on a screen, they should be the main ones and not their variants.
         let mut suites = Vec::from_iter(suites);
         suites.sort_by_key(|(name, _)| name.contains('-'));
-        let suite_specs = suites.into_iter().map(|(name, mut settings)| {
+        let mut specs = Vec::new();
+        for (name, mut settings) in suites {
             if settings.folder.is_none() {
-                settings.budget_seconds = self
-                    .budget
-                    .or(settings.budget_seconds)
-                    .or(RELEASE_BUDGET.filter(|_| is_for_releases));
+                settings.budget_seconds = self.budget.or(settings.budget_seconds);
+                if is_for_releases && settings.budget_seconds.is_none() {
+                    settings.budget_seconds = RELEASE_BUDGET;
+                }
                 settings.sample = self.tests.or(settings.sample);
             }
             config.suites.insert(name.clone(), settings.clone());
-            SuiteSpec::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))
-        });
-        suite_specs.collect()
+            specs.push(
+                SuiteSpec::new(&name, settings).map_err(|error| usage(&format!("{error:#}")))?,
+            );
+        }
+        Ok(specs)
     }
 }

@@ -6,11 +6,12 @@ use anyhow::{Result, bail};
 
 use super::options::Options;
 use super::run_args::RunArgs;
-use crate::cli::usage;
+use crate::cli::messages::usage;
 use crate::collect;
 use crate::history::History;
 use crate::study::{Project, Study, Suite};
 
+/// The options that ask about uncommitted edits.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct WorkingTree {
@@ -23,7 +24,8 @@ pub struct WorkingTree {
 }
 
 impl WorkingTree {
-    /// If asked for, the study has one project, whose last revision is the working tree.
+    /// Reads the study. With `--working-tree`, it then has one project, whose last revision is the
+    /// working tree.
     pub fn load(&self, options: &Options) -> Result<Study> {
         if !self.working_tree {
             return options.load_commits();
@@ -39,7 +41,8 @@ impl WorkingTree {
     }
 }
 
-/// The one project whose last commit is in `--repo`, here, or in a folder of the project's name.
+/// Finds the one project whose last commit is in `--repo`, in this folder, or in a folder of the
+/// project's name.
 fn checkout(study: Study, options: &Options) -> Result<(PathBuf, Project)> {
     let mut found: Vec<(PathBuf, Project)> = Vec::new();
     for project in study.projects {

@@ -1,6 +1,5 @@
 //! `rtscope batch`
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,19 +8,20 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 
 use super::collect;
-use crate::batch::{Batch, Entry};
+use crate::batch::Batch;
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
-use crate::cli::note;
+use crate::cli::messages::note;
 use crate::{store, text};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "This runs each project's build and tests. A project that fails is passed over, and the exit status is then 1."
 )]
+/// The options of `rtscope batch`.
 pub struct Args {
     /// The projects, in TOML; --project takes only some of them
     file: PathBuf,
-    /// Tests at a time [default: one a core, at most 4]
+    /// How many tests to run at a time [default: one for each core, at most 4]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Go on with a project although the JDK or the settings have changed
@@ -32,30 +32,39 @@ pub struct Args {
     no_sandbox: bool,
 }
 
+/// The command line of `rtscope collect` that one project of the file amounts to.
 #[derive(Parser)]
 #[command(no_binary_name = true)]
-struct Line {
+struct CollectCommand {
     #[command(flatten)]
+    args: collect::Args,
+}
+
+/// One project of the file, with the options to collect it by.
+struct PlannedProject {
+    name: String,
+    /// Its place among the file's projects.
+    index: usize,
     args: collect::Args,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let refusal = || format!("cannot use {}", args.file.display());
     let batch = Batch::read(&args.file).with_context(refusal)?;
-    let mut projects = lines(args, &batch).with_context(refusal)?;
+    let mut projects = plan(args, &batch).with_context(refusal)?;
     for name in &options.project {
         ensure!(
-            projects.iter().any(|it| it.0 == *name),
+            projects.iter().any(|project| project.name == *name),
             "{} has no project {name}",
             args.file.display()
         );
     }
-    projects.retain(|(name, ..)| options.project.is_empty() || options.project.contains(name));
+    projects.retain(|it| options.project.is_empty() || options.project.contains(&it.name));
     // Reading the settings may print warnings, so it is done once.
-    let configs: Vec<_> = projects.iter().map(|(_, entry, _)| entry.config()).collect();
+    let configs: Vec<_> = projects.iter().map(|it| batch.projects[it.index].config()).collect();
     // The last project may be the first to need the sandbox, and hours away.
-    let needs_sandbox = projects.iter().zip(&configs).any(|((.., line), config)| {
-        config.as_ref().is_ok_and(|config| collect::has_further_suites(line, config))
+    let needs_sandbox = projects.iter().zip(&configs).any(|(project, config)| {
+        config.as_ref().is_ok_and(|config| collect::asks_for_external_suites(&project.args, config))
     });
     if needs_sandbox && !args.no_sandbox {
         crate::collect::ensure_sandbox_works()?;
@@ -63,11 +72,13 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = options.study.clone().or(batch.study.clone()).unwrap_or(DEFAULT_STUDY.into());
 
     let (total, mut done, mut failed) = (projects.len(), Vec::new(), Vec::new());
-    for (nth, ((name, _, line), config)) in (1..).zip(projects.into_iter().zip(configs)) {
+    for (nth, (PlannedProject { name, args, .. }, config)) in
+        (1..).zip(projects.into_iter().zip(configs))
+    {
         note(&format!("Project {nth} of {total}: {name}"));
         let options =
             Options { study: Some(study.clone()), project: vec![name.clone()], ..options.clone() };
-        match config.and_then(|config| collect::with_config(line, config, &options)) {
+        match config.and_then(|config| collect::with_config(args, config, &options)) {
             Ok(()) => done.push(name),
             Err(error) => {
                 crate::collect::check_interrupt()?;
@@ -93,31 +104,38 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// Each project's name and command line, so that a mistake shows before hours of work.
-fn lines<'b>(args: &Args, batch: &'b Batch) -> Result<Vec<(String, &'b Entry, collect::Args)>> {
-    let mut common = Vec::from_iter(args.jobs.map(|jobs| format!("--jobs={jobs}")));
-    common.extend(batch.generated.iter().map(|folder| format!("--generated={}", folder.display())));
-    common.extend(args.force.then(|| "--force".into()));
+/// Parses every project's options, so that a mistake shows before hours of work.
+fn plan(args: &Args, batch: &Batch) -> Result<Vec<PlannedProject>> {
+    let mut common = Vec::new();
+    if let Some(jobs) = args.jobs {
+        common.push(format!("--jobs={jobs}"));
+    }
+    if let Some(folder) = &batch.generated {
+        common.push(format!("--generated={}", folder.display()));
+    }
+    if args.force {
+        common.push("--force".into());
+    }
     if args.no_sandbox {
         common.push("--no-sandbox".into());
     }
-    let mut names = HashSet::new();
-    let line = |(nth, entry): (usize, &'b Entry)| {
-        let parsed =
-            Line::try_parse_from([common.clone(), entry.arguments()].concat()).map_err(Into::into);
-        let named = parsed.and_then(|Line { args }| Ok((collect::revisions(&args)?.name(), args)));
-        let (usual, line) = named.map_err(|error| anyhow!("project {nth}: {}", plain(&error)))?;
-        let name = entry.name.clone().unwrap_or(usual);
+    let mut projects: Vec<PlannedProject> = Vec::new();
+    for (number, entry) in (1..).zip(&batch.projects) {
+        let in_project = |error: anyhow::Error| anyhow!("project {number}: {}", plain(&error));
+        let parsed = CollectCommand::try_parse_from([common.clone(), entry.arguments()].concat());
+        let CollectCommand { args } = parsed.map_err(|error| in_project(error.into()))?;
+        let usual_name = collect::revisions(&args).map_err(in_project)?.name();
+        let name = entry.name.clone().unwrap_or(usual_name);
         ensure!(
-            names.insert(name.clone()),
+            projects.iter().all(|other| other.name != name),
             "two projects are called {name}; give one another name"
         );
-        Ok((name, entry, line))
-    };
-    (1..).zip(&batch.projects).map(line).collect()
+        projects.push(PlannedProject { name, index: number - 1, args });
+    }
+    Ok(projects)
 }
 
-/// Without the advice that follows a wrong command line.
+/// The message of an error, without the advice that clap adds to a wrong command line.
 fn plain(error: &anyhow::Error) -> String {
     let text = format!("{error:#}");
     let end = error.is::<clap::Error>().then(|| text.find("\n\n")).flatten();

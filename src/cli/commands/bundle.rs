@@ -7,10 +7,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::cli::args::options::Options;
 use crate::cli::args::query_args::MeasureArgs;
-use crate::cli::note;
+use crate::cli::messages::note;
 use crate::output;
 use crate::report::{self, Picture};
 
+/// The options of `rtscope bundle`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write
@@ -23,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     no_png: bool,
     #[command(flatten)]
-    style: MeasureArgs,
+    measure: MeasureArgs,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
@@ -34,7 +35,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     let analysis = options.analysis(&study)?;
     let pictures = if args.no_png { &[Picture::Svg] } else { Picture::ALL };
     let progress = indicatif::ProgressBar::new_spinner();
-    let query = args.style.query(&analysis, options);
+    let query = args.measure.query(&analysis, options);
     output::write_folder(folder, |draft| {
         report::bundle(&query, pictures, &mut |name, content| {
             progress.set_message(name.to_owned());

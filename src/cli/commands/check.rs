@@ -9,6 +9,7 @@ use crate::report::Format;
 use crate::report::pages::{data_checks, safety};
 use crate::{store, text};
 
+/// The options of `rtscope check`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Fail on warnings too
@@ -18,7 +19,9 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     options.refuse_unnamed_sample()?;
-    options.study_to_read().map(store::check_whole).transpose()?;
+    if let Some(path) = options.study_to_read() {
+        store::check_whole(path)?;
+    }
     let study = options.load()?;
     let analysis = options.analysis(&study)?;
     let queries = data_checks::PROBLEMS.queries(&options.query(&analysis));

@@ -10,7 +10,7 @@ use crate::cli::args::options::{DEFAULT_STUDY, Options};
 use crate::cli::args::revision_list;
 use crate::cli::args::run_args::RunArgs;
 use crate::cli::args::suite_args::SuiteArgs;
-use crate::cli::{note, usage};
+use crate::cli::messages::{note, usage};
 use crate::collect::{self, Artifacts, Commits, Config, Releases, Request, Revisions};
 use crate::history::Window;
 use crate::study::{Shard, Study};
@@ -20,6 +20,7 @@ use crate::{report, text};
 #[command(
     after_help = "This runs the project's build and tests, and so its code. The checkout itself is never touched."
 )]
+/// The options of `rtscope collect` and `rtscope generate`.
 pub struct Args {
     /// A git repository, as a folder or a URL; or releases, as jars or as GROUP:ARTIFACT:VERSION,VERSION,…
     #[arg(value_name = "REPO|RELEASES", required = true)]
@@ -30,7 +31,7 @@ pub struct Args {
     /// Compare each folder in DIR with a base, which is then the folder given first (for C)
     #[arg(long, value_name = "DIR", conflicts_with_all = ["tags", "start", "until", "no_merges"])]
     versions: Option<PathBuf>,
-    /// A further library of every release: a jar, or GROUP:ARTIFACT:VERSION
+    /// A library that every release needs: a jar, or GROUP:ARTIFACT:VERSION
     #[arg(long, value_name = "LIBRARY")]
     library: Vec<String>,
     /// Run each test alone N times, to find the flaky ones [default: 10 for releases, none for commits]
@@ -51,7 +52,7 @@ pub struct Args {
     /// Leave out merge commits
     #[arg(long)]
     no_merges: bool,
-    /// Only the Ith of N parts of these commits, I from 1, for `rtscope merge` to join
+    /// Split these commits into N parts and collect only part I, such as 2/8; `rtscope merge` joins the parts
     #[arg(long, value_name = "I/N", conflicts_with_all = ["tags", "versions"])]
     shard: Option<Shard>,
     /// Also run the tests that are not selected, to find out whether a technique misses any
@@ -61,11 +62,12 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    machine: RunArgs,
+    running: RunArgs,
     #[command(flatten)]
     suites: SuiteArgs,
 }
 
+/// Works out which commits, variants or releases the options ask for.
 pub fn revisions(args: &Args) -> Result<Revisions> {
     let artifacts = Artifacts::parse(&args.sources).map_err(|error| usage(&error.to_string()))?;
     let repository = args.sources[0].clone();
@@ -123,9 +125,9 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
         verifies: args.verify,
         forces: args.force,
         shard: args.shard,
-        ..args.machine.request(options, project)?
+        ..args.running.request(options, project)?
     };
-    if args.shard.is_some() && args.machine.generated.is_none() {
+    if args.shard.is_some() && args.running.generated.is_none() {
         request.generated_root =
             collect::generated_root_of(&request.study.with_file_name(DEFAULT_STUDY));
     }
@@ -159,18 +161,19 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Whether the collection would run a generator, or tests that are no part of the project.
-pub fn has_further_suites(args: &Args, config: &Config) -> bool {
+pub fn asks_for_external_suites(args: &Args, config: &Config) -> bool {
     let is_of_releases = matches!(revisions(args), Ok(Revisions::Releases(_)));
     is_of_releases || args.suites.names_any() || !config.suites.is_empty()
 }
 
-/// One project of a batch.
+/// Collects one project of a batch file, with the settings that the file gives it.
 pub fn with_config(mut args: Args, config: Config, options: &Options) -> Result<()> {
-    args.machine.settings = Some(config);
+    args.running.settings = Some(config);
     let (request, revisions) = request(args, options)?;
     collect::collect(&request, &revisions).map(drop)
 }
 
+/// Prints the table with which a collection ends.
 pub fn summarise(
     mut study: Study,
     is_audited: bool,
@@ -179,16 +182,16 @@ pub fn summarise(
 ) -> Result<()> {
     let is_of_releases = study.projects.iter().all(|project| project.is_of_releases());
     study.projects.retain(|project| project.is_of_releases() == is_of_releases);
-    let overview = match is_of_releases {
-        true => &report::pages::generation::OVERVIEW,
-        false if is_audited => &report::pages::safety::SAFETY,
-        false => &report::pages::summary::OVERVIEW,
+    let overview = if is_of_releases {
+        &report::pages::generation::OVERVIEW
+    } else if is_audited {
+        &report::pages::safety::SAFETY
+    } else {
+        &report::pages::summary::OVERVIEW
     };
-    study
-        .projects
-        .iter_mut()
-        .flat_map(|it| &mut it.suites)
-        .for_each(|suite| suite.keep(options.keep));
+    for suite in study.projects.iter_mut().flat_map(|project| &mut project.suites) {
+        suite.keep(options.keep);
+    }
     let analysis = options.analysis(&study)?;
     Ok(overview.table(&overview.queries(&options.query(&analysis))).write(options.format, out)?)
 }

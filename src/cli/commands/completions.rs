@@ -6,14 +6,16 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Command;
 
-use crate::cli::note;
+use crate::cli::messages::note;
 use crate::output;
 
+/// The options of `rtscope completions`.
 #[derive(clap::Args)]
 pub struct Completions {
     shell: clap_complete::Shell,
 }
 
+/// The options of `rtscope manual`.
 #[derive(clap::Args)]
 pub struct Manual {
     /// Write a page for each command into this folder, which must be new or empty
@@ -32,7 +34,7 @@ pub fn manual(args: &Manual, command: Command, out: &mut dyn Write) -> Result<()
     let Some(folder) = &args.output else {
         return Ok(clap_mangen::Man::new(command).render(out)?);
     };
-    crate::cli::ensure_empty(folder)?;
+    output::ensure_empty(folder)?;
     output::write_folder(folder, |draft| {
         clap_mangen::generate_to(command, draft)
             .with_context(|| format!("cannot write {}", folder.display()))

@@ -4,18 +4,18 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::CommandFactory;
 
 use crate::cli::args::options::Options;
 use crate::cli::args::query_args::{MeasureArgs, QueryArgs};
-use crate::cli::{Cli, lookup, usage};
+use crate::cli::lookup;
+use crate::cli::messages::usage;
 use crate::report::{
     Analysis, Detail, Link, NO_COMMITS, Narrowed, ProjectKinds, Query, Route, Screen, pages,
 };
 use crate::study::{BrokenTestPolicy, Study};
 use crate::tui::{self, LaunchOptions, Settings, StudyWatcher};
 
-// The command-line options of the explorer. A doc comment here would become the program's help.
+/// The options of the explorer.
 #[derive(clap::Args)]
 pub struct Args {
     /// The study to explore
@@ -25,9 +25,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     screen: Option<String>,
     #[command(flatten)]
-    question: QueryArgs,
+    asked: QueryArgs,
     #[command(flatten)]
-    style: MeasureArgs,
+    measure: MeasureArgs,
     /// Keys and colours [default: rtscope/explorer.toml in your configuration folder]
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -41,13 +41,12 @@ pub struct Args {
 
 impl Args {
     pub fn asks_other_than(&self, other: &Self) -> bool {
-        (&self.screen, &self.question, &self.style)
-            != (&other.screen, &other.question, &other.style)
+        (&self.screen, &self.asked, &self.measure) != (&other.screen, &other.asked, &other.measure)
     }
 }
 
-pub fn run(args: Args, mut options: Options) -> Result<()> {
-    reject_mistyped_command(&args)?;
+pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<()> {
+    reject_mistyped_command(&args, program)?;
     options.study = args.file.clone().or(options.study);
     let route = route(&args)?;
     let settings = settings(&args)?;
@@ -79,14 +78,14 @@ pub fn run(args: Args, mut options: Options) -> Result<()> {
 }
 
 /// Fails if the study's name is a bare word that names no file, which is likely meant as a command.
-fn reject_mistyped_command(args: &Args) -> Result<()> {
+fn reject_mistyped_command(args: &Args, program: &clap::Command) -> Result<()> {
     if let Some(file) = &args.file
         && !file.exists()
         && let Some(word) = file.to_str()
         && !word.contains(['.', '/', '\\'])
     {
         let commands: Vec<String> =
-            Cli::command().get_subcommands().map(|command| command.get_name().into()).collect();
+            program.get_subcommands().map(|command| command.get_name().into()).collect();
         return Err(usage(&format!(
             "{word:?} is neither a file nor a command ({})",
             commands.join(", ")
@@ -101,21 +100,21 @@ fn opening_link(args: &Args, options: &Options, study: &Study, route: Route) -> 
     let query = opening_query(args, options, &analysis);
     let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
     let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
-    let is_default_view = args.screen.is_none() && args.question == QueryArgs::default();
+    let is_default_view = args.screen.is_none() && args.asked == QueryArgs::default();
     let route = if is_default_view && !has_commits {
         Route::Page(&pages::fragility::FRAGILITY)
     } else {
         route
     };
     ensure!(has_commits || !route.needs_commits(), NO_COMMITS);
-    Ok(Link { route, ..link_to_first_match(&args.question, options, &query, route)? })
+    Ok(Link { route, ..link_to_first_match(&args.asked, options, &query, route)? })
 }
 
 fn opening_query<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
     Query {
         techniques: analysis.techniques.clone(),
         has_named_techniques: false,
-        ..args.style.query(analysis, options)
+        ..args.measure.query(analysis, options)
     }
 }
 
@@ -139,17 +138,17 @@ fn watch(options: &Options) -> Option<StudyWatcher> {
 
 /// Returns the view to open at: the one that `--screen` names, or else where the other options point.
 fn route(args: &Args) -> Result<Route> {
-    let Args { screen, question, .. } = args;
+    let Args { screen, asked, .. } = args;
     let route = match screen {
         Some(name) => route_named(&name.to_lowercase())?,
-        None if question.dependency.is_some() => Route::Page(&pages::dependencies::USERS),
-        None if question.span.is_given() => Route::Page(&pages::breakages::CLASSES),
-        None if question.commit.is_some() => Route::Commit,
-        None if question.test.is_some() => Route::Page(&pages::history::TEST_HISTORY),
+        None if asked.dependency.is_some() => Route::Page(&pages::dependencies::USERS),
+        None if asked.versions.is_given() => Route::Page(&pages::breakages::CLASSES),
+        None if asked.commit.is_some() => Route::Commit,
+        None if asked.test.is_some() => Route::Page(&pages::history::TEST_HISTORY),
         None => Screen::Overview.views()[0].route,
     };
-    if let Route::Page(page_spec) = route {
-        question.check_subject(page_spec)?;
+    if let Route::Page(page) = route {
+        asked.check_subject(page)?;
     }
     Ok(route)
 }
@@ -163,28 +162,26 @@ fn route_named(name: &str) -> Result<Route> {
     }
     table.ok_or_else(|| {
         let screens = Screen::ALL.iter().map(|screen| screen.name());
-        let nearest = lookup::nearest(
-            name,
-            screens.chain(pages::PAGES.iter().map(|page_spec| page_spec.name)),
-        );
+        let nearest =
+            lookup::nearest(name, screens.chain(pages::PAGES.iter().map(|page| page.name)));
         usage(&format!("there is no screen {name:?}{nearest}"))
     })
 }
 
 /// Returns a link to the first project and suite that have all that the options name.
 fn link_to_first_match(
-    question: &QueryArgs,
+    asked: &QueryArgs,
     options: &Options,
     query: &Query<'_>,
     route: Route,
 ) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let page_spec = route.page_spec();
-    let page_spec_per_suite =
+    let page = route.page_spec();
+    let page_per_suite =
         if route.needs_commits() { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY };
-    let mut all = page_spec_per_suite.queries(query);
-    if page_spec.is_some_and(|page_spec| page_spec.covers == ProjectKinds::TestsByRelease) {
+    let mut all = page_per_suite.queries(query);
+    if page.is_some_and(|page| page.covers == ProjectKinds::TestsByRelease) {
         all.sort_by_key(|query| query.measured().tests_by_release().is_empty());
     }
     all.retain(|query| {
@@ -192,23 +189,23 @@ fn link_to_first_match(
             && is_wanted(&options.suite, &query.measured().name)
     });
     let mut position = None;
-    if let Some(name) = &question.commit {
+    if let Some(name) = &asked.commit {
         let mut projects: Vec<_> = all.iter().map(Query::project).collect();
         projects.dedup_by_key(|project| &project.name);
         // A position is that of the project which the explorer would open at.
         if name.len() < 4 {
             projects.truncate(1);
         }
-        let (project, at) = lookup::commit_among(&projects, options, name)?[0];
+        let (project, at) = lookup::commit_among(&projects, &options.repo, name)?[0];
         all.retain(|query| query.project().name == project.name);
         position = Some(at);
-        if page_spec.is_some_and(|page_spec| page_spec.takes_commit) {
+        if page.is_some_and(|page| page.takes_commit) {
             for query in &mut all {
                 query.detail = Detail::Commit(at);
             }
         }
     }
-    let all = question.about_subject(all)?;
+    let all = asked.about_subject(all)?;
     let first = all.first().context("the study has no such suite in that project")?;
     Ok(Link {
         project: Some(first.focus.project),

@@ -7,11 +7,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::cli::args::options::Options;
-use crate::cli::{lookup, note, usage};
+use crate::cli::lookup;
+use crate::cli::messages::{note, usage};
 use crate::report::{self, Format};
 use crate::study::Suite;
 use crate::{collect, output, text};
 
+/// The options of `rtscope group`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write, which must be new or empty
@@ -38,13 +40,13 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let named = args
         .commit
         .as_ref()
-        .map(|name| lookup::recorded_commit(&study, options, name))
+        .map(|name| lookup::recorded_commit(&study, &options.repo, name))
         .transpose()?;
     let position = named
         .map(|found| found[0].1)
         .or(project.last_of(suite))
         .context("the suite is recorded at no commit")?;
-    crate::cli::ensure_empty(&args.output)?;
+    output::ensure_empty(&args.output)?;
 
     let grouped = output::write_folder(&args.output, |draft| {
         collect::group(path, project, suite, position, draft)

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options, one_of};
 use crate::cli::args::revision_list;
-use crate::cli::{note, usage};
+use crate::cli::messages::{note, usage, warn};
 use crate::history::History;
 use crate::import::{self, GivenOrder, Request};
 use crate::report::pages::summary::OVERVIEW;
@@ -16,6 +16,7 @@ use crate::study::ImportSource;
 use crate::study::Study;
 use crate::text;
 
+/// The options of `rtscope import`.
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = "FORMAT", value_parser = one_of!(ImportSource))]
@@ -100,7 +101,9 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let imported = import::import(&request, &mut study, &mut notes)?;
     writer.replace(&study)?;
 
-    notes.iter().for_each(|it| note(&format!("warning: {it}")));
+    for message in &notes {
+        warn(message);
+    }
     let projects =
         study.projects.into_iter().enumerate().filter(|(index, _)| imported.contains(index));
     let study = Study { projects: projects.map(|(_, project)| project).collect() };

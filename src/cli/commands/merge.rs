@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
-use crate::cli::{note, usage};
+use crate::cli::messages::{note, usage, warn};
 use crate::merge::{Merged, merge};
 use crate::store::{self, Additions};
 use crate::text;
 
+/// The options of `rtscope merge`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The studies, in any order: shards of a project, or whole projects
@@ -18,7 +19,7 @@ pub struct Args {
     /// The file to write [default: --study, or rtscope.db]
     #[arg(short, long, value_name = "PATH", conflicts_with = "study")]
     output: Option<PathBuf>,
-    /// Accept that a test ends otherwise, or a file that the build writes differs, where two overlap
+    /// Merge even if, at a commit that two studies share, a test has different outcomes or the build writes a different file
     #[arg(long)]
     allow_flaky: bool,
     /// Replace the file if it exists
@@ -32,7 +33,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
     }
     let output = args.output.or(options.study.clone()).unwrap_or(DEFAULT_STUDY.into());
     crate::output::ensure_is_no_input(&output, &args.studies)?;
-    crate::cli::ensure_free(&output, args.force)?;
+    crate::output::ensure_free(&output, args.force)?;
     let mut studies = Vec::new();
     let mut additions = Additions::default();
     for path in &args.studies {
@@ -48,7 +49,9 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
     let Merged { study, tolerated } = merge(studies, args.allow_flaky)?;
     options.check_names(&study)?;
     ensure!(!study.projects.is_empty(), "these studies hold no commits");
-    tolerated.iter().for_each(|difference| note(&format!("warning: {difference}")));
+    for difference in &tolerated {
+        warn(difference);
+    }
     store::export_with_additions(&study, &additions, &output)?;
     super::export::note_copied(&additions);
     let projects = study.projects.iter().map(|project| {

@@ -7,11 +7,13 @@ use anyhow::{Result, ensure};
 
 use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
-use crate::cli::{lookup, note, usage};
+use crate::cli::lookup;
+use crate::cli::messages::{note, usage};
 use crate::report::{self, Format, Scope};
 use crate::study::{Language, Revision, Suite};
 use crate::text;
 
+/// The options of `rtscope select`.
 #[derive(clap::Args)]
 pub struct Args {
     /// A commit's id, or the start of it, or its position [default: every commit]
@@ -43,7 +45,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             project.suites.retain(|suite| suite.name == Suite::OWN);
         }
     }
-    let chosen = commit.map(|name| lookup::recorded_commit(&study, options, name)).transpose()?;
+    let chosen =
+        commit.map(|name| lookup::recorded_commit(&study, &options.repo, name)).transpose()?;
     let scope = Scope { commit: chosen, ..options.scope(&study) };
     // An empty list must not pass for an answer.
     ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");

@@ -7,12 +7,14 @@ use anyhow::{Result, bail};
 
 use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
-use crate::cli::{lookup, note};
+use crate::cli::lookup;
+use crate::cli::messages::note;
 use crate::report::{CommitReport, Format, Scope};
 use crate::select::{Technique, TestSelection};
 use crate::study::{Position, Project, Revision, Suite};
 use crate::text;
 
+/// The options of `rtscope why`.
 #[derive(clap::Args)]
 pub struct Args {
     /// A test's name, with or without its package [default: rank the commit's changes]
@@ -27,70 +29,75 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = args.edits.load(options)?;
     let Scope { techniques, ignored, .. } = &options.scope(&study);
-    let commits =
-        lookup::commit(&study, options, args.commit.as_deref().unwrap_or(Revision::WORKING_TREE))?;
-    let reports = |technique: Technique| -> Vec<CommitReport<'_>> {
-        let suites = commits.iter().flat_map(|&(project, at)| {
-            project.suites.iter().map(move |suite| (project, suite, at))
-        });
-        suites
-            .filter(|(_, suite, at)| *at < suite.end())
-            .map(|(project, suite, at)| CommitReport::new(project, suite, at, technique, ignored))
-            .collect()
+    let commits = lookup::commit(
+        &study,
+        &options.repo,
+        args.commit.as_deref().unwrap_or(Revision::WORKING_TREE),
+    )?;
+    let reports_by = |technique: Technique| {
+        let mut reports = Vec::new();
+        for &(project, position) in &commits {
+            for suite in project.suites.iter().filter(|suite| position < suite.end()) {
+                reports.push(CommitReport::new(project, suite, position, technique, ignored));
+            }
+        }
+        reports
     };
-    let first = reports(techniques[0]);
-    let broken = first.iter().find(|report| !report.revision().built);
-    if let Some(broken) = broken.filter(|_| options.format == Format::Text) {
+
+    let reports = reports_by(techniques[0]);
+    if options.format == Format::Text
+        && let Some(broken) = reports.iter().find(|report| !report.revision().built)
+    {
         return Ok(write!(out, "{}\n\n{}", broken.title(), broken.explain_failure())?);
     }
     check_suites(&commits, args.test.as_deref())?;
 
     match (&args.test, options.format) {
-        (None, Format::Text) => {
-            for (nth, report) in first.iter().enumerate() {
-                write!(out, "{}", if nth > 0 { "\n" } else { "" })?;
-                let known = techniques.iter().find(|it| report.knows(**it));
-                let headline = report.headline(*known.unwrap_or(&techniques[0])).to_string();
-                write!(
-                    out,
-                    "{}\n{}\n\n{}",
-                    report.title(),
-                    text::printable(&headline),
-                    report.ranking(techniques)
-                )?;
-            }
-        }
+        (None, Format::Text) => print_rankings(&reports, techniques, out)?,
         (None, format) => {
             let mut table = CommitReport::ranking_table();
             for &technique in techniques {
-                reports(technique)
-                    .iter()
-                    .for_each(|report| report.add_ranking(&mut table, technique));
+                for report in reports_by(technique) {
+                    report.add_ranking(&mut table, technique);
+                }
             }
             table.write(format, out)?;
         }
         (Some(test), Format::Text) => {
-            for (report, test_selection) in test_selections(&first, test)? {
-                let test = text::printable(&test_selection.test);
+            for (report, selection) in find_test(&reports, test)? {
                 let all = report.explained_techniques();
                 let techniques = if options.technique.is_empty() { &all } else { techniques };
-                write!(
-                    out,
-                    "{}\n{test}\n\n{}",
-                    report.title(),
-                    report.explain_test(test_selection, techniques)
-                )?;
+                let (title, test) = (report.title(), text::printable(&selection.test));
+                write!(out, "{title}\n{test}\n\n{}", report.explain_test(selection, techniques))?;
             }
         }
         (Some(test), format) => {
             let mut table = CommitReport::reasons_table();
-            for (report, test_selection) in test_selections(&first, test)? {
-                techniques.iter().for_each(|&technique| {
-                    report.add_reasons(&mut table, test_selection, technique)
-                });
+            for (report, selection) in find_test(&reports, test)? {
+                for &technique in techniques {
+                    report.add_reasons(&mut table, selection, technique);
+                }
             }
             table.write(format, out)?;
         }
+    }
+    Ok(())
+}
+
+/// Prints, for each suite, the commit's changes in the order of how many tests they select.
+fn print_rankings(
+    reports: &[CommitReport<'_>],
+    techniques: &[Technique],
+    out: &mut dyn Write,
+) -> Result<()> {
+    for (index, report) in reports.iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        let known = techniques.iter().find(|technique| report.knows(**technique));
+        let headline = report.headline(*known.unwrap_or(&techniques[0])).to_string();
+        let (title, headline) = (report.title(), text::printable(&headline));
+        write!(out, "{title}\n{headline}\n\n{}", report.ranking(techniques))?;
     }
     Ok(())
 }
@@ -117,22 +124,21 @@ fn check_suites(commits: &[(&Project, Position)], test: Option<&str>) -> Result<
     Ok(())
 }
 
-fn test_selections<'r, 'a>(
+/// Finds the named test in each suite that has it at the commit.
+fn find_test<'r, 'a>(
     reports: &'r [CommitReport<'a>],
     name: &str,
 ) -> Result<Vec<(&'r CommitReport<'a>, &'r TestSelection)>> {
     let all = || {
         reports.iter().flat_map(|report| {
-            report.test_selections().iter().map(move |test_selection| (report, test_selection))
+            report.test_selections().iter().map(move |selection| (report, selection))
         })
     };
-    let here: BTreeSet<&str> = all().map(|(_, test_selection)| &*test_selection.test).collect();
+    let here: BTreeSet<&str> = all().map(|(_, selection)| &*selection.test).collect();
     let ever: BTreeSet<&str> =
         reports.iter().flat_map(|report| report.suite.tests.names()).map(|test| &**test).collect();
     match (lookup::test(&here, name), lookup::test(&ever, name)) {
-        (Ok(test), _) => {
-            Ok(all().filter(|(_, test_selection)| *test_selection.test == *test).collect())
-        }
+        (Ok(test), _) => Ok(all().filter(|(_, selection)| *selection.test == *test).collect()),
         (Err(_), Ok(test)) => bail!("{test} is not among the tests of this commit"),
         (Err(error), Err(_)) => Err(error),
     }

@@ -55,11 +55,10 @@ impl Covered {
         self.lines.values().flatten().chain(callers).filter(|test| !test.is_empty()).collect()
     }
 
-    /// Those that an edit of the file may reach. A line without a record may continue the one
+    /// The tests that an edit of the file may reach. A line without a record may continue the one
     /// before, or lead to the next.
     fn reached(&self, file: &ChangedFile) -> BTreeSet<&Name> {
-        let Some(patch) = file.patch.as_deref().filter(|_| file.status == FileStatus::Modified)
-        else {
+        let (FileStatus::Modified, Some(patch)) = (file.status, &file.patch) else {
             return self.tests();
         };
         let mut all = BTreeSet::new();
@@ -68,7 +67,7 @@ impl Covered {
                 let replaces = edits.iter().any(|line| line.kind == LineKind::Removed);
                 for line in edits.iter().filter(|line| !replaces || line.kind == LineKind::Removed)
                 {
-                    let own = self.lines.get(&line.old).filter(|_| replaces);
+                    let own = if replaces { self.lines.get(&line.old) } else { None };
                     let before = own.or(self.lines.range(..line.old).next_back().map(|it| it.1));
                     // What runs on import, such as a signature or a constant, may matter to any user.
                     let Some(before) = before.filter(|tests| !tests.contains("")) else {

@@ -35,7 +35,9 @@ pub fn parse(text: &TextFile, all: &mut Lines) -> Result<()> {
                 let mut fields = value.split(',');
                 let at = text.line_number(number, fields.next().unwrap_or_default())?;
                 let tests = covered(all, file).lines.entry(at).or_default();
-                tests.extend(has_run(fields.next().unwrap_or_default())?.then(|| test.clone()));
+                if has_run(fields.next().unwrap_or_default())? {
+                    tests.insert(test.clone());
+                }
             }
             ("FNDA" | "FNA", Some((_, file))) => {
                 // From LCOV 2.2 on, an index comes first. A name may hold commas.
@@ -44,9 +46,10 @@ pub fn parse(text: &TextFile, all: &mut Lines) -> Result<()> {
                 let (count, name) = rest
                     .and_then(|it| it.split_once(','))
                     .ok_or_else(|| fail("names no function"))?;
-                covered(all, file)
-                    .functions
-                    .extend(has_run(count)?.then(|| (test.clone(), name.into())));
+                let functions = &mut covered(all, file).functions;
+                if has_run(count)? {
+                    functions.insert((test.clone(), name.into()));
+                }
             }
             ("DA" | "FNDA" | "FNA", None) => {
                 return Err(fail("lies outside SF: and end_of_record"));

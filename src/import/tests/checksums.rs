@@ -6,14 +6,15 @@ fn ekstazi(desk: &Desk, revision: &str, tests: &[(&str, &str)]) {
         let mut record =
             format!("# 1\nfile:/ci/{revision}/my%20shop/target/test-classes/p/{test}.class _ 1\n");
         for (name, checksum) in uses.split_whitespace().filter_map(|it| it.split_once('=')) {
-            record += &match name.contains(':') {
-                true => format!(
+            record += &if name.contains(':') {
+                format!(
                     "{} _ {checksum}\n",
                     name.replace('~', &format!("/ci/{revision}/my%20shop"))
-                ),
-                false => format!(
+                )
+            } else {
+                format!(
                     "file:/ci/{revision}/my%20shop/target/classes/p/{name}.class _ {checksum}\n"
-                ),
+                )
             };
         }
         desk.write(&format!("{revision}/.ekstazi/p.{test}.clz"), record);

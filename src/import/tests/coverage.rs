@@ -51,7 +51,9 @@ fn history(source: ImportSource, write: impl Fn(&Desk, &str)) -> Desk {
         &third.replace("RATE = 1", "RATE = 2"),
     ]
     .map(|it| commit(&desk, it));
-    ids.iter().for_each(|id| write(&desk, id));
+    for id in &ids {
+        write(&desk, id);
+    }
     let history = History::open(&desk.path("repo")).ok();
     desk.send(Request { history, ..desk.request(source, &ids.each_ref().map(|it| &**it)) })
         .unwrap();
@@ -89,7 +91,9 @@ fn lcov_gives_functions_in_both_its_forms() {
 #[test]
 fn without_a_repository_there_are_dependencies_and_no_selections() {
     let mut desk = Desk::new();
-    ["r1", "r2"].iter().for_each(|revision| coverage_py(&desk, revision, ARCS));
+    for revision in &["r1", "r2"] {
+        coverage_py(&desk, revision, ARCS);
+    }
     desk.import(ImportSource::CoveragePy, &["r1", "r2/.coverage"]).unwrap();
     assert!(desk.selected("file") == ["?"; 2] && desk.has_note("--repo"));
     assert!(report(&desk.study, "files").ends_with("p,mwt,a.py,2,100,,file\n"));

@@ -118,7 +118,9 @@ fn exported(study: &Study) -> Desk {
         Ok(())
     })
     .unwrap();
-    files.iter().for_each(|(name, text)| desk.write(&format!("out/{name}"), text));
+    for (name, text) in &files {
+        desk.write(&format!("out/{name}"), text);
+    }
     desk
 }
 
@@ -137,7 +139,9 @@ fn assert_comes_back(study: &Study) {
 #[test]
 fn an_export_of_real_data_gives_the_same_measures() {
     let mut demo = crate::store::sample(&["demo".into()]).unwrap();
-    demo.projects[0].suites.iter_mut().for_each(|suite| suite.keep(BrokenTestPolicy::Throughout));
+    for suite in &mut demo.projects[0].suites {
+        suite.keep(BrokenTestPolicy::Throughout);
+    }
     assert_comes_back(&demo);
     assert_comes_back(&super::reports::published().study);
 }

@@ -1,4 +1,4 @@
-//! How many of a cohort's tests a later revision breaks (Paydar and Azamnouri, 2019).
+//! How many of a release's tests a later revision breaks (Paydar and Azamnouri, 2019).
 
 use crate::measure::{RatioEstimate, percent};
 use crate::study::{CrossReleaseResult, CrossReleaseRun, Position, ReleaseTests};

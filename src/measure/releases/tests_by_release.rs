@@ -1,4 +1,4 @@
-//! Reads a suite of a history of commits as a cohort, so that one view serves commits and releases.
+//! Reads a suite of a history of commits as if it were generated for a release, so that one view serves commits and releases.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -99,7 +99,7 @@ fn cross_runs(
     for &index in steady.values() {
         first.run_results[index] = CrossReleaseResult::Passes;
     }
-    // Only a run that ends differently from the one before can change a fate.
+    // Only a run that ends differently from the one before can change a result.
     let mut turns: BTreeMap<Position, Vec<&Name>> = BTreeMap::new();
     for history in suite.tests.histories().chain(suite.dropped.histories()) {
         let mut last = Some(false);

@@ -21,7 +21,7 @@ pub struct CommonCommits {
 impl CommonCommits {
     /// Returns `None` if all the techniques that the series knows are known at the same commits.
     ///
-    /// Unless the user has named the techniques, one that would leave the others fewer than half of
+    /// Unless the user has named the techniques, one that would leave the others no more than half of
     /// their commits is left out.
     pub fn find(series: &Series, techniques: &[Technique], are_named: bool) -> Option<Self> {
         let mut known: Vec<(Technique, BTreeSet<Position>)> = Vec::new();

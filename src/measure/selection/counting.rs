@@ -195,7 +195,7 @@ impl<'c> RevisionCounter<'c> {
 /// The tests that the changes to each file, or to each method, select.
 struct TotalsBySpot {
     locations: Vec<CodeLocation>,
-    /// A group for each of the spots.
+    /// A group for each of the places in the code.
     totals: TotalsByGroup,
 }
 

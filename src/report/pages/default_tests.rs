@@ -369,7 +369,9 @@ fn techniques_that_stand_side_by_side_rest_on_the_same_commits() {
     let overview = |end: usize, named: Option<Vec<Technique>>| {
         let study = with_partly_known_technique(end);
         let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
-        let query = Query::new(&analysis, named.unwrap_or(analysis.techniques.clone()), [].into());
+        let has_named_techniques = named.is_some();
+        let techniques = named.unwrap_or(analysis.techniques.clone());
+        let query = Query { has_named_techniques, ..Query::new(&analysis, techniques, [].into()) };
         summary::OVERVIEW.table(&summary::OVERVIEW.queries(&query))
     };
     let pooled = |table: &Table, technique| {

@@ -40,7 +40,9 @@ pub(super) fn load(connection: &Connection, format: Format) -> Result<Study> {
     let projects = Tables::new(connection, format).and_then(|tables| read_projects(&tables));
     let mut projects = projects.context(DAMAGED)?;
     if format == Format::Version4 {
-        projects.iter_mut().for_each(format_4::complete);
+        for project in &mut projects {
+            format_4::complete(project);
+        }
     }
     Ok(Study { projects })
 }

@@ -48,7 +48,7 @@ pub struct ProgramBlobs {
     sources: HashMap<i64, (Option<Name>, bool)>,
 }
 
-/// A unit's name, with the ids of its content and its placement unless it is gone.
+/// A unit's name, with the ids of its content and its source location unless it is gone.
 pub type UnitEvent = (Position, Name, Option<(i64, i64)>);
 
 /// The events of each of the projects.

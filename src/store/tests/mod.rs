@@ -82,7 +82,7 @@ proptest! {
         for at in 0..first.len() {
             // A writer for each step, as after an interruption.
             let mut writer = Writer::open(&path).unwrap();
-            study.projects.iter().for_each(|project| writer.append(project, Position::new(at)).unwrap());
+            for project in &study.projects { writer.append(project, Position::new(at)).unwrap(); }
         }
         export(&open(&path).unwrap(), &copy).unwrap();
         for file in [&path, &copy] {

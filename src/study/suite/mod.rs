@@ -15,6 +15,7 @@ use super::{
     RunRef, SuiteOrigin, Technique, Timeline, Trace, named_enum, provenance_key,
 };
 
+/// A set of tests of one project, with all that was recorded of them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suite {
     pub name: String,
@@ -136,7 +137,8 @@ impl Suite {
         self.tests.names().filter(|test| self.errors.first_event(test).is_none()).count()
     }
 
-    /// Done on reading, so that a new commit that breaks a test rewrites nothing in the study.
+    /// Drops the runs of the tests that the policy does not count. It is done on reading, so that a
+    /// new commit that breaks a test rewrites nothing in the study.
     pub fn keep(&mut self, keep: BrokenTestPolicy) {
         self.dropped = self.tests.cut(|test| match (keep, self.errors.first_event(test)?) {
             (BrokenTestPolicy::Throughout, _) => Some(Position::FIRST),
@@ -153,6 +155,7 @@ pub fn order_numbers<T>(tests: &mut [T], name: impl Fn(&T) -> &Name) {
     }
 }
 
+/// One execution of a test: how it ended, and what it used.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
     pub outcome: Outcome,
@@ -179,6 +182,7 @@ pub struct Cases {
 }
 
 named_enum! {
+    /// How a run of a test ended.
     pub enum Outcome {
         Passed = "passed",
         Failed = "failed",

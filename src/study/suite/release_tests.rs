@@ -100,7 +100,7 @@ impl ReleaseTests {
         self.classes.iter().flat_map(|class| &class.tests)
     }
 
-    /// Each class with the fates of its tests.
+    /// Each class with the results of its tests.
     pub fn split<'c>(
         &'c self,
         cross_run: &'c CrossReleaseRun,

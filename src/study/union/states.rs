@@ -15,6 +15,7 @@ use crate::study::{
     Project, Run, RunLog, Suite, Timeline, Trace,
 };
 
+/// How each dependency outside the program stands at each revision.
 type States = Timeline<Dependency, DependencyState>;
 
 impl Dependency {

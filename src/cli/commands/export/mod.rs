@@ -11,12 +11,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::cli::args::options::Options;
-use crate::cli::{note, usage};
+use crate::cli::messages::{note, usage};
 use crate::report::{self, Format};
 use crate::store::{self, Additions};
-use crate::study::{Project, Study};
+use crate::study::Study;
 use crate::{output, text};
 
+/// The options of `rtscope export`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The file to write, or the folder for CSV and for a package
@@ -41,7 +42,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         Format::Text if args.package => {
             let additions = additions_of(options)?;
             let generated = args.generated.as_deref();
-            super::export::package::write(&args.output, generated, !args.no_source, options)?;
+            package::write(&args.output, generated, !args.no_source, options)?;
             note_left_out(&additions, "A package holds only what a rerun needs");
             Ok(())
         }
@@ -54,11 +55,11 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
 
 fn export_study(args: &Args, options: &Options) -> Result<()> {
     output::ensure_is_no_input(&args.output, options.study_to_read())?;
-    crate::cli::ensure_free(&args.output, args.force)?;
+    output::ensure_free(&args.output, args.force)?;
     let mut study = options.load_as_stored()?;
     let additions = additions_of(options)?;
     if args.no_source {
-        study.projects.iter_mut().for_each(Project::remove_source);
+        study.remove_source();
         store::export(&study, &args.output)?;
         note_left_out(&additions, "--no-source cannot tell whether your own data is private");
     } else {
@@ -71,12 +72,12 @@ fn export_study(args: &Args, options: &Options) -> Result<()> {
 
 fn export_tables(args: &Args, options: &Options) -> Result<()> {
     if !args.force {
-        crate::cli::ensure_empty(&args.output)?;
+        output::ensure_empty(&args.output)?;
     }
     let mut study = options.load_commits()?;
     let additions = additions_of(options)?;
     if args.no_source {
-        study.projects.iter_mut().for_each(Project::remove_source);
+        study.remove_source();
     }
     output::write_folder(&args.output, |draft| {
         write_tables(&study, options, draft, &args.output)

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
-use crate::cli::note;
+use crate::cli::messages::note;
 use crate::collect::generated_root_of;
 use crate::{output, package};
 
@@ -15,7 +15,7 @@ pub fn write(
     includes_source: bool,
     options: &Options,
 ) -> Result<()> {
-    crate::cli::ensure_empty(folder)?;
+    output::ensure_empty(folder)?;
     let beside = || generated_root_of(options.study.as_deref().unwrap_or(Path::new(DEFAULT_STUDY)));
     let sources = package::Sources {
         generated_root: generated.map(Path::to_path_buf).or_else(|| (!options.sample).then(beside)),

@@ -5,10 +5,39 @@ use indexmap::IndexSet;
 use crate::study::{Cases, Cause, Dependency, Name, Observation, Outcome, Run};
 
 /// The number of a dependency within its suite.
-pub type DependencyId = u32;
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DependencyId(u32);
 
-/// The number of one way in which a dependency was observed, or of its being observed no more.
-pub type ObservationId = u32;
+impl DependencyId {
+    /// The id of the dependency at that index of [`super::RunLog::dependencies`].
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The number, within its suite, of one way in which a dependency was observed, or of its being
+/// observed no more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObservationId(u32);
+
+impl ObservationId {
+    /// The id of no observation at all.
+    pub const NONE: Self = Self(u32::MAX);
+
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// A run without its trace. Thousands of generated tests share one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +93,7 @@ pub(super) struct Dictionary {
 
 impl Dictionary {
     pub fn add_dependency(&mut self, dependency: Dependency) -> DependencyId {
-        self.dependencies.insert_full(dependency).0 as DependencyId
+        DependencyId::new(self.dependencies.insert_full(dependency).0)
     }
 
     pub fn add_observation_id(
@@ -75,7 +104,7 @@ impl Dictionary {
     ) -> ObservationId {
         self.edges.extend_from_slice(edges);
         self.entries.push(Entry { key, cause, edges_end: self.edges_end() });
-        self.entries.len() as ObservationId - 1
+        ObservationId::new(self.entries.len() - 1)
     }
 
     fn edges_end(&self) -> u32 {
@@ -89,7 +118,7 @@ impl Dictionary {
         self.endings.len() as u32 - 1
     }
 
-    /// Returns what to add to the numbers of the other's endings, and of its sightings.
+    /// Returns what to add to the numbers of the other's summaries, and of its observations.
     pub fn absorb(&mut self, other: &Self) -> (u32, u32) {
         let shifts = (self.endings.len() as u32, self.entries.len() as u32);
         let keys: Vec<DependencyId> =
@@ -97,7 +126,7 @@ impl Dictionary {
         self.edges.extend_from_slice(&other.edges);
         let shift = self.edges_end() - other.edges_end();
         self.entries.extend(other.entries.iter().map(|entry| Entry {
-            key: keys[entry.key as usize],
+            key: keys[entry.key.index()],
             cause: entry.cause,
             edges_end: entry.edges_end + shift,
         }));
@@ -116,17 +145,17 @@ impl Dictionary {
     }
 
     pub fn key(&self, dependency: &Dependency) -> Option<DependencyId> {
-        self.dependencies.get_index_of(dependency).map(|index| index as DependencyId)
+        self.dependencies.get_index_of(dependency).map(DependencyId::new)
     }
 
     #[inline]
     pub fn key_of(&self, observation_id: ObservationId) -> DependencyId {
-        self.entries[observation_id as usize].key
+        self.entries[observation_id.index()].key
     }
 
     #[inline]
     pub fn seen(&self, observation_id: ObservationId) -> Option<ObservationRef<'_>> {
-        let index = observation_id as usize;
+        let index = observation_id.index();
         let Entry { key, cause, edges_end } = *self.entries.get(index)?;
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before].edges_end);
         Some(ObservationRef {

@@ -6,7 +6,7 @@ use super::dictionary::{DependencyId, Dictionary, ObservationId, ObservationRef,
 use super::run_ref::RunRef;
 use crate::study::{Name, Position, Run, Trace};
 
-/// In the place of an ending: the test is no longer there.
+/// In the place of a summary: the test is no longer there.
 pub(super) const GONE: u32 = u32::MAX;
 
 /// One entry in a test's history: it ran at that position, or ceased to be there.
@@ -14,7 +14,7 @@ pub(super) const GONE: u32 = u32::MAX;
 pub(super) struct Event {
     pub position: u32,
     pub ending: u32,
-    /// How many of the log's sightings make up its trace.
+    /// How many of the log's observations make up its trace.
     pub end: u32,
 }
 
@@ -195,11 +195,9 @@ pub struct Cursor<'a> {
     keys: Vec<DependencyId>,
 }
 
-const UNSEEN: ObservationId = ObservationId::MAX;
-
 impl<'a> Cursor<'a> {
     pub(super) fn new(dictionary: &'a Dictionary) -> Self {
-        let by_key = vec![UNSEEN; dictionary.dependencies.len()];
+        let by_key = vec![ObservationId::NONE; dictionary.dependencies.len()];
         Self { dictionary, applied: &[], by_key, keys: Vec::new() }
     }
 
@@ -212,13 +210,15 @@ impl<'a> Cursor<'a> {
             || observation_ids.len() < self.applied.len()
         {
             for key in self.keys.drain(..) {
-                self.by_key[key as usize] = UNSEEN;
+                self.by_key[key.index()] = ObservationId::NONE;
             }
             self.applied = &[];
         }
         for &observation_id in &observation_ids[self.applied.len()..] {
             let key = self.dictionary.key_of(observation_id);
-            if std::mem::replace(&mut self.by_key[key as usize], observation_id) == UNSEEN {
+            if std::mem::replace(&mut self.by_key[key.index()], observation_id)
+                == ObservationId::NONE
+            {
                 self.keys.push(key);
             }
         }
@@ -228,7 +228,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn get(&self, key: DependencyId) -> Option<ObservationRef<'a>> {
-        self.dictionary.seen(self.by_key[key as usize])
+        self.dictionary.seen(self.by_key[key.index()])
     }
 
     /// All that the test has observed so far, in the order in which they came.

@@ -17,7 +17,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// Each test with the numbers of its events and of its sightings, for which room is made.
+    /// Each test with the numbers of its events and of its observations, for which room is made.
     pub fn new(tests: impl Iterator<Item = (Name, [usize; 2])>) -> Self {
         let log = |(name, [events, observation_ids]): (Name, [usize; 2])| EncodedHistory {
             name,
@@ -32,7 +32,7 @@ impl Loader {
     }
 
     pub fn named(&self, key: DependencyId) -> &Dependency {
-        &self.dictionary.dependencies[key as usize]
+        &self.dictionary.dependencies[key.index()]
     }
 
     /// Without a cause, it takes the dependency out of a trace.
@@ -50,7 +50,7 @@ impl Loader {
         self.logs[test].observation_ids.extend(observation_ids);
     }
 
-    /// Without an ending, the tests cease to be there.
+    /// Ends a run of each of the tests. Without a summary, the tests cease to be there.
     pub fn end(
         &mut self,
         position: Position,

@@ -90,7 +90,7 @@ impl RunLog {
         self.each_trace(position, |_, _, trace| {
             let seen = trace.into_iter().flat_map(Cursor::all);
             all.extend(
-                seen.filter(|it| !std::mem::replace(&mut is_met[it.observation_id as usize], true)),
+                seen.filter(|it| !std::mem::replace(&mut is_met[it.observation_id.index()], true)),
             );
         });
         all
@@ -102,7 +102,7 @@ impl RunLog {
     }
 
     pub fn dependency(&self, key: DependencyId) -> &Dependency {
-        &self.dictionary.dependencies[key as usize]
+        &self.dictionary.dependencies[key.index()]
     }
 
     /// In the order of their keys.
@@ -169,8 +169,11 @@ impl RunLog {
                         GONE => GONE,
                         ending => ending + ending_shift,
                     };
-                    log.observation_ids
-                        .extend(differences.iter().map(|it| it + observation_id_shift));
+                    log.observation_ids.extend(
+                        differences.iter().map(|id| {
+                            ObservationId::new(id.index() + observation_id_shift as usize)
+                        }),
+                    );
                     log.close(position + offset, ending);
                 } else {
                     let run = history.nth(event).map(RunRef::run);

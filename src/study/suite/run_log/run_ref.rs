@@ -77,7 +77,7 @@ impl<'a> RunRef<'a> {
             Source::Whole(trace) => trace.clone(),
             Source::Logged(dictionary, observation_ids) => {
                 let observation = |ObservationRef { key, cause, edges, .. }| {
-                    let dependency = dictionary.dependencies[key as usize].clone();
+                    let dependency = dictionary.dependencies[key.index()].clone();
                     Arc::new(Observation { dependency, cause, edges: edges.into() })
                 };
                 Trace::new(

@@ -1,0 +1,20 @@
+//! What commands say beside their results: notes on standard error, and errors of usage.
+
+use std::io::{self, Write};
+
+use crate::text;
+
+/// An error that ends the program with the exit status for wrong usage.
+pub fn usage(message: &str) -> anyhow::Error {
+    let message = format!("{}\n", text::printable(message));
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).into()
+}
+
+/// Prints a line to standard error, if anyone is still reading that.
+pub fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", text::printable_lines(message));
+}
+
+pub fn warn(message: &str) {
+    note(&format!("warning: {message}"));
+}

@@ -111,7 +111,7 @@ impl Entry {
                     .map_or_else(|_| Jdk::Home(placed(home, folder)), Jdk::Version);
             }
         }
-        for settings in &mut self.settings {
+        if let Some(settings) = &mut self.settings {
             settings.place_in(folder);
         }
     }

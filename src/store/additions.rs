@@ -94,7 +94,7 @@ impl Additions {
             };
             ensure!(
                 known.object.sql.split_whitespace().eq(addition.object.sql.split_whitespace()),
-                "{} is declared otherwise in an earlier study; give one of them another name",
+                "{} is declared differently in an earlier study; give one of them another name",
                 addition.description()
             );
             if let (Some(rows), Some(more)) = (&mut known.rows, addition.rows) {

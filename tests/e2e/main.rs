@@ -11,6 +11,7 @@
 mod collecting;
 mod interface;
 mod languages;
+mod layering;
 mod studies;
 mod suites;
 mod support;

@@ -78,7 +78,7 @@ fn a_merge_keeps_the_rows_of_both_or_names_the_conflict() {
     export_with_additions(&study, &both, file.path()).unwrap();
     assert_eq!(lines(file.path(), "SELECT note FROM notes"), ["a", "b", "c", "c"]);
     let other = additions("notes (remark)", "('d')");
-    assert!(error_of(both.merge(other)).contains("the table notes is declared otherwise"));
+    assert!(error_of(both.merge(other)).contains("the table notes is declared differently"));
 
     let keyed = "notes (id PRIMARY KEY ON CONFLICT IGNORE, note)";
     let mut both = additions(keyed, "(1, 'a')");

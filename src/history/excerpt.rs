@@ -4,7 +4,7 @@
 //! cut down and keep its id. Each gets a stand-in, and `refs/replace/ID` leads from the original's id
 //! to that. Git follows those references, and so does [`History`].
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,11 @@ use git2::{
     Signature, Time, Tree,
 };
 
+use super::stand_ins::REPLACEMENTS;
 use super::{History, explain, is_url};
 use crate::secrets;
 use crate::study::{Digest, Digester};
 
-const REPLACEMENTS: &str = "refs/replace/";
 const BRANCH: &str = "refs/heads/study";
 /// The file that keeps a folder from being empty, or stands for all that is left out.
 const LEFT_OUT: &str = ".left-out";
@@ -53,20 +53,6 @@ pub struct Excerpt<'a> {
     /// Adds a file that changes whenever something that is left out does, for the tests that are
     /// selected by any change at all.
     pub marks_other_changes: bool,
-}
-
-/// The stand-in of each commit that the repository lacks, by the original's id.
-pub(super) fn stand_ins(repository: &Repository) -> Result<BTreeMap<String, String>> {
-    let mut all = BTreeMap::new();
-    for reference in repository.references_glob(&format!("{REPLACEMENTS}*"))?.flatten() {
-        if let (Ok(name), Some(stand_in)) = (reference.name(), reference.target())
-            && let Ok(original) = Oid::from_str(name.trim_start_matches(REPLACEMENTS))
-            && repository.find_commit(original).is_err()
-        {
-            all.insert(original.to_string(), stand_in.to_string());
-        }
-    }
-    Ok(all)
 }
 
 impl History {

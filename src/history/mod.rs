@@ -5,6 +5,7 @@ mod diff;
 mod excerpt;
 mod folders;
 mod remote;
+mod stand_ins;
 mod tags;
 mod tree;
 mod window;
@@ -59,7 +60,7 @@ impl History {
         let top = repository.workdir().map(Path::canonicalize).transpose()?;
         let inside = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_owned()));
         let subfolder = inside.filter(|path| !path.starts_with(".git")).unwrap_or_default();
-        let stand_ins = excerpt::stand_ins(&repository)?;
+        let stand_ins = stand_ins::stand_ins(&repository)?;
         let history = Self { repository, subfolder, folders: Vec::new(), stand_ins };
         if !history.subfolder.as_os_str().is_empty() && !history.tracks_subfolder() {
             bail!("{shown} is not a git repository, nor part of the one that it lies in");

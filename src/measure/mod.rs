@@ -30,7 +30,8 @@ pub use selection::impact::{Impact, impacts};
 pub use selection::main_change::MainChange;
 pub use selection::project_changes::ProjectChanges;
 pub use selection::sampled_suites::{Adequacy, Point, SampledSuites, SamplingParams};
-pub use selection::series::{Counts, Ratio, Series, TestTotal};
+pub use selection::series::{Counts, Ratio, Series};
+pub use selection::total::TestTotal;
 pub use statistics::estimate::RatioEstimate;
 
 /// `None` where there is nothing to divide by.

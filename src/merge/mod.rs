@@ -2,20 +2,16 @@
 
 mod gaps;
 mod overlap;
+mod part;
 mod splice;
 #[cfg(test)]
 mod tests;
 
 use anyhow::{Context, Result, bail, ensure};
 use overlap::Overlap;
+use part::Part;
 
 use crate::study::{Project, ProjectKind, Study};
-
-/// What one file holds of a project.
-struct Part {
-    file: String,
-    project: Project,
-}
 
 /// The result of a merge.
 pub struct Merged {
@@ -95,13 +91,6 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
         splice::splice(&mut whole.project, later.project, offset);
     }
     whole.project.check_consistency().map(|()| whole.project)
-}
-
-impl Part {
-    fn position_of_start(&self, other: &Self) -> Option<usize> {
-        let first = other.project.revisions.first()?;
-        self.project.revisions.iter().position(|revision| revision.id == first.id)
-    }
 }
 
 /// The index of the part that continues no other; of several, the oldest.

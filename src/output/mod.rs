@@ -4,13 +4,15 @@
 
 mod draft;
 mod folder;
+mod links;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+pub use links::{follow_links, is_stream};
+use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 pub use draft::Draft;
 pub use folder::write_folder;
 
@@ -28,9 +30,6 @@ pub fn ensure_empty(folder: &Path) -> Result<()> {
     ensure!(is_free, "{} is there already, and not empty", folder.display());
     Ok(())
 }
-
-/// As many links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
 
 /// Writes a file, or replaces the one that is there.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
@@ -89,34 +88,4 @@ pub fn ensure_is_no_input(
         );
     }
     Ok(())
-}
-
-/// The absolute path that `path` leads to, which need not exist yet. A link to an open file of this
-/// process, where `/dev/stdout` leads, is not followed.
-pub fn follow_links(path: &Path) -> Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    for _ in 0..MAX_LINKS {
-        // Without a closing slash, which would hide that it is a link.
-        path = path.components().collect();
-        if is_open_file(&path) {
-            return Ok(path);
-        }
-        match fs::read_link(&path) {
-            Ok(target) => path = path.parent().unwrap_or(&path).join(target),
-            Err(_) => return Ok(path),
-        }
-    }
-    bail!("its symbolic links go in a circle")
-}
-
-fn is_open_file(path: &Path) -> bool {
-    let Some(Ok(folder)) = path.parent().map(Path::canonicalize) else { return false };
-    folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"))
-}
-
-/// Whether `path` leads to something that is written to and cannot be replaced: a pipe, a device, or
-/// the standard output wherever that goes.
-pub fn is_stream(path: &Path) -> bool {
-    let is_special = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    is_special || follow_links(path).is_ok_and(|target| is_open_file(&target))
 }

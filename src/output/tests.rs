@@ -21,7 +21,8 @@ fn fill(draft: &Path) -> Result<()> {
 fn a_folder_whose_filling_fails_stays_as_it_was() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("out");
-    let fail = |draft: &Path| -> Result<()> { fill(draft).and_then(|()| bail!("no space")) };
+    let fail =
+        |draft: &Path| -> Result<()> { fill(draft).and_then(|()| anyhow::bail!("no space")) };
     assert!(write_folder(&folder, fail).is_err());
     assert!(names(root.path()).is_empty());
 

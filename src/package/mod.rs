@@ -3,50 +3,27 @@
 mod copying;
 mod files;
 mod inputs;
+mod layout;
 mod needs;
+mod notes;
 mod private;
 mod project;
 mod readme;
 mod tools;
 mod withholding;
 
-use std::collections::BTreeMap;
+use layout::{BATCH, GENERATED_ROOT, RERUN, STUDY, TOOLS};
+pub use notes::{Notes, Sources};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::batch::Batch;
-use crate::collect::Placeholder;
 use crate::report::Format;
 use crate::study::Study;
 use crate::{settings_file, store, text};
-
-const STUDY: &str = "study.db";
-const GENERATED_ROOT: &str = "study-tests";
-const RERUN: &str = "rerun.db";
-const BATCH: &str = "rerun.toml";
-const TOOLS: &str = "tools.csv";
-
-/// What the study itself does not hold.
-pub struct Sources<'a> {
-    pub generated_root: Option<PathBuf>,
-    /// They go before the repositories that the projects were collected from.
-    pub clones: &'a [PathBuf],
-    pub includes_source: bool,
-}
-
-/// What the author and the reader of a package should know of it.
-#[derive(Default)]
-pub struct Notes {
-    /// What a rerun lacks, and what may be secret and is in the package all the same.
-    pub warnings: Vec<String>,
-    /// What was left out on purpose.
-    pub remarks: Vec<String>,
-    /// Those of all projects, by the name of the variable.
-    pub placeholders: BTreeMap<String, Placeholder>,
-}
 
 /// `folder` exists and is empty.
 pub fn write(mut study: Study, sources: &Sources<'_>, folder: &Path) -> Result<Notes> {

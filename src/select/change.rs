@@ -1,8 +1,7 @@
 //! One difference between two revisions, and whom it can reach.
 
-use super::techniques::{self, Rule, TECHNIQUES};
 use crate::study::{
-    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, RunRef, Technique,
+    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, RunRef,
 };
 
 /// One difference between a revision and its baseline: in a class or one of its members, or in a
@@ -19,7 +18,7 @@ pub struct Change {
     /// Whether it is an edit of a method that has code in both revisions.
     pub is_body_edit: bool,
     /// For each built-in technique, the conditions that it puts in the place of `reach`, if any.
-    narrowed: [Option<Vec<Reach>>; techniques::COUNT],
+    pub(super) narrowed: Vec<Option<Vec<Reach>>>,
 }
 
 /// The two versions of an edited method.
@@ -28,32 +27,6 @@ pub struct BodyEdit<'a> {
     pub new: &'a Body,
     /// The number, within its unit, of the edge by which a call enters the old version.
     pub entry: u32,
-}
-
-impl Change {
-    /// Asks each technique for its conditions at once, as all suites of a project share the answers.
-    pub(super) fn new(
-        subject: Dependency,
-        member: Option<MemberName>,
-        kind: ChangeKind,
-        reach: Vec<Reach>,
-        edit: Option<&BodyEdit<'_>>,
-    ) -> Self {
-        let narrowed = std::array::from_fn(|_| None);
-        let mut change =
-            Self { subject, member, kind, reach, is_body_edit: edit.is_some(), narrowed };
-        for (index, definition) in TECHNIQUES.iter().enumerate() {
-            if let Rule::Narrows { conditions, .. } = definition.rule {
-                change.narrowed[index] = conditions(&change, edit);
-            }
-        }
-        change
-    }
-
-    /// The conditions that a technique goes by, if it narrows another.
-    pub fn reach_of(&self, technique: Technique) -> impl Iterator<Item = &Reach> {
-        self.narrowed[technique.index()].as_ref().unwrap_or(&self.reach).iter()
-    }
 }
 
 /// What happened to the changed thing.

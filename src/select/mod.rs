@@ -19,15 +19,12 @@ use std::collections::BTreeSet;
 pub use change::{Change, ChangeKind, DangerousEdges, MemberName, Reach};
 pub use compare::programs as program_changes;
 pub use indexed::IndexedChanges;
-pub use reason::{Reason, ReasonByTechnique, TechniqueSet};
+pub use reason::{Ignored, Reason, ReasonByTechnique, TechniqueSet};
 pub use sweep::sweep;
 pub use techniques::{Rule, TECHNIQUES};
 
 pub use crate::study::Technique;
-use crate::study::{Cause, Name, Position, Project, RunRef, Suite, TestHistory, order_numbers};
-
-/// The causes that are not to count.
-pub type Ignored = BTreeSet<Cause>;
+use crate::study::{Name, Position, Project, RunRef, Suite, TestHistory, order_numbers};
 
 /// What every technique selects of one suite, at one revision that built.
 #[derive(Debug)]

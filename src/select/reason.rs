@@ -3,6 +3,9 @@
 use super::Technique;
 use crate::study::Cause;
 
+/// The causes that are not to count.
+pub type Ignored = std::collections::BTreeSet<Cause>;
+
 /// One reason to select a test at a revision.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Reason {

@@ -10,7 +10,7 @@ use rusqlite::{Connection, params_from_iter};
 use super::file::{self, Format};
 use super::read;
 use super::schema::{self, Object, Schema, quoted};
-use super::tables::query_all;
+use crate::store::query::query_all;
 
 /// A value of a user's table. Unlike rusqlite's, it can hold text that is not UTF-8.
 #[derive(Clone, PartialEq, Eq, Hash)]

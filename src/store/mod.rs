@@ -8,6 +8,7 @@ mod checksums;
 mod file;
 mod format_4;
 mod packing;
+mod query;
 mod read;
 mod releases;
 mod sample;

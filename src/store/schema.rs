@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
-use super::tables::query_all;
+use crate::store::query::query_all;
 
 /// The format version that this release writes.
 pub const VERSION: i32 = 5;

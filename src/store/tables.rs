@@ -1,7 +1,7 @@
 //! Reads whole tables, and verifies the very rows that it hands on.
 
 use anyhow::Result;
-use rusqlite::{Connection, Params, Row};
+use rusqlite::{Connection, Row};
 
 use super::checksums::{Checksum, Checksums};
 use super::file::Format;
@@ -78,15 +78,6 @@ pub fn find<T>(rows: &[(i64, T)], id: i64) -> Result<&T> {
         Ok(index) => Ok(&rows[index].1),
         Err(_) => anyhow::bail!("a row refers to a missing id, {id}"),
     }
-}
-
-pub fn query_all<T>(
-    connection: &Connection,
-    sql: &str,
-    params: impl Params,
-    read: impl FnMut(&Row<'_>) -> Result<T>,
-) -> Result<Vec<T>> {
-    connection.prepare(sql)?.query_and_then(params, read)?.collect()
 }
 
 pub fn blob<'a>(row: &'a Row<'_>, column: usize) -> Result<&'a [u8]> {

@@ -6,6 +6,7 @@ mod dependency;
 mod digest;
 mod guess_language;
 mod language;
+mod name;
 mod patch;
 mod position;
 mod program;
@@ -24,6 +25,8 @@ pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observation, Trace};
 pub use digest::{Digest, Digester};
 pub use language::{Language, TestNaming, UnitId};
+pub use name::Name;
+pub(crate) use name::named_enum;
 pub use patch::{Hunk, LineKind, hunks};
 pub use position::Position;
 pub use program::bodies::Bodies;
@@ -34,10 +37,11 @@ pub use program::{
 pub use project::{
     ChangedFile, FileStatus, LinesOfCode, Project, ProjectKind, Revision, SettingsHashes,
 };
-pub use provenance::provenance_key;
 pub use shard::{Shard, ShardLabel};
 pub use suite::audit::{Audit, MissKind, MissRecheck};
-pub use suite::origin::{GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin};
+pub use suite::origin::{
+    GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin, provenance_key,
+};
 pub use suite::release_tests::{
     Breakage, CrossReleaseResult, CrossReleaseRun, ReleaseTest, ReleaseTests, Reruns, TestedClass,
 };
@@ -49,46 +53,8 @@ pub use suite::{BrokenTestPolicy, Cases, Outcome, Run, Suite, order_numbers};
 pub use technique::{Granularity, ImportedSelection, Technique};
 pub use timeline::Timeline;
 
-/// A name that many records share.
-pub type Name = std::sync::Arc<str>;
-
 /// All that one study file holds.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Study {
     pub projects: Vec<Project>,
 }
-
-/// Declares an enum whose variants have fixed names in studies, output and options.
-macro_rules! named_enum {
-    ($(#[$meta:meta])* pub enum $name:ident {
-        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
-    }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($(#[$variant_meta])* $variant,)+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)+];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = anyhow::Error;
-
-            fn from_str(text: &str) -> anyhow::Result<Self> {
-                let found = Self::ALL.iter().find(|value| value.name() == text);
-                found.copied().ok_or_else(|| {
-                    anyhow::anyhow!("{text:?} is not one of {}", [$($text),+].join(", "))
-                })
-            }
-        }
-    };
-}
-pub(crate) use named_enum;

@@ -1,20 +1,8 @@
 //! All that is known of how a suite was made, as text. It is only shown: nothing decides by it.
 
-use super::{GenerationFacts, Granularity, Project, Provenance, Suite, SuiteOrigin};
-
-/// The names under which a provenance shows the fields of a suite and of its project.
-pub mod provenance_key {
-    pub const RECORDER: &str = "recorder";
-    pub const IMPORTED_FROM: &str = "imported_from";
-    pub const TECHNIQUES: &str = "derives";
-    pub const GRANULARITY: &str = "dependencies";
-    pub const SETTINGS: &str = "settings";
-    pub const PRIVATE_SETTINGS: &str = "private_settings";
-    pub const VARIANTS_DIGEST: &str = "folders";
-    pub const SHARD: &str = "shard";
-    pub const SHARD_END: &str = "shard_end";
-    pub const SHARD_WINDOW: &str = "shard_window";
-}
+use super::{
+    GenerationFacts, Granularity, Project, Provenance, Suite, SuiteOrigin, provenance_key,
+};
 
 impl Suite {
     /// Replaces the suite's notes and its facts of generation with those in the provenance.

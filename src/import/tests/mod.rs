@@ -13,9 +13,13 @@ use crate::study::Position;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use std::collections::BTreeMap;
+
 use super::*;
+use crate::history::History;
 use crate::report::{Analysis, Format, Narrowed, Query, pages};
 use crate::select::Selection;
+use crate::study::Project;
 
 /// A study, and a folder for the files that go into it.
 struct Desk {

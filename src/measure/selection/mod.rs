@@ -9,3 +9,4 @@ pub mod main_change;
 pub mod project_changes;
 pub mod sampled_suites;
 pub mod series;
+pub mod total;

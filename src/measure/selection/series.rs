@@ -2,32 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::total::TestTotal;
 use crate::measure::{
     CodeLocation, EmptySelectionReason, Impact, MainChange, RatioEstimate, percent,
 };
 use crate::select::Technique;
 use crate::study::{Position, named_enum};
-
-/// A number of tests, and how long they take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TestTotal {
-    pub tests: usize,
-    /// Unknown if any one duration is.
-    pub time_ms: Option<u64>,
-}
-
-impl TestTotal {
-    pub const NONE: Self = Self { tests: 0, time_ms: Some(0) };
-
-    pub fn one(duration_ms: Option<u32>) -> Self {
-        Self { tests: 1, time_ms: duration_ms.map(u64::from) }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        let time_ms = self.time_ms.zip(other.time_ms).map(|(some, more)| some + more);
-        Self { tests: self.tests + other.tests, time_ms }
-    }
-}
 
 named_enum! {
     /// The ways to sum a history up as one share.

@@ -3,15 +3,18 @@
 mod block;
 #[cfg(test)]
 mod control_flow_tests;
+mod definition;
 mod edge;
 mod file;
 mod lockstep;
 mod method;
 
+pub use definition::{ChangedRevision, ChangesSelecting, Definition, Rule};
 use std::collections::BTreeSet;
 
-use super::change::{BodyEdit, Change, Reach};
-use crate::study::{Granularity, Position, Project, Suite, Technique};
+use super::change::{BodyEdit, Change, ChangeKind, MemberName, Reach};
+use crate::study::Dependency;
+use crate::study::{Granularity, Suite, Technique};
 
 /// Every built-in technique, in the order in which tables show them. One that narrows another
 /// comes after it.
@@ -19,47 +22,6 @@ pub const TECHNIQUES: &[Definition] = &[file::FILE, method::METHOD, block::BLOCK
 
 /// How many built-in techniques there are.
 pub const COUNT: usize = TECHNIQUES.len();
-
-/// A built-in technique: its name, and the rule by which it selects.
-#[derive(Clone, Copy)]
-pub struct Definition {
-    pub technique: Technique,
-    /// Completes "It selects a test when …", for the help and for explanations.
-    pub selects_when: &'static str,
-    /// How finely a suite must be recorded for the rule to apply.
-    pub needs: Granularity,
-    pub rule: Rule,
-}
-
-/// How a technique decides whether a change selects a test. A test that is new, or has no record,
-/// is selected by every technique, whatever its rule.
-#[derive(Clone, Copy)]
-pub enum Rule {
-    /// A change selects every test that was seen to use the changed thing.
-    UsedIt,
-    /// A change selects those of the tests that `coarser` selects for it whose trace also meets one
-    /// of the conditions. `conditions` may return `None` to go by [`Change::reach`].
-    Narrows {
-        coarser: Technique,
-        conditions: fn(&Change, Option<&BodyEdit<'_>>) -> Option<Vec<Reach>>,
-    },
-    /// The technique decides by itself, and may select tests that no other does. The function is
-    /// called once for each revision and suite, and what it returns once for each test.
-    #[cfg_attr(not(test), expect(dead_code, reason = "every built-in technique goes by traces"))]
-    Independent(fn(&ChangedRevision<'_>) -> ChangesSelecting),
-}
-
-/// What an independent technique is told about one revision.
-pub struct ChangedRevision<'a> {
-    pub project: &'a Project,
-    pub suite: &'a Suite,
-    pub position: Position,
-    pub changes: &'a [&'a Change],
-}
-
-/// From the name of a test to the changes that select it, as indexes into
-/// [`ChangedRevision::changes`].
-pub type ChangesSelecting = Box<dyn Fn(&str) -> Vec<usize>>;
 
 impl Technique {
     /// The names in [`TECHNIQUES`].
@@ -110,6 +72,32 @@ impl Technique {
             (place.unwrap_or(COUNT), technique.name().contains('_'))
         });
         all
+    }
+}
+
+impl Change {
+    /// Asks each technique for its conditions at once, as all suites of a project share the answers.
+    pub(super) fn new(
+        subject: Dependency,
+        member: Option<MemberName>,
+        kind: ChangeKind,
+        reach: Vec<Reach>,
+        edit: Option<&BodyEdit<'_>>,
+    ) -> Self {
+        let narrowed = vec![None; COUNT];
+        let mut change =
+            Self { subject, member, kind, reach, is_body_edit: edit.is_some(), narrowed };
+        for (index, definition) in TECHNIQUES.iter().enumerate() {
+            if let Rule::Narrows { conditions, .. } = definition.rule {
+                change.narrowed[index] = conditions(&change, edit);
+            }
+        }
+        change
+    }
+
+    /// The conditions that a technique goes by, if it narrows another.
+    pub fn reach_of(&self, technique: Technique) -> impl Iterator<Item = &Reach> {
+        self.narrowed[technique.index()].as_ref().unwrap_or(&self.reach).iter()
     }
 }
 

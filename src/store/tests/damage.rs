@@ -9,7 +9,7 @@ use super::{error_of, execute, frozen_demo, small_study};
 use crate::report::{Analysis, CommitReport, Narrowed, PageArgument, Query, pages};
 use crate::select::Technique;
 use crate::store::checksums::Checksums;
-use crate::store::tables::query_all;
+use crate::store::query::query_all;
 use crate::store::{Writer, check_whole, export, open, trace_delta};
 use crate::study::Study;
 

@@ -4,15 +4,16 @@ pub mod audit;
 pub mod origin;
 pub mod release_tests;
 mod renaming;
+mod run;
 pub mod run_log;
 
+pub use run::{Cases, Outcome, Run};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::{
     Audit, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind, Granularity,
     ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns, RunLog,
-    RunRef, SuiteOrigin, Technique, Timeline, Trace, named_enum, provenance_key,
+    RunRef, SuiteOrigin, Technique, Timeline, named_enum, provenance_key,
 };
 
 /// A set of tests of one project, with all that was recorded of them.
@@ -152,57 +153,5 @@ impl Suite {
 pub fn order_numbers<T>(tests: &mut [T], name: impl Fn(&T) -> &Name) {
     if tests.iter().all(|test| name(test).bytes().all(|byte| byte.is_ascii_digit())) {
         tests.sort_by_key(|test| name(test).len());
-    }
-}
-
-/// One execution of a test: how it ended, and what it used.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Run {
-    pub outcome: Outcome,
-    pub duration_ms: Option<u32>,
-    pub cases: Option<Cases>,
-    /// What went wrong, in the test's own words.
-    pub message: Option<String>,
-    pub trace: Option<Arc<Trace>>,
-}
-
-impl Run {
-    /// Its outcome, and how many of its cases failed.
-    pub fn ending(&self) -> (Outcome, u32) {
-        RunRef::of(Position::FIRST, self).ending()
-    }
-}
-
-/// The test methods, or their parameterised instances, within one test.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cases {
-    pub total: u32,
-    pub failed: u32,
-    pub skipped: u32,
-}
-
-named_enum! {
-    /// How a run of a test ended.
-    pub enum Outcome {
-        Passed = "passed",
-        Failed = "failed",
-        Skipped = "skipped",
-        TimedOut = "timed_out",
-        /// It ended its own process.
-        Exited = "exited",
-        /// Its process died under it.
-        Crashed = "crashed",
-        /// An import names the test, and no more.
-        Unknown = "unknown",
-    }
-}
-
-impl Outcome {
-    pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Passed | Self::Skipped | Self::Unknown)
-    }
-
-    pub fn known_name(self) -> Option<&'static str> {
-        (self != Self::Unknown).then_some(self.name())
     }
 }

@@ -1,0 +1,45 @@
+//! What a technique must say of itself.
+
+use super::super::change::{BodyEdit, Change, Reach};
+use crate::study::{Granularity, Position, Project, Suite, Technique};
+
+/// A built-in technique: its name, and the rule by which it selects.
+#[derive(Clone, Copy)]
+pub struct Definition {
+    pub technique: Technique,
+    /// Completes "It selects a test when …", for the help and for explanations.
+    pub selects_when: &'static str,
+    /// How finely a suite must be recorded for the rule to apply.
+    pub needs: Granularity,
+    pub rule: Rule,
+}
+
+/// How a technique decides whether a change selects a test. A test that is new, or has no record,
+/// is selected by every technique, whatever its rule.
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// A change selects every test that was seen to use the changed thing.
+    UsedIt,
+    /// A change selects those of the tests that `coarser` selects for it whose trace also meets one
+    /// of the conditions. `conditions` may return `None` to go by [`Change::reach`].
+    Narrows {
+        coarser: Technique,
+        conditions: fn(&Change, Option<&BodyEdit<'_>>) -> Option<Vec<Reach>>,
+    },
+    /// The technique decides by itself, and may select tests that no other does. The function is
+    /// called once for each revision and suite, and what it returns once for each test.
+    #[cfg_attr(not(test), expect(dead_code, reason = "every built-in technique goes by traces"))]
+    Independent(fn(&ChangedRevision<'_>) -> ChangesSelecting),
+}
+
+/// What an independent technique is told about one revision.
+pub struct ChangedRevision<'a> {
+    pub project: &'a Project,
+    pub suite: &'a Suite,
+    pub position: Position,
+    pub changes: &'a [&'a Change],
+}
+
+/// From the name of a test to the changes that select it, as indexes into
+/// [`ChangedRevision::changes`].
+pub type ChangesSelecting = Box<dyn Fn(&str) -> Vec<usize>>;

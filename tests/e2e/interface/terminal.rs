@@ -10,7 +10,8 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 use crate::support::java::{quick_build, write_class, write_test};
 use crate::support::{ScratchFolder, assert_says, joined};
 
-/// A session is one run of the explorer in a pseudo-terminal, with an emulator that shows its screen.
+/// A session is one run of the explorer in a pseudo-terminal, with an emulator that shows its
+/// screen.
 struct Session {
     child: Box<dyn Child + Send + Sync>,
     terminal: Box<dyn MasterPty + Send>,

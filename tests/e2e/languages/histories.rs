@@ -1,7 +1,7 @@
 //! The changes that selection tools get wrong, each run through the real collector.
 //!
-//! Each `.history` file in tests/fixtures is one test. Those that depend on the internals of the JDK
-//! or of Python's standard library run again on other versions, each as a test of its own.
+//! Each `.history` file in tests/fixtures is one test. Those that depend on the internals of the
+//! JDK or of Python's standard library run again on other versions, each as a test of its own.
 
 use std::collections::BTreeSet;
 
@@ -114,7 +114,9 @@ folder_tests!(changes, #[ignore = "needs a JDK and Maven"]
     static_method_hidden superclass_beats_default supertypes test_shapes threads unused_member
 );
 
-folder_tests!(maven, #[ignore = "needs a JDK and Maven"] junit3 listeners_and_forks modules settings);
+folder_tests!(maven, #[ignore = "needs a JDK and Maven"]
+    junit3 listeners_and_forks modules settings
+);
 
 folder_tests!(
     gradle,
@@ -152,7 +154,9 @@ macro_rules! python_tests {
         mod $module {
             use super::*;
 
-            history_tests!(python, Toolchain::Python($variable), #[ignore = $needs] classes surroundings);
+            history_tests!(python, Toolchain::Python($variable), #[ignore = $needs]
+                classes surroundings
+            );
         }
     };
 }

@@ -1,7 +1,7 @@
 //! Seeded C programs with tangled control flow, compared with what they do without probes.
 //!
-//! Each program prints a hash of the path that it took. So the plain program tells for which inputs an
-//! edit changes the path, and `block` and `edge` must select the tests with those inputs.
+//! Each program prints a hash of the path that it took. So the plain program tells for which inputs
+//! an edit changes the path, and `block` and `edge` must select the tests with those inputs.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -17,8 +17,8 @@ const EDITS: usize = 10;
 /// The number of labels that a `goto` can name.
 const LABELS: u32 = 3;
 
-/// The start of every program. Each call of `step` goes into the hash and uses up fuel, so that every
-/// loop ends. Given a second argument, the program fails unless that is its hash.
+/// The start of every program. Each call of `step` goes into the hash and uses up fuel, so that
+/// every loop ends. Given a second argument, the program fails unless that is its hash.
 const PRELUDE: &str = r#"
 #include <stdio.h>
 #include <stdlib.h>

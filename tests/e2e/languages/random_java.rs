@@ -95,8 +95,8 @@ const PARTS: [Part; 11] = {
 /// far.
 struct Program {
     random: Rng,
-    /// The source of each class's parts. All classes inherit from the first, which has every part but
-    /// `Default`, so that code which names a part always compiles.
+    /// The source of each class's parts. All classes inherit from the first, which has every part
+    /// but `Default`, so that code which names a part always compiles.
     classes: [BTreeMap<Part, String>; CLASSES],
     /// Whether a class lists its members in reverse order.
     is_reversed: [bool; CLASSES],

@@ -1,4 +1,5 @@
-//! The real EvoSuite, and the Randoop adapter on output that Randoop once gave, on the demo project.
+//! The real EvoSuite, and the Randoop adapter on output that Randoop once gave, on the demo
+//! project.
 
 use std::collections::BTreeSet;
 

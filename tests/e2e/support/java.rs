@@ -65,7 +65,8 @@ fn quick_javac() -> &'static str {
 }
 
 /// Writes `plain.toml`, a copy of tests/fixtures/plain-build.toml that fits this machine. It builds
-/// libraries, resources, classes and tests without Maven. Returns the arguments that collect with it.
+/// libraries, resources, classes and tests without Maven. Returns the arguments that collect with
+/// it.
 pub fn plain_build(scratch: &ScratchFolder) -> [&'static str; 4] {
     let mut settings = fs::read_to_string(in_project("tests/fixtures/plain-build.toml")).unwrap();
     // The archive of classes fits the default JDK only.

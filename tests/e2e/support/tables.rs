@@ -11,7 +11,8 @@ pub fn rows(csv: &str) -> Vec<Row> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
-/// One line for each row, with the cells of the named columns. Spaces separate both names and cells.
+/// One line for each row, with the cells of the named columns. Spaces separate both names and
+/// cells.
 pub fn columns(rows: &[Row], names: &str) -> Vec<String> {
     let mut lines = Vec::new();
     for row in rows {

@@ -59,7 +59,7 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
         }
         let changed =
             history.differences(Position::FIRST..Position::new(end)).flat_map(|(at, _, all)| {
-                all.iter().map(move |it| (records.observation_id(*it).0, at, *it))
+                all.iter().map(move |it| (records.observation(*it).0, at, *it))
             });
         let mut changed: Vec<(DependencyId, Position, ObservationId)> = changed.collect();
         changed.sort_unstable();
@@ -71,8 +71,8 @@ fn records(tables: &mut Tables, id: usize, project: &Project, suite: &Suite) -> 
             observation.serialize((id, test, key.index(), path.index(), first.index(), until))?;
         }
     }
-    for seen in (0..records.observation_ids())
-        .filter_map(|path| records.observation_id(ObservationId::new(path)).1)
+    for seen in (0..records.observation_count())
+        .filter_map(|path| records.observation(ObservationId::new(path)).1)
     {
         for edge in (0..8 * seen.edges.len() as u32).filter(|edge| seen.crossed(*edge)) {
             crossed.serialize((id, seen.key.index(), seen.observation_id.index(), edge))?;

@@ -144,7 +144,7 @@ impl Model {
                         known.get(&(class.index, path)).is_none_or(|old| old.0 != edges).then(
                             || {
                                 let observation_id =
-                                    loader.observation_id(key, Some(Cause::Code), &edges);
+                                    loader.add_observation(key, Some(Cause::Code), &edges);
                                 known.insert((class.index, path), (edges, observation_id));
                                 observation_id
                             },
@@ -204,7 +204,7 @@ impl Model {
                 DependencyState { digest: Some(Digest::of(&*dependency.name)), label: None };
             states.push((Position::FIRST, dependency.clone(), Some(state)));
             let key = loader.dependency(dependency);
-            loader.observation_id(key, Some(cause), &[])
+            loader.add_observation(key, Some(cause), &[])
         };
         let harness = ["JDK", "JUnit"]
             .map(|it| add(loader, Dependency::global(DependencyKind::Setting, it), Cause::Harness));

@@ -207,7 +207,7 @@ impl History {
     }
 }
 
-/// As `v2`, `1.0-rc1` and `rel/codec-1.4` are.
+/// Whether a tag names a version, as `v2`, `1.0-rc1` and `rel/codec-1.4` do.
 fn is_version(tag: &str) -> bool {
     let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
     let mut parts = tag.split(['-', '_', '/']);
@@ -269,7 +269,7 @@ fn commit<'r>(
     Ok(scratch.find_commit(scratch.commit(None, &author, &author, subject, tree, &parents)?)?)
 }
 
-/// It is annotated, as plain `git describe` requires, but its message is only its name.
+/// Adds a tag. It is annotated, as plain `git describe` requires, but its message is only its name.
 fn add_tag(scratch: &Repository, name: &str, commit: &Commit<'_>) -> Result<()> {
     scratch.tag(name, commit.as_object(), &nobody(commit.time())?, name, true)?;
     Ok(())

@@ -15,7 +15,8 @@ const BASE: &str = "base";
 const SEARCH_DEPTH: usize = 4;
 
 impl History {
-    /// Each folder within `versions` is one. The repository is made at `scratch`.
+    /// Makes a repository at `scratch`, with a commit for the base and one for each folder within
+    /// `versions`.
     pub fn of_folders(base: &Path, versions: &Path, scratch: &Path) -> Result<Self> {
         Repository::init_bare(scratch)?;
         // Files are taken byte for byte, whatever the user's own settings for git say.

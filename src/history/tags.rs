@@ -24,7 +24,8 @@ pub fn version_order(name: &str) -> Vec<VersionPart> {
 }
 
 impl History {
-    /// Each tag with its commit. Names keep their order, and a pattern's matches take its place.
+    /// Returns each wanted tag with its commit. Names keep their order, and a pattern's matches
+    /// take its place.
     pub fn tags(&self, patterns: &[String]) -> Result<Vec<(String, String)>> {
         let mut all: Vec<(String, String)> = Vec::new();
         for pattern in patterns.iter().map(|it| it.trim()).filter(|it| !it.is_empty()) {

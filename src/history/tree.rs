@@ -17,7 +17,8 @@ pub struct WorkTree {
 }
 
 impl WorkTree {
-    /// It is a repository of its own, because builds ask git for the commit id and the tags.
+    /// Creates the checkout. It is a repository of its own, because builds ask git for the commit
+    /// id and the tags.
     pub fn create(history: &History, root: &Path) -> Result<Self> {
         let source = &history.repository;
         let git_folder = Repository::init(root)?.path().to_owned();

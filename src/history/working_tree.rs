@@ -16,7 +16,8 @@ impl History {
 }
 
 impl WorkTree {
-    /// It holds the tracked files, and new ones that neither git ignores nor `is_left_out` names.
+    /// Commits the user's edits in the scratch checkout. The commit holds the tracked files, and
+    /// new ones that neither git ignores nor `is_left_out` names.
     /// Returns the history that has it, and its id.
     pub fn commit_working_tree(
         &self,

@@ -263,7 +263,8 @@ fn differ_by_id(one: &str, other: &str) -> bool {
         || ends_like_id(one) && ends_like_id(other) && !are_numbered_alike(one, other)
 }
 
-/// Such as `20240302` or `202403021530`, which look like ids and do sort by age.
+/// Whether it is a date such as `20240302` or `202403021530`, which looks like an id but does sort
+/// by age.
 fn is_compact_date(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
         && [8, 12, 14].contains(&word.len())
@@ -271,7 +272,8 @@ fn is_compact_date(word: &str) -> bool {
         && word[..8].parse::<jiff::civil::Date>().is_ok()
 }
 
-/// Such as `02-03-2024`, which does not sort by age and may start with the day or the month.
+/// Whether it is a date such as `02-03-2024`, which does not sort by age and may start with the day
+/// or the month.
 fn ends_with_year(name: &str) -> bool {
     let numbers = name.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
     numbers.map(str::len).eq([2, 2, 4])

@@ -311,7 +311,7 @@ impl SuiteUpdate<'_> {
             && known != retries_of(&step.retries, test)
     }
 
-    /// Only JUnit's reports tell of retries.
+    /// Records the cases that were run again. Only JUnit's reports tell of those.
     fn set_retries(&mut self, position: Position, test: &Name, step: &ImportedRevision) {
         if self.request.source != ImportSource::Junit {
             return;

@@ -9,7 +9,7 @@ pub struct BlindSpot {
     pub change: Change,
 }
 
-/// Those of one suite, or of the union of several `parts`, over the whole history.
+/// Finds the blind spots of one suite, or of the union of several `parts`, over the whole history.
 pub fn blind_spots(project: &Project, parts: &[&Suite]) -> Vec<BlindSpot> {
     let mut found = Vec::new();
     for position in project.positions() {

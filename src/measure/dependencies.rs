@@ -80,7 +80,7 @@ pub fn dependency_counts(
     let Some(last) = project.last_of(suite) else { return Vec::new() };
     let mut methods: Vec<Option<Methods<'_>>> = suite.tests.dependencies().map(|_| None).collect();
     // Many tests take the same path through a class.
-    let mut entered: Vec<Option<u32>> = vec![None; suite.tests.observation_ids()];
+    let mut entered: Vec<Option<u32>> = vec![None; suite.tests.observation_count()];
     let libraries = Libraries::at(project, suite, last);
     let has_methods = suite.knows_methods();
     let mut all = Vec::with_capacity(suite.tests.names().len());

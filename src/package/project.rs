@@ -137,7 +137,8 @@ impl<'a> Packer<'a> {
         })
     }
 
-    /// Also returns the words that the package publishes anyway.
+    /// Finds the files that a rerun needs. Also returns the words that the package publishes
+    /// anyway.
     fn find_needs(&self) -> Result<(Option<Needs>, KnownWords)> {
         let mut known = KnownWords::default();
         let mut needs = None;

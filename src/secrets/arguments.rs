@@ -266,7 +266,7 @@ fn is_relative_name(text: &str) -> bool {
     is_name(text) && !text.starts_with('/') && !text.contains("://")
 }
 
-/// As in `not (slow or network)`.
+/// Whether the text holds only names, as `not (slow or network)` does.
 fn are_names(text: &str) -> bool {
     text.split([' ', '(', ')']).all(is_relative_name)
 }

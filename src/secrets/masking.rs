@@ -72,7 +72,7 @@ fn mask_urls(text: &str) -> String {
     replaced(&QUERY, &text, &format!("${{1}}{MASK}"))
 }
 
-/// If the search gives up, nothing of the text is known to be safe.
+/// Replaces each match. If the search gives up, nothing is known to be safe, and all is masked.
 fn replaced(pattern: &Regex, text: &str, replacement: &str) -> String {
     pattern.try_replacen(text, 0, replacement).map_or(MASK.into(), String::from)
 }

@@ -71,7 +71,8 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric()).filter(|piece| !piece.is_empty())
 }
 
-/// As `en`, `c99`, `512m`, `4096` and `30000` are.
+/// Whether a word is too short or too round to be a secret, as `en`, `c99`, `512m`, `4096` and
+/// `30000` are.
 fn is_short_or_round(piece: &str) -> bool {
     static SHORT: LazyLock<Regex> = LazyLock::new(|| {
         regex(r"(?i)^([a-z]{1,2}|[a-z]\d{1,2}[a-z]?|\d{1,3}|\d{1,5}([kmg]b?|m?s)|\d{1,2}0+)$")

@@ -77,7 +77,7 @@ impl Additions {
         })
     }
 
-    /// Each in words, such as "the table notes".
+    /// Describes each addition in words, such as "the table notes".
     pub fn descriptions(&self) -> Vec<String> {
         self.all.iter().filter(|addition| !addition.is_shadow).map(Addition::description).collect()
     }

@@ -78,7 +78,7 @@ pub fn checked_tables() -> impl Iterator<Item = &'static str> {
 pub struct Checksums(BTreeMap<String, Checksum>);
 
 impl Checksums {
-    /// Those that the study holds.
+    /// Reads the checksums that the study holds.
     pub fn stored(connection: &Connection) -> Result<Self> {
         let sql = format!("SELECT table_name, row_count, hash_sum FROM {CHECKSUM_TABLE}");
         let mut statement = connection.prepare_cached(&sql)?;
@@ -88,7 +88,7 @@ impl Checksums {
         Ok(Self(rows.collect::<Result<_, _>>()?))
     }
 
-    /// Those of the rows as they are now. This reads the whole study.
+    /// Computes the checksums of the rows as they are now. This reads the whole study.
     pub fn computed(connection: &Connection) -> Result<Self> {
         let mut all = BTreeMap::new();
         let mut buffer = Vec::new();

@@ -11,7 +11,7 @@ use crate::study::{
     ObservationId, Position, Suite,
 };
 
-const LEVEL: i32 = 7;
+const COMPRESSION_LEVEL: i32 = 7;
 /// The limit on an unpacked delta. A real one of 200,000 tests takes a tenth of it.
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -26,7 +26,7 @@ pub struct TraceDelta<'a> {
     /// For each dependency, how many of the observations are its own.
     counts: Vec<u32>,
     /// An index into `causes`, or none where the dependency leaves the trace; and its bytes of `edges`.
-    observation_ids: Vec<(Option<u8>, u32)>,
+    observations: Vec<(Option<u8>, u32)>,
     edges: &'a [u8],
     /// Each id less the one before, and how many of `entries` are that test's.
     tests: Vec<(i64, u32)>,
@@ -39,61 +39,44 @@ pub struct TraceDelta<'a> {
 /// The digest and the label of a dependency's state.
 type StoredState<'a> = (Option<Digest>, Option<&'a str>);
 
-/// `differences` has the id of each test whose trace changed. `None` if there is nothing to store.
+/// Packs what a revision changes in a suite. `differences` has the id of each test whose trace changed,
+/// with the observations that changed it. Returns `None` if there is nothing to store.
+///
+/// Dependencies and observations are sorted by their content and numbered anew, so the bytes do not
+/// depend on the order in which tests ran.
 pub fn pack(
     suite: &Suite,
     position: Position,
-    mut differences: Vec<(i64, &[ObservationId])>,
+    differences: Vec<(i64, &[ObservationId])>,
 ) -> Result<Option<Vec<u8>>> {
-    let records = &suite.tests;
-    let mut used: Vec<ObservationId> = differences.iter().flat_map(|it| it.1).copied().collect();
+    let mut used: Vec<ObservationId> =
+        differences.iter().flat_map(|(_, observations)| *observations).copied().collect();
     used.sort_unstable();
     used.dedup();
-    let observed = used.iter().map(|it| records.dependency(records.observation_id(*it).0));
-    let mut dependencies: Vec<&Dependency> =
-        observed.chain(suite.states.events_at(position).map(|(it, _)| it)).collect();
+
+    let mut dependencies: Vec<&Dependency> = Vec::new();
+    for id in &used {
+        let (dependency, _) = suite.tests.observation(*id);
+        dependencies.push(suite.tests.dependency(dependency));
+    }
+    dependencies.extend(suite.states.events_at(position).map(|(dependency, _)| dependency));
     dependencies.sort();
     dependencies.dedup();
     if dependencies.is_empty() {
         return Ok(None);
     }
-    let index_of = |wanted: &Dependency| dependencies.partition_point(|it| *it < wanted);
 
-    let content = |observation_id: &ObservationId| {
-        let (key, seen) = records.observation_id(*observation_id);
-        let (cause, edges) = seen.map(|it| (it.cause as u8, it.edges)).unzip();
-        ((index_of(records.dependency(key)), cause, edges.unwrap_or_default()), *observation_id)
-    };
-    let mut contents: Vec<_> = used.iter().map(content).collect();
-    contents.sort_unstable();
-    let mut delta = TraceDelta { counts: vec![0; dependencies.len()], ..TraceDelta::default() };
-    let (mut numbers, mut all_edges) = (HashMap::default(), Vec::new());
-    for (number, same) in (0..).zip(contents.chunk_by(|a, b| a.0 == b.0)) {
-        let (dependency, cause, edges) = same[0].0;
-        numbers.extend(same.iter().map(|(_, observation_id)| (*observation_id, number)));
-        delta.counts[dependency] += 1;
-        delta.observation_ids.push((cause, edges.len() as u32));
-        all_edges.extend_from_slice(edges);
-    }
-    delta.edges = &all_edges;
-    delta.causes = Cause::ALL.iter().map(|cause| cause.name()).collect();
-
-    differences.sort_unstable();
-    let mut last_test = 0;
-    for (test, observation_ids) in differences {
-        let mut own: Vec<u32> = observation_ids.iter().map(|it| numbers[it]).collect();
-        own.sort_unstable();
-        let mut last = 0;
-        delta.tests.push((test - std::mem::replace(&mut last_test, test), own.len() as u32));
-        delta.entries.extend(own.into_iter().map(|it| it - std::mem::replace(&mut last, it)));
-    }
-    for same in dependencies.chunk_by(|a, b| (a.kind, &a.scope) == (b.kind, &b.scope)) {
-        let names = same.iter().map(|it| &*it.name).collect();
-        delta.dependencies.push((same[0].kind.name(), &same[0].scope, names));
+    let mut delta = TraceDelta::default();
+    let (numbers, edges) = delta.add_observations(suite, &used, &dependencies);
+    delta.edges = &edges;
+    delta.add_tests(differences, &numbers);
+    for group in dependencies.chunk_by(|a, b| (a.kind, &a.scope) == (b.kind, &b.scope)) {
+        let names = group.iter().map(|dependency| &*dependency.name).collect();
+        delta.dependencies.push((group[0].kind.name(), &group[0].scope, names));
     }
     for (dependency, state) in suite.states.events_at(position) {
-        let state = state.map(|it| (it.digest, it.label.as_deref()));
-        delta.states.push((index_of(dependency) as u32, state));
+        let state = state.map(|state| (state.digest, state.label.as_deref()));
+        delta.states.push((index_in(&dependencies, dependency) as u32, state));
     }
 
     let bytes = postcard::to_stdvec(&delta)?;
@@ -105,8 +88,68 @@ pub fn pack(
     compress(&bytes).map(Some)
 }
 
+fn index_in(sorted: &[&Dependency], wanted: &Dependency) -> usize {
+    sorted.partition_point(|dependency| *dependency < wanted)
+}
+
+impl TraceDelta<'_> {
+    /// Adds each distinct observation once. Returns the number that each id has in the delta, and the
+    /// edges of all the observations, one after another.
+    fn add_observations(
+        &mut self,
+        suite: &Suite,
+        ids: &[ObservationId],
+        dependencies: &[&Dependency],
+    ) -> (HashMap<ObservationId, u32>, Vec<u8>) {
+        let mut contents = Vec::with_capacity(ids.len());
+        for &id in ids {
+            let (dependency, observation) = suite.tests.observation(id);
+            let dependency = index_in(dependencies, suite.tests.dependency(dependency));
+            let cause = observation.map(|observation| observation.cause as u8);
+            let edges = observation.map_or(&[][..], |observation| observation.edges);
+            contents.push(((dependency, cause, edges), id));
+        }
+        contents.sort_unstable();
+
+        self.causes = Cause::ALL.iter().map(|cause| cause.name()).collect();
+        self.counts = vec![0; dependencies.len()];
+        let (mut numbers, mut all_edges) = (HashMap::default(), Vec::new());
+        for (number, equal) in (0..).zip(contents.chunk_by(|a, b| a.0 == b.0)) {
+            let ((dependency, cause, edges), _) = equal[0];
+            numbers.extend(equal.iter().map(|(_, id)| (*id, number)));
+            self.counts[dependency] += 1;
+            self.observations.push((cause, edges.len() as u32));
+            all_edges.extend_from_slice(edges);
+        }
+        (numbers, all_edges)
+    }
+
+    /// Adds each test with its observations. Both are sorted, and each number is stored as its
+    /// distance from the one before, which is small and compresses well.
+    fn add_tests(
+        &mut self,
+        mut differences: Vec<(i64, &[ObservationId])>,
+        numbers: &HashMap<ObservationId, u32>,
+    ) {
+        differences.sort_unstable();
+        let mut previous_test = 0;
+        for (test, ids) in differences {
+            self.tests.push((test - previous_test, ids.len() as u32));
+            previous_test = test;
+
+            let mut own: Vec<u32> = ids.iter().map(|id| numbers[id]).collect();
+            own.sort_unstable();
+            let mut previous = 0;
+            for number in own {
+                self.entries.push(number - previous);
+                previous = number;
+            }
+        }
+    }
+}
+
 pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
+    let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
     compressor.include_checksum(true)?;
     Ok(compressor.compress(bytes)?)
 }
@@ -134,14 +177,15 @@ impl TraceDelta<'_> {
         let sum =
             |counts: &mut dyn Iterator<Item = u32>| counts.map(|it| it as usize).sum::<usize>();
         let is_sound = names == self.counts.len()
-            && sum(&mut self.counts.iter().copied()) == self.observation_ids.len()
-            && sum(&mut self.observation_ids.iter().map(|it| it.1)) == self.edges.len()
+            && sum(&mut self.counts.iter().copied()) == self.observations.len()
+            && sum(&mut self.observations.iter().map(|it| it.1)) == self.edges.len()
             && sum(&mut self.tests.iter().map(|it| it.1)) == self.entries.len();
         ensure!(is_sound, "the counts of a batch are wrong");
         Ok(())
     }
 
-    /// Its counts must be checked. Returns the states that it sets.
+    /// Applies the delta to the loader, and returns the states that it sets. Its counts must have
+    /// been checked.
     pub fn load(
         &self,
         loader: &mut Loader,
@@ -159,10 +203,10 @@ impl TraceDelta<'_> {
         let owners =
             keys.iter().zip(&self.counts).flat_map(|(key, count)| (0..*count).map(|_| *key));
         let (mut edges, mut first) = (self.edges, None);
-        for (key, &(cause, length)) in owners.zip(&self.observation_ids) {
+        for (key, &(cause, length)) in owners.zip(&self.observations) {
             let cause = cause.map(|it| causes.get(usize::from(it)).context("a cause is missing"));
             let own = edges.split_off(..length as usize).unwrap_or_default();
-            first.get_or_insert(loader.observation_id(key, cause.transpose()?.copied(), own));
+            first.get_or_insert(loader.add_observation(key, cause.transpose()?.copied(), own));
         }
 
         let mut entries = &self.entries[..];
@@ -170,7 +214,7 @@ impl TraceDelta<'_> {
             let own = entries.split_off(..count).unwrap_or_default();
             let last: u64 = own.iter().copied().map(u64::from).sum();
             ensure!(
-                last < self.observation_ids.len() as u64,
+                last < self.observations.len() as u64,
                 "a trace has an observation that is missing"
             );
             let mut index = first.map_or(0, ObservationId::index);

@@ -43,7 +43,7 @@ impl Owner {
         self.machine.is_some() && self.machine == other.machine
     }
 
-    /// Only an owner on this machine can be asked about.
+    /// Whether the owner is known to be still running. That can be known only on this machine.
     fn is_running(&self) -> bool {
         self.start_time.is_some() && start_time(self.process) == self.start_time
     }

@@ -224,7 +224,7 @@ impl Project {
 }
 
 impl FileStatus {
-    /// As git abbreviates it.
+    /// The letter by which git abbreviates the status.
     pub fn letter(self) -> char {
         match self {
             Self::Added => 'A',

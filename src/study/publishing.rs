@@ -77,7 +77,7 @@ impl Project {
     }
 }
 
-/// Such facts are rtscope's own, and only look like tokens.
+/// Whether a fact is one of rtscope's own hashes, which only look like secret tokens.
 fn is_made_of_hashes(key: &str, value: &str) -> bool {
     let is_digest = value.len() == 16 && value.chars().all(|digit| digit.is_ascii_hexdigit());
     is_digest && !crate::secrets::names_a_secret(key) || key == provenance_key::SETTINGS

@@ -19,7 +19,8 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Its own commits, among so many. The first shard always has some, and later ones may not.
+    /// The indexes of the shard's own commits in a window of that length. The first shard always
+    /// has some, and later ones may not.
     pub fn part(self, commits: usize) -> Range<usize> {
         let bound = |shards: usize| (shards * commits).div_ceil(self.of);
         bound(self.number - 1)..bound(self.number)
@@ -61,7 +62,7 @@ pub struct ShardLabel {
 }
 
 impl ShardLabel {
-    /// `window` is not empty.
+    /// Labels one shard of the window, which must not be empty.
     pub fn new(shard: Shard, window: &[String]) -> Self {
         let end = window[shard.part(window.len()).end - 1].clone();
         Self { shard, end, window: Digest::of_all(window).to_string() }

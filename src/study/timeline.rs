@@ -116,7 +116,7 @@ impl<K: Ord + Clone, V> Timeline<K, V> {
         since.take_while(|(at, _)| **at <= position).flat_map(|(_, keys)| keys).collect()
     }
 
-    /// Those at which anything was set or removed.
+    /// The positions at which anything was set or removed.
     pub fn positions(&self) -> impl Iterator<Item = Position> {
         self.keys_by_position.keys().copied()
     }

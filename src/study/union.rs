@@ -36,7 +36,8 @@ impl Project {
         }
     }
 
-    /// As in Tables XI and XII of Dini et al. (2016): `mwt` with each other family of suites.
+    /// The unions that Tables XI and XII of Dini et al. (2016) have: `mwt` with each other family
+    /// of suites.
     pub fn usual_unions(&self) -> Vec<String> {
         let stored = || self.suites.iter().filter(|suite| suite.origin != SuiteOrigin::Union);
         let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::OWN);

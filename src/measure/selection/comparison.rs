@@ -38,7 +38,8 @@ impl Comparison {
         statistic(&self.sides[0], &self.sides[1])
     }
 
-    /// Of the first side less the second. Rounded, so that equal differences tie.
+    /// Tests the differences between the first side and the second. They are rounded, so that equal
+    /// ones tie.
     pub fn signed_rank(&self) -> Option<SignedRank> {
         Self::signed_rank_of(self.points().map(|(_, shares)| shares))
     }

@@ -24,7 +24,8 @@ pub fn open(path: &Path) -> Result<Study> {
     file::read(path, load)
 }
 
-/// Also finds the damage that only other readers of the file would meet, such as in an index.
+/// Reads the study, and also finds the damage that only other programs would meet, such as in an
+/// index.
 pub fn check_whole(path: &Path) -> Result<()> {
     file::read(path, check_everything)
 }

@@ -1,6 +1,7 @@
 //! Turns the runs and selections of a suite into rows.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::Result;
 use rusqlite::params;
@@ -8,7 +9,7 @@ use rusqlite::params;
 use super::rows::Rows;
 use crate::select::{self, Ignored, IndexedChanges, Technique, TechniqueSet};
 use crate::store::{packing, trace_delta};
-use crate::study::{ObservationId, Position, Project, Reruns, RunSummary, Suite};
+use crate::study::{ObservationId, Position, Project, Reruns, RunSummary, Suite, TestHistory};
 
 /// What the tests do at one revision.
 #[derive(Default)]
@@ -18,8 +19,80 @@ struct Events<'a> {
     selected: Vec<(i64, TechniqueSet)>,
 }
 
+/// A test with its id in the study.
+struct StoredTest<'a> {
+    id: i64,
+    history: TestHistory<'a>,
+    /// Where it first fails to compile, if it ever does.
+    first_error: Option<Position>,
+}
+
+/// The suite and the revision that a row belongs to.
+#[derive(Clone, Copy)]
+struct SuiteAtRevision<'a> {
+    suite: &'a Suite,
+    suite_id: i64,
+    position: Position,
+    revision_id: i64,
+}
+
+/// Sorts what the tests did, and what the techniques select, by revision. The model keeps it by test.
+fn events_by_revision<'a>(
+    project: &Project,
+    suite: &'a Suite,
+    tests: &[StoredTest<'a>],
+    positions: Range<Position>,
+) -> Vec<Events<'a>> {
+    let first = positions.start.index();
+    let mut all: Vec<_> = Position::between(positions.clone()).map(|_| Events::default()).collect();
+    for test in tests {
+        for (position, summary, differences) in test.history.differences(positions.clone()) {
+            let events = &mut all[position.index() - first];
+            events.by_ending.entry(summary).or_default().push(test.id);
+            if !differences.is_empty() {
+                events.differences.push((test.id, differences));
+            }
+        }
+    }
+
+    let mut revisions = Vec::new();
+    for position in Position::between(positions) {
+        if project.is_known(suite, position) && !suite.derived().is_empty() {
+            let changes = select::changes(project, suite, position);
+            revisions.push(IndexedChanges::new(
+                project,
+                suite,
+                position,
+                &changes,
+                &Ignored::new(),
+            ));
+        }
+    }
+    let mut reasons = Vec::new();
+    select::sweep(suite, tests.iter().map(|test| test.history), &revisions, |visited| {
+        visited.find_reasons(&mut reasons);
+        if !reasons.is_empty() {
+            let techniques = reasons.iter().map(|reason| reason.techniques).collect();
+            let events = &mut all[visited.indexed.position.index() - first];
+            events.selected.push((tests[visited.test_index].id, techniques));
+        }
+    });
+    all
+}
+
+/// The list of the tests that are there at a revision. It also takes in those that have stopped
+/// compiling: the views leave them out anyway, and the list then has fewer ranges.
+fn available_tests(tests: &[StoredTest<'_>], position: Position) -> String {
+    let is_listed = |test: &&StoredTest<'_>| {
+        test.first_error.is_some_and(|error| error <= position)
+            || test.history.at(position).is_some()
+    };
+    packing::id_list(tests.iter().filter(is_listed).map(|test| test.id).collect())
+}
+
 impl Rows<'_> {
-    /// `revisions` follow one another, each with its id.
+    /// Writes the runs, traces and selections of a suite at `revisions`, which follow one another and
+    /// each come with their id.
     pub fn records(
         &mut self,
         project: &Project,
@@ -28,66 +101,30 @@ impl Rows<'_> {
         revisions: &[(Position, i64)],
     ) -> Result<()> {
         let Some(&(first, _)) = revisions.first() else { return Ok(()) };
-        let end = first + revisions.len();
-        let positions = first..end;
-        let tests =
-            suite.tests.histories().filter(|it| it.events(Position::FIRST..end).next().is_some());
-        let ids: Vec<i64> =
-            tests.clone().map(|it| self.test(suite_id, it.name())).collect::<Result<_>>()?;
-
-        let mut all: Vec<Events<'_>> = revisions.iter().map(|_| Events::default()).collect();
-        for (history, &id) in tests.clone().zip(&ids) {
-            for (position, ending, differences) in history.differences(positions.clone()) {
-                let events = &mut all[position - first.index()];
-                events.by_ending.entry(ending).or_default().push(id);
-                if !differences.is_empty() {
-                    events.differences.push((id, differences));
-                }
+        let positions = first..first + revisions.len();
+        let mut tests = Vec::new();
+        for history in suite.tests.histories() {
+            if history.events(Position::FIRST..positions.end).next().is_some() {
+                let id = self.test(suite_id, history.name())?;
+                let first_error = suite.errors.first_event(history.name());
+                tests.push(StoredTest { id, history, first_error });
             }
         }
-        let indexed = |at| {
-            IndexedChanges::new(
-                project,
-                suite,
-                at,
-                &select::changes(project, suite, at),
-                &Ignored::new(),
-            )
-        };
-        let all_indexed: Vec<IndexedChanges> = Position::between(positions)
-            .filter(|at| project.is_known(suite, *at) && !suite.derived().is_empty())
-            .map(indexed)
-            .collect();
-        let mut reasons = Vec::new();
-        select::sweep(suite, tests.clone(), &all_indexed, |test_at_revision| {
-            test_at_revision.find_reasons(&mut reasons);
-            if !reasons.is_empty() {
-                let techniques =
-                    reasons.iter().map(|found_reason| found_reason.techniques).collect();
-                let events = &mut all[test_at_revision.indexed.position - first.index()];
-                events.selected.push((ids[test_at_revision.test_index], techniques));
-            }
-        });
 
-        let breaks: Vec<_> = tests.clone().map(|it| suite.errors.first_event(it.name())).collect();
-        for (&(position, revision_id), events) in revisions.iter().zip(all) {
-            let place = (revision_id, suite_id);
-            self.run_groups(place, events.by_ending)?;
+        let all_events = events_by_revision(project, suite, &tests, positions);
+        for (&(position, revision_id), events) in revisions.iter().zip(all_events) {
+            let row = SuiteAtRevision { suite, suite_id, position, revision_id };
+            self.run_groups(row, events.by_ending)?;
             if let Some(packed) = trace_delta::pack(suite, position, events.differences)? {
                 self.insert(
                     "INSERT INTO batch VALUES (?, ?, ?)",
                     params![revision_id, suite_id, packed],
                 )?;
             }
-            self.compile_events(place, suite, position)?;
-
-            // The views leave out a test that ever breaks, so it need not part two ranges.
-            let listed = tests.clone().zip(&ids).zip(&breaks).filter(|((history, _), broken)| {
-                broken.is_some_and(|at| at <= position) || history.at(position).is_some()
-            });
+            self.compile_events(row)?;
             let is_known = project.is_known(suite, position);
-            let available = is_known.then(|| packing::id_list(listed.map(|it| *it.0.1).collect()));
-            self.selections(place, (suite, position), available, &events.selected)?;
+            let available = is_known.then(|| available_tests(&tests, position));
+            self.selections(row, available, &events.selected)?;
             for ((test, case), Reruns { runs, failures }) in
                 suite.retries.get(&position).into_iter().flatten()
             {
@@ -104,22 +141,23 @@ impl Rows<'_> {
     /// The built-in techniques have rows even where they are unknown, which the view `counts` shows as NULL.
     fn selections(
         &mut self,
-        (revision, id): (i64, i64),
-        (suite, position): (&Suite, Position),
+        row: SuiteAtRevision<'_>,
         available: Option<String>,
         derived: &[(i64, TechniqueSet)],
     ) -> Result<()> {
+        let SuiteAtRevision { suite, suite_id: id, position, revision_id: revision } = row;
         for technique in
             Technique::in_order(suite.techniques().chain(Technique::BUILT_IN.iter().copied()))
         {
             let reported = suite.reported.get(&technique).and_then(|all| all.get(&position));
-            let selected = match reported {
-                Some(it) => {
-                    Some(it.tests.iter().map(|test| self.test(id, test)).collect::<Result<_>>()?)
-                }
-                None => (available.is_some() && suite.derives(technique)).then(|| {
-                    derived.iter().filter(|it| it.1.has(technique)).map(|it| it.0).collect()
-                }),
+            let selected = if let Some(reported) = reported {
+                let ids = reported.tests.iter().map(|test| self.test(id, test));
+                Some(ids.collect::<Result<_>>()?)
+            } else if available.is_some() && suite.derives(technique) {
+                let selected = derived.iter().filter(|(_, techniques)| techniques.has(technique));
+                Some(selected.map(|(test, _)| *test).collect())
+            } else {
+                None
             };
             let (tool_ms, selected) =
                 (reported.and_then(|it| it.tool_ms), selected.map(packing::id_list));
@@ -141,16 +179,16 @@ impl Rows<'_> {
 
     fn run_groups(
         &self,
-        (revision, suite): (i64, i64),
+        row: SuiteAtRevision<'_>,
         by_ending: BTreeMap<Option<&RunSummary>, Vec<i64>>,
     ) -> Result<()> {
-        by_ending.into_iter().try_for_each(|(ending, tests)| {
+        for (ending, tests) in by_ending {
             let cases = ending.and_then(|it| it.cases);
             self.insert(
                 "INSERT INTO run_group VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
-                    revision,
-                    suite,
+                    row.revision_id,
+                    row.suite_id,
                     ending.map(|it| it.outcome.name()),
                     ending.and_then(|it| it.duration_ms),
                     cases.map(|cases| cases.total),
@@ -160,17 +198,14 @@ impl Rows<'_> {
                     ending.is_some_and(|it| it.is_traced),
                     packing::id_list(tests),
                 ],
-            )
-        })
+            )?;
+        }
+        Ok(())
     }
 
-    fn compile_events(
-        &mut self,
-        (revision, id): (i64, i64),
-        suite: &Suite,
-        at: Position,
-    ) -> Result<()> {
-        for (test, error) in suite.errors.events_at(at) {
+    fn compile_events(&mut self, row: SuiteAtRevision<'_>) -> Result<()> {
+        let SuiteAtRevision { suite, suite_id: id, position, revision_id: revision } = row;
+        for (test, error) in suite.errors.events_at(position) {
             let test_id = self.test(id, test)?;
             let message = error.and_then(|error| error.message.as_deref());
             self.insert(

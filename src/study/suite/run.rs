@@ -16,7 +16,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Its outcome, and how many of its cases failed.
+    /// The run's outcome, and how many of its cases failed.
     pub fn ending(&self) -> (Outcome, u32) {
         (self.outcome, self.cases.map_or(0, |cases| cases.failed))
     }

@@ -110,7 +110,7 @@ fn is_suite(element: &str) -> bool {
     matches!(element, "testsuite" | "testsuites")
 }
 
-/// Those that are empty are left out.
+/// Reads the attributes of an element, and leaves out the empty ones.
 fn attributes(element: &BytesStart<'_>) -> Result<Attributes> {
     let mut all = Attributes::new();
     for attribute in element.attributes().with_checks(false) {

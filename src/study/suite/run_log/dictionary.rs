@@ -96,7 +96,7 @@ impl Dictionary {
         DependencyId::new(self.dependencies.insert_full(dependency).0)
     }
 
-    pub fn add_observation_id(
+    pub fn add_observation(
         &mut self,
         key: DependencyId,
         cause: Option<Cause>,
@@ -140,7 +140,7 @@ impl Dictionary {
         self.edges.shrink_to_fit();
     }
 
-    pub fn observation_ids(&self) -> usize {
+    pub fn observation_count(&self) -> usize {
         self.entries.len()
     }
 

@@ -87,7 +87,7 @@ impl EncodedHistory {
         let new = new.into_iter().map(|(key, seen)| (key, Some(seen.cause), &*seen.edges));
         let all = gone
             .chain(new)
-            .map(|(key, cause, edges)| dictionary.add_observation_id(key, cause, edges));
+            .map(|(key, cause, edges)| dictionary.add_observation(key, cause, edges));
         self.observation_ids.extend(all);
     }
 }
@@ -159,7 +159,7 @@ impl<'a> TestHistory<'a> {
         (0..self.log.events.len()).filter_map(move |nth| self.nth(nth))
     }
 
-    /// Its events, each with what its trace changes in the one before.
+    /// The test's events, each with what its trace changes in the one before.
     pub fn differences(
         self,
         positions: Range<Position>,

@@ -35,14 +35,14 @@ impl Loader {
         &self.dictionary.dependencies[key.index()]
     }
 
-    /// Without a cause, it takes the dependency out of a trace.
-    pub fn observation_id(
+    /// Numbers a new observation. One without a cause takes the dependency out of a trace.
+    pub fn add_observation(
         &mut self,
         key: DependencyId,
         cause: Option<Cause>,
         edges: &[u8],
     ) -> ObservationId {
-        self.dictionary.add_observation_id(key, cause, edges)
+        self.dictionary.add_observation(key, cause, edges)
     }
 
     /// Changes the test's trace, from its next run on.

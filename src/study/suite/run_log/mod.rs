@@ -86,7 +86,7 @@ impl RunLog {
 
     /// Every way in which a test that is there observed anything, once.
     pub fn seen_at(&self, position: Position) -> Vec<ObservationRef<'_>> {
-        let (mut is_met, mut all) = (vec![false; self.observation_ids()], Vec::new());
+        let (mut is_met, mut all) = (vec![false; self.observation_count()], Vec::new());
         self.each_trace(position, |_, _, trace| {
             let seen = trace.into_iter().flat_map(Cursor::all);
             all.extend(
@@ -105,18 +105,19 @@ impl RunLog {
         &self.dictionary.dependencies[key.index()]
     }
 
-    /// In the order of their keys.
+    /// Every dependency that a test ever observed, in the order of their ids.
     pub fn dependencies(&self) -> impl ExactSizeIterator<Item = &Dependency> {
         self.dictionary.dependencies.iter()
     }
 
     /// How many observations the dictionary has numbered.
-    pub fn observation_ids(&self) -> usize {
-        self.dictionary.observation_ids()
+    pub fn observation_count(&self) -> usize {
+        self.dictionary.observation_count()
     }
 
-    /// Its dependency, and how that is seen unless it is seen no more.
-    pub fn observation_id(
+    /// Looks an observation up. The second value is `None` if it takes its dependency out of a
+    /// trace.
+    pub fn observation(
         &self,
         observation_id: ObservationId,
     ) -> (DependencyId, Option<ObservationRef<'_>>) {

@@ -1,13 +1,13 @@
 //! Finds what the user named, or says what comes nearest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
 use crate::history::History;
 use crate::measure::CodeLocation;
-use crate::report::{self, short_name};
+use crate::report::{self, Wording};
 use crate::study::{Position, Project, Study, Suite};
 
 const MAX_CANDIDATES: usize = 5;
@@ -17,13 +17,23 @@ pub fn not_found<'a>(kind: &str, wanted: &str, known: impl IntoIterator<Item = &
     anyhow!("the study has no {kind} {wanted:?}{}", nearest(wanted, known))
 }
 
-/// Returns the end of a sentence that names the known names which are most like the wanted one.
+/// The end of a sentence that names the known names which come nearest.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest_by(known, |name| distance(name, wanted))
+}
+
+fn nearest_by<'a>(
+    known: impl IntoIterator<Item = &'a str>,
+    distance_to: impl Fn(&str) -> usize,
+) -> String {
     let mut known: Vec<&str> = known.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
-    let plain = |name: &str| short_name(name).to_lowercase();
-    known.sort_by_cached_key(|name| strsim::damerau_levenshtein(&plain(name), &plain(wanted)));
+    known.sort_by_cached_key(|name| distance_to(name));
     known.truncate(SUGGESTIONS);
     if known.is_empty() { String::new() } else { format!("; the nearest: {}", known.join(", ")) }
+}
+
+fn distance(a: &str, b: &str) -> usize {
+    strsim::damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
 }
 
 /// Finds the named revision in each project that has it. The name is an id, the start of one, a
@@ -108,7 +118,7 @@ pub fn not_recorded(project: &Project, suite: &Suite, position: Position) -> Err
 }
 
 /// The full name of a test, which may be given without its package or as a file.
-pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
+pub fn test<'a>(known: &BTreeMap<&'a str, Wording<'_>>, name: &str) -> Result<&'a str> {
     let dotted = name.trim().trim_end_matches(".java").replace(['/', '\\'], ".");
     let ends_in = |longer: &str, tail: &str| {
         longer.strip_suffix(tail).is_some_and(|front| front.is_empty() || front.ends_with('.'))
@@ -120,12 +130,20 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
             || test.strip_suffix(name).is_some_and(|front| front.ends_with(['/', ':']))
             || (name.ends_with(".java") && ends_in(&dotted, test))
     };
-    let found: Vec<&str> = known
-        .get(name)
-        .map_or_else(|| known.iter().copied().filter(fits).collect(), |exact| vec![*exact]);
+    let found: Vec<&str> = match known.get_key_value(name) {
+        Some((exact, _)) => vec![*exact],
+        None => known.keys().copied().filter(fits).collect(),
+    };
     match found[..] {
         [only] => Ok(only),
-        [] => Err(not_found("test", name, known.iter().copied())),
+        [] => {
+            let distance_to =
+                |test: &str| distance(&known[test].test(test), &known[test].test(name));
+            bail!(
+                "the study has no test {name:?}{}",
+                nearest_by(known.keys().copied(), distance_to)
+            )
+        }
         _ if found.len() > MAX_CANDIDATES => bail!(
             "{name:?} could be {} tests, such as {}",
             found.len(),
@@ -137,13 +155,15 @@ pub fn test<'a>(known: &BTreeSet<&'a str>, name: &str) -> Result<&'a str> {
 
 /// Finds a class, method, resource or library by its full name, or by the short one that screens
 /// show.
-pub fn location<'a>(known: BTreeSet<&'a CodeLocation>, name: &str) -> Result<&'a CodeLocation> {
-    let named = |naming: fn(&CodeLocation) -> String| -> Vec<&CodeLocation> {
-        known.iter().copied().filter(|location| naming(location) == name.trim()).collect()
-    };
-    let mut found = named(report::full_location);
+pub fn location<'a>(
+    known: BTreeMap<&'a CodeLocation, Wording<'_>>,
+    name: &str,
+) -> Result<&'a CodeLocation> {
+    let short_name = |location: &CodeLocation| known[location].location(location);
+    let mut found: Vec<&CodeLocation> =
+        known.keys().copied().filter(|it| report::full_location(it) == name.trim()).collect();
     if found.is_empty() {
-        found = named(report::location);
+        found.extend(known.keys().copied().filter(|it| short_name(it) == name.trim()));
     }
     let mut names: Vec<String> =
         found.iter().map(|location| report::full_location(location)).collect();
@@ -151,9 +171,12 @@ pub fn location<'a>(known: BTreeSet<&'a CodeLocation>, name: &str) -> Result<&'a
     match names.len() {
         1 => Ok(found[0]),
         0 => {
-            let names: Vec<String> =
-                known.iter().map(|location| report::location(location)).collect();
-            Err(not_found("dependency", name, names.iter().map(String::as_str)))
+            let by_name: BTreeMap<String, Wording<'_>> =
+                known.iter().map(|(it, wording)| (short_name(it), *wording)).collect();
+            let distance_to =
+                |short: &str| distance(&by_name[short].unit(short), &by_name[short].unit(name));
+            let nearest = nearest_by(by_name.keys().map(String::as_str), distance_to);
+            bail!("the study has no dependency {name:?}{nearest}")
         }
         _ => bail!("{name:?} could be {}", names.join(" or ")),
     }

@@ -15,15 +15,36 @@ use crate::study::{Name, Position, Project, Study, Suite, SuiteOrigin};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
 
+/// The techniques that the papers compare. A page says so when one of these is not recorded. Any
+/// other technique is shown only where it is.
+pub const STANDARD_TECHNIQUES: [Technique; 4] =
+    [Technique::FILE, Technique::METHOD, Technique::BLOCK, Technique::EDGE];
+
+/// The place of a project in [`Analysis::projects`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ProjectIndex(usize);
+
+/// The place of a suite in [`ProjectAnalysis::suites`]. It holds for one project only.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SuiteIndex(usize);
+
+impl ProjectIndex {
+    pub const FIRST: Self = Self(0);
+}
+
+impl SuiteIndex {
+    pub const FIRST: Self = Self(0);
+}
+
 /// An analysis is a study together with its measurements, each of which is made when it is first
 /// asked for and then remembered.
 pub struct Analysis<'a> {
     /// The projects that have a suite and a revision. There is at least one.
-    pub subjects: Vec<ProjectAnalysis<'a>>,
+    pub projects: Vec<ProjectAnalysis<'a>>,
     pub narrowed: Narrowed,
     pub techniques: Vec<Technique>,
-    /// By project, suite and revision. They are large, so only the latest are kept.
-    users: Memo<(usize, usize, Position, Ignored), TestsByLocation>,
+    /// The tests that use each dependency. These are large, so only the latest result is kept.
+    users: Memo<(ProjectIndex, SuiteIndex, Position, Ignored), TestsByLocation>,
 }
 
 /// This records whether the user named the projects or suites to report on. If so, no published
@@ -54,7 +75,7 @@ pub struct SuiteAnalysis<'a> {
     series: Memo<Ignored, Series>,
     dependency_counts: Memo<Ignored, Vec<DependencyCounts>>,
     audit_results: Memo<Ignored, Vec<AuditResult>>,
-    drawn: Memo<(Ignored, SamplingParams), SampledSuites>,
+    sampled: Memo<(Ignored, SamplingParams), SampledSuites>,
     problems: OnceLock<Vec<Problem>>,
     coverage: OnceLock<Option<Coverage>>,
     clusters: OnceLock<Vec<Vec<Name>>>,
@@ -63,7 +84,7 @@ pub struct SuiteAnalysis<'a> {
 }
 
 /// A memo is a thread-safe cache that computes the value for each key once. The map is locked only
-/// to find the key's slot, so a thread waits only for the value that it asks for.
+/// to find the key's entry, so a thread waits only for the value that it asks for.
 struct Memo<K, T>(Mutex<BTreeMap<K, Arc<OnceLock<Arc<T>>>>>);
 
 impl<K: Ord + Clone, T> Memo<K, T> {
@@ -92,36 +113,47 @@ pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Te
 
 impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
-        let mut subjects = Vec::new();
+        let mut projects = Vec::new();
         for project in &study.projects {
             if !project.suites.is_empty() && !project.revisions.is_empty() {
-                subjects.push(ProjectAnalysis::new(project, narrowed));
+                projects.push(ProjectAnalysis::new(project, narrowed));
             }
         }
-        ensure!(!subjects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { subjects, narrowed, techniques: techniques(&study.projects), users: Memo::new() })
+        ensure!(!projects.is_empty(), "the study has no such suite in that project");
+        Ok(Self { projects, narrowed, techniques: techniques(&study.projects), users: Memo::new() })
     }
 
     /// The tests that use each dependency at the revision. Without a revision, there are none.
     pub(super) fn users(
         &self,
-        project: usize,
-        suite: usize,
+        project: ProjectIndex,
+        suite: SuiteIndex,
         position: Option<Position>,
         ignored: &Ignored,
     ) -> Arc<TestsByLocation> {
         let Some(position) = position else { return Arc::default() };
         let key = (project, suite, position, ignored.clone());
-        let measured = &self.subjects[project].suites[suite];
+        let analysed_suite = self.project(project).suite(suite);
         self.users.forget_all_but(&key);
         self.users.get(&key, || {
-            TestsByLocation::of(measured.project, measured.suite(), position, ignored)
+            TestsByLocation::of(analysed_suite.project, analysed_suite.suite(), position, ignored)
         })
     }
 
-    /// The projects of commits, each with its index.
-    pub fn histories(&self) -> impl Iterator<Item = (usize, &ProjectAnalysis<'a>)> {
-        self.subjects.iter().enumerate().filter(|(_, subject)| !subject.project.is_of_releases())
+    pub fn project(&self, index: ProjectIndex) -> &ProjectAnalysis<'a> {
+        &self.projects[index.0]
+    }
+
+    pub fn project_indexes(&self) -> impl Iterator<Item = ProjectIndex> + Clone + use<> {
+        (0..self.projects.len()).map(ProjectIndex)
+    }
+
+    /// The projects of commits or of variants, each with its index.
+    pub fn projects_of_commits(
+        &self,
+    ) -> impl Iterator<Item = (ProjectIndex, &ProjectAnalysis<'a>)> {
+        let all = self.project_indexes().zip(&self.projects);
+        all.filter(|(_, analysed)| !analysed.project.is_of_releases())
     }
 }
 
@@ -147,9 +179,25 @@ impl<'a> ProjectAnalysis<'a> {
         Self { project, suites, techniques: techniques([project]) }
     }
 
+    pub fn suite(&self, index: SuiteIndex) -> &SuiteAnalysis<'a> {
+        &self.suites[index.0]
+    }
+
+    /// The indexes of all suites, with the unions that the analysis adds.
+    pub fn suite_indexes(&self) -> impl ExactSizeIterator<Item = SuiteIndex> + Clone + use<> {
+        (0..self.suites.len()).map(SuiteIndex)
+    }
+
+    /// The indexes of the recorded suites, without those unions.
+    pub fn recorded_suite_indexes(
+        &self,
+    ) -> impl ExactSizeIterator<Item = SuiteIndex> + Clone + use<> {
+        (0..self.project.suites.len()).map(SuiteIndex)
+    }
+
     /// The index of the suite with that name.
-    pub fn find(&self, suite: &str) -> Option<usize> {
-        self.suites.iter().position(|measured| measured.name == suite)
+    pub fn find(&self, name: &str) -> Option<SuiteIndex> {
+        self.suites.iter().position(|suite| suite.name == name).map(SuiteIndex)
     }
 }
 
@@ -169,7 +217,7 @@ impl<'a> SuiteAnalysis<'a> {
             series: Memo::new(),
             dependency_counts: Memo::new(),
             audit_results: Memo::new(),
-            drawn: Memo::new(),
+            sampled: Memo::new(),
             problems: OnceLock::new(),
             coverage: OnceLock::new(),
             clusters: OnceLock::new(),
@@ -212,9 +260,13 @@ impl<'a> SuiteAnalysis<'a> {
             .get(ignored, || measure::audit_results(self.project, self.suite(), ignored))
     }
 
-    pub fn drawn(&self, ignored: &Ignored, draws: SamplingParams) -> Arc<SampledSuites> {
-        self.drawn.get(&(ignored.clone(), draws), || {
-            SampledSuites::of(self.project, self.suite(), ignored, draws)
+    pub fn sampled_suites(
+        &self,
+        ignored: &Ignored,
+        sampling: SamplingParams,
+    ) -> Arc<SampledSuites> {
+        self.sampled.get(&(ignored.clone(), sampling), || {
+            SampledSuites::of(self.project, self.suite(), ignored, sampling)
         })
     }
 
@@ -228,13 +280,12 @@ impl<'a> SuiteAnalysis<'a> {
         self.coverage.get_or_init(|| Coverage::of(self.project, &self.parts())).as_ref()
     }
 
+    /// The groups of tests with equal dependencies at the last commit, the largest first.
     pub fn clusters(&self) -> &[Vec<Name>] {
         self.clusters.get_or_init(|| {
-            let last = self.project.last_of(self.suite());
-            let clusters = last
-                .into_iter()
-                .flat_map(|last| measure::clusters(self.project, self.suite(), last));
-            clusters.map(|tests| tests.into_iter().cloned().collect()).collect()
+            let Some(last) = self.project.last_of(self.suite()) else { return Vec::new() };
+            let clusters = measure::clusters(self.project, self.suite(), last);
+            clusters.into_iter().map(|tests| tests.into_iter().cloned().collect()).collect()
         })
     }
 

@@ -24,11 +24,12 @@ pub fn bundle(
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let (mut contents, mut sections, mut tables) = (String::new(), String::new(), String::new());
-    for page_spec in PAGES.iter().filter(|page_spec| {
-        !matches!(page_spec.needs, PageArgument::Test | PageArgument::CodeLocation)
-    }) {
-        let (name, queries) = (page_spec.name, page_spec.queries(query));
-        let table = page_spec.table(&queries);
+    for spec in PAGES
+        .iter()
+        .filter(|spec| !matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation))
+    {
+        let (name, queries) = (spec.name, spec.queries(query));
+        let table = spec.table(&queries);
         if table.rows.is_empty() {
             continue;
         }
@@ -39,11 +40,11 @@ pub fn bundle(
             links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
         }
         let (about, number) =
-            (capitalised(page_spec.about), page_spec.citation().map(|it| format!(", as {it}")));
+            (capitalised(spec.about), spec.citation().map(|it| format!(", as {it}")));
         let about = format!("{about}{}.", number.unwrap_or_default());
         contents += &format!(
             "<a href=\"#{name}\">{name} {}</a>\n",
-            page_spec.paper.map(|it| format!("({it})")).unwrap_or_default()
+            spec.paper.map(|it| format!("({it})")).unwrap_or_default()
         );
         sections += &format!(
             "<h2 id=\"{name}\">{name}</h2>\n<p>{} {}</p>\n",
@@ -53,9 +54,9 @@ pub fn bundle(
         if table.rows.len() <= MAX_ROWS_SHOWN {
             sections += &html_table(&table);
         }
-        sections += &figures(page_spec, &queries, pictures, save)?;
-        if page_spec.paper.is_some()
-            && (page_spec.grain == PageAxes::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
+        sections += &figures(spec, &queries, pictures, save)?;
+        if spec.paper.is_some()
+            && (spec.axes == PageAxes::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
         {
             tables += &format!(
                 "\\begin{{table}}[ht]\\centering\\caption{{{}}}\\medskip\n\\fitted{{\\input{{tables/{name}}}}}\n\\end{{table}}\n",
@@ -64,7 +65,7 @@ pub fn bundle(
         }
     }
     let projects: Vec<&str> =
-        query.analysis.subjects.iter().map(|subject| &*subject.project.name).collect();
+        query.analysis.projects.iter().map(|subject| &*subject.project.name).collect();
     let title = html(&format!("Test selection in {}", projects.join(", ")));
     let ignoring =
         super::wording::ignoring(&query.ignored).map(|it| format!(", {it}")).unwrap_or_default();
@@ -86,19 +87,18 @@ const PREAMBLE: &str = r"\documentclass{article}
 ";
 
 fn figures(
-    page_spec: &PageSpec,
+    spec: &PageSpec,
     queries: &[Query<'_>],
     pictures: &[Picture],
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<String> {
     let (mut section, mut stems) = (String::new(), Vec::new());
-    for query in queries.iter().filter(|_| page_spec.has_chart) {
-        let Some(chart) = page_spec.page(query).chart.filter(|chart| !chart.panels.is_empty())
-        else {
+    for query in queries.iter().filter(|_| spec.has_chart) {
+        let Some(chart) = spec.page(query).chart.filter(|chart| !chart.panels.is_empty()) else {
             continue;
         };
         // Names that differ only in what a file's name cannot hold must not share a file.
-        let mut stem = page_spec.stem(query);
+        let mut stem = spec.stem(query);
         if stems.contains(&stem.to_lowercase()) {
             stem += &format!("-{}", stems.len());
         }
@@ -113,7 +113,7 @@ fn figures(
         let figure = format!(
             "<figure><img src=\"figures/{stem}.svg\" alt=\"{title}\" loading=\"lazy\"><figcaption>{links}</figcaption></figure>"
         );
-        section += &match page_spec.grain == PageAxes::STUDY || queries.len() == 1 {
+        section += &match spec.axes == PageAxes::STUDY || queries.len() == 1 {
             true => format!("{figure}\n"),
             false => format!("<details><summary>{title}</summary>{figure}</details>\n"),
         };

@@ -43,7 +43,7 @@ const LOCAL_FACTS: [&str; 4] = [
 ];
 
 /// Hands `append` each file's name, with its text piece by piece: a whole table may be vast.
-pub fn tidy(
+pub fn export_csv(
     study: &Study,
     ignored: &Ignored,
     append: &mut dyn FnMut(&str, &str) -> Result<()>,

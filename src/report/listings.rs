@@ -2,12 +2,12 @@
 
 use super::table::{Table, push_row};
 use super::terms::describe_causes;
-use super::wording;
+
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{Name, Position, Project, Suite};
 
 /// What a listing covers.
-pub struct Scope<'a> {
+pub struct ListingScope<'a> {
     pub suites: Vec<(&'a Project, &'a Suite)>,
     pub techniques: Vec<Technique>,
     pub ignored: Ignored,
@@ -15,7 +15,7 @@ pub struct Scope<'a> {
     pub commit: Option<Vec<(&'a Project, Position)>>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> ListingScope<'a> {
     /// Every suite and revision of the projects.
     pub fn new(
         projects: impl Iterator<Item = &'a Project>,
@@ -74,15 +74,15 @@ impl<'a> Scope<'a> {
 }
 
 /// Where grouping has put each test.
-pub fn groups(classes: &[(Name, String)]) -> Table {
+pub fn groups(project: &Project, classes: &[(Name, String)]) -> Table {
     let mut table = Table::new(&["test", "class", "method"]);
     for (test, class) in classes {
-        push_row!(table, &**test, &**class, wording::short_name(test));
+        push_row!(table, &**test, &**class, project.language.short_test_name(test));
     }
     table
 }
 
-pub fn selections(scope: &Scope<'_>) -> Table {
+pub fn selections(scope: &ListingScope<'_>) -> Table {
     let mut table = Table::new(&["project", "commit", "suite", "technique", "test"]);
     if !scope.ignored.is_empty() {
         table.notes.push(describe_causes(&scope.ignored));

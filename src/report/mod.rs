@@ -1,4 +1,9 @@
 //! Tables, charts and explanations, built once and shown alike by the commands and the explorer.
+//!
+//! An [`Analysis`] remembers the measurements of a study, and a [`Query`] says which project, suite
+//! and technique are in focus. Each [`PageSpec`] in [`pages`] answers a query with a [`Page`]: a
+//! table, and perhaps a chart of its cells. A cell can hold a [`Link`] to another page, so those
+//! types refer to each other. [`CommitReport`] explains a single commit.
 
 mod across_projects;
 mod analysis;
@@ -6,9 +11,9 @@ mod bundle;
 mod chart;
 mod csv_export;
 mod explain;
-mod findings;
+
 mod listings;
-mod measures;
+mod measure;
 mod page;
 pub mod pages;
 mod prose;
@@ -18,26 +23,31 @@ mod release_filter;
 mod screen;
 mod table;
 mod terms;
+mod views;
 mod wording;
 
-pub use analysis::{Analysis, Narrowed, techniques};
+#[cfg(test)]
+pub use analysis::STANDARD_TECHNIQUES;
+pub use analysis::{Analysis, Narrowed, ProjectIndex, SuiteIndex, techniques};
 pub use bundle::bundle;
 pub use chart::figure::Picture;
 pub use chart::palette::Hue;
 pub use chart::{Chart, Mark, Panel, SHARE_TICKS, Shape, share_scale, whole_percent};
-pub use csv_export::tidy;
+pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
 pub use explain::headline::Headline;
-pub use findings::{Finding, findings};
-pub use listings::{Scope, groups, selections};
-pub use measures::of_ratio;
+pub use listings::{ListingScope, groups, selections};
 pub use page::{NO_COMMITS, Page, PageArgument, PageSpec, ProjectKinds};
+pub use pages::findings::{Finding, findings};
+pub use pages::measures::of_ratio;
+#[cfg(test)]
+pub use pages::tests::with_standard_techniques;
 pub use prose::{Paragraph, Prose, Tone};
-pub use query::{Detail, Focus, Link, Query};
+pub use query::{Detail, Focus, Link, Query, Route};
 pub use release_filter::ReleaseFilter;
-pub use screen::{Route, Screen};
-pub use table::column::{Column, Unit};
+pub use screen::Screen;
+pub use table::column::{Column, UnitOfMeasure};
 pub use table::format::Format;
 pub(crate) use table::push_row;
 pub use table::{Cell, Row, Table, Value};
-pub use wording::{date, file_stem, full_location, ignoring, location, short_name};
+pub use wording::{Wording, date, file_stem, full_location, ignoring};

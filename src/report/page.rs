@@ -1,11 +1,12 @@
 //! A kind of page, and the page that it makes for a query.
 
+use super::analysis::{ProjectIndex, SuiteIndex};
 use rayon::prelude::*;
 
 use super::chart::Chart;
 use super::prose::{Prose, Tone};
-use super::query::{Detail, Focus, Link, Query};
-use super::screen::{Route, Screen, Tab};
+use super::query::{Detail, Focus, Link, Query, Route};
+use super::screen::{Screen, Tab};
 use super::table::column::Column;
 use super::table::{Cell, Table};
 use super::terms::DependsOn;
@@ -14,8 +15,8 @@ use crate::study::{Name, Position};
 
 pub const NO_COMMITS: &str = "that needs a project of commits, and there are only releases here; `rtscope report fragility` shows those";
 
-/// A topic is a kind of page, such as `ratios`: its name, what it depends on, and the function that
-/// builds its page for a query.
+/// A page spec declares a kind of page, such as `ratios`: its name, what it depends on, where the
+/// explorer shows it, and the function that builds the page for a query.
 pub struct PageSpec {
     /// The name by which `report`, `plot` and `--screen` ask for it.
     pub name: &'static str,
@@ -23,9 +24,9 @@ pub struct PageSpec {
     /// Its number in the paper that it repeats.
     pub paper: Option<&'static str>,
     pub credit: &'static str,
-    pub grain: PageAxes,
-    pub needs: PageArgument,
-    pub covers: ProjectKinds,
+    pub axes: PageAxes,
+    pub argument: PageArgument,
+    pub project_kinds: ProjectKinds,
     pub has_chart: bool,
     /// Where the explorer shows it as a view. Without one, only links and `--screen` lead to it.
     pub tab: Option<Tab>,
@@ -37,7 +38,7 @@ pub struct PageSpec {
     pub(super) build: fn(&Query<'_>) -> Page,
 }
 
-/// A grain says which parts of the focus a topic's page depends on. The topic has one page for each
+/// The axes are the parts of the focus that a page depends on. A study has one such page for each
 /// combination of them.
 #[derive(Clone, Copy, PartialEq)]
 pub struct PageAxes {
@@ -74,17 +75,17 @@ impl PageAxes {
     }
 }
 
-/// This is the argument that a topic takes besides the focus.
+/// The argument is what a page takes besides the focus.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PageArgument {
     Nothing,
     /// It can be kept to the tests of one release, and to one later release.
-    AnySpan,
+    ReleaseRange,
     Test,
     CodeLocation,
 }
 
-/// This is the kind of project that a topic has pages for.
+/// These are the kinds of project that have a page.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ProjectKinds {
     Commits,
@@ -93,7 +94,7 @@ pub enum ProjectKinds {
     All,
 }
 
-/// A page is a topic's answer to one query: a table, with a title, sentences and perhaps a chart.
+/// A page is the answer to one query: a table, with a title, sentences and perhaps a chart.
 #[derive(Default)]
 pub struct Page {
     pub title: String,
@@ -165,7 +166,7 @@ impl PageSpec {
     pub(super) const fn new(
         name: &'static str,
         about: &'static str,
-        grain: PageAxes,
+        axes: PageAxes,
         build: fn(&Query<'_>) -> Page,
     ) -> Self {
         Self {
@@ -173,9 +174,9 @@ impl PageSpec {
             about,
             paper: None,
             credit: published::CREDIT,
-            grain,
-            needs: PageArgument::Nothing,
-            covers: ProjectKinds::Commits,
+            axes,
+            argument: PageArgument::Nothing,
+            project_kinds: ProjectKinds::Commits,
             has_chart: false,
             tab: None,
             takes_commit: false,
@@ -185,16 +186,18 @@ impl PageSpec {
         }
     }
 
+    /// Declares that the page has a chart.
     pub(super) const fn charted(self) -> Self {
         Self { has_chart: true, ..self }
     }
 
+    /// Declares that the page repeats that table or figure of a paper, and has a chart.
     pub(super) const fn in_paper(self, number: &'static str) -> Self {
         Self { paper: Some(number), ..self.charted() }
     }
 
-    pub(super) const fn needing(self, needs: PageArgument) -> Self {
-        Self { needs, ..self }
+    pub(super) const fn taking_argument(self, argument: PageArgument) -> Self {
+        Self { argument, ..self }
     }
 
     /// Makes it the view with that number and label on one of the explorer's screens.
@@ -210,32 +213,33 @@ impl PageSpec {
         Self { depends_on, ..self }
     }
 
-    pub(super) const fn covering(self, covers: ProjectKinds) -> Self {
-        let credit = if matches!(covers, ProjectKinds::TestsByRelease) {
+    pub(super) const fn for_projects(self, project_kinds: ProjectKinds) -> Self {
+        let credit = if matches!(project_kinds, ProjectKinds::TestsByRelease) {
             published::releases::CREDIT
         } else {
             self.credit
         };
-        Self { covers, credit, ..self }
+        Self { project_kinds, credit, ..self }
     }
 
-    /// Credits the topic to another paper than Dini et al. (2016).
-    pub(super) const fn after(self, credit: &'static str) -> Self {
+    /// Credits the page to another paper than Dini et al. (2016).
+    pub(super) const fn credited_to(self, credit: &'static str) -> Self {
         Self { credit, ..self }
     }
 
+    /// Declares a page about the tests that were generated for each release of a suite.
     pub(super) const fn of_tests_by_release(
         name: &'static str,
         about: &'static str,
         build: fn(&Query<'_>) -> Page,
     ) -> Self {
         Self::new(name, about, PageAxes::SUITE, build)
-            .covering(ProjectKinds::TestsByRelease)
-            .needing(PageArgument::AnySpan)
+            .for_projects(ProjectKinds::TestsByRelease)
+            .taking_argument(PageArgument::ReleaseRange)
             .depending_on(DependsOn::Neither)
     }
 
-    /// Such as "Table IV of Dini et al. (2016)".
+    /// Cites the table that it repeats, such as "Table IV of Dini et al. (2016)".
     pub fn citation(&self) -> Option<String> {
         Some(format!("{} of {}", self.paper?, self.credit))
     }
@@ -244,7 +248,7 @@ impl PageSpec {
         Link { route: Route::Page(self), ..Link::default() }
     }
 
-    /// A link to the topic's page about a test, at that revision if the topic takes one.
+    /// A link to the page about a test, at that revision if the page takes one.
     pub fn link_to_test(&'static self, test: Name, position: Option<Position>) -> Link {
         self.link().about(match position {
             Some(position) if self.takes_commit => Detail::TestAt(test, position),
@@ -257,7 +261,7 @@ impl PageSpec {
         self.depends_on == DependsOn::RatioAndCauses
     }
 
-    /// The query as the topic's pages answer it: a comparison with the paper is on the paper's terms.
+    /// The query as the pages answer it: a comparison with the paper is on the paper's terms.
     pub fn on_own_terms<'a>(&self, query: &Query<'a>) -> Query<'a> {
         if (self.is_compared_with_paper)(query) {
             query.on_published_terms()
@@ -280,6 +284,7 @@ impl PageSpec {
         page
     }
 
+    /// Builds the page as people see it, with the project, suite and technique in its title.
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
         page.table = page.table.for_people();
@@ -289,7 +294,7 @@ impl PageSpec {
             }
         }
         let mut names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
-        if self.grain.compared_with_suite || self.grain.compared_with_technique {
+        if self.axes.compared_with_suite || self.axes.compared_with_technique {
             // The title of a comparison names its sides itself, and lacks only the project.
             names.truncate(1);
         }
@@ -303,56 +308,55 @@ impl PageSpec {
         page
     }
 
-    /// What tells one page of the topic from another, as columns and their values.
+    /// What tells one page of this kind from another, as names of columns with their values.
     fn keys<'a>(&self, query: &Query<'a>) -> Vec<(&'static str, &'a str)> {
-        let (grain, focus) = (self.grain, query.focus);
+        let (axes, focus) = (self.axes, query.focus);
         let mut keys = Vec::new();
-        if grain.project {
+        if axes.project {
             keys.push(("project", query.project().name.as_str()));
         }
-        if grain.suite {
+        if axes.suite {
             keys.push(("suite", query.suite_name(focus.suite)));
         }
-        if grain.compared_with_suite {
+        if axes.compared_with_suite {
             keys.push(("other_suite", query.suite_name(focus.compared_with_suite)));
         }
-        if grain.technique {
+        if axes.technique {
             keys.push(("technique", focus.technique.name()));
         }
-        if grain.compared_with_technique {
+        if axes.compared_with_technique {
             keys.push(("other_technique", focus.compared_with_technique.name()));
         }
         keys
     }
 
-    /// A file's name without its extension, safe on any system.
+    /// A name for the page's file, without an extension, that is safe on any system.
     pub fn stem(&self, query: &Query<'_>) -> String {
-        let test = query.detail.test().map(|test| wording::short_name(test));
-        let detail = test.or(query.detail.location().map(wording::location));
+        let test = query.detail.test().map(|test| query.wording().test(test));
+        let detail =
+            test.or(query.detail.location().map(|location| query.wording().location(location)));
         let names = self.keys(query).into_iter().map(|(_, name)| name);
         wording::file_stem([self.name].into_iter().chain(names).chain(detail.as_deref()))
     }
 
-    /// One query for each page that the topic has in the study.
+    /// One query for each page of this kind that the study has.
     pub fn queries<'a>(&self, query: &Query<'a>) -> Vec<Query<'a>> {
-        let grain = self.grain;
+        let axes = self.axes;
         let mut queries = Vec::new();
         for project in self.covered_projects(query) {
-            let suite_count = query.analysis.subjects[project].project.suites.len();
-            let techniques = query.techniques_of(project);
+            let suites: Vec<SuiteIndex> =
+                query.analysis.project(project).recorded_suite_indexes().collect();
+            let suite_choices = choices(&suites, axes.suite, axes.compared_with_suite);
             let technique_choices =
-                choices(techniques.len(), grain.technique, grain.compared_with_technique);
-            for (suite, compared_with_suite) in
-                choices(suite_count, grain.suite, grain.compared_with_suite)
-            {
+                choices(query.techniques_of(project), axes.technique, axes.compared_with_technique);
+            for &(suite, compared_with_suite) in &suite_choices {
                 for &(technique, compared_with_technique) in &technique_choices {
                     queries.push(query.led_by(&Link {
                         project: Some(project),
                         suite: Some(suite),
-                        technique: Some(techniques[technique]),
+                        technique: Some(technique),
                         compared_with_suite,
-                        compared_with_technique:
-                            compared_with_technique.map(|index| techniques[index]),
+                        compared_with_technique,
                         detail: query.detail.clone(),
                         ..Link::default()
                     }));
@@ -362,18 +366,18 @@ impl PageSpec {
         queries
     }
 
-    /// The indexes of the projects that have a page. A topic about the whole study has only one.
-    fn covered_projects(&self, query: &Query<'_>) -> Vec<usize> {
-        let subjects = &query.analysis.subjects;
-        let is_of_commits = |index: &usize| !subjects[*index].project.is_of_releases();
-        let mut projects: Vec<usize> = (0..subjects.len()).collect();
-        match self.covers {
+    /// The projects that have a page. A page about the whole study is made only once.
+    fn covered_projects(&self, query: &Query<'_>) -> Vec<ProjectIndex> {
+        let is_of_commits =
+            |index: &ProjectIndex| !query.analysis.project(*index).project.is_of_releases();
+        let mut projects: Vec<ProjectIndex> = query.analysis.project_indexes().collect();
+        match self.project_kinds {
             ProjectKinds::Commits => projects.retain(is_of_commits),
             // Projects of releases come first.
             ProjectKinds::TestsByRelease => projects.sort_by_key(is_of_commits),
             ProjectKinds::All => {}
         }
-        if !self.grain.project {
+        if !self.axes.project {
             projects.truncate(1);
         }
         projects
@@ -402,18 +406,18 @@ impl PageSpec {
     }
 }
 
-/// The choices among `count` suites or techniques that get a page, each as an index and that of its
-/// rival. A comparison gets every unordered pair once.
-fn choices(count: usize, varies: bool, has_compared_with: bool) -> Vec<(usize, Option<usize>)> {
+/// The suites or techniques that get a page, each with the one that it is compared with, if any. A
+/// comparison gets every unordered pair once.
+fn choices<T: Copy>(all: &[T], varies: bool, is_comparison: bool) -> Vec<(T, Option<T>)> {
     if !varies {
-        return vec![(0, None)];
+        return vec![(all[0], None)];
     }
     let mut choices = Vec::new();
-    for index in 0..count {
-        if has_compared_with {
-            choices.extend((index + 1..count).map(|compared_with| (index, Some(compared_with))));
+    for (index, &first) in all.iter().enumerate() {
+        if is_comparison {
+            choices.extend(all[index + 1..].iter().map(|&second| (first, Some(second))));
         } else {
-            choices.push((index, None));
+            choices.push((first, None));
         }
     }
     choices

@@ -1,16 +1,18 @@
 //! What a page is asked about, and the links that lead from one page to the next.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::across_projects::measure_key::MeasureKey;
-use super::analysis::{Analysis, ProjectAnalysis, SuiteAnalysis};
+use super::analysis::{Analysis, ProjectAnalysis, ProjectIndex, SuiteAnalysis, SuiteIndex};
+use super::page::{PageSpec, ProjectKinds};
 use super::release_filter::ReleaseFilter;
-use super::screen::Route;
+use super::table::Cell;
+use super::wording::{self, Wording};
 use crate::measure::{
     CodeLocation, EmptySelectionReason, ProblemKind, Ratio, SampledSuites, SamplingParams, Series,
     TestsByLocation,
 };
+use crate::report::measure::MeasureKey;
 use crate::select::{Ignored, Technique};
 use crate::study::{BrokenTestPolicy, MissKind, Name, Position, Project, RunRef, Suite};
 
@@ -28,20 +30,20 @@ pub struct Query<'a> {
     pub chosen_ratio: Option<Ratio>,
     /// Which generated tests the study was cut down to. It is only reported.
     pub keep: BrokenTestPolicy,
-    pub draws: SamplingParams,
+    pub sampling: SamplingParams,
     pub shows_published: bool,
     pub focus: Focus,
     pub detail: Detail,
 }
 
-/// The focus is the project, suite and technique that a page is about. Projects and suites are
-/// indexes into the analysis. A rival is the suite or technique that it is compared with.
+/// The focus is the project, suite and technique that a page is about, and the second suite and
+/// technique that a page of comparisons sets beside them.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Focus {
-    pub project: usize,
-    pub suite: usize,
+    pub project: ProjectIndex,
+    pub suite: SuiteIndex,
     pub technique: Technique,
-    pub compared_with_suite: usize,
+    pub compared_with_suite: SuiteIndex,
     pub compared_with_technique: Technique,
 }
 
@@ -56,16 +58,16 @@ pub enum Detail {
     /// A test as it stood at that revision, and not at the last.
     TestAt(Name, Position),
     /// A class, method or file as it stood at that revision.
-    SpotAt(CodeLocation, Position),
+    CodeLocationAt(CodeLocation, Position),
     Cluster(usize),
     EmptySelectionReason(EmptySelectionReason),
     ProblemKind(ProblemKind),
-    /// Misses with that ruling.
+    /// Misses with that kind.
     MissKind(MissKind),
     /// Tests with so many dependencies.
     Between(RangeInclusive<usize>),
     /// A figure, and the projects that its average rests on.
-    Average(MeasureKey, Vec<usize>),
+    Average(MeasureKey, Vec<ProjectIndex>),
     ReleaseFilter(ReleaseFilter),
 }
 
@@ -79,7 +81,7 @@ impl Detail {
 
     pub fn location(&self) -> Option<&CodeLocation> {
         match self {
-            Self::CodeLocation(location) | Self::SpotAt(location, _) => Some(location),
+            Self::CodeLocation(location) | Self::CodeLocationAt(location, _) => Some(location),
             _ => None,
         }
     }
@@ -87,17 +89,45 @@ impl Detail {
     /// The revision that the detail is limited to, if any.
     pub fn position(&self) -> Option<Position> {
         match self {
-            Self::Commit(at) | Self::TestAt(_, at) | Self::SpotAt(_, at) => Some(*at),
+            Self::Commit(at) | Self::TestAt(_, at) | Self::CodeLocationAt(_, at) => Some(*at),
             _ => None,
         }
     }
 
-    /// The same test or spot at a revision, or else just that revision.
+    /// The same test or code location at a revision, or else just that revision.
     pub fn at(&self, position: Position) -> Self {
         match (self.test(), self.location()) {
             (Some(test), _) => Self::TestAt(test.clone(), position),
-            (_, Some(location)) => Self::SpotAt(location.clone(), position),
+            (_, Some(location)) => Self::CodeLocationAt(location.clone(), position),
             (None, None) => Self::Commit(position),
+        }
+    }
+}
+
+/// A route is where a link leads: to a commit or to a page.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Route {
+    /// One commit: its changes, the tests that it selects, and why.
+    #[default]
+    Commit,
+    /// The table and the chart of a page.
+    Page(&'static PageSpec),
+}
+
+impl Route {
+    /// The page that it leads to, if any.
+    pub fn page(self) -> Option<&'static PageSpec> {
+        match self {
+            Self::Commit => None,
+            Self::Page(spec) => Some(spec),
+        }
+    }
+
+    /// Whether it has nothing to show for a project of releases.
+    pub fn needs_commits(self) -> bool {
+        match self {
+            Self::Commit => true,
+            Self::Page(spec) => spec.project_kinds == ProjectKinds::Commits,
         }
     }
 }
@@ -107,10 +137,10 @@ impl Detail {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Link {
     pub route: Route,
-    pub project: Option<usize>,
-    pub suite: Option<usize>,
+    pub project: Option<ProjectIndex>,
+    pub suite: Option<SuiteIndex>,
     pub technique: Option<Technique>,
-    pub compared_with_suite: Option<usize>,
+    pub compared_with_suite: Option<SuiteIndex>,
     pub compared_with_technique: Option<Technique>,
     pub ratio: Option<Ratio>,
     /// Whether it leads from a comparison with the paper, and so keeps to the paper's terms.
@@ -124,7 +154,7 @@ impl Link {
         Self { position: Some(position), ..Self::default() }
     }
 
-    pub fn suite(self, suite: usize) -> Self {
+    pub fn suite(self, suite: SuiteIndex) -> Self {
         Self { suite: Some(suite), ..self }
     }
 
@@ -141,9 +171,17 @@ impl<'a> Query<'a> {
     pub fn new(analysis: &'a Analysis<'a>, techniques: Vec<Technique>, ignored: Ignored) -> Self {
         let technique = techniques[0];
         let compared_with_technique = techniques.get(1).copied().unwrap_or(technique);
-        let project = analysis.histories().next().map_or(0, |(index, _)| index);
-        let focus =
-            Focus { project, suite: 0, technique, compared_with_suite: 1, compared_with_technique };
+        let project =
+            analysis.projects_of_commits().next().map_or(ProjectIndex::FIRST, |(index, _)| index);
+        // Following the empty link below chooses a second suite, if there is one.
+        let suite = SuiteIndex::FIRST;
+        let focus = Focus {
+            project,
+            suite,
+            technique,
+            compared_with_suite: suite,
+            compared_with_technique,
+        };
         let first = Self {
             analysis,
             techniques,
@@ -151,7 +189,7 @@ impl<'a> Query<'a> {
             ignored,
             chosen_ratio: None,
             keep: BrokenTestPolicy::Throughout,
-            draws: SamplingParams::USUAL,
+            sampling: SamplingParams::USUAL,
             shows_published: false,
             focus,
             detail: Detail::None,
@@ -162,10 +200,9 @@ impl<'a> Query<'a> {
     /// The query that results from following the link.
     pub fn led_by(&self, link: &Link) -> Self {
         let project = link.project.unwrap_or(self.focus.project);
-        let target = &self.analysis.subjects[project];
-        let (suite, compared_with_suite) = self.suite_and_compared_with_after(link, target);
-        let (technique, compared_with_technique) =
-            self.technique_and_compared_with_after(link, target);
+        let target = self.analysis.project(project);
+        let (suite, compared_with_suite) = self.two_suites_after(link, target);
+        let (technique, compared_with_technique) = self.two_techniques_after(link, target);
 
         let mut query =
             if link.is_on_published_terms { self.on_published_terms() } else { self.clone() };
@@ -178,30 +215,28 @@ impl<'a> Query<'a> {
         query
     }
 
-    /// Chooses the suite and its rival in the project that the link leads to.
+    /// Chooses the suite in focus, and the one that it is compared with, in the link's project.
     ///
     /// A suite's index differs from project to project, so the present suites are looked up by
-    /// name. The rival is the first candidate that differs from the suite. The old suite is a
-    /// candidate, so that choosing the old rival swaps the two.
-    fn suite_and_compared_with_after(
+    /// name. The second suite is the first candidate that differs from the first. The old first
+    /// suite is a candidate, so that choosing the old second suite swaps the two.
+    fn two_suites_after(
         &self,
         link: &Link,
         target: &ProjectAnalysis<'_>,
-    ) -> (usize, usize) {
-        let index_in_target = |suite: usize| target.find(&self.subject().suites.get(suite)?.name);
-        let old_suite = index_in_target(self.focus.suite);
-        let old_compared_with = index_in_target(self.focus.compared_with_suite);
-        let suite = link.suite.or(old_suite).unwrap_or(0);
+    ) -> (SuiteIndex, SuiteIndex) {
+        let old_first = target.find(self.suite_name(self.focus.suite));
+        let old_second = target.find(self.suite_name(self.focus.compared_with_suite));
+        let first = link.suite.or(old_first).unwrap_or(SuiteIndex::FIRST);
 
-        let preferred =
-            [link.compared_with_suite, old_compared_with, old_suite].into_iter().flatten();
-        let mut candidates = preferred.chain(0..target.suites.len());
-        (suite, candidates.find(|compared_with| *compared_with != suite).unwrap_or(suite))
+        let preferred = [link.compared_with_suite, old_second, old_first].into_iter().flatten();
+        let mut candidates = preferred.chain(target.suite_indexes());
+        (first, candidates.find(|candidate| *candidate != first).unwrap_or(first))
     }
 
-    /// Chooses the technique and its rival in the same way as the suites. A link that names a
+    /// Chooses the two techniques in the same way as the suites. A link that names a
     /// project drops the techniques which that project lacks.
-    fn technique_and_compared_with_after(
+    fn two_techniques_after(
         &self,
         link: &Link,
         target: &ProjectAnalysis<'_>,
@@ -211,30 +246,28 @@ impl<'a> Query<'a> {
             is_available.then_some(technique)
         };
         let old_technique = if_available(self.focus.technique);
-        let old_compared_with = if_available(self.focus.compared_with_technique);
+        let old_second = if_available(self.focus.compared_with_technique);
         let technique = link.technique.or(old_technique).unwrap_or(target.techniques[0]);
 
         let preferred =
-            [link.compared_with_technique, old_compared_with, old_technique].into_iter().flatten();
+            [link.compared_with_technique, old_second, old_technique].into_iter().flatten();
         let mut candidates = preferred.chain(target.techniques.iter().copied());
-        (
-            technique,
-            candidates.find(|compared_with| *compared_with != technique).unwrap_or(technique),
-        )
+        (technique, candidates.find(|candidate| *candidate != technique).unwrap_or(technique))
     }
 
     /// The same question about another suite or technique of the project.
-    pub fn with(&self, suite: usize, technique: Technique) -> Self {
+    pub fn with(&self, suite: SuiteIndex, technique: Technique) -> Self {
         self.led_by(&Link::default().suite(suite).technique(technique).about(self.detail.clone()))
     }
 
-    /// For what counts classes and methods: `method` stands in for the techniques within it.
+    /// The query for a page that counts the classes and methods of each test. Every technique gives
+    /// way to `file` or to `method`, whichever counts the same things.
     pub fn with_whole_methods(&self) -> Self {
-        let whole =
-            |it: &Technique| if it.counts_methods() { Technique::METHOD } else { Technique::FILE };
+        let counting_alike = |technique: &Technique| {
+            if technique.counts_methods() { Technique::METHOD } else { Technique::FILE }
+        };
         let asked = if self.has_every_technique() { Technique::BUILT_IN } else { &self.techniques };
-        let techniques = Technique::in_order(asked.iter().map(whole));
-        Self { techniques, ..self.clone() }
+        Self { techniques: Technique::in_order(asked.iter().map(counting_alike)), ..self.clone() }
     }
 
     /// Whether the query covers all techniques of the study.
@@ -247,9 +280,9 @@ impl<'a> Query<'a> {
         self.techniques_of(self.focus.project)
     }
 
-    pub fn techniques_of(&self, project: usize) -> &[Technique] {
+    pub fn techniques_of(&self, project: ProjectIndex) -> &[Technique] {
         if self.has_every_technique() {
-            &self.analysis.subjects[project].techniques
+            &self.analysis.project(project).techniques
         } else {
             &self.techniques
         }
@@ -259,7 +292,7 @@ impl<'a> Query<'a> {
     /// that of a row of averages, stands for all projects.
     pub fn origin(&self, project: &str) -> &'static str {
         let mut projects: Vec<&Project> =
-            self.analysis.histories().map(|(_, subject)| subject.project).collect();
+            self.analysis.projects_of_commits().map(|(_, analysed)| analysed.project).collect();
         if projects.iter().any(|candidate| candidate.name == project) {
             projects.retain(|candidate| candidate.name == project);
         }
@@ -273,52 +306,53 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn slice(&self) -> ReleaseFilter {
+    /// The releases, class or error that the page is kept to. Without one, it lets everything through.
+    pub fn release_filter(&self) -> ReleaseFilter {
         match &self.detail {
-            Detail::ReleaseFilter(slice) => slice.clone(),
+            Detail::ReleaseFilter(filter) => filter.clone(),
             _ => ReleaseFilter::default(),
         }
     }
 
-    pub fn subject(&self) -> &'a ProjectAnalysis<'a> {
-        &self.analysis.subjects[self.focus.project]
+    pub fn project_analysis(&self) -> &'a ProjectAnalysis<'a> {
+        self.analysis.project(self.focus.project)
     }
 
     pub fn project(&self) -> &'a Project {
-        self.subject().project
+        self.project_analysis().project
     }
 
     /// The indexes of the project's recorded suites, without the unions that the analysis adds.
-    pub fn own_suites(&self) -> Range<usize> {
-        0..self.project().suites.len()
+    pub fn own_suites(&self) -> impl ExactSizeIterator<Item = SuiteIndex> + Clone + use<> {
+        self.project_analysis().recorded_suite_indexes()
     }
 
-    pub fn measured(&self) -> &'a SuiteAnalysis<'a> {
-        &self.subject().suites[self.focus.suite]
+    pub fn suite_analysis(&self) -> &'a SuiteAnalysis<'a> {
+        self.project_analysis().suite(self.focus.suite)
     }
 
     pub fn suite(&self) -> &'a Suite {
-        self.measured().suite()
+        self.suite_analysis().suite()
     }
 
-    pub fn suite_name(&self, suite: usize) -> &'a str {
-        &self.subject().suites[suite].name
+    pub fn suite_name(&self, suite: SuiteIndex) -> &'a str {
+        &self.project_analysis().suite(suite).name
     }
 
     pub fn series(&self) -> Arc<Series> {
         self.series_of(self.focus.suite)
     }
 
-    pub fn series_of(&self, suite: usize) -> Arc<Series> {
-        self.subject().suites[suite].series(&self.ignored)
+    pub fn series_of(&self, suite: SuiteIndex) -> Arc<Series> {
+        self.project_analysis().suite(suite).series(&self.ignored)
     }
 
     pub fn users(&self) -> Arc<TestsByLocation> {
         self.analysis.users(self.focus.project, self.focus.suite, self.last(), &self.ignored)
     }
 
-    pub fn drawn(&self) -> Arc<SampledSuites> {
-        self.measured().drawn(&self.ignored, self.draws)
+    pub fn sampled_suites(&self) -> Arc<SampledSuites> {
+        self.suite_analysis().sampled_suites(&self.ignored, self.sampling)
     }
 
     /// The revision at which dependencies, clusters and coverage are measured: the last that built,
@@ -333,6 +367,27 @@ impl<'a> Query<'a> {
         }
     }
 
+    /// The words for the names and changes of the project in focus.
+    pub fn wording(&self) -> Wording<'a> {
+        Wording::of(&self.project().language)
+    }
+
+    /// A cell with the name of a test, which people see shortened.
+    pub fn test_cell(&self, test: &str) -> Cell {
+        Cell::shortened(test, self.wording().test(test))
+    }
+
+    /// A cell with the name of a class or source file, which people see shortened.
+    pub fn unit_cell(&self, unit: &str) -> Cell {
+        Cell::shortened(unit, self.wording().unit(unit))
+    }
+
+    /// A cell with the name of a dependency or of one of its methods, which people see shortened.
+    pub fn location_cell(&self, location: &CodeLocation) -> Cell {
+        Cell::shortened(wording::full_location(location), self.wording().location(location))
+    }
+
+    /// The test's run as it stands at [`Self::last`].
     pub fn last_run(&self, test: &str) -> Option<RunRef<'a>> {
         self.suite().tests.get(self.last()?, test)
     }

@@ -1,4 +1,4 @@
-//! The part of a suite's cohorts that a page is about.
+//! The part of a suite's release tests that a page is about.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use crate::study::{
     Breakage, CompileError, CrossReleaseResult, CrossReleaseRun, Name, Position, ReleaseTests,
 };
 
-/// A slice is a filter on the results of generated tests at later revisions. `source` is the
+/// A filter is a filter on the results of generated tests at later revisions. `source` is the
 /// revision that the tests were written for, and `target` the one that they were tried at. A field
 /// that is `None` lets everything through.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -21,7 +21,7 @@ pub struct ReleaseFilter {
     pub is_repaired: bool,
     /// Whether it is about the tests that compile and fail, and not the broken ones.
     pub is_behaviour: bool,
-    /// Whether a link led to the page. Its title then names the slice, in place of some columns.
+    /// Whether a link led to the page. Its title then names the filter, in place of some columns.
     pub is_opened: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct RevisionPair<'c> {
     pub release_tests: &'c ReleaseTests,
     pub cross_run: &'c CrossReleaseRun,
     pub repair: Option<&'c CrossReleaseRun>,
-    /// Whether its fates are those of the commit before.
+    /// Whether its results are those of the commit before.
     pub is_repetition: bool,
 }
 
@@ -88,7 +88,7 @@ impl ReleaseFilter {
         pairs.filter(|pair| self.target.is_none_or(|wanted| wanted == pair.target))
     }
 
-    /// The results that the slice is about: those after repair, if one was tried, or those before.
+    /// The results that the filter is about: those after repair, if one was tried, or those before.
     pub fn cross_run<'c>(&self, pair: &RevisionPair<'c>) -> Option<&'c CrossReleaseRun> {
         if self.is_repaired { pair.repair } else { Some(pair.cross_run) }
     }
@@ -101,7 +101,7 @@ impl ReleaseFilter {
         }
     }
 
-    /// The slice's broken tests, once for each revision at which they are broken.
+    /// The filter's broken tests, once for each revision at which they are broken.
     ///
     /// To tell since when a test has been broken, this goes through all earlier revisions too. It
     /// remembers each test's onset until the test recovers or breaks in another way.

@@ -1,6 +1,7 @@
 //! The terms on which figures are worked out: the ratio, the causes that count, and the tests that
 //! are kept. A table that leaves the screen says them in its notes.
 
+use crate::report::analysis::SuiteIndex;
 use std::sync::Arc;
 
 use super::published;
@@ -35,7 +36,7 @@ impl Query<'_> {
 
     /// What the suite selects at the commits where its techniques can be set side by side. Every
     /// figure that sums up a history is taken from this.
-    pub fn comparable_series(&self, suite: usize) -> Arc<Series> {
+    pub fn comparable_series(&self, suite: SuiteIndex) -> Arc<Series> {
         let series = self.series_of(suite);
         match self.common_commits(&series) {
             Some(common) => Arc::new(common.narrow(&series)),
@@ -50,7 +51,7 @@ impl Query<'_> {
     /// A sentence for each suite of which a technique is known at only some commits.
     pub fn describe_common_commits(&self) -> Vec<String> {
         let mut sentences = Vec::new();
-        for (_, subject) in self.analysis.histories() {
+        for (_, subject) in self.analysis.projects_of_commits() {
             let has_imports = subject.project.suites.iter().any(|suite| !suite.reported.is_empty());
             if !has_imports {
                 continue;

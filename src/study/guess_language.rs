@@ -13,6 +13,11 @@ fn is_path(name: &str) -> bool {
 }
 
 impl Project {
+    fn has_paths_as_tests(&self) -> bool {
+        let tests = || self.suites.iter().flat_map(|suite| suite.tests.names());
+        2 * tests().filter(|test| is_path(test)).count() > tests().count()
+    }
+
     pub fn guess_language(&self) -> Language {
         let mut tests = self.suites.iter().flat_map(|suite| suite.tests.names());
         let has_node_ids = tests.any(|test| test.contains(CASE_MARK) || test.ends_with(".py"));
@@ -33,7 +38,7 @@ impl Project {
             Language::PYTHON
         } else if has_files && is_collected {
             if units[0].ends_with(".py") { Language::PYTHON } else { Language::C }
-        } else if has_files {
+        } else if has_files || (!is_collected && units.is_empty() && self.has_paths_as_tests()) {
             Language {
                 units: UnitNaming::Files,
                 tests: TestNaming::Containers,

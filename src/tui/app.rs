@@ -213,7 +213,7 @@ impl<'a> App<'a> {
     /// Returns the reason why the study or the view does not allow the action, if there is one.
     fn refusal(&self, action: Action) -> Option<&'static str> {
         let context = &self.navigation.context;
-        let has_commits = context.analysis.histories().next().is_some();
+        let has_commits = context.analysis.projects_of_commits().next().is_some();
         let is_about_one_suite = || {
             let detail = self.navigation.location.async_view.detail();
             matches!(detail, Detail::ReleaseFilter(slice) if slice.is_opened)
@@ -228,7 +228,7 @@ impl<'a> App<'a> {
             Action::Project | Action::Suite if is_about_one_suite() => {
                 Some("This page is about one suite; Esc leads back to the choice.")
             }
-            Action::Suite if context.subject().suites.len() == 1 => {
+            Action::Suite if context.project_analysis().suites.len() == 1 => {
                 Some("This project has one suite.")
             }
             _ => None,
@@ -327,14 +327,13 @@ impl<'a> App<'a> {
             // The paper has figures for its own ratio only.
             navigation.context.chosen_ratio.take_if(|ratio| *ratio != Ratio::Paper);
         }
-        if navigation.location.route.page_spec().is_some_and(|page_spec| page_spec.paper.is_some())
-        {
+        if navigation.location.route.page().is_some_and(|spec| spec.paper.is_some()) {
             navigation.context.shows_published = !navigation.context.shows_published;
         } else {
             navigation.context.shows_published = true;
             let views = navigation.location.screen.views();
-            let mut page_specs = views.iter().filter_map(|view| view.route.page_spec());
-            let published = page_specs.find(|page_spec| page_spec.paper.is_some());
+            let mut specs = views.iter().filter_map(|view| view.route.page());
+            let published = specs.find(|spec| spec.paper.is_some());
             navigation.follow(&published.unwrap_or(&pages::dini::RATIOS).link());
         }
     }

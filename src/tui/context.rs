@@ -1,11 +1,12 @@
 //! The project, commit, suite and technique that follow the user from view to view.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
 use super::input::action::{CommitFilter, Direction};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Focus, Link, PageSpec, Query, Route};
+use crate::report::{Focus, Link, PageSpec, ProjectIndex, Query, Route, SuiteIndex};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Position};
 
@@ -17,7 +18,7 @@ const MAX_LISTED_TECHNIQUES: usize = 5;
 pub struct ViewContext<'a> {
     query: Query<'a>,
     /// The current commit of each project that has been in focus.
-    positions: Vec<Option<Position>>,
+    positions: BTreeMap<ProjectIndex, Position>,
     /// The project of commits that was last in focus, with its suite.
     last_history: Option<ProjectAndSuite>,
     /// The user's own terms, while a link from a comparison has put the paper's in their place.
@@ -34,8 +35,8 @@ struct Terms {
 /// The indexes of a project and of one of its suites.
 #[derive(Clone, Copy)]
 struct ProjectAndSuite {
-    project: usize,
-    suite: usize,
+    project: ProjectIndex,
+    suite: SuiteIndex,
 }
 
 /// A [`ViewContext`] that borrows nothing from the study, and so outlives a reload.
@@ -45,7 +46,7 @@ pub struct SavedContext {
     chosen_ratio: Option<Ratio>,
     shows_published: bool,
     own_terms: Option<Terms>,
-    positions: Vec<Option<Position>>,
+    positions: BTreeMap<ProjectIndex, Position>,
     last_history: Option<ProjectAndSuite>,
 }
 
@@ -59,10 +60,10 @@ impl SavedContext {
             chosen_ratio,
             shows_published,
             own_terms,
-            mut positions,
+            positions,
             last_history,
         } = self;
-        positions.resize(query.analysis.subjects.len(), None);
+
         let query = Query { focus, ignored, chosen_ratio, shows_published, ..query.clone() };
         let mut context = ViewContext {
             last_history: last_history.or(ViewContext::new(query.clone()).last_history),
@@ -70,7 +71,7 @@ impl SavedContext {
             own_terms,
             query,
         };
-        // A suite that has joined gives a lone one a rival.
+        // A suite that has joined gives a lone one a second suite.
         context.query = context.led_by(&Link::default());
         context
     }
@@ -94,15 +95,10 @@ impl<'a> ViewContext<'a> {
     pub fn new(query: Query<'a>) -> Self {
         let last_history = query
             .analysis
-            .histories()
+            .projects_of_commits()
             .next()
-            .map(|(project, _)| ProjectAndSuite { project, suite: 0 });
-        Self {
-            positions: vec![None; query.analysis.subjects.len()],
-            last_history,
-            own_terms: None,
-            query,
-        }
+            .map(|(project, _)| ProjectAndSuite { project, suite: SuiteIndex::FIRST });
+        Self { positions: BTreeMap::new(), last_history, own_terms: None, query }
     }
 
     pub fn save(self) -> SavedContext {
@@ -130,13 +126,13 @@ impl<'a> ViewContext<'a> {
     }
 
     /// Switches to the first suite whose tests were run across releases, unless the current one's were.
-    pub fn prefer_tests_by_release(&mut self, page_spec: &PageSpec) {
+    pub fn prefer_tests_by_release(&mut self, spec: &PageSpec) {
         let has_tests_by_release =
-            |query: &Query<'_>| !query.measured().tests_by_release().is_empty();
+            |query: &Query<'_>| !query.suite_analysis().tests_by_release().is_empty();
         if has_tests_by_release(self) {
             return;
         }
-        if let Some(other) = page_spec.queries(self).into_iter().find(has_tests_by_release) {
+        if let Some(other) = spec.queries(self).into_iter().find(has_tests_by_release) {
             // The user did not choose this suite, so the other screens return to the one before.
             let last_history = self.last_history;
             let Focus { project, suite, .. } = other.focus;
@@ -157,7 +153,7 @@ impl<'a> ViewContext<'a> {
                 Some(ProjectAndSuite { project: self.focus.project, suite: self.focus.suite });
         }
         // The first commit selects every test, and so has nothing to explain.
-        let position = link.position.or(self.positions[self.focus.project]);
+        let position = link.position.or(self.positions.get(&self.focus.project).copied());
         let first =
             || self.next_after(Position::FIRST, CommitFilter::Selecting, Direction::Forward);
         self.go_to(position.or_else(first).unwrap_or(Position::FIRST));
@@ -184,8 +180,8 @@ impl<'a> ViewContext<'a> {
     }
 
     /// Returns the suites to list side by side: the project's own, and a union while it is in focus.
-    pub fn listed_suites(&self) -> Vec<usize> {
-        let mut suites: Vec<usize> = self.own_suites().collect();
+    pub fn listed_suites(&self) -> Vec<SuiteIndex> {
+        let mut suites: Vec<SuiteIndex> = self.own_suites().collect();
         if !suites.contains(&self.focus.suite) {
             suites.push(self.focus.suite);
         }
@@ -194,16 +190,16 @@ impl<'a> ViewContext<'a> {
 
     /// Returns as many techniques as have room side by side, with the one in focus among them.
     pub fn listed_techniques(&self) -> &'a [Technique] {
-        let pages = || self.subject().techniques.chunks(MAX_LISTED_TECHNIQUES);
+        let pages = || self.project_analysis().techniques.chunks(MAX_LISTED_TECHNIQUES);
         pages().find(|page| page.contains(&self.technique())).or(pages().next()).unwrap_or_default()
     }
 
     pub fn position(&self) -> Position {
-        self.positions[self.focus.project].unwrap_or(Position::FIRST)
+        self.positions.get(&self.focus.project).copied().unwrap_or(Position::FIRST)
     }
 
     pub fn go_to(&mut self, position: Position) {
-        self.positions[self.query.focus.project] = Some(position);
+        self.positions.insert(self.query.focus.project, position);
     }
 
     /// Returns the nearest commit in that direction that passes the filter.
@@ -261,22 +257,23 @@ impl<'a> ViewContext<'a> {
     }
 
     /// Returns the next project for which the route has something to show, if there is another.
-    pub fn next_project(&self, route: Route) -> Option<usize> {
-        let count = self.positions.len();
-        let mut others = (1..count).map(|step| (self.focus.project + step) % count);
-        others.find(|index| {
-            !(route.needs_commits() && self.analysis.subjects[*index].project.is_of_releases())
+    pub fn next_project(&self, route: Route) -> Option<ProjectIndex> {
+        let all = self.analysis.project_indexes();
+        let later = all.clone().filter(|index| *index > self.focus.project);
+        let earlier = all.filter(|index| *index < self.focus.project);
+        later.chain(earlier).find(|index| {
+            !(route.needs_commits() && self.analysis.project(*index).project.is_of_releases())
         })
     }
 
     pub fn next_suite(&mut self) {
-        let next = self.focus.suite + 1;
-        let next = if self.own_suites().contains(&next) { next } else { 0 };
+        let next =
+            self.own_suites().find(|suite| *suite > self.focus.suite).unwrap_or(SuiteIndex::FIRST);
         self.adopt(&Link::default().suite(next));
     }
 
     pub fn next_technique(&mut self) {
-        let all = &self.subject().techniques;
+        let all = &self.project_analysis().techniques;
         let next =
             if all.contains(&self.technique()) { after(all, self.technique()) } else { all[0] };
         self.adopt(&Link::default().technique(next));
@@ -284,8 +281,11 @@ impl<'a> ViewContext<'a> {
 
     /// Compares the suite in focus with the next other suite, which may be a union.
     pub fn next_compared_with_suite(&mut self) {
-        let others: Vec<usize> =
-            (0..self.subject().suites.len()).filter(|other| *other != self.focus.suite).collect();
+        let others: Vec<SuiteIndex> = self
+            .project_analysis()
+            .suite_indexes()
+            .filter(|other| *other != self.focus.suite)
+            .collect();
         self.focus.compared_with_suite = after(&others, self.focus.compared_with_suite);
     }
 
@@ -301,9 +301,7 @@ impl<'a> ViewContext<'a> {
 
     /// Chooses the ratio after the one that the route shows.
     pub fn next_ratio(&mut self, route: Route) {
-        let shown = route
-            .page_spec()
-            .map_or(self.ratio(), |page_spec| page_spec.on_own_terms(self).ratio());
+        let shown = route.page().map_or(self.ratio(), |spec| spec.on_own_terms(self).ratio());
         self.chosen_ratio = Some(after(Ratio::ALL, shown));
     }
 

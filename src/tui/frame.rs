@@ -31,7 +31,7 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     let theme = Theme::new(app.colour.then_some(&app.settings.colours)).of(&app
         .navigation
         .context
-        .measured()
+        .suite_analysis()
         .name);
     let canvas = &mut Canvas { buffer, theme, targets: Targets::default() };
     let tabs_height = u16::from(!app.navigation.is_at_commit() && area.height > 3);
@@ -211,7 +211,7 @@ fn draw_trail(navigation: &Navigation<'_>, canvas: &mut Canvas<'_>, mut area: Re
 
 fn name_of_location(location: &Location<'_>) -> String {
     match (location.tab, location.route) {
-        (None, Route::Page(page_spec)) => text::capitalised(&page_spec.name.replace('-', " ")),
+        (None, Route::Page(spec)) => text::capitalised(&spec.name.replace('-', " ")),
         (tab, _) => location.screen.views()[tab.unwrap_or(0)].label.into(),
     }
 }

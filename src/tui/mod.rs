@@ -1,7 +1,7 @@
 //! The explorer: the interactive program in the terminal.
 //!
 //! A *screen* is what a digit leads to, such as Compare. A *view* is one tab of a screen, or a page
-//! that a link leads to. A *page* is the table and the chart of a topic. A *route* says which view
+//! that a link leads to. A *page* is the table and the chart of a page. A *route* says which view
 //! is meant.
 //!
 //! [`running`] holds the event loop. It puts each key or click into the [`event_queue`], which

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::cli::lookup;
 use crate::cli::messages::note;
 use crate::history::{History, restore_versions};
-use crate::report::{self, Analysis, Format, Narrowed, Query, Scope};
+use crate::report::{self, Analysis, Format, ListingScope, Narrowed, Query};
 use crate::select::Technique;
 use crate::store;
 use crate::study::{BrokenTestPolicy, Cause, Project, Study};
@@ -221,8 +221,8 @@ impl Options {
         }
     }
 
-    pub fn scope<'a>(&self, study: &'a Study) -> Scope<'a> {
-        Scope::new(
+    pub fn scope<'a>(&self, study: &'a Study) -> ListingScope<'a> {
+        ListingScope::new(
             study.projects.iter(),
             self.techniques(report::techniques(&study.projects)),
             self.ignore.iter().copied().collect(),

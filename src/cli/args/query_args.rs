@@ -91,10 +91,10 @@ impl VersionRangeArgs {
 
 impl MeasureArgs {
     pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
-        let draws = SamplingParams { suites: self.draws, seed: self.seed };
+        let sampling = SamplingParams { suites: self.draws, seed: self.seed };
         Query {
             chosen_ratio: self.ratio,
-            draws,
+            sampling,
             shows_published: self.published,
             ..options.query(analysis)
         }
@@ -121,14 +121,14 @@ impl QueryArgs {
     }
 
     pub fn check_subject(&self, page: &PageSpec) -> Result<()> {
-        if self.versions.is_given() && page.needs != PageArgument::AnySpan {
+        if self.versions.is_given() && page.argument != PageArgument::ReleaseRange {
             return Err(usage(&format!("{} does not take --from or --to", page.name)));
         }
         for (needs, flag, given) in [
             (PageArgument::Test, "--test", &self.test),
             (PageArgument::CodeLocation, "--dependency", &self.dependency),
         ] {
-            match (page.needs == needs, given) {
+            match (page.argument == needs, given) {
                 (true, None) => return Err(usage(&format!("{} needs {flag}", page.name))),
                 (false, Some(_)) => {
                     return Err(usage(&format!("{} does not take {flag}", page.name)));
@@ -160,7 +160,7 @@ impl QueryArgs {
         let mut all = self.about_subject(all)?;
         // The first that is named is the first side, whatever the study's order.
         if let Some(first_named) = options.suite.first()
-            && page.grain.compared_with_suite
+            && page.axes.compared_with_suite
         {
             for query in &mut all {
                 let second_side = query.focus.compared_with_suite;
@@ -170,8 +170,8 @@ impl QueryArgs {
             }
         }
         if all.is_empty() {
-            ensure!(query.analysis.histories().next().is_some(), report::NO_COMMITS);
-            let lacking = if page.grain.compared_with_technique {
+            ensure!(query.analysis.projects_of_commits().next().is_some(), report::NO_COMMITS);
+            let lacking = if page.axes.compared_with_technique {
                 "techniques"
             } else {
                 "suites of one project"
@@ -185,14 +185,19 @@ impl QueryArgs {
     /// about that.
     pub fn about_subject<'a>(&self, mut all: Vec<Query<'a>>) -> Result<Vec<Query<'a>>> {
         if let Some(name) = &self.test {
-            let known =
-                all.iter().flat_map(|query| query.suite().tests.names()).map(|test| &**test);
+            let known = all.iter().flat_map(|query| {
+                query.suite().tests.names().map(|test| (&**test, query.wording()))
+            });
             let test: Name = lookup::test(&known.collect(), name)?.into();
             all.retain(|query| query.suite().tests.history(&test).is_some());
             turn_to(&mut all, &Detail::Test(test));
         } else if let Some(name) = &self.dependency {
             let known: Vec<BTreeSet<CodeLocation>> = all.iter().map(locations).collect();
-            let location = lookup::location(known.iter().flatten().collect(), name)?;
+            let worded = known
+                .iter()
+                .zip(&all)
+                .flat_map(|(locations, query)| locations.iter().map(|it| (it, query.wording())));
+            let location = lookup::location(worded.collect(), name)?;
             let mut has_it = known.iter().map(|locations| locations.contains(location));
             all.retain(|_| has_it.next() == Some(true));
             turn_to(&mut all, &Detail::CodeLocation(location.clone()));

@@ -99,7 +99,8 @@ fn opening_link(args: &Args, options: &Options, study: &Study, route: Route) -> 
     let analysis = Analysis::new(study, Narrowed::default())?;
     let query = opening_query(args, options, &analysis);
     let is_wanted = |name: &String| options.project.first().is_none_or(|first| first == name);
-    let has_commits = analysis.histories().any(|(_, subject)| is_wanted(&subject.project.name));
+    let has_commits =
+        analysis.projects_of_commits().any(|(_, analysed)| is_wanted(&analysed.project.name));
     let is_default_view = args.screen.is_none() && args.asked == QueryArgs::default();
     let route = if is_default_view && !has_commits {
         Route::Page(&pages::fragility::FRAGILITY)
@@ -177,16 +178,16 @@ fn link_to_first_match(
 ) -> Result<Link> {
     let is_wanted =
         |wanted: &[String], name: &str| wanted.first().is_none_or(|first| first == name);
-    let page = route.page_spec();
+    let page = route.page();
     let page_per_suite =
         if route.needs_commits() { &pages::suites::TESTS } else { &pages::fragility::FRAGILITY };
     let mut all = page_per_suite.queries(query);
-    if page.is_some_and(|page| page.covers == ProjectKinds::TestsByRelease) {
-        all.sort_by_key(|query| query.measured().tests_by_release().is_empty());
+    if page.is_some_and(|page| page.project_kinds == ProjectKinds::TestsByRelease) {
+        all.sort_by_key(|query| query.suite_analysis().tests_by_release().is_empty());
     }
     all.retain(|query| {
         is_wanted(&options.project, &query.project().name)
-            && is_wanted(&options.suite, &query.measured().name)
+            && is_wanted(&options.suite, &query.suite_analysis().name)
     });
     let mut position = None;
     if let Some(name) = &asked.commit {
@@ -213,8 +214,8 @@ fn link_to_first_match(
         compared_with_suite: options
             .suite
             .get(1)
-            .and_then(|name| first.subject().find(name))
-            .or(Some(0)),
+            .and_then(|name| first.project_analysis().find(name))
+            .or(Some(crate::report::SuiteIndex::FIRST)),
         technique: options.technique.first().copied(),
         compared_with_technique: options.technique.get(1).copied(),
         position,

@@ -59,7 +59,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         note(&format!("Left out {} that did not pass.", text::count(grouped.left_out, "test")));
     }
     if options.format != Format::Text {
-        report::groups(&grouped.classes).write(options.format, out)?;
+        report::groups(project, &grouped.classes).write(options.format, out)?;
     }
     Ok(())
 }

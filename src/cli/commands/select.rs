@@ -9,7 +9,7 @@ use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::lookup;
 use crate::cli::messages::{note, usage};
-use crate::report::{self, Format, Scope};
+use crate::report::{self, Format, ListingScope};
 use crate::study::{Language, Revision, Suite};
 use crate::text;
 
@@ -47,7 +47,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     }
     let chosen =
         commit.map(|name| lookup::recorded_commit(&study, &options.repo, name)).transpose()?;
-    let scope = Scope { commit: chosen, ..options.scope(&study) };
+    let scope = ListingScope { commit: chosen, ..options.scope(&study) };
     // An empty list must not pass for an answer.
     ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
     for gap in scope.gaps(!options.technique.is_empty()) {
@@ -62,8 +62,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         return Ok(table.write(options.format, out)?);
     }
     let cells = table.rows.iter().filter_map(|row| row.cells.last());
-    let tests =
-        cells.map(|test| text::printable(&test.value.show(report::Unit::None)).into_owned());
+    let tests = cells
+        .map(|test| text::printable(&test.value.show(report::UnitOfMeasure::None)).into_owned());
     let names: BTreeSet<String> =
         if args.maven { tests.map(|test| class_of(&test)).collect() } else { tests.collect() };
     Ok(writeln!(out, "{}", Vec::from_iter(names).join(if args.maven { "," } else { "\n" }))?)

@@ -1,6 +1,5 @@
 //! `rtscope why`
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::{Result, bail};
@@ -9,7 +8,7 @@ use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::lookup;
 use crate::cli::messages::note;
-use crate::report::{CommitReport, Format, Scope};
+use crate::report::{CommitReport, Format, ListingScope, Wording};
 use crate::select::{Technique, TestSelection};
 use crate::study::{Position, Project, Revision, Suite};
 use crate::text;
@@ -28,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = args.edits.load(options)?;
-    let Scope { techniques, ignored, .. } = &options.scope(&study);
+    let ListingScope { techniques, ignored, .. } = &options.scope(&study);
     let commits = lookup::commit(
         &study,
         &options.repo,
@@ -108,7 +107,8 @@ fn check_suites(commits: &[(&Project, Position)], test: Option<&str>) -> Result<
     for &(project, position) in commits {
         lookup::ensure_built(project, position)?;
         let is_asked_about = |suite: &&Suite| {
-            let tests = suite.tests.names().map(|test| &**test).collect();
+            let tests =
+                suite.tests.names().map(|test| (&**test, Wording::of(&project.language))).collect();
             test.is_none_or(|name| lookup::test(&tests, name).is_ok())
         };
         let asked_about = project.suites.iter().filter(is_asked_about);
@@ -134,9 +134,11 @@ fn find_test<'r, 'a>(
             report.test_selections().iter().map(move |selection| (report, selection))
         })
     };
-    let here: BTreeSet<&str> = all().map(|(_, selection)| &*selection.test).collect();
-    let ever: BTreeSet<&str> =
-        reports.iter().flat_map(|report| report.suite.tests.names()).map(|test| &**test).collect();
+    let here = all().map(|(report, selection)| (&*selection.test, report.wording())).collect();
+    let ever = reports
+        .iter()
+        .flat_map(|report| report.suite.tests.names().map(|test| (&**test, report.wording())))
+        .collect();
     match (lookup::test(&here, name), lookup::test(&ever, name)) {
         (Ok(test), _) => Ok(all().filter(|(_, selection)| *selection.test == *test).collect()),
         (Err(_), Ok(test)) => bail!("{test} is not among the tests of this commit"),

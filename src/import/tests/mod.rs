@@ -121,7 +121,7 @@ impl Desk {
             };
             selection
                 .selected(technique)
-                .map(|it| crate::report::short_name(&it.test))
+                .map(|it| project.language.short_test_name(&it.test))
                 .collect::<Vec<_>>()
                 .join(" ")
         };
@@ -135,9 +135,9 @@ impl Desk {
 
 fn report(study: &Study, name: &str) -> String {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
-    let (query, page_spec) =
+    let (query, spec) =
         (Query::new(&analysis, analysis.techniques.clone(), [].into()), pages::find(name).unwrap());
-    page_spec.table(&page_spec.queries(&query)).formatted(Format::Csv)
+    spec.table(&spec.queries(&query)).formatted(Format::Csv)
 }
 
 fn text(content: &str) -> crate::text_file::TextFile {

@@ -96,6 +96,6 @@ fn a_collected_suite_takes_what_a_build_ran_and_keeps_all_that_it_measured() {
         desk.import_as("ci", ImportSource::Junit, &[id]).unwrap();
         assert!(desk.has_note("--replace") && desk.has_note("Stranger"));
         assert!(desk.study.projects[0].suites[0].tests == before.suites[0].tests);
-        assert_eq!(desk.selected("ci")[1], crate::report::short_name(test));
+        assert_eq!(desk.selected("ci")[1], before.language.short_test_name(test));
     }
 }

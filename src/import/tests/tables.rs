@@ -113,7 +113,7 @@ fn a_project_for_teaching_is_one_after_an_export_too() {
 /// A desk with the study's tables in the folder `out`.
 fn exported(study: &Study) -> Desk {
     let (desk, mut files) = (Desk::new(), BTreeMap::<String, String>::new());
-    crate::report::tidy(study, &[].into(), &mut |name, text| {
+    crate::report::export_csv(study, &[].into(), &mut |name, text| {
         files.entry(name.into()).or_default().push_str(text);
         Ok(())
     })

@@ -2,20 +2,30 @@
 
 use rayon::prelude::*;
 
-use super::measure_key::MeasureKey;
 use crate::measure::{RatioEstimate, statistics};
-use crate::report::pages::dini;
+use crate::report::analysis::ProjectIndex;
+use crate::report::measure::MeasureKey;
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published;
 use crate::report::query::{Detail, Query};
-use crate::report::table::Cell;
+use crate::report::table::column::Column;
+use crate::report::table::{Cell, Table, push_row};
 use crate::text;
+
+/// The page that an average or a total leads to.
+static BY_PROJECT: PageSpec = PageSpec::new(
+    "by-project",
+    "the values that an average or a total is made of",
+    PageAxes::STUDY,
+    by_project,
+);
 
 /// A sentence names no more projects than this.
 const MAX_NAMES: usize = 8;
 
 /// The same figures of every project of commits, and the projects that their averages rest on.
 pub struct AcrossProjects {
-    pub slots: Vec<MeasureKey>,
+    pub measure_keys: Vec<MeasureKey>,
     pub rows: Vec<ProjectRow>,
     /// Whether the averages are kept to projects that Dini et al. (2016) studied too.
     pub is_compared_with_paper: bool,
@@ -23,12 +33,11 @@ pub struct AcrossProjects {
 
 /// One project's figures.
 pub struct ProjectRow {
-    /// Its index in the analysis.
-    pub project: usize,
+    pub project: ProjectIndex,
     pub name: String,
     /// The paper's name for it, if it is one of the paper's projects over the same commits.
-    pub twin: Option<&'static str>,
-    /// One for each slot.
+    pub published_name: Option<&'static str>,
+    /// One for each measure key.
     pub cells: Vec<Cell>,
     /// Why it is in no average. `None` if it is in all of them.
     pub exclusion: Option<Exclusion>,
@@ -44,21 +53,28 @@ pub enum Exclusion {
 
 impl AcrossProjects {
     /// With `query.shows_published`, the averages are kept to the paper's projects if there are any.
-    pub fn measure(query: &Query<'_>, slots: Vec<MeasureKey>) -> Self {
-        let projects: Vec<_> = query.analysis.histories().collect();
-        let rows = projects.par_iter().with_max_len(1).map(|(index, subject)| ProjectRow {
+    pub fn measure(query: &Query<'_>, measure_keys: Vec<MeasureKey>) -> Self {
+        let projects: Vec<_> = query.analysis.projects_of_commits().collect();
+        let rows = projects.par_iter().with_max_len(1).map(|(index, analysed)| ProjectRow {
             project: *index,
-            name: subject.project.name.clone(),
-            twin: published::twin(subject.project),
-            cells: slots.iter().map(|slot| slot.measured(query, *index).into()).collect(),
-            exclusion: subject.project.is_for_teaching.then_some(Exclusion::MadeForTeaching),
+            name: analysed.project.name.clone(),
+            published_name: published::published_name(analysed.project),
+            cells: measure_keys
+                .iter()
+                .map(|measure_key| measure_key.measured(query, *index).into())
+                .collect(),
+            exclusion: analysed.project.is_for_teaching.then_some(Exclusion::MadeForTeaching),
         });
         let rows: Vec<ProjectRow> = rows.collect();
-        let has_twin = rows.iter().any(|row| row.twin.is_some() && row.exclusion.is_none());
-        let mut all =
-            Self { slots, rows, is_compared_with_paper: query.shows_published && has_twin };
+        let has_published_project =
+            rows.iter().any(|row| row.published_name.is_some() && row.exclusion.is_none());
+        let mut all = Self {
+            measure_keys,
+            rows,
+            is_compared_with_paper: query.shows_published && has_published_project,
+        };
         if all.is_compared_with_paper {
-            for row in all.rows.iter_mut().filter(|row| row.twin.is_none()) {
+            for row in all.rows.iter_mut().filter(|row| row.published_name.is_none()) {
                 row.exclusion.get_or_insert(Exclusion::NotInPaper);
             }
         }
@@ -67,8 +83,8 @@ impl AcrossProjects {
     }
 
     /// Other figures, with averages over the same projects.
-    pub fn with_slots(&self, query: &Query<'_>, slots: Vec<MeasureKey>) -> Self {
-        let mut other = Self::measure(query, slots);
+    pub fn with_keys(&self, query: &Query<'_>, measure_keys: Vec<MeasureKey>) -> Self {
+        let mut other = Self::measure(query, measure_keys);
         for (row, own) in other.rows.iter_mut().zip(&self.rows) {
             row.exclusion = own.exclusion;
         }
@@ -78,7 +94,7 @@ impl AcrossProjects {
     /// Keeps the projects that have every figure. If none has them all, the project with the most
     /// figures sets the standard, and the other figures get no average.
     fn exclude_incomplete_projects(&mut self) {
-        let figures: Vec<Vec<usize>> = self.rows.iter().map(|row| self.usable_slots(row)).collect();
+        let figures: Vec<Vec<usize>> = self.rows.iter().map(|row| self.usable_keys(row)).collect();
         let covers = |own: &[usize], wanted: &[usize]| wanted.iter().all(|it| own.contains(it));
         let standard = figures.iter().max_by_key(|wanted| {
             (wanted.len(), figures.iter().filter(|own| covers(own, wanted)).count())
@@ -91,20 +107,21 @@ impl AcrossProjects {
         }
     }
 
-    /// The slots in which the project can add to an average. In a comparison, a figure that the
+    /// The measure keys in which the project can add to an average. In a comparison, a figure that the
     /// paper has for other projects must be published for this one too.
-    fn usable_slots(&self, row: &ProjectRow) -> Vec<usize> {
+    fn usable_keys(&self, row: &ProjectRow) -> Vec<usize> {
         if row.exclusion.is_some() {
             return Vec::new();
         }
         let is_usable = |index: &usize| {
-            let is_published = |name: &str| self.slots[*index].published(name).value.is_known();
+            let is_published =
+                |name: &str| self.measure_keys[*index].published(name).value.is_known();
             let lacks_published_figure = self.is_compared_with_paper
-                && !row.twin.is_some_and(is_published)
+                && !row.published_name.is_some_and(is_published)
                 && published::projects().any(is_published);
             row.cells[*index].value.is_known() && !lacks_published_figure
         };
-        (0..self.slots.len()).filter(is_usable).collect()
+        (0..self.measure_keys.len()).filter(is_usable).collect()
     }
 
     /// The projects that every average and total rests on.
@@ -112,31 +129,35 @@ impl AcrossProjects {
         self.rows.iter().filter(|row| row.exclusion.is_none())
     }
 
-    /// The slot's value in each counted project, if all have one.
-    fn values(&self, slot: usize) -> Option<Vec<f64>> {
-        self.counted().map(|row| row.cells[slot].value.number()).collect()
+    /// The measure key's value in each counted project, if all have one.
+    fn values(&self, index: usize) -> Option<Vec<f64>> {
+        self.counted().map(|row| row.cells[index].value.number()).collect()
     }
 
-    pub fn average(&self, slot: usize) -> Cell {
-        let sample = self.values(slot).map(|values| RatioEstimate::for_mean(values.into_iter()));
-        self.linked(sample.into(), slot)
+    pub fn average(&self, index: usize) -> Cell {
+        let sample = self.values(index).map(|values| RatioEstimate::for_mean(values.into_iter()));
+        self.linked(sample.into(), index)
     }
 
-    pub fn total(&self, slot: usize) -> Cell {
-        let sum = self.values(slot).map(|values| values.iter().sum::<f64>() as u64);
-        self.linked(sum.into(), slot)
+    pub fn total(&self, index: usize) -> Cell {
+        let sum = self.values(index).map(|values| values.iter().sum::<f64>() as u64);
+        self.linked(sum.into(), index)
     }
 
     /// The mean of the paper's figures for the counted projects.
-    pub fn published_average(&self, slot: usize) -> Cell {
-        let value = |row: &ProjectRow| self.slots[slot].published(row.twin?).value.number();
+    pub fn published_average(&self, index: usize) -> Cell {
+        let value = |row: &ProjectRow| {
+            self.measure_keys[index].published(row.published_name?).value.number()
+        };
         let values: Option<Vec<f64>> = self.counted().map(value).collect();
         values.and_then(|values| statistics::mean(&values)).into()
     }
 
-    fn linked(&self, cell: Cell, slot: usize) -> Cell {
+    fn linked(&self, cell: Cell, index: usize) -> Cell {
         let projects = self.counted().map(|row| row.project).collect();
-        cell.to(dini::BY_PROJECT.link().about(Detail::Average(self.slots[slot].clone(), projects)))
+        cell.to(BY_PROJECT
+            .link()
+            .about(Detail::Average(self.measure_keys[index].clone(), projects)))
     }
 
     /// "Average of 3 projects: a, b and c. Left out: demo (for teaching)."
@@ -168,4 +189,22 @@ impl AcrossProjects {
         let names: Vec<String> = rows.map(|row| row.name.clone()).collect();
         (!names.is_empty()).then(|| text::enumerate_some(names.into_iter(), MAX_NAMES))
     }
+}
+
+fn by_project(query: &Query<'_>) -> Page {
+    let Detail::Average(key, projects) = &query.detail else { return Page::default() };
+    let figure = Column { suite: key.suite.clone(), ..key.measure.column().with_bars() };
+    let mut table = Table::of([Column::text("project"), figure]);
+    for &project in projects {
+        let name = &*query.analysis.project(project).project.name;
+        push_row!(table, name, key.measured(query, project));
+    }
+    let mut names = Vec::new();
+    if !key.suites().is_empty() {
+        names.push(key.suites());
+    }
+    if let Some(technique) = key.technique {
+        names.push(technique.name().into());
+    }
+    Page::new(format!("By project: {} {}", key.measure.heading, names.join(", ")), table)
 }

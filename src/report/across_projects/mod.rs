@@ -1,5 +1,5 @@
 //! Tables with a row for each project, and their averages.
 
 pub mod average;
-pub mod measure_key;
+
 pub mod pivot;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::average::AcrossProjects;
-use super::measure_key::MeasureKey;
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::measures::Measure;
+use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::measure::Measure;
+use crate::report::measure::MeasureKey;
 use crate::report::page::Page;
 use crate::report::prose::Tone;
 use crate::report::published;
@@ -26,18 +26,18 @@ pub enum Summary {
 
 /// What a column's group and heading are.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum ColumnHeadings {
     TechniqueAndSuite,
     SuiteAndMeasure,
     Suite,
 }
 
-/// The description of a table with a row for each project and a column for each slot.
+/// The description of a table with a row for each project and a column for each measure key.
 pub struct Pivot {
     pub title: String,
-    pub slots: Vec<MeasureKey>,
-    pub layout: Layout,
-    /// Whether each technique has a block of rows, in which it stands for that of the slots.
+    pub measure_keys: Vec<MeasureKey>,
+    pub headings: ColumnHeadings,
+    /// Whether each technique has a block of rows, in which it stands for that of the measure keys.
     pub is_by_technique: bool,
     pub summary: Summary,
     pub charted: Vec<&'static Measure>,
@@ -46,7 +46,7 @@ pub struct Pivot {
 }
 
 /// A row before it is part of the table.
-struct Line {
+struct PivotRow {
     /// The technique of its block, if the table has blocks.
     technique: Option<Technique>,
     name: String,
@@ -78,19 +78,22 @@ impl Pivot {
             vec![None]
         };
         // All blocks are measured together, so that their averages rest on the same projects.
-        let mut slots = Vec::new();
+        let mut measure_keys = Vec::new();
         for technique in &blocks {
-            for slot in &self.slots {
-                slots.push(MeasureKey { technique: technique.or(slot.technique), ..slot.clone() });
+            for measure_key in &self.measure_keys {
+                measure_keys.push(MeasureKey {
+                    technique: technique.or(measure_key.technique),
+                    ..measure_key.clone()
+                });
             }
         }
-        let figures = AcrossProjects::measure(query, slots);
+        let figures = AcrossProjects::measure(query, measure_keys);
         let with_figures = figures.rows.iter().filter(|row| row.cells.iter().any(has_value));
         let has_summary = with_figures.count() > 1 && figures.counted().next().is_some();
 
         let mut lines = Vec::new();
         for (nth, technique) in blocks.into_iter().enumerate() {
-            let block = nth * self.slots.len()..(nth + 1) * self.slots.len();
+            let block = nth * self.measure_keys.len()..(nth + 1) * self.measure_keys.len();
             lines.extend(self.lines(query, &figures, block, technique, has_summary));
         }
         self.drop_what_is_empty(&mut lines);
@@ -107,7 +110,7 @@ impl Pivot {
         page
     }
 
-    /// The rows of one block: each measured project with its published twin, the other published
+    /// The rows of one block: each measured project with its published counterpart, the other published
     /// projects, and the summaries.
     fn lines(
         &self,
@@ -116,8 +119,8 @@ impl Pivot {
         block: Range<usize>,
         technique: Option<Technique>,
         has_summary: bool,
-    ) -> Vec<Line> {
-        let measured = |name: &str, cells: Vec<Cell>| Line {
+    ) -> Vec<PivotRow> {
+        let measured = |name: &str, cells: Vec<Cell>| PivotRow {
             technique,
             name: name.into(),
             is_published: false,
@@ -126,13 +129,14 @@ impl Pivot {
             cells,
         };
         let published = |name: &str| {
-            let cells = block.clone().map(|slot| figures.slots[slot].published(name));
-            Line { is_published: true, ..measured(name, cells.collect()) }
+            let cells =
+                block.clone().map(|measure_key| figures.measure_keys[measure_key].published(name));
+            PivotRow { is_published: true, ..measured(name, cells.collect()) }
         };
         let summary = |figure: fn(&AcrossProjects, usize) -> Cell| {
-            let cells = block.clone().map(|slot| figure(figures, slot)).collect();
+            let cells = block.clone().map(|measure_key| figure(figures, measure_key)).collect();
             let projects = figures.counted().count();
-            Line { is_summary: true, projects, ..measured(self.summary.name(), cells) }
+            PivotRow { is_summary: true, projects, ..measured(self.summary.name(), cells) }
         };
 
         let mut lines = Vec::new();
@@ -140,7 +144,9 @@ impl Pivot {
             if query.shows_published { published::projects().collect() } else { Vec::new() };
         for row in &figures.rows {
             lines.push(measured(&row.name, row.cells[block.clone()].to_vec()));
-            lines.extend(unpaired.extract_if(.., |name| Some(*name) == row.twin).map(published));
+            lines.extend(
+                unpaired.extract_if(.., |name| Some(*name) == row.published_name).map(published),
+            );
         }
         let shows_whole_paper = query.shows_published && !query.analysis.narrowed.projects;
         if shows_whole_paper {
@@ -151,14 +157,14 @@ impl Pivot {
         } else if has_summary {
             lines.push(summary(AcrossProjects::average));
             if figures.is_compared_with_paper {
-                lines.push(Line {
+                lines.push(PivotRow {
                     is_published: true,
                     ..summary(AcrossProjects::published_average)
                 });
             }
         }
         if shows_whole_paper {
-            lines.push(Line {
+            lines.push(PivotRow {
                 name: PRINTED_AVERAGE.into(),
                 is_summary: true,
                 projects: published::projects().count(),
@@ -169,12 +175,12 @@ impl Pivot {
     }
 
     /// A column or a row without a single figure says nothing.
-    fn drop_what_is_empty(&mut self, lines: &mut Vec<Line>) {
-        for slot in (0..self.slots.len()).rev() {
-            if !lines.iter().any(|line| has_value(&line.cells[slot])) {
-                self.slots.remove(slot);
+    fn drop_what_is_empty(&mut self, lines: &mut Vec<PivotRow>) {
+        for measure_key in (0..self.measure_keys.len()).rev() {
+            if !lines.iter().any(|line| has_value(&line.cells[measure_key])) {
+                self.measure_keys.remove(measure_key);
                 for line in lines.iter_mut() {
-                    line.cells.remove(slot);
+                    line.cells.remove(measure_key);
                 }
             }
         }
@@ -184,7 +190,7 @@ impl Pivot {
     fn table_and_chart(
         &self,
         query: &Query<'_>,
-        lines: &[Line],
+        lines: &[PivotRow],
         has_summary: bool,
     ) -> (Table, Chart) {
         let mut table = Table::default();
@@ -196,14 +202,18 @@ impl Pivot {
             table.columns.push(Column::text("source"));
         }
         let first_figure = table.columns.len();
-        table.columns.extend(self.slots.iter().map(|slot| self.column(slot)));
+        table.columns.extend(self.measure_keys.iter().map(|measure_key| self.column(measure_key)));
         if has_summary {
             table.columns.push(Column::projects());
         }
 
         let mut chart = Chart::new(Shape::Bars, "project", self.y_label, self.charted[0].unit);
-        for slot in self.slots.iter().filter(|slot| self.charted.contains(&slot.measure)) {
-            chart.series_index(&slot.suites());
+        for measure_key in self
+            .measure_keys
+            .iter()
+            .filter(|measure_key| self.charted.contains(&measure_key.measure))
+        {
+            chart.series_index(&measure_key.suites());
         }
         for line in lines {
             let mut cells: Vec<Cell> = Vec::new();
@@ -224,13 +234,17 @@ impl Pivot {
             if line.is_summary && self.summary == Summary::Total {
                 continue;
             }
-            for (nth, (slot, cell)) in self.slots.iter().zip(&line.cells).enumerate() {
+            for (nth, (measure_key, cell)) in self.measure_keys.iter().zip(&line.cells).enumerate()
+            {
                 // A suite that the project lacks needs no room.
                 let exists = cell.link.is_some() || has_value(cell);
-                if exists && self.charted.contains(&slot.measure) {
-                    let panel = self.panel(query, slot, line.technique, line.is_published);
-                    let place =
-                        Place { panel: &panel, category: &line.name, series: &slot.suites() };
+                if exists && self.charted.contains(&measure_key.measure) {
+                    let panel = self.panel(query, measure_key, line.technique, line.is_published);
+                    let place = MarkLabels {
+                        panel: &panel,
+                        category: &line.name,
+                        series: &measure_key.suites(),
+                    };
                     chart.add_last(&table, first_figure + nth, &place);
                 }
             }
@@ -238,27 +252,27 @@ impl Pivot {
         (table, chart)
     }
 
-    fn column(&self, slot: &MeasureKey) -> Column {
-        let (suites, column) = (slot.suites(), slot.measure.column());
+    fn column(&self, measure_key: &MeasureKey) -> Column {
+        let (suites, column) = (measure_key.suites(), measure_key.measure.column());
         let key = suites.replace(' ', "_");
-        let mut column = match (self.layout, slot.technique) {
-            (Layout::SuiteAndMeasure, _) if suites.is_empty() => column,
-            (Layout::SuiteAndMeasure, _) => column.under(&key).grouped(&suites),
-            (Layout::TechniqueAndSuite, Some(technique)) => {
+        let mut column = match (self.headings, measure_key.technique) {
+            (ColumnHeadings::SuiteAndMeasure, _) if suites.is_empty() => column,
+            (ColumnHeadings::SuiteAndMeasure, _) => column.under(&key).grouped(&suites),
+            (ColumnHeadings::TechniqueAndSuite, Some(technique)) => {
                 Column { name: key, ..column }.headed(&suites).under(technique.name())
             }
             _ => Column { name: key, ..column }.headed(&suites),
         };
         // A pair is no suite, so it has a colour of its own.
-        column.suite = slot.suite.is_some().then_some(suites);
-        column.has_bars = self.charted.contains(&slot.measure);
+        column.suite = measure_key.suite.is_some().then_some(suites);
+        column.has_bars = self.charted.contains(&measure_key.measure);
         column
     }
 
     fn panel(
         &self,
         query: &Query<'_>,
-        slot: &MeasureKey,
+        measure_key: &MeasureKey,
         technique: Option<Technique>,
         is_published: bool,
     ) -> String {
@@ -268,8 +282,8 @@ impl Pivot {
             query.origin("").into()
         };
         let parts = [
-            technique.or(slot.technique).map(Technique::name),
-            (self.charted.len() > 1).then_some(slot.measure.heading),
+            technique.or(measure_key.technique).map(Technique::name),
+            (self.charted.len() > 1).then_some(measure_key.measure.heading),
             query.shows_published.then_some(&*source),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -283,15 +297,19 @@ pub fn explain_comparison(page: &mut Page, query: &Query<'_>, figures: &AcrossPr
         return page.explain(format!("{credit} published no such figures."));
     }
     let mut sentence = format!("Published: {credit}.");
-    if query.analysis.histories().all(|(_, it)| published::twin(it.project).is_none()) {
+    if query
+        .analysis
+        .projects_of_commits()
+        .all(|(_, it)| published::published_name(it.project).is_none())
+    {
         sentence = format!("Published: {credit}, on other projects than these.");
     }
     page.table.notes.push(sentence.clone());
     // A file's notes give the terms in full. A screen has room only for this.
-    if figures.slots.iter().any(|slot| slot.measure.ratio().is_some()) {
+    if figures.measure_keys.iter().any(|measure_key| measure_key.measure.ratio.is_some()) {
         sentence += " Measured to match: by the paper's ratio, which can rank otherwise than the \
                      pooled one, and ignoring harness.";
-    } else if figures.slots.iter().any(|slot| slot.technique.is_some()) {
+    } else if figures.measure_keys.iter().any(|measure_key| measure_key.technique.is_some()) {
         sentence += " Measured to match: ignoring harness.";
     }
     page.lead.say(Tone::Quiet, sentence);

@@ -4,7 +4,7 @@ pub mod figure;
 pub mod palette;
 
 use super::table::Table;
-use super::table::column::Unit;
+use super::table::column::UnitOfMeasure;
 use crate::measure::RatioEstimate;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Chart {
     pub shape: Shape,
     pub x_label: String,
     pub y_label: String,
-    pub unit: Unit,
+    pub unit: UnitOfMeasure,
     pub series: Vec<String>,
     /// Whether the series differ in shade, their colour being that of each mark's suite.
     pub is_shaded: bool,
@@ -70,14 +70,14 @@ pub struct Mark {
 
 /// The names under which a cell is drawn.
 #[derive(Default)]
-pub struct Place<'p> {
+pub struct MarkLabels<'p> {
     pub panel: &'p str,
     pub category: &'p str,
     pub series: &'p str,
 }
 
 impl Chart {
-    pub(super) fn new(shape: Shape, x_label: &str, y_label: &str, unit: Unit) -> Self {
+    pub(super) fn new(shape: Shape, x_label: &str, y_label: &str, unit: UnitOfMeasure) -> Self {
         Self {
             title: String::new(),
             notes: Vec::new(),
@@ -99,7 +99,7 @@ impl Chart {
         &mut self,
         table: &Table,
         cell: (usize, usize),
-        place: &Place<'_>,
+        place: &MarkLabels<'_>,
     ) -> &mut Mark {
         let (row, column) = (&table.rows[cell.0], &table.columns[cell.1]);
         let panel = index_in(
@@ -138,7 +138,7 @@ impl Chart {
         &mut self,
         table: &Table,
         column: usize,
-        place: &Place<'_>,
+        place: &MarkLabels<'_>,
     ) -> &mut Mark {
         self.add(table, (table.rows.len() - 1, column), place)
     }
@@ -200,11 +200,12 @@ pub fn share_scale(percent: f64) -> f64 {
 }
 
 /// At least two round numbers that span the values and zero, in about so many `steps`.
-pub fn ticks(values: impl Iterator<Item = f64>, unit: Unit, steps: usize) -> Vec<f64> {
+pub fn ticks(values: impl Iterator<Item = f64>, unit: UnitOfMeasure, steps: usize) -> Vec<f64> {
     let (low, high) =
         values.fold((0f64, 0f64), |(low, high), each| (low.min(each), high.max(each)));
     let high = if high > low { high } else { 1.0 };
-    let least = if matches!(unit, Unit::Count | Unit::Milliseconds) { 1.0 } else { 0.01 };
+    let least =
+        if matches!(unit, UnitOfMeasure::Count | UnitOfMeasure::Milliseconds) { 1.0 } else { 0.01 };
     let rough = ((high - low) / steps.max(1) as f64).max(least);
     let power = 10f64.powf(rough.log10().floor());
     let step =
@@ -220,9 +221,9 @@ mod tests {
     #[test]
     fn ticks_are_round_and_span_the_values() {
         let of = |values: &[f64], unit| ticks(values.iter().copied(), unit, 5);
-        assert_eq!(of(&[84.4, 3.0], Unit::Percent), [0.0, 20.0, 40.0, 60.0, 80.0, 100.0]);
-        assert_eq!(of(&[-0.1, 0.6], Unit::Coefficient), [-0.2, 0.0, 0.2, 0.4, 0.6]);
-        assert_eq!(of(&[2.0], Unit::Count), [0.0, 1.0, 2.0]);
-        assert_eq!(of(&[], Unit::Count), [0.0, 1.0]);
+        assert_eq!(of(&[84.4, 3.0], UnitOfMeasure::Percent), [0.0, 20.0, 40.0, 60.0, 80.0, 100.0]);
+        assert_eq!(of(&[-0.1, 0.6], UnitOfMeasure::Coefficient), [-0.2, 0.0, 0.2, 0.4, 0.6]);
+        assert_eq!(of(&[2.0], UnitOfMeasure::Count), [0.0, 1.0, 2.0]);
+        assert_eq!(of(&[], UnitOfMeasure::Count), [0.0, 1.0]);
     }
 }

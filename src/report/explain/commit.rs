@@ -7,7 +7,7 @@ use super::evidence::{Diff, ShownHunks};
 use crate::measure::{self, Impact, TestTotal};
 use crate::report::prose::{Prose, Tone};
 use crate::report::table::{Table, push_row};
-use crate::report::wording;
+use crate::report::wording::{self, Wording};
 use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, TestSelection};
 use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
 use crate::text;
@@ -108,6 +108,10 @@ impl<'a> CommitReport<'a> {
         text::printable(&parts.join("  ")).into()
     }
 
+    pub fn wording(&self) -> Wording<'a> {
+        Wording::of(&self.project.language)
+    }
+
     pub fn diff(&self) -> Diff<'a> {
         Diff { project: self.project, position: self.position }
     }
@@ -135,9 +139,7 @@ impl<'a> CommitReport<'a> {
         let Some(selection) = &self.selection else { return Vec::new() };
         // `Reason::source` numbers the changes first, then the new tests, then the failed ones.
         let mut causes = vec![None; selection.changes.len() + 2];
-        for found_reason in
-            selection.test_selections.iter().flat_map(|test_selection| &test_selection.reasons)
-        {
+        for found_reason in selection.test_selections.iter().flat_map(|test| &test.reasons) {
             causes[found_reason.reason.source(selection.changes.len())] =
                 Some(found_reason.reason.cause());
         }
@@ -160,7 +162,8 @@ impl<'a> CommitReport<'a> {
             };
             if let Some(change) = selection.changes.get(index) {
                 if change.subject.kind.is_program() || cause.is_some() {
-                    let (subject, what) = (wording::subject(change), wording::what(change));
+                    let (subject, what) =
+                        (self.wording().changed_thing(change), wording::kind_of_change(change));
                     rows.push(new_row(
                         RowSource::Change(index),
                         status_of(change),
@@ -289,9 +292,9 @@ impl<'a> CommitReport<'a> {
         let width = |part: fn(&ChangeRow) -> &String| {
             self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0)
         };
-        let (subjects, whats) = (width(|row| &row.subject), width(|row| &row.what));
+        let (subject_width, what_width) = (width(|row| &row.subject), width(|row| &row.what));
         let line = |mark: char, subject: &str, what: &str, counts: String| {
-            format!("{mark} {subject:<subjects$}  {what:<whats$}{counts}")
+            format!("{mark} {subject:<subject_width$}  {what:<what_width$}{counts}")
         };
         if self.rows.iter().any(|row| row.impact.is_some()) {
             let names =

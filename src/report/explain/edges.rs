@@ -1,155 +1,185 @@
-//! Puts a dangerous edge, a changed block, or the branch that spared a test, in source lines.
+//! Says in source lines where a test met an edit within a method, or which branch kept it away.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use super::evidence::Diff;
-use crate::report::wording;
+use crate::report::wording::{self, Wording};
 use crate::select::{Change, DangerousEdges, Reach, Technique};
-use crate::study::{Body, EdgeLabel, Observation, Trace};
+use crate::study::{Body, EdgeLabel, Language, Observation, Trace};
 
-/// The old version of an edited member.
-pub struct Paths<'a> {
+/// An edited member is the old version of a member whose body changed, with its source lines.
+pub struct EditedMember<'a> {
     change: &'a Change,
+    language: &'a Language,
     body: Body,
     file: String,
-    lines: &'a [u32],
+    /// The source line of each canonical line, or 0 where that is unknown.
+    source_lines: &'a [u32],
 }
 
-/// Where an edge comes from.
-enum Origin {
+/// This is an edge of the member's control-flow graph.
+struct GraphEdge {
+    origin: EdgeOrigin,
+    /// The index of the block that it leads to.
+    target: usize,
+}
+
+/// This is where an edge comes from.
+#[derive(Clone, Copy)]
+enum EdgeOrigin {
     Call,
     Exception,
+    /// The block with that index, which it leaves under that label.
     Block(usize, EdgeLabel),
 }
 
-impl<'a> Paths<'a> {
+impl<'a> EditedMember<'a> {
+    /// `None` if the change is no edit of a body, or the study lacks the old body.
     pub fn of(diff: Diff<'a>, change: &'a Change) -> Option<Self> {
         if !change.is_body_edit {
             return None;
         }
+        let language = &diff.project.language;
         let member = change.member.as_ref()?;
         let baseline = diff.project.revisions[diff.position].baseline?;
         let version = diff.project.program(baseline).version(&member.unit)?;
-        let index = version.unit.members.iter().position(|it| member.names(it))?;
-        let source = version.source_location.source.as_deref();
+        let index = version.unit.members.iter().position(|candidate| member.names(candidate))?;
+        let file = match &version.source_location.source {
+            Some(path) => wording::file_name(path).into(),
+            None => language.short_unit_name(&member.unit),
+        };
         Some(Self {
             change,
+            language,
             body: diff.project.bodies.get(&version.unit.members[index].body()?)?,
-            file: source.map_or_else(
-                || wording::short_name(&member.unit),
-                |it| wording::file_name(it).into(),
-            ),
-            lines: version.source_location.lines.get(index).map_or(&[], Vec::as_slice),
+            file,
+            source_lines: version.source_location.lines.get(index).map_or(&[], Vec::as_slice),
         })
     }
 
-    /// "Money.java:41", or the member where the build keeps no line numbers.
-    fn at(&self, line: usize) -> String {
-        match self.lines.get(line).filter(|number| **number > 0) {
-            Some(number) => format!("at {}:{number}", self.file),
-            None => format!("in {}", wording::subject(self.change)),
+    fn name(&self) -> String {
+        Wording::of(self.language).changed_thing(self.change)
+    }
+
+    /// Says where a canonical line is: "at Money.java:41", or only in which member if the build
+    /// keeps no line numbers.
+    fn at(&self, canonical_line: usize) -> String {
+        match self.source_lines.get(canonical_line) {
+            Some(&number) if number > 0 => format!("at {}:{number}", self.file),
+            _ => format!("in {}", self.name()),
         }
     }
 
+    /// The index of the block's first canonical line.
     fn first_line(&self, block: usize) -> usize {
         self.body.blocks[..block].iter().map(|block| block.lines.len()).sum()
     }
 
-    fn origins(&self) -> Vec<(Origin, usize)> {
-        let entries = (0..self.body.entries.len())
-            .map(|nth| if nth == 0 { Origin::Call } else { Origin::Exception });
-        let inner = self.body.blocks.iter().enumerate().flat_map(|(index, block)| {
-            block.edges.iter().map(move |edge| Origin::Block(index, edge.label))
-        });
-        entries.chain(inner).zip(self.body.targets().map(|to| to as usize)).collect()
+    /// The edges in the order in which a trace numbers them: the call, the entries of exception
+    /// handlers, and then the edges that leave each block.
+    fn edges(&self) -> Vec<GraphEdge> {
+        let mut origins = Vec::new();
+        for entry in 0..self.body.entries.len() {
+            origins.push(if entry == 0 { EdgeOrigin::Call } else { EdgeOrigin::Exception });
+        }
+        for (index, block) in self.body.blocks.iter().enumerate() {
+            origins.extend(block.edges.iter().map(|edge| EdgeOrigin::Block(index, edge.label)));
+        }
+        let edges = origins.into_iter().zip(self.body.targets());
+        edges.map(|(origin, target)| GraphEdge { origin, target: target as usize }).collect()
     }
 
-    /// "takes the branch at Money.java:41", for an edge that is a matter of choice.
-    fn choice(&self, (origin, to): &(Origin, usize)) -> Option<String> {
-        let end = |block: usize| self.at(self.first_line(block + 1).saturating_sub(1));
-        Some(match origin {
-            Origin::Call | Origin::Block(_, EdgeLabel::Always) => return None,
-            Origin::Exception => format!("catches an exception {}", self.at(self.first_line(*to))),
-            Origin::Block(from, EdgeLabel::True | EdgeLabel::False) => {
-                format!("takes the branch {}", end(*from))
+    /// "takes the branch at Money.java:41", or `None` for an edge that is always taken.
+    fn describe_choice(&self, edge: &GraphEdge) -> Option<String> {
+        let end_of = |block: usize| self.at(self.first_line(block + 1).saturating_sub(1));
+        Some(match edge.origin {
+            EdgeOrigin::Call | EdgeOrigin::Block(_, EdgeLabel::Always) => return None,
+            EdgeOrigin::Exception => {
+                format!("catches an exception {}", self.at(self.first_line(edge.target)))
             }
-            Origin::Block(from, EdgeLabel::Case(_)) => {
-                format!("takes that case of the switch {}", end(*from))
+            EdgeOrigin::Block(from, EdgeLabel::True | EdgeLabel::False) => {
+                format!("takes the branch {}", end_of(from))
             }
-            Origin::Block(from, EdgeLabel::Default) => {
-                format!("takes the default of the switch {}", end(*from))
+            EdgeOrigin::Block(from, EdgeLabel::Case(_)) => {
+                format!("takes that case of the switch {}", end_of(from))
+            }
+            EdgeOrigin::Block(from, EdgeLabel::Default) => {
+                format!("takes the default of the switch {}", end_of(from))
             }
         })
     }
 
-    pub fn selected(
-        &self,
-        technique: Technique,
-        DangerousEdges { edges, line }: &DangerousEdges,
-    ) -> String {
-        let (origins, change) = (self.origins(), self.at(*line));
-        let edge = edges.first().and_then(|edge| origins.get(*edge as usize));
-        match (technique, edge.and_then(|edge| self.choice(edge))) {
-            (Technique::EDGE, Some(choice)) => {
-                format!(
-                    "{choice} to the change {}",
-                    change.replace(&format!("{}:", self.file), "line ")
-                )
+    /// Says why the technique selects a test that crossed one of the dangerous edges.
+    pub fn why_selected(&self, technique: Technique, danger: &DangerousEdges) -> String {
+        let at_change = self.at(danger.line);
+        if technique == Technique::BLOCK {
+            return format!("enters the changed block {at_change}");
+        }
+        let edges = self.edges();
+        let first = danger.edges.first().and_then(|edge| edges.get(*edge as usize));
+        match first.and_then(|edge| self.describe_choice(edge)) {
+            Some(choice) => {
+                // The choice has named the file already.
+                let at_line = at_change.replace(&format!("{}:", self.file), "line ");
+                format!("{choice} to the change {at_line}")
             }
-            (Technique::EDGE, None) => format!("reaches the change {change}"),
-            _ => format!("enters the changed block {change}"),
+            None => format!("reaches the change {at_change}"),
         }
     }
 
-    /// For a test that ran the member.
-    pub fn spared(&self, technique: Technique, trace: &Trace) -> Option<String> {
-        let seen = trace.find(&self.change.subject)?;
+    /// Says why the technique leaves out a test that ran the member.
+    pub fn why_spared(&self, technique: Technique, trace: &Trace) -> Option<String> {
+        let observation = trace.find(&self.change.subject)?;
         let Some(Reach::Crossed { entry, danger, .. }) = self.change.reach_of(technique).next()
         else {
-            return Some(format!(
-                "all code that can run in {} does as before",
-                wording::subject(self.change)
-            ));
+            return Some(format!("all code that can run in {} does as before", self.name()));
         };
-        let turn = self.missed_turn(seen, *entry, danger);
-        let more = self.change.reach_of(technique).any(|it| matches!(it, Reach::Crossed { danger: other, .. } if self.at(other.line) != self.at(danger.line)));
-        let more = if more { ", nor meets any other change" } else { "" };
-        Some(match turn {
-            Some(turn) => format!("never {turn}{more}"),
-            None => {
-                let how = if wording::is_c(&self.change.subject.name) {
-                    "ends or jumps away"
-                } else {
-                    "leaves by an exception"
-                };
-                format!("{how} before the change {}{more}", self.at(danger.line))
-            }
-        })
+        let at_change = self.at(danger.line);
+        let has_other_changes = self.change.reach_of(technique).any(|reach| match reach {
+            Reach::Crossed { danger: other, .. } => self.at(other.line) != at_change,
+            _ => false,
+        });
+        let more = if has_other_changes { ", nor meets any other change" } else { "" };
+        if let Some(choice) = self.choice_not_taken(observation, *entry, danger) {
+            return Some(format!("never {choice}{more}"));
+        }
+        let how = if self.language.has_exceptions() {
+            "leaves by an exception"
+        } else {
+            "ends or jumps away"
+        };
+        Some(format!("{how} before the change {at_change}{more}"))
     }
 
-    /// Going back from the danger, the nearest choice that the test faced and made otherwise.
-    fn missed_turn(
+    /// Finds the choice that kept the test away from the change.
+    ///
+    /// The search goes backwards from the dangerous edges, breadth first, until it comes to an edge
+    /// that leaves a block which the test did enter. The test could have taken that edge, and did
+    /// not. `first_edge` is the number of the member's first edge within its unit.
+    fn choice_not_taken(
         &self,
-        seen: &Observation,
-        entry: u32,
+        observation: &Observation,
+        first_edge: u32,
         danger: &DangerousEdges,
     ) -> Option<String> {
-        let origins = self.origins();
-        let into = |block: usize| {
-            (0..origins.len()).filter(|edge| origins[*edge].1 == block).collect::<Vec<_>>()
-        };
+        let edges = self.edges();
         let mut pending: VecDeque<usize> = danger.edges.iter().map(|edge| *edge as usize).collect();
-        let mut visited = BTreeSet::new();
-        while let Some(edge) = pending.pop_front() {
-            let Origin::Block(from, _) = origins.get(edge)?.0 else {
-                return self.choice(&origins[edge]);
+        let mut visited_blocks = BTreeSet::new();
+        while let Some(index) = pending.pop_front() {
+            let edge = edges.get(index)?;
+            let EdgeOrigin::Block(block, _) = edge.origin else {
+                return self.describe_choice(edge);
             };
-            let is_entered =
-                into(from).iter().any(|it| seen.crossed(entry.saturating_add(*it as u32)));
-            if is_entered {
-                return self.choice(&origins[edge]);
+            let incoming: Vec<usize> =
+                (0..edges.len()).filter(|other| edges[*other].target == block).collect();
+            let is_crossed =
+                |other: &usize| observation.crossed(first_edge.saturating_add(*other as u32));
+            if incoming.iter().any(is_crossed) {
+                return self.describe_choice(edge);
             }
-            pending.extend(visited.insert(from).then(|| into(from)).into_iter().flatten());
+            if visited_blocks.insert(block) {
+                pending.extend(incoming);
+            }
         }
         None
     }

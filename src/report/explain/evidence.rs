@@ -24,7 +24,7 @@ pub struct Diff<'a> {
     pub position: Position,
 }
 
-/// This is what an explanation has shown so far, so that it shows nothing twice.
+/// These are the hunks that an explanation has shown so far, so that it shows none twice.
 #[derive(Default)]
 pub struct ShownHunks {
     /// Each hunk as its file's path and its index in that file's patch.
@@ -69,9 +69,7 @@ impl<'a> Diff<'a> {
             return sources.any(|path| **path == file.path);
         }
         // An import has names only.
-        let class = format!("/{}", name.split('$').next().unwrap_or(name).replace('.', "/"));
-        let path = format!("/{}", file.path);
-        file.path == name || path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(&class))
+        self.project.language.is_usual_source_of(name, &file.path)
     }
 
     /// The source files of the program, on either side.
@@ -86,7 +84,9 @@ impl<'a> Diff<'a> {
     pub fn files(self, change: &Change) -> Vec<&'a ChangedFile> {
         let name = &*change.subject.name;
         let found = match change.subject.kind {
-            DependencyKind::Unit if wording::is_c(name) => self.files_of_c_unit(change),
+            DependencyKind::Unit if self.project.language.has_headers() => {
+                self.files_of_preprocessed_unit(change)
+            }
             DependencyKind::Unit => {
                 return self.files_where(|file| self.is_source_of(file, change));
             }
@@ -105,24 +105,33 @@ impl<'a> Diff<'a> {
         self.all_files().iter().filter(|file| is_wanted(file)).collect()
     }
 
-    /// A C unit changes by its source or a header, or else by a definition in another source.
-    fn files_of_c_unit(self, change: &Change) -> Vec<&'a ChangedFile> {
-        let found =
-            self.files_where(|file| self.is_source_of(file, change) || file.path.ends_with(".h"));
-        if found.is_empty() { self.files_where(|file| wording::is_c(&file.path)) } else { found }
+    /// A preprocessed unit changes by its source or a header, or else by a definition in another
+    /// source.
+    fn files_of_preprocessed_unit(self, change: &Change) -> Vec<&'a ChangedFile> {
+        let language = &self.project.language;
+        let found = self
+            .files_where(|file| self.is_source_of(file, change) || language.is_header(&file.path));
+        if !found.is_empty() {
+            return found;
+        }
+        let sources = self.source_files();
+        self.files_where(|file| sources.contains(&*file.path))
     }
 
-    /// A resource is a class file, a file on the class path, or the stem of a Python import.
+    /// A resource is a compiled class, a file on the search path, or the name under which a source
+    /// file or a folder is imported.
     fn files_of_resource(self, name: &str) -> Vec<&'a ChangedFile> {
-        if let Some(class_path) = name.strip_suffix(".class") {
-            let class = class_path.replace('/', ".");
+        let language = &self.project.language;
+        if let Some(class) = language.class_of_resource(name) {
             return self.files_where(|file| self.sources(&class).any(|path| **path == file.path));
         }
-        let (python_module, python_package) = (format!("{name}.py"), format!("{name}/"));
+        let sources = self.source_files();
+        let folder = format!("{name}/");
         self.files_where(|file| {
-            has_path_suffix(file, name)
-                || file.path == python_module
-                || file.path.starts_with(&python_package)
+            let is_imported_source = language.has_files_as_units()
+                && sources.contains(&*file.path)
+                && file.path.rsplit_once('.').is_some_and(|(stem, _)| stem == name);
+            has_path_suffix(file, name) || is_imported_source || file.path.starts_with(&folder)
         })
     }
 
@@ -135,6 +144,7 @@ impl<'a> Diff<'a> {
         })
     }
 
+    /// The member's code at that revision, if it has any there.
     fn locate(self, member: &MemberName, side: Position) -> Option<MemberCode> {
         let version = self.project.program(side).version(&member.unit)?;
         let index = version.unit.members.iter().position(|candidate| member.names(candidate))?;
@@ -145,6 +155,7 @@ impl<'a> Diff<'a> {
         })
     }
 
+    /// The code of the changed member at the baseline, and at the revision itself.
     fn located(self, change: &Change) -> [MemberCode; 2] {
         self.sides().map(|side| {
             change.member.as_ref().and_then(|member| self.locate(member, side)).unwrap_or_default()
@@ -222,7 +233,9 @@ impl<'a> Diff<'a> {
     ) {
         let files = self.files(change);
         for file in &files {
-            if wording::is_c(&change.subject.name) && !self.is_source_of(file, change) {
+            let is_preprocessed =
+                change.subject.kind == DependencyKind::Unit && self.project.language.has_headers();
+            if is_preprocessed && !self.is_source_of(file, change) {
                 self.show_whole_file(prose, file, shown);
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use super::commit::CommitReport;
 use crate::measure::{self, MainChange};
-use crate::report::wording;
+use crate::report::wording::Wording;
 use crate::select::{Change, Selection, Technique};
 use crate::text;
 
@@ -48,7 +48,7 @@ impl CommitReport<'_> {
         match MainChange::find(&changes, &measure::impacts(selection), technique) {
             Some((main, tests)) => {
                 let selected = selection.selected(technique).count();
-                let (subject, verb) = subject_and_verb(&main);
+                let (subject, verb) = subject_and_verb(self.wording(), &main);
                 let share = match tests {
                     1 if selected == 1 => "it".into(),
                     _ if tests == selected => format!("all {selected}"),
@@ -103,13 +103,8 @@ impl CommitReport<'_> {
         if !self.knows(technique) {
             return format!("What {name} selects of the {all} is not recorded.");
         }
-        let selected = || {
-            self.test_selections()
-                .iter()
-                .filter(|test_selection| test_selection.is_selected(technique))
-        };
-        let unreached =
-            selected().filter(|test_selection| test_selection.reasons.is_empty()).count();
+        let selected = || self.test_selections().iter().filter(|test| test.is_selected(technique));
+        let unreached = selected().filter(|test| test.reasons.is_empty()).count();
         let mut sentence = format!("{name} selects {} of {all}", selected().count());
         if unreached > 0 && !self.suite.derived().is_empty() {
             sentence += &format!("; no change reached {unreached} of those");
@@ -118,11 +113,11 @@ impl CommitReport<'_> {
     }
 }
 
-fn subject_and_verb(main: &MainChange) -> (String, &'static str) {
+fn subject_and_verb(wording: Wording<'_>, main: &MainChange) -> (String, &'static str) {
     match main {
-        MainChange::One(change) => (wording::subject(change), "accounts"),
+        MainChange::One(change) => (wording.changed_thing(change), "accounts"),
         MainChange::TiedWithin { file, changes } => {
-            (format!("{changes} changes to {}", wording::dependency(file)), "each account")
+            (format!("{changes} changes to {}", wording.dependency(file)), "each account")
         }
         MainChange::Tied { changes } => (format!("{changes} changes"), "each account"),
         MainChange::NewTests => ("new tests".into(), "account"),

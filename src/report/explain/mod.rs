@@ -4,4 +4,5 @@ pub mod commit;
 pub mod edges;
 pub mod evidence;
 pub mod headline;
+mod reasons_table;
 pub mod why;

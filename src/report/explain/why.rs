@@ -1,13 +1,14 @@
 //! Why a commit selected a test, or why it did not.
 
+use crate::report::analysis::STANDARD_TECHNIQUES;
 use std::collections::BTreeSet;
 
 use super::commit::CommitReport;
-use super::edges::Paths;
+use super::edges::EditedMember;
 use super::evidence::ShownHunks;
 use crate::report::prose::{Prose, Tone};
-use crate::report::table::{Table, push_row};
-use crate::report::wording::{self, short_name};
+
+use crate::report::wording;
 use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
 use crate::study::{Cause, DependencyKind, Name, Position, RunRef, Trace};
 use crate::text;
@@ -24,10 +25,10 @@ struct Decision {
 }
 
 impl CommitReport<'_> {
-    /// The suite's techniques, and then the built-in ones that it lacks.
+    /// The suite's techniques, and then the standard ones that it lacks.
     pub fn explained_techniques(&self) -> Vec<Technique> {
         let own = Technique::in_order(self.suite.techniques());
-        let lacking = Technique::BUILT_IN.iter().filter(|it| !own.contains(it));
+        let lacking = STANDARD_TECHNIQUES.iter().filter(|it| !own.contains(it));
         own.iter().chain(lacking).copied().collect()
     }
 
@@ -44,7 +45,7 @@ impl CommitReport<'_> {
     }
 
     /// Words one reason for which the technique selects the test. The test is the implied subject.
-    fn sentence(
+    pub(super) fn sentence(
         &self,
         test_selection: &TestSelection,
         technique: Technique,
@@ -63,13 +64,13 @@ impl CommitReport<'_> {
                 if let Rule::Independent(_) = definition.rule {
                     return format!(
                         "for {}, as {}",
-                        wording::subject(change),
+                        self.wording().changed_thing(change),
                         definition.selects_when
                     );
                 }
                 let sentence =
                     self.describe_reach(test_selection, technique, change).unwrap_or_else(|| {
-                        wording::observed(change, &test_selection.test, self.versions(change))
+                        self.wording().why_used(change, &test_selection.test, self.versions(change))
                     });
                 match reason.cause() {
                     Cause::Scaffolding => format!("only its scaffolding {sentence}"),
@@ -90,9 +91,9 @@ impl CommitReport<'_> {
         let record = self.record(test_selection)?;
         match change.reach_of(technique).find(|reach| reach.holds(record))? {
             Reach::Crossed { danger, .. } => {
-                Some(Paths::of(self.diff(), change)?.selected(technique, danger))
+                Some(EditedMember::of(self.diff(), change)?.why_selected(technique, danger))
             }
-            reach => wording::reached(change, reach, &test_selection.test),
+            reach => self.wording().why_reached(change, reach, &test_selection.test),
         }
     }
 
@@ -109,27 +110,40 @@ impl CommitReport<'_> {
         })
     }
 
-    /// Why a finer technique leaves out a test that `file` selects for this change.
+    /// Says why the technique leaves out a test that another one selects for this change.
     fn spared(
         &self,
         test_selection: &TestSelection,
         technique: Technique,
         change: &Change,
     ) -> String {
-        if technique.coarser().is_none() {
-            return format!("its rule does not lead from {} to it", wording::subject(change));
-        }
+        let Some(coarser) = technique.coarser() else {
+            return format!(
+                "its rule does not lead from {} to it",
+                self.wording().changed_thing(change)
+            );
+        };
         if technique.is_within_methods()
             && let Some(record) = self.record(test_selection)
             && change.reach.first().is_some_and(|reach| reach.holds(record))
-            && let Some(paths) = Paths::of(self.diff(), change)
+            && let Some(edited) = EditedMember::of(self.diff(), change)
             && let Some(trace) = record.trace()
-            && let Some(sentence) = paths.spared(technique, &trace)
+            && let Some(sentence) = edited.why_spared(technique, &trace)
         {
             // The test ran the changed member, but took another path through it.
             return sentence;
         }
-        wording::spared(change)
+        let is_for_change = |reason: Reason| {
+            reason.change().is_some_and(|index| std::ptr::eq(&self.changes()[index], change))
+        };
+        if technique != Technique::METHOD
+            && !technique.is_within_methods()
+            && test_selection.reasons(coarser).any(is_for_change)
+        {
+            // The coarser technique follows this change, so it was this one's own rule that said no.
+            return format!("it selects a test only when {}", technique.definition().selects_when);
+        }
+        self.wording().why_spared(change)
     }
 
     /// Explains the decision of a technique whose selections were imported without their reasons.
@@ -166,7 +180,11 @@ impl CommitReport<'_> {
     }
 
     /// Explains the technique's decision in one line: its first reason, and how many others there are.
-    fn summarise_decision(&self, test_selection: &TestSelection, technique: Technique) -> String {
+    pub(super) fn summarise_decision(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) -> String {
         if !self.suite.derives(technique) {
             return self.explain_imported(test_selection, technique).into();
         }
@@ -175,10 +193,12 @@ impl CommitReport<'_> {
             .map(|reason| self.sentence(test_selection, technique, reason))
             .collect();
         if sentences.is_empty() {
-            if test_selection.reasons(Technique::FILE).next().is_none() {
-                return self.explain_unreached(test_selection);
+            let Some(selecting) = nearest_selecting(test_selection, technique) else {
+                return self.explain_unreached(test_selection, technique);
+            };
+            for index in test_selection.reasons(selecting).filter_map(Reason::change) {
+                sentences.push(self.spared(test_selection, technique, &self.changes()[index]));
             }
-            sentences = self.explain_skipped_changes(test_selection, technique);
         }
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
@@ -186,28 +206,20 @@ impl CommitReport<'_> {
         }
     }
 
-    /// Says why not even `file` selects the test.
-    fn explain_unreached(&self, test_selection: &TestSelection) -> String {
-        let Some(reason) = test_selection.ignored().next() else {
-            return "nothing that it depends on changed".into();
-        };
-        let sentence = self.sentence(test_selection, Technique::FILE, reason);
-        format!("{sentence}, but the cause {} is ignored", reason.cause().name())
-    }
-
-    /// Says why the technique skips the test, for each change that a coarser one selects it for.
-    /// The changes that `method` follows are preferred, as they came closest to selecting it.
-    fn explain_skipped_changes(
-        &self,
-        test_selection: &TestSelection,
-        technique: Technique,
-    ) -> Vec<String> {
-        let is_selected_by_method = test_selection.reasons(Technique::METHOD).next().is_some();
-        let coarser = if is_selected_by_method { Technique::METHOD } else { Technique::FILE };
-        let changes = test_selection.reasons(coarser).filter_map(Reason::change);
-        changes
-            .map(|index| self.spared(test_selection, technique, &self.changes()[index]))
-            .collect()
+    /// Says why neither the technique nor `file` selects the test.
+    fn explain_unreached(&self, test_selection: &TestSelection, technique: Technique) -> String {
+        for found in test_selection.reasons.iter().filter(|found| found.is_ignored) {
+            for by in [Technique::FILE, technique] {
+                if found.techniques.has(by) {
+                    let sentence = self.sentence(test_selection, by, found.reason);
+                    return format!(
+                        "{sentence}, but the cause {} is ignored",
+                        found.reason.cause().name()
+                    );
+                }
+            }
+        }
+        "nothing that it depends on changed".into()
     }
 
     /// The whole explanation for one test: each technique's decision, what an audit found, each
@@ -296,7 +308,7 @@ impl CommitReport<'_> {
         reason: &Reason,
     ) {
         let (dependency, subject) =
-            (wording::dependency(&change.subject), wording::subject(change));
+            (self.wording().dependency(&change.subject), self.wording().changed_thing(change));
         let in_file = [" in ", " of "]
             .iter()
             .find_map(|word| subject.strip_suffix(&format!("{word}{dependency}")));
@@ -304,7 +316,7 @@ impl CommitReport<'_> {
             .or(subject.strip_prefix(&format!("{dependency}.")))
             .unwrap_or(&subject)
             .to_owned();
-        let mut steps = vec![short_name(&test_selection.test), dependency, member];
+        let mut steps = vec![self.wording().test(&test_selection.test), dependency, member];
         steps.dedup();
         let last = steps.pop().unwrap_or_default();
         let paragraph = prose.paragraph();
@@ -313,7 +325,7 @@ impl CommitReport<'_> {
         }
         paragraph
             .text(Tone::Strong, last)
-            .text(Tone::Plain, format!(": {}", wording::what(change)));
+            .text(Tone::Plain, format!(": {}", wording::kind_of_change(change)));
         if reason.cause() != Cause::Code {
             paragraph.text(Tone::Quiet, format!(" [{}]", reason.cause().name()));
         }
@@ -323,7 +335,7 @@ impl CommitReport<'_> {
     fn write_unchanged_dependencies(&self, prose: &mut Prose, since: Position, trace: &Trace) {
         let changed: BTreeSet<String> = (self.changes().iter())
             .filter(|change| trace.find(&change.subject).is_none())
-            .map(|change| wording::dependency(&change.subject))
+            .map(|change| self.wording().dependency(&change.subject))
             .collect();
         prose.gap();
         if !changed.is_empty() {
@@ -364,7 +376,8 @@ impl CommitReport<'_> {
                 kinds.iter().flat_map(|kind| trace.of_kind(*kind)).map(|seen| &seen.dependency);
             let (present, absent): (Vec<_>, Vec<_>) =
                 all.partition(|dependency| exists(dependency));
-            let mut names: Vec<String> = present.into_iter().map(wording::dependency).collect();
+            let mut names: Vec<String> =
+                present.into_iter().map(|it| self.wording().dependency(it)).collect();
             if !absent.is_empty() {
                 names.push(format!("{} looked for in vain", text::count(absent.len(), "name")));
             }
@@ -432,63 +445,13 @@ impl CommitReport<'_> {
             }
         }
     }
+}
 
-    pub fn reasons_table() -> Table {
-        Table::new(&[
-            "project",
-            "commit",
-            "suite",
-            "technique",
-            "test",
-            "selected",
-            "cause",
-            "dependency",
-            "subject",
-            "change",
-            "reason",
-            "file",
-            "line",
-        ])
-    }
-
-    /// A row for each reason, or one row that says why there is none.
-    pub fn add_reasons(
-        &self,
-        table: &mut Table,
-        test_selection: &TestSelection,
-        technique: Technique,
-    ) {
-        let mut reasons: Vec<Option<Reason>> = Vec::new();
-        if self.suite.derives(technique) {
-            reasons.extend(test_selection.reasons(technique).map(Some));
-        }
-        if reasons.is_empty() {
-            reasons.push(None);
-        }
-        for reason in reasons {
-            let change = reason.and_then(Reason::change).map(|index| &self.changes()[index]);
-            let (file, line) = change.map(|change| self.diff().place(change)).unwrap_or_default();
-            push_row!(
-                table,
-                &*self.project.name,
-                self.revision(),
-                &*self.suite.name,
-                technique.name(),
-                &*test_selection.test,
-                self.knows(technique).then(|| test_selection.is_selected(technique)),
-                reason.map(|reason| reason.cause().name()),
-                change.map(|change| &*change.subject.name),
-                change.map(wording::subject),
-                change.map(wording::what),
-                reason.map_or_else(
-                    || self.summarise_decision(test_selection, technique),
-                    |reason| self.sentence(test_selection, technique, reason)
-                ),
-                file,
-                line.map(u64::from),
-            );
-        }
-    }
+/// The finest technique that selects a test which `technique` skips, among those that it narrows,
+/// or else `file`. The changes that this one follows came closest to selecting the test.
+fn nearest_selecting(test_selection: &TestSelection, technique: Technique) -> Option<Technique> {
+    let narrowed = std::iter::successors(technique.coarser(), |finer| finer.coarser());
+    narrowed.chain([Technique::FILE]).find(|other| test_selection.reasons(*other).next().is_some())
 }
 
 /// Writes a line for each technique: its name, whether it selects the test, and why.

@@ -1,5 +1,6 @@
 //! What is wrong with a project's data, or is to be read with care.
 
+use crate::report::analysis::SuiteIndex;
 use std::borrow::Cow;
 
 use super::selection::history::{commit_cells, commit_columns};
@@ -11,7 +12,7 @@ use crate::report::screen::Screen;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-use crate::report::wording;
+
 use crate::text;
 
 pub static SOUNDNESS: PageSpec = PageSpec::new(
@@ -24,14 +25,14 @@ pub static SOUNDNESS: PageSpec = PageSpec::new(
 .shown_as(Screen::Safety, 4, "Data");
 pub static PROBLEMS: PageSpec =
     PageSpec::new("problems", "all that `rtscope check` finds", PageAxes::PROJECT, problems)
-        .covering(ProjectKinds::All)
+        .for_projects(ProjectKinds::All)
         .depending_on(DependsOn::Neither);
 
-/// Of each flaw in each suite.
+/// Of each kind of problem in each suite.
 const EXAMPLES: usize = 5;
 
-fn meaning(flaw: ProblemKind) -> &'static str {
-    match flaw {
+fn meaning(kind: ProblemKind) -> &'static str {
+    match kind {
         ProblemKind::Miss => "an affected test was not selected",
         ProblemKind::NotNested => "a finer technique selects more",
         ProblemKind::StaleRecord => "a selected test was not run again",
@@ -41,16 +42,16 @@ fn meaning(flaw: ProblemKind) -> &'static str {
     }
 }
 
-fn severity(flaw: ProblemKind) -> &'static str {
-    if flaw.is_error() { "error" } else { "warning" }
+fn severity(kind: ProblemKind) -> &'static str {
+    if kind.is_error() { "error" } else { "warning" }
 }
 
 /// The gravest first, each with its suite unless it is the whole project's.
-fn all<'a>(query: &Query<'a>) -> Vec<(Option<usize>, Cow<'a, Problem>)> {
+fn all<'a>(query: &Query<'a>) -> Vec<(Option<SuiteIndex>, Cow<'a, Problem>)> {
     let builds =
         measure::broken_builds(query.project()).into_iter().map(|it| (None, Cow::Owned(it)));
     let of_suites = query.own_suites().flat_map(|suite| {
-        let found = query.subject().suites[suite].problems().iter();
+        let found = query.project_analysis().suite(suite).problems().iter();
         found.map(move |problem| (Some(suite), Cow::Borrowed(problem)))
     });
     let mut all: Vec<_> = of_suites.chain(builds).collect();
@@ -80,23 +81,23 @@ pub(super) fn summary(query: &Query<'_>) -> Prose {
     prose
 }
 
-/// For people: a few examples of each flaw.
+/// For people: a few examples of each kind of problem.
 pub fn digest(query: &Query<'_>) -> Prose {
     let mut prose = summary(query);
     for group in all(query).chunk_by(|a, b| (a.0, a.1.flaw) == (b.0, b.1.flaw)) {
-        let (suite, flaw) = (group[0].0, group[0].1.flaw);
+        let (suite, kind) = (group[0].0, group[0].1.flaw);
         let suite =
             suite.map(|suite| format!(" in {}", query.suite_name(suite))).unwrap_or_default();
         prose.say(
             Tone::Plain,
-            format!("{}: {}{suite}: {}", severity(flaw), flaw.name(), meaning(flaw)),
+            format!("{}: {}{suite}: {}", severity(kind), kind.name(), meaning(kind)),
         );
         for (_, problem) in group.iter().take(EXAMPLES) {
             let id = query.project().revisions[problem.position].short_id();
             let test = problem
                 .test
                 .as_ref()
-                .map(|test| wording::short_name(test) + ": ")
+                .map(|test| query.wording().test(test) + ": ")
                 .unwrap_or_default();
             prose.say(
                 Tone::Plain,
@@ -123,9 +124,9 @@ fn soundness(query: &Query<'_>) -> Page {
     ]);
     let all = all(query);
     let is_audited = query.project().suites.iter().any(|suite| !suite.audits.is_empty());
-    for &flaw in ProblemKind::ALL {
-        let count = all.iter().filter(|(_, problem)| problem.flaw == flaw).count();
-        let is_known = match flaw {
+    for &kind in ProblemKind::ALL {
+        let count = all.iter().filter(|(_, problem)| problem.flaw == kind).count();
+        let is_known = match kind {
             ProblemKind::Miss => is_audited,
             ProblemKind::NotNested | ProblemKind::StaleRecord | ProblemKind::EmptyRecord => {
                 !query.project().is_imported()
@@ -141,11 +142,11 @@ fn soundness(query: &Query<'_>) -> Page {
         };
         push_row!(
             table,
-            Cell::from(flaw.name()).to(PROBLEMS.link().about(Detail::ProblemKind(flaw))),
-            severity(flaw),
+            Cell::from(kind.name()).to(PROBLEMS.link().about(Detail::ProblemKind(kind))),
+            severity(kind),
             is_known.then_some(count),
-            match flaw {
-                _ if is_known => meaning(flaw),
+            match kind {
+                _ if is_known => meaning(kind),
                 ProblemKind::Miss => "not audited",
                 _ => "not recorded",
             },
@@ -157,9 +158,9 @@ fn soundness(query: &Query<'_>) -> Page {
 fn problems(query: &Query<'_>) -> Page {
     let own = ["severity", "problem", "suite", "test", "detail"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(own));
-    let wanted = if let Detail::ProblemKind(flaw) = query.detail { Some(flaw) } else { None };
+    let wanted = if let Detail::ProblemKind(kind) = query.detail { Some(kind) } else { None };
     for (suite, problem) in
-        all(query).iter().filter(|(_, it)| wanted.is_none_or(|flaw| flaw == it.flaw))
+        all(query).iter().filter(|(_, it)| wanted.is_none_or(|kind| kind == it.flaw))
     {
         let [mut place, commit] = commit_cells(query, problem.position);
         let link = Link { suite: *suite, ..Link::commit(problem.position) };
@@ -172,13 +173,13 @@ fn problems(query: &Query<'_>) -> Page {
             severity(problem.flaw),
             problem.flaw.name(),
             suite.map(|suite| query.suite_name(suite)),
-            problem.test.as_deref().map(Cell::name),
+            problem.test.as_deref().map(|test| query.test_cell(test)),
             &*problem.detail,
         );
     }
     let mut page = Page { if_empty: "None is found.", ..Page::new("Problems", table) };
-    if let Some(flaw) = wanted {
-        page.title = format!("Problems: {}", flaw.name());
+    if let Some(kind) = wanted {
+        page.title = format!("Problems: {}", kind.name());
         ["severity", "problem"].into_iter().for_each(|column| page.remove_column(column));
     }
     page

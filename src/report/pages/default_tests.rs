@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::tests::{column, numbers, on, opened, texts};
+use super::tests::{column, numbers, on, opened, texts, with_standard_techniques};
 use super::*;
 use crate::measure::Ratio;
+use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::terms::DependsOn;
 use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
 use crate::select::Technique;
@@ -13,15 +14,19 @@ use crate::study::{Audit, Cause, ImportedSelection, Outcome, Position, Run, Stud
 
 /// The built-in sample, measured once for all tests.
 fn sample() -> Query<'static> {
-    static STUDY: LazyLock<Study> = LazyLock::new(|| crate::store::sample(&[]).unwrap());
+    static STUDY: LazyLock<Study> =
+        LazyLock::new(|| with_standard_techniques(crate::store::sample(&[]).unwrap()));
     static ANALYSIS: LazyLock<Analysis<'static>> =
         LazyLock::new(|| Analysis::new(&STUDY, Narrowed::default()).unwrap());
-    Query::new(&ANALYSIS, Technique::BUILT_IN.to_vec(), [].into())
+    Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 
 fn in_project(name: &str) -> Query<'static> {
     let query = sample();
-    let project = query.analysis.subjects.iter().position(|it| it.project.name == name);
+    let project = query
+        .analysis
+        .project_indexes()
+        .find(|it| query.analysis.project(*it).project.name == name);
     query.led_by(&Link { project, ..Link::default() })
 }
 
@@ -96,25 +101,23 @@ fn the_overview_its_findings_and_compare_give_the_same_figures() {
 #[test]
 fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching() {
     let mut checked = 0;
-    for page_spec in
-        PAGES.iter().filter(|page_spec| page_spec.credit == crate::report::published::CREDIT)
-    {
-        if page_spec.paper.is_none() {
+    for spec in PAGES.iter().filter(|spec| spec.credit == crate::report::published::CREDIT) {
+        if spec.paper.is_none() {
             continue;
         }
-        let table = page_spec.page(&sample()).table;
-        let expected: &[&str] = match page_spec.name {
+        let table = spec.page(&sample()).table;
+        let expected: &[&str] = match spec.name {
             "generated" | "variants" | "variant-coverage" | "unions" | "union-coverage"
             | "cluster-ratios" | "arguments" => &["codec"],
             _ => &["codec", "dbcp", "vectorz"],
         };
         let summaries = (0..table.rows.len()).filter(|row| table.rows[*row].is_summary);
         for row in summaries {
-            assert_eq!(numbers(&table, "projects")[row], expected.len() as f64, "{page_spec:?}");
+            assert_eq!(numbers(&table, "projects")[row], expected.len() as f64, "{spec:?}");
             for (cell, column) in table.rows[row].cells.iter().zip(&table.columns) {
                 if cell.link.is_some() && cell.value.is_known() {
                     let (value, parts) = opened(&sample(), &table, row, &column.name);
-                    assert_eq!(texts(&parts.table, "project"), expected, "{page_spec:?}");
+                    assert_eq!(texts(&parts.table, "project"), expected, "{spec:?}");
                     let sum: f64 = numbers(&parts.table, &parts.table.columns[1].name).iter().sum();
                     let is_total = texts(&table, "project")[row] == "total";
                     assert_near(value, if is_total { sum } else { sum / expected.len() as f64 });
@@ -212,7 +215,7 @@ fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_five_tied_changes() {
         "file selects 69, method 66; 5 changes to INDArray each account for 68 of the 69."
     );
     assert_eq!(
-        history::main_change(&query.series(), Position::new(78), Technique::FILE).unwrap(),
+        history::main_change(&query, &query.series(), Position::new(78), Technique::FILE).unwrap(),
         "5 changes to INDArray"
     );
 }
@@ -258,16 +261,16 @@ fn the_misses_of_an_imported_technique_are_counted_and_their_kind_is_unknown() {
     });
 }
 
-/// With the test or the class that a topic may need.
-fn whole_table(page_spec: &PageSpec, query: &Query<'_>) -> Table {
-    let detail = match page_spec.needs {
+/// With the test or the class that a page may need.
+fn whole_table(spec: &PageSpec, query: &Query<'_>) -> Table {
+    let detail = match spec.argument {
         PageArgument::Test => Detail::Test(query.suite().tests.names().next().unwrap().clone()),
         PageArgument::CodeLocation => {
             Detail::CodeLocation(query.series().hot_spots.keys().next().unwrap().clone())
         }
         _ => Detail::None,
     };
-    page_spec.table(&page_spec.queries(&Query { detail, ..query.clone() }))
+    spec.table(&spec.queries(&Query { detail, ..query.clone() }))
 }
 
 #[test]
@@ -275,22 +278,16 @@ fn a_table_names_the_ratio_and_the_causes_wherever_they_change_it() {
     on(&frozen_demo(), |query| {
         let by_time = Query { chosen_ratio: Some(Ratio::Time), ..query.clone() };
         let ignoring = Query { ignored: [Cause::Code, Cause::Harness].into(), ..query.clone() };
-        for page_spec in PAGES {
+        for spec in PAGES {
             let [usual, by_time, ignoring] =
-                [&query, &by_time, &ignoring].map(|it| whole_table(page_spec, it));
+                [&query, &by_time, &ignoring].map(|it| whole_table(spec, it));
             let differs =
                 |other: &Table| other.formatted(Format::Csv) != usual.formatted(Format::Csv);
             // `history` and `overview` name what they show in their columns.
             let has_same_columns =
                 usual.columns.iter().zip(&by_time.columns).all(|(a, b)| a.name == b.name);
-            assert!(
-                page_spec.shows_ratio() || !differs(&by_time) || !has_same_columns,
-                "{page_spec:?}"
-            );
-            assert!(
-                page_spec.depends_on != DependsOn::Neither || !differs(&ignoring),
-                "{page_spec:?}"
-            );
+            assert!(spec.shows_ratio() || !differs(&by_time) || !has_same_columns, "{spec:?}");
+            assert!(spec.depends_on != DependsOn::Neither || !differs(&ignoring), "{spec:?}");
         }
         for format in [Format::Text, Format::Markdown, Format::Latex] {
             let written = |query| whole_table(&dini::RATIOS, query).formatted(format);
@@ -309,8 +306,8 @@ fn no_table_shows_a_technique_that_was_not_asked_for() {
     on(&frozen_demo(), |query| {
         let query =
             Query { techniques: vec![Technique::FILE], has_named_techniques: true, ..query };
-        for page_spec in PAGES.iter().filter(|page_spec| page_spec.name != "published") {
-            let table = whole_table(page_spec, &query);
+        for spec in PAGES.iter().filter(|spec| spec.name != "published") {
+            let table = whole_table(spec, &query);
             for other in ["method", "block", "edge"] {
                 for (index, column) in table.columns.iter().enumerate() {
                     let is_its_column =
@@ -321,7 +318,7 @@ fn no_table_shows_a_technique_that_was_not_asked_for() {
                         .any(|row| row.cells[index].value == Value::Text(other.into()));
                     assert!(
                         !is_its_column && (!names_it || column.name == "kind"),
-                        "{page_spec:?}: {}",
+                        "{spec:?}: {}",
                         column.name
                     );
                 }
@@ -367,7 +364,7 @@ fn with_partly_known_technique(end: usize) -> Study {
 #[test]
 fn techniques_that_stand_side_by_side_rest_on_the_same_commits() {
     let overview = |end: usize, named: Option<Vec<Technique>>| {
-        let study = with_partly_known_technique(end);
+        let study = with_standard_techniques(with_partly_known_technique(end));
         let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
         let has_named_techniques = named.is_some();
         let techniques = named.unwrap_or(analysis.techniques.clone());

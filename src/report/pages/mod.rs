@@ -3,6 +3,8 @@
 pub mod data_checks;
 #[cfg(test)]
 mod default_tests;
+pub mod findings;
+pub mod measures;
 mod papers;
 mod releases;
 pub mod safety;
@@ -10,7 +12,7 @@ mod selection;
 pub mod suites;
 pub mod summary;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use papers::{costs, dini, headline, precision};
 pub use releases::{breakages, flakiness, fragility, generation};
@@ -21,7 +23,8 @@ pub use selection::{
 use super::page::{PageArgument, PageSpec};
 use super::table::{Table, push_row};
 
-/// Those that can be asked for by name.
+/// Every page that can be asked for by name, in the order in which `rtscope report` lists them. A
+/// line here also puts the page in the bundle and, if it is `shown_as` a view, in the explorer.
 pub static PAGES: &[&PageSpec] = &[
     &headline::HEADLINE,
     &dini::PROJECTS,
@@ -107,28 +110,24 @@ pub static PAGES: &[&PageSpec] = &[
 ];
 
 pub fn find(name: &str) -> Option<&'static PageSpec> {
-    PAGES.iter().copied().find(|page_spec| page_spec.name == name)
+    PAGES.iter().copied().find(|spec| spec.name == name)
 }
 
 /// The names of the tables, or of the charts.
 pub fn contents(only_charts: bool) -> Table {
     let mut table = Table::new(&["name", "shows", "paper", "needs"]);
-    for page_spec in PAGES.iter().filter(|page_spec| page_spec.has_chart || !only_charts) {
-        let needs = match page_spec.needs {
+    for spec in PAGES.iter().filter(|spec| spec.has_chart || !only_charts) {
+        let needs = match spec.argument {
             PageArgument::Test => Some("--test"),
             PageArgument::CodeLocation => Some("--dependency"),
-            PageArgument::Nothing | PageArgument::AnySpan => None,
+            PageArgument::Nothing | PageArgument::ReleaseRange => None,
         };
-        let year =
-            page_spec.credit.rfind(" (").filter(|_| page_spec.credit != super::published::CREDIT);
-        let year = year.map_or("", |start| &page_spec.credit[start..]);
-        push_row!(
-            table,
-            page_spec.name,
-            page_spec.about,
-            page_spec.paper.map(|it| format!("{it}{year}")),
-            needs
-        );
+        // A number is that of Dini et al. (2016), unless the year of another paper follows it.
+        let year = match spec.credit.rfind(" (") {
+            Some(start) if spec.credit != super::published::CREDIT => &spec.credit[start..],
+            _ => "",
+        };
+        push_row!(table, spec.name, spec.about, spec.paper.map(|it| format!("{it}{year}")), needs);
     }
     table
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::data_checks;
-use super::selection::history::{commit_cells, commit_columns, positions, subject};
+use super::selection::history::{commit_cells, commit_columns, commit_subject, positions};
 use crate::measure::{self, Affected, AuditResult, RatioEstimate};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::study::{MissKind, Outcome, Position};
 use crate::text;
@@ -50,7 +50,7 @@ const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
 fn audit_results(query: &Query<'_>) -> Arc<Vec<AuditResult>> {
-    let all = query.measured().audit_results(&query.ignored);
+    let all = query.suite_analysis().audit_results(&query.ignored);
     let knows = |it: &AuditResult| it.knows(query.focus.technique);
     if all.iter().all(knows) {
         all
@@ -101,7 +101,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
         let own = query.with(suite, query.focus.technique);
         if own.suite().audits.is_empty() {
             unaudited.push(own);
-        } else if count_affected(&own.measured().audit_results(&query.ignored)) == 0 {
+        } else if count_affected(&own.suite_analysis().audit_results(&query.ignored)) == 0 {
             unaffected.push(own);
         } else {
             audited.push(own);
@@ -115,12 +115,12 @@ pub fn summary(query: &Query<'_>) -> Prose {
         return prose;
     }
     let names = |all: &[Query<'_>]| {
-        text::enumerate(&all.iter().map(|it| it.measured().name.clone()).collect::<Vec<_>>())
+        text::enumerate(&all.iter().map(|it| it.suite_analysis().name.clone()).collect::<Vec<_>>())
     };
     let paragraph = prose.paragraph();
     if !audited.is_empty() {
         let (tone, finding) = describe_misses(query, &audited);
-        let each = || audited.iter().map(|it| it.measured().audit_results(&query.ignored));
+        let each = || audited.iter().map(|it| it.suite_analysis().audit_results(&query.ignored));
         let affected = text::count(each().map(|it| count_affected(&it)).sum(), "affected test");
         let commits = text::count(each().map(|it| it.len()).max().unwrap_or(0), "audited commit");
         let extent = format!(" among {affected}, in {commits} of {}. ", names(&audited));
@@ -172,14 +172,14 @@ fn safety(query: &Query<'_>) -> Page {
         Column::count("commits", "The commits at which every test ran."),
         Column::count("misses", "All affected tests that were not selected. Those of an imported technique or an ignored cause are not rerun, so their kind is unknown."),
     ]);
-    let mut chart = Chart::new(Shape::Bars, "suite", "waste", Unit::Percent).shaded();
+    let mut chart = Chart::new(Shape::Bars, "suite", "waste", UnitOfMeasure::Percent).shaded();
     for (suite, &technique) in query
         .own_suites()
         .flat_map(|suite| query.own_techniques().iter().map(move |it| (suite, it)))
     {
         let own = query.with(suite, technique);
         let (all, name) = (audit_results(&own), query.suite_name(suite));
-        let to = |page_spec: &'static PageSpec| page_spec.link().suite(suite).technique(technique);
+        let to = |spec: &'static PageSpec| spec.link().suite(suite).technique(technique);
         let share = |sample: RatioEstimate| match sample.value() {
             Some(_) => Cell::from(sample),
             None => Cell::defined(None),
@@ -209,7 +209,7 @@ fn safety(query: &Query<'_>) -> Page {
             chart.add_last(
                 &table,
                 4,
-                &Place { category: name, series: technique.name(), ..Place::default() },
+                &MarkLabels { category: name, series: technique.name(), ..MarkLabels::default() },
             );
         }
     }
@@ -227,12 +227,12 @@ fn audit(query: &Query<'_>) -> Page {
         Column::count("wasted", "Selected tests that were not affected.").with_bars(),
         Column::text("subject"),
     ]));
-    let mut chart = Chart::new(Shape::Columns, "commit", "tests", Unit::Count).shaded();
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests", UnitOfMeasure::Count).shaded();
     let technique = query.focus.technique;
     for found in audit_results(query).iter() {
-        let to = |page_spec: &'static PageSpec| Link {
+        let to = |spec: &'static PageSpec| Link {
             position: Some(found.position),
-            ..page_spec.link().about(Detail::Commit(found.position))
+            ..spec.link().about(Detail::Commit(found.position))
         };
         let cells = commit_cells(query, found.position).into_iter().chain([
             found.available.into(),
@@ -240,12 +240,16 @@ fn audit(query: &Query<'_>) -> Page {
             Cell::from(found.affected.len()).to(to(&AFFECTED)),
             Cell::from(found.missed(technique).count()).to(to(&MISSES)),
             found.wasted(technique).into(),
-            subject(query, found.position),
+            commit_subject(query, found.position),
         ]);
-        table.push(cells).suite = Some(query.measured().name.clone());
+        table.push(cells).suite = Some(query.suite_analysis().name.clone());
         let category = &found.position.number().to_string();
         for (column, series) in [(3, "selected"), (4, "affected")] {
-            chart.add_last(&table, column, &Place { category, series, ..Place::default() });
+            chart.add_last(
+                &table,
+                column,
+                &MarkLabels { category, series, ..MarkLabels::default() },
+            );
         }
     }
     Page { chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Audited commits", table) }
@@ -267,7 +271,7 @@ fn of_tests(
             let cells = [
                 place.to(at(found.position, test)),
                 commit,
-                Cell::name(&test.test),
+                query.test_cell(&test.test),
                 test.effect.name().into(),
                 test.before.map(Outcome::name).into(),
                 test.after.name().into(),

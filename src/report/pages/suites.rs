@@ -1,11 +1,11 @@
 //! How suites were made, and what they hold.
 
-use super::selection::dependencies::test_cell;
+use super::selection::dependencies::linked_test_cell;
 use super::selection::history::{TEST_HISTORY, commit_cells, commit_columns, positions};
-use crate::report::measures::{
+use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
+use crate::report::pages::measures::{
     LINES_OF_CODE, MAIN_LINES_OF_CODE, TEST_CLASSES, TESTS_COMPILED, TESTS_FAILING, TESTS_GENERATED,
 };
-use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::query::Query;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
@@ -25,7 +25,7 @@ pub static PROVENANCE: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     provenance,
 )
-.covering(ProjectKinds::All)
+.for_projects(ProjectKinds::All)
 .depending_on(DependsOn::Neither);
 pub static TESTS: PageSpec = PageSpec::new(
     "tests",
@@ -114,7 +114,7 @@ fn tests(query: &Query<'_>) -> Page {
     for (test, run) in runs {
         push_row!(
             table,
-            test_cell(test, &TEST_HISTORY),
+            linked_test_cell(query, test, &TEST_HISTORY),
             run.outcome.known_name(),
             run.cases.map(|cases| cases.total),
             run.cases.map(|cases| cases.failed),
@@ -140,7 +140,7 @@ fn broken(query: &Query<'_>) -> Page {
                 let Some(error) = error else { continue };
                 let rest = [
                     (&*suite.name).into(),
-                    Cell::name(test),
+                    query.test_cell(test),
                     (&*error.code).into(),
                     error.message.as_deref().into(),
                 ];

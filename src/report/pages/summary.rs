@@ -3,12 +3,12 @@
 use super::papers::precision::{MEAN_SELECTED, mean_selected};
 use crate::measure::{Adequacy, Ratio, RatioEstimate};
 use crate::report::across_projects::average::AcrossProjects;
-use crate::report::across_projects::measure_key::MeasureKey;
-use crate::report::findings::findings;
-use crate::report::measures::{
-    Measure, of_ratio, {self as m},
-};
+use crate::report::analysis::SuiteIndex;
+use crate::report::measure::Measure;
+use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
+use crate::report::pages::findings::findings;
+use crate::report::pages::measures::{self, of_ratio};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
@@ -19,7 +19,7 @@ pub static OVERVIEW: PageSpec =
     PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview);
 pub static MEASURES: PageSpec =
     PageSpec::new("measures", "every figure, one a row", PageAxes::PROJECT, measures)
-        .covering(ProjectKinds::All);
+        .for_projects(ProjectKinds::All);
 pub static INTERVALS: PageSpec = PageSpec::new(
     "intervals",
     "every mean and ratio with its 95% interval",
@@ -35,17 +35,35 @@ pub static PUBLISHED: PageSpec = PageSpec::new(
     PageAxes::STUDY,
     as_published,
 )
-.covering(ProjectKinds::All)
+.for_projects(ProjectKinds::All)
 .depending_on(DependsOn::Neither);
 
-static OF_SERIES: &[&Measure] =
-    &[&m::SELECTION_RATIO, &m::POOLED_RATIO, &m::TIME_SHARE, &m::NO_SELECTION, &m::SELECTIONS];
-static OF_DEPENDENCIES: &[&Measure] =
-    &[&m::DEPENDENCIES_MAX, &m::DEPENDENCIES_MEAN, &m::DEPENDENCIES_SD, &m::LIBRARIES];
-static OF_SUITE: &[&Measure] =
-    &[&m::TEST_CLASSES, &m::TEST_METHODS, &m::RUN_TIME, &m::BRANCH_COVERAGE, &m::CLASS_COVERAGE];
-static OF_GENERATED: &[&Measure] =
-    &[&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED, &m::TESTS_FAILING];
+static OF_SERIES: &[&Measure] = &[
+    &measures::SELECTION_RATIO,
+    &measures::POOLED_RATIO,
+    &measures::TIME_SHARE,
+    &measures::NO_SELECTION,
+    &measures::SELECTIONS,
+];
+static OF_DEPENDENCIES: &[&Measure] = &[
+    &measures::DEPENDENCIES_MAX,
+    &measures::DEPENDENCIES_MEAN,
+    &measures::DEPENDENCIES_SD,
+    &measures::LIBRARIES,
+];
+static OF_SUITE: &[&Measure] = &[
+    &measures::TEST_CLASSES,
+    &measures::TEST_METHODS,
+    &measures::RUN_TIME,
+    &measures::BRANCH_COVERAGE,
+    &measures::CLASS_COVERAGE,
+];
+static OF_GENERATED: &[&Measure] = &[
+    &measures::TESTS_GENERATED,
+    &measures::TESTS_SAMPLED,
+    &measures::TESTS_COMPILED,
+    &measures::TESTS_FAILING,
+];
 
 /// For the tables that have every ratio, each under its own name.
 const WHICH_RATIO: &str = "Compare techniques by pooled_ratio_pct: all selected / all available tests. \
@@ -54,14 +72,15 @@ const WHICH_RATIO: &str = "Compare techniques by pooled_ratio_pct: all selected 
 const POOLED_RATIO: &str = "The pooled ratio is all selected / all available tests, after the first commit. Lower is better.";
 
 fn overview(query: &Query<'_>) -> Page {
-    let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&m::NO_SELECTION]);
+    let shown = || Ratio::ALL.iter().copied().map(of_ratio).chain([&measures::NO_SELECTION]);
     let mut table = Table::of(shown().map(Measure::column));
     table.push(shown().map(|measure| measure.cell(query).to(measure.link())));
     // The paper's ratio can rank a finer technique below a coarser one, so people must ask for it.
     if query.ratio() == Ratio::Paper {
         table.notes.push(WHICH_RATIO.into());
     } else {
-        let of_paper = table.columns.iter_mut().find(|it| it.name == m::SELECTION_RATIO.name);
+        let of_paper =
+            table.columns.iter_mut().find(|it| it.name == measures::SELECTION_RATIO.name);
         of_paper.expect("every ratio has a column").is_for_scripts_only = true;
         table.notes.push(POOLED_RATIO.into());
     }
@@ -70,7 +89,7 @@ fn overview(query: &Query<'_>) -> Page {
 }
 
 /// Every figure that the project has.
-fn slots(query: &Query<'_>) -> Vec<MeasureKey> {
+fn measure_keys(query: &Query<'_>) -> Vec<MeasureKey> {
     let has_all_techniques = query.has_every_technique()
         || [Technique::FILE, Technique::METHOD].iter().all(|it| query.techniques.contains(it));
     let own = query.own_techniques();
@@ -79,60 +98,78 @@ fn slots(query: &Query<'_>) -> Vec<MeasureKey> {
         .filter(|it| query.has_every_technique() || own.contains(it));
     let of_dependencies: Vec<Technique> = of_dependencies.collect();
     if query.project().is_of_releases() {
-        let suites = query.subject().suites.iter().filter(|_| has_all_techniques);
+        let suites = query.project_analysis().suites.iter().filter(|_| has_all_techniques);
         let measures = super::releases::generation::MEASURES;
         return suites
             .flat_map(|suite| measures.iter().map(|it| MeasureKey::new(it, &suite.name, None)))
             .collect();
     }
-    let mut slots = Vec::new();
-    for measured in &query.subject().suites {
+    let mut measure_keys = Vec::new();
+    for analysed_suite in &query.project_analysis().suites {
         let mut add = |measures: &[&'static Measure],
                        technique: Option<Technique>,
                        applies: bool| {
             let wanted =
                 measures.iter().filter(|_| applies && (technique.is_some() || has_all_techniques));
-            slots.extend(wanted.map(|measure| MeasureKey::new(measure, &measured.name, technique)));
+            measure_keys.extend(
+                wanted.map(|measure| MeasureKey::new(measure, &analysed_suite.name, technique)),
+            );
         };
         for technique in Technique::in_order(own.iter().chain(&of_dependencies).copied()) {
             add(OF_SERIES, Some(technique), own.contains(&technique));
             add(OF_DEPENDENCIES, Some(technique), of_dependencies.contains(&technique));
-            add(&[&m::CLUSTER_RATIO], Some(technique), technique == Technique::FILE);
+            add(&[&measures::CLUSTER_RATIO], Some(technique), technique == Technique::FILE);
         }
         add(OF_SUITE, None, true);
-        add(OF_GENERATED, None, measured.suite().generation.tests.is_some());
-        add(&[&m::NO_ARGUMENTS], None, measured.suite().generation.methods_chosen.is_some());
+        add(OF_GENERATED, None, analysed_suite.suite().generation.tests.is_some());
+        add(
+            &[&measures::NO_ARGUMENTS],
+            None,
+            analysed_suite.suite().generation.methods_chosen.is_some(),
+        );
     }
     for pair in super::selection::compare::SUITES.queries(query) {
         if pair.focus.project == query.focus.project {
             let [a, b] = [pair.focus.suite, pair.focus.compared_with_suite]
                 .map(|suite| query.suite_name(suite));
-            let slot = |measure, suite| MeasureKey::new(measure, suite, Some(pair.focus.technique));
-            slots.extend(
-                [&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL].map(|it| slot(it, a).against("vs", b)),
+            let measure_key =
+                |measure, suite| MeasureKey::new(measure, suite, Some(pair.focus.technique));
+            measure_keys.extend(
+                [&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL]
+                    .map(|it| measure_key(it, a).against("vs", b)),
             );
-            slots.extend([(a, b), (b, a)].map(|(a, b)| slot(&m::EXCLUSIVE, a).against("not", b)));
+            measure_keys.extend(
+                [(a, b), (b, a)]
+                    .map(|(a, b)| measure_key(&measures::EXCLUSIVE, a).against("not", b)),
+            );
         }
     }
-    let of_project = [&m::LINES_OF_CODE, &m::MAIN_LINES_OF_CODE].map(MeasureKey::of_project);
-    slots.extend(of_project.into_iter().filter(|_| has_all_techniques));
-    slots
+    let of_project =
+        [&measures::LINES_OF_CODE, &measures::MAIN_LINES_OF_CODE].map(MeasureKey::of_project);
+    measure_keys.extend(of_project.into_iter().filter(|_| has_all_techniques));
+    measure_keys
 }
 
-fn keys(slot: &MeasureKey) -> [Cell; 3] {
-    let suites = slot.suite.is_some().then(|| slot.suites());
-    [suites.into(), slot.technique.map(Technique::name).into(), slot.measure.name.into()]
+fn keys(measure_key: &MeasureKey) -> [Cell; 3] {
+    let suites = measure_key.suite.is_some().then(|| measure_key.suites());
+    [
+        suites.into(),
+        measure_key.technique.map(Technique::name).into(),
+        measure_key.measure.name.into(),
+    ]
 }
 
 fn measures(query: &Query<'_>) -> Page {
     let mut table = Table::new(&["suite", "technique", "measure", "value"]);
-    for slot in slots(query) {
+    for measure_key in measure_keys(query) {
         table.push(
-            keys(&slot).into_iter().chain([slot.measured(query, query.focus.project).into()]),
+            keys(&measure_key)
+                .into_iter()
+                .chain([measure_key.measured(query, query.focus.project).into()]),
         );
     }
     if query.project().is_of_variants() {
-        add_precision(&mut table, &query.with(0, query.focus.technique));
+        add_precision(&mut table, &query.with(SuiteIndex::FIRST, query.focus.technique));
     }
     if !query.project().is_of_releases() {
         table.notes.push(WHICH_RATIO.into());
@@ -142,13 +179,13 @@ fn measures(query: &Query<'_>) -> Page {
 }
 
 fn add_precision(table: &mut Table, query: &Query<'_>) {
-    let (drawn, none) = (query.drawn(), None::<&str>);
+    let (sampled, none) = (query.sampled_suites(), None::<&str>);
     push_row!(table, none, none, "versions", query.project().revisions.len() - 1);
-    push_row!(table, none, none, "pool_size", drawn.pool.len());
-    push_row!(table, none, none, "adequate_suite_mean_size", drawn.mean_size());
+    push_row!(table, none, none, "pool_size", sampled.pool.len());
+    push_row!(table, none, none, "adequate_suite_mean_size", sampled.mean_size());
     for &adequacy in Adequacy::ALL {
         for &technique in query.techniques.iter().filter(|it| Technique::BUILT_IN.contains(it)) {
-            let share = mean_selected(drawn.points.iter(), adequacy, technique);
+            let share = mean_selected(sampled.points.iter(), adequacy, technique);
             push_row!(table, adequacy.name(), technique.name(), MEAN_SELECTED, share);
         }
     }
@@ -166,29 +203,29 @@ fn intervals(query: &Query<'_>) -> Page {
         "high",
         "resampled",
     ]);
-    let mut add = |project: &str, slot: &MeasureKey, cell: Cell| {
+    let mut add = |project: &str, measure_key: &MeasureKey, cell: Cell| {
         let Some(sample) = cell.sample.clone() else { return false };
         let (low, high) = sample.interval().unzip();
         let figures = [cell, Cell::defined(low), Cell::defined(high), sample.size().into()];
-        table.push([project.into()].into_iter().chain(keys(slot)).chain(figures));
+        table.push([project.into()].into_iter().chain(keys(measure_key)).chain(figures));
         true
     };
     let mut averaged: Vec<MeasureKey> = Vec::new();
     for query in MEASURES.queries(query) {
-        for slot in slots(&query) {
-            let cell = slot.measured(&query, query.focus.project).into();
-            if add(&query.project().name, &slot, cell) && !averaged.contains(&slot) {
-                averaged.push(slot);
+        for measure_key in measure_keys(&query) {
+            let cell = measure_key.measured(&query, query.focus.project).into();
+            if add(&query.project().name, &measure_key, cell) && !averaged.contains(&measure_key) {
+                averaged.push(measure_key);
             }
         }
     }
     // The averages are those of the table `ratios`: over its projects, for what they all have.
-    let ratios = AcrossProjects::measure(query, super::papers::dini::ratio_slots(query));
+    let ratios = AcrossProjects::measure(query, super::papers::dini::ratio_keys(query));
     let has_averages = ratios.rows.len() > 1 && ratios.counted().next().is_some();
     if has_averages {
-        let figures = ratios.with_slots(query, averaged);
-        for (index, slot) in figures.slots.iter().enumerate() {
-            add(published::AVERAGE, slot, figures.average(index));
+        let figures = ratios.with_keys(query, averaged);
+        for (index, measure_key) in figures.measure_keys.iter().enumerate() {
+            add(published::AVERAGE, measure_key, figures.average(index));
         }
     }
     table.notes.push(WHICH_RATIO.into());

@@ -1,3 +1,4 @@
+use crate::report::analysis::STANDARD_TECHNIQUES;
 use proptest::prelude::*;
 
 use super::*;
@@ -7,9 +8,33 @@ use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Cause, Study, Suite, toy};
 
+/// Keeps a study to `file`, `method`, `block` and `edge`, and to the techniques that it imports.
+/// The tests' figures and snapshots are about those, whatever else is built in.
+pub fn with_standard_techniques(mut study: Study) -> Study {
+    let is_further = |technique: &Technique| {
+        Technique::BUILT_IN.contains(technique) && !STANDARD_TECHNIQUES.contains(technique)
+    };
+    for suite in study.projects.iter_mut().flat_map(|project| &mut project.suites) {
+        let mut derived = suite.derived();
+        if derived.iter().any(is_further) {
+            derived.retain(|technique| !is_further(technique));
+            suite.limited_to = Some(derived);
+        }
+    }
+    study
+}
+
+/// Runs a check on a query about the four standard techniques.
 pub(super) fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
+    let study = with_standard_techniques(study.clone());
+    let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
+    check(Query::new(&analysis, STANDARD_TECHNIQUES.to_vec(), [].into()))
+}
+
+/// Runs a check that must hold for every built-in technique.
+fn on_every_technique(study: &Study, check: impl FnOnce(Query)) {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
-    check(Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into()))
+    check(Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into()));
 }
 
 pub(super) fn column(table: &Table, name: &str) -> Vec<Value> {
@@ -22,7 +47,7 @@ pub(super) fn numbers(table: &Table, name: &str) -> Vec<f64> {
 }
 
 pub(super) fn texts(table: &Table, name: &str) -> Vec<String> {
-    column(table, name).iter().map(|value| value.show(crate::report::Unit::None)).collect()
+    column(table, name).iter().map(|value| value.show(crate::report::UnitOfMeasure::None)).collect()
 }
 
 /// A cell's number, and the page that Enter on it opens.
@@ -31,7 +56,7 @@ pub(super) fn opened(query: &Query, table: &Table, row: usize, name: &str) -> (f
     let link = table.rows[row].link(index).unwrap();
     (
         table.rows[row].cells[index].value.number().unwrap(),
-        link.route.page_spec().unwrap().page(&query.led_by(link)),
+        link.route.page().unwrap().page(&query.led_by(link)),
     )
 }
 
@@ -42,7 +67,7 @@ fn mean(values: &[f64]) -> f64 {
 #[test]
 fn a_number_is_made_of_what_its_link_shows() {
     on(&frozen_demo(), |query| {
-        let table = |page_spec: &PageSpec| page_spec.page(&query).table;
+        let table = |spec: &PageSpec| spec.page(&query).table;
         let papers = Query { chosen_ratio: Some(Ratio::Paper), ..query.clone() };
         let (ratio, page) = opened(&papers, &dini::RATIOS.page(&papers).table, 0, "method_sgt");
         assert!((ratio - mean(&numbers(&page.table, "selected_pct"))).abs() < 1e-9);
@@ -63,7 +88,7 @@ fn a_number_is_made_of_what_its_link_shows() {
         let only = texts(&page.table, "only").iter().filter(|side| *side == "mwt").count();
         assert!(only > 0 && (share - 100.0 * only as f64 / 39.0).abs() < 1e-9);
 
-        for (page_spec, name) in [
+        for (spec, name) in [
             (&dependencies::FILES, "tests"),
             (&dependencies::DISTRIBUTION, "tests"),
             (&clusters::CLUSTERS, "tests"),
@@ -72,10 +97,10 @@ fn a_number_is_made_of_what_its_link_shows() {
             (&coverage::COVERAGE, "blind_spots"),
             (&coverage::EMPTY_CASES, "same_behaviour"),
         ] {
-            let table = table(page_spec);
+            let table = table(spec);
             for row in 0..table.rows.len() {
                 let (count, page) = opened(&query, &table, row, name);
-                assert_eq!(count, page.table.rows.len() as f64, "{page_spec:?}, row {row}");
+                assert_eq!(count, page.table.rows.len() as f64, "{spec:?}, row {row}");
             }
         }
     });
@@ -135,15 +160,15 @@ fn published_figures_keep_to_rows_of_their_own() {
     let mut short = study.projects[0].clone();
     (short.name, short.is_for_teaching) = ("short".into(), false);
     short.revisions[39].id = "e86d1c2e00".into();
-    let mut twin = short.clone();
-    twin.name = "my copy".into();
-    twin.revisions.resize(100, twin.revisions[39].clone());
+    let mut published_name = short.clone();
+    published_name.name = "my copy".into();
+    published_name.revisions.resize(100, published_name.revisions[39].clone());
     study.projects[0].name = "codec".into();
-    study.projects.extend([short, twin]);
+    study.projects.extend([short, published_name]);
     on(&study, |query| {
         let own = dini::RATIOS.page(&query.on_published_terms()).table;
         let both = dini::RATIOS.page(&Query { shows_published: true, ..query }).table;
-        // A like name makes no twin, nor does a part of the window; the whole window does.
+        // A like name makes no counterpart, nor does a part of the window; the whole window does.
         assert_eq!(texts(&both, "project")[..5], ["codec", "short", "my copy", "dbcp", "codec"]);
         let (sources, ratios) = (texts(&both, "source"), numbers(&both, "file_mwt"));
         let of = |source: &str| -> Vec<f64> {
@@ -164,10 +189,8 @@ fn every_published_figure_has_its_cell() {
             crate::report::published::FIGURES.iter().filter(|it| it.measure != "last_commit")
         {
             let number = format!("Table {}", figure.table);
-            let page_spec =
-                PAGES.iter().find(|page_spec| page_spec.paper == Some(&number)).unwrap();
-            let table =
-                tables.entry(page_spec.name).or_insert_with(|| page_spec.page(&query).table);
+            let spec = PAGES.iter().find(|spec| spec.paper == Some(&number)).unwrap();
+            let table = tables.entry(spec.name).or_insert_with(|| spec.page(&query).table);
             let name = Value::Text(figure.project.replace("average", "printed average"));
             let rows = table
                 .rows
@@ -200,6 +223,54 @@ fn a_constant_side_is_undefined_and_not_zero() {
 fn the_manual_names_every_table_with_its_number_in_the_paper() {
     let table = contents(false).formatted(Format::Markdown);
     assert!(include_str!("../../../docs/tables.md").contains(&table), "it should hold:\n{table}");
+}
+
+#[test]
+fn every_built_in_technique_has_its_ratios_and_explains_each_decision() {
+    on_every_technique(&frozen_demo(), |query| {
+        let ratios = dini::RATIOS.page(&query).table;
+        for technique in Technique::BUILT_IN {
+            assert!(column(&ratios, &format!("{}_mwt", technique.name()))[0].is_known());
+        }
+        let (project, suite) = (query.project(), query.suite());
+        let mut explained = 0;
+        for position in project.positions() {
+            let report = crate::report::CommitReport::new(
+                project,
+                suite,
+                position,
+                Technique::FILE,
+                &query.ignored,
+            );
+            for test in report.test_selections() {
+                let text = report.explain_test(test, &report.explained_techniques()).to_string();
+                for (technique, line) in Technique::BUILT_IN.iter().zip(text.lines()) {
+                    let decision =
+                        if test.is_selected(*technique) { "selected" } else { "skipped" };
+                    let words: Vec<&str> = line.split_whitespace().collect();
+                    assert!(
+                        words.len() > 2 && words[..2] == [technique.name(), decision],
+                        "{text}"
+                    );
+                    explained += 1;
+                }
+            }
+        }
+        assert!(explained > 1000, "{explained}");
+    });
+}
+
+#[test]
+fn a_chart_keeps_to_its_rows_when_an_earlier_suite_has_none() {
+    let mut study = frozen_demo();
+    study.projects[0].suites[0].limited_to = Some(vec![Technique::FILE]);
+    on(&study, |query| {
+        let page = coverage::EMPTY_CASES.page(&query.with(query.focus.suite, Technique::METHOD));
+        assert_eq!(texts(&page.table, "suite"), ["rgt", "sgt"]);
+        let chart = page.chart.unwrap();
+        assert_eq!(chart.series, ["rgt", "sgt"]);
+        assert!(chart.marks().all(|mark| mark.suite.as_ref() == Some(&chart.series[mark.series])));
+    });
 }
 
 const HOSTILE: &str = "=<b>&\"$x_{\\\x1b[31m\u{FFFF}日本語";
@@ -248,17 +319,19 @@ proptest! {
         many.suites.extend(["rgt", "rgt-b"].map(|name| Suite { name: name.into(), ..many.suites[0].clone() }));
         many.suites[2].recorded /= 2;
         many.suites[2].audits.clear();
-        on(&Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] }, |mut query| {
-            query.ignored.extend(ignores.then_some(Cause::Code));
+        on_every_technique(&Study { projects: vec![many, toy::releases("releases", history.len(), 1), toy::project("one commit", &history[..1])] }, |mut query| {
+            if ignores {
+                query.ignored.insert(Cause::Code);
+            }
             query.shows_published = ignores;
-            for page_spec in PAGES.iter().filter(|page_spec| !matches!(page_spec.needs, PageArgument::Test | PageArgument::CodeLocation)) {
-                let queries = page_spec.queries(&query);
-                let all = page_spec.table(&queries);
-                assert!(all.rows.iter().all(|row| row.cells.len() == all.columns.len()), "{page_spec:?}");
+            for spec in PAGES.iter().filter(|spec| !matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation)) {
+                let queries = spec.queries(&query);
+                let all = spec.table(&queries);
+                assert!(all.rows.iter().all(|row| row.cells.len() == all.columns.len()), "{spec:?}");
                 let names: std::collections::BTreeSet<_> = all.columns.iter().map(|it| &it.name).collect();
-                assert_eq!(names.len(), all.columns.len(), "{page_spec:?} has a column twice");
-                for Page { table, chart, .. } in queries.iter().map(|query| page_spec.page(query)) {
-                    assert_eq!(chart.is_some(), page_spec.has_chart, "{page_spec:?}");
+                assert_eq!(names.len(), all.columns.len(), "{spec:?} has a column twice");
+                for Page { table, chart, .. } in queries.iter().map(|query| spec.page(query)) {
+                    assert_eq!(chart.is_some(), spec.has_chart, "{spec:?}");
                     for mark in chart.iter().flat_map(|chart| chart.marks()) {
                         assert_eq!(mark.y, table.rows[mark.cell.0].cells[mark.cell.1].value.number());
                     }

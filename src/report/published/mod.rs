@@ -17,7 +17,7 @@ pub const AVERAGE: &str = "average";
 const COMMITS_STUDIED: usize = 100;
 
 #[derive(Deserialize)]
-pub struct Figure {
+pub struct DiniFigure {
     pub table: String,
     pub project: String,
     pub suite: String,
@@ -26,7 +26,7 @@ pub struct Figure {
     pub value: String,
 }
 
-pub static FIGURES: LazyLock<Vec<Figure>> =
+pub static FIGURES: LazyLock<Vec<DiniFigure>> =
     LazyLock::new(|| parsed(include_bytes!("../../../assets/published/dini-2016.csv")));
 
 fn parsed<T: DeserializeOwned>(csv: &[u8]) -> Vec<T> {
@@ -46,7 +46,7 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
 
 /// The paper's name for a project that covers one of its windows: as many commits, up to the same
 /// last one. A like name is not enough.
-pub fn twin(project: &Project) -> Option<&'static str> {
+pub fn published_name(project: &Project) -> Option<&'static str> {
     if project.revisions.len() != COMMITS_STUDIED {
         return None;
     }
@@ -55,7 +55,7 @@ pub fn twin(project: &Project) -> Option<&'static str> {
 }
 
 pub fn value(project: &str, suite: &str, technique: &str, measure: &str) -> Option<f64> {
-    let is_wanted = |it: &&Figure| {
+    let is_wanted = |it: &&DiniFigure| {
         [&it.project, &it.suite, &it.technique, &it.measure] == [project, suite, technique, measure]
     };
     FIGURES.iter().find(is_wanted)?.value.parse().ok()

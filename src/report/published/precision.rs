@@ -7,7 +7,7 @@ use serde::Deserialize;
 pub const CREDIT: &str = "Frankl et al. (2003)";
 
 #[derive(Deserialize)]
-struct Figure {
+struct FranklFigure {
     project: String,
     suite: String,
     technique: String,
@@ -15,7 +15,7 @@ struct Figure {
     value: f64,
 }
 
-static FIGURES: LazyLock<Vec<Figure>> =
+static FIGURES: LazyLock<Vec<FranklFigure>> =
     LazyLock::new(|| super::parsed(include_bytes!("../../../assets/published/frankl-2003.csv")));
 
 pub fn projects() -> impl Iterator<Item = &'static str> {
@@ -23,7 +23,7 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
 }
 
 /// The paper's name for the program with so many versions and tests.
-pub fn twin(versions: usize, tests: usize) -> Option<&'static str> {
+pub fn published_name(versions: usize, tests: usize) -> Option<&'static str> {
     let has = |name: &str, measure: &str, count: usize| {
         value(name, "", "", measure) == Some(count as f64)
     };

@@ -10,7 +10,7 @@ use crate::study::Suite;
 pub const CREDIT: &str = "Paydar and Azamnouri (2019)";
 
 #[derive(Deserialize)]
-pub struct Figure {
+pub struct PaydarFigure {
     pub project: String,
     pub source_version: String,
     pub target_version: String,
@@ -18,7 +18,7 @@ pub struct Figure {
     pub value: u64,
 }
 
-pub static FIGURES: LazyLock<Vec<Figure>> =
+pub static FIGURES: LazyLock<Vec<PaydarFigure>> =
     LazyLock::new(|| super::parsed(include_bytes!("../../../assets/published/paydar-2019.csv")));
 
 /// With the row for all of them last.
@@ -28,7 +28,7 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
 }
 
 /// The paper's name for the project whose classes Randoop has tested here.
-pub fn twin(suite: &Suite) -> Option<&'static str> {
+pub fn published_name(suite: &Suite) -> Option<&'static str> {
     let class = &suite
         .tests_by_release
         .values()

@@ -4,7 +4,7 @@ use crate::select::Technique;
 use crate::text;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Unit {
+pub enum UnitOfMeasure {
     #[default]
     None,
     Count,
@@ -15,7 +15,7 @@ pub enum Unit {
     Probability,
 }
 
-impl Unit {
+impl UnitOfMeasure {
     /// Briefly, for a screen or a chart.
     pub fn show(self, value: f64) -> String {
         match self {
@@ -47,7 +47,7 @@ pub struct Column {
     /// For people, under a `group` that neighbours share, if any.
     pub heading: String,
     pub group: String,
-    pub unit: Unit,
+    pub unit: UnitOfMeasure,
     pub meaning: &'static str,
     /// The suite whose colour it has.
     pub suite: Option<String>,
@@ -58,19 +58,19 @@ pub struct Column {
 
 impl Column {
     pub fn text(name: &str) -> Self {
-        Self::new(name, Unit::None, "")
+        Self::new(name, UnitOfMeasure::None, "")
     }
 
     pub fn count(name: &str, meaning: &'static str) -> Self {
-        Self::new(name, Unit::Count, meaning)
+        Self::new(name, UnitOfMeasure::Count, meaning)
     }
 
     pub fn percent(name: &str, meaning: &'static str) -> Self {
-        Self::new(name, Unit::Percent, meaning)
+        Self::new(name, UnitOfMeasure::Percent, meaning)
     }
 
     pub fn time(name: &str, meaning: &'static str) -> Self {
-        Self::new(name, Unit::Milliseconds, meaning)
+        Self::new(name, UnitOfMeasure::Milliseconds, meaning)
     }
 
     pub fn position() -> Self {
@@ -82,7 +82,7 @@ impl Column {
         Self::count("projects", "The number of projects that the row's figures rest on.")
     }
 
-    pub fn new(name: &str, unit: Unit, meaning: &'static str) -> Self {
+    pub fn new(name: &str, unit: UnitOfMeasure, meaning: &'static str) -> Self {
         let heading = name.trim_end_matches("_pct").trim_end_matches("_ms").replace('_', " ");
         Self { name: name.into(), heading, unit, meaning, ..Self::default() }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Map, Value as Json};
 use unicode_width::UnicodeWidthStr;
 
-use super::column::{Column, Unit};
+use super::column::{Column, UnitOfMeasure};
 use super::{Cell, Table, Value};
 use crate::study::named_enum;
 use crate::text::printable;
@@ -65,7 +65,9 @@ impl Table {
     pub fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
         let shown = move |(cell, column): (&Cell, &Column)| match cell.value {
             Value::Count(count) => count.to_string(),
-            Value::Number(number) if column.unit != Unit::Probability => format!("{number:.2}"),
+            Value::Number(number) if column.unit != UnitOfMeasure::Probability => {
+                format!("{number:.2}")
+            }
             _ => escape(&printable(&cell.value.show(column.unit))),
         };
         self.rows.iter().map(move |row| row.cells.iter().zip(&self.columns).map(shown).collect())
@@ -229,7 +231,8 @@ mod tests {
 
     #[test]
     fn a_suite_named_in_a_heading_stays_text_too() {
-        let mut table = Table::of([Column::new("p", Unit::Probability, "").under("=x_\x1b")]);
+        let mut table =
+            Table::of([Column::new("p", UnitOfMeasure::Probability, "").under("=x_\x1b")]);
         push_row!(table, 2.5e-9);
         push_row!(table, Value::Undefined);
         assert_eq!(table.formatted(Format::Csv), "'=x_\\u{1b}_p\n0.0000000025\n\"\"\n");

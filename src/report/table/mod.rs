@@ -4,11 +4,11 @@ pub mod column;
 pub mod format;
 pub mod latex;
 
-use column::{Column, Unit};
+use column::{Column, UnitOfMeasure};
 
 use super::query::Link;
-use super::wording;
-use crate::measure::{CodeLocation, RatioEstimate};
+
+use crate::measure::RatioEstimate;
 use crate::study::Revision;
 
 /// A value is the content of a cell. It keeps its type, so that each format can write it its own
@@ -44,7 +44,7 @@ impl Value {
     }
 
     /// As a screen shows it.
-    pub fn show(&self, unit: Unit) -> String {
+    pub fn show(&self, unit: UnitOfMeasure) -> String {
         match self {
             Self::Text(text) | Self::Short { short: text, .. } => text.clone(),
             Self::Count(count) => unit.show(*count as f64),
@@ -57,8 +57,10 @@ impl Value {
 
     /// A number has no text, and so comes before any.
     pub fn sort_key(&self) -> (f64, String) {
-        self.number()
-            .map_or_else(|| (0.0, self.show(Unit::None).to_lowercase()), |it| (it, String::new()))
+        self.number().map_or_else(
+            || (0.0, self.show(UnitOfMeasure::None).to_lowercase()),
+            |it| (it, String::new()),
+        )
     }
 }
 
@@ -76,9 +78,9 @@ impl Cell {
         Self { link: Some(link.into()), ..self }
     }
 
-    /// A test or a class.
-    pub fn name(name: &str) -> Self {
-        Value::Short { full: name.into(), short: wording::short_name(name) }.into()
+    /// A cell that has its full text for scripts, and a short one for people.
+    pub fn shortened(full: impl Into<String>, short: impl Into<String>) -> Self {
+        Value::Short { full: full.into(), short: short.into() }.into()
     }
 
     pub fn defined(number: Option<f64>) -> Self {
@@ -101,7 +103,6 @@ cell_from! {
     &str: text => Value::Text(text.into()),
     String: text => Value::Text(text),
     &Revision: it => Value::Short { full: it.id.clone(), short: it.short_id().into() },
-    &CodeLocation: it => Value::Short { full: wording::full_location(it), short: wording::location(it) },
     usize: count => Value::Count(count as u64),
     u64: count => Value::Count(count),
     u32: count => Value::Count(count.into()),
@@ -168,7 +169,7 @@ impl Table {
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
-        self.columns[column].unit != Unit::None
+        self.columns[column].unit != UnitOfMeasure::None
             || self.rows.iter().any(|row| row.cells[column].value.number().is_some())
     }
 

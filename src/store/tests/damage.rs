@@ -176,11 +176,11 @@ fn whatever_byte_of_a_batch_is_wrong_the_study_is_refused_or_shown() {
 fn show(study: &Study) -> bool {
     let Ok(analysis) = Analysis::new(study, Narrowed::default()) else { return false };
     let query = Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into());
-    for page_spec in pages::PAGES
+    for spec in pages::PAGES
         .iter()
-        .filter(|it| !matches!(it.needs, PageArgument::Test | PageArgument::CodeLocation))
+        .filter(|it| !matches!(it.argument, PageArgument::Test | PageArgument::CodeLocation))
     {
-        page_spec.table(&page_spec.queries(&query));
+        spec.table(&spec.queries(&query));
     }
     for at in query.project().positions() {
         let report =

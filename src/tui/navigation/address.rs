@@ -9,7 +9,7 @@ impl<'a> Navigation<'a> {
         let location = self.last_named_location();
         let context = &self.context;
         let focus = context.focus;
-        let page_spec = location.route.page_spec();
+        let spec = location.route.page();
         let detail = location.async_view.detail();
         let revisions = &context.project().revisions;
 
@@ -18,17 +18,17 @@ impl<'a> Navigation<'a> {
             words.push(format!("--{name}"));
             words.push(value.to_owned());
         };
-        add_option("screen", page_spec.map_or(Screen::Commits.name(), |page_spec| page_spec.name));
+        add_option("screen", spec.map_or(Screen::Commits.name(), |spec| spec.name));
         add_option("project", &context.project().name);
 
         let mut suites = vec![context.suite_name(focus.suite)];
-        if page_spec.is_some_and(|page_spec| page_spec.grain.compared_with_suite) {
+        if spec.is_some_and(|spec| spec.axes.compared_with_suite) {
             suites.push(context.suite_name(focus.compared_with_suite));
         }
         add_option("suite", &suites.join(","));
 
         let mut techniques = vec![focus.technique.name()];
-        if page_spec.is_some_and(|page_spec| page_spec.grain.compared_with_technique) {
+        if spec.is_some_and(|spec| spec.axes.compared_with_technique) {
             techniques.push(focus.compared_with_technique.name());
         }
         add_option("technique", &techniques.join(","));
@@ -41,18 +41,18 @@ impl<'a> Navigation<'a> {
         if let Some(revision) = position.and_then(|position| revisions.get(position.index())) {
             add_option("commit", revision.short_id());
         }
-        let needs = page_spec.map(|page_spec| page_spec.needs);
-        if matches!(needs, None | Some(PageArgument::Test))
+        let argument = spec.map(|spec| spec.argument);
+        if matches!(argument, None | Some(PageArgument::Test))
             && let Some(test) = detail.test()
         {
             add_option("test", test);
         }
-        if matches!(needs, Some(PageArgument::CodeLocation))
+        if matches!(argument, Some(PageArgument::CodeLocation))
             && let Some(location) = detail.location()
         {
             add_option("dependency", &report::full_location(location));
         }
-        let releases = Query { detail, ..Query::clone(context) }.slice();
+        let releases = Query { detail, ..Query::clone(context) }.release_filter();
         for (name, position) in [("from", releases.source), ("to", releases.target)] {
             if let Some(revision) = position.and_then(|position| revisions.get(position.index())) {
                 add_option(name, revision.short_id());
@@ -76,7 +76,7 @@ impl<'a> Navigation<'a> {
     fn last_named_location(&self) -> &Location<'a> {
         let earlier = self.trail.iter().rev().map(|visit| &visit.location);
         let has_name = |location: &&Location<'a>| {
-            location.route.page_spec().is_none_or(|page_spec| pages::find(page_spec.name).is_some())
+            location.route.page().is_none_or(|spec| pages::find(spec.name).is_some())
         };
         std::iter::once(&self.location).chain(earlier).find(has_name).unwrap_or(&self.location)
     }

@@ -86,7 +86,7 @@ impl Visit<'_> {
 impl Location<'_> {
     /// Opens the view that a link leads to. If it is no tab, it is shown under `current_screen`.
     fn new(link: &Link, current_screen: Screen) -> Self {
-        // A page about one test or class is no tab, even where its topic has one.
+        // A page about one test or class is no tab, even where its kind of page has one.
         let can_be_tab = link.route == Route::Commit || link.detail == Detail::None;
         let (screen, tab) = match link.route.home() {
             Some((screen, tab)) if can_be_tab => (screen, Some(tab)),
@@ -102,8 +102,8 @@ impl<'a> Navigation<'a> {
         context.adopt(link);
         let is_fragility = link
             .route
-            .page_spec()
-            .is_some_and(|page_spec| page_spec.covers == ProjectKinds::TestsByRelease);
+            .page()
+            .is_some_and(|spec| spec.project_kinds == ProjectKinds::TestsByRelease);
         let screen = if is_fragility { Screen::Fragility } else { Screen::Overview };
         let location = Location::new(link, screen);
         Self { context, location, trail: Vec::new(), last_tabs: [None; Screen::ALL.len()] }

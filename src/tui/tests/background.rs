@@ -19,7 +19,7 @@ fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
         (app.popup, app.prompt, app.notice) = (None, None, None);
         let before = screen(&mut app);
         let (saved_navigation, launch_options) = app.close();
-        let query = Query::new(anew, Technique::BUILT_IN.to_vec(), [].into());
+        let query = Query::new(anew, STANDARD_TECHNIQUES.to_vec(), [].into());
         assert_eq!(
             screen(&mut App::at(saved_navigation.restore(&query), launch_options)),
             before,

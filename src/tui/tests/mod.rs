@@ -18,8 +18,10 @@ use super::app::App;
 use super::effect::Effect;
 use super::event_queue::EventQueue;
 use super::{LaunchOptions, Settings, frame};
-use crate::report::{Analysis, Narrowed, Query, Screen, pages};
-use crate::select::Technique;
+use crate::report::{
+    Analysis, Narrowed, Query, STANDARD_TECHNIQUES, Screen, pages, with_standard_techniques,
+};
+
 use crate::store::tests::frozen_demo;
 use crate::study::{Study, toy};
 
@@ -37,14 +39,15 @@ fn launch_options() -> LaunchOptions {
 
 /// Analyses a study and leaks both, so that a test need not hold them.
 fn analysed(study: Study) -> &'static Analysis<'static> {
+    let study = with_standard_techniques(study);
     Box::leak(Box::new(Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap()))
 }
 
 fn open(analysis: &'static Analysis<'static>, launch_options: LaunchOptions) -> App<'static> {
-    App::new(Query::new(analysis, Technique::BUILT_IN.to_vec(), [].into()), launch_options)
+    App::new(Query::new(analysis, STANDARD_TECHNIQUES.to_vec(), [].into()), launch_options)
 }
 
-/// Handles the events, running every background job on the spot. Returns the last effect.
+/// Handles the events, running every background job on the code location. Returns the last effect.
 fn handle(app: &mut App, events: impl IntoIterator<Item = Event>) -> Option<Effect> {
     let mut queue = EventQueue::default();
     for event in events {
@@ -132,7 +135,7 @@ fn states() -> Vec<(String, String)> {
         ("test_history", "2H"),
         ("uses", "2d"),
         ("users", "4vvvv\n"),
-        ("hot_files_chart", "4VVc"),
+        ("hot_files_chart", "4vvvvvc"),
         ("cluster_sizes", "s5vc"),
         ("help", "?"),
         ("ignoring_harness", ":37\nijjj "),

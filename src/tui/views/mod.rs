@@ -1,4 +1,4 @@
-//! The views. There are two kinds: [`commit`] shows one commit, and [`page`] shows any topic's
+//! The views. There are two kinds: [`commit`] shows one commit, and [`page`] shows any page's
 //! table and chart. A view computes what it shows in [`OpenView::update`], and never while it draws.
 
 mod commit;
@@ -88,7 +88,7 @@ impl SavedView {
 /// Makes the view that a route leads to.
 pub fn open<'a>(route: Route, detail: Detail, context: &ViewContext<'a>) -> AnyView<'a> {
     match route {
-        Route::Page(page_spec) => Box::new(PageView::new(page_spec, detail, context)),
+        Route::Page(spec) => Box::new(PageView::new(spec, detail, context)),
         Route::Commit => Box::new(CommitView::new(context, &detail)),
     }
 }

@@ -1,5 +1,6 @@
 //! The share of tests that each commit selects, a column a commit.
 
+use crate::report::SuiteIndex;
 use crate::study::Position;
 use std::ops::Range;
 
@@ -32,7 +33,7 @@ pub struct SelectionTimeline<'c, 'a> {
 
 /// One row of bars in a timeline: the selections of one technique in one suite.
 struct Track<'a> {
-    suite: usize,
+    suite: SuiteIndex,
     technique: Technique,
     label: &'a str,
 }
@@ -45,7 +46,7 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         let mut tracks = Vec::new();
         if suites.len() == 1 {
             for &technique in context.listed_techniques() {
-                tracks.push(Track { suite: 0, technique, label: technique.name() });
+                tracks.push(Track { suite: SuiteIndex::FIRST, technique, label: technique.name() });
             }
         } else {
             for suite in suites {
@@ -129,7 +130,7 @@ impl<'c, 'a> SelectionTimeline<'c, 'a> {
         let accent = canvas.theme.of(context.suite_name(track.suite)).accent();
         let label_tone = if self.is_in_focus(track) { Tone::Strong } else { Tone::Quiet };
         let series = context.series_of(track.suite);
-        let recorded = context.subject().suites[track.suite].suite().recorded;
+        let recorded = context.project_analysis().suite(track.suite).suite().recorded;
         let mut symbols = Vec::new();
         for commits in columns {
             let recorded_commits = commits.start.min(recorded)..commits.end.min(recorded);

@@ -93,7 +93,7 @@ fn export_tables(args: &Args, options: &Options) -> Result<()> {
 fn write_tables(study: &Study, options: &Options, draft: &Path, folder: &Path) -> Result<()> {
     let unfinished = |name: &str| draft.join(name).with_extension("unfinished");
     let mut files: BTreeMap<String, File> = BTreeMap::new();
-    report::tidy(study, &options.ignore.iter().copied().collect(), &mut |name, text| {
+    report::export_csv(study, &options.ignore.iter().copied().collect(), &mut |name, text| {
         let file = match files.entry(name.into()) {
             Entry::Occupied(file) => file.into_mut(),
             Entry::Vacant(place) => {

@@ -3,9 +3,9 @@
 use plotters::prelude::DrawingBackend;
 use plotters::style::text_anchor::HPos;
 
-use super::painter::{Area, GRID, INK, Pen, Point, QUIET, Type, tint};
+use super::painter::{Area, GRID, INK, Painter, Point, QUIET, TextFormat, tint};
 use crate::report::chart::{Chart, Mark, Panel, Shape, ticks};
-use crate::report::table::column::Unit;
+use crate::report::table::column::UnitOfMeasure;
 
 /// Of a category's room, what its bars take.
 const FILLED: f64 = 0.8;
@@ -13,9 +13,9 @@ const MAX_BAR_WIDTH: f64 = 56.0;
 const HATCH_STEP: usize = 6;
 
 /// The same for every panel, so that they can be compared.
-struct Scale(Vec<f64>);
+struct ValueScale(Vec<f64>);
 
-impl Scale {
+impl ValueScale {
     fn of(chart: &Chart) -> Self {
         let ends = chart
             .marks()
@@ -33,13 +33,13 @@ fn whisker(chart: &Chart, mark: &Mark) -> Option<(f64, f64)> {
 }
 
 /// The axis has the unit.
-fn value_label(unit: Unit, value: Option<f64>) -> String {
+fn value_label(unit: UnitOfMeasure, value: Option<f64>) -> String {
     value.map_or("n/a".into(), |value| unit.show(value).trim_end_matches('%').into())
 }
 
 /// Published figures are hatched, so that they cannot pass for measured ones even in grey.
 fn bar<B: DrawingBackend>(
-    pen: &Pen<B>,
+    painter: &Painter<B>,
     chart: &Chart,
     panel: &Panel,
     mark: &Mark,
@@ -47,17 +47,18 @@ fn bar<B: DrawingBackend>(
     to: Point,
 ) {
     let (suite, strength) = (mark.suite.as_deref(), chart.strength(mark.series));
-    pen.fill(from, to, tint(suite, strength));
+    painter.fill(from, to, tint(suite, strength));
     let (top, bottom) = (from.1.min(to.1), from.1.max(to.1));
     for y in (top as usize + 3..bottom as usize).step_by(HATCH_STEP).filter(|_| panel.is_published)
     {
-        pen.fill((from.0, y as f64), (to.0, (y as f64 + 2.0).min(bottom)), tint(suite, 0.3));
+        painter.fill((from.0, y as f64), (to.0, (y as f64 + 2.0).min(bottom)), tint(suite, 0.3));
     }
 }
 
-pub fn upright<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area: Area) {
-    let scale = Scale::of(chart);
-    let labels = scale.0.iter().map(|tick| Type::NOTE.width(&tick.to_string())).fold(0.0, f64::max);
+pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
+    let scale = ValueScale::of(chart);
+    let labels =
+        scale.0.iter().map(|tick| TextFormat::NOTE.width(&tick.to_string())).fold(0.0, f64::max);
     let top = area.top + if panel.title.is_empty() { 24.0 } else { 48.0 };
     let plot = Area {
         left: area.left + labels + 32.0,
@@ -65,18 +66,18 @@ pub fn upright<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, ar
         right: area.right,
         bottom: area.bottom - 48.0,
     };
-    let title = Type::HEADING.fitted(&panel.title, plot.right - plot.left);
-    pen.text(&title, (plot.left, area.top + 20.0), HPos::Left, Type::HEADING);
-    pen.upright_text(
+    let title = TextFormat::HEADING.fitted(&panel.title, plot.right - plot.left);
+    painter.text(&title, (plot.left, area.top + 20.0), HPos::Left, TextFormat::HEADING);
+    painter.upright_text(
         &format!("{}{}", chart.y_label, chart.unit.suffix()),
         (area.left + 6.0, plot.y(0.5)),
-        Type::LABEL,
+        TextFormat::LABEL,
     );
-    pen.text(&chart.x_label, (plot.x(0.5), plot.bottom + 36.0), HPos::Center, Type::NOTE);
+    painter.text(&chart.x_label, (plot.x(0.5), plot.bottom + 36.0), HPos::Center, TextFormat::NOTE);
     for tick in &scale.0 {
         let y = plot.y(scale.place(*tick));
-        pen.line((plot.left, y), (plot.right, y), GRID);
-        pen.text(&tick.to_string(), (plot.left - 8.0, y), HPos::Right, Type::NOTE);
+        painter.line((plot.left, y), (plot.right, y), GRID);
+        painter.text(&tick.to_string(), (plot.left - 8.0, y), HPos::Right, TextFormat::NOTE);
     }
 
     let room = (plot.right - plot.left) / panel.categories.len() as f64;
@@ -92,37 +93,45 @@ pub fn upright<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, ar
             let mut end = plot.y(scale.place(mark.y.unwrap_or(0.0)));
             if mark.y.is_some_and(|value| value != 0.0) {
                 let half = width / 2.0 - if width > 6.0 { 1.0 } else { 0.0 };
-                bar(pen, chart, panel, mark, (x - half, end), (x + half, zero));
+                bar(painter, chart, panel, mark, (x - half, end), (x + half, zero));
             }
             if let Some((low, high)) = whisker(chart, mark) {
                 let [low, high] = [low, high].map(|value| plot.y(scale.place(value)));
-                pen.line((x, low), (x, high), INK);
-                [low, high].into_iter().for_each(|y| pen.line((x - 3.0, y), (x + 3.0, y), INK));
+                painter.line((x, low), (x, high), INK);
+                [low, high].into_iter().for_each(|y| painter.line((x - 3.0, y), (x + 3.0, y), INK));
                 end = end.min(high);
             }
             let label = value_label(chart.unit, mark.y);
             match chart.shape {
                 Shape::Bars if labels_fit(chart, panel, width) => {
-                    pen.text(&label, (x, end.min(zero) - 9.0), HPos::Center, Type::VALUE);
+                    painter.text(&label, (x, end.min(zero) - 9.0), HPos::Center, TextFormat::VALUE);
                 }
                 // An unknown value must not look like a zero.
-                _ if mark.y.is_none() => pen.text("×", (x, zero - 7.0), HPos::Center, Type::VALUE),
+                _ if mark.y.is_none() => {
+                    painter.text("×", (x, zero - 7.0), HPos::Center, TextFormat::VALUE)
+                }
                 _ => {}
             }
         }
     }
-    pen.line((plot.left, zero), (plot.right, zero), QUIET);
+    painter.line((plot.left, zero), (plot.right, zero), QUIET);
 
-    let widest = panel.categories.iter().map(|name| Type::LABEL.width(name)).fold(0.0, f64::max);
+    let widest =
+        panel.categories.iter().map(|name| TextFormat::LABEL.width(name)).fold(0.0, f64::max);
     let step = match chart.shape {
         Shape::Bars => 1,
-        _ => ticks([(widest + 16.0) / room].into_iter(), Unit::Count, 1)[1] as usize,
+        _ => ticks([(widest + 16.0) / room].into_iter(), UnitOfMeasure::Count, 1)[1] as usize,
     };
     // Places that are counted from 1 get their labels at round numbers too.
     let first = if panel.categories[0] == "1" { step - 1 } else { 0 };
     for (category, name) in panel.categories.iter().enumerate().skip(first).step_by(step) {
-        let name = Type::LABEL.fitted(name, room * step as f64 - 2.0);
-        pen.text(&name, (centre(category), plot.bottom + 14.0), HPos::Center, Type::LABEL);
+        let name = TextFormat::LABEL.fitted(name, room * step as f64 - 2.0);
+        painter.text(
+            &name,
+            (centre(category), plot.bottom + 14.0),
+            HPos::Center,
+            TextFormat::LABEL,
+        );
     }
 }
 
@@ -130,12 +139,13 @@ fn labels_fit(chart: &Chart, panel: &Panel, width: f64) -> bool {
     panel
         .marks
         .iter()
-        .all(|mark| Type::VALUE.width(&value_label(chart.unit, mark.y)) <= width + 1.0)
+        .all(|mark| TextFormat::VALUE.width(&value_label(chart.unit, mark.y)) <= width + 1.0)
 }
 
-pub fn lying<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area: Area) {
-    let scale = Scale::of(chart);
-    let widest = panel.categories.iter().map(|name| Type::LABEL.width(name)).fold(0.0, f64::max);
+pub fn lying<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
+    let scale = ValueScale::of(chart);
+    let widest =
+        panel.categories.iter().map(|name| TextFormat::LABEL.width(name)).fold(0.0, f64::max);
     let names = widest.min((area.right - area.left) * 0.42);
     let plot = Area {
         left: area.left + names + 14.0,
@@ -143,11 +153,16 @@ pub fn lying<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area
         right: area.right - 36.0,
         bottom: area.bottom - 48.0,
     };
-    pen.text(&chart.y_label, (plot.x(0.5), plot.bottom + 36.0), HPos::Center, Type::LABEL);
+    painter.text(
+        &chart.y_label,
+        (plot.x(0.5), plot.bottom + 36.0),
+        HPos::Center,
+        TextFormat::LABEL,
+    );
     for tick in &scale.0 {
         let x = plot.x(scale.place(*tick));
-        pen.line((x, plot.top), (x, plot.bottom), if *tick == 0.0 { QUIET } else { GRID });
-        pen.text(&tick.to_string(), (x, plot.bottom + 14.0), HPos::Center, Type::NOTE);
+        painter.line((x, plot.top), (x, plot.bottom), if *tick == 0.0 { QUIET } else { GRID });
+        painter.text(&tick.to_string(), (x, plot.bottom + 14.0), HPos::Center, TextFormat::NOTE);
     }
     let room = (plot.bottom - plot.top) / panel.categories.len() as f64;
     let height = room * FILLED / chart.series.len() as f64;
@@ -156,16 +171,16 @@ pub fn lying<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area
             + room * (mark.category as f64 + (1.0 - FILLED) / 2.0)
             + height * mark.series as f64;
         let end = plot.x(scale.place(mark.y.unwrap_or(0.0)));
-        bar(pen, chart, panel, mark, (plot.left, top), (end, top + height - 1.0));
-        pen.text(
+        bar(painter, chart, panel, mark, (plot.left, top), (end, top + height - 1.0));
+        painter.text(
             &value_label(chart.unit, mark.y),
             (end + 5.0, top + height / 2.0),
             HPos::Left,
-            Type::VALUE,
+            TextFormat::VALUE,
         );
     }
     for (category, name) in panel.categories.iter().enumerate() {
         let at = (plot.left - 10.0, plot.top + room * (category as f64 + 0.5));
-        pen.text(&Type::LABEL.fitted(name, names), at, HPos::Right, Type::LABEL);
+        painter.text(&TextFormat::LABEL.fitted(name, names), at, HPos::Right, TextFormat::LABEL);
     }
 }

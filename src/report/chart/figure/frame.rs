@@ -3,7 +3,7 @@
 use plotters::prelude::DrawingBackend;
 use plotters::style::text_anchor::HPos;
 
-use super::painter::{Area, Pen, Point, Type, tint};
+use super::painter::{Area, Painter, Point, TextFormat, tint};
 use crate::report::chart::{Chart, Shape};
 use crate::text;
 
@@ -17,7 +17,7 @@ const MAX_MARKS_BESIDE: usize = 8;
 /// More would make a figure that nobody can read, and a bitmap that may not fit in memory.
 const MAX_PANELS: usize = 24;
 
-pub struct Layout {
+pub struct FigureLayout {
     pub size: Point,
     /// Each with its title and axes.
     pub panels: Vec<Area>,
@@ -25,7 +25,7 @@ pub struct Layout {
     notes: Vec<(f64, String)>,
 }
 
-impl Layout {
+impl FigureLayout {
     pub fn of(chart: &Chart) -> Self {
         let width = if chart.shape == Shape::Scatter { SCATTER_WIDTH } else { WIDTH };
         let mut y = MARGIN + LINE + 14.0;
@@ -33,7 +33,7 @@ impl Layout {
         for name in
             chart.series.iter().filter(|_| chart.series.len() > 1 && !chart.shape.is_matrix())
         {
-            let room = SWATCH + 6.0 + Type::LABEL.width(name).min(WIDTH / 3.0) + 22.0;
+            let room = SWATCH + 6.0 + TextFormat::LABEL.width(name).min(WIDTH / 3.0) + 22.0;
             if x + room > width && x > MARGIN {
                 (x, y) = (MARGIN, y + LINE);
             }
@@ -67,7 +67,7 @@ impl Layout {
         y += height * rows as f64;
 
         let mut notes = Vec::new();
-        let fits = |line: &str| Type::NOTE.width(line) <= width - 2.0 * MARGIN;
+        let fits = |line: &str| TextFormat::NOTE.width(line) <= width - 2.0 * MARGIN;
         for line in text::wrap(&self::notes(chart).join(" "), fits) {
             y += LINE - 3.0;
             notes.push((y - 4.0, line));
@@ -96,26 +96,31 @@ fn notes(chart: &Chart) -> Vec<String> {
     fixed.chain(chart.notes.iter().cloned()).collect()
 }
 
-pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, layout: &Layout) {
+pub fn draw<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, layout: &FigureLayout) {
     let room = layout.size.0 - 2.0 * MARGIN;
-    let shrunk = (room / Type::TITLE.width(&chart.title)).clamp(0.75, 1.0);
-    let title = Type { size: (Type::TITLE.size * shrunk).floor(), ..Type::TITLE };
-    pen.text(&title.fitted(&chart.title, room), (MARGIN, MARGIN + 6.0), HPos::Left, title);
+    let shrunk = (room / TextFormat::TITLE.width(&chart.title)).clamp(0.75, 1.0);
+    let title = TextFormat { size: (TextFormat::TITLE.size * shrunk).floor(), ..TextFormat::TITLE };
+    painter.text(&title.fitted(&chart.title, room), (MARGIN, MARGIN + 6.0), HPos::Left, title);
     for (series, (name, &(x, y))) in chart.series.iter().zip(&layout.legend).enumerate() {
         let mut suites =
             chart.marks().filter(|mark| mark.series == series).map(|mark| mark.suite.as_deref());
         let first = suites.next().flatten();
         let colour =
             tint(first.filter(|_| suites.all(|suite| suite == first)), chart.strength(series));
-        pen.fill((x, y - SWATCH / 2.0), (x + SWATCH, y + SWATCH / 2.0), colour);
-        pen.text(
-            &Type::LABEL.fitted(name, WIDTH / 3.0),
+        painter.fill((x, y - SWATCH / 2.0), (x + SWATCH, y + SWATCH / 2.0), colour);
+        painter.text(
+            &TextFormat::LABEL.fitted(name, WIDTH / 3.0),
             (x + SWATCH + 6.0, y),
             HPos::Left,
-            Type::LABEL,
+            TextFormat::LABEL,
         );
     }
     for (y, note) in &layout.notes {
-        pen.text(&Type::NOTE.fitted(note, room), (MARGIN, *y), HPos::Left, Type::NOTE);
+        painter.text(
+            &TextFormat::NOTE.fitted(note, room),
+            (MARGIN, *y),
+            HPos::Left,
+            TextFormat::NOTE,
+        );
     }
 }

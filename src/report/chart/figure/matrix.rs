@@ -3,7 +3,7 @@
 use plotters::prelude::{Color, DrawingBackend, RGBColor, WHITE};
 use plotters::style::text_anchor::HPos;
 
-use super::painter::{Area, GRID, INK, Pen, Point, QUIET, Type, tint};
+use super::painter::{Area, GRID, INK, Painter, Point, QUIET, TextFormat, tint};
 use crate::report::chart::{Chart, Panel, share_scale, whole_percent};
 
 const ROW: f64 = 26.0;
@@ -30,11 +30,11 @@ fn heat_colour(percent: f64) -> RGBColor {
     if percent > 0.0 { RGBColor(red, green, blue) } else { RGBColor(0xf3, 0xf4, 0xf6) }
 }
 
-pub fn heat<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area: Area) {
+pub fn heat<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let names = chart
         .series
         .iter()
-        .map(|name| Type::LABEL.width(name))
+        .map(|name| TextFormat::LABEL.width(name))
         .fold(0.0, f64::max)
         .min(MAX_NAME_WIDTH);
     let (rows, left, top) = (panel.rows(), area.left + names + 34.0, area.top + ABOVE);
@@ -49,21 +49,21 @@ pub fn heat<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area:
     let measure = format!("{}{}", crate::text::capitalised(&chart.y_label), chart.unit.suffix());
     let title =
         if panel.title.is_empty() { measure } else { format!("{measure}, {}", panel.title) };
-    pen.text(
-        &Type::HEADING.fitted(&title, area.right - left),
+    painter.text(
+        &TextFormat::HEADING.fitted(&title, area.right - left),
         (left, area.top + 18.0),
         HPos::Left,
-        Type::HEADING,
+        TextFormat::HEADING,
     );
-    pen.upright_text("tests of", (area.left + 6.0, plot.y(0.5)), Type::NOTE);
-    let has_room = width >= Type::VALUE.width("100") && height >= Type::VALUE.size;
+    painter.upright_text("tests of", (area.left + 6.0, plot.y(0.5)), TextFormat::NOTE);
+    let has_room = width >= TextFormat::VALUE.width("100") && height >= TextFormat::VALUE.size;
     for (nth, marks) in rows.iter().enumerate() {
         let y = top + height * nth as f64;
-        let name = Type::LABEL.fitted(&chart.series[marks[0].series], names + 1.0);
-        pen.text(&name, (left - 8.0, y + height / 2.0), HPos::Right, Type::LABEL);
+        let name = TextFormat::LABEL.fitted(&chart.series[marks[0].series], names + 1.0);
+        painter.text(&name, (left - 8.0, y + height / 2.0), HPos::Right, TextFormat::LABEL);
         for mark in marks {
             let x = left + width * mark.category as f64;
-            pen.fill(
+            painter.fill(
                 (x, y),
                 (x + width - 1.0, y + height - 1.0),
                 mark.y.map_or(WHITE, heat_colour),
@@ -74,49 +74,51 @@ pub fn heat<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area:
                 Some(_) => INK,
             };
             let value = if has_room { whole_percent(mark.y) } else { String::new() };
-            pen.text(
+            painter.text(
                 &value,
                 (x + width / 2.0, y + height / 2.0),
                 HPos::Center,
-                Type { colour, ..Type::VALUE },
+                TextFormat { colour, ..TextFormat::VALUE },
             );
         }
     }
     let names: Vec<&str> = panel.categories.iter().map(|name| &**name).collect();
-    axis(pen, &chart.x_label, &names, (left + width / 2.0, plot.bottom), width);
+    axis(painter, &chart.x_label, &names, (left + width / 2.0, plot.bottom), width);
 }
 
 /// Names that do not fit side by side stand upright.
 fn axis<B: DrawingBackend>(
-    pen: &Pen<B>,
+    painter: &Painter<B>,
     label: &str,
     names: &[&str],
     (first, y): Point,
     step: f64,
 ) {
-    let widest = names.iter().map(|name| Type::NOTE.width(name)).fold(0.0, f64::max);
+    let widest = names.iter().map(|name| TextFormat::NOTE.width(name)).fold(0.0, f64::max);
     let (is_level, room) = (widest + 4.0 <= step, widest.min(BELOW - 32.0));
-    let named = Type { colour: INK, ..Type::NOTE };
-    for (nth, name) in names.iter().enumerate().step_by((Type::NOTE.size / step).ceil() as usize) {
+    let named = TextFormat { colour: INK, ..TextFormat::NOTE };
+    for (nth, name) in
+        names.iter().enumerate().step_by((TextFormat::NOTE.size / step).ceil() as usize)
+    {
         let x = first + step * nth as f64;
         match is_level {
-            true => pen.text(name, (x, y + 14.0), HPos::Center, named),
+            true => painter.text(name, (x, y + 14.0), HPos::Center, named),
             false => {
                 let name = named.fitted(name, room + 1.0);
-                pen.upright_text(&name, (x, y + 6.0 + named.width(&name) / 2.0), named);
+                painter.upright_text(&name, (x, y + 6.0 + named.width(&name) / 2.0), named);
             }
         }
     }
     let middle = first + step * (names.len() - 1) as f64 / 2.0;
-    pen.text(
+    painter.text(
         label,
         (middle, y + if is_level { 36.0 } else { room + 20.0 }),
         HPos::Center,
-        Type::NOTE,
+        TextFormat::NOTE,
     );
 }
 
-pub fn curves<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area: Area) {
+pub fn curves<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let rows = panel.rows();
     let plot = Area {
         left: area.left + 56.0,
@@ -124,37 +126,37 @@ pub fn curves<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, are
         right: area.right - 20.0,
         bottom: area.bottom - BELOW + 16.0,
     };
-    pen.text(
+    painter.text(
         &crate::text::capitalised(&panel.title),
         (plot.left, area.top + 18.0),
         HPos::Left,
-        Type::HEADING,
+        TextFormat::HEADING,
     );
-    pen.upright_text(
+    painter.upright_text(
         &format!("{}{}", chart.y_label, chart.unit.suffix()),
         (area.left + 6.0, plot.y(0.5)),
-        Type::LABEL,
+        TextFormat::LABEL,
     );
     for tick in [0.0, 25.0, 50.0, 75.0, 100.0] {
         let y = plot.y(tick / 100.0);
-        pen.line((plot.left, y), (plot.right, y), if tick == 0.0 { QUIET } else { GRID });
-        pen.text(&tick.to_string(), (plot.left - 10.0, y), HPos::Right, Type::NOTE);
+        painter.line((plot.left, y), (plot.right, y), if tick == 0.0 { QUIET } else { GRID });
+        painter.text(&tick.to_string(), (plot.left - 10.0, y), HPos::Right, TextFormat::NOTE);
     }
     let step = (plot.right - plot.left) / panel.categories.len() as f64;
     let point =
-        |slot: usize, percent: f64| (plot.left + step * slot as f64, plot.y(percent / 100.0));
+        |column: usize, percent: f64| (plot.left + step * column as f64, plot.y(percent / 100.0));
     for (nth, marks) in rows.iter().enumerate() {
         let colour =
             tint(marks[0].suite.as_deref(), 0.45 + 0.55 * (nth + 1) as f64 / rows.len() as f64);
         let mut from = point(marks[0].category, 100.0);
-        pen.dot(from, 4.0, colour.mix(1.0));
+        painter.dot(from, 4.0, colour.mix(1.0));
         for to in marks.iter().filter_map(|mark| Some(point(mark.category + 1, mark.y?))) {
-            pen.stroke(std::mem::replace(&mut from, to), to, 2.0, colour);
+            painter.stroke(std::mem::replace(&mut from, to), to, 2.0, colour);
         }
     }
     let names = [&chart.series[rows[0][0].series]].into_iter().chain(&panel.categories);
     axis(
-        pen,
+        painter,
         chart.x_label.trim_start_matches("later "),
         &names.map(|name| &**name).collect::<Vec<_>>(),
         (plot.left, plot.bottom),

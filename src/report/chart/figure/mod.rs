@@ -9,8 +9,8 @@ mod scatter;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
-use frame::Layout;
-use painter::{FONT, Pen};
+use frame::FigureLayout;
+use painter::{FONT, Painter};
 use plotters::prelude::{BitMapBackend, DrawingBackend, FontStyle, IntoDrawingArea, SVGBackend};
 
 use super::{Chart, Shape};
@@ -35,7 +35,7 @@ static HAS_FONT: LazyLock<bool> = LazyLock::new(|| {
 impl Chart {
     pub fn picture(&self, kind: Picture) -> Result<Vec<u8>> {
         anyhow::ensure!(*HAS_FONT, "the built-in font cannot be read");
-        let layout = Layout::of(self);
+        let layout = FigureLayout::of(self);
         let (width, height) = (layout.size.0 as u32, layout.size.1 as u32);
         if kind == Picture::Svg {
             let mut svg = String::new();
@@ -52,18 +52,18 @@ impl Chart {
         Ok(bytes)
     }
 
-    fn draw<B: DrawingBackend>(&self, backend: B, layout: &Layout, scale: u32) -> Result<()> {
-        let pen = Pen::new(backend.into_drawing_area(), scale);
-        frame::draw(&pen, self, layout);
+    fn draw<B: DrawingBackend>(&self, backend: B, layout: &FigureLayout, scale: u32) -> Result<()> {
+        let painter = Painter::new(backend.into_drawing_area(), scale);
+        frame::draw(&painter, self, layout);
         for (panel, &area) in self.panels.iter().zip(&layout.panels) {
             match self.shape {
-                Shape::Bars | Shape::Columns => bars::upright(&pen, self, panel, area),
-                Shape::Ranking => bars::lying(&pen, self, panel, area),
-                Shape::Scatter => scatter::draw(&pen, self, panel, area),
-                Shape::Heat => matrix::heat(&pen, self, panel, area),
-                Shape::Survival => matrix::curves(&pen, self, panel, area),
+                Shape::Bars | Shape::Columns => bars::upright(&painter, self, panel, area),
+                Shape::Ranking => bars::lying(&painter, self, panel, area),
+                Shape::Scatter => scatter::draw(&painter, self, panel, area),
+                Shape::Heat => matrix::heat(&painter, self, panel, area),
+                Shape::Survival => matrix::curves(&painter, self, panel, area),
             }
         }
-        pen.finish().map_err(|fault| anyhow!("cannot draw the chart: {fault}"))
+        painter.finish().map_err(|error| anyhow!("cannot draw the chart: {error}"))
     }
 }

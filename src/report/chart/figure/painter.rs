@@ -37,13 +37,13 @@ impl Area {
 }
 
 #[derive(Clone, Copy)]
-pub struct Type {
+pub struct TextFormat {
     pub size: f64,
     pub colour: RGBColor,
     pub is_bold: bool,
 }
 
-impl Type {
+impl TextFormat {
     pub const TITLE: Self = Self { size: 21.0, colour: INK, is_bold: true };
     pub const HEADING: Self = Self { size: 16.0, colour: INK, is_bold: true };
     pub const LABEL: Self = Self { size: 15.0, colour: INK, is_bold: false };
@@ -75,28 +75,28 @@ pub fn tint(suite: Option<&str>, strength: f64) -> RGBColor {
     RGBColor(mixed(red), mixed(green), mixed(blue))
 }
 
-pub struct Pen<B: DrawingBackend> {
+pub struct Painter<B: DrawingBackend> {
     sheet: DrawingArea<B, Shift>,
     scale: f64,
     /// The first one, kept for the end.
-    fault: RefCell<Option<String>>,
+    error: RefCell<Option<String>>,
 }
 
-impl<B: DrawingBackend> Pen<B> {
+impl<B: DrawingBackend> Painter<B> {
     pub fn new(sheet: DrawingArea<B, Shift>, scale: u32) -> Self {
-        let pen = Self { sheet, scale: scale.into(), fault: RefCell::default() };
-        pen.check(pen.sheet.fill(&WHITE));
-        pen
+        let painter = Self { sheet, scale: scale.into(), error: RefCell::default() };
+        painter.check(painter.sheet.fill(&WHITE));
+        painter
     }
 
     pub fn finish(self) -> Result<(), String> {
         self.check(self.sheet.present());
-        self.fault.into_inner().map_or(Ok(()), Err)
+        self.error.into_inner().map_or(Ok(()), Err)
     }
 
     fn check(&self, result: Result<(), DrawingAreaErrorKind<B::ErrorType>>) {
-        if let Err(fault) = result {
-            self.fault.borrow_mut().get_or_insert(fault.to_string());
+        if let Err(error) = result {
+            self.error.borrow_mut().get_or_insert(error.to_string());
         }
     }
 
@@ -126,16 +126,16 @@ impl<B: DrawingBackend> Pen<B> {
     }
 
     /// Centred on `at` from top to bottom.
-    pub fn text(&self, text: &str, at: Point, side: HPos, of: Type) {
+    pub fn text(&self, text: &str, at: Point, side: HPos, of: TextFormat) {
         self.write(text, at, side, of, FontTransform::None);
     }
 
     /// Reading upwards, centred on `at`.
-    pub fn upright_text(&self, text: &str, at: Point, of: Type) {
+    pub fn upright_text(&self, text: &str, at: Point, of: TextFormat) {
         self.write(text, at, HPos::Center, of, FontTransform::Rotate270);
     }
 
-    fn write(&self, text: &str, at: Point, side: HPos, of: Type, turn: FontTransform) {
+    fn write(&self, text: &str, at: Point, side: HPos, of: TextFormat, turn: FontTransform) {
         // XML has no way to write these two.
         let text = text::printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
         let style =

@@ -3,14 +3,14 @@
 use plotters::prelude::{Color, DrawingBackend};
 use plotters::style::text_anchor::HPos;
 
-use super::painter::{Area, GRID, Pen, QUIET, Type, tint};
+use super::painter::{Area, GRID, Painter, QUIET, TextFormat, tint};
 use crate::report::chart::{Chart, Mark, Panel, SHARE_TICKS, share_scale};
 
 const RADIUS: f64 = 4.5;
 /// Keeps the dots at 0% and 100% clear of the labels and the edges.
 const INSET: f64 = 14.0;
 
-pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area: Area) {
+pub fn draw<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let plot = Area {
         left: area.left + 56.0 + INSET,
         top: area.top + INSET + 6.0,
@@ -19,23 +19,33 @@ pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area:
     };
     for tick in SHARE_TICKS {
         let (x, y) = (plot.x(share_scale(tick)), plot.y(share_scale(tick)));
-        pen.line((x, plot.top), (x, plot.bottom), GRID);
-        pen.line((plot.left, y), (plot.right, y), GRID);
-        pen.text(&tick.to_string(), (x, plot.bottom + INSET + 8.0), HPos::Center, Type::NOTE);
-        pen.text(&tick.to_string(), (plot.left - INSET - 2.0, y), HPos::Right, Type::NOTE);
+        painter.line((x, plot.top), (x, plot.bottom), GRID);
+        painter.line((plot.left, y), (plot.right, y), GRID);
+        painter.text(
+            &tick.to_string(),
+            (x, plot.bottom + INSET + 8.0),
+            HPos::Center,
+            TextFormat::NOTE,
+        );
+        painter.text(
+            &tick.to_string(),
+            (plot.left - INSET - 2.0, y),
+            HPos::Right,
+            TextFormat::NOTE,
+        );
     }
-    pen.line((plot.left, plot.bottom), (plot.right, plot.top), QUIET);
+    painter.line((plot.left, plot.bottom), (plot.right, plot.top), QUIET);
     let suffix = chart.unit.suffix();
-    pen.text(
+    painter.text(
         &format!("{}{suffix}", chart.x_label),
         (plot.x(0.5), area.bottom - 12.0),
         HPos::Center,
-        Type::LABEL,
+        TextFormat::LABEL,
     );
-    pen.upright_text(
+    painter.upright_text(
         &format!("{}{suffix}", chart.y_label),
         (area.left + 6.0, plot.y(0.5)),
-        Type::LABEL,
+        TextFormat::LABEL,
     );
 
     let centre =
@@ -52,13 +62,16 @@ pub fn draw<B: DrawingBackend>(pen: &Pen<B>, chart: &Chart, panel: &Panel, area:
         }
     }
     for &(mark, count) in &dots {
-        let radius =
-            if count > 1 { RADIUS + Type::VALUE.width(&count.to_string()) / 2.0 } else { RADIUS };
+        let radius = if count > 1 {
+            RADIUS + TextFormat::VALUE.width(&count.to_string()) / 2.0
+        } else {
+            RADIUS
+        };
         // A dot with a number is opaque, so that no line strikes through that.
         let (strength, opacity) = if count > 1 { (0.4, 1.0) } else { (1.0, 0.75) };
-        pen.dot(centre(mark), radius, tint(mark.suite.as_deref(), strength).mix(opacity));
+        painter.dot(centre(mark), radius, tint(mark.suite.as_deref(), strength).mix(opacity));
     }
     for &(mark, count) in dots.iter().filter(|(_, count)| *count > 1) {
-        pen.text(&count.to_string(), centre(mark), HPos::Center, Type::VALUE);
+        painter.text(&count.to_string(), centre(mark), HPos::Center, TextFormat::VALUE);
     }
 }

@@ -2,12 +2,12 @@
 
 use super::precision::{NOTHING_DRAWN, add_row, drawn_techniques, key_columns, pools};
 use crate::measure::{Adequacy, Point, statistics};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::select::Technique;
 
@@ -18,7 +18,7 @@ pub static COSTS: PageSpec = PageSpec::new(
     costs,
 )
 .in_paper("Table 2")
-.after(paper::CREDIT)
+.credited_to(paper::CREDIT)
 .shown_as(Screen::Compare, 12, "Costs");
 
 /// Those that the paper compares. They are shown unless the user names others.
@@ -63,12 +63,13 @@ fn costs(query: &Query<'_>) -> Page {
         );
     }
     table.columns.push(Column::time("all_tests_ms", ALL));
-    let mut chart = Chart::new(Shape::Bars, "project", "time", Unit::Milliseconds).shaded();
+    let mut chart =
+        Chart::new(Shape::Bars, "project", "time", UnitOfMeasure::Milliseconds).shaded();
     let adequacy = Adequacy::Branches;
     for pool in pools(query) {
         let project = pool.query.project();
         let mean = |of: &dyn Fn(&Point) -> Option<f64>| {
-            statistics::mean(&pool.drawn.points.iter().map(of).collect::<Option<Vec<f64>>>()?)
+            statistics::mean(&pool.sampled.points.iter().map(of).collect::<Option<Vec<f64>>>()?)
         };
         let analysis =
             mean(&|point| Some(project.revisions[point.position].analysis?.as_secs_f64() * 1000.0));
@@ -83,20 +84,20 @@ fn costs(query: &Query<'_>) -> Page {
         );
         let category = &project.name;
         let all_tests = table.columns.len() - 1;
-        chart.add_last(&table, all_tests, &Place { panel: "", category, series: "all tests" });
+        chart.add_last(&table, all_tests, &MarkLabels { panel: "", category, series: "all tests" });
         for (nth, technique) in techniques.iter().enumerate().rev() {
             let total = first + (nth + 1) * COLUMNS_FOR_EACH - 1;
             let series = &format!("{}, with analysis", technique.name());
-            chart.add_last(&table, total, &Place { panel: "", category, series });
+            chart.add_last(&table, total, &MarkLabels { panel: "", category, series });
         }
-        if let Some(twin) = pool.twin().filter(|_| query.shows_published) {
+        if let Some(published_name) = pool.published_name().filter(|_| query.shows_published) {
             let value = |technique: &str, measure: &str| {
-                paper::value(twin, adequacy.name(), technique, measure)
+                paper::value(published_name, adequacy.name(), technique, measure)
             };
             let times = cells(&techniques, value("", "tests_ms"), |it| {
                 ["analysis_ms", "tests_ms"].map(|measure| value(it.name(), measure))
             });
-            add_row(&mut table, query, (twin.into(), true), times);
+            add_row(&mut table, query, (published_name.into(), true), times);
         }
     }
     let mut page = Page {

@@ -1,16 +1,15 @@
 //! The tables and figures of Dini et al. (2016), for the projects of a study.
 
-use crate::report::across_projects::measure_key::MeasureKey;
-use crate::report::across_projects::pivot::{Layout, Pivot, Summary};
-use crate::report::measures::{
-    Measure, of_ratio, {self as m},
-};
+use crate::report::across_projects::pivot::{ColumnHeadings, Pivot, Summary};
+use crate::report::analysis::STANDARD_TECHNIQUES;
+use crate::report::measure::Measure;
+use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::pages::measures::{self, of_ratio};
 use crate::report::prose::Tone;
-use crate::report::query::{Detail, Query};
+use crate::report::query::Query;
 use crate::report::screen::Screen;
-use crate::report::table::column::Column;
-use crate::report::table::{Table, push_row};
+
 use crate::report::terms::DependsOn::{Neither, RatioAndCauses};
 use crate::select::Technique;
 use crate::study::Suite;
@@ -33,12 +32,14 @@ pub static GENERATED: PageSpec = table("generated", "tests generated and kept", 
     .depending_on(Neither)
     .shown_as(Screen::Overview, 7, "Generated");
 pub static SUITE_COVERAGE: PageSpec =
-    table("suite-coverage", "coverage of each type of suite", |query| coverage(query, Kind::Main))
-        .in_paper("Table III")
-        .depending_on(Neither)
-        .shown_as(Screen::Coverage, 4, "Projects");
+    table("suite-coverage", "coverage of each type of suite", |query| {
+        coverage(query, SuiteRole::Main)
+    })
+    .in_paper("Table III")
+    .depending_on(Neither)
+    .shown_as(Screen::Coverage, 4, "Projects");
 pub static RATIOS: PageSpec =
-    table("ratios", "the share of tests selected", |query| ratios(query, Kind::Main))
+    table("ratios", "the share of tests selected", |query| ratios(query, SuiteRole::Main))
         .in_paper("Table IV")
         .depending_on(RatioAndCauses)
         .shown_as(Screen::Overview, 1, "Ratios");
@@ -59,28 +60,28 @@ pub static EXCLUSIVE: PageSpec =
         .shown_as(Screen::Compare, 7, "Exclusive");
 pub static VARIANT_COVERAGE: PageSpec =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
-        coverage(query, Kind::Variant)
+        coverage(query, SuiteRole::Variant)
     })
     .in_paper("Table IX")
     .depending_on(Neither)
     .shown_as(Screen::Coverage, 5, "Variants");
 pub static VARIANTS: PageSpec =
     table("variants", "the share selected of a generator's configurations", |query| {
-        ratios(query, Kind::Variant)
+        ratios(query, SuiteRole::Variant)
     })
     .in_paper("Table X")
     .depending_on(RatioAndCauses)
     .shown_as(Screen::Overview, 4, "Variants");
 pub static UNION_COVERAGE: PageSpec =
     table("union-coverage", "coverage of suites and their unions", |query| {
-        coverage(query, Kind::Union)
+        coverage(query, SuiteRole::Union)
     })
     .in_paper("Table XI")
     .depending_on(Neither)
     .shown_as(Screen::Coverage, 6, "Unions");
 pub static UNIONS: PageSpec =
     table("unions", "the share selected of suites and their unions", |query| {
-        ratios(query, Kind::Union)
+        ratios(query, SuiteRole::Union)
     })
     .in_paper("Table XII")
     .depending_on(RatioAndCauses)
@@ -95,13 +96,8 @@ pub static ARGUMENTS: PageSpec =
         .in_paper("Fig. 3")
         .depending_on(Neither)
         .shown_as(Screen::Coverage, 7, "Arguments");
-pub static BY_PROJECT: PageSpec = PageSpec::new(
-    "by-project",
-    "the values that an average or a total is made of",
-    PageAxes::STUDY,
-    by_project,
-);
 
+/// The suites that the paper has figures for, in its order.
 const PUBLISHED_SUITES: [&str; 10] = [
     "mwt",
     "rgt",
@@ -121,31 +117,33 @@ const NO_GENERATED: &str =
 const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum SuiteRole {
     Main,
     Variant,
     Union,
 }
 
 /// The names of the suites of those kinds, in any project, kind by kind.
-fn suites(query: &Query<'_>, kinds: &[Kind]) -> Vec<String> {
-    let measured = query.analysis.histories().flat_map(|(_, subject)| &subject.suites);
+fn suites(query: &Query<'_>, roles: &[SuiteRole]) -> Vec<String> {
+    let measured = query.analysis.projects_of_commits().flat_map(|(_, analysed)| &analysed.suites);
     let mut all: Vec<(&str, bool)> = measured.map(|each| (&*each.name, each.is_union())).collect();
     if query.shows_published && !query.analysis.narrowed.suites {
         all.extend(
             PUBLISHED_SUITES.map(|name| (name, name.contains('+') || name.ends_with("-all"))),
         );
     }
-    let kind_of = |&(name, is_union): &(&str, bool)| match is_union {
-        true => Kind::Union,
-        false if all.iter().any(|(family, _)| Suite::is_variant(name, family)) => Kind::Variant,
-        false => Kind::Main,
+    let role_of = |&(name, is_union): &(&str, bool)| match is_union {
+        true => SuiteRole::Union,
+        false if all.iter().any(|(family, _)| Suite::is_variant(name, family)) => {
+            SuiteRole::Variant
+        }
+        false => SuiteRole::Main,
     };
     // What the user has named is shown, of whatever kind it is.
-    let is_of = |kind: &Kind, suite| query.analysis.narrowed.suites || kind_of(suite) == *kind;
+    let is_of = |role: &SuiteRole, suite| query.analysis.narrowed.suites || role_of(suite) == *role;
     let mut names: Vec<String> = Vec::new();
     for (name, _) in
-        kinds.iter().flat_map(|kind| all.iter().filter(move |suite| is_of(kind, *suite)))
+        roles.iter().flat_map(|role| all.iter().filter(move |suite| is_of(role, *suite)))
     {
         if !names.iter().any(|known| known == name) {
             names.push((*name).into());
@@ -156,29 +154,34 @@ fn suites(query: &Query<'_>, kinds: &[Kind]) -> Vec<String> {
 
 /// The suites that are neither unions nor further configurations of a generator.
 pub fn main_suites(query: &Query<'_>) -> Vec<String> {
-    suites(query, &[Kind::Main])
+    suites(query, &[SuiteRole::Main])
 }
 
 /// The cells of the table `ratios`, whose average is the study's main one.
-pub fn ratio_slots(query: &Query<'_>) -> Vec<MeasureKey> {
+pub fn ratio_keys(query: &Query<'_>) -> Vec<MeasureKey> {
     by_technique(query, &main_suites(query), of_ratio(query.ratio()))
 }
 
 /// Unions stand beside the main suites, as in the paper, and configurations beside their family.
-fn compared(query: &Query<'_>, kind: Kind) -> Vec<String> {
-    let (own, mut names) = (suites(query, &[kind]), suites(query, &[Kind::Main, kind]));
-    names.retain(|name| match kind {
-        Kind::Variant => own.iter().any(|each| each == name || Suite::is_variant(each, name)),
-        Kind::Main | Kind::Union => !own.is_empty(),
+fn compared(query: &Query<'_>, role: SuiteRole) -> Vec<String> {
+    let (own, mut names) = (suites(query, &[role]), suites(query, &[SuiteRole::Main, role]));
+    names.retain(|name| match role {
+        SuiteRole::Variant => own.iter().any(|each| each == name || Suite::is_variant(each, name)),
+        SuiteRole::Main | SuiteRole::Union => !own.is_empty(),
     });
     names
 }
 
-fn pivot(title: &str, layout: Layout, slots: Vec<MeasureKey>, charted: &'static Measure) -> Pivot {
+fn pivot(
+    title: &str,
+    headings: ColumnHeadings,
+    measure_keys: Vec<MeasureKey>,
+    charted: &'static Measure,
+) -> Pivot {
     Pivot {
         title: title.into(),
-        slots,
-        layout,
+        measure_keys,
+        headings,
         is_by_technique: false,
         summary: Summary::Average,
         charted: vec![charted],
@@ -208,34 +211,37 @@ fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<MeasureKey>
     suites.iter().flat_map(of).collect()
 }
 
-fn title(measure: &Measure, kind: Kind) -> (String, &'static str) {
-    let (of, if_empty) = match kind {
-        Kind::Main if measure.ratio().is_some() => ("", NO_RATIO),
-        Kind::Main => ("", NO_FIGURES),
-        Kind::Variant => (" of a generator's configurations", NO_VARIANTS),
-        Kind::Union => (" of suites and their unions", NO_GENERATED),
+fn title(measure: &Measure, role: SuiteRole) -> (String, &'static str) {
+    let (of, if_empty) = match role {
+        SuiteRole::Main if measure.ratio.is_some() => ("", NO_RATIO),
+        SuiteRole::Main => ("", NO_FIGURES),
+        SuiteRole::Variant => (" of a generator's configurations", NO_VARIANTS),
+        SuiteRole::Union => (" of suites and their unions", NO_GENERATED),
     };
-    let heading = if *measure == m::BRANCH_COVERAGE { "coverage" } else { measure.heading };
+    let heading = if *measure == measures::BRANCH_COVERAGE { "coverage" } else { measure.heading };
     (format!("{}{of}", text::capitalised(heading)), if_empty)
 }
 
-fn ratios(query: &Query<'_>, kind: Kind) -> Page {
-    let (measure, suites) = (of_ratio(query.ratio()), compared(query, kind));
-    let (title, if_empty) = title(measure, kind);
-    let pivot = match kind {
-        Kind::Union => Pivot {
+fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
+    let (measure, suites) = (of_ratio(query.ratio()), compared(query, role));
+    let (title, if_empty) = title(measure, role);
+    let pivot = match role {
+        SuiteRole::Union => Pivot {
             is_by_technique: true,
-            ..pivot(&title, Layout::Suite, by_suite(&suites, &[measure]), measure)
+            ..pivot(&title, ColumnHeadings::Suite, by_suite(&suites, &[measure]), measure)
         },
-        _ => {
-            pivot(&title, Layout::TechniqueAndSuite, by_technique(query, &suites, measure), measure)
-        }
+        _ => pivot(
+            &title,
+            ColumnHeadings::TechniqueAndSuite,
+            by_technique(query, &suites, measure),
+            measure,
+        ),
     };
     let mut page = Pivot { if_empty, ..pivot }.page(query);
     if let Some(sentence) = describe_lagging_suites(query, &suites) {
         page.explain(sentence);
     }
-    let lacking = Technique::BUILT_IN.iter().filter(|it| !query.analysis.techniques.contains(it));
+    let lacking = STANDARD_TECHNIQUES.iter().filter(|it| !query.analysis.techniques.contains(it));
     let lacking: Vec<String> = lacking.map(|it| it.name().into()).collect();
     if !lacking.is_empty() && !page.table.rows.is_empty() {
         page.lead.say(Tone::Quiet, format!("Not recorded: {}.", text::enumerate(&lacking)));
@@ -246,9 +252,9 @@ fn ratios(query: &Query<'_>, kind: Kind) -> Page {
 /// A suite that was not collected to the end has its ratio over fewer commits than its neighbours.
 fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
     let mut lagging = Vec::new();
-    for (_, subject) in query.analysis.histories() {
-        let (project, commits) = (&subject.project.name, subject.project.revisions.len());
-        for suite in &subject.project.suites {
+    for (_, analysed) in query.analysis.projects_of_commits() {
+        let (project, commits) = (&analysed.project.name, analysed.project.revisions.len());
+        for suite in &analysed.project.suites {
             if suite.recorded < commits && shown.contains(&suite.name) {
                 lagging
                     .push(format!("{} of {project} ({} of {commits})", suite.name, suite.recorded));
@@ -259,126 +265,145 @@ fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String
 }
 
 fn no_selection(query: &Query<'_>) -> Page {
-    let slots = by_technique(query, &main_suites(query), &m::NO_SELECTION);
-    let pivot =
-        pivot("Commits that select nothing", Layout::TechniqueAndSuite, slots, &m::NO_SELECTION);
+    let measure_keys = by_technique(query, &main_suites(query), &measures::NO_SELECTION);
+    let pivot = pivot(
+        "Commits that select nothing",
+        ColumnHeadings::TechniqueAndSuite,
+        measure_keys,
+        &measures::NO_SELECTION,
+    );
     Pivot { if_empty: NO_FIGURES, y_label: "commits", ..pivot }.page(query)
 }
 
-fn coverage(query: &Query<'_>, kind: Kind) -> Page {
-    let charted = vec![&m::BRANCH_COVERAGE, &m::CLASS_COVERAGE];
-    let (title, if_empty) = title(charted[0], kind);
+fn coverage(query: &Query<'_>, role: SuiteRole) -> Page {
+    let charted = vec![&measures::BRANCH_COVERAGE, &measures::CLASS_COVERAGE];
+    let (title, if_empty) = title(charted[0], role);
     let pivot = pivot(
         &title,
-        Layout::SuiteAndMeasure,
-        by_suite(&compared(query, kind), &charted),
+        ColumnHeadings::SuiteAndMeasure,
+        by_suite(&compared(query, role), &charted),
         charted[0],
     );
     Pivot { charted, y_label: "covered", if_empty, ..pivot }.page(query)
 }
 
 fn projects(query: &Query<'_>) -> Page {
-    let mut slots = vec![MeasureKey::of_project(&m::LINES_OF_CODE)];
-    slots.extend(by_suite(
+    let mut measure_keys = vec![MeasureKey::of_project(&measures::LINES_OF_CODE)];
+    measure_keys.extend(by_suite(
         &[Suite::OWN.into()],
-        &[&m::TEST_METHODS, &m::TEST_CLASSES, &m::RUN_TIME],
+        &[&measures::TEST_METHODS, &measures::TEST_CLASSES, &measures::RUN_TIME],
     ));
-    let pivot =
-        pivot("Projects and their own tests", Layout::SuiteAndMeasure, slots, &m::LINES_OF_CODE);
+    let pivot = pivot(
+        "Projects and their own tests",
+        ColumnHeadings::SuiteAndMeasure,
+        measure_keys,
+        &measures::LINES_OF_CODE,
+    );
     Pivot { summary: Summary::Total, y_label: "lines of code", if_empty: NO_FIGURES, ..pivot }
         .page(query)
 }
 
 fn generated(query: &Query<'_>) -> Page {
-    let measures = [&m::TESTS_GENERATED, &m::TESTS_SAMPLED, &m::TESTS_COMPILED];
-    let mut slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &measures);
-    let is_sampled = |slot: &MeasureKey| {
-        let mut all = query.analysis.histories().flat_map(|(_, it)| &it.project.suites);
+    let measures =
+        [&measures::TESTS_GENERATED, &measures::TESTS_SAMPLED, &measures::TESTS_COMPILED];
+    let mut measure_keys =
+        by_suite(&suites(query, &[SuiteRole::Main, SuiteRole::Variant]), &measures);
+    let is_sampled = |measure_key: &MeasureKey| {
+        let mut all = query.analysis.projects_of_commits().flat_map(|(_, it)| &it.project.suites);
         all.any(|suite| {
-            Some(&suite.name) == slot.suite.as_ref() && suite.generation.sampled.is_some()
+            Some(&suite.name) == measure_key.suite.as_ref() && suite.generation.sampled.is_some()
         })
     };
-    slots.retain(|slot| *slot.measure != m::TESTS_SAMPLED || is_sampled(slot));
-    let pivot =
-        pivot("Tests generated and kept", Layout::SuiteAndMeasure, slots, &m::TESTS_COMPILED);
+    measure_keys.retain(|measure_key| {
+        *measure_key.measure != measures::TESTS_SAMPLED || is_sampled(measure_key)
+    });
+    let pivot = pivot(
+        "Tests generated and kept",
+        ColumnHeadings::SuiteAndMeasure,
+        measure_keys,
+        &measures::TESTS_COMPILED,
+    );
     Pivot { summary: Summary::Total, y_label: "tests kept", ..pivot }.page(query)
 }
 
 fn correlations(query: &Query<'_>) -> Page {
     let suites = main_suites(query);
     let pairs = suites.iter().skip(1).flat_map(|compared_with| {
-        let slots = by_suite(&suites[..1], &[&m::R_SQUARED, &m::SPEARMAN, &m::KENDALL]);
-        slots.into_iter().map(move |slot| slot.against("vs", compared_with))
+        let measure_keys = by_suite(
+            &suites[..1],
+            &[&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL],
+        );
+        measure_keys.into_iter().map(move |measure_key| measure_key.against("vs", compared_with))
     });
     let pivot = pivot(
         "Correlation of the shares selected",
-        Layout::SuiteAndMeasure,
+        ColumnHeadings::SuiteAndMeasure,
         pairs.collect(),
-        &m::KENDALL,
+        &measures::KENDALL,
     );
     Pivot { is_by_technique: true, y_label: "Kendall's τ", ..pivot }.page(query)
 }
 
 fn exclusive(query: &Query<'_>) -> Page {
     let suites = main_suites(query);
-    let mut slots = Vec::new();
+    let mut measure_keys = Vec::new();
     for (nth, a) in suites.iter().enumerate() {
         for b in &suites[nth + 1..] {
-            slots.extend(
-                [(b, a), (a, b)]
-                    .map(|(a, b)| MeasureKey::new(&m::EXCLUSIVE, a, None).against("not", b)),
-            );
+            measure_keys
+                .extend([(b, a), (a, b)].map(|(a, b)| {
+                    MeasureKey::new(&measures::EXCLUSIVE, a, None).against("not", b)
+                }));
         }
     }
-    let pivot =
-        pivot("Commits at which only one suite selects", Layout::Suite, slots, &m::EXCLUSIVE);
+    let pivot = pivot(
+        "Commits at which only one suite selects",
+        ColumnHeadings::Suite,
+        measure_keys,
+        &measures::EXCLUSIVE,
+    );
     Pivot { is_by_technique: true, y_label: "commits", ..pivot }.page(query)
 }
 
 fn dependencies(query: &Query<'_>) -> Page {
-    let measures =
-        [&m::DEPENDENCIES_MAX, &m::DEPENDENCIES_MEAN, &m::DEPENDENCIES_SD, &m::LIBRARIES];
-    let slots = by_suite(&main_suites(query), &measures);
+    let measures = [
+        &measures::DEPENDENCIES_MAX,
+        &measures::DEPENDENCIES_MEAN,
+        &measures::DEPENDENCIES_SD,
+        &measures::LIBRARIES,
+    ];
+    let measure_keys = by_suite(&main_suites(query), &measures);
     let title = "Dependencies a test: classes or files under file, methods under method";
-    let pivot = pivot(title, Layout::SuiteAndMeasure, slots, &m::DEPENDENCIES_MEAN);
+    let pivot =
+        pivot(title, ColumnHeadings::SuiteAndMeasure, measure_keys, &measures::DEPENDENCIES_MEAN);
     Pivot { is_by_technique: true, y_label: "dependencies, mean", if_empty: NO_FIGURES, ..pivot }
         .page(&query.with_whole_methods())
 }
 
 fn cluster_ratios(query: &Query<'_>) -> Page {
-    let slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &[&m::CLUSTER_RATIO]);
+    let measure_keys = by_suite(
+        &suites(query, &[SuiteRole::Main, SuiteRole::Variant]),
+        &[&measures::CLUSTER_RATIO],
+    );
     let pivot = pivot(
         "Clusters a test: the less, the more grouping saves",
-        Layout::Suite,
-        slots,
-        &m::CLUSTER_RATIO,
+        ColumnHeadings::Suite,
+        measure_keys,
+        &measures::CLUSTER_RATIO,
     );
     Pivot { if_empty: NO_FIGURES, ..pivot }.page(query)
 }
 
 fn arguments(query: &Query<'_>) -> Page {
-    let slots = by_suite(&suites(query, &[Kind::Main, Kind::Variant]), &[&m::NO_ARGUMENTS]);
+    let measure_keys = by_suite(
+        &suites(query, &[SuiteRole::Main, SuiteRole::Variant]),
+        &[&measures::NO_ARGUMENTS],
+    );
     let pivot = pivot(
         "Methods for which Randoop found no arguments",
-        Layout::Suite,
-        slots,
-        &m::NO_ARGUMENTS,
+        ColumnHeadings::Suite,
+        measure_keys,
+        &measures::NO_ARGUMENTS,
     );
     let if_empty = "This needs a suite from Randoop. `rtscope collect --generate rgt` adds one.";
     Pivot { y_label: "methods chosen", if_empty, ..pivot }.page(query)
-}
-
-fn by_project(query: &Query<'_>) -> Page {
-    let Detail::Average(slot, projects) = &query.detail else { return Page::default() };
-    let mut table = Table::of([
-        Column::text("project"),
-        Column { suite: slot.suite.clone(), ..slot.measure.column().with_bars() },
-    ]);
-    for &project in projects {
-        let name = &*query.analysis.subjects[project].project.name;
-        push_row!(table, name, slot.measured(query, project));
-    }
-    let names = [Some(slot.suites()), slot.technique.map(|technique| technique.name().into())];
-    let names: Vec<String> = names.into_iter().flatten().filter(|name| !name.is_empty()).collect();
-    Page::new(format!("By project: {} {}", slot.measure.heading, names.join(", ")), table)
 }

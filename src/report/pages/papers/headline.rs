@@ -3,16 +3,16 @@
 use super::dini::{NO_RATIO, main_suites};
 use crate::measure::Ratio;
 use crate::report::across_projects::average::AcrossProjects;
-use crate::report::across_projects::measure_key::MeasureKey;
 use crate::report::across_projects::pivot::explain_comparison;
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::measures::of_ratio;
+use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::pages::measures::of_ratio;
 use crate::report::prose::{Prose, Tone};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
@@ -39,13 +39,16 @@ const FIRST_FIGURE: usize = 2;
 /// The paper's figures stand beside a study that has one of its projects. On request they also
 /// stand beside any study that has one of its suites.
 fn is_compared_with_paper(query: &Query<'_>) -> bool {
-    let has_twin = query.analysis.histories().any(|(_, it)| published::twin(it.project).is_some());
+    let has_published_project = query
+        .analysis
+        .projects_of_commits()
+        .any(|(_, it)| published::published_name(it.project).is_some());
     let shares_a_suite = || {
         let names = main_suites(&Query { shows_published: false, ..query.clone() });
         names.iter().any(|name| published::FIGURES.iter().any(|figure| figure.suite == *name))
     };
     let has_papers_ratio = query.chosen_ratio.is_none_or(|ratio| ratio == Ratio::Paper);
-    has_papers_ratio && (has_twin || query.shows_published && shares_a_suite())
+    has_papers_ratio && (has_published_project || query.shows_published && shares_a_suite())
 }
 
 /// The figures of one source: a row for each technique, and a panel of the chart.
@@ -66,11 +69,12 @@ fn headline(query: &Query<'_>) -> Page {
     if is_compared && query.has_every_technique() {
         techniques = PUBLISHED_TECHNIQUES.to_vec();
     }
-    let mut slots = Vec::new();
+    let mut measure_keys = Vec::new();
     for technique in &techniques {
-        slots.extend(suites.iter().map(|suite| MeasureKey::new(measure, suite, Some(*technique))));
+        measure_keys
+            .extend(suites.iter().map(|suite| MeasureKey::new(measure, suite, Some(*technique))));
     }
-    let figures = AcrossProjects::measure(query, slots);
+    let figures = AcrossProjects::measure(query, measure_keys);
     let mut sources = vec![measured(query, &figures)];
     if is_compared {
         sources.push(as_published(&figures));
@@ -83,7 +87,7 @@ fn headline(query: &Query<'_>) -> Page {
         ..measure.column().headed(suite).with_bars()
     }));
     table.columns.push(Column::projects());
-    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, Unit::Percent);
+    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, UnitOfMeasure::Percent);
     let mut lead = Prose::default();
     for source in sources {
         let mut verdicts = Vec::new();
@@ -95,7 +99,7 @@ fn headline(query: &Query<'_>) -> Page {
             let row = keys.into_iter().chain(cells.iter().cloned()).chain([source.projects.into()]);
             table.push(row).is_published = source.is_published;
             for (nth, series) in suites.iter().enumerate() {
-                let place = Place { panel: &source.panel, category: technique.name(), series };
+                let place = MarkLabels { panel: &source.panel, category: technique.name(), series };
                 chart.add_last(&table, FIRST_FIGURE + nth, &place);
             }
             if let Some(verdict) = best_and_worst(&suites, cells) {
@@ -138,9 +142,9 @@ fn pooled_verdicts(
 ) -> Vec<(&'static str, String)> {
     let mut verdicts = Vec::new();
     for &technique in techniques {
-        let slot =
+        let measure_key =
             |suite: &String| MeasureKey::new(of_ratio(Ratio::Pooled), suite, Some(technique));
-        let figures = AcrossProjects::measure(query, suites.iter().map(slot).collect());
+        let figures = AcrossProjects::measure(query, suites.iter().map(measure_key).collect());
         if let Some(verdict) = best_and_worst(suites, &measured(query, &figures).cells) {
             verdicts.push((technique.name(), verdict));
         }
@@ -153,7 +157,8 @@ fn measured(query: &Query<'_>, figures: &AcrossProjects) -> Source {
     let (projects, cells) = match &figures.rows[..] {
         [only] => (1, only.cells.clone()),
         _ => {
-            let averages = (0..figures.slots.len()).map(|slot| figures.average(slot));
+            let averages =
+                (0..figures.measure_keys.len()).map(|measure_key| figures.average(measure_key));
             (figures.counted().count(), averages.collect())
         }
     };
@@ -164,12 +169,15 @@ fn measured(query: &Query<'_>, figures: &AcrossProjects) -> Source {
 
 /// Over the same projects as the measured figures, or else as the paper printed them.
 fn as_published(figures: &AcrossProjects) -> Source {
-    let slots = 0..figures.slots.len();
+    let measure_keys = 0..figures.measure_keys.len();
     let (projects, which, cells) = if figures.is_compared_with_paper {
-        let cells = slots.map(|slot| figures.published_average(slot)).collect();
+        let cells =
+            measure_keys.map(|measure_key| figures.published_average(measure_key)).collect();
         (figures.counted().count(), "the same", cells)
     } else {
-        let cells = slots.map(|slot| figures.slots[slot].published(published::AVERAGE)).collect();
+        let cells = measure_keys
+            .map(|measure_key| figures.measure_keys[measure_key].published(published::AVERAGE))
+            .collect();
         (published::projects().count(), "its", cells)
     };
     let panel = format!("{CREDIT}, {which} {}", text::count(projects, "project"));

@@ -1,16 +1,17 @@
 //! How much each technique selects of suites that are drawn from a pool.
 
+use crate::report::analysis::SuiteIndex;
 use std::sync::Arc;
 
 use crate::measure::{Adequacy, Comparison, Point, RatioEstimate, SampledSuites};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::selection::history::{self, commit_cells, commit_columns};
 use crate::report::prose::Tone;
 use crate::report::published::{AVERAGE, precision as paper};
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
@@ -23,7 +24,7 @@ pub static PRECISION: PageSpec = PageSpec::new(
     precision,
 )
 .in_paper("Table 1")
-.after(paper::CREDIT)
+.credited_to(paper::CREDIT)
 .shown_as(Screen::Compare, 8, "Precision");
 pub static ADEQUATE: PageSpec = PageSpec::new(
     "precision-adequate",
@@ -32,7 +33,7 @@ pub static ADEQUATE: PageSpec = PageSpec::new(
     |query| by_version(query, Adequacy::Branches),
 )
 .in_paper("Fig. 1")
-.after(paper::CREDIT)
+.credited_to(paper::CREDIT)
 .shown_as(Screen::Compare, 9, "Adequate");
 pub static RANDOM: PageSpec = PageSpec::new(
     "precision-random",
@@ -41,7 +42,7 @@ pub static RANDOM: PageSpec = PageSpec::new(
     |query| by_version(query, Adequacy::Random),
 )
 .in_paper("Fig. 2")
-.after(paper::CREDIT)
+.credited_to(paper::CREDIT)
 .shown_as(Screen::Compare, 10, "Random");
 pub static HYPOTHESES: PageSpec = PageSpec::new(
     "hypotheses",
@@ -68,26 +69,27 @@ const HYPOTHESIS_SIDES: [(&str, [(Technique, Adequacy); 2]); 4] = [
 /// A project's first suite, with what was drawn from it.
 pub struct Pool<'a> {
     pub query: Query<'a>,
-    pub drawn: Arc<SampledSuites>,
+    pub sampled: Arc<SampledSuites>,
 }
 
 impl Pool<'_> {
-    pub fn twin(&self) -> Option<&'static str> {
-        paper::twin(self.drawn.points.len(), self.drawn.pool.len())
+    pub fn published_name(&self) -> Option<&'static str> {
+        paper::published_name(self.sampled.points.len(), self.sampled.pool.len())
     }
 
     pub fn link(&self, adequacy: Adequacy) -> Link {
-        let page_spec = if adequacy == Adequacy::Branches { &ADEQUATE } else { &RANDOM };
-        Link { project: Some(self.query.focus.project), ..page_spec.link().suite(0) }
+        let spec = if adequacy == Adequacy::Branches { &ADEQUATE } else { &RANDOM };
+        Link { project: Some(self.query.focus.project), ..spec.link().suite(SuiteIndex::FIRST) }
     }
 }
 
 pub fn pools<'a>(query: &Query<'a>) -> Vec<Pool<'a>> {
-    let all = query.analysis.histories().map(|(project, _)| {
-        let query = query.led_by(&Link { project: Some(project), ..Link::default().suite(0) });
-        Pool { drawn: query.drawn(), query }
+    let all = query.analysis.projects_of_commits().map(|(project, _)| {
+        let query = query
+            .led_by(&Link { project: Some(project), ..Link::default().suite(SuiteIndex::FIRST) });
+        Pool { sampled: query.sampled_suites(), query }
     });
-    all.filter(|pool| !pool.drawn.points.is_empty()).collect()
+    all.filter(|pool| !pool.sampled.points.is_empty()).collect()
 }
 
 /// The pools that figures over all projects rest on: none of a project for teaching, and beside
@@ -97,15 +99,15 @@ fn averaged<'p, 'a>(query: &Query<'_>, pools: &'p [Pool<'a>]) -> Vec<&'p Pool<'a
     if pools.len() > 1 {
         all.retain(|pool| !pool.query.project().is_for_teaching);
     }
-    if query.shows_published && all.iter().any(|pool| pool.twin().is_some()) {
-        all.retain(|pool| pool.twin().is_some());
+    if query.shows_published && all.iter().any(|pool| pool.published_name().is_some()) {
+        all.retain(|pool| pool.published_name().is_some());
     }
     all
 }
 
 /// "132 versions or commits of 7 projects: a, b, …"
 fn describe_extent(pools: &[&Pool<'_>]) -> String {
-    let points: usize = pools.iter().map(|pool| pool.drawn.points.len()).sum();
+    let points: usize = pools.iter().map(|pool| pool.sampled.points.len()).sum();
     let names: Vec<String> = pools.iter().map(|pool| pool.query.project().name.clone()).collect();
     let projects = text::count(names.len(), "project");
     format!("{points} versions or commits of {projects}: {}", text::enumerate(&names))
@@ -148,15 +150,16 @@ pub fn add_row(
 fn method_note(query: &Query<'_>) -> String {
     format!(
         "Of each kind, {} drawn with seed {}.",
-        text::count(query.draws.suites as usize, "suite"),
-        query.draws.seed
+        text::count(query.sampling.suites as usize, "suite"),
+        query.sampling.seed
     )
 }
 
 fn precision(query: &Query<'_>) -> Page {
-    let mut slots: Vec<(Adequacy, Technique)> = Vec::new();
+    let mut measure_keys: Vec<(Adequacy, Technique)> = Vec::new();
     for &adequacy in Adequacy::ALL {
-        slots.extend(drawn_techniques(query).into_iter().map(|technique| (adequacy, technique)));
+        measure_keys
+            .extend(drawn_techniques(query).into_iter().map(|technique| (adequacy, technique)));
     }
     let mut table = Table::of(key_columns(query, "project"));
     table.columns.extend([
@@ -166,7 +169,7 @@ fn precision(query: &Query<'_>) -> Page {
             .headed("size"),
     ]);
     let first = table.columns.len();
-    table.columns.extend(slots.iter().map(|(adequacy, technique)| {
+    table.columns.extend(measure_keys.iter().map(|(adequacy, technique)| {
         let name =
             format!("{}_{}_{MEAN_SELECTED}", adequacy.name().replace('-', "_"), technique.name());
         Column::percent(&name, PRECISION_MEANING).grouped(adequacy.name()).headed(technique.name())
@@ -174,15 +177,17 @@ fn precision(query: &Query<'_>) -> Page {
     let add_published = |table: &mut Table, name: &str| {
         let sizes = ["versions", "pool_size", "adequate_suite_mean_size"]
             .map(|it| paper::value(name, "", "", it).map(|it| it as u64).into());
-        let shares =
-            slots.iter().map(|(a, t)| paper::value(name, a.name(), t.name(), MEAN_SELECTED).into());
+        let shares = measure_keys
+            .iter()
+            .map(|(a, t)| paper::value(name, a.name(), t.name(), MEAN_SELECTED).into());
         add_row(table, query, (name.into(), true), sizes.into_iter().chain(shares).collect());
     };
 
-    let mut chart = Chart::new(Shape::Bars, "project", "tests selected", Unit::Percent).shaded();
+    let mut chart =
+        Chart::new(Shape::Bars, "project", "tests selected", UnitOfMeasure::Percent).shaded();
     let mut draw = |table: &Table, category: &str| {
-        for (nth, (adequacy, technique)) in slots.iter().enumerate() {
-            let place = Place {
+        for (nth, (adequacy, technique)) in measure_keys.iter().enumerate() {
+            let place = MarkLabels {
                 panel: &format!("{} suites", adequacy.name()),
                 category,
                 series: technique.name(),
@@ -192,29 +197,30 @@ fn precision(query: &Query<'_>) -> Page {
     };
     let pools = pools(query);
     for pool in &pools {
-        let (Pool { drawn, .. }, name) = (pool, &*pool.query.project().name);
-        let sizes = [drawn.points.len().into(), drawn.pool.len().into(), drawn.mean_size().into()];
-        let shares = slots.iter().map(|&(a, t)| {
-            Cell::from(mean_selected(drawn.points.iter(), a, t)).to(pool.link(a).technique(t))
+        let (Pool { sampled, .. }, name) = (pool, &*pool.query.project().name);
+        let sizes =
+            [sampled.points.len().into(), sampled.pool.len().into(), sampled.mean_size().into()];
+        let shares = measure_keys.iter().map(|&(a, t)| {
+            Cell::from(mean_selected(sampled.points.iter(), a, t)).to(pool.link(a).technique(t))
         });
         let key = Cell::from(name).to(pool.link(Adequacy::Branches));
         add_row(&mut table, query, (key, false), sizes.into_iter().chain(shares).collect());
         draw(&table, name);
-        pool.twin()
+        pool.published_name()
             .filter(|_| query.shows_published)
-            .inspect(|twin| add_published(&mut table, twin));
+            .inspect(|published_name| add_published(&mut table, published_name));
     }
     let summaries = table.rows.len();
     let averaged = averaged(query, &pools);
     if pools.len() > 1 && !averaged.is_empty() {
         table.notes.push(format!("The average is over {}.", describe_extent(&averaged)));
-        let points = || averaged.iter().flat_map(|pool| &pool.drawn.points);
+        let points = || averaged.iter().flat_map(|pool| &pool.sampled.points);
         let sizes = [
             points().count().into(),
-            averaged.iter().map(|it| it.drawn.pool.len()).sum::<usize>().into(),
+            averaged.iter().map(|it| it.sampled.pool.len()).sum::<usize>().into(),
             Cell::default(),
         ];
-        let shares = slots
+        let shares = measure_keys
             .iter()
             .map(|&(a, t)| Cell::from(mean_selected(points(), a, t)).to(HYPOTHESES.link()));
         add_row(
@@ -253,16 +259,20 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             .headed(technique.name())
     }));
     table.columns.push(Column::text("subject"));
-    let drawn = query.drawn();
+    let sampled = query.sampled_suites();
     let gap = |point: &Point| {
         point.of(adequacy).selected_pct(Technique::BLOCK)
             - point.of(adequacy).selected_pct(Technique::EDGE)
     };
-    let mut points: Vec<&Point> = drawn.points.iter().collect();
+    let mut points: Vec<&Point> = sampled.points.iter().collect();
     points.sort_by(|a, b| gap(b).abs().total_cmp(&gap(a).abs()));
 
-    let mut chart =
-        Chart::new(Shape::Scatter, "edge: tests selected", "block: tests selected", Unit::Percent);
+    let mut chart = Chart::new(
+        Shape::Scatter,
+        "edge: tests selected",
+        "block: tests selected",
+        UnitOfMeasure::Percent,
+    );
     for point in &points {
         let (position, means) = (point.position, point.of(adequacy));
         let shares = techniques
@@ -271,24 +281,25 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
         let cells = commit_cells(query, position)
             .into_iter()
             .chain(shares)
-            .chain([history::subject(query, position)]);
-        table.push(cells).suite = Some(query.measured().name.clone());
+            .chain([history::commit_subject(query, position)]);
+        table.push(cells).suite = Some(query.suite_analysis().name.clone());
         if has_block_and_edge(query) {
             let block = techniques.iter().take_while(|it| **it != Technique::BLOCK).count();
-            let mark = chart.add_last(&table, commit_columns().len() + block, &Place::default());
+            let mark =
+                chart.add_last(&table, commit_columns().len() + block, &MarkLabels::default());
             (mark.x, mark.suite) =
-                (means.selected_pct(Technique::EDGE), Some(query.measured().name.clone()));
+                (means.selected_pct(Technique::EDGE), Some(query.suite_analysis().name.clone()));
         }
     }
     let title = format!("Tests selected of {} suites", adequacy.name());
     let mut page =
         Page { if_empty: NOTHING_DRAWN, is_chart_first: true, ..Page::new(title, table) };
-    if let Some(size) = drawn.mean_size()
+    if let Some(size) = sampled.mean_size()
         && !points.is_empty()
         && has_block_and_edge(query)
     {
         let [edge, block] = [Technique::EDGE, Technique::BLOCK]
-            .map(|it| text::percent(mean_selected(drawn.points.iter(), adequacy, it).value(), 1));
+            .map(|it| text::percent(mean_selected(sampled.points.iter(), adequacy, it).value(), 1));
         let sentences = [
             format!(
                 "edge selects {edge} and block {block}; they differ at {} of {}.",
@@ -298,7 +309,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             format!(
                 "{} They hold {size:.1} of {} on average.",
                 method_note(query),
-                text::count(drawn.pool.len(), "test")
+                text::count(sampled.pool.len(), "test")
             ),
         ];
         sentences.iter().for_each(|sentence| page.lead.say(Tone::Plain, sentence.clone()));
@@ -313,7 +324,7 @@ fn hypotheses(query: &Query<'_>) -> Page {
         Column::percent("a_pct", PRECISION_MEANING).headed("a"),
         Column::percent("b_pct", PRECISION_MEANING).headed("b"),
         Column::count("differing", "The versions or commits, of all projects, at which the two differ.").headed("differ"),
-        Column::new("wilcoxon_p", Unit::Probability, "The two-sided p-value of Wilcoxon's signed-rank test over those. Undefined if there is none.").headed("p"),
+        Column::new("wilcoxon_p", UnitOfMeasure::Probability, "The two-sided p-value of Wilcoxon's signed-rank test over those. Undefined if there is none.").headed("p"),
     ]);
     let all_pools = pools(query);
     let pools = averaged(query, &all_pools);
@@ -321,7 +332,7 @@ fn hypotheses(query: &Query<'_>) -> Page {
     if pools.is_empty() {
         return Page { if_empty: NOTHING_DRAWN, ..Page::new(title, table) };
     }
-    let points = || pools.iter().flat_map(|pool| &pool.drawn.points);
+    let points = || pools.iter().flat_map(|pool| &pool.sampled.points);
     for (name, sides) in HYPOTHESIS_SIDES {
         if !sides.iter().all(|(technique, _)| query.techniques.contains(technique)) {
             continue;
@@ -359,10 +370,10 @@ fn drawn_suites(query: &Query<'_>) -> Page {
         Column::count("size", "Its number of tests."),
         Column::text("tests"),
     ]);
-    let drawn = query.drawn();
+    let sampled = query.sampled_suites();
     for adequacy in Adequacy::ALL {
-        for (nth, members) in drawn.suites(*adequacy).iter().enumerate() {
-            let tests: Vec<&str> = members.iter().map(|test| &*drawn.pool[*test]).collect();
+        for (nth, members) in sampled.suites(*adequacy).iter().enumerate() {
+            let tests: Vec<&str> = members.iter().map(|test| &*sampled.pool[*test]).collect();
             push_row!(table, adequacy.name(), nth + 1, members.len(), tests.join(" "));
         }
     }

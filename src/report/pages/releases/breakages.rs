@@ -3,31 +3,31 @@
 use std::collections::HashMap;
 
 use super::fragility::{
-    NO_REPAIRS, NO_TRIALS, broken_column, failing_column, pair_columns, tests_column,
+    NO_CROSS_RELEASE_RUNS, NO_REPAIRS, broken_column, failing_column, pair_columns, tests_column,
 };
-use super::generation::{label, opening, titled, version};
+use super::generation::{filtered_link, label, titled, version};
 use crate::measure::{BreakageByClass, percent};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
 use crate::report::release_filter::{BrokenTest, ReleaseFilter, cause, template};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, Value, push_row};
-use crate::report::wording::short_name;
+
 use crate::study::{CrossReleaseResult, CrossReleaseRun, Position};
 
 pub static ERRORS: PageSpec = PageSpec::of_tests_by_release(
     "errors",
     "the compiler's errors as templates, ranked",
-    |query| errors(query, query.slice()),
+    |query| errors(query, query.release_filter()),
 )
 .in_paper("Table 6")
 .shown_as(Screen::Fragility, 4, "Errors");
 pub static UNREPAIRED: PageSpec =
     PageSpec::of_tests_by_release("unrepaired", "the errors that are left after repair", |query| {
-        errors(query, ReleaseFilter { is_repaired: true, ..query.slice() })
+        errors(query, ReleaseFilter { is_repaired: true, ..query.release_filter() })
     })
     .charted();
 pub static CAUSES: PageSpec = PageSpec::of_tests_by_release(
@@ -42,35 +42,35 @@ pub static CLASSES: PageSpec = PageSpec::of_tests_by_release(
 );
 pub static FRAGILE_TESTS: PageSpec =
     PageSpec::of_tests_by_release("fragile-tests", "where and why each test breaks", |query| {
-        tests(query, ReleaseFilter { is_behaviour: false, ..query.slice() })
+        tests(query, ReleaseFilter { is_behaviour: false, ..query.release_filter() })
     });
 pub static FAILING_TESTS: PageSpec = PageSpec::of_tests_by_release(
     "failing-tests",
     "where and how each test starts to fail",
-    |query| tests(query, ReleaseFilter { is_behaviour: true, ..query.slice() }),
+    |query| tests(query, ReleaseFilter { is_behaviour: true, ..query.release_filter() }),
 );
 static FATE: PageSpec =
     PageSpec::of_tests_by_release("fate", "what became of one test", run_result);
 
-fn if_empty(query: &Query<'_>, slice: &ReleaseFilter) -> &'static str {
-    let mut pairs = slice.pairs(query.measured().tests_by_release()).peekable();
+fn if_empty(query: &Query<'_>, filter: &ReleaseFilter) -> &'static str {
+    let mut pairs = filter.pairs(query.suite_analysis().tests_by_release()).peekable();
     if pairs.peek().is_none() {
-        NO_TRIALS
-    } else if slice.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
+        NO_CROSS_RELEASE_RUNS
+    } else if filter.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
         NO_REPAIRS
-    } else if slice.is_behaviour {
+    } else if filter.is_behaviour {
         "Every test that compiles passes."
     } else {
         "Every test compiles."
     }
 }
 
-fn page(query: &Query<'_>, slice: &ReleaseFilter, page: Page) -> Page {
-    titled(query, slice, Page { if_empty: if_empty(query, slice), ..page })
+fn page(query: &Query<'_>, filter: &ReleaseFilter, page: Page) -> Page {
+    titled(query, filter, Page { if_empty: if_empty(query, filter), ..page })
 }
 
-fn tests_page_spec(slice: &ReleaseFilter) -> &'static PageSpec {
-    if slice.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
+fn page_of_tests(filter: &ReleaseFilter) -> &'static PageSpec {
+    if filter.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
 }
 
 /// Groups the tests by the key, with the largest group first.
@@ -95,7 +95,7 @@ fn count_column() -> Column {
     .with_bars()
 }
 
-fn errors(query: &Query<'_>, slice: ReleaseFilter) -> Page {
+fn errors(query: &Query<'_>, filter: ReleaseFilter) -> Page {
     let mut table = Table::of([
         Column::text("template"),
         count_column(),
@@ -105,43 +105,43 @@ fn errors(query: &Query<'_>, slice: ReleaseFilter) -> Page {
             "Each test's first error at each later revision, summed over all pairs.",
         ),
     ]);
-    let mut chart = Chart::new(Shape::Ranking, "", "tests", Unit::Count);
-    let all = slice.broken_tests(query.measured().tests_by_release());
-    let listed = || all.iter().filter(|it| slice.lists(it));
+    let mut chart = Chart::new(Shape::Ranking, "", "tests", UnitOfMeasure::Count);
+    let all = filter.broken_tests(query.suite_analysis().tests_by_release());
+    let listed = || all.iter().filter(|it| filter.lists(it));
     let total = listed().count();
     for (name, members) in grouped(listed(), |it| template(it.fault)) {
-        let own = ReleaseFilter { template: Some(name.into()), ..slice.clone() };
+        let own = ReleaseFilter { template: Some(name.into()), ..filter.clone() };
         let row = push_row!(
             table,
-            Cell::from(name).to(opening(&CAUSES, own.clone())),
-            Cell::from(members.len()).to(opening(&FRAGILE_TESTS, own)),
+            Cell::from(name).to(filtered_link(&CAUSES, own.clone())),
+            Cell::from(members.len()).to(filtered_link(&FRAGILE_TESTS, own)),
             percent(members.len() as f64, total as f64),
             all.iter().filter(|it| template(it.fault) == name).count(),
         );
-        row.suite = Some(query.measured().name.clone());
+        row.suite = Some(query.suite_analysis().name.clone());
         chart.add_last(
             &table,
             table.column_index("tests"),
-            &Place { category: name, series: "tests", ..Place::default() },
+            &MarkLabels { category: name, series: "tests", ..MarkLabels::default() },
         );
     }
     let title =
-        if slice.is_repaired { "Errors left after repair" } else { "The compiler's errors" };
-    page(query, &slice, Page { chart: Some(chart), previews: vec![0], ..Page::new(title, table) })
+        if filter.is_repaired { "Errors left after repair" } else { "The compiler's errors" };
+    page(query, &filter, Page { chart: Some(chart), previews: vec![0], ..Page::new(title, table) })
 }
 
 fn causes(query: &Query<'_>) -> Page {
-    let slice = query.slice();
+    let filter = query.release_filter();
     let mut table = Table::of([
         count_column(),
         Column::text("cause"),
         pair_columns()[1].clone().headed("first at"),
     ]);
-    let all = slice.broken_tests(query.measured().tests_by_release());
-    for (name, members) in grouped(all.iter().filter(|it| slice.lists(it)), |it| cause(it.fault)) {
-        let link = opening(
-            tests_page_spec(&slice),
-            ReleaseFilter { cause: Some(name.into()), ..slice.clone() },
+    let all = filter.broken_tests(query.suite_analysis().tests_by_release());
+    for (name, members) in grouped(all.iter().filter(|it| filter.lists(it)), |it| cause(it.fault)) {
+        let link = filtered_link(
+            page_of_tests(&filter),
+            ReleaseFilter { cause: Some(name.into()), ..filter.clone() },
         );
         let first = members.iter().map(|it| it.since).min();
         let row = push_row!(
@@ -150,10 +150,10 @@ fn causes(query: &Query<'_>) -> Page {
             brief(name),
             first.map(|at| revision(query, at))
         );
-        row.suite = Some(query.measured().name.clone());
+        row.suite = Some(query.suite_analysis().name.clone());
     }
-    let title = if slice.is_behaviour { "How they fail" } else { "What breaks them" };
-    page(query, &slice, Page::new(title, table))
+    let title = if filter.is_behaviour { "How they fail" } else { "What breaks them" };
+    page(query, &filter, Page::new(title, table))
 }
 
 /// A commit leads to its changes.
@@ -163,8 +163,8 @@ fn revision(query: &Query<'_>, position: Position) -> Cell {
 }
 
 fn classes(query: &Query<'_>) -> Page {
-    let slice = query.slice();
-    let share = if slice.is_behaviour {
+    let filter = query.release_filter();
+    let share = if filter.is_behaviour {
         Column::percent(
             "changed_behaviour_pct",
             "The class's tests that compile and fail / its tests.",
@@ -185,30 +185,30 @@ fn classes(query: &Query<'_>) -> Page {
         failing_column(),
     ];
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for pair in slice
-        .pairs(query.measured().tests_by_release())
-        .filter(|it| slice.target.is_some() || !it.is_repetition)
+    for pair in filter
+        .pairs(query.suite_analysis().tests_by_release())
+        .filter(|it| filter.target.is_some() || !it.is_repetition)
     {
-        let Some(cross_run) = slice.cross_run(&pair) else { continue };
+        let Some(cross_run) = filter.cross_run(&pair) else { continue };
         for (class, loss) in pair
             .release_tests
             .classes
             .iter()
             .zip(BreakageByClass::of(pair.release_tests, cross_run).by_class)
         {
-            let share = if slice.is_behaviour { loss.failing_pct() } else { loss.broken_pct() };
-            if share <= Some(0.0) && (slice.is_opened || loss.failing == 0) {
+            let share = if filter.is_behaviour { loss.failing_pct() } else { loss.broken_pct() };
+            if share <= Some(0.0) && (filter.is_opened || loss.failing == 0) {
                 continue;
             }
             let (source, target) = (Some(pair.source), Some(pair.target));
-            let link = |page_spec| {
-                opening(
-                    page_spec,
+            let link = |spec| {
+                filtered_link(
+                    spec,
                     ReleaseFilter {
                         source,
                         target,
                         class: Some(class.name.clone()),
-                        ..slice.clone()
+                        ..filter.clone()
                     },
                 )
             };
@@ -216,34 +216,36 @@ fn classes(query: &Query<'_>) -> Page {
                 table,
                 version(query, pair.source),
                 version(query, pair.target),
-                Cell::name(&class.name).to(link(tests_page_spec(&slice))),
+                query.unit_cell(&class.name).to(link(page_of_tests(&filter))),
                 share,
                 loss.tests,
                 Cell::from(loss.broken).to(link(&FRAGILE_TESTS)),
                 Cell::from(loss.failing).to(link(&FAILING_TESTS)),
             );
-            row.suite = Some(query.measured().name.clone());
+            row.suite = Some(query.suite_analysis().name.clone());
         }
     }
     table.rank_by(table.column_index(&share_name));
     let previews = vec![table.column_index("class")];
-    page(query, &slice, Page { previews, ..Page::new("Classes", table) })
+    page(query, &filter, Page { previews, ..Page::new("Classes", table) })
 }
 
-fn tests(query: &Query<'_>, slice: ReleaseFilter) -> Page {
+fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
     let columns = ["class", "test", "change", "message", "error", "since"].map(Column::text);
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for it in
-        slice.broken_tests(query.measured().tests_by_release()).iter().filter(|it| slice.lists(it))
+    for it in filter
+        .broken_tests(query.suite_analysis().tests_by_release())
+        .iter()
+        .filter(|it| filter.lists(it))
     {
         let (source, target, test) = (Some(it.source), Some(it.target), Some(it.test.clone()));
-        let link = opening(
+        let link = filtered_link(
             &FATE,
             ReleaseFilter {
                 source,
                 target,
                 test,
-                is_repaired: slice.is_repaired,
+                is_repaired: filter.is_repaired,
                 ..ReleaseFilter::default()
             },
         );
@@ -251,24 +253,24 @@ fn tests(query: &Query<'_>, slice: ReleaseFilter) -> Page {
             table,
             version(query, it.source).to(link.clone()),
             revision(query, it.target),
-            Cell::name(it.class),
-            Cell::name(it.test).to(link),
-            it.fault.change.as_deref().or(slice.is_opened.then(|| cause(it.fault))).map(brief),
+            query.unit_cell(it.class),
+            query.test_cell(it.test).to(link),
+            it.fault.change.as_deref().or(filter.is_opened.then(|| cause(it.fault))).map(brief),
             it.fault.message.as_deref(),
             template(it.fault),
             revision(query, it.since),
         );
     }
     let mut own =
-        Page::new(if slice.is_behaviour { "Failing tests" } else { "Broken tests" }, table);
+        Page::new(if filter.is_behaviour { "Failing tests" } else { "Broken tests" }, table);
     // A screen has room for one long text, and Enter shows the others.
-    if slice.is_opened {
+    if filter.is_opened {
         let change_column = own.table.column_index("change");
         own.table.columns[change_column].heading = "cause".into();
         own.remove_column("message");
         own.remove_column("error");
     }
-    page(query, &slice, own)
+    page(query, &filter, own)
 }
 
 /// A cell with the sentence, in which people see each long name cut down to its last two parts.
@@ -296,26 +298,26 @@ fn verb(run_result: CrossReleaseResult) -> &'static str {
 }
 
 fn run_result(query: &Query<'_>) -> Page {
-    let slice = query.slice();
+    let filter = query.release_filter();
     let columns = [
         pair_columns()[1].clone(),
         Column::text("fate"),
         Column::text("repaired"),
         Column::text("cause"),
     ];
-    let name = short_name(slice.test.as_deref().unwrap_or_default());
+    let name = query.wording().test(filter.test.as_deref().unwrap_or_default());
     let mut page =
         Page { if_empty: "This suite has no such test.", ..Page::new(name, Table::of(columns)) };
-    for pair in
-        (ReleaseFilter { target: None, ..slice.clone() }).pairs(query.measured().tests_by_release())
+    for pair in (ReleaseFilter { target: None, ..filter.clone() })
+        .pairs(query.suite_analysis().tests_by_release())
     {
         let Some(index) =
-            pair.release_tests.tests().position(|test| Some(&test.name) == slice.test.as_ref())
+            pair.release_tests.tests().position(|test| Some(&test.name) == filter.test.as_ref())
         else {
             break;
         };
         let (now, is_target) =
-            (pair.cross_run.run_results[index], slice.target == Some(pair.target));
+            (pair.cross_run.run_results[index], filter.target == Some(pair.target));
         let repair = if now.is_broken() { pair.repair } else { None };
         if is_target || !pair.is_repetition {
             let why = pair.cross_run.fault(now).map(cause).map(brief);

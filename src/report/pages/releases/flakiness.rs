@@ -1,15 +1,16 @@
 //! The tests that fail when they run alone, where they were written.
 
 use super::generation::{
-    error_revealing_column, generated_column, label, noun, opening, titled, version, version_column,
+    error_revealing_column, filtered_link, generated_column, label, noun, titled, version,
+    version_column,
 };
 use crate::measure::{Flakiness, GenerationStats};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageSpec};
 use crate::report::query::Query;
 use crate::report::release_filter::ReleaseFilter;
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::study::ReleaseTest;
 
@@ -56,11 +57,12 @@ fn columns() -> [Column; 6] {
     ]
 }
 
-fn cells(generation_stats: &GenerationStats, slice: ReleaseFilter) -> [Cell; 6] {
+fn cells(generation_stats: &GenerationStats, filter: ReleaseFilter) -> [Cell; 6] {
     let flakiness = generation_stats.flakiness.as_ref();
     [
         (generation_stats.kept - generation_stats.uncompilable).into(),
-        Cell::from(flakiness.and_then(Flakiness::flaky_pct)).to(opening(&FLAKY_TESTS, slice)),
+        Cell::from(flakiness.and_then(Flakiness::flaky_pct))
+            .to(filtered_link(&FLAKY_TESTS, filter)),
         flakiness.map(|it| it.always).into(),
         flakiness.map(|it| it.sometimes).into(),
         generation_stats.commented_out.into(),
@@ -72,18 +74,23 @@ fn flakiness(query: &Query<'_>) -> Page {
     let classes =
         Column::count("flaky_classes", "Classes with at least one flaky test.").headed("classes");
     let mut table = Table::of([version_column(), classes].into_iter().chain(columns()));
-    let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", Unit::Percent);
+    let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", UnitOfMeasure::Percent);
     for (source, release_tests) in
-        query.slice().tests_by_release(query.measured().tests_by_release())
+        query.release_filter().tests_by_release(query.suite_analysis().tests_by_release())
     {
         let generation_stats = GenerationStats::of(release_tests.classes.iter());
         let Some(flakiness) = &generation_stats.flakiness else { continue };
-        let slice = ReleaseFilter { source: Some(source), ..ReleaseFilter::default() };
+        let filter = ReleaseFilter { source: Some(source), ..ReleaseFilter::default() };
         let classes = query.project().is_of_releases().then(|| flakiness.of_flaky_classes().size());
-        let keys = [version(query, source).to(opening(&BY_CLASS, slice.clone())), classes.into()];
-        table.push(keys.into_iter().chain(cells(&generation_stats, slice))).suite =
-            Some(query.measured().name.clone());
-        chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
+        let keys =
+            [version(query, source).to(filtered_link(&BY_CLASS, filter.clone())), classes.into()];
+        table.push(keys.into_iter().chain(cells(&generation_stats, filter))).suite =
+            Some(query.suite_analysis().name.clone());
+        chart.add_last(
+            &table,
+            3,
+            &MarkLabels { category: &label(query, source), ..MarkLabels::default() },
+        );
     }
     Page {
         chart: Some(chart),
@@ -98,15 +105,17 @@ fn by_class(query: &Query<'_>) -> Page {
     let mut table = Table::of(
         [version_column(), Column::text("class")].into_iter().chain(columns()).chain(generated),
     );
-    let slice = query.slice();
-    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+    let filter = query.release_filter();
+    for (source, release_tests) in
+        filter.tests_by_release(query.suite_analysis().tests_by_release())
+    {
         for class in &release_tests.classes {
             let own = ReleaseFilter {
                 source: Some(source),
                 class: Some(class.name.clone()),
                 ..ReleaseFilter::default()
             };
-            let keys = [version(query, source), Cell::name(&class.name)];
+            let keys = [version(query, source), query.unit_cell(&class.name)];
             let rest = [class.generated.into(), class.error_revealing.into()];
             table.push(
                 keys.into_iter()
@@ -116,7 +125,7 @@ fn by_class(query: &Query<'_>) -> Page {
         }
     }
     table.rank_by(3);
-    titled(query, &slice, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
+    titled(query, &filter, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
 }
 
 fn verdict(test: &ReleaseTest) -> Option<&'static str> {
@@ -141,12 +150,14 @@ fn flaky_tests(query: &Query<'_>) -> Page {
             "How often it ran. A test that runs out of time twice is run no more.",
         ),
     ]);
-    let slice = query.slice();
-    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+    let filter = query.release_filter();
+    for (source, release_tests) in
+        filter.tests_by_release(query.suite_analysis().tests_by_release())
+    {
         let classes = release_tests
             .classes
             .iter()
-            .filter(|it| slice.class.as_ref().is_none_or(|name| *name == it.name));
+            .filter(|it| filter.class.as_ref().is_none_or(|name| *name == it.name));
         for (class, test) in
             classes.flat_map(|class| class.tests.iter().map(move |test| (class, test)))
         {
@@ -155,8 +166,8 @@ fn flaky_tests(query: &Query<'_>) -> Page {
             push_row!(
                 table,
                 version(query, source),
-                Cell::name(&class.name),
-                Cell::name(&test.name),
+                query.unit_cell(&class.name),
+                query.test_cell(&test.name),
                 verdict,
                 failures,
                 runs
@@ -165,5 +176,5 @@ fn flaky_tests(query: &Query<'_>) -> Page {
     }
     let is_rerun = super::generation::generation_stats(query).flakiness.is_some();
     let if_empty = if is_rerun { "Every test passes in every run." } else { NO_RERUNS };
-    titled(query, &slice, Page { if_empty, ..Page::new("Flaky tests", table) })
+    titled(query, &filter, Page { if_empty, ..Page::new("Flaky tests", table) })
 }

@@ -1,15 +1,15 @@
 //! Each release's tests at each later release, as matrices.
 
 use super::breakages::{CAUSES, CLASSES, FAILING_TESTS, FRAGILE_TESTS};
-use super::generation::{label, noun, opening, version};
+use super::generation::{filtered_link, label, noun, version};
 use crate::measure::{BreakageByClass, percent, survival};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageSpec};
 use crate::report::published::releases as published;
 use crate::report::query::{Link, Query};
 use crate::report::release_filter::{ReleaseFilter, RevisionPair};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::study::CrossReleaseResult;
 use crate::study::Position;
@@ -41,7 +41,7 @@ pub static SURVIVAL: PageSpec = PageSpec::of_tests_by_release(
 .charted()
 .shown_as(Screen::Fragility, 5, "Survival");
 
-pub const NO_TRIALS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
+pub const NO_CROSS_RELEASE_RUNS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
 pub const NO_REPAIRS: &str =
     "Nothing has been repaired. `rtscope repair` does that, for a project of releases.";
 
@@ -91,33 +91,38 @@ impl<'q, 'a> Matrix<'q, 'a> {
         Self {
             query,
             table,
-            chart: Chart::new(shape, &format!("later {}", noun(query)), measure, Unit::Percent),
+            chart: Chart::new(
+                shape,
+                &format!("later {}", noun(query)),
+                measure,
+                UnitOfMeasure::Percent,
+            ),
         }
     }
 
     fn push(&mut self, pair: &RevisionPair<'_>, cells: impl IntoIterator<Item = Cell>) {
         let keys = [pair.source, pair.target].map(|position| version(self.query, position));
         self.table.push(keys.into_iter().chain(cells)).suite =
-            Some(self.query.measured().name.clone());
+            Some(self.query.suite_analysis().name.clone());
     }
 
-    /// A cell of the last row. Of many commits with the same fates, the first stands for all.
+    /// A cell of the last row. Of many commits with the same results, the first stands for all.
     fn mark(&mut self, pair: &RevisionPair<'_>, column: usize, panel: &str, note: String) {
         if !pair.is_repetition {
             let [series, category] = [pair.source, pair.target].map(|at| label(self.query, at));
-            let place = Place { panel, category: &category, series: &series };
+            let place = MarkLabels { panel, category: &category, series: &series };
             self.chart.add_last(&self.table, column, &place).note = note;
         }
     }
 
     /// To the classes, unless there is only one.
-    fn link(&self, pair: &RevisionPair<'_>, slice: ReleaseFilter) -> Link {
-        let page_spec = match pair.release_tests.classes.len() {
-            1 if slice.is_behaviour => &FAILING_TESTS,
+    fn link(&self, pair: &RevisionPair<'_>, filter: ReleaseFilter) -> Link {
+        let spec = match pair.release_tests.classes.len() {
+            1 if filter.is_behaviour => &FAILING_TESTS,
             1 => &FRAGILE_TESTS,
             _ => &CLASSES,
         };
-        at(pair, page_spec, slice)
+        at(pair, spec, filter)
     }
 
     fn page(self, title: &str, preview: usize, if_empty: &'static str) -> Page {
@@ -131,10 +136,10 @@ impl<'q, 'a> Matrix<'q, 'a> {
     }
 }
 
-fn at(pair: &RevisionPair<'_>, page_spec: &'static PageSpec, slice: ReleaseFilter) -> Link {
-    opening(
-        page_spec,
-        ReleaseFilter { source: Some(pair.source), target: Some(pair.target), ..slice },
+fn at(pair: &RevisionPair<'_>, spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
+    filtered_link(
+        spec,
+        ReleaseFilter { source: Some(pair.source), target: Some(pair.target), ..filter },
     )
 }
 
@@ -168,8 +173,9 @@ fn fragility(query: &Query<'_>) -> Page {
     let pooled = pooled_columns("broken_pct", "Broken tests / tests, whatever their classes.");
     let columns = columns.into_iter().chain(source).chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
-    let (slice, panel) = (query.slice(), if query.shows_published { "measured" } else { "" });
-    for pair in slice.pairs(query.measured().tests_by_release()) {
+    let (filter, panel) =
+        (query.release_filter(), if query.shows_published { "measured" } else { "" });
+    for pair in filter.pairs(query.suite_analysis().tests_by_release()) {
         let losses = BreakageByClass::of(pair.release_tests, pair.cross_run);
         let cells = [
             Cell::from(losses.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
@@ -183,15 +189,15 @@ fn fragility(query: &Query<'_>) -> Page {
         matrix.mark(&pair, 2, panel, mean_and_count(&losses, losses.all.broken, "broken"));
     }
 
-    let twin = published::twin(query.suite()).filter(|_| query.shows_published);
+    let published_name = published::published_name(query.suite()).filter(|_| query.shows_published);
     let is_wanted =
         |end: Option<Position>, name: &str| end.is_none_or(|at| label(query, at) == name);
     for it in published::FIGURES
         .iter()
-        .filter(|it| Some(&*it.project) == twin && it.measure == "fragility_pct")
+        .filter(|it| Some(&*it.project) == published_name && it.measure == "fragility_pct")
     {
-        if is_wanted(slice.source, &it.source_version)
-            && is_wanted(slice.target, &it.target_version)
+        if is_wanted(filter.source, &it.source_version)
+            && is_wanted(filter.target, &it.target_version)
         {
             let known =
                 [Cell::from(&*it.source_version), Cell::from(&*it.target_version), it.value.into()];
@@ -199,13 +205,16 @@ fn fragility(query: &Query<'_>) -> Page {
             let rest = [unknown(), unknown(), unknown(), "published".into(), unknown(), unknown()];
             matrix.table.push(known.into_iter().chain(rest)).is_published = true;
             let panel = format!("published by {}", published::CREDIT);
-            let place =
-                Place { panel: &panel, category: &it.target_version, series: &it.source_version };
+            let place = MarkLabels {
+                panel: &panel,
+                category: &it.target_version,
+                series: &it.source_version,
+            };
             matrix.chart.add_last(&matrix.table, 2, &place);
         }
     }
     matrix.table.notes.push(MEAN_OVER_CLASSES.into());
-    matrix.page("Tests that no longer compile", 4, NO_TRIALS)
+    matrix.page("Tests that no longer compile", 4, NO_CROSS_RELEASE_RUNS)
 }
 
 fn behaviour(query: &Query<'_>) -> Page {
@@ -216,15 +225,15 @@ fn behaviour(query: &Query<'_>) -> Page {
     let columns =
         [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
-    for pair in query.slice().pairs(query.measured().tests_by_release()) {
-        let (losses, slice) = (
+    for pair in query.release_filter().pairs(query.suite_analysis().tests_by_release()) {
+        let (losses, filter) = (
             BreakageByClass::of(pair.release_tests, pair.cross_run),
             ReleaseFilter { is_behaviour: true, ..ReleaseFilter::default() },
         );
         let cells = [
-            Cell::from(losses.changed_behaviour_pct()).to(matrix.link(&pair, slice.clone())),
+            Cell::from(losses.changed_behaviour_pct()).to(matrix.link(&pair, filter.clone())),
             losses.all.tests.into(),
-            Cell::from(losses.all.failing).to(at(&pair, &CAUSES, slice)),
+            Cell::from(losses.all.failing).to(at(&pair, &CAUSES, filter)),
             Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
             losses.all.failing_pct().into(),
             losses.classes().into(),
@@ -235,7 +244,7 @@ fn behaviour(query: &Query<'_>) -> Page {
     let note =
         "Changed behaviour is a mean over classes, and so can differ from failing tests / tests.";
     matrix.table.notes.push(note.into());
-    matrix.page("Tests that compile and fail", 4, NO_TRIALS)
+    matrix.page("Tests that compile and fail", 4, NO_CROSS_RELEASE_RUNS)
 }
 
 fn repairs(query: &Query<'_>) -> Page {
@@ -249,9 +258,9 @@ fn repairs(query: &Query<'_>) -> Page {
         Column::count("unrepaired", "Tests that are still broken.").headed("left"),
     ];
     let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
-    let tests_by_release = query.measured().tests_by_release();
+    let tests_by_release = query.suite_analysis().tests_by_release();
     let is_tried = tests_by_release.values().any(|release_tests| !release_tests.repairs.is_empty());
-    for pair in query.slice().pairs(tests_by_release).filter(|_| is_tried) {
+    for pair in query.release_filter().pairs(tests_by_release).filter(|_| is_tried) {
         let before = BreakageByClass::of(pair.release_tests, pair.cross_run);
         let cross_run = pair.repair.or((before.all.broken == 0).then_some(pair.cross_run));
         let after = cross_run.map(|cross_run| BreakageByClass::of(pair.release_tests, cross_run));
@@ -259,13 +268,13 @@ fn repairs(query: &Query<'_>) -> Page {
             let run_results = cross_run?.run_results.iter().zip(&pair.cross_run.run_results);
             Some(run_results.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
         };
-        let (repaired, slice) = (
+        let (repaired, filter) = (
             count(|run_result| !run_result.is_broken()),
             ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() },
         );
         let cells = [
             Cell::from(after.as_ref().and_then(BreakageByClass::fragility_pct))
-                .to(matrix.link(&pair, slice.clone())),
+                .to(matrix.link(&pair, filter.clone())),
             Cell::from(before.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
             Cell::from(before.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
             repaired.into(),
@@ -273,9 +282,9 @@ fn repairs(query: &Query<'_>) -> Page {
             Cell::from(count(|run_result| run_result == CrossReleaseResult::Passes)).to(at(
                 &pair,
                 &FAILING_TESTS,
-                slice.clone(),
+                filter.clone(),
             )),
-            Cell::from(count(CrossReleaseResult::is_broken)).to(at(&pair, &CAUSES, slice)),
+            Cell::from(count(CrossReleaseResult::is_broken)).to(at(&pair, &CAUSES, filter)),
         ];
         matrix.push(&pair, cells);
         let note = match &after {
@@ -304,11 +313,12 @@ fn survivors(query: &Query<'_>) -> Page {
         tests_column(),
     ];
     let mut matrix = Matrix::new(query, Shape::Survival, "tests", columns);
-    let (slice, tests_by_release) = (query.slice(), query.measured().tests_by_release());
-    for (source, release_tests) in slice.tests_by_release(tests_by_release) {
+    let (filter, tests_by_release) =
+        (query.release_filter(), query.suite_analysis().tests_by_release());
+    for (source, release_tests) in filter.tests_by_release(tests_by_release) {
         let all = survival(release_tests);
         for pair in
-            (ReleaseFilter { source: Some(source), ..slice.clone() }).pairs(tests_by_release)
+            (ReleaseFilter { source: Some(source), ..filter.clone() }).pairs(tests_by_release)
         {
             let Some((_, loss)) = all.iter().find(|(target, _)| *target == pair.target) else {
                 continue;
@@ -316,9 +326,9 @@ fn survivors(query: &Query<'_>) -> Page {
             let counts = [loss.tests - loss.broken, loss.passing()];
             let [compiling, passing] =
                 counts.map(|count| Cell::from(percent(count.into(), loss.tests.into())));
-            let ever = |page_spec| {
-                opening(
-                    page_spec,
+            let ever = |spec| {
+                filtered_link(
+                    spec,
                     ReleaseFilter { source: Some(source), ..ReleaseFilter::default() },
                 )
             };
@@ -332,5 +342,5 @@ fn survivors(query: &Query<'_>) -> Page {
             matrix.mark(&pair, 3, "still pass", of_tests(counts[1], loss.tests, "left"));
         }
     }
-    matrix.page("Survival", 4, NO_TRIALS)
+    matrix.page("Survival", 4, NO_CROSS_RELEASE_RUNS)
 }

@@ -2,17 +2,16 @@
 
 use super::flakiness::BY_CLASS;
 use crate::measure::{GenerationStats, RatioEstimate, fragility_free_length, percent};
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::measures::{
-    Measure, {self as m},
-};
+use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::measure::Measure;
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
+use crate::report::pages::measures;
 use crate::report::prose::Tone;
 use crate::report::published::releases as published;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::release_filter::ReleaseFilter;
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::study::Position;
@@ -25,7 +24,7 @@ pub static OVERVIEW: PageSpec = PageSpec {
         PageAxes::STUDY,
         overview,
     )
-    .covering(ProjectKinds::TestsByRelease)
+    .for_projects(ProjectKinds::TestsByRelease)
 }
 .depending_on(DependsOn::Neither)
 .shown_as(Screen::Fragility, 8, "Projects");
@@ -46,12 +45,12 @@ pub static UNTESTED: PageSpec = PageSpec {
 };
 
 pub static MEASURES: &[&Measure] = &[
-    &m::VERSIONS,
-    &m::GENERATION_SUCCESS,
-    &m::ERROR_REVEALING,
-    &m::FLAKY_CLASSES,
-    &m::FLAKINESS_OF_THOSE,
-    &m::FRAGILITY_FREE,
+    &measures::VERSIONS,
+    &measures::GENERATION_SUCCESS,
+    &measures::ERROR_REVEALING,
+    &measures::FLAKY_CLASSES,
+    &measures::FLAKINESS_OF_THOSE,
+    &measures::FRAGILITY_FREE,
 ];
 
 const NO_RELEASES: &str =
@@ -91,15 +90,15 @@ pub fn noun(query: &Query<'_>) -> &'static str {
     if query.project().is_of_releases() { "release" } else { "commit" }
 }
 
-pub fn opening(page_spec: &'static PageSpec, slice: ReleaseFilter) -> Link {
-    page_spec.link().about(Detail::ReleaseFilter(ReleaseFilter { is_opened: true, ..slice }))
+pub fn filtered_link(spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
+    spec.link().about(Detail::ReleaseFilter(ReleaseFilter { is_opened: true, ..filter }))
 }
 
 /// Over all releases.
 pub fn generation_stats(query: &Query<'_>) -> GenerationStats {
     GenerationStats::of(
         query
-            .measured()
+            .suite_analysis()
             .tests_by_release()
             .values()
             .flat_map(|release_tests| &release_tests.classes),
@@ -108,7 +107,7 @@ pub fn generation_stats(query: &Query<'_>) -> GenerationStats {
 
 pub fn mean_success(query: &Query<'_>) -> Cell {
     let each = query
-        .measured()
+        .suite_analysis()
         .tests_by_release()
         .values()
         .map(|release_tests| GenerationStats::of(release_tests.classes.iter()));
@@ -139,8 +138,10 @@ fn overview(query: &Query<'_>) -> Page {
             ..it.link().suite(query.focus.suite)
         };
         let cells = MEASURES.iter().map(|it| it.cell(query).to(place(it))).collect();
-        add(&query.project().name, &query.measured().name, false, cells);
-        for name in unpaired.extract_if(.., |name| Some(*name) == published::twin(query.suite())) {
+        add(&query.project().name, &query.suite_analysis().name, false, cells);
+        for name in
+            unpaired.extract_if(.., |name| Some(*name) == published::published_name(query.suite()))
+        {
             add(name, "rgt", true, figures(name));
         }
     }
@@ -180,14 +181,16 @@ fn generation(query: &Query<'_>) -> Page {
         )
         .headed("free"),
     ]);
-    let mut chart = Chart::new(Shape::Columns, "release", "classes with a test", Unit::Percent);
-    let (slice, tests_by_release) = (query.slice(), query.measured().tests_by_release());
+    let mut chart =
+        Chart::new(Shape::Columns, "release", "classes with a test", UnitOfMeasure::Percent);
+    let (filter, tests_by_release) =
+        (query.release_filter(), query.suite_analysis().tests_by_release());
     for (source, release_tests) in
-        slice.tests_by_release(tests_by_release).filter(|_| query.project().is_of_releases())
+        filter.tests_by_release(tests_by_release).filter(|_| query.project().is_of_releases())
     {
         let generation_stats = GenerationStats::of(release_tests.classes.iter());
-        let link = |page_spec| {
-            opening(page_spec, ReleaseFilter { source: Some(source), ..ReleaseFilter::default() })
+        let link = |spec| {
+            filtered_link(spec, ReleaseFilter { source: Some(source), ..ReleaseFilter::default() })
         };
         let row = push_row!(
             table,
@@ -201,8 +204,12 @@ fn generation(query: &Query<'_>) -> Page {
             generation_stats.error_revealing.map(|(tests, _)| tests),
             fragility_free_length(release_tests),
         );
-        row.suite = Some(query.measured().name.clone());
-        chart.add_last(&table, 3, &Place { category: &label(query, source), ..Place::default() });
+        row.suite = Some(query.suite_analysis().name.clone());
+        chart.add_last(
+            &table,
+            3,
+            &MarkLabels { category: &label(query, source), ..MarkLabels::default() },
+        );
     }
     Page {
         chart: Some(chart),
@@ -213,39 +220,41 @@ fn generation(query: &Query<'_>) -> Page {
 }
 
 fn untested(query: &Query<'_>) -> Page {
-    let slice = query.slice();
+    let filter = query.release_filter();
     let mut table = Table::of([version_column(), Column::text("class")]);
-    for (source, release_tests) in slice.tests_by_release(query.measured().tests_by_release()) {
+    for (source, release_tests) in
+        filter.tests_by_release(query.suite_analysis().tests_by_release())
+    {
         for class in release_tests.classes.iter().filter(|class| class.generated == 0) {
-            push_row!(table, version(query, source), Cell::name(&class.name));
+            push_row!(table, version(query, source), query.unit_cell(&class.name));
         }
     }
     let page = Page {
         if_empty: "Every public class has a test.",
         ..Page::new("Classes without a test", table)
     };
-    titled(query, &slice, page)
+    titled(query, &filter, page)
 }
 
 /// Moves what all rows have in common from the columns to the title.
-pub fn titled(query: &Query<'_>, slice: &ReleaseFilter, mut page: Page) -> Page {
-    if !slice.is_opened {
+pub fn titled(query: &Query<'_>, filter: &ReleaseFilter, mut page: Page) -> Page {
+    if !filter.is_opened {
         return page;
     }
-    let span = match [slice.source, slice.target].map(|end| end.map(|at| label(query, at))) {
+    let span = match [filter.source, filter.target].map(|end| end.map(|at| label(query, at))) {
         [Some(source), Some(target)] => Some(format!("{source} → {target}")),
         [source, target] => source.or(target),
     };
-    let class = slice.class.as_deref().map(crate::report::short_name);
-    let parts = [span, class, slice.is_repaired.then(|| "repaired".into())];
+    let class = filter.class.as_deref().map(|class| query.wording().unit(class));
+    let parts = [span, class, filter.is_repaired.then(|| "repaired".into())];
     parts.into_iter().flatten().for_each(|part| page.title += &format!(", {part}"));
     let is_for_commits = !query.project().is_of_releases();
     let known = [
-        ("version", slice.source.is_some()),
-        ("source_version", slice.source.is_some() || is_for_commits),
-        ("target_version", slice.target.is_some()),
-        ("since", slice.target.is_none()),
-        ("class", slice.class.is_some() || is_for_commits),
+        ("version", filter.source.is_some()),
+        ("source_version", filter.source.is_some() || is_for_commits),
+        ("target_version", filter.target.is_some()),
+        ("since", filter.target.is_none()),
+        ("class", filter.class.is_some() || is_for_commits),
     ];
     known.into_iter().filter(|it| it.1).for_each(|(name, _)| page.remove_column(name));
     page

@@ -1,16 +1,18 @@
 //! Tests with equal dependencies, at the last commit.
 
-use super::dependencies::{NO_RECORDS, USERS, USES, amount, location_cell, test_cell};
+use super::dependencies::{
+    NO_RECORDS, USERS, USES, amount, linked_location_cell, linked_test_cell,
+};
 use crate::measure::{CodeLocation, cluster_dependencies, percent, spared_pct};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-use crate::report::wording;
+
 use crate::study::{Dependency, Name};
 use crate::text;
 
@@ -55,11 +57,11 @@ fn clusters(query: &Query<'_>) -> Page {
         .headed("shared"),
         Column::time("time_ms", "The latest durations of its tests, summed."),
     ]);
-    let clusters = query.measured().clusters();
+    let clusters = query.suite_analysis().clusters();
     let all: usize = clusters.iter().map(Vec::len).sum();
-    let mut chart = Chart::new(Shape::Columns, "cluster, by size", "tests", Unit::Count);
+    let mut chart = Chart::new(Shape::Columns, "cluster, by size", "tests", UnitOfMeasure::Count);
     for (index, tests) in clusters.iter().enumerate() {
-        let link = |page_spec: &'static PageSpec| page_spec.link().about(Detail::Cluster(index));
+        let link = |spec: &'static PageSpec| spec.link().about(Detail::Cluster(index));
         let row = push_row!(
             table,
             Cell::from(index + 1).to(link(&MEMBERS)),
@@ -68,11 +70,11 @@ fn clusters(query: &Query<'_>) -> Page {
             Cell::from(dependencies(query, tests).map(|all| all.len())).to(link(&SHARED)),
             amount(query, tests).time_ms,
         );
-        row.suite = Some(query.measured().name.clone());
+        row.suite = Some(query.suite_analysis().name.clone());
         chart.add(
             &table,
             (index, 1),
-            &Place { category: &(index + 1).to_string(), ..Place::default() },
+            &MarkLabels { category: &(index + 1).to_string(), ..MarkLabels::default() },
         );
     }
     let mut page = Page {
@@ -82,10 +84,8 @@ fn clusters(query: &Query<'_>) -> Page {
         ..Page::new("Clusters", table)
     };
     if let Some(spared) = spared_pct(all, clusters.len()) {
-        let (tests, classes) = (
-            text::count(all, "test"),
-            text::count(clusters.len(), wording::Nouns::of(query.project()).unit),
-        );
+        let (tests, classes) =
+            (text::count(all, "test"), text::count(clusters.len(), query.wording().nouns().unit));
         let fewer = text::percent(Some(spared), 0);
         page.lead.say(
             Tone::Plain,
@@ -102,7 +102,7 @@ fn chosen(
     columns: Vec<Column>,
     rows: impl Fn(&[Name]) -> Vec<Vec<Cell>>,
 ) -> Page {
-    let clusters = query.measured().clusters();
+    let clusters = query.suite_analysis().clusters();
     if let Detail::Cluster(index) = query.detail {
         let mut table = Table::of(columns);
         for cells in clusters.get(index).map(|tests| rows(tests)).unwrap_or_default() {
@@ -126,7 +126,10 @@ fn members(query: &Query<'_>) -> Page {
     ];
     chosen(query, "Tests of", columns, |tests| {
         let duration = |test: &Name| query.last_run(test).and_then(|run| run.duration_ms).into();
-        tests.iter().map(|test| vec![test_cell(test, &USES), duration(test)]).collect()
+        tests
+            .iter()
+            .map(|test| vec![linked_test_cell(query, test, &USES), duration(test)])
+            .collect()
     })
 }
 
@@ -136,7 +139,10 @@ fn shared(query: &Query<'_>) -> Page {
             dependencies(query, tests).into_iter().flatten().map(|it| CodeLocation::whole(&it));
         locations
             .map(|location| {
-                vec![location_cell(&location, &USERS), wording::kind_of(&location).into()]
+                vec![
+                    linked_location_cell(query, &location, &USERS),
+                    query.wording().kind_of(&location).into(),
+                ]
             })
             .collect()
     })

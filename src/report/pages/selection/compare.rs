@@ -3,13 +3,14 @@
 use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
 use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
 use crate::measure::{Comparison, Ratio, RatioEstimate};
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
+use crate::report::analysis::SuiteIndex;
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::pages::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
 use crate::report::wording;
@@ -20,7 +21,7 @@ pub static SUITES: PageSpec = PageSpec::new(
     "two-suites",
     "two suites' shares at each commit",
     PageAxes::TWO_SUITES,
-    |query| Sides::suites(query).scatter(query),
+    |query| ComparedPair::suites(query).scatter(query),
 )
 .charted()
 .shown_as(Screen::Compare, 1, "Suites");
@@ -28,7 +29,7 @@ pub static TECHNIQUES: PageSpec = PageSpec::new(
     "two-techniques",
     "two techniques' shares at each commit",
     PageAxes::TWO_TECHNIQUES,
-    |query| Sides::techniques(query).scatter(query),
+    |query| ComparedPair::techniques(query).scatter(query),
 )
 .charted()
 .shown_as(Screen::Compare, 2, "Techniques");
@@ -56,34 +57,35 @@ pub static PAIRS: PageSpec = PageSpec::new(
 )
 .shown_as(Screen::Compare, 5, "Pairs");
 
-const NO_RIVAL: &str = "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
+const NO_SECOND_SUITE: &str =
+    "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 
 /// A side of a comparison is one suite under one technique.
 #[derive(Clone, Copy, PartialEq)]
-struct Side {
-    suite: usize,
+struct ComparedSide {
+    suite: SuiteIndex,
     technique: Technique,
 }
 
 /// These are the two sides that a page compares. They differ in their suite or in their technique.
-struct Sides {
-    sides: [Side; 2],
+struct ComparedPair {
+    sides: [ComparedSide; 2],
     names: [String; 2],
     /// The name of the suite or technique that the two have in common.
     setting: String,
 }
 
 pub fn of_suites(query: &Query<'_>) -> Comparison {
-    Sides::suites(query).comparison(query)
+    ComparedPair::suites(query).comparison(query)
 }
 
-impl Sides {
+impl ComparedPair {
     fn suites(query: &Query<'_>) -> Self {
         let (suites, technique) =
             ([query.focus.suite, query.focus.compared_with_suite], query.focus.technique);
         let names = suites.map(|suite| query.suite_name(suite).into());
         Self {
-            sides: suites.map(|suite| Side { suite, technique }),
+            sides: suites.map(|suite| ComparedSide { suite, technique }),
             names,
             setting: technique.name().into(),
         }
@@ -93,7 +95,7 @@ impl Sides {
         let (suite, techniques) =
             (query.focus.suite, [query.focus.technique, query.focus.compared_with_technique]);
         let (sides, names) = (
-            techniques.map(|technique| Side { suite, technique }),
+            techniques.map(|technique| ComparedSide { suite, technique }),
             techniques.map(|each| each.name().into()),
         );
         Self { sides, names, setting: query.suite_name(suite).into() }
@@ -103,7 +105,7 @@ impl Sides {
     fn if_empty(&self) -> &'static str {
         let [a, b] = self.sides;
         if a == b && self.setting == a.technique.name() {
-            NO_RIVAL
+            NO_SECOND_SUITE
         } else {
             "Not recorded: this needs two sides whose selections are known at the same commits."
         }
@@ -137,11 +139,11 @@ impl Sides {
         points.sort_by(|(_, a), (_, b)| (b[0] - b[1]).abs().total_cmp(&(a[0] - a[1]).abs()));
         for (position, shares) in points {
             let link = |side: usize| {
-                let Side { suite, technique } = self.sides[side];
+                let ComparedSide { suite, technique } = self.sides[side];
                 Link::commit(position).suite(suite).technique(technique)
             };
             let larger = if shares[1] > shares[0] { 1 } else { 0 };
-            let Side { suite, technique } = self.sides[larger];
+            let ComparedSide { suite, technique } = self.sides[larger];
             let [place, commit] = commit_cells(query, position);
             let row = table.push([
                 place.to(link(larger)),
@@ -149,8 +151,8 @@ impl Sides {
                 Cell::from(shares[0]).to(link(0)),
                 Cell::from(shares[1]).to(link(1)),
                 Comparison::only(shares).map_or("", |side| &self.names[side]).into(),
-                main_change(&query.series_of(suite), position, technique).into(),
-                history::subject(query, position),
+                main_change(query, &query.series_of(suite), position, technique).into(),
+                history::commit_subject(query, position),
             ]);
             row.suite = Some(query.suite_name(suite).into());
         }
@@ -164,11 +166,11 @@ impl Sides {
             Shape::Scatter,
             &format!("{a}: tests selected"),
             &format!("{b}: tests selected"),
-            Unit::Percent,
+            UnitOfMeasure::Percent,
         );
         let (x_column, y_column) = (table.column_index("a_pct"), table.column_index("b_pct"));
         for (index, row) in table.rows.iter().enumerate() {
-            let mark = chart.add(&table, (index, y_column), &Place::default());
+            let mark = chart.add(&table, (index, y_column), &MarkLabels::default());
             mark.x = row.cells[x_column].value.number().unwrap_or(0.0);
             mark.suite = row.suite.clone();
         }
@@ -191,7 +193,7 @@ impl Sides {
     /// higher at more commits can be the other one.
     fn statistics(&self, query: &Query<'_>, comparison: &Comparison) -> Prose {
         let mut prose = Prose::default();
-        let ratios = self.sides.map(|Side { suite, technique }| {
+        let ratios = self.sides.map(|ComparedSide { suite, technique }| {
             let series = query.series_of(suite);
             let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
             let ratio: RatioEstimate =
@@ -225,18 +227,24 @@ impl Sides {
         ];
         for (name, statistic) in all {
             match comparison.correlation(statistic) {
-                Some(value) => {
-                    say(name, Unit::Coefficient.show(value), wording::strength(value).into())
-                }
+                Some(value) => say(
+                    name,
+                    UnitOfMeasure::Coefficient.show(value),
+                    wording::strength(value).into(),
+                ),
                 None => say(name, "undefined".into(), "a side is constant".into()),
             }
         }
         match comparison.signed_rank() {
             Some(test) => {
-                let p = Unit::Probability.show(test.p);
+                let p = UnitOfMeasure::Probability.show(test.p);
                 let p = if p.starts_with('<') { format!("p{p}") } else { format!("p={p}") };
                 say("Wilcoxon", p, format!("{} differ", test.pairs));
-                say("Effect", Unit::Coefficient.show(test.effect), "by rank of commits".into());
+                say(
+                    "Effect",
+                    UnitOfMeasure::Coefficient.show(test.effect),
+                    "by rank of commits".into(),
+                );
             }
             None => say("Wilcoxon", "undefined".into(), "no commit differs".into()),
         }
@@ -245,7 +253,7 @@ impl Sides {
 }
 
 fn only_one(query: &Query<'_>) -> Page {
-    let pair = Sides::suites(query);
+    let pair = ComparedPair::suites(query);
     let ([a, b], comparison) = (&pair.names, pair.comparison(query));
     let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
     let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.setting), table);
@@ -263,7 +271,7 @@ fn only_one(query: &Query<'_>) -> Page {
 
 /// A saving is the share of the coarsest technique's selections that a finer one does without.
 pub struct Saving {
-    pub suite: usize,
+    pub suite: SuiteIndex,
     pub technique: Technique,
     pub spared_pct: f64,
 }
@@ -296,7 +304,8 @@ fn savings(query: &Query<'_>) -> Page {
     {
         table.columns.extend(column.for_each(techniques));
     }
-    let mut chart = Chart::new(Shape::Bars, "suite", "share of tests", Unit::Percent).shaded();
+    let mut chart =
+        Chart::new(Shape::Bars, "suite", "share of tests", UnitOfMeasure::Percent).shaded();
     chart.series = all.iter().map(|technique| technique.name().into()).collect();
     for suite in query.own_suites() {
         let name = query.suite_name(suite);
@@ -319,16 +328,16 @@ fn savings(query: &Query<'_>) -> Page {
             [(&*spared, 1, finer), (measure.heading, 2 * all.len(), all)]
         {
             for (nth, technique) in techniques.iter().enumerate() {
-                chart.add(
+                chart.add_last(
                     &table,
-                    (suite, first + nth),
-                    &Place { panel, category: name, series: technique.name() },
+                    first + nth,
+                    &MarkLabels { panel, category: name, series: technique.name() },
                 );
             }
         }
     }
     let mut page = Page { chart: Some(chart), ..Page::new("What a finer technique spares", table) };
-    if let Some(finding) = crate::report::findings::most_helped(query) {
+    if let Some(finding) = crate::report::pages::findings::most_helped(query) {
         page.lead.say(Tone::Plain, finding.sentence);
     }
     page
@@ -342,9 +351,9 @@ pub fn statistics_columns() -> [Column; 6] {
         R_SQUARED.column(),
         SPEARMAN.column(),
         KENDALL.column(),
-        Column::new("kendall_strength", Unit::None, strength).headed("word"),
-        Column::new("wilcoxon_p", Unit::Probability, p).headed("p"),
-        Column::new("effect", Unit::Coefficient, effect),
+        Column::new("kendall_strength", UnitOfMeasure::None, strength).headed("word"),
+        Column::new("wilcoxon_p", UnitOfMeasure::Probability, p).headed("p"),
+        Column::new("effect", UnitOfMeasure::Coefficient, effect),
     ]
 }
 
@@ -358,11 +367,12 @@ fn pairs(query: &Query<'_>) -> Page {
         Column::count("differing", "Commits at which the shares differ."),
         Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
     ]);
-    for (page_spec, pair) in
-        [(&SUITES, Sides::suites as fn(&Query<'_>) -> Sides), (&TECHNIQUES, Sides::techniques)]
-    {
+    for (spec, pair) in [
+        (&SUITES, ComparedPair::suites as fn(&Query<'_>) -> ComparedPair),
+        (&TECHNIQUES, ComparedPair::techniques),
+    ] {
         for each in
-            page_spec.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
+            spec.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
         {
             let (pair, focus) = (pair(each), each.focus);
             let comparison = pair.comparison(each);
@@ -371,15 +381,15 @@ fn pairs(query: &Query<'_>) -> Page {
             }
             let (kendall, test) = (comparison.correlation(kendall_tau_b), comparison.signed_rank());
             let link = Link {
-                compared_with_suite: page_spec
-                    .grain
+                compared_with_suite: spec
+                    .axes
                     .compared_with_suite
                     .then_some(focus.compared_with_suite),
-                compared_with_technique: page_spec
-                    .grain
+                compared_with_technique: spec
+                    .axes
                     .compared_with_technique
                     .then_some(focus.compared_with_technique),
-                ..page_spec.link().suite(focus.suite).technique(focus.technique)
+                ..spec.link().suite(focus.suite).technique(focus.technique)
             };
             table.push([
                 Cell::from(&*pair.names[0]).to(link),

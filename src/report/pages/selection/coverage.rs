@@ -1,18 +1,18 @@
 //! What a suite reaches, and the changes that it does not.
 
 use super::dependencies::{NO_RECORDS, USERS};
-use super::history::{commit_cells, commit_columns, subject};
+use super::history::{commit_cells, commit_columns, commit_subject};
 use crate::measure::{self, BlindSpot, CodeLocation, Coverage, EmptySelectionReason};
-use crate::report::chart::{Chart, Place, Shape};
-use crate::report::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::pages::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, Value, push_row};
 use crate::report::terms::DependsOn;
-use crate::report::wording::{self, Nouns};
+use crate::report::wording;
 use crate::study::{Dependency, DependencyKind, Suite};
 use crate::text;
 
@@ -53,8 +53,8 @@ pub static EMPTY_COMMITS: PageSpec = PageSpec::new(
 
 /// Per class, the branches that the suite covers and the project's own tests do not.
 pub fn added_branches(query: &Query<'_>) -> Option<Vec<usize>> {
-    let manual = query.subject().find(Suite::OWN).filter(|manual| *manual != query.focus.suite)?;
-    query.measured().coverage()?.beyond(query.subject().suites[manual].coverage()?)
+    let own = query.project_analysis().find(Suite::OWN).filter(|own| *own != query.focus.suite)?;
+    query.suite_analysis().coverage()?.beyond(query.project_analysis().suite(own).coverage()?)
 }
 
 fn branch_columns() -> [Column; 2] {
@@ -76,7 +76,7 @@ fn added_column() -> Column {
 fn by_suite(query: &Query<'_>) -> Page {
     const TITLE: &str = "Coverage at the last commit";
     let mut columns = vec![Column::text("suite")];
-    let nouns = Nouns::of(query.project());
+    let nouns = query.wording().nouns();
     let shares = [BRANCH_COVERAGE.column(), CLASS_COVERAGE.column().headed(nouns.unit)];
     columns.extend(shares.map(|it| it.with_bars().grouped("coverage")));
     columns.extend(branch_columns());
@@ -95,15 +95,17 @@ fn by_suite(query: &Query<'_>) -> Page {
         .headed("blind"),
     ]);
     let mut table = Table::of(columns);
-    let mut chart = Chart::new(Shape::Bars, "suite", "covered", Unit::Percent).shaded();
-    for (suite, measured) in query.subject().suites.iter().enumerate() {
+    let mut chart = Chart::new(Shape::Bars, "suite", "covered", UnitOfMeasure::Percent).shaded();
+    for (suite, analysed_suite) in
+        query.project_analysis().suite_indexes().zip(&query.project_analysis().suites)
+    {
         let (branches, classes) =
-            measured.coverage().map(|all: &Coverage| (all.branches(), all.classes())).unzip();
+            analysed_suite.coverage().map(|all: &Coverage| (all.branches(), all.classes())).unzip();
         let added = added_branches(&query.with(suite, query.focus.technique));
-        let blind = branches.map(|_| measured.blind_spots().len());
+        let blind = branches.map(|_| analysed_suite.blind_spots().len());
         let row = push_row!(
             table,
-            Cell::from(&*measured.name).to(BY_CLASS.link().suite(suite)),
+            Cell::from(&*analysed_suite.name).to(BY_CLASS.link().suite(suite)),
             branches.and_then(|each| each.percent()),
             classes.and_then(|each| each.percent()),
             branches.map(|each| each.reached),
@@ -113,12 +115,12 @@ fn by_suite(query: &Query<'_>) -> Page {
             added.map(|each| each.iter().sum::<usize>()),
             Cell::from(blind).to(BLIND_SPOTS.link().suite(suite)),
         );
-        row.suite = Some(measured.name.clone());
+        row.suite = Some(analysed_suite.name.clone());
         for (column, series) in [(2, nouns.unit), (1, "branch")] {
-            chart.add(
+            chart.add_last(
                 &table,
-                (suite, column),
-                &Place { panel: "", category: &measured.name, series },
+                column,
+                &MarkLabels { panel: "", category: &analysed_suite.name, series },
             );
         }
     }
@@ -137,7 +139,7 @@ fn by_class(query: &Query<'_>) -> Page {
         .headed("missed")
         .grouped("branches");
     let mut columns = vec![
-        Column::text("class").headed(Nouns::of(query.project()).unit),
+        Column::text("class").headed(query.wording().nouns().unit),
         Column::text("covered"),
         missed,
     ];
@@ -149,12 +151,12 @@ fn by_class(query: &Query<'_>) -> Page {
     let mut table = Table::of(columns);
     let added = added_branches(query);
     for (index, class) in
-        query.measured().coverage().iter().flat_map(|all| &all.by_class).enumerate()
+        query.suite_analysis().coverage().iter().flat_map(|all| &all.by_class).enumerate()
     {
         let location =
             CodeLocation::whole(&Dependency::global(DependencyKind::Unit, class.name.clone()));
         let (name, branches) = (
-            Cell::name(&class.name).to(USERS.link().about(Detail::CodeLocation(location))),
+            query.unit_cell(&class.name).to(USERS.link().about(Detail::CodeLocation(location))),
             class.branches(),
         );
         let added = added.as_ref().map(|added| added[index]);
@@ -172,14 +174,14 @@ fn by_class(query: &Query<'_>) -> Page {
     table.rank_by(2);
     Page {
         if_empty: NO_RECORDS,
-        ..Page::new(format!("Coverage of each {}", Nouns::of(query.project()).unit), table)
+        ..Page::new(format!("Coverage of each {}", query.wording().nouns().unit), table)
     }
 }
 
 fn blind_spots(query: &Query<'_>) -> Page {
     let rest = ["method", "change", "run_by", "subject"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
-    let (project, locations) = (query.project(), query.measured().blind_spots());
+    let (project, locations) = (query.project(), query.suite_analysis().blind_spots());
     for BlindSpot { position, change } in locations {
         let Some(member) = &change.member else { continue };
         let runs_it =
@@ -188,10 +190,10 @@ fn blind_spots(query: &Query<'_>) -> Page {
             project.suites.iter().filter(runs_it).map(|suite| &*suite.name).collect();
         let full = format!("{}.{}{}", member.unit, member.name, member.signature);
         table.push(commit_cells(query, *position).into_iter().chain([
-            Value::Short { full, short: wording::member(member) }.into(),
-            wording::what(change).into(),
+            Value::Short { full, short: query.wording().member(member) }.into(),
+            wording::kind_of_change(change).into(),
             if others.is_empty() { "none".into() } else { others.join(" ").into() },
-            subject(query, *position),
+            commit_subject(query, *position),
         ]));
     }
     let mut page = Page::new("Blind spots", table);
@@ -201,10 +203,10 @@ fn blind_spots(query: &Query<'_>) -> Page {
             text::count(locations.chunk_by(|a, b| a.position == b.position).count(), "commit");
         page.lead.say(
             Tone::Plain,
-            format!("No test of {} ran {methods}, in {commits}.", query.measured().name),
+            format!("No test of {} ran {methods}, in {commits}.", query.suite_analysis().name),
         );
     }
-    let has_records = query.measured().coverage().is_some();
+    let has_records = query.suite_analysis().coverage().is_some();
     Page {
         if_empty: if has_records {
             "Every changed method was run by some test of this suite."
@@ -241,7 +243,7 @@ fn case_column(case: EmptySelectionReason) -> Column {
 
 fn empty_cases(query: &Query<'_>) -> Page {
     let technique = query.focus.technique;
-    let mut suites = query.analysis.subjects.iter().flat_map(|it| &it.project.suites);
+    let mut suites = query.analysis.projects.iter().flat_map(|it| &it.project.suites);
     let has_imports = suites.any(|it| it.imported_from().is_some() || !it.reported.is_empty());
     let cases = || {
         EmptySelectionReason::ALL.iter().copied().filter(|case| match case {
@@ -257,7 +259,8 @@ fn empty_cases(query: &Query<'_>) -> Page {
     let mut table = Table::of(
         [Column::text("suite")].into_iter().chain(totals).chain(cases().map(case_column)),
     );
-    let mut chart = Chart::new(Shape::Bars, "why nothing is selected", "commits", Unit::Count);
+    let mut chart =
+        Chart::new(Shape::Bars, "why nothing is selected", "commits", UnitOfMeasure::Count);
     for suite in query.own_suites().filter(|it| query.series_of(*it).knows(technique)) {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
         let empty: Vec<EmptySelectionReason> =
@@ -280,10 +283,10 @@ fn empty_cases(query: &Query<'_>) -> Page {
             )
             .suite = Some(name.into());
         for (nth, case) in cases().enumerate() {
-            chart.add(
+            chart.add_last(
                 &table,
-                (suite, 3 + nth),
-                &Place { panel: "", category: wording::empty_reason(case), series: name },
+                3 + nth,
+                &MarkLabels { panel: "", category: wording::empty_reason(case), series: name },
             );
         }
     }
@@ -315,7 +318,7 @@ fn empty_commits(query: &Query<'_>) -> Page {
                 .then_some(files.len())
                 .into(),
             first.into(),
-            subject(query, position),
+            commit_subject(query, position),
         ];
         table.push(commit_cells(query, position).into_iter().chain(rest));
     }

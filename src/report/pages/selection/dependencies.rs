@@ -1,17 +1,18 @@
 //! From tests to what they use and back, at the last commit or at one that is named.
 
+use crate::report::analysis::SuiteIndex;
 use std::collections::BTreeMap;
 
 use super::history::TEST_HISTORY;
 use crate::measure::{self, CodeLocation, TestTotal, percent};
-use crate::report::chart::{Chart, Place, Shape, ticks};
+use crate::report::chart::{Chart, MarkLabels, Shape, ticks};
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
-use crate::report::wording::{self, Nouns};
+
 use crate::select::Technique;
 use crate::study::{DependencyKind, Name};
 use crate::text;
@@ -62,7 +63,7 @@ pub static LIBRARIES: PageSpec =
         }
     });
 pub static USES: PageSpec = PageSpec::new("uses", "what a test depends on", PageAxes::SUITE, uses)
-    .needing(PageArgument::Test)
+    .taking_argument(PageArgument::Test)
     .taking_commit();
 pub static USERS: PageSpec = PageSpec::new(
     "users",
@@ -70,19 +71,23 @@ pub static USERS: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     users,
 )
-.needing(PageArgument::CodeLocation)
+.taking_argument(PageArgument::CodeLocation)
 .taking_commit();
 
 const MAX_BINS: usize = 30;
 pub const NO_RECORDS: &str =
     "Not recorded: no test of this suite has such a record at the last commit that builds.";
 
-pub fn test_cell(test: &Name, page_spec: &'static PageSpec) -> Cell {
-    Cell::name(test).to(page_spec.link().about(Detail::Test(test.clone())))
+pub fn linked_test_cell(query: &Query<'_>, test: &Name, spec: &'static PageSpec) -> Cell {
+    query.test_cell(test).to(spec.link().about(Detail::Test(test.clone())))
 }
 
-pub fn location_cell(location: &CodeLocation, page_spec: &'static PageSpec) -> Cell {
-    Cell::from(location).to(page_spec.link().about(Detail::CodeLocation(location.clone())))
+pub fn linked_location_cell(
+    query: &Query<'_>,
+    location: &CodeLocation,
+    spec: &'static PageSpec,
+) -> Cell {
+    query.location_cell(location).to(spec.link().about(Detail::CodeLocation(location.clone())))
 }
 
 /// A link from a page about one commit stays at that commit.
@@ -118,8 +123,10 @@ pub fn amount(query: &Query<'_>, tests: &[Name]) -> TestTotal {
 
 fn distribution(query: &Query<'_>) -> Page {
     let technique = query.focus.technique;
-    let counts = |suite: usize| -> Vec<usize> {
-        query.subject().suites[suite]
+    let counts = |suite: SuiteIndex| -> Vec<usize> {
+        query
+            .project_analysis()
+            .suite(suite)
             .dependency_counts(&query.ignored)
             .iter()
             .filter_map(|it| it.of(technique))
@@ -127,8 +134,8 @@ fn distribution(query: &Query<'_>) -> Page {
     };
     let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
     let most = all.iter().flatten().copied().max().unwrap_or(0);
-    let width = ticks([most as f64].into_iter(), Unit::Count, MAX_BINS)[1] as usize;
-    let nouns = Nouns::of(query.project());
+    let width = ticks([most as f64].into_iter(), UnitOfMeasure::Count, MAX_BINS)[1] as usize;
+    let nouns = query.wording().nouns();
     let noun = if technique.counts_methods() { nouns.members } else { nouns.units };
     let mut table = Table::of([
         Column::text("suite"),
@@ -139,8 +146,9 @@ fn distribution(query: &Query<'_>) -> Page {
             .headed("share")
             .with_bars(),
     ]);
-    let mut chart = Chart::new(Shape::Columns, &format!("{noun} a test"), "tests", Unit::Percent);
-    for (suite, counts) in all.iter().enumerate().filter(|(_, counts)| !counts.is_empty()) {
+    let mut chart =
+        Chart::new(Shape::Columns, &format!("{noun} a test"), "tests", UnitOfMeasure::Percent);
+    for (suite, counts) in query.own_suites().zip(&all).filter(|(_, counts)| !counts.is_empty()) {
         let name = query.suite_name(suite);
         for from in (0..=most).step_by(width) {
             let bin = from..=from + width - 1;
@@ -152,7 +160,7 @@ fn distribution(query: &Query<'_>) -> Page {
             chart.add_last(
                 &table,
                 4,
-                &Place { panel: name, category: &from.to_string(), series: "" },
+                &MarkLabels { panel: name, category: &from.to_string(), series: "" },
             );
         }
     }
@@ -161,7 +169,7 @@ fn distribution(query: &Query<'_>) -> Page {
 }
 
 fn by_test(query: &Query<'_>) -> Page {
-    let nouns = Nouns::of(query.project());
+    let nouns = query.wording().nouns();
     let mut table = Table::of([
         Column::text("test"),
         Column::count(
@@ -191,12 +199,12 @@ fn by_test(query: &Query<'_>) -> Page {
         );
         wanted = bin.clone();
     }
-    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    let dependency_counts = query.suite_analysis().dependency_counts(&query.ignored);
     for it in dependency_counts.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0)))
     {
         push_row!(
             table,
-            test_cell(&it.test, &USES),
+            linked_test_cell(query, &it.test, &USES),
             it.classes,
             it.methods,
             (!query.suite().is_of_line_coverage()).then_some(it.libraries.len())
@@ -207,7 +215,7 @@ fn by_test(query: &Query<'_>) -> Page {
     Page { previews: vec![0], if_empty, ..Page::new(title, table) }
 }
 
-/// That whose users a change to the spot's code would select.
+/// That whose users a change to the code location's code would select.
 fn as_seen_by(technique: Technique, location: &CodeLocation) -> CodeLocation {
     if technique == Technique::FILE {
         CodeLocation::whole(&location.dependency)
@@ -226,7 +234,8 @@ fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
 }
 
 fn reach(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> Page {
-    let (users, all) = (query.users(), query.measured().dependency_counts(&query.ignored).len());
+    let (users, all) =
+        (query.users(), query.suite_analysis().dependency_counts(&query.ignored).len());
     let mut table = Table::of([
         Column::text("dependency"),
         Column::count(
@@ -247,11 +256,11 @@ fn reach(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> P
         let share = percent(tests as f64, all as f64);
         push_row!(
             table,
-            location_cell(location, &USERS),
+            linked_location_cell(query, location, &USERS),
             tests,
             share,
             time_ms,
-            wording::kind_of(location)
+            query.wording().kind_of(location)
         );
     }
     table.rank_by(1);
@@ -274,24 +283,24 @@ fn uses(query: &Query<'_>) -> Page {
     all.sort_by_key(|(location, _)| (!is_tangible(query, location), location.member.is_some()));
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
     for (location, cause) in &all {
-        let kind = wording::kind_of(location);
+        let kind = query.wording().kind_of(location);
         let is_absent = kind == "resource" && !is_tangible(query, location);
         *kinds.entry(kind).or_default() += usize::from(!is_absent);
         push_row!(
             table,
-            at_same_commit(query, location_cell(location, &USERS)),
+            at_same_commit(query, linked_location_cell(query, location, &USERS)),
             if is_absent { "absent" } else { kind },
             users.tests(location).len(),
             cause.name()
         );
     }
     let mut page =
-        Page::new(title_at(query, format!("What {} uses", wording::short_name(test))), table);
+        Page::new(title_at(query, format!("What {} uses", query.wording().test(test))), table);
     // An import need not know of every kind.
     let is_known =
         |kind: &&str| kinds.contains_key(kind) || query.suite().imported_from().is_none();
-    let named = if kinds.contains_key("file") { ["file", "function"] } else { ["class", "method"] };
-    let counted = named.into_iter().chain(["resource", "library"]).filter(is_known);
+    let nouns = query.wording().nouns();
+    let counted = [nouns.unit, nouns.member, "resource", "library"].into_iter().filter(is_known);
     let counted: Vec<String> =
         counted.map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind)).collect();
     if !all.is_empty() {
@@ -326,11 +335,16 @@ fn users(query: &Query<'_>) -> Page {
         let time = Cell::from(*duration_ms);
         let time = time.to(Link { detail: Detail::Test(test.clone()), ..TEST_HISTORY.link() });
         table.push(
-            [at_same_commit(query, test_cell(test, &USES))].into_iter().chain(flags).chain([time]),
+            [at_same_commit(query, linked_test_cell(query, test, &USES))]
+                .into_iter()
+                .chain(flags)
+                .chain([time]),
         );
     }
-    let mut page =
-        Page::new(title_at(query, format!("Tests of {}", wording::location(location))), table);
+    let mut page = Page::new(
+        title_at(query, format!("Tests of {}", query.wording().location(location))),
+        table,
+    );
     let each = techniques.iter().map(|&technique| {
         let TestTotal { tests, time_ms } = users.amount(&as_seen_by(technique, location));
         let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::dependencies::test_cell;
+use super::dependencies::linked_test_cell;
 use super::history::TEST_HISTORY;
 use crate::measure::TestTotal;
 use crate::report::page::{Page, PageAxes, PageSpec};
@@ -66,10 +66,17 @@ fn surplus(query: &Query<'_>) -> Page {
     let mut rows = Vec::from_iter(&by_test);
     rows.sort_by_key(|(_, [a, b])| std::cmp::Reverse(a.tests + b.tests));
     for (test, [a, b]) in rows {
-        push_row!(table, test_cell(test, &TEST_HISTORY), a.tests, b.tests, a.time_ms, b.time_ms);
+        push_row!(
+            table,
+            linked_test_cell(query, test, &TEST_HISTORY),
+            a.tests,
+            b.tests,
+            a.time_ms,
+            b.time_ms
+        );
     }
     let mut page = Page::new(
-        format!("Tests that only {a} or only {b} selects, {}", query.measured().name),
+        format!("Tests that only {a} or only {b} selects, {}", query.suite_analysis().name),
         table,
     );
     if commits == 0 {

@@ -1,14 +1,14 @@
 //! A row for each commit.
 
 use crate::measure::{CodeLocation, Counts, MainChange, Ratio, Series, percent};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::explain::commit::CommitReport;
-use crate::report::measures::of_ratio;
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
+use crate::report::pages::measures::of_ratio;
 use crate::report::prose::Tone;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::wording;
@@ -45,7 +45,7 @@ pub static TEST_HISTORY: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     test_history,
 )
-.needing(PageArgument::Test);
+.taking_argument(PageArgument::Test);
 
 const AVAILABLE: &str = "The suite's tests at this commit.";
 const SELECTED: &str = "The tests that the technique selects at this commit.";
@@ -64,7 +64,7 @@ pub fn commit_columns() -> [Column; 2] {
     [Column::position(), Column::text("commit")]
 }
 
-pub fn subject(query: &Query<'_>, position: Position) -> Cell {
+pub fn commit_subject(query: &Query<'_>, position: Position) -> Cell {
     query.project().revisions[position].subject.as_deref().into()
 }
 
@@ -77,7 +77,12 @@ pub fn positions(query: &Query<'_>) -> impl DoubleEndedIterator<Item = Position>
 }
 
 /// What selects most at the commit, or why nothing is selected. Changes that tie share the blame.
-pub fn main_change(series: &Series, position: Position, technique: Technique) -> Option<String> {
+pub fn main_change(
+    query: &Query<'_>,
+    series: &Series,
+    position: Position,
+    technique: Technique,
+) -> Option<String> {
     let counts = series.at(position, technique)?;
     if let Some(empty_reason) = counts.empty_reason {
         return Some(format!("({})", wording::empty_reason(empty_reason)));
@@ -87,11 +92,11 @@ pub fn main_change(series: &Series, position: Position, technique: Technique) ->
     }
     Some(match series.main_changes.get(&(position, technique))? {
         MainChange::One(change) => match CodeLocation::method_of(change) {
-            Some(method) => wording::location(&method),
-            None => wording::subject(change),
+            Some(method) => query.wording().location(&method),
+            None => query.wording().changed_thing(change),
         },
         MainChange::TiedWithin { file, changes } => {
-            format!("{changes} changes to {}", wording::dependency(file))
+            format!("{changes} changes to {}", query.wording().dependency(file))
         }
         MainChange::Tied { changes } => format!("{changes} tied changes"),
         MainChange::NewTests => "new tests".into(),
@@ -113,7 +118,8 @@ fn commits(query: &Query<'_>) -> Page {
         Column::percent("selected_pct", SHARE),
         Column::time("tool_ms", "All that an imported tool took, its analysis included."),
     ]));
-    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", Unit::Percent).shaded();
+    let mut chart =
+        Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent).shaded();
     for suite in query.own_suites() {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
         for position in positions(query) {
@@ -122,7 +128,8 @@ fn commits(query: &Query<'_>) -> Page {
             for &technique in query.own_techniques() {
                 let counts = series.at(position, technique);
                 let selected = counts.map(|counts| counts.selected);
-                let reported = query.project().suites[suite].reported.get(&technique);
+                let reported =
+                    query.project_analysis().suite(suite).suite().reported.get(&technique);
                 let link = Link::commit(position).suite(suite).technique(technique);
                 let row = push_row!(
                     table,
@@ -141,7 +148,7 @@ fn commits(query: &Query<'_>) -> Page {
                     reported.and_then(|all| all.get(&position)?.tool_ms),
                 );
                 row.suite = Some(name.into());
-                let place = Place {
+                let place = MarkLabels {
                     panel: name,
                     category: &position.number().to_string(),
                     series: technique.name(),
@@ -190,23 +197,23 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
                     .and_then(|(some, all)| percent(some as f64, all as f64))
                     .into(),
             },
-            main_change(&series, position, technique)
+            main_change(query, &series, position, technique)
                 .or(is_broken.then(|| "(does not build)".into()))
                 .or(counts.is_none().then(|| "(not recorded)".into()))
                 .into(),
-            subject(query, position),
+            commit_subject(query, position),
         ];
         let row = table.push(commit_cells(query, position).into_iter().chain(figures));
-        row.suite = Some(query.measured().name.clone());
+        row.suite = Some(query.suite_analysis().name.clone());
     }
     table
 }
 
 fn history(query: &Query<'_>) -> Page {
     let table = selections(query, |_| true);
-    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", Unit::Percent);
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent);
     for row in 0..table.rows.len() {
-        let place = Place { category: &(row + 1).to_string(), ..Place::default() };
+        let place = MarkLabels { category: &(row + 1).to_string(), ..MarkLabels::default() };
         chart.add(&table, (row, SHARE_COLUMN), &place);
     }
     Page { chart: Some(chart), ..Page::new("Commits", table) }
@@ -288,7 +295,7 @@ fn test_history(query: &Query<'_>) -> Page {
         table
             .push([place, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest));
     }
-    let mut page = Page::new(format!("History of {}", wording::short_name(test)), table);
+    let mut page = Page::new(format!("History of {}", query.wording().test(test)), table);
     let each = query
         .techniques
         .iter()

@@ -1,13 +1,13 @@
 //! The files and methods whose changes selected most.
 
-use super::dependencies::location_cell;
-use super::history::{commit_cells, commit_columns, subject};
+use super::dependencies::linked_location_cell;
+use super::history::{commit_cells, commit_columns, commit_subject};
 use crate::measure::{CodeLocation, Impact, spared_pct};
-use crate::report::chart::{Chart, Place, Shape};
+use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, Unit};
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::wording;
 use crate::select::Technique;
@@ -34,7 +34,7 @@ pub static CHANGES_TO: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     changes_to,
 )
-.needing(PageArgument::CodeLocation);
+.taking_argument(PageArgument::CodeLocation);
 
 const CHARTED: usize = 15;
 
@@ -65,7 +65,7 @@ fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
     cells.chain([spared.into()]).collect()
 }
 
-/// A hot spot is a file or method with what its changes selected over the whole history.
+/// A hot code location is a file or method with what its changes selected over the whole history.
 pub struct HotSpot {
     pub location: CodeLocation,
     /// The number of commits at which a change to it selected a test.
@@ -92,18 +92,19 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
     let commits =
         Column::count("commits", "The commits at which a change to it selected a test under file.");
     let mut table = Table::of([name, commits].into_iter().chain(impact_columns(query)));
-    let mut chart = Chart::new(Shape::Ranking, "", "selections", Unit::Count).shaded();
+    let mut chart = Chart::new(Shape::Ranking, "", "selections", UnitOfMeasure::Count).shaded();
     // Under file, all changed methods of a class select the same.
     let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
     let mut labels: Vec<String> = Vec::new();
     for (rank, HotSpot { location, commits, impact }) in
         ranked(query, are_methods, technique).into_iter().enumerate()
     {
-        let cells = [location_cell(&location, &CHANGES_TO), commits.into()].into_iter();
+        let cells =
+            [linked_location_cell(query, &location, &CHANGES_TO), commits.into()].into_iter();
         table.push(cells.chain(impact_cells(query, &impact))).suite =
-            Some(query.measured().name.clone());
+            Some(query.suite_analysis().name.clone());
         if rank < CHARTED {
-            let short = wording::location(&location);
+            let short = query.wording().location(&location);
             let label = labels.push_mut(if labels.contains(&short) {
                 wording::full_location(&location)
             } else {
@@ -113,7 +114,7 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
                 chart.add(
                     &table,
                     (rank, table.column_index("commits") + 1 + nth),
-                    &Place { panel: "", category: label, series: technique.name() },
+                    &MarkLabels { panel: "", category: label, series: technique.name() },
                 );
             }
         }
@@ -135,8 +136,8 @@ fn changes_to(query: &Query<'_>) -> Page {
     let series = query.series();
     for (position, impact) in series.hot_spots.get(location).into_iter().flatten() {
         let cells = commit_cells(query, *position).into_iter().chain(impact_cells(query, impact));
-        table.push(cells.chain([subject(query, *position)]));
+        table.push(cells.chain([commit_subject(query, *position)]));
     }
-    let page = Page::new(format!("Changes to {}", wording::location(location)), table);
+    let page = Page::new(format!("Changes to {}", query.wording().location(location)), table);
     Page { if_empty: "No change to it selected a test of this suite.", ..page }
 }

@@ -36,7 +36,9 @@ struct Columns {
 impl Columns {
     fn fit(rows: &[&ChangeRow], techniques: Vec<Technique>, width: usize) -> Self {
         let width = width.saturating_sub(List::MARGINS + STATUS_WIDTH);
-        let counts = rows.iter().filter_map(|row| Some(row.impact?.of(Technique::FILE).tests));
+        let impacts = rows.iter().filter_map(|row| row.impact);
+        let counts = impacts
+            .flat_map(|impact| techniques.iter().map(move |technique| impact.of(*technique).tests));
         let count_width = counts.max().unwrap_or(0).to_string().len().max(2) + 1;
         let headings = headings(&techniques, width.saturating_sub(MIN_NAME_WIDTH), count_width);
         let counts_width: usize = headings.iter().map(|heading| heading.width()).sum();

@@ -134,7 +134,7 @@ fn test_row(
 ) -> Line<'static> {
     let techniques = context.listed_techniques();
     let name_width = width.saturating_sub(2 * techniques.len());
-    let name = report::short_name(&test_selection.test);
+    let name = report.wording().test(&test_selection.test);
     let is_skipped =
         report.knows(context.technique()) && !test_selection.is_selected(context.technique());
     let tone = if is_skipped { Tone::Quiet } else { Tone::Plain };

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::report::short_name;
+use crate::report::Wording;
 use crate::select::TestSelection;
 use crate::study::Name;
 use crate::tui::widgets::List;
@@ -46,7 +46,7 @@ impl Listing {
     pub fn arrange(
         &mut self,
         mut rows: Vec<ListingRow<'_>>,
-        sort_name: fn(&str) -> String,
+        sort_name: impl Fn(&str) -> String,
         cursor_index: Option<usize>,
     ) {
         let filter = self.filter.to_lowercase();
@@ -84,12 +84,12 @@ pub struct NameOrder {
 
 impl NameOrder {
     /// Sorts again if the tests have changed. Names are shared, so comparing addresses is enough.
-    pub fn update(&mut self, test_selections: &[TestSelection]) {
+    pub fn update(&mut self, test_selections: &[TestSelection], wording: Wording<'_>) {
         let tests = || test_selections.iter().map(|test_selection| &test_selection.test);
         if !tests().map(Arc::as_ptr).eq(self.tests.iter().map(Arc::as_ptr)) {
             self.tests = tests().cloned().collect();
             self.order = (0..test_selections.len()).collect();
-            self.order.sort_by_cached_key(|index| short_name(&test_selections[*index].test));
+            self.order.sort_by_cached_key(|index| wording.test(&test_selections[*index].test));
         }
     }
 }

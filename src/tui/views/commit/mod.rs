@@ -6,6 +6,7 @@ mod listing;
 mod selected_pane;
 mod technique_heading;
 
+use crate::report::{ProjectIndex, SuiteIndex};
 use std::cmp::Reverse;
 
 use listing::{Listing, ListingRow, NameOrder, SortOrder};
@@ -14,7 +15,7 @@ use ratatui::layout::Rect;
 use super::{OpenView, SavedView, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
-    self, ChangeRow, CommitReport, Detail, Headline, PageSpec, Prose, Query, Tone, short_name,
+    self, ChangeRow, CommitReport, Detail, Headline, PageSpec, Prose, Query, Tone,
 };
 use crate::select::{Ignored, Technique, TestSelection};
 use crate::study::{Name, Position};
@@ -84,9 +85,9 @@ pub struct SavedCommitView {
 /// The parts of the context that a commit's report depends on. It is remade when they change.
 #[derive(PartialEq)]
 struct ReportInputs {
-    project: usize,
+    project: ProjectIndex,
     position: Position,
-    suite: usize,
+    suite: SuiteIndex,
     technique: Technique,
     ignored: Ignored,
 }
@@ -192,7 +193,7 @@ impl<'a> CommitView<'a> {
     /// name. The cursor goes to `cursor_test` if that is listed.
     fn list_tests(&mut self, cursor_test: Option<Name>) {
         let test_selections = self.report.test_selections();
-        self.name_order.update(test_selections);
+        self.name_order.update(test_selections, self.report.wording());
         let change = self.narrowing_change();
         let mut rows = Vec::new();
         for &index in &self.name_order.order {
@@ -206,7 +207,8 @@ impl<'a> CommitView<'a> {
         let cursor = test_selections
             .iter()
             .position(|test_selection| Some(&test_selection.test) == cursor_test.as_ref());
-        self.tests.arrange(rows, short_name, cursor);
+        let wording = self.report.wording();
+        self.tests.arrange(rows, |test| wording.test(test), cursor);
     }
 
     /// Returns the list that the keys for sorting and filtering apply to.
@@ -242,7 +244,7 @@ impl<'a> CommitView<'a> {
             self.why.show(report.explain_failure());
             self.why_title = "Why it is unknown".into();
         } else if let Some(test_selection) = self.test_selection() {
-            let title = format!("Why {}", short_name(&test_selection.test));
+            let title = format!("Why {}", report.wording().test(&test_selection.test));
             self.why.show(report.explain_test(test_selection, &report.explained_techniques()));
             self.why_title = title;
         } else {
@@ -289,11 +291,11 @@ impl<'a> CommitView<'a> {
         true
     }
 
-    fn about_test(&self, page_spec: &'static PageSpec) -> ViewResponse {
+    fn about_test(&self, spec: &'static PageSpec) -> ViewResponse {
         match self.test() {
-            Some(test) => ViewResponse::Follow(
-                page_spec.link_to_test(test, Some(self.report.position)).into(),
-            ),
+            Some(test) => {
+                ViewResponse::Follow(spec.link_to_test(test, Some(self.report.position)).into())
+            }
             None => ViewResponse::Say("That needs a test under the cursor."),
         }
     }
@@ -373,8 +375,10 @@ impl<'a> OpenView<'a> for CommitView<'a> {
 
     fn point(&mut self, target: Target, context: &mut ViewContext<'a>) -> bool {
         let (pane, row) = match target {
-            Target::Row(Pane::Suites, suite) => {
-                context.adopt(&report::Link::default().suite(suite));
+            Target::Row(Pane::Suites, row) => {
+                if let Some(&suite) = context.listed_suites().get(row) {
+                    context.adopt(&report::Link::default().suite(suite));
+                }
                 return false;
             }
             Target::Row(pane, row) => (pane, Some(row)),
@@ -430,7 +434,7 @@ impl<'a> OpenView<'a> for CommitView<'a> {
             hints.push(hints::SUITE);
         }
         hints.push(hints::TECHNIQUE);
-        if context.analysis.subjects.len() > 1 {
+        if context.analysis.projects.len() > 1 {
             hints.push(hints::PROJECT);
         }
         if self.focus == Pane::Tests {

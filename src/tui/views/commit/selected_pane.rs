@@ -1,6 +1,7 @@
 //! The Selected pane: how many tests the commit selects, with a row for each suite and a column
 //! for each technique.
 
+use crate::report::SuiteIndex;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
@@ -31,12 +32,12 @@ struct Columns {
 }
 
 impl Columns {
-    fn fit(context: &ViewContext<'_>, suites: &[usize], width: usize) -> Self {
+    fn fit(context: &ViewContext<'_>, suites: &[SuiteIndex], width: usize) -> Self {
         let techniques = context.listed_techniques();
         let name_widths = suites.iter().map(|suite| context.suite_name(*suite).width());
         let suite_width = name_widths.max().unwrap_or(0).min(MAX_SUITE_WIDTH);
         // The largest count of any commit decides, so that the columns stand still while stepping.
-        let most_tests = |suite: &usize| {
+        let most_tests = |suite: &SuiteIndex| {
             context.series_of(*suite).available.iter().flatten().map(|amount| amount.tests).max()
         };
         let largest_count = suites.iter().filter_map(most_tests).max().unwrap_or(0);
@@ -71,7 +72,7 @@ impl Columns {
         &self,
         canvas: &Canvas<'_>,
         context: &ViewContext<'_>,
-        suite: usize,
+        suite: SuiteIndex,
     ) -> Vec<Span<'static>> {
         let name = context.suite_name(suite);
         let series = context.series_of(suite);
@@ -115,9 +116,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, context: &ViewContext<'_>) {
     // The rows under the headings scroll, so that the suite in focus is in view.
     let current = suites.iter().position(|suite| *suite == context.focus.suite).unwrap_or(0);
     let first = (current + 2).saturating_sub(area.height.into());
-    for (row, &suite) in (1..area.height).zip(suites.iter().skip(first)) {
+    for (row, (nth, &suite)) in (1..area.height).zip(suites.iter().enumerate().skip(first)) {
         canvas.line(row_of(area, row), columns.suite_row(canvas, context, suite));
-        canvas.target(row_of(area, row), Target::Row(Pane::Suites, suite));
+        canvas.target(row_of(area, row), Target::Row(Pane::Suites, nth));
     }
 
     if let Some(counts) = context.series().at(context.position(), context.technique())

@@ -73,12 +73,9 @@ impl PageView {
             self.explain_cell(&mut prose, cell, column);
         }
         prose.gap();
-        let citation = self
-            .page_spec
-            .citation()
-            .map(|citation| format!(", as {citation}"))
-            .unwrap_or_default();
-        prose.say(Tone::Quiet, format!("This view shows {}{citation}.", self.page_spec.about));
+        let citation =
+            self.spec.citation().map(|citation| format!(", as {citation}")).unwrap_or_default();
+        prose.say(Tone::Quiet, format!("This view shows {}{citation}.", self.spec.about));
         prose
     }
 
@@ -91,9 +88,9 @@ impl PageView {
 
         let Some(sample) = &cell.sample else { return };
         let Some((low, high)) = sample.interval() else { return };
-        let parts = match self.grid.link().and_then(|link| link.route.page_spec()) {
+        let parts = match self.grid.link().and_then(|link| link.route.page()) {
             _ if self.is_on_average() => "projects",
-            Some(page_spec) if *page_spec == dependencies::BY_TEST => "tests",
+            Some(spec) if *spec == dependencies::BY_TEST => "tests",
             _ => "commits",
         };
         let sentence = format!(

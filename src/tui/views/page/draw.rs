@@ -194,7 +194,7 @@ fn draw_scatter_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect)
 }
 
 fn page_title(view: &PageView) -> String {
-    match view.page_spec.paper {
+    match view.spec.paper {
         Some(number) => format!("{} · {number}", view.title),
         None => view.title.clone(),
     }

@@ -23,17 +23,17 @@ impl Findings {
         self.made_for = None;
     }
 
-    /// Recomputes the findings if they are out of date, on the same terms as the table of `page_spec`
+    /// Recomputes the findings if they are out of date, on the same terms as the table of `spec`
     /// above them.
-    pub fn update(&mut self, page_spec: &PageSpec, context: &ViewContext<'_>) {
+    pub fn update(&mut self, spec: &PageSpec, context: &ViewContext<'_>) {
         if self.made_for == Some(context.focus) {
             return;
         }
         self.made_for = Some(context.focus);
         let project = context.project();
-        self.all = report::findings(&page_spec.on_own_terms(context));
+        self.all = report::findings(&spec.on_own_terms(context));
         for finding in &mut self.all {
-            finding.evidence.is_on_published_terms = (page_spec.is_compared_with_paper)(context);
+            finding.evidence.is_on_published_terms = (spec.is_compared_with_paper)(context);
         }
         self.list.cursor = self.list.cursor.min(self.all.len().saturating_sub(1));
         let commits = text::count(project.revisions.len(), "commit");

@@ -21,9 +21,9 @@ use crate::tui::input::hints::{self, Hint, NEXT_PANE};
 use crate::tui::popups::ExportContent;
 use crate::tui::widgets::{Grid, chart};
 
-/// The view of one topic's page. The table holds the cursor, and the chart marks the same cell.
+/// The view of one page. The table holds the cursor, and the chart marks the same cell.
 pub struct PageView {
-    page_spec: &'static PageSpec,
+    spec: &'static PageSpec,
     detail: Detail,
     /// What the page was made for, or `None` before it is first made.
     inputs: Option<PageInputs>,
@@ -80,9 +80,9 @@ impl PageInputs {
 }
 
 impl PageView {
-    pub fn new(page_spec: &'static PageSpec, detail: Detail, context: &ViewContext<'_>) -> Self {
+    pub fn new(spec: &'static PageSpec, detail: Detail, context: &ViewContext<'_>) -> Self {
         let mut view = Self {
-            page_spec,
+            spec,
             detail,
             inputs: None,
             is_stale: false,
@@ -94,7 +94,7 @@ impl PageView {
             previewed: Vec::new(),
             previews: Vec::new(),
             caption: String::new(),
-            findings: (*page_spec == dini::RATIOS).then(Findings::default),
+            findings: (*spec == dini::RATIOS).then(Findings::default),
             focus: Pane::Table,
             is_zoomed: false,
         };
@@ -110,7 +110,7 @@ impl PageView {
     /// Computes the page anew. The table keeps its order, its filter and, if it can, its cursor.
     fn remake_page(&mut self, context: &ViewContext<'_>) {
         let Page { title, lead, table, chart, is_chart_first, previews, if_empty } =
-            self.page_spec.page(&self.query(context));
+            self.spec.page(&self.query(context));
         self.title = title;
         self.lead = lead;
         self.grid.show(table, if_empty);
@@ -158,16 +158,16 @@ impl PageView {
     /// Returns the part of a link that the page does not depend on. The cursor may change that part
     /// of the context without the page changing under it.
     fn free_part(&self, link: &Link) -> Link {
-        let grain = self.page_spec.grain;
+        let axes = self.spec.axes;
         let mut free = Link { position: link.position, ..Link::default() };
-        if !grain.project {
+        if !axes.project {
             free.project = link.project;
         }
-        if !grain.suite {
+        if !axes.suite {
             free.suite = link.suite;
             free.compared_with_suite = link.compared_with_suite;
         }
-        if !grain.technique {
+        if !axes.technique {
             free.technique = link.technique;
             free.compared_with_technique = link.compared_with_technique;
         }
@@ -211,8 +211,8 @@ impl PageView {
         }
         self.previews.clear();
         for link in links {
-            let Some(page_spec) = link.route.page_spec() else { continue };
-            let page = page_spec.untitled(&context.led_by(&link));
+            let Some(spec) = link.route.page() else { continue };
+            let page = spec.untitled(&context.led_by(&link));
             let mut grid = Grid::default();
             grid.show(page.table, page.if_empty);
             self.previews.push(Preview { link, title: page.title, grid });
@@ -264,14 +264,12 @@ impl PageView {
         self.sync_context_to_cursor(context);
     }
 
-    fn about_test(&self, page_spec: &'static PageSpec) -> ViewResponse {
+    fn about_test(&self, spec: &'static PageSpec) -> ViewResponse {
         let link = self.grid.link();
         let test = link.and_then(|link| link.detail.test()).or(self.detail.test());
         let position = link.and_then(|link| link.position).or(self.detail.position());
         match test {
-            Some(test) => {
-                ViewResponse::Follow(page_spec.link_to_test(test.clone(), position).into())
-            }
+            Some(test) => ViewResponse::Follow(spec.link_to_test(test.clone(), position).into()),
             None => ViewResponse::Say("That needs a test under the cursor."),
         }
     }
@@ -307,8 +305,7 @@ impl<'a> OpenView<'a> for PageView {
         if self.inputs.as_ref() != Some(&inputs) {
             // A page that lists every suite, say, stays the same when another suite comes into focus.
             let is_same_page = self.inputs.as_ref().is_some_and(|old| {
-                old.settings == inputs.settings
-                    && self.page_spec.grain.is_same(old.focus, inputs.focus)
+                old.settings == inputs.settings && self.spec.axes.is_same(old.focus, inputs.focus)
             });
             if !is_same_page {
                 self.remake_page(context);
@@ -318,7 +315,7 @@ impl<'a> OpenView<'a> for PageView {
             self.inputs = Some(inputs);
         }
         if let Some(findings) = &mut self.findings {
-            findings.update(self.page_spec, context);
+            findings.update(self.spec, context);
         }
         self.update_previews(context);
         self.caption = self.cursor_caption().unwrap_or_default();
@@ -336,10 +333,10 @@ impl<'a> OpenView<'a> for PageView {
                 return ViewResponse::Say("This view has no chart.");
             }
             Action::Chart => self.zoom(!self.is_zoomed),
-            Action::Rival if self.page_spec.grain.compared_with_suite => {
+            Action::Rival if self.spec.axes.compared_with_suite => {
                 context.next_compared_with_suite()
             }
-            Action::Rival if self.page_spec.grain.compared_with_technique => {
+            Action::Rival if self.spec.axes.compared_with_technique => {
                 context.next_compared_with_technique()
             }
             Action::Rival => return ViewResponse::Say("This view does not compare two sides."),
@@ -396,10 +393,10 @@ impl<'a> OpenView<'a> for PageView {
     }
 
     fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {
-        let grain = self.page_spec.grain;
+        let axes = self.spec.axes;
         let open_label = if self.focus == Pane::Findings { "evidence" } else { "open" };
         let mut hints = vec![Hint::new(&[Action::Open], open_label)];
-        let is_tab = self.page_spec.tab.is_some() && self.detail == Detail::None;
+        let is_tab = self.spec.tab.is_some() && self.detail == Detail::None;
         if is_tab {
             let label = match self.panes().iter().skip_while(|pane| **pane != self.focus).nth(1) {
                 Some(Pane::Findings) => "findings",
@@ -414,22 +411,22 @@ impl<'a> OpenView<'a> for PageView {
             hints.push(Hint::new(&[Action::Chart], if self.is_zoomed { "table" } else { "chart" }));
         }
         hints.push(hints::SAVE);
-        if self.page_spec.paper.is_some() {
+        if self.spec.paper.is_some() {
             hints.push(Hint::new(&[Action::Published], "published"));
         }
-        if self.page_spec.shows_ratio() {
+        if self.spec.shows_ratio() {
             hints.push(Hint::new(&[Action::Ratio], "ratio"));
         }
-        if grain.compared_with_suite {
+        if axes.compared_with_suite {
             hints.push(Hint::new(&[Action::Suite, Action::Rival], "sides"));
         }
-        if grain.project && context.analysis.subjects.len() > 1 {
+        if axes.project && context.analysis.projects.len() > 1 {
             hints.push(hints::PROJECT);
         }
-        if grain.suite && !grain.compared_with_suite && context.own_suites().len() > 1 {
+        if axes.suite && !axes.compared_with_suite && context.own_suites().len() > 1 {
             hints.push(hints::SUITE);
         }
-        if grain.technique {
+        if axes.technique {
             hints.push(hints::TECHNIQUE);
         }
         hints.extend([
@@ -456,7 +453,7 @@ impl<'a> OpenView<'a> for PageView {
     }
 
     fn content(&self, context: &ViewContext<'a>) -> ExportContent {
-        let stem = self.page_spec.stem(&self.query(context));
+        let stem = self.spec.stem(&self.query(context));
         ExportContent {
             table: self.grid.as_shown(),
             table_stem: stem.clone(),

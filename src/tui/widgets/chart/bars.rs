@@ -6,7 +6,7 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{ChartContext, PanelArea};
-use crate::report::{Mark, Panel, Tone, Unit};
+use crate::report::{Mark, Panel, Tone, UnitOfMeasure};
 use crate::tui::drawing::canvas::{Canvas, Pane, Target, row_of};
 use crate::tui::widgets::bar::upright_bar_symbol;
 
@@ -78,7 +78,7 @@ fn name_rows(name: &str) -> [&str; 2] {
     }
 }
 
-fn label(unit: Unit, mark: &Mark, is_rounded: bool) -> String {
+fn label(unit: UnitOfMeasure, mark: &Mark, is_rounded: bool) -> String {
     match mark.y {
         None => "-".into(),
         Some(value) if is_rounded && value >= 1.0 => format!("{value:.0}"),
@@ -102,7 +102,7 @@ pub fn draw(context: &ChartContext<'_>, canvas: &mut Canvas<'_>, area: Rect) -> 
         is_all_in_view &= draw_panel(&scaled, canvas, area, panel);
     }
     let mut notes = Vec::new();
-    if context.chart.unit == Unit::Percent && context.is_focused {
+    if context.chart.unit == UnitOfMeasure::Percent && context.is_focused {
         notes.push("%");
     }
     if !is_all_in_view {

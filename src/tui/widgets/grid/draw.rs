@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Grid;
 use super::layout::{ColumnLayout, total_width};
-use crate::report::{Prose, Row, Tone, Unit, Value};
+use crate::report::{Prose, Row, Tone, UnitOfMeasure, Value};
 use crate::text;
 use crate::tui::drawing::canvas::{Canvas, Pane, Target, padded, row_of};
 use crate::tui::widgets::bar::bar;
@@ -119,7 +119,7 @@ impl Grid {
     /// Returns the value of a full bar. Columns of one unit share it, so that their bars compare.
     fn full_bar_value(&self, column: usize) -> f64 {
         let unit = self.table.columns[column].unit;
-        let mut largest = if unit == Unit::Coefficient { 1.0 } else { f64::MIN_POSITIVE };
+        let mut largest = if unit == UnitOfMeasure::Coefficient { 1.0 } else { f64::MIN_POSITIVE };
         for (other, summary) in self.table.columns.iter().zip(&self.summaries) {
             if other.has_bars && other.unit == unit {
                 largest = largest.max(summary.largest_number);

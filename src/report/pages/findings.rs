@@ -1,8 +1,8 @@
 //! What stands out in a project: small checks that each yield a sentence.
 
-use super::pages::{compare, coverage, history, hot_spots};
-use super::query::{Detail, Link, Query};
-use super::wording;
+use super::{compare, coverage, history, hot_spots};
+use crate::report::query::{Detail, Link, Query};
+
 use crate::measure::percent;
 use crate::study::{Position, Suite, TestHistory};
 use crate::text::{self, count};
@@ -43,8 +43,8 @@ fn least_selected(query: &Query<'_>) -> Option<Finding> {
             continue;
         };
         let least = ratios.iter().copied().reduce(f64::min)?;
-        let tied = query.own_suites().filter(|suite| ratios[*suite] == least);
-        let names: Vec<String> = tied.map(|suite| query.suite_name(suite).into()).collect();
+        let tied = query.own_suites().zip(&ratios).filter(|(_, ratio)| **ratio == least);
+        let names: Vec<String> = tied.map(|(suite, _)| query.suite_name(suite).into()).collect();
         let figure = format!("{} {}", technique.name(), text::percent(Some(least), 1));
         let suites = text::enumerate(&names);
         match entries.last_mut() {
@@ -85,7 +85,7 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
     };
     let (branches, suite) = query.own_suites().filter_map(added).min()?;
     let pair = Link {
-        compared_with_suite: query.subject().find(Suite::OWN),
+        compared_with_suite: query.project_analysis().find(Suite::OWN),
         ..Link::default().suite(suite)
     };
     let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
@@ -121,7 +121,7 @@ fn hottest_location(query: &Query<'_>) -> Option<Finding> {
     }
     let share = text::percent(Some(percent(selections as f64, all_selections as f64)?), 0);
     let tied = ranked.iter().filter(|other| other.impact.of(technique).tests == selections).count();
-    let (suite, technique) = (&query.measured().name, technique.name());
+    let (suite, technique) = (&query.suite_analysis().name, technique.name());
     if tied > 1 {
         let sentence = format!(
             "{tied} files each account for {share} of {suite}'s selections under {technique}."
@@ -129,7 +129,7 @@ fn hottest_location(query: &Query<'_>) -> Option<Finding> {
         return Some(Finding { sentence, evidence: hot_spots::HOT_FILES.link() });
     }
     let location = hottest.location.clone();
-    let name = wording::location(&location);
+    let name = query.wording().location(&location);
     let sentence =
         format!("{name} accounts for {share} of {suite}'s selections under {technique}.");
     Some(Finding {
@@ -147,10 +147,10 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
     let sentence = format!(
         "{} selects most of {} at commit {}: {}{}.",
         technique.name(),
-        query.measured().name,
+        query.suite_analysis().name,
         position.number(),
         count(tests, "test"),
-        history::main_change(&series, position, technique)
+        history::main_change(query, &series, position, technique)
             .map(|it| format!(", led by {it}"))
             .unwrap_or_default(),
     );
@@ -165,7 +165,7 @@ fn first_failure(query: &Query<'_>) -> Option<Finding> {
         }
     }
     let &(position, test) = failures.iter().min()?;
-    let (first, place) = (wording::short_name(test), position.number());
+    let (first, place) = (query.wording().test(test), position.number());
     let sentence = match failures.iter().filter(|(other, _)| *other == position).count() - 1 {
         0 => format!("{first} starts to fail at commit {place}."),
         more => format!("{first} and {more} more start to fail at commit {place}."),

@@ -3,64 +3,18 @@
 use crate::study::Position;
 use std::collections::BTreeSet;
 
-use super::page::PageSpec;
-use super::pages::suites;
-use super::pages::{clusters, compare, coverage, dependencies, history};
-use super::pages::{flakiness, fragility, generation};
-use super::query::{Link, Query};
-use super::table::Cell;
-use super::table::column::{Column, Unit};
+use super::suites;
+use super::{clusters, compare, coverage, dependencies, history};
+use super::{flakiness, fragility, generation};
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
 use crate::measure::{self, Ratio, RatioEstimate};
+use crate::report::measure::Measure;
+use crate::report::query::Query;
+use crate::report::table::Cell;
+use crate::report::table::column::UnitOfMeasure;
 use crate::study::RunRef;
 
-pub struct Measure {
-    pub name: &'static str,
-    pub heading: &'static str,
-    pub unit: Unit,
-    pub meaning: &'static str,
-    value: fn(&Query<'_>) -> Cell,
-    /// What it is made of.
-    behind: &'static PageSpec,
-}
-
-impl PartialEq for Measure {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl std::fmt::Debug for Measure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.name)
-    }
-}
-
-impl Measure {
-    pub fn column(&self) -> Column {
-        Column::new(self.name, self.unit, self.meaning).headed(self.heading)
-    }
-
-    pub fn cell(&self, query: &Query<'_>) -> Cell {
-        (self.value)(query)
-    }
-
-    /// Whether a project's value is a whole number.
-    pub fn is_whole(&self) -> bool {
-        matches!(self.unit, Unit::Count | Unit::Milliseconds)
-            && ![&DEPENDENCIES_MEAN, &DEPENDENCIES_SD].contains(&self)
-    }
-
-    /// The ratio that it is, if it is one.
-    pub fn ratio(&self) -> Option<Ratio> {
-        Ratio::ALL.iter().copied().find(|ratio| of_ratio(*ratio) == self)
-    }
-
-    pub fn link(&self) -> Link {
-        Link { ratio: self.ratio(), ..self.behind.link() }
-    }
-}
-
+/// The measure whose value is that ratio.
 pub fn of_ratio(ratio: Ratio) -> &'static Measure {
     match ratio {
         Ratio::Paper => &SELECTION_RATIO,
@@ -69,10 +23,13 @@ pub fn of_ratio(ratio: Ratio) -> &'static Measure {
     }
 }
 
+/// Declares each measure from its name, heading, unit, the page behind it, its meaning, and the
+/// function that works it out. Further fields of [`Measure`] may follow in braces.
 macro_rules! measures {
-    ($($id:ident: $name:literal, $heading:literal, $unit:ident, $behind:path, $meaning:literal, $value:expr;)+) => {
+    ($($id:ident: $name:literal, $heading:literal, $unit:ident, $behind:path, $meaning:literal, $value:expr $(, { $field:ident: $setting:expr })?;)+) => {
         $(pub static $id: Measure = Measure {
-            name: $name, heading: $heading, unit: Unit::$unit, meaning: $meaning, behind: &$behind, value: $value,
+            $($field: $setting,)?
+            ..Measure::new($name, $heading, UnitOfMeasure::$unit, $meaning, &$behind, $value)
         };)+
         #[cfg(test)]
         static MEASURES: &[&Measure] = &[$(&$id),+];
@@ -82,13 +39,13 @@ macro_rules! measures {
 measures! {
     SELECTION_RATIO: "selection_ratio_pct", "paper's ratio", Percent, history::RATIO_PARTS,
         "Mean of selected / available tests, over the commits that select at least one. The first commit counts, at 100%. This is the ratio of Dini et al. (2016).",
-        |query| ratio(query, Ratio::Paper);
+        |query| ratio(query, Ratio::Paper), { ratio: Some(Ratio::Paper) };
     POOLED_RATIO: "pooled_ratio_pct", "pooled ratio", Percent, history::RATIO_PARTS,
         "All selected / all available tests, after the first commit.",
-        |query| ratio(query, Ratio::Pooled);
+        |query| ratio(query, Ratio::Pooled), { ratio: Some(Ratio::Pooled) };
     TIME_SHARE: "time_share_pct", "share of test time", Percent, history::RATIO_PARTS,
         "Time of the selected tests / time of all, after the first commit. A test that was not run counts with its latest duration.",
-        |query| ratio(query, Ratio::Time);
+        |query| ratio(query, Ratio::Time), { ratio: Some(Ratio::Time) };
     NO_SELECTION: "no_selection_pct", "commits that select nothing", Percent, coverage::EMPTY_COMMITS,
         "Commits that select nothing / commits that build.",
         |query| query.comparable_series(query.focus.suite).no_selection_pct(query.focus.technique).into();
@@ -112,10 +69,10 @@ measures! {
         |query| dependency_counts(query).into_iter().reduce(f64::max).map(|max| max as u64).into();
     DEPENDENCIES_MEAN: "dependencies_mean", "mean", Count, dependencies::BY_TEST,
         "Per test at the last commit: the project's classes that it used (file), or the methods that it ran, overloads as one (method). Its own class counts, as one for a suite outside the project.",
-        |query| RatioEstimate::for_mean(dependency_counts(query).into_iter()).into();
+        |query| RatioEstimate::for_mean(dependency_counts(query).into_iter()).into(), { has_fractions: true };
     DEPENDENCIES_SD: "dependencies_sd", "sd", Count, dependencies::BY_TEST,
         "The sample standard deviation of the tests' numbers of dependencies at the last commit.",
-        |query| sample_standard_deviation(&dependency_counts(query)).into();
+        |query| sample_standard_deviation(&dependency_counts(query)).into(), { has_fractions: true };
     LIBRARIES: "libraries", "libs", Count, dependencies::LIBRARIES,
         "Distinct jars that the tests used at the last commit, the test framework aside.",
         libraries;
@@ -133,10 +90,10 @@ measures! {
         |query| sum(query, |run| run.duration_ms);
     BRANCH_COVERAGE: "branch_coverage_pct", "branch", Percent, coverage::BY_CLASS,
         "Branches taken / branches in the code under test at the last commit, as JaCoCo counts them.",
-        |query| query.measured().coverage().and_then(|all| all.branches().percent()).into();
+        |query| query.suite_analysis().coverage().and_then(|all| all.branches().percent()).into();
     CLASS_COVERAGE: "class_coverage_pct", "class", Percent, coverage::BY_CLASS,
         "Classes of which any code ran / classes in the code under test at the last commit, as JaCoCo counts them.",
-        |query| query.measured().coverage().and_then(|all| all.classes().percent()).into();
+        |query| query.suite_analysis().coverage().and_then(|all| all.classes().percent()).into();
     TESTS_GENERATED: "tests_generated", "generated", Count, suites::PROVENANCE,
         "Tests that the generator wrote, or that the folder holds.",
         |query| query.suite().generation.tests.into();
@@ -160,7 +117,7 @@ measures! {
         |query| lines_of_code(query, false);
     VERSIONS: "versions", "releases", Count, generation::GENERATION,
         "Releases for which tests were generated.",
-        |query| query.measured().tests_by_release().len().into();
+        |query| query.suite_analysis().tests_by_release().len().into();
     GENERATION_SUCCESS: "generation_success_mean_pct", "tested", Percent, generation::GENERATION,
         "Public classes with at least one generated test / public classes; the mean over releases.",
         generation::mean_success;
@@ -175,7 +132,7 @@ measures! {
         |query| generation::generation_stats(query).flakiness.map(|it| Cell::defined(it.of_flaky_classes().value())).into();
     FRAGILITY_FREE: "fragility_free_length", "free", Count, fragility::FRAGILITY,
         "The most releases in a row, from the next on, at which all of one release's tests compile.",
-        |query| query.measured().tests_by_release().values().filter_map(measure::fragility_free_length).max().into();
+        |query| query.suite_analysis().tests_by_release().values().filter_map(measure::fragility_free_length).max().into();
 }
 
 fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
@@ -184,33 +141,35 @@ fn ratio(query: &Query<'_>, ratio: Ratio) -> Cell {
 
 fn correlation(query: &Query<'_>, statistic: fn(&[f64], &[f64]) -> Option<f64>) -> Cell {
     let comparison = compare::of_suites(query);
-    (!comparison.positions.is_empty())
-        .then(|| Cell::defined(comparison.correlation(statistic)))
-        .into()
+    if comparison.positions.is_empty() {
+        return Cell::default();
+    }
+    Cell::defined(comparison.correlation(statistic))
 }
 
 fn dependency_counts(query: &Query<'_>) -> Vec<f64> {
-    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    let dependency_counts = query.suite_analysis().dependency_counts(&query.ignored);
     dependency_counts
         .iter()
-        .filter_map(|tally| Some(tally.of(query.focus.technique)? as f64))
+        .filter_map(|counts| Some(counts.of(query.focus.technique)? as f64))
         .collect()
 }
 
 fn libraries(query: &Query<'_>) -> Cell {
-    let dependency_counts = query.measured().dependency_counts(&query.ignored);
+    let dependency_counts = query.suite_analysis().dependency_counts(&query.ignored);
     let distinct: BTreeSet<_> =
-        dependency_counts.iter().flat_map(|tally| &tally.libraries).collect();
+        dependency_counts.iter().flat_map(|counts| &counts.libraries).collect();
     let is_known = !query.suite().is_of_line_coverage();
     (is_known && !dependency_counts.is_empty()).then_some(distinct.len()).into()
 }
 
 fn cluster_ratio(query: &Query<'_>) -> Cell {
-    let clusters = query.measured().clusters();
+    let clusters = query.suite_analysis().clusters();
     let tests: usize = clusters.iter().map(Vec::len).sum();
     (tests > 0).then(|| clusters.len() as f64 / tests as f64).into()
 }
 
+/// The sum over the tests at the last commit. It is unknown if any test's part is.
 fn sum(query: &Query<'_>, part: fn(RunRef<'_>) -> Option<u32>) -> Cell {
     let runs = query.last().map(|last| query.suite().tests.at(last));
     runs.and_then(|runs| runs.map(|(_, run)| part(run).map(u64::from)).sum::<Option<u64>>()).into()
@@ -229,11 +188,17 @@ fn no_arguments(query: &Query<'_>) -> Cell {
     without.zip(chosen).and_then(|(part, all)| measure::percent(part as f64, all as f64)).into()
 }
 
-fn lines_of_code(query: &Query<'_>, has_tests: bool) -> Cell {
+/// The size of the base of a project of variants, or else of the last revision that built.
+fn lines_of_code(query: &Query<'_>, counts_tests: bool) -> Cell {
     let project = query.project();
-    let last = if project.is_of_variants() { Some(Position::FIRST) } else { project.last_built() };
-    let lines = last.and_then(|last| project.revisions[last].lines_of_code);
-    lines.map(|lines| u64::from(lines.main) + u64::from(has_tests) * u64::from(lines.tests)).into()
+    let position =
+        if project.is_of_variants() { Some(Position::FIRST) } else { project.last_built() };
+    let Some(lines) = position.and_then(|position| project.revisions[position].lines_of_code)
+    else {
+        return Cell::default();
+    };
+    let test_lines = if counts_tests { lines.tests } else { 0 };
+    Cell::from(u64::from(lines.main) + u64::from(test_lines))
 }
 
 #[cfg(test)]
@@ -243,7 +208,7 @@ mod tests {
         let row = |it: &&super::Measure| format!("| `{}` | {} |\n", it.name, it.meaning);
         let table: String = super::MEASURES.iter().map(row).collect();
         assert!(
-            include_str!("../../docs/measures.md").contains(&table),
+            include_str!("../../../docs/measures.md").contains(&table),
             "it should hold:\n{table}"
         );
     }

@@ -1,0 +1,127 @@
+//! How the tests, units, members and dependencies of a project are named to people.
+
+use super::{MAX_PATH_LENGTH, file_name};
+use crate::measure::CodeLocation;
+use crate::select::{Change, MemberName};
+use crate::study::{Dependency, DependencyKind, Language, MemberKind, Name, UnitId};
+
+/// A wording puts names and changes into words that suit the language of one project.
+#[derive(Clone, Copy)]
+pub struct Wording<'l> {
+    language: &'l Language,
+}
+
+/// The nouns are what a language's units and their members are called.
+pub struct Nouns {
+    pub unit: &'static str,
+    pub units: &'static str,
+    pub member: &'static str,
+    pub members: &'static str,
+}
+
+impl<'l> Wording<'l> {
+    pub fn of(language: &'l Language) -> Self {
+        Self { language }
+    }
+
+    pub fn nouns(self) -> Nouns {
+        if self.language.has_files_as_units() {
+            Nouns { unit: "file", units: "files", member: "function", members: "functions" }
+        } else {
+            Nouns { unit: "class", units: "classes", member: "method", members: "methods" }
+        }
+    }
+
+    /// The short name of a test.
+    pub fn test(self, test: &str) -> String {
+        self.language.short_test_name(test)
+    }
+
+    /// The short name of a class or source file.
+    pub fn unit(self, unit: &str) -> String {
+        self.language.short_unit_name(unit)
+    }
+
+    /// Names a member with its unit: "Money.round(int)", or "total() in cart.py".
+    pub fn member(self, member: &MemberName) -> String {
+        let unit = self.unit(&member.unit);
+        let name = self.language.short_member_name(&member.name);
+        if self.language.has_files_as_units() {
+            return match member.kind {
+                MemberKind::Initialiser => format!("the top level of {unit}"),
+                _ => format!("{name}() in {}", UnitId::of(&unit).name),
+            };
+        }
+        // In a signature, the type of the result follows a colon.
+        let parameters = member.signature.split(':').next().unwrap_or_default();
+        let parameters = self.language.short_member_name(parameters);
+        match member.kind {
+            MemberKind::Constructor => format!("new {unit}{parameters}"),
+            MemberKind::Initialiser => format!("{unit}'s static initialiser"),
+            MemberKind::Closure => format!("{unit}.{name}"),
+            _ => format!("{unit}.{name}{parameters}"),
+        }
+    }
+
+    /// Names a dependency briefly, as it would stand in a sentence.
+    pub fn dependency(self, dependency: &Dependency) -> String {
+        let name = &*dependency.name;
+        match dependency.kind {
+            kind if kind.is_program() || kind == DependencyKind::TestCode => self.unit(name),
+            DependencyKind::Library => {
+                name.split_once(':').map_or(name, |(_group, artifact)| artifact).into()
+            }
+            DependencyKind::Listing | DependencyKind::CodeFolder => {
+                format!("{}/", if name.is_empty() { "." } else { name })
+            }
+            // An interpreter goes by the name of its language, which takes no article.
+            DependencyKind::Setting if name == self.language.name => name.into(),
+            DependencyKind::Setting => format!("the {name}"),
+            _ if name.is_empty() => ".".into(),
+            _ if name.len() > MAX_PATH_LENGTH => file_name(name).into(),
+            _ => name.into(),
+        }
+    }
+
+    /// Names a dependency, or a method without its parameters.
+    pub fn location(self, location: &CodeLocation) -> String {
+        let Some((kind, name)) = location.member.clone() else {
+            return self.dependency(&location.dependency);
+        };
+        let unit = location.dependency.name.clone();
+        self.member(&MemberName { unit, kind, name, signature: Name::default() })
+    }
+
+    /// The noun for what is at the location, such as "class" or "library".
+    pub fn kind_of(self, location: &CodeLocation) -> &'static str {
+        if location.member.is_some() {
+            return self.nouns().member;
+        }
+        match location.dependency.kind {
+            DependencyKind::Unit => self.nouns().unit,
+            DependencyKind::TestCode => "test code",
+            DependencyKind::Library => "library",
+            DependencyKind::Setting => "setting",
+            DependencyKind::Listing | DependencyKind::CodeFolder => "folder",
+            DependencyKind::Untracked => "process",
+            _ => "resource",
+        }
+    }
+
+    /// Names what changed as exactly as is known: the member, or else the dependency.
+    pub fn changed_thing(self, change: &Change) -> String {
+        match &change.member {
+            Some(member) => self.member(member),
+            None => self.dependency(&change.subject),
+        }
+    }
+}
+
+/// The whole name of a location, for scripts and options.
+pub fn full_location(location: &CodeLocation) -> String {
+    let name = &location.dependency.name;
+    match &location.member {
+        Some((_, member)) => format!("{name}.{member}"),
+        None => name.to_string(),
+    }
+}

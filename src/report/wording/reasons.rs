@@ -1,0 +1,138 @@
+//! Why a change selects or spares a test, as clauses of which the test is the implied subject.
+
+use super::names::Wording;
+use crate::select::{Change, ChangeKind, Reach};
+use crate::study::{DependencyKind, MemberKind, Name};
+
+/// Says what happened to the changed thing, as a label such as "body changed".
+pub fn kind_of_change(change: &Change) -> String {
+    match &change.kind {
+        ChangeKind::Added => "added".into(),
+        ChangeKind::Removed => "removed".into(),
+        ChangeKind::FieldOrder => "fields reordered".into(),
+        ChangeKind::Reordered => "members reordered".into(),
+        _ => aspect(change).map_or("changed".into(), |aspect| format!("{aspect} changed")),
+    }
+}
+
+/// The part of the changed thing that differs, if only a part does.
+fn aspect(change: &Change) -> Option<&str> {
+    let is_field = change.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field);
+    match &change.kind {
+        ChangeKind::Content if change.member.is_some() => Some("body"),
+        ChangeKind::Shape(property) => Some(property),
+        ChangeKind::Modifiers => Some("modifiers"),
+        ChangeKind::Annotations => Some("annotations"),
+        ChangeKind::Details if is_field => Some("value or type"),
+        ChangeKind::Details => Some("declaration"),
+        ChangeKind::FieldOrder | ChangeKind::Reordered => Some("order of members"),
+        ChangeKind::Invisible => Some("compile-time data"),
+        _ => None,
+    }
+}
+
+impl Wording<'_> {
+    /// Names the changed thing with its change: "Money.round(int), whose body changed".
+    fn thing_and_change(self, change: &Change) -> String {
+        let thing = self.changed_thing(change);
+        match aspect(change) {
+            Some(aspect) => format!("{thing}, whose {aspect} changed"),
+            None if change.kind == ChangeKind::Content => format!("{thing}, which changed"),
+            None => format!("{thing}, which was {}", kind_of_change(change)),
+        }
+    }
+
+    /// Says why `file` selects the test. `versions` are the old and the new label of what changed,
+    /// if they differ.
+    pub fn why_used(self, change: &Change, test: &str, versions: Option<(&Name, &Name)>) -> String {
+        let name = self.dependency(&change.subject);
+        let changed = match versions {
+            Some((old, new)) => format!("changed from {old} to {new}"),
+            None => "changed".into(),
+        };
+        let verb = match change.subject.kind {
+            DependencyKind::Unit if *change.subject.name == *test => {
+                return "its own code changed".into();
+            }
+            DependencyKind::TestCode => {
+                return format!(
+                    "{name} compiles to other code: a constant changed, or a name means something new"
+                );
+            }
+            DependencyKind::Setting => return format!("{name} {changed}"),
+            DependencyKind::Untracked => {
+                return format!("starts {name}, which may use anything that changed");
+            }
+            DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => {
+                "reads"
+            }
+            DependencyKind::Presence => "checks for",
+            DependencyKind::Listing => "lists",
+            _ => "uses",
+        };
+        match change.kind {
+            ChangeKind::Added if change.member.is_none() => {
+                format!("looked in vain for {name}, which now exists")
+            }
+            ChangeKind::Removed if change.member.is_none() => {
+                format!("{verb} {name}, which is gone")
+            }
+            _ => format!("{verb} {name}, which {changed}"),
+        }
+    }
+
+    /// Says how the change reached the test, where that tells more than [`Self::why_used`].
+    pub fn why_reached(self, change: &Change, reach: &Reach, test: &str) -> Option<String> {
+        let unit = self.dependency(&change.subject);
+        let changed = self.thing_and_change(change);
+        Some(match reach {
+            Reach::Ran { member, .. } if Some(member) == change.member.as_ref() => {
+                format!("runs {changed}")
+            }
+            Reach::Ran { member, .. } => {
+                format!("runs {}, an overload of {changed}", self.member(member))
+            }
+            Reach::Crossed { .. } => format!("runs {changed}"),
+            Reach::Displaced { user, compared_with: displaced, entry } => {
+                let how = if entry.is_some() { "runs" } else { "may rely on" };
+                let user = self.unit(user);
+                let displaced = self.member(displaced);
+                let thing = self.changed_thing(change);
+                format!("uses {user} and {how} {displaced}, whose place {thing} may now take")
+            }
+            Reach::Observed(observed) => match observed.kind {
+                DependencyKind::Reflection if *observed.name == *test => {
+                    format!("the test framework finds {changed}")
+                }
+                DependencyKind::Reflection => {
+                    format!("lists the members of {unit}, and so sees {changed}")
+                }
+                DependencyKind::Lookup => format!("asks by name for {changed}"),
+                DependencyKind::Unit if change.member.is_some() => {
+                    format!("uses {unit}, and so may notice {changed}")
+                }
+                DependencyKind::Unit => format!("uses {changed}"),
+                _ => return None,
+            },
+        })
+    }
+
+    /// Says why `method` leaves out a test that `file` selects for this change.
+    pub fn why_spared(self, change: &Change) -> String {
+        let unit = self.dependency(&change.subject);
+        let thing = self.changed_thing(change);
+        match (change.reach.first(), &change.kind) {
+            (None, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
+            (None, _) => format!("nothing that a running test can see changed in {unit}"),
+            (Some(Reach::Ran { .. }), _) => format!("never runs {thing}"),
+            (Some(Reach::Displaced { compared_with: displaced, entry: Some(_), .. }), _) => {
+                format!("never runs {}, whose place {thing} may take", self.member(displaced))
+            }
+            (Some(Reach::Displaced { user, .. }), _) => {
+                format!("does not use {}, for which {thing} matters", self.unit(user))
+            }
+            (_, ChangeKind::Added) => format!("{thing} is new and overrides nothing"),
+            _ => format!("only reflection shows the change to {thing}, and it uses none"),
+        }
+    }
+}

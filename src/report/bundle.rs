@@ -17,65 +17,83 @@ h2{margin-top:2.5rem;border-top:1px solid #ddd;padding-top:1rem}img{max-width:10
 div{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}th,td{padding:.1rem .6rem;white-space:nowrap}\
 th{border-bottom:1px solid #888}.l{text-align:left}.r{text-align:right}";
 
-/// Hands `save` each file's path within the folder, and its content.
+/// Hands `save` each file's path within the folder, and its content. Pages that need a test or a
+/// dependency to be named, and those without a row, are left out.
 pub fn bundle(
     query: &Query<'_>,
     pictures: &[Picture],
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<()> {
-    let (mut contents, mut sections, mut tables) = (String::new(), String::new(), String::new());
-    for spec in PAGES
-        .iter()
-        .filter(|spec| !matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation))
-    {
-        let (name, queries) = (spec.name, spec.queries(query));
+    let mut contents = String::new();
+    let mut sections = String::new();
+    let mut latex_tables = String::new();
+    for spec in PAGES {
+        if matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation) {
+            continue;
+        }
+        let queries = spec.queries(query);
         let table = spec.table(&queries);
         if table.rows.is_empty() {
             continue;
         }
-        let mut links = Vec::new();
-        for &format in Format::ALL {
-            let path = format!("tables/{name}.{}", format.extension());
-            save(&path, table.formatted(format).as_bytes())?;
-            links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
-        }
-        let (about, number) =
-            (capitalised(spec.about), spec.citation().map(|it| format!(", as {it}")));
-        let about = format!("{about}{}.", number.unwrap_or_default());
-        contents += &format!(
-            "<a href=\"#{name}\">{name} {}</a>\n",
-            spec.paper.map(|it| format!("({it})")).unwrap_or_default()
-        );
-        sections += &format!(
-            "<h2 id=\"{name}\">{name}</h2>\n<p>{} {}</p>\n",
-            html(&about),
-            links.join(" ")
-        );
-        if table.rows.len() <= MAX_ROWS_SHOWN {
+        let name = spec.name;
+        let links = save_table(name, &table, save)?;
+        let caption = caption(spec);
+        let number_in_paper = spec.paper.map(|number| format!("({number})")).unwrap_or_default();
+        contents += &format!("<a href=\"#{name}\">{name} {number_in_paper}</a>\n");
+        sections += &format!("<h2 id=\"{name}\">{name}</h2>\n<p>{} {links}</p>\n", html(&caption));
+        let is_short = table.rows.len() <= MAX_ROWS_SHOWN;
+        if is_short {
             sections += &html_table(&table);
         }
-        sections += &figures(spec, &queries, pictures, save)?;
-        if spec.paper.is_some()
-            && (spec.axes == PageAxes::STUDY || table.rows.len() <= MAX_ROWS_SHOWN)
-        {
-            tables += &format!(
+        if spec.has_chart {
+            sections += &save_figures(spec, &queries, pictures, save)?;
+        }
+        if spec.paper.is_some() && (spec.axes == PageAxes::STUDY || is_short) {
+            latex_tables += &format!(
                 "\\begin{{table}}[ht]\\centering\\caption{{{}}}\\medskip\n\\fitted{{\\input{{tables/{name}}}}}\n\\end{{table}}\n",
-                latex::escape(&about)
+                latex::escape(&caption)
             );
         }
     }
+    save("tables.tex", format!("{PREAMBLE}{latex_tables}\\end{{document}}\n").as_bytes())?;
+    save("index.html", index_page(query, &contents, &sections).as_bytes())
+}
+
+fn caption(spec: &PageSpec) -> String {
+    let about = capitalised(spec.about);
+    match spec.citation() {
+        Some(citation) => format!("{about}, as {citation}."),
+        None => format!("{about}."),
+    }
+}
+
+/// Saves the table in every format, and returns the HTML links to those files.
+fn save_table(
+    name: &str,
+    table: &Table,
+    save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
+) -> Result<String> {
+    let mut links = Vec::new();
+    for &format in Format::ALL {
+        let path = format!("tables/{name}.{}", format.extension());
+        save(&path, table.formatted(format).as_bytes())?;
+        links.push(format!("<a href=\"{path}\">{}</a>", format.name()));
+    }
+    Ok(links.join(" "))
+}
+
+fn index_page(query: &Query<'_>, contents: &str, sections: &str) -> String {
     let projects: Vec<&str> =
-        query.analysis.projects.iter().map(|subject| &*subject.project.name).collect();
+        query.analysis.projects.iter().map(|analysed| &*analysed.project.name).collect();
     let title = html(&format!("Test selection in {}", projects.join(", ")));
     let ignoring =
         super::wording::ignoring(&query.ignored).map(|it| format!(", {it}")).unwrap_or_default();
-    let index = format!(
+    format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n\
          <p>Measured by rtscope {}{ignoring}. <a href=\"tables.tex\">tables.tex</a> sets the papers' tables.</p>\n<nav>\n{contents}</nav>\n{sections}</html>\n",
         env!("CARGO_PKG_VERSION")
-    );
-    save("tables.tex", format!("{PREAMBLE}{tables}\\end{{document}}\n").as_bytes())?;
-    save("index.html", index.as_bytes())
+    )
 }
 
 const PREAMBLE: &str = r"\documentclass{article}
@@ -86,14 +104,15 @@ const PREAMBLE: &str = r"\documentclass{article}
 \section*{Tables}
 ";
 
-fn figures(
+/// Saves the chart of each query, and returns the HTML that shows them.
+fn save_figures(
     spec: &PageSpec,
     queries: &[Query<'_>],
     pictures: &[Picture],
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<String> {
     let (mut section, mut stems) = (String::new(), Vec::new());
-    for query in queries.iter().filter(|_| spec.has_chart) {
+    for query in queries {
         let Some(chart) = spec.page(query).chart.filter(|chart| !chart.panels.is_empty()) else {
             continue;
         };
@@ -113,10 +132,11 @@ fn figures(
         let figure = format!(
             "<figure><img src=\"figures/{stem}.svg\" alt=\"{title}\" loading=\"lazy\"><figcaption>{links}</figcaption></figure>"
         );
-        section += &match spec.axes == PageAxes::STUDY || queries.len() == 1 {
-            true => format!("{figure}\n"),
-            false => format!("<details><summary>{title}</summary>{figure}</details>\n"),
-        };
+        if spec.axes == PageAxes::STUDY || queries.len() == 1 {
+            section += &format!("{figure}\n");
+        } else {
+            section += &format!("<details><summary>{title}</summary>{figure}</details>\n");
+        }
     }
     Ok(section)
 }

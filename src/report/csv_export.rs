@@ -8,95 +8,118 @@ use crate::measure;
 use crate::select::{Ignored, Selection};
 use crate::study::{GenerationFacts, Position, Project, Study, Suite, provenance_key};
 
-const COMMITS: &[&str] = &[
-    "project",
-    "position",
-    "commit",
-    "date",
-    "subject",
-    "built",
-    "main_lines",
-    "test_lines",
-    "teaching",
-];
-const SUITES: &[&str] = &["project", "suite", "key", "value"];
-const TESTS: &[&str] = &[
-    "project",
-    "suite",
-    "commit",
-    "test",
-    "outcome",
-    "duration_ms",
-    "cases",
-    "cases_failed",
-    "cases_skipped",
-];
-const SELECTIONS: &[&str] = &["project", "suite", "commit", "technique", "test", "tool_ms"];
-const DEPENDENCIES: &[&str] =
-    &["project", "suite", "commit", "test", "dependency", "member", "kind", "scope", "cause"];
-/// They would promise what the layout does not hold.
-const LOCAL_FACTS: [&str; 4] = [
+/// This is one file of the layout.
+struct CsvFile {
+    name: &'static str,
+    columns: &'static [&'static str],
+}
+
+const COMMITS: CsvFile = CsvFile {
+    name: "commits.csv",
+    columns: &[
+        "project",
+        "position",
+        "commit",
+        "date",
+        "subject",
+        "built",
+        "main_lines",
+        "test_lines",
+        "teaching",
+    ],
+};
+const SUITES: CsvFile =
+    CsvFile { name: "suites.csv", columns: &["project", "suite", "key", "value"] };
+const TESTS: CsvFile = CsvFile {
+    name: "tests.csv",
+    columns: &[
+        "project",
+        "suite",
+        "commit",
+        "test",
+        "outcome",
+        "duration_ms",
+        "cases",
+        "cases_failed",
+        "cases_skipped",
+    ],
+};
+const SELECTIONS: CsvFile = CsvFile {
+    name: "selections.csv",
+    columns: &["project", "suite", "commit", "technique", "test", "tool_ms"],
+};
+const DEPENDENCIES: CsvFile = CsvFile {
+    name: "dependencies.csv",
+    columns: &[
+        "project",
+        "suite",
+        "commit",
+        "test",
+        "dependency",
+        "member",
+        "kind",
+        "scope",
+        "cause",
+    ],
+};
+/// These keys of a suite's provenance are left out, as they would promise what the layout does not
+/// hold.
+const UNEXPORTED_KEYS: [&str; 4] = [
     GenerationFacts::WRITTEN_AT,
     provenance_key::IMPORTED_FROM,
     provenance_key::TECHNIQUES,
     provenance_key::GRANULARITY,
 ];
 
-/// Hands `append` each file's name, with its text piece by piece: a whole table may be vast.
+/// Hands `append` each file's name with its text, piece by piece, as a whole table may be vast.
 pub fn export_csv(
     study: &Study,
     ignored: &Ignored,
     append: &mut dyn FnMut(&str, &str) -> Result<()>,
 ) -> Result<()> {
-    let files = [
-        ("commits.csv", COMMITS),
-        ("suites.csv", SUITES),
-        ("tests.csv", TESTS),
-        ("selections.csv", SELECTIONS),
-        ("dependencies.csv", DEPENDENCIES),
-    ];
-    for (file, columns) in files {
-        append(file, &Table::new(columns).formatted(Format::Csv))?;
+    for file in [COMMITS, SUITES, TESTS, SELECTIONS, DEPENDENCIES] {
+        append(file.name, &Table::new(file.columns).formatted(Format::Csv))?;
     }
-    let mut add = |nth: usize, fill: &dyn Fn(&mut Table)| {
-        let mut table = Table::new(files[nth].1);
+    let mut append_rows = |file: CsvFile, fill: &dyn Fn(&mut Table)| {
+        let mut table = Table::new(file.columns);
         fill(&mut table);
-        append(
-            files[nth].0,
-            table.formatted(Format::Csv).split_once('\n').map_or("", |(_, rows)| rows),
-        )
+        let text = table.formatted(Format::Csv);
+        let rows = text.split_once('\n').map_or("", |(_header, rows)| rows);
+        append(file.name, rows)
     };
     for project in &study.projects {
-        add(0, &|table| commits(table, project))?;
+        append_rows(COMMITS, &|table| commits(table, project))?;
         for suite in &project.suites {
-            add(1, &|table| facts(table, project, suite))?;
-            for position in
-                Position::range(0..suite.recorded).filter(|at| project.is_known(suite, *at))
-            {
-                add(2, &|table| tests(table, project, suite, position))?;
-                add(3, &|table| selections(table, project, suite, position, ignored))?;
+            append_rows(SUITES, &|table| provenance(table, project, suite))?;
+            for position in Position::range(0..suite.recorded) {
+                if project.is_known(suite, position) {
+                    append_rows(TESTS, &|table| tests(table, project, suite, position))?;
+                    append_rows(SELECTIONS, &|table| {
+                        selections(table, project, suite, position, ignored)
+                    })?;
+                }
             }
-            add(4, &|table| dependencies(table, project, suite, ignored))?;
+            append_rows(DEPENDENCIES, &|table| dependencies(table, project, suite, ignored))?;
         }
     }
     Ok(())
 }
 
 fn commits(table: &mut Table, project: &Project) {
-    for (position, it) in Position::enumerate(&project.revisions) {
-        let date = it
+    for (position, revision) in Position::enumerate(&project.revisions) {
+        let date = revision
             .time
             .and_then(|time| jiff::Timestamp::from_second(time).ok())
             .map(|time| time.to_string());
-        let (main, tests) = it.lines_of_code.map(|lines| (lines.main, lines.tests)).unzip();
+        let (main, tests) = revision.lines_of_code.map(|lines| (lines.main, lines.tests)).unzip();
         push_row!(
             table,
             &*project.name,
             position.number(),
-            it,
+            revision,
             date,
-            it.subject.as_deref(),
-            it.built,
+            revision.subject.as_deref(),
+            revision.built,
             main,
             tests,
             project.is_for_teaching
@@ -104,9 +127,9 @@ fn commits(table: &mut Table, project: &Project) {
     }
 }
 
-fn facts(table: &mut Table, project: &Project, suite: &Suite) {
+fn provenance(table: &mut Table, project: &Project, suite: &Suite) {
     for (key, value) in
-        project.provenance(suite).iter().filter(|(key, _)| !LOCAL_FACTS.contains(&key.as_str()))
+        project.provenance(suite).iter().filter(|(key, _)| !UNEXPORTED_KEYS.contains(&key.as_str()))
     {
         push_row!(table, &*project.name, &*suite.name, &**key, &**value);
     }
@@ -141,7 +164,10 @@ fn selections(
         let tool_ms = suite.reported.get(&technique).and_then(|all| all.get(&position)?.tool_ms);
         let mut tests: Vec<Option<&str>> =
             selection.selected(technique).map(|it| Some(&*it.test)).collect();
-        tests.resize(tests.len().max(1), None);
+        // A row without a test says that nothing is selected, which is not the same as unknown.
+        if tests.is_empty() {
+            tests.push(None);
+        }
         for test in tests {
             push_row!(
                 table,
@@ -156,23 +182,23 @@ fn selections(
     }
 }
 
-/// At the last commit, where they are measured.
+/// Writes the dependencies at the last commit, which is where they are measured.
 fn dependencies(table: &mut Table, project: &Project, suite: &Suite, ignored: &Ignored) {
     let Some(last) = project.last_of(suite) else { return };
     for (test, trace) in suite.tests.at(last).filter_map(|(test, run)| Some((test, run.trace()?))) {
         for (location, cause) in measure::uses(project.program(last), &trace, ignored) {
-            let (it, member) =
-                (&location.dependency, location.member.as_ref().map(|(_, name)| &**name));
+            let dependency = &location.dependency;
+            let member = location.member.as_ref().map(|(_, name)| &**name);
             push_row!(
                 table,
                 &*project.name,
                 &*suite.name,
                 &project.revisions[last],
                 &**test,
-                &*it.name,
+                &*dependency.name,
                 member,
-                it.kind.name(),
-                &*it.scope,
+                dependency.kind.name(),
+                &*dependency.scope,
                 cause.name()
             );
         }

@@ -2,11 +2,10 @@
 
 use super::table::{Table, push_row};
 use super::terms::describe_causes;
-
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{Name, Position, Project, Suite};
 
-/// What a listing covers.
+/// The scope of a listing is the suites, techniques and revisions that it covers.
 pub struct ListingScope<'a> {
     pub suites: Vec<(&'a Project, &'a Suite)>,
     pub techniques: Vec<Technique>,
@@ -73,7 +72,7 @@ impl<'a> ListingScope<'a> {
     }
 }
 
-/// Where grouping has put each test.
+/// The table of the class and method into which grouping has put each test.
 pub fn groups(project: &Project, classes: &[(Name, String)]) -> Table {
     let mut table = Table::new(&["test", "class", "method"]);
     for (test, class) in classes {
@@ -82,6 +81,7 @@ pub fn groups(project: &Project, classes: &[(Name, String)]) -> Table {
     table
 }
 
+/// The table of every selected test in the scope.
 pub fn selections(scope: &ListingScope<'_>) -> Table {
     let mut table = Table::new(&["project", "commit", "suite", "technique", "test"]);
     if !scope.ignored.is_empty() {

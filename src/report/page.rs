@@ -1,8 +1,8 @@
 //! A kind of page, and the page that it makes for a query.
 
-use super::analysis::{ProjectIndex, SuiteIndex};
 use rayon::prelude::*;
 
+use super::analysis::{ProjectIndex, SuiteIndex};
 use super::chart::Chart;
 use super::prose::{Prose, Tone};
 use super::query::{Detail, Focus, Link, Query, Route};

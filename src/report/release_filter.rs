@@ -7,7 +7,7 @@ use crate::study::{
     Breakage, CompileError, CrossReleaseResult, CrossReleaseRun, Name, Position, ReleaseTests,
 };
 
-/// A filter is a filter on the results of generated tests at later revisions. `source` is the
+/// A release filter picks among the results of generated tests at later revisions. `source` is the
 /// revision that the tests were written for, and `target` the one that they were tried at. A field
 /// that is `None` lets everything through.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,7 +20,7 @@ pub struct ReleaseFilter {
     pub cause: Option<String>,
     pub is_repaired: bool,
     /// Whether it is about the tests that compile and fail, and not the broken ones.
-    pub is_behaviour: bool,
+    pub is_about_failures: bool,
     /// Whether a link led to the page. Its title then names the filter, in place of some columns.
     pub is_opened: bool,
 }
@@ -73,6 +73,7 @@ impl ReleaseFilter {
         all.filter(|(source, _)| self.source.is_none_or(|wanted| wanted == *source))
     }
 
+    /// Each pair of revisions that passes the filter.
     pub fn pairs<'c>(&self, all: &'c TestsByRelease) -> impl Iterator<Item = RevisionPair<'c>> {
         let pairs = self.tests_by_release(all).flat_map(|(source, release_tests)| {
             release_tests.cross_runs.iter().map(move |(&target, cross_run)| RevisionPair {
@@ -93,8 +94,9 @@ impl ReleaseFilter {
         if self.is_repaired { pair.repair } else { Some(pair.cross_run) }
     }
 
-    pub fn counts(&self, run_result: CrossReleaseResult) -> bool {
-        if self.is_behaviour {
+    /// Whether the result is of the sort that the filter is about.
+    pub fn is_about(&self, run_result: CrossReleaseResult) -> bool {
+        if self.is_about_failures {
             matches!(run_result, CrossReleaseResult::Fails(_))
         } else {
             run_result.is_broken()
@@ -125,7 +127,7 @@ impl ReleaseFilter {
                     tests.iter().zip(&cross_run.run_results).zip(&mut onsets)
                 {
                     let index = match run_result.fault() {
-                        Some(index) if self.counts(run_result) => index,
+                        Some(index) if self.is_about(run_result) => index,
                         _ => {
                             *onset = None;
                             continue;
@@ -154,7 +156,8 @@ impl ReleaseFilter {
             && self.cause.as_deref().is_none_or(|wanted| wanted == cause(test.fault))
     }
 
-    /// Over many revisions, a test is listed only where its fault begins.
+    /// Whether a page lists the test. Over many revisions, it is listed only where its fault
+    /// begins.
     pub fn lists(&self, broken_test: &BrokenTest<'_>) -> bool {
         self.target.is_some() || broken_test.since == broken_test.target
     }

@@ -16,7 +16,7 @@ named_enum! {
     }
 }
 
-/// The tab under which a screen shows a page.
+/// A tab is the place of a page among the views of a screen.
 #[derive(Clone, Copy)]
 pub struct Tab {
     pub screen: Screen,
@@ -26,7 +26,7 @@ pub struct Tab {
 }
 
 impl Screen {
-    /// For a narrow terminal.
+    /// The name for a narrow terminal.
     pub fn short_name(self) -> &'static str {
         match self {
             Self::Compare => "comp",

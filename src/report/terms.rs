@@ -1,16 +1,16 @@
 //! The terms on which figures are worked out: the ratio, the causes that count, and the tests that
 //! are kept. A table that leaves the screen says them in its notes.
 
-use crate::report::analysis::SuiteIndex;
 use std::sync::Arc;
 
 use super::published;
 use super::query::Query;
 use crate::measure::{CommonCommits, Ratio, Series};
+use crate::report::analysis::SuiteIndex;
 use crate::study::{BrokenTestPolicy, Cause};
 use crate::text;
 
-/// The terms that a page's figures depend on.
+/// This says which terms a page's figures depend on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DependsOn {
     /// The page shows no selections, so neither the ratio nor the causes change it.

@@ -34,7 +34,17 @@ impl Project {
         let is_collected =
             self.suites.iter().any(|suite| !matches!(suite.origin, SuiteOrigin::Imported(_)));
 
-        if has_node_ids {
+        // An import can mix the reports of several tools, and so have classes beside node ids.
+        let mut tests = self.suites.iter().flat_map(|suite| suite.tests.names());
+        let has_classes = if units.is_empty() {
+            tests.any(|test| !test.contains(CASE_MARK) && !is_path(test))
+        } else {
+            !has_files
+        };
+
+        if has_node_ids && has_classes && !is_collected {
+            Language { tests: TestNaming::CasesInFiles, ..Language::UNKNOWN }
+        } else if has_node_ids {
             Language::PYTHON
         } else if has_files && is_collected {
             if units[0].ends_with(".py") { Language::PYTHON } else { Language::C }

@@ -136,8 +136,9 @@ impl Language {
         let TestId { container, case, scope } = self.test_id(test);
         match (self.tests, case) {
             (TestNaming::Lines, _) => test.into(),
-            (TestNaming::Containers, _) => self.short_unit_name(test),
-            (TestNaming::CasesInFiles, None) => with_scope(short_path(container), scope),
+            (TestNaming::Containers, _) | (TestNaming::CasesInFiles, None) => {
+                self.short_unit_name(test)
+            }
             (TestNaming::CasesInFiles, Some(case)) => {
                 with_scope(&format!("{}{CASE_MARK}{case}", last_part(container)), scope)
             }

@@ -1,6 +1,5 @@
 //! The explorer's state, and how events change it.
 
-use crate::study::Position;
 use crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 
 use super::context::ViewContext;
@@ -17,6 +16,7 @@ use super::settings::Settings;
 use super::views::ViewResponse;
 use crate::measure::Ratio;
 use crate::report::{Detail, Link, Query, Screen, of_ratio, pages};
+use crate::study::Position;
 use crate::text;
 
 /// The whole state of the explorer for one reading of a study.

@@ -23,7 +23,8 @@ static BY_PROJECT: PageSpec = PageSpec::new(
 /// A sentence names no more projects than this.
 const MAX_NAMES: usize = 8;
 
-/// The same figures of every project of commits, and the projects that their averages rest on.
+/// This holds the same figures of every project of commits, and knows which projects their averages
+/// rest on.
 pub struct AcrossProjects {
     pub measure_keys: Vec<MeasureKey>,
     pub rows: Vec<ProjectRow>,
@@ -31,7 +32,7 @@ pub struct AcrossProjects {
     pub is_compared_with_paper: bool,
 }
 
-/// One project's figures.
+/// A project row holds one project's figures.
 pub struct ProjectRow {
     pub project: ProjectIndex,
     pub name: String,
@@ -43,7 +44,7 @@ pub struct ProjectRow {
     pub exclusion: Option<Exclusion>,
 }
 
-/// Why a project is left out of the averages.
+/// An exclusion is the reason why a project is left out of the averages.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Exclusion {
     MadeForTeaching,
@@ -52,7 +53,8 @@ pub enum Exclusion {
 }
 
 impl AcrossProjects {
-    /// With `query.shows_published`, the averages are kept to the paper's projects if there are any.
+    /// Measures each figure in each project. With `query.shows_published`, the averages are kept to
+    /// the paper's projects if there are any.
     pub fn measure(query: &Query<'_>, measure_keys: Vec<MeasureKey>) -> Self {
         let projects: Vec<_> = query.analysis.projects_of_commits().collect();
         let rows = projects.par_iter().with_max_len(1).map(|(index, analysed)| ProjectRow {
@@ -82,7 +84,7 @@ impl AcrossProjects {
         all
     }
 
-    /// Other figures, with averages over the same projects.
+    /// Measures other figures, with averages over the same projects.
     pub fn with_keys(&self, query: &Query<'_>, measure_keys: Vec<MeasureKey>) -> Self {
         let mut other = Self::measure(query, measure_keys);
         for (row, own) in other.rows.iter_mut().zip(&self.rows) {
@@ -95,13 +97,13 @@ impl AcrossProjects {
     /// figures sets the standard, and the other figures get no average.
     fn exclude_incomplete_projects(&mut self) {
         let figures: Vec<Vec<usize>> = self.rows.iter().map(|row| self.usable_keys(row)).collect();
-        let covers = |own: &[usize], wanted: &[usize]| wanted.iter().all(|it| own.contains(it));
+        let has_all = |own: &[usize], wanted: &[usize]| wanted.iter().all(|it| own.contains(it));
         let standard = figures.iter().max_by_key(|wanted| {
-            (wanted.len(), figures.iter().filter(|own| covers(own, wanted)).count())
+            (wanted.len(), figures.iter().filter(|own| has_all(own, wanted)).count())
         });
         let Some(standard) = standard else { return };
         for (row, own) in self.rows.iter_mut().zip(&figures) {
-            if own.is_empty() || !covers(own, standard) {
+            if own.is_empty() || !has_all(own, standard) {
                 row.exclusion.get_or_insert(Exclusion::LacksFigures);
             }
         }
@@ -153,6 +155,7 @@ impl AcrossProjects {
         values.and_then(|values| statistics::mean(&values)).into()
     }
 
+    /// Makes the cell lead to the figures that it sums up.
     fn linked(&self, cell: Cell, index: usize) -> Cell {
         let projects = self.counted().map(|row| row.project).collect();
         cell.to(BY_PROJECT
@@ -160,7 +163,8 @@ impl AcrossProjects {
             .about(Detail::Average(self.measure_keys[index].clone(), projects)))
     }
 
-    /// "Average of 3 projects: a, b and c. Left out: demo (for teaching)."
+    /// Says what a summary rests on: "Average of 3 projects: a, b and c. Left out: demo
+    /// (teaching)."
     pub fn describe(&self, noun: &str) -> String {
         let mut sentence = format!(
             "{} of {}: {}.",

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::average::AcrossProjects;
 use crate::report::chart::{Chart, MarkLabels, Shape};
-use crate::report::measure::Measure;
-use crate::report::measure::MeasureKey;
+use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::Page;
 use crate::report::prose::Tone;
 use crate::report::published;
@@ -17,14 +16,14 @@ use crate::select::Technique;
 /// The row of the averages that the paper printed, which are over all its projects.
 pub const PRINTED_AVERAGE: &str = "printed average";
 
-/// How the last row sums the projects up.
+/// The summary is how the last row sums the projects up.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Summary {
     Average,
     Total,
 }
 
-/// What a column's group and heading are.
+/// This says what stands in a column's group, and what in its heading.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnHeadings {
     TechniqueAndSuite,
@@ -32,7 +31,7 @@ pub enum ColumnHeadings {
     Suite,
 }
 
-/// The description of a table with a row for each project and a column for each measure key.
+/// A pivot describes a table with a row for each project and a column for each measure key.
 pub struct Pivot {
     pub title: String,
     pub measure_keys: Vec<MeasureKey>,
@@ -40,12 +39,13 @@ pub struct Pivot {
     /// Whether each technique has a block of rows, in which it stands for that of the measure keys.
     pub is_by_technique: bool,
     pub summary: Summary,
+    /// The measures that the chart shows. There is at least one.
     pub charted: Vec<&'static Measure>,
     pub y_label: &'static str,
     pub if_empty: &'static str,
 }
 
-/// A row before it is part of the table.
+/// A pivot row holds the figures of a project or a summary, until the empty columns are dropped.
 struct PivotRow {
     /// The technique of its block, if the table has blocks.
     technique: Option<Technique>,
@@ -55,6 +55,26 @@ struct PivotRow {
     /// How many projects it rests on.
     projects: usize,
     cells: Vec<Cell>,
+}
+
+impl PivotRow {
+    /// Its figures, with the cells that name it before them and the number of projects after.
+    fn all_cells(&self, query: &Query<'_>, has_summary: bool) -> Vec<Cell> {
+        let mut cells: Vec<Cell> = Vec::new();
+        if let Some(technique) = self.technique {
+            cells.push(technique.name().into());
+        }
+        cells.push(self.name.as_str().into());
+        if query.shows_published {
+            let source = if self.is_published { "published" } else { query.origin(&self.name) };
+            cells.push(source.into());
+        }
+        cells.extend(self.cells.iter().cloned());
+        if has_summary {
+            cells.push(self.projects.into());
+        }
+        cells
+    }
 }
 
 fn has_value(cell: &Cell) -> bool {
@@ -71,6 +91,7 @@ impl Summary {
 }
 
 impl Pivot {
+    /// Measures every project, and makes the table and the chart of what is not empty.
     pub fn page(mut self, query: &Query<'_>) -> Page {
         let blocks: Vec<Option<Technique>> = if self.is_by_technique {
             query.techniques.iter().copied().map(Some).collect()
@@ -80,25 +101,23 @@ impl Pivot {
         // All blocks are measured together, so that their averages rest on the same projects.
         let mut measure_keys = Vec::new();
         for technique in &blocks {
-            for measure_key in &self.measure_keys {
-                measure_keys.push(MeasureKey {
-                    technique: technique.or(measure_key.technique),
-                    ..measure_key.clone()
-                });
+            for key in &self.measure_keys {
+                measure_keys
+                    .push(MeasureKey { technique: technique.or(key.technique), ..key.clone() });
             }
         }
         let figures = AcrossProjects::measure(query, measure_keys);
         let with_figures = figures.rows.iter().filter(|row| row.cells.iter().any(has_value));
         let has_summary = with_figures.count() > 1 && figures.counted().next().is_some();
 
-        let mut lines = Vec::new();
-        for (nth, technique) in blocks.into_iter().enumerate() {
-            let block = nth * self.measure_keys.len()..(nth + 1) * self.measure_keys.len();
-            lines.extend(self.lines(query, &figures, block, technique, has_summary));
+        let mut rows = Vec::new();
+        for (index, technique) in blocks.into_iter().enumerate() {
+            let block = index * self.measure_keys.len()..(index + 1) * self.measure_keys.len();
+            rows.extend(self.rows(query, &figures, block, technique, has_summary));
         }
-        self.drop_what_is_empty(&mut lines);
+        self.drop_what_is_empty(&mut rows);
 
-        let (table, chart) = self.table_and_chart(query, &lines, has_summary);
+        let (table, chart) = self.table_and_chart(query, &rows, has_summary);
         let mut page =
             Page { chart: Some(chart), if_empty: self.if_empty, ..Page::new(self.title, table) };
         if query.shows_published {
@@ -112,7 +131,7 @@ impl Pivot {
 
     /// The rows of one block: each measured project with its published counterpart, the other published
     /// projects, and the summaries.
-    fn lines(
+    fn rows(
         &self,
         query: &Query<'_>,
         figures: &AcrossProjects,
@@ -129,68 +148,73 @@ impl Pivot {
             cells,
         };
         let published = |name: &str| {
-            let cells =
-                block.clone().map(|measure_key| figures.measure_keys[measure_key].published(name));
+            let cells = block.clone().map(|key| figures.measure_keys[key].published(name));
             PivotRow { is_published: true, ..measured(name, cells.collect()) }
         };
         let summary = |figure: fn(&AcrossProjects, usize) -> Cell| {
-            let cells = block.clone().map(|measure_key| figure(figures, measure_key)).collect();
+            let cells = block.clone().map(|key| figure(figures, key)).collect();
             let projects = figures.counted().count();
             PivotRow { is_summary: true, projects, ..measured(self.summary.name(), cells) }
         };
 
-        let mut lines = Vec::new();
-        let mut unpaired: Vec<&str> =
-            if query.shows_published { published::projects().collect() } else { Vec::new() };
+        let mut rows = Vec::new();
+        // The published projects that no measured one has been set beside so far.
+        let mut unpaired: Vec<&str> = Vec::new();
+        if query.shows_published {
+            unpaired.extend(published::projects());
+        }
         for row in &figures.rows {
-            lines.push(measured(&row.name, row.cells[block.clone()].to_vec()));
-            lines.extend(
-                unpaired.extract_if(.., |name| Some(*name) == row.published_name).map(published),
-            );
+            rows.push(measured(&row.name, row.cells[block.clone()].to_vec()));
+            if let Some(index) = unpaired.iter().position(|name| Some(*name) == row.published_name)
+            {
+                rows.push(published(unpaired.remove(index)));
+            }
         }
         let shows_whole_paper = query.shows_published && !query.analysis.narrowed.projects;
         if shows_whole_paper {
-            lines.extend(unpaired.into_iter().map(published));
+            rows.extend(unpaired.into_iter().map(published));
         }
         if has_summary && self.summary == Summary::Total {
-            lines.push(summary(AcrossProjects::total));
+            rows.push(summary(AcrossProjects::total));
         } else if has_summary {
-            lines.push(summary(AcrossProjects::average));
+            rows.push(summary(AcrossProjects::average));
             if figures.is_compared_with_paper {
-                lines.push(PivotRow {
+                rows.push(PivotRow {
                     is_published: true,
                     ..summary(AcrossProjects::published_average)
                 });
             }
         }
         if shows_whole_paper {
-            lines.push(PivotRow {
+            rows.push(PivotRow {
                 name: PRINTED_AVERAGE.into(),
                 is_summary: true,
                 projects: published::projects().count(),
                 ..published(published::AVERAGE)
             });
         }
-        lines
+        rows
     }
 
-    /// A column or a row without a single figure says nothing.
-    fn drop_what_is_empty(&mut self, lines: &mut Vec<PivotRow>) {
-        for measure_key in (0..self.measure_keys.len()).rev() {
-            if !lines.iter().any(|line| has_value(&line.cells[measure_key])) {
-                self.measure_keys.remove(measure_key);
-                for line in lines.iter_mut() {
-                    line.cells.remove(measure_key);
+    /// Drops each column and each row that has not a single figure.
+    fn drop_what_is_empty(&mut self, rows: &mut Vec<PivotRow>) {
+        for key in (0..self.measure_keys.len()).rev() {
+            if !rows.iter().any(|row| has_value(&row.cells[key])) {
+                self.measure_keys.remove(key);
+                for row in rows.iter_mut() {
+                    row.cells.remove(key);
                 }
             }
         }
-        lines.retain(|line| line.cells.iter().any(has_value));
+        rows.retain(|row| row.cells.iter().any(has_value));
     }
 
+    /// The table has the columns that name a row, then one for each measure key, and last the number
+    /// of projects if there is a summary.
     fn table_and_chart(
         &self,
         query: &Query<'_>,
-        lines: &[PivotRow],
+        rows: &[PivotRow],
         has_summary: bool,
     ) -> (Table, Chart) {
         let mut table = Table::default();
@@ -202,91 +226,75 @@ impl Pivot {
             table.columns.push(Column::text("source"));
         }
         let first_figure = table.columns.len();
-        table.columns.extend(self.measure_keys.iter().map(|measure_key| self.column(measure_key)));
+        table.columns.extend(self.measure_keys.iter().map(|key| self.column(key)));
         if has_summary {
             table.columns.push(Column::projects());
         }
 
         let mut chart = Chart::new(Shape::Bars, "project", self.y_label, self.charted[0].unit);
-        for measure_key in self
-            .measure_keys
-            .iter()
-            .filter(|measure_key| self.charted.contains(&measure_key.measure))
-        {
-            chart.series_index(&measure_key.suites());
+        // The legend has the order of the columns, whichever suites the first project has.
+        for key in &self.measure_keys {
+            if self.charted.contains(&key.measure) {
+                chart.series_index(&key.suites());
+            }
         }
-        for line in lines {
-            let mut cells: Vec<Cell> = Vec::new();
-            if let Some(technique) = line.technique {
-                cells.push(technique.name().into());
-            }
-            cells.push(line.name.as_str().into());
-            if query.shows_published {
-                let source = if line.is_published { "published" } else { query.origin(&line.name) };
-                cells.push(source.into());
-            }
-            cells.extend(line.cells.iter().cloned());
-            if has_summary {
-                cells.push(line.projects.into());
-            }
-            let row = table.push(cells);
-            (row.is_summary, row.is_published) = (line.is_summary, line.is_published);
-            if line.is_summary && self.summary == Summary::Total {
+        for row in rows {
+            let pushed = table.push(row.all_cells(query, has_summary));
+            pushed.is_summary = row.is_summary;
+            pushed.is_published = row.is_published;
+            // A total would dwarf the other bars.
+            if row.is_summary && self.summary == Summary::Total {
                 continue;
             }
-            for (nth, (measure_key, cell)) in self.measure_keys.iter().zip(&line.cells).enumerate()
-            {
+            for (index, (key, cell)) in self.measure_keys.iter().zip(&row.cells).enumerate() {
                 // A suite that the project lacks needs no room.
                 let exists = cell.link.is_some() || has_value(cell);
-                if exists && self.charted.contains(&measure_key.measure) {
-                    let panel = self.panel(query, measure_key, line.technique, line.is_published);
-                    let place = MarkLabels {
-                        panel: &panel,
-                        category: &line.name,
-                        series: &measure_key.suites(),
-                    };
-                    chart.add_last(&table, first_figure + nth, &place);
+                if exists && self.charted.contains(&key.measure) {
+                    let panel = self.panel(query, key, row);
+                    let labels =
+                        MarkLabels { panel: &panel, category: &row.name, series: &key.suites() };
+                    chart.add_last(&table, first_figure + index, &labels);
                 }
             }
         }
         (table, chart)
     }
 
-    fn column(&self, measure_key: &MeasureKey) -> Column {
-        let (suites, column) = (measure_key.suites(), measure_key.measure.column());
-        let key = suites.replace(' ', "_");
-        let mut column = match (self.headings, measure_key.technique) {
-            (ColumnHeadings::SuiteAndMeasure, _) if suites.is_empty() => column,
-            (ColumnHeadings::SuiteAndMeasure, _) => column.under(&key).grouped(&suites),
+    fn column(&self, key: &MeasureKey) -> Column {
+        let suites = key.suites();
+        let name = suites.replace(' ', "_");
+        let plain = key.measure.column();
+        let mut column = match (self.headings, key.technique) {
+            (ColumnHeadings::SuiteAndMeasure, _) if suites.is_empty() => plain,
+            (ColumnHeadings::SuiteAndMeasure, _) => plain.under(&name).grouped(&suites),
             (ColumnHeadings::TechniqueAndSuite, Some(technique)) => {
-                Column { name: key, ..column }.headed(&suites).under(technique.name())
+                Column { name, ..plain }.headed(&suites).under(technique.name())
             }
-            _ => Column { name: key, ..column }.headed(&suites),
+            _ => Column { name, ..plain }.headed(&suites),
         };
         // A pair is no suite, so it has a colour of its own.
-        column.suite = measure_key.suite.is_some().then_some(suites);
-        column.has_bars = self.charted.contains(&measure_key.measure);
+        if key.suite.is_some() {
+            column.suite = Some(suites);
+        }
+        column.has_bars = self.charted.contains(&key.measure);
         column
     }
 
-    fn panel(
-        &self,
-        query: &Query<'_>,
-        measure_key: &MeasureKey,
-        technique: Option<Technique>,
-        is_published: bool,
-    ) -> String {
-        let source = if is_published {
-            format!("published by {}", published::CREDIT)
-        } else {
-            query.origin("").into()
-        };
-        let parts = [
-            technique.or(measure_key.technique).map(Technique::name),
-            (self.charted.len() > 1).then_some(measure_key.measure.heading),
-            query.shows_published.then_some(&*source),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    /// The title of the chart's panel that shows this figure of the row.
+    fn panel(&self, query: &Query<'_>, key: &MeasureKey, row: &PivotRow) -> String {
+        let mut parts: Vec<String> = Vec::new();
+        if let Some(technique) = row.technique.or(key.technique) {
+            parts.push(technique.name().into());
+        }
+        if self.charted.len() > 1 {
+            parts.push(key.measure.heading.into());
+        }
+        if query.shows_published && row.is_published {
+            parts.push(format!("published by {}", published::CREDIT));
+        } else if query.shows_published {
+            parts.push(query.origin("").into());
+        }
+        parts.join(", ")
     }
 }
 
@@ -306,10 +314,10 @@ pub fn explain_comparison(page: &mut Page, query: &Query<'_>, figures: &AcrossPr
     }
     page.table.notes.push(sentence.clone());
     // A file's notes give the terms in full. A screen has room only for this.
-    if figures.measure_keys.iter().any(|measure_key| measure_key.measure.ratio.is_some()) {
+    if figures.measure_keys.iter().any(|key| key.measure.ratio.is_some()) {
         sentence += " Measured to match: by the paper's ratio, which can rank otherwise than the \
                      pooled one, and ignoring harness.";
-    } else if figures.measure_keys.iter().any(|measure_key| measure_key.technique.is_some()) {
+    } else if figures.measure_keys.iter().any(|key| key.technique.is_some()) {
         sentence += " Measured to match: ignoring harness.";
     }
     page.lead.say(Tone::Quiet, sentence);

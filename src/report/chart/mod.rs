@@ -7,6 +7,7 @@ use super::table::Table;
 use super::table::column::UnitOfMeasure;
 use crate::measure::RatioEstimate;
 
+/// The shape is the way in which a chart draws its marks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Shape {
     /// Upright, side by side within a category.
@@ -29,10 +30,11 @@ impl Shape {
     }
 }
 
+/// A chart draws cells of a table in one or more panels, which share a shape and a scale.
 #[derive(Clone)]
 pub struct Chart {
     pub title: String,
-    /// For under a figure, which has nothing else beside it.
+    /// The sentences under a saved figure, which has nothing else beside it.
     pub notes: Vec<String>,
     pub shape: Shape,
     pub x_label: String,
@@ -44,31 +46,33 @@ pub struct Chart {
     pub panels: Vec<Panel>,
 }
 
+/// A panel is one plot of a chart, with its own title and categories.
 #[derive(Clone, Default)]
 pub struct Panel {
     pub title: String,
     pub is_published: bool,
     pub categories: Vec<String>,
-    /// Category by category.
+    /// In the order of their categories.
     pub marks: Vec<Mark>,
 }
 
+/// A mark is one bar, dot or square of a chart. It stands for one cell of the table.
 #[derive(Clone)]
 pub struct Mark {
     pub series: usize,
     pub category: usize,
-    /// In a scatter plot only.
+    /// Only a scatter plot uses this. Elsewhere the category gives the place.
     pub x: f64,
     pub y: Option<f64>,
     pub sample: Option<RatioEstimate>,
     pub suite: Option<String>,
-    /// Row and column.
+    /// The row and the column of its cell in the page's table.
     pub cell: (usize, usize),
     /// The counts behind a share in a matrix.
     pub note: String,
 }
 
-/// The names under which a cell is drawn.
+/// These are the names of the panel, the category and the series under which a cell is drawn.
 #[derive(Default)]
 pub struct MarkLabels<'p> {
     pub panel: &'p str,
@@ -95,55 +99,51 @@ impl Chart {
         Self { is_shaded: true, ..self }
     }
 
+    /// Draws the cell in that row and column. Its panel, category and series are added if they are new.
     pub(super) fn add(
         &mut self,
         table: &Table,
-        cell: (usize, usize),
-        place: &MarkLabels<'_>,
+        row: usize,
+        column: usize,
+        labels: &MarkLabels<'_>,
     ) -> &mut Mark {
-        let (row, column) = (&table.rows[cell.0], &table.columns[cell.1]);
-        let panel = index_in(
-            &mut self.panels,
-            |panel| panel.title == place.panel,
-            || Panel {
-                title: place.panel.into(),
-                is_published: row.is_published,
-                ..Panel::default()
-            },
-        );
-        let (series, panel) = (self.series_index(place.series), &mut self.panels[panel]);
+        let is_published = table.rows[row].is_published;
+        let new_panel = || Panel { title: labels.panel.into(), is_published, ..Panel::default() };
+        let panel = index_in(&mut self.panels, |panel| panel.title == labels.panel, new_panel);
+        let series = self.series_index(labels.series);
+        let panel = &mut self.panels[panel];
         let category = index_in(
             &mut panel.categories,
-            |name| name == place.category,
-            || place.category.into(),
+            |name| name == labels.category,
+            || labels.category.into(),
         );
-        let end = panel.marks.partition_point(|mark| mark.category <= category);
-        panel.marks.insert_mut(
-            end,
-            Mark {
-                series,
-                category,
-                x: 0.0,
-                y: row.cells[cell.1].value.number(),
-                sample: row.cells[cell.1].sample.clone(),
-                suite: column.suite.clone().or(row.suite.clone()),
-                cell,
-                note: String::new(),
-            },
-        )
+
+        let cell = &table.rows[row].cells[column];
+        let mark = Mark {
+            series,
+            category,
+            x: 0.0,
+            y: cell.value.number(),
+            sample: cell.sample.clone(),
+            suite: table.columns[column].suite.clone().or(table.rows[row].suite.clone()),
+            cell: (row, column),
+            note: String::new(),
+        };
+        let end_of_category = panel.marks.partition_point(|other| other.category <= category);
+        panel.marks.insert_mut(end_of_category, mark)
     }
 
-    /// A cell of the row that was just pushed.
+    /// Draws a cell of the row that was just pushed.
     pub(super) fn add_last(
         &mut self,
         table: &Table,
         column: usize,
-        place: &MarkLabels<'_>,
+        labels: &MarkLabels<'_>,
     ) -> &mut Mark {
-        self.add(table, (table.rows.len() - 1, column), place)
+        self.add(table, table.rows.len() - 1, column, labels)
     }
 
-    /// Adds it to the legend if it is new.
+    /// The index of the series, which is added to the legend if it is new.
     pub(super) fn series_index(&mut self, series: &str) -> usize {
         index_in(&mut self.series, |name| name == series, || series.into())
     }
@@ -152,7 +152,8 @@ impl Chart {
         self.panels.iter().flat_map(|panel| &panel.marks)
     }
 
-    /// From 0 to 1: later series are stronger, as finer techniques are the point.
+    /// How strong the colour of a series is, from 0 to 1. Later series are stronger, so that the
+    /// finer techniques stand out.
     pub fn strength(&self, series: usize) -> f64 {
         match self.series.len() {
             count @ 2.. if self.is_shaded => 0.35 + 0.65 * series as f64 / (count - 1) as f64,
@@ -178,7 +179,8 @@ impl Panel {
     }
 }
 
-/// From the end, where the one that is wanted nearly always is.
+/// The index of the element that fits, which is appended if there is none. The search begins at the
+/// end, where it nearly always is.
 fn index_in<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
     all.iter().rposition(fits).unwrap_or_else(|| {
         all.push(new());
@@ -186,20 +188,23 @@ fn index_in<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool, new: impl FnOnce() -
     })
 }
 
-/// For a cell of a matrix. What is not quite none or all does not round to them.
+/// A share as a whole number, for a cell of a matrix. What is not quite none or all does not round
+/// to 0 or 100.
 pub fn whole_percent(value: Option<f64>) -> String {
     crate::text::percent(value, 0).replace('%', "")
 }
 
+/// The ticks of an axis that follows [`share_scale`], in per cent.
 pub const SHARE_TICKS: [f64; 7] = [0.0, 1.0, 5.0, 10.0, 25.0, 50.0, 100.0];
 
-/// From per cent to a place between 0 and 1. By the square root, or the few per cent that most
-/// commits select would all look alike.
+/// Maps a share in per cent to a place between 0 and 1. It takes the square root, or the few per
+/// cent that most commits select would all look alike.
 pub fn share_scale(percent: f64) -> f64 {
     (percent / 100.0).clamp(0.0, 1.0).sqrt()
 }
 
-/// At least two round numbers that span the values and zero, in about so many `steps`.
+/// At least two round numbers that span the values and zero, in about so many `steps`. A step is 1,
+/// 2 or 5 times a power of ten.
 pub fn ticks(values: impl Iterator<Item = f64>, unit: UnitOfMeasure, steps: usize) -> Vec<f64> {
     let (low, high) =
         values.fold((0f64, 0f64), |(low, high), each| (low.min(each), high.max(each)));

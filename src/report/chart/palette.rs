@@ -1,7 +1,7 @@
 //! The colour of each suite, which depends on its name alone.
 
-/// One colour, for paper and for the 256 colours of a terminal. The latter is dark enough for a
-/// light background and light enough for a dark one.
+/// A hue is one colour, as it is for paper and among the 256 colours of a terminal. The latter is
+/// dark enough for a light background and light enough for a dark one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hue {
     pub rgb: [u8; 3],
@@ -23,7 +23,7 @@ const HUES: [(&str, [u8; 3], u8); 10] = [
 ];
 /// Other suites borrow any colour but these first ones.
 const RESERVED: usize = 3;
-/// These share a chart, so each borrows another.
+/// These pairs of suites share a chart, so each must borrow a different colour.
 const PAIRS: [&str; 6] =
     ["rgt not mwt", "mwt not rgt", "sgt not mwt", "mwt not sgt", "sgt not rgt", "rgt not sgt"];
 
@@ -31,6 +31,8 @@ impl Hue {
     /// For what belongs to no suite.
     pub const NEUTRAL: Self = Self { rgb: [0x44, 0x4b, 0x55], terminal: 244 };
 
+    /// The colour of a suite. One that has none of its own borrows one by the sum of its name's
+    /// bytes.
     pub fn of(suite: &str) -> Self {
         let sum: usize = suite.bytes().map(usize::from).sum();
         let nth = PAIRS.iter().position(|pair| *pair == suite).unwrap_or(sum);

@@ -139,9 +139,8 @@ impl<'a> CommitReport<'a> {
         let Some(selection) = &self.selection else { return Vec::new() };
         // `Reason::source` numbers the changes first, then the new tests, then the failed ones.
         let mut causes = vec![None; selection.changes.len() + 2];
-        for found_reason in selection.test_selections.iter().flat_map(|test| &test.reasons) {
-            causes[found_reason.reason.source(selection.changes.len())] =
-                Some(found_reason.reason.cause());
+        for found in selection.test_selections.iter().flat_map(|test| &test.reasons) {
+            causes[found.reason.source(selection.changes.len())] = Some(found.reason.cause());
         }
 
         let mut rows = Vec::new();

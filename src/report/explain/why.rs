@@ -1,13 +1,12 @@
 //! Why a commit selected a test, or why it did not.
 
-use crate::report::analysis::STANDARD_TECHNIQUES;
 use std::collections::BTreeSet;
 
 use super::commit::CommitReport;
 use super::edges::EditedMember;
 use super::evidence::ShownHunks;
+use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::prose::{Prose, Tone};
-
 use crate::report::wording;
 use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
 use crate::study::{Cause, DependencyKind, Name, Position, RunRef, Trace};

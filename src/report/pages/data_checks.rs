@@ -1,10 +1,10 @@
 //! What is wrong with a project's data, or is to be read with care.
 
-use crate::report::analysis::SuiteIndex;
 use std::borrow::Cow;
 
 use super::selection::history::{commit_cells, commit_columns};
 use crate::measure::{self, Problem, ProblemKind};
+use crate::report::analysis::SuiteIndex;
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
@@ -12,7 +12,6 @@ use crate::report::screen::Screen;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-
 use crate::text;
 
 pub static SOUNDNESS: PageSpec = PageSpec::new(
@@ -28,7 +27,7 @@ pub static PROBLEMS: PageSpec =
         .for_projects(ProjectKinds::All)
         .depending_on(DependsOn::Neither);
 
-/// Of each kind of problem in each suite.
+/// How many examples of each kind of problem in each suite people are shown.
 const EXAMPLES: usize = 5;
 
 fn meaning(kind: ProblemKind) -> &'static str {
@@ -46,8 +45,9 @@ fn severity(kind: ProblemKind) -> &'static str {
     if kind.is_error() { "error" } else { "warning" }
 }
 
-/// The gravest first, each with its suite unless it is the whole project's.
-fn all<'a>(query: &Query<'a>) -> Vec<(Option<SuiteIndex>, Cow<'a, Problem>)> {
+/// The project's problems, the gravest first. Each comes with its suite, unless it is the whole
+/// project's.
+fn all_problems<'a>(query: &Query<'a>) -> Vec<(Option<SuiteIndex>, Cow<'a, Problem>)> {
     let builds =
         measure::broken_builds(query.project()).into_iter().map(|it| (None, Cow::Owned(it)));
     let of_suites = query.own_suites().flat_map(|suite| {
@@ -60,7 +60,7 @@ fn all<'a>(query: &Query<'a>) -> Vec<(Option<SuiteIndex>, Cow<'a, Problem>)> {
 }
 
 pub fn errors_and_warnings(query: &Query<'_>) -> (usize, usize) {
-    let all = all(query);
+    let all = all_problems(query);
     let errors = all.iter().filter(|(_, problem)| problem.flaw.is_error()).count();
     (errors, all.len() - errors)
 }
@@ -81,10 +81,10 @@ pub(super) fn summary(query: &Query<'_>) -> Prose {
     prose
 }
 
-/// For people: a few examples of each kind of problem.
+/// The problems for people to read: a summary, and a few examples of each kind.
 pub fn digest(query: &Query<'_>) -> Prose {
     let mut prose = summary(query);
-    for group in all(query).chunk_by(|a, b| (a.0, a.1.flaw) == (b.0, b.1.flaw)) {
+    for group in all_problems(query).chunk_by(|a, b| (a.0, a.1.flaw) == (b.0, b.1.flaw)) {
         let (suite, kind) = (group[0].0, group[0].1.flaw);
         let suite =
             suite.map(|suite| format!(" in {}", query.suite_name(suite))).unwrap_or_default();
@@ -122,7 +122,7 @@ fn soundness(query: &Query<'_>) -> Page {
         found,
         Column::text("meaning"),
     ]);
-    let all = all(query);
+    let all = all_problems(query);
     let is_audited = query.project().suites.iter().any(|suite| !suite.audits.is_empty());
     for &kind in ProblemKind::ALL {
         let count = all.iter().filter(|(_, problem)| problem.flaw == kind).count();
@@ -160,12 +160,14 @@ fn problems(query: &Query<'_>) -> Page {
     let mut table = Table::of(commit_columns().into_iter().chain(own));
     let wanted = if let Detail::ProblemKind(kind) = query.detail { Some(kind) } else { None };
     for (suite, problem) in
-        all(query).iter().filter(|(_, it)| wanted.is_none_or(|kind| kind == it.flaw))
+        all_problems(query).iter().filter(|(_, it)| wanted.is_none_or(|kind| kind == it.flaw))
     {
         let [mut place, commit] = commit_cells(query, problem.position);
         let link = Link { suite: *suite, ..Link::commit(problem.position) };
         let link = link.about(problem.test.clone().map_or(Detail::None, Detail::Test));
-        place.link = (!query.project().is_of_releases()).then(|| link.into());
+        if !query.project().is_of_releases() {
+            place = place.to(link);
+        }
         push_row!(
             table,
             place,
@@ -180,7 +182,8 @@ fn problems(query: &Query<'_>) -> Page {
     let mut page = Page { if_empty: "None is found.", ..Page::new("Problems", table) };
     if let Some(kind) = wanted {
         page.title = format!("Problems: {}", kind.name());
-        ["severity", "problem"].into_iter().for_each(|column| page.remove_column(column));
+        page.remove_column("severity");
+        page.remove_column("problem");
     }
     page
 }

@@ -1,9 +1,8 @@
 //! What stands out in a project: small checks that each yield a sentence.
 
 use super::{compare, coverage, history, hot_spots};
-use crate::report::query::{Detail, Link, Query};
-
 use crate::measure::percent;
+use crate::report::query::{Detail, Link, Query};
 use crate::study::{Position, Suite, TestHistory};
 use crate::text::{self, count};
 

@@ -1,18 +1,17 @@
 //! Every figure that sums up a suite or a pair of suites, under the name that published tables use.
 
-use crate::study::Position;
 use std::collections::BTreeSet;
 
-use super::suites;
-use super::{clusters, compare, coverage, dependencies, history};
-use super::{flakiness, fragility, generation};
+use super::{
+    clusters, compare, coverage, dependencies, flakiness, fragility, generation, history, suites,
+};
 use crate::measure::statistics::{kendall_tau_b, r_squared, sample_standard_deviation, spearman};
 use crate::measure::{self, Ratio, RatioEstimate};
 use crate::report::measure::Measure;
 use crate::report::query::Query;
 use crate::report::table::Cell;
 use crate::report::table::column::UnitOfMeasure;
-use crate::study::RunRef;
+use crate::study::{Position, RunRef};
 
 /// The measure whose value is that ratio.
 pub fn of_ratio(ratio: Ratio) -> &'static Measure {

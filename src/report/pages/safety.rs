@@ -12,7 +12,7 @@ use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
-use crate::study::{MissKind, Outcome, Position};
+use crate::study::{MissKind, Outcome};
 use crate::text;
 
 pub static SAFETY: PageSpec = PageSpec::new(
@@ -49,6 +49,7 @@ const NONE_AFFECTED: &str = "No test was affected, so none could be missed.";
 const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
 
+/// The suite's audited commits at which the selection of the technique in focus is known.
 fn audit_results(query: &Query<'_>) -> Arc<Vec<AuditResult>> {
     let all = query.suite_analysis().audit_results(&query.ignored);
     let knows = |it: &AuditResult| it.knows(query.focus.technique);
@@ -59,20 +60,20 @@ fn audit_results(query: &Query<'_>) -> Arc<Vec<AuditResult>> {
     }
 }
 
-/// `None` counts those that have not been rerun.
+/// Counts the misses of that kind. `None` counts those that have not been rechecked.
 fn count_misses(query: &Query<'_>, miss_kind: Option<MissKind>) -> usize {
     let all = audit_results(query);
     let missed = all.iter().flat_map(|it| it.missed(query.focus.technique));
     missed.filter(|test| test.miss_kind() == miss_kind).count()
 }
 
-/// The commits that an audit can cover: the first selects every test.
+/// Counts the commits that an audit can cover. The first is not one, as it selects every test.
 fn auditable(query: &Query<'_>) -> usize {
     let revisions = query.project().revisions.iter().take(query.suite().recorded);
     revisions.filter(|revision| revision.built && revision.baseline.is_some()).count()
 }
 
-/// Misses that reruns have confirmed, or that nothing has explained away.
+/// Counts the misses that a recheck has confirmed, or that nothing has explained away.
 fn count_standing_misses(query: &Query<'_>) -> usize {
     count_misses(query, Some(MissKind::Real)) + count_misses(query, None)
 }
@@ -81,6 +82,7 @@ fn count_affected(audit_results: &[AuditResult]) -> usize {
     audit_results.iter().map(|it| it.affected.len()).sum()
 }
 
+/// What the audit says of the suite and technique in focus, in a word or two.
 fn status(query: &Query<'_>) -> &'static str {
     let all = audit_results(query);
     match all.len() {
@@ -156,7 +158,7 @@ fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
 }
 
 fn safety(query: &Query<'_>) -> Page {
-    let ruled = |name, heading, meaning| {
+    let miss_column = |name, heading, meaning| {
         Column::count(name, meaning).grouped("not selected").headed(heading)
     };
     let mut table = Table::of([
@@ -165,57 +167,64 @@ fn safety(query: &Query<'_>) -> Page {
         Column::text("status"),
         Column::percent("inclusiveness_pct", "Affected tests that were selected / affected tests. Flaky and order-dependent ones count as affected.").headed("inclusive"),
         Column::percent("waste_pct", "Selected tests that were not affected / selected tests.").with_bars(),
-        ruled("real_misses", "real", "Alone, the test behaves steadily at both commits, and differently."),
-        ruled("flaky_misses", "flaky", "The test behaves differently from run to run of one commit."),
-        ruled("order_dependent_misses", "order", "Alone, the test behaves alike at both commits, and otherwise after other tests."),
+        miss_column("real_misses", "real", "Alone, the test behaves steadily at both commits, and differently."),
+        miss_column("flaky_misses", "flaky", "The test behaves differently from run to run of one commit."),
+        miss_column("order_dependent_misses", "order", "Alone, the test behaves alike at both commits, and otherwise after other tests."),
         Column::count("affected", AFFECTED_TESTS),
         Column::count("commits", "The commits at which every test ran."),
         Column::count("misses", "All affected tests that were not selected. Those of an imported technique or an ignored cause are not rerun, so their kind is unknown."),
     ]);
     let mut chart = Chart::new(Shape::Bars, "suite", "waste", UnitOfMeasure::Percent).shaded();
-    for (suite, &technique) in query
-        .own_suites()
-        .flat_map(|suite| query.own_techniques().iter().map(move |it| (suite, it)))
-    {
-        let own = query.with(suite, technique);
-        let (all, name) = (audit_results(&own), query.suite_name(suite));
-        let to = |spec: &'static PageSpec| spec.link().suite(suite).technique(technique);
-        let share = |sample: RatioEstimate| match sample.value() {
-            Some(_) => Cell::from(sample),
-            None => Cell::defined(None),
-        };
-        // A miss that was not rerun could be of any kind, so no kind is known to be absent.
-        let are_all_rerun = count_misses(&own, None) == 0;
-        let ruled = |miss_kind| {
-            let count = count_misses(&own, Some(miss_kind));
-            Cell::from((count > 0 || are_all_rerun).then_some(count))
-                .to(to(&MISSES).about(Detail::MissKind(miss_kind)))
-        };
-        let misses: usize = all.iter().map(|it| it.missed(technique).count()).sum();
-        let figures = [
-            share(measure::inclusiveness_pct(&all, technique)).to(to(&MISSES)),
-            share(measure::waste_pct(&all, technique)).to(to(&AUDIT)),
-            ruled(MissKind::Real),
-            ruled(MissKind::Flaky),
-            ruled(MissKind::OrderDependent),
-            Cell::from(count_affected(&all)).to(to(&AFFECTED)),
-            Cell::from(all.len()).to(to(&AUDIT)),
-            Cell::from(misses).to(to(&MISSES)),
-        ];
-        let keys = [Cell::from(name).to(to(&MISSES)), technique.name().into(), status(&own).into()];
-        let figures = figures.map(|cell| if all.is_empty() { Cell::default() } else { cell });
-        table.push(keys.into_iter().chain(figures)).suite = Some(name.into());
-        if !all.is_empty() {
-            chart.add_last(
-                &table,
-                4,
-                &MarkLabels { category: name, series: technique.name(), ..MarkLabels::default() },
-            );
+    for suite in query.own_suites() {
+        let name = query.suite_name(suite);
+        for &technique in query.own_techniques() {
+            let row_query = query.with(suite, technique);
+            table.push(safety_row(&row_query)).suite = Some(name.into());
+            if !audit_results(&row_query).is_empty() {
+                let labels = MarkLabels { panel: "", category: name, series: technique.name() };
+                chart.add_last(&table, table.column_index("waste_pct"), &labels);
+            }
         }
     }
     let mut lead = summary(query);
     lead.0.extend(data_checks::summary(query).0);
     Page { lead, chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Safety", table) }
+}
+
+/// The cells of the suite and technique in focus. Without an audit, every figure is unknown.
+fn safety_row(query: &Query<'_>) -> Vec<Cell> {
+    let (suite, technique) = (query.focus.suite, query.focus.technique);
+    let results = audit_results(query);
+    let link_to = |spec: &'static PageSpec| spec.link().suite(suite).technique(technique);
+    let share = |sample: RatioEstimate| match sample.value() {
+        Some(_) => Cell::from(sample),
+        None => Cell::defined(None),
+    };
+    // A miss that was not rechecked could be of any kind, so no kind is known to be absent.
+    let are_all_rechecked = count_misses(query, None) == 0;
+    let misses_of_kind = |kind| {
+        let count = count_misses(query, Some(kind));
+        let is_known = count > 0 || are_all_rechecked;
+        Cell::from(is_known.then_some(count)).to(link_to(&MISSES).about(Detail::MissKind(kind)))
+    };
+    let all_misses: usize = results.iter().map(|result| result.missed(technique).count()).sum();
+    let mut figures = [
+        share(measure::inclusiveness_pct(&results, technique)).to(link_to(&MISSES)),
+        share(measure::waste_pct(&results, technique)).to(link_to(&AUDIT)),
+        misses_of_kind(MissKind::Real),
+        misses_of_kind(MissKind::Flaky),
+        misses_of_kind(MissKind::OrderDependent),
+        Cell::from(count_affected(&results)).to(link_to(&AFFECTED)),
+        Cell::from(results.len()).to(link_to(&AUDIT)),
+        Cell::from(all_misses).to(link_to(&MISSES)),
+    ];
+    if results.is_empty() {
+        figures.fill(Cell::default());
+    }
+    let suite_cell = Cell::from(query.suite_name(suite)).to(link_to(&MISSES));
+    let mut cells = vec![suite_cell, technique.name().into(), status(query).into()];
+    cells.extend(figures);
+    cells
 }
 
 fn audit(query: &Query<'_>) -> Page {
@@ -229,25 +238,25 @@ fn audit(query: &Query<'_>) -> Page {
     ]));
     let mut chart = Chart::new(Shape::Columns, "commit", "tests", UnitOfMeasure::Count).shaded();
     let technique = query.focus.technique;
-    for found in audit_results(query).iter() {
+    for result in audit_results(query).iter() {
         let to = |spec: &'static PageSpec| Link {
-            position: Some(found.position),
-            ..spec.link().about(Detail::Commit(found.position))
+            position: Some(result.position),
+            ..spec.link().about(Detail::Commit(result.position))
         };
-        let cells = commit_cells(query, found.position).into_iter().chain([
-            found.available.into(),
-            found.selected(technique).into(),
-            Cell::from(found.affected.len()).to(to(&AFFECTED)),
-            Cell::from(found.missed(technique).count()).to(to(&MISSES)),
-            found.wasted(technique).into(),
-            commit_subject(query, found.position),
+        let cells = commit_cells(query, result.position).into_iter().chain([
+            result.available.into(),
+            result.selected(technique).into(),
+            Cell::from(result.affected.len()).to(to(&AFFECTED)),
+            Cell::from(result.missed(technique).count()).to(to(&MISSES)),
+            result.wasted(technique).into(),
+            commit_subject(query, result.position),
         ]);
         table.push(cells).suite = Some(query.suite_analysis().name.clone());
-        let category = &found.position.number().to_string();
-        for (column, series) in [(3, "selected"), (4, "affected")] {
+        let category = &result.position.number().to_string();
+        for series in ["selected", "affected"] {
             chart.add_last(
                 &table,
-                column,
+                table.column_index(series),
                 &MarkLabels { category, series, ..MarkLabels::default() },
             );
         }
@@ -255,35 +264,40 @@ fn audit(query: &Query<'_>) -> Page {
     Page { chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Audited commits", table) }
 }
 
-/// A row for each affected test that `rest` has further cells for. It leads to the test at its commit.
-fn of_tests(
+/// A page with a row for each affected test for which `further_cells` gives some. A row leads to
+/// the test at its commit. `if_none` is said if tests were affected and none has a row.
+fn page_of_affected(
     query: &Query<'_>,
-    (title, if_none): (&str, &'static str),
-    columns: Vec<Column>,
-    rest: impl Fn(&Affected) -> Option<Vec<Cell>>,
+    title: &str,
+    if_none: &'static str,
+    further_columns: Vec<Column>,
+    further_cells: impl Fn(&Affected) -> Option<Vec<Cell>>,
 ) -> Page {
-    let own = ["test", "effect", "before", "after"].map(Column::text);
-    let mut table = Table::of(commit_columns().into_iter().chain(own).chain(columns));
+    let mut table = Table::of(commit_columns());
+    table.columns.extend(["test", "effect", "before", "after"].map(Column::text));
+    table.columns.extend(further_columns);
     let all = audit_results(query);
-    for found in all.iter().filter(|it| positions(query).any(|position| position == it.position)) {
-        for (test, rest) in found.affected.iter().filter_map(|test| Some((test, rest(test)?))) {
-            let [place, commit] = commit_cells(query, found.position);
+    let is_covered = |result: &&AuditResult| positions(query).any(|at| at == result.position);
+    let covered: Vec<&AuditResult> = all.iter().filter(is_covered).collect();
+    for result in &covered {
+        for affected in &result.affected {
+            let Some(further) = further_cells(affected) else { continue };
+            let [number, commit] = commit_cells(query, result.position);
+            let link = Link::commit(result.position).about(Detail::Test(affected.test.clone()));
             let cells = [
-                place.to(at(found.position, test)),
+                number.to(link),
                 commit,
-                query.test_cell(&test.test),
-                test.effect.name().into(),
-                test.before.map(Outcome::name).into(),
-                test.after.name().into(),
+                query.test_cell(&affected.test),
+                affected.effect.name().into(),
+                affected.before.map(Outcome::name).into(),
+                affected.after.name().into(),
             ];
-            table.push(cells.into_iter().chain(rest));
+            table.push(cells.into_iter().chain(further));
         }
     }
-    let covered =
-        || all.iter().filter(|it| positions(query).any(|position| position == it.position));
-    let if_empty = if covered().next().is_none() {
+    let if_empty = if covered.is_empty() {
         NOT_AUDITED
-    } else if covered().all(|it| it.affected.is_empty()) {
+    } else if covered.iter().all(|result| result.affected.is_empty()) {
         NONE_AFFECTED
     } else {
         if_none
@@ -291,14 +305,14 @@ fn of_tests(
     Page { if_empty, ..Page::new(title, table) }
 }
 
-fn at(position: Position, test: &Affected) -> Link {
-    Link::commit(position).about(Detail::Test(test.test.clone()))
-}
-
 fn affected(query: &Query<'_>) -> Page {
-    of_tests(query, ("Affected tests", NONE_AFFECTED), vec![Column::text("selected")], |test| {
-        Some(vec![test.is_selected(query.focus.technique).into()])
-    })
+    page_of_affected(
+        query,
+        "Affected tests",
+        NONE_AFFECTED,
+        vec![Column::text("selected")],
+        |test| Some(vec![test.is_selected(query.focus.technique).into()]),
+    )
 }
 
 fn misses(query: &Query<'_>) -> Page {
@@ -316,14 +330,15 @@ fn misses(query: &Query<'_>) -> Page {
         Detail::MissKind(miss_kind) => (Some(miss_kind), "No miss is of this kind."),
         _ => (None, "Every affected test was selected."),
     };
-    of_tests(query, ("Misses", if_none), columns, |test| {
+    page_of_affected(query, "Misses", if_none, columns, |test| {
         let is_wanted = wanted.is_none() || test.miss_kind() == wanted;
-        (is_wanted && !test.is_selected(query.focus.technique)).then(|| {
-            vec![
-                test.miss_kind().map_or("not rerun", MissKind::name).into(),
-                test.recheck.map(|it| it.before.failures).into(),
-                test.recheck.map(|it| it.after.failures).into(),
-            ]
-        })
+        if !is_wanted || test.is_selected(query.focus.technique) {
+            return None;
+        }
+        Some(vec![
+            test.miss_kind().map_or("not rerun", MissKind::name).into(),
+            test.recheck.map(|it| it.before.failures).into(),
+            test.recheck.map(|it| it.after.failures).into(),
+        ])
     })
 }

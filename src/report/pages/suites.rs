@@ -103,15 +103,20 @@ fn tests(query: &Query<'_>) -> Page {
     let suite = query.suite();
     let last =
         positions(query).rfind(|&at| query.project().revisions[at].built && at < suite.end());
-    let latest = |last| {
-        suite
-            .tests
-            .at(last)
-            .filter_map(move |(test, _)| Some((test, suite.latest_run(last, test)?)))
-    };
-    let mut runs: Vec<_> = last.into_iter().flat_map(latest).collect();
+    let mut runs = Vec::new();
+    if let Some(last) = last {
+        for (test, _) in suite.tests.at(last) {
+            if let Some(run) = suite.latest_run(last, test) {
+                runs.push((test, run));
+            }
+        }
+    }
     crate::study::order_numbers(&mut runs, |(test, _)| test);
     for (test, run) in runs {
+        let flaky_cases = suite.retries.get(&run.since).map(|retries| {
+            let of_test = retries.iter().filter(|((retried, _), _)| retried == test);
+            of_test.filter(|(_, reruns)| reruns.failures < reruns.runs).count()
+        });
         push_row!(
             table,
             linked_test_cell(query, test, &TEST_HISTORY),
@@ -120,10 +125,7 @@ fn tests(query: &Query<'_>) -> Page {
             run.cases.map(|cases| cases.failed),
             run.cases.map(|cases| cases.skipped),
             run.duration_ms,
-            suite.retries.get(&run.since).map(|all| all
-                .iter()
-                .filter(|((own, _), it)| own == test && it.failures < it.runs)
-                .count()),
+            flaky_cases,
         );
     }
     Page::new("Tests", table)

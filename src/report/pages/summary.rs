@@ -3,9 +3,8 @@
 use super::papers::precision::{MEAN_SELECTED, mean_selected};
 use crate::measure::{Adequacy, Ratio, RatioEstimate};
 use crate::report::across_projects::average::AcrossProjects;
-use crate::report::analysis::SuiteIndex;
-use crate::report::measure::Measure;
-use crate::report::measure::MeasureKey;
+use crate::report::analysis::{SuiteAnalysis, SuiteIndex};
+use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::pages::findings::findings;
 use crate::report::pages::measures::{self, of_ratio};
@@ -90,67 +89,98 @@ fn overview(query: &Query<'_>) -> Page {
 
 /// Every figure that the project has.
 fn measure_keys(query: &Query<'_>) -> Vec<MeasureKey> {
-    let has_all_techniques = query.has_every_technique()
+    // A user who names one technique is not shown the figures that belong to no technique.
+    let shows_general_figures = query.has_every_technique()
         || [Technique::FILE, Technique::METHOD].iter().all(|it| query.techniques.contains(it));
-    let own = query.own_techniques();
-    let of_dependencies = [Technique::FILE, Technique::METHOD]
-        .into_iter()
-        .filter(|it| query.has_every_technique() || own.contains(it));
-    let of_dependencies: Vec<Technique> = of_dependencies.collect();
+    let suites = &query.project_analysis().suites;
+    let mut keys = Vec::new();
     if query.project().is_of_releases() {
-        let suites = query.project_analysis().suites.iter().filter(|_| has_all_techniques);
-        let measures = super::releases::generation::MEASURES;
-        return suites
-            .flat_map(|suite| measures.iter().map(|it| MeasureKey::new(it, &suite.name, None)))
-            .collect();
-    }
-    let mut measure_keys = Vec::new();
-    for analysed_suite in &query.project_analysis().suites {
-        let mut add = |measures: &[&'static Measure],
-                       technique: Option<Technique>,
-                       applies: bool| {
-            let wanted =
-                measures.iter().filter(|_| applies && (technique.is_some() || has_all_techniques));
-            measure_keys.extend(
-                wanted.map(|measure| MeasureKey::new(measure, &analysed_suite.name, technique)),
-            );
-        };
-        for technique in Technique::in_order(own.iter().chain(&of_dependencies).copied()) {
-            add(OF_SERIES, Some(technique), own.contains(&technique));
-            add(OF_DEPENDENCIES, Some(technique), of_dependencies.contains(&technique));
-            add(&[&measures::CLUSTER_RATIO], Some(technique), technique == Technique::FILE);
+        if shows_general_figures {
+            for suite in suites {
+                keys.extend(keys_of(super::releases::generation::MEASURES, suite, None));
+            }
         }
-        add(OF_SUITE, None, true);
-        add(OF_GENERATED, None, analysed_suite.suite().generation.tests.is_some());
-        add(
-            &[&measures::NO_ARGUMENTS],
-            None,
-            analysed_suite.suite().generation.methods_chosen.is_some(),
+        return keys;
+    }
+    for suite in suites {
+        keys.extend(keys_by_technique(query, suite));
+        if shows_general_figures {
+            keys.extend(general_keys(suite));
+        }
+    }
+    keys.extend(keys_of_pairs(query));
+    if shows_general_figures {
+        keys.extend(
+            [&measures::LINES_OF_CODE, &measures::MAIN_LINES_OF_CODE].map(MeasureKey::of_project),
         );
     }
-    for pair in super::selection::compare::SUITES.queries(query) {
-        if pair.focus.project == query.focus.project {
-            let [a, b] = [pair.focus.suite, pair.focus.compared_with_suite]
-                .map(|suite| query.suite_name(suite));
-            let measure_key =
-                |measure, suite| MeasureKey::new(measure, suite, Some(pair.focus.technique));
-            measure_keys.extend(
-                [&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL]
-                    .map(|it| measure_key(it, a).against("vs", b)),
-            );
-            measure_keys.extend(
-                [(a, b), (b, a)]
-                    .map(|(a, b)| measure_key(&measures::EXCLUSIVE, a).against("not", b)),
-            );
-        }
-    }
-    let of_project =
-        [&measures::LINES_OF_CODE, &measures::MAIN_LINES_OF_CODE].map(MeasureKey::of_project);
-    measure_keys.extend(of_project.into_iter().filter(|_| has_all_techniques));
-    measure_keys
+    keys
 }
 
-fn keys(measure_key: &MeasureKey) -> [Cell; 3] {
+fn keys_of(
+    measures: &[&'static Measure],
+    suite: &SuiteAnalysis<'_>,
+    technique: Option<Technique>,
+) -> Vec<MeasureKey> {
+    measures.iter().map(|measure| MeasureKey::new(measure, &suite.name, technique)).collect()
+}
+
+/// The figures of a suite under each technique. Dependencies are counted for `file` and `method` only.
+fn keys_by_technique(query: &Query<'_>, suite: &SuiteAnalysis<'_>) -> Vec<MeasureKey> {
+    let asked = query.own_techniques();
+    let mut with_dependencies = vec![Technique::FILE, Technique::METHOD];
+    if !query.has_every_technique() {
+        with_dependencies.retain(|technique| asked.contains(technique));
+    }
+    let mut keys = Vec::new();
+    for technique in Technique::in_order(asked.iter().chain(&with_dependencies).copied()) {
+        if asked.contains(&technique) {
+            keys.extend(keys_of(OF_SERIES, suite, Some(technique)));
+        }
+        if with_dependencies.contains(&technique) {
+            keys.extend(keys_of(OF_DEPENDENCIES, suite, Some(technique)));
+        }
+        if technique == Technique::FILE {
+            keys.extend(keys_of(&[&measures::CLUSTER_RATIO], suite, Some(technique)));
+        }
+    }
+    keys
+}
+
+/// The figures of a suite that belong to no technique.
+fn general_keys(suite: &SuiteAnalysis<'_>) -> Vec<MeasureKey> {
+    let generation = &suite.suite().generation;
+    let mut keys = keys_of(OF_SUITE, suite, None);
+    if generation.tests.is_some() {
+        keys.extend(keys_of(OF_GENERATED, suite, None));
+    }
+    if generation.methods_chosen.is_some() {
+        keys.extend(keys_of(&[&measures::NO_ARGUMENTS], suite, None));
+    }
+    keys
+}
+
+/// The figures that compare two of the project's suites.
+fn keys_of_pairs(query: &Query<'_>) -> Vec<MeasureKey> {
+    let mut keys = Vec::new();
+    for pair in super::selection::compare::SUITES.queries(query) {
+        if pair.focus.project != query.focus.project {
+            continue;
+        }
+        let first = query.suite_name(pair.focus.suite);
+        let second = query.suite_name(pair.focus.compared_with_suite);
+        let technique = Some(pair.focus.technique);
+        for measure in [&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL] {
+            keys.push(MeasureKey::new(measure, first, technique).against("vs", second));
+        }
+        keys.push(MeasureKey::new(&measures::EXCLUSIVE, first, technique).against("not", second));
+        keys.push(MeasureKey::new(&measures::EXCLUSIVE, second, technique).against("not", first));
+    }
+    keys
+}
+
+/// The cells that name a figure: its suites, its technique and its measure.
+fn key_cells(measure_key: &MeasureKey) -> [Cell; 3] {
     let suites = measure_key.suite.is_some().then(|| measure_key.suites());
     [
         suites.into(),
@@ -163,7 +193,7 @@ fn measures(query: &Query<'_>) -> Page {
     let mut table = Table::new(&["suite", "technique", "measure", "value"]);
     for measure_key in measure_keys(query) {
         table.push(
-            keys(&measure_key)
+            key_cells(&measure_key)
                 .into_iter()
                 .chain([measure_key.measured(query, query.focus.project).into()]),
         );
@@ -203,11 +233,12 @@ fn intervals(query: &Query<'_>) -> Page {
         "high",
         "resampled",
     ]);
+    // Adds a row if the figure is a mean or a ratio, and says whether it is.
     let mut add = |project: &str, measure_key: &MeasureKey, cell: Cell| {
         let Some(sample) = cell.sample.clone() else { return false };
         let (low, high) = sample.interval().unzip();
         let figures = [cell, Cell::defined(low), Cell::defined(high), sample.size().into()];
-        table.push([project.into()].into_iter().chain(keys(measure_key)).chain(figures));
+        table.push([project.into()].into_iter().chain(key_cells(measure_key)).chain(figures));
         true
     };
     let mut averaged: Vec<MeasureKey> = Vec::new();
@@ -255,16 +286,18 @@ fn sentences(query: &Query<'_>) -> Page {
 
 fn as_published(_: &Query<'_>) -> Page {
     let mut table = Table::new(&["table", "project", "suite", "technique", "measure", "published"]);
-    for it in published::FIGURES.iter() {
-        let texts = [&it.table, &it.project, &it.suite, &it.technique, &it.measure, &it.value];
-        let mut cells =
-            texts.map(|text| Cell::from(Some(text.as_str()).filter(|text| !text.is_empty())));
-        match (it.value.parse::<u64>(), it.value.parse::<f64>()) {
-            _ if it.measure == "last_commit" => {}
-            (Ok(count), _) => cells[5] = count.into(),
-            (_, number) => cells[5] = number.ok().into(),
-        }
-        table.push(cells).is_published = true;
+    let text = |text: &str| if text.is_empty() { Cell::default() } else { Cell::from(text) };
+    for figure in published::FIGURES.iter() {
+        let value = if figure.measure == "last_commit" {
+            text(&figure.value)
+        } else if let Ok(count) = figure.value.parse::<u64>() {
+            Cell::from(count)
+        } else {
+            Cell::from(figure.value.parse::<f64>().ok())
+        };
+        let names =
+            [&figure.table, &figure.project, &figure.suite, &figure.technique, &figure.measure];
+        table.push(names.map(|name| text(name)).into_iter().chain([value])).is_published = true;
     }
     Page::new(format!("Published by {CREDIT}"), table)
 }

@@ -1,8 +1,8 @@
-use crate::report::analysis::STANDARD_TECHNIQUES;
 use proptest::prelude::*;
 
 use super::*;
 use crate::measure::Ratio;
+use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::{Analysis, Detail, Format, Link, Narrowed, Page, Picture, Query, Value};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;

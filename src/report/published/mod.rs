@@ -16,6 +16,7 @@ pub const AVERAGE: &str = "average";
 /// The length of each of the paper's windows.
 const COMMITS_STUDIED: usize = 100;
 
+/// This is one figure that Dini et al. (2016) printed, with the table that holds it.
 #[derive(Deserialize)]
 pub struct DiniFigure {
     pub table: String,

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 pub const CREDIT: &str = "Frankl et al. (2003)";
 
+/// This is one figure that Frankl et al. (2003) printed.
 #[derive(Deserialize)]
 struct FranklFigure {
     project: String,

@@ -1,14 +1,14 @@
 //! The figures of Paydar and Azamnouri (2019).
 
-use crate::study::GeneratorKind;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::study::Suite;
+use crate::study::{GeneratorKind, Suite};
 
 pub const CREDIT: &str = "Paydar and Azamnouri (2019)";
 
+/// This is one figure that Paydar and Azamnouri (2019) printed.
 #[derive(Deserialize)]
 pub struct PaydarFigure {
     pub project: String,
@@ -21,7 +21,7 @@ pub struct PaydarFigure {
 pub static FIGURES: LazyLock<Vec<PaydarFigure>> =
     LazyLock::new(|| super::parsed(include_bytes!("../../../assets/published/paydar-2019.csv")));
 
-/// With the row for all of them last.
+/// The paper's projects, with its row for all of them last.
 pub fn projects() -> impl Iterator<Item = &'static str> {
     let rows = FIGURES.iter().filter(|it| it.measure == "generation_success_mean_pct");
     rows.map(|figure| &*figure.project)
@@ -29,14 +29,10 @@ pub fn projects() -> impl Iterator<Item = &'static str> {
 
 /// The paper's name for the project whose classes Randoop has tested here.
 pub fn published_name(suite: &Suite) -> Option<&'static str> {
-    let class = &suite
-        .tests_by_release
-        .values()
-        .next()
-        .filter(|_| suite.generator() == Some(GeneratorKind::Random))?
-        .classes
-        .first()?
-        .name;
+    if suite.generator() != Some(GeneratorKind::Random) {
+        return None;
+    }
+    let class = &suite.tests_by_release.values().next()?.classes.first()?.name;
     let package = class.strip_prefix("org.apache.commons.")?;
     projects()
         .find(|name| name.strip_suffix("-releases").is_some_and(|name| package.starts_with(name)))

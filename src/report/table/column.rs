@@ -3,6 +3,7 @@
 use crate::select::Technique;
 use crate::text;
 
+/// The unit of measure says what a column's numbers are, and so how they are written.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum UnitOfMeasure {
     #[default]
@@ -16,7 +17,7 @@ pub enum UnitOfMeasure {
 }
 
 impl UnitOfMeasure {
-    /// Briefly, for a screen or a chart.
+    /// Writes the value briefly, for a screen or a chart.
     pub fn show(self, value: f64) -> String {
         match self {
             Self::Percent => text::percent(Some(value), 1),
@@ -30,7 +31,7 @@ impl UnitOfMeasure {
         }
     }
 
-    /// Follows a heading or an axis's label.
+    /// The unit as it follows a heading or an axis's label.
     pub fn suffix(self) -> &'static str {
         match self {
             Self::Percent => " (%)",
@@ -40,11 +41,12 @@ impl UnitOfMeasure {
     }
 }
 
+/// A column has a name for scripts, a heading for people, and a sentence that says what it means.
 #[derive(Debug, Clone, Default)]
 pub struct Column {
-    /// For scripts.
+    /// The name that CSV and JSON have.
     pub name: String,
-    /// For people, under a `group` that neighbours share, if any.
+    /// The name that people see, under the `group` that neighbouring columns may share.
     pub heading: String,
     pub group: String,
     pub unit: UnitOfMeasure,
@@ -77,7 +79,7 @@ impl Column {
         Self::count("position", "The commit's place in the history, from 1.").headed("#")
     }
 
-    /// For a table with averages or totals.
+    /// The column of a table with averages or totals that says how many projects they rest on.
     pub fn projects() -> Self {
         Self::count("projects", "The number of projects that the row's figures rest on.")
     }
@@ -91,20 +93,20 @@ impl Column {
         Self { heading: heading.into(), ..self }
     }
 
-    /// One of several columns that differ in their group only.
+    /// Makes it one of several columns that differ in their group only.
     pub fn under(self, group: &str) -> Self {
         Self { name: format!("{group}_{}", self.name), ..self.grouped(group) }
     }
 
-    /// One for each technique, under this one's heading.
-    pub fn for_each(self, techniques: &[Technique]) -> Vec<Self> {
+    /// A copy for each technique, grouped under this one's heading.
+    pub fn for_each_technique(self, techniques: &[Technique]) -> Vec<Self> {
         let one = |technique: &Technique| {
             self.clone().under(technique.name()).grouped(&self.heading).headed(technique.name())
         };
         techniques.iter().map(one).collect()
     }
 
-    /// Whether the technique selects the row's test.
+    /// A column that says whether the technique selects the row's test.
     pub fn flag(technique: &Technique) -> Self {
         Self::text(technique.name())
     }
@@ -117,6 +119,7 @@ impl Column {
         Self { has_bars: true, ..self }
     }
 
+    /// The group and the heading in one line.
     pub fn label(&self) -> String {
         format!("{} {}", self.group, self.heading).trim().into()
     }

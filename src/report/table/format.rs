@@ -1,4 +1,4 @@
-//! Writes a table out. In every format, text from a subject stays text.
+//! Writes a table out. In every format, text from a project stays text.
 
 use std::io::{self, Write};
 
@@ -73,7 +73,7 @@ impl Table {
         self.rows.iter().map(move |row| row.cells.iter().zip(&self.columns).map(shown).collect())
     }
 
-    /// With their units, and with their groups if those have no row of their own.
+    /// The headings with their units, and with their groups if those have no row of their own.
     pub fn headings(&self, has_groups: bool, escape: fn(&str) -> String) -> Vec<String> {
         let heading = |column: &Column| {
             let name = if has_groups { column.label() } else { column.heading.clone() };

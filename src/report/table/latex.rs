@@ -5,9 +5,10 @@ use unicode_width::UnicodeWidthStr;
 use super::Table;
 use crate::text::{printable, wrap};
 
-/// In characters.
+/// The least width, in characters, to which notes are broken.
 const MIN_NOTE_WIDTH: usize = 50;
 
+/// Makes text safe to stand in a LaTeX document.
 pub fn escape(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
@@ -44,11 +45,13 @@ impl Table {
             out += &format!("{}{rules}\n", row(&spans));
         }
         out += &row(&self.headings(false, escape));
-        let mut was_summary = None;
-        for (line, of) in self.lines(escape).zip(&self.rows) {
-            if was_summary.replace(of.is_summary) != Some(of.is_summary) {
+        let mut previous_is_summary = None;
+        for (line, source) in self.lines(escape).zip(&self.rows) {
+            // A rule stands above the first row, and wherever the summaries begin or end.
+            if previous_is_summary != Some(source.is_summary) {
                 out += "\\midrule\n";
             }
+            previous_is_summary = Some(source.is_summary);
             out += &row(&line);
         }
         out + "\\bottomrule\n" + &self.latex_notes() + "\\end{tabular}\n"

@@ -7,7 +7,6 @@ pub mod latex;
 use column::{Column, UnitOfMeasure};
 
 use super::query::Link;
-
 use crate::measure::RatioEstimate;
 use crate::study::Revision;
 
@@ -43,7 +42,7 @@ impl Value {
         !matches!(self, Self::Undefined | Self::Unknown)
     }
 
-    /// As a screen shows it.
+    /// The value as a screen shows it.
     pub fn show(&self, unit: UnitOfMeasure) -> String {
         match self {
             Self::Text(text) | Self::Short { short: text, .. } => text.clone(),
@@ -55,12 +54,12 @@ impl Value {
         }
     }
 
-    /// A number has no text, and so comes before any.
+    /// Sorts numbers by value, and anything else by its text.
     pub fn sort_key(&self) -> (f64, String) {
-        self.number().map_or_else(
-            || (0.0, self.show(UnitOfMeasure::None).to_lowercase()),
-            |it| (it, String::new()),
-        )
+        match self.number() {
+            Some(number) => (number, String::new()),
+            None => (0.0, self.show(UnitOfMeasure::None).to_lowercase()),
+        }
     }
 }
 
@@ -74,6 +73,7 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// Makes the cell lead to another page.
     pub fn to(self, link: Link) -> Self {
         Self { link: Some(link.into()), ..self }
     }
@@ -83,6 +83,7 @@ impl Cell {
         Value::Short { full: full.into(), short: short.into() }.into()
     }
 
+    /// A cell with the value of a statistic, which is undefined, and not unknown, if there is none.
     pub fn defined(number: Option<f64>) -> Self {
         number.map_or(Value::Undefined, Value::Number).into()
     }
@@ -134,7 +135,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// A cell without a link of its own has the first of its row.
+    /// The link of a cell or, if it has none of its own, the first link of the row.
     pub fn link(&self, column: usize) -> Option<&Link> {
         self.cells.get(column).into_iter().chain(&self.cells).find_map(|cell| cell.link.as_deref())
     }

@@ -1,9 +1,9 @@
 //! What the views look like, at every size and on every kind of study.
 
-use crate::study::Position;
 use ratatui::style::Color;
 
 use super::*;
+use crate::study::Position;
 
 #[test]
 fn screens_look_as_they_did() {

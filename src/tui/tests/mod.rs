@@ -21,7 +21,6 @@ use super::{LaunchOptions, Settings, frame};
 use crate::report::{
     Analysis, Narrowed, Query, STANDARD_TECHNIQUES, Screen, pages, with_standard_techniques,
 };
-
 use crate::store::tests::frozen_demo;
 use crate::study::{Study, toy};
 

@@ -1,7 +1,5 @@
 //! The share of tests that each commit selects, a column a commit.
 
-use crate::report::SuiteIndex;
-use crate::study::Position;
 use std::ops::Range;
 
 use ratatui::layout::Rect;
@@ -11,9 +9,9 @@ use unicode_width::UnicodeWidthStr;
 use super::bar::{items_by_column, upright_bar_symbol};
 use crate::measure::Series;
 use crate::measure::statistics::mean;
-use crate::report::{Tone, share_scale};
+use crate::report::{SuiteIndex, Tone, share_scale};
 use crate::select::Technique;
-
+use crate::study::Position;
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Target, row_of};
 

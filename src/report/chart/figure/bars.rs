@@ -7,37 +7,46 @@ use super::painter::{Area, GRID, INK, Painter, Point, QUIET, TextFormat, tint};
 use crate::report::chart::{Chart, Mark, Panel, Shape, ticks};
 use crate::report::table::column::UnitOfMeasure;
 
-/// Of a category's room, what its bars take.
+/// The share of a category's room that its bars take.
 const FILLED: f64 = 0.8;
 const MAX_BAR_WIDTH: f64 = 56.0;
 const HATCH_STEP: usize = 6;
 
-/// The same for every panel, so that they can be compared.
-struct ValueScale(Vec<f64>);
+/// The scale of the values is the same for every panel, so that they can be compared.
+struct ValueScale {
+    ticks: Vec<f64>,
+}
 
 impl ValueScale {
     fn of(chart: &Chart) -> Self {
         let ends = chart
             .marks()
-            .flat_map(|mark| mark.y.into_iter().chain(whisker(chart, mark).map(|it| it.1)));
-        Self(ticks(ends, chart.unit, if chart.shape == Shape::Columns { 4 } else { 5 }))
+            .flat_map(|mark| mark.y.into_iter().chain(whisker(chart, mark).map(|(_, high)| high)));
+        let steps = if chart.shape == Shape::Columns { 4 } else { 5 };
+        Self { ticks: ticks(ends, chart.unit, steps) }
     }
 
+    /// Where the value lies, from 0 at the first tick to 1 at the last.
     fn place(&self, value: f64) -> f64 {
-        (value - self.0[0]) / (self.0[self.0.len() - 1] - self.0[0])
+        (value - self.ticks[0]) / (self.ticks[self.ticks.len() - 1] - self.ticks[0])
     }
 }
 
+/// The ends of the mark's confidence interval, if the chart shows those.
 fn whisker(chart: &Chart, mark: &Mark) -> Option<(f64, f64)> {
-    mark.sample.as_ref().filter(|_| chart.shape == Shape::Bars)?.interval()
+    if chart.shape != Shape::Bars {
+        return None;
+    }
+    mark.sample.as_ref()?.interval()
 }
 
-/// The axis has the unit.
+/// The label of a bar. It has no per cent sign, as the axis names the unit.
 fn value_label(unit: UnitOfMeasure, value: Option<f64>) -> String {
     value.map_or("n/a".into(), |value| unit.show(value).trim_end_matches('%').into())
 }
 
-/// Published figures are hatched, so that they cannot pass for measured ones even in grey.
+/// Draws one bar. Published figures are hatched, so that they cannot pass for measured ones even in
+/// grey.
 fn bar<B: DrawingBackend>(
     painter: &Painter<B>,
     chart: &Chart,
@@ -48,17 +57,24 @@ fn bar<B: DrawingBackend>(
 ) {
     let (suite, strength) = (mark.suite.as_deref(), chart.strength(mark.series));
     painter.fill(from, to, tint(suite, strength));
+    if !panel.is_published {
+        return;
+    }
     let (top, bottom) = (from.1.min(to.1), from.1.max(to.1));
-    for y in (top as usize + 3..bottom as usize).step_by(HATCH_STEP).filter(|_| panel.is_published)
-    {
+    for y in (top as usize + 3..bottom as usize).step_by(HATCH_STEP) {
         painter.fill((from.0, y as f64), (to.0, (y as f64 + 2.0).min(bottom)), tint(suite, 0.3));
     }
 }
 
+/// Draws a panel of upright bars: the axes, then the bars with their whiskers and values, and then
+/// the names of the categories.
 pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let scale = ValueScale::of(chart);
-    let labels =
-        scale.0.iter().map(|tick| TextFormat::NOTE.width(&tick.to_string())).fold(0.0, f64::max);
+    let labels = scale
+        .ticks
+        .iter()
+        .map(|tick| TextFormat::NOTE.width(&tick.to_string()))
+        .fold(0.0, f64::max);
     let top = area.top + if panel.title.is_empty() { 24.0 } else { 48.0 };
     let plot = Area {
         left: area.left + labels + 32.0,
@@ -74,7 +90,7 @@ pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &P
         TextFormat::LABEL,
     );
     painter.text(&chart.x_label, (plot.x(0.5), plot.bottom + 36.0), HPos::Center, TextFormat::NOTE);
-    for tick in &scale.0 {
+    for tick in &scale.ticks {
         let y = plot.y(scale.place(*tick));
         painter.line((plot.left, y), (plot.right, y), GRID);
         painter.text(&tick.to_string(), (plot.left - 8.0, y), HPos::Right, TextFormat::NOTE);
@@ -98,7 +114,9 @@ pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &P
             if let Some((low, high)) = whisker(chart, mark) {
                 let [low, high] = [low, high].map(|value| plot.y(scale.place(value)));
                 painter.line((x, low), (x, high), INK);
-                [low, high].into_iter().for_each(|y| painter.line((x - 3.0, y), (x + 3.0, y), INK));
+                for y in [low, high] {
+                    painter.line((x - 3.0, y), (x + 3.0, y), INK);
+                }
                 end = end.min(high);
             }
             let label = value_label(chart.unit, mark.y);
@@ -135,6 +153,7 @@ pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &P
     }
 }
 
+/// Whether every value of the panel fits above a bar of that width.
 fn labels_fit(chart: &Chart, panel: &Panel, width: f64) -> bool {
     panel
         .marks
@@ -142,6 +161,7 @@ fn labels_fit(chart: &Chart, panel: &Panel, width: f64) -> bool {
         .all(|mark| TextFormat::VALUE.width(&value_label(chart.unit, mark.y)) <= width + 1.0)
 }
 
+/// Draws a panel of lying bars, with the names of the categories at their left.
 pub fn lying<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let scale = ValueScale::of(chart);
     let widest =
@@ -159,7 +179,7 @@ pub fn lying<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Pan
         HPos::Center,
         TextFormat::LABEL,
     );
-    for tick in &scale.0 {
+    for tick in &scale.ticks {
         let x = plot.x(scale.place(*tick));
         painter.line((x, plot.top), (x, plot.bottom), if *tick == 0.0 { QUIET } else { GRID });
         painter.text(&tick.to_string(), (x, plot.bottom + 14.0), HPos::Center, TextFormat::NOTE);

@@ -4,7 +4,7 @@ use plotters::prelude::DrawingBackend;
 use plotters::style::text_anchor::HPos;
 
 use super::painter::{Area, Painter, Point, TextFormat, tint};
-use crate::report::chart::{Chart, Shape};
+use crate::report::chart::{Chart, Mark, Shape};
 use crate::text;
 
 const WIDTH: f64 = 800.0;
@@ -17,22 +17,24 @@ const MAX_MARKS_BESIDE: usize = 8;
 /// More would make a figure that nobody can read, and a bitmap that may not fit in memory.
 const MAX_PANELS: usize = 24;
 
+/// The layout of a figure says where each of its parts goes.
 pub struct FigureLayout {
     pub size: Point,
-    /// Each with its title and axes.
+    /// The room of each panel, with its title and axes.
     pub panels: Vec<Area>,
     legend: Vec<Point>,
     notes: Vec<(f64, String)>,
 }
 
 impl FigureLayout {
+    /// Lays the figure out from the top down: the title, the legend, the panels and the notes.
     pub fn of(chart: &Chart) -> Self {
         let width = if chart.shape == Shape::Scatter { SCATTER_WIDTH } else { WIDTH };
         let mut y = MARGIN + LINE + 14.0;
         let (mut legend, mut x) = (Vec::new(), MARGIN);
-        for name in
-            chart.series.iter().filter(|_| chart.series.len() > 1 && !chart.shape.is_matrix())
-        {
+        let has_legend = chart.series.len() > 1 && !chart.shape.is_matrix();
+        let legend_names: &[String] = if has_legend { &chart.series } else { &[] };
+        for name in legend_names {
             let room = SWATCH + 6.0 + TextFormat::LABEL.width(name).min(WIDTH / 3.0) + 22.0;
             if x + room > width && x > MARGIN {
                 (x, y) = (MARGIN, y + LINE);
@@ -76,37 +78,41 @@ impl FigureLayout {
     }
 }
 
+/// The sentences under the figure: how to read its shape, and then the chart's own.
 fn notes(chart: &Chart) -> Vec<String> {
-    let has_whiskers =
-        chart.marks().any(|mark| mark.sample.as_ref().is_some_and(|it| it.has_interval()));
-    let fixed = [
-        (chart.panels.is_empty(), "There is nothing to draw."),
-        (has_whiskers && chart.shape == Shape::Bars, "Whiskers: 95% bootstrap intervals."),
-        (
-            chart.shape == Shape::Scatter,
-            "Square-root scales. A dot is a commit, or as many as it says, in the larger side's colour.",
-        ),
-        (
-            chart.shape == Shape::Survival,
-            "A curve for each set of tests. It begins with a dot, where they were written.",
-        ),
-        (chart.panels.len() > MAX_PANELS, "Further panels are left out."),
-    ];
-    let fixed = fixed.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into());
-    fixed.chain(chart.notes.iter().cloned()).collect()
+    let mut notes = Vec::new();
+    if chart.panels.is_empty() {
+        notes.push("There is nothing to draw.");
+    }
+    let has_interval =
+        |mark: &Mark| mark.sample.as_ref().is_some_and(|sample| sample.has_interval());
+    match chart.shape {
+        Shape::Bars if chart.marks().any(has_interval) => notes.push("Whiskers: 95% bootstrap intervals."),
+        Shape::Scatter => notes.push("Square-root scales. A dot is a commit, or as many as it says, in the larger side's colour."),
+        Shape::Survival => notes.push("A curve for each set of tests. It begins with a dot, where they were written."),
+        _ => {}
+    }
+    if chart.panels.len() > MAX_PANELS {
+        notes.push("Further panels are left out.");
+    }
+    notes.into_iter().map(String::from).chain(chart.notes.iter().cloned()).collect()
 }
 
+/// The suite that all marks of the series belong to, if there is one.
+fn only_suite_of(chart: &Chart, series: usize) -> Option<&str> {
+    let mut marks = chart.marks().filter(|mark| mark.series == series);
+    let first = &marks.next()?.suite;
+    if marks.all(|mark| mark.suite == *first) { first.as_deref() } else { None }
+}
+
+/// Draws all but the panels.
 pub fn draw<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, layout: &FigureLayout) {
     let room = layout.size.0 - 2.0 * MARGIN;
     let shrunk = (room / TextFormat::TITLE.width(&chart.title)).clamp(0.75, 1.0);
     let title = TextFormat { size: (TextFormat::TITLE.size * shrunk).floor(), ..TextFormat::TITLE };
     painter.text(&title.fitted(&chart.title, room), (MARGIN, MARGIN + 6.0), HPos::Left, title);
     for (series, (name, &(x, y))) in chart.series.iter().zip(&layout.legend).enumerate() {
-        let mut suites =
-            chart.marks().filter(|mark| mark.series == series).map(|mark| mark.suite.as_deref());
-        let first = suites.next().flatten();
-        let colour =
-            tint(first.filter(|_| suites.all(|suite| suite == first)), chart.strength(series));
+        let colour = tint(only_suite_of(chart, series), chart.strength(series));
         painter.fill((x, y - SWATCH / 2.0), (x + SWATCH, y + SWATCH / 2.0), colour);
         painter.text(
             &TextFormat::LABEL.fitted(name, WIDTH / 3.0),

@@ -17,11 +17,13 @@ const MAX_HEIGHT: f64 = 1200.0;
 /// From nothing to all, in one hue of falling lightness, so that it reads in grey too.
 const RAMP: [[f64; 3]; 3] = [[254.0, 237.0, 210.0], [247.0, 142.0, 60.0], [127.0, 20.0, 10.0]];
 
+/// The height of a panel that holds the longest of the heat maps.
 pub fn heat_height(chart: &Chart) -> f64 {
     let rows = chart.panels.iter().map(|panel| panel.rows().len()).max().unwrap_or(0);
     ABOVE + (ROW * rows as f64).min(MAX_HEIGHT) + BELOW
 }
 
+/// The colour of a share, mixed from the two nearest colours of the ramp.
 fn heat_colour(percent: f64) -> RGBColor {
     let along = 2.0 * share_scale(percent);
     let (low, high, part) =
@@ -30,6 +32,7 @@ fn heat_colour(percent: f64) -> RGBColor {
     if percent > 0.0 { RGBColor(red, green, blue) } else { RGBColor(0xf3, 0xf4, 0xf6) }
 }
 
+/// Draws a panel as a heat map, with a row for each series and a column for each category.
 pub fn heat<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let names = chart
         .series
@@ -86,14 +89,16 @@ pub fn heat<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Pane
     axis(painter, &chart.x_label, &names, (left + width / 2.0, plot.bottom), width);
 }
 
-/// Names that do not fit side by side stand upright.
+/// Writes the names of the columns, `step` apart from `start` on, and the label under them. Names
+/// that do not fit side by side stand upright.
 fn axis<B: DrawingBackend>(
     painter: &Painter<B>,
     label: &str,
     names: &[&str],
-    (first, y): Point,
+    start: Point,
     step: f64,
 ) {
+    let (first, y) = start;
     let widest = names.iter().map(|name| TextFormat::NOTE.width(name)).fold(0.0, f64::max);
     let (is_level, room) = (widest + 4.0 <= step, widest.min(BELOW - 32.0));
     let named = TextFormat { colour: INK, ..TextFormat::NOTE };
@@ -101,12 +106,11 @@ fn axis<B: DrawingBackend>(
         names.iter().enumerate().step_by((TextFormat::NOTE.size / step).ceil() as usize)
     {
         let x = first + step * nth as f64;
-        match is_level {
-            true => painter.text(name, (x, y + 14.0), HPos::Center, named),
-            false => {
-                let name = named.fitted(name, room + 1.0);
-                painter.upright_text(&name, (x, y + 6.0 + named.width(&name) / 2.0), named);
-            }
+        if is_level {
+            painter.text(name, (x, y + 14.0), HPos::Center, named);
+        } else {
+            let name = named.fitted(name, room + 1.0);
+            painter.upright_text(&name, (x, y + 6.0 + named.width(&name) / 2.0), named);
         }
     }
     let middle = first + step * (names.len() - 1) as f64 / 2.0;
@@ -118,6 +122,7 @@ fn axis<B: DrawingBackend>(
     );
 }
 
+/// Draws a panel as a curve for each series, which begins at 100% one column before its first mark.
 pub fn curves<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
     let rows = panel.rows();
     let plot = Area {
@@ -151,7 +156,8 @@ pub fn curves<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Pa
         let mut from = point(marks[0].category, 100.0);
         painter.dot(from, 4.0, colour.mix(1.0));
         for to in marks.iter().filter_map(|mark| Some(point(mark.category + 1, mark.y?))) {
-            painter.stroke(std::mem::replace(&mut from, to), to, 2.0, colour);
+            painter.stroke(from, to, 2.0, colour);
+            from = to;
         }
     }
     let names = [&chart.series[rows[0][0].series]].into_iter().chain(&panel.categories);

@@ -20,6 +20,7 @@ use crate::study::named_enum;
 const PNG_SCALE: u32 = 3;
 
 named_enum! {
+    /// A picture is a format in which a chart can be saved.
     pub enum Picture {
         Svg = "svg",
         Png = "png",
@@ -33,6 +34,7 @@ static HAS_FONT: LazyLock<bool> = LazyLock::new(|| {
 });
 
 impl Chart {
+    /// Draws the chart, and returns the content of its file.
     pub fn picture(&self, kind: Picture) -> Result<Vec<u8>> {
         anyhow::ensure!(*HAS_FONT, "the built-in font cannot be read");
         let layout = FigureLayout::of(self);

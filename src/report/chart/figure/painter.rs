@@ -14,8 +14,10 @@ pub const INK: RGBColor = RGBColor(0x22, 0x26, 0x2b);
 pub const QUIET: RGBColor = RGBColor(0x66, 0x6c, 0x75);
 pub const GRID: RGBColor = RGBColor(0xe2, 0xe4, 0xe8);
 
+/// A point has its x and y in the units of the layout, from the top left.
 pub type Point = (f64, f64);
 
+/// An area is a rectangle in the units of the layout.
 #[derive(Clone, Copy)]
 pub struct Area {
     pub left: f64,
@@ -36,6 +38,7 @@ impl Area {
     }
 }
 
+/// A text format is the size, colour and weight of a piece of text.
 #[derive(Clone, Copy)]
 pub struct TextFormat {
     pub size: f64,
@@ -59,7 +62,7 @@ impl TextFormat {
         self.font(1.0).box_size(&text::printable(text)).map_or(0.0, |(width, _)| width.into())
     }
 
-    /// Cut in its middle to fit.
+    /// The text, cut in its middle if that is needed to fit the room.
     pub fn fitted(self, text: &str, room: f64) -> String {
         let text = text::printable(text);
         let longest = text.chars().count().min((room / self.size * 4.0) as usize);
@@ -75,10 +78,12 @@ pub fn tint(suite: Option<&str>, strength: f64) -> RGBColor {
     RGBColor(mixed(red), mixed(green), mixed(blue))
 }
 
+/// A painter draws on a vector or bitmap backend. It keeps the first error for [`Self::finish`], so
+/// that its callers need not check each stroke.
 pub struct Painter<B: DrawingBackend> {
     sheet: DrawingArea<B, Shift>,
     scale: f64,
-    /// The first one, kept for the end.
+
     error: RefCell<Option<String>>,
 }
 
@@ -125,21 +130,31 @@ impl<B: DrawingBackend> Painter<B> {
         self.check(self.sheet.draw(&Circle::new(self.pixel(centre), radius, colour.filled())));
     }
 
-    /// Centred on `at` from top to bottom.
-    pub fn text(&self, text: &str, at: Point, side: HPos, of: TextFormat) {
-        self.write(text, at, side, of, FontTransform::None);
+    /// Writes level text, which is centred on `at` from top to bottom.
+    pub fn text(&self, text: &str, at: Point, alignment: HPos, format: TextFormat) {
+        self.write(text, at, alignment, format, FontTransform::None);
     }
 
-    /// Reading upwards, centred on `at`.
-    pub fn upright_text(&self, text: &str, at: Point, of: TextFormat) {
-        self.write(text, at, HPos::Center, of, FontTransform::Rotate270);
+    /// Writes text that reads upwards, centred on `at`.
+    pub fn upright_text(&self, text: &str, at: Point, format: TextFormat) {
+        self.write(text, at, HPos::Center, format, FontTransform::Rotate270);
     }
 
-    fn write(&self, text: &str, at: Point, side: HPos, of: TextFormat, turn: FontTransform) {
+    fn write(
+        &self,
+        text: &str,
+        at: Point,
+        alignment: HPos,
+        format: TextFormat,
+        rotation: FontTransform,
+    ) {
         // XML has no way to write these two.
         let text = text::printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
-        let style =
-            of.font(self.scale).transform(turn).color(&of.colour).pos(Pos::new(side, VPos::Center));
+        let style = format
+            .font(self.scale)
+            .transform(rotation)
+            .color(&format.colour)
+            .pos(Pos::new(alignment, VPos::Center));
         if !text.is_empty() {
             self.check(self.sheet.draw_text(&text, &style, self.pixel(at)));
         }

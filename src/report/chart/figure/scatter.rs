@@ -50,6 +50,7 @@ pub fn draw<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Pane
 
     let centre =
         |mark: &Mark| (plot.x(share_scale(mark.x)), plot.y(share_scale(mark.y.unwrap_or(0.0))));
+    // Marks that would hide each other become one dot, which says how many they are.
     let mut dots: Vec<(&Mark, usize)> = Vec::new();
     for mark in &panel.marks {
         let (x, y) = centre(mark);

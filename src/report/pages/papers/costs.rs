@@ -1,6 +1,8 @@
 //! Whether selecting is quicker than running a whole drawn suite.
 
-use super::precision::{NOTHING_DRAWN, add_row, drawn_techniques, key_columns, pools};
+use super::precision::{
+    NOTHING_DRAWN, add_measured_row, add_published_row, drawn_techniques, key_columns, pools,
+};
 use crate::measure::{Adequacy, Point, statistics};
 use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
@@ -21,36 +23,23 @@ pub static COSTS: PageSpec = PageSpec::new(
 .credited_to(paper::CREDIT)
 .shown_as(Screen::Compare, 12, "Costs");
 
-/// Those that the paper compares. They are shown unless the user names others.
+/// The techniques that the paper compares. They are shown unless the user names others.
 const PAPERS_TECHNIQUES: [Technique; 2] = [Technique::EDGE, Technique::BLOCK];
-const COLUMNS_FOR_EACH: usize = 3;
+
 const ANALYSIS: &str = "The time to read a revision's program and compare it with the baseline's, without compiling; the mean over versions or commits. One analysis serves every technique.";
 const TESTS: &str = "The time of the tests selected from a branch-adequate suite; the mean over suites, and over versions or commits.";
 const TOTAL: &str = "The time of the analysis and of the selected tests.";
 const ALL: &str = "The mean time of a whole branch-adequate suite.";
 
-/// `parts` gives a technique's times for analysis and for tests.
-fn cells(
-    techniques: &[Technique],
-    all: Option<f64>,
-    parts: impl Fn(Technique) -> [Option<f64>; 2],
-) -> Vec<Cell> {
-    let with_total = |[analysis, tests]: [Option<f64>; 2]| {
-        [analysis, tests, analysis.zip(tests).map(|(a, b)| a + b)]
-    };
-    techniques
-        .iter()
-        .copied()
-        .map(parts)
-        .flat_map(with_total)
-        .chain([all])
-        .map(Cell::from)
-        .collect()
+/// The cells of one technique: the time of the analysis, that of the tests, and their sum.
+fn time_cells(analysis_ms: Option<f64>, tests_ms: Option<f64>) -> [Cell; 3] {
+    let total_ms = analysis_ms.zip(tests_ms).map(|(analysis, tests)| analysis + tests);
+    [analysis_ms, tests_ms, total_ms].map(Cell::from)
 }
 
 fn costs(query: &Query<'_>) -> Page {
     let mut table = Table::of(key_columns(query, "project"));
-    let first = table.columns.len();
+
     let techniques = if query.has_named_techniques {
         drawn_techniques(query)
     } else {
@@ -68,36 +57,47 @@ fn costs(query: &Query<'_>) -> Page {
     let adequacy = Adequacy::Branches;
     for pool in pools(query) {
         let project = pool.query.project();
-        let mean = |of: &dyn Fn(&Point) -> Option<f64>| {
-            statistics::mean(&pool.sampled.points.iter().map(of).collect::<Option<Vec<f64>>>()?)
+        // A mean is unknown if any of its values is.
+        let mean = |value_at: &dyn Fn(&Point) -> Option<f64>| {
+            let values: Option<Vec<f64>> = pool.sampled.points.iter().map(value_at).collect();
+            statistics::mean(&values?)
         };
-        let analysis =
+        let analysis_ms =
             mean(&|point| Some(project.revisions[point.position].analysis?.as_secs_f64() * 1000.0));
-        let times = cells(&techniques, mean(&|point| point.of(adequacy).all_ms), |technique| {
-            [analysis, mean(&|point| point.of(adequacy).selected_ms(technique))]
-        });
-        add_row(
-            &mut table,
-            query,
-            (Cell::from(&*project.name).to(pool.link(adequacy)), false),
-            times,
-        );
+        let mut cells = Vec::new();
+        for &technique in &techniques {
+            let tests_ms = mean(&|point| point.of(adequacy).selected_ms(technique));
+            cells.extend(time_cells(analysis_ms, tests_ms));
+        }
+        cells.push(mean(&|point| point.of(adequacy).all_ms).into());
+        let name = Cell::from(&*project.name).to(pool.link(adequacy));
+        add_measured_row(&mut table, query, name, cells);
+
         let category = &project.name;
-        let all_tests = table.columns.len() - 1;
-        chart.add_last(&table, all_tests, &MarkLabels { panel: "", category, series: "all tests" });
-        for (nth, technique) in techniques.iter().enumerate().rev() {
-            let total = first + (nth + 1) * COLUMNS_FOR_EACH - 1;
+        let labels = MarkLabels { panel: "", category, series: "all tests" };
+        chart.add_last(&table, table.column_index("all_tests_ms"), &labels);
+        for technique in techniques.iter().rev() {
+            let total = table.column_index(&format!("{}_total_ms", technique.name()));
             let series = &format!("{}, with analysis", technique.name());
             chart.add_last(&table, total, &MarkLabels { panel: "", category, series });
         }
-        if let Some(published_name) = pool.published_name().filter(|_| query.shows_published) {
+
+        if query.shows_published
+            && let Some(name) = pool.published_name()
+        {
             let value = |technique: &str, measure: &str| {
-                paper::value(published_name, adequacy.name(), technique, measure)
+                paper::value(name, adequacy.name(), technique, measure)
             };
-            let times = cells(&techniques, value("", "tests_ms"), |it| {
-                ["analysis_ms", "tests_ms"].map(|measure| value(it.name(), measure))
-            });
-            add_row(&mut table, query, (published_name.into(), true), times);
+            let mut cells = Vec::new();
+            for technique in &techniques {
+                let technique = technique.name();
+                cells.extend(time_cells(
+                    value(technique, "analysis_ms"),
+                    value(technique, "tests_ms"),
+                ));
+            }
+            cells.push(value("", "tests_ms").into());
+            add_published_row(&mut table, name, cells);
         }
     }
     let mut page = Page {

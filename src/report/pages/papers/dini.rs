@@ -2,19 +2,17 @@
 
 use crate::report::across_projects::pivot::{ColumnHeadings, Pivot, Summary};
 use crate::report::analysis::STANDARD_TECHNIQUES;
-use crate::report::measure::Measure;
-use crate::report::measure::MeasureKey;
+use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::measures::{self, of_ratio};
 use crate::report::prose::Tone;
 use crate::report::query::Query;
 use crate::report::screen::Screen;
-
 use crate::report::terms::DependsOn::{Neither, RatioAndCauses};
-use crate::select::Technique;
 use crate::study::Suite;
 use crate::text;
 
+/// Declares a table over all projects, which `--published` sets beside the paper's.
 const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) -> Page) -> PageSpec {
     PageSpec {
         is_compared_with_paper: |query| query.shows_published,
@@ -98,55 +96,49 @@ pub static ARGUMENTS: PageSpec =
         .shown_as(Screen::Coverage, 7, "Arguments");
 
 /// The suites that the paper has figures for, in its order.
-const PUBLISHED_SUITES: [&str; 10] = [
-    "mwt",
-    "rgt",
-    "sgt",
-    "rgt-b",
-    "rgt-c",
-    "rgt-d",
-    "mwt+rgt",
-    "mwt+sgt",
-    "rgt-all",
-    "mwt+rgt-all",
-];
+const PUBLISHED_SUITES: [&str; 6] = ["mwt", "rgt", "sgt", "rgt-b", "rgt-c", "rgt-d"];
+const PUBLISHED_UNIONS: [&str; 4] = ["mwt+rgt", "mwt+sgt", "rgt-all", "mwt+rgt-all"];
 const NO_FIGURES: &str = "Not recorded. `rtscope collect` and `rtscope import` add to a study.";
 pub const NO_RATIO: &str = "A ratio needs selections at a commit after the first. `rtscope collect` and `rtscope import` add commits.";
 const NO_GENERATED: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";
 
+/// The role of a suite decides which of the paper's tables show it.
 #[derive(Clone, Copy, PartialEq)]
 enum SuiteRole {
     Main,
+    /// A further configuration of a generator, such as `rgt-b`.
     Variant,
     Union,
 }
 
-/// The names of the suites of those kinds, in any project, kind by kind.
+/// The names of the suites that have those roles in any project, role by role.
 fn suites(query: &Query<'_>, roles: &[SuiteRole]) -> Vec<String> {
-    let measured = query.analysis.projects_of_commits().flat_map(|(_, analysed)| &analysed.suites);
-    let mut all: Vec<(&str, bool)> = measured.map(|each| (&*each.name, each.is_union())).collect();
-    if query.shows_published && !query.analysis.narrowed.suites {
-        all.extend(
-            PUBLISHED_SUITES.map(|name| (name, name.contains('+') || name.ends_with("-all"))),
-        );
+    let are_named_by_user = query.analysis.narrowed.suites;
+    let mut all: Vec<(&str, bool)> = Vec::new();
+    for (_, analysed) in query.analysis.projects_of_commits() {
+        all.extend(analysed.suites.iter().map(|suite| (&*suite.name, suite.is_union())));
     }
-    let role_of = |&(name, is_union): &(&str, bool)| match is_union {
-        true => SuiteRole::Union,
-        false if all.iter().any(|(family, _)| Suite::is_variant(name, family)) => {
-            SuiteRole::Variant
-        }
-        false => SuiteRole::Main,
-    };
-    // What the user has named is shown, of whatever kind it is.
-    let is_of = |role: &SuiteRole, suite| query.analysis.narrowed.suites || role_of(suite) == *role;
+    if query.shows_published && !are_named_by_user {
+        all.extend(PUBLISHED_SUITES.map(|name| (name, false)));
+        all.extend(PUBLISHED_UNIONS.map(|name| (name, true)));
+    }
     let mut names: Vec<String> = Vec::new();
-    for (name, _) in
-        roles.iter().flat_map(|role| all.iter().filter(move |suite| is_of(role, *suite)))
-    {
-        if !names.iter().any(|known| known == name) {
-            names.push((*name).into());
+    for &wanted in roles {
+        for &(name, is_union) in &all {
+            let role = if is_union {
+                SuiteRole::Union
+            } else if all.iter().any(|(family, _)| Suite::is_variant(name, family)) {
+                SuiteRole::Variant
+            } else {
+                SuiteRole::Main
+            };
+            // What the user has named is shown, whatever its role.
+            let is_shown = are_named_by_user || role == wanted;
+            if is_shown && !names.iter().any(|known| known == name) {
+                names.push(name.into());
+            }
         }
     }
     names
@@ -162,7 +154,8 @@ pub fn ratio_keys(query: &Query<'_>) -> Vec<MeasureKey> {
     by_technique(query, &main_suites(query), of_ratio(query.ratio()))
 }
 
-/// Unions stand beside the main suites, as in the paper, and configurations beside their family.
+/// The suites that a table about that role compares. Unions stand beside the main suites, as in the
+/// paper, and configurations beside their family.
 fn compared(query: &Query<'_>, role: SuiteRole) -> Vec<String> {
     let (own, mut names) = (suites(query, &[role]), suites(query, &[SuiteRole::Main, role]));
     names.retain(|name| match role {
@@ -172,6 +165,7 @@ fn compared(query: &Query<'_>, role: SuiteRole) -> Vec<String> {
     names
 }
 
+/// A table of averages that charts one measure. Its callers change what differs from that.
 fn pivot(
     title: &str,
     headings: ColumnHeadings,
@@ -190,27 +184,29 @@ fn pivot(
     }
 }
 
+/// A key for the measure under each technique, and within that for each suite.
 fn by_technique(
     query: &Query<'_>,
     suites: &[String],
     measure: &'static Measure,
 ) -> Vec<MeasureKey> {
-    let of = |technique: &Technique| {
-        suites
-            .iter()
-            .map(|suite| MeasureKey::new(measure, suite, Some(*technique)))
-            .collect::<Vec<_>>()
-    };
-    query.techniques.iter().flat_map(of).collect()
+    let mut keys = Vec::new();
+    for &technique in &query.techniques {
+        keys.extend(suites.iter().map(|suite| MeasureKey::new(measure, suite, Some(technique))));
+    }
+    keys
 }
 
+/// A key for each suite, and within that for each measure.
 fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<MeasureKey> {
-    let of = |suite: &String| {
-        measures.iter().map(|it| MeasureKey::new(it, suite, None)).collect::<Vec<_>>()
-    };
-    suites.iter().flat_map(of).collect()
+    let mut keys = Vec::new();
+    for suite in suites {
+        keys.extend(measures.iter().map(|measure| MeasureKey::new(measure, suite, None)));
+    }
+    keys
 }
 
+/// The title of a table, and what it says if it is empty.
 fn title(measure: &Measure, role: SuiteRole) -> (String, &'static str) {
     let (of, if_empty) = match role {
         SuiteRole::Main if measure.ratio.is_some() => ("", NO_RATIO),
@@ -249,7 +245,8 @@ fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
     page
 }
 
-/// A suite that was not collected to the end has its ratio over fewer commits than its neighbours.
+/// Names the suites that were not collected to the end, whose ratios are over fewer commits than
+/// their neighbours'.
 fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
     let mut lagging = Vec::new();
     for (_, analysed) in query.analysis.projects_of_commits() {
@@ -328,17 +325,16 @@ fn generated(query: &Query<'_>) -> Page {
 
 fn correlations(query: &Query<'_>) -> Page {
     let suites = main_suites(query);
-    let pairs = suites.iter().skip(1).flat_map(|compared_with| {
-        let measure_keys = by_suite(
-            &suites[..1],
-            &[&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL],
-        );
-        measure_keys.into_iter().map(move |measure_key| measure_key.against("vs", compared_with))
-    });
+    let mut keys = Vec::new();
+    for other in suites.iter().skip(1) {
+        for measure in [&measures::R_SQUARED, &measures::SPEARMAN, &measures::KENDALL] {
+            keys.push(MeasureKey::new(measure, &suites[0], None).against("vs", other));
+        }
+    }
     let pivot = pivot(
         "Correlation of the shares selected",
         ColumnHeadings::SuiteAndMeasure,
-        pairs.collect(),
+        keys,
         &measures::KENDALL,
     );
     Pivot { is_by_technique: true, y_label: "Kendall's τ", ..pivot }.page(query)
@@ -347,12 +343,12 @@ fn correlations(query: &Query<'_>) -> Page {
 fn exclusive(query: &Query<'_>) -> Page {
     let suites = main_suites(query);
     let mut measure_keys = Vec::new();
-    for (nth, a) in suites.iter().enumerate() {
-        for b in &suites[nth + 1..] {
+    for (index, first) in suites.iter().enumerate() {
+        for second in &suites[index + 1..] {
             measure_keys
-                .extend([(b, a), (a, b)].map(|(a, b)| {
-                    MeasureKey::new(&measures::EXCLUSIVE, a, None).against("not", b)
-                }));
+                .push(MeasureKey::new(&measures::EXCLUSIVE, second, None).against("not", first));
+            measure_keys
+                .push(MeasureKey::new(&measures::EXCLUSIVE, first, None).against("not", second));
         }
     }
     let pivot = pivot(

@@ -51,8 +51,9 @@ fn is_compared_with_paper(query: &Query<'_>) -> bool {
     has_papers_ratio && (has_published_project || query.shows_published && shares_a_suite())
 }
 
-/// The figures of one source: a row for each technique, and a panel of the chart.
-struct Source {
+/// A source of figures is the study or the paper. It gets a row for each technique, and a panel of
+/// the chart.
+struct FigureSource {
     name: &'static str,
     panel: String,
     is_published: bool,
@@ -99,8 +100,9 @@ fn headline(query: &Query<'_>) -> Page {
             let row = keys.into_iter().chain(cells.iter().cloned()).chain([source.projects.into()]);
             table.push(row).is_published = source.is_published;
             for (nth, series) in suites.iter().enumerate() {
-                let place = MarkLabels { panel: &source.panel, category: technique.name(), series };
-                chart.add_last(&table, FIRST_FIGURE + nth, &place);
+                let labels =
+                    MarkLabels { panel: &source.panel, category: technique.name(), series };
+                chart.add_last(&table, FIRST_FIGURE + nth, &labels);
             }
             if let Some(verdict) = best_and_worst(&suites, cells) {
                 verdicts.push((technique.name(), verdict));
@@ -152,8 +154,9 @@ fn pooled_verdicts(
     verdicts
 }
 
-/// A study of one project has no average, so that project's own figures stand in its place.
-fn measured(query: &Query<'_>, figures: &AcrossProjects) -> Source {
+/// The study's averages. A study of one project has none, so that project's own figures stand in
+/// their place.
+fn measured(query: &Query<'_>, figures: &AcrossProjects) -> FigureSource {
     let (projects, cells) = match &figures.rows[..] {
         [only] => (1, only.cells.clone()),
         _ => {
@@ -164,11 +167,11 @@ fn measured(query: &Query<'_>, figures: &AcrossProjects) -> Source {
     };
     let name = query.origin("");
     let panel = format!("{}, {}", text::capitalised(name), text::count(projects, "project"));
-    Source { name, panel, is_published: false, projects, cells }
+    FigureSource { name, panel, is_published: false, projects, cells }
 }
 
-/// Over the same projects as the measured figures, or else as the paper printed them.
-fn as_published(figures: &AcrossProjects) -> Source {
+/// The paper's averages over the same projects as the measured figures, or else as it printed them.
+fn as_published(figures: &AcrossProjects) -> FigureSource {
     let measure_keys = 0..figures.measure_keys.len();
     let (projects, which, cells) = if figures.is_compared_with_paper {
         let cells =
@@ -181,7 +184,7 @@ fn as_published(figures: &AcrossProjects) -> Source {
         (published::projects().count(), "its", cells)
     };
     let panel = format!("{CREDIT}, {which} {}", text::count(projects, "project"));
-    Source { name: "published", panel, is_published: true, projects, cells }
+    FigureSource { name: "published", panel, is_published: true, projects, cells }
 }
 
 /// Names the suites with the lowest and the highest share. `None` if all are equal.
@@ -195,7 +198,7 @@ fn best_and_worst(suites: &[String], cells: &[Cell]) -> Option<String> {
     (lowest < highest).then(|| format!("{} best, {} worst", having(lowest), having(highest)))
 }
 
-/// Techniques that follow one another with the same verdict share it.
+/// Writes a line of verdicts. Neighbouring techniques with the same verdict share it.
 fn say_verdicts(lead: &mut Prose, source: &str, verdicts: &[(&str, String)]) {
     let mut parts = Vec::new();
     for alike in verdicts.chunk_by(|a, b| a.1 == b.1) {

@@ -1,9 +1,9 @@
 //! How much each technique selects of suites that are drawn from a pool.
 
-use crate::report::analysis::SuiteIndex;
 use std::sync::Arc;
 
 use crate::measure::{Adequacy, Comparison, Point, RatioEstimate, SampledSuites};
+use crate::report::analysis::SuiteIndex;
 use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::selection::history::{self, commit_cells, commit_columns};
@@ -58,15 +58,56 @@ pub static DRAWN: PageSpec =
 pub const NOTHING_DRAWN: &str = "Suites are drawn by the branches that their tests take, and compared at a second revision. One of those is missing.";
 pub const MEAN_SELECTED: &str = "mean_selected_pct";
 const PRECISION_MEANING: &str = "Selected tests / tests of a drawn suite, zeros included: the mean over the suites, and then over the versions or commits. This is the precision of Frankl et al. (2003); lower is better.";
-/// Each with its two sides.
-const HYPOTHESIS_SIDES: [(&str, [(Technique, Adequacy); 2]); 4] = [
-    ("H1", [(Technique::BLOCK, Adequacy::Branches), (Technique::EDGE, Adequacy::Branches)]),
-    ("H2", [(Technique::BLOCK, Adequacy::Random), (Technique::EDGE, Adequacy::Random)]),
-    ("H3", [(Technique::BLOCK, Adequacy::Random), (Technique::BLOCK, Adequacy::Branches)]),
-    ("H4", [(Technique::EDGE, Adequacy::Random), (Technique::EDGE, Adequacy::Branches)]),
+/// A treatment is a technique that is applied to one kind of drawn suite.
+#[derive(Clone, Copy)]
+struct Treatment {
+    technique: Technique,
+    adequacy: Adequacy,
+}
+
+const BLOCK_ADEQUATE: Treatment =
+    Treatment { technique: Technique::BLOCK, adequacy: Adequacy::Branches };
+const EDGE_ADEQUATE: Treatment =
+    Treatment { technique: Technique::EDGE, adequacy: Adequacy::Branches };
+const BLOCK_RANDOM: Treatment =
+    Treatment { technique: Technique::BLOCK, adequacy: Adequacy::Random };
+const EDGE_RANDOM: Treatment = Treatment { technique: Technique::EDGE, adequacy: Adequacy::Random };
+
+/// The paper's hypotheses, each with the two treatments that it compares.
+const HYPOTHESIS_SIDES: [(&str, [Treatment; 2]); 4] = [
+    ("H1", [BLOCK_ADEQUATE, EDGE_ADEQUATE]),
+    ("H2", [BLOCK_RANDOM, EDGE_RANDOM]),
+    ("H3", [BLOCK_RANDOM, BLOCK_ADEQUATE]),
+    ("H4", [EDGE_RANDOM, EDGE_ADEQUATE]),
 ];
 
-/// A project's first suite, with what was drawn from it.
+impl Treatment {
+    fn selected_pct(self, point: &Point) -> f64 {
+        point.of(self.adequacy).selected_pct(self.technique)
+    }
+
+    fn mean<'p>(self, points: impl Iterator<Item = &'p Point>) -> Cell {
+        mean_selected(points, self.adequacy, self.technique).into()
+    }
+
+    fn published_mean(self, project: &str) -> Cell {
+        paper::value(project, self.adequacy.name(), self.technique.name(), MEAN_SELECTED).into()
+    }
+
+    fn column(self) -> Column {
+        let (adequacy, technique) = (self.adequacy.name(), self.technique.name());
+        let name = format!("{}_{technique}_{MEAN_SELECTED}", adequacy.replace('-', "_"));
+        Column::percent(&name, PRECISION_MEANING).grouped(adequacy).headed(technique)
+    }
+
+    /// Such as "edge, adequate".
+    fn label(self) -> Cell {
+        let adequacy = self.adequacy.name().trim_start_matches("branch-");
+        format!("{}, {adequacy}", self.technique.name()).into()
+    }
+}
+
+/// A pool is a project's first suite, with the smaller suites that were drawn from it.
 pub struct Pool<'a> {
     pub query: Query<'a>,
     pub sampled: Arc<SampledSuites>,
@@ -83,6 +124,7 @@ impl Pool<'_> {
     }
 }
 
+/// The pool of each project from which suites can be drawn.
 pub fn pools<'a>(query: &Query<'a>) -> Vec<Pool<'a>> {
     let all = query.analysis.projects_of_commits().map(|(project, _)| {
         let query = query
@@ -105,7 +147,7 @@ fn averaged<'p, 'a>(query: &Query<'_>, pools: &'p [Pool<'a>]) -> Vec<&'p Pool<'a
     all
 }
 
-/// "132 versions or commits of 7 projects: a, b, …"
+/// Says what an average is over: "132 versions or commits of 7 projects: a, b, …".
 fn describe_extent(pools: &[&Pool<'_>]) -> String {
     let points: usize = pools.iter().map(|pool| pool.sampled.points.len()).sum();
     let names: Vec<String> = pools.iter().map(|pool| pool.query.project().name.clone()).collect();
@@ -113,7 +155,8 @@ fn describe_extent(pools: &[&Pool<'_>]) -> String {
     format!("{points} versions or commits of {projects}: {}", text::enumerate(&names))
 }
 
-/// Those asked for that suites can be drawn for: an imported list of tests has no such figures.
+/// The techniques asked for that suites can be drawn for. An imported list of tests has no such
+/// figures.
 pub fn drawn_techniques(query: &Query<'_>) -> Vec<Technique> {
     query.techniques.iter().copied().filter(|it| Technique::BUILT_IN.contains(it)).collect()
 }
@@ -123,6 +166,8 @@ fn has_block_and_edge(query: &Query<'_>) -> bool {
     [Technique::BLOCK, Technique::EDGE].iter().all(|it| query.techniques.contains(it))
 }
 
+/// The share that the technique selects of the drawn suites, as a mean over the versions or
+/// commits.
 pub fn mean_selected<'p>(
     points: impl Iterator<Item = &'p Point>,
     adequacy: Adequacy,
@@ -131,20 +176,29 @@ pub fn mean_selected<'p>(
     RatioEstimate::for_mean(points.map(|point| point.of(adequacy).selected_pct(technique)))
 }
 
-/// With `--published`, a second column says whose figures a row has.
-pub fn key_columns(query: &Query<'_>, name: &str) -> impl Iterator<Item = Column> {
-    [name, "source"].map(Column::text).into_iter().take(1 + usize::from(query.shows_published))
+/// The columns that name a row. With `--published`, a second one says whose figures it has.
+pub fn key_columns(query: &Query<'_>, name: &str) -> Vec<Column> {
+    let mut columns = vec![Column::text(name)];
+    if query.shows_published {
+        columns.push(Column::text("source"));
+    }
+    columns
 }
 
-pub fn add_row(
-    table: &mut Table,
-    query: &Query<'_>,
-    (name, is_published): (Cell, bool),
-    cells: Vec<Cell>,
-) {
-    let source = Cell::from(if is_published { "published" } else { "measured" });
-    let keys = [name, source].into_iter().take(1 + usize::from(query.shows_published));
-    table.push(keys.chain(cells)).is_published = is_published;
+/// Appends a row of the study's figures to a table that begins with [`key_columns`].
+pub fn add_measured_row(table: &mut Table, query: &Query<'_>, name: Cell, figures: Vec<Cell>) {
+    let mut cells = vec![name];
+    if query.shows_published {
+        cells.push("measured".into());
+    }
+    cells.extend(figures);
+    table.push(cells);
+}
+
+/// Appends a row of the paper's figures, which only a query with `--published` shows.
+pub fn add_published_row(table: &mut Table, name: &str, figures: Vec<Cell>) {
+    let keys = [Cell::from(name), Cell::from("published")];
+    table.push(keys.into_iter().chain(figures)).is_published = true;
 }
 
 fn method_note(query: &Query<'_>) -> String {
@@ -155,11 +209,23 @@ fn method_note(query: &Query<'_>) -> String {
     )
 }
 
+/// The paper's figures for one of its programs, or its average, in the columns of [`precision`].
+fn published_precision(name: &str, treatments: &[Treatment]) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for measure in ["versions", "pool_size", "adequate_suite_mean_size"] {
+        cells.push(paper::value(name, "", "", measure).map(|size| size as u64).into());
+    }
+    cells.extend(treatments.iter().map(|treatment| treatment.published_mean(name)));
+    cells
+}
+
+/// A row for each pool and one for their average, with a column for each treatment.
 fn precision(query: &Query<'_>) -> Page {
-    let mut measure_keys: Vec<(Adequacy, Technique)> = Vec::new();
+    let mut treatments = Vec::new();
     for &adequacy in Adequacy::ALL {
-        measure_keys
-            .extend(drawn_techniques(query).into_iter().map(|technique| (adequacy, technique)));
+        for technique in drawn_techniques(query) {
+            treatments.push(Treatment { technique, adequacy });
+        }
     }
     let mut table = Table::of(key_columns(query, "project"));
     table.columns.extend([
@@ -168,73 +234,63 @@ fn precision(query: &Query<'_>) -> Page {
         Column::count("adequate_suite_mean_size", "The mean number of tests in a drawn suite.")
             .headed("size"),
     ]);
-    let first = table.columns.len();
-    table.columns.extend(measure_keys.iter().map(|(adequacy, technique)| {
-        let name =
-            format!("{}_{}_{MEAN_SELECTED}", adequacy.name().replace('-', "_"), technique.name());
-        Column::percent(&name, PRECISION_MEANING).grouped(adequacy.name()).headed(technique.name())
-    }));
-    let add_published = |table: &mut Table, name: &str| {
-        let sizes = ["versions", "pool_size", "adequate_suite_mean_size"]
-            .map(|it| paper::value(name, "", "", it).map(|it| it as u64).into());
-        let shares = measure_keys
-            .iter()
-            .map(|(a, t)| paper::value(name, a.name(), t.name(), MEAN_SELECTED).into());
-        add_row(table, query, (name.into(), true), sizes.into_iter().chain(shares).collect());
-    };
+    let first_share = table.columns.len();
+    table.columns.extend(treatments.iter().map(|treatment| treatment.column()));
 
     let mut chart =
         Chart::new(Shape::Bars, "project", "tests selected", UnitOfMeasure::Percent).shaded();
-    let mut draw = |table: &Table, category: &str| {
-        for (nth, (adequacy, technique)) in measure_keys.iter().enumerate() {
-            let place = MarkLabels {
-                panel: &format!("{} suites", adequacy.name()),
-                category,
-                series: technique.name(),
-            };
-            chart.add_last(table, first + nth, &place);
+    let mut chart_last_row = |table: &Table, category: &str| {
+        for (index, treatment) in treatments.iter().enumerate() {
+            let panel = &format!("{} suites", treatment.adequacy.name());
+            let labels = MarkLabels { panel, category, series: treatment.technique.name() };
+            chart.add_last(table, first_share + index, &labels);
         }
     };
     let pools = pools(query);
     for pool in &pools {
-        let (Pool { sampled, .. }, name) = (pool, &*pool.query.project().name);
-        let sizes =
-            [sampled.points.len().into(), sampled.pool.len().into(), sampled.mean_size().into()];
-        let shares = measure_keys.iter().map(|&(a, t)| {
-            Cell::from(mean_selected(sampled.points.iter(), a, t)).to(pool.link(a).technique(t))
-        });
-        let key = Cell::from(name).to(pool.link(Adequacy::Branches));
-        add_row(&mut table, query, (key, false), sizes.into_iter().chain(shares).collect());
-        draw(&table, name);
-        pool.published_name()
-            .filter(|_| query.shows_published)
-            .inspect(|published_name| add_published(&mut table, published_name));
+        let (sampled, name) = (&pool.sampled, &*pool.query.project().name);
+        let mut cells = vec![
+            sampled.points.len().into(),
+            sampled.pool.len().into(),
+            sampled.mean_size().into(),
+        ];
+        for treatment in &treatments {
+            let link = pool.link(treatment.adequacy).technique(treatment.technique);
+            cells.push(treatment.mean(sampled.points.iter()).to(link));
+        }
+        add_measured_row(
+            &mut table,
+            query,
+            Cell::from(name).to(pool.link(Adequacy::Branches)),
+            cells,
+        );
+        chart_last_row(&table, name);
+        if query.shows_published
+            && let Some(name) = pool.published_name()
+        {
+            add_published_row(&mut table, name, published_precision(name, &treatments));
+        }
     }
-    let summaries = table.rows.len();
+
+    let first_summary = table.rows.len();
     let averaged = averaged(query, &pools);
     if pools.len() > 1 && !averaged.is_empty() {
         table.notes.push(format!("The average is over {}.", describe_extent(&averaged)));
         let points = || averaged.iter().flat_map(|pool| &pool.sampled.points);
-        let sizes = [
-            points().count().into(),
-            averaged.iter().map(|it| it.sampled.pool.len()).sum::<usize>().into(),
-            Cell::default(),
-        ];
-        let shares = measure_keys
-            .iter()
-            .map(|&(a, t)| Cell::from(mean_selected(points(), a, t)).to(HYPOTHESES.link()));
-        add_row(
-            &mut table,
-            query,
-            (AVERAGE.into(), false),
-            sizes.into_iter().chain(shares).collect(),
-        );
-        draw(&table, AVERAGE);
+        let tests: usize = averaged.iter().map(|pool| pool.sampled.pool.len()).sum();
+        let mut cells = vec![points().count().into(), tests.into(), Cell::default()];
+        for treatment in &treatments {
+            cells.push(treatment.mean(points()).to(HYPOTHESES.link()));
+        }
+        add_measured_row(&mut table, query, AVERAGE.into(), cells);
+        chart_last_row(&table, AVERAGE);
     }
     if query.shows_published && !pools.is_empty() {
-        add_published(&mut table, AVERAGE);
+        add_published_row(&mut table, AVERAGE, published_precision(AVERAGE, &treatments));
     }
-    table.rows[summaries..].iter_mut().for_each(|row| row.is_summary = true);
+    for row in &mut table.rows[first_summary..] {
+        row.is_summary = true;
+    }
     table.notes.push(method_note(query));
     let mut page = Page {
         chart: Some(chart),
@@ -250,7 +306,7 @@ fn precision(query: &Query<'_>) -> Page {
     page
 }
 
-/// The widest difference between `block` and `edge` first.
+/// A row for each version or commit, with the widest difference between `block` and `edge` first.
 fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     let techniques = drawn_techniques(query);
     let mut table = Table::of(commit_columns());
@@ -261,8 +317,8 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     table.columns.push(Column::text("subject"));
     let sampled = query.sampled_suites();
     let gap = |point: &Point| {
-        point.of(adequacy).selected_pct(Technique::BLOCK)
-            - point.of(adequacy).selected_pct(Technique::EDGE)
+        let means = point.of(adequacy);
+        means.selected_pct(Technique::BLOCK) - means.selected_pct(Technique::EDGE)
     };
     let mut points: Vec<&Point> = sampled.points.iter().collect();
     points.sort_by(|a, b| gap(b).abs().total_cmp(&gap(a).abs()));
@@ -284,11 +340,9 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
             .chain([history::commit_subject(query, position)]);
         table.push(cells).suite = Some(query.suite_analysis().name.clone());
         if has_block_and_edge(query) {
-            let block = techniques.iter().take_while(|it| **it != Technique::BLOCK).count();
-            let mark =
-                chart.add_last(&table, commit_columns().len() + block, &MarkLabels::default());
-            (mark.x, mark.suite) =
-                (means.selected_pct(Technique::EDGE), Some(query.suite_analysis().name.clone()));
+            let block = table.column_index(&format!("block_{MEAN_SELECTED}"));
+            let mark = chart.add_last(&table, block, &MarkLabels::default());
+            mark.x = means.selected_pct(Technique::EDGE);
         }
     }
     let title = format!("Tests selected of {} suites", adequacy.name());
@@ -312,14 +366,17 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
                 text::count(sampled.pool.len(), "test")
             ),
         ];
-        sentences.iter().for_each(|sentence| page.lead.say(Tone::Plain, sentence.clone()));
+        for sentence in &sentences {
+            page.lead.say(Tone::Plain, sentence);
+        }
         chart.notes.extend(sentences);
     }
     Page { chart: Some(chart), ..page }
 }
 
 fn hypotheses(query: &Query<'_>) -> Page {
-    let mut table = Table::of(key_columns(query, "hypothesis").chain(["a", "b"].map(Column::text)));
+    let mut table = Table::of(key_columns(query, "hypothesis"));
+    table.columns.extend(["a", "b"].map(Column::text));
     table.columns.extend([
         Column::percent("a_pct", PRECISION_MEANING).headed("a"),
         Column::percent("b_pct", PRECISION_MEANING).headed("b"),
@@ -334,26 +391,20 @@ fn hypotheses(query: &Query<'_>) -> Page {
     }
     let points = || pools.iter().flat_map(|pool| &pool.sampled.points);
     for (name, sides) in HYPOTHESIS_SIDES {
-        if !sides.iter().all(|(technique, _)| query.techniques.contains(technique)) {
+        if !sides.iter().all(|side| query.techniques.contains(&side.technique)) {
             continue;
         }
-        let names = || {
-            sides.map(|(t, a)| {
-                Cell::from(format!("{}, {}", t.name(), a.name().trim_start_matches("branch-")))
-            })
-        };
-        let test = Comparison::signed_rank_of(
-            points().map(|point| sides.map(|(t, a)| point.of(a).selected_pct(t))),
-        );
-        let means =
-            sides.map(|(t, a)| Cell::from(mean_selected(points(), a, t)).to(PRECISION.link()));
-        let result = [test.map_or(0, |it| it.pairs).into(), Cell::defined(test.map(|it| it.p))];
-        add_row(&mut table, query, (name.into(), false), [names(), means, result].concat());
+        let labels = sides.map(Treatment::label);
+        let means = sides.map(|side| side.mean(points()).to(PRECISION.link()));
+        let pairs = points().map(|point| sides.map(|side| side.selected_pct(point)));
+        let test = Comparison::signed_rank_of(pairs);
+        let result =
+            [test.map_or(0, |test| test.pairs).into(), Cell::defined(test.map(|test| test.p))];
+        add_measured_row(&mut table, query, name.into(), [labels.clone(), means, result].concat());
         if query.shows_published {
-            let means =
-                sides.map(|(t, a)| paper::value(AVERAGE, a.name(), t.name(), MEAN_SELECTED).into());
+            let means = sides.map(|side| side.published_mean(AVERAGE));
             let result = [Cell::default(), paper::value(name, "", "", "wilcoxon_p").into()];
-            add_row(&mut table, query, (name.into(), true), [names(), means, result].concat());
+            add_published_row(&mut table, name, [labels, means, result].concat());
         }
     }
     let if_empty = "The hypotheses are about block and edge, which --technique leaves out.";

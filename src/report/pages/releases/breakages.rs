@@ -15,7 +15,6 @@ use crate::report::release_filter::{BrokenTest, ReleaseFilter, cause, template};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, Value, push_row};
-
 use crate::study::{CrossReleaseResult, CrossReleaseRun, Position};
 
 pub static ERRORS: PageSpec = PageSpec::of_tests_by_release(
@@ -42,35 +41,37 @@ pub static CLASSES: PageSpec = PageSpec::of_tests_by_release(
 );
 pub static FRAGILE_TESTS: PageSpec =
     PageSpec::of_tests_by_release("fragile-tests", "where and why each test breaks", |query| {
-        tests(query, ReleaseFilter { is_behaviour: false, ..query.release_filter() })
+        tests(query, ReleaseFilter { is_about_failures: false, ..query.release_filter() })
     });
 pub static FAILING_TESTS: PageSpec = PageSpec::of_tests_by_release(
     "failing-tests",
     "where and how each test starts to fail",
-    |query| tests(query, ReleaseFilter { is_behaviour: true, ..query.release_filter() }),
+    |query| tests(query, ReleaseFilter { is_about_failures: true, ..query.release_filter() }),
 );
-static FATE: PageSpec =
-    PageSpec::of_tests_by_release("fate", "what became of one test", run_result);
+static RESULTS_OF_TEST: PageSpec =
+    PageSpec::of_tests_by_release("fate", "what became of one test", results_of_test);
 
+/// Says why a page has no row.
 fn if_empty(query: &Query<'_>, filter: &ReleaseFilter) -> &'static str {
     let mut pairs = filter.pairs(query.suite_analysis().tests_by_release()).peekable();
     if pairs.peek().is_none() {
         NO_CROSS_RELEASE_RUNS
     } else if filter.is_repaired && pairs.all(|pair| pair.repair.is_none()) {
         NO_REPAIRS
-    } else if filter.is_behaviour {
+    } else if filter.is_about_failures {
         "Every test that compiles passes."
     } else {
         "Every test compiles."
     }
 }
 
+/// Gives the page its filtered title, and the reason why it may be empty.
 fn page(query: &Query<'_>, filter: &ReleaseFilter, page: Page) -> Page {
     titled(query, filter, Page { if_empty: if_empty(query, filter), ..page })
 }
 
 fn page_of_tests(filter: &ReleaseFilter) -> &'static PageSpec {
-    if filter.is_behaviour { &FAILING_TESTS } else { &FRAGILE_TESTS }
+    if filter.is_about_failures { &FAILING_TESTS } else { &FRAGILE_TESTS }
 }
 
 /// Groups the tests by the key, with the largest group first.
@@ -152,11 +153,11 @@ fn causes(query: &Query<'_>) -> Page {
         );
         row.suite = Some(query.suite_analysis().name.clone());
     }
-    let title = if filter.is_behaviour { "How they fail" } else { "What breaks them" };
+    let title = if filter.is_about_failures { "How they fail" } else { "What breaks them" };
     page(query, &filter, Page::new(title, table))
 }
 
-/// A commit leads to its changes.
+/// A cell with the revision. A commit leads to its changes.
 fn revision(query: &Query<'_>, position: Position) -> Cell {
     let cell = version(query, position);
     if query.project().is_of_releases() { cell } else { cell.to(Link::commit(position)) }
@@ -164,7 +165,7 @@ fn revision(query: &Query<'_>, position: Position) -> Cell {
 
 fn classes(query: &Query<'_>) -> Page {
     let filter = query.release_filter();
-    let share = if filter.is_behaviour {
+    let share = if filter.is_about_failures {
         Column::percent(
             "changed_behaviour_pct",
             "The class's tests that compile and fail / its tests.",
@@ -185,19 +186,16 @@ fn classes(query: &Query<'_>) -> Page {
         failing_column(),
     ];
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for pair in filter
-        .pairs(query.suite_analysis().tests_by_release())
-        .filter(|it| filter.target.is_some() || !it.is_repetition)
-    {
+    for pair in filter.pairs(query.suite_analysis().tests_by_release()) {
+        if pair.is_repetition && filter.target.is_none() {
+            continue;
+        }
         let Some(cross_run) = filter.cross_run(&pair) else { continue };
-        for (class, loss) in pair
-            .release_tests
-            .classes
-            .iter()
-            .zip(BreakageByClass::of(pair.release_tests, cross_run).by_class)
-        {
-            let share = if filter.is_behaviour { loss.failing_pct() } else { loss.broken_pct() };
-            if share <= Some(0.0) && (filter.is_opened || loss.failing == 0) {
+        let by_class = BreakageByClass::of(pair.release_tests, cross_run).by_class;
+        for (class, counts) in pair.release_tests.classes.iter().zip(by_class) {
+            let share =
+                if filter.is_about_failures { counts.failing_pct() } else { counts.broken_pct() };
+            if share <= Some(0.0) && (filter.is_opened || counts.failing == 0) {
                 continue;
             }
             let (source, target) = (Some(pair.source), Some(pair.target));
@@ -218,9 +216,9 @@ fn classes(query: &Query<'_>) -> Page {
                 version(query, pair.target),
                 query.unit_cell(&class.name).to(link(page_of_tests(&filter))),
                 share,
-                loss.tests,
-                Cell::from(loss.broken).to(link(&FRAGILE_TESTS)),
-                Cell::from(loss.failing).to(link(&FAILING_TESTS)),
+                counts.tests,
+                Cell::from(counts.broken).to(link(&FRAGILE_TESTS)),
+                Cell::from(counts.failing).to(link(&FAILING_TESTS)),
             );
             row.suite = Some(query.suite_analysis().name.clone());
         }
@@ -233,14 +231,15 @@ fn classes(query: &Query<'_>) -> Page {
 fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
     let columns = ["class", "test", "change", "message", "error", "since"].map(Column::text);
     let mut table = Table::of(pair_columns().into_iter().chain(columns));
-    for it in filter
+    for broken in filter
         .broken_tests(query.suite_analysis().tests_by_release())
         .iter()
-        .filter(|it| filter.lists(it))
+        .filter(|broken| filter.lists(broken))
     {
-        let (source, target, test) = (Some(it.source), Some(it.target), Some(it.test.clone()));
+        let (source, target, test) =
+            (Some(broken.source), Some(broken.target), Some(broken.test.clone()));
         let link = filtered_link(
-            &FATE,
+            &RESULTS_OF_TEST,
             ReleaseFilter {
                 source,
                 target,
@@ -249,20 +248,25 @@ fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
                 ..ReleaseFilter::default()
             },
         );
+        let change = if filter.is_opened {
+            Some(cause(broken.fault))
+        } else {
+            broken.fault.change.as_deref()
+        };
         push_row!(
             table,
-            version(query, it.source).to(link.clone()),
-            revision(query, it.target),
-            query.unit_cell(it.class),
-            query.test_cell(it.test).to(link),
-            it.fault.change.as_deref().or(filter.is_opened.then(|| cause(it.fault))).map(brief),
-            it.fault.message.as_deref(),
-            template(it.fault),
-            revision(query, it.since),
+            version(query, broken.source).to(link.clone()),
+            revision(query, broken.target),
+            query.unit_cell(broken.class),
+            query.test_cell(broken.test).to(link),
+            change.map(brief),
+            broken.fault.message.as_deref(),
+            template(broken.fault),
+            revision(query, broken.since),
         );
     }
     let mut own =
-        Page::new(if filter.is_behaviour { "Failing tests" } else { "Broken tests" }, table);
+        Page::new(if filter.is_about_failures { "Failing tests" } else { "Broken tests" }, table);
     // A screen has room for one long text, and Enter shows the others.
     if filter.is_opened {
         let change_column = own.table.column_index("change");
@@ -297,7 +301,8 @@ fn verb(run_result: CrossReleaseResult) -> &'static str {
     }
 }
 
-fn run_result(query: &Query<'_>) -> Page {
+/// What became of one test at each later revision.
+fn results_of_test(query: &Query<'_>) -> Page {
     let filter = query.release_filter();
     let columns = [
         pair_columns()[1].clone(),
@@ -345,6 +350,7 @@ fn run_result(query: &Query<'_>) -> Page {
     page
 }
 
+/// Says above the table how the test with that index fared, and quotes the error.
 fn explain(page: &mut Page, subject: &str, cross_run: &CrossReleaseRun, index: usize) {
     let run_result = cross_run.run_results[index];
     page.lead.say(Tone::Strong, format!("{subject} {}.", verb(run_result)));

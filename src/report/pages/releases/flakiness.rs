@@ -57,16 +57,17 @@ fn columns() -> [Column; 6] {
     ]
 }
 
-fn cells(generation_stats: &GenerationStats, filter: ReleaseFilter) -> [Cell; 6] {
-    let flakiness = generation_stats.flakiness.as_ref();
+/// The cells under [`columns`]. The share leads to the flaky tests that pass the filter.
+fn cells(stats: &GenerationStats, filter: ReleaseFilter) -> [Cell; 6] {
+    let flakiness = stats.flakiness.as_ref();
     [
-        (generation_stats.kept - generation_stats.uncompilable).into(),
+        (stats.kept - stats.uncompilable).into(),
         Cell::from(flakiness.and_then(Flakiness::flaky_pct))
             .to(filtered_link(&FLAKY_TESTS, filter)),
         flakiness.map(|it| it.always).into(),
         flakiness.map(|it| it.sometimes).into(),
-        generation_stats.commented_out.into(),
-        generation_stats.uncompilable.into(),
+        stats.commented_out.into(),
+        stats.uncompilable.into(),
     ]
 }
 
@@ -78,26 +79,22 @@ fn flakiness(query: &Query<'_>) -> Page {
     for (source, release_tests) in
         query.release_filter().tests_by_release(query.suite_analysis().tests_by_release())
     {
-        let generation_stats = GenerationStats::of(release_tests.classes.iter());
-        let Some(flakiness) = &generation_stats.flakiness else { continue };
+        let stats = GenerationStats::of(release_tests.classes.iter());
+        let Some(flakiness) = &stats.flakiness else { continue };
         let filter = ReleaseFilter { source: Some(source), ..ReleaseFilter::default() };
         let classes = query.project().is_of_releases().then(|| flakiness.of_flaky_classes().size());
         let keys =
             [version(query, source).to(filtered_link(&BY_CLASS, filter.clone())), classes.into()];
-        table.push(keys.into_iter().chain(cells(&generation_stats, filter))).suite =
+        table.push(keys.into_iter().chain(cells(&stats, filter))).suite =
             Some(query.suite_analysis().name.clone());
         chart.add_last(
             &table,
-            3,
+            table.column_index("flakiness_pct"),
             &MarkLabels { category: &label(query, source), ..MarkLabels::default() },
         );
     }
-    Page {
-        chart: Some(chart),
-        previews: vec![3],
-        if_empty: NO_RERUNS,
-        ..Page::new("Flakiness", table)
-    }
+    let previews = vec![table.column_index("flakiness_pct")];
+    Page { chart: Some(chart), previews, if_empty: NO_RERUNS, ..Page::new("Flakiness", table) }
 }
 
 fn by_class(query: &Query<'_>) -> Page {
@@ -124,10 +121,11 @@ fn by_class(query: &Query<'_>) -> Page {
             );
         }
     }
-    table.rank_by(3);
+    table.rank_by(table.column_index("flakiness_pct"));
     titled(query, &filter, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
 }
 
+/// Says what is wrong with the test where it was written, or `None` if nothing is.
 fn verdict(test: &ReleaseTest) -> Option<&'static str> {
     let Some(reruns) = test.reruns else { return Some("does not compile") };
     match Flakiness::fails_always(reruns) {

@@ -11,8 +11,7 @@ use crate::report::release_filter::{ReleaseFilter, RevisionPair};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
-use crate::study::CrossReleaseResult;
-use crate::study::Position;
+use crate::study::{CrossReleaseResult, Position};
 use crate::text;
 
 pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
@@ -73,7 +72,7 @@ fn fragility_column() -> Column {
     Column::percent("fragility_pct", meaning).headed("class mean").with_bars()
 }
 
-/// A table with a row for each pair, and its chart.
+/// A matrix is a table with a row for each pair of revisions, and the chart of it.
 struct Matrix<'q, 'a> {
     query: &'q Query<'a>,
     table: Table,
@@ -106,54 +105,56 @@ impl<'q, 'a> Matrix<'q, 'a> {
             Some(self.query.suite_analysis().name.clone());
     }
 
-    /// A cell of the last row. Of many commits with the same results, the first stands for all.
-    fn mark(&mut self, pair: &RevisionPair<'_>, column: usize, panel: &str, note: String) {
+    /// Draws a cell of the last row. Of many commits with the same results, the first stands for
+    /// all.
+    fn mark(&mut self, pair: &RevisionPair<'_>, column: &str, panel: &str, note: String) {
         if !pair.is_repetition {
             let [series, category] = [pair.source, pair.target].map(|at| label(self.query, at));
-            let place = MarkLabels { panel, category: &category, series: &series };
-            self.chart.add_last(&self.table, column, &place).note = note;
+            let labels = MarkLabels { panel, category: &category, series: &series };
+            self.chart.add_last(&self.table, self.table.column_index(column), &labels).note = note;
         }
     }
 
-    /// To the classes, unless there is only one.
+    /// A link to the pair's classes or, if there is only one class, straight to its tests.
     fn link(&self, pair: &RevisionPair<'_>, filter: ReleaseFilter) -> Link {
         let spec = match pair.release_tests.classes.len() {
-            1 if filter.is_behaviour => &FAILING_TESTS,
+            1 if filter.is_about_failures => &FAILING_TESTS,
             1 => &FRAGILE_TESTS,
             _ => &CLASSES,
         };
-        at(pair, spec, filter)
+        link_to_pair(pair, spec, filter)
     }
 
-    fn page(self, title: &str, preview: usize, if_empty: &'static str) -> Page {
+    fn page(self, title: &str, preview: &str, if_empty: &'static str) -> Page {
         Page {
             chart: Some(self.chart),
             is_chart_first: true,
-            previews: vec![preview],
+            previews: vec![self.table.column_index(preview)],
             if_empty,
             ..Page::new(title, self.table)
         }
     }
 }
 
-fn at(pair: &RevisionPair<'_>, spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
+fn link_to_pair(pair: &RevisionPair<'_>, spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
     filtered_link(
         spec,
         ReleaseFilter { source: Some(pair.source), target: Some(pair.target), ..filter },
     )
 }
 
-fn of_tests(part: u32, whole: u32, verb: &str) -> String {
+fn describe_count(part: u32, whole: u32, verb: &str) -> String {
     format!("{part} of {} {verb}", text::count(whole as usize, "test"))
 }
 
-/// What follows a mean over classes. The count of tests has a share of its own, which can differ.
-fn mean_and_count(losses: &BreakageByClass, part: u32, verb: &str) -> String {
-    let counted = of_tests(part, losses.all.tests, verb);
-    match losses.classes() {
+/// The note beside a mean over classes. It gives the count of tests with its own share, which can
+/// differ from the mean.
+fn mean_and_count(breakages: &BreakageByClass, part: u32, verb: &str) -> String {
+    let counted = describe_count(part, breakages.all.tests, verb);
+    match breakages.classes() {
         0 | 1 => counted,
         classes => {
-            let share = text::percent(percent(part.into(), losses.all.tests.into()), 1);
+            let share = text::percent(percent(part.into(), breakages.all.tests.into()), 1);
             format!("mean of {classes} classes; {counted} ({share})")
         }
     }
@@ -176,45 +177,66 @@ fn fragility(query: &Query<'_>) -> Page {
     let (filter, panel) =
         (query.release_filter(), if query.shows_published { "measured" } else { "" });
     for pair in filter.pairs(query.suite_analysis().tests_by_release()) {
-        let losses = BreakageByClass::of(pair.release_tests, pair.cross_run);
+        let breakages = BreakageByClass::of(pair.release_tests, pair.cross_run);
         let cells = [
-            Cell::from(losses.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
-            losses.all.tests.into(),
-            Cell::from(losses.all.broken).to(at(&pair, &CAUSES, ReleaseFilter::default())),
-            Cell::from(losses.all.failing).to(at(&pair, &FAILING_TESTS, ReleaseFilter::default())),
+            Cell::from(breakages.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
+            breakages.all.tests.into(),
+            Cell::from(breakages.all.broken).to(link_to_pair(
+                &pair,
+                &CAUSES,
+                ReleaseFilter::default(),
+            )),
+            Cell::from(breakages.all.failing).to(link_to_pair(
+                &pair,
+                &FAILING_TESTS,
+                ReleaseFilter::default(),
+            )),
         ];
         let source = query.shows_published.then(|| "measured".into());
-        let pooled = [losses.all.broken_pct().into(), losses.classes().into()];
+        let pooled = [breakages.all.broken_pct().into(), breakages.classes().into()];
         matrix.push(&pair, cells.into_iter().chain(source).chain(pooled));
-        matrix.mark(&pair, 2, panel, mean_and_count(&losses, losses.all.broken, "broken"));
+        matrix.mark(
+            &pair,
+            "fragility_pct",
+            panel,
+            mean_and_count(&breakages, breakages.all.broken, "broken"),
+        );
     }
 
-    let published_name = published::published_name(query.suite()).filter(|_| query.shows_published);
-    let is_wanted =
-        |end: Option<Position>, name: &str| end.is_none_or(|at| label(query, at) == name);
-    for it in published::FIGURES
-        .iter()
-        .filter(|it| Some(&*it.project) == published_name && it.measure == "fragility_pct")
+    if query.shows_published
+        && let Some(name) = published::published_name(query.suite())
     {
-        if is_wanted(filter.source, &it.source_version)
-            && is_wanted(filter.target, &it.target_version)
-        {
-            let known =
-                [Cell::from(&*it.source_version), Cell::from(&*it.target_version), it.value.into()];
-            let unknown = Cell::default;
-            let rest = [unknown(), unknown(), unknown(), "published".into(), unknown(), unknown()];
-            matrix.table.push(known.into_iter().chain(rest)).is_published = true;
-            let panel = format!("published by {}", published::CREDIT);
-            let place = MarkLabels {
-                panel: &panel,
-                category: &it.target_version,
-                series: &it.source_version,
-            };
-            matrix.chart.add_last(&matrix.table, 2, &place);
-        }
+        add_published_rows(&mut matrix, name, &filter);
     }
     matrix.table.notes.push(MEAN_OVER_CLASSES.into());
-    matrix.page("Tests that no longer compile", 4, NO_CROSS_RELEASE_RUNS)
+    matrix.page("Tests that no longer compile", "broken", NO_CROSS_RELEASE_RUNS)
+}
+
+/// Appends the paper's fragility of that project, for the pairs that pass the filter.
+fn add_published_rows(matrix: &mut Matrix<'_, '_>, project: &str, filter: &ReleaseFilter) {
+    let query = matrix.query;
+    let passes =
+        |wanted: Option<Position>, name: &str| wanted.is_none_or(|at| label(query, at) == name);
+    let panel = format!("published by {}", published::CREDIT);
+    let table = &mut matrix.table;
+    for figure in published::FIGURES.iter() {
+        let (source, target) = (&*figure.source_version, &*figure.target_version);
+        let is_wanted = figure.project == project
+            && figure.measure == "fragility_pct"
+            && passes(filter.source, source)
+            && passes(filter.target, target);
+        if !is_wanted {
+            continue;
+        }
+        let mut cells = vec![Cell::default(); table.columns.len()];
+        cells[table.column_index("source_version")] = source.into();
+        cells[table.column_index("target_version")] = target.into();
+        cells[table.column_index("fragility_pct")] = figure.value.into();
+        cells[table.column_index("source")] = "published".into();
+        table.push(cells).is_published = true;
+        let labels = MarkLabels { panel: &panel, category: target, series: source };
+        matrix.chart.add_last(table, table.column_index("fragility_pct"), &labels);
+    }
 }
 
 fn behaviour(query: &Query<'_>) -> Page {
@@ -226,28 +248,36 @@ fn behaviour(query: &Query<'_>) -> Page {
         [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
     let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
     for pair in query.release_filter().pairs(query.suite_analysis().tests_by_release()) {
-        let (losses, filter) = (
-            BreakageByClass::of(pair.release_tests, pair.cross_run),
-            ReleaseFilter { is_behaviour: true, ..ReleaseFilter::default() },
-        );
+        let breakages = BreakageByClass::of(pair.release_tests, pair.cross_run);
+        let filter = ReleaseFilter { is_about_failures: true, ..ReleaseFilter::default() };
         let cells = [
-            Cell::from(losses.changed_behaviour_pct()).to(matrix.link(&pair, filter.clone())),
-            losses.all.tests.into(),
-            Cell::from(losses.all.failing).to(at(&pair, &CAUSES, filter)),
-            Cell::from(losses.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
-            losses.all.failing_pct().into(),
-            losses.classes().into(),
+            Cell::from(breakages.changed_behaviour_pct()).to(matrix.link(&pair, filter.clone())),
+            breakages.all.tests.into(),
+            Cell::from(breakages.all.failing).to(link_to_pair(&pair, &CAUSES, filter)),
+            Cell::from(breakages.all.broken).to(link_to_pair(
+                &pair,
+                &FRAGILE_TESTS,
+                ReleaseFilter::default(),
+            )),
+            breakages.all.failing_pct().into(),
+            breakages.classes().into(),
         ];
         matrix.push(&pair, cells);
-        matrix.mark(&pair, 2, "", mean_and_count(&losses, losses.all.failing, "fail"));
+        matrix.mark(
+            &pair,
+            "changed_behaviour_pct",
+            "",
+            mean_and_count(&breakages, breakages.all.failing, "fail"),
+        );
     }
     let note =
         "Changed behaviour is a mean over classes, and so can differ from failing tests / tests.";
     matrix.table.notes.push(note.into());
-    matrix.page("Tests that compile and fail", 4, NO_CROSS_RELEASE_RUNS)
+    matrix.page("Tests that compile and fail", "failing", NO_CROSS_RELEASE_RUNS)
 }
 
 fn repairs(query: &Query<'_>) -> Page {
+    const TITLE: &str = "Fragility and repair";
     let columns = [
         Column { name: "fragility_after_pct".into(), ..fragility_column().headed("after") },
         Column { has_bars: false, ..fragility_column().headed("before") },
@@ -260,31 +290,40 @@ fn repairs(query: &Query<'_>) -> Page {
     let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
     let tests_by_release = query.suite_analysis().tests_by_release();
     let is_tried = tests_by_release.values().any(|release_tests| !release_tests.repairs.is_empty());
-    for pair in query.release_filter().pairs(tests_by_release).filter(|_| is_tried) {
+    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
+    if !is_tried {
+        return matrix.page(TITLE, "unrepaired", NO_REPAIRS);
+    }
+    for pair in query.release_filter().pairs(tests_by_release) {
         let before = BreakageByClass::of(pair.release_tests, pair.cross_run);
-        let cross_run = pair.repair.or((before.all.broken == 0).then_some(pair.cross_run));
+        // Where nothing is broken, the results after repair are those before.
+        let cross_run = match pair.repair {
+            None if before.all.broken == 0 => Some(pair.cross_run),
+            repair => repair,
+        };
         let after = cross_run.map(|cross_run| BreakageByClass::of(pair.release_tests, cross_run));
+        // Counts the tests that were broken, and whose result after repair fits.
         let count = |fits: fn(CrossReleaseResult) -> bool| {
             let run_results = cross_run?.run_results.iter().zip(&pair.cross_run.run_results);
             Some(run_results.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
         };
-        let (repaired, filter) = (
-            count(|run_result| !run_result.is_broken()),
-            ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() },
-        );
+        let repaired = count(|result| !result.is_broken());
+        let filter = ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() };
         let cells = [
             Cell::from(after.as_ref().and_then(BreakageByClass::fragility_pct))
                 .to(matrix.link(&pair, filter.clone())),
             Cell::from(before.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
-            Cell::from(before.all.broken).to(at(&pair, &FRAGILE_TESTS, ReleaseFilter::default())),
+            Cell::from(before.all.broken).to(link_to_pair(
+                &pair,
+                &FRAGILE_TESTS,
+                ReleaseFilter::default(),
+            )),
             repaired.into(),
             repaired.map(|it| Cell::defined(percent(it.into(), before.all.broken.into()))).into(),
-            Cell::from(count(|run_result| run_result == CrossReleaseResult::Passes)).to(at(
-                &pair,
-                &FAILING_TESTS,
-                filter.clone(),
-            )),
-            Cell::from(count(CrossReleaseResult::is_broken)).to(at(&pair, &CAUSES, filter)),
+            Cell::from(count(|run_result| run_result == CrossReleaseResult::Passes))
+                .to(link_to_pair(&pair, &FAILING_TESTS, filter.clone())),
+            Cell::from(count(CrossReleaseResult::is_broken))
+                .to(link_to_pair(&pair, &CAUSES, filter)),
         ];
         matrix.push(&pair, cells);
         let note = match &after {
@@ -292,11 +331,15 @@ fn repairs(query: &Query<'_>) -> Page {
             Some(_) if before.all.broken == 0 => "nothing to repair".into(),
             Some(after) => mean_and_count(after, after.all.broken, "still broken"),
         };
-        matrix.mark(&pair, 2, "after repair", note);
-        matrix.mark(&pair, 3, "before", mean_and_count(&before, before.all.broken, "broken"));
+        matrix.mark(&pair, "fragility_after_pct", "after repair", note);
+        matrix.mark(
+            &pair,
+            "fragility_pct",
+            "before",
+            mean_and_count(&before, before.all.broken, "broken"),
+        );
     }
-    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
-    matrix.page("Fragility and repair", 8, NO_REPAIRS)
+    matrix.page(TITLE, "unrepaired", NO_REPAIRS)
 }
 
 fn survivors(query: &Query<'_>) -> Page {
@@ -320,12 +363,12 @@ fn survivors(query: &Query<'_>) -> Page {
         for pair in
             (ReleaseFilter { source: Some(source), ..filter.clone() }).pairs(tests_by_release)
         {
-            let Some((_, loss)) = all.iter().find(|(target, _)| *target == pair.target) else {
+            let Some((_, so_far)) = all.iter().find(|(target, _)| *target == pair.target) else {
                 continue;
             };
-            let counts = [loss.tests - loss.broken, loss.passing()];
+            let counts = [so_far.tests - so_far.broken, so_far.passing()];
             let [compiling, passing] =
-                counts.map(|count| Cell::from(percent(count.into(), loss.tests.into())));
+                counts.map(|count| Cell::from(percent(count.into(), so_far.tests.into())));
             let ever = |spec| {
                 filtered_link(
                     spec,
@@ -335,12 +378,22 @@ fn survivors(query: &Query<'_>) -> Page {
             let cells = [
                 compiling.to(ever(&FRAGILE_TESTS)),
                 passing.to(ever(&FAILING_TESTS)),
-                Cell::from(loss.tests).to(ever(&CAUSES)),
+                Cell::from(so_far.tests).to(ever(&CAUSES)),
             ];
             matrix.push(&pair, cells);
-            matrix.mark(&pair, 2, "still compile", of_tests(counts[0], loss.tests, "left"));
-            matrix.mark(&pair, 3, "still pass", of_tests(counts[1], loss.tests, "left"));
+            matrix.mark(
+                &pair,
+                "compiling_pct",
+                "still compile",
+                describe_count(counts[0], so_far.tests, "left"),
+            );
+            matrix.mark(
+                &pair,
+                "passing_pct",
+                "still pass",
+                describe_count(counts[1], so_far.tests, "left"),
+            );
         }
     }
-    matrix.page("Survival", 4, NO_CROSS_RELEASE_RUNS)
+    matrix.page("Survival", "tests", NO_CROSS_RELEASE_RUNS)
 }

@@ -44,6 +44,7 @@ pub static UNTESTED: PageSpec = PageSpec {
     )
 };
 
+/// The measures that sum up a project of releases.
 pub static MEASURES: &[&Measure] = &[
     &measures::VERSIONS,
     &measures::GENERATION_SUCCESS,
@@ -73,28 +74,25 @@ pub fn version(query: &Query<'_>, position: Position) -> Cell {
     (&query.project().revisions[position]).into()
 }
 
-/// For an axis or a title. A commit goes by its place, as its id is long and says nothing.
+/// Names a revision on an axis or in a title. A commit goes by its number, as its id says nothing.
 pub fn label(query: &Query<'_>, position: Position) -> String {
-    match query.project().is_of_releases() {
-        true => query
-            .project()
-            .revisions
-            .get(position.index())
-            .map(|it| it.id.clone())
-            .unwrap_or_default(),
-        false => format!("#{}", position.number()),
+    if !query.project().is_of_releases() {
+        return format!("#{}", position.number());
     }
+    let release = query.project().revisions.get(position.index());
+    release.map(|release| release.id.clone()).unwrap_or_default()
 }
 
 pub fn noun(query: &Query<'_>) -> &'static str {
     if query.project().is_of_releases() { "release" } else { "commit" }
 }
 
+/// A link to the page, kept to what passes the filter.
 pub fn filtered_link(spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
     spec.link().about(Detail::ReleaseFilter(ReleaseFilter { is_opened: true, ..filter }))
 }
 
-/// Over all releases.
+/// What the generator gave, over all releases.
 pub fn generation_stats(query: &Query<'_>) -> GenerationStats {
     GenerationStats::of(
         query
@@ -105,15 +103,12 @@ pub fn generation_stats(query: &Query<'_>) -> GenerationStats {
     )
 }
 
+/// The share of classes that got a test, as a mean over releases.
 pub fn mean_success(query: &Query<'_>) -> Cell {
-    let each = query
-        .suite_analysis()
-        .tests_by_release()
-        .values()
-        .map(|release_tests| GenerationStats::of(release_tests.classes.iter()));
-    RatioEstimate::for_mean(each.filter_map(|generation_stats| generation_stats.success_pct()))
-        .value()
-        .into()
+    let releases = query.suite_analysis().tests_by_release().values();
+    let shares =
+        releases.filter_map(|tests| GenerationStats::of(tests.classes.iter()).success_pct());
+    RatioEstimate::for_mean(shares).value().into()
 }
 
 pub fn error_revealing(query: &Query<'_>) -> Cell {
@@ -121,32 +116,50 @@ pub fn error_revealing(query: &Query<'_>) -> Cell {
     all.error_revealing.and_then(|(_, classes)| percent(classes as f64, all.classes as f64)).into()
 }
 
+fn add_published_row(table: &mut Table, project: &str) {
+    let keys = [project, "rgt", "published"].map(Cell::from);
+    let figures = MEASURES.iter().map(|measure| published::value(project, measure.name).into());
+    table.push(keys.into_iter().chain(figures)).is_published = true;
+}
+
 fn overview(query: &Query<'_>) -> Page {
-    let keys = ["project", "suite"].into_iter().chain(query.shows_published.then_some("source"));
-    let mut table = Table::of(keys.map(Column::text).chain(MEASURES.iter().map(|it| it.column())));
-    let mut add = |project: &str, suite: &str, is_published: bool, cells: Vec<Cell>| {
-        let source = if is_published { "published" } else { "measured" };
-        let keys = [project, suite].into_iter().chain(query.shows_published.then_some(source));
-        table.push(keys.map(Cell::from).chain(cells)).is_published = is_published;
-    };
-    let figures =
-        |name: &str| MEASURES.iter().map(|it| published::value(name, it.name).into()).collect();
-    let mut unpaired: Vec<&str> = published::projects().filter(|_| query.shows_published).collect();
-    for query in GENERATION.queries(query).iter().filter(|it| it.project().is_of_releases()) {
-        let place = |it: &Measure| Link {
-            project: Some(query.focus.project),
-            ..it.link().suite(query.focus.suite)
-        };
-        let cells = MEASURES.iter().map(|it| it.cell(query).to(place(it))).collect();
-        add(&query.project().name, &query.suite_analysis().name, false, cells);
-        for name in
-            unpaired.extract_if(.., |name| Some(*name) == published::published_name(query.suite()))
-        {
-            add(name, "rgt", true, figures(name));
+    let mut table = Table::new(&["project", "suite"]);
+    if query.shows_published {
+        table.columns.push(Column::text("source"));
+    }
+    table.columns.extend(MEASURES.iter().map(|measure| measure.column()));
+
+    // The published projects that no measured one has been set beside so far.
+    let mut unpaired: Vec<&str> = Vec::new();
+    if query.shows_published {
+        unpaired.extend(published::projects());
+    }
+    for query in GENERATION.queries(query) {
+        if !query.project().is_of_releases() {
+            continue;
+        }
+        let mut cells =
+            vec![Cell::from(&*query.project().name), Cell::from(&*query.suite_analysis().name)];
+        if query.shows_published {
+            cells.push("measured".into());
+        }
+        for measure in MEASURES {
+            let link = Link {
+                project: Some(query.focus.project),
+                ..measure.link().suite(query.focus.suite)
+            };
+            cells.push(measure.cell(&query).to(link));
+        }
+        table.push(cells);
+        let published_name = published::published_name(query.suite());
+        if let Some(index) = unpaired.iter().position(|name| Some(*name) == published_name) {
+            add_published_row(&mut table, unpaired.remove(index));
         }
     }
-    for name in unpaired.into_iter().filter(|_| !query.analysis.narrowed.projects) {
-        add(name, "rgt", true, figures(name));
+    if !query.analysis.narrowed.projects {
+        for name in unpaired {
+            add_published_row(&mut table, name);
+        }
     }
     let mut page = Page { if_empty: NO_RELEASES, ..Page::new("Projects of releases", table) };
     if query.shows_published {
@@ -183,40 +196,37 @@ fn generation(query: &Query<'_>) -> Page {
     ]);
     let mut chart =
         Chart::new(Shape::Columns, "release", "classes with a test", UnitOfMeasure::Percent);
-    let (filter, tests_by_release) =
-        (query.release_filter(), query.suite_analysis().tests_by_release());
-    for (source, release_tests) in
-        filter.tests_by_release(tests_by_release).filter(|_| query.project().is_of_releases())
-    {
-        let generation_stats = GenerationStats::of(release_tests.classes.iter());
+    let mut releases = Vec::new();
+    if query.project().is_of_releases() {
+        releases.extend(
+            query.release_filter().tests_by_release(query.suite_analysis().tests_by_release()),
+        );
+    }
+    for (source, release_tests) in releases {
+        let stats = GenerationStats::of(release_tests.classes.iter());
         let link = |spec| {
             filtered_link(spec, ReleaseFilter { source: Some(source), ..ReleaseFilter::default() })
         };
         let row = push_row!(
             table,
             version(query, source).to(link(&BY_CLASS)),
-            generation_stats.classes,
-            Cell::from(generation_stats.classes - generation_stats.classes_with_tests)
-                .to(link(&UNTESTED)),
-            generation_stats.success_pct(),
-            generation_stats.generated,
-            generation_stats.kept,
-            generation_stats.error_revealing.map(|(tests, _)| tests),
+            stats.classes,
+            Cell::from(stats.classes - stats.classes_with_tests).to(link(&UNTESTED)),
+            stats.success_pct(),
+            stats.generated,
+            stats.kept,
+            stats.error_revealing.map(|(tests, _)| tests),
             fragility_free_length(release_tests),
         );
         row.suite = Some(query.suite_analysis().name.clone());
         chart.add_last(
             &table,
-            3,
+            table.column_index("generation_success_pct"),
             &MarkLabels { category: &label(query, source), ..MarkLabels::default() },
         );
     }
-    Page {
-        chart: Some(chart),
-        previews: vec![2],
-        if_empty: NO_RELEASES,
-        ..Page::new("Generation", table)
-    }
+    let previews = vec![table.column_index("untested")];
+    Page { chart: Some(chart), previews, if_empty: NO_RELEASES, ..Page::new("Generation", table) }
 }
 
 fn untested(query: &Query<'_>) -> Page {
@@ -236,26 +246,34 @@ fn untested(query: &Query<'_>) -> Page {
     titled(query, &filter, page)
 }
 
-/// Moves what all rows have in common from the columns to the title.
+/// Moves what all rows of a filtered page have in common from its columns to its title.
 pub fn titled(query: &Query<'_>, filter: &ReleaseFilter, mut page: Page) -> Page {
     if !filter.is_opened {
         return page;
     }
-    let span = match [filter.source, filter.target].map(|end| end.map(|at| label(query, at))) {
-        [Some(source), Some(target)] => Some(format!("{source} → {target}")),
-        [source, target] => source.or(target),
-    };
-    let class = filter.class.as_deref().map(|class| query.wording().unit(class));
-    let parts = [span, class, filter.is_repaired.then(|| "repaired".into())];
-    parts.into_iter().flatten().for_each(|part| page.title += &format!(", {part}"));
-    let is_for_commits = !query.project().is_of_releases();
-    let known = [
+    let ends: Vec<String> =
+        [filter.source, filter.target].into_iter().flatten().map(|end| label(query, end)).collect();
+    if !ends.is_empty() {
+        page.title += &format!(", {}", ends.join(" → "));
+    }
+    if let Some(class) = &filter.class {
+        page.title += &format!(", {}", query.wording().unit(class));
+    }
+    if filter.is_repaired {
+        page.title += ", repaired";
+    }
+    // The tests of a project of commits were all written for one commit, and count as one class.
+    let is_of_commits = !query.project().is_of_releases();
+    for (column, is_redundant) in [
         ("version", filter.source.is_some()),
-        ("source_version", filter.source.is_some() || is_for_commits),
+        ("source_version", filter.source.is_some() || is_of_commits),
         ("target_version", filter.target.is_some()),
         ("since", filter.target.is_none()),
-        ("class", filter.class.is_some() || is_for_commits),
-    ];
-    known.into_iter().filter(|it| it.1).for_each(|(name, _)| page.remove_column(name));
+        ("class", filter.class.is_some() || is_of_commits),
+    ] {
+        if is_redundant {
+            page.remove_column(column);
+        }
+    }
     page
 }

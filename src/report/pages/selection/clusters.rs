@@ -1,7 +1,7 @@
 //! Tests with equal dependencies, at the last commit.
 
 use super::dependencies::{
-    NO_RECORDS, USERS, USES, amount, linked_location_cell, linked_test_cell,
+    NO_RECORDS, USERS, USES, linked_location_cell, linked_test_cell, total_of,
 };
 use crate::measure::{CodeLocation, cluster_dependencies, percent, spared_pct};
 use crate::report::chart::{Chart, MarkLabels, Shape};
@@ -12,7 +12,6 @@ use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
-
 use crate::study::{Dependency, Name};
 use crate::text;
 
@@ -68,24 +67,22 @@ fn clusters(query: &Query<'_>) -> Page {
             tests.len(),
             percent(tests.len() as f64, all as f64),
             Cell::from(dependencies(query, tests).map(|all| all.len())).to(link(&SHARED)),
-            amount(query, tests).time_ms,
+            total_of(query, tests).time_ms,
         );
         row.suite = Some(query.suite_analysis().name.clone());
         chart.add(
             &table,
-            (index, 1),
+            index,
+            table.column_index("tests"),
             &MarkLabels { category: &(index + 1).to_string(), ..MarkLabels::default() },
         );
     }
-    let mut page = Page {
-        chart: Some(chart),
-        previews: vec![0, 3],
-        if_empty: NO_RECORDS,
-        ..Page::new("Clusters", table)
-    };
+    let previews = vec![table.column_index("cluster"), table.column_index("dependencies")];
+    let mut page =
+        Page { chart: Some(chart), previews, if_empty: NO_RECORDS, ..Page::new("Clusters", table) };
     if let Some(spared) = spared_pct(all, clusters.len()) {
-        let (tests, classes) =
-            (text::count(all, "test"), text::count(clusters.len(), query.wording().nouns().unit));
+        let tests = text::count(all, "test");
+        let classes = text::count(clusters.len(), query.wording().nouns().unit);
         let fewer = text::percent(Some(spared), 0);
         page.lead.say(
             Tone::Plain,

@@ -72,39 +72,39 @@ struct ComparedPair {
     sides: [ComparedSide; 2],
     names: [String; 2],
     /// The name of the suite or technique that the two have in common.
-    setting: String,
+    common_name: String,
 }
 
+/// Compares the two suites in focus, commit by commit.
 pub fn of_suites(query: &Query<'_>) -> Comparison {
     ComparedPair::suites(query).comparison(query)
 }
 
 impl ComparedPair {
     fn suites(query: &Query<'_>) -> Self {
-        let (suites, technique) =
-            ([query.focus.suite, query.focus.compared_with_suite], query.focus.technique);
-        let names = suites.map(|suite| query.suite_name(suite).into());
+        let suites = [query.focus.suite, query.focus.compared_with_suite];
+        let technique = query.focus.technique;
         Self {
             sides: suites.map(|suite| ComparedSide { suite, technique }),
-            names,
-            setting: technique.name().into(),
+            names: suites.map(|suite| query.suite_name(suite).into()),
+            common_name: technique.name().into(),
         }
     }
 
     fn techniques(query: &Query<'_>) -> Self {
-        let (suite, techniques) =
-            (query.focus.suite, [query.focus.technique, query.focus.compared_with_technique]);
-        let (sides, names) = (
-            techniques.map(|technique| ComparedSide { suite, technique }),
-            techniques.map(|each| each.name().into()),
-        );
-        Self { sides, names, setting: query.suite_name(suite).into() }
+        let suite = query.focus.suite;
+        let techniques = [query.focus.technique, query.focus.compared_with_technique];
+        Self {
+            sides: techniques.map(|technique| ComparedSide { suite, technique }),
+            names: techniques.map(|technique| technique.name().into()),
+            common_name: query.suite_name(suite).into(),
+        }
     }
 
     /// Why the two have no commit to be compared at.
     fn if_empty(&self) -> &'static str {
         let [a, b] = self.sides;
-        if a == b && self.setting == a.technique.name() {
+        if a == b && self.common_name == a.technique.name() {
             NO_SECOND_SUITE
         } else {
             "Not recorded: this needs two sides whose selections are known at the same commits."
@@ -170,7 +170,7 @@ impl ComparedPair {
         );
         let (x_column, y_column) = (table.column_index("a_pct"), table.column_index("b_pct"));
         for (index, row) in table.rows.iter().enumerate() {
-            let mark = chart.add(&table, (index, y_column), &MarkLabels::default());
+            let mark = chart.add(&table, index, y_column, &MarkLabels::default());
             mark.x = row.cells[x_column].value.number().unwrap_or(0.0);
             mark.suite = row.suite.clone();
         }
@@ -179,18 +179,19 @@ impl ComparedPair {
         } else {
             self.statistics(query, &comparison)
         };
+        // A saved figure has the statistics under it, three to a sentence.
         let figures = lead.to_string();
         let figures: Vec<String> = figures
             .lines()
             .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
             .collect();
         chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
-        let page = Page::new(format!("{a} against {b}, {}", self.setting), table);
+        let page = Page::new(format!("{a} against {b}, {}", self.common_name), table);
         Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.if_empty(), ..page }
     }
 
-    /// The two ratios come first, as they say which side selects more in all. The side that is
-    /// higher at more commits can be the other one.
+    /// The statistics of the pair. The two ratios come first, as they say which side selects more
+    /// in all. The side that is higher at more commits can be the other one.
     fn statistics(&self, query: &Query<'_>, comparison: &Comparison) -> Prose {
         let mut prose = Prose::default();
         let ratios = self.sides.map(|ComparedSide { suite, technique }| {
@@ -256,7 +257,7 @@ fn only_one(query: &Query<'_>) -> Page {
     let pair = ComparedPair::suites(query);
     let ([a, b], comparison) = (&pair.names, pair.comparison(query));
     let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
-    let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.setting), table);
+    let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.common_name), table);
     if a == b || comparison.positions.is_empty() {
         return Page { if_empty: pair.if_empty(), ..page };
     }
@@ -302,7 +303,7 @@ fn savings(query: &Query<'_>) -> Page {
     for (column, techniques) in
         [(spared, finer), (SELECTIONS.column(), all), (measure.column(), all)]
     {
-        table.columns.extend(column.for_each(techniques));
+        table.columns.extend(column.for_each_technique(techniques));
     }
     let mut chart =
         Chart::new(Shape::Bars, "suite", "share of tests", UnitOfMeasure::Percent).shaded();
@@ -310,29 +311,28 @@ fn savings(query: &Query<'_>) -> Page {
     for suite in query.own_suites() {
         let name = query.suite_name(suite);
 
-        let spared = finer.iter().map(|&fine| {
+        let mut cells = vec![Cell::from(name)];
+        for &fine in finer {
             let pair = TECHNIQUES.link().suite(suite).technique(coarse);
             let share = query.comparable_series(suite).spared_pct(coarse, fine);
-            Cell::from(share).to(Link { compared_with_technique: Some(fine), ..pair })
-        });
-        let measured = [&SELECTIONS, measure].into_iter().flat_map(|it| {
-            all.iter().map(|&technique| {
-                it.cell(&query.with(suite, technique))
-                    .to(it.link().suite(suite).technique(technique))
-            })
-        });
-        table.push([name.into()].into_iter().chain(spared).chain(measured)).suite =
-            Some(name.into());
+            cells.push(Cell::from(share).to(Link { compared_with_technique: Some(fine), ..pair }));
+        }
+        for shown in [&SELECTIONS, measure] {
+            for &technique in all {
+                let link = shown.link().suite(suite).technique(technique);
+                cells.push(shown.cell(&query.with(suite, technique)).to(link));
+            }
+        }
+        table.push(cells).suite = Some(name.into());
+
         let spared = format!("selections of {} that are spared", coarse.name());
-        for (panel, first, techniques) in
-            [(&*spared, 1, finer), (measure.heading, 2 * all.len(), all)]
+        for (panel, figure, techniques) in
+            [(&*spared, "spared_pct", finer), (measure.heading, measure.name, all)]
         {
-            for (nth, technique) in techniques.iter().enumerate() {
-                chart.add_last(
-                    &table,
-                    first + nth,
-                    &MarkLabels { panel, category: name, series: technique.name() },
-                );
+            for technique in techniques {
+                let series = technique.name();
+                let column = table.column_index(&format!("{series}_{figure}"));
+                chart.add_last(&table, column, &MarkLabels { panel, category: name, series });
             }
         }
     }
@@ -367,34 +367,30 @@ fn pairs(query: &Query<'_>) -> Page {
         Column::count("differing", "Commits at which the shares differ."),
         Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
     ]);
-    for (spec, pair) in [
-        (&SUITES, ComparedPair::suites as fn(&Query<'_>) -> ComparedPair),
-        (&TECHNIQUES, ComparedPair::techniques),
-    ] {
-        for each in
-            spec.queries(query).iter().filter(|each| each.focus.project == query.focus.project)
-        {
-            let (pair, focus) = (pair(each), each.focus);
-            let comparison = pair.comparison(each);
+    for spec in [&SUITES, &TECHNIQUES] {
+        for each in spec.queries(query) {
+            let focus = each.focus;
+            if focus.project != query.focus.project {
+                continue;
+            }
+            let mut link = spec.link().suite(focus.suite).technique(focus.technique);
+            let pair = if spec.axes.compared_with_suite {
+                link.compared_with_suite = Some(focus.compared_with_suite);
+                ComparedPair::suites(&each)
+            } else {
+                link.compared_with_technique = Some(focus.compared_with_technique);
+                ComparedPair::techniques(&each)
+            };
+            let comparison = pair.comparison(&each);
             if comparison.positions.is_empty() {
                 continue;
             }
-            let (kendall, test) = (comparison.correlation(kendall_tau_b), comparison.signed_rank());
-            let link = Link {
-                compared_with_suite: spec
-                    .axes
-                    .compared_with_suite
-                    .then_some(focus.compared_with_suite),
-                compared_with_technique: spec
-                    .axes
-                    .compared_with_technique
-                    .then_some(focus.compared_with_technique),
-                ..spec.link().suite(focus.suite).technique(focus.technique)
-            };
+            let kendall = comparison.correlation(kendall_tau_b);
+            let test = comparison.signed_rank();
             table.push([
                 Cell::from(&*pair.names[0]).to(link),
                 (&*pair.names[1]).into(),
-                pair.setting.into(),
+                pair.common_name.into(),
                 Cell::defined(comparison.correlation(r_squared)),
                 Cell::defined(comparison.correlation(spearman)),
                 Cell::defined(kendall),

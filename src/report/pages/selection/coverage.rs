@@ -10,7 +10,7 @@ use crate::report::prose::Tone;
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
-use crate::report::table::{Cell, Table, Value, push_row};
+use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::wording;
 use crate::study::{Dependency, DependencyKind, Suite};
@@ -116,10 +116,10 @@ fn by_suite(query: &Query<'_>) -> Page {
             Cell::from(blind).to(BLIND_SPOTS.link().suite(suite)),
         );
         row.suite = Some(analysed_suite.name.clone());
-        for (column, series) in [(2, nouns.unit), (1, "branch")] {
+        for (measure, series) in [(&CLASS_COVERAGE, nouns.unit), (&BRANCH_COVERAGE, "branch")] {
             chart.add_last(
                 &table,
-                column,
+                table.column_index(measure.name),
                 &MarkLabels { panel: "", category: &analysed_suite.name, series },
             );
         }
@@ -153,12 +153,10 @@ fn by_class(query: &Query<'_>) -> Page {
     for (index, class) in
         query.suite_analysis().coverage().iter().flat_map(|all| &all.by_class).enumerate()
     {
-        let location =
-            CodeLocation::whole(&Dependency::global(DependencyKind::Unit, class.name.clone()));
-        let (name, branches) = (
-            query.unit_cell(&class.name).to(USERS.link().about(Detail::CodeLocation(location))),
-            class.branches(),
-        );
+        let unit = Dependency::global(DependencyKind::Unit, class.name.clone());
+        let link = USERS.link().about(Detail::CodeLocation(CodeLocation::whole(&unit)));
+        let name = query.unit_cell(&class.name).to(link);
+        let branches = class.branches();
         let added = added.as_ref().map(|added| added[index]);
         push_row!(
             table,
@@ -171,7 +169,7 @@ fn by_class(query: &Query<'_>) -> Page {
             added
         );
     }
-    table.rank_by(2);
+    table.rank_by(table.column_index("branches_missed"));
     Page {
         if_empty: NO_RECORDS,
         ..Page::new(format!("Coverage of each {}", query.wording().nouns().unit), table)
@@ -181,8 +179,8 @@ fn by_class(query: &Query<'_>) -> Page {
 fn blind_spots(query: &Query<'_>) -> Page {
     let rest = ["method", "change", "run_by", "subject"].map(Column::text);
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
-    let (project, locations) = (query.project(), query.suite_analysis().blind_spots());
-    for BlindSpot { position, change } in locations {
+    let (project, blind_spots) = (query.project(), query.suite_analysis().blind_spots());
+    for BlindSpot { position, change } in blind_spots {
         let Some(member) = &change.member else { continue };
         let runs_it =
             |suite: &&Suite| measure::is_entered(project, suite, *position, member) == Some(true);
@@ -190,17 +188,17 @@ fn blind_spots(query: &Query<'_>) -> Page {
             project.suites.iter().filter(runs_it).map(|suite| &*suite.name).collect();
         let full = format!("{}.{}{}", member.unit, member.name, member.signature);
         table.push(commit_cells(query, *position).into_iter().chain([
-            Value::Short { full, short: query.wording().member(member) }.into(),
+            Cell::shortened(full, query.wording().member(member)),
             wording::kind_of_change(change).into(),
             if others.is_empty() { "none".into() } else { others.join(" ").into() },
             commit_subject(query, *position),
         ]));
     }
     let mut page = Page::new("Blind spots", table);
-    if !locations.is_empty() {
-        let methods = text::count(locations.len(), "changed or new method");
+    if !blind_spots.is_empty() {
+        let methods = text::count(blind_spots.len(), "changed or new method");
         let commits =
-            text::count(locations.chunk_by(|a, b| a.position == b.position).count(), "commit");
+            text::count(blind_spots.chunk_by(|a, b| a.position == b.position).count(), "commit");
         page.lead.say(
             Tone::Plain,
             format!("No test of {} ran {methods}, in {commits}.", query.suite_analysis().name),
@@ -266,28 +264,29 @@ fn empty_cases(query: &Query<'_>) -> Page {
         let empty: Vec<EmptySelectionReason> =
             series.known(technique).filter_map(|(_, counts)| counts.empty_reason).collect();
         let link = EMPTY_COMMITS.link().suite(suite);
-        let counted = cases().map(|case| {
-            let is_known =
-                matches!(case, EmptySelectionReason::Ignored | EmptySelectionReason::Unexplained)
-                    || !empty.contains(&EmptySelectionReason::Unexplained);
-            Cell::from(is_known.then(|| empty.iter().filter(|each| **each == case).count()))
-                .to(link.clone().about(Detail::EmptySelectionReason(case)))
-        });
-        let all = Cell::from(series.known(technique).count())
-            .to(super::history::HISTORY.link().suite(suite));
-        table
-            .push(
-                [Cell::from(name).to(link.clone()), all, empty.len().into()]
-                    .into_iter()
-                    .chain(counted),
-            )
-            .suite = Some(name.into());
-        for (nth, case) in cases().enumerate() {
-            chart.add_last(
-                &table,
-                3 + nth,
-                &MarkLabels { panel: "", category: wording::empty_reason(case), series: name },
-            );
+        let mut cells = vec![
+            Cell::from(name).to(link.clone()),
+            Cell::from(series.known(technique).count())
+                .to(super::history::HISTORY.link().suite(suite)),
+            empty.len().into(),
+        ];
+        // An unexplained commit could belong to any of the cases that explain one.
+        let are_all_explained = !empty.contains(&EmptySelectionReason::Unexplained);
+        for case in cases() {
+            let is_known = are_all_explained
+                || matches!(
+                    case,
+                    EmptySelectionReason::Ignored | EmptySelectionReason::Unexplained
+                );
+            let count = empty.iter().filter(|reason| **reason == case).count();
+            let link = link.clone().about(Detail::EmptySelectionReason(case));
+            cells.push(Cell::from(is_known.then_some(count)).to(link));
+        }
+        table.push(cells).suite = Some(name.into());
+        for case in cases() {
+            let labels =
+                MarkLabels { panel: "", category: wording::empty_reason(case), series: name };
+            chart.add_last(&table, table.column_index(case.name()), &labels);
         }
     }
     Page {
@@ -303,20 +302,20 @@ fn empty_commits(query: &Query<'_>) -> Page {
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
     let series = query.series();
     for (position, counts) in series.known(query.focus.technique) {
-        let is_wanted = |case: &EmptySelectionReason| !matches!(query.detail, Detail::EmptySelectionReason(wanted) if wanted != *case);
-        let Some(case) = counts.empty_reason.filter(is_wanted) else { continue };
+        let Some(case) = counts.empty_reason else { continue };
+        if let Detail::EmptySelectionReason(wanted) = query.detail
+            && wanted != case
+        {
+            continue;
+        }
         let files = &query.project().revisions[position].files;
-        let first = files.first().map(|file| Value::Short {
-            full: file.path.clone(),
-            short: wording::file_name(&file.path).into(),
-        });
-        let case =
-            Value::Short { full: case.name().into(), short: wording::empty_reason(case).into() };
+        // An import may not say which files changed.
+        let are_files_known = !files.is_empty() || query.suite().imported_from().is_none();
+        let first =
+            files.first().map(|file| Cell::shortened(&file.path, wording::file_name(&file.path)));
         let rest = [
-            case.into(),
-            (!files.is_empty() || query.suite().imported_from().is_none())
-                .then_some(files.len())
-                .into(),
+            Cell::shortened(case.name(), wording::empty_reason(case)),
+            are_files_known.then_some(files.len()).into(),
             first.into(),
             commit_subject(query, position),
         ];

@@ -1,10 +1,10 @@
 //! From tests to what they use and back, at the last commit or at one that is named.
 
-use crate::report::analysis::SuiteIndex;
 use std::collections::BTreeMap;
 
 use super::history::TEST_HISTORY;
 use crate::measure::{self, CodeLocation, TestTotal, percent};
+use crate::report::analysis::SuiteIndex;
 use crate::report::chart::{Chart, MarkLabels, Shape, ticks};
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::prose::Tone;
@@ -12,7 +12,6 @@ use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
-
 use crate::select::Technique;
 use crate::study::{DependencyKind, Name};
 use crate::text;
@@ -37,7 +36,9 @@ pub static FILES: PageSpec = PageSpec::new(
     "what a change to each class, resource or library would select",
     PageAxes::SUITE,
     |query| {
-        reach(query, "What a change to a file would select", |location| location.member.is_none())
+        users_of_each(query, "What a change to a file would select", |location| {
+            location.member.is_none()
+        })
     },
 )
 .shown_as(Screen::Dependencies, 4, "Files");
@@ -46,13 +47,15 @@ pub static METHODS: PageSpec = PageSpec::new(
     "what a change to each method would select",
     PageAxes::SUITE,
     |query| {
-        reach(query, "What a change to a method would select", |location| location.member.is_some())
+        users_of_each(query, "What a change to a method would select", |location| {
+            location.member.is_some()
+        })
     },
 )
 .shown_as(Screen::Dependencies, 5, "Methods");
 pub static LIBRARIES: PageSpec =
     PageSpec::new("libraries", "the tests that use each library", PageAxes::SUITE, |query| {
-        let page = reach(query, "Libraries", |location| {
+        let page = users_of_each(query, "Libraries", |location| {
             location.dependency.kind == DependencyKind::Library
         });
         match query.suite().imported_from() {
@@ -78,10 +81,12 @@ const MAX_BINS: usize = 30;
 pub const NO_RECORDS: &str =
     "Not recorded: no test of this suite has such a record at the last commit that builds.";
 
+/// A cell with the name of a test, which leads to that page about it.
 pub fn linked_test_cell(query: &Query<'_>, test: &Name, spec: &'static PageSpec) -> Cell {
     query.test_cell(test).to(spec.link().about(Detail::Test(test.clone())))
 }
 
+/// A cell with the name of a dependency or method, which leads to that page about it.
 pub fn linked_location_cell(
     query: &Query<'_>,
     location: &CodeLocation,
@@ -90,7 +95,7 @@ pub fn linked_location_cell(
     query.location_cell(location).to(spec.link().about(Detail::CodeLocation(location.clone())))
 }
 
-/// A link from a page about one commit stays at that commit.
+/// Makes a link from a page about one commit stay at that commit.
 fn at_same_commit(query: &Query<'_>, mut cell: Cell) -> Cell {
     if let (Some(link), Some(position)) = (&mut cell.link, query.detail.position()) {
         link.detail = link.detail.at(position);
@@ -116,11 +121,13 @@ fn title_at(query: &Query<'_>, title: String) -> String {
     }
 }
 
-pub fn amount(query: &Query<'_>, tests: &[Name]) -> TestTotal {
+/// The number of those tests, and their time at the last commit.
+pub fn total_of(query: &Query<'_>, tests: &[Name]) -> TestTotal {
     let durations = tests.iter().map(|test| query.last_run(test).and_then(|run| run.duration_ms));
     durations.map(TestTotal::one).fold(TestTotal::NONE, TestTotal::plus)
 }
 
+/// A histogram for each suite. All have the same bins, which are of a round width.
 fn distribution(query: &Query<'_>) -> Page {
     let technique = query.focus.technique;
     let counts = |suite: SuiteIndex| -> Vec<usize> {
@@ -159,7 +166,7 @@ fn distribution(query: &Query<'_>) -> Page {
                 Some(name.into());
             chart.add_last(
                 &table,
-                4,
+                table.column_index("tests_pct"),
                 &MarkLabels { panel: name, category: &from.to_string(), series: "" },
             );
         }
@@ -186,8 +193,8 @@ fn by_test(query: &Query<'_>) -> Page {
         .headed("libs"),
     ]);
     let technique = query.focus.technique;
-    let (ranked, mut title) =
-        (1 + usize::from(technique.counts_methods()), "Dependencies of each test".to_owned());
+    let ranked = table.column_index(if technique.counts_methods() { "methods" } else { "classes" });
+    let mut title = "Dependencies of each test".to_owned();
     table.columns[ranked].has_bars = true;
     let mut wanted = 0..=usize::MAX;
     if let Detail::Between(bin) = &query.detail {
@@ -200,14 +207,16 @@ fn by_test(query: &Query<'_>) -> Page {
         wanted = bin.clone();
     }
     let dependency_counts = query.suite_analysis().dependency_counts(&query.ignored);
-    for it in dependency_counts.iter().filter(|it| wanted.contains(&it.of(technique).unwrap_or(0)))
+    for counts in dependency_counts
+        .iter()
+        .filter(|counts| wanted.contains(&counts.of(technique).unwrap_or(0)))
     {
         push_row!(
             table,
-            linked_test_cell(query, &it.test, &USES),
-            it.classes,
-            it.methods,
-            (!query.suite().is_of_line_coverage()).then_some(it.libraries.len())
+            linked_test_cell(query, &counts.test, &USES),
+            counts.classes,
+            counts.methods,
+            (!query.suite().is_of_line_coverage()).then_some(counts.libraries.len())
         );
     }
     table.rank_by(ranked);
@@ -215,7 +224,8 @@ fn by_test(query: &Query<'_>) -> Page {
     Page { previews: vec![0], if_empty, ..Page::new(title, table) }
 }
 
-/// That whose users a change to the code location's code would select.
+/// The location whose users the technique would select for a change here: under `file`, the whole
+/// unit.
 fn as_seen_by(technique: Technique, location: &CodeLocation) -> CodeLocation {
     if technique == Technique::FILE {
         CodeLocation::whole(&location.dependency)
@@ -233,7 +243,8 @@ fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
     }
 }
 
-fn reach(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> Page {
+/// A row for each `wanted` location, with the tests that a change to it would select.
+fn users_of_each(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> Page {
     let (users, all) =
         (query.users(), query.suite_analysis().dependency_counts(&query.ignored).len());
     let mut table = Table::of([
@@ -263,7 +274,7 @@ fn reach(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> P
             query.wording().kind_of(location)
         );
     }
-    table.rank_by(1);
+    table.rank_by(table.column_index("tests"));
     Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
 }
 
@@ -276,16 +287,21 @@ fn uses(query: &Query<'_>) -> Page {
         Column::text("cause"),
     ]);
     let users = query.users();
-    let trace = query.last().zip(query.last_run(test).and_then(|run| run.trace()));
-    let mut all = trace.map_or_else(Vec::new, |(last, trace)| {
-        measure::uses(query.project().program(last), &trace, &query.ignored)
-    });
+    let mut all = Vec::new();
+    if let Some(last) = query.last()
+        && let Some(trace) = query.last_run(test).and_then(|run| run.trace())
+    {
+        all = measure::uses(query.project().program(last), &trace, &query.ignored);
+    }
     all.sort_by_key(|(location, _)| (!is_tangible(query, location), location.member.is_some()));
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
     for (location, cause) in &all {
         let kind = query.wording().kind_of(location);
         let is_absent = kind == "resource" && !is_tangible(query, location);
-        *kinds.entry(kind).or_default() += usize::from(!is_absent);
+        let count = kinds.entry(kind).or_default();
+        if !is_absent {
+            *count += 1;
+        }
         push_row!(
             table,
             at_same_commit(query, linked_location_cell(query, location, &USERS)),

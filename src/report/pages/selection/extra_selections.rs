@@ -11,7 +11,7 @@ use crate::report::query::Query;
 use crate::report::screen::Screen;
 use crate::report::table::column::Column;
 use crate::report::table::{Table, push_row};
-use crate::select::Selection;
+use crate::select::{Selection, Technique};
 use crate::study::Name;
 use crate::text;
 
@@ -23,27 +23,53 @@ pub static SURPLUS: PageSpec = PageSpec::new(
 )
 .shown_as(Screen::Compare, 13, "Surplus");
 
-fn surplus(query: &Query<'_>) -> Page {
-    let (series, sides) =
-        (query.series(), [query.focus.technique, query.focus.compared_with_technique]);
-    let mut by_test: BTreeMap<Name, [TestTotal; 2]> = BTreeMap::new();
-    let mut commits = 0;
-    for (position, counts) in series.compared(sides[0]).filter(|_| sides[0] != sides[1]) {
-        let Some(other) = series.at(position, sides[1]) else { continue };
-        commits += 1;
-        let selects = counts.selected.tests + other.selected.tests > 0;
-        let selection = selects
-            .then(|| Selection::of(query.project(), query.suite(), position, &query.ignored));
-        for test_selection in selection.flatten().into_iter().flat_map(|it| it.test_selections) {
-            let [a, b] = sides.map(|side| test_selection.is_selected(side));
-            if a != b {
-                let own = &mut by_test.entry(test_selection.test).or_insert([TestTotal::NONE; 2])
-                    [usize::from(b)];
-                *own = own.plus(TestTotal::one(test_selection.duration_ms));
-            }
+/// These are the selections that only one of two techniques makes.
+#[derive(Default)]
+struct ExtraSelections {
+    /// For each test, the selections that only the first technique made, and only the second.
+    by_test: BTreeMap<Name, [TestTotal; 2]>,
+    /// The commits at which both techniques are known.
+    commits: usize,
+}
+
+fn find_extra_selections(
+    query: &Query<'_>,
+    first: Technique,
+    second: Technique,
+) -> ExtraSelections {
+    let mut found = ExtraSelections::default();
+    if first == second {
+        return found;
+    }
+    let series = query.series();
+    for (position, of_first) in series.compared(first) {
+        let Some(of_second) = series.at(position, second) else { continue };
+        found.commits += 1;
+        // Working out a whole selection is slow, so the counts are asked first.
+        if of_first.selected.tests + of_second.selected.tests == 0 {
+            continue;
+        }
+        let Some(selection) =
+            Selection::of(query.project(), query.suite(), position, &query.ignored)
+        else {
+            continue;
+        };
+        for test in selection.test_selections {
+            let side = match (test.is_selected(first), test.is_selected(second)) {
+                (true, false) => 0,
+                (false, true) => 1,
+                _ => continue,
+            };
+            let totals = found.by_test.entry(test.test).or_insert([TestTotal::NONE; 2]);
+            totals[side] = totals[side].plus(TestTotal::one(test.duration_ms));
         }
     }
+    found
+}
 
+fn surplus(query: &Query<'_>) -> Page {
+    let sides = [query.focus.technique, query.focus.compared_with_technique];
+    let ExtraSelections { by_test, commits } = find_extra_selections(query, sides[0], sides[1]);
     let [a, b] = sides.map(|side| side.name());
     let only = |key, name| {
         Column::count(key, "Commits after the first at which only this technique selects the test.")

@@ -52,7 +52,7 @@ const SELECTED: &str = "The tests that the technique selects at this commit.";
 pub const SHARE: &str = "Selected / available tests at this commit.";
 const SELECTED_TIME: &str = "The latest durations of the selected tests, summed.";
 
-/// The commit's place and id, which lead to it.
+/// The commit's number and id, which lead to it.
 pub fn commit_cells(query: &Query<'_>, position: Position) -> [Cell; 2] {
     [
         Cell::from(position.number()).to(Link::commit(position)),
@@ -84,8 +84,8 @@ pub fn main_change(
     technique: Technique,
 ) -> Option<String> {
     let counts = series.at(position, technique)?;
-    if let Some(empty_reason) = counts.empty_reason {
-        return Some(format!("({})", wording::empty_reason(empty_reason)));
+    if let Some(reason) = counts.empty_reason {
+        return Some(format!("({})", wording::empty_reason(reason)));
     }
     if counts.is_first {
         return Some("(the first: all tests are new)".into());
@@ -148,21 +148,19 @@ fn commits(query: &Query<'_>) -> Page {
                     reported.and_then(|all| all.get(&position)?.tool_ms),
                 );
                 row.suite = Some(name.into());
-                let place = MarkLabels {
+                let labels = MarkLabels {
                     panel: name,
                     category: &position.number().to_string(),
                     series: technique.name(),
                 };
-                chart.add_last(&table, table.columns.len() - 2, &place);
+                chart.add_last(&table, table.column_index("selected_pct"), &labels);
             }
         }
     }
     Page { chart: Some(chart), ..Page::new("Tests selected by each commit", table) }
 }
 
-const SHARE_COLUMN: usize = 4;
-const TIME_COLUMN: usize = 5;
-
+/// A row for each commit whose counts are `wanted`, under the suite and technique in focus.
 fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Table {
     let (series, technique) = (query.series(), query.focus.technique);
     let mut table = Table::of(commit_columns().into_iter().chain([
@@ -185,7 +183,11 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
         let selected = counts.map(|counts| counts.selected);
         let time = selected.and_then(|amount| amount.time_ms);
         let all_time = counts.and_then(|counts| counts.available.time_ms);
-        let is_broken = !query.project().revisions[position].built;
+        let explanation = match main_change(query, &series, position, technique) {
+            None if !query.project().revisions[position].built => Some("(does not build)".into()),
+            None if counts.is_none() => Some("(not recorded)".into()),
+            change => change,
+        };
         let figures = [
             selected.map(|amount| amount.tests).into(),
             series.available[position].map(|all| all.tests).into(),
@@ -197,10 +199,7 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
                     .and_then(|(some, all)| percent(some as f64, all as f64))
                     .into(),
             },
-            main_change(query, &series, position, technique)
-                .or(is_broken.then(|| "(does not build)".into()))
-                .or(counts.is_none().then(|| "(not recorded)".into()))
-                .into(),
+            explanation.into(),
             commit_subject(query, position),
         ];
         let row = table.push(commit_cells(query, position).into_iter().chain(figures));
@@ -213,8 +212,8 @@ fn history(query: &Query<'_>) -> Page {
     let table = selections(query, |_| true);
     let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent);
     for row in 0..table.rows.len() {
-        let place = MarkLabels { category: &(row + 1).to_string(), ..MarkLabels::default() };
-        chart.add(&table, (row, SHARE_COLUMN), &place);
+        let labels = MarkLabels { category: &(row + 1).to_string(), ..MarkLabels::default() };
+        chart.add(&table, row, table.column_index("selected_pct"), &labels);
     }
     Page { chart: Some(chart), ..Page::new("Commits", table) }
 }
@@ -222,7 +221,8 @@ fn history(query: &Query<'_>) -> Page {
 fn ratio_parts(query: &Query<'_>) -> Page {
     let (ratio, technique) = (query.ratio(), query.focus.technique);
     let mut table = selections(query, |counts| counts.is_some_and(|it| it.part(ratio).is_some()));
-    table.rank_by(if ratio == Ratio::Time { TIME_COLUMN } else { SHARE_COLUMN });
+    let ranked = if ratio == Ratio::Time { "selected_ms" } else { "selected_pct" };
+    table.rank_by(table.column_index(ranked));
     let (measure, sample) =
         (of_ratio(ratio), query.comparable_series(query.focus.suite).ratio_pct(ratio, technique));
     let mut page = Page::new(text::capitalised(measure.heading), table);
@@ -242,6 +242,7 @@ fn ratio_parts(query: &Query<'_>) -> Page {
     Page { if_empty: "No commit counts towards this ratio.", ..page }
 }
 
+/// A row for each commit that selects the test, with the reason of the finest technique that does.
 fn test_history(query: &Query<'_>) -> Page {
     let Detail::Test(test) = &query.detail else { return Page::default() };
     let flags = query.techniques.iter().map(Column::flag);
@@ -252,12 +253,13 @@ fn test_history(query: &Query<'_>) -> Page {
     ];
     let mut table = Table::of(commit_columns().into_iter().chain(flags).chain(rest));
     let (series, suite) = (query.series(), query.suite());
-    let (mut present, mut times) = (0, vec![0; query.techniques.len()]);
+    let (mut commits_with_test, mut times_selected) = (0, vec![0; query.techniques.len()]);
     for position in Position::range(0..suite.recorded).filter(|at| series.available[*at].is_some())
     {
         let Some(run) = suite.tests.get(position, test) else { continue };
-        present += 1;
-        let run = Some(run).filter(|run| run.since == position);
+        commits_with_test += 1;
+        // A run from an earlier commit says nothing of how the test ended at this one.
+        let run = if run.since == position { Some(run) } else { None };
         let selects = |technique: Technique| {
             series.at(position, technique).is_some_and(|it| it.selected.tests > 0)
         };
@@ -278,10 +280,11 @@ fn test_history(query: &Query<'_>) -> Page {
             .iter()
             .map(|each| report.knows(*each).then(|| test_selection.is_selected(*each)))
             .collect();
-        times
-            .iter_mut()
-            .zip(&flags)
-            .for_each(|(times, flag)| *times += usize::from(*flag == Some(true)));
+        for (times_selected, flag) in times_selected.iter_mut().zip(&flags) {
+            if *flag == Some(true) {
+                *times_selected += 1;
+            }
+        }
         let explains = |each: &Technique| test_selection.is_selected(*each) && suite.derives(*each);
         let finest =
             query.techniques.iter().copied().rfind(explains).or(suite.techniques().find(explains));
@@ -290,23 +293,27 @@ fn test_history(query: &Query<'_>) -> Page {
             run.and_then(|run| run.duration_ms).into(),
             finest.and_then(|finest| report.first_reason(test_selection, finest)).into(),
         ];
-        let [place, commit] = commit_cells(query, position);
-        let place = place.to(Link::commit(position).about(query.detail.clone()));
-        table
-            .push([place, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest));
+        let [number, commit] = commit_cells(query, position);
+        let number = number.to(Link::commit(position).about(query.detail.clone()));
+        table.push(
+            [number, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest),
+        );
     }
     let mut page = Page::new(format!("History of {}", query.wording().test(test)), table);
-    let each = query
-        .techniques
-        .iter()
-        .zip(times)
-        .filter(|(it, _)| series.knows(**it))
-        .map(|(it, times)| format!("{} at {times}", it.name()));
-    let each = text::enumerate(&each.collect::<Vec<_>>());
+    let mut each = Vec::new();
+    for (&technique, times) in query.techniques.iter().zip(times_selected) {
+        if series.knows(technique) {
+            each.push(format!("{} at {times}", technique.name()));
+        }
+    }
+    let each = text::enumerate(&each);
     if !each.is_empty() {
         page.lead.say(
             Tone::Plain,
-            format!("Of its {}, it is selected by {each}.", text::count(present, "commit")),
+            format!(
+                "Of its {}, it is selected by {each}.",
+                text::count(commits_with_test, "commit")
+            ),
         );
     }
     Page { if_empty: "No commit selects this test in this suite.", ..page }

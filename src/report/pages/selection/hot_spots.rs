@@ -36,6 +36,7 @@ pub static CHANGES_TO: PageSpec = PageSpec::new(
 )
 .taking_argument(PageArgument::CodeLocation);
 
+/// How many of the first rows the chart shows.
 const CHARTED: usize = 15;
 
 fn impact_columns(query: &Query<'_>) -> Vec<Column> {
@@ -45,24 +46,29 @@ fn impact_columns(query: &Query<'_>) -> Vec<Column> {
         "Its selections under file that method does without / all of them.",
     );
     [
-        Column::count("selections", tests).with_bars().for_each(&query.techniques),
+        Column::count("selections", tests).with_bars().for_each_technique(&query.techniques),
         Column::time("time_ms", "The time of the tests that its changes selected.")
             .headed("test time")
-            .for_each(&query.techniques),
+            .for_each_technique(&query.techniques),
         vec![spared],
     ]
     .concat()
 }
 
+/// The cells under [`impact_columns`]. A technique without reasons has no impact on record.
 fn impact_cells(query: &Query<'_>, impact: &Impact) -> Vec<Cell> {
-    let amount =
-        |technique: &Technique| query.suite().derives(*technique).then(|| impact.of(*technique));
-    let amounts = || query.techniques.iter().map(amount);
-    let both = amount(&Technique::FILE).zip(amount(&Technique::METHOD));
-    let spared = both.and_then(|(file, method)| spared_pct(file.tests, method.tests));
-    let tests = amounts().map(|it| it.map(|it| it.tests).into());
-    let cells = tests.chain(amounts().map(|it| it.and_then(|it| it.time_ms).into()));
-    cells.chain([spared.into()]).collect()
+    let total =
+        |technique: Technique| query.suite().derives(technique).then(|| impact.of(technique));
+    let mut cells: Vec<Cell> = Vec::new();
+    for &technique in &query.techniques {
+        cells.push(total(technique).map(|total| total.tests).into());
+    }
+    for &technique in &query.techniques {
+        cells.push(total(technique).and_then(|total| total.time_ms).into());
+    }
+    let both = total(Technique::FILE).zip(total(Technique::METHOD));
+    cells.push(both.and_then(|(file, method)| spared_pct(file.tests, method.tests)).into());
+    cells
 }
 
 /// A hot code location is a file or method with what its changes selected over the whole history.
@@ -113,7 +119,8 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
             for (nth, technique) in query.techniques.iter().enumerate() {
                 chart.add(
                     &table,
-                    (rank, table.column_index("commits") + 1 + nth),
+                    rank,
+                    table.column_index("commits") + 1 + nth,
                     &MarkLabels { panel: "", category: label, series: technique.name() },
                 );
             }

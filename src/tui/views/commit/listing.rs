@@ -85,7 +85,7 @@ pub struct NameOrder {
 impl NameOrder {
     /// Sorts again if the tests have changed. Names are shared, so comparing addresses is enough.
     pub fn update(&mut self, test_selections: &[TestSelection], wording: Wording<'_>) {
-        let tests = || test_selections.iter().map(|test_selection| &test_selection.test);
+        let tests = || test_selections.iter().map(|test| &test.test);
         if !tests().map(Arc::as_ptr).eq(self.tests.iter().map(Arc::as_ptr)) {
             self.tests = tests().cloned().collect();
             self.order = (0..test_selections.len()).collect();

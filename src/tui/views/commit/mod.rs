@@ -2,11 +2,11 @@
 
 mod changes_pane;
 mod draw;
+mod help;
 mod listing;
 mod selected_pane;
 mod technique_heading;
 
-use crate::report::{ProjectIndex, SuiteIndex};
 use std::cmp::Reverse;
 
 use listing::{Listing, ListingRow, NameOrder, SortOrder};
@@ -15,40 +15,20 @@ use ratatui::layout::Rect;
 use super::{OpenView, SavedView, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
-    self, ChangeRow, CommitReport, Detail, Headline, PageSpec, Prose, Query, Tone,
+    self, ChangeRow, CommitReport, Detail, Headline, PageSpec, ProjectIndex, Prose, Query,
+    SuiteIndex, Tone,
 };
 use crate::select::{Ignored, Technique, TestSelection};
 use crate::study::{Name, Position};
 use crate::tui::context::{ViewContext, after};
 use crate::tui::drawing::canvas::{Canvas, Pane, Target};
-use crate::tui::input::action::Direction::{Backward, Forward};
 use crate::tui::input::action::{Action, CommitFilter};
-use crate::tui::input::hints::{self, Hint, NEXT_PANE, UP_DOWN};
-use crate::tui::popups::{ExportContent, describe_techniques, section};
+use crate::tui::input::hints::Hint;
+use crate::tui::popups::ExportContent;
 use crate::tui::widgets::ProseView;
 
 /// The panes in the order in which Tab goes through them.
 const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];
-
-const COMMIT_HINT: Hint = Hint::new(
-    &[Action::Commit(CommitFilter::Each, Backward), Action::Commit(CommitFilter::Each, Forward)],
-    "commit",
-);
-const SELECTING_HINT: Hint = Hint::new(
-    &[
-        Action::Commit(CommitFilter::Selecting, Backward),
-        Action::Commit(CommitFilter::Selecting, Forward),
-    ],
-    "selecting",
-);
-const DISAGREEING_HINT: Hint = Hint::new(
-    &[
-        Action::Commit(CommitFilter::TechniquesDisagree, Forward),
-        Action::Commit(CommitFilter::SuitesDisagree, Forward),
-    ],
-    "disagreeing",
-);
-const HISTORY_HINT: Hint = Hint::new(&[Action::History], "history");
 
 /// The view of the context's commit. It lists the changes and the tests, and explains the one under
 /// the cursor in the Why pane.
@@ -166,7 +146,7 @@ impl<'a> CommitView<'a> {
     }
 
     fn test(&self) -> Option<Name> {
-        self.test_selection().map(|test_selection| test_selection.test.clone())
+        self.test_selection().map(|test| test.test.clone())
     }
 
     fn change(&self) -> Option<&ChangeRow> {
@@ -204,9 +184,8 @@ impl<'a> CommitView<'a> {
             }
         }
         rows.sort_by_key(|row| Reverse(test_selections[row.index].selecting_count()));
-        let cursor = test_selections
-            .iter()
-            .position(|test_selection| Some(&test_selection.test) == cursor_test.as_ref());
+        let cursor =
+            test_selections.iter().position(|test| Some(&test.test) == cursor_test.as_ref());
         let wording = self.report.wording();
         self.tests.arrange(rows, |test| wording.test(test), cursor);
     }
@@ -411,61 +390,11 @@ impl<'a> OpenView<'a> for CommitView<'a> {
     }
 
     fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {
-        let mut hints = match self.focus {
-            Pane::Why => vec![
-                Hint::new(UP_DOWN, "scroll"),
-                hints::BACK,
-                COMMIT_HINT,
-                HISTORY_HINT,
-                hints::COPY,
-            ],
-            focus => vec![
-                COMMIT_HINT,
-                SELECTING_HINT,
-                Hint::new(
-                    &[Action::Open],
-                    if focus == Pane::Changes { "its tests" } else { "why" },
-                ),
-                Hint::new(NEXT_PANE, "pane"),
-                Hint::new(&[Action::View(Forward)], "list"),
-            ],
-        };
-        if context.own_suites().len() > 1 {
-            hints.push(hints::SUITE);
-        }
-        hints.push(hints::TECHNIQUE);
-        if context.analysis.projects.len() > 1 {
-            hints.push(hints::PROJECT);
-        }
-        if self.focus == Pane::Tests {
-            hints.push(HISTORY_HINT);
-        }
-        hints.extend([
-            DISAGREEING_HINT,
-            hints::FILTER,
-            Hint::new(&[Action::GoTo], "go to"),
-            hints::SAVE,
-        ]);
-        hints
+        help::footer_hints(self.focus, context)
     }
 
     fn explanation(&self, _: &ViewContext<'a>) -> Prose {
-        let mut prose = Prose::default();
-        let panes = [
-            (
-                "Timeline",
-                "the share of tests that each commit selects, on a square-root scale; · is none, × does not build",
-            ),
-            ("Selected", "all tests of each suite, and those that each technique selects"),
-            (
-                "Changed",
-                "each change with the tests that it selects; a test counts under every change that reaches it",
-            ),
-            ("Tests", "a letter for each technique that selects the test; × if it fails"),
-        ];
-        section(&mut prose, "One commit, against the last that built", panes.into_iter());
-        describe_techniques(&mut prose);
-        prose
+        help::explanation()
     }
 
     fn text(&self) -> String {

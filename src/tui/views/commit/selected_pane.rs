@@ -1,14 +1,13 @@
 //! The Selected pane: how many tests the commit selects, with a row for each suite and a column
 //! for each technique.
 
-use crate::report::SuiteIndex;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::technique_heading::headings;
 use crate::measure::TestTotal;
-use crate::report::Tone;
+use crate::report::{SuiteIndex, Tone};
 use crate::text;
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, Target, padded, row_of};

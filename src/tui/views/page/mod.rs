@@ -9,8 +9,7 @@ use ratatui::layout::Rect;
 
 use super::{OpenView, SavedView, ViewResponse};
 use crate::measure::Ratio;
-use crate::report::pages::dini;
-use crate::report::pages::{dependencies, history};
+use crate::report::pages::{dependencies, dini, history};
 use crate::report::{Chart, Detail, Focus, Format, Link, Page, PageSpec, Prose, Query, Shape};
 use crate::select::Ignored;
 use crate::text;

@@ -69,11 +69,11 @@ impl ChartContext<'_> {
         let current = self.cursor.map_or(0, |cursor| cursor.panel);
         let first = (current / shown * shown).min(panel_count - shown);
         let height = area.height / shown as u16;
-        let place = |nth: usize| PanelArea {
+        let labels = |nth: usize| PanelArea {
             panel: first + nth,
             area: Rect { y: area.y + height * nth as u16, height, ..area },
         };
-        (0..shown).map(place).collect()
+        (0..shown).map(labels).collect()
     }
 }
 

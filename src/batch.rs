@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::collect::{Config, placed};
+use crate::collect::{CollectionSettings, placed};
 use crate::history::is_url;
 use crate::settings_file;
 
@@ -41,7 +41,7 @@ pub struct Entry {
     pub jdk: Option<Jdk>,
     pub generator_jdk: Option<Jdk>,
     pub config: Option<PathBuf>,
-    pub settings: Option<Config>,
+    pub settings: Option<CollectionSettings>,
 }
 
 /// A JDK, named by its version or by its folder.
@@ -86,7 +86,7 @@ impl Entry {
             "it takes config or settings, not both"
         );
         ensure!(self.name.as_ref().is_none_or(|name| !name.trim().is_empty()), "its name is empty");
-        self.settings.iter().try_for_each(Config::check)
+        self.settings.iter().try_for_each(CollectionSettings::check)
     }
 
     fn place_in(&mut self, folder: &Path) {
@@ -140,10 +140,10 @@ impl Entry {
             .collect()
     }
 
-    pub fn config(&self) -> Result<Config> {
-        let read = self.config.as_deref().map(Config::read).transpose()?;
+    pub fn config(&self) -> Result<CollectionSettings> {
+        let read = self.config.as_deref().map(CollectionSettings::read).transpose()?;
         let mut config = read.or_else(|| self.settings.clone()).unwrap_or_default();
-        let Config { java, generators, .. } = &mut config;
+        let CollectionSettings { java, generators, .. } = &mut config;
         for (jdk, home, version) in [
             (&self.jdk, &mut java.home, &mut java.version),
             (&self.generator_jdk, &mut generators.java_home, &mut generators.java_version),

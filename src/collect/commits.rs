@@ -1,23 +1,26 @@
-//! A study of commits: what is left to do for each, in order.
+//! Collects a study of commits or of variants: works out what is left to do, and does it in order.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::replay::lacks_audit;
+use super::languages::build_outcome::BuildOutcome;
+use super::replay::{Replay, lacks_audit};
+use super::request::{Commits, DEFAULT_RERUNS, Request};
+use super::resume::{self, has_tests, suite_for};
 use super::setup::CollectionSetup;
-use super::system::process;
+use super::shard;
+use super::system::interruption::check_interrupt;
 use super::system::progress::Progress;
-use super::{
-    Commits, DEFAULT_RERUNS, Request, SuiteSpec, has_tests, log_excerpt, resume, shard, suite_for,
-};
 use crate::history::Window;
 use crate::store::Writer;
 use crate::study::{Position, Project, ShardLabel, Suite, SuiteOrigin};
 use crate::text;
 
-/// Only generates tests, for a later collection to find.
+const NOTHING_BUILDS: &str = "none of the commits builds; see the warning above";
+
+/// Generates tests at the first commit that builds, for a later collection to find.
 pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
     let names: Vec<&str> = request.suite_specs.iter().map(|spec| &*spec.name).collect();
     let setup = CollectionSetup::open(request, commits, &names.join(","))?;
@@ -25,15 +28,17 @@ pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
     setup.replay(&setup.window, &progress, |replay| {
         for id in &setup.window {
             match replay.generate(id)? {
-                Ok(()) => return Ok(()),
-                Err(log) => progress.warn(&why_nothing_built(&log)),
+                BuildOutcome::Built(()) => return Ok(()),
+                BuildOutcome::Failed(log) => progress.warn(&why_nothing_built(&setup, &log)),
             }
         }
-        bail!("none of the commits builds; see the warning above")
+        bail!(NOTHING_BUILDS)
     })
 }
 
-pub(super) fn extend(
+/// Adds to the project what it lacks of the wanted commits, suites, audits and reruns. Each commit
+/// is stored as soon as it is done, so that an interrupted collection can go on.
+pub fn extend(
     request: &Request,
     wanted: &Commits,
     writer: &mut Writer,
@@ -44,41 +49,25 @@ pub(super) fn extend(
     }
     let setup = CollectionSetup::open(request, wanted, "")?;
     let commits = all_commits(request, wanted, &setup, project)?;
-    if project.suites.is_empty() {
-        project.suites.push(if project.is_of_variants() {
-            Suite::new(Suite::POOL, SuiteOrigin::Pool)
-        } else {
-            Suite::new(Suite::OWN, SuiteOrigin::Own)
-        });
-    }
-    let mut start = add_suites(project, &request.suite_specs)?;
+    add_suites(request, project)?;
     if let Some(shard) = request.shard {
         project.shard = Some(ShardLabel::new(shard, &setup.window));
         if commits[0] != setup.window[0] {
-            shard::date_suites(request, &setup, project)?;
+            shard::note_where_suites_were_written(request, &setup, project)?;
         }
     }
-    for index in request.wanted_suites(project).into_iter().filter(|_| request.verifies) {
-        start = Position::range(0..start)
-            .find(|at| lacks_audit(project, &project.suites[index], *at))
-            .map_or(start, Position::index);
-    }
+    let start = first_unfinished_commit(request, project);
     let progress = Progress::new(start, commits.len());
-    let is_planned =
-        |suite: &&Suite| request.suite_specs.iter().any(|spec| spec.name == suite.name);
-    for suite in project.suites[1..]
-        .iter()
-        .filter(|suite| suite.recorded < commits.len() && !is_planned(suite))
-    {
-        progress.warn(&format!(
-            "{} is not asked for, and so stays at commit {}",
-            suite.name, suite.recorded
-        ));
+    for suite in &project.suites[1..] {
+        if suite.recorded < commits.len() && request.suite_spec(&suite.name).is_none() {
+            let Suite { name, recorded, .. } = suite;
+            progress.warn(&format!("{name} is not asked for, and so stays at commit {recorded}"));
+        }
     }
-    if request.config.description.is_some() {
-        project.description.clone_from(&request.config.description);
+    if request.settings.description.is_some() {
+        project.description.clone_from(&request.settings.description);
     }
-    if let Some(is_for_teaching) = request.config.teaching {
+    if let Some(is_for_teaching) = request.settings.teaching {
         project.is_for_teaching = is_for_teaching;
     }
     if start == commits.len() && due_reruns(request, project).is_empty() {
@@ -90,13 +79,13 @@ pub(super) fn extend(
     match setup.other_settings(project)? {
         Some(other) if request.forces => progress.warn(&other),
         Some(other) => bail!(
-            "{other}. Its commits would not be comparable: use the same --config and JDK, another \
-             --study or --project, or --force to go on all the same"
+            "{other}. Its commits would not be comparable: use the same --config and tools, \
+             another --study or --project, or --force to go on all the same"
         ),
         None => {}
     }
     setup.fingerprint().store(project);
-    project.language = setup.language();
+    project.language = setup.language.language();
 
     setup.replay(&commits, &progress, |replay| {
         if project.is_of_variants() && request.verifies && (1..commits.len()).contains(&start) {
@@ -105,54 +94,28 @@ pub(super) fn extend(
         for (position, id) in Position::enumerate(&commits).skip(start) {
             let began = Instant::now();
             let summary = replay.record(project, position, id)?;
-            process::check_interrupt()?;
-            if let Some(content) = setup.content(project)? {
-                let log = project.revisions[0].log.as_deref().unwrap_or_default();
-                ensure!(
-                    project.revisions[0].built,
-                    "the base does not build. {}",
-                    log_excerpt(log)
-                );
-                project.variants_digest = Some(content);
-            }
+            check_interrupt()?;
+            note_variants(&setup, project)?;
             writer.append(project, position)?;
             let took = text::duration(began.elapsed().as_millis() as u64);
-            progress.commit_done(
-                project.revisions[position].short_id(),
-                &format!("{took:>7}  {summary}"),
-            );
+            let short_id = project.revisions[position].short_id();
+            progress.commit_done(short_id, &format!("{took:>7}  {summary}"));
             if project.last_built().is_none() {
-                progress.warn(&why_nothing_built(
-                    project.revisions[0].log.as_deref().unwrap_or_default(),
-                ));
+                progress.warn(&why_nothing_built(&setup, first_log(project)));
             }
         }
-        for (position, suites) in due_reruns(request, project) {
-            for suite in suites {
-                replay.rerun(
-                    project,
-                    (suite, position),
-                    request.reruns.unwrap_or(DEFAULT_RERUNS),
-                )?;
-                writer.append(project, position)?;
-            }
-        }
-        Ok(())
+        rerun_suites(request, replay, writer, project)
     })?;
-    // What this part of the window lacks, a later one may have.
+    // A later shard may have the builds and the tests that this one lacks.
     if request.shard.is_some_and(|shard| !shard.is_last()) {
         return Ok(());
     }
-    ensure!(project.last_built().is_some(), "none of the commits builds; see the warning above");
-    ensure!(
-        has_tests(project),
-        "no tests were found: pytest collects none, or no class that the build takes for a test \
-         (under Maven Test*, *Test, *Tests and *TestCase) holds JUnit tests, or the build skips them"
-    );
+    ensure!(project.last_built().is_some(), NOTHING_BUILDS);
+    ensure!(has_tests(project), "no tests were found: {}", setup.language.why_no_tests());
     Ok(())
 }
 
-/// Those that the project holds, and those that it is to get.
+/// The commits that the project holds, and then those that it is to get.
 fn all_commits(
     request: &Request,
     wanted: &Commits,
@@ -162,46 +125,106 @@ fn all_commits(
     if let Some(shard) = request.shard {
         return shard::commits(request, setup, shard, project);
     }
-    if let Some(ShardLabel { shard, .. }) = project.shard.clone() {
+    if let Some(ShardLabel { shard, .. }) = &project.shard {
         bail!("the study holds shard {shard} of {}; give --shard, or merge it first", project.name);
     }
-    let new = match setup.content(project)? {
-        Some(content) => resume::remaining_versions(&setup.window, &content, project)?,
+    let new = match setup.variants_digest(project)? {
+        Some(digest) => resume::remaining_versions(&setup.window, &digest, project)?,
         None => resume::remaining(&setup.history, &wanted.window, &setup.window, project)?,
     };
     Ok(project.revisions.iter().map(|revision| revision.id.clone()).chain(new).collect())
 }
 
-/// Returns the first position at which any wanted suite is not recorded yet.
-fn add_suites(project: &mut Project, suite_specs: &[SuiteSpec]) -> Result<usize> {
-    let mut start = project.suites[0].recorded;
-    for spec in suite_specs {
-        let index = suite_for(project, spec)?;
-        start = start.min(project.suites[index].recorded);
+/// Gives the project its own suite and the external suites that are asked for, if it lacks them.
+fn add_suites(request: &Request, project: &mut Project) -> Result<()> {
+    if project.suites.is_empty() {
+        project.suites.push(if project.is_of_variants() {
+            Suite::new(Suite::POOL, SuiteOrigin::Pool)
+        } else {
+            Suite::new(Suite::OWN, SuiteOrigin::Own)
+        });
     }
-    Ok(start)
+    for spec in &request.suite_specs {
+        suite_for(project, spec)?;
+    }
+    Ok(())
 }
 
-/// A suite is rerun where it was written, and the project's own at the last commit.
+/// The index of the first commit at which a wanted suite lacks its record or a wanted audit.
+fn first_unfinished_commit(request: &Request, project: &Project) -> usize {
+    let suites: Vec<&Suite> =
+        request.wanted_suites(project).into_iter().map(|index| &project.suites[index]).collect();
+    let first_unrecorded = suites.iter().map(|suite| suite.recorded).min().unwrap_or(0);
+    if request.verifies {
+        for position in Position::range(0..first_unrecorded) {
+            if suites.iter().any(|suite| lacks_audit(project, suite, position)) {
+                return position.index();
+            }
+        }
+    }
+    first_unrecorded
+}
+
+/// In a study of variants, notes what has been collected, so that a later change to it is noticed.
+fn note_variants(setup: &CollectionSetup<'_>, project: &mut Project) -> Result<()> {
+    if let Some(digest) = setup.variants_digest(project)? {
+        ensure!(
+            project.revisions[0].built,
+            "the base does not build. {}",
+            setup.language.describe_failed_build(first_log(project))
+        );
+        project.variants_digest = Some(digest);
+    }
+    Ok(())
+}
+
+fn rerun_suites(
+    request: &Request,
+    replay: &mut Replay<'_>,
+    writer: &mut Writer,
+    project: &mut Project,
+) -> Result<()> {
+    let times = request.reruns.unwrap_or(DEFAULT_RERUNS);
+    for (position, suites) in due_reruns(request, project) {
+        for suite_index in suites {
+            replay.rerun(project, suite_index, position, times)?;
+            writer.append(project, position)?;
+        }
+    }
+    Ok(())
+}
+
+/// The indexes of the suites that have fewer reruns than are asked for, by the revision to rerun
+/// them at. An external suite is rerun where it was written, and the own suite at the last commit.
 fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<usize>> {
     let mut due: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
-    for index in request.wanted_suites(project).into_iter().filter(|_| request.reruns.is_some()) {
+    if request.reruns.is_none() {
+        return due;
+    }
+    for index in request.wanted_suites(project) {
         let suite = &project.suites[index];
-        let is_at_end = request.shard.is_none_or(|shard| shard.is_last() && index == 0);
-        let place = project.written_at(suite).or(project.last_of(suite).filter(|_| is_at_end));
-        let is_due = |at: &Position| {
-            let stored = suite.reruns.get(at).into_iter().flat_map(|all| all.values());
-            suite.tests.at(*at).next().is_some() && stored.map(|it| it.runs).max() < request.reruns
-        };
-        place.filter(is_due).inspect(|at| due.entry(*at).or_default().push(index));
+        let may_rerun_at_end = request.shard.is_none_or(|shard| shard.is_last() && index == 0);
+        let at_end = if may_rerun_at_end { project.last_of(suite) } else { None };
+        let Some(position) = project.written_at(suite).or(at_end) else { continue };
+
+        let stored = suite.reruns.get(&position).into_iter().flat_map(|by_test| by_test.values());
+        let most_runs = stored.map(|reruns| reruns.runs).max();
+        if suite.tests.at(position).next().is_some() && most_runs < request.reruns {
+            due.entry(position).or_default().push(index);
+        }
     }
     due
 }
 
-fn why_nothing_built(log: &str) -> String {
+/// The log of the project's first revision, which is empty if that built.
+fn first_log(project: &Project) -> &str {
+    project.revisions[0].log.as_deref().unwrap_or_default()
+}
+
+fn why_nothing_built(setup: &CollectionSetup<'_>, log: &str) -> String {
     format!(
         "the first commit does not build; the study starts with the first that does. {}",
-        log_excerpt(log)
+        setup.language.describe_failed_build(log)
     )
 }
 

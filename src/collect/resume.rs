@@ -1,14 +1,38 @@
-//! Which of the wanted commits a study still lacks.
+//! Works out what a project in a study still lacks.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
+use super::settings::suite_spec::SuiteSpec;
 use crate::history::{History, Window};
-use crate::study::Project;
+use crate::study::{Project, Suite};
 
 const ADVICE: &str =
     "collect it into another file with --study, or under another name with --project";
 
-/// The commits to append. A project only ever grows at its end.
+/// Whether any suite of the project has recorded a test.
+pub fn has_tests(project: &Project) -> bool {
+    let has_any =
+        |suite: &Suite| !suite.tests_by_release.is_empty() || suite.tests.names().len() > 0;
+    project.suites.iter().any(has_any)
+}
+
+/// The index of the suite in the project. The suite is added if it is new.
+pub fn suite_for(project: &mut Project, spec: &SuiteSpec) -> Result<usize> {
+    let Some(index) = project.suites.iter().position(|suite| suite.name == spec.name) else {
+        project.suites.push(Suite::new(&spec.name, spec.suite_origin()));
+        return Ok(project.suites.len() - 1);
+    };
+    let Suite { name, origin, .. } = &project.suites[index];
+    ensure!(
+        *origin == spec.suite_origin(),
+        "the study has a suite {name} of another kind, {}",
+        origin.kind()
+    );
+    Ok(index)
+}
+
+/// The commits to append to the project, given the `wanted` commits of the `window`. A project
+/// only ever grows at its end.
 pub fn remaining(
     history: &History,
     window: &Window,
@@ -48,7 +72,8 @@ pub fn remaining(
     }
 }
 
-/// `content` is how the pool, and the folders that the project holds, stand now.
+/// The variants to append to the project. `content` is a digest of how the pool of tests, and the
+/// folders that the project holds already, stand now.
 pub fn remaining_versions(
     wanted: &[String],
     content: &str,
@@ -61,9 +86,6 @@ pub fn remaining_versions(
             project.name
         );
     }
-    Ok(wanted
-        .iter()
-        .filter(|name| project.revisions.iter().all(|it| it.id != **name))
-        .cloned()
-        .collect())
+    let is_new = |name: &&String| project.revisions.iter().all(|stored| stored.id != **name);
+    Ok(wanted.iter().filter(is_new).cloned().collect())
 }

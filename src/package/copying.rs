@@ -10,7 +10,7 @@ use super::inputs::{self, Clues};
 use super::private::{has_private_name, shows_credential};
 use super::project::{Packer, REPOSITORY, SETTINGS, names};
 use crate::batch::Entry;
-use crate::collect::{Config, expand_wildcards, normalised};
+use crate::collect::{CollectionSettings, expand_wildcards, normalised};
 use crate::text;
 
 /// The folder of the copies, within the project's.
@@ -40,13 +40,11 @@ impl Packer<'_> {
     }
 
     /// Copies the files that the settings name, and points the settings to the copies.
-    pub(super) fn add_files(&mut self, settings: &mut Config) -> Result<()> {
+    pub(super) fn add_files(&mut self, settings: &mut CollectionSettings) -> Result<()> {
         settings.description.clone_from(&self.project.description);
         settings.teaching = self.project.is_for_teaching.then_some(true);
         settings.java = Default::default();
-        for command in settings.commands() {
-            *command = command.file_name().unwrap_or_default().into();
-        }
+        settings.move_commands(|command| command.file_name().unwrap_or_default().into());
         let generators = &mut settings.generators;
         (generators.java_home, generators.java_version, generators.randoop) = (None, None, None);
         generators.evosuite = generators.evosuite.as_ref().map(|jar| self.take(jar)).transpose()?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::batch::Batch;
-use crate::collect::{Config, SavedSettings};
+use crate::collect::{CollectionSettings, SavedSettings};
 use crate::secrets::is_credentials_file;
 use crate::settings_file;
 
@@ -35,8 +35,9 @@ pub fn is_study_or_settings(content: &[u8]) -> bool {
     }
     let is_batch = settings_file::parse(text).is_ok_and(|batch: Batch| !batch.projects.is_empty());
     is_batch
-        || settings_file::parse(text)
-            .is_ok_and(|config: Config| config.c.is_some() || !config.credentials().is_empty())
+        || settings_file::parse(text).is_ok_and(|config: CollectionSettings| {
+            config.c.is_some() || !config.credentials().is_empty()
+        })
 }
 
 /// Whether the file is a private key in PEM's form, or the credentials file of AWS, under any name.

@@ -9,7 +9,7 @@ use super::needs::{Needs, observed};
 use super::{GENERATED_ROOT, Notes, Sources, tools, withholding};
 use crate::batch::{Entry, Jdk};
 use crate::collect::{
-    Config, Fingerprint, GeneratedTestsDir, Placeholder, SavedSettings, SuiteSettings,
+    CollectionSettings, Fingerprint, GeneratedTestsDir, Placeholder, SavedSettings, SuiteSettings,
     major_version,
 };
 use crate::history::{Excerpt, History, is_url};
@@ -282,7 +282,7 @@ impl<'a> Packer<'a> {
         }
     }
 
-    fn add_suites(&mut self, settings: &mut Config) -> Result<()> {
+    fn add_suites(&mut self, settings: &mut CollectionSettings) -> Result<()> {
         let given = std::mem::take(&mut settings.suites);
         let mut missing = Vec::new();
         let is_own = |suite: &Suite| suite.origin.is_of_project();

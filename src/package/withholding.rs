@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::needs::Needs;
 use super::private::{has_private_name, shows_credential};
-use crate::collect::{Config, GeneratedTestsDir, Placeholder};
+use crate::collect::{CollectionSettings, GeneratedTestsDir, Placeholder};
 use crate::history::{OTHER_CHANGES, Share};
 use crate::secrets::{self, Doubt, Finding, KnownWords, MASK, Screen};
 use crate::study::{Name, Project};
@@ -17,7 +17,7 @@ const STAND_IN: &str = "0";
 /// Replaces each value that may be secret with `${NAME}`, and declares that. A name is made of the
 /// project's and the key's, and is none of those that other projects have `taken`.
 pub fn add_placeholders(
-    settings: &mut Config,
+    settings: &mut CollectionSettings,
     project: &str,
     known: &KnownWords,
     taken: &BTreeMap<String, Placeholder>,

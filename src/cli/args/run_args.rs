@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::options::{DEFAULT_STUDY, Options};
-use crate::collect::{self, Config, Request};
+use crate::collect::{self, CollectionSettings, Request};
 
 /// More test JVMs than this compete for memory sooner than they save time.
 const DEFAULT_MAX_JOBS: usize = 4;
@@ -31,7 +31,7 @@ pub struct RunArgs {
     pub no_sandbox: bool,
     /// The settings that a batch file gives, which take the place of `--config`.
     #[arg(skip)]
-    pub settings: Option<Config>,
+    pub settings: Option<CollectionSettings>,
 }
 
 impl RunArgs {
@@ -42,10 +42,10 @@ impl RunArgs {
     /// Makes a request for the project that asks for no external suite yet.
     pub fn request(&self, options: &Options, project: String) -> Result<Request> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let read = self.config.as_deref().map(Config::read).transpose()?;
+        let read = self.config.as_deref().map(CollectionSettings::read).transpose()?;
         let mut config = read.or_else(|| self.settings.clone()).unwrap_or_default();
         config.generators.java_home = self.generator_jdk.clone().or(config.generators.java_home);
-        config.find_jdks()?;
+        config.find_tools()?;
         let study = options.study.clone().unwrap_or(DEFAULT_STUDY.into());
         Ok(Request {
             generated_root: self
@@ -54,7 +54,7 @@ impl RunArgs {
                 .unwrap_or_else(|| collect::generated_root_of(&study)),
             study,
             project,
-            config,
+            settings: config,
             suite_specs: Vec::new(),
             jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
             reruns: None,

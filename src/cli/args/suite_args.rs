@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::messages::usage;
-use crate::collect::{Config, Paths, SuiteSpec};
+use crate::collect::{CollectionSettings, Paths, SuiteSpec};
 use crate::study::Suite;
 
 /// Seconds for each class, as in Paydar and Azamnouri (2019).
@@ -47,7 +47,11 @@ impl SuiteArgs {
 
     /// Returns the external suites that the settings and these options ask for. The options
     /// overrule the settings.
-    pub fn suite_specs(self, config: &mut Config, is_for_releases: bool) -> Result<Vec<SuiteSpec>> {
+    pub fn suite_specs(
+        self,
+        config: &mut CollectionSettings,
+        is_for_releases: bool,
+    ) -> Result<Vec<SuiteSpec>> {
         let generators = &mut config.generators;
         generators.randoop = self.randoop.map(Paths::from).or(generators.randoop.take());
         generators.evosuite = self.evosuite.or(generators.evosuite.take());

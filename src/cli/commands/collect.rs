@@ -11,7 +11,7 @@ use crate::cli::args::revision_list;
 use crate::cli::args::run_args::RunArgs;
 use crate::cli::args::suite_args::SuiteArgs;
 use crate::cli::messages::{note, usage};
-use crate::collect::{self, Artifacts, Commits, Config, Releases, Request, Revisions};
+use crate::collect::{self, Artifacts, CollectionSettings, Commits, Releases, Request, Revisions};
 use crate::history::Window;
 use crate::study::{Shard, Study};
 use crate::{report, text};
@@ -131,10 +131,10 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
         request.generated_root =
             collect::generated_root_of(&request.study.with_file_name(DEFAULT_STUDY));
     }
-    request.config.releases.libraries.extend(args.library);
+    request.settings.releases.libraries.extend(args.library);
     request.suite_specs = args
         .suites
-        .suite_specs(&mut request.config, matches!(revisions, Revisions::Releases(_)))?;
+        .suite_specs(&mut request.settings, matches!(revisions, Revisions::Releases(_)))?;
     Ok((request, revisions))
 }
 
@@ -161,13 +161,13 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Whether the collection would run a generator, or tests that are no part of the project.
-pub fn asks_for_external_suites(args: &Args, config: &Config) -> bool {
+pub fn asks_for_external_suites(args: &Args, config: &CollectionSettings) -> bool {
     let is_of_releases = matches!(revisions(args), Ok(Revisions::Releases(_)));
     is_of_releases || args.suites.names_any() || !config.suites.is_empty()
 }
 
 /// Collects one project of a batch file, with the settings that the file gives it.
-pub fn with_config(mut args: Args, config: Config, options: &Options) -> Result<()> {
+pub fn with_config(mut args: Args, config: CollectionSettings, options: &Options) -> Result<()> {
     args.running.settings = Some(config);
     let (request, revisions) = request(args, options)?;
     collect::collect(&request, &revisions).map(drop)

@@ -47,7 +47,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     for (spec, suite) in project.suites.iter().enumerate() {
         request
             .suite_specs
-            .push(SuiteSpec::of_stored(suite, request.config.suites.get(&suite.name))?);
+            .push(SuiteSpec::of_stored(suite, request.settings.suites.get(&suite.name))?);
         let broken = release_filter
             .pairs(&suite.tests_by_release)
             .filter(|it| it.cross_run.run_results.iter().any(|run_result| run_result.is_broken()));

@@ -1,6 +1,5 @@
 //! Where generated tests are kept: beside the study, for the user to read and the next run to reuse.
 
-use crate::study::Provenance;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,13 +7,14 @@ use anyhow::{Context, Result, bail};
 
 use crate::collect::system::workspace::{copy_files, emptied};
 use crate::secrets::without_evident_secrets;
-use crate::study::Digest;
+use crate::study::{Digest, Provenance};
 
 const PROVENANCE: &str = "provenance.json";
 const UNFINISHED: &str = "unfinished";
 const SOURCES: &str = "src";
 
-/// `PROJECT/SUITE` among a study's shelves, and a folder within that for each release.
+/// The folder of one suite's generated tests. It is `PROJECT/SUITE` beneath the root of a study's
+/// generated tests. A suite of releases has one more level, with a folder for each release.
 pub struct GeneratedTestsDir {
     pub folder: PathBuf,
 }
@@ -31,11 +31,10 @@ impl GeneratedTestsDir {
         Self { folder: generated_root.into() }.within(project)
     }
 
+    /// The folder of that name in this one. A name that is not safe in a path is replaced by a hash.
     pub fn within(&self, name: &str) -> Self {
-        let safe = match name.starts_with('.') || name.contains(['/', '\\', ':']) {
-            true => Digest::of(name).to_string(),
-            false => name.into(),
-        };
+        let is_unsafe = name.starts_with('.') || name.contains(['/', '\\', ':']);
+        let safe = if is_unsafe { Digest::of(name).to_string() } else { name.into() };
         Self { folder: self.folder.join(safe) }
     }
 
@@ -47,7 +46,8 @@ impl GeneratedTestsDir {
         self.folder.join(UNFINISHED)
     }
 
-    /// For what a generator has finished with these settings, so that an interruption loses little.
+    /// A folder for what a generator has finished with these settings. It outlasts an interruption,
+    /// so that little is lost.
     pub fn unfinished_with(&self, settings: &Provenance) -> Result<PathBuf> {
         let key = Digest::of(serde_json::to_string(settings)?).to_string();
         let folder = std::path::absolute(self.unfinished().join(key))?;
@@ -65,13 +65,13 @@ impl GeneratedTestsDir {
     pub fn provenance(&self) -> Result<Option<Provenance>> {
         let path = self.folder.join(PROVENANCE);
         let read = || -> Result<Provenance> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
-        path.exists()
-            .then(read)
-            .transpose()
-            .with_context(|| format!("cannot read {}", path.display()))
+        if !path.exists() {
+            return Ok(None);
+        }
+        read().map(Some).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// The same, but sources that were made with other settings are refused.
+    /// The same as [`Self::provenance`], but sources that were made with other settings are refused.
     pub fn made_with(&self, wanted: &Provenance) -> Result<Option<Provenance>> {
         let found = self.provenance()?;
         if let Some(difference) = found.as_ref().and_then(|found| difference(found, wanted)) {
@@ -83,6 +83,7 @@ impl GeneratedTestsDir {
         Ok(found)
     }
 
+    /// Makes the draft the sources. The provenance is written last, as it marks them as complete.
     pub fn finish(&self, provenance: &Provenance) -> Result<()> {
         fs::remove_dir(emptied(self.sources())?)?;
         fs::rename(self.unfinished().join(SOURCES), self.sources())?;
@@ -101,7 +102,7 @@ impl GeneratedTestsDir {
 
     /// Copies the tests, without what an interrupted generator left. `edit` sees each provenance.
     pub fn copy_to(&self, copy: &GeneratedTestsDir, edit: impl Fn(&mut Provenance)) -> Result<()> {
-        // A suite of releases has a shelf for each, and the tests' own folders may have any name.
+        // A suite of releases has a folder for each, and the tests' own folders may have any name.
         let is_finished = |name: &str| {
             let mut folders = name.split('/').take(2).take_while(|folder| *folder != SOURCES);
             folders.all(|folder| folder != UNFINISHED)
@@ -122,7 +123,7 @@ impl GeneratedTestsDir {
     }
 }
 
-/// `rtscope-tests` for `rtscope.db`.
+/// The default root of a study's generated tests: `rtscope-tests` for `rtscope.db`.
 pub fn generated_root_of(study: &Path) -> PathBuf {
     let mut root = study.with_extension("").into_os_string();
     root.push("-tests");

@@ -1,4 +1,5 @@
-//! What further suites have in common in every language: generating once, and their provenance.
+//! What external suites have in common in every language: they are generated only once, and they
+//! have a provenance, which says how they were made.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,7 +19,7 @@ use crate::text;
 
 const SOURCES: &str = "sources";
 
-/// What decides which tests a generator writes. Empty values are those that are not set.
+/// The settings that decide which tests a generator writes. A value that is not set is empty.
 pub fn settings(spec: &SuiteSpec, generation: &Generation, generator: &str) -> Provenance {
     let sample_classes = generation.sample_classes.map(|size| size.to_string());
     let all = [
@@ -33,23 +34,26 @@ pub fn settings(spec: &SuiteSpec, generation: &Generation, generator: &str) -> P
     all.map(|(key, value)| (key.to_owned(), value)).into()
 }
 
-/// A further suite as a collection comes to it.
+/// An init holds what is needed to open an external suite, at the first build that needs it.
 pub struct SuiteInit<'a> {
     pub spec: &'a SuiteSpec,
-    /// The first that builds, unless the study has the suite already.
+    /// The commit of that build. It is the first that builds, unless the study has the suite already.
     pub commit: &'a str,
-    /// What the study knows of it, which is nothing until the suite is first recorded.
+    /// What the study knows of the suite, which is nothing until the suite is first recorded.
     pub stored: &'a GenerationFacts,
     pub progress: &'a Progress,
 }
 
 impl SuiteInit<'_> {
+    /// The commit that the tests are for.
     pub fn written_at(&self) -> &str {
         self.stored.written_at.as_deref().unwrap_or(self.commit)
     }
 
-    /// Returns the provenance of the sources that are then on the shelf. If none are, `generate`
-    /// gets a folder to work in, fills the shelf's draft, and returns its facts and how many tests.
+    /// Makes sure that `tests_dir` holds tests that were generated with the `wanted` settings, and
+    /// returns their provenance. If it holds none, `generate` is called with a folder to work in.
+    /// It must fill the draft of `tests_dir`, and return facts for the provenance and the number of
+    /// tests.
     pub fn ensure_saved(
         &self,
         tests_dir: &GeneratedTestsDir,
@@ -93,29 +97,32 @@ impl SuiteInit<'_> {
             "its tests are not those that the study has recorded; give the new ones another name, or use another --study"
         );
         let SuiteSpec { module, libraries, .. } = self.spec;
-        provenance.extend(module.clone().map(|module| ("module".into(), module)));
-        provenance.extend((!libraries.is_empty()).then(|| {
+        if let Some(module) = module {
+            provenance.insert("module".into(), module.clone());
+        }
+        if !libraries.is_empty() {
             let names = libraries.iter().filter_map(|library| library.rsplit(['/', '\\']).next());
-            ("libraries".into(), names.collect::<Vec<_>>().join(" "))
-        }));
+            provenance.insert("libraries".into(), names.collect::<Vec<_>>().join(" "));
+        }
         self.spec.with_own_provenance(provenance)
     }
 }
 
-/// A generator that is run once for each class or module.
+/// This runs a generator once for each target, which is a class or a module.
 pub struct PerTargetGeneration<'a> {
     pub suite: &'a str,
     pub generator: &'a str,
     /// It gets a folder for each target. Those of an interrupted run are kept.
     pub output: &'a Path,
     pub jobs: usize,
+    /// A line of progress is printed each time that this many targets are done.
     pub targets_a_line: usize,
     pub progress: &'a Progress,
 }
 
 impl PerTargetGeneration<'_> {
-    /// `generate` returns the generator's output if that wrote no test, and this the targets
-    /// without any.
+    /// Calls `generate` for each target that has no folder yet, and returns the targets that got no
+    /// test. `generate` returns what the generator printed if it wrote no test, and else `None`.
     pub fn run<'t>(
         &self,
         targets: &'t [String],
@@ -123,8 +130,9 @@ impl PerTargetGeneration<'_> {
     ) -> Result<Vec<&'t String>> {
         let Self { suite, output, progress, .. } = self;
         let todo: Vec<&String> = targets.iter().filter(|it| !output.join(it).exists()).collect();
-        let (start, done, complaint) =
-            (Instant::now(), AtomicUsize::new(0), Mutex::new(String::new()));
+        let start = Instant::now();
+        let done = AtomicUsize::new(0);
+        let complaint = Mutex::new(String::new());
         let work = |(): &mut (), target: &&String| {
             progress.doing(&format!("generating {suite} for {target}"));
             if let Some(output) = generate(target)? {
@@ -145,14 +153,14 @@ impl PerTargetGeneration<'_> {
         let is_empty = |target: &&String| {
             fs::read_dir(output.join(target)).is_ok_and(|mut files| files.next().is_none())
         };
-        let barren: Vec<&String> = targets.iter().filter(is_empty).collect();
-        if barren.len() == targets.len() {
+        let without_tests: Vec<&String> = targets.iter().filter(is_empty).collect();
+        if without_tests.len() == targets.len() {
             // The fault is likely in the settings, so the next run must try again.
             fs::remove_dir_all(output)?;
             let complaint = complaint.lock().expect("no holder panics");
             bail!("{} gave no tests. It ended with:\n{complaint}", self.generator);
         }
-        Ok(barren)
+        Ok(without_tests)
     }
 }
 
@@ -169,6 +177,7 @@ pub fn last_words(output: &str) -> String {
         .collect()
 }
 
+/// The part of a provenance that says how the generator was called.
 pub fn facts(version: &str, options: &[String]) -> Provenance {
     [("version".into(), version.into()), ("command".into(), options.join(" "))].into()
 }

@@ -1,81 +1,135 @@
-//! What a replay asks of the front end for a language.
+//! What a replay asks of a language: a [`FrontEnd`] builds a revision, the [`Build`] gives its
+//! program, and a [`Runner`] runs the tests of one suite.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::build_outcome::{BuildOutcome, BuildResult};
+use crate::history::WorkTree;
 use crate::study::{
-    CompileError, Dependency, DependencyState, LinesOfCode, Name, Outcome, Position, Project, Run,
-    RunRef, Suite,
+    Bodies, CompileError, Dependency, DependencyState, LinesOfCode, Name, Outcome, Run, RunRef,
+    Suite, Unit, UnitVersion,
 };
 
-/// Works in one scratch checkout. All but the first three methods speak of the latest build.
-pub trait Language {
+/// A front end builds one revision after another in one scratch checkout, and keeps whatever
+/// makes the next build quicker.
+pub trait FrontEnd {
+    /// Whether the file, named from the root of the repository, says how the project is built.
     fn is_build_file(&self, path: &str) -> bool;
 
     /// Whether a file that git does not track is likely what a build in the user's checkout left.
+    /// `path` is relative to `root`, the top of that checkout.
     fn is_output(&self, root: &Path, path: &Path) -> bool;
 
-    /// The inner error is the log of a revision that does not build.
-    fn build(&mut self, tracked: &[String]) -> Result<Result<(), String>>;
+    /// Builds the revision, through [`RevisionToBuild::build_with`]. The build borrows the front
+    /// end, because the next build replaces its files.
+    fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>>;
+}
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<ProgramStats>;
+/// A revision that is still to be checked out and built.
+pub struct RevisionToBuild<'a> {
+    pub tree: &'a WorkTree,
+    /// The id of the commit.
+    pub commit: &'a str,
+    /// A build that fails within this time is tried once more, because a failed download or a
+    /// killed compiler says nothing about the commit.
+    pub retry_within: Duration,
+}
 
-    /// The name of a unit whose edges are numbered otherwise than in the study, if there is one.
-    fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>>;
+impl RevisionToBuild<'_> {
+    /// Makes a clean checkout and calls `build`, which gets the paths of the files that git tracks.
+    pub fn build_with<T>(
+        &self,
+        mut build: impl FnMut(&[String]) -> BuildResult<T>,
+    ) -> Result<BuildOutcome<T>> {
+        let mut attempt = || {
+            self.tree.check_out(self.commit)?;
+            BuildOutcome::of(build(&self.tree.tracked_files()?))
+        };
+        let began = Instant::now();
+        match attempt()? {
+            BuildOutcome::Failed(_) if began.elapsed() < self.retry_within => attempt(),
+            outcome => Ok(outcome),
+        }
+    }
+}
 
-    /// Generates or reads a further suite, unless that is done. `id` is the revision's.
-    fn open_suite(&mut self, _suite: &mut Suite, _id: &str) -> Result<()> {
+/// A build in any language.
+pub type AnyBuild<'f> = Box<dyn Build + 'f>;
+
+/// A build is a revision that has built, and that lies in the scratch checkout now.
+pub trait Build {
+    /// Every unit of the program, with its name.
+    fn units(&self) -> Vec<(Name, UnitVersion)>;
+
+    /// Adds the control-flow graphs of those units' members.
+    fn store_bodies(&self, bodies: &mut Bodies);
+
+    fn program_stats(&mut self) -> Result<ProgramStats>;
+
+    /// Whether traces of the `built` unit can be read against the one that the study holds, because
+    /// their edges have the same numbers. This is asked when a revision is built a second time.
+    fn fits_stored_unit(&self, built: &Unit, stored: Option<&Unit>) -> bool {
+        stored == Some(built)
+    }
+
+    /// Prepares a suite before its runner is asked for. An external suite is generated or read at
+    /// the first call. `commit` is the id of this revision.
+    fn open_suite(&mut self, _suite: &mut Suite, _commit: &str) -> Result<()> {
         Ok(())
     }
 
-    /// The tests of a further suite that did not compile for its latest runner.
-    fn errors(&self, _suite: &str) -> BTreeMap<Name, CompileError> {
+    fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>>;
+
+    /// The tests of an external suite that did not compile when its runner was last made.
+    fn compile_errors(&self, _suite: &str) -> BTreeMap<Name, CompileError> {
         BTreeMap::new()
     }
-
-    fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>>;
 }
 
+/// The size of a revision's program, and what it cost to analyse.
 pub struct ProgramStats {
     pub lines_of_code: LinesOfCode,
-    /// To get from the revision's files to its program, without compiling.
-    pub took: Duration,
+    /// The time to get from the revision's files to its program, without compiling.
+    pub analysis_time: Duration,
 }
 
-/// One suite at a revision that has built.
+/// A runner runs the tests of one suite in one build.
 pub trait Runner {
-    /// What may be tests.
+    /// The names of what may be tests. Sometimes only running one shows that it holds none.
     fn candidates(&self) -> BTreeSet<Name>;
 
-    /// How something stands that a test observed outside the program.
+    /// The state in this build of something that a test observed outside the program, such as a
+    /// file or a library. A test is selected when such a state changes.
     fn state(&self, dependency: &Dependency) -> DependencyState;
 
-    /// `last_ms` is how long the test took when it last passed.
+    /// The time limit of a test that took `last_ms` when it last passed.
     fn limit(&self, last_ms: Option<u32>) -> Duration;
 
-    /// One run for each job, in order. A run of no cases means that the candidate is no test.
+    /// Returns one run for each job, in order. A run of no cases means that it is no test.
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>>;
 
-    /// Each test alone, several times. Traces cost time, and may be left out unless asked for.
+    /// Runs each test alone, several times. Traces cost time, and may be left out unless asked for.
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>>;
 
-    /// `record` is the test's latest run.
-    fn job(&self, test: &Name, record: Option<RunRef<'_>>) -> Job {
-        Job::new(test, record, |last_ms| self.limit(last_ms))
+    fn job(&self, test: &Name, latest_run: Option<RunRef<'_>>) -> Job {
+        Job::new(test, latest_run, |last_ms| self.limit(last_ms))
     }
 
-    /// For those of the tests that are candidates, as if they had never run.
+    /// Jobs for those of the tests that are candidates, as if they had never run.
     fn jobs(&self, tests: &mut dyn Iterator<Item = &Name>) -> Vec<Job> {
-        let known = self.candidates();
-        tests.filter(|test| known.contains(*test)).map(|test| self.job(test, None)).collect()
+        let candidates = self.candidates();
+        tests.filter(|test| candidates.contains(*test)).map(|test| self.job(test, None)).collect()
     }
 }
 
+/// A job is a test to run, with what its latest run leads one to expect.
 pub struct Job {
     pub test: Name,
+    /// How long its latest run took, if that passed.
     pub expected_ms: Option<u32>,
     pub limit: Duration,
     pub failed_before: bool,
@@ -84,16 +138,16 @@ pub struct Job {
 impl Job {
     pub fn new(
         test: &Name,
-        record: Option<RunRef<'_>>,
+        latest_run: Option<RunRef<'_>>,
         limit: impl Fn(Option<u32>) -> Duration,
     ) -> Self {
-        let passed = record.filter(|run| run.outcome == Outcome::Passed);
+        let passed = latest_run.filter(|run| run.outcome == Outcome::Passed);
         let expected_ms = passed.and_then(|run| run.duration_ms);
         Self {
             test: test.clone(),
             expected_ms,
             limit: limit(expected_ms),
-            failed_before: record.is_some_and(|run| run.outcome.is_failure()),
+            failed_before: latest_run.is_some_and(|run| run.outcome.is_failure()),
         }
     }
 }

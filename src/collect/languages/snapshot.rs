@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::study::{Digest, Digester};
+use crate::collect::system::paths::{normalised, relative};
+use crate::study::{DependencyKind, Digest, Digester, Unit};
 
+/// A snapshot holds a digest of each file beneath some folders. It gives the states of the files
+/// that tests observe, by the same rules in every language.
 #[derive(Default)]
 pub struct Snapshot {
     /// By absolute path. `None` is a folder.
@@ -17,6 +20,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Adds all that lies beneath `root`, but not git's own files, and no folder outside it that a
+    /// link leads to. `digest` makes the digest of one file.
     pub fn add(&mut self, root: &Path, digest: impl Fn(&Path) -> Result<Digest>) -> Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let leads_out =
@@ -46,17 +51,32 @@ impl Snapshot {
         self.entries.contains_key(path)
     }
 
+    /// The state of a dependency on the file or folder at `path`. It is `None` if nothing is there,
+    /// and for a kind of dependency that is not about a path.
+    pub fn state_of(&self, kind: DependencyKind, path: &Path) -> Option<Digest> {
+        let path = normalised(path);
+        match kind {
+            DependencyKind::File => self.content(&path),
+            DependencyKind::Presence => self.presence(&path),
+            DependencyKind::Listing => self.listing(&path),
+            _ => None,
+        }
+    }
+
+    /// What a test sees that reads the file: its bytes, and all that its presence shows.
     pub fn content(&self, path: &Path) -> Option<Digest> {
         let content = self.entries.get(path)?.unwrap_or(Digest::of("folder"));
         Some(Digest::of_all([content, self.presence(path)?]))
     }
 
-    pub fn presence(&self, path: &Path) -> Option<Digest> {
+    /// What a test sees that only asks for the path: whether it is a file, and an executable one.
+    fn presence(&self, path: &Path) -> Option<Digest> {
         let is_file = self.entries.get(path)?.is_some();
         Some(Digest::of([is_file.into(), self.executables.contains(path).into()]))
     }
 
-    pub fn listing(&self, folder: &Path) -> Option<Digest> {
+    /// What a test sees that lists the folder: the names in it, and which of them are files.
+    fn listing(&self, folder: &Path) -> Option<Digest> {
         let mut digester = Digester::default();
         digester.add(self.presence(folder)?);
         for (path, content) in
@@ -73,31 +93,57 @@ impl Snapshot {
             .filter_map(move |(path, content)| Some((relative(path, folder)?, (*content)?)))
     }
 
+    /// Each of these files beneath `root`, with its content. A missing file counts as empty.
+    pub fn contents<'p>(
+        &self,
+        root: &Path,
+        files: impl IntoIterator<Item = &'p String>,
+    ) -> impl Iterator<Item = (&'p String, Digest)> {
+        let content = move |file| self.content(&root.join(file)).unwrap_or(Digest::of(""));
+        files.into_iter().map(move |file| (file, content(file)))
+    }
+
     fn beneath(&self, folder: &Path) -> impl Iterator<Item = (&PathBuf, &Option<Digest>)> {
         let after = self.entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
         after.take_while(move |(path, _)| path.starts_with(folder))
     }
 }
 
+/// This is the state of a dependency of kind `Untracked`, which a test gets when it does what the
+/// recorder cannot follow, such as starting another process. The state covers all that the test
+/// might have used. Studies store it, so a front end must always add the parts in the same order.
+#[derive(Default)]
+pub struct UntrackedState(Digester);
+
+impl UntrackedState {
+    /// Adds compiled code, for which a change to a comment in the source does not count.
+    pub fn with_units<'u>(mut self, units: impl Iterator<Item = (&'u str, &'u Unit)>) -> Self {
+        for (name, unit) in units {
+            self.0.add(name).add(unit.digest);
+        }
+        self
+    }
+
+    pub fn with_libraries(mut self, digests: impl IntoIterator<Item = Digest>) -> Self {
+        for digest in digests {
+            self.0.add(digest);
+        }
+        self
+    }
+
+    /// Adds files, each by its name and its content.
+    pub fn with_files(mut self, files: impl Iterator<Item = (impl AsRef<[u8]>, Digest)>) -> Self {
+        for (name, content) in files {
+            self.0.add(name).add(content);
+        }
+        self
+    }
+
+    pub fn digest(self) -> Digest {
+        self.0.finish()
+    }
+}
+
 pub fn file_digest(path: &Path) -> Result<Digest> {
     Ok(blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize().into())
-}
-
-/// With `/` between its parts, whatever the system.
-pub fn relative(path: &Path, folder: &Path) -> Option<String> {
-    let parts = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy());
-    Some(parts.collect::<Vec<_>>().join("/"))
-}
-
-/// Resolves `.` and `..` without asking the disk, where the path may not exist.
-pub fn normalised(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(result.pop()),
-            _ => result.push(part),
-        }
-    }
-    result
 }

@@ -1,102 +1,138 @@
-//! Runs the tests that a commit did not select.
+//! An audit runs the tests that a revision did not select, to see whether any was missed.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::Replay;
+use super::builder::{RevisionBuilder, open_suite};
+use super::recheck::recheck;
+use crate::collect::languages::front_end::Build;
+use crate::collect::request::Request;
 use crate::measure::{AuditResult, Edits};
-use crate::study::{Audit, MissKind, Name, Position, Project, Run, RunRef, Suite};
+use crate::study::{Audit, MissKind, Name, Position, Project, RunRef, Suite};
 use crate::text;
 
-/// The first commit selects every test, and so needs none.
+/// Whether the suite's audit at this revision is missing or has suspects left to recheck. A
+/// revision without a baseline selects every test, and so needs no audit.
 pub fn lacks_audit(project: &Project, suite: &Suite, position: Position) -> bool {
     let revision = &project.revisions[position];
-    let is_open =
-        || !suite.audits.contains_key(&position) || !suspects(project, suite, position).is_empty();
-    revision.built && revision.baseline.is_some() && is_open()
+    if !revision.built || revision.baseline.is_none() {
+        return false;
+    }
+    !suite.audits.contains_key(&position) || !suspects(project, suite, position).is_empty()
 }
 
+/// The indexes of the suites whose audit at this revision is asked for and not finished.
+pub fn due(request: &Request, project: &Project, position: Position) -> Vec<usize> {
+    if !request.verifies {
+        return Vec::new();
+    }
+    let mut suites = request.wanted_suites(project);
+    suites.retain(|index| lacks_audit(project, &project.suites[*index], position));
+    suites
+}
+
+/// The tests that look as if they were missed, and that have not been rechecked.
 fn suspects(project: &Project, suite: &Suite, position: Position) -> Vec<Name> {
-    let found = AuditResult::of(project, suite, position, &Default::default());
-    found.iter().flat_map(AuditResult::suspects).cloned().collect()
+    let result = AuditResult::of(project, suite, position, &Default::default());
+    result.iter().flat_map(AuditResult::suspects).cloned().collect()
 }
 
-impl Replay<'_> {
-    /// Returns a few words on how it went, if anything was left to do.
-    pub(super) fn audit(
-        &mut self,
-        project: &mut Project,
-        suites: &[usize],
-        position: Position,
-    ) -> Result<Option<String>> {
-        let is_due = |index: &usize| lacks_audit(project, &project.suites[*index], position);
-        let due: Vec<usize> = suites.iter().copied().filter(is_due).collect();
-        let mut ran = 0;
-        for &index in &due {
-            if !project.suites[index].audits.contains_key(&position) {
-                ran += self.run_unselected(project, index, position)?;
-            }
+/// The first half of an audit, for those of the suites that lack it. Returns how many tests ran.
+pub fn run_unselected(
+    build: &mut dyn Build,
+    project: &mut Project,
+    suite_indexes: &[usize],
+    position: Position,
+) -> Result<usize> {
+    let mut tests_run = 0;
+    for &index in suite_indexes {
+        if !project.suites[index].audits.contains_key(&position) {
+            tests_run += run_unselected_of_suite(build, project, index, position)?;
         }
-        // Only now, as these build other commits in its place.
-        let mut miss_kinds = Vec::new();
-        for &index in &due {
-            let suspects = suspects(project, &project.suites[index], position);
-            let rechecks = self.rechecks(project, index, position, &suspects)?;
-            for (test, recheck) in &rechecks {
-                if recheck.miss_kind == MissKind::Real {
-                    self.progress.warn(&format!(
-                        "{test} is affected at commit {} and was not selected; see `rtscope report misses`",
-                        position.number()
-                    ));
-                }
-                miss_kinds.push(recheck.miss_kind);
-            }
-            project.suites[index].audits.entry(position).or_default().rechecks.extend(rechecks);
-        }
-        let counts = MissKind::ALL.iter().filter_map(|miss_kind| {
-            let count = miss_kinds.iter().filter(|it| *it == miss_kind).count();
-            (count > 0).then(|| format!(", {count} {}", miss_kind.name()))
-        });
-        let summary =
-            format!("audit of {}{}", text::count(ran, "test"), counts.collect::<String>());
-        Ok((!due.is_empty()).then_some(summary))
     }
+    Ok(tests_run)
+}
 
-    fn run_unselected(
-        &mut self,
-        project: &mut Project,
-        index: usize,
-        position: Position,
-    ) -> Result<usize> {
-        let revision = &project.revisions[position];
-        let baseline = revision.baseline.context("an audit needs a baseline")?;
-        self.open_suite(&mut project.suites[index], &revision.id)?;
-        let suite = &project.suites[index];
-        let runner = self.language.runner(&suite.name)?;
-        let (candidates, mut jobs) = (runner.candidates(), Vec::new());
-        let mut records = Vec::new();
-        for (test, record) in suite.tests.at(position) {
-            if record.since < position {
-                candidates.get(test).with_context(|| {
-                    format!("{test} is in the study at {} and not in this build; use the settings that the study was made with", revision.short_id())
-                })?;
-                jobs.push(runner.job(test, Some(record)));
-                records.push(record);
-            }
+/// Runs each test whose latest run is from an earlier revision. The audit keeps only the runs that
+/// end otherwise than that one, or that reach changed code which that one did not reach.
+fn run_unselected_of_suite(
+    build: &mut dyn Build,
+    project: &mut Project,
+    suite_index: usize,
+    position: Position,
+) -> Result<usize> {
+    let revision = &project.revisions[position];
+    let baseline = revision.baseline.context("an audit needs a baseline")?;
+    open_suite(build, &mut project.suites[suite_index], &revision.id)?;
+    let suite = &project.suites[suite_index];
+    let runner = build.runner(&suite.name)?;
+    let candidates = runner.candidates();
+    let (mut jobs, mut earlier_runs) = (Vec::new(), Vec::new());
+    for (test, latest_run) in suite.tests.at(position) {
+        if latest_run.since < position {
+            ensure!(
+                candidates.contains(test),
+                "{test} is in the study at {} and not in this build; use the settings that the \
+                 study was made with",
+                revision.short_id()
+            );
+            jobs.push(runner.job(test, Some(latest_run)));
+            earlier_runs.push(latest_run);
         }
-        let runs = runner.run(&jobs)?;
-
-        let [old, new] = Edits::between(project, baseline, position);
-        let mut audit = Audit::default();
-        for ((job, record), run) in jobs.iter().zip(records).zip(runs) {
-            // In a pool, many runs differ, and the record already shows which ran changed code.
-            if run.ending() != record.ending() {
-                let trace = run.trace.filter(|_| !project.is_of_variants());
-                audit.runs.insert(job.test.clone(), Run { trace, ..run });
-            } else if new.path(RunRef::of(position, &run)).is_some() && old.path(record).is_none() {
-                audit.runs.insert(job.test.clone(), run);
-            }
-        }
-        project.suites[index].audits.insert(position, audit);
-        Ok(jobs.len())
     }
+    let runs = runner.run(&jobs)?;
+
+    let [old_edits, new_edits] = Edits::between(project, baseline, position);
+    let mut audit = Audit::default();
+    for ((job, earlier_run), mut run) in jobs.iter().zip(earlier_runs).zip(runs) {
+        if run.ending() != earlier_run.ending() {
+            // Many runs of a variant differ, and the base's trace shows which ran changed code.
+            if project.is_of_variants() {
+                run.trace = None;
+            }
+            audit.runs.insert(job.test.clone(), run);
+        } else if new_edits.path(RunRef::of(position, &run)).is_some()
+            && old_edits.path(earlier_run).is_none()
+        {
+            audit.runs.insert(job.test.clone(), run);
+        }
+    }
+    project.suites[suite_index].audits.insert(position, audit);
+    Ok(jobs.len())
+}
+
+/// The second half of an audit. Returns what each suspect turned out to be.
+pub fn recheck_suspects(
+    builder: &mut RevisionBuilder<'_>,
+    project: &mut Project,
+    suite_indexes: &[usize],
+    position: Position,
+) -> Result<Vec<MissKind>> {
+    let mut miss_kinds = Vec::new();
+    for &index in suite_indexes {
+        let suspects = suspects(project, &project.suites[index], position);
+        let rechecks = recheck(builder, project, index, position, &suspects)?;
+        for (test, recheck) in &rechecks {
+            if recheck.miss_kind == MissKind::Real {
+                builder.progress.warn(&format!(
+                    "{test} is affected at commit {} and was not selected; see `rtscope report misses`",
+                    position.number()
+                ));
+            }
+            miss_kinds.push(recheck.miss_kind);
+        }
+        project.suites[index].audits.entry(position).or_default().rechecks.extend(rechecks);
+    }
+    Ok(miss_kinds)
+}
+
+/// A few words on an audit, for the line that reports the revision.
+pub fn summary(tests_run: usize, misses: &[MissKind]) -> String {
+    let mut summary = format!("audit of {}", text::count(tests_run, "test"));
+    for kind in MissKind::ALL {
+        let count = misses.iter().filter(|miss| *miss == kind).count();
+        if count > 0 {
+            summary += &format!(", {count} {}", kind.name());
+        }
+    }
+    summary
 }

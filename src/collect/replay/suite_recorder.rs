@@ -1,4 +1,5 @@
-//! One suite at one commit: run what `file` selects, and carry the rest forward.
+//! Records one suite at one revision: runs what the technique `file` selects, and lets the other
+//! tests keep their earlier runs.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -12,17 +13,19 @@ use crate::study::{
 };
 use crate::text;
 
+/// How many tests a warning names.
 const EXAMPLES: usize = 3;
 
+/// A recorder records one suite, revision after revision.
 #[derive(Default)]
 pub struct SuiteRecorder {
-    /// Classes that are named like tests and hold none. Only running one can tell, so like a test
-    /// it is run again when something that it observed changes.
+    /// The latest run of each candidate that turned out to hold no test. Only running one can tell,
+    /// so like a test it is run again when something that it observed changes.
     not_tests: BTreeMap<Name, Run>,
 }
 
 impl SuiteRecorder {
-    /// Notes how all that the current records observed stands at this revision.
+    /// Stores the state at this revision of all that the latest runs observed outside the program.
     pub fn carry_states(&self, suite: &mut Suite, position: Position, runner: &dyn Runner) {
         let keys: HashSet<DependencyId> =
             suite.tests.seen_at(position).iter().map(|it| it.key).collect();
@@ -33,32 +36,34 @@ impl SuiteRecorder {
         update_states(suite, position, carried, runner);
     }
 
+    /// Runs the candidates that are new or that a change affects, and stores their runs.
     pub fn record(
         &mut self,
         project: &mut Project,
-        (index, position): (usize, Position),
+        suite_index: usize,
+        position: Position,
         runner: &dyn Runner,
         progress: &Progress,
     ) -> Result<()> {
-        self.carry_states(&mut project.suites[index], position, runner);
-        // A version is only compared with the base, whose records stay as they are.
+        self.carry_states(&mut project.suites[suite_index], position, runner);
+        // A variant is only compared with the base, whose runs stay as they are.
         if project.is_of_variants() && position > Position::FIRST {
             return Ok(());
         }
 
-        let suite = &project.suites[index];
+        let suite = &project.suites[suite_index];
         let changes = select::changes(project, suite, position);
         let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         for test in &candidates {
             let not_test = || self.not_tests.get(test).map(|run| RunRef::of(position, run));
-            let record = suite.tests.get(position, test).or_else(not_test);
-            if select::is_affected(record, &changes) {
-                jobs.push(runner.job(test, record));
+            let latest_run = suite.tests.get(position, test).or_else(not_test);
+            if select::is_affected(latest_run, &changes) {
+                jobs.push(runner.job(test, latest_run));
             }
         }
 
         let runs = runner.run(&jobs)?;
-        let suite = &mut project.suites[index];
+        let suite = &mut project.suites[suite_index];
         if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
             let problem = runs[0].message.as_deref().unwrap_or_default();
             // With no earlier success to compare with, the fault is likely in the settings.
@@ -115,45 +120,50 @@ pub fn store_errors(suite: &mut Suite, position: Position, errors: BTreeMap<Name
     }
 }
 
-pub fn faults_where_written(suite: &Suite, position: Position) -> Vec<String> {
-    let failing = suite.tests.at(position).filter(|(_, run)| run.outcome.is_failure());
-    let faults: [(Vec<&Name>, &str, &str); _] = [
-        (suite.errors.at(position).map(|(test, _)| test).collect(), "cannot be compiled", "broken"),
-        (failing.map(|(test, _)| test).collect(), "did not pass", "tests"),
-    ];
-    let sentences = faults.into_iter().filter(|(tests, ..)| !tests.is_empty()).map(|(tests, fault, table)| {
+/// Warns of the tests of an external suite that are broken or fail at the very revision that they
+/// were written for.
+pub fn warn_of_faults_where_written(suite: &Suite, position: Position, progress: &Progress) {
+    let warn = |tests: Vec<&Name>, fault: &str, table: &str| {
+        if tests.is_empty() {
+            return;
+        }
         let examples: Vec<&str> = tests.iter().take(EXAMPLES).map(|test| &***test).collect();
-        format!(
-            "{name}: {} {fault} at the commit that the suite was written for, such as {}; see `rtscope report {table} --suite {name} --commit {}`",
+        progress.warn(&format!(
+            "{name}: {} {fault} at the commit that the suite was written for, such as {}; see \
+             `rtscope report {table} --suite {name} --commit {}`",
             text::count(tests.len(), "test"),
             examples.join(", "),
             position.number(),
             name = suite.name,
-        )
-    });
-    sentences.collect()
+        ));
+    };
+    let broken = suite.errors.at(position);
+    warn(broken.map(|(test, _)| test).collect(), "cannot be compiled", "broken");
+    let failing = suite.tests.at(position).filter(|(_, run)| run.outcome.is_failure());
+    warn(failing.map(|(test, _)| test).collect(), "did not pass", "tests");
 }
 
+/// A few words on the suite, for the line that reports the revision. A variant runs no tests, so
+/// for it they say how many each technique selects.
 pub fn summary(
     project: &Project,
     suite: &Suite,
     position: Position,
     is_only_suite: bool,
 ) -> String {
-    let is_version = project.is_of_variants() && position > Position::FIRST;
-    if let Some(found) =
-        is_version.then(|| Selection::of(project, suite, position, &[].into())).flatten()
-    {
-        let counts = found
-            .techniques
-            .iter()
-            .map(|it| format!("{} {}", it.name(), found.selected(*it).count()));
+    let is_variant = project.is_of_variants() && position > Position::FIRST;
+    if is_variant && let Some(selection) = Selection::of(project, suite, position, &[].into()) {
+        let counts = selection.techniques.iter().map(|technique| {
+            format!("{} {}", technique.name(), selection.selected(*technique).count())
+        });
         return counts.collect::<Vec<_>>().join(", ");
     }
     let runs: Vec<RunRef<'_>> = suite.tests.runs_at(position).map(|(_, run)| run).collect();
     let (ran, available) = (runs.len(), suite.tests.at(position).count());
+    if !is_only_suite {
+        return format!("{} {ran}/{available}", suite.name);
+    }
     match runs.iter().filter(|run| run.outcome.is_failure()).count() {
-        _ if !is_only_suite => format!("{} {ran}/{available}", suite.name),
         0 => format!("ran {ran} of {}", text::count(available, "test")),
         failing => format!("ran {ran} of {}, {failing} failing", text::count(available, "test")),
     }

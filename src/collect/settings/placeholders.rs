@@ -1,32 +1,18 @@
 //! Settings whose private values are left out, and come from environment variables.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
 
-use crate::collect::Config;
+use super::screen::SettingsScreen;
+use super::{BuildSettings, CollectionSettings, Placeholder, TestSettings};
+use crate::collect::languages::LANGUAGES;
 use crate::collect::system::progress::Progress;
-use crate::secrets::{self, Doubt, Finding, KnownWords, Screen, Syntax};
+use crate::secrets::{self, Doubt, Finding, KnownWords, Syntax};
 
-/// `[placeholders.NAME]`: `${NAME}` in the other settings stands for the variable of that name.
-#[derive(Debug, Default, Clone, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Placeholder {
-    /// Where it stands, for the reader.
-    pub setting: String,
-    /// Takes the place of a variable that is not set. `~` is the home folder.
-    pub default: Option<String>,
-}
-
-impl Placeholder {
-    pub const HOME: &str = "~";
-}
-
-impl Config {
+impl CollectionSettings {
     /// Puts in the value of each placeholder that is declared. Any other `${…}` stays as it is,
-    /// for a shell or Maven to read.
+    /// for a shell or a build tool to read.
     pub fn fill_placeholders(&mut self) -> Result<()> {
         let placeholders = std::mem::take(&mut self.placeholders);
         if placeholders.is_empty() {
@@ -55,7 +41,7 @@ impl Config {
         }
         ensure!(
             missing.is_empty(),
-            "they leave out values; set these environment variables: {}",
+            "the settings have placeholders without values; set these environment variables: {}",
             missing.join(", ")
         );
         let mut settings = toml::Value::try_from(&*self)?;
@@ -71,58 +57,27 @@ impl Config {
         known: &KnownWords,
         mut replace: impl FnMut(&str, Finding<'_>) -> String,
     ) {
-        let mut screen = |setting: &str, work: &mut dyn FnMut(&mut Screen<'_>)| {
-            work(&mut Screen { known, replace: &mut |finding| replace(setting, finding) });
-        };
-        let Self { c, python, maven, gradle, build, tests, .. } = self;
-        let mut arguments = vec![
-            ("maven.args", &mut maven.args, Syntax::Maven),
-            ("tests.jvm_args", &mut tests.jvm_args, Syntax::Other),
-        ];
-        let mut commands = vec![("build.command", &mut build.command)];
-        let mut paths = vec![
-            ("build.classes", &mut build.classes),
-            ("build.test_classes", &mut build.test_classes),
-            ("build.class_path", &mut build.class_path),
-        ];
-        if let Some(c) = c {
-            arguments.push(("c.flags", &mut c.flags, Syntax::Other));
-            arguments.push(("c.link_flags", &mut c.link_flags, Syntax::Other));
-            commands.push(("c.prepare", &mut c.prepare));
-            paths.extend([("c.sources", &mut c.sources), ("c.exclude", &mut c.exclude)]);
+        let mut screen = SettingsScreen { known, replace: &mut replace };
+        for language in LANGUAGES {
+            language.screen_settings(self, &mut screen);
         }
-        if let Some(gradle) = gradle {
-            arguments.push(("gradle.args", &mut gradle.args, Syntax::Gradle));
-            arguments.push(("gradle.tasks", &mut gradle.tasks, Syntax::Gradle));
-        }
-        if let Some(python) = python {
-            arguments.push(("python.pytest_args", &mut python.pytest_args, Syntax::Pytest));
-            for line in &mut python.requirements {
-                screen("python.requirements", &mut |screen| *line = screen.requirement(line));
-            }
-        }
-
-        for (setting, list, syntax) in arguments {
-            screen(setting, &mut |screen| screen.arguments(list, syntax));
-        }
-        for (setting, command) in commands {
-            if let Some(line) = command {
-                screen(setting, &mut |screen| *line = screen.command(line));
-            }
-        }
-        for (setting, list) in paths {
-            for path in list {
-                screen(setting, &mut |screen| *path = screened_path(screen, path));
-            }
-        }
-        for (setting, table) in [
-            ("tests.system_properties", &mut tests.system_properties),
-            ("tests.environment", &mut tests.environment),
-        ] {
-            for (key, value) in table {
-                screen(setting, &mut |screen| *value = screen.value(key, value));
-            }
-        }
+        let BuildSettings { command, classes, test_classes, class_path, timeout_seconds: _ } =
+            &mut self.build;
+        let TestSettings {
+            include: _,
+            exclude: _,
+            jvm_args,
+            system_properties,
+            environment,
+            timeout_seconds: _,
+        } = &mut self.tests;
+        screen.arguments("tests.jvm_args", jvm_args, Syntax::Other);
+        screen.command("build.command", command);
+        screen.paths("build.classes", classes);
+        screen.paths("build.test_classes", test_classes);
+        screen.paths("build.class_path", class_path);
+        screen.table("tests.system_properties", system_properties);
+        screen.table("tests.environment", environment);
     }
 
     /// The values that may be passwords or tokens.
@@ -145,10 +100,7 @@ impl Config {
     }
 }
 
-fn screened_path(screen: &mut Screen<'_>, path: &Path) -> PathBuf {
-    screen.path(&path.to_string_lossy()).into()
-}
-
+/// Replaces each key of `values` by its value, in every text within the setting.
 fn fill(setting: &mut toml::Value, values: &BTreeMap<String, String>) {
     match setting {
         toml::Value::String(text) => {
@@ -156,8 +108,16 @@ fn fill(setting: &mut toml::Value, values: &BTreeMap<String, String>) {
                 *text = text.replace(placeholder, value);
             }
         }
-        toml::Value::Array(list) => list.iter_mut().for_each(|inner| fill(inner, values)),
-        toml::Value::Table(table) => table.iter_mut().for_each(|(_, inner)| fill(inner, values)),
+        toml::Value::Array(list) => {
+            for inner in list {
+                fill(inner, values);
+            }
+        }
+        toml::Value::Table(table) => {
+            for (_, inner) in table.iter_mut() {
+                fill(inner, values);
+            }
+        }
         _ => {}
     }
 }
@@ -166,9 +126,9 @@ fn fill(setting: &mut toml::Value, values: &BTreeMap<String, String>) {
 mod tests {
     use super::*;
 
-    fn filled(text: &str) -> Result<Config> {
-        let mut config: Config = crate::settings_file::parse(text)?;
-        config.fill_placeholders().map(|()| config)
+    fn filled(text: &str) -> Result<CollectionSettings> {
+        let mut settings: CollectionSettings = crate::settings_file::parse(text)?;
+        settings.fill_placeholders().map(|()| settings)
     }
 
     #[test]
@@ -189,7 +149,7 @@ mod tests {
 
     #[test]
     fn every_setting_that_reaches_a_build_or_a_test_is_screened() {
-        let config: Config = crate::settings_file::parse(
+        let settings: CollectionSettings = crate::settings_file::parse(
             "maven.args = ['-Da=spill01']
             gradle = { args = ['-Pa=spill02'], tasks = ['-Pa=spill03'] }
             python = { pytest_args = ['--a', 'spill04'], requirements = ['-i https://spill05@a/'] }
@@ -201,9 +161,10 @@ mod tests {
             environment.A = 'spill13'",
         )
         .unwrap();
-        let mut screened = config.clone();
+        let mut screened = settings.clone();
         screened.withhold(&KnownWords::default(), |_, _| "X".into());
-        let count = |config| crate::settings_file::write(config).unwrap().matches("spill").count();
-        assert_eq!([count(&config), count(&screened)], [13, 0]);
+        let count =
+            |settings| crate::settings_file::write(settings).unwrap().matches("spill").count();
+        assert_eq!([count(&settings), count(&screened)], [13, 0]);
     }
 }

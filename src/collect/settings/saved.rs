@@ -1,5 +1,5 @@
-//! How a project was collected. It names paths and may hold secrets, so it lies beside the study,
-//! where only its owner can read it and git ignores it.
+//! The settings that a project was collected with. They name paths and may hold secrets, so they
+//! lie beside the study, where only their owner can read them and git ignores them.
 
 use std::fs;
 use std::io::Write;
@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::CollectionSettings;
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
-use crate::collect::languages::java::releases::Artifact;
-use crate::collect::{Config, Releases, Request, Revisions};
-use crate::history::{is_url, public_source};
+use crate::collect::languages::LANGUAGES;
+use crate::history::public_source;
 use crate::settings_file;
+use crate::text_file::read_text;
 
-/// Makes git ignore the recipe and its drafts, but not the generated tests beside them.
+/// Makes git ignore the saved settings and their drafts, but not the generated tests beside them.
 const IGNORE_RULES: &str = "# These may hold passwords.\n/_collected.toml*\n/.gitignore\n";
 
-/// What `export --package` needs to know of a collection, and the study does not hold.
+/// The saved settings hold what `export --package` must know of a collection beyond the study.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct SavedSettings {
@@ -26,15 +27,15 @@ pub struct SavedSettings {
     pub versions: Option<PathBuf>,
     /// As `collect` takes them: `NAME=JAR`, or coordinates.
     pub releases: Vec<String>,
-    /// The folder of the settings file, where a C project's list and inputs may lie.
+    /// The folder of the settings file, if the front end looks for files there.
     pub settings_folder: Option<PathBuf>,
     /// Further files and folders of the repository that a package is to hold. The user adds them.
     pub package_also: Vec<PathBuf>,
-    pub settings: Config,
+    pub settings: CollectionSettings,
 }
 
 impl SavedSettings {
-    /// No suite's name begins so.
+    /// The file lies among the folders of the suites, and no suite's name begins with `_`.
     pub const FILE: &str = "_collected.toml";
 
     pub fn read(generated_root: &Path, project: &str) -> Result<Option<Self>> {
@@ -43,39 +44,43 @@ impl SavedSettings {
 
     fn read_in(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(Self::FILE);
-        let read = || settings_file::parse(&fs::read_to_string(&path)?);
-        path.exists()
-            .then(read)
-            .transpose()
-            .with_context(|| format!("cannot read {}", path.display()))
+        if !path.exists() {
+            return Ok(None);
+        }
+        let read = || settings_file::parse(&read_text(&path)?.content);
+        read().map(Some).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub fn store(request: &Request, revisions: &Revisions) -> Result<()> {
-        let mut saved_settings = Self::of(request, revisions);
-        let earlier = Self::read(&request.generated_root, &request.project)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        saved_settings.package_also = earlier.package_also;
+    /// These settings with absolute paths. The caller adds where the revisions come from.
+    pub fn of(settings: &CollectionSettings) -> Self {
+        let mut saved = Self { settings: settings.clone(), ..Self::default() };
+        saved.settings.move_inputs(absolute_or_given);
+        saved.settings_folder =
+            LANGUAGES.iter().find_map(|language| language.settings_folder(settings));
+        saved
+    }
+
+    /// Replaces the project's saved settings, but keeps what the user or other commands added.
+    pub fn store(mut self, generated_root: &Path, project: &str) -> Result<()> {
+        let earlier = Self::read(generated_root, project).ok().flatten().unwrap_or_default();
+        self.package_also = earlier.package_also;
         // A suite may have been collected by an earlier command.
         for (name, suite) in earlier.settings.suites {
-            saved_settings.settings.suites.entry(name).or_insert(suite);
+            self.settings.suites.entry(name).or_insert(suite);
         }
-        saved_settings.write_in(
-            &GeneratedTestsDir::of_project(&request.generated_root, &request.project).folder,
-        )?;
-        Self::protect_all(&request.generated_root)
+        self.write_in(&GeneratedTestsDir::of_project(generated_root, project).folder)?;
+        Self::protect_all(generated_root)
     }
 
-    /// Makes git ignore each project's recipe, and takes the credentials out of its URL.
+    /// Makes git ignore each project's saved settings, and takes the credentials out of their URL.
     pub fn protect_all(generated_root: &Path) -> Result<()> {
         for entry in fs::read_dir(generated_root).into_iter().flatten().flatten() {
-            let Ok(Some(mut saved_settings)) = Self::read_in(&entry.path()) else { continue };
+            let Ok(Some(mut saved)) = Self::read_in(&entry.path()) else { continue };
             hide_from_git(&entry.path())?;
-            let public = saved_settings.repository.as_deref().map(public_source);
-            if public != saved_settings.repository {
-                saved_settings.repository = public;
-                saved_settings.write_in(&entry.path())?;
+            let public = saved.repository.as_deref().map(public_source);
+            if public != saved.repository {
+                saved.repository = public;
+                saved.write_in(&entry.path())?;
             }
         }
         Ok(())
@@ -90,36 +95,14 @@ impl SavedSettings {
         draft.persist(folder.join(Self::FILE))?;
         Ok(())
     }
-
-    fn of(request: &Request, revisions: &Revisions) -> Self {
-        let whole = |path: &Path| absolute(path).unwrap_or_else(|_| path.into());
-        let source = |it: &String| {
-            if is_url(it) { public_source(it) } else { whole(it.as_ref()).display().to_string() }
-        };
-        let mut saved_settings = Self { settings: request.config.clone(), ..Self::default() };
-        saved_settings.settings.move_inputs(whole);
-        saved_settings.settings_folder = request.config.c.as_ref().map(|c| c.home.clone());
-        match revisions {
-            Revisions::Commits(commits) => {
-                saved_settings.repository = Some(source(&commits.repository));
-                saved_settings.versions = commits.versions.as_deref().map(whole);
-            }
-            Revisions::Releases(Releases::Tags { repository, .. }) => {
-                saved_settings.repository = Some(source(repository))
-            }
-            Revisions::Releases(Releases::Artifacts(artifacts)) => {
-                let word = |(name, artifact): &(String, Artifact)| match artifact {
-                    Artifact::Maven(coordinates) => coordinates.clone(),
-                    Artifact::Jar(path) => format!("{name}={}", whole(path).display()),
-                };
-                saved_settings.releases = artifacts.releases.iter().map(word).collect();
-            }
-        }
-        saved_settings
-    }
 }
 
-/// The user may have rules of their own in the folder, which stay.
+/// The absolute path, or the given one if the working folder is not known.
+pub fn absolute_or_given(path: &Path) -> PathBuf {
+    absolute(path).unwrap_or_else(|_| path.into())
+}
+
+/// Adds rules to the folder's `.gitignore`, after any that the user has there.
 fn hide_from_git(folder: &Path) -> Result<()> {
     let path = folder.join(".gitignore");
     let rules = fs::read(&path).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The suites to record beside the project's own, from the settings and the command line.
+//! The external suites to record beside the project's own, from the settings and the command line.
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -11,9 +11,9 @@ use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::secrets::without_evident_secrets;
 use crate::study::{Digest, GeneratorKind, Provenance, Suite, SuiteOrigin};
 
-/// `[suites.NAME]`, as written.
+/// A `[suites.NAME]` table, as the user wrote it.
 #[derive(Debug, Default, Clone, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct SuiteSettings {
     pub generator: Option<GeneratorKind>,
     pub seed: Option<i32>,
@@ -31,6 +31,8 @@ pub struct SuiteSettings {
     pub provenance: BTreeMap<String, toml::Value>,
 }
 
+/// A spec describes an external suite that is asked for. It is checked, and has its defaults filled
+/// in.
 #[derive(Debug, Clone)]
 pub struct SuiteSpec {
     pub name: String,
@@ -44,18 +46,20 @@ pub struct SuiteSpec {
     pub provenance: BTreeMap<String, String>,
 }
 
+/// An origin says where the tests of an external suite come from.
 #[derive(Debug, Clone)]
 pub enum Origin {
     Generator(Generation),
     Folder { path: PathBuf, split: bool, written_at: Option<String> },
 }
 
+/// A generation says how a generator is to be run.
 #[derive(Debug, Clone)]
 pub struct Generation {
     pub tool: GeneratorKind,
-    /// For each class; but in a history of commits, Randoop has it for all at once.
+    /// The time for each class or module. In a history of commits, Randoop has it for all at once.
     pub budget_seconds: u64,
-    /// Randoop's option for it depends on its version.
+    /// Whether the generator is to favour short tests. The option for that depends on its version.
     pub small_tests: bool,
     pub options: Vec<String>,
     pub classes: Vec<String>,
@@ -63,6 +67,7 @@ pub struct Generation {
     pub sample_classes: Option<usize>,
 }
 
+/// A preset is a generated suite that needs no settings, because its name says how it is made.
 struct Preset {
     name: &'static str,
     tool: GeneratorKind,
@@ -111,7 +116,7 @@ impl GeneratorKind {
         }
     }
 
-    /// The paper's.
+    /// The seconds that Dini et al. (2016) gave the generator.
     fn default_budget(self) -> u64 {
         match self {
             Self::Random => 100,
@@ -154,7 +159,7 @@ impl SuiteSpec {
         })
     }
 
-    /// For tests that are on the shelf already, and are only to be compiled and run.
+    /// The spec of a suite whose tests are saved already, and are only to be compiled and run.
     pub fn of_stored(suite: &Suite, settings: Option<&SuiteSettings>) -> Result<Self> {
         let generator = suite.generator();
         let libraries = settings.map(|it| it.libraries.clone()).unwrap_or_default();
@@ -172,7 +177,8 @@ impl SuiteSpec {
         }
     }
 
-    /// The same seed draws the same names, and a larger sample holds a smaller one.
+    /// Draws a sample of the names, by ordering them by a hash of the seed and the name. So the
+    /// same seed draws the same names, and a larger sample holds a smaller one.
     pub fn draw<T: AsRef<str>>(&self, size: usize, names: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut names: Vec<T> = names.into_iter().collect();
         names.sort_by_cached_key(|name| {
@@ -225,7 +231,7 @@ impl Origin {
         let Some(tool) = settings.generator.or(preset.map(|preset| preset.tool)) else {
             let presets: Vec<&str> = PRESETS.iter().map(|preset| preset.name).collect();
             bail!(
-                "it is none of {}, so the settings must give it a generator or a folder",
+                "it is none of the built-in suites ({}), so the settings must give it a generator or a folder",
                 presets.join(", ")
             );
         };
@@ -247,11 +253,11 @@ impl Origin {
     }
 }
 
-/// `given`, after those of `defaults` that it does not set itself.
+/// The options for a generator: those of `defaults` that `given` does not set, and then `given`.
 pub fn overridden(defaults: impl IntoIterator<Item = String>, given: &[String]) -> Vec<String> {
     let key = |option: &str| option.split('=').next().unwrap_or(option).replace('_', "-");
-    let stands = |default: &String| given.iter().all(|option| key(option) != key(default));
-    defaults.into_iter().filter(stands).chain(given.iter().cloned()).collect()
+    let is_kept = |default: &String| given.iter().all(|option| key(option) != key(default));
+    defaults.into_iter().filter(is_kept).chain(given.iter().cloned()).collect()
 }
 
 #[cfg(test)]

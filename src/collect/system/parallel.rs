@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
-/// Takes the items in order, and returns their results in order. An error stops all workers.
+/// Does the `work` for each item, and returns the results in the order of the items. Each worker
+/// gets its state from `start`, and then takes the next free item until none is left. An error
+/// stops all workers.
 pub fn map<T: Sync, S, R: Send>(
     items: &[T],
     workers: usize,
@@ -14,18 +16,28 @@ pub fn map<T: Sync, S, R: Send>(
     let next = AtomicUsize::new(0);
     let worker = || -> Result<Vec<(usize, R)>> {
         let mut state = start()?;
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let results = taken.map_while(|index| {
-            Some(work(&mut state, items.get(index)?).map(|result| (index, result)))
-        });
-        results.collect::<Result<_>>().inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return Ok(results) };
+            match work(&mut state, item) {
+                Ok(result) => results.push((index, result)),
+                Err(error) => {
+                    // This leaves no item for the other workers.
+                    next.store(items.len(), Ordering::Relaxed);
+                    return Err(error);
+                }
+            }
+        }
     };
     let shares: Vec<_> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..workers.min(items.len())).map(|_| scope.spawn(worker)).collect();
         workers.into_iter().map(|worker| worker.join().expect("a worker panicked")).collect()
     });
-    let mut results: Vec<_> =
-        shares.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let mut results = Vec::new();
+    for share in shares {
+        results.extend(share?);
+    }
     results.sort_by_key(|(index, _)| *index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }

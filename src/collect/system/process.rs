@@ -5,36 +5,17 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use signal_hook::consts::TERM_SIGNALS;
+
+use super::interruption::{RESUMES, check_interrupt, ensure_room};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
-pub const RESUMES: &str = "what is finished is stored, and the same command resumes";
+/// How many lines of standard error [`run_watching`] keeps.
 const LAST_LINES: usize = 6;
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-/// From here on Ctrl-C makes every wait fail. A second one ends the process at once.
-pub fn catch_interrupts() -> Result<()> {
-    static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
-    for &signal in TERM_SIGNALS.iter().filter(|_| !IS_CAUGHT.load(Ordering::Relaxed)) {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, INTERRUPTED.clone())?;
-        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
-    }
-    IS_CAUGHT.store(true, Ordering::Relaxed);
-    Ok(())
-}
-
-pub fn check_interrupt() -> Result<()> {
-    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted; {RESUMES}");
-    Ok(())
-}
-
-/// It runs in a process group of its own, which is killed when this is dropped.
+/// A child process in a process group of its own, which is killed when this is dropped.
 pub struct Process {
     child: Child,
     _group: Group,
@@ -55,7 +36,7 @@ impl Process {
         Ok(self.child.try_wait()?)
     }
 
-    /// `None` if it is still running when the time is up.
+    /// Waits for the end of the process. `None` if it is still running when the time is up.
     pub fn wait(&mut self, limit: Duration) -> Result<Option<ExitStatus>> {
         self.wait_until(limit, || false)
     }
@@ -110,7 +91,8 @@ impl Group {
     }
 }
 
-/// Leads a process group, and kills it when its input ends: even `kill -9` closes our end.
+/// A guard is a shell that leads a process group, and kills the group when its own input ends. So
+/// nothing outlives rtscope: even `kill -9` closes our end of that pipe.
 #[cfg(unix)]
 struct Guard(Child);
 
@@ -134,12 +116,13 @@ impl Drop for Guard {
     }
 }
 
-/// By KILL or TERM, which a shell or a JVM reports as 128 plus the signal, or by any other signal.
+/// Whether a signal ended the process. A shell or a runtime reports KILL and TERM as an exit status
+/// of 128 plus the signal.
 pub fn was_killed(status: ExitStatus) -> bool {
     matches!(status.code(), None | Some(137 | 143))
 }
 
-/// A command line from the settings.
+/// The command that has a shell run a line from the settings in `folder`.
 pub fn shell(line: &str, folder: &Path) -> Command {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);
@@ -147,6 +130,7 @@ pub fn shell(line: &str, folder: &Path) -> Command {
     command
 }
 
+/// A command that has ended, or that was stopped at its time limit.
 pub struct Finished {
     pub succeeded: bool,
     /// Both streams, in the order written.
@@ -159,6 +143,7 @@ pub fn run(command: &mut Command, log: &Path, limit: Duration) -> Result<Finishe
     finished(command, status, log, limit)
 }
 
+/// A command that [`run_until`] has started is either ready and still running, or has finished.
 pub enum Started {
     Ready(Process),
     Finished(Finished),
@@ -172,10 +157,11 @@ pub fn run_until(
     is_ready: impl Fn() -> bool,
 ) -> Result<Started> {
     let mut process = spawn_logged(command, log)?;
-    match process.wait_until(limit, &is_ready)? {
-        _ if is_ready() => Ok(Started::Ready(process)),
-        status => finished(command, status, log, limit).map(Started::Finished),
+    let status = process.wait_until(limit, &is_ready)?;
+    if is_ready() {
+        return Ok(Started::Ready(process));
     }
+    finished(command, status, log, limit).map(Started::Finished)
 }
 
 fn spawn_logged(command: &mut Command, log: &Path) -> Result<Process> {
@@ -203,14 +189,17 @@ pub fn run_watching(
                 last.push_back(line);
             }
         });
-        // Dropped before the scope ends, so that the pipe closes.
-        { process }.wait(limit)
+        let status = process.wait(limit);
+        // This closes the pipe, without which the scope would wait for its thread for ever.
+        drop(process);
+        status
     })?;
     let mut finished = finished(command, status, log, limit)?;
     finished.output.extend(last.into_iter().map(|line| format!("\n{line}")));
     Ok(finished)
 }
 
+/// Reads the log of a command that has ended. A full disk and a kill from outside are errors.
 fn finished(
     command: &Command,
     status: Option<ExitStatus>,
@@ -222,7 +211,7 @@ fn finished(
         let is_full =
             ["No space left on device", "Disk quota exceeded"].iter().any(|it| output.contains(it));
         ensure!(!is_full, "the disk is full; {RESUMES}");
-        super::workspace::ensure_room(log.parent().unwrap_or(log))?;
+        ensure_room(log.parent().unwrap_or(log))?;
     }
     match status {
         None => output += &format!("\nStopped after {} seconds.", limit.as_secs()),

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::text;
 
+/// Progress is a bar on the terminal, and the messages that are printed above it.
 pub struct Progress {
     /// Hidden where standard error is no terminal; the lines above it are printed anyway.
     bar: ProgressBar,
@@ -31,6 +32,7 @@ impl Progress {
         self.bar.set_length(total as u64);
     }
 
+    /// Shows the present step beside the bar.
     pub fn doing(&self, step: &str) {
         self.bar.set_message(text::printable(step).into_owned());
     }
@@ -48,13 +50,18 @@ impl Progress {
         }
     }
 
+    /// Prints a line for a finished revision, and estimates the time that the rest will take.
     pub fn commit_done(&self, commit: &str, result: &str) {
         self.bar.inc(1);
         let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
         let (since, done_then) = *self.first_done.get_or_init(|| (Instant::now(), done));
         let each_ms = (since.elapsed().as_millis() as u64).checked_div(done - done_then);
-        let left = each_ms.filter(|_| done < total).map(|each| each * (total - done));
-        let left = left.map(|ms| format!("about {} left", text::duration(ms))).unwrap_or_default();
+        let left = match each_ms {
+            Some(each_ms) if done < total => {
+                format!("about {} left", text::duration(each_ms * (total - done)))
+            }
+            _ => String::new(),
+        };
         let width = total.to_string().len();
         let shown = if self.bar.is_hidden() { &left } else { "" };
         self.say(format!("{done:>width$}/{total} {commit}  {result:<28} {shown}").trim_end());

@@ -1,18 +1,17 @@
 //! The folders that a collection works in: a cache that lasts, and scratch space that does not.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::process::RESUMES;
+use super::interruption::ensure_room;
+use super::paths::relative;
 use crate::history::{self, History};
 use crate::study::Digest;
 
-/// Bytes that must be free.
-const ROOM: usize = 1 << 20;
-
+/// A workspace is the cache that all collections share, and a scratch folder in it that is this
+/// collection's alone. The scratch folder is removed when this is dropped.
 pub struct Workspace {
     pub cache: PathBuf,
     pub scratch: PathBuf,
@@ -51,14 +50,18 @@ impl Workspace {
                 let _ = fs::remove_dir_all(folder);
             }
         }
-        let mut names = (0..).map(|nth| all.join(Digest::of(format!("{key} {nth}")).to_string()));
-        let first = Some(all.join(key.to_string())).filter(|folder| !folder.exists());
-        let scratch = first.or_else(|| names.find(|it| !it.exists())).context("no name is free")?;
+        let mut scratch = all.join(key.to_string());
+        let mut attempt = 0;
+        while scratch.exists() {
+            scratch = all.join(Digest::of(format!("{key} {attempt}")).to_string());
+            attempt += 1;
+        }
         fs::create_dir(&scratch)?;
         let lock = File::create(scratch.join("lock"))?;
         lock.lock()?;
         let workspace = Self { cache, scratch, _lock: lock };
-        ensure_room(&workspace.scratch).map(|()| workspace)
+        ensure_room(&workspace.scratch)?;
+        Ok(workspace)
     }
 
     /// The cached folder for `key`. If there is none, `fill` makes it, and it appears whole.
@@ -84,12 +87,14 @@ impl Workspace {
 
     /// `repository` is a folder, or a URL that is then cloned into the cache.
     pub fn history(&self, repository: &str) -> Result<History> {
-        match history::is_url(repository) {
-            true => History::open(&history::mirror(repository, &self.cache.join("clones"))?),
-            false => History::open(Path::new(repository)),
+        if history::is_url(repository) {
+            History::open(&history::mirror(repository, &self.cache.join("clones"))?)
+        } else {
+            History::open(Path::new(repository))
         }
     }
 
+    /// A scratch file for the output of one command at a time.
     pub fn log(&self) -> PathBuf {
         self.scratch.join("command.log")
     }
@@ -107,12 +112,6 @@ fn is_named_by_digest(folder: &Path) -> bool {
     name.len() == Digest::of("").to_string().len() && name.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// On a full disk, builds and tests fail in ways that must not be stored as the commit's doing.
-pub fn ensure_room(folder: &Path) -> Result<()> {
-    let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![1; ROOM]));
-    written.with_context(|| format!("the disk of {} is full; {RESUMES}", folder.display()))
-}
-
 /// Makes the folder anew.
 pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
     if folder.exists() {
@@ -123,18 +122,19 @@ pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
 }
 
 pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose()?;
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
     fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
     Ok(())
 }
 
-/// The files whose paths within `from` are wanted, and none of git's own.
+/// Copies the files whose paths within `from` are wanted, and none of git's own.
 pub fn copy_files(from: &Path, to: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git")
     {
         let entry = entry?;
-        let name =
-            crate::collect::languages::snapshot::relative(entry.path(), from).unwrap_or_default();
+        let name = relative(entry.path(), from).unwrap_or_default();
         if is_wanted(&name) && entry.path().is_file() {
             let target = if name.is_empty() { to.to_owned() } else { to.join(name) };
             copy_file(entry.path(), &target)?;

@@ -1,118 +1,98 @@
-//! A revision that has built: its program, its tests, and how all that they observe stands.
+//! A revision that has built: its program, its tests, and the state of all that they observe.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-
-use super::Settings;
 use super::list::List;
 use super::program::Program;
-use crate::collect::languages::java::source::lines_of_code;
-use crate::collect::languages::snapshot::{Snapshot, file_digest, normalised};
-use crate::study::{
-    Dependency, DependencyKind, DependencyState, Digest, Digester, LinesOfCode, Name, Position,
-    Project,
-};
+use super::settings::CSettings;
+use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
+use crate::collect::system::paths::file_name;
+use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Digester};
 
+// The names of the settings that every test observes.
 pub const COMPILER: &str = "compiler";
 pub const OPTIONS: &str = "compiler options";
-/// With a test's number, what it depends on in the list.
+/// A test observes its own line of the list as a file, whose name is this and the line's number.
 pub const LINE: &str = "test list, line ";
 
-pub struct Built {
+/// A revision of a C program that has been compiled with probes.
+pub struct CRevision {
     pub program: Program,
     pub list: Arc<List>,
+    /// The root of the scratch checkout.
     pub tree: PathBuf,
-    /// The files that tests see: the tree, or a folder of inputs outside it.
-    pub scenery: PathBuf,
-    /// Where in that they start.
-    pub start: PathBuf,
+    /// The root of the files that tests see: the tree, or a folder of inputs outside it.
+    pub test_files_root: PathBuf,
+    /// The folder in which tests start, relative to that root.
+    pub start_folder: PathBuf,
     pub snapshot: Snapshot,
-    pub compiler: DependencyState,
+    pub compiler_version: String,
+    /// A digest of the flags, and of the environment and the folder that tests run in.
     pub options: Digest,
 }
 
-impl Built {
-    pub fn has_own_inputs(&self) -> bool {
-        self.scenery != self.tree
+impl CRevision {
+    /// Whether the tests run in a folder of inputs that is no part of the project.
+    pub fn has_outside_inputs(&self) -> bool {
+        self.test_files_root != self.tree
     }
 
-    pub fn store_program(&self, project: &mut Project, position: Position) -> LinesOfCode {
-        for (name, unit) in &self.program.units {
-            project.units.update(position, name.clone(), Some(unit.version.clone()));
-        }
-        project.units.retain(position, |name| self.program.units.contains_key(name));
-        project.bodies.extend(&self.program.bodies);
-        // `#line` can name a file that is not there.
-        let texts =
-            self.program.files.iter().flat_map(|name| std::fs::read(self.tree.join(&**name)));
-        let main = texts.map(|text| lines_of_code(&String::from_utf8_lossy(&text))).sum();
-        LinesOfCode { main, tests: 0 }
-    }
-
-    pub fn differs_from(&self, project: &Project, position: Position) -> Option<Name> {
-        let stored = project.program(position);
-        let mut units = self.program.units.iter();
-        units.find(|(name, it)| stored.unit(name) != Some(&*it.version.unit)).map(|it| it.0.clone())
-    }
-
+    /// The state of something that a test observed outside the program.
     pub fn state(&self, dependency: &Dependency) -> DependencyState {
         let name = &*dependency.name;
-        let root = if dependency.scope.is_empty() {
-            &self.tree
-        } else {
-            self.scenery.parent().unwrap_or(&self.tree)
-        };
-        let path = || normalised(&root.join(name));
-        let digest = match dependency.kind {
-            DependencyKind::File => match name.strip_prefix(LINE) {
-                Some(test) => self.list.get(test).map(|line| line.digest()),
-                None => self.snapshot.content(&path()),
-            },
-            DependencyKind::Presence => self.snapshot.presence(&path()),
-            DependencyKind::Listing => self.snapshot.listing(&path()),
-            DependencyKind::Untracked => Some(self.everything()),
-            DependencyKind::Setting if name == COMPILER => return self.compiler.clone(),
-            DependencyKind::Setting => Some(self.options),
-            _ => None,
+        let digest = match (dependency.kind, name.strip_prefix(LINE)) {
+            (DependencyKind::File, Some(test)) => self.list.get(test).map(|line| line.digest()),
+            (DependencyKind::Untracked, _) => Some(self.untracked_state()),
+            (DependencyKind::Setting, _) if name == COMPILER => {
+                let version = &*self.compiler_version;
+                let (digest, label) = (Some(Digest::of(version)), Some(version.into()));
+                return DependencyState { digest, label };
+            }
+            (DependencyKind::Setting, _) => Some(self.options),
+            (kind, _) => self.snapshot.state_of(kind, &self.root_of(dependency).join(name)),
         };
         DependencyState { digest, label: None }
     }
 
+    /// The folder from which a file is named. An input outside the project has a scope, and its
+    /// name begins with that of the folder of inputs.
+    fn root_of(&self, dependency: &Dependency) -> &Path {
+        if dependency.scope.is_empty() {
+            &self.tree
+        } else {
+            self.test_files_root.parent().unwrap_or(&self.tree)
+        }
+    }
+
     /// All that another process might use. Compiled sources count as their code.
-    fn everything(&self) -> Digest {
-        let mut digester = Digester::default();
-        for (name, unit) in &self.program.units {
-            digester.add(&**name).add(unit.version.unit.digest);
-        }
-        let files = self.snapshot.files(&self.scenery);
-        for (name, content) in
-            files.filter(|(name, _)| self.has_own_inputs() || !self.program.files.contains(&**name))
-        {
-            digester.add(name).add(content);
-        }
-        digester.finish()
+    fn untracked_state(&self) -> Digest {
+        let Program { units, files: compiled, .. } = &self.program;
+        let is_compiled = |name: &str| !self.has_outside_inputs() && compiled.contains(name);
+        let files = self.snapshot.files(&self.test_files_root);
+        UntrackedState::default()
+            .with_units(units.iter().map(|(name, unit)| (&**name, &*unit.version.unit)))
+            .with_files(files.filter(|(name, _)| !is_compiled(name)))
+            .digest()
     }
 }
 
-/// The flags, and the project's files that they hand to the linker, which have no probes.
-pub fn options(settings: &Settings, snapshot: &Snapshot, tree: &Path) -> Digest {
+/// A digest of the flags, and of the project's files that they hand to the linker. Those have no
+/// probes, so every test depends on them.
+pub fn digest_of_flags(settings: &CSettings, snapshot: &Snapshot, tree: &Path) -> Digest {
     let mut digester = Digester::default();
     let mut named: HashSet<String> = HashSet::new();
     for flag in settings.flags.iter().chain(&settings.link_flags) {
         digester.add(flag);
         named.extend(flag.split([',', '=', '/', ':', '@']).map(String::from));
-        named.extend(
-            flag.strip_prefix("-l")
-                .iter()
-                .flat_map(|it| ["a", "so", "dylib"].map(|end| format!("lib{it}.{end}"))),
-        );
+        if let Some(library) = flag.strip_prefix("-l") {
+            named.extend(["a", "so", "dylib"].map(|ending| format!("lib{library}.{ending}")));
+        }
     }
     let has_source = named.iter().any(|name| name.ends_with(".c") || name.ends_with(".S"));
     for (path, content) in snapshot.files(tree) {
-        let name = path.rsplit('/').next().unwrap_or(&path);
+        let name = file_name(&path);
         // A source without probes may include any header. The others' headers count token by token.
         let counts = if name.ends_with(".h") { has_source } else { named.contains(name) };
         if counts {
@@ -120,10 +100,4 @@ pub fn options(settings: &Settings, snapshot: &Snapshot, tree: &Path) -> Digest 
         }
     }
     digester.finish()
-}
-
-pub fn snapshot(folders: &[&Path]) -> Result<Snapshot> {
-    let mut snapshot = Snapshot::default();
-    folders.iter().try_for_each(|folder| snapshot.add(folder, file_digest))?;
-    Ok(snapshot)
 }

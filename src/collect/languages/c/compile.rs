@@ -4,231 +4,250 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::Settings;
 use super::program::{LexedSource, Program};
-use crate::collect::languages::snapshot::{normalised, relative};
+use super::settings::CSettings;
+use crate::collect::languages::build_outcome::{
+    BuildError, BuildOutcome, BuildResult, ensure_project_folder,
+};
+use crate::collect::languages::definition::FrontEndContext;
+use crate::collect::request::Request;
+use crate::collect::system::paths::{normalised, relative};
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel, process, wildcards};
-use crate::collect::{Request, log_excerpt};
-use crate::study::{DependencyState, Digest, Name};
+use crate::study::{Digest, Name};
 
 const RECORDER: &str = include_str!("../../../../assets/c/recorder.c");
 /// The beginnings of the flags that choose the machine. The recorder gets no others.
 const MACHINE_FLAGS: &[&str] = &["-m", "--target=", "--sysroot="];
 
-/// The error is what the compiler printed.
-type Step<T> = Result<Result<T, String>>;
-
+/// A compiler builds the program of whichever revision is checked out.
 pub struct Compiler<'a> {
     request: &'a Request,
-    settings: &'a Settings,
-    /// The root of the scratch checkout, and the project's folder in it.
-    pub tree: PathBuf,
-    pub folder: PathBuf,
-    /// Objects, named by their text, so that a source that is as before is not compiled again.
+    settings: &'a CSettings,
+    /// The root of the scratch checkout.
+    tree: &'a Path,
+    /// The project's folder in it.
+    folder: &'a Path,
+    /// The folder for object files. Each is named by a digest of its source, so that a source that
+    /// is as before is not compiled again.
     objects: PathBuf,
     pub executable: PathBuf,
 }
 
-/// Labelled with the first line of `--version`.
-pub fn identify(settings: &Settings, workspace: &Workspace) -> Result<DependencyState> {
+/// The first line that the compiler prints for `--version`.
+pub fn compiler_version(settings: &CSettings, workspace: &Workspace) -> Result<String> {
     let mut command = Command::new(&settings.compiler);
-    let answer = process::run(
-        command.arg("--version").env("LC_ALL", "C"),
-        &workspace.log(),
-        std::time::Duration::from_secs(60),
+    command.arg("--version").env("LC_ALL", "C");
+    let answer = process::run(&mut command, &workspace.log(), Duration::from_secs(60))
+        .context("no C compiler; install gcc or clang, or name one as c.compiler")?;
+    ensure!(
+        answer.succeeded,
+        "{} fails for --version, so it is not a compiler like gcc or clang",
+        settings.compiler.display()
     );
-    let answer =
-        answer.context("no C compiler; install gcc or clang, or name one as c.compiler")?;
-    ensure!(answer.succeeded, "{} is no compiler like gcc or clang", settings.compiler.display());
-    let label = answer.output.lines().next().unwrap_or_default();
-    Ok(DependencyState { digest: Some(Digest::of(label)), label: Some(label.into()) })
+    Ok(answer.output.lines().next().unwrap_or_default().into())
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(
-        request: &'a Request,
-        settings: &'a Settings,
-        workspace: &Workspace,
-        tree: &Path,
-        subfolder: &Path,
-    ) -> Result<Self> {
+    pub fn new(context: FrontEndContext<'a>, settings: &'a CSettings) -> Result<Self> {
+        let FrontEndContext { request, workspace, tree, folder, .. } = context;
         let objects = workspace.scratch.join("objects");
         fs::create_dir_all(&objects)?;
-        let (folder, executable) =
-            (normalised(&tree.join(subfolder)), workspace.scratch.join("program"));
-        Ok(Self { request, settings, tree: tree.into(), folder, objects, executable })
+        let executable = workspace.scratch.join("program");
+        Ok(Self { request, settings, tree, folder, objects, executable })
     }
 
-    pub fn build(&self) -> Step<Program> {
-        Ok(self.build_untidily()?.map_err(|output| {
+    /// Makes the executable, and returns the program that its probes are numbered for.
+    pub fn build(&self) -> BuildResult<Program> {
+        let tidy = |output: &str| {
             let output = output.replace(&format!("{}/", self.objects.display()), "");
-            build_log::tidy(&output, &self.tree)
-        }))
+            build_log::tidy(&output, self.tree)
+        };
+        self.compile_and_link().map_err(|error| error.map_log(tidy))
     }
 
-    fn build_untidily(&self) -> Step<Program> {
-        if !self.folder.is_dir() {
-            return Ok(Err("The project's folder is not in this commit.".into()));
-        }
-        if let Some(line) = &self.settings.prepare
-            && let Err(output) = self.run(&mut process::shell(line, &self.folder), "prepare")?
-        {
-            return Ok(Err(output));
+    fn compile_and_link(&self) -> BuildResult<Program> {
+        ensure_project_folder(self.folder)?;
+        if let Some(line) = &self.settings.prepare {
+            self.run(&mut process::shell(line, self.folder), "prepare")?;
         }
         let paths = self.sources()?;
         if paths.is_empty() {
-            return Ok(Err("No file matches c.sources.".into()));
+            return Err(BuildError::Failed("No file matches c.sources.".into()));
         }
-        let began = std::time::Instant::now();
-        let texts = match self.each(&paths, |nth, path| self.preprocess(nth, path))? {
-            Ok(texts) => texts,
-            Err(output) => return Ok(Err(output)),
-        };
-        let sources = texts.iter().map(|text| LexedSource::new(text, &self.tree, &self.folder));
-        let Some(sources) = sources.collect::<Option<Vec<_>>>() else {
-            return self.blame(&paths, "Its brackets do not match.");
-        };
-        let name = |path: &PathBuf| {
-            relative(&normalised(&self.folder.join(path)), &self.tree).map(Name::from)
-        };
-        let names: Option<Vec<Name>> = paths.iter().map(name).collect();
-        let mut program =
-            Program::of(&names.context("c.sources names a file outside the project")?, &sources);
+        let mut program = self.read_program(&paths)?;
 
-        program.reading = began.elapsed();
         let texts = std::mem::take(&mut program.texts);
-        let mut objects = match self.each(&texts, |nth, text| self.object(nth, text))? {
-            Ok(objects) => objects,
-            Err(output) => return self.blame(&paths, &output),
+        let mut objects = match self.in_parallel(&texts, |index, text| self.object(index, text)) {
+            Err(BuildError::Failed(output)) => return Err(self.find_fault(&paths, &output)),
+            result => result?,
         };
         objects.push(self.recorder(program.record_bytes)?);
         let mut link = self.command();
         link.args(&objects).args(&self.settings.link_flags).arg("-o").arg(&self.executable);
-        let linked = self.run(&mut link, "link")?;
-        let used: HashSet<PathBuf> = objects.into_iter().collect();
-        for entry in fs::read_dir(&self.objects)? {
-            Some(entry?.path())
-                .filter(|path| !used.contains(path))
-                .map(fs::remove_file)
-                .transpose()?;
-        }
-        Ok(linked.map(|()| program))
+        let linked = self.run(&mut link, "link");
+        self.remove_all_but(&objects)?;
+        linked?;
+        Ok(program)
     }
 
-    /// As the compiler is given them, from the project's folder.
+    /// Preprocesses the sources, and makes the program of them.
+    fn read_program(&self, paths: &[PathBuf]) -> BuildResult<Program> {
+        let began = Instant::now();
+        let texts = self.in_parallel(paths, |index, path| self.preprocess(index, path))?;
+        let sources = texts.iter().map(|text| LexedSource::new(text, self.tree, self.folder));
+        let Some(sources) = sources.collect::<Option<Vec<_>>>() else {
+            return Err(self.find_fault(paths, "Its brackets do not match."));
+        };
+        let mut names: Vec<Name> = Vec::new();
+        for path in paths {
+            let name = relative(&normalised(&self.folder.join(path)), self.tree);
+            names.push(name.context("c.sources names a file outside the project")?.into());
+        }
+        let mut program = Program::of(&names, &sources);
+        program.reading = began.elapsed();
+        Ok(program)
+    }
+
+    /// Keeps the folder of objects from growing with every revision.
+    fn remove_all_but(&self, used: &[PathBuf]) -> Result<()> {
+        let used: HashSet<&PathBuf> = used.iter().collect();
+        for entry in fs::read_dir(&self.objects)? {
+            let path = entry?.path();
+            if !used.contains(&path) {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The paths of the sources as the compiler is given them, from the project's folder.
     fn sources(&self) -> Result<Vec<PathBuf>> {
         let matching = |patterns: &[PathBuf]| -> Result<BTreeSet<PathBuf>> {
-            let each = patterns.iter().map(|it| wildcards::expand(&self.folder.join(it)));
-            Ok(each.collect::<Result<Vec<_>>>()?.concat().into_iter().collect())
+            let mut paths = BTreeSet::new();
+            for pattern in patterns {
+                paths.extend(wildcards::expand(&self.folder.join(pattern))?);
+            }
+            Ok(paths)
         };
-        let all = &matching(&self.settings.sources)? - &matching(&self.settings.exclude)?;
-        let given = all.iter().map(|path| path.strip_prefix(&self.folder).unwrap_or(path));
-        // The compiler would take these for a flag, or for a file of flags.
-        let is_odd = |path: &Path| path.to_string_lossy().starts_with(['-', '@']);
-        Ok(given
-            .map(|path| if is_odd(path) { Path::new(".").join(path) } else { path.into() })
-            .collect())
+        let included = matching(&self.settings.sources)?;
+        let excluded = matching(&self.settings.exclude)?;
+        let mut sources = Vec::new();
+        for path in included.difference(&excluded) {
+            let path = path.strip_prefix(self.folder).unwrap_or(path);
+            // The compiler would take such a path for a flag, or for a file of flags.
+            let looks_like_flag = path.to_string_lossy().starts_with(['-', '@']);
+            sources.push(if looks_like_flag { Path::new(".").join(path) } else { path.into() });
+        }
+        Ok(sources)
     }
 
-    fn each<T: Sync, R: Send>(
+    /// Does the work for each item, which it gets with its index. A failure stops none of the
+    /// others, so that the log is always that of the first item that fails.
+    fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
-        work: impl Fn(usize, &T) -> Step<R> + Sync,
-    ) -> Step<Vec<R>> {
+        work: impl Fn(usize, &T) -> BuildResult<R> + Sync,
+    ) -> BuildResult<Vec<R>> {
         let numbered: Vec<(usize, &T)> = items.iter().enumerate().collect();
-        let all = parallel::map(
+        let outcomes = parallel::map(
             &numbered,
             self.request.jobs,
             || Ok(()),
-            |(), (nth, item)| work(*nth, item),
+            |(), (index, item)| BuildOutcome::of(work(*index, item)),
         )?;
-        Ok(all.into_iter().collect())
-    }
-
-    fn preprocess(&self, nth: usize, path: &Path) -> Step<Vec<u8>> {
-        let output = self.objects.join(format!("{nth}.i"));
-        let mut command = self.command();
-        // Else `__DATE__` and `__TIME__` would change with every build.
-        command
-            .env("SOURCE_DATE_EPOCH", "0")
-            .args(["-E", "-x", "c"])
-            .arg(path)
-            .arg("-o")
-            .arg(&output);
-        match self.run(&mut command, &nth.to_string())? {
-            Ok(()) => Ok(Ok(fs::read(output)?)),
-            Err(output) => Ok(Err(output)),
-        }
-    }
-
-    fn object(&self, nth: usize, text: &[u8]) -> Step<PathBuf> {
-        let object = self.objects.join(format!("{}.o", Digest::of_all([text, &nth.to_le_bytes()])));
-        if object.exists() {
-            return Ok(Ok(object));
-        }
-        let (source, draft) =
-            (self.objects.join(format!("{nth}.i")), self.objects.join(format!("{nth}.o")));
-        fs::write(&source, text)?;
-        let compiled = self.run(
-            self.command().args(["-w", "-c"]).arg(source).arg("-o").arg(&draft),
-            &nth.to_string(),
-        )?;
-        if compiled.is_ok() {
-            fs::rename(draft, &object)?;
-        }
-        Ok(compiled.map(|()| object))
-    }
-
-    fn recorder(&self, record_bytes: usize) -> Result<PathBuf> {
-        let object = self.objects.join(format!("recorder-{record_bytes}.o"));
-        if !object.exists() {
-            fs::write(self.objects.join("recorder.c"), RECORDER)?;
-            let flags = self.settings.flags.iter();
-            let mut command = Command::new(&self.settings.compiler);
-            command.args(flags.filter(|flag| MACHINE_FLAGS.iter().any(|it| flag.starts_with(it))));
-            command
-                .args(["-O1", "-c", "recorder.c", "-o"])
-                .arg(&object)
-                .arg(format!("-DRTSCOPE_BYTES={record_bytes}"));
-            if let Err(output) = self.run(command.current_dir(&self.objects), "recorder")? {
-                bail!("this compiler cannot build the recorder. {}", log_excerpt(&output));
+        let mut results = Vec::new();
+        for outcome in outcomes {
+            match outcome {
+                BuildOutcome::Built(result) => results.push(result),
+                BuildOutcome::Failed(log) => return Err(BuildError::Failed(log)),
             }
         }
+        Ok(results)
+    }
+
+    fn preprocess(&self, index: usize, path: &Path) -> BuildResult<Vec<u8>> {
+        let output = self.objects.join(format!("{index}.i"));
+        let mut command = self.command();
+        // Otherwise `__DATE__` and `__TIME__` would change with every build.
+        command.env("SOURCE_DATE_EPOCH", "0");
+        command.args(["-E", "-x", "c"]).arg(path).arg("-o").arg(&output);
+        self.run(&mut command, &index.to_string())?;
+        Ok(fs::read(output)?)
+    }
+
+    /// Compiles a source with its probes, unless an earlier revision had the same text.
+    fn object(&self, index: usize, text: &[u8]) -> BuildResult<PathBuf> {
+        let key = Digest::of_all([text, &index.to_le_bytes()]);
+        let object = self.objects.join(format!("{key}.o"));
+        if object.exists() {
+            return Ok(object);
+        }
+        let source = self.objects.join(format!("{index}.i"));
+        let draft = self.objects.join(format!("{index}.o"));
+        fs::write(&source, text)?;
+        let mut command = self.command();
+        command.args(["-w", "-c"]).arg(source).arg("-o").arg(&draft);
+        self.run(&mut command, &index.to_string())?;
+        fs::rename(draft, &object)?;
         Ok(object)
     }
 
-    /// With probes, something does not compile. Without them, the messages are the user's own.
-    fn blame(&self, paths: &[PathBuf], with_probes: &str) -> Step<Program> {
-        let plain = |nth: usize, path: &PathBuf| {
-            let object = self.objects.join(format!("{nth}.o"));
-            self.run(
-                self.command().args(["-w", "-c", "-x", "c"]).arg(path).arg("-o").arg(object),
-                &nth.to_string(),
-            )
+    /// Compiles the recorder, which the probes write to, for a record of this size.
+    fn recorder(&self, record_bytes: usize) -> Result<PathBuf> {
+        let object = self.objects.join(format!("recorder-{record_bytes}.o"));
+        if object.exists() {
+            return Ok(object);
+        }
+        fs::write(self.objects.join("recorder.c"), RECORDER)?;
+        let chooses_machine =
+            |flag: &&String| MACHINE_FLAGS.iter().any(|start| flag.starts_with(start));
+        let mut command = Command::new(&self.settings.compiler);
+        command.args(self.settings.flags.iter().filter(chooses_machine));
+        command.args(["-O1", "-c", "recorder.c", "-o"]).arg(&object);
+        command.arg(format!("-DRTSCOPE_BYTES={record_bytes}")).current_dir(&self.objects);
+        BuildOutcome::of(self.run(&mut command, "recorder"))?.or_error(|output| {
+            anyhow!("this compiler cannot build the recorder. {}", build_log::excerpt(output))
+        })?;
+        Ok(object)
+    }
+
+    /// Finds out who is at fault when the sources do not compile with probes, by compiling them
+    /// without. If that fails too, the revision is, and its log is about the user's own code.
+    fn find_fault(&self, paths: &[PathBuf], log_with_probes: &str) -> BuildError {
+        let compile_plainly = |index: usize, path: &PathBuf| {
+            let object = self.objects.join(format!("{index}.o"));
+            let mut command = self.command();
+            command.args(["-w", "-c", "-x", "c"]).arg(path).arg("-o").arg(object);
+            self.run(&mut command, &index.to_string())
         };
-        match self.each(paths, plain)? {
-            Err(output) => Ok(Err(output)),
-            Ok(_) => bail!(
-                "a source compiles only without probes, which is a fault of rtscope; until it is mended, \
-                 move that file from c.sources to c.link_flags. {}",
-                log_excerpt(&build_log::tidy(with_probes, &self.tree))
-            ),
+        match self.in_parallel(paths, compile_plainly) {
+            Err(error) => error,
+            Ok(_) => BuildError::Aborted(anyhow!(
+                "a source compiles only without probes, which is a fault of rtscope; until it is \
+                 mended, move that file from c.sources to c.link_flags. {}",
+                build_log::excerpt(&build_log::tidy(log_with_probes, self.tree))
+            )),
         }
     }
 
     fn command(&self) -> Command {
         let mut command = Command::new(&self.settings.compiler);
-        command.args(&self.settings.flags).current_dir(&self.folder);
+        command.args(&self.settings.flags).current_dir(self.folder);
         command
     }
 
-    fn run(&self, command: &mut Command, step: &str) -> Step<()> {
+    /// `step` names the log, which must differ between commands that run at the same time.
+    fn run(&self, command: &mut Command, step: &str) -> BuildResult<()> {
         let log = self.objects.join(format!("{step}.log"));
-        let finished = process::run(command, &log, self.request.config.build.timeout())?;
-        Ok(if finished.succeeded { Ok(()) } else { Err(finished.output) })
+        let finished = process::run(command, &log, self.request.settings.build.timeout())?;
+        if !finished.succeeded {
+            return Err(BuildError::Failed(finished.output));
+        }
+        Ok(())
     }
 }

@@ -8,18 +8,23 @@ use anyhow::Result;
 use crate::collect::system::process::Group;
 use crate::study::Digest;
 
-pub struct Ending {
+/// A result says how one run of the program ended, and what it printed.
+pub struct ProcessResult {
     /// `None` if the time was up.
     pub status: Option<ExitStatus>,
     pub took: Duration,
+    /// A digest of its standard output.
     pub output: Digest,
     /// The end of standard error.
-    pub complaint: String,
+    pub last_errors: String,
 }
 
-/// Most tests take a millisecond, so this waits for the pipes to close and does not poll the process.
+/// Runs the command in the process group, and reads both its outputs until it ends.
+///
+/// Most tests take a millisecond, so this waits for the pipes to close and does not poll the
+/// process. It asks for the status only when the pipes are quiet or closed.
 #[cfg(unix)]
-pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<Ending> {
+pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<ProcessResult> {
     use std::io::Read;
     use std::os::fd::OwnedFd;
     use std::process::Stdio;
@@ -27,7 +32,8 @@ pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<E
     use anyhow::Context;
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-    use crate::collect::system::process::{POLL_INTERVAL, check_interrupt};
+    use crate::collect::system::interruption::check_interrupt;
+    use crate::collect::system::process::POLL_INTERVAL;
 
     const KEPT_BYTES: usize = 1000;
 
@@ -35,9 +41,11 @@ pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<E
     let mut child = group.spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let (stdout, stderr) =
         child.stdout.take().zip(child.stderr.take()).context("it has no pipes")?;
+    // Each pipe that is still open, and whether it is the standard output.
     let mut pipes: Vec<(bool, std::fs::File)> =
         vec![(true, OwnedFd::from(stdout).into()), (false, OwnedFd::from(stderr).into())];
-    let (mut output, mut complaint, mut buffer) = (blake3::Hasher::new(), Vec::new(), [0; 16_384]);
+    let (mut output, mut last_errors, mut buffer) =
+        (blake3::Hasher::new(), Vec::new(), [0; 16_384]);
     let (mut status, mut pause) = (None, Duration::from_micros(20));
     while start.elapsed() < limit && check_interrupt().is_ok() {
         let mut ready = Vec::new();
@@ -50,11 +58,15 @@ pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<E
         }
         for &nth in &ready {
             match (pipes[nth].1.read(&mut buffer)?, pipes[nth].0) {
-                (0, _) => drop(pipes.remove(nth)),
-                (length, true) => _ = output.update(&buffer[..length]),
+                (0, _) => {
+                    pipes.remove(nth);
+                }
+                (length, true) => {
+                    output.update(&buffer[..length]);
+                }
                 (length, false) => {
-                    complaint.extend(&buffer[..length]);
-                    complaint.drain(..complaint.len().saturating_sub(KEPT_BYTES));
+                    last_errors.extend(&buffer[..length]);
+                    last_errors.drain(..last_errors.len().saturating_sub(KEPT_BYTES));
                 }
             }
         }
@@ -76,15 +88,15 @@ pub fn launch(command: &mut Command, group: &Group, limit: Duration) -> Result<E
         child.wait()?;
     }
     check_interrupt()?;
-    Ok(Ending {
+    Ok(ProcessResult {
         status,
         took,
         output: output.finalize().into(),
-        complaint: String::from_utf8_lossy(&complaint).into_owned(),
+        last_errors: String::from_utf8_lossy(&last_errors).into_owned(),
     })
 }
 
 #[cfg(not(unix))]
-pub fn launch(_: &mut Command, _: &Group, _: Duration) -> Result<Ending> {
+pub fn launch(_: &mut Command, _: &Group, _: Duration) -> Result<ProcessResult> {
     anyhow::bail!("C programs can be collected on Linux and macOS only")
 }

@@ -6,31 +6,55 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::settings::CSettings;
 use crate::study::{Digest, Digester, Name};
+use crate::text_file::{read_bytes, read_text};
 
 const MAX_BYTES: u64 = 64 << 20;
 
+/// An invocation is one test: the program's arguments, and the file for its standard input.
 #[derive(Debug, Default, PartialEq)]
 pub struct Invocation {
     pub arguments: Vec<OsString>,
     pub input: Option<PathBuf>,
 }
 
-/// By the number of the line.
+/// A list holds the tests, each named by the number of its line.
 pub type List = BTreeMap<Name, Invocation>;
 
 impl Invocation {
     pub fn digest(&self) -> Digest {
         let mut digester = Digester::default();
-        self.arguments.iter().for_each(|it| _ = digester.add(it.as_encoded_bytes()));
+        for argument in &self.arguments {
+            digester.add(argument.as_encoded_bytes());
+        }
         digester.add(self.input.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
         digester.finish()
     }
 }
 
-pub fn read(path: &Path) -> Result<List> {
+/// Reads the list that the settings name, from the project's `folder` or from beside the settings.
+pub fn find_and_read(settings: &CSettings, folder: &Path) -> Result<List> {
+    let found = settings.find(&settings.tests, folder);
+    let name = settings.tests.display();
+    ensure!(
+        found.path().is_file(),
+        "the list of tests, {name}, is neither in the project nor beside the settings"
+    );
+    read(found.path()).with_context(|| format!("cannot use the list of tests, {name}"))
+}
+
+/// An argument may be any bytes, and the program must get exactly those. So only a list in UTF-16
+/// is decoded, whose bytes no program could take.
+fn read(path: &Path) -> Result<List> {
     ensure!(path.metadata()?.len() <= MAX_BYTES, "it is larger than {} MB", MAX_BYTES >> 20);
-    parse(&std::fs::read(path)?)
+    let bytes = read_bytes(path)?;
+    match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
+            parse(read_text(path)?.content.as_bytes())
+        }
+        _ => parse(&bytes),
+    }
 }
 
 fn parse(text: &[u8]) -> Result<List> {
@@ -67,16 +91,18 @@ fn invocation(line: &[u8]) -> Result<Invocation> {
             ensure!(all.input.is_none(), "it has two standard inputs");
         }
         let word = native(word(&mut rest)?);
-        match is_input {
-            true => all.input = Some(word.into()),
-            false => all.arguments.push(word),
+        if is_input {
+            all.input = Some(word.into());
+        } else {
+            all.arguments.push(word);
         }
         rest = rest.trim_ascii_start();
     }
     Ok(all)
 }
 
-/// Nothing is expanded: `*` and `$` stand for themselves.
+/// Takes one word from the start of `rest`, with the quotes and backslashes of a shell. Nothing is
+/// expanded: `*` and `$` stand for themselves.
 fn word(rest: &mut &[u8]) -> Result<Vec<u8>> {
     let (mut word, mut quote) = (Vec::new(), None);
     loop {
@@ -153,6 +179,18 @@ mod tests {
         for saved in ["\u{feff}a\r\n \r\n  # b\r\nc < d", "a\r\r# b\rc < d\r"] {
             assert_eq!(parse(saved.as_bytes()).unwrap(), clean);
         }
+    }
+
+    #[test]
+    fn a_list_in_utf_16_is_decoded_and_any_other_keeps_its_bytes() {
+        let read_saved = |bytes: &[u8]| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, bytes).unwrap();
+            read(file.path()).unwrap().remove("2").unwrap().arguments
+        };
+        let utf_16 = "\u{feff}a\r\né\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+        assert_eq!(read_saved(&utf_16.collect::<Vec<u8>>()), ["é"]);
+        assert_eq!(read_saved(b"a\n'\xe9\rb'\n"), [native(b"\xe9\rb".to_vec())]);
     }
 
     #[test]

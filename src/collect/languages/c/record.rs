@@ -7,24 +7,31 @@ use anyhow::Result;
 
 use super::list::native;
 use super::program::{Program, kind_of_note};
-use crate::collect::languages::snapshot::normalised;
+use crate::collect::system::paths::normalised;
 use crate::study::{Cause, Dependency, DependencyKind, Observation};
 
 pub const VARIABLE: &str = "RTSCOPE_RECORD";
 
+/// A record is what one run of the program left in its file.
 pub struct Record {
+    /// A byte for each edge, which is not zero if the run crossed it. The first two bytes say that
+    /// the recorder started, and that a note was lost.
     hits: Vec<u8>,
+    /// For each note a letter with the working folder, and then a name. Each ends with a zero byte.
     notes: Vec<u8>,
 }
 
+/// A note tells of a call with which the program reached outside itself.
 pub enum Note {
+    /// It opened, asked for or listed this path.
     Path(DependencyKind, PathBuf),
-    /// The call that led out of sight.
+    /// It made this call, whose effects the recorder cannot follow.
     Untracked(String),
 }
 
 impl Record {
-    /// The file is a new one, which no process of an earlier test can still be writing to.
+    /// Makes an empty record. It is a new file, which no process of an earlier test can still be
+    /// writing to.
     pub fn clear(path: &Path, program: &Program) -> Result<()> {
         let _ = fs::remove_file(path);
         // Written and not merely sized, so that a full disk shows here and not as a crash.
@@ -38,6 +45,7 @@ impl Record {
         Some(Self { notes: hits.split_off(program.record_bytes), hits })
     }
 
+    /// An observation for each unit in which the run crossed an edge.
     pub fn units<'r>(&'r self, program: &'r Program) -> impl Iterator<Item = Observation> + 'r {
         program.units.iter().filter_map(|(name, unit)| {
             let bytes = &self.hits[unit.first_byte..][..unit.version.unit.edge_count() as usize];
@@ -64,7 +72,9 @@ impl Record {
         let unknown = || Note::Untracked("a call that left no note".into());
         let mut all: Vec<Note> =
             parts.as_chunks().0.iter().map(|it| note(it).unwrap_or_else(unknown)).collect();
-        all.extend((self.hits[1] != 0 || program.hides_calls).then(unknown));
+        if self.hits[1] != 0 || program.hides_calls {
+            all.push(unknown());
+        }
         all
     }
 }

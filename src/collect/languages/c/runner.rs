@@ -10,14 +10,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::FrontEnd;
-use super::built::{Built, COMPILER, LINE, OPTIONS};
-use super::launch::{Ending, launch};
+use super::built::{COMPILER, CRevision, LINE, OPTIONS};
+use super::launch::{ProcessResult, launch};
 use super::record::{self, Note, Record};
-use super::work_folder::Stage;
+use super::settings::CSettings;
+use super::work_folder::WorkFolder;
 use crate::collect::languages::front_end::{Job, Runner};
-use crate::collect::languages::snapshot::{normalised, relative};
+use crate::collect::request::Request;
+use crate::collect::system::paths::{normalised, relative};
 use crate::collect::system::process::Group;
+use crate::collect::system::progress::Progress;
+use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel};
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, Name, Observation, Outcome,
@@ -27,29 +30,47 @@ use crate::study::{
 /// The scope of the files in a folder of inputs that is no part of the project.
 pub const INPUTS: &str = "inputs";
 
-pub struct Processes<'r> {
-    pub front_end: &'r FrontEnd<'r>,
-    pub built: &'r Built,
+/// A C runner runs the program of one build, once for each test.
+pub struct CRunner<'r> {
+    pub request: &'r Request,
+    pub workspace: &'r Workspace,
+    pub progress: &'r Progress,
+    pub settings: &'r CSettings,
+    pub executable: &'r Path,
+    /// Whether the revisions are variants, whose tests are compared with the base's.
+    pub is_pool: bool,
+    pub cache: &'r RunCache,
+    pub built: &'r CRevision,
 }
 
-/// What lasts from one batch of tests to the next.
+/// The cache holds what lasts from one batch of tests to the next.
 #[derive(Default)]
-pub struct Memory {
-    /// By worker.
-    pub stages: Mutex<HashMap<usize, Arc<Stage>>>,
-    /// For a pool, what each test printed and how it ended when it first ran, which is at the base.
-    expected: Mutex<HashMap<Name, (Digest, String)>>,
+pub struct RunCache {
+    /// By the number of the worker.
+    pub work_folders: Mutex<HashMap<usize, Arc<WorkFolder>>>,
+    /// For a pool, what each test did when it first ran, which is at the base.
+    at_base: Mutex<HashMap<Name, BaseBehaviour>>,
 }
 
+/// What a test did at the base, and so must do at every variant to pass.
+struct BaseBehaviour {
+    output: Digest,
+    /// How it ended, in words.
+    ending: String,
+}
+
+/// A worker is the state of one thread that runs tests.
 struct Worker {
-    stage: Arc<Stage>,
+    folder: Arc<WorkFolder>,
+    /// The file in which each of its tests leaves a record.
     record: PathBuf,
     group: Group,
-    /// Less than a millisecond. It goes to the next test, so that sums of durations are right.
-    unbilled: Duration,
+    /// The fraction of a millisecond that its last test took beyond the stored duration. It is
+    /// added to the next test, so that sums of durations are right.
+    leftover_time: Duration,
 }
 
-impl Runner for Processes<'_> {
+impl Runner for CRunner<'_> {
     fn candidates(&self) -> BTreeSet<Name> {
         self.built.list.keys().cloned().collect()
     }
@@ -59,136 +80,154 @@ impl Runner for Processes<'_> {
     }
 
     fn limit(&self, last_ms: Option<u32>) -> Duration {
-        self.front_end.request.config.tests.timeout_of_process(last_ms)
+        self.request.settings.tests.timeout_of_process(last_ms)
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
         let (workers, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let start = || self.worker(workers.fetch_add(1, Ordering::Relaxed));
-        parallel::map(jobs, self.front_end.request.jobs, start, |worker, job| {
+        parallel::map(jobs, self.request.jobs, start, |worker, job| {
             let done = done.fetch_add(1, Ordering::Relaxed);
             if done < 100 || done.is_multiple_of(100) {
-                self.front_end.progress.doing(&format!("test {} of {}", done + 1, jobs.len()));
+                self.progress.doing(&format!("test {} of {}", done + 1, jobs.len()));
             }
             self.run_one(worker, job).with_context(|| format!("the test in line {}", job.test))
         })
     }
 
-    fn repeat(&self, jobs: &[Job], times: u32, _: bool) -> Result<Vec<Vec<Run>>> {
-        let mut each = vec![Vec::new(); jobs.len()];
+    fn repeat(&self, jobs: &[Job], times: u32, _wants_traces: bool) -> Result<Vec<Vec<Run>>> {
+        let mut runs_by_test = vec![Vec::new(); jobs.len()];
         for _ in 0..times {
-            each.iter_mut().zip(self.run(jobs)?).for_each(|(runs, run)| runs.push(run));
+            for (runs, run) in runs_by_test.iter_mut().zip(self.run(jobs)?) {
+                runs.push(run);
+            }
         }
-        Ok(each)
+        Ok(runs_by_test)
     }
 }
 
-impl Processes<'_> {
-    fn worker(&self, nth: usize) -> Result<Worker> {
-        let FrontEnd { workspace, memory, .. } = self.front_end;
-        let stages = || memory.stages.lock().expect("no holder panics");
-        let known = stages().get(&nth).cloned();
-        let stage = match known {
-            Some(stage) => stage,
+impl CRunner<'_> {
+    fn worker(&self, number: usize) -> Result<Worker> {
+        let scratch = &self.workspace.scratch;
+        let work_folders = || self.cache.work_folders.lock().expect("no holder panics");
+        let known = work_folders().get(&number).cloned();
+        let folder = match known {
+            Some(folder) => folder,
             None => {
-                let root = workspace.scratch.join(format!("stage-{nth}"));
-                Arc::new(Stage::new(&self.built.scenery, root, self.built.has_own_inputs())?)
+                let root = scratch.join(format!("stage-{number}"));
+                let keeps_name = self.built.has_outside_inputs();
+                Arc::new(WorkFolder::new(&self.built.test_files_root, root, keeps_name)?)
             }
         };
-        stages().insert(nth, stage.clone());
-        let record = workspace.scratch.join(format!("record-{nth}"));
-        Ok(Worker { stage, record, group: Group::new()?, unbilled: Duration::ZERO })
+        work_folders().insert(number, folder.clone());
+        let record = scratch.join(format!("record-{number}"));
+        Ok(Worker { folder, record, group: Group::new()?, leftover_time: Duration::ZERO })
     }
 
+    /// Runs one test, and then restores whatever it may have changed in the worker's folder.
     fn run_one(&self, worker: &mut Worker, job: &Job) -> Result<Run> {
         let (built, line) = (self.built, &self.built.list[&job.test]);
-        let folder = normalised(&worker.stage.copy.join(&built.start));
-        // A library may open an argument, where no note is left.
-        let named =
-            line.arguments.iter().map(|it| normalised(&folder.join(it))).filter(|it| it.is_file());
-        let input = line.input.as_ref().map(|it| normalised(&folder.join(it)));
-        let mut notes: Vec<Note> =
-            named.chain(input.clone()).map(|it| Note::Path(DependencyKind::File, it)).collect();
-        let stdin = match input.map(File::open).transpose() {
-            Ok(file) => file.map_or_else(Stdio::null, Stdio::from),
-            Err(error) => {
-                let input = line.input.clone().unwrap_or_default();
-                let message = format!(
-                    "cannot open its input, {}: {error}; c.inputs names the folder in which tests run",
-                    input.display()
-                );
-                self.front_end
-                    .progress
-                    .warn("some tests lack their input; `rtscope check` lists them");
-                return Ok(Run {
-                    outcome: Outcome::Failed,
-                    duration_ms: None,
-                    cases: None,
-                    message: Some(message),
-                    trace: None,
-                });
+        let folder = normalised(&worker.folder.copy.join(&built.start_folder));
+        // A library may open a file that an argument names, and would leave no note of that.
+        let arguments = line.arguments.iter().map(|argument| normalised(&folder.join(argument)));
+        let mut named_files: Vec<PathBuf> = arguments.filter(|path| path.is_file()).collect();
+        let mut stdin = Stdio::null();
+        if let Some(input) = &line.input {
+            let path = normalised(&folder.join(input));
+            match File::open(&path) {
+                Ok(file) => stdin = file.into(),
+                Err(error) => return Ok(self.run_without_input(input, &error)),
             }
-        };
+            named_files.push(path);
+        }
 
         Record::clear(&worker.record, &built.program)?;
-        let mut command = Command::new(&self.front_end.compiler.executable);
+        let mut command = Command::new(self.executable);
         command.args(&line.arguments).current_dir(&folder).stdin(stdin);
         command
-            .envs(&self.front_end.request.config.tests.environment)
+            .envs(&self.request.settings.tests.environment)
             .env(record::VARIABLE, &worker.record);
-        let ending = launch(&mut command, &worker.group, job.limit)?;
+        let result = launch(&mut command, &worker.group, job.limit)?;
 
-        let record = Record::read(&worker.record, &built.program);
-        notes.extend(record.iter().flat_map(|it| it.notes(&built.program)));
-        let trace =
-            record.map(|record| Arc::new(self.trace(&job.test, &record, &notes, &worker.stage)));
-        if ending.status.is_none() || notes.iter().any(|note| matches!(note, Note::Untracked(_))) {
+        let mut notes: Vec<Note> =
+            named_files.into_iter().map(|path| Note::Path(DependencyKind::File, path)).collect();
+        let mut trace = None;
+        if let Some(record) = Record::read(&worker.record, &built.program) {
+            notes.extend(record.notes(&built.program));
+            trace = Some(Arc::new(self.trace(&job.test, &record, &notes, &worker.folder)));
+        }
+        if result.status.is_none() || notes.iter().any(|note| matches!(note, Note::Untracked(_))) {
             // The old group ends here, with all that the test left running.
             worker.group = Group::new()?;
-            worker.stage.restore_all()?;
+            worker.folder.restore_all()?;
         }
         for note in &notes {
             if let Note::Path(_, path) = note {
-                worker.stage.restore(path)?;
+                worker.folder.restore(path)?;
             }
         }
-        worker.unbilled += ending.took;
-        let milliseconds = worker.unbilled.as_millis() as u32;
-        worker.unbilled -= Duration::from_millis(milliseconds.into());
-        let run = self.judge(job, &ending, &worker.stage.root);
+        worker.leftover_time += result.took;
+        let milliseconds = worker.leftover_time.as_millis() as u32;
+        worker.leftover_time -= Duration::from_millis(milliseconds.into());
+        let run = self.judge(job, &result, &worker.folder.root);
         Ok(Run { duration_ms: Some(milliseconds), trace, ..run })
     }
 
-    fn trace(&self, test: &Name, record: &Record, notes: &[Note], stage: &Stage) -> Trace {
-        let is_pool = self.front_end.base.is_some();
-        let noted = notes.iter().filter_map(|note| match note {
-            Note::Untracked(call) => Some(Dependency::global(DependencyKind::Untracked, &**call)),
-            Note::Path(kind, path) => match relative(path, &stage.root) {
-                // Inputs outside the project are the same for every version.
-                Some(_) if is_pool && self.built.has_own_inputs() => None,
-                Some(name) if self.built.has_own_inputs() => {
-                    Some(Dependency::new(*kind, INPUTS, name))
-                }
-                name => Some(Dependency::global(
-                    *kind,
-                    name.or_else(|| relative(path, &self.built.tree))?,
-                )),
-            },
-        });
-        let line =
-            (!is_pool).then(|| Dependency::global(DependencyKind::File, format!("{LINE}{test}")));
-        let harness =
-            [COMPILER, OPTIONS].map(|name| Dependency::global(DependencyKind::Setting, name));
-        let all = (noted.chain(line).map(|it| Observation::new(it, Cause::Resource, [])))
-            .chain(harness.map(|it| Observation::new(it, Cause::Harness, [])))
-            .chain(record.units(&self.built.program));
-        Trace::new(all.map(Arc::new).collect())
+    /// The failed run of a test whose standard input cannot be opened.
+    fn run_without_input(&self, input: &Path, error: &std::io::Error) -> Run {
+        self.progress.warn("some tests lack their input; `rtscope check` lists them");
+        let message = Some(format!(
+            "cannot open its input, {}: {error}; c.inputs names the folder in which tests run",
+            input.display()
+        ));
+        Run { outcome: Outcome::Failed, duration_ms: None, cases: None, message, trace: None }
     }
 
-    /// A commit's test checks itself, and says so by its exit status. A version's is compared with the base.
-    fn judge(&self, job: &Job, ending: &Ending, stage: &Path) -> Run {
-        let counts_status = !self.front_end.settings.ignore_exit_status;
-        let (mut outcome, mut words) = match ending.status.map(|status| (status.code(), status)) {
+    fn trace(&self, test: &Name, record: &Record, notes: &[Note], folder: &WorkFolder) -> Trace {
+        let mut observations = Vec::new();
+        for dependency in notes.iter().filter_map(|note| self.dependency_of(note, folder)) {
+            observations.push(Observation::new(dependency, Cause::Resource, []));
+        }
+        // The lines of a pool are the same for every variant.
+        if !self.is_pool {
+            let line = Dependency::global(DependencyKind::File, format!("{LINE}{test}"));
+            observations.push(Observation::new(line, Cause::Resource, []));
+        }
+        for name in [COMPILER, OPTIONS] {
+            let setting = Dependency::global(DependencyKind::Setting, name);
+            observations.push(Observation::new(setting, Cause::Harness, []));
+        }
+        observations.extend(record.units(&self.built.program));
+        Trace::new(observations.into_iter().map(Arc::new).collect())
+    }
+
+    /// `None` for a file that no revision can change.
+    fn dependency_of(&self, note: &Note, folder: &WorkFolder) -> Option<Dependency> {
+        let (kind, path) = match note {
+            Note::Untracked(call) => {
+                return Some(Dependency::global(DependencyKind::Untracked, &**call));
+            }
+            Note::Path(kind, path) => (*kind, path),
+        };
+        let Some(name) = relative(path, &folder.root) else {
+            return Some(Dependency::global(kind, relative(path, &self.built.tree)?));
+        };
+        if !self.built.has_outside_inputs() {
+            Some(Dependency::global(kind, name))
+        } else if self.is_pool {
+            // Inputs outside the project are the same for every variant.
+            None
+        } else {
+            Some(Dependency::new(kind, INPUTS, name))
+        }
+    }
+
+    /// Decides the outcome of a run. The test of a commit checks itself, and says so by its exit
+    /// status. The test of a variant fails if it does something else than it did at the base.
+    fn judge(&self, job: &Job, result: &ProcessResult, folder: &Path) -> Run {
+        let counts_status = !self.settings.ignore_exit_status;
+        // The words say how it ended, and begin the message of a failure.
+        let (mut outcome, mut words) = match result.status.map(|status| (status.code(), status)) {
             None => (Outcome::TimedOut, "stopped at its time limit".into()),
             Some((None, status)) => {
                 (Outcome::Crashed, format!("ended by {status}").replace(" (core dumped)", ""))
@@ -199,34 +238,46 @@ impl Processes<'_> {
             Some(_) => (Outcome::Passed, "an ordinary end".into()),
         };
         let mut cases = None;
-        if self.front_end.base.is_some() {
-            let mut all = self.front_end.memory.expected.lock().expect("no holder panics");
-            let (output, end) =
-                all.entry(job.test.clone()).or_insert_with(|| (ending.output, words.clone()));
-            let difference = match outcome {
-                _ if *end != words => Some(format!("{words}; at the base, {end}")),
-                // How far a test gets in its time is chance.
-                Outcome::TimedOut => None,
-                _ => {
-                    (*output != ending.output).then(|| "its output differs from the base's".into())
-                }
-            };
-            if let Some(difference) = difference {
-                words = difference;
-                match outcome {
-                    Outcome::Passed => outcome = Outcome::Failed,
-                    _ => cases = Some(Cases { total: 1, failed: 1, skipped: 0 }),
-                }
+        if !self.is_pool {
+            let has_failing_status = result.status.is_some_and(|status| !status.success());
+            if outcome == Outcome::Passed && counts_status && has_failing_status {
+                outcome = Outcome::Failed;
             }
-        } else if outcome == Outcome::Passed
-            && counts_status
-            && ending.status.is_some_and(|it| !it.success())
-        {
-            outcome = Outcome::Failed;
+        } else if let Some(difference) = self.difference_from_base(&job.test, result, &words) {
+            words = difference;
+            if outcome == Outcome::Passed {
+                outcome = Outcome::Failed;
+            } else {
+                // The failed case tells this crash or timeout from one that the base has too.
+                cases = Some(Cases { total: 1, failed: 1, skipped: 0 });
+            }
         }
-        let message = outcome
-            .is_failure()
-            .then(|| build_log::tidy(&format!("{words}\n{}", ending.complaint), stage));
+        let mut message = None;
+        if outcome.is_failure() {
+            message = Some(build_log::tidy(&format!("{words}\n{}", result.last_errors), folder));
+        }
         Run { outcome, duration_ms: None, cases, message, trace: None }
+    }
+
+    /// Words how this run differs from the test's first, which was at the base, if it does.
+    fn difference_from_base(
+        &self,
+        test: &Name,
+        result: &ProcessResult,
+        ending: &str,
+    ) -> Option<String> {
+        let mut at_base = self.cache.at_base.lock().expect("no holder panics");
+        let base = at_base
+            .entry(test.clone())
+            .or_insert_with(|| BaseBehaviour { output: result.output, ending: ending.into() });
+        // How much a test prints before its time is up is chance.
+        let has_timed_out = result.status.is_none();
+        if base.ending != ending {
+            Some(format!("{ending}; at the base, {}", base.ending))
+        } else if !has_timed_out && base.output != result.output {
+            Some("its output differs from the base's".into())
+        } else {
+            None
+        }
     }
 }

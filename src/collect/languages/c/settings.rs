@@ -4,9 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+/// The `[c]` table. Every C program needs it, to name its list of tests.
 #[derive(Debug, Clone, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Settings {
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct CSettings {
     #[serde(default = "every_source")]
     pub sources: Vec<PathBuf>,
     #[serde(default)]
@@ -35,20 +36,30 @@ fn usual_compiler() -> PathBuf {
     "cc".into()
 }
 
-#[derive(Clone)]
-pub enum Place {
-    Project(PathBuf),
+/// Where the list of tests or the folder of inputs is taken from.
+pub enum FoundPath {
+    /// It is a part of the revision.
+    InProject(PathBuf),
+    /// It lies beside the settings file, if it is anywhere, and is the same for every revision.
     Outside(PathBuf),
 }
 
-impl Settings {
-    /// In the project's `folder` if it is there, and else beside the settings file.
-    pub fn find(&self, path: &Path, folder: &Path) -> Place {
+impl FoundPath {
+    pub fn path(&self) -> &Path {
+        let (Self::InProject(path) | Self::Outside(path)) = self;
+        path
+    }
+}
+
+impl CSettings {
+    /// Looks for a path of the settings in the project's `folder`, and else beside the settings file.
+    pub fn find(&self, path: &Path, folder: &Path) -> FoundPath {
         let stays_inside =
-            path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-        match stays_inside && path.file_name().is_some() && folder.join(path).exists() {
-            true => Place::Project(folder.join(path)),
-            false => Place::Outside(self.home.join(path)),
+            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        if stays_inside && path.file_name().is_some() && folder.join(path).exists() {
+            FoundPath::InProject(folder.join(path))
+        } else {
+            FoundPath::Outside(self.home.join(path))
         }
     }
 }

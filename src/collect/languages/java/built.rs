@@ -1,40 +1,45 @@
 //! A revision that has built: its files, its modules and its program.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::class_path::ClassPath;
 use super::module::Module;
 use super::program::{Classes, ProjectClass};
-use super::source;
+use crate::collect::languages::c_like_tokens;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{
-    Digest, Digester, LinesOfCode, MemberKind, Name, Position, Project, SourceLocation, Unit,
-    UnitVersion,
+    Digest, Digester, LinesOfCode, MemberKind, Name, SourceLocation, Unit, UnitVersion,
 };
 
-pub struct Built {
+/// A revision of a Java project that has been compiled, and whose classes have been read.
+pub struct JavaRevision {
+    /// The root of the scratch checkout.
     pub(super) tree: PathBuf,
+    /// The files of the commit, named from that root.
     pub(super) tracked: Vec<String>,
     pub(super) snapshot: Snapshot,
     pub(super) modules: Vec<Module>,
     pub(super) classes: Classes,
-    /// The source file of each class.
+    /// The source file of each class, in the order of the classes.
     pub(super) sources: Vec<Option<Name>>,
+    /// The classes of libraries and of the JDK that the project's classes inherit from.
     pub(super) outside: BTreeMap<Name, Arc<Unit>>,
-    pub(super) reading: std::time::Duration,
+    pub(super) analysis_time: Duration,
 }
 
-impl Built {
+impl JavaRevision {
     fn is_test(&self, class: &ProjectClass) -> bool {
         self.modules.iter().any(|module| module.is_test_folder(&class.folder.path))
     }
 
-    pub fn store_program(&self, project: &mut Project, position: Position) {
-        let mut present: HashSet<&Name> = HashSet::new();
+    /// The project's classes, and then those outside it.
+    pub fn units(&self) -> Vec<(Name, UnitVersion)> {
+        let mut units = Vec::new();
         for (class, source) in self.classes.all.iter().zip(&self.sources) {
             let source_location = Arc::new(SourceLocation {
                 source: source.clone(),
@@ -42,74 +47,70 @@ impl Built {
                 lines: class.analysed.source_lines.clone(),
             });
             let version = UnitVersion { unit: class.unit.clone(), source_location };
-            project.units.update(position, class.unit_name.clone(), Some(version));
-            project.bodies.extend(&class.analysed.bodies);
-            present.insert(&class.unit_name);
+            units.push((class.unit_name.clone(), version));
         }
         for (name, unit) in &self.outside {
             let version = UnitVersion { unit: unit.clone(), source_location: Arc::default() };
-            project.units.update(position, name.clone(), Some(version));
-            present.insert(name);
+            units.push((name.clone(), version));
         }
-        project.units.retain(position, |name| present.contains(name));
+        units
     }
 
-    /// The name of a class whose edges are numbered otherwise than in the study, if there is one.
-    pub fn differs_from(&self, project: &Project, position: Position) -> Option<&str> {
-        let is_alike = |class: &&ProjectClass| {
-            project.program(position).unit(&class.unit_name).is_some_and(|stored| {
-                let [stored, built] = [stored, &*class.unit].map(|unit| {
-                    unit.numbered_members().map(|(member, entry)| (member.key(), entry))
-                });
-                stored.eq(built)
-            })
-        };
-        self.classes.all.iter().find(|class| !is_alike(class)).map(|class| &*class.unit_name)
-    }
-
-    /// Over the tracked Java files that the classes came from. `counted` remembers each content.
+    /// Counts the lines of the tracked Java files that the classes came from. `counted` remembers
+    /// the count for each content.
     pub(super) fn lines_of_code(&self, counted: &mut HashMap<Digest, u32>) -> Result<LinesOfCode> {
-        let files = self.classes.all.iter().zip(&self.sources);
-        let files: BTreeMap<&Name, bool> =
-            files.filter_map(|(class, file)| Some((file.as_ref()?, self.is_test(class)))).collect();
-        let mut all = LinesOfCode::default();
-        for (file, is_test) in files {
+        let mut is_test_by_file: BTreeMap<&Name, bool> = BTreeMap::new();
+        for (class, source) in self.classes.all.iter().zip(&self.sources) {
+            if let Some(file) = source {
+                is_test_by_file.insert(file, self.is_test(class));
+            }
+        }
+        let mut total = LinesOfCode::default();
+        for (file, is_test) in is_test_by_file {
             let path = self.tree.join(&**file);
             let Some(content) = self.snapshot.content(&path) else { continue };
-            if let std::collections::hash_map::Entry::Vacant(lines) = counted.entry(content) {
-                lines
-                    .insert(source::lines_of_code(&String::from_utf8_lossy(&std::fs::read(path)?)));
+            let lines = match counted.get(&content) {
+                Some(lines) => *lines,
+                None => {
+                    c_like_tokens::lines_of_code(&String::from_utf8_lossy(&std::fs::read(path)?))
+                }
+            };
+            counted.insert(content, lines);
+            if is_test {
+                total.tests += lines;
+            } else {
+                total.main += lines;
             }
-            *if is_test { &mut all.tests } else { &mut all.main } += counted[&content];
         }
-        Ok(all)
+        Ok(total)
     }
 
-    /// All that a compiler can see on the class path: everything but the code of methods.
+    /// A digest of all that a compiler can see on the class path, which is everything but the code
+    /// of methods. While it stays the same, an external suite need not be compiled again.
     pub(super) fn interface(&self, class_path: &ClassPath) -> Digest {
         let mut digester = Digester::default();
-        for class in self
-            .classes
-            .all
-            .iter()
-            .filter(|class| class.is_named() && class_path.at(&class.folder.path).is_some())
-        {
+        for class in &self.classes.all {
+            if !class.is_named() || class_path.at(&class.folder.path).is_none() {
+                continue;
+            }
             digester.add(&class.internal_name);
-            class.unit.shape.iter().for_each(|property| _ = digester.add(property.digest));
-            for member in
-                class.unit.members.iter().filter(|member| member.kind != MemberKind::Closure)
-            {
-                digester
-                    .add(&*member.name)
-                    .add(&*member.signature)
-                    .number(member.modifiers as usize);
-                [member.details, member.annotations]
-                    .iter()
-                    .flatten()
-                    .for_each(|each| _ = digester.add(each));
+            for property in &class.unit.shape {
+                digester.add(property.digest);
+            }
+            for member in &class.unit.members {
+                if member.kind == MemberKind::Closure {
+                    continue;
+                }
+                digester.add(&*member.name).add(&*member.signature);
+                digester.number(member.modifiers as usize);
+                for digest in [member.details, member.annotations].iter().flatten() {
+                    digester.add(digest);
+                }
             }
         }
-        class_path.jars().for_each(|(_, jar)| _ = digester.add(jar.digest(|_| true)));
+        for (_, jar) in class_path.jars() {
+            digester.add(jar.digest(|_| true));
+        }
         digester.finish()
     }
 }

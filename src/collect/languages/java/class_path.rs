@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::build::test_task::PathEntry;
 use super::jar::{Jar, Jars};
-use crate::collect::languages::snapshot::relative;
+use crate::collect::system::paths::relative;
 use crate::study::{DependencyState, Digest, Name};
 
 /// The jars and folders of a class path, in their order.
@@ -128,4 +128,11 @@ pub fn without_version(file_name: &str) -> &str {
     let starts_version =
         |(at, _): &(usize, &str)| stem[at + 1..].starts_with(|c: char| c.is_ascii_digit());
     stem.match_indices('-').find(starts_version).map_or(stem, |(at, _)| &stem[..at])
+}
+
+/// Writes a class into a class folder, where a class loader finds it by its name.
+pub fn write_class(folder: &Path, internal_name: &str, bytes: &[u8]) -> Result<()> {
+    let path = folder.join(format!("{internal_name}.class"));
+    std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    Ok(std::fs::write(path, bytes)?)
 }

@@ -34,7 +34,7 @@ pub fn write_trapped(classes: &[ProjectClass], folder: &Path) -> Result<()> {
     for class in classes {
         let mut file = ClassFile::parse(&class.bytes)?;
         if redirect(&mut file)? {
-            super::write_class(folder, &class.internal_name, &file.to_bytes())?;
+            super::class_path::write_class(folder, &class.internal_name, &file.to_bytes())?;
         }
     }
     Ok(())

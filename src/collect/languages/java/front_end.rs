@@ -1,109 +1,135 @@
-//! The Java front end as a replay sees it: its latest build, and the further suites.
+//! Java as a replay sees it: a front end, its builds, and their runners.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::builder::JavaBuilder;
+use super::built::JavaRevision;
+use super::external_suite::{ExternalSuite, Tools};
+use super::jdk::Jdk;
 use super::run::Session;
 use super::suite_runtime::SuiteRuntime;
-use super::{Built, ExternalSuite, JavaBuilder, Tools};
 use crate::collect::external_suites::generation::SuiteInit;
-use crate::collect::languages::front_end::{Job, Language, ProgramStats, Runner};
-use crate::collect::system::progress::Progress;
-use crate::collect::system::workspace::Workspace;
-use crate::collect::{Config, SuiteSpec};
+use crate::collect::languages::build_outcome::BuildOutcome;
+use crate::collect::languages::definition::FrontEndContext;
+use crate::collect::languages::front_end::{
+    AnyBuild, Build, FrontEnd, Job, ProgramStats, RevisionToBuild, Runner,
+};
 use crate::study::{
-    CompileError, Dependency, DependencyState, Name, Position, Project, Run, Suite,
+    Bodies, CompileError, Dependency, DependencyState, Name, Run, Suite, Unit, UnitVersion,
 };
 
-const UNBUILT: &str = "nothing has built";
-
+/// The front end holds what lasts from one build of a Java project to the next.
 pub struct JavaFrontEnd<'a> {
-    front_end: JavaBuilder<'a>,
-    built: Option<Built>,
-    suite_specs: Vec<(&'a SuiteSpec, Tools<'a>)>,
-    /// By name, from the first commit that builds on.
-    extras: HashMap<String, ExternalSuite<'a>>,
-    progress: &'a Progress,
+    context: FrontEndContext<'a>,
+    jdk: &'a Jdk,
+    builder: JavaBuilder<'a>,
+    /// `None` if no external suite is asked for.
+    tools: Option<Tools<'a>>,
+    /// The external suites that have been opened, by name.
+    external_suites: HashMap<String, ExternalSuite<'a>>,
 }
 
 impl<'a> JavaFrontEnd<'a> {
     pub fn new(
-        front_end: JavaBuilder<'a>,
-        suite_specs: Vec<(&'a SuiteSpec, Tools<'a>)>,
-        progress: &'a Progress,
+        context: FrontEndContext<'a>,
+        jdk: &'a Jdk,
+        builder: JavaBuilder<'a>,
+        tools: Option<Tools<'a>>,
     ) -> Self {
-        Self { front_end, built: None, suite_specs, extras: HashMap::new(), progress }
+        Self { context, jdk, builder, tools, external_suites: HashMap::new() }
     }
 }
 
-impl Language for JavaFrontEnd<'_> {
+impl FrontEnd for JavaFrontEnd<'_> {
     fn is_build_file(&self, path: &str) -> bool {
-        self.front_end.is_build_file(path)
+        self.builder.is_build_file(path)
     }
 
     fn is_output(&self, root: &Path, path: &Path) -> bool {
-        self.front_end.is_output(root, path)
+        self.builder.is_output(root, path)
     }
 
-    fn build(&mut self, tracked: &[String]) -> Result<Result<(), String>> {
-        self.built = None;
-        Ok(self.front_end.build(tracked, self.progress)?.map(|built| self.built = Some(built)))
+    fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>> {
+        let progress = self.context.progress;
+        let outcome = revision.build_with(|tracked| self.builder.build(tracked, progress))?;
+        Ok(outcome.map(|built| Box::new(JavaBuild { front_end: self, built }) as AnyBuild<'_>))
+    }
+}
+
+/// A Java build is a compiled revision together with the front end that compiled it.
+struct JavaBuild<'b, 'a> {
+    front_end: &'b mut JavaFrontEnd<'a>,
+    built: JavaRevision,
+}
+
+impl Build for JavaBuild<'_, '_> {
+    fn units(&self) -> Vec<(Name, UnitVersion)> {
+        self.built.units()
     }
 
-    fn store_program(&mut self, project: &mut Project, position: Position) -> Result<ProgramStats> {
-        let built = self.built.as_ref().context(UNBUILT)?;
-        built.store_program(project, position);
-        Ok(ProgramStats {
-            lines_of_code: self.front_end.lines_of_code(built)?,
-            took: built.reading,
-        })
+    fn store_bodies(&self, bodies: &mut Bodies) {
+        for class in &self.built.classes.all {
+            bodies.extend(&class.analysed.bodies);
+        }
     }
 
-    fn differs_from(&self, project: &Project, position: Position) -> Result<Option<Name>> {
-        Ok(self.built.as_ref().context(UNBUILT)?.differs_from(project, position).map(Name::from))
+    fn program_stats(&mut self) -> Result<ProgramStats> {
+        let lines_of_code = self.front_end.builder.lines_of_code(&self.built)?;
+        Ok(ProgramStats { lines_of_code, analysis_time: self.built.analysis_time })
     }
 
-    fn open_suite(&mut self, suite: &mut Suite, id: &str) -> Result<()> {
-        let unopened =
-            |spec: &SuiteSpec| spec.name == suite.name && !self.extras.contains_key(&spec.name);
-        if let Some(&(spec, tools)) = self.suite_specs.iter().find(|(spec, _)| unopened(spec)) {
-            let built = self.built.as_ref().context(UNBUILT)?;
+    /// Only the numbers of the edges are compared, because nothing else shows in a trace.
+    /// A class outside the project has no edges.
+    fn fits_stored_unit(&self, built: &Unit, stored: Option<&Unit>) -> bool {
+        if built.outside {
+            return true;
+        }
+        let Some(stored) = stored else { return false };
+        let [stored, built] = [stored, built]
+            .map(|unit| unit.numbered_members().map(|(member, entry)| (member.key(), entry)));
+        stored.eq(built)
+    }
+
+    fn open_suite(&mut self, suite: &mut Suite, commit: &str) -> Result<()> {
+        let JavaFrontEnd { context, tools, external_suites, .. } = &mut *self.front_end;
+        if let Some(spec) = context.suite_spec(&suite.name)
+            && let Some(tools) = *tools
+            && !external_suites.contains_key(&spec.name)
+        {
             let init =
-                SuiteInit { spec, commit: id, stored: &suite.generation, progress: self.progress };
-            let extra = ExternalSuite::open(spec, &init, tools, built)?;
-            suite.describe(extra.provenance.clone());
-            self.extras.insert(spec.name.clone(), extra);
+                SuiteInit { spec, commit, stored: &suite.generation, progress: context.progress };
+            let external_suite = ExternalSuite::open(spec, &init, tools, &self.built)?;
+            suite.describe(external_suite.provenance.clone());
+            external_suites.insert(spec.name.clone(), external_suite);
         }
         Ok(())
     }
 
-    fn errors(&self, suite: &str) -> BTreeMap<Name, CompileError> {
-        self.extras.get(suite).map(ExternalSuite::errors).unwrap_or_default()
-    }
-
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>> {
-        let (built, progress) = (self.built.as_ref().context(UNBUILT)?, self.progress);
-        let JavaBuilder { config, workspace, jobs: workers, jdk, .. } = self.front_end;
-        let runtime = match self.extras.get_mut(suite) {
-            Some(extra) => extra.runtime(built, &mut self.front_end.jars)?,
-            None => SuiteRuntime::of_project(built, jdk, progress)?,
+        let JavaFrontEnd { context, jdk, builder, external_suites, .. } = &mut *self.front_end;
+        let runtime = match external_suites.get_mut(suite) {
+            Some(external_suite) => external_suite.runtime(&self.built, &mut builder.jars)?,
+            None => SuiteRuntime::of_project(&self.built, jdk, context.progress)?,
         };
-        Ok(Box::new(Jvms { runtime, config, workspace, workers, progress }))
+        Ok(Box::new(JavaRunner { runtime, context: *context }))
+    }
+
+    fn compile_errors(&self, suite: &str) -> BTreeMap<Name, CompileError> {
+        self.front_end.external_suites.get(suite).map(ExternalSuite::errors).unwrap_or_default()
     }
 }
 
-struct Jvms<'b> {
+/// A Java runner runs the test classes of one suite in several JVMs.
+struct JavaRunner<'b> {
     runtime: SuiteRuntime<'b>,
-    config: &'b Config,
-    workspace: &'b Workspace,
-    workers: usize,
-    progress: &'b Progress,
+    context: FrontEndContext<'b>,
 }
 
-impl Runner for Jvms<'_> {
+impl Runner for JavaRunner<'_> {
     fn candidates(&self) -> BTreeSet<Name> {
         self.runtime.candidates.keys().cloned().collect()
     }
@@ -113,21 +139,24 @@ impl Runner for Jvms<'_> {
     }
 
     fn limit(&self, last_ms: Option<u32>) -> Duration {
-        self.config.tests.timeout(last_ms, self.runtime.is_generated())
+        self.context.request.settings.tests.timeout(last_ms, self.runtime.is_generated())
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
-        Session::new(&self.runtime, jobs, self.workspace)?.run(jobs, self.workers, self.progress)
+        let FrontEndContext { request, workspace, progress, .. } = self.context;
+        Session::new(&self.runtime, jobs, workspace)?.run(jobs, request.jobs, progress)
     }
 
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>> {
-        let session = match wants_traces {
-            true => Session::new(&self.runtime, jobs, self.workspace)?,
-            false => Session::unrecorded(&self.runtime, jobs, self.workspace)?,
+        let FrontEndContext { request, workspace, progress, .. } = self.context;
+        let session = if wants_traces {
+            Session::new(&self.runtime, jobs, workspace)?
+        } else {
+            Session::unrecorded(&self.runtime, jobs, workspace)?
         };
-        session.rerun(jobs, times, self.workers, self.progress)
+        session.rerun(jobs, times, request.jobs, progress)
     }
 }

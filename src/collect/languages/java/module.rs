@@ -8,7 +8,7 @@ use super::assets::{self, EmbeddedSource};
 use super::build::test_task::TestTask;
 use super::class_path::{ClassPath, ClassPathEntry};
 use super::jar::{self, Jar};
-use crate::collect::languages::snapshot::relative;
+use crate::collect::system::paths::relative;
 use crate::study::{DependencyState, Digest, Name};
 
 const MODULE_DESCRIPTOR: &str = "module-info.class";

@@ -1,4 +1,5 @@
-//! One suite at a revision that has built: its tests to be, and how all that they observe stands.
+//! One suite at a revision that has built: its candidates for tests, and the state of all that they
+//! may observe.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,49 +8,58 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::build::patterns::Patterns;
-use super::built::Built;
+use super::built::JavaRevision;
 use super::jdk::Jdk;
 use super::module::{Framework, Module};
 use crate::collect::languages::front_end::Job;
-use crate::collect::languages::snapshot::normalised;
-use crate::collect::settings::Tests;
+use crate::collect::languages::snapshot::UntrackedState;
+use crate::collect::settings::TestSettings;
+use crate::collect::system::paths::normalised;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Digester, Name};
+use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 
+// The names of the settings that every test observes.
 pub const JDK: &str = "JDK";
 pub const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
 
+/// A runtime holds all that the tests of one suite run with at one revision.
 pub struct SuiteRuntime<'b> {
-    pub(super) built: &'b Built,
+    pub(super) built: &'b JavaRevision,
     pub(super) jdk: &'b Jdk,
     pub(super) modules: Vec<Module>,
     /// `None` for the project's own suite.
-    pub(super) guest: Option<Guest<'b>>,
-    /// Per module and entry of its class path; worked out when first asked for.
+    pub(super) external: Option<ExternalSuiteParts<'b>>,
+    /// The state of each entry of each module's class path. It is worked out when first asked for.
     entry_states: OnceLock<Vec<Vec<DependencyState>>>,
     /// The classes to hand to the test framework, by test name.
     pub candidates: BTreeMap<Name, Candidate>,
 }
 
+/// A candidate is a class that is named like a test, with what is needed to run it.
 pub struct Candidate {
     pub(super) class: String,
+    /// The index of its module in the runtime.
     pub(super) module: usize,
     pub(super) framework: Framework,
 }
 
-/// What sets a suite apart that is no part of the project.
-pub struct Guest<'b> {
-    pub style: Style,
+/// The parts of a runtime that only an external suite has.
+pub struct ExternalSuiteParts<'b> {
+    pub run_mode: RunMode,
     pub sandbox: &'b Sandbox,
+    /// The jars that the tests run on, such as JUnit.
     pub harness: &'b [PathBuf],
+    /// For each class of the suite, the name of the source that it was compiled from.
     pub source_of: &'b HashMap<String, Name>,
+    /// The digest of each of those sources.
     pub digests: &'b HashMap<Name, Digest>,
 }
 
+/// A mode says how the tests of an external suite are run.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum RunMode {
     /// Run as the project's own tests are, but in the sandbox.
     Folder,
     /// Thousands of tiny tests, which share one copy of JUnit and work in an empty folder.
@@ -60,25 +70,29 @@ pub enum Style {
 
 impl<'b> SuiteRuntime<'b> {
     pub(super) fn new(
-        built: &'b Built,
+        built: &'b JavaRevision,
         jdk: &'b Jdk,
         modules: Vec<Module>,
         candidates: BTreeMap<Name, Candidate>,
-        guest: Option<Guest<'b>>,
+        external: Option<ExternalSuiteParts<'b>>,
     ) -> Self {
-        Self { built, jdk, modules, guest, entry_states: OnceLock::new(), candidates }
+        Self { built, jdk, modules, external, entry_states: OnceLock::new(), candidates }
     }
 
-    pub(super) fn style(&self) -> Option<Style> {
-        self.guest.as_ref().map(|guest| guest.style)
+    pub(super) fn run_mode(&self) -> Option<RunMode> {
+        self.external.as_ref().map(|external| external.run_mode)
     }
 
     pub fn is_generated(&self) -> bool {
-        matches!(self.style(), Some(Style::Generated | Style::EvoSuite))
+        matches!(self.run_mode(), Some(RunMode::Generated | RunMode::EvoSuite))
     }
 
-    /// For tests of which no earlier run is known.
-    pub fn jobs<'t>(&self, tests: impl Iterator<Item = &'t Name>, settings: &Tests) -> Vec<Job> {
+    /// Jobs for those of the tests that are candidates, as if they had never run.
+    pub fn jobs<'t>(
+        &self,
+        tests: impl Iterator<Item = &'t Name>,
+        settings: &TestSettings,
+    ) -> Vec<Job> {
         let known = tests.filter(|test| self.candidates.contains_key(*test));
         known
             .map(|test| Job::new(test, None, |ms| settings.timeout(ms, self.is_generated())))
@@ -86,7 +100,11 @@ impl<'b> SuiteRuntime<'b> {
     }
 
     /// The project's own tests, as its build would run them.
-    pub(super) fn of_project(built: &'b Built, jdk: &'b Jdk, progress: &Progress) -> Result<Self> {
+    pub(super) fn of_project(
+        built: &'b JavaRevision,
+        jdk: &'b Jdk,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mut candidates: BTreeMap<Name, Candidate> = BTreeMap::new();
         for (index, module) in built.modules.iter().enumerate() {
             let test_task = &module.test_task;
@@ -98,8 +116,10 @@ impl<'b> SuiteRuntime<'b> {
                 })
                 .filter(|class| patterns.accept(&class.internal_name))
                 .collect();
+            if named.is_empty() {
+                continue;
+            }
             let framework = match module.framework() {
-                _ if named.is_empty() => continue,
                 Ok(framework) => framework,
                 Err(why) => {
                     let place = if module.scope.is_empty() { "the project" } else { &module.scope };
@@ -131,18 +151,18 @@ impl<'b> SuiteRuntime<'b> {
         Ok(Self::new(built, jdk, built.modules.clone(), candidates, None))
     }
 
+    /// The state at this revision of something that a test observed outside the program.
     pub fn state(&self, dependency: &Dependency) -> DependencyState {
         let name = &*dependency.name;
-        let path = || normalised(&self.built.tree.join(name));
         let index = self.modules.iter().position(|module| module.scope == dependency.scope);
         let digest = match (dependency.kind, index.map(|index| &self.modules[index])) {
-            (DependencyKind::File, _) => self.built.snapshot.content(&path()),
-            (DependencyKind::Presence, _) => self.built.snapshot.presence(&path()),
-            (DependencyKind::Listing, _) => self.built.snapshot.listing(&path()),
-            (DependencyKind::TestCode, _) => {
-                self.guest.as_ref().and_then(|guest| guest.digests.get(name).copied())
+            (DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing, _) => {
+                self.built.snapshot.state_of(dependency.kind, &self.built.tree.join(name))
             }
-            (DependencyKind::Untracked, _) => Some(self.everything()),
+            (DependencyKind::TestCode, _) => {
+                self.external.as_ref().and_then(|external| external.digests.get(name).copied())
+            }
+            (DependencyKind::Untracked, _) => Some(self.untracked_state()),
             (DependencyKind::Setting, _) if name == JDK => return self.jdk.state(),
             (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
                 return module.framework_state();
@@ -188,22 +208,15 @@ impl<'b> SuiteRuntime<'b> {
     }
 
     /// All that another process might use: the code, the libraries, and every other tracked file.
-    fn everything(&self) -> Digest {
-        let mut digester = Digester::default();
-        for class in &self.built.classes.all {
-            digester.add(&*class.unit_name).add(class.unit.digest);
-        }
-        for digest in self.entry_states().iter().flatten().filter_map(|state| state.digest) {
-            digester.add(digest);
-        }
-        let compiled: HashSet<&str> =
-            self.built.sources.iter().flatten().map(|source| &**source).collect();
-        for path in self.built.tracked.iter().filter(|path| !compiled.contains(path.as_str())) {
-            digester.add(path).add(
-                self.built.snapshot.content(&self.built.tree.join(path)).unwrap_or(Digest::of("")),
-            );
-        }
-        digester.finish()
+    fn untracked_state(&self) -> Digest {
+        let JavaRevision { classes, sources, tracked, snapshot, tree, .. } = self.built;
+        let compiled: HashSet<&str> = sources.iter().flatten().map(|source| &**source).collect();
+        let other_files = tracked.iter().filter(|path| !compiled.contains(path.as_str()));
+        UntrackedState::default()
+            .with_units(classes.all.iter().map(|class| (&*class.unit_name, &*class.unit)))
+            .with_libraries(self.entry_states().iter().flatten().filter_map(|state| state.digest))
+            .with_files(snapshot.contents(tree, other_files))
+            .digest()
     }
 }
 

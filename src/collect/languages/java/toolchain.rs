@@ -2,15 +2,18 @@
 
 use anyhow::Result;
 
-use super::{Jdk, Tools};
-use crate::collect::Request;
-use crate::collect::system::process;
+use super::external_suite::Tools;
+use super::jdk::Jdk;
+use crate::collect::request::Request;
+use crate::collect::system::interruption::catch_interrupts;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
 
+/// A toolchain is the project's JDK, and what external suites need beside it.
 pub struct JavaToolchain<'a> {
     pub jdk: Jdk,
+    /// `None` if generators run on the project's JDK.
     generator_jdk: Option<Jdk>,
     sandbox: Option<Sandbox>,
     request: &'a Request,
@@ -24,16 +27,18 @@ impl<'a> JavaToolchain<'a> {
         workspace: &'a Workspace,
         progress: &'a Progress,
     ) -> Result<Self> {
-        process::catch_interrupts()?;
-        let has_suite_specs = !request.suite_specs.is_empty();
-        let generator_home =
-            request.config.generators.java_home.as_deref().filter(|_| has_suite_specs);
+        catch_interrupts()?;
+        let jdk = Jdk::find(request.settings.java.home.as_deref(), workspace)?;
+        let mut generator_jdk = None;
+        if let Some(home) = &request.settings.generators.java_home
+            && !request.suite_specs.is_empty()
+        {
+            generator_jdk = Some(Jdk::find(Some(home), workspace)?);
+        }
         Ok(Self {
-            jdk: Jdk::find(request.config.java.home.as_deref(), workspace)?,
-            generator_jdk: generator_home
-                .map(|home| Jdk::find(Some(home), workspace))
-                .transpose()?,
-            sandbox: Sandbox::for_request(request, workspace, progress)?,
+            jdk,
+            generator_jdk,
+            sandbox: request.sandbox(workspace, progress)?,
             request,
             workspace,
             progress,

@@ -1,51 +1,33 @@
-//! A revision that is installed: its program, its tests, and how all that they observe stands.
+//! A revision that is installed: its program, and the state of all that its tests observe.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::environment::Environment;
 use super::program::Program;
-use crate::collect::languages::front_end::ProgramStats;
-use crate::collect::languages::snapshot::{Snapshot, normalised};
-use crate::study::{
-    Dependency, DependencyKind, DependencyState, Digest, Digester, LinesOfCode, Name, Position,
-    Project,
-};
+use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
+use crate::collect::system::paths::normalised;
+use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 
+// The names of the settings that every test observes.
 pub const PYTHON: &str = "Python";
 pub const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
 
-pub struct Built {
+/// A revision of a Python project that has been installed, and whose sources have been read.
+pub struct PythonRevision {
+    /// The root of the scratch checkout.
     pub tree: PathBuf,
+    /// The files of the commit, named from that root.
     pub tracked: Vec<String>,
     pub snapshot: Snapshot,
     pub program: Program,
-    pub reading: Duration,
+    pub analysis_time: Duration,
 }
 
-impl Built {
-    pub fn store_program(&self, project: &mut Project, position: Position) -> ProgramStats {
-        let mut size = LinesOfCode::default();
-        for (name, source) in &self.program {
-            project.units.update(position, name.clone(), Some(source.version.clone()));
-            source.bodies.iter().for_each(|(digest, body)| project.bodies.insert(*digest, body));
-            let is_test = source.version.source_location.is_test;
-            *if is_test { &mut size.tests } else { &mut size.main } += source.lines_of_code;
-        }
-        project.units.retain(position, |name| self.program.contains_key(name));
-        ProgramStats { lines_of_code: size, took: self.reading }
-    }
-
-    pub fn differs_from(&self, project: &Project, position: Position) -> Option<Name> {
-        let stored = project.program(position);
-        self.program
-            .iter()
-            .find(|(name, it)| stored.unit(name) != Some(&*it.version.unit))
-            .map(|it| it.0.clone())
-    }
-
-    /// `options` stands for those that the suite is run with.
+impl PythonRevision {
+    /// The state of something that a test observed outside the program. `options` is a digest of
+    /// those that the suite is run with.
     pub fn state(
         &self,
         dependency: &Dependency,
@@ -53,20 +35,12 @@ impl Built {
         options: Digest,
     ) -> DependencyState {
         let (name, packages) = (&*dependency.name, &environment.packages);
-        let path = |ending: &str| normalised(&self.tree.join(format!("{name}{ending}")));
         let labelled = |label: Option<&str>| DependencyState {
             digest: label.map(Digest::of),
             label: label.map(Name::from),
         };
         let digest = match (dependency.kind, name) {
-            (DependencyKind::File, _) => self.snapshot.content(&path("")),
-            (DependencyKind::Presence, _) => self.snapshot.presence(&path("")),
-            (DependencyKind::Listing, _) => self.snapshot.listing(&path("")),
-            (DependencyKind::Resource, _) => {
-                let answers =
-                    [".py", "/__init__.py", ""].map(|it| self.snapshot.contains(&path(it)));
-                answers.contains(&true).then(|| Digest::of(answers.map(u8::from)))
-            }
+            (DependencyKind::Resource, _) => self.import_state(name),
             (DependencyKind::Library, _) => {
                 return labelled(packages.providers.get(name).map(|it| &**it));
             }
@@ -84,20 +58,25 @@ impl Built {
             }
             (DependencyKind::Setting, OPTIONS) => Some(options),
             (DependencyKind::Setting, _) => Some(Digest::of_all(&packages.all)),
-            (DependencyKind::Untracked, _) => Some(self.everything(&packages.all)),
-            _ => None,
+            (DependencyKind::Untracked, _) => Some(self.untracked_state(&packages.all)),
+            (kind, _) => self.snapshot.state_of(kind, &self.tree.join(name)),
         };
         DependencyState { digest, label: None }
     }
 
+    /// What an import finds at this path without its ending: a module, a package, or a folder.
+    fn import_state(&self, stem: &str) -> Option<Digest> {
+        let exists = [".py", "/__init__.py", ""].map(|ending| {
+            self.snapshot.contains(&normalised(&self.tree.join(format!("{stem}{ending}"))))
+        });
+        exists.contains(&true).then(|| Digest::of(exists.map(u8::from)))
+    }
+
     /// All that another process might use. It may read a source as text, so comments count.
-    fn everything(&self, packages: &[String]) -> Digest {
-        let mut digester = Digester::default();
-        for path in &self.tracked {
-            digester
-                .add(path)
-                .add(self.snapshot.content(&self.tree.join(path)).unwrap_or(Digest::of("")));
-        }
-        digester.add(Digest::of_all(packages)).finish()
+    fn untracked_state(&self, packages: &[String]) -> Digest {
+        UntrackedState::default()
+            .with_files(self.snapshot.contents(&self.tree, &self.tracked))
+            .with_libraries([Digest::of_all(packages)])
+            .digest()
     }
 }

@@ -6,25 +6,26 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::pynguin::{self, Task};
-use super::pytest::{Guest, Listing, Pytest};
-use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
+use super::pynguin::{self, PynguinTask};
+use super::pytest::{DiscoveredTests, ExternalTests, Pytest};
 use crate::collect::external_suites::generation::{self, SuiteInit};
+use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::{copy_files, emptied};
 use crate::study::{Digest, GenerationFacts, Name, Provenance};
 
+/// An external suite is a folder of pytest files that is run against every revision.
 pub struct ExternalSuite {
     /// A copy of its sources.
     root: PathBuf,
     is_generated: bool,
-    /// `None` where pytest is asked at each revision.
+    /// The tests of a generated suite. For a folder, pytest lists them at each revision.
     tests: Option<BTreeSet<Name>>,
 }
 
-/// Refuses what has a meaning for Java only.
+/// Refuses the settings of a suite that have a meaning for Java only.
 pub fn check(spec: &SuiteSpec) -> Result<()> {
     let is_randoops = spec.generation().is_some_and(|it| {
         it.small_tests || it.options.iter().any(|option| option.starts_with("--alias-ratio"))
@@ -38,17 +39,13 @@ pub fn check(spec: &SuiteSpec) -> Result<()> {
         "module and libraries are for Java; python.requirements names libraries"
     );
     if let Origin::Folder { path, .. } = &spec.origin {
-        ensure!(path.is_dir(), "{} is no folder", path.display());
-        ensure!(spec.sample.is_none(), "a folder of Python tests is taken whole");
+        ensure!(path.is_dir(), "{} is not a folder", path.display());
+        ensure!(
+            spec.sample.is_none(),
+            "`sample` cannot be used, because a folder of Python tests is taken whole"
+        );
     }
     Ok(())
-}
-
-/// The names of the tests in a file that Pynguin wrote.
-pub fn functions(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .filter_map(|line| line.strip_prefix("def ")?.split('(').next())
-        .filter(|it| it.starts_with("test_"))
 }
 
 /// Each file of generated tests, by name, with its text.
@@ -62,14 +59,15 @@ fn generated_files(root: &Path) -> Result<Vec<(String, String)>> {
 }
 
 fn tests_in<'t>(file: &'t str, text: &'t str) -> impl Iterator<Item = Name> {
-    functions(text).map(move |name| format!("{file}::{name}").into())
+    pynguin::test_functions(text).map(move |name| format!("{file}::{name}").into())
 }
 
 fn generated_tests(root: &Path) -> Result<BTreeSet<Name>> {
     Ok(generated_files(root)?.iter().flat_map(|(file, text)| tests_in(file, text)).collect())
 }
 
-/// Pytest would otherwise collect thousands at each commit, to run a sample of them.
+/// Removes the other tests from the files. Pytest would otherwise collect thousands at each commit,
+/// to run a sample of them.
 fn keep_only(tests: &BTreeSet<Name>, root: &Path) -> Result<()> {
     const BETWEEN_DEFINITIONS: &str = "\n\n\n";
     for (file, text) in generated_files(root)? {
@@ -84,21 +82,22 @@ fn keep_only(tests: &BTreeSet<Name>, root: &Path) -> Result<()> {
 }
 
 impl ExternalSuite {
+    /// Generates the tests unless they are saved, and copies them to the scratch folder. `project`
+    /// is the runner of the project's own suite.
     pub fn open(
         init: &SuiteInit<'_>,
         project: &Pytest<'_>,
         sandbox: &Sandbox,
     ) -> Result<(Self, Provenance)> {
         let (spec, request) = (init.spec, project.checkout.request);
-        let tests_dir =
-            GeneratedTestsDir::new(&request.generated_root, &request.project, &spec.name);
+        let tests_dir = request.generated_tests_dir(&spec.name);
         let (sources, mut provenance) = match &spec.origin {
             Origin::Generator(generation) => {
                 let wanted = generation::settings(spec, generation, pynguin::NAME);
                 let provenance = init.ensure_saved(&tests_dir, wanted, |output| {
                     let draft = tests_dir.draft()?;
-                    let facts =
-                        Task { project, sandbox, spec, generation }.generate(output, &draft)?;
+                    let facts = PynguinTask { project, sandbox, spec, generation }
+                        .generate(output, &draft)?;
                     Ok((facts, generated_tests(&draft)?.len()))
                 })?;
                 (tests_dir.sources(), provenance)
@@ -116,7 +115,7 @@ impl ExternalSuite {
         let digest = Digest::of_all(
             files.files(&root).flat_map(|(name, content)| [Digest::of(name), content]),
         );
-        // Or pytest would take the settings of whatever lies above the cache.
+        // Without this file, pytest would take the settings of whatever lies above the cache.
         fs::File::options().create(true).append(true).open(root.join("pytest.ini"))?;
 
         let mut suite = Self { root, is_generated: spec.generation().is_some(), tests: None };
@@ -125,7 +124,7 @@ impl ExternalSuite {
             keep_only(&tests, &suite.root)?;
             suite.tests = Some(tests);
         } else {
-            let tests = suite.pytest(project, sandbox)?.listing.tests.len().to_string();
+            let tests = suite.pytest(project, sandbox)?.discovered.tests.len().to_string();
             ensure!(tests != "0" || init.stored.written_at.is_some(), "it holds no pytest tests");
             provenance.insert(
                 GenerationFacts::TESTS.into(),
@@ -135,13 +134,15 @@ impl ExternalSuite {
         Ok((suite, init.seal(provenance, digest)?))
     }
 
+    /// The runner of this suite, at the revision that `project` is the runner of.
     pub fn pytest<'a>(&'a self, project: &Pytest<'a>, sandbox: &'a Sandbox) -> Result<Pytest<'a>> {
-        let guest = Some(Guest { root: &self.root, sandbox, is_generated: self.is_generated });
-        let mut pytest = Pytest { guest, listing: Listing::default(), ..*project };
-        pytest.listing = match &self.tests {
-            Some(tests) => Listing::of(tests.clone()),
-            None => pytest.discover()?.map_err(|log| {
-                anyhow!("pytest does not start:\n{}", generation::last_words(&log))
+        let external =
+            Some(ExternalTests { root: &self.root, sandbox, is_generated: self.is_generated });
+        let mut pytest = Pytest { external, discovered: DiscoveredTests::default(), ..*project };
+        pytest.discovered = match &self.tests {
+            Some(tests) => DiscoveredTests::of(tests.clone()),
+            None => BuildOutcome::of(pytest.discover())?.or_error(|log| {
+                anyhow!("pytest does not start:\n{}", generation::last_words(log))
             })?,
         };
         Ok(pytest)

@@ -6,18 +6,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Settings;
+use super::settings::PythonSettings;
 use crate::collect::system::process;
 use crate::collect::system::workspace::Workspace;
 use crate::study::Digest;
 
-/// For our own short commands, on a machine that may be very busy.
+/// The time limit for our own short commands, on a machine that may be very busy.
 pub const TOOL_LIMIT: Duration = Duration::from_secs(300);
 const MISSING: &str =
     "install Python 3.10 or later as `python3`, or name it as python.command in the settings";
-const ASKING: &str = "import json, platform, sys; print(json.dumps([sys.executable, sys.base_prefix, \
+const DESCRIBE_YOURSELF: &str = "import json, platform, sys; print(json.dumps([sys.executable, sys.base_prefix, \
     platform.python_implementation() + ' ' + platform.python_version(), sys.version_info[:2]]))";
 
+/// An interpreter is an installed Python that is new enough for the plugin.
 pub struct Interpreter {
     program: PathBuf,
     /// Where it is installed.
@@ -28,13 +29,16 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    pub fn find(settings: &Settings, workspace: &Workspace) -> Result<Self> {
+    pub fn find(settings: &PythonSettings, workspace: &Workspace) -> Result<Self> {
         ensure!(cfg!(unix), "a Python project is collected on Linux, on macOS or in WSL");
         let name = settings.command.as_deref().unwrap_or(Path::new("python3"));
-        let said =
-            process::run(Command::new(name).args(["-Ic", ASKING]), &workspace.log(), TOOL_LIMIT)
-                .with_context(|| format!("no Python was found ({MISSING})"))?
-                .output;
+        let said = process::run(
+            Command::new(name).args(["-Ic", DESCRIBE_YOURSELF]),
+            &workspace.log(),
+            TOOL_LIMIT,
+        )
+        .with_context(|| format!("no Python was found ({MISSING})"))?
+        .output;
         let (program, home, description, version) =
             serde_json::from_str(said.lines().last().unwrap_or_default()).ok().with_context(
                 || format!("{} does not work: {}; {MISSING}", name.display(), said.trim()),
@@ -43,12 +47,12 @@ impl Interpreter {
         Ok(Self { program, home, description, version })
     }
 
-    /// Tells it from any other on the machine.
+    /// A key for the cache, which tells it from any other interpreter on the machine.
     pub fn key(&self) -> Digest {
         Digest::of_all([self.home.as_os_str().as_encoded_bytes(), self.description.as_bytes()])
     }
 
-    /// Returns the folder for its packages.
+    /// Makes a virtual environment in `folder`, and returns the folder for its packages.
     pub fn make_environment(&self, folder: &Path, options: &[&str], log: &Path) -> Result<PathBuf> {
         let mut venv = Command::new(&self.program);
         let venv =

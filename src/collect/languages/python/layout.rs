@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-/// They say how the project is installed.
+use crate::collect::system::paths::file_name;
+
+/// The files that say how the project is installed.
 pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const TEST_SETTINGS: [&str; 5] =
     ["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "MANIFEST.in"];
@@ -11,10 +13,7 @@ const SIDE_FOLDERS: [&str; 8] =
 const SIDE_FILES: [&str; 4] = ["setup.py", "noxfile.py", "tasks.py", "versioneer.py"];
 const OUTPUT_FOLDERS: [&str; 5] = ["__pycache__", ".pytest_cache", ".tox", ".nox", ".mypy_cache"];
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
+/// Whether it is a Python file that holds tests or helps them.
 pub fn is_test(path: &str) -> bool {
     let name = file_name(path);
     name.ends_with(".py")
@@ -25,7 +24,8 @@ pub fn is_test(path: &str) -> bool {
             || name.ends_with("_test.py"))
 }
 
-/// Neither the code under test nor a test. `path` is relative to the project's folder.
+/// Whether the file is neither code under test nor a test, such as an example. `path` is relative
+/// to the project's folder.
 pub fn is_aside(path: &str) -> bool {
     SIDE_FILES.contains(&path)
         || path
@@ -40,6 +40,7 @@ pub fn is_build_file(path: &str) -> bool {
         || path.contains("requirements") && name.ends_with(".txt")
 }
 
+/// Whether the file lies in a cache or a virtual environment.
 pub fn is_output(root: &Path, path: &Path) -> bool {
     path.ancestors().any(|folder| {
         OUTPUT_FOLDERS.iter().any(|name| folder.ends_with(name))
@@ -48,7 +49,7 @@ pub fn is_output(root: &Path, path: &Path) -> bool {
     })
 }
 
-/// The name by which it is imported, and the folder from which that works.
+/// The name by which the file is imported, and the folder from which that works.
 pub fn module_of(file: &Path) -> Option<(String, &Path)> {
     let root = file.ancestors().skip(1).find(|folder| !folder.join("__init__.py").is_file())?;
     let path = file.strip_prefix(root).ok()?.with_extension("");

@@ -25,11 +25,14 @@ const PLUGIN: [(&str, &str); 8] = sources!(
     "tracer"
 );
 
-/// The cached folder from which it is imported.
+/// The cached folder from which the plugin is imported.
 pub fn folder(workspace: &Workspace) -> Result<PathBuf> {
-    workspace.cached("plugin", Digest::of_all(PLUGIN.map(|it| it.1)), |folder| {
+    workspace.cached("plugin", Digest::of_all(PLUGIN.map(|(_, text)| text)), |folder| {
         let package = folder.join("_rtscope");
         fs::create_dir(&package)?;
-        Ok(PLUGIN.iter().try_for_each(|(name, text)| fs::write(package.join(name), text))?)
+        for (name, text) in PLUGIN {
+            fs::write(package.join(name), text)?;
+        }
+        Ok(())
     })
 }

@@ -2,52 +2,62 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::environment::Environment;
+use super::environment::{Checkout, Environment};
 use super::interpreter::TOOL_LIMIT;
-use super::{Checkout, layout};
+use super::layout;
+use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{
     Block, Body, CoveragePoints, Digest, Digester, Edge, EdgeLabel, Implementation, Member,
     MemberKind, Name, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
 
-/// What `outline.py` writes.
+/// An outline describes one Python file. The plugin's `outline.py` writes it.
 #[derive(Deserialize)]
 struct Outline {
     functions: Vec<Function>,
     lines_of_code: u32,
 }
 
+/// One function of an outline. The first is the file's top level.
 #[derive(Deserialize)]
 struct Function {
     name: Name,
+    /// The number and the text of each line.
     lines: Vec<(u32, String)>,
     details: String,
+    /// One entry for each place where the function branches. Only their number is needed.
     choices: Vec<serde::de::IgnoredAny>,
 }
 
-pub struct Source {
+/// One Python file as a unit of the program.
+pub struct PythonFile {
     pub version: UnitVersion,
     pub bodies: Vec<(Digest, Body)>,
-    /// None for a file that is neither a test nor the code under test.
+    /// It is 0 for a file that is neither a test nor the code under test.
     pub lines_of_code: u32,
+    /// The file that holds its outline, which the plugin reads when it runs tests.
     pub outline: PathBuf,
 }
 
-pub type Program = BTreeMap<Name, Arc<Source>>;
+/// A program is the tracked Python files of a revision, by their paths.
+pub type Program = BTreeMap<Name, Arc<PythonFile>>;
 
-/// Reads each content of each file once.
+/// A reader makes the program of each revision. It outlines each version of a file only once.
 #[derive(Default)]
-pub struct Reader(HashMap<Digest, Arc<Source>>);
+pub struct ProgramReader {
+    /// By a digest of the file's path and content.
+    known: HashMap<Digest, Arc<PythonFile>>,
+}
 
-impl Reader {
+impl ProgramReader {
     pub fn read(
         &mut self,
         checkout: &Checkout<'_>,
@@ -57,53 +67,71 @@ impl Reader {
     ) -> Result<Program> {
         let folder = checkout.workspace.scratch.join("outlines");
         fs::create_dir_all(&folder)?;
-        let keyed = |path: &String| {
+        let outline_file = |key: &Digest| folder.join(key.to_string());
+
+        let mut files: Vec<(Name, Digest)> = Vec::new();
+        for path in tracked.iter().filter(|path| path.ends_with(".py")) {
             let file = checkout.tree.join(path);
-            let content =
-                snapshot.content(&file).filter(|_| path.ends_with(".py") && file.is_file())?;
-            Some((Name::from(&**path), Digest::of_all([Digest::of(path), content])))
-        };
-        let files: Vec<(Name, Digest)> = tracked.iter().filter_map(keyed).collect();
-        let new = files.iter().filter(|(_, key)| !self.0.contains_key(key));
-        let new: Vec<_> =
-            new.map(|(path, key)| (path, *key, folder.join(key.to_string()))).collect();
-        let own = |path: &str| checkout.within_folder(path);
-        let is_test = |path: &str| layout::is_test(own(path).as_deref().unwrap_or(path));
-        if !new.is_empty() {
-            let wanted =
-                new.iter().map(|(path, _, to)| (checkout.tree.join(&***path), is_test(path), to));
+            if file.is_file()
+                && let Some(content) = snapshot.content(&file)
+            {
+                files.push((Name::from(&**path), Digest::of_all([Digest::of(path), content])));
+            }
+        }
+        let new_files: Vec<&(Name, Digest)> =
+            files.iter().filter(|(_, key)| !self.known.contains_key(key)).collect();
+        if !new_files.is_empty() {
+            let wanted = new_files.iter().map(|(path, key)| {
+                (checkout.tree.join(&**path), is_test(checkout, path), outline_file(key))
+            });
             let request = json!({ "files": wanted.collect::<Vec<_>>() });
-            let answer = environment.ask::<usize>(
-                environment.python(&folder),
-                "outline",
-                &request,
-                &folder,
-                TOOL_LIMIT,
-            )?;
-            answer.map_err(|log| anyhow!("the Python files cannot be read:\n{log}"))?;
+            let python = environment.python(&folder);
+            let answer = environment.ask::<usize>(python, "outline", &request, &folder, TOOL_LIMIT);
+            BuildOutcome::of(answer)?
+                .or_error(|log| anyhow!("the Python files cannot be read:\n{log}"))?;
         }
-        for (path, key, file) in new {
-            let outline: Outline = serde_json::from_slice(&fs::read(&file)?)?;
-            let counts = own(path).is_some_and(|it| !layout::is_aside(&it));
-            let lines =
-                outline.functions.iter().map(|it| it.lines.iter().map(|line| line.0).collect());
-            let source_location = SourceLocation {
-                source: Some(path.clone()),
-                is_test: is_test(path),
-                lines: lines.collect(),
-            };
-            let (mut unit, bodies) = unit_of(&outline.functions, key);
-            unit.counters = counters(&unit).filter(|_| counts);
-            let version =
-                UnitVersion { unit: Arc::new(unit), source_location: Arc::new(source_location) };
-            let lines_of_code = if counts { outline.lines_of_code } else { 0 };
-            self.0.insert(key, Arc::new(Source { version, bodies, lines_of_code, outline: file }));
+        for (path, key) in new_files {
+            let file = PythonFile::of_outline(checkout, path, *key, &outline_file(key))?;
+            self.known.insert(*key, Arc::new(file));
         }
-        Ok(files.into_iter().map(|(path, key)| (path, self.0[&key].clone())).collect())
+        Ok(files.into_iter().map(|(path, key)| (path, self.known[&key].clone())).collect())
     }
 }
 
-/// A file that does not parse has no functions, and goes by its `content`.
+impl PythonFile {
+    /// `key` is a digest of the file's path and content.
+    fn of_outline(
+        checkout: &Checkout<'_>,
+        path: &Name,
+        key: Digest,
+        outline_file: &Path,
+    ) -> Result<Self> {
+        let outline: Outline = serde_json::from_slice(&fs::read(outline_file)?)?;
+        let line_numbers =
+            |function: &Function| function.lines.iter().map(|(number, _)| *number).collect();
+        let source_location = SourceLocation {
+            source: Some(path.clone()),
+            is_test: is_test(checkout, path),
+            lines: outline.functions.iter().map(line_numbers).collect(),
+        };
+        let (mut unit, bodies) = unit_of(&outline.functions, key);
+        let mut lines_of_code = 0;
+        if checkout.within_folder(path).is_some_and(|path| !layout::is_aside(&path)) {
+            unit.counters = coverage_points(&unit);
+            lines_of_code = outline.lines_of_code;
+        }
+        let version =
+            UnitVersion { unit: Arc::new(unit), source_location: Arc::new(source_location) };
+        Ok(Self { version, bodies, lines_of_code, outline: outline_file.into() })
+    }
+}
+
+fn is_test(checkout: &Checkout<'_>, path: &str) -> bool {
+    layout::is_test(checkout.within_folder(path).as_deref().unwrap_or(path))
+}
+
+/// Makes the unit of a file, and the bodies of its functions. A file that does not parse has no
+/// functions, and is known by the digest of its `content`.
 fn unit_of(functions: &[Function], content: Digest) -> (Unit, Vec<(Digest, Body)>) {
     let (mut digester, mut members, mut bodies) = (Digester::default(), Vec::new(), Vec::new());
     for (index, function) in functions.iter().enumerate() {
@@ -128,18 +156,20 @@ fn unit_of(functions: &[Function], content: Digest) -> (Unit, Vec<(Digest, Body)
         });
         bodies.push((digest, body));
     }
-    let shape = Vec::from_iter(
-        functions.is_empty().then(|| UnitProperty { name: "syntax".into(), digest: content }),
-    );
-    let digest = if functions.is_empty() { content } else { digester.finish() };
+    let (digest, shape) = if functions.is_empty() {
+        (content, vec![UnitProperty { name: "syntax".into(), digest: content }])
+    } else {
+        (digester.finish(), Vec::new())
+    };
     (
         Unit { digest, outside: false, supertypes: Vec::new(), shape, members, counters: None },
         bodies,
     )
 }
 
-/// Importing a file does not cover it, unless it has no function.
-fn counters(unit: &Unit) -> Option<CoveragePoints> {
+/// The edges that count for coverage. The entry of the top level does not, because importing a
+/// file does not cover it, unless the file has branches and no function.
+fn coverage_points(unit: &Unit) -> Option<CoveragePoints> {
     let mut entries: Vec<u32> = unit.numbered_members().map(|(_, entry)| entry).collect();
     let branches = (0..unit.edge_count()).filter(|edge| entries.binary_search(edge).is_err());
     let branches: Vec<Vec<u32>> = branches.map(|edge| vec![edge]).collect();

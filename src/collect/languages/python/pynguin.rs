@@ -1,7 +1,5 @@
 //! Generates tests with Pynguin, module by module.
 
-use crate::study::GeneratorKind;
-use crate::study::Provenance;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,45 +7,50 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::environment::Checkout;
+use super::layout;
 use super::pytest::Pytest;
-use super::{Checkout, layout};
 use crate::collect::external_suites::generation::{self, PerTargetGeneration};
+use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::settings::suite_spec::{self, Generation, SuiteSpec};
+use crate::collect::system::process;
 use crate::collect::system::sandbox::Sandbox;
-use crate::collect::system::{process, wildcards};
+use crate::collect::system::wildcards::Wildcards;
+use crate::study::{GeneratorKind, Provenance};
 use crate::text;
 
 pub const NAME: &str = "Pynguin";
 const VERSION: &str = "0.48.0";
-/// It overruns its budget several times over.
+/// Pynguin overruns its budget several times over, so its time limit is this many budgets.
 const OVERRUN: u64 = 10;
 const GRACE_SECONDS: u64 = 120;
 
-pub struct Task<'a> {
-    /// For the project's own suite.
+/// A task is the generation of one suite.
+pub struct PynguinTask<'a> {
+    /// The runner of the project's own suite.
     pub project: &'a Pytest<'a>,
     pub sandbox: &'a Sandbox,
     pub spec: &'a SuiteSpec,
     pub generation: &'a Generation,
 }
 
-impl Task<'_> {
+impl PynguinTask<'_> {
     /// Works in `output`, and leaves a file for each module in `draft`.
     pub fn generate(&self, output: &Path, draft: &Path) -> Result<Provenance> {
         let Pytest { checkout, environment, .. } = self.project;
         let modules = self.modules()?;
         checkout.progress.doing("installing Pynguin");
         let wanted = BTreeSet::from([format!("pynguin=={VERSION}"), "pytest<9".into()]);
-        let pynguin =
-            environment.install(&wanted, &checkout.workspace.scratch)?.map_err(|log| {
+        let pynguin = BuildOutcome::of(environment.install(&wanted, &checkout.workspace.scratch))?
+            .or_error(|log| {
                 anyhow!(
                     "{NAME} {VERSION} cannot be installed for {}:\n{}",
                     environment.interpreter.description,
-                    generation::last_words(&log)
+                    generation::last_words(log)
                 )
             })?;
         let options = self.options();
-        let rounds = PerTargetGeneration {
+        let per_module = PerTargetGeneration {
             suite: &self.spec.name,
             generator: NAME,
             output,
@@ -56,11 +59,10 @@ impl Task<'_> {
             progress: checkout.progress,
         };
         let names: Vec<String> = modules.keys().cloned().collect();
-        let barren = rounds.run(&names, |module| {
-            self.run(&pynguin, &options, (module, &modules[module]), output)
-        })?;
-        if !barren.is_empty() {
-            let names: Vec<String> = barren.into_iter().cloned().collect();
+        let without_tests = per_module
+            .run(&names, |module| self.run(&pynguin, &options, module, &modules[module], output))?;
+        if !without_tests.is_empty() {
+            let names: Vec<String> = without_tests.into_iter().cloned().collect();
             checkout.progress.warn(&format!(
                 "{}: {NAME} wrote no test for {}",
                 self.spec.name,
@@ -81,23 +83,27 @@ impl Task<'_> {
         Ok(facts)
     }
 
-    /// Those of the code under test that have functions, each with the folder to import it from.
+    /// The modules to generate tests for, each with the folder to import it from. They are those of
+    /// the code under test that have functions, and that `classes` and the sample leave.
     fn modules(&self) -> Result<BTreeMap<String, PathBuf>> {
         let Pytest { checkout, built, .. } = self.project;
-        let patterns = self
-            .generation
-            .classes
-            .iter()
-            .map(|it| format!("(?:^|\\.){}$", wildcards::glob_to_regex(it)));
-        let wanted = fancy_regex::Regex::new(&patterns.collect::<Vec<_>>().join("|"))?;
+        let patterns = Wildcards::new(&self.generation.classes)?;
+        // A pattern may leave out the outer packages.
+        let is_wanted = |module: &str| {
+            let mut tails = module.match_indices('.').map(|(dot, _)| &module[dot + 1..]);
+            self.generation.classes.is_empty()
+                || patterns.matches(module)
+                || tails.any(|tail| patterns.matches(tail))
+        };
         let mut all = BTreeMap::new();
         for (path, source) in &built.program {
             let (unit, file) = (&source.version.unit, checkout.tree.join(&**path));
             let is_target = unit.counters.is_some()
                 && unit.members.len() > 1
                 && !source.version.source_location.is_test;
-            if let Some((module, root)) = layout::module_of(&file).filter(|_| is_target)
-                && wanted.is_match(&*module)?
+            if is_target
+                && let Some((module, root)) = layout::module_of(&file)
+                && is_wanted(&module)
             {
                 all.insert(module, root.to_owned());
             }
@@ -126,12 +132,14 @@ impl Task<'_> {
         suite_spec::overridden(defaults, &self.generation.options)
     }
 
-    /// Returns what it printed, if it wrote no test.
+    /// Runs Pynguin for one module, which is imported from `root`. Returns what it printed, if it
+    /// wrote no test.
     fn run(
         &self,
         pynguin: &Path,
         options: &[String],
-        (module, root): (&str, &Path),
+        module: &str,
+        root: &Path,
         output: &Path,
     ) -> Result<Option<String>> {
         let Pytest { checkout: Checkout { workspace, .. }, environment, .. } = self.project;
@@ -155,11 +163,19 @@ impl Task<'_> {
         let texts = files
             .filter(|it| it.extension().is_some_and(|it| it == "py"))
             .flat_map(fs::read_to_string);
-        let tests =
-            texts.into_iter().find(|text| super::external_suite::functions(text).next().is_some());
+        let tests = texts.into_iter().find(|text| test_functions(text).next().is_some());
         let kept = tempfile::tempdir_in(output.parent().context("it has no folder")?)?;
-        tests.iter().try_for_each(|text| fs::write(kept.path().join("tests.py"), text))?;
+        if let Some(text) = &tests {
+            fs::write(kept.path().join("tests.py"), text)?;
+        }
         fs::rename(kept.keep(), output.join(module))?;
         Ok(tests.is_none().then_some(printed))
     }
+}
+
+/// The names of the tests in a file that Pynguin wrote.
+pub fn test_functions(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .filter_map(|line| line.strip_prefix("def ")?.split('(').next())
+        .filter(|it| it.starts_with("test_"))
 }

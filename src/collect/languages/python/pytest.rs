@@ -10,86 +10,95 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Checkout;
-use super::built::Built;
-use super::environment::Environment;
-use super::record::{self, Ending};
+use super::built::PythonRevision;
+use super::environment::{Checkout, Environment};
+use super::record::{self, TestReport};
+use crate::collect::languages::build_outcome::{BuildOutcome, BuildResult};
 use crate::collect::languages::front_end::{Job, Runner};
+use crate::collect::system::parallel;
 use crate::collect::system::sandbox::Sandbox;
-use crate::collect::system::{parallel, wildcards};
+use crate::collect::system::wildcards::Wildcards;
 use crate::study::{Dependency, DependencyState, Digest, Name, Run};
 
 /// What a test costs beyond its own time, and what a worker costs to start.
 const FORK_MS: u64 = 10;
 const START_MS: u64 = 500;
+const CASE_MARK: &str = "::";
 const IMPORT_LIMIT: Duration = Duration::from_secs(300);
 /// Pynguin's tests fail in deep recursion, on whose report pytest would spend minutes.
 const FOR_GENERATED: [&str; 2] = ["--tb=no", "--assert=plain"];
 
-/// What `discovery.py` says.
+/// The tests that pytest collects, as the plugin's `discovery.py` lists them.
 #[derive(Default, Clone, Deserialize)]
-pub struct Listing {
+pub struct DiscoveredTests {
     pub tests: BTreeSet<Name>,
+    /// Pytest's own settings, as a text that changes when they do.
     options: String,
 }
 
-impl Listing {
+impl DiscoveredTests {
     pub fn of(tests: BTreeSet<Name>) -> Self {
         Self { tests, options: String::new() }
     }
 }
 
-/// Where a suite that is no part of the project lies.
+/// Where the tests of an external suite lie, and what confines them.
 #[derive(Clone, Copy)]
-pub struct Guest<'a> {
+pub struct ExternalTests<'a> {
     pub root: &'a Path,
     pub sandbox: &'a Sandbox,
     pub is_generated: bool,
 }
 
+/// Pytest is the runner of one suite at one revision.
 pub struct Pytest<'a> {
     pub checkout: &'a Checkout<'a>,
     pub environment: &'a Environment<'a>,
-    pub built: &'a Built,
-    pub guest: Option<Guest<'a>>,
-    pub listing: Listing,
+    pub built: &'a PythonRevision,
+    /// `None` for the project's own suite.
+    pub external: Option<ExternalTests<'a>>,
+    pub discovered: DiscoveredTests,
 }
 
 impl Pytest<'_> {
+    /// The folder to which the names of the tests are relative.
     fn root(&self) -> &Path {
-        self.guest.map_or(&self.checkout.folder, |guest| guest.root)
+        self.external.map_or(self.checkout.folder, |external| external.root)
     }
 
     fn is_generated(&self) -> bool {
-        self.guest.is_some_and(|guest| guest.is_generated)
+        self.external.is_some_and(|external| external.is_generated)
     }
 
-    /// `own` is a scratch folder.
+    /// The arguments for pytest. `own` is a scratch folder for this one process.
     fn arguments(&self, own: &Path) -> Vec<String> {
         let mut all = vec![
             format!("--rootdir={}", self.root().display()),
             format!("--basetemp={}", own.join("temporary").display()),
             format!("-ocache_dir={}", own.join("cache").display()),
         ];
-        match self.guest {
+        match self.external {
             None => all.extend(self.checkout.settings.pytest_args.clone()),
-            Some(guest) if guest.is_generated => all.extend(FOR_GENERATED.map(String::from)),
+            Some(external) if external.is_generated => all.extend(FOR_GENERATED.map(String::from)),
             Some(_) => {}
         }
         all
     }
 
+    /// The command for Python, which is in the sandbox for an external suite. `seed` is for hashes.
     fn python(&self, own: &Path, seed: u32) -> Command {
-        let Checkout { folder, tree, request, .. } = self.checkout;
+        let Checkout { folder, tree, request, .. } = *self.checkout;
         let mut python = self.environment.python(if self.is_generated() { own } else { folder });
-        python.env("PYTHONHASHSEED", seed.to_string()).envs(&request.config.tests.environment);
-        let Some(guest) = self.guest else { return python };
-        let writable = [own, guest.root, tree];
-        let writable = &writable[..if guest.is_generated { 2 } else { 3 }];
-        guest.sandbox.confine(
+        python.env("PYTHONHASHSEED", seed.to_string()).envs(&request.settings.tests.environment);
+        let Some(external) = self.external else { return python };
+        let mut writable = vec![own, external.root];
+        if !external.is_generated {
+            writable.push(tree);
+        }
+        external.sandbox.confine(
             python,
-            writable,
-            &guest.sandbox.installation_of(&self.environment.interpreter.home),
+            &writable,
+            &external.sandbox.installation_of(&self.environment.interpreter.home),
         )
     }
 
@@ -97,55 +106,53 @@ impl Pytest<'_> {
         Ok(tempfile::tempdir_in(&self.checkout.workspace.scratch)?)
     }
 
-    /// The inner error is why pytest does not start.
-    pub fn discover(&self) -> Result<Result<Listing, String>> {
+    /// Lists the tests. This fails with what pytest printed if it does not start.
+    pub fn discover(&self) -> BuildResult<DiscoveredTests> {
         let own = self.scratch()?;
         let mut arguments = self.arguments(own.path());
-        arguments.extend(self.guest.map(|guest| guest.root.display().to_string()));
+        arguments.extend(self.external.map(|external| external.root.display().to_string()));
         let request =
             json!({ "arguments": arguments, "folder": self.root(), "scratch": own.path() });
-        let config = &self.checkout.request.config;
-        let python = self.python(own.path(), 0);
-        let mut found: Result<Listing, String> = self.environment.ask(
-            python,
-            "discover",
-            &request,
-            own.path(),
-            config.build.timeout(),
-        )?;
-        if let (Ok(listing), None) = (&mut found, self.guest) {
-            let [included, excluded] =
-                [&config.tests.include, &config.tests.exclude].map(|it| any_of(it));
-            let (included, excluded) = (included?, excluded?);
-            listing.tests.retain(|test| {
-                (config.tests.include.is_empty() || included(test)) && !excluded(test)
-            });
+        let settings = &self.checkout.request.settings;
+        let (python, limit) = (self.python(own.path(), 0), settings.build.timeout());
+        let mut discovered: DiscoveredTests =
+            self.environment.ask(python, "discover", &request, own.path(), limit)?;
+        if self.external.is_none() {
+            let included = TestPatterns::new(&settings.tests.include)?;
+            let excluded = TestPatterns::new(&settings.tests.exclude)?;
+            let includes_all = settings.tests.include.is_empty();
+            discovered
+                .tests
+                .retain(|test| (includes_all || included.name(test)) && !excluded.name(test));
         }
-        Ok(found)
+        Ok(discovered)
     }
 
-    /// One run for each job. Without `records` they have no traces.
-    fn round(&self, jobs: &[Job], seed: u32, records: bool) -> Result<Vec<Run>> {
+    /// Runs each job once, in several processes.
+    fn round(&self, jobs: &[Job], seed: u32, wants_traces: bool) -> Result<Vec<Run>> {
         let shares = shares(jobs, self.checkout.request.jobs);
-        let work = |(): &mut (), share: &&[Job]| self.run_share(share, seed, records);
+        let work = |(): &mut (), share: &&[Job]| self.run_share(share, seed, wants_traces);
         Ok(parallel::map(&shares, shares.len(), || Ok(()), work)?.concat())
     }
 
-    fn run_share(&self, jobs: &[Job], seed: u32, records: bool) -> Result<Vec<Run>> {
+    /// Runs the jobs in one process of the plugin, which forks for each test.
+    fn run_share(&self, jobs: &[Job], seed: u32, wants_traces: bool) -> Result<Vec<Run>> {
         let own = self.scratch()?;
         let mut files: BTreeMap<&str, BTreeMap<&str, f64>> = BTreeMap::new();
         for Job { test, limit, .. } in jobs {
-            let file = test.split("::").next().unwrap_or(test);
+            let file = test.split(CASE_MARK).next().unwrap_or(test);
             files.entry(file).or_default().insert(test, limit.as_secs_f64());
         }
         let outlines: BTreeMap<&Name, &PathBuf> =
             self.built.program.iter().map(|(name, it)| (name, &it.outline)).collect();
         let work = self.is_generated().then(|| own.path().join("work"));
-        work.iter().try_for_each(fs::create_dir)?;
+        if let Some(work) = &work {
+            fs::create_dir(work)?;
+        }
         let request = json!({
             "tree": self.built.tree,
             "outlines": outlines,
-            "records": records,
+            "records": wants_traces,
             "arguments": self.arguments(own.path()),
             "folder": self.root(),
             "work": work,
@@ -156,16 +163,12 @@ impl Pytest<'_> {
             .iter()
             .map(|job| job.limit)
             .fold(IMPORT_LIMIT * (files.len() as u32 + 1), Duration::saturating_add);
-        let answer: Result<BTreeMap<Name, Ending>, String> = self.environment.ask(
-            self.python(own.path(), seed),
-            "run",
-            &request,
-            own.path(),
-            limit,
-        )?;
+        let python = self.python(own.path(), seed);
+        let answer: BuildOutcome<BTreeMap<Name, TestReport>> =
+            BuildOutcome::of(self.environment.ask(python, "run", &request, own.path(), limit))?;
         let run = |job: &Job| match &answer {
-            Ok(endings) => record::run(endings.get(&job.test), &self.built.tree),
-            Err(log) => record::crash(log, &self.built.tree),
+            BuildOutcome::Built(reports) => record::run(reports.get(&job.test), &self.built.tree),
+            BuildOutcome::Failed(log) => record::crash(log, &self.built.tree),
         };
         Ok(jobs.iter().map(run).collect())
     }
@@ -173,21 +176,21 @@ impl Pytest<'_> {
 
 impl Runner for Pytest<'_> {
     fn candidates(&self) -> BTreeSet<Name> {
-        self.listing.tests.clone()
+        self.discovered.tests.clone()
     }
 
     fn state(&self, dependency: &Dependency) -> DependencyState {
         let Checkout { settings, request, .. } = self.checkout;
-        let given = format!("{:?}", (&settings.pytest_args, &request.config.tests.environment));
+        let given = format!("{:?}", (&settings.pytest_args, &request.settings.tests.environment));
         self.built.state(
             dependency,
             self.environment,
-            Digest::of_all([&self.listing.options, &given]),
+            Digest::of_all([&self.discovered.options, &given]),
         )
     }
 
     fn limit(&self, last_ms: Option<u32>) -> Duration {
-        self.checkout.request.config.tests.timeout(last_ms, self.is_generated())
+        self.checkout.request.settings.tests.timeout(last_ms, self.is_generated())
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
@@ -203,34 +206,56 @@ impl Runner for Pytest<'_> {
         for round in 0..times {
             self.checkout.progress.doing(&format!("run {} of {times}", round + 1));
             let runs = self.round(jobs, if wants_traces { 0 } else { round }, wants_traces)?;
-            all.iter_mut().zip(runs).for_each(|(all, run)| all.push(run));
+            for (runs_of_test, run) in all.iter_mut().zip(runs) {
+                runs_of_test.push(run);
+            }
         }
         Ok(all)
     }
 }
 
-/// Whether a pattern names the test, its class, its file or a folder above that.
-fn any_of(patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>> {
-    let regex = |pattern: &String| {
-        let glob = wildcards::glob_to_regex(pattern.trim_start_matches("./").trim_end_matches('/'));
-        fancy_regex::Regex::new(&format!(r"(?:^|/|::){glob}(?:$|/|::|\[)"))
-    };
-    let all = patterns.iter().map(regex).collect::<Result<Vec<_>, _>>()?;
-    Ok(move |test: &str| all.iter().any(|regex| regex.is_match(test).unwrap_or(false)))
+/// The patterns of `tests.include` or `tests.exclude`.
+struct TestPatterns(Wildcards);
+
+impl TestPatterns {
+    fn new(patterns: &[String]) -> Result<Self> {
+        let trimmed =
+            patterns.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'));
+        Wildcards::new(trimmed).map(Self)
+    }
+
+    /// Whether a pattern names the test, its class, its file or a folder above that. It does if it
+    /// matches a stretch of whole parts of the name, with or without the test's parameters.
+    fn name(&self, test: &str) -> bool {
+        let (mut starts, mut ends) = (vec![0], vec![test.len()]);
+        for separator in ["/", CASE_MARK] {
+            for (index, _) in test.match_indices(separator) {
+                ends.push(index);
+                starts.push(index + separator.len());
+            }
+        }
+        ends.extend(test.match_indices('[').map(|(index, _)| index));
+        starts
+            .iter()
+            .any(|&start| ends.iter().any(|&end| start <= end && self.0.matches(&test[start..end])))
+    }
 }
 
-/// Runs of neighbours, which share their imports, of about equal time.
+/// Divides the jobs among the workers, in shares of about equal time. A share is a stretch of
+/// neighbours, because those import the same modules. None is shorter than a worker takes to start.
 fn shares(jobs: &[Job], workers: usize) -> Vec<&[Job]> {
     let cost = |job: &Job| job.expected_ms.map_or(START_MS / 10, u64::from) + FORK_MS;
-    let each = jobs.iter().map(cost).sum::<u64>().div_ceil(workers as u64).max(START_MS);
-    let mut spent = 0;
-    let stays = |job: &Job, _: &Job| {
-        spent += cost(job);
-        let is_full = spent >= each;
-        spent *= u64::from(!is_full);
-        !is_full
-    };
-    jobs.chunk_by(stays).collect()
+    let ms_per_share = jobs.iter().map(cost).sum::<u64>().div_ceil(workers as u64).max(START_MS);
+    let mut shares = Vec::new();
+    let (mut first, mut spent_ms) = (0, 0);
+    for (index, job) in jobs.iter().enumerate() {
+        spent_ms += cost(job);
+        if spent_ms >= ms_per_share || index + 1 == jobs.len() {
+            shares.push(&jobs[first..=index]);
+            (first, spent_ms) = (index + 1, 0);
+        }
+    }
+    shares
 }
 
 #[cfg(test)]
@@ -238,12 +263,16 @@ mod tests {
     #[test]
     fn a_pattern_names_a_folder_a_file_a_class_or_a_test() {
         let names = |pattern: &str| {
-            super::any_of(&[pattern.into()]).unwrap()("tests/net/test_a.py::Slow::test_b[1]")
+            super::TestPatterns::new(&[pattern.into()])
+                .unwrap()
+                .name("tests/net/test_a.py::Slow::test_b[1]")
         };
         assert!(
             ["tests/net/", "test_?.py", "Slow", "test_b", "tests/**/test_a.py::Slow"].map(names)
                 == [true; 5]
         );
+        assert!(["test_b[1]", "./tests/**", "tests**Slow", "*.py::Slow"].map(names) == [true; 4]);
+        assert!(["test_b[2]", "test_b[12]", "tests/*.py"].map(names) == [false; 3]);
         assert!(["tests/ne", "test_a", "test_c*"].map(names) == [false; 3]);
     }
 }

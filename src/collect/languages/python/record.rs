@@ -1,4 +1,4 @@
-//! What the plugin says of one test, as a run.
+//! Turns the plugin's report on one test into a run.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,45 +14,51 @@ use crate::study::{
 
 const MAX_MESSAGE_LINES: usize = 8;
 
-/// `running.py` writes it.
+/// A report says how one test ended. The plugin's `running.py` writes it.
 #[derive(Deserialize)]
-pub struct Ending {
+pub struct TestReport {
     outcome: String,
     duration_ms: Option<u32>,
     message: Option<String>,
-    trace: Option<Seen>,
+    trace: Option<ReportedTrace>,
 }
 
+/// What a test used, as the plugin writes it.
 #[derive(Deserialize)]
-struct Seen {
+struct ReportedTrace {
+    /// The edges that it crossed in each file.
     units: BTreeMap<Name, Vec<u32>>,
-    /// Each is a kind, a scope and a name.
+    /// Its other dependencies. Each is a kind, a scope and a name.
     seen: Vec<(String, Name, Name)>,
     /// The libraries that pytest or a plugin imported or tried. The test may use them too.
     harness_libraries: Vec<Name>,
 }
 
-pub fn run(ending: Option<&Ending>, tree: &Path) -> Run {
-    let Some(ending) = ending else { return crash("pytest said nothing of it", tree) };
-    let outcome = ending.outcome.parse().unwrap_or(Outcome::Crashed);
+pub fn run(report: Option<&TestReport>, tree: &Path) -> Run {
+    let Some(report) = report else { return crash("pytest gave no result for this test", tree) };
+    let outcome = report.outcome.parse().unwrap_or(Outcome::Crashed);
     let (failed, skipped) = (outcome.is_failure().into(), (outcome == Outcome::Skipped).into());
+    let message = report.message.as_deref().filter(|message| !message.trim().is_empty());
     Run {
         outcome,
-        duration_ms: ending.duration_ms,
+        duration_ms: report.duration_ms,
         cases: Some(Cases { total: 1, failed, skipped }),
-        message: ending.message.as_deref().filter(|it| !it.trim().is_empty()).map(|it| {
-            build_log::tidy(it, tree).lines().take(MAX_MESSAGE_LINES).collect::<Vec<_>>().join("\n")
+        message: message.map(|message| {
+            let tidy = build_log::tidy(message, tree);
+            tidy.lines().take(MAX_MESSAGE_LINES).collect::<Vec<_>>().join("\n")
         }),
-        trace: ending.trace.as_ref().map(|seen| Arc::new(trace(seen))),
+        trace: report.trace.as_ref().map(|seen| Arc::new(trace(seen))),
     }
 }
 
+/// The run of a test whose process ended without a report.
 pub fn crash(log: &str, tree: &Path) -> Run {
     let message = Some(format!("Python ended early: {}", build_log::tidy(log, tree)));
     Run { outcome: Outcome::Crashed, duration_ms: None, cases: None, message, trace: None }
 }
 
-fn trace(Seen { units, seen, harness_libraries }: &Seen) -> Trace {
+fn trace(reported: &ReportedTrace) -> Trace {
+    let ReportedTrace { units, seen, harness_libraries } = reported;
     let units = units.iter().map(|(name, edges)| {
         Observation::new(
             Dependency::global(DependencyKind::Unit, name.clone()),

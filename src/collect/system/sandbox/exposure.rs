@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::collect::languages::snapshot::normalised;
+use crate::collect::system::paths::normalised;
 
 /// What has to be put back into the hidden folders for some paths to lead where they did.
 pub struct Exposure<'h> {
@@ -32,7 +32,7 @@ impl<'h> Exposure<'h> {
         self.files.insert(real);
     }
 
-    /// Links stay links, as Python and the JDK find their own files by following them.
+    /// Links stay links, because runtimes find their own files by following them.
     fn add_links(&mut self, path: &Path) {
         for step in path.ancestors() {
             let (Ok(target), Some(folder), Some(name)) =

@@ -17,7 +17,6 @@ use exposure::Exposure;
 
 use super::progress::Progress;
 use super::workspace::Workspace;
-use crate::collect::Request;
 
 /// Replaced by empty folders: programs expect to write to the one, and the other holds sockets.
 const EMPTIED: [&str; 2] = ["/tmp", "/run"];
@@ -39,12 +38,12 @@ pub struct Sandbox {
 
 /// Fails, naming the cure, unless bubblewrap can confine a command on this machine.
 pub fn ensure_sandbox_works() -> Result<()> {
-    let mut cross_run = bubblewrap();
-    let problem = match cross_run.args(["--", "true"]).stdin(Stdio::null()).output() {
-        Ok(cross_run) if cross_run.status.success() => return Ok(()),
-        Ok(cross_run) => format!(
+    let mut trial = bubblewrap();
+    let problem = match trial.args(["--", "true"]).stdin(Stdio::null()).output() {
+        Ok(trial) if trial.status.success() => return Ok(()),
+        Ok(trial) => format!(
             "it fails here ({}). Allow unprivileged user namespaces on this machine or container",
-            String::from_utf8_lossy(&cross_run.stderr).trim()
+            String::from_utf8_lossy(&trial.stderr).trim()
         ),
         Err(error) => format!(
             "`bwrap` cannot be started ({error}). Install it on Linux, as with `apt install bubblewrap`"
@@ -57,7 +56,7 @@ pub fn ensure_sandbox_works() -> Result<()> {
     )
 }
 
-/// With all that is the same for every command.
+/// The bubblewrap command, with the options that are the same for all that it confines.
 fn bubblewrap() -> Command {
     let mut command = Command::new("bwrap");
     command.args(["--unshare-net", "--unshare-pid", "--unshare-ipc"]);
@@ -67,17 +66,9 @@ fn bubblewrap() -> Command {
 }
 
 impl Sandbox {
-    /// `None` if only the project's own tests are asked for, which need none.
-    pub fn for_request(
-        request: &Request,
-        workspace: &Workspace,
-        progress: &Progress,
-    ) -> Result<Option<Self>> {
-        if request.suite_specs.is_empty() {
-            return Ok(None);
-        }
-        request.ensure_confinable()?;
-        if request.is_sandbox_off {
+    /// With `is_off` it confines nothing, and the user is warned of that.
+    pub fn new(is_off: bool, workspace: &Workspace, progress: &Progress) -> Self {
+        if is_off {
             // Each project of a batch comes here.
             static WARNING: Once = Once::new();
             WARNING.call_once(|| {
@@ -88,15 +79,15 @@ impl Sandbox {
             });
         }
         let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
-        Ok(Some(Self {
-            is_off: request.is_sandbox_off,
+        Self {
+            is_off,
             workspace_cache: workspace.cache.clone(),
             git_alternates: workspace.scratch.join("tree/.git/objects/info/alternates"),
             home: home.filter(|home| home.is_dir() && home.parent().is_some()),
-        }))
+        }
     }
 
-    /// What must be readable for the JDK or the Python that is installed in `folder` to work.
+    /// What must be readable for a language's runtime that is installed in `folder` to work.
     ///
     /// One in the home folder may load libraries from beside it, as those of conda and Spack do. So
     /// this is the whole folder of the program that installed it, such as `~/.sdkman`.

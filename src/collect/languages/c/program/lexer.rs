@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::collect::languages::snapshot::{normalised, relative};
+use crate::collect::system::paths::{normalised, relative};
 use crate::study::Name;
 
 /// The operators of several characters. The longest come first, so that the first match is the

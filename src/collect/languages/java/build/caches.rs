@@ -36,7 +36,7 @@ const MAVEN_PROPERTIES: [&str; 14] = [
 pub const GRADLE_INIT_SCRIPT: &str = include_str!("../../../../../assets/gradle/no-caches.gradle");
 
 /// The options that turn off Maven's caches. They must come last on the command line, where they
-/// overrule `.mvn/maven.config`.
+/// overrule `.mvn/maven.settings`.
 pub fn maven_options() -> impl Iterator<Item = String> {
     MAVEN_PROPERTIES.iter().map(|property| format!("-D{property}"))
 }
@@ -49,7 +49,7 @@ pub fn is_our_maven_property(name: &str, value: &str) -> bool {
 /// Gives the options to each Maven that the command starts, through the environment.
 pub fn turn_off_for_maven(command: &mut Command) {
     let options = maven_options().collect::<Vec<_>>().join(" ");
-    // Every Maven reads the first, but `.mvn/maven.config` overrules it. Maven 3.9 puts the second
+    // Every Maven reads the first, but `.mvn/maven.settings` overrules it. Maven 3.9 puts the second
     // on its command line, and the wrapper that is a jar does so with the third.
     for variable in ["MAVEN_OPTS", "MAVEN_ARGS", "MAVEN_CONFIG"] {
         append_to_variable(command, variable, &options);

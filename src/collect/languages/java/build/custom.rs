@@ -6,21 +6,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::maven::{Maven, POM};
+use super::site::BuildSite;
 use super::test_task::{PathEntry, TestTask};
 use super::{caches, gradle};
-use crate::collect::languages::java::BuildSite;
+use crate::collect::languages::build_outcome::{BuildError, BuildResult};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::{process, wildcards};
 
-/// Runs the command, and returns one test task with Surefire's default patterns. The inner error is
-/// the log of a build that failed. `tracked` are the files of the commit.
+/// Runs the command, and returns one test task with Surefire's default patterns. `tracked` are the files of the commit.
 pub fn build(
     command_line: &str,
     site: &BuildSite<'_>,
     tracked: &[String],
     maven: &mut Maven,
     progress: &Progress,
-) -> Result<Result<Vec<TestTask>, String>> {
+) -> BuildResult<Vec<TestTask>> {
     let mut command = process::shell(command_line, site.folder);
     site.jdk.export_to(&mut command);
     // The command, or a script that it calls, may run Maven or Gradle.
@@ -31,10 +31,10 @@ pub fn build(
     if tracked.iter().any(|path| gradle::is_build_file(path)) {
         caches::turn_off_for_gradle(&mut command, &site.workspace.scratch)?;
     }
-    let build = &site.config.build;
+    let build = &site.settings.build;
     let finished = process::run(&mut command, &site.workspace.log(), build.timeout())?;
     if !finished.succeeded {
-        return Ok(Err(finished.output));
+        return Err(BuildError::Failed(finished.output));
     }
 
     let expand = |paths: &[PathBuf]| -> Result<Vec<PathBuf>> {
@@ -47,10 +47,10 @@ pub fn build(
     let test_folders = expand(&build.test_classes)?;
     if !test_folders.iter().any(|folder| folder.is_dir()) {
         let problem = "The build left none of the folders named in build.test_classes.";
-        return Ok(Err(format!("{problem}\n{}", finished.output)));
+        return Err(BuildError::Failed(format!("{problem}\n{}", finished.output)));
     }
     let class_path = [test_folders.clone(), expand(&build.classes)?, expand(&build.class_path)?];
-    Ok(Ok(vec![TestTask {
+    Ok(vec![TestTask {
         module: site.folder.into(),
         test_folders,
         class_path: class_path.concat().into_iter().map(PathEntry::unnamed).collect(),
@@ -59,5 +59,5 @@ pub fn build(
         excludes: vec!["*$*".into()],
         assertions: true,
         ..TestTask::default()
-    }]))
+    }])
 }

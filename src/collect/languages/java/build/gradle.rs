@@ -9,9 +9,10 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::caches;
+use super::site::BuildSite;
 use super::test_task::TestTask;
 use crate::collect::external_suites::generation::last_words;
-use crate::collect::languages::java::BuildSite;
+use crate::collect::languages::build_outcome::{BuildError, BuildResult};
 use crate::collect::system::process;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::emptied;
@@ -61,18 +62,17 @@ pub struct Gradle {
 
 impl Gradle {
     /// Builds the commit with an init script that stops each test task just before it would run
-    /// its tests, and has it write a description of itself. The inner error is the log of a build
-    /// that failed.
+    /// its tests, and has it write a description of itself.
     pub fn build(
         &mut self,
         site: &BuildSite<'_>,
         progress: &Progress,
-    ) -> Result<Result<Vec<TestTask>, String>> {
+    ) -> BuildResult<Vec<TestTask>> {
         if !builds(site.folder) {
-            return Ok(Err("This commit has no Gradle build.".into()));
+            return Err(BuildError::Failed("This commit has no Gradle build.".into()));
         }
         let scratch = &site.workspace.scratch;
-        let settings = site.config.gradle.clone().unwrap_or_default();
+        let settings = site.settings.gradle.clone().unwrap_or_default();
         let mut gradle = if settings.command.is_none() && self.has_wrapper(site, progress)? {
             wrapper(site)
         } else {
@@ -97,20 +97,22 @@ impl Gradle {
             gradle.args(&settings.tasks);
         }
 
-        let limit = site.config.build.timeout();
+        let limit = site.settings.build.timeout();
         let finished = match process::run(&mut gradle, &site.workspace.log(), limit) {
             Ok(finished) => finished,
             Err(error) if error.root_cause().is::<std::io::Error>() => {
                 return Err(error.context(
                     "Gradle is needed (put `gradle` on the PATH, or name it as gradle.command in \
                      the settings)",
-                ));
+                ).into());
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
         };
         if !finished.succeeded {
             // What follows "Try:" is advice on Gradle's own options.
-            return Ok(Err(finished.output.split("\n* Try:").next().unwrap_or_default().into()));
+            return Err(BuildError::Failed(
+                finished.output.split("\n* Try:").next().unwrap_or_default().into(),
+            ));
         }
         let test_tasks = read_test_tasks(&answers)?;
         for version in test_tasks.iter().filter_map(|task| task.java_version) {
@@ -122,7 +124,7 @@ impl Gradle {
                 ));
             }
         }
-        Ok(Ok(test_tasks))
+        Ok(test_tasks)
     }
 
     /// Whether the commit has a Gradle wrapper that works. Each version of it is tried once.
@@ -135,7 +137,7 @@ impl Gradle {
             let finished = process::run(
                 wrapper(site).arg("--version"),
                 &site.workspace.log(),
-                site.config.build.timeout(),
+                site.settings.build.timeout(),
             )?;
             if !finished.succeeded {
                 let why = last_words(&finished.output);

@@ -1,5 +1,17 @@
 //! What to do about a Java build that failed.
 
+use crate::collect::system::build_log::without_colours;
+
+/// The output without the general advice that Maven prints after every error.
+pub fn without_mavens_advice(output: &str) -> String {
+    let output = without_colours(output);
+    let lines = output
+        .lines()
+        .take_while(|line| !line.contains("To see the full stack trace of the errors"))
+        .filter(|line| !matches!(line.trim(), "[ERROR]" | "[ERROR] -> [Help 1]"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// Advice for a failure whose cause is the machine and not the commit, recognised by its log.
 pub fn advice(log: &str) -> Option<&'static str> {
     let has = |signs: &[&str]| signs.iter().any(|sign| log.contains(sign));

@@ -10,9 +10,13 @@ use tempfile::TempDir;
 
 use super::caches;
 use super::maven_daemon::{DaemonFiles, MavenDaemon};
+use super::site::BuildSite;
 use super::test_task::TestTask;
-use crate::collect::Config;
-use crate::collect::languages::java::{BuildSite, Jdk, assets, jar, jdk};
+use crate::collect::languages::build_outcome::{BuildError, BuildResult};
+use crate::collect::languages::java::jdk::Jdk;
+use crate::collect::languages::java::{assets, jar, jdk};
+use crate::collect::settings::CollectionSettings;
+use crate::collect::system::interruption;
 use crate::collect::system::process::{self, Started};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::{copy_files, emptied};
@@ -54,7 +58,7 @@ struct Installation {
 
 impl Maven {
     /// Builds the commit. Our extension stops Surefire before it runs any test, and describes each
-    /// of its executions. The inner error is the log of a build that failed. `tracked` are the
+    /// of its executions. `tracked` are the
     /// files of the commit, within `tree`.
     pub fn build(
         &mut self,
@@ -62,12 +66,14 @@ impl Maven {
         tree: &Path,
         tracked: &[String],
         progress: &Progress,
-    ) -> Result<Result<Vec<TestTask>, String>> {
+    ) -> BuildResult<Vec<TestTask>> {
         let daemon = self.daemon.take();
         if !site.folder.join(POM).is_file() {
-            return Ok(Err("This commit has no pom.xml and no Gradle build.".into()));
+            return Err(BuildError::Failed(
+                "This commit has no pom.xml and no Gradle build.".into(),
+            ));
         }
-        let (settings, limit) = (&site.config.maven, site.config.build.timeout());
+        let (settings, limit) = (&site.settings.maven, site.settings.build.timeout());
         let read_at_start: Vec<&String> = tracked
             .iter()
             .filter(|path| path.contains(".mvn/") || path.ends_with(WRAPPER))
@@ -81,7 +87,7 @@ impl Maven {
             && daemon.started_with == started_with
             && daemon.files.build_again(&mut daemon.maven, limit)?
         {
-            return self.keep(daemon, tree).map(Ok);
+            return Ok(self.keep(daemon, tree)?);
         }
 
         let installation = self.installation(site, progress)?;
@@ -100,10 +106,10 @@ impl Maven {
         let files = DaemonFiles::new(&site.workspace.scratch)?;
         match files.start(&mut maven, may_stay, limit)? {
             Started::Ready(maven) => {
-                self.keep(MavenDaemon { maven, files, started_with }, tree).map(Ok)
+                Ok(self.keep(MavenDaemon { maven, files, started_with }, tree)?)
             }
-            Started::Finished(maven) if maven.succeeded => files.test_tasks().map(Ok),
-            Started::Finished(maven) => Ok(Err(maven.output)),
+            Started::Finished(maven) if maven.succeeded => Ok(files.test_tasks()?),
+            Started::Finished(maven) => Err(BuildError::Failed(maven.output)),
         }
     }
 
@@ -118,7 +124,7 @@ impl Maven {
         if self.extension_for_commands.is_none() {
             // A project may have a POM and be built without Maven, which need not be installed.
             let installation = self.installation(site, progress).ok();
-            process::check_interrupt()?;
+            interruption::check_interrupt()?;
             self.extension_for_commands =
                 Some(installation.map(extension_for_commands).transpose()?);
         }
@@ -151,14 +157,14 @@ impl Maven {
     /// The Maven for this commit: the one that the settings name, or else the project's wrapper if
     /// it works, or else the one on the PATH.
     fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {
-        let chosen = site.config.maven.command.as_deref();
+        let chosen = site.settings.maven.command.as_deref();
         let wrapper = site.folder.join(WRAPPER);
         let has_wrapper = chosen.is_none() && wrapper.is_file();
         let key =
             if has_wrapper { fs::read(site.folder.join(WRAPPER_SETTINGS)).ok() } else { None };
         if !self.installations.contains_key(&key) {
             let wrapped = key.is_some().then(|| Installation::new(&wrapper, site));
-            process::check_interrupt()?;
+            interruption::check_interrupt()?;
             if let Some(Err(error)) = &wrapped {
                 progress.warn(&format!(
                     "the project's wrapper does not work, so the installed Maven builds: {error:#}"
@@ -184,7 +190,8 @@ impl Installation {
         let mut version = command(&program, site);
         version.args(["--batch-mode", "--version"]);
         let report =
-            process::run(&mut version, &site.workspace.log(), site.config.build.timeout())?.output;
+            process::run(&mut version, &site.workspace.log(), site.settings.build.timeout())?
+                .output;
         let home = report.lines().find_map(|line| line.strip_prefix("Maven home: "));
         let home =
             Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
@@ -220,8 +227,8 @@ fn extension_for_commands(installation: &Installation) -> Result<TempDir> {
 
 /// The command that runs the Maven named in the settings, or else the one on the PATH. It is for
 /// work outside the project, such as fetching a library.
-pub fn installed(config: &Config, jdk: &Jdk, folder: &Path) -> Result<Command> {
-    let program = config.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
+pub fn installed(settings: &CollectionSettings, jdk: &Jdk, folder: &Path) -> Result<Command> {
+    let program = settings.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
     let mut command = Command::new(located(program)?);
     prepare(&mut command, jdk, folder);
     Ok(command)

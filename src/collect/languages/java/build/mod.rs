@@ -7,4 +7,5 @@ pub mod hints;
 pub mod maven;
 pub mod maven_daemon;
 pub mod patterns;
+pub mod site;
 pub mod test_task;

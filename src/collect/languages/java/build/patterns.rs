@@ -3,8 +3,6 @@
 use anyhow::{Context, Result};
 use fancy_regex::Regex;
 
-use crate::collect::system::wildcards::glob_to_regex;
-
 /// A filter on class names, made from the includes and excludes of a test task.
 pub struct Patterns {
     /// If there are none, every class is included.
@@ -93,6 +91,12 @@ fn compile(pattern: &str) -> Result<Regex> {
         stem => stem,
     };
     Ok(Regex::new(&format!(r"^(?:.*/)?{}\.class$", glob_to_regex(glob.trim_start_matches('/'))))?)
+}
+
+/// Surefire's globs are those of Ant: `**` spans folders, and `*` and `?` do not.
+fn glob_to_regex(glob: &str) -> String {
+    let escaped = fancy_regex::escape(glob).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*");
+    escaped.replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
 }
 
 #[cfg(test)]

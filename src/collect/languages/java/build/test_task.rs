@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::collect::languages::snapshot::normalised;
-use crate::collect::settings::Tests;
+use crate::collect::settings::TestSettings;
+use crate::collect::system::paths::normalised;
 
 /// One execution of Surefire, or one test task of Gradle. `SurefireSpy.java` and `describe.gradle`
 /// write these fields as JSON.
@@ -59,7 +59,7 @@ impl PathEntry {
 impl TestTask {
     /// Completes the task with the user's own settings, gathers all options for the JVM in
     /// `jvm_args`, and makes its paths absolute.
-    pub fn apply(&mut self, tests: &Tests) {
+    pub fn apply(&mut self, tests: &TestSettings) {
         let values = self.system_properties.values_mut().chain(self.environment.values_mut());
         for text in values.chain([&mut self.arg_line]) {
             *text = in_first_fork(text);
@@ -135,7 +135,7 @@ mod tests {
         let arg_line =
             "-javaagent:/m2/jacoco.jar=x\n -Da=\"b c\" '-Dd=C:\\e' -javaagent:mock.jar".into();
         let mut test_task = TestTask { arg_line, assertions: true, ..TestTask::default() };
-        test_task.apply(&Tests::default());
+        test_task.apply(&TestSettings::default());
         assert_eq!(test_task.jvm_args, ["-ea", "-Da=b c", "-Dd=C:\\e", "-javaagent:mock.jar"]);
     }
 }

@@ -12,7 +12,7 @@ use super::{Tools, evosuite, libraries, randoop};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::build::patterns::Patterns;
-use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::built::JavaRevision;
 use crate::collect::languages::java::source::{self, Outline, SourceFile};
 use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::{copy_file, emptied};
@@ -41,7 +41,7 @@ pub fn ensure_sources(
     spec: &SuiteSpec,
     tools: Tools<'_>,
     tests_dir: &GeneratedTestsDir,
-    built: &Built,
+    built: &JavaRevision,
     public_classes: Vec<String>,
 ) -> Result<(Vec<TestedClass>, Provenance)> {
     let mut provenance = settings(spec);

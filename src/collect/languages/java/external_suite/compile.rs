@@ -65,8 +65,11 @@ pub fn compile(
     java.args([&*sources.root, &list, classes, &result])
         .arg(jdk::join(&libraries)?)
         .arg(tools.request.jobs.to_string());
-    let finished =
-        process::run(&mut java, &scratch.path().join("log"), tools.request.config.build.timeout())?;
+    let finished = process::run(
+        &mut java,
+        &scratch.path().join("log"),
+        tools.request.settings.build.timeout(),
+    )?;
     ensure!(
         finished.succeeded,
         "the compiler failed:\n{}",

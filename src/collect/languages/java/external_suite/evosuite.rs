@@ -35,7 +35,7 @@ pub struct EvoSuite {
 
 /// The jar that the settings name, or else the one with the Maven coordinates `default`.
 fn jar(tools: Tools<'_>, default: &str) -> Result<PathBuf> {
-    let found = match &tools.request.config.generators.evosuite {
+    let found = match &tools.request.settings.generators.evosuite {
         Some(path) => {
             path.canonicalize().with_context(|| format!("cannot open {}", path.display()))
         }

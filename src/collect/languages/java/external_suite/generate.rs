@@ -10,7 +10,7 @@ use super::{Tools, evosuite, libraries, randoop, sources};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::{self, PerTargetGeneration, SuiteInit};
 use crate::collect::languages::java::build::patterns::Patterns;
-use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::built::JavaRevision;
 use crate::collect::languages::java::program::ProjectClass;
 use crate::collect::settings::suite_spec::{Generation, Origin, SuiteSpec};
 use crate::collect::system::workspace::copy_file;
@@ -118,7 +118,7 @@ pub fn ensure_sources(
     init: &SuiteInit<'_>,
     tools: Tools<'_>,
     tests_dir: &GeneratedTestsDir,
-    built: &Built,
+    built: &JavaRevision,
 ) -> Result<Provenance> {
     let spec = init.spec;
     let generation = spec.generation().context("it has no generator")?;
@@ -141,7 +141,7 @@ fn task<'a>(
     spec: &'a SuiteSpec,
     generation: &'a Generation,
     tools: Tools<'a>,
-    built: &'a Built,
+    built: &'a JavaRevision,
     output: &Path,
 ) -> Result<GenerationTask<'a>> {
     let modules = super::modules(spec, built)?;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::Tools;
+use crate::collect::languages::java::build::hints;
 use crate::collect::languages::java::build::maven;
 use crate::collect::languages::java::jar;
 use crate::collect::system::{build_log, process};
@@ -22,7 +23,7 @@ const JUNIT_5: [&str; 3] = [
 /// The jars of JUnit for an external suite. Such a suite has its own, because the project's may be
 /// too old or too new, or may change from commit to commit.
 pub fn junit(tools: Tools<'_>, with_jupiter: bool) -> Result<Vec<PathBuf>> {
-    if let Some(own) = &tools.request.config.generators.junit {
+    if let Some(own) = &tools.request.settings.generators.junit {
         return resolve(tools, &own.0);
     }
     let mut coordinates = if with_jupiter { JUNIT_5.to_vec() } else { Vec::new() };
@@ -84,11 +85,12 @@ pub fn fetch(
     let folder = tools.workspace.cached("libraries", Digest::of(&pom), |folder| {
         tools.progress.doing(&format!("fetching {}", coordinates.join(", ")));
         fs::write(folder.join(maven::POM), &pom)?;
-        let mut maven = maven::installed(&tools.request.config, tools.project_jdk, folder)?;
+        let mut maven = maven::installed(&tools.request.settings, tools.project_jdk, folder)?;
         maven.args(["--batch-mode", "--quiet", COPY, "-DoutputDirectory=jars"]);
         let finished =
-            process::run(&mut maven, &folder.join("log"), tools.request.config.build.timeout())?;
-        ensure!(finished.succeeded, "{}", build_log::tidy(&finished.output, folder));
+            process::run(&mut maven, &folder.join("log"), tools.request.settings.build.timeout())?;
+        let log = hints::without_mavens_advice(&finished.output);
+        ensure!(finished.succeeded, "{}", build_log::tidy(&log, folder));
         Ok(())
     });
     let folder =

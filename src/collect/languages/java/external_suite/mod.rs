@@ -18,17 +18,17 @@ pub use libraries::is_coordinates;
 use sources::Sources;
 
 use super::build::test_task::{PathEntry, TestTask};
-use super::built::Built;
+use super::built::JavaRevision;
 use super::class_path::ClassPath;
 use super::jar::Jars;
 use super::jdk::Jdk;
 use super::module::Module;
-use super::suite_runtime::{Candidate, Guest, Style, SuiteRuntime};
-use crate::collect::Request;
+use super::suite_runtime::{Candidate, ExternalSuiteParts, RunMode, SuiteRuntime};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::SuiteInit;
-use crate::collect::languages::snapshot::relative;
+use crate::collect::request::Request;
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
+use crate::collect::system::paths::relative;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
@@ -51,7 +51,7 @@ pub struct ExternalSuite<'a> {
     spec: &'a SuiteSpec,
     tools: Tools<'a>,
     sources: Sources,
-    style: Style,
+    run_mode: RunMode,
     /// The libraries that the user named for the suite.
     libraries: Vec<PathBuf>,
     /// JUnit, and EvoSuite's runtime if the tests need it.
@@ -69,7 +69,7 @@ impl<'a> ExternalSuite<'a> {
         spec: &'a SuiteSpec,
         init: &SuiteInit<'_>,
         tools: Tools<'a>,
-        built: &Built,
+        built: &JavaRevision,
     ) -> Result<Self> {
         let scratch = tools.workspace.scratch.join("suites").join(&spec.name);
         let (root, mut provenance) = match &spec.origin {
@@ -102,20 +102,20 @@ impl<'a> ExternalSuite<'a> {
     }
 
     pub(super) fn of(spec: &'a SuiteSpec, tools: Tools<'a>, sources: Sources) -> Result<Self> {
-        let style = if sources.uses_evosuite {
-            Style::EvoSuite
+        let run_mode = if sources.uses_evosuite {
+            RunMode::EvoSuite
         } else if spec.generation().is_some() {
-            Style::Generated
+            RunMode::Generated
         } else {
-            Style::Folder
+            RunMode::Folder
         };
         let mut harness = libraries::junit(tools, sources.uses_jupiter)?;
-        if style == Style::EvoSuite {
+        if run_mode == RunMode::EvoSuite {
             harness.push(evosuite::runtime(tools)?);
         }
         let libraries = libraries::resolve(tools, &spec.libraries)?;
         let provenance = Provenance::new();
-        Ok(Self { spec, tools, sources, style, libraries, harness, compiled: None, provenance })
+        Ok(Self { spec, tools, sources, run_mode, libraries, harness, compiled: None, provenance })
     }
 
     /// The tests that did not compile in the latest compilation, each with its first error.
@@ -148,11 +148,11 @@ impl<'a> ExternalSuite<'a> {
     /// tests that compile.
     pub fn runtime<'b>(
         &'b mut self,
-        built: &'b Built,
+        built: &'b JavaRevision,
         jars: &mut Jars,
     ) -> Result<SuiteRuntime<'b>> {
         // EvoSuite's runtime reads the JDK's own classes, and so needs the JDK that EvoSuite does.
-        let jdk = if self.style == Style::EvoSuite {
+        let jdk = if self.run_mode == RunMode::EvoSuite {
             self.tools.generator_jdk
         } else {
             self.tools.project_jdk
@@ -183,8 +183,8 @@ impl<'a> ExternalSuite<'a> {
         let candidate = |(test, _): (&Name, _)| {
             (test.clone(), Candidate { class: test.to_string(), module: 0, framework })
         };
-        let guest = Guest {
-            style: self.style,
+        let external = ExternalSuiteParts {
+            run_mode: self.run_mode,
             sandbox: self.tools.sandbox,
             harness: &self.harness,
             source_of: &compiled.source_of,
@@ -195,14 +195,14 @@ impl<'a> ExternalSuite<'a> {
             jdk,
             vec![module],
             compiling.map(candidate).collect(),
-            Some(guest),
+            Some(external),
         ))
     }
 
     /// How the suite's tests are run. `classes` is the folder that they are compiled into.
-    fn test_task(&self, built: &Built, classes: &Path) -> Result<TestTask> {
+    fn test_task(&self, built: &JavaRevision, classes: &Path) -> Result<TestTask> {
         let modules = modules(self.spec, built)?;
-        let is_folder = self.style == Style::Folder;
+        let is_folder = self.run_mode == RunMode::Folder;
         let mut test_task = match modules.first() {
             // Tests that people or models wrote may read the project's files, as its own tests do.
             Some(module) if is_folder => TestTask {
@@ -216,7 +216,7 @@ impl<'a> ExternalSuite<'a> {
                     assertions: true,
                     ..TestTask::default()
                 };
-                plain.apply(&self.tools.request.config.tests);
+                plain.apply(&self.tools.request.settings.tests);
                 TestTask { working_folder: classes.with_file_name("nowhere"), ..plain }
             }
         };
@@ -236,7 +236,7 @@ impl<'a> ExternalSuite<'a> {
 }
 
 /// The project's modules that the suite is for.
-fn modules<'b>(spec: &SuiteSpec, built: &'b Built) -> Result<Vec<&'b Module>> {
+fn modules<'b>(spec: &SuiteSpec, built: &'b JavaRevision) -> Result<Vec<&'b Module>> {
     let Some(wanted) = spec.module.as_deref().map(|name| name.trim_matches('/')) else {
         return Ok(built.modules.iter().collect());
     };

@@ -44,7 +44,7 @@ impl Randoop {
     /// Finds Randoop through the settings or `RANDOOP_JAR`, and asks it for its version and
     /// options.
     pub fn find(tools: Tools<'_>) -> Result<Self> {
-        let named = tools.request.config.generators.randoop.as_ref().map(|paths| paths.0.clone());
+        let named = tools.request.settings.generators.randoop.as_ref().map(|paths| paths.0.clone());
         let named = named.or_else(|| {
             Some(vec![std::env::var("RANDOOP_JAR").ok().filter(|jar| !jar.is_empty())?])
         });

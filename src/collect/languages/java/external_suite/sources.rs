@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use crate::collect::languages::java::source::{self, Outline, SourceFile};
-use crate::collect::languages::snapshot::{file_digest, relative};
+use crate::collect::languages::snapshot::file_digest;
+use crate::collect::system::paths::relative;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::copy_file;
 use crate::study::{Digest, Name};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::collect::settings::placed;
+use crate::collect::settings::values::placed;
 use crate::collect::system::wildcards;
 
 /// The places where JDKs are usually installed.

@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use super::Artifact;
-use crate::collect::languages::java::{is_coordinates, without_version};
+use crate::collect::languages::java::class_path::without_version;
+use crate::collect::languages::java::external_suite::is_coordinates;
 use crate::history::version_order;
 
 /// The releases that a command line names, in the order in which they are studied.

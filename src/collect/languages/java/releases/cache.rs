@@ -9,9 +9,10 @@ use walkdir::WalkDir;
 use super::api::Api;
 use crate::collect::external_suites::generated_tests::{self, GeneratedTestsDir};
 use crate::collect::languages::java::build::test_task::{PathEntry, TestTask};
-use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::builder::JavaBuilder;
+use crate::collect::languages::java::built::JavaRevision;
 use crate::collect::languages::java::external_suite::{self, Tools, libraries};
-use crate::collect::languages::java::{JavaBuilder, jar};
+use crate::collect::languages::java::jar;
 use crate::collect::system::workspace::{copy_file, emptied};
 use crate::study::Provenance;
 
@@ -35,7 +36,7 @@ pub struct ReleaseCache<'a> {
 
 /// A release that has been read from its cache, and that tests can run against.
 pub struct Release {
-    pub(super) built: Built,
+    pub(super) built: JavaRevision,
     pub(super) api: Api,
 }
 
@@ -54,7 +55,7 @@ impl<'a> ReleaseCache<'a> {
 
     /// What identifies the cached files. `origin` is a commit, Maven coordinates or a jar's digest.
     fn provenance(&self, origin: &str) -> Provenance {
-        let names = self.tools.request.config.releases.libraries.iter();
+        let names = self.tools.request.settings.releases.libraries.iter();
         let names: Vec<&str> = names.filter_map(|name| name.rsplit(['/', '\\']).next()).collect();
         [("origin".into(), origin.into()), ("libraries".into(), names.join(" "))].into()
     }
@@ -104,7 +105,7 @@ impl<'a> ReleaseCache<'a> {
     fn fetch(&self, coordinates: &str) -> Result<Vec<PathBuf>> {
         libraries::fetch(self.tools, &[coordinates], true).or_else(|error| {
             let alone = libraries::fetch(self.tools, &[coordinates], false)?;
-            if self.tools.request.config.releases.libraries.is_empty() {
+            if self.tools.request.settings.releases.libraries.is_empty() {
                 return Err(error.context(
                     "not all that it depends on can be fetched; try again, or name what it needs \
                      with --library, or give its jar if it needs nothing",
@@ -118,7 +119,7 @@ impl<'a> ReleaseCache<'a> {
     }
 
     /// Fills the cache from a build of the release's commit.
-    pub fn take_build(&self, built: &Built, commit: &str) -> Result<()> {
+    pub fn take_build(&self, built: &JavaRevision, commit: &str) -> Result<()> {
         let draft = self.dir.draft()?;
         let path = external_suite::project_path(&built.modules.iter().collect::<Vec<_>>(), false);
         let (folders, jars): (Vec<_>, Vec<_>) =
@@ -136,7 +137,10 @@ impl<'a> ReleaseCache<'a> {
     fn finish(&self, draft: &Path, mut jars: Vec<PathBuf>, origin: &str) -> Result<()> {
         let is_class = |file: PathBuf| file.extension().is_some_and(|ending| ending == "class");
         ensure!(files(&draft.join(CLASSES)).any(is_class), "it holds no classes");
-        jars.extend(libraries::resolve(self.tools, &self.tools.request.config.releases.libraries)?);
+        jars.extend(libraries::resolve(
+            self.tools,
+            &self.tools.request.settings.releases.libraries,
+        )?);
         fs::create_dir(draft.join(LIBRARIES))?;
         for (nth, jar) in jars.iter().enumerate() {
             let name = jar.file_stem().unwrap_or_default().to_string_lossy();

@@ -6,14 +6,19 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::artifacts::Artifacts;
 use super::{Api, Release, ReleaseCache, ReleaseTestRun};
 use crate::collect::external_suites::generated_tests::{self, GeneratedTestsDir};
-use crate::collect::languages::detect;
+use crate::collect::languages::build_outcome::BuildOutcome;
+use crate::collect::languages::definition::LanguageDefinition;
+use crate::collect::languages::java::builder::JavaBuilder;
+use crate::collect::languages::java::definition::{Java, ensure_buildable};
+use crate::collect::languages::java::external_suite::{self, Tools};
 use crate::collect::languages::java::toolchain::JavaToolchain;
-use crate::collect::languages::java::{self, JavaBuilder, Tools};
+use crate::collect::request::{DEFAULT_RERUNS, Request};
+use crate::collect::resume::suite_for;
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::progress::Progress;
-use crate::collect::{Artifacts, DEFAULT_RERUNS, Request};
 use crate::history::{WorkTree, version_order};
 use crate::measure::{BreakageByClass, GenerationStats};
 use crate::store::Writer;
@@ -45,7 +50,7 @@ pub fn extend(
             spec.name
         );
         project.language = Language::JAVA;
-        let index = crate::collect::suite_for(project, spec)?;
+        let index = suite_for(project, spec)?;
         let (stored, wanted) = (&project.suites[index].description(), settings(spec, request));
         if !stored.is_empty()
             && let Some(difference) = generated_tests::difference(stored, &wanted)
@@ -57,10 +62,10 @@ pub fn extend(
         }
         suites.push((index, spec));
     }
-    if request.config.description.is_some() {
-        project.description.clone_from(&request.config.description);
+    if request.settings.description.is_some() {
+        project.description.clone_from(&request.settings.description);
     }
-    if let Some(is_for_teaching) = request.config.teaching {
+    if let Some(is_for_teaching) = request.settings.teaching {
         project.is_for_teaching = is_for_teaching;
     }
 
@@ -125,8 +130,8 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
             let history = workspace.history(repository)?;
             let (names, commits): (Vec<_>, Vec<_>) = history.tags(patterns)?.into_iter().unzip();
             ensure_at_end(names.iter(), project)?;
-            detect::ensure_buildable(
-                request,
+            ensure_buildable(
+                &request.settings,
                 &crate::history::public_source(repository),
                 &history,
                 &commits,
@@ -146,14 +151,14 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                 if !is_broken && !cache.holds(commit)? {
                     progress.doing(&format!("building {name}"));
                     tree.check_out(commit)?;
-                    match builder.build(&tree.tracked_files()?, progress)? {
-                        Ok(built) => cache
+                    match BuildOutcome::of(builder.build(&tree.tracked_files()?, progress))? {
+                        BuildOutcome::Built(built) => cache
                             .take_build(&built, commit)
                             .with_context(|| format!("the release {name}"))?,
-                        Err(failure) => {
+                        BuildOutcome::Failed(failure) => {
                             progress.warn(&format!(
                                 "{name} does not build, and is left out. {}",
-                                crate::collect::log_excerpt(&failure)
+                                Java.describe_failed_build(&failure)
                             ));
                             log = Some(failure);
                         }
@@ -226,7 +231,7 @@ impl ReleaseStudy<'_> {
             let tests_dir =
                 GeneratedTestsDir::new(&tools.request.generated_root, tools.project, &spec.name)
                     .within(name(target));
-            java::check(spec, tools, &tests_dir)?;
+            external_suite::check(spec, tools, &tests_dir)?;
             let times = tools.request.reruns.unwrap_or(DEFAULT_RERUNS);
             let (release_tests, mut provenance) =
                 ReleaseTestRun::of(spec, tools, name(target)).release_tests(&release, times)?;

@@ -76,7 +76,7 @@ impl<'a> ReleaseTestRun<'a> {
             .collect();
         let mut suite = self.suite(&tests_dir.sources(), &wanted)?;
         let runtime = suite.runtime(&release.built, &mut Jars::default())?;
-        let jobs = runtime.jobs(wanted.keys(), &tools.request.config.tests);
+        let jobs = runtime.jobs(wanted.keys(), &tools.request.settings.tests);
         let session = Session::unrecorded(&runtime, &jobs, tools.workspace)?;
         let reruns = session.rerun(&jobs, times, tools.request.jobs, tools.progress)?;
         let reruns: BTreeMap<_, _> = jobs.iter().map(|job| &job.test).zip(reruns).collect();
@@ -140,7 +140,7 @@ impl<'a> ReleaseTestRun<'a> {
     ) -> Result<()> {
         let Tools { request, workspace, progress, .. } = self.tools;
         let runtime = suite.runtime(&target.built, &mut Jars::default())?;
-        let mut jobs: Vec<Job> = runtime.jobs(wanted.keys(), &request.config.tests);
+        let mut jobs: Vec<Job> = runtime.jobs(wanted.keys(), &request.settings.tests);
         let session = Session::unrecorded(&runtime, &jobs, workspace)?;
         // A failure counts only if it repeats: ten runs do not find every flaky test.
         for _ in 0..2 {

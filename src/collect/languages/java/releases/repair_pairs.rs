@@ -7,8 +7,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::{ReleaseCache, ReleaseTestRun};
-use crate::collect::Request;
 use crate::collect::languages::java::toolchain::JavaToolchain;
+use crate::collect::request::Request;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::emptied;
 use crate::measure::BreakageByClass;

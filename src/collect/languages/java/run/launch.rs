@@ -13,9 +13,10 @@ use zip::write::SimpleFileOptions;
 
 use super::probes::{self, InstrumentedClass};
 use super::{evosuite, hooks};
+use crate::collect::languages::java::class_path::write_class;
 use crate::collect::languages::java::module::{Framework, Module};
-use crate::collect::languages::java::suite_runtime::{Style, SuiteRuntime};
-use crate::collect::languages::java::{assets, exit, jdk, write_class};
+use crate::collect::languages::java::suite_runtime::{RunMode, SuiteRuntime};
+use crate::collect::languages::java::{assets, exit, jdk};
 use crate::collect::system::workspace::{Workspace, emptied};
 use crate::study::Digest;
 
@@ -54,8 +55,8 @@ impl<'a> JvmSetup<'a> {
         let jdk = runtime.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
         let mut front = Vec::new();
-        match runtime.style() {
-            Some(Style::Generated) => {
+        match runtime.run_mode() {
+            Some(RunMode::Generated) => {
                 front.push(exit::trap(jdk, workspace)?);
                 // Instrumented classes have the trap in them already.
                 if instrumented.is_none() {
@@ -63,7 +64,7 @@ impl<'a> JvmSetup<'a> {
                     exit::write_trapped(&runtime.built.classes.all, folder)?;
                 }
             }
-            Some(Style::EvoSuite) => {
+            Some(RunMode::EvoSuite) => {
                 hooked.extend(evosuite::hooked_classes(&runtime.modules[0].class_path)?);
                 front.push(write_probed(
                     instrumented.unwrap_or_default(),
@@ -71,7 +72,7 @@ impl<'a> JvmSetup<'a> {
                     workspace,
                 )?);
             }
-            Some(Style::Folder) | None => {}
+            Some(RunMode::Folder) | None => {}
         }
         let classes = jdk.compile(workspace, assets::RECORDER, &[], Digest::of(""))?;
         // The agent's classes are on the boot class path, so its jar needs only a manifest.
@@ -122,9 +123,9 @@ impl<'a> JvmSetup<'a> {
         // Generated tests load their harness once, and only the project anew for each test.
         let mut shared = Vec::new();
         if self.runtime.is_generated()
-            && let Some(guest) = &self.runtime.guest
+            && let Some(external) = &self.runtime.external
         {
-            shared.extend_from_slice(guest.harness);
+            shared.extend_from_slice(external.harness);
             shared.push(adapter_classes.clone());
         }
         let shared = jdk::join(&shared)?.display().to_string();
@@ -173,7 +174,7 @@ impl JvmCommand<'_> {
             .args(&self.arguments)
             .envs(&test_task.environment)
             .current_dir(&test_task.working_folder);
-        let Some(guest) = &runtime.guest else { return Ok(command) };
+        let Some(external) = &runtime.external else { return Ok(command) };
         let mut writable = vec![folder];
         if runtime.is_generated() {
             fs::create_dir_all(folder.join(WORK))?;
@@ -182,9 +183,9 @@ impl JvmCommand<'_> {
             writable.push(&runtime.built.tree);
         }
         let mut readable = self.module.class_path.paths();
-        readable.extend(guest.sandbox.installation_of(&runtime.jdk.home));
+        readable.extend(external.sandbox.installation_of(&runtime.jdk.home));
         readable.extend(test_task.named_paths());
-        Ok(guest.sandbox.confine(command, &writable, &readable))
+        Ok(external.sandbox.confine(command, &writable, &readable))
     }
 
     /// Removes what the last generated test left, which the next must not find.

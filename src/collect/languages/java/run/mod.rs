@@ -24,10 +24,11 @@ use launch::{JvmCommand, JvmSetup};
 use probes::InstrumentedClass;
 use tempfile::TempDir;
 
-use super::suite_runtime::{Candidate, Style, SuiteRuntime};
+use super::suite_runtime::{Candidate, RunMode, SuiteRuntime};
 use crate::collect::languages::front_end::Job;
+use crate::collect::system::interruption;
 use crate::collect::system::progress::Progress;
-use crate::collect::system::workspace::{self, Workspace};
+use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel};
 use crate::study::{Outcome, Run};
 
@@ -54,8 +55,10 @@ impl<'a> Session<'a> {
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let instrumented =
-            probes::instrument(&runtime.built.classes, runtime.style() == Some(Style::Generated))?;
+        let instrumented = probes::instrument(
+            &runtime.built.classes,
+            runtime.run_mode() == Some(RunMode::Generated),
+        )?;
         Self::with(Some(instrumented), runtime, jobs, workspace)
     }
 
@@ -132,10 +135,10 @@ impl<'a> Session<'a> {
     /// not, because hundreds of them may fail for good, and a JVM for each would cost more than all
     /// else.
     fn is_doubtful(&self, job: &Job, run: &Run) -> bool {
-        match (run.outcome, self.runtime.style()) {
+        match (run.outcome, self.runtime.run_mode()) {
             (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut, _) => false,
-            (Outcome::Failed, Some(Style::Generated)) => false,
-            (Outcome::Failed, Some(Style::EvoSuite)) => !job.failed_before,
+            (Outcome::Failed, Some(RunMode::Generated)) => false,
+            (Outcome::Failed, Some(RunMode::EvoSuite)) => !job.failed_before,
             _ => true,
         }
     }
@@ -152,7 +155,7 @@ impl<'a> Session<'a> {
     /// shows what only the scaffolding uses.
     fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
         let mut run = self.attempt(job, "", worker, isolation)?;
-        if self.runtime.style() == Some(Style::EvoSuite)
+        if self.runtime.run_mode() == Some(RunMode::EvoSuite)
             && run.cases.is_some()
             && run.trace.is_some()
         {
@@ -200,7 +203,7 @@ impl<'a> Session<'a> {
             }
         };
         if run.outcome.is_failure() {
-            workspace::ensure_room(&self.workspace.scratch)?;
+            interruption::ensure_room(&self.workspace.scratch)?;
         }
         Ok(run)
     }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::jvm::RawRun;
 use super::probes::InstrumentedClass;
-use crate::collect::languages::java::built::Built;
+use crate::collect::languages::java::built::JavaRevision;
 use crate::collect::languages::java::module::Module;
 use crate::collect::languages::java::suite_runtime::{self, SuiteRuntime};
-use crate::collect::languages::snapshot::{normalised, relative};
+use crate::collect::system::paths::{normalised, relative};
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind as Kind, Observation, Outcome, Run, Trace,
 };
@@ -94,7 +94,7 @@ fn is_temporary(path: &Path) -> bool {
 /// Turns the events of one run into its observations.
 struct TraceBuilder<'a> {
     runtime: &'a SuiteRuntime<'a>,
-    built: &'a Built,
+    built: &'a JavaRevision,
     module: &'a Module,
     instrumented: &'a [InstrumentedClass<'a>],
     /// Each dependency so far, with its cause and, for a class, the edges that were crossed.
@@ -162,14 +162,17 @@ impl<'a> TraceBuilder<'a> {
 
     /// A dependency that is the same for all modules of a suite, but may differ for another suite.
     fn of_suite(&self, kind: Kind, name: &str) -> Dependency {
-        let scope = self.runtime.guest.as_ref().map(|_| self.module.scope.clone());
+        let scope = self.runtime.external.as_ref().map(|_| self.module.scope.clone());
         Dependency::new(kind, scope.unwrap_or_default(), name)
     }
 
     /// Notes a class that is not the project's, and did not come straight from a jar.
     fn defined(&mut self, name: &str) {
-        if let Some((name, source)) =
-            self.runtime.guest.as_ref().and_then(|guest| guest.source_of.get_key_value(name))
+        if let Some((name, source)) = self
+            .runtime
+            .external
+            .as_ref()
+            .and_then(|external| external.source_of.get_key_value(name))
         {
             self.loaded.insert(name);
             self.scoped(Kind::TestCode, source, Cause::Code);

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::jvm::Isolation;
 use super::{Job, Session, Worker};
-use crate::collect::languages::java::suite_runtime::Style;
+use crate::collect::languages::java::suite_runtime::RunMode;
 use crate::collect::system::parallel;
 use crate::collect::system::progress::Progress;
 use crate::study::{Outcome, Reruns, Run};
@@ -40,7 +40,7 @@ impl Session<'_> {
                 let shared = self.repeat(job, times, worker, Isolation::Loader, None)?;
                 // EvoSuite's runtime keeps some state of its own.
                 if Reruns::of(&shared).failures == 0
-                    || self.runtime.style() == Some(Style::Generated)
+                    || self.runtime.run_mode() == Some(RunMode::Generated)
                 {
                     return Ok(shared);
                 }

@@ -1,6 +1,5 @@
 //! Java source, understood just far enough to count its lines, move test methods about, and rename.
 
-mod lexer;
 mod merge;
 mod outline;
 mod rename;
@@ -10,7 +9,6 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use lexer::lines_of_code;
 pub use merge::{frame, merge};
 pub use outline::Outline;
 pub use rename::Renames;

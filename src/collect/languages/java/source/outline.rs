@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer;
+use crate::collect::languages::c_like_tokens;
 
 const TYPE_WORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 const TEST_ANNOTATIONS: [&str; 7] = [
@@ -59,7 +59,7 @@ impl TypeDeclaration<'_> {
 impl<'s> Outline<'s> {
     /// Any text has an outline. Whether it is Java is for the compiler to say.
     pub fn of(text: &'s str) -> Self {
-        let tokens = lexer::tokens(text);
+        let tokens = c_like_tokens::tokens(text);
         let mut outline =
             Self { text, tokens, package: String::new(), imports: Vec::new(), types: Vec::new() };
         for declaration in outline.declarations(0..outline.tokens.len()) {
@@ -67,7 +67,7 @@ impl<'s> Outline<'s> {
                 "package" => {
                     let name = outline.words(declaration).skip(1).take_while(|word| *word != ";");
                     outline.package = name
-                        .filter(|word| *word == "." || word.chars().all(lexer::is_word))
+                        .filter(|word| *word == "." || word.chars().all(c_like_tokens::is_word))
                         .collect();
                 }
                 "import" => outline.imports.push(declaration),
@@ -115,7 +115,7 @@ impl<'s> Outline<'s> {
 
     /// Each run of words that are joined by dots, unless it follows an expression and a dot.
     pub fn names(&self) -> impl Iterator<Item = Tokens> {
-        let is_word = |index: usize| self.word(index).starts_with(lexer::is_word);
+        let is_word = |index: usize| self.word(index).starts_with(c_like_tokens::is_word);
         let is_first = move |&at: &usize| is_word(at) && (at == 0 || self.word(at - 1) != ".");
         self.all_tokens().filter(is_first).map(move |start| {
             let mut end = start + 1;
@@ -204,7 +204,7 @@ impl<'s> Outline<'s> {
             supertypes.copied().filter(|word| word.starts_with(char::is_uppercase)).collect();
         let members = self.declarations(open + 1..tokens.end - 1).into_iter();
         Some(TypeDeclaration {
-            name: words.get(keyword + 1).filter(|name| name.chars().all(lexer::is_word))?,
+            name: words.get(keyword + 1).filter(|name| name.chars().all(c_like_tokens::is_word))?,
             header: tokens.start..open + 1,
             is_public: words.contains(&"public"),
             is_concrete: words[keyword] == "class" && !words.contains(&"abstract"),

@@ -1,5 +1,5 @@
-//! Splits Java source into words, literals and single marks. Comments and layout are what lies
-//! between them.
+//! Splits source text with the comments and quotes of C into words, literals and single marks.
+//! Comments and layout are what lies between them. This is enough to count lines of code.
 
 use std::ops::Range;
 

@@ -1,0 +1,190 @@
+//! Python as a replay sees it: a front end and its builds.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use anyhow::Result;
+use fancy_regex::Regex;
+
+use super::built::PythonRevision;
+use super::environment::{Checkout, Environment};
+use super::external_suite::ExternalSuite;
+use super::interpreter::Interpreter;
+use super::layout;
+use super::program::ProgramReader;
+use super::pytest::{DiscoveredTests, Pytest};
+use super::settings::PythonSettings;
+use crate::collect::external_suites::generation::SuiteInit;
+use crate::collect::languages::build_outcome::{BuildOutcome, BuildResult, ensure_project_folder};
+use crate::collect::languages::definition::FrontEndContext;
+use crate::collect::languages::front_end::{
+    AnyBuild, Build, FrontEnd, ProgramStats, RevisionToBuild, Runner,
+};
+use crate::collect::languages::snapshot::{Snapshot, file_digest};
+use crate::collect::system::build_log;
+use crate::collect::system::sandbox::Sandbox;
+use crate::study::{Bodies, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
+
+/// The front end holds what lasts from one build of a Python project to the next.
+pub struct PythonFrontEnd<'a> {
+    context: FrontEndContext<'a>,
+    checkout: Checkout<'a>,
+    environment: Environment<'a>,
+    reader: ProgramReader,
+    /// `None` if no external suite is asked for.
+    sandbox: Option<Sandbox>,
+    /// The external suites that have been opened, by name.
+    external_suites: HashMap<String, ExternalSuite>,
+}
+
+impl<'a> PythonFrontEnd<'a> {
+    pub fn new(context: FrontEndContext<'a>, settings: &'a PythonSettings) -> Result<Self> {
+        let FrontEndContext { request, workspace, progress, tree, folder, .. } = context;
+        let interpreter = Interpreter::find(settings, workspace)?;
+        Ok(Self {
+            context,
+            checkout: Checkout { request, settings, workspace, progress, tree, folder },
+            environment: Environment::new(
+                interpreter,
+                workspace,
+                request.settings.build.timeout(),
+            )?,
+            reader: ProgramReader::default(),
+            sandbox: request.sandbox(workspace, progress)?,
+            external_suites: HashMap::new(),
+        })
+    }
+
+    /// A revision counts as built if it can be installed and pytest can list its tests.
+    fn install(&mut self, tracked: &[String]) -> BuildResult<(PythonRevision, DiscoveredTests)> {
+        let Self { checkout, environment, reader, .. } = self;
+        ensure_project_folder(checkout.folder)?;
+        environment.prepare(checkout, tracked)?;
+
+        let began = Instant::now();
+        let mut snapshot = Snapshot::default();
+        snapshot.add(checkout.tree, file_digest)?;
+        let built = PythonRevision {
+            tree: checkout.tree.to_owned(),
+            tracked: tracked.to_vec(),
+            program: reader.read(checkout, environment, tracked, &snapshot)?,
+            snapshot,
+            analysis_time: began.elapsed(),
+        };
+        checkout.progress.doing("listing the tests");
+        let discovered = self.pytest(&built, DiscoveredTests::default()).discover()?;
+        Ok((built, discovered))
+    }
+
+    /// The runner for the project's own suite.
+    fn pytest<'p>(&'p self, built: &'p PythonRevision, discovered: DiscoveredTests) -> Pytest<'p> {
+        let Self { checkout, environment, .. } = self;
+        Pytest { checkout, environment, built, external: None, discovered }
+    }
+}
+
+impl FrontEnd for PythonFrontEnd<'_> {
+    fn is_build_file(&self, path: &str) -> bool {
+        layout::is_build_file(path)
+    }
+
+    fn is_output(&self, root: &Path, path: &Path) -> bool {
+        layout::is_output(root, path)
+    }
+
+    fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>> {
+        let tree = self.checkout.tree;
+        let tidy = |log: &str| build_log::tidy(&without_frames(log), tree);
+        let outcome = revision
+            .build_with(|tracked| self.install(tracked).map_err(|error| error.map_log(tidy)))?;
+        Ok(outcome.map(|(built, own_tests)| {
+            Box::new(PythonBuild { front_end: self, built, own_tests }) as AnyBuild<'_>
+        }))
+    }
+}
+
+/// A Python build is an installed revision together with the front end that installed it.
+struct PythonBuild<'b, 'a> {
+    front_end: &'b mut PythonFrontEnd<'a>,
+    built: PythonRevision,
+    own_tests: DiscoveredTests,
+}
+
+impl PythonBuild<'_, '_> {
+    fn own_suite(&self) -> Pytest<'_> {
+        self.front_end.pytest(&self.built, self.own_tests.clone())
+    }
+}
+
+impl Build for PythonBuild<'_, '_> {
+    fn units(&self) -> Vec<(Name, UnitVersion)> {
+        self.built.program.iter().map(|(name, file)| (name.clone(), file.version.clone())).collect()
+    }
+
+    fn store_bodies(&self, bodies: &mut Bodies) {
+        for (digest, body) in self.built.program.values().flat_map(|file| &file.bodies) {
+            bodies.insert(*digest, body);
+        }
+    }
+
+    fn program_stats(&mut self) -> Result<ProgramStats> {
+        let mut lines_of_code = LinesOfCode::default();
+        for file in self.built.program.values() {
+            if file.version.source_location.is_test {
+                lines_of_code.tests += file.lines_of_code;
+            } else {
+                lines_of_code.main += file.lines_of_code;
+            }
+        }
+        Ok(ProgramStats { lines_of_code, analysis_time: self.built.analysis_time })
+    }
+
+    fn open_suite(&mut self, suite: &mut Suite, commit: &str) -> Result<()> {
+        let context = self.front_end.context;
+        if let Some(spec) = context.suite_spec(&suite.name)
+            && let Some(sandbox) = &self.front_end.sandbox
+            && !self.front_end.external_suites.contains_key(&spec.name)
+        {
+            let init =
+                SuiteInit { spec, commit, stored: &suite.generation, progress: context.progress };
+            let (opened, provenance) = ExternalSuite::open(&init, &self.own_suite(), sandbox)?;
+            suite.describe(provenance);
+            self.front_end.external_suites.insert(spec.name.clone(), opened);
+        }
+        // The program has no control-flow graphs that a finer technique could compare.
+        suite.granularity = Some(Granularity::Methods);
+        suite.limited_to = Some(vec![Technique::FILE, Technique::METHOD]);
+        Ok(())
+    }
+
+    fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>> {
+        let own_suite = self.own_suite();
+        if let Some(external_suite) = self.front_end.external_suites.get(suite)
+            && let Some(sandbox) = &self.front_end.sandbox
+        {
+            return Ok(Box::new(external_suite.pytest(&own_suite, sandbox)?));
+        }
+        Ok(Box::new(own_suite))
+    }
+}
+
+/// Removes the frames of tracebacks, because Python names the cause after them and only the start
+/// of a log is shown. A log that is too much for the regular expression stays whole.
+fn without_frames(output: &str) -> String {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)^((?:INTERNALERROR>)? +)File ".*", line \d+.*\n(?:\1 +.*\n){0,9}"#)
+            .expect("it is valid")
+    });
+    FRAME.try_replacen(output, 0, "").map_or(output.into(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_traceback_keeps_its_cause() {
+        let log = "Traceback:\n  File \"a.py\", line 3, in f\n    g()\n    ^^^\n  File \"b.py\", line 1\nValueError: no\n";
+        assert_eq!(super::without_frames(log), "Traceback:\nValueError: no\n");
+    }
+}

@@ -1,0 +1,102 @@
+//! What the user asks of a collection.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::external_suites::generated_tests::GeneratedTestsDir;
+use super::settings::CollectionSettings;
+use super::settings::suite_spec::SuiteSpec;
+use super::system::progress::Progress;
+use super::system::sandbox::{Sandbox, ensure_sandbox_works};
+use super::system::workspace::Workspace;
+use crate::history::Window;
+use crate::study::{Digest, Project, Shard};
+
+/// How often a test is rerun to see whether it is flaky, as in Paydar and Azamnouri (2019).
+pub const DEFAULT_RERUNS: u32 = 10;
+
+/// A request says where a collection is stored and how it works, whichever revisions it is of.
+pub struct Request {
+    /// The file of the study.
+    pub study: PathBuf,
+    /// The folder of the generated tests.
+    pub generated_root: PathBuf,
+    /// The name of the project in the study.
+    pub project: String,
+    pub settings: CollectionSettings,
+    /// The external suites to record beside the project's own.
+    pub suite_specs: Vec<SuiteSpec>,
+    /// How many tests or compilers run at a time.
+    pub jobs: usize,
+    /// How often each test is rerun to see whether it is flaky, if that is asked for.
+    pub reruns: Option<u32>,
+    /// Whether the tests that are not selected run too, for an audit.
+    pub verifies: bool,
+    /// Whether a project may go on with other settings than it was begun with.
+    pub forces: bool,
+    pub shard: Option<Shard>,
+    /// Whether generators and external suites run outside the sandbox.
+    pub is_sandbox_off: bool,
+}
+
+/// The commits to collect, or the variants of a program, which are replayed as commits are.
+pub struct Commits {
+    /// A folder or a URL.
+    pub repository: String,
+    pub window: Window,
+    /// With this, `repository` is a plain folder, and each folder in here is a variant of it.
+    pub versions: Option<PathBuf>,
+}
+
+impl Request {
+    /// Refuses if the external suites need a sandbox that this machine cannot give.
+    pub fn ensure_confinable(&self) -> Result<()> {
+        if self.suite_specs.is_empty() || self.is_sandbox_off {
+            return Ok(());
+        }
+        ensure_sandbox_works()
+    }
+
+    /// `None` if only the project's own tests are asked for, which need no sandbox.
+    pub(super) fn sandbox(
+        &self,
+        workspace: &Workspace,
+        progress: &Progress,
+    ) -> Result<Option<Sandbox>> {
+        if self.suite_specs.is_empty() {
+            return Ok(None);
+        }
+        self.ensure_confinable()?;
+        Ok(Some(Sandbox::new(self.is_sandbox_off, workspace, progress)))
+    }
+
+    /// The external suite of that name, if it is asked for.
+    pub(super) fn suite_spec(&self, name: &str) -> Option<&SuiteSpec> {
+        self.suite_specs.iter().find(|spec| spec.name == name)
+    }
+
+    /// The indexes of the project's own suite and of the external suites that are asked for.
+    pub(super) fn wanted_suites(&self, project: &Project) -> Vec<usize> {
+        let mut wanted = Vec::new();
+        for (index, suite) in project.suites.iter().enumerate() {
+            if index == 0 || self.suite_spec(&suite.name).is_some() {
+                wanted.push(index);
+            }
+        }
+        wanted
+    }
+
+    /// Where the generated tests of that suite are kept.
+    pub(super) fn generated_tests_dir(&self, suite: &str) -> GeneratedTestsDir {
+        GeneratedTestsDir::new(&self.generated_root, &self.project, suite)
+    }
+
+    /// `purpose` tells apart the commands that may work for one study at the same time.
+    pub(super) fn workspace(&self, purpose: &str) -> Result<Workspace> {
+        let study = std::path::absolute(&self.study)?;
+        let key =
+            [study.as_os_str().as_encoded_bytes(), self.project.as_bytes(), purpose.as_bytes()];
+        Workspace::open(Digest::of_all(key.map(Digest::of)))
+    }
+}

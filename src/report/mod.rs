@@ -26,9 +26,7 @@ mod terms;
 mod views;
 mod wording;
 
-#[cfg(test)]
-pub use analysis::STANDARD_TECHNIQUES;
-pub use analysis::{Analysis, Narrowed, ProjectIndex, SuiteIndex, techniques};
+pub use analysis::{Analysis, Narrowed, ProjectIndex, STANDARD_TECHNIQUES, SuiteIndex, techniques};
 pub use bundle::bundle;
 pub use chart::figure::Picture;
 pub use chart::palette::Hue;

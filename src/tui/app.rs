@@ -266,7 +266,10 @@ impl<'a> App<'a> {
                 self.apply_filter_prompt();
             }
             Action::Ignore => self.popup = Some(Popup::Causes(CausesPopup::default())),
-            Action::Help => self.popup = Some(Popup::Note(help(&self.settings.keys))),
+            Action::Help => {
+                self.popup =
+                    Some(Popup::Note(help(&self.settings.keys, self.navigation.context.analysis)))
+            }
             Action::Explain => {
                 let explanation = async_view.view().explanation(context);
                 self.popup = Some(Popup::Note(Note::new("What this is", explanation)));

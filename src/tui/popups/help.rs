@@ -1,7 +1,7 @@
 //! The keys, and what the names and marks mean.
 
 use super::Note;
-use crate::report::{Prose, Tone};
+use crate::report::{Analysis, Prose, STANDARD_TECHNIQUES, Tone};
 use crate::select::TECHNIQUES;
 use crate::tui::input::keys::{BINDINGS, Keys};
 
@@ -20,22 +20,27 @@ const MARKS: &[(&str, &str)] = &[
     ("A M D", "added, modified, deleted"),
 ];
 
-pub fn help(keys: &Keys) -> Note {
+pub fn help(keys: &Keys, analysis: &Analysis<'_>) -> Note {
     let mut prose = Prose::default();
     section(
         &mut prose,
         "Keys",
         BINDINGS.iter().map(|line| (keys.of_line(line).join(" "), line.help)),
     );
-    describe_techniques(&mut prose);
+    describe_techniques(&mut prose, analysis);
     section(&mut prose, "Suites", SUITES.iter().copied());
     section(&mut prose, "Marks", MARKS.iter().copied());
     Note::new("Help", prose)
 }
 
-/// Adds a section on the built-in techniques, each with the initial by which lists mark it.
-pub fn describe_techniques(prose: &mut Prose) {
-    let rows = TECHNIQUES.iter().map(|definition| {
+/// Adds a section on the standard techniques, and on any other built-in one that the study has,
+/// each with the initial by which lists mark it.
+pub fn describe_techniques(prose: &mut Prose, analysis: &Analysis<'_>) {
+    let shown = TECHNIQUES.iter().filter(|definition| {
+        STANDARD_TECHNIQUES.contains(&definition.technique)
+            || analysis.techniques.contains(&definition.technique)
+    });
+    let rows = shown.map(|definition| {
         let name = definition.technique.name();
         (format!("{}  {name}", name[..1].to_uppercase()), definition.selects_when)
     });

@@ -61,7 +61,7 @@ pub fn footer_hints(focus: Pane, context: &ViewContext<'_>) -> Vec<Hint> {
     hints
 }
 
-pub fn explanation() -> Prose {
+pub fn explanation(context: &ViewContext<'_>) -> Prose {
     let mut prose = Prose::default();
     let panes = [
         (
@@ -76,6 +76,6 @@ pub fn explanation() -> Prose {
         ("Tests", "a letter for each technique that selects the test; × if it fails"),
     ];
     section(&mut prose, "One commit, against the last that built", panes.into_iter());
-    describe_techniques(&mut prose);
+    describe_techniques(&mut prose, context.analysis);
     prose
 }

@@ -393,8 +393,8 @@ impl<'a> OpenView<'a> for CommitView<'a> {
         help::footer_hints(self.focus, context)
     }
 
-    fn explanation(&self, _: &ViewContext<'a>) -> Prose {
-        help::explanation()
+    fn explanation(&self, context: &ViewContext<'a>) -> Prose {
+        help::explanation(context)
     }
 
     fn text(&self) -> String {

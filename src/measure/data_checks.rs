@@ -4,20 +4,32 @@ use super::{Affected, AuditResult};
 use crate::select::{self, IndexedChanges, Technique};
 use crate::study::{
     Cursor, DependencyKind, MissKind, Name, ObservationRef, Outcome, Position, Project, RunRef,
-    Suite, named_enum,
+    Suite,
 };
 use crate::text;
 
-named_enum! {
-    /// The kinds of problem that `rtscope check` looks for.
-    pub enum ProblemKind {
-        Miss = "missed-test",
-        NotNested = "not-nested",
-        StaleRecord = "stale-record",
-        EmptyRecord = "empty-record",
-        AlwaysFails = "always-fails",
-        BrokenBuilds = "broken-builds",
-    }
+/// The kinds of problem that `rtscope check` looks for.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ProblemKind {
+    #[strum(serialize = "missed-test")]
+    Miss,
+    NotNested,
+    StaleRecord,
+    EmptyRecord,
+    AlwaysFails,
+    BrokenBuilds,
 }
 
 impl ProblemKind {

@@ -8,6 +8,7 @@ use super::pages::PAGES;
 use super::query::Query;
 use super::table::format::Format;
 use super::table::{Table, latex};
+use crate::study::Named;
 use crate::text::{capitalised, printable};
 
 /// The index shows tables up to this long, and only links to longer ones.

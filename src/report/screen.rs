@@ -1,19 +1,32 @@
 //! The screens of the explorer, and the tabs under which they show pages.
 
-use crate::study::named_enum;
+use crate::study::Named;
 
-named_enum! {
-    /// One of the explorer's screens, which the digits lead to.
-    pub enum Screen {
-        Overview = "overview",
-        Commits = "commits",
-        Compare = "compare",
-        Dependencies = "dependencies",
-        Clusters = "clusters",
-        Fragility = "fragility",
-        Coverage = "coverage",
-        Safety = "safety",
-    }
+/// One of the explorer's screens, which the digits lead to.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Screen::unknown_name)]
+pub enum Screen {
+    Overview,
+    Commits,
+    Compare,
+    Dependencies,
+    Clusters,
+    Fragility,
+    Coverage,
+    Safety,
 }
 
 /// A tab is the place of a page among the views of a screen.

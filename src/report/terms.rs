@@ -7,7 +7,7 @@ use super::published;
 use super::query::Query;
 use crate::measure::{CommonCommits, Ratio, Series};
 use crate::report::analysis::SuiteIndex;
-use crate::study::{BrokenTestPolicy, Cause};
+use crate::study::{BrokenTestPolicy, Cause, Named};
 use crate::text;
 
 /// This says which terms a page's figures depend on.

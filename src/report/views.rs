@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::pages::PAGES;
 use super::query::Route;
 use super::screen::{Screen, Tab};
+use crate::study::Named;
 
 /// One of the views of a screen.
 pub struct View {

@@ -89,9 +89,9 @@ pub enum Reach {
     Ran { member: MemberName, entry: u32 },
     /// The test crossed one of these edges of the member, whose own first edge is `entry`.
     Crossed { unit: Name, entry: u32, danger: DangerousEdges },
-    /// The test used `user`, for which the changed member may now stand in for `compared_with` or the
-    /// other way round. It entered `compared_with`, or `entry` is `None` because a trace cannot tell.
-    Displaced { user: Name, compared_with: MemberName, entry: Option<u32> },
+    /// The test used `user`, for which the changed member may now stand in for `other_member` or the
+    /// other way round. It entered `other_member`, or `entry` is `None` because a trace cannot tell.
+    Displaced { user: Name, other_member: MemberName, entry: Option<u32> },
 }
 
 /// What every [`Reach`] comes down to. `D` is a dependency, or its number.
@@ -123,8 +123,8 @@ impl Reach {
                 let edges = danger.edges.iter().map(|edge| entry.saturating_add(*edge));
                 (None, Some((unit(name), edges.collect())))
             }
-            Self::Displaced { user, compared_with, entry } => {
-                (Some(unit(user)), entry.map(|entry| (unit(&compared_with.unit), vec![entry])))
+            Self::Displaced { user, other_member, entry } => {
+                (Some(unit(user)), entry.map(|entry| (unit(&other_member.unit), vec![entry])))
             }
         };
         Condition { observed, crossed }

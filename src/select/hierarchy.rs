@@ -38,7 +38,7 @@ impl<'a> Hierarchy<'a> {
                 }
                 if visited.insert(ancestor.clone()) {
                     match self.compared_with(user, &ancestor, member) {
-                        Some(compared_with) => reach.push(compared_with),
+                        Some(other_member) => reach.push(other_member),
                         None => pending.extend_from_slice(self.supertypes(&ancestor)),
                     }
                 }
@@ -63,11 +63,10 @@ impl<'a> Hierarchy<'a> {
         let entry = match self.program.unit(owner) {
             None => None,
             Some(unit) => {
-                let (compared_with, entry) =
-                    unit.numbered_members().find(|(compared_with, _)| {
-                        compared_with.inherited && compared_with.key() == member.key()
-                    })?;
-                match compared_with.implementation {
+                let (other_member, entry) = unit.numbered_members().find(|(other_member, _)| {
+                    other_member.inherited && other_member.key() == member.key()
+                })?;
+                match other_member.implementation {
                     Implementation::Absent => return None,
                     Implementation::Unobserved => None,
                     Implementation::Code { .. } => Some(entry),
@@ -76,7 +75,7 @@ impl<'a> Hierarchy<'a> {
         };
         Some(Reach::Displaced {
             user: user.clone(),
-            compared_with: MemberName::new(owner, member),
+            other_member: MemberName::new(owner, member),
             entry,
         })
     }

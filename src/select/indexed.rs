@@ -6,7 +6,7 @@ use super::change::Condition;
 use super::techniques::{self, ChangedRevision, ChangesSelecting, Definition, Rule, TECHNIQUES};
 use super::{Change, Ignored, Reach, Reason, ReasonByTechnique, TechniqueSet};
 use crate::study::{
-    Cause, Cursor, DependencyId, Position, Project, RunRef, Suite, Technique, TestHistory,
+    Cause, Cursor, DependencyId, Named, Position, Project, RunRef, Suite, Technique, TestHistory,
 };
 
 /// The changes of one revision, with every name replaced by its number in one suite's records, so

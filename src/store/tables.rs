@@ -94,9 +94,9 @@ pub fn json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: &str) -> Resu
 }
 
 /// A column that holds the name of a value, or NULL.
-pub fn parsed<T>(row: &Row<'_>, column: &str) -> Result<Option<T>>
-where
-    T: std::str::FromStr<Err = anyhow::Error>,
-{
+pub fn named<T: std::str::FromStr<Err = anyhow::Error>>(
+    row: &Row<'_>,
+    column: &str,
+) -> Result<Option<T>> {
     row.get_ref(column)?.as_str_or_null()?.map(str::parse).transpose()
 }

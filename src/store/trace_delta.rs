@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::study::{
-    Cause, Dependency, DependencyId, DependencyKind, DependencyState, Digest, Loader, Name,
+    Cause, Dependency, DependencyId, DependencyKind, DependencyState, Digest, Loader, Name, Named,
     ObservationId, Position, Suite,
 };
 

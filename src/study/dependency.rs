@@ -2,56 +2,84 @@
 
 use std::sync::Arc;
 
-use super::{Digest, Name, named_enum};
+use super::{Digest, Name};
+use crate::study::Named;
 
-named_enum! {
-    /// The sort of change behind a reason. `--ignore` leaves one out.
-    pub enum Cause {
-        Code = "code",
-        Resource = "resource",
-        Library = "library",
-        Harness = "harness",
-        Scaffolding = "scaffolding",
-        New = "new",
-        /// Only for uncommitted edits.
-        Failed = "failed",
-    }
+/// The sort of change behind a reason. `--ignore` leaves one out.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Cause::unknown_name)]
+pub enum Cause {
+    Code,
+    Resource,
+    Library,
+    Harness,
+    Scaffolding,
+    New,
+    /// Only for uncommitted edits.
+    Failed,
 }
 
 impl Cause {
     pub const OF_COMMITS: &[Self] = Self::ALL.split_last().expect("there are some").1;
 }
 
-named_enum! {
-    /// The ways in which a test can depend on something.
-    pub enum DependencyKind {
-        /// A unit of the program was loaded.
-        Unit = "unit",
-        /// A source file of the suite `scope`, which is no part of the project, was used.
-        TestCode = "test-code",
-        /// An import says that a method of the unit `scope` ran.
-        Method = "method",
-        /// The members of a unit were listed.
-        Reflection = "reflection",
-        /// A member, `name`, of the unit `scope` was asked for by name.
-        Lookup = "lookup",
-        /// A name was looked up among the project's own resources.
-        Resource = "resource",
-        /// A name was looked up among the resources that libraries bring.
-        LibraryResource = "library-resource",
-        /// A file was read, or opened in vain.
-        File = "file",
-        /// A path was tested for existence.
-        Presence = "presence",
-        Listing = "listing",
-        Library = "library",
-        /// An entry of the search path that supplied some of the program's own code.
-        CodeFolder = "code-folder",
-        /// A part of the harness: the platform, the test framework, their options.
-        Setting = "setting",
-        /// Work that the recorder could not follow, which may therefore depend on anything.
-        Untracked = "unseen",
-    }
+/// The ways in which a test can depend on something.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = DependencyKind::unknown_name)]
+pub enum DependencyKind {
+    /// A unit of the program was loaded.
+    Unit,
+    /// A source file of the suite `scope`, which is no part of the project, was used.
+    TestCode,
+    /// An import says that a method of the unit `scope` ran.
+    Method,
+    /// The members of a unit were listed.
+    Reflection,
+    /// A member, `name`, of the unit `scope` was asked for by name.
+    Lookup,
+    /// A name was looked up among the project's own resources.
+    Resource,
+    /// A name was looked up among the resources that libraries bring.
+    LibraryResource,
+    /// A file was read, or opened in vain.
+    File,
+    /// A path was tested for existence.
+    Presence,
+    Listing,
+    Library,
+    /// An entry of the search path that supplied some of the program's own code.
+    CodeFolder,
+    /// A part of the harness: the platform, the test framework, their options.
+    Setting,
+    /// Work that the recorder could not follow, which may therefore depend on anything.
+    #[strum(serialize = "unseen")]
+    Untracked,
 }
 
 impl DependencyKind {

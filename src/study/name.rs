@@ -3,38 +3,20 @@
 /// A name that many records share.
 pub type Name = std::sync::Arc<str>;
 
-/// Declares an enum whose variants have fixed names in studies, output and options.
-macro_rules! named_enum {
-    ($(#[$meta:meta])* pub enum $name:ident {
-        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
-    }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($(#[$variant_meta])* $variant,)+
-        }
+/// An enum whose variants have fixed names in studies, in output and in options. `strum` derives them.
+pub trait Named: strum::VariantArray + Into<&'static str> + Copy {
+    /// Every variant, in the order of their declaration.
+    const ALL: &'static [Self] = Self::VARIANTS;
 
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = anyhow::Error;
-
-            fn from_str(text: &str) -> anyhow::Result<Self> {
-                let found = Self::ALL.iter().find(|value| value.name() == text);
-                found.copied().ok_or_else(|| {
-                    anyhow::anyhow!("{text:?} is not one of {}", [$($text),+].join(", "))
-                })
-            }
-        }
-    };
+    /// The error for a text that names no variant.
+    fn unknown_name(text: &str) -> anyhow::Error {
+        let names: Vec<&str> = Self::ALL.iter().map(|value| value.name()).collect();
+        anyhow::anyhow!("{text:?} is not one of {}", names.join(", "))
+    }
 }
 
-pub(crate) use named_enum;
+impl<T: strum::VariantArray + Into<&'static str> + Copy> Named for T {}

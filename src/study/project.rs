@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Bodies, Language, Name, Position, Program, ShardLabel, Suite, Timeline, UnitVersion, named_enum,
-};
+use super::{Bodies, Language, Name, Position, Program, ShardLabel, Suite, Timeline, UnitVersion};
+use crate::study::Named;
 
 /// One program with its revisions, and the suites that were recorded on them.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,19 +30,32 @@ pub struct Project {
     pub suites: Vec<Suite>,
 }
 
-named_enum! {
-    /// What the revisions of a project are.
-    #[derive(Default)]
-    pub enum ProjectKind {
-        /// A history. Each commit is compared with the last one before it that built.
-        #[default]
-        Commits = "commits",
-        /// The first revision is a base, with which each of the others is compared. Tests are
-        /// recorded at the base only.
-        Variants = "variants",
-        /// Tests are generated for each release and run at all later ones. Nothing is selected.
-        Releases = "releases",
-    }
+/// What the revisions of a project are.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = ProjectKind::unknown_name)]
+pub enum ProjectKind {
+    /// A history. Each commit is compared with the last one before it that built.
+    #[default]
+    Commits,
+    /// The first revision is a base, with which each of the others is compared. Tests are
+    /// recorded at the base only.
+    Variants,
+    /// Tests are generated for each release and run at all later ones. Nothing is selected.
+    Releases,
 }
 
 impl ProjectKind {
@@ -137,13 +149,26 @@ pub struct ChangedFile {
     pub patch: Option<String>,
 }
 
-named_enum! {
-    /// What a revision did to a file.
-    pub enum FileStatus {
-        Added = "added",
-        Modified = "modified",
-        Deleted = "deleted",
-    }
+/// What a revision did to a file.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = FileStatus::unknown_name)]
+pub enum FileStatus {
+    Added,
+    Modified,
+    Deleted,
 }
 
 impl Project {

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::{Name, named_enum};
+use super::Name;
+use crate::study::Named;
 
 const MAX_NAME_LENGTH: usize = 40;
 
@@ -30,14 +31,27 @@ impl Technique {
     }
 }
 
-named_enum! {
-    /// How finely a suite's records tell what each test used, from coarse to fine.
-    pub enum Granularity {
-        Files = "files",
-        Methods = "methods",
-        /// Down to the edges of each method's control-flow graph.
-        ControlFlow = "control-flow",
-    }
+/// How finely a suite's records tell what each test used, from coarse to fine.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Granularity::unknown_name)]
+pub enum Granularity {
+    Files,
+    Methods,
+    /// Down to the edges of each method's control-flow graph.
+    ControlFlow,
 }
 
 impl std::str::FromStr for Technique {

@@ -8,7 +8,7 @@ use super::input::action::{CommitFilter, Direction};
 use crate::measure::{Counts, Ratio};
 use crate::report::{Focus, Link, PageSpec, ProjectIndex, Query, Route, SuiteIndex};
 use crate::select::{Ignored, Technique};
-use crate::study::{Cause, Position};
+use crate::study::{Cause, Named, Position};
 
 const MAX_LISTED_TECHNIQUES: usize = 5;
 

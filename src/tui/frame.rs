@@ -17,6 +17,7 @@ use super::input::keys::Keys;
 use super::launch_options::LaunchOptions;
 use super::navigation::{Location, Navigation};
 use crate::report::{self, Route, Screen, Tone};
+use crate::study::Named;
 use crate::text;
 
 /// In a terminal that is narrower or lower than this, a view shows one pane at a time.

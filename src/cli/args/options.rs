@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::lookup;
 use crate::cli::messages::note;
@@ -10,20 +11,18 @@ use crate::history::{History, restore_versions};
 use crate::report::{self, Analysis, Format, ListingScope, Narrowed, Query};
 use crate::select::Technique;
 use crate::store;
-use crate::study::{BrokenTestPolicy, Cause, Project, Study};
+use crate::study::{BrokenTestPolicy, Cause, Named, Project, Study};
 
 pub const DEFAULT_STUDY: &str = "rtscope.db";
 
 /// A parser for one of our named enums that lists its values in the help.
-macro_rules! one_of {
-    ($enum:ty) => {
-        clap::builder::TypedValueParser::try_map(
-            clap::builder::PossibleValuesParser::new(<$enum>::ALL.iter().map(|value| value.name())),
-            |name| name.parse::<$enum>(),
-        )
-    };
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: Named + std::str::FromStr<Err = anyhow::Error> + Send + Sync,
+{
+    let names = PossibleValuesParser::new(T::ALL.iter().map(|value| value.name()));
+    names.try_map(|name| name.parse::<T>())
 }
-pub(crate) use one_of;
 
 /// The options that every command takes.
 #[derive(Clone, clap::Args)]
@@ -45,17 +44,17 @@ pub struct Options {
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub technique: Vec<Technique>,
     /// Leave out the selections that have this cause
-    #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of!(Cause))]
+    #[arg(long, global = true, value_name = "CAUSE", value_delimiter = ',', value_parser = one_of::<Cause>())]
     pub ignore: Vec<Cause>,
     /// Which generated tests count: those that compile at every commit, each until it first breaks, or
     /// each wherever it compiles
-    #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of!(BrokenTestPolicy))]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "throughout", value_parser = one_of::<BrokenTestPolicy>())]
     pub keep: BrokenTestPolicy,
     /// A clone, or a folder around a base and its versions, that supplies subjects and diffs to a study without source
     #[arg(long, global = true, value_name = "DIR")]
     pub repo: Vec<PathBuf>,
     /// How to print results
-    #[arg(long, global = true, default_value = "text", value_parser = one_of!(Format))]
+    #[arg(long, global = true, default_value = "text", value_parser = one_of::<Format>())]
     pub format: Format,
 }
 

@@ -18,7 +18,7 @@ use crate::study::{Name, Position, Project, Study};
 pub struct MeasureArgs {
     /// How to sum a history up: as Dini et al. (2016) did, as all selected / all available tests, or as
     /// the share of test time [default: pooled; beside published figures, paper]
-    #[arg(long, value_parser = one_of!(Ratio))]
+    #[arg(long, value_parser = one_of::<Ratio>())]
     ratio: Option<Ratio>,
     /// Set the published figures beside the measured ones, which are then measured as in the paper
     #[arg(long)]

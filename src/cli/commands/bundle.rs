@@ -10,6 +10,7 @@ use crate::cli::args::query_args::MeasureArgs;
 use crate::cli::messages::note;
 use crate::output;
 use crate::report::{self, Picture};
+use crate::study::Named;
 
 /// The options of `rtscope bundle`.
 #[derive(clap::Args)]

@@ -12,7 +12,7 @@ use crate::cli::messages::usage;
 use crate::report::{
     Analysis, Detail, Link, NO_COMMITS, Narrowed, ProjectKinds, Query, Route, Screen, pages,
 };
-use crate::study::{BrokenTestPolicy, Study};
+use crate::study::{BrokenTestPolicy, Named, Study};
 use crate::tui::{self, LaunchOptions, Settings, StudyWatcher};
 
 /// The options of the explorer.

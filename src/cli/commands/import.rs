@@ -19,7 +19,7 @@ use crate::text;
 /// The options of `rtscope import`.
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_name = "FORMAT", value_parser = one_of!(ImportSource))]
+    #[arg(value_name = "FORMAT", value_parser = one_of::<ImportSource>())]
     source: ImportSource,
     /// A folder for each revision, named after it; for finerts and csv, files or their folder
     #[arg(value_name = "PATH", required = true)]

@@ -7,7 +7,7 @@ use super::recheck::recheck;
 use crate::collect::languages::front_end::Build;
 use crate::collect::request::Request;
 use crate::measure::{AuditResult, Edits};
-use crate::study::{Audit, MissKind, Name, Position, Project, RunRef, Suite};
+use crate::study::{Audit, MissKind, Name, Named, Position, Project, RunRef, Suite};
 use crate::text;
 
 /// Whether the suite's audit at this revision is missing or has suspects left to recheck. A

@@ -8,16 +8,28 @@ use super::{Edits, RatioEstimate};
 use crate::select::{Ignored, Selection, Technique};
 use crate::study::{
     DependencyKind, MissKind, MissRecheck, Name, Outcome, Position, Project, RunRef, Suite,
-    named_enum,
 };
 
-named_enum! {
-    /// The strongest sign that a test is affected.
-    pub enum Effect {
-        Outcome = "outcome changed",
-        Code = "ran changed code",
-        New = "new",
-    }
+/// The strongest sign that a test is affected.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Effect {
+    #[strum(serialize = "outcome changed")]
+    Outcome,
+    #[strum(serialize = "ran changed code")]
+    Code,
+    New,
 }
 
 /// What the audit of one revision shows: the tests that it affected, and how many each technique
@@ -162,6 +174,7 @@ pub fn waste_pct(all: &[AuditResult], technique: Technique) -> RatioEstimate {
 
 #[cfg(test)]
 mod tests {
+    use crate::study::Named;
     use proptest::prelude::*;
 
     use super::*;

@@ -2,18 +2,28 @@
 
 use super::project_changes::CodeChange;
 use crate::select::Technique;
-use crate::study::named_enum;
 
-named_enum! {
-    /// The three cases of Dini et al. (2016), one that only `--ignore` brings about, and
-    /// one for imports, which do not tell.
-    pub enum EmptySelectionReason {
-        NoCode = "no_code",
-        SameBehaviour = "same_behaviour",
-        Unreached = "unreached",
-        Ignored = "ignored",
-        Unexplained = "unexplained",
-    }
+/// The three cases of Dini et al. (2016), one that only `--ignore` brings about, and
+/// one for imports, which do not tell.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum EmptySelectionReason {
+    NoCode,
+    SameBehaviour,
+    Unreached,
+    Ignored,
+    Unexplained,
 }
 
 impl EmptySelectionReason {

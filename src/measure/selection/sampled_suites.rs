@@ -5,16 +5,28 @@ use std::collections::HashMap;
 
 use crate::measure::statistics::mean;
 use crate::select::{Ignored, Selection, Technique, TestSelection};
-use crate::study::{Dependency, DependencyKind, Name, Position, Project, Suite, named_enum};
+use crate::study::{Dependency, DependencyKind, Name, Position, Project, Suite};
 
-named_enum! {
-    /// The two kinds of suite that are drawn from a pool.
-    pub enum Adequacy {
-        /// It takes every branch that the pool takes.
-        Branches = "branch-adequate",
-        /// As large as one of those.
-        Random = "random",
-    }
+/// The two kinds of suite that are drawn from a pool.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Adequacy {
+    /// It takes every branch that the pool takes.
+    #[strum(serialize = "branch-adequate")]
+    Branches,
+    /// As large as one of those.
+    Random,
 }
 
 /// How many suites to draw, and with which seed.

@@ -7,17 +7,30 @@ use crate::measure::{
     CodeLocation, EmptySelectionReason, Impact, MainChange, RatioEstimate, percent,
 };
 use crate::select::Technique;
-use crate::study::{Position, named_enum};
+use crate::study::{Named, Position};
 
-named_enum! {
-    /// The ways to sum a history up as one share.
-    pub enum Ratio {
-        /// As in Dini et al. (2016): it keeps the first commit and drops those that select nothing.
-        Paper = "paper",
-        Pooled = "pooled",
-        /// Over the revisions at which every duration is known.
-        Time = "time",
-    }
+/// The ways to sum a history up as one share.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Ratio::unknown_name)]
+pub enum Ratio {
+    /// As in Dini et al. (2016): it keeps the first commit and drops those that select nothing.
+    Paper,
+    Pooled,
+    /// Over the revisions at which every duration is known.
+    Time,
 }
 
 /// The tests that are available at one revision, and those that one technique selects.

@@ -9,7 +9,7 @@ use crate::report::prose::{Prose, Tone};
 use crate::report::table::{Table, push_row};
 use crate::report::wording::{self, Wording};
 use crate::select::{Change, ChangeKind, Ignored, Reason, Selection, Technique, TestSelection};
-use crate::study::{Cause, FileStatus, Name, Position, Project, Revision, Suite};
+use crate::study::{Cause, FileStatus, Name, Named, Position, Project, Revision, Suite};
 use crate::text;
 
 /// A commit report is what one commit selects of one suite, with the commit's changes ranked by how

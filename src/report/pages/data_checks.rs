@@ -12,6 +12,7 @@ use crate::report::screen::Screen;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
+use crate::study::Named;
 use crate::text;
 
 pub static SOUNDNESS: PageSpec = PageSpec::new(

@@ -10,7 +10,7 @@ use crate::report::terms::DependsOn;
 use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
-use crate::study::{Audit, Cause, ImportedSelection, Outcome, Position, Run, Study};
+use crate::study::{Audit, Cause, ImportedSelection, Named, Outcome, Position, Run, Study};
 
 /// The built-in sample, measured once for all tests.
 fn sample() -> Query<'static> {

@@ -12,7 +12,7 @@ use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
-use crate::study::{MissKind, Outcome};
+use crate::study::{MissKind, Named, Outcome};
 use crate::text;
 
 pub static SAFETY: PageSpec = PageSpec::new(

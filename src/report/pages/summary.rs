@@ -13,6 +13,7 @@ use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
+use crate::study::Named;
 
 pub static OVERVIEW: PageSpec =
     PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview);

@@ -7,18 +7,32 @@ use unicode_width::UnicodeWidthStr;
 
 use super::column::{Column, UnitOfMeasure};
 use super::{Cell, Table, Value};
-use crate::study::named_enum;
+use crate::study::Named;
 use crate::text::printable;
 
-named_enum! {
-    /// A format is a way to write a table as text, for people or for programs.
-    pub enum Format {
-        Text = "text",
-        Csv = "csv",
-        Json = "json",
-        Markdown = "md",
-        Latex = "latex",
-    }
+/// A format is a way to write a table as text, for people or for programs.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Format::unknown_name)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+    #[strum(serialize = "md")]
+    Markdown,
+    Latex,
 }
 
 impl Format {

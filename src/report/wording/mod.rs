@@ -8,7 +8,7 @@ pub use reasons::kind_of_change;
 
 use crate::measure::EmptySelectionReason;
 use crate::select::Ignored;
-use crate::study::{ImportSource, MissKind, MissRecheck, Outcome, Revision, RunRef, Suite};
+use crate::study::{ImportSource, MissKind, MissRecheck, Named, Outcome, Revision, RunRef, Suite};
 use crate::text;
 
 /// A longer name is cut in the name of a file, and a longer path in a sentence.

@@ -93,7 +93,7 @@ impl Wording<'_> {
                 format!("runs {}, an overload of {changed}", self.member(member))
             }
             Reach::Crossed { .. } => format!("runs {changed}"),
-            Reach::Displaced { user, compared_with: displaced, entry } => {
+            Reach::Displaced { user, other_member: displaced, entry } => {
                 let how = if entry.is_some() { "runs" } else { "may rely on" };
                 let user = self.unit(user);
                 let displaced = self.member(displaced);
@@ -125,7 +125,7 @@ impl Wording<'_> {
             (None, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
             (None, _) => format!("nothing that a running test can see changed in {unit}"),
             (Some(Reach::Ran { .. }), _) => format!("never runs {thing}"),
-            (Some(Reach::Displaced { compared_with: displaced, entry: Some(_), .. }), _) => {
+            (Some(Reach::Displaced { other_member: displaced, entry: Some(_), .. }), _) => {
                 format!("never runs {}, whose place {thing} may take", self.member(displaced))
             }
             (Some(Reach::Displaced { user, .. }), _) => {

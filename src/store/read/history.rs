@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::store::tables::{Tables, find, json, parsed, text};
+use crate::store::tables::{Tables, find, json, named, text};
 use crate::study::{
     ChangedFile, LinesOfCode, Name, Position, Project, Revision, Suite, SuiteOrigin,
 };
@@ -150,11 +150,11 @@ pub fn read_suites(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Suite>> {
     let columns = "id, project_id, name, kind, provenance, recorded, imported_from, granularity,
                    techniques, generation, notes";
     let rows = tables.by_id("suite", columns, |row| {
-        let origin = SuiteOrigin::from_kind(text(row, 3)?, parsed(row, "imported_from")?)?;
+        let origin = SuiteOrigin::from_kind(text(row, 3)?, named(row, "imported_from")?)?;
         let techniques: Option<String> = row.get("techniques")?;
         let suite = Suite {
             recorded: row.get::<_, u32>("recorded")? as usize,
-            granularity: parsed(row, "granularity")?,
+            granularity: named(row, "granularity")?,
             limited_to: techniques
                 .map(|names| names.split_terminator(',').map(str::parse).collect())
                 .transpose()?,

@@ -10,7 +10,9 @@ use super::interner::{self, Interner};
 use crate::measure::AuditResult;
 use crate::select::Ignored;
 use crate::store::{packing, releases};
-use crate::study::{Dependency, MissRecheck, Position, Project, Run, Suite, Trace, UnitVersion};
+use crate::study::{
+    Dependency, MissRecheck, Named, Position, Project, Run, Suite, Trace, UnitVersion,
+};
 
 /// Writes rows within a transaction.
 pub struct Rows<'a> {

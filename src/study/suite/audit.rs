@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::study::{Name, Reruns, Run, named_enum};
+use crate::study::{Name, Named, Reruns, Run};
 
 /// What running all tests at one revision showed. It names no technique, so that each is judged by
 /// the same facts.
@@ -21,11 +21,24 @@ pub struct MissRecheck {
     pub after: Reruns,
 }
 
-named_enum! {
-    /// What the reruns of a suspected miss showed it to be.
-    pub enum MissKind {
-        Real = "real",
-        Flaky = "flaky",
-        OrderDependent = "order-dependent",
-    }
+/// What the reruns of a suspected miss showed it to be.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = MissKind::unknown_name)]
+pub enum MissKind {
+    Real,
+    Flaky,
+    OrderDependent,
 }

@@ -13,8 +13,9 @@ use std::collections::BTreeMap;
 use super::{
     Audit, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind, Granularity,
     ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns, RunLog,
-    RunRef, SuiteOrigin, Technique, Timeline, named_enum, provenance_key,
+    RunRef, SuiteOrigin, Technique, Timeline, provenance_key,
 };
+use crate::study::Named;
 
 /// A set of tests of one project, with all that was recorded of them.
 #[derive(Debug, Clone, PartialEq)]
@@ -51,14 +52,27 @@ pub struct Suite {
     pub dropped: RunLog,
 }
 
-named_enum! {
-    /// Which tests count, of those that do not compile at every revision.
-    pub enum BrokenTestPolicy {
-        /// None, as in Dini et al. (2016).
-        Throughout = "throughout",
-        UntilBroken = "until-broken",
-        Whenever = "whenever",
-    }
+/// Which tests count, of those that do not compile at every revision.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = BrokenTestPolicy::unknown_name)]
+pub enum BrokenTestPolicy {
+    /// None, as in Dini et al. (2016).
+    Throughout,
+    UntilBroken,
+    Whenever,
 }
 
 impl Suite {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::study::named_enum;
+use crate::study::Named;
 
 /// How a suite came to be.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,17 +33,31 @@ pub enum GeneratorKind {
     SearchBased,
 }
 
-named_enum! {
-    /// A format that can be imported.
-    pub enum ImportSource {
-        Ekstazi = "ekstazi",
-        Starts = "starts",
-        CoveragePy = "coverage-py",
-        Lcov = "lcov",
-        Junit = "junit",
-        FineRts = "finerts",
-        Csv = "csv",
-    }
+/// A format that can be imported.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = ImportSource::unknown_name)]
+pub enum ImportSource {
+    Ekstazi,
+    Starts,
+    CoveragePy,
+    Lcov,
+    Junit,
+    #[strum(serialize = "finerts")]
+    FineRts,
+    Csv,
 }
 
 impl SuiteOrigin {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::super::{Trace, named_enum};
+use super::super::Trace;
+use crate::study::Named;
 
 /// One execution of a test: how it ended, and what it used.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,20 +31,33 @@ pub struct Cases {
     pub skipped: u32,
 }
 
-named_enum! {
-    /// How a run of a test ended.
-    pub enum Outcome {
-        Passed = "passed",
-        Failed = "failed",
-        Skipped = "skipped",
-        TimedOut = "timed_out",
-        /// It ended its own process.
-        Exited = "exited",
-        /// Its process died under it.
-        Crashed = "crashed",
-        /// An import names the test, and no more.
-        Unknown = "unknown",
-    }
+/// How a run of a test ended.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Outcome::unknown_name)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+    TimedOut,
+    /// It ended its own process.
+    Exited,
+    /// Its process died under it.
+    Crashed,
+    /// An import names the test, and no more.
+    Unknown,
 }
 
 impl Outcome {

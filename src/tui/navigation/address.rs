@@ -2,6 +2,7 @@
 
 use super::{Location, Navigation};
 use crate::report::{self, PageArgument, Query, Route, Screen, pages};
+use crate::study::Named;
 
 impl<'a> Navigation<'a> {
     /// Returns the options that open the explorer here, or as near as options can say.

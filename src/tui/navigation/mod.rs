@@ -9,6 +9,7 @@ use async_view::{AsyncView, SavedAsyncView};
 use super::context::{SavedContext, ViewContext};
 use super::input::action::Direction;
 use crate::report::{Detail, Link, ProjectKinds, Query, Route, Screen, pages};
+use crate::study::Named;
 
 /// The trail is limited because links can lead in a circle, and each location holds its table.
 const MAX_TRAIL: usize = 50;

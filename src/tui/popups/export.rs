@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use ratatui::layout::Rect;
 
 use crate::report::{Chart, Format, Picture, Table, Tone};
+use crate::study::Named;
 use crate::tui::drawing::canvas::{Canvas, Pane};
 use crate::tui::effect::Effect;
 use crate::tui::input::action::Motion;

@@ -22,7 +22,7 @@ use crate::report::{
     Analysis, Narrowed, Query, STANDARD_TECHNIQUES, Screen, pages, with_standard_techniques,
 };
 use crate::store::tests::frozen_demo;
-use crate::study::{Study, toy};
+use crate::study::{Named, Study, toy};
 
 fn launch_options() -> LaunchOptions {
     LaunchOptions {

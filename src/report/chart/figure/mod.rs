@@ -14,17 +14,30 @@ use painter::{FONT, Painter};
 use plotters::prelude::{BitMapBackend, DrawingBackend, FontStyle, IntoDrawingArea, SVGBackend};
 
 use super::{Chart, Shape};
-use crate::study::named_enum;
+use crate::study::Named;
 
 /// Pixels for each unit of the layout, for about 300 dpi across a page.
 const PNG_SCALE: u32 = 3;
 
-named_enum! {
-    /// A picture is a format in which a chart can be saved.
-    pub enum Picture {
-        Svg = "svg",
-        Png = "png",
-    }
+/// A picture is a format in which a chart can be saved.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = anyhow::Error, parse_err_fn = Picture::unknown_name)]
+pub enum Picture {
+    Svg,
+    Png,
 }
 
 static HAS_FONT: LazyLock<bool> = LazyLock::new(|| {

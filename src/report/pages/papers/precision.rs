@@ -15,6 +15,7 @@ use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
+use crate::study::Named;
 use crate::text;
 
 pub static PRECISION: PageSpec = PageSpec::new(

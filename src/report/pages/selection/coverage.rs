@@ -13,7 +13,7 @@ use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::report::wording;
-use crate::study::{Dependency, DependencyKind, Suite};
+use crate::study::{Dependency, DependencyKind, Named, Suite};
 use crate::text;
 
 pub static COVERAGE: PageSpec = PageSpec::new(

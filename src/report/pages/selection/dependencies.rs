@@ -13,7 +13,7 @@ use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::select::Technique;
-use crate::study::{DependencyKind, Name};
+use crate::study::{DependencyKind, Name, Named};
 use crate::text;
 
 pub static DISTRIBUTION: PageSpec = PageSpec::new(

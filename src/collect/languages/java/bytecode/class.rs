@@ -1,5 +1,6 @@
 //! The outline of a class file (JVM specification, chapter 4).
 
+use super::attribute::Attribute;
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
@@ -46,36 +47,6 @@ pub struct MemberInfo {
     pub name: u16,
     pub descriptor: u16,
     pub attributes: Vec<Attribute>,
-}
-
-/// Named data that is attached to a class, a member or a method's code.
-#[derive(Debug, Clone)]
-pub struct Attribute {
-    pub name: u16,
-    pub data: Vec<u8>,
-}
-
-impl Attribute {
-    pub fn is(&self, pool: &Pool, name: &str) -> bool {
-        pool.bytes(self.name).is_ok_and(|bytes| bytes == name.as_bytes())
-    }
-
-    pub fn read_all(reader: &mut ByteReader<'_>) -> Result<Vec<Self>> {
-        reader.table(|reader| {
-            let name = reader.u16()?;
-            let length = usize::try_from(reader.i32()?)?;
-            Ok(Self { name, data: reader.take(length)?.to_vec() })
-        })
-    }
-
-    pub(super) fn write_all(out: &mut Vec<u8>, attributes: &[Self]) {
-        put_u16(out, attributes.len() as u16);
-        for attribute in attributes {
-            put_u16(out, attribute.name);
-            out.extend((attribute.data.len() as u32).to_be_bytes());
-            out.extend(&attribute.data);
-        }
-    }
 }
 
 /// A reader over the attribute of that name.

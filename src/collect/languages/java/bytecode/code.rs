@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::class::Attribute;
+use super::attribute::Attribute;
 use super::op;
 use super::pool::Pool;
 use super::reader::{ByteReader, put_rows, put_u16};

@@ -5,6 +5,7 @@
 //! describes the format. A `u16` that stands for a name, a class or a member is an index into the
 //! constant pool.
 
+mod attribute;
 mod class;
 mod code;
 mod frames;
@@ -16,7 +17,8 @@ mod rewrite;
 #[cfg(test)]
 mod tests;
 
-pub use class::{Attribute, ClassFile, MemberInfo, access, attribute};
+pub use attribute::Attribute;
+pub use class::{ClassFile, MemberInfo, access, attribute};
 pub use code::{Code, Flow, Instruction};
 pub use graph::BytecodeGraph;
 pub use pool::{Constant, Pool, Reference};

@@ -14,7 +14,7 @@
 
 use std::collections::HashMap;
 
-use super::class::Attribute;
+use super::attribute::Attribute;
 use super::code::{Code, ExceptionHandler, Flow, Instruction};
 use super::frames;
 use super::graph::BytecodeGraph;

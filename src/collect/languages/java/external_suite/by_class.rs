@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::GenerationTask;
 use super::sources::{self, Sources};
+use super::task::GenerationTask;
 use super::{Tools, evosuite, libraries, randoop};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::{self, GenerationTask};
+use super::task::{self, GenerationTask};
 use super::{Tools, libraries};
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::jar::Jar;
@@ -156,7 +156,7 @@ impl EvoSuite {
         if fs::read_to_string(written).is_ok_and(|text| text.contains(PLACEHOLDER)) {
             fs::remove_dir_all(&tests)?;
         }
-        generate::keep(&tests, &task.output.join(class))?;
+        task::keep(&tests, &task.output.join(class))?;
         Ok((!tests.exists()).then_some(finished.output))
     }
 }

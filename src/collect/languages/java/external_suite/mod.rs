@@ -7,9 +7,13 @@ mod generate;
 pub(super) mod libraries;
 mod randoop;
 pub(super) mod sources;
+mod task;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use tools::modules;
+pub use tools::{Tools, project_path};
 
 use anyhow::{Context, Result, ensure};
 use compile::CompiledSuite;
@@ -21,30 +25,12 @@ use super::build::test_task::{PathEntry, TestTask};
 use super::built::JavaRevision;
 use super::class_path::ClassPath;
 use super::jar::Jars;
-use super::jdk::Jdk;
 use super::module::Module;
 use super::suite_runtime::{Candidate, ExternalSuiteParts, RunMode, SuiteRuntime};
 use crate::collect::external_suites::generated_tests::GeneratedTestsDir;
 use crate::collect::external_suites::generation::SuiteInit;
-use crate::collect::request::Request;
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
-use crate::collect::system::paths::relative;
-use crate::collect::system::progress::Progress;
-use crate::collect::system::sandbox::Sandbox;
-use crate::collect::system::workspace::Workspace;
 use crate::study::{CompileError, Digest, GenerationFacts, Name, Provenance};
-
-/// The things that generating, compiling and running an external suite need.
-#[derive(Clone, Copy)]
-pub struct Tools<'a> {
-    pub request: &'a Request,
-    pub workspace: &'a Workspace,
-    pub sandbox: &'a Sandbox,
-    pub project: &'a str,
-    pub project_jdk: &'a Jdk,
-    pub generator_jdk: &'a Jdk,
-    pub progress: &'a Progress,
-}
 
 /// The sources of an external suite, which it compiles against each revision in turn.
 pub struct ExternalSuite<'a> {
@@ -233,37 +219,4 @@ impl<'a> ExternalSuite<'a> {
         test_task.knows_platform = self.sources.uses_jupiter;
         Ok(test_task)
     }
-}
-
-/// The project's modules that the suite is for.
-fn modules<'b>(spec: &SuiteSpec, built: &'b JavaRevision) -> Result<Vec<&'b Module>> {
-    let Some(wanted) = spec.module.as_deref().map(|name| name.trim_matches('/')) else {
-        return Ok(built.modules.iter().collect());
-    };
-    let folder =
-        |module: &Module| relative(&module.test_task.module, &built.tree).unwrap_or_default();
-    let found = built.modules.iter().find(|module| Path::new(&folder(module)).ends_with(wanted));
-    let known: Vec<String> = built.modules.iter().map(folder).collect();
-    Ok(vec![found.with_context(|| format!("there is no module {wanted:?}, only {known:?}"))?])
-}
-
-/// The project's part of an external suite's class path: the modules' class folders and then their
-/// libraries, without JUnit. `with_tests` adds the folders of the project's own tests, and the
-/// parts of its test framework other than JUnit.
-pub(super) fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
-    let entries = modules.iter().flat_map(|module| &module.class_path.entries);
-    let mut wanted: Vec<_> = entries
-        .filter(|entry| match &entry.jar {
-            Some(jar) => {
-                !jar.is_framework
-                    || (with_tests && !jar.classes().any(|class| class.contains("junit/")))
-            }
-            None => with_tests || !modules.iter().any(|module| module.is_test_folder(&entry.path)),
-        })
-        .collect();
-    wanted.sort_by_key(|entry| entry.jar.is_some());
-    wanted
-        .into_iter()
-        .map(|entry| PathEntry { path: entry.path.clone(), library: Some(entry.name.to_string()) })
-        .collect()
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::generate::{self, GenerationTask};
+use super::task::{self, GenerationTask};
 use super::{Tools, libraries};
 use crate::collect::external_suites::generation;
 use crate::collect::languages::java::{exit, jdk};
@@ -167,7 +167,7 @@ impl Randoop {
                 let failing = last_count(&finished.output, "failing inputs=").unwrap_or(0);
                 fs::write(unwritten_file(&task.output, class), failing.to_string())?;
             }
-            generate::keep(&tests, &task.output.join(class))?;
+            task::keep(&tests, &task.output.join(class))?;
             Ok((!tests.exists()).then_some(finished.output))
         })?;
         Ok(generation::facts(&self.version, &options))
@@ -213,7 +213,7 @@ impl Randoop {
         );
         fs::remove_dir_all(&task.output)?;
         fs::create_dir(&task.output)?;
-        generate::keep(&tests, &task.output.join("all"))?;
+        task::keep(&tests, &task.output.join("all"))?;
 
         let choices = if has_history {
             read_operation_history(&folder.join("history"), &finished.output)

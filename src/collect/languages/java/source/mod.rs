@@ -1,47 +1,14 @@
 //! Java source, understood just far enough to count its lines, move test methods about, and rename.
 
+mod file;
 mod merge;
 mod outline;
 mod rename;
 mod split;
 
-use std::fs;
-use std::path::Path;
+pub use file::{SourceFile, class_of, halves, path_of};
 
-use anyhow::{Context, Result};
 pub use merge::{frame, merge};
 pub use outline::Outline;
 pub use rename::Renames;
 pub use split::split;
-
-/// A source file, named by its path below the root of its packages.
-#[derive(Debug, PartialEq)]
-pub struct SourceFile {
-    pub path: String,
-    pub text: String,
-}
-
-/// The class that a file is named after: `a.b.C` for `a/b/C.java`.
-pub fn class_of(path: &str) -> String {
-    path.trim_end_matches(".java").replace('/', ".")
-}
-
-pub fn path_of(class: &str) -> String {
-    format!("{}.java", class.replace('.', "/"))
-}
-
-impl SourceFile {
-    pub fn write_into(&self, root: &Path) -> Result<()> {
-        let path = root.join(&self.path);
-        let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(root))?;
-            fs::write(&path, &self.text)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
-    }
-}
-
-/// Splits a name at its last dot. The first half is empty if it has none.
-pub fn halves(name: &str) -> (&str, &str) {
-    name.rsplit_once('.').unwrap_or(("", name))
-}

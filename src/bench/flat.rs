@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::select::{self, Ignored, IndexedChanges, Technique};
-use crate::study::{DependencyId, DependencyKind, ObservationId, Position, Project, Study, Suite};
+use crate::study::{
+    DependencyId, DependencyKind, Named, ObservationId, Position, Project, Study, Suite,
+};
 
 const TABLES: [(&str, &str); 7] = [
     ("suite", "suite,project,name,commits"),

@@ -3,8 +3,8 @@
 use super::{Affected, AuditResult};
 use crate::select::{self, IndexedChanges, Technique};
 use crate::study::{
-    Cursor, DependencyKind, MissKind, Name, ObservationRef, Outcome, Position, Project, RunRef,
-    Suite,
+    Cursor, DependencyKind, MissKind, Name, Named, ObservationRef, Outcome, Position, Project,
+    RunRef, Suite,
 };
 use crate::text;
 

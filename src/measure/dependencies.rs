@@ -6,8 +6,8 @@ use super::libraries::Libraries;
 use super::{CodeLocation, TestTotal};
 use crate::select::{Ignored, Technique};
 use crate::study::{
-    Cause, Dependency, DependencyKind, MemberKind, Name, Observation, ObservationRef, Position,
-    Program, Project, Suite, Trace,
+    Cause, Dependency, DependencyKind, MemberKind, Name, Named, Observation, ObservationRef,
+    Position, Program, Project, Suite, Trace,
 };
 
 /// The methods of a unit, overloads as one, each with the edges that enter it.
@@ -83,42 +83,49 @@ pub fn dependency_counts(
     let mut entered: Vec<Option<u32>> = vec![None; suite.tests.observation_count()];
     let libraries = Libraries::at(project, suite, last);
     let has_methods = suite.knows_methods();
+    // A large suite has millions of observations, so what is the same for many is looked up once.
+    let is_ignored: Vec<bool> = Cause::ALL.iter().map(|cause| ignored.contains(cause)).collect();
+    let kind_of =
+        |dependency: &Dependency| (!dependency.is_copy_of_unit()).then_some(dependency.kind);
+    let kinds: Vec<Option<DependencyKind>> = suite.tests.dependencies().map(kind_of).collect();
     let mut all = Vec::with_capacity(suite.tests.names().len());
     suite.tests.each_trace(last, |test, _, trace| {
         let Some(trace) = trace else { return };
-        let mut tally = DependencyCounts {
+        let mut own_counts = DependencyCounts {
             test: test.clone(),
             classes: 0,
             methods: None,
             libraries: Vec::new(),
         };
         let mut ran = 0;
-        for ObservationRef { key, observation_id, edges, cause } in
-            trace.all().filter(|it| !ignored.contains(&it.cause))
-        {
-            let dependency = suite.tests.dependency(key);
-            match dependency.kind {
-                DependencyKind::Unit if !dependency.is_copy_of_unit() => {
-                    tally.classes += 1;
+        for ObservationRef { key, observation_id, edges, cause } in trace.all() {
+            let Some(kind) = kinds[key.index()] else { continue };
+            if is_ignored[cause as usize] {
+                continue;
+            }
+            let dependency = || suite.tests.dependency(key);
+            match kind {
+                DependencyKind::Unit => {
+                    own_counts.classes += 1;
                     ran += *entered[observation_id.index()].get_or_insert_with(|| {
-                        let own = || Methods::of(project.program(last), dependency);
+                        let own = || Methods::of(project.program(last), dependency());
                         methods[key.index()].get_or_insert_with(own).entered(edges).count() as u32
                     }) as usize;
                 }
                 DependencyKind::TestCode => {
-                    tally.classes += 1;
+                    own_counts.classes += 1;
                     ran += 1;
                 }
                 DependencyKind::Method => ran += 1,
                 DependencyKind::Library => {
-                    tally.libraries.extend(libraries.name_of(dependency, cause).cloned())
+                    own_counts.libraries.extend(libraries.name_of(dependency(), cause).cloned())
                 }
                 _ => {}
             }
         }
-        tally.libraries.sort_unstable();
-        tally.libraries.dedup();
-        all.push(DependencyCounts { methods: has_methods.then_some(ran), ..tally });
+        own_counts.libraries.sort_unstable();
+        own_counts.libraries.dedup();
+        all.push(DependencyCounts { methods: has_methods.then_some(ran), ..own_counts });
     });
     all
 }

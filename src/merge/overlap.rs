@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 
 use crate::study::{
-    DependencyKind, GenerationFacts, Name, Position, Project, RunRef, Suite, provenance_key,
+    DependencyKind, GenerationFacts, Name, Named, Position, Project, RunRef, Suite, provenance_key,
 };
 
 /// Two parts of one project, of which the later starts at a commit of the earlier.

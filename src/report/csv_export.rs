@@ -6,7 +6,7 @@ use super::table::format::Format;
 use super::table::{Table, push_row};
 use crate::measure;
 use crate::select::{Ignored, Selection};
-use crate::study::{GenerationFacts, Position, Project, Study, Suite, provenance_key};
+use crate::study::{GenerationFacts, Named, Position, Project, Study, Suite, provenance_key};
 
 /// This is one file of the layout.
 struct CsvFile {

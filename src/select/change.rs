@@ -103,13 +103,19 @@ pub struct Condition<D> {
 
 impl<D> Condition<D> {
     /// `edges` gives what a test crossed in a dependency, if it observed that.
-    #[inline]
+    #[inline(always)]
     pub fn holds<'e>(&self, edges: impl Fn(&D) -> Option<&'e [u8]>) -> bool {
-        let crosses = |(unit, wanted): &(D, Vec<u32>)| {
-            edges(unit).is_some_and(|bits| wanted.iter().any(|it| Observation::holds(bits, *it)))
-        };
-        self.crossed.as_ref().is_none_or(crosses)
-            && self.observed.as_ref().is_none_or(|dependency| edges(dependency).is_some())
+        if self.observed.as_ref().is_some_and(|dependency| edges(dependency).is_none()) {
+            return false;
+        }
+        let Some((unit, wanted)) = &self.crossed else { return true };
+        let Some(crossed) = edges(unit) else { return false };
+        for edge in wanted {
+            if Observation::holds(crossed, *edge) {
+                return true;
+            }
+        }
+        false
     }
 }
 

@@ -154,10 +154,15 @@ fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<DependencyId>> {
     Some(Condition { observed, crossed })
 }
 
-#[inline]
+#[inline(always)]
 fn meets_any(conditions: &[Condition<DependencyId>], trace: &Cursor<'_>) -> bool {
     let edges = |dependency: &DependencyId| trace.get(*dependency).map(|seen| seen.edges);
-    conditions.iter().any(|condition| condition.holds(edges))
+    for condition in conditions {
+        if condition.holds(edges) {
+            return true;
+        }
+    }
+    false
 }
 
 /// One test at one revision, as a sweep hands it to its visitor.

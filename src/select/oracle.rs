@@ -47,8 +47,8 @@ fn an_independent_technique_selects_tests_that_file_does_not() {
     let project = toy::project("toy", &[old, new]);
     let suite = &project.suites[0];
 
-    let mut definitions = TECHNIQUES.to_vec();
     let edge = Technique::EDGE.index();
+    let mut definitions = TECHNIQUES[..=edge].to_vec();
     definitions[edge] =
         Definition { rule: Rule::Independent(first_test_for_any_class), ..definitions[edge] };
     let changes = super::changes(&project, suite, Position::new(1));

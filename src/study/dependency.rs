@@ -154,6 +154,7 @@ impl Observation {
         Self::holds(&self.edges, edge)
     }
 
+    #[inline]
     pub fn holds(edges: &[u8], edge: u32) -> bool {
         edges.get(edge as usize / 8).is_some_and(|byte| byte & (1 << (edge % 8)) != 0)
     }

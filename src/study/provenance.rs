@@ -3,6 +3,7 @@
 use super::{
     GenerationFacts, Granularity, Project, Provenance, Suite, SuiteOrigin, provenance_key,
 };
+use crate::study::Named;
 
 impl Suite {
     /// Replaces the suite's notes and its facts of generation with those in the provenance.

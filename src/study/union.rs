@@ -117,7 +117,7 @@ mod tests {
             let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             let parts = project.parts("mwt+rgt-all").unwrap();
             prop_assert_eq!(&Series::along(&ProjectChanges::of(&project), &project, &parts, &[].into()).counts, &three.counts);
-            for &technique in Technique::BUILT_IN {
+            for &technique in toy::TECHNIQUES {
                 prop_assert_eq!(three.selections(technique), one.selections(technique).map(|it| 3 * it));
                 let pooled = |series: &Series| series.ratio_pct(Ratio::Pooled, technique).value().map(f64::round);
                 prop_assert_eq!(pooled(&three), pooled(&one));

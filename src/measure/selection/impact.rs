@@ -129,8 +129,10 @@ impl TotalsByGroup {
             }
         }
         // A group's second turn finds the empty set, which counts for no technique.
-        for group in reasons.iter().filter_map(group_of) {
-            self.totals[group].add(std::mem::take(&mut self.selecting[group]), test);
+        for found_reason in reasons {
+            if let Some(group) = group_of(found_reason) {
+                self.totals[group].add(std::mem::take(&mut self.selecting[group]), test);
+            }
         }
     }
 

@@ -189,7 +189,7 @@ pub mod tests {
                     chosen.map(|it| TestTotal::one(it.duration_ms)).fold(TestTotal::NONE, TestTotal::plus)
                 };
                 prop_assert_eq!(counts, amount(None));
-                for &technique in Technique::BUILT_IN {
+                for &technique in toy::TECHNIQUES {
                     prop_assert_eq!(series.at(position, technique).unwrap().selected, amount(Some(technique)));
                 }
             }

@@ -4,6 +4,7 @@ use super::commit::CommitReport;
 use crate::report::table::{Table, push_row};
 use crate::report::wording;
 use crate::select::{Reason, Technique, TestSelection};
+use crate::study::Named;
 
 impl CommitReport<'_> {
     /// An empty table with the columns that [`Self::add_reasons`] fills.

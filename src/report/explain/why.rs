@@ -9,7 +9,7 @@ use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::prose::{Prose, Tone};
 use crate::report::wording;
 use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
-use crate::study::{Cause, DependencyKind, Name, Position, RunRef, Trace};
+use crate::study::{Cause, DependencyKind, Name, Named, Position, RunRef, Trace};
 use crate::text;
 
 /// The most names that one sentence lists. The ranking of the commit's changes has them all.

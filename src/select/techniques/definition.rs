@@ -1,6 +1,6 @@
 //! What a technique must say of itself.
 
-use super::super::change::{BodyEdit, Change, Reach};
+use crate::select::change::{BodyEdit, Change, Reach};
 use crate::study::{Granularity, Position, Project, Suite, Technique};
 
 /// A built-in technique: its name, and the rule by which it selects.

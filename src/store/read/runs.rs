@@ -120,6 +120,7 @@ impl RawSuiteRows {
     }
 }
 
+#[inline]
 fn index_of(tests: &SuiteTests, id: i64) -> Result<usize> {
     // The ids of a suite are mostly unbroken, so the distance from the first is mostly the index.
     if let Some((first, _)) = tests.first()

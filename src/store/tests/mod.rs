@@ -16,7 +16,7 @@ use rusqlite::Connection;
 
 use super::{Writer, export, open, schema};
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{BrokenTestPolicy, Position, Project, Study, toy};
+use crate::study::{BrokenTestPolicy, Named, Position, Project, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {
     let connection = Connection::open(path).unwrap();
@@ -55,7 +55,7 @@ fn derived_selections(study: &Study) -> Vec<String> {
 fn derived_misses(project: &Project) -> Vec<String> {
     let mut all = Vec::new();
     for found in crate::measure::audit_results(project, &project.suites[0], &Ignored::new()) {
-        for technique in Technique::BUILT_IN {
+        for technique in toy::TECHNIQUES {
             all.extend(found.missed(*technique).map(|it| {
                 let miss_kind = it.miss_kind().map_or("-", |miss_kind| miss_kind.name());
                 format!("{} {} {} {miss_kind}", found.position.number(), technique.name(), it.test)

@@ -9,7 +9,9 @@ use rusqlite::params;
 use super::rows::Rows;
 use crate::select::{self, Ignored, IndexedChanges, Technique, TechniqueSet};
 use crate::store::{packing, trace_delta};
-use crate::study::{ObservationId, Position, Project, Reruns, RunSummary, Suite, TestHistory};
+use crate::study::{
+    Named, ObservationId, Position, Project, Reruns, RunSummary, Suite, TestHistory,
+};
 
 /// What the tests do at one revision.
 #[derive(Default)]

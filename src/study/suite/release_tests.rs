@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::study::{CompileError, Name, Position, Run};
+use crate::study::{CompileError, Name, Named, Position, Run};
 
 /// The tests that were generated for one revision, class by class, and their results at later ones.
 #[derive(Debug, Clone, Default, PartialEq)]

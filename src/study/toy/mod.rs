@@ -16,6 +16,10 @@ pub const CLASSES: usize = 5;
 const RESOURCES: usize = 2;
 const NAMES: usize = 3;
 
+/// The techniques that the property tests hold to being safe and exact.
+pub const TECHNIQUES: &[Technique] =
+    &[Technique::FILE, Technique::METHOD, Technique::BLOCK, Technique::EDGE];
+
 /// A method's name and which overload it is.
 pub type Key = (usize, usize);
 
@@ -265,7 +269,11 @@ pub fn test_name(test: usize) -> Name {
 /// A run is stored only where it differs, so that most records are carried forward.
 pub fn project(name: &str, history: &[World]) -> Project {
     let mut project = Project { name: name.into(), ..Project::default() };
-    let mut suite = Suite { recorded: history.len(), ..Suite::new(Suite::OWN, SuiteOrigin::Own) };
+    let mut suite = Suite {
+        recorded: history.len(),
+        limited_to: Some(TECHNIQUES.to_vec()),
+        ..Suite::new(Suite::OWN, SuiteOrigin::Own)
+    };
     for (at, world) in history.iter().enumerate() {
         let file = ChangedFile {
             path: "toy.txt".into(),

@@ -102,7 +102,7 @@ proptest! {
                 let selection = Selection::of(&project, part, position, &ignored).unwrap();
                 expected.extend(explanations(&selection, |test| name_in_union(&union, part, test)));
             }
-            for &technique in Technique::BUILT_IN {
+            for &technique in toy::TECHNIQUES {
                 let sum = expected.keys().filter(|(_, by)| *by == technique).count();
                 prop_assert_eq!(of_parts.at(position, technique).unwrap().selected.tests, sum);
             }

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use crate::report::Tone;
-use crate::study::Cause;
+use crate::study::{Cause, Named};
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane};
 use crate::tui::input::action::Action;

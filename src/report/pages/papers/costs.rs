@@ -12,6 +12,7 @@ use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::select::Technique;
+use crate::study::Named;
 
 pub static COSTS: PageSpec = PageSpec::new(
     "costs",

@@ -96,6 +96,7 @@ impl Dictionary {
         DependencyId::new(self.dependencies.insert_full(dependency).0)
     }
 
+    #[inline]
     pub fn add_observation(
         &mut self,
         key: DependencyId,

@@ -34,6 +34,7 @@ impl EncodedHistory {
     }
 
     /// How many events lie before that position.
+    #[inline]
     pub fn before(&self, position: Position) -> usize {
         self.events.partition_point(|event| event.position() < position)
     }
@@ -43,6 +44,7 @@ impl EncodedHistory {
         self.observation_ids.truncate(self.events.last().map_or(0, |event| event.end as usize));
     }
 
+    #[inline]
     pub fn close(&mut self, position: Position, ending: u32) {
         let end = self.observation_ids.len() as u32;
         self.events.push(Event { position: position.index() as u32, ending, end });
@@ -135,6 +137,7 @@ impl<'a> TestHistory<'a> {
     }
 
     /// Its latest run, if it is there at that position.
+    #[inline]
     pub fn at(self, position: Position) -> Option<RunRef<'a>> {
         // Most questions are about the end.
         let is_after_all = self.log.events.last().is_some_and(|it| it.position() <= position);
@@ -232,18 +235,28 @@ impl<'a> Cursor<'a> {
     }
 
     /// All that the test has observed so far, in the order in which they came.
+    #[inline]
     pub fn keys(&self) -> &[DependencyId] {
         &self.keys
     }
 
     /// Whether the trace holds no observation at all.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.all().next().is_none()
     }
 
     /// Every observation of the present trace, in no particular order.
+    #[inline]
     pub fn all(&self) -> impl Iterator<Item = ObservationRef<'a>> {
-        self.keys.iter().filter_map(|key| self.get(*key))
+        let mut keys = self.keys.iter();
+        std::iter::from_fn(move || {
+            loop {
+                if let Some(observation) = self.get(*keys.next()?) {
+                    return Some(observation);
+                }
+            }
+        })
     }
 }
 

@@ -36,6 +36,7 @@ impl Loader {
     }
 
     /// Numbers a new observation. One without a cause takes the dependency out of a trace.
+    #[inline]
     pub fn add_observation(
         &mut self,
         key: DependencyId,

@@ -101,6 +101,7 @@ impl RunLog {
         self.dictionary.key(dependency)
     }
 
+    #[inline]
     pub fn dependency(&self, key: DependencyId) -> &Dependency {
         &self.dictionary.dependencies[key.index()]
     }

@@ -99,7 +99,6 @@ mod tests {
     use proptest::prelude::*;
 
     use crate::measure::{ProjectChanges, Ratio, Series};
-    use crate::select::Technique;
     use crate::study::{Suite, toy};
 
     proptest! {

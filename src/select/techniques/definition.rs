@@ -28,7 +28,6 @@ pub enum Rule {
     },
     /// The technique decides by itself, and may select tests that no other does. The function is
     /// called once for each revision and suite, and what it returns once for each test.
-    #[cfg_attr(not(test), expect(dead_code, reason = "every built-in technique goes by traces"))]
     Independent(fn(&ChangedRevision<'_>) -> ChangesSelecting),
 }
 

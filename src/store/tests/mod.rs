@@ -15,7 +15,7 @@ use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
 use super::{Writer, export, open, schema};
-use crate::select::{Ignored, Selection, Technique};
+use crate::select::{Ignored, Selection};
 use crate::study::{BrokenTestPolicy, Named, Position, Project, Study, toy};
 
 fn lines(path: &Path, sql: &str) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod origin;
+mod provenance;
 pub mod release_tests;
 mod renaming;
 mod run;

@@ -1,6 +1,8 @@
 //! The language of a project, as far as anything but its front end must know it: how its code and
 //! its tests are named.
 
+mod guess;
+
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! Guesses a project's language from its names. Only an import and a study of format 4 need that, as
 //! neither says what its language is. The guess is made once, and is then stored.
 
-use super::language::{CASE_MARK, Language, TestNaming, UnitId, UnitNaming};
-use super::{DependencyKind, Project, SuiteOrigin};
+use super::{CASE_MARK, Language, TestNaming, UnitId, UnitNaming};
+use crate::study::{DependencyKind, Project, SuiteOrigin};
 
 const SOURCE_ENDINGS: [&str; 14] =
     ["c", "h", "cc", "cpp", "hpp", "py", "js", "jsx", "ts", "tsx", "rs", "go", "rb", "php"];

@@ -1,9 +1,9 @@
 //! All that is known of how a suite was made, as text. It is only shown: nothing decides by it.
 
-use super::{
+use crate::study::Named;
+use crate::study::{
     GenerationFacts, Granularity, Project, Provenance, Suite, SuiteOrigin, provenance_key,
 };
-use crate::study::Named;
 
 impl Suite {
     /// Replaces the suite's notes and its facts of generation with those in the provenance.

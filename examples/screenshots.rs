@@ -4,6 +4,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::num::NonZeroU16;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -50,14 +51,22 @@ const SILENCE: Duration = Duration::from_secs(1);
 /// A colour as its red, green and blue parts.
 type Rgb = [u8; 3];
 
+/// The program that `RTSCOPE` names, as for the benchmarks, or else a fresh release build.
+fn program() -> Result<PathBuf> {
+    if let Some(named) = std::env::var_os("RTSCOPE") {
+        return Ok(named.into());
+    }
+    ensure!(Command::new(env!("CARGO")).args(["build", "--release"]).status()?.success());
+    let example = std::env::current_exe()?;
+    Ok(example.ancestors().nth(3).context("no target folder")?.join("release/rtscope"))
+}
+
 fn main() -> Result<()> {
     std::env::set_current_dir(env!("CARGO_MANIFEST_DIR"))?;
-    ensure!(Command::new(env!("CARGO")).args(["build", "--release"]).status()?.success());
-    let target =
-        std::env::current_exe()?.ancestors().nth(3).context("no target folder")?.to_owned();
+    let program = program()?;
     fs::create_dir_all("docs/images")?;
     for Shot { name, options, keys } in SHOTS {
-        let mut command = CommandBuilder::new(target.join("release/rtscope"));
+        let mut command = CommandBuilder::new(&program);
         if options.starts_with("--") {
             command.arg("--sample");
         }

@@ -38,8 +38,8 @@ pub struct PageSpec {
     pub(super) build: fn(&Query<'_>) -> Page,
 }
 
-/// The axes are the parts of the focus that a page depends on. A study has one such page for each
-/// combination of them.
+/// What a page is made once for: each project, each suite, each technique, or a combination of
+/// them. These are not the axes of its chart.
 #[derive(Clone, Copy, PartialEq)]
 pub struct PageAxes {
     pub project: bool,

@@ -1,5 +1,5 @@
 //! The terms on which figures are worked out: the ratio, the causes that count, and the tests that
-//! are kept. A table that leaves the screen says them in its notes.
+//! are kept. A table that is printed or saved states them in its notes.
 
 use std::sync::Arc;
 

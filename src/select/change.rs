@@ -89,8 +89,9 @@ pub enum Reach {
     Ran { member: MemberName, entry: u32 },
     /// The test crossed one of these edges of the member, whose own first edge is `entry`.
     Crossed { unit: Name, entry: u32, danger: DangerousEdges },
-    /// The test used `user`, for which the changed member may now stand in for `other_member` or the
-    /// other way round. It entered `other_member`, or `entry` is `None` because a trace cannot tell.
+    /// A call may now go to another method than before, as when a subclass gains or loses an
+    /// override. The test used the class `user`, and entered `other_member`, which is the inherited or
+    /// overridden method. `entry` is `None` if a trace cannot tell whether it entered that.
     Displaced { user: Name, other_member: MemberName, entry: Option<u32> },
 }
 

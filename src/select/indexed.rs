@@ -27,7 +27,8 @@ pub struct IndexedChanges {
     narrowing: Vec<(usize, usize)>,
     /// The techniques that decide by themselves, each with its index.
     independent: Vec<(usize, ChangesSelecting)>,
-    /// For each change, its cause where no trace tells it.
+    /// The cause of each change. It serves where the test never observed the changed thing, and its
+    /// trace therefore gives no cause.
     usual_causes: Vec<Cause>,
     is_ignored: [bool; Cause::ALL.len()],
 }

@@ -13,7 +13,7 @@ pub enum Reason {
     New,
     /// Nothing is known of what the test depends on.
     Unrecorded,
-    /// Whoever edits wants to know whether a failing test passes now.
+    /// The test failed when it last ran. This counts only for uncommitted edits, which may mend it.
     Failed,
     /// A change reaches the test.
     Reached {

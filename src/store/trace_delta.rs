@@ -1,4 +1,5 @@
-//! What one revision changes in the traces and states of one suite. It needs no other to be read.
+//! What one revision changes in the traces and states of one suite.
+//! Each such delta can be unpacked by itself.
 //!
 //! [`TraceDelta`] is stored as it is declared. Changing it needs a new format version.
 
@@ -28,9 +29,9 @@ pub struct TraceDelta<'a> {
     /// An index into `causes`, or none where the dependency leaves the trace; and its bytes of `edges`.
     observations: Vec<(Option<u8>, u32)>,
     edges: &'a [u8],
-    /// Each id less the one before, and how many of `entries` are that test's.
+    /// For each test, the difference between its id and that of the test before, and how many of `entries` are that test's.
     tests: Vec<(i64, u32)>,
-    /// Indexes of observations, each less the one before it of the same test.
+    /// Indexes of observations, each as its distance from the one before of the same test.
     entries: Vec<u32>,
     /// A dependency's index, and its digest and label unless no trace observes it any more.
     states: Vec<(u32, Option<StoredState<'a>>)>,

@@ -106,7 +106,8 @@ impl DependencyKind {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Dependency {
     pub kind: DependencyKind,
-    /// Where the name holds: the module for what differs by class path, else empty.
+    /// Tells apart things of one name, such as a resource that two modules each have. It is usually
+    /// empty.
     pub scope: Name,
     pub name: Name,
 }

@@ -71,7 +71,8 @@ impl SavedContext {
             own_terms,
             query,
         };
-        // A suite that has joined gives a lone one a second suite.
+        // Following an empty link fills in the focus. If the study has gained a second suite, that
+        // becomes the one to compare with.
         context.query = context.led_by(&Link::default());
         context
     }

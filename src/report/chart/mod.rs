@@ -95,6 +95,7 @@ impl Chart {
         }
     }
 
+    /// Gives each series a shade of its own. Series that are suites have their colours without this.
     pub(super) fn shaded(self) -> Self {
         Self { is_shaded: true, ..self }
     }

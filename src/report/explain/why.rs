@@ -118,7 +118,7 @@ impl CommitReport<'_> {
     ) -> String {
         let Some(coarser) = technique.coarser() else {
             return format!(
-                "its rule does not lead from {} to it",
+                "by its rule, the change to {} does not select this test",
                 self.wording().changed_thing(change)
             );
         };
@@ -207,16 +207,14 @@ impl CommitReport<'_> {
 
     /// Says why neither the technique nor `file` selects the test.
     fn explain_unreached(&self, test_selection: &TestSelection, technique: Technique) -> String {
-        for found in test_selection.reasons.iter().filter(|found| found.is_ignored) {
-            for by in [Technique::FILE, technique] {
-                if found.techniques.has(by) {
-                    let sentence = self.sentence(test_selection, by, found.reason);
-                    return format!(
-                        "{sentence}, but the cause {} is ignored",
-                        found.reason.cause().name()
-                    );
-                }
-            }
+        let ignored = || test_selection.reasons.iter().filter(|found| found.is_ignored);
+        if let Some(found) = ignored().find(|found| found.techniques.has(technique)) {
+            let sentence = self.sentence(test_selection, technique, found.reason);
+            return format!("{sentence}, but the cause {} is ignored", found.reason.cause().name());
+        }
+        if let Some(found) = ignored().next() {
+            let cause = found.reason.cause().name();
+            return format!("it would skip this test even if the cause {cause} were not ignored");
         }
         "nothing that it depends on changed".into()
     }

@@ -1,5 +1,6 @@
-//! The technique `method`, after TestTube (Chen et al., 1994). It goes by the reach that
-//! `select::compare` works out for each change.
+//! The technique `method`, after TestTube (Chen et al., 1994). It adds no conditions of its own:
+//! it goes by [`Change::reach`](crate::select::Change), which `select/compare.rs` works out. That is
+//! where the rules for edited bodies, overloads, overriding and reflection are.
 
 use super::{Definition, Rule};
 use crate::study::{Granularity, Technique};

@@ -90,7 +90,8 @@ proptest! {
             prop_assert_eq!(lines(file, SELECTIONS), derived_selections(&study));
             prop_assert_eq!(lines(file, MISSES), derived_misses(&study.projects[1]));
         }
-        let unknown = "SELECT DISTINCT project || position FROM counts WHERE selected IS NULL";
+        let unknown = "SELECT DISTINCT project || position FROM counts
+                       WHERE selected IS NULL AND technique IN ('file', 'method', 'block', 'edge')";
         prop_assert_eq!(lines(&path, unknown).len(), first.iter().chain(&second).filter(|world| !world.builds).count());
     }
 

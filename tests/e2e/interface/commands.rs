@@ -220,11 +220,21 @@ fn an_import_is_all_or_nothing_and_an_export_comes_back() {
     assert_eq!(std::fs::read(scratch.path("rtscope.db")).unwrap(), before);
 
     assert_says(&scratch.refused(&["select", "--technique", "edge"], 1), "not recorded");
-    assert_says(&scratch.refused(&["select", "--technique", "mien"], 2), "edge, mine");
+    let refusal = scratch.refused(&["select", "--technique", "mien"], 2);
+    assert_says(&refusal, "only file, method, block, edge, ");
+    assert_says(&refusal, ", mine");
     scratch.run(&["export", "--format", "csv", "-o", "tables"]);
     scratch.run(&["import", "csv", "tables", "--study", "again.db"]);
     assert_eq!(
         scratch.run(&["report", "commits", "--study", "again.db"]),
         scratch.run(&["report", "commits"])
     );
+}
+
+#[test]
+fn an_ignored_cause_is_blamed_only_where_it_would_have_selected_the_test() {
+    let scratch = ScratchFolder::new();
+    let why = scratch.run(&on_demo(&["why", "InvoiceTest", "--commit", "2", "--ignore", "code"]));
+    assert_says(&why, "file    skipped   uses Money, which changed, but the cause code is ignored");
+    assert_says(&why, "method  skipped   it would skip this test even if the cause code were not");
 }

@@ -99,7 +99,7 @@ pub static ARGUMENTS: PageSpec =
 const PUBLISHED_SUITES: [&str; 6] = ["mwt", "rgt", "sgt", "rgt-b", "rgt-c", "rgt-d"];
 const PUBLISHED_UNIONS: [&str; 4] = ["mwt+rgt", "mwt+sgt", "rgt-all", "mwt+rgt-all"];
 const NO_FIGURES: &str = "Not recorded. `rtscope collect` and `rtscope import` add to a study.";
-pub const NO_RATIO: &str = "A ratio needs selections at a commit after the first. `rtscope collect` and `rtscope import` add commits.";
+pub const NO_RATIO: &str = "A ratio needs selections by these techniques at a commit after the first. Python suites and imported ones lack some techniques. `rtscope collect` and `rtscope import` add commits.";
 const NO_GENERATED: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 const NO_VARIANTS: &str = "This needs a generator's configurations. `rtscope collect --generate rgt,rgt-b,rgt-c,rgt-d` adds Randoop's.";

@@ -20,8 +20,8 @@ impl DependencyId {
     }
 }
 
-/// The number, within its suite, of one way in which a dependency was observed, or of its being
-/// observed no more.
+/// The number of an observation within its suite. A log also has entries that take a dependency out
+/// of a trace, and those are numbered alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObservationId(u32);
 

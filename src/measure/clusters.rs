@@ -4,8 +4,7 @@ use foldhash::HashMap;
 
 use super::libraries::Libraries;
 use crate::study::{
-    Cause, Dependency, DependencyId, DependencyKind, Language, Name, Position, Project, Suite,
-    TestNaming,
+    Cause, Dependency, DependencyKind, Language, Name, Position, Project, Suite, TestNaming,
 };
 
 /// A test of a C program depends on its own line in the list of tests, as on a file of this name
@@ -14,8 +13,9 @@ const LINE_OF_TEST_LIST: &str = "test list, line ";
 
 /// The largest first. A test without a record stands alone.
 pub fn clusters<'s>(project: &Project, suite: &'s Suite, position: Position) -> Vec<Vec<&'s Name>> {
-    let mut by_keys: HashMap<Box<[DependencyId]>, usize> = HashMap::default();
-    let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<DependencyId>) = Default::default();
+    // Plain numbers are hashed as one run of bytes, which is much faster than id by id.
+    let mut by_keys: HashMap<Box<[u32]>, usize> = HashMap::default();
+    let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<u32>) = Default::default();
     if suite.granularity.is_none() {
         return clusters;
     }
@@ -26,7 +26,7 @@ pub fn clusters<'s>(project: &Project, suite: &'s Suite, position: Position) -> 
         keys.clear();
         for seen in trace.all() {
             if is_shared(own, suite.tests.dependency(seen.key), seen.cause, &libraries) {
-                keys.push(seen.key);
+                keys.push(seen.key.index() as u32);
             }
         }
         keys.sort_unstable();
@@ -92,6 +92,7 @@ impl<'t> OwnCode<'t> {
 }
 
 /// Whether the dependency counts when tests are compared.
+#[inline]
 fn is_shared(
     own: OwnCode<'_>,
     dependency: &Dependency,

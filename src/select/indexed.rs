@@ -6,7 +6,8 @@ use super::change::Condition;
 use super::techniques::{self, ChangedRevision, ChangesSelecting, Definition, Rule, TECHNIQUES};
 use super::{Change, Ignored, Reach, Reason, ReasonByTechnique, TechniqueSet};
 use crate::study::{
-    Cause, Cursor, DependencyId, Named, Position, Project, RunRef, Suite, Technique, TestHistory,
+    Cause, Cursor, DependencyId, Named, ObservationRef, Position, Project, RunRef, Suite,
+    Technique, TestHistory,
 };
 
 /// The changes of one revision, with every name replaced by its number in one suite's records, so
@@ -115,16 +116,25 @@ impl IndexedChanges {
 
     /// Whether the trace meets a condition of a narrowing technique, whatever the coarser one says.
     pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
-        meets_any(self.conditions(change, technique), trace)
+        meets_any(self.conditions(change, technique), |id| Some(trace.get(*id)?.edges))
     }
 
-    /// The techniques by which a change selects a test that used the changed thing.
+    /// The techniques by which a change selects a test whose trace observed the change's `subject`.
     #[inline]
-    fn techniques_selecting(&self, change: u32, trace: &Cursor<'_>) -> TechniqueSet {
+    fn techniques_selecting<'t>(
+        &self,
+        change: u32,
+        subject: ObservationRef<'t>,
+        trace: &Cursor<'t>,
+    ) -> TechniqueSet {
+        // Most conditions are about the subject itself, which need not be looked up again.
+        let edges = |id: &DependencyId| {
+            if *id == subject.key { Some(subject.edges) } else { Some(trace.get(*id)?.edges) }
+        };
         let conditions = &self.conditions[change as usize];
         let mut selecting = self.by_use;
         for &(technique, coarser) in &self.narrowing {
-            if selecting.has_index(coarser) && meets_any(&conditions[technique], trace) {
+            if selecting.has_index(coarser) && meets_any(&conditions[technique], edges) {
                 selecting = selecting.with_index(technique);
             }
         }
@@ -155,9 +165,12 @@ fn numbered(suite: &Suite, reach: &Reach) -> Option<Condition<DependencyId>> {
     Some(Condition { observed, crossed })
 }
 
+/// `edges` gives what a test crossed in a dependency, if it observed that.
 #[inline(always)]
-fn meets_any(conditions: &[Condition<DependencyId>], trace: &Cursor<'_>) -> bool {
-    let edges = |dependency: &DependencyId| trace.get(*dependency).map(|seen| seen.edges);
+fn meets_any<'t>(
+    conditions: &[Condition<DependencyId>],
+    edges: impl Fn(&DependencyId) -> Option<&'t [u8]> + Copy,
+) -> bool {
     for condition in conditions {
         if condition.holds(edges) {
             return true;
@@ -195,10 +208,10 @@ impl TestAtRevision<'_, '_> {
                     let Some(seen) = trace.get(*subject) else { continue };
                     for change in changes.clone() {
                         let reason = Reason::Reached { change, cause: seen.cause };
-                        reasons.push(
-                            indexed
-                                .found_reason(reason, indexed.techniques_selecting(change, trace)),
-                        );
+                        reasons.push(indexed.found_reason(
+                            reason,
+                            indexed.techniques_selecting(change, seen, trace),
+                        ));
                     }
                 }
                 self.add_independent_techniques(reasons);

@@ -151,8 +151,8 @@ struct RevisionCounter<'c> {
     /// The techniques that would select a test if no cause were ignored.
     with_ignored_causes: TechniqueSet,
     by_source: TotalsBySource,
-    by_file: TotalsBySpot,
-    by_method: TotalsBySpot,
+    by_file: TotalsByLocation,
+    by_method: TotalsByLocation,
 }
 
 impl<'c> RevisionCounter<'c> {
@@ -165,10 +165,10 @@ impl<'c> RevisionCounter<'c> {
             selected: TotalsByTechniqueSet::default(),
             with_ignored_causes: TechniqueSet::NONE,
             by_source: TotalsBySource::new(changes.len()),
-            by_file: TotalsBySpot::new(&changes, |change| {
+            by_file: TotalsByLocation::new(&changes, |change| {
                 Some(CodeLocation::whole(&change.subject))
             }),
-            by_method: TotalsBySpot::new(&changes, CodeLocation::method_of),
+            by_method: TotalsByLocation::new(&changes, CodeLocation::method_of),
             changes,
         }
     }
@@ -193,13 +193,13 @@ impl<'c> RevisionCounter<'c> {
 }
 
 /// The tests that the changes to each file, or to each method, select.
-struct TotalsBySpot {
+struct TotalsByLocation {
     locations: Vec<CodeLocation>,
     /// A group for each of the places in the code.
     totals: TotalsByGroup,
 }
 
-impl TotalsBySpot {
+impl TotalsByLocation {
     fn new(changes: &[&Change], location_of: fn(&Change) -> Option<CodeLocation>) -> Self {
         let mut locations = IndexSet::<CodeLocation, foldhash::fast::RandomState>::default();
         let mut group_of_change = Vec::with_capacity(changes.len());

@@ -20,8 +20,9 @@ type States = Timeline<Dependency, DependencyState>;
 
 impl Dependency {
     /// Whether a union has added this beside a unit, only to carry one part's checksum of it.
+    #[inline]
     pub fn is_copy_of_unit(&self) -> bool {
-        self.kind == DependencyKind::Unit && self.scope.contains('@')
+        self.kind == DependencyKind::Unit && !self.scope.is_empty() && self.scope.contains('@')
     }
 }
 

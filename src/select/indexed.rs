@@ -197,7 +197,7 @@ pub struct TestAtRevision<'m, 'a> {
 impl TestAtRevision<'_, '_> {
     /// Fills `reasons` with every reason to select the test, in the order of the changes. The caller
     /// lends the list, so that a sweep allocates none for each test.
-    #[inline]
+    #[inline(always)]
     pub fn find_reasons(&self, reasons: &mut Vec<ReasonByTechnique>) {
         let indexed = self.indexed;
         reasons.clear();

@@ -118,11 +118,18 @@ impl TotalsByGroup {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, reasons: &[ReasonByTechnique], test: RunningTotal) {
         let group_of = |found_reason: &ReasonByTechnique| {
             self.group_of_change[found_reason.reason.change()?]
         };
+        // Most tests are selected for one reason, and then there is nothing to combine.
+        if let [only] = reasons {
+            if let Some(group) = group_of(only) {
+                self.totals[group].add(only.selecting(), test);
+            }
+            return;
+        }
         for found_reason in reasons {
             if let Some(group) = group_of(found_reason) {
                 self.selecting[group] = self.selecting[group].or(found_reason.selecting());

@@ -71,6 +71,12 @@ impl TestSelection {
             || self.others.contains(&technique)
     }
 
+    /// Like [`Self::is_selected`], for loops that know the technique's place among the built-in ones.
+    #[inline]
+    pub fn is_selected_by_index(&self, index: usize) -> bool {
+        self.selecting.has_index(index) || self.others.contains(&Technique::BUILT_IN[index])
+    }
+
     pub fn selecting_count(&self) -> usize {
         self.selecting.index().count_ones() as usize + self.others.len()
     }

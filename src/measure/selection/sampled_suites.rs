@@ -82,22 +82,25 @@ impl Means {
             |members: &Members| members.iter().filter_map(|test| test_selections[*test]).collect();
         let suites: Vec<Vec<&TestSelection>> =
             suites.iter().map(present).filter(|it: &Vec<_>| !it.is_empty()).collect();
-        let share = |technique: Technique| {
+        // Techniques go by their indexes here, as these loops run millions of times.
+        let share = |technique: usize| {
             let of = |suite: &Vec<&TestSelection>| {
-                100.0 * suite.iter().filter(|it| it.is_selected(technique)).count() as f64
+                100.0 * suite.iter().filter(|it| it.is_selected_by_index(technique)).count() as f64
                     / suite.len() as f64
             };
             suites.iter().map(of).sum::<f64>() / suites.len() as f64
         };
-        let time = |technique: Option<Technique>| {
-            let run =
-                suites.iter().flatten().filter(|it| technique.is_none_or(|by| it.is_selected(by)));
+        let time = |technique: Option<usize>| {
+            let run = suites
+                .iter()
+                .flatten()
+                .filter(|it| technique.is_none_or(|by| it.is_selected_by_index(by)));
             let sum: u64 = run.map(|it| it.duration_ms.map(u64::from)).sum::<Option<u64>>()?;
             Some(sum as f64 / suites.len() as f64)
         };
         (!suites.is_empty()).then(|| Self {
-            selected_pct: std::array::from_fn(|nth| share(Technique::BUILT_IN[nth])),
-            selected_ms: std::array::from_fn(|nth| time(Some(Technique::BUILT_IN[nth]))),
+            selected_pct: std::array::from_fn(share),
+            selected_ms: std::array::from_fn(|nth| time(Some(nth))),
             all_ms: time(None),
         })
     }

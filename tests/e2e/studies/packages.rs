@@ -167,23 +167,23 @@ fn of_the_rest_of_a_repository_only_what_the_project_uses_goes_along() {
     let scratch = ScratchFolder::new();
     scratch.write(
         "c.toml",
-        "c = { tests = 'tests.txt', flags = ['-I../shared'], link_flags = ['../extra/more.c'] }",
+        "c = { tests = 'tests.txt', flags = ['-I../common'], link_flags = ['../extra/more.c'] }",
     );
     scratch.write(
         "subject/app/tests.txt",
         "../data/used\n< /dev/null\n../data/absent\nmain.c spawn\n",
     );
-    scratch.write("subject/shared/value.h", "#include \"inner/deep.h\"\n");
+    scratch.write("subject/common/value.h", "#include \"inner/deep.h\"\n");
     scratch.write("subject/extra/more.c", "int more;\n");
     let main = program("VALUE").replace("printf(", "if (count > 2) system(\"true\"); printf(");
     scratch.write("subject/app/main.c", format!("#include <value.h>\n{main}"));
-    for name in ["payroll/rates", "shared/unused.txt", "data/unused", "top.txt"] {
+    for name in ["payroll/rates", "common/unused.txt", "data/unused", "top.txt"] {
         scratch.write(&format!("subject/{name}"), "not-for-others");
     }
     scratch.write("subject/data/used", "a");
     for (name, text, subject) in [
-        ("shared/inner/deep.h", "#define VALUE 1\n", "Begin"),
-        ("shared/inner/deep.h", "#define VALUE 2\n", "Change the header"),
+        ("common/inner/deep.h", "#define VALUE 1\n", "Begin"),
+        ("common/inner/deep.h", "#define VALUE 2\n", "Change the header"),
         ("payroll/rates", "also-not-for-others", "Raise the payroll"),
         ("data/used", "b", "Change the data"),
     ] {
@@ -199,7 +199,7 @@ fn of_the_rest_of_a_repository_only_what_the_project_uses_goes_along() {
     scratch.run(&["export", "--package", "--repo", "subject", "-o", "by-clone"]);
     assert_says(
         &export(&scratch),
-        "only app, data/used, extra/more.c, shared/inner/deep.h and shared/value.h",
+        "only app, common/inner/deep.h, common/value.h, data/used and extra/more.c",
     );
     for package in ["package", "bare", "by-clone"] {
         assert_absent(&scratch.path(package), &["not-for-others", "payroll", "unused", "top.txt"]);

@@ -68,7 +68,7 @@ impl Additions {
             let mut objects = Schema::of(connection)?.objects;
             objects.retain(|object| !format.schema().contains(object));
             if format == Format::Version4 {
-                read::check_everything(connection, format)?;
+                read::load_and_check(connection, format)?;
             } else if !objects.is_empty() {
                 file::check_integrity(connection)?;
             }

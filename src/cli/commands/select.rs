@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::lookup;
-use crate::cli::messages::{note, usage};
+use crate::cli::messages::{note, usage, warn};
 use crate::report::{self, Format, ListingScope};
 use crate::study::{Language, Revision, Suite};
 use crate::text;
@@ -51,7 +51,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     // An empty list must not pass for an answer.
     ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
     for gap in scope.gaps(!options.technique.is_empty()) {
-        note(&format!("warning: {gap}"));
+        warn(&gap);
     }
     let table = report::selections(&scope);
     if table.rows.is_empty() && options.format == Format::Text {

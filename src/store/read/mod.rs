@@ -27,13 +27,15 @@ pub fn open(path: &Path) -> Result<Study> {
 /// Reads the study, and also finds the damage that only other programs would meet, such as in an
 /// index.
 pub fn check_whole(path: &Path) -> Result<()> {
-    file::read(path, check_everything)
+    file::read(path, load_and_check).map(drop)
 }
 
-pub(super) fn check_everything(connection: &Connection, format: Format) -> Result<()> {
+/// Like [`load`], with the checks that are too slow for every reading.
+pub(super) fn load_and_check(connection: &Connection, format: Format) -> Result<Study> {
     file::check_integrity(connection)?;
     let study = load(connection, format)?;
-    study.projects.par_iter().try_for_each(Project::check_bodies).context(DAMAGED)
+    study.projects.par_iter().try_for_each(Project::check_bodies).context(DAMAGED)?;
+    Ok(study)
 }
 
 /// The connection must be in a transaction, unless nothing can write to its database.

@@ -130,8 +130,7 @@ impl Writer {
             return Ok(());
         }
         self.transaction(ForeignKeys::Off, |connection, _| {
-            read::check_everything(connection, Format::Version4)?;
-            let study = read::load(connection, Format::Version4)?;
+            let study = read::load_and_check(connection, Format::Version4)?;
             format_4::migrate(connection)?;
             file::declare_current_format(connection)?;
             // Reading has worked out what the new columns hold.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::cli::args::options::Options;
-use crate::cli::messages::{note, usage};
+use crate::cli::messages::{note, usage, warn};
 use crate::report::{self, Format};
 use crate::store::{self, Additions};
 use crate::study::Study;
@@ -127,6 +127,6 @@ pub fn note_copied(additions: &Additions) {
 fn note_left_out(additions: &Additions, reason: &str) {
     let left_out = additions.descriptions();
     if !left_out.is_empty() {
-        note(&format!("warning: {reason}, so this leaves out {}.", text::enumerate(&left_out)));
+        warn(&format!("{reason}, so this leaves out {}.", text::enumerate(&left_out)));
     }
 }

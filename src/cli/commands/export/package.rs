@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::cli::args::options::{DEFAULT_STUDY, Options};
-use crate::cli::messages::note;
+use crate::cli::messages::{note, warn};
 use crate::collect::generated_root_of;
 use crate::{output, package};
 
@@ -41,7 +41,7 @@ pub fn write(
         );
     }
     for warning in &notes.warnings {
-        note(&format!("warning: {warning}"));
+        warn(warning);
     }
     note("Its README.md says how to rerun it.");
     Ok(())

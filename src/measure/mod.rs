@@ -15,6 +15,7 @@ pub mod statistics;
 pub use audit::edits::Edits;
 pub use audit::{Affected, AuditResult, audit_results, inclusiveness_pct, waste_pct};
 pub use blind_spots::{BlindSpot, blind_spots, is_entered};
+pub use clusters::likeness::Likeness;
 pub use clusters::{cluster_dependencies, clusters};
 pub use coverage::Coverage;
 pub use data_checks::{Problem, ProblemKind, broken_builds, problems};
@@ -33,6 +34,7 @@ pub use selection::sampled_suites::{Adequacy, Point, SampledSuites, SamplingPara
 pub use selection::series::{Counts, Ratio, Series};
 pub use selection::total::TestTotal;
 pub use statistics::estimate::RatioEstimate;
+pub use statistics::spread::Spread;
 
 /// `None` where there is nothing to divide by.
 pub fn percent(part: f64, whole: f64) -> Option<f64> {

@@ -48,4 +48,4 @@ pub use table::column::{Column, UnitOfMeasure};
 pub use table::format::Format;
 pub(crate) use table::push_row;
 pub use table::{Cell, Row, Table, Value};
-pub use wording::{Wording, date, file_stem, full_location, ignoring};
+pub use wording::{SuiteLabels, Wording, date, file_stem, full_location, ignoring};

@@ -11,6 +11,7 @@ use super::table::column::Column;
 use super::table::{Cell, Table};
 use super::terms::DependsOn;
 use super::{published, wording};
+use crate::measure::Likeness;
 use crate::study::{Name, Position};
 
 pub const NO_COMMITS: &str = "that needs a project of commits, and there are only releases here; `rtscope report fragility` shows those";
@@ -21,6 +22,8 @@ pub struct PageSpec {
     /// The name by which `report`, `plot` and `--screen` ask for it.
     pub name: &'static str,
     pub about: &'static str,
+    /// What it answers, in plain words. It heads the page's view.
+    pub question: &'static str,
     /// Its number in the paper that it repeats.
     pub paper: Option<&'static str>,
     pub credit: &'static str,
@@ -32,6 +35,11 @@ pub struct PageSpec {
     pub tab: Option<Tab>,
     /// Whether `--commit` can keep it to one revision.
     pub takes_commit: bool,
+    /// The likeness by which it groups tests unless the user chooses one, if it groups them at all.
+    pub usual_likeness: Option<Likeness>,
+    /// How much the page has to say about the project and suite in focus, where 0 is nothing. The
+    /// explorer opens it on the highest. This runs between two frames, so it must be quick.
+    pub interest: Option<fn(&Query<'_>) -> usize>,
     pub(super) depends_on: DependsOn,
     /// Whether the query sets its figures beside those of Dini et al. (2016).
     pub is_compared_with_paper: fn(&Query<'_>) -> bool,
@@ -98,12 +106,16 @@ pub enum ProjectKinds {
 #[derive(Default)]
 pub struct Page {
     pub title: String,
-    /// What to say above the table.
+    /// One computed sentence that answers the spec's question.
+    pub answer: String,
+    /// What to say between the answer and the evidence.
     pub lead: Prose,
     pub table: Table,
     pub chart: Option<Chart>,
     /// Whether the chart says more than the table does.
     pub is_chart_first: bool,
+    /// A page whose chart is worth showing beside this one's.
+    pub beside: Option<Link>,
     /// The columns whose links are worth showing beside the table.
     pub previews: Vec<usize>,
     /// What is missing, and how to get it, if the table has no rows.
@@ -172,6 +184,7 @@ impl PageSpec {
         Self {
             name,
             about,
+            question: "",
             paper: None,
             credit: published::CREDIT,
             axes,
@@ -180,10 +193,27 @@ impl PageSpec {
             has_chart: false,
             tab: None,
             takes_commit: false,
+            usual_likeness: None,
+            interest: None,
             depends_on: DependsOn::Causes,
             is_compared_with_paper: |_| false,
             build,
         }
+    }
+
+    /// Gives the question that the page answers.
+    pub(super) const fn asking(self, question: &'static str) -> Self {
+        Self { question, ..self }
+    }
+
+    /// Lets the explorer open the page on the project and suite for which `interest` is highest.
+    pub(super) const fn opening_on(self, interest: fn(&Query<'_>) -> usize) -> Self {
+        Self { interest: Some(interest), ..self }
+    }
+
+    /// Declares that the page groups tests, by default at that likeness.
+    pub(super) const fn grouping_at(self, likeness: Likeness) -> Self {
+        Self { usual_likeness: Some(likeness), ..self }
     }
 
     /// Declares that the page has a chart.

@@ -7,10 +7,10 @@ use super::analysis::{Analysis, ProjectAnalysis, ProjectIndex, SuiteAnalysis, Su
 use super::page::{PageSpec, ProjectKinds};
 use super::release_filter::ReleaseFilter;
 use super::table::Cell;
-use super::wording::{self, Wording};
+use super::wording::{self, SuiteLabels, Wording};
 use crate::measure::{
-    CodeLocation, EmptySelectionReason, ProblemKind, Ratio, SampledSuites, SamplingParams, Series,
-    TestsByLocation,
+    CodeLocation, EmptySelectionReason, Likeness, ProblemKind, Ratio, SampledSuites,
+    SamplingParams, Series, TestsByLocation,
 };
 use crate::report::measure::MeasureKey;
 use crate::select::{Ignored, Technique};
@@ -32,6 +32,9 @@ pub struct Query<'a> {
     pub keep: BrokenTestPolicy,
     pub sampling: SamplingParams,
     pub shows_published: bool,
+    /// How alike the tests of a group must be. `None` leaves that to the page.
+    pub likeness: Option<Likeness>,
+    pub suite_labels: SuiteLabels,
     pub focus: Focus,
     pub detail: Detail,
 }
@@ -191,6 +194,8 @@ impl<'a> Query<'a> {
             keep: BrokenTestPolicy::Throughout,
             sampling: SamplingParams::USUAL,
             shows_published: false,
+            likeness: None,
+            suite_labels: SuiteLabels::default(),
             focus,
             detail: Detail::None,
         };
@@ -337,6 +342,11 @@ impl<'a> Query<'a> {
 
     pub fn suite_name(&self, suite: SuiteIndex) -> &'a str {
         &self.project_analysis().suite(suite).name
+    }
+
+    /// The words that people see for the suite, such as "manual".
+    pub fn suite_label(&self, suite: SuiteIndex) -> String {
+        self.suite_labels.of(self.suite_name(suite))
     }
 
     pub fn series(&self) -> Arc<Series> {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::options::{Options, one_of};
 use crate::cli::lookup;
 use crate::cli::messages::usage;
-use crate::measure::{CodeLocation, Ratio, SamplingParams};
+use crate::measure::{CodeLocation, Likeness, Ratio, SamplingParams};
 use crate::report::{
     self, Analysis, Detail, Link, PageArgument, PageSpec, Query, ReleaseFilter, pages,
 };
@@ -23,6 +23,9 @@ pub struct MeasureArgs {
     /// Set the published figures beside the measured ones, which are then measured as in the paper
     #[arg(long)]
     published: bool,
+    /// Group tests that share this much of the code that they use [default: depends on the table]
+    #[arg(long, value_name = "PERCENT")]
+    alike: Option<Likeness>,
     /// How many suites of each kind to draw from a pool
     #[arg(long, value_name = "N", default_value_t = SamplingParams::USUAL.suites, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     draws: u32,
@@ -96,6 +99,7 @@ impl MeasureArgs {
             chosen_ratio: self.ratio,
             sampling,
             shows_published: self.published,
+            likeness: self.alike,
             ..options.query(analysis)
         }
     }

@@ -1,6 +1,7 @@
 //! Descriptive statistics, correlations and the signed-rank test. `None` is undefined.
 
 pub mod estimate;
+pub mod spread;
 
 use std::cmp::Ordering;
 use std::f64::consts::SQRT_2;

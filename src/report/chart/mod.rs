@@ -5,7 +5,10 @@ pub mod palette;
 
 use super::table::Table;
 use super::table::column::UnitOfMeasure;
-use crate::measure::RatioEstimate;
+use crate::measure::{RatioEstimate, Spread};
+
+pub const LOWER_IS_BETTER: &str = "lower is better";
+pub const HIGHER_IS_BETTER: &str = "higher is better";
 
 /// The shape is the way in which a chart draws its marks.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,6 +25,12 @@ pub enum Shape {
     Heat,
     /// The same, as curves that fall from 100%.
     Survival,
+    /// A line for each series, through a few categories in order.
+    Slope,
+    /// Lying box plots: a row for each mark, which is the median, with its [`Mark::spread`].
+    Boxes,
+    /// Groups of tests by the code that they use, with a row for each series.
+    Map,
 }
 
 impl Shape {
@@ -40,6 +49,8 @@ pub struct Chart {
     pub x_label: String,
     pub y_label: String,
     pub unit: UnitOfMeasure,
+    /// Which way is better, in words such as [`LOWER_IS_BETTER`]. It is empty if neither is.
+    pub direction: &'static str,
     pub series: Vec<String>,
     /// Whether the series differ in shade, their colour being that of each mark's suite.
     pub is_shaded: bool,
@@ -65,6 +76,8 @@ pub struct Mark {
     pub x: f64,
     pub y: Option<f64>,
     pub sample: Option<RatioEstimate>,
+    /// The distribution of which `y` is the median. Only a box plot uses this.
+    pub spread: Option<Spread>,
     pub suite: Option<String>,
     /// The row and the column of its cell in the page's table.
     pub cell: (usize, usize),
@@ -89,6 +102,7 @@ impl Chart {
             x_label: x_label.into(),
             y_label: y_label.into(),
             unit,
+            direction: "",
             series: Vec::new(),
             is_shaded: false,
             panels: Vec::new(),
@@ -98,6 +112,24 @@ impl Chart {
     /// Gives each series a shade of its own. Series that are suites have their colours without this.
     pub(super) fn shaded(self) -> Self {
         Self { is_shaded: true, ..self }
+    }
+
+    /// Says which way is better.
+    pub(super) fn with_direction(self, direction: &'static str) -> Self {
+        Self { direction, ..self }
+    }
+
+    /// The name of the axis of values, with its unit and the better way, such as "tests selected
+    /// (%, lower is better)".
+    pub fn value_axis(&self) -> String {
+        let unit = self.unit.suffix().trim_matches([' ', '(', ')']);
+        let remarks: Vec<&str> =
+            [unit, self.direction].into_iter().filter(|remark| !remark.is_empty()).collect();
+        if remarks.is_empty() {
+            self.y_label.clone()
+        } else {
+            format!("{} ({})", self.y_label, remarks.join(", "))
+        }
     }
 
     /// Draws the cell in that row and column. Its panel, category and series are added if they are new.
@@ -126,6 +158,7 @@ impl Chart {
             x: 0.0,
             y: cell.value.number(),
             sample: cell.sample.clone(),
+            spread: None,
             suite: table.columns[column].suite.clone().or(table.rows[row].suite.clone()),
             cell: (row, column),
             note: String::new(),

@@ -2,9 +2,11 @@
 
 mod names;
 mod reasons;
+mod suites;
 
 pub use names::{Wording, full_location};
 pub use reasons::kind_of_change;
+pub use suites::SuiteLabels;
 
 use crate::measure::EmptySelectionReason;
 use crate::select::Ignored;

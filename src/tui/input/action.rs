@@ -28,6 +28,8 @@ pub enum Action {
     Technique,
     Rival,
     Ratio,
+    /// Forward asks for tests that are more alike.
+    Likeness(Direction),
     Published,
     Ignore,
     Export,

@@ -54,6 +54,7 @@ pub const BINDINGS: &[Binding] = &[
     line("next project, suite, technique", &[bind("project", "p", Action::Project), bind("suite", "s", Action::Suite), bind("technique", "t", Action::Technique)]),
     line("compare with another suite or technique", &[bind("other", "S", Action::Rival)]),
     line("pooled ratio, share of test time, the paper's ratio", &[bind("ratio", "r", Action::Ratio)]),
+    line("group tests that are less alike, or more", &[bind("less_alike", "-", Action::Likeness(Backward)), bind("more_alike", "+ =", Action::Likeness(Forward))]),
     line("published figures beside measured ones", &[bind("published", "P", Action::Published)]),
     line("choose causes to ignore", &[bind("ignore", "i", Action::Ignore)]),
     line("previous commit, next commit", &[bind("previous_commit", "[", Commit(CommitFilter::Each, Backward)), bind("next_commit", "]", Commit(CommitFilter::Each, Forward))]),

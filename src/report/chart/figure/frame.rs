@@ -54,10 +54,10 @@ impl FigureLayout {
             Shape::Ranking => {
                 60.0 + 30.0 * chart.panels.first().map_or(0, |it| it.categories.len()) as f64
             }
-            Shape::Heat => super::matrix::heat_height(chart),
+            Shape::Heat | Shape::Map => super::matrix::heat_height(chart),
             _ if rows == 1 => 350.0,
             Shape::Columns => 185.0,
-            Shape::Bars | Shape::Survival => 260.0,
+            Shape::Bars | Shape::Survival | Shape::Slope | Shape::Boxes => 260.0,
         };
         let each = (width - MARGIN) / across as f64;
         let panel = |nth: usize| {

@@ -72,10 +72,12 @@ impl Chart {
         frame::draw(&painter, self, layout);
         for (panel, &area) in self.panels.iter().zip(&layout.panels) {
             match self.shape {
-                Shape::Bars | Shape::Columns => bars::upright(&painter, self, panel, area),
+                Shape::Bars | Shape::Columns | Shape::Slope | Shape::Boxes => {
+                    bars::upright(&painter, self, panel, area)
+                }
                 Shape::Ranking => bars::lying(&painter, self, panel, area),
                 Shape::Scatter => scatter::draw(&painter, self, panel, area),
-                Shape::Heat => matrix::heat(&painter, self, panel, area),
+                Shape::Heat | Shape::Map => matrix::heat(&painter, self, panel, area),
                 Shape::Survival => matrix::curves(&painter, self, panel, area),
             }
         }

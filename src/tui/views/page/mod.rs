@@ -8,7 +8,7 @@ use findings::Findings;
 use ratatui::layout::Rect;
 
 use super::{OpenView, SavedView, ViewResponse};
-use crate::measure::Ratio;
+use crate::measure::{Likeness, Ratio};
 use crate::report::pages::{dependencies, dini, history};
 use crate::report::{Chart, Detail, Focus, Format, Link, Page, PageSpec, Prose, Query, Shape};
 use crate::select::Ignored;
@@ -65,6 +65,7 @@ struct PageSettings {
     ignored: Ignored,
     chosen_ratio: Option<Ratio>,
     shows_published: bool,
+    likeness: Option<Likeness>,
 }
 
 impl PageInputs {
@@ -73,6 +74,7 @@ impl PageInputs {
             ignored: context.ignored.clone(),
             chosen_ratio: context.chosen_ratio,
             shows_published: context.shows_published,
+            likeness: context.likeness,
         };
         Self { focus: context.focus, settings }
     }
@@ -108,8 +110,15 @@ impl PageView {
 
     /// Computes the page anew. The table keeps its order, its filter and, if it can, its cursor.
     fn remake_page(&mut self, context: &ViewContext<'_>) {
-        let Page { title, lead, table, chart, is_chart_first, previews, if_empty } =
-            self.spec.page(&self.query(context));
+        let Page {
+            title, answer, mut lead, table, chart, is_chart_first, previews, if_empty, ..
+        } = self.spec.page(&self.query(context));
+        if !answer.is_empty() {
+            let mut above = Prose::default();
+            above.say(crate::report::Tone::Strong, self.spec.question);
+            above.say(crate::report::Tone::Plain, answer);
+            lead.0.splice(0..0, above.0);
+        }
         self.title = title;
         self.lead = lead;
         self.grid.show(table, if_empty);
@@ -282,6 +291,18 @@ impl PageView {
         if next == index { ViewResponse::NextView(direction) } else { ViewResponse::Done }
     }
 
+    fn change_likeness(&self, direction: Direction, context: &mut ViewContext<'_>) -> ViewResponse {
+        let Some(usual) = self.spec.usual_likeness else {
+            return ViewResponse::Say("This view does not group tests.");
+        };
+        let shown = context.likeness.unwrap_or(usual);
+        context.likeness = Some(match direction {
+            Direction::Forward => shown.stricter(),
+            Direction::Backward => shown.looser(),
+        });
+        ViewResponse::Done
+    }
+
     fn zoom(&mut self, is_zoomed: bool) {
         self.is_zoomed = is_zoomed;
         self.focus = if is_zoomed { Pane::Chart } else { self.panes()[0] };
@@ -339,6 +360,7 @@ impl<'a> OpenView<'a> for PageView {
                 context.next_compared_with_technique()
             }
             Action::Rival => return ViewResponse::Say("This view does not compare two sides."),
+            Action::Likeness(direction) => return self.change_likeness(direction, context),
             Action::Back if self.is_zoomed => self.zoom(false),
             Action::Back if !self.grid.filter.is_empty() => self.grid.set_filter(""),
             Action::Back if self.focus == Pane::Findings => self.focus = Pane::Table,

@@ -141,11 +141,11 @@ pub fn draw(
     let context = ChartContext { chart, cursor: mark_at(chart, cursor), is_focused, top };
     match chart.shape {
         _ if area.is_empty() => String::new(),
-        Shape::Bars => bars::draw(&context, canvas, area),
+        Shape::Bars | Shape::Slope | Shape::Boxes => bars::draw(&context, canvas, area),
         Shape::Columns => columns::draw(&context, canvas, area),
         Shape::Ranking => ranking::draw(&context, canvas, area),
         Shape::Scatter => scatter::draw(&context, canvas, area),
-        Shape::Heat | Shape::Survival => matrix::draw(&context, canvas, area),
+        Shape::Heat | Shape::Survival | Shape::Map => matrix::draw(&context, canvas, area),
     }
 }
 

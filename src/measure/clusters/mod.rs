@@ -1,5 +1,7 @@
 //! Tests that depend on the same things, their own code aside. `file` selects them together.
 
+pub mod likeness;
+
 use foldhash::HashMap;
 
 use super::libraries::Libraries;

@@ -116,6 +116,11 @@ pub struct Page {
     pub is_chart_first: bool,
     /// A page whose chart is worth showing beside this one's.
     pub beside: Option<Link>,
+    /// A page whose first rows are worth showing under this one's chart.
+    pub below: Option<Link>,
+    /// Whether the rows are statements. The explorer then shows only the first column, as a short
+    /// tag, and the second, as a whole sentence. Enter follows the link of the sentence.
+    pub is_list: bool,
     /// The columns whose links are worth showing beside the table.
     pub previews: Vec<usize>,
     /// What is missing, and how to get it, if the table has no rows.

@@ -12,9 +12,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use args::options::Options;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use commands::results::{bundle, plot, report};
 use commands::{
-    batch, bundle, check, collect, completions, explore, export, group, import, merge, plot,
-    repair, report, select, why,
+    batch, check, collect, completions, explore, export, group, import, merge, repair, select, why,
 };
 use messages::{note, usage};
 

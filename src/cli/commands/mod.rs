@@ -1,7 +1,6 @@
 //! A file for each command.
 
 pub mod batch;
-pub mod bundle;
 pub mod check;
 pub mod collect;
 pub mod completions;
@@ -10,8 +9,7 @@ pub mod export;
 pub mod group;
 pub mod import;
 pub mod merge;
-pub mod plot;
 pub mod repair;
-pub mod report;
+pub mod results;
 pub mod select;
 pub mod why;

@@ -132,6 +132,12 @@ impl Page {
         Self { title: title.into(), table, if_empty: "There is none.", ..Self::default() }
     }
 
+    /// Gives the page its answer. Without one, it says that the answer is not known.
+    pub(super) fn answering(self, answer: impl Into<Option<String>>) -> Self {
+        let unknown = || "This is not known, as the study does not record it.".into();
+        Self { answer: answer.into().unwrap_or_else(unknown), ..self }
+    }
+
     /// Adds a sentence without which the figures would mislead. It stands above the table on a
     /// screen, and under it in a file.
     pub(super) fn explain(&mut self, sentence: String) {
@@ -322,13 +328,18 @@ impl PageSpec {
     /// Builds the page as people see it, with the project, suite and technique in its title.
     pub fn page(&self, query: &Query<'_>) -> Page {
         let mut page = self.untitled(query);
-        page.table = page.table.for_people();
+        page.table = page.table.for_people().with_suites_in_words(&query.suite_labels);
         if self.depends_on == DependsOn::RatioAndCauses {
             for sentence in query.describe_common_commits() {
                 page.lead.paragraph().text(Tone::Plain, sentence);
             }
         }
-        let mut names: Vec<&str> = self.keys(query).into_iter().map(|(_, name)| name).collect();
+        let in_words = |(key, name): (&str, &str)| match key {
+            "suite" => format!("{} tests", query.suite_labels.of(name)),
+            "technique" => format!("by {name}"),
+            _ => name.to_owned(),
+        };
+        let mut names: Vec<String> = self.keys(query).into_iter().map(in_words).collect();
         if self.axes.compared_with_suite || self.axes.compared_with_technique {
             // The title of a comparison names its sides itself, and lacks only the project.
             names.truncate(1);

@@ -109,7 +109,8 @@ fn describe_ratio(ratio: Ratio) -> String {
         }
         Ratio::Paper => format!(
             "The paper's ratio, as in {}: the mean share selected over the commits that select a \
-             test, with the first at 100%. It can rank otherwise than the pooled ratio.",
+             test, with the first at 100%. It can put suites and techniques in another order than \
+             the pooled ratio does.",
             published::CREDIT
         ),
         Ratio::Time => "Share of test time: the time of the selected tests / that of all tests, \

@@ -8,7 +8,7 @@ use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published;
 use crate::report::query::{Detail, Query};
-use crate::report::table::column::Column;
+use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::text;
 
@@ -18,7 +18,8 @@ static BY_PROJECT: PageSpec = PageSpec::new(
     "the values that an average or a total is made of",
     PageAxes::STUDY,
     by_project,
-);
+)
+.asking("How do the projects differ?");
 
 /// A sentence names no more projects than this.
 const MAX_NAMES: usize = 8;
@@ -91,6 +92,17 @@ impl AcrossProjects {
             row.exclusion = own.exclusion;
         }
         other
+    }
+
+    /// Lets the projects that were made for teaching count, if no other project has a figure.
+    pub fn count_teaching_if_alone(&mut self) {
+        if self.counted().next().is_some() {
+            return;
+        }
+        for row in &mut self.rows {
+            row.exclusion.take_if(|exclusion| *exclusion == Exclusion::MadeForTeaching);
+        }
+        self.exclude_incomplete_projects();
     }
 
     /// Keeps the projects that have every figure. If none has them all, the project with the most
@@ -205,10 +217,30 @@ fn by_project(query: &Query<'_>) -> Page {
     }
     let mut names = Vec::new();
     if !key.suites().is_empty() {
-        names.push(key.suites());
+        names.push(format!("{} tests", query.suite_labels.of_several(&key.suites())));
     }
     if let Some(technique) = key.technique {
-        names.push(technique.name().into());
+        names.push(format!("by {}", technique.name()));
     }
-    Page::new(format!("By project: {} {}", key.measure.heading, names.join(", ")), table)
+    let title = format!("By project: {} of {}", key.measure.heading, names.join(", "));
+    let answer = describe_range(&table, key.measure.unit);
+    Page::new(title.trim_end_matches(" of "), table).answering(answer)
+}
+
+/// Names the projects with the least and the greatest figure, in a table of projects and figures.
+fn describe_range(table: &Table, unit: UnitOfMeasure) -> Option<String> {
+    let mut figures: Vec<(f64, String)> = Vec::new();
+    for row in &table.rows {
+        figures.push((row.cells[1].value.number()?, row.cells[0].value.show(unit)));
+    }
+    figures.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    let ((least, lowest), (most, highest)) = (figures.first()?, figures.last()?);
+    let (least, most) = (unit.show(*least), unit.show(*most));
+    Some(if figures.len() == 1 {
+        format!("This rests on {lowest} alone, where it is {least}.")
+    } else if least == most {
+        format!("It is {least} in every project.")
+    } else {
+        format!("It ranges from {least} in {lowest} to {most} in {highest}.")
+    })
 }

@@ -235,7 +235,7 @@ impl Pivot {
         // The legend has the order of the columns, whichever suites the first project has.
         for key in &self.measure_keys {
             if self.charted.contains(&key.measure) {
-                chart.series_index(&key.suites());
+                chart.series_index(&query.suite_labels.of_several(&key.suites()));
             }
         }
         for row in rows {
@@ -251,8 +251,8 @@ impl Pivot {
                 let exists = cell.link.is_some() || has_value(cell);
                 if exists && self.charted.contains(&key.measure) {
                     let panel = self.panel(query, key, row);
-                    let labels =
-                        MarkLabels { panel: &panel, category: &row.name, series: &key.suites() };
+                    let series = query.suite_labels.of_several(&key.suites());
+                    let labels = MarkLabels { panel: &panel, category: &row.name, series: &series };
                     chart.add_last(&table, first_figure + index, &labels);
                 }
             }
@@ -315,8 +315,8 @@ pub fn explain_comparison(page: &mut Page, query: &Query<'_>, figures: &AcrossPr
     page.table.notes.push(sentence.clone());
     // A file's notes give the terms in full. A screen has room only for this.
     if figures.measure_keys.iter().any(|key| key.measure.ratio.is_some()) {
-        sentence += " Measured to match: by the paper's ratio, which can rank otherwise than the \
-                     pooled one, and ignoring harness.";
+        sentence += " Measured to match: ignoring harness, and by the paper's ratio, which can put \
+                     suites in another order than the pooled one.";
     } else if figures.measure_keys.iter().any(|key| key.technique.is_some()) {
         sentence += " Measured to match: ignoring harness.";
     }

@@ -5,7 +5,9 @@ pub mod data_checks;
 mod default_tests;
 pub mod findings;
 pub mod measures;
+pub mod overview;
 mod papers;
+mod phrases;
 mod releases;
 pub mod safety;
 mod selection;
@@ -26,6 +28,8 @@ use super::table::{Table, push_row};
 /// Every page that can be asked for by name, in the order in which `rtscope report` lists them. A
 /// line here also puts the page in the bundle and, if it is `shown_as` a view, in the explorer.
 pub static PAGES: &[&PageSpec] = &[
+    &overview::ANSWER,
+    &overview::SPREAD,
     &headline::HEADLINE,
     &dini::PROJECTS,
     &dini::GENERATED,

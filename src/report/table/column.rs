@@ -53,6 +53,8 @@ pub struct Column {
     pub meaning: &'static str,
     /// The suite whose colour it has.
     pub suite: Option<String>,
+    /// Whether its cells can hold the names of suites, for which people get words.
+    pub names_suites: bool,
     pub has_bars: bool,
     /// Whether only CSV and JSON have it, and the formats that people read leave it out.
     pub is_for_scripts_only: bool,
@@ -60,7 +62,25 @@ pub struct Column {
 
 impl Column {
     pub fn text(name: &str) -> Self {
-        Self::new(name, UnitOfMeasure::None, "")
+        Self { names_suites: name == "suite", ..Self::new(name, UnitOfMeasure::None, "") }
+    }
+
+    /// A column of text that can name suites, although it is not called `suite`.
+    pub fn of_suites(name: &str) -> Self {
+        Self { names_suites: true, ..Self::text(name) }
+    }
+
+    /// The five figures of a box plot.
+    pub fn of_spread(unit: UnitOfMeasure) -> [Self; 5] {
+        let suffix = if unit == UnitOfMeasure::Percent { "_pct" } else { "" };
+        let column = |name: &str, meaning| Self::new(&format!("{name}{suffix}"), unit, meaning);
+        [
+            column("least", "The least of the values."),
+            column("lower_quartile", "A quarter of the values are at most this.").headed("Q1"),
+            column("median", "Half of the values are at most this."),
+            column("upper_quartile", "Three quarters of the values are at most this.").headed("Q3"),
+            column("most", "The greatest of the values."),
+        ]
     }
 
     pub fn count(name: &str, meaning: &'static str) -> Self {

@@ -7,7 +7,8 @@ pub mod latex;
 use column::{Column, UnitOfMeasure};
 
 use super::query::Link;
-use crate::measure::RatioEstimate;
+use super::wording::SuiteLabels;
+use crate::measure::{RatioEstimate, Spread};
 use crate::study::Revision;
 
 /// A value is the content of a cell. It keeps its type, so that each format can write it its own
@@ -87,6 +88,12 @@ impl Cell {
     pub fn defined(number: Option<f64>) -> Self {
         number.map_or(Value::Undefined, Value::Number).into()
     }
+
+    /// The cells under [`Column::of_spread`].
+    pub fn of_spread(spread: &Spread) -> [Self; 5] {
+        let Spread { least, lower_quartile, median, upper_quartile, most } = *spread;
+        [least, lower_quartile, median, upper_quartile, most].map(Self::from)
+    }
 }
 
 macro_rules! cell_from {
@@ -161,6 +168,30 @@ impl Table {
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) -> &mut Row {
         self.rows.push_mut(Row { cells: cells.into_iter().collect(), ..Row::default() })
+    }
+
+    /// Shows people the words for suites, in the headings of suites' columns and in the cells of
+    /// the columns that name suites. CSV and JSON still get the names.
+    pub fn with_suites_in_words(mut self, labels: &SuiteLabels) -> Self {
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            for text in [&mut column.heading, &mut column.group] {
+                if column.suite.as_ref() == Some(text) {
+                    *text = labels.of_several(text);
+                }
+            }
+            if !column.names_suites {
+                continue;
+            }
+            for cell in self.rows.iter_mut().map(|row| &mut row.cells[index]) {
+                if let Value::Text(names) = &cell.value {
+                    let words = labels.of_several(names);
+                    if words != *names {
+                        cell.value = Value::Short { full: names.clone(), short: words };
+                    }
+                }
+            }
+        }
+        self
     }
 
     /// The index of a column that the caller has put in the table.

@@ -6,7 +6,7 @@ mod suites;
 
 pub use names::{Wording, full_location};
 pub use reasons::kind_of_change;
-pub use suites::SuiteLabels;
+pub use suites::{SuiteLabels, how_made};
 
 use crate::measure::EmptySelectionReason;
 use crate::select::Ignored;

@@ -247,7 +247,7 @@ fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
 
 /// Names the suites that were not collected to the end, whose ratios are over fewer commits than
 /// their neighbours'.
-fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
+pub fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
     let mut lagging = Vec::new();
     for (_, analysed) in query.analysis.projects_of_commits() {
         let (project, commits) = (&analysed.project.name, analysed.project.revisions.len());

@@ -38,8 +38,7 @@ pub static ONLY_ONE: PageSpec = PageSpec::new(
     "the commits at which only one of two suites selects",
     PageAxes::TWO_SUITES,
     only_one,
-)
-.shown_as(Screen::Compare, 4, "Only one");
+);
 pub static SAVINGS: PageSpec = PageSpec::new(
     "savings",
     "what finer techniques spare of each suite",
@@ -55,7 +54,7 @@ pub static PAIRS: PageSpec = PageSpec::new(
     PageAxes::PROJECT,
     pairs,
 )
-.shown_as(Screen::Compare, 5, "Pairs");
+.shown_as(Screen::Compare, 4, "Pairs");
 
 const NO_SECOND_SUITE: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";

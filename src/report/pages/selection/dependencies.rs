@@ -23,14 +23,14 @@ pub static DISTRIBUTION: PageSpec = PageSpec::new(
     distribution,
 )
 .charted()
-.shown_as(Screen::Dependencies, 2, "Spread");
+.shown_as(Screen::Dependencies, 1, "Spread");
 pub static BY_TEST: PageSpec = PageSpec::new(
     "test-dependencies",
     "each test's number of dependencies",
     PageAxes::SERIES,
     by_test,
 )
-.shown_as(Screen::Dependencies, 3, "Tests");
+.shown_as(Screen::Dependencies, 2, "Tests");
 pub static FILES: PageSpec = PageSpec::new(
     "files",
     "what a change to each class, resource or library would select",
@@ -41,7 +41,7 @@ pub static FILES: PageSpec = PageSpec::new(
         })
     },
 )
-.shown_as(Screen::Dependencies, 4, "Files");
+.shown_as(Screen::Dependencies, 3, "Classes");
 pub static METHODS: PageSpec = PageSpec::new(
     "methods",
     "what a change to each method would select",
@@ -51,8 +51,7 @@ pub static METHODS: PageSpec = PageSpec::new(
             location.member.is_some()
         })
     },
-)
-.shown_as(Screen::Dependencies, 5, "Methods");
+);
 pub static LIBRARIES: PageSpec =
     PageSpec::new("libraries", "the tests that use each library", PageAxes::SUITE, |query| {
         let page = users_of_each(query, "Libraries", |location| {

@@ -8,7 +8,6 @@ use crate::measure::TestTotal;
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::Query;
-use crate::report::screen::Screen;
 use crate::report::table::column::Column;
 use crate::report::table::{Table, push_row};
 use crate::select::{Selection, Technique};
@@ -20,8 +19,7 @@ pub static SURPLUS: PageSpec = PageSpec::new(
     "the tests that only one of two techniques selects",
     PageAxes::TWO_TECHNIQUES,
     surplus,
-)
-.shown_as(Screen::Compare, 13, "Surplus");
+);
 
 /// These are the selections that only one of two techniques makes.
 #[derive(Default)]

@@ -19,15 +19,14 @@ pub static HOT_FILES: PageSpec = PageSpec::new(
     |query| ranking(query, "Hot files", false),
 )
 .charted()
-.shown_as(Screen::Dependencies, 6, "Hot files");
+.shown_as(Screen::Dependencies, 4, "Hot spots");
 pub static HOT_METHODS: PageSpec = PageSpec::new(
     "hot-methods",
     "methods by the selections that their changes caused",
     PageAxes::SUITE,
     |query| ranking(query, "Hot methods", true),
 )
-.charted()
-.shown_as(Screen::Dependencies, 7, "Hot methods");
+.charted();
 pub static CHANGES_TO: PageSpec = PageSpec::new(
     "changes-to",
     "the commits at which a file or method selected tests",

@@ -40,7 +40,7 @@ pub fn bundle(
         let name = spec.name;
         let links = save_table(name, &table, save)?;
         let caption = caption(spec);
-        let number_in_paper = spec.paper.map(|number| format!("({number})")).unwrap_or_default();
+        let number_in_paper = spec.short_citation().map(|it| format!("({it})")).unwrap_or_default();
         contents += &format!("<a href=\"#{name}\">{name} {number_in_paper}</a>\n");
         sections += &format!("<h2 id=\"{name}\">{name}</h2>\n<p>{} {links}</p>\n", html(&caption));
         let is_short = table.rows.len() <= MAX_ROWS_SHOWN;

@@ -285,6 +285,11 @@ impl PageSpec {
         Some(format!("{} of {}", self.paper?, self.credit))
     }
 
+    /// The same for a title or a list, such as "Dini 2016, Table IV".
+    pub fn short_citation(&self) -> Option<String> {
+        Some(format!("{}, {}", published::author_and_year(self.credit), self.paper?))
+    }
+
     pub fn link(&'static self) -> Link {
         Link { route: Route::Page(self), ..Link::default() }
     }

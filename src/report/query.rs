@@ -148,6 +148,8 @@ pub struct Link {
     pub ratio: Option<Ratio>,
     /// Whether it leads from a comparison with the paper, and so keeps to the paper's terms.
     pub is_on_published_terms: bool,
+    /// Whether the page that it leads to sets the published figures beside the measured ones.
+    pub shows_published: bool,
     pub position: Option<Position>,
     pub detail: Detail,
 }
@@ -163,6 +165,11 @@ impl Link {
 
     pub fn technique(self, technique: Technique) -> Self {
         Self { technique: Some(technique), ..self }
+    }
+
+    /// Asks for the published figures too.
+    pub fn beside_published(self) -> Self {
+        Self { shows_published: true, ..self }
     }
 
     pub fn about(self, detail: Detail) -> Self {
@@ -214,6 +221,7 @@ impl<'a> Query<'a> {
         query.focus =
             Focus { project, suite, technique, compared_with_suite, compared_with_technique };
         query.detail = link.detail.clone();
+        query.shows_published |= link.shows_published;
         if link.ratio.is_some_and(|ratio| ratio != query.ratio()) {
             query.chosen_ratio = link.ratio;
         }

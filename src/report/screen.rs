@@ -27,6 +27,7 @@ pub enum Screen {
     Fragility,
     Coverage,
     Safety,
+    Papers,
 }
 
 /// A tab is the place of a page among the views of a screen.
@@ -48,7 +49,7 @@ impl Screen {
             Self::Fragility => "frag",
             Self::Coverage => "cov",
             Self::Safety => "safe",
-            Self::Overview | Self::Commits => self.name(),
+            Self::Overview | Self::Commits | Self::Papers => self.name(),
         }
     }
 }

@@ -219,7 +219,9 @@ impl<'a> App<'a> {
             matches!(detail, Detail::ReleaseFilter(slice) if slice.is_opened)
         };
         match action {
-            Action::Show(screen) if screen != Screen::Fragility && !has_commits => {
+            Action::Show(screen)
+                if !matches!(screen, Screen::Fragility | Screen::Papers) && !has_commits =>
+            {
                 Some("This study holds only releases. `rtscope collect REPO` adds commits.")
             }
             Action::Commit(..) | Action::GoTo if context.project().is_of_releases() => {

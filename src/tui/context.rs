@@ -25,11 +25,12 @@ pub struct ViewContext<'a> {
     own_terms: Option<Terms>,
 }
 
-/// The settings that decide how a ratio is computed.
+/// The settings that decide how a ratio is computed, and what it is set beside.
 #[derive(Clone)]
 struct Terms {
     ratio: Option<Ratio>,
     ignored: Ignored,
+    shows_published: bool,
 }
 
 /// The indexes of a project and of one of its suites.
@@ -144,9 +145,12 @@ impl<'a> ViewContext<'a> {
 
     /// Takes over whatever the link specifies, and keeps the rest.
     pub fn adopt(&mut self, link: &Link) {
-        if link.is_on_published_terms && self.own_terms.is_none() {
-            self.own_terms =
-                Some(Terms { ratio: self.chosen_ratio, ignored: self.ignored.clone() });
+        if (link.is_on_published_terms || link.shows_published) && self.own_terms.is_none() {
+            self.own_terms = Some(Terms {
+                ratio: self.chosen_ratio,
+                ignored: self.ignored.clone(),
+                shows_published: self.shows_published,
+            });
         }
         self.query = self.query.led_by(link);
         if !self.project().is_of_releases() {
@@ -165,13 +169,14 @@ impl<'a> ViewContext<'a> {
         if let Some(terms) = self.own_terms.take() {
             self.query.chosen_ratio = terms.ratio;
             self.query.ignored = terms.ignored;
+            self.query.shows_published = terms.shows_published;
         }
     }
 
     /// Takes over from a later context what a step back does not undo.
     pub fn keep_settings_of(&mut self, later: &Self) {
-        self.query.shows_published = later.shows_published;
         if self.own_terms.is_some() == later.own_terms.is_some() {
+            self.query.shows_published = later.shows_published;
             self.query.ignored = later.ignored.clone();
         }
     }

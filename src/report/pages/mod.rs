@@ -16,7 +16,7 @@ pub mod summary;
 #[cfg(test)]
 pub mod tests;
 
-pub use papers::{costs, dini, headline, precision};
+pub use papers::{costs, dini, headline, precision, studies};
 pub use releases::{breakages, flakiness, fragility, generation};
 pub use selection::{
     clusters, compare, coverage, dependencies, extra_selections, history, hot_spots,
@@ -31,6 +31,9 @@ pub static PAGES: &[&PageSpec] = &[
     &overview::ANSWER,
     &overview::SPREAD,
     &headline::HEADLINE,
+    &studies::DINI,
+    &studies::PAYDAR,
+    &studies::FRANKL,
     &dini::PROJECTS,
     &dini::GENERATED,
     &dini::SUITE_COVERAGE,
@@ -126,12 +129,7 @@ pub fn contents(only_charts: bool) -> Table {
             PageArgument::CodeLocation => Some("--dependency"),
             PageArgument::Nothing | PageArgument::ReleaseRange => None,
         };
-        // A number is that of Dini et al. (2016), unless the year of another paper follows it.
-        let year = match spec.credit.rfind(" (") {
-            Some(start) if spec.credit != super::published::CREDIT => &spec.credit[start..],
-            _ => "",
-        };
-        push_row!(table, spec.name, spec.about, spec.paper.map(|it| format!("{it}{year}")), needs);
+        push_row!(table, spec.name, spec.about, spec.short_citation(), needs);
     }
     table
 }

@@ -30,6 +30,14 @@ pub struct DiniFigure {
 pub static FIGURES: LazyLock<Vec<DiniFigure>> =
     LazyLock::new(|| parsed(include_bytes!("../../../assets/published/dini-2016.csv")));
 
+/// Shortens a credit such as "Dini et al. (2016)" to "Dini 2016".
+pub fn author_and_year(credit: &str) -> String {
+    let mut words = credit.split(' ');
+    let author = words.next().unwrap_or_default();
+    let year = words.next_back().unwrap_or_default().trim_matches(['(', ')']);
+    format!("{author} {year}")
+}
+
 fn parsed<T: DeserializeOwned>(csv: &[u8]) -> Vec<T> {
     let rows = csv::Reader::from_reader(csv).into_deserialize();
     rows.collect::<Result<_, _>>().expect("the built-in table is well-formed")

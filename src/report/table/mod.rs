@@ -6,6 +6,7 @@ pub mod latex;
 
 use column::{Column, UnitOfMeasure};
 
+use super::prose::Tone;
 use super::query::Link;
 use super::wording::SuiteLabels;
 use crate::measure::{RatioEstimate, Spread};
@@ -139,6 +140,8 @@ pub struct Row {
     /// An average or a total of the rows above it.
     pub is_summary: bool,
     pub is_published: bool,
+    /// The tone of its tag, on a page that is a list.
+    pub tone: Option<Tone>,
 }
 
 impl Row {

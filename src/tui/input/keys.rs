@@ -40,6 +40,7 @@ pub const BINDINGS: &[Binding] = &[
         bind("compare", "3", Show(Screen::Compare)), bind("dependencies", "4", Show(Screen::Dependencies)),
         bind("clusters", "5", Show(Screen::Clusters)), bind("fragility", "6", Show(Screen::Fragility)),
         bind("coverage", "7", Show(Screen::Coverage)), bind("safety", "8", Show(Screen::Safety)),
+        bind("papers", "9", Show(Screen::Papers)),
     ]),
     line("next view, previous view", &[bind("next_view", "v", View(Forward)), bind("previous_view", "V", View(Backward))]),
     line("next pane or view, previous one", &[bind("next_pane", "Tab", Pane(Forward)), bind("previous_pane", "Shift-Tab", Pane(Backward))]),

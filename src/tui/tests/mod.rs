@@ -114,7 +114,7 @@ fn after(keys: &str) -> String {
 /// Names every view, and each further state that has a layout of its own, with the keys that lead there.
 fn states() -> Vec<(String, String)> {
     let mut all: Vec<(String, String)> = Vec::new();
-    for (screen, digit) in Screen::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8"]) {
+    for (screen, digit) in Screen::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8", "9"]) {
         for (nth, view) in screen.views().iter().enumerate() {
             let name = format!("{}_{}", screen.name(), view.label.to_lowercase().replace(' ', "_"));
             all.push((name, format!("{digit}{}", "v".repeat(nth))));

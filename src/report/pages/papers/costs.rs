@@ -8,7 +8,6 @@ use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
-use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::select::Technique;
@@ -21,8 +20,7 @@ pub static COSTS: PageSpec = PageSpec::new(
     costs,
 )
 .in_paper("Table 2")
-.credited_to(paper::CREDIT)
-.shown_as(Screen::Compare, 12, "Costs");
+.credited_to(paper::CREDIT);
 
 /// The techniques that the paper compares. They are shown unless the user names others.
 const PAPERS_TECHNIQUES: [Technique; 2] = [Technique::EDGE, Technique::BLOCK];

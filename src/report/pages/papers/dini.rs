@@ -23,77 +23,64 @@ const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) ->
 pub static PROJECTS: PageSpec =
     table("projects", "lines of code and manually written tests", projects)
         .in_paper("Table I")
-        .depending_on(Neither)
-        .shown_as(Screen::Overview, 6, "Projects");
+        .depending_on(Neither);
 pub static GENERATED: PageSpec = table("generated", "tests generated and kept", generated)
     .in_paper("Table II")
-    .depending_on(Neither)
-    .shown_as(Screen::Overview, 7, "Generated");
+    .depending_on(Neither);
 pub static SUITE_COVERAGE: PageSpec =
     table("suite-coverage", "coverage of each type of suite", |query| {
         coverage(query, SuiteRole::Main)
     })
     .in_paper("Table III")
-    .depending_on(Neither)
-    .shown_as(Screen::Coverage, 4, "Projects");
+    .depending_on(Neither);
 pub static RATIOS: PageSpec =
     table("ratios", "the share of tests selected", |query| ratios(query, SuiteRole::Main))
         .in_paper("Table IV")
+        .asking("How many tests are selected in each project?")
         .depending_on(RatioAndCauses)
-        .shown_as(Screen::Overview, 1, "Ratios");
+        .shown_as(Screen::Overview, 3, "Projects");
 pub static CORRELATIONS: PageSpec =
     table("correlations", "how the other suites' shares follow the first's", correlations)
-        .in_paper("Table V")
-        .shown_as(Screen::Compare, 6, "Correlation");
-pub static DEPENDENCIES: PageSpec = table("dependencies", "dependencies a test", dependencies)
-    .in_paper("Table VI")
-    .shown_as(Screen::Dependencies, 1, "Summary");
+        .in_paper("Table V");
+pub static DEPENDENCIES: PageSpec =
+    table("dependencies", "dependencies a test", dependencies).in_paper("Table VI");
 pub static NO_SELECTION: PageSpec =
-    table("no-selection", "commits that select nothing", no_selection)
-        .in_paper("Table VII")
-        .shown_as(Screen::Overview, 3, "Empty");
+    table("no-selection", "commits that select nothing", no_selection).in_paper("Table VII");
 pub static EXCLUSIVE: PageSpec =
     table("exclusive", "commits at which only one of two suites selects", exclusive)
-        .in_paper("Table VIII")
-        .shown_as(Screen::Compare, 7, "Exclusive");
+        .in_paper("Table VIII");
 pub static VARIANT_COVERAGE: PageSpec =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
         coverage(query, SuiteRole::Variant)
     })
     .in_paper("Table IX")
-    .depending_on(Neither)
-    .shown_as(Screen::Coverage, 5, "Variants");
+    .depending_on(Neither);
 pub static VARIANTS: PageSpec =
     table("variants", "the share selected of a generator's configurations", |query| {
         ratios(query, SuiteRole::Variant)
     })
     .in_paper("Table X")
-    .depending_on(RatioAndCauses)
-    .shown_as(Screen::Overview, 4, "Variants");
+    .depending_on(RatioAndCauses);
 pub static UNION_COVERAGE: PageSpec =
     table("union-coverage", "coverage of suites and their unions", |query| {
         coverage(query, SuiteRole::Union)
     })
     .in_paper("Table XI")
-    .depending_on(Neither)
-    .shown_as(Screen::Coverage, 6, "Unions");
+    .depending_on(Neither);
 pub static UNIONS: PageSpec =
     table("unions", "the share selected of suites and their unions", |query| {
         ratios(query, SuiteRole::Union)
     })
     .in_paper("Table XII")
-    .depending_on(RatioAndCauses)
-    .shown_as(Screen::Overview, 5, "Unions");
+    .depending_on(RatioAndCauses);
 pub static CLUSTER_RATIOS: PageSpec =
     table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
         .in_paper("Fig. 2")
-        .depending_on(Neither)
-        .shown_as(Screen::Clusters, 1, "Ratios");
+        .depending_on(Neither);
 pub static ARGUMENTS: PageSpec =
     table("arguments", "methods for which Randoop found no arguments", arguments)
         .in_paper("Fig. 3")
-        .depending_on(Neither)
-        .shown_as(Screen::Coverage, 7, "Arguments");
+        .depending_on(Neither);
 
 /// The suites that the paper has figures for, in its order.
 const PUBLISHED_SUITES: [&str; 6] = ["mwt", "rgt", "sgt", "rgt-b", "rgt-c", "rgt-d"];

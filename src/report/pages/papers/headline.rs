@@ -11,7 +11,6 @@ use crate::report::pages::measures::of_ratio;
 use crate::report::prose::{Prose, Tone};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
-use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
@@ -28,8 +27,7 @@ pub static HEADLINE: PageSpec = PageSpec {
     )
     .charted()
     .depending_on(DependsOn::RatioAndCauses)
-}
-.shown_as(Screen::Overview, 2, "Headline");
+};
 
 /// The techniques that the paper has figures for.
 const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];

@@ -4,3 +4,4 @@ pub mod costs;
 pub mod dini;
 pub mod headline;
 pub mod precision;
+pub mod studies;

@@ -10,7 +10,6 @@ use crate::report::pages::selection::history::{self, commit_cells, commit_column
 use crate::report::prose::Tone;
 use crate::report::published::{AVERAGE, precision as paper};
 use crate::report::query::{Link, Query};
-use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
@@ -25,8 +24,7 @@ pub static PRECISION: PageSpec = PageSpec::new(
     precision,
 )
 .in_paper("Table 1")
-.credited_to(paper::CREDIT)
-.shown_as(Screen::Compare, 8, "Precision");
+.credited_to(paper::CREDIT);
 pub static ADEQUATE: PageSpec = PageSpec::new(
     "precision-adequate",
     "each version's share selected of branch-adequate suites",
@@ -34,8 +32,7 @@ pub static ADEQUATE: PageSpec = PageSpec::new(
     |query| by_version(query, Adequacy::Branches),
 )
 .in_paper("Fig. 1")
-.credited_to(paper::CREDIT)
-.shown_as(Screen::Compare, 9, "Adequate");
+.credited_to(paper::CREDIT);
 pub static RANDOM: PageSpec = PageSpec::new(
     "precision-random",
     "each version's share selected of random suites",
@@ -43,15 +40,17 @@ pub static RANDOM: PageSpec = PageSpec::new(
     |query| by_version(query, Adequacy::Random),
 )
 .in_paper("Fig. 2")
-.credited_to(paper::CREDIT)
-.shown_as(Screen::Compare, 10, "Random");
-pub static HYPOTHESES: PageSpec = PageSpec::new(
-    "hypotheses",
-    "four Wilcoxon tests on the precision of block and edge",
-    PageAxes::STUDY,
-    hypotheses,
-)
-.shown_as(Screen::Compare, 11, "Hypotheses");
+.credited_to(paper::CREDIT);
+pub static HYPOTHESES: PageSpec = PageSpec {
+    paper: Some("Section 3.5"),
+    ..PageSpec::new(
+        "hypotheses",
+        "four Wilcoxon tests on the precision of block and edge",
+        PageAxes::STUDY,
+        hypotheses,
+    )
+}
+.credited_to(paper::CREDIT);
 pub static DRAWN: PageSpec =
     PageSpec::new("drawn-suites", "the tests of each drawn suite", PageAxes::SUITE, drawn_suites)
         .depending_on(DependsOn::Neither);

@@ -23,7 +23,7 @@ pub static ERRORS: PageSpec = PageSpec::of_tests_by_release(
     |query| errors(query, query.release_filter()),
 )
 .in_paper("Table 6")
-.shown_as(Screen::Fragility, 4, "Errors");
+.shown_as(Screen::Fragility, 2, "Causes");
 pub static UNREPAIRED: PageSpec =
     PageSpec::of_tests_by_release("unrepaired", "the errors that are left after repair", |query| {
         errors(query, ReleaseFilter { is_repaired: true, ..query.release_filter() })

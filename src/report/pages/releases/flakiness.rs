@@ -17,7 +17,7 @@ use crate::study::ReleaseTest;
 pub static FLAKINESS: PageSpec =
     PageSpec::of_tests_by_release("flakiness", "the flaky tests of each release", flakiness)
         .in_paper("Table 4")
-        .shown_as(Screen::Fragility, 7, "Flaky");
+        .shown_as(Screen::Fragility, 4, "Flaky");
 pub static BY_CLASS: PageSpec = PageSpec {
     paper: Some("Table 5"),
     ..PageSpec::of_tests_by_release("classes", "generated and flaky tests of each class", by_class)

@@ -20,25 +20,23 @@ pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
     fragility,
 )
 .in_paper("Figs. 1 to 3")
-.shown_as(Screen::Fragility, 1, "Matrix");
+.shown_as(Screen::Fragility, 1, "Breakage");
 pub static BEHAVIOUR: PageSpec = PageSpec::of_tests_by_release(
     "behaviour",
     "each release's tests that compile at a later one, and fail",
     behaviour,
 )
-.charted()
-.shown_as(Screen::Fragility, 3, "Behaviour");
+.charted();
 pub static REPAIRS: PageSpec =
     PageSpec::of_tests_by_release("repairs", "fragility before and after repair", repairs)
         .charted()
-        .shown_as(Screen::Fragility, 2, "Repaired");
+        .shown_as(Screen::Fragility, 3, "Repair");
 pub static SURVIVAL: PageSpec = PageSpec::of_tests_by_release(
     "survival",
     "each release's tests that have compiled, and passed, ever since",
     survivors,
 )
-.charted()
-.shown_as(Screen::Fragility, 5, "Survival");
+.charted();
 
 pub const NO_CROSS_RELEASE_RUNS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
 pub const NO_REPAIRS: &str =

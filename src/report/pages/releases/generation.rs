@@ -10,7 +10,6 @@ use crate::report::prose::Tone;
 use crate::report::published::releases as published;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::release_filter::ReleaseFilter;
-use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
@@ -26,15 +25,13 @@ pub static OVERVIEW: PageSpec = PageSpec {
     )
     .for_projects(ProjectKinds::TestsByRelease)
 }
-.depending_on(DependsOn::Neither)
-.shown_as(Screen::Fragility, 8, "Projects");
+.depending_on(DependsOn::Neither);
 pub static GENERATION: PageSpec = PageSpec::of_tests_by_release(
     "generation",
     "the classes of each release that got a test",
     generation,
 )
-.in_paper("Table 2")
-.shown_as(Screen::Fragility, 6, "Generation");
+.in_paper("Table 2");
 pub static UNTESTED: PageSpec = PageSpec {
     paper: Some("Table 3"),
     ..PageSpec::of_tests_by_release(

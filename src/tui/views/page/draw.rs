@@ -194,8 +194,8 @@ fn draw_scatter_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect)
 }
 
 fn page_title(view: &PageView) -> String {
-    match view.spec.paper {
-        Some(number) => format!("{} · {number}", view.title),
+    match view.spec.short_citation() {
+        Some(citation) => format!("{} · {citation}", view.title),
         None => view.title.clone(),
     }
 }

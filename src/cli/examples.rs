@@ -4,6 +4,7 @@ use clap::Command;
 
 const MAIN: &str = "\
 rtscope                                 # explore rtscope.db, or the built-in sample
+rtscope present                         # a short talk on the sample
 rtscope collect ~/project --last 100    # record a Maven, Gradle or pytest project
 rtscope why InvoiceTest --commit 2 --project demo --sample
 rtscope select --working-tree --maven   # the tests that your edits need
@@ -32,6 +33,7 @@ rtscope select --working-tree --technique method --pytest",
         "rtscope why --sample --project demo --commit 2
 rtscope why InvoiceTest --sample --project demo --commit 2",
     ),
+    ("present", "rtscope present\nrtscope present talk.toml\nrtscope present > notes.txt"),
     ("report", "rtscope report\nrtscope report ratios --sample --published --format latex"),
     ("plot", "rtscope plot headline --sample -o headline.svg"),
     ("bundle", "rtscope bundle --sample --project demo -o results"),

@@ -43,6 +43,8 @@ enum Command {
     Select(select::Args),
     /// Say why a commit selected a test, or rank the commit's changes
     Why(why::Args),
+    /// Give a talk: step through live screens, each with a caption
+    Present(explore::PresentArgs),
     /// Print a table; without a name, list the tables
     Report(report::Args),
     /// Draw a chart as SVG or PNG; without a name, list the charts
@@ -108,6 +110,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Repair(args) => repair::run(&args, &options, out),
         Command::Select(args) => select::run(&args, &options, out),
         Command::Why(args) => why::run(&args, &options, out),
+        Command::Present(args) => explore::present(&args, options, out),
         Command::Report(args) => report::run(&args, &options, out),
         Command::Plot(args) => plot::run(&args, &options, out),
         Command::Bundle(args) => bundle::run(&args, &options),

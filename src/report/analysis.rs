@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, ensure};
 
+use super::scope::CommitScope;
 use crate::measure::{
     self, AuditResult, BlindSpot, Coverage, DependencyCounts, Problem, ProjectChanges,
     SampledSuites, SamplingParams, Series, TestsByLocation, TestsByRelease,
@@ -73,6 +74,7 @@ pub struct SuiteAnalysis<'a> {
     own: Option<&'a Suite>,
     union: OnceLock<Suite>,
     series: Memo<Ignored, Series>,
+    scoped_series: Memo<(Ignored, CommitScope), Series>,
     dependency_counts: Memo<Ignored, Vec<DependencyCounts>>,
     audit_results: Memo<Ignored, Vec<AuditResult>>,
     sampled: Memo<(Ignored, SamplingParams), SampledSuites>,
@@ -215,6 +217,7 @@ impl<'a> SuiteAnalysis<'a> {
             own,
             union: OnceLock::new(),
             series: Memo::new(),
+            scoped_series: Memo::new(),
             dependency_counts: Memo::new(),
             audit_results: Memo::new(),
             sampled: Memo::new(),
@@ -247,6 +250,12 @@ impl<'a> SuiteAnalysis<'a> {
             let project_changes =
                 self.project_changes.get_or_init(|| ProjectChanges::of(self.project));
             Series::along(project_changes, self.project, &self.parts(), ignored)
+        })
+    }
+
+    pub(super) fn series_within(&self, ignored: &Ignored, commits: &CommitScope) -> Arc<Series> {
+        self.scoped_series.get(&(ignored.clone(), commits.clone()), || {
+            self.series(ignored).only_at(|position| commits.counts(position))
         })
     }
 

@@ -421,7 +421,7 @@ impl PageSpec {
     fn covered_projects(&self, query: &Query<'_>) -> Vec<ProjectIndex> {
         let is_of_commits =
             |index: &ProjectIndex| !query.analysis.project(*index).project.is_of_releases();
-        let mut projects: Vec<ProjectIndex> = query.analysis.project_indexes().collect();
+        let mut projects: Vec<ProjectIndex> = query.project_indexes().collect();
         match self.project_kinds {
             ProjectKinds::Commits => projects.retain(is_of_commits),
             // Projects of releases come first.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::analysis::{Analysis, ProjectAnalysis, ProjectIndex, SuiteAnalysis, SuiteIndex};
 use super::page::{PageSpec, ProjectKinds};
 use super::release_filter::ReleaseFilter;
+use super::scope::Scope;
 use super::table::Cell;
 use super::wording::{self, SuiteLabels, Wording};
 use crate::measure::{
@@ -26,6 +27,7 @@ pub struct Query<'a> {
     /// Whether the user named those, and did not leave them to the study.
     pub has_named_techniques: bool,
     pub ignored: Ignored,
+    pub scope: Scope,
     /// `None` leaves the ratio to the page: see [`Self::ratio`].
     pub chosen_ratio: Option<Ratio>,
     /// Which generated tests the study was cut down to. It is only reported.
@@ -197,6 +199,7 @@ impl<'a> Query<'a> {
             techniques,
             has_named_techniques: false,
             ignored,
+            scope: Scope::default(),
             chosen_ratio: None,
             keep: BrokenTestPolicy::Throughout,
             sampling: SamplingParams::USUAL,
@@ -361,7 +364,18 @@ impl<'a> Query<'a> {
         self.series_of(self.focus.suite)
     }
 
+    /// What the suite selects at the commits that count.
     pub fn series_of(&self, suite: SuiteIndex) -> Arc<Series> {
+        match self.scope.commits_of(self.focus.project) {
+            Some(commits) => {
+                self.project_analysis().suite(suite).series_within(&self.ignored, commits)
+            }
+            None => self.whole_series_of(suite),
+        }
+    }
+
+    /// What the suite selects at every commit, whether that counts or not.
+    pub fn whole_series_of(&self, suite: SuiteIndex) -> Arc<Series> {
         self.project_analysis().suite(suite).series(&self.ignored)
     }
 

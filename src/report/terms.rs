@@ -89,6 +89,10 @@ impl Query<'_> {
         if depends_on != DependsOn::Neither {
             sentences.push(describe_causes(&self.ignored));
         }
+        let narrowings = self.scope.describe(self.analysis);
+        if !narrowings.is_empty() {
+            sentences.push(format!("Only part of the study counts: {}.", narrowings.join("; ")));
+        }
         match self.keep {
             BrokenTestPolicy::Throughout => {}
             BrokenTestPolicy::UntilBroken => {

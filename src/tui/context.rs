@@ -1,12 +1,13 @@
 //! The project, commit, suite and technique that follow the user from view to view.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 
+use super::choices::Choices;
 use super::input::action::{CommitFilter, Direction};
 use crate::measure::{Counts, Ratio};
-use crate::report::{Focus, Link, PageSpec, ProjectIndex, Query, Route, SuiteIndex};
+use crate::report::{Focus, Link, PageSpec, ProjectIndex, ProjectKinds, Query, Route, SuiteIndex};
 use crate::select::{Ignored, Technique};
 use crate::study::{Cause, Named, Position};
 
@@ -17,10 +18,19 @@ const MAX_LISTED_TECHNIQUES: usize = 5;
 #[derive(Clone)]
 pub struct ViewContext<'a> {
     query: Query<'a>,
+    memory: Memory,
+}
+
+/// What the context remembers of earlier views.
+#[derive(Clone, Default)]
+struct Memory {
     /// The current commit of each project that has been in focus.
     positions: BTreeMap<ProjectIndex, Position>,
-    /// The project of commits that was last in focus, with its suite.
-    last_history: Option<ProjectAndSuite>,
+    /// The project of commits and the suite that the user chose last, or else the first ones.
+    home: Option<ProjectAndSuite>,
+    /// The projects that the user has put in focus. A screen does not turn away from those.
+    chosen_projects: BTreeSet<ProjectIndex>,
+    has_chosen_suite: bool,
     /// The user's own terms, while a link from a comparison has put the paper's in their place.
     own_terms: Option<Terms>,
 }
@@ -43,39 +53,18 @@ struct ProjectAndSuite {
 /// A [`ViewContext`] that borrows nothing from the study, and so outlives a reload.
 pub struct SavedContext {
     focus: Focus,
-    ignored: Ignored,
-    chosen_ratio: Option<Ratio>,
-    shows_published: bool,
-    own_terms: Option<Terms>,
-    positions: BTreeMap<ProjectIndex, Position>,
-    last_history: Option<ProjectAndSuite>,
+    choices: Choices,
+    memory: Memory,
 }
 
 impl SavedContext {
     /// Restores the context over a newer study, which must have all that the old one had, in the
     /// same places.
     pub fn restore<'a>(self, query: &Query<'a>) -> ViewContext<'a> {
-        let Self {
-            focus,
-            ignored,
-            chosen_ratio,
-            shows_published,
-            own_terms,
-            positions,
-            last_history,
-        } = self;
-
-        let query = Query { focus, ignored, chosen_ratio, shows_published, ..query.clone() };
-        let mut context = ViewContext {
-            last_history: last_history.or(ViewContext::new(query.clone()).last_history),
-            positions,
-            own_terms,
-            query,
-        };
+        let query = Query { focus: self.focus, ..self.choices.applied_to(query) };
         // Following an empty link fills in the focus. If the study has gained a second suite, that
         // becomes the one to compare with.
-        context.query = context.led_by(&Link::default());
-        context
+        ViewContext { query: query.led_by(&Link::default()), memory: self.memory }
     }
 }
 
@@ -95,70 +84,119 @@ impl<'a> DerefMut for ViewContext<'a> {
 
 impl<'a> ViewContext<'a> {
     pub fn new(query: Query<'a>) -> Self {
-        let last_history = query
-            .analysis
-            .projects_of_commits()
-            .next()
-            .map(|(project, _)| ProjectAndSuite { project, suite: SuiteIndex::FIRST });
-        Self { positions: BTreeMap::new(), last_history, own_terms: None, query }
+        let mut context = Self { query, memory: Memory::default() };
+        context.keep_focus_in_scope();
+        context
     }
 
     pub fn save(self) -> SavedContext {
-        let Self { query, positions, last_history, own_terms } = self;
-        let Query { focus, ignored, chosen_ratio, shows_published, .. } = query;
-        SavedContext {
-            focus,
-            ignored,
-            chosen_ratio,
-            shows_published,
-            own_terms,
-            positions,
-            last_history,
-        }
+        SavedContext { focus: self.focus, choices: Choices::of(&self.query), memory: self.memory }
     }
 
     /// Switches to a project for which the route has something to show, if the current one is not
     /// such a project. Returns false if the study has none.
     pub fn switch_to_project_for(&mut self, route: Route) -> bool {
         if route.needs_commits() && self.project().is_of_releases() {
-            let Some(ProjectAndSuite { project, suite }) = self.last_history else { return false };
-            self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
+            self.return_home();
         }
-        true
+        !(route.needs_commits() && self.project().is_of_releases())
     }
 
-    /// Switches to the first suite whose tests were run across releases, unless the current one's were.
-    pub fn prefer_tests_by_release(&mut self, spec: &PageSpec) {
-        let has_tests_by_release =
-            |query: &Query<'_>| !query.suite_analysis().tests_by_release().is_empty();
-        if has_tests_by_release(self) {
-            return;
-        }
-        if let Some(other) = spec.queries(self).into_iter().find(has_tests_by_release) {
-            // The user did not choose this suite, so the other screens return to the one before.
-            let last_history = self.last_history;
-            let Focus { project, suite, .. } = other.focus;
-            self.adopt(&Link { project: Some(project), ..Link::default().suite(suite) });
-            self.last_history = last_history;
+    /// Switches to another project if the one in focus does not count.
+    pub fn keep_focus_in_scope(&mut self) {
+        if !self.scope.has_project(self.focus.project) {
+            self.return_home();
         }
     }
 
-    /// Takes over whatever the link specifies, and keeps the rest.
+    /// Switches to the project of commits that the user chose last, or else to the first that counts.
+    fn return_home(&mut self) {
+        let home = self.memory.home.filter(|home| self.scope.has_project(home.project));
+        let first_of_commits = self.projects_of_commits().next().map(|(project, _)| project);
+        let first = first_of_commits.or(self.project_indexes().next());
+        let first = first.map(|project| ProjectAndSuite { project, suite: SuiteIndex::FIRST });
+        if let Some(ProjectAndSuite { project, suite }) = home.or(first) {
+            self.turn_to(&Link { project: Some(project), ..Link::default().suite(suite) });
+        }
+    }
+
+    /// Undoes what [`Self::open_on_most_telling`] did for another screen.
+    pub fn return_to_chosen_project(&mut self) {
+        let is_home = self.memory.home.is_some_and(|home| home.project == self.focus.project);
+        if is_home || !self.memory.chosen_projects.contains(&self.focus.project) {
+            self.return_home();
+        }
+    }
+
+    /// Switches to the project and suite about which the page has most to say, as far as the user
+    /// has left them open. A page about releases also leaves a chosen project that has nothing for it.
+    pub fn open_on_most_telling(&mut self, spec: &PageSpec) {
+        let Some(interest) = spec.interest else { return };
+        let mut candidates: Vec<(usize, Focus)> =
+            spec.queries(self).iter().map(|query| (interest(query), query.focus)).collect();
+        candidates.retain(|(interest, _)| *interest > 0);
+
+        let current = self.focus;
+        let is_in_project = |(_, focus): &(usize, Focus)| focus.project == current.project;
+        let may_leave = spec.project_kinds == ProjectKinds::TestsByRelease
+            && !candidates.iter().any(is_in_project);
+        if !may_leave && self.memory.chosen_projects.contains(&current.project) {
+            candidates.retain(is_in_project);
+        }
+        if !may_leave && self.memory.has_chosen_suite {
+            candidates.retain(|(_, focus)| {
+                let suite = self.analysis.project(focus.project).suite(focus.suite);
+                !spec.axes.suite || suite.name == self.suite_analysis().name
+            });
+        }
+        // Of equals, the first is taken.
+        if let Some((_, best)) = candidates.iter().rev().max_by_key(|(interest, _)| *interest) {
+            self.turn_to(&Link {
+                project: spec.axes.project.then_some(best.project),
+                suite: spec.axes.suite.then_some(best.suite),
+                ..Link::default()
+            });
+        }
+    }
+
+    /// Whether the page has nothing to say about the project and suite in focus.
+    pub fn is_dull_for(&self, spec: &PageSpec) -> bool {
+        spec.interest.is_some_and(|interest| interest(self) == 0)
+    }
+
+    /// Takes over whatever the link specifies, as a choice of the user's, and keeps the rest.
     pub fn adopt(&mut self, link: &Link) {
-        if (link.is_on_published_terms || link.shows_published) && self.own_terms.is_none() {
-            self.own_terms = Some(Terms {
+        let (project, suite) = (self.focus.project, self.suite_name(self.focus.suite));
+        self.turn_to(link);
+        let is_new_suite = link.suite.is_some() && self.suite_analysis().name != suite;
+        self.remember_choice(self.focus.project != project, is_new_suite);
+    }
+
+    /// Notes that the user has chosen the project in focus, or its suite, or both.
+    pub fn remember_choice(&mut self, is_of_project: bool, is_of_suite: bool) {
+        let Focus { project, suite, .. } = self.focus;
+        if is_of_project || is_of_suite {
+            self.memory.has_chosen_suite |= is_of_suite;
+            if is_of_project {
+                self.memory.chosen_projects.insert(project);
+            }
+            if !self.project().is_of_releases() {
+                self.memory.home = Some(ProjectAndSuite { project, suite });
+            }
+        }
+    }
+
+    fn turn_to(&mut self, link: &Link) {
+        if (link.is_on_published_terms || link.shows_published) && self.memory.own_terms.is_none() {
+            self.memory.own_terms = Some(Terms {
                 ratio: self.chosen_ratio,
                 ignored: self.ignored.clone(),
                 shows_published: self.shows_published,
             });
         }
         self.query = self.query.led_by(link);
-        if !self.project().is_of_releases() {
-            self.last_history =
-                Some(ProjectAndSuite { project: self.focus.project, suite: self.focus.suite });
-        }
         // The first commit selects every test, and so has nothing to explain.
-        let position = link.position.or(self.positions.get(&self.focus.project).copied());
+        let position = link.position.or(self.memory.positions.get(&self.focus.project).copied());
         let first =
             || self.next_after(Position::FIRST, CommitFilter::Selecting, Direction::Forward);
         self.go_to(position.or_else(first).unwrap_or(Position::FIRST));
@@ -166,7 +204,7 @@ impl<'a> ViewContext<'a> {
 
     /// Ends the paper's terms, if a link has brought them.
     pub fn return_to_own_terms(&mut self) {
-        if let Some(terms) = self.own_terms.take() {
+        if let Some(terms) = self.memory.own_terms.take() {
             self.query.chosen_ratio = terms.ratio;
             self.query.ignored = terms.ignored;
             self.query.shows_published = terms.shows_published;
@@ -175,7 +213,8 @@ impl<'a> ViewContext<'a> {
 
     /// Takes over from a later context what a step back does not undo.
     pub fn keep_settings_of(&mut self, later: &Self) {
-        if self.own_terms.is_some() == later.own_terms.is_some() {
+        self.query.scope = later.scope.clone();
+        if self.memory.own_terms.is_some() == later.memory.own_terms.is_some() {
             self.query.shows_published = later.shows_published;
             self.query.ignored = later.ignored.clone();
         }
@@ -201,11 +240,11 @@ impl<'a> ViewContext<'a> {
     }
 
     pub fn position(&self) -> Position {
-        self.positions.get(&self.focus.project).copied().unwrap_or(Position::FIRST)
+        self.memory.positions.get(&self.focus.project).copied().unwrap_or(Position::FIRST)
     }
 
     pub fn go_to(&mut self, position: Position) {
-        self.positions.insert(self.query.focus.project, position);
+        self.memory.positions.insert(self.query.focus.project, position);
     }
 
     /// Returns the nearest commit in that direction that passes the filter.
@@ -264,7 +303,7 @@ impl<'a> ViewContext<'a> {
 
     /// Returns the next project for which the route has something to show, if there is another.
     pub fn next_project(&self, route: Route) -> Option<ProjectIndex> {
-        let all = self.analysis.project_indexes();
+        let all = self.project_indexes();
         let later = all.clone().filter(|index| *index > self.focus.project);
         let earlier = all.filter(|index| *index < self.focus.project);
         later.chain(earlier).find(|index| {

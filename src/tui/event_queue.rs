@@ -10,7 +10,7 @@ use super::drawing::canvas::Target;
 use super::effect::Effect;
 use super::input::action::{Action, CommitFilter};
 use super::navigation::BackgroundJob;
-use super::popups::PromptPurpose;
+use super::popups::{ExportPopup, Popup, PromptPurpose};
 
 /// How long a frame waits for a view. What is not ready by then is drawn in a later frame.
 pub const FRAME_BUDGET: Duration = Duration::from_millis(9);
@@ -50,12 +50,21 @@ impl EventQueue {
         deadline: Instant,
     ) -> Option<Effect> {
         loop {
+            for job in app.jobs.drain(..) {
+                spawn_job(job);
+            }
             if self.events.front().is_none_or(|event| needs_view(app, event)) {
                 let navigation = &mut app.navigation;
                 let async_view = &mut navigation.location.async_view;
-                if !async_view.catch_up(&navigation.context, spawn_job, deadline) {
+                if !async_view.catch_up(&mut navigation.context, spawn_job, deadline) {
                     return self.can_quit_at_once(app).then_some(Effect::Quit);
                 }
+                if let Some(content) = async_view.take_export() {
+                    app.popup = Some(Popup::Export(Box::new(ExportPopup::new(content))));
+                }
+            }
+            if self.events.front().is_some_and(|event| needs_matches(app, event)) {
+                return None;
             }
             if let Some(effect) = app.handle(&self.events.pop_front()?) {
                 return Some(effect);
@@ -82,7 +91,7 @@ impl EventQueue {
 
 fn action_of(app: &App<'_>, event: &Event) -> Option<Action> {
     match event {
-        Event::Key(key) => app.settings.keys.action(key),
+        Event::Key(key) => app.action_of(key),
         Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
             match app.targets.at(mouse.column, mouse.row)? {
                 Target::Action(action) => Some(action),
@@ -93,24 +102,32 @@ fn action_of(app: &App<'_>, event: &Event) -> Option<Action> {
     }
 }
 
+/// Whether the event acts on the finder's matches, and those are not there yet.
+fn needs_matches(app: &App<'_>, event: &Event) -> bool {
+    let uses_matches = matches!(action_of(app, event), Some(Action::Open | Action::Move(_)));
+    uses_matches && app.popup.as_ref().is_some_and(Popup::is_busy)
+}
+
 /// Whether handling the event may call `AsyncView::view`. An action that is not listed here waits
 /// for the view, which is always safe.
 fn needs_view(app: &App<'_>, event: &Event) -> bool {
     use Action::{
-        Back, Commit, GoTo, Help, Ignore, Mouse, Project, Published, Quit, Ratio, Show, Suite,
-        Suspend, Technique, View,
+        Back, Commit, Export, Filter, Find, GoTo, Help, Ignore, Mouse, Move, Project, Published,
+        Quit, Range, Ratio, Scope, Show, Sort, Suite, Suspend, Talk, Technique, View,
     };
+    let action = action_of(app, event);
     if let Some(prompt) = &app.prompt {
-        return prompt.purpose == PromptPurpose::Filter;
+        return prompt.purpose == PromptPurpose::Filter && matches!(action, Some(Move(_)));
     }
-    if app.popup.is_some() {
+    if app.popup.is_some() || action.is_some_and(|action| app.step_of(action).is_some()) {
         return false;
     }
-    match action_of(app, event) {
+    match action {
         // A view that was never seen has no step of its own to undo.
         Some(Back) => app.navigation.location.async_view.was_seen(),
-        Some(Show(_) | View(_) | Commit(CommitFilter::Each, _) | GoTo) => false,
-        Some(Project | Suite | Technique | Ratio | Published | Ignore) => false,
+        Some(Show(_) | View(_) | Commit(CommitFilter::Each, _) | GoTo | Find | Talk) => false,
+        Some(Project | Suite | Technique | Ratio | Published | Ignore | Scope | Range) => false,
+        Some(Sort | Filter | Export) => false,
         Some(Help | Mouse | Suspend | Quit) => false,
         _ => true,
     }

@@ -3,7 +3,6 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
@@ -11,12 +10,15 @@ use super::app::App;
 use super::drawing::ascii;
 use super::drawing::canvas::{Canvas, Target, Targets, padded, row_of};
 use super::drawing::theme::Theme;
-use super::input::action::Action;
+use super::input::action::{Action, Direction};
 use super::input::hints::Hint;
 use super::input::keys::Keys;
 use super::launch_options::LaunchOptions;
 use super::navigation::{Location, Navigation};
-use crate::report::{self, Route, Screen, Tone};
+use super::popups::Popup;
+use super::talk::{Talk, TalkState};
+use super::widgets::{draw_prose, prose_height};
+use crate::report::{self, Prose, Route, Screen, Tone};
 use crate::study::Named;
 use crate::text;
 
@@ -26,34 +28,58 @@ const FULL_LAYOUT_HEIGHT: u16 = 24;
 const BRAND: &str = " rtscope ";
 const WORKING: &str = "  Working…";
 const QUIT_HINT: Hint = Hint::new(&[Action::Quit], "quit");
+const TALK_HINTS: [Hint; 4] = [
+    Hint::new(&[Action::Across(Direction::Forward)], "next step"),
+    Hint::new(&[Action::Across(Direction::Backward)], "previous"),
+    Hint::new(&[Action::Open], "open"),
+    Hint::new(&[Action::Back], "explore from here"),
+];
 
 pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     let area = buffer.area;
-    let theme = Theme::new(app.colour.then_some(&app.settings.colours)).of(&app
+    let theme = Theme::new(app.options.colour.then_some(&app.options.settings.colours)).of(&app
         .navigation
         .context
         .suite_analysis()
         .name);
     let canvas = &mut Canvas { buffer, theme, targets: Targets::default() };
-    let tabs_height = u16::from(!app.navigation.is_at_commit() && area.height > 3);
-    let [screens_row, tabs_row, body, footer] =
-        area.layout(&Layout::vertical([Length(1), Length(tabs_height), Fill(1), Length(1)]));
+    let has_tabs = !app.navigation.is_at_commit() && !app.talk.is_presenting();
+    let tabs_height = u16::from(has_tabs && area.height > 3);
+    let narrowing = describe_narrowing(&app.navigation);
+    let banner = talk_banner(&app.talk, &app.options.settings.keys);
+    let banner_height = match prose_height(&banner, padded(area).width) {
+        0 => 0,
+        lines => lines.saturating_add(1).min(area.height / 3),
+    };
+    let heights = [
+        Length(1),
+        Length(tabs_height),
+        Length(u16::from(narrowing.is_some())),
+        Fill(1),
+        Length(banner_height),
+        Length(1),
+    ];
+    let [screens_row, tabs_row, narrowing_row, body, banner_area, footer] =
+        area.layout(&Layout::vertical(heights));
     let is_small = area.width < FULL_LAYOUT_WIDTH || area.height < FULL_LAYOUT_HEIGHT;
 
-    let is_origin_shown = draw_header(app, canvas, screens_row, tabs_row);
+    draw_header(app, canvas, screens_row, tabs_row);
     app.navigation.location.async_view.draw(canvas, body, is_small);
-    if !is_origin_shown {
-        draw_on_top_border(canvas, body, &text::printable(&app.origin));
+    if let Some(narrowing) = narrowing {
+        let row = padded(narrowing_row);
+        canvas.line(row, canvas.cut(Tone::Problem, &narrowing, row.width.into()));
+        canvas.target(row, Target::Action(Action::Scope));
     }
+    draw_banner(canvas, banner_area, &banner, &app.talk);
     if let Some(popup) = &mut app.popup {
         // A click beside the popup closes it.
         canvas.target(area, Target::Action(Action::Back));
-        popup.draw(canvas, body, &app.navigation.context);
+        popup.draw(canvas, body.union(banner_area), &app.navigation.context);
     }
     draw_footer(app, canvas, padded(footer));
 
     app.targets = std::mem::take(&mut canvas.targets);
-    if app.ascii {
+    if app.options.ascii {
         ascii::simplify(buffer);
     }
 }
@@ -73,14 +99,15 @@ pub fn draw_reading(options: &LaunchOptions, buffer: &mut Buffer) {
     }
 }
 
-/// Draws the two rows of tabs. Returns whether they left room for the study's origin.
-fn draw_header(app: &App<'_>, canvas: &mut Canvas<'_>, screens_row: Rect, tabs_row: Rect) -> bool {
+/// Draws the two rows of tabs. The study's origin stands wherever they leave room for it.
+fn draw_header(app: &App<'_>, canvas: &mut Canvas<'_>, screens_row: Rect, tabs_row: Rect) {
     let navigation = &app.navigation;
     // What is ignored changes every figure, so the warning takes its room from the screens' names.
     let warning = report::ignoring(&navigation.context.ignored);
     let warning_width = warning.as_ref().map_or(0, |warning| warning.width() + 2);
     let room = usize::from(screens_row.width).saturating_sub(warning_width);
-    let beside_screens = draw_screens(navigation, &app.settings.keys, canvas, screens_row, room);
+    let beside_screens =
+        draw_screens(navigation, &app.options.settings.keys, canvas, screens_row, room);
     let beside_tabs = match navigation.location.tab {
         Some(tab) => draw_tabs(navigation.location.screen, tab, canvas, tabs_row),
         None => draw_trail(navigation, canvas, tabs_row),
@@ -91,21 +118,56 @@ fn draw_header(app: &App<'_>, canvas: &mut Canvas<'_>, screens_row: Rect, tabs_r
         canvas.line(area, span.into_right_aligned_line());
     }
 
-    let origin = text::printable(&app.origin);
+    let origin = text::printable(&app.options.origin);
     let origin_fits = |area: Rect| origin.width() + 2 <= usize::from(area.width);
     let area = if warning.is_none() && origin_fits(beside_screens) {
         beside_screens
     } else if origin_fits(beside_tabs) {
         beside_tabs
     } else {
-        return false;
+        return;
     };
     canvas.line(padded(area), canvas.span(Tone::Quiet, &origin).into_right_aligned_line());
-    true
+}
+
+/// Says which projects and commits count, unless all do.
+fn describe_narrowing(navigation: &Navigation<'_>) -> Option<String> {
+    let phrases = navigation.context.scope.describe(navigation.context.analysis);
+    (!phrases.is_empty()).then(|| format!("Narrowed: {}", phrases.join("; ")))
+}
+
+/// Returns the words that stand under the view: the caption of a step, or the offer of the talk.
+fn talk_banner(talk: &Talk, keys: &Keys) -> Prose {
+    let mut banner = Prose::default();
+    match talk.state {
+        TalkState::Presenting => {
+            for line in talk.caption().unwrap_or("…").trim().split('\n') {
+                banner.say(Tone::Strong, line.trim());
+            }
+        }
+        TalkState::Offered => {
+            let (talk, help) = (keys.first(Action::Talk), keys.first(Action::Help));
+            let offer =
+                format!("New here? Press {talk} for a short talk, or {help} for the glossary.");
+            banner.say(Tone::Strong, offer);
+        }
+        TalkState::NotBegun | TalkState::Paused => {}
+    }
+    banner
+}
+
+/// Draws the banner under a rule, which bears the number of the step.
+fn draw_banner(canvas: &mut Canvas<'_>, area: Rect, banner: &Prose, talk: &Talk) {
+    let [rule, words] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
+    let label =
+        if talk.is_presenting() { format!(" Step {} ", talk.progress()) } else { String::new() };
+    let line = format!("━{label:━<0$}", usize::from(area.width));
+    canvas.line(rule, canvas.span(Tone::Selected, line));
+    draw_prose(canvas, padded(words), banner);
 }
 
 fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
-    let keys = &app.settings.keys;
+    let keys = &app.options.settings.keys;
     let async_view = &app.navigation.location.async_view;
     if let Some(prompt) = &app.prompt {
         prompt.draw(canvas, area);
@@ -114,22 +176,17 @@ fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
     } else if let Some(popup) = &app.popup {
         draw_hints(keys, canvas, area, popup.hints(), &[Hint::new(&[Action::Back], "close")]);
     } else {
-        let essential = [Hint::new(&[Action::Help], "help"), QUIT_HINT];
-        draw_hints(keys, canvas, area, async_view.hints.clone(), &essential);
+        let mut hints = async_view.hints.clone();
+        match app.talk.state {
+            TalkState::Presenting => hints = TALK_HINTS.to_vec(),
+            TalkState::Paused => hints.insert(0, Hint::new(&[Action::Talk], "back to the talk")),
+            TalkState::NotBegun | TalkState::Offered => {}
+        }
+        draw_hints(keys, canvas, area, hints, &[Hint::new(&[Action::Help], "help"), QUIT_HINT]);
     }
-    if !async_view.is_ready() {
+    let lacks_caption = app.talk.is_presenting() && app.talk.caption().is_none();
+    if !async_view.is_ready() || lacks_caption || app.popup.as_ref().is_some_and(Popup::is_busy) {
         canvas.line(area, canvas.span(Tone::Selected, WORKING).into_right_aligned_line());
-    }
-}
-
-/// Writes a label at the right end of the first row, if nothing but a border is there.
-fn draw_on_top_border(canvas: &mut Canvas<'_>, area: Rect, label: &str) {
-    let label = format!(" {label} ");
-    let widths = [Fill(1), Length(label.width() as u16), Length(1)];
-    let [_, place, _] = row_of(area, 0).layout(&Layout::horizontal(widths));
-    if place.positions().all(|at| matches!(canvas.buffer[at].symbol(), "─" | "━")) {
-        let span = canvas.span(Tone::Quiet, label);
-        canvas.line(place, span.style(Style::reset().patch(canvas.theme.tone(Tone::Quiet))));
     }
 }
 
@@ -151,8 +208,8 @@ fn tab_label(canvas: &Canvas<'_>, label: &str, is_shown: bool, idle_tone: Tone) 
     }
 }
 
-/// Draws each screen's key and name, and returns the area that is left. If the names do not fit
-/// in `room`, they are shortened, and if that is not enough, only the current screen is named.
+/// Draws each screen's key and name, and returns the area that is left. If the names do not fit in
+/// `room`, those furthest from the current screen give way, and only their keys are shown.
 fn draw_screens(
     navigation: &Navigation<'_>,
     keys: &Keys,
@@ -161,26 +218,34 @@ fn draw_screens(
     room: usize,
 ) -> Rect {
     let shown = navigation.location.screen;
-    let labels_with = |name_of: &dyn Fn(Screen) -> &'static str| -> Vec<String> {
-        let label = |&screen: &Screen| {
-            let key = keys.first(Action::Show(screen));
-            format!("{key} {}", text::capitalised(name_of(screen))).trim().to_owned()
-        };
-        Screen::ALL.iter().map(label).collect()
+    let key_of = |screen: Screen| keys.first(Action::Show(screen));
+    let label_of = |screen: Screen, name: &str| {
+        format!("{} {}", key_of(screen), text::capitalised(name)).trim().to_owned()
     };
-    let fits = |labels: &[String]| {
-        BRAND.len() + labels.iter().map(|label| label.width() + 2).sum::<usize>() <= room
+    let fits = |labels: &[String], gap: usize| {
+        BRAND.len() + labels.iter().map(|label| label.width() + gap).sum::<usize>() + 2 <= room
     };
-    let mut labels = labels_with(&Screen::name);
-    if !fits(&labels) {
-        labels = labels_with(&Screen::short_name);
+    let mut labels: Vec<String> = Screen::ALL.iter().map(|it| label_of(*it, it.name())).collect();
+    let gap = if fits(&labels, 2) { 2 } else { 1 };
+    if !fits(&labels, gap) {
+        labels = Screen::ALL.iter().map(|it| label_of(*it, it.short_name())).collect();
     }
-    if !fits(&labels) {
-        labels = labels_with(&|screen| if screen == shown { screen.name() } else { "" });
+    let mut others: Vec<Screen> = Screen::ALL.iter().copied().filter(|it| *it != shown).collect();
+    others.sort_by_key(|screen| (*screen as usize).abs_diff(shown as usize));
+    while !fits(&labels, gap)
+        && let Some(furthest) = others.pop()
+    {
+        labels[furthest as usize] = key_of(furthest).into();
     }
+
     put(canvas, &mut area, canvas.span(Tone::Selected, BRAND).into(), None);
     for (&screen, label) in Screen::ALL.iter().zip(labels) {
-        let line = tab_label(canvas, &label, screen == shown, Tone::Plain);
+        let (tone, label) = if screen == shown {
+            (Tone::Selected, format!("[{label}]"))
+        } else {
+            (Tone::Plain, label)
+        };
+        let line = canvas.span(tone, label + &" ".repeat(gap)).into();
         put(canvas, &mut area, line, Some(Target::Action(Action::Show(screen))));
     }
     area

@@ -10,6 +10,7 @@
 //! then draws everything.
 
 mod app;
+mod choices;
 mod context;
 mod drawing;
 mod effect;
@@ -22,13 +23,18 @@ mod navigation;
 mod popups;
 mod running;
 mod settings;
+mod talk;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod views;
 mod widgets;
 
+pub use choices::Choices;
+pub use drawing::canvas::Pane;
 pub use file_watch::StudyWatcher;
 pub use launch_options::LaunchOptions;
-pub use running::run;
+pub use navigation::{AddressOption, Place};
+pub use running::{Opening, run};
 pub use settings::Settings;
+pub use talk::{Step, Talk, TalkState};

@@ -2,64 +2,93 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, TryRecvError};
-use std::thread::{self, Scope};
+use std::thread::{self, JoinHandle, Scope};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use crossterm::event::Event;
 
-use super::app::App;
+use super::app::{App, SavedApp};
 use super::effect::Effect;
 use super::event_queue::{EventQueue, FRAME_BUDGET};
 use super::input::action::Action;
-use super::navigation::{BackgroundJob, SavedNavigation};
+use super::navigation::{AddressOption, BackgroundJob, Place};
+use super::popups::FileToSave;
 use super::terminal::{Input, Terminal};
-use super::{LaunchOptions, StudyWatcher, file_watch, frame};
+use super::{LaunchOptions, StudyWatcher, Talk, file_watch, frame};
 use crate::output;
-use crate::report::{Analysis, Link, Narrowed, Query, pages};
+use crate::report::{Analysis, Link, Narrowed, Query, Screen};
 use crate::study::Study;
 
-/// `load` gives the study with the place to open at, and `ask` the question to open with. Quitting
+/// A study that has been read, with the place to open at and the talk that can be given on it.
+pub struct Opening {
+    pub study: Study,
+    pub place: Place,
+    pub talk: Talk,
+}
+
+/// A function that adds a step with that caption to the user's talk file. It returns a sentence that
+/// says what it did.
+pub type StepAdder<'f> = &'f dyn Fn(&str, &[AddressOption]) -> Result<String>;
+
+/// All that lasts from one reading of the study to the next.
+struct EventLoop<'f> {
+    terminal: Terminal,
+    queue: EventQueue,
+    /// The threads that are saving files.
+    savers: Vec<JoinHandle<()>>,
+    add_step: StepAdder<'f>,
+}
+
+/// Runs the explorer on what `load` gives. `ask` gives the query that its views start from. Quitting
 /// ends the process, so as not to wait for work that nobody will see.
 pub fn run(
-    load: impl FnOnce() -> Result<(Study, Link)> + Send,
+    load: impl FnOnce() -> Result<Opening> + Send,
     ask: impl for<'a> Fn(&'a Analysis<'a>) -> Query<'a>,
-    mut launch_options: LaunchOptions,
+    options: LaunchOptions,
     watch: Option<StudyWatcher>,
+    add_step: StepAdder<'_>,
 ) -> Result<()> {
-    let (mut terminal, mut queue) = (Terminal::open(launch_options.mouse)?, EventQueue::default());
-    let mut study;
-    (study, launch_options.link) =
-        thread::scope(|scope| read(scope, load, &launch_options, &mut terminal, &mut queue))?;
+    let (mut terminal, mut queue) = (Terminal::open(options.mouse)?, EventQueue::default());
+    let Opening { mut study, place, talk } =
+        thread::scope(|scope| read(scope, load, &options, &mut terminal, &mut queue))?;
     if let Some(watch) = watch {
         file_watch::watch(watch, terminal.sender.clone());
     }
-    let (mut saved_navigation, mut notice): (Option<SavedNavigation>, _) = (None, None);
+    let mut event_loop = EventLoop { terminal, queue, savers: Vec::new(), add_step };
+    let (mut start, mut notice) = (Start::Anew(place.into(), talk, options), None);
     loop {
-        let (newer, place);
+        let (newer, saved);
         {
             let analysis = Analysis::new(&study, Narrowed::default())?;
-            let mut app = match saved_navigation.take() {
-                Some(saved_navigation) => {
-                    App::at(saved_navigation.restore(&ask(&analysis)), launch_options)
+            let mut app = match start {
+                Start::Anew(place, talk, options) => {
+                    App::new(&ask(&analysis), &place, talk, options)
                 }
-                None => App::new(ask(&analysis), launch_options),
+                Start::Resume(saved) => saved.restore(&ask(&analysis)),
             };
             app.notice = notice;
-            newer = thread::scope(|scope| show(scope, &mut app, &mut terminal, &mut queue))?;
-            (place, launch_options) = app.close();
+            newer = thread::scope(|scope| event_loop.show(scope, &mut app))?;
+            saved = app.save();
         }
         if file_watch::has_only_grown(&study, &newer) {
-            (saved_navigation, notice) = (Some(place), Some(file_watch::news(&study, &newer)));
+            (start, notice) = (Start::Resume(saved.into()), Some(file_watch::news(&study, &newer)));
         } else {
             let has_commits = newer.projects.iter().any(|project| !project.is_of_releases());
-            launch_options.link =
-                if has_commits { &pages::dini::RATIOS } else { &pages::fragility::FRAGILITY }
-                    .link();
+            let screen = if has_commits { Screen::Overview } else { Screen::Fragility };
+            let link = Link { route: screen.views()[0].route, ..Link::default() };
+            let place = Place { link, ..Place::default() };
+            start = Start::Anew(place.into(), Talk::default(), saved.options);
             notice = Some("The file now holds another study.".into());
         }
         study = newer;
     }
+}
+
+/// How the explorer starts on a reading of the study.
+enum Start {
+    Anew(Box<Place>, Talk, LaunchOptions),
+    Resume(Box<SavedApp>),
 }
 
 /// Loads the study on another thread. Meanwhile it queues keys, and quits if the first key says so.
@@ -92,7 +121,7 @@ fn read<'scope, T: Send + 'scope>(
                 #[cfg(unix)]
                 Input::Suspend => terminal.suspend()?,
                 Input::End => terminal.quit(),
-                Input::Study(_) | Input::Done => {}
+                Input::Study(_) | Input::Notice(_) | Input::Done => {}
             }
         }
         result = match loaded.try_recv() {
@@ -102,42 +131,84 @@ fn read<'scope, T: Send + 'scope>(
     }
 }
 
-/// Runs the explorer on one study. Returns a newer study once there is one and no dialogue is open.
-fn show<'scope, 'a: 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    app: &mut App<'a>,
-    terminal: &mut Terminal,
-    queue: &mut EventQueue,
-) -> Result<Study> {
-    let waker = terminal.sender.clone();
-    let spawn_job = |job: BackgroundJob<'a>| {
-        let waker = Waker(waker.clone());
-        scope.spawn(move || (job(), waker).0);
-    };
-    let mut newer = None;
-    loop {
-        let deadline = Instant::now() + FRAME_BUDGET;
-        while let Some(effect) = queue.process(app, &spawn_job, deadline) {
-            carry_out(effect, app, terminal)?;
-        }
-        terminal.draw(|buffer| frame::draw(app, buffer))?;
-        let async_view = &app.navigation.location.async_view;
-        let can_reload = async_view.is_ready() && app.popup.is_none() && app.prompt.is_none();
-        if can_reload && let Some(study) = newer.take() {
-            return Ok(study);
-        }
-        // A view that comes back out of date is drawn first, so that a held key shows progress.
-        let is_due = async_view.is_ready() && async_view.needs_update;
-        for input in if is_due { terminal.queued_inputs() } else { terminal.inputs() } {
-            match input {
-                Input::Event(event) => queue.add(event),
-                Input::Study(study) => newer = Some(study),
-                #[cfg(unix)]
-                Input::Suspend => terminal.suspend()?,
-                Input::End => terminal.quit(),
-                Input::Done => {}
+impl EventLoop<'_> {
+    /// Runs the explorer on one study. Returns a newer study once there is one and no dialogue is open.
+    fn show<'scope, 'a: 'scope>(
+        &mut self,
+        scope: &'scope Scope<'scope, '_>,
+        app: &mut App<'a>,
+    ) -> Result<Study> {
+        let waker = self.terminal.sender.clone();
+        let spawn_job = |job: BackgroundJob<'a>| {
+            let waker = Waker(waker.clone());
+            scope.spawn(move || (job(), waker).0);
+        };
+        let mut newer = None;
+        loop {
+            let deadline = Instant::now() + FRAME_BUDGET;
+            while let Some(effect) = self.queue.process(app, &spawn_job, deadline) {
+                self.carry_out(effect, app)?;
+            }
+            self.terminal.draw(|buffer| frame::draw(app, buffer))?;
+            let async_view = &app.navigation.location.async_view;
+            let can_reload = async_view.is_ready() && app.popup.is_none() && app.prompt.is_none();
+            if can_reload && let Some(study) = newer.take() {
+                return Ok(study);
+            }
+            // A view that comes back out of date is drawn first, so that a held key shows progress.
+            let is_due = async_view.is_ready() && async_view.needs_update;
+            for input in if is_due { self.terminal.queued_inputs() } else { self.terminal.inputs() }
+            {
+                match input {
+                    Input::Event(event) => self.queue.add(event),
+                    Input::Study(study) => newer = Some(study),
+                    Input::Notice(notice) => app.notice = Some(notice),
+                    #[cfg(unix)]
+                    Input::Suspend => self.terminal.suspend()?,
+                    Input::End => self.quit(),
+                    Input::Done => {}
+                }
             }
         }
+    }
+
+    fn carry_out(&mut self, effect: Effect, app: &mut App<'_>) -> Result<()> {
+        match effect {
+            Effect::Quit => self.quit(),
+            Effect::Suspend => self.terminal.suspend()?,
+            Effect::Copy(text) => self.terminal.copy(&text)?,
+            Effect::Mouse(is_on) => self.terminal.set_mouse(is_on)?,
+            Effect::Save(file) => {
+                let sender = self.terminal.sender.clone();
+                self.savers.push(thread::spawn(move || {
+                    let _ = sender.send(Input::Notice(save(&file)));
+                }));
+            }
+            Effect::AddToTalk { caption, address } => {
+                let added = (self.add_step)(&caption, &address);
+                app.notice = Some(added.unwrap_or_else(|error| format!("Not added: {error:#}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the process, once every file that is being saved is whole.
+    fn quit(&mut self) -> ! {
+        for saver in self.savers.drain(..) {
+            let _ = saver.join();
+        }
+        self.terminal.quit()
+    }
+}
+
+/// Saves the file in the current folder, and returns a sentence that says how that went.
+fn save(file: &FileToSave) -> String {
+    let write = |bytes: Vec<u8>| {
+        output::write_under_free_name(Path::new("."), &file.stem, file.extension(), &bytes)
+    };
+    match file.bytes().and_then(write) {
+        Ok(name) => format!("Saved {name} in the current folder."),
+        Err(error) => format!("Cannot save in the current folder: {error:#}"),
     }
 }
 
@@ -148,21 +219,4 @@ impl Drop for Waker {
     fn drop(&mut self) {
         let _ = self.0.send(Input::Done);
     }
-}
-
-fn carry_out(effect: Effect, app: &mut App<'_>, terminal: &mut Terminal) -> Result<()> {
-    match effect {
-        Effect::Quit => terminal.quit(),
-        Effect::Suspend => terminal.suspend()?,
-        Effect::Copy(text) => terminal.copy(&text)?,
-        Effect::Mouse(is_on) => terminal.set_mouse(is_on)?,
-        Effect::Save { stem, extension, content } => {
-            let saved = output::write_under_free_name(Path::new("."), &stem, extension, &content);
-            app.notice = Some(match saved {
-                Ok(name) => format!("Saved {name} in the current folder."),
-                Err(error) => format!("Cannot save in the current folder: {error}"),
-            });
-        }
-    }
-    Ok(())
 }

@@ -22,6 +22,8 @@ pub enum Input {
     Event(Event),
     /// The study as it is now.
     Study(Study),
+    /// A message from another thread, for the footer.
+    Notice(String),
     /// Another thread has something to show.
     Done,
     #[cfg(unix)]

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::options::{Options, one_of};
+use super::scope_args::ScopeArgs;
 use crate::cli::lookup;
 use crate::cli::messages::usage;
 use crate::measure::{CodeLocation, Likeness, Ratio, SamplingParams};
@@ -26,6 +27,8 @@ pub struct MeasureArgs {
     /// Group tests that share this much of the code that they use [default: depends on the table]
     #[arg(long, value_name = "PERCENT")]
     alike: Option<Likeness>,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// How many suites of each kind to draw from a pool
     #[arg(long, value_name = "N", default_value_t = SamplingParams::USUAL.suites, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     draws: u32,
@@ -93,15 +96,19 @@ impl VersionRangeArgs {
 }
 
 impl MeasureArgs {
-    pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Query<'a> {
-        let sampling = SamplingParams { suites: self.draws, seed: self.seed };
-        Query {
+    pub fn sampling(&self) -> SamplingParams {
+        SamplingParams { suites: self.draws, seed: self.seed }
+    }
+
+    pub fn query<'a>(&self, analysis: &'a Analysis<'a>, options: &Options) -> Result<Query<'a>> {
+        Ok(Query {
+            scope: self.scope.scope(analysis, options)?,
             chosen_ratio: self.ratio,
-            sampling,
+            sampling: self.sampling(),
             shows_published: self.published,
             likeness: self.alike,
             ..options.query(analysis)
-        }
+        })
     }
 }
 

@@ -66,7 +66,7 @@ impl Counts {
 }
 
 /// What each technique selects of one suite at each revision. `counting` works it out.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Series {
     /// `None` for a revision that did not build, or at which the suite is not recorded.
     pub available: Vec<Option<TestTotal>>,
@@ -81,6 +81,18 @@ pub struct Series {
 impl Series {
     pub fn at(&self, position: Position, technique: Technique) -> Option<Counts> {
         self.counts.get(&(technique, position)).copied()
+    }
+
+    /// A copy in which the selections are known only at the revisions that `counts` accepts.
+    pub fn only_at(&self, counts: impl Fn(Position) -> bool) -> Self {
+        let mut copy = self.clone();
+        copy.counts.retain(|(_, position), _| counts(*position));
+        copy.main_changes.retain(|(position, _), _| counts(*position));
+        copy.hot_spots.retain(|_, commits| {
+            commits.retain(|(position, _)| counts(*position));
+            !commits.is_empty()
+        });
+        copy
     }
 
     /// The revisions at which the technique is known.

@@ -1,9 +1,11 @@
 //! The words for names, changes and results. [`Wording`] has those that depend on the language.
 
+mod caption;
 mod names;
 mod reasons;
 mod suites;
 
+pub use caption::fill_caption;
 pub use names::{Wording, full_location};
 pub use reasons::kind_of_change;
 pub use suites::{SuiteLabels, how_made};

@@ -21,7 +21,6 @@ pub type CellIndex = (usize, usize);
 pub enum Pane {
     Table,
     Chart,
-    Findings,
     Suites,
     Changes,
     Tests,
@@ -92,8 +91,11 @@ impl Canvas<'_> {
         self.buffer.set_style(area, style);
     }
 
-    pub fn has_drawn(&self, pane: Pane) -> bool {
-        self.targets.0.iter().any(|(_, target)| *target == Target::Pane(pane))
+    /// Draws something that is only there to be looked at, and cannot be clicked on.
+    pub fn without_targets(&mut self, draw: impl FnOnce(&mut Self)) {
+        let count = self.targets.0.len();
+        draw(self);
+        self.targets.0.truncate(count);
     }
 
     pub fn target(&mut self, area: Rect, target: Target) {

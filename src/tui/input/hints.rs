@@ -27,3 +27,7 @@ pub const BACK: Hint = Hint::new(&[Action::Back], "back");
 pub const FILTER: Hint = Hint::new(&[Action::Filter], "filter");
 pub const COPY: Hint = Hint::new(&[Action::Copy], "copy");
 pub const SAVE: Hint = Hint::new(&[Action::Export], "save");
+pub const FIND: Hint = Hint::new(&[Action::Find], "find");
+pub const SCOPE: Hint = Hint::new(&[Action::Scope], "narrow");
+pub const LIKENESS: Hint =
+    Hint::new(&[Action::Likeness(Backward), Action::Likeness(Forward)], "how alike");

@@ -2,11 +2,19 @@
 
 use super::{Location, Navigation};
 use crate::report::{self, PageArgument, Query, Route, Screen, pages};
-use crate::study::Named;
+use crate::study::{Named, Position};
+use crate::tui::drawing::canvas::Pane;
+
+/// One option of the command line, without its dashes. A flag has no value.
+#[derive(Debug, PartialEq)]
+pub struct AddressOption {
+    pub name: &'static str,
+    pub value: Option<String>,
+}
 
 impl<'a> Navigation<'a> {
     /// Returns the options that open the explorer here, or as near as options can say.
-    pub fn address(&self) -> Vec<String> {
+    pub fn address(&self) -> Vec<AddressOption> {
         let location = self.last_named_location();
         let context = &self.context;
         let focus = context.focus;
@@ -14,10 +22,9 @@ impl<'a> Navigation<'a> {
         let detail = location.async_view.detail();
         let revisions = &context.project().revisions;
 
-        let mut words = Vec::new();
-        let mut add_option = |name: &str, value: &str| {
-            words.push(format!("--{name}"));
-            words.push(value.to_owned());
+        let mut options = Vec::new();
+        let mut add_option = |name: &'static str, value: &str| {
+            options.push(AddressOption { name, value: Some(value.to_owned()) });
         };
         add_option("screen", spec.map_or(Screen::Commits.name(), |spec| spec.name));
         add_option("project", &context.project().name);
@@ -67,10 +74,32 @@ impl<'a> Navigation<'a> {
         if let Some(ratio) = context.chosen_ratio {
             add_option("ratio", ratio.name());
         }
-        if context.shows_published {
-            words.push("--published".into());
+        if let Some(likeness) = context.likeness {
+            add_option("alike", &likeness.percent().to_string());
         }
-        words
+        for index in context.analysis.project_indexes() {
+            let project = context.analysis.project(index).project;
+            let id = |position: Position| project.revisions[position].short_id();
+            if !context.scope.has_project(index) {
+                add_option("leave-out", &project.name);
+            }
+            let Some(commits) = context.scope.commits_of(index) else { continue };
+            if let Some((first, last)) = commits.range {
+                add_option("range", &format!("{}:{}..{}", project.name, id(first), id(last)));
+            }
+            for position in &commits.left_out {
+                add_option("leave-out", &format!("{}:{}", project.name, id(*position)));
+            }
+        }
+        match location.async_view.switched_pane() {
+            Some(Pane::Chart) => add_option("pane", "chart"),
+            Some(_) => add_option("pane", "table"),
+            None => {}
+        }
+        if context.shows_published {
+            options.push(AddressOption { name: "published", value: None });
+        }
+        options
     }
 
     /// Returns the latest location that `--screen` can name. Some pages are reached only by links.

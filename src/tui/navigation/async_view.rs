@@ -8,8 +8,9 @@ use ratatui::layout::Rect;
 
 use crate::report::{Detail, Route};
 use crate::tui::context::ViewContext;
-use crate::tui::drawing::canvas::Canvas;
+use crate::tui::drawing::canvas::{Canvas, Pane};
 use crate::tui::input::hints::Hint;
+use crate::tui::popups::ExportContent;
 use crate::tui::views::{self, AnyView, OpenView, SavedView};
 
 /// A piece of work that the event loop runs on another thread.
@@ -23,9 +24,23 @@ pub struct AsyncView<'a> {
     detail: Detail,
     /// Whether the context or the cursor may have changed since the last update began.
     pub needs_update: bool,
+    /// What the next job is to do, in order.
+    requests: Vec<ViewRequest>,
+    /// Whether a request has moved the cursor, and the context has yet to follow it.
+    has_moved_cursor: bool,
     last_frame: Option<Buffer>,
     /// The view's hints, as of the last frame.
     pub hints: Vec<Hint>,
+}
+
+/// Something that the user asks of a view, and that may take too long to do between two frames.
+pub enum ViewRequest {
+    /// Sort by that column, or else by the one under the cursor.
+    Sort(Option<usize>),
+    Filter(String),
+    ShowPane(Pane),
+    /// Gather what can be saved, for [`AsyncView::take_export`].
+    Export,
 }
 
 /// The state of a view: not made yet, with a background job, or ready for use.
@@ -39,6 +54,7 @@ enum ViewState<'a> {
 struct UpdatedView<'a> {
     view: AnyView<'a>,
     context: ViewContext<'a>,
+    export: Option<ExportContent>,
 }
 
 /// The data from which a background job makes a view.
@@ -58,20 +74,51 @@ pub struct SavedAsyncView {
 impl SavedAsyncView {
     pub fn restore<'a>(self) -> AsyncView<'a> {
         let Self { source, detail, last_frame, hints } = self;
-        AsyncView {
-            state: ViewState::Unopened(source),
-            detail,
-            needs_update: true,
-            last_frame,
-            hints,
-        }
+        AsyncView { last_frame, hints, ..AsyncView::from_source(source, detail) }
     }
 }
 
 impl<'a> AsyncView<'a> {
     pub fn new(route: Route, detail: Detail) -> Self {
-        let state = ViewState::Unopened(ViewSource::Route(route));
-        Self { state, detail, needs_update: true, last_frame: None, hints: Vec::new() }
+        Self::from_source(ViewSource::Route(route), detail)
+    }
+
+    fn from_source(source: ViewSource, detail: Detail) -> Self {
+        Self {
+            state: ViewState::Unopened(source),
+            detail,
+            needs_update: true,
+            requests: Vec::new(),
+            has_moved_cursor: false,
+            last_frame: None,
+            hints: Vec::new(),
+        }
+    }
+
+    /// Leaves a request for the next job. The view need not be ready.
+    pub fn request(&mut self, request: ViewRequest) {
+        if let ViewRequest::Filter(_) = request {
+            self.requests.pop_if(|last| matches!(last, ViewRequest::Filter(_)));
+        }
+        self.has_moved_cursor |= matches!(request, ViewRequest::Sort(_) | ViewRequest::Filter(_));
+        self.requests.push(request);
+        self.needs_update = true;
+    }
+
+    /// Returns what [`ViewRequest::Export`] has gathered, once.
+    pub fn take_export(&mut self) -> Option<ExportContent> {
+        match &mut self.state {
+            ViewState::Ready(updated) => updated.export.take(),
+            _ => None,
+        }
+    }
+
+    /// See [`OpenView::switched_pane`].
+    pub fn switched_pane(&self) -> Option<Pane> {
+        match &self.state {
+            ViewState::Ready(updated) => updated.view.switched_pane(),
+            _ => None,
+        }
     }
 
     /// Saves the view for a reload. If a job has the view, this waits for the job.
@@ -124,7 +171,7 @@ impl<'a> AsyncView<'a> {
     /// so a key that is held down does not pile up work.
     pub fn catch_up(
         &mut self,
-        context: &ViewContext<'a>,
+        context: &mut ViewContext<'a>,
         spawn_job: &dyn Fn(BackgroundJob<'a>),
         deadline: Instant,
     ) -> bool {
@@ -138,7 +185,15 @@ impl<'a> AsyncView<'a> {
                 Err(RecvTimeoutError::Disconnected) => panic!("a background job has failed"),
             }
         }
-        self.is_ready() && !self.needs_update
+        if !self.is_ready() || self.needs_update {
+            return false;
+        }
+        if std::mem::take(&mut self.has_moved_cursor) {
+            self.view().sync_context_to_cursor(context);
+            self.needs_update = true;
+            return self.catch_up(context, spawn_job, deadline);
+        }
+        true
     }
 
     /// Moves the view into a job that updates it and sends it back.
@@ -146,19 +201,33 @@ impl<'a> AsyncView<'a> {
         let (sender, receiver) = mpsc::channel();
         let state = std::mem::replace(&mut self.state, ViewState::Busy(receiver));
         let detail = self.detail.clone();
+        let requests = std::mem::take(&mut self.requests);
         self.needs_update = false;
         Box::new(move || {
+            let mut export = None;
             let mut view = match state {
                 ViewState::Unopened(ViewSource::Route(route)) => {
                     views::open(route, detail, &context)
                 }
                 ViewState::Unopened(ViewSource::Saved(saved)) => saved.restore(&context),
-                ViewState::Ready(updated) => updated.view,
+                ViewState::Ready(updated) => {
+                    export = updated.export;
+                    updated.view
+                }
                 ViewState::Busy(_) => unreachable!("a view has one job at a time"),
             };
             view.update(&context);
+            for request in requests {
+                match request {
+                    ViewRequest::Sort(column) => view.sort(column),
+                    ViewRequest::Filter(text) => view.filter(&text),
+                    ViewRequest::ShowPane(pane) => view.show_pane(pane),
+                    ViewRequest::Export => export = Some(view.content(&context)),
+                }
+                view.update(&context);
+            }
             // Nobody receives it if the user has left the view.
-            let _ = sender.send(UpdatedView { view, context });
+            let _ = sender.send(UpdatedView { view, context, export });
         })
     }
 

@@ -3,16 +3,29 @@
 mod address;
 mod async_view;
 
-pub use async_view::BackgroundJob;
+pub use address::AddressOption;
 use async_view::{AsyncView, SavedAsyncView};
+pub use async_view::{BackgroundJob, ViewRequest};
 
+use super::choices::Choices;
 use super::context::{SavedContext, ViewContext};
+use super::drawing::canvas::Pane;
 use super::input::action::Direction;
-use crate::report::{Detail, Link, ProjectKinds, Query, Route, Screen, pages};
+use crate::report::{Detail, Link, ProjectKinds, Query, Route, Screen};
 use crate::study::Named;
 
 /// The trail is limited because links can lead in a circle, and each location holds its table.
 const MAX_TRAIL: usize = 50;
+
+/// A place is all that options can say about where the explorer opens, or where a talk goes.
+#[derive(Clone, Default)]
+pub struct Place {
+    /// A project or a suite that it does not name is left to the view.
+    pub link: Link,
+    pub choices: Choices,
+    /// Whether the chart or the table is shown. `None` leaves that to the page.
+    pub pane: Option<Pane>,
+}
 
 /// An open view, with the screen and the tab under which it is shown.
 pub struct Location<'a> {
@@ -99,14 +112,25 @@ impl Location<'_> {
 }
 
 impl<'a> Navigation<'a> {
-    pub fn new(mut context: ViewContext<'a>, link: &Link) -> Self {
+    pub fn new(query: &Query<'a>, place: &Place) -> Self {
+        let Place { link, choices, pane } = place;
+        let mut context = ViewContext::new(choices.applied_to(query));
         context.adopt(link);
-        let is_fragility = link
-            .route
-            .page()
-            .is_some_and(|spec| spec.project_kinds == ProjectKinds::TestsByRelease);
+        context.remember_choice(link.project.is_some(), link.suite.is_some());
+        let spec = link.route.page();
+        if let Some(spec) = spec
+            && link.detail == Detail::None
+            && (link.project.is_none() || link.suite.is_none())
+        {
+            context.open_on_most_telling(spec);
+        }
+        let is_fragility =
+            spec.is_some_and(|spec| spec.project_kinds == ProjectKinds::TestsByRelease);
         let screen = if is_fragility { Screen::Fragility } else { Screen::Overview };
-        let location = Location::new(link, screen);
+        let mut location = Location::new(link, screen);
+        if let Some(pane) = pane {
+            location.async_view.request(ViewRequest::ShowPane(*pane));
+        }
         Self { context, location, trail: Vec::new(), last_tabs: [None; Screen::ALL.len()] }
     }
 
@@ -133,6 +157,17 @@ impl<'a> Navigation<'a> {
         }
     }
 
+    /// Follows a link that may leave the project and suite open, and then lets the page choose them.
+    pub fn find(&mut self, link: &Link) {
+        self.follow(link);
+        if let Some(spec) = link.route.page()
+            && link.suite.is_none()
+        {
+            self.context.remember_choice(link.project.is_some(), false);
+            self.context.open_on_most_telling(spec);
+        }
+    }
+
     /// Goes back along the trail or, if that is empty, to the first tab of the Overview.
     pub fn back(&mut self) {
         if let Some(Visit { location, mut context }) = self.trail.pop() {
@@ -146,29 +181,19 @@ impl<'a> Navigation<'a> {
 
     /// Shows a screen at the tab where it was left or, if it is shown already, at its next tab.
     pub fn show(&mut self, screen: Screen) {
-        let first_tab = self.first_useful_tab(screen);
-        let is_shown = self.location.screen == screen;
-        if screen == Screen::Fragility && !is_shown {
-            self.context.prefer_tests_by_release(&pages::fragility::FRAGILITY);
-        }
-        if is_shown && self.location.tab.is_some() {
+        if self.location.screen == screen && self.location.tab.is_some() {
             self.next_tab(Direction::Forward);
-        } else if screen == Screen::Commits {
-            self.show_tab(screen, 0);
-        } else {
-            self.show_tab(screen, self.last_tabs[screen as usize].unwrap_or(first_tab));
+            return;
         }
-    }
-
-    fn first_useful_tab(&self, screen: Screen) -> usize {
-        if let Some((home, tab)) = Route::Page(&pages::precision::ADEQUATE).home()
-            && home == screen
-            && self.context.project().is_of_variants()
-        {
-            return tab;
-        }
+        self.context.return_to_chosen_project();
         // With one suite, the first tab of Compare is empty.
-        if screen == Screen::Compare && self.context.own_suites().len() == 1 { 1 } else { 0 }
+        let has_one_suite = self.context.own_suites().len() == 1;
+        let first_useful = usize::from(screen == Screen::Compare && has_one_suite);
+        let tab = match screen {
+            Screen::Commits => 0,
+            _ => self.last_tabs[screen as usize].unwrap_or(first_useful),
+        };
+        self.show_tab(screen, tab);
     }
 
     pub fn next_tab(&mut self, direction: Direction) {
@@ -185,6 +210,12 @@ impl<'a> Navigation<'a> {
         }
         self.trail.clear();
         self.context.return_to_own_terms();
+        // The views of one screen stay with one project, as long as they have something to say.
+        if let Some(spec) = link.route.page()
+            && (screen != self.location.screen || self.context.is_dull_for(spec))
+        {
+            self.context.open_on_most_telling(spec);
+        }
         self.last_tabs[screen as usize] = Some(tab);
         self.location = Location::new(&link, screen);
     }

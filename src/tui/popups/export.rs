@@ -6,7 +6,6 @@ use ratatui::layout::Rect;
 use crate::report::{Chart, Format, Picture, Table, Tone};
 use crate::study::Named;
 use crate::tui::drawing::canvas::{Canvas, Pane};
-use crate::tui::effect::Effect;
 use crate::tui::input::action::Motion;
 use crate::tui::widgets::List;
 
@@ -14,6 +13,7 @@ const LABEL_WIDTH: usize = 18;
 
 /// The table and the chart that a view offers for saving. A stem is a file's name without its
 /// extension.
+#[derive(Default)]
 pub struct ExportContent {
     pub table: Table,
     pub table_stem: String,
@@ -35,6 +35,38 @@ enum ExportFormat {
     Table(Format),
 }
 
+/// A table or a chart that the user has asked to save, and that is not yet in its format.
+pub struct FileToSave {
+    pub stem: String,
+    content: ExportContent,
+    kind: ExportFormat,
+}
+
+impl FileToSave {
+    pub fn extension(&self) -> &'static str {
+        self.kind.extension()
+    }
+
+    /// Formats the table or draws the chart, which can take a while.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        match self.kind {
+            ExportFormat::Figure(picture) => {
+                self.content.chart.as_ref().context("there is no chart")?.picture(picture)
+            }
+            ExportFormat::Table(format) => Ok(self.content.table.formatted(format).into_bytes()),
+        }
+    }
+}
+
+impl ExportFormat {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Figure(picture) => picture.name(),
+            Self::Table(format) => format.extension(),
+        }
+    }
+}
+
 impl ExportPopup {
     pub fn new(content: ExportContent) -> Self {
         let mut kinds = Vec::new();
@@ -53,21 +85,16 @@ impl ExportPopup {
 
     fn stem_and_extension(&self, kind: ExportFormat) -> (&str, &'static str) {
         match kind {
-            ExportFormat::Figure(picture) => (&self.content.chart_stem, picture.name()),
-            ExportFormat::Table(format) => (&self.content.table_stem, format.extension()),
+            ExportFormat::Figure(_) => (&self.content.chart_stem, kind.extension()),
+            ExportFormat::Table(_) => (&self.content.table_stem, kind.extension()),
         }
     }
 
-    pub fn save(&self) -> Result<Effect> {
+    /// Gives up the content, to be saved in the format under the cursor.
+    pub fn take_file(&mut self) -> FileToSave {
         let kind = self.kinds[self.list.cursor];
-        let content = match kind {
-            ExportFormat::Figure(picture) => {
-                self.content.chart.as_ref().context("there is no chart")?.picture(picture)?
-            }
-            ExportFormat::Table(format) => self.content.table.formatted(format).into_bytes(),
-        };
-        let (stem, extension) = self.stem_and_extension(kind);
-        Ok(Effect::Save { stem: stem.into(), extension, content })
+        let stem = self.stem_and_extension(kind).0.to_owned();
+        FileToSave { stem, kind, content: std::mem::take(&mut self.content) }
     }
 
     pub fn size(&self) -> (u16, u16) {

@@ -1,36 +1,60 @@
-//! The keys, and what the names and marks mean.
+//! The help: what the words and marks mean, and the keys.
 
 use super::Note;
 use crate::report::{Analysis, Prose, STANDARD_TECHNIQUES, Tone};
 use crate::select::TECHNIQUES;
 use crate::tui::input::keys::{BINDINGS, Keys};
 
+const PURPOSE: &str = "Regression test selection runs only the tests that a commit can affect. \
+    rtscope replays a project's history, and shows which tests each commit would have selected. \
+    Fewer is better, as long as no affected test is missed.";
+
 const SUITES: &[(&str, &str)] = &[
-    ("mwt", "the project's own, manually written tests"),
-    ("rgt", "random tests from Randoop; -b, -c, -d: other settings"),
-    ("sgt", "search-based tests from EvoSuite"),
+    ("manual", "mwt: the tests that the project's developers wrote"),
+    ("random", "rgt: tests that a tool such as Randoop made at random"),
+    (
+        "search-based",
+        "sgt: tests that a tool such as EvoSuite evolved to cover as much code as it can",
+    ),
+];
+
+const TERMS: &[(&str, &str)] = &[
+    ("dependency", "a class, method, file or library that a test used"),
+    ("pooled ratio", "all selected tests / all available tests, over the commits after the first"),
+    ("paper's ratio", "the mean share selected, over only those commits that select a test"),
+    ("cluster", "a group of tests that use much the same code"),
+    ("hot spot", "a file or method whose changes selected many tests"),
+    ("blind spot", "a changed method that no test ran"),
+    ("broken", "a test that no longer compiles at a later release"),
+    ("fragility", "the share of a release's tests that a later release breaks"),
+    ("flaky", "a test that passes or fails on the very same code"),
+    ("audit", "a run of all tests, to check what was selected"),
+    ("miss", "a test that a commit affected, and that was not selected"),
+    ("published", "a figure from a paper; every other figure was measured"),
 ];
 
 const MARKS: &[(&str, &str)] = &[
-    ("▁▃▅█", "share of tests selected, on a square-root scale"),
+    ("▁▃▅█", "in a timeline: the share selected, on a square-root scale"),
     ("·", "nothing selected"),
     ("×", "the commit does not build, or the test fails"),
-    ("□ ▒", "a published figure"),
-    ("● 2 #", "in a scatter plot: one commit, two, ten or more"),
+    ("-", "unknown, which is not the same as zero"),
     ("A M D", "added, modified, deleted"),
 ];
 
 pub fn help(keys: &Keys, analysis: &Analysis<'_>) -> Note {
-    let mut prose = Prose::default();
-    section(
-        &mut prose,
-        "Keys",
-        BINDINGS.iter().map(|line| (keys.of_line(line).join(" "), line.help)),
-    );
-    describe_techniques(&mut prose, analysis);
-    section(&mut prose, "Suites", SUITES.iter().copied());
-    section(&mut prose, "Marks", MARKS.iter().copied());
-    Note::new("Help", prose)
+    let mut glossary = Prose::default();
+    glossary.say(Tone::Plain, PURPOSE);
+    section(&mut glossary, "A suite is a set of tests of one kind", SUITES.iter().copied());
+    describe_techniques(&mut glossary, analysis);
+    section(&mut glossary, "Other words", TERMS.iter().copied());
+    section(&mut glossary, "Marks", MARKS.iter().copied());
+
+    let mut key_list = Prose::default();
+    for line in BINDINGS {
+        let names = format!("{:<18}", keys.of_line(line).join(" "));
+        key_list.paragraph().lead(Tone::Strong, names).text(Tone::Plain, line.help);
+    }
+    Note::new("Glossary", glossary).followed_by("Keys", key_list)
 }
 
 /// Adds a section on the standard techniques, and on any other built-in one that the study has,

@@ -7,7 +7,7 @@ use tui_input::{Input, InputRequest};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::Tone;
+use crate::report::{ProjectIndex, Tone};
 use crate::text;
 use crate::tui::drawing::canvas::Canvas;
 use crate::tui::input::keys;
@@ -17,11 +17,16 @@ use crate::tui::input::keys;
 pub enum PromptPurpose {
     GoTo,
     Filter,
+    Find,
+    /// Which commits of the project count.
+    Range(ProjectIndex),
+    Caption,
 }
 
 /// A one-line text input with a cursor.
 pub struct Prompt {
     pub purpose: PromptPurpose,
+    label: String,
     input: Input,
 }
 
@@ -35,8 +40,13 @@ pub enum PromptEdit {
 }
 
 impl Prompt {
-    pub fn new(purpose: PromptPurpose) -> Self {
-        Self { purpose, input: Input::default() }
+    pub fn new(purpose: PromptPurpose, label: String) -> Self {
+        Self { purpose, label, input: Input::default() }
+    }
+
+    /// Whether a prompt takes the key for itself.
+    pub fn is_edit(key: &KeyEvent) -> bool {
+        request_for(key).is_some()
     }
 
     pub fn text(&self) -> &str {
@@ -64,18 +74,15 @@ impl Prompt {
 
     /// Draws the label and the text. A text that is too long scrolls, so that the cursor is in view.
     pub fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let label = match self.purpose {
-            PromptPurpose::GoTo => "Go to position, id or subject: ",
-            PromptPurpose::Filter => "Filter: ",
-        };
+        let label = canvas.span(Tone::Strong, &self.label);
         let (before, rest) = self.split_at_cursor();
         let before = text::printable(before);
         let rest = text::printable(rest);
         let mut after = rest.graphemes(true);
         let under_cursor = after.next().unwrap_or(" ");
-        let room = usize::from(area.width).saturating_sub(label.len() + under_cursor.width());
+        let room = usize::from(area.width).saturating_sub(label.width() + under_cursor.width());
         let spans = vec![
-            canvas.span(Tone::Strong, label),
+            label,
             canvas.span(Tone::Plain, end_that_fits(&before, room)),
             Span::styled(under_cursor.to_owned(), canvas.theme.cursor()),
             canvas.span(Tone::Plain, after.as_str()),

@@ -128,10 +128,8 @@ fn every_screen_is_sound_on_each_kind_of_import() {
     for (kind, study) in crate::import::tests::studies() {
         let analysis = analysed(study);
         let screen_after = |keys: &str| {
-            let mut app = App::new(
-                Query::new(analysis, analysis.techniques.clone(), [].into()),
-                launch_options(),
-            );
+            let query = Query::new(analysis, analysis.techniques.clone(), [].into());
+            let mut app = App::new(&query, &first_place(), Talk::default(), launch_options());
             press(&mut app, keys);
             screen(&mut app)
         };

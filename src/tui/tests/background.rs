@@ -18,13 +18,8 @@ fn every_screen_is_as_it_was_after_the_study_is_read_anew() {
         let mut app = pressed(&keys);
         (app.popup, app.prompt, app.notice) = (None, None, None);
         let before = screen(&mut app);
-        let (saved_navigation, launch_options) = app.close();
         let query = Query::new(anew, STANDARD_TECHNIQUES.to_vec(), [].into());
-        assert_eq!(
-            screen(&mut App::at(saved_navigation.restore(&query), launch_options)),
-            before,
-            "{name}"
-        );
+        assert_eq!(screen(&mut app.save().restore(&query)), before, "{name}");
     }
 }
 
@@ -56,8 +51,8 @@ fn a_key_that_leaves_a_busy_screen_acts_at_once() {
         shown.contains("[4 Dep") && shown.contains("Working…") && shown.contains("close"),
         "{shown}"
     );
-    assert_eq!(while_busy("4jjq").effect, Some(Effect::Quit));
-    assert_eq!(while_busy("4/q").effect, None);
+    assert!(matches!(while_busy("4jjq").effect, Some(Effect::Quit)));
+    assert!(while_busy("4/q").effect.is_none());
     assert_eq!(while_busy("!!\n\x1b!").shown, after(""));
 }
 

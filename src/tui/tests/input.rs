@@ -90,22 +90,20 @@ fn some_keys_reach_the_terminal_unless_they_are_being_typed() {
     assert!(
         matches!(press(app, "2y"), Some(Effect::Copy(text)) if text.contains("method  selected"))
     );
-    assert_eq!(press(app, "m"), Some(Effect::Mouse(false)));
-    assert_eq!(press(app, "/q"), None);
+    assert!(matches!(press(app, "m"), Some(Effect::Mouse(false))));
+    assert!(press(app, "/q").is_none());
     let interrupt = Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL));
-    assert_eq!(handle(app, [interrupt]), Some(Effect::Quit));
-    assert_eq!(press(app, "\x1bq"), Some(Effect::Quit));
+    assert!(matches!(handle(app, [interrupt]), Some(Effect::Quit)));
+    assert!(matches!(press(app, "\x1bq"), Some(Effect::Quit)));
 }
 
 #[test]
 fn a_table_is_saved_as_it_is_sorted_and_filtered() {
-    let Some(Effect::Save { stem, extension, content }) =
-        press(&mut demo(launch_options()), "4vvv/tax\nhhoe\n")
-    else {
+    let Some(Effect::Save(file)) = press(&mut demo(launch_options()), "4vvv/tax\nhhoe\n") else {
         panic!("nothing is saved");
     };
-    assert_eq!((&*stem, extension), ("files-demo-mwt", "csv"));
-    let csv = String::from_utf8(content).unwrap().to_lowercase();
+    assert_eq!((&*file.stem, file.extension()), ("files-demo-mwt", "csv"));
+    let csv = String::from_utf8(file.bytes().unwrap()).unwrap().to_lowercase();
     let names: Vec<&str> = csv
         .lines()
         .skip(1)
@@ -123,7 +121,7 @@ fn a_table_is_saved_as_it_is_sorted_and_filtered() {
 fn a_shared_command_names_all_that_is_in_view() {
     let shared = |keys| match press(&mut demo(launch_options()), keys) {
         Some(Effect::Copy(command)) => command,
-        other => panic!("{other:?}"),
+        _ => panic!("nothing is copied"),
     };
     assert_eq!(
         shared("3Stijjj \x1bY"),
@@ -139,7 +137,7 @@ fn settings_change_what_keys_do_and_what_the_footer_says() {
         Settings::parse("[keys]\nquit = 'x'\nexport = 'F2'\n[theme.suites]\nmwt = 'magenta'")
             .unwrap();
     let app = &mut demo(LaunchOptions { settings, ..launch_options() });
-    assert_eq!((press(app, "q"), press(app, "x")), (None, Some(Effect::Quit)));
+    assert!(matches!((press(app, "q"), press(app, "x")), (None, Some(Effect::Quit))));
     assert!(screen(app).contains("F2 save") && screen(app).contains("x quit"));
     assert_eq!(paint(app, 80, 24)[(1, 0)].fg, Color::Magenta);
 }

@@ -17,9 +17,9 @@ use ratatui::layout::Rect;
 use super::app::App;
 use super::effect::Effect;
 use super::event_queue::EventQueue;
-use super::{LaunchOptions, Settings, frame};
+use super::{LaunchOptions, Place, Settings, Talk, frame};
 use crate::report::{
-    Analysis, Narrowed, Query, STANDARD_TECHNIQUES, Screen, pages, with_standard_techniques,
+    Analysis, Link, Narrowed, Query, Route, STANDARD_TECHNIQUES, Screen, with_standard_techniques,
 };
 use crate::store::tests::frozen_demo;
 use crate::study::{Named, Study, toy};
@@ -28,7 +28,6 @@ fn launch_options() -> LaunchOptions {
     LaunchOptions {
         origin: "demo.db".into(),
         command: vec!["rtscope".into()],
-        link: pages::dini::RATIOS.link(),
         settings: Settings::default(),
         mouse: true,
         ascii: false,
@@ -43,7 +42,16 @@ fn analysed(study: Study) -> &'static Analysis<'static> {
 }
 
 fn open(analysis: &'static Analysis<'static>, launch_options: LaunchOptions) -> App<'static> {
-    App::new(Query::new(analysis, STANDARD_TECHNIQUES.to_vec(), [].into()), launch_options)
+    let query = Query::new(analysis, STANDARD_TECHNIQUES.to_vec(), [].into());
+    App::new(&query, &first_place(), Talk::default(), launch_options)
+}
+
+fn first_place() -> Place {
+    place_of(Screen::Overview.views()[0].route)
+}
+
+fn place_of(route: Route) -> Place {
+    Place { link: Link { route, ..Link::default() }, ..Place::default() }
 }
 
 /// Handles the events, running every background job on the code location. Returns the last effect.

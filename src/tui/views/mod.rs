@@ -9,19 +9,20 @@ use page::PageView;
 use ratatui::layout::Rect;
 
 use super::context::ViewContext;
-use super::drawing::canvas::{Canvas, Target};
+use super::drawing::canvas::{Canvas, Pane, Target};
 use super::input::action::{Action, Direction};
 use super::input::hints::Hint;
 use super::popups::ExportContent;
 use crate::report::{Detail, Link, Prose, Route};
+use crate::study::Position;
 
 /// A view that the user has opened, with its cursor, its filter and whatever else it remembers.
 pub trait OpenView<'a> {
     /// Gives up everything that is borrowed from the study, before that is reloaded.
     fn save(self: Box<Self>) -> SavedView;
 
-    /// Recomputes whatever a change of the context or of the cursor has made out of date. Only
-    /// this method may be slow, because it runs on another thread.
+    /// Recomputes whatever a change of the context or of the cursor has made out of date. This
+    /// runs on another thread, as do `sort`, `filter` and `content`. No other method may be slow.
     fn update(&mut self, context: &ViewContext<'a>);
 
     fn act(&mut self, action: Action, context: &mut ViewContext<'a>) -> ViewResponse;
@@ -30,7 +31,25 @@ pub trait OpenView<'a> {
     fn point(&mut self, target: Target, context: &mut ViewContext<'a>) -> bool;
 
     /// Lists only the rows that hold `text`.
-    fn filter(&mut self, text: &str, context: &mut ViewContext<'a>);
+    fn filter(&mut self, text: &str);
+
+    /// Goes on to the next order: by that column, or else by the one under the cursor.
+    fn sort(&mut self, column: Option<usize>);
+
+    /// Puts the project, suite and technique under the cursor in focus, so that the next view opens
+    /// on them.
+    fn sync_context_to_cursor(&mut self, _context: &mut ViewContext<'a>) {}
+
+    /// Shows the chart or the table, if the view has such a choice.
+    fn show_pane(&mut self, _pane: Pane) {}
+
+    /// Returns the pane that is shown, if the user has switched between the chart and the table.
+    fn switched_pane(&self) -> Option<Pane> {
+        None
+    }
+
+    /// Returns the commit of the row or the mark under the cursor, if it is about one.
+    fn commit_under_cursor(&self, context: &ViewContext<'a>) -> Option<Position>;
 
     /// Draws the view. In a small terminal, it draws only the pane that has the focus.
     fn draw(
@@ -88,7 +107,7 @@ impl SavedView {
 /// Makes the view that a route leads to.
 pub fn open<'a>(route: Route, detail: Detail, context: &ViewContext<'a>) -> AnyView<'a> {
     match route {
-        Route::Page(spec) => Box::new(PageView::new(spec, detail, context)),
+        Route::Page(spec) => Box::new(PageView::new(spec, detail)),
         Route::Commit => Box::new(CommitView::new(context, &detail)),
     }
 }

@@ -36,7 +36,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     let analysis = options.analysis(&study)?;
     let pictures = if args.no_png { &[Picture::Svg] } else { Picture::ALL };
     let progress = indicatif::ProgressBar::new_spinner();
-    let query = args.measure.query(&analysis, options);
+    let query = args.measure.query(&analysis, options)?;
     output::write_folder(folder, |draft| {
         report::bundle(&query, pictures, &mut |name, content| {
             progress.set_message(name.to_owned());

@@ -42,7 +42,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let analysis = options.analysis(&study)?;
     let queries = QueryArgs::default().queries(
         page,
-        &args.measure.query(&analysis, options),
+        &args.measure.query(&analysis, options)?,
         &study,
         options,
     )?;

@@ -30,7 +30,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let study = ManuallyDrop::new(options.load()?);
     let analysis = ManuallyDrop::new(options.analysis(&study)?);
     let queries =
-        args.asked.queries(page, &args.measure.query(&analysis, options), &study, options)?;
+        args.asked.queries(page, &args.measure.query(&analysis, options)?, &study, options)?;
     let table = page.table(&queries);
     if table.rows.is_empty() {
         crate::cli::messages::note(page.page(&queries[0]).if_empty);

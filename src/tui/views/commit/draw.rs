@@ -25,7 +25,12 @@ pub fn draw(
     is_small: bool,
 ) {
     let [top, rest] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
-    draw_commit_line(&view.report, canvas, padded(top));
+    draw_commit_line(
+        &view.report,
+        canvas,
+        padded(top),
+        context.counts_commit(view.report.position),
+    );
     match view.focus {
         Pane::Tests if is_small => draw_tests(view, canvas, rest, context),
         Pane::Changes if is_small => changes_pane::draw(view, canvas, rest, context),
@@ -80,12 +85,15 @@ fn draw_headline(headline: &Headline, canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 /// Draws the project, and the commit's position, id, date and subject.
-fn draw_commit_line(report: &CommitReport<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+fn draw_commit_line(report: &CommitReport<'_>, canvas: &mut Canvas<'_>, area: Rect, counts: bool) {
     let revision = report.revision();
     let project = text::cut_end(&report.project.name, MAX_PROJECT_WIDTH);
     let position =
         format!("{project} {}/{}  ", report.position.number(), report.project.revisions.len());
     let mut line = Line::from(canvas.span(Tone::Strong, position));
+    if !counts {
+        line.push_span(canvas.span(Tone::Problem, "not counted  "));
+    }
     line.push_span(canvas.span(Tone::Quiet, format!("{}  ", revision.short_id())));
     if let Some(date) = report::date(revision) {
         line.push_span(canvas.span(Tone::Quiet, format!("{date}  ")));
@@ -106,7 +114,10 @@ fn draw_tests(
 ) {
     let title = match view.narrowing_change() {
         Some(change) => format!("Tests of {}", change.subject),
-        None => format!("Tests, {}, {}", context.suite().name, context.technique().name()),
+        None => {
+            let suite = text::capitalised(&context.suite_label(context.focus.suite));
+            format!("{suite} tests, {}", context.technique().name())
+        }
     };
     let inside = canvas.pane(area, Pane::Tests, &title, view.focus);
     let report = &view.report;

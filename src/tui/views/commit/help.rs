@@ -53,6 +53,8 @@ pub fn footer_hints(focus: Pane, context: &ViewContext<'_>) -> Vec<Hint> {
         hints.push(HISTORY_HINT);
     }
     hints.extend([
+        hints::FIND,
+        Hint::new(&[Action::LeaveOut], "leave out"),
         DISAGREEING_HINT,
         hints::FILTER,
         Hint::new(&[Action::GoTo], "go to"),

@@ -85,10 +85,6 @@ impl ReportInputs {
 }
 
 fn report_for<'a>(context: &ViewContext<'a>) -> CommitReport<'a> {
-    // Drawing needs every suite's series and must not be slow, so they are measured and cached now.
-    for suite in context.listed_suites() {
-        drop(context.series_of(suite));
-    }
     CommitReport::new(
         context.project(),
         context.suite(),
@@ -298,6 +294,10 @@ impl<'a> OpenView<'a> for CommitView<'a> {
     }
 
     fn update(&mut self, context: &ViewContext<'a>) {
+        // Drawing needs every suite's series and must not be slow, so they are measured now.
+        for suite in context.listed_suites() {
+            drop(context.series_of(suite));
+        }
         let inputs = ReportInputs::of(context);
         if inputs != self.inputs {
             let is_same_commit =
@@ -334,12 +334,6 @@ impl<'a> OpenView<'a> for CommitView<'a> {
                 self.list_tests(self.test());
             }
             (Action::Move(motion), _) => self.why.scroll(motion),
-            (Action::Sort, _) => {
-                let listing = self.listing();
-                listing.order =
-                    after(&[SortOrder::Selection, SortOrder::Name, SortOrder::Time], listing.order);
-                self.relist();
-            }
             (Action::Open, _) => self.open(),
             (Action::History, _) => return self.about_test(&history::TEST_HISTORY),
             (Action::Uses, _) => return self.about_test(&dependencies::USES),
@@ -374,9 +368,20 @@ impl<'a> OpenView<'a> for CommitView<'a> {
         had_focus && was_there
     }
 
-    fn filter(&mut self, text: &str, _: &mut ViewContext<'a>) {
+    fn filter(&mut self, text: &str) {
         self.listing().filter = text.into();
         self.relist();
+    }
+
+    fn sort(&mut self, _: Option<usize>) {
+        let listing = self.listing();
+        listing.order =
+            after(&[SortOrder::Selection, SortOrder::Name, SortOrder::Time], listing.order);
+        self.relist();
+    }
+
+    fn commit_under_cursor(&self, context: &ViewContext<'a>) -> Option<Position> {
+        Some(context.position())
     }
 
     fn draw(

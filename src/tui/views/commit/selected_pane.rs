@@ -33,7 +33,7 @@ struct Columns {
 impl Columns {
     fn fit(context: &ViewContext<'_>, suites: &[SuiteIndex], width: usize) -> Self {
         let techniques = context.listed_techniques();
-        let name_widths = suites.iter().map(|suite| context.suite_name(*suite).width());
+        let name_widths = suites.iter().map(|suite| context.suite_label(*suite).width());
         let suite_width = name_widths.max().unwrap_or(0).min(MAX_SUITE_WIDTH);
         // The largest count of any commit decides, so that the columns stand still while stepping.
         let most_tests = |suite: &SuiteIndex| {
@@ -74,10 +74,10 @@ impl Columns {
         suite: SuiteIndex,
     ) -> Vec<Span<'static>> {
         let name = context.suite_name(suite);
-        let series = context.series_of(suite);
+        let series = context.whole_series_of(suite);
         let tone = if suite == context.focus.suite { Tone::Selected } else { Tone::Plain };
         let mut spans = vec![
-            canvas.name(tone, name, self.suite_width),
+            canvas.name(tone, &context.suite_label(suite), self.suite_width),
             test_count(series.available[context.position()], self.count_width),
         ];
         for (&technique, heading) in context.listed_techniques().iter().zip(&self.headings) {
@@ -120,7 +120,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, context: &ViewContext<'_>) {
         canvas.target(row_of(area, row), Target::Row(Pane::Suites, nth));
     }
 
-    if let Some(counts) = context.series().at(context.position(), context.technique())
+    let series = context.whole_series_of(context.focus.suite);
+    if let Some(counts) = series.at(context.position(), context.technique())
         && let Some(selected) = counts.selected.time_ms
         && let Some(all) = counts.available.time_ms
     {

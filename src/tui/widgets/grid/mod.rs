@@ -2,6 +2,7 @@
 
 mod draw;
 mod layout;
+mod statements;
 
 use std::cmp::Reverse;
 
@@ -22,6 +23,8 @@ pub struct Grid {
     pub column: usize,
     /// The message to show if the table has no rows.
     if_empty: &'static str,
+    /// All rows, in the chosen order.
+    sorted: Vec<usize>,
     /// The rows that pass the filter, in the order in which they are shown.
     order: Vec<usize>,
     /// The cursor's row, as an index into `order`.
@@ -117,16 +120,24 @@ impl Grid {
         self.shown_columns.iter().copied().find(|column| is_wanted(&self.table.columns[*column]))
     }
 
-    /// Filters and sorts the rows. Whichever way they are sorted, unknown values come after known
-    /// ones, and averages stay under the rows that they average.
     fn arrange(&mut self) {
-        let table = &self.table;
-        let filter = self.filter.to_lowercase();
-        self.order = (0..table.rows.len()).collect();
+        self.sort_rows();
+        self.filter_rows();
+    }
+
+    fn filter_rows(&mut self) {
+        let (table, filter) = (&self.table, self.filter.to_lowercase());
+        self.order = self.sorted.clone();
         if !filter.is_empty() {
             self.order.retain(|row| row_contains(&table.rows[*row], &table.columns, &filter));
         }
+    }
 
+    /// Whichever way the rows are sorted, unknown values come after known ones, and averages stay
+    /// under the rows that they average.
+    fn sort_rows(&mut self) {
+        let table = &self.table;
+        self.sorted = (0..table.rows.len()).collect();
         let Some(sorted_by) = &self.sorted_by else { return };
         let Some(column) = table.columns.iter().position(|column| column.name == sorted_by.name)
         else {
@@ -135,7 +146,7 @@ impl Grid {
         let keys: Vec<_> =
             table.rows.iter().map(|row| row.cells[column].value.sort_key()).collect();
         let tier = |row: &Row| (row.is_summary, !row.cells[column].value.is_known());
-        self.order.sort_by(|&a, &b| {
+        self.sorted.sort_by(|&a, &b| {
             let (number_a, text_a) = &keys[a];
             let (number_b, text_b) = &keys[b];
             let ascending = text_a.cmp(text_b).then(number_a.total_cmp(number_b));
@@ -165,7 +176,7 @@ impl Grid {
     pub fn set_filter(&mut self, text: &str) {
         let before = self.order.get(self.cursor).copied();
         self.filter = text.into();
-        self.arrange();
+        self.filter_rows();
         self.cursor = if text.is_empty() {
             self.order.iter().position(|row| Some(*row) == before).unwrap_or(0)
         } else {

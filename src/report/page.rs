@@ -437,8 +437,8 @@ impl PageSpec {
     /// The pages' tables as one, each row led by the page that it is from.
     pub fn table(&self, queries: &[Query<'_>]) -> Table {
         let mut all = Table::default();
-        let tables: Vec<Table> =
-            queries.par_iter().with_max_len(1).map(|query| self.untitled(query).table).collect();
+        let table_of = |query| self.untitled(query).table.without(|it| it.is_for_screens_only);
+        let tables: Vec<Table> = queries.par_iter().with_max_len(1).map(table_of).collect();
         for (query, table) in queries.iter().zip(tables) {
             let keys = self.keys(query);
             all.columns =

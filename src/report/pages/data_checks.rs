@@ -6,6 +6,7 @@ use super::selection::history::{commit_cells, commit_columns};
 use crate::measure::{self, Problem, ProblemKind};
 use crate::report::analysis::SuiteIndex;
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
+use crate::report::pages::opening;
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
@@ -22,11 +23,14 @@ pub static SOUNDNESS: PageSpec = PageSpec::new(
     soundness,
 )
 .depending_on(DependsOn::Neither)
-.shown_as(Screen::Safety, 4, "Data");
+.shown_as(Screen::Safety, 4, "Data")
+.asking("Can the recorded data be trusted?")
+.opening_on(opening::most_audited);
 pub static PROBLEMS: PageSpec =
     PageSpec::new("problems", "all that `rtscope check` finds", PageAxes::PROJECT, problems)
         .for_projects(ProjectKinds::All)
-        .depending_on(DependsOn::Neither);
+        .depending_on(DependsOn::Neither)
+        .asking("What did the checks of the data find?");
 
 /// How many examples of each kind of problem in each suite people are shown.
 const EXAMPLES: usize = 5;
@@ -153,7 +157,25 @@ fn soundness(query: &Query<'_>) -> Page {
             },
         );
     }
-    Page { lead: summary(query), previews: vec![0], ..Page::new("Checks of the data", table) }
+    let answer = match errors_and_warnings(query) {
+        (0, 0) => "The data passes every check that can be made of it.".into(),
+        (0, warnings) => {
+            let kinds = all.chunk_by(|(_, a), (_, b)| a.flaw == b.flaw);
+            let commonest = kinds.max_by_key(|kind| kind.len()).unwrap_or(&all);
+            format!(
+                "The checks find no error. They give {}, {} of them because {}.",
+                text::count(warnings, "warning"),
+                commonest.len(),
+                meaning(commonest[0].1.flaw)
+            )
+        }
+        (errors, warnings) => format!(
+            "Not fully: the checks find {}, and give {}.",
+            text::count(errors, "error"),
+            text::count(warnings, "warning")
+        ),
+    };
+    Page { previews: vec![0], ..Page::new("Checks of the data", table).answering(answer) }
 }
 
 fn problems(query: &Query<'_>) -> Page {
@@ -180,7 +202,13 @@ fn problems(query: &Query<'_>) -> Page {
             &*problem.detail,
         );
     }
-    let mut page = Page { if_empty: "None is found.", ..Page::new("Problems", table) };
+    let found = text::count(table.rows.len(), "problem");
+    let answer = match wanted {
+        Some(kind) => format!("The checks found {found} where {}.", meaning(kind)),
+        None => format!("The checks found {found} in {}.", query.project().name),
+    };
+    let mut page =
+        Page { if_empty: "None is found.", ..Page::new("Problems", table).answering(answer) };
     if let Some(kind) = wanted {
         page.title = format!("Problems: {}", kind.name());
         page.remove_column("severity");

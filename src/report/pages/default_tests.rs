@@ -13,7 +13,7 @@ use crate::store::tests::frozen_demo;
 use crate::study::{Audit, Cause, ImportedSelection, Named, Outcome, Position, Run, Study};
 
 /// The built-in sample, measured once for all tests.
-fn sample() -> Query<'static> {
+pub(super) fn sample() -> Query<'static> {
     static STUDY: LazyLock<Study> =
         LazyLock::new(|| with_standard_techniques(crate::store::sample(&[]).unwrap()));
     static ANALYSIS: LazyLock<Analysis<'static>> =
@@ -21,7 +21,7 @@ fn sample() -> Query<'static> {
     Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 
-fn in_project(name: &str) -> Query<'static> {
+pub(super) fn in_project(name: &str) -> Query<'static> {
     let query = sample();
     let project = query
         .analysis
@@ -31,12 +31,12 @@ fn in_project(name: &str) -> Query<'static> {
 }
 
 /// The index of the row whose cells in `keys` are those texts.
-fn row(table: &Table, keys: &[(&str, &str)]) -> usize {
+pub(super) fn row(table: &Table, keys: &[(&str, &str)]) -> usize {
     let fits = |row: &usize| keys.iter().all(|(name, text)| texts(table, name)[*row] == *text);
     (0..table.rows.len()).find(fits).unwrap_or_else(|| panic!("there is no row {keys:?}"))
 }
 
-fn figure(table: &Table, keys: &[(&str, &str)], name: &str) -> f64 {
+pub(super) fn figure(table: &Table, keys: &[(&str, &str)], name: &str) -> f64 {
     column(table, name)[row(table, keys)].number().unwrap()
 }
 
@@ -89,11 +89,14 @@ fn the_overview_its_findings_and_compare_give_the_same_figures() {
     let ratios = dini::RATIOS.page(&query).table;
     let shown = |name| format!("{:.1}%", figure(&ratios, &[("project", "codec")], name));
     let compared = compare::SUITES.page(&query).lead.to_string();
-    let both = format!("Selected   mwt {}, rgt {}", shown("file_mwt"), shown("file_rgt"));
+    let both = format!("Selected   manual {}, random {}", shown("file_mwt"), shown("file_rgt"));
     assert!(compared.contains(&both) && !compared.contains("selects more"), "{compared}");
-    let finding = &crate::report::findings(&query)[0].sentence;
+    let finding = &texts(&findings::FINDINGS.page(&query).table, "finding")[0];
     assert!(
-        finding.starts_with(&format!("Least selected: sgt (file {}", shown("file_sgt"))),
+        finding.starts_with(&format!(
+            "Selection works best on the search-based tests: by file, {}",
+            shown("file_sgt")
+        )),
         "{finding}"
     );
 }
@@ -237,7 +240,8 @@ fn an_audit_without_an_affected_test_is_no_evidence() {
     on(&study, |query| {
         let page = safety::SAFETY.page(&query);
         assert_eq!(texts(&page.table, "status")[..4], ["no evidence"; 4]);
-        assert!(page.lead.to_string().starts_with("No evidence for mwt:"), "{}", page.lead);
+        assert!(page.answer.starts_with("There is no evidence:"), "{}", page.answer);
+        assert!(safety::summary(&query).to_string().starts_with("No evidence for mwt:"));
     });
 }
 

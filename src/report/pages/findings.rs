@@ -1,10 +1,24 @@
 //! What stands out in a project: small checks that each yield a sentence.
 
-use super::{compare, coverage, history, hot_spots};
-use crate::measure::percent;
+use super::phrases::{by, extremes, share};
+use super::{compare, coverage, history, hot_spots, opening, savings};
+use crate::report::analysis::SuiteIndex;
+use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::query::{Detail, Link, Query};
+use crate::report::screen::Screen;
+use crate::report::table::column::Column;
+use crate::report::table::{Cell, Table, push_row};
+use crate::report::terms::DependsOn;
+use crate::select::Technique;
 use crate::study::{Position, Suite, TestHistory};
 use crate::text::{self, count};
+
+pub static FINDINGS: PageSpec =
+    PageSpec::new("findings", "what stands out, in sentences", PageAxes::PROJECT, page)
+        .asking("What stands out in this project?")
+        .opening_on(opening::most_selected_project)
+        .depending_on(DependsOn::RatioAndCauses)
+        .shown_as(Screen::Overview, 4, "Findings");
 
 /// A finding is a sentence about a project, with a link to the page that bears it out.
 pub struct Finding {
@@ -12,65 +26,99 @@ pub struct Finding {
     pub evidence: Link,
 }
 
-/// Runs every check. The findings about the whole project come before those about one suite.
+/// A check looks for one kind of finding in the project, suite and technique in focus.
+type Check = fn(&Query<'_>) -> Option<Finding>;
+
+/// Each check with its topic, and whether it is made for each suite or once for the project.
+const CHECKS: [(&str, Check, bool); 7] = [
+    ("Best suite", least_selected, false),
+    ("Saving", most_helped, false),
+    ("Hot spot", hottest_location, true),
+    ("Large commit", largest_commit, true),
+    ("Coverage", least_added, false),
+    ("Failure", first_failure, true),
+    ("Build", broken_builds, false),
+];
+
+/// Runs every check on the suite and technique in focus.
 pub fn findings(query: &Query<'_>) -> Vec<Finding> {
-    let checks = [
-        least_selected,
-        most_helped,
-        largest_commit,
-        hottest_location,
-        least_added,
-        first_failure,
-        broken_builds,
-    ];
-    checks.into_iter().filter_map(|check| check(query)).collect()
+    CHECKS.iter().filter_map(|(_, check, _)| check(query)).collect()
 }
 
-/// For each technique, the suite of which it selects least. Only suites that are recorded at the
-/// same commits can be ranked.
+/// Lists the findings topic by topic. Those about one suite are made under the first technique.
+fn page(query: &Query<'_>) -> Page {
+    let topic = Column { is_for_screens_only: true, ..Column::text("topic") };
+    let mut table = Table::of([topic, Column::text("finding")]);
+    let technique = query.own_techniques()[0];
+    for (topic, check, is_for_each_suite) in CHECKS {
+        let suites = if is_for_each_suite { query.own_suites().len() } else { 1 };
+        for suite in query.own_suites().take(suites) {
+            let Some(Finding { sentence, mut evidence }) = check(&query.with(suite, technique))
+            else {
+                continue;
+            };
+            if is_for_each_suite {
+                evidence = evidence.suite(suite).technique(technique);
+            }
+            let row = push_row!(table, topic, Cell::from(sentence).to(evidence));
+            row.suite = is_for_each_suite.then(|| query.suite_name(suite).into());
+        }
+    }
+    let answer = describe_project(query, technique);
+    let page = Page::new("What stands out", table).answering(answer);
+    Page { is_list: true, if_empty: "Nothing stands out.", ..page }
+}
+
+/// The ratio of each suite that has one.
+fn ratios(query: &Query<'_>, technique: Technique) -> Vec<(SuiteIndex, f64)> {
+    let ratio = |suite| query.comparable_series(suite).ratio_pct(query.ratio(), technique).value();
+    query.own_suites().filter_map(|suite| Some((suite, ratio(suite)?))).collect()
+}
+
+/// Says how much of its suites the project's commits select.
+fn describe_project(query: &Query<'_>, technique: Technique) -> Option<String> {
+    let ((_, least), (_, most)) = extremes(ratios(query, technique), |(_, ratio)| ratio)?;
+    let (least, most) = (share(least), share(most));
+    let part = if least == most {
+        format!("{least} of the tests")
+    } else {
+        format!("between {least} and {most} of a suite")
+    };
+    let (project, by) = (&query.project().name, by(technique));
+    Some(query.naming_ratio(format!("In {project}, {part} must run when selecting {by}.")))
+}
+
+/// The suite of which the first technique selects least, and the first later technique under which
+/// another suite does. Only suites that are recorded at the same commits can be ranked.
 fn least_selected(query: &Query<'_>) -> Option<Finding> {
     let suites = &query.project().suites;
     if suites.len() < 2 || suites.iter().any(|suite| suite.recorded != suites[0].recorded) {
         return None;
     }
-    // Neighbouring techniques with the same least selected suites share one entry.
-    let mut entries: Vec<(String, Vec<String>)> = Vec::new();
+    let mut winners: Vec<(String, String)> = Vec::new();
     for &technique in query.own_techniques() {
-        let ratio =
-            |suite| query.comparable_series(suite).ratio_pct(query.ratio(), technique).value();
-        let Some(ratios) = query.own_suites().map(ratio).collect::<Option<Vec<f64>>>() else {
+        let ratios = ratios(query, technique);
+        if ratios.len() < suites.len() {
             continue;
-        };
-        let least = ratios.iter().copied().reduce(f64::min)?;
-        let tied = query.own_suites().zip(&ratios).filter(|(_, ratio)| **ratio == least);
-        let names: Vec<String> = tied.map(|(suite, _)| query.suite_name(suite).into()).collect();
-        let figure = format!("{} {}", technique.name(), text::percent(Some(least), 1));
-        let suites = text::enumerate(&names);
-        match entries.last_mut() {
-            Some((last_suites, figures)) if *last_suites == suites => figures.push(figure),
-            _ => entries.push((suites, vec![figure])),
         }
+        let ((_, least), _) = extremes(ratios.iter().copied(), |(_, ratio)| ratio)?;
+        let tied = ratios.iter().filter(|(_, ratio)| *ratio == least);
+        let names: Vec<String> = tied.map(|(suite, _)| query.suite_label(*suite)).collect();
+        let figure = format!("{}, {} of them must run", by(technique), share(least));
+        winners.push((text::enumerate(&names), figure));
     }
-    if entries.is_empty() {
-        return None;
+    let (first, figure) = winners.first()?;
+    let mut sentence = format!("Selection works best on the {first} tests: {figure}.");
+    if let Some((other, figure)) = winners.iter().find(|(other, _)| other != first) {
+        sentence += &format!(" Another technique favours the {other} tests: {figure}.");
     }
-    let parts: Vec<String> = entries
-        .iter()
-        .map(|(suites, figures)| format!("{suites} ({})", figures.join(", ")))
-        .collect();
-    let sentence = format!("Least selected: {}.", parts.join("; "));
-    Some(Finding { sentence, evidence: compare::SAVINGS.link() })
+    Some(Finding { sentence, evidence: savings::SAVINGS.link() })
 }
 
-pub(super) fn most_helped(query: &Query<'_>) -> Option<Finding> {
-    let compare::Saving { suite, technique: fine, spared_pct: spared } =
-        compare::largest_saving(query)?;
-    let (coarse, fine) = (query.own_techniques()[0].name(), fine.name());
-    let most = if query.own_suites().len() > 1 { " most" } else { "" };
-    let (name, spared) = (query.suite_name(suite), text::percent(Some(spared), 0));
-    let sentence =
-        format!("{fine} helps {name}{most}: it selects {spared} fewer of its tests than {coarse}.");
-    Some(Finding { sentence, evidence: compare::SAVINGS.link().suite(suite) })
+fn most_helped(query: &Query<'_>) -> Option<Finding> {
+    let saving = savings::largest_saving(query).filter(|saving| saving.spared_pct > 0.0)?;
+    let evidence = savings::SAVINGS.link().suite(saving.suite);
+    Some(Finding { sentence: saving.describe(query), evidence })
 }
 
 /// The suite that adds the fewest branches to the project's own tests.
@@ -88,53 +136,28 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
         ..Link::default().suite(suite)
     };
     let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
-    let name = query.suite_name(suite);
-    let sentence = match (branches, commits) {
-        (0, 0) => {
-            format!("{name} adds nothing to mwt: no branch, and no commit where it alone selects.")
-        }
-        (_, 0) => format!(
-            "{name} adds least to mwt: {}, no commit where it alone selects.",
-            count(branches, "branch")
-        ),
-        _ => format!(
-            "{name} adds least to mwt: {}, {} where it alone selects.",
-            count(branches, "branch"),
-            count(commits, "commit")
-        ),
+    let (tests, own) = (query.tests_of(suite), query.suite_labels.of(Suite::OWN));
+    let least = if query.own_suites().len() > 2 { " the least" } else { "" };
+    let sentence = if branches == 0 && commits == 0 {
+        format!(
+            "The {tests} add nothing to the {own} ones: they cover no further branch, and are selected at no further commit."
+        )
+    } else {
+        format!(
+            "The {tests} add{least} to the {own} ones: they cover {}, and are selected at {}.",
+            count(branches, "further branch"),
+            count(commits, "further commit")
+        )
     };
     Some(Finding { sentence, evidence: coverage::COVERAGE.link().suite(suite) })
 }
 
 fn hottest_location(query: &Query<'_>) -> Option<Finding> {
     let technique = query.focus.technique;
-    if !query.suite().derives(technique) {
-        return None;
-    }
     let ranked = hot_spots::ranked(query, false, technique);
-    let hottest = ranked.first()?;
-    let selections = hottest.impact.of(technique).tests;
-    let all_selections = query.series().selections(technique)?;
-    if selections == 0 {
-        return None;
-    }
-    let share = text::percent(Some(percent(selections as f64, all_selections as f64)?), 0);
-    let tied = ranked.iter().filter(|other| other.impact.of(technique).tests == selections).count();
-    let (suite, technique) = (&query.suite_analysis().name, technique.name());
-    if tied > 1 {
-        let sentence = format!(
-            "{tied} files each account for {share} of {suite}'s selections under {technique}."
-        );
-        return Some(Finding { sentence, evidence: hot_spots::HOT_FILES.link() });
-    }
-    let location = hottest.location.clone();
-    let name = query.wording().location(&location);
-    let sentence =
-        format!("{name} accounts for {share} of {suite}'s selections under {technique}.");
-    Some(Finding {
-        sentence,
-        evidence: hot_spots::CHANGES_TO.link().about(Detail::CodeLocation(location)),
-    })
+    let sentence = hot_spots::describe_hottest(query, &ranked, technique)?;
+    let location = Detail::CodeLocation(ranked.first()?.location.clone());
+    Some(Finding { sentence, evidence: hot_spots::CHANGES_TO.link().about(location) })
 }
 
 fn largest_commit(query: &Query<'_>) -> Option<Finding> {
@@ -143,15 +166,13 @@ fn largest_commit(query: &Query<'_>) -> Option<Finding> {
         .compared(technique)
         .map(|(at, counts)| (counts.selected.tests, std::cmp::Reverse(at)));
     let (tests, std::cmp::Reverse(position)) = selected.max().filter(|(tests, _)| *tests > 0)?;
+    let cause = history::main_change(query, &series, position, technique);
     let sentence = format!(
-        "{} selects most of {} at commit {}: {}{}.",
-        technique.name(),
-        query.suite_analysis().name,
+        "Commit {} selects the most {} {}: {tests}{}.",
         position.number(),
-        count(tests, "test"),
-        history::main_change(query, &series, position, technique)
-            .map(|it| format!(", led by {it}"))
-            .unwrap_or_default(),
+        query.tests_of(query.focus.suite),
+        by(technique),
+        cause.map(|cause| format!(", mainly because of {cause}")).unwrap_or_default(),
     );
     Some(Finding { sentence, evidence: Link::commit(position) })
 }
@@ -165,9 +186,12 @@ fn first_failure(query: &Query<'_>) -> Option<Finding> {
     }
     let &(position, test) = failures.iter().min()?;
     let (first, place) = (query.wording().test(test), position.number());
+    let suite = query.suite_label(query.focus.suite);
     let sentence = match failures.iter().filter(|(other, _)| *other == position).count() - 1 {
-        0 => format!("{first} starts to fail at commit {place}."),
-        more => format!("{first} and {more} more start to fail at commit {place}."),
+        0 => format!("The {suite} test {first} starts to fail at commit {place}."),
+        more => {
+            format!("The {suite} test {first} and {more} more start to fail at commit {place}.")
+        }
     };
     Some(Finding { sentence, evidence: Link::commit(position).about(Detail::Test(test.clone())) })
 }

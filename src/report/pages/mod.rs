@@ -1,10 +1,13 @@
 //! Every table and chart. The explorer, `report`, `plot` and `bundle` all show these.
 
+#[cfg(test)]
+mod answer_tests;
 pub mod data_checks;
 #[cfg(test)]
 mod default_tests;
 pub mod findings;
 pub mod measures;
+mod opening;
 pub mod overview;
 mod papers;
 mod phrases;
@@ -19,7 +22,8 @@ pub mod tests;
 pub use papers::{costs, dini, headline, precision, studies};
 pub use releases::{breakages, flakiness, fragility, generation};
 pub use selection::{
-    clusters, compare, coverage, dependencies, extra_selections, history, hot_spots,
+    clusters, compare, coverage, dependencies, dependency_spread, extra_selections, history,
+    hot_spots, savings,
 };
 
 use super::page::{PageArgument, PageSpec};
@@ -51,7 +55,7 @@ pub static PAGES: &[&PageSpec] = &[
     &summary::OVERVIEW,
     &summary::MEASURES,
     &summary::INTERVALS,
-    &summary::FINDINGS,
+    &findings::FINDINGS,
     &summary::PUBLISHED,
     &history::COMMITS,
     &history::HISTORY,
@@ -61,7 +65,7 @@ pub static PAGES: &[&PageSpec] = &[
     &compare::TECHNIQUES,
     &compare::ONLY_ONE,
     &extra_selections::SURPLUS,
-    &compare::SAVINGS,
+    &savings::SAVINGS,
     &compare::PAIRS,
     &precision::PRECISION,
     &precision::ADEQUATE,
@@ -69,7 +73,8 @@ pub static PAGES: &[&PageSpec] = &[
     &precision::HYPOTHESES,
     &precision::DRAWN,
     &costs::COSTS,
-    &dependencies::DISTRIBUTION,
+    &dependency_spread::DEPENDENCY_SPREAD,
+    &dependency_spread::DISTRIBUTION,
     &dependencies::BY_TEST,
     &dependencies::FILES,
     &dependencies::METHODS,

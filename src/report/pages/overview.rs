@@ -139,11 +139,7 @@ fn answer(query: &Query<'_>) -> Page {
         }
     }
     let sentence = describe_gain(&points).or_else(|| describe_range(&points));
-    page.answering(sentence.map(|sentence| match query.ratio() {
-        Ratio::Pooled => sentence,
-        Ratio::Paper => format!("{sentence} This is by the 2016 paper's ratio."),
-        Ratio::Time => format!("{sentence} These are shares of test time."),
-    }))
+    page.answering(sentence.map(|sentence| query.naming_ratio(sentence)))
 }
 
 /// Says which suite gains most from `method` over `file`, if any gains. A suite's gain is the part
@@ -172,9 +168,9 @@ fn describe_gain(points: &[Point]) -> Option<String> {
     } else {
         " most, in proportion"
     };
-    let are_alike = text::percent(Some(from), 0) == text::percent(Some(to), 0);
-    let decimals = if are_alike || to < 1.0 { 1 } else { 0 };
-    let [from, to] = [from, to].map(|value| text::percent(Some(value), decimals));
+    // Whole numbers are easier to take in, unless they hide much of a share or of the gain.
+    let decimals = |value: f64| if value < 10.0 || from - to < 2.0 { 1 } else { 0 };
+    let [from, to] = [from, to].map(|value| text::percent(Some(value), decimals(value)));
     Some(format!("Tracking methods, not files, helps {suite} tests{most}: from {from} to {to}."))
 }
 
@@ -273,7 +269,7 @@ fn spread(query: &Query<'_>) -> Page {
             .with_direction(LOWER_IS_BETTER)
             .shaded();
 
-    let mut boxes: Vec<(Technique, Spread)> = Vec::new();
+    let mut boxes: Vec<(Technique, String, Spread)> = Vec::new();
     for suite in main_suites(&Query { shows_published: false, ..query.clone() }) {
         for &technique in &query.techniques {
             // Boxes that stand side by side rest on the same projects, as the averages do.
@@ -294,7 +290,7 @@ fn spread(query: &Query<'_>) -> Page {
             let category = query.suite_labels.of(&suite);
             let labels = MarkLabels { panel: "", category: &category, series: &by(technique) };
             chart.add_last(&table, table.column_index("median_pct"), &labels).spread = Some(spread);
-            boxes.push((technique, spread));
+            boxes.push((technique, category, spread));
         }
     }
 
@@ -312,22 +308,29 @@ fn spread(query: &Query<'_>) -> Page {
     page.answering(describe_spread(&boxes))
 }
 
-/// Sets the median commit against the worst, under the first technique.
-fn describe_spread(boxes: &[(Technique, Spread)]) -> Option<String> {
-    let &(technique, _) = boxes.first()?;
-    let spreads = || boxes.iter().filter(|(other, _)| *other == technique).map(|(_, it)| it);
-    let (_, highest_median) = extremes(spreads(), |spread| spread.median)?;
-    let (_, worst) = extremes(spreads(), |spread| spread.most)?;
-    let typical = if highest_median.median == 0.0 {
-        "no test".to_owned()
-    } else {
-        format!("at most {}", share(highest_median.median))
+/// Sets the median commit against the worst quarter of the commits or, if those reach no further,
+/// against the worst commit. Each box comes with its technique and its suite's words.
+fn describe_spread(boxes: &[(Technique, String, Spread)]) -> Option<String> {
+    let (technique, ..) = boxes.first()?;
+    let highest = |figure: fn(&Spread) -> f64| {
+        let of_technique = boxes.iter().filter(|(other, ..)| other == technique);
+        let (_, (_, suite, spread)) = extremes(of_technique, |(.., spread)| figure(spread))?;
+        Some((figure(spread), suite))
     };
-    Some(format!(
-        "{}, half of the commits select {typical} of a suite, and the worst selects {}.",
-        text::capitalised(&by(technique)),
-        share(worst.most)
-    ))
+    let (median, _) = highest(|spread| spread.median)?;
+    let (quartile, widest) = highest(|spread| spread.upper_quartile)?;
+    let (most, worst) = highest(|spread| spread.most)?;
+    let typical =
+        if median == 0.0 { "nothing".into() } else { format!("at most {}", share(median)) };
+    let tail = if quartile > median {
+        format!(", but a quarter select {} or more of the {widest} tests", share(quartile))
+    } else if most > median {
+        format!(", but the worst selects {} of the {worst} tests", share(most))
+    } else {
+        String::new()
+    };
+    let by = text::capitalised(&by(*technique));
+    Some(format!("{by}, at least half of the commits select {typical} of a suite{tail}."))
 }
 
 fn spread_parts(query: &Query<'_>) -> Page {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::data_checks;
 use super::selection::history::{commit_cells, commit_columns, commit_subject, positions};
 use crate::measure::{self, Affected, AuditResult, RatioEstimate};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, share};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
@@ -22,11 +24,15 @@ pub static SAFETY: PageSpec = PageSpec::new(
     safety,
 )
 .charted()
-.shown_as(Screen::Safety, 1, "Audit");
+.shown_as(Screen::Safety, 1, "Audit")
+.asking("Did selection skip a test that a commit affected?")
+.opening_on(opening::most_audited);
 pub static MISSES: PageSpec =
     PageSpec::new("misses", "each affected test that was not selected", PageAxes::SERIES, misses)
         .taking_commit()
-        .shown_as(Screen::Safety, 2, "Misses");
+        .shown_as(Screen::Safety, 2, "Misses")
+        .asking("Which affected tests were not selected?")
+        .opening_on(opening::most_audited);
 pub static AUDIT: PageSpec = PageSpec::new(
     "audit",
     "tests affected, missed and wasted at each commit",
@@ -34,17 +40,22 @@ pub static AUDIT: PageSpec = PageSpec::new(
     audit,
 )
 .charted()
-.shown_as(Screen::Safety, 3, "Commits");
+.shown_as(Screen::Safety, 3, "Commits")
+.asking("How many selected tests did not need to run?")
+.opening_on(opening::most_audited);
 pub static AFFECTED: PageSpec = PageSpec::new(
     "affected",
     "each test that an audited commit affected",
     PageAxes::SERIES,
     affected,
 )
-.taking_commit();
+.taking_commit()
+.asking("Which tests did the commits affect?")
+.opening_on(opening::most_audited);
 
 const NOT_AUDITED: &str =
     "Not audited. `rtscope collect --verify` also runs the tests that are not selected.";
+const UNKNOWN_WITHOUT_AUDIT: &str = "This is not known, as no audit has checked these selections.";
 const NONE_AFFECTED: &str = "No test was affected, so none could be missed.";
 const AFFECTED_TESTS: &str =
     "Tests that are new, ended otherwise than before, or ran changed code.";
@@ -157,6 +168,53 @@ fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
     }
 }
 
+/// Answers for all audited suites and all techniques of the project. A test that several techniques
+/// miss counts once.
+fn verdict(query: &Query<'_>) -> String {
+    let mut suites = Vec::new();
+    let (mut commits, mut affected, mut standing, mut explained) = (0, 0, 0, 0);
+    for suite in query.own_suites() {
+        let results = query.project_analysis().suite(suite).audit_results(&query.ignored);
+        let mut audited = 0;
+        for result in results.iter() {
+            let known = || query.own_techniques().iter().filter(|it| result.knows(**it));
+            if known().next().is_none() {
+                continue;
+            }
+            audited += 1;
+            affected += result.affected.len();
+            for test in
+                result.affected.iter().filter(|test| known().any(|it| !test.is_selected(*it)))
+            {
+                match test.miss_kind() {
+                    None | Some(MissKind::Real) => standing += 1,
+                    Some(MissKind::Flaky | MissKind::OrderDependent) => explained += 1,
+                }
+            }
+        }
+        if audited > 0 {
+            suites.push(query.suite_label(suite));
+            commits = commits.max(audited);
+        }
+    }
+    if suites.is_empty() {
+        return UNKNOWN_WITHOUT_AUDIT.into();
+    }
+    let tests = format!("{} tests", text::enumerate_some(suites.into_iter(), 3));
+    let commits = text::count(commits, "audited commit");
+    if affected == 0 {
+        return format!("There is no evidence: none of the {tests} was affected in {commits}.");
+    }
+    let extent = format!("In {commits}, {tests} were affected {}", text::count(affected, "time"));
+    if standing > 0 {
+        format!("Yes. {extent}, and some technique missed {standing} of those.")
+    } else if explained > 0 {
+        format!("No. {extent}; only flaky or order-dependent ones were skipped ({explained}).")
+    } else {
+        format!("No. {extent}, and every technique selected them each time.")
+    }
+}
+
 fn safety(query: &Query<'_>) -> Page {
     let miss_column = |name, heading, meaning| {
         Column::count(name, meaning).grouped("not selected").headed(heading)
@@ -174,21 +232,37 @@ fn safety(query: &Query<'_>) -> Page {
         Column::count("commits", "The commits at which every test ran."),
         Column::count("misses", "All affected tests that were not selected. Those of an imported technique or an ignored cause are not rerun, so their kind is unknown."),
     ]);
-    let mut chart = Chart::new(Shape::Bars, "suite", "waste", UnitOfMeasure::Percent).shaded();
+    let mut chart = Chart::new(
+        Shape::Bars,
+        "suite",
+        "selected tests that were not affected",
+        UnitOfMeasure::Percent,
+    )
+    .with_direction(LOWER_IS_BETTER)
+    .shaded();
     for suite in query.own_suites() {
         let name = query.suite_name(suite);
         for &technique in query.own_techniques() {
             let row_query = query.with(suite, technique);
             table.push(safety_row(&row_query)).suite = Some(name.into());
             if !audit_results(&row_query).is_empty() {
-                let labels = MarkLabels { panel: "", category: name, series: technique.name() };
+                let category = &query.suite_label(suite);
+                let labels = MarkLabels { panel: "", category, series: technique.name() };
                 chart.add_last(&table, table.column_index("waste_pct"), &labels);
             }
         }
     }
-    let mut lead = summary(query);
-    lead.0.extend(data_checks::summary(query).0);
-    Page { lead, chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Safety", table) }
+    let mut page = Page::new("Safety", table).answering(verdict(query));
+    if query.project().suites.iter().all(|suite| suite.audits.is_empty()) {
+        page.lead.say(Tone::Quiet, NOT_AUDITED);
+    } else {
+        page.lead
+            .say(Tone::Quiet, "An audit runs every test, to see which ones the commit affected.");
+    }
+    if data_checks::errors_and_warnings(query).0 > 0 {
+        page.lead.0.extend(data_checks::summary(query).0);
+    }
+    Page { chart: Some(chart), if_empty: NOT_AUDITED, ..page }
 }
 
 /// The cells of the suite and technique in focus. Without an audit, every figure is unknown.
@@ -261,15 +335,37 @@ fn audit(query: &Query<'_>) -> Page {
             );
         }
     }
-    Page { chart: Some(chart), if_empty: NOT_AUDITED, ..Page::new("Audited commits", table) }
+    let page = Page::new("Audited commits", table).answering(describe_waste(query));
+    Page { chart: Some(chart), is_chart_first: true, if_empty: NOT_AUDITED, ..page }
+}
+
+fn describe_waste(query: &Query<'_>) -> String {
+    let (results, technique) = (audit_results(query), query.focus.technique);
+    if results.is_empty() {
+        return UNKNOWN_WITHOUT_AUDIT.into();
+    }
+    let selected: usize = results.iter().map(|result| result.selected(technique)).sum();
+    let wasted: usize = results.iter().map(|result| result.wasted(technique)).sum();
+    let (tests, by) = (query.tests_of(query.focus.suite), by(technique));
+    match measure::percent(wasted as f64, selected as f64) {
+        None => format!("No audited commit selected any of the {tests} {by}."),
+        Some(waste) => format!(
+            "The audited commits selected {tests} {} {by}. In {} ({}), the test was not affected.",
+            text::count(selected, "time"),
+            text::count(wasted, "case"),
+            share(waste)
+        ),
+    }
 }
 
 /// A page with a row for each affected test for which `further_cells` gives some. A row leads to
-/// the test at its commit. `if_none` is said if tests were affected and none has a row.
+/// the test at its commit. `if_none` is said if tests were affected and none has a row. `listed`
+/// gives the end of the answer, from the number of rows.
 fn page_of_affected(
     query: &Query<'_>,
     title: &str,
     if_none: &'static str,
+    listed: impl Fn(usize) -> String,
     further_columns: Vec<Column>,
     further_cells: impl Fn(&Affected) -> Option<Vec<Cell>>,
 ) -> Page {
@@ -302,7 +398,18 @@ fn page_of_affected(
     } else {
         if_none
     };
-    Page { if_empty, ..Page::new(title, table) }
+    let answer = if covered.is_empty() {
+        UNKNOWN_WITHOUT_AUDIT.into()
+    } else {
+        format!(
+            "In {}, {} were affected {}{}.",
+            text::count(covered.len(), "audited commit"),
+            query.tests_of(query.focus.suite),
+            text::count(covered.iter().map(|result| result.affected.len()).sum(), "time"),
+            listed(table.rows.len())
+        )
+    };
+    Page { if_empty, ..Page::new(title, table).answering(answer) }
 }
 
 fn affected(query: &Query<'_>) -> Page {
@@ -310,6 +417,7 @@ fn affected(query: &Query<'_>) -> Page {
         query,
         "Affected tests",
         NONE_AFFECTED,
+        |_| String::new(),
         vec![Column::text("selected")],
         |test| Some(vec![test.is_selected(query.focus.technique).into()]),
     )
@@ -330,7 +438,12 @@ fn misses(query: &Query<'_>) -> Page {
         Detail::MissKind(miss_kind) => (Some(miss_kind), "No miss is of this kind."),
         _ => (None, "Every affected test was selected."),
     };
-    page_of_affected(query, "Misses", if_none, columns, |test| {
+    let listed = |rows: usize| {
+        let kind = wanted.map(|kind| format!(" of the kind {}", kind.name())).unwrap_or_default();
+        let misses = if rows == 0 { "no miss".into() } else { text::count(rows, "miss") };
+        format!(", and selection {} had {misses}{kind}", by(query.focus.technique))
+    };
+    page_of_affected(query, "Misses", if_none, listed, columns, |test| {
         let is_wanted = wanted.is_none() || test.miss_kind() == wanted;
         if !is_wanted || test.is_selected(query.focus.technique) {
             return None;

@@ -6,11 +6,14 @@ use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::pages::measures::{
     LINES_OF_CODE, MAIN_LINES_OF_CODE, TEST_CLASSES, TESTS_COMPILED, TESTS_FAILING, TESTS_GENERATED,
 };
+use crate::report::pages::phrases::first_row;
 use crate::report::query::Query;
 use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
+use crate::report::wording;
 use crate::study::Position;
+use crate::text;
 
 pub static SUITES: PageSpec = PageSpec::new(
     "suites",
@@ -18,7 +21,8 @@ pub static SUITES: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     suites,
 )
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.asking("What is this suite?");
 pub static PROVENANCE: PageSpec = PageSpec::new(
     "provenance",
     "how a suite was made, one fact a row",
@@ -26,7 +30,8 @@ pub static PROVENANCE: PageSpec = PageSpec::new(
     provenance,
 )
 .for_projects(ProjectKinds::All)
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.asking("How was this suite made?");
 pub static TESTS: PageSpec = PageSpec::new(
     "tests",
     "each test at one commit, by default the last, and how it last ended",
@@ -34,7 +39,8 @@ pub static TESTS: PageSpec = PageSpec::new(
     tests,
 )
 .taking_commit()
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.asking("Which tests are there, and do they pass?");
 pub static BROKEN: PageSpec = PageSpec::new(
     "broken",
     "where and why generated tests stopped compiling",
@@ -42,10 +48,19 @@ pub static BROKEN: PageSpec = PageSpec::new(
     broken,
 )
 .taking_commit()
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.asking("Which tests stopped compiling, and why?");
 pub static SIZE: PageSpec =
     PageSpec::new("size", "lines of code at each commit", PageAxes::PROJECT, size)
-        .depending_on(DependsOn::Neither);
+        .depending_on(DependsOn::Neither)
+        .asking("How large is the project?");
+
+/// Says what the suite in focus is.
+fn introduce(query: &Query<'_>) -> String {
+    let suite = query.suite();
+    let name = query.suite_labels.with_name(&suite.name);
+    format!("The suite {name} holds {}.", wording::how_made(&[suite]))
+}
 
 fn suites(query: &Query<'_>) -> Page {
     let measures = [
@@ -74,7 +89,7 @@ fn suites(query: &Query<'_>) -> Page {
             .chain(figures)
             .chain([facts.join("; ").into()]),
     );
-    Page::new("Suite", table)
+    Page::new("Suite", table).answering(introduce(query))
 }
 
 fn provenance(query: &Query<'_>) -> Page {
@@ -82,7 +97,7 @@ fn provenance(query: &Query<'_>) -> Page {
     for (key, value) in &query.project().provenance(query.suite()) {
         push_row!(table, &**key, &**value);
     }
-    Page::new("How the suite was made", table)
+    Page::new("How the suite was made", table).answering(introduce(query))
 }
 
 fn tests(query: &Query<'_>) -> Page {
@@ -112,6 +127,20 @@ fn tests(query: &Query<'_>) -> Page {
         }
     }
     crate::study::order_numbers(&mut runs, |(test, _)| test);
+    let answer = last.map(|last| {
+        let tests =
+            text::count(runs.len(), &format!("{} test", query.suite_label(query.focus.suite)));
+        let known = || runs.iter().filter(|(_, run)| run.outcome.known_name().is_some());
+        let failed = known().filter(|(_, run)| run.outcome.is_failure()).count();
+        let outcomes = match runs.len() - known().count() {
+            0 => format!("{failed} failed when last run"),
+            unknown if unknown == runs.len() => "their outcomes are not recorded".into(),
+            unknown => {
+                format!("{failed} failed when last run, and {unknown} have no known outcome")
+            }
+        };
+        format!("Commit {} has {tests}; {outcomes}.", last.number())
+    });
     for (test, run) in runs {
         let flaky_cases = suite.retries.get(&run.since).map(|retries| {
             let of_test = retries.iter().filter(|((retried, _), _)| retried == test);
@@ -128,7 +157,7 @@ fn tests(query: &Query<'_>) -> Page {
             flaky_cases,
         );
     }
-    Page::new("Tests", table)
+    Page::new("Tests", table).answering(answer)
 }
 
 /// Each time that a test stopped compiling.
@@ -150,12 +179,17 @@ fn broken(query: &Query<'_>) -> Page {
             }
         }
     }
+    let answer = match table.rows.len() {
+        0 if query.suite().imported_from().is_some() => None,
+        0 => Some("No test stopped compiling.".into()),
+        times => Some(format!("A test stopped compiling {}.", text::count(times, "time"))),
+    };
     Page {
         if_empty: match query.suite().imported_from() {
             None => "Every recorded test compiles at every commit that builds.",
             Some(_) => "Not recorded.",
         },
-        ..Page::new("Tests that stopped compiling", table)
+        ..Page::new("Tests that stopped compiling", table).answering(answer)
     }
 }
 
@@ -171,5 +205,8 @@ fn size(query: &Query<'_>) -> Page {
             [u64::from(lines.main) + u64::from(lines.tests), lines.main.into()].map(Cell::from);
         table.push(commit_cells(query, position).into_iter().chain(figures));
     }
-    Page { if_empty: "Not recorded.", ..Page::new("Lines of code", table) }
+    let answer = first_row(&table, LINES_OF_CODE.name).map(|(commit, lines)| {
+        format!("At commit {commit}, it has {lines} lines of code, its tests included.")
+    });
+    Page { if_empty: "Not recorded.", ..Page::new("Lines of code", table).answering(answer) }
 }

@@ -6,29 +6,30 @@ use crate::report::across_projects::average::AcrossProjects;
 use crate::report::analysis::{SuiteAnalysis, SuiteIndex};
 use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
-use crate::report::pages::findings::findings;
 use crate::report::pages::measures::{self, of_ratio};
+use crate::report::pages::phrases::{by, share};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
 use crate::study::Named;
+use crate::text;
 
 pub static OVERVIEW: PageSpec =
-    PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview);
+    PageSpec::new("overview", "the selection ratios, side by side", PageAxes::SERIES, overview)
+        .asking("How much of this suite must run?");
 pub static MEASURES: PageSpec =
     PageSpec::new("measures", "every figure, one a row", PageAxes::PROJECT, measures)
-        .for_projects(ProjectKinds::All);
+        .for_projects(ProjectKinds::All)
+        .asking("What was measured in this project?");
 pub static INTERVALS: PageSpec = PageSpec::new(
     "intervals",
     "every mean and ratio with its 95% interval",
     PageAxes::STUDY,
     intervals,
-);
-pub static FINDINGS: PageSpec =
-    PageSpec::new("findings", "what stands out, in sentences", PageAxes::PROJECT, sentences)
-        .depending_on(DependsOn::RatioAndCauses);
+)
+.asking("How certain are the figures?");
 pub static PUBLISHED: PageSpec = PageSpec::new(
     "published",
     "the figures of Dini et al. (2016), one a row",
@@ -36,7 +37,8 @@ pub static PUBLISHED: PageSpec = PageSpec::new(
     as_published,
 )
 .for_projects(ProjectKinds::All)
-.depending_on(DependsOn::Neither);
+.depending_on(DependsOn::Neither)
+.asking("What did Dini et al. (2016) publish?");
 
 static OF_SERIES: &[&Measure] = &[
     &measures::SELECTION_RATIO,
@@ -85,7 +87,11 @@ fn overview(query: &Query<'_>) -> Page {
         table.notes.push(POOLED_RATIO.into());
     }
     table.notes.extend(query.describe_common_commits());
-    Page::new("Selection ratios", table)
+    let answer = of_ratio(query.ratio()).cell(query).value.number().map(|ratio| {
+        let (by, tests) = (by(query.focus.technique), query.tests_of(query.focus.suite));
+        query.naming_ratio(format!("Selecting {by}, {} of the {tests} must run.", share(ratio)))
+    });
+    Page::new("Selection ratios", table).answering(answer)
 }
 
 /// Every figure that the project has.
@@ -206,7 +212,11 @@ fn measures(query: &Query<'_>) -> Page {
         table.notes.push(WHICH_RATIO.into());
         table.notes.extend(query.describe_common_commits());
     }
-    Page::new("Measures", table)
+    let value = table.column_index("value");
+    let known = table.rows.iter().filter(|row| row.cells[value].value.is_known()).count();
+    let figures = text::count(table.rows.len(), "figure");
+    let answer = format!("The study gives a value for {known} of this project's {figures}.");
+    Page::new("Measures", table).answering(answer)
 }
 
 fn add_precision(table: &mut Table, query: &Query<'_>) {
@@ -261,7 +271,11 @@ fn intervals(query: &Query<'_>) -> Page {
         }
     }
     table.notes.push(WHICH_RATIO.into());
-    let mut page = Page::new("Intervals", table);
+    let low = table.column_index("low");
+    let bounded = table.rows.iter().filter(|row| row.cells[low].value.is_known()).count();
+    let figures = text::count(table.rows.len(), "figure");
+    let answer = format!("There is enough data for a 95% interval for {bounded} of {figures}.");
+    let mut page = Page::new("Intervals", table).answering(answer);
     page.explain(format!(
         "An interval needs at least {} commits, tests or projects, which are not all equal.",
         RatioEstimate::MIN_SIZE_FOR_INTERVAL
@@ -270,19 +284,6 @@ fn intervals(query: &Query<'_>) -> Page {
         page.explain(ratios.describe(published::AVERAGE));
     }
     page
-}
-
-fn sentences(query: &Query<'_>) -> Page {
-    let mut table = Table::new(&["finding"]);
-    for suite in query.own_suites() {
-        for finding in findings(&query.with(suite, query.focus.technique)) {
-            let cell = Cell::from(finding.sentence).to(finding.evidence);
-            if table.rows.iter().all(|row| row.cells[0].value != cell.value) {
-                push_row!(table, cell);
-            }
-        }
-    }
-    Page::new("What stands out", table)
 }
 
 fn as_published(_: &Query<'_>) -> Page {
@@ -300,5 +301,9 @@ fn as_published(_: &Query<'_>) -> Page {
             [&figure.table, &figure.project, &figure.suite, &figure.technique, &figure.measure];
         table.push(names.map(|name| text(name)).into_iter().chain([value])).is_published = true;
     }
-    Page::new(format!("Published by {CREDIT}"), table)
+    let figures = text::count(table.rows.len(), "figure");
+    let projects = text::count(published::projects().count(), "project");
+    let answer =
+        format!("They published these {figures}, on {projects}. None was measured by rtscope.");
+    Page::new(format!("Published by {CREDIT}"), table).answering(answer)
 }

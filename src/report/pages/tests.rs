@@ -85,12 +85,14 @@ fn a_number_is_made_of_what_its_link_shows() {
         assert!((average - mean(&numbers(&page.table, "methods"))).abs() < 1e-9);
 
         let (share, page) = opened(&query, &table(&dini::EXCLUSIVE), 0, "mwt_not_rgt");
-        let only = texts(&page.table, "only").iter().filter(|side| *side == "mwt").count();
+        let only = texts(&page.table, "only").iter().filter(|side| *side == "manual").count();
         assert!(only > 0 && (share - 100.0 * only as f64 / 39.0).abs() < 1e-9);
 
         for (spec, name) in [
             (&dependencies::FILES, "tests"),
-            (&dependencies::DISTRIBUTION, "tests"),
+            (&dependency_spread::DISTRIBUTION, "tests"),
+            (&dependency_spread::DEPENDENCY_SPREAD, "tests"),
+            (&overview::SPREAD, "commits"),
             (&clusters::CLUSTERS, "tests"),
             (&clusters::CLUSTERS, "dependencies"),
             (&hot_spots::HOT_METHODS, "commits"),
@@ -266,10 +268,12 @@ fn a_chart_keeps_to_its_rows_when_an_earlier_suite_has_none() {
     study.projects[0].suites[0].limited_to = Some(vec![Technique::FILE]);
     on(&study, |query| {
         let page = coverage::EMPTY_CASES.page(&query.with(query.focus.suite, Technique::METHOD));
-        assert_eq!(texts(&page.table, "suite"), ["rgt", "sgt"]);
+        assert_eq!(texts(&page.table, "suite"), ["random", "search-based"]);
         let chart = page.chart.unwrap();
-        assert_eq!(chart.series, ["rgt", "sgt"]);
-        assert!(chart.marks().all(|mark| mark.suite.as_ref() == Some(&chart.series[mark.series])));
+        assert_eq!(chart.series, ["random", "search-based"]);
+        assert!(
+            chart.marks().all(|mark| mark.suite.as_deref() == Some(["rgt", "sgt"][mark.series]))
+        );
     });
 }
 

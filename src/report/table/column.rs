@@ -58,6 +58,8 @@ pub struct Column {
     pub has_bars: bool,
     /// Whether only CSV and JSON have it, and the formats that people read leave it out.
     pub is_for_scripts_only: bool,
+    /// Whether only the explorer has it, and `report` leaves it out.
+    pub is_for_screens_only: bool,
 }
 
 impl Column {

@@ -65,8 +65,13 @@ impl Table {
     }
 
     /// The table without the columns that are only for scripts.
-    pub fn for_people(mut self) -> Self {
-        while let Some(index) = self.columns.iter().position(|column| column.is_for_scripts_only) {
+    pub fn for_people(self) -> Self {
+        self.without(|column| column.is_for_scripts_only)
+    }
+
+    /// The table without the columns that are unwanted.
+    pub fn without(mut self, is_unwanted: fn(&Column) -> bool) -> Self {
+        while let Some(index) = self.columns.iter().position(is_unwanted) {
             self.columns.remove(index);
             for row in &mut self.rows {
                 row.cells.remove(index);

@@ -1,18 +1,20 @@
 //! Two suites, or two techniques, commit by commit.
 
+use super::extra_selections::SURPLUS;
 use super::history::{self, SHARE, commit_cells, commit_columns, main_change};
 use crate::measure::statistics::{kendall_tau_b, r_squared, spearman};
 use crate::measure::{Comparison, Ratio, RatioEstimate};
 use crate::report::analysis::SuiteIndex;
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
-use crate::report::pages::measures::{KENDALL, R_SQUARED, SELECTIONS, SPEARMAN, of_ratio};
+use crate::report::pages::measures::{KENDALL, R_SQUARED, SPEARMAN};
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, extremes, share};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
-use crate::report::terms::DependsOn;
 use crate::report::wording;
 use crate::select::Technique;
 use crate::text;
@@ -24,7 +26,9 @@ pub static SUITES: PageSpec = PageSpec::new(
     |query| ComparedPair::suites(query).scatter(query),
 )
 .charted()
-.shown_as(Screen::Compare, 1, "Suites");
+.shown_as(Screen::Compare, 1, "Suites")
+.asking("Which of two suites gains more from selection?")
+.opening_on(opening::two_selected_suites);
 pub static TECHNIQUES: PageSpec = PageSpec::new(
     "two-techniques",
     "two techniques' shares at each commit",
@@ -32,29 +36,26 @@ pub static TECHNIQUES: PageSpec = PageSpec::new(
     |query| ComparedPair::techniques(query).scatter(query),
 )
 .charted()
-.shown_as(Screen::Compare, 2, "Techniques");
+.shown_as(Screen::Compare, 2, "Techniques")
+.asking("Which of two techniques selects fewer tests?")
+.opening_on(opening::most_selected);
 pub static ONLY_ONE: PageSpec = PageSpec::new(
     "only-one",
     "the commits at which only one of two suites selects",
     PageAxes::TWO_SUITES,
     only_one,
-);
-pub static SAVINGS: PageSpec = PageSpec::new(
-    "savings",
-    "what finer techniques spare of each suite",
-    PageAxes::PROJECT,
-    savings,
 )
-.charted()
-.depending_on(DependsOn::RatioAndCauses)
-.shown_as(Screen::Compare, 3, "Savings");
+.asking("Which commits select from only one of two suites?")
+.opening_on(opening::two_selected_suites);
 pub static PAIRS: PageSpec = PageSpec::new(
     "pairs",
     "correlations and Wilcoxon's test for every pair",
     PageAxes::PROJECT,
     pairs,
 )
-.shown_as(Screen::Compare, 4, "Pairs");
+.shown_as(Screen::Compare, 4, "Pairs")
+.asking("Which suites or techniques behave alike?")
+.opening_on(opening::most_selected_project);
 
 const NO_SECOND_SUITE: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
@@ -69,9 +70,14 @@ struct ComparedSide {
 /// These are the two sides that a page compares. They differ in their suite or in their technique.
 struct ComparedPair {
     sides: [ComparedSide; 2],
+    /// Whether the two sides are suites, and not techniques.
+    are_suites: bool,
+    /// The names of the sides for scripts, and the words for people.
     names: [String; 2],
-    /// The name of the suite or technique that the two have in common.
+    words: [String; 2],
+    /// The name of the suite or technique that the two have in common, and the words for it.
     common_name: String,
+    common_words: String,
 }
 
 /// Compares the two suites in focus, commit by commit.
@@ -86,7 +92,10 @@ impl ComparedPair {
         Self {
             sides: suites.map(|suite| ComparedSide { suite, technique }),
             names: suites.map(|suite| query.suite_name(suite).into()),
+            words: suites.map(|suite| query.suite_label(suite)),
             common_name: technique.name().into(),
+            common_words: by(technique),
+            are_suites: true,
         }
     }
 
@@ -96,14 +105,17 @@ impl ComparedPair {
         Self {
             sides: techniques.map(|technique| ComparedSide { suite, technique }),
             names: techniques.map(|technique| technique.name().into()),
+            words: techniques.map(|technique| technique.name().into()),
             common_name: query.suite_name(suite).into(),
+            common_words: query.tests_of(suite),
+            are_suites: false,
         }
     }
 
     /// Why the two have no commit to be compared at.
     fn if_empty(&self) -> &'static str {
         let [a, b] = self.sides;
-        if a == b && self.common_name == a.technique.name() {
+        if a == b && self.are_suites {
             NO_SECOND_SUITE
         } else {
             "Not recorded: this needs two sides whose selections are known at the same commits."
@@ -114,6 +126,23 @@ impl ComparedPair {
         let [a, b] = self.sides;
         let (series_a, series_b) = (query.series_of(a.suite), query.series_of(b.suite));
         Comparison::of([(&*series_a, a.technique), (&*series_b, b.technique)])
+    }
+
+    /// A link to that page about the two sides.
+    fn link(&self, spec: &'static PageSpec) -> Link {
+        let [first, second] = self.sides;
+        let mut link = spec.link().suite(first.suite).technique(first.technique);
+        if self.are_suites {
+            link.compared_with_suite = Some(second.suite);
+        } else {
+            link.compared_with_technique = Some(second.technique);
+        }
+        link
+    }
+
+    /// A link to what only one of the two selects: the commits of suites, or the tests of techniques.
+    fn link_to_exclusive(&self) -> Link {
+        self.link(if self.are_suites { &ONLY_ONE } else { &SURPLUS })
     }
 
     /// A row for each commit whose two shares are `wanted`, from the widest difference down.
@@ -128,13 +157,16 @@ impl ComparedPair {
             suite: Some(query.suite_name(side.suite).into()),
             ..Column::percent(key, SHARE).headed(name).with_bars()
         });
-        let rest = ["only", "main_change", "subject"].map(Column::text);
+        let rest =
+            [Column::of_suites("only"), Column::text("main_change"), Column::text("subject")];
         let mut table = Table::of(commit_columns().into_iter().chain(shares).chain(rest));
         if self.sides[0] == self.sides[1] {
             return table;
         }
         let mut points: Vec<_> =
             comparison.points().filter(|(_, shares)| wanted(*shares)).collect();
+        // The table of the exclusive commits need not lead to itself.
+        let is_whole = points.len() == comparison.positions.len();
         points.sort_by(|(_, a), (_, b)| (b[0] - b[1]).abs().total_cmp(&(a[0] - a[1]).abs()));
         for (position, shares) in points {
             let link = |side: usize| {
@@ -144,12 +176,13 @@ impl ComparedPair {
             let larger = if shares[1] > shares[0] { 1 } else { 0 };
             let ComparedSide { suite, technique } = self.sides[larger];
             let [place, commit] = commit_cells(query, position);
+            let only = Cell::from(Comparison::only(shares).map_or("", |side| &self.names[side]));
             let row = table.push([
                 place.to(link(larger)),
                 commit,
                 Cell::from(shares[0]).to(link(0)),
                 Cell::from(shares[1]).to(link(1)),
-                Comparison::only(shares).map_or("", |side| &self.names[side]).into(),
+                if is_whole { only.to(self.link_to_exclusive()) } else { only },
                 main_change(query, &query.series_of(suite), position, technique).into(),
                 history::commit_subject(query, position),
             ]);
@@ -159,14 +192,17 @@ impl ComparedPair {
     }
 
     fn scatter(&self, query: &Query<'_>) -> Page {
-        let ([a, b], comparison) = (&self.names, self.comparison(query));
+        let ([a, b], comparison) = (&self.words, self.comparison(query));
         let table = self.table(query, &comparison, |_| true);
-        let mut chart = Chart::new(
-            Shape::Scatter,
-            &format!("{a}: tests selected"),
-            &format!("{b}: tests selected"),
-            UnitOfMeasure::Percent,
-        );
+        let [x_label, y_label] = [a, b].map(|side| {
+            if self.are_suites {
+                format!("{side} tests selected")
+            } else {
+                format!("tests selected by {side}")
+            }
+        });
+        let mut chart = Chart::new(Shape::Scatter, &x_label, &y_label, UnitOfMeasure::Percent)
+            .with_direction(LOWER_IS_BETTER);
         let (x_column, y_column) = (table.column_index("a_pct"), table.column_index("b_pct"));
         for (index, row) in table.rows.iter().enumerate() {
             let mark = chart.add(&table, index, y_column, &MarkLabels::default());
@@ -185,21 +221,54 @@ impl ComparedPair {
             .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
             .collect();
         chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
-        let page = Page::new(format!("{a} against {b}, {}", self.common_name), table);
+        let answer = if table.rows.is_empty() { None } else { self.verdict(query, &comparison) };
+        let title = format!("{} against {b}, {}", text::capitalised(a), self.common_words);
+        let page = Page::new(title, table).answering(answer);
         Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.if_empty(), ..page }
+    }
+
+    /// The ratio of each side, over the commits at which both are known.
+    fn ratios(&self, query: &Query<'_>, comparison: &Comparison) -> [Option<f64>; 2] {
+        self.sides.map(|ComparedSide { suite, technique }| {
+            let series = query.series_of(suite);
+            let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
+            let ratio: RatioEstimate =
+                counts.filter_map(|counts| counts.part(query.ratio())).collect();
+            ratio.value()
+        })
+    }
+
+    /// Says which side selects less in all.
+    fn verdict(&self, query: &Query<'_>, comparison: &Comparison) -> Option<String> {
+        let [first, second] = self.ratios(query, comparison);
+        let mut sides = [(first?, &self.words[0]), (second?, &self.words[1])];
+        sides.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        let [(least, lower), (most, higher)] = sides.map(|(ratio, words)| (share(ratio), words));
+        let common = &self.common_words;
+        let sentence = match (self.are_suites, least == most) {
+            (true, true) => {
+                format!(
+                    "Selecting {common}, {least} of both the {lower} and the {higher} tests must run."
+                )
+            }
+            (true, false) => format!(
+                "Selecting {common}, {least} of the {lower} tests must run, against {most} of the {higher} tests."
+            ),
+            (false, true) => {
+                format!("By {lower} and by {higher} alike, {least} of the {common} must run.")
+            }
+            (false, false) => {
+                format!("By {lower}, {least} of the {common} must run, against {most} by {higher}.")
+            }
+        };
+        Some(query.naming_ratio(sentence))
     }
 
     /// The statistics of the pair. The two ratios come first, as they say which side selects more
     /// in all. The side that is higher at more commits can be the other one.
     fn statistics(&self, query: &Query<'_>, comparison: &Comparison) -> Prose {
         let mut prose = Prose::default();
-        let ratios = self.sides.map(|ComparedSide { suite, technique }| {
-            let series = query.series_of(suite);
-            let counts = comparison.positions.iter().filter_map(|at| series.at(*at, technique));
-            let ratio: RatioEstimate =
-                counts.filter_map(|counts| counts.part(query.ratio())).collect();
-            text::percent(ratio.value(), 1)
-        });
+        let ratios = self.ratios(query, comparison).map(|ratio| text::percent(ratio, 1));
         let ratio_name = match query.ratio() {
             Ratio::Pooled => "Selected",
             Ratio::Paper => "Paper's",
@@ -213,7 +282,7 @@ impl ComparedPair {
             ("Higher", at_commits(Comparison::count_higher)),
             ("Only", at_commits(Comparison::count_only)),
         ] {
-            let both = format!("{} {first}, {} {second}", self.names[0], self.names[1]);
+            let both = format!("{} {first}, {} {second}", self.words[0], self.words[1]);
             prose.paragraph().lead(Tone::Plain, format!("{name:<11}")).text(Tone::Plain, both);
         }
         let mut say = |name: &str, value: String, words: String| {
@@ -254,92 +323,18 @@ impl ComparedPair {
 
 fn only_one(query: &Query<'_>) -> Page {
     let pair = ComparedPair::suites(query);
-    let ([a, b], comparison) = (&pair.names, pair.comparison(query));
+    let ([a, b], comparison) = (&pair.words, pair.comparison(query));
     let table = pair.table(query, &comparison, |shares| Comparison::only(shares).is_some());
-    let mut page = Page::new(format!("Only {a} or only {b} selects, {}", pair.common_name), table);
-    if a == b || comparison.positions.is_empty() {
-        return Page { if_empty: pair.if_empty(), ..page };
+    let title = format!("Only {a} or only {b} tests are selected, {}", pair.common_words);
+    let page = Page::new(title, table);
+    if pair.sides[0] == pair.sides[1] || comparison.positions.is_empty() {
+        return Page { if_empty: pair.if_empty(), ..page.answering(None) };
     }
     let [first, second] = [0, 1].map(|side| comparison.count_only(side));
     let all = text::count(comparison.positions.len(), "commit");
-    page.lead.say(
-        Tone::Plain,
-        format!("Of {all}, only {a} selects at {first}, and only {b} at {second}."),
-    );
-    Page { if_empty: "The two select at the same commits.", ..page }
-}
-
-/// A saving is the share of the coarsest technique's selections that a finer one does without.
-pub struct Saving {
-    pub suite: SuiteIndex,
-    pub technique: Technique,
-    pub spared_pct: f64,
-}
-
-/// The project's largest saving. Among equals, the first suite and the coarsest technique win.
-pub fn largest_saving(query: &Query<'_>) -> Option<Saving> {
-    let (&coarsest, finer) = query.own_techniques().split_first()?;
-    let mut largest: Option<Saving> = None;
-    for suite in query.own_suites() {
-        for &technique in finer {
-            let to_beat = largest.as_ref().map_or(0.0, |saving| saving.spared_pct);
-            if let Some(spared_pct) = query.comparable_series(suite).spared_pct(coarsest, technique)
-                && spared_pct > to_beat
-            {
-                largest = Some(Saving { suite, technique, spared_pct });
-            }
-        }
-    }
-    largest
-}
-
-fn savings(query: &Query<'_>) -> Page {
-    let (measure, all) = (of_ratio(query.ratio()), &query.techniques[..]);
-    let (coarse, finer) = (all[0], &all[1..]);
-    let meaning = "The coarsest technique's selections that this one does without / all of them, after the first commit.";
-    let spared = Column::percent("spared_pct", meaning).with_bars().headed("spared by");
-    let mut table = Table::new(&["suite"]);
-    for (column, techniques) in
-        [(spared, finer), (SELECTIONS.column(), all), (measure.column(), all)]
-    {
-        table.columns.extend(column.for_each_technique(techniques));
-    }
-    let mut chart =
-        Chart::new(Shape::Bars, "suite", "share of tests", UnitOfMeasure::Percent).shaded();
-    chart.series = all.iter().map(|technique| technique.name().into()).collect();
-    for suite in query.own_suites() {
-        let name = query.suite_name(suite);
-
-        let mut cells = vec![Cell::from(name)];
-        for &fine in finer {
-            let pair = TECHNIQUES.link().suite(suite).technique(coarse);
-            let share = query.comparable_series(suite).spared_pct(coarse, fine);
-            cells.push(Cell::from(share).to(Link { compared_with_technique: Some(fine), ..pair }));
-        }
-        for shown in [&SELECTIONS, measure] {
-            for &technique in all {
-                let link = shown.link().suite(suite).technique(technique);
-                cells.push(shown.cell(&query.with(suite, technique)).to(link));
-            }
-        }
-        table.push(cells).suite = Some(name.into());
-
-        let spared = format!("selections of {} that are spared", coarse.name());
-        for (panel, figure, techniques) in
-            [(&*spared, "spared_pct", finer), (measure.heading, measure.name, all)]
-        {
-            for technique in techniques {
-                let series = technique.name();
-                let column = table.column_index(&format!("{series}_{figure}"));
-                chart.add_last(&table, column, &MarkLabels { panel, category: name, series });
-            }
-        }
-    }
-    let mut page = Page { chart: Some(chart), ..Page::new("What a finer technique spares", table) };
-    if let Some(finding) = crate::report::pages::findings::most_helped(query) {
-        page.lead.say(Tone::Plain, finding.sentence);
-    }
-    page
+    let answer =
+        format!("Of {all}, {first} select {a} tests but no {b} ones, and {second} do the reverse.");
+    Page { if_empty: "The two select at the same commits.", ..page.answering(answer) }
 }
 
 pub fn statistics_columns() -> [Column; 6] {
@@ -350,14 +345,14 @@ pub fn statistics_columns() -> [Column; 6] {
         R_SQUARED.column(),
         SPEARMAN.column(),
         KENDALL.column(),
-        Column::new("kendall_strength", UnitOfMeasure::None, strength).headed("word"),
+        Column::new("kendall_strength", UnitOfMeasure::None, strength).headed("strength"),
         Column::new("wilcoxon_p", UnitOfMeasure::Probability, p).headed("p"),
         Column::new("effect", UnitOfMeasure::Coefficient, effect),
     ]
 }
 
 fn pairs(query: &Query<'_>) -> Page {
-    let mut table = Table::of(["a", "b", "within"].map(Column::text));
+    let mut table = Table::of(["a", "b", "within"].map(Column::of_suites));
     table.columns.extend(statistics_columns());
     table.columns.extend([
         Column::count("only_a", "Commits at which a selects something and b nothing."),
@@ -366,18 +361,15 @@ fn pairs(query: &Query<'_>) -> Page {
         Column::count("differing", "Commits at which the shares differ."),
         Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
     ]);
+    let mut correlated: Vec<(ComparedPair, f64)> = Vec::new();
     for spec in [&SUITES, &TECHNIQUES] {
         for each in spec.queries(query) {
-            let focus = each.focus;
-            if focus.project != query.focus.project {
+            if each.focus.project != query.focus.project {
                 continue;
             }
-            let mut link = spec.link().suite(focus.suite).technique(focus.technique);
             let pair = if spec.axes.compared_with_suite {
-                link.compared_with_suite = Some(focus.compared_with_suite);
                 ComparedPair::suites(&each)
             } else {
-                link.compared_with_technique = Some(focus.compared_with_technique);
                 ComparedPair::techniques(&each)
             };
             let comparison = pair.comparison(&each);
@@ -387,22 +379,48 @@ fn pairs(query: &Query<'_>) -> Page {
             let kendall = comparison.correlation(kendall_tau_b);
             let test = comparison.signed_rank();
             table.push([
-                Cell::from(&*pair.names[0]).to(link),
+                Cell::from(&*pair.names[0]).to(pair.link(spec)),
                 (&*pair.names[1]).into(),
-                pair.common_name.into(),
+                (&*pair.common_name).into(),
                 Cell::defined(comparison.correlation(r_squared)),
                 Cell::defined(comparison.correlation(spearman)),
                 Cell::defined(kendall),
                 kendall.map(wording::strength).into(),
                 Cell::defined(test.map(|test| test.p)),
                 Cell::defined(test.map(|test| test.effect)),
-                comparison.count_only(0).into(),
-                comparison.count_only(1).into(),
+                Cell::from(comparison.count_only(0)).to(pair.link_to_exclusive()),
+                Cell::from(comparison.count_only(1)).to(pair.link_to_exclusive()),
                 comparison.positions.len().into(),
                 test.map_or(0, |test| test.pairs).into(),
                 Cell::defined(test.map(|test| test.statistic)),
             ]);
+            if let Some(kendall) = kendall {
+                correlated.push((pair, kendall));
+            }
         }
     }
-    Page::new("Every pair", table)
+    let answer = describe_likest(&correlated);
+    let page = Page::new("Every pair", table).answering(answer);
+    Page { if_empty: "This needs two suites or two techniques.", ..page }
+}
+
+/// Names the two suites that go together best under the first technique or, without suites to
+/// compare, the two techniques that do for the first suite.
+fn describe_likest(correlated: &[(ComparedPair, f64)]) -> Option<String> {
+    let (first, _) = correlated.first()?;
+    let peers: Vec<_> =
+        correlated.iter().filter(|(pair, _)| pair.common_name == first.common_name).collect();
+    let (_, (pair, kendall)) = extremes(peers.iter().copied(), |(_, kendall)| *kendall)?;
+    let ([a, b], common) = (&pair.words, &pair.common_words);
+    let sides = if pair.are_suites {
+        format!("Selecting {common}, {a} and {b} tests")
+    } else {
+        format!("On the {common}, {a} and {b}")
+    };
+    let verb = if peers.len() > 1 { "are most alike, with" } else { "have" };
+    Some(format!(
+        "{sides} {verb} a {} correlation from commit to commit (τ = {}).",
+        wording::strength(*kendall),
+        UnitOfMeasure::Coefficient.show(*kendall)
+    ))
 }

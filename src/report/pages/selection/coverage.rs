@@ -3,10 +3,12 @@
 use super::dependencies::{NO_RECORDS, USERS};
 use super::history::{commit_cells, commit_columns, commit_subject};
 use crate::measure::{self, BlindSpot, CodeLocation, Coverage, EmptySelectionReason};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::analysis::SuiteIndex;
+use crate::report::chart::{Chart, HIGHER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::measures::{BRANCH_COVERAGE, CLASS_COVERAGE};
-use crate::report::prose::Tone;
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, extremes, first_row, share};
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
@@ -24,10 +26,14 @@ pub static COVERAGE: PageSpec = PageSpec::new(
 )
 .charted()
 .depending_on(DependsOn::Neither)
-.shown_as(Screen::Coverage, 1, "Suites");
+.shown_as(Screen::Coverage, 1, "Suites")
+.asking("How much of the code does each suite run?")
+.opening_on(opening::most_covered_code);
 pub static BY_CLASS: PageSpec =
     PageSpec::new("class-coverage", "branch coverage of each class", PageAxes::SUITE, by_class)
-        .depending_on(DependsOn::Neither);
+        .depending_on(DependsOn::Neither)
+        .asking("Where does this suite leave branches untested?")
+        .opening_on(opening::most_covered_code);
 pub static BLIND_SPOTS: PageSpec = PageSpec::new(
     "blind-spots",
     "changed methods that no test of a suite ran",
@@ -35,7 +41,9 @@ pub static BLIND_SPOTS: PageSpec = PageSpec::new(
     blind_spots,
 )
 .depending_on(DependsOn::Neither)
-.shown_as(Screen::Coverage, 2, "Blind spots");
+.shown_as(Screen::Coverage, 2, "Blind spots")
+.asking("Which changes did no test run?")
+.opening_on(opening::most_changes);
 pub static EMPTY_CASES: PageSpec = PageSpec::new(
     "empty-cases",
     "why commits select nothing, counted",
@@ -43,13 +51,17 @@ pub static EMPTY_CASES: PageSpec = PageSpec::new(
     empty_cases,
 )
 .charted()
-.shown_as(Screen::Coverage, 3, "Empty commits");
+.shown_as(Screen::Coverage, 3, "Empty commits")
+.asking("Why do some commits select no test?")
+.opening_on(opening::most_commits);
 pub static EMPTY_COMMITS: PageSpec = PageSpec::new(
     "empty-commits",
     "each commit that selects nothing, and why",
     PageAxes::SERIES,
     empty_commits,
-);
+)
+.asking("Which commits select no test?")
+.opening_on(opening::most_commits);
 
 /// Per class, the branches that the suite covers and the project's own tests do not.
 pub fn added_branches(query: &Query<'_>) -> Option<Vec<usize>> {
@@ -69,7 +81,7 @@ fn branch_columns() -> [Column; 2] {
 }
 
 fn added_column() -> Column {
-    Column::count("branches_added", "Branches that the suite takes and mwt does not.")
+    Column::count("branches_added", "Branches that the suite takes and the manual tests do not.")
         .headed("adds")
 }
 
@@ -95,7 +107,9 @@ fn by_suite(query: &Query<'_>) -> Page {
         .headed("blind"),
     ]);
     let mut table = Table::of(columns);
-    let mut chart = Chart::new(Shape::Bars, "suite", "covered", UnitOfMeasure::Percent).shaded();
+    let mut chart = Chart::new(Shape::Ranking, "suite", "code covered", UnitOfMeasure::Percent)
+        .with_direction(HIGHER_IS_BETTER)
+        .shaded();
     for (suite, analysed_suite) in
         query.project_analysis().suite_indexes().zip(&query.project_analysis().suites)
     {
@@ -116,11 +130,11 @@ fn by_suite(query: &Query<'_>) -> Page {
             Cell::from(blind).to(BLIND_SPOTS.link().suite(suite)),
         );
         row.suite = Some(analysed_suite.name.clone());
-        for (measure, series) in [(&CLASS_COVERAGE, nouns.unit), (&BRANCH_COVERAGE, "branch")] {
+        for (measure, series) in [(&CLASS_COVERAGE, nouns.units), (&BRANCH_COVERAGE, "branches")] {
             chart.add_last(
                 &table,
                 table.column_index(measure.name),
-                &MarkLabels { panel: "", category: &analysed_suite.name, series },
+                &MarkLabels { panel: "", category: &query.suite_label(suite), series },
             );
         }
     }
@@ -128,10 +142,34 @@ fn by_suite(query: &Query<'_>) -> Page {
         table.rows.clear();
         return Page {
             if_empty: "Not recorded: an import has no branches to count.",
-            ..Page::new(TITLE, table)
+            ..Page::new(TITLE, table).answering(None)
         };
     }
-    Page { chart: Some(chart), previews: vec![0], ..Page::new(TITLE, table) }
+    let page = Page::new(TITLE, table).answering(describe_coverage(query));
+    Page { chart: Some(chart), is_chart_first: true, previews: vec![0], ..page }
+}
+
+/// Names the recorded suites that take the most and the fewest branches.
+fn describe_coverage(query: &Query<'_>) -> Option<String> {
+    let taken = |suite| {
+        Some((suite, query.project_analysis().suite(suite).coverage()?.branches().percent()?))
+    };
+    let all: Vec<_> = query.own_suites().filter_map(taken).collect();
+    let Some((&(worst, least), &(best, most))) = extremes(&all, |(_, taken)| *taken) else {
+        let is_recorded = query.suite_analysis().coverage().is_some();
+        return is_recorded.then(|| "The code has no branches to count.".into());
+    };
+    let (best, worst) = (query.tests_of(best), query.tests_of(worst));
+    let (most, least) = (share(most), share(least));
+    Some(if all.len() == 1 {
+        format!("The {best} cover {most} of the branches.")
+    } else if most == least {
+        format!("Every suite covers {most} of the branches.")
+    } else {
+        format!(
+            "The {best} cover the most branches of any one suite ({most}), and the {worst} the fewest ({least})."
+        )
+    })
 }
 
 fn by_class(query: &Query<'_>) -> Page {
@@ -170,14 +208,24 @@ fn by_class(query: &Query<'_>) -> Page {
         );
     }
     table.rank_by(table.column_index("branches_missed"));
-    Page {
-        if_empty: NO_RECORDS,
-        ..Page::new(format!("Coverage of each {}", query.wording().nouns().unit), table)
-    }
+    let tests = query.tests_of(query.focus.suite);
+    let answer = first_row(&table, "branches_missed").map(|(name, missed)| match missed as usize {
+        0 => format!("The {tests} miss no branch."),
+        missed => {
+            format!("The list begins with {name}: the {tests} never take {missed} of its branches.")
+        }
+    });
+    let title = format!("Coverage of each {}", query.wording().nouns().unit);
+    Page { if_empty: NO_RECORDS, ..Page::new(title, table).answering(answer) }
 }
 
 fn blind_spots(query: &Query<'_>) -> Page {
-    let rest = ["method", "change", "run_by", "subject"].map(Column::text);
+    let rest = [
+        Column::text("method"),
+        Column::text("change"),
+        Column::of_suites("run_by"),
+        Column::text("subject"),
+    ];
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
     let (project, blind_spots) = (query.project(), query.suite_analysis().blind_spots());
     for BlindSpot { position, change } in blind_spots {
@@ -194,17 +242,20 @@ fn blind_spots(query: &Query<'_>) -> Page {
             commit_subject(query, *position),
         ]));
     }
-    let mut page = Page::new("Blind spots", table);
-    if !blind_spots.is_empty() {
-        let methods = text::count(blind_spots.len(), "changed or new method");
-        let commits =
-            text::count(blind_spots.chunk_by(|a, b| a.position == b.position).count(), "commit");
-        page.lead.say(
-            Tone::Plain,
-            format!("No test of {} ran {methods}, in {commits}.", query.suite_analysis().name),
-        );
-    }
     let has_records = query.suite_analysis().coverage().is_some();
+    let (tests, member) = (query.tests_of(query.focus.suite), query.wording().nouns().member);
+    let answer = if blind_spots.is_empty() {
+        has_records
+            .then(|| format!("The {tests} ran every {member} that a commit changed or added."))
+    } else {
+        let commits = blind_spots.chunk_by(|a, b| a.position == b.position).count();
+        Some(format!(
+            "At {}, the {tests} left {} untested, so a fault there would have gone unseen.",
+            text::count(commits, "commit"),
+            text::count(blind_spots.len(), &format!("changed or new {member}"))
+        ))
+    };
+    let page = Page::new("Blind spots", table).answering(answer);
     Page {
         if_empty: if has_records {
             "Every changed method was run by some test of this suite."
@@ -283,17 +334,54 @@ fn empty_cases(query: &Query<'_>) -> Page {
             cells.push(Cell::from(is_known.then_some(count)).to(link));
         }
         table.push(cells).suite = Some(name.into());
+        let series = &query.suite_label(suite);
         for case in cases() {
-            let labels =
-                MarkLabels { panel: "", category: wording::empty_reason(case), series: name };
+            let labels = MarkLabels { panel: "", category: wording::empty_reason(case), series };
             chart.add_last(&table, table.column_index(case.name()), &labels);
         }
     }
+    let answer = query.own_suites().find_map(|suite| describe_empty_commits(query, suite));
     Page {
         chart: Some(chart),
+        is_chart_first: true,
         if_empty: wording::NO_SELECTIONS,
-        ..Page::new("Why commits select nothing", table)
+        ..Page::new("Why commits select nothing", table).answering(answer)
     }
+}
+
+/// Why a commit selects nothing, as a clause.
+fn describe_reason(reason: EmptySelectionReason) -> &'static str {
+    match reason {
+        EmptySelectionReason::NoCode | EmptySelectionReason::SameBehaviour => {
+            wording::empty_reason(reason)
+        }
+        EmptySelectionReason::Unreached => "no test reached the change",
+        EmptySelectionReason::Unexplained => "the import does not tell why",
+        EmptySelectionReason::Ignored => "every cause was ignored",
+    }
+}
+
+/// Says how many commits select nothing of the suite, and gives the commonest reason.
+fn describe_empty_commits(query: &Query<'_>, suite: SuiteIndex) -> Option<String> {
+    let (series, technique) = (query.series_of(suite), query.focus.technique);
+    if !series.knows(technique) {
+        return None;
+    }
+    let reasons: Vec<EmptySelectionReason> =
+        series.known(technique).filter_map(|(_, counts)| counts.empty_reason).collect();
+    let (tests, by) = (query.tests_of(suite), by(technique));
+    if reasons.is_empty() {
+        return Some(format!("Selecting {by}, every commit selects some of the {tests}."));
+    }
+    let count = |case: &EmptySelectionReason| reasons.iter().filter(|it| *it == case).count();
+    let (_, commonest) = extremes(EmptySelectionReason::ALL, |case| count(case) as f64)?;
+    Some(format!(
+        "At {} of {}, none of the {tests} is selected {by}. At {} of those, {}.",
+        reasons.len(),
+        text::count(series.known(technique).count(), "commit"),
+        count(commonest),
+        describe_reason(*commonest)
+    ))
 }
 
 fn empty_commits(query: &Query<'_>) -> Page {
@@ -321,15 +409,19 @@ fn empty_commits(query: &Query<'_>) -> Page {
         ];
         table.push(commit_cells(query, position).into_iter().chain(rest));
     }
-    let counted = format!(
-        "{} of the {} that build.",
-        table.rows.len(),
-        text::count(series.known(query.focus.technique).count(), "commit")
-    );
-    let mut page = Page::new("Commits that select nothing", table);
+    let answer = match query.detail {
+        Detail::EmptySelectionReason(case) => Some(format!(
+            "At {} of {}, none of the {} is selected, and {}.",
+            table.rows.len(),
+            text::count(series.known(query.focus.technique).count(), "commit"),
+            query.tests_of(query.focus.suite),
+            describe_reason(case)
+        )),
+        _ => describe_empty_commits(query, query.focus.suite),
+    };
+    let page = Page::new("Commits that select nothing", table);
     if !series.knows(query.focus.technique) {
-        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+        return Page { if_empty: wording::NO_SELECTIONS, ..page.answering(None) };
     }
-    page.lead.say(Tone::Plain, counted);
-    page
+    page.answering(answer)
 }

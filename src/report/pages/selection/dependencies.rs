@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::history::TEST_HISTORY;
 use crate::measure::{self, CodeLocation, TestTotal, percent};
-use crate::report::analysis::SuiteIndex;
-use crate::report::chart::{Chart, MarkLabels, Shape, ticks};
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
-use crate::report::prose::Tone;
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, first_row, share};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
@@ -16,57 +15,36 @@ use crate::select::Technique;
 use crate::study::{DependencyKind, Name, Named};
 use crate::text;
 
-pub static DISTRIBUTION: PageSpec = PageSpec::new(
-    "distribution",
-    "how many tests have how many dependencies",
-    PageAxes::TECHNIQUE,
-    distribution,
-)
-.charted()
-.shown_as(Screen::Dependencies, 1, "Spread");
 pub static BY_TEST: PageSpec = PageSpec::new(
     "test-dependencies",
     "each test's number of dependencies",
     PageAxes::SERIES,
     by_test,
 )
-.shown_as(Screen::Dependencies, 2, "Tests");
+.shown_as(Screen::Dependencies, 2, "Tests")
+.asking("Which tests use the most code?")
+.opening_on(opening::most_dependencies);
 pub static FILES: PageSpec = PageSpec::new(
     "files",
     "what a change to each class, resource or library would select",
     PageAxes::SUITE,
-    |query| {
-        users_of_each(query, "What a change to a file would select", |location| {
-            location.member.is_none()
-        })
-    },
+    files,
 )
-.shown_as(Screen::Dependencies, 3, "Classes");
-pub static METHODS: PageSpec = PageSpec::new(
-    "methods",
-    "what a change to each method would select",
-    PageAxes::SUITE,
-    |query| {
-        users_of_each(query, "What a change to a method would select", |location| {
-            location.member.is_some()
-        })
-    },
-);
+.shown_as(Screen::Dependencies, 3, "Classes")
+.asking("Which code do the most tests use?")
+.opening_on(opening::most_dependencies);
+pub static METHODS: PageSpec =
+    PageSpec::new("methods", "what a change to each method would select", PageAxes::SUITE, methods)
+        .asking("Which methods do the most tests run?")
+        .opening_on(opening::most_dependencies);
 pub static LIBRARIES: PageSpec =
-    PageSpec::new("libraries", "the tests that use each library", PageAxes::SUITE, |query| {
-        let page = users_of_each(query, "Libraries", |location| {
-            location.dependency.kind == DependencyKind::Library
-        });
-        match query.suite().imported_from() {
-            None => {
-                Page { if_empty: "No test uses a library other than the test framework.", ..page }
-            }
-            Some(_) => page,
-        }
-    });
+    PageSpec::new("libraries", "the tests that use each library", PageAxes::SUITE, libraries)
+        .asking("Which libraries do the tests use?")
+        .opening_on(opening::most_dependencies);
 pub static USES: PageSpec = PageSpec::new("uses", "what a test depends on", PageAxes::SUITE, uses)
     .taking_argument(PageArgument::Test)
-    .taking_commit();
+    .taking_commit()
+    .asking("What does this test use?");
 pub static USERS: PageSpec = PageSpec::new(
     "users",
     "the tests that a change to a file or method would select",
@@ -74,9 +52,9 @@ pub static USERS: PageSpec = PageSpec::new(
     users,
 )
 .taking_argument(PageArgument::CodeLocation)
-.taking_commit();
+.taking_commit()
+.asking("Which tests would a change here select?");
 
-const MAX_BINS: usize = 30;
 pub const NO_RECORDS: &str =
     "Not recorded: no test of this suite has such a record at the last commit that builds.";
 
@@ -126,54 +104,6 @@ pub fn total_of(query: &Query<'_>, tests: &[Name]) -> TestTotal {
     durations.map(TestTotal::one).fold(TestTotal::NONE, TestTotal::plus)
 }
 
-/// A histogram for each suite. All have the same bins, which are of a round width.
-fn distribution(query: &Query<'_>) -> Page {
-    let technique = query.focus.technique;
-    let counts = |suite: SuiteIndex| -> Vec<usize> {
-        query
-            .project_analysis()
-            .suite(suite)
-            .dependency_counts(&query.ignored)
-            .iter()
-            .filter_map(|it| it.of(technique))
-            .collect()
-    };
-    let all: Vec<Vec<usize>> = query.own_suites().map(counts).collect();
-    let most = all.iter().flatten().copied().max().unwrap_or(0);
-    let width = ticks([most as f64].into_iter(), UnitOfMeasure::Count, MAX_BINS)[1] as usize;
-    let nouns = query.wording().nouns();
-    let noun = if technique.counts_methods() { nouns.members } else { nouns.units };
-    let mut table = Table::of([
-        Column::text("suite"),
-        Column::count("from", "The fewest dependencies of a test in this row."),
-        Column::count("to", "The most dependencies of a test in this row."),
-        Column::count("tests", "Tests with so many dependencies at the last commit."),
-        Column::percent("tests_pct", "Those tests / the suite's tests that have a record.")
-            .headed("share")
-            .with_bars(),
-    ]);
-    let mut chart =
-        Chart::new(Shape::Columns, &format!("{noun} a test"), "tests", UnitOfMeasure::Percent);
-    for (suite, counts) in query.own_suites().zip(&all).filter(|(_, counts)| !counts.is_empty()) {
-        let name = query.suite_name(suite);
-        for from in (0..=most).step_by(width) {
-            let bin = from..=from + width - 1;
-            let tests = counts.iter().filter(|count| bin.contains(count)).count();
-            let link = BY_TEST.link().suite(suite).about(Detail::Between(bin.clone()));
-            let share = percent(tests as f64, counts.len() as f64);
-            push_row!(table, Cell::from(name).to(link), from, *bin.end(), tests, share).suite =
-                Some(name.into());
-            chart.add_last(
-                &table,
-                table.column_index("tests_pct"),
-                &MarkLabels { panel: name, category: &from.to_string(), series: "" },
-            );
-        }
-    }
-    let page = Page::new(format!("{} a test", text::capitalised(noun)), table);
-    Page { chart: Some(chart), is_chart_first: true, if_empty: NO_RECORDS, ..page }
-}
-
 fn by_test(query: &Query<'_>) -> Page {
     let nouns = query.wording().nouns();
     let mut table = Table::of([
@@ -220,7 +150,21 @@ fn by_test(query: &Query<'_>) -> Page {
     }
     table.rank_by(ranked);
     let if_empty = if dependency_counts.is_empty() { NO_RECORDS } else { "No test has so many." };
-    Page { previews: vec![0], if_empty, ..Page::new(title, table) }
+    let answer = match first_row(&table, &table.columns[ranked].name) {
+        Some((test, most)) => {
+            let noun = if technique.counts_methods() { nouns.member } else { nouns.unit };
+            let (tests, most) =
+                (query.tests_of(query.focus.suite), text::count(most as usize, noun));
+            let which = if table.rows.len() < dependency_counts.len() { "these" } else { "the" };
+            Some(format!(
+                "Of {which} {} {tests}, none uses more than {test}, with {most}.",
+                table.rows.len()
+            ))
+        }
+        None if table.rows.is_empty() && !dependency_counts.is_empty() => Some(if_empty.into()),
+        None => None,
+    };
+    Page { previews: vec![0], if_empty, ..Page::new(title, table).answering(answer) }
 }
 
 /// The location whose users the technique would select for a change here: under `file`, the whole
@@ -242,8 +186,40 @@ fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
     }
 }
 
+fn files(query: &Query<'_>) -> Page {
+    users_of_each(query, "What a change to a file would select", |location| {
+        location.member.is_none()
+    })
+}
+
+/// All methods, or those of the class that the detail names.
+fn methods(query: &Query<'_>) -> Page {
+    let unit = query.detail.location().map(|location| &location.dependency);
+    let of_unit = unit.map(|unit| format!(" of {}", query.wording().dependency(unit)));
+    let title = format!("What a change to a method{} would select", of_unit.unwrap_or_default());
+    let mut page = users_of_each(query, &title, |location| {
+        location.member.is_some() && unit.is_none_or(|unit| *unit == location.dependency)
+    });
+    if unit.is_some() && page.table.rows.is_empty() {
+        page.if_empty = "No test of this suite runs any of its methods.";
+        page.answer = page.if_empty.into();
+    }
+    page
+}
+
+fn libraries(query: &Query<'_>) -> Page {
+    let mut page = users_of_each(query, "Libraries", |location| {
+        location.dependency.kind == DependencyKind::Library
+    });
+    if page.table.rows.is_empty() && query.suite().imported_from().is_none() {
+        page.if_empty = "No test uses a library other than the test framework.";
+        page.answer = page.if_empty.into();
+    }
+    page
+}
+
 /// A row for each `wanted` location, with the tests that a change to it would select.
-fn users_of_each(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bool) -> Page {
+fn users_of_each(query: &Query<'_>, title: &str, wanted: impl Fn(&CodeLocation) -> bool) -> Page {
     let (users, all) =
         (query.users(), query.suite_analysis().dependency_counts(&query.ignored).len());
     let mut table = Table::of([
@@ -264,17 +240,29 @@ fn users_of_each(query: &Query<'_>, title: &str, wanted: fn(&CodeLocation) -> bo
     {
         let TestTotal { tests, time_ms } = users.amount(location);
         let share = percent(tests as f64, all as f64);
+        let mut kind = Cell::from(query.wording().kind_of(location));
+        let is_unit = location.member.is_none() && location.dependency.kind == DependencyKind::Unit;
+        if is_unit && query.suite().knows_methods() {
+            kind = kind.to(METHODS.link().about(Detail::CodeLocation(location.clone())));
+        }
         push_row!(
             table,
             linked_location_cell(query, location, &USERS),
             tests,
             share,
             time_ms,
-            query.wording().kind_of(location)
+            kind
         );
     }
     table.rank_by(table.column_index("tests"));
-    Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table) }
+    let answer = first_row(&table, "tests_pct").map(|(name, most)| {
+        let tests = query.tests_of(query.focus.suite);
+        format!(
+            "None is used more widely than {name}: a change to it would select {} of the {tests}.",
+            share(most)
+        )
+    });
+    Page { previews: vec![0], if_empty: NO_RECORDS, ..Page::new(title, table).answering(answer) }
 }
 
 fn uses(query: &Query<'_>) -> Page {
@@ -309,7 +297,7 @@ fn uses(query: &Query<'_>) -> Page {
             cause.name()
         );
     }
-    let mut page =
+    let page =
         Page::new(title_at(query, format!("What {} uses", query.wording().test(test))), table);
     // An import need not know of every kind.
     let is_known =
@@ -318,11 +306,10 @@ fn uses(query: &Query<'_>) -> Page {
     let counted = [nouns.unit, nouns.member, "resource", "library"].into_iter().filter(is_known);
     let counted: Vec<String> =
         counted.map(|kind| text::count(kinds.get(kind).copied().unwrap_or(0), kind)).collect();
-    if !all.is_empty() {
-        let (commit, counted) = (commit_shown(query), text::enumerate(&counted));
-        page.lead.say(Tone::Plain, format!("At {commit} it uses {counted}."));
-    }
-    Page { if_empty: "This suite has no record of that test at that commit.", ..page }
+    let answer = (!all.is_empty())
+        .then(|| format!("At {} it uses {}.", commit_shown(query), text::enumerate(&counted)));
+    let if_empty = "This suite has no record of that test at that commit.";
+    Page { if_empty, ..page.answering(answer) }
 }
 
 fn users(query: &Query<'_>) -> Page {
@@ -356,23 +343,23 @@ fn users(query: &Query<'_>) -> Page {
                 .chain([time]),
         );
     }
-    let mut page = Page::new(
+    let page = Page::new(
         title_at(query, format!("Tests of {}", query.wording().location(location))),
         table,
     );
     let each = techniques.iter().map(|&technique| {
         let TestTotal { tests, time_ms } = users.amount(&as_seen_by(technique, location));
         let time = time_ms.map(|ms| format!(" ({})", text::duration(ms))).unwrap_or_default();
-        format!("{}{time} under {}", text::count(tests, "test"), technique.name())
+        format!("{}{time} {}", text::count(tests, "test"), by(technique))
     });
-    if !tests.is_empty() {
-        page.lead.say(
-            Tone::Plain,
-            format!("A change here would select {}.", text::enumerate(&each.collect::<Vec<_>>())),
-        );
-    }
-    Page {
-        if_empty: "No test of this suite uses it at that commit, so a change here would select none.",
-        ..page
-    }
+    let selected = if tests.is_empty() {
+        "no test".into()
+    } else {
+        text::enumerate(&each.collect::<Vec<_>>())
+    };
+    let has_records = query.last().is_some() && query.suite().granularity.is_some();
+    let answer = has_records.then(|| format!("A change here would select {selected}."));
+    let if_empty =
+        if has_records { "No test of this suite uses it at that commit." } else { NO_RECORDS };
+    Page { if_empty, ..page.answering(answer) }
 }

@@ -6,7 +6,7 @@ use super::dependencies::linked_test_cell;
 use super::history::TEST_HISTORY;
 use crate::measure::TestTotal;
 use crate::report::page::{Page, PageAxes, PageSpec};
-use crate::report::prose::Tone;
+use crate::report::pages::opening;
 use crate::report::query::Query;
 use crate::report::table::column::Column;
 use crate::report::table::{Table, push_row};
@@ -19,7 +19,9 @@ pub static SURPLUS: PageSpec = PageSpec::new(
     "the tests that only one of two techniques selects",
     PageAxes::TWO_TECHNIQUES,
     surplus,
-);
+)
+.asking("Which tests does only one technique select?")
+.opening_on(opening::most_selected);
 
 /// These are the selections that only one of two techniques makes.
 #[derive(Default)]
@@ -99,22 +101,21 @@ fn surplus(query: &Query<'_>) -> Page {
             b.time_ms
         );
     }
-    let mut page = Page::new(
-        format!("Tests that only {a} or only {b} selects, {}", query.suite_analysis().name),
+    let page = Page::new(
+        format!("Tests that only {a} or only {b} selects, {}", query.tests_of(query.focus.suite)),
         table,
     );
     if commits == 0 {
         return Page {
             if_empty: "Not recorded: this needs two techniques that are known at a commit after the first.",
-            ..page
+            ..page.answering(None)
         };
     }
     let [first, second] =
         [0, 1].map(|side| by_test.values().map(|it| it[side].tests).sum::<usize>());
     let (commits, first) = (text::count(commits, "commit"), text::count(first, "selection"));
-    page.lead.say(
-        Tone::Plain,
-        format!("Over {commits}, {a} alone makes {first}, and {b} alone {second}."),
+    let answer = format!(
+        "Over {commits}, {a} makes {first} that {b} does not, and {b} makes {second} that {a} does not."
     );
-    Page { if_empty: "The two select the same tests.", ..page }
+    Page { if_empty: "The two select the same tests.", ..page.answering(answer) }
 }

@@ -1,11 +1,14 @@
 //! A row for each commit.
 
+use std::collections::BTreeMap;
+
 use crate::measure::{CodeLocation, Counts, MainChange, Ratio, Series, percent};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::explain::commit::CommitReport;
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
 use crate::report::pages::measures::of_ratio;
-use crate::report::prose::Tone;
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, extremes, share};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
@@ -23,7 +26,9 @@ pub static COMMITS: PageSpec = PageSpec::new(
     commits,
 )
 .charted()
-.taking_commit();
+.taking_commit()
+.asking("What does each commit select of each suite?")
+.opening_on(opening::most_selected_project);
 pub static HISTORY: PageSpec = PageSpec::new(
     "history",
     "each commit's selection, and the main change behind it",
@@ -31,21 +36,26 @@ pub static HISTORY: PageSpec = PageSpec::new(
     history,
 )
 .charted()
-.shown_as(Screen::Commits, 2, "List");
+.shown_as(Screen::Commits, 2, "List")
+.asking("Which commits select many tests?")
+.opening_on(opening::most_selected);
 pub static RATIO_PARTS: PageSpec = PageSpec::new(
     "ratio-parts",
     "the commits that a ratio is made of, the largest first",
     PageAxes::SERIES,
     ratio_parts,
 )
-.depending_on(DependsOn::RatioAndCauses);
+.depending_on(DependsOn::RatioAndCauses)
+.asking("Which commits make up this share?")
+.opening_on(opening::most_selected);
 pub static TEST_HISTORY: PageSpec = PageSpec::new(
     "test-history",
     "when a test was selected, why, and how it ended",
     PageAxes::SUITE,
     test_history,
 )
-.taking_argument(PageArgument::Test);
+.taking_argument(PageArgument::Test)
+.asking("When was this test selected, and why?");
 
 const AVAILABLE: &str = "The suite's tests at this commit.";
 const SELECTED: &str = "The tests that the technique selects at this commit.";
@@ -118,16 +128,22 @@ fn commits(query: &Query<'_>) -> Page {
         Column::percent("selected_pct", SHARE),
         Column::time("tool_ms", "All that an imported tool took, its analysis included."),
     ]));
-    let mut chart =
-        Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent).shaded();
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent)
+        .with_direction(LOWER_IS_BETTER)
+        .shaded();
+    let mut selects_a_test: BTreeMap<Position, bool> = BTreeMap::new();
     for suite in query.own_suites() {
         let (series, name) = (query.series_of(suite), query.suite_name(suite));
+        let panel = &query.tests_of(suite);
         for position in positions(query) {
             let (revision, available) =
                 (&query.project().revisions[position], series.available[position]);
             for &technique in query.own_techniques() {
                 let counts = series.at(position, technique);
                 let selected = counts.map(|counts| counts.selected);
+                if let Some(selected) = selected {
+                    *selects_a_test.entry(position).or_default() |= selected.tests > 0;
+                }
                 let reported =
                     query.project_analysis().suite(suite).suite().reported.get(&technique);
                 let link = Link::commit(position).suite(suite).technique(technique);
@@ -149,7 +165,7 @@ fn commits(query: &Query<'_>) -> Page {
                 );
                 row.suite = Some(name.into());
                 let labels = MarkLabels {
-                    panel: name,
+                    panel,
                     category: &position.number().to_string(),
                     series: technique.name(),
                 };
@@ -157,7 +173,13 @@ fn commits(query: &Query<'_>) -> Page {
             }
         }
     }
-    Page { chart: Some(chart), ..Page::new("Tests selected by each commit", table) }
+    let selecting = selects_a_test.values().filter(|selects| **selects).count();
+    let answer = (!selects_a_test.is_empty()).then(|| {
+        let commits = text::count(selects_a_test.len(), "commit");
+        format!("A test of some suite is selected at {selecting} of {commits}.")
+    });
+    let page = Page::new("Tests selected by each commit", table).answering(answer);
+    Page { chart: Some(chart), ..page }
 }
 
 /// A row for each commit whose counts are `wanted`, under the suite and technique in focus.
@@ -210,12 +232,36 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
 
 fn history(query: &Query<'_>) -> Page {
     let table = selections(query, |_| true);
-    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent);
+    let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent)
+        .with_direction(LOWER_IS_BETTER);
     for row in 0..table.rows.len() {
         let labels = MarkLabels { category: &(row + 1).to_string(), ..MarkLabels::default() };
         chart.add(&table, row, table.column_index("selected_pct"), &labels);
     }
-    Page { chart: Some(chart), ..Page::new("Commits", table) }
+    Page { chart: Some(chart), ..Page::new("Commits", table).answering(describe_history(query)) }
+}
+
+/// Names the commit after the first that selects the largest share, and counts those that select nothing.
+fn describe_history(query: &Query<'_>) -> Option<String> {
+    let (series, tests) = (query.series(), query.tests_of(query.focus.suite));
+    let compared = series.compared(query.focus.technique);
+    let shares: Vec<(Position, f64)> =
+        compared.filter_map(|(at, counts)| Some((at, counts.ratio_pct()?))).collect();
+    let (_, &(position, most)) = extremes(&shares, |(_, share)| *share)?;
+    let commits = text::count(shares.len(), "commit");
+    if most == 0.0 {
+        return Some(format!("No commit after the first selects any of the {tests}."));
+    }
+    let count = |wanted: f64| shares.iter().filter(|(_, share)| *share == wanted).count();
+    let largest = match count(most) - 1 {
+        0 => format!("Commit {} selects", position.number()),
+        others => format!("Commit {} and {others} more select", position.number()),
+    };
+    Some(format!(
+        "{largest} the most, {} of the {tests}. Nothing is selected at {} of the {commits} after the first.",
+        share(most),
+        count(0.0)
+    ))
 }
 
 fn ratio_parts(query: &Query<'_>) -> Page {
@@ -225,21 +271,25 @@ fn ratio_parts(query: &Query<'_>) -> Page {
     table.rank_by(table.column_index(ranked));
     let (measure, sample) =
         (of_ratio(ratio), query.comparable_series(query.focus.suite).ratio_pct(ratio, technique));
-    let mut page = Page::new(text::capitalised(measure.heading), table);
+    let page = Page::new(text::capitalised(measure.heading), table);
     if !query.series().knows(technique) {
-        return Page { if_empty: wording::NO_SELECTIONS, ..page };
+        return Page { if_empty: wording::NO_SELECTIONS, ..page.answering(None) };
     }
     let commits = text::count(sample.size(), "commit");
-    let how = match ratio {
-        Ratio::Paper => format!(" is the mean share over the {commits} with a selection."),
-        Ratio::Pooled => format!(" of the tests available at the {commits} after the first."),
-        Ratio::Time => format!(" of the test time at the {commits} after the first."),
+    let tests = query.tests_of(query.focus.suite);
+    let of_what = match ratio {
+        Ratio::Paper => {
+            format!("of the {tests} must run on average, at the {commits} with a selection")
+        }
+        Ratio::Pooled => format!("of the {tests} must run, over the {commits} after the first"),
+        Ratio::Time => {
+            format!("of the time of the {tests} is spent, over the {commits} after the first")
+        }
     };
-    page.lead
-        .paragraph()
-        .text(Tone::Selected, text::percent(sample.value(), 1))
-        .text(Tone::Plain, how);
-    Page { if_empty: "No commit counts towards this ratio.", ..page }
+    let answer = sample
+        .value()
+        .map(|value| format!("Selecting {}, {} {of_what}.", by(technique), share(value)));
+    Page { if_empty: "No commit counts towards this ratio.", ..page.answering(answer) }
 }
 
 /// A row for each commit that selects the test, with the reason of the finest technique that does.
@@ -299,22 +349,16 @@ fn test_history(query: &Query<'_>) -> Page {
             [number, commit].into_iter().chain(flags.into_iter().map(Cell::from)).chain(rest),
         );
     }
-    let mut page = Page::new(format!("History of {}", query.wording().test(test)), table);
+    let page = Page::new(format!("History of {}", query.wording().test(test)), table);
     let mut each = Vec::new();
     for (&technique, times) in query.techniques.iter().zip(times_selected) {
         if series.knows(technique) {
             each.push(format!("{} at {times}", technique.name()));
         }
     }
-    let each = text::enumerate(&each);
-    if !each.is_empty() {
-        page.lead.say(
-            Tone::Plain,
-            format!(
-                "Of its {}, it is selected by {each}.",
-                text::count(commits_with_test, "commit")
-            ),
-        );
-    }
-    Page { if_empty: "No commit selects this test in this suite.", ..page }
+    let answer = (!each.is_empty()).then(|| {
+        let commits = text::count(commits_with_test, "commit");
+        format!("Of its {commits}, it is selected by {}.", text::enumerate(&each))
+    });
+    Page { if_empty: "No commit selects this test in this suite.", ..page.answering(answer) }
 }

@@ -2,15 +2,19 @@
 
 use super::dependencies::linked_location_cell;
 use super::history::{commit_cells, commit_columns, commit_subject};
-use crate::measure::{CodeLocation, Impact, spared_pct};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::measure::{CodeLocation, Impact, percent, spared_pct};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageArgument, PageAxes, PageSpec};
+use crate::report::pages::opening;
+use crate::report::pages::phrases::{by, share};
 use crate::report::query::{Detail, Query};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::wording;
 use crate::select::Technique;
+use crate::study::DependencyKind;
+use crate::text;
 
 pub static HOT_FILES: PageSpec = PageSpec::new(
     "hot-files",
@@ -19,21 +23,26 @@ pub static HOT_FILES: PageSpec = PageSpec::new(
     |query| ranking(query, "Hot files", false),
 )
 .charted()
-.shown_as(Screen::Dependencies, 4, "Hot spots");
+.shown_as(Screen::Dependencies, 4, "Hot spots")
+.asking("Changes to which files selected the most tests?")
+.opening_on(opening::most_selected);
 pub static HOT_METHODS: PageSpec = PageSpec::new(
     "hot-methods",
     "methods by the selections that their changes caused",
     PageAxes::SUITE,
     |query| ranking(query, "Hot methods", true),
 )
-.charted();
+.charted()
+.asking("Changes to which methods selected the most tests?")
+.opening_on(opening::most_selected);
 pub static CHANGES_TO: PageSpec = PageSpec::new(
     "changes-to",
     "the commits at which a file or method selected tests",
     PageAxes::SUITE,
     changes_to,
 )
-.taking_argument(PageArgument::CodeLocation);
+.taking_argument(PageArgument::CodeLocation)
+.asking("What did the changes here select?");
 
 /// How many of the first rows the chart shows.
 const CHARTED: usize = 15;
@@ -92,22 +101,68 @@ pub fn ranked(query: &Query<'_>, are_methods: bool, technique: Technique) -> Vec
     ranking
 }
 
+/// Names the first of the ranked hot spots, with its part in all that the technique selected. A test
+/// counts under each change that selects it, so the parts of several may add up to more than all.
+pub fn describe_hottest(
+    query: &Query<'_>,
+    ranked: &[HotSpot],
+    technique: Technique,
+) -> Option<String> {
+    let hottest = ranked.first().filter(|_| query.suite().derives(technique))?;
+    let selections = hottest.impact.of(technique).tests;
+    let all = query.series().selections(technique).filter(|_| selections > 0)?;
+    let part = share(percent(selections as f64, all as f64)?);
+    let name = query.wording().location(&hottest.location);
+    let (tests, by) = (query.tests_of(query.focus.suite), by(technique));
+    let tied = ranked.iter().filter(|other| other.impact.of(technique).tests == selections);
+    let changes = match tied.count() - 1 {
+        0 => format!("Changes to {name}"),
+        others => format!("Changes to {name} and {others} more each"),
+    };
+    Some(format!(
+        "{changes} account for {part} of the {tests} that were selected {by} ({selections} of {all})."
+    ))
+}
+
+/// Ranks all files or all methods, or the methods of the file that the detail names.
 fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
-    let name = Column::text("dependency").headed(if are_methods { "method" } else { "file" });
+    let noun = if are_methods { "method" } else { "file" };
+    let name = Column::text("dependency").headed(noun);
     let commits =
         Column::count("commits", "The commits at which a change to it selected a test under file.");
     let mut table = Table::of([name, commits].into_iter().chain(impact_columns(query)));
-    let mut chart = Chart::new(Shape::Ranking, "", "selections", UnitOfMeasure::Count).shaded();
+    let mut chart =
+        Chart::new(Shape::Ranking, noun, "tests selected over all commits", UnitOfMeasure::Count)
+            .with_direction(LOWER_IS_BETTER)
+            .shaded();
     // Under file, all changed methods of a class select the same.
     let technique = if are_methods { Technique::METHOD } else { Technique::FILE };
     let mut labels: Vec<String> = Vec::new();
-    for (rank, HotSpot { location, commits, impact }) in
-        ranked(query, are_methods, technique).into_iter().enumerate()
-    {
-        let cells =
-            [linked_location_cell(query, &location, &CHANGES_TO), commits.into()].into_iter();
-        table.push(cells.chain(impact_cells(query, &impact))).suite =
-            Some(query.suite_analysis().name.clone());
+    let mut hot_spots = ranked(query, are_methods, technique);
+    let mut title = title.to_owned();
+    if let Some(file) = query.detail.location().filter(|_| are_methods) {
+        hot_spots.retain(|hot_spot| hot_spot.location.dependency == file.dependency);
+        title += &format!(" of {}", query.wording().location(file));
+    }
+    // An imported tool's checksums give reasons under its own name.
+    let explaining = if query.suite().derives(technique) {
+        Some(technique)
+    } else {
+        query.suite().derived().first().copied()
+    };
+    let answer = explaining.and_then(|technique| describe_hottest(query, &hot_spots, technique));
+    for (rank, HotSpot { location, commits, impact }) in hot_spots.into_iter().enumerate() {
+        let mut cells = vec![linked_location_cell(query, &location, &CHANGES_TO), commits.into()];
+        cells.extend(impact_cells(query, &impact));
+        // What a finer technique selects for a file is made of the changes to its methods.
+        if !are_methods && location.dependency.kind == DependencyKind::Unit {
+            let methods = HOT_METHODS.link().about(Detail::CodeLocation(location.clone()));
+            for technique in query.techniques.iter().filter(|it| it.counts_methods()) {
+                let column = table.column_index(&format!("{}_selections", technique.name()));
+                cells[column].link = Some(methods.clone().into());
+            }
+        }
+        table.push(cells).suite = Some(query.suite_analysis().name.clone());
         if rank < CHARTED {
             let short = query.wording().location(&location);
             let label = labels.push_mut(if labels.contains(&short) {
@@ -120,7 +175,7 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
                     &table,
                     rank,
                     table.column_index("commits") + 1 + nth,
-                    &MarkLabels { panel: "", category: label, series: technique.name() },
+                    &MarkLabels { panel: "", category: label, series: &by(*technique) },
                 );
             }
         }
@@ -131,7 +186,9 @@ fn ranking(query: &Query<'_>, title: &str, are_methods: bool) -> Page {
     } else {
         "Not recorded: the imported data does not tell of such changes."
     };
-    Page { chart: Some(chart), previews: vec![0], if_empty, ..Page::new(title, table) }
+    let answer = answer.or(is_known.then(|| if_empty.into()));
+    let page = Page::new(title, table).answering(answer);
+    Page { chart: Some(chart), is_chart_first: true, previews: vec![0], if_empty, ..page }
 }
 
 fn changes_to(query: &Query<'_>) -> Page {
@@ -144,6 +201,20 @@ fn changes_to(query: &Query<'_>) -> Page {
         let cells = commit_cells(query, *position).into_iter().chain(impact_cells(query, impact));
         table.push(cells.chain([commit_subject(query, *position)]));
     }
+    let impacts = series.hot_spots.get(location).into_iter().flatten();
+    let total = impacts.map(|(_, impact)| impact).fold(Impact::NONE, Impact::plus);
+    let mut each = Vec::new();
+    for &technique in query.techniques.iter().filter(|it| query.suite().derives(**it)) {
+        each.push(format!("{} {}", total.of(technique).tests, by(technique)));
+    }
+    let answer = (!each.is_empty()).then(|| {
+        let (commits, tests) =
+            (text::count(table.rows.len(), "commit"), query.tests_of(query.focus.suite));
+        format!(
+            "At {commits}, its changes selected these numbers of {tests}: {}.",
+            text::enumerate(&each)
+        )
+    });
     let page = Page::new(format!("Changes to {}", query.wording().location(location)), table);
-    Page { if_empty: "No change to it selected a test of this suite.", ..page }
+    Page { if_empty: "No change to it selected a test of this suite.", ..page.answering(answer) }
 }

@@ -4,6 +4,8 @@ pub mod clusters;
 pub mod compare;
 pub mod coverage;
 pub mod dependencies;
+pub mod dependency_spread;
 pub mod extra_selections;
 pub mod history;
 pub mod hot_spots;
+pub mod savings;

@@ -31,7 +31,7 @@ pub use analysis::{Analysis, Narrowed, ProjectIndex, STANDARD_TECHNIQUES, SuiteI
 pub use bundle::bundle;
 pub use chart::figure::Picture;
 pub use chart::palette::Hue;
-pub use chart::{Chart, Mark, Panel, SHARE_TICKS, Shape, share_scale, whole_percent};
+pub use chart::{Chart, Mark, Panel, Shape, share_scale, ticks, whole_percent};
 pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
 pub use explain::headline::Headline;

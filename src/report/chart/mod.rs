@@ -94,7 +94,7 @@ pub struct MarkLabels<'p> {
 }
 
 impl Chart {
-    pub(super) fn new(shape: Shape, x_label: &str, y_label: &str, unit: UnitOfMeasure) -> Self {
+    pub(crate) fn new(shape: Shape, x_label: &str, y_label: &str, unit: UnitOfMeasure) -> Self {
         Self {
             title: String::new(),
             notes: Vec::new(),

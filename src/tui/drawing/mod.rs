@@ -2,4 +2,5 @@
 
 pub mod ascii;
 pub mod canvas;
+pub mod pen;
 pub mod theme;

@@ -5,22 +5,41 @@ use ratatui::style::{Color, Style};
 use crate::report::{Hue, Tone};
 use crate::tui::settings::Colours;
 
-/// One shade of the heat map. Its colours are indexes among the terminal's 256.
+/// One shade of the heat map. Its colours are indexes among the terminal's 256. It sets both the
+/// background and the text, and so reads alike on dark and on light terminals.
 #[derive(Clone, Copy)]
 struct Shade {
     from_percent: f64,
     background: u8,
     text: u8,
+    /// What fills a tile where there are no colours.
+    pattern: &'static str,
 }
 
-const HEAT: [Shade; 6] = [
-    Shade { from_percent: 0.0, background: 230, text: 16 },
-    Shade { from_percent: 2.0, background: 223, text: 16 },
-    Shade { from_percent: 10.0, background: 216, text: 16 },
-    Shade { from_percent: 25.0, background: 209, text: 16 },
-    Shade { from_percent: 50.0, background: 166, text: 231 },
-    Shade { from_percent: 90.0, background: 124, text: 231 },
+/// The shade for a share of exactly zero, which is cool where all others are warm.
+const NO_HEAT: Shade = Shade { from_percent: 0.0, background: 66, text: 231, pattern: "·" };
+const HEAT: [Shade; 5] = [
+    Shade { from_percent: 0.0, background: 187, text: 16, pattern: ":" },
+    Shade { from_percent: 5.0, background: 222, text: 16, pattern: "░" },
+    Shade { from_percent: 20.0, background: 215, text: 16, pattern: "▒" },
+    Shade { from_percent: 50.0, background: 166, text: 231, pattern: "▓" },
+    Shade { from_percent: 80.0, background: 124, text: 231, pattern: "█" },
 ];
+
+/// A heat tile is the look of one share in a heat map.
+#[derive(Clone, Copy)]
+pub struct HeatTile {
+    /// The symbol of the cells that hold no text.
+    pub fill: &'static str,
+    pub style: Style,
+}
+
+impl HeatTile {
+    /// Returns the shares, in per cent, at which the shades for more than zero begin.
+    pub fn thresholds() -> impl Iterator<Item = f64> {
+        HEAT.into_iter().map(|shade| shade.from_percent)
+    }
+}
 
 /// The styles of one frame: the user's colours, with the colour of one suite as the accent.
 #[derive(Clone, Copy)]
@@ -72,20 +91,15 @@ impl<'t> Theme<'t> {
         }
     }
 
-    /// Returns the style for a share of tests that is lost. The digits say it too, so this only
-    /// draws the eye.
-    pub fn heat(self, percent: Option<f64>) -> Style {
-        let Some(percent) = percent.filter(|percent| *percent > 0.0) else {
-            return self.tone(Tone::Quiet);
-        };
-        let shade =
-            HEAT.into_iter().rfind(|shade| percent >= shade.from_percent).unwrap_or(HEAT[0]);
-        match self.colours {
-            Some(_) => {
-                Style::new().bg(Color::Indexed(shade.background)).fg(Color::Indexed(shade.text))
-            }
-            None if percent >= HEAT[2].from_percent => Style::new().bold(),
-            None => Style::new(),
+    /// Returns the tile for a share of tests that is lost: a colour, or else a pattern.
+    pub fn heat_tile(self, percent: f64) -> HeatTile {
+        let warm = HEAT.into_iter().rfind(|shade| percent > 0.0 && percent >= shade.from_percent);
+        let Shade { background, text, pattern, .. } = warm.unwrap_or(NO_HEAT);
+        if self.colours.is_some() {
+            let style = Style::new().bg(Color::Indexed(background)).fg(Color::Indexed(text));
+            HeatTile { fill: " ", style }
+        } else {
+            HeatTile { fill: pattern, style: Style::new() }
         }
     }
 

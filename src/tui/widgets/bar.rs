@@ -5,7 +5,8 @@ use std::ops::Range;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-const MAX_COLUMNS_PER_ITEM: usize = 6;
+/// Items that have so many columns each give one of them up, as a gap before the next.
+const MIN_WIDTH_WITH_GAP: usize = 3;
 
 /// Makes a horizontal bar: a space, and then `width` columns. Any share above zero leaves a mark,
 /// and an unknown share has no track.
@@ -31,22 +32,23 @@ pub fn upright_bar_symbol(eighths: usize, level: u16) -> &'static str {
     BLOCKS[eighths.saturating_sub(8 * usize::from(level)).min(8)]
 }
 
-/// Spreads `count` items over at most `width` columns, and returns the items of each column.
+/// Spreads `count` items over exactly `width` columns, and returns the items of each column.
 ///
 /// Where room is short, several items share a column. Where there is more, an item takes several
-/// columns, the last of which is an empty gap.
+/// columns. If it is wide, the columns that it leaves to be as wide as the others are a gap, whose
+/// range is empty and lies after the item.
 pub fn items_by_column(count: usize, width: usize) -> Vec<Range<usize>> {
-    let columns_per_item = (width / count).min(MAX_COLUMNS_PER_ITEM);
-    if columns_per_item == 0 {
+    if count == 0 || count >= width {
         return (0..width)
             .map(|column| column * count / width..(column + 1) * count / width)
             .collect();
     }
-    let filled = (columns_per_item - 1).max(1);
+    let least = width / count;
+    let filled = if least >= MIN_WIDTH_WITH_GAP { least - 1 } else { width };
     let mut columns = Vec::new();
     for item in 0..count {
-        for column in 0..columns_per_item {
-            columns.push(if column < filled { item..item + 1 } else { item..item });
+        for column in 0..(item + 1) * width / count - item * width / count {
+            columns.push(if column < filled { item..item + 1 } else { item + 1..item + 1 });
         }
     }
     columns
@@ -63,7 +65,7 @@ mod tests {
             let mut covered: Vec<usize> = columns.iter().cloned().flatten().collect();
             covered.dedup();
             assert!(
-                columns.len() <= width && covered.into_iter().eq(0..commits),
+                columns.len() == width && covered.into_iter().eq(0..commits),
                 "{commits} in {width}"
             );
         }

@@ -1,231 +1,140 @@
-//! Upright bars in groups, each with its value above it and its name below.
+//! Lying bars, each with its whole name before it and its value after it.
 
-use ratatui::layout::Constraint::Fill;
-use ratatui::layout::{Layout, Rect};
-use ratatui::text::Span;
-use unicode_width::UnicodeWidthStr;
+use ratatui::style::Style;
 
-use super::{ChartContext, PanelArea};
-use crate::report::{Mark, Panel, Tone, UnitOfMeasure};
-use crate::tui::drawing::canvas::{Canvas, Pane, Target, row_of};
-use crate::tui::widgets::bar::upright_bar_symbol;
+use super::axis::Scale;
+use super::key::{Key, value_axis_name};
+use super::rows::{RowLayout, has_series_across};
+use super::{ChartContext, joined, note_on_page, page_of, target_of};
+use crate::report::{Mark, Tone};
+use crate::text;
+use crate::tui::drawing::pen::{Patch, Pen, widest};
 
-const MIN_PANEL_HEIGHT: u16 = 8;
-const MAX_LABEL_WIDTH: usize = 12;
-const MAX_UNBROKEN_WIDTH: usize = 7;
-const MAX_BAR_WIDTH: usize = 10;
-const GAP: usize = 2;
+/// The end of a bar, by the eighths of a column that it fills.
+const ENDS: [&str; 8] = [" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+const HATCHED: &str = "▒";
+const THICKNESSES: [i32; 4] = [5, 3, 2, 1];
+const MIN_BAR_WIDTH: i32 = 6;
 
-/// The widths by which a panel's bars are spaced.
-#[derive(Clone, Copy)]
-struct Spacing {
-    /// The width of a bar with the space after it.
-    per_bar: usize,
-    /// The width of a category's bars with the gap after them.
-    per_category: usize,
-    /// Whether values are rounded to whole numbers to save room.
-    is_rounded: bool,
-}
+pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
+    let chart = context.chart;
+    let is_across = has_series_across(chart);
+    let mut key = Key::default();
+    if chart.panels.iter().any(|panel| panel.is_published) {
+        if chart.panels.iter().any(|panel| !panel.is_published) {
+            key.add("█", Style::new(), "measured");
+        }
+        key.add(HATCHED, Style::new(), "published");
+    }
+    let heading_y = key.draw_with_axis_name(pen, &value_axis_name(chart, pen.width()), 0);
+    let top = heading_y + i32::from(is_across);
+    let axis_rows = if pen.height() >= 20 { 2 } else { 1 };
+    let body = Patch { x: 0, y: top, width: pen.width(), height: pen.height() - top - axis_rows };
 
-impl Spacing {
-    /// Returns the tightest spacing at which the values and the names can be read.
-    fn least(context: &ChartContext<'_>, panel: &Panel, is_rounded: bool) -> Self {
-        let chart = context.chart;
-        let values = panel.marks.iter().map(|mark| label(chart.unit, mark, is_rounded).len());
-        let mut bar_width = values.fold(2, usize::max);
-        if has_names(context, panel) {
-            for part in chart.series.iter().flat_map(|name| name_rows(name)) {
-                bar_width = bar_width.max(part.width().min(MAX_LABEL_WIDTH));
+    let columns = if is_across { chart.series.len() as i32 } else { 1 };
+    let label_room = (pen.width() - columns * 14).clamp(pen.width() / 3, pen.width() * 3 / 5);
+    let layout = RowLayout::fit(context, body, &THICKNESSES, label_room);
+    let in_view = || layout.rows.iter().flat_map(|placed| placed.row.marks);
+    // The value has a space before it, and another parts it from the next column.
+    let value_room = widest(in_view().map(|mark| context.value_of(mark))) + 1;
+    let room = pen.width() - layout.margin() + 1;
+    let current = context.cursor_mark().filter(|_| is_across).map_or(0, |mark| mark.series);
+    let shown = page_of(current, room / (value_room + MIN_BAR_WIDTH + 1), columns as usize);
+    let column_width = room / shown.len() as i32;
+    let bar_room = (column_width - value_room - 1).max(1);
+    let scale = Scale::lying(context.values(), chart.unit, bar_room);
+
+    for (nth, series) in (0..).zip(shown.clone()) {
+        let plot = Patch { x: layout.margin() + nth * column_width, width: bar_room, ..body };
+        let ticks = scale.draw_lying(pen, plot, axis_rows);
+        for &x in if is_across { &ticks[..ticks.len().min(1)] } else { &ticks } {
+            pen.fill(Patch { x, width: 1, ..plot }, "┊", pen.tone(Tone::Quiet));
+        }
+        if is_across {
+            draw_heading(context, pen, Patch::row(plot.x, heading_y, column_width - 1), series);
+        }
+        for placed in &layout.rows {
+            let is_published = chart.panels[placed.row.panel].is_published;
+            for mark in placed.row.marks.iter().filter(|mark| !is_across || mark.series == series) {
+                let patch = layout.patch_of(placed, plot);
+                let style = if is_across {
+                    context.colour_of(pen, mark)
+                } else {
+                    context.style_of(pen.canvas, mark)
+                };
+                let end = draw_bar(pen, &scale, patch, mark.y.unwrap_or(0.0), is_published, style);
+                draw_value(context, pen, mark, end, patch.middle());
+                let left = if nth == 0 { 0 } else { plot.x };
+                let whole = Patch { x: left, width: plot.x + column_width - left, ..patch };
+                pen.target(whole, target_of(mark));
             }
         }
-        let per_bar = bar_width + 1;
-        let names =
-            panel.categories.iter().map(|name| name.width().min(3 * MAX_LABEL_WIDTH / 2) + 1);
-        let per_category = names.fold(per_bar * panel.widest_category(), usize::max) + GAP;
-        Self { per_bar, per_category, is_rounded }
     }
+    layout.draw_labels(context, pen);
+    draw_category_axis_name(context, pen, layout.margin());
 
-    fn width(self, panel: &Panel) -> usize {
-        self.per_category * panel.categories.len() - GAP - 1
-    }
+    joined([layout.note, note_on_page("column", &shown, columns as usize)])
+}
 
-    /// Spreads the bars over `room`. Values are rounded only if the bars would not fit otherwise.
-    fn fitted(context: &ChartContext<'_>, panel: &Panel, room: usize) -> Self {
-        let exact = Self::least(context, panel, false);
-        let least =
-            if exact.width(panel) <= room { exact } else { Self::least(context, panel, true) };
-        let per_category = ((room + GAP + 1) / panel.categories.len()).max(least.per_category);
-        let room_for_bars = (per_category - GAP).min(per_category * 5 / 6);
-        let per_bar =
-            (room_for_bars / panel.widest_category()).min(MAX_BAR_WIDTH).max(least.per_bar);
-        Self { per_bar, per_category, ..least }
+/// Says under the labels what they name, if that fits before the axis.
+pub fn draw_category_axis_name(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, margin: i32) {
+    let name = &context.chart.x_label;
+    if !name.is_empty() && widest([name]) + 3 < margin {
+        pen.write(0, pen.height() - 1, &format!("↑ {name}"), pen.tone(Tone::Quiet));
     }
 }
 
-/// Whether each bar needs the name of its series.
-fn has_names(context: &ChartContext<'_>, panel: &Panel) -> bool {
-    panel.widest_category() > 1 || context.chart.series.len() > 1 && !context.chart.is_shaded
-}
-
-/// Splits the long name of a union or a pair into two rows, or else few bars would fit.
-fn name_rows(name: &str) -> [&str; 2] {
-    if name.width() > MAX_UNBROKEN_WIDTH
-        && let Some(joint) = name.rfind([' ', '+'])
-    {
-        [name[..=joint].trim_end(), &name[joint + 1..]]
-    } else {
-        [name, ""]
-    }
-}
-
-fn label(unit: UnitOfMeasure, mark: &Mark, is_rounded: bool) -> String {
-    match mark.y {
-        None => "-".into(),
-        Some(value) if is_rounded && value >= 1.0 => format!("{value:.0}"),
-        Some(value) => unit.show(value).trim_end_matches('%').into(),
-    }
-}
-
-pub fn draw(context: &ChartContext<'_>, canvas: &mut Canvas<'_>, area: Rect) -> String {
-    let panels = &context.chart.panels;
-    let half = usize::from(area.width).saturating_sub(2 * GAP) / 2;
-    let fits_beside = |panel: &Panel| Spacing::least(context, panel, true).width(panel) <= half;
-    let shown = if panels.len() == 2 && panels.iter().all(fits_beside) {
-        let [left, right] = area.layout(&Layout::horizontal([Fill(1); 2]).spacing(2 * GAP as u16));
-        vec![PanelArea { panel: 0, area: left }, PanelArea { panel: 1, area: right }]
-    } else {
-        context.stacked(area, MIN_PANEL_HEIGHT)
+/// Names the series of a column, in its colour if all its bars have the same.
+fn draw_heading(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, place: Patch, series: usize) {
+    let mut marks = context.chart.marks().filter(|mark| mark.series == series);
+    let style = match marks.next() {
+        Some(first) if marks.all(|mark| mark.suite == first.suite) => context.colour_of(pen, first),
+        _ => Style::new(),
     };
-    let scaled = context.scaled_to(&shown);
-    let mut is_all_in_view = shown.len() == panels.len();
-    for PanelArea { panel, area } in shown {
-        is_all_in_view &= draw_panel(&scaled, canvas, area, panel);
-    }
-    let mut notes = Vec::new();
-    if context.chart.unit == UnitOfMeasure::Percent && context.is_focused {
-        notes.push("%");
-    }
-    if !is_all_in_view {
-        notes.push("more with the cursor");
-    }
-    notes.join(", ")
+    let name = text::printable(&context.chart.series[series]);
+    pen.write(
+        place.x,
+        place.y,
+        &text::cut_middle(&name, place.width.max(0) as usize),
+        style.bold(),
+    );
 }
 
-/// The rows and the spacing that all bars of one panel share.
-struct PanelLayout {
-    area: Rect,
-    spacing: Spacing,
-    /// The first row under the bars.
-    floor: u16,
-    /// The number of rows that a full bar takes.
-    bar_rows: u16,
-    /// The number of rows for the name of a bar's series.
-    series_rows: u16,
-    is_published: bool,
-}
-
-impl PanelLayout {
-    fn new(context: &ChartContext<'_>, panel: &Panel, area: Rect) -> Self {
-        let has_two_rows = |name: &String| !name_rows(name)[1].is_empty();
-        let series_rows = if !has_names(context, panel) {
-            0
-        } else if context.chart.series.iter().any(has_two_rows) {
-            2
-        } else {
-            1
-        };
-        // The last row names the categories, and one row over the bars is for their values.
-        let floor = area.height.saturating_sub(series_rows + 1);
-        let title_rows = u16::from(!panel.title.is_empty());
-        Self {
-            area,
-            spacing: Spacing::fitted(context, panel, area.width.into()),
-            floor,
-            bar_rows: floor.saturating_sub(title_rows + 1),
-            series_rows,
-            is_published: panel.is_published,
-        }
-    }
-
-    /// Returns `width` columns of a row from `left` on, as far as they lie within the panel.
-    fn part(&self, row: u16, left: usize, width: usize) -> Rect {
-        let x = self.area.x.saturating_add(left as u16);
-        Rect { x, width: width as u16, ..row_of(self.area, row) }.intersection(self.area)
-    }
-}
-
-/// Draws the page of categories that holds the cursor. Returns whether that is all of them.
-fn draw_panel(
-    context: &ChartContext<'_>,
-    canvas: &mut Canvas<'_>,
-    area: Rect,
-    index: usize,
-) -> bool {
-    let panel = &context.chart.panels[index];
-    let layout = PanelLayout::new(context, panel, area);
-    let Spacing { per_bar, per_category, .. } = layout.spacing;
-    let shown =
-        ((usize::from(area.width) + GAP + 1) / per_category).clamp(1, panel.categories.len());
-    let current = match context.cursor {
-        Some(cursor) if cursor.panel == index => panel.marks[cursor.mark].category,
-        _ => 0,
-    };
-    let first = (current / shown * shown).min(panel.categories.len() - shown);
-    canvas.line(row_of(area, 0), canvas.cut(Tone::Strong, &panel.title, area.width.into()));
-
-    let room = per_category - GAP;
-    let categories = panel.marks.chunk_by(|a, b| a.category == b.category);
-    for (nth, marks) in categories.skip(first).take(shown).enumerate() {
-        let left = nth * per_category;
-        let name_room = layout.part(0, left, per_category - 1).width.into();
-        let name = canvas.cut(Tone::Plain, &panel.categories[marks[0].category], name_room);
-        let name_left = left + (room - 1).saturating_sub(name.width()) / 2;
-        canvas.line(layout.part(area.height - 1, name_left, name.width()), name);
-
-        let bars_left = left + (room - per_bar * marks.len()) / 2;
-        for (nth_bar, mark) in marks.iter().enumerate() {
-            draw_bar(context, canvas, &layout, mark, bars_left + nth_bar * per_bar);
-        }
-    }
-    shown == panel.categories.len()
-}
-
+/// Draws a bar from zero to the value. Returns the first free column at its right.
 fn draw_bar(
-    context: &ChartContext<'_>,
-    canvas: &mut Canvas<'_>,
-    layout: &PanelLayout,
-    mark: &Mark,
-    left: usize,
-) {
-    let width = layout.spacing.per_bar - 1;
-    let floor = layout.floor;
-    let mut eighths = context.length(mark.y, 8 * usize::from(layout.bar_rows));
-    // A published bar is hatched, and hatching comes only in whole rows.
-    if layout.is_published && eighths > 0 {
-        eighths = ((eighths + 4) / 8).max(1) * 8;
+    pen: &mut Pen<'_, '_>,
+    scale: &Scale,
+    patch: Patch,
+    value: f64,
+    is_published: bool,
+    style: Style,
+) -> i32 {
+    let zero = scale.length(0.0, patch.width);
+    let mut right = patch.x + zero;
+    if value < 0.0 || (is_published && value > 0.0) {
+        // Hatching, and blocks that grow to the left, come only in whole columns.
+        let width = (scale.length(value, patch.width) - zero).abs().max(1);
+        let x = if value < 0.0 { right - width } else { right };
+        pen.fill(Patch { x, width, ..patch }, if is_published { HATCHED } else { "█" }, style);
+        right = x + width;
+    } else if value > 0.0 {
+        let eighths = (scale.length(value, 8 * patch.width) - 8 * zero).max(1);
+        pen.fill(Patch { x: right, width: eighths / 8, ..patch }, "█", style);
+        right += eighths / 8;
+        if eighths % 8 > 0 {
+            pen.fill(Patch { x: right, width: 1, ..patch }, ENDS[eighths as usize % 8], style);
+            right += 1;
+        }
     }
-    let height = eighths.div_ceil(8) as u16;
-    for level in 0..height {
-        let symbol = if layout.is_published { "▒" } else { upright_bar_symbol(eighths, level) };
-        let span = Span::styled(symbol.repeat(width), context.style_of(canvas, mark));
-        canvas.line(layout.part(floor - 1 - level, left, width), span);
-    }
+    right
+}
 
-    let is_cursor = context.is_cursor(mark);
-    let tone = if is_cursor { Tone::Strong } else { Tone::Plain };
-    let value = canvas.span(tone, label(context.chart.unit, mark, layout.spacing.is_rounded));
-    let above = layout.part(floor.saturating_sub(height + 1), left, width);
-    canvas.line(above, value.into_centered_line());
-    if is_cursor && context.is_focused {
-        canvas.style(above, canvas.theme.cursor());
+/// Writes a mark's value after its bar, clear of the grid.
+fn draw_value(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, mark: &Mark, x: i32, y: i32) {
+    if mark.y.is_some_and(|value| value != 0.0) {
+        pen.put(x, y, " ", Style::new());
     }
-
-    let series_name = name_rows(&context.chart.series[mark.series]);
-    for (row, part) in (floor..floor + layout.series_rows).zip(series_name) {
-        let part = canvas.cut(Tone::Quiet, part, width).into_centered_line();
-        canvas.line(layout.part(row, left, width), part);
-    }
-    let whole_height =
-        Rect { y: layout.area.y, height: layout.area.height, ..layout.part(0, left, width) };
-    canvas.target(whole_height, Target::Cell(Pane::Chart, mark.cell));
+    let style = context.label_style(pen, mark, Style::new());
+    let end = pen.write(x + 1, y, &context.value_of(mark), style);
+    pen.put(end, y, " ", Style::new());
 }

@@ -1,93 +1,192 @@
-//! Many narrow bars in order, such as a histogram.
+//! Many upright bars in order, such as a history or a histogram.
 
 use std::ops::Range;
 
-use ratatui::layout::Rect;
-use ratatui::text::Span;
-use unicode_width::UnicodeWidthStr;
+use ratatui::style::Style;
 
-use super::{ChartContext, PanelArea};
+use super::axis::{LabelRow, Scale};
+use super::key::{Key, value_axis_name};
+use super::{ChartContext, target_of};
 use crate::report::{Mark, Panel, Tone};
-use crate::tui::drawing::canvas::{Canvas, Pane, Target, row_of};
+use crate::text;
+use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
 use crate::tui::widgets::bar::{items_by_column, upright_bar_symbol};
 
-const MIN_PANEL_HEIGHT: u16 = 4;
-const LABEL_GAP: usize = 3;
+const MIN_PANEL_HEIGHT: i32 = 4;
 
-pub fn draw(context: &ChartContext<'_>, canvas: &mut Canvas<'_>, area: Rect) -> String {
+pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let chart = context.chart;
-    let top = chart.unit.show(context.top.ceil()).replace(".0%", "%");
-    let titles = chart.panels.iter().map(|panel| panel.title.width().min(11));
-    let margin = titles.chain([top.len()]).max().unwrap_or(0) as u16 + 1;
-    let plot = Rect {
-        x: area.x + margin.min(area.width),
-        width: area.width.saturating_sub(margin),
-        height: area.height - 1,
-        ..area
+    // Of more than two series, the first is seen behind the one with the cursor, or else the last.
+    let at_cursor = context.cursor_mark().map(|mark| mark.series).filter(|series| *series > 0);
+    let front = at_cursor.unwrap_or(chart.series.len() - 1);
+    let mut key = Key::default();
+    if front > 0 {
+        let first = chart.marks().next().filter(|_| chart.panels.len() == 1);
+        let colour = first.map_or(Style::new(), |mark| context.colour_of(pen, mark));
+        key.add("█", colour.dim(), &chart.series[0]);
+        key.add("█", colour, &chart.series[front]);
+    }
+    if chart.marks().any(|mark| mark.y.is_none()) {
+        key.add("×", pen.tone(Tone::Problem), "unknown");
+    }
+    let top = key.draw_with_axis_name(pen, &value_axis_name(chart, pen.width()), 1);
+
+    // Two rows under the plots hold the names of the categories, and what these are.
+    let room = pen.height() - top - 2;
+    let shown = context.panels_in_view(room / MIN_PANEL_HEIGHT);
+    let height = room / shown.len() as i32;
+    let title_rows = i32::from(chart.panels.iter().any(|panel| !panel.title.is_empty()));
+    let scale = Scale::upright(context.values(), chart.unit, height - title_rows);
+    let width = pen.width() - scale.margin();
+    if height <= title_rows || width < 1 {
+        return String::new();
+    }
+    let categories = shared_categories(&chart.panels);
+    let columns = items_by_column(categories.len(), width as usize);
+    let mut y = top + room % shown.len() as i32;
+    for panel in &chart.panels[shown.clone()] {
+        let plot =
+            Patch { x: scale.margin(), y: y + title_rows, width, height: height - title_rows };
+        let bars = Bars { context, scale: &scale, plot, front };
+        bars.draw(pen, &marks_by_place(panel, categories), &columns);
+        let colour = context.colour_of(pen, &panel.marks[0]);
+        pen.write(plot.x, y, &panel.title, colour.bold());
+        y += height;
+    }
+    draw_categories(context, pen, Patch::row(scale.margin(), y, width), categories, &columns);
+    context.note_on_panels(&shown)
+}
+
+/// Returns the categories of the panel that has most, along which all panels are drawn.
+fn shared_categories(panels: &[Panel]) -> &[String] {
+    panels
+        .iter()
+        .rev()
+        .map(|panel| &panel.categories[..])
+        .max_by_key(|all| all.len())
+        .unwrap_or(&[])
+}
+
+/// Returns the panel's marks for each of the shared categories. A panel that lacks some of those
+/// has gaps there.
+fn marks_by_place<'c>(panel: &'c Panel, shared: &[String]) -> Vec<&'c [Mark]> {
+    let mut places: Vec<&[Mark]> = vec![&[]; shared.len()];
+    let chunks = || panel.marks.chunk_by(|a, b| a.category == b.category);
+    let mut remaining = shared.iter().enumerate();
+    let found: Option<Vec<usize>> = chunks()
+        .map(|marks| {
+            let name = &panel.categories[marks[0].category];
+            remaining.find(|(_, other)| *other == name).map(|(place, _)| place)
+        })
+        .collect();
+    for (nth, marks) in chunks().enumerate() {
+        places[found.as_ref().map_or(marks[0].category, |found| found[nth])] = marks;
+    }
+    places
+}
+
+/// Writes as many names of categories as fit, and under them what they are. The cursor's category
+/// is pointed at, and is given with its value.
+fn draw_categories(
+    context: &ChartContext<'_>,
+    pen: &mut Pen<'_, '_>,
+    row: Patch,
+    names: &[String],
+    columns: &[Range<usize>],
+) {
+    let centre = |category: usize| {
+        let first = columns.partition_point(|column| column.end <= category);
+        let count = columns[first..].iter().take_while(|it| it.contains(&category)).count();
+        row.x + (first + count.saturating_sub(1) / 2) as i32
     };
-    let shown = context.stacked(plot, MIN_PANEL_HEIGHT);
-    let categories = &chart.panels[0].categories;
-    let columns = items_by_column(categories.len(), plot.width.into());
-    for &PanelArea { panel, area: panel_area } in &shown {
-        let panel = &chart.panels[panel];
-        let side = Rect { x: area.x, width: margin - 1, ..panel_area }.intersection(area);
-        canvas.line(side, canvas.span(Tone::Quiet, &top).into_right_aligned_line());
-        let title = canvas.cut(Tone::Strong, &panel.title, side.width.into());
-        canvas.line(row_of(side, side.height.saturating_sub(1)), title.into_right_aligned_line());
-        for (x, column) in (panel_area.x..).zip(&columns) {
-            let marks = marks_in(panel, column.clone());
-            draw_column(context, canvas, Rect { x, width: 1, ..panel_area }, marks);
-        }
+    let mut labels = LabelRow::new(row.y, 1);
+    let x_label = &context.chart.x_label;
+    pen.write_before(row.right(), row.y + 1, &format!("{x_label} →"), pen.tone(Tone::Plain));
+    if let (Some(cursor), Some(mark)) = (context.cursor, context.cursor_mark()) {
+        let name = &context.chart.panels[cursor.panel].categories[mark.category];
+        let x = centre(names.iter().position(|other| other == name).unwrap_or(mark.category));
+        labels.write_if_free(pen, x, "▲", Tone::Strong);
+        let reading = format!("{name}: {}", context.value_of(mark));
+        let last_start = row.right() - width_of(x_label) - 4 - width_of(&reading);
+        let start = pen.start_around(x, width_of(&reading)).min(last_start);
+        pen.write(start, row.y + 1, &reading, context.label_style(pen, mark, Style::new()));
+    }
+    // Names come at a round interval, so that numbered categories read 10, 20, 30.
+    let needed = (widest(names) + 2) as usize * names.len();
+    let intervals = (0..9).flat_map(|power| [1, 2, 5].map(|factor| factor * 10usize.pow(power)));
+    let interval = intervals.into_iter().find(|it| it * columns.len() >= needed).unwrap_or(1);
+    for category in std::iter::once(0).chain((interval - 1..names.len()).step_by(interval)) {
+        let name = text::cut_end(&names[category], columns.len());
+        labels.write_if_free(pen, centre(category), &name, Tone::Quiet);
+    }
+}
+
+/// The bars of one panel, laid out.
+struct Bars<'b> {
+    context: &'b ChartContext<'b>,
+    scale: &'b Scale,
+    plot: Patch,
+    /// The series that is drawn in front of the first.
+    front: usize,
+}
+
+impl Bars<'_> {
+    fn eighths(&self, value: f64) -> i32 {
+        self.scale.length(value, 8 * self.plot.height)
     }
 
-    let bottom = shown.last().map_or(plot.bottom(), |last| last.area.bottom());
-    draw_axis(canvas, Rect { y: bottom, height: 1, ..plot }, categories, &columns);
-    let more = if shown.len() < chart.panels.len() { ", more with the cursor" } else { "" };
-    format!("{}{more}", chart.x_label)
-}
-
-/// Writes as many names of categories as fit, each under the first of its columns.
-fn draw_axis(canvas: &mut Canvas<'_>, area: Rect, names: &[String], columns: &[Range<usize>]) {
-    let spacing = names.iter().map(|name| name.width()).max().unwrap_or(0) + LABEL_GAP;
-    let mut first_free = 0;
-    for (x, categories) in columns.iter().enumerate() {
-        let Some(name) = names[categories.clone()].first() else { continue };
-        let is_first_column = x == 0 || columns[x - 1] != *categories;
-        if is_first_column && x >= first_free && x + name.width() <= area.width.into() {
-            let name_area = Rect { x: area.x + x as u16, width: name.width() as u16, ..area };
-            canvas.line(name_area, canvas.span(Tone::Quiet, name));
-            first_free = x + spacing;
-        }
-    }
-}
-
-fn marks_in(panel: &Panel, categories: Range<usize>) -> &[Mark] {
-    let [from, to] = [categories.start, categories.end]
-        .map(|end| panel.marks.partition_point(|mark| mark.category < end));
-    &panel.marks[from..to]
-}
-
-/// Draws one column. Marks that share it give it the height of the largest.
-fn draw_column(context: &ChartContext<'_>, canvas: &mut Canvas<'_>, area: Rect, marks: &[Mark]) {
-    let Some(mark) =
-        marks.iter().rev().max_by(|a, b| a.y.unwrap_or(-1.0).total_cmp(&b.y.unwrap_or(-1.0)))
-    else {
-        return;
-    };
-    // An eighth stays free, to part this panel from the one above.
-    let eighths = context.length(mark.y, (8 * usize::from(area.height)).saturating_sub(1));
-    let is_cursor = marks.iter().any(|mark| context.is_cursor(mark));
-    for level in 0..area.height {
-        let span = match (upright_bar_symbol(eighths, level), level) {
-            (" ", 0) if mark.y.is_none() => canvas.span(Tone::Problem, "×"),
-            (" ", 0) => canvas.span(if is_cursor { Tone::Strong } else { Tone::Quiet }, "·"),
-            (" ", _) if is_cursor && usize::from(level) == eighths.div_ceil(8).max(1) => {
-                canvas.span(Tone::Strong, "▼")
-            }
-            (symbol, _) if is_cursor => canvas.span(Tone::Plain, symbol),
-            (symbol, _) => Span::styled(symbol, context.style_of(canvas, mark)),
+    fn draw(&self, pen: &mut Pen<'_, '_>, places: &[&[Mark]], columns: &[Range<usize>]) {
+        let plot = self.plot;
+        self.scale.draw_upright_at(pen, plot, |tick| {
+            plot.bottom() - 1 - (self.eighths(tick) - 1).max(0) / 8
+        });
+        let value_width = if places.len() <= columns.len() / 2 {
+            widest(places.iter().copied().flatten().map(|mark| self.context.value_of(mark)))
+        } else {
+            i32::MAX
         };
-        canvas.line(row_of(area, area.height - 1 - level), span);
+        let bars = || columns.chunk_by(|a, b| a == b);
+        let has_values = bars().all(|bar| bar[0].is_empty() || bar.len() as i32 >= value_width);
+        let mut x = plot.x;
+        for bar in bars() {
+            let patch = Patch { x, width: bar.len() as i32, ..plot };
+            self.draw_bar(pen, patch, &places[bar[0].clone()], has_values);
+            x = patch.right();
+        }
     }
-    canvas.target(area, Target::Cell(Pane::Chart, mark.cell));
+
+    /// Draws one bar. Categories that share it give it the height of the largest.
+    fn draw_bar(&self, pen: &mut Pen<'_, '_>, patch: Patch, places: &[&[Mark]], has_value: bool) {
+        let context = self.context;
+        let marks = || places.iter().copied().flatten();
+        let largest = |series: usize| {
+            let of_series = marks().filter(|mark| mark.series == series).rev();
+            of_series.max_by(|a, b| a.y.unwrap_or(-1.0).total_cmp(&b.y.unwrap_or(-1.0)))
+        };
+        let Some(mark) = largest(self.front).or(marks().next()) else { return };
+        let is_cursor = marks().any(|mark| context.is_cursor(mark));
+        let colour = if is_cursor { Style::new() } else { context.colour_of(pen, mark) };
+        let height_of = |mark: &Mark| mark.y.map_or(0, |value| self.eighths(value));
+        let (front, back) = (height_of(mark), largest(0).map_or(0, height_of));
+
+        for level in 0..(front.max(back) + 7) / 8 {
+            // A cell has one colour. It goes to the front bar if that has half of what is filled.
+            let [front_part, back_part] = [front, back].map(|it| (it - 8 * level).clamp(0, 8));
+            let is_front = front_part > 0 && 2 * front_part >= back_part;
+            let symbol = upright_bar_symbol(front.max(back) as usize, level as u16);
+            let row = Patch::row(patch.x, patch.bottom() - 1 - level, patch.width);
+            pen.fill(row, symbol, if is_front { colour } else { colour.dim() });
+        }
+        let (centre, floor) = (patch.x + (patch.width - 1) / 2, patch.bottom() - 1);
+        if mark.y.is_none() {
+            pen.put(centre, floor, "×", pen.tone(Tone::Problem));
+        } else if has_value {
+            let y = floor - (front.max(back) + 7) / 8;
+            let style = if y < patch.y { colour.reversed() } else { pen.tone(Tone::Quiet) };
+            pen.write_around(centre, y.max(patch.y), &context.value_of(mark), style);
+        } else if front.max(back) == 0 {
+            pen.put(centre, floor, "·", pen.tone(Tone::Quiet));
+        }
+        pen.target(patch, target_of(mark));
+    }
 }

@@ -1,26 +1,34 @@
 //! A chart in characters, with a cursor that goes from mark to mark.
 
+mod axis;
 mod bars;
+mod boxes;
 mod columns;
-mod matrix;
-mod ranking;
+mod heat;
+mod key;
+mod rows;
 mod scatter;
+mod slope;
+mod steps;
+mod survival;
+#[cfg(test)]
+mod tests;
 
-pub use matrix::height as matrix_height;
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
+pub use steps::step;
 
 use crate::report::{Chart, Mark, Shape};
-use crate::tui::drawing::canvas::{Canvas, CellIndex};
-use crate::tui::input::action::{Action, Direction, Motion};
+use crate::tui::drawing::canvas::{Canvas, CellIndex, Pane, Target};
+use crate::tui::drawing::pen::Pen;
 
-/// A chart with its cursor and its scale: all that is needed to draw it in any shape.
+/// A chart with its cursor: all that is needed to draw it in any shape.
 struct ChartContext<'c> {
     chart: &'c Chart,
     cursor: Option<MarkIndex>,
     is_focused: bool,
-    /// The value of a full bar.
-    top: f64,
 }
 
 /// The place of a mark in a chart: its panel, and its index among that panel's marks.
@@ -30,55 +38,83 @@ struct MarkIndex {
     mark: usize,
 }
 
-/// A panel that is in view, by its index, with the area that it is drawn in.
-#[derive(Clone, Copy)]
-struct PanelArea {
-    panel: usize,
-    area: Rect,
-}
-
-impl ChartContext<'_> {
-    fn is_cursor(&self, mark: &Mark) -> bool {
-        self.cursor.is_some_and(|cursor| {
-            self.chart.panels[cursor.panel].marks[cursor.mark].cell == mark.cell
-        })
+impl<'c> ChartContext<'c> {
+    fn cursor_mark(&self) -> Option<&'c Mark> {
+        self.cursor.map(|cursor| &self.chart.panels[cursor.panel].marks[cursor.mark])
     }
 
+    fn is_cursor(&self, mark: &Mark) -> bool {
+        self.cursor_mark().is_some_and(|at_cursor| at_cursor.cell == mark.cell)
+    }
+
+    /// Returns the known values of all panels, which share a scale.
+    fn values(&self) -> impl Iterator<Item = f64> {
+        self.chart.marks().filter_map(|mark| mark.y)
+    }
+
+    /// Returns a mark's value as it is written beside the mark.
+    fn value_of(&self, mark: &Mark) -> String {
+        mark.y.map_or("-".into(), |value| self.chart.unit.show(value))
+    }
+
+    /// Returns the colour of a mark's suite.
+    fn colour_of(&self, pen: &Pen<'_, '_>, mark: &Mark) -> Style {
+        pen.canvas.theme.accent_of(mark.suite.as_deref())
+    }
+
+    /// Returns the colour of a mark's suite, in the shade of its series.
     fn style_of(&self, canvas: &Canvas<'_>, mark: &Mark) -> Style {
         let style = canvas.theme.accent_of(mark.suite.as_deref());
         if self.chart.strength(mark.series) < 1.0 { style.dim() } else { style }
     }
 
-    /// Returns the length of a value's bar, if a full bar has `steps`. A value above zero gets at least one.
-    fn length(&self, value: Option<f64>, steps: usize) -> usize {
-        let share = value.unwrap_or(0.0) / self.top;
-        ((share * steps as f64).round() as usize).max((share > 0.0).into()).min(steps)
+    /// Returns the style of a mark's value, which shows the cursor if the mark has it.
+    fn label_style(&self, pen: &Pen<'_, '_>, mark: &Mark, usual: Style) -> Style {
+        if !self.is_cursor(mark) {
+            usual
+        } else if self.is_focused {
+            pen.canvas.theme.cursor().bold()
+        } else {
+            usual.not_dim().bold().underlined()
+        }
     }
 
-    /// Returns the same context with its bars scaled to the panels that are in view.
-    fn scaled_to(&self, shown: &[PanelArea]) -> Self {
-        let marks = shown.iter().flat_map(|shown| &self.chart.panels[shown.panel].marks);
-        Self { top: top_of(marks), ..*self }
+    /// Returns as many panels as there is room for, with the cursor's among them.
+    fn panels_in_view(&self, room: i32) -> Range<usize> {
+        page_of(self.cursor.map_or(0, |cursor| cursor.panel), room, self.chart.panels.len())
     }
 
-    /// Places as many panels as fit one under the other, with the cursor's among them. They turn
-    /// over a page at a time.
-    fn stacked(&self, area: Rect, least_height: u16) -> Vec<PanelArea> {
-        let panel_count = self.chart.panels.len();
-        let shown = panel_count.min((area.height / least_height).max(1).into());
-        let current = self.cursor.map_or(0, |cursor| cursor.panel);
-        let first = (current / shown * shown).min(panel_count - shown);
-        let height = area.height / shown as u16;
-        let labels = |nth: usize| PanelArea {
-            panel: first + nth,
-            area: Rect { y: area.y + height * nth as u16, height, ..area },
-        };
-        (0..shown).map(labels).collect()
+    /// Says which panels are in view, if not all are.
+    fn note_on_panels(&self, shown: &Range<usize>) -> String {
+        note_on_page("plot", shown, self.chart.panels.len())
     }
 }
 
-fn top_of<'m>(marks: impl Iterator<Item = &'m Mark>) -> f64 {
-    marks.filter_map(|mark| mark.y).fold(f64::MIN_POSITIVE, f64::max)
+/// Returns the page of `count` items that holds `current`, if `room` of them fit. A page has at
+/// least one item, and the last page is as full as the others.
+fn page_of(current: usize, room: i32, count: usize) -> Range<usize> {
+    let shown = (room.max(1) as usize).min(count);
+    let first = (current / shown * shown).min(count - shown);
+    first..first + shown
+}
+
+/// Says which of `count` items are in view, such as "rows 1-14 of 30". It is empty if all are.
+fn note_on_page(noun: &str, shown: &Range<usize>, count: usize) -> String {
+    match shown.len() {
+        length if length == count => String::new(),
+        1 => format!("{noun} {} of {count}", shown.end),
+        _ => format!("{noun}s {}-{} of {count}", shown.start + 1, shown.end),
+    }
+}
+
+/// Joins the notes that say something, each once.
+fn joined(notes: impl IntoIterator<Item = String>) -> String {
+    let said: indexmap::IndexSet<String> = notes.into_iter().filter(|it| !it.is_empty()).collect();
+    Vec::from_iter(said).join(", ")
+}
+
+fn target_of(mark: &Mark) -> Target {
+    Target::Cell(Pane::Chart, mark.cell)
 }
 
 /// Finds the mark that stands for a cell of the table, or else for the nearest cell of its row.
@@ -129,7 +165,8 @@ pub fn axes(chart: &Chart) -> String {
     crate::text::capitalised(&format!("{}{}{by}", chart.y_label, chart.unit.suffix()))
 }
 
-/// Draws the chart with its cursor at the table's cell. Returns a note on how to read it.
+/// Fills the area with the chart, its axes and its key, with the cursor at the table's cell.
+/// Returns a note for the border, such as which rows are in view.
 pub fn draw(
     chart: &Chart,
     canvas: &mut Canvas<'_>,
@@ -137,63 +174,18 @@ pub fn draw(
     cursor: Option<CellIndex>,
     is_focused: bool,
 ) -> String {
-    let top = top_of(chart.marks());
-    let context = ChartContext { chart, cursor: mark_at(chart, cursor), is_focused, top };
+    if area.is_empty() || chart.panels.is_empty() {
+        return String::new();
+    }
+    let context = ChartContext { chart, cursor: mark_at(chart, cursor), is_focused };
+    let pen = &mut Pen::new(canvas, area);
     match chart.shape {
-        _ if area.is_empty() => String::new(),
-        Shape::Bars | Shape::Slope | Shape::Boxes => bars::draw(&context, canvas, area),
-        Shape::Columns => columns::draw(&context, canvas, area),
-        Shape::Ranking => ranking::draw(&context, canvas, area),
-        Shape::Scatter => scatter::draw(&context, canvas, area),
-        Shape::Heat | Shape::Survival | Shape::Map => matrix::draw(&context, canvas, area),
-    }
-}
-
-/// Returns the cell of the mark to which a move of the cursor leads.
-pub fn step(chart: &Chart, from: Option<CellIndex>, action: Action) -> Option<CellIndex> {
-    let Some(MarkIndex { panel, mark: index }) = mark_at(chart, from) else {
-        return chart.marks().next().map(|mark| mark.cell);
-    };
-    let marks = &chart.panels[panel].marks;
-    let motion = match action {
-        Action::Move(motion) => motion,
-        Action::Across(direction) => Motion::Line(direction),
-        _ => return None,
-    };
-    let is_across = matches!(action, Action::Across(_));
-    match (chart.shape, action) {
-        (Shape::Scatter, _) => Some(scatter::step(marks, index, motion, is_across)),
-        (Shape::Heat | Shape::Survival, _) => matrix::step(chart, &marks[index], motion, is_across),
-        (Shape::Ranking, _) => {
-            let marks_per_row = chart.series.len();
-            let row = motion.apply(index / marks_per_row, 5, (marks.len() - 1) / marks_per_row);
-            marks.get(row * marks_per_row).map(|mark| mark.cell)
-        }
-        (_, Action::Move(_)) if chart.panels.len() > 1 => {
-            // Up and down lead to the most similar mark of the neighbouring panel.
-            let other = &chart.panels[motion.apply(panel, 1, chart.panels.len() - 1)];
-            let category = &chart.panels[panel].categories[marks[index].category];
-            let likeness = |mark: &&Mark| {
-                (other.categories[mark.category] == *category, mark.series == marks[index].series)
-            };
-            other.marks.iter().rev().max_by_key(likeness).map(|mark| mark.cell)
-        }
-        _ => {
-            let all: Vec<CellIndex> = chart.marks().map(|mark| mark.cell).collect();
-            let current = all.iter().position(|cell| *cell == marks[index].cell)?;
-            Some(all[motion.apply(current, 10, all.len() - 1)])
-        }
-    }
-}
-
-/// Reverses a motion: up is backward in a list, but forward along an upright axis.
-fn upwards(motion: Motion) -> Motion {
-    let other = |direction| {
-        if direction == Direction::Forward { Direction::Backward } else { Direction::Forward }
-    };
-    match motion {
-        Motion::Line(direction) => Motion::Line(other(direction)),
-        Motion::Page(direction) => Motion::Page(other(direction)),
-        Motion::End(direction) => Motion::End(other(direction)),
+        Shape::Bars | Shape::Ranking => bars::draw(&context, pen),
+        Shape::Boxes => boxes::draw(&context, pen),
+        Shape::Columns => columns::draw(&context, pen),
+        Shape::Heat | Shape::Map => heat::draw(&context, pen),
+        Shape::Scatter => scatter::draw(&context, pen),
+        Shape::Slope => slope::draw(&context, pen),
+        Shape::Survival => survival::draw(&context, pen),
     }
 }

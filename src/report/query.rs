@@ -271,6 +271,11 @@ impl<'a> Query<'a> {
         (technique, candidates.find(|candidate| *candidate != technique).unwrap_or(technique))
     }
 
+    /// A link to the page about the project and suite in focus.
+    pub fn link_to(&self, page: &'static PageSpec) -> Link {
+        Link { project: Some(self.focus.project), ..page.link().suite(self.focus.suite) }
+    }
+
     /// The same question about another suite or technique of the project.
     pub fn with(&self, suite: SuiteIndex, technique: Technique) -> Self {
         self.led_by(&Link::default().suite(suite).technique(technique).about(self.detail.clone()))

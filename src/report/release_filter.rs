@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::wording::breakages::reason;
 use crate::measure::TestsByRelease;
 use crate::study::{
     Breakage, CompileError, CrossReleaseResult, CrossReleaseRun, Name, Position, ReleaseTests,
@@ -18,6 +19,10 @@ pub struct ReleaseFilter {
     pub test: Option<Name>,
     pub template: Option<String>,
     pub cause: Option<String>,
+    /// The kind of change, in the words of [`reason`].
+    pub reason: Option<String>,
+    /// Whether it is only about tests that had no fault at the revision before.
+    pub is_about_new: bool,
     pub is_repaired: bool,
     /// Whether it is about the tests that compile and fail, and not the broken ones.
     pub is_about_failures: bool,
@@ -45,6 +50,8 @@ pub struct BrokenTest<'c> {
     pub fault: &'c Breakage,
     /// The revision from which on it has had a fault of that kind.
     pub since: Position,
+    /// Whether it had no fault at the revision before.
+    pub is_new: bool,
 }
 
 /// An onset is the revision at which a test began to have its present kind of fault.
@@ -138,8 +145,9 @@ impl ReleaseFilter {
                         Some(earlier) if earlier.template == template => earlier.since,
                         _ => target,
                     };
-                    *onset = Some(Onset { since, template });
-                    let broken_test = BrokenTest { source, target, class, test, fault, since };
+                    let is_new = onset.replace(Onset { since, template }).is_none();
+                    let broken_test =
+                        BrokenTest { source, target, class, test, fault, since, is_new };
                     if self.includes(&broken_test, template) {
                         found.push(broken_test);
                     }
@@ -154,6 +162,8 @@ impl ReleaseFilter {
             && self.class.as_ref().is_none_or(|wanted| wanted == test.class)
             && self.template.as_deref().is_none_or(|wanted| wanted == template)
             && self.cause.as_deref().is_none_or(|wanted| wanted == cause(test.fault))
+            && (test.is_new || !self.is_about_new)
+            && self.reason.as_deref().is_none_or(|wanted| wanted == reason(test.fault))
     }
 
     /// Whether a page lists the test. Over many revisions, it is listed only where its fault

@@ -10,7 +10,7 @@ use crate::cli::args::query_args::VersionRangeArgs;
 use crate::cli::args::run_args::RunArgs;
 use crate::cli::messages::{note, usage};
 use crate::collect::{self, Pair, SuiteSpec};
-use crate::report::pages::fragility::REPAIRS;
+use crate::report::pages::repairs::REPAIRS;
 use crate::report::{Detail, Query};
 use crate::study::Study;
 

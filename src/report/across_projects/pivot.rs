@@ -43,6 +43,8 @@ pub struct Pivot {
     pub charted: Vec<&'static Measure>,
     pub y_label: &'static str,
     pub if_empty: &'static str,
+    /// Writes the page's answer from the figures.
+    pub answer: fn(&Query<'_>, &AcrossProjects) -> Option<String>,
 }
 
 /// A pivot row holds the figures of a project or a summary, until the empty columns are dropped.
@@ -106,7 +108,7 @@ impl Pivot {
                     .push(MeasureKey { technique: technique.or(key.technique), ..key.clone() });
             }
         }
-        let figures = AcrossProjects::measure(query, measure_keys);
+        let mut figures = AcrossProjects::measure(query, measure_keys);
         let with_figures = figures.rows.iter().filter(|row| row.cells.iter().any(has_value));
         let has_summary = with_figures.count() > 1 && figures.counted().next().is_some();
 
@@ -126,7 +128,8 @@ impl Pivot {
         if has_summary {
             page.explain(figures.describe(self.summary.name()));
         }
-        page
+        figures.count_teaching_if_alone();
+        page.answering((self.answer)(query, &figures))
     }
 
     /// The rows of one block: each measured project with its published counterpart, the other published
@@ -284,7 +287,7 @@ impl Pivot {
     fn panel(&self, query: &Query<'_>, key: &MeasureKey, row: &PivotRow) -> String {
         let mut parts: Vec<String> = Vec::new();
         if let Some(technique) = row.technique.or(key.technique) {
-            parts.push(technique.name().into());
+            parts.push(format!("by {}", technique.name()));
         }
         if self.charted.len() > 1 {
             parts.push(key.measure.heading.into());

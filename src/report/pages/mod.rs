@@ -19,8 +19,8 @@ pub mod summary;
 #[cfg(test)]
 pub mod tests;
 
-pub use papers::{costs, dini, headline, precision, studies};
-pub use releases::{breakages, flakiness, fragility, generation};
+pub use papers::{claims, costs, dini, headline, precision, studies};
+pub use releases::{breakages, causes, flakiness, fragility, generation, repairs};
 pub use selection::{
     clusters, compare, coverage, dependencies, dependency_spread, extra_selections, history,
     hot_spots, savings,
@@ -111,8 +111,10 @@ pub static PAGES: &[&PageSpec] = &[
     &flakiness::FLAKY_TESTS,
     &fragility::FRAGILITY,
     &fragility::BEHAVIOUR,
-    &fragility::REPAIRS,
+    &repairs::REPAIRS,
     &fragility::SURVIVAL,
+    &causes::BY_RELEASE,
+    &causes::REASONS,
     &breakages::ERRORS,
     &breakages::UNREPAIRED,
     &breakages::CAUSES,

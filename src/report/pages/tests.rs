@@ -111,8 +111,7 @@ fn a_number_is_made_of_what_its_link_shows() {
 #[test]
 fn a_cell_of_the_matrix_is_made_of_what_its_link_shows() {
     on(&Study { projects: vec![toy::releases("toy", 8, 2)] }, |query| {
-        let (matrix, repairs) =
-            (fragility::FRAGILITY.page(&query), fragility::REPAIRS.page(&query));
+        let (matrix, repairs) = (fragility::FRAGILITY.page(&query), repairs::REPAIRS.page(&query));
         assert!(numbers(&matrix.table, "broken").iter().sum::<f64>() > 0.0);
         for row in 0..matrix.table.rows.len() {
             for (name, parts) in [("fragility_pct", "broken"), ("broken", "tests")] {

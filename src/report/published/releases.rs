@@ -41,3 +41,12 @@ pub fn published_name(suite: &Suite) -> Option<&'static str> {
 pub fn value(project: &str, measure: &str) -> Option<u64> {
     FIGURES.iter().find(|it| it.project == project && it.measure == measure).map(|it| it.value)
 }
+
+/// The fragility of the tests of one release at a later one.
+pub fn fragility_pct(project: &str, source: &str, target: &str) -> Option<u64> {
+    let key = [project, source, target, "fragility_pct"];
+    let is_wanted = |it: &&PaydarFigure| {
+        [&it.project, &it.source_version, &it.target_version, &it.measure] == key
+    };
+    FIGURES.iter().find(is_wanted).map(|it| it.value)
+}

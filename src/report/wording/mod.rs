@@ -1,5 +1,6 @@
 //! The words for names, changes and results. [`Wording`] has those that depend on the language.
 
+pub mod breakages;
 mod caption;
 mod names;
 mod reasons;

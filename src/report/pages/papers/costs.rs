@@ -3,8 +3,8 @@
 use super::precision::{
     NOTHING_DRAWN, add_measured_row, add_published_row, drawn_techniques, key_columns, pools,
 };
-use crate::measure::{Adequacy, Point, statistics};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::measure::Adequacy;
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
@@ -12,6 +12,7 @@ use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::select::Technique;
 use crate::study::Named;
+use crate::text;
 
 pub static COSTS: PageSpec = PageSpec::new(
     "costs",
@@ -19,6 +20,7 @@ pub static COSTS: PageSpec = PageSpec::new(
     PageAxes::STUDY,
     costs,
 )
+.asking("Does selecting save time?")
 .in_paper("Table 2")
 .credited_to(paper::CREDIT);
 
@@ -54,21 +56,20 @@ fn costs(query: &Query<'_>) -> Page {
     let mut chart =
         Chart::new(Shape::Bars, "project", "time", UnitOfMeasure::Milliseconds).shaded();
     let adequacy = Adequacy::Branches;
+    // For each project whose times are known, whether any technique beats running everything.
+    let mut saves_time: Vec<bool> = Vec::new();
     for pool in pools(query) {
         let project = pool.query.project();
-        // A mean is unknown if any of its values is.
-        let mean = |value_at: &dyn Fn(&Point) -> Option<f64>| {
-            let values: Option<Vec<f64>> = pool.sampled.points.iter().map(value_at).collect();
-            statistics::mean(&values?)
-        };
-        let analysis_ms =
-            mean(&|point| Some(project.revisions[point.position].analysis?.as_secs_f64() * 1000.0));
+        let (analysis_ms, all_ms) = (pool.analysis_ms(), pool.all_tests_ms());
         let mut cells = Vec::new();
+        let mut quickest_ms = None;
         for &technique in &techniques {
-            let tests_ms = mean(&|point| point.of(adequacy).selected_ms(technique));
-            cells.extend(time_cells(analysis_ms, tests_ms));
+            let times = time_cells(analysis_ms, pool.selected_ms(technique));
+            quickest_ms = times[2].value.number().into_iter().chain(quickest_ms).reduce(f64::min);
+            cells.extend(times);
         }
-        cells.push(mean(&|point| point.of(adequacy).all_ms).into());
+        cells.push(all_ms.into());
+        saves_time.extend(quickest_ms.zip(all_ms).map(|(quickest, all)| quickest < all));
         let name = Cell::from(&*project.name).to(pool.link(adequacy));
         add_measured_row(&mut table, query, name, cells);
 
@@ -99,11 +100,19 @@ fn costs(query: &Query<'_>) -> Page {
             add_published_row(&mut table, name, cells);
         }
     }
+    let answer = (!saves_time.is_empty()).then(|| {
+        format!(
+            "With its analysis, selecting is quicker than running a whole drawn suite in {} of {}.",
+            saves_time.iter().filter(|saves| **saves).count(),
+            text::count(saves_time.len(), "project")
+        )
+    });
     let mut page = Page {
-        chart: Some(chart),
+        chart: Some(chart.with_direction(LOWER_IS_BETTER)),
         if_empty: NOTHING_DRAWN,
         ..Page::new("The cost of selecting from a drawn suite", table)
-    };
+    }
+    .answering(answer);
     if page.table.rows.iter().any(|row| row.is_published) {
         page.explain(format!(
             "Published: {}, with other tools on a machine of that time.",

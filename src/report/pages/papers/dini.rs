@@ -1,7 +1,10 @@
 //! The tables and figures of Dini et al. (2016), for the projects of a study.
 
+use super::dini_answers as answers;
+use crate::measure::Ratio;
 use crate::report::across_projects::pivot::{ColumnHeadings, Pivot, Summary};
 use crate::report::analysis::STANDARD_TECHNIQUES;
+use crate::report::chart::{HIGHER_IS_BETTER, LOWER_IS_BETTER};
 use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::measures::{self, of_ratio};
@@ -23,15 +26,18 @@ const fn table(name: &'static str, about: &'static str, build: fn(&Query<'_>) ->
 pub static PROJECTS: PageSpec =
     table("projects", "lines of code and manually written tests", projects)
         .in_paper("Table I")
+        .asking("How large are the projects?")
         .depending_on(Neither);
 pub static GENERATED: PageSpec = table("generated", "tests generated and kept", generated)
     .in_paper("Table II")
+    .asking("How many tests were generated and kept?")
     .depending_on(Neither);
 pub static SUITE_COVERAGE: PageSpec =
     table("suite-coverage", "coverage of each type of suite", |query| {
         coverage(query, SuiteRole::Main)
     })
     .in_paper("Table III")
+    .asking("How much code does each suite cover?")
     .depending_on(Neither);
 pub static RATIOS: PageSpec =
     table("ratios", "the share of tests selected", |query| ratios(query, SuiteRole::Main))
@@ -41,45 +47,56 @@ pub static RATIOS: PageSpec =
         .shown_as(Screen::Overview, 3, "Projects");
 pub static CORRELATIONS: PageSpec =
     table("correlations", "how the other suites' shares follow the first's", correlations)
-        .in_paper("Table V");
-pub static DEPENDENCIES: PageSpec =
-    table("dependencies", "dependencies a test", dependencies).in_paper("Table VI");
+        .in_paper("Table V")
+        .asking("Do the suites rise and fall together?");
+pub static DEPENDENCIES: PageSpec = table("dependencies", "dependencies a test", dependencies)
+    .in_paper("Table VI")
+    .asking("How many classes and methods does a test use?");
 pub static NO_SELECTION: PageSpec =
-    table("no-selection", "commits that select nothing", no_selection).in_paper("Table VII");
+    table("no-selection", "commits that select nothing", no_selection)
+        .in_paper("Table VII")
+        .asking("How often does a commit select no test?");
 pub static EXCLUSIVE: PageSpec =
     table("exclusive", "commits at which only one of two suites selects", exclusive)
-        .in_paper("Table VIII");
+        .in_paper("Table VIII")
+        .asking("How often is only one of two suites selected?");
 pub static VARIANT_COVERAGE: PageSpec =
     table("variant-coverage", "coverage of a generator's configurations", |query| {
         coverage(query, SuiteRole::Variant)
     })
     .in_paper("Table IX")
+    .asking("Do Randoop's settings change coverage?")
     .depending_on(Neither);
 pub static VARIANTS: PageSpec =
     table("variants", "the share selected of a generator's configurations", |query| {
         ratios(query, SuiteRole::Variant)
     })
     .in_paper("Table X")
+    .asking("Do Randoop's settings change the selection?")
     .depending_on(RatioAndCauses);
 pub static UNION_COVERAGE: PageSpec =
     table("union-coverage", "coverage of suites and their unions", |query| {
         coverage(query, SuiteRole::Union)
     })
     .in_paper("Table XI")
+    .asking("How much do suites cover together?")
     .depending_on(Neither);
 pub static UNIONS: PageSpec =
     table("unions", "the share selected of suites and their unions", |query| {
         ratios(query, SuiteRole::Union)
     })
     .in_paper("Table XII")
+    .asking("How much of a combined suite is selected?")
     .depending_on(RatioAndCauses);
 pub static CLUSTER_RATIOS: PageSpec =
     table("cluster-ratios", "clusters of equal dependencies a test", cluster_ratios)
         .in_paper("Fig. 2")
+        .asking("How many tests use the same classes?")
         .depending_on(Neither);
 pub static ARGUMENTS: PageSpec =
     table("arguments", "methods for which Randoop found no arguments", arguments)
         .in_paper("Fig. 3")
+        .asking("How often does Randoop lack arguments?")
         .depending_on(Neither);
 
 /// The suites that the paper has figures for, in its order.
@@ -168,6 +185,7 @@ fn pivot(
         charted: vec![charted],
         y_label: charted.heading,
         if_empty: NO_GENERATED,
+        answer: answers::average_shares,
     }
 }
 
@@ -201,8 +219,16 @@ fn title(measure: &Measure, role: SuiteRole) -> (String, &'static str) {
         SuiteRole::Variant => (" of a generator's configurations", NO_VARIANTS),
         SuiteRole::Union => (" of suites and their unions", NO_GENERATED),
     };
-    let heading = if *measure == measures::BRANCH_COVERAGE { "coverage" } else { measure.heading };
-    (format!("{}{of}", text::capitalised(heading)), if_empty)
+    if measure.ratio.is_some() {
+        (format!("Tests selected{of} ({})", measure.heading), if_empty)
+    } else {
+        (format!("Coverage{of}"), if_empty)
+    }
+}
+
+/// Says on the page's chart which way is better.
+fn directed(page: Page, direction: &'static str) -> Page {
+    Page { chart: page.chart.map(|chart| chart.with_direction(direction)), ..page }
 }
 
 fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
@@ -220,7 +246,15 @@ fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
             measure,
         ),
     };
-    let mut page = Pivot { if_empty, ..pivot }.page(query);
+    let mut pivot = Pivot { if_empty, ..pivot };
+    if query.ratio() != Ratio::Time {
+        pivot.y_label = "tests selected";
+    }
+    if role == SuiteRole::Main && !query.shows_published {
+        pivot.answer = answers::range_of_projects;
+    }
+    let mut page = directed(pivot.page(query), LOWER_IS_BETTER);
+    page.is_chart_first = !query.shows_published;
     if let Some(sentence) = describe_lagging_suites(query, &suites) {
         page.explain(sentence);
     }
@@ -240,8 +274,9 @@ pub fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<St
         let (project, commits) = (&analysed.project.name, analysed.project.revisions.len());
         for suite in &analysed.project.suites {
             if suite.recorded < commits && shown.contains(&suite.name) {
+                let label = query.suite_labels.of(&suite.name);
                 lagging
-                    .push(format!("{} of {project} ({} of {commits})", suite.name, suite.recorded));
+                    .push(format!("{label} tests of {project} ({} of {commits})", suite.recorded));
             }
         }
     }
@@ -256,7 +291,8 @@ fn no_selection(query: &Query<'_>) -> Page {
         measure_keys,
         &measures::NO_SELECTION,
     );
-    Pivot { if_empty: NO_FIGURES, y_label: "commits", ..pivot }.page(query)
+    Pivot { if_empty: NO_FIGURES, y_label: "commits", answer: answers::no_selection, ..pivot }
+        .page(query)
 }
 
 fn coverage(query: &Query<'_>, role: SuiteRole) -> Page {
@@ -268,7 +304,8 @@ fn coverage(query: &Query<'_>, role: SuiteRole) -> Page {
         by_suite(&compared(query, role), &charted),
         charted[0],
     );
-    Pivot { charted, y_label: "covered", if_empty, ..pivot }.page(query)
+    let pivot = Pivot { charted, y_label: "covered", if_empty, answer: answers::coverage, ..pivot };
+    directed(pivot.page(query), HIGHER_IS_BETTER)
 }
 
 fn projects(query: &Query<'_>) -> Page {
@@ -283,8 +320,14 @@ fn projects(query: &Query<'_>) -> Page {
         measure_keys,
         &measures::LINES_OF_CODE,
     );
-    Pivot { summary: Summary::Total, y_label: "lines of code", if_empty: NO_FIGURES, ..pivot }
-        .page(query)
+    Pivot {
+        summary: Summary::Total,
+        y_label: "lines of code",
+        answer: answers::sizes,
+        if_empty: NO_FIGURES,
+        ..pivot
+    }
+    .page(query)
 }
 
 fn generated(query: &Query<'_>) -> Page {
@@ -307,7 +350,8 @@ fn generated(query: &Query<'_>) -> Page {
         measure_keys,
         &measures::TESTS_COMPILED,
     );
-    Pivot { summary: Summary::Total, y_label: "tests kept", ..pivot }.page(query)
+    Pivot { summary: Summary::Total, y_label: "tests kept", answer: answers::generated, ..pivot }
+        .page(query)
 }
 
 fn correlations(query: &Query<'_>) -> Page {
@@ -324,7 +368,8 @@ fn correlations(query: &Query<'_>) -> Page {
         keys,
         &measures::KENDALL,
     );
-    Pivot { is_by_technique: true, y_label: "Kendall's τ", ..pivot }.page(query)
+    Pivot { is_by_technique: true, y_label: "Kendall's τ", answer: answers::correlations, ..pivot }
+        .page(query)
 }
 
 fn exclusive(query: &Query<'_>) -> Page {
@@ -344,7 +389,8 @@ fn exclusive(query: &Query<'_>) -> Page {
         measure_keys,
         &measures::EXCLUSIVE,
     );
-    Pivot { is_by_technique: true, y_label: "commits", ..pivot }.page(query)
+    Pivot { is_by_technique: true, y_label: "commits", answer: answers::exclusive, ..pivot }
+        .page(query)
 }
 
 fn dependencies(query: &Query<'_>) -> Page {
@@ -355,11 +401,17 @@ fn dependencies(query: &Query<'_>) -> Page {
         &measures::LIBRARIES,
     ];
     let measure_keys = by_suite(&main_suites(query), &measures);
-    let title = "Dependencies a test: classes or files under file, methods under method";
+    let title = "Classes (by file) and methods (by method) that a test uses";
     let pivot =
         pivot(title, ColumnHeadings::SuiteAndMeasure, measure_keys, &measures::DEPENDENCIES_MEAN);
-    Pivot { is_by_technique: true, y_label: "dependencies, mean", if_empty: NO_FIGURES, ..pivot }
-        .page(&query.with_whole_methods())
+    Pivot {
+        is_by_technique: true,
+        y_label: "dependencies, mean",
+        answer: answers::dependencies,
+        if_empty: NO_FIGURES,
+        ..pivot
+    }
+    .page(&query.with_whole_methods())
 }
 
 fn cluster_ratios(query: &Query<'_>) -> Page {
@@ -368,12 +420,18 @@ fn cluster_ratios(query: &Query<'_>) -> Page {
         &[&measures::CLUSTER_RATIO],
     );
     let pivot = pivot(
-        "Clusters a test: the less, the more grouping saves",
+        "Groups per test (lower means that more tests use the same code)",
         ColumnHeadings::Suite,
         measure_keys,
         &measures::CLUSTER_RATIO,
     );
-    Pivot { if_empty: NO_FIGURES, ..pivot }.page(query)
+    let pivot = Pivot {
+        if_empty: NO_FIGURES,
+        y_label: "groups per test",
+        answer: answers::clusters,
+        ..pivot
+    };
+    Page { is_chart_first: true, ..pivot.page(query) }
 }
 
 fn arguments(query: &Query<'_>) -> Page {
@@ -388,5 +446,6 @@ fn arguments(query: &Query<'_>) -> Page {
         &measures::NO_ARGUMENTS,
     );
     let if_empty = "This needs a suite from Randoop. `rtscope collect --generate rgt` adds one.";
-    Pivot { y_label: "methods chosen", if_empty, ..pivot }.page(query)
+    let pivot = Pivot { y_label: "methods chosen", if_empty, answer: answers::arguments, ..pivot };
+    Page { is_chart_first: true, ..directed(pivot.page(query), LOWER_IS_BETTER) }
 }

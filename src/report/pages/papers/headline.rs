@@ -4,10 +4,11 @@ use super::dini::{NO_RATIO, main_suites};
 use crate::measure::Ratio;
 use crate::report::across_projects::average::AcrossProjects;
 use crate::report::across_projects::pivot::explain_comparison;
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::measures::of_ratio;
+use crate::report::pages::phrases::by;
 use crate::report::prose::{Prose, Tone};
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
@@ -25,12 +26,15 @@ pub static HEADLINE: PageSpec = PageSpec {
         PageAxes::STUDY,
         headline,
     )
+    .asking("Which suite is selected least, on average?")
     .charted()
     .depending_on(DependsOn::RatioAndCauses)
 };
 
 /// The techniques that the paper has figures for.
 const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];
+const HOW_THE_RATIOS_DIFFER: &str =
+    "The paper's ratio leaves out the commits that select nothing. The pooled ratio counts them.";
 /// The column of the first suite.
 const FIRST_FIGURE: usize = 2;
 
@@ -86,10 +90,14 @@ fn headline(query: &Query<'_>) -> Page {
         ..measure.column().headed(suite).with_bars()
     }));
     table.columns.push(Column::projects());
-    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, UnitOfMeasure::Percent);
-    let mut lead = Prose::default();
+    let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, UnitOfMeasure::Percent)
+        .with_direction(LOWER_IS_BETTER);
+    if query.ratio() != Ratio::Time {
+        chart.y_label = format!("tests selected, {}", measure.heading);
+    }
+    let labels: Vec<String> = suites.iter().map(|suite| query.suite_labels.of(suite)).collect();
+    let least = least_selected(&labels, &techniques, &sources[0].cells);
     for source in sources {
-        let mut verdicts = Vec::new();
         for (technique, cells) in techniques.iter().zip(source.cells.chunks(suites.len().max(1))) {
             if cells.iter().all(|cell| !cell.value.is_known()) {
                 continue;
@@ -97,21 +105,11 @@ fn headline(query: &Query<'_>) -> Page {
             let keys = [source.name, technique.name()].map(Cell::from);
             let row = keys.into_iter().chain(cells.iter().cloned()).chain([source.projects.into()]);
             table.push(row).is_published = source.is_published;
-            for (nth, series) in suites.iter().enumerate() {
-                let labels =
-                    MarkLabels { panel: &source.panel, category: technique.name(), series };
+            for (nth, series) in labels.iter().enumerate() {
+                let labels = MarkLabels { panel: &source.panel, category: &by(*technique), series };
                 chart.add_last(&table, FIRST_FIGURE + nth, &labels);
             }
-            if let Some(verdict) = best_and_worst(&suites, cells) {
-                verdicts.push((technique.name(), verdict));
-            }
         }
-        say_verdicts(&mut lead, source.name, &verdicts);
-    }
-
-    if is_compared {
-        // The other screens show the pooled ratio, whose verdict may be the opposite.
-        say_verdicts(&mut lead, "pooled", &pooled_verdicts(query, &suites, &techniques));
     }
 
     let title = match &figures.rows[..] {
@@ -119,7 +117,6 @@ fn headline(query: &Query<'_>) -> Page {
         _ => format!("Average {}", measure.heading),
     };
     let mut page = Page {
-        lead,
         chart: Some(chart),
         is_chart_first: true,
         if_empty: NO_RATIO,
@@ -131,25 +128,29 @@ fn headline(query: &Query<'_>) -> Page {
     if figures.rows.len() > 1 && figures.counted().next().is_some() {
         page.explain(figures.describe(published::AVERAGE));
     }
-    page
+    let Some(least) = least else { return page.answering(describe_only_suite(query, &figures)) };
+    let mut answer = format!("By the {}, the least selected are {least}.", measure.heading);
+    if is_compared {
+        // The other screens show the pooled ratio, which may rank the suites the other way round.
+        let pooled = figures.measure_keys.iter();
+        let pooled =
+            pooled.map(|key| MeasureKey { measure: of_ratio(Ratio::Pooled), ..key.clone() });
+        let pooled = measured(query, &figures.with_keys(query, pooled.collect()));
+        if let Some(other) = least_selected(&labels, &techniques, &pooled.cells)
+            && other != least
+        {
+            answer += &format!(" By the pooled ratio of the other screens, they are {other}.");
+        }
+        page.lead = Prose::default();
+        page.lead.say(Tone::Quiet, HOW_THE_RATIOS_DIFFER);
+    }
+    page.answering(answer)
 }
 
-/// The best and the worst suite by the pooled ratio, over the same projects and causes.
-fn pooled_verdicts(
-    query: &Query<'_>,
-    suites: &[String],
-    techniques: &[Technique],
-) -> Vec<(&'static str, String)> {
-    let mut verdicts = Vec::new();
-    for &technique in techniques {
-        let measure_key =
-            |suite: &String| MeasureKey::new(of_ratio(Ratio::Pooled), suite, Some(technique));
-        let figures = AcrossProjects::measure(query, suites.iter().map(measure_key).collect());
-        if let Some(verdict) = best_and_worst(suites, &measured(query, &figures).cells) {
-            verdicts.push((technique.name(), verdict));
-        }
-    }
-    verdicts
+/// The answer where no suite is selected less than another.
+fn describe_only_suite(query: &Query<'_>, figures: &AcrossProjects) -> Option<String> {
+    let is_known = measured(query, figures).cells.iter().any(|cell| cell.value.is_known());
+    is_known.then(|| "No suite is selected less than another here.".into())
 }
 
 /// The study's averages. A study of one project has none, so that project's own figures stand in
@@ -185,26 +186,27 @@ fn as_published(figures: &AcrossProjects) -> FigureSource {
     FigureSource { name: "published", panel, is_published: true, projects, cells }
 }
 
-/// Names the suites with the lowest and the highest share. `None` if all are equal.
-fn best_and_worst(suites: &[String], cells: &[Cell]) -> Option<String> {
-    let values = || cells.iter().filter_map(|cell| cell.value.number());
-    let (lowest, highest) = (values().reduce(f64::min)?, values().reduce(f64::max)?);
-    let having = |value: f64| {
-        let pairs = suites.iter().zip(cells).filter(|(_, cell)| cell.value.number() == Some(value));
-        text::enumerate(&pairs.map(|(suite, _)| suite.clone()).collect::<Vec<_>>())
-    };
-    (lowest < highest).then(|| format!("{} best, {} worst", having(lowest), having(highest)))
-}
-
-/// Writes a line of verdicts. Neighbouring techniques with the same verdict share it.
-fn say_verdicts(lead: &mut Prose, source: &str, verdicts: &[(&str, String)]) {
-    let mut parts = Vec::new();
-    for alike in verdicts.chunk_by(|a, b| a.1 == b.1) {
-        let techniques: Vec<&str> = alike.iter().map(|(technique, _)| *technique).collect();
-        parts.push(format!("{}: {}", techniques.join(", "), alike[0].1));
+/// Names the suites with the lowest share, such as "manual tests". If the techniques disagree, it
+/// says which technique gives which. `None` if no technique tells the suites apart.
+fn least_selected(labels: &[String], techniques: &[Technique], cells: &[Cell]) -> Option<String> {
+    let mut winners: Vec<(String, Technique)> = Vec::new();
+    for (&technique, cells) in techniques.iter().zip(cells.chunks(labels.len().max(1))) {
+        let values = || cells.iter().filter_map(|cell| cell.value.number());
+        let Some(lowest) = values().reduce(f64::min) else { continue };
+        if values().any(|value| value > lowest) {
+            let tied = labels.iter().zip(cells).filter(|(_, it)| it.value.number() == Some(lowest));
+            let tied: Vec<String> = tied.map(|(label, _)| label.clone()).collect();
+            winners.push((text::enumerate(&tied), technique));
+        }
     }
-    if !parts.is_empty() {
-        let name = format!("{:<11}", text::capitalised(source));
-        lead.paragraph().lead(Tone::Strong, name).text(Tone::Plain, parts.join("; ") + ".");
+    // A finer technique is named only where it gives another suite than the one before.
+    winners.dedup_by(|later, earlier| later.0 == earlier.0);
+    match &winners[..] {
+        [] => None,
+        [(suites, _)] => Some(format!("{suites} tests")),
+        _ => {
+            let parts = winners.iter().map(|(suites, it)| format!("{suites} tests {}", by(*it)));
+            Some(text::enumerate(&parts.collect::<Vec<_>>()))
+        }
     }
 }

@@ -1,7 +1,10 @@
-//! Pages that repeat the tables and figures of Dini et al. (2016) and Frankl et al. (2003).
+//! The three papers' findings, and the pages that repeat the tables and figures of Dini et al.
+//! (2016) and Frankl et al. (2003).
 
+pub mod claims;
 pub mod costs;
 pub mod dini;
+mod dini_answers;
 pub mod headline;
 pub mod precision;
 pub mod studies;

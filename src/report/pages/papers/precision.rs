@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::measure::{Adequacy, Comparison, Point, RatioEstimate, SampledSuites};
+use crate::measure::statistics::SignedRank;
+use crate::measure::{Adequacy, Comparison, Point, RatioEstimate, SampledSuites, statistics};
 use crate::report::analysis::SuiteIndex;
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::selection::history::{self, commit_cells, commit_columns};
 use crate::report::prose::Tone;
@@ -23,6 +24,7 @@ pub static PRECISION: PageSpec = PageSpec::new(
     PageAxes::STUDY,
     precision,
 )
+.asking("How much of a small suite is selected?")
 .in_paper("Table 1")
 .credited_to(paper::CREDIT);
 pub static ADEQUATE: PageSpec = PageSpec::new(
@@ -31,6 +33,7 @@ pub static ADEQUATE: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     |query| by_version(query, Adequacy::Branches),
 )
+.asking("Do block and edge differ on adequate suites?")
 .in_paper("Fig. 1")
 .credited_to(paper::CREDIT);
 pub static RANDOM: PageSpec = PageSpec::new(
@@ -39,6 +42,7 @@ pub static RANDOM: PageSpec = PageSpec::new(
     PageAxes::SUITE,
     |query| by_version(query, Adequacy::Random),
 )
+.asking("Do block and edge differ on random suites?")
 .in_paper("Fig. 2")
 .credited_to(paper::CREDIT);
 pub static HYPOTHESES: PageSpec = PageSpec {
@@ -50,12 +54,16 @@ pub static HYPOTHESES: PageSpec = PageSpec {
         hypotheses,
     )
 }
+.asking("Are the differences significant?")
 .credited_to(paper::CREDIT);
 pub static DRAWN: PageSpec =
     PageSpec::new("drawn-suites", "the tests of each drawn suite", PageAxes::SUITE, drawn_suites)
+        .asking("Which tests does each drawn suite hold?")
         .depending_on(DependsOn::Neither);
 
 pub const NOTHING_DRAWN: &str = "Suites are drawn by the branches that their tests take, and compared at a second revision. One of those is missing.";
+/// A difference is significant if its p-value is below this, as in the paper.
+pub const SIGNIFICANCE_LEVEL: f64 = 0.05;
 pub const MEAN_SELECTED: &str = "mean_selected_pct";
 const PRECISION_MEANING: &str = "Selected tests / tests of a drawn suite, zeros included: the mean over the suites, and then over the versions or commits. This is the precision of Frankl et al. (2003); lower is better.";
 /// A treatment is a technique that is applied to one kind of drawn suite.
@@ -118,6 +126,27 @@ impl Pool<'_> {
         paper::published_name(self.sampled.points.len(), self.sampled.pool.len())
     }
 
+    /// The mean of a figure over the versions or commits. It is unknown if any of its values is.
+    fn mean(&self, value_at: impl Fn(&Point) -> Option<f64>) -> Option<f64> {
+        statistics::mean(&self.sampled.points.iter().map(value_at).collect::<Option<Vec<f64>>>()?)
+    }
+
+    /// The mean time to analyse a version or commit.
+    pub fn analysis_ms(&self) -> Option<f64> {
+        let revisions = &self.query.project().revisions;
+        self.mean(|point| Some(revisions[point.position].analysis?.as_secs_f64() * 1000.0))
+    }
+
+    /// The mean time of the tests that are selected of a branch-adequate suite.
+    pub fn selected_ms(&self, technique: Technique) -> Option<f64> {
+        self.mean(|point| point.of(Adequacy::Branches).selected_ms(technique))
+    }
+
+    /// The mean time of a whole branch-adequate suite.
+    pub fn all_tests_ms(&self) -> Option<f64> {
+        self.mean(|point| point.of(Adequacy::Branches).all_ms)
+    }
+
     pub fn link(&self, adequacy: Adequacy) -> Link {
         let spec = if adequacy == Adequacy::Branches { &ADEQUATE } else { &RANDOM };
         Link { project: Some(self.query.focus.project), ..spec.link().suite(SuiteIndex::FIRST) }
@@ -136,7 +165,7 @@ pub fn pools<'a>(query: &Query<'a>) -> Vec<Pool<'a>> {
 
 /// The pools that figures over all projects rest on: none of a project for teaching, and beside
 /// the paper's figures only its own programs, if the study has any.
-fn averaged<'p, 'a>(query: &Query<'_>, pools: &'p [Pool<'a>]) -> Vec<&'p Pool<'a>> {
+pub fn averaged<'p, 'a>(query: &Query<'_>, pools: &'p [Pool<'a>]) -> Vec<&'p Pool<'a>> {
     let mut all: Vec<&Pool<'_>> = pools.iter().collect();
     if pools.len() > 1 {
         all.retain(|pool| !pool.query.project().is_for_teaching);
@@ -174,6 +203,19 @@ pub fn mean_selected<'p>(
     technique: Technique,
 ) -> RatioEstimate {
     RatioEstimate::for_mean(points.map(|point| point.of(adequacy).selected_pct(technique)))
+}
+
+/// How much more of the drawn suites `block` selects than `edge`, in percentage points.
+pub fn gap(point: &Point, adequacy: Adequacy) -> f64 {
+    let means = point.of(adequacy);
+    means.selected_pct(Technique::BLOCK) - means.selected_pct(Technique::EDGE)
+}
+
+/// Tests the hypothesis of that name over the pools. `None` if its two sides never differ.
+pub fn test_of(hypothesis: &str, pools: &[&Pool<'_>]) -> Option<SignedRank> {
+    let (_, sides) = HYPOTHESIS_SIDES.iter().find(|(name, _)| *name == hypothesis)?;
+    let points = pools.iter().flat_map(|pool| &pool.sampled.points);
+    Comparison::signed_rank_of(points.map(|point| sides.map(|side| side.selected_pct(point))))
 }
 
 /// The columns that name a row. With `--published`, a second one says whose figures it has.
@@ -293,10 +335,12 @@ fn precision(query: &Query<'_>) -> Page {
     }
     table.notes.push(method_note(query));
     let mut page = Page {
-        chart: Some(chart),
+        chart: Some(chart.with_direction(LOWER_IS_BETTER)),
+        is_chart_first: !query.shows_published,
         if_empty: NOTHING_DRAWN,
         ..Page::new("Tests selected of drawn suites", table)
-    };
+    }
+    .answering(describe_means(query, &averaged));
     if query.shows_published {
         let credit = paper::CREDIT;
         page.explain(format!(
@@ -304,6 +348,19 @@ fn precision(query: &Query<'_>) -> Page {
         ));
     }
     page
+}
+
+/// Says how much each technique selects of the branch-adequate suites.
+fn describe_means(query: &Query<'_>, pools: &[&Pool<'_>]) -> Option<String> {
+    let mut shares = Vec::new();
+    for technique in drawn_techniques(query) {
+        let points = pools.iter().flat_map(|pool| &pool.sampled.points);
+        let mean = mean_selected(points, Adequacy::Branches, technique).value()?;
+        shares.push(format!("{} by {}", text::percent(Some(mean), 1), technique.name()));
+    }
+    let (projects, shares) = (text::count(pools.len(), "project"), text::enumerate(&shares));
+    (!shares.is_empty())
+        .then(|| format!("Of suites that cover every branch, over {projects}: {shares}."))
 }
 
 /// A row for each version or commit, with the widest difference between `block` and `edge` first.
@@ -316,10 +373,7 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     }));
     table.columns.push(Column::text("subject"));
     let sampled = query.sampled_suites();
-    let gap = |point: &Point| {
-        let means = point.of(adequacy);
-        means.selected_pct(Technique::BLOCK) - means.selected_pct(Technique::EDGE)
-    };
+    let gap = |point: &Point| gap(point, adequacy);
     let mut points: Vec<&Point> = sampled.points.iter().collect();
     points.sort_by(|a, b| gap(b).abs().total_cmp(&gap(a).abs()));
 
@@ -347,7 +401,8 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
     }
     let title = format!("Tests selected of {} suites", adequacy.name());
     let mut page =
-        Page { if_empty: NOTHING_DRAWN, is_chart_first: true, ..Page::new(title, table) };
+        Page { if_empty: NOTHING_DRAWN, is_chart_first: true, ..Page::new(title, table) }
+            .answering(None);
     if let Some(size) = sampled.mean_size()
         && !points.is_empty()
         && has_block_and_edge(query)
@@ -366,9 +421,8 @@ fn by_version(query: &Query<'_>, adequacy: Adequacy) -> Page {
                 text::count(sampled.pool.len(), "test")
             ),
         ];
-        for sentence in &sentences {
-            page.lead.say(Tone::Plain, sentence);
-        }
+        page.answer = format!("On average, {}", sentences[0]);
+        page.lead.say(Tone::Quiet, &sentences[1]);
         chart.notes.extend(sentences);
     }
     Page { chart: Some(chart), ..page }
@@ -385,19 +439,23 @@ fn hypotheses(query: &Query<'_>) -> Page {
     ]);
     let all_pools = pools(query);
     let pools = averaged(query, &all_pools);
-    let title = "Do the precisions differ?";
+    let title = "Wilcoxon tests of the shares selected";
     if pools.is_empty() {
-        return Page { if_empty: NOTHING_DRAWN, ..Page::new(title, table) };
+        return Page { if_empty: NOTHING_DRAWN, ..Page::new(title, table) }.answering(None);
     }
     let points = || pools.iter().flat_map(|pool| &pool.sampled.points);
+    let (mut tested, mut significant) = (0, Vec::new());
     for (name, sides) in HYPOTHESIS_SIDES {
         if !sides.iter().all(|side| query.techniques.contains(&side.technique)) {
             continue;
         }
         let labels = sides.map(Treatment::label);
         let means = sides.map(|side| side.mean(points()).to(PRECISION.link()));
-        let pairs = points().map(|point| sides.map(|side| side.selected_pct(point)));
-        let test = Comparison::signed_rank_of(pairs);
+        let test = test_of(name, &pools);
+        if test.is_some_and(|test| test.p < SIGNIFICANCE_LEVEL) {
+            significant.push(name.to_owned());
+        }
+        tested += 1;
         let result =
             [test.map_or(0, |test| test.pairs).into(), Cell::defined(test.map(|test| test.p))];
         add_measured_row(&mut table, query, name.into(), [labels.clone(), means, result].concat());
@@ -408,7 +466,15 @@ fn hypotheses(query: &Query<'_>) -> Page {
         }
     }
     let if_empty = "The hypotheses are about block and edge, which --technique leaves out.";
-    let mut page = Page { if_empty, ..Page::new(title, table) };
+    let answer = (tested > 0).then(|| {
+        let which =
+            if significant.is_empty() { "none".into() } else { text::enumerate(&significant) };
+        format!(
+            "Of {}, {which} found a difference at p < {SIGNIFICANCE_LEVEL}.",
+            text::count(tested, "test")
+        )
+    });
+    let mut page = Page { if_empty, ..Page::new(title, table) }.answering(answer);
     let (credit, extent) = (paper::CREDIT, describe_extent(&pools));
     page.explain(format!("The hypotheses of {credit}, over {extent}. {}", method_note(query)));
     page
@@ -428,5 +494,9 @@ fn drawn_suites(query: &Query<'_>) -> Page {
             push_row!(table, adequacy.name(), nth + 1, members.len(), tests.join(" "));
         }
     }
-    Page { if_empty: NOTHING_DRAWN, ..Page::new("Drawn suites", table) }
+    let answer = sampled.mean_size().map(|size| {
+        let pool = text::count(sampled.pool.len(), "test");
+        format!("A drawn suite holds {size:.1} of {pool} on average. {}", method_note(query))
+    });
+    Page { if_empty: NOTHING_DRAWN, ..Page::new("Drawn suites", table) }.answering(answer)
 }

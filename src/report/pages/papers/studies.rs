@@ -1,29 +1,37 @@
 //! One page for each of the three papers, which lists its findings, tables and figures.
 
+use super::claims::{Claim, Verdict, claims_of};
+use super::precision::Pool;
 use super::{costs, dini, precision};
+use crate::measure::{Adequacy, Ratio};
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
 use crate::report::pages::{breakages, flakiness, fragility, generation, suites};
 use crate::report::prose::Tone;
 use crate::report::published;
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
+use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
+use crate::text;
 
-pub static DINI: PageSpec = PageSpec::new(
-    "dini-2016",
-    "the findings, tables and figures of Dini et al. (2016)",
-    PageAxes::STUDY,
-    |query| contents(query, published::CREDIT, DINI_EXHIBITS),
-)
-.asking("Does the type of suite change what is selected?")
+pub static DINI: PageSpec = PageSpec {
+    is_compared_with_paper: |_| true,
+    ..PageSpec::new(
+        "dini-2016",
+        "the findings, tables and figures of Dini et al. (2016)",
+        PageAxes::STUDY,
+        |query| DINI_PAPER.page(query),
+    )
+}
+.asking("Does the type of suite matter for selection?")
 .for_projects(ProjectKinds::All)
 .shown_as(Screen::Papers, 1, "Dini 2016");
 pub static PAYDAR: PageSpec = PageSpec::new(
     "paydar-2019",
     "the findings, tables and figures of Paydar and Azamnouri (2019)",
     PageAxes::STUDY,
-    |query| contents(query, published::releases::CREDIT, PAYDAR_EXHIBITS),
+    |query| PAYDAR_PAPER.page(query),
 )
 .asking("How flaky and how fragile are random tests?")
 .for_projects(ProjectKinds::All)
@@ -34,12 +42,24 @@ pub static FRANKL: PageSpec = PageSpec::new(
     "frankl-2003",
     "the findings, tables and figures of Frankl et al. (2003)",
     PageAxes::STUDY,
-    |query| contents(query, published::precision::CREDIT, FRANKL_EXHIBITS),
+    |query| FRANKL_PAPER.page(query),
 )
 .asking("Does tracking edges beat tracking blocks?")
 .for_projects(ProjectKinds::All)
 .credited_to(published::precision::CREDIT)
 .shown_as(Screen::Papers, 3, "Frankl 2003");
+
+/// A paper is what the page of one of the three studies is made from, besides its claims.
+struct Paper {
+    credit: &'static str,
+    exhibits: &'static [Exhibit],
+    /// How many projects it studied.
+    projects: fn() -> usize,
+    /// A sentence on how its figures differ from those of other pages, if they do.
+    terms: &'static str,
+    /// A sentence for a study that has none of its projects.
+    where_to_find: &'static str,
+}
 
 /// An exhibit is a table or a figure of a paper, with the page that repeats it.
 struct Exhibit {
@@ -93,17 +113,122 @@ static FRANKL_EXHIBITS: &[Exhibit] = &[
     exhibit(&precision::HYPOTHESES, "Four statistical tests of whether the shares differ."),
 ];
 
-impl Exhibit {
-    fn link(&self, _query: &Query<'_>) -> Link {
-        self.page.link().beside_published()
+static DINI_PAPER: Paper = Paper {
+    credit: published::CREDIT,
+    exhibits: DINI_EXHIBITS,
+    projects: || published::projects().count(),
+    terms: " Shares are by its ratio, which skips commits that select nothing.",
+    where_to_find: "`rtscope --sample` has three of its projects.",
+};
+static PAYDAR_PAPER: Paper = Paper {
+    credit: published::releases::CREDIT,
+    exhibits: PAYDAR_EXHIBITS,
+    projects: || published::releases::projects().filter(|name| *name != "all").count(),
+    terms: "",
+    where_to_find: "`rtscope --sample` has two of its libraries.",
+};
+static FRANKL_PAPER: Paper = Paper {
+    credit: published::precision::CREDIT,
+    exhibits: FRANKL_EXHIBITS,
+    projects: || published::precision::projects().count(),
+    terms: "",
+    where_to_find: "sample-data/siemens.db, in rtscope's source, has seven of its programs.",
+};
+
+/// A link to the page with the published figures. A page that is about one suite opens on the one
+/// that it has most to say about, and on one of the paper's projects if there is any.
+pub fn link_to_example(query: &Query<'_>, page: &'static PageSpec) -> Link {
+    let mut link = page.link();
+    if page.axes.suite && page.credit == published::precision::CREDIT {
+        let rank = |pool: &Pool<'_>| {
+            let points = pool.sampled.points.iter();
+            let differing = points.filter(|it| precision::gap(it, Adequacy::Branches) != 0.0);
+            (pool.published_name().is_some(), differing.count())
+        };
+        if let Some(pool) = precision::pools(query).into_iter().max_by_key(rank) {
+            link = pool.query.link_to(page);
+        }
+    } else if page.axes.suite {
+        let rank = |query: &Query<'_>| {
+            let is_published = published::releases::published_name(query.suite()).is_some();
+            let interest = page.interest.map_or(0, |interest| interest(query));
+            (is_published, query.project().is_of_releases(), interest)
+        };
+        if let Some(query) = page.queries(query).into_iter().max_by_key(rank) {
+            link = query.link_to(page);
+        }
+    }
+    link.beside_published()
+}
+
+impl Paper {
+    /// Lists the findings with their verdicts, and then the tables and figures.
+    fn page(&self, query: &Query<'_>) -> Page {
+        let mut table = Table::new(&["tag", "sentence"]);
+        table.columns.push(Column { is_for_scripts_only: true, ..Column::text("id") });
+        let claims = claims_of(query, self.credit);
+        let mut projects: Vec<String> = Vec::new();
+        for claim in &claims {
+            let sentence = Cell::from(format!("{} {}", claim.finding, claim.figures));
+            let row = push_row!(
+                table,
+                claim.verdict.label(),
+                sentence.to(claim.evidence.clone()),
+                claim.id
+            );
+            row.tone = Some(claim.verdict.tone());
+            for project in &claim.projects {
+                if !projects.contains(project) {
+                    projects.push(project.clone());
+                }
+            }
+        }
+        for exhibit in self.exhibits {
+            let mut link = link_to_example(query, exhibit.page);
+            if exhibit.page.shows_ratio() {
+                link.ratio = Some(Ratio::Paper);
+            }
+            let (number, sentence) =
+                (exhibit.number.or(exhibit.page.paper), Cell::from(exhibit.shows));
+            push_row!(table, number, sentence.to(link), Cell::default()).tone = Some(Tone::Quiet);
+        }
+
+        let mut page = Page { is_list: true, ..Page::new(self.credit, table) };
+        if projects.is_empty() {
+            let findings = text::count(claims.len(), "finding");
+            page.answer =
+                format!("This study lacks the data to check any of the paper's {findings}.");
+            page.explain(self.where_to_find.into());
+        } else {
+            page.answer = count_verdicts(&claims);
+            page.explain(format!(
+                "Compared on {} of its {} projects: {}.{}",
+                projects.len(),
+                (self.projects)(),
+                text::enumerate(&projects),
+                self.terms
+            ));
+        }
+        page
     }
 }
 
-fn contents(query: &Query<'_>, credit: &str, exhibits: &[Exhibit]) -> Page {
-    let mut table = Table::new(&["tag", "sentence"]);
-    for exhibit in exhibits {
-        let sentence = Cell::from(exhibit.shows).to(exhibit.link(query));
-        push_row!(table, exhibit.number.or(exhibit.page.paper), sentence).tone = Some(Tone::Quiet);
+/// Such as "Of the paper's 9 findings, 7 are repeated here and 2 are partly repeated."
+fn count_verdicts(claims: &[Claim]) -> String {
+    let count = |verdict| claims.iter().filter(|claim| claim.verdict == verdict).count();
+    let are = |count: usize| if count == 1 { "1 is".into() } else { format!("{count} are") };
+    let mut parts = vec![match count(Verdict::Repeated) {
+        0 => "none is fully repeated here".into(),
+        repeated => format!("{} repeated here", are(repeated)),
+    }];
+    for (verdict, words) in [
+        (Verdict::Partly, "partly repeated"),
+        (Verdict::NotRepeated, "not repeated"),
+        (Verdict::NotMeasured, "not measured"),
+    ] {
+        if count(verdict) > 0 {
+            parts.push(format!("{} {words}", are(count(verdict))));
+        }
     }
-    Page { is_list: true, ..Page::new(credit, table) }
+    format!("Of the paper's {}, {}.", text::count(claims.len(), "finding"), text::enumerate(&parts))
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::fragility::{
-    NO_CROSS_RELEASE_RUNS, NO_REPAIRS, broken_column, failing_column, pair_columns, tests_column,
+    NO_CROSS_RELEASE_RUNS, NO_REPAIRS, broken_column, broken_tests_of, failing_column,
+    pair_columns, tests_column,
 };
 use super::generation::{filtered_link, label, titled, version};
 use crate::measure::{BreakageByClass, percent};
@@ -12,44 +13,51 @@ use crate::report::page::{Page, PageSpec};
 use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
 use crate::report::release_filter::{BrokenTest, ReleaseFilter, cause, template};
-use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
-use crate::report::table::{Cell, Table, Value, push_row};
+use crate::report::table::{Cell, Row, Table, push_row};
 use crate::study::{CrossReleaseResult, CrossReleaseRun, Position};
+use crate::text;
 
 pub static ERRORS: PageSpec = PageSpec::of_tests_by_release(
     "errors",
     "the compiler's errors as templates, ranked",
     |query| errors(query, query.release_filter()),
 )
-.in_paper("Table 6")
-.shown_as(Screen::Fragility, 2, "Causes");
+.asking("Which errors does the compiler give?")
+.opening_on(broken_tests_of)
+.in_paper("Table 6");
 pub static UNREPAIRED: PageSpec =
     PageSpec::of_tests_by_release("unrepaired", "the errors that are left after repair", |query| {
         errors(query, ReleaseFilter { is_repaired: true, ..query.release_filter() })
     })
+    .asking("Which errors are left after repair?")
     .charted();
 pub static CAUSES: PageSpec = PageSpec::of_tests_by_release(
     "api-changes",
     "the changes of API that break tests, ranked",
     causes,
-);
+)
+.asking("Which changes broke the tests?");
 pub static CLASSES: PageSpec = PageSpec::of_tests_by_release(
     "fragile-classes",
     "the classes whose tests break or fail",
     classes,
-);
+)
+.asking("The tests of which classes are hit?");
 pub static FRAGILE_TESTS: PageSpec =
     PageSpec::of_tests_by_release("fragile-tests", "where and why each test breaks", |query| {
         tests(query, ReleaseFilter { is_about_failures: false, ..query.release_filter() })
-    });
+    })
+    .asking("Which tests no longer compile?");
 pub static FAILING_TESTS: PageSpec = PageSpec::of_tests_by_release(
     "failing-tests",
     "where and how each test starts to fail",
     |query| tests(query, ReleaseFilter { is_about_failures: true, ..query.release_filter() }),
-);
+)
+.asking("Which tests compile, and fail?");
 static RESULTS_OF_TEST: PageSpec =
-    PageSpec::of_tests_by_release("fate", "what became of one test", results_of_test);
+    PageSpec::of_tests_by_release("fate", "what became of one test", results_of_test)
+        .asking("What became of this test?");
 
 /// Says why a page has no row.
 fn if_empty(query: &Query<'_>, filter: &ReleaseFilter) -> &'static str {
@@ -65,9 +73,25 @@ fn if_empty(query: &Query<'_>, filter: &ReleaseFilter) -> &'static str {
     }
 }
 
-/// Gives the page its filtered title, and the reason why it may be empty.
-fn page(query: &Query<'_>, filter: &ReleaseFilter, page: Page) -> Page {
-    titled(query, filter, Page { if_empty: if_empty(query, filter), ..page })
+/// Gives the page its filtered title, its answer, and the reason why it may be empty.
+pub fn page(query: &Query<'_>, filter: &ReleaseFilter, page: Page, answer: Option<String>) -> Page {
+    let if_empty = if_empty(query, filter);
+    let is_known = ![NO_CROSS_RELEASE_RUNS, NO_REPAIRS].contains(&if_empty);
+    let answer = answer.or(is_known.then(|| if_empty.into()));
+    titled(query, filter, Page { if_empty, ..page }.answering(answer))
+}
+
+/// Names the first row of a ranking, such as "Most frequent, in 8 of 10 tests: A was removed."
+fn describe_most_frequent(table: &Table, column: &str) -> Option<String> {
+    let tests_of = |row: &Row| row.cells[table.column_index("tests")].value.number();
+    let (first, all) = (table.rows.first()?, table.rows.iter().filter_map(tests_of).sum::<f64>());
+    let name = first.cells[table.column_index(column)].value.show(UnitOfMeasure::None);
+    let all = text::count(all as usize, "test");
+    Some(format!(
+        "The most frequent, in {} of {all}: {}.",
+        tests_of(first)?,
+        text::cut_end(&name, 100)
+    ))
 }
 
 fn page_of_tests(filter: &ReleaseFilter) -> &'static PageSpec {
@@ -75,7 +99,7 @@ fn page_of_tests(filter: &ReleaseFilter) -> &'static PageSpec {
 }
 
 /// Groups the tests by the key, with the largest group first.
-fn grouped<'g, 'c>(
+pub fn grouped<'g, 'c>(
     broken_tests: impl Iterator<Item = &'g BrokenTest<'c>>,
     key: impl Fn(&BrokenTest<'c>) -> &'c str,
 ) -> Vec<(&'c str, Vec<&'g BrokenTest<'c>>)> {
@@ -128,7 +152,9 @@ fn errors(query: &Query<'_>, filter: ReleaseFilter) -> Page {
     }
     let title =
         if filter.is_repaired { "Errors left after repair" } else { "The compiler's errors" };
-    page(query, &filter, Page { chart: Some(chart), previews: vec![0], ..Page::new(title, table) })
+    let answer = describe_most_frequent(&table, "template");
+    let own = Page { chart: Some(chart), previews: vec![0], ..Page::new(title, table) };
+    page(query, &filter, own, answer)
 }
 
 fn causes(query: &Query<'_>) -> Page {
@@ -154,11 +180,12 @@ fn causes(query: &Query<'_>) -> Page {
         row.suite = Some(query.suite_analysis().name.clone());
     }
     let title = if filter.is_about_failures { "How they fail" } else { "What breaks them" };
-    page(query, &filter, Page::new(title, table))
+    let answer = describe_most_frequent(&table, "cause");
+    page(query, &filter, Page::new(title, table), answer)
 }
 
 /// A cell with the revision. A commit leads to its changes.
-fn revision(query: &Query<'_>, position: Position) -> Cell {
+pub fn revision(query: &Query<'_>, position: Position) -> Cell {
     let cell = version(query, position);
     if query.project().is_of_releases() { cell } else { cell.to(Link::commit(position)) }
 }
@@ -225,7 +252,17 @@ fn classes(query: &Query<'_>) -> Page {
     }
     table.rank_by(table.column_index(&share_name));
     let previews = vec![table.column_index("class")];
-    page(query, &filter, Page { previews, ..Page::new("Classes", table) })
+    let answer = table.rows.first().map(|first| {
+        let shown = |name: &str, unit| first.cells[table.column_index(name)].value.show(unit);
+        let verb = if filter.is_about_failures { "compile and fail" } else { "do not compile" };
+        format!(
+            "Of {} listed, none is hit harder than {}: {} of its tests {verb}.",
+            text::count(table.rows.len(), "class"),
+            shown("class", UnitOfMeasure::None),
+            shown(&share_name, UnitOfMeasure::Percent)
+        )
+    });
+    page(query, &filter, Page { previews, ..Page::new("Classes", table) }, answer)
 }
 
 fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
@@ -265,6 +302,9 @@ fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
             revision(query, broken.since),
         );
     }
+    let fault = if filter.is_about_failures { "failed" } else { "stopped compiling" };
+    let answer = (!table.rows.is_empty())
+        .then(|| format!("{} {fault}.", text::count(table.rows.len(), "test")));
     let mut own =
         Page::new(if filter.is_about_failures { "Failing tests" } else { "Broken tests" }, table);
     // A screen has room for one long text, and Enter shows the others.
@@ -274,11 +314,16 @@ fn tests(query: &Query<'_>, filter: ReleaseFilter) -> Page {
         own.remove_column("message");
         own.remove_column("error");
     }
-    page(query, &filter, own)
+    page(query, &filter, own, answer)
 }
 
-/// A cell with the sentence, in which people see each long name cut down to its last two parts.
-fn brief(sentence: &str) -> Cell {
+/// A cell with the sentence, in which people see the names shortened.
+pub fn brief(sentence: &str) -> Cell {
+    Cell::shortened(sentence, shorten_names(sentence))
+}
+
+/// Cuts each long name in the sentence down to its last two parts.
+pub fn shorten_names(sentence: &str) -> String {
     let cut = |word: &str| {
         let name = word.split('(').next().unwrap_or(word);
         let start = name.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at + 1);
@@ -288,8 +333,7 @@ fn brief(sentence: &str) -> Cell {
     let is_unique = |word: &str| sentence.split(' ').all(|it| it == word || cut(it) != cut(word));
     let words =
         sentence.split(' ').map(|word| if is_unique(word) { cut(word) } else { word.into() });
-    let short = words.collect::<Vec<_>>().join(" ");
-    Value::Short { full: sentence.into(), short }.into()
+    words.collect::<Vec<_>>().join(" ")
 }
 
 fn verb(run_result: CrossReleaseResult) -> &'static str {
@@ -312,7 +356,8 @@ fn results_of_test(query: &Query<'_>) -> Page {
     ];
     let name = query.wording().test(filter.test.as_deref().unwrap_or_default());
     let mut page =
-        Page { if_empty: "This suite has no such test.", ..Page::new(name, Table::of(columns)) };
+        Page { if_empty: "This suite has no such test.", ..Page::new(name, Table::of(columns)) }
+            .answering(None);
     for pair in (ReleaseFilter { target: None, ..filter.clone() })
         .pairs(query.suite_analysis().tests_by_release())
     {
@@ -336,31 +381,30 @@ fn results_of_test(query: &Query<'_>) -> Page {
         }
         if is_target {
             let [source, target] = [pair.source, pair.target].map(|at| label(query, at));
-            explain(
-                &mut page,
-                &format!("Written for {source}, at {target} it"),
-                pair.cross_run,
-                index,
-            );
+            page.answer = format!("Written for {source}, at {target} it {}.", verb(now));
+            quote_fault(&mut page, pair.cross_run, index);
             if let Some(repair) = repair {
-                explain(&mut page, "Rewritten, it", repair, index);
+                page.lead.say(
+                    Tone::Strong,
+                    format!("Rewritten, it {}.", verb(repair.run_results[index])),
+                );
+                quote_fault(&mut page, repair, index);
             }
         }
     }
     page
 }
 
-/// Says above the table how the test with that index fared, and quotes the error.
-fn explain(page: &mut Page, subject: &str, cross_run: &CrossReleaseRun, index: usize) {
+/// Quotes the error of the test with that index above the table, if it has one.
+fn quote_fault(page: &mut Page, cross_run: &CrossReleaseRun, index: usize) {
     let run_result = cross_run.run_results[index];
-    page.lead.say(Tone::Strong, format!("{subject} {}.", verb(run_result)));
     let Some(fault) = cross_run.fault(run_result) else { return };
     let speaker = if run_result.is_broken() { "Compiler" } else { "Failure" };
-    let mut quote = |lead: &str, text: &str| {
+    let mut quote = |lead: &str, words: &str| {
         page.lead
             .paragraph()
             .lead(Tone::Selected, format!("{lead:<10}"))
-            .text(Tone::Plain, crate::text::cut_end(text, 300));
+            .text(Tone::Plain, text::cut_end(words, 300));
     };
     quote(speaker, fault.message.as_deref().unwrap_or(template(fault)));
     if let Some(change) = &fault.change {

@@ -5,31 +5,70 @@ use super::generation::{
     version_column,
 };
 use crate::measure::{Flakiness, GenerationStats};
-use crate::report::chart::{Chart, MarkLabels, Shape};
+use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageSpec};
 use crate::report::query::Query;
 use crate::report::release_filter::ReleaseFilter;
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
-use crate::study::ReleaseTest;
+use crate::study::{ReleaseTest, ReleaseTests, Reruns, TestedClass};
+use crate::text;
 
 pub static FLAKINESS: PageSpec =
     PageSpec::of_tests_by_release("flakiness", "the flaky tests of each release", flakiness)
+        .asking("How many tests are flaky?")
+        .opening_on(flaky_tests_of)
         .in_paper("Table 4")
         .shown_as(Screen::Fragility, 4, "Flaky");
 pub static BY_CLASS: PageSpec = PageSpec {
     paper: Some("Table 5"),
     ..PageSpec::of_tests_by_release("classes", "generated and flaky tests of each class", by_class)
-};
+}
+.asking("Which classes have flaky tests?")
+.opening_on(flaky_tests_of);
 pub static FLAKY_TESTS: PageSpec = PageSpec::of_tests_by_release(
     "flaky-tests",
     "each flaky test, and how often it fails",
     flaky_tests,
-);
+)
+.asking("Which tests are flaky?");
 
 const NO_RERUNS: &str =
     "These tests have run once only. `rtscope collect --reruns` runs each ten times.";
+
+/// How much the suite in focus has to show of flaky tests: one more than their number if its tests
+/// were rerun at all.
+fn flaky_tests_of(query: &Query<'_>) -> usize {
+    if query.suite_analysis().is_union() {
+        return 0;
+    }
+    let suite = query.suite();
+    let of_releases = suite.tests_by_release.values().flat_map(ReleaseTests::tests);
+    let mut all: Vec<Reruns> = of_releases.filter_map(|test| test.reruns).collect();
+    all.extend(suite.reruns.values().flat_map(|tests| tests.values()));
+    all.extend(suite.retries.values().flat_map(|cases| cases.values()));
+    all.iter().filter(|reruns| reruns.failures > 0).count() + usize::from(!all.is_empty())
+}
+
+/// Counts the flaky tests among those that pass the filter. `None` if they ran only once.
+fn describe_flakiness(query: &Query<'_>, filter: &ReleaseFilter) -> Option<String> {
+    let releases = filter.tests_by_release(query.suite_analysis().tests_by_release());
+    let mut classes: Vec<&TestedClass> = releases.flat_map(|(_, tests)| &tests.classes).collect();
+    classes.retain(|class| filter.class.as_ref().is_none_or(|name| *name == class.name));
+    let flakiness = GenerationStats::of(classes.into_iter()).flakiness?;
+    let tests = text::count(flakiness.tests, "test");
+    if flakiness.flaky() == 0 {
+        return Some(format!("None of {tests} failed when it ran alone, again and again."));
+    }
+    Some(format!(
+        "{} of {tests} ({}) failed when run alone on the code that they were written for: {} in every run, and {} in only some.",
+        flakiness.flaky(),
+        text::percent(flakiness.flaky_pct(), 1),
+        flakiness.always,
+        flakiness.sometimes
+    ))
+}
 
 fn columns() -> [Column; 6] {
     [
@@ -75,7 +114,8 @@ fn flakiness(query: &Query<'_>) -> Page {
     let classes =
         Column::count("flaky_classes", "Classes with at least one flaky test.").headed("classes");
     let mut table = Table::of([version_column(), classes].into_iter().chain(columns()));
-    let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", UnitOfMeasure::Percent);
+    let mut chart = Chart::new(Shape::Columns, noun(query), "flaky tests", UnitOfMeasure::Percent)
+        .with_direction(LOWER_IS_BETTER);
     for (source, release_tests) in
         query.release_filter().tests_by_release(query.suite_analysis().tests_by_release())
     {
@@ -94,7 +134,15 @@ fn flakiness(query: &Query<'_>) -> Page {
         );
     }
     let previews = vec![table.column_index("flakiness_pct")];
-    Page { chart: Some(chart), previews, if_empty: NO_RERUNS, ..Page::new("Flakiness", table) }
+    let is_chart_first = table.rows.len() > 1;
+    Page {
+        chart: Some(chart),
+        is_chart_first,
+        previews,
+        if_empty: NO_RERUNS,
+        ..Page::new("Flakiness", table)
+    }
+    .answering(describe_flakiness(query, &query.release_filter()))
 }
 
 fn by_class(query: &Query<'_>) -> Page {
@@ -122,7 +170,15 @@ fn by_class(query: &Query<'_>) -> Page {
         }
     }
     table.rank_by(table.column_index("flakiness_pct"));
-    titled(query, &filter, Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) })
+    let shares = table.rows.iter().map(|row| &row.cells[table.column_index("flakiness_pct")]);
+    let shares: Vec<f64> = shares.filter_map(|cell| cell.value.number()).collect();
+    let answer = (!shares.is_empty()).then(|| {
+        let flaky = shares.iter().filter(|share| **share > 0.0).count();
+        let classes = text::count(shares.len(), "class");
+        format!("There are flaky tests in {flaky} of {classes} with tests. A class counts once in each {}.", noun(query))
+    });
+    let page = Page { if_empty: NO_RERUNS, ..Page::new("Classes", table) };
+    titled(query, &filter, page.answering(answer))
 }
 
 /// Says what is wrong with the test where it was written, or `None` if nothing is.
@@ -174,5 +230,6 @@ fn flaky_tests(query: &Query<'_>) -> Page {
     }
     let is_rerun = super::generation::generation_stats(query).flakiness.is_some();
     let if_empty = if is_rerun { "Every test passes in every run." } else { NO_RERUNS };
-    titled(query, &filter, Page { if_empty, ..Page::new("Flaky tests", table) })
+    let page = Page { if_empty, ..Page::new("Flaky tests", table) };
+    titled(query, &filter, page.answering(describe_flakiness(query, &filter)))
 }

@@ -1,6 +1,9 @@
 //! Each release's tests at each later release, as matrices.
 
+use std::collections::BTreeMap;
+
 use super::breakages::{CAUSES, CLASSES, FAILING_TESTS, FRAGILE_TESTS};
+use super::causes::{BY_RELEASE, NEWLY_BROKEN, describe_worst, newly_broken};
 use super::generation::{filtered_link, label, noun, version};
 use crate::measure::{BreakageByClass, percent, survival};
 use crate::report::chart::{Chart, MarkLabels, Shape};
@@ -11,7 +14,7 @@ use crate::report::release_filter::{ReleaseFilter, RevisionPair};
 use crate::report::screen::Screen;
 use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
-use crate::study::{CrossReleaseResult, Position};
+use crate::study::Position;
 use crate::text;
 
 pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
@@ -19,6 +22,8 @@ pub static FRAGILITY: PageSpec = PageSpec::of_tests_by_release(
     "each release's tests that no longer compile at a later one",
     fragility,
 )
+.asking("Which release broke the most tests, and why?")
+.opening_on(broken_tests_of)
 .in_paper("Figs. 1 to 3")
 .shown_as(Screen::Fragility, 1, "Breakage");
 pub static BEHAVIOUR: PageSpec = PageSpec::of_tests_by_release(
@@ -26,24 +31,37 @@ pub static BEHAVIOUR: PageSpec = PageSpec::of_tests_by_release(
     "each release's tests that compile at a later one, and fail",
     behaviour,
 )
+.asking("Which old tests compile, but fail?")
 .charted();
-pub static REPAIRS: PageSpec =
-    PageSpec::of_tests_by_release("repairs", "fragility before and after repair", repairs)
-        .charted()
-        .shown_as(Screen::Fragility, 3, "Repair");
 pub static SURVIVAL: PageSpec = PageSpec::of_tests_by_release(
     "survival",
     "each release's tests that have compiled, and passed, ever since",
     survivors,
 )
+.asking("How long do generated tests last?")
+.opening_on(broken_tests_of)
 .charted();
 
 pub const NO_CROSS_RELEASE_RUNS: &str = "This needs generated tests and later revisions. `rtscope collect` makes them, with --tags or --generate.";
 pub const NO_REPAIRS: &str =
     "Nothing has been repaired. `rtscope repair` does that, for a project of releases.";
 
-const MEAN_OVER_CLASSES: &str =
+pub const MEAN_OVER_CLASSES: &str =
     "Fragility is a mean over classes, and so can differ from broken tests / tests.";
+
+/// How much the suite in focus has to show of broken tests. Its revisions are not compared for
+/// this, so that it is quick.
+pub fn broken_tests_of(query: &Query<'_>) -> usize {
+    if query.suite_analysis().is_union() {
+        return 0;
+    }
+    let suite = query.suite();
+    let cross_runs = suite.tests_by_release.values().flat_map(|tests| tests.cross_runs.values());
+    let broken = cross_runs.flat_map(|run| &run.run_results).filter(|it| it.is_broken()).count();
+    let is_tried =
+        !suite.tests_by_release.is_empty() || query.project().written_at(suite).is_some();
+    broken + suite.errors.values().count() + usize::from(is_tried)
+}
 
 pub fn pair_columns() -> [Column; 2] {
     [Column::text("source_version").headed("tests of"), Column::text("target_version").headed("at")]
@@ -64,7 +82,7 @@ pub fn failing_column() -> Column {
     )
 }
 
-fn fragility_column() -> Column {
+pub fn fragility_column() -> Column {
     let meaning = "For each class, its tests that do not compile at the later release / its tests, flaky ones aside; \
         then the mean over classes. The tests of a history of commits count as one class.";
     Column::percent("fragility_pct", meaning).headed("class mean").with_bars()
@@ -113,28 +131,33 @@ impl<'q, 'a> Matrix<'q, 'a> {
         }
     }
 
-    /// A link to the pair's classes or, if there is only one class, straight to its tests.
-    fn link(&self, pair: &RevisionPair<'_>, filter: ReleaseFilter) -> Link {
-        let spec = match pair.release_tests.classes.len() {
-            1 if filter.is_about_failures => &FAILING_TESTS,
-            1 => &FRAGILE_TESTS,
-            _ => &CLASSES,
-        };
-        link_to_pair(pair, spec, filter)
-    }
-
-    fn page(self, title: &str, preview: &str, if_empty: &'static str) -> Page {
+    fn page(self, title: &str, preview: &str, answer: Option<String>) -> Page {
         Page {
             chart: Some(self.chart),
             is_chart_first: true,
             previews: vec![self.table.column_index(preview)],
-            if_empty,
+            if_empty: NO_CROSS_RELEASE_RUNS,
             ..Page::new(title, self.table)
         }
+        .answering(answer)
     }
 }
 
-fn link_to_pair(pair: &RevisionPair<'_>, spec: &'static PageSpec, filter: ReleaseFilter) -> Link {
+/// A link to the pair's classes or, if there is only one class, straight to its tests.
+pub fn link_to_classes(pair: &RevisionPair<'_>, filter: ReleaseFilter) -> Link {
+    let spec = match pair.release_tests.classes.len() {
+        1 if filter.is_about_failures => &FAILING_TESTS,
+        1 => &FRAGILE_TESTS,
+        _ => &CLASSES,
+    };
+    link_to_pair(pair, spec, filter)
+}
+
+pub fn link_to_pair(
+    pair: &RevisionPair<'_>,
+    spec: &'static PageSpec,
+    filter: ReleaseFilter,
+) -> Link {
     filtered_link(
         spec,
         ReleaseFilter { source: Some(pair.source), target: Some(pair.target), ..filter },
@@ -170,14 +193,21 @@ fn fragility(query: &Query<'_>) -> Page {
     let source = query.shows_published.then(|| Column::text("source"));
     let columns = [fragility_column(), tests_column(), broken_column(), failing_column()];
     let pooled = pooled_columns("broken_pct", "Broken tests / tests, whatever their classes.");
-    let columns = columns.into_iter().chain(source).chain(pooled);
-    let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
+    let newly = Column::count("newly_broken", NEWLY_BROKEN);
+    let columns = columns.into_iter().chain(source).chain(pooled).chain([newly]);
+    let mut matrix = Matrix::new(query, Shape::Heat, "tests that no longer compile", columns);
     let (filter, panel) =
         (query.release_filter(), if query.shows_published { "measured" } else { "" });
+    let all_newly_broken = newly_broken(query, &filter);
+    let mut newly_broken_in: BTreeMap<(Position, Position), usize> = BTreeMap::new();
+    for test in &all_newly_broken {
+        *newly_broken_in.entry((test.source, test.target)).or_default() += 1;
+    }
     for pair in filter.pairs(query.suite_analysis().tests_by_release()) {
         let breakages = BreakageByClass::of(pair.release_tests, pair.cross_run);
         let cells = [
-            Cell::from(breakages.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
+            Cell::from(breakages.fragility_pct())
+                .to(link_to_classes(&pair, ReleaseFilter::default())),
             breakages.all.tests.into(),
             Cell::from(breakages.all.broken).to(link_to_pair(
                 &pair,
@@ -192,14 +222,19 @@ fn fragility(query: &Query<'_>) -> Page {
         ];
         let source = query.shows_published.then(|| "measured".into());
         let pooled = [breakages.all.broken_pct().into(), breakages.classes().into()];
-        matrix.push(&pair, cells.into_iter().chain(source).chain(pooled));
-        matrix.mark(
-            &pair,
-            "fragility_pct",
-            panel,
-            mean_and_count(&breakages, breakages.all.broken, "broken"),
-        );
+        let newly = newly_broken_in.get(&(pair.source, pair.target)).copied().unwrap_or(0);
+        let only_new = ReleaseFilter { is_about_new: true, ..ReleaseFilter::default() };
+        let newly_cell = Cell::from(newly).to(link_to_pair(&pair, &CAUSES, only_new));
+        matrix.push(&pair, cells.into_iter().chain(source).chain(pooled).chain([newly_cell]));
+        let mut note = mean_and_count(&breakages, breakages.all.broken, "broken");
+        if newly < breakages.all.broken as usize {
+            note += &format!(", {newly} newly");
+        }
+        matrix.mark(&pair, "fragility_pct", panel, note);
     }
+    let is_tried = !matrix.table.rows.is_empty();
+    let answer = describe_worst(query, &all_newly_broken)
+        .or_else(|| is_tried.then(|| format!("No {} broke a test.", noun(query))));
 
     if query.shows_published
         && let Some(name) = published::published_name(query.suite())
@@ -207,7 +242,13 @@ fn fragility(query: &Query<'_>) -> Page {
         add_published_rows(&mut matrix, name, &filter);
     }
     matrix.table.notes.push(MEAN_OVER_CLASSES.into());
-    matrix.page("Tests that no longer compile", "broken", NO_CROSS_RELEASE_RUNS)
+    let link = |page: &'static PageSpec| page.link().about(query.detail.clone());
+    Page {
+        // The published matrix takes the room beside the measured one.
+        beside: (!query.shows_published).then(|| link(&SURVIVAL)),
+        below: Some(link(&BY_RELEASE)),
+        ..matrix.page("Tests that no longer compile", "broken", answer)
+    }
 }
 
 /// Appends the paper's fragility of that project, for the pairs that pass the filter.
@@ -244,12 +285,24 @@ fn behaviour(query: &Query<'_>) -> Page {
     let pooled = pooled_columns("failing_pct", "Failing tests / tests, whatever their classes.");
     let columns =
         [share, tests_column(), failing_column(), broken_column()].into_iter().chain(pooled);
-    let mut matrix = Matrix::new(query, Shape::Heat, "changed behaviour", columns);
+    let mut matrix = Matrix::new(query, Shape::Heat, "tests that compile and fail", columns);
+    let mut worst: Option<(f64, String)> = None;
     for pair in query.release_filter().pairs(query.suite_analysis().tests_by_release()) {
         let breakages = BreakageByClass::of(pair.release_tests, pair.cross_run);
+        if let Some(share) = breakages.all.failing_pct()
+            && worst.as_ref().is_none_or(|(highest, _)| share > *highest)
+        {
+            let [source, target] = [pair.source, pair.target].map(|at| label(query, at));
+            let counted = describe_count(breakages.all.failing, breakages.all.tests, "of");
+            worst = Some((
+                share,
+                format!("At worst, {counted} {source} compile at {target} and fail."),
+            ));
+        }
         let filter = ReleaseFilter { is_about_failures: true, ..ReleaseFilter::default() };
         let cells = [
-            Cell::from(breakages.changed_behaviour_pct()).to(matrix.link(&pair, filter.clone())),
+            Cell::from(breakages.changed_behaviour_pct())
+                .to(link_to_classes(&pair, filter.clone())),
             breakages.all.tests.into(),
             Cell::from(breakages.all.failing).to(link_to_pair(&pair, &CAUSES, filter)),
             Cell::from(breakages.all.broken).to(link_to_pair(
@@ -271,73 +324,13 @@ fn behaviour(query: &Query<'_>) -> Page {
     let note =
         "Changed behaviour is a mean over classes, and so can differ from failing tests / tests.";
     matrix.table.notes.push(note.into());
-    matrix.page("Tests that compile and fail", "failing", NO_CROSS_RELEASE_RUNS)
-}
-
-fn repairs(query: &Query<'_>) -> Page {
-    const TITLE: &str = "Fragility and repair";
-    let columns = [
-        Column { name: "fragility_after_pct".into(), ..fragility_column().headed("after") },
-        Column { has_bars: false, ..fragility_column().headed("before") },
-        broken_column(),
-        Column::count("repaired", "Broken tests that compile once they are rewritten."),
-        Column::percent("repaired_pct", "Repaired tests / broken tests.").headed("share"),
-        Column::count("passing", "Repaired tests that pass."),
-        Column::count("unrepaired", "Tests that are still broken.").headed("left"),
-    ];
-    let mut matrix = Matrix::new(query, Shape::Heat, "fragility", columns);
-    let tests_by_release = query.suite_analysis().tests_by_release();
-    let is_tried = tests_by_release.values().any(|release_tests| !release_tests.repairs.is_empty());
-    matrix.table.notes.push(MEAN_OVER_CLASSES.into());
-    if !is_tried {
-        return matrix.page(TITLE, "unrepaired", NO_REPAIRS);
-    }
-    for pair in query.release_filter().pairs(tests_by_release) {
-        let before = BreakageByClass::of(pair.release_tests, pair.cross_run);
-        // Where nothing is broken, the results after repair are those before.
-        let cross_run = match pair.repair {
-            None if before.all.broken == 0 => Some(pair.cross_run),
-            repair => repair,
-        };
-        let after = cross_run.map(|cross_run| BreakageByClass::of(pair.release_tests, cross_run));
-        // Counts the tests that were broken, and whose result after repair fits.
-        let count = |fits: fn(CrossReleaseResult) -> bool| {
-            let run_results = cross_run?.run_results.iter().zip(&pair.cross_run.run_results);
-            Some(run_results.filter(|(now, was)| was.is_broken() && fits(**now)).count() as u32)
-        };
-        let repaired = count(|result| !result.is_broken());
-        let filter = ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() };
-        let cells = [
-            Cell::from(after.as_ref().and_then(BreakageByClass::fragility_pct))
-                .to(matrix.link(&pair, filter.clone())),
-            Cell::from(before.fragility_pct()).to(matrix.link(&pair, ReleaseFilter::default())),
-            Cell::from(before.all.broken).to(link_to_pair(
-                &pair,
-                &FRAGILE_TESTS,
-                ReleaseFilter::default(),
-            )),
-            repaired.into(),
-            repaired.map(|it| Cell::defined(percent(it.into(), before.all.broken.into()))).into(),
-            Cell::from(count(|run_result| run_result == CrossReleaseResult::Passes))
-                .to(link_to_pair(&pair, &FAILING_TESTS, filter.clone())),
-            Cell::from(count(CrossReleaseResult::is_broken))
-                .to(link_to_pair(&pair, &CAUSES, filter)),
-        ];
-        matrix.push(&pair, cells);
-        let note = match &after {
-            None => "no repair was tried".into(),
-            Some(_) if before.all.broken == 0 => "nothing to repair".into(),
-            Some(after) => mean_and_count(after, after.all.broken, "still broken"),
-        };
-        matrix.mark(&pair, "fragility_after_pct", "after repair", note);
-        matrix.mark(
-            &pair,
-            "fragility_pct",
-            "before",
-            mean_and_count(&before, before.all.broken, "broken"),
+    let answer =
+        worst.map(
+            |(share, sentence)| {
+                if share > 0.0 { sentence } else { "Every test that compiles passes.".into() }
+            },
         );
-    }
-    matrix.page(TITLE, "unrepaired", NO_REPAIRS)
+    matrix.page("Tests that compile and fail", "failing", answer)
 }
 
 fn survivors(query: &Query<'_>) -> Page {
@@ -353,7 +346,8 @@ fn survivors(query: &Query<'_>) -> Page {
         ),
         tests_column(),
     ];
-    let mut matrix = Matrix::new(query, Shape::Survival, "tests", columns);
+    let mut matrix = Matrix::new(query, Shape::Survival, "tests left", columns);
+    let mut oldest: Option<(Position, String)> = None;
     let (filter, tests_by_release) =
         (query.release_filter(), query.suite_analysis().tests_by_release());
     for (source, release_tests) in filter.tests_by_release(tests_by_release) {
@@ -365,6 +359,15 @@ fn survivors(query: &Query<'_>) -> Page {
                 continue;
             };
             let counts = [so_far.tests - so_far.broken, so_far.passing()];
+            if oldest.as_ref().is_none_or(|(first, _)| *first == source) {
+                let [from, to] = [source, pair.target].map(|at| label(query, at));
+                let (tests, [compiling, passing]) =
+                    (text::count(so_far.tests as usize, "test"), counts);
+                let sentence = format!(
+                    "Of the {tests} of {from}, {compiling} compiled and {passing} passed all the way to {to}."
+                );
+                oldest = Some((source, sentence));
+            }
             let [compiling, passing] =
                 counts.map(|count| Cell::from(percent(count.into(), so_far.tests.into())));
             let ever = |spec| {
@@ -393,5 +396,5 @@ fn survivors(query: &Query<'_>) -> Page {
             );
         }
     }
-    matrix.page("Survival", "tests", NO_CROSS_RELEASE_RUNS)
+    matrix.page("Survival", "tests", oldest.map(|(_, sentence)| sentence))
 }

@@ -14,6 +14,7 @@ use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table, push_row};
 use crate::report::terms::DependsOn;
 use crate::study::Position;
+use crate::text;
 
 pub static OVERVIEW: PageSpec = PageSpec {
     paper: Some("Table 7"),
@@ -25,12 +26,15 @@ pub static OVERVIEW: PageSpec = PageSpec {
     )
     .for_projects(ProjectKinds::TestsByRelease)
 }
+.asking("How do the libraries compare?")
 .depending_on(DependsOn::Neither);
 pub static GENERATION: PageSpec = PageSpec::of_tests_by_release(
     "generation",
     "the classes of each release that got a test",
     generation,
 )
+.asking("How many classes get a generated test?")
+.opening_on(classes_of)
 .in_paper("Table 2");
 pub static UNTESTED: PageSpec = PageSpec {
     paper: Some("Table 3"),
@@ -39,7 +43,9 @@ pub static UNTESTED: PageSpec = PageSpec {
         "the public classes that got no test",
         untested,
     )
-};
+}
+.asking("Which classes got no test?")
+.opening_on(classes_of);
 
 /// The measures that sum up a project of releases.
 pub static MEASURES: &[&Measure] = &[
@@ -53,6 +59,33 @@ pub static MEASURES: &[&Measure] = &[
 
 const NO_RELEASES: &str =
     "This needs a project of releases. `rtscope collect REPO --tags` makes one.";
+
+/// The classes that tests were generated for, summed over the releases of the suite in focus.
+fn classes_of(query: &Query<'_>) -> usize {
+    if !query.project().is_of_releases() {
+        return 0;
+    }
+    query.suite().tests_by_release.values().map(|tests| tests.classes.len()).sum()
+}
+
+/// Says how many classes got a test in the releases that pass the filter.
+fn describe_success(query: &Query<'_>, filter: &ReleaseFilter) -> Option<String> {
+    if !query.project().is_of_releases() {
+        return None;
+    }
+    let releases = filter.tests_by_release(query.suite_analysis().tests_by_release());
+    let releases: Vec<_> = releases.map(|(_, tests)| tests).collect();
+    let stats = GenerationStats::of(releases.iter().flat_map(|tests| &tests.classes));
+    (stats.classes > 0).then(|| {
+        format!(
+            "Summed over {}, {} of {} got a test, and {} got none.",
+            text::count(releases.len(), "release"),
+            stats.classes_with_tests,
+            text::count(stats.classes, "public class"),
+            stats.classes - stats.classes_with_tests
+        )
+    })
+}
 
 pub fn generated_column() -> Column {
     Column::count("generated", "Regression tests that the generator wrote.")
@@ -131,6 +164,7 @@ fn overview(query: &Query<'_>) -> Page {
     if query.shows_published {
         unpaired.extend(published::projects());
     }
+    let mut lasting: Vec<String> = Vec::new();
     for query in GENERATION.queries(query) {
         if !query.project().is_of_releases() {
             continue;
@@ -148,6 +182,10 @@ fn overview(query: &Query<'_>) -> Page {
             cells.push(measure.cell(&query).to(link));
         }
         table.push(cells);
+        if let Some(releases) = measures::FRAGILITY_FREE.cell(&query).value.number() {
+            let releases = text::count(releases as usize, "release");
+            lasting.push(format!("{releases} in {}", query.project().name));
+        }
         let published_name = published::published_name(query.suite());
         if let Some(index) = unpaired.iter().position(|name| Some(*name) == published_name) {
             add_published_row(&mut table, unpaired.remove(index));
@@ -158,7 +196,12 @@ fn overview(query: &Query<'_>) -> Page {
             add_published_row(&mut table, name);
         }
     }
-    let mut page = Page { if_empty: NO_RELEASES, ..Page::new("Projects of releases", table) };
+    let answer = (!lasting.is_empty()).then(|| {
+        let lasting = text::enumerate_some(lasting.into_iter(), 2);
+        format!("At best, all tests of a release keep compiling for {lasting}.")
+    });
+    let mut page = Page { if_empty: NO_RELEASES, ..Page::new("Projects of releases", table) }
+        .answering(answer);
     if query.shows_published {
         page.lead.say(Tone::Quiet, format!("Published: {}.", published::CREDIT));
     }
@@ -224,6 +267,7 @@ fn generation(query: &Query<'_>) -> Page {
     }
     let previews = vec![table.column_index("untested")];
     Page { chart: Some(chart), previews, if_empty: NO_RELEASES, ..Page::new("Generation", table) }
+        .answering(describe_success(query, &query.release_filter()))
 }
 
 fn untested(query: &Query<'_>) -> Page {
@@ -240,7 +284,7 @@ fn untested(query: &Query<'_>) -> Page {
         if_empty: "Every public class has a test.",
         ..Page::new("Classes without a test", table)
     };
-    titled(query, &filter, page)
+    titled(query, &filter, page.answering(describe_success(query, &filter)))
 }
 
 /// Moves what all rows of a filtered page have in common from its columns to its title.
@@ -255,6 +299,9 @@ pub fn titled(query: &Query<'_>, filter: &ReleaseFilter, mut page: Page) -> Page
     }
     if let Some(class) = &filter.class {
         page.title += &format!(", {}", query.wording().unit(class));
+    }
+    if let Some(reason) = &filter.reason {
+        page.title += &format!(", where {reason}");
     }
     if filter.is_repaired {
         page.title += ", repaired";

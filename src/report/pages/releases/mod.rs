@@ -1,6 +1,8 @@
 //! Pages on how generated tests fare over the releases of a library.
 
 pub mod breakages;
+pub mod causes;
 pub mod flakiness;
 pub mod fragility;
 pub mod generation;
+pub mod repairs;

@@ -1,0 +1,190 @@
+//! The findings of the three papers, each with a verdict on whether this study repeats it.
+//!
+//! A finding is a few conditions on a few figures. The figures are measured on the paper's terms,
+//! over the projects that both the paper and the study have. `docs/tables.md` states each condition.
+
+mod dini;
+mod frankl;
+mod paydar;
+#[cfg(test)]
+mod tests;
+
+use crate::report::prose::Tone;
+use crate::report::published;
+use crate::report::query::{Link, Query};
+use crate::text;
+
+/// A claim is one finding of a paper, with what this study says about it.
+#[derive(Debug, Clone)]
+pub struct Claim {
+    /// A name that stays the same from release to release, such as "dini-methods".
+    pub id: &'static str,
+    /// The paper, such as "Dini et al. (2016)".
+    pub credit: &'static str,
+    pub verdict: Verdict,
+    /// What the paper found, as a sentence without figures.
+    pub finding: String,
+    /// The measured figures beside the published ones, or why there are none, as a sentence.
+    pub figures: String,
+    /// The finding, the verdict and the figures in a text that can stand alone.
+    pub sentence: String,
+    /// The paper's projects that the verdict rests on, by their names in the study.
+    pub projects: Vec<String>,
+    pub evidence: Link,
+}
+
+/// A verdict says whether the study repeats a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// Every condition of the finding holds.
+    Repeated,
+    /// Some conditions hold, and some do not.
+    Partly,
+    /// No condition holds.
+    NotRepeated,
+    /// The study lacks the figures, or the projects on which the paper shows the finding.
+    NotMeasured,
+}
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Repeated => "Repeated",
+            Self::Partly => "Partly",
+            Self::NotRepeated => "Not repeated",
+            Self::NotMeasured => "Not measured",
+        }
+    }
+
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Repeated => Tone::Added,
+            Self::Partly => Tone::Strong,
+            Self::NotRepeated => Tone::Problem,
+            Self::NotMeasured => Tone::Quiet,
+        }
+    }
+}
+
+/// A claim spec declares a finding, and how to check it.
+struct ClaimSpec {
+    id: &'static str,
+    /// The finding, as a clause that can follow "The paper finds that".
+    finding: &'static str,
+    /// What a study must have for the check, as it follows "It needs".
+    needs: &'static str,
+    observe: fn(&Query<'_>) -> Option<Observation>,
+    /// Whether each condition of the finding holds for the figures of an observation.
+    conditions: fn(&[f64]) -> Vec<bool>,
+    evidence: fn(&Query<'_>) -> Link,
+}
+
+/// An observation holds the figures by which a finding is judged.
+struct Observation {
+    projects: Vec<String>,
+    /// Whether the paper studied those projects too.
+    is_of_papers_projects: bool,
+    measured: Vec<f64>,
+    /// The paper's values of the same figures for the same projects, if it gives them.
+    published: Option<Vec<f64>>,
+    /// The figures in words, as they follow a colon.
+    description: String,
+}
+
+/// Each paper's credit, with its findings.
+static PAPERS: [(&str, &[ClaimSpec]); 3] = [
+    (published::CREDIT, dini::CLAIMS),
+    (published::releases::CREDIT, paydar::CLAIMS),
+    (published::precision::CREDIT, frankl::CLAIMS),
+];
+
+fn specs() -> impl Iterator<Item = (&'static str, &'static ClaimSpec)> {
+    PAPERS.iter().flat_map(|&(credit, specs)| specs.iter().map(move |spec| (credit, spec)))
+}
+
+/// Checks every finding of the three papers.
+pub fn claims(query: &Query<'_>) -> Vec<Claim> {
+    PAPERS.iter().flat_map(|(credit, _)| claims_of(query, credit)).collect()
+}
+
+/// Checks the findings of the paper with that credit.
+pub fn claims_of(query: &Query<'_>, credit: &str) -> Vec<Claim> {
+    let own = specs().filter(|(paper, _)| *paper == credit);
+    own.map(|(credit, spec)| spec.check(query, credit)).collect()
+}
+
+/// Checks only the finding with that id, if there is one.
+pub fn claim(query: &Query<'_>, id: &str) -> Option<Claim> {
+    specs().find(|(_, spec)| spec.id == id).map(|(credit, spec)| spec.check(query, credit))
+}
+
+impl ClaimSpec {
+    fn check(&self, query: &Query<'_>, credit: &'static str) -> Claim {
+        let (verdict, figures, projects) = self.judge((self.observe)(query));
+        let outcome = match verdict {
+            Verdict::Repeated => "That is repeated.",
+            Verdict::Partly => "That is only partly repeated.",
+            Verdict::NotRepeated => "That is not repeated.",
+            Verdict::NotMeasured => "That is not measured here.",
+        };
+        Claim {
+            id: self.id,
+            credit,
+            verdict,
+            finding: format!("{}.", text::capitalised(self.finding)),
+            sentence: format!("The paper finds that {}. {outcome} {figures}", self.finding),
+            figures,
+            projects,
+            evidence: (self.evidence)(query),
+        }
+    }
+
+    /// Gives the verdict, the sentence with its figures, and the projects that it rests on.
+    ///
+    /// A paper's finding is about an average, and need not hold in each of its projects. Projects
+    /// whose published figures do not show it can neither repeat nor refute it.
+    fn judge(&self, observation: Option<Observation>) -> (Verdict, String, Vec<String>) {
+        let not_measured = |figures: String| (Verdict::NotMeasured, figures, Vec::new());
+        let Some(Observation { projects, is_of_papers_projects, measured, published, description }) =
+            observation
+        else {
+            return not_measured(format!("It needs {}.", self.needs));
+        };
+        let extent = match &projects[..] {
+            [only] => only.clone(),
+            _ => text::count(projects.len(), "project"),
+        };
+        if !is_of_papers_projects {
+            return not_measured(format!("On {extent} that the paper lacks: {description}."));
+        }
+        if published.is_some_and(|published| (self.conditions)(&published).contains(&false)) {
+            return not_measured(format!(
+                "The paper's own figures for {extent} do not show it: {description}."
+            ));
+        }
+        let conditions = (self.conditions)(&measured);
+        let verdict = match (conditions.contains(&true), conditions.contains(&false)) {
+            (true, false) => Verdict::Repeated,
+            (true, true) => Verdict::Partly,
+            (false, _) => Verdict::NotRepeated,
+        };
+        (verdict, format!("On {extent}: {description}."), projects)
+    }
+}
+
+/// Writes measured figures, each with its published one in brackets. The first bracket says so.
+fn beside(measured: &[f64], published: Option<&[f64]>, show: fn(f64) -> String) -> Vec<String> {
+    let mut texts = Vec::new();
+    for (index, &value) in measured.iter().enumerate() {
+        let source = if index == 0 { "paper " } else { "" };
+        texts.push(match published {
+            Some(published) => format!("{} ({source}{})", show(value), show(published[index])),
+            None => show(value),
+        });
+    }
+    texts
+}
+
+fn whole_percent(value: f64) -> String {
+    text::percent(Some(value), 0)
+}

@@ -415,6 +415,9 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
     assert!(!overview(&sample(), Format::Text).contains("selection_ratio_pct"));
     assert!(overview(&sample(), Format::Csv).contains("technique,selection_ratio_pct,pooled"));
     assert!(overview(&by_paper, Format::Text).contains("selection_ratio_pct"));
-    let lead = headline::HEADLINE.page(&sample()).lead.to_string();
-    assert!(lead.contains("Pooled     file: rgt best, sgt worst; method: "), "{lead}");
+    assert_eq!(
+        headline::HEADLINE.page(&sample()).answer,
+        "By the paper's ratio, the least selected are manual tests. By the pooled ratio of the other \
+         screens, they are random tests."
+    );
 }

@@ -96,7 +96,7 @@ impl ReasonGroup<'_> {
         match &self.changes[..] {
             [] => self.reason.into(),
             [only] => shorten_names(only),
-            [first, ..] => format!("{} (such as: {})", self.reason, shorten_names(first)),
+            [first, ..] => format!("{}, as when {}", self.reason, shorten_names(first)),
         }
     }
 

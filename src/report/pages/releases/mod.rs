@@ -6,3 +6,5 @@ pub mod flakiness;
 pub mod fragility;
 pub mod generation;
 pub mod repairs;
+#[cfg(test)]
+mod tests;

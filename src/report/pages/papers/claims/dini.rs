@@ -1,13 +1,14 @@
 //! The findings of Dini et al. (2016), on manual, random and search-based suites.
 
 use super::{ClaimSpec, Observation, beside, whole_percent};
-use crate::measure::Ratio;
+use crate::measure::{Ratio, statistics};
 use crate::report::across_projects::average::AcrossProjects;
 use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::PageSpec;
 use crate::report::pages::{dini, headline, measures};
 use crate::report::query::{Link, Query};
 use crate::select::Technique;
+use crate::text;
 
 const SUITES: [&str; 3] = ["mwt", "rgt", "sgt"];
 /// The places of the suites in [`SUITES`], and so among the figures of one technique.
@@ -85,7 +86,11 @@ pub(super) static CLAIMS: &[ClaimSpec] = &[
         needs: THREE_SUITES,
         observe: |query| {
             let shares = averages(query, keys(&measures::NO_SELECTION, &SUITES, BY_FILE))?;
-            Some(shares.by_suite(query, "commits that select no test, for ", whole_percent))
+            Some(shares.by_suite(
+                query,
+                ["the commits that select nothing are", "for"],
+                whole_percent,
+            ))
         },
         conditions: |shares| against_others(shares, MANUAL, f64::lt),
         evidence: |_| evidence(&dini::NO_SELECTION),
@@ -105,7 +110,11 @@ pub(super) static CLAIMS: &[ClaimSpec] = &[
         observe: |query| {
             let ratios = averages(query, keys(&measures::CLUSTER_RATIO, &SUITES, &[None]))?;
             let show = |ratio: f64| format!("{:.0}", 100.0 * ratio);
-            Some(ratios.by_suite(query, "distinct sets of classes in 100 tests, for ", show))
+            Some(ratios.by_suite(
+                query,
+                ["the distinct sets of classes per 100 tests are", "for"],
+                show,
+            ))
         },
         conditions: |ratios| against_others(ratios, MANUAL, f64::gt),
         evidence: |_| evidence(&dini::CLUSTER_RATIOS),
@@ -167,11 +176,16 @@ impl Observation {
         beside(&self.measured, self.published.as_deref(), show)
     }
 
-    /// Describes one figure for each of the three suites.
-    fn by_suite(self, query: &Query<'_>, opening: &str, show: fn(f64) -> String) -> Self {
-        let named = |(suite, text)| format!("{} {text}", query.suite_labels.of(suite));
+    /// Describes one figure for each of the three suites. `joint` stands between a figure and its suite.
+    fn by_suite(
+        self,
+        query: &Query<'_>,
+        [opening, joint]: [&str; 2],
+        show: fn(f64) -> String,
+    ) -> Self {
+        let named = |(suite, text)| format!("{text} {joint} {}", query.suite_labels.of(suite));
         let parts: Vec<String> = SUITES.into_iter().zip(self.texts(show)).map(named).collect();
-        Self { description: format!("{opening}{}", parts.join(", ")), ..self }
+        Self { description: format!("{opening} {} tests", text::enumerate(&parts)), ..self }
     }
 }
 
@@ -180,7 +194,7 @@ fn shares(query: &Query<'_>, techniques: &[Option<Technique>]) -> Option<Observa
 }
 
 fn shares_by(query: &Query<'_>, technique: Technique) -> Option<Observation> {
-    Some(shares(query, &[Some(technique)])?.by_suite(query, "it selects of ", whole_percent))
+    Some(shares(query, &[Some(technique)])?.by_suite(query, ["it selects", "of"], whole_percent))
 }
 
 fn savings(query: &Query<'_>) -> Option<Observation> {
@@ -201,12 +215,12 @@ fn savings(query: &Query<'_>) -> Option<Observation> {
 fn finer(query: &Query<'_>) -> Option<Observation> {
     let shares = shares(query, BOTH_TECHNIQUES)?;
     let means = |values: &[f64]| -> Vec<f64> {
-        values.chunks(SUITES.len()).filter_map(crate::measure::statistics::mean).collect()
+        values.chunks(SUITES.len()).filter_map(statistics::mean).collect()
     };
     let published = shares.published.as_deref().map(means);
     let texts = beside(&means(&shares.measured), published.as_deref(), whole_percent);
     let description =
-        format!("{} by file and {} by method, as a mean of the suites", texts[0], texts[1]);
+        format!("{} of the tests by file and {} by method, on average", texts[0], texts[1]);
     Some(Observation { description, ..shares })
 }
 
@@ -216,7 +230,7 @@ fn gain(query: &Query<'_>) -> Option<Observation> {
         let (by_file, by_method) = shares.split_at(SUITES.len());
         by_file.iter().zip(by_method).map(|(file, method)| file / method).collect()
     });
-    let opening = "the selection shrinks for ";
+    let opening = ["the selection shrinks", "for"];
     Some(factors.by_suite(query, opening, |factor| format!("{factor:.1}×")))
 }
 
@@ -240,7 +254,8 @@ fn dependencies(query: &Query<'_>) -> Option<Observation> {
 fn short_tests(query: &Query<'_>) -> Option<Observation> {
     let shares = averages(query, keys(&measures::SELECTION_RATIO, &CONFIGURATIONS, BY_FILE))?;
     let texts = shares.texts(whole_percent);
-    let others = crate::text::enumerate(&texts[1..]);
-    let description = format!("{} by file, against {others} otherwise", texts[0]);
+    let others = text::enumerate(&texts[1..]);
+    let description =
+        format!("{} of them by file, against {others} with its other settings", texts[0]);
     Some(Observation { description, ..shares })
 }

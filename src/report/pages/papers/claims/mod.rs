@@ -155,7 +155,7 @@ impl ClaimSpec {
             _ => text::count(projects.len(), "project"),
         };
         if !is_of_papers_projects {
-            return not_measured(format!("On {extent} that the paper lacks: {description}."));
+            return not_measured(format!("On {extent}, which the paper lacks: {description}."));
         }
         if published.is_some_and(|published| (self.conditions)(&published).contains(&false)) {
             return not_measured(format!(

@@ -1,6 +1,7 @@
 //! Data for the benchmarks in `benches/`. It is built only with the feature `bench`.
 
 mod flat;
+mod groups;
 mod program;
 mod suite;
 
@@ -28,6 +29,8 @@ pub enum Command {
     },
     /// Write a made-up study's runs, dependencies and changes as CSV tables
     Flatten { study: PathBuf, folder: PathBuf },
+    /// Time the map of groups for each large suite of a study
+    Groups { study: PathBuf },
 }
 
 /// How large a made-up study is.
@@ -47,6 +50,7 @@ pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Synthesise { study, size } => store::export(&synthesise(size)?, &study),
         Command::Flatten { study, folder } => flat::write(&store::open(&study)?, &folder),
+        Command::Groups { study } => groups::time(&store::open(&study)?),
     }
 }
 

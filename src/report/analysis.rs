@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 
 use super::scope::CommitScope;
 use crate::measure::{
-    self, AuditResult, BlindSpot, Coverage, DependencyCounts, Problem, ProjectChanges,
-    SampledSuites, SamplingParams, Series, TestsByLocation, TestsByRelease,
+    self, AuditResult, BlindSpot, Coverage, DependencyCounts, Group, Hierarchy, Likeness, Problem,
+    ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series, TestsByLocation,
+    TestsByRelease,
 };
 use crate::select::{Ignored, Technique};
 use crate::study::{Name, Position, Project, Study, Suite, SuiteOrigin};
@@ -81,6 +82,10 @@ pub struct SuiteAnalysis<'a> {
     problems: OnceLock<Vec<Problem>>,
     coverage: OnceLock<Option<Coverage>>,
     clusters: OnceLock<Vec<Vec<Name>>>,
+    hierarchy: OnceLock<Hierarchy>,
+    /// Only the groups at the latest likeness are kept, as another cut is quickly made.
+    groups: Memo<Likeness, Vec<Group>>,
+    selections_by_test: Memo<(Ignored, Vec<Position>), SelectionsByTest>,
     blind_spots: OnceLock<Vec<BlindSpot>>,
     tests_by_release: OnceLock<Cow<'a, TestsByRelease>>,
 }
@@ -224,6 +229,9 @@ impl<'a> SuiteAnalysis<'a> {
             problems: OnceLock::new(),
             coverage: OnceLock::new(),
             clusters: OnceLock::new(),
+            hierarchy: OnceLock::new(),
+            groups: Memo::new(),
+            selections_by_test: Memo::new(),
             blind_spots: OnceLock::new(),
             tests_by_release: OnceLock::new(),
         }
@@ -295,6 +303,35 @@ impl<'a> SuiteAnalysis<'a> {
             let Some(last) = self.project.last_of(self.suite()) else { return Vec::new() };
             let clusters = measure::clusters(self.project, self.suite(), last);
             clusters.into_iter().map(|tests| tests.into_iter().cloned().collect()).collect()
+        })
+    }
+
+    /// The tests at the last commit, in a tree by the classes that they use.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| match self.project.last_of(self.suite()) {
+            Some(last) => Hierarchy::of(self.project, self.suite(), last),
+            None => Hierarchy::default(),
+        })
+    }
+
+    /// The groups of the hierarchy at that likeness, the largest first.
+    pub fn groups(&self, likeness: Likeness) -> Arc<Vec<Group>> {
+        self.groups.forget_all_but(&likeness);
+        self.groups.get(&likeness, || self.hierarchy().groups(likeness))
+    }
+
+    /// At which of those commits each test of the hierarchy was selected.
+    pub fn selections_by_test(
+        &self,
+        ignored: &Ignored,
+        commits: Vec<Position>,
+    ) -> Arc<SelectionsByTest> {
+        let key = (ignored.clone(), commits.clone());
+        self.selections_by_test.forget_all_but(&key);
+        self.selections_by_test.get(&key, || {
+            let changes = self.project_changes.get_or_init(|| ProjectChanges::of(self.project));
+            let tests = &self.hierarchy().tests;
+            SelectionsByTest::of(changes, self.project, self.suite(), ignored, tests, commits)
         })
     }
 

@@ -64,7 +64,8 @@ pub enum Detail {
     TestAt(Name, Position),
     /// A class, method or file as it stood at that revision.
     CodeLocationAt(CodeLocation, Position),
-    Cluster(usize),
+    /// The cluster or group that holds this test.
+    GroupOf(Name),
     EmptySelectionReason(EmptySelectionReason),
     ProblemKind(ProblemKind),
     /// Misses with that kind.
@@ -148,6 +149,7 @@ pub struct Link {
     pub compared_with_suite: Option<SuiteIndex>,
     pub compared_with_technique: Option<Technique>,
     pub ratio: Option<Ratio>,
+    pub likeness: Option<Likeness>,
     /// Whether it leads from a comparison with the paper, and so keeps to the paper's terms.
     pub is_on_published_terms: bool,
     /// Whether the page that it leads to sets the published figures beside the measured ones.
@@ -225,6 +227,7 @@ impl<'a> Query<'a> {
             Focus { project, suite, technique, compared_with_suite, compared_with_technique };
         query.detail = link.detail.clone();
         query.shows_published |= link.shows_published;
+        query.likeness = link.likeness.or(self.likeness);
         if link.ratio.is_some_and(|ratio| ratio != query.ratio()) {
             query.chosen_ratio = link.ratio;
         }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use crate::cli::args::options::Options;
 use crate::cli::lookup;
 use crate::cli::messages::{note, usage};
+use crate::measure::Likeness;
 use crate::report::{self, Format};
 use crate::study::Suite;
 use crate::{collect, output, text};
@@ -22,6 +23,9 @@ pub struct Args {
     /// Group by the dependencies at this commit [default: the last]
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// Group tests that share this much of the code that they use; 100 asks for equal dependencies
+    #[arg(long, value_name = "PERCENT", default_value = "100")]
+    alike: Likeness,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
@@ -49,7 +53,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     output::ensure_empty(&args.output)?;
 
     let grouped = output::write_folder(&args.output, |draft| {
-        collect::group(path, project, suite, position, draft)
+        collect::group(path, project, suite, position, args.alike, draft)
     })?;
     let classes: BTreeSet<&String> = grouped.classes.iter().map(|(_, class)| class).collect();
     let (tests, classes) =

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 /// One press of a key changes the likeness by so many points.
 const STEP: u8 = 5;
 
-/// A likeness is a threshold, in whole per cent, on how much of their code two tests share.
+/// A likeness is a threshold in whole per cent. Of the classes that any one test of a group uses, at
+/// least that share is used by all tests of the group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Likeness(u8);
 
@@ -15,7 +16,12 @@ impl Likeness {
     /// Only tests with exactly the same dependencies are alike.
     pub const EQUAL: Self = Self(100);
     /// The threshold at which the map of clusters opens.
-    pub const USUAL: Self = Self(70);
+    pub const USUAL: Self = Self(80);
+
+    /// The thresholds that the keys step through, from the strictest to the loosest.
+    pub fn steps() -> impl Iterator<Item = Self> {
+        (0..=100).rev().step_by(STEP.into()).map(Self)
+    }
 
     pub fn percent(self) -> u8 {
         self.0

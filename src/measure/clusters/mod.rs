@@ -1,6 +1,15 @@
 //! Tests that depend on the same things, their own code aside. `file` selects them together.
+//!
+//! Those clusters are the leaves of a [`hierarchy`], which a [`likeness`] cuts into larger [`groups`].
+//! [`cost`] says what it would have cost to run each group whole.
 
+pub mod cost;
+pub mod groups;
+pub mod hierarchy;
 pub mod likeness;
+mod linkage;
+#[cfg(test)]
+mod tests;
 
 use foldhash::HashMap;
 
@@ -13,17 +22,40 @@ use crate::study::{
 /// followed by the line's number.
 const LINE_OF_TEST_LIST: &str = "test list, line ";
 
-/// The largest first. A test without a record stands alone.
+/// A cluster is a set of tests with equal dependencies.
+struct Cluster {
+    /// The indexes of its tests among those that are there, in the order of their names.
+    members: Vec<usize>,
+    /// The sorted numbers of the dependencies in the suite's records. `None` for a test without a record.
+    dependencies: Option<Vec<u32>>,
+}
+
+/// The tests of each cluster, the largest first. A test without a record stands alone.
 pub fn clusters<'s>(project: &Project, suite: &'s Suite, position: Position) -> Vec<Vec<&'s Name>> {
+    let (tests, clusters) = tests_and_clusters(project, suite, position);
+    let names = |cluster: &Cluster| cluster.members.iter().map(|member| tests[*member]).collect();
+    clusters.iter().map(names).collect()
+}
+
+/// The tests that are there, and their clusters with the largest first.
+fn tests_and_clusters<'s>(
+    project: &Project,
+    suite: &'s Suite,
+    position: Position,
+) -> (Vec<&'s Name>, Vec<Cluster>) {
     // Plain numbers are hashed as one run of bytes, which is much faster than id by id.
-    let mut by_keys: HashMap<Box<[u32]>, usize> = HashMap::default();
-    let (mut clusters, mut keys): (Vec<Vec<&Name>>, Vec<u32>) = Default::default();
+    let mut by_keys: HashMap<Vec<u32>, usize> = HashMap::default();
+    let (mut tests, mut clusters, mut keys): (Vec<&Name>, Vec<Cluster>, Vec<u32>) =
+        Default::default();
     if suite.granularity.is_none() {
-        return clusters;
+        return (tests, clusters);
     }
     let libraries = Libraries::at(project, suite, position);
     suite.tests.each_trace(position, |test, _, trace| {
-        let Some(trace) = trace else { return clusters.push(vec![test]) };
+        let member = tests.len();
+        tests.push(test);
+        let alone = || Cluster { members: vec![member], dependencies: None };
+        let Some(trace) = trace else { return clusters.push(alone()) };
         let own = OwnCode::of(&project.language, test);
         keys.clear();
         for seen in trace.all() {
@@ -32,36 +64,20 @@ pub fn clusters<'s>(project: &Project, suite: &'s Suite, position: Position) -> 
             }
         }
         keys.sort_unstable();
-        match by_keys.get(&keys[..]) {
-            Some(&index) => clusters[index].push(test),
+        match by_keys.get(&keys) {
+            Some(&index) => clusters[index].members.push(member),
             None => {
-                by_keys.insert(keys[..].into(), clusters.len());
-                clusters.push(vec![test]);
+                by_keys.insert(keys.clone(), clusters.len());
+                clusters.push(alone());
             }
         }
     });
-    // Those of one size stay in the order of their first names.
-    clusters.sort_by_key(|tests| std::cmp::Reverse(tests.len()));
-    clusters
-}
-
-/// What the test shares with the rest of its cluster; `None` if it has no record.
-pub fn cluster_dependencies(
-    project: &Project,
-    suite: &Suite,
-    position: Position,
-    test: &str,
-) -> Option<Vec<Dependency>> {
-    let trace = suite.tests.get(position, test)?.trace()?;
-    let (own, libraries) =
-        (OwnCode::of(&project.language, test), Libraries::at(project, suite, position));
-    let mut shared = Vec::new();
-    for seen in trace.observations() {
-        if is_shared(own, &seen.dependency, seen.cause, &libraries) {
-            shared.push(seen.dependency.clone());
-        }
+    for (keys, index) in by_keys {
+        clusters[index].dependencies = Some(keys);
     }
-    Some(shared)
+    // Those of one size stay in the order of their first names.
+    clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.members.len()));
+    (tests, clusters)
 }
 
 /// Where a test itself is written.

@@ -1,7 +1,12 @@
 //! A chart. Every mark is a cell of its page's table, so the two cannot differ.
 
+pub mod code_map;
 pub mod figure;
 pub mod palette;
+
+use std::sync::Arc;
+
+use code_map::CodeMap;
 
 use super::table::Table;
 use super::table::column::UnitOfMeasure;
@@ -29,7 +34,7 @@ pub enum Shape {
     Slope,
     /// Lying box plots: a row for each mark, which is the median, with its [`Mark::spread`].
     Boxes,
-    /// Groups of tests by the code that they use, with a row for each series.
+    /// Groups of tests by the code that they use, which is in [`Chart::map`]. A mark is a group's size.
     Map,
 }
 
@@ -55,6 +60,8 @@ pub struct Chart {
     /// Whether the series differ in shade, their colour being that of each mark's suite.
     pub is_shaded: bool,
     pub panels: Vec<Panel>,
+    /// Only a map has this.
+    pub map: Option<Arc<CodeMap>>,
 }
 
 /// A panel is one plot of a chart, with its own title and categories.
@@ -106,6 +113,7 @@ impl Chart {
             series: Vec::new(),
             is_shaded: false,
             panels: Vec::new(),
+            map: None,
         }
     }
 

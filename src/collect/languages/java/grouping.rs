@@ -1,4 +1,5 @@
-//! Writes a generated suite out with one test class for each cluster (Dini et al., 2016, IV-B).
+//! Writes a generated suite out with one test class for each cluster (Dini et al., 2016, IV-B),
+//! or for each group of tests that are alike.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::source::{self, Outline, SourceFile};
 use crate::collect::external_suites::generated_tests::{GeneratedTestsDir, generated_root_of};
-use crate::measure;
+use crate::measure::{Hierarchy, Likeness};
 use crate::study::{DependencyKind, Language, Name, Position, Project, Suite};
 
 /// A class file holds at most 65,535 constants, and a test method takes a few.
@@ -22,7 +23,7 @@ pub struct Grouped {
     pub left_out: usize,
 }
 
-/// Merges the tests of each cluster into one class, or into several if their other members differ,
+/// Merges the tests of each group into one class, or into several if their other members differ,
 /// and writes those to `output` with the helpers that they use. Tests that do not pass at
 /// `position` are left out.
 pub fn group(
@@ -30,6 +31,7 @@ pub fn group(
     project: &Project,
     suite: &Suite,
     position: Position,
+    likeness: Likeness,
     output: &Path,
 ) -> Result<Grouped> {
     ensure!(project.language == Language::JAVA, "only suites in Java can be grouped");
@@ -44,9 +46,12 @@ pub fn group(
     let mut grouped = Grouped { classes: Vec::new(), left_out: 0 };
     let mut files = Vec::new();
     let mut helpers = BTreeSet::new();
-    for cluster in measure::clusters(project, suite, position) {
-        let (tests, failing): (Vec<&Name>, Vec<&Name>) =
-            cluster.into_iter().partition(|test| run(test).is_some());
+    let hierarchy = Hierarchy::of(project, suite, position);
+    for members in hierarchy.partition(likeness) {
+        let (tests, failing): (Vec<&Name>, Vec<&Name>) = members
+            .iter()
+            .map(|member| &hierarchy.tests[*member])
+            .partition(|test| run(test).is_some());
         grouped.left_out += failing.len();
         let texts = tests.iter().map(|test| read(test)).collect::<Result<Vec<_>>>()?;
         let outlines: Vec<Outline<'_>> = texts.iter().map(|text| Outline::of(text)).collect();

@@ -6,6 +6,7 @@ mod boxes;
 mod columns;
 mod heat;
 mod key;
+mod map;
 mod rows;
 mod scatter;
 mod slope;
@@ -183,7 +184,8 @@ pub fn draw(
         Shape::Bars | Shape::Ranking => bars::draw(&context, pen),
         Shape::Boxes => boxes::draw(&context, pen),
         Shape::Columns => columns::draw(&context, pen),
-        Shape::Heat | Shape::Map => heat::draw(&context, pen),
+        Shape::Heat => heat::draw(&context, pen),
+        Shape::Map => map::draw(&context, pen.canvas, area),
         Shape::Scatter => scatter::draw(&context, pen),
         Shape::Slope => slope::draw(&context, pen),
         Shape::Survival => survival::draw(&context, pen),

@@ -40,7 +40,9 @@ pub fn step(chart: &Chart, from: Option<CellIndex>, action: Action) -> Option<Ce
                 rows_of(chart).iter().map(|row| row.marks.iter().collect()).collect();
             in_grid(&rows, from, motion, is_across, |mark| mark.series)
         }
-        Shape::Bars | Shape::Ranking | Shape::Boxes => along(chart.marks(), from, motion),
+        Shape::Bars | Shape::Ranking | Shape::Boxes | Shape::Map => {
+            along(chart.marks(), from, motion)
+        }
         Shape::Survival if !is_across => {
             // The tests of a later revision have had less time to break, so their curve is higher.
             let mut rows: Vec<Vec<&Mark>> = Vec::new();
@@ -55,7 +57,7 @@ pub fn step(chart: &Chart, from: Option<CellIndex>, action: Action) -> Option<Ce
             let is_across = is_across || rows.len() == 1 || !matches!(motion, Motion::Line(_));
             in_grid(&rows, from, motion, is_across, |mark| mark.category)
         }
-        Shape::Heat | Shape::Survival | Shape::Map => {
+        Shape::Heat | Shape::Survival => {
             in_grid(&series_rows(), from, motion, is_across, |mark| mark.category)
         }
     }

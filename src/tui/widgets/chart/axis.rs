@@ -7,7 +7,7 @@ use crate::tui::drawing::pen::{DOTS_DOWN, Patch, Pen, widest, width_of};
 
 /// The columns that a tick of a lying axis should have to itself.
 const COLUMNS_PER_TICK: i32 = 9;
-/// An axis goes on to the next round number if that makes it at most so much longer.
+/// An axis may be so much longer than its values need, to end at a round number or to look even.
 const MAX_OVERSHOOT: f64 = 1.12;
 
 /// A scale maps values to places along an axis, and knows the round numbers that the axis shows.
@@ -44,6 +44,17 @@ impl Scale {
             high = most;
         }
         Self { low, high, unit, is_square_root: false, ticks }
+    }
+
+    /// Lengthens an upright scale a little if that puts equally many rows between its ticks.
+    pub fn with_even_rows(self, rows: i32) -> Self {
+        let (step, rows) = (self.ticks[1] - self.ticks[0], f64::from(rows - 1));
+        let length = step * rows / (rows * step / (self.high - self.low)).floor();
+        if length <= (self.high - self.low) * MAX_OVERSHOOT {
+            Self { high: self.low + length, ..self }
+        } else {
+            self
+        }
     }
 
     /// Makes a scale from zero to `most` that spreads small values out.

@@ -13,6 +13,7 @@ use crate::tui::drawing::pen::{Patch, Pen, widest};
 /// The end of a bar, by the eighths of a column that it fills.
 const ENDS: [&str; 8] = [" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const HATCHED: &str = "▒";
+/// Bars that stand side by side are short, and do without the first of these.
 const THICKNESSES: [i32; 4] = [5, 3, 2, 1];
 const MIN_BAR_WIDTH: i32 = 6;
 
@@ -33,7 +34,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
 
     let columns = if is_across { chart.series.len() as i32 } else { 1 };
     let label_room = (pen.width() - columns * 14).clamp(pen.width() / 3, pen.width() * 3 / 5);
-    let layout = RowLayout::fit(context, body, &THICKNESSES, label_room);
+    let layout = RowLayout::fit(context, body, &THICKNESSES[usize::from(is_across)..], label_room);
     let in_view = || layout.rows.iter().flat_map(|placed| placed.row.marks);
     // The value has a space before it, and another parts it from the next column.
     let value_room = widest(in_view().map(|mark| context.value_of(mark))) + 1;
@@ -47,11 +48,12 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     for (nth, series) in (0..).zip(shown.clone()) {
         let plot = Patch { x: layout.margin() + nth * column_width, width: bar_room, ..body };
         let ticks = scale.draw_lying(pen, plot, axis_rows);
-        for &x in if is_across { &ticks[..ticks.len().min(1)] } else { &ticks } {
-            pen.fill(Patch { x, width: 1, ..plot }, "┊", pen.tone(Tone::Quiet));
-        }
         if is_across {
             draw_heading(context, pen, Patch::row(plot.x, heading_y, column_width - 1), series);
+        } else {
+            for x in ticks {
+                pen.fill(Patch { x, width: 1, ..plot }, "┊", pen.tone(Tone::Quiet));
+            }
         }
         for placed in &layout.rows {
             let is_published = chart.panels[placed.row.panel].is_published;

@@ -14,7 +14,7 @@ use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
 /// An outlined box needs a line for its whiskers, and as many above as below.
 const THICKNESSES: [i32; 3] = [5, 3, 1];
 /// Further columns of numbers are shown while the plot keeps this width.
-const MIN_PLOT_WIDTH: i32 = 40;
+const MIN_PLOT_WIDTH: i32 = 36;
 /// The axis has a square-root scale if the typical box would end within this part of an even one.
 const SKEWED: f64 = 0.3;
 const SQUARE_ROOT: &str = "square-root scale";
@@ -121,7 +121,7 @@ fn scale_for(chart: &Chart, width: i32) -> Scale {
 
 /// Draws the key in the last row, in the longest wording that fits. Returns the column after it.
 fn draw_key(pen: &mut Pen<'_, '_>, thickness: i32) -> i32 {
-    let (median, middle) = if thickness > 1 { ("┃", "□") } else { ("█", "▒▒") };
+    let (median, middle) = if thickness > 1 { ("┃", "□") } else { ("╋", "■■") };
     let mut key = Key::default();
     key.add(median, Style::new(), "median");
     key.add(middle, Style::new(), "middle half");
@@ -131,7 +131,7 @@ fn draw_key(pen: &mut Pen<'_, '_>, thickness: i32) -> i32 {
 }
 
 /// Draws whiskers from the least to the most, a box between the quartiles, and the median. A box
-/// of one line is shaded, and a thicker one has an outline.
+/// of one line is solid, and a thicker one has an outline.
 fn draw_box(
     pen: &mut Pen<'_, '_>,
     scale: &Scale,
@@ -149,8 +149,8 @@ fn draw_box(
     pen.put(most, middle, "┤", style);
     let inside = Patch { x: left, width: right - left + 1, ..patch };
     if patch.height == 1 {
-        pen.fill(inside, if is_published { "░" } else { "▒" }, style);
-        pen.put(median, middle, "█", style);
+        pen.fill(inside, if is_published { "□" } else { "■" }, style);
+        pen.put(median, middle, "╋", Style::new().bold());
         return;
     }
 

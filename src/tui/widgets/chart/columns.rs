@@ -36,18 +36,24 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let shown = context.panels_in_view(room / MIN_PANEL_HEIGHT);
     let height = room / shown.len() as i32;
     let title_rows = i32::from(chart.panels.iter().any(|panel| !panel.title.is_empty()));
+    let categories = shared_categories(&chart.panels);
     let scale = Scale::upright(context.values(), chart.unit, height - title_rows);
+    // Values stand over the bars if these are wide enough, and the tallest then needs a row for it.
+    let bar_width = (pen.width() - scale.margin()) / categories.len() as i32 - 1;
+    let has_values = bar_width >= 2
+        && height - title_rows >= MIN_PANEL_HEIGHT
+        && widest(chart.marks().map(|mark| context.value_of(mark))) <= bar_width;
+    let rows_above = title_rows + i32::from(has_values);
     let width = pen.width() - scale.margin();
-    if height <= title_rows || width < 1 {
+    if height <= rows_above || width < 1 {
         return String::new();
     }
-    let categories = shared_categories(&chart.panels);
     let columns = items_by_column(categories.len(), width as usize);
     let mut y = top + room % shown.len() as i32;
     for panel in &chart.panels[shown.clone()] {
         let plot =
-            Patch { x: scale.margin(), y: y + title_rows, width, height: height - title_rows };
-        let bars = Bars { context, scale: &scale, plot, front };
+            Patch { x: scale.margin(), y: y + rows_above, width, height: height - rows_above };
+        let bars = Bars { context, scale: &scale, plot, front, has_values };
         bars.draw(pen, &marks_by_place(panel, categories), &columns);
         let colour = context.colour_of(pen, &panel.marks[0]);
         pen.write(plot.x, y, &panel.title, colour.bold());
@@ -112,8 +118,9 @@ fn draw_categories(
         pen.write(start, row.y + 1, &reading, context.label_style(pen, mark, Style::new()));
     }
     // Names come at a round interval, so that numbered categories read 10, 20, 30.
-    let needed = (widest(names) + 2) as usize * names.len();
+    let needed = (widest(names) + 1) as usize * names.len();
     let intervals = (0..9).flat_map(|power| [1, 2, 5].map(|factor| factor * 10usize.pow(power)));
+    let needed = if needed <= columns.len() { needed } else { needed + 2 * names.len() };
     let interval = intervals.into_iter().find(|it| it * columns.len() >= needed).unwrap_or(1);
     for category in std::iter::once(0).chain((interval - 1..names.len()).step_by(interval)) {
         let name = text::cut_end(&names[category], columns.len());
@@ -128,6 +135,7 @@ struct Bars<'b> {
     plot: Patch,
     /// The series that is drawn in front of the first.
     front: usize,
+    has_values: bool,
 }
 
 impl Bars<'_> {
@@ -140,23 +148,16 @@ impl Bars<'_> {
         self.scale.draw_upright_at(pen, plot, |tick| {
             plot.bottom() - 1 - (self.eighths(tick) - 1).max(0) / 8
         });
-        let value_width = if places.len() <= columns.len() / 2 {
-            widest(places.iter().copied().flatten().map(|mark| self.context.value_of(mark)))
-        } else {
-            i32::MAX
-        };
-        let bars = || columns.chunk_by(|a, b| a == b);
-        let has_values = bars().all(|bar| bar[0].is_empty() || bar.len() as i32 >= value_width);
         let mut x = plot.x;
-        for bar in bars() {
+        for bar in columns.chunk_by(|a, b| a == b) {
             let patch = Patch { x, width: bar.len() as i32, ..plot };
-            self.draw_bar(pen, patch, &places[bar[0].clone()], has_values);
+            self.draw_bar(pen, patch, &places[bar[0].clone()]);
             x = patch.right();
         }
     }
 
     /// Draws one bar. Categories that share it give it the height of the largest.
-    fn draw_bar(&self, pen: &mut Pen<'_, '_>, patch: Patch, places: &[&[Mark]], has_value: bool) {
+    fn draw_bar(&self, pen: &mut Pen<'_, '_>, patch: Patch, places: &[&[Mark]]) {
         let context = self.context;
         let marks = || places.iter().copied().flatten();
         let largest = |series: usize| {
@@ -180,10 +181,9 @@ impl Bars<'_> {
         let (centre, floor) = (patch.x + (patch.width - 1) / 2, patch.bottom() - 1);
         if mark.y.is_none() {
             pen.put(centre, floor, "×", pen.tone(Tone::Problem));
-        } else if has_value {
+        } else if self.has_values {
             let y = floor - (front.max(back) + 7) / 8;
-            let style = if y < patch.y { colour.reversed() } else { pen.tone(Tone::Quiet) };
-            pen.write_around(centre, y.max(patch.y), &context.value_of(mark), style);
+            pen.write_around(centre, y, &context.value_of(mark), Style::new());
         } else if front.max(back) == 0 {
             pen.put(centre, floor, "·", pen.tone(Tone::Quiet));
         }

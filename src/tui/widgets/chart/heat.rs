@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use ratatui::style::Style;
-use ratatui::text::Span;
 
 use super::axis::LabelRow;
-use super::key::value_axis_name;
+use super::key::{Key, value_axis_name};
 use super::{ChartContext, joined, note_on_page, page_of, target_of};
 use crate::report::{Mark, Panel, Tone, whole_percent};
 use crate::text;
@@ -23,15 +22,7 @@ const PANEL_GAP: i32 = 3;
 pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let chart = context.chart;
     let name = value_axis_name(chart, pen.width());
-    let name_end = pen.write(0, 0, &name, pen.tone(Tone::Plain));
-    let key = key(pen, pen.width());
-    let key_width = key.iter().map(Span::width).sum::<usize>() as i32;
-    let key_rows = i32::from(name_end + 2 + key_width > pen.width());
-    if key_rows == 0 {
-        pen.write_spans(pen.width() - key_width, 0, key);
-    } else {
-        pen.write_spans(0, pen.height() - 1, key);
-    }
+    let top = key(pen).draw_with_axis_name(pen, &name, pen.height() / 4);
 
     let columns = chart.panels.iter().map(|panel| panel.categories.len()).max().unwrap_or(0);
     let panel_width = widest(&chart.series) + ROOMY_TILE_WIDTH * columns as i32 + PANEL_GAP;
@@ -39,32 +30,49 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let width = (pen.width() + PANEL_GAP) / shown.len() as i32 - PANEL_GAP;
     let mut notes = vec![context.note_on_panels(&shown)];
     for (nth, panel) in (0..).zip(&chart.panels[shown]) {
-        let height = pen.height() - 1 - key_rows;
-        let patch = Patch { x: nth * (width + PANEL_GAP), y: 1, width, height };
+        let height = pen.height() - top;
+        let patch = Patch { x: nth * (width + PANEL_GAP), y: top, width, height };
         notes.extend(draw_panel(context, &mut pen.within(patch), panel));
     }
     joined(notes)
 }
 
-/// Makes the key: a tile of each shade, followed by the share at which the next begins.
-fn key(pen: &Pen<'_, '_>, room: i32) -> Vec<Span<'static>> {
-    let theme = pen.canvas.theme;
-    let (swatch_width, space) = if room >= 60 { (2, " ") } else { (1, "") };
-    let swatch = |tile: HeatTile| Span::styled(tile.fill.repeat(swatch_width), tile.style);
-    let mut spans = vec![swatch(theme.heat_tile(0.0)), Span::raw(format!("{space}none  "))];
-    for share in HeatTile::thresholds() {
-        let number = if share == 0.0 { ">0".into() } else { format!("{space}{share}") };
-        spans.push(Span::raw(format!("{number}{space}")));
-        spans.push(swatch(theme.heat_tile(share + f64::EPSILON)));
+/// Makes the key, which gives each shade with the share up to which it reaches.
+fn key(pen: &Pen<'_, '_>) -> Key {
+    let mut key = Key::default();
+    let unit = if pen.width() >= 44 { "%" } else { "" };
+    let mut add = |share: f64, meaning: String| match pen.canvas.theme.heat_tile(share) {
+        HeatTile { style: Style { bg: Some(colour), .. }, .. } => {
+            key.add("■", Style::new().fg(colour), &meaning);
+        }
+        HeatTile { fill, style } => key.add(fill, style, &meaning),
+    };
+    add(0.0, format!("0{unit}"));
+    let thresholds: Vec<f64> = HeatTile::thresholds().collect();
+    for pair in thresholds.windows(2) {
+        add(pair[0].midpoint(pair[1]), format!("<{}{unit}", pair[1]));
     }
-    spans.push(Span::raw(format!("{space}100%")));
-    spans
+    add(100.0, "more".into());
+    key
 }
 
-/// Returns the cells of the `nth` of `count` tiles that share `length` cells as evenly as can be.
-fn share_of(nth: usize, count: usize, length: i32) -> Range<i32> {
-    let edge = |nth: usize| nth as i32 * length / count as i32;
-    edge(nth)..edge(nth + 1)
+/// Shares `width` among the columns, and returns their edges. If each can have the width that its
+/// values need, it gets that first, and the second result is true.
+fn column_edges(panel: &Panel, columns: Range<usize>, width: i32) -> (Vec<i32>, bool) {
+    let count = columns.len() as i32;
+    // A value keeps a cell free, or it would run into its neighbour's.
+    let mut needs = vec![ROOMY_TILE_WIDTH - 1; columns.len()];
+    for mark in panel.marks.iter().filter(|mark| columns.contains(&mark.category)) {
+        let need = &mut needs[mark.category - columns.start];
+        *need = (width_of(&whole_percent(mark.y)) + 1).max(*need);
+    }
+    let has_values = needs.iter().sum::<i32>() <= width;
+    if !has_values || width >= ROOMY_TILE_WIDTH * count {
+        needs.fill(0);
+    }
+    let spare = width - needs.iter().sum::<i32>();
+    let edge = |nth: i32| needs[..nth as usize].iter().sum::<i32>() + nth * spare / count;
+    ((0..=count).map(edge).collect(), has_values)
 }
 
 /// Draws one matrix, or the page of it that holds the cursor. Returns notes on what is out of view.
@@ -85,15 +93,21 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     let is_staggered =
         widest(&panel.categories) >= tile_width && pen.height() - top - 3 >= rows.len() as i32;
     let name_rows = 1 + i32::from(is_staggered);
-    let plot = Patch { x: margin, y: top, width, height: pen.height() - top - name_rows - 1 };
-    let shown = page_of(cursor_row.unwrap_or(0), plot.height, rows.len());
-    if plot.height < 1 || width < 1 {
+    let room = pen.height() - top - name_rows - 1;
+    if room < 1 || width < 1 {
         return Vec::new();
     }
+    // All rows are equally tall, as a taller one would seem to weigh more.
+    let shown = page_of(cursor_row.unwrap_or(0), room, rows.len());
+    let tile_height = room / shown.len() as i32;
+    let height = tile_height * shown.len() as i32;
+    let plot = Patch { x: margin, y: top + (room - height + 1) / 2, width, height };
     pen.write(0, 0, &text::capitalised(&panel.title), pen.tone(Tone::Strong));
-    draw_axis_names(context, pen);
+    draw_axis_names(context, pen, plot.bottom() + name_rows);
 
-    let across = |category: usize| share_of(category - columns.start, columns.len(), width);
+    let (edges, has_values) = column_edges(panel, columns.clone(), width);
+    let across =
+        |category: usize| edges[category - columns.start]..edges[category - columns.start + 1];
     let mut labels = [0, 1].map(|row| LabelRow::new(plot.bottom() + row, 1));
     for category in cursor_column.into_iter().chain(columns.clone()) {
         let cells = across(category);
@@ -105,13 +119,13 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
 
     let tiles = Tiles {
         context,
-        has_values: tile_width >= 3,
+        has_values,
         gap_across: i32::from(tile_width >= 6),
-        has_gap_above: plot.height / shown.len() as i32 >= 2,
+        has_gap_above: tile_height >= 2,
     };
     for row in shown.clone() {
-        let lines = share_of(row - shown.start, shown.len(), plot.height);
-        let line = Patch { y: plot.y + lines.start, height: lines.len() as i32, ..plot };
+        let y = plot.y + (row - shown.start) as i32 * tile_height;
+        let line = Patch { y, height: tile_height, ..plot };
         let name = text::printable(&chart.series[rows[row][0].series]);
         let name = text::cut_middle(&name, margin as usize - 1);
         let tone = if Some(row) == cursor_row { Tone::Strong } else { Tone::Plain };
@@ -131,9 +145,9 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     ]
 }
 
-/// Says in the last row what the rows and the columns are.
-fn draw_axis_names(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) {
-    let (x_label, y) = (&context.chart.x_label, pen.height() - 1);
+/// Says what the rows and the columns are.
+fn draw_axis_names(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, y: i32) {
+    let x_label = &context.chart.x_label;
     let start = pen.write_before(pen.width(), y, &format!("{x_label} →"), pen.tone(Tone::Plain));
     if let Some(noun) = x_label.strip_prefix("later ") {
         let wordings =
@@ -150,7 +164,7 @@ struct Tiles<'t> {
     has_values: bool,
     /// The columns that stay free at the right of each tile.
     gap_across: i32,
-    /// Whether half a line stays free above each tile.
+    /// Whether an eighth of a line stays free above each tile.
     has_gap_above: bool,
 }
 
@@ -163,22 +177,20 @@ impl Tiles<'_> {
             let tile = pen.canvas.theme.heat_tile(share);
             pen.fill(patch, tile.fill, tile.style);
             if let Some(colour) = tile.style.bg.filter(|_| self.has_gap_above) {
-                pen.fill(Patch { height: 1, ..patch }, "▄", Style::new().fg(colour));
+                pen.fill(Patch { height: 1, ..patch }, "▔", Style::new().fg(colour).reversed());
             }
             style = tile.style;
         }
         pen.target(whole, target_of(mark));
 
-        // A value keeps a column free, or it would run into its neighbour's.
         let value = whole_percent(mark.y);
-        let fits = self.has_values && width_of(&value) < whole.width;
-        if !fits && !is_cursor && mark.y.is_some() {
+        if !self.has_values && !is_cursor && mark.y.is_some() {
             return;
         }
         let unit = if patch.width >= 7 && mark.y.is_some() { "%" } else { "" };
         let value = format!("{value}{unit}");
         let value = match (is_cursor, patch.width - width_of(&value)) {
-            (true, 2..) => format!("[{value}]"),
+            (true, 3..) => format!("[{value}]"),
             (true, ..0) => "[]".into(),
             (false, 4..) => format!(" {value} "),
             _ => value,

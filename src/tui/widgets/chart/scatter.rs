@@ -19,13 +19,16 @@ const SQUARE_ROOT: &str = "square-root scales";
 
 pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let chart = context.chart;
-    let colour = chart.marks().next().map_or(Style::new(), |mark| context.colour_of(pen, mark));
-    let is_wide = pen.width() >= 60;
     let mut key = Key::default();
-    key.add("●", colour, if is_wide { "a commit" } else { "commit" });
-    key.add("3", colour.bold(), if is_wide { "three commits" } else { "three" });
-    key.add(MANY, colour.bold(), if is_wide { "ten or more" } else { "10+" });
-    key.add("⠠⠂", pen.tone(Tone::Quiet), "equal");
+    if pen.width() >= 46 {
+        key.add("●", Style::new(), "one commit");
+        key.add("2-9", Style::new().bold(), "that many");
+        key.add(MANY, Style::new().bold(), "more");
+    } else {
+        key.add("●", Style::new(), "commit");
+        key.add(&format!("2 3 {MANY}"), Style::new().bold(), "several");
+    }
+    key.add("⡠⠊", pen.tone(Tone::Quiet), "equal");
     let name = format!("↑ {}", value_axis_name(chart, pen.width() - 2));
     let top = key.draw_with_axis_name(pen, &name, (pen.height() >= 10).into());
 
@@ -41,7 +44,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     draw_floor(pen, plot);
     scale.draw_lying(pen, plot, axis_rows);
     let corner = |share| (scale.column(share, plot) * DOTS_ACROSS, scale.dot_row(share, plot));
-    pen.line(corner(0.0), corner(100.0), Stroke::Dotted, pen.tone(Tone::Quiet));
+    pen.line(corner(0.0), corner(100.0), Stroke::Solid, pen.tone(Tone::Quiet));
     draw_points(context, pen, &scale, plot);
 
     let name = text::capitalised(&format!("{}{} →", chart.x_label, chart.unit.suffix()));

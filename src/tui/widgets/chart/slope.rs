@@ -14,12 +14,12 @@ const MARKERS: [&str; 5] = ["●", "■", "▲", "◆", "▼"];
 const HOLLOW_MARKERS: [&str; 5] = ["○", "□", "△", "◇", "▽"];
 const MIN_PANEL_WIDTH: i32 = 36;
 const MAX_NAME_WIDTH: i32 = 28;
-/// The columns that the line between two categories needs to show its slope.
-const MIN_LINE_WIDTH: i32 = 6;
+/// The columns that must remain between a value and the next point, for the line to show.
+const MIN_LINE_WIDTH: i32 = 3;
 /// Names are repeated at the right if the lines then keep so many columns.
-const ROOMY_LINE_WIDTH: i32 = 16;
-/// Points that fall on one cell stand side by side, up to so many.
-const MAX_SIDE_BY_SIDE: i32 = 3;
+const ROOMY_LINE_WIDTH: i32 = 14;
+/// A value begins so many columns from its point, which leaves room for a marker and a space.
+const LABEL_OFFSET: i32 = 3;
 
 fn marker(panel: &Panel, series: usize) -> &'static str {
     let is_hollow = panel.is_published || series / MARKERS.len() % 2 == 1;
@@ -57,35 +57,42 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
 struct Columns {
     /// The column of each category's points.
     points: Vec<i32>,
-    value_width: i32,
+    /// The widths of the values of the first category, and of the others.
+    left_values: i32,
+    right_values: i32,
     /// The widths for the names of the series at either end, which are zero if there are none.
     left_names: i32,
     right_names: i32,
-    /// The columns by which the lines pause at a category in the middle, to let its values in.
-    pause: i32,
+    /// Whether the categories between the first and the last have room for their values.
+    has_inner_values: bool,
 }
 
 impl Columns {
     /// Gives room first to the values, then to names at the left, and last to names at the right.
     fn fit(context: &ChartContext<'_>, panel: &Panel, margin: i32, width: i32) -> Self {
-        let value_width = widest(panel.marks.iter().map(|mark| context.value_of(mark)));
+        let widest_of = |is_first: bool| {
+            let marks = panel.marks.iter().filter(|mark| (mark.category == 0) == is_first);
+            widest(marks.map(|mark| context.value_of(mark)))
+        };
+        let (left_values, right_values) = (widest_of(true), widest_of(false));
         let names = widest(&context.chart.series).min(MAX_NAME_WIDTH) + 1;
         let steps = (panel.categories.len() as i32 - 1).max(1);
-        let label = value_width + MAX_SIDE_BY_SIDE + 1;
-        let room = width - margin - 2 * label - 1;
-        let line_width = |names: i32| (room - names - (steps - 1) * (label + 1)) / steps;
+        let room = width - margin - left_values - right_values - 2 * LABEL_OFFSET;
+        let line_width = |names: i32| (room - names) / steps - right_values - LABEL_OFFSET;
 
         let left_names = if line_width(names) >= MIN_LINE_WIDTH { names } else { 0 };
         let right_names = if line_width(2 * names) >= ROOMY_LINE_WIDTH { names } else { 0 };
-        let pause = if line_width(0) >= MIN_LINE_WIDTH / 2 { label + 1 } else { 0 };
         let span = (room - left_names - right_names).max(steps);
-        let first = margin + left_names + label;
-        let mut points = vec![first];
-        for step in 1..panel.categories.len() as i32 {
-            let lines = (span - (steps - 1) * pause) * step / steps;
-            points.push(first + lines + (step - 1) * pause);
+        let first = margin + left_names + left_values + LABEL_OFFSET;
+        let points = (0..panel.categories.len() as i32).map(|step| first + span * step / steps);
+        Self {
+            points: points.collect(),
+            left_values,
+            right_values,
+            left_names,
+            right_names,
+            has_inner_values: line_width(0) >= 1,
         }
-        Self { points, value_width, left_names, right_names, pause }
     }
 }
 
@@ -95,7 +102,7 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     let floor_rows = i32::from(pen.height() >= 9);
     let top = title_rows + i32::from(pen.height() >= 24);
     let height = (pen.height() - top - floor_rows - 1).max(1);
-    let scale = Scale::upright(context.values(), context.chart.unit, height);
+    let scale = Scale::upright(context.values(), context.chart.unit, height).with_even_rows(height);
     let plot = Patch { x: scale.margin(), y: top, width: pen.width() - scale.margin(), height };
     let columns = Columns::fit(context, panel, plot.x, pen.width());
 
@@ -104,17 +111,19 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
         draw_floor(pen, plot);
     }
     let mut names = LabelRow::new(plot.bottom() + floor_rows, 1);
+    let longest =
+        if let [first, second, ..] = columns.points[..] { second - first } else { plot.width };
     for (name, &x) in panel.categories.iter().zip(&columns.points) {
         if floor_rows > 0 {
             pen.put(x, plot.bottom(), "┬", pen.tone(Tone::Quiet));
         }
+        // Of a name such as "by method" that is too long, the last word says most.
+        let is_too_long = widest(&panel.categories) >= longest;
+        let name = if is_too_long { name.rsplit(' ').next().unwrap_or(name) } else { name };
         names.write_if_free(pen, x, name, Tone::Strong);
     }
-    if plot.x + width_of(&context.chart.x_label) + widest(&panel.categories) / 2 < columns.points[0]
-    {
-        let y = plot.bottom() + floor_rows;
-        pen.write(plot.x - 1, y, &context.chart.x_label, pen.tone(Tone::Quiet));
-    }
+    let x_label = &context.chart.x_label;
+    names.write_if_free(pen, (width_of(x_label) + 1) / 2, &format!("{x_label} →"), Tone::Quiet);
 
     let slope = SlopePanel { context, panel, scale, plot, columns };
     slope.draw_lines(pen);
@@ -145,9 +154,8 @@ impl SlopePanel<'_> {
             if to.category != from.category + 1 {
                 continue;
             }
-            let pause = if from.category == 0 { 0 } else { self.columns.pause };
-            let start = (self.columns.points[from.category] + pause + 1) * DOTS_ACROSS;
-            let end = self.columns.points[to.category] * DOTS_ACROSS - 1;
+            let start = self.columns.points[from.category] * DOTS_ACROSS + 1;
+            let end = self.columns.points[to.category] * DOTS_ACROSS;
             pen.line(
                 (start, self.scale.dot_row(from_value, self.plot)),
                 (end, self.scale.dot_row(to_value, self.plot)),
@@ -158,43 +166,52 @@ impl SlopePanel<'_> {
     }
 
     /// Draws the points of one category at their true heights, and their labels in rows of their
-    /// own. An unknown value has a label under the others, and no point.
+    /// own. A label that had to move is tied to its point by a hook with the point's marker. An
+    /// unknown value has a label under the others, and no point.
     fn draw_category(&self, pen: &mut Pen<'_, '_>, marks: &[Mark]) {
         let Self { context, columns, plot, .. } = self;
         let category = marks[0].category;
         let (x, outwards) = (columns.points[category], if category == 0 { -1 } else { 1 });
-        let mut marks = from_the_top(marks.iter());
+        let marks = from_the_top(marks.iter());
         let dot_row = |mark: &Mark| self.scale.dot_row(mark.y.unwrap_or(f64::MIN), *plot);
         let row = |mark: &Mark| dot_row(mark).div_euclid(DOTS_DOWN);
 
-        let mut points_across = 1;
-        let known: Vec<&Mark> = marks.iter().copied().filter(|mark| mark.y.is_some()).collect();
-        for same_cell in known.chunk_by(|a, b| row(a) == row(b)) {
-            for (nth, mark) in (0..MAX_SIDE_BY_SIDE).zip(same_cell) {
-                let (x, style) = (x + nth * outwards, context.colour_of(pen, mark));
-                pen.put(x, row(mark), marker(self.panel, mark.series), style);
-                pen.target(Patch::row(x, row(mark), 1), target_of(mark));
-                points_across = points_across.max(nth + 1);
-            }
-        }
-
+        let mut labelled = marks.clone();
         let is_at_end = category == 0 || category + 1 == columns.points.len();
-        if marks.len() as i32 > plot.height || (!is_at_end && columns.pause == 0) {
-            marks.retain(|mark| context.is_cursor(mark));
+        if marks.len() as i32 > plot.height || !(is_at_end || columns.has_inner_values) {
+            labelled.retain(|mark| context.is_cursor(mark));
         }
-        let wanted: Vec<f64> = marks.iter().map(|mark| f64::from(row(mark))).collect();
-        let rows = nudged(&wanted, plot.y..plot.bottom());
-        let is_crowded = marks.iter().zip(&rows).any(|(mark, y)| row(mark) != *y);
-        for (mark, y) in marks.into_iter().zip(rows) {
-            let edge = x + outwards * (points_across + 1);
+        let exact_row =
+            |mark: &&Mark| (f64::from(dot_row(mark)) + 0.5) / f64::from(DOTS_DOWN) - 0.5;
+        let rows =
+            nudged(&labelled.iter().map(exact_row).collect::<Vec<_>>(), plot.y..plot.bottom());
+        let labels: Vec<(&Mark, i32)> = labelled.into_iter().zip(rows).collect();
+        let has_moved = |&(mark, y): &(&Mark, i32)| mark.y.is_none() || row(mark) != y;
+        let offset = if labels.iter().any(has_moved) { LABEL_OFFSET } else { LABEL_OFFSET - 1 };
+
+        let draw_marker = |pen: &mut Pen<'_, '_>, mark: &Mark, x: i32, y: i32| {
+            pen.put(x, y, marker(self.panel, mark.series), context.colour_of(pen, mark));
+            pen.target(Patch::row(x, y, 1), target_of(mark));
+        };
+        for label @ &(mark, y) in &labels {
             if category == 0 {
-                self.draw_left_label(pen, mark, edge + 1, y);
+                self.draw_left_label(pen, mark, x - offset + 1, y);
             } else {
-                let names = if is_at_end { columns.right_names } else { 0 };
-                // A value that had to move repeats its marker, if no name says whose it is.
-                let has_marker = is_crowded && names == 0 && points_across < MAX_SIDE_BY_SIDE;
-                self.draw_right_label(pen, mark, Patch::row(edge, y, names), has_marker);
+                pen.fill(Patch::row(x + 1, y, offset - 1), " ", Style::new());
+                self.draw_right_label(pen, mark, x + offset, y, is_at_end);
             }
+            if has_moved(label) {
+                draw_marker(pen, mark, x + outwards, y);
+            }
+            if has_moved(label) && mark.y.is_some() {
+                let hooks = if category == 0 { ["╮", "╯"] } else { ["╭", "╰"] };
+                pen.put(x, y, hooks[usize::from(y > row(mark))], context.colour_of(pen, mark));
+            }
+        }
+        // Of the points that share a cell, the one whose label is beside it comes last and stays.
+        let in_place = labels.iter().filter(|label| !has_moved(label)).map(|(mark, _)| *mark);
+        for mark in marks.iter().copied().chain(in_place).filter(|mark| mark.y.is_some()) {
+            draw_marker(pen, mark, x, row(mark));
         }
     }
 
@@ -206,24 +223,21 @@ impl SlopePanel<'_> {
 
     fn draw_left_label(&self, pen: &mut Pen<'_, '_>, mark: &Mark, right: i32, y: i32) {
         let (name, style) = self.name_and_style(pen, mark, self.columns.left_names);
-        let value_style = self.context.label_style(pen, mark, self.context.colour_of(pen, mark));
+        let value_style = self.context.label_style(pen, mark, Style::new());
         pen.write_before(right, y, &self.context.value_of(mark), value_style);
-        let left = pen.write_before(right - self.columns.value_width - 1, y, &name, style);
+        let left = pen.write_before(right - self.columns.left_values - 1, y, &name, style);
         pen.target(Patch::row(left, y, right - left), target_of(mark));
     }
 
-    /// Draws the value at the start of `place`, whose width is that for the name.
-    fn draw_right_label(&self, pen: &mut Pen<'_, '_>, mark: &Mark, place: Patch, has_marker: bool) {
-        let colour = self.context.colour_of(pen, mark);
-        let value_style = self.context.label_style(pen, mark, colour);
-        let mut right = pen.write(place.x, place.y, &self.context.value_of(mark), value_style);
-        if has_marker {
-            right = pen.write(right, place.y, marker(self.panel, mark.series), colour);
-        } else if place.width > 0 {
-            let (name, style) = self.name_and_style(pen, mark, place.width);
-            right = pen.write(place.x + self.columns.value_width + 1, place.y, &name, style);
+    fn draw_right_label(&self, pen: &mut Pen<'_, '_>, mark: &Mark, x: i32, y: i32, is_last: bool) {
+        let value_style = self.context.label_style(pen, mark, Style::new());
+        let mut right = pen.write(x, y, &self.context.value_of(mark), value_style);
+        pen.put(right, y, " ", Style::new());
+        if is_last {
+            let (name, style) = self.name_and_style(pen, mark, self.columns.right_names);
+            right = pen.write(x + self.columns.right_values + 1, y, &name, style);
         }
-        pen.target(Patch { width: right - place.x, ..place }, target_of(mark));
+        pen.target(Patch::row(x, y, right - x), target_of(mark));
     }
 }
 

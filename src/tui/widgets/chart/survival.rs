@@ -24,7 +24,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
             key.add("⠒⠒", pen.tone(Tone::Quiet), &format!("other {}s", noun(context)));
         }
     } else {
-        key.add("⠒⠒", colour, &format!("tests of one {}", noun(context)));
+        key.add("●⠒⠒", colour, &format!("tests of one {}", noun(context)));
     }
     let top = key.draw_with_axis_name(pen, &value_axis_name(chart, pen.width()), 1);
 
@@ -48,7 +48,8 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     pen.write(0, 0, &text::capitalised(&panel.title), pen.tone(Tone::Strong));
     let rows_below = if pen.height() >= 10 { 3 } else { 1 };
     let height = (pen.height() - top - rows_below).max(1);
-    let scale = Scale::upright([100.0].into_iter(), context.chart.unit, height);
+    let scale =
+        Scale::upright([100.0].into_iter(), context.chart.unit, height).with_even_rows(height);
     let curves = panel.rows();
     let ends: Vec<&Mark> = curves.iter().filter_map(|marks| marks.last().copied()).collect();
     let label_width = widest(ends.iter().map(|mark| end_label(context, mark))) + 1;
@@ -63,6 +64,11 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     for marks in curves.iter().filter(|marks| !is_current(marks)) {
         let colour = context.colour_of(pen, marks[0]);
         plot.draw_curve(pen, marks, if current.is_some() { pen.tone(Tone::Quiet) } else { colour });
+    }
+    if current.is_none() {
+        for marks in &curves {
+            plot.draw_start(pen, marks[0]);
+        }
     }
     if label_width > 0 {
         plot.draw_end_labels(pen, ends, current);
@@ -109,7 +115,7 @@ impl Curves<'_> {
         let count = self.panel.categories.len();
         let at_cursor = self.panel.marks.iter().find(|mark| self.context.is_cursor(mark));
         let at_cursor = at_cursor.map(|mark| mark.category + 1);
-        let mut labels = LabelRow::new(plot.bottom() + i32::from(has_floor), 2);
+        let mut labels = LabelRow::new(plot.bottom() + i32::from(has_floor), 1);
         for place in at_cursor.into_iter().chain([0, count]).chain(1..count) {
             let name = if place == 0 { first_name } else { &self.panel.categories[place - 1] };
             let tone = if Some(place) == at_cursor { Tone::Strong } else { Tone::Quiet };
@@ -138,11 +144,17 @@ impl Curves<'_> {
         }
     }
 
+    /// Marks where a curve starts, which is over the name of its own revision.
+    fn draw_start(&self, pen: &mut Pen<'_, '_>, first: &Mark) {
+        let (x, y) = (self.column(first.category), self.scale.row(100.0, self.plot));
+        pen.put(x, y, "●", self.context.colour_of(pen, first));
+    }
+
     /// Marks the points of the cursor's curve, and writes the cursor's value beside its point.
     fn draw_points(&self, pen: &mut Pen<'_, '_>, marks: &[&Mark]) {
         let (context, plot) = (self.context, self.plot);
         let colour = context.colour_of(pen, marks[0]).bold();
-        pen.put(self.column(marks[0].category), plot.y, "●", colour);
+        self.draw_start(pen, marks[0]);
         let is_roomy = plot.width >= 2 * self.panel.categories.len() as i32;
         let place = |mark: &Mark| {
             (self.column(mark.category + 1), self.scale.row(mark.y.unwrap_or(0.0), plot))
@@ -154,7 +166,7 @@ impl Curves<'_> {
         if let Some(mark) = marks.iter().find(|mark| context.is_cursor(mark)) {
             let ((x, y), value) = (place(mark), context.value_of(mark));
             let style = context.label_style(pen, mark, colour);
-            pen.put(x, y, if mark.y.is_some() { "●" } else { "×" }, style);
+            pen.put(x, y, if mark.y.is_some() { "◆" } else { "×" }, Style::new().bold());
             let start = (x - width_of(&value) / 2).min(plot.right() - width_of(&value)).max(plot.x);
             pen.write(start, if y + 1 < plot.bottom() { y + 1 } else { y - 1 }, &value, style);
         }

@@ -232,9 +232,9 @@ fn boxes_of_values_near_zero_keep_their_parts_apart() {
     chart.panels[0].marks[0].spread = Spread::of([0.0, 0.5, 2.0, 5.0, 100.0]);
     let drawn = Drawn::new(&chart, 78, 7, None);
     let lines = drawn.lines();
-    assert!(lines[drawn.row_with("skewed")].contains("─▒▒▒█▒▒▒"), "{}", drawn.text());
+    assert!(lines[drawn.row_with("skewed")].contains("─■■■╋■■■"), "{}", drawn.text());
     assert!(drawn.text().contains("square-root scale"));
-    assert!(!lines[drawn.row_with("unknown")].contains(['█', '0']));
+    assert!(!lines[drawn.row_with("unknown")].contains(['╋', '0']));
 }
 
 #[test]

@@ -30,7 +30,7 @@ mod wording;
 pub use analysis::{Analysis, Narrowed, ProjectIndex, STANDARD_TECHNIQUES, SuiteIndex, techniques};
 pub use bundle::bundle;
 pub use chart::code_map::{Band, CodeMap, MapRow, Shade};
-pub use chart::figure::Picture;
+pub use chart::figure::{FigureOptions, FigureSize, Length, Picture};
 pub use chart::palette::Hue;
 pub use chart::{Chart, Mark, Panel, Shape, share_scale, ticks, whole_percent};
 pub use csv_export::export_csv;

@@ -1,5 +1,6 @@
 //! The options that several commands share.
 
+pub mod label_args;
 pub mod options;
 pub mod query_args;
 pub mod revision_list;

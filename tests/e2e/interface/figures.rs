@@ -29,7 +29,7 @@ fn a_question_that_does_not_fit_is_refused_with_advice() {
     for (command, status, expected) in [
         ("report ratio", 2, "ratios"),
         ("plot tests -o a.svg", 2, "no chart"),
-        ("plot ratios -o a.pdf", 2, ".svg or .png"),
+        ("plot ratios -o a.eps", 2, ".pdf, .svg or .png"),
         ("plot variants -o a.svg", 1, "--generate"),
         ("report uses", 2, "needs --test"),
         ("report ratios --test MoneyTest", 2, "does not take --test"),

@@ -10,7 +10,6 @@ use crate::cli::args::query_args::MeasureArgs;
 use crate::cli::messages::note;
 use crate::output;
 use crate::report::{self, Picture};
-use crate::study::Named;
 
 /// The options of `rtscope bundle`.
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     ensure!(args.force || is_empty, "{} is not empty; --force writes into it", folder.display());
     let study = options.load()?;
     let analysis = options.analysis(&study)?;
-    let pictures = if args.no_png { &[Picture::Svg] } else { Picture::ALL };
+    let pictures = if args.no_png { &[Picture::Svg][..] } else { &[Picture::Svg, Picture::Png] };
     let progress = indicatif::ProgressBar::new_spinner();
     let query = args.measure.query(&analysis, options)?;
     output::write_folder(folder, |draft| {

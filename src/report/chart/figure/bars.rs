@@ -1,206 +1,168 @@
-//! Panels of bars, upright or lying.
+//! Panels of upright bars: side by side within a category, or as columns in front of each other.
 
-use plotters::prelude::DrawingBackend;
-use plotters::style::text_anchor::HPos;
+use std::collections::HashMap;
 
-use super::painter::{Area, GRID, INK, Painter, Point, QUIET, TextFormat, tint};
-use crate::report::chart::{Chart, Mark, Panel, Shape, ticks};
-use crate::report::table::column::UnitOfMeasure;
+use super::axes::{ColumnNames, ValueScale, plot_height, value_label};
+use super::painter::{
+    Alignment, Area, FONT_SIZE, INK, LINE, Painter, Pen, QUIET, Room, TextFormat,
+};
+use super::patterns::{Look, Looks, MIN_HATCHED_WIDTH};
+use crate::report::chart::{Chart, Mark, Panel, Shape};
 
 /// The share of a category's room that its bars take.
-const FILLED: f64 = 0.8;
+const FILLED: f64 = 0.84;
 const MAX_BAR_WIDTH: f64 = 56.0;
-const HATCH_STEP: usize = 6;
+/// Up to this many bars still make a figure of less than a page if they lie.
+const MAX_LYING_BARS: usize = 30;
+/// Stands for a value that is unknown, which must not look like a zero.
+pub const UNKNOWN: &str = "×";
 
-/// The scale of the values is the same for every panel, so that they can be compared.
-struct ValueScale {
-    ticks: Vec<f64>,
+/// The bars of a chart, with what all its panels share.
+pub struct Bars<'c> {
+    pub chart: &'c Chart,
+    pub looks: Looks<'c>,
+    /// It spans every bar and whisker.
+    pub scale: ValueScale,
+    /// The confidence intervals, by their cells. Each takes thousands of resamples to work out.
+    whiskers: HashMap<(usize, usize), (f64, f64)>,
 }
 
-impl ValueScale {
-    fn of(chart: &Chart) -> Self {
-        let ends = chart
-            .marks()
-            .flat_map(|mark| mark.y.into_iter().chain(whisker(chart, mark).map(|(_, high)| high)));
-        let steps = if chart.shape == Shape::Columns { 4 } else { 5 };
-        Self { ticks: ticks(ends, chart.unit, steps) }
+impl<'c> Bars<'c> {
+    pub fn of(chart: &'c Chart) -> Self {
+        let mut whiskers = HashMap::new();
+        if chart.shape == Shape::Bars {
+            let interval = |mark: &Mark| Some((mark.cell, mark.sample.as_ref()?.interval()?));
+            whiskers.extend(chart.marks().filter_map(interval));
+        }
+        let ends = whiskers.values().flat_map(|(low, high)| [*low, *high]);
+        let values = chart.marks().filter_map(|mark| mark.y).chain(ends);
+        let scale = ValueScale::linear(values, chart.unit);
+        Self { chart, looks: Looks::of(chart), scale, whiskers }
     }
 
-    /// Where the value lies, from 0 at the first tick to 1 at the last.
-    fn place(&self, value: f64) -> f64 {
-        (value - self.ticks[0]) / (self.ticks[self.ticks.len() - 1] - self.ticks[0])
+    /// The ends of the mark's confidence interval, if the chart shows those.
+    pub fn whisker(&self, mark: &Mark) -> Option<(f64, f64)> {
+        self.whiskers.get(&mark.cell).copied()
+    }
+
+    /// The area that a plot has in a panel of that width.
+    fn plot_within(&self, width: f64) -> Area {
+        let room = Room { left: 0.0, top: 0.0, right: width };
+        self.scale.plot_beside(&self.chart.value_axis(), room, plot_height(self.chart, width))
+    }
+
+    /// The room that each bar of the panel has, with the gap beside it.
+    fn bar_width(&self, panel: &Panel, plot: Area) -> f64 {
+        let abreast = if self.chart.shape == Shape::Bars { panel.widest_category() } else { 1 };
+        (plot.width() * FILLED / (panel.categories.len() * abreast) as f64).min(MAX_BAR_WIDTH)
+    }
+
+    /// Whether bars must lie to be read in panels of that width. A few lie as soon as their names or
+    /// values do not fit. Many lie only if they have no room at all, as that makes a very tall figure.
+    pub fn need_to_lie(&self, width: f64) -> bool {
+        if self.chart.shape != Shape::Bars {
+            return self.chart.shape == Shape::Ranking;
+        }
+        let (plot, are_few) =
+            (self.plot_within(width), self.chart.marks().count() <= MAX_LYING_BARS);
+        self.chart.panels.iter().any(|panel| {
+            let names = ColumnNames::across(&panel.categories, plot);
+            let bar_width = self.bar_width(panel, plot);
+            if are_few {
+                !names.fit_level() || bar_width < FONT_SIZE
+            } else {
+                !names.fit_level() && !names.fit_upright() || bar_width < MIN_HATCHED_WIDTH
+            }
+        })
+    }
+
+    /// Whether the bars have patterns in panels of that width. Narrow columns have only their shades.
+    pub fn are_hatched(&self, width: f64) -> bool {
+        let plot = self.plot_within(width);
+        let is_wide = |panel| self.bar_width(panel, plot) >= 3.0 * MIN_HATCHED_WIDTH;
+        self.chart.shape != Shape::Columns || self.chart.panels.iter().all(is_wide)
     }
 }
 
-/// The ends of the mark's confidence interval, if the chart shows those.
-fn whisker(chart: &Chart, mark: &Mark) -> Option<(f64, f64)> {
-    if chart.shape != Shape::Bars {
-        return None;
-    }
-    mark.sample.as_ref()?.interval()
+/// This says how values are written above bars.
+#[derive(Clone, Copy, PartialEq)]
+enum ValueLabels {
+    Level,
+    Upright,
+    None,
 }
 
-/// The label of a bar. It has no per cent sign, as the axis names the unit.
-fn value_label(unit: UnitOfMeasure, value: Option<f64>) -> String {
-    value.map_or("n/a".into(), |value| unit.show(value).trim_end_matches('%').into())
-}
-
-/// Draws one bar. Published figures are hatched, so that they cannot pass for measured ones even in
-/// grey.
-fn bar<B: DrawingBackend>(
-    painter: &Painter<B>,
-    chart: &Chart,
-    panel: &Panel,
-    mark: &Mark,
-    from: Point,
-    to: Point,
-) {
-    let (suite, strength) = (mark.suite.as_deref(), chart.strength(mark.series));
-    painter.fill(from, to, tint(suite, strength));
-    if !panel.is_published {
-        return;
-    }
-    let (top, bottom) = (from.1.min(to.1), from.1.max(to.1));
-    for y in (top as usize + 3..bottom as usize).step_by(HATCH_STEP) {
-        painter.fill((from.0, y as f64), (to.0, (y as f64 + 2.0).min(bottom)), tint(suite, 0.3));
-    }
-}
-
-/// Draws a panel of upright bars: the axes, then the bars with their whiskers and values, and then
-/// the names of the categories.
-pub fn upright<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
-    let scale = ValueScale::of(chart);
-    let labels = scale
-        .ticks
-        .iter()
-        .map(|tick| TextFormat::NOTE.width(&tick.to_string()))
-        .fold(0.0, f64::max);
-    let top = area.top + if panel.title.is_empty() { 24.0 } else { 48.0 };
-    let plot = Area {
-        left: area.left + labels + 32.0,
-        top,
-        right: area.right,
-        bottom: area.bottom - 48.0,
+/// Draws a panel: the axes, then the bars with their whiskers and values, and then the names of the
+/// categories. Returns where it ends.
+pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f64 {
+    let Bars { chart, looks, scale, .. } = bars;
+    let axis_name = chart.value_axis();
+    let height = plot_height(chart, room.width());
+    let width = bars.bar_width(panel, scale.plot_beside(&axis_name, room, height));
+    let label_of = |mark: &Mark| value_label(chart.unit, mark.y);
+    let widest_label = TextFormat::VALUE.widest(panel.marks.iter().map(label_of));
+    let (labels, label_height) = match chart.shape {
+        Shape::Bars if widest_label + 3.0 <= width => (ValueLabels::Level, LINE),
+        Shape::Bars if FONT_SIZE <= width => (ValueLabels::Upright, widest_label + 4.0),
+        _ => (ValueLabels::None, 0.0),
     };
-    let title = TextFormat::HEADING.fitted(&panel.title, plot.right - plot.left);
-    painter.text(&title, (plot.left, area.top + 20.0), HPos::Left, TextFormat::HEADING);
-    painter.upright_text(
-        &format!("{}{}", chart.y_label, chart.unit.suffix()),
-        (area.left + 6.0, plot.y(0.5)),
-        TextFormat::LABEL,
-    );
-    painter.text(&chart.x_label, (plot.x(0.5), plot.bottom + 36.0), HPos::Center, TextFormat::NOTE);
-    for tick in &scale.ticks {
-        let y = plot.y(scale.place(*tick));
-        painter.line((plot.left, y), (plot.right, y), GRID);
-        painter.text(&tick.to_string(), (plot.left - 8.0, y), HPos::Right, TextFormat::NOTE);
-    }
+    let top_of = |mark: &Mark| {
+        let high = bars.whisker(mark).map_or(0.0, |(_, high)| high);
+        scale.place(mark.y.unwrap_or(0.0).max(high).max(0.0))
+    };
+    // The value of the chart's tallest bar may stand above the plot.
+    let free_above = height * (1.0 - chart.marks().map(top_of).fold(0.0, f64::max));
+    let room = room.below(room.top + (label_height - free_above - LINE / 2.0).max(0.0));
+    let plot = scale.plot_beside(&axis_name, room, height);
+    scale.draw_upright(painter, &axis_name, room.left, plot);
 
-    let room = (plot.right - plot.left) / panel.categories.len() as f64;
-    let centre = |category: usize| plot.left + room * (category as f64 + 0.5);
+    let names = ColumnNames::across(&panel.categories, plot);
     let zero = plot.y(scale.place(0.0));
+    let is_hatched = bars.are_hatched(room.width());
     for category in panel.marks.chunk_by(|a, b| a.category == b.category) {
-        let beside = if chart.shape == Shape::Bars { category.len() } else { 1 };
-        let most = if chart.shape == Shape::Bars { panel.widest_category() } else { 1 };
-        let width = (room * FILLED / most as f64).min(MAX_BAR_WIDTH);
+        let abreast = if chart.shape == Shape::Bars { category.len() } else { 1 };
         for (nth, mark) in category.iter().enumerate() {
-            let x =
-                centre(mark.category) + width * ((nth % beside) as f64 - (beside - 1) as f64 / 2.0);
-            let mut end = plot.y(scale.place(mark.y.unwrap_or(0.0)));
-            if mark.y.is_some_and(|value| value != 0.0) {
-                let half = width / 2.0 - if width > 6.0 { 1.0 } else { 0.0 };
-                bar(painter, chart, panel, mark, (x - half, end), (x + half, zero));
+            let offset = (nth % abreast) as f64 - (abreast - 1) as f64 / 2.0;
+            let x = names.middle(mark.category) + width * offset;
+            let Some(value) = mark.y else {
+                if nth < abreast {
+                    draw_unknown(painter, (x, zero), width);
+                }
+                continue;
+            };
+            if value != 0.0 {
+                let half = width / 2.0 - if width > 8.0 { 1.0 } else { 0.0 };
+                let look = looks.of_mark(mark, panel.is_published);
+                let look = if is_hatched { look } else { Look { pattern: 0, ..look } };
+                let end = plot.y(scale.place(value));
+                look.fill(painter, Area::between((x - half, end), (x + half, zero)));
             }
-            if let Some((low, high)) = whisker(chart, mark) {
+            if let Some((low, high)) = bars.whisker(mark) {
                 let [low, high] = [low, high].map(|value| plot.y(scale.place(value)));
-                painter.line((x, low), (x, high), INK);
-                for y in [low, high] {
-                    painter.line((x - 3.0, y), (x + 3.0, y), INK);
-                }
-                end = end.min(high);
+                let reach = (width / 4.0).min(3.0);
+                let cap = |y: f64| [(x - reach, y), (x + reach, y)];
+                painter
+                    .segments(&[[(x, low), (x, high)], cap(low), cap(high)], Pen::solid(INK, 1.0));
             }
-            let label = value_label(chart.unit, mark.y);
-            match chart.shape {
-                Shape::Bars if labels_fit(chart, panel, width) => {
-                    painter.text(&label, (x, end.min(zero) - 9.0), HPos::Center, TextFormat::VALUE);
-                }
-                // An unknown value must not look like a zero.
-                _ if mark.y.is_none() => {
-                    painter.text("×", (x, zero - 7.0), HPos::Center, TextFormat::VALUE)
-                }
-                _ => {}
+            let (label, above) = (label_of(mark), plot.y(top_of(mark)));
+            if labels == ValueLabels::Level {
+                painter.text(&label, (x, above - 8.0), Alignment::Center, TextFormat::VALUE);
+            } else if labels == ValueLabels::Upright {
+                let middle = above - 3.0 - TextFormat::VALUE.width(&label) / 2.0;
+                painter.upright_text(&label, (x, middle), TextFormat::VALUE);
             }
         }
     }
     painter.line((plot.left, zero), (plot.right, zero), QUIET);
-
-    let widest =
-        panel.categories.iter().map(|name| TextFormat::LABEL.width(name)).fold(0.0, f64::max);
-    let step = match chart.shape {
-        Shape::Bars => 1,
-        _ => ticks([(widest + 16.0) / room].into_iter(), UnitOfMeasure::Count, 1)[1] as usize,
-    };
-    // Places that are counted from 1 get their labels at round numbers too.
-    let first = if panel.categories[0] == "1" { step - 1 } else { 0 };
-    for (category, name) in panel.categories.iter().enumerate().skip(first).step_by(step) {
-        let name = TextFormat::LABEL.fitted(name, room * step as f64 - 2.0);
-        painter.text(
-            &name,
-            (centre(category), plot.bottom + 14.0),
-            HPos::Center,
-            TextFormat::LABEL,
-        );
-    }
+    names.draw(painter, &chart.x_label, room.below(plot.bottom))
 }
 
-/// Whether every value of the panel fits above a bar of that width.
-fn labels_fit(chart: &Chart, panel: &Panel, width: f64) -> bool {
-    panel
-        .marks
-        .iter()
-        .all(|mark| TextFormat::VALUE.width(&value_label(chart.unit, mark.y)) <= width + 1.0)
-}
-
-/// Draws a panel of lying bars, with the names of the categories at their left.
-pub fn lying<B: DrawingBackend>(painter: &Painter<B>, chart: &Chart, panel: &Panel, area: Area) {
-    let scale = ValueScale::of(chart);
-    let widest =
-        panel.categories.iter().map(|name| TextFormat::LABEL.width(name)).fold(0.0, f64::max);
-    let names = widest.min((area.right - area.left) * 0.42);
-    let plot = Area {
-        left: area.left + names + 14.0,
-        top: area.top + 12.0,
-        right: area.right - 36.0,
-        bottom: area.bottom - 48.0,
-    };
-    painter.text(
-        &chart.y_label,
-        (plot.x(0.5), plot.bottom + 36.0),
-        HPos::Center,
-        TextFormat::LABEL,
-    );
-    for tick in &scale.ticks {
-        let x = plot.x(scale.place(*tick));
-        painter.line((x, plot.top), (x, plot.bottom), if *tick == 0.0 { QUIET } else { GRID });
-        painter.text(&tick.to_string(), (x, plot.bottom + 14.0), HPos::Center, TextFormat::NOTE);
+/// Draws a cross that stands on the axis, and is no wider than the bar that it replaces.
+fn draw_unknown(painter: &Painter, (x, zero): (f64, f64), width: f64) {
+    if width >= TextFormat::VALUE.width(UNKNOWN) {
+        return painter.text(UNKNOWN, (x, zero - 7.0), Alignment::Center, TextFormat::VALUE);
     }
-    let room = (plot.bottom - plot.top) / panel.categories.len() as f64;
-    let height = room * FILLED / chart.series.len() as f64;
-    for mark in &panel.marks {
-        let top = plot.top
-            + room * (mark.category as f64 + (1.0 - FILLED) / 2.0)
-            + height * mark.series as f64;
-        let end = plot.x(scale.place(mark.y.unwrap_or(0.0)));
-        bar(painter, chart, panel, mark, (plot.left, top), (end, top + height - 1.0));
-        painter.text(
-            &value_label(chart.unit, mark.y),
-            (end + 5.0, top + height / 2.0),
-            HPos::Left,
-            TextFormat::VALUE,
-        );
-    }
-    for (category, name) in panel.categories.iter().enumerate() {
-        let at = (plot.left - 10.0, plot.top + room * (category as f64 + 0.5));
-        painter.text(&TextFormat::LABEL.fitted(name, names), at, HPos::Right, TextFormat::LABEL);
-    }
+    let size = width.clamp(2.0, 6.0);
+    let [a, b, c, d] = Area::around((x, zero - 6.0), size, size).corners();
+    painter.segments(&[[a, c], [b, d]], Pen::solid(INK, 0.7));
 }

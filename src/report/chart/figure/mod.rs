@@ -1,23 +1,31 @@
-//! Draws a chart for paper, through plotters.
+//! Draws a chart for paper.
+//!
+//! A [`Painter`] collects shapes and text from the top of the figure down, so that each part can
+//! take the height that it needs at the figure's width. The modules in [`formats`] then write the
+//! same shapes as SVG, PNG or PDF.
 
+mod axes;
 mod bars;
+mod boxes;
+mod font;
+mod formats;
 mod frame;
+mod lying_bars;
 mod matrix;
+mod options;
 mod painter;
+mod patterns;
 mod scatter;
+mod slope;
+#[cfg(test)]
+mod tests;
 
-use std::sync::LazyLock;
+use anyhow::Result;
+pub use options::{FigureOptions, FigureSize, Length};
+use painter::{Drawing, Painter};
 
-use anyhow::{Result, anyhow};
-use frame::FigureLayout;
-use painter::{FONT, Painter};
-use plotters::prelude::{BitMapBackend, DrawingBackend, FontStyle, IntoDrawingArea, SVGBackend};
-
-use super::{Chart, Shape};
+use super::Chart;
 use crate::study::Named;
-
-/// Pixels for each unit of the layout, for about 300 dpi across a page.
-const PNG_SCALE: u32 = 3;
 
 /// A picture is a format in which a chart can be saved.
 #[derive(
@@ -38,49 +46,57 @@ const PNG_SCALE: u32 = 3;
 pub enum Picture {
     Svg,
     Png,
+    Pdf,
 }
 
-static HAS_FONT: LazyLock<bool> = LazyLock::new(|| {
-    let faces =
-        [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())];
-    faces.into_iter().all(|(style, face)| plotters::style::register_font(FONT, style, face).is_ok())
-});
+/// A figure is a chart that has been laid out at one size, and is ready to be saved.
+pub struct Figure {
+    drawing: Drawing,
+    size: FigureSize,
+    /// The sentences that say how to read it, whether or not they are drawn under it.
+    pub notes: Vec<String>,
+}
 
 impl Chart {
-    /// Draws the chart, and returns the content of its file.
+    /// Draws the chart at the usual size, and returns the content of its file.
     pub fn picture(&self, kind: Picture) -> Result<Vec<u8>> {
-        anyhow::ensure!(*HAS_FONT, "the built-in font cannot be read");
-        let layout = FigureLayout::of(self);
-        let (width, height) = (layout.size.0 as u32, layout.size.1 as u32);
-        if kind == Picture::Svg {
-            let mut svg = String::new();
-            self.draw(SVGBackend::with_string(&mut svg, (width, height)), &layout, 1)?;
-            return Ok(svg.into_bytes());
-        }
-        let size = (width * PNG_SCALE, height * PNG_SCALE);
-        let mut pixels = vec![0; size.0 as usize * size.1 as usize * 3];
-        self.draw(BitMapBackend::with_buffer(&mut pixels, size), &layout, PNG_SCALE)?;
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, size.0, size.1);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.write_header()?.write_image_data(&pixels)?;
-        Ok(bytes)
+        self.figure(&FigureOptions::default()).picture(kind)
     }
 
-    fn draw<B: DrawingBackend>(&self, backend: B, layout: &FigureLayout, scale: u32) -> Result<()> {
-        let painter = Painter::new(backend.into_drawing_area(), scale);
-        frame::draw(&painter, self, layout);
-        for (panel, &area) in self.panels.iter().zip(&layout.panels) {
-            match self.shape {
-                Shape::Bars | Shape::Columns | Shape::Slope | Shape::Boxes => {
-                    bars::upright(&painter, self, panel, area)
-                }
-                Shape::Ranking => bars::lying(&painter, self, panel, area),
-                Shape::Scatter => scatter::draw(&painter, self, panel, area),
-                Shape::Heat | Shape::Map => matrix::heat(&painter, self, panel, area),
-                Shape::Survival => matrix::curves(&painter, self, panel, area),
-            }
+    pub fn figure(&self, options: &FigureOptions) -> Figure {
+        let painter = Painter::default();
+        let notes = frame::notes(self);
+        let (width, height) = frame::draw(&painter, self, options, &notes);
+        Figure { drawing: painter.finish(width, height), size: options.size, notes }
+    }
+}
+
+impl Figure {
+    /// Returns the content of the figure's file.
+    pub fn picture(&self, kind: Picture) -> Result<Vec<u8>> {
+        let points_per_unit = self.size.points_per_unit();
+        match kind {
+            Picture::Svg => Ok(formats::svg::write(&self.drawing, points_per_unit).into_bytes()),
+            Picture::Png => formats::png::write(&self.drawing, points_per_unit),
+            Picture::Pdf => formats::pdf::write(&self.drawing, points_per_unit),
         }
-        painter.finish().map_err(|error| anyhow!("cannot draw the chart: {error}"))
+    }
+
+    /// Its width and its height on paper.
+    pub fn extent(&self) -> (Length, Length) {
+        let on_paper = |units: f64| Length::points(units * self.size.points_per_unit());
+        (on_paper(self.drawing.width), on_paper(self.drawing.height))
+    }
+
+    /// The characters of its text that the built-in font lacks, each once.
+    pub fn missing_characters(&self) -> Vec<char> {
+        let mut missing = Vec::new();
+        for text in self.drawing.texts() {
+            let face = text.format.face();
+            missing.extend(text.content.chars().filter(|character| !face.has(*character)));
+        }
+        missing.sort_unstable();
+        missing.dedup();
+        missing
     }
 }

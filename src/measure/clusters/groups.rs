@@ -45,6 +45,22 @@ impl Group {
         self.uses.iter().filter(|used| used.tests as usize == self.members.len())
     }
 
+    /// Whether the first class of its name is one that its tests are named after, and not merely one that
+    /// they use.
+    pub fn is_named_after_its_subject(&self) -> bool {
+        self.uses.first().is_some_and(|main| main.namesakes > 0)
+    }
+
+    /// The number of classes after which its tests are named, if the two commonest cover less than half of
+    /// those tests. Two names would then misrepresent it.
+    fn many_subjects(&self) -> Option<usize> {
+        let mut namesakes: Vec<u32> = self.uses.iter().map(|used| used.namesakes).collect();
+        namesakes.retain(|tests| *tests > 0);
+        namesakes.sort_unstable_by(|a, b| b.cmp(a));
+        let of_commonest: u32 = namesakes.iter().take(2).sum();
+        (2 * of_commonest < namesakes.iter().sum()).then_some(namesakes.len())
+    }
+
     /// Whether so many of its tests are enough to have a say in its name.
     fn is_telling(&self, tests: u32) -> bool {
         f64::from(tests) >= LEAST_TELLING_SHARE * self.members.len() as f64
@@ -73,9 +89,9 @@ impl Hierarchy {
         groups
     }
 
-    /// Names each group for its most telling class, and for a second if many of its tests are named after
-    /// that. If a larger group has the same first class, another class says how the two differ. A name
-    /// that is still taken gets a number.
+    /// Names each group for its most telling class, and for the others after which its tests are named. If
+    /// a larger group has the same first class, another class says how the two differ. A name that is still
+    /// taken gets a number.
     fn name(&self, groups: &mut [Group], short_names: &[String]) {
         let mut first_with_class: HashMap<&str, usize> = HashMap::default();
         let mut times_taken: HashMap<String, usize> = HashMap::default();
@@ -91,7 +107,10 @@ impl Hierarchy {
                 }
                 Some(main) => {
                     let larger = &groups[*first_with_class.entry(name_of(main)).or_insert(index)];
-                    if let Some(second) =
+                    if let Some(subjects) = group.many_subjects() {
+                        let others = subjects - usize::from(main.namesakes > 0);
+                        format!("{} and {others} more", name_of(main))
+                    } else if let Some(second) =
                         group.uses[1..].iter().find(|it| group.is_telling(it.namesakes))
                     {
                         format!("{}, {}", name_of(main), name_of(second))

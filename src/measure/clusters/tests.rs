@@ -101,6 +101,12 @@ fn a_group_is_named_after_the_classes_under_test_and_not_their_helper() {
 }
 
 #[test]
+fn a_group_about_many_classes_does_not_pass_for_one_about_the_first() {
+    let tests = ["ATest", "BTest", "CTest", "DTest", "ETest"].map(|test| (test, "A B C D E"));
+    assert_eq!(hierarchy_of(&tests).groups(Likeness::USUAL)[0].name, "A and 4 more");
+}
+
+#[test]
 fn all_tests_of_a_group_share_that_much_and_no_two_groups_could_be_joined() {
     let mut random = fastrand::Rng::with_seed(2016);
     let mut used = |_| (0..12).filter(|_| random.u8(..3) == 0).map(|it| format!("C{it}")).collect();

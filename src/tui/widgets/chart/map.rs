@@ -12,12 +12,17 @@ use crate::report::{Band, CodeMap, MapRow, Shade, Tone};
 use crate::text;
 use crate::tui::drawing::canvas::{Canvas, row_of};
 
-/// A band is given at least about so many columns, its border included.
-const USUAL_BAND_WIDTH: usize = 7;
+/// No more bands are tried than could have so many columns each, the border included.
+const MIN_BAND_WIDTH: usize = 5;
+/// A name that is cut keeps at least so many columns. Otherwise there are fewer bands.
+const MIN_HEADING_WIDTH: usize = 10;
+/// A name takes no more columns than this over the bands that follow its own.
+const MAX_OVERHANG: usize = 12;
+/// The names of so many groups decide the width of their column, up to its limit.
+const MEASURED_NAMES: usize = 200;
+const MAX_NAME_WIDTH: usize = 36;
 /// From this height on there is room for two lines of headings, the cursor's group in words, and the key.
 const ROOMY_HEIGHT: u16 = 9;
-/// A group takes no more lines than this share of the map, however few groups there are.
-const MAX_SHARE_OF_LINES: usize = 3;
 
 /// The layout says which columns of the screen the names, the sizes and each class take.
 struct MapLayout {
@@ -34,14 +39,35 @@ struct MapLayout {
 }
 
 impl MapLayout {
-    fn fit(map: &CodeMap, width: usize) -> Self {
-        // The first row is the largest group, whose name is not cut if it can be helped.
-        let names = map.rows.iter().take(200).map(|row| row.name.width());
-        let name_width = names.max().unwrap_or(0).max("group".len()).min(width * 3 / 10).min(36);
+    /// Finds the most bands whose names can all be read, in one line of headings or in two.
+    fn fit(map: &CodeMap, width: usize, has_two_lines: bool) -> Self {
+        let names = map.rows.iter().take(MEASURED_NAMES).map(|row| row.name.width());
+        let widest_name = names.max().unwrap_or(0).max("group".len());
+        let name_width = widest_name.min(width * 3 / 10).min(MAX_NAME_WIDTH);
         let size_width = map.rows[0].tests.to_string().len().max("tests".len()) + 1;
         let cell_count = width.saturating_sub(name_width + size_width);
 
-        let most_bands = (cell_count / USUAL_BAND_WIDTH).max(1);
+        let is_readable =
+            |heading: &Heading<'_>| heading.width >= heading.name.width().min(MIN_HEADING_WIDTH);
+        let mut most_bands = (cell_count / MIN_BAND_WIDTH).max(1);
+        loop {
+            let layout = Self::with_bands(map, most_bands, name_width, size_width, cell_count);
+            if most_bands == 1
+                || place_headings(&layout, has_two_lines).iter().flatten().all(is_readable)
+            {
+                return layout;
+            }
+            most_bands -= 1;
+        }
+    }
+
+    fn with_bands(
+        map: &CodeMap,
+        most_bands: usize,
+        name_width: usize,
+        size_width: usize,
+        cell_count: usize,
+    ) -> Self {
         let bands = map.bands(most_bands);
         let widths = band_widths(&bands, cell_count);
         let mut layout = Self {
@@ -73,13 +99,16 @@ impl MapLayout {
     }
 }
 
-/// Shares the cells out among the bands, less a border for each. Half of them go to all alike, so that
-/// each has room for a name, and half by the number of classes.
+/// Shares the cells out among the bands, less a border for each. Up to three quarters go by the widths of
+/// their names, and the rest by their numbers of classes.
 fn band_widths(bands: &[Band], cells: usize) -> Vec<usize> {
     let room = cells.saturating_sub(bands.len());
-    let even = (room / 2 / bands.len().max(1)).min(USUAL_BAND_WIDTH);
+    let names_up_to = |limit: usize| bands.iter().map(move |band| band.name.width().min(limit));
+    let fits = |limit: &usize| names_up_to(*limit).sum::<usize>() <= room * 3 / 4;
+    let limit = (0..=MIN_HEADING_WIDTH).rfind(fits).unwrap_or(0);
     let classes: Vec<usize> = bands.iter().map(|band| band.classes.len()).collect();
-    shares_of(room - even * bands.len(), &classes).into_iter().map(|share| even + share).collect()
+    let shares = shares_of(room - names_up_to(limit).sum::<usize>(), &classes);
+    names_up_to(limit).zip(shares).map(|(name, share)| name + share).collect()
 }
 
 /// Divides a whole number in proportion to the weights, so that the parts add up to it.
@@ -96,14 +125,13 @@ fn shares_of(whole: usize, weights: &[usize]) -> Vec<usize> {
 }
 
 /// The number of lines of each group. Spare lines go one by one to the group with most tests for each
-/// line that it has, so that a larger group is never lower than a smaller one.
+/// line that it has, so that heights follow sizes.
 fn row_heights(rows: &[MapRow], lines: usize) -> Vec<usize> {
     let mut heights = vec![1; rows.len()];
-    let tallest = lines.div_ceil(MAX_SHARE_OF_LINES.min(rows.len()).max(1));
     for _ in rows.len()..lines {
         let crowding = |row: &usize| rows[*row].tests as f64 / heights[*row] as f64;
-        let growing = (0..rows.len()).rev().filter(|row| heights[*row] < tallest);
-        if let Some(row) = growing.max_by(|a, b| crowding(a).total_cmp(&crowding(b))) {
+        if let Some(row) = (0..rows.len()).rev().max_by(|a, b| crowding(a).total_cmp(&crowding(b)))
+        {
             heights[row] += 1;
         }
     }
@@ -115,9 +143,9 @@ pub fn draw(context: &ChartContext<'_>, canvas: &mut Canvas<'_>, area: Rect) -> 
     let Some(map) = context.chart.map.as_deref().filter(|map| !map.rows.is_empty()) else {
         return String::new();
     };
-    let layout = MapLayout::fit(map, area.width.into());
     let cursor = context.cursor.map(|cursor| cursor.mark);
     let is_roomy = area.height >= ROOMY_HEIGHT;
+    let layout = MapLayout::fit(map, area.width.into(), is_roomy);
     let headings = place_headings(&layout, is_roomy);
     let above = (headings.len() as u16).min(area.height - 1);
     let below = if is_roomy { 2 } else { 0 };
@@ -162,7 +190,7 @@ fn place_headings(layout: &MapLayout, has_two_lines: bool) -> Vec<Vec<Heading<'_
         let room_above = layout.cell_count - cells.start;
         let is_free = upper.last().is_none_or(|last| last.border + last.width < border);
         if has_two_lines && is_free && name.width() > cells.len() && room_above > cells.len() {
-            let width = name.width().min(room_above).min(cells.len() + 2 * USUAL_BAND_WIDTH);
+            let width = name.width().min(room_above).min(cells.len() + MAX_OVERHANG);
             upper.push(Heading { name, border, width });
             lower.push(Heading { name: "", border, width: 0 });
         } else {
@@ -221,23 +249,19 @@ fn draw_row(
             *cell = (*cell).max(Some(shade));
         }
     }
-    // A line of dots leads the eye along the cursor's row.
-    let empty = if row.uses.is_none() {
-        '?'
-    } else if is_cursor {
-        '·'
-    } else {
-        ' '
-    };
     let (style, quiet) = (context.style_of(canvas, mark), canvas.theme.tone(Tone::Quiet));
-    let mut cells = Vec::new();
-    for (_, band) in &layout.bands {
-        cells.push(Span::styled("│", quiet));
-        for run in shades[band.clone()].chunk_by(|a, b| a == b) {
-            let (character, style) = run[0].map_or((empty, quiet), |shade| (symbol(shade), style));
-            cells.push(Span::styled(character.to_string().repeat(run.len()), style));
+    let cells_with = |empty: char| {
+        let mut cells = Vec::new();
+        for (_, band) in &layout.bands {
+            cells.push(Span::styled("│", quiet));
+            for run in shades[band.clone()].chunk_by(|a, b| a == b) {
+                let (character, style) =
+                    run[0].map_or((empty, quiet), |shade| (symbol(shade), style));
+                cells.push(Span::styled(character.to_string().repeat(run.len()), style));
+            }
         }
-    }
+        Line::from(cells)
+    };
 
     let MapLayout { name_width, size_width, .. } = *layout;
     let label_area = Rect { width: (name_width + size_width) as u16, ..area }.intersection(area);
@@ -251,9 +275,16 @@ fn draw_row(
         canvas.style(row_of(label_area, 0), cursor);
     }
     let cells_area = Rect { x: label_area.right(), width: area.width - label_area.width, ..area };
-    let cells = Line::from(cells);
     for line in 0..area.height {
-        canvas.line(row_of(cells_area, line), cells.clone());
+        let empty = if row.uses.is_none() {
+            '?'
+        } else if is_cursor && line == 0 {
+            // Dots lead the eye along the cursor's row.
+            '·'
+        } else {
+            ' '
+        };
+        canvas.line(row_of(cells_area, line), cells_with(empty));
     }
     canvas.target(area, target_of(mark));
 }
@@ -268,6 +299,7 @@ fn describe_row(map: &CodeMap, index: usize, width: usize) -> String {
     let is_largest = index == 0 && map.rows[1..].iter().all(|other| other.tests < row.tests);
     let subject = match row.tests {
         1 => "This test uses".into(),
+        2 => "Both use".into(),
         tests if is_largest => format!("The largest group: all {tests} use"),
         tests => format!("All {tests} use"),
     };

@@ -66,7 +66,7 @@ fn chosen(
         }
     }
     let page = Page::new(format!("{title} each group, {alike}"), table);
-    Page { answer: grouping.summary(), if_empty: NO_RECORDS, ..page }
+    Page { answer: grouping.summary(None), if_empty: NO_RECORDS, ..page }
 }
 
 /// Says what all tests of the group use, and how far that sets them apart.
@@ -83,7 +83,11 @@ fn describe(query: &Query<'_>, grouping: &Grouping<'_>, group: &Group) -> String
             _ => format!("No {unit} under test is used by all of these {size} tests."),
         };
     };
-    let subject = if size == 1 { "This test uses".into() } else { format!("All {size} tests use") };
+    let subject = match size {
+        1 => "This test uses".into(),
+        2 => "Both tests use".into(),
+        _ => format!("All {size} tests use"),
+    };
     let classes =
         text::enumerate_some(shared.iter().map(|used| name(used.class)), MAX_NAMED_CLASSES);
     let others = match main.other_tests {

@@ -2,8 +2,8 @@
 
 use super::super::dependencies::{NO_RECORDS, total_of};
 use super::{
-    CODE, Grouping, MAP, MEMBERS, NOT_RECORDED, SHARED, describe_cost, how_many_more,
-    number_column, priced_technique, selections,
+    CODE, Grouping, MAP, MEMBERS, NOT_RECORDED, SHARED, how_many_more, number_column,
+    priced_technique, selections,
 };
 use crate::measure::{Likeness, percent, spared_pct};
 use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
@@ -98,6 +98,8 @@ pub(super) fn page_of_groups(
         );
         row.suite = Some(query.suite_analysis().name.clone());
     }
+    let extra_pct =
+        selections.total(technique).and_then(|all| percent(all_extra as f64, all as f64));
     let percent = grouping.likeness.percent();
     table.notes.push(if grouping.likeness == Likeness::EQUAL {
         "At 100% alike, the tests of a group have equal dependencies.".into()
@@ -106,12 +108,7 @@ pub(super) fn page_of_groups(
     });
     table.notes.push(format!("Selections are those of the technique {}.", technique.name()));
 
-    let mut answer = grouping.summary();
-    if grouping.groups.len() < grouping.hierarchy.tests.len()
-        && let Some(cost) = describe_cost(selections.total(technique), all_extra)
-    {
-        answer = format!("{answer} {cost}");
-    }
+    let answer = grouping.summary(extra_pct);
     let tests = text::count(grouping.hierarchy.tests.len(), "test");
     let title = format!("{tests} in groups, {percent}% alike");
     Page { answer, if_empty: NO_RECORDS, ..Page::new(title, table) }
@@ -245,7 +242,7 @@ fn clusters(query: &Query<'_>) -> Page {
         chart.add_last(&table, table.column_index("tests"), &labels);
     }
     let mut page = Page {
-        answer: grouping.summary(),
+        answer: grouping.summary(None),
         chart: Some(chart),
         previews: vec![table.column_index("cluster"), table.column_index("dependencies")],
         if_empty: NO_RECORDS,

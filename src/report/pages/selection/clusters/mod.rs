@@ -13,7 +13,7 @@ pub use contents::{CODE, MEMBERS, SHARED};
 pub use lists::{CLUSTERS, GROUPS, THRESHOLDS};
 pub use map::MAP;
 
-use crate::measure::{Group, Hierarchy, Likeness, SelectionsByTest, percent};
+use crate::measure::{Group, Hierarchy, Likeness, SelectionsByTest};
 use crate::report::page::PageSpec;
 use crate::report::query::{Detail, Link, Query};
 use crate::report::table::column::Column;
@@ -62,24 +62,35 @@ impl<'a> Grouping<'a> {
         query.wording().unit(&self.hierarchy.classes[class as usize])
     }
 
-    /// Says how many groups there are and what the largest is about.
-    fn summary(&self) -> String {
+    /// Says how many groups there are and what the largest is about. `extra_pct` is the cost of running
+    /// them whole, if that is known and wanted.
+    fn summary(&self, extra_pct: Option<f64>) -> String {
         let Some(largest) = self.groups.first().filter(|_| self.is_known()) else {
             return NOT_RECORDED.into();
         };
-        let percent = self.likeness.percent();
-        if largest.members.len() == 1 {
+        let (percent, size) = (self.likeness.percent(), largest.members.len());
+        if size == 1 {
             return format!("At {percent}% alike, no two of the suite's tests form a group.");
         }
-        let is_tied =
-            self.groups.get(1).is_some_and(|it| it.members.len() == largest.members.len());
+        let (verb, pronoun) = if self.groups.len() == 1 { ("is", "it") } else { ("are", "they") };
+        let groups = text::count(self.groups.len(), "group");
+        let cost = extra_pct
+            .map(|extra| {
+                format!("; run whole, {pronoun} would select {} more tests", how_many_more(extra))
+            })
+            .unwrap_or_default();
+        let is_tied = self.groups.get(1).is_some_and(|second| second.members.len() == size);
+        let subject = if is_tied { "One of the largest" } else { "The largest" };
+        let name = text::cut_end(&largest.name, MAX_NAME_WIDTH);
+        let about = if largest.uses.is_empty() {
+            "uses"
+        } else if largest.is_named_after_its_subject() {
+            "is about"
+        } else {
+            "stands out by using"
+        };
         format!(
-            "At {percent}% alike there {} {}. {} ({} tests) is about {}.",
-            if self.groups.len() == 1 { "is" } else { "are" },
-            text::count(self.groups.len(), "group"),
-            if is_tied { "One of the largest" } else { "The largest" },
-            largest.members.len(),
-            text::cut_end(&largest.name, MAX_NAME_WIDTH),
+            "At {percent}% alike there {verb} {groups}{cost}. {subject} ({size} tests) {about} {name}."
         )
     }
 }
@@ -94,12 +105,6 @@ fn selections(query: &Query<'_>) -> Arc<SelectionsByTest> {
 /// coarsest, which is usually `file`.
 fn priced_technique(query: &Query<'_>) -> Technique {
     query.suite().derived().first().copied().unwrap_or(Technique::FILE)
-}
-
-/// Says what running each group whole would have cost, if the history tells.
-fn describe_cost(total: Option<usize>, extra: usize) -> Option<String> {
-    let more = how_many_more(percent(extra as f64, total? as f64)?);
-    Some(format!("Running groups whole would select {more} more tests."))
 }
 
 /// A share as it stands before "more": "7%", or "no".

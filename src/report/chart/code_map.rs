@@ -145,6 +145,11 @@ impl CodeMap {
         if self.names_packages(bands) { format!("{classes}, by {package}") } else { classes }
     }
 
+    /// The words before the shades in a key.
+    pub fn key_heading(&self) -> String {
+        format!("Tests of the group that use the {}:", self.noun)
+    }
+
     /// The names of the classes that all tests of the row use, the most telling first.
     pub fn shared_classes(&self, row: &MapRow) -> Vec<&str> {
         let shared = row.shades().filter(|(_, shade)| *shade == Shade::All);

@@ -5,7 +5,7 @@ use super::bars::{self, Bars};
 use super::options::FigureOptions;
 use super::painter::{Alignment, Area, LINE, Painter, Point, Room, TextFormat};
 use super::patterns::Look;
-use super::{boxes, lying_bars, matrix, scatter, slope};
+use super::{boxes, lying_bars, map, matrix, scatter, slope};
 use crate::report::chart::{Chart, Mark, Panel, Shape};
 
 /// Between the parts of a figure.
@@ -56,9 +56,8 @@ fn draw_panels(painter: &Painter, chart: &Chart, room: Room) -> f64 {
         Shape::Boxes => boxes::draw(painter, chart, panels, room),
         Shape::Slope => each(room, &|panel, room| slope::draw(painter, chart, panel, room)),
         Shape::Scatter => each(room, &|panel, room| scatter::draw(painter, chart, panel, room)),
-        Shape::Heat | Shape::Map => {
-            each(room, &|panel, room| matrix::heat(painter, chart, panel, room))
-        }
+        Shape::Heat => each(room, &|panel, room| matrix::heat(painter, chart, panel, room)),
+        Shape::Map => each(room, &|_, room| map::draw(painter, chart, room)),
         Shape::Survival => each(room, &|panel, room| matrix::curves(painter, chart, panel, room)),
     }
 }
@@ -177,5 +176,10 @@ pub fn notes(chart: &Chart) -> Vec<String> {
     if chart.panels.len() > MAX_PANELS {
         notes.push("Further panels are left out.");
     }
-    notes.into_iter().map(String::from).chain(chart.notes.iter().cloned()).collect()
+    notes
+        .into_iter()
+        .map(String::from)
+        .chain(map::note(chart))
+        .chain(chart.notes.iter().cloned())
+        .collect()
 }

@@ -11,6 +11,7 @@ mod font;
 mod formats;
 mod frame;
 mod lying_bars;
+mod map;
 mod matrix;
 mod options;
 mod painter;

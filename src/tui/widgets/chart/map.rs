@@ -318,8 +318,7 @@ fn draw_key(canvas: &mut Canvas<'_>, area: Rect, layout: &MapLayout, map: &CodeM
     if layout.bands.is_empty() {
         return;
     }
-    let mut spans =
-        vec![canvas.span(Tone::Quiet, format!("Tests of the group that use the {}:", map.noun))];
+    let mut spans = vec![canvas.span(Tone::Quiet, map.key_heading())];
     for (shade, meaning) in Shade::KEY {
         spans.push(Span::styled(format!("  {} ", symbol(shade)), style));
         spans.push(canvas.span(Tone::Quiet, meaning));

@@ -39,7 +39,6 @@ pub use explain::headline::Headline;
 pub use listings::{ListingScope, groups, selections};
 pub use page::{NO_COMMITS, Page, PageArgument, PageSpec, ProjectKinds};
 pub use pages::claims::{Claim, Verdict, claim, claims};
-pub use pages::findings::{Finding, findings};
 pub use pages::measures::of_ratio;
 #[cfg(test)]
 pub use pages::tests::with_standard_techniques;

@@ -21,9 +21,9 @@ pub static FINDINGS: PageSpec =
         .shown_as(Screen::Overview, 4, "Findings");
 
 /// A finding is a sentence about a project, with a link to the page that bears it out.
-pub struct Finding {
-    pub sentence: String,
-    pub evidence: Link,
+struct Finding {
+    sentence: String,
+    evidence: Link,
 }
 
 /// A check looks for one kind of finding in the project, suite and technique in focus.
@@ -39,11 +39,6 @@ const CHECKS: [(&str, Check, bool); 7] = [
     ("Failure", first_failure, true),
     ("Build", broken_builds, false),
 ];
-
-/// Runs every check on the suite and technique in focus.
-pub fn findings(query: &Query<'_>) -> Vec<Finding> {
-    CHECKS.iter().filter_map(|(_, check, _)| check(query)).collect()
-}
 
 /// Lists the findings topic by topic. Those about one suite are made under the first technique.
 fn page(query: &Query<'_>) -> Page {
@@ -138,17 +133,14 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
     let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
     let (tests, own) = (query.tests_of(suite), query.suite_labels.of(Suite::OWN));
     let least = if query.own_suites().len() > 2 { " the least" } else { "" };
-    let sentence = if branches == 0 && commits == 0 {
-        format!(
-            "The {tests} add nothing to the {own} ones: they cover no further branch, and are selected at no further commit."
-        )
-    } else {
-        format!(
-            "The {tests} add{least} to the {own} ones: they cover {}, and are selected at {}.",
-            count(branches, "further branch"),
-            count(commits, "further commit")
-        )
-    };
+    let counted =
+        |number, noun: &str| if number == 0 { format!("no {noun}") } else { count(number, noun) };
+    let amount = if branches + commits == 0 { " nothing" } else { least };
+    let sentence = format!(
+        "The {tests} add{amount} to the {own} ones: they cover {}, and are selected at {} where no {own} test is.",
+        counted(branches, "further branch"),
+        counted(commits, "commit")
+    );
     Some(Finding { sentence, evidence: coverage::COVERAGE.link().suite(suite) })
 }
 

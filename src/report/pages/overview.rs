@@ -224,7 +224,8 @@ fn introduce_techniques(techniques: &[Technique]) -> Option<String> {
     }
     let names: Vec<String> = techniques.iter().map(|it| it.name().to_owned()).collect();
     let names = text::enumerate(&names).replace(" and ", " or ");
-    Some(format!("A test must run if the commit changes any {names} that it used."))
+    let article = if names.starts_with('e') { "an" } else { "a" };
+    Some(format!("A test must run if {article} {names} that it used has changed."))
 }
 
 /// Says which projects the figures rest on.

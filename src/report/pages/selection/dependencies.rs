@@ -9,7 +9,7 @@ use crate::report::pages::opening;
 use crate::report::pages::phrases::{by, first_row, share};
 use crate::report::query::{Detail, Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::{Column, UnitOfMeasure};
+use crate::report::table::column::Column;
 use crate::report::table::{Cell, Table, push_row};
 use crate::select::Technique;
 use crate::study::{DependencyKind, Name, Named};

@@ -22,7 +22,7 @@ COLUMNS, ROWS = 160, 48
 # ratatui hides the cursor at the end of each frame, even of one that changes nothing.
 FRAME_END = b"\x1b[?25l"
 REPEAT_SECONDS = 1 / 30
-VIEWS = {"2": 2, "3": 13, "4": 7, "5": 2, "6": 8, "7": 7, "8": 4, "1": 7}
+VIEWS = {"2": 2, "3": 4, "4": 4, "5": 3, "6": 4, "7": 3, "8": 4, "9": 3, "1": 4}
 
 
 class Explorer:
@@ -102,6 +102,11 @@ def measure(study: str) -> None:
         looks = ("".join(chance.choices("jjjjjjkkllh", k=20)) + "tt" for _ in range(views))
         tour += digit + "v".join(looks)
     print(summary("every view", [explorer.press(key, 0.005) for key in tour]))
+    # The longest table, of the tests of that largest suite, is sorted and filtered. Then a test is looked for.
+    for key in "4v/\r":
+        explorer.press(key, 0.05)
+    typed = "ooolooo/test12\x7f\x7f\r" + "fTest123\x7f\x7f\r"
+    print(summary("sorting, filtering, finding", [explorer.press(key, 0.05) for key in typed]))
     time.sleep(1)
     before = explorer.cpu_ms()
     time.sleep(10)

@@ -43,13 +43,8 @@ impl Screen {
     /// The name for a narrow terminal.
     pub fn short_name(self) -> &'static str {
         match self {
-            Self::Compare => "comp",
             Self::Dependencies => "deps",
-            Self::Clusters => "clus",
-            Self::Fragility => "frag",
-            Self::Coverage => "cov",
-            Self::Safety => "safe",
-            Self::Overview | Self::Commits | Self::Papers => self.name(),
+            _ => self.name(),
         }
     }
 }

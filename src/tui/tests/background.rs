@@ -58,9 +58,21 @@ fn a_key_that_leaves_a_busy_screen_acts_at_once() {
 
 #[test]
 fn keys_that_a_busy_screen_has_not_got_yet_reach_it_in_their_order() {
-    for keys in ["2]]]tjj\n", "4vvjj/a\nj\n", "5vsj\n\x1b", "3vtx"] {
+    for keys in ["2]]]tjj\n", "4vvjj/a\nj\n", "5vsj\n\x1b", "3vtx", "4vvooj\n", "fmoney\nj\n", "ej"]
+    {
         assert_eq!(while_busy(&format!("{keys}{}", "!".repeat(30))).shown, after(keys), "{keys:?}");
     }
     let (before, during) = (after("2"), while_busy("2!]").shown);
     assert!(before.lines().take(23).eq(during.lines().take(23)) && during.contains("Working…"));
+}
+
+#[test]
+fn sorting_filtering_and_saving_leave_the_keys_free() {
+    let shown = while_busy("4vv!!!/ledg").shown;
+    assert!(shown.contains("Filter: ledg") && !shown.contains("/ledg"), "{shown}");
+    for keys in ["o", "/a\n", "e"] {
+        assert!(while_busy(&format!("4vv!!!{keys}")).shown.contains("Working…"), "{keys:?}");
+        assert!(while_busy(&format!("4vv!!!{keys}2")).shown.contains("[2 Commits]"), "{keys:?}");
+    }
+    assert!(while_busy("fmoney").shown.contains("› money"));
 }

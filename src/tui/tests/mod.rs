@@ -2,9 +2,12 @@
 
 mod appearance;
 mod background;
+mod finder;
 mod input;
 mod prompt;
 mod random_use;
+mod scope;
+mod talk;
 
 use std::time::Instant;
 
@@ -19,7 +22,8 @@ use super::effect::Effect;
 use super::event_queue::EventQueue;
 use super::{LaunchOptions, Place, Settings, Talk, frame};
 use crate::report::{
-    Analysis, Link, Narrowed, Query, Route, STANDARD_TECHNIQUES, Screen, with_standard_techniques,
+    Analysis, Link, Narrowed, PageArgument, Query, Route, STANDARD_TECHNIQUES, Screen, pages,
+    with_standard_techniques,
 };
 use crate::store::tests::frozen_demo;
 use crate::study::{Named, Study, toy};
@@ -119,8 +123,8 @@ fn after(keys: &str) -> String {
     screen(&mut pressed(keys))
 }
 
-/// Names every view, and each further state that has a layout of its own, with the keys that lead there.
-fn states() -> Vec<(String, String)> {
+/// Names every view, with the keys that lead there.
+fn views() -> Vec<(String, String)> {
     let mut all: Vec<(String, String)> = Vec::new();
     for (screen, digit) in Screen::ALL.iter().zip(["", "2", "3", "4", "5", "6", "7", "8", "9"]) {
         for (nth, view) in screen.views().iter().enumerate() {
@@ -128,12 +132,18 @@ fn states() -> Vec<(String, String)> {
             all.push((name, format!("{digit}{}", "v".repeat(nth))));
         }
     }
+    all
+}
+
+/// Names every view, and each further state that has a layout of its own, with the keys that lead there.
+fn states() -> Vec<(String, String)> {
+    let mut all = views();
     let further = [
-        ("findings", "l\t"),
-        ("published", "P"),
-        ("published_chart", "Pc"),
-        ("ratio_parts", "\n"),
-        ("explanation", "x"),
+        ("answer_table", "c"),
+        ("published", "vvP"),
+        ("published_chart", "vvPc"),
+        ("ratio_parts", "vv\n"),
+        ("explanation", "vvx"),
         ("export", "e"),
         ("commit_where_techniques_disagree", "2/InvoiceT\n"),
         ("why_zoomed_on_a_skipped_test", "2G\n"),
@@ -141,10 +151,13 @@ fn states() -> Vec<(String, String)> {
         ("broken_build", ":28\n"),
         ("test_history", "2H"),
         ("uses", "2d"),
-        ("users", "4vvvv\n"),
-        ("hot_files_chart", "4vvvvvc"),
-        ("cluster_sizes", "s5vc"),
+        ("users", "fmoney\n"),
+        ("hot_spots_switched", "4vvvc"),
+        ("clusters_looser", "s5--"),
         ("help", "?"),
+        ("keys", "?\t"),
+        ("finder", "fledger"),
+        ("narrowed", "R2..30\n2Xn"),
         ("ignoring_harness", ":37\nijjj "),
         ("prompt", ":round"),
     ];

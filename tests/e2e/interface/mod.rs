@@ -3,4 +3,5 @@
 mod commands;
 mod figures;
 #[cfg(unix)]
+mod talks;
 mod terminal;

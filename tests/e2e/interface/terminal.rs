@@ -46,6 +46,7 @@ impl Session {
         command.args(options.split_whitespace());
         command.env_remove("NO_COLOR");
         command.env("XDG_CONFIG_HOME", scratch.path("settings"));
+        command.env("XDG_STATE_HOME", scratch.path("state"));
         for (name, value) in variables {
             command.env(name, value);
         }
@@ -126,11 +127,11 @@ fn two_keys_lead_from_the_sample_to_a_hunk() {
 }
 
 #[test]
-fn one_key_leads_to_the_headline_and_two_more_save_it_without_replacing_a_file() {
+fn the_finder_leads_to_the_headline_and_two_keys_save_it_without_replacing_a_file() {
     let scratch = ScratchFolder::new();
     scratch.write("headline.svg", "mine");
     let mut session = Session::in_folder(scratch, "", &[]);
-    session.press("v");
+    session.press("fheadline\r");
     session.wait_for("Measured, 3 projects");
     session.press("e\r");
     session.wait_for("Saved headline-2.svg");
@@ -200,6 +201,51 @@ fn without_colour_the_cursor_is_still_reversed() {
         assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
         cells().any(|cell| cell.inverse() && cell.contents() == "%")
     });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_talk_is_offered_at_the_first_launch_only() {
+    let state = ScratchFolder::new();
+    let folder = state.path("state");
+    let launch = || {
+        let variables = [("XDG_STATE_HOME", folder.to_str().unwrap())];
+        let session = Session::in_folder(ScratchFolder::with_demo_study(), "", &variables);
+        session.wait_for("How many tests must run");
+        session.wait_for("? help");
+        session
+    };
+    let mut first = launch();
+    first.wait_for("Press T for a short talk");
+    first.press("T");
+    first.wait_for("Step 1 of");
+    launch().wait("no offer", |screen| !screen.contents().contains("Press T"));
+}
+
+#[test]
+fn views_that_are_added_to_a_talk_come_back_as_they_were() {
+    let mut session = Session::in_folder(ScratchFolder::with_demo_study(), "", &[]);
+    session.press(":19\rta\"Quoted\", in {project}\r");
+    session.wait_for("Your talk has 1 step.");
+    session.press("R2..9\r1a\r");
+    session.wait_for("Your talk has 2 steps.");
+
+    let scratch = ScratchFolder::with_demo_study();
+    scratch.write("mine.toml", session.scratch.read("talk.toml"));
+    let mut session = Session::in_folder(scratch, "present mine.toml", &[]);
+    for expected in ["\"Quoted\", in demo", "demo 19/40", "Manual tests, method"] {
+        session.wait_for(expected);
+    }
+    session.press("\x1b[C");
+    session.wait_for("Narrowed: of demo, commits 2 to 9");
+}
+
+#[test]
+fn a_file_that_is_being_saved_is_whole_when_the_explorer_has_quit() {
+    let mut session = Session::in_folder(ScratchFolder::with_demo_study(), "", &[]);
+    session.press("e\rq");
+    assert!(session.child.wait().unwrap().success());
+    assert!(session.scratch.read("answer.svg").trim_end().ends_with("</svg>"));
 }
 
 #[test]

@@ -70,7 +70,7 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
     options.study = args.file.clone().or(options.study);
     args.place.route()?;
     let launch_options = launch_options(&args.terminal, &options)?;
-    let load = |state: TalkState| {
+    let load = || {
         let study = options.load_all()?;
         options.check_names(&study)?;
         let (place, steps) = {
@@ -78,19 +78,19 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
             let steps = TalkFile::built_in().steps_that_fit(&options, &study, &analysis);
             (args.place.place(&options, &analysis)?, steps)
         };
-        let talk = Talk::new(steps, state);
+        let is_offered = has_terminal() && args.place.is_default_view() && is_first_launch();
+        let talk =
+            Talk::new(steps, if is_offered { TalkState::Offered } else { TalkState::NotBegun });
         Ok(Opening { study, place, talk })
     };
     if !has_terminal() {
-        load(TalkState::NotBegun)?;
+        load()?;
         bail!(
             "the explorer needs a terminal; `rtscope report` prints tables for scripts and pipes"
         );
     }
-    let is_offered = args.place.is_default_view() && is_first_launch();
-    let state = if is_offered { TalkState::Offered } else { TalkState::NotBegun };
     tui::run(
-        || load(state),
+        load,
         |analysis| Query {
             sampling: args.place.measure.sampling(),
             ..first_query(&options, analysis)

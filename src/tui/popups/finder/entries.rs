@@ -15,8 +15,8 @@ pub struct Entry {
     pub label: String,
     /// Where it is: a view's screen, or a test's project and suite.
     pub place: String,
-    /// Further words by which it is found.
-    pub keywords: String,
+    /// Its name on the command line, which also finds it.
+    pub name: String,
     pub link: Link,
 }
 
@@ -52,7 +52,7 @@ fn views() -> Vec<Entry> {
                     kind: "view",
                     label: "Why did a commit select a test?".into(),
                     place,
-                    keywords: String::new(),
+                    name: String::new(),
                     link: Link::default(),
                 },
             });
@@ -62,7 +62,7 @@ fn views() -> Vec<Entry> {
         let stands_alone =
             matches!(spec.argument, PageArgument::Nothing | PageArgument::ReleaseRange);
         if spec.tab.is_none() && stands_alone {
-            entries.push(page_entry(spec, spec.citation().unwrap_or(spec.name.into())));
+            entries.push(page_entry(spec, spec.short_citation().unwrap_or(spec.name.into())));
         }
     }
     entries
@@ -71,8 +71,7 @@ fn views() -> Vec<Entry> {
 fn page_entry(spec: &'static PageSpec, place: String) -> Entry {
     let label =
         if spec.question.is_empty() { text::capitalised(spec.about) } else { spec.question.into() };
-    let keywords = format!("{} {}", spec.name, spec.citation().unwrap_or_default());
-    Entry { kind: "view", label, place, keywords, link: spec.link() }
+    Entry { kind: "view", label, place, name: spec.name.into(), link: spec.link() }
 }
 
 fn project_entry(query: &Query<'_>, index: ProjectIndex, route: Route) -> Entry {
@@ -90,7 +89,7 @@ fn project_entry(query: &Query<'_>, index: ProjectIndex, route: Route) -> Entry 
         kind: "project",
         label: project.name.clone(),
         place: text::count(project.revisions.len(), project.revision_noun()),
-        keywords: String::new(),
+        name: String::new(),
         link: Link { route, project: Some(index), ..Link::default() },
     }
 }
@@ -103,7 +102,7 @@ fn add_commits(entries: &mut Vec<Entry>, query: &Query<'_>) {
             kind: "commit",
             label: format!("{} {subject}", revision.short_id()),
             place: format!("{} {}", project.name, position.number()),
-            keywords: String::new(),
+            name: String::new(),
             link: Link { project: Some(query.focus.project), ..Link::commit(position) },
         });
     }
@@ -122,7 +121,7 @@ fn add_classes(entries: &mut Vec<Entry>, query: &Query<'_>) {
             kind: query.wording().kind_of(&location),
             label: query.wording().unit(name).to_string(),
             place: project.name.clone(),
-            keywords: name.to_string(),
+            name: name.to_string(),
             link: Link {
                 project: Some(query.focus.project),
                 ..link.about(Detail::CodeLocation(location))
@@ -140,7 +139,7 @@ fn add_tests(entries: &mut Vec<Entry>, query: &Query<'_>) {
                 kind: "test",
                 label: query.wording().test(test).to_string(),
                 place: place.clone(),
-                keywords: test.to_string(),
+                name: test.to_string(),
                 link: Link { project: Some(query.focus.project), ..link },
             });
         }

@@ -113,16 +113,17 @@ impl Finder {
     }
 }
 
-/// Ranks the entries in which each typed word is found. An entry whose label is just what was typed
+/// Ranks the entries in which each typed word is found. An entry whose label or name is just what was typed
 /// comes first. Of those that match equally well, the earlier does.
 fn best_matches(entries: &[Entry], typed: &str) -> Vec<usize> {
     let pattern = Pattern::new(typed, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
     let mut ranked = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
-        let words = [&entry.label, &entry.place, entry.kind, &entry.keywords].join(" ");
+        let words = [&entry.label, &entry.place, entry.kind, &entry.name].join(" ");
         if let Some(score) = pattern.score(Utf32Str::new(&words, &mut buffer), &mut matcher) {
-            let is_exact = entry.label.eq_ignore_ascii_case(typed.trim());
+            let is_exact =
+                [&entry.label, &entry.name].iter().any(|it| it.eq_ignore_ascii_case(typed.trim()));
             ranked.push((!is_exact, Reverse(score), index));
         }
     }

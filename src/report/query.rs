@@ -28,6 +28,8 @@ pub struct Query<'a> {
     pub has_named_techniques: bool,
     pub ignored: Ignored,
     pub scope: Scope,
+    /// Whether projects of variants stay out of the tables that set projects side by side.
+    pub sets_variants_aside: bool,
     /// `None` leaves the ratio to the page: see [`Self::ratio`].
     pub chosen_ratio: Option<Ratio>,
     /// Which generated tests the study was cut down to. It is only reported.
@@ -202,6 +204,7 @@ impl<'a> Query<'a> {
             has_named_techniques: false,
             ignored,
             scope: Scope::default(),
+            sets_variants_aside: false,
             chosen_ratio: None,
             keep: BrokenTestPolicy::Throughout,
             sampling: SamplingParams::USUAL,
@@ -316,7 +319,7 @@ impl<'a> Query<'a> {
     /// that of a row of averages, stands for all projects.
     pub fn origin(&self, project: &str) -> &'static str {
         let mut projects: Vec<&Project> =
-            self.analysis.projects_of_commits().map(|(_, analysed)| analysed.project).collect();
+            self.projects_of_commits().map(|(_, analysed)| analysed.project).collect();
         if projects.iter().any(|candidate| candidate.name == project) {
             projects.retain(|candidate| candidate.name == project);
         }

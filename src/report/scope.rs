@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::analysis::{Analysis, ProjectAnalysis, ProjectIndex};
+use super::analysis::{Analysis, ProjectAnalysis, ProjectIndex, SuiteIndex};
 use super::query::Query;
-use crate::measure::AuditResult;
+use crate::measure::{AuditResult, BlindSpot};
 use crate::study::{Position, Project};
 use crate::text;
 
@@ -68,7 +68,7 @@ impl Scope {
         self.left_out_projects.remove(&project);
     }
 
-    /// Fails if no project of commits would be left, or no project at all.
+    /// Fails if it is the last project of commits that counts, or the last of all.
     pub fn leave_out_project(
         &mut self,
         analysis: &Analysis<'_>,
@@ -78,6 +78,7 @@ impl Scope {
         let can_replace = |other: ProjectIndex| {
             other != project
                 && self.has_project(other)
+                && (leaving.is_of_variants() || !analysis.project(other).project.is_of_variants())
                 && (leaving.is_of_releases() || !analysis.project(other).project.is_of_releases())
         };
         ensure!(
@@ -140,12 +141,24 @@ impl<'a> Query<'a> {
     pub fn projects_of_commits(
         &self,
     ) -> impl Iterator<Item = (ProjectIndex, &'a ProjectAnalysis<'a>)> {
-        self.analysis.projects_of_commits().filter(|(project, _)| self.scope.has_project(*project))
+        let all = self.analysis.projects_of_commits();
+        all.filter(|(index, _)| self.scope.has_project(*index) && !self.is_set_aside(*index))
+    }
+
+    /// Whether the project is there for the views of drawn suites, and in no other table of projects.
+    pub fn is_set_aside(&self, project: ProjectIndex) -> bool {
+        self.sets_variants_aside && self.analysis.project(project).project.is_of_variants()
     }
 
     /// Whether that commit of the project in focus counts.
     pub fn counts_commit(&self, position: Position) -> bool {
         self.scope.commits_of(self.focus.project).is_none_or(|commits| commits.counts(position))
+    }
+
+    /// The blind spots of the suite, at the commits that count.
+    pub fn blind_spots(&self, suite: SuiteIndex) -> Vec<&'a BlindSpot> {
+        let all = self.project_analysis().suite(suite).blind_spots();
+        all.iter().filter(|blind_spot| self.counts_commit(blind_spot.position)).collect()
     }
 
     /// The audits of the suite in focus, at the commits that count.

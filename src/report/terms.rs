@@ -51,7 +51,7 @@ impl Query<'_> {
     /// A sentence for each suite of which a technique is known at only some commits.
     pub fn describe_common_commits(&self) -> Vec<String> {
         let mut sentences = Vec::new();
-        for (_, subject) in self.analysis.projects_of_commits() {
+        for (_, subject) in self.projects_of_commits() {
             let has_imports = subject.project.suites.iter().any(|suite| !suite.reported.is_empty());
             if !has_imports {
                 continue;

@@ -22,6 +22,6 @@ mod write_lock;
 
 pub use additions::Additions;
 pub use read::{check_whole, open};
-pub use sample::sample;
+pub use sample::{sample, whole_sample};
 pub use write::{Writer, export, export_with_additions};
 pub use write_lock::is_begun;

@@ -6,14 +6,32 @@ use rusqlite::{Connection, MAIN_DB};
 use super::{file, read};
 use crate::study::Study;
 
-/// Each project's name and file. `build.rs` compresses them from `sample-data/`.
+/// Each study's name and file. `build.rs` compresses them from `sample-data/`.
 const STUDIES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/samples.rs"));
 
-/// All of it, unless every one of `wanted` is a project in it.
+/// The study of the C programs. Each of the others holds one Java project, and has its name.
+const C_PROGRAMS: &str = "siemens";
+
+/// The wanted projects, and perhaps more. If none is named, these are the Java projects.
 pub fn sample(wanted: &[String]) -> Result<Study> {
-    let is_known = |name: &String| STUDIES.iter().any(|(known, _)| known == name);
-    let is_narrowed = !wanted.is_empty() && wanted.iter().all(is_known);
-    let files = STUDIES.iter().filter(|(name, _)| !is_narrowed || wanted.contains(&(*name).into()));
+    let is_java_project =
+        |name: &str| name != C_PROGRAMS && STUDIES.iter().any(|(known, _)| *known == name);
+    if wanted.is_empty() {
+        unpack_each(is_java_project)
+    } else if wanted.iter().all(|name| is_java_project(name)) {
+        unpack_each(|name| wanted.iter().any(|wanted| wanted == name))
+    } else {
+        whole_sample()
+    }
+}
+
+/// The Java projects and the C programs.
+pub fn whole_sample() -> Result<Study> {
+    unpack_each(|_| true)
+}
+
+fn unpack_each(is_wanted: impl Fn(&str) -> bool) -> Result<Study> {
+    let files = STUDIES.iter().filter(|(name, _)| is_wanted(name));
     let studies: Vec<Result<Study>> = std::thread::scope(|scope| {
         let readers: Vec<_> = files.map(|(_, file)| scope.spawn(|| unpack(file))).collect();
         readers.into_iter().map(|reader| reader.join().expect("a reader panicked")).collect()

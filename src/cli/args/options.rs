@@ -82,10 +82,10 @@ impl Options {
         Ok(())
     }
 
-    /// Reads the study, and restores its source from `--repo`. Projects that are not `needed` may
-    /// be left out.
-    fn load_stored(&self, needed: &[String]) -> Result<Study> {
-        let mut study = self.study_to_read().map_or_else(|| store::sample(needed), store::open)?;
+    /// Reads the study, and restores its source from `--repo`. `sample` reads as much of the
+    /// built-in sample as is needed.
+    fn load_stored(&self, sample: impl FnOnce() -> Result<Study>) -> Result<Study> {
+        let mut study = self.study_to_read().map_or_else(sample, store::open)?;
         ensure!(
             !study.projects.is_empty(),
             "the study holds no commits yet; `rtscope collect` adds them"
@@ -118,11 +118,11 @@ impl Options {
 
     /// The whole study with the tests that `--keep` keeps, and the unions that `--suite` names.
     pub fn load_all(&self) -> Result<Study> {
-        self.load_kept(&[])
+        self.load_kept(store::whole_sample)
     }
 
-    fn load_kept(&self, needed: &[String]) -> Result<Study> {
-        let mut study = self.load_stored(needed)?;
+    fn load_kept(&self, sample: impl FnOnce() -> Result<Study>) -> Result<Study> {
+        let mut study = self.load_stored(sample)?;
         for project in &mut study.projects {
             for suite in &mut project.suites {
                 suite.keep(self.keep);
@@ -136,7 +136,7 @@ impl Options {
 
     /// Reads the projects and suites that the options name.
     pub fn load(&self) -> Result<Study> {
-        self.narrow(self.load_kept(&self.project)?)
+        self.narrow(self.load_kept(|| store::sample(&self.project))?)
     }
 
     /// Like [`Self::load`], but leaves out the projects of releases, in which nothing is selected.
@@ -150,7 +150,7 @@ impl Options {
     /// Like [`Self::load`], but keeps every test and adds no union, as a copy of the study needs
     /// it.
     pub fn load_as_stored(&self) -> Result<Study> {
-        self.narrow(self.load_stored(&self.project)?)
+        self.narrow(self.load_stored(|| store::sample(&self.project))?)
     }
 
     fn narrow(&self, mut study: Study) -> Result<Study> {

@@ -57,7 +57,7 @@ impl AcrossProjects {
     /// Measures each figure in each project. With `query.shows_published`, the averages are kept to
     /// the paper's projects if there are any.
     pub fn measure(query: &Query<'_>, measure_keys: Vec<MeasureKey>) -> Self {
-        let projects: Vec<_> = query.analysis.projects_of_commits().collect();
+        let projects: Vec<_> = query.projects_of_commits().collect();
         let rows = projects.par_iter().with_max_len(1).map(|(index, analysed)| ProjectRow {
             project: *index,
             name: analysed.project.name.clone(),

@@ -308,11 +308,7 @@ pub fn explain_comparison(page: &mut Page, query: &Query<'_>, figures: &AcrossPr
         return page.explain(format!("{credit} published no such figures."));
     }
     let mut sentence = format!("Published: {credit}.");
-    if query
-        .analysis
-        .projects_of_commits()
-        .all(|(_, it)| published::published_name(it.project).is_none())
-    {
+    if query.projects_of_commits().all(|(_, it)| published::published_name(it.project).is_none()) {
         sentence = format!("Published: {credit}, on other projects than these.");
     }
     page.table.notes.push(sentence.clone());

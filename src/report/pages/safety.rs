@@ -62,7 +62,7 @@ const AFFECTED_TESTS: &str =
 
 /// The suite's audited commits at which the selection of the technique in focus is known.
 fn audit_results(query: &Query<'_>) -> Arc<Vec<AuditResult>> {
-    let all = query.suite_analysis().audit_results(&query.ignored);
+    let all = query.audit_results();
     let knows = |it: &AuditResult| it.knows(query.focus.technique);
     if all.iter().all(knows) {
         all
@@ -114,7 +114,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
         let own = query.with(suite, query.focus.technique);
         if own.suite().audits.is_empty() {
             unaudited.push(own);
-        } else if count_affected(&own.suite_analysis().audit_results(&query.ignored)) == 0 {
+        } else if count_affected(&own.audit_results()) == 0 {
             unaffected.push(own);
         } else {
             audited.push(own);
@@ -133,7 +133,7 @@ pub fn summary(query: &Query<'_>) -> Prose {
     let paragraph = prose.paragraph();
     if !audited.is_empty() {
         let (tone, finding) = describe_misses(query, &audited);
-        let each = || audited.iter().map(|it| it.suite_analysis().audit_results(&query.ignored));
+        let each = || audited.iter().map(|it| it.audit_results());
         let affected = text::count(each().map(|it| count_affected(&it)).sum(), "affected test");
         let commits = text::count(each().map(|it| it.len()).max().unwrap_or(0), "audited commit");
         let extent = format!(" among {affected}, in {commits} of {}. ", names(&audited));
@@ -174,7 +174,7 @@ fn verdict(query: &Query<'_>) -> String {
     let mut suites = Vec::new();
     let (mut commits, mut affected, mut standing, mut explained) = (0, 0, 0, 0);
     for suite in query.own_suites() {
-        let results = query.project_analysis().suite(suite).audit_results(&query.ignored);
+        let results = query.with(suite, query.focus.technique).audit_results();
         let mut audited = 0;
         for result in results.iter() {
             let known = || query.own_techniques().iter().filter(|it| result.knows(**it));

@@ -1,6 +1,6 @@
 //! Puts figures from the data into the caption of a talk's step.
 
-use crate::report::{Query, Route};
+use crate::report::{Query, Route, claim};
 use crate::text;
 
 /// Replaces each name in braces, such as `{answer}`, by what the data says. Any other text stays as
@@ -32,6 +32,11 @@ fn figure(name: &str, query: &Query<'_>, route: Route) -> Option<String> {
             let commits = real_projects().map(|project| project.revisions.len()).sum();
             Some(text::count(commits, "commit"))
         }
-        _ => None,
+        _ => match name.split_once('.') {
+            None => Some(claim(query, name)?.sentence),
+            Some((id, "verdict")) => Some(claim(query, id)?.verdict.label().into()),
+            Some((id, "figures")) => Some(claim(query, id)?.figures),
+            Some(_) => None,
+        },
     }
 }

@@ -197,6 +197,7 @@ fn first_query<'a>(options: &Options, analysis: &'a Analysis<'a>) -> Query<'a> {
     Query {
         techniques: analysis.techniques.clone(),
         has_named_techniques: false,
+        sets_variants_aside: options.study_to_read().is_none(),
         ..options.query(analysis)
     }
 }

@@ -121,7 +121,7 @@ enum SuiteRole {
 fn suites(query: &Query<'_>, roles: &[SuiteRole]) -> Vec<String> {
     let are_named_by_user = query.analysis.narrowed.suites;
     let mut all: Vec<(&str, bool)> = Vec::new();
-    for (_, analysed) in query.analysis.projects_of_commits() {
+    for (_, analysed) in query.projects_of_commits() {
         all.extend(analysed.suites.iter().map(|suite| (&*suite.name, suite.is_union())));
     }
     if query.shows_published && !are_named_by_user {
@@ -270,7 +270,7 @@ fn ratios(query: &Query<'_>, role: SuiteRole) -> Page {
 /// their neighbours'.
 pub fn describe_lagging_suites(query: &Query<'_>, shown: &[String]) -> Option<String> {
     let mut lagging = Vec::new();
-    for (_, analysed) in query.analysis.projects_of_commits() {
+    for (_, analysed) in query.projects_of_commits() {
         let (project, commits) = (&analysed.project.name, analysed.project.revisions.len());
         for suite in &analysed.project.suites {
             if suite.recorded < commits && shown.contains(&suite.name) {
@@ -336,7 +336,7 @@ fn generated(query: &Query<'_>) -> Page {
     let mut measure_keys =
         by_suite(&suites(query, &[SuiteRole::Main, SuiteRole::Variant]), &measures);
     let is_sampled = |measure_key: &MeasureKey| {
-        let mut all = query.analysis.projects_of_commits().flat_map(|(_, it)| &it.project.suites);
+        let mut all = query.projects_of_commits().flat_map(|(_, it)| &it.project.suites);
         all.any(|suite| {
             Some(&suite.name) == measure_key.suite.as_ref() && suite.generation.sampled.is_some()
         })

@@ -41,10 +41,8 @@ const FIRST_FIGURE: usize = 2;
 /// The paper's figures stand beside a study that has one of its projects. On request they also
 /// stand beside any study that has one of its suites.
 fn is_compared_with_paper(query: &Query<'_>) -> bool {
-    let has_published_project = query
-        .analysis
-        .projects_of_commits()
-        .any(|(_, it)| published::published_name(it.project).is_some());
+    let has_published_project =
+        query.projects_of_commits().any(|(_, it)| published::published_name(it.project).is_some());
     let shares_a_suite = || {
         let names = main_suites(&Query { shows_published: false, ..query.clone() });
         names.iter().any(|name| published::FIGURES.iter().any(|figure| figure.suite == *name))

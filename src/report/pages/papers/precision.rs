@@ -155,7 +155,8 @@ impl Pool<'_> {
 
 /// The pool of each project from which suites can be drawn.
 pub fn pools<'a>(query: &Query<'a>) -> Vec<Pool<'a>> {
-    let all = query.analysis.projects_of_commits().map(|(project, _)| {
+    let has_pool = |project: &_| !query.analysis.project(*project).project.is_of_releases();
+    let all = query.project_indexes().filter(has_pool).map(|project| {
         let query = query
             .led_by(&Link { project: Some(project), ..Link::default().suite(SuiteIndex::FIRST) });
         Pool { sampled: query.sampled_suites(), query }

@@ -116,7 +116,7 @@ fn by_suite(query: &Query<'_>) -> Page {
         let (branches, classes) =
             analysed_suite.coverage().map(|all: &Coverage| (all.branches(), all.classes())).unzip();
         let added = added_branches(&query.with(suite, query.focus.technique));
-        let blind = branches.map(|_| analysed_suite.blind_spots().len());
+        let blind = branches.map(|_| query.blind_spots(suite).len());
         let row = push_row!(
             table,
             Cell::from(&*analysed_suite.name).to(BY_CLASS.link().suite(suite)),
@@ -227,8 +227,8 @@ fn blind_spots(query: &Query<'_>) -> Page {
         Column::text("subject"),
     ];
     let mut table = Table::of(commit_columns().into_iter().chain(rest));
-    let (project, blind_spots) = (query.project(), query.suite_analysis().blind_spots());
-    for BlindSpot { position, change } in blind_spots {
+    let (project, blind_spots) = (query.project(), query.blind_spots(query.focus.suite));
+    for BlindSpot { position, change } in &blind_spots {
         let Some(member) = &change.member else { continue };
         let runs_it =
             |suite: &&Suite| measure::is_entered(project, suite, *position, member) == Some(true);

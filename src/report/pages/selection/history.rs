@@ -80,10 +80,11 @@ pub fn commit_subject(query: &Query<'_>, position: Position) -> Cell {
 
 /// The revisions that a table covers.
 pub fn positions(query: &Query<'_>) -> impl DoubleEndedIterator<Item = Position> + use<> {
-    match query.detail {
-        Detail::Commit(position) => Position::between(position..position + 1),
-        _ => Position::between(Position::FIRST..query.project().end()),
-    }
+    let positions: Vec<Position> = match query.detail {
+        Detail::Commit(position) => vec![position],
+        _ => query.project().positions().filter(|at| query.counts_commit(*at)).collect(),
+    };
+    positions.into_iter()
 }
 
 /// What selects most at the commit, or why nothing is selected. Changes that tie share the blame.
@@ -200,6 +201,7 @@ fn selections(query: &Query<'_>, wanted: impl Fn(Option<&Counts>) -> bool) -> Ta
         Column::text("subject"),
     ]));
     let all = Position::range(0..series.available.len())
+        .filter(|position| query.counts_commit(*position))
         .map(|position| (position, series.at(position, technique)));
     for (position, counts) in all.filter(|(_, it)| wanted(it.as_ref())) {
         let selected = counts.map(|counts| counts.selected);

@@ -417,7 +417,7 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
     assert!(overview(&by_paper, Format::Text).contains("selection_ratio_pct"));
     assert_eq!(
         headline::HEADLINE.page(&sample()).answer,
-        "By the paper's ratio, the least selected are manual tests. By the pooled ratio of the other \
-         screens, they are random tests."
+        "By the paper's ratio, which skips commits that select nothing, manual tests are selected \
+         least. By the other screens' pooled ratio, random tests are."
     );
 }

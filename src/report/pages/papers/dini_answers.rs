@@ -92,11 +92,15 @@ pub fn range_of_projects(query: &Query<'_>, figures: &AcrossProjects) -> Option<
     };
     let (least, most) = extremes(shares.iter().copied(), |(share, ..)| share)?;
     let technique = technique.filter(|_| !indexes.is_empty())?.name();
-    Some(if least.0 == most.0 {
-        format!("Tracking by {technique} selects {} throughout.", text::percent(Some(least.0), 1))
+    Some(query.naming_ratio(if least.0 == most.0 {
+        format!("By {technique}, {} of the tests are selected.", text::percent(Some(least.0), 1))
     } else {
-        format!("Tracking by {technique} selects from {} to {}.", describe(least), describe(most))
-    })
+        format!(
+            "By {technique}, the selection ranges from {} to {}.",
+            describe(least),
+            describe(most)
+        )
+    }))
 }
 
 pub fn no_selection(query: &Query<'_>, figures: &AcrossProjects) -> Option<String> {

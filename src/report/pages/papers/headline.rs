@@ -9,7 +9,7 @@ use crate::report::measure::MeasureKey;
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::pages::measures::of_ratio;
 use crate::report::pages::phrases::by;
-use crate::report::prose::{Prose, Tone};
+use crate::report::prose::Prose;
 use crate::report::published::{self, CREDIT};
 use crate::report::query::Query;
 use crate::report::table::column::{Column, UnitOfMeasure};
@@ -33,8 +33,6 @@ pub static HEADLINE: PageSpec = PageSpec {
 
 /// The techniques that the paper has figures for.
 const PUBLISHED_TECHNIQUES: [Technique; 2] = [Technique::FILE, Technique::METHOD];
-const HOW_THE_RATIOS_DIFFER: &str =
-    "The paper's ratio leaves out the commits that select nothing. The pooled ratio counts them.";
 /// The column of the first suite.
 const FIRST_FIGURE: usize = 2;
 
@@ -91,7 +89,7 @@ fn headline(query: &Query<'_>) -> Page {
     let mut chart = Chart::new(Shape::Bars, "technique", measure.heading, UnitOfMeasure::Percent)
         .with_direction(LOWER_IS_BETTER);
     if query.ratio() != Ratio::Time {
-        chart.y_label = format!("tests selected, {}", measure.heading);
+        chart.y_label = "tests selected".into();
     }
     let labels: Vec<String> = suites.iter().map(|suite| query.suite_labels.of(suite)).collect();
     let least = least_selected(&labels, &techniques, &sources[0].cells);
@@ -111,8 +109,8 @@ fn headline(query: &Query<'_>) -> Page {
     }
 
     let title = match &figures.rows[..] {
-        [only] => format!("{} of {}", text::capitalised(measure.heading), only.name),
-        _ => format!("Average {}", measure.heading),
+        [only] => format!("Tests selected in {} ({})", only.name, measure.heading),
+        _ => format!("Tests selected on average ({})", measure.heading),
     };
     let mut page = Page {
         chart: Some(chart),
@@ -127,7 +125,12 @@ fn headline(query: &Query<'_>) -> Page {
         page.explain(figures.describe(published::AVERAGE));
     }
     let Some(least) = least else { return page.answering(describe_only_suite(query, &figures)) };
-    let mut answer = format!("By the {}, the least selected are {least}.", measure.heading);
+    let remark = if query.ratio() == Ratio::Paper {
+        ", which skips commits that select nothing"
+    } else {
+        ""
+    };
+    let mut answer = format!("By the {}{remark}, {least} are selected least.", measure.heading);
     if is_compared {
         // The other screens show the pooled ratio, which may rank the suites the other way round.
         let pooled = figures.measure_keys.iter();
@@ -137,10 +140,10 @@ fn headline(query: &Query<'_>) -> Page {
         if let Some(other) = least_selected(&labels, &techniques, &pooled.cells)
             && other != least
         {
-            answer += &format!(" By the pooled ratio of the other screens, they are {other}.");
+            answer += &format!(" By the other screens' pooled ratio, {other} are.");
         }
+        // The answer gives the terms and the panels count the projects, so the chart gets the room.
         page.lead = Prose::default();
-        page.lead.say(Tone::Quiet, HOW_THE_RATIOS_DIFFER);
     }
     page.answering(answer)
 }

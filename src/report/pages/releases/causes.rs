@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::breakages::{CAUSES, brief, grouped, page, revision, shorten_names};
 use super::fragility::{broken_tests_of, pair_columns};
-use super::generation::{filtered_link, label, noun};
+use super::generation::{filtered_link, label, library, noun};
 use crate::measure::{BreakageByClass, percent};
 use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::page::{Page, PageSpec};
@@ -123,8 +123,9 @@ pub fn describe_worst(query: &Query<'_>, newly_broken: &[BrokenTest<'_>]) -> Opt
         Some(_) => format!("the most tests ({count})"),
     };
     Some(format!(
-        "{} {} broke {broke}, {why}.",
-        text::capitalised(noun(query)),
+        "In {}, {} {} broke {broke}, {why}.",
+        library(query),
+        noun(query),
         label(query, *target)
     ))
 }
@@ -188,13 +189,10 @@ fn reasons(query: &Query<'_>) -> Page {
         chart.add_last(&table, table.column_index("tests"), &labels);
     }
     let answer = groups.first().map(|group| {
-        format!("{} stopped compiling, {}.", text::count(all.len(), "test"), group.blame(all.len()))
+        let tests = text::count(all.len(), "test");
+        format!("In {}, {tests} stopped compiling, {}.", library(query), group.blame(all.len()))
     });
-    let own = Page {
-        chart: Some(chart),
-        is_chart_first: true,
-        below: Some(filtered_link(&CAUSES, filter.clone())),
-        ..Page::new("Why tests broke", table)
-    };
+    let own =
+        Page { chart: Some(chart), is_chart_first: true, ..Page::new("Why tests broke", table) };
     page(query, &filter, own, answer)
 }

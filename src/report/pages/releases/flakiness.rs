@@ -1,7 +1,7 @@
 //! The tests that fail when they run alone, where they were written.
 
 use super::generation::{
-    error_revealing_column, filtered_link, generated_column, label, noun, titled, version,
+    error_revealing_column, filtered_link, generated_column, label, library, noun, titled, version,
     version_column,
 };
 use crate::measure::{Flakiness, GenerationStats};
@@ -61,12 +61,16 @@ fn describe_flakiness(query: &Query<'_>, filter: &ReleaseFilter) -> Option<Strin
     if flakiness.flaky() == 0 {
         return Some(format!("None of {tests} failed when it ran alone, again and again."));
     }
+    let how_often = match (flakiness.always, flakiness.sometimes) {
+        (_, 0) => "in every run".into(),
+        (0, _) => "in some runs".into(),
+        (always, _) => format!("{always} of them in every run"),
+    };
     Some(format!(
-        "{} of {tests} ({}) failed when run alone on the code that they were written for: {} in every run, and {} in only some.",
+        "In {}, {} of {tests} ({}) fail when run alone on the code that they were written for, {how_often}.",
+        library(query),
         flakiness.flaky(),
-        text::percent(flakiness.flaky_pct(), 1),
-        flakiness.always,
-        flakiness.sometimes
+        text::percent(flakiness.flaky_pct(), 1)
     ))
 }
 

@@ -247,7 +247,7 @@ fn fragility(query: &Query<'_>) -> Page {
         // The published matrix takes the room beside the measured one.
         beside: (!query.shows_published).then(|| link(&SURVIVAL)),
         below: Some(link(&BY_RELEASE)),
-        ..matrix.page("Tests that no longer compile", "broken", answer)
+        ..matrix.page("Broken tests", "broken", answer)
     }
 }
 

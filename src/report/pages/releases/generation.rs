@@ -113,6 +113,12 @@ pub fn label(query: &Query<'_>, position: Position) -> String {
     release.map(|release| release.id.clone()).unwrap_or_default()
 }
 
+/// The project as a sentence names it. A project of releases often has that word in its name.
+pub fn library<'a>(query: &Query<'a>) -> &'a str {
+    let name = &query.project().name;
+    name.strip_suffix("-releases").unwrap_or(name)
+}
+
 pub fn noun(query: &Query<'_>) -> &'static str {
     if query.project().is_of_releases() { "release" } else { "commit" }
 }
@@ -184,7 +190,7 @@ fn overview(query: &Query<'_>) -> Page {
         table.push(cells);
         if let Some(releases) = measures::FRAGILITY_FREE.cell(&query).value.number() {
             let releases = text::count(releases as usize, "release");
-            lasting.push(format!("{releases} in {}", query.project().name));
+            lasting.push(format!("{releases} in {}", library(&query)));
         }
         let published_name = published::published_name(query.suite());
         if let Some(index) = unpaired.iter().position(|name| Some(*name) == published_name) {

@@ -28,7 +28,7 @@ pub static REPAIRS: PageSpec =
 const MAX_CHARTED: usize = 6;
 /// The columns that the chart shows, each with the name of its series.
 const CHARTED: [(&str, &str); 3] =
-    [("broken", "broken"), ("repaired", "compile after repair"), ("passing", "pass after repair")];
+    [("broken", "broken"), ("repaired", "compile again"), ("passing", "pass again")];
 
 /// An attempt is a pair of releases that has broken tests, and for which repair was tried.
 struct Attempt<'c> {
@@ -98,9 +98,7 @@ fn repairs(query: &Query<'_>) -> Page {
             attempts.len()
         );
     }
-    let repaired = ReleaseFilter { is_repaired: true, ..ReleaseFilter::default() };
-    let largest = attempts.first();
-    let answer = match largest {
+    let answer = match attempts.first() {
         Some(attempt) => describe(query, attempt),
         None if table.rows.is_empty() => "No repair has been tried on these tests.".into(),
         None => "No test was broken where repair was tried.".into(),
@@ -108,7 +106,6 @@ fn repairs(query: &Query<'_>) -> Page {
     Page {
         chart: Some(chart),
         is_chart_first: true,
-        below: largest.map(|attempt| link_to_pair(&attempt.pair, &CAUSES, repaired)),
         previews: vec![table.column_index("unrepaired")],
         if_empty: NO_REPAIRS,
         ..Page::new("Fragility and repair", table)

@@ -34,12 +34,12 @@ fn breaking(counts: [usize; 3]) -> Study {
 #[test]
 fn the_release_that_newly_broke_most_is_blamed_and_not_the_last() {
     for (counts, answer) in [
-        ([1, 5, 6], "Release 1.2 broke the most tests (4), because C.f1() was removed."),
+        ([1, 5, 6], "In toy, release 1.2 broke the most tests (4), because C.f1() was removed."),
         (
             [2, 2, 4],
-            "Release 1.1 broke the most tests (2, as did 1.3), because C.f0() was removed.",
+            "In toy, release 1.1 broke the most tests (2, as did 1.3), because C.f0() was removed.",
         ),
-        ([0, 0, 1], "Release 1.3 broke 1 test, because C.f2() was removed."),
+        ([0, 0, 1], "In toy, release 1.3 broke 1 test, because C.f2() was removed."),
         ([0, 0, 0], "No release broke a test."),
     ] {
         on(&breaking(counts), |query| assert_eq!(fragility::FRAGILITY.page(&query).answer, answer));
@@ -52,7 +52,7 @@ fn the_answer_on_collections_can_be_checked_in_the_tables() {
     let page = fragility::FRAGILITY.page(&query);
     assert_eq!(
         page.answer,
-        "Release 4.0 broke the most tests (5905), 63% of them because the package \
+        "In collections, release 4.0 broke the most tests (5905), 63% of them because the package \
          commons.collections was renamed to commons.collections4."
     );
     let rows =
@@ -80,7 +80,9 @@ fn each_view_opens_on_the_suite_with_most_to_say() {
     assert_eq!(opens_on(&causes::REASONS).0, "collections-releases");
     let repaired = opens_on(&repairs::REPAIRS).1;
     assert!(repaired.contains("679 of the 975 tests of 3.2.2 that 4.0 breaks (70%), and 668"));
-    assert!(opens_on(&flakiness::FLAKINESS).1.starts_with("139 of 2594 tests (5.4%) failed"));
+    assert!(
+        opens_on(&flakiness::FLAKINESS).1.starts_with("In codec, 139 of 2594 tests (5.4%) fail")
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use super::*;
 use crate::measure::Ratio;
+use crate::report::page::PageSpec;
 use crate::report::pages::default_tests::sample;
 use crate::report::pages::tests::{on, texts};
 use crate::report::pages::{PAGES, studies};
@@ -150,6 +151,23 @@ fn every_table_of_a_paper_is_listed_under_it_and_opens_beside_the_published_figu
             }
         }
     });
+}
+
+#[test]
+fn every_page_of_a_paper_asks_a_question_and_answers_it_briefly_in_words() {
+    let is_of_a_paper = |spec: &&&PageSpec| {
+        spec.paper.is_some() || spec.credit != published::CREDIT || spec.name == "headline"
+    };
+    for spec in PAGES.iter().filter(is_of_a_paper) {
+        assert!(spec.question.ends_with('?') && spec.question.len() <= 50, "{spec:?}");
+        for shows_published in [false, true] {
+            let query = Query { shows_published, ..sample() };
+            let answer = spec.page(&spec.queries(&query)[0]).answer;
+            println!("{} | {} | {answer}", spec.name, spec.question);
+            let has_id = ["mwt", "rgt", "sgt"].iter().any(|id| answer.contains(id));
+            assert!(answer.ends_with('.') && answer.chars().count() <= 160 && !has_id, "{answer}");
+        }
+    }
 }
 
 #[test]

@@ -39,6 +39,26 @@ fn check_grouping(scratch: &ScratchFolder, name: &str, collect: &[&str]) {
     }
 }
 
+/// At any likeness, `group` writes a class for each of the groups that `report` lists.
+fn check_grouping_by_likeness(scratch: &ScratchFolder, name: &str) {
+    let partition = |table: Vec<Row>, by: &str| -> BTreeSet<BTreeSet<String>> {
+        let fellows = |row: &Row| {
+            table.iter().filter(|it| it[by] == row[by]).map(|it| it["test"].clone()).collect()
+        };
+        table.iter().map(fellows).collect()
+    };
+    let group_counts = ["100", "50", "0"].map(|percent| {
+        let options = ["--suite", name, "--alike", percent];
+        let written =
+            scratch.table(&joined(&["group", "-o", &format!("alike-{percent}")], &options));
+        let groups =
+            partition(scratch.table(&joined(&["report", "cluster-members"], &options)), "cluster");
+        assert_eq!(partition(written, "class"), groups, "{percent}%");
+        groups.len()
+    });
+    assert!(group_counts[0] > 1 && group_counts[2] == 1, "{group_counts:?}");
+}
+
 #[test]
 #[ignore = "needs Maven, a JDK, and JDK 8 in JAVA_HOME_8"]
 fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
@@ -143,6 +163,7 @@ fn check_randoop(recording: Recording) {
     let other_budget = joined(&collect[..7], &["8", "--study", "rtscope.other"]);
     assert_says(&scratch.refused(&other_budget, 1), "budget_seconds \"9\", not \"8\"");
     check_grouping(&scratch, "rgt-c", &collect);
+    check_grouping_by_likeness(&scratch, "rgt-c");
 }
 
 #[test]

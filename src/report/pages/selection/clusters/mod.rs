@@ -21,7 +21,7 @@ use crate::select::Technique;
 use crate::text;
 
 /// A longer name is cut in a sentence, so that the sentence stays short.
-const MAX_NAME_WIDTH: usize = 32;
+const MAX_NAME_WIDTH: usize = 38;
 const NOT_RECORDED: &str = "This is not known, as it is not recorded what this suite's tests use.";
 
 /// A grouping is the groups of the suite in focus, at the likeness that a page shows.

@@ -91,7 +91,7 @@ impl Scale {
     /// scale's ends lie in the middle of the first and the last row.
     pub fn dot_row(&self, value: f64, plot: Patch) -> i32 {
         let rise = self.fraction(value) * f64::from((plot.height - 1) * DOTS_DOWN);
-        (plot.bottom() - 1) * DOTS_DOWN + DOTS_DOWN / 2 - rise.round() as i32
+        (plot.bottom() - 1) * DOTS_DOWN + DOTS_DOWN / 2 - (rise - 1e-6).ceil() as i32
     }
 
     /// Returns the row of a value, if the scale stands upright in the plot.

@@ -12,9 +12,9 @@ use crate::report::{Chart, Mark, Tone};
 use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
 
 /// An outlined box needs a line for its whiskers, and as many above as below.
-const THICKNESSES: [i32; 3] = [5, 3, 1];
+const THICKNESSES: [i32; 4] = [7, 5, 3, 1];
 /// Further columns of numbers are shown while the plot keeps this width.
-const MIN_PLOT_WIDTH: i32 = 36;
+const MIN_PLOT_WIDTH: i32 = 30;
 /// The axis has a square-root scale if the typical box would end within this part of an even one.
 const SKEWED: f64 = 0.3;
 const SQUARE_ROOT: &str = "square-root scale";

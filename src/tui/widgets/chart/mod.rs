@@ -63,10 +63,13 @@ impl<'c> ChartContext<'c> {
         pen.canvas.theme.accent_of(mark.suite.as_deref())
     }
 
-    /// Returns the colour of a mark's suite, in the shade of its series.
+    /// Returns the colour of a mark's suite. Shaded series are dim in turn, so that bars that touch
+    /// stay apart, and the last is strong.
     fn style_of(&self, canvas: &Canvas<'_>, mark: &Mark) -> Style {
         let style = canvas.theme.accent_of(mark.suite.as_deref());
-        if self.chart.strength(mark.series) < 1.0 { style.dim() } else { style }
+        let is_dim =
+            self.chart.is_shaded && (self.chart.series.len() - mark.series).is_multiple_of(2);
+        if is_dim { style.dim() } else { style }
     }
 
     /// Returns the style of a mark's value, which shows the cursor if the mark has it.

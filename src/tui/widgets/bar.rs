@@ -35,19 +35,19 @@ pub fn upright_bar_symbol(eighths: usize, level: u16) -> &'static str {
 /// Spreads `count` items over exactly `width` columns, and returns the items of each column.
 ///
 /// Where room is short, several items share a column. Where there is more, an item takes several
-/// columns. If it is wide, the columns that it leaves to be as wide as the others are a gap, whose
-/// range is empty and lies after the item.
+/// columns. If it is wide, the last of them is a gap, whose range is empty and lies after the item.
 pub fn items_by_column(count: usize, width: usize) -> Vec<Range<usize>> {
     if count == 0 || count >= width {
         return (0..width)
             .map(|column| column * count / width..(column + 1) * count / width)
             .collect();
     }
-    let least = width / count;
-    let filled = if least >= MIN_WIDTH_WITH_GAP { least - 1 } else { width };
+    let has_gaps = width / count >= MIN_WIDTH_WITH_GAP;
     let mut columns = Vec::new();
     for item in 0..count {
-        for column in 0..(item + 1) * width / count - item * width / count {
+        let own = (item + 1) * width / count - item * width / count;
+        let filled = own - usize::from(has_gaps);
+        for column in 0..own {
             columns.push(if column < filled { item..item + 1 } else { item + 1..item + 1 });
         }
     }

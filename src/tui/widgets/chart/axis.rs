@@ -100,7 +100,12 @@ impl Scale {
     }
 
     fn label(&self, tick: f64) -> String {
-        if self.unit == UnitOfMeasure::Percent { format!("{tick}%") } else { tick.to_string() }
+        match self.unit {
+            UnitOfMeasure::Percent => format!("{tick}%"),
+            UnitOfMeasure::Milliseconds if self.high >= 2000.0 => format!("{} s", tick / 1000.0),
+            UnitOfMeasure::Milliseconds => format!("{tick} ms"),
+            _ => tick.to_string(),
+        }
     }
 
     /// Returns the columns that an upright axis takes with its numbers.

@@ -118,7 +118,9 @@ fn draw_categories(
         pen.write(start, row.y + 1, &reading, context.label_style(pen, mark, Style::new()));
     }
     // Names come at a round interval, so that numbered categories read 10, 20, 30.
-    let needed = (widest(names) + 1) as usize * names.len();
+    // Of many names, a few tell their width well enough.
+    let some_names = names.iter().rev().step_by(names.len() / columns.len() + 1);
+    let needed = (widest(some_names) + 1) as usize * names.len();
     let intervals = (0..9).flat_map(|power| [1, 2, 5].map(|factor| factor * 10usize.pow(power)));
     let needed = if needed <= columns.len() { needed } else { needed + 2 * names.len() };
     let interval = intervals.into_iter().find(|it| it * columns.len() >= needed).unwrap_or(1);

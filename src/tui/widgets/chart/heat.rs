@@ -17,6 +17,8 @@ const MAX_NAME_WIDTH: i32 = 14;
 const MIN_TILE_WIDTH: i32 = 2;
 /// Panels stand side by side if their tiles then have this width, in which 100 fits with a gap.
 const ROOMY_TILE_WIDTH: i32 = 4;
+/// From this width on, a tile gives up a column as a gap before the next.
+const MIN_WIDTH_WITH_GAP: i32 = 6;
 const PANEL_GAP: i32 = 3;
 
 pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
@@ -70,7 +72,11 @@ fn column_edges(panel: &Panel, columns: Range<usize>, width: i32) -> (Vec<i32>, 
     if !has_values || width >= ROOMY_TILE_WIDTH * count {
         needs.fill(0);
     }
-    let spare = width - needs.iter().sum::<i32>();
+    let mut spare = width - needs.iter().sum::<i32>();
+    if has_values && width < MIN_WIDTH_WITH_GAP * count {
+        // Among narrow columns of numbers, one cell more would look like a break.
+        spare -= spare % count;
+    }
     let edge = |nth: i32| needs[..nth as usize].iter().sum::<i32>() + nth * spare / count;
     ((0..=count).map(edge).collect(), has_values)
 }
@@ -97,10 +103,10 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     if room < 1 || width < 1 {
         return Vec::new();
     }
-    // All rows are equally tall, as a taller one would seem to weigh more.
+    // Low rows are equally tall, as one with a line more would seem to weigh far more.
     let shown = page_of(cursor_row.unwrap_or(0), room, rows.len());
     let tile_height = room / shown.len() as i32;
-    let height = tile_height * shown.len() as i32;
+    let height = if tile_height >= 3 { room } else { tile_height * shown.len() as i32 };
     let plot = Patch { x: margin, y: top + (room - height + 1) / 2, width, height };
     pen.write(0, 0, &text::capitalised(&panel.title), pen.tone(Tone::Strong));
     draw_axis_names(context, pen, plot.bottom() + name_rows);
@@ -113,19 +119,20 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
         let cells = across(category);
         let tone = if Some(category) == cursor_column { Tone::Strong } else { Tone::Plain };
         let name = text::cut_middle(&panel.categories[category], MAX_NAME_WIDTH as usize);
-        let x = margin + (cells.start + cells.end - 1) / 2 - i32::from(tile_width >= 6);
+        let x =
+            margin + (cells.start + cells.end) / 2 - i32::from(tile_width >= MIN_WIDTH_WITH_GAP);
         labels[category % name_rows as usize].write_if_free(pen, x, &name, tone);
     }
 
     let tiles = Tiles {
         context,
         has_values,
-        gap_across: i32::from(tile_width >= 6),
+        gap_across: i32::from(tile_width >= MIN_WIDTH_WITH_GAP),
         has_gap_above: tile_height >= 2,
     };
     for row in shown.clone() {
-        let y = plot.y + (row - shown.start) as i32 * tile_height;
-        let line = Patch { y, height: tile_height, ..plot };
+        let edge = |row: usize| plot.y + (row - shown.start) as i32 * height / shown.len() as i32;
+        let line = Patch { y: edge(row), height: edge(row + 1) - edge(row), ..plot };
         let name = text::printable(&chart.series[rows[row][0].series]);
         let name = text::cut_middle(&name, margin as usize - 1);
         let tone = if Some(row) == cursor_row { Tone::Strong } else { Tone::Plain };
@@ -175,7 +182,15 @@ impl Tiles<'_> {
         let mut style = pen.tone(Tone::Quiet);
         if let Some(share) = mark.y {
             let tile = pen.canvas.theme.heat_tile(share);
-            pen.fill(patch, tile.fill, tile.style);
+            // On both sides of a narrow tile's value, a pattern would blur whose it is.
+            let is_narrow_pattern =
+                tile.style.bg.is_none() && self.has_values && self.gap_across == 0;
+            if is_narrow_pattern {
+                let x = patch.right() - width_of(&whole_percent(mark.y)) - 1;
+                pen.fill(Patch { x, width: 1, ..patch }, tile.fill, tile.style);
+            } else {
+                pen.fill(patch, tile.fill, tile.style);
+            }
             if let Some(colour) = tile.style.bg.filter(|_| self.has_gap_above) {
                 pen.fill(Patch { height: 1, ..patch }, "▔", Style::new().fg(colour).reversed());
             }
@@ -190,12 +205,13 @@ impl Tiles<'_> {
         let unit = if patch.width >= 7 && mark.y.is_some() { "%" } else { "" };
         let value = format!("{value}{unit}");
         let value = match (is_cursor, patch.width - width_of(&value)) {
-            (true, 3..) => format!("[{value}]"),
+            (true, 2..) if self.gap_across > 0 => format!("[{value}]"),
             (true, ..0) => "[]".into(),
-            (false, 4..) => format!(" {value} "),
+            (false, 4..) if self.gap_across > 0 => format!(" {value} "),
             _ => value,
         };
-        let x = patch.x + (patch.width - width_of(&value) + 1) / 2;
+        let spare = patch.width - width_of(&value);
+        let x = patch.x + if self.gap_across > 0 { (spare + 1) / 2 } else { spare };
         let style = self.context.label_style(pen, mark, style);
         pen.write(x, patch.y + patch.height / 2, &value, style);
     }

@@ -63,7 +63,8 @@ impl Key {
 /// Names the axis of values in at most `width` columns. Where room is short the name is cut, and
 /// its unit and the better direction stay.
 pub fn value_axis_name(chart: &Chart, width: i32) -> String {
-    let whole = chart.value_axis();
+    // Times are written in the unit that suits them, which each tick and value names.
+    let whole = chart.value_axis().replace("(ms, ", "(").replace(" (ms)", "");
     let remarks = whole.strip_prefix(&chart.y_label).unwrap_or_default();
     let room = (width - width_of(remarks)).max(width / 3).max(0) as usize;
     text::capitalised(&format!("{}{remarks}", text::cut_end(&chart.y_label, room)))

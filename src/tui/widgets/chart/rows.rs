@@ -3,10 +3,10 @@
 use super::{ChartContext, note_on_page};
 use crate::report::{Chart, Mark, Shape, Tone};
 use crate::text;
-use crate::tui::drawing::pen::{Patch, Pen, widest};
+use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
 
-/// So many lines fit a terminal of 24 rows. A chart with more puts its series side by side.
-const MAX_LINES_IN_A_LIST: usize = 14;
+/// So many lines fit under a question in a terminal of 24 rows. A chart with more puts its series side by side.
+const MAX_LINES_IN_A_LIST: usize = 12;
 /// A title that is no longer than this can stand beside its panel's rows, which saves a line.
 const MAX_SIDE_TITLE_WIDTH: i32 = 12;
 
@@ -149,13 +149,27 @@ impl<'c> RowLayout<'c> {
                 (placed.category, pen.tone(tone)),
                 (placed.series, context.colour_of(pen, &placed.row.marks[0]).patch(pen.tone(tone))),
             ];
-            let (mut x, y) = (0, placed.y + (self.thickness - 1) / 2);
+            let mut x = 0;
             for ((label, style), width) in labels.into_iter().zip(self.label_widths) {
-                let label = text::printable(label);
-                pen.write(x, y, &text::cut_middle(&label, (width - 1).max(0) as usize), style);
+                let lines = fitted(label, width - 1, self.thickness);
+                let top = placed.y + (self.thickness - lines.len() as i32) / 2;
+                for (y, line) in (top..).zip(&lines) {
+                    pen.write(x, y, line, style);
+                }
                 x += width;
             }
         }
+    }
+}
+
+/// Breaks a label between its words if it then fits, and otherwise cuts its middle out.
+fn fitted(label: &str, width: i32, most_lines: i32) -> Vec<String> {
+    let label = text::printable(label);
+    let lines = text::wrap(&label, |line| width_of(line) <= width);
+    if lines.len() as i32 <= most_lines && widest(&lines) <= width {
+        lines
+    } else {
+        vec![text::cut_middle(&label, width.max(0) as usize).into_owned()]
     }
 }
 

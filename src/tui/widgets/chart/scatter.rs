@@ -15,15 +15,15 @@ use crate::tui::drawing::pen::{DOTS_ACROSS, Patch, Pen, Stroke, width_of};
 /// Points lie only in every second column, so that a space always parts two counts.
 const PITCH: i32 = 2;
 const MANY: &str = "#";
-const SQUARE_ROOT: &str = "square-root scales";
+const SCALE_NAMES: [&str; 2] = ["square-root scales", "root scales"];
 
 pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let chart = context.chart;
     let mut key = Key::default();
-    if pen.width() >= 46 {
+    if pen.width() >= 52 {
         key.add("●", Style::new(), "one commit");
-        key.add("2-9", Style::new().bold(), "that many");
-        key.add(MANY, Style::new().bold(), "more");
+        key.add("12", Style::new().bold(), "that many");
+        key.add(MANY, Style::new().bold(), "ten or more");
     } else {
         key.add("●", Style::new(), "commit");
         key.add(&format!("2 3 {MANY}"), Style::new().bold(), "several");
@@ -49,10 +49,10 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
 
     let name = text::capitalised(&format!("{}{} →", chart.x_label, chart.unit.suffix()));
     let start = pen.write_before(pen.width(), pen.height() - 1, &name, pen.tone(Tone::Plain));
-    if start < width_of(SQUARE_ROOT) + 2 {
-        return SQUARE_ROOT.into();
-    }
-    pen.write(0, pen.height() - 1, SQUARE_ROOT, pen.tone(Tone::Quiet));
+    let Some(scale_name) = SCALE_NAMES.iter().find(|name| width_of(name) + 2 <= start) else {
+        return SCALE_NAMES[1].into();
+    };
+    pen.write(0, pen.height() - 1, scale_name, pen.tone(Tone::Quiet));
     String::new()
 }
 

@@ -127,7 +127,11 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
 
     let slope = SlopePanel { context, panel, scale, plot, columns };
     slope.draw_lines(pen);
-    for marks in panel.marks.chunk_by(|a, b| a.category == b.category) {
+    let mut categories: Vec<&[Mark]> =
+        panel.marks.chunk_by(|a, b| a.category == b.category).collect();
+    // Where labels reach over the next points, the cursor's stay on top.
+    categories.sort_by_key(|marks| marks.iter().any(|mark| context.is_cursor(mark)));
+    for marks in categories {
         slope.draw_category(pen, marks);
     }
 }

@@ -277,3 +277,10 @@ fn arrow_keys_follow_what_is_drawn() {
     let curves = headline(Shape::Survival);
     assert_eq!([from(&curves, (1, 0), UP), from(&curves, (1, 0), RIGHT)], [(1, 1), (2, 0)]);
 }
+
+#[test]
+fn a_long_name_is_broken_over_the_lines_of_a_thick_bar() {
+    let chart = chart_of(Shape::Bars, &[""], &[("compile after they are repaired", &[70.0])]);
+    let drawn = Drawn::new(&chart, 36, 8, None);
+    assert_eq!(drawn.row_with("compile after they") + 1, drawn.row_with("are repaired"));
+}

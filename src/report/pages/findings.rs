@@ -32,7 +32,7 @@ type Check = fn(&Query<'_>) -> Option<Finding>;
 /// Each check with its topic, and whether it is made for each suite or once for the project.
 const CHECKS: [(&str, Check, bool); 7] = [
     ("Best suite", least_selected, false),
-    ("Saving", most_helped, false),
+    ("Best gain", most_helped, false),
     ("Hot spot", hottest_location, true),
     ("Large commit", largest_commit, true),
     ("Coverage", least_added, false),

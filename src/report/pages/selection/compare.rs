@@ -275,7 +275,8 @@ impl ComparedPair {
             Ratio::Time => "Test time",
         };
         let at_commits = |count: fn(&Comparison, usize) -> usize| {
-            [0, 1].map(|side| format!("at {}", count(comparison, side)))
+            let [first, second] = [0, 1].map(|side| count(comparison, side));
+            [format!("at {}", text::count(first, "commit")), format!("at {second}")]
         };
         for (name, [first, second]) in [
             (ratio_name, ratios),

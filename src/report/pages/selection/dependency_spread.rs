@@ -101,7 +101,7 @@ fn dependency_spread(query: &Query<'_>) -> Page {
     let title = format!("{} that a test uses", text::capitalised(noun));
     let mut page = Page::new(title, table).answering(describe_medians(query));
     if !page.table.rows.is_empty() {
-        page.lead.say(Tone::Quiet, "The less code a test uses, the fewer commits select it.");
+        page.lead.say(Tone::Quiet, "A test that uses less code tends to be selected less often.");
     }
     Page { chart: Some(chart), is_chart_first: true, if_empty: NO_RECORDS, ..page }
 }

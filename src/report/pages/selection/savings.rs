@@ -57,7 +57,8 @@ impl Saving {
             return format!("No other technique selects fewer tests than selection {coarse}.");
         }
         let (tests, spared) = (query.tests_of(self.suite), share(self.spared_pct));
-        format!("The largest saving is on {tests}: {spared} fewer must run {fine} than {coarse}.")
+        let most = if query.own_suites().len() > 1 { " most" } else { "" };
+        format!("The {tests} gain{most}: {spared} fewer of them must run {fine} than {coarse}.")
     }
 }
 

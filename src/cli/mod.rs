@@ -47,7 +47,7 @@ enum Command {
     Present(explore::PresentArgs),
     /// Print a table; without a name, list the tables
     Report(report::Args),
-    /// Draw a chart as SVG or PNG; without a name, list the charts
+    /// Draw a chart as PDF, SVG or PNG; without a name, list the charts
     Plot(plot::Args),
     /// Write every table and chart into a folder, with an index page
     Bundle(bundle::Args),

@@ -47,6 +47,7 @@ pub use query::{Detail, Focus, Link, Query, Route};
 pub use release_filter::ReleaseFilter;
 pub use scope::{Scope, parse_commit_range};
 pub use screen::Screen;
+pub use table::best::Contest;
 pub use table::column::{Column, UnitOfMeasure};
 pub use table::format::Format;
 pub(crate) use table::push_row;

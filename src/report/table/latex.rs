@@ -1,8 +1,11 @@
 //! A table as a `tabular` for booktabs.
 
+use std::collections::BTreeSet;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::Table;
+use super::best::Place;
 use crate::text::{printable, wrap};
 
 /// The least width, in characters, to which notes are broken.
@@ -30,6 +33,10 @@ pub fn escape(text: &str) -> String {
 
 impl Table {
     pub fn latex(&self) -> String {
+        self.latex_with_bold(&BTreeSet::new())
+    }
+
+    pub(super) fn latex_with_bold(&self, bold: &BTreeSet<Place>) -> String {
         let row = |cells: &[String]| format!("{} \\\\\n", cells.join(" & "));
         let mut out =
             format!("\\begin{{tabular}}{{{}}}\n\\toprule\n", self.alignments("l", "r").concat());
@@ -46,7 +53,10 @@ impl Table {
         }
         out += &row(&self.headings(false, escape));
         let mut previous_is_summary = None;
-        for (line, source) in self.lines(escape).zip(&self.rows) {
+        for (index, (mut line, source)) in self.lines(escape).zip(&self.rows).enumerate() {
+            for &(_, column) in bold.range((index, 0)..(index + 1, 0)) {
+                line[column] = format!("\\textbf{{{}}}", line[column]);
+            }
             // A rule stands above the first row, and wherever the summaries begin or end.
             if previous_is_summary != Some(source.is_summary) {
                 out += "\\midrule\n";

@@ -1,5 +1,6 @@
 //! A table of typed values, each of which may lead to what it is made of.
 
+pub mod best;
 pub mod column;
 pub mod format;
 pub mod latex;

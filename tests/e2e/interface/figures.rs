@@ -24,12 +24,87 @@ fn a_chart_has_the_values_of_its_table() {
 }
 
 #[test]
+fn a_figure_for_a_paper_has_the_users_labels_and_leaves_its_words_to_the_caption() {
+    let scratch = ScratchFolder::with_demo_study();
+    scratch.run(&split("plot answer -o whole.svg"));
+    scratch
+        .run(&split("plot answer -o bare.svg --width 3in --no-title --no-notes --label rgt=R<&>"));
+    let (whole, bare) = (scratch.read("whole.svg"), scratch.read("bare.svg"));
+    for left_out in ["font-weight=\"bold\"", "Pooled ratio", "random"] {
+        assert!(whole.contains(left_out) && !bare.contains(left_out), "{left_out}");
+    }
+    for kept in ["<svg width=\"288\"", "R&lt;&amp;&gt;", "manual", "lower is better"] {
+        assert_says(&bare, kept);
+    }
+}
+
+#[test]
+fn latex_marks_the_suite_that_selects_least_under_each_technique() {
+    let scratch = ScratchFolder::with_demo_study();
+    let asked =
+        "report ratios --technique file,method --format latex --mark-best --label sgt=Evo_1";
+    let latex = scratch.run(&split(asked));
+    assert_says(&latex, "manual (\\%) & random (\\%) & Evo\\_1 (\\%)");
+    assert_says(&latex, r"demo & 32.79 & \textbf{20.85} & 27.10 & 15.35 & 7.82 & \textbf{6.54}");
+
+    for name in ["answer", "spread", "headline", "unions", "overview", "savings", "dependencies"] {
+        assert_says(&scratch.run(&["report", name, "--format=latex", "--mark-best"]), r"\textbf{");
+    }
+}
+
+#[test]
+#[ignore = "needs pdflatex with booktabs, and pdftotext and pdffonts"]
+fn a_paper_with_a_figure_and_a_marked_table_compiles_and_its_text_can_be_selected() {
+    let scratch = ScratchFolder::with_demo_study();
+    scratch.run(&split("plot answer -o a.pdf --width 8.5cm --font-size 8 --label mwt=Händisch"));
+    scratch.write("t.tex", scratch.run(&split("report coverage --format latex --mark-best")));
+    scratch.write(
+        "paper.tex",
+        r"\documentclass{article}\usepackage{graphicx,booktabs}
+        \begin{document}\includegraphics{a.pdf}\par\input{t}\end{document}",
+    );
+    let output_of = |command: &str| {
+        let words = split(command);
+        let output = Command::new(words[0])
+            .args(&words[1..])
+            .current_dir(scratch.path(""))
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        assert!(output.status.success() && output.stderr.is_empty(), "{command}: {text}");
+        text
+    };
+    let log = output_of("pdflatex -halt-on-error -interaction=nonstopmode paper");
+    assert!(!log.contains("pdfTeX warning"), "{log}");
+    let text = output_of("pdftotext paper.pdf -");
+    for expected in ["Händisch", "search-based", "32.8", "Bold: the best of the suites (highest)"]
+    {
+        assert_says(&text, expected);
+    }
+    // The three columns say that the font is embedded, is a subset, and maps to Unicode.
+    assert_says(&output_of("pdffonts a.pdf"), "yes yes yes");
+}
+
+#[test]
 fn a_question_that_does_not_fit_is_refused_with_advice() {
     let scratch = ScratchFolder::with_demo_study();
     for (command, status, expected) in [
         ("report ratio", 2, "ratios"),
         ("plot tests -o a.svg", 2, "no chart"),
         ("plot ratios -o a.eps", 2, ".pdf, .svg or .png"),
+        ("plot ratios -o a.pdf --width 8.5", 2, "8.5cm, 85mm"),
+        ("plot ratios -o a.png --width 1e9cm", 2, "from 3cm to 120cm"),
+        ("plot ratios -o a.pdf --width -3in", 2, "from 3cm to 120cm"),
+        ("plot ratios -o a.pdf --font-size nan", 2, "from 4 to 72"),
+        ("plot ratios -o a.pdf --width 4cm --font-size 10pt", 2, "at least 6.4cm"),
+        ("plot ratios -o a.pdf --label mwt", 2, "mwt=Manual"),
+        ("plot ratios -o a.pdf --label manual=Mine", 2, "rgt, sgt"),
+        ("plot ratios -o a.pdf --label mwt=random", 2, "mwt and rgt would both"),
+        ("plot ratios -o a.pdf --label mwt=A --label mwt=B", 2, "two labels"),
+        ("report ratios --label mwt=A --format csv", 2, "latex or md"),
+        ("report ratios --mark-best", 2, "--format latex"),
+        ("report projects --mark-best --format latex", 2, "no best value"),
+        ("report ratios --mark-best --format latex --suite mwt", 1, "two suites"),
         ("plot variants -o a.svg", 1, "--generate"),
         ("report uses", 2, "needs --test"),
         ("report ratios --test MoneyTest", 2, "does not take --test"),

@@ -12,6 +12,9 @@ use crate::cli::messages::{note, usage, warn};
 use crate::output;
 use crate::report::{FigureOptions, FigureSize, Length, Picture, Query, pages};
 
+/// The height of the text on a page of A4 or letter paper.
+const PAGE_HEIGHT_CENTIMETRES: f64 = 24.0;
+
 /// The options of `rtscope plot`.
 #[derive(clap::Args)]
 pub struct Args {
@@ -84,6 +87,9 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     if args.width.is_some() {
         let (width, height) = figure.extent();
         note(&format!("It is {width} wide and {height} high."));
+        if height.in_centimetres() > PAGE_HEIGHT_CENTIMETRES.max(1.5 * width.in_centimetres()) {
+            note("That is more than a page holds; --project, --suite and --technique show less.");
+        }
     }
     if args.no_notes && !figure.notes.is_empty() {
         note(&format!("For the caption: {}", figure.notes.join(" ")));

@@ -201,11 +201,11 @@ impl ColumnNames<'_> {
     /// Writes the names, and that of the axis under them. Returns where they end.
     ///
     /// Names are level if they fit, and else upright. Where there is no room for all, every
-    /// so-manyth stands for the others, as numbers that count the columns always do.
+    /// so-manyth stands for the others, which whole numbers do rather than stand upright.
     pub fn draw(&self, painter: &Painter, axis_name: &str, room: Room) -> f64 {
         let (format, top) = (TextFormat::LABEL, room.top + 3.0);
         let widest = format.widest(self.names);
-        let are_counted = self.names.iter().zip(1..).all(|(name, nth)| name.parse() == Ok(nth));
+        let numbers: Option<Vec<usize>> = self.names.iter().map(|name| name.parse().ok()).collect();
         let mut bottom = top;
         if self.fit_level() {
             for (column, name) in self.names.iter().enumerate() {
@@ -213,11 +213,13 @@ impl ColumnNames<'_> {
                 let at = (kept_inside(room, self.middle(column), format.widest(&lines)), top);
                 bottom = bottom.max(painter.lines(&lines, at, Alignment::Center, format));
             }
-        } else if are_counted || !self.fit_upright() && widest < room.width() / 6.0 {
+        } else if numbers.is_some() || !self.fit_upright() && widest < room.width() / 6.0 {
             let needed = (widest + 3.0 * GAP) / self.step;
-            let every = ticks([needed].into_iter(), UnitOfMeasure::Count, 1)[1] as usize;
-            // Places that are counted from 1 get their labels at round numbers.
-            let first = if are_counted { (every - 1).min(self.names.len() - 1) } else { 0 };
+            let every = ticks([needed].into_iter(), UnitOfMeasure::Count, 1)[1].max(1.0) as usize;
+            // The labels begin at a round number, if there is one among the first columns.
+            let numbers = numbers.unwrap_or_default();
+            let is_round = |number: &usize| number.is_multiple_of(every);
+            let first = numbers.iter().take(every).position(is_round).unwrap_or(0);
             for (column, name) in self.names.iter().enumerate().skip(first).step_by(every) {
                 let middle = self.middle(column);
                 painter.line((middle, room.top), (middle, top), QUIET);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::axes::{ColumnNames, ValueScale, plot_height, value_label};
+use super::frame::is_last;
 use super::painter::{
     Alignment, Area, FONT_SIZE, INK, LINE, Painter, Pen, QUIET, Room, TextFormat,
 };
@@ -103,6 +104,9 @@ pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f6
     let widest_label = TextFormat::VALUE.widest(panel.marks.iter().map(label_of));
     let (labels, label_height) = match chart.shape {
         Shape::Bars if widest_label + 3.0 <= width => (ValueLabels::Level, LINE),
+        Shape::Columns if chart.series.len() == 1 && widest_label + 3.0 <= width => {
+            (ValueLabels::Level, LINE)
+        }
         Shape::Bars if FONT_SIZE <= width => (ValueLabels::Upright, widest_label + 4.0),
         _ => (ValueLabels::None, 0.0),
     };
@@ -154,7 +158,9 @@ pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f6
         }
     }
     painter.line((plot.left, zero), (plot.right, zero), QUIET);
-    names.draw(painter, &chart.x_label, room.below(plot.bottom))
+    // Panels that stand one under the other share the name of their axis.
+    let is_named = chart.panels.len() <= 2 || is_last(chart, panel);
+    names.draw(painter, if is_named { &chart.x_label } else { "" }, room.below(plot.bottom))
 }
 
 /// Draws a cross that stands on the axis, and is no wider than the bar that it replaces.

@@ -62,6 +62,11 @@ fn draw_panels(painter: &Painter, chart: &Chart, room: Room) -> f64 {
     }
 }
 
+/// Whether the panel is the last one that is drawn.
+pub fn is_last(chart: &Chart, panel: &Panel) -> bool {
+    chart.panels.iter().take(MAX_PANELS).next_back().is_some_and(|last| std::ptr::eq(last, panel))
+}
+
 /// The width of each panel: the whole room, or half of it if they are small and come in pairs.
 fn panel_width(chart: &Chart, room: Room) -> f64 {
     let is_small = |panel: &Panel| match chart.shape {
@@ -152,12 +157,12 @@ pub fn notes(chart: &Chart) -> Vec<String> {
              the colour of the larger side.",
         ),
         Shape::Survival => {
-            notes.push("A curve for each set of tests. It begins at 100%, where they were written.")
+            notes.push("A curve for each set of tests. It begins with its marker at 100%, where they were written.")
         }
         Shape::Boxes => {
             notes.push(
-                "A box holds the middle half of the values, and its thick line is their median. \
-                 Whiskers reach the least and the greatest.",
+                "Boxes: the quartiles, with the median as a thick line. Whiskers: the least and the \
+                 greatest value.",
             );
             if boxes::scale(chart).is_square_root {
                 notes.push("Square-root scale.");

@@ -2,8 +2,9 @@
 
 use super::axes::{ColumnNames, GAP, MAX_LINES, ValueScale, plot_height};
 use super::bars::UNKNOWN;
+use super::frame::is_last;
 use super::painter::{
-    Alignment, Area, Colour, FONT_SIZE, LINE, Painter, Pen, Point, QUIET, Room, TextFormat,
+    Alignment, Area, Colour, FONT_SIZE, INK, LINE, Painter, Pen, Point, QUIET, Room, TextFormat,
     contrasting, mixed, tint,
 };
 use super::patterns::{Look, MARKER_RADIUS};
@@ -83,8 +84,7 @@ pub fn heat(painter: &Painter, chart: &Chart, panel: &Panel, room: Room) -> f64 
     }
     let names = ColumnNames::across(&panel.categories, plot);
     let bottom = names.draw(painter, &chart.x_label, room.below(plot.bottom));
-    let is_last = chart.panels.last().is_some_and(|last| std::ptr::eq(last, panel));
-    if is_last { draw_key(painter, chart, room.below(bottom + GAP)) } else { bottom }
+    if is_last(chart, panel) { draw_key(painter, chart, room.below(bottom + GAP)) } else { bottom }
 }
 
 /// Draws a few cells as examples, with the name of the measure before or above them.
@@ -115,14 +115,17 @@ pub fn curves(painter: &Painter, chart: &Chart, panel: &Panel, room: Room) -> f6
     let point = |column: usize, percent: f64| (names.middle(column), plot.y(scale.place(percent)));
     let mut markers = Vec::new();
     for (nth, marks) in rows.iter().enumerate() {
-        let strength = 0.6 + 0.4 * (nth + 1) as f64 / rows.len() as f64;
-        let colour = tint(marks[0].suite.as_deref(), strength);
+        // Later curves are darker.
+        let darkness = 0.6 * nth as f64 / rows.len() as f64;
+        let colour = mixed(tint(marks[0].suite.as_deref(), 1.0), INK, darkness);
         let look = Look { colour, pattern: nth, is_hollow: false };
         let mut points = vec![point(marks[0].category, 100.0)];
         points.extend(marks.iter().filter_map(|mark| Some(point(mark.category + 1, mark.y?))));
         painter.polyline(&points, Pen { width: 1.4, ..look.pen() });
-        // The same marker at its end tells which curve is which, where many have run together.
-        markers.push((look, points[points.len() - 1], 0.75 * MARKER_RADIUS));
+        // Its marker stands again wherever it has just fallen, which tells the curves apart.
+        for pair in points.windows(2).filter(|pair| pair[1].1 > pair[0].1 + MARKER_RADIUS) {
+            markers.push((look, pair[1], 0.8 * MARKER_RADIUS));
+        }
         markers.push((look, points[0], MARKER_RADIUS));
     }
     for (look, at, radius) in markers {

@@ -1,16 +1,16 @@
 //! Shapes and text in the units of the layout, whatever the format.
 
 use std::cell::RefCell;
-use std::marker::PhantomData;
 
-use plotters::prelude::{RGBAColor, SVGBackend};
-pub use plotters::style::RGBColor as Colour;
-pub use plotters::style::text_anchor::HPos as Alignment;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::font::{self, Face};
 use crate::report::chart::palette::Hue;
 use crate::text;
+
+/// A colour has its red, green and blue.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Colour(pub u8, pub u8, pub u8);
 
 pub const WHITE: Colour = Colour(0xff, 0xff, 0xff);
 pub const INK: Colour = Colour(0x22, 0x26, 0x2b);
@@ -99,6 +99,14 @@ impl Room {
     pub fn below(self, top: f64) -> Self {
         Self { top, ..self }
     }
+}
+
+/// The alignment says which part of a text lies at the point that is given for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alignment {
+    Left,
+    Center,
+    Right,
 }
 
 /// A text format is the size, colour and weight of a piece of text.
@@ -272,18 +280,12 @@ impl Drawing {
 }
 
 /// A painter collects the elements of a drawing.
-pub struct Painter<B = SVGBackend<'static>> {
+#[derive(Default)]
+pub struct Painter {
     elements: RefCell<Vec<Element>>,
-    backend: PhantomData<B>,
 }
 
-impl Default for Painter {
-    fn default() -> Self {
-        Self { elements: RefCell::default(), backend: PhantomData }
-    }
-}
-
-impl<B> Painter<B> {
+impl Painter {
     pub fn finish(self, width: f64, height: f64) -> Drawing {
         Drawing { width, height, elements: self.elements.into_inner() }
     }
@@ -318,11 +320,6 @@ impl<B> Painter<B> {
 
     pub fn fill(&self, from: Point, to: Point, colour: Colour) {
         self.polygon(&Area::between(from, to).corners(), Some(colour), None);
-    }
-
-    pub fn dot(&self, centre: Point, radius: f64, colour: RGBAColor) {
-        let RGBAColor(red, green, blue, opacity) = colour;
-        self.circle(centre, radius, mixed(WHITE, Colour(red, green, blue), opacity), None);
     }
 
     /// Draws a circle as four curves, since PDF has no circles.

@@ -6,8 +6,8 @@ use crate::measure::Spread;
 use crate::report::chart::{LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::pages::PAGES;
 use crate::report::{
-    Analysis, Column, Narrowed, PageArgument, Query, STANDARD_TECHNIQUES, Table, UnitOfMeasure,
-    with_standard_techniques,
+    Analysis, Column, Narrowed, PageArgument, Query, STANDARD_TECHNIQUES, SuiteLabels, Table,
+    UnitOfMeasure, with_standard_techniques,
 };
 use crate::store::tests::frozen_demo;
 use crate::study::toy;
@@ -67,28 +67,25 @@ fn paths(figure: &Figure) -> impl Iterator<Item = &painter::Path> {
     })
 }
 
-/// Asserts that everything lies on the sheet, that no text touches another, and that none is
-/// smaller than the font size.
-#[track_caller]
-fn assert_legible(figure: &Figure, name: &str) {
-    let Drawing { width, height, .. } = figure.drawing;
-    let sheet = Area::between((0.0, 0.0), (width, height));
+/// What lies off the sheet, each text that touches another, and each that is below the font size.
+fn faults(figure: &Figure) -> Vec<String> {
+    let sheet = Area::between((0.0, 0.0), (figure.drawing.width, figure.drawing.height));
     let texts: Vec<(&Text, Area)> = figure.drawing.texts().map(|it| (it, area_of(it))).collect();
+    let mut faults = Vec::new();
     for (nth, (text, area)) in texts.iter().enumerate() {
-        let content = &text.content;
-        assert!(sheet.contains(*area), "{name}, {width} wide: {content:?} is off the sheet");
-        assert!(text.format.size >= FONT_SIZE, "{name}: {content:?} is small");
-        for (other, other_area) in &texts[..nth] {
-            let other = &other.content;
-            assert!(
-                !area.overlaps(*other_area),
-                "{name}, {width} wide: {content:?} hits {other:?}"
-            );
+        if !sheet.contains(*area) || text.format.size < FONT_SIZE {
+            faults.push(format!("{:?} is off the sheet, or small", text.content));
+        }
+        for (other, _) in texts[..nth].iter().filter(|(_, other)| area.overlaps(*other)) {
+            faults.push(format!("{:?} touches {:?}", text.content, other.content));
         }
     }
     for point in paths(figure).flat_map(|path| points_of(&path.steps)) {
-        assert!(sheet.contains(Area::between(point, point)), "{name}, {width} wide: {point:?}");
+        if !sheet.contains(Area::between(point, point)) {
+            faults.push(format!("{point:?} is off the sheet"));
+        }
     }
+    faults
 }
 
 #[test]
@@ -96,10 +93,13 @@ fn every_chart_is_legible_from_the_least_width_on() {
     let mut study = with_standard_techniques(frozen_demo());
     study.projects.push(toy::releases("releases", 12, 1));
     let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
-    let mut drawn = 0;
+    let (mut drawn, mut illegible) = (0, Vec::new());
     for shows_published in [false, true] {
         let query = Query::new(&analysis, STANDARD_TECHNIQUES.to_vec(), [].into());
-        let query = Query { shows_published, ..query };
+        // One of the two rounds has a label of nearly the greatest length.
+        let label = "Manually written tests of the WWW/MMM_developers_themselves";
+        let labels = shows_published.then(|| ("mwt".into(), label.into()));
+        let query = Query { shows_published, suite_labels: SuiteLabels::new(labels), ..query };
         let needs_no_name = |it| !matches!(it, PageArgument::Test | PageArgument::CodeLocation);
         for spec in PAGES.iter().filter(|spec| spec.has_chart && needs_no_name(spec.argument)) {
             let Some(query) = spec.queries(&query).into_iter().next() else { continue };
@@ -110,10 +110,13 @@ fn every_chart_is_legible_from_the_least_width_on() {
             }
             drawn += usize::from(!chart.panels.is_empty());
             for (width, font_points) in [("144pt", 8.0), ("8.5cm", 8.0), ("600pt", 9.0)] {
-                assert_legible(&at_size(&chart, width, font_points), spec.name);
+                if let Some(fault) = faults(&at_size(&chart, width, font_points)).first() {
+                    illegible.push(format!("{} at {width}: {fault}", spec.name));
+                }
             }
         }
     }
+    assert!(illegible.is_empty(), "{illegible:#?}");
     assert!(drawn > 40, "{drawn}");
 }
 
@@ -128,7 +131,7 @@ fn a_slope_has_each_value_under_its_point_and_breaks_where_one_is_unknown() {
         ],
     );
     let figure = chart.figure(&FigureOptions::default());
-    assert_legible(&figure, "slope");
+    assert_eq!(faults(&figure), [""; 0]);
     let is_line = |path: &&painter::Path| path.pen.is_some_and(|pen| pen.width > 1.5);
     let lines: Vec<_> = paths(&figure).filter(is_line).map(|it| points_of(&it.steps)).collect();
     let whole: Vec<_> = lines.iter().filter(|points| points.len() == 3).collect();
@@ -149,7 +152,7 @@ fn a_box_spans_its_quartiles() {
     let mut chart = chart_of(Shape::Boxes, &[("file", [Some(40.0), None, None])]);
     chart.panels[0].marks[0].spread = Spread::of([0.0, 20.0, 40.0, 80.0, 100.0]);
     let figure = at_size(&chart, "8.5cm", 8.0);
-    assert_legible(&figure, "boxes");
+    assert_eq!(faults(&figure), [""; 0]);
     let boxes: Vec<_> = paths(&figure).filter(|path| path.fill.is_some()).collect();
     assert_eq!(boxes.len(), 1);
     let corners = points_of(&boxes[0].steps);
@@ -182,7 +185,7 @@ fn bars_lie_down_before_a_name_is_cut() {
     let chart =
         chart_of(Shape::Bars, &[(name, [Some(1.0), Some(2.5), None]), ("b", [Some(3.0); 3])]);
     let figure = at_size(&chart, "8.5cm", 8.0);
-    assert_legible(&figure, "bars");
+    assert_eq!(faults(&figure), [""; 0]);
     let all_text: String = figure.drawing.texts().map(|text| text.content.as_str()).collect();
     assert!(all_text.replace(' ', "").contains(&name.replace(' ', "")), "{all_text}");
     assert!(matches!(texts_saying(&figure, "2.5")[0].alignment, Alignment::Left));

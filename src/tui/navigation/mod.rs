@@ -114,7 +114,9 @@ impl Location<'_> {
 impl<'a> Navigation<'a> {
     pub fn new(query: &Query<'a>, place: &Place) -> Self {
         let Place { link, choices, pane } = place;
-        let mut context = ViewContext::new(choices.applied_to(query));
+        // Whatever was in focus before must not change where the place leads.
+        let focus = Query::new(query.analysis, query.techniques.clone(), [].into()).focus;
+        let mut context = ViewContext::new(Query { focus, ..choices.applied_to(query) });
         context.adopt(link);
         context.remember_choice(link.project.is_some(), link.suite.is_some());
         let spec = link.route.page();
@@ -124,9 +126,11 @@ impl<'a> Navigation<'a> {
         {
             context.open_on_most_telling(spec);
         }
-        let is_fragility =
-            spec.is_some_and(|spec| spec.project_kinds == ProjectKinds::TestsByRelease);
-        let screen = if is_fragility { Screen::Fragility } else { Screen::Overview };
+        let screen = match spec {
+            Some(spec) if spec.project_kinds == ProjectKinds::TestsByRelease => Screen::Fragility,
+            Some(spec) if spec.paper.is_some() => Screen::Papers,
+            _ => Screen::Overview,
+        };
         let mut location = Location::new(link, screen);
         if let Some(pane) = pane {
             location.async_view.request(ViewRequest::ShowPane(*pane));

@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::app::App;
@@ -186,7 +186,8 @@ fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
     }
     let lacks_caption = app.talk.is_presenting() && app.talk.caption().is_none();
     if !async_view.is_ready() || lacks_caption || app.popup.as_ref().is_some_and(Popup::is_busy) {
-        canvas.line(area, canvas.span(Tone::Selected, WORKING).into_right_aligned_line());
+        let style = canvas.theme.tone(Tone::Selected).not_dim();
+        canvas.line(area, Span::styled(WORKING, style).into_right_aligned_line());
     }
 }
 

@@ -145,7 +145,7 @@ fn options_open_the_explorer_at_a_finding() {
     for (options, expected) in [
         ("--commit 19 --test TermsTest", "Why TermsTest"),
         ("--test MoneyTest", "History of MoneyTest"),
-        ("--dependency Money.round --suite sgt", "Tests of Money.round · demo, sgt"),
+        ("--dependency Money.round --suite sgt", "Tests of Money.round · demo, search-based tests"),
         ("--screen compare --suite sgt,rgt --technique method", "sgt against rgt, method"),
         ("--screen Coverage --suite mwt+rgt", "› mwt+rgt"),
     ] {

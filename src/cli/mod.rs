@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use args::options::Options;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use commands::results::{bundle, plot, report};
+use commands::results::{bundle, plot, report, share};
 use commands::{
     batch, check, collect, completions, explore, export, group, import, merge, repair, select, why,
 };
@@ -49,8 +49,10 @@ enum Command {
     Report(report::Args),
     /// Draw a chart as PDF, SVG or PNG; without a name, list the charts
     Plot(plot::Args),
-    /// Write every table and chart into a folder, with an index page
+    /// Write the tables and charts into a folder, with an index page
     Bundle(bundle::Args),
+    /// Write the study as one web page, for someone who installs nothing
+    Share(share::Args),
     /// Merge the generated tests that use the same code into one class each
     Group(group::Args),
     /// Rewrite the tests that a later release breaks by renaming or moving classes
@@ -114,6 +116,7 @@ fn run(Cli { explore, options, command }: Cli) -> Result<()> {
         Command::Report(args) => report::run(&args, &options, out),
         Command::Plot(args) => plot::run(&args, &options, out),
         Command::Bundle(args) => bundle::run(&args, &options),
+        Command::Share(args) => share::run(&args, &options),
         Command::Check(args) => check::run(&args, &options, out),
         Command::Import(args) => import::run(args, &options, out),
         Command::Export(args) => export::run(&args, &options),

@@ -33,5 +33,6 @@ pub use settings::values::{Paths, placed};
 pub use settings::{CollectionSettings, Placeholder};
 pub use system::interruption::check_interrupt;
 pub use system::paths::normalised;
+pub use system::progress::Progress;
 pub use system::sandbox::ensure_sandbox_works;
 pub use system::wildcards::expand as expand_wildcards;

@@ -20,7 +20,7 @@ pub fn text(study: &Study, notes: &Notes) -> String {
         "# Replication package
 
 A study of regression test selection, written by rtscope {version}. `rtscope {STUDY}` explores it, and
-`rtscope bundle --study {STUDY} -o results` writes every table and chart.
+`rtscope bundle --study {STUDY} -o results` writes the tables and charts.
 
 {projects}
 | Path | Holds |

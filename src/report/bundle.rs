@@ -18,20 +18,57 @@ h2{margin-top:2.5rem;border-top:1px solid #ddd;padding-top:1rem}img{max-width:10
 div{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}th,td{padding:.1rem .6rem;white-space:nowrap}\
 th{border-bottom:1px solid #888}.l{text-align:left}.r{text-align:right}";
 
-/// Hands `save` each file's path within the folder, and its content. Pages that need a test or a
-/// dependency to be named, and those without a row, are left out.
+/// The raw listings: tables with a row for each test, dependency or drawn suite. They are nearly all
+/// of a bundle's size, and no paper prints them.
+const LISTINGS: &[&str] = &[
+    "surplus",
+    "drawn-suites",
+    "test-dependencies",
+    "files",
+    "methods",
+    "cluster-members",
+    "cluster-dependencies",
+    "affected",
+    "tests",
+    "fragile-tests",
+    "failing-tests",
+];
+
+/// The contents of a bundle say what it holds besides the usual tables.
+pub struct BundleContents<'a> {
+    /// The formats in which each chart is saved.
+    pub pictures: &'a [Picture],
+    pub has_listings: bool,
+}
+
+impl BundleContents<'_> {
+    /// How many steps [`bundle`] will announce.
+    pub fn steps(&self) -> usize {
+        self.pages().count()
+    }
+
+    /// Pages that need a test or a dependency to be named are never among them.
+    fn pages(&self) -> impl Iterator<Item = &'static PageSpec> {
+        PAGES.iter().copied().filter(|spec| {
+            !matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation)
+                && (self.has_listings || !LISTINGS.contains(&spec.name))
+        })
+    }
+}
+
+/// Tells `on_step` the name of each page as that is begun, and hands `save` each file's path within
+/// the folder, and its content. Pages without a row are left out.
 pub fn bundle(
     query: &Query<'_>,
-    pictures: &[Picture],
+    wanted: &BundleContents<'_>,
+    on_step: &dyn Fn(&str),
     save: &mut dyn FnMut(&str, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut contents = String::new();
     let mut sections = String::new();
     let mut latex_tables = String::new();
-    for spec in PAGES {
-        if matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation) {
-            continue;
-        }
+    for spec in wanted.pages() {
+        on_step(spec.name);
         let queries = spec.queries(query);
         let table = spec.table(&queries);
         if table.rows.is_empty() {
@@ -48,7 +85,7 @@ pub fn bundle(
             sections += &html_table(&table);
         }
         if spec.has_chart {
-            sections += &save_figures(spec, &queries, pictures, save)?;
+            sections += &save_figures(spec, &queries, wanted.pictures, save)?;
         }
         if spec.paper.is_some() && (spec.axes == PageAxes::STUDY || is_short) {
             latex_tables += &format!(
@@ -57,8 +94,25 @@ pub fn bundle(
             );
         }
     }
+    if !wanted.has_listings {
+        contents += "<a href=\"#left-out\">left out</a>\n";
+        sections += &left_out_section();
+    }
     save("tables.tex", format!("{PREAMBLE}{latex_tables}\\end{{document}}\n").as_bytes())?;
     save("index.html", index_page(query, &contents, &sections).as_bytes())
+}
+
+/// Names the listings, and says how to get them.
+fn left_out_section() -> String {
+    let mut section = String::from(
+        "<h2 id=\"left-out\">Left out</h2>\n<p>These raw listings are not in this bundle. \
+         <code>rtscope bundle --listings</code> adds them, and <code>rtscope report NAME</code> \
+         prints one.</p>\n<ul>\n",
+    );
+    for spec in PAGES.iter().filter(|spec| LISTINGS.contains(&spec.name)) {
+        section += &format!("<li><code>{}</code>: {}</li>\n", spec.name, html(spec.about));
+    }
+    section + "</ul>\n"
 }
 
 fn caption(spec: &PageSpec) -> String {
@@ -162,4 +216,18 @@ fn html_table(table: &Table) -> String {
     let body: String = table.lines(html).map(|cells| row("td", cells)).collect();
     let (head, notes) = (row("th", table.headings(true, html)), html(&table.notes.join(" ")));
     format!("<div><table>\n{head}{body}</table></div>\n<p><small>{notes}</small></p>\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LISTINGS;
+    use crate::report::pages::find;
+
+    #[test]
+    fn each_listing_is_a_documented_page_that_no_paper_prints() {
+        for name in LISTINGS {
+            assert!(find(name).is_some_and(|spec| spec.paper.is_none()), "{name}");
+            assert!(include_str!("../../docs/sharing.md").contains(&format!("`{name}`")), "{name}");
+        }
+    }
 }

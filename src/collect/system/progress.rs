@@ -1,4 +1,4 @@
-//! Tells the user, on standard error, how far a collection is.
+//! Tells the user, on standard error, how far a collection or another long task is.
 
 use std::collections::HashSet;
 use std::io::Write;
@@ -35,6 +35,12 @@ impl Progress {
     /// Shows the present step beside the bar.
     pub fn doing(&self, step: &str) {
         self.bar.set_message(text::printable(step).into_owned());
+    }
+
+    /// Counts a step, and shows it beside the bar.
+    pub fn begin(&self, step: &str) {
+        self.bar.inc(1);
+        self.doing(step);
     }
 
     pub fn say(&self, message: &str) {

@@ -249,13 +249,18 @@ impl<'a> CommitReport<'a> {
                 .text(tone, selected);
         }
         prose.gap();
-        let shown = &mut ShownHunks::default();
+        self.show_row(&mut prose, row, &mut ShownHunks::default());
+        prose
+    }
+
+    /// Writes the diff behind a row, or else what the row stands for.
+    pub fn show_row(&self, prose: &mut Prose, row: &ChangeRow, shown: &mut ShownHunks) {
         match row.source {
             RowSource::Change(index) => {
-                self.diff().show_change(&mut prose, &self.changes()[index], self.changes(), shown)
+                self.diff().show_change(prose, &self.changes()[index], self.changes(), shown)
             }
             RowSource::File(index) => {
-                self.diff().show_whole_file(&mut prose, &self.revision().files[index], shown);
+                self.diff().show_whole_file(prose, &self.revision().files[index], shown);
             }
             RowSource::NewTests => prose.say(
                 Tone::Plain,
@@ -263,7 +268,6 @@ impl<'a> CommitReport<'a> {
             ),
             RowSource::FailedTests => prose.say(Tone::Plain, "An edit may have mended them."),
         }
-        prose
     }
 
     /// Why the selection is unknown.

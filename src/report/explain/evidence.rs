@@ -32,6 +32,13 @@ pub struct ShownHunks {
     has_noted_missing_source: bool,
 }
 
+impl ShownHunks {
+    /// For a reader who cannot run rtscope, and so is not told how to get missing source.
+    pub fn without_advice() -> Self {
+        Self { has_noted_missing_source: true, ..Self::default() }
+    }
+}
+
 /// This is a member's code at one revision: the hash of each canonical line, and the source line
 /// that it was compiled from, or 0 if that is unknown.
 #[derive(Default)]

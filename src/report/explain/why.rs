@@ -178,14 +178,15 @@ impl CommitReport<'_> {
         }
     }
 
-    /// Explains the technique's decision in one line: its first reason, and how many others there are.
-    pub(super) fn summarise_decision(
+    /// Every reason for which the technique selects the test or, if it does not, for which it skips
+    /// the test. There is at least one, and two changes may give the same sentence.
+    pub fn explain_decision(
         &self,
         test_selection: &TestSelection,
         technique: Technique,
-    ) -> String {
+    ) -> Vec<String> {
         if !self.suite.derives(technique) {
-            return self.explain_imported(test_selection, technique).into();
+            return vec![self.explain_imported(test_selection, technique).into()];
         }
         let mut sentences: Vec<String> = test_selection
             .reasons(technique)
@@ -193,12 +194,22 @@ impl CommitReport<'_> {
             .collect();
         if sentences.is_empty() {
             let Some(selecting) = nearest_selecting(test_selection, technique) else {
-                return self.explain_unreached(test_selection, technique);
+                return vec![self.explain_unreached(test_selection, technique)];
             };
             for index in test_selection.reasons(selecting).filter_map(Reason::change) {
                 sentences.push(self.spared(test_selection, technique, &self.changes()[index]));
             }
         }
+        sentences
+    }
+
+    /// Explains the technique's decision in one line: its first reason, and how many others there are.
+    pub(super) fn summarise_decision(
+        &self,
+        test_selection: &TestSelection,
+        technique: Technique,
+    ) -> String {
+        let sentences = self.explain_decision(test_selection, technique);
         match sentences.iter().collect::<BTreeSet<_>>().len() {
             0 | 1 => sentences.first().cloned().unwrap_or_default(),
             distinct => format!("{} (and {} more below)", sentences[0], distinct - 1),

@@ -25,7 +25,7 @@ pub fn with_standard_techniques(mut study: Study) -> Study {
 }
 
 /// Runs a check on a query about the four standard techniques.
-pub(super) fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
+pub fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
     let study = with_standard_techniques(study.clone());
     let analysis = Analysis::new(&study, Narrowed::default()).unwrap();
     check(Query::new(&analysis, STANDARD_TECHNIQUES.to_vec(), [].into()))
@@ -308,7 +308,9 @@ fn names_stay_text_in_figures_and_in_the_index() {
             checked += usize::from(text.contains("日本語"));
             Ok(())
         };
-        crate::report::bundle(&query, &[Picture::Svg], &mut check).unwrap();
+        let wanted =
+            crate::report::BundleContents { pictures: &[Picture::Svg], has_listings: true };
+        crate::report::bundle(&query, &wanted, &|_| {}, &mut check).unwrap();
         assert!(checked > 100, "{checked}");
     });
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod figures;
+mod sharing;
 #[cfg(unix)]
 mod talks;
 mod terminal;

@@ -50,6 +50,7 @@ fn a_kill_or_a_failed_write_leaves_the_output_as_it_was() {
         ("export --format csv --force", "tables", Some("tables/commits.csv")),
         ("merge rtscope.db", "merged.db", None),
         ("bundle --no-png --suite mwt --force", "pages", Some("pages/index.html")),
+        ("share --suite mwt --technique file --force", "study.html", Some("study.html")),
         ("plot ratios --force", "chart.svg", Some("chart.svg")),
         ("manual", "man", None),
     ] {

@@ -1,6 +1,8 @@
 //! What the end-to-end tests share. This folder holds no test of rtscope.
 
 #[cfg(unix)]
+pub mod browser;
+#[cfg(unix)]
 pub mod c;
 pub mod demo;
 mod history_check;

@@ -4,12 +4,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use indicatif::DecimalBytes;
 
 use crate::cli::args::options::Options;
 use crate::cli::args::query_args::MeasureArgs;
 use crate::cli::messages::note;
+use crate::collect::Progress;
 use crate::output;
-use crate::report::{self, Picture};
+use crate::report::{self, BundleContents, Picture};
 
 /// The options of `rtscope bundle`.
 #[derive(clap::Args)]
@@ -23,6 +25,9 @@ pub struct Args {
     /// Draw the charts as SVG only, which is much quicker
     #[arg(long)]
     no_png: bool,
+    /// Also write the raw listings, such as every test and every method, which can be very large
+    #[arg(long)]
+    listings: bool,
     #[command(flatten)]
     measure: MeasureArgs,
 }
@@ -34,12 +39,14 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     let study = options.load()?;
     let analysis = options.analysis(&study)?;
     let pictures = if args.no_png { &[Picture::Svg][..] } else { &[Picture::Svg, Picture::Png] };
-    let progress = indicatif::ProgressBar::new_spinner();
+    let wanted = BundleContents { pictures, has_listings: args.listings };
     let query = args.measure.query(&analysis, options)?;
+    let progress = Progress::new(0, wanted.steps());
+    let (mut files, mut bytes) = (0, 0);
     output::write_folder(folder, |draft| {
-        report::bundle(&query, pictures, &mut |name, content| {
-            progress.set_message(name.to_owned());
-            progress.inc(1);
+        report::bundle(&query, &wanted, &|step| progress.begin(step), &mut |name, content| {
+            files += 1;
+            bytes += content.len() as u64;
             let destination = folder.join(name);
             output::ensure_is_no_input(&destination, options.study_to_read())?;
             let path = draft.join(name);
@@ -48,11 +55,11 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
             written.with_context(|| format!("cannot write {}", destination.display()))
         })
     })?;
-    progress.finish_and_clear();
-    note(&format!(
-        "Wrote {} files. Open {}.",
-        progress.position(),
-        folder.join("index.html").display()
-    ));
+    drop(progress);
+    let (size, index) = (DecimalBytes(bytes), folder.join("index.html"));
+    note(&format!("Wrote {files} files of {size} in all. Open {}.", index.display()));
+    if !args.listings {
+        note("The raw listings are left out; --listings adds them.");
+    }
     Ok(())
 }

@@ -3,3 +3,4 @@
 pub mod bundle;
 pub mod plot;
 pub mod report;
+pub mod share;

@@ -50,16 +50,17 @@ fn by_suite(
     let mut parts: Vec<String> = Vec::new();
     for index in indexes {
         let suites = query.suite_labels.of_several(&figures.measure_keys[index].suites());
-        let mut part = format!("{suites} {}", measure.unit.show(average(index)));
+        let mut part = measure.unit.show(average(index));
         if let Some(published) = figures.published_average(index).value.number()
             && figures.is_compared_with_paper
         {
             let source = if parts.is_empty() { "paper " } else { "" };
             part += &format!(" ({source}{})", measure.unit.show(published));
         }
-        parts.push(part);
+        parts.push(format!("{part} for {suites}"));
     }
-    let values = if is_range { format!("from {}", parts.join(" to ")) } else { parts.join(", ") };
+    let values =
+        if is_range { format!("from {}", parts.join(" to ")) } else { text::enumerate(&parts) };
     Some(format!("{}, {}: {values}.", extent(figures), subject(technique)))
 }
 
@@ -160,5 +161,10 @@ pub fn sizes(_: &Query<'_>, figures: &AcrossProjects) -> Option<String> {
 pub fn generated(_: &Query<'_>, figures: &AcrossProjects) -> Option<String> {
     let generated = total(figures, &measures::TESTS_GENERATED)?;
     let kept = total(figures, &measures::TESTS_COMPILED)?;
-    Some(format!("{}, {kept} of {generated} generated tests were kept.", extent(figures)))
+    let (extent, sampled) = (extent(figures), total(figures, &measures::TESTS_SAMPLED));
+    // Only suites that were sampled have that figure, so the size of all samples is not known here.
+    let reason = if sampled.is_some() { "were in a sample and compile" } else { "compile" };
+    Some(format!(
+        "{extent}, {generated} tests were generated, and {kept} of them {reason} at every commit."
+    ))
 }

@@ -472,7 +472,7 @@ fn hypotheses(query: &Query<'_>) -> Page {
             if significant.is_empty() { "none".into() } else { text::enumerate(&significant) };
         format!(
             "Of {}, {which} found a difference at p < {SIGNIFICANCE_LEVEL}.",
-            text::count(tested, "test")
+            text::count(tested, "statistical test")
         )
     });
     let mut page = Page { if_empty, ..Page::new(title, table) }.answering(answer);

@@ -256,8 +256,7 @@ fn classes(query: &Query<'_>) -> Page {
         let shown = |name: &str, unit| first.cells[table.column_index(name)].value.show(unit);
         let verb = if filter.is_about_failures { "compile and fail" } else { "do not compile" };
         format!(
-            "Of {} listed, none is hit harder than {}: {} of its tests {verb}.",
-            text::count(table.rows.len(), "class"),
+            "No class is hit harder than {}: {} of its tests {verb}.",
             shown("class", UnitOfMeasure::None),
             shown(&share_name, UnitOfMeasure::Percent)
         )

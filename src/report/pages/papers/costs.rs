@@ -1,7 +1,8 @@
 //! Whether selecting is quicker than running a whole drawn suite.
 
+use super::pools::pools;
 use super::precision::{
-    NOTHING_DRAWN, add_measured_row, add_published_row, drawn_techniques, key_columns, pools,
+    NOTHING_DRAWN, add_measured_row, add_published_row, drawn_techniques, key_columns,
 };
 use crate::measure::Adequacy;
 use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};

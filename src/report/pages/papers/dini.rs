@@ -401,7 +401,7 @@ fn dependencies(query: &Query<'_>) -> Page {
         &measures::LIBRARIES,
     ];
     let measure_keys = by_suite(&main_suites(query), &measures);
-    let title = "Classes (by file) and methods (by method) that a test uses";
+    let title = "Classes (file) and methods (method) per test";
     let pivot =
         pivot(title, ColumnHeadings::SuiteAndMeasure, measure_keys, &measures::DEPENDENCIES_MEAN);
     Pivot {
@@ -420,7 +420,7 @@ fn cluster_ratios(query: &Query<'_>) -> Page {
         &[&measures::CLUSTER_RATIO],
     );
     let pivot = pivot(
-        "Groups per test (lower means that more tests use the same code)",
+        "Groups per test (lower is more alike)",
         ColumnHeadings::Suite,
         measure_keys,
         &measures::CLUSTER_RATIO,

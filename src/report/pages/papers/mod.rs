@@ -6,5 +6,6 @@ pub mod costs;
 pub mod dini;
 mod dini_answers;
 pub mod headline;
+mod pools;
 pub mod precision;
 pub mod studies;

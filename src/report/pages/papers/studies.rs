@@ -1,7 +1,7 @@
 //! One page for each of the three papers, which lists its findings, tables and figures.
 
 use super::claims::{Claim, Verdict, claims_of};
-use super::precision::Pool;
+use super::pools::{Pool, pools};
 use super::{costs, dini, precision};
 use crate::measure::{Adequacy, Ratio};
 use crate::report::page::{Page, PageAxes, PageSpec, ProjectKinds};
@@ -145,7 +145,7 @@ pub fn link_to_example(query: &Query<'_>, page: &'static PageSpec) -> Link {
             let differing = points.filter(|it| precision::gap(it, Adequacy::Branches) != 0.0);
             (pool.published_name().is_some(), differing.count())
         };
-        if let Some(pool) = precision::pools(query).into_iter().max_by_key(rank) {
+        if let Some(pool) = pools(query).into_iter().max_by_key(rank) {
             link = pool.query.link_to(page);
         }
     } else if page.axes.suite {

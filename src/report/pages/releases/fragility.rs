@@ -246,7 +246,7 @@ fn fragility(query: &Query<'_>) -> Page {
     Page {
         // The published matrix takes the room beside the measured one.
         beside: (!query.shows_published).then(|| link(&SURVIVAL)),
-        below: Some(link(&BY_RELEASE)),
+        below: (!query.shows_published).then(|| link(&BY_RELEASE)),
         ..matrix.page("Broken tests", "broken", answer)
     }
 }

@@ -77,10 +77,11 @@ impl Grid {
             self.table.rows[row].cells[column].value.show(self.table.columns[column].unit)
         };
         let (tag, width) = (shown(0), self.tag_width());
+        let tone = self.table.rows[row].tone.unwrap_or(Tone::Strong);
         let mut prose = Prose::default();
         prose
             .paragraph()
-            .lead(Tone::Strong, format!("{:<width$}  ", text::cut_end(&tag, width)))
+            .lead(tone, format!("{:<width$}  ", text::cut_end(&tag, width)))
             .text(Tone::Plain, shown(SENTENCE));
         prose
     }

@@ -2,8 +2,8 @@
 
 use super::{ClaimSpec, Observation, beside};
 use crate::measure::{Adequacy, Point, statistics};
-use crate::report::pages::costs;
-use crate::report::pages::precision::{self, Pool, averaged, pools};
+use crate::report::pages::papers::pools::{Pool, averaged, pools};
+use crate::report::pages::{costs, precision};
 use crate::report::published::precision as paper;
 use crate::report::query::Query;
 use crate::report::table::column::UnitOfMeasure;

@@ -163,7 +163,6 @@ fn every_page_of_a_paper_asks_a_question_and_answers_it_briefly_in_words() {
         for shows_published in [false, true] {
             let query = Query { shows_published, ..sample() };
             let answer = spec.page(&spec.queries(&query)[0]).answer;
-            println!("{} | {} | {answer}", spec.name, spec.question);
             let has_id = ["mwt", "rgt", "sgt"].iter().any(|id| answer.contains(id));
             assert!(answer.ends_with('.') && answer.chars().count() <= 160 && !has_id, "{answer}");
         }

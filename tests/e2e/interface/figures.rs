@@ -13,7 +13,7 @@ fn a_chart_has_the_values_of_its_table() {
     for row in scratch.table(&["report", "overview"]) {
         assert_says(&svg, &format!("\n{:.1}\n", row["pooled_ratio_pct"].parse::<f64>().unwrap()));
     }
-    for label in ["pooled ratio", "tests selected (%, lower is better)", "project", "search-based"]
+    for label in ["pooled ratio", "tests selected", "%, lower is better", "project", "search-based"]
     {
         assert_says(&svg, label);
     }

@@ -11,13 +11,16 @@ pub const MAX_LINES: usize = 4;
 /// A name that stands upright is cut beyond this length.
 const MAX_UPRIGHT_NAME: f64 = 180.0;
 
-/// The height of a plot in a room of that width. Plots are lower if several stand in a figure.
+/// The height of a plot in a room of that width. Plots are lower if several stand in a figure, but
+/// high enough for the name of their axis to take no more than two lines, within reason.
 pub fn plot_height(chart: &Chart, width: f64) -> f64 {
-    if chart.panels.len() > 2 {
+    let height = if chart.panels.len() > 2 {
         (0.2 * width).clamp(110.0, 220.0)
     } else {
         (0.36 * width).clamp(if chart.panels.len() == 1 { 170.0 } else { 140.0 }, 420.0)
-    }
+    };
+    let for_name = TextFormat::LABEL.width(&chart.y_label) - FONT_SIZE;
+    height.max(for_name.min(180.0))
 }
 
 /// The label of a value. It has no per cent sign, as the axis names the unit.
@@ -193,6 +196,11 @@ impl ColumnNames<'_> {
         })
     }
 
+    /// The names as whole numbers, if all of them are.
+    pub fn numbers(&self) -> Option<Vec<usize>> {
+        self.names.iter().map(|name| name.parse().ok()).collect()
+    }
+
     /// Whether every name fits under its column if it stands upright.
     pub fn fit_upright(&self) -> bool {
         self.step >= FONT_SIZE && TextFormat::LABEL.widest(self.names) <= MAX_UPRIGHT_NAME
@@ -205,7 +213,7 @@ impl ColumnNames<'_> {
     pub fn draw(&self, painter: &Painter, axis_name: &str, room: Room) -> f64 {
         let (format, top) = (TextFormat::LABEL, room.top + 3.0);
         let widest = format.widest(self.names);
-        let numbers: Option<Vec<usize>> = self.names.iter().map(|name| name.parse().ok()).collect();
+        let numbers = self.numbers();
         let mut bottom = top;
         if self.fit_level() {
             for (column, name) in self.names.iter().enumerate() {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::axes::{ColumnNames, ValueScale, plot_height, value_label};
-use super::frame::is_last;
 use super::painter::{
     Alignment, Area, FONT_SIZE, INK, LINE, Painter, Pen, QUIET, Room, TextFormat,
 };
@@ -70,7 +69,7 @@ impl<'c> Bars<'c> {
             let names = ColumnNames::across(&panel.categories, plot);
             let bar_width = self.bar_width(panel, plot);
             if are_few {
-                !names.fit_level() || bar_width < FONT_SIZE
+                !names.fit_level() && names.numbers().is_none() || bar_width < FONT_SIZE
             } else {
                 !names.fit_level() && !names.fit_upright() || bar_width < MIN_HATCHED_WIDTH
             }
@@ -95,13 +94,13 @@ enum ValueLabels {
 
 /// Draws a panel: the axes, then the bars with their whiskers and values, and then the names of the
 /// categories. Returns where it ends.
-pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f64 {
+pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, x_name: &str, room: Room) -> f64 {
     let Bars { chart, looks, scale, .. } = bars;
     let axis_name = chart.value_axis();
     let height = plot_height(chart, room.width());
     let width = bars.bar_width(panel, scale.plot_beside(&axis_name, room, height));
     let label_of = |mark: &Mark| value_label(chart.unit, mark.y);
-    let widest_label = TextFormat::VALUE.widest(panel.marks.iter().map(label_of));
+    let widest_label = TextFormat::VALUE.widest(chart.marks().map(label_of));
     let (labels, label_height) = match chart.shape {
         Shape::Bars if widest_label + 3.0 <= width => (ValueLabels::Level, LINE),
         Shape::Columns if chart.series.len() == 1 && widest_label + 3.0 <= width => {
@@ -158,9 +157,7 @@ pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f6
         }
     }
     painter.line((plot.left, zero), (plot.right, zero), QUIET);
-    // Panels that stand one under the other share the name of their axis.
-    let is_named = chart.panels.len() <= 2 || is_last(chart, panel);
-    names.draw(painter, if is_named { &chart.x_label } else { "" }, room.below(plot.bottom))
+    names.draw(painter, x_name, room.below(plot.bottom))
 }
 
 /// Draws a cross that stands on the axis, and is no wider than the bar that it replaces.

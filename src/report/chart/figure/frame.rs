@@ -50,8 +50,15 @@ fn draw_panels(painter: &Painter, chart: &Chart, room: Room) -> f64 {
         Shape::Bars | Shape::Columns | Shape::Ranking => {
             let bars = Bars::of(chart);
             let room = room.below(draw_key(painter, &bars, room));
-            let draw = if bars.need_to_lie(width) { lying_bars::draw } else { bars::draw };
-            each(room, &|panel, room| draw(painter, &bars, panel, room))
+            if bars.need_to_lie(width) {
+                return each(room, &|panel, room| lying_bars::draw(painter, &bars, panel, room));
+            }
+            // Only the last row of panels names the axis that they all have.
+            let abreast = if width < room.width() { 2 } else { 1 };
+            each(room, &|panel, room| {
+                let x_name = if is_among_last(chart, panel, abreast) { &chart.x_label } else { "" };
+                bars::draw(painter, &bars, panel, x_name, room)
+            })
         }
         Shape::Boxes => boxes::draw(painter, chart, panels, room),
         Shape::Slope => each(room, &|panel, room| slope::draw(painter, chart, panel, room)),
@@ -62,9 +69,9 @@ fn draw_panels(painter: &Painter, chart: &Chart, room: Room) -> f64 {
     }
 }
 
-/// Whether the panel is the last one that is drawn.
-pub fn is_last(chart: &Chart, panel: &Panel) -> bool {
-    chart.panels.iter().take(MAX_PANELS).next_back().is_some_and(|last| std::ptr::eq(last, panel))
+/// Whether the panel is one of the last so many that are drawn.
+pub fn is_among_last(chart: &Chart, panel: &Panel, count: usize) -> bool {
+    chart.panels.iter().take(MAX_PANELS).rev().take(count).any(|it| std::ptr::eq(it, panel))
 }
 
 /// The width of each panel: the whole room, or half of it if they are small and come in pairs.

@@ -25,7 +25,9 @@ pub fn draw(painter: &Painter, bars: &Bars<'_>, panel: &Panel, room: Room) -> f6
     let right = room.right - values.max(scale.overhang());
     let x_of = |value: f64| left + (right - left) * scale.place(value);
 
-    let mut top = room.top;
+    // The axis of the categories is named above them.
+    let lines = TextFormat::NOTE.wrapped(&chart.x_label, room.width(), MAX_LINES);
+    let mut top = painter.lines(&lines, (room.left, room.top), Alignment::Left, TextFormat::NOTE);
     for category in panel.marks.chunk_by(|a, b| a.category == b.category) {
         let name = &panel.categories[category[0].category];
         if are_names_above {

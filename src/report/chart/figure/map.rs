@@ -51,7 +51,9 @@ pub fn draw(painter: &Painter, chart: &Chart, room: Room) -> f64 {
     let rows = shown_rows(map);
     let suite = chart.marks().next().and_then(|mark| mark.suite.as_deref());
     let names = rows.iter().map(|row| &*row.name).chain(["group"]);
-    let name_width = NAME.widest(names).min(room.width() / 3.0);
+    let name_width = NAME.widest(names).min(room.width() * 0.46);
+    let name_lines: Vec<_> = rows.iter().map(|it| NAME.wrapped(&it.name, name_width, 2)).collect();
+    let height_of = |lines: &Vec<String>| ROW + LINE * lines.len().saturating_sub(1) as f64;
     let size_width =
         NAME.widest(rows.iter().map(|row| row.tests.to_string()).chain(["tests".into()]));
     let left = room.left + name_width + size_width + 2.0 * GAP;
@@ -59,7 +61,8 @@ pub fn draw(painter: &Painter, chart: &Chart, room: Room) -> f64 {
     let most_bands = (((room.right - left) / MIN_BAND_WIDTH) as usize).max(1);
     let bands = place_bands(map.bands(most_bands), left, room.right);
     let top = room.top + bands.iter().map(PlacedBand::heading_height).fold(ROW, f64::max);
-    let plot = Area { left, top, right: room.right, bottom: top + ROW * rows.len() as f64 };
+    let bottom = top + name_lines.iter().map(height_of).sum::<f64>();
+    let plot = Area { left, top, right: room.right, bottom };
     let mut edges_of_class = vec![(0.0, 0.0); map.classes.len()];
     for placed in &bands {
         placed.draw_heading(painter, plot);
@@ -73,24 +76,21 @@ pub fn draw(painter: &Painter, chart: &Chart, room: Room) -> f64 {
 
     painter.text("group", (room.left, top - ROW / 2.0), Alignment::Left, TextFormat::NOTE);
     painter.text("tests", (left - GAP, top - ROW / 2.0), Alignment::Right, TextFormat::NOTE);
-    for (nth, row) in rows.iter().enumerate() {
-        let y = top + ROW * nth as f64;
-        let middle = y + ROW / 2.0;
+    let mut y = top;
+    for (row, lines) in rows.iter().zip(&name_lines) {
+        let height = height_of(lines);
+        let middle = y + height / 2.0;
         painter.line((room.left, y), (plot.right, y), GRID);
-        painter.text(
-            &NAME.fitted(&row.name, name_width),
-            (room.left, middle),
-            Alignment::Left,
-            NAME,
-        );
+        painter.lines(lines, (room.left, y + 1.0), Alignment::Left, NAME);
         painter.text(&row.tests.to_string(), (left - GAP, middle), Alignment::Right, NAME);
         if row.uses.is_none() {
             let unknown = TextFormat::NOTE.fitted("not recorded", plot.width() - GAP);
             painter.text(&unknown, (left + GAP, middle), Alignment::Left, TextFormat::NOTE);
         }
         for (from, to, shade) in runs(row, &edges_of_class) {
-            painter.fill((from, y + 1.0), (to, y + ROW - 1.0), tint(suite, strength(shade)));
+            painter.fill((from, y + 1.0), (to, y + height - 1.0), tint(suite, strength(shade)));
         }
+        y += height;
     }
     painter.line((room.left, plot.bottom), (plot.right, plot.bottom), GRID);
 

@@ -2,7 +2,7 @@
 
 use super::axes::{ColumnNames, GAP, MAX_LINES, ValueScale, plot_height};
 use super::bars::UNKNOWN;
-use super::frame::is_last;
+use super::frame::is_among_last;
 use super::painter::{
     Alignment, Area, Colour, FONT_SIZE, INK, LINE, Painter, Pen, Point, QUIET, Room, TextFormat,
     contrasting, mixed, tint,
@@ -84,7 +84,11 @@ pub fn heat(painter: &Painter, chart: &Chart, panel: &Panel, room: Room) -> f64 
     }
     let names = ColumnNames::across(&panel.categories, plot);
     let bottom = names.draw(painter, &chart.x_label, room.below(plot.bottom));
-    if is_last(chart, panel) { draw_key(painter, chart, room.below(bottom + GAP)) } else { bottom }
+    if is_among_last(chart, panel, 1) {
+        draw_key(painter, chart, room.below(bottom + GAP))
+    } else {
+        bottom
+    }
 }
 
 /// Draws a few cells as examples, with the name of the measure before or above them.

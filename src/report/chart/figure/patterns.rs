@@ -132,8 +132,10 @@ impl Look {
         if area.width() < MIN_HATCHED_WIDTH && !self.is_hollow {
             return;
         }
+        let darkness = if self.is_hollow { 0.3 } else { 0.75 };
         let is_on_dark = contrasting(fill) == WHITE;
-        let pen = Pen::solid(if is_on_dark { WHITE } else { outline.colour }, 0.8);
+        let pen =
+            Pen::solid(if is_on_dark { WHITE } else { mixed(self.colour, INK, darkness) }, 0.8);
         let (slants, distance) = HATCHINGS[self.pattern % HATCHINGS.len()];
         let lines: Vec<_> = slants.iter().flat_map(|it| hatch(area, *it, distance)).collect();
         painter.segments(&lines, pen);

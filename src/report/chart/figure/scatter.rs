@@ -1,7 +1,6 @@
 //! Two shares against each other, with the diagonal.
 
 use std::cmp::Ordering;
-use std::f64::consts::TAU;
 
 use super::axes::{GAP, ValueScale};
 use super::painter::{
@@ -16,7 +15,9 @@ const MAX_SIDE: f64 = 480.0;
 const INSET: f64 = 8.0;
 /// How far from its marker a count may stand. Beyond the first of these, a line leads to it.
 const DISTANCES: [f64; 6] = [1.0, 8.0, 15.0, 24.0, 34.0, 46.0];
-const DIRECTIONS: usize = 16;
+/// In degrees from the right. None is level, as a line before a number reads as a minus.
+const DIRECTIONS: [f64; 12] =
+    [45.0, 135.0, -45.0, 90.0, -90.0, -135.0, 65.0, 115.0, -65.0, -115.0, 20.0, 160.0];
 
 /// A pile is one marker, which stands for all the marks that it would hide.
 struct Pile<'c> {
@@ -76,7 +77,7 @@ pub fn draw(painter: &Painter, chart: &Chart, panel: &Panel, room: Room) -> f64 
     // for their count.
     piles.sort_by_key(|pile| std::cmp::Reverse(pile.count));
     let inside = Area { left: left - INSET, top: room.top, right: room.right, ..with_inset };
-    draw_counts(painter, &piles, inside);
+    draw_counts(painter, &piles, plot, inside);
     for pile in &piles {
         let pattern = match pile.side {
             Ordering::Equal => 0,
@@ -90,17 +91,26 @@ pub fn draw(painter: &Painter, chart: &Chart, panel: &Panel, room: Room) -> f64 
     scale.draw_lying(painter, &x_name, room, with_inset)
 }
 
-/// Writes the count of each pile of several marks at the nearest place where it touches no marker,
-/// and is far enough from the other counts not to read as one number with them.
-fn draw_counts(painter: &Painter, piles: &[Pile<'_>], inside: Area) {
+/// Writes the count of each pile of several marks at the nearest place where it touches no marker
+/// and neither dark line, and is far enough from the other counts not to read as one number
+/// with them. In a crowd that leaves no such place, only the marker's size tells.
+fn draw_counts(painter: &Painter, piles: &[Pile<'_>], plot: Area, inside: Area) {
     let mut taken: Vec<Area> = piles.iter().map(Pile::area).collect();
+    taken.push(Area { top: plot.bottom, ..plot });
+    // The plot is square, so x + y is the same all along its diagonal.
+    let diagonal = plot.left + plot.bottom;
+    let is_on_diagonal =
+        |area: &Area| (area.left + area.top..area.right + area.bottom).contains(&diagonal);
     let mut counts = Vec::new();
     for pile in piles.iter().filter(|pile| pile.count > 1) {
         let count = pile.count.to_string();
         let size = (TextFormat::VALUE.width(&count) + 2.0, FONT_SIZE);
         let is_free =
             |area: &Area| inside.contains(*area) && !taken.iter().any(|it| it.overlaps(*area));
-        let Some(area) = places_around(pile, size).find(is_free) else { continue };
+        let Some(area) = places_around(pile, size).find(|it| is_free(it) && !is_on_diagonal(it))
+        else {
+            continue;
+        };
         let middle = (area.x(0.5), area.y(0.5));
         // A line says whose the count is, wherever another marker is about as near.
         let distance_to = |pile: &Pile<'_>| {
@@ -123,8 +133,8 @@ fn draw_counts(painter: &Painter, piles: &[Pile<'_>], inside: Area) {
 fn places_around(pile: &Pile<'_>, (width, height): Point) -> impl Iterator<Item = Area> {
     let ((x, y), half_side) = (pile.centre, pile.area().width() / 2.0);
     DISTANCES.into_iter().flat_map(move |distance| {
-        (0..DIRECTIONS).map(move |nth| {
-            let (sin, cos) = (TAU * nth as f64 / DIRECTIONS as f64).sin_cos();
+        DIRECTIONS.map(move |degrees| {
+            let (sin, cos) = degrees.to_radians().sin_cos();
             // Stretching the circle to a square keeps the corners of the two areas apart.
             let (reach, stretch) = (half_side + distance, sin.abs().max(cos.abs()));
             let (dx, dy) = (cos * (reach + width / 2.0), sin * (reach + height / 2.0));

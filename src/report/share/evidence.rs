@@ -17,8 +17,6 @@ use crate::text::printable;
 
 /// Of a longer table the page shows this many rows, and says so.
 const MAX_ROWS: usize = 100;
-/// A table with at most this many rows, and no chart, is shown without being asked for.
-const MAX_ROWS_UNFOLDED: usize = 20;
 /// The width that a chart has on a phone.
 const NARROW_POINTS: f64 = 270.0;
 
@@ -114,12 +112,15 @@ pub fn of_view(
         evidence.charts.extend(other.charts);
         evidence.tables.extend(other.tables);
     }
-    // A list that is made for each project would repeat too many charts to leave them unpacked.
-    let of_statement =
-        if spec.axes == PageAxes::STUDY { Placement::Folded } else { Placement::Packed };
-    for (statement, row) in evidence.statements.iter_mut().zip(&page.table.rows) {
-        let Some(link) = row.link(1) else { continue };
+    let links: Vec<Option<&Link>> = page.table.rows.iter().map(|row| row.link(1)).collect();
+    for (index, statement) in evidence.statements.iter_mut().enumerate() {
+        let Some(link) = links[index] else { continue };
         let (Some(linked), query) = (link.route.page(), query.led_by(link)) else { continue };
+        // Only one chart of each kind is worth its full size. A list that is made for each project
+        // leads to those of the views.
+        let is_repeated = spec.axes != PageAxes::STUDY
+            || links[index + 1..].iter().flatten().any(|later| later.route == link.route);
+        let of_statement = if is_repeated { Placement::Packed } else { Placement::Folded };
         let linked_page = linked.page(&query);
         let mut linked_evidence = Evidence::of(linked, &query, &linked_page, of_statement)?;
         if !linked_page.answer.is_empty() {
@@ -139,9 +140,9 @@ impl Evidence {
     ) -> Result<Self> {
         let mut evidence = Self::default();
         for paragraph in page.lead.0.iter().filter(|paragraph| !paragraph.text.is_empty()) {
-            let pieces = paragraph.lead.iter().chain(&paragraph.text);
+            let label = paragraph.lead.iter().map(|(_, text)| (text.clone(), true));
             let stressed = |(tone, text): &(Tone, String)| (text.clone(), *tone == Tone::Strong);
-            evidence.lead.push(pieces.map(stressed).collect());
+            evidence.lead.push(label.chain(paragraph.text.iter().map(stressed)).collect());
         }
         if page.table.rows.is_empty() {
             evidence.if_empty = page.if_empty;
@@ -226,7 +227,7 @@ fn shown_table(spec: &PageSpec, query: &Query<'_>, page: &Page, has_chart: bool)
     ShownTable {
         title: page.title.clone(),
         name: pages::find(spec.name).map(|listed| listed.name),
-        is_folded: has_chart || table.rows.len() > MAX_ROWS_UNFOLDED,
+        is_folded: has_chart,
         groups: table.groups().into_iter().map(|(group, span)| (group.into(), span)).collect(),
         columns,
         rows,

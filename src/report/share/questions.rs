@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::OnStep;
 use super::evidence::{self, Body, Placement};
 use super::templates::Templates;
-use crate::report::page::{Page, PageAxes, PageSpec};
+use crate::report::page::{Page, PageSpec};
 use crate::report::query::Query;
 use crate::report::screen::Screen;
 use crate::study::Named;
@@ -133,7 +133,7 @@ fn answers(
 
     let answer = |case: &Case<'_>, placement: Placement| {
         Ok(Answer {
-            scope: scope(spec.axes, &case.query),
+            scope: scope(spec, &case.query),
             sentence: case.page.answer.clone(),
             body: evidence::of_view(spec, &case.query, &case.page, placement, templates)?,
         })
@@ -151,9 +151,12 @@ fn answers(
     Ok(projects)
 }
 
-/// Says in words what tells this page from the others of its kind.
-fn scope(axes: PageAxes, query: &Query<'_>) -> String {
-    let focus = query.focus;
+/// Says in words what tells this page from the others of its kind, or which paper it is about.
+fn scope(spec: &PageSpec, query: &Query<'_>) -> String {
+    if spec.tab.is_some_and(|tab| tab.screen == Screen::Papers) {
+        return spec.credit.into();
+    }
+    let (axes, focus) = (spec.axes, query.focus);
     let mut parts = Vec::new();
     if axes.project {
         parts.push(query.project().name.clone());

@@ -191,8 +191,8 @@ pub fn draw_floor(pen: &mut Pen<'_, '_>, plot: Patch) {
 /// Moves labels from the rows that they want, which are in order, to rows of their own within
 /// `rows`. There must be enough of those.
 ///
-/// Labels that would overlap form a run, which is centred on the mean of what its labels want. A
-/// run that then overlaps the one above joins it. This moves the labels as little as can be.
+/// Labels that would overlap form a run, which is centred on the mean of what its labels want, or
+/// is a row off if more of them then stay in place. A run that overlaps the one above joins it.
 pub fn nudged(wanted: &[f64], rows: Range<i32>) -> Vec<i32> {
     let mut runs: Vec<(i32, Range<usize>)> = Vec::new();
     for index in 0..wanted.len() {
@@ -200,8 +200,14 @@ pub fn nudged(wanted: &[f64], rows: Range<i32>) -> Vec<i32> {
         loop {
             let count = labels.len() as i32;
             let mean = wanted[labels.clone()].iter().sum::<f64>() / f64::from(count);
-            let top = (mean - f64::from(count - 1) / 2.0).round() as i32;
-            let top = top.min(rows.end - count).max(rows.start);
+            let centred = (mean - f64::from(count - 1) / 2.0).round() as i32;
+            let moved = |top: &i32| {
+                let placed = wanted[labels.clone()].iter().zip(*top..);
+                placed.filter(|(wanted, row)| wanted.round() as i32 != *row).count()
+            };
+            let tops =
+                [0, 1, -1].map(|shift| (centred + shift).min(rows.end - count).max(rows.start));
+            let top = tops.into_iter().min_by_key(moved).unwrap_or(centred);
             match runs.pop_if(|(above, run)| *above + run.len() as i32 > top) {
                 Some((_, run)) => labels.start = run.start,
                 None => {
@@ -223,6 +229,7 @@ mod tests {
         assert_eq!(nudged(&[1.0, 4.0, 8.0], 0..10), [1, 4, 8]);
         assert_eq!(nudged(&[1.0, 5.0, 5.0, 5.0], 0..10), [1, 4, 5, 6]);
         assert_eq!(nudged(&[7.0, 9.0, 9.0, 9.0], 0..10), [6, 7, 8, 9]);
+        assert_eq!(nudged(&[5.6, 6.8, 6.8], 0..9), [6, 7, 8]);
         assert_eq!(nudged(&[0.0, 0.0], 0..2), [0, 1]);
     }
 

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use super::axis::{LabelRow, Scale};
 use super::key::{Key, value_axis_name};
-use super::{ChartContext, target_of};
+use super::{ChartContext, NO_ROOM, target_of};
 use crate::report::{Mark, Panel, Tone};
 use crate::text;
 use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
@@ -46,7 +46,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let rows_above = title_rows + i32::from(has_values);
     let width = pen.width() - scale.margin();
     if height <= rows_above || width < 1 {
-        return String::new();
+        return NO_ROOM.into();
     }
     let columns = items_by_column(categories.len(), width as usize);
     let mut y = top + room % shown.len() as i32;

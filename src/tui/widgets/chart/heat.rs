@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use super::axis::LabelRow;
 use super::key::{Key, value_axis_name};
-use super::{ChartContext, joined, note_on_page, page_of, target_of};
+use super::{ChartContext, NO_ROOM, joined, note_on_page, page_of, target_of};
 use crate::report::{Mark, Panel, Tone, whole_percent};
 use crate::text;
 use crate::tui::drawing::pen::{Patch, Pen, widest, width_of};
@@ -24,7 +24,7 @@ const PANEL_GAP: i32 = 3;
 pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let chart = context.chart;
     let name = value_axis_name(chart, pen.width());
-    let top = key(pen).draw_with_axis_name(pen, &name, pen.height() / 4);
+    let top = key(pen).draw_with_axis_name(pen, &name, (pen.height() - 4).min(2));
 
     let columns = chart.panels.iter().map(|panel| panel.categories.len()).max().unwrap_or(0);
     let panel_width = widest(&chart.series) + ROOMY_TILE_WIDTH * columns as i32 + PANEL_GAP;
@@ -101,7 +101,7 @@ fn draw_panel(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, panel: &Panel) 
     let name_rows = 1 + i32::from(is_staggered);
     let room = pen.height() - top - name_rows - 1;
     if room < 1 || width < 1 {
-        return Vec::new();
+        return vec![NO_ROOM.into()];
     }
     // Low rows are equally tall, as one with a line more would seem to weigh far more.
     let shown = page_of(cursor_row.unwrap_or(0), room, rows.len());

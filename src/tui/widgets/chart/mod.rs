@@ -25,6 +25,9 @@ use crate::report::{Chart, Mark, Shape};
 use crate::tui::drawing::canvas::{Canvas, CellIndex, Pane, Target};
 use crate::tui::drawing::pen::Pen;
 
+/// The note of a chart that has no room even for one row of marks.
+const NO_ROOM: &str = "too small to draw";
+
 /// A chart with its cursor: all that is needed to draw it in any shape.
 struct ChartContext<'c> {
     chart: &'c Chart,

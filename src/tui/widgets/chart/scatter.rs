@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use ratatui::style::Style;
 
-use super::ChartContext;
 use super::axis::{Scale, draw_floor};
 use super::key::{Key, value_axis_name};
+use super::{ChartContext, NO_ROOM};
 use crate::report::{Mark, Tone};
 use crate::text;
 use crate::tui::drawing::canvas::{CellIndex, Pane, Target};
@@ -38,7 +38,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
     let plot =
         Patch { x: scale.margin(), y: top, width, height: pen.height() - top - axis_rows - 1 };
     if plot.width < 2 || plot.height < 2 {
-        return String::new();
+        return NO_ROOM.into();
     }
     scale.draw_upright(pen, plot);
     draw_floor(pen, plot);

@@ -38,7 +38,7 @@ pub struct Contest {
     measures: &'static [(&'static str, Better)],
 }
 
-/// Other tables count or describe things, and a larger or smaller figure there is no merit. For
+/// Other tables list or describe things, or a larger or smaller figure there is no merit. For
 /// example, a suite that often selects nothing may be precise, or may be blind.
 const CONTESTS: &[Contest] = &[
     Contest { tables: &["answer"], rivals: SuitesInColumn(&[]), measures: &[("_pct", Lower)] },
@@ -98,8 +98,8 @@ impl Contest {
     pub fn of(table_name: &str) -> Result<&'static Self> {
         CONTESTS.iter().find(|contest| contest.tables.contains(&table_name)).ok_or_else(|| {
             anyhow!(
-                "{table_name} has no best value, as neither its lower nor its higher figures are \
-                 better; these tables have one: {}",
+                "{table_name} has no best value, as it compares no suites or techniques by a measure \
+                 with a better direction; these tables have one: {}",
                 Self::table_names().collect::<Vec<_>>().join(", ")
             )
         })

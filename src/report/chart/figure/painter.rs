@@ -166,8 +166,8 @@ impl TextFormat {
         lines
     }
 
-    /// Where the first line of the text ends: at the last space that fits, or else after the last
-    /// punctuation, as in a long name, or else after the last character that fits.
+    /// Where the first line of the text ends: at the last space that fits. A long name breaks after
+    /// punctuation or before a capital, and otherwise after the last character that fits.
     fn end_of_line(self, text: &str, room: f64) -> usize {
         let mut used = 0.0;
         for (index, grapheme) in text.grapheme_indices(true) {
@@ -175,7 +175,9 @@ impl TextFormat {
             if used > room + 0.01 && index > 0 {
                 let at_space = text[..index + grapheme.len()].rfind(' ');
                 let after_punctuation = text[..index].rfind(['-', '.', '(', '/', '_', ',', '$']);
-                return at_space.or(after_punctuation.map(|at| at + 1)).unwrap_or(index);
+                let before_capital = text[..index].rfind(char::is_uppercase).filter(|at| *at > 0);
+                let in_name = after_punctuation.map(|at| at + 1).or(before_capital);
+                return at_space.or(in_name).unwrap_or(index);
             }
         }
         text.len()

@@ -180,6 +180,15 @@ fn series_differ_in_more_than_colour_and_keep_their_patterns_in_every_figure() {
 }
 
 #[test]
+fn a_long_name_breaks_between_its_parts() {
+    let format = painter::TextFormat::LABEL;
+    let lines = |text, fitting| format.wrapped(text, format.width(fitting), 3);
+    assert_eq!(lines("Money.roundHalfEven", "Money.roundHalf"), ["Money.", "roundHalfEven"]);
+    assert_eq!(lines("MatchRatingEncoder", "MatchRatingEnc"), ["MatchRating", "Encoder"]);
+    assert_eq!(lines("ééééé", "éé"), ["éé", "éé", "é"]);
+}
+
+#[test]
 fn bars_lie_down_before_a_name_is_cut() {
     let name = "org.example.ledger.RecurringInvoiceScheduler.nextDueDate(LocalDate, Period)";
     let chart =

@@ -63,8 +63,9 @@ fn draw_chart_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
         return;
     }
 
-    let table_height = view.table_below.as_ref().map_or(0, |preview| {
-        preview.grid.size().height.saturating_add(BORDERS).min(side.height * 2 / 5)
+    let table_height = view.table_below.as_ref().map_or(0, |preview| match view.chart_beside {
+        Some(_) => preview.grid.size().height.saturating_add(BORDERS).min(side.height * 2 / 5),
+        None => side.height,
     });
     let [upper, lower] = side.layout(&Layout::vertical([Fill(1), Length(table_height)]));
     if let Some(chart) = &view.chart_beside {

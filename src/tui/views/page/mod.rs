@@ -57,7 +57,7 @@ impl Preview {
     fn of(link: Link, query: &Query<'_>) -> Option<Self> {
         let page = link.route.page()?.untitled(&query.led_by(&link));
         let mut grid = Grid::default();
-        grid.show(page.table.for_people(), page.if_empty);
+        grid.show(page.table.for_people().with_suites_in_words(&query.suite_labels), page.if_empty);
         Some(Self { link, title: page.title, grid })
     }
 }

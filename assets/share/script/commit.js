@@ -17,7 +17,7 @@ function drawHeading(place) {
       step(place.position - 1, "← Earlier"),
       step(place.position + 1, "Later →"),
     ),
-    element("h3", {}, subject ?? `What does ${noun} ${place.position + 1} select?`),
+    element("h3", {}, subject ?? `What does ${noun} ${shortId} select?`),
   ];
 }
 

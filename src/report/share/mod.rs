@@ -27,6 +27,8 @@ type OnStep<'a> = &'a (dyn Fn(&str) + Sync);
 #[derive(Serialize)]
 struct Parts {
     sections: Vec<questions::Section>,
+    /// The sections for which the study has no data. The method names them.
+    empty_sections: Vec<questions::Section>,
     histories: Vec<commits::PackedHistory>,
     method: method::Method,
     glossary: Vec<glossary::Topic>,
@@ -42,8 +44,11 @@ pub fn share_steps(query: &Query<'_>) -> usize {
 /// meant for others.
 pub fn share(query: &Query<'_>, on_step: OnStep<'_>) -> Result<String> {
     let templates = Templates::new()?;
+    let all_sections = questions::sections(query, &templates, on_step)?.into_iter();
+    let (sections, empty_sections) = all_sections.partition(questions::Section::has_answers);
     let parts = Parts {
-        sections: questions::sections(query, &templates, on_step)?,
+        sections,
+        empty_sections,
         histories: commits::histories(query, on_step)?,
         method: method::Method::of(query),
         glossary: glossary::topics(),

@@ -23,6 +23,12 @@ pub struct Section {
     questions: Vec<Question>,
 }
 
+impl Section {
+    pub fn has_answers(&self) -> bool {
+        self.questions.iter().any(|question| !question.projects.is_empty())
+    }
+}
+
 /// A question is one view, answered for every project, suite and technique that it applies to.
 #[derive(Serialize)]
 struct Question {

@@ -156,6 +156,16 @@ fn every_view_is_there_without_the_script_and_names_stay_text() {
 }
 
 #[test]
+fn a_page_of_releases_names_the_parts_that_it_lacks() {
+    on(&Study { projects: vec![toy::releases("library", 3, 1)] }, |query| {
+        let page = share(&query, &|_| {}).unwrap();
+        assert!(page.contains("id=\"part-fragility\"") && !page.contains("id=\"part-compare\""));
+        assert!(page.contains("the study has no data: Overview, Compare, "));
+        assert!(!page.contains("id=\"every-commit\""));
+    });
+}
+
+#[test]
 fn the_glossary_has_each_term_of_the_manual_without_links_or_types() {
     let topics = serde_json::to_value(glossary::topics()).unwrap();
     let terms = topics.as_array().unwrap().iter().flat_map(|it| it["terms"].as_array().unwrap());

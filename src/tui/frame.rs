@@ -1,5 +1,7 @@
 //! Draws a whole frame: the tabs at the top, the view, any popup, and the footer.
 
+use std::ops::Range;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -26,6 +28,7 @@ use crate::text;
 const FULL_LAYOUT_WIDTH: u16 = 80;
 const FULL_LAYOUT_HEIGHT: u16 = 24;
 const BRAND: &str = " rtscope ";
+const MORE: &str = " more ›";
 const WORKING: &str = "  Working…";
 const QUIT_HINT: Hint = Hint::new(&[Action::Quit], "quit");
 const TALK_HINTS: [Hint; 4] = [
@@ -47,10 +50,9 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     let tabs_height = u16::from(has_tabs && area.height > 3);
     let narrowing = describe_narrowing(&app.navigation);
     let banner = talk_banner(&app.talk, &app.options.settings.keys);
-    let banner_height = match prose_height(&banner, padded(area).width) {
-        0 => 0,
-        lines => lines.saturating_add(1).min(area.height / 3),
-    };
+    let rule_height = u16::from(app.talk.is_presenting());
+    let banner_height = prose_height(&banner, padded(area).width).saturating_add(rule_height);
+    let banner_height = banner_height.min(area.height / 3);
     let heights = [
         Length(1),
         Length(tabs_height),
@@ -149,20 +151,20 @@ fn talk_banner(talk: &Talk, keys: &Keys) -> Prose {
             let (talk, help) = (keys.first(Action::Talk), keys.first(Action::Help));
             let offer =
                 format!("New here? Press {talk} for a short talk, or {help} for the glossary.");
-            banner.say(Tone::Strong, offer);
+            banner.say(Tone::Selected, offer);
         }
         TalkState::NotBegun | TalkState::Paused => {}
     }
     banner
 }
 
-/// Draws the banner under a rule, which bears the number of the step.
+/// Draws the banner. A caption stands under a rule, which bears the number of the step.
 fn draw_banner(canvas: &mut Canvas<'_>, area: Rect, banner: &Prose, talk: &Talk) {
-    let [rule, words] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
-    let label =
-        if talk.is_presenting() { format!(" Step {} ", talk.progress()) } else { String::new() };
-    let line = format!("━{label:━<0$}", usize::from(area.width));
-    canvas.line(rule, canvas.span(Tone::Selected, line));
+    let rule_height = u16::from(talk.is_presenting());
+    let [rule, words] = area.layout(&Layout::vertical([Length(rule_height), Fill(1)]));
+    let label = format!("━ Step {} ", talk.progress());
+    canvas
+        .line(rule, canvas.span(Tone::Selected, format!("{label:━<0$}", usize::from(area.width))));
     draw_prose(canvas, padded(words), banner);
 }
 
@@ -209,8 +211,8 @@ fn tab_label(canvas: &Canvas<'_>, label: &str, is_shown: bool, idle_tone: Tone) 
     }
 }
 
-/// Draws each screen's key and name, and returns the area that is left. If the names do not fit in
-/// `room`, those furthest from the current screen give way, and only their keys are shown.
+/// Draws each screen's key and name, and returns the area that is left. If they do not all fit in
+/// `room`, it draws the first ones or else the last ones, with a mark that leads to the others.
 fn draw_screens(
     navigation: &Navigation<'_>,
     keys: &Keys,
@@ -219,35 +221,41 @@ fn draw_screens(
     room: usize,
 ) -> Rect {
     let shown = navigation.location.screen;
-    let key_of = |screen: Screen| keys.first(Action::Show(screen));
-    let label_of = |screen: Screen, name: &str| {
-        format!("{} {}", key_of(screen), text::capitalised(name)).trim().to_owned()
-    };
-    let fits = |labels: &[String], gap: usize| {
-        BRAND.len() + labels.iter().map(|label| label.width() + gap).sum::<usize>() + 2 <= room
-    };
-    let mut labels: Vec<String> = Screen::ALL.iter().map(|it| label_of(*it, it.name())).collect();
-    let gap = if fits(&labels, 2) { 2 } else { 1 };
-    if !fits(&labels, gap) {
-        labels = Screen::ALL.iter().map(|it| label_of(*it, it.short_name())).collect();
-    }
-    let mut others: Vec<Screen> = Screen::ALL.iter().copied().filter(|it| *it != shown).collect();
-    others.sort_by_key(|screen| (*screen as usize).abs_diff(shown as usize));
-    while !fits(&labels, gap)
-        && let Some(furthest) = others.pop()
-    {
-        labels[furthest as usize] = key_of(furthest).into();
-    }
-
-    put(canvas, &mut area, canvas.span(Tone::Selected, BRAND).into(), None);
-    for (&screen, label) in Screen::ALL.iter().zip(labels) {
-        let (tone, label) = if screen == shown {
-            (Tone::Selected, format!("[{label}]"))
-        } else {
-            (Tone::Plain, label)
+    let labels_with = |name_of: fn(Screen) -> &'static str, gap: &str| -> Vec<String> {
+        let label = |&screen: &Screen| {
+            let key = keys.first(Action::Show(screen));
+            let label = format!("{key} {}", text::capitalised(name_of(screen))).trim().to_owned();
+            if screen == shown { format!("[{label}]{gap}") } else { format!("{label}{gap}") }
         };
-        let line = canvas.span(tone, label + &" ".repeat(gap)).into();
-        put(canvas, &mut area, line, Some(Target::Action(Action::Show(screen))));
+        Screen::ALL.iter().map(label).collect()
+    };
+    let fits = |labels: &[String], margin: usize| {
+        BRAND.len() + labels.iter().map(|label| label.width()).sum::<usize>() + margin <= room
+    };
+    let mut labels = labels_with(Screen::name, "  ");
+    if !fits(&labels, 0) {
+        labels = labels_with(Screen::short_name, " ");
+    }
+    let (current, count) = (shown as usize, labels.len());
+    let fitting = |range: &Range<usize>| {
+        let margin = if range.len() == count { 0 } else { MORE.width() };
+        range.contains(&current) && fits(&labels[range.clone()], margin)
+    };
+    let first_ones = (1..=count).rev().map(|end| 0..end);
+    let last_ones = (1..count).map(|start| start..count);
+    let drawn = first_ones.chain(last_ones).find(fitting).unwrap_or(current..current + 1);
+
+    let leading_to = |index: usize| Some(Target::Action(Action::Show(Screen::ALL[index])));
+    put(canvas, &mut area, canvas.span(Tone::Selected, BRAND).into(), None);
+    if drawn.start > 0 {
+        put(canvas, &mut area, canvas.span(Tone::Strong, "‹ ").into(), leading_to(drawn.start - 1));
+    }
+    for index in drawn.clone() {
+        let tone = if index == current { Tone::Selected } else { Tone::Plain };
+        put(canvas, &mut area, canvas.span(tone, &labels[index]).into(), leading_to(index));
+    }
+    if drawn.end < count {
+        put(canvas, &mut area, canvas.span(Tone::Quiet, MORE).into(), leading_to(drawn.end));
     }
     area
 }

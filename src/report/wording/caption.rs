@@ -34,7 +34,7 @@ fn figure(name: &str, query: &Query<'_>, route: Route) -> Option<String> {
         }
         _ => match name.split_once('.') {
             None => Some(claim(query, name)?.sentence),
-            Some((id, "verdict")) => Some(claim(query, id)?.verdict.label().into()),
+            Some((id, "verdict")) => Some(claim(query, id)?.verdict.sentence().into()),
             Some((id, "figures")) => Some(claim(query, id)?.figures),
             Some(_) => None,
         },

@@ -26,7 +26,13 @@ impl<'a> Navigation<'a> {
         let mut add_option = |name: &'static str, value: &str| {
             options.push(AddressOption { name, value: Some(value.to_owned()) });
         };
-        add_option("screen", spec.map_or(Screen::Commits.name(), |spec| spec.name));
+        match spec {
+            Some(spec) if spec.tab.is_none() && spec.name.parse::<Screen>().is_ok() => {
+                add_option("screen", &format!("table:{}", spec.name));
+            }
+            Some(spec) => add_option("screen", spec.name),
+            None => add_option("screen", Screen::Commits.name()),
+        }
         add_option("project", &context.project().name);
 
         let mut suites = vec![context.suite_name(focus.suite)];

@@ -10,8 +10,13 @@ fn screens_look_as_they_did() {
     for (name, keys) in states() {
         insta::assert_snapshot!(name, after(&keys));
     }
-    for (name, keys) in [("overview", ""), ("commits", "2"), ("compare", "3"), ("clusters", "s5v")]
-    {
+    for (name, keys) in [
+        ("overview", ""),
+        ("commits", "2"),
+        ("compare", "3"),
+        ("clusters", "s5"),
+        ("fragility", "6"),
+    ] {
         insta::assert_snapshot!(format!("{name}_large"), text(&paint(&mut pressed(keys), 160, 48)));
         insta::assert_snapshot!(format!("{name}_small"), text(&paint(&mut pressed(keys), 40, 10)));
     }
@@ -58,16 +63,20 @@ fn twenty_releases(launch_options: LaunchOptions, keys: &str) -> App<'static> {
 }
 
 #[test]
-fn twenty_releases_fit_a_small_screen_and_a_cell_leads_to_the_change_behind_it() {
+fn twenty_releases_are_all_reached_and_a_cell_leads_to_the_change_behind_it() {
     let plain = || LaunchOptions { colour: false, ..launch_options() };
     for (nth, view) in Screen::Fragility.views().iter().enumerate() {
         let shown = screen(&mut twenty_releases(plain(), &format!("6{}", "v".repeat(nth))));
         insta::assert_snapshot!(format!("releases_{}", view.label.to_lowercase()), shown);
     }
     let app = &mut twenty_releases(plain(), "6");
-    let matrix = screen(app);
-    for source in (0..19).map(|at| format!("{}.{} ", 1 + at / 12, at % 12)) {
-        assert!(matrix.contains(&format!("  {source} 0 ")), "{source} in\n{matrix}");
+    let (large, top) = (text(&paint(app, 120, 32)), screen(app));
+    let bottom = screen(&mut twenty_releases(plain(), "6G"));
+    for source in (0..19).map(|at| format!("{}.{}", 1 + at / 12, at % 12)) {
+        let has_row =
+            |shown: &str| shown.lines().any(|line| line.split_whitespace().nth(1) == Some(&source));
+        assert!(has_row(&large), "{source} in\n{large}");
+        assert!(has_row(&top) || has_row(&bottom), "{source} in\n{top}{bottom}");
     }
     press(app, "llllllllllll");
     for expected in ["Classes, 1.0 → 2.1", "Broken tests, 1.0 → 2.1", "() was removed"] {

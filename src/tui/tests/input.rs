@@ -16,26 +16,31 @@ fn keys_lead_where_the_help_says() {
         (":dutch\n", " 15/40 "),
         (":50798b\n", " 40/40 "),
         (":41\n", "No commit matches \"41\"."),
-        ("2t", "Tests, mwt, method"),
-        ("llll2", "Tests, rgt, method"),
-        ("2ss1", "file sgt: "),
-        ("", "Pooled ratio"),
-        ("rr", "Paper's ratio"),
-        ("rP", "Paper's ratio"),
-        ("P\n", "ignoring harness"),
+        ("2t", "Manual tests, method"),
+        ("vvcllll2", "Random tests, method"),
+        ("2ss1vv", "file search-based: "),
+        ("vv", "pooled ratio"),
+        ("vvrr", "paper's ratio"),
+        ("vvrP", "paper's ratio"),
+        ("vvP\n", "ignoring harness"),
         ("2d", "uses at commit 2 "),
         ("2HGd", "uses at commit 40 "),
-        ("r\n", "Share of test time · demo, mwt, file"),
-        ("\t\t", "[Headline]"),
-        ("1", "[Headline]"),
-        ("3S", "mwt against sgt"),
-        ("3s", "rgt against mwt"),
+        ("vvr\n", "Share of test time · demo, manual tests, by file"),
+        ("\t\t", "[Projects]"),
+        ("1", "[Spread]"),
+        ("c", "c chart"),
+        ("c\x1b", "c table"),
+        ("3S", "Manual against search-based"),
+        ("3s", "Random against manual"),
         ("3h\n", "[2 Commits]"),
-        ("4vvv/ledger\n", "/ledger"),
-        ("4vvv/zzz\n", "No row passes the filter"),
-        ("4vvvo", "↓ share"),
-        ("4vvvoo", "↑ share"),
-        ("Pj\n", "This is a published figure"),
+        ("4vv/ledger\n", "/ledger"),
+        ("4vv/zzz\n", "No row passes the filter"),
+        ("4vvo", "↓ share"),
+        ("4vvoo", "↑ share"),
+        ("5-", "At 75% alike"),
+        ("vvPj\n", "This is a published figure"),
+        ("?", "Glossary"),
+        ("?\tG", "suspend; quit"),
         ("2/ratesx\x7f\n", "/rates  1/1"),
         ("2/zzz\n", "No test passes the filter"),
         ("2/zzz\n\x1b", "1/12"),
@@ -52,7 +57,7 @@ fn keys_lead_where_the_help_says() {
 #[test]
 fn enter_leads_on_from_every_view_and_escape_leads_back_to_the_same_screen() {
     let mut empty_views = Vec::new();
-    for (name, keys) in states().into_iter().take_while(|(name, _)| name != "published") {
+    for (name, keys) in views() {
         let app = &mut pressed(&keys);
         let before = screen(app);
         if before.contains(" 0/0 ") {
@@ -65,23 +70,14 @@ fn enter_leads_on_from_every_view_and_escape_leads_back_to_the_same_screen() {
         }
     }
     // These have no row to press Enter on, because the demo lacks the data that they show.
-    let expected = [
-        "overview_variants",
-        "fragility_repaired",
-        "fragility_generation",
-        "fragility_flaky",
-        "fragility_projects",
-        "coverage_variants",
-        "safety_misses",
-        "safety_commits",
-    ];
+    let expected = ["fragility_repair", "fragility_flaky", "safety_misses", "safety_commits"];
     assert_eq!(empty_views, expected);
 }
 
 #[test]
 fn the_paper_s_terms_end_where_its_comparison_does() {
-    assert_eq!(after("P\n\x1bP"), after("PP"));
-    assert_eq!(after("P\n3"), after("3"));
+    assert_eq!(after("vvP\n\x1bP"), after("vvPP"));
+    assert_eq!(after("vvP\n3"), after("3"));
 }
 
 #[test]
@@ -99,7 +95,7 @@ fn some_keys_reach_the_terminal_unless_they_are_being_typed() {
 
 #[test]
 fn a_table_is_saved_as_it_is_sorted_and_filtered() {
-    let Some(Effect::Save(file)) = press(&mut demo(launch_options()), "4vvv/tax\nhhoe\n") else {
+    let Some(Effect::Save(file)) = press(&mut demo(launch_options()), "4vv/tax\nhhoe\n") else {
         panic!("nothing is saved");
     };
     assert_eq!((&*file.stem, file.extension()), ("files-demo-mwt", "csv"));
@@ -127,6 +123,7 @@ fn a_shared_command_names_all_that_is_in_view() {
         shared("3Stijjj \x1bY"),
         "rtscope --screen two-suites --project demo --suite 'mwt,sgt' --technique method --ignore harness"
     );
+    assert!(shared("fdependencies\nY").contains("--screen table:dependencies"));
     assert!(shared(":40\n/moneytest\nY").contains("--commit 50798b"));
     assert!(shared(":40\n/moneytest\nHY").ends_with(".MoneyTest"));
 }
@@ -156,8 +153,9 @@ fn the_mouse_reaches_tabs_commits_and_rows() {
     assert!(click("MoneyTest").contains("Why MoneyTest"));
     assert!(click("×").contains(" 28/40 "));
     click("4 Deps");
-    click("Hot files");
+    click("Hot spots");
+    click("c table");
     assert!(click("block").contains("↓ selections block"));
-    click("Money");
-    assert!(click("Money").contains("Hot files › Changes to"));
+    click("Money  ");
+    assert!(click("Money  ").contains("Hot spots › Changes to"));
 }

@@ -83,8 +83,9 @@ impl PlaceArgs {
 }
 
 /// A name that is both a screen's and a table's means the screen, unless the table is a view of it.
+/// After `table:` it always means the table.
 fn route_named(name: &str) -> Result<Route> {
-    let table = pages::find(name).map(Route::Page);
+    let table = pages::find(name.strip_prefix("table:").unwrap_or(name)).map(Route::Page);
     if let Ok(screen) = name.parse::<Screen>() {
         let views = screen.views();
         return Ok(views.iter().find(|view| Some(view.route) == table).unwrap_or(&views[0]).route);

@@ -58,7 +58,7 @@ fn draw_all_panes(
     timeline.draw(canvas, padded(history));
     draw_headline(&view.headline, canvas, padded(headline));
 
-    let selected_width = (area.width * 2 / 5).clamp(34, 72);
+    let selected_width = (area.width * 2 / 5).clamp(38, 72);
     let [left, right] = upper.layout(&Layout::horizontal([Length(selected_width), Fill(1)]));
     selected_pane::draw(canvas, left, context);
     changes_pane::draw(view, canvas, right, context);

@@ -16,7 +16,7 @@ use crate::tui::widgets::bar;
 const SHARE_WIDTH: usize = 5;
 /// A share is written out only if that leaves its bar this wide.
 const MIN_BAR_WIDTH: usize = 6;
-const MAX_SUITE_WIDTH: usize = 8;
+const MAX_SUITE_WIDTH: usize = 12;
 
 /// The widths of the pane's columns. A part for which there is no room has a width of zero.
 struct Columns {

@@ -11,6 +11,9 @@ use crate::tui::widgets::{GridMode, SelectionTimeline, chart, draw_prose, prose_
 
 const BORDERS: u16 = 2;
 const MIN_CHART_HEIGHT: u16 = 10;
+/// A lead that would leave the page's chart less than this gives way to it.
+const MIN_MAIN_CHART_HEIGHT: u16 = 13;
+const MIN_TABLE_HEIGHT: u16 = 6;
 const MIN_PREVIEW_WIDTH: u16 = 34;
 /// From this height on, a chart is shown even under a table that is too long to be seen whole.
 const TALL: u16 = 32;
@@ -26,12 +29,12 @@ pub fn draw(
     is_small: bool,
 ) {
     let shows_chart = view.main_pane() == Pane::Chart;
+    let mut words = view.introduction();
+    let room_left = area.height.saturating_sub(prose_height(&words, padded(area).width));
     // The lead of a scatter plot holds its statistics, which have a pane of their own.
-    let words = if is_small || (view.is_scatter() && shows_chart) {
-        view.question_and_answer()
-    } else {
-        view.introduction()
-    };
+    if is_small || (shows_chart && (view.is_scatter() || room_left < MIN_MAIN_CHART_HEIGHT)) {
+        words = view.question_and_answer();
+    }
     let words_height = prose_height(&words, padded(area).width).min(area.height / 2);
     let [words_area, area] = area.layout(&Layout::vertical([Length(words_height), Fill(1)]));
     draw_prose(canvas, padded(words_area), &words);
@@ -69,7 +72,7 @@ fn draw_chart_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
     });
     let [upper, lower] = side.layout(&Layout::vertical([Fill(1), Length(table_height)]));
     if let Some(chart) = &view.chart_beside {
-        let inside = canvas.boxed(upper, &chart::axes(chart), false);
+        let inside = canvas.boxed(upper, &chart.title, false);
         canvas.without_targets(|canvas| {
             let note = chart::draw(chart, canvas, padded(inside), None, false);
             canvas.caption(inside, &note);
@@ -150,10 +153,12 @@ fn draw_previews(previews: &mut [Preview], canvas: &mut Canvas<'_>, area: Rect) 
 
 /// Draws a plot that looks square at the left, and its statistics over the table at the right.
 fn draw_scatter_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
-    let plot_width = (area.height * 2 + 12).min(area.width * 3 / 5);
+    let plot_width = (area.height * 2 + 12).min(area.width * 11 / 20);
     let [left, right] = area.layout(&Layout::horizontal([Length(plot_width), Fill(1)]));
     draw_chart(view, canvas, left);
     let lead_height = prose_height(&view.lead, right.width.saturating_sub(4)) + BORDERS;
+    let has_room_for_table = lead_height + MIN_TABLE_HEIGHT <= right.height;
+    let lead_height = if has_room_for_table { lead_height } else { right.height };
     let [upper, lower] = right.layout(&Layout::vertical([Length(lead_height), Fill(1)]));
     let inside = padded(canvas.boxed(upper, "Over all commits", false));
     draw_prose(canvas, inside, &view.lead);
@@ -178,8 +183,7 @@ fn draw_chart(view: &PageView, canvas: &mut Canvas<'_>, area: Rect) {
         return;
     }
     let is_main = view.main_pane() == Pane::Chart;
-    let title = if is_main { view.title.clone() } else { chart::axes(chart) };
-    let inside = canvas.boxed(area, &title, is_main);
+    let inside = canvas.boxed(area, if is_main { &view.title } else { "Chart" }, is_main);
     let note = chart::draw(chart, canvas, padded(inside), view.grid.cursor_cell(), is_main);
     canvas.captions(inside, if is_main { &view.caption } else { "" }, &note);
 }

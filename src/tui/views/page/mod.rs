@@ -112,7 +112,10 @@ impl PageView {
         self.is_list = page.is_list;
         self.chart = page.chart.filter(has_marks);
         self.is_chart_first = page.is_chart_first;
-        let chart_of = |link: Link| link.route.page()?.untitled(&query.led_by(&link)).chart;
+        let chart_of = |link: Link| {
+            let other = link.route.page()?.untitled(&query.led_by(&link));
+            Some(Chart { title: other.title, ..other.chart? })
+        };
         self.chart_beside = page.beside.and_then(chart_of).filter(has_marks);
         self.table_below = page.below.and_then(|link| Preview::of(link, &query));
         self.previewed = page.previews;

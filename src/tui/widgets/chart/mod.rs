@@ -165,13 +165,6 @@ pub fn describe(chart: &Chart, cursor: Option<CellIndex>) -> Option<String> {
     ))
 }
 
-/// Names the axes. That is the chart's title where the table has the page's own.
-pub fn axes(chart: &Chart) -> String {
-    let by =
-        if chart.x_label.is_empty() { String::new() } else { format!(" by {}", chart.x_label) };
-    crate::text::capitalised(&format!("{}{}{by}", chart.y_label, chart.unit.suffix()))
-}
-
 /// Fills the area with the chart, its axes and its key, with the cursor at the table's cell.
 /// Returns a note for the border, such as which rows are in view.
 pub fn draw(

@@ -56,6 +56,16 @@ impl Verdict {
         }
     }
 
+    /// The verdict as it follows a sentence with the finding.
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Repeated => "That is repeated.",
+            Self::Partly => "That is only partly repeated.",
+            Self::NotRepeated => "That is not repeated.",
+            Self::NotMeasured => "That is not measured here.",
+        }
+    }
+
     pub fn tone(self) -> Tone {
         match self {
             Self::Repeated => Tone::Added,
@@ -121,12 +131,7 @@ pub fn claim(query: &Query<'_>, id: &str) -> Option<Claim> {
 impl ClaimSpec {
     fn check(&self, query: &Query<'_>, credit: &'static str) -> Claim {
         let (verdict, figures, projects) = self.judge((self.observe)(query));
-        let outcome = match verdict {
-            Verdict::Repeated => "That is repeated.",
-            Verdict::Partly => "That is only partly repeated.",
-            Verdict::NotRepeated => "That is not repeated.",
-            Verdict::NotMeasured => "That is not measured here.",
-        };
+        let outcome = verdict.sentence();
         Claim {
             id: self.id,
             credit,

@@ -38,8 +38,8 @@ pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
 pub use explain::headline::Headline;
 pub use listings::{ListingScope, groups, selections};
-pub use page::{NO_COMMITS, Page, PageArgument, PageSpec, ProjectKinds};
-pub use pages::claims::{Claim, Verdict, claim, claims};
+pub use page::{NO_COMMITS, PageArgument, PageSpec, ProjectKinds};
+pub use pages::claims::claim;
 pub use pages::measures::of_ratio;
 #[cfg(test)]
 pub use pages::tests::with_standard_techniques;

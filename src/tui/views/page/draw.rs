@@ -17,6 +17,8 @@ const MIN_TABLE_HEIGHT: u16 = 6;
 const MIN_PREVIEW_WIDTH: u16 = 34;
 /// From this height on, a chart is shown even under a table that is too long to be seen whole.
 const TALL: u16 = 32;
+/// From this height on, a table can take rows from under a chart.
+const SPARE_HEIGHT: u16 = 24;
 /// From this width on, previews are shown beside a chart.
 const WIDE: u16 = 120;
 
@@ -49,36 +51,42 @@ pub fn draw(
     }
 }
 
-/// Draws the chart as large as it can be, with whatever the page shows beside it.
+/// Draws the chart as large as it can be, with whatever the page shows beside and under it.
 fn draw_chart_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
-    let has_companions = view.chart_beside.is_some() || view.table_below.is_some();
-    let side_width = if has_companions {
-        area.width * 2 / 5
-    } else if area.width >= WIDE && !view.previews.is_empty() {
-        (area.width / 4).max(MIN_PREVIEW_WIDTH)
-    } else {
-        0
-    };
-    let [left, side] = area.layout(&Layout::horizontal([Fill(1), Length(side_width)]));
-    draw_chart(view, canvas, left);
-    if !has_companions {
-        draw_previews(&mut view.previews, canvas, side);
+    if view.chart_beside.is_none() && view.table_below.is_none() {
+        let has_previews = area.width >= WIDE && !view.previews.is_empty();
+        let width = if has_previews { (area.width * 3 / 10).max(MIN_PREVIEW_WIDTH) } else { 0 };
+        let [left, right] = area.layout(&Layout::horizontal([Fill(1), Length(width)]));
+        draw_chart(view, canvas, left);
+        draw_previews(&mut view.previews, canvas, right);
         return;
     }
 
-    let table_height = view.table_below.as_ref().map_or(0, |preview| match view.chart_beside {
-        Some(_) => preview.grid.size().height.saturating_add(BORDERS).min(side.height * 2 / 5),
-        None => side.height,
-    });
-    let [upper, lower] = side.layout(&Layout::vertical([Fill(1), Length(table_height)]));
+    let table_height =
+        view.table_below.as_ref().map_or(0, |it| it.grid.size().height.saturating_add(BORDERS));
+    let columns = Layout::horizontal([Fill(3), Fill(2 * u16::from(view.chart_beside.is_some()))]);
+    // The table has the whole width if there is height to spare, and else stands under the side chart.
+    let (main, side, below);
+    if area.height >= SPARE_HEIGHT || view.chart_beside.is_none() {
+        let upper;
+        [upper, below] =
+            area.layout(&Layout::vertical([Fill(1), Length(table_height.min(area.height / 4))]));
+        [main, side] = upper.layout(&columns);
+    } else {
+        let right;
+        [main, right] = area.layout(&columns);
+        let height = table_height.min(area.height * 2 / 5);
+        [side, below] = right.layout(&Layout::vertical([Fill(1), Length(height)]));
+    }
+    draw_chart(view, canvas, main);
     if let Some(chart) = &view.chart_beside {
-        let inside = canvas.boxed(upper, &chart.title, false);
+        let inside = canvas.boxed(side, &chart.title, false);
         canvas.without_targets(|canvas| {
             let note = chart::draw(chart, canvas, padded(inside), None, false);
             canvas.caption(inside, &note);
         });
     }
-    draw_previews(view.table_below.as_mut_slice(), canvas, lower);
+    draw_previews(view.table_below.as_mut_slice(), canvas, below);
 }
 
 /// Draws the statements and, if they are about one project's commits, its timeline under them.

@@ -170,6 +170,18 @@ impl PageView {
         }
     }
 
+    /// Moves the cursor to the first mark, if the chart is shown and has none for the cursor's row.
+    fn keep_cursor_on_chart(&mut self) {
+        if self.main_pane() == Pane::Chart
+            && let Some(chart) = &self.chart
+            && let Some((row, _)) = self.grid.cursor_cell()
+            && chart.marks().all(|mark| mark.cell.0 != row)
+            && let Some(first) = chart.marks().next()
+        {
+            self.grid.select(first.cell);
+        }
+    }
+
     fn update_previews(&mut self, context: &ViewContext<'_>) {
         let row = self.grid.row();
         let links: Vec<Link> =
@@ -255,6 +267,7 @@ impl<'a> OpenView<'a> for PageView {
         if self.is_list {
             self.grid.select_sentence();
         }
+        self.keep_cursor_on_chart();
         self.update_previews(context);
         self.caption = self.cursor_caption().unwrap_or_default();
     }

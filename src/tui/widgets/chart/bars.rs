@@ -64,7 +64,9 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>) -> String {
                 } else {
                     context.style_of(pen.canvas, mark)
                 };
-                let end = draw_bar(pen, &scale, patch, mark.y.unwrap_or(0.0), is_published, style);
+                // Thick bars keep an empty row between them.
+                let bar = Patch { height: patch.height - i32::from(patch.height >= 3), ..patch };
+                let end = draw_bar(pen, &scale, bar, mark.y.unwrap_or(0.0), is_published, style);
                 draw_value(context, pen, mark, end, patch.middle());
                 let left = if nth == 0 { 0 } else { plot.x };
                 let whole = Patch { x: left, width: plot.x + column_width - left, ..patch };

@@ -19,8 +19,6 @@ use crate::text;
 pub struct Claim {
     /// A name that stays the same from release to release, such as "dini-methods".
     pub id: &'static str,
-    /// The paper, such as "Dini et al. (2016)".
-    pub credit: &'static str,
     pub verdict: Verdict,
     /// What the paper found, as a sentence without figures.
     pub finding: String,
@@ -112,29 +110,23 @@ fn specs() -> impl Iterator<Item = (&'static str, &'static ClaimSpec)> {
     PAPERS.iter().flat_map(|&(credit, specs)| specs.iter().map(move |spec| (credit, spec)))
 }
 
-/// Checks every finding of the three papers.
-pub fn claims(query: &Query<'_>) -> Vec<Claim> {
-    PAPERS.iter().flat_map(|(credit, _)| claims_of(query, credit)).collect()
-}
-
 /// Checks the findings of the paper with that credit.
 pub fn claims_of(query: &Query<'_>, credit: &str) -> Vec<Claim> {
     let own = specs().filter(|(paper, _)| *paper == credit);
-    own.map(|(credit, spec)| spec.check(query, credit)).collect()
+    own.map(|(_, spec)| spec.check(query)).collect()
 }
 
 /// Checks only the finding with that id, if there is one.
 pub fn claim(query: &Query<'_>, id: &str) -> Option<Claim> {
-    specs().find(|(_, spec)| spec.id == id).map(|(credit, spec)| spec.check(query, credit))
+    specs().find(|(_, spec)| spec.id == id).map(|(_, spec)| spec.check(query))
 }
 
 impl ClaimSpec {
-    fn check(&self, query: &Query<'_>, credit: &'static str) -> Claim {
+    fn check(&self, query: &Query<'_>) -> Claim {
         let (verdict, figures, projects) = self.judge((self.observe)(query));
         let outcome = verdict.sentence();
         Claim {
             id: self.id,
-            credit,
             verdict,
             finding: format!("{}.", text::capitalised(self.finding)),
             sentence: format!("The paper finds that {}. {outcome} {figures}", self.finding),

@@ -62,7 +62,8 @@ fn a_study_without_the_papers_projects_repeats_nothing() {
     study.projects.push(toy::releases("toy", 4, 1));
     for study in [Study { projects: study.projects[1..].into() }, study] {
         on(&study, |query| {
-            let verdicts: Vec<Verdict> = claims(&query).iter().map(|it| it.verdict).collect();
+            let verdicts: Vec<Verdict> =
+                specs().map(|(_, spec)| spec.check(&query).verdict).collect();
             assert_eq!(verdicts, [Verdict::NotMeasured; 20]);
             assert_eq!(
                 studies::DINI.page(&query).answer,

@@ -38,6 +38,8 @@ pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
 pub use explain::headline::Headline;
 pub use listings::{ListingScope, groups, selections};
+#[cfg(test)]
+pub use page::Page;
 pub use page::{NO_COMMITS, PageArgument, PageSpec, ProjectKinds};
 pub use pages::claims::claim;
 pub use pages::measures::of_ratio;

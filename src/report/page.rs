@@ -422,6 +422,9 @@ impl PageSpec {
         let is_of_commits =
             |index: &ProjectIndex| !query.analysis.project(*index).project.is_of_releases();
         let mut projects: Vec<ProjectIndex> = query.project_indexes().collect();
+        if self.credit != published::precision::CREDIT {
+            projects.retain(|index| *index == query.focus.project || !query.is_set_aside(*index));
+        }
         match self.project_kinds {
             ProjectKinds::Commits => projects.retain(is_of_commits),
             // Projects of releases come first.

@@ -90,6 +90,11 @@ impl Scope {
         Ok(())
     }
 
+    /// Whether every project and every commit counts.
+    pub fn is_whole(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// Changes which commits of the project count.
     pub fn change_commits(&mut self, project: ProjectIndex, change: impl FnOnce(&mut CommitScope)) {
         let mut commits = self.commits.remove(&project).unwrap_or_default();
@@ -153,6 +158,12 @@ impl<'a> Query<'a> {
     /// Whether that commit of the project in focus counts.
     pub fn counts_commit(&self, position: Position) -> bool {
         self.scope.commits_of(self.focus.project).is_none_or(|commits| commits.counts(position))
+    }
+
+    /// The number of the project's revisions that count.
+    pub fn counted_revisions(&self, project: ProjectIndex) -> usize {
+        let all = self.analysis.project(project).project.positions();
+        all.filter(|at| self.scope.commits_of(project).is_none_or(|it| it.counts(*at))).count()
     }
 
     /// The blind spots of the suite, at the commits that count.

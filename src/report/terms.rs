@@ -92,6 +92,9 @@ impl Query<'_> {
         let narrowings = self.scope.describe(self.analysis);
         if !narrowings.is_empty() {
             sentences.push(format!("Only part of the study counts: {}.", narrowings.join("; ")));
+            if depends_on == DependsOn::RatioAndCauses {
+                sentences.push("The first commit is still that of the whole history.".into());
+            }
         }
         match self.keep {
             BrokenTestPolicy::Throughout => {}

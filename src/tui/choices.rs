@@ -8,7 +8,7 @@ use crate::select::Ignored;
 #[derive(Clone, Default, PartialEq)]
 pub struct Choices {
     ignored: Ignored,
-    scope: Scope,
+    pub scope: Scope,
     chosen_ratio: Option<Ratio>,
     shows_published: bool,
     likeness: Option<Likeness>,

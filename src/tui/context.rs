@@ -134,10 +134,7 @@ impl<'a> ViewContext<'a> {
         let Some(interest) = spec.interest else { return };
         let mut candidates: Vec<(usize, Focus)> =
             spec.queries(self).iter().map(|query| (interest(query), query.focus)).collect();
-        candidates.retain(|(interest, focus)| {
-            let is_current = focus.project == self.focus.project;
-            *interest > 0 && (is_current || !self.is_set_aside(focus.project))
-        });
+        candidates.retain(|(interest, _)| *interest > 0);
 
         let current = self.focus;
         let is_in_project = |(_, focus): &(usize, Focus)| focus.project == current.project;

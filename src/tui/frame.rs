@@ -19,6 +19,7 @@ use super::launch_options::LaunchOptions;
 use super::navigation::{Location, Navigation};
 use super::popups::Popup;
 use super::talk::{Talk, TalkState};
+use super::views::Surroundings;
 use super::widgets::{draw_prose, prose_height};
 use crate::report::{self, Prose, Route, Screen, Tone};
 use crate::study::Named;
@@ -31,6 +32,10 @@ const BRAND: &str = " rtscope ";
 const MORE: &str = " more ›";
 const WORKING: &str = "  Working…";
 const QUIT_HINT: Hint = Hint::new(&[Action::Quit], "quit");
+const PAUSED_HINTS: [Hint; 2] = [
+    Hint::new(&[Action::Talk], "back to the talk"),
+    Hint::new(&[Action::AddToTalk], "add to yours"),
+];
 const TALK_HINTS: [Hint; 4] = [
     Hint::new(&[Action::Across(Direction::Forward)], "next step"),
     Hint::new(&[Action::Across(Direction::Backward)], "previous"),
@@ -63,10 +68,13 @@ pub fn draw(app: &mut App<'_>, buffer: &mut Buffer) {
     ];
     let [screens_row, tabs_row, narrowing_row, body, banner_area, footer] =
         area.layout(&Layout::vertical(heights));
-    let is_small = area.width < FULL_LAYOUT_WIDTH || area.height < FULL_LAYOUT_HEIGHT;
+    let surroundings = Surroundings {
+        is_small: area.width < FULL_LAYOUT_WIDTH || area.height < FULL_LAYOUT_HEIGHT,
+        has_caption: app.talk.has_caption(),
+    };
 
     draw_header(app, canvas, screens_row, tabs_row);
-    app.navigation.location.async_view.draw(canvas, body, is_small);
+    app.navigation.location.async_view.draw(canvas, body, surroundings);
     if let Some(narrowing) = narrowing {
         let row = padded(narrowing_row);
         canvas.line(row, canvas.cut(Tone::Problem, &narrowing, row.width.into()));
@@ -181,7 +189,7 @@ fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
         let mut hints = async_view.hints.clone();
         match app.talk.state {
             TalkState::Presenting => hints = TALK_HINTS.to_vec(),
-            TalkState::Paused => hints.insert(0, Hint::new(&[Action::Talk], "back to the talk")),
+            TalkState::Paused => hints = [&PAUSED_HINTS[..], &hints].concat(),
             TalkState::NotBegun | TalkState::Offered => {}
         }
         draw_hints(keys, canvas, area, hints, &[Hint::new(&[Action::Help], "help"), QUIT_HINT]);

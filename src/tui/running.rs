@@ -15,10 +15,11 @@ use super::input::action::Action;
 use super::navigation::{AddressOption, BackgroundJob, Place};
 use super::popups::FileToSave;
 use super::terminal::{Input, Terminal};
-use super::{LaunchOptions, StudyWatcher, Talk, file_watch, frame};
+use super::{LaunchOptions, Step, StudyWatcher, Talk, file_watch, frame};
 use crate::output;
 use crate::report::{Analysis, Link, Narrowed, Query, Screen};
 use crate::study::Study;
+use crate::text;
 
 /// A study that has been read, with the place to open at and the talk that can be given on it.
 pub struct Opening {
@@ -27,9 +28,10 @@ pub struct Opening {
     pub talk: Talk,
 }
 
-/// A function that adds a step with that caption to the user's talk file. It returns a sentence that
-/// says what it did.
-pub type StepAdder<'f> = &'f dyn Fn(&str, &[AddressOption]) -> Result<String>;
+/// A function that adds a step with that caption to the user's talk file. It returns the file's name,
+/// and all its steps.
+pub type StepAdder<'f> =
+    &'f dyn for<'a> Fn(&str, &[AddressOption], &'a Analysis<'a>) -> Result<(String, Vec<Step>)>;
 
 /// All that lasts from one reading of the study to the next.
 struct EventLoop<'f> {
@@ -56,14 +58,14 @@ pub fn run(
         file_watch::watch(watch, terminal.sender.clone());
     }
     let mut event_loop = EventLoop { terminal, queue, savers: Vec::new(), add_step };
-    let (mut start, mut notice) = (Start::Anew(place.into(), talk, options), None);
+    let (mut start, mut notice) = (Start::Anew(place.into(), talk.into(), options), None);
     loop {
         let (newer, saved);
         {
             let analysis = Analysis::new(&study, Narrowed::default())?;
             let mut app = match start {
                 Start::Anew(place, talk, options) => {
-                    App::new(&ask(&analysis), &place, talk, options)
+                    App::new(&ask(&analysis), &place, *talk, options)
                 }
                 Start::Resume(saved) => saved.restore(&ask(&analysis)),
             };
@@ -78,7 +80,7 @@ pub fn run(
             let screen = if has_commits { Screen::Overview } else { Screen::Fragility };
             let link = Link { route: screen.views()[0].route, ..Link::default() };
             let place = Place { link, ..Place::default() };
-            start = Start::Anew(place.into(), Talk::default(), saved.options);
+            start = Start::Anew(place.into(), Box::default(), saved.options);
             notice = Some("The file now holds another study.".into());
         }
         study = newer;
@@ -87,7 +89,7 @@ pub fn run(
 
 /// How the explorer starts on a reading of the study.
 enum Start {
-    Anew(Box<Place>, Talk, LaunchOptions),
+    Anew(Box<Place>, Box<Talk>, LaunchOptions),
     Resume(Box<SavedApp>),
 }
 
@@ -185,8 +187,18 @@ impl EventLoop<'_> {
                 }));
             }
             Effect::AddToTalk { caption, address } => {
-                let added = (self.add_step)(&caption, &address);
-                app.notice = Some(added.unwrap_or_else(|error| format!("Not added: {error:#}")));
+                let added = (self.add_step)(&caption, &address, app.navigation.context.analysis);
+                app.notice = Some(match added {
+                    Ok((file, steps)) => {
+                        let count = text::count(steps.len(), "step");
+                        let key = app.options.settings.keys.first(Action::Talk);
+                        app.talk.replace_steps(steps);
+                        format!(
+                            "Your talk has {count}. {key} gives it, as does: rtscope present {file}"
+                        )
+                    }
+                    Err(error) => format!("Not added: {error:#}"),
+                });
             }
         }
         Ok(())

@@ -33,6 +33,10 @@ impl ScopeArgs {
             }
             match (&found[..], first_error) {
                 (&[(project, range)], _) => {
+                    ensure!(
+                        scope.commits_of(project).is_none(),
+                        "a project can have only one --range; --leave-out takes commits out of it"
+                    );
                     scope.change_commits(project, |commits| commits.range = Some(range));
                 }
                 ([], Some(error)) => return Err(error.context(format!("--range {given}"))),
@@ -49,7 +53,8 @@ impl ScopeArgs {
                 projects.iter().map(|project| analysis.project(*project).project).collect();
             let found =
                 lookup::commit_among(&projects, &options.repo, name).with_context(|| {
-                    format!("--leave-out {given} names no project, and no one commit")
+                    let known = analysis.projects.iter().map(|analysed| &*analysed.project.name);
+                    format!("--leave-out {given} is no project{}", lookup::nearest(given, known))
                 })?;
             for (project, position) in found {
                 let project = project_named(analysis, &project.name).expect("it was found there");

@@ -61,7 +61,9 @@ impl AcrossProjects {
         let rows = projects.par_iter().with_max_len(1).map(|(index, analysed)| ProjectRow {
             project: *index,
             name: analysed.project.name.clone(),
-            published_name: published::published_name(analysed.project),
+            // Some of its commits are not the paper's window.
+            published_name: published::published_name(analysed.project)
+                .filter(|_| query.scope.commits_of(*index).is_none()),
             cells: measure_keys
                 .iter()
                 .map(|measure_key| measure_key.measured(query, *index).into())

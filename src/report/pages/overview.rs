@@ -232,7 +232,7 @@ fn introduce_techniques(techniques: &[Technique]) -> Option<String> {
 fn describe_projects(query: &Query<'_>, figures: &AcrossProjects) -> String {
     let [only] = &figures.rows[..] else { return figures.describe(published::AVERAGE) };
     let project = query.analysis.project(only.project).project;
-    let commits = text::count(project.revisions.len(), project.revision_noun());
+    let commits = text::count(query.counted_revisions(only.project), project.revision_noun());
     let remark = if project.is_for_teaching { ", which was made up for teaching" } else { "" };
     format!("Over the {commits} of {}{remark}.", project.name)
 }
@@ -324,7 +324,9 @@ fn describe_spread(boxes: &[(Technique, String, Spread)]) -> Option<String> {
     let typical =
         if median == 0.0 { "nothing".into() } else { format!("at most {}", share(median)) };
     let tail = if quartile > median {
-        format!(", but a quarter select {} or more of the {widest} tests", share(quartile))
+        let amount =
+            if quartile < 100.0 { format!("{} or more", share(quartile)) } else { "all".into() };
+        format!(", but a quarter select {amount} of the {widest} tests")
     } else if most > median {
         format!(", but the worst selects {} of the {worst} tests", share(most))
     } else {

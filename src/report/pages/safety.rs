@@ -201,7 +201,7 @@ fn verdict(query: &Query<'_>) -> String {
         return UNKNOWN_WITHOUT_AUDIT.into();
     }
     let tests = format!("{} tests", text::enumerate_some(suites.into_iter(), 3));
-    let commits = text::count(commits, "audited commit");
+    let commits = format!("{} of {}", text::count(commits, "audited commit"), query.project().name);
     if affected == 0 {
         return format!("There is no evidence: none of the {tests} was affected in {commits}.");
     }

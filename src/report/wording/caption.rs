@@ -1,10 +1,11 @@
 //! Puts figures from the data into the caption of a talk's step.
 
-use crate::report::{Query, Route, claim};
+use crate::report::{CommitReport, ProjectIndex, Query, Route, claim};
+use crate::study::Position;
 use crate::text;
 
 /// Replaces each name in braces, such as `{answer}`, by what the data says. Any other text stays as
-/// it is, braces included.
+/// it is, braces included. For the view of a commit, the query's detail says which commit.
 pub fn fill_caption(written: &str, query: &Query<'_>, route: Route) -> String {
     let mut pieces = written.split('{');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -19,18 +20,25 @@ pub fn fill_caption(written: &str, query: &Query<'_>, route: Route) -> String {
 }
 
 fn figure(name: &str, query: &Query<'_>, route: Route) -> Option<String> {
-    let real_projects = || {
-        let projects = query.projects_of_commits().map(|(_, analysed)| analysed.project);
-        projects.filter(|project| !project.is_for_teaching && !project.is_of_variants())
+    let answer = || match route {
+        Route::Page(spec) => spec.page(query).answer,
+        Route::Commit => {
+            let (position, technique) = (query.detail.position(), query.focus.technique);
+            let position = position.unwrap_or(Position::FIRST);
+            CommitReport::new(query.project(), query.suite(), position, technique, &query.ignored)
+                .headline(technique)
+                .to_string()
+        }
     };
+    let projects = averaged_projects(query);
     match name {
-        "answer" => Some(route.page()?.page(query).answer),
+        "answer" => Some(answer()),
         "project" => Some(query.project().name.clone()),
         "suite" => Some(query.suite_label(query.focus.suite)),
-        "projects" => Some(text::count(real_projects().count(), "real project")),
+        "projects" => Some(text::count(projects.len(), "project")),
         "commits" => {
-            let commits = real_projects().map(|project| project.revisions.len()).sum();
-            Some(text::count(commits, "commit"))
+            let noun = query.analysis.project(*projects.first()?).project.revision_noun();
+            Some(text::count(projects.iter().map(|it| query.counted_revisions(*it)).sum(), noun))
         }
         _ => match name.split_once('.') {
             None => Some(claim(query, name)?.sentence),
@@ -39,4 +47,12 @@ fn figure(name: &str, query: &Query<'_>, route: Route) -> Option<String> {
             Some(_) => None,
         },
     }
+}
+
+/// The projects of commits that count, without those made for teaching unless there are no others.
+fn averaged_projects(query: &Query<'_>) -> Vec<ProjectIndex> {
+    let has_real_ones = query.projects_of_commits().any(|(_, it)| !it.project.is_for_teaching);
+    let all = query.projects_of_commits();
+    let kept = all.filter(|(_, it)| !(has_real_ones && it.project.is_for_teaching));
+    kept.map(|(project, _)| project).collect()
 }

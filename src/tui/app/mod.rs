@@ -191,11 +191,11 @@ impl<'a> App<'a> {
 
     /// Shows the talk's current step as it was written, whatever has been explored since.
     fn show_step(&mut self) {
-        let Some(place) = self.talk.resume() else {
+        let Some(place) = self.talk.resume(&self.navigation.context.scope) else {
             self.say("This study has no talk. `rtscope present` gives one on the sample.");
             return;
         };
-        self.navigation = Navigation::new(&self.navigation.context, place);
+        self.navigation = Navigation::new(&self.navigation.context, &place);
         self.jobs.push(self.talk.caption_job(&self.navigation.context));
     }
 

@@ -11,7 +11,7 @@ use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane};
 use crate::tui::input::hints::Hint;
 use crate::tui::popups::ExportContent;
-use crate::tui::views::{self, AnyView, OpenView, SavedView};
+use crate::tui::views::{self, AnyView, OpenView, SavedView, Surroundings};
 
 /// A piece of work that the event loop runs on another thread.
 pub type BackgroundJob<'a> = Box<dyn FnOnce() + Send + 'a>;
@@ -231,9 +231,9 @@ impl<'a> AsyncView<'a> {
         })
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect, is_small: bool) {
+    pub fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect, surroundings: Surroundings) {
         if let ViewState::Ready(updated) = &mut self.state {
-            updated.view.draw(canvas, area, &updated.context, is_small);
+            updated.view.draw(canvas, area, &updated.context, surroundings);
             self.hints = updated.view.hints(&updated.context);
             self.last_frame = Some(canvas.buffer.clone());
         } else if let Some(last_frame) = &self.last_frame

@@ -27,9 +27,17 @@ const TERMS: &[(&str, &str)] = &[
     ("blind spot", "a changed method that no test ran"),
     ("broken", "a test that no longer compiles at a later release"),
     ("fragility", "the share of a release's tests that a later release breaks"),
-    ("flaky", "a test that passes or fails on the very same code"),
+    ("flaky", "a test that fails, in some or all reruns, on the code that it was made for"),
     ("audit", "a run of all tests, to check what was selected"),
     ("miss", "a test that a commit affected, and that was not selected"),
+    (
+        "real miss",
+        "a miss that reruns confirm; the others are flaky or depend on the order of tests",
+    ),
+    ("inclusive", "the share of the affected tests that were selected; 100% is safe"),
+    ("waste", "the share of the selected tests that were not affected"),
+    ("random B, C, D", "random tests that were made with other settings"),
+    ("repeated", "a paper's finding that holds in this study too"),
     ("published", "a figure from a paper; every other figure was measured"),
 ];
 

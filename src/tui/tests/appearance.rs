@@ -70,7 +70,7 @@ fn twenty_releases_are_all_reached_and_a_cell_leads_to_the_change_behind_it() {
         insta::assert_snapshot!(format!("releases_{}", view.label.to_lowercase()), shown);
     }
     let app = &mut twenty_releases(plain(), "6");
-    let (large, top) = (text(&paint(app, 120, 32)), screen(app));
+    let (large, top) = (text(&paint(app, 160, 48)), screen(app));
     let bottom = screen(&mut twenty_releases(plain(), "6G"));
     for source in (0..19).map(|at| format!("{}.{}", 1 + at / 12, at % 12)) {
         let has_row =

@@ -59,7 +59,7 @@ fn a_project_that_is_left_out_is_in_no_view_and_the_last_one_stays() {
     let app = &mut open(analysed(study), launch_options());
     press(app, "n \x1b");
     for (name, keys) in views() {
-        press(app, &format!("2{}", if keys.starts_with('2') { &keys[1..] } else { &keys }));
+        press(app, &format!("2{}", keys.trim_start_matches('2')));
         let shown = screen(app).replace("demo.db", "").replace("without demo", "");
         assert!(!shown.contains("demo"), "{name}:\n{shown}");
     }

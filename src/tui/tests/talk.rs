@@ -7,7 +7,7 @@ fn talk(state: TalkState) -> App<'static> {
     let step = |caption: &str, route| Step { caption: caption.into(), place: place_of(route) };
     let steps = vec![
         step("First: {answer}", first_place().link.route),
-        step("Second, in {project}; {unknown} and { stay.", Route::Commit),
+        step("Second, in {project}; {unknown} and { stay. {answer}", Route::Commit),
     ];
     let query = Query::clone(&demo(launch_options()).navigation.context);
     App::new(&query, &first_place(), Talk::new(steps, state), launch_options())
@@ -22,12 +22,13 @@ fn arrow(app: &mut App, code: KeyCode) -> String {
 fn the_arrows_step_through_live_views_with_captions_from_the_data() {
     let app = &mut talk(TalkState::Presenting);
     let first = screen(app);
-    let answer = first.lines().nth(2).unwrap().trim();
+    let unaided = after("");
+    let answer = unaided.lines().nth(3).unwrap().trim();
     assert!(first.contains("Step 1 of 2") && first.contains(&format!("First: {}", &answer[..40])));
 
     let second = arrow(app, KeyCode::Right);
     assert!(second.contains("Second, in demo; {unknown} and { stay."), "{second}");
-    assert!(second.contains("Why MoneyTest"));
+    assert!(second.contains("Why MoneyTest") && second.contains("stay. file selects 10"));
     assert!(arrow(app, KeyCode::PageDown).contains("That was the last step."));
     assert_eq!(arrow(app, KeyCode::Left), first);
 }
@@ -36,7 +37,7 @@ fn the_arrows_step_through_live_views_with_captions_from_the_data() {
 fn the_presenter_can_explore_from_a_step_and_come_back_to_it() {
     let app = &mut talk(TalkState::Presenting);
     let step = arrow(app, KeyCode::Right);
-    for (away, back) in [("\x1b]]t4", "T"), ("H", "\x1b"), ("R2..9\nij \x1b", "T")] {
+    for (away, back) in [("\x1b]]t4", "T"), ("H", "\x1b"), ("ij \x1b", "T")] {
         press(app, away);
         let shown = screen(app);
         assert!(shown.contains("T back to the talk") && !shown.contains("Step 2"), "{shown}");
@@ -64,4 +65,15 @@ fn a_key_adds_the_view_as_it_is_shown() {
     assert_eq!(caption, "See?");
     assert!(address.contains(&AddressOption { name: "pane", value: Some("table".into()) }));
     assert!(address.iter().any(|option| option.name == "range"));
+}
+
+#[test]
+fn the_study_stays_narrowed_through_a_talk() {
+    let app = &mut talk(TalkState::NotBegun);
+    for keys in ["R2..9\nT", " ", "\x1b1", "T"] {
+        press(app, keys);
+        assert!(screen(app).contains("Narrowed: of demo, commits 2 to 9"), "{keys:?}");
+    }
+    press(app, "R\nT");
+    assert!(!screen(app).contains("Narrowed"));
 }

@@ -51,13 +51,12 @@ pub trait OpenView<'a> {
     /// Returns the commit of the row or the mark under the cursor, if it is about one.
     fn commit_under_cursor(&self, context: &ViewContext<'a>) -> Option<Position>;
 
-    /// Draws the view. In a small terminal, it draws only the pane that has the focus.
     fn draw(
         &mut self,
         canvas: &mut Canvas<'_>,
         area: Rect,
         context: &ViewContext<'a>,
-        is_small: bool,
+        surroundings: Surroundings,
     );
 
     /// Returns the hints for the footer, the most useful first.
@@ -74,6 +73,15 @@ pub trait OpenView<'a> {
 
     /// Returns what the view is about beyond the context, such as one test.
     fn detail(&self) -> Detail;
+}
+
+/// What a view must know of the frame around it.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    /// Whether the terminal has room for only the pane that has the focus.
+    pub is_small: bool,
+    /// Whether a talk's caption stands in for the view's own answer.
+    pub has_caption: bool,
 }
 
 /// An open view of any kind, which can be sent to another thread.

@@ -58,5 +58,10 @@ fn a_report_counts_only_the_commits_that_the_options_leave() {
     let ratio: f64 = ratios[0]["file_mwt"].parse().unwrap();
     assert!((ratio - 100.0 * sum("selected") / sum("available")).abs() < 0.01);
     assert_says(&scratch.run(&split(&format!("report ratios {options}"))), "commits 2 to 5 but 4");
+    assert_says(&scratch.run(&split(&format!("report answer {options}"))), "the 3 commits of demo");
+    scratch.run(&split("plot history --suite mwt --technique file --range 31..33 -o history.svg"));
+    assert_says(&scratch.read("history.svg"), ">32<");
+    let twice = split("report ratios --range 2..5 --range 7..9");
+    assert_says(&scratch.refused(&twice, 1), "only one --range");
     assert_says(&scratch.refused(&split("report ratios --leave-out demo"), 1), "last project");
 }

@@ -146,8 +146,11 @@ fn options_open_the_explorer_at_a_finding() {
         ("--commit 19 --test TermsTest", "Why TermsTest"),
         ("--test MoneyTest", "History of MoneyTest"),
         ("--dependency Money.round --suite sgt", "Tests of Money.round · demo, search-based tests"),
-        ("--screen compare --suite sgt,rgt --technique method", "sgt against rgt, method"),
-        ("--screen Coverage --suite mwt+rgt", "› mwt+rgt"),
+        (
+            "--screen compare --suite sgt,rgt --technique method",
+            "Search-based against random, by method",
+        ),
+        ("--screen Coverage --suite mwt+rgt", "manual + random"),
     ] {
         let scratch = ScratchFolder::with_demo_study();
         Session::in_folder(scratch, options, &[]).wait_for(expected);
@@ -229,6 +232,8 @@ fn views_that_are_added_to_a_talk_come_back_as_they_were() {
     session.wait_for("Your talk has 1 step.");
     session.press("R2..9\r1a\r");
     session.wait_for("Your talk has 2 steps.");
+    session.press("T");
+    session.wait_for("Step 1 of 2");
 
     let scratch = ScratchFolder::with_demo_study();
     scratch.write("mine.toml", session.scratch.read("talk.toml"));

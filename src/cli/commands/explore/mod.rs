@@ -75,7 +75,7 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
         options.check_names(&study)?;
         let (place, steps) = {
             let analysis = Analysis::new(&study, Narrowed::default())?;
-            let steps = TalkFile::built_in().steps_that_fit(&options, &study, &analysis);
+            let steps = TalkFile::built_in().steps_that_fit(&options, &analysis);
             (args.place.place(&options, &analysis)?, steps)
         };
         let is_offered = has_terminal() && args.place.is_default_view() && is_first_launch();
@@ -97,7 +97,9 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
         },
         launch_options,
         watch(&options),
-        &|caption, address| talk_file::add_step(&args.talk, &options, caption, address),
+        &|caption, address, analysis| {
+            talk_file::add_step(&args.talk, &options, analysis, caption, address)
+        },
     )
 }
 
@@ -118,9 +120,9 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
             let analysis = Analysis::new(&study, Narrowed::default())?;
             match &args.talk {
                 Some(path) => file
-                    .steps(&options, &study, &analysis)
+                    .steps(&options, &analysis)
                     .with_context(|| format!("cannot use {}", path.display()))?,
-                None => file.steps_that_fit(&options, &study, &analysis),
+                None => file.steps_that_fit(&options, &analysis),
             }
         };
         anyhow::Ok((study, steps))
@@ -136,8 +138,8 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
     }
     let open = || {
         let (study, steps) = load()?;
-        let place: Place =
-            steps.first().context("no step of the talk fits this study")?.place.clone();
+        let link = steps.first().context("no step of the talk fits this study")?.place.link.clone();
+        let place = Place { link, ..Place::default() };
         Ok(Opening { study, place, talk: Talk::new(steps, TalkState::Presenting) })
     };
     let own_talk = args.talk.as_deref().unwrap_or(Path::new(DEFAULT_TALK));
@@ -146,7 +148,9 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
         |analysis| first_query(&options, analysis),
         launch_options,
         watch(&options),
-        &|caption, address| talk_file::add_step(own_talk, &options, caption, address),
+        &|caption, address, analysis| {
+            talk_file::add_step(own_talk, &options, analysis, caption, address)
+        },
     )
 }
 

@@ -16,9 +16,9 @@ use super::place::PlaceArgs;
 use crate::cli::args::options::Options;
 use crate::cli::lookup;
 use crate::report::Analysis;
-use crate::study::Study;
+use crate::select::Technique;
+use crate::settings_file;
 use crate::tui::{AddressOption, Step};
-use crate::{settings_file, text};
 
 const BUILT_IN: &str = include_str!("../../../../assets/talk.toml");
 
@@ -83,29 +83,19 @@ impl TalkFile {
     }
 
     /// Finds the place of each step. Fails if a step names something that the study lacks.
-    pub fn steps<'a>(
-        &self,
-        options: &Options,
-        study: &Study,
-        analysis: &'a Analysis<'a>,
-    ) -> Result<Vec<Step>> {
+    pub fn steps<'a>(&self, options: &Options, analysis: &'a Analysis<'a>) -> Result<Vec<Step>> {
         ensure!(!self.steps.is_empty(), "it has no [[step]]; the key `a` in the explorer adds one");
         let mut steps = Vec::new();
         for (number, written) in (1..).zip(&self.steps) {
-            let step = read_step(written, options, study, analysis);
+            let step = read_step(written, options, analysis);
             steps.push(step.map_err(|error| anyhow!("step {number}: {}", in_one_line(&error)))?);
         }
         Ok(steps)
     }
 
     /// Like [`Self::steps`], but passes over the steps that the study has no data for.
-    pub fn steps_that_fit<'a>(
-        &self,
-        options: &Options,
-        study: &Study,
-        analysis: &'a Analysis<'a>,
-    ) -> Vec<Step> {
-        let steps = self.steps.iter().map(|written| read_step(written, options, study, analysis));
+    pub fn steps_that_fit<'a>(&self, options: &Options, analysis: &'a Analysis<'a>) -> Vec<Step> {
+        let steps = self.steps.iter().map(|written| read_step(written, options, analysis));
         steps.filter_map(Result::ok).collect()
     }
 }
@@ -113,7 +103,6 @@ impl TalkFile {
 fn read_step<'a>(
     written: &toml::Table,
     options: &Options,
-    study: &Study,
     analysis: &'a Analysis<'a>,
 ) -> Result<Step> {
     let (mut caption, mut words) = (String::new(), Vec::new());
@@ -130,6 +119,7 @@ fn read_step<'a>(
                 Value::Integer(number) => words.push(format!("--{key}={number}")),
                 Value::Boolean(true) => words.push(format!("--{key}")),
                 Value::Boolean(false) => {}
+                Value::Float(number) if key == "alike" => words.push(format!("--{key}={number}")),
                 // As a number, the release 3.10 would become 3.1.
                 _ => bail!("put the value of {key} in quotes"),
             }
@@ -137,15 +127,26 @@ fn read_step<'a>(
     }
     let StepArgs { place, options: own } = StepArgs::try_parse_from(words)?;
     let Options { project, suite, technique, ignore, .. } = own;
-    let mut options = Options { project, technique, ignore, suite: Vec::new(), ..options.clone() };
-    options.check_names(study)?;
-    // The suites are checked apart, as the study itself does not hold the usual unions.
-    let all_suites = || analysis.projects.iter().flat_map(|it| &it.suites).map(|it| &*it.name);
-    if let Some(unknown) = suite.iter().find(|name| all_suites().all(|known| known != *name)) {
-        return Err(lookup::not_found("suite", unknown, all_suites()));
-    }
-    options.suite = suite;
+    let projects = || analysis.projects.iter();
+    check_names("project", &project, projects().map(|it| &*it.project.name))?;
+    check_names("suite", &suite, projects().flat_map(|it| &it.suites).map(|it| &*it.name))?;
+    let techniques: Vec<String> = technique.iter().map(|it| it.name().into()).collect();
+    let known = Technique::BUILT_IN.iter().chain(&analysis.techniques);
+    check_names("technique", &techniques, known.map(|it| it.name()))?;
+    let options = Options { project, suite, technique, ignore, ..options.clone() };
     Ok(Step { caption, place: place.place(&options, analysis)? })
+}
+
+fn check_names<'k>(
+    kind: &str,
+    wanted: &[String],
+    known: impl Iterator<Item = &'k str>,
+) -> Result<()> {
+    let known: Vec<&str> = known.collect();
+    match wanted.iter().find(|name| !known.contains(&name.as_str())) {
+        Some(unknown) => Err(lookup::not_found(kind, unknown, known)),
+        None => Ok(()),
+    }
 }
 
 /// Leaves out the advice on `--help` that the parser of options adds to its messages.
@@ -156,14 +157,15 @@ fn in_one_line(error: &anyhow::Error) -> String {
 }
 
 /// Appends a step to the talk at `path`, and begins the file if there is none. What the file holds
-/// stays as it is written. Returns a sentence for the user.
-pub fn add_step(
+/// stays as it is written. Returns the file's name and its steps.
+pub fn add_step<'a>(
     path: &Path,
     options: &Options,
+    analysis: &'a Analysis<'a>,
     caption: &str,
     address: &[AddressOption],
-) -> Result<String> {
-    let (mut added, mut number) = (String::new(), 1);
+) -> Result<(String, Vec<Step>)> {
+    let mut added = String::new();
     if path.exists() {
         let file = TalkFile::read(path)?;
         let is_same_study = match (&file.study, options.study_to_read()) {
@@ -176,7 +178,6 @@ pub fn add_step(
             "{} is about another study; --talk names another file",
             path.display()
         );
-        number += file.steps.len();
     } else {
         added += &study_line(path, options)?;
     }
@@ -194,12 +195,12 @@ pub fn add_step(
         }
     }
     let before = if path.exists() { fs::read_to_string(path)? } else { String::new() };
-    settings_file::parse::<TalkFile>(&(before + &added))
+    let whole: TalkFile = settings_file::parse(&(before + &added))
         .context("the file's steps must each begin with [[step]]")?;
+    let steps = whole.steps(options, analysis).with_context(|| path.display().to_string())?;
     let mut file = fs::File::options().create(true).append(true).open(path)?;
     file.write_all(added.as_bytes())?;
-    let steps = text::count(number, "step");
-    Ok(format!("Your talk has {steps}. Give it with: rtscope present {}", path.display()))
+    Ok((path.display().to_string(), steps))
 }
 
 /// Returns the line with which a new talk at `path` names the study that is open.

@@ -36,7 +36,10 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     output::ensure_is_no_input(path, options.study_to_read())?;
     output::ensure_free(path, args.force)?;
 
-    let mut study = options.load()?;
+    // Like the explorer, the page checks the paper of 2003 on the sample's C programs.
+    let is_whole_sample = options.sample && options.project.is_empty() && options.suite.is_empty();
+    let mut study = if is_whole_sample { options.load_all()? } else { options.load()? };
+    options.check_names(&study)?;
     for project in &mut study.projects {
         if args.no_source {
             project.remove_source();
@@ -46,7 +49,11 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     }
     let analysis = options.analysis(&study)?;
     let suite_labels = args.labels.suite_labels(&analysis)?;
-    let query = Query { suite_labels, ..args.measure.query(&analysis, options)? };
+    let query = Query {
+        suite_labels,
+        sets_variants_aside: is_whole_sample,
+        ..args.measure.query(&analysis, options)?
+    };
     let progress = Progress::new(0, report::share_steps(&query));
     let page = report::share(&query, &|step| progress.begin(step))?;
     output::write_file(path, page.as_bytes())?;

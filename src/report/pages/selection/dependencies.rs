@@ -157,7 +157,7 @@ fn by_test(query: &Query<'_>) -> Page {
                 (query.tests_of(query.focus.suite), text::count(most as usize, noun));
             let which = if table.rows.len() < dependency_counts.len() { "these" } else { "the" };
             Some(format!(
-                "Of {which} {} {tests}, none uses more than {test}, with {most}.",
+                "Of {which} {} {tests}, none uses more than {most}, as the test {test} does.",
                 table.rows.len()
             ))
         }

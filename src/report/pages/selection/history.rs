@@ -237,7 +237,8 @@ fn history(query: &Query<'_>) -> Page {
     let mut chart = Chart::new(Shape::Columns, "commit", "tests selected", UnitOfMeasure::Percent)
         .with_direction(LOWER_IS_BETTER);
     for row in 0..table.rows.len() {
-        let labels = MarkLabels { category: &(row + 1).to_string(), ..MarkLabels::default() };
+        let position = table.rows[row].cells[0].value.show(UnitOfMeasure::None);
+        let labels = MarkLabels { category: &position, ..MarkLabels::default() };
         chart.add(&table, row, table.column_index("selected_pct"), &labels);
     }
     Page { chart: Some(chart), ..Page::new("Commits", table).answering(describe_history(query)) }

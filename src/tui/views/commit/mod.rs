@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use listing::{Listing, ListingRow, NameOrder, SortOrder};
 use ratatui::layout::Rect;
 
-use super::{OpenView, SavedView, ViewResponse};
+use super::{OpenView, SavedView, Surroundings, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
     self, ChangeRow, CommitReport, Detail, Headline, PageSpec, ProjectIndex, Prose, Query,
@@ -389,9 +389,9 @@ impl<'a> OpenView<'a> for CommitView<'a> {
         canvas: &mut Canvas<'_>,
         area: Rect,
         context: &ViewContext<'a>,
-        is_small: bool,
+        surroundings: Surroundings,
     ) {
-        draw::draw(self, canvas, area, context, is_small);
+        draw::draw(self, canvas, area, context, surroundings.is_small);
     }
 
     fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {

@@ -9,18 +9,16 @@ use crate::tui::widgets::chart;
 const MAX_UNCUT_LENGTH: usize = 16;
 
 impl PageView {
-    /// Returns the question, its answer, and what the page says before the evidence.
-    pub(super) fn introduction(&self) -> Prose {
-        let mut prose = self.question_and_answer();
-        prose.0.extend(self.lead.0.iter().cloned());
-        prose
-    }
-
-    pub(super) fn question_and_answer(&self) -> Prose {
+    pub(super) fn question(&self) -> Prose {
         let mut prose = Prose::default();
         if !self.spec.question.is_empty() {
             prose.say(Tone::Selected, self.spec.question);
         }
+        prose
+    }
+
+    pub(super) fn question_and_answer(&self) -> Prose {
+        let mut prose = self.question();
         if !self.answer.is_empty() {
             prose.say(Tone::Strong, &self.answer);
         }

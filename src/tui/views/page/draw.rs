@@ -4,9 +4,10 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect, Size};
 
 use super::{PageView, Preview};
-use crate::report;
+use crate::report::{self, Prose};
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, padded};
+use crate::tui::views::Surroundings;
 use crate::tui::widgets::{GridMode, SelectionTimeline, chart, draw_prose, prose_height};
 
 const BORDERS: u16 = 2;
@@ -28,14 +29,16 @@ pub fn draw(
     canvas: &mut Canvas<'_>,
     area: Rect,
     context: &ViewContext<'_>,
-    is_small: bool,
+    surroundings: Surroundings,
 ) {
     let shows_chart = view.main_pane() == Pane::Chart;
-    let mut words = view.introduction();
+    let Surroundings { is_small, has_caption } = surroundings;
+    let heading = if has_caption { view.question() } else { view.question_and_answer() };
+    let mut words = Prose([&heading.0[..], &view.lead.0].concat());
     let room_left = area.height.saturating_sub(prose_height(&words, padded(area).width));
     // The lead of a scatter plot holds its statistics, which have a pane of their own.
     if is_small || (shows_chart && (view.is_scatter() || room_left < MIN_MAIN_CHART_HEIGHT)) {
-        words = view.question_and_answer();
+        words = heading;
     }
     let words_height = prose_height(&words, padded(area).width).min(area.height / 2);
     let [words_area, area] = area.layout(&Layout::vertical([Length(words_height), Fill(1)]));

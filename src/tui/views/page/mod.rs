@@ -5,7 +5,7 @@ mod draw;
 
 use ratatui::layout::Rect;
 
-use super::{OpenView, SavedView, ViewResponse};
+use super::{OpenView, SavedView, Surroundings, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{Chart, Detail, Focus, Format, Link, PageSpec, Prose, Query, Shape};
 use crate::study::Position;
@@ -348,9 +348,9 @@ impl<'a> OpenView<'a> for PageView {
         canvas: &mut Canvas<'_>,
         area: Rect,
         context: &ViewContext<'a>,
-        is_small: bool,
+        surroundings: Surroundings,
     ) {
-        draw::draw(self, canvas, area, context, is_small);
+        draw::draw(self, canvas, area, context, surroundings);
     }
 
     fn hints(&self, context: &ViewContext<'a>) -> Vec<Hint> {
@@ -386,6 +386,7 @@ impl<'a> OpenView<'a> for PageView {
         hints.extend([
             Hint::new(&[Action::Explain], "explain"),
             Hint::new(&[Action::Talk], "talk"),
+            Hint::new(&[Action::AddToTalk], "add to a talk"),
             Hint::new(&[Action::Sort], "sort"),
             hints::FILTER,
             hints::COPY,
@@ -400,7 +401,12 @@ impl<'a> OpenView<'a> for PageView {
 
     fn text(&self) -> String {
         let table = self.grid.as_shown().formatted(Format::Text);
-        format!("{}\n{}{table}", text::printable(&self.title), self.introduction())
+        format!(
+            "{}\n{}{}{table}",
+            text::printable(&self.title),
+            self.question_and_answer(),
+            self.lead
+        )
     }
 
     fn content(&self, context: &ViewContext<'a>) -> ExportContent {

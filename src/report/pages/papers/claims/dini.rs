@@ -242,7 +242,8 @@ fn dependencies(query: &Query<'_>) -> Option<Observation> {
     let most = |values: [f64; 2]| values[0].max(values[1]);
     let (classes, methods) = means.measured.split_at(SUITES.len());
     let description = format!(
-        "{} classes against at most {:.0}, and {} methods against at most {:.0}",
+        "a search-based test uses {} classes, and the others at most {:.0}; \
+         a manual test uses {} methods, and the others at most {:.0}",
         texts[0],
         most([classes[MANUAL], classes[RANDOM]]),
         texts[1],

@@ -57,9 +57,9 @@ impl Verdict {
     /// The verdict as it follows a sentence with the finding.
     pub fn sentence(self) -> &'static str {
         match self {
-            Self::Repeated => "That is repeated.",
-            Self::Partly => "That is only partly repeated.",
-            Self::NotRepeated => "That is not repeated.",
+            Self::Repeated => "That holds here too.",
+            Self::Partly => "That holds here only in part.",
+            Self::NotRepeated => "That does not hold here.",
             Self::NotMeasured => "That is not measured here.",
         }
     }

@@ -77,7 +77,7 @@ fn a_study_without_the_papers_projects_repeats_nothing() {
 fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
     // Table IV has 6.92, 45.44 and 13.88 for the manual tests of Codec, DBCP and Vectorz.
     let expected = "The paper finds that tracking methods works best for search-based tests. That \
-        is only partly repeated. On 3 projects: it selects 23% (paper 22%) of manual, 31% (24%) of \
+        holds here only in part. On 3 projects: it selects 23% (paper 22%) of manual, 31% (24%) of \
         random and 26% (14%) of search-based tests.";
     for chosen_ratio in [None, Some(Ratio::Pooled)] {
         let query = Query { chosen_ratio, ..sample() };

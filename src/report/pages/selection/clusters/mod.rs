@@ -72,11 +72,14 @@ impl<'a> Grouping<'a> {
         if size == 1 {
             return format!("At {percent}% alike, no two of the suite's tests form a group.");
         }
-        let (verb, pronoun) = if self.groups.len() == 1 { ("is", "it") } else { ("are", "they") };
+        let (verb, pronoun) = if self.groups.len() == 1 { ("is", "it") } else { ("are", "them") };
         let groups = text::count(self.groups.len(), "group");
         let cost = extra_pct
             .map(|extra| {
-                format!("; run whole, {pronoun} would select {} more tests", how_many_more(extra))
+                format!(
+                    "; running {pronoun} whole would select {} more tests",
+                    how_many_more(extra)
+                )
             })
             .unwrap_or_default();
         let is_tied = self.groups.get(1).is_some_and(|second| second.members.len() == size);

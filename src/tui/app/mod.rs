@@ -149,20 +149,26 @@ impl<'a> App<'a> {
     fn act_in_popup(&mut self, action: Action) -> Option<Effect> {
         match self.popup.as_mut()?.act(action, &mut self.navigation.context) {
             PopupResponse::Stay => {}
-            PopupResponse::Close => self.popup = None,
+            PopupResponse::Close => self.close_popup(),
             PopupResponse::Say(notice) => self.say(&notice),
             PopupResponse::AskForRange(project) => self.ask_for_range(project),
             PopupResponse::Follow(link) => {
-                self.popup = None;
+                self.close_popup();
                 self.navigation.find(&link);
             }
             PopupResponse::Save(file) => {
-                self.popup = None;
+                self.close_popup();
                 self.say(&format!("Saving {}.{}…", file.stem, file.extension()));
                 return Some(Effect::Save(file));
             }
         }
         None
+    }
+
+    /// The finder's list can take longer than a frame to free, so another thread does that.
+    fn close_popup(&mut self) {
+        let popup = self.popup.take();
+        self.jobs.push(Box::new(move || drop(popup)));
     }
 
     /// Handles the actions that move within the talk. Any action that changes the view leaves it.

@@ -60,7 +60,7 @@ fn a_report_counts_only_the_commits_that_the_options_leave() {
     assert_says(&scratch.run(&split(&format!("report ratios {options}"))), "commits 2 to 5 but 4");
     assert_says(&scratch.run(&split(&format!("report answer {options}"))), "the 3 commits of demo");
     scratch.run(&split("plot history --suite mwt --technique file --range 31..33 -o history.svg"));
-    assert_says(&scratch.read("history.svg"), ">32<");
+    assert_says(&scratch.read("history.svg"), ">\n32\n<");
     let twice = split("report ratios --range 2..5 --range 7..9");
     assert_says(&scratch.refused(&twice, 1), "only one --range");
     assert_says(&scratch.refused(&split("report ratios --leave-out demo"), 1), "last project");

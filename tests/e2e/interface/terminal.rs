@@ -236,6 +236,12 @@ fn views_that_are_added_to_a_talk_come_back_as_they_were() {
     session.wait_for("Step 1 of 2");
 
     let scratch = ScratchFolder::with_demo_study();
+    scratch.write("talk.toml", session.scratch.read("talk.toml"));
+    let mut reopened = Session::in_folder(scratch, "", &[]);
+    reopened.press("T");
+    reopened.wait_for("Step 1 of 2");
+
+    let scratch = ScratchFolder::with_demo_study();
     scratch.write("mine.toml", session.scratch.read("talk.toml"));
     let mut session = Session::in_folder(scratch, "present mine.toml", &[]);
     for expected in ["\"Quoted\", in demo", "demo 19/40", "Manual tests, method"] {

@@ -73,14 +73,11 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
     let load = || {
         let study = options.load_all()?;
         options.check_names(&study)?;
-        let (place, steps) = {
+        let (place, talk) = {
             let analysis = Analysis::new(&study, Narrowed::default())?;
-            let steps = TalkFile::built_in().steps_that_fit(&options, &analysis);
-            (args.place.place(&options, &analysis)?, steps)
+            let place = args.place.place(&options, &analysis)?;
+            (place, talk_to_give(&args, &options, &analysis))
         };
-        let is_offered = has_terminal() && args.place.is_default_view() && is_first_launch();
-        let talk =
-            Talk::new(steps, if is_offered { TalkState::Offered } else { TalkState::NotBegun });
         Ok(Opening { study, place, talk })
     };
     if !has_terminal() {
@@ -152,6 +149,16 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
             talk_file::add_step(own_talk, &options, analysis, caption, address)
         },
     )
+}
+
+/// Returns the user's own talk if there is one that fits the study, and otherwise the built-in one.
+fn talk_to_give<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Talk {
+    if let Ok(steps) = TalkFile::read(&args.talk).and_then(|own| own.steps(options, analysis)) {
+        return Talk::new(steps, TalkState::NotBegun);
+    }
+    let is_offered = has_terminal() && args.place.is_default_view() && is_first_launch();
+    let state = if is_offered { TalkState::Offered } else { TalkState::NotBegun };
+    Talk::new(TalkFile::built_in().steps_that_fit(options, analysis), state)
 }
 
 fn has_terminal() -> bool {

@@ -36,6 +36,7 @@ pub use project::{
 };
 pub use shard::{Shard, ShardLabel};
 pub use suite::audit::{Audit, MissKind, MissRecheck};
+pub use suite::call_path::{CallPath, CallPaths, Destination, Frame, PathStep};
 pub use suite::origin::{
     GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin, provenance_key,
 };

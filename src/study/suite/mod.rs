@@ -1,6 +1,7 @@
 //! Suites, their tests, and how each run ended.
 
 pub mod audit;
+pub mod call_path;
 pub mod origin;
 mod provenance;
 pub mod release_tests;
@@ -12,9 +13,9 @@ pub use run::{Cases, Outcome, Run};
 use std::collections::BTreeMap;
 
 use super::{
-    Audit, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind, Granularity,
-    ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns, RunLog,
-    RunRef, SuiteOrigin, Technique, Timeline, provenance_key,
+    Audit, CallPaths, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind,
+    Granularity, ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns,
+    RunLog, RunRef, SuiteOrigin, Technique, Timeline, provenance_key,
 };
 use crate::study::Named;
 
@@ -43,6 +44,8 @@ pub struct Suite {
     pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
     /// By the revisions at which the tests that were not selected ran too.
     pub audits: BTreeMap<Position, Audit>,
+    /// By the revisions at which call paths were taken. At the others they are unknown.
+    pub call_paths: BTreeMap<Position, CallPaths>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
     pub tests_by_release: BTreeMap<Position, ReleaseTests>,
     /// The selections that imports have brought. A technique is unknown where it has no entry.
@@ -102,6 +105,7 @@ impl Suite {
             states: Timeline::default(),
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
+            call_paths: BTreeMap::new(),
             tests_by_release: BTreeMap::new(),
             reported: BTreeMap::new(),
             retries: BTreeMap::new(),

@@ -15,7 +15,10 @@ use crate::study::{
 /// What a collection of only these commits would store.
 fn collected(history: &[World], commits: Range<usize>) -> Project {
     let whole = toy::project("toy", history);
-    let mut part = toy::audited("toy", &history[commits.clone()]);
+    let mut part = toy::with_call_paths(
+        toy::audited("toy", &history[commits.clone()]),
+        &history[commits.clone()],
+    );
     for (revision, like) in part.revisions.iter_mut().zip(&whole.revisions[commits]) {
         *revision = crate::study::Revision { baseline: revision.baseline, ..like.clone() };
     }
@@ -64,7 +67,7 @@ proptest! {
     fn shards_in_any_order_merge_into_what_one_run_stores(history in toy::histories(), of in 1..12usize, seed: u64) {
         let mut parts = shards(&history, of);
         fastrand::Rng::with_seed(seed).shuffle(&mut parts);
-        prop_assert_eq!(merged(parts, false).unwrap().study.projects, [toy::audited("toy", &history)]);
+        prop_assert_eq!(merged(parts, false).unwrap().study.projects, [toy::with_call_paths(toy::audited("toy", &history), &history)]);
     }
 }
 
@@ -72,7 +75,7 @@ proptest! {
 fn windows_may_overlap_widely_and_other_projects_and_suites_come_along() {
     let history = history();
     let other = toy::project("other", &history);
-    let mut whole = toy::audited("toy", &history);
+    let mut whole = toy::with_call_paths(toy::audited("toy", &history), &history);
     let mut with_suite = collected(&history, 0..3);
     with_suite.suites.push(Suite { name: "more".into(), ..with_suite.suites[0].clone() });
     whole.suites.push(with_suite.suites[1].clone());

@@ -4,6 +4,7 @@
 //! `write` adds to it, under a `write_lock`. `format_4` knows how the older format differs.
 
 mod additions;
+mod call_paths;
 mod checksums;
 mod file;
 mod format_4;

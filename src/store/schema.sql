@@ -160,6 +160,14 @@ CREATE TABLE retry (
     PRIMARY KEY (revision_id, test_id, test_case)
 ) WITHOUT ROWID;
 
+-- The calls by which the tests that ran at a revision reached its changes. Without a row they are
+-- unknown. call_paths.rs says how they are packed.
+CREATE TABLE call_paths (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    packed      BLOB NOT NULL -- empty: no test reached a change
+);
+
 -- SELECTIONS
 
 -- `available` and `selected` are lists of tests. A row is derived, unless an import has reported it.

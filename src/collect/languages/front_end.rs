@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::build_outcome::{BuildOutcome, BuildResult};
 use crate::history::WorkTree;
 use crate::study::{
-    Bodies, CompileError, Dependency, DependencyState, LinesOfCode, Name, Outcome, Run, RunRef,
-    Suite, Unit, UnitVersion,
+    Bodies, CallPaths, CompileError, Dependency, DependencyState, Destination, LinesOfCode, Name,
+    Outcome, Run, RunRef, Suite, Unit, UnitVersion,
 };
 
 /// A front end builds one revision after another in one scratch checkout, and keeps whatever
@@ -111,6 +111,17 @@ pub trait Runner {
 
     /// Returns one run for each job, in order. A run of no cases means that it is no test.
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>>;
+
+    /// Like [`Self::run`], and also takes the calls by which each test reaches each of the
+    /// `destinations`, which are what this revision changed. There may be none. Taking paths must
+    /// change no run. A runner that cannot take them returns `None`, and they stay unknown.
+    fn run_with_call_paths(
+        &self,
+        jobs: &[Job],
+        _destinations: &BTreeSet<Destination>,
+    ) -> Result<(Vec<Run>, Option<CallPaths>)> {
+        Ok((self.run(jobs)?, None))
+    }
 
     /// Runs each test alone, several times. Traces cost time, and may be left out unless asked for.
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>>;

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
-use crate::select::{self, Selection};
+use crate::select::{self, Change, Selection};
 use crate::study::{
-    CompileError, Dependency, DependencyId, Name, Position, Project, Run, RunRef, Suite,
+    CompileError, Dependency, DependencyId, Destination, Name, Position, Program, Project, Run,
+    RunRef, Suite,
 };
 use crate::text;
 
@@ -36,7 +37,8 @@ impl SuiteRecorder {
         update_states(suite, position, carried, runner);
     }
 
-    /// Runs the candidates that are new or that a change affects, and stores their runs.
+    /// Runs the candidates that are new or that a change affects, and stores their runs and the
+    /// paths by which they reach the changes.
     pub fn record(
         &mut self,
         project: &mut Project,
@@ -62,7 +64,12 @@ impl SuiteRecorder {
             }
         }
 
-        let runs = runner.run(&jobs)?;
+        let (runs, call_paths) = if project.revisions[position].baseline.is_some() {
+            let destinations = destinations(project.program(position), &changes);
+            runner.run_with_call_paths(&jobs, &destinations)?
+        } else {
+            (runner.run(&jobs)?, None)
+        };
         let suite = &mut project.suites[suite_index];
         if !runs.is_empty() && runs.iter().all(|run| run.trace.is_none()) {
             let problem = runs[0].message.as_deref().unwrap_or_default();
@@ -87,8 +94,35 @@ impl SuiteRecorder {
         suite.tests.retain(position, |test| {
             candidates.contains(test) && !self.not_tests.contains_key(test)
         });
+        if let Some(mut call_paths) = call_paths {
+            call_paths.retain(|test, paths| {
+                !paths.is_empty() && suite.tests.get(position, test).is_some()
+            });
+            suite.call_paths.insert(position, call_paths);
+        }
         Ok(())
     }
+}
+
+/// The changes to which a call can lead: the changed members that have code in the new program, and
+/// the changed things outside it.
+fn destinations(program: Program<'_>, changes: &[Change]) -> BTreeSet<Destination> {
+    let mut destinations = BTreeSet::new();
+    for change in changes {
+        if !change.subject.kind.is_program() {
+            destinations.insert(Destination::Outside(change.subject.clone()));
+        } else if let Some(member) = &change.member
+            && let Some(unit) = program.unit(&member.unit)
+            && unit.members.iter().any(|it| member.names(it) && it.body().is_some())
+        {
+            destinations.insert(Destination::Member {
+                unit: member.unit.clone(),
+                name: member.name.clone(),
+                signature: member.signature.clone(),
+            });
+        }
+    }
+    destinations
 }
 
 /// What these runs observed outside the program.

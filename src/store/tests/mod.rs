@@ -78,7 +78,7 @@ proptest! {
     fn a_study_comes_back_whole_and_its_views_agree(first in toy::histories(), second in toy::histories()) {
         let folder = tempfile::tempdir().unwrap();
         let (path, copy) = (folder.path().join("a 'b' é?.db"), folder.path().join("copy.db"));
-        let study = Study { projects: vec![toy::project("a'; --", &first), toy::with_misses("b", &second)] };
+        let study = Study { projects: vec![toy::with_call_paths(toy::project("a'; --", &first), &first), toy::with_misses("b", &second)] };
         for at in 0..first.len() {
             // A writer for each step, as after an interruption.
             let mut writer = Writer::open(&path).unwrap();
@@ -99,7 +99,8 @@ proptest! {
     fn a_study_without_source_holds_none_in_any_byte(history in toy::histories()) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("study.db");
-        let mut study = Study { projects: vec![toy::with_misses("toy", &history)] };
+        let mut study = Study { projects: vec![toy::with_call_paths(toy::with_misses("toy", &history), &history)] };
+        let call_paths = study.projects[0].suites[0].call_paths.clone();
         let is_private = || fs::read(&path).unwrap().windows(7).any(|bytes| bytes == b"private");
         export(&study, &path).unwrap();
         prop_assert!(is_private());
@@ -107,6 +108,7 @@ proptest! {
         study.projects[0].remove_source();
         export(&study, &path).unwrap();
         prop_assert!(!is_private());
+        prop_assert_eq!(&open(&path).unwrap().projects[0].suites[0].call_paths, &call_paths);
         prop_assert_eq!(derived_selections(&open(&path).unwrap()), before);
     }
 }
@@ -128,11 +130,12 @@ pub fn frozen_demo() -> Study {
     open_fixture("format-4-demo")
 }
 
-/// A seeded study with an audited history and some releases.
+/// A seeded study with an audited history, call paths and some releases.
 fn small_study() -> Study {
     let history =
         toy::histories().new_tree(&mut TestRunner::new(toy::seeded(1))).unwrap().current();
-    Study { projects: vec![toy::with_misses("toy", &history), toy::releases("releases", 3, 1)] }
+    let project = toy::with_call_paths(toy::with_misses("toy", &history), &history);
+    Study { projects: vec![project, toy::releases("releases", 3, 1)] }
 }
 
 /// Changes a study as a user of `sqlite3` would.

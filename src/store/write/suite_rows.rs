@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use super::rows::Rows;
 use crate::select::{self, Ignored, IndexedChanges, Technique, TechniqueSet};
-use crate::store::{packing, trace_delta};
+use crate::store::{call_paths, packing, trace_delta};
 use crate::study::{
     Named, ObservationId, Position, Project, Reruns, RunSummary, Suite, TestHistory,
 };
@@ -120,6 +120,13 @@ impl Rows<'_> {
             if let Some(packed) = trace_delta::pack(suite, position, events.differences)? {
                 self.insert(
                     "INSERT INTO batch VALUES (?, ?, ?)",
+                    params![revision_id, suite_id, packed],
+                )?;
+            }
+            if let Some(paths) = suite.call_paths.get(&position) {
+                let packed = call_paths::pack(paths, |test| self.test(suite_id, test))?;
+                self.insert(
+                    "INSERT INTO call_paths VALUES (?, ?, ?)",
                     params![revision_id, suite_id, packed],
                 )?;
             }

@@ -8,7 +8,7 @@ use crate::study::{Dependency, Name};
 pub type CallPaths = BTreeMap<Name, BTreeMap<Destination, CallPath>>;
 
 /// The changed thing at which a call path ends.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Destination {
     /// A method or function, named as in the revision's program.
     Member { unit: Name, name: Name, signature: Name },
@@ -26,7 +26,7 @@ pub struct CallPath {
 }
 
 /// One line of a call path.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum PathStep {
     Call(Frame),
     /// Calls in a row that lie outside the project, with the package or library of most of them.
@@ -39,7 +39,7 @@ pub enum PathStep {
 }
 
 /// A call of one of the project's methods or functions.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// The class or source file, as the revision's program names it.
     pub unit: Name,

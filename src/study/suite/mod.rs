@@ -165,6 +165,9 @@ impl Suite {
             (BrokenTestPolicy::UntilBroken, broken) => Some(broken + 1),
             (BrokenTestPolicy::Whenever, _) => None,
         });
+        for (position, paths) in &mut self.call_paths {
+            paths.retain(|test, _| self.tests.get(*position, test).is_some());
+        }
     }
 }
 

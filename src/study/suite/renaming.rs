@@ -22,6 +22,9 @@ impl Suite {
         for reruns in self.reruns.values_mut() {
             rename_keys(reruns, rename);
         }
+        for paths in self.call_paths.values_mut() {
+            rename_keys(paths, rename);
+        }
         for audit in self.audits.values_mut() {
             rename_keys(&mut audit.runs, rename);
             rename_keys(&mut audit.rechecks, rename);

@@ -1,11 +1,13 @@
 //! Random histories of programs in a toy language with inheritance, overloads, reflection and
 //! resources, and an interpreter that records their tests as a collector would.
 
+mod call_paths;
 mod releases;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use call_paths::with_call_paths;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 pub use releases::releases;

@@ -83,6 +83,11 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
                 all.tests.extend(reported.tests.iter().map(named));
             }
         }
+        let has_paths = |at: &Position| parts.iter().all(|part| part.call_paths.contains_key(at));
+        for (position, own) in part.call_paths.range(..union.end()).filter(|it| has_paths(it.0)) {
+            let all = union.call_paths.entry(*position).or_default();
+            all.extend(own.iter().map(|(test, paths)| (named(test), paths.clone())));
+        }
         let is_audited = |at: &Position| parts.iter().all(|part| part.audits.contains_key(at));
         for (position, own) in part.audits.range(..union.end()).filter(|it| is_audited(it.0)) {
             let all = union.audits.entry(*position).or_default();
@@ -103,6 +108,22 @@ mod tests {
 
     proptest! {
         #![proptest_config(toy::seeded(20))]
+
+        #[test]
+        fn a_union_has_the_call_paths_of_its_parts_where_all_of_them_know_theirs(history in toy::histories()) {
+            let mut project = toy::with_call_paths(toy::project("toy", &history), &history);
+            let mut other = Suite { name: "rgt".into(), ..project.suites[0].clone() };
+            other.call_paths.pop_first();
+            project.suites.push(other.clone());
+            let union = project.union("mwt+rgt").unwrap();
+            prop_assert!(union.call_paths.keys().eq(other.call_paths.keys()));
+            for (position, by_test) in &other.call_paths {
+                prop_assert_eq!(union.call_paths[position].len(), 2 * by_test.len());
+                for (test, paths) in by_test {
+                    prop_assert_eq!(&union.call_paths[position][&*format!("{test}@rgt")], paths);
+                }
+            }
+        }
 
         #[test]
         fn a_union_selects_what_its_parts_do_although_their_tests_share_names(history in toy::histories()) {

@@ -11,8 +11,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::study::{
-    Dependency, DependencyId, DependencyKind, DependencyState, Digest, Observation, Position,
-    Project, Run, RunLog, Suite, Timeline, Trace,
+    Dependency, DependencyId, DependencyKind, DependencyState, Destination, Digest, Observation,
+    Position, Project, Run, RunLog, Suite, Timeline, Trace,
 };
 
 /// How each dependency outside the program stands at each revision.
@@ -124,6 +124,13 @@ impl Copier<'_> {
         let mut suite = Suite { tests, states: Timeline::of(states), ..self.part.clone() };
         for run in suite.audits.values_mut().flat_map(|audit| audit.runs.values_mut()) {
             *run = self.run(run);
+        }
+        for paths in suite.call_paths.values_mut().flat_map(|by_test| by_test.values_mut()) {
+            for dependency in self.disputed {
+                if let Some(path) = paths.remove(&Destination::Outside(dependency.clone())) {
+                    paths.insert(Destination::Outside(self.own_copy(dependency)), path);
+                }
+            }
         }
         suite
     }

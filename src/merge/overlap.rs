@@ -83,7 +83,7 @@ impl Overlap<'_> {
             let Some(before) = before.filter(|before| before.digest != state.digest) else {
                 continue;
             };
-            let labels = before.label.as_ref().zip(state.label.as_ref()).filter(|(a, b)| a != b);
+            let labels = before.version().zip(state.version()).filter(|(a, b)| a != b);
             let difference = format!(
                 "{place}, the {} {} differs{}",
                 dependency.kind.name(),

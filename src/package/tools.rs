@@ -29,6 +29,6 @@ pub fn of<'s>(project: &Project, suite: &'s Suite) -> BTreeSet<(&'s str, &'s str
     let states = project.positions().flat_map(|position| suite.states.at(position));
     let named = states
         .filter(|(it, _)| matches!(it.kind, DependencyKind::Setting | DependencyKind::Library));
-    let labels = named.filter_map(|(it, state)| Some((&*it.name, state.label.as_deref()?)));
+    let labels = named.filter_map(|(it, state)| Some((&*it.name, state.version()?)));
     facts.into_iter().flatten().chain(labels).collect()
 }

@@ -2,12 +2,14 @@
 
 mod arguments;
 mod masking;
+mod paths;
 mod url;
 mod words;
 
 pub use arguments::{Doubt, Finding, Screen, Syntax};
 use fancy_regex::Regex;
 pub use masking::{mask, remember, without_evident_secrets};
+pub use paths::without_paths;
 pub use url::{credentials_of, without_credentials};
 pub use words::{KnownWords, is_credentials_file, is_name, names_a_secret};
 

@@ -113,6 +113,9 @@ pub struct Dependency {
 }
 
 impl Dependency {
+    /// The name of a dependency on a started process whose program is not known.
+    pub const UNNAMED_PROCESS: &str = "another process";
+
     pub fn new(kind: DependencyKind, scope: impl Into<Name>, name: impl Into<Name>) -> Self {
         Self { kind, scope: scope.into(), name: name.into() }
     }
@@ -127,7 +130,8 @@ impl Dependency {
 pub struct DependencyState {
     /// `None` where the thing does not exist.
     pub digest: Option<Digest>,
-    /// For people, such as a version. It takes no part in comparisons.
+    /// For people, who read it through [`Self::version`] and [`Self::parts`]. It takes no part in
+    /// comparisons.
     pub label: Option<Name>,
 }
 

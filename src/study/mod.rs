@@ -12,6 +12,7 @@ mod program;
 mod project;
 mod publishing;
 mod shard;
+mod state_parts;
 mod suite;
 mod technique;
 mod timeline;
@@ -35,6 +36,7 @@ pub use project::{
     ChangedFile, FileStatus, LinesOfCode, Project, ProjectKind, Revision, SettingsHashes,
 };
 pub use shard::{Shard, ShardLabel};
+pub use state_parts::{PartValue, StatePart};
 pub use suite::audit::{Audit, MissKind, MissRecheck};
 pub use suite::call_path::{CallPath, CallPaths, Destination, Frame, PathStep};
 pub use suite::origin::{

@@ -159,8 +159,10 @@ public final class Hooks {
 
     public static void process(Object command, Object unused) {
         // Mockito attaches its agent through a helper process that runs none of the subject.
-        if (!Arrays.asList((String[]) command).contains("net.bytebuddy.agent.Attacher")) {
-            Recorder.record("process");
+        String[] words = (String[]) command;
+        if (!Arrays.asList(words).contains("net.bytebuddy.agent.Attacher")) {
+            boolean isForShell = words.length > 2 && "-c".equals(words[1]);
+            Recorder.record("process", words[0], isForShell ? "-c" : "", isForShell ? words[2] : "");
         }
     }
 

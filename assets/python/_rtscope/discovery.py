@@ -1,5 +1,6 @@
 """Lists the tests that a plain `pytest` would run."""
 
+import shlex
 from importlib.util import find_spec
 from typing import Any
 
@@ -17,6 +18,7 @@ class Listing:
         self.folder, self.scratch = folder, scratch
         self.tests: list[str] = []
         self.options: str | None = None
+        self.settings: dict[str, str] = {}
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         # A file that cannot be imported stands for its tests, which must not just vanish.
@@ -29,6 +31,16 @@ class Listing:
         settings = getattr(config, "_inicfg", None)
         settings = config.inicfg if settings is None else settings
         self.options = repr(sorted(settings.items())).replace(self.folder, "").replace(self.scratch, "")
+        # The folder for the cache is rtscope's own choice.
+        self.settings = {name: as_text(name, value) for name, value in settings.items() if name != "cache_dir"}
+
+
+def as_text(name: str, setting: object) -> str:
+    """The value of one of pytest's settings, on one line. Since version 9, pytest wraps each in an object."""
+    value = getattr(setting, "value", setting)
+    if name == "addopts":
+        return shlex.join(map(str, value)) if isinstance(value, list) else str(value)
+    return ", ".join(map(str, value if isinstance(value, list) else str(value).strip().splitlines()))
 
 
 def discover(arguments: list[str], folder: str, scratch: str) -> dict[str, Any]:
@@ -37,4 +49,4 @@ def discover(arguments: list[str], folder: str, scratch: str) -> dict[str, Any]:
     status = pytest.main([*with_one_process(arguments), *quiet], [listing])
     if listing.options is None or status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
         raise SystemExit(1)
-    return {"tests": listing.tests, "options": listing.options}
+    return {"tests": listing.tests, "options": listing.options, "settings": listing.settings}

@@ -26,7 +26,7 @@ ASKS_PRESENCE |= {"realpath", "_joinrealpath", "resolve", "_check_abs_path", "se
 STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
 READS = {"sqlite3.connect", "ctypes.dlopen", "os.rename", "os.link", "os.symlink"}
 UNFOLLOWED = "code that could not be traced"
-CHILD = "another process"
+FORK = "a copy of its own process"
 
 
 class Watched:
@@ -62,7 +62,7 @@ class Recorder:
             self.watch_status(name)
         # No audit event tells of these.
         starter: Any = __import__("_posixsubprocess")
-        starter.fork_exec = Watched(starter.fork_exec, lambda *_: self.on_child(sys._getframe(1)))
+        starter.fork_exec = Watched(starter.fork_exec, lambda *given: self.on_child(sys._getframe(1), given[0]))
         sys.settrace(self.trace)
         threading.settrace(self.trace)
         sys.settrace = Watched(sys.settrace, self.on_new_tracer)
@@ -161,7 +161,7 @@ class Recorder:
                 self.note("listing", self.within_tree(arguments[0] or "."))
         elif event in STARTS:
             if sys._getframe(1).f_globals.get("__package__") != __package__:
-                self.on_child(sys._getframe(1))
+                self.on_child(sys._getframe(1), command_of(event, arguments))
         elif event in READS:
             self.note("file", self.within_tree(arguments[0]))
         elif event == "import":
@@ -170,14 +170,17 @@ class Recorder:
         elif event == "_thread.start_new_thread" and sys._getframe(1).f_globals is not vars(threading):
             self.note("unseen", UNFOLLOWED)
 
-    def on_child(self, frame: FrameType) -> None:
-        """Not one that a plugin starts of its own accord, as to ask git for the commit."""
+    def on_child(self, frame: FrameType, command: object) -> None:
+        """Not one that a plugin starts of its own accord, as to ask git for the commit. A fork has no command."""
         stack = [each for each, _ in traceback.walk_stack(frame)]
         if any(each.f_globals.get("__name__") in ASK_THE_MACHINE for each in stack):
             return
         files = (each.f_code.co_filename for each in stack)
         if self.is_testing or any(not file.startswith("<") and self.within_tree(file) for file in files):
-            self.note("unseen", CHILD)
+            if command is None:
+                self.note("unseen", FORK)
+            else:
+                self.note("started", "\0".join(first_words(command)))
 
     def on_inspection(self, function: object) -> None:
         if isinstance(function, FunctionType):
@@ -231,6 +234,21 @@ class Recorder:
 
     def invalidate_caches(self) -> None:
         """It keeps none."""
+
+
+def command_of(event: str, arguments: tuple[Any, ...]) -> object:
+    """The command line in one of the audit events that start a process."""
+    if event == "os.system":
+        return ["sh", "-c", arguments[0]]
+    return arguments[2 if event == "os.spawn" else 1] if arguments else None
+
+
+def first_words(command: object) -> list[str]:
+    """Enough of a command line to name its program, even behind `sh -c`."""
+    words = command[:3] if type(command) is list or type(command) is tuple else []
+    # Asking any other object for its path could run the project's code.
+    texts = [os.fsdecode(word) if isinstance(word, str | bytes | pathlib.PurePath) else "" for word in words]
+    return [text.encode(errors="replace").decode() for text in texts]
 
 
 def find_caller(frame: FrameType | None) -> tuple[str, set[str]]:

@@ -7,6 +7,7 @@ pub mod build_outcome;
 pub mod c;
 pub mod c_like_tokens;
 pub mod definition;
+mod descriptions;
 pub mod front_end;
 pub mod java;
 pub mod python;

@@ -9,7 +9,7 @@ use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::prose::{Prose, Tone};
 use crate::report::wording;
 use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
-use crate::study::{Cause, DependencyKind, Name, Named, Position, RunRef, Trace};
+use crate::study::{Cause, DependencyKind, DependencyState, Named, Position, RunRef, Trace};
 use crate::text;
 
 /// The most names that one sentence lists. The ranking of the commit's changes has them all.
@@ -36,11 +36,10 @@ impl CommitReport<'_> {
         self.suite.tests.get(self.revision().baseline?, &test_selection.test)
     }
 
-    /// The old and the new version of what changed, such as a library, if they are known and
-    /// differ.
-    fn versions(&self, change: &Change) -> Option<(&Name, &Name)> {
-        let label = |position| self.suite.states.get(position, &change.subject)?.label.as_ref();
-        label(self.revision().baseline?).zip(label(self.position)).filter(|(old, new)| old != new)
+    /// The old and the new state of what changed, such as a library, if they are known.
+    fn versions(&self, change: &Change) -> Option<(&DependencyState, &DependencyState)> {
+        let state = |position| self.suite.states.get(position, &change.subject);
+        state(self.revision().baseline?).zip(state(self.position))
     }
 
     /// Words one reason for which the technique selects the test. The test is the implied subject.

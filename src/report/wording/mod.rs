@@ -3,6 +3,7 @@
 pub mod breakages;
 mod caption;
 mod names;
+mod outside;
 mod reasons;
 mod suites;
 

@@ -1,8 +1,9 @@
 //! Why a change selects or spares a test, as clauses of which the test is the implied subject.
 
 use super::names::Wording;
+use super::outside::{OldAndNew, change_of_parts, change_of_version, untracked_work};
 use crate::select::{Change, ChangeKind, Reach};
-use crate::study::{DependencyKind, MemberKind, Name};
+use crate::study::{DependencyKind, DependencyState, MemberKind};
 
 /// Says what happened to the changed thing, as a label such as "body changed".
 pub fn kind_of_change(change: &Change) -> String {
@@ -42,14 +43,10 @@ impl Wording<'_> {
         }
     }
 
-    /// Says why `file` selects the test. `versions` are the old and the new label of what changed,
-    /// if they differ.
-    pub fn why_used(self, change: &Change, test: &str, versions: Option<(&Name, &Name)>) -> String {
+    /// Says why `file` selects the test. `states` are those of what changed, if it lies outside the
+    /// program.
+    pub fn why_used(self, change: &Change, test: &str, states: Option<OldAndNew<'_>>) -> String {
         let name = self.dependency(&change.subject);
-        let changed = match versions {
-            Some((old, new)) => format!("changed from {old} to {new}"),
-            None => "changed".into(),
-        };
         let verb = match change.subject.kind {
             DependencyKind::Unit if *change.subject.name == *test => {
                 return "its own code changed".into();
@@ -59,10 +56,12 @@ impl Wording<'_> {
                     "{name} compiles to other code: a constant changed, or a name means something new"
                 );
             }
-            DependencyKind::Setting => return format!("{name} {changed}"),
-            DependencyKind::Untracked => {
-                return format!("starts {name}, which may use anything that changed");
+            DependencyKind::Setting => return format!("{name} {}", change_of_parts(states)),
+            DependencyKind::CodeFolder if change.kind == ChangeKind::Content => {
+                let changed = change_of_parts(states);
+                return format!("uses {name}, where the classes that a library hides {changed}");
             }
+            DependencyKind::Untracked => return untracked_work(&change.subject.name),
             DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => {
                 "reads"
             }
@@ -70,14 +69,19 @@ impl Wording<'_> {
             DependencyKind::Listing => "lists",
             _ => "uses",
         };
+        let version = |state: Option<&DependencyState>| {
+            state.and_then(DependencyState::version).map(|version| format!(" ({version})"))
+        };
         match change.kind {
             ChangeKind::Added if change.member.is_none() => {
-                format!("looked in vain for {name}, which now exists")
+                let version = version(states.map(|(_, new)| new)).unwrap_or_default();
+                format!("looked in vain for {name}, which now exists{version}")
             }
             ChangeKind::Removed if change.member.is_none() => {
-                format!("{verb} {name}, which is gone")
+                let version = version(states.map(|(old, _)| old)).unwrap_or_default();
+                format!("{verb} {name}{version}, which is gone")
             }
-            _ => format!("{verb} {name}, which {changed}"),
+            _ => format!("{verb} {name}, which {}", change_of_version(states)),
         }
     }
 

@@ -7,6 +7,8 @@ mod c_versions;
 mod demo;
 mod dependency_counts;
 mod histories;
+#[cfg(unix)]
+mod outside_changes;
 mod python;
 #[cfg(unix)]
 mod random_c;

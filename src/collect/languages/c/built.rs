@@ -7,8 +7,10 @@ use std::sync::Arc;
 use super::list::List;
 use super::program::Program;
 use super::settings::CSettings;
+use crate::collect::languages::descriptions::OptionParts;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
 use crate::collect::system::paths::file_name;
+use crate::secrets::Syntax;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Digester};
 
 // The names of the settings that every test observes.
@@ -29,8 +31,8 @@ pub struct CRevision {
     pub start_folder: PathBuf,
     pub snapshot: Snapshot,
     pub compiler_version: String,
-    /// A digest of the flags, and of the environment and the folder that tests run in.
-    pub options: Digest,
+    /// The state of the flags, and of the environment and the folder that tests run in.
+    pub options: DependencyState,
 }
 
 impl CRevision {
@@ -50,7 +52,7 @@ impl CRevision {
                 let (digest, label) = (Some(Digest::of(version)), Some(version.into()));
                 return DependencyState { digest, label };
             }
-            (DependencyKind::Setting, _) => Some(self.options),
+            (DependencyKind::Setting, _) => return self.options.clone(),
             (kind, _) => self.snapshot.state_of(kind, &self.root_of(dependency).join(name)),
         };
         DependencyState { digest, label: None }
@@ -79,8 +81,15 @@ impl CRevision {
 }
 
 /// A digest of the flags, and of the project's files that they hand to the linker. Those have no
-/// probes, so every test depends on them.
-pub fn digest_of_flags(settings: &CSettings, snapshot: &Snapshot, tree: &Path) -> Digest {
+/// probes, so every test depends on them. All that it covers is added to `described`.
+pub fn digest_of_flags(
+    settings: &CSettings,
+    snapshot: &Snapshot,
+    tree: &Path,
+    described: &mut OptionParts,
+) -> Digest {
+    described.add_arguments(&settings.flags, Syntax::Other);
+    described.add_arguments(&settings.link_flags, Syntax::Other);
     let mut digester = Digester::default();
     let mut named: HashSet<String> = HashSet::new();
     for flag in settings.flags.iter().chain(&settings.link_flags) {
@@ -97,6 +106,7 @@ pub fn digest_of_flags(settings: &CSettings, snapshot: &Snapshot, tree: &Path) -
         let counts = if name.ends_with(".h") { has_source } else { named.contains(name) };
         if counts {
             digester.add(content);
+            described.add_file(&path, content);
         }
     }
     digester.finish()

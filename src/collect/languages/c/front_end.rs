@@ -15,12 +15,13 @@ use super::work_folder;
 use crate::collect::languages::build_outcome::{BuildError, BuildOutcome, BuildResult};
 use crate::collect::languages::c_like_tokens::lines_of_code;
 use crate::collect::languages::definition::FrontEndContext;
+use crate::collect::languages::descriptions::OptionParts;
 use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, ProgramStats, RevisionToBuild, Runner,
 };
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::system::paths::file_name;
-use crate::study::{Bodies, Digest, LinesOfCode, Name, UnitVersion};
+use crate::study::{Bodies, DependencyState, Digest, LinesOfCode, Name, UnitVersion};
 
 /// The front end holds what lasts from one build of a C program to the next.
 pub struct CFrontEnd<'a> {
@@ -88,8 +89,10 @@ impl<'a> CFrontEnd<'a> {
             snapshot.add(&test_files_root, file_digest)?;
         }
         let surroundings = (&request.settings.tests.environment, tests_run_in_tree, &start_folder);
+        let mut described = OptionParts::new(tree);
+        described.add_table("the variable", &request.settings.tests.environment);
         let options = Digest::of_all([
-            built::digest_of_flags(self.settings, &snapshot, tree),
+            built::digest_of_flags(self.settings, &snapshot, tree, &mut described),
             Digest::of(format!("{surroundings:?}")),
         ]);
         Ok(CRevision {
@@ -100,7 +103,7 @@ impl<'a> CFrontEnd<'a> {
             start_folder,
             snapshot,
             compiler_version: self.compiler_version.clone(),
-            options,
+            options: DependencyState::of_parts(options, "", &described.parts),
         })
     }
 }

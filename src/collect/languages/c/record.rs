@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::list::native;
-use super::program::{Program, kind_of_note};
+use super::program::{LIBRARY, PROGRAM, Program, SHELL_COMMAND, kind_of_note};
+use crate::collect::languages::descriptions::{public_file_name, started_process};
 use crate::collect::system::paths::normalised;
 use crate::study::{Cause, Dependency, DependencyKind, Observation};
 
@@ -25,7 +26,7 @@ pub struct Record {
 pub enum Note {
     /// It opened, asked for or listed this path.
     Path(DependencyKind, PathBuf),
-    /// It made this call, whose effects the recorder cannot follow.
+    /// It made this call, or started this program, whose effects the recorder cannot follow.
     Untracked(String),
 }
 
@@ -56,25 +57,40 @@ impl Record {
     }
 
     pub fn notes(&self, program: &Program) -> Vec<Note> {
-        let parts: Vec<&[u8]> = self.notes.split(|byte| *byte == 0).collect();
-        let note = |[head, name]: &[&[u8]; 2]| {
-            let (letter, folder) = head.split_first()?;
-            Some(match kind_of_note(*letter)? {
-                DependencyKind::Untracked => {
-                    Note::Untracked(String::from_utf8_lossy(name).into_owned())
-                }
-                kind => Note::Path(
-                    kind,
-                    normalised(&Path::new(&native(folder.into())).join(native(name.to_vec()))),
-                ),
-            })
-        };
         let unknown = || Note::Untracked("a call that left no note".into());
-        let mut all: Vec<Note> =
-            parts.as_chunks().0.iter().map(|it| note(it).unwrap_or_else(unknown)).collect();
+        let parts: Vec<&[u8]> = self.notes.split(|byte| *byte == 0).collect();
+        let mut all = Vec::new();
+        for [head, name] in parts.as_chunks().0 {
+            let (letter, folder) = head.split_first().unwrap_or((&0, &[]));
+            let text = String::from_utf8_lossy(name);
+            if let Some(started) = what_is_started(*letter, &text) {
+                // This says more than the note before it, which has only the function's name.
+                all.pop_if(|last| matches!(last, Note::Untracked(call) if call.ends_with("()")));
+                all.push(Note::Untracked(started));
+                continue;
+            }
+            all.push(match kind_of_note(*letter) {
+                None => unknown(),
+                Some(DependencyKind::Untracked) => Note::Untracked(text.into_owned()),
+                Some(kind) => {
+                    let path = Path::new(&native(folder.into())).join(native(name.to_vec()));
+                    Note::Path(kind, normalised(&path))
+                }
+            });
+        }
         if self.hits[1] != 0 || program.hides_calls {
             all.push(unknown());
         }
         all
+    }
+}
+
+/// Names the program or the library in a note, if the note is of such a kind.
+fn what_is_started(letter: u8, text: &str) -> Option<String> {
+    match letter {
+        SHELL_COMMAND => Some(started_process(&["sh", "-c", text])),
+        PROGRAM => Some(started_process(&[text])),
+        LIBRARY => Some(public_file_name("the library", text).unwrap_or_else(|| "dlopen()".into())),
+        _ => None,
     }
 }

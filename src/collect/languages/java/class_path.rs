@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::build::test_task::PathEntry;
 use super::jar::{Jar, Jars};
 use crate::collect::system::paths::relative;
-use crate::study::{DependencyState, Digest, Name};
+use crate::study::{DependencyState, Digest, Name, PartValue, StatePart};
 
 /// The jars and folders of a class path, in their order.
 #[derive(Clone)]
@@ -111,10 +111,13 @@ impl ClassPath {
                     DependencyState { digest: Some(digest), label: Some(entry.file_name().into()) }
                 }
                 None => {
-                    let digest =
-                        Digest::of_all(classes.clone().filter(|name| in_jars.contains(name)));
+                    let hidden = classes.clone().filter(|name| in_jars.contains(name));
+                    let part =
+                        |name: &str| StatePart { name: name.into(), value: PartValue::Present };
+                    let parts: Vec<StatePart> = hidden.clone().map(part).collect();
+                    let digest = Digest::of_all(hidden);
                     in_folders.extend(classes);
-                    DependencyState { digest: Some(digest), label: None }
+                    DependencyState::of_parts(digest, "", &parts)
                 }
             });
         }

@@ -8,7 +8,9 @@ use super::assets::{self, EmbeddedSource};
 use super::build::test_task::TestTask;
 use super::class_path::{ClassPath, ClassPathEntry};
 use super::jar::{self, Jar};
+use crate::collect::languages::descriptions::{OptionParts, library_part};
 use crate::collect::system::paths::relative;
+use crate::secrets::Syntax;
 use crate::study::{DependencyState, Digest, Name};
 
 const MODULE_DESCRIPTOR: &str = "module-info.class";
@@ -22,8 +24,8 @@ pub struct Module {
     pub scope: Name,
     pub test_task: TestTask,
     pub class_path: ClassPath,
-    /// A digest of all that the JVM is started with, free of this machine's paths.
-    pub options: Digest,
+    /// The state of all that the JVM is started with, free of this machine's paths.
+    pub options: DependencyState,
     /// The task's test folders as canonical paths, like those of the class path.
     pub(super) test_folders: Vec<PathBuf>,
 }
@@ -56,7 +58,7 @@ impl Module {
         if earlier.iter().any(|module| module.test_task.module == test_task.module) {
             scope = format!("{scope}#{}", test_task.id);
         }
-        let options = options_digest(&test_task, &class_path, tree);
+        let options = options_state(&test_task, &class_path, tree);
         let test_folders = test_task.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
         Self { scope: scope.into(), options, test_folders, test_task, class_path }
     }
@@ -89,7 +91,7 @@ impl Module {
         Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain([knows_platform]))
     }
 
-    /// The state of the test framework. Its label names only the jars that people mean by "JUnit",
+    /// The state of the test framework. Its version names only the jars that people mean by "JUnit",
     /// and not all that those bring along.
     pub fn framework_state(&self) -> DependencyState {
         let is_api = |jar: &Jar| {
@@ -97,10 +99,10 @@ impl Module {
         };
         let jars = self.class_path.jars().filter(|(_, jar)| is_api(jar));
         let names: Vec<String> = jars.map(|(entry, _)| entry.file_name()).collect();
-        DependencyState {
-            digest: Some(self.framework_digest()),
-            label: Some(names.join(", ").into()),
-        }
+        let all = self.class_path.jars().filter(|(_, jar)| jar.is_framework);
+        let parts: Vec<_> =
+            all.map(|(entry, _)| library_part(&entry.name, &entry.file_name())).collect();
+        DependencyState::of_parts(self.framework_digest(), &names.join(", "), &parts)
     }
 
     pub fn is_test_folder(&self, folder: &Path) -> bool {
@@ -120,7 +122,7 @@ impl Module {
 
 /// Hashes the JVM's options, properties, environment and working folder, and the content of the
 /// files that it reads as it starts. Placeholders stand for the paths that differ between machines.
-fn options_digest(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> Digest {
+fn options_state(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> DependencyState {
     let TestTask { jvm_args, system_properties, environment, runner_settings, .. } = test_task;
     let mut options = jvm_args.clone();
     for (kind, map) in [system_properties, environment, runner_settings].into_iter().enumerate() {
@@ -128,13 +130,28 @@ fn options_digest(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> 
             options.push(format!("{kind} {key}={value}"));
         }
     }
-    options.push(relative(&test_task.working_folder, tree).unwrap_or_default());
+    let working_folder = relative(&test_task.working_folder, tree).unwrap_or_default();
+    let mut described = OptionParts::new(tree);
+    described.add_arguments(jvm_args, Syntax::Other);
+    described.add_table("the property", system_properties);
+    described.add_table("the variable", environment);
+    for (key, value) in runner_settings {
+        // The others hold the names of tags, engines, classes and tests.
+        if key == "configurationParameters" {
+            described.add_table("the setting", [(key, value)]);
+        } else {
+            described.add_harmless(&format!("the setting {key}"), &value.replace('\n', ", "));
+        }
+    }
+    described.add_harmless("the working folder", &format!("./{working_folder}"));
+    options.push(working_folder);
     let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
     for file in test_task.files_read_at_start().chain(descriptors) {
         if file.is_file()
             && let Ok(digest) = jar::content_digest(&file)
         {
             options.push(digest.to_string());
+            described.add_file(&file.to_string_lossy(), digest);
         }
     }
     for option in &mut options {
@@ -143,7 +160,7 @@ fn options_digest(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> 
             *option = option.replace(local, "$libraries");
         }
     }
-    Digest::of_all(options)
+    DependencyState::of_parts(Digest::of_all(options), "", &described.parts)
 }
 
 /// Every folder of classes that some test can see, each once.
@@ -153,4 +170,38 @@ pub fn class_folders(modules: &[Module]) -> Vec<ClassPathEntry> {
     folders.sort_by(|a, b| a.path.cmp(&b.path));
     folders.dedup_by(|a, b| a.path == b.path);
     folders
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::PartValue;
+
+    #[test]
+    fn the_options_are_described_one_by_one() {
+        let table = |key: &str, value: &str| [(key.to_owned(), value.to_owned())].into();
+        let test_task = TestTask {
+            working_folder: "/scratch/tree/core".into(),
+            jvm_args: vec!["-ea".into(), "-Duser.language=de".into()],
+            system_properties: table("db.password", "swordfish"),
+            environment: table("OUT", "/scratch/tree/target"),
+            runner_settings: table("excludedGroups", "p.Sluggish"),
+            ..TestTask::default()
+        };
+        let class_path = ClassPath { entries: Vec::new() };
+        let state = options_state(&test_task, &class_path, Path::new("/scratch/tree"));
+        let shown = state.parts().unwrap().into_iter().map(|part| match part.value {
+            PartValue::Text(value) => format!("{}: {value}", part.name),
+            _ => part.name,
+        });
+        let expected = [
+            "-ea",
+            "-Duser.language: de",
+            "the property db.password: …",
+            "the variable OUT: target",
+            "the setting excludedGroups: p.Sluggish",
+            "the working folder: ./core",
+        ];
+        assert_eq!(shown.collect::<Vec<_>>(), expected);
+    }
 }

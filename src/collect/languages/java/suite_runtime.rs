@@ -167,13 +167,17 @@ impl<'b> SuiteRuntime<'b> {
             (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
                 return module.framework_state();
             }
-            (DependencyKind::Setting, Some(module)) => Some(module.options),
+            (DependencyKind::Setting, Some(module)) => return module.options.clone(),
             (DependencyKind::Resource, Some(module)) => joined(
                 module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
             ),
             (DependencyKind::LibraryResource, Some(module)) => {
                 let libraries = module.class_path.jars().filter(|(_, jar)| !jar.is_framework);
-                joined(libraries.filter_map(|(_, jar)| jar.entry(name)))
+                let (jars, contents): (Vec<String>, Vec<&[u8; 12]>) = libraries
+                    .filter_map(|(entry, jar)| jar.entry(name).map(|it| (entry.file_name(), it)))
+                    .unzip();
+                let label = (!jars.is_empty()).then(|| jars.join(", ").into());
+                return DependencyState { digest: joined(contents.into_iter()), label };
             }
             (DependencyKind::Library | DependencyKind::CodeFolder, Some(module)) => {
                 let entry = module.class_path.entries.iter().position(|entry| *entry.name == *name);

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::environment::Environment;
 use super::program::Program;
+use crate::collect::languages::descriptions::library_part;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
 use crate::collect::system::paths::normalised;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
@@ -26,13 +27,13 @@ pub struct PythonRevision {
 }
 
 impl PythonRevision {
-    /// The state of something that a test observed outside the program. `options` is a digest of
+    /// The state of something that a test observed outside the program. `options` gives that of
     /// those that the suite is run with.
     pub fn state(
         &self,
         dependency: &Dependency,
         environment: &Environment<'_>,
-        options: Digest,
+        options: impl FnOnce() -> DependencyState,
     ) -> DependencyState {
         let (name, packages) = (&*dependency.name, &environment.packages);
         let labelled = |label: Option<&str>| DependencyState {
@@ -50,14 +51,10 @@ impl PythonRevision {
             (DependencyKind::Setting, FRAMEWORK) => {
                 let pytest =
                     packages.framework.iter().filter(|it| it.starts_with("pytest")).cloned();
-                let label = Some(pytest.collect::<Vec<_>>().join(", ").into());
-                return DependencyState {
-                    digest: Some(Digest::of_all(&packages.framework)),
-                    label,
-                };
+                return state_of_packages(&packages.framework, &Vec::from_iter(pytest).join(", "));
             }
-            (DependencyKind::Setting, OPTIONS) => Some(options),
-            (DependencyKind::Setting, _) => Some(Digest::of_all(&packages.all)),
+            (DependencyKind::Setting, OPTIONS) => return options(),
+            (DependencyKind::Setting, _) => return state_of_packages(&packages.all, ""),
             (DependencyKind::Untracked, _) => Some(self.untracked_state(&packages.all)),
             (kind, _) => self.snapshot.state_of(kind, &self.tree.join(name)),
         };
@@ -79,4 +76,11 @@ impl PythonRevision {
             .with_libraries([Digest::of_all(packages)])
             .digest()
     }
+}
+
+/// The state of several packages together. Each is given as its name, a space and its version.
+fn state_of_packages(packages: &[String], version: &str) -> DependencyState {
+    let named = packages.iter().filter_map(|package| package.rsplit_once(' '));
+    let parts: Vec<_> = named.map(|(name, version)| library_part(name, version)).collect();
+    DependencyState::of_parts(Digest::of_all(packages), version, &parts)
 }

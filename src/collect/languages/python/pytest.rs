@@ -14,10 +14,12 @@ use super::built::PythonRevision;
 use super::environment::{Checkout, Environment};
 use super::record::{self, TestReport};
 use crate::collect::languages::build_outcome::{BuildOutcome, BuildResult};
+use crate::collect::languages::descriptions::OptionParts;
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::parallel;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::wildcards::Wildcards;
+use crate::secrets::Syntax;
 use crate::study::{Dependency, DependencyState, Digest, Name, Run};
 
 /// What a test costs beyond its own time, and what a worker costs to start.
@@ -27,6 +29,21 @@ const CASE_MARK: &str = "::";
 const IMPORT_LIMIT: Duration = Duration::from_secs(300);
 /// Pynguin's tests fail in deep recursion, on whose report pytest would spend minutes.
 const FOR_GENERATED: [&str; 2] = ["--tb=no", "--assert=plain"];
+/// The settings of pytest that hold names of tests, files or warnings, and so no secret.
+const HARMLESS_SETTINGS: &[&str] = &[
+    "doctest_optionflags",
+    "filterwarnings",
+    "markers",
+    "minversion",
+    "norecursedirs",
+    "python_classes",
+    "python_files",
+    "python_functions",
+    "pythonpath",
+    "required_plugins",
+    "testpaths",
+    "usefixtures",
+];
 
 /// The tests that pytest collects, as the plugin's `discovery.py` lists them.
 #[derive(Default, Clone, Deserialize)]
@@ -34,11 +51,13 @@ pub struct DiscoveredTests {
     pub tests: BTreeSet<Name>,
     /// Pytest's own settings, as a text that changes when they do.
     options: String,
+    /// The same settings for people, each with its value.
+    settings: BTreeMap<String, String>,
 }
 
 impl DiscoveredTests {
     pub fn of(tests: BTreeSet<Name>) -> Self {
-        Self { tests, options: String::new() }
+        Self { tests, ..Self::default() }
     }
 }
 
@@ -128,6 +147,28 @@ impl Pytest<'_> {
         Ok(discovered)
     }
 
+    /// The state of pytest's settings, and of the arguments and variables that the user gave.
+    fn options_state(&self) -> DependencyState {
+        let Checkout { settings, request, .. } = self.checkout;
+        let environment = &request.settings.tests.environment;
+        let mut described = OptionParts::new(&self.built.tree);
+        for (key, value) in &self.discovered.settings {
+            if let Some(arguments) = shlex::split(value).filter(|_| key == "addopts") {
+                described.add_arguments(&arguments, Syntax::Pytest);
+            } else if HARMLESS_SETTINGS.contains(&key.as_str()) {
+                described.add_harmless(&format!("the setting {key}"), value);
+            } else {
+                described.add_table("the setting", [(key, value)]);
+            }
+        }
+        described.add_arguments(&settings.pytest_args, Syntax::Pytest);
+        described.add_table("the variable", environment);
+
+        let given = format!("{:?}", (&settings.pytest_args, environment));
+        let digest = Digest::of_all([&self.discovered.options, &given]);
+        DependencyState::of_parts(digest, "", &described.parts)
+    }
+
     /// Runs each job once, in several processes.
     fn round(&self, jobs: &[Job], seed: u32, wants_traces: bool) -> Result<Vec<Run>> {
         let shares = shares(jobs, self.checkout.request.jobs);
@@ -180,13 +221,7 @@ impl Runner for Pytest<'_> {
     }
 
     fn state(&self, dependency: &Dependency) -> DependencyState {
-        let Checkout { settings, request, .. } = self.checkout;
-        let given = format!("{:?}", (&settings.pytest_args, &request.settings.tests.environment));
-        self.built.state(
-            dependency,
-            self.environment,
-            Digest::of_all([&self.discovered.options, &given]),
-        )
+        self.built.state(dependency, self.environment, || self.options_state())
     }
 
     fn limit(&self, last_ms: Option<u32>) -> Duration {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::built::{FRAMEWORK, OPTIONS, PYTHON};
+use crate::collect::languages::descriptions::started_process;
 use crate::collect::system::build_log;
 use crate::study::{
     Cases, Cause, Dependency, DependencyKind, Name, Observation, Outcome, Run, Trace,
@@ -66,13 +67,7 @@ fn trace(reported: &ReportedTrace) -> Trace {
             edges.iter().copied(),
         )
     });
-    let named = seen.iter().map(|(kind, scope, name)| {
-        Dependency::new(
-            kind.parse().unwrap_or(DependencyKind::Untracked),
-            scope.clone(),
-            name.clone(),
-        )
-    });
+    let named = seen.iter().map(dependency_of);
     let harness =
         [PYTHON, FRAMEWORK, OPTIONS].map(|name| Dependency::global(DependencyKind::Setting, name));
     let others = named.chain(harness).map(|dependency| {
@@ -85,6 +80,16 @@ fn trace(reported: &ReportedTrace) -> Trace {
     });
     // Of two observations of one library, a trace keeps the first, which is the test's own.
     Trace::new(units.chain(others).chain(of_harness).map(Arc::new).collect())
+}
+
+/// The plugin gives a process the kind `started`, and its command line for a name. A zero stands
+/// between the words.
+fn dependency_of((kind, scope, name): &(String, Name, Name)) -> Dependency {
+    if kind == "started" {
+        let command: Vec<&str> = name.split('\0').collect();
+        return Dependency::global(DependencyKind::Untracked, started_process(&command));
+    }
+    Dependency::new(kind.parse().unwrap_or(DependencyKind::Untracked), scope.clone(), name.clone())
 }
 
 fn cause_of(dependency: &Dependency) -> Cause {

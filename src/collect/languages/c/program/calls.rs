@@ -72,6 +72,22 @@ const WATCHED: &[(u8, DependencyKind, &[&str])] = &[
 ];
 const WITH_TWO_PATHS: &[&str] = &["rename", "link", "symlink"];
 
+// The letters of the notes that follow one of an untracked call, and say what it starts or loads.
+pub const SHELL_COMMAND: u8 = b's';
+pub const PROGRAM: u8 = b'x';
+pub const LIBRARY: u8 = b'd';
+
+/// If an argument says what the function starts or loads, the letter of its note and its index.
+fn naming_argument(function: &[u8]) -> Option<(u8, usize)> {
+    match function {
+        b"system" | b"popen" => Some((SHELL_COMMAND, 0)),
+        b"dlopen" => Some((LIBRARY, 0)),
+        _ if function.starts_with(b"exec") => Some((PROGRAM, 0)),
+        _ if function.starts_with(b"posix_spawn") => Some((PROGRAM, 1)),
+        _ => None,
+    }
+}
+
 pub fn kind_of_note(letter: u8) -> Option<DependencyKind> {
     WATCHED.iter().find(|(own, ..)| *own == letter).map(|(_, kind, _)| *kind)
 }
@@ -98,11 +114,14 @@ pub fn watch(source: &LexedSource<'_>, name: usize, insertions: &mut Insertions)
     if kind == DependencyKind::Untracked {
         insertions.put(name, format!("(rtscope_note({letter},\"{}()\"),", function.escape_ascii()));
         insertions.put(source.after(name + 1), ")");
-        return;
     }
-    let paths = if is_among(function, WITH_TWO_PATHS) { 2 } else { 1 };
-    for path in source.split(source.inside(name + 1), b",").into_iter().take(paths) {
-        insertions.put(path.start, format!("rtscope_note({letter},"));
-        insertions.put(path.end, ")");
+    let (letter, first, count) = match naming_argument(function) {
+        Some((letter, index)) => (letter, index, 1),
+        None if kind == DependencyKind::Untracked => return,
+        None => (letter, 0, if is_among(function, WITH_TWO_PATHS) { 2 } else { 1 }),
+    };
+    for text in source.split(source.inside(name + 1), b",").into_iter().skip(first).take(count) {
+        insertions.put(text.start, format!("rtscope_note({letter},"));
+        insertions.put(text.end, ")");
     }
 }

@@ -23,7 +23,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use calls::kind_of_note;
+pub use calls::{LIBRARY, PROGRAM, SHELL_COMMAND, kind_of_note};
 use declaration::Declaration;
 use globals::Globals;
 use graph::BuiltCfg;

@@ -248,7 +248,7 @@ fn calls_that_use_files_or_start_programs_leave_notes() {
     for (call, expected) in [
         ("fopen(a, b);", "fopen(rtscope_note(102,a),b);"),
         ("rename(a, b);", "rename(rtscope_note(102,a),rtscope_note(102,b));"),
-        ("system(a);", "(rtscope_note(117,\"system()\"),system(a));"),
+        ("system(a);", "(rtscope_note(117,\"system()\"),system(rtscope_note(115,a)));"),
         ("file.open(a);", "file.open(a);"),
     ] {
         let expected = format!("voidf(intx){{<0>;{{{expected}}}}}");

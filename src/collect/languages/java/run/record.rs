@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::jvm::RawRun;
 use super::probes::InstrumentedClass;
+use crate::collect::languages::descriptions::started_process;
 use crate::collect::languages::java::built::JavaRevision;
 use crate::collect::languages::java::module::Module;
 use crate::collect::languages::java::suite_runtime::{self, SuiteRuntime};
@@ -218,8 +219,8 @@ impl<'a> TraceBuilder<'a> {
             }
             ["list", path, _] => self.path(Kind::Listing, &self.absolute(path), false),
             ["create", path, _] => self.create(self.absolute(path)),
-            ["process"] => {
-                self.add(self.of_suite(Kind::Untracked, "another process"), Cause::Code);
+            ["process", ref command @ ..] => {
+                self.add(self.of_suite(Kind::Untracked, &started_process(command)), Cause::Code);
             }
             _ => {}
         }

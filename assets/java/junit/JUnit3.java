@@ -1,12 +1,15 @@
 package rtscope.junit;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.rtscope.CallPaths;
 import java.rtscope.Framework;
 import java.rtscope.Tally;
 import java.util.Properties;
 import junit.framework.AssertionFailedError;
 import junit.framework.Test;
+import junit.framework.TestCase;
 import junit.framework.TestListener;
 import junit.framework.TestResult;
 import junit.framework.TestSuite;
@@ -39,8 +42,28 @@ public final class JUnit3 implements Framework {
         }
     }
 
+    /** Reads the field, as a test may override {@code getName}, and calling that would show in its trace. */
+    private static String nameOf(Test test, Field name) {
+        try {
+            return test instanceof TestCase && name != null ? (String) name.get(test) : null;
+        } catch (IllegalAccessException hidden) {
+            return null;
+        }
+    }
+
+    private static Field nameField() {
+        try {
+            Field name = TestCase.class.getDeclaredField("fName");
+            name.setAccessible(true);
+            return name;
+        } catch (NoSuchFieldException | RuntimeException hidden) {
+            return null;
+        }
+    }
+
     private static final class Listener implements TestListener {
         private final Tally tally;
+        private final Field name = nameField();
         private boolean hasFailed;
 
         Listener(Tally tally) {
@@ -50,6 +73,7 @@ public final class JUnit3 implements Framework {
         @Override
         public void startTest(Test test) {
             hasFailed = false;
+            CallPaths.startCase(test.getClass().getName(), nameOf(test, name));
         }
 
         @Override
@@ -65,6 +89,7 @@ public final class JUnit3 implements Framework {
 
         @Override
         public void endTest(Test test) {
+            CallPaths.finishCase();
             if (!hasFailed) {
                 tally.passed();
             }

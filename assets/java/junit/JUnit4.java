@@ -1,6 +1,7 @@
 package rtscope.junit;
 
 import java.lang.reflect.Method;
+import java.rtscope.CallPaths;
 import java.rtscope.Framework;
 import java.rtscope.Tally;
 import java.util.HashSet;
@@ -70,6 +71,18 @@ public final class JUnit4 implements Framework {
             this.tally = tally;
         }
 
+        /** Before JUnit 4.6, only the text "method(class)" gives the two names. */
+        @Override
+        public void testStarted(Description description) {
+            String text = description.getDisplayName();
+            int start = text.lastIndexOf('(');
+            if (start > 0 && text.endsWith(")")) {
+                CallPaths.startCase(text.substring(start + 1, text.length() - 1), text);
+            } else {
+                CallPaths.startCase(null, null);
+            }
+        }
+
         @Override
         public synchronized void testFailure(Failure failure) {
             if (counted.add(failure.getDescription())) {
@@ -91,6 +104,7 @@ public final class JUnit4 implements Framework {
 
         @Override
         public synchronized void testFinished(Description description) {
+            CallPaths.finishCase();
             if (!counted.remove(description)) {
                 tally.passed();
             }

@@ -2,6 +2,7 @@ package rtscope.junit;
 
 import java.io.IOException;
 import java.io.StringReader;
+import java.rtscope.CallPaths;
 import java.rtscope.Framework;
 import java.rtscope.Tally;
 import java.util.ArrayList;
@@ -91,7 +92,18 @@ public final class Platform implements Framework {
         }
 
         @Override
+        public void executionStarted(TestIdentifier identifier) {
+            Object source = identifier.getSource().orElse(null);
+            if (source instanceof MethodSource) {
+                CallPaths.startCase(((MethodSource) source).getClassName(), ((MethodSource) source).getMethodName());
+            }
+        }
+
+        @Override
         public void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
+            if (identifier.getSource().orElse(null) instanceof MethodSource) {
+                CallPaths.finishCase();
+            }
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                 tally.failed(identifier.getDisplayName(), result.getThrowable().orElse(null));
             } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {

@@ -166,6 +166,11 @@ public final class Hooks {
         }
     }
 
+    /** Every test depends on all of the JVM's options, so this serves only to show who reads one. */
+    public static void property(Object key, Object unused) {
+        CallPaths.observe("property", (String) key);
+    }
+
     public static void exit(Object unused, Object alsoUnused) {
         Recorder.end("halted");
     }

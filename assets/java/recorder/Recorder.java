@@ -39,6 +39,7 @@ final class Recorder {
         systemLoader = ClassLoader.getSystemClassLoader();
         Class.forName(Hooks.class.getName());
         Class.forName(Probes.class.getName());
+        Class.forName(CallPaths.class.getName());
         Class.forName(Harness.class.getName());
         restore(mute());
     }
@@ -78,6 +79,7 @@ final class Recorder {
         boolean wasMuted = mute();
         FileOutputStream opened = new FileOutputStream(file);
         restore(wasMuted);
+        CallPaths.begin();
         synchronized (LOCK) {
             if (startupEvents == null) {
                 startupEvents = new LinkedHashSet<>(SEEN);
@@ -92,13 +94,13 @@ final class Recorder {
         }
     }
 
-    /** Writes the edges crossed and how the test ended. Only the first call counts. */
+    /** Writes the call paths, the edges crossed and how the test ended. Only the first call counts. */
     static void end(String... ending) {
         synchronized (LOCK) {
             if (log == null) {
                 return;
             }
-            StringBuilder hits = new StringBuilder("hits");
+            StringBuilder hits = new StringBuilder(CallPaths.end()).append("hits");
             for (int probe = 0; probe < Probes.HITS.length; probe++) {
                 if (Probes.HITS[probe]) {
                     hits.append('\t').append(probe);
@@ -116,6 +118,7 @@ final class Recorder {
 
     /** Returns whether this is news for the current test. */
     static boolean record(String... fields) {
+        CallPaths.observe(fields);
         String line = line(fields);
         synchronized (LOCK) {
             if (SEEN.contains(line)) {
@@ -134,7 +137,7 @@ final class Recorder {
         }
     }
 
-    private static String line(String... fields) {
+    static String line(String... fields) {
         String[] escaped = Arrays.copyOf(fields, fields.length);
         for (int i = 0; i < escaped.length; i++) {
             escaped[i] = escape(escaped[i]);

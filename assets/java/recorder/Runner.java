@@ -53,6 +53,7 @@ public final class Runner {
             initialisePlatform();
         }
         Globals globals = shared ? new Globals() : null;
+        CallPaths.watch(settings);
         reply("ready");
         while (true) {
             String[] request = REQUESTS.take().split(" ");

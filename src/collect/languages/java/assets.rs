@@ -16,7 +16,7 @@ macro_rules! sources {
 }
 
 pub const RECORDER: &[EmbeddedSource] = sources!("recorder":
-    "Agent", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
+    "Agent", "CallPaths", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
     "Runner", "Tally");
 pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3");
 pub const JUNIT_4: &[EmbeddedSource] =

@@ -19,7 +19,8 @@ use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, Job, ProgramStats, RevisionToBuild, Runner,
 };
 use crate::study::{
-    Bodies, CompileError, Dependency, DependencyState, Name, Run, Suite, Unit, UnitVersion,
+    Bodies, CallPaths, CompileError, Dependency, DependencyState, Destination, Name, Run, Suite,
+    Unit, UnitVersion,
 };
 
 /// The front end holds what lasts from one build of a Java project to the next.
@@ -143,11 +144,21 @@ impl Runner for JavaRunner<'_> {
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
+        Ok(self.run_with_call_paths(jobs, &BTreeSet::new())?.0)
+    }
+
+    fn run_with_call_paths(
+        &self,
+        jobs: &[Job],
+        destinations: &BTreeSet<Destination>,
+    ) -> Result<(Vec<Run>, Option<CallPaths>)> {
         if jobs.is_empty() {
-            return Ok(Vec::new());
+            return Ok((Vec::new(), Some(CallPaths::new())));
         }
         let FrontEndContext { request, workspace, progress, .. } = self.context;
-        Session::new(&self.runtime, jobs, workspace)?.run(jobs, request.jobs, progress)
+        let session = Session::watching(&self.runtime, jobs, workspace, destinations)?;
+        let runs = session.run(jobs, request.jobs, progress)?;
+        Ok((runs, Some(session.into_call_paths())))
     }
 
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>> {

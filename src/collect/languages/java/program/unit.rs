@@ -1,5 +1,6 @@
 //! Turns a class into a unit of the model.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -24,6 +25,8 @@ pub struct AnalysedClass {
     pub source_lines: Vec<Vec<u32>>,
     /// The source file's name, without folders.
     pub source_file: Option<String>,
+    /// The stable name of each lambda, by the name that a stack shows.
+    pub lambdas: HashMap<String, Name>,
     /// For an inner class, the class whose instances it belongs to.
     pub outer_instance: Option<String>,
 }
@@ -36,6 +39,7 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
     let mut members = Vec::new();
     let mut bodies = Vec::new();
     let mut source_lines = Vec::new();
+    let mut lambdas = HashMap::new();
     // The unit's digest also covers what no test can observe: the version of the class file, and
     // the annotations that are invisible at run time.
     let mut content = Digester::default();
@@ -55,6 +59,9 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
         }
         if let Some(digest) = canonical.attributes(&info.attributes, INVISIBLE_ANNOTATIONS)? {
             content.number(members.len()).add(digest);
+        }
+        if member.kind == MemberKind::Closure {
+            lambdas.insert(class.pool.text(info.name)?.into(), member.name.clone());
         }
         members.push(member);
         source_lines.push(lines);
@@ -82,6 +89,7 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
         bodies,
         source_lines,
         source_file: source_file.transpose()?.map(Into::into),
+        lambdas,
         outer_instance: nesting.outer_instance,
     })
 }

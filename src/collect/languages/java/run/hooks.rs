@@ -79,6 +79,7 @@ const HOOKS: &[Hook] = &[
     hook(LOOKUP, "findVirtual findStatic findSpecial findGetter findSetter findStaticGetter findStaticSetter findVarHandle findStaticVarHandle", OF_CLASS, "member", &[1, 2]),
     hook(LOOKUP, "findConstructor", OF_CLASS, "constructor", &[1]),
     hook(&["java/lang/ProcessImpl"], "start", "([Ljava/lang/String;", "process", &[0]),
+    hook(&["java/lang/System"], "getProperty", OF_NAME, "property", &[0]),
     hook(&["java/lang/Shutdown"], "halt", "(", "exit", &[]),
     hook(&["java/lang/Runtime"], "load0 loadLibrary0", OF_CLASS, "nativeLibrary", &[1, 2]),
     // Settings of the whole JVM that the runner cannot put back.

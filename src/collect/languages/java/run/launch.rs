@@ -11,6 +11,7 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::call_paths::PathWatcher;
 use super::probes::{self, InstrumentedClass};
 use super::{evosuite, hooks};
 use crate::collect::languages::java::class_path::write_class;
@@ -106,7 +107,12 @@ impl<'a> JvmSetup<'a> {
 
     /// Compiles the adapter for the module's test framework, and writes the settings that
     /// `Runner.java` reads.
-    pub fn launch(&self, module: &'a Module, framework: Framework) -> Result<JvmCommand<'a>> {
+    pub fn launch(
+        &self,
+        module: &'a Module,
+        framework: Framework,
+        watcher: &PathWatcher,
+    ) -> Result<JvmCommand<'a>> {
         let test_task = &module.test_task;
         let mut class_path = [self.front.clone(), module.class_path.paths()].concat();
         let (adapter, sources) = framework.adapter();
@@ -141,6 +147,7 @@ impl<'a> JvmSetup<'a> {
         let system = system.into_iter().map(|(key, value)| (format!("system.{key}"), value));
         let settings = system
             .chain(test_task.runner_settings.clone())
+            .chain(watcher.settings(module))
             .chain([("adapter".into(), adapter.into()), ("shared".into(), shared)]);
         let settings: String = settings
             .map(|(key, value)| format!("{}={}\n", escaped(&key), escaped(&value)))

@@ -2,8 +2,9 @@
 //!
 //! `probes` and `hooks` instrument the project's classes and the JDK's. `launch` prepares the
 //! command of a test JVM, and `jvm` talks to it. `record` turns what it wrote into a run with a
-//! trace.
+//! trace, and `call_paths` and `stack` into the paths that lead to the changes.
 
+mod call_paths;
 mod evosuite;
 mod hooks;
 mod jvm;
@@ -11,14 +12,16 @@ mod launch;
 mod probes;
 mod record;
 mod rerun;
+mod stack;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail};
+use call_paths::PathWatcher;
 use jvm::{Isolation, Jvm, RawRun};
 use launch::{JvmCommand, JvmSetup};
 use probes::InstrumentedClass;
@@ -30,7 +33,7 @@ use crate::collect::system::interruption;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel};
-use crate::study::{Outcome, Run};
+use crate::study::{CallPaths, Destination, Outcome, Run};
 
 /// The runs of one suite at one revision.
 pub struct Session<'a> {
@@ -40,6 +43,7 @@ pub struct Session<'a> {
     instrumented: Option<Vec<InstrumentedClass<'a>>>,
     /// The command for each module that has a job, by the module's index.
     launches: HashMap<usize, JvmCommand<'a>>,
+    watcher: PathWatcher,
 }
 
 /// What one thread keeps from job to job.
@@ -55,11 +59,28 @@ impl<'a> Session<'a> {
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let instrumented = probes::instrument(
+        Self::watching(runtime, jobs, workspace, &BTreeSet::new())
+    }
+
+    /// A session that also takes the paths by which the tests reach the `destinations`.
+    pub fn watching(
+        runtime: &'a SuiteRuntime<'a>,
+        jobs: &[Job],
+        workspace: &'a Workspace,
+        destinations: &BTreeSet<Destination>,
+    ) -> Result<Self> {
+        let mut instrumented = probes::instrument(
             &runtime.built.classes,
             runtime.run_mode() == Some(RunMode::Generated),
         )?;
-        Self::with(Some(instrumented), runtime, jobs, workspace)
+        let watcher = PathWatcher::new(destinations);
+        watcher.instrument(&mut instrumented)?;
+        Self::with(Some(instrumented), watcher, runtime, jobs, workspace)
+    }
+
+    /// The paths of the tests that have run.
+    pub fn into_call_paths(self) -> CallPaths {
+        self.watcher.into_paths()
     }
 
     /// A session whose runs have no traces.
@@ -68,11 +89,12 @@ impl<'a> Session<'a> {
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        Self::with(None, runtime, jobs, workspace)
+        Self::with(None, PathWatcher::default(), runtime, jobs, workspace)
     }
 
     fn with(
         instrumented: Option<Vec<InstrumentedClass<'a>>>,
+        watcher: PathWatcher,
         runtime: &'a SuiteRuntime<'a>,
         jobs: &[Job],
         workspace: &'a Workspace,
@@ -81,12 +103,14 @@ impl<'a> Session<'a> {
         let mut launches = HashMap::new();
         for candidate in jobs.iter().map(|job| &runtime.candidates[&job.test]) {
             if let Entry::Vacant(launch) = launches.entry(candidate.module) {
-                launch.insert(
-                    recorder.launch(&runtime.modules[candidate.module], candidate.framework)?,
-                );
+                launch.insert(recorder.launch(
+                    &runtime.modules[candidate.module],
+                    candidate.framework,
+                    &watcher,
+                )?);
             }
         }
-        Ok(Self { runtime, workspace, instrumented, launches })
+        Ok(Self { runtime, workspace, instrumented, launches, watcher })
     }
 
     /// Runs each job, and returns the runs in the same order. Tests share JVMs, of which `workers`
@@ -186,7 +210,13 @@ impl<'a> Session<'a> {
         let module = &self.runtime.modules[self.candidate(job).module];
         let run = match attempt {
             Ok(attempt) => {
-                record::run_of(&attempt, self.runtime, module, self.instrumented.as_deref())
+                let run =
+                    record::run_of(&attempt, self.runtime, module, self.instrumented.as_deref());
+                // The paths of a test are those of its run as it is written.
+                if mode != " bare" {
+                    self.watcher.read(&job.test, &attempt, &run, self.runtime);
+                }
+                run
             }
             // A recorded run shows the problem by its missing trace. An unrecorded one would pass
             // for a failure of the test itself.

@@ -10,6 +10,7 @@ use crate::collect::languages::java::bytecode::{
 };
 use crate::collect::languages::java::exit;
 use crate::collect::languages::java::program::{Classes, ProjectClass};
+use crate::study::Member;
 
 /// One distinct class file with its probes. Its index in the list is the id by which the agent
 /// reports it.
@@ -116,16 +117,54 @@ fn place_probes(target: &mut InstrumentedClass<'_>, mut class: ClassFile) -> Res
     Ok(())
 }
 
+/// Makes some methods of an instrumented class call `CallPaths.enter` with their number.
+/// `number_of` is asked for each member of the class's unit.
+///
+/// This comes after all probes are placed, so that it takes no room from them. A method that has no
+/// room left gets no call.
+pub fn announce_entries(
+    target: &mut InstrumentedClass<'_>,
+    number_of: impl Fn(&ProjectClass, &Member) -> Option<u32>,
+) -> Result<()> {
+    let mut class = ClassFile::parse(&target.probed)?;
+    let Some(first) = target.classes.first() else { return Ok(()) };
+    let hits = class.pool.attempt(|pool| pool.add_member("java/rtscope/Probes", "HITS", "[Z"));
+    // A unit lists the fields, and then the methods in the order of the class file.
+    let members = first.unit.numbered_members().skip(class.fields.len());
+    for (method, (member, entry)) in class.methods.iter_mut().zip(members) {
+        let number = target.classes.iter().find_map(|copy| number_of(copy, member));
+        let (Some(number), Some(code)) = (number, method.code(&class.pool)?) else { continue };
+        let graph = BytecodeGraph::new(&code)?;
+        let announce = |pool: &mut Pool| {
+            // The call may overflow the stack, so the entry's probe is repeated before it.
+            let mut call = probe(pool, hits?, target.probes.start + entry)?;
+            call.extend(push_number(pool, number)?);
+            call.push(op::INVOKESTATIC);
+            call.extend(pool.add_member("java/rtscope/CallPaths", "enter", "(I)V")?.to_be_bytes());
+            insert(&graph, pool, Insertion::AtEntry(&call))
+        };
+        if let Some(code) = class.pool.attempt(announce) {
+            method.set_code(&class.pool, &code);
+        }
+    }
+    target.probed = class.to_bytes();
+    Ok(())
+}
+
+/// The instruction that puts a number on the operand stack.
+fn push_number(pool: &mut Pool, number: u32) -> Option<[u8; 3]> {
+    let (opcode, [high, low]) = match i16::try_from(number) {
+        Ok(small) => (op::SIPUSH, small.to_be_bytes()),
+        Err(_) => (op::LDC_W, pool.add_integer(number)?.to_be_bytes()),
+    };
+    Some([opcode, high, low])
+}
+
 /// The bytecode of `Probes.HITS[id] = true`. `hits` is the constant that names the array.
 fn probe(pool: &mut Pool, hits: u16, id: u32) -> Option<Vec<u8>> {
-    let (push, operand) = match i16::try_from(id) {
-        Ok(small) => (op::SIPUSH, small.to_be_bytes()),
-        Err(_) => (op::LDC_W, pool.add_integer(id)?.to_be_bytes()),
-    };
     let mut code = vec![op::GETSTATIC];
     code.extend(hits.to_be_bytes());
-    code.push(push);
-    code.extend(operand);
+    code.extend(push_number(pool, id)?);
     code.extend([op::ICONST_1, op::BASTORE]);
     Some(code)
 }

@@ -41,23 +41,12 @@ pub fn run_of(
     instrumented: Option<&[InstrumentedClass<'_>]>,
 ) -> Run {
     let built = runtime.built;
-    // A last line without its end was cut short.
-    let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
-    let events: Vec<Vec<&str>> =
-        lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect();
+    let events = events(attempt);
     let mut trace = None;
     if attempt.record.is_some()
         && let Some(instrumented) = instrumented
     {
-        let tracer = TraceBuilder {
-            runtime,
-            built,
-            module,
-            instrumented,
-            observations: BTreeMap::new(),
-            loaded: HashSet::new(),
-            created: Vec::new(),
-        };
+        let tracer = TraceBuilder::new(runtime, module, instrumented);
         trace = Some(Arc::new(tracer.trace(&events)));
     }
     let duration_ms = u32::try_from(attempt.elapsed.as_millis()).ok();
@@ -85,6 +74,23 @@ pub fn run_of(
     run
 }
 
+/// The fields of each line of a record. A last line without its end was cut short.
+pub fn events(attempt: &RawRun) -> Vec<Vec<&str>> {
+    let lines = attempt.record.iter().flat_map(|record| record.split_inclusive('\n'));
+    lines.filter_map(|line| Some(line.strip_suffix('\n')?.split('\t').collect())).collect()
+}
+
+/// The things outside the program on which one event, taken alone, makes a test depend.
+pub fn dependencies_of(
+    event: &[&str],
+    runtime: &SuiteRuntime<'_>,
+    module: &Module,
+) -> Vec<Dependency> {
+    let mut tracer = TraceBuilder::new(runtime, module, &[]);
+    tracer.event(event);
+    tracer.observations.into_keys().collect()
+}
+
 /// Whether the file's name looks drawn at random. The JDK names temporary files with a 64-bit
 /// number.
 fn is_temporary(path: &Path) -> bool {
@@ -107,6 +113,22 @@ struct TraceBuilder<'a> {
 }
 
 impl<'a> TraceBuilder<'a> {
+    fn new(
+        runtime: &'a SuiteRuntime<'a>,
+        module: &'a Module,
+        instrumented: &'a [InstrumentedClass<'a>],
+    ) -> Self {
+        Self {
+            runtime,
+            built: runtime.built,
+            module,
+            instrumented,
+            observations: BTreeMap::new(),
+            loaded: HashSet::new(),
+            created: Vec::new(),
+        }
+    }
+
     fn trace(mut self, events: &[Vec<&str>]) -> Trace {
         let hits = events.iter().find_map(|event| event.strip_prefix(&["hits"]));
         let hits: Option<Vec<u32>> =

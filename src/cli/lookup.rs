@@ -89,6 +89,33 @@ pub fn commit_among<'a>(
     }
 }
 
+/// Finds the commits of a range `A..B` in each project that has it. As in git, they are those after
+/// A, up to B. Either end may be missing. Returns `None` if the name is no range.
+pub fn commit_range<'a>(
+    study: &'a Study,
+    clones: &[PathBuf],
+    name: &str,
+) -> Result<Option<Vec<(&'a Project, Position)>>> {
+    let is_a_name = study.projects.iter().any(|project| !project.find(name).is_empty());
+    let ends = name.split_once("...").or(name.split_once("..")).filter(|_| !is_a_name);
+    let Some((base, tip)) = ends else { return Ok(None) };
+    let tips = match (base.trim(), tip.trim()) {
+        ("", "") => bail!("a range needs a commit at one end at least, as in 10..20 or 10.."),
+        (_, "") => commit(study, clones, base)?.iter().map(|it| (it.0, it.0.end() - 1)).collect(),
+        _ => commit(study, clones, tip)?,
+    };
+    let mut found = Vec::new();
+    for (project, last) in tips {
+        let first = match base.trim() {
+            "" => Position::FIRST,
+            base => commit_among(&[project], clones, base)?[0].1 + 1,
+        };
+        ensure!(first <= last, "{name:?} holds no commit; A..B means those after A, up to B");
+        found.extend(Position::between(first..last + 1).map(|position| (project, position)));
+    }
+    Ok(Some(found))
+}
+
 /// Like [`commit`], but fails where the selection is unknown, so that an empty answer means "no
 /// test".
 pub fn recorded_commit<'a>(
@@ -164,6 +191,10 @@ pub fn location<'a>(
         known.keys().copied().filter(|it| report::full_location(it) == name.trim()).collect();
     if found.is_empty() {
         found.extend(known.keys().copied().filter(|it| short_name(it) == name.trim()));
+    }
+    if found.is_empty() {
+        let is_meant = |it: &&CodeLocation| known[it].compiled_location(it) == name.trim();
+        found.extend(known.keys().copied().filter(is_meant));
     }
     let mut names: Vec<String> =
         found.iter().map(|location| report::full_location(location)).collect();

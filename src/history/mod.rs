@@ -1,6 +1,7 @@
 //! Repositories and their commits. The only place that knows git.
 
 mod ancestry;
+mod checkout;
 mod diff;
 mod excerpt;
 mod folders;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+pub use checkout::file_within;
 pub use excerpt::{Excerpt, OTHER_CHANGES, Share, TrackedFile};
 pub use folders::restore_versions;
 use git2::{Commit, ErrorClass, ErrorCode, Repository};

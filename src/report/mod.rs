@@ -37,6 +37,10 @@ pub use chart::{Chart, Mark, Panel, Shape, share_scale, ticks, whole_percent};
 pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
 pub use explain::headline::Headline;
+pub use explain::outline::{Outline, OutlineLine, SourcePlace};
+pub use explain::range::RangeReport;
+#[cfg(test)]
+pub use explain::tests::demo_with_call_path;
 pub use listings::{ListingScope, groups, selections};
 #[cfg(test)]
 pub use page::Page;
@@ -56,4 +60,6 @@ pub use table::column::{Column, UnitOfMeasure};
 pub use table::format::Format;
 pub(crate) use table::push_row;
 pub use table::{Cell, Row, Table, Value};
-pub use wording::{SuiteLabels, Wording, date, file_stem, fill_caption, full_location, ignoring};
+pub use wording::{
+    SuiteLabels, Wording, date, file_name, file_stem, fill_caption, full_location, ignoring,
+};

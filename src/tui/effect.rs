@@ -2,6 +2,7 @@
 
 use super::navigation::AddressOption;
 use super::popups::FileToSave;
+use crate::report::SourcePlace;
 
 /// A request that only the terminal or the file system can fulfil. The event loop carries it out,
 /// so that everything else can be tested without either.
@@ -10,6 +11,8 @@ pub enum Effect {
     Suspend,
     Copy(String),
     Mouse(bool),
+    /// Open this file of the project in focus in the user's editor.
+    Edit(SourcePlace),
     Save(Box<FileToSave>),
     /// Add a step to the user's talk file.
     AddToTalk {

@@ -13,6 +13,7 @@ mod app;
 mod choices;
 mod context;
 mod drawing;
+mod editor;
 mod effect;
 mod event_queue;
 mod file_watch;
@@ -32,6 +33,7 @@ mod widgets;
 
 pub use choices::Choices;
 pub use drawing::canvas::Pane;
+pub use editor::LocalFile;
 pub use file_watch::StudyWatcher;
 pub use launch_options::LaunchOptions;
 pub use navigation::{AddressOption, Place};

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use crossterm::event::Event;
 
 use super::app::{App, SavedApp};
+use super::editor::{self, FileFinder};
 use super::effect::Effect;
 use super::event_queue::{EventQueue, FRAME_BUDGET};
 use super::input::action::Action;
@@ -17,7 +18,7 @@ use super::popups::FileToSave;
 use super::terminal::{Input, Terminal};
 use super::{LaunchOptions, Step, StudyWatcher, Talk, file_watch, frame};
 use crate::output;
-use crate::report::{Analysis, Link, Narrowed, Query, Screen};
+use crate::report::{self, Analysis, Link, Narrowed, Query, Screen, SourcePlace};
 use crate::study::Study;
 use crate::text;
 
@@ -40,6 +41,9 @@ struct EventLoop<'f> {
     /// The threads that are saving files.
     savers: Vec<JoinHandle<()>>,
     add_step: StepAdder<'f>,
+    find_file: FileFinder<'f>,
+    /// The place whose file the user has last been told differs from the study's.
+    warned_of: Option<SourcePlace>,
 }
 
 /// Runs the explorer on what `load` gives. `ask` gives the query that its views start from. Quitting
@@ -50,6 +54,7 @@ pub fn run(
     options: LaunchOptions,
     watch: Option<StudyWatcher>,
     add_step: StepAdder<'_>,
+    find_file: FileFinder<'_>,
 ) -> Result<()> {
     let (mut terminal, mut queue) = (Terminal::open(options.mouse)?, EventQueue::default());
     let Opening { mut study, place, talk } =
@@ -57,7 +62,8 @@ pub fn run(
     if let Some(watch) = watch {
         file_watch::watch(watch, terminal.sender.clone());
     }
-    let mut event_loop = EventLoop { terminal, queue, savers: Vec::new(), add_step };
+    let mut event_loop =
+        EventLoop { terminal, queue, savers: Vec::new(), add_step, find_file, warned_of: None };
     let (mut start, mut notice) = (Start::Anew(place.into(), talk.into(), options), None);
     loop {
         let (newer, saved);
@@ -180,6 +186,7 @@ impl EventLoop<'_> {
             Effect::Suspend => self.terminal.suspend()?,
             Effect::Copy(text) => self.terminal.copy(&text)?,
             Effect::Mouse(is_on) => self.terminal.set_mouse(is_on)?,
+            Effect::Edit(place) => app.notice = self.edit(place, app)?,
             Effect::Save(file) => {
                 let sender = self.terminal.sender.clone();
                 self.savers.push(thread::spawn(move || {
@@ -202,6 +209,34 @@ impl EventLoop<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Opens the place in the user's editor, and returns what there is to say of that. A file that is
+    /// not the revision's is opened only when the user asks a second time.
+    fn edit(&mut self, place: SourcePlace, app: &App<'_>) -> Result<Option<String>> {
+        let (project, name) = (app.navigation.context.project(), report::file_name(&place.path));
+        let file = match (self.find_file)(project, &place) {
+            Ok(file) => file,
+            Err(error) => return Ok(Some(format!("Cannot open {name}: {error:#}."))),
+        };
+        let mut command = match editor::command(&file.path, place.line) {
+            Ok(command) => command,
+            Err(error) => return Ok(Some(format!("{error:#}"))),
+        };
+        if !file.is_unchanged && self.warned_of.take().as_ref() != Some(&place) {
+            let id = project.revisions[place.position].short_id();
+            let key = app.options.settings.keys.first(Action::Edit);
+            let warning =
+                format!("The clone's file is not that of {id}. {key} again opens it anyway.");
+            self.warned_of = Some(place);
+            return Ok(Some(warning));
+        }
+        let program = command.get_program().to_string_lossy().into_owned();
+        Ok(match self.terminal.lend(&mut command)? {
+            Ok(status) if status.success() => None,
+            Ok(status) => Some(format!("{program} ended with {status}.")),
+            Err(error) => Some(format!("Cannot start {program}: {error}.")),
+        })
     }
 
     /// Ends the process, once every file that is being saved is whole.

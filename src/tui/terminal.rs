@@ -2,7 +2,10 @@
 
 use std::io::{self, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -16,6 +19,11 @@ use crate::study::Study;
 
 /// crossterm never reports a terminal that is gone, and under `nohup` no signal does.
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+/// While another program has the terminal, this is locked, and so our thread reads no keys.
+static KEYBOARD: Mutex<()> = Mutex::new(());
+/// Whether another program has the terminal, and so the signals from the keyboard are meant for it.
+static IS_LENT: AtomicBool = AtomicBool::new(false);
 
 /// Anything that wakes the event loop.
 pub enum Input {
@@ -52,7 +60,9 @@ impl Terminal {
         let mut terminal = Self { screen: blank_screen()?, inputs, sender: sender.clone(), mouse };
         terminal.take_over()?;
         std::thread::spawn(move || {
-            while event::read().is_ok_and(|event| sender.send(Input::Event(event)).is_ok()) {}
+            while event::read().is_ok_and(|event| sender.send(Input::Event(event)).is_ok()) {
+                drop(KEYBOARD.lock());
+            }
             let _ = sender.send(Input::End);
         });
         Ok(terminal)
@@ -114,6 +124,21 @@ impl Terminal {
         self.screen = blank_screen()?;
         self.take_over()
     }
+
+    /// Gives the terminal to a program until that ends. The inner error says why it did not start.
+    pub fn lend(&mut self, command: &mut Command) -> Result<io::Result<ExitStatus>> {
+        let _keyboard = KEYBOARD.lock().unwrap_or_else(PoisonError::into_inner);
+        // The thread that reads keys stops only after an event, so it is sent one of a new size.
+        #[cfg(unix)]
+        signal_hook::low_level::raise(signal_hook::consts::SIGWINCH)?;
+        IS_LENT.store(true, Ordering::SeqCst);
+        restore();
+        let status = command.status();
+        self.screen = blank_screen()?;
+        self.take_over()?;
+        IS_LENT.store(false, Ordering::SeqCst);
+        Ok(status)
+    }
 }
 
 impl Drop for Terminal {
@@ -148,6 +173,13 @@ fn forward_signals(sender: Sender<Input>) -> Result<()> {
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     std::thread::spawn(move || {
         for signal in signals.forever() {
+            if IS_LENT.load(Ordering::SeqCst) && ![SIGHUP, SIGTERM].contains(&signal) {
+                if signal == SIGTSTP {
+                    // The shell takes the terminal back only once we have stopped too.
+                    let _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
+                }
+                continue;
+            }
             let input = if signal == SIGTSTP { Input::Suspend } else { Input::End };
             if sender.send(input).is_err() {
                 break;

@@ -37,11 +37,57 @@ function drawTotals(place) {
   return element("div", { className: "scrolling" }, element("table", {}, head, element("tbody", {}, ...rows)));
 }
 
-/** What each technique does with the place's test, and all its reasons. */
+/** The lines of a diff or of a call path. */
+function drawPassage(place, passage, className) {
+  const { texts, lines, passages } = place.commit;
+  const drawLine = (number) => {
+    const [style, margin, content, aside] = lines[number];
+    const quiet = (text) => text && element("span", { className: "quiet" }, text);
+    const after = texts[aside] && `  ${texts[aside]}`;
+    return element("div", { className: style }, quiet(texts[margin]), texts[content], quiet(after));
+  };
+  return appendInBatches(element("div", { className }), passages[passage], drawLine, LARGE_BATCH);
+}
+
+function drawDiff(place, change) {
+  return place.commit.passages[change.diff].length > 0
+    ? drawPassage(place, change.diff, "diff scrolling")
+    : element("p", { className: "note" }, "No changed file is known to be behind this.");
+}
+
+function drawChangeName(place, change) {
+  const { texts } = place.commit;
+  return element("span", {}, texts[change.subject], element("span", { className: "quiet" }, ` ${texts[change.what]}`));
+}
+
+/** A fold for each change that concerns the test, with the way to it and its diff. The first is open. */
+function drawEntries(place, entries) {
+  const { texts, suites } = place.commit;
+  const drawEntry = (entry) => {
+    const [row, techniques, way] = entry;
+    const change = suites[place.suite].changes[row];
+    return fold(
+      [drawChangeName(place, change), element("span", { className: "count quiet" }, texts[techniques])],
+      () => element("div", {}, drawPassage(place, way, "diff way scrolling"), drawDiff(place, change)),
+      entry === entries[0],
+    );
+  };
+  return appendInBatches(element("div", { id: "entries" }), entries, drawEntry, BATCH / 2);
+}
+
+/** A summary of what each technique does with the place's test, and then the changes that concern it. */
 function drawTest(place) {
   const { texts, sets, suites } = place.commit;
+  const { changes, overviews } = suites[place.suite];
+  const hasTest = (set) => members(sets[set]).includes(place.test);
+  const entries = suites[place.suite].entries.filter(([, , , set]) => hasTest(set));
+  // The reason that names the most telling change comes first.
+  const telling = entries.length > 0 ? texts[changes[entries[0][0]].subject] : "";
   const reasonsAmong = (groups) =>
-    groups.filter(([, set]) => members(sets[set]).includes(place.test)).map(([reason]) => texts[reason]);
+    groups
+      .filter(([, set]) => hasTest(set))
+      .map(([reason]) => texts[reason])
+      .sort((a, b) => b.includes(telling) - a.includes(telling));
   const list = element("dl", { className: "terms" });
   for (const [technique, decisions] of suites[place.suite].decisions.entries()) {
     const name = place.index.techniques[technique];
@@ -56,10 +102,11 @@ function drawTest(place) {
       reasons.push(isKnown ? `the test is not there at this ${place.index.noun}` : "not recorded");
       list.append(element("dt", {}, name));
     }
-    list.append(appendInBatches(element("dd"), reasons, (reason) => element("div", {}, reason), BATCH / 2));
+    list.append(appendInBatches(element("dd"), reasons, (reason) => element("div", {}, reason), 1));
   }
   const [name] = place.index.suites[place.suite].tests[place.test];
-  return element("div", { id: "test" }, element("h4", {}, name), list);
+  const overview = overviews.filter(([, set]) => hasTest(set)).map(([text]) => element("p", {}, texts[text]));
+  return element("div", { id: "test" }, element("h4", {}, name), ...overview, list, drawEntries(place, entries));
 }
 
 /** The tests whose names hold the words, under each of their reasons. The largest group comes first. */
@@ -105,24 +152,14 @@ function drawReasons(place, words) {
 
 /** The commit's changes, by how many tests they select, each with its diff. */
 function drawChanges(place) {
-  const { texts, diffs, suites } = place.commit;
+  const { suites } = place.commit;
   const selects = (change) => change.selects[place.technique];
   const changes = [...suites[place.suite].changes].sort((a, b) => selects(b) - selects(a));
-  const drawLine = ([style, margin, content]) =>
-    element("div", { className: style }, element("span", { className: "quiet" }, texts[margin]), texts[content]);
-  const drawDiff = (lines) =>
-    lines.length > 0
-      ? appendInBatches(element("div", { className: "diff scrolling" }), lines, drawLine, LARGE_BATCH)
-      : element("p", { className: "note" }, "No changed file is known to be behind this.");
   const drawChange = (change) => {
     const tests = selects(change) === null ? "unknown" : count(selects(change), "test");
-    const what = element("span", { className: "quiet" }, ` ${texts[change.what]}`);
     return fold(
-      [
-        element("span", {}, texts[change.subject], what),
-        element("span", { className: selects(change) ? "count" : "count quiet" }, tests),
-      ],
-      () => drawDiff(diffs[change.diff]),
+      [drawChangeName(place, change), element("span", { className: selects(change) ? "count" : "count quiet" }, tests)],
+      () => drawDiff(place, change),
       change === changes[0] && place.index.hasSource,
     );
   };

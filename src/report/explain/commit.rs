@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
-use super::evidence::{Diff, ShownHunks};
+use super::entries::ChangeFacts;
+use super::evidence::Diff;
+use super::outline::Outline;
 use crate::measure::{self, Impact, TestTotal};
 use crate::report::prose::{Prose, Tone};
 use crate::report::table::{Table, push_row};
@@ -21,6 +24,9 @@ pub struct CommitReport<'a> {
     /// `None` if the commit did not build.
     pub selection: Option<Selection>,
     pub rows: Vec<ChangeRow>,
+    /// These two are worked out when they are first needed.
+    pub(super) facts: OnceLock<Vec<ChangeFacts>>,
+    pub(super) changed_dependencies: OnceLock<Vec<String>>,
 }
 
 /// A change row is one line of that ranking: something that changed, and what it selects.
@@ -46,6 +52,14 @@ enum RowSource {
 }
 
 impl ChangeRow {
+    /// The index of the change that it stands for, if it stands for one.
+    pub fn change(&self) -> Option<usize> {
+        match self.source {
+            RowSource::Change(index) => Some(index),
+            _ => None,
+        }
+    }
+
     fn is_behind(&self, reason: &Reason) -> bool {
         let source = match reason {
             Reason::Reached { change, .. } => RowSource::Change(*change as usize),
@@ -71,7 +85,7 @@ impl<'a> CommitReport<'a> {
         ignored: &Ignored,
     ) -> Self {
         let selection = Selection::of(project, suite, position, ignored);
-        let mut report = Self { project, suite, position, selection, rows: Vec::new() };
+        let mut report = Self::without_rows(project, suite, position, selection);
         report.rows = report.change_rows();
         report.rows.sort_by_cached_key(|row| Reverse(row.impact.map(|it| it.weight(technique))));
         report.rows.extend(report.idle_file_rows());
@@ -88,7 +102,17 @@ impl<'a> CommitReport<'a> {
     ) -> Self {
         let history = suite.tests.history(test).into_iter();
         let selection = Selection::among(history, project, suite, position, ignored);
-        Self { project, suite, position, selection, rows: Vec::new() }
+        Self::without_rows(project, suite, position, selection)
+    }
+
+    fn without_rows(
+        project: &'a Project,
+        suite: &'a Suite,
+        position: Position,
+        selection: Option<Selection>,
+    ) -> Self {
+        let (facts, changed_dependencies) = Default::default();
+        Self { project, suite, position, selection, rows: Vec::new(), facts, changed_dependencies }
     }
 
     pub fn revision(&self) -> &'a Revision {
@@ -162,13 +186,8 @@ impl<'a> CommitReport<'a> {
             if let Some(change) = selection.changes.get(index) {
                 if change.subject.kind.is_program() || cause.is_some() {
                     let (subject, what) =
-                        (self.wording().changed_thing(change), wording::kind_of_change(change));
-                    rows.push(new_row(
-                        RowSource::Change(index),
-                        status_of(change),
-                        &subject,
-                        &what,
-                    ));
+                        (&self.facts()[index].name, wording::kind_of_change(change));
+                    rows.push(new_row(RowSource::Change(index), status_of(change), subject, &what));
                 }
             } else if cause == Some(Cause::Failed) {
                 rows.push(new_row(
@@ -199,6 +218,7 @@ impl<'a> CommitReport<'a> {
             }
         }
         let source_files = self.diff().source_files();
+        let names = wording::distinct_file_names(&self.revision().files);
         let mut rows = Vec::new();
         for (index, file) in self.revision().files.iter().enumerate() {
             if files_with_a_row.contains(&*file.path) {
@@ -218,7 +238,7 @@ impl<'a> CommitReport<'a> {
             rows.push(ChangeRow {
                 source: RowSource::File(index),
                 status: file.status,
-                subject: wording::file_name(&file.path).into(),
+                subject: names[index].into(),
                 what: what.into(),
                 impact: None,
                 cause: None,
@@ -228,12 +248,10 @@ impl<'a> CommitReport<'a> {
     }
 
     /// What a row selects, and the diff behind it.
-    pub fn explain_row(&self, row: &ChangeRow) -> Prose {
-        let mut prose = Prose::default();
-        prose
-            .paragraph()
-            .text(Tone::Strong, &row.subject)
-            .text(Tone::Plain, format!("  {}", row.what));
+    pub fn explain_row(&self, row: &ChangeRow) -> Outline {
+        let mut outline = Outline::default();
+        let title = outline.say(Tone::Strong, &row.subject);
+        title.paragraph.text(Tone::Plain, format!("  {}", row.what));
         for technique in self.suite.derived() {
             let Some(amount) = row.impact.map(|impact| impact.of(technique)) else { break };
             let mut selected = text::count(amount.tests, "test");
@@ -243,31 +261,36 @@ impl<'a> CommitReport<'a> {
                 selected += &format!(", {}", text::duration(time_ms));
             }
             let tone = if amount.tests > 0 { Tone::Selected } else { Tone::Quiet };
-            prose
-                .paragraph()
-                .lead(Tone::Plain, format!("{:<7} ", technique.name()))
-                .text(tone, selected);
+            let name = format!("{:<7} ", technique.name());
+            outline.say(tone, selected).paragraph.lead(Tone::Plain, name);
         }
-        prose.gap();
-        self.show_row(&mut prose, row, &mut ShownHunks::default());
-        prose
+        outline.gap();
+        outline.append(self.show_row(row));
+        if matches!(row.source, RowSource::Change(_) | RowSource::File(_)) {
+            self.diff().note_missing_source(&mut outline);
+        }
+        outline
     }
 
-    /// Writes the diff behind a row, or else what the row stands for.
-    pub fn show_row(&self, prose: &mut Prose, row: &ChangeRow, shown: &mut ShownHunks) {
+    /// The diff behind a row, or else what the row stands for.
+    pub fn show_row(&self, row: &ChangeRow) -> Outline {
+        let mut outline = Outline::default();
         match row.source {
             RowSource::Change(index) => {
-                self.diff().show_change(prose, &self.changes()[index], self.changes(), shown)
+                self.diff().show_change(&mut outline, &self.changes()[index], self.changes());
             }
             RowSource::File(index) => {
-                self.diff().show_whole_file(prose, &self.revision().files[index], shown);
+                self.diff().show_whole_file(&mut outline, &self.revision().files[index]);
             }
-            RowSource::NewTests => prose.say(
-                Tone::Plain,
-                "A test is always selected until its dependencies are on record.",
-            ),
-            RowSource::FailedTests => prose.say(Tone::Plain, "An edit may have mended them."),
+            RowSource::NewTests => {
+                let rule = "A test is always selected until its dependencies are on record.";
+                outline.say(Tone::Plain, rule);
+            }
+            RowSource::FailedTests => {
+                outline.say(Tone::Plain, "An edit may have mended them.");
+            }
         }
+        outline
     }
 
     /// Why the selection is unknown.
@@ -286,14 +309,15 @@ impl<'a> CommitReport<'a> {
         prose
     }
 
-    /// The ranking, for people.
-    pub fn ranking(&self, techniques: &[Technique]) -> Prose {
+    /// The first so many rows of the ranking, for people.
+    pub fn ranking(&self, techniques: &[Technique], most_rows: usize) -> Prose {
         let mut prose = Prose::default();
+        let rows = &self.rows[..self.rows.len().min(most_rows)];
         let techniques: Vec<Technique> =
             techniques.iter().copied().filter(|it| self.suite.derives(*it)).collect();
         let techniques = &techniques[..];
         let width = |part: fn(&ChangeRow) -> &String| {
-            self.rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0)
+            rows.iter().map(|row| part(row).chars().count()).max().unwrap_or(0)
         };
         let (subject_width, what_width) = (width(|row| &row.subject), width(|row| &row.what));
         let line = |mark: char, subject: &str, what: &str, counts: String| {
@@ -304,7 +328,7 @@ impl<'a> CommitReport<'a> {
                 techniques.iter().map(|technique| format!("{:>8}{:>9}", technique.name(), "time"));
             prose.say(Tone::Quiet, line(' ', "", "", names.collect()));
         }
-        for row in &self.rows {
+        for row in rows {
             let mut counts = String::new();
             if let Some(impact) = row.impact {
                 for &technique in techniques {

@@ -5,14 +5,15 @@ use std::ops::RangeInclusive;
 
 use similar::{Algorithm, DiffTag};
 
-use crate::report::prose::{Prose, Tone};
+use super::hunks::{Extent, cut_to_member, write_hunks};
+use super::outline::{Outline, SourcePlace};
+use crate::report::prose::Tone;
 use crate::report::wording;
 use crate::select::{Change, ChangeKind, MemberName};
 use crate::study::{
     self, ChangedFile, DependencyKind, FileStatus, Hunk, LineKind, MemberKind, Name, Position,
     Project,
 };
-use crate::text;
 
 /// A declaration's first line of code may lie a little below the line that was edited.
 const DECLARATION_LINES: u32 = 2;
@@ -22,21 +23,6 @@ const DECLARATION_LINES: u32 = 2;
 pub struct Diff<'a> {
     pub project: &'a Project,
     pub position: Position,
-}
-
-/// These are the hunks that an explanation has shown so far, so that it shows none twice.
-#[derive(Default)]
-pub struct ShownHunks {
-    /// Each hunk as its file's path and its index in that file's patch.
-    hunks: BTreeSet<(String, usize)>,
-    has_noted_missing_source: bool,
-}
-
-impl ShownHunks {
-    /// For a reader who cannot run rtscope, and so is not told how to get missing source.
-    pub fn without_advice() -> Self {
-        Self { has_noted_missing_source: true, ..Self::default() }
-    }
 }
 
 /// This is a member's code at one revision: the hash of each canonical line, and the source line
@@ -49,9 +35,14 @@ struct MemberCode {
 
 impl MemberCode {
     fn span(&self) -> Option<RangeInclusive<u32>> {
-        let known = || self.source_lines.iter().copied().filter(|line| *line > 0);
-        Some(known().min()?..=known().max()?)
+        span_of(&self.source_lines)
     }
+}
+
+/// From the first of the source lines to the last, without those that are unknown.
+fn span_of(source_lines: &[u32]) -> Option<RangeInclusive<u32>> {
+    let known = || source_lines.iter().copied().filter(|line| *line > 0);
+    Some(known().min()?..=known().max()?)
 }
 
 impl<'a> Diff<'a> {
@@ -229,30 +220,64 @@ impl<'a> Diff<'a> {
         (0..hunks.len()).collect()
     }
 
+    /// Where an editor finds the change. What was removed is found at the baseline.
+    pub fn source_place(self, change: &Change) -> Option<SourcePlace> {
+        let (path, line) = self.place(change);
+        let [baseline, position] = self.sides();
+        let position = if change.kind == ChangeKind::Removed { baseline } else { position };
+        Some(SourcePlace { position, path: path?, line })
+    }
+
+    /// Where the member's code lies at that revision. The code of an initialiser or a constructor
+    /// may be strewn between the methods.
+    fn extent(self, member: &MemberName, side: Position) -> Extent {
+        let span = self.locate(member, side).and_then(|code| code.span());
+        let mut holes = Vec::new();
+        if matches!(member.kind, MemberKind::Initialiser | MemberKind::Constructor)
+            && let Some(version) = self.project.program(side).version(&member.unit)
+        {
+            for (other, lines) in version.unit.members.iter().zip(&version.source_location.lines) {
+                if other.kind == MemberKind::Method {
+                    holes.extend(span_of(lines));
+                }
+            }
+        }
+        Extent { span, holes }
+    }
+
+    /// The hunks that bear on a change, cut down to the changed member.
+    fn hunks_of(self, change: &Change, all: Vec<Hunk>) -> Vec<Hunk> {
+        let relevant = self.relevant(change, &all).into_iter().map(|index| all[index].clone());
+        let Some(member) = &change.member else { return relevant.collect() };
+        let name = match member.kind {
+            MemberKind::Constructor => member.unit.rsplit(['.', '$']).next(),
+            _ => member.name.rsplit('.').next(),
+        };
+        let extents = self.sides().map(|side| self.extent(member, side));
+        cut_to_member(relevant.collect(), name.unwrap_or_default(), &extents)
+    }
+
     /// Writes the hunks behind a change. If its own source is unedited, it writes those of the
     /// constants among `all` that the compiler may have copied into it.
-    pub fn show_change(
-        self,
-        prose: &mut Prose,
-        change: &Change,
-        all: &[Change],
-        shown: &mut ShownHunks,
-    ) {
+    pub fn show_change(self, outline: &mut Outline, change: &Change, all: &[Change]) {
         let files = self.files(change);
         for file in &files {
             let is_preprocessed =
                 change.subject.kind == DependencyKind::Unit && self.project.language.has_headers();
             if is_preprocessed && !self.is_source_of(file, change) {
-                self.show_whole_file(prose, file, shown);
+                self.show_whole_file(outline, file);
                 continue;
             }
-            let (_, line) = self.place(change);
-            self.show_file(prose, file, line, shown, |hunks| self.relevant(change, hunks));
+            let place = SourcePlace {
+                path: file.path.clone(),
+                ..self.source_place(change).unwrap_or_else(|| self.place_of(file))
+            };
+            self.show_file(outline, file, place, |hunks| self.hunks_of(change, hunks));
         }
         if files.is_empty()
             && (change.member.is_some() || change.subject.kind == DependencyKind::TestCode)
         {
-            prose.say(Tone::Quiet, "Its source is the same: the compiler copied in another constant, or bound a name anew.");
+            outline.say(Tone::Quiet, "Its source is the same: the compiler copied in another constant, or bound a name anew.");
             let is_constant = |other: &&Change| {
                 other.kind == ChangeKind::Details
                     && other.member.as_ref().is_some_and(|member| member.kind == MemberKind::Field)
@@ -260,54 +285,48 @@ impl<'a> Diff<'a> {
             for constant in
                 all.iter().filter(is_constant).filter(|constant| !self.files(constant).is_empty())
             {
-                self.show_change(prose, constant, all, shown);
+                self.show_change(outline, constant, all);
             }
         }
     }
 
-    pub fn show_whole_file(self, prose: &mut Prose, file: &ChangedFile, shown: &mut ShownHunks) {
-        self.show_file(prose, file, None, shown, |hunks| (0..hunks.len()).collect());
+    pub fn show_whole_file(self, outline: &mut Outline, file: &ChangedFile) {
+        self.show_file(outline, file, self.place_of(file), |hunks| hunks);
     }
 
-    /// Writes the hunks that `choose` picks. Without a patch, it names the file and the line.
+    fn place_of(self, file: &ChangedFile) -> SourcePlace {
+        SourcePlace { position: self.position, path: file.path.clone(), line: None }
+    }
+
+    /// Writes the hunks that `choose` leaves. Without a patch, it names the place.
     fn show_file(
         self,
-        prose: &mut Prose,
+        outline: &mut Outline,
         file: &ChangedFile,
-        line: Option<u32>,
-        shown: &mut ShownHunks,
-        choose: impl Fn(&[Hunk]) -> Vec<usize>,
+        place: SourcePlace,
+        choose: impl Fn(Vec<Hunk>) -> Vec<Hunk>,
     ) {
-        let Some(patch) = &file.patch else {
-            let place = line.map_or(file.path.clone(), |line| format!("{}:{line}", file.path));
-            let size = file
-                .line_counts
-                .map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
-            prose.say(Tone::Quiet, format!("{place}  {size}"));
-            if !self.project.has_source() && !shown.has_noted_missing_source {
-                shown.has_noted_missing_source = true;
-                prose.say(
-                    Tone::Quiet,
-                    "This study holds no source. With --repo CLONE the diff appears here.",
-                );
-            }
+        if let Some(patch) = &file.patch {
+            write_hunks(outline, &self.place_of(file), &choose(study::hunks(patch)));
             return;
-        };
-        let hunks = study::hunks(patch);
-        let chosen = choose(&hunks);
-        let mut fresh = Vec::new();
-        for &index in &chosen {
-            if shown.hunks.insert((file.path.clone(), index)) {
-                fresh.push(index);
-            }
         }
-        let note = if fresh.is_empty() && !chosen.is_empty() { ", as above" } else { "" };
-        prose.say(Tone::Quiet, format!("{}{note}", file.path));
-        for (nth, index) in fresh.into_iter().enumerate() {
-            if nth > 0 {
-                prose.paragraph().lead(Tone::Quiet, "   ⋮");
-            }
-            show_hunk(prose, &hunks[index]);
+        let line = match place.line {
+            Some(line) if place.position == self.position => format!(", new line {line}"),
+            Some(line) => format!(", old line {line}"),
+            None => String::new(),
+        };
+        let size = match file.line_counts {
+            Some((added, removed)) => format!("+{added} -{removed} in the file"),
+            None => "binary".into(),
+        };
+        outline.say(Tone::Quiet, format!("{}{line}  ({size})", file.path)).place = Some(place);
+    }
+
+    /// Says how to get the diffs, if the study has none.
+    pub fn note_missing_source(self, outline: &mut Outline) {
+        if !self.project.has_source() && !self.all_files().is_empty() {
+            let advice = "This study holds no source. With --repo CLONE the diffs appear here.";
+            outline.say(Tone::Quiet, advice);
         }
     }
 }
@@ -327,24 +346,6 @@ fn differing_lines(old: &MemberCode, new: &MemberCode) -> [BTreeSet<u32>; 2] {
         lines(old, edits().flat_map(|edit| edit.old_range()).collect()),
         lines(new, edits().flat_map(|edit| edit.new_range()).collect()),
     ]
-}
-
-/// Writes a hunk without the indentation that all its lines share, as panes are narrow.
-fn show_hunk(prose: &mut Prose, hunk: &Hunk) {
-    let texts: Vec<_> = hunk.lines.iter().map(|line| text::printable(&line.text)).collect();
-    let filled = texts.iter().filter(|text| !text.trim_start_matches(' ').is_empty());
-    let indent =
-        filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min().unwrap_or(0);
-    for (line, text) in hunk.lines.iter().zip(&texts) {
-        let (tone, mark, number) = match line.kind {
-            LineKind::Context => (Tone::Plain, "   ", line.new),
-            LineKind::Removed => (Tone::Removed, " - ", line.old),
-            LineKind::Added => (Tone::Added, " + ", line.new),
-        };
-        let paragraph =
-            prose.paragraph().lead(Tone::Quiet, format!("{number:>4}")).lead(tone, mark);
-        paragraph.text(tone, text.get(indent..).unwrap_or_default()).is_code = true;
-    }
 }
 
 fn has_path_suffix(file: &ChangedFile, suffix: &str) -> bool {

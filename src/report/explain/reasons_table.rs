@@ -23,6 +23,8 @@ impl CommitReport<'_> {
             "reason",
             "file",
             "line",
+            "test_methods",
+            "call_path",
         ])
     }
 
@@ -40,7 +42,15 @@ impl CommitReport<'_> {
         if reasons.is_empty() {
             reasons.push(None);
         }
+        let has_paths = self.suite.call_paths.contains_key(&self.position);
+        let mut entries = if has_paths { self.entries(test_selection) } else { Vec::new() };
+        entries.retain(|entry| entry.call_path.is_some());
         for reason in reasons {
+            let entry =
+                entries.iter().find(|it| Some(it.change) == reason.and_then(Reason::change));
+            let cases = entry
+                .and_then(|entry| entry.call_path)
+                .map(|path| path.cases.iter().map(|case| &**case).collect::<Vec<_>>().join("; "));
             let change = reason.and_then(Reason::change).map(|index| &self.changes()[index]);
             let (file, line) = change.map(|change| self.diff().place(change)).unwrap_or_default();
             push_row!(
@@ -61,6 +71,8 @@ impl CommitReport<'_> {
                 ),
                 file,
                 line.map(u64::from),
+                cases,
+                entry.and_then(|entry| self.path_in_one_line(entry)),
             );
         }
     }

@@ -245,7 +245,8 @@ fn every_built_in_technique_has_its_ratios_and_explains_each_decision() {
             );
             for test in report.test_selections() {
                 let text = report.explain_test(test, &report.explained_techniques()).to_string();
-                for (technique, line) in Technique::BUILT_IN.iter().zip(text.lines()) {
+                let decisions = text.lines().skip_while(|line| !line.starts_with("file "));
+                for (technique, line) in Technique::BUILT_IN.iter().zip(decisions) {
                     let decision =
                         if test.is_selected(*technique) { "selected" } else { "skipped" };
                     let words: Vec<&str> = line.split_whitespace().collect();

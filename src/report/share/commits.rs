@@ -12,11 +12,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::OnStep;
+use super::entries::TestEntries;
 use super::packing::{Pool, TestSet, pack_json};
 use crate::report::chart::palette::Hue;
 use crate::report::explain::commit::CommitReport;
-use crate::report::explain::evidence::ShownHunks;
-use crate::report::prose::{Paragraph, Prose, Tone};
+use crate::report::explain::outline::{Outline, OutlineLine};
+use crate::report::prose::Tone;
 use crate::report::query::{Link, Query};
 use crate::report::wording;
 use crate::select::Technique;
@@ -83,16 +84,17 @@ struct IndexedSelection {
 
 /// A commit explains every decision at one revision. Its parts refer to its pools by number.
 #[derive(Default, Serialize)]
-struct Commit {
+pub struct Commit {
     texts: Pool<String>,
-    sets: Pool<TestSet>,
-    /// The diffs, or without source the places, behind the changes.
-    diffs: Pool<Vec<DiffLine>>,
+    pub sets: Pool<TestSet>,
+    lines: Pool<Line>,
+    /// Each is a diff or a call path, as the numbers of its lines.
+    passages: Pool<Vec<usize>>,
     suites: Vec<SuiteAtCommit>,
 }
 
-/// A line of a diff has a style, and the numbers of two texts: its margin and its content.
-type DiffLine = (&'static str, usize, usize);
+/// A line has a style, and the numbers of three texts: its margin, its content and its aside.
+type Line = (&'static str, usize, usize, usize);
 
 /// This is what one commit means for one suite.
 #[derive(Serialize)]
@@ -100,6 +102,8 @@ struct SuiteAtCommit {
     changes: Vec<ChangeEntry>,
     /// One for each technique.
     decisions: Vec<Decisions>,
+    #[serde(flatten)]
+    tests: TestEntries,
 }
 
 /// A change entry is one line of the ranking that `rtscope why` prints.
@@ -221,13 +225,14 @@ fn explain(
         }
         indexed.selections.push(selections);
         let changes = commit.changes(&report, techniques);
-        commit.suites.push(SuiteAtCommit { changes, decisions });
+        let tests = TestEntries::of(&report, &numbered.numbers, &mut commit);
+        commit.suites.push(SuiteAtCommit { changes, decisions, tests });
     }
     (indexed, commit)
 }
 
 impl Commit {
-    fn text(&mut self, text: &str) -> usize {
+    pub fn text(&mut self, text: &str) -> usize {
         self.texts.number_of(shown(text))
     }
 
@@ -263,31 +268,37 @@ impl Commit {
     fn changes(&mut self, report: &CommitReport<'_>, techniques: &[Technique]) -> Vec<ChangeEntry> {
         let mut entries = Vec::new();
         for row in &report.rows {
-            let mut prose = Prose::default();
-            report.show_row(&mut prose, row, &mut ShownHunks::without_advice());
-            let lines = prose.0.iter().map(|paragraph| self.diff_line(paragraph)).collect();
             let selects = |technique: &Technique| Some(report.amount(row, *technique)?.tests);
             entries.push(ChangeEntry {
                 subject: self.text(&row.subject),
                 what: self.text(&row.what),
-                diff: self.diffs.number_of(lines),
+                diff: self.lines(&report.show_row(row)),
                 selects: techniques.iter().map(selects).collect(),
             });
         }
         entries
     }
 
-    fn diff_line(&mut self, paragraph: &Paragraph) -> DiffLine {
+    /// The number of the passage that has all lines of the outline, folded or not.
+    pub fn lines(&mut self, outline: &Outline) -> usize {
+        let lines = outline.lines.iter().filter(|line| !line.is_stand_in());
+        let numbers = lines.map(|line| self.line(line)).collect();
+        self.passages.number_of(numbers)
+    }
+
+    fn line(&mut self, line: &OutlineLine) -> usize {
+        let paragraph = &line.paragraph;
         let style = match paragraph.text.first() {
             Some((Tone::Added, _)) => "added",
             Some((Tone::Removed, _)) => "removed",
-            _ if paragraph.is_code => "context",
+            _ if paragraph.is_code || !line.aside.is_empty() => "context",
             _ => "remark",
         };
         let [margin, content] = [&paragraph.lead, &paragraph.text].map(|pieces| {
             self.text(&pieces.iter().map(|(_, text)| text.as_str()).collect::<String>())
         });
-        (style, margin, content)
+        let aside = self.text(&line.aside);
+        self.lines.number_of((style, margin, content, aside))
     }
 }
 

@@ -5,6 +5,7 @@
 //! script unpacks each piece when the reader opens it.
 
 mod commits;
+mod entries;
 mod evidence;
 mod glossary;
 mod method;

@@ -118,6 +118,26 @@ fn every_decision_of_every_commit_is_the_one_that_why_prints() {
 }
 
 #[test]
+fn a_test_has_its_call_path_and_the_others_the_reason_why_they_have_none() {
+    on(&crate::report::demo_with_call_path(), |query| {
+        let history =
+            serde_json::to_value(&commits::histories(&query, &|_| {}).unwrap()[0]).unwrap();
+        let (index, commit) = (unpack_json(&history["index"]), unpack_json(&history["commits"][1]));
+        let way_of = |test: &str| -> Vec<String> {
+            let is_it = |number: &usize| index["suites"][0]["tests"][number][1] == test;
+            let mut entries = commit["suites"][0]["entries"].as_array().unwrap().iter();
+            let entry =
+                entries.find(|it| members(&commit["sets"][number(&it[3])]).iter().any(is_it));
+            let lines = commit["passages"][number(&entry.unwrap()[2])].as_array().unwrap();
+            let content = |line| &commit["texts"][number(&commit["lines"][number(line)][2])];
+            lines.iter().map(|line| content(line).as_str().unwrap().into()).collect()
+        };
+        assert_eq!(way_of("MoneyTest")[2..4], ["MoneyTest.rounds", "3 calls in java.util.stream"]);
+        assert_eq!(way_of("InvoiceTest"), ["No call path: the test does not enter it."]);
+    });
+}
+
+#[test]
 fn every_view_is_there_without_the_script_and_names_stay_text() {
     const HOSTILE: &str = "<b>\"&</script>\x1b[31m\u{202E}日本語";
     let mut project = frozen_demo().projects.remove(0);

@@ -5,6 +5,7 @@ mod caption;
 mod names;
 mod outside;
 mod reasons;
+mod source_names;
 mod suites;
 
 pub use caption::fill_caption;
@@ -12,9 +13,13 @@ pub use names::{Wording, full_location};
 pub use reasons::kind_of_change;
 pub use suites::{SuiteLabels, how_made};
 
+use std::collections::BTreeMap;
+
 use crate::measure::EmptySelectionReason;
 use crate::select::Ignored;
-use crate::study::{ImportSource, MissKind, MissRecheck, Named, Outcome, Revision, RunRef, Suite};
+use crate::study::{
+    ChangedFile, ImportSource, MissKind, MissRecheck, Named, Outcome, Revision, RunRef, Suite,
+};
 use crate::text;
 
 /// A longer name is cut in the name of a file, and a longer path in a sentence.
@@ -86,6 +91,22 @@ pub fn recheck(MissRecheck { miss_kind, before, after }: &MissRecheck) -> String
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The name of each file, with as many of its folders as it takes to tell it from the others.
+pub fn distinct_file_names(files: &[ChangedFile]) -> Vec<&str> {
+    fn endings(path: &str) -> impl Iterator<Item = &str> {
+        path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]).chain([path])
+    }
+    let mut bearers: BTreeMap<&str, usize> = BTreeMap::new();
+    for ending in files.iter().flat_map(|file| endings(&file.path)) {
+        *bearers.entry(ending).or_default() += 1;
+    }
+    let mut names = Vec::new();
+    for file in files {
+        names.push(endings(&file.path).find(|it| bearers[it] == 1).unwrap_or(&file.path));
+    }
+    names
 }
 
 /// "ignoring harness", or `None` if every cause counts.

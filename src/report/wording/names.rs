@@ -1,9 +1,9 @@
 //! How the tests, units, members and dependencies of a project are named to people.
 
-use super::{MAX_PATH_LENGTH, file_name};
+use super::{MAX_PATH_LENGTH, file_name, source_names};
 use crate::measure::CodeLocation;
 use crate::select::{Change, MemberName};
-use crate::study::{Dependency, DependencyKind, Language, MemberKind, Name, UnitId};
+use crate::study::{Dependency, DependencyKind, Frame, Language, MemberKind, Name, UnitId};
 
 /// A wording puts names and changes into words that suit the language of one project.
 #[derive(Clone, Copy)]
@@ -37,14 +37,18 @@ impl<'l> Wording<'l> {
         self.language.short_test_name(test)
     }
 
-    /// The short name of a class or source file.
+    /// The short name of a class or source file, as the source has it.
     pub fn unit(self, unit: &str) -> String {
-        self.language.short_unit_name(unit)
+        let short = self.language.short_unit_name(unit);
+        if self.language.has_files_as_units() || unit.contains('/') && !short.contains('@') {
+            return short;
+        }
+        source_names::class(&short)
     }
 
     /// Names a member with its unit: "Money.round(int)", or "total() in cart.py".
     pub fn member(self, member: &MemberName) -> String {
-        let unit = self.unit(&member.unit);
+        let unit = self.language.short_unit_name(&member.unit);
         let name = self.language.short_member_name(&member.name);
         if self.language.has_files_as_units() {
             return match member.kind {
@@ -54,12 +58,32 @@ impl<'l> Wording<'l> {
         }
         // In a signature, the type of the result follows a colon.
         let parameters = member.signature.split(':').next().unwrap_or_default();
-        let parameters = self.language.short_member_name(parameters);
-        match member.kind {
-            MemberKind::Constructor => format!("new {unit}{parameters}"),
-            MemberKind::Initialiser => format!("{unit}'s static initialiser"),
-            MemberKind::Closure => format!("{unit}.{name}"),
-            _ => format!("{unit}.{name}{parameters}"),
+        source_names::member(
+            &unit,
+            member.kind,
+            &name,
+            &self.language.short_member_name(parameters),
+        )
+    }
+
+    /// Names a call in a call path, whose parameters are not known. Its file stands beside it.
+    pub fn call(self, frame: &Frame) -> String {
+        let kind = match &*frame.member {
+            "<clinit>" | "<module>" => MemberKind::Initialiser,
+            "<init>" => MemberKind::Constructor,
+            name if self.language.has_files_as_units() => return name.replace(".<locals>", ""),
+            _ => MemberKind::Method,
+        };
+        let (unit, name) = (frame.unit.clone(), frame.member.clone());
+        self.member(&MemberName { unit, kind, name, signature: Name::default() })
+    }
+
+    /// The name of a location without its packages, but otherwise as the compiler spells it.
+    pub fn compiled_location(self, location: &CodeLocation) -> String {
+        let unit = self.language.short_unit_name(&location.dependency.name);
+        match &location.member {
+            Some((_, member)) => format!("{unit}.{}", self.language.short_member_name(member)),
+            None => unit,
         }
     }
 

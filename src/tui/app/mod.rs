@@ -291,6 +291,12 @@ impl<'a> App<'a> {
                 self.popup = Some(Popup::Note(Note::new("What this is", explanation)));
             }
             Action::Export => async_view.request(ViewRequest::Export),
+            Action::Edit => match async_view.view().place_under_cursor() {
+                Some(place) => return Some(Effect::Edit(place)),
+                None => {
+                    self.say("That needs a change, a call or a line of a diff in the Why pane.")
+                }
+            },
             Action::Copy => return Some(self.copy_view()),
             Action::Share => return self.copy_command(),
             Action::Mouse => return Some(self.toggle_mouse()),

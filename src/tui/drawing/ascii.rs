@@ -40,7 +40,7 @@ fn lookalike(character: char) -> char {
         '…' => '~',
         '×' => 'x',
         '▲' | '↑' => '^',
-        '↓' | '▼' => 'v',
+        '↓' | '▼' | '▾' => 'v',
         '←' | '‹' => '<',
         '→' | '›' | '▸' => '>',
         // What remains of the characters for boxes are corners and joints.

@@ -29,6 +29,8 @@ pub enum Action {
     Explain,
     History,
     Uses,
+    FoldAll,
+    Edit,
     Project,
     Suite,
     Technique,

@@ -73,6 +73,7 @@ pub const BINDINGS: &[Binding] = &[
     ]),
     line("go to a commit by position, id or subject", &[bind("go_to", ":", Action::GoTo)]),
     line("the test's history; its dependencies at this commit", &[bind("history", "H", Action::History), bind("uses", "d", Action::Uses)]),
+    line("in Why: fold or unfold all; open the line in your editor", &[bind("fold_all", "z", Action::FoldAll), bind("edit", "E", Action::Edit)]),
     line("save the table or the chart", &[bind("export", "e", Action::Export)]),
     line("copy what is shown; copy a command that opens it", &[bind("copy", "y", Action::Copy), bind("share", "Y", Action::Share)]),
     line("give the talk, or return to it; add this view to your own", &[bind("talk", "T", Action::Talk), bind("add_to_talk", "a", Action::AddToTalk)]),

@@ -8,6 +8,7 @@ mod prompt;
 mod random_use;
 mod scope;
 mod talk;
+mod why;
 
 use std::time::Instant;
 

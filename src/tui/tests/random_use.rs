@@ -7,7 +7,7 @@ use crate::study::Suite;
 
 fn events() -> impl Strategy<Value = Event> {
     let keys: Vec<char> =
-        "12345667889fnRX-+.TvvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYm a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
+        "12345667889fnRX-+.TvvVjjkhllgG[]{}()<>:/pstSrPi?xcoHdeyYmzE a\n\n\n\t\t\x1b\x1b\x1b\x7f⇟"
             .chars()
             .collect();
     let kinds = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown];

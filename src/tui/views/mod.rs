@@ -13,7 +13,7 @@ use super::drawing::canvas::{Canvas, Pane, Target};
 use super::input::action::{Action, Direction};
 use super::input::hints::Hint;
 use super::popups::ExportContent;
-use crate::report::{Detail, Link, Prose, Route};
+use crate::report::{Detail, Link, Prose, Route, SourcePlace};
 use crate::study::Position;
 
 /// A view that the user has opened, with its cursor, its filter and whatever else it remembers.
@@ -45,6 +45,11 @@ pub trait OpenView<'a> {
 
     /// Returns the pane that is shown, if the user has switched between the chart and the table.
     fn switched_pane(&self) -> Option<Pane> {
+        None
+    }
+
+    /// Returns the file and line that the cursor is on, if it is on one.
+    fn place_under_cursor(&self) -> Option<SourcePlace> {
         None
     }
 

@@ -90,7 +90,7 @@ fn glyphs(parts: &[(Tone, String)]) -> Vec<Glyph<'_>> {
 
 /// Breaks a paragraph into lines, of which there is at least one. Lines after the first are indented
 /// by the width of the lead. Prose breaks at spaces and drops them; code breaks at the edge.
-fn wrap(paragraph: &Paragraph, width: u16, theme: Theme<'_>) -> Vec<Line<'static>> {
+pub fn wrap(paragraph: &Paragraph, width: u16, theme: Theme<'_>) -> Vec<Line<'static>> {
     let width = usize::from(width);
     let lead: usize = paragraph.lead.iter().map(|(_, text)| text.width()).sum();
     let indent = if lead + MIN_TEXT_WIDTH <= width { lead } else { 0 };

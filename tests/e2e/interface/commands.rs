@@ -33,7 +33,7 @@ fn tables_begin_with_the_promised_columns() {
         ),
         (
             "why MoneyTest --commit 2",
-            "project,commit,suite,technique,test,selected,cause,dependency,subject,change,reason,file,line",
+            "project,commit,suite,technique,test,selected,cause,dependency,subject,change,reason,file,line,test_methods,call_path",
         ),
     ] {
         let arguments = on_demo(&split(command));
@@ -117,6 +117,56 @@ fn why_goes_from_the_test_to_the_hunk_and_explains_a_disagreement() {
     assert_says(&why("CustomerTest"), "Compared, by its record from commit 1");
     let ranking = scratch.run(&on_demo(&["why", "--commit", "2"]));
     assert_says(&ranking, "file selects 10, method 3, block 1; Money.round");
+}
+
+#[test]
+fn why_prints_the_short_form_unless_more_is_asked_for() {
+    let scratch = ScratchFolder::new();
+    let why = |more: &str| {
+        scratch
+            .run(&split(&format!("why --sample --project vectorz --suite mwt --commit 79 {more}")))
+    };
+    let short = why("TestArrays");
+    assert!(short.lines().count() < 40 && short.matches('▾').count() == 1, "{short}");
+    assert_says(&short, "more changes that it runs");
+    let whole = why("TestArrays --all");
+    assert!(whole.lines().count() > 1000 && !whole.contains('▸'));
+    assert_says(&why("TestArrays --change createstorage"), "▾ Array.createStorage(int[])  removed");
+}
+
+#[test]
+fn a_range_selects_what_any_commit_after_its_first_does() {
+    let scratch = ScratchFolder::new();
+    let why = |words: &str| scratch.run(&on_demo(&split(&format!("why {words}"))));
+    let selected: std::collections::BTreeSet<String> =
+        (2..=5).flat_map(|commit| scratch.selected(commit, "method", &DEMO)).collect();
+    assert_says(&why("--commit 1..5"), &format!(", method {},", selected.len()));
+    let of_test = why("MoneyTest --commit 1..5");
+    assert_says(&of_test, "Of 4 commits, file selects it at 1, method at 1");
+    assert_says(&of_test, "▾ Money.round(long)");
+    assert_says(&why("LedgerTest --commit 26..29"), "Does not build");
+    let rows = scratch.table(&on_demo(&split("why MoneyTest --commit 38.. --technique file")));
+    let commits: std::collections::BTreeSet<_> = rows.iter().map(|row| &row["commit"]).collect();
+    assert_eq!(commits.len(), 2);
+    for (range, expected) in [("5..5", "holds no commit"), ("..", "one end"), ("27..28", "unknown")]
+    {
+        assert_says(&scratch.refused(&on_demo(&["why", "--commit", range]), 1), expected);
+    }
+}
+
+#[test]
+fn a_mistyped_test_is_rejected_before_the_working_tree_is_built() {
+    let scratch = ScratchFolder::new();
+    commit_demo(&scratch, 40);
+    scratch.write("subject/src/test/java/tally/FreshTest.java", "class FreshTest {}");
+    // The settings are read just before the build, so a complaint about them shows that it was due.
+    let why = |test| {
+        let edits = ["--working-tree", "--repo", "subject", "--config", "absent.toml"];
+        scratch.refused(&on_demo(&joined(&["why", test], &edits)), 1)
+    };
+    assert_says(&why("MonyTest"), "the nearest: tally.MoneyTest");
+    assert_says(&why("MoneyTest"), "absent.toml");
+    assert_says(&why("tally.FreshTest"), "absent.toml");
 }
 
 #[test]

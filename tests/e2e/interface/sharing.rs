@@ -125,6 +125,9 @@ fn a_browser_shows_what_a_commit_selected_and_why_and_loads_nothing() {
     let why = scratch.table(&split("why MoneyTest --project demo --suite mwt --commit 2"));
     let reasons: Vec<&str> = why.iter().map(|row| &*row["reason"]).collect();
     assert_eq!(browser.texts("#test dd"), reasons);
+    assert_eq!(browser.texts("#test > p"), ["It runs the only change."]);
+    browser.wait_for("#entries [open] summary", "Money.round(long)");
+    browser.wait_for("#entries .added", "return");
     assert_eq!(
         browser.evaluate("location.hash"),
         "#project=demo&suite=mwt&technique=method&commit=2&test=tally.MoneyTest"

@@ -127,6 +127,40 @@ fn two_keys_lead_from_the_sample_to_a_hunk() {
 }
 
 #[test]
+fn the_editor_gets_the_terminal_and_the_line_and_gives_the_terminal_back() {
+    let scratch = ScratchFolder::new();
+    crate::support::demo::commit_demo(&scratch, 40);
+    scratch.git(&["checkout", "--quiet", "HEAD~38"]);
+    let script = "echo \"$1 ${2##*/} opened\"; read -r typed; echo \"got $typed\"; read -r typed";
+    scratch.write("editor.sh", script);
+    let options = "--sample --project demo --commit 2 --repo subject";
+    let mut session = Session::in_folder(scratch, options, &[("VISUAL", "sh editor.sh")]);
+    session.wait_for("Money.round");
+    session.press("E");
+    session.wait_for("+114 Money.java opened");
+    session.wait_until_restored();
+    session.press("quit\r");
+    session.wait_for("got quit");
+    // Ctrl-C is meant for the editor alone.
+    session.press("\x03");
+    session.wait_for("sh ended with");
+
+    session.scratch.write("subject/src/main/java/tally/Money.java", "edited");
+    session.press("E");
+    session.wait_for("The clone's file is not that of");
+    session.press("E");
+    session.wait_until_restored();
+    session.press("\r\r");
+    session.wait_for("Money.round");
+    session.press("q");
+    assert!(session.child.wait().unwrap().success());
+
+    let mut session = Session::open(&[("VISUAL", "sh editor.sh")]);
+    session.press("2E");
+    session.wait_for("Cannot open Money.java: no clone is known");
+}
+
+#[test]
 fn the_finder_leads_to_the_headline_and_two_keys_save_it_without_replacing_a_file() {
     let scratch = ScratchFolder::new();
     scratch.write("headline.svg", "mine");

@@ -62,7 +62,7 @@ impl History {
 
 /// rtscope's own explanation of a commit, for the message of a failed check.
 fn why(scratch: &ScratchFolder, position: usize) -> String {
-    scratch.run(&["why", "--commit", &position.to_string()])
+    scratch.run(&["why", "--all", "--commit", &position.to_string()])
 }
 
 fn simple_names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> BTreeSet<String> {

@@ -1,5 +1,6 @@
 //! `rtscope` without a command, which opens the explorer, and `rtscope present`.
 
+mod local_file;
 mod place;
 mod talk_file;
 
@@ -97,6 +98,7 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
         &|caption, address, analysis| {
             talk_file::add_step(&args.talk, &options, analysis, caption, address)
         },
+        &|project, place| local_file::find(&options, project, place),
     )
 }
 
@@ -148,6 +150,7 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
         &|caption, address, analysis| {
             talk_file::add_step(own_talk, &options, analysis, caption, address)
         },
+        &|project, place| local_file::find(&options, project, place),
     )
 }
 

@@ -399,8 +399,9 @@ fn empty_commits(query: &Query<'_>) -> Page {
         let files = &query.project().revisions[position].files;
         // An import may not say which files changed.
         let are_files_known = !files.is_empty() || query.suite().imported_from().is_none();
-        let first =
-            files.first().map(|file| Cell::shortened(&file.path, wording::file_name(&file.path)));
+        let first = files
+            .first()
+            .map(|file| Cell::shortened(&file.path, wording::distinct_file_names(files)[0]));
         let rest = [
             Cell::shortened(case.name(), wording::empty_reason(case)),
             are_files_known.then_some(files.len()).into(),

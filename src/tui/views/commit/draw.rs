@@ -34,7 +34,7 @@ pub fn draw(
     match view.focus {
         Pane::Tests if is_small => draw_tests(view, canvas, rest, context),
         Pane::Changes if is_small => changes_pane::draw(view, canvas, rest, context),
-        _ if is_small || view.is_zoomed => draw_why(view, canvas, rest),
+        _ if is_small || view.is_zoomed => draw_why(view, canvas, rest, false),
         _ => draw_all_panes(view, canvas, rest, context),
     }
 }
@@ -66,7 +66,7 @@ fn draw_all_panes(
     let tests_width = (area.width * 3 / 10).clamp(29, 60);
     let [left, right] = lower.layout(&Layout::horizontal([Length(tests_width), Fill(1)]));
     draw_tests(view, canvas, left, context);
-    draw_why(view, canvas, right);
+    draw_why(view, canvas, right, true);
 }
 
 /// Draws the headline. A name in it that is too long first loses its parameters, and then its middle.
@@ -170,7 +170,7 @@ fn test_row(
     spans.into()
 }
 
-fn draw_why(view: &mut CommitView<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+fn draw_why(view: &mut CommitView<'_>, canvas: &mut Canvas<'_>, area: Rect, is_one_of_many: bool) {
     let inside = canvas.pane(area, Pane::Why, &view.why_title, view.focus);
-    view.why.draw(canvas, inside);
+    view.why.draw(canvas, inside, view.focus == Pane::Why, is_one_of_many);
 }

@@ -5,7 +5,7 @@ use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::Pane;
 use crate::tui::input::action::Direction::{Backward, Forward};
 use crate::tui::input::action::{Action, CommitFilter};
-use crate::tui::input::hints::{self, Hint, NEXT_PANE, UP_DOWN};
+use crate::tui::input::hints::{self, Hint, NEXT_PANE};
 use crate::tui::popups::{describe_techniques, section};
 
 const COMMIT_HINT: Hint = Hint::new(
@@ -31,9 +31,15 @@ const HISTORY_HINT: Hint = Hint::new(&[Action::History], "history");
 /// Returns the hints for the pane that has the focus, the most useful first.
 pub fn footer_hints(focus: Pane, context: &ViewContext<'_>) -> Vec<Hint> {
     let mut hints = match focus {
-        Pane::Why => {
-            vec![Hint::new(UP_DOWN, "scroll"), hints::BACK, COMMIT_HINT, HISTORY_HINT, hints::COPY]
-        }
+        Pane::Why => vec![
+            Hint::new(&[Action::Open], "fold"),
+            Hint::new(&[Action::Edit], "edit"),
+            hints::BACK,
+            COMMIT_HINT,
+            HISTORY_HINT,
+            hints::COPY,
+            Hint::new(&[Action::FoldAll], "fold all"),
+        ],
         _ => vec![
             COMMIT_HINT,
             SELECTING_HINT,
@@ -76,6 +82,10 @@ pub fn explanation(context: &ViewContext<'_>) -> Prose {
             "each change with the tests that it selects; a test counts under every change that reaches it",
         ),
         ("Tests", "a letter for each technique that selects the test; × if it fails"),
+        (
+            "Why",
+            "each technique's decision, and then the changes that concern the test, the most telling first",
+        ),
     ];
     section(&mut prose, "One commit, against the last that built", panes.into_iter());
     describe_techniques(&mut prose, context.analysis);

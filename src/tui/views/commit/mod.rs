@@ -16,7 +16,7 @@ use super::{OpenView, SavedView, Surroundings, ViewResponse};
 use crate::report::pages::{dependencies, history};
 use crate::report::{
     self, ChangeRow, CommitReport, Detail, Headline, PageSpec, ProjectIndex, Prose, Query,
-    SuiteIndex, Tone,
+    SourcePlace, SuiteIndex, Tone,
 };
 use crate::select::{Ignored, Technique, TestSelection};
 use crate::study::{Name, Position};
@@ -25,7 +25,7 @@ use crate::tui::drawing::canvas::{Canvas, Pane, Target};
 use crate::tui::input::action::{Action, CommitFilter};
 use crate::tui::input::hints::Hint;
 use crate::tui::popups::ExportContent;
-use crate::tui::widgets::ProseView;
+use crate::tui::widgets::OutlineView;
 
 /// The panes in the order in which Tab goes through them.
 const PANES: [Pane; 3] = [Pane::Tests, Pane::Why, Pane::Changes];
@@ -46,7 +46,9 @@ pub struct CommitView<'a> {
     /// The list whose current row is explained: whichever of the two had the focus last.
     explained: Pane,
     why_title: String,
-    why: ProseView,
+    why: OutlineView,
+    /// The pane and the row that Why explains, so that it is not worked out anew for every key.
+    why_subject: Option<(Pane, Option<usize>)>,
     name_order: NameOrder,
 }
 
@@ -59,7 +61,7 @@ pub struct SavedCommitView {
     is_by_change: bool,
     changes: Listing,
     tests: Listing,
-    why: ProseView,
+    why: OutlineView,
 }
 
 /// The parts of the context that a commit's report depends on. It is remade when they change.
@@ -108,7 +110,8 @@ impl<'a> CommitView<'a> {
             is_by_change: false,
             explained: Pane::Tests,
             why_title: String::new(),
-            why: ProseView::default(),
+            why: OutlineView::default(),
+            why_subject: None,
             name_order: NameOrder::default(),
         };
         view.list_changes(None);
@@ -131,6 +134,7 @@ impl<'a> CommitView<'a> {
         let fresh = Self::new(context, &Detail::None);
         let mut view =
             Self { focus, explained, is_zoomed, is_by_change, changes, tests, why, ..fresh };
+        view.why_subject = None;
         view.list_changes(view.changes.current());
         view.list_tests(test);
         view.explain();
@@ -209,6 +213,13 @@ impl<'a> CommitView<'a> {
 
     /// Fills the Why pane.
     fn explain(&mut self) {
+        let subject = match self.changes.current() {
+            Some(row) if self.explained == Pane::Changes => (Pane::Changes, Some(row)),
+            _ => (Pane::Tests, self.tests.current()),
+        };
+        if self.why_subject.replace(subject) == Some(subject) {
+            return;
+        }
         let report = &self.report;
         if self.explained == Pane::Changes
             && let Some(change) = self.change()
@@ -216,7 +227,7 @@ impl<'a> CommitView<'a> {
             self.why.show(report.explain_row(change));
             self.why_title = "Change".into();
         } else if report.selection.is_none() {
-            self.why.show(report.explain_failure());
+            self.why.show(report.explain_failure().into());
             self.why_title = "Why it is unknown".into();
         } else if let Some(test_selection) = self.test_selection() {
             let title = format!("Why {}", report.wording().test(&test_selection.test));
@@ -230,18 +241,21 @@ impl<'a> CommitView<'a> {
             };
             let mut prose = Prose::default();
             prose.say(Tone::Quiet, message);
-            self.why.show(prose);
+            self.why.show(prose.into());
             self.why_title = "Why".into();
         }
     }
 
-    /// Enter on a change narrows the tests to those that it selects. Elsewhere it zooms in on Why.
+    /// Enter on a change narrows the tests to those that it selects. In Why it folds and unfolds.
+    /// Elsewhere it zooms in on Why.
     fn open(&mut self) {
         let selected = self.change().and_then(|row| self.report.amount(row, self.inputs.technique));
         if self.focus == Pane::Changes && selected.is_some_and(|amount| amount.tests > 0) {
             self.is_by_change = true;
             self.focus_on(Pane::Tests);
             self.list_tests(None);
+        } else if self.focus == Pane::Why && (self.is_zoomed || self.why.is_on_heading()) {
+            self.why.toggle();
         } else {
             self.is_zoomed = true;
             self.focus_on(Pane::Why);
@@ -305,6 +319,7 @@ impl<'a> OpenView<'a> for CommitView<'a> {
             // When zoomed in on a test, stepping through commits shows that test's history.
             let cursor_test = if is_same_commit || self.is_zoomed { self.test() } else { None };
             self.inputs = inputs;
+            self.why_subject = None;
             self.report = report_for(context);
             self.headline = self.report.headline(context.technique());
             self.is_by_change = false;
@@ -333,7 +348,8 @@ impl<'a> OpenView<'a> for CommitView<'a> {
                 self.changes.list.shift(motion, self.changes.shown.len());
                 self.list_tests(self.test());
             }
-            (Action::Move(motion), _) => self.why.scroll(motion),
+            (Action::Move(motion), _) => self.why.shift(motion),
+            (Action::FoldAll, _) => self.why.toggle_all(),
             (Action::Open, _) => self.open(),
             (Action::History, _) => return self.about_test(&history::TEST_HISTORY),
             (Action::Uses, _) => return self.about_test(&dependencies::USES),
@@ -353,6 +369,11 @@ impl<'a> OpenView<'a> for CommitView<'a> {
                     context.adopt(&report::Link::default().suite(suite));
                 }
                 return false;
+            }
+            Target::Row(Pane::Why, line) => {
+                self.focus_on(Pane::Why);
+                self.why.point(line);
+                return self.why.is_on_heading();
             }
             Target::Row(pane, row) => (pane, Some(row)),
             Target::Pane(pane) => (pane, None),
@@ -378,6 +399,10 @@ impl<'a> OpenView<'a> for CommitView<'a> {
         listing.order =
             after(&[SortOrder::Selection, SortOrder::Name, SortOrder::Time], listing.order);
         self.relist();
+    }
+
+    fn place_under_cursor(&self) -> Option<SourcePlace> {
+        self.why.place().cloned()
     }
 
     fn commit_under_cursor(&self, context: &ViewContext<'a>) -> Option<Position> {
@@ -407,7 +432,7 @@ impl<'a> OpenView<'a> for CommitView<'a> {
             "{}\n{}\n\n{}",
             self.report.title(),
             crate::text::printable(&self.why_title),
-            self.why.prose
+            self.why.outline
         )
     }
 

@@ -31,7 +31,8 @@ rtscope select --working-tree --technique method --pytest",
     (
         "why",
         "rtscope why --sample --project demo --commit 2
-rtscope why InvoiceTest --sample --project demo --commit 2",
+rtscope why InvoiceTest --sample --project demo --commit 2
+rtscope why InvoiceTest --sample --project demo --commit 10..20 --all",
     ),
     ("present", "rtscope present\nrtscope present talk.toml\nrtscope present > notes.txt"),
     ("report", "rtscope report\nrtscope report ratios --sample --published --format latex"),

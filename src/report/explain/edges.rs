@@ -109,11 +109,17 @@ impl<'a> EditedMember<'a> {
         })
     }
 
+    /// Follows a sentence that names lines, which are those of the old version.
+    fn note_on_lines(&self) -> &'static str {
+        if self.source_lines.iter().any(|line| *line > 0) { " (old version)" } else { "" }
+    }
+
     /// Says why the technique selects a test that crossed one of the dangerous edges.
     pub fn why_selected(&self, technique: Technique, danger: &DangerousEdges) -> String {
         let at_change = self.at(danger.line);
+        let note = self.note_on_lines();
         if technique == Technique::BLOCK {
-            return format!("enters the changed block {at_change}");
+            return format!("enters the changed block {at_change}{note}");
         }
         let edges = self.edges();
         let first = danger.edges.first().and_then(|edge| edges.get(*edge as usize));
@@ -121,9 +127,9 @@ impl<'a> EditedMember<'a> {
             Some(choice) => {
                 // The choice has named the file already.
                 let at_line = at_change.replace(&format!("{}:", self.file), "line ");
-                format!("{choice} to the change {at_line}")
+                format!("{choice} to the change {at_line}{note}")
             }
-            None => format!("reaches the change {at_change}"),
+            None => format!("reaches the change {at_change}{note}"),
         }
     }
 
@@ -139,16 +145,17 @@ impl<'a> EditedMember<'a> {
             Reach::Crossed { danger: other, .. } => self.at(other.line) != at_change,
             _ => false,
         });
+        let note = self.note_on_lines();
         let more = if has_other_changes { ", nor meets any other change" } else { "" };
         if let Some(choice) = self.choice_not_taken(observation, *entry, danger) {
-            return Some(format!("never {choice}{more}"));
+            return Some(format!("never {choice}{note}{more}"));
         }
         let how = if self.language.has_exceptions() {
             "leaves by an exception"
         } else {
             "ends or jumps away"
         };
-        Some(format!("{how} before the change {at_change}{more}"))
+        Some(format!("{how} before the change {at_change}{note}{more}"))
     }
 
     /// Finds the choice that kept the test away from the change.

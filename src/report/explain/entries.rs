@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::commit::CommitReport;
 use crate::report::wording;
 use crate::select::{Change, Reason, ReasonByTechnique, Technique, TechniqueSet, TestSelection};
-use crate::study::{CallPath, Dependency, Destination, Observation, Position, RunRef};
+use crate::study::{CallPath, Destination, Observation, Position, RunRef};
 use crate::text;
 
 /// The most names that the summary lists.
@@ -83,24 +83,34 @@ impl<'a> CommitReport<'a> {
     fn distinct_names(&self) -> Vec<String> {
         let names: Vec<String> =
             self.changes().iter().map(|change| self.wording().changed_thing(change)).collect();
-        let mut bearers: BTreeMap<&str, Vec<&Dependency>> = BTreeMap::new();
+        let mut bearers: BTreeMap<&str, Vec<&Change>> = BTreeMap::new();
         for (name, change) in names.iter().zip(self.changes()) {
-            bearers.entry(name).or_default().push(&change.subject);
+            bearers.entry(name).or_default().push(change);
         }
         let mut distinct = Vec::new();
-        for (name, Change { subject, .. }) in names.iter().zip(self.changes()) {
-            let namesakes = &bearers[name.as_str()];
+        for (name, Change { subject, member, .. }) in names.iter().zip(self.changes()) {
+            let namesakes = || bearers[name.as_str()].iter();
             let has_other_scope =
-                |other: &&Dependency| other.name == subject.name && other.scope != subject.scope;
-            distinct.push(if !subject.scope.is_empty() && namesakes.iter().any(has_other_scope) {
-                format!("{name} of {}", subject.scope)
-            } else if namesakes.iter().all(|other| other.name == subject.name) {
-                name.clone()
-            } else if name == wording::file_name(&subject.name) {
-                subject.name.to_string()
-            } else {
-                format!("{name} of {}", subject.name.split('$').next().unwrap_or_default())
-            });
+                |it: &&Change| it.subject.name == subject.name && it.subject.scope != subject.scope;
+            let mut name = name.clone();
+            if namesakes().any(|other| other.subject.name != subject.name) {
+                name = if name == wording::file_name(&subject.name) {
+                    subject.name.to_string()
+                } else {
+                    format!("{name} of {}", subject.name.split('$').next().unwrap_or_default())
+                };
+            }
+            if !subject.scope.is_empty() && namesakes().any(has_other_scope) {
+                name += &format!(" of {}", subject.scope);
+            }
+            // A bridge method differs from the one that it calls only in the type of its result.
+            if namesakes().any(|other| other.subject == *subject && other.member != *member)
+                && let Some((_, result)) =
+                    member.as_ref().and_then(|it| it.signature.split_once(": "))
+            {
+                name += &format!(": {}", self.wording().unit(result));
+            }
+            distinct.push(name);
         }
         distinct
     }

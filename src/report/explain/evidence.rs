@@ -228,21 +228,25 @@ impl<'a> Diff<'a> {
         Some(SourcePlace { position, path: path?, line })
     }
 
-    /// Where the member's code lies at that revision. The code of an initialiser or a constructor
-    /// may be strewn between the methods.
+    /// Where the member's code lies at that revision.
     fn extent(self, member: &MemberName, side: Position) -> Extent {
         let span = self.locate(member, side).and_then(|code| code.span());
-        let mut holes = Vec::new();
-        if matches!(member.kind, MemberKind::Initialiser | MemberKind::Constructor)
-            && let Some(version) = self.project.program(side).version(&member.unit)
-        {
+        let is_strewn = matches!(member.kind, MemberKind::Initialiser | MemberKind::Constructor);
+        // A lambda lies within its method, and so does a nested function.
+        let is_apart = |other: &RangeInclusive<u32>| match &span {
+            _ if is_strewn => true,
+            Some(own) => other.end() < own.start() || own.end() < other.start(),
+            None => member.kind == MemberKind::Method,
+        };
+        let mut other_methods = Vec::new();
+        if let Some(version) = self.project.program(side).version(&member.unit) {
             for (other, lines) in version.unit.members.iter().zip(&version.source_location.lines) {
                 if other.kind == MemberKind::Method {
-                    holes.extend(span_of(lines));
+                    other_methods.extend(span_of(lines).filter(is_apart));
                 }
             }
         }
-        Extent { span, holes }
+        Extent { span, other_methods }
     }
 
     /// The hunks that bear on a change, cut down to the changed member.

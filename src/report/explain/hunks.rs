@@ -19,11 +19,16 @@ const MIN_FOLDED_LINES: usize = 4;
 pub struct Extent {
     /// From its first line of code to its last. `None` if it has no code in that version.
     pub span: Option<RangeInclusive<u32>>,
-    /// The spans of other members that lie within it, as methods do between a class's fields.
-    pub holes: Vec<RangeInclusive<u32>>,
+    /// The spans of the unit's other methods. They may lie within the span of an initialiser or a
+    /// constructor, whose code is strewn between them.
+    pub other_methods: Vec<RangeInclusive<u32>>,
 }
 
 impl Extent {
+    fn is_in_other_method(&self, number: u32) -> bool {
+        self.other_methods.iter().any(|span| span.contains(&number))
+    }
+
     /// Widens the span to the member's declaration and its closing lines. Compiled code does not
     /// say where those are, so they are found in `lines`, which have their numbers in this version.
     fn widened(&self, name: &str, lines: &[(u32, &str)]) -> Option<RangeInclusive<u32>> {
@@ -80,16 +85,25 @@ pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> 
     let new_span = new.widened(name, &version_without(LineKind::Removed, |line| line.new));
     let holds = |span: &Option<RangeInclusive<u32>>, extent: &Extent, number: u32| {
         span.as_ref().is_some_and(|span| span.contains(&number))
-            && !extent.holes.iter().any(|hole| hole.contains(&number))
+            && !extent.is_in_other_method(number)
     };
-    let is_in_member = |line: &Line| {
-        (line.kind != LineKind::Added && holds(&old_span, old, line.old))
-            || (line.kind != LineKind::Removed && holds(&new_span, new, line.new))
+    let in_member = |line: &Line| {
+        let was_in = line.kind != LineKind::Added && holds(&old_span, old, line.old);
+        let is_in = line.kind != LineKind::Removed && holds(&new_span, new, line.new);
+        // Git sees no edit in a line that has passed from one method to its neighbour.
+        let has_passed = line.kind == LineKind::Context && was_in != is_in;
+        match line.kind {
+            _ if has_passed && was_in && new.is_in_other_method(line.new) => {
+                Some(LineKind::Removed)
+            }
+            _ if has_passed && is_in && old.is_in_other_method(line.old) => Some(LineKind::Added),
+            kind => (was_in || is_in).then_some(kind),
+        }
     };
-    let names_it = |line: &Line| has_word(&line.text, name);
-    let rules: [&dyn Fn(&Line) -> bool; _] = [&is_in_member, &names_it];
-    for is_kept in rules {
-        let parts = keep(&hunks, is_kept);
+    let naming_it = |line: &Line| has_word(&line.text, name).then_some(line.kind);
+    let rules: [&dyn Fn(&Line) -> Option<LineKind>; _] = [&in_member, &naming_it];
+    for rule in rules {
+        let parts = keep(&hunks, rule);
         if !parts.is_empty() {
             return parts;
         }
@@ -97,17 +111,18 @@ pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> 
     hunks
 }
 
-/// The stretches of kept lines that hold an edit. Lines that are dropped from only one version do
-/// not part a stretch.
-fn keep(hunks: &[Hunk], is_kept: &dyn Fn(&Line) -> bool) -> Vec<Hunk> {
+/// The stretches of kept lines that hold an edit. The rule gives the kind as which a line is kept, if
+/// it is. Lines that are dropped from only one version do not part a stretch.
+fn keep(hunks: &[Hunk], rule: &dyn Fn(&Line) -> Option<LineKind>) -> Vec<Hunk> {
     let mut parts = Vec::new();
     for hunk in hunks {
-        let kept: Vec<&Line> = hunk.lines.iter().filter(|line| is_kept(line)).collect();
-        let follows = |one: &&Line, next: &&Line| {
+        let as_kept = |line: &Line| Some(Line { kind: rule(line)?, ..line.clone() });
+        let kept: Vec<Line> = hunk.lines.iter().filter_map(as_kept).collect();
+        let follows = |one: &Line, next: &Line| {
             next.old.saturating_sub(one.old) <= 1 || next.new.saturating_sub(one.new) <= 1
         };
         for stretch in kept.chunk_by(follows) {
-            let part = Hunk { lines: stretch.iter().map(|line| (*line).clone()).collect() };
+            let part = Hunk { lines: stretch.to_vec() };
             if part.edits().next().is_some() {
                 parts.push(part);
             }
@@ -183,7 +198,7 @@ mod tests {
 ";
 
     fn shown(name: &str, spans: [Option<RangeInclusive<u32>>; 2]) -> String {
-        let extents = spans.map(|span| Extent { span, holes: Vec::new() });
+        let extents = spans.map(|span| Extent { span, other_methods: Vec::new() });
         let file = SourcePlace { position: Position::FIRST, path: "A.java".into(), line: None };
         let mut outline = Outline::default();
         write_hunks(&mut outline, &file, &cut_to_member(study::hunks(PATCH), name, &extents));
@@ -211,6 +226,18 @@ old new   A.java
         assert_eq!(shown("second", [None, Some(15..=15)]), second);
         let field = "old new   A.java\n 12     - int limit = 3;\n     18 + int limit = 4;\n";
         assert_eq!(shown("limit", [None, None]), field);
+    }
+
+    #[test]
+    fn a_line_that_passes_to_a_new_neighbour_is_removed_from_the_method() {
+        let patch =
+            "@@ -1,3 +1,6 @@\n int a() {\n+  return b();\n+}\n+int b() {\n   return 1;\n }\n";
+        let old = Extent { span: Some(2..=2), other_methods: Vec::new() };
+        let new = Extent { span: Some(2..=2), other_methods: vec![5..=5] };
+        let cut = cut_to_member(study::hunks(patch), "a", &[old, new]);
+        let edits: Vec<_> = cut[0].edits().map(|line| (line.kind, line.text.trim())).collect();
+        let (added, removed) = (LineKind::Added, LineKind::Removed);
+        assert_eq!(edits, [(added, "return b();"), (added, "}"), (removed, "return 1;")]);
     }
 
     #[test]

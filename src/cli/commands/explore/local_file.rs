@@ -1,10 +1,11 @@
 //! Finds a file of a study's project on this machine, for the editor.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use crate::cli::args::options::Options;
+use crate::collect::{SavedSettings, generated_root_of};
 use crate::history::{History, file_within, restore_versions};
 use crate::report::SourcePlace;
 use crate::study::Project;
@@ -28,14 +29,16 @@ pub fn find(options: &Options, project: &Project, place: &SourcePlace) -> Result
     Ok(LocalFile { path, is_unchanged })
 }
 
-/// Where a clone may be. A study names no folder of the machine on which it was collected, but a
-/// project is named after its folder, and a study is usually kept in that or beside it.
+/// Where a clone may be: in `--repo`, where the project was collected from if that was done here,
+/// in this folder, or in a folder of the project's name.
 fn folders(options: &Options, project: &Project) -> Vec<PathBuf> {
     let mut folders = options.repo.clone();
-    let of_study =
-        options.study_to_read().map(|study| Path::new(".").join(study).with_file_name(""));
-    for folder in [PathBuf::from(".")].into_iter().chain(of_study) {
-        folders.extend([folder.join(&project.name), folder]);
+    if let Some(study) = options.study_to_read()
+        && let Ok(Some(saved)) = SavedSettings::read(&generated_root_of(study), &project.name)
+    {
+        let repository = saved.repository.map(PathBuf::from).filter(|folder| folder.is_dir());
+        folders.extend(repository.into_iter().chain(saved.versions));
     }
+    folders.extend([PathBuf::from("."), PathBuf::from(".").join(&project.name)]);
     folders
 }

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,6 +24,9 @@ const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 static KEYBOARD: Mutex<()> = Mutex::new(());
 /// Whether another program has the terminal, and so the signals from the keyboard are meant for it.
 static IS_LENT: AtomicBool = AtomicBool::new(false);
+/// Whether Ctrl-C or Ctrl-\ waits to be acted on. It is set as the signal arrives, so that one which
+/// ended another program can be forgotten before our thread gets to it.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Anything that wakes the event loop.
 pub enum Input {
@@ -136,6 +139,7 @@ impl Terminal {
         let status = command.status();
         self.screen = blank_screen()?;
         self.take_over()?;
+        IS_INTERRUPTED.store(false, Ordering::SeqCst);
         IS_LENT.store(false, Ordering::SeqCst);
         Ok(status)
     }
@@ -169,18 +173,24 @@ fn restore() {
 #[cfg(unix)]
 fn forward_signals(sender: Sender<Input>) -> Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    for signal in [SIGINT, SIGQUIT] {
+        signal_hook::flag::register(signal, Arc::clone(&IS_INTERRUPTED))?;
+    }
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     std::thread::spawn(move || {
         for signal in signals.forever() {
-            if IS_LENT.load(Ordering::SeqCst) && ![SIGHUP, SIGTERM].contains(&signal) {
-                if signal == SIGTSTP {
+            let is_lent = IS_LENT.load(Ordering::SeqCst);
+            let input = match signal {
+                SIGTSTP if is_lent => {
                     // The shell takes the terminal back only once we have stopped too.
                     let _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
+                    continue;
                 }
-                continue;
-            }
-            let input = if signal == SIGTSTP { Input::Suspend } else { Input::End };
+                SIGTSTP => Input::Suspend,
+                SIGINT | SIGQUIT if is_lent || !IS_INTERRUPTED.load(Ordering::SeqCst) => continue,
+                _ => Input::End,
+            };
             if sender.send(input).is_err() {
                 break;
             }

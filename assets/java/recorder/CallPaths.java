@@ -36,7 +36,7 @@ public final class CallPaths {
 
     private static boolean isWatching;
     private static int methodCount;
-    /** Parts of the names of the changed files, resources, libraries and properties. */
+    /** Parts of the names of the changed files, resources, libraries, properties and programs. */
     private static String[] names = {};
 
     private static Thread runnerThread;
@@ -155,22 +155,30 @@ public final class CallPaths {
         }
     }
 
-    /** Is told each event of the recorder. Its second field names what was used. */
+    /** Is told each event of the recorder. The fields after the first name what was used. */
     static void observe(String... event) {
-        if (names.length == 0 || event.length < 2 || event[1] == null) {
+        if (names.length == 0) {
             return;
         }
         try {
-            String used = event[0].equals("missing") ? event[1].concat(".class") : event[1];
-            for (String name : names) {
-                if (used.contains(name)) {
-                    arrive(currentCase(), event);
-                    return;
-                }
+            if (isWatched(event)) {
+                arrive(currentCase(), event);
             }
         } catch (VirtualMachineError noRoom) {
             // The subject must go on as it would have.
         }
+    }
+
+    private static boolean isWatched(String[] event) {
+        for (int index = 1; index < event.length && event[index] != null; index++) {
+            String used = event[0].equals("missing") ? event[index].concat(".class") : event[index];
+            for (String name : names) {
+                if (used.contains(name)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static Case currentCase() {

@@ -115,6 +115,9 @@ pub trait Runner {
     /// Like [`Self::run`], and also takes the calls by which each test reaches each of the
     /// `destinations`, which are what this revision changed. There may be none. Taking paths must
     /// change no run. A runner that cannot take them returns `None`, and they stay unknown.
+    ///
+    /// Each changed part of a setting, such as one property, is among the destinations too. It says
+    /// what to watch, and a path to the code that read it is filed under the whole setting.
     fn run_with_call_paths(
         &self,
         jobs: &[Job],

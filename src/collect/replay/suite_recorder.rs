@@ -9,8 +9,8 @@ use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
 use crate::select::{self, Change, Selection};
 use crate::study::{
-    CompileError, Dependency, DependencyId, Destination, Name, Position, Program, Project, Run,
-    RunRef, Suite,
+    CompileError, Dependency, DependencyId, DependencyKind, DependencyState, Destination, Name,
+    Position, Program, Project, Run, RunRef, Suite, Timeline,
 };
 use crate::text;
 
@@ -64,8 +64,16 @@ impl SuiteRecorder {
             }
         }
 
-        let (runs, call_paths) = if project.revisions[position].baseline.is_some() {
-            let destinations = destinations(project.program(position), &changes);
+        let (runs, call_paths) = if let Some(baseline) = project.revisions[position].baseline {
+            let mut destinations = destinations(project.program(position), &changes);
+            for change in &changes {
+                destinations.extend(changed_parts(
+                    &suite.states,
+                    &change.subject,
+                    baseline,
+                    position,
+                ));
+            }
             runner.run_with_call_paths(&jobs, &destinations)?
         } else {
             (runner.run(&jobs)?, None)
@@ -123,6 +131,24 @@ fn destinations(program: Program<'_>, changes: &[Change]) -> BTreeSet<Destinatio
         }
     }
     destinations
+}
+
+/// The parts of a setting that differ, such as one property among the test options. Each is named as
+/// a setting of its own.
+fn changed_parts(
+    states: &Timeline<Dependency, DependencyState>,
+    setting: &Dependency,
+    baseline: Position,
+    position: Position,
+) -> Vec<Destination> {
+    if setting.kind != DependencyKind::Setting {
+        return Vec::new();
+    }
+    let [old, new] = [baseline, position].map(|at| states.get(at, setting)?.parts());
+    let (Some(old), Some(new)) = (old, new) else { return Vec::new() };
+    let [old, new] = [old, new].map(BTreeSet::from_iter);
+    let named = |name: &str| Dependency { name: name.into(), ..setting.clone() };
+    old.symmetric_difference(&new).map(|part| Destination::Outside(named(&part.name))).collect()
 }
 
 /// What these runs observed outside the program.

@@ -12,7 +12,7 @@ use super::record;
 use super::stack::StackReader;
 use crate::collect::languages::java::module::Module;
 use crate::collect::languages::java::program::ProjectClass;
-use crate::collect::languages::java::suite_runtime::{Candidate, SuiteRuntime};
+use crate::collect::languages::java::suite_runtime::{Candidate, OPTIONS, SuiteRuntime};
 use crate::study::{
     CallPath, CallPaths, Dependency, DependencyKind, Destination, Member, Name, PathStep, Run,
 };
@@ -108,23 +108,20 @@ impl PathWatcher {
         runtime: &SuiteRuntime<'_>,
         module: &Module,
     ) -> Vec<Destination> {
-        let mut used;
-        match *event {
+        let mut used = match *event {
             ["method", number] => {
                 let method = number.parse().ok().and_then(|index: usize| self.methods.get(index));
                 return method.into_iter().cloned().collect();
             }
-            ["property", key] => {
-                used = Vec::from_iter(self.outside.iter().cloned());
-                used.retain(|changed| property_key(changed, module) == Some(key));
+            ["property", key]
+                if self.outside.iter().any(|it| property_key(it, module) == Some(key)) =>
+            {
+                vec![Dependency::new(DependencyKind::Setting, module.scope.clone(), OPTIONS)]
             }
-            _ => {
-                used = record::dependencies_of(event, runtime, module);
-                let is_in_trace =
-                    |it: &Dependency| run.trace.iter().any(|trace| trace.find(it).is_some());
-                used.retain(|it| self.outside.contains(it) && is_in_trace(it));
-            }
-        }
+            _ => record::dependencies_of(event, runtime, module),
+        };
+        let is_in_trace = |it: &Dependency| run.trace.iter().any(|trace| trace.find(it).is_some());
+        used.retain(|it| self.outside.contains(it) && is_in_trace(it));
         used.into_iter().map(Destination::Outside).collect()
     }
 
@@ -145,6 +142,8 @@ fn name_in_events(changed: &Dependency, module: &Module) -> Option<String> {
             let mut entries = module.class_path.entries.iter();
             entries.find(|entry| *entry.name == *changed.name).map(|entry| entry.file_name())
         }
+        // The name of a started process ends in that of its program.
+        DependencyKind::Untracked => changed.name.rsplit(' ').next().map(String::from),
         _ => property_key(changed, module).map(String::from),
     }
 }

@@ -8,6 +8,8 @@ mod demo;
 mod dependency_counts;
 mod histories;
 #[cfg(unix)]
+mod java_call_paths;
+#[cfg(unix)]
 mod outside_changes;
 mod python;
 #[cfg(unix)]

@@ -21,7 +21,8 @@ def answer(command: str, request: dict[str, Any]) -> object:
         return discover(request["arguments"], request["folder"], request["scratch"])
     from .recorder import Recorder
 
-    recorder = Recorder(request["tree"], request["folder"], request["outlines"])
+    changed = [(kind, scope, name) for kind, scope, name in request["destinations"]]
+    recorder = Recorder(request["tree"], request["folder"], request["outlines"], changed)
     if request["records"]:
         recorder.start()
     from .running import run_files

@@ -13,7 +13,8 @@ from os.path import abspath, dirname, isfile, join, realpath
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from .tracer import Unit, tracer
+from .stacks import ANY_PROCESS, Stacks
+from .tracer import Destination, Unit, tracer
 
 STANDARD = (dirname(os.__file__) + os.sep, "<frozen")
 # Hypothesis reads every source, for constants to try among its random values.
@@ -42,7 +43,7 @@ class Watched:
 
 
 class Recorder:
-    def __init__(self, tree: str, suite_folder: str, outlines: dict[str, str]) -> None:
+    def __init__(self, tree: str, suite_folder: str, outlines: dict[str, str], changed: list[Destination]) -> None:
         self.tree = tree
         # Where the tests lie. For a generated suite or a folder of tests, that is outside the tree.
         self.suite_folder = suite_folder
@@ -52,7 +53,9 @@ class Recorder:
         self.seen: set[tuple[str, str, str]] = set()
         # The libraries that pytest or a plugin imported or tried of its own accord.
         self.harness_libraries: set[str] = set()
-        self.trace = tracer(self.unit_of_code)
+        units_by_path: dict[str, Unit | None] = {}
+        self.stacks = Stacks(changed, [tree, suite_folder], units_by_path)
+        self.trace = tracer(units_by_path, self.unit_of_code, self.stacks.waiting, self.stacks.take)
         self.is_started = False
         self.is_testing = False
 
@@ -89,7 +92,12 @@ class Recorder:
         edges = {name: sorted(unit.crossed) for name, unit in list(self.units.items())}
         for library in self.harness_libraries_in_use():
             self.note("library", library)
-        return {"units": edges, "seen": sorted(self.seen), "harness_libraries": sorted(self.harness_libraries)}
+        return {
+            "units": edges,
+            "seen": sorted(self.seen),
+            "harness_libraries": sorted(self.harness_libraries),
+            "stacks": list(self.stacks.taken.values()),
+        }
 
     def is_project_code(self, path: object) -> bool:
         """Whether that is a source of the project or of the suite."""
@@ -118,7 +126,10 @@ class Recorder:
 
     def note(self, kind: str, name: str | None, scope: str = "") -> None:
         if name is not None:
-            self.seen.add((kind, scope, name))
+            dependency = (kind, scope, name)
+            self.seen.add(dependency)
+            if (ANY_PROCESS if kind == "started" else dependency) in self.stacks.waiting:
+                self.stacks.take(dependency, sys._getframe(1))
 
     def within_tree(self, path: object) -> str | None:
         if not isinstance(path, str | bytes | os.PathLike):

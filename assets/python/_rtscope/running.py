@@ -101,6 +101,11 @@ class FileRun:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.reports.append(report)
+        if report.when == "setup":
+            self.recorder.stacks.begin(is_in_case=True)
+        # The report of a subtest has a context, and comes while the test still runs.
+        elif report.when == "call" and not hasattr(report, "context"):
+            self.recorder.stacks.end_case()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -162,6 +167,7 @@ def run_files(request: dict[str, Any], recorder: Recorder) -> dict[str, Result]:
     # What pytest itself has imported is the framework, on which every test depends anyway.
     recorder.seen.clear()
     recorder.harness_libraries.clear()
+    recorder.stacks.begin(is_in_case=False)
     gc.freeze()
     results: dict[str, Result] = {}
     for file, limits in request["files"].items():

@@ -8,13 +8,16 @@ from types import CodeType, FrameType
 from typing import Any
 
 Trace = Callable[[FrameType, str, Any], Any]
+# The kind, scope and name of something that changed. For a function, they are "member", its file and its name.
+Destination = tuple[str, str, str]
 
 
 class Probes:
     """One function's edges: its entry, and then for each condition "true" and "false"."""
 
-    def __init__(self, name: str, entry: int, choices: list[list[int]]) -> None:
+    def __init__(self, unit: str, name: str, entry: int, choices: list[list[int]]) -> None:
         self.name = name
+        self.destination = ("member", unit, name)
         self.entry = entry
         self.edges = set(range(entry, entry + 1 + 2 * len(choices)))
         self.choices = {
@@ -54,7 +57,7 @@ class Unit:
             functions = load_json(file.read())["functions"]
         entry = 0
         for function in functions:
-            probes = Probes(function["name"], entry, function["choices"])
+            probes = Probes(name, function["name"], entry, function["choices"])
             self.probes.update({(line, name): probes for line, name in function["starts"]})
             entry += len(probes.edges)
 
@@ -63,8 +66,13 @@ class Unit:
         return self.probes.get((line, code.co_name))
 
 
-def tracer(find_unit: Callable[[str], Unit | None]) -> Trace:
-    units: dict[str, Unit | None] = {}
+def tracer(
+    units: dict[str, Unit | None],
+    find_unit: Callable[[str], Unit | None],
+    waiting: set[Destination],
+    take_stack: Callable[[Destination, FrameType], None],
+) -> Trace:
+    """The function for `sys.settrace`. It keeps in `units` what `find_unit` says of each path."""
 
     def on_call(frame: FrameType, _event: str, _argument: Any) -> Trace | None:
         code = frame.f_code
@@ -79,6 +87,8 @@ def tracer(find_unit: Callable[[str], Unit | None]) -> Trace:
         if probes is None:
             return None
         unit.crossed.add(probes.entry)
+        if waiting and probes.destination in waiting:
+            take_stack(probes.destination, frame)
         return None if probes.edges <= unit.crossed else probes.follower(unit.crossed)
 
     return on_call

@@ -12,6 +12,7 @@ pub mod front_end;
 pub mod java;
 pub mod python;
 pub mod snapshot;
+mod stacks;
 
 use anyhow::Result;
 use definition::LanguageDefinition;

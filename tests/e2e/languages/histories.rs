@@ -125,10 +125,10 @@ folder_tests!(
 );
 
 folder_tests!(python, #[ignore = "needs Python, and pip's index"]
-    classes fixtures imports package surroundings
+    call_paths classes fixtures imports package surroundings
 );
 
-folder_tests!(c, #[cfg(unix)] declarations endings files macros statements);
+folder_tests!(c, #[cfg(unix)] call_paths declarations endings files macros statements);
 
 /// Declares a module that runs, on another JDK, the histories that depend on the JDK's internals.
 macro_rules! jdk_tests {

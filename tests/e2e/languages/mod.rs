@@ -12,6 +12,7 @@ mod java_call_paths;
 #[cfg(unix)]
 mod outside_changes;
 mod python;
+mod python_and_c_paths;
 #[cfg(unix)]
 mod random_c;
 mod random_java;

@@ -23,6 +23,9 @@ use crate::study::{Digest, Name};
 const RECORDER: &str = include_str!("../../../../assets/c/recorder.c");
 /// The beginnings of the flags that choose the machine. The recorder gets no others.
 const MACHINE_FLAGS: &[&str] = &["-m", "--target=", "--sysroot="];
+/// These add the tables by which a stack is walked and its lines are found, and change no code. With
+/// version 5 of DWARF, `addr2line` 2.40 names the preprocessed file in place of the source.
+const STACK_FLAGS: &[&str] = &["-gdwarf-4", "-g1", "-funwind-tables"];
 
 /// A compiler builds the program of whichever revision is checked out.
 pub struct Compiler<'a> {
@@ -36,6 +39,9 @@ pub struct Compiler<'a> {
     /// is as before is not compiled again.
     objects: PathBuf,
     pub executable: PathBuf,
+    /// Whether the program is to take stacks. Variants have no use for them, as their tests run at
+    /// the base.
+    takes_stacks: bool,
 }
 
 /// The first line that the compiler prints for `--version`.
@@ -58,7 +64,8 @@ impl<'a> Compiler<'a> {
         let objects = workspace.scratch.join("objects");
         fs::create_dir_all(&objects)?;
         let executable = workspace.scratch.join("program");
-        Ok(Self { request, settings, tree, folder, objects, executable })
+        let takes_stacks = context.base.is_none() && cfg!(target_os = "linux");
+        Ok(Self { request, settings, tree, folder, objects, executable, takes_stacks })
     }
 
     /// Makes the executable, and returns the program that its probes are numbered for.
@@ -86,10 +93,19 @@ impl<'a> Compiler<'a> {
             Err(BuildError::Failed(output)) => return Err(self.find_fault(&paths, &output)),
             result => result?,
         };
-        objects.push(self.recorder(program.record_bytes)?);
-        let mut link = self.command();
-        link.args(&objects).args(&self.settings.link_flags).arg("-o").arg(&self.executable);
-        let linked = self.run(&mut link, "link");
+        let mut link = |takes_stacks: bool| -> BuildResult<()> {
+            let recorder = self.recorder(program.record_bytes, takes_stacks)?;
+            let mut link = self.command();
+            link.args(&objects[..texts.len()]).arg(&recorder).args(&self.settings.link_flags);
+            objects.push(recorder);
+            self.run(link.arg("-o").arg(&self.executable), "link")
+        };
+        let mut linked = link(program.takes_stacks);
+        // A compiler may lack the library that walks a stack, which is no fault of the revision.
+        if linked.is_err() && program.takes_stacks {
+            program.takes_stacks = false;
+            linked = link(false);
+        }
         self.remove_all_but(&objects)?;
         linked?;
         Ok(program)
@@ -108,7 +124,7 @@ impl<'a> Compiler<'a> {
             let name = relative(&normalised(&self.folder.join(path)), self.tree);
             names.push(name.context("c.sources names a file outside the project")?.into());
         }
-        let mut program = Program::of(&names, &sources);
+        let mut program = Program::of(&names, &sources, self.takes_stacks);
         program.reading = began.elapsed();
         Ok(program)
     }
@@ -191,6 +207,9 @@ impl<'a> Compiler<'a> {
         let draft = self.objects.join(format!("{index}.o"));
         fs::write(&source, text)?;
         let mut command = self.command();
+        if self.takes_stacks {
+            command.args(STACK_FLAGS);
+        }
         command.args(["-w", "-c"]).arg(source).arg("-o").arg(&draft);
         self.run(&mut command, &index.to_string())?;
         fs::rename(draft, &object)?;
@@ -198,8 +217,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the recorder, which the probes write to, for a record of this size.
-    fn recorder(&self, record_bytes: usize) -> Result<PathBuf> {
-        let object = self.objects.join(format!("recorder-{record_bytes}.o"));
+    fn recorder(&self, record_bytes: usize, takes_stacks: bool) -> Result<PathBuf> {
+        let object = self.objects.join(format!("recorder-{record_bytes}-{takes_stacks}.o"));
         if object.exists() {
             return Ok(object);
         }
@@ -208,6 +227,7 @@ impl<'a> Compiler<'a> {
             |flag: &&String| MACHINE_FLAGS.iter().any(|start| flag.starts_with(start));
         let mut command = Command::new(&self.settings.compiler);
         command.args(self.settings.flags.iter().filter(chooses_machine));
+        command.arg(if takes_stacks { "-funwind-tables" } else { "-DRTSCOPE_NO_STACKS" });
         command.args(["-O1", "-c", "recorder.c", "-o"]).arg(&object);
         command.arg(format!("-DRTSCOPE_BYTES={record_bytes}")).current_dir(&self.objects);
         BuildOutcome::of(self.run(&mut command, "recorder"))?.or_error(|output| {

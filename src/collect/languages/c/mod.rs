@@ -2,6 +2,7 @@
 //! each line of a list of tests. Start with `definition`.
 
 mod built;
+mod call_paths;
 mod compile;
 mod definition;
 mod front_end;

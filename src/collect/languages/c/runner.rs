@@ -11,20 +11,22 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::built::{COMPILER, CRevision, LINE, OPTIONS};
+use super::call_paths::{Stacks, Symbols, Targets};
 use super::launch::{ProcessResult, launch};
-use super::record::{self, Note, Record};
+use super::record::{self, Note, Record, WantedStacks};
 use super::settings::CSettings;
 use super::work_folder::WorkFolder;
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::request::Request;
+use crate::collect::system::interruption::check_interrupt;
 use crate::collect::system::paths::{normalised, relative};
 use crate::collect::system::process::Group;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel};
 use crate::study::{
-    Cases, Cause, Dependency, DependencyKind, DependencyState, Digest, Name, Observation, Outcome,
-    Run, Trace,
+    CallPaths, Cases, Cause, Dependency, DependencyKind, DependencyState, Destination, Digest,
+    Name, Observation, Outcome, Run, Trace,
 };
 
 /// The scope of the files in a folder of inputs that is no part of the project.
@@ -84,15 +86,40 @@ impl Runner for CRunner<'_> {
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
-        let (workers, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let start = || self.worker(workers.fetch_add(1, Ordering::Relaxed));
-        parallel::map(jobs, self.request.jobs, start, |worker, job| {
-            let done = done.fetch_add(1, Ordering::Relaxed);
-            if done < 100 || done.is_multiple_of(100) {
-                self.progress.doing(&format!("test {} of {}", done + 1, jobs.len()));
+        Ok(self.run_all(jobs, &BTreeSet::new())?.into_iter().map(|(run, _)| run).collect())
+    }
+
+    fn run_with_call_paths(
+        &self,
+        jobs: &[Job],
+        destinations: &BTreeSet<Destination>,
+    ) -> Result<(Vec<Run>, Option<CallPaths>)> {
+        if !self.built.program.takes_stacks {
+            return Ok((self.run(jobs)?, None));
+        }
+        let (runs, stacks): (Vec<Run>, Vec<Stacks>) =
+            self.run_all(jobs, destinations)?.into_iter().unzip();
+        let all = stacks.iter().flat_map(Stacks::values);
+        let symbols = match Symbols::read(self.built, self.executable, all, &self.workspace.log()) {
+            Ok(symbols) => symbols,
+            Err(error) => {
+                // An interruption must not store the revision without its paths.
+                check_interrupt()?;
+                self.progress.warn(&format!(
+                    "call paths are not recorded, as they need addr2line from binutils: {error:#}"
+                ));
+                return Ok((runs, None));
             }
-            self.run_one(worker, job).with_context(|| format!("the test in line {}", job.test))
-        })
+        };
+        let mut paths = CallPaths::new();
+        for (job, stacks) in jobs.iter().zip(stacks) {
+            for (destination, stack) in stacks {
+                if let Some(path) = symbols.path(&destination, &stack) {
+                    paths.entry(job.test.clone()).or_default().insert(destination, path);
+                }
+            }
+        }
+        Ok((runs, Some(paths)))
     }
 
     fn repeat(&self, jobs: &[Job], times: u32, _wants_traces: bool) -> Result<Vec<Vec<Run>>> {
@@ -107,6 +134,53 @@ impl Runner for CRunner<'_> {
 }
 
 impl CRunner<'_> {
+    /// Runs each job, and takes its stacks at the destinations.
+    fn run_all(
+        &self,
+        jobs: &[Job],
+        destinations: &BTreeSet<Destination>,
+    ) -> Result<Vec<(Run, Stacks)>> {
+        let targets = Targets::new(&self.built.program, destinations);
+        let (workers, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let start = || self.worker(workers.fetch_add(1, Ordering::Relaxed));
+        parallel::map(jobs, self.request.jobs, start, |worker, job| {
+            let done = done.fetch_add(1, Ordering::Relaxed);
+            if done < 100 || done.is_multiple_of(100) {
+                self.progress.doing(&format!("test {} of {}", done + 1, jobs.len()));
+            }
+            self.run_with_stacks(worker, job, &targets)
+                .with_context(|| format!("the test in line {}", job.test))
+        })
+    }
+
+    /// Runs one test. If it ended while a stack was being taken, a second run without any counts.
+    fn run_with_stacks(
+        &self,
+        worker: &mut Worker,
+        job: &Job,
+        targets: &Targets<'_>,
+    ) -> Result<(Run, Stacks)> {
+        let (mut run, record) = self.run_one(worker, job, &targets.wanted)?;
+        let mut stacks = Stacks::new();
+        let Some(record) = record.filter(|_| !targets.destinations.is_empty()) else {
+            return Ok((run, stacks));
+        };
+        let notes: HashMap<usize, Note> = record.notes(&self.built.program).into_iter().collect();
+        for stack in record.stacks() {
+            let function = targets.functions.get(&stack.place).map(|it| (*it).clone());
+            let outside = || self.dependency_of(notes.get(&stack.place)?, &worker.folder);
+            if let Some(destination) = function.or_else(|| outside().map(Destination::Outside))
+                && targets.destinations.contains(&destination)
+            {
+                stacks.entry(destination).or_insert(stack);
+            }
+        }
+        if record.has_unfinished_stack() {
+            (run, _) = self.run_one(worker, job, &WantedStacks::default())?;
+        }
+        Ok((run, stacks))
+    }
+
     fn worker(&self, number: usize) -> Result<Worker> {
         let scratch = &self.workspace.scratch;
         let work_folders = || self.cache.work_folders.lock().expect("no holder panics");
@@ -125,7 +199,12 @@ impl CRunner<'_> {
     }
 
     /// Runs one test, and then restores whatever it may have changed in the worker's folder.
-    fn run_one(&self, worker: &mut Worker, job: &Job) -> Result<Run> {
+    fn run_one(
+        &self,
+        worker: &mut Worker,
+        job: &Job,
+        wanted: &WantedStacks,
+    ) -> Result<(Run, Option<Record>)> {
         let (built, line) = (self.built, &self.built.list[&job.test]);
         let folder = normalised(&worker.folder.copy.join(&built.start_folder));
         // A library may open a file that an argument names, and would leave no note of that.
@@ -136,12 +215,12 @@ impl CRunner<'_> {
             let path = normalised(&folder.join(input));
             match File::open(&path) {
                 Ok(file) => stdin = file.into(),
-                Err(error) => return Ok(self.run_without_input(input, &error)),
+                Err(error) => return Ok((self.run_without_input(input, &error), None)),
             }
             named_files.push(path);
         }
 
-        Record::clear(&worker.record, &built.program)?;
+        Record::clear(&worker.record, &built.program, wanted)?;
         let mut command = Command::new(self.executable);
         command.args(&line.arguments).current_dir(&folder).stdin(stdin);
         command
@@ -152,9 +231,10 @@ impl CRunner<'_> {
         let mut notes: Vec<Note> =
             named_files.into_iter().map(|path| Note::Path(DependencyKind::File, path)).collect();
         let mut trace = None;
-        if let Some(record) = Record::read(&worker.record, &built.program) {
-            notes.extend(record.notes(&built.program));
-            trace = Some(Arc::new(self.trace(&job.test, &record, &notes, &worker.folder)));
+        let record = Record::read(&worker.record, &built.program);
+        if let Some(record) = &record {
+            notes.extend(record.notes(&built.program).into_iter().map(|(_, note)| note));
+            trace = Some(Arc::new(self.trace(&job.test, record, &notes, &worker.folder)));
         }
         if result.status.is_none() || notes.iter().any(|note| matches!(note, Note::Untracked(_))) {
             // The old group ends here, with all that the test left running.
@@ -170,7 +250,7 @@ impl CRunner<'_> {
         let milliseconds = worker.leftover_time.as_millis() as u32;
         worker.leftover_time -= Duration::from_millis(milliseconds.into());
         let run = self.judge(job, &result, &worker.folder.root);
-        Ok(Run { duration_ms: Some(milliseconds), trace, ..run })
+        Ok((Run { duration_ms: Some(milliseconds), trace, ..run }, record))
     }
 
     /// The failed run of a test whose standard input cannot be opened.

@@ -2,6 +2,7 @@
 //! the sources, and runs its tests with pytest. Start with `definition`.
 
 mod built;
+mod call_paths;
 mod definition;
 mod environment;
 mod external_suite;

@@ -14,7 +14,7 @@ macro_rules! sources {
     };
 }
 
-const PLUGIN: [(&str, &str); 8] = sources!(
+const PLUGIN: [(&str, &str); 9] = sources!(
     "__init__",
     "__main__",
     "discovery",
@@ -22,6 +22,7 @@ const PLUGIN: [(&str, &str); 8] = sources!(
     "packages",
     "recorder",
     "running",
+    "stacks",
     "tracer"
 );
 

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::built::PythonRevision;
+use super::call_paths;
 use super::environment::{Checkout, Environment};
 use super::record::{self, TestReport};
 use crate::collect::languages::build_outcome::{BuildOutcome, BuildResult};
@@ -20,7 +21,7 @@ use crate::collect::system::parallel;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::wildcards::Wildcards;
 use crate::secrets::Syntax;
-use crate::study::{Dependency, DependencyState, Digest, Name, Run};
+use crate::study::{CallPaths, Dependency, DependencyState, Destination, Digest, Name, Run};
 
 /// What a test costs beyond its own time, and what a worker costs to start.
 const FORK_MS: u64 = 10;
@@ -67,6 +68,16 @@ pub struct ExternalTests<'a> {
     pub root: &'a Path,
     pub sandbox: &'a Sandbox,
     pub is_generated: bool,
+}
+
+/// A round says how each of some tests is run once.
+#[derive(Clone, Copy)]
+struct Round<'a> {
+    /// The seed for hashes.
+    seed: u32,
+    wants_traces: bool,
+    /// The changes to which call paths are taken.
+    destinations: &'a BTreeSet<Destination>,
 }
 
 /// Pytest is the runner of one suite at one revision.
@@ -170,14 +181,20 @@ impl Pytest<'_> {
     }
 
     /// Runs each job once, in several processes.
-    fn round(&self, jobs: &[Job], seed: u32, wants_traces: bool) -> Result<Vec<Run>> {
+    fn round(&self, jobs: &[Job], round: Round<'_>) -> Result<(Vec<Run>, CallPaths)> {
         let shares = shares(jobs, self.checkout.request.jobs);
-        let work = |(): &mut (), share: &&[Job]| self.run_share(share, seed, wants_traces);
-        Ok(parallel::map(&shares, shares.len(), || Ok(()), work)?.concat())
+        let work = |(): &mut (), share: &&[Job]| self.run_share(share, round);
+        let (mut runs, mut paths) = (Vec::new(), CallPaths::new());
+        for (more_runs, more_paths) in parallel::map(&shares, shares.len(), || Ok(()), work)? {
+            runs.extend(more_runs);
+            paths.extend(more_paths);
+        }
+        Ok((runs, paths))
     }
 
     /// Runs the jobs in one process of the plugin, which forks for each test.
-    fn run_share(&self, jobs: &[Job], seed: u32, wants_traces: bool) -> Result<Vec<Run>> {
+    fn run_share(&self, jobs: &[Job], round: Round<'_>) -> Result<(Vec<Run>, CallPaths)> {
+        let Round { seed, wants_traces, destinations } = round;
         let own = self.scratch()?;
         let mut files: BTreeMap<&str, BTreeMap<&str, f64>> = BTreeMap::new();
         for Job { test, limit, .. } in jobs {
@@ -194,6 +211,7 @@ impl Pytest<'_> {
             "tree": self.built.tree,
             "outlines": outlines,
             "records": wants_traces,
+            "destinations": call_paths::requested(destinations),
             "arguments": self.arguments(own.path()),
             "folder": self.root(),
             "work": work,
@@ -211,7 +229,14 @@ impl Pytest<'_> {
             BuildOutcome::Built(reports) => record::run(reports.get(&job.test), &self.built.tree),
             BuildOutcome::Failed(log) => record::crash(log, &self.built.tree),
         };
-        Ok(jobs.iter().map(run).collect())
+        let mut paths = CallPaths::new();
+        if let BuildOutcome::Built(reports) = &answer {
+            for (test, report) in reports {
+                paths
+                    .insert(test.clone(), call_paths::of_test(test, report.stacks(), destinations));
+            }
+        }
+        Ok((jobs.iter().map(run).collect(), paths))
     }
 }
 
@@ -229,10 +254,20 @@ impl Runner for Pytest<'_> {
     }
 
     fn run(&self, jobs: &[Job]) -> Result<Vec<Run>> {
+        Ok(self.run_with_call_paths(jobs, &BTreeSet::new())?.0)
+    }
+
+    fn run_with_call_paths(
+        &self,
+        jobs: &[Job],
+        destinations: &BTreeSet<Destination>,
+    ) -> Result<(Vec<Run>, Option<CallPaths>)> {
         self.checkout
             .progress
             .doing(&format!("running {}", crate::text::count(jobs.len(), "test")));
-        self.round(jobs, 0, true)
+        let (runs, paths) =
+            self.round(jobs, Round { seed: 0, wants_traces: true, destinations })?;
+        Ok((runs, Some(paths)))
     }
 
     /// A test that depends on the order of a set is flaky for its users, so reruns vary the hashes.
@@ -240,7 +275,9 @@ impl Runner for Pytest<'_> {
         let mut all = vec![Vec::new(); jobs.len()];
         for round in 0..times {
             self.checkout.progress.doing(&format!("run {} of {times}", round + 1));
-            let runs = self.round(jobs, if wants_traces { 0 } else { round }, wants_traces)?;
+            let seed = if wants_traces { 0 } else { round };
+            let (runs, _) =
+                self.round(jobs, Round { seed, wants_traces, destinations: &BTreeSet::new() })?;
             for (runs_of_test, run) in all.iter_mut().zip(runs) {
                 runs_of_test.push(run);
             }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::built::{FRAMEWORK, OPTIONS, PYTHON};
+use super::call_paths::ReportedStack;
 use crate::collect::languages::descriptions::started_process;
 use crate::collect::system::build_log;
 use crate::study::{
@@ -14,6 +15,9 @@ use crate::study::{
 };
 
 const MAX_MESSAGE_LINES: usize = 8;
+/// The plugin gives a process this kind, and its command line for a name. A zero stands between
+/// the words.
+pub const STARTED: &str = "started";
 
 /// A report says how one test ended. The plugin's `running.py` writes it.
 #[derive(Deserialize)]
@@ -33,6 +37,14 @@ struct ReportedTrace {
     seen: Vec<(String, Name, Name)>,
     /// The libraries that pytest or a plugin imported or tried. The test may use them too.
     harness_libraries: Vec<Name>,
+    /// Where it reached what the revision changed.
+    stacks: Vec<ReportedStack>,
+}
+
+impl TestReport {
+    pub fn stacks(&self) -> &[ReportedStack] {
+        self.trace.as_ref().map_or(&[], |trace| &trace.stacks)
+    }
 }
 
 pub fn run(report: Option<&TestReport>, tree: &Path) -> Run {
@@ -59,7 +71,7 @@ pub fn crash(log: &str, tree: &Path) -> Run {
 }
 
 fn trace(reported: &ReportedTrace) -> Trace {
-    let ReportedTrace { units, seen, harness_libraries } = reported;
+    let ReportedTrace { units, seen, harness_libraries, .. } = reported;
     let units = units.iter().map(|(name, edges)| {
         Observation::new(
             Dependency::global(DependencyKind::Unit, name.clone()),
@@ -82,10 +94,9 @@ fn trace(reported: &ReportedTrace) -> Trace {
     Trace::new(units.chain(others).chain(of_harness).map(Arc::new).collect())
 }
 
-/// The plugin gives a process the kind `started`, and its command line for a name. A zero stands
-/// between the words.
-fn dependency_of((kind, scope, name): &(String, Name, Name)) -> Dependency {
-    if kind == "started" {
+/// The dependency that the plugin gives as a kind, a scope and a name.
+pub fn dependency_of((kind, scope, name): &(String, Name, Name)) -> Dependency {
+    if kind == STARTED {
         let command: Vec<&str> = name.split('\0').collect();
         return Dependency::global(DependencyKind::Untracked, started_process(&command));
     }

@@ -29,6 +29,7 @@ use globals::Globals;
 use graph::BuiltCfg;
 pub use lexer::LexedSource;
 use probes::Insertions;
+pub use probes::WANTS_STACK;
 use scope::Scope;
 
 use crate::study::{
@@ -56,6 +57,8 @@ pub struct Program {
     pub files: BTreeSet<Name>,
     /// Whether it may open files or start programs without leaving a note.
     pub hides_calls: bool,
+    /// Whether it can take a stack as a function is entered.
+    pub takes_stacks: bool,
     /// How long it took to make, preprocessing included.
     pub reading: std::time::Duration,
 }
@@ -69,10 +72,14 @@ pub struct ProbedUnit {
 
 impl Program {
     /// Analyses the sources, which are linked into one program. `names` has the path of each.
-    pub fn of(names: &[Name], sources: &[LexedSource<'_>]) -> Self {
+    pub fn of(names: &[Name], sources: &[LexedSource<'_>], takes_stacks: bool) -> Self {
         let (mut globals, functions) = Globals::of(sources);
-        let mut program =
-            Self { record_bytes: STRIDE, hides_calls: globals.hides_calls(), ..Self::default() };
+        let mut program = Self {
+            record_bytes: STRIDE,
+            hides_calls: globals.hides_calls(),
+            takes_stacks,
+            ..Self::default()
+        };
         for (source_index, (source, functions)) in sources.iter().zip(functions).enumerate() {
             let mut by_file = BTreeMap::from([(&names[source_index], Vec::new())]);
             for function in functions {
@@ -81,7 +88,7 @@ impl Program {
             }
             let mut insertions = Insertions::default();
             for (file, functions) in by_file {
-                let mut unit = UnitBuilder::new(file, program.record_bytes);
+                let mut unit = UnitBuilder::new(file, program.record_bytes, takes_stacks);
                 for function in &functions {
                     let mut scope = Scope::new(source, source_index, &mut globals);
                     program.bodies.extend(unit.add(&mut scope, function, &mut insertions));
@@ -122,12 +129,13 @@ struct UnitBuilder {
     counters: CoveragePoints,
     content: Digester,
     first_byte: usize,
+    takes_stacks: bool,
     /// The number of edges in the functions so far.
     edges: u32,
 }
 
 impl UnitBuilder {
-    fn new(file: &Name, first_byte: usize) -> Self {
+    fn new(file: &Name, first_byte: usize, takes_stacks: bool) -> Self {
         let source_location =
             SourceLocation { source: Some(file.clone()), ..SourceLocation::default() };
         Self {
@@ -136,6 +144,7 @@ impl UnitBuilder {
             counters: CoveragePoints::default(),
             content: Digester::default(),
             first_byte,
+            takes_stacks,
             edges: 0,
         }
     }
@@ -152,7 +161,7 @@ impl UnitBuilder {
         let (BuiltCfg { body, lines, edges }, insertions) =
             function::read(scope, function, function.body?);
         let entry = self.edges;
-        all.add_numbered(insertions, |probe| {
+        all.add_numbered(insertions, self.takes_stacks, |probe| {
             Some(self.first_byte + entry as usize + edges[probe]?)
         });
         self.edges += body.edge_count() as u32;

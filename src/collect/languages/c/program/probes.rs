@@ -1,10 +1,15 @@
 //! The text that is added to a source, so that it records the edges that it crosses.
 
+use super::graph::ENTRY;
 use super::lexer::LexedSource;
 
-/// The declarations of the recorder's array and function, which go before each source.
+/// The declarations of the recorder's array and functions, which go before each source.
 const PRELUDE: &str = "extern volatile char rtscope_hits[] __attribute__((visibility(\"hidden\")));\n\
-                       extern const char *rtscope_note(int, const char *);\n";
+                       extern const char *rtscope_note(int, const char *);\n\
+                       extern void rtscope_enter(long);\n";
+
+/// The byte of a function's entry holds this until the function is entered, if a stack is wanted.
+pub const WANTS_STACK: u8 = 2;
 
 /// The number of a probe within its function. It stands for an edge until the edges have their
 /// numbers.
@@ -34,9 +39,22 @@ impl Insertions {
 
     /// Takes over the insertions of one function, and writes out their probes. `byte` gives a
     /// probe's place in the record, or `None` if the finished graph does not have its edge.
-    pub fn add_numbered(&mut self, other: Self, byte: impl Fn(Probe) -> Option<usize>) {
+    /// With `takes_stacks`, the probe of the entry first looks whether a stack is wanted.
+    pub fn add_numbered(
+        &mut self,
+        other: Self,
+        takes_stacks: bool,
+        byte: impl Fn(Probe) -> Option<usize>,
+    ) {
         for Insertion { token, text, probe } in other.0 {
-            let store = probe.and_then(&byte).map(|byte| format!("rtscope_hits[{byte}]=1"));
+            let store = probe.and_then(&byte).map(|byte| {
+                let hit = format!("rtscope_hits[{byte}]");
+                if takes_stacks && probe == Some(ENTRY) {
+                    format!("if({hit}=={WANTS_STACK})rtscope_enter({byte});{hit}=1")
+                } else {
+                    format!("{hit}=1")
+                }
+            });
             self.put(token, text.replace('@', store.as_deref().unwrap_or("(void)0")));
         }
     }

@@ -18,7 +18,7 @@ fn program_of(files: &[&str]) -> Program {
     let texts = names.iter().zip(files).map(|(name, text)| format!("# 1 \"{name}\"\n{text}"));
     let texts: Vec<String> = texts.collect();
     let sources: Vec<LexedSource<'_>> = texts.iter().map(|text| lex(text).unwrap()).collect();
-    Program::of(&names, &sources)
+    Program::of(&names, &sources, false)
 }
 
 fn function_with(statements: &str) -> Program {

@@ -52,6 +52,9 @@ impl CommitReport<'_> {
     fn why_no_path(&self, entry: &Entry<'_>) -> String {
         let change = &self.changes()[entry.change];
         let (noun, revision) = (self.wording().nouns().member, self.project.revision_noun());
+        if self.suite.imported_from().is_some() {
+            return "imported data has none".into();
+        }
         let is_in_program = change.subject.kind.is_program();
         if is_in_program && self.facts()[entry.change].new_entry.is_none() {
             return match change.kind {

@@ -101,7 +101,7 @@ pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> 
         }
     };
     let naming_it = |line: &Line| has_word(&line.text, name).then_some(line.kind);
-    let rules: [&dyn Fn(&Line) -> Option<LineKind>; _] = [&in_member, &naming_it];
+    let rules: [KeepingRule<'_>; _] = [&in_member, &naming_it];
     for rule in rules {
         let parts = keep(&hunks, rule);
         if !parts.is_empty() {
@@ -111,9 +111,12 @@ pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> 
     hunks
 }
 
-/// The stretches of kept lines that hold an edit. The rule gives the kind as which a line is kept, if
-/// it is. Lines that are dropped from only one version do not part a stretch.
-fn keep(hunks: &[Hunk], rule: &dyn Fn(&Line) -> Option<LineKind>) -> Vec<Hunk> {
+/// A keeping rule gives the kind as which a line is kept, if it is kept.
+type KeepingRule<'r> = &'r dyn Fn(&Line) -> Option<LineKind>;
+
+/// The stretches of kept lines that hold an edit. Lines that are dropped from only one version do
+/// not part a stretch.
+fn keep(hunks: &[Hunk], rule: KeepingRule<'_>) -> Vec<Hunk> {
     let mut parts = Vec::new();
     for hunk in hunks {
         let as_kept = |line: &Line| Some(Line { kind: rule(line)?, ..line.clone() });

@@ -34,6 +34,7 @@ pub struct Entry {
     pub tags: Vec<String>,
     pub versions: Option<PathBuf>,
     pub verify: Option<bool>,
+    pub test_methods: Option<bool>,
     pub reruns: Option<u32>,
     pub generate: Vec<String>,
     pub budget: Option<NonZeroU64>,
@@ -132,8 +133,12 @@ impl Entry {
             ("budget", self.budget.map(|it| it.to_string())),
             ("tests", self.tests.map(|it| it.to_string())),
         ];
-        let switches =
-            [("--no-merges", self.no_merges), ("--verify", self.verify), ("--", Some(true))];
+        let switches = [
+            ("--no-merges", self.no_merges),
+            ("--verify", self.verify),
+            ("--test-methods", self.test_methods),
+            ("--", Some(true)),
+        ];
         (valued.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))))
             .chain(switches.iter().filter(|it| it.1 == Some(true)).map(|it| it.0.into()))
             .chain(self.repository.iter().chain(&self.releases).cloned())

@@ -5,6 +5,7 @@ mod commands;
 mod examples;
 mod lookup;
 mod messages;
+mod surefire;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

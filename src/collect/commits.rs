@@ -59,7 +59,7 @@ pub fn extend(
     let start = first_unfinished_commit(request, project);
     let progress = Progress::new(start, commits.len());
     for suite in &project.suites[1..] {
-        if suite.recorded < commits.len() && request.suite_spec(&suite.name).is_none() {
+        if suite.recorded < commits.len() && !request.asks_for(suite) {
             let Suite { name, recorded, .. } = suite;
             progress.warn(&format!("{name} is not asked for, and so stays at commit {recorded}"));
         }
@@ -135,7 +135,7 @@ fn all_commits(
     Ok(project.revisions.iter().map(|revision| revision.id.clone()).chain(new).collect())
 }
 
-/// Gives the project its own suite and the external suites that are asked for, if it lacks them.
+/// Gives the project its own suite and the other suites that are asked for, if it lacks them.
 fn add_suites(request: &Request, project: &mut Project) -> Result<()> {
     if project.suites.is_empty() {
         project.suites.push(if project.is_of_variants() {
@@ -146,6 +146,16 @@ fn add_suites(request: &Request, project: &mut Project) -> Result<()> {
     }
     for spec in &request.suite_specs {
         suite_for(project, spec)?;
+    }
+    if request.settings.tests.methods {
+        match project.suites.iter().find(|suite| suite.name == Suite::OWN_METHODS) {
+            Some(Suite { name, origin, .. }) => ensure!(
+                *origin == SuiteOrigin::OwnMethods,
+                "the study has a suite {name} of another kind, {}",
+                origin.kind()
+            ),
+            None => project.suites.push(Suite::new(Suite::OWN_METHODS, SuiteOrigin::OwnMethods)),
+        }
     }
     Ok(())
 }
@@ -203,7 +213,8 @@ fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<us
     }
     for index in request.wanted_suites(project) {
         let suite = &project.suites[index];
-        let may_rerun_at_end = request.shard.is_none_or(|shard| shard.is_last() && index == 0);
+        let may_rerun_at_end =
+            request.shard.is_none_or(|shard| shard.is_last() && suite.origin.is_of_project());
         let at_end = if may_rerun_at_end { project.last_of(suite) } else { None };
         let Some(position) = project.written_at(suite).or(at_end) else { continue };
 
@@ -228,9 +239,15 @@ fn why_nothing_built(setup: &CollectionSetup<'_>, log: &str) -> String {
     )
 }
 
-/// Adds the edits in the checkout `folder` to the project, which keeps only its own suite.
-pub fn add_working_tree(request: &Request, folder: &str, project: &mut Project) -> Result<()> {
-    project.suites.retain(|suite| suite.name == Suite::OWN);
+/// Adds the edits in the checkout `folder` to the project, which keeps only the named one of its
+/// own two suites.
+pub fn add_working_tree(
+    request: &Request,
+    folder: &str,
+    project: &mut Project,
+    suite_name: &str,
+) -> Result<()> {
+    project.suites.retain(|suite| suite.name == suite_name);
     let last = project.suites.first().and_then(|suite| project.last_of(suite));
     let last = last.with_context(|| format!("{} has no record of its own tests", project.name))?;
     let id = project.revisions[last].id.clone();

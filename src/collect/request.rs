@@ -11,7 +11,7 @@ use super::system::progress::Progress;
 use super::system::sandbox::{Sandbox, ensure_sandbox_works};
 use super::system::workspace::Workspace;
 use crate::history::Window;
-use crate::study::{Digest, Project, Shard};
+use crate::study::{Digest, Project, Shard, Suite};
 
 /// How often a test is rerun to see whether it is flaky, as in Paydar and Azamnouri (2019).
 pub const DEFAULT_RERUNS: u32 = 10;
@@ -76,11 +76,19 @@ impl Request {
         self.suite_specs.iter().find(|spec| spec.name == name)
     }
 
-    /// The indexes of the project's own suite and of the external suites that are asked for.
+    /// Whether a suite other than the project's first is asked for.
+    pub(super) fn asks_for(&self, suite: &Suite) -> bool {
+        if suite.is_of_methods() {
+            return self.settings.tests.methods;
+        }
+        self.suite_spec(&suite.name).is_some()
+    }
+
+    /// The indexes of the project's own suite and of the other suites that are asked for.
     pub(super) fn wanted_suites(&self, project: &Project) -> Vec<usize> {
         let mut wanted = Vec::new();
         for (index, suite) in project.suites.iter().enumerate() {
-            if index == 0 || self.suite_spec(&suite.name).is_some() {
+            if index == 0 || self.asks_for(suite) {
                 wanted.push(index);
             }
         }

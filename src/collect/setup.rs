@@ -63,6 +63,12 @@ impl<'a> CollectionSetup<'a> {
         if !request.suite_specs.is_empty() {
             ensure_takes_external_suites(language)?;
         }
+        ensure!(
+            !request.settings.tests.methods || language.splits_tests_into_methods(),
+            "--test-methods and tests.methods are for JUnit classes; each test of a {} project is \
+             selected by itself already",
+            language.language().name
+        );
         let repository = public_source(repository);
         Ok(Self { request, repository, base, workspace, language, history, window })
     }

@@ -192,6 +192,7 @@ impl<'a> Packer<'a> {
         Entry {
             name: Some(self.project.name.clone()),
             verify: suites.iter().any(|suite| !suite.audits.is_empty()).then_some(true),
+            test_methods: suites.iter().any(Suite::is_of_methods).then_some(true),
             reruns: reruns
                 .chain(suites.iter().filter_map(|it| Some(it.generation.reruns? as u32)))
                 .max(),

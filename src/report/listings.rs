@@ -62,7 +62,7 @@ impl<'a> ListingScope<'a> {
         })
     }
 
-    fn positions(&self, project: &Project) -> Vec<Position> {
+    pub fn positions(&self, project: &Project) -> Vec<Position> {
         match &self.commit {
             Some(found) => {
                 found.iter().filter(|(of, _)| of.name == project.name).map(|(_, at)| *at).collect()

@@ -12,6 +12,7 @@ mod chart;
 mod csv_export;
 mod explain;
 
+mod grain;
 mod listings;
 mod measure;
 mod page;

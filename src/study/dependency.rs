@@ -80,6 +80,8 @@ pub enum DependencyKind {
     /// Work that the recorder could not follow, which may therefore depend on anything.
     #[strum(serialize = "unseen")]
     Untracked,
+    /// To run one test method, the test framework searched the unit for the members that set it up.
+    SetUp,
 }
 
 impl DependencyKind {
@@ -89,7 +91,7 @@ impl DependencyKind {
             Self::Unit | Self::TestCode | Self::Method | Self::Reflection | Self::Lookup => {
                 Cause::Code
             }
-            Self::CodeFolder | Self::Untracked => Cause::Code,
+            Self::CodeFolder | Self::Untracked | Self::SetUp => Cause::Code,
             Self::Resource | Self::File | Self::Presence | Self::Listing => Cause::Resource,
             Self::Library | Self::LibraryResource => Cause::Library,
             Self::Setting => Cause::Harness,

@@ -23,7 +23,7 @@ mod union;
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observation, Trace};
 pub use digest::{Digest, Digester};
-pub use language::{Language, SCOPE_MARK, TestNaming, UnitId};
+pub use language::{Language, METHOD_MARK, SCOPE_MARK, TestId, TestNaming, UnitId};
 pub use name::{Name, Named};
 pub use patch::{Hunk, Line, LineKind, hunks};
 pub use position::Position;

@@ -11,25 +11,28 @@ import org.junit.runner.Description;
 import org.junit.runner.manipulation.Filter;
 
 /**
- * Surefire's {@code groups} and {@code excludedGroups} for JUnit 4, and Gradle's filters.
+ * Surefire's {@code groups} and {@code excludedGroups} for JUnit 4, and Gradle's filters. It also
+ * keeps a run to one method, because early versions of JUnit take only one filter.
  *
  * <p>Categories came with JUnit 4.8, so they are reached by reflection.
  */
 final class CategoryFilter extends Filter {
     private final Class<?> testClass;
+    private final String method;
     private final String included;
     private final String excluded;
     private final NameFilter names;
 
-    CategoryFilter(Class<?> testClass, Properties settings) {
+    CategoryFilter(Class<?> testClass, String method, Properties settings) {
         this.testClass = testClass;
+        this.method = method;
         included = settings.getProperty("groups", "").trim();
         excluded = settings.getProperty("excludedGroups", "").trim();
         names = new NameFilter(settings);
     }
 
     boolean isActive() {
-        return !included.isEmpty() || !excluded.isEmpty() || names.isActive();
+        return method != null || !included.isEmpty() || !excluded.isEmpty() || names.isActive();
     }
 
     @Override
@@ -49,8 +52,14 @@ final class CategoryFilter extends Filter {
         }
         // JUnit shows a test as method(class).
         String shown = description.getDisplayName();
+        if (method != null && !TestMethods.belongsTo(shown, method)) {
+            return false;
+        }
         if (!names.accepts(testClass.getName(), shown.replaceFirst("\\([^(]*\\)$", ""))) {
             return false;
+        }
+        if (included.isEmpty() && excluded.isEmpty()) {
+            return true;
         }
         Set<String> categories = categoriesOf(description);
         return (included.isEmpty() || new Expression(included, categories).any())

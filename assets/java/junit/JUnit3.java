@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.rtscope.CallPaths;
 import java.rtscope.Framework;
 import java.rtscope.Tally;
+import java.util.Map;
 import java.util.Properties;
 import junit.framework.AssertionFailedError;
 import junit.framework.Test;
@@ -16,15 +17,25 @@ import junit.framework.TestSuite;
 
 public final class JUnit3 implements Framework {
     @Override
-    public void run(Class<?> testClass, Properties settings, Tally tally) throws Exception {
+    public void run(Class<?> testClass, String method, Properties settings, Tally tally) throws Exception {
         if (!isTest(testClass)) {
             return;
         }
         Method suite = suiteMethod(testClass);
-        Test test = suite == null ? new TestSuite(testClass) : (Test) suite.invoke(null);
+        Test test;
+        if (method != null) {
+            test = TestSuite.createTest(testClass, method.substring(method.indexOf('#') + 1));
+        } else {
+            test = suite == null ? new TestSuite(testClass) : (Test) suite.invoke(null);
+        }
         TestResult result = new TestResult();
         result.addListener(new Listener(tally));
         test.run(result);
+    }
+
+    @Override
+    public Map<String, Class<?>> methods(Class<?> testClass) throws ReflectiveOperationException {
+        return TestMethods.of(testClass);
     }
 
     static boolean isTest(Class<?> type) {
@@ -79,6 +90,7 @@ public final class JUnit3 implements Framework {
         @Override
         public void addError(Test test, Throwable cause) {
             hasFailed = true;
+            tally.blame(test.getClass().getName() + "#" + nameOf(test, name));
             tally.failed(test.toString(), cause);
         }
 

@@ -5,6 +5,7 @@ import java.rtscope.CallPaths;
 import java.rtscope.Framework;
 import java.rtscope.Tally;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import org.junit.Test;
@@ -20,12 +21,13 @@ import org.junit.runner.notification.RunListener;
 
 public final class JUnit4 implements Framework {
     @Override
-    public void run(Class<?> testClass, Properties settings, Tally tally) throws ReflectiveOperationException {
+    public void run(Class<?> testClass, String method, Properties settings, Tally tally)
+            throws ReflectiveOperationException {
         if (!isTest(testClass)) {
             return;
         }
         Runner runner = Request.aClass(testClass).getRunner();
-        CategoryFilter categories = new CategoryFilter(testClass, settings);
+        CategoryFilter categories = new CategoryFilter(testClass, method, settings);
         if (categories.isActive()) {
             if (!categories.shouldRun(runner.getDescription())) {
                 return;
@@ -47,6 +49,11 @@ public final class JUnit4 implements Framework {
             }
         }
         core.run(runner);
+    }
+
+    @Override
+    public Map<String, Class<?>> methods(Class<?> testClass) throws ReflectiveOperationException {
+        return TestMethods.of(testClass);
     }
 
     private static boolean isTest(Class<?> testClass) {
@@ -86,6 +93,7 @@ public final class JUnit4 implements Framework {
         @Override
         public synchronized void testFailure(Failure failure) {
             if (counted.add(failure.getDescription())) {
+                tally.blame(TestMethods.nameOf(failure.getTestHeader()));
                 tally.failed(failure.getTestHeader(), failure.getException());
             }
         }

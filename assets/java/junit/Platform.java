@@ -7,6 +7,7 @@ import java.rtscope.Framework;
 import java.rtscope.Tally;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
@@ -25,7 +26,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 /** JUnit 5 and later, and any other engine on the class path. */
 public final class Platform implements Framework {
     @Override
-    public void run(Class<?> testClass, Properties settings, Tally tally) throws IOException {
+    public void run(Class<?> testClass, String method, Properties settings, Tally tally) throws IOException {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
         request.selectors(DiscoverySelectors.selectClass(testClass));
         if (!list(settings, "groups").isEmpty()) {
@@ -44,12 +45,21 @@ public final class Platform implements Framework {
         if (names.isActive()) {
             request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(accepts(names, test)));
         }
+        if (method != null) {
+            request.filters((PostDiscoveryFilter)
+                    test -> FilterResult.includedIf(PlatformMethods.belongsTo(test.getUniqueId(), method)));
+        }
         Properties parameters = new Properties();
         parameters.load(new StringReader(settings.getProperty("configurationParameters", "")));
         for (String key : parameters.stringPropertyNames()) {
             request.configurationParameter(key, parameters.getProperty(key));
         }
         LauncherFactory.create().execute(request.build(), new Listener(tally));
+    }
+
+    @Override
+    public Map<String, Class<?>> methods(Class<?> testClass) throws ReflectiveOperationException {
+        return PlatformMethods.of(testClass);
     }
 
     private static boolean accepts(NameFilter names, TestDescriptor test) {
@@ -105,6 +115,7 @@ public final class Platform implements Framework {
                 CallPaths.finishCase();
             }
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+                tally.blame(PlatformMethods.nameOf(identifier));
                 tally.failed(identifier.getDisplayName(), result.getThrowable().orElse(null));
             } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
                 tally.skipped();

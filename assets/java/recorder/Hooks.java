@@ -143,7 +143,9 @@ public final class Hooks {
             return;
         }
         if (Agent.isSubject(type)) {
-            if (member == null) {
+            if (member == null && SingleMethod.isJUnitScanning()) {
+                SingleMethod.recordScan(type);
+            } else if (member == null) {
                 Recorder.record("members", type.getName());
             } else {
                 Recorder.record("member", type.getName(), member);

@@ -41,6 +41,7 @@ final class Recorder {
         Class.forName(Probes.class.getName());
         Class.forName(CallPaths.class.getName());
         Class.forName(Harness.class.getName());
+        Class.forName(SingleMethod.class.getName());
         restore(mute());
     }
 

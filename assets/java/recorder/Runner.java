@@ -27,6 +27,9 @@ import java.util.logging.Logger;
 /**
  * Runs the test classes named on standard input, and says on standard output when each is done.
  *
+ * <p>A request is a class, then perhaps a space and a mode, and then perhaps a tab and one of its
+ * methods. In the mode {@code list} it has classes with commas between them, and runs none.
+ *
  * <p>Arguments: a file of settings, a file for the record, and {@code shared} or {@code alone}.
  */
 public final class Runner {
@@ -56,19 +59,27 @@ public final class Runner {
         CallPaths.watch(settings);
         reply("ready");
         while (true) {
-            String[] request = REQUESTS.take().split(" ");
+            String[] line = REQUESTS.take().split("\t");
+            String[] request = line[0].split(" ");
             String test = request[0];
             String mode = request.length > 1 ? request[1] : "";
+            String method = line.length > 1 && !mode.equals("class") ? line[1] : null;
             EvoSuite.isBare = mode.equals("bare");
             int reruns = mode.equals("once") ? 0 : Integer.parseInt(settings.getProperty("reruns", "0"));
             Recorder.begin(arguments[1], shared);
+            if (mode.equals("list")) {
+                ClassLoader loader = ClassLoader.getSystemClassLoader();
+                SingleMethod.list(test.split(","), framework(loader, settings), loader);
+                Recorder.end("listed");
+                break;
+            }
             if (!shared) {
-                run(test, ClassLoader.getSystemClassLoader(), settings, reruns);
+                run(test, method, ClassLoader.getSystemClassLoader(), settings, reruns);
                 break;
             }
             try (FreshLoader loader = new FreshLoader(classPath)) {
                 EvoSuite.testLoader = loader;
-                run(test, loader, settings, reruns);
+                run(test, method, loader, settings, reruns);
                 if (Recorder.spoiled() == null) {
                     globals.restore();
                 }
@@ -84,21 +95,27 @@ public final class Runner {
         System.exit(0);
     }
 
-    private static void run(String test, ClassLoader loader, Properties settings, int reruns) {
+    private static void run(String test, String method, ClassLoader loader, Properties settings, int reruns) {
         Tally tally = new Tally();
         long start = System.nanoTime();
         try {
             Thread.currentThread().setContextClassLoader(loader);
-            Class<?> adapter = loader.loadClass(settings.getProperty("adapter"));
-            Framework framework = (Framework) adapter.getConstructor().newInstance();
+            Framework framework = framework(loader, settings);
+            Class<?> testClass = Class.forName(test, false, loader);
+            SingleMethod.begin(testClass, method);
             do {
                 tally = new Tally();
-                framework.run(Class.forName(test, false, loader), settings, tally);
+                framework.run(testClass, method, settings, tally);
             } while (tally.hasFailure() && reruns-- > 0);
         } catch (Throwable problem) {
+            tally.blame(test);
             tally.failed(test, problem);
         }
         Recorder.end(tally.ending((System.nanoTime() - start) / 1_000_000));
+    }
+
+    private static Framework framework(ClassLoader loader, Properties settings) throws ReflectiveOperationException {
+        return (Framework) loader.loadClass(settings.getProperty("adapter")).getConstructor().newInstance();
     }
 
     private static Properties settings(String file) throws IOException {

@@ -23,6 +23,11 @@ public final class Tally {
         }
     }
 
+    /** Says which method has failed. A name that is no method's stands for the whole class. */
+    public void blame(String method) {
+        Recorder.record("failed", method);
+    }
+
     private static String describe(Throwable cause) {
         try {
             return String.valueOf(cause);

@@ -38,16 +38,22 @@ impl WorkingTree {
         if !self.working_tree {
             return options.load_commits();
         }
-        if options.suite.iter().any(|suite| suite != Suite::OWN) {
-            return Err(usage("--working-tree answers for the project's own suite, mwt"));
-        }
+        let suite = match &options.suite[..] {
+            [] => Suite::OWN,
+            [only] if only == Suite::OWN || only == Suite::OWN_METHODS => only,
+            _ => {
+                return Err(usage(
+                    "--working-tree answers for the project's own suite, mwt, or else for mwt-methods",
+                ));
+            }
+        };
         let (folder, mut project) = checkout(options.load_commits()?, options)?;
         if let Some(test) = test {
             reject_mistyped_test(&folder, &project, test)?;
         }
         let request =
             RunArgs::with_config(self.config.clone()).request(options, project.name.clone())?;
-        collect::add_working_tree(&request, &folder.to_string_lossy(), &mut project)?;
+        collect::add_working_tree(&request, &folder.to_string_lossy(), &mut project, suite)?;
         Ok(Study { projects: vec![project] })
     }
 }

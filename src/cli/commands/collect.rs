@@ -58,6 +58,9 @@ pub struct Args {
     /// Also run the tests that are not selected, to find out whether a technique misses any
     #[arg(long)]
     verify: bool,
+    /// Also record the project's JUnit tests with one test for each method, as the suite mwt-methods
+    #[arg(long)]
+    test_methods: bool,
     /// Go on with a project although the JDK or the settings have changed
     #[arg(long)]
     force: bool,
@@ -102,10 +105,11 @@ pub fn revisions(args: &Args) -> Result<Revisions> {
         || args.revisions.is_some()
         || args.no_merges
         || args.verify
+        || args.test_methods
         || args.shard.is_some()
     {
         return Err(usage(
-            "--last, --since, --until, --revisions, --no-merges, --shard and --verify are for commits, not releases",
+            "--last, --since, --until, --revisions, --no-merges, --shard, --test-methods and --verify are for commits, not releases",
         ));
     }
     Ok(Revisions::Releases(releases))
@@ -131,6 +135,7 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
         request.generated_root =
             collect::generated_root_of(&request.study.with_file_name(DEFAULT_STUDY));
     }
+    request.settings.tests.methods |= args.test_methods;
     request.settings.releases.libraries.extend(args.library);
     request.suite_specs = args
         .suites

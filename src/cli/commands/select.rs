@@ -9,8 +9,10 @@ use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::lookup;
 use crate::cli::messages::{note, usage, warn};
+use crate::cli::surefire::SurefireFilter;
 use crate::report::{self, Format, ListingScope};
-use crate::study::{Language, Revision, Suite};
+use crate::select::Selection;
+use crate::study::{Revision, Suite};
 use crate::text;
 
 /// The options of `rtscope select`.
@@ -21,7 +23,7 @@ pub struct Args {
     commit: Option<String>,
     #[command(flatten)]
     edits: WorkingTree,
-    /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file
+    /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file. With --suite mwt-methods, single methods
     #[arg(long)]
     maven: bool,
     /// Print them as pytest's node ids, one a line
@@ -61,15 +63,29 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     if !is_for_a_tool {
         return Ok(table.write(options.format, out)?);
     }
+    if args.maven {
+        return Ok(writeln!(out, "{}", text::printable(&surefire_filter(&scope).to_string()))?);
+    }
     let cells = table.rows.iter().filter_map(|row| row.cells.last());
     let tests = cells
         .map(|test| text::printable(&test.value.show(report::UnitOfMeasure::None)).into_owned());
-    let names: BTreeSet<String> =
-        if args.maven { tests.map(|test| class_of(&test)).collect() } else { tests.collect() };
-    Ok(writeln!(out, "{}", Vec::from_iter(names).join(if args.maven { "," } else { "\n" }))?)
+    let names: BTreeSet<String> = tests.collect();
+    Ok(writeln!(out, "{}", Vec::from_iter(names).join("\n"))?)
 }
 
-/// Surefire looks for a class in every module.
-fn class_of(test: &str) -> String {
-    Language::JAVA.test_id(test).container.into()
+/// The tests that any technique of the scope selects.
+fn surefire_filter(scope: &ListingScope<'_>) -> SurefireFilter {
+    let mut filter = SurefireFilter::default();
+    for &(project, suite) in &scope.suites {
+        for position in scope.positions(project) {
+            let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else {
+                continue;
+            };
+            for selected in scope.techniques.iter().flat_map(|it| selection.selected(*it)) {
+                let run = suite.tests.get(position, &selected.test);
+                filter.add(&selected.test, run, project.program(position));
+            }
+        }
+    }
+    filter
 }

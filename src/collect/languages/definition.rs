@@ -75,6 +75,11 @@ pub trait LanguageDefinition {
     /// Whether it runs generated suites and folders of tests, beside the project's own tests.
     fn takes_external_suites(&self) -> bool;
 
+    /// Whether its runner for the suite `mwt-methods` has a test for each test method.
+    fn splits_tests_into_methods(&self) -> bool {
+        false
+    }
+
     /// `None` if it cannot compare variants of a program, which `--versions` asks for.
     fn variant_support(&self) -> Option<VariantSupport> {
         None

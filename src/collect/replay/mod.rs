@@ -109,7 +109,7 @@ impl<'a> Replay<'a> {
             if project.written_at(suite) == Some(position) {
                 suite_recorder::warn_of_faults_where_written(suite, position, progress);
             }
-            let is_only_suite = request.suite_specs.is_empty();
+            let is_only_suite = wanted.len() == 1;
             summaries.push(suite_recorder::summary(project, suite, position, is_only_suite));
         }
 

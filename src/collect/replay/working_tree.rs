@@ -9,7 +9,7 @@ use super::builder::add_built_revision;
 use super::suite_recorder::SuiteRecorder;
 use crate::collect::languages::definition::LanguageDefinition;
 use crate::select::{self, Change};
-use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run, Suite};
+use crate::study::{DependencyKind, Outcome, Position, Project, Revision, Run, TestId};
 
 /// Stands for the run of a new test, to make it available. Selection reads only earlier runs.
 const NOT_RUN: Run =
@@ -40,7 +40,7 @@ impl Replay<'_> {
         let position = project.end();
         add_built_revision(project, revision, &mut *build)?;
 
-        let runner = build.runner(Suite::OWN)?;
+        let runner = build.runner(&project.suites[0].name)?;
         let candidates = runner.candidates();
         project.suites[0].recorded = position.number();
         SuiteRecorder::default().carry_states(&mut project.suites[0], position, &*runner);
@@ -68,6 +68,11 @@ fn may_be_new_test(
     changes: &[Change],
 ) -> bool {
     let program = project.program(position);
+    // A method that the study does not know is new, or the build's filters left it out.
+    let candidate = match project.language.test_id(candidate) {
+        TestId { container, case: Some(_), scope: None } => container,
+        _ => candidate,
+    };
     let has_changed_build = project.revisions[position].files.iter().any(|file| file.is_build_file);
     if program.unit(candidate).is_none() || has_changed_build {
         return true;

@@ -82,6 +82,7 @@ fn entries_of_shared_tables(settings: &CollectionSettings) -> Vec<FingerprintEnt
     let TestSettings {
         include,
         exclude,
+        methods: _,
         jvm_args,
         system_properties,
         environment,

@@ -64,6 +64,9 @@ pub struct BuildSettings {
 pub struct TestSettings {
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// Whether the project's own tests are recorded a second time, with a test for each method.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub methods: bool,
     pub jvm_args: Vec<String>,
     pub system_properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,

@@ -66,6 +66,7 @@ impl CollectionSettings {
         let TestSettings {
             include: _,
             exclude: _,
+            methods: _,
             jvm_args,
             system_properties,
             environment,

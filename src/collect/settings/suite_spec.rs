@@ -134,6 +134,7 @@ impl SuiteSpec {
             "a suite's name takes letters, digits, '-', '_' and '.', which {name:?} does not"
         );
         ensure!(name != Suite::OWN, "{name} is the project's own suite, and is always recorded");
+        ensure!(name != Suite::OWN_METHODS, "{name} is recorded by --test-methods");
         ensure!(
             !name.ends_with("-all"),
             "{name} would be read as a union of suites; give it another name"
@@ -300,6 +301,7 @@ mod tests {
             ("a+b", "folder = 'a'", "letters, digits"),
             ("rgt-all", "", "union"),
             ("mwt", "", "always recorded"),
+            ("mwt-methods", "folder = 'a'", "--test-methods"),
         ] {
             assert!(spec(name, settings).unwrap_err().contains(cause), "{name}");
         }

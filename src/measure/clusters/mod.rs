@@ -130,7 +130,10 @@ fn is_shared(
         DependencyKind::Resource | DependencyKind::Presence if is_pytest => cause != Cause::Code,
         DependencyKind::Library => libraries.name_of(dependency, cause).is_some(),
         // Only `method` looks at these.
-        DependencyKind::Reflection | DependencyKind::Lookup | DependencyKind::Method => false,
+        DependencyKind::Reflection
+        | DependencyKind::Lookup
+        | DependencyKind::Method
+        | DependencyKind::SetUp => false,
         _ => true,
     }
 }

@@ -6,6 +6,7 @@ use super::average::AcrossProjects;
 use crate::report::chart::{Chart, MarkLabels, Shape};
 use crate::report::measure::{Measure, MeasureKey};
 use crate::report::page::Page;
+use crate::report::pages::measures::CLUSTER_RATIO;
 use crate::report::prose::Tone;
 use crate::report::published;
 use crate::report::query::Query;
@@ -124,6 +125,12 @@ impl Pivot {
             Page { chart: Some(chart), if_empty: self.if_empty, ..Page::new(self.title, table) };
         if query.shows_published {
             explain_comparison(&mut page, query, &figures);
+        }
+        // The figures of a technique, and clusters, count tests. Coverage and sizes do not.
+        let counts_tests =
+            |key: &MeasureKey| key.technique.is_some() || *key.measure == CLUSTER_RATIO;
+        if figures.measure_keys.iter().any(counts_tests) {
+            page.explain_grain(query);
         }
         if has_summary {
             page.explain(figures.describe(self.summary.name()));

@@ -9,10 +9,11 @@ pub struct Hue {
 }
 
 /// Okabe and Ito's colours and then Paul Tol's, which colour-blind readers tell apart.
-const HUES: [(&str, [u8; 3], u8); 10] = [
+const HUES: [(&str, [u8; 3], u8); 11] = [
     ("mwt", [0x00, 0x72, 0xb2], 32),
     ("rgt", [0xe6, 0x9f, 0x00], 172),
     ("sgt", [0x00, 0x9e, 0x73], 36),
+    ("mwt-methods", [0xaa, 0x44, 0x99], 133),
     ("rgt-b", [0xd5, 0x5e, 0x00], 166),
     ("rgt-c", [0xcc, 0x79, 0xa7], 169),
     ("rgt-d", [0x99, 0x99, 0x33], 142),
@@ -22,7 +23,7 @@ const HUES: [(&str, [u8; 3], u8); 10] = [
     ("mwt+rgt-all", [0x33, 0x22, 0x88], 98),
 ];
 /// Other suites borrow any colour but these first ones.
-const RESERVED: usize = 3;
+const RESERVED: usize = 4;
 /// These pairs of suites share a chart, so each must borrow a different colour.
 const PAIRS: [&str; 6] =
     ["rgt not mwt", "mwt not rgt", "sgt not mwt", "mwt not sgt", "sgt not rgt", "rgt not sgt"];

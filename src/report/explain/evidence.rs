@@ -85,7 +85,7 @@ impl<'a> Diff<'a> {
             DependencyKind::Unit if self.project.language.has_headers() => {
                 self.files_of_preprocessed_unit(change)
             }
-            DependencyKind::Unit => {
+            DependencyKind::Unit | DependencyKind::SetUp => {
                 return self.files_where(|file| self.is_source_of(file, change));
             }
             DependencyKind::Untracked => return self.all_files().iter().collect(),

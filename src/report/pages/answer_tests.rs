@@ -72,7 +72,7 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
     );
     assert!(
         page.lead.to_string().starts_with(
-            "manual (mwt)        tests written by the developers\n\
+            "manual (mwt)        the developers' test classes; --test-methods splits them\n\
          random (rgt)        tests made by Randoop from random calls\n\
          search-based (sgt)  tests evolved by EvoSuite for high coverage\n"
         ),

@@ -46,8 +46,8 @@ fn page(query: &Query<'_>) -> Page {
     let mut table = Table::of([topic, Column::text("finding")]);
     let technique = query.own_techniques()[0];
     for (topic, check, is_for_each_suite) in CHECKS {
-        let suites = if is_for_each_suite { query.own_suites().len() } else { 1 };
-        for suite in query.own_suites().take(suites) {
+        let suites = if is_for_each_suite { usize::MAX } else { 1 };
+        for suite in distinct_suites(query).into_iter().take(suites) {
             let Some(Finding { sentence, mut evidence }) = check(&query.with(suite, technique))
             else {
                 continue;
@@ -64,10 +64,18 @@ fn page(query: &Query<'_>) -> Page {
     Page { is_list: true, if_empty: "Nothing stands out.", ..page }
 }
 
+/// The suites to rank against each other. `mwt-methods` has no test that `mwt` lacks, so it is
+/// left out beside that.
+fn distinct_suites(query: &Query<'_>) -> Vec<SuiteIndex> {
+    let has_classes = query.project_analysis().find(Suite::OWN).is_some();
+    let is_repeat = |suite| has_classes && query.suite_name(suite) == Suite::OWN_METHODS;
+    query.own_suites().filter(|suite| !is_repeat(*suite)).collect()
+}
+
 /// The ratio of each suite that has one.
 fn ratios(query: &Query<'_>, technique: Technique) -> Vec<(SuiteIndex, f64)> {
     let ratio = |suite| query.comparable_series(suite).ratio_pct(query.ratio(), technique).value();
-    query.own_suites().filter_map(|suite| Some((suite, ratio(suite)?))).collect()
+    distinct_suites(query).into_iter().filter_map(|suite| Some((suite, ratio(suite)?))).collect()
 }
 
 /// Says how much of its suites the project's commits select.
@@ -86,8 +94,9 @@ fn describe_project(query: &Query<'_>, technique: Technique) -> Option<String> {
 /// The suite of which the first technique selects least, and the first later technique under which
 /// another suite does. Only suites that are recorded at the same commits can be ranked.
 fn least_selected(query: &Query<'_>) -> Option<Finding> {
-    let suites = &query.project().suites;
-    if suites.len() < 2 || suites.iter().any(|suite| suite.recorded != suites[0].recorded) {
+    let suites = distinct_suites(query);
+    let recorded = |suite: &SuiteIndex| query.project_analysis().suite(*suite).suite().recorded;
+    if suites.len() < 2 || suites.iter().any(|suite| recorded(suite) != recorded(&suites[0])) {
         return None;
     }
     let mut winners: Vec<(String, String)> = Vec::new();
@@ -125,14 +134,14 @@ fn least_added(query: &Query<'_>) -> Option<Finding> {
             suite,
         ))
     };
-    let (branches, suite) = query.own_suites().filter_map(added).min()?;
+    let (branches, suite) = distinct_suites(query).into_iter().filter_map(added).min()?;
     let pair = Link {
         compared_with_suite: query.project_analysis().find(Suite::OWN),
         ..Link::default().suite(suite)
     };
     let commits = compare::of_suites(&query.led_by(&pair)).count_only(0);
     let (tests, own) = (query.tests_of(suite), query.suite_labels.of(Suite::OWN));
-    let least = if query.own_suites().len() > 2 { " the least" } else { "" };
+    let least = if distinct_suites(query).len() > 2 { " the least" } else { "" };
     let counted =
         |number, noun: &str| if number == 0 { format!("no {noun}") } else { count(number, noun) };
     let amount = if branches + commits == 0 { " nothing" } else { least };

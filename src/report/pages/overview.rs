@@ -200,6 +200,8 @@ fn describe_range(points: &[Point]) -> Option<String> {
 fn introduce_suites(query: &Query<'_>, figures: &AcrossProjects, suites: &[String]) -> Prose {
     let headings: Vec<String> = suites.iter().map(|it| query.suite_labels.with_name(it)).collect();
     let width = headings.iter().map(|heading| heading.width()).max().unwrap_or(0);
+    let way_to_equal_grain =
+        query.way_to_equal_grain(&Vec::from_iter(suites.iter().map(String::as_str)));
     let mut prose = Prose::default();
     for (name, heading) in suites.iter().zip(headings) {
         let mut namesakes: Vec<&Suite> = Vec::new();
@@ -207,11 +209,14 @@ fn introduce_suites(query: &Query<'_>, figures: &AcrossProjects, suites: &[Strin
             let project = query.analysis.project(row.project).project;
             namesakes.extend(project.suites.iter().find(|suite| suite.name == *name));
         }
+        let words = match way_to_equal_grain {
+            Some(way) if name == Suite::OWN => {
+                format!("the developers' test classes; {way} splits them")
+            }
+            _ => wording::how_made(&namesakes),
+        };
         let padding = " ".repeat(width - heading.width() + 2);
-        prose
-            .paragraph()
-            .lead(Tone::Strong, heading + &padding)
-            .text(Tone::Plain, wording::how_made(&namesakes));
+        prose.paragraph().lead(Tone::Strong, heading + &padding).text(Tone::Plain, words);
     }
     prose
 }
@@ -305,6 +310,8 @@ fn spread(query: &Query<'_>) -> Page {
         let names = figures.counted().map(|row| row.name.clone()).collect::<Vec<_>>();
         let names = text::enumerate_some(names.into_iter(), 4);
         page.explain(format!("Each box holds the middle half of the commits of {names}."));
+        // A small screen has no line to spare, and the view before this one says it.
+        page.table.notes.extend(page.describe_grain(query));
     }
     page.answering(describe_spread(&boxes))
 }

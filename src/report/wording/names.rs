@@ -98,6 +98,7 @@ impl<'l> Wording<'l> {
             DependencyKind::Listing | DependencyKind::CodeFolder => {
                 format!("{}/", if name.is_empty() { "." } else { name })
             }
+            DependencyKind::SetUp => format!("the set-up of {}", self.unit(name)),
             // An interpreter goes by the name of its language, which takes no article.
             DependencyKind::Setting if name == self.language.name => name.into(),
             DependencyKind::Setting => format!("the {name}"),
@@ -126,6 +127,7 @@ impl<'l> Wording<'l> {
             DependencyKind::TestCode => "test code",
             DependencyKind::Library => "library",
             DependencyKind::Setting => "setting",
+            DependencyKind::SetUp => "set-up",
             DependencyKind::Listing | DependencyKind::CodeFolder => "folder",
             DependencyKind::Untracked => "process",
             _ => "resource",

@@ -27,6 +27,7 @@ impl SuiteLabels {
         }
         let usual = match suite {
             "mwt" => "manual",
+            "mwt-methods" => "per-method manual",
             "rgt" => "random",
             "sgt" => "search-based",
             "rgt-b" => "random B",
@@ -76,6 +77,7 @@ pub fn how_made(namesakes: &[&Suite]) -> String {
     let tool = if tools.is_empty() { "a generator".into() } else { tools.join(" or ") };
     match namesakes.first().map_or(SuiteOrigin::Union, |suite| suite.origin) {
         SuiteOrigin::Own => "tests written by the developers".into(),
+        SuiteOrigin::OwnMethods => "the developers' tests, one for each method".into(),
         SuiteOrigin::Pool => "the tests that come with the program".into(),
         SuiteOrigin::Generated(GeneratorKind::Random) => {
             format!("tests made by {tool} from random calls")

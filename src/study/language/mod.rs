@@ -32,7 +32,8 @@ pub enum UnitNaming {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TestNaming {
-    /// A class, or another container whose cases are selected together: `shop.CartTest`.
+    /// A class, or another container whose cases are selected together: `shop.CartTest`. A suite
+    /// may also have single cases: `shop.CartTest#total`.
     Containers,
     /// One case in a file: `tests/test_cart.py::test_total`.
     CasesInFiles,
@@ -64,6 +65,8 @@ pub struct UnitId<'n> {
 pub const SCOPE_MARK: char = '@';
 /// Stands between a file and a case.
 pub const CASE_MARK: &str = "::";
+/// Stands between a class and one of its test methods.
+pub const METHOD_MARK: char = '#';
 
 /// The ending of the files whose text preprocessed files take in.
 const HEADER_ENDING: &str = ".h";
@@ -138,9 +141,11 @@ impl Language {
         let TestId { container, case, scope } = self.test_id(test);
         match (self.tests, case) {
             (TestNaming::Lines, _) => test.into(),
-            (TestNaming::Containers, _) | (TestNaming::CasesInFiles, None) => {
-                self.short_unit_name(test)
-            }
+            (_, None) => self.short_unit_name(test),
+            (TestNaming::Containers, Some(case)) => with_scope(
+                &format!("{}{METHOD_MARK}{case}", self.short_unit_name(container)),
+                scope,
+            ),
             (TestNaming::CasesInFiles, Some(case)) => {
                 with_scope(&format!("{}{CASE_MARK}{case}", last_part(container)), scope)
             }
@@ -155,7 +160,10 @@ impl Language {
     pub fn test_id<'n>(&self, test: &'n str) -> TestId<'n> {
         if self.tests != TestNaming::CasesInFiles {
             let UnitId { name, scope } = UnitId::of(test);
-            return TestId { container: name, case: None, scope };
+            return match name.split_once(METHOD_MARK) {
+                Some((class, method)) => TestId { container: class, case: Some(method), scope },
+                None => TestId { container: name, case: None, scope },
+            };
         }
         // The parameters of a case stand in brackets, and may hold any character.
         let after_parameters = test.rfind(']').map_or(0, |bracket| bracket + 1);
@@ -246,6 +254,8 @@ mod tests {
     fn a_name_is_split_as_its_language_writes_it() {
         for (language, name, container, case, scope) in [
             (Language::JAVA, "a.BTest@core@rgt", "a.BTest", None, Some("core@rgt")),
+            (Language::JAVA, "a.BTest@core#it", "a.BTest", None, Some("core#it")),
+            (Language::JAVA, "a.BTest$C#d@core#it", "a.BTest$C", Some("d"), Some("core#it")),
             (Language::PYTHON, "t/a.py::B::c@rgt", "t/a.py", Some("B::c"), Some("rgt")),
             (Language::PYTHON, "a.py::b[me@host]", "a.py", Some("b[me@host]"), None),
             (Language::PYTHON, "a.py", "a.py", None, None),

@@ -82,6 +82,8 @@ pub enum BrokenTestPolicy {
 impl Suite {
     /// The name of the project's own suite.
     pub const OWN: &str = "mwt";
+    /// The name of the suite that has a test for each method of the project's own tests.
+    pub const OWN_METHODS: &str = "mwt-methods";
     /// The name of the suite that is recorded at a base, for all its variants.
     pub const POOL: &str = "pool";
 
@@ -144,7 +146,13 @@ impl Suite {
 
     /// Whether `name` is another configuration of `family`, as `rgt-b` is of `rgt`.
     pub fn is_variant(name: &str, family: &str) -> bool {
-        name.strip_prefix(family).is_some_and(|rest| rest.starts_with('-'))
+        name != Self::OWN_METHODS
+            && name.strip_prefix(family).is_some_and(|rest| rest.starts_with('-'))
+    }
+
+    /// Whether it repeats the project's own suite, with a test for each method.
+    pub fn is_of_methods(&self) -> bool {
+        self.origin == SuiteOrigin::OwnMethods
     }
 
     /// The test's run at that revision, an audit's included, or else its latest before.

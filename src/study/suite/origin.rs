@@ -12,6 +12,8 @@ use crate::study::Named;
 pub enum SuiteOrigin {
     /// The project's own tests, as they are at each commit.
     Own,
+    /// The same tests, with one test for each of their methods.
+    OwnMethods,
     /// The tests of a base, which are recorded there once for all its variants.
     Pool,
     Generated(GeneratorKind),
@@ -65,6 +67,7 @@ impl SuiteOrigin {
     pub fn kind(self) -> &'static str {
         match self {
             Self::Own => "manual",
+            Self::OwnMethods => "manual-methods",
             Self::Pool => "pool",
             Self::Generated(GeneratorKind::Random) => "random",
             Self::Generated(GeneratorKind::SearchBased) => "search-based",
@@ -78,6 +81,7 @@ impl SuiteOrigin {
     pub fn from_kind(kind: &str, source: Option<ImportSource>) -> Result<Self> {
         Ok(match kind {
             "manual" => Self::Own,
+            "manual-methods" => Self::OwnMethods,
             "pool" => Self::Pool,
             "random" => Self::Generated(GeneratorKind::Random),
             "search-based" => Self::Generated(GeneratorKind::SearchBased),
@@ -90,7 +94,7 @@ impl SuiteOrigin {
 
     /// Whether the tests belong to the project, and are no addition to it.
     pub fn is_of_project(self) -> bool {
-        matches!(self, Self::Own | Self::Pool)
+        matches!(self, Self::Own | Self::OwnMethods | Self::Pool)
     }
 }
 

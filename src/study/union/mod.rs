@@ -40,7 +40,8 @@ impl Project {
     /// of suites.
     pub fn usual_unions(&self) -> Vec<String> {
         let stored = || self.suites.iter().filter(|suite| suite.origin != SuiteOrigin::Union);
-        let names = || stored().map(|suite| &*suite.name).filter(|name| *name != Suite::OWN);
+        let is_own = |name: &str| [Suite::OWN, Suite::OWN_METHODS].contains(&name);
+        let names = || stored().map(|suite| &*suite.name).filter(|name| !is_own(name));
         let is_variant = Suite::is_variant;
         let mut unions = Vec::new();
         for family in names().filter(|name| !names().any(|other| is_variant(name, other))) {
@@ -128,13 +129,13 @@ mod tests {
         #[test]
         fn a_union_selects_what_its_parts_do_although_their_tests_share_names(history in toy::histories()) {
             let mut project = toy::project("toy", &history);
-            for name in ["rgt", "rgt-b", "rgtx"] {
+            for name in ["rgt", "rgt-b", "rgtx", "mwt-methods"] {
                 project.suites.push(Suite { name: name.into(), ..project.suites[0].clone() });
             }
             prop_assert_eq!(project.usual_unions(), ["mwt+rgt", "rgt-all", "mwt+rgt-all", "mwt+rgtx"]);
             for name in &["mwt+sgt", "rgt", "mwt+rgt+rgt-all"] { project.add_union(name); }
-            prop_assert_eq!(project.suites.len(), 5);
-            let [one, three] = [0, 4].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
+            prop_assert_eq!(project.suites.len(), 6);
+            let [one, three] = [0, 5].map(|suite| Series::of(&project, &project.suites[suite], &[].into()));
             let parts = project.parts("mwt+rgt-all").unwrap();
             prop_assert_eq!(&Series::along(&ProjectChanges::of(&project), &project, &parts, &[].into()).counts, &three.counts);
             for &technique in toy::TECHNIQUES {

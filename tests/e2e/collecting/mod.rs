@@ -8,4 +8,5 @@ mod commits;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod shards;
+mod test_methods;
 mod working_tree;

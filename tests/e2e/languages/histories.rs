@@ -29,6 +29,10 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
     let mut scratch = ScratchFolder::new();
     let history = History::commit_into(&scratch, &format!("{folder}/{}", file_stem(test)));
     let mut collect = vec!["collect", "subject"];
+    let is_split = ["test_methods", "jupiter_methods", "files", "junit3"].contains(&test)
+        && matches!(toolchain, Toolchain::Default)
+        && ["changes", "maven"].contains(&folder);
+    let by_method: &[&str] = if is_split { &["--test-methods"] } else { &[] };
     match toolchain {
         Toolchain::Default => {}
         Toolchain::Jdk(version) => scratch.java_home = Some(jdk(version)),
@@ -40,10 +44,10 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
     }
     match folder {
         "changes" => {
-            scratch.run(&plain_build(&scratch));
+            scratch.run(&joined(&plain_build(&scratch), by_method));
         }
         "maven" | "gradle" => {
-            scratch.run(&collect);
+            scratch.run(&joined(&collect, by_method));
         }
         "python" => collect_and_audit(&scratch, &collect),
         "c" => {
@@ -54,7 +58,11 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
         }
         _ => panic!("there is no way to collect the histories in {folder}"),
     }
-    history.check(&scratch);
+    if by_method.is_empty() {
+        history.check(&scratch);
+    } else {
+        history.check_with_methods(&scratch);
+    }
 }
 
 fn collect_and_audit(scratch: &ScratchFolder, collect: &[&str]) {
@@ -111,11 +119,12 @@ folder_tests!(changes, #[ignore = "needs a JDK and Maven"]
     lambda_renumbered lazy_cache library library_rebuilt member_added member_looked_up
     methods_reordered moved object_methods overrides own_class_loader resource resource_loaders
     service_loader shared_class stack_overflow static_initialiser static_initialiser_added
-    static_method_hidden superclass_beats_default supertypes test_shapes threads unused_member
+    static_method_hidden superclass_beats_default supertypes test_methods test_shapes threads
+    unused_member
 );
 
 folder_tests!(maven, #[ignore = "needs a JDK and Maven"]
-    junit3 listeners_and_forks modules settings
+    junit3 jupiter_methods listeners_and_forks modules settings
 );
 
 folder_tests!(

@@ -23,6 +23,8 @@ pub(super) struct Commit {
     subject: String,
     changes: Vec<Section>,
     pub expected: Expectations,
+    /// The same for the suite `mwt-methods`.
+    pub expected_of_methods: Expectations,
 }
 
 /// Expectations are the answers of one `expect` section. What it leaves out is not checked.
@@ -80,11 +82,17 @@ impl History {
                     subject: subject.into(),
                     changes: sections(&section.body, "--- "),
                     expected: Expectations::default(),
+                    expected_of_methods: Expectations::default(),
                 });
-            } else if section.heading == "expect"
+            } else if ["expect", "expect mwt-methods"].contains(&&*section.heading)
                 && let Some(commit) = commits.last_mut()
             {
-                commit.expected = Expectations::parse(&section.body, techniques)
+                let expected = if section.heading == "expect" {
+                    &mut commit.expected
+                } else {
+                    &mut commit.expected_of_methods
+                };
+                *expected = Expectations::parse(&section.body, techniques)
                     .map_err(|mistake| format!("at {:?}, {mistake}", commit.subject))?;
             } else {
                 return Err(format!("the section {:?} is out of place", section.heading));

@@ -17,11 +17,12 @@ macro_rules! sources {
 
 pub const RECORDER: &[EmbeddedSource] = sources!("recorder":
     "Agent", "CallPaths", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
-    "Runner", "Tally");
-pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3");
+    "Runner", "SingleMethod", "Tally");
+pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3", "TestMethods");
 pub const JUNIT_4: &[EmbeddedSource] =
-    sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter");
-pub const JUNIT_PLATFORM: &[EmbeddedSource] = sources!("junit": "Platform", "NameFilter");
+    sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter", "TestMethods");
+pub const JUNIT_PLATFORM: &[EmbeddedSource] =
+    sources!("junit": "Platform", "PlatformMethods", "NameFilter", "TestMethods");
 pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "Parameters", "PrivateInstalls", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
 pub const DUMP_CLASSES: &[EmbeddedSource] = sources!("tools": "DumpClasses");
 pub const COMPILE_TESTS: &[EmbeddedSource] = sources!("tools": "CompileTests");

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
 use super::class_path::ClassPath;
 use super::module::Module;
@@ -54,6 +55,21 @@ impl JavaRevision {
             units.push((name.clone(), version));
         }
         units
+    }
+
+    /// Removes the files and folders that tests have added to the checkout since it was built.
+    pub(super) fn remove_leftovers(&self) {
+        let entries = WalkDir::new(&self.tree).min_depth(1).into_iter();
+        let entries = entries.filter_entry(|it| it.file_name() != ".git" && !it.path_is_symlink());
+        let paths = entries.flatten().map(|entry| entry.into_path());
+        for path in paths.filter(|path| !self.snapshot.contains(path)).collect::<Vec<_>>() {
+            // What is within a folder has gone with it, and a pipe or socket is no one's cache.
+            if path.is_dir() {
+                let _ = std::fs::remove_dir_all(path);
+            } else if path.is_file() {
+                let _ = std::fs::remove_file(path);
+            }
+        }
     }
 
     /// Counts the lines of the tracked Java files that the classes came from. `counted` remembers

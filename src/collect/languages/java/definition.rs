@@ -129,6 +129,10 @@ impl LanguageDefinition for Java {
         Ok(())
     }
 
+    fn splits_tests_into_methods(&self) -> bool {
+        true
+    }
+
     fn takes_external_suites(&self) -> bool {
         true
     }

@@ -12,6 +12,7 @@ use super::external_suite::{ExternalSuite, Tools};
 use super::jdk::Jdk;
 use super::run::Session;
 use super::suite_runtime::SuiteRuntime;
+use super::test_methods::MethodLister;
 use crate::collect::external_suites::generation::SuiteInit;
 use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::languages::definition::FrontEndContext;
@@ -32,6 +33,7 @@ pub struct JavaFrontEnd<'a> {
     tools: Option<Tools<'a>>,
     /// The external suites that have been opened, by name.
     external_suites: HashMap<String, ExternalSuite<'a>>,
+    method_lister: MethodLister,
 }
 
 impl<'a> JavaFrontEnd<'a> {
@@ -41,7 +43,8 @@ impl<'a> JavaFrontEnd<'a> {
         builder: JavaBuilder<'a>,
         tools: Option<Tools<'a>>,
     ) -> Self {
-        Self { context, jdk, builder, tools, external_suites: HashMap::new() }
+        let (external_suites, method_lister) = Default::default();
+        Self { context, jdk, builder, tools, external_suites, method_lister }
     }
 }
 
@@ -111,11 +114,17 @@ impl Build for JavaBuild<'_, '_> {
     }
 
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>> {
-        let JavaFrontEnd { context, jdk, builder, external_suites, .. } = &mut *self.front_end;
-        let runtime = match external_suites.get_mut(suite) {
+        let JavaFrontEnd { context, jdk, builder, external_suites, method_lister, .. } =
+            &mut *self.front_end;
+        let mut runtime = match external_suites.get_mut(suite) {
             Some(external_suite) => external_suite.runtime(&self.built, &mut builder.jars)?,
             None => SuiteRuntime::of_project(&self.built, jdk, context.progress)?,
         };
+        if suite == Suite::OWN_METHODS {
+            // A method would find a file that its class has just made, and skip the code that makes it.
+            self.built.remove_leftovers();
+            method_lister.split(&mut runtime, *context)?;
+        }
         Ok(Box::new(JavaRunner { runtime, context: *context }))
     }
 
@@ -157,7 +166,8 @@ impl Runner for JavaRunner<'_> {
         }
         let FrontEndContext { request, workspace, progress, .. } = self.context;
         let session = Session::watching(&self.runtime, jobs, workspace, destinations)?;
-        let runs = session.run(jobs, request.jobs, progress)?;
+        let mut runs = session.run(jobs, request.jobs, progress)?;
+        session.retry_with_their_classes(jobs, &mut runs, self.limit(None))?;
         Ok((runs, Some(session.into_call_paths())))
     }
 

@@ -21,7 +21,8 @@ mod run;
 pub mod settings;
 pub mod source;
 mod suite_runtime;
-pub mod toolchain;
+pub mod test_methods;
+mod toolchain;
 
 pub use definition::Java;
 pub use jdk::discovery::major_version;

@@ -11,13 +11,14 @@ use super::build::patterns::Patterns;
 use super::built::JavaRevision;
 use super::jdk::Jdk;
 use super::module::{Framework, Module};
+use super::test_methods::TestMethodNames;
 use crate::collect::languages::front_end::Job;
 use crate::collect::languages::snapshot::UntrackedState;
 use crate::collect::settings::TestSettings;
 use crate::collect::system::paths::normalised;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
+use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name, UnitId};
 
 // The names of the settings that every test observes.
 pub const JDK: &str = "JDK";
@@ -35,11 +36,17 @@ pub struct SuiteRuntime<'b> {
     entry_states: OnceLock<Vec<Vec<DependencyState>>>,
     /// The classes to hand to the test framework, by test name.
     pub candidates: BTreeMap<Name, Candidate>,
+    /// It is empty unless the candidates are single methods.
+    pub(super) test_methods: TestMethodNames,
 }
 
-/// A candidate is a class that is named like a test, with what is needed to run it.
+/// A candidate is a class that is named like a test, or one of its methods, with what is needed to
+/// run it.
+#[derive(Clone)]
 pub struct Candidate {
     pub(super) class: String,
+    /// The one method to run, as `Class#method`. That class may be nested in `class`.
+    pub(super) method: Option<String>,
     /// The index of its module in the runtime.
     pub(super) module: usize,
     pub(super) framework: Framework,
@@ -76,7 +83,8 @@ impl<'b> SuiteRuntime<'b> {
         candidates: BTreeMap<Name, Candidate>,
         external: Option<ExternalSuiteParts<'b>>,
     ) -> Self {
-        Self { built, jdk, modules, external, entry_states: OnceLock::new(), candidates }
+        let (entry_states, test_methods) = Default::default();
+        Self { built, jdk, modules, external, entry_states, candidates, test_methods }
     }
 
     pub(super) fn run_mode(&self) -> Option<RunMode> {
@@ -145,7 +153,10 @@ impl<'b> SuiteRuntime<'b> {
                 let is_ambiguous = module.is_later_execution() || candidates.contains_key(&*class);
                 let test =
                     if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
-                candidates.insert(test.into(), Candidate { class, module: index, framework });
+                candidates.insert(
+                    test.into(),
+                    Candidate { class, method: None, module: index, framework },
+                );
             }
         }
         Ok(Self::new(built, jdk, built.modules.clone(), candidates, None))
@@ -168,6 +179,12 @@ impl<'b> SuiteRuntime<'b> {
                 return module.framework_state();
             }
             (DependencyKind::Setting, Some(module)) => return module.options.clone(),
+            (DependencyKind::SetUp, Some(module)) => {
+                let internal_name = UnitId::of(name).name.replace('.', "/");
+                let class =
+                    self.built.classes.named(&internal_name).find(|it| *it.unit_name == *name);
+                class.map(|class| self.test_methods.set_up_state(name, &class.unit, module))
+            }
             (DependencyKind::Resource, Some(module)) => joined(
                 module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
             ),
@@ -212,7 +229,7 @@ impl<'b> SuiteRuntime<'b> {
     }
 
     /// All that another process might use: the code, the libraries, and every other tracked file.
-    fn untracked_state(&self) -> Digest {
+    pub(super) fn untracked_state(&self) -> Digest {
         let JavaRevision { classes, sources, tracked, snapshot, tree, .. } = self.built;
         let compiled: HashSet<&str> = sources.iter().flatten().map(|source| &**source).collect();
         let other_files = tracked.iter().filter(|path| !compiled.contains(path.as_str()));

@@ -115,6 +115,8 @@ enum SuiteRole {
     /// A further configuration of a generator, such as `rgt-b`.
     Variant,
     Union,
+    /// The project's own tests by method. The paper has no such suite.
+    Methods,
 }
 
 /// The names of the suites that have those roles in any project, role by role.
@@ -133,6 +135,8 @@ fn suites(query: &Query<'_>, roles: &[SuiteRole]) -> Vec<String> {
         for &(name, is_union) in &all {
             let role = if is_union {
                 SuiteRole::Union
+            } else if name == Suite::OWN_METHODS {
+                SuiteRole::Methods
             } else if all.iter().any(|(family, _)| Suite::is_variant(name, family)) {
                 SuiteRole::Variant
             } else {
@@ -164,7 +168,7 @@ fn compared(query: &Query<'_>, role: SuiteRole) -> Vec<String> {
     let (own, mut names) = (suites(query, &[role]), suites(query, &[SuiteRole::Main, role]));
     names.retain(|name| match role {
         SuiteRole::Variant => own.iter().any(|each| each == name || Suite::is_variant(each, name)),
-        SuiteRole::Main | SuiteRole::Union => !own.is_empty(),
+        SuiteRole::Main | SuiteRole::Union | SuiteRole::Methods => !own.is_empty(),
     });
     names
 }
@@ -215,7 +219,7 @@ fn by_suite(suites: &[String], measures: &[&'static Measure]) -> Vec<MeasureKey>
 fn title(measure: &Measure, role: SuiteRole) -> (String, &'static str) {
     let (of, if_empty) = match role {
         SuiteRole::Main if measure.ratio.is_some() => ("", NO_RATIO),
-        SuiteRole::Main => ("", NO_FIGURES),
+        SuiteRole::Main | SuiteRole::Methods => ("", NO_FIGURES),
         SuiteRole::Variant => (" of a generator's configurations", NO_VARIANTS),
         SuiteRole::Union => (" of suites and their unions", NO_GENERATED),
     };

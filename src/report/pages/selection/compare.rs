@@ -223,8 +223,11 @@ impl ComparedPair {
         chart.notes.extend(figures.chunks(3).map(|figures| figures.join("; ") + "."));
         let answer = if table.rows.is_empty() { None } else { self.verdict(query, &comparison) };
         let title = format!("{} against {b}, {}", text::capitalised(a), self.common_words);
-        let page = Page::new(title, table).answering(answer);
-        Page { lead, chart: Some(chart), is_chart_first: true, if_empty: self.if_empty(), ..page }
+        let mut page = Page { lead, ..Page::new(title, table).answering(answer) };
+        if !page.table.rows.is_empty() {
+            page.explain_grain(query);
+        }
+        Page { chart: Some(chart), is_chart_first: true, if_empty: self.if_empty(), ..page }
     }
 
     /// The ratio of each side, over the commits at which both are known.

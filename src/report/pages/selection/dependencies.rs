@@ -181,7 +181,10 @@ fn as_seen_by(technique: Technique, location: &CodeLocation) -> CodeLocation {
 fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
     let state = || query.suite().states.get(query.last()?, &location.dependency);
     match location.dependency.kind {
-        DependencyKind::Setting | DependencyKind::CodeFolder | DependencyKind::TestCode => false,
+        DependencyKind::Setting
+        | DependencyKind::CodeFolder
+        | DependencyKind::TestCode
+        | DependencyKind::SetUp => false,
         _ => state().is_none_or(|state| state.digest.is_some()),
     }
 }

@@ -102,6 +102,7 @@ fn dependency_spread(query: &Query<'_>) -> Page {
     let mut page = Page::new(title, table).answering(describe_medians(query));
     if !page.table.rows.is_empty() {
         page.lead.say(Tone::Quiet, "A test that uses less code tends to be selected less often.");
+        page.explain_grain(query);
     }
     Page { chart: Some(chart), is_chart_first: true, if_empty: NO_RECORDS, ..page }
 }

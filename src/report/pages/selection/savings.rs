@@ -110,6 +110,7 @@ fn savings(query: &Query<'_>) -> Page {
         Some(saving) => saving.describe(query),
         None => "This needs two techniques, and a commit at which the first selects a test.".into(),
     };
-    let page = Page::new("What a finer technique spares", table).answering(answer);
+    let mut page = Page::new("What a finer technique spares", table).answering(answer);
+    page.explain_grain(query);
     Page { chart: Some(chart), is_chart_first: !finer.is_empty(), ..page }
 }

@@ -167,7 +167,10 @@ impl<'a> ExternalSuite<'a> {
         let compiling =
             self.sources.tests.iter().filter(|(_, path)| !compiled.errors.contains_key(*path));
         let candidate = |(test, _): (&Name, _)| {
-            (test.clone(), Candidate { class: test.to_string(), module: 0, framework })
+            (
+                test.clone(),
+                Candidate { class: test.to_string(), method: None, module: 0, framework },
+            )
         };
         let external = ExternalSuiteParts {
             run_mode: self.run_mode,

@@ -9,6 +9,7 @@ mod evosuite;
 mod hooks;
 mod jvm;
 mod launch;
+mod methods;
 mod probes;
 mod record;
 mod rerun;
@@ -24,6 +25,7 @@ use anyhow::{Result, bail};
 use call_paths::PathWatcher;
 use jvm::{Isolation, Jvm, RawRun};
 use launch::{JvmCommand, JvmSetup};
+pub use methods::ListedMethod;
 use probes::InstrumentedClass;
 use tempfile::TempDir;
 
@@ -247,7 +249,7 @@ impl<'a> Session<'a> {
         worker: &mut Worker,
         isolation: Isolation,
     ) -> Result<Result<RawRun, String>> {
-        let Candidate { class, module, .. } = self.candidate(job);
+        let Candidate { class, method, module, .. } = self.candidate(job);
         let (launch, folder) = (&self.launches[module], worker.folder.path());
         let reusable =
             worker.jvm.take().filter(|(started_for, jvm)| started_for == module && jvm.is_usable());
@@ -264,7 +266,8 @@ impl<'a> Session<'a> {
             Ok(jvm) => jvm,
             Err(problem) => return Ok(Err(problem)),
         };
-        let attempt = jvm.run(&format!("{class}{mode}"), job.limit)?;
+        let method = method.as_deref().unwrap_or_default();
+        let attempt = jvm.run(&format!("{class}{mode}\t{method}"), job.limit)?;
         worker.jvm = Some((*module, jvm));
         Ok(Ok(attempt))
     }

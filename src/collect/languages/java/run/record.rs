@@ -222,6 +222,15 @@ impl<'a> TraceBuilder<'a> {
         match *event {
             ["members", class] => self.reflection(class, None),
             ["member", class, member] => self.reflection(class, Some(member)),
+            ["set-up", class] => {
+                for class in self.built.classes.named(&class.replace('.', "/")) {
+                    if class.is_named() {
+                        self.scoped(Kind::SetUp, &class.unit_name, Cause::Code);
+                    } else {
+                        self.reflection(&class.internal_name, None);
+                    }
+                }
+            }
             ["resource", name] => self.resource(name),
             ["missing", class] => {
                 // Every loader that hands a request on to the next says that it missed.

@@ -27,7 +27,7 @@ fn shards_merge_into_the_study_of_one_run() {
     let scratch = ScratchFolder::new();
     commit_history(&scratch);
     scratch.write("more/T.java", "public class T { @org.junit.Test public void b() { B.get(); } }");
-    let more = ["--folder", "more=more", "--verify", "--reruns", "2"];
+    let more = ["--folder", "more=more", "--test-methods", "--verify", "--reruns", "2"];
     let collect = joined(&quick_build(&scratch, ""), &more);
     let shard = |shard, study| joined(&collect, &["--shard", shard, "--study", study]);
     scratch.run(&joined(&collect, &["--study", "whole.db"]));

@@ -29,9 +29,8 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
     let mut scratch = ScratchFolder::new();
     let history = History::commit_into(&scratch, &format!("{folder}/{}", file_stem(test)));
     let mut collect = vec!["collect", "subject"];
-    let is_split = ["test_methods", "jupiter_methods", "files", "junit3"].contains(&test)
-        && matches!(toolchain, Toolchain::Default)
-        && ["changes", "maven"].contains(&folder);
+    // Other JDKs do not change how a class is split, and so are spared the second suite.
+    let is_split = matches!(toolchain, Toolchain::Default) && !["python", "c"].contains(&folder);
     let by_method: &[&str] = if is_split { &["--test-methods"] } else { &[] };
     match toolchain {
         Toolchain::Default => {}

@@ -60,6 +60,17 @@ pub fn cut_middle(text: &str, width: usize) -> Cow<'_, str> {
     format!("{head}…{}", tail.concat()).into()
 }
 
+/// For a name such as `Class.method(int)`, of which the method tells most. Its class is cut first.
+pub fn cut_member(name: &str, width: usize) -> Cow<'_, str> {
+    let dot = name.split_once('(').and_then(|(before, _)| before.rfind('.'));
+    let Some(dot) = dot.filter(|_| name.width() > width) else { return cut_middle(name, width) };
+    let (class, member) = name.split_at(dot);
+    match width.saturating_sub(member.width()) {
+        0 | 1 => cut_end(&member[1..], width),
+        room => (cut_end(class, room).into_owned() + member).into(),
+    }
+}
+
 /// Breaks a sentence between its words into the fewest lines that each `fit`.
 pub fn wrap(sentence: &str, fit: impl Fn(&str) -> bool) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
@@ -135,6 +146,8 @@ mod tests {
         assert_eq!(cut_end("日本語です", 6), "日本…");
         assert_eq!(cut_middle("LongInvoiceFormatterTest", 11), "LongI…rTest");
         assert_eq!(cut_middle("abc", 0), "");
+        assert_eq!(cut_member("DigestUtils.md2Hex(byte[])", 20), "Dige….md2Hex(byte[])");
+        assert_eq!(cut_member("DigestUtils.md2Hex(byte[])", 10), "md2Hex(by…");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use super::entries::Entry;
 use super::outline::{Outline, OutlineLine, SourcePlace};
 use crate::report::prose::Tone;
 use crate::select::{Change, ChangeKind};
-use crate::study::{CallPath, Frame, PathStep, TestNaming};
+use crate::study::{CallPath, DependencyKind, Frame, PathStep, TestNaming};
 use crate::text;
 
 /// So many test methods are named at once. The others are folded away.
@@ -25,6 +25,11 @@ impl CommitReport<'_> {
         };
         let change = &self.changes()[entry.change];
         self.write_cases(&mut outline, path, change);
+        if !path.cases.is_empty() && calls(path, "<clinit>") {
+            let words =
+                "A static initialiser runs once, so later test methods may use its result too.";
+            outline.say(Tone::Quiet, words);
+        }
         let mut steps = self.step_lines(path, change);
         if steps.len() > 2 * STEPS_AT_EACH_END + 2 {
             let last = steps.split_off(steps.len() - STEPS_AT_EACH_END);
@@ -67,6 +72,9 @@ impl CommitReport<'_> {
             let how = if entry.ran_old_version { "no longer enters" } else { "does not enter" };
             return format!("the test {how} it");
         }
+        if change.subject.kind == DependencyKind::Setting {
+            return "it holds for the whole run".into();
+        }
         if self.suite.call_paths.contains_key(&self.position) {
             if is_in_program {
                 "none was taken for this test".into()
@@ -83,7 +91,9 @@ impl CommitReport<'_> {
     /// Names the test methods that reach the change, unless the test is a single one anyway.
     fn write_cases(&self, outline: &mut Outline, path: &CallPath, change: &Change) {
         let verb = if change.member.is_some() { "Reached" } else { "Read" };
-        let cases: Vec<String> = path.cases.iter().map(|case| case.to_string()).collect();
+        let mut cases: Vec<String> = path.cases.iter().map(|case| case.to_string()).collect();
+        // The one whose path is drawn comes first.
+        cases.sort_by_key(|case| !calls(path, case.rsplit(['.', '#', ':']).next().unwrap_or(case)));
         match self.project.language.tests {
             TestNaming::Lines => return,
             TestNaming::CasesInFiles if cases.len() == 1 => return,
@@ -156,4 +166,9 @@ impl CommitReport<'_> {
         }
         line
     }
+}
+
+/// Whether a step of the path lies in a member of that name.
+fn calls(path: &CallPath, member: &str) -> bool {
+    path.steps.iter().any(|step| matches!(step, PathStep::Call(frame) if &*frame.member == member))
 }

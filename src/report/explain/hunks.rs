@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use similar::{Algorithm, DiffTag};
+
 use super::outline::{Outline, SourcePlace};
 use crate::report::prose::Tone;
 use crate::study::{Hunk, Line, LineKind};
@@ -27,6 +29,14 @@ pub struct Extent {
 impl Extent {
     fn is_in_other_method(&self, number: u32) -> bool {
         self.other_methods.iter().any(|span| span.contains(&number))
+    }
+
+    /// Whether the line lies between the member's first line of code and the next method.
+    fn may_hold(&self, number: u32) -> bool {
+        let Some(span) = &self.span else { return false };
+        let is_between =
+            |other: &RangeInclusive<u32>| (span.start()..=&number).contains(&other.start());
+        number >= *span.start() && !self.other_methods.iter().any(is_between)
     }
 
     /// Widens the span to the member's declaration and its closing lines. Compiled code does not
@@ -74,11 +84,27 @@ fn has_word(text: &str, word: &str) -> bool {
     text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|found| found == word)
 }
 
-/// The parts of the hunks that lie in a member, whose old and new extent are given. If no edit lies
-/// there, as for a field, they are the edits that name it. If none does, the hunks stay whole.
+/// The diff of one member, whose old and new extent are given. If no edit lies there, as for a field,
+/// it is the edits that name the member, or else those that follow its code, as the lines of a long
+/// literal have none. If there are none of those either, the hunks stay whole.
 pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> Vec<Hunk> {
+    let mut parts = diff_of_member(&hunks, name, old, new);
+    if parts.is_empty() {
+        parts = keep(&hunks, |line| has_word(&line.text, name));
+    }
+    if parts.is_empty() {
+        parts = keep(&hunks, |line| old.may_hold(line.old) && new.may_hold(line.new));
+    }
+    if parts.is_empty() { hunks } else { parts }
+}
+
+/// Compares the member's old lines with its new ones anew. Git compared whole files, and may have
+/// paired a line of the member with one of its neighbour. An empty hunk at the end stands for lines of
+/// the member that the patch lacks.
+fn diff_of_member(hunks: &[Hunk], name: &str, old: &Extent, new: &Extent) -> Vec<Hunk> {
+    let all = || hunks.iter().flat_map(|hunk| &hunk.lines);
     let version_without = |kind: LineKind, number: fn(&Line) -> u32| -> Vec<(u32, &str)> {
-        let lines = hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind != kind);
+        let lines = all().filter(|line| line.kind != kind);
         lines.map(|line| (number(line), line.text.as_str())).collect()
     };
     let old_span = old.widened(name, &version_without(LineKind::Added, |line| line.old));
@@ -87,50 +113,87 @@ pub fn cut_to_member(hunks: Vec<Hunk>, name: &str, [old, new]: &[Extent; 2]) -> 
         span.as_ref().is_some_and(|span| span.contains(&number))
             && !extent.is_in_other_method(number)
     };
-    let in_member = |line: &Line| {
-        let was_in = line.kind != LineKind::Added && holds(&old_span, old, line.old);
-        let is_in = line.kind != LineKind::Removed && holds(&new_span, new, line.new);
-        // Git sees no edit in a line that has passed from one method to its neighbour.
-        let has_passed = line.kind == LineKind::Context && was_in != is_in;
-        match line.kind {
-            _ if has_passed && was_in && new.is_in_other_method(line.new) => {
-                Some(LineKind::Removed)
-            }
-            _ if has_passed && is_in && old.is_in_other_method(line.old) => Some(LineKind::Added),
-            kind => (was_in || is_in).then_some(kind),
+
+    let (mut old_lines, mut new_lines): (Vec<&Line>, Vec<&Line>) = Default::default();
+    for line in all() {
+        let mut was_in = line.kind != LineKind::Added && holds(&old_span, old, line.old);
+        let mut is_in = line.kind != LineKind::Removed && holds(&new_span, new, line.new);
+        // A span's ends are not exact. An unedited line that one span holds belongs to the other
+        // version too, unless it lies in another method there, or apart from the member's lines.
+        if line.kind == LineKind::Context && was_in {
+            is_in |= !new.is_in_other_method(line.new)
+                && new_lines.last().is_none_or(|last| line.new.saturating_sub(last.new) == 1);
+        } else if line.kind == LineKind::Context && is_in {
+            was_in = !old.is_in_other_method(line.old)
+                && old_lines.last().is_none_or(|last| line.old.saturating_sub(last.old) == 1);
         }
-    };
-    let naming_it = |line: &Line| has_word(&line.text, name).then_some(line.kind);
-    let rules: [KeepingRule<'_>; _] = [&in_member, &naming_it];
-    for rule in rules {
-        let parts = keep(&hunks, rule);
-        if !parts.is_empty() {
-            return parts;
-        }
+        old_lines.extend(was_in.then_some(line));
+        new_lines.extend(is_in.then_some(line));
     }
-    hunks
+
+    let lines = compare(&old_lines, &new_lines);
+    let lacks_old_end = lines.iter().any(|line| {
+        line.kind == LineKind::Removed
+            && old_lines.last().is_some_and(|last| last.old == line.old)
+            && old_span.as_ref().is_some_and(|span| *span.end() > line.old)
+    });
+    let mut parts = stretches(lines);
+    if lacks_old_end {
+        parts.push(Hunk { lines: Vec::new() });
+    }
+    parts
 }
 
-/// A keeping rule gives the kind as which a line is kept, if it is kept.
-type KeepingRule<'r> = &'r dyn Fn(&Line) -> Option<LineKind>;
+/// Makes a diff of two lists of lines, which keep their numbers.
+fn compare(old: &[&Line], new: &[&Line]) -> Vec<Line> {
+    let [old_texts, new_texts] =
+        [old, new].map(|lines| lines.iter().map(|line| &line.text).collect::<Vec<_>>());
+    let mut lines = Vec::new();
+    for step in similar::capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts) {
+        let (tag, old_range, new_range) = step.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            for (&before, &after) in old[old_range].iter().zip(&new[new_range]) {
+                lines.push(Line { kind: LineKind::Context, old: before.old, ..after.clone() });
+            }
+            continue;
+        }
+        for (side, kind) in
+            [(&old[old_range], LineKind::Removed), (&new[new_range], LineKind::Added)]
+        {
+            lines.extend(side.iter().map(|&line| Line { kind, ..line.clone() }));
+        }
+    }
+    lines
+}
 
-/// The stretches of kept lines that hold an edit. Lines that are dropped from only one version do
-/// not part a stretch.
-fn keep(hunks: &[Hunk], rule: KeepingRule<'_>) -> Vec<Hunk> {
-    let mut parts = Vec::new();
-    for hunk in hunks {
-        let as_kept = |line: &Line| Some(Line { kind: rule(line)?, ..line.clone() });
-        let kept: Vec<Line> = hunk.lines.iter().filter_map(as_kept).collect();
-        let follows = |one: &Line, next: &Line| {
-            next.old.saturating_sub(one.old) <= 1 || next.new.saturating_sub(one.new) <= 1
-        };
-        for stretch in kept.chunk_by(follows) {
-            let part = Hunk { lines: stretch.to_vec() };
-            if part.edits().next().is_some() {
-                parts.push(part);
+/// The stretches of the wanted lines that hold an edit.
+fn keep(hunks: &[Hunk], is_wanted: impl Fn(&Line) -> bool) -> Vec<Hunk> {
+    let all = hunks.iter().flat_map(|hunk| &hunk.lines);
+    stretches(all.filter(|line| is_wanted(line)).cloned().collect())
+}
+
+/// Parts the lines wherever the old or the new numbers jump, and keeps the parts that hold an edit.
+fn stretches(lines: Vec<Line>) -> Vec<Hunk> {
+    let mut parts: Vec<Hunk> = Vec::new();
+    let (mut last_old, mut last_new) = (None, None);
+    let jumps = |last: Option<u32>, next: Option<u32>| {
+        last.zip(next).is_some_and(|(last, next)| next.saturating_sub(last) > 1)
+    };
+    for line in lines {
+        let old = (line.kind != LineKind::Added).then_some(line.old);
+        let new = (line.kind != LineKind::Removed).then_some(line.new);
+        match parts.last_mut() {
+            Some(part) if !jumps(last_old, old) && !jumps(last_new, new) => {
+                part.lines.push(line);
+                (last_old, last_new) = (old.or(last_old), new.or(last_new));
+            }
+            _ => {
+                parts.push(Hunk { lines: vec![line] });
+                (last_old, last_new) = (old, new);
             }
         }
     }
+    parts.retain(|part| part.edits().next().is_some());
     parts
 }
 
@@ -148,15 +211,16 @@ pub fn write_hunks(outline: &mut Outline, file: &SourcePlace, hunks: &[Hunk]) {
     if !hunks.is_empty() {
         heading.paragraph.lead(Tone::Quiet, format!("{:>width$} {:>width$}   ", "old", "new"));
     }
+    let texts = all().map(|line| text::printable(&line.text));
+    let filled = texts.filter(|text| !text.trim_start_matches(' ').is_empty());
+    let indent = filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min();
     let mut body = Outline::default();
     for (nth, hunk) in hunks.iter().enumerate() {
         if nth > 0 {
             body.line().paragraph.lead(Tone::Quiet, format!("{:>width$} {:>width$}", "⋮", "⋮"));
         }
-        let texts: Vec<_> = hunk.lines.iter().map(|line| text::printable(&line.text)).collect();
-        let filled = texts.iter().filter(|text| !text.trim_start_matches(' ').is_empty());
-        let indent = filled.map(|text| text.len() - text.trim_start_matches(' ').len()).min();
-        for (line, text) in hunk.lines.iter().zip(&texts) {
+        for line in &hunk.lines {
+            let text = text::printable(&line.text);
             let (old, new) = (line.old.to_string(), line.new.to_string());
             let (tone, mark, old, new) = match line.kind {
                 LineKind::Context => (Tone::Plain, "   ", &*old, &*new),
@@ -239,8 +303,45 @@ old new   A.java
         let new = Extent { span: Some(2..=2), other_methods: vec![5..=5] };
         let cut = cut_to_member(study::hunks(patch), "a", &[old, new]);
         let edits: Vec<_> = cut[0].edits().map(|line| (line.kind, line.text.trim())).collect();
-        let (added, removed) = (LineKind::Added, LineKind::Removed);
-        assert_eq!(edits, [(added, "return b();"), (added, "}"), (removed, "return 1;")]);
+        assert_eq!(edits, [(LineKind::Removed, "return 1;"), (LineKind::Added, "return b();")]);
+    }
+
+    /// The lines of the member's diff, each with its mark. A gap is "⋮".
+    fn marked(patch: &str, name: &str, extents: [Extent; 2]) -> String {
+        let mark = |line: &Line| match line.kind {
+            LineKind::Context => line.text.trim().to_string(),
+            LineKind::Removed => format!("-{}", line.text.trim()),
+            LineKind::Added => format!("+{}", line.text.trim()),
+        };
+        let parts = cut_to_member(study::hunks(patch), name, &extents);
+        let parts =
+            parts.iter().map(|part| part.lines.iter().map(mark).collect::<Vec<_>>().join(" "));
+        parts.collect::<Vec<_>>().join(" ⋮ ")
+    }
+
+    fn alone(span: RangeInclusive<u32>) -> Extent {
+        Extent { span: Some(span), other_methods: Vec::new() }
+    }
+
+    #[test]
+    fn a_brace_that_git_gives_to_a_new_neighbour_is_shown_once() {
+        let patch = "@@ -1,3 +1,7 @@\n A() {\n-  this(1);\n+  this(2);\n+}\n+\n+A(long n) {\n+  this(3);\n }\n";
+        assert_eq!(marked(patch, "A", [alone(2..=3), alone(2..=3)]), "A() { -this(1); +this(2); }");
+    }
+
+    #[test]
+    fn removed_lines_that_the_patch_lacks_leave_a_gap() {
+        let patch = "@@ -1,2 +1,5 @@\n int a() {\n+  return b();\n+}\n+int b() {\n   one();\n";
+        let new = Extent { span: Some(2..=2), other_methods: vec![5..=9] };
+        assert_eq!(marked(patch, "a", [alone(2..=6), new]), "int a() { -one(); +return b(); +} ⋮ ");
+    }
+
+    #[test]
+    fn an_edit_of_a_long_literal_belongs_to_the_member_above_it() {
+        let patch =
+            "@@ -1 +1 @@\n-import a;\n+import b;\n@@ -20 +20 @@\n-1,\n+2,\n@@ -40 +40 @@\n-x\n+y\n";
+        let extent = || Extent { span: Some(10..=10), other_methods: vec![30..=50] };
+        assert_eq!(marked(patch, "data", [extent(), extent()]), "-1, +2,");
     }
 
     #[test]

@@ -22,10 +22,18 @@ const MAX_DECISIONS: usize = 4;
 /// A decision is what one technique does with a test, and why.
 struct Decision {
     technique: Technique,
-    is_selected: bool,
+    verdict: Verdict,
     explanation: String,
     /// How many other reasons it has.
     more: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Selected,
+    Skipped,
+    /// The technique selects the test, but for another change than the one at hand.
+    SelectedForAnother,
 }
 
 impl CommitReport<'_> {
@@ -106,7 +114,11 @@ impl CommitReport<'_> {
             .or_else(|| entries.iter().find_map(|entry| sentence_for(Some(entry.change))));
         Decision {
             technique,
-            is_selected: test_selection.is_selected(technique),
+            verdict: if test_selection.is_selected(technique) {
+                Verdict::Selected
+            } else {
+                Verdict::Skipped
+            },
             explanation: first.or(sentences.first()).map(|it| it.1.clone()).unwrap_or_default(),
             more: distinct.len().saturating_sub(1),
         }
@@ -187,7 +199,12 @@ impl CommitReport<'_> {
                 self.spared(test_selection, technique, change)
             };
             has_news |= explanation != told.explanation;
-            decisions.push(Decision { technique, is_selected, explanation, more: 0 });
+            let verdict = match told.verdict {
+                _ if is_selected => Verdict::Selected,
+                Verdict::Selected => Verdict::SelectedForAnother,
+                other => other,
+            };
+            decisions.push(Decision { technique, verdict, explanation, more: 0 });
         }
         if has_news {
             write_decisions(&mut body, &decisions);
@@ -346,7 +363,7 @@ fn write_decisions(outline: &mut Outline, decisions: &[Decision]) {
     let width = name_widths.fold("method".len(), usize::max) + 2;
     let mut unrecorded = Vec::new();
     let mut previous = None;
-    for Decision { technique, is_selected, explanation, more } in decisions {
+    for Decision { technique, verdict, explanation, more } in decisions {
         let name = format!("{:<width$}", technique.name());
         if explanation == NOT_RECORDED {
             if decisions.len() > MAX_DECISIONS {
@@ -356,8 +373,11 @@ fn write_decisions(outline: &mut Outline, decisions: &[Decision]) {
             }
             continue;
         }
-        let (tone, word) =
-            if *is_selected { (Tone::Selected, "selected  ") } else { (Tone::Quiet, "skipped   ") };
+        let (tone, word) = match verdict {
+            Verdict::Selected => (Tone::Selected, "selected  "),
+            Verdict::Skipped => (Tone::Quiet, "skipped   "),
+            Verdict::SelectedForAnother => (Tone::Quiet, "not for this change: "),
+        };
         let paragraph = outline.line().paragraph.lead(Tone::Plain, name).lead(tone, word);
         if technique.is_within_methods() && previous == Some((explanation, more)) {
             paragraph.text(Tone::Quiet, "likewise");

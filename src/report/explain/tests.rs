@@ -69,7 +69,7 @@ fn an_entry_names_the_test_methods_and_draws_the_calls() {
     let study = demo_with_call_path();
     let expected = "
 ▾ Money.round(long)  body changed     file method block edge
-  ▸ Reached by adds, rounds, scales and 2 more
+  ▸ Reached by rounds, adds, scales and 2 more
   MoneyTest.rounds                    MoneyTest.java:31
   └ 3 calls in java.util.stream
    └ Money's lambda in times(int)     Money.java:58

@@ -27,7 +27,7 @@ impl SuiteLabels {
         }
         let usual = match suite {
             "mwt" => "manual",
-            "mwt-methods" => "per-method manual",
+            "mwt-methods" => "split manual",
             "rgt" => "random",
             "sgt" => "search-based",
             "rgt-b" => "random B",

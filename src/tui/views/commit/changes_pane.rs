@@ -94,12 +94,17 @@ impl Columns {
                     (self.text_width + self.counts_width).saturating_sub(description.width());
                 row.subject.width().min(room)
             };
-            spans.push(canvas.name(Tone::Plain, &row.subject, name_width));
+            spans.push(canvas.name(
+                Tone::Plain,
+                &text::cut_member(&row.subject, name_width),
+                name_width,
+            ));
             spans.push(canvas.span(Tone::Quiet, description));
             return spans.into();
         };
 
-        spans.push(canvas.name(Tone::Plain, &row.subject, self.name_width));
+        let name = text::cut_member(&row.subject, self.name_width);
+        spans.push(canvas.name(Tone::Plain, &name, self.name_width));
         let description = if self.description_width > 0 { description.as_str() } else { "" };
         let room = self.text_width - self.name_width - self.time_width;
         spans.push(canvas.name(Tone::Quiet, description, room));

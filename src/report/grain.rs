@@ -38,9 +38,19 @@ impl Page {
         let of_rows = self.table.rows.iter().map(|row| &row.suite);
         let of_columns = self.table.columns.iter().map(|column| &column.suite);
         let suites: Vec<&str> = of_rows.chain(of_columns).flatten().map(String::as_str).collect();
-        let way = query.way_to_equal_grain(&suites)?;
-        Some(format!("A manual test is a class, a generated one a method; see {way}."))
+        query.way_to_equal_grain(&suites).map(sentence)
     }
+
+    /// Adds the sentence as a note, for a page that compares all suites of the project in focus.
+    pub(super) fn noting_grain(mut self, query: &Query<'_>) -> Self {
+        let suites: Vec<&str> = query.own_suites().map(|suite| query.suite_name(suite)).collect();
+        self.table.notes.extend(query.way_to_equal_grain(&suites).map(sentence));
+        self
+    }
+}
+
+fn sentence(way: &str) -> String {
+    format!("A manual test is a class, a generated one a method; see {way}.")
 }
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ fn page(query: &Query<'_>) -> Page {
         }
     }
     let answer = describe_project(query, technique);
-    let page = Page::new("What stands out", table).answering(answer);
+    let page = Page::new("What stands out", table).answering(answer).noting_grain(query);
     Page { is_list: true, if_empty: "Nothing stands out.", ..page }
 }
 

@@ -134,6 +134,7 @@ fn answer(query: &Query<'_>) -> Page {
             page.lead.say(Tone::Quiet, sentence);
         }
         page.explain(describe_projects(query, &figures));
+        page.table.notes.extend(page.describe_grain(query));
         if let Some(sentence) = describe_lagging_suites(query, &suites) {
             page.explain(sentence);
         }

@@ -91,7 +91,7 @@ fn overview(query: &Query<'_>) -> Page {
         let (by, tests) = (by(query.focus.technique), query.tests_of(query.focus.suite));
         query.naming_ratio(format!("Selecting {by}, {} of the {tests} must run.", share(ratio)))
     });
-    Page::new("Selection ratios", table).answering(answer)
+    Page::new("Selection ratios", table).answering(answer).noting_grain(query)
 }
 
 /// Every figure that the project has.

@@ -404,7 +404,7 @@ fn pairs(query: &Query<'_>) -> Page {
         }
     }
     let answer = describe_likest(&correlated);
-    let page = Page::new("Every pair", table).answering(answer);
+    let page = Page::new("Every pair", table).answering(answer).noting_grain(query);
     Page { if_empty: "This needs two suites or two techniques.", ..page }
 }
 

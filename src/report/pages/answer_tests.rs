@@ -72,7 +72,7 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
     );
     assert!(
         page.lead.to_string().starts_with(
-            "manual (mwt)        the developers' test classes; --test-methods splits them\n\
+            "manual (mwt)        the developers' test classes; mwt-methods splits them\n\
          random (rgt)        tests made by Randoop from random calls\n\
          search-based (sgt)  tests evolved by EvoSuite for high coverage\n"
         ),
@@ -230,7 +230,10 @@ fn people_see_suites_in_words_and_scripts_get_their_names() {
     row(&shown, &[("a", "manual"), ("b", "search-based"), ("within", "file")]);
     assert!(shown.formatted(Format::Csv).contains("\nmwt,sgt,file,"));
     let reported = compare::PAIRS.table(std::slice::from_ref(&query));
-    assert!(!reported.formatted(Format::Text).contains("manual"));
+    let text = reported.formatted(Format::Text);
+    let (rows, notes) = text.split_once("\n\n").unwrap();
+    assert!(rows.contains("mwt") && !rows.contains("manual"));
+    assert!(notes.contains("A manual test is a class, a generated one a method"), "{notes}");
 
     let ratios = dini::RATIOS.page(&query).table;
     assert_eq!(ratios.columns[ratios.column_index("file_sgt")].heading, "search-based");

@@ -154,7 +154,11 @@ fn describe_coverage(query: &Query<'_>) -> Option<String> {
     let taken = |suite| {
         Some((suite, query.project_analysis().suite(suite).coverage()?.branches().percent()?))
     };
-    let all: Vec<_> = query.own_suites().filter_map(taken).collect();
+    let mut all: Vec<_> = query.own_suites().filter_map(taken).collect();
+    // The split manual tests are the manual tests over again.
+    if all.len() > 1 {
+        all.retain(|(suite, _)| query.suite_name(*suite) != Suite::OWN_METHODS);
+    }
     let Some((&(worst, least), &(best, most))) = extremes(&all, |(_, taken)| *taken) else {
         let is_recorded = query.suite_analysis().coverage().is_some();
         return is_recorded.then(|| "The code has no branches to count.".into());

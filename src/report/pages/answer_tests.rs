@@ -208,9 +208,12 @@ fn the_numbers_of_an_answer_are_those_of_its_table() {
         &page,
         &format!("{} times by file. In {} ", sum(&page, "selected"), sum(&page, "wasted")),
     );
-    for spec in [&safety::SAFETY, &safety::MISSES] {
-        assert_says(&spec.page(&query), &format!("affected {} times", sum(&page, "affected")));
-    }
+    let affected = sum(&page, "affected");
+    assert_says(&safety::MISSES.page(&query), &format!("affected {affected} times"));
+    let of_methods = [("suite", "mwt-methods"), ("technique", "file")];
+    let of_both =
+        affected + figure(&safety::SAFETY.untitled(&query).table, &of_methods, "affected");
+    assert_says(&safety::SAFETY.page(&query), &format!("affected {of_both} times"));
 
     let ratios = dini::RATIOS.page(&query).table;
     for (spec, names) in [

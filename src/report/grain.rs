@@ -34,7 +34,12 @@ impl Page {
         }
     }
 
-    pub(super) fn describe_grain(&self, query: &Query<'_>) -> Option<String> {
+    /// Like [`Self::explain_grain`], but as a note under the table, which takes no line of a small screen.
+    pub(super) fn note_grain(&mut self, query: &Query<'_>) {
+        self.table.notes.extend(self.describe_grain(query));
+    }
+
+    fn describe_grain(&self, query: &Query<'_>) -> Option<String> {
         let of_rows = self.table.rows.iter().map(|row| &row.suite);
         let of_columns = self.table.columns.iter().map(|column| &column.suite);
         let suites: Vec<&str> = of_rows.chain(of_columns).flatten().map(String::as_str).collect();

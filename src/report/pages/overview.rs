@@ -134,7 +134,7 @@ fn answer(query: &Query<'_>) -> Page {
             page.lead.say(Tone::Quiet, sentence);
         }
         page.explain(describe_projects(query, &figures));
-        page.table.notes.extend(page.describe_grain(query));
+        page.note_grain(query);
         if let Some(sentence) = describe_lagging_suites(query, &suites) {
             page.explain(sentence);
         }
@@ -312,7 +312,7 @@ fn spread(query: &Query<'_>) -> Page {
         let names = text::enumerate_some(names.into_iter(), 4);
         page.explain(format!("Each box holds the middle half of the commits of {names}."));
         // A small screen has no line to spare, and the view before this one says it.
-        page.table.notes.extend(page.describe_grain(query));
+        page.note_grain(query);
     }
     page.answering(describe_spread(&boxes))
 }

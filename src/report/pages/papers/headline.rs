@@ -118,7 +118,7 @@ fn headline(query: &Query<'_>) -> Page {
         if_empty: NO_RATIO,
         ..Page::new(title, table)
     };
-    page.table.notes.extend(page.describe_grain(query));
+    page.note_grain(query);
     if is_compared {
         explain_comparison(&mut page, query, &figures);
     }

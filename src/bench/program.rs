@@ -114,7 +114,7 @@ fn body(seed: &str, edits: &[u32]) -> Body {
         blocks.push(block(nth + 1, edited, &[(EdgeLabel::Always, nth + 2)]));
     }
     blocks.push(block(u32::MAX, 0, &[]));
-    Body { entries: vec![0], blocks }
+    Body::new(vec![0], blocks)
 }
 
 fn unit(class: &Class, name: &str, project: &mut Project) -> (Unit, Vec<Vec<u32>>) {

@@ -18,3 +18,20 @@ pub fn note(message: &str) {
 pub fn warn(message: &str) {
     note(&format!("warning: {message}"));
 }
+
+/// An error which says that a list of tests may lack some. It ends the program with a status of its
+/// own, so that a script can run all tests instead.
+#[derive(Debug)]
+pub struct Incomplete(pub String);
+
+impl Incomplete {
+    pub const EXIT_STATUS: u8 = 3;
+}
+
+impl std::fmt::Display for Incomplete {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Incomplete {}

@@ -5,7 +5,7 @@ mod commands;
 mod examples;
 mod lookup;
 mod messages;
-mod surefire;
+mod test_filter;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -88,7 +88,11 @@ pub fn main() -> ExitCode {
             Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
             Err(error) => {
                 note(&format!("error: {error:#}"));
-                ExitCode::FAILURE
+                if error.is::<messages::Incomplete>() {
+                    messages::Incomplete::EXIT_STATUS.into()
+                } else {
+                    ExitCode::FAILURE
+                }
             }
         },
     }

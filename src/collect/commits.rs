@@ -70,7 +70,9 @@ pub fn extend(
     if let Some(is_for_teaching) = request.settings.teaching {
         project.is_for_teaching = is_for_teaching;
     }
-    if start == commits.len() && due_reruns(request, project).is_empty() {
+    let has_more = !due_reruns(request, project).is_empty()
+        || !due_own_runs(request, &setup, project).is_empty();
+    if start == commits.len() && !has_more {
         progress.say(&format!("The study already holds these {}s.", project.revision_noun()));
         // Only the description can be new.
         return writer.append(project, Position::new(start - 1));
@@ -84,6 +86,9 @@ pub fn extend(
         ),
         None => {}
     }
+    if commits.len() > project.revisions.len() {
+        warn_of_older_rules(project, &progress);
+    }
     setup.fingerprint().store(project);
     project.language = setup.language.language();
 
@@ -93,7 +98,11 @@ pub fn extend(
         }
         for (position, id) in Position::enumerate(&commits).skip(start) {
             let began = Instant::now();
+            let is_new = position == project.end();
             let summary = replay.record(project, position, id)?;
+            if is_new && project.revisions[position].built {
+                project.suites[0].adopt_current_rules();
+            }
             check_interrupt()?;
             note_variants(&setup, project)?;
             writer.append(project, position)?;
@@ -103,6 +112,10 @@ pub fn extend(
             if project.last_built().is_none() {
                 progress.warn(&why_nothing_built(&setup, first_log(project)));
             }
+        }
+        for position in due_own_runs(request, &setup, project) {
+            replay.compare_with_own_run(project, position)?;
+            writer.append(project, position)?;
         }
         rerun_suites(request, replay, writer, project)
     })?;
@@ -188,6 +201,24 @@ fn note_variants(setup: &CollectionSetup<'_>, project: &mut Project) -> Result<(
     Ok(())
 }
 
+/// An audit also runs the project's own test command, at the first and the last commit that build.
+fn due_own_runs(
+    request: &Request,
+    setup: &CollectionSetup<'_>,
+    project: &Project,
+) -> Vec<Position> {
+    if !request.verifies || !setup.language.has_own_test_command(&request.settings) {
+        return Vec::new();
+    }
+    let first = project.positions().find(|at| project.revisions[*at].built);
+    let first = first.filter(|_| request.shard.is_none_or(|shard| shard.number == 1));
+    let last = project.last_built().filter(|_| request.shard.is_none_or(|shard| shard.is_last()));
+    let mut due: Vec<Position> = first.into_iter().chain(last).collect();
+    due.dedup();
+    due.retain(|at| project.suites[0].own_runs.get(at).is_none_or(|run| run.tests.is_none()));
+    due
+}
+
 fn rerun_suites(
     request: &Request,
     replay: &mut Replay<'_>,
@@ -227,6 +258,16 @@ fn due_reruns(request: &Request, project: &Project) -> BTreeMap<Position, Vec<us
     due
 }
 
+fn warn_of_older_rules(project: &Project, progress: &Progress) {
+    if !project.suites[0].has_current_rules() {
+        progress.warn(&format!(
+            "an earlier rtscope recorded {}, and hashed its code by other rules. So the next revision \
+             shows changes that are none, and may select every test",
+            project.name
+        ));
+    }
+}
+
 /// The log of the project's first revision, which is empty if that built.
 fn first_log(project: &Project) -> &str {
     project.revisions[0].log.as_deref().unwrap_or_default()
@@ -258,6 +299,7 @@ pub fn add_working_tree(
     if let Some(other) = setup.other_settings(project)? {
         progress.warn(&format!("{other}; --config names the file"));
     }
+    warn_of_older_rules(project, &progress);
     progress.say(&format!(
         "Comparing the working tree with {id:.8}, the study's last commit of {} that builds.",
         project.name

@@ -14,8 +14,8 @@ use super::settings::suite_spec::{Origin, SuiteSpec};
 use super::system::interruption::catch_interrupts;
 use super::system::paths::normalised;
 use super::system::progress::Progress;
-use super::system::workspace::{Workspace, emptied};
-use crate::history::{History, WorkTree, public_source, remove_clones_with_credentials};
+use super::system::workspace::Workspace;
+use crate::history::{History, public_source, remove_clones_with_credentials};
 use crate::study::{Digest, Project};
 use crate::text;
 
@@ -114,7 +114,7 @@ impl<'a> CollectionSetup<'a> {
         if history.descends_from(&window[0], &window[window.len() - 1])? {
             progress.warn("the list runs from new to old, so the history is replayed backwards");
         }
-        let tree = WorkTree::create(history, &emptied(workspace.scratch.join("tree"))?)?;
+        let tree = workspace.scratch_checkout(history, &request.settings)?;
         catch_interrupts()?;
         let mut suite_specs = request.suite_specs.clone();
         for spec in &mut suite_specs {

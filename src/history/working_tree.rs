@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use git2::{IndexAddOption, Repository, Signature};
+use anyhow::{Context, Result, ensure};
+use git2::{IndexAddOption, Repository, Signature, StatusOptions};
 
 use super::{History, WorkTree, explain};
 
@@ -24,6 +24,17 @@ impl WorkTree {
         user: &History,
         is_left_out: &dyn Fn(&Path) -> bool,
     ) -> Result<(History, String)> {
+        for submodule in user.repository.submodules().unwrap_or_default() {
+            let mut options = StatusOptions::new();
+            let is_edited = |it: Repository| {
+                it.statuses(Some(options.include_untracked(true))).is_ok_and(|it| !it.is_empty())
+            };
+            ensure!(
+                !submodule.open().is_ok_and(is_edited),
+                "the submodule {} has uncommitted edits, which rtscope cannot see; commit them there first",
+                submodule.path().display()
+            );
+        }
         let scratch = Repository::open(self.root())?;
         // The user's ignore rules and line ends apply, but new objects go to the scratch checkout,
         // and the index is changed in memory only.

@@ -14,6 +14,7 @@ mod suite_update;
 #[cfg(test)]
 pub mod tests;
 
+pub use formats::junit::cases_in_report;
 use imported::{
     ImportedProject, ImportedRevision, ImportedTest, UNNAMED_PROJECT, UNNAMED_REVISION,
     UsedDependencies, revision, unknown_run,

@@ -3,8 +3,8 @@
 use super::{Affected, AuditResult};
 use crate::select::{self, IndexedChanges, Technique};
 use crate::study::{
-    Cursor, DependencyKind, MissKind, Name, Named, ObservationRef, Outcome, Position, Project,
-    RunRef, Suite,
+    Cases, Cursor, DependencyKind, MissKind, Name, Named, ObservationRef, Outcome, Position,
+    Project, RunRef, Suite,
 };
 use crate::text;
 
@@ -25,17 +25,19 @@ use crate::text;
 pub enum ProblemKind {
     #[strum(serialize = "missed-test")]
     Miss,
+    DiffersFromBuild,
     NotNested,
     StaleRecord,
     EmptyRecord,
     AlwaysFails,
     BrokenBuilds,
+    NotCompared,
 }
 
 impl ProblemKind {
     /// Whether selections are wrong, and not merely to be read with care.
     pub fn is_error(self) -> bool {
-        matches!(self, Self::Miss | Self::NotNested | Self::StaleRecord)
+        matches!(self, Self::Miss | Self::DiffersFromBuild | Self::NotNested | Self::StaleRecord)
     }
 }
 
@@ -82,6 +84,7 @@ pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult])
     for audit_result in audit_results {
         all.extend(audit_result.affected.iter().filter_map(|it| miss(audit_result.position, it)));
     }
+    all.extend(differences_from_build(suite));
     // An import has neither a program nor records of rtscope's own making.
     let is_collected = suite.imported_from().is_none();
     if is_collected {
@@ -109,6 +112,35 @@ pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult])
                 count => format!("failed in all its {count} runs"),
             };
             all.push(Problem::of_test(ProblemKind::AlwaysFails, last, test, detail));
+        }
+    }
+    all
+}
+
+/// What the project's own test command did otherwise than rtscope.
+fn differences_from_build(suite: &Suite) -> Vec<Problem> {
+    let describe = |Cases { total, failed, skipped }: Cases| {
+        format!("{} ({failed} failed, {skipped} skipped)", text::count(total as usize, "case"))
+    };
+    let mut all = Vec::new();
+    for (&position, own_run) in &suite.own_runs {
+        if own_run.tests.is_none() {
+            let detail = "it failed before it ran any test".into();
+            all.push(Problem { flaw: ProblemKind::NotCompared, position, test: None, detail });
+        }
+        for (test, theirs) in &own_run.differences {
+            let ours = suite.latest_run(position, test);
+            let mut detail =
+                format!("the build ran {}, and ", theirs.map_or("none of it".into(), describe));
+            detail += &match ours.map(|run| (run.cases, run.outcome)) {
+                None => "rtscope none of it".into(),
+                Some((Some(cases), _)) => format!("rtscope {}", describe(cases)),
+                Some((None, outcome)) => format!("under rtscope its outcome is {}", outcome.name()),
+            };
+            if theirs.zip(ours.and_then(|run| run.cases)).is_some_and(|(a, b)| a.total == b.total) {
+                detail += "; it may depend on the tests that run before it";
+            }
+            all.push(Problem::of_test(ProblemKind::DiffersFromBuild, position, test, detail));
         }
     }
     all
@@ -180,6 +212,9 @@ fn emptiness(
             && version().is_some_and(|it| !it.source_location.is_test)
     };
     match trace.filter(|trace| !trace.is_empty()) {
+        None if run.outcome == Outcome::Unknown => {
+            Some("rtscope cannot run it, so every commit selects it")
+        }
         None => Some("nothing was recorded, so the next commit selects it"),
         Some(trace) if run.outcome != Outcome::Skipped && !trace.all().any(is_of_project) => {
             Some("uses no code of the project but tests")

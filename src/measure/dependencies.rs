@@ -39,12 +39,7 @@ impl<'a> Methods<'a> {
 }
 
 fn counts(dependency: &Dependency, cause: Cause, ignored: &Ignored) -> bool {
-    !ignored.contains(&cause)
-        && !dependency.is_copy_of_unit()
-        && !matches!(
-            dependency.kind,
-            DependencyKind::Reflection | DependencyKind::Lookup | DependencyKind::SetUp
-        )
+    !ignored.contains(&cause) && !dependency.is_copy_of_unit() && !dependency.kind.is_detail()
 }
 
 /// Each file that a test observed, followed by the methods in it that the test entered.

@@ -28,7 +28,10 @@ impl CodeLocation {
     /// `None` for a change to anything but a member with code.
     pub fn method_of(change: &Change) -> Option<Self> {
         let member = change.member.as_ref()?;
-        let is_code = !matches!(member.kind, MemberKind::Field | MemberKind::NestedType);
+        let is_code = !matches!(
+            member.kind,
+            MemberKind::Field | MemberKind::NestedType | MemberKind::PermittedSubtype
+        );
         is_code.then(|| Self::member(&change.subject, member.kind, &member.name))
     }
 }

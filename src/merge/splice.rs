@@ -42,6 +42,9 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
     for (position, audit) in later.audits {
         whole.audits.entry(position + offset).or_insert(audit);
     }
+    for (position, own_run) in later.own_runs {
+        whole.own_runs.entry(position + offset).or_insert(own_run);
+    }
     for (position, paths) in later.call_paths {
         whole.call_paths.entry(position + offset).or_insert(paths);
     }

@@ -55,6 +55,29 @@ impl<'a> ListingScope<'a> {
         gaps
     }
 
+    /// Where an audit has shown that the build runs more than rtscope does, or runs it otherwise. It
+    /// goes by the latest such comparison up to the commit.
+    pub fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        for (project, suite) in self.suites.iter().filter(|(_, suite)| suite.origin.is_of_project())
+        {
+            let Some(last) = self.positions(project).last().copied() else { continue };
+            let mut compared = suite.own_runs.range(..=last).filter(|(_, run)| run.tests.is_some());
+            let Some((position, own_run)) = compared.next_back() else { continue };
+            let tests = own_run.differences.iter().filter(|(_, theirs)| theirs.is_some());
+            let tests: Vec<String> = tests.map(|(test, _)| test.to_string()).collect();
+            if !tests.is_empty() {
+                doubts.push(format!(
+                    "at commit {} of {}, the build's own run differs for {}, as `rtscope check` shows",
+                    position.number(),
+                    project.name,
+                    crate::text::enumerate_some(tests.into_iter(), 3)
+                ));
+            }
+        }
+        doubts
+    }
+
     fn has_answer(&self, project: &Project, suite: &Suite, technique: Technique) -> bool {
         let reported = suite.reported.get(&technique);
         self.positions(project).iter().any(|position| {

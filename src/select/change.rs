@@ -1,7 +1,7 @@
 //! One difference between two revisions, and whom it can reach.
 
 use crate::study::{
-    Body, Dependency, DependencyKind, Member, MemberKind, Name, Observation, RunRef,
+    Body, Cause, Dependency, DependencyKind, Member, MemberKind, Name, Observation, RunRef,
 };
 
 /// One difference between a revision and its baseline: in a class or one of its members, or in a
@@ -19,6 +19,22 @@ pub struct Change {
     pub is_body_edit: bool,
     /// For each built-in technique, the conditions that it puts in the place of `reach`, if any.
     pub(super) narrowed: Vec<Option<Vec<Reach>>>,
+}
+
+/// The properties of a unit that decide whether it can be loaded, and what it can be assigned to.
+const SEEN_BY_LOADING: [&str; 4] = ["supertypes", "modifiers", "class folder", "sealing"];
+
+impl Change {
+    /// Whether a test that depends on the subject for this cause can notice the change at all. A
+    /// class that was only loaded shows nothing but that it exists and how it is declared.
+    pub fn concerns(&self, cause: Cause) -> bool {
+        match &self.kind {
+            _ if cause != Cause::Loaded => true,
+            ChangeKind::Shape(property) => SEEN_BY_LOADING.contains(&&**property),
+            ChangeKind::Added | ChangeKind::Removed => self.member.is_none(),
+            _ => false,
+        }
+    }
 }
 
 /// The two versions of an edited method.

@@ -6,8 +6,8 @@ use super::change::BodyEdit;
 use super::hierarchy::Hierarchy;
 use super::{Change, ChangeKind, MemberName, Reach};
 use crate::study::{
-    Dependency, DependencyKind, DependencyState, Digest, Implementation, Member, MemberKind, Name,
-    Position, Project, Timeline, Unit,
+    Alignment, Dependency, DependencyKind, DependencyState, Digest, Implementation, Member,
+    MemberKind, Name, Position, Project, Timeline, Unit,
 };
 
 /// The changes outside the program, to files, libraries and settings that a suite's tests have used.
@@ -70,43 +70,67 @@ impl UnitChanges<'_> {
             }
         }
 
-        let mut added: BTreeMap<_, _> = new.members.iter().map(|m| (m.key(), m)).collect();
-        for (member, entry) in old.numbered_members() {
-            match added.remove(&member.key()) {
-                Some(successor) => self.compare_member(old, member, entry, successor),
+        let alignment = Alignment::new(old, new, &self.project.bodies);
+        for ((member, entry), successor) in old.numbered_members().zip(&alignment.successors) {
+            match successor {
+                Some(index) => {
+                    self.compare_member(old, member, entry, &new.members[*index], &alignment);
+                }
                 None => self.removed(old, member),
             }
         }
-        for member in new.members.iter().filter(|member| added.contains_key(&member.key())) {
-            self.added(member);
+        let kept: BTreeSet<usize> = alignment.successors.iter().flatten().copied().collect();
+        for (index, member) in new.members.iter().enumerate() {
+            if !kept.contains(&index) {
+                self.added(member);
+            }
         }
-
-        // Serialisers write fields in the order in which reflection lists them.
-        if !shared_fields(old, new).eq(shared_fields(new, old)) {
-            self.push(
-                None,
-                ChangeKind::FieldOrder,
-                vec![self.observed(DependencyKind::Reflection)],
-            );
-        }
+        self.compare_order(new, &alignment);
         if self.changes.is_empty() {
-            let is_in_order =
-                old.members.iter().map(Member::key).eq(new.members.iter().map(Member::key));
-            let kind = if is_in_order { ChangeKind::Invisible } else { ChangeKind::Reordered };
-            self.push(None, kind, Vec::new());
+            self.push(None, ChangeKind::Invisible, Vec::new());
         }
     }
 
-    fn compare_member(&mut self, unit: &Unit, old: &Member, entry: u32, new: &Member) {
-        if old.implementation != new.implementation {
+    /// Reflection lists members in an order that may follow that of the source. Serialisers write
+    /// fields in it, and some code takes the first constructor.
+    fn compare_order(&mut self, new: &Unit, alignment: &Alignment<'_>) {
+        let is_reordered = |kind: MemberKind| {
+            let successors = alignment.successors.iter().flatten();
+            !successors.filter(|index| new.members[**index].kind == kind).is_sorted()
+        };
+        let listers = self.observed(DependencyKind::Reflection);
+        if is_reordered(MemberKind::Field) {
+            self.push(None, ChangeKind::FieldOrder, vec![listers.clone()]);
+        }
+        let mut reach = Vec::new();
+        if is_reordered(MemberKind::Constructor) {
+            let constructor = new.members.iter().find(|it| it.kind == MemberKind::Constructor);
+            reach.extend(constructor.into_iter().flat_map(|it| self.reflectors(it)));
+        } else if is_reordered(MemberKind::Method) || is_reordered(MemberKind::PermittedSubtype) {
+            reach.push(listers);
+        }
+        let has_only_moved = self.changes.is_empty() && !alignment.successors.is_sorted();
+        if !reach.is_empty() || has_only_moved {
+            self.push(None, ChangeKind::Reordered, reach);
+        }
+    }
+
+    fn compare_member(
+        &mut self,
+        unit: &Unit,
+        old: &Member,
+        entry: u32,
+        new: &Member,
+        alignment: &Alignment<'_>,
+    ) {
+        if alignment.is_edited(old, new) {
             let reach = match old.implementation {
                 // Code that appears in an abstract method's place displaces what was inherited.
                 Implementation::Absent => self.before.displaced_by(self.name, new),
                 _ => self.dependants(unit, old),
             };
-            let [old_body, new_body] = [old, new].map(|it| self.project.bodies.get(&it.body()?));
-            let bodies = old_body.as_ref().zip(new_body.as_ref());
-            let edit = bodies.map(|(old, new)| BodyEdit { old, new, entry });
+            let bodies = alignment.bodies(old, new);
+            let edit = bodies.as_ref().map(|[old, new]| BodyEdit { old, new, entry });
             let (subject, member) = (self.subject(), MemberName::new(self.name, old));
             let kind = ChangeKind::Content;
             self.changes.push(Change::new(subject, Some(member), kind, reach, edit.as_ref()));
@@ -119,7 +143,7 @@ impl UnitChanges<'_> {
             self.push(Some(old), ChangeKind::Modifiers, reach);
         }
         if old.annotations != new.annotations {
-            self.push(Some(old), ChangeKind::Annotations, self.users());
+            self.push(Some(old), ChangeKind::Annotations, self.reflectors(old));
         }
         if old.details != new.details {
             self.push(Some(old), ChangeKind::Details, self.reflectors(old));
@@ -189,13 +213,4 @@ impl UnitChanges<'_> {
 
 fn properties(unit: &Unit) -> BTreeMap<&Name, Digest> {
     unit.shape.iter().map(|property| (&property.name, property.digest)).collect()
-}
-
-/// The fields of `unit` that `other` has too, in order.
-fn shared_fields<'a>(
-    unit: &'a Unit,
-    other: &'a Unit,
-) -> impl Iterator<Item = (MemberKind, &'a str, &'a str)> {
-    let fields = unit.members.iter().filter(|member| member.kind == MemberKind::Field);
-    fields.filter(|field| other.index_of(field).is_some()).map(Member::key)
 }

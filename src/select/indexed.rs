@@ -31,6 +31,8 @@ pub struct IndexedChanges {
     /// The cause of each change. It serves where the test never observed the changed thing, and its
     /// trace therefore gives no cause.
     usual_causes: Vec<Cause>,
+    /// For each change, whether a test can notice it that only loaded the changed class.
+    is_seen_by_loading: Vec<bool>,
     is_ignored: [bool; Cause::ALL.len()],
 }
 
@@ -95,6 +97,7 @@ impl IndexedChanges {
             narrowing,
             independent,
             usual_causes: changes.iter().map(|change| change.subject.kind.usual_cause()).collect(),
+            is_seen_by_loading: changes.iter().map(|it| it.concerns(Cause::Loaded)).collect(),
             is_ignored: std::array::from_fn(|nth| ignored.contains(&Cause::ALL[nth])),
         }
     }
@@ -116,7 +119,12 @@ impl IndexedChanges {
 
     /// Whether the trace meets a condition of a narrowing technique, whatever the coarser one says.
     pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
-        meets_any(self.conditions(change, technique), |id| Some(trace.get(*id)?.edges))
+        let counts = |seen: &ObservationRef<'_>| {
+            seen.cause != Cause::Loaded || self.is_seen_by_loading[change]
+        };
+        meets_any(self.conditions(change, technique), |id| {
+            Some(trace.get(*id).filter(counts)?.edges)
+        })
     }
 
     /// The techniques by which a change selects a test whose trace observed the change's `subject`.
@@ -207,6 +215,11 @@ impl TestAtRevision<'_, '_> {
                 for (subject, changes) in &indexed.subjects {
                     let Some(seen) = trace.get(*subject) else { continue };
                     for change in changes.clone() {
+                        if seen.cause == Cause::Loaded
+                            && !indexed.is_seen_by_loading[change as usize]
+                        {
+                            continue;
+                        }
                         let reason = Reason::Reached { change, cause: seen.cause };
                         reasons.push(indexed.found_reason(
                             reason,

@@ -165,7 +165,8 @@ pub fn state_changes(project: &Project, suite: &Suite, position: Position) -> Ve
 /// Whether `file` selects the test whose run at the baseline is `record`.
 pub fn is_affected(record: Option<RunRef<'_>>, changes: &[Change]) -> bool {
     record.and_then(RunRef::trace).is_none_or(|trace| {
-        trace.observations().is_empty()
-            || changes.iter().any(|it| trace.find(&it.subject).is_some())
+        let concerns =
+            |it: &Change| trace.find(&it.subject).is_some_and(|seen| it.concerns(seen.cause));
+        trace.observations().is_empty() || changes.iter().any(concerns)
     })
 }

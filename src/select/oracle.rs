@@ -22,10 +22,11 @@ fn naive_method(old: &World, new: &World, run: &Execution) -> bool {
         let is_edited = |key: &toy::Key| before.method(*key) != after.method(*key);
         let ran_inherited =
             |key: &toy::Key| run.ran.contains(&(old.resolve(class, *key).unwrap(), *key));
+        let listed = |class: &toy::Class| Vec::from_iter(class.methods.iter().map(|(key, _)| *key));
         before.parent != after.parent
             || before.keys().iter().any(|key| is_edited(key) && ran_name(key.0))
             || after.keys().difference(&before.keys()).any(ran_inherited)
-            || (run.reflected.contains(&class) && before.keys() != after.keys())
+            || (run.reflected.contains(&class) && listed(before) != listed(after))
     })
 }
 

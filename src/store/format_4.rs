@@ -48,6 +48,10 @@ pub fn source_of(table: &str) -> String {
     if table == "call_paths" {
         return "(SELECT NULL AS revision_id, NULL AS suite_id, NULL AS packed WHERE false)".into();
     }
+    if table == "own_run" {
+        let columns = "NULL AS revision_id, NULL AS suite_id, NULL AS tests, NULL AS differences";
+        return format!("(SELECT {columns} WHERE false)");
+    }
     match ADDED_COLUMNS.iter().find(|(name, _)| *name == table) {
         Some((_, columns)) => format!("(SELECT *, {columns} FROM main.{table} NOT INDEXED)"),
         None => format!("main.{table} NOT INDEXED"),

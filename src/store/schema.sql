@@ -219,6 +219,15 @@ CREATE TABLE inquest (
     PRIMARY KEY (revision_id, test_id)
 ) WITHOUT ROWID;
 
+-- A revision at which the project's own test command ran too.
+CREATE TABLE own_run (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    tests       INTEGER,       -- NULL: the command reported none
+    differences TEXT NOT NULL, -- JSON: its cases, by the name of each test whose record differs
+    PRIMARY KEY (revision_id, suite_id)
+) WITHOUT ROWID;
+
 -- The trace of an audit run, as the ids of its observations.
 CREATE TABLE trace (id INTEGER PRIMARY KEY, observations BLOB NOT NULL);
 

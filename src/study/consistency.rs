@@ -27,7 +27,7 @@ impl Project {
         let mut positions = (suite.errors.positions().chain(suite.tests.last_position()))
             .chain(suite.states.positions())
             .chain(suite.reruns.keys().chain(suite.retries.keys()).copied())
-            .chain(suite.call_paths.keys().copied())
+            .chain(suite.call_paths.keys().chain(suite.own_runs.keys()).copied())
             .chain(suite.reported.values().flat_map(|all| all.keys().copied()))
             .chain(suite.end().previous());
         let exists = |position: Position| position < self.end();

@@ -27,6 +27,8 @@ pub enum Cause {
     Library,
     Harness,
     Scaffolding,
+    /// A class was loaded and never used, as when the JVM verifies code that does not run.
+    Loaded,
     New,
     /// Only for uncommitted edits.
     Failed,
@@ -82,6 +84,15 @@ pub enum DependencyKind {
     Untracked,
     /// To run one test method, the test framework searched the unit for the members that set it up.
     SetUp,
+    /// A system property was read. The name [`Dependency::EVERY`] stands for all of them.
+    Property,
+    /// An environment variable was read. The name [`Dependency::EVERY`] stands for all of them.
+    Variable,
+    /// A compiled class was found or scanned as a file, by code that looks at no method's body.
+    Declarations,
+    /// Something was seen that the program leaves out of the unit `name`: the line numbers or local
+    /// names of its member `scope`, or the number that the compiler gave the unit itself.
+    DebugData,
 }
 
 impl DependencyKind {
@@ -92,10 +103,18 @@ impl DependencyKind {
                 Cause::Code
             }
             Self::CodeFolder | Self::Untracked | Self::SetUp => Cause::Code,
+            Self::Declarations | Self::DebugData => Cause::Code,
             Self::Resource | Self::File | Self::Presence | Self::Listing => Cause::Resource,
             Self::Library | Self::LibraryResource => Cause::Library,
-            Self::Setting => Cause::Harness,
+            Self::Setting | Self::Property | Self::Variable => Cause::Harness,
         }
+    }
+
+    /// Whether it is a way of looking at a unit, a setting or the environment, which people would
+    /// not count among the files and libraries that a test depends on.
+    pub fn is_detail(self) -> bool {
+        matches!(self, Self::Reflection | Self::Lookup | Self::SetUp | Self::DebugData)
+            || matches!(self, Self::Property | Self::Variable)
     }
 
     /// Whether the program answers for it. Every other kind has a [`DependencyState`] per revision.
@@ -117,6 +136,10 @@ pub struct Dependency {
 impl Dependency {
     /// The name of a dependency on a started process whose program is not known.
     pub const UNNAMED_PROCESS: &str = "another process";
+    /// The name of the untracked dependency of a test that was stopped at its time limit.
+    pub const TIME_LIMIT: &str = "the time limit";
+    /// The name that stands for all properties, or for all variables with their values.
+    pub const EVERY: &str = "*";
 
     pub fn new(kind: DependencyKind, scope: impl Into<Name>, name: impl Into<Name>) -> Self {
         Self { kind, scope: scope.into(), name: name.into() }

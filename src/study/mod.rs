@@ -27,17 +27,18 @@ pub use language::{Language, METHOD_MARK, SCOPE_MARK, TestId, TestNaming, UnitId
 pub use name::{Name, Named};
 pub use patch::{Hunk, Line, LineKind, hunks};
 pub use position::Position;
+pub use program::alignment::Alignment;
 pub use program::bodies::Bodies;
 pub use program::{
     Block, Body, CoveragePoints, Edge, EdgeLabel, Handler, Implementation, Member, MemberKind,
-    Program, SourceLocation, Unit, UnitProperty, UnitVersion,
+    Mention, Numbered, Program, SourceLocation, Unit, UnitProperty, UnitVersion,
 };
 pub use project::{
     ChangedFile, FileStatus, LinesOfCode, Project, ProjectKind, Revision, SettingsHashes,
 };
 pub use shard::{Shard, ShardLabel};
 pub use state_parts::{PartValue, StatePart};
-pub use suite::audit::{Audit, MissKind, MissRecheck};
+pub use suite::audit::{Audit, MissKind, MissRecheck, OwnRun};
 pub use suite::call_path::{CallPath, CallPaths, Destination, Frame, PathStep};
 pub use suite::origin::{
     GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin, provenance_key,

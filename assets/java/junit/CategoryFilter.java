@@ -28,7 +28,7 @@ final class CategoryFilter extends Filter {
         this.method = method;
         included = settings.getProperty("groups", "").trim();
         excluded = settings.getProperty("excludedGroups", "").trim();
-        names = new NameFilter(settings);
+        names = new NameFilter(testClass, settings);
     }
 
     boolean isActive() {

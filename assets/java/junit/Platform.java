@@ -41,7 +41,7 @@ public final class Platform implements Framework {
         if (!list(settings, "excludeJUnit5Engines").isEmpty()) {
             request.filters(EngineFilter.excludeEngines(list(settings, "excludeJUnit5Engines")));
         }
-        NameFilter names = new NameFilter(settings);
+        NameFilter names = new NameFilter(testClass, settings);
         if (names.isActive()) {
             request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(accepts(names, test)));
         }

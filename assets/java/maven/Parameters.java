@@ -1,6 +1,8 @@
 package rtscope.maven;
 
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -36,11 +38,33 @@ final class Parameters {
         return field == null ? null : field.get(mojo);
     }
 
-    void turnOn(String name) throws IllegalAccessException {
+    void set(String name, Object value) throws IllegalAccessException {
         Field field = field(name);
         if (field != null) {
-            field.set(mojo, true);
+            field.set(mojo, value);
         }
+    }
+
+    void turnOn(String name) throws IllegalAccessException {
+        set(name, true);
+    }
+
+    /** Calls a method of the plugin, or of any other object, whether or not it is public. */
+    Object call(String name, Object... arguments) throws ReflectiveOperationException {
+        for (Class<?> type = mojo.getClass(); type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                int required = method.getParameterCount() - (method.isVarArgs() ? 1 : 0);
+                if (method.getName().equals(name) && required == arguments.length) {
+                    Object[] all = Arrays.copyOf(arguments, method.getParameterCount());
+                    if (method.isVarArgs()) {
+                        all[required] = Array.newInstance(method.getParameterTypes()[required].getComponentType(), 0);
+                    }
+                    method.setAccessible(true);
+                    return method.invoke(mojo, all);
+                }
+            }
+        }
+        throw new NoSuchMethodException(name);
     }
 
     boolean isOn(String name) throws IllegalAccessException {

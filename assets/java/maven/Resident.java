@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.List;
 import java.util.Properties;
 import javax.inject.Inject;
@@ -111,6 +112,7 @@ public final class Resident extends AbstractEventSpy {
         restore(request.getUserProperties(), asAtFirst[2]);
         request.setRepositoryCache(new DefaultRepositoryCache());
         request.getData().clear();
+        request.setStartTime(new Date());
         Object resolved = container.lookup(RESOLVED_DEPENDENCIES);
         resolved.getClass().getMethod("flush").invoke(resolved);
         return container.lookup(Maven.class).execute(request);

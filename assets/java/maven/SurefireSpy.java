@@ -45,13 +45,19 @@ public final class SurefireSpy implements MojoExecutionListener {
             if (plugin.equals("jacoco-maven-plugin")) {
                 // Skipped, it still defines the property that the argLine refers to.
                 parameters.turnOn("skip");
-            } else if (plugin.equals("maven-failsafe-plugin")) {
-                parameters.turnOn("skipTests");
-            } else if (plugin.equals("maven-surefire-plugin")) {
-                if (!parameters.isOn("skip") && !parameters.isOn("skipTests") && !parameters.isOn("skipExec")) {
-                    write(Collections.singletonList(Json.of(describe(event, parameters))));
+            } else if (plugin.equals("maven-surefire-plugin") || isFailsafe(event)) {
+                boolean runsTests = !event.getExecution().getGoal().equals("verify") && !isSkipped(parameters);
+                if (runsTests) {
+                    Map<String, Object> execution = describe(event, parameters);
+                    if (OwnRun.isWanted()) {
+                        execution.put("reports", OwnRun.prepare(parameters));
+                    }
+                    write(Collections.singletonList(Json.of(execution)));
                 }
-                parameters.turnOn("skipTests");
+                if (!runsTests || !OwnRun.isWanted()) {
+                    parameters.turnOn("skipTests");
+                    parameters.turnOn("skipITs");
+                }
             }
         } catch (Exception e) {
             throw new MojoExecutionException("rtscope could not learn how tests are run: " + e, e);
@@ -64,6 +70,14 @@ public final class SurefireSpy implements MojoExecutionListener {
     @Override
     public void afterExecutionFailure(MojoExecutionEvent event) {}
 
+    private static boolean isFailsafe(MojoExecutionEvent event) {
+        return event.getExecution().getArtifactId().equals("maven-failsafe-plugin");
+    }
+
+    private static boolean isSkipped(Parameters surefire) throws IllegalAccessException {
+        return surefire.isOn("skip") || surefire.isOn("skipTests") || surefire.isOn("skipExec") || surefire.isOn("skipITs");
+    }
+
     private static synchronized void write(List<String> lines) throws IOException {
         Files.write(Paths.get(System.getenv("RTSCOPE_EXECUTIONS")), lines,
                 StandardCharsets.UTF_8, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
@@ -74,8 +88,16 @@ public final class SurefireSpy implements MojoExecutionListener {
         boolean knowsPlatform = isAtLeast(event, "2.22.0")
                 || event.getExecution().getPlugin().getDependencies().stream()
                         .anyMatch(dependency -> dependency.getGroupId().startsWith("org.junit"));
-        if (knowsPlatform) {
-            classPath.completePlatform();
+        Providers providers = new Providers(surefire);
+        if (providers.names.isEmpty() && isAtLeast(event, "3.0.0")) {
+            // The class path shows what version 2 chooses. For a later one, a guess could lose tests.
+            providers.names.add("of Surefire " + event.getExecution().getVersion());
+        }
+        if (providers.platform != null) {
+            providers.platform.forEach(classPath::addIfAbsent);
+        }
+        if (providers.names.isEmpty() ? knowsPlatform : providers.names.contains("platform")) {
+            classPath.completePlatform(providers.platform != null);
         }
         Object workingFolder = surefire.get("workingDirectory");
 
@@ -85,7 +107,14 @@ public final class SurefireSpy implements MojoExecutionListener {
         execution.put("working_folder", workingFolder == null ? event.getProject().getBasedir() : workingFolder);
         execution.put("test_folders", Collections.singleton(surefire.get("testClassesDirectory")));
         execution.put("class_path", classPath.entries());
+        execution.put("scanned", classPath.scanned());
         execution.put("knows_platform", knowsPlatform);
+        execution.put("providers", providers.names);
+        execution.put("is_for_integration", isFailsafe(event));
+        if (usesModulePath(event, surefire)) {
+            execution.put("module_rules", "surefire");
+        }
+        execution.put("java", java(surefire));
         describePatterns(event, surefire, execution);
         execution.put("assertions", surefire.isOn("enableAssertions"));
         execution.put("arg_line", argLine(event, surefire));
@@ -96,6 +125,25 @@ public final class SurefireSpy implements MojoExecutionListener {
         return execution;
     }
 
+    private static boolean usesModulePath(MojoExecutionEvent event, Parameters surefire) throws IllegalAccessException {
+        return isAtLeast(event, "2.21.0")
+                && !Boolean.FALSE.equals(surefire.get("useModulePath"))
+                && !surefire.text("forkCount").equals("0");
+    }
+
+    /** The program that runs the tests, if that is not Maven's own JVM. */
+    private static Object java(Parameters surefire) throws IllegalAccessException {
+        if (!surefire.text("jvm").isEmpty()) {
+            return surefire.text("jvm");
+        }
+        try {
+            Object toolchain = surefire.call("getToolchain");
+            return toolchain == null ? null : new Parameters(toolchain).call("findTool", "java");
+        } catch (ReflectiveOperationException unknownVersion) {
+            return null;
+        }
+    }
+
     private static boolean isAtLeast(MojoExecutionEvent event, String version) {
         return new ComparableVersion(event.getExecution().getVersion()).compareTo(new ComparableVersion(version)) >= 0;
     }
@@ -104,7 +152,12 @@ public final class SurefireSpy implements MojoExecutionListener {
             throws Exception {
         List<String> includes = patterns(surefire, "includes");
         List<String> excludes = patterns(surefire, "excludes");
-        if (includes.isEmpty()) {
+        if (!surefire.list("suiteXmlFiles").isEmpty() && !isAtLeast(event, "3.6.0")) {
+            // Those files name the tests.
+            includes.clear();
+        } else if (includes.isEmpty() && isFailsafe(event)) {
+            includes.addAll(Arrays.asList("**/IT*.java", "**/*IT.java", "**/*ITCase.java"));
+        } else if (includes.isEmpty()) {
             includes.addAll(Arrays.asList("**/Test*.java", "**/*Test.java", "**/*TestCase.java"));
             if (isAtLeast(event, "2.20")) {
                 includes.add("**/*Tests.java");
@@ -163,6 +216,10 @@ public final class SurefireSpy implements MojoExecutionListener {
         settings.put("excludeJUnit5Engines", String.join(",", surefire.list("excludeJUnit5Engines")));
         settings.put("configurationParameters", surefire.map("properties").getOrDefault("configurationParameters", ""));
         settings.put("listener", surefire.map("properties").getOrDefault("listener", ""));
+        settings.put("junit", surefire.map("properties").getOrDefault("junit", ""));
+        if (surefire.text("test").trim().isEmpty()) {
+            settings.put("suiteFiles", String.join("\n", surefire.list("suiteXmlFiles")));
+        }
         settings.put("reruns", surefire.text("rerunFailingTestsCount").replaceFirst("^0$", ""));
         settings.values().removeIf(value -> value.trim().isEmpty());
         return settings;

@@ -25,6 +25,8 @@ public final class Agent implements ClassFileTransformer {
     static int definedClasses;
 
     private static final Map<String, List<Image>> SUBJECT = new HashMap<>();
+    /** The subject's classes by their names in Java, each with whether the compiler has numbered it. */
+    private static final Map<String, Boolean> NAMES = new HashMap<>();
     private static final Map<String, byte[]> HOOKED = new HashMap<>();
 
     private static final class Image {
@@ -51,7 +53,16 @@ public final class Agent implements ClassFileTransformer {
     }
 
     static boolean isSubject(Class<?> type) {
-        return type.getClassLoader() != null && SUBJECT.containsKey(type.getName().replace('.', '/'));
+        return type.getClassLoader() != null && isSubject(ClassHooks.nameOf(type));
+    }
+
+    static boolean isSubject(String className) {
+        return NAMES.containsKey(className);
+    }
+
+    /** Whether it is one of the subject's anonymous or local classes. */
+    static boolean isNumbered(String className) {
+        return Boolean.TRUE.equals(NAMES.get(className));
     }
 
     private static void read(String file) throws IOException {
@@ -69,8 +80,18 @@ public final class Agent implements ClassFileTransformer {
                 image.probed = bytes(in);
                 SUBJECT.putIfAbsent(name, new ArrayList<>());
                 SUBJECT.get(name).add(image);
+                NAMES.put(name.replace('/', '.'), hasNumber(name));
             }
         }
+    }
+
+    private static boolean hasNumber(String name) {
+        for (int at = 1; at < name.length(); at++) {
+            if (name.charAt(at - 1) == '$' && Character.isDigit(name.charAt(at))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static byte[] bytes(DataInputStream in) throws IOException {
@@ -133,7 +154,8 @@ public final class Agent implements ClassFileTransformer {
             Recorder.record("altered", name.replace('/', '.'));
         }
         if (hasFile) {
-            Recorder.record("library", origin);
+            // JUnit 4 loads this one class of Hamcrest whether or not the test uses any.
+            Recorder.record("library", origin, name.equals("org/hamcrest/SelfDescribing") ? name : "");
         }
         if (images == null && !origin.endsWith(".jar")) {
             Recorder.record("defined", name);

@@ -49,7 +49,11 @@ final class FreshLoader extends URLClassLoader {
 
     @Override
     public InputStream getResourceAsStream(String name) {
-        boolean wasMuted = lookFor(name);
+        URL resource = getResource(name);
+        if (resource != null && !Recorder.isMuted()) {
+            FileHooks.readResource(resource, name);
+        }
+        boolean wasMuted = Recorder.mute();
         try {
             return super.getResourceAsStream(name);
         } finally {
@@ -73,19 +77,10 @@ final class FreshLoader extends URLClassLoader {
     }
 
     static void note(String name) {
-        if (!Recorder.isMuted() && !Harness.isCalling() && Hooks.recordResource(name) && isPlatformInitialising()) {
+        if (!Recorder.isMuted() && !Harness.isCalling() && Hooks.recordResource(name)
+                && (Callers.mayKeepAnswer() || Callers.isJdkInitialising())) {
             // The JDK keeps the answer, so a later test would rely on it without asking.
             Recorder.spoil("the JDK looked for " + name);
         }
-    }
-
-    /** Whether the innermost static initialiser that is running belongs to the JDK. */
-    private static boolean isPlatformInitialising() {
-        for (StackTraceElement frame : new Throwable().getStackTrace()) {
-            if (frame.getMethodName().equals("<clinit>")) {
-                return frame.getClassName().matches("(java|javax|sun|jdk|com\\.sun)\\..*");
-            }
-        }
-        return false;
     }
 }

@@ -52,18 +52,10 @@ final class Harness {
     static boolean isCalling(String... agents) {
         if (isShared()) {
             for (StackTraceElement frame : new Throwable().getStackTrace()) {
-                if (!isIn(frame, "java.", "javax.", "sun.", "jdk.", "com.sun.")) {
-                    return isIn(frame, "org.evosuite.", "org.slf4j.", "org.junit.") && !isIn(frame, agents);
+                String name = frame.getClassName();
+                if (!Callers.isIn(name, "java.", "javax.", "sun.", "jdk.", "com.sun.")) {
+                    return Callers.isIn(name, "org.evosuite.", "org.slf4j.", "org.junit.") && !Callers.isIn(name, agents);
                 }
-            }
-        }
-        return false;
-    }
-
-    private static boolean isIn(StackTraceElement frame, String... packages) {
-        for (String prefix : packages) {
-            if (frame.getClassName().startsWith(prefix)) {
-                return true;
             }
         }
         return false;

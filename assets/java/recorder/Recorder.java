@@ -38,11 +38,17 @@ final class Recorder {
     static void prepare() throws ReflectiveOperationException {
         systemLoader = ClassLoader.getSystemClassLoader();
         Class.forName(Hooks.class.getName());
+        Class.forName(FileHooks.class.getName());
+        Class.forName(ClassHooks.class.getName());
+        Class.forName(OptionHooks.class.getName());
+        Class.forName(Callers.class.getName());
+        Class.forName(FreshLoader.class.getName());
         Class.forName(Probes.class.getName());
         Class.forName(CallPaths.class.getName());
         Class.forName(Harness.class.getName());
         Class.forName(SingleMethod.class.getName());
         restore(mute());
+        Callers.direct();
     }
 
     /** Returns what to pass to {@link #restore}. */
@@ -101,7 +107,9 @@ final class Recorder {
             if (log == null) {
                 return;
             }
+            boolean wasMuted = mute();
             StringBuilder hits = new StringBuilder(CallPaths.end()).append("hits");
+            restore(wasMuted);
             for (int probe = 0; probe < Probes.HITS.length; probe++) {
                 if (Probes.HITS[probe]) {
                     hits.append('\t').append(probe);
@@ -114,6 +122,13 @@ final class Recorder {
                 throw new UncheckedIOException(e);
             }
             log = null;
+        }
+    }
+
+    static boolean isNews(String... fields) {
+        String line = line(fields);
+        synchronized (LOCK) {
+            return !SEEN.contains(line);
         }
     }
 

@@ -46,6 +46,8 @@ public final class Runner {
     public static void main(String[] arguments) throws Exception {
         Properties settings = settings(arguments[0]);
         Harness.share(settings.getProperty("shared"));
+        OptionHooks.prepare(settings);
+        FileHooks.tree = settings.getProperty("tree");
         boolean shared = arguments[2].equals("shared");
         listen();
         System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -69,7 +71,7 @@ public final class Runner {
             Recorder.begin(arguments[1], shared);
             if (mode.equals("list")) {
                 ClassLoader loader = ClassLoader.getSystemClassLoader();
-                SingleMethod.list(test.split(","), framework(loader, settings), loader);
+                SingleMethod.list(test.split(","), frameworks(loader, settings), loader);
                 Recorder.end("listed");
                 break;
             }
@@ -100,12 +102,14 @@ public final class Runner {
         long start = System.nanoTime();
         try {
             Thread.currentThread().setContextClassLoader(loader);
-            Framework framework = framework(loader, settings);
+            List<Framework> frameworks = frameworks(loader, settings);
             Class<?> testClass = Class.forName(test, false, loader);
             SingleMethod.begin(testClass, method);
             do {
                 tally = new Tally();
-                framework.run(testClass, method, settings, tally);
+                for (Framework framework : frameworks) {
+                    framework.run(testClass, method, settings, tally);
+                }
             } while (tally.hasFailure() && reruns-- > 0);
         } catch (Throwable problem) {
             tally.blame(test);
@@ -114,8 +118,14 @@ public final class Runner {
         Recorder.end(tally.ending((System.nanoTime() - start) / 1_000_000));
     }
 
-    private static Framework framework(ClassLoader loader, Properties settings) throws ReflectiveOperationException {
-        return (Framework) loader.loadClass(settings.getProperty("adapter")).getConstructor().newInstance();
+    /** Each of them runs what it takes for a test, as each of a build's providers does. */
+    private static List<Framework> frameworks(ClassLoader loader, Properties settings)
+            throws ReflectiveOperationException {
+        List<Framework> frameworks = new ArrayList<>();
+        for (String adapter : settings.getProperty("adapters").split(",")) {
+            frameworks.add((Framework) loader.loadClass(adapter).getConstructor().newInstance());
+        }
+        return frameworks;
     }
 
     private static Properties settings(String file) throws IOException {

@@ -1,5 +1,7 @@
 package java.rtscope;
 
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** What the recorder does differently when a test is one method of a class. */
@@ -13,11 +15,13 @@ final class SingleMethod {
     private SingleMethod() {}
 
     /** Records the test methods of each class. One that cannot be read has none, and so stays whole. */
-    static void list(String[] classes, Framework framework, ClassLoader loader) {
+    static void list(String[] classes, List<Framework> frameworks, ClassLoader loader) {
         for (String name : classes) {
-            Map<String, Class<?>> methods;
+            Map<String, Class<?>> methods = new LinkedHashMap<>();
             try {
-                methods = framework.methods(Class.forName(name, false, loader));
+                for (Framework framework : frameworks) {
+                    methods.putAll(framework.methods(Class.forName(name, false, loader)));
+                }
             } catch (Exception | LinkageError unreadable) {
                 continue;
             }
@@ -30,7 +34,7 @@ final class SingleMethod {
     /** Notes which test begins. {@code method} is named {@code Class#method}, or is null. */
     static void begin(Class<?> testClass, String method) {
         // On a stack, such a test could not be told from JUnit.
-        boolean looksLikeJUnit = isIn(testClass.getName(), JUNIT) || isIn(testClass.getName(), JDK);
+        boolean looksLikeJUnit = Callers.isIn(testClass.getName(), JUNIT) || Callers.isIn(testClass.getName(), JDK);
         running = method == null || looksLikeJUnit ? null : method.substring(method.indexOf('#') + 1);
         if (running != null) {
             recordScan(testClass);
@@ -47,9 +51,9 @@ final class SingleMethod {
         }
         boolean isJUnit = false;
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
-            if (isIn(frame.getClassName(), JUNIT)) {
+            if (Callers.isIn(frame.getClassName(), JUNIT)) {
                 isJUnit = true;
-            } else if (!isIn(frame.getClassName(), JDK)) {
+            } else if (!Callers.isIn(frame.getClassName(), JDK)) {
                 return false;
             }
         }
@@ -63,14 +67,5 @@ final class SingleMethod {
             Recorder.record("set-up", type.getName());
             Recorder.record("member", type.getName(), method);
         }
-    }
-
-    private static boolean isIn(String className, String[] packages) {
-        for (String prefix : packages) {
-            if (className.startsWith(prefix)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

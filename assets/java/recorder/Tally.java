@@ -2,6 +2,8 @@ package java.rtscope;
 
 /** How the cases of one test class ended. Cases may run in parallel. */
 public final class Tally {
+    private static final int MAX_CAUSES = 10;
+
     private int total;
     private int failed;
     private int skipped;
@@ -21,6 +23,22 @@ public final class Tally {
         if (failed++ == 0) {
             firstFailure = testCase + ": " + describe(cause);
         }
+        if (isTimeout(cause)) {
+            Recorder.record("out-of-time");
+        }
+    }
+
+    /** JUnit, TestNG, the JDK and the libraries that wait for a condition all name their exceptions so. */
+    private static boolean isTimeout(Throwable failure) {
+        Throwable cause = failure;
+        // Causes can form a circle.
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+            if (ClassHooks.nameOf(cause.getClass()).matches(".*(Timeout|TimedOut)Exception")) {
+                return true;
+            }
+            cause = cause.getCause();
+        }
+        return false;
     }
 
     /** Says which method has failed. A name that is no method's stands for the whole class. */

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::cli::args::options::Options;
 use crate::cli::args::working_tree::WorkingTree;
 use crate::cli::lookup;
-use crate::cli::messages::{note, usage, warn};
-use crate::cli::surefire::SurefireFilter;
+use crate::cli::messages::{Incomplete, note, usage};
+use crate::cli::test_filter::TestFilter;
 use crate::report::{self, Format, ListingScope};
 use crate::select::Selection;
 use crate::study::{Revision, Suite};
@@ -26,18 +26,21 @@ pub struct Args {
     /// Print the project's own tests as Maven's -Dtest= takes them; without --technique, those of file. With --suite mwt-methods, single methods
     #[arg(long)]
     maven: bool,
-    /// Print them as pytest's node ids, one a line
+    /// Print them as Gradle's test tasks take them, each after --tests
     #[arg(long, conflicts_with = "maven")]
+    gradle: bool,
+    /// Print them as pytest's node ids, one a line
+    #[arg(long, conflicts_with_all = ["maven", "gradle"])]
     pytest: bool,
 }
 
 pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let commit =
         args.commit.as_deref().or(args.edits.working_tree.then_some(Revision::WORKING_TREE));
-    let is_for_a_tool = args.maven || args.pytest;
+    let is_for_a_tool = args.maven || args.gradle || args.pytest;
     if is_for_a_tool && (commit.is_none() || options.format != Format::Text) {
         return Err(usage(
-            "--maven and --pytest need --commit or --working-tree, and take no --format",
+            "--maven, --gradle and --pytest need --commit or --working-tree, and take no --format",
         ));
     }
     options.refuse_unnamed_sample()?;
@@ -47,24 +50,48 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
             project.suites.retain(|suite| suite.name == Suite::OWN);
         }
     }
-    let chosen =
-        commit.map(|name| lookup::recorded_commit(&study, &options.repo, name)).transpose()?;
+    let chosen = commit.map(|name| lookup::commit(&study, &options.repo, name)).transpose()?;
+    if let Some(name) = commit {
+        lookup::recorded_commit(&study, &options.repo, name)
+            .map_err(|it| Incomplete(format!("{it:#}")))?;
+    }
     let scope = ListingScope { commit: chosen, ..options.scope(&study) };
     // An empty list must not pass for an answer.
-    ensure!(scope.is_known(), "that selection is not recorded: the study's data does not tell it");
-    for gap in scope.gaps(!options.technique.is_empty()) {
-        warn(&gap);
+    if !scope.is_known() {
+        bail!(Incomplete(
+            "that selection is not recorded: the study's data does not tell it".into()
+        ));
     }
-    let table = report::selections(&scope);
+    print(args, &scope, options, out)?;
+    let doubts = [scope.gaps(!options.technique.is_empty()), scope.doubts()].concat();
+    if !doubts.is_empty() {
+        out.flush()?;
+        bail!(Incomplete(format!("this answer is incomplete: {}", doubts.join("; "))));
+    }
+    Ok(())
+}
+
+fn print(
+    args: &Args,
+    scope: &ListingScope<'_>,
+    options: &Options,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let table = report::selections(scope);
     if table.rows.is_empty() && options.format == Format::Text {
         note("No test is selected.");
         return Ok(());
     }
-    if !is_for_a_tool {
-        return Ok(table.write(options.format, out)?);
+    if args.maven || args.gradle {
+        let filter = test_filter(scope);
+        return Ok(writeln!(
+            out,
+            "{}",
+            text::printable(&if args.maven { filter.for_maven() } else { filter.for_gradle() })
+        )?);
     }
-    if args.maven {
-        return Ok(writeln!(out, "{}", text::printable(&surefire_filter(&scope).to_string()))?);
+    if !args.pytest {
+        return Ok(table.write(options.format, out)?);
     }
     let cells = table.rows.iter().filter_map(|row| row.cells.last());
     let tests = cells
@@ -74,8 +101,8 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
 }
 
 /// The tests that any technique of the scope selects.
-fn surefire_filter(scope: &ListingScope<'_>) -> SurefireFilter {
-    let mut filter = SurefireFilter::default();
+fn test_filter(scope: &ListingScope<'_>) -> TestFilter {
+    let mut filter = TestFilter::default();
     for &(project, suite) in &scope.suites {
         for position in scope.positions(project) {
             let Some(selection) = Selection::of(project, suite, position, &scope.ignored) else {

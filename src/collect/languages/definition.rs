@@ -80,6 +80,11 @@ pub trait LanguageDefinition {
         false
     }
 
+    /// Whether its front end can run the project's own test command, for an audit to compare with.
+    fn has_own_test_command(&self, _settings: &CollectionSettings) -> bool {
+        false
+    }
+
     /// `None` if it cannot compare variants of a program, which `--versions` asks for.
     fn variant_support(&self) -> Option<VariantSupport> {
         None

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::build_outcome::{BuildOutcome, BuildResult};
 use crate::history::WorkTree;
 use crate::study::{
-    Bodies, CallPaths, CompileError, Dependency, DependencyState, Destination, LinesOfCode, Name,
-    Outcome, Run, RunRef, Suite, Unit, UnitVersion,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, LinesOfCode,
+    Name, Outcome, Run, RunRef, Suite, Unit, UnitVersion,
 };
 
 /// A front end builds one revision after another in one scratch checkout, and keeps whatever
@@ -27,6 +27,20 @@ pub trait FrontEnd {
     /// Builds the revision, through [`RevisionToBuild::build_with`]. The build borrows the front
     /// end, because the next build replaces its files.
     fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>>;
+
+    /// Drops whatever it keeps from earlier builds, so that the next one starts from nothing.
+    fn forget(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Has the project's own build run its tests, and returns the cases of each. It is called only
+    /// if the language's definition says that there is such a command.
+    fn run_own_tests(
+        &mut self,
+        _revision: &RevisionToBuild<'_>,
+    ) -> Result<BuildOutcome<BTreeMap<Name, Cases>>> {
+        bail!("the project has no test command that rtscope can run")
+    }
 }
 
 /// A revision that is still to be checked out and built.

@@ -13,6 +13,7 @@ pub mod java;
 pub mod python;
 pub mod snapshot;
 mod stacks;
+mod variables;
 
 use anyhow::Result;
 use definition::LanguageDefinition;

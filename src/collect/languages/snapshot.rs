@@ -17,6 +17,8 @@ pub struct Snapshot {
     /// By absolute path. `None` is a folder.
     entries: BTreeMap<PathBuf, Option<Digest>>,
     executables: BTreeSet<PathBuf>,
+    /// Each symbolic link, with a digest of where it leads. That may be nowhere.
+    links: BTreeMap<PathBuf, Digest>,
 }
 
 impl Snapshot {
@@ -29,7 +31,16 @@ impl Snapshot {
             let is_link = entry.depth() > 0 && entry.path_is_symlink();
             entry.file_name() != ".git" && !(is_link && entry.file_type().is_dir() && leads_out())
         };
-        // Dangling and circular links are errors of the walk, and missing to a test too.
+        for entry in
+            WalkDir::new(root).into_iter().filter_entry(|it| it.file_name() != ".git").flatten()
+        {
+            if entry.depth() > 0 && entry.path_is_symlink() {
+                let target = std::fs::read_link(entry.path())?;
+                let target = target.strip_prefix(root).unwrap_or(&target).as_os_str();
+                self.links.insert(entry.into_path(), Digest::of(target.as_encoded_bytes()));
+            }
+        }
+        // Dangling and circular links are errors of this walk, and have no content for a test either.
         for entry in
             WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted).flatten()
         {
@@ -65,14 +76,23 @@ impl Snapshot {
 
     /// What a test sees that reads the file: its bytes, and all that its presence shows.
     pub fn content(&self, path: &Path) -> Option<Digest> {
-        let content = self.entries.get(path)?.unwrap_or(Digest::of("folder"));
+        let content = self.entries.get(path).copied().flatten().unwrap_or(Digest::of("folder"));
         Some(Digest::of_all([content, self.presence(path)?]))
     }
 
-    /// What a test sees that only asks for the path: whether it is a file, and an executable one.
+    /// What a test sees that only asks for the path: whether it is a file, whether an executable
+    /// one, and where the links lead that it goes through.
     fn presence(&self, path: &Path) -> Option<Digest> {
-        let is_file = self.entries.get(path)?.is_some();
-        Some(Digest::of([is_file.into(), self.executables.contains(path).into()]))
+        let Some(entry) = self.entries.get(path) else { return self.links.get(path).copied() };
+        let plain = Digest::of([entry.is_some().into(), self.executables.contains(path).into()]);
+        let links = path.ancestors().filter_map(|it| self.links.get(it));
+        Some(links.fold(plain, |digest, link| Digest::of_all([digest, *link])))
+    }
+
+    /// The path and all that lies beneath it, each with whether it is a file.
+    pub fn all_from(&self, path: &Path) -> impl Iterator<Item = (&Path, bool)> {
+        let own = self.entries.get_key_value(path).into_iter();
+        own.chain(self.beneath(path)).map(|(path, content)| (&**path, content.is_some()))
     }
 
     /// What a test sees that lists the folder: the names in it, and which of them are files.
@@ -83,6 +103,10 @@ impl Snapshot {
             self.beneath(folder).filter(|(path, _)| path.parent() == Some(folder))
         {
             digester.add(path.file_name()?.as_encoded_bytes()).add([content.is_some().into()]);
+        }
+        let has_no_entry = |link: &&PathBuf| link.parent() == Some(folder) && !self.contains(link);
+        for link in self.links.keys().filter(has_no_entry) {
+            digester.add(link.file_name()?.as_encoded_bytes());
         }
         Some(digester.finish())
     }

@@ -1,6 +1,6 @@
 //! Builds revisions, and stores their programs in the project.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -10,9 +10,9 @@ use crate::collect::languages::front_end::{AnyBuild, Build, FrontEnd, RevisionTo
 use crate::collect::system::progress::Progress;
 use crate::history::{History, WorkTree};
 use crate::select;
-use crate::study::{Name, Position, Project, Revision, Suite};
+use crate::study::{Cases, Name, Position, Project, Revision, Suite};
 
-const USE_THE_SAME: &str = "use the tools and the settings that the study was made with";
+const USE_THE_SAME: &str = "use the tools and the settings that the study was made with, or collect it anew if an earlier rtscope made it";
 
 /// A builder has the front end build revisions of one history, one at a time.
 pub struct RevisionBuilder<'a> {
@@ -32,6 +32,24 @@ impl RevisionBuilder<'_> {
 
     pub fn build_once(&mut self, id: &str) -> Result<BuildOutcome<AnyBuild<'_>>> {
         self.build_with_retry_within(id, Duration::ZERO)
+    }
+
+    /// Has the next build start from nothing: an empty checkout, and no cache of the front end.
+    pub fn forget(&mut self) -> Result<()> {
+        self.front_end.forget()?;
+        self.tree.empty()
+    }
+
+    /// Has the project's own build run its tests, starting from nothing.
+    pub fn run_own_tests(&mut self, id: &str) -> Result<BuildOutcome<BTreeMap<Name, Cases>>> {
+        self.forget()?;
+        self.progress.doing(&format!("running the project's own test command at {id:.8}"));
+        let commit = self.history.commit_id(id);
+        self.front_end.run_own_tests(&RevisionToBuild {
+            tree: self.tree,
+            commit,
+            retry_within: Duration::ZERO,
+        })
     }
 
     fn build_with_retry_within(

@@ -2,6 +2,7 @@
 
 mod audit;
 mod builder;
+mod own_run;
 mod recheck;
 mod suite_recorder;
 mod working_tree;
@@ -79,13 +80,10 @@ impl<'a> Replay<'a> {
             }
         };
 
-        let is_stored = position < project.end();
-        let has_nothing_to_do = is_stored
-            && project.revisions[position].built
-            && to_record.is_empty()
-            && audit::due(request, project, position).is_empty();
-        if has_nothing_to_do {
-            return Ok("stored already".into());
+        let is_recorded =
+            position < project.end() && project.revisions[position].built && to_record.is_empty();
+        if is_recorded {
+            return Ok(self.audit(project, position)?.unwrap_or("stored already".into()));
         }
         let Some(mut build) = self.builder.build_to_record(project, position, id)? else {
             count_as_recorded(project);
@@ -114,15 +112,25 @@ impl<'a> Replay<'a> {
         }
 
         // The audit comes after all recording, so that it changes no record.
-        let to_audit = audit::due(request, project, position);
-        if !to_audit.is_empty() {
-            let tests_run = audit::run_unselected(&mut *build, project, &to_audit, position)?;
-            // A recheck builds other revisions in the place of this one.
-            drop(build);
-            let misses = audit::recheck_suspects(&mut self.builder, project, &to_audit, position)?;
-            summaries.push(audit::summary(tests_run, &misses));
-        }
+        drop(build);
+        summaries.extend(self.audit(project, position)?);
         Ok(summaries.join(", "))
+    }
+
+    /// Does the audits that are due at this revision, and returns a few words on them. They get a
+    /// build of their own, from nothing, as a stale cache would deceive them as it did the records.
+    fn audit(&mut self, project: &mut Project, position: Position) -> Result<Option<String>> {
+        let to_audit = audit::due(self.request, project, position);
+        if to_audit.is_empty() {
+            return Ok(None);
+        }
+        self.builder.forget()?;
+        let mut build = self.builder.build_again(project, position)?;
+        let tests_run = audit::run_unselected(&mut *build, project, &to_audit, position)?;
+        // A recheck builds other revisions in the place of this one.
+        drop(build);
+        let misses = audit::recheck_suspects(&mut self.builder, project, &to_audit, position)?;
+        Ok(Some(audit::summary(tests_run, &misses)))
     }
 
     /// Runs each test of a suite several times, to find the flaky ones. The suite gets a fresh

@@ -50,6 +50,7 @@ pub fn recheck(
     }
     let baseline = project.revisions[position].baseline.context("a recheck needs a baseline")?;
     let mut run_at = |project: &mut Project, position: Position, mode: RecheckMode| {
+        builder.forget()?;
         let mut build = builder.build_for_suite(project, suite_index, position)?;
         let suite = &project.suites[suite_index];
         run_suspects(&*build.runner(&suite.name)?, suite, position, suspects, mode)

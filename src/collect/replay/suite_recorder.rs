@@ -2,15 +2,16 @@
 //! tests keep their earlier runs.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
-use crate::select::{self, Change, Selection};
+use crate::select::{self, Change, ChangeKind, Selection};
 use crate::study::{
-    CompileError, Dependency, DependencyId, DependencyKind, DependencyState, Destination, Name,
-    Position, Program, Project, Run, RunRef, Suite, Timeline,
+    Cause, CompileError, Dependency, DependencyId, DependencyKind, DependencyState, Destination,
+    Name, Observation, Outcome, Position, Program, Project, Run, RunRef, Suite, Timeline, Trace,
 };
 use crate::text;
 
@@ -64,7 +65,7 @@ impl SuiteRecorder {
             }
         }
 
-        let (runs, call_paths) = if let Some(baseline) = project.revisions[position].baseline {
+        let (mut runs, call_paths) = if let Some(baseline) = project.revisions[position].baseline {
             let mut destinations = destinations(project.program(position), &changes);
             for change in &changes {
                 destinations.extend(changed_parts(
@@ -89,6 +90,7 @@ impl SuiteRecorder {
             );
             progress.warn(problem);
         }
+        runs.iter_mut().for_each(complete_if_timed_out);
         update_states(suite, position, observed(runs.iter()), runner);
         for (Job { test, .. }, run) in jobs.into_iter().zip(runs) {
             if run.cases.is_some_and(|cases| cases.total == 0) {
@@ -112,6 +114,17 @@ impl SuiteRecorder {
     }
 }
 
+/// A test that was stopped at its time limit has not shown all that it uses, so any change selects it.
+fn complete_if_timed_out(run: &mut Run) {
+    if run.outcome == Outcome::TimedOut
+        && let Some(trace) = &mut run.trace
+    {
+        let rest = Dependency::global(DependencyKind::Untracked, Dependency::TIME_LIMIT);
+        let rest = Arc::new(Observation::new(rest, Cause::Code, []));
+        *trace = Arc::new(Trace::new(trace.observations().iter().cloned().chain([rest]).collect()));
+    }
+}
+
 /// The changes to which a call can lead: the changed members that have code in the new program, and
 /// the changed things outside it.
 fn destinations(program: Program<'_>, changes: &[Change]) -> BTreeSet<Destination> {
@@ -120,6 +133,7 @@ fn destinations(program: Program<'_>, changes: &[Change]) -> BTreeSet<Destinatio
         if !change.subject.kind.is_program() {
             destinations.insert(Destination::Outside(change.subject.clone()));
         } else if let Some(member) = &change.member
+            && change.kind != ChangeKind::Removed
             && let Some(unit) = program.unit(&member.unit)
             && unit.members.iter().any(|it| member.names(it) && it.body().is_some())
         {

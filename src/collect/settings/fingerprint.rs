@@ -77,8 +77,14 @@ impl Fingerprint {
 
 /// The patterns name every field, so that a new key must be either added here or left out by name.
 fn entries_of_shared_tables(settings: &CollectionSettings) -> Vec<FingerprintEntry> {
-    let BuildSettings { command, classes, test_classes, class_path, timeout_seconds: _ } =
-        &settings.build;
+    let BuildSettings {
+        command,
+        classes,
+        test_classes,
+        class_path,
+        submodules,
+        timeout_seconds: _,
+    } = &settings.build;
     let TestSettings {
         include,
         exclude,
@@ -86,6 +92,9 @@ fn entries_of_shared_tables(settings: &CollectionSettings) -> Vec<FingerprintEnt
         jvm_args,
         system_properties,
         environment,
+        ignore_files,
+        ignore_properties,
+        ignore_variables,
         timeout_seconds: _,
     } = &settings.tests;
     vec![
@@ -93,6 +102,10 @@ fn entries_of_shared_tables(settings: &CollectionSettings) -> Vec<FingerprintEnt
         ("build.classes", json!(classes)),
         ("build.test_classes", json!(test_classes)),
         ("build.class_path", json!(class_path)),
+        ("build.submodules", json!(submodules.filter(|is_on| !is_on))),
+        ("tests.ignore_files", json!(ignore_files)),
+        ("tests.ignore_properties", json!(ignore_properties)),
+        ("tests.ignore_variables", json!(ignore_variables)),
         ("tests.include", json!(include)),
         ("tests.exclude", json!(exclude)),
         ("tests.jvm_args", json!(jvm_args)),

@@ -55,6 +55,8 @@ pub struct BuildSettings {
     pub classes: Vec<PathBuf>,
     pub test_classes: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
+    /// Whether git submodules are checked out, as they are by default.
+    pub submodules: Option<bool>,
     timeout_seconds: Option<NonZeroU64>,
 }
 
@@ -70,6 +72,13 @@ pub struct TestSettings {
     pub jvm_args: Vec<String>,
     pub system_properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,
+    /// Patterns for the files, system properties and variables whose changes select no Java test.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore_files: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore_properties: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore_variables: Vec<String>,
     timeout_seconds: Option<NonZeroU64>,
 }
 

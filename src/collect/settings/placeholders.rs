@@ -61,12 +61,21 @@ impl CollectionSettings {
         for language in LANGUAGES {
             language.screen_settings(self, &mut screen);
         }
-        let BuildSettings { command, classes, test_classes, class_path, timeout_seconds: _ } =
-            &mut self.build;
+        let BuildSettings {
+            command,
+            classes,
+            test_classes,
+            class_path,
+            submodules: _,
+            timeout_seconds: _,
+        } = &mut self.build;
         let TestSettings {
             include: _,
             exclude: _,
             methods: _,
+            ignore_files: _,
+            ignore_properties: _,
+            ignore_variables: _,
             jvm_args,
             system_properties,
             environment,

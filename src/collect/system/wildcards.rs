@@ -17,6 +17,7 @@ const OPTIONS: MatchOptions = MatchOptions {
 };
 
 /// A set of patterns with wildcards.
+#[derive(Clone)]
 pub struct Wildcards(Vec<Pattern>);
 
 impl Wildcards {

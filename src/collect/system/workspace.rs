@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 
 use super::interruption::ensure_room;
 use super::paths::relative;
-use crate::history::{self, History};
+use crate::collect::settings::CollectionSettings;
+use crate::history::{self, History, WorkTree};
 use crate::study::Digest;
 
 /// A workspace is the cache that all collections share, and a scratch folder in it that is this
@@ -92,6 +93,16 @@ impl Workspace {
         } else {
             History::open(Path::new(repository))
         }
+    }
+
+    /// Makes the checkout in which revisions are built.
+    pub fn scratch_checkout(
+        &self,
+        history: &History,
+        settings: &CollectionSettings,
+    ) -> Result<WorkTree> {
+        let clones = (settings.build.submodules != Some(false)).then(|| self.cache.join("clones"));
+        WorkTree::create(history, &emptied(self.scratch.join("tree"))?, clones)
     }
 
     /// A scratch file for the output of one command at a time.

@@ -1,11 +1,11 @@
 //! Whether a test executed changed code. An audit judges the techniques by this, so it goes by the
 //! lines that a test ran, and uses no technique's rules.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::study::{
-    Body, Dependency, DependencyKind, Digest, Digester, Member, Name, Observation, Position,
-    Project, RunRef,
+    Alignment, Body, Dependency, DependencyKind, Digest, Digester, Member, Observation, Position,
+    Project, RunRef, Unit,
 };
 
 /// The short hash of a canonical line of code.
@@ -36,16 +36,16 @@ impl Edits {
     /// The code that only the baseline has, and the code that only the revision has.
     pub fn between(project: &Project, baseline: Position, position: Position) -> [Self; 2] {
         let touched = project.units.touched(baseline, position);
-        [(baseline, position), (position, baseline)].map(|(own, other)| {
-            let mut units = Vec::new();
-            for &name in &touched {
-                let edges = changed_edges(project, name, own, other);
+        let mut sides = [Vec::new(), Vec::new()];
+        for name in touched {
+            let [old, new] = [baseline, position].map(|at| project.program(at).unit(name));
+            for (side, edges) in sides.iter_mut().zip(changed_edges(project, old, new)) {
                 if !edges.is_empty() {
-                    units.push((Dependency::global(DependencyKind::Unit, name.clone()), edges));
+                    side.push((Dependency::global(DependencyKind::Unit, name.clone()), edges));
                 }
             }
-            Self(units)
-        })
+        }
+        sides.map(Self)
     }
 
     /// A digest of which changed code a run went through. `None` if it ran none.
@@ -77,42 +77,58 @@ impl Edits {
     }
 }
 
-/// The edges of a unit at the revision `own` that lead into code which it lacks at `other`.
+/// The edges of a unit's old version that lead into code which the new one lacks, and the reverse.
 fn changed_edges(
     project: &Project,
-    unit: &Name,
-    own: Position,
-    other: Position,
-) -> Vec<ChangedEdge> {
-    let members_at = |position| {
-        project.program(position).unit(unit).into_iter().flat_map(|unit| unit.numbered_members())
-    };
-    // A method with other modifiers counts as another method, all of whose code is changed.
-    let counterparts: HashMap<_, (&Member, u32)> = members_at(other)
-        .map(|(member, entry)| ((member.key(), member.modifiers), (member, entry)))
-        .collect();
+    old: Option<&Unit>,
+    new: Option<&Unit>,
+) -> [Vec<ChangedEdge>; 2] {
+    let members: [Vec<(&Member, u32)>; 2] =
+        [old, new].map(|unit| unit.into_iter().flat_map(Unit::numbered_members).collect());
+    let mut is_paired = members.each_ref().map(|all| vec![false; all.len()]);
+    let mut changed = [Vec::new(), Vec::new()];
+    if let Some((old, new)) = old.zip(new) {
+        let alignment = Alignment::new(old, new, &project.bodies);
+        for (index, successor) in alignment.successors.iter().enumerate() {
+            let Some(successor) = *successor else { continue };
+            let ((old, old_entry), (new, new_entry)) = (members[0][index], members[1][successor]);
+            // A method with other modifiers counts as another method, all of whose code is changed.
+            if old.modifiers != new.modifiers {
+                continue;
+            }
+            if alignment.is_edited(old, new) {
+                let Some([old, new]) = alignment.bodies(old, new) else { continue };
+                changed[0].extend(edges_into_new_code(&old, old_entry, Some((&new, new_entry))));
+                changed[1].extend(edges_into_new_code(&new, new_entry, Some((&old, old_entry))));
+            }
+            (is_paired[0][index], is_paired[1][successor]) = (true, true);
+        }
+    }
+    for side in 0..2 {
+        for ((member, entry), is_paired) in members[side].iter().zip(&is_paired[side]) {
+            if !is_paired && let Some(body) = member.body().and_then(|it| project.bodies.get(&it)) {
+                changed[side].extend(edges_into_new_code(&body, *entry, None));
+            }
+        }
+    }
+    changed
+}
+
+/// The edges of a body that lead into code which the `other` version of it lacks. Each body comes
+/// with the number of its first edge.
+fn edges_into_new_code(body: &Body, entry: u32, other: Option<(&Body, u32)>) -> Vec<ChangedEdge> {
+    let known: HashSet<LinePair> =
+        other.iter().flat_map(|(body, _)| pairs_by_edge(body)).flatten().collect();
     let mut changed = Vec::new();
-    for (member, entry) in members_at(own) {
-        let counterpart = counterparts.get(&(member.key(), member.modifiers));
-        let other_digest = counterpart.and_then(|(other, _)| other.body());
-        if member.body() == other_digest {
-            continue;
-        }
-        let Some(body) = member.body().and_then(|it| project.bodies.get(&it)) else { continue };
-        let other_body = other_digest.and_then(|digest| project.bodies.get(&digest));
-        let known: HashSet<LinePair> =
-            other_body.iter().flat_map(pairs_by_edge).flatten().collect();
-        for (pairs, edge) in pairs_by_edge(&body).into_iter().zip(entry..=u32::MAX) {
-            let Some(first_new) = pairs.iter().position(|it| !known.contains(it)) else { continue };
-            let edges_past_previous_line =
-                match (pairs[first_new].previous, &other_body, counterpart) {
-                    (Some(line), Some(other_body), Some((_, other_entry))) if first_new > 0 => {
-                        edges_after(line, other_body, *other_entry)
-                    }
-                    _ => None,
-                };
-            changed.push(ChangedEdge { edge, edges_past_previous_line });
-        }
+    for (pairs, edge) in pairs_by_edge(body).into_iter().zip(entry..=u32::MAX) {
+        let Some(first_new) = pairs.iter().position(|it| !known.contains(it)) else { continue };
+        let edges_past_previous_line = match (pairs[first_new].previous, other) {
+            (Some(line), Some((other_body, other_entry))) if first_new > 0 => {
+                edges_after(line, other_body, other_entry)
+            }
+            _ => None,
+        };
+        changed.push(ChangedEdge { edge, edges_past_previous_line });
     }
     changed
 }

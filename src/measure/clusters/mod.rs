@@ -129,11 +129,7 @@ fn is_shared(
         // modules that it found in the project are units.
         DependencyKind::Resource | DependencyKind::Presence if is_pytest => cause != Cause::Code,
         DependencyKind::Library => libraries.name_of(dependency, cause).is_some(),
-        // Only `method` looks at these.
-        DependencyKind::Reflection
-        | DependencyKind::Lookup
-        | DependencyKind::Method
-        | DependencyKind::SetUp => false,
-        _ => true,
+        DependencyKind::Method => false,
+        kind => !kind.is_detail(),
     }
 }

@@ -85,12 +85,12 @@ impl<'a> Diff<'a> {
             DependencyKind::Unit if self.project.language.has_headers() => {
                 self.files_of_preprocessed_unit(change)
             }
-            DependencyKind::Unit | DependencyKind::SetUp => {
+            DependencyKind::Unit | DependencyKind::SetUp | DependencyKind::DebugData => {
                 return self.files_where(|file| self.is_source_of(file, change));
             }
             DependencyKind::Untracked => return self.all_files().iter().collect(),
             DependencyKind::TestCode => return Vec::new(),
-            DependencyKind::Resource => self.files_of_resource(name),
+            DependencyKind::Resource | DependencyKind::Declarations => self.files_of_resource(name),
             DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing => {
                 self.files_of_path(name)
             }

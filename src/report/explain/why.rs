@@ -59,6 +59,7 @@ impl CommitReport<'_> {
                     });
                 match reason.cause() {
                     Cause::Scaffolding => format!("only its scaffolding {sentence}"),
+                    Cause::Loaded => sentence.replacen("uses ", "only loads ", 1),
                     _ => sentence,
                 }
             }
@@ -223,6 +224,13 @@ impl CommitReport<'_> {
         if let Some(found) = ignored().next() {
             let cause = found.reason.cause().name();
             return format!("it would skip this test even if the cause {cause} were not ignored");
+        }
+        let trace = self.record(test_selection).and_then(RunRef::trace);
+        let is_loaded =
+            |change: &&Change| trace.iter().any(|it| it.find(&change.subject).is_some());
+        if let Some(change) = self.changes().iter().find(is_loaded) {
+            let class = self.wording().dependency(&change.subject);
+            return format!("only loads {class}, and loading it shows nothing of the change");
         }
         "nothing that it depends on changed".into()
     }

@@ -68,7 +68,7 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
     }
     assert_eq!(
         page.answer,
-        "Tracking methods, not files, helps search-based tests most: from 28% to 4.5%."
+        "Tracking methods, not files, helps search-based tests most: from 28% to 4.2%."
     );
     assert!(
         page.lead.to_string().starts_with(

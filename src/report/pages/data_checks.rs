@@ -38,6 +38,8 @@ const EXAMPLES: usize = 5;
 fn meaning(kind: ProblemKind) -> &'static str {
     match kind {
         ProblemKind::Miss => "an affected test was not selected",
+        ProblemKind::DiffersFromBuild => "the build's own run of a test differs",
+        ProblemKind::NotCompared => "the build's own test command fails",
         ProblemKind::NotNested => "a finer technique selects more",
         ProblemKind::StaleRecord => "a selected test was not run again",
         ProblemKind::EmptyRecord => "a record names no code under test",
@@ -133,6 +135,9 @@ fn soundness(query: &Query<'_>) -> Page {
         let count = all.iter().filter(|(_, problem)| problem.flaw == kind).count();
         let is_known = match kind {
             ProblemKind::Miss => is_audited,
+            ProblemKind::DiffersFromBuild | ProblemKind::NotCompared => {
+                query.project().suites.iter().any(|suite| !suite.own_runs.is_empty())
+            }
             ProblemKind::NotNested | ProblemKind::StaleRecord | ProblemKind::EmptyRecord => {
                 !query.project().is_imported()
             }
@@ -153,6 +158,7 @@ fn soundness(query: &Query<'_>) -> Page {
             match kind {
                 _ if is_known => meaning(kind),
                 ProblemKind::Miss => "not audited",
+                ProblemKind::DiffersFromBuild | ProblemKind::NotCompared => "not compared",
                 _ => "not recorded",
             },
         );

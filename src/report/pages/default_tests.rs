@@ -204,7 +204,7 @@ fn the_headline_has_no_published_rows_for_a_study_of_other_projects() {
 }
 
 #[test]
-fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_five_tied_changes() {
+fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_six_tied_changes() {
     let query = in_project("vectorz");
     let report = CommitReport::new(
         query.project(),
@@ -215,11 +215,11 @@ fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_five_tied_changes() {
     );
     assert_eq!(
         report.headline(Technique::FILE).to_string(),
-        "file selects 69, method 66; 5 changes to INDArray each account for 68 of the 69."
+        "file selects 69, method 66; 6 changes to INDArray each account for 68 of the 69."
     );
     assert_eq!(
         history::main_change(&query, &query.series(), Position::new(78), Technique::FILE).unwrap(),
-        "5 changes to INDArray"
+        "6 changes to INDArray"
     );
 }
 

@@ -9,6 +9,7 @@ pub mod findings;
 pub mod measures;
 mod opening;
 pub mod overview;
+mod own_runs;
 mod papers;
 mod phrases;
 mod releases;

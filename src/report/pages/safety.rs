@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::data_checks;
 use super::selection::history::{commit_cells, commit_columns, commit_subject, positions};
+use super::{data_checks, own_runs};
 use crate::measure::{self, Affected, AuditResult, RatioEstimate};
 use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
@@ -96,10 +96,13 @@ fn count_affected(audit_results: &[AuditResult]) -> usize {
 /// What the audit says of the suite and technique in focus, in a word or two.
 fn status(query: &Query<'_>) -> &'static str {
     let all = audit_results(query);
+    let differs = query.suite().own_runs.values().any(|run| !run.differences.is_empty());
     match all.len() {
+        0 if differs => "differs",
         0 if !query.series().knows(query.focus.technique) => "not recorded",
         0 => "not audited",
         _ if count_standing_misses(query) > 0 => "missed",
+        _ if differs => "differs",
         // With no test to miss, any technique would have passed.
         _ if count_affected(&all) == 0 => "no evidence",
         audited if audited < auditable(query) => "safe in part",
@@ -120,9 +123,9 @@ pub fn summary(query: &Query<'_>) -> Prose {
             audited.push(own);
         }
     }
-    let mut prose = Prose::default();
+    let mut prose = own_runs::summary(query);
     if audited.is_empty() && unaffected.is_empty() {
-        if !query.project().is_of_releases() {
+        if !query.project().is_of_releases() && prose.0.is_empty() {
             prose.say(Tone::Plain, NOT_AUDITED);
         }
         return prose;
@@ -197,6 +200,14 @@ fn verdict(query: &Query<'_>) -> String {
             commits = commits.max(audited);
         }
     }
+    if standing == 0
+        && let differing @ 1.. = own_runs::differing_tests(query)
+    {
+        let tests = text::count(differing, "test");
+        return format!(
+            "Perhaps: for {tests}, the project's own test command gives another result than rtscope."
+        );
+    }
     if suites.is_empty() {
         return UNKNOWN_WITHOUT_AUDIT.into();
     }
@@ -259,6 +270,7 @@ fn safety(query: &Query<'_>) -> Page {
         page.lead
             .say(Tone::Quiet, "An audit runs every test, to see which ones the commit affected.");
     }
+    page.lead.0.extend(own_runs::summary(query).0);
     if data_checks::errors_and_warnings(query).0 > 0 {
         page.lead.0.extend(data_checks::summary(query).0);
     }

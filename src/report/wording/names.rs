@@ -99,6 +99,20 @@ impl<'l> Wording<'l> {
                 format!("{}/", if name.is_empty() { "." } else { name })
             }
             DependencyKind::SetUp => format!("the set-up of {}", self.unit(name)),
+            DependencyKind::Property if name == Dependency::EVERY => "the system properties".into(),
+            DependencyKind::Property => format!("the property {name}"),
+            DependencyKind::Variable if name.starts_with(Dependency::EVERY) => {
+                "the environment".into()
+            }
+            DependencyKind::Variable => format!("the variable {name}"),
+            DependencyKind::DebugData if dependency.scope.is_empty() => {
+                format!("the compiler's name for {}", self.unit(name))
+            }
+            DependencyKind::DebugData => {
+                let (unit, member) = (dependency.name.clone(), dependency.scope.clone());
+                let frame = Frame { unit, member, file: None, line: None };
+                format!("the line numbers or local names of {}", self.call(&frame))
+            }
             // An interpreter goes by the name of its language, which takes no article.
             DependencyKind::Setting if name == self.language.name => name.into(),
             DependencyKind::Setting => format!("the {name}"),
@@ -126,7 +140,10 @@ impl<'l> Wording<'l> {
             DependencyKind::Unit => self.nouns().unit,
             DependencyKind::TestCode => "test code",
             DependencyKind::Library => "library",
-            DependencyKind::Setting => "setting",
+            DependencyKind::Setting | DependencyKind::Property | DependencyKind::Variable => {
+                "setting"
+            }
+            DependencyKind::DebugData => "debug data",
             DependencyKind::SetUp => "set-up",
             DependencyKind::Listing | DependencyKind::CodeFolder => "folder",
             DependencyKind::Untracked => "process",

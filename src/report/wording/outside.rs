@@ -102,6 +102,9 @@ fn shown(value: &str) -> String {
 /// Says what a test did that the recorder could not follow, given the name of that dependency.
 pub(super) fn untracked_work(name: &str) -> String {
     let work = match name {
+        Dependency::TIME_LIMIT => {
+            return "timed out, so the rest of what it uses is unknown".into();
+        }
         Dependency::UNNAMED_PROCESS => format!("starts {name} (its program is not recorded)"),
         _ if name.ends_with("()") => format!("calls {name}"),
         _ if name.starts_with("a call ") => format!("makes {name}"),

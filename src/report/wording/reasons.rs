@@ -3,7 +3,7 @@
 use super::names::Wording;
 use super::outside::{OldAndNew, change_of_parts, change_of_version, untracked_work};
 use crate::select::{Change, ChangeKind, Reach};
-use crate::study::{DependencyKind, DependencyState, MemberKind};
+use crate::study::{Dependency, DependencyKind, DependencyState, MemberKind};
 
 /// Says what happened to the changed thing, as a label such as "body changed".
 pub fn kind_of_change(change: &Change) -> String {
@@ -59,8 +59,16 @@ impl Wording<'_> {
             DependencyKind::Setting => return format!("{name} {}", change_of_parts(states)),
             DependencyKind::CodeFolder if change.kind == ChangeKind::Content => {
                 let changed = change_of_parts(states);
-                return format!("uses {name}, where the classes that a library hides {changed}");
+                return format!("uses {name}, where the classes that others hide {changed}");
             }
+            DependencyKind::Property | DependencyKind::Variable
+                if change.subject.name.starts_with(Dependency::EVERY) =>
+            {
+                return format!("reads {name}, which {}", change_of_parts(states));
+            }
+            DependencyKind::Property | DependencyKind::Variable => "reads",
+            DependencyKind::Declarations => "scans",
+            DependencyKind::DebugData => "sees",
             DependencyKind::Untracked => return untracked_work(&change.subject.name),
             DependencyKind::Resource | DependencyKind::LibraryResource | DependencyKind::File => {
                 "reads"
@@ -126,7 +134,7 @@ impl Wording<'_> {
         let unit = self.dependency(&change.subject);
         let thing = self.changed_thing(change);
         match (change.reach.first(), &change.kind) {
-            (None, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
+            (_, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
             (None, _) => format!("nothing that a running test can see changed in {unit}"),
             (Some(Reach::Ran { .. }), _) => format!("never runs {thing}"),
             (Some(Reach::Displaced { other_member: displaced, entry: Some(_), .. }), _) => {

@@ -43,6 +43,7 @@ pub fn member(unit: &str, kind: MemberKind, name: &str, parameters: &str) -> Str
     match (kind, &words[..]) {
         (MemberKind::Constructor, _) if is_phrase(&owner) => format!("the constructor of {owner}"),
         (MemberKind::Constructor, _) => format!("new {owner}{parameters}"),
+        (MemberKind::PermittedSubtype, _) => format!("{owner}'s permitted subtype {}", class(name)),
         (MemberKind::Initialiser, _) if is_phrase(&owner) => {
             format!("the static initialiser of {owner}")
         }

@@ -17,7 +17,7 @@ fn body(text: &str) -> Body {
         let edges = labels.iter().zip(targets).map(|(&label, to)| Edge { label, to }).collect();
         Block { lines: lines.bytes().map(|line| [line; 4]).collect(), edges, handlers: Vec::new() }
     };
-    Body { entries: vec![0], blocks: text.split(' ').map(block).collect() }
+    Body::new(vec![0], text.split(' ').map(block).collect())
 }
 
 fn edges(old: &Body, new: &Body) -> [BTreeSet<u32>; 2] {
@@ -142,8 +142,7 @@ fn in_any_graph_a_run_that_would_differ_crosses_a_danger_of_both() {
     let (mut differing, mut spared) = (0, [0, 0]);
     for seed in 0..3000 {
         let random = &mut Rng::with_seed(seed);
-        let old =
-            Body { entries: vec![0, 1], blocks: (0..6).map(|_| random_block(random, 6)).collect() };
+        let old = Body::new(vec![0, 1], (0..6).map(|_| random_block(random, 6)).collect());
         let new = edited(&old, random);
         let dangers = edges(&old, &new);
         for input in 0..12 {

@@ -8,12 +8,22 @@ use super::history::Ids;
 use super::runs;
 use crate::store::packing;
 use crate::store::tables::{Tables, blob, find, text};
-use crate::study::{Audit, Dependency, MissRecheck, Observation, Reruns, Run, Suite, Trace};
+use crate::study::{
+    Audit, Dependency, MissRecheck, Observation, OwnRun, Reruns, Run, Suite, Trace,
+};
 
 pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> {
     tables.scan("audit", "revision_id, suite_id, affected", |row| {
         let (suite, position) = ids.suite_at(row.get(0)?, row.get(1)?)?;
         suites[suite].audits.insert(position, Audit::default());
+        Ok(())
+    })?;
+
+    tables.scan("own_run", "revision_id, suite_id, tests, differences", |row| {
+        let (suite, position) = ids.suite_at(row.get(0)?, row.get(1)?)?;
+        let own_run =
+            OwnRun { tests: row.get(2)?, differences: serde_json::from_str(text(row, 3)?)? };
+        suites[suite].own_runs.insert(position, own_run);
         Ok(())
     })?;
 

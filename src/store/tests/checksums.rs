@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::{error_of, execute, frozen_demo, open_fixture, small_study, view_rows};
 use crate::store::checksums::checked_tables;
 use crate::store::{Writer, check_whole, export, open, schema};
-use crate::study::{CompileError, Position, Study, toy};
+use crate::study::{CompileError, OwnRun, Position, Study, toy};
 
 /// What became of the damaged copies of a study.
 #[derive(Debug, Default)]
@@ -81,6 +81,7 @@ fn a_changed_lost_or_added_row_is_noticed_in_every_column_of_every_table() {
     suite.reruns.entry(Position::FIRST).or_default().insert(test.clone(), *reruns);
     let error = CompileError { code: "compiler.err.cant.resolve".into(), message: None };
     suite.errors.set(Position::FIRST, test.clone(), Some(error));
+    suite.own_runs.insert(Position::FIRST, OwnRun::default());
     imported.revisions[0].analysis = Some(std::time::Duration::from_secs(1));
     study.projects.push(imported);
     export(&study, file.path()).unwrap();

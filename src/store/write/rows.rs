@@ -130,6 +130,17 @@ impl Rows<'_> {
 
         for &(position, revision_id) in revisions {
             self.audit((revision_id, suite_id), project, suite, position)?;
+            if let Some(own_run) = suite.own_runs.get(&position) {
+                self.insert(
+                    "INSERT OR REPLACE INTO own_run VALUES (?, ?, ?, ?)",
+                    params![
+                        revision_id,
+                        suite_id,
+                        own_run.tests,
+                        serde_json::to_string(&own_run.differences)?
+                    ],
+                )?;
+            }
             releases::write(self.connection, (revision_id, suite_id), suite, position)?;
             for (test, reruns) in suite.reruns.get(&position).into_iter().flatten() {
                 let test_id = self.test(suite_id, test)?;

@@ -17,7 +17,7 @@ pub struct Bodies {
 impl Bodies {
     /// `None` too for one that a damaged study has garbled, which then counts as wholly changed.
     pub fn get(&self, digest: &Digest) -> Option<Body> {
-        postcard::from_bytes(self.packed(digest)?).ok().filter(is_closed)
+        Body::unpack(self.packed(digest)?).filter(is_closed)
     }
 
     pub fn packed(&self, digest: &Digest) -> Option<&[u8]> {

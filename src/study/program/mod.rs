@@ -2,6 +2,7 @@
 //!
 //! These types are stored as they are declared. Changing one needs a new format version.
 
+pub mod alignment;
 pub mod bodies;
 
 use std::sync::Arc;
@@ -146,6 +147,8 @@ pub enum MemberKind {
     /// A lambda, named after the method that holds it.
     Closure,
     NestedType,
+    /// A subtype that a sealed type allows.
+    PermittedSubtype,
 }
 
 /// Whether a member has code, and whether a trace shows its use.
@@ -167,6 +170,33 @@ pub struct Body {
     /// The block where a call enters, then each block where a caught exception does.
     pub entries: Vec<u32>,
     pub blocks: Vec<Block>,
+    /// What the lines refer to by a number that the compiler chose, in the order of the lines. The
+    /// hashes of the lines leave that out. It is packed after the rest, and only if there is any.
+    #[serde(skip)]
+    pub mentions: Vec<Mention>,
+}
+
+/// One reference of a line to something whose number an unrelated edit may change.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    /// The index of the line, counted over the whole body.
+    pub line: u32,
+    pub numbered: Numbered,
+}
+
+/// Something that the compiler numbers within a method.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Numbered {
+    /// A local variable. They count from 0, in the order in which the body first mentions them.
+    Variable(u32),
+    /// A lambda, by a hash of its name and signature.
+    Closure(u64),
+}
+
+impl Numbered {
+    pub fn closure(name: &str, signature: &str) -> Self {
+        Self::Closure(u64::from_be_bytes(Digest::of_all([name, signature]).0))
+    }
 }
 
 /// A basic block: lines that run one after another, with the ways to go on after the last.
@@ -205,6 +235,10 @@ pub struct Handler {
 }
 
 impl Body {
+    pub fn new(entries: Vec<u32>, blocks: Vec<Block>) -> Self {
+        Self { entries, blocks, mentions: Vec::new() }
+    }
+
     pub fn edge_count(&self) -> usize {
         self.entries.len() + self.blocks.iter().map(|block| block.edges.len()).sum::<usize>()
     }
@@ -225,6 +259,19 @@ impl Body {
     }
 
     pub fn packed(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a body has no unserialisable part")
+        let packed = if self.mentions.is_empty() {
+            postcard::to_stdvec(self)
+        } else {
+            postcard::to_stdvec(&(self, &self.mentions))
+        };
+        packed.expect("a body has no unserialisable part")
+    }
+
+    pub fn unpack(packed: &[u8]) -> Option<Self> {
+        let (mut body, rest): (Self, _) = postcard::take_from_bytes(packed).ok()?;
+        if !rest.is_empty() {
+            body.mentions = postcard::from_bytes(rest).ok()?;
+        }
+        Some(body)
     }
 }

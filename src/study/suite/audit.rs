@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::study::{Name, Named, Reruns, Run};
+use crate::study::{Cases, Name, Named, Reruns, Run};
 
 /// What running all tests at one revision showed. It names no technique, so that each is judged by
 /// the same facts.
@@ -11,6 +11,16 @@ pub struct Audit {
     /// Only those that ended otherwise than their record, or ran changed code that it does not show.
     pub runs: BTreeMap<Name, Run>,
     pub rechecks: BTreeMap<Name, MissRecheck>,
+}
+
+/// How a run of the project's own test command at one revision compares with rtscope's records.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OwnRun {
+    /// How many tests the command reported. `None` if it failed before it reported any.
+    pub tests: Option<u32>,
+    /// The cases that it reported of each test whose record says otherwise. `None` if it did not
+    /// run the test.
+    pub differences: BTreeMap<Name, Option<Cases>>,
 }
 
 /// A suspected miss, run alone several times at the baseline and at the revision.

@@ -44,6 +44,8 @@ pub struct Suite {
     pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
     /// By the revisions at which the tests that were not selected ran too.
     pub audits: BTreeMap<Position, Audit>,
+    /// By the revisions at which the project's own test command ran too.
+    pub own_runs: BTreeMap<Position, audit::OwnRun>,
     /// By the revisions at which call paths were taken. At the others they are unknown.
     pub call_paths: BTreeMap<Position, CallPaths>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
@@ -86,6 +88,18 @@ impl Suite {
     pub const OWN_METHODS: &str = "mwt-methods";
     /// The name of the suite that is recorded at a base, for all its variants.
     pub const POOL: &str = "pool";
+    /// Whoever changes how a front end hashes code, or what it observes, must raise this.
+    const RULES: &str = "2";
+
+    /// Whether new records can be compared with those that it has.
+    pub fn has_current_rules(&self) -> bool {
+        self.notes.get(provenance_key::RULES).is_some_and(|rules| rules == Self::RULES)
+    }
+
+    /// Notes that the suite goes on under the present rules.
+    pub fn adopt_current_rules(&mut self) {
+        self.notes.insert(provenance_key::RULES.into(), Self::RULES.into());
+    }
 
     /// An empty suite. One of the project's own notes which rtscope records it.
     pub fn new(name: &str, origin: SuiteOrigin) -> Self {
@@ -93,6 +107,7 @@ impl Suite {
         if origin.is_of_project() {
             let recorder = format!("rtscope {}", env!("CARGO_PKG_VERSION"));
             notes.insert(provenance_key::RECORDER.into(), recorder);
+            notes.insert(provenance_key::RULES.into(), Self::RULES.into());
         }
         Self {
             name: name.into(),
@@ -107,6 +122,7 @@ impl Suite {
             states: Timeline::default(),
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
+            own_runs: BTreeMap::new(),
             call_paths: BTreeMap::new(),
             tests_by_release: BTreeMap::new(),
             reported: BTreeMap::new(),

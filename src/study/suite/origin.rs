@@ -199,6 +199,8 @@ impl GenerationFacts {
 /// The names under which a provenance shows the fields of a suite and of its project.
 pub mod provenance_key {
     pub const RECORDER: &str = "recorder";
+    /// The version of the rules by which code is hashed and tests are observed.
+    pub const RULES: &str = "rules";
     pub const IMPORTED_FROM: &str = "imported_from";
     pub const TECHNIQUES: &str = "derives";
     pub const GRANULARITY: &str = "dependencies";

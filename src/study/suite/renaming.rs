@@ -29,6 +29,9 @@ impl Suite {
             rename_keys(&mut audit.runs, rename);
             rename_keys(&mut audit.rechecks, rename);
         }
+        for own_run in self.own_runs.values_mut() {
+            rename_keys(&mut own_run.differences, rename);
+        }
         for retries in self.retries.values_mut() {
             rename_keys(retries, |(test, case)| (rename(test), case.clone()));
         }

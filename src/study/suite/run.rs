@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::super::Trace;
 use crate::study::Named;
 
@@ -24,11 +26,19 @@ impl Run {
 }
 
 /// The test methods, or their parameterised instances, within one test.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cases {
     pub total: u32,
     pub failed: u32,
     pub skipped: u32,
+}
+
+impl Cases {
+    pub fn add(&mut self, more: Self) {
+        self.total += more.total;
+        self.failed += more.failed;
+        self.skipped += more.skipped;
+    }
 }
 
 /// How a run of a test ended.
@@ -56,7 +66,7 @@ pub enum Outcome {
     Exited,
     /// Its process died under it.
     Crashed,
-    /// An import names the test, and no more.
+    /// The test is known to exist, and no more. An import names it, or rtscope cannot run it.
     Unknown,
 }
 

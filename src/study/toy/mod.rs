@@ -206,7 +206,7 @@ fn unit(class: &Class, project: &mut Project) -> Unit {
         let text = Digest::of(format!("{steps:?}"));
         let edges = vec![Edge { label: EdgeLabel::Always, to: 0 }];
         let block = Block { lines: vec![text.short()], edges, handlers: Vec::new() };
-        let body = Body { entries: vec![0], blocks: vec![block] };
+        let body = Body::new(vec![0], vec![block]);
         let implementation = Implementation::Code { body: body.digest(text), edges: 2 };
         project.bodies.insert(body.digest(text), &body);
         Member {

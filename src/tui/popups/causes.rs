@@ -58,6 +58,7 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::Library => "a library that a test used",
         Cause::Harness => "the test framework, the JDK, JVM options",
         Cause::Scaffolding => "what only a generator's set-up touches",
+        Cause::Loaded => "a class that was loaded and never used",
         Cause::New => "the test is new, or has no record",
         Cause::Failed => "the test failed when it last ran",
     }

@@ -81,7 +81,7 @@ fn a_suite_that_lacks_a_commit_does_not_stop_why_for_the_others() {
     assert_says(&scratch.run(&["why", "--commit", "c2"]), "mine selects 1 of 1 test");
     assert_says(&scratch.refused(&["why", "B", "--commit", "c2"], 1), "rgt is not recorded at c2");
     // A list of tests that lacks a suite would pass for the whole answer.
-    assert_says(&scratch.refused(&["select", "--commit", "c2"], 1), "rgt is not recorded at c2");
+    assert_says(&scratch.refused(&["select", "--commit", "c2"], 3), "rgt is not recorded at c2");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn maven_gets_no_empty_list_for_a_project_without_tests_of_its_own() {
     let scratch = ScratchFolder::new();
     scratch.write("a.csv", "commit,suite,technique,test,selected\nc1,other,mine,A,true\n");
     scratch.run(&["import", "csv", "a.csv"]);
-    assert_says(&scratch.refused(&["select", "--commit", "c1", "--maven"], 1), "not recorded");
+    assert_says(&scratch.refused(&["select", "--commit", "c1", "--maven"], 3), "not recorded");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn a_commit_that_does_not_build_is_unknown_and_not_zero() {
     let scratch = ScratchFolder::new();
     let row = &scratch.table(&on_demo(&["report", "commits", "--commit", "28"]))[0];
     assert_eq!([&row["built"], &row["available"], &row["selected"]], ["false", "", ""]);
-    assert_says(&scratch.refused(&on_demo(&["select", "--commit", "28"]), 1), "does not build");
+    assert_says(&scratch.refused(&on_demo(&["select", "--commit", "28"]), 3), "does not build");
 }
 
 #[test]
@@ -269,7 +269,7 @@ fn an_import_is_all_or_nothing_and_an_export_comes_back() {
     scratch.refused(&["import", "csv", "b.csv", "--project", "a"], 1);
     assert_eq!(std::fs::read(scratch.path("rtscope.db")).unwrap(), before);
 
-    assert_says(&scratch.refused(&["select", "--technique", "edge"], 1), "not recorded");
+    assert_says(&scratch.refused(&["select", "--technique", "edge"], 3), "not recorded");
     let refusal = scratch.refused(&["select", "--technique", "mien"], 2);
     assert_says(&refusal, "only file, method, block, edge, ");
     assert_says(&refusal, ", mine");

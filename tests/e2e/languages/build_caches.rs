@@ -3,25 +3,13 @@
 use std::fs;
 use std::io::Write;
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use crate::support::java::{fetch, junit_folder};
+use crate::support::java::{fetch, junit_folder, maven_3_9};
 use crate::support::{ScratchFolder, assert_says, columns, joined, stderr_of};
-
-/// The `mvn` of Maven 3.9, which the build cache extension needs.
-fn maven_3_9() -> &'static Path {
-    static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
-    PROGRAM.get_or_init(|| {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("maven");
-        fetch("org.apache.maven:apache-maven:3.9.9:tar.gz:bin", &folder);
-        let mut tar = Command::new("tar");
-        stderr_of(tar.args(["xzf", "apache-maven-3.9.9-bin.tar.gz"]).current_dir(&folder), 0);
-        folder.join("apache-maven-3.9.9/bin/mvn")
-    })
-}
 
 /// A server stands in for Develocity or a remote cache. It counts connections, and answers each
 /// with "not found".

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use crate::support::history_file::History;
-use crate::support::java::{jdk, plain_build};
-use crate::support::{ScratchFolder, in_project, joined};
+use crate::support::java::{jdk, maven_3_9, plain_build};
+use crate::support::{ScratchFolder, assert_says, in_project, joined};
 
 /// A toolchain is the JDK or the Python with which a history is collected.
 enum Toolchain {
@@ -30,7 +30,8 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
     let history = History::commit_into(&scratch, &format!("{folder}/{}", file_stem(test)));
     let mut collect = vec!["collect", "subject"];
     // Other JDKs do not change how a class is split, and so are spared the second suite.
-    let is_split = matches!(toolchain, Toolchain::Default) && !["python", "c"].contains(&folder);
+    let is_split =
+        matches!(toolchain, Toolchain::Default) && !["python", "c", "builds"].contains(&folder);
     let by_method: &[&str] = if is_split { &["--test-methods"] } else { &[] };
     match toolchain {
         Toolchain::Default => {}
@@ -47,6 +48,14 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
         }
         "maven" | "gradle" => {
             scratch.run(&joined(&collect, by_method));
+        }
+        "builds" => {
+            scratch.write("maven.toml", format!("maven.command = '{}'", maven_3_9().display()));
+            collect_and_audit(&scratch, &joined(&collect, &["--config", "maven.toml"]));
+            assert_says(&scratch.run(&["check"]), "runs the same tests with the same results");
+        }
+        "java-21" => {
+            scratch.run(&collect);
         }
         "python" => collect_and_audit(&scratch, &collect),
         "c" => {
@@ -112,19 +121,29 @@ macro_rules! folder_tests {
 
 folder_tests!(changes, #[ignore = "needs a JDK and Maven"]
     accessor_renumbered always_throws annotation anonymous_renumbered becomes_overridable branches
-    broken_build child_jvm class_appears class_deleted code_as_data constant control_flow cosmetic
-    coverage default_method endings enum_constants field_hidden field_initial_value fields_reordered
-    file_attributes files handlers_and_locks jdk_override jdk_registries jvm_globals
+    broken_build child_jvm class_appears class_deleted code_as_data compiler_numbering constant
+    control_flow cosmetic coverage debug_data default_method endings enum_constants field_hidden field_initial_value fields_reordered
+    file_attributes file_routes files handlers_and_locks jdk_override jdk_registries jvm_globals
     lambda_renumbered lazy_cache library library_rebuilt member_added member_looked_up
-    methods_reordered moved object_methods overrides own_class_loader resource resource_loaders
+    methods_reordered moved object_methods only_loaded overrides own_class_loader resource resource_loaders
     service_loader shared_class stack_overflow static_initialiser static_initialiser_added
     static_method_hidden superclass_beats_default supertypes test_methods test_shapes threads
     unused_member
 );
 
 folder_tests!(maven, #[ignore = "needs a JDK and Maven"]
-    junit3 jupiter_methods listeners_and_forks modules settings
+    junit3 jupiter_methods listeners_and_forks modules options settings spring
 );
+
+folder_tests!(builds, #[ignore = "needs a JDK, Maven and Gradle"]
+    gradle_isolated_testng gradle_multi_release gradle_tasks maven_module_path maven_providers maven_testng
+);
+
+#[test]
+#[ignore = "needs Maven, and JDK 25 in JAVA_HOME_25"]
+fn sealed_types() {
+    check("java-21", "sealed_types", Toolchain::Jdk(25));
+}
 
 folder_tests!(
     gradle,
@@ -136,7 +155,7 @@ folder_tests!(python, #[ignore = "needs Python, and pip's index"]
     call_paths classes fixtures imports package surroundings
 );
 
-folder_tests!(c, #[cfg(unix)] call_paths declarations endings files macros statements);
+folder_tests!(c, #[cfg(unix)] call_paths declarations endings files linking macros statements);
 
 /// Declares a module that runs, on another JDK, the histories that depend on the JDK's internals.
 macro_rules! jdk_tests {
@@ -145,8 +164,8 @@ macro_rules! jdk_tests {
             use super::*;
 
             history_tests!(changes, Toolchain::Jdk($version), #[ignore = $needs]
-                child_jvm code_as_data coverage endings file_attributes files jdk_override
-                jdk_registries jvm_globals member_looked_up resource_loaders
+                child_jvm code_as_data coverage debug_data endings file_attributes file_routes files
+                jdk_override jdk_registries jvm_globals member_looked_up resource_loaders
             );
             history_tests!(maven, Toolchain::Jdk($version), #[ignore = $needs] settings);
         }

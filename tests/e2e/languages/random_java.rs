@@ -40,6 +40,8 @@ public class Oracle {
 const HELPER: &str = r#"
 class Env {
     static int mode;
+    static Day day() { return Day.values()[mode]; }
+    static String word() { return new String[] {"Aa", "BB", "c"}[mode]; }
     static String attempt(java.util.concurrent.Callable<String> work) {
         try { return work.call(); } catch (Throwable thrown) { return thrown.getClass().getName(); }
     }
@@ -48,6 +50,7 @@ class Env {
         return attempt(() -> "" + Env.class.getResourceAsStream(name).read());
     }
 }
+enum Day { D0, D1, D2 }
 interface I { default String d() { return "i"; } }
 "#;
 
@@ -137,8 +140,8 @@ impl Program {
     fn expression(&mut self, level: usize, depth: usize) -> String {
         let class = self.random.usize(..CLASSES);
         let other = self.random.usize(..CLASSES);
-        // The choices from 14 on hold other expressions.
-        let choice = self.random.u8(..if depth > 0 { 19 } else { 14 });
+        // The choices from 15 on hold other expressions.
+        let choice = self.random.u8(..if depth > 0 { 20 } else { 15 });
         let mut inner = || self.expression(level, depth - 1);
         match choice {
             0..4 if level < METHODS => {
@@ -154,7 +157,11 @@ impl Program {
             11 => format!("(\"\" + ((Object) new C{class}() instanceof C{other}))"),
             12 => "Env.read(\"data.txt\")".into(),
             13 if other == 0 => format!("(\"\" + C{class}.class.getDeclaredFields().length)"),
-            14 => format!("Env.attempt(() -> {})", inner()),
+            14 if other == 0 => {
+                "(\"\" + new Throwable().getStackTrace()[0].getLineNumber())".into()
+            }
+            14 if other == 1 => "new Object() { }.getClass().getName()".into(),
+            19 => format!("Env.attempt(() -> {})", inner()),
             15 => format!("new Object() {{ String get() {{ return {}; }} }}.get()", inner()),
             16 | 17 => format!("(Env.mode == {} ? {} : {})", other % 2, inner(), inner()),
             18 => format!("({} + {})", inner(), inner()),
@@ -175,7 +182,7 @@ impl Program {
                 let value = self.expression(nth + 1, 2);
                 let caught =
                     ["IllegalStateException", "IllegalArgumentException"][usize::from(number % 2)];
-                let body = match number % 5 {
+                let body = match number % 8 {
                     0 => format!(
                         "try {{ return Env.mode == 0 ? Env.raise() : {value}; }} catch ({caught} e) {{ return \"caught\"; }}"
                     ),
@@ -183,6 +190,7 @@ impl Program {
                         "switch (Env.mode) {{ case {}: return \"case\"; default: return {value}; }}",
                         number % 3
                     ),
+                    2..5 => format!("{} return {value};", self.numbered_statements()),
                     _ => format!("return {value};"),
                 };
                 format!("String m{nth}() {{ {body} }}")
@@ -204,11 +212,45 @@ impl Program {
         self.classes[class].insert(part, text);
     }
 
+    /// Statements with what the compiler numbers: variables, cases and lambdas. There are few of each,
+    /// so that two versions of a method often differ in nothing else.
+    fn numbered_statements(&mut self) -> String {
+        let mut pick = |choices: [&'static str; 3]| choices[self.random.usize(..3)];
+        let (variables, texts) = (["a", "b", "a + b"], ["\"x\"", "\"y\"", "\"x\" + Env.mode"]);
+        let mut code =
+            format!("{} String a = \"a\", b = \"b\";", pick(["", "", "String c = \"c\";"]));
+        code += pick([
+            "",
+            "assert Env.mode != 1;",
+            "try { a = Env.raise(); } catch (RuntimeException e) { b = a; }",
+        ]);
+        let [days, words] = [["D0", "D1", "D2"], ["\"Aa\"", "\"BB\"", "\"c\""]].map(&mut pick);
+        code +=
+            &format!("switch (Env.day()) {{ case {days}: return {}; default: }}", pick(variables));
+        code += &format!(
+            "switch (Env.word()) {{ case {words}: return Env.attempt(() -> {}); default: }}",
+            pick(texts)
+        );
+        code + &format!(
+            "if (Env.mode < 2) return Env.attempt(() -> {}) + {};",
+            pick(texts),
+            pick(variables)
+        )
+    }
+
     /// Makes one random edit.
     fn edit(&mut self) {
         let class = self.random.usize(..CLASSES);
         let part = self.random.choice(PARTS).unwrap();
-        match self.random.u8(..12) {
+        match self.random.u8(..14) {
+            12 | 13 => {
+                // Only the numbered statements change, and the method's last expression stays.
+                let (nth, statements) = (self.random.usize(..METHODS), self.numbered_statements());
+                self.classes[0].insert(
+                    Part::Method(nth),
+                    format!("String m{nth}() {{ {statements} return \"end\"; }}"),
+                );
+            }
             0 => self.is_reversed[class] = !self.is_reversed[class],
             1 => self.resource = self.random.bool().then(|| self.random.u8(..)),
             2 if self.interface.is_empty() => {
@@ -291,7 +333,7 @@ fn check_history(seed: u64) {
         (0..PROGRAMS * TESTS).map(|nth| format!("p{}.P{}Test", nth / TESTS, nth % TESTS)).collect();
     // Each build leaves the oracle's results in a file that is named after the commit.
     let oracle = format!(
-        "cp -R res/. out/main; java -cp out/main Oracle {} > \"$RESULTS/$(git rev-parse HEAD)\"",
+        "cp -R res/. out/main; java -ea -cp out/main Oracle {} > \"$RESULTS/$(git rev-parse HEAD)\"",
         tests.join(" ")
     );
     let collect = joined(&quick_build(&scratch, &oracle), &["--verify"]);

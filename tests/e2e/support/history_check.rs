@@ -6,7 +6,8 @@ use super::history_file::{Commit, Expectations, History};
 use super::{Row, ScratchFolder, columns, joined, simple_name};
 
 /// Every cause that can select a test at a commit.
-const CAUSES: [&str; 6] = ["code", "resource", "library", "harness", "scaffolding", "new"];
+const CAUSES: [&str; 7] =
+    ["code", "resource", "library", "harness", "scaffolding", "loaded", "new"];
 
 /// A recorded commit is what the study says about one commit that built.
 struct RecordedCommit<'a> {

@@ -129,3 +129,15 @@ pub fn recorded_randoop(scratch: &ScratchFolder, recorded: PathBuf) -> String {
     stdout_of(&mut javac);
     std::env::join_paths([recorded, classes]).unwrap().into_string().unwrap()
 }
+
+/// The `mvn` of Maven 3.9, which the build cache extension and recent plugins need.
+pub fn maven_3_9() -> &'static Path {
+    static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+    PROGRAM.get_or_init(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("maven");
+        fetch("org.apache.maven:apache-maven:3.9.9:tar.gz:bin", &folder);
+        let mut tar = Command::new("tar");
+        stdout_of(tar.args(["xzf", "apache-maven-3.9.9-bin.tar.gz"]).current_dir(&folder));
+        folder.join("apache-maven-3.9.9/bin/mvn")
+    })
+}

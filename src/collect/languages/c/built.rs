@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::embedded;
 use super::list::List;
 use super::program::Program;
 use super::settings::CSettings;
 use crate::collect::languages::descriptions::OptionParts;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
+use crate::collect::languages::variables::inherited_state;
 use crate::collect::system::paths::file_name;
 use crate::secrets::Syntax;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Digester};
@@ -53,6 +55,8 @@ impl CRevision {
                 return DependencyState { digest, label };
             }
             (DependencyKind::Setting, _) => return self.options.clone(),
+            // Those that the settings give are among the options.
+            (DependencyKind::Variable, _) => return inherited_state(name),
             (kind, _) => self.snapshot.state_of(kind, &self.root_of(dependency).join(name)),
         };
         DependencyState { digest, label: None }
@@ -107,6 +111,10 @@ pub fn digest_of_flags(
         if counts {
             digester.add(content);
             described.add_file(&path, content);
+            let text = std::fs::read(tree.join(&path)).unwrap_or_default();
+            if let Some(included) = embedded::digest(&text, tree) {
+                digester.add(included);
+            }
         }
     }
     digester.finish()

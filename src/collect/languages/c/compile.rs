@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::embedded;
 use super::program::{LexedSource, Program};
 use super::settings::CSettings;
 use crate::collect::languages::build_outcome::{
@@ -116,9 +117,12 @@ impl<'a> Compiler<'a> {
         let began = Instant::now();
         let texts = self.in_parallel(paths, |index, path| self.preprocess(index, path))?;
         let sources = texts.iter().map(|text| LexedSource::new(text, self.tree, self.folder));
-        let Some(sources) = sources.collect::<Option<Vec<_>>>() else {
+        let Some(mut sources) = sources.collect::<Option<Vec<_>>>() else {
             return Err(self.find_fault(paths, "Its brackets do not match."));
         };
+        for source in &mut sources {
+            source.embedded = embedded::digest(&source.strings(), self.tree);
+        }
         let mut names: Vec<Name> = Vec::new();
         for path in paths {
             let name = relative(&normalised(&self.folder.join(path)), self.tree);
@@ -127,6 +131,11 @@ impl<'a> Compiler<'a> {
         let mut program = Program::of(&names, &sources, self.takes_stacks);
         program.reading = began.elapsed();
         Ok(program)
+    }
+
+    /// Has the next build compile every source.
+    pub fn forget(&self) -> Result<()> {
+        self.remove_all_but(&[])
     }
 
     /// Keeps the folder of objects from growing with every revision.

@@ -133,6 +133,10 @@ impl FrontEnd for CFrontEnd<'_> {
         let outcome = revision.build_with(|_| self.examine(self.compiler.build()?))?;
         Ok(outcome.map(|built| Box::new(CBuild { front_end: self, built }) as AnyBuild<'_>))
     }
+
+    fn forget(&mut self) -> Result<()> {
+        self.compiler.forget()
+    }
 }
 
 /// A C build is a compiled revision together with the front end that compiled it.

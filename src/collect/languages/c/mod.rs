@@ -5,6 +5,7 @@ mod built;
 mod call_paths;
 mod compile;
 mod definition;
+mod embedded;
 mod front_end;
 mod launch;
 mod list;

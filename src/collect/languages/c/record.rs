@@ -72,6 +72,8 @@ pub enum Note {
     Path(DependencyKind, PathBuf),
     /// It made this call, or started this program, whose effects the recorder cannot follow.
     Untracked(String),
+    /// The name of an environment variable that was read.
+    Variable(String),
 }
 
 impl Record {
@@ -141,6 +143,7 @@ impl Record {
                 }
                 (None, None) => unknown(),
                 (None, Some(DependencyKind::Untracked)) => Note::Untracked(text.into_owned()),
+                (None, Some(DependencyKind::Variable)) => Note::Variable(text.into_owned()),
                 (None, Some(kind)) => {
                     let path = Path::new(&native(folder.into())).join(native(name.to_vec()));
                     Note::Path(kind, normalised(&path))

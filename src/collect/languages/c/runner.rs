@@ -266,7 +266,12 @@ impl CRunner<'_> {
     fn trace(&self, test: &Name, record: &Record, notes: &[Note], folder: &WorkFolder) -> Trace {
         let mut observations = Vec::new();
         for dependency in notes.iter().filter_map(|note| self.dependency_of(note, folder)) {
-            observations.push(Observation::new(dependency, Cause::Resource, []));
+            let is_variable = dependency.kind == DependencyKind::Variable;
+            observations.push(Observation::new(
+                dependency,
+                if is_variable { Cause::Harness } else { Cause::Resource },
+                [],
+            ));
         }
         // The lines of a pool are the same for every variant.
         if !self.is_pool {
@@ -286,6 +291,9 @@ impl CRunner<'_> {
         let (kind, path) = match note {
             Note::Untracked(call) => {
                 return Some(Dependency::global(DependencyKind::Untracked, &**call));
+            }
+            Note::Variable(name) => {
+                return Some(Dependency::global(DependencyKind::Variable, &**name));
             }
             Note::Path(kind, path) => (*kind, path),
         };

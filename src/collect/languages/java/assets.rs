@@ -16,14 +16,16 @@ macro_rules! sources {
 }
 
 pub const RECORDER: &[EmbeddedSource] = sources!("recorder":
-    "Agent", "CallPaths", "EvoSuite", "Framework", "FreshLoader", "Globals", "Harness", "Hooks", "Probes", "Recorder", "Registries",
-    "Runner", "SingleMethod", "Tally");
+    "Agent", "Callers", "CallPaths", "ClassHooks", "EvoSuite", "FileHooks", "Framework", "FreshLoader", "Globals", "Harness",
+    "Hooks", "OptionHooks", "Probes", "Recorder", "Registries", "Runner", "SingleMethod", "Tally");
 pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3", "TestMethods");
 pub const JUNIT_4: &[EmbeddedSource] =
     sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter", "TestMethods");
 pub const JUNIT_PLATFORM: &[EmbeddedSource] =
     sources!("junit": "Platform", "PlatformMethods", "NameFilter", "TestMethods");
-pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "Parameters", "PrivateInstalls", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
+pub const PLAIN_OBJECTS: &[EmbeddedSource] = sources!("junit": "PlainObjects");
+pub const TEST_NG: &[EmbeddedSource] = sources!("junit": "TestNg", "NameFilter");
+pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "OwnRun", "Parameters", "PrivateInstalls", "Providers", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
 pub const DUMP_CLASSES: &[EmbeddedSource] = sources!("tools": "DumpClasses");
 pub const COMPILE_TESTS: &[EmbeddedSource] = sources!("tools": "CompileTests");
 pub const EXIT_TRAP: &[EmbeddedSource] = sources!("tools": "ExitTrap");

@@ -1,10 +1,12 @@
 //! Builds a revision of a Java project, and reads the classes that this gives.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
 
 use super::build::maven::{Maven, POM};
 use super::build::site::BuildSite;
@@ -15,14 +17,16 @@ use super::class_path::ClassPath;
 use super::jar::{self, Jars};
 use super::jdk::Jdk;
 use super::module::{self, Module};
+use super::observed::stamps::Stamps;
 use super::program::{self, Analyser};
 use crate::collect::languages::build_outcome::{BuildResult, ensure_project_folder};
 use crate::collect::languages::snapshot::Snapshot;
 use crate::collect::request::Request;
 use crate::collect::settings::CollectionSettings;
 use crate::collect::system::build_log;
-use crate::collect::system::paths::{file_name, normalised};
+use crate::collect::system::paths::{file_name, normalised, relative};
 use crate::collect::system::progress::Progress;
+use crate::collect::system::wildcards::Wildcards;
 use crate::collect::system::workspace::Workspace;
 use crate::study::{Digest, LinesOfCode};
 
@@ -36,6 +40,8 @@ pub struct JavaBuilder<'a> {
     /// The project's folder in it.
     folder: PathBuf,
     jdk: &'a Jdk,
+    /// The JDKs that builds have chosen for their tests, by their folders.
+    other_jdks: HashMap<PathBuf, Arc<Jdk>>,
     maven: Maven,
     gradle: gradle::Gradle,
     pub jars: Jars,
@@ -58,6 +64,7 @@ impl<'a> JavaBuilder<'a> {
             tree: tree.to_owned(),
             folder: normalised(&tree.join(subfolder)),
             jdk,
+            other_jdks: HashMap::new(),
             maven: Maven::default(),
             gradle: gradle::Gradle::default(),
             jars: Jars::default(),
@@ -91,21 +98,55 @@ impl<'a> JavaBuilder<'a> {
     }
 
     /// Builds what is checked out. `tracked` are the files of that commit.
-    pub fn build(&mut self, tracked: &[String], progress: &Progress) -> BuildResult<JavaRevision> {
-        let test_tasks = self.run_build_tool(tracked, progress).map_err(|error| {
-            error.map_log(|log| build_log::tidy(&hints::without_mavens_advice(log), &self.tree))
-        })?;
-        Ok(self.examine(test_tasks, tracked)?)
+    pub fn build(
+        &mut self,
+        commit: &str,
+        tracked: &[String],
+        progress: &Progress,
+    ) -> BuildResult<JavaRevision> {
+        let began = Timestamp::now();
+        let test_tasks = self.run_build_tool(tracked, false, progress)?;
+        Ok(self.examine(test_tasks, tracked, &Stamps::of_build(commit, began))?)
+    }
+
+    /// Builds what is checked out, and lets the build run its tests.
+    pub fn build_and_test(
+        &mut self,
+        tracked: &[String],
+        progress: &Progress,
+    ) -> BuildResult<JavaRevision> {
+        let test_tasks = self.run_build_tool(tracked, true, progress)?;
+        Ok(self.examine(test_tasks, tracked, &Stamps::default())?)
+    }
+
+    /// Forgets all that earlier builds have left, in memory and in the tools that are still running.
+    pub fn forget(&mut self) -> Result<()> {
+        self.maven.dismiss();
+        (self.jars, self.analyser) = Default::default();
+        gradle::forget(self.workspace)
     }
 
     /// Compiles with the user's command, Gradle or Maven, which each say how they would run tests.
     fn run_build_tool(
         &mut self,
         tracked: &[String],
+        runs_tests: bool,
+        progress: &Progress,
+    ) -> BuildResult<Vec<TestTask>> {
+        let result = self.choose_build_tool(tracked, runs_tests, progress);
+        result.map_err(|error| {
+            error.map_log(|log| build_log::tidy(&hints::without_mavens_advice(log), &self.tree))
+        })
+    }
+
+    fn choose_build_tool(
+        &mut self,
+        tracked: &[String],
+        runs_tests: bool,
         progress: &Progress,
     ) -> BuildResult<Vec<TestTask>> {
         let Self { settings, workspace, jdk, .. } = *self;
-        let site = BuildSite { settings, workspace, jdk, folder: &self.folder };
+        let site = BuildSite { settings, workspace, jdk, folder: &self.folder, runs_tests };
         if let Err(missing) = ensure_project_folder(&self.folder) {
             self.maven.dismiss();
             return Err(missing);
@@ -126,22 +167,39 @@ impl<'a> JavaBuilder<'a> {
         &mut self,
         test_tasks: Vec<TestTask>,
         tracked: &[String],
+        stamps: &Stamps,
     ) -> Result<JavaRevision> {
         let began = Instant::now();
         let mut modules: Vec<Module> = Vec::new();
         for mut test_task in test_tasks {
             test_task.apply(&self.settings.tests);
-            let class_path = ClassPath::new(&test_task.class_path, &self.tree, &mut self.jars)?;
-            modules.push(Module::new(test_task, class_path, &modules, &self.tree));
+            test_task.stamps = stamps.clone();
+            let class_path = ClassPath::new(&test_task, &self.tree, &mut self.jars)?;
+            let own_jdk = self.jdk_of(&test_task)?;
+            modules
+                .push(Module::new(test_task, class_path, self.jdk, own_jdk, &modules, &self.tree)?);
         }
 
-        let mut snapshot = Snapshot::default();
-        snapshot.add(&self.tree, jar::content_digest)?;
         let folders = module::class_folders(&modules);
+        let mut snapshot = Snapshot::default();
+        let ignored = Wildcards::new(&self.settings.tests.ignore_files)?;
+        let tracked_paths: HashSet<PathBuf> = tracked.iter().map(|it| self.tree.join(it)).collect();
+        snapshot.add(&self.tree, |path| {
+            // A resource may be named as the tests name it.
+            let roots = std::iter::once(&self.folder).chain(folders.iter().map(|it| &it.path));
+            if roots.filter_map(|root| relative(path, root)).any(|name| ignored.matches(&name)) {
+                Ok(Digest::of(""))
+            } else if tracked_paths.contains(path) {
+                jar::content_digest(path)
+            } else {
+                jar::digest_of_output(path, stamps)
+            }
+        })?;
         for folder in folders.iter().filter(|folder| !folder.path.starts_with(&self.tree)) {
             snapshot.add(&folder.path, jar::content_digest)?;
         }
-        let classes = self.analyser.classes(&folders, &snapshot)?;
+        let mut classes = self.analyser.classes(&folders, &snapshot, stamps)?;
+        self.analyser.note_what_may_not_link(&mut classes, &modules, self.jdk, self.workspace)?;
         let outside = self.analyser.outside(&classes, &modules, self.jdk, self.workspace)?;
         Ok(JavaRevision {
             tree: self.tree.clone(),
@@ -153,6 +211,26 @@ impl<'a> JavaBuilder<'a> {
             outside,
             analysis_time: began.elapsed(),
         })
+    }
+
+    /// The JDK that the task chooses for its tests, unless that is the collection's.
+    fn jdk_of(&mut self, test_task: &TestTask) -> Result<Option<Arc<Jdk>>> {
+        let program = test_task
+            .java
+            .as_ref()
+            .and_then(|java| test_task.module.join(java).canonicalize().ok());
+        let Some(home) = program.as_deref().and_then(|java| java.parent()?.parent()) else {
+            return Ok(None);
+        };
+        if self.jdk.home.canonicalize().is_ok_and(|own| home.starts_with(own)) {
+            return Ok(None);
+        }
+        if !self.other_jdks.contains_key(home) {
+            let jdk = Jdk::find(Some(home), self.workspace)
+                .context("the build runs its tests on another Java")?;
+            self.other_jdks.insert(home.into(), Arc::new(jdk));
+        }
+        Ok(self.other_jdks.get(home).cloned())
     }
 
     pub fn lines_of_code(&mut self, built: &JavaRevision) -> Result<LinesOfCode> {

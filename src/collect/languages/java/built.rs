@@ -106,7 +106,7 @@ impl JavaRevision {
     pub(super) fn interface(&self, class_path: &ClassPath) -> Digest {
         let mut digester = Digester::default();
         for class in &self.classes.all {
-            if !class.is_named() || class_path.at(&class.folder.path).is_none() {
+            if !class.is_named() || !class_path.has_code_of(&class.folder.path) {
                 continue;
             }
             digester.add(&class.internal_name);

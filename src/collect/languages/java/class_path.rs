@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::build::test_task::PathEntry;
+use super::build::test_task::{PathEntry, TestTask};
 use super::jar::{Jar, Jars};
+use crate::collect::languages::descriptions::library_part;
 use crate::collect::system::paths::relative;
 use crate::study::{DependencyState, Digest, Name, PartValue, StatePart};
 
@@ -27,6 +28,8 @@ pub struct ClassPathEntry {
     pub name: Name,
     /// `None` for a folder.
     pub jar: Option<Arc<Jar>>,
+    /// For a jar of the project, the folders that it was made of.
+    pub packed_from: Vec<Self>,
 }
 
 impl ClassPathEntry {
@@ -38,7 +41,17 @@ impl ClassPathEntry {
         self.jar.as_ref().is_some_and(|jar| jar.is_framework)
     }
 
-    fn has(&self, name: &str) -> bool {
+    /// Whether it is a folder or a jar of the project itself.
+    pub fn is_own(&self) -> bool {
+        self.jar.is_none() || !self.packed_from.is_empty()
+    }
+
+    /// Whether it is that folder of classes, or was made of it.
+    pub fn has_code_of(&self, folder: &Path) -> bool {
+        self.path == folder || self.packed_from.iter().any(|it| it.path == folder)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
         self.jar
             .as_ref()
             .map_or_else(|| self.path.join(name).is_file(), |jar| jar.entry(name).is_some())
@@ -48,17 +61,29 @@ impl ClassPathEntry {
 impl ClassPath {
     /// Resolves the entries that a build gave. Like the JVM, it passes over those that are missing,
     /// repeated, or neither a folder nor a jar. A name that is taken already gets a `+`.
-    pub fn new(given: &[PathEntry], tree: &Path, jars: &mut Jars) -> Result<Self> {
+    pub fn new(test_task: &TestTask, tree: &Path, jars: &mut Jars) -> Result<Self> {
+        let folder = |path: PathBuf| {
+            let name =
+                relative(&path, tree).or(path.file_name().map(|it| it.to_string_lossy().into()));
+            ClassPathEntry {
+                name: name.unwrap_or_default().into(),
+                path,
+                jar: None,
+                packed_from: Vec::new(),
+            }
+        };
         let mut entries: Vec<ClassPathEntry> = Vec::new();
-        for PathEntry { path, library } in given {
+        for PathEntry { path, library, packed_from } in &test_task.class_path {
             let Ok(path) = path.canonicalize() else { continue };
-            let jar = if path.is_dir() { None } else { jars.get(&path, tree)? };
+            let jar = if path.is_dir() { None } else { jars.get(&path, tree, &test_task.stamps)? };
             if (jar.is_none() && !path.is_dir()) || entries.iter().any(|entry| entry.path == path) {
                 continue;
             }
-            let mut entry = ClassPathEntry { path, name: Name::default(), jar };
-            let mut name = match (&entry.jar, library) {
-                (None, _) => relative(&entry.path, tree).unwrap_or_else(|| entry.file_name()),
+            let packed_from =
+                packed_from.iter().flat_map(|it| it.canonicalize()).map(folder).collect();
+            let mut entry = ClassPathEntry { jar, packed_from, ..folder(path) };
+            let mut name: String = match (&entry.jar, library) {
+                (None, _) => entry.name.to_string(),
                 (Some(_), Some(library)) => library.clone(),
                 (Some(_), None) => without_version(&entry.file_name()).into(),
             };
@@ -79,6 +104,29 @@ impl ClassPath {
         self.entries.iter().filter(|entry| entry.jar.is_none())
     }
 
+    /// The folders of the project's classes, also those that its jars were made of.
+    pub fn code_folders(&self) -> impl Iterator<Item = &ClassPathEntry> {
+        self.folders().chain(self.entries.iter().flat_map(|entry| &entry.packed_from))
+    }
+
+    pub fn has_code_of(&self, folder: &Path) -> bool {
+        self.entries.iter().any(|entry| entry.has_code_of(folder))
+    }
+
+    /// `class` is in the JVM's form, `a/b/C`.
+    pub fn has_class(&self, class: &str) -> bool {
+        self.provider(&format!("{class}.class")).is_some()
+    }
+
+    /// The state of the class path as a whole: the names and versions of its entries.
+    pub fn state(&self) -> DependencyState {
+        let parts: Vec<_> =
+            self.entries.iter().map(|it| library_part(&it.name, &it.file_name())).collect();
+        let names =
+            self.entries.iter().flat_map(|entry| [entry.name.to_string(), entry.file_name()]);
+        DependencyState::of_parts(Digest::of_all(names), "", &parts)
+    }
+
     pub fn jars(&self) -> impl Iterator<Item = (&ClassPathEntry, &Jar)> {
         self.entries.iter().filter_map(|entry| Some((entry, entry.jar.as_deref()?)))
     }
@@ -94,7 +142,7 @@ impl ClassPath {
 
     /// The state of each entry, given the files of each folder. A new library or class can take
     /// another's place without touching it. So a jar's digest leaves out the classes that earlier
-    /// entries hide, and a folder's digest lists those of its classes that earlier jars hide.
+    /// entries hide, and a folder's digest lists those of its classes that they hide.
     pub fn states(&self, files_of: impl Fn(&Path) -> Vec<String>) -> Vec<DependencyState> {
         let listed: Vec<Vec<String>> =
             self.entries.iter().map(|entry| files_of(&entry.path)).collect();
@@ -111,7 +159,9 @@ impl ClassPath {
                     DependencyState { digest: Some(digest), label: Some(entry.file_name().into()) }
                 }
                 None => {
-                    let hidden = classes.clone().filter(|name| in_jars.contains(name));
+                    let is_hidden =
+                        |name: &&str| in_jars.contains(name) || in_folders.contains(name);
+                    let hidden = classes.clone().filter(is_hidden);
                     let part =
                         |name: &str| StatePart { name: name.into(), value: PartValue::Present };
                     let parts: Vec<StatePart> = hidden.clone().map(part).collect();

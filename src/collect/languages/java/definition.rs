@@ -133,6 +133,10 @@ impl LanguageDefinition for Java {
         true
     }
 
+    fn has_own_test_command(&self, settings: &CollectionSettings) -> bool {
+        settings.build.command.is_none()
+    }
+
     fn takes_external_suites(&self) -> bool {
         true
     }
@@ -163,7 +167,7 @@ impl LanguageDefinition for Java {
 
     fn why_no_tests(&self) -> &'static str {
         "the build skips them, or no class that it takes for a test (under Maven Test*, *Test, \
-         *Tests and *TestCase) holds JUnit tests"
+         *Tests and *TestCase) holds tests of JUnit or TestNG"
     }
 
     fn hint_for_failed_build(&self, log: &str) -> Option<&'static str> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::build::own_run;
 use super::builder::JavaBuilder;
 use super::built::JavaRevision;
 use super::external_suite::{ExternalSuite, Tools};
@@ -20,8 +21,8 @@ use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, Job, ProgramStats, RevisionToBuild, Runner,
 };
 use crate::study::{
-    Bodies, CallPaths, CompileError, Dependency, DependencyState, Destination, Name, Run, Suite,
-    Unit, UnitVersion,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, Member, Name,
+    Run, Suite, Unit, UnitVersion,
 };
 
 /// The front end holds what lasts from one build of a Java project to the next.
@@ -59,8 +60,26 @@ impl FrontEnd for JavaFrontEnd<'_> {
 
     fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>> {
         let progress = self.context.progress;
-        let outcome = revision.build_with(|tracked| self.builder.build(tracked, progress))?;
+        let outcome = revision
+            .build_with(|tracked| self.builder.build(revision.commit, tracked, progress))?;
         Ok(outcome.map(|built| Box::new(JavaBuild { front_end: self, built }) as AnyBuild<'_>))
+    }
+
+    fn forget(&mut self) -> Result<()> {
+        self.external_suites.values_mut().for_each(ExternalSuite::forget_classes);
+        self.method_lister = MethodLister::default();
+        self.builder.forget()
+    }
+
+    fn run_own_tests(
+        &mut self,
+        revision: &RevisionToBuild<'_>,
+    ) -> Result<BuildOutcome<BTreeMap<Name, Cases>>> {
+        let progress = self.context.progress;
+        revision.build_with(|tracked| {
+            let built = self.builder.build_and_test(tracked, progress)?;
+            Ok(own_run::read_reports(&SuiteRuntime::of_project(&built, self.jdk, progress)?)?)
+        })
     }
 }
 
@@ -93,6 +112,15 @@ impl Build for JavaBuild<'_, '_> {
             return true;
         }
         let Some(stored) = stored else { return false };
+        // An earlier rtscope numbered the edges as the probes are.
+        let class = self.built.classes.all.iter().find(|class| std::ptr::eq(&*class.unit, built));
+        let is_plain =
+            |edges: &[Option<u32>]| edges.iter().zip(0..).all(|(edge, probe)| *edge == Some(probe));
+        let has_same_code =
+            || stored.members.iter().map(Member::body).eq(built.members.iter().map(Member::body));
+        if class.is_some_and(|class| !is_plain(&class.analysed.edge_of_probe)) && !has_same_code() {
+            return false;
+        }
         let [stored, built] = [stored, built]
             .map(|unit| unit.numbered_members().map(|(member, entry)| (member.key(), entry)));
         stored.eq(built)

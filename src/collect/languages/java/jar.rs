@@ -10,11 +10,17 @@ use std::time::SystemTime;
 use anyhow::Result;
 use zip::ZipArchive;
 
+use super::observed::stamps::Stamps;
 use crate::collect::languages::snapshot::file_digest;
 use crate::study::{Digest, Digester};
 
 const FRAMEWORK_PACKAGES: &[&str] =
-    &["junit/", "org/junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
+    &["junit/", "org/junit/", "org/opentest4j/", "org/apiguardian/", "org/testng/"];
+/// Some versions of JUnit have a copy of Hamcrest in their jar.
+const HAMCREST: &str = "org/hamcrest/";
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
+/// A build writes its stamps only into small files.
+const MAX_STAMPED_BYTES: u64 = 256 * 1024;
 
 /// The table of contents of a jar.
 pub struct Jar {
@@ -42,8 +48,68 @@ impl Jar {
         let is_framework =
             |class: &str| FRAMEWORK_PACKAGES.iter().any(|package| class.starts_with(package));
         jar.is_framework = jar.is_evosuite()
-            || (jar.classes().next().is_some() && jar.classes().all(is_framework));
+            || jar.classes().any(is_framework)
+                && jar.classes().all(|class| is_framework(class) || class.starts_with(HAMCREST));
         Ok(jar)
+    }
+
+    /// Reads a jar that the build has made, without the stamps in its files.
+    pub fn read_built(path: &Path, stamps: &Stamps) -> Result<Self> {
+        let mut jar = Self::read(path)?;
+        let mut archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
+        for (name, content) in jar.entries.iter_mut().filter(|(name, _)| !name.ends_with(".class"))
+        {
+            if let Ok(mut file) = archive.by_name(name)
+                && file.size() <= MAX_STAMPED_BYTES
+            {
+                let mut bytes = Vec::new();
+                file.read_to_end(&mut bytes)?;
+                stamps.mask_file(&mut bytes);
+                *content = [0; 12];
+                content[4..].copy_from_slice(&Digest::of(bytes).0);
+            }
+        }
+        Ok(jar)
+    }
+
+    pub fn is_hamcrest(&self) -> bool {
+        self.classes().next().is_some() && self.classes().all(|class| class.starts_with(HAMCREST))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// Each file's name with its CRC-32.
+    pub fn checksums(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.entries
+            .iter()
+            .map(|(name, [a, b, c, d, ..])| (&**name, u32::from_be_bytes([*a, *b, *c, *d])))
+    }
+
+    /// A digest of the file with that name, with its variants for later versions of Java. A folder
+    /// has one too, which says only that it is there.
+    pub fn resource(&self, name: &str) -> Option<Digest> {
+        let folder = format!("{}/", name.trim_end_matches('/'));
+        let beneath = |folder: String| {
+            self.entries.range(folder.clone()..).take_while(move |(it, _)| it.starts_with(&folder))
+        };
+        if beneath(folder).next().is_some() {
+            return Some(Digest::of("folder"));
+        }
+        let is_variant = |file: &str| file.splitn(4, '/').nth(3) == Some(name);
+        let variants = beneath("META-INF/versions/".into()).filter(|(file, _)| is_variant(file));
+        let contents: Vec<_> =
+            self.entry(name).into_iter().chain(variants.map(|(_, it)| it)).collect();
+        (!contents.is_empty()).then(|| Digest::of_all(contents))
+    }
+
+    /// The value of an attribute in the manifest.
+    pub fn manifest(&self, key: &str) -> Option<String> {
+        let text = String::from_utf8_lossy(&self.extract(MANIFEST).ok()?).replace('\r', "");
+        // A long line goes on after a line end and a space.
+        let text = text.replace("\n ", "");
+        text.lines().find_map(|line| Some(line.strip_prefix(key)?.strip_prefix(':')?.trim().into()))
     }
 
     pub fn is_evosuite(&self) -> bool {
@@ -123,6 +189,22 @@ pub fn content_digest(path: &Path) -> Result<Digest> {
     file_digest(path)
 }
 
+/// The digest of a file that the build has made, without its stamps.
+pub fn digest_of_output(path: &Path, stamps: &Stamps) -> Result<Digest> {
+    let has_ending = |ending: &str| path.extension().is_some_and(|it| it == ending);
+    if has_ending("jar")
+        && let Ok(jar) = Jar::read_built(path, stamps)
+    {
+        return Ok(jar.digest(|_| true));
+    }
+    if has_ending("class") || path.metadata()?.len() > MAX_STAMPED_BYTES {
+        return file_digest(path);
+    }
+    let mut bytes = fs::read(path)?;
+    stamps.mask_file(&mut bytes);
+    Ok(Digest::of(bytes))
+}
+
 /// The jars that have been read so far, by path, size and time of change.
 #[derive(Default)]
 pub struct Jars(HashMap<(PathBuf, u64, SystemTime), Arc<Jar>>);
@@ -130,19 +212,18 @@ pub struct Jars(HashMap<(PathBuf, u64, SystemTime), Arc<Jar>>);
 impl Jars {
     /// Reads a jar unless it is known. Returns `None` for a file that is no jar, which the JVM
     /// passes over as well.
-    pub fn get(&mut self, path: &Path, tree: &Path) -> Result<Option<Arc<Jar>>> {
+    pub fn get(&mut self, path: &Path, tree: &Path, stamps: &Stamps) -> Result<Option<Arc<Jar>>> {
+        // A jar within the project is not kept: a build can change it and leave its size and time.
+        if path.starts_with(tree) {
+            return Ok(Jar::read_built(path, stamps).ok().map(Arc::new));
+        }
         let metadata = path.metadata()?;
         let key = (path.to_owned(), metadata.len(), metadata.modified()?);
-        if let Some(jar) = self.0.get(&key) {
-            return Ok(Some(jar.clone()));
-        }
-        let jar = Jar::read(path).ok().map(Arc::new);
-        // A jar within the project is not kept: a build can change it and leave its size and time.
-        if !path.starts_with(tree)
-            && let Some(jar) = &jar
+        if !self.0.contains_key(&key)
+            && let Ok(jar) = Jar::read(path)
         {
-            self.0.insert(key, jar.clone());
+            self.0.insert(key.clone(), Arc::new(jar));
         }
-        Ok(jar)
+        Ok(self.0.get(&key).cloned())
     }
 }

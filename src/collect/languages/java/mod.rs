@@ -15,6 +15,7 @@ pub mod grouping;
 mod jar;
 mod jdk;
 mod module;
+mod observed;
 mod program;
 pub mod releases;
 mod run;

@@ -1,19 +1,27 @@
 //! A test task with its class path resolved.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::assets::{self, EmbeddedSource};
+use super::build::module_path::{DESCRIPTOR, ModulePath};
+use super::build::patterns;
 use super::build::test_task::TestTask;
+use super::bytecode::{ClassFile, access};
 use super::class_path::{ClassPath, ClassPathEntry};
-use super::jar::{self, Jar};
-use crate::collect::languages::descriptions::{OptionParts, library_part};
+use super::jar::Jar;
+use super::jdk::Jdk;
+use super::observed::options::Options;
+use crate::collect::languages::descriptions::library_part;
 use crate::collect::system::paths::relative;
-use crate::secrets::Syntax;
 use crate::study::{DependencyState, Digest, Name};
 
-const MODULE_DESCRIPTOR: &str = "module-info.class";
+/// JUnit 4 loads this interface of Hamcrest for every test, and needs only that it is there.
+pub const NEEDED_BY_JUNIT: &str = "org/hamcrest/SelfDescribing";
+/// The annotations by which one class of TestNG sets up the others.
+const SUITE_SET_UP: [&str; 3] = ["BeforeSuite", "BeforeTest", "BeforeGroups"];
 
 /// A test task with its class path resolved. It is the scope within which the name of a class, a
 /// resource or a library means one thing.
@@ -24,18 +32,24 @@ pub struct Module {
     pub scope: Name,
     pub test_task: TestTask,
     pub class_path: ClassPath,
-    /// The state of all that the JVM is started with, free of this machine's paths.
-    pub options: DependencyState,
+    /// `None` if the tests run on the class path alone.
+    pub module_path: Option<ModulePath>,
+    /// The JDK that the build chooses for the tests, if that is not the collection's.
+    pub jdk: Option<Arc<Jdk>>,
+    pub options: Options,
     /// The task's test folders as canonical paths, like those of the class path.
     pub(super) test_folders: Vec<PathBuf>,
 }
 
-/// The version of JUnit's API through which tests are run.
+/// An API through which tests are run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framework {
     JUnit3,
     JUnit4,
     Platform,
+    TestNg,
+    /// Surefire's tests without a framework.
+    PlainObjects,
 }
 
 impl Framework {
@@ -46,49 +60,139 @@ impl Framework {
             Self::JUnit3 => ("rtscope.junit.JUnit3", assets::JUNIT_3),
             Self::JUnit4 => ("rtscope.junit.JUnit4", assets::JUNIT_4),
             Self::Platform => ("rtscope.junit.Platform", assets::JUNIT_PLATFORM),
+            Self::TestNg => ("rtscope.junit.TestNg", assets::TEST_NG),
+            Self::PlainObjects => ("rtscope.junit.PlainObjects", assets::PLAIN_OBJECTS),
         }
     }
 }
 
 impl Module {
     /// `earlier` holds the modules of the build's earlier test tasks, and `tree` is the project's
-    /// root.
-    pub fn new(test_task: TestTask, class_path: ClassPath, earlier: &[Self], tree: &Path) -> Self {
+    /// root. `jdk` is the collection's, and `own_jdk` the one that the task chooses instead.
+    pub fn new(
+        mut test_task: TestTask,
+        class_path: ClassPath,
+        jdk: &Jdk,
+        own_jdk: Option<Arc<Jdk>>,
+        earlier: &[Self],
+        tree: &Path,
+    ) -> Result<Self> {
         let mut scope = relative(&test_task.module, tree).unwrap_or_default();
         if earlier.iter().any(|module| module.test_task.module == test_task.module) {
             scope = format!("{scope}#{}", test_task.id);
         }
-        let options = options_state(&test_task, &class_path, tree);
-        let test_folders = test_task.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
-        Self { scope: scope.into(), options, test_folders, test_task, class_path }
+        let test_folders: Vec<PathBuf> =
+            test_task.test_folders.iter().flat_map(|at| at.canonicalize()).collect();
+        let has_modules = own_jdk.as_deref().unwrap_or(jdk).version > 8;
+        let rules = test_task.module_rules.filter(|_| has_modules);
+        let module_path = rules.and_then(|rules| ModulePath::of(rules, &class_path, &test_folders));
+        if class_path.has_class("org/testng/TestNG") {
+            test_task
+                .runner_settings
+                .insert("suiteSetUp".into(), suite_set_up(&test_folders).join("\n"));
+        }
+
+        let mut further = Vec::new();
+        further.extend(own_jdk.iter().map(|jdk| ("the JDK of the tests", jdk.description.clone())));
+        further
+            .extend(module_path.iter().map(|path| ("the module path", path.description.clone())));
+        let method_filters = patterns::of_methods(&test_task.includes, &test_task.excludes);
+        if !method_filters.is_empty() {
+            further.push(("the filter of methods", method_filters));
+        }
+        let descriptors: Vec<PathBuf> =
+            class_path.code_folders().map(|it| it.path.join(DESCRIPTOR)).collect();
+        let descriptors: Vec<&Path> = descriptors.iter().map(PathBuf::as_path).collect();
+        let options = Options::new(&test_task, &further, &descriptors, tree)?;
+        Ok(Self {
+            scope: scope.into(),
+            options,
+            test_folders,
+            test_task,
+            class_path,
+            module_path,
+            jdk: own_jdk,
+        })
     }
 
-    /// Chooses the framework by what is on the class path, as Surefire chooses its provider.
-    pub fn framework(&self) -> Result<Framework> {
-        let has = |class: &str| self.class_path.provider(&format!("{class}.class")).is_some();
-        let has_platform =
-            self.test_task.knows_platform && has("org/junit/platform/engine/TestEngine");
-        if has_platform && has("org/junit/platform/launcher/Launcher") {
-            Ok(Framework::Platform)
-        } else if has_platform {
-            bail!("JUnit 5 needs junit-platform-launcher on the class path")
-        } else if has("org/testng/TestNG") && !self.test_folders.is_empty() {
-            bail!("they use TestNG, and rtscope runs JUnit only")
-        } else if has("org/junit/runner/JUnitCore") {
-            Ok(Framework::JUnit4)
-        } else if has("junit/framework/TestCase") {
-            Ok(Framework::JUnit3)
-        } else if has("org/junit/jupiter/api/Test") {
-            bail!("JUnit 5 needs its engine, and under Maven needs Surefire 2.22 or later")
+    /// The frameworks that the build would run the tests with. It is an error if rtscope cannot.
+    pub fn frameworks(&self) -> Result<Vec<Framework>> {
+        let has = |class: &str| self.class_path.has_class(class);
+        let has_junit_3 = has("junit/framework/TestCase");
+        let junit = if has("org/junit/runner/JUnitCore") {
+            Some(Framework::JUnit4)
         } else {
-            bail!("JUnit is not on the class path")
+            has_junit_3.then_some(Framework::JUnit3)
+        };
+        let mut providers: Vec<&str> =
+            self.test_task.providers.iter().map(String::as_str).collect();
+        if providers.is_empty() {
+            // These are Surefire's preferences.
+            providers.push(
+                if self.test_task.knows_platform && has("org/junit/platform/engine/TestEngine") {
+                    "platform"
+                } else if has("org/testng/TestNG") && !self.test_folders.is_empty() {
+                    "testng"
+                } else {
+                    "junit4"
+                },
+            );
         }
+        let mut frameworks = Vec::new();
+        for provider in providers {
+            match provider {
+                "platform" if has("org/junit/platform/launcher/Launcher") => {
+                    frameworks.push(Framework::Platform)
+                }
+                "platform" if has("org/junit/platform/engine/TestEngine") => {
+                    bail!("JUnit 5 needs junit-platform-launcher on the class path")
+                }
+                "platform" => {}
+                "junit4" => frameworks.extend(junit),
+                "junit3" => {
+                    frameworks.extend(has_junit_3.then_some(Framework::JUnit3));
+                    frameworks.push(Framework::PlainObjects);
+                }
+                "testng" => {
+                    frameworks.extend(has("org/testng/TestNG").then_some(Framework::TestNg));
+                    let setting =
+                        |key: &str| self.test_task.runner_settings.get(key).map(String::as_str);
+                    if setting("junit") != Some("false") && setting("suiteFiles").is_none() {
+                        frameworks.extend(junit);
+                    }
+                }
+                other => bail!("rtscope does not know the provider {other}"),
+            }
+        }
+        frameworks.dedup();
+        Ok(frameworks)
+    }
+
+    pub fn uses(&self, framework: Framework) -> bool {
+        self.frameworks().is_ok_and(|all| all.contains(&framework))
+    }
+
+    /// Says what keeps the build from running tests that the project seems to have.
+    pub fn why_build_runs_no_tests(&self) -> Option<&'static str> {
+        let runs_jupiter = self.uses(Framework::Platform) || self.uses(Framework::JUnit4);
+        if self.class_path.has_class("org/junit/jupiter/api/Test") && !runs_jupiter {
+            return Some(
+                "JUnit 5 needs its engine, and Surefire 2.22 or later, or useJUnitPlatform() in Gradle",
+            );
+        }
+        self.frameworks()
+            .is_ok_and(|all| all.is_empty())
+            .then_some("neither JUnit nor TestNG is on the class path")
     }
 
     pub fn framework_digest(&self) -> Digest {
         let jars = self.class_path.jars().filter(|(_, jar)| jar.is_framework);
-        let knows_platform = Digest::of([self.test_task.knows_platform.into()]);
-        Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain([knows_platform]))
+        let frameworks = self.frameworks().unwrap_or_default();
+        let adapters = Digest::of_all(frameworks.into_iter().map(|it| it.adapter().0));
+        let lacks_hamcrest = self.class_path.has_class("org/junit/runner/JUnitCore")
+            && !self.class_path.has_class(NEEDED_BY_JUNIT);
+        let others = [adapters, Digest::of([lacks_hamcrest.into()])];
+        Digest::of_all(jars.map(|(_, jar)| jar.digest(|_| true)).chain(others))
     }
 
     /// The state of the test framework. Its version names only the jars that people mean by "JUnit",
@@ -109,99 +213,36 @@ impl Module {
         self.test_folders.iter().any(|own| own == folder)
     }
 
-    /// Whether the classes form a module of the Java module system.
-    pub fn is_named_module(&self) -> bool {
-        self.class_path.folders().any(|folder| folder.path.join(MODULE_DESCRIPTOR).is_file())
-    }
-
     /// Whether an earlier test task has the same folder.
     pub fn is_later_execution(&self) -> bool {
         self.scope.contains('#')
     }
 }
 
-/// Hashes the JVM's options, properties, environment and working folder, and the content of the
-/// files that it reads as it starts. Placeholders stand for the paths that differ between machines.
-fn options_state(test_task: &TestTask, class_path: &ClassPath, tree: &Path) -> DependencyState {
-    let TestTask { jvm_args, system_properties, environment, runner_settings, .. } = test_task;
-    let mut options = jvm_args.clone();
-    for (kind, map) in [system_properties, environment, runner_settings].into_iter().enumerate() {
-        for (key, value) in map {
-            options.push(format!("{kind} {key}={value}"));
+/// The concrete test classes that have a method which TestNG runs before the tests of other classes.
+fn suite_set_up(test_folders: &[PathBuf]) -> Vec<String> {
+    let mut classes = Vec::new();
+    for folder in test_folders {
+        for file in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
+            let Ok(Ok(class)) = std::fs::read(file.path()).map(|it| ClassFile::parse(&it)) else {
+                continue;
+            };
+            let sets_up = SUITE_SET_UP
+                .iter()
+                .any(|it| class.pool.has_text(&format!("Lorg/testng/annotations/{it};")));
+            if sets_up && !class.has(access::ABSTRACT) {
+                classes.extend(class.name().map(|name| name.replace('/', ".")));
+            }
         }
     }
-    let working_folder = relative(&test_task.working_folder, tree).unwrap_or_default();
-    let mut described = OptionParts::new(tree);
-    described.add_arguments(jvm_args, Syntax::Other);
-    described.add_table("the property", system_properties);
-    described.add_table("the variable", environment);
-    for (key, value) in runner_settings {
-        // The others hold the names of tags, engines, classes and tests.
-        if key == "configurationParameters" {
-            described.add_table("the setting", [(key, value)]);
-        } else {
-            described.add_harmless(&format!("the setting {key}"), &value.replace('\n', ", "));
-        }
-    }
-    described.add_harmless("the working folder", &format!("./{working_folder}"));
-    options.push(working_folder);
-    let descriptors = class_path.folders().map(|folder| folder.path.join(MODULE_DESCRIPTOR));
-    for file in test_task.files_read_at_start().chain(descriptors) {
-        if file.is_file()
-            && let Ok(digest) = jar::content_digest(&file)
-        {
-            options.push(digest.to_string());
-            described.add_file(&file.to_string_lossy(), digest);
-        }
-    }
-    for option in &mut options {
-        *option = option.replace(&*tree.to_string_lossy(), "$tree");
-        if let Some(local) = &test_task.local_repository {
-            *option = option.replace(local, "$libraries");
-        }
-    }
-    DependencyState::of_parts(Digest::of_all(options), "", &described.parts)
+    classes
 }
 
 /// Every folder of classes that some test can see, each once.
 pub fn class_folders(modules: &[Module]) -> Vec<ClassPathEntry> {
     let mut folders: Vec<ClassPathEntry> =
-        modules.iter().flat_map(|module| module.class_path.folders()).cloned().collect();
+        modules.iter().flat_map(|module| module.class_path.code_folders()).cloned().collect();
     folders.sort_by(|a, b| a.path.cmp(&b.path));
     folders.dedup_by(|a, b| a.path == b.path);
     folders
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::study::PartValue;
-
-    #[test]
-    fn the_options_are_described_one_by_one() {
-        let table = |key: &str, value: &str| [(key.to_owned(), value.to_owned())].into();
-        let test_task = TestTask {
-            working_folder: "/scratch/tree/core".into(),
-            jvm_args: vec!["-ea".into(), "-Duser.language=de".into()],
-            system_properties: table("db.password", "swordfish"),
-            environment: table("OUT", "/scratch/tree/target"),
-            runner_settings: table("excludedGroups", "p.Sluggish"),
-            ..TestTask::default()
-        };
-        let class_path = ClassPath { entries: Vec::new() };
-        let state = options_state(&test_task, &class_path, Path::new("/scratch/tree"));
-        let shown = state.parts().unwrap().into_iter().map(|part| match part.value {
-            PartValue::Text(value) => format!("{}: {value}", part.name),
-            _ => part.name,
-        });
-        let expected = [
-            "-ea",
-            "-Duser.language: de",
-            "the property db.password: …",
-            "the variable OUT: target",
-            "the setting excludedGroups: p.Sluggish",
-            "the working folder: ./core",
-        ];
-        assert_eq!(shown.collect::<Vec<_>>(), expected);
-    }
 }

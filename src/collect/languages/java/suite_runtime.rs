@@ -1,7 +1,6 @@
-//! One suite at a revision that has built: its candidates for tests, and the state of all that they
-//! may observe.
+//! One suite at a revision that has built, with its candidates for tests.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -9,21 +8,26 @@ use anyhow::Result;
 
 use super::build::patterns::Patterns;
 use super::built::JavaRevision;
+use super::bytecode::{ClassFile, access};
+use super::class_path::ClassPathEntry;
 use super::jdk::Jdk;
 use super::module::{Framework, Module};
+use super::program::ProjectClass;
 use super::test_methods::TestMethodNames;
 use crate::collect::languages::front_end::Job;
-use crate::collect::languages::snapshot::UntrackedState;
 use crate::collect::settings::TestSettings;
-use crate::collect::system::paths::normalised;
 use crate::collect::system::progress::Progress;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name, UnitId};
+use crate::study::{DependencyState, Digest, Name};
 
 // The names of the settings that every test observes.
 pub const JDK: &str = "JDK";
 pub const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
+/// The name of the setting that a test observes if it asks for the whole class path.
+pub const CLASS_PATH: &str = "class path";
+
+const ENCLOSED: &str = "org/junit/experimental/runners/Enclosed";
 
 /// A runtime holds all that the tests of one suite run with at one revision.
 pub struct SuiteRuntime<'b> {
@@ -33,7 +37,7 @@ pub struct SuiteRuntime<'b> {
     /// `None` for the project's own suite.
     pub(super) external: Option<ExternalSuiteParts<'b>>,
     /// The state of each entry of each module's class path. It is worked out when first asked for.
-    entry_states: OnceLock<Vec<Vec<DependencyState>>>,
+    pub(super) entry_states: OnceLock<Vec<Vec<DependencyState>>>,
     /// The classes to hand to the test framework, by test name.
     pub candidates: BTreeMap<Name, Candidate>,
     /// It is empty unless the candidates are single methods.
@@ -49,7 +53,6 @@ pub struct Candidate {
     pub(super) method: Option<String>,
     /// The index of its module in the runtime.
     pub(super) module: usize,
-    pub(super) framework: Framework,
 }
 
 /// The parts of a runtime that only an external suite has.
@@ -115,134 +118,79 @@ impl<'b> SuiteRuntime<'b> {
     ) -> Result<Self> {
         let mut candidates: BTreeMap<Name, Candidate> = BTreeMap::new();
         for (index, module) in built.modules.iter().enumerate() {
-            let test_task = &module.test_task;
-            let patterns = Patterns::new(&test_task.includes, &test_task.excludes)?;
-            let named: Vec<_> = (built.classes.all.iter())
-                .filter(|class| module.is_test_folder(&class.folder.path) && class.is_concrete)
-                .filter(|class| {
-                    test_task.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
-                })
-                .filter(|class| patterns.accept(&class.internal_name))
-                .collect();
-            if named.is_empty() {
+            let classes = test_classes(built, module)?;
+            if classes.is_empty() {
                 continue;
             }
-            let framework = match module.framework() {
-                Ok(framework) => framework,
-                Err(why) => {
-                    let place = if module.scope.is_empty() { "the project" } else { &module.scope };
-                    progress.warn(&format!("the tests of {place} cannot be run: {why}"));
-                    continue;
-                }
-            };
-            if module.is_named_module() {
-                progress.warn(
-                    "tests run on the class path, where module-info.java has no effect: \
-                     its `provides` and `opens` may make them end otherwise in the project's build",
-                );
+            let place = if module.scope.is_empty() { "the project" } else { &module.scope };
+            if let Err(why) = module.frameworks() {
+                progress.warn(&format!(
+                    "the tests of {place} cannot be recorded, and so are always selected: {why}"
+                ));
+            } else if let Some(why) = module.why_build_runs_no_tests() {
+                progress.warn(&format!("the build does not run the tests of {place}: {why}"));
             }
-            for class in &named {
-                // The platform runs a nested test with the class around it.
-                let outer = class.analysed.outer_instance.as_deref();
-                if framework == Framework::Platform
-                    && named.iter().any(|other| Some(&*other.analysed.name) == outer)
-                {
-                    continue;
-                }
-                let class = class.internal_name.replace('/', ".");
-                let is_ambiguous = module.is_later_execution() || candidates.contains_key(&*class);
+            if module.frameworks().is_ok_and(|frameworks| frameworks.is_empty()) {
+                continue;
+            }
+            for class in classes {
+                let class = class.replace('/', ".");
+                let is_further =
+                    module.is_later_execution() && !module.test_task.is_for_integration;
+                let is_ambiguous = is_further || candidates.contains_key(&*class);
                 let test =
                     if is_ambiguous { format!("{class}@{}", module.scope) } else { class.clone() };
-                candidates.insert(
-                    test.into(),
-                    Candidate { class, method: None, module: index, framework },
-                );
+                candidates.insert(test.into(), Candidate { class, method: None, module: index });
             }
         }
         Ok(Self::new(built, jdk, built.modules.clone(), candidates, None))
     }
-
-    /// The state at this revision of something that a test observed outside the program.
-    pub fn state(&self, dependency: &Dependency) -> DependencyState {
-        let name = &*dependency.name;
-        let index = self.modules.iter().position(|module| module.scope == dependency.scope);
-        let digest = match (dependency.kind, index.map(|index| &self.modules[index])) {
-            (DependencyKind::File | DependencyKind::Presence | DependencyKind::Listing, _) => {
-                self.built.snapshot.state_of(dependency.kind, &self.built.tree.join(name))
-            }
-            (DependencyKind::TestCode, _) => {
-                self.external.as_ref().and_then(|external| external.digests.get(name).copied())
-            }
-            (DependencyKind::Untracked, _) => Some(self.untracked_state()),
-            (DependencyKind::Setting, _) if name == JDK => return self.jdk.state(),
-            (DependencyKind::Setting, Some(module)) if name == FRAMEWORK => {
-                return module.framework_state();
-            }
-            (DependencyKind::Setting, Some(module)) => return module.options.clone(),
-            (DependencyKind::SetUp, Some(module)) => {
-                let internal_name = UnitId::of(name).name.replace('.', "/");
-                let class =
-                    self.built.classes.named(&internal_name).find(|it| *it.unit_name == *name);
-                class.map(|class| self.test_methods.set_up_state(name, &class.unit, module))
-            }
-            (DependencyKind::Resource, Some(module)) => joined(
-                module.class_path.folders().filter_map(|folder| self.resource(&folder.path, name)),
-            ),
-            (DependencyKind::LibraryResource, Some(module)) => {
-                let libraries = module.class_path.jars().filter(|(_, jar)| !jar.is_framework);
-                let (jars, contents): (Vec<String>, Vec<&[u8; 12]>) = libraries
-                    .filter_map(|(entry, jar)| jar.entry(name).map(|it| (entry.file_name(), it)))
-                    .unzip();
-                let label = (!jars.is_empty()).then(|| jars.join(", ").into());
-                return DependencyState { digest: joined(contents.into_iter()), label };
-            }
-            (DependencyKind::Library | DependencyKind::CodeFolder, Some(module)) => {
-                let entry = module.class_path.entries.iter().position(|entry| *entry.name == *name);
-                match index.zip(entry) {
-                    Some((module, entry)) => return self.entry_states()[module][entry].clone(),
-                    None => None,
-                }
-            }
-            _ => None,
-        };
-        DependencyState { digest, label: None }
-    }
-
-    fn entry_states(&self) -> &[Vec<DependencyState>] {
-        let files_of =
-            |folder: &Path| self.built.snapshot.files(folder).map(|(name, _)| name).collect();
-        let each =
-            || self.modules.iter().map(|module| module.class_path.states(files_of)).collect();
-        self.entry_states.get_or_init(each)
-    }
-
-    /// A class file that is read as data still changes only with its code, not with its comments.
-    fn resource(&self, folder: &Path, name: &str) -> Option<Digest> {
-        let classes = name
-            .strip_suffix(".class")
-            .into_iter()
-            .flat_map(|class| self.built.classes.named(class));
-        match classes.into_iter().find(|class| class.folder.path == folder) {
-            Some(class) => Some(class.unit.digest),
-            None => self.built.snapshot.content(&normalised(&folder.join(name))),
-        }
-    }
-
-    /// All that another process might use: the code, the libraries, and every other tracked file.
-    pub(super) fn untracked_state(&self) -> Digest {
-        let JavaRevision { classes, sources, tracked, snapshot, tree, .. } = self.built;
-        let compiled: HashSet<&str> = sources.iter().flatten().map(|source| &**source).collect();
-        let other_files = tracked.iter().filter(|path| !compiled.contains(path.as_str()));
-        UntrackedState::default()
-            .with_units(classes.all.iter().map(|class| (&*class.unit_name, &*class.unit)))
-            .with_libraries(self.entry_states().iter().flatten().filter_map(|state| state.digest))
-            .with_files(snapshot.contents(tree, other_files))
-            .digest()
-    }
 }
 
-/// One digest for all the providers of a name, if it has any.
-fn joined(contents: impl Iterator<Item = impl AsRef<[u8]>>) -> Option<Digest> {
-    let mut contents = contents.peekable();
-    contents.peek().is_some().then(|| Digest::of_all(contents))
+/// The classes that the build hands to the module's test framework, by the JVM's names for them.
+fn test_classes(built: &JavaRevision, module: &Module) -> Result<Vec<String>> {
+    let test_task = &module.test_task;
+    let patterns = Patterns::new(&test_task.includes, &test_task.excludes)?;
+    let scanned: Vec<&ClassPathEntry> = test_task
+        .scanned
+        .iter()
+        .filter_map(|it| module.class_path.at(&it.canonicalize().ok()?))
+        .collect();
+    let is_searched = |folder: &Path| {
+        module.is_test_folder(folder) || scanned.iter().any(|it| it.has_code_of(folder))
+    };
+    let named: Vec<&ProjectClass> = (built.classes.all.iter())
+        .filter(|class| is_searched(&class.folder.path) && class.is_concrete)
+        .filter(|class| {
+            test_task.classes.as_ref().is_none_or(|it| it.contains(&class.internal_name))
+        })
+        .filter(|class| patterns.accept(&class.internal_name))
+        .collect();
+
+    let mut classes = Vec::new();
+    for class in &named {
+        // The platform runs an inner test with the class around it, and TestNG any nested one.
+        // Gradle leaves to the runner `Enclosed` the classes that it runs.
+        let outer_name = class.internal_name.rsplit_once('$').map(|(outer, _)| outer);
+        let outer = named.iter().find(|other| Some(&*other.internal_name) == outer_name);
+        let runs_with_outer = outer.is_some_and(|outer| {
+            module.uses(Framework::Platform) && class.analysed.outer_instance.is_some()
+                || module.uses(Framework::TestNg)
+                || test_task.classes.is_some() && outer.mentions(ENCLOSED)
+        });
+        if !runs_with_outer {
+            classes.push(class.internal_name.clone());
+        }
+    }
+    for jar in scanned.iter().filter(|entry| !entry.is_own()).flat_map(|entry| &entry.jar) {
+        for file in jar.classes() {
+            let name = file.trim_end_matches(".class");
+            if patterns.accept(name)
+                && !ClassFile::parse(&jar.extract(file)?)?.has(access::ABSTRACT)
+            {
+                classes.push(name.into());
+            }
+        }
+    }
+    Ok(classes)
 }

@@ -71,16 +71,18 @@ impl MethodLister {
         let module = &runtime.modules[index];
         let tests = runtime.candidates.iter().filter(|(_, candidate)| candidate.module == index);
         let jobs = runtime.jobs(tests.map(|(test, _)| test), &context.request.settings.tests);
-        if jobs.is_empty() {
+        if jobs.is_empty() || module.frameworks().is_err() {
+            self.listings.insert(module.scope.clone(), (Digest::of(""), Vec::new()));
             return Ok(());
         }
         // The platform's engines and listeners may be the project's own code.
-        let code = match module.framework()? {
-            Framework::Platform => runtime.untracked_state(),
-            Framework::JUnit3 | Framework::JUnit4 => runtime.built.interface(&module.class_path),
+        let code = if module.uses(Framework::Platform) {
+            runtime.untracked_state()
+        } else {
+            runtime.built.interface(&module.class_path)
         };
         let tests = Digest::of_all(jobs.iter().map(|job| Digest::of(&*job.test)));
-        let harness = module.options.digest.into_iter().chain([module.framework_digest()]);
+        let harness = module.options.common.digest.into_iter().chain([module.framework_digest()]);
         let key = Digest::of_all(harness.chain([code, tests]));
         if self.listings.get(&module.scope).is_some_and(|(known, _)| *known == key) {
             return Ok(());
@@ -113,7 +115,7 @@ impl TestMethodNames {
     /// JUnit 3 and 4 pick such members from a list only by their annotations. JUnit 5 also picks
     /// them by name, as it does the source of a test's parameters.
     pub fn set_up_state(&self, name: &str, unit: &Unit, module: &Module) -> Digest {
-        let picks_by_name = module.framework().is_ok_and(|it| it == Framework::Platform);
+        let picks_by_name = module.uses(Framework::Platform);
         let tests = self.0.get(name);
         let may_set_up = |member: &&Member| {
             let is_test = member.kind == MemberKind::Method

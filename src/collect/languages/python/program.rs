@@ -141,7 +141,7 @@ fn unit_of(functions: &[Function], content: Digest) -> (Unit, Vec<(Digest, Body)
         let lines = texts().map(|text| Digest::of(text).short()).collect();
         let blocks = [(lines, ways.repeat(function.choices.len())), Default::default()];
         let blocks = blocks.map(|(lines, edges)| Block { lines, edges, handlers: Vec::new() });
-        let body = Body { entries: vec![0], blocks: blocks.into() };
+        let body = Body::new(vec![0], blocks.into());
         let digest = body.digest(Digest::of_all(texts()));
         digester.add(&*function.name).add(digest);
         members.push(Member {

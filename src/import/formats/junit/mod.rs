@@ -24,6 +24,19 @@ type CasesByTest = BTreeMap<String, Vec<Case>>;
 /// A file, the decimal mark of its times, and the cases that it has of one test.
 type CasesInFile<'p> = (&'p Path, DecimalMark, Vec<Case>);
 
+/// Counts the cases of each class in one report.
+pub fn cases_in_report(path: &Path) -> Result<BTreeMap<String, Cases>> {
+    let mut counts: BTreeMap<String, Cases> = BTreeMap::new();
+    for suite in xml::parse(&xml::read_text(path)?)?.suites {
+        for case in suite.cases {
+            let (failed, skipped) = (case.failure.is_some().into(), case.is_skipped.into());
+            let class = case.class.unwrap_or_else(|| suite.name.clone());
+            counts.entry(class).or_default().add(Cases { total: 1, failed, skipped });
+        }
+    }
+    Ok(counts)
+}
+
 pub fn read(request: &Request, study: &Study, notes: &mut Notes) -> Result<ImportedProject> {
     let is_xml = |path: &Path| input::has_extension(path, &["xml"]);
     let snapshots = input::snapshots(request, study, "XML report", &is_xml, notes)?;

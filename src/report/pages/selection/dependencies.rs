@@ -184,7 +184,8 @@ fn is_tangible(query: &Query<'_>, location: &CodeLocation) -> bool {
         DependencyKind::Setting
         | DependencyKind::CodeFolder
         | DependencyKind::TestCode
-        | DependencyKind::SetUp => false,
+        | DependencyKind::Declarations => false,
+        kind if kind.is_detail() => false,
         _ => state().is_none_or(|state| state.digest.is_some()),
     }
 }

@@ -1,4 +1,4 @@
-//! The library calls by which a program depends on files, and how each is made to leave a note.
+//! The library calls by which a program depends on files and variables, and how each is made to leave a note.
 //!
 //! A note is left by the recorder's function `rtscope_note(letter, text)`, which returns the text.
 //! So it can be wrapped around the argument that holds a path.
@@ -9,68 +9,33 @@ use super::probes::Insertions;
 use crate::study::DependencyKind;
 
 /// The letter of each kind of note, and the functions that leave it.
+#[rustfmt::skip]
 const WATCHED: &[(u8, DependencyKind, &[&str])] = &[
-    (
-        b'f',
-        DependencyKind::File,
-        &[
-            "fopen",
-            "fopen64",
-            "freopen",
-            "freopen64",
-            "open",
-            "open64",
-            "creat",
-            "stat",
-            "stat64",
-            "lstat",
-            "lstat64",
-            "truncate",
-            "rename",
-            "link",
-            "symlink",
-            "readlink",
-            "chmod",
-        ],
-    ),
-    (
-        b'p',
-        DependencyKind::Presence,
-        &["access", "remove", "unlink", "mkdir", "rmdir", "chdir", "realpath"],
-    ),
-    (b'l', DependencyKind::Listing, &["opendir", "scandir"]),
-    (
-        b'u',
-        DependencyKind::Untracked,
-        &[
-            "system",
-            "popen",
-            "execl",
-            "execle",
-            "execlp",
-            "execv",
-            "execve",
-            "execvp",
-            "execvpe",
-            "posix_spawn",
-            "posix_spawnp",
-            "dlopen",
-            "glob",
-            "ftw",
-            "nftw",
-            "fts_open",
-            "openat",
-            "openat64",
-            "fstatat",
-            "faccessat",
-            "unlinkat",
-            "renameat",
-            "mkdirat",
-            "statx",
-        ],
-    ),
+    (b'f', DependencyKind::File, &[
+        "fopen", "fopen64", "freopen", "freopen64", "open", "open64", "creat", "creat64", "stat", "stat64", "lstat",
+        "lstat64", "truncate", "truncate64", "rename", "link", "readlink", "chmod", "setmntent", "catopen",
+    ]),
+    (b'p', DependencyKind::Presence, &[
+        "access", "eaccess", "euidaccess", "remove", "unlink", "mkdir", "rmdir", "chdir", "realpath",
+        "canonicalize_file_name", "chown", "lchown", "utime", "utimes", "lutimes", "mkfifo", "mknod", "statfs", "statfs64",
+        "statvfs", "statvfs64", "pathconf", "ftok", "getxattr", "lgetxattr", "listxattr", "llistxattr",
+    ]),
+    (b'l', DependencyKind::Listing, &["opendir", "scandir", "scandir64"]),
+    (b'v', DependencyKind::Variable, &["getenv", "secure_getenv"]),
+    (b'u', DependencyKind::Untracked, &[
+        // These start or load other code.
+        "system", "popen", "execl", "execle", "execlp", "execv", "execve", "execvp", "execvpe", "execveat", "fexecve",
+        "posix_spawn", "posix_spawnp", "dlopen", "dlmopen", "syscall",
+        // These reach many files, or give files other names.
+        "glob", "glob64", "wordexp", "ftw", "ftw64", "nftw", "nftw64", "fts_open", "fts64_open", "bindtextdomain", "symlink",
+        "chroot", "inotify_add_watch",
+        // These start from an open folder.
+        "openat", "openat64", "openat2", "fstatat", "fstatat64", "faccessat", "unlinkat", "renameat", "renameat2", "mkdirat",
+        "statx", "readlinkat", "linkat", "symlinkat", "fchmodat", "fchownat", "utimensat", "mkfifoat", "mknodat",
+        "scandirat", "scandirat64", "fdopendir", "name_to_handle_at",
+    ]),
 ];
-const WITH_TWO_PATHS: &[&str] = &["rename", "link", "symlink"];
+const WITH_TWO_PATHS: &[&str] = &["rename", "link"];
 
 // The letters of the notes that follow one of an untracked call, and say what it starts or loads.
 pub const SHELL_COMMAND: u8 = b's';
@@ -82,7 +47,7 @@ fn naming_argument(function: &[u8]) -> Option<(u8, usize)> {
     match function {
         b"system" | b"popen" => Some((SHELL_COMMAND, 0)),
         b"dlopen" => Some((LIBRARY, 0)),
-        _ if function.starts_with(b"exec") => Some((PROGRAM, 0)),
+        _ if function.starts_with(b"exec") && function != b"execveat" => Some((PROGRAM, 0)),
         _ if function.starts_with(b"posix_spawn") => Some((PROGRAM, 1)),
         _ => None,
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::calls;
 use super::declaration::{Declaration, Identifier};
 use super::lexer::{LexedSource, Span};
-use crate::study::Digest;
+use crate::study::{Digest, Digester};
 
 /// What is declared with one of these has effects although no statement names it.
 const SELF_ACTING: &[&str] = &[
@@ -60,6 +60,14 @@ pub struct Globals<'a> {
     meanings: HashMap<NameInSource<'a>, Option<Digest>>,
     /// The names in the project's static initialisers.
     initialisers: Vec<NameInSource<'a>>,
+    /// The project's functions, in the order in which they are linked.
+    functions: Vec<NameInSource<'a>>,
+    /// For each exported name, the sources that define it, in that order.
+    definers: HashMap<Identifier<'a>, Vec<usize>>,
+    /// The digests of what the sources' assembly code includes.
+    embedded: Vec<Digest>,
+    /// The result of [`Self::background`].
+    background: Option<Digest>,
 }
 
 impl<'a> Globals<'a> {
@@ -71,11 +79,33 @@ impl<'a> Globals<'a> {
             .enumerate()
             .map(|(source_index, it)| globals.read(source_index, it))
             .collect();
+        globals.embedded = sources.iter().filter_map(|source| source.embedded).collect();
+        globals.note_choices_of_linker();
         let linked = |entity: &Entity<'a>| {
             entity.mentions.iter().flat_map(|it| globals.named(*it)).collect()
         };
         globals.links = globals.entities.iter().map(linked).collect();
+        globals.background = globals.find_background();
         (globals, functions)
+    }
+
+    /// Makes it part of each exported name's meaning which definition the linker takes for it. That
+    /// depends on which sources define it, on their order, and on whether each declares it weak.
+    fn note_choices_of_linker(&mut self) {
+        for (key, sources) in std::mem::take(&mut self.definers) {
+            let mut digester = Digester::default();
+            digester.number(sources.len());
+            if sources.len() > 1 {
+                for source in sources {
+                    let declarations = self.declarations((source, key));
+                    digester.add(Digest::of_all(declarations.map(|entity| entity.digest)));
+                }
+            }
+            let (digest, mentions) = (digester.finish(), HashSet::new());
+            let index =
+                self.add(Entity { digest, mentions, start: 0, is_own: true, is_definition: true });
+            self.exported.entry(key).or_default().push(index);
+        }
     }
 
     fn read(&mut self, source_index: usize, source: &LexedSource<'a>) -> Vec<Declaration> {
@@ -160,6 +190,10 @@ impl<'a> Globals<'a> {
                     index
                 };
                 self.exported.entry(key).or_default().push(exported);
+                self.definers.entry(key).or_default().push(source_index);
+            }
+            if is_own && declaration.body.is_some() {
+                self.functions.push((source_index, key));
             }
             if is_own && let Some(value) = declarator.initialiser(source) {
                 let names = value.filter_map(|index| source.key(index));
@@ -219,12 +253,25 @@ impl<'a> Globals<'a> {
         meaning
     }
 
-    /// A digest of what acts on every run: constructors, and definitions that take the place of a
-    /// library's.
+    /// A digest of what acts on every run: constructors in their order, definitions that take the
+    /// place of a library's, and the files that assembly code includes.
     pub fn background(&self) -> Option<Digest> {
+        self.background
+    }
+
+    fn find_background(&self) -> Option<Digest> {
         let of_libraries = self.declared.keys().filter(|name| self.is_declared_by_library(**name));
         let replacements = of_libraries.flat_map(|name| self.exported.get(&name.1)).flatten();
-        self.closure(replacements.chain(&self.self_acting).copied().collect())
+        let declared = self.closure(replacements.chain(&self.self_acting).copied().collect());
+        let acting = || self.self_acting.iter().map(|index| &self.entities[*index]);
+        // The attribute may stand on a declaration, whereas the order is that of the definitions.
+        let defined =
+            self.functions.iter().filter(|name| acting().any(|it| it.mentions.contains(name)));
+        let in_order =
+            acting().chain(defined.flat_map(|name| self.declarations(*name))).map(|it| it.digest);
+        let all: Vec<Digest> =
+            declared.into_iter().chain(in_order).chain(self.embedded.clone()).collect();
+        (!all.is_empty()).then(|| Digest::of_all(all))
     }
 
     /// A digest of these entities and of all that they reach through their links, in no particular

@@ -131,7 +131,7 @@ impl CfgBuilder {
             blocks.push(Block { lines: hashes, edges, handlers: Vec::new() });
             lines.extend(&block.lines);
         }
-        Some(BuiltCfg { body: Body { entries: vec![0], blocks }, lines, edges: edge_of_probe })
+        Some(BuiltCfg { body: Body::new(vec![0], blocks), lines, edges: edge_of_probe })
     }
 
     /// The number of the first block with lines that control reaches from `block`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::collect::system::paths::{normalised, relative};
-use crate::study::Name;
+use crate::study::{Digest, Name};
 
 /// The operators of several characters. The longest come first, so that the first match is the
 /// right one.
@@ -32,9 +32,18 @@ pub struct LexedSource<'a> {
     pub tokens: Vec<Token<'a>>,
     /// For each token, the last one of the brackets that it opens, or else itself.
     closers: Vec<usize>,
+    /// A digest of the files that its assembly code includes, if it has any such code.
+    pub embedded: Option<Digest>,
 }
 
 impl<'a> LexedSource<'a> {
+    /// The content of all its string literals, in one piece, as the compiler joins neighbouring ones.
+    pub fn strings(&self) -> Vec<u8> {
+        let literals =
+            self.tokens.iter().filter_map(|it| it.text.strip_prefix(b"\"")?.strip_suffix(b"\""));
+        literals.flatten().copied().collect()
+    }
+
     /// Splits the preprocessor's output into tokens, or returns `None` if its brackets do not
     /// match. `tree` is the project's root, and `folder` is where the preprocessor ran.
     pub fn new(text: &'a [u8], tree: &Path, folder: &Path) -> Option<Self> {
@@ -65,7 +74,7 @@ impl<'a> LexedSource<'a> {
             }
             offset = row_end;
         }
-        Some(Self { text, closers: closers(&tokens)?, tokens })
+        Some(Self { embedded: None, text, closers: closers(&tokens)?, tokens })
     }
 
     /// The text of a token. It is empty past the end.

@@ -107,7 +107,11 @@ impl Program {
                 program.units.insert(name, unit.finish());
             }
             program.record_bytes = program.record_bytes.next_multiple_of(STRIDE);
-            program.texts.push(insertions.apply(source));
+            let text = program.texts.push_mut(insertions.apply(source));
+            if let Some(embedded) = source.embedded {
+                // An object is compiled again only if its text differs.
+                text.extend(format!("\nextern int rtscope_embedded_{embedded};\n").bytes());
+            }
             program.files.extend(source.tokens.iter().filter_map(|token| token.file.clone()));
         }
         program

@@ -8,14 +8,14 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::caches;
 use super::site::BuildSite;
 use super::test_task::TestTask;
+use super::{caches, own_run};
 use crate::collect::external_suites::generation::last_words;
 use crate::collect::languages::build_outcome::{BuildError, BuildResult};
 use crate::collect::system::process;
 use crate::collect::system::progress::Progress;
-use crate::collect::system::workspace::emptied;
+use crate::collect::system::workspace::{Workspace, emptied};
 
 /// A folder with any of these files holds a Gradle build.
 pub const SCRIPTS: [&str; 4] =
@@ -25,9 +25,11 @@ const WRAPPER: &str = if cfg!(windows) { "gradlew.bat" } else { "gradlew" };
 const INSTALLED: &str = if cfg!(windows) { "gradle.bat" } else { "gradle" };
 const WRAPPER_SETTINGS: &str = "gradle/wrapper/gradle-wrapper.properties";
 const INIT_SCRIPT: &str = include_str!("../../../../../assets/gradle/describe.gradle");
+/// The folder, within the scratch folder, in which Gradle remembers what it has built.
+const PROJECT_CACHE: &str = "gradle";
 /// The task that the init script adds. It depends on every test task.
 const ALL_TESTS: &str = "rtscopeTests";
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 10] = [
     "--quiet",
     "--console=plain",
     "--daemon",
@@ -35,6 +37,8 @@ const OPTIONS: [&str; 8] = [
     "-Dorg.gradle.configuration-cache=false",
     "-Dorg.gradle.unsafe.configuration-cache=false",
     "-Dorg.gradle.configureondemand=false",
+    "-Dorg.gradle.isolated-projects=false",
+    "-Dorg.gradle.unsafe.isolated-projects=false",
     // News of a checkout could reach the daemon after the build has begun.
     "-Dorg.gradle.vfs.watch=false",
     // For when rtscope is killed. Otherwise the daemon ends as its registry is removed.
@@ -87,9 +91,14 @@ impl Gradle {
         gradle.arg("--init-script").arg(without_caches);
         gradle.args(OPTIONS).arg("--init-script").arg(describe).args([
             path_option("-Prtscope.answers=", &answers),
-            path_option("--project-cache-dir=", &scratch.join("gradle")),
+            path_option("--project-cache-dir=", &scratch.join(PROJECT_CACHE)),
             path_option("-Dorg.gradle.daemon.registry.base=", &scratch.join("daemons")),
         ]);
+        if site.runs_tests {
+            gradle
+                .arg(path_option("-Prtscope.ownRun=", &own_run::write_settings(site)?))
+                .arg("--continue");
+        }
         gradle.args(&settings.args).args(["--no-build-cache", "--no-scan"]);
         if settings.tasks.is_empty() {
             gradle.arg(ALL_TESTS);
@@ -108,21 +117,12 @@ impl Gradle {
             }
             Err(error) => return Err(error.into()),
         };
-        if !finished.succeeded {
+        let test_tasks = read_test_tasks(&answers)?;
+        if !finished.succeeded && (!site.runs_tests || test_tasks.is_empty()) {
             // What follows "Try:" is advice on Gradle's own options.
             return Err(BuildError::Failed(
                 finished.output.split("\n* Try:").next().unwrap_or_default().into(),
             ));
-        }
-        let test_tasks = read_test_tasks(&answers)?;
-        for version in test_tasks.iter().filter_map(|task| task.java_version) {
-            if version != site.jdk.version {
-                progress.warn(&format!(
-                    "Gradle would run tests on Java {version}, and rtscope runs them on {}; set \
-                     java.version = {version} in the settings",
-                    site.jdk.version
-                ));
-            }
         }
         Ok(test_tasks)
     }
@@ -150,6 +150,11 @@ impl Gradle {
         }
         Ok(self.wrappers[&key])
     }
+}
+
+/// Has the next build start from nothing.
+pub fn forget(workspace: &Workspace) -> Result<()> {
+    emptied(workspace.scratch.join(PROJECT_CACHE)).map(drop)
 }
 
 fn path_option(option: &str, path: &Path) -> OsString {

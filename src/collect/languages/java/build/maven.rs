@@ -8,10 +8,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::caches;
 use super::maven_daemon::{DaemonFiles, MavenDaemon};
 use super::site::BuildSite;
 use super::test_task::TestTask;
+use super::{caches, own_run};
 use crate::collect::languages::build_outcome::{BuildError, BuildResult};
 use crate::collect::languages::java::jdk::Jdk;
 use crate::collect::languages::java::{assets, jar, jdk};
@@ -37,6 +37,13 @@ const COMPONENTS_FOR_COMMANDS: &str = "rtscope.maven.PrivateInstalls\n";
 /// The variable that tells `PrivateInstalls.java` where a build's artifacts go.
 const INSTALLS: &str = "RTSCOPE_INSTALLS";
 
+/// The variable that tells `OwnRun.java` to let the tests run, and names its settings.
+const OWN_RUN: &str = "RTSCOPE_OWN_RUN";
+/// Signs in a log that the JVM has reached a limit. Without the optimising compiler, its frames are
+/// larger and its room for code is smaller.
+const JVM_TROUBLE: [&str; 4] =
+    ["StackOverflowError", "OutOfMemoryError", "CodeCache", "out of resources"];
+
 /// The builder for Maven projects. It lives as long as a collection does, and keeps a warm Maven
 /// running from one commit to the next where that is safe.
 #[derive(Default)]
@@ -45,6 +52,8 @@ pub struct Maven {
     /// commit. `None` is the key of the installed one.
     installations: HashMap<Option<Vec<u8>>, Installation>,
     daemon: Option<MavenDaemon>,
+    /// Whether a build has failed in a way that our option for Maven's JVM may have caused.
+    needs_plain_jvm: bool,
     /// The extension for a `build.command`, once it was looked for. It needs a Maven to compile.
     extension_for_commands: Option<Option<TempDir>>,
 }
@@ -83,7 +92,7 @@ impl Maven {
             started_with.push(path.as_bytes().into());
             started_with.push(fs::read(tree.join(path)).unwrap_or_default());
         }
-        if let Some(mut daemon) = daemon
+        if let Some(mut daemon) = daemon.filter(|_| !site.runs_tests)
             && daemon.started_with == started_with
             && daemon.files.build_again(&mut daemon.maven, limit)?
         {
@@ -94,13 +103,19 @@ impl Maven {
         let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
         extension.push(jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
-        maven.args(["--batch-mode", "--quiet"]).arg(extension);
+        maven.args(["--batch-mode", "--quiet"]).arg(extension).env_remove(OWN_RUN);
+        if site.runs_tests {
+            maven.env(OWN_RUN, own_run::write_settings(site)?).arg("--fail-at-end");
+        } else if !self.needs_plain_jvm {
+            start_quickly(&mut maven);
+        }
         maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
         maven.args(&settings.args).args(caches::maven_options());
         maven.arg(settings.phase.as_deref().unwrap_or("test"));
         // The project's own extensions may remember an earlier commit. Outside Unix, nothing would
         // end a JVM that was left behind.
         let may_stay = cfg!(unix)
+            && !site.runs_tests
             && settings.resident.unwrap_or(true)
             && !read_at_start.iter().any(|path| path.ends_with(EXTENSIONS));
         let files = DaemonFiles::new(&site.workspace.scratch)?;
@@ -109,7 +124,20 @@ impl Maven {
                 Ok(self.keep(MavenDaemon { maven, files, started_with }, tree)?)
             }
             Started::Finished(maven) if maven.succeeded => Ok(files.test_tasks()?),
-            Started::Finished(maven) => Err(BuildError::Failed(maven.output)),
+            Started::Finished(_)
+                if site.runs_tests && files.test_tasks().is_ok_and(|it| !it.is_empty()) =>
+            {
+                Ok(files.test_tasks()?)
+            }
+            Started::Finished(maven) => {
+                if !self.needs_plain_jvm
+                    && JVM_TROUBLE.iter().any(|sign| maven.output.contains(sign))
+                {
+                    self.needs_plain_jvm = true;
+                    return self.build(site, tree, tracked, progress);
+                }
+                Err(BuildError::Failed(maven.output))
+            }
         }
     }
 
@@ -188,11 +216,13 @@ impl Installation {
     fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
         let program = located(program)?;
         let mut version = command(&program, site);
-        version.args(["--batch-mode", "--version"]);
+        // With `--quiet` in the project's configuration, Maven itself prints only its number.
+        start_quickly(version.args(["--batch-mode", "--version"]));
+        caches::append_to_variable(&mut version, "MAVEN_OPTS", "-XshowSettings:properties");
         let report =
             process::run(&mut version, &site.workspace.log(), site.settings.build.timeout())?
                 .output;
-        let home = report.lines().find_map(|line| line.strip_prefix("Maven home: "));
+        let home = report.lines().find_map(|line| line.trim().strip_prefix("maven.home = "));
         let home =
             Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
 
@@ -231,6 +261,7 @@ pub fn installed(settings: &CollectionSettings, jdk: &Jdk, folder: &Path) -> Res
     let program = settings.maven.command.as_deref().unwrap_or(Path::new(INSTALLED));
     let mut command = Command::new(located(program)?);
     prepare(&mut command, jdk, folder);
+    start_quickly(&mut command);
     Ok(command)
 }
 
@@ -257,8 +288,13 @@ fn command(program: &Path, site: &BuildSite<'_>) -> Command {
 
 fn prepare(maven: &mut Command, jdk: &Jdk, folder: &Path) {
     jdk.export_to(maven.current_dir(folder));
-    // Maven is done before the optimising compiler could repay its cost.
-    let options = std::env::var("MAVEN_OPTS").unwrap_or_default();
-    maven.env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {options}"));
     caches::turn_off_for_maven(maven);
+}
+
+/// Maven is usually done before the optimising compiler could repay its cost. The user's own options
+/// come after this one, and so overrule it.
+fn start_quickly(maven: &mut Command) {
+    let set = maven.get_envs().find(|(name, _)| *name == "MAVEN_OPTS").and_then(|(_, value)| value);
+    let options = format!("-XX:TieredStopAtLevel=1 {}", set.unwrap_or_default().display());
+    maven.env("MAVEN_OPTS", options);
 }

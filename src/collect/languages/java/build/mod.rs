@@ -6,6 +6,8 @@ pub mod gradle;
 pub mod hints;
 pub mod maven;
 pub mod maven_daemon;
+pub mod module_path;
+pub mod own_run;
 pub mod patterns;
 pub mod site;
 pub mod test_task;

@@ -6,8 +6,15 @@ use fancy_regex::Regex;
 /// A filter on class names, made from the includes and excludes of a test task.
 pub struct Patterns {
     /// If there are none, every class is included.
-    included: Vec<Regex>,
-    excluded: Vec<Regex>,
+    included: Vec<Pattern>,
+    excluded: Vec<Pattern>,
+}
+
+/// One pattern for classes, which may go on after a `#` with a pattern for their methods.
+struct Pattern {
+    class: Regex,
+    /// A regular expression in Java's syntax.
+    methods: Option<String>,
 }
 
 impl Patterns {
@@ -29,18 +36,32 @@ impl Patterns {
             Some(negated) => (negated.trim(), true),
             None => (pattern, is_exclusion),
         };
-        // A test is a whole class, so excluding some of its methods leaves it in.
-        if is_exclusion && pattern.contains('#') {
-            return Ok(());
-        }
-        let regex =
+        let class =
             compile(pattern).with_context(|| format!("the test pattern {pattern:?} is invalid"))?;
-        if is_exclusion {
-            self.excluded.push(regex);
-        } else {
-            self.included.push(regex);
-        }
+        let list = if is_exclusion { &mut self.excluded } else { &mut self.included };
+        list.push(Pattern { class, methods: methods_regex(pattern) });
         Ok(())
+    }
+
+    /// The regular expressions for the files of the classes that are included, and that are excluded.
+    pub fn regular_expressions(&self) -> [Vec<String>; 2] {
+        let whole = self.excluded.iter().filter(|pattern| pattern.methods.is_none());
+        [
+            self.included.iter().map(|it| it.class.to_string()).collect(),
+            whole.map(|it| it.class.to_string()).collect(),
+        ]
+    }
+
+    /// The regular expressions for the methods of a class that are included, and that are excluded.
+    /// `None` sets no limit.
+    pub fn methods_of(&self, class: &str) -> [Option<String>; 2] {
+        let file = format!("{class}.class");
+        [&self.included, &self.excluded].map(|list| {
+            let matching = list.iter().filter(|it| it.class.is_match(&file).unwrap_or(false));
+            let methods: Vec<&str> =
+                matching.map(|it| it.methods.as_deref()).collect::<Option<_>>()?;
+            (!methods.is_empty()).then(|| methods.join("|"))
+        })
     }
 
     /// Whether the class is included and not excluded. `class` is in the JVM's form, `a/b/CTest`.
@@ -50,10 +71,31 @@ impl Patterns {
     pub fn accept(&self, class: &str) -> bool {
         let file = format!("{class}.class");
         let is_included = self.included.is_empty()
-            || self.included.iter().any(|regex| regex.is_match(&file).unwrap_or(true));
-        let is_excluded = self.excluded.iter().any(|regex| regex.is_match(&file).unwrap_or(false));
+            || self.included.iter().any(|it| it.class.is_match(&file).unwrap_or(true));
+        let mut whole = self.excluded.iter().filter(|pattern| pattern.methods.is_none());
+        let is_excluded = whole.any(|it| it.class.is_match(&file).unwrap_or(false));
         is_included && !is_excluded
     }
+}
+
+/// All the patterns in one text if any of them names methods, and otherwise nothing.
+pub fn of_methods(includes: &[String], excludes: &[String]) -> String {
+    if !includes.iter().chain(excludes).any(|entry| entry.contains('#')) {
+        return String::new();
+    }
+    let excluded = excludes.iter().map(|entry| format!("!{entry}"));
+    includes.iter().cloned().chain(excluded).collect::<Vec<_>>().join(", ")
+}
+
+/// What follows a pattern's `#`, as a regular expression. `+` separates the globs of several methods.
+fn methods_regex(pattern: &str) -> Option<String> {
+    let (_, methods) = pattern.split_once('#')?;
+    if pattern.starts_with("%regex[") {
+        return Some(methods.strip_suffix(']').unwrap_or(methods).into());
+    }
+    let regex =
+        |glob: &str| format!(r"\Q{}\E", glob.trim().replace('*', r"\E.*\Q").replace('?', r"\E.\Q"));
+    (!methods.is_empty()).then(|| methods.split('+').map(regex).collect::<Vec<_>>().join("|"))
 }
 
 /// Splits a list at its commas, except for those within the brackets of a `%regex[...]`.
@@ -123,6 +165,14 @@ mod tests {
         check(&["p.q.*"], &["Check.*"], &["p/q/SlowTest"]);
         check(&["*Test", "!p/**/Slow*"], &["BTest#one"], &["ATest", "p/BTest"]);
         check(&[r"%regex[p/(?!q/).{1,5}\.class]"], &[], &["p/BTest", "p/TestC"]);
+    }
+
+    #[test]
+    fn a_pattern_for_methods_limits_only_the_classes_that_no_other_includes_whole() {
+        let includes = ["ATest#one+t*, BTest#one, BTest".to_owned()];
+        let patterns = Patterns::new(&includes, &["%regex[.*B.*#slow.*]".into()]).unwrap();
+        assert_eq!(patterns.methods_of("ATest"), [Some(r"\Qone\E|\Qt\E.*\Q\E".into()), None]);
+        assert_eq!(patterns.methods_of("p/BTest"), [None, Some("slow.*".into())]);
     }
 
     #[test]

@@ -13,4 +13,6 @@ pub struct BuildSite<'a> {
     pub jdk: &'a Jdk,
     /// The project's folder in the scratch checkout.
     pub folder: &'a Path,
+    /// Whether the build is to run its tests itself, as it does for an audit.
+    pub runs_tests: bool,
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::module_path::ModuleRules;
+use crate::collect::languages::java::observed::stamps::Stamps;
 use crate::collect::settings::TestSettings;
 use crate::collect::system::paths::normalised;
 
@@ -23,6 +25,15 @@ pub struct TestTask {
     pub class_path: Vec<PathEntry>,
     /// Whether the build would use the JUnit Platform if it is on the class path.
     pub knows_platform: bool,
+    /// The frameworks with which the build runs the tests: `platform`, `junit4`, `junit3`, `testng`,
+    /// or the class of another provider. If there are none, the class path decides.
+    pub providers: Vec<String>,
+    /// The entries of the class path in which the build looks for tests too.
+    pub scanned: Vec<PathBuf>,
+    /// Whether it is an execution of Failsafe, whose tests are usually not those of Surefire.
+    pub is_for_integration: bool,
+    /// `None` if the tests never run on the module path.
+    pub module_rules: Option<ModuleRules>,
     /// The only classes that may be tests, by the JVM's names for them. `None` leaves the choice to
     /// the patterns alone.
     pub classes: Option<BTreeSet<String>>,
@@ -31,7 +42,8 @@ pub struct TestTask {
     pub assertions: bool,
     /// Surefire's `argLine`: options for the JVM, in one string.
     pub arg_line: String,
-    pub java_version: Option<u16>,
+    /// The program that runs the tests, if the build chooses one.
+    pub java: Option<PathBuf>,
     pub jvm_args: Vec<String>,
     pub system_properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,
@@ -39,6 +51,14 @@ pub struct TestTask {
     pub runner_settings: BTreeMap<String, String>,
     /// Where this machine keeps downloaded libraries. Digests leave that path out.
     pub local_repository: Option<String>,
+    /// The folder of the reports, if the build has run its tests itself.
+    pub reports: Option<PathBuf>,
+    /// What is to count for no test: what the build stamps on its output, and the patterns for the
+    /// properties and variables that the user has named.
+    #[serde(skip)]
+    pub stamps: Stamps,
+    pub ignored_properties: Vec<String>,
+    pub ignored_variables: Vec<String>,
 }
 
 /// A jar or a folder on the class path of a test task.
@@ -47,12 +67,15 @@ pub struct PathEntry {
     pub path: PathBuf,
     /// The library's name, which stays the same from version to version.
     pub library: Option<String>,
+    /// For a jar of this build, the folders that it was made of.
+    #[serde(default)]
+    pub packed_from: Vec<PathBuf>,
 }
 
 impl PathEntry {
     /// An entry for which the build gives no library's name.
     pub fn unnamed(path: PathBuf) -> Self {
-        Self { path, library: None }
+        Self { path, library: None, packed_from: Vec::new() }
     }
 }
 
@@ -79,6 +102,8 @@ impl TestTask {
         self.excludes.extend(tests.exclude.clone());
         self.system_properties.extend(tests.system_properties.clone());
         self.environment.extend(tests.environment.clone());
+        self.ignored_properties.clone_from(&tests.ignore_properties);
+        self.ignored_variables.clone_from(&tests.ignore_variables);
 
         self.working_folder = normalised(&self.module.join(&self.working_folder));
         let entries = self.class_path.iter_mut().map(|entry| &mut entry.path);

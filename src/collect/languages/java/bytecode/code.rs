@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::attribute::Attribute;
 use super::op;
-use super::pool::Pool;
+use super::pool::{Pool, Reference};
 use super::reader::{ByteReader, put_rows, put_u16};
 
 /// The `Code` attribute of a method.
@@ -79,24 +79,48 @@ impl Instruction<'_> {
         match self.opcode {
             op::ILOAD_0..=op::ALOAD_3 => op::ILOAD + (self.opcode - op::ILOAD_0) / 4,
             op::ISTORE_0..=op::ASTORE_3 => op::ISTORE + (self.opcode - op::ISTORE_0) / 4,
+            op::WIDE => self.operands[0],
             opcode => opcode,
         }
     }
 
-    /// The variable that it loads or stores.
-    pub fn variable(&self) -> Option<u8> {
-        match self.opcode {
-            op::ILOAD..=op::ALOAD | op::ISTORE..=op::ASTORE => self.operands.first().copied(),
-            op::ILOAD_0..=op::ALOAD_3 => Some((self.opcode - op::ILOAD_0) % 4),
-            op::ISTORE_0..=op::ASTORE_3 => Some((self.opcode - op::ISTORE_0) % 4),
+    /// The slot of the variable that it loads, stores or increments.
+    pub fn variable(&self) -> Option<u16> {
+        match (self.opcode, self.operands) {
+            (op::ILOAD..=op::ALOAD | op::ISTORE..=op::ASTORE | op::IINC, [slot, ..]) => {
+                Some((*slot).into())
+            }
+            (op::ILOAD_0..=op::ALOAD_3, _) => Some(((self.opcode - op::ILOAD_0) % 4).into()),
+            (op::ISTORE_0..=op::ASTORE_3, _) => Some(((self.opcode - op::ISTORE_0) % 4).into()),
+            (op::WIDE, [_, high, low, ..]) => Some(u16::from_be_bytes([*high, *low])),
             _ => None,
         }
+    }
+
+    /// The small number that it puts on the stack, if it is such an instruction.
+    pub fn integer(&self) -> Option<i32> {
+        match (self.opcode, self.operands) {
+            (op::ICONST_M1..=op::ICONST_5, _) => Some(i32::from(self.opcode - op::ICONST_M1) - 1),
+            (op::BIPUSH, [byte]) => Some(i8::from_be_bytes([*byte]).into()),
+            (op::SIPUSH, [high, low]) => Some(i16::from_be_bytes([*high, *low]).into()),
+            _ => None,
+        }
+    }
+
+    /// The field or method that it uses.
+    pub fn reference(&self, pool: &Pool) -> Option<Reference> {
+        pool.reference(self.constant()?.0).ok()
+    }
+
+    /// The offset of what follows it.
+    pub fn end(&self) -> usize {
+        self.offset + 1 + self.operands.len()
     }
 
     /// Whether it has an effect of its own: a store, a pop, an increment, a call or a monitor.
     pub fn ends_statement(&self) -> bool {
         matches!(
-            self.opcode,
+            self.plain_opcode(),
             op::ISTORE..=op::POP2 | op::IINC | op::PUTSTATIC | op::PUTFIELD..=op::INVOKEDYNAMIC | op::MONITORENTER | op::MONITOREXIT
         )
     }

@@ -103,7 +103,7 @@ fn block_starts(code: &Code, instructions: &[Instruction<'_>]) -> Vec<usize> {
             }
             Flow::Leave => {}
         }
-        starts.insert(instruction.offset + 1 + instruction.operands.len());
+        starts.insert(instruction.end());
     }
     starts.remove(&code.bytes.len());
     starts.into_iter().collect()

@@ -1,8 +1,11 @@
 //! The opcodes that rtscope needs by name, in their order (JVM specification, chapter 7). Related
 //! opcodes are neighbours, so a range such as `ILOAD..=ALOAD` covers the loads of every type.
 
+pub const NOP: u8 = 0x00;
 pub const ACONST_NULL: u8 = 0x01;
+pub const ICONST_M1: u8 = 0x02;
 pub const ICONST_1: u8 = 0x04;
+pub const ICONST_5: u8 = 0x08;
 pub const BIPUSH: u8 = 0x10;
 pub const SIPUSH: u8 = 0x11;
 pub const LDC: u8 = 0x12;
@@ -12,10 +15,12 @@ pub const ILOAD: u8 = 0x15;
 pub const ALOAD: u8 = 0x19;
 pub const ILOAD_0: u8 = 0x1A;
 pub const ALOAD_3: u8 = 0x2D;
+pub const IALOAD: u8 = 0x2E;
 pub const ISTORE: u8 = 0x36;
 pub const ASTORE: u8 = 0x3A;
 pub const ISTORE_0: u8 = 0x3B;
 pub const ASTORE_3: u8 = 0x4E;
+pub const IASTORE: u8 = 0x4F;
 pub const BASTORE: u8 = 0x54;
 pub const POP2: u8 = 0x58;
 pub const IINC: u8 = 0x84;

@@ -160,6 +160,14 @@ impl Pool {
         Ok(String::from_utf8_lossy(self.bytes(index)?))
     }
 
+    /// The bytes of a string literal, if the constant is one.
+    pub fn string(&self, index: u16) -> Option<&[u8]> {
+        match *self.get(index).ok()? {
+            Constant::Text { tag: STRING, text } => self.bytes(text).ok(),
+            _ => None,
+        }
+    }
+
     /// The name of a class in the JVM's own form, such as `java/lang/String`.
     pub fn class_name(&self, index: u16) -> Result<Cow<'_, str>> {
         match self.get(index)? {
@@ -184,6 +192,26 @@ impl Pool {
         let (name, descriptor) = self.name_and_type(name_and_type)?;
         let owner = self.class_name(class)?.into();
         Ok(Reference { owner, name: name.into(), descriptor: descriptor.into() })
+    }
+
+    /// Lets `edit` change each text in place.
+    pub fn edit_texts(&mut self, edit: impl Fn(&mut Vec<u8>)) {
+        for constant in &mut self.0 {
+            if let Constant::Utf8(bytes) = constant {
+                edit(bytes);
+            }
+        }
+    }
+
+    pub fn has_text(&self, text: &str) -> bool {
+        self.0
+            .iter()
+            .any(|constant| matches!(constant, Constant::Utf8(bytes) if bytes == text.as_bytes()))
+    }
+
+    /// The name of every class that has a constant.
+    pub fn class_names(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        (0..self.0.len() as u16).filter_map(|index| self.class_name(index).ok())
     }
 
     /// Appends a constant and returns its index, or `None` if the pool is full.

@@ -130,6 +130,11 @@ impl<'a> ExternalSuite<'a> {
         classes.map(|class| super::source::path_of(class))
     }
 
+    /// Has the next runtime compile the suite anew.
+    pub fn forget_classes(&mut self) {
+        self.compiled = None;
+    }
+
     /// Compiles the suite against a build if its interface has changed, and returns what runs the
     /// tests that compile.
     pub fn runtime<'b>(
@@ -147,7 +152,7 @@ impl<'a> ExternalSuite<'a> {
             self.tools.workspace.scratch.join("suites").join(&self.spec.name).join("classes");
         std::fs::create_dir_all(&classes)?;
         let test_task = self.test_task(built, &classes)?;
-        let class_path = ClassPath::new(&test_task.class_path, &built.tree, jars)?;
+        let class_path = ClassPath::new(&test_task, &built.tree, jars)?;
 
         let seen = built.interface(&class_path);
         if self.compiled.as_ref().is_none_or(|(then, _)| *then != seen) {
@@ -161,16 +166,13 @@ impl<'a> ExternalSuite<'a> {
 
         let module = Module {
             scope: self.spec.name.as_str().into(),
-            ..Module::new(test_task, class_path, &[], &built.tree)
+            ..Module::new(test_task, class_path, jdk, None, &[], &built.tree)?
         };
-        let framework = module.framework()?;
+        ensure!(!module.frameworks()?.is_empty(), "JUnit is not on the class path");
         let compiling =
             self.sources.tests.iter().filter(|(_, path)| !compiled.errors.contains_key(*path));
         let candidate = |(test, _): (&Name, _)| {
-            (
-                test.clone(),
-                Candidate { class: test.to_string(), method: None, module: 0, framework },
-            )
+            (test.clone(), Candidate { class: test.to_string(), method: None, module: 0 })
         };
         let external = ExternalSuiteParts {
             run_mode: self.run_mode,
@@ -197,6 +199,10 @@ impl<'a> ExternalSuite<'a> {
             Some(module) if is_folder => TestTask {
                 runner_settings: BTreeMap::new(),
                 test_folders: Vec::new(),
+                providers: Vec::new(),
+                module_rules: None,
+                includes: Vec::new(),
+                excludes: Vec::new(),
                 ..module.test_task.clone()
             },
             _ => {

@@ -14,9 +14,6 @@ use std::process::Command;
 /// How many classes share a line of progress when the generator is quick.
 const QUICK_CLASSES_A_LINE: usize = 50;
 
-/// Java 8's class files have version 52.
-const CLASS_VERSION_OFFSET: u16 = 44;
-
 /// All that one run of a generator needs.
 pub struct GenerationTask<'a> {
     pub tools: Tools<'a>,
@@ -73,10 +70,7 @@ impl GenerationTask<'_> {
     /// Fails if the classes are too new for the generator or for its JDK. `newest` is the newest
     /// Java whose classes the generator can read.
     pub fn check_class_versions(&self, generator: &str, newest: u16) -> Result<()> {
-        let java = |class: &&ProjectClass| {
-            u16::from_be_bytes([class.bytes[6], class.bytes[7]])
-                .saturating_sub(CLASS_VERSION_OFFSET)
-        };
+        let java = |class: &&ProjectClass| class.analysed.java_version;
         let jdk = self.tools.generator_jdk.version;
         let Some(needed) = self.classes.iter().map(java).max() else { return Ok(()) };
         ensure!(

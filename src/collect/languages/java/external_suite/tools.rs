@@ -42,10 +42,15 @@ pub fn modules<'b>(spec: &SuiteSpec, built: &'b JavaRevision) -> Result<Vec<&'b 
 /// parts of its test framework other than JUnit.
 pub fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
     let entries = modules.iter().flat_map(|module| &module.class_path.entries);
+    // The suite's tests get the project's classes from their folders.
+    let entries = entries.flat_map(|entry| match &entry.packed_from[..] {
+        [] => std::slice::from_ref(entry),
+        folders => folders,
+    });
     let mut wanted: Vec<_> = entries
         .filter(|entry| match &entry.jar {
             Some(jar) => {
-                !jar.is_framework
+                !jar.is_framework && !jar.is_hamcrest()
                     || (with_tests && !jar.classes().any(|class| class.contains("junit/")))
             }
             None => with_tests || !modules.iter().any(|module| module.is_test_folder(&entry.path)),
@@ -54,6 +59,9 @@ pub fn project_path(modules: &[&Module], with_tests: bool) -> Vec<PathEntry> {
     wanted.sort_by_key(|entry| entry.jar.is_some());
     wanted
         .into_iter()
-        .map(|entry| PathEntry { path: entry.path.clone(), library: Some(entry.name.to_string()) })
+        .map(|entry| PathEntry {
+            library: Some(entry.name.to_string()),
+            ..PathEntry::unnamed(entry.path.clone())
+        })
         .collect()
 }

@@ -155,3 +155,17 @@ fn tool(home: &Path, name: &str) -> PathBuf {
 pub fn join(class_path: &[PathBuf]) -> Result<OsString> {
     env::join_paths(class_path).context("a folder's name cannot stand on a Java class path")
 }
+
+/// The content of a Java properties file. All but letters and digits is escaped, so that none of the
+/// text can be mistaken for syntax.
+pub fn properties_file(entries: impl IntoIterator<Item = (String, String)>) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(plain) if plain.is_ascii_alphanumeric() => char::from(plain).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    let escaped = |text: String| text.encode_utf16().map(escape).collect::<String>();
+    entries
+        .into_iter()
+        .map(|(key, value)| format!("{}={}\n", escaped(key), escaped(value)))
+        .collect()
+}

@@ -1,12 +1,14 @@
 //! Digests of constants and attributes that do not depend on the layout of the constant pool.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::names::StableNames;
 use crate::collect::languages::java::bytecode::{
-    Attribute, ByteReader, ClassFile, Constant, attribute,
+    Attribute, ByteReader, ClassFile, Constant, Instruction, attribute,
 };
-use crate::study::{Digest, Digester};
+use crate::study::{Digest, Digester, MemberKind, Name, Numbered};
 
 /// Constants and annotations nest a few levels; only a damaged file goes on.
 const MAX_DEPTH: usize = 64;
@@ -56,7 +58,9 @@ impl<'a> Canonical<'a> {
             Constant::Class(_) => out.add("class").add(self.class_name(index)?),
             Constant::MethodType(descriptor) => out.add("type").add(types(&pool.text(descriptor)?)),
             Constant::Member { tag, class, .. } => {
-                let (_, name, signature) = self.names.member(&pool.reference(index)?);
+                let (kind, name, signature) = self.names.member(&pool.reference(index)?);
+                // Which lambda it is stands among the body's mentions.
+                let name = if kind == MemberKind::Closure { "" } else { &name };
                 out.add([tag]).add(self.class_name(class)?).add(name).add(signature)
             }
             Constant::NameAndType { .. } => {
@@ -78,6 +82,55 @@ impl<'a> Canonical<'a> {
         Ok(())
     }
 
+    /// Adds the classes that using a constant resolves, and the lambdas that it refers to. The
+    /// constant must have been hashed, which shows that it does not contain itself.
+    pub fn find_names(
+        &self,
+        index: u16,
+        classes: &mut BTreeSet<Name>,
+        closures: &mut Vec<Numbered>,
+    ) -> Result<()> {
+        let pool = &self.class.pool;
+        let mut add_types =
+            |descriptor: &str| classes.extend(classes_in(descriptor).map(Name::from));
+        match *pool.get(index)? {
+            Constant::Class(_) => match pool.class_name(index)? {
+                array if array.starts_with('[') => add_types(&array),
+                class => add_types(&format!("L{class};")),
+            },
+            Constant::MethodType(descriptor) => add_types(&pool.text(descriptor)?),
+            Constant::Member { class, .. } => {
+                if let (MemberKind::Closure, name, signature) =
+                    self.names.member(&pool.reference(index)?)
+                {
+                    closures.push(Numbered::closure(&name, &signature));
+                }
+                self.find_names(class, classes, closures)?;
+            }
+            Constant::MethodHandle { member, .. } => self.find_names(member, classes, closures)?,
+            Constant::Dynamic { bootstrap, name_and_type, .. } => {
+                add_types(&pool.name_and_type(name_and_type)?.1);
+                for part in &self.bootstraps[usize::from(bootstrap)] {
+                    self.find_names(*part, classes, closures)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The constants that a value is matched against, if the instruction does that for a switch.
+    pub fn patterns_of_switch(&self, instruction: &Instruction<'_>) -> Option<&[u16]> {
+        let pool = &self.class.pool;
+        let Constant::Dynamic { bootstrap, .. } = *pool.get(instruction.constant()?.0).ok()? else {
+            return None;
+        };
+        let (handle, patterns) = self.bootstraps.get(usize::from(bootstrap))?.split_first()?;
+        let Constant::MethodHandle { member, .. } = *pool.get(*handle).ok()? else { return None };
+        (pool.reference(member).ok()?.owner == "java/lang/runtime/SwitchBootstraps")
+            .then_some(patterns)
+    }
+
     /// One digest over those of the `wanted` attributes that are present, if any is.
     pub fn attributes(&self, attributes: &[Attribute], wanted: &[&str]) -> Result<Option<Digest>> {
         let mut out = Digester::default();
@@ -93,7 +146,7 @@ impl<'a> Canonical<'a> {
     fn attribute(&self, out: &mut Digester, name: &str, reader: &mut ByteReader<'_>) -> Result<()> {
         match name {
             "Signature" | "ConstantValue" => self.constant(out, reader.u16()?),
-            "Exceptions" | "PermittedSubclasses" => {
+            "Exceptions" => {
                 hash_table(out, reader, |out, reader| self.constant(out, reader.u16()?))
             }
             "MethodParameters" => {
@@ -158,6 +211,13 @@ impl<'a> Canonical<'a> {
             _ => self.constant(out, reader.u16()?),
         }
     }
+}
+
+/// The classes in a descriptor, by the JVM's names for them. Those of the JDK's core are left out,
+/// as they are neither the project's nor ever missing.
+pub fn classes_in(descriptor: &str) -> impl Iterator<Item = &str> {
+    let classes = descriptor.split(';').filter_map(|part| Some(part.split_once('L')?.1));
+    classes.filter(|class| !class.starts_with("java/"))
 }
 
 /// Hashes each entry of a table, and then their number.

@@ -2,17 +2,21 @@
 //!
 //! Each class becomes a unit, and each method a graph of hashed lines. The aim is that a digest
 //! changes only when the program does: `canonical` hides the layout of the constant pool, and
-//! `names` hides the compiler's numbering. A "nest" is a top-level class with all the classes that
+//! `names`, `variables` and `idioms` hide the compiler's numbering. A "nest" is a top-level class with all the classes that
 //! are declared within it.
 
 mod body;
 mod canonical;
 mod coverage;
+mod debug_data;
+mod idioms;
+mod linking;
 mod names;
 mod outside;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod variables;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -23,6 +27,7 @@ use unit::AnalysedClass;
 
 use super::bytecode::{ClassFile, access};
 use super::class_path::ClassPathEntry;
+use super::observed::stamps::Stamps;
 use crate::collect::languages::snapshot::Snapshot;
 use crate::study::{Digest, Name, Unit};
 
@@ -52,6 +57,11 @@ impl ProjectClass {
     /// The internal name of the top-level class that it is, or lies within.
     pub fn top_level(&self) -> &str {
         self.internal_name.split('$').next().unwrap_or_default()
+    }
+
+    /// Whether the name of that class stands anywhere in its file.
+    pub fn mentions(&self, internal_name: &str) -> bool {
+        self.bytes.windows(internal_name.len()).any(|bytes| bytes == internal_name.as_bytes())
     }
 
     pub fn has_code(&self) -> bool {
@@ -115,7 +125,12 @@ pub struct Analyser {
 }
 
 impl Analyser {
-    pub fn classes(&mut self, folders: &[ClassPathEntry], snapshot: &Snapshot) -> Result<Classes> {
+    pub fn classes(
+        &mut self,
+        folders: &[ClassPathEntry],
+        snapshot: &Snapshot,
+        stamps: &Stamps,
+    ) -> Result<Classes> {
         let mut earlier = std::mem::take(&mut self.nests);
         let mut classes = Classes::default();
         for folder in folders {
@@ -127,7 +142,7 @@ impl Analyser {
                 let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
                 let nest = match earlier.remove(&key) {
                     Some(nest) => nest,
-                    None => analyse_nest(folder, &names)?,
+                    None => analyse_nest(folder, &names, stamps)?,
                 };
                 let is_missing =
                     |name: &String| !nest.iter().any(|class| class.internal_name == *name);
@@ -158,12 +173,17 @@ fn nests(folder: &ClassPathEntry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(
 
 /// Analyses the class files of one nest. It leaves out a file that is no class, as a test's data
 /// may be, and one that lies where no class loader would look for it.
-fn analyse_nest(folder: &ClassPathEntry, names: &[String]) -> Result<Vec<ProjectClass>> {
+fn analyse_nest(
+    folder: &ClassPathEntry,
+    names: &[String],
+    stamps: &Stamps,
+) -> Result<Vec<ProjectClass>> {
     let mut parsed = Vec::new();
     for name in names {
         let bytes = std::fs::read(folder.path.join(format!("{name}.class")))?;
         let is_in_place = |class: &ClassFile| class.name().is_ok_and(|declared| declared == *name);
-        if let Some(class) = ClassFile::parse(&bytes).ok().filter(is_in_place) {
+        if let Some(mut class) = ClassFile::parse(&bytes).ok().filter(is_in_place) {
+            class.pool.edit_texts(|text| stamps.mask_bytes(text));
             parsed.push((name, bytes, class));
         }
     }

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::idioms::EnumCases;
 use crate::collect::languages::java::bytecode::{
     ClassFile, Constant, MemberInfo, Reference, access, op,
 };
@@ -18,6 +19,7 @@ use crate::study::{Digester, MemberKind};
 pub struct StableNames {
     classes: HashMap<String, String>,
     members: HashMap<Reference, Renamed>,
+    pub(super) enum_cases: EnumCases,
 }
 
 /// How a member that the compiler made is given a stable name.
@@ -31,7 +33,7 @@ enum Renamed {
 
 impl StableNames {
     pub fn of_nest(nest: &[&ClassFile]) -> Result<Self> {
-        let mut names = Self::default();
+        let mut names = Self { enum_cases: EnumCases::of_nest(nest)?, ..Self::default() };
         let mut creators = HashMap::new();
         for class in nest {
             names.name_synthetic_members(class)?;
@@ -144,6 +146,10 @@ impl StableNames {
         }
         // Sorted, so that code shared by several constructors does not depend on their order.
         roots.sort_by(|(a, _), (b, _)| a.cmp(b));
+        for (holder, _) in roots.iter_mut().filter(|(holder, _)| holder.starts_with("<init>(")) {
+            // Every constructor holds the code that initialises the fields, so they count as one.
+            *holder = "<init>".into();
+        }
 
         let mut counts: HashMap<&str, usize> = HashMap::new();
         for (holder, root) in &roots {

@@ -48,7 +48,12 @@ impl Analyser {
     }
 
     /// Fills `jdk_units` for these names, starting one JVM for all that are not known yet.
-    fn ask_jdk(&mut self, names: &[String], jdk: &Jdk, workspace: &Workspace) -> Result<()> {
+    pub(super) fn ask_jdk(
+        &mut self,
+        names: &[String],
+        jdk: &Jdk,
+        workspace: &Workspace,
+    ) -> Result<()> {
         let unknown = names.iter().filter(|name| !self.jdk_units.contains_key(*name));
         let unknown: Vec<&str> = unknown.map(String::as_str).collect();
         if !unknown.is_empty() {

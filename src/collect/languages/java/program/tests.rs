@@ -21,9 +21,14 @@ fn analyse_folders(folders: &[(PathBuf, &str)]) -> Classes {
     let mut entries = Vec::new();
     for (path, name) in folders {
         snapshot.add(path, file_digest).unwrap();
-        entries.push(ClassPathEntry { path: path.clone(), name: (*name).into(), jar: None });
+        entries.push(ClassPathEntry {
+            path: path.clone(),
+            name: (*name).into(),
+            jar: None,
+            packed_from: Vec::new(),
+        });
     }
-    Analyser::default().classes(&entries, &snapshot).unwrap()
+    Analyser::default().classes(&entries, &snapshot, &Stamps::default()).unwrap()
 }
 
 fn version(name: &str) -> Classes {

@@ -1,20 +1,24 @@
 //! Turns a class into a unit of the model.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS};
+use super::canonical::{Canonical, INVISIBLE_ANNOTATIONS, VISIBLE_ANNOTATIONS, classes_in};
 use super::names::StableNames;
 use super::{body, coverage};
-use crate::collect::languages::java::bytecode::{ClassFile, MemberInfo, access};
+use crate::collect::languages::java::bytecode::{ClassFile, Code, MemberInfo, access};
 use crate::study::{
-    Body, Digest, Digester, Implementation, Member, MemberKind, Name, Unit, UnitProperty,
+    Body, CoveragePoints, Digest, Digester, Implementation, Member, MemberKind, Name, Unit,
+    UnitProperty,
 };
 
 /// The attributes of a member that only reflection shows.
 const DETAILS: &[&str] = &["Exceptions", "Signature", "ConstantValue", "MethodParameters"];
+
+/// Java 8's class files have version 52.
+const CLASS_VERSION_OFFSET: u16 = 44;
 
 /// A class as a unit of the model, with its methods' graphs and its place in the source.
 pub struct AnalysedClass {
@@ -29,6 +33,21 @@ pub struct AnalysedClass {
     pub lambdas: HashMap<String, Name>,
     /// For an inner class, the class whose instances it belongs to.
     pub outer_instance: Option<String>,
+    /// For each probe of the class, the edge of the unit that it stands for.
+    pub edge_of_probe: Vec<Option<u32>>,
+    /// For each method of the class file, its index among the unit's members and its first probe.
+    /// `None` for a method that the unit leaves out.
+    pub methods: Vec<Option<(usize, u32)>>,
+    /// For each edge of the unit, the classes that the block behind it names.
+    pub named_classes: Vec<Arc<BTreeSet<Name>>>,
+    /// For each member, the classes that the JVM may load to verify it or to reflect on it.
+    pub needed_classes: Vec<BTreeSet<Name>>,
+    /// Its supertypes by the JVM's names for them, without those of the JDK's core.
+    pub supertypes: Vec<Name>,
+    /// A digest of all that the class declares, without its code.
+    pub declarations: Digest,
+    /// The oldest Java that can load it.
+    pub java_version: u16,
 }
 
 /// Analyses a class. `folder` is part of its shape, because a class that moves to another module is
@@ -37,61 +56,139 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
     let canonical = Canonical::new(class, names)?;
     let name = names.class(&class.name()?);
     let mut members = Vec::new();
-    let mut bodies = Vec::new();
-    let mut source_lines = Vec::new();
-    let mut lambdas = HashMap::new();
-    // The unit's digest also covers what no test can observe: the version of the class file, and
-    // the annotations that are invisible at run time.
-    let mut content = Digester::default();
-    content.number(class.version[1].into());
+    let (mut bodies, mut source_lines, mut lambdas) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut edge_of_probe, mut methods) = (Vec::new(), Vec::new());
+    let (mut named_classes, mut needed_classes) = (Vec::new(), Vec::new());
+    let mut declarations = Digester::default();
 
     for info in class.fields.iter().chain(&class.methods) {
         let mut member = declaration(class, names, info)?;
         member.annotations = canonical.attributes(&info.attributes, VISIBLE_ANNOTATIONS)?;
         member.details = canonical.attributes(&info.attributes, DETAILS)?;
+        if !info.has(access::SYNTHETIC) && member.kind != MemberKind::Initialiser {
+            let invisible = canonical.attributes(&info.attributes, INVISIBLE_ANNOTATIONS)?;
+            declarations.add(postcard::to_stdvec(&(&member, invisible))?);
+        }
+        let code = info.code(&class.pool)?;
+        let analysed = code.as_ref().map(|code| body::analyse(&canonical, code)).transpose()?;
+        // A class's first `assert` gives it an initialiser, which no test can tell from none.
+        if let Some(analysed) = &analysed
+            && analysed.is_only_the_compilers
+            && member.kind == MemberKind::Initialiser
+        {
+            methods.push(None);
+            edge_of_probe.extend(analysed.edge_of_probe.iter().map(|_| None));
+            continue;
+        }
+        if member.kind != MemberKind::Field {
+            methods.push(Some((members.len(), edge_of_probe.len() as u32)));
+        }
         let mut lines = Vec::new();
-        if let Some(code) = info.code(&class.pool)? {
-            let analysed = body::analyse(&canonical, &code)?;
-            let edges = analysed.body.edge_count() as u32;
+        let mut needed = needed_by(class, info, code.as_ref())?;
+        if let Some(analysed) = analysed {
+            let (first_edge, edges) =
+                (named_classes.len() as u32, analysed.body.edge_count() as u32);
             member.implementation = Implementation::Code { body: analysed.digest, edges };
+            edge_of_probe
+                .extend(analysed.edge_of_probe.iter().map(|edge| Some(first_edge + (*edge)?)));
+            needed.extend(analysed.named_classes.iter().flatten().cloned());
+            let by_block: Vec<_> = analysed.named_classes.into_iter().map(Arc::new).collect();
+            named_classes
+                .extend(analysed.body.targets().map(|block| by_block[block as usize].clone()));
             bodies.push((analysed.digest, Arc::new(analysed.body)));
             lines = analysed.source_lines;
-        }
-        if let Some(digest) = canonical.attributes(&info.attributes, INVISIBLE_ANNOTATIONS)? {
-            content.number(members.len()).add(digest);
         }
         if member.kind == MemberKind::Closure {
             lambdas.insert(class.pool.text(info.name)?.into(), member.name.clone());
         }
         members.push(member);
         source_lines.push(lines);
-    }
-    if let Some(digest) = canonical.attributes(&class.attributes, INVISIBLE_ANNOTATIONS)? {
-        content.add(digest);
+        needed_classes.push(needed);
     }
 
     let nesting = Nesting::of(&canonical, &name)?;
     let supertypes = supertypes(class, names)?;
     let shape = shape(&canonical, &supertypes, &members, nesting.modifiers, folder)?;
-    members.extend(nesting.nested_types);
-    let digest = content.add(postcard::to_stdvec(&(&shape, &members))?).finish();
+    let named_types = [nesting.nested_types, permitted_subtypes(&canonical)?].concat();
+    let invisible = canonical.attributes(&class.attributes, INVISIBLE_ANNOTATIONS)?;
+    let declarations =
+        declarations.add(postcard::to_stdvec(&(&shape, &named_types, invisible))?).finish();
+    members.extend(named_types);
+    // The unit's digest also covers what no running test can observe: the version of the class
+    // file, and the annotations that are invisible at run time.
+    let digest = Digest::of(postcard::to_stdvec(&(class.version[1], declarations, &members))?);
     let source_file = class.attribute("SourceFile").map(|mut at| class.pool.text(at.u16()?));
+    let internal_supertypes = class.supertypes()?.into_iter();
+    let counters = coverage::counters(class)?.map(|points| on_edges(points, &edge_of_probe));
     Ok(AnalysedClass {
         name: name.into(),
-        unit: Arc::new(Unit {
-            digest,
-            outside: false,
-            supertypes,
-            shape,
-            members,
-            counters: coverage::counters(class)?,
-        }),
+        unit: Arc::new(Unit { digest, outside: false, supertypes, shape, members, counters }),
         bodies,
         source_lines,
         source_file: source_file.transpose()?.map(Into::into),
         lambdas,
         outer_instance: nesting.outer_instance,
+        edge_of_probe,
+        methods,
+        named_classes,
+        needed_classes,
+        supertypes: internal_supertypes
+            .filter(|it| !it.starts_with("java/"))
+            .map(Name::from)
+            .collect(),
+        declarations,
+        java_version: class.version[1].saturating_sub(CLASS_VERSION_OFFSET),
     })
+}
+
+/// The classes in the descriptors of a member and of what its code uses, and those that it catches.
+fn needed_by(
+    class: &ClassFile,
+    member: &MemberInfo,
+    code: Option<&Code>,
+) -> Result<BTreeSet<Name>> {
+    let mut descriptors = class.pool.text(member.descriptor)?.into_owned() + ";";
+    if let Some(code) = code {
+        for used in code.instructions()?.iter().filter_map(|it| it.reference(&class.pool)) {
+            descriptors += &format!("{};", used.descriptor);
+        }
+        for caught in code.handlers.iter().flat_map(|it| class.pool.class_name(it.catches)) {
+            descriptors += &format!("L{caught};");
+        }
+    }
+    Ok(classes_in(&descriptors).map(Name::from).collect())
+}
+
+/// Turns coverage points that are given as probes into edges of the unit.
+fn on_edges(points: CoveragePoints, edge_of_probe: &[Option<u32>]) -> CoveragePoints {
+    let edges = |probes: Vec<u32>| -> Vec<u32> {
+        probes.into_iter().filter_map(|probe| edge_of_probe[probe as usize]).collect()
+    };
+    let branches = points.branches.into_iter().map(edges).filter(|branch| !branch.is_empty());
+    CoveragePoints { entries: edges(points.entries), branches: branches.collect() }
+}
+
+/// Only reflection shows which subtypes a sealed type permits, so each counts as a member.
+fn permitted_subtypes(canonical: &Canonical<'_>) -> Result<Vec<Member>> {
+    let Some(mut reader) = canonical.class.attribute("PermittedSubclasses") else {
+        return Ok(Vec::new());
+    };
+    reader.table(|reader| {
+        Ok(named_type(MemberKind::PermittedSubtype, &canonical.class_name(reader.u16()?)?, 0))
+    })
+}
+
+fn named_type(kind: MemberKind, name: &str, modifiers: u16) -> Member {
+    Member {
+        kind,
+        name: name.into(),
+        signature: Name::default(),
+        inherited: false,
+        modifiers: modifiers.into(),
+        annotations: None,
+        details: None,
+        implementation: Implementation::Absent,
+    }
 }
 
 /// A class of the JDK or a library, reduced to the members that a subtype could displace.
@@ -117,7 +214,7 @@ fn supertypes(class: &ClassFile, names: &StableNames) -> Result<Vec<Name>> {
 fn declaration(class: &ClassFile, names: &StableNames, info: &MemberInfo) -> Result<Member> {
     let (kind, name, signature) = names.member(&class.reference_to(info)?);
     let is_heritable = match kind {
-        MemberKind::Field => true,
+        MemberKind::Field => !info.has(access::SYNTHETIC),
         MemberKind::Method => !(class.has(access::INTERFACE) && info.has(access::STATIC)),
         _ => false,
     };
@@ -160,7 +257,7 @@ fn shape(
         ("annotations", attributes(VISIBLE_ANNOTATIONS)?),
         ("generic signature", attributes(&["Signature"])?),
         ("record components", attributes(&["Record"])?),
-        ("permitted subclasses", attributes(&["PermittedSubclasses"])?),
+        ("sealing", class.attribute("PermittedSubclasses").map(|_| Digest::of(""))),
         ("time of initialisation", initialises_with_implementers.then(|| Digest::of(""))),
     ];
     let present = properties.into_iter().filter_map(|(name, digest)| Some((name, digest?)));
@@ -188,16 +285,12 @@ impl Nesting {
                 nesting.modifiers = modifiers;
                 nesting.outer_instance = if modifiers & access::STATIC == 0 { outer } else { None };
             } else if outer.as_deref() == Some(name) && simple_name != 0 {
-                nesting.nested_types.push(Member {
-                    kind: MemberKind::NestedType,
-                    name: canonical.class.pool.text(simple_name)?.into(),
-                    signature: Name::default(),
-                    inherited: false,
-                    modifiers: modifiers.into(),
-                    annotations: None,
-                    details: None,
-                    implementation: Implementation::Absent,
-                });
+                let simple_name = canonical.class.pool.text(simple_name)?;
+                nesting.nested_types.push(named_type(
+                    MemberKind::NestedType,
+                    &simple_name,
+                    modifiers,
+                ));
             }
         }
         // The compiler lists them in the order in which the code first mentions them.

@@ -167,7 +167,7 @@ impl<'a> ReleaseCache<'a> {
             ..TestTask::default()
         };
         let mut builder = JavaBuilder::new(request, workspace, project_jdk, &tree, Path::new(""));
-        let built = builder.examine(vec![test_task], &[])?;
+        let built = builder.examine(vec![test_task], &[], &Default::default())?;
         Ok(Release { api: Api::of(&built.classes)?, built })
     }
 }

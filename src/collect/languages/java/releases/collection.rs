@@ -19,7 +19,7 @@ use crate::collect::request::{DEFAULT_RERUNS, Request};
 use crate::collect::resume::suite_for;
 use crate::collect::settings::suite_spec::{Origin, SuiteSpec};
 use crate::collect::system::progress::Progress;
-use crate::history::{WorkTree, version_order};
+use crate::history::version_order;
 use crate::measure::{BreakageByClass, GenerationStats};
 use crate::store::Writer;
 use crate::study::{Language, Position, Project, Provenance, Revision};
@@ -137,7 +137,7 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                 &commits,
             )
             .context("releases are studied for Java only")?;
-            let tree = WorkTree::create(&history, &workspace.scratch.join("tree"))?;
+            let tree = workspace.scratch_checkout(&history, &request.settings)?;
             let mut builder = JavaBuilder::new(
                 request,
                 workspace,
@@ -151,7 +151,8 @@ fn obtain(releases: &Releases, tools: Tools<'_>, project: &Project) -> Result<Ve
                 if !is_broken && !cache.holds(commit)? {
                     progress.doing(&format!("building {name}"));
                     tree.check_out(commit)?;
-                    match BuildOutcome::of(builder.build(&tree.tracked_files()?, progress))? {
+                    match BuildOutcome::of(builder.build(commit, &tree.tracked_files()?, progress))?
+                    {
                         BuildOutcome::Built(built) => cache
                             .take_build(&built, commit)
                             .with_context(|| format!("the release {name}"))?,

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::jvm::RawRun;
 use super::probes::{self, InstrumentedClass};
-use super::record;
 use super::stack::StackReader;
+use super::{record, trace};
 use crate::collect::languages::java::module::Module;
 use crate::collect::languages::java::program::ProjectClass;
 use crate::collect::languages::java::suite_runtime::{Candidate, OPTIONS, SuiteRuntime};
@@ -118,7 +118,7 @@ impl PathWatcher {
             {
                 vec![Dependency::new(DependencyKind::Setting, module.scope.clone(), OPTIONS)]
             }
-            _ => record::dependencies_of(event, runtime, module),
+            _ => trace::dependencies_of(event, runtime, module),
         };
         let is_in_trace = |it: &Dependency| run.trace.iter().any(|trace| trace.find(it).is_some());
         used.retain(|it| self.outside.contains(it) && is_in_trace(it));
@@ -134,10 +134,12 @@ impl PathWatcher {
 fn name_in_events(changed: &Dependency, module: &Module) -> Option<String> {
     match changed.kind {
         DependencyKind::Resource
+        | DependencyKind::Declarations
         | DependencyKind::LibraryResource
         | DependencyKind::File
         | DependencyKind::Presence
         | DependencyKind::Listing => changed.name.rsplit('/').next().map(String::from),
+        DependencyKind::Property | DependencyKind::Variable => Some(changed.name.to_string()),
         DependencyKind::Library => {
             let mut entries = module.class_path.entries.iter();
             entries.find(|entry| *entry.name == *changed.name).map(|entry| entry.file_name())

@@ -61,12 +61,12 @@ fn filter_class_lists(mut class: ClassFile) -> Result<Vec<u8>> {
 /// The trace `whole`, in which each observation that the test did not make when it ran without its
 /// scaffolding's work (`bare`) has the cause `scaffolding`.
 pub fn attribute(whole: &Trace, bare: &Trace) -> Trace {
-    let own: HashSet<_> =
-        bare.observations().iter().map(|observation| &observation.dependency).collect();
+    let used = bare.observations().iter().filter(|observation| observation.cause != Cause::Loaded);
+    let own: HashSet<_> = used.map(|observation| &observation.dependency).collect();
     let attributed = whole.observations().iter().map(|observation| {
         let is_scaffolding = match observation.dependency.kind {
             DependencyKind::TestCode => observation.dependency.name.ends_with("_scaffolding"),
-            _ => !own.contains(&observation.dependency),
+            _ => observation.cause != Cause::Loaded && !own.contains(&observation.dependency),
         };
         if is_scaffolding {
             Arc::new(Observation { cause: Cause::Scaffolding, ..Observation::clone(observation) })

@@ -1,5 +1,5 @@
 //! The JDK methods through which a test sees files, resources and reflection, patched to call
-//! `Hooks.java` on entry.
+//! the recorder's hooks on entry.
 
 use anyhow::{Context, Result};
 
@@ -16,7 +16,7 @@ struct Hook {
     methods: &'static str,
     /// How their descriptors begin.
     parameters: &'static str,
-    /// The method of `Hooks` to call, and the local variables to pass it.
+    /// The recorder's class and method to call, and the local variables to pass it.
     call: &'static str,
     arguments: &'static [u8],
 }
@@ -50,48 +50,83 @@ const OF_FILE: &str = "(Ljava/io/File;";
 const OF_PATH: &str = "(Ljava/nio/file/Path;";
 const OF_NAME: &str = "(Ljava/lang/String;";
 const OF_CLASS: &str = "(Ljava/lang/Class;";
+const ENVIRONMENT: &[&str] = &["java/lang/ProcessEnvironment$StringEnvironment"];
+const SYSTEM: &[&str] = &["java/lang/System"];
+const MODULE_LOADER: &[&str] = &["jdk/internal/loader/BuiltinClassLoader"];
 
+/// The first row that matches a method counts.
 #[rustfmt::skip]
 const HOOKS: &[Hook] = &[
-    hook(FILE, "exists isFile isDirectory canRead canWrite canExecute lastModified delete", "(", "probe", &[0]),
-    hook(FILE, "length", "(", "read", &[0]),
-    hook(FILE, "list normalizedList", "()", "list", &[0]),
-    hook(FILE, "mkdir createNewFile", "(", "create", &[0]),
-    hook(FILE, "renameTo", OF_FILE, "copy", &[0, 1]),
-    hook(READERS, "<init>", OF_FILE, "read", &[1]),
-    hook(&["java/io/FileOutputStream"], "<init>", OF_FILE, "create", &[1]),
-    hook(PROVIDERS, "checkAccess exists isDirectory isRegularFile isReadable isWritable isExecutable delete deleteIfExists", OF_PATH, "probe", &[1]),
-    hook(PROVIDERS, "readAttributes readAttributesIfExists readSymbolicLink", OF_PATH, "read", &[1]),
-    hook(PROVIDERS, "newByteChannel newFileChannel newAsynchronousFileChannel", OF_PATH, "open", &[1, 2]),
-    hook(PROVIDERS, "newDirectoryStream", OF_PATH, "list", &[1]),
-    hook(PROVIDERS, "createDirectory", OF_PATH, "create", &[1]),
-    hook(PROVIDERS, "copy move", OF_PATH, "copy", &[1, 2]),
-    hook(&["sun/nio/fs/UnixPath", "sun/nio/fs/WindowsPath"], "toRealPath", "(", "probe", &[0]),
-    hook(JAR_URL, "connect", "(", "jarEntry", &[0]),
-    hook(JAR_URL, "getJarFile", "(", "wholeJar", &[0]),
-    hook(CLASS_PATHS, "findResource findResources", OF_NAME, "resource", &[1]),
-    hook(&["java/lang/ClassNotFoundException"], "<init>", OF_NAME, "missingClass", &[1]),
-    hook(CLASS, "getDeclaredMethods getDeclaredFields getDeclaredClasses getNestMembers", "(", "declaredMembers", &[0]),
-    hook(CLASS, "getMethods getFields getClasses", "(", "members", &[0]),
-    hook(CLASS, "getDeclaredMethod getDeclaredField", OF_NAME, "declaredMember", &[0, 1]),
-    hook(CLASS, "getMethod getField", OF_NAME, "member", &[0, 1]),
-    hook(CLASS, "getConstructor getConstructors getDeclaredConstructor getDeclaredConstructors newInstance", "(", "constructor", &[0]),
-    hook(LOOKUP, "findVirtual findStatic findSpecial findGetter findSetter findStaticGetter findStaticSetter findVarHandle findStaticVarHandle", OF_CLASS, "member", &[1, 2]),
-    hook(LOOKUP, "findConstructor", OF_CLASS, "constructor", &[1]),
-    hook(&["java/lang/ProcessImpl"], "start", "([Ljava/lang/String;", "process", &[0]),
-    hook(&["java/lang/System"], "getProperty", OF_NAME, "property", &[0]),
-    hook(&["java/lang/Shutdown"], "halt", "(", "exit", &[]),
-    hook(&["java/lang/Runtime"], "load0 loadLibrary0", OF_CLASS, "nativeLibrary", &[1, 2]),
+    // Files and folders.
+    hook(FILE, "exists isFile isDirectory canRead canWrite canExecute lastModified delete getCanonicalPath", "(", "FileHooks.probe", &[0]),
+    hook(FILE, "setLastModified setReadOnly setReadable setWritable setExecutable getTotalSpace getFreeSpace getUsableSpace", "(", "FileHooks.probe", &[0]),
+    hook(FILE, "length", "(", "FileHooks.read", &[0]),
+    hook(FILE, "list normalizedList", "()", "FileHooks.list", &[0]),
+    hook(FILE, "mkdir createNewFile", "(", "FileHooks.create", &[0]),
+    hook(FILE, "renameTo", OF_FILE, "FileHooks.move", &[0, 1]),
+    hook(READERS, "<init>", OF_FILE, "FileHooks.read", &[1]),
+    hook(&["java/io/FileOutputStream"], "<init>", OF_FILE, "FileHooks.create", &[1]),
+    hook(PROVIDERS, "checkAccess exists isDirectory isRegularFile isReadable isWritable isExecutable delete deleteIfExists getFileStore", OF_PATH, "FileHooks.probe", &[1]),
+    hook(PROVIDERS, "isSameFile", OF_PATH, "FileHooks.probe", &[1, 2]),
+    hook(PROVIDERS, "readAttributes readAttributesIfExists readSymbolicLink getFileAttributeView", OF_PATH, "FileHooks.read", &[1]),
+    hook(PROVIDERS, "newByteChannel newFileChannel newAsynchronousFileChannel", OF_PATH, "FileHooks.open", &[1, 2]),
+    hook(PROVIDERS, "newDirectoryStream", OF_PATH, "FileHooks.list", &[1]),
+    hook(PROVIDERS, "createDirectory", OF_PATH, "FileHooks.create", &[1]),
+    hook(PROVIDERS, "copy", OF_PATH, "FileHooks.copy", &[1, 2]),
+    hook(PROVIDERS, "move", OF_PATH, "FileHooks.move", &[1, 2]),
+    hook(PROVIDERS, "createSymbolicLink createLink", OF_PATH, "FileHooks.link", &[1, 2]),
+    hook(&["sun/nio/fs/UnixPath", "sun/nio/fs/WindowsPath"], "toRealPath register", "(", "FileHooks.probe", &[0]),
+    hook(&["sun/nio/fs/UnixSecureDirectoryStream"], "newByteChannel newDirectoryStream getFileAttributeView move", "(", "FileHooks.withinOpenFolder", &[]),
+    hook(&["java/lang/ClassLoader"], "loadLibrary0", "(Ljava/lang/Class;Ljava/io/File;", "FileHooks.read", &[1]),
+    hook(&["jdk/internal/loader/NativeLibraries"], "loadLibrary", "(Ljava/lang/Class;Ljava/io/File;", "FileHooks.read", &[2]),
+    // The class path.
+    hook(JAR_URL, "connect", "(", "FileHooks.jarEntry", &[0]),
+    hook(JAR_URL, "getJarFile", "(", "FileHooks.wholeJar", &[0]),
+    hook(CLASS_PATHS, "findResource findResources", OF_NAME, "Hooks.resource", &[1]),
+    hook(MODULE_LOADER, "findResource findResourceAsStream", "(Ljava/lang/String;Ljava/lang/String;", "Hooks.resource", &[2]),
+    hook(MODULE_LOADER, "findResource findResources", OF_NAME, "Hooks.resource", &[1]),
+    hook(&["java/lang/ClassNotFoundException"], "<init>", OF_NAME, "Hooks.missingClass", &[1]),
+    hook(&["java/net/URLClassLoader"], "getURLs", "(", "OptionHooks.urls", &[0]),
+    hook(&["java/lang/Package"], "getImplementationTitle getImplementationVendor getImplementationVersion getSpecificationTitle getSpecificationVendor getSpecificationVersion isCompatibleWith isSealed", "(", "ClassHooks.manifest", &[]),
+    // Reflection and method handles.
+    hook(CLASS, "getDeclaredMethods getDeclaredFields getDeclaredClasses getNestMembers getRecordComponents getPermittedSubclasses", "(", "ClassHooks.declaredMembers", &[0]),
+    hook(CLASS, "getMethods getFields getClasses", "(", "ClassHooks.members", &[0]),
+    hook(CLASS, "getDeclaredMethod getDeclaredField", OF_NAME, "ClassHooks.declaredMember", &[0, 1]),
+    hook(CLASS, "getMethod getField", OF_NAME, "ClassHooks.member", &[0, 1]),
+    hook(CLASS, "getConstructor getConstructors getDeclaredConstructor getDeclaredConstructors newInstance", "(", "ClassHooks.constructor", &[0]),
+    hook(CLASS, "getEnclosingMethod getEnclosingConstructor", "(", "ClassHooks.enclosingMember", &[0]),
+    hook(CLASS, "annotationData getGenericInfo getAnnotatedSuperclass getAnnotatedInterfaces", "(", "ClassHooks.use", &[0]),
+    hook(CLASS, "forName", OF_NAME, "ClassHooks.useByName", &[0]),
+    hook(LOOKUP, "findVirtual findStatic findSpecial findGetter findSetter findStaticGetter findStaticSetter findVarHandle findStaticVarHandle", OF_CLASS, "ClassHooks.member", &[1, 2]),
+    hook(LOOKUP, "bind", "(Ljava/lang/Object;Ljava/lang/String;", "ClassHooks.memberOfObject", &[1, 2]),
+    hook(LOOKUP, "findConstructor", OF_CLASS, "ClassHooks.constructor", &[1]),
+    hook(&["java/lang/invoke/MethodHandles$Lookup", "sun/misc/Unsafe", "sun/reflect/ReflectionFactory"], "ensureInitialized allocateInstance ensureClassInitialized newConstructorForSerialization", OF_CLASS, "ClassHooks.use", &[1]),
+    // Debug data, and the compiler's numbering.
+    hook(CLASS, "getName", "(", "ClassHooks.name", &[0]),
+    hook(&["java/lang/StackTraceElement"], "getLineNumber toString", "()", "ClassHooks.frame", &[0]),
+    hook(&["java/lang/NullPointerException"], "getMessage", "(", "ClassHooks.nullPointerMessage", &[0]),
+    // Properties and the environment.
+    hook(SYSTEM, "getProperty", OF_NAME, "OptionHooks.property", &[0]),
+    hook(SYSTEM, "getProperties", "(", "OptionHooks.properties", &[]),
+    hook(&["sun/management/RuntimeImpl"], "getInputArguments", "(", "OptionHooks.arguments", &[]),
+    hook(SYSTEM, "getenv", OF_NAME, "OptionHooks.variable", &[0]),
+    hook(ENVIRONMENT, "get containsKey", "(", "OptionHooks.variable", &[1]),
+    hook(ENVIRONMENT, "keySet size isEmpty", "(", "OptionHooks.variableNames", &[]),
+    hook(ENVIRONMENT, "entrySet values containsValue", "(", "OptionHooks.variables", &[]),
+    // Processes.
+    hook(&["java/lang/ProcessImpl"], "start", "([Ljava/lang/String;", "Hooks.process", &[0]),
+    hook(&["java/lang/Shutdown"], "halt", "(", "Hooks.exit", &[]),
+    hook(&["java/lang/Runtime"], "load0 loadLibrary0", OF_CLASS, "Hooks.nativeLibrary", &[1, 2]),
     // Settings of the whole JVM that the runner cannot put back.
-    hook(&["java/security/Security"], "insertProviderAt removeProvider setProperty", "(", "global", &[]),
-    hook(&["java/net/URL"], "setURLStreamHandlerFactory", "(", "global", &[]),
-    hook(&["java/net/Authenticator", "java/net/CookieHandler", "java/net/ProxySelector", "javax/net/ssl/SSLContext"], "setDefault", "(", "global", &[]),
-    hook(&["java/util/logging/Logger"], "addHandler removeHandler setLevel setFilter", "(", "global", &[]),
-    hook(&["sun/instrument/InstrumentationImpl"], "addTransformer", "(", "global", &[]),
+    hook(&["java/security/Security"], "insertProviderAt removeProvider setProperty", "(", "Hooks.global", &[]),
+    hook(&["java/net/URL"], "setURLStreamHandlerFactory", "(", "Hooks.global", &[]),
+    hook(&["java/net/Authenticator", "java/net/CookieHandler", "java/net/ProxySelector", "javax/net/ssl/SSLContext"], "setDefault", "(", "Hooks.global", &[]),
+    hook(&["java/util/logging/Logger"], "addHandler removeHandler setLevel setFilter", "(", "Hooks.global", &[]),
+    hook(&["sun/instrument/InstrumentationImpl"], "addTransformer", "(", "Hooks.global", &[]),
     // Those that it can put back on Java 8.
-    hook(DRIVERS, "getConnection getDriver getDrivers drivers registerDriver deregisterDriver", "(", "useDrivers", &[]),
-    hook(DRIVERS, "setLoginTimeout setLogWriter setLogStream", "(", "useDrivers", &[]),
-    hook(&["java/lang/management/ManagementFactory"], "getPlatformMBeanServer", "(", "useBeans", &[]),
+    hook(DRIVERS, "getConnection getDriver getDrivers drivers registerDriver deregisterDriver", "(", "Hooks.useDrivers", &[]),
+    hook(DRIVERS, "setLoginTimeout setLogWriter setLogStream", "(", "Hooks.useDrivers", &[]),
+    hook(&["java/lang/management/ManagementFactory"], "getPlatformMBeanServer", "(", "Hooks.useBeans", &[]),
 ];
 
 /// The patched class files of this JDK, by name.
@@ -107,7 +142,7 @@ pub fn hooked_classes(jdk: &Jdk, workspace: &Workspace) -> Result<Vec<(&'static 
     present.map(patch).collect()
 }
 
-/// Inserts the calls into one class. Every method of `Hooks` takes two objects, so a missing
+/// Inserts the calls into one class. Every hook takes two objects, so a missing
 /// argument is `null`.
 fn patch(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
     let mut class = ClassFile::parse(bytes)?;
@@ -120,9 +155,10 @@ fn patch(name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
                 && descriptor.starts_with(hook.parameters)
         });
         let (Some(hook), Some(code)) = (hook, method.code(pool)?) else { continue };
+        let (class, call) = hook.call.split_once('.').context("a hook has no class")?;
         let target = pool.add_member(
-            "java/rtscope/Hooks",
-            hook.call,
+            &format!("java/rtscope/{class}"),
+            call,
             "(Ljava/lang/Object;Ljava/lang/Object;)V",
         );
         let mut call = Vec::new();

@@ -1,6 +1,6 @@
 //! The command line of a test JVM.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,7 +14,11 @@ use zip::write::SimpleFileOptions;
 use super::call_paths::PathWatcher;
 use super::probes::{self, InstrumentedClass};
 use super::{evosuite, hooks};
+use crate::collect::languages::java::build::module_path::ModulePath;
+use crate::collect::languages::java::build::patterns::{self, Patterns};
+use crate::collect::languages::java::build::test_task::TestTask;
 use crate::collect::languages::java::class_path::write_class;
+use crate::collect::languages::java::jdk::Jdk;
 use crate::collect::languages::java::module::{Framework, Module};
 use crate::collect::languages::java::suite_runtime::{RunMode, SuiteRuntime};
 use crate::collect::languages::java::{assets, exit, jdk};
@@ -30,6 +34,7 @@ const MANIFEST: &str =
 /// load it.
 pub struct JvmSetup<'a> {
     runtime: &'a SuiteRuntime<'a>,
+    jdk: &'a Jdk,
     workspace: &'a Workspace,
     /// The folder of the recorder's compiled classes.
     classes: PathBuf,
@@ -41,6 +46,7 @@ pub struct JvmSetup<'a> {
 /// How to start a test JVM for one module.
 pub struct JvmCommand<'a> {
     runtime: &'a SuiteRuntime<'a>,
+    jdk: &'a Jdk,
     module: &'a Module,
     arguments: Vec<OsString>,
 }
@@ -50,10 +56,10 @@ impl<'a> JvmSetup<'a> {
     /// if no traces are wanted.
     pub fn new(
         runtime: &'a SuiteRuntime<'a>,
+        jdk: &'a Jdk,
         workspace: &'a Workspace,
         instrumented: Option<&[InstrumentedClass<'_>]>,
     ) -> Result<Self> {
-        let jdk = runtime.jdk;
         let mut hooked = hooks::hooked_classes(jdk, workspace)?;
         let mut front = Vec::new();
         match runtime.run_mode() {
@@ -85,7 +91,8 @@ impl<'a> JvmSetup<'a> {
             Ok(())
         })?;
         let packed = probes::pack(instrumented.unwrap_or_default(), &hooked);
-        let packed_file = workspace.scratch.join("images");
+        let packed_file =
+            workspace.scratch.join(format!("images-{}", Digest::of(&jdk.description)));
         fs::write(&packed_file, packed)?;
         let mut options = vec![
             joined(&[&"-Xbootclasspath/a:", &classes]),
@@ -102,39 +109,45 @@ impl<'a> JvmSetup<'a> {
                     .map(OsString::from),
             );
         }
-        Ok(Self { runtime, workspace, classes, options, front })
+        Ok(Self { runtime, jdk, workspace, classes, options, front })
     }
 
-    /// Compiles the adapter for the module's test framework, and writes the settings that
-    /// `Runner.java` reads.
+    /// Compiles the adapters for the module's test frameworks, and writes the settings that
+    /// `Runner.java` reads. `index` is that of the module in the runtime.
     pub fn launch(
         &self,
-        module: &'a Module,
-        framework: Framework,
+        index: usize,
+        frameworks: &[Framework],
         watcher: &PathWatcher,
     ) -> Result<JvmCommand<'a>> {
+        let module = &self.runtime.modules[index];
         let test_task = &module.test_task;
         let mut class_path = [self.front.clone(), module.class_path.paths()].concat();
-        let (adapter, sources) = framework.adapter();
         let against =
             [Digest::of(self.classes.as_os_str().as_encoded_bytes()), module.framework_digest()];
         let compile_path = [class_path.clone(), vec![self.classes.clone()]].concat();
-
-        let adapter_classes = self.runtime.jdk.compile(
-            self.workspace,
-            sources,
-            &compile_path,
-            Digest::of_all(against),
-        )?;
+        let (mut adapters, mut adapter_classes) = (Vec::new(), Vec::new());
+        for (name, sources) in frameworks.iter().map(|framework| framework.adapter()) {
+            adapters.push(name);
+            adapter_classes.push(self.jdk.compile(
+                self.workspace,
+                sources,
+                &compile_path,
+                Digest::of_all(against),
+            )?);
+        }
         // Generated tests load their harness once, and only the project anew for each test.
         let mut shared = Vec::new();
         if self.runtime.is_generated()
             && let Some(external) = &self.runtime.external
         {
             shared.extend_from_slice(external.harness);
-            shared.push(adapter_classes.clone());
+            shared.extend_from_slice(&adapter_classes);
         }
         let shared = jdk::join(&shared)?.display().to_string();
+        let candidates =
+            self.runtime.candidates.values().filter(|candidate| candidate.module == index);
+        let test_classes: BTreeSet<&str> = candidates.map(|candidate| &*candidate.class).collect();
 
         let mut system = BTreeMap::from([
             ("basedir".to_owned(), test_task.module.display().to_string()),
@@ -148,27 +161,87 @@ impl<'a> JvmSetup<'a> {
         let settings = system
             .chain(test_task.runner_settings.clone())
             .chain(watcher.settings(module))
-            .chain([("adapter".into(), adapter.into()), ("shared".into(), shared)]);
-        let settings: String = settings
-            .map(|(key, value)| format!("{}={}\n", escaped(&key), escaped(&value)))
-            .collect();
+            .chain(settings_for_classes(module, &test_classes)?)
+            .chain([
+                ("adapters".into(), adapters.join(",")),
+                ("shared".into(), shared),
+                ("tree".into(), self.runtime.built.tree.display().to_string()),
+                ("given".into(), module.options.given().collect::<Vec<_>>().join("\n")),
+            ]);
         let settings_file =
             self.workspace.scratch.join(format!("{}.properties", Digest::of(&*module.scope)));
-        fs::write(&settings_file, settings)?;
+        fs::write(&settings_file, jdk::properties_file(settings))?;
         fs::create_dir_all(&test_task.working_folder)?;
 
-        class_path.push(adapter_classes);
+        class_path.extend(adapter_classes);
         // Our agent comes first, so that it sees each class before any other agent changes it.
         let mut arguments = self.options.clone();
         arguments.extend(test_task.jvm_args.iter().map(OsString::from));
+        if let Some(module_path) = &module.module_path {
+            arguments.extend(module_options(module, module_path, &test_classes)?);
+            let is_patched_in =
+                |path: &Path| module_path.patched.is_some() && module.is_test_folder(path);
+            class_path.retain(|path| !module_path.entries.contains(path) && !is_patched_in(path));
+        }
         arguments.extend([
             "-cp".into(),
             jdk::join(&class_path)?,
             "java.rtscope.Runner".into(),
             settings_file.into(),
         ]);
-        Ok(JvmCommand { runtime: self.runtime, module, arguments })
+        Ok(JvmCommand { runtime: self.runtime, jdk: self.jdk, module, arguments })
     }
+}
+
+/// The settings that name test classes: the build's filters on their methods, and for TestNG all of them.
+fn settings_for_classes(
+    module: &Module,
+    test_classes: &BTreeSet<&str>,
+) -> Result<Vec<(String, String)>> {
+    let mut settings = Vec::new();
+    let TestTask { includes, excludes, .. } = &module.test_task;
+    if !patterns::of_methods(includes, excludes).is_empty() {
+        let patterns = Patterns::new(includes, excludes)?;
+        for class in test_classes {
+            let methods = patterns.methods_of(&class.replace('.', "/"));
+            for (key, regex) in ["includeMethods", "excludeMethods"].into_iter().zip(methods) {
+                settings.extend(regex.map(|regex| (format!("{key}.{class}"), regex)));
+            }
+        }
+    }
+    if module.uses(Framework::TestNg) {
+        settings
+            .push(("testClasses".into(), Vec::from_iter(test_classes.iter().copied()).join(",")));
+    }
+    Ok(settings)
+}
+
+/// The options with which Surefire starts a JVM on the module path.
+fn module_options(
+    module: &Module,
+    path: &ModulePath,
+    test_classes: &BTreeSet<&str>,
+) -> Result<Vec<OsString>> {
+    let mut options = vec![
+        joined(&[&"--module-path=", &jdk::join(&path.entries)?]),
+        "--add-modules=ALL-MODULE-PATH".into(),
+    ];
+    if let Some(name) = &path.patched {
+        options.push(joined(&[&"--patch-module=", name, &"=", &jdk::join(&module.test_folders)?]));
+        options.push(format!("--add-reads={name}=ALL-UNNAMED").into());
+        let packages: BTreeSet<&str> =
+            test_classes.iter().filter_map(|it| Some(it.rsplit_once('.')?.0)).collect();
+        options.extend(
+            packages.iter().map(|it| format!("--add-opens={name}/{it}=ALL-UNNAMED").into()),
+        );
+    } else if module.uses(Framework::Platform) {
+        let commons = "org.junit.platform.commons";
+        options.extend(
+            ["util", "logging"]
+                .map(|it| format!("--add-opens={commons}/{commons}.{it}=ALL-UNNAMED").into()),
+        );
+    }
+    Ok(options)
 }
 
 impl JvmCommand<'_> {
@@ -176,7 +249,7 @@ impl JvmCommand<'_> {
     /// the sandbox.
     pub fn command(&self, folder: &Path) -> Result<Command> {
         let (runtime, test_task) = (self.runtime, &self.module.test_task);
-        let mut command = runtime.jdk.java();
+        let mut command = self.jdk.java();
         command
             .args(&self.arguments)
             .envs(&test_task.environment)
@@ -190,7 +263,7 @@ impl JvmCommand<'_> {
             writable.push(&runtime.built.tree);
         }
         let mut readable = self.module.class_path.paths();
-        readable.extend(external.sandbox.installation_of(&runtime.jdk.home));
+        readable.extend(external.sandbox.installation_of(&self.jdk.home));
         readable.extend(test_task.named_paths());
         Ok(external.sandbox.confine(command, &writable, &readable))
     }
@@ -232,14 +305,4 @@ fn write_probed(
 
 fn joined(parts: &[&dyn AsRef<OsStr>]) -> OsString {
     parts.iter().map(|part| part.as_ref()).collect()
-}
-
-/// Escapes all but letters and digits, so that a Java properties file cannot mistake any of the
-/// text for syntax.
-fn escaped(text: &str) -> String {
-    let escape = |unit: u16| match u8::try_from(unit) {
-        Ok(plain) if plain.is_ascii_alphanumeric() => char::from(plain).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    text.encode_utf16().map(escape).collect()
 }

@@ -139,7 +139,10 @@ fn with_class(alone: &Trace, of_class: Option<&Trace>) -> Trace {
         if dependency.kind == DependencyKind::SetUp {
             dependency = Dependency::global(DependencyKind::Reflection, dependency.name);
         }
-        let (_, edges) = joined.entry(dependency).or_insert((seen.cause, Vec::new()));
+        let (cause, edges) = joined.entry(dependency).or_insert((seen.cause, Vec::new()));
+        if *cause == Cause::Loaded {
+            *cause = seen.cause;
+        }
         edges.extend((0..8 * seen.edges.len() as u32).filter(|edge| seen.crossed(*edge)));
     }
     let observe =

@@ -1,8 +1,8 @@
 //! Runs tests under the recorder.
 //!
 //! `probes` and `hooks` instrument the project's classes and the JDK's. `launch` prepares the
-//! command of a test JVM, and `jvm` talks to it. `record` turns what it wrote into a run with a
-//! trace, and `call_paths` and `stack` into the paths that lead to the changes.
+//! command of a test JVM, and `jvm` talks to it. `record` and `trace` turn what it wrote into a run with
+//! a trace, and `call_paths` and `stack` into the paths that lead to the changes.
 
 mod call_paths;
 mod evosuite;
@@ -14,6 +14,7 @@ mod probes;
 mod record;
 mod rerun;
 mod stack;
+mod trace;
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
@@ -43,7 +44,7 @@ pub struct Session<'a> {
     workspace: &'a Workspace,
     /// The project's classes with their probes, or `None` if only outcomes are wanted.
     instrumented: Option<Vec<InstrumentedClass<'a>>>,
-    /// The command for each module that has a job, by the module's index.
+    /// The command for each module that has a job and whose tests can be run, by the module's index.
     launches: HashMap<usize, JvmCommand<'a>>,
     watcher: PathWatcher,
 }
@@ -101,16 +102,21 @@ impl<'a> Session<'a> {
         jobs: &[Job],
         workspace: &'a Workspace,
     ) -> Result<Self> {
-        let recorder = JvmSetup::new(runtime, workspace, instrumented.as_deref())?;
+        let mut setups: HashMap<&str, JvmSetup<'a>> = HashMap::new();
         let mut launches = HashMap::new();
-        for candidate in jobs.iter().map(|job| &runtime.candidates[&job.test]) {
-            if let Entry::Vacant(launch) = launches.entry(candidate.module) {
-                launch.insert(recorder.launch(
-                    &runtime.modules[candidate.module],
-                    candidate.framework,
-                    &watcher,
-                )?);
-            }
+        let modules: BTreeSet<usize> =
+            jobs.iter().map(|job| runtime.candidates[&job.test].module).collect();
+        for index in modules {
+            let module = &runtime.modules[index];
+            let Ok(frameworks) = module.frameworks() else { continue };
+            let jdk = module.jdk.as_deref().unwrap_or(runtime.jdk);
+            let setup = match setups.entry(&jdk.description) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(JvmSetup::new(runtime, jdk, workspace, instrumented.as_deref())?)
+                }
+            };
+            launches.insert(index, setup.launch(index, &frameworks, &watcher)?);
         }
         Ok(Self { runtime, workspace, instrumented, launches, watcher })
     }
@@ -162,7 +168,7 @@ impl<'a> Session<'a> {
     /// else.
     fn is_doubtful(&self, job: &Job, run: &Run) -> bool {
         match (run.outcome, self.runtime.run_mode()) {
-            (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut, _) => false,
+            (Outcome::Passed | Outcome::Skipped | Outcome::TimedOut | Outcome::Unknown, _) => false,
             (Outcome::Failed, Some(RunMode::Generated)) => false,
             (Outcome::Failed, Some(RunMode::EvoSuite)) => !job.failed_before,
             _ => true,
@@ -205,11 +211,24 @@ impl<'a> Session<'a> {
         worker: &mut Worker,
         isolation: Isolation,
     ) -> Result<Run> {
+        let index = self.candidate(job).module;
+        let module = &self.runtime.modules[index];
+        if !self.launches.contains_key(&index) {
+            let message = module.frameworks().err().map(|why| why.to_string());
+            return Ok(Run {
+                outcome: Outcome::Unknown,
+                duration_ms: None,
+                cases: None,
+                message,
+                trace: None,
+            });
+        }
+        // A class loader of ours could not stand in for the JVM's own modules.
+        let isolation = if module.module_path.is_some() { Isolation::Process } else { isolation };
         let attempt = match self.attempt_once(job, mode, worker, isolation)? {
             Ok(attempt) if !attempt.was_killed => Ok(attempt),
             _ => self.attempt_once(job, mode, worker, isolation)?,
         };
-        let module = &self.runtime.modules[self.candidate(job).module];
         let run = match attempt {
             Ok(attempt) => {
                 let run =

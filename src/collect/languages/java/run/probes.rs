@@ -19,11 +19,11 @@ pub struct InstrumentedClass<'a> {
     /// The classes that have this file. There are several if folders hold identical copies, and
     /// none if the file is unreadable.
     pub classes: Vec<&'a ProjectClass>,
-    /// Edge `n` of the class has probe `probes.start + n`.
+    /// The numbers of its probes. The class's own probe `n` has the number `probes.start + n`.
     pub probes: Range<u32>,
-    /// The edges of each method that is too large for a probe on each, and has one at its entry.
+    /// The own probes of each method that is too large for a probe on each, and has one at its entry.
     entry_only: Vec<Range<u32>>,
-    /// The edges of each method that has no room for any probe.
+    /// The own probes of each method that has no room for any probe.
     unprobed: Vec<Range<u32>>,
     /// The bytes of the class file with the probes.
     pub probed: Vec<u8>,
@@ -31,19 +31,20 @@ pub struct InstrumentedClass<'a> {
 
 impl InstrumentedClass<'_> {
     pub fn all_edges(&self) -> Range<u32> {
-        0..self.probes.end - self.probes.start
+        0..self.classes.first().map_or(0, |class| class.unit.edge_count())
     }
 
     /// The edges that were or may have been crossed, given the sorted probes that were hit.
     pub fn edges(&self, hits: &[u32]) -> Vec<u32> {
         let [start, end] =
             [self.probes.start, self.probes.end].map(|at| hits.partition_point(|hit| *hit < at));
-        let mut edges: Vec<u32> =
+        let mut own: Vec<u32> =
             hits[start..end].iter().map(|hit| hit - self.probes.start).collect();
         let entered: Vec<_> =
-            self.entry_only.iter().filter(|method| edges.contains(&method.start)).collect();
-        edges.extend(entered.into_iter().chain(&self.unprobed).cloned().flatten());
-        edges
+            self.entry_only.iter().filter(|method| own.contains(&method.start)).collect();
+        own.extend(entered.into_iter().chain(&self.unprobed).cloned().flatten());
+        let Some(class) = self.classes.first() else { return Vec::new() };
+        own.into_iter().filter_map(|probe| class.analysed.edge_of_probe[probe as usize]).collect()
     }
 }
 
@@ -129,9 +130,9 @@ pub fn announce_entries(
     let mut class = ClassFile::parse(&target.probed)?;
     let Some(first) = target.classes.first() else { return Ok(()) };
     let hits = class.pool.attempt(|pool| pool.add_member("java/rtscope/Probes", "HITS", "[Z"));
-    // A unit lists the fields, and then the methods in the order of the class file.
-    let members = first.unit.numbered_members().skip(class.fields.len());
-    for (method, (member, entry)) in class.methods.iter_mut().zip(members) {
+    for (method, place) in class.methods.iter_mut().zip(&first.analysed.methods) {
+        let Some((index, entry)) = *place else { continue };
+        let member = &first.unit.members[index];
         let number = target.classes.iter().find_map(|copy| number_of(copy, member));
         let (Some(number), Some(code)) = (number, method.code(&class.pool)?) else { continue };
         let graph = BytecodeGraph::new(&code)?;

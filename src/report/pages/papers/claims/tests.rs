@@ -77,8 +77,8 @@ fn a_study_without_the_papers_projects_repeats_nothing() {
 fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
     // Table IV has 6.92, 45.44 and 13.88 for the manual tests of Codec, DBCP and Vectorz.
     let expected = "The paper finds that tracking methods works best for search-based tests. That \
-        holds here only in part. On 3 projects: it selects 23% (paper 22%) of manual, 31% (24%) of \
-        random and 26% (14%) of search-based tests.";
+        holds here only in part. On 3 projects: it selects 22% (paper 22%) of manual, 31% (24%) of \
+        random and 25% (14%) of search-based tests.";
     for chosen_ratio in [None, Some(Ratio::Pooled)] {
         let query = Query { chosen_ratio, ..sample() };
         let methods = claim(&query, "dini-methods").unwrap();
@@ -88,7 +88,7 @@ fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
         let evidence =
             methods.evidence.route.page().unwrap().page(&query.led_by(&methods.evidence));
         assert_eq!(texts(&evidence.table, "source")[1..3], ["measured", "published"]);
-        assert_eq!(texts(&evidence.table, "sgt")[1], "25.5");
+        assert_eq!(texts(&evidence.table, "sgt")[1], "24.7");
     }
     assert!(claim(&sample(), "dini").is_none());
 }

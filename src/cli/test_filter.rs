@@ -1,18 +1,18 @@
-//! Names tests as Surefire, Maven's test runner, takes them after `-Dtest=`.
+//! Names tests as Maven takes them after `-Dtest=`, and Gradle after `--tests`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::study::{DependencyKind, Language, METHOD_MARK, Program, RunRef, TestId};
 
-/// A filter is a list of whole classes and of single methods. Surefire looks for each in every module.
+/// A filter is a list of whole classes and of single methods. The build looks for each in every module.
 #[derive(Default)]
-pub struct SurefireFilter {
+pub struct TestFilter {
     classes: BTreeSet<String>,
     /// The patterns of methods, by their class.
     methods: BTreeMap<String, BTreeSet<String>>,
 }
 
-impl SurefireFilter {
+impl TestFilter {
     /// Adds a test of the program. `run` is its latest run.
     pub fn add(&mut self, test: &str, run: Option<RunRef<'_>>, program: Program<'_>) {
         let TestId { container: class, case, .. } = Language::JAVA.test_id(test);
@@ -48,15 +48,37 @@ fn is_annotated<'p>(class: &'p str, program: Program<'p>, seen: &mut BTreeSet<&'
         || unit.supertypes.iter().any(|supertype| is_annotated(supertype, program, seen))
 }
 
-impl std::fmt::Display for SurefireFilter {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl TestFilter {
+    /// The methods of each class that is not there as a whole.
+    fn single_methods(&self) -> impl Iterator<Item = (&String, &BTreeSet<String>)> {
+        self.methods.iter().filter(|(class, _)| !self.classes.contains(*class))
+    }
+
+    pub fn for_maven(&self) -> String {
         let mut entries = self.classes.clone();
-        for (class, patterns) in &self.methods {
-            if !self.classes.contains(class) {
-                let patterns: Vec<&str> = patterns.iter().map(String::as_str).collect();
-                entries.insert(format!("{class}{METHOD_MARK}{}", patterns.join("+")));
+        for (class, patterns) in self.single_methods() {
+            let patterns: Vec<&str> = patterns.iter().map(String::as_str).collect();
+            entries.insert(format!("{class}{METHOD_MARK}{}", patterns.join("+")));
+        }
+        Vec::from_iter(entries).join(",")
+    }
+
+    /// Gradle finds the cases of a parameterised method by its plain name. A name with a space, as
+    /// Kotlin allows, would not survive the shell, so its whole class stands for it.
+    pub fn for_gradle(&self) -> String {
+        let mut entries = self.classes.clone();
+        for (class, patterns) in self.single_methods() {
+            if patterns.iter().any(|method| method.contains(char::is_whitespace)) {
+                entries.insert(class.clone());
+            } else {
+                entries.extend(
+                    patterns
+                        .iter()
+                        .filter(|it| !it.ends_with("[*]"))
+                        .map(|it| format!("{class}.{it}")),
+                );
             }
         }
-        formatter.write_str(&Vec::from_iter(entries).join(","))
+        entries.iter().map(|entry| format!("--tests {entry}")).collect::<Vec<_>>().join(" ")
     }
 }

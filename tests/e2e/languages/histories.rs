@@ -136,7 +136,8 @@ folder_tests!(maven, #[ignore = "needs a JDK and Maven"]
 );
 
 folder_tests!(builds, #[ignore = "needs a JDK, Maven and Gradle"]
-    gradle_isolated_testng gradle_multi_release gradle_tasks maven_module_path maven_providers maven_testng
+    gradle_isolated_testng gradle_multi_release gradle_tasks maven_module_path maven_own_jar
+    maven_providers maven_testng
 );
 
 #[test]

@@ -43,6 +43,9 @@ const OWN_RUN: &str = "RTSCOPE_OWN_RUN";
 /// larger and its room for code is smaller.
 const JVM_TROUBLE: [&str; 4] =
     ["StackOverflowError", "OutOfMemoryError", "CodeCache", "out of resources"];
+/// Signs in a log that a module may need the jar of another, which `mvn test` does not make.
+const NEEDS_JARS: [&str; 3] =
+    ["has not been packaged yet", "module not found", "Could not resolve dependencies for project"];
 
 /// The builder for Maven projects. It lives as long as a collection does, and keeps a warm Maven
 /// running from one commit to the next where that is safe.
@@ -67,10 +70,30 @@ struct Installation {
 
 impl Maven {
     /// Builds the commit. Our extension stops Surefire before it runs any test, and describes each
-    /// of its executions. `tracked` are the
-    /// files of the commit, within `tree`.
+    /// of its executions. `tracked` are the files of the commit, within `tree`.
     pub fn build(
         &mut self,
+        site: &BuildSite<'_>,
+        tree: &Path,
+        tracked: &[String],
+        progress: &Progress,
+    ) -> BuildResult<Vec<TestTask>> {
+        let chosen = site.settings.maven.phase.as_deref();
+        let result = self.build_up_to(chosen.unwrap_or("test"), site, tree, tracked, progress);
+        let has_modules = tracked.iter().any(|path| path.ends_with("/pom.xml"));
+        let lacks_jars = matches!(&result, Err(BuildError::Failed(log)) if needs_jars(log));
+        if chosen.is_some() || !has_modules || !lacks_jars {
+            return result;
+        }
+        let packaged = self.build_up_to("package", site, tree, tracked, progress);
+        // Each commit tries `test` first, so that its build does not depend on those before it.
+        self.dismiss();
+        packaged
+    }
+
+    fn build_up_to(
+        &mut self,
+        phase: &str,
         site: &BuildSite<'_>,
         tree: &Path,
         tracked: &[String],
@@ -111,7 +134,7 @@ impl Maven {
         }
         maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
         maven.args(&settings.args).args(caches::maven_options());
-        maven.arg(settings.phase.as_deref().unwrap_or("test"));
+        maven.arg(phase);
         // The project's own extensions may remember an earlier commit. Outside Unix, nothing would
         // end a JVM that was left behind.
         let may_stay = cfg!(unix)
@@ -124,8 +147,10 @@ impl Maven {
                 Ok(self.keep(MavenDaemon { maven, files, started_with }, tree)?)
             }
             Started::Finished(maven) if maven.succeeded => Ok(files.test_tasks()?),
-            Started::Finished(_)
-                if site.runs_tests && files.test_tasks().is_ok_and(|it| !it.is_empty()) =>
+            Started::Finished(maven)
+                if site.runs_tests
+                    && !needs_jars(&maven.output)
+                    && files.test_tasks().is_ok_and(|it| !it.is_empty()) =>
             {
                 Ok(files.test_tasks()?)
             }
@@ -134,7 +159,7 @@ impl Maven {
                     && JVM_TROUBLE.iter().any(|sign| maven.output.contains(sign))
                 {
                     self.needs_plain_jvm = true;
-                    return self.build(site, tree, tracked, progress);
+                    return self.build_up_to(phase, site, tree, tracked, progress);
                 }
                 Err(BuildError::Failed(maven.output))
             }
@@ -237,6 +262,11 @@ impl Installation {
         })?;
         Ok(Self { program, extension: vec![classes, index] })
     }
+}
+
+fn needs_jars(log: &str) -> bool {
+    let mut errors = log.lines().filter(|line| line.starts_with("[ERROR]"));
+    errors.any(|line| NEEDS_JARS.iter().any(|sign| line.contains(sign)))
 }
 
 fn write_index(folder: &Path, components: &str) -> Result<()> {

@@ -15,6 +15,8 @@ final class Providers {
     final List<String> names = new ArrayList<>();
     /** The launcher and the engines that Surefire adds for the JUnit Platform. It is null if that is not known. */
     List<Artifact> platform;
+    /** Why Surefire gave no answer. It is null if it gave one. */
+    String problem;
 
     Providers(Parameters surefire) {
         try {
@@ -24,7 +26,10 @@ final class Providers {
             for (Object provider : ask(surefire)) {
                 add(new Parameters(provider));
             }
-        } catch (ReflectiveOperationException unknownVersion) {
+        } catch (ReflectiveOperationException failure) {
+            problem = failure.getCause() == null
+                    ? "rtscope does not know this version of Surefire"
+                    : "Surefire says: " + failure.getCause().getMessage();
             names.clear();
             platform = null;
         }

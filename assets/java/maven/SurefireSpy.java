@@ -89,10 +89,6 @@ public final class SurefireSpy implements MojoExecutionListener {
                 || event.getExecution().getPlugin().getDependencies().stream()
                         .anyMatch(dependency -> dependency.getGroupId().startsWith("org.junit"));
         Providers providers = new Providers(surefire);
-        if (providers.names.isEmpty() && isAtLeast(event, "3.0.0")) {
-            // The class path shows what version 2 chooses. For a later one, a guess could lose tests.
-            providers.names.add("of Surefire " + event.getExecution().getVersion());
-        }
         if (providers.platform != null) {
             providers.platform.forEach(classPath::addIfAbsent);
         }
@@ -110,6 +106,10 @@ public final class SurefireSpy implements MojoExecutionListener {
         execution.put("scanned", classPath.scanned());
         execution.put("knows_platform", knowsPlatform);
         execution.put("providers", providers.names);
+        if (isAtLeast(event, "3.0.0")) {
+            // The class path shows what version 2 chooses. For a later one, a guess could lose tests.
+            execution.put("why_no_providers", providers.problem);
+        }
         execution.put("is_for_integration", isFailsafe(event));
         if (usesModulePath(event, surefire)) {
             execution.put("module_rules", "surefire");

@@ -117,6 +117,9 @@ impl Module {
 
     /// The frameworks that the build would run the tests with. It is an error if rtscope cannot.
     pub fn frameworks(&self) -> Result<Vec<Framework>> {
+        if let Some(why) = &self.test_task.why_no_providers {
+            bail!("{why}");
+        }
         let has = |class: &str| self.class_path.has_class(class);
         let has_junit_3 = has("junit/framework/TestCase");
         let junit = if has("org/junit/runner/JUnitCore") {

@@ -39,7 +39,9 @@ pub fn advice(log: &str) -> Option<&'static str> {
             "This Maven is too old for the project: name a newer one as maven.command in the settings.",
         )
     } else if has(&["has not been packaged yet"]) {
-        Some("A module needs another's jar: remove maven.phase from the settings, or set it to \"package\".")
+        Some(
+            "A module needs another's jar: remove maven.phase from the settings, or set it to \"package\".",
+        )
     } else if has(&["Could not transfer", "Could not resolve", "Non-resolvable"]) {
         Some(
             "The build could not get a dependency: check that it runs the tests in your checkout, with this JDK.",

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::maven_daemon::{DaemonFiles, MavenDaemon};
@@ -240,17 +240,7 @@ impl Installation {
     /// Asks the program where Maven's libraries are, and compiles our extension against them.
     fn new(program: &Path, site: &BuildSite<'_>) -> Result<Self> {
         let program = located(program)?;
-        let mut version = command(&program, site);
-        // With `--quiet` in the project's configuration, Maven itself prints only its number.
-        start_quickly(version.args(["--batch-mode", "--version"]));
-        caches::append_to_variable(&mut version, "MAVEN_OPTS", "-XshowSettings:properties");
-        let report =
-            process::run(&mut version, &site.workspace.log(), site.settings.build.timeout())?
-                .output;
-        let home = report.lines().find_map(|line| line.trim().strip_prefix("maven.home = "));
-        let home =
-            Path::new(home.with_context(|| format!("it does not start: {}", report.trim()))?);
-
+        let home = home_of(&program, site)?;
         let libraries = jar::in_folder(&home.join("lib"))?;
         ensure!(!libraries.is_empty(), "{} holds no libraries", home.display());
         let identity =
@@ -262,6 +252,28 @@ impl Installation {
         })?;
         Ok(Self { program, extension: vec![classes, index] })
     }
+}
+
+/// The folder in which a Maven is installed, as it prints that with its version.
+fn home_of(program: &Path, site: &BuildSite<'_>) -> Result<PathBuf> {
+    // With `--quiet` in the project's configuration, `--version` gives only a number. The second
+    // way prints the whole version, and then fails because there is no such phase.
+    let ways: [&[&str]; 2] = [&["--version"], &["--show-version", "--offline", "no-phase"]];
+    let mut report = String::new();
+    for arguments in ways {
+        let mut maven = command(program, site);
+        start_quickly(maven.arg("--batch-mode").args(arguments));
+        let finished =
+            process::run(&mut maven, &site.workspace.log(), site.settings.build.timeout())?;
+        report = finished.output;
+        if let Some(home) = report.lines().find_map(|line| line.strip_prefix("Maven home: ")) {
+            return Ok(home.trim().into());
+        }
+        if !finished.succeeded {
+            break;
+        }
+    }
+    bail!("it does not start: {}", report.trim())
 }
 
 fn needs_jars(log: &str) -> bool {

@@ -28,6 +28,8 @@ pub struct TestTask {
     /// The frameworks with which the build runs the tests: `platform`, `junit4`, `junit3`, `testng`,
     /// or the class of another provider. If there are none, the class path decides.
     pub providers: Vec<String>,
+    /// Set if the providers are unknown, and must not be guessed from the class path.
+    pub why_no_providers: Option<String>,
     /// The entries of the class path in which the build looks for tests too.
     pub scanned: Vec<PathBuf>,
     /// Whether it is an execution of Failsafe, whose tests are usually not those of Surefire.

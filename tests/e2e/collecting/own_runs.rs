@@ -1,7 +1,7 @@
 //! What happens where rtscope and the project's own build could disagree.
 
 use crate::support::java::{self, fetch, quick_build};
-use crate::support::{ScratchFolder, assert_says, columns, words};
+use crate::support::{ScratchFolder, assert_says, columns, stdout_of, words};
 
 /// Writes a POM for JUnit 4. `surefire` goes into that plugin's element.
 fn write_pom(scratch: &ScratchFolder, surefire: &str) {
@@ -76,7 +76,7 @@ fn our_option_for_mavens_jvm_does_not_break_a_build_that_needs_a_deep_stack() {
         &format!("new StringBuilder(){};", "\n.append(\"x\")".repeat(400)),
     );
     scratch.commit("Add a long chain of calls");
-    scratch.run(&["collect", "subject"]);
+    stdout_of(scratch.command(&["collect", "subject"]).env_remove("JAVA_TOOL_OPTIONS"));
     assert_eq!(columns(&scratch.table(&["report", "tests"]), "test outcome"), ["ChainTest passed"]);
 }
 

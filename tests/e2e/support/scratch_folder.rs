@@ -61,6 +61,8 @@ impl ScratchFolder {
         // A JVM can only name files with accents in a UTF-8 locale.
         command.env("LC_ALL", "C.UTF-8").env_remove("RANDOOP_JAR");
         command.env("RTSCOPE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("the cache"));
+        // No JVM of a test lives long enough to gain from the optimising compiler.
+        command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         if let Some(home) = &self.java_home {
             command.env("JAVA_HOME", home);
         }

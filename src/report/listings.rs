@@ -3,7 +3,7 @@
 use super::table::{Table, push_row};
 use super::terms::describe_causes;
 use crate::select::{Ignored, Selection, Technique};
-use crate::study::{Name, Position, Project, Suite};
+use crate::study::{MissKind, Name, Position, Project, Suite};
 
 /// The scope of a listing is the suites, techniques and revisions that it covers.
 pub struct ListingScope<'a> {
@@ -75,7 +75,35 @@ impl<'a> ListingScope<'a> {
                 ));
             }
         }
+        for (project, suite) in &self.suites {
+            for position in self.positions(project) {
+                let missed = self.real_misses(project, suite, position);
+                if !missed.is_empty() {
+                    doubts.push(format!(
+                        "an audit shows that commit {} of {} also affects {}",
+                        position.number(),
+                        project.name,
+                        crate::text::enumerate_some(missed.into_iter(), 3)
+                    ));
+                }
+            }
+        }
         doubts
+    }
+
+    /// The tests that an audit has proved to be affected, and that no technique of the scope selects.
+    fn real_misses(&self, project: &Project, suite: &Suite, position: Position) -> Vec<String> {
+        let rechecks = suite.audits.get(&position).into_iter().flat_map(|audit| &audit.rechecks);
+        let real = rechecks.filter(|(_, recheck)| recheck.miss_kind == MissKind::Real);
+        let mut tests: Vec<&Name> = real.map(|(test, _)| test).collect();
+        if !tests.is_empty()
+            && let Some(selection) = Selection::of(project, suite, position, &self.ignored)
+        {
+            for selected in self.techniques.iter().flat_map(|it| selection.selected(*it)) {
+                tests.retain(|test| **test != selected.test);
+            }
+        }
+        tests.into_iter().map(|test| test.to_string()).collect()
     }
 
     fn has_answer(&self, project: &Project, suite: &Suite, technique: Technique) -> bool {

@@ -59,12 +59,18 @@ final class Callers {
 
     /** Whether the first caller outside the JDK is a test framework, or the recorder. */
     static boolean isReporter() {
-        for (StackTraceElement frame : stack()) {
-            if (!isJdk(frame.getClassName())) {
-                return isIn(frame.getClassName(), REPORTERS) && !Agent.isSubject(frame.getClassName());
+        // Looking at a frame would otherwise ask this question again.
+        boolean wasMuted = Recorder.mute();
+        try {
+            for (StackTraceElement frame : stack()) {
+                if (!isJdk(frame.getClassName())) {
+                    return isIn(frame.getClassName(), REPORTERS) && !Agent.isSubject(frame.getClassName());
+                }
             }
+            return false;
+        } finally {
+            Recorder.restore(wasMuted);
         }
-        return false;
     }
 
     /** Whether the JDK reads for itself, and so may keep the answer for the life of the JVM. */

@@ -3,7 +3,10 @@ package java.rtscope;
 /** Called on entry to the JDK's methods for reflection and stack traces, with two of their arguments. */
 public final class ClassHooks {
     /** The parts of the JDK that put the name of a class into text for their caller. */
-    private static final String[] NAMING = {"java.lang.Object", "java.lang.Throwable", "java.io.ObjectStreamClass"};
+    private static final String[] NAMING = {
+        "java.lang.Object", "java.lang.Throwable", "java.io.ObjectStreamClass", "java.lang.StackFrameInfo",
+        "java.lang.ClassFrameInfo",
+    };
 
     private ClassHooks() {}
 
@@ -96,13 +99,98 @@ public final class ClassHooks {
         }
     }
 
-    /** The line of a frame is asked for. */
-    public static void frame(Object element, Object unused) {
-        String type = ((StackTraceElement) element).getClassName();
-        String method = ((StackTraceElement) element).getMethodName();
+    public static void shownName(Object type, Object unused) {
+        if (((Class<?>) type).getClassLoader() != null) {
+            numberedName(nameOf((Class<?>) type));
+        }
+    }
+
+    private static void numberedName(String name) {
+        if (Agent.isNumbered(name)) {
+            debugData(name, "");
+        }
+    }
+
+    private static void debugData(String type, String method) {
         if (Agent.isSubject(type) && !Recorder.isMuted() && Recorder.isNews("debug", type, method)
                 && !Callers.isReporter()) {
             Recorder.record("debug", type, method);
+        }
+    }
+
+    /** The names of a frame's class and method. They are asked for without being taken for the test. */
+    private static String[] namesIn(Object element) {
+        boolean wasMuted = Recorder.mute();
+        try {
+            StackTraceElement frame = (StackTraceElement) element;
+            return new String[] {frame.getClassName(), frame.getMethodName()};
+        } finally {
+            Recorder.restore(wasMuted);
+        }
+    }
+
+    /** The line of a frame is asked for. */
+    public static void frame(Object element, Object unused) {
+        if (element instanceof StackTraceElement && !Recorder.isMuted()) {
+            String[] names = namesIn(element);
+            debugData(names[0], names[1]);
+        }
+    }
+
+    public static void frames(Object element, Object other) {
+        frame(element, null);
+        frame(other, null);
+    }
+
+    public static void wholeStack(Object exception, Object unused) {
+        for (StackTraceElement element : ((Throwable) exception).getStackTrace()) {
+            frame(element, null);
+        }
+    }
+
+    public static void classOfFrame(Object element, Object unused) {
+        if (!Recorder.isMuted()) {
+            numberedName(namesIn(element)[0]);
+        }
+    }
+
+    /** The name of a lambda's method holds a number too. */
+    public static void methodOfFrame(Object element, Object unused) {
+        if (!Recorder.isMuted() && namesIn(element)[1].contains("lambda")) {
+            frame(element, null);
+        }
+    }
+
+    /** The same for a frame of a {@code StackWalker}, which Java 8 does not have. */
+    public static void walkedFrame(Object walked, Object unused) throws ReflectiveOperationException {
+        if (Recorder.isMuted()) {
+            return;
+        }
+        Object element;
+        Recorder.mute();
+        try {
+            element = Class.forName("java.lang.StackWalker$StackFrame").getMethod("toStackTraceElement").invoke(walked);
+        } finally {
+            Recorder.restore(false);
+        }
+        methodOfFrame(element, null);
+    }
+
+    /** The JVM puts the names of classes into the messages of some exceptions. */
+    public static void message(Object exception, Object unused) {
+        boolean namesClasses = exception instanceof ClassCastException || exception instanceof ArrayStoreException;
+        if (!namesClasses || Recorder.isMuted()) {
+            return;
+        }
+        String message;
+        Recorder.mute();
+        try {
+            message = String.valueOf(((Throwable) exception).getMessage());
+        } finally {
+            Recorder.restore(false);
+        }
+        for (String word : message.split(" ")) {
+            numberedName(word);
         }
     }
 

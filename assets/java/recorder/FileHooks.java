@@ -36,6 +36,23 @@ public final class FileHooks {
                 && (given.contains(StandardOpenOption.CREATE_NEW)
                         || given.contains(StandardOpenOption.TRUNCATE_EXISTING));
         path(replaces ? "create" : "read", file);
+        if (!replaces && given != null && given.contains(StandardOpenOption.CREATE)) {
+            probeFolderOf(file);
+        }
+    }
+
+    public static void openInMode(Object file, Object mode) {
+        path("read", file);
+        if (!"r".equals(mode)) {
+            probeFolderOf(file);
+        }
+    }
+
+    /** A file can be created only in a folder that is there. */
+    private static void probeFolderOf(Object file) {
+        if (file != null) {
+            path("probe", new File(file.toString()).getParentFile());
+        }
     }
 
     public static void copy(Object source, Object target) {

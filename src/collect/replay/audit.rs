@@ -7,7 +7,9 @@ use super::recheck::recheck;
 use crate::collect::languages::front_end::Build;
 use crate::collect::request::Request;
 use crate::measure::{AuditResult, Edits};
-use crate::study::{Audit, MissKind, Name, Named, Position, Project, RunRef, Suite};
+use crate::study::{
+    Audit, DependencyKind, MissKind, Name, Named, Position, Project, RunRef, Suite,
+};
 use crate::text;
 
 /// Whether the suite's audit at this revision is missing or has suspects left to recheck. A
@@ -66,7 +68,7 @@ fn run_unselected_of_suite(
     let suite = &project.suites[suite_index];
     let runner = build.runner(&suite.name)?;
     let candidates = runner.candidates();
-    let (mut jobs, mut earlier_runs) = (Vec::new(), Vec::new());
+    let (mut jobs, mut earlier_runs, mut possible_writers) = (Vec::new(), Vec::new(), Vec::new());
     for (test, latest_run) in suite.tests.at(position) {
         if latest_run.since < position {
             ensure!(
@@ -77,7 +79,13 @@ fn run_unselected_of_suite(
             );
             jobs.push(runner.job(test, Some(latest_run)));
             earlier_runs.push(latest_run);
+        } else if may_write_files(latest_run) && candidates.contains(test) {
+            possible_writers.push(runner.job(test, Some(latest_run)));
         }
+    }
+    // The checkout is new, so it lacks what the selected tests leave behind for the others.
+    if !jobs.is_empty() && !possible_writers.is_empty() {
+        runner.run(&possible_writers)?;
     }
     let runs = runner.run(&jobs)?;
 
@@ -98,6 +106,16 @@ fn run_unselected_of_suite(
     }
     project.suites[suite_index].audits.insert(position, audit);
     Ok(jobs.len())
+}
+
+fn may_write_files(run: RunRef<'_>) -> bool {
+    use DependencyKind::{File, Presence, Untracked};
+    run.trace().is_some_and(|trace| {
+        trace
+            .observations()
+            .iter()
+            .any(|it| matches!(it.dependency.kind, File | Presence | Untracked))
+    })
 }
 
 /// The second half of an audit. Returns what each suspect turned out to be.

@@ -24,6 +24,22 @@ pub fn normalised(path: &Path) -> PathBuf {
     result
 }
 
+/// The path without `.` and `..`. After a symbolic link, `..` leads elsewhere than the text says, so
+/// the links that stand before one are followed. They are returned too.
+pub fn resolved(path: &Path) -> (PathBuf, Vec<PathBuf>) {
+    let (mut result, mut links) = (PathBuf::new(), Vec::new());
+    for part in path.components() {
+        if part == Component::ParentDir
+            && result.ancestors().any(Path::is_symlink)
+            && let Ok(real) = result.canonicalize()
+        {
+            links.push(std::mem::replace(&mut result, real));
+        }
+        result = normalised(&result.join(part));
+    }
+    (result, links)
+}
+
 /// The last part of a path that has `/` between its parts, as git's paths do.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)

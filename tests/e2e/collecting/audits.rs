@@ -82,6 +82,8 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
         "A real miss: alone, it failed 0 of 5 runs before this commit, and 5 of 5 after.",
     );
 
+    assert_says(&scratch.refused(&["select", "--commit", "2"], 3), "also affects HiddenTest");
+
     let check = scratch.command(&["check"]).output().unwrap();
     assert_eq!(check.status.code(), Some(1));
     assert_says(

@@ -156,7 +156,7 @@ folder_tests!(python, #[ignore = "needs Python, and pip's index"]
     call_paths classes fixtures imports package surroundings
 );
 
-folder_tests!(c, #[cfg(unix)] call_paths declarations endings files linking macros statements);
+folder_tests!(c, #[cfg(unix)] call_paths declarations endings files folders linking macros statements);
 
 /// Declares a module that runs, on another JDK, the histories that depend on the JDK's internals.
 macro_rules! jdk_tests {

@@ -168,6 +168,11 @@ fn apply(scratch: &ScratchFolder, change: &Section) {
         "delete" => fs::remove_file(scratch.path(&file)).unwrap(),
         #[cfg(unix)]
         "executable" => scratch.make_executable(&file),
+        #[cfg(unix)]
+        "link" => {
+            let _ = fs::remove_file(scratch.path(&file));
+            std::os::unix::fs::symlink(change.body.trim(), scratch.path(&file)).unwrap();
+        }
         "edit" => {
             // With a line break in front of each text, only whole lines can match.
             let mut old = String::from("\n");

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::list::native;
 use super::program::{LIBRARY, PROGRAM, Program, SHELL_COMMAND, WANTS_STACK, kind_of_note};
 use crate::collect::languages::descriptions::{public_file_name, started_process};
-use crate::collect::system::paths::normalised;
+use crate::collect::system::paths::resolved;
 use crate::study::{Cause, Dependency, DependencyKind, Observation};
 
 pub const VARIABLE: &str = "RTSCOPE_RECORD";
@@ -126,7 +126,7 @@ impl Record {
 
     /// Each note, with the place in the record at which it ends.
     pub fn notes(&self, program: &Program) -> Vec<(usize, Note)> {
-        let unknown = || Note::Untracked("a call that left no note".into());
+        let unknown = || Note::Untracked("a call that could not be recorded".into());
         let mut all = Vec::new();
         for Entry { letter, first: folder, second: name, end } in self.entries() {
             if matches!(letter, CALL | END_OF_STACK) {
@@ -146,13 +146,25 @@ impl Record {
                 (None, Some(DependencyKind::Variable)) => Note::Variable(text.into_owned()),
                 (None, Some(kind)) => {
                     let path = Path::new(&native(folder.into())).join(native(name.to_vec()));
-                    Note::Path(kind, normalised(&path))
+                    let (path, links) = resolved(&path);
+                    all.extend(
+                        links.into_iter().map(|it| (0, Note::Path(DependencyKind::Presence, it))),
+                    );
+                    Note::Path(kind, path)
                 }
             };
             all.push((end, note));
         }
-        if self.hits[NOTE_IS_LOST] != 0 || program.hides_calls {
+        if self.hits[NOTE_IS_LOST] != 0 {
             all.push((0, unknown()));
+        }
+        if program.hides_calls {
+            all.push((
+                0,
+                Note::Untracked(
+                    "code in a program that keeps a pointer to fopen or the like".into(),
+                ),
+            ));
         }
         all
     }

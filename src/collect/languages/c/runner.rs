@@ -265,7 +265,17 @@ impl CRunner<'_> {
 
     fn trace(&self, test: &Name, record: &Record, notes: &[Note], folder: &WorkFolder) -> Trace {
         let mut observations = Vec::new();
-        for dependency in notes.iter().filter_map(|note| self.dependency_of(note, folder)) {
+        // A file can be created only in a folder that is there.
+        let mut parents = Vec::new();
+        for note in notes {
+            if let Note::Path(DependencyKind::File | DependencyKind::Presence, path) = note
+                && let Some(parent) = path.parent().filter(|it| **it != folder.root)
+            {
+                parents.push(Note::Path(DependencyKind::Presence, parent.into()));
+            }
+        }
+        let notes = notes.iter().chain(&parents);
+        for dependency in notes.filter_map(|note| self.dependency_of(note, folder)) {
             let is_variable = dependency.kind == DependencyKind::Variable;
             observations.push(Observation::new(
                 dependency,

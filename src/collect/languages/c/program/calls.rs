@@ -18,7 +18,8 @@ const WATCHED: &[(u8, DependencyKind, &[&str])] = &[
     (b'p', DependencyKind::Presence, &[
         "access", "eaccess", "euidaccess", "remove", "unlink", "mkdir", "rmdir", "chdir", "realpath",
         "canonicalize_file_name", "chown", "lchown", "utime", "utimes", "lutimes", "mkfifo", "mknod", "statfs", "statfs64",
-        "statvfs", "statvfs64", "pathconf", "ftok", "getxattr", "lgetxattr", "listxattr", "llistxattr",
+        "statvfs", "statvfs64", "pathconf", "ftok", "getxattr", "lgetxattr", "listxattr", "llistxattr", "tempnam",
+        "mkstemp", "mkstemp64", "mkostemp", "mkostemp64", "mkstemps", "mkstemps64", "mkostemps", "mkostemps64", "mkdtemp",
     ]),
     (b'l', DependencyKind::Listing, &["opendir", "scandir", "scandir64"]),
     (b'v', DependencyKind::Variable, &["getenv", "secure_getenv"]),
@@ -85,8 +86,10 @@ pub fn watch(source: &LexedSource<'_>, name: usize, insertions: &mut Insertions)
         None if kind == DependencyKind::Untracked => return,
         None => (letter, 0, if is_among(function, WITH_TWO_PATHS) { 2 } else { 1 }),
     };
+    // `mkstemp` and its kin write to their argument.
+    let cast = if function.starts_with(b"mk") { "(char *)" } else { "" };
     for text in source.split(source.inside(name + 1), b",").into_iter().skip(first).take(count) {
-        insertions.put(text.start, format!("rtscope_note({letter},"));
+        insertions.put(text.start, format!("{cast}rtscope_note({letter},"));
         insertions.put(text.end, ")");
     }
 }

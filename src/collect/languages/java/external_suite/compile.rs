@@ -53,13 +53,8 @@ pub fn compile(
     let mut libraries = class_path.paths();
     libraries.retain(|path| path != classes);
     let mut java = jdk.java();
-    java.args([
-        "-XX:+UseParallelGC",
-        "-XX:TieredStopAtLevel=1",
-        "-Xss16m",
-        "-Duser.language=en",
-        "-cp",
-    ]);
+    java.args(jdk::quick_start("-XX:+UseParallelGC", &[]));
+    java.args(["-Xss16m", "-Duser.language=en", "-cp"]);
     java.arg(jdk.compile(tools.workspace, assets::COMPILE_TESTS, &[], Digest::of(""))?)
         .arg("CompileTests");
     java.args([&*sources.root, &list, classes, &result])

@@ -159,8 +159,9 @@ impl Randoop {
         let limit = 3 * Duration::from_secs(task.generation.budget_seconds) + GRACE / 2;
         task.for_each_class(classes, |class| {
             let folder = tempfile::tempdir_in(scratch)?;
+            let quick = jdk::quick_start("-XX:+UseSerialGC", &[]);
             let mut java =
-                self.command(task, folder.path(), &class_path, class, &jdk::QUICK_START, &options)?;
+                self.command(task, folder.path(), &class_path, class, &quick, &options)?;
             let finished = process::run(&mut java, &folder.path().join("log"), limit)?;
             let tests = folder.path().join("tests");
             if options.iter().any(|option| option == ONLY_PASSING) {

@@ -18,8 +18,8 @@ use crate::study::{DependencyState, Digest};
 /// The time limit for our own short commands. It allows for a machine that is very busy.
 const TOOL_LIMIT: Duration = Duration::from_secs(300);
 
-/// Options for a JVM that is done before the optimising compiler could repay its cost.
-pub const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"];
+/// The variables from which every JVM takes further options.
+const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
 const MISSING: &str =
     "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
@@ -168,4 +168,17 @@ pub fn properties_file(entries: impl IntoIterator<Item = (String, String)>) -> S
         .into_iter()
         .map(|(key, value)| format!("{}={}\n", escaped(key), escaped(value)))
         .collect()
+}
+
+/// Options for a JVM that is done before the optimising compiler could repay its cost. `others` are
+/// its other options. If those or the environment choose a garbage collector, `collector` is left
+/// out, because a JVM refuses to start with two.
+pub fn quick_start(collector: &'static str, others: &[String]) -> Vec<&'static str> {
+    let inherited = OPTION_VARIABLES.map(|name| std::env::var(name).unwrap_or_default());
+    let mut words = inherited.iter().chain(others).flat_map(|text| text.split_whitespace());
+    let mut options = vec!["-XX:TieredStopAtLevel=1"];
+    if !words.any(|word| word.starts_with("-XX:+Use") && word.ends_with("GC")) {
+        options.push(collector);
+    }
+    options
 }

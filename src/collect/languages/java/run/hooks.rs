@@ -33,8 +33,8 @@ const fn hook(
 
 const FILE: &[&str] = &["java/io/File"];
 const CLASS: &[&str] = &["java/lang/Class"];
-const READERS: &[&str] =
-    &["java/io/FileInputStream", "java/io/RandomAccessFile", "java/util/zip/ZipFile"];
+const FRAME: &[&str] = &["java/lang/StackTraceElement"];
+const READERS: &[&str] = &["java/io/FileInputStream", "java/util/zip/ZipFile"];
 const PROVIDERS: &[&str] = &[
     "sun/nio/fs/AbstractFileSystemProvider",
     "sun/nio/fs/UnixFileSystemProvider",
@@ -63,6 +63,8 @@ const HOOKS: &[Hook] = &[
     hook(FILE, "length", "(", "FileHooks.read", &[0]),
     hook(FILE, "list normalizedList", "()", "FileHooks.list", &[0]),
     hook(FILE, "mkdir createNewFile", "(", "FileHooks.create", &[0]),
+    hook(FILE, "createTempFile", "(Ljava/lang/String;Ljava/lang/String;Ljava/io/File;", "FileHooks.probe", &[2]),
+    hook(&["java/io/RandomAccessFile"], "<init>", "(Ljava/io/File;Ljava/lang/String;", "FileHooks.openInMode", &[1, 2]),
     hook(FILE, "renameTo", OF_FILE, "FileHooks.move", &[0, 1]),
     hook(READERS, "<init>", OF_FILE, "FileHooks.read", &[1]),
     hook(&["java/io/FileOutputStream"], "<init>", OF_FILE, "FileHooks.create", &[1]),
@@ -103,7 +105,14 @@ const HOOKS: &[Hook] = &[
     hook(&["java/lang/invoke/MethodHandles$Lookup", "sun/misc/Unsafe", "sun/reflect/ReflectionFactory"], "ensureInitialized allocateInstance ensureClassInitialized newConstructorForSerialization", OF_CLASS, "ClassHooks.use", &[1]),
     // Debug data, and the compiler's numbering.
     hook(CLASS, "getName", "(", "ClassHooks.name", &[0]),
-    hook(&["java/lang/StackTraceElement"], "getLineNumber toString", "()", "ClassHooks.frame", &[0]),
+    hook(CLASS, "toString toGenericString getTypeName descriptorString", "()", "ClassHooks.shownName", &[0]),
+    hook(FRAME, "getLineNumber toString hashCode", "()", "ClassHooks.frame", &[0]),
+    hook(FRAME, "equals", "(", "ClassHooks.frames", &[0, 1]),
+    hook(FRAME, "getClassName", "()", "ClassHooks.classOfFrame", &[0]),
+    hook(FRAME, "getMethodName", "()", "ClassHooks.methodOfFrame", &[0]),
+    hook(&["java/lang/StackFrameInfo"], "getMethodName getByteCodeIndex", "()", "ClassHooks.walkedFrame", &[0]),
+    hook(&["java/lang/Throwable"], "writeObject", "(", "ClassHooks.wholeStack", &[0]),
+    hook(&["java/lang/Throwable"], "getMessage", "(", "ClassHooks.message", &[0]),
     hook(&["java/lang/NullPointerException"], "getMessage", "(", "ClassHooks.nullPointerMessage", &[0]),
     // Properties and the environment.
     hook(SYSTEM, "getProperty", OF_NAME, "OptionHooks.property", &[0]),

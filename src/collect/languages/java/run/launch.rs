@@ -104,10 +104,10 @@ impl<'a> JvmSetup<'a> {
         ];
         if runtime.is_generated() {
             // Each test loads the project anew, so little of it runs long enough to be optimised.
-            options.extend(
-                ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.awt.headless=true"]
-                    .map(OsString::from),
-            );
+            let quick =
+                jdk::quick_start("-XX:+UseSerialGC", &runtime.modules[0].test_task.jvm_args);
+            options.extend(quick.into_iter().map(OsString::from));
+            options.push("-Djava.awt.headless=true".into());
         }
         Ok(Self { runtime, jdk, workspace, classes, options, front })
     }

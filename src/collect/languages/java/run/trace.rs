@@ -13,7 +13,7 @@ use crate::collect::languages::java::observed::options::{
     VARIABLE_NAMES, is_platform_property, is_platform_variable,
 };
 use crate::collect::languages::java::suite_runtime::{self, SuiteRuntime};
-use crate::collect::system::paths::{normalised, relative};
+use crate::collect::system::paths::{relative, resolved};
 use crate::study::{Cause, Dependency, DependencyKind as Kind, Name, Observation, Trace};
 
 const MAX_OPTION_NAME: usize = 200;
@@ -238,10 +238,13 @@ impl<'a> TraceBuilder<'a> {
             }
             ["resource", name] => self.resource(Kind::Declarations, name),
             ["class-file", name, reader] => self.resource_for(reader, name),
-            ["entry", jar, name, reader] => match self.module.class_path.at(&self.absolute(jar)) {
-                Some(_) => self.resource_for(reader, name),
-                None => self.path(Kind::File, &self.absolute(jar), reader),
-            },
+            ["entry", jar, name, reader] => {
+                let jar = self.absolute(jar);
+                match self.module.class_path.at(&jar) {
+                    Some(_) => self.resource_for(reader, name),
+                    None => self.path(Kind::File, &jar, reader),
+                }
+            }
             ["manifest"] => self.scoped(Kind::Resource, "META-INF/MANIFEST.MF", Cause::Resource),
             ["class-path"] => self.scoped(Kind::Setting, suite_runtime::CLASS_PATH, Cause::Library),
             ["property", key] if !is_platform_property(key) => self.option(Kind::Property, key),
@@ -261,20 +264,28 @@ impl<'a> TraceBuilder<'a> {
                     self.resource(Kind::Resource, &file);
                 }
             }
-            ["library", path, class] if class != NEEDED_BY_JUNIT => {
-                self.library(&self.absolute(path))
+            ["library", _, NEEDED_BY_JUNIT] => {}
+            [
+                action @ ("library" | "read" | "probe" | "list" | "expose" | "create"),
+                path,
+                reader,
+            ] => {
+                let path = self.absolute(path);
+                match action {
+                    "library" => self.library(&path),
+                    "read" => self.path(Kind::File, &path, reader),
+                    "probe" => self.path(Kind::Presence, &path, reader),
+                    "list" => self.path(Kind::Listing, &path, "test"),
+                    "expose" => self.all_beneath(&path),
+                    _ => self.create(path),
+                }
             }
-            ["read", path, reader] => self.path(Kind::File, &self.absolute(path), reader),
-            ["probe", path, reader] => self.path(Kind::Presence, &self.absolute(path), reader),
-            ["list", path, _] => self.path(Kind::Listing, &self.absolute(path), "test"),
-            ["expose", path, _] => self.all_beneath(&self.absolute(path)),
             ["within-listed"] => {
                 let listed = self.observations.keys().filter(|it| it.kind == Kind::Listing);
                 for folder in listed.map(|it| self.built.tree.join(&*it.name)).collect::<Vec<_>>() {
                     self.all_beneath(&folder);
                 }
             }
-            ["create", path, _] => self.create(self.absolute(path)),
             ["process", ref command @ ..] => {
                 self.add(self.of_suite(Kind::Untracked, &started_process(command)), Cause::Code);
             }
@@ -285,17 +296,13 @@ impl<'a> TraceBuilder<'a> {
         }
     }
 
-    fn absolute(&self, path: &str) -> PathBuf {
-        let path = self.module.test_task.working_folder.join(path);
-        // After a link, `..` leads elsewhere than the text says.
-        let real = path
-            .parent()
-            .filter(|it| it.iter().any(|part| part == ".."))
-            .and_then(|it| it.canonicalize().ok());
-        match (real, path.file_name()) {
-            (Some(folder), Some(name)) => folder.join(name),
-            _ => normalised(&path),
+    /// The file that a path means. The test also depends on the links that decide that.
+    fn absolute(&mut self, path: &str) -> PathBuf {
+        let (path, links) = resolved(&self.module.test_task.working_folder.join(path));
+        for link in links {
+            self.path(Kind::Presence, &link, "test");
         }
+        path
     }
 
     /// Notes the reading of a property or a variable. A name that may hold a path or a secret counts

@@ -137,7 +137,7 @@ fn differences_from_build(suite: &Suite) -> Vec<Problem> {
                 Some((Some(cases), _)) => format!("rtscope {}", describe(cases)),
                 Some((None, outcome)) => format!("under rtscope its outcome is {}", outcome.name()),
             };
-            if theirs.zip(ours.and_then(|run| run.cases)).is_some_and(|(a, b)| a.total == b.total) {
+            if theirs.is_some() && ours.is_some_and(|run| run.cases.is_some()) {
                 detail += "; it may depend on the tests that run before it";
             }
             all.push(Problem::of_test(ProblemKind::DiffersFromBuild, position, test, detail));

@@ -54,7 +54,7 @@ public final class OptionHooks {
         if (Recorder.isNews("properties")) {
             String caller = Callers.direct();
             boolean isForJdk = Callers.isJdk(caller) && !caller.startsWith("sun.management.");
-            if (!isForJdk && !caller.startsWith("java.rtscope.") && !Harness.isCalling()) {
+            if (!isForJdk && isForTest(caller)) {
                 Recorder.record("properties");
             }
         }
@@ -80,8 +80,13 @@ public final class OptionHooks {
     }
 
     private static void classPath() {
-        if (Recorder.isNews("class-path") && !Callers.direct().startsWith("java.rtscope.") && !Harness.isCalling()) {
+        if (Recorder.isNews("class-path") && isForTest(Callers.direct())) {
             Recorder.record("class-path");
         }
+    }
+
+    /** There is no caller if the JVM itself asks, as Java 8 does for the class path when it starts. */
+    private static boolean isForTest(String caller) {
+        return !caller.isEmpty() && !caller.startsWith("java.rtscope.") && !Harness.isCalling();
     }
 }

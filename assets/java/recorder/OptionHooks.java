@@ -62,7 +62,7 @@ public final class OptionHooks {
 
     /** The JVM's arguments hold the properties that were given with {@code -D}. */
     public static void arguments(Object unused, Object alsoUnused) {
-        Recorder.record("properties");
+        Recorder.record("arguments");
     }
 
     public static void variableNames(Object unused, Object alsoUnused) {

@@ -253,6 +253,7 @@ impl<'a> TraceBuilder<'a> {
                 self.option(Kind::Property, Dependency::EVERY);
                 self.event(&["class-path"]);
             }
+            ["arguments"] => self.option(Kind::Property, Dependency::EVERY),
             ["variable-names"] => self.scoped(Kind::Variable, VARIABLE_NAMES, Cause::Harness),
             ["variables"] => self.option(Kind::Variable, Dependency::EVERY),
             ["missing", class] => {

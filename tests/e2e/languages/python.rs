@@ -98,7 +98,7 @@ fn reruns_find_a_test_that_depends_on_hashes_and_edits_print_node_ids() {
     );
     assert_eq!(words(&scratch.git(&["status", "--porcelain", "--ignored"])).len(), 5);
     assert_says(
-        &scratch.refused(&["select", "--commit", "1", "--technique", "edge"], 1),
+        &scratch.refused(&["select", "--commit", "1", "--technique", "edge"], 3),
         "not recorded",
     );
 }

@@ -70,7 +70,7 @@ fn a_folder_joins_a_study_later_is_split_and_keeps_what_compiles() {
 
     scratch.commit("Nothing");
     assert_says(&scratch.messages(&plain), "llm is not asked for");
-    assert_says(&scratch.refused(&["select", "--commit", "6"], 1), "llm is not recorded");
+    assert_says(&scratch.refused(&["select", "--commit", "6"], 3), "llm is not recorded");
     scratch.write("llm/Cut.java", "");
     assert_says(&scratch.refused(&collect, 1), "not those that the study has recorded");
 }

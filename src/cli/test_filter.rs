@@ -39,16 +39,7 @@ impl TestFilter {
             patterns.insert(format!("{method}[*]"));
         }
     }
-}
 
-/// Whether the class or one of its supertypes has an annotation.
-fn is_annotated<'p>(class: &'p str, program: Program<'p>, seen: &mut BTreeSet<&'p str>) -> bool {
-    let Some(unit) = program.unit(class).filter(|_| seen.insert(class)) else { return false };
-    unit.shape.iter().any(|property| &*property.name == "annotations")
-        || unit.supertypes.iter().any(|supertype| is_annotated(supertype, program, seen))
-}
-
-impl TestFilter {
     /// The methods of each class that is not there as a whole.
     fn single_methods(&self) -> impl Iterator<Item = (&String, &BTreeSet<String>)> {
         self.methods.iter().filter(|(class, _)| !self.classes.contains(*class))
@@ -81,4 +72,11 @@ impl TestFilter {
         }
         entries.iter().map(|entry| format!("--tests {entry}")).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// Whether the class or one of its supertypes has an annotation.
+fn is_annotated<'p>(class: &'p str, program: Program<'p>, seen: &mut BTreeSet<&'p str>) -> bool {
+    let Some(unit) = program.unit(class).filter(|_| seen.insert(class)) else { return false };
+    unit.shape.iter().any(|property| &*property.name == "annotations")
+        || unit.supertypes.iter().any(|supertype| is_annotated(supertype, program, seen))
 }

@@ -64,9 +64,11 @@ fn check_grouping_by_likeness(scratch: &ScratchFolder, name: &str) {
 fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
     let scratch = ScratchFolder::new();
     commit_demo(&scratch, 4);
+    // The search ends after a number of statements, as a busy machine would do little in a set time.
     scratch.write(
         "sgt.toml",
-        "[suites.sgt]\nclasses = ['Customer', 'Ledger']\nbudget_seconds = 3\nseed = 5",
+        "[suites.sgt]\nclasses = ['Customer', 'Ledger']\nseed = 5\n\
+         options = ['-Dstopping_condition=MaxStatements', '-Dsearch_budget=10000']",
     );
     let jdk_8 = jdk(8).display().to_string();
     let options = ["subject", "--config", "sgt.toml", "--generator-jdk", &jdk_8];
@@ -80,7 +82,7 @@ fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
     assert_says(&sgt["provenance"], "version=1.0.6");
     assert_eq!((&sgt["kept"], &*sgt["failing"]), (&sgt["generated"], "0"));
     let tests = scratch.table(&["report", "tests", "--suite", "sgt"]);
-    assert!(tests.len() > 5 && tests.iter().all(|test| test["cases"] == "1"));
+    assert!(tests.len() > 5 && tests.iter().all(|test| test["cases"] == "1"), "{tests:?}");
 
     // Commit 2 changes Money.round, which the scaffolding of Ledger's tests loads and most never need.
     let selected = |position, technique, more: &[&str]| {

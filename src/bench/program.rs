@@ -143,5 +143,16 @@ fn unit(class: &Class, name: &str, project: &mut Project) -> (Unit, Vec<Vec<u32>
     }
     let digest = Digest::of_all(members.iter().filter_map(Member::body));
     let (supertypes, shape) = Default::default();
-    (Unit { digest, outside: false, supertypes, shape, members, counters: Some(counters) }, lines)
+    (
+        Unit {
+            digest,
+            outside: false,
+            supertypes,
+            shape,
+            members,
+            counters: Some(counters),
+            namings: Vec::new(),
+        },
+        lines,
+    )
 }

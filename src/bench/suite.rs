@@ -168,6 +168,7 @@ impl Model {
                     cases,
                     message: None,
                     is_traced: true,
+                    is_carried: false,
                 };
                 loader.end(position, Some(ending), [test].into_iter())?;
             }

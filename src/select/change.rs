@@ -25,6 +25,13 @@ pub struct Change {
 const SEEN_BY_LOADING: [&str; 4] = ["supertypes", "modifiers", "class folder", "sealing"];
 
 impl Change {
+    /// Whether it reaches whatever mentions a name. That includes namesakes in tests that never used the
+    /// subject, which no technique selects.
+    pub fn is_followed_by_name(&self) -> bool {
+        let is_unscoped = |it: &Dependency| it.kind == DependencyKind::Lookup && it.scope.is_empty();
+        self.reach.iter().any(|reach| matches!(reach, Reach::Observed(it) if is_unscoped(it)))
+    }
+
     /// Whether a test that depends on the subject for this cause can notice the change at all. A
     /// class that was only loaded shows nothing but that it exists and how it is declared.
     pub fn concerns(&self, cause: Cause) -> bool {
@@ -56,6 +63,7 @@ pub enum ChangeKind {
     Shape(Name),
     Modifiers,
     Annotations,
+    Docstring,
     /// What only reflection shows of a member.
     Details,
     FieldOrder,
@@ -109,6 +117,9 @@ pub enum Reach {
     /// override. The test used the class `user`, and entered `other_member`, which is the inherited or
     /// overridden method. `entry` is `None` if a trace cannot tell whether it entered that.
     Displaced { user: Name, other_member: MemberName, entry: Option<u32> },
+    /// The test used the unit `user`, and entered `member`, whose code mentions `name`. That is the name
+    /// of what changed, of something that holds on to it, or [`Dependency::EVERY`].
+    Named { user: Name, member: MemberName, entry: u32, name: Name },
 }
 
 /// What every [`Reach`] comes down to. `D` is a dependency, or its number.
@@ -145,6 +156,9 @@ impl Reach {
             Self::Crossed { unit: name, entry, danger } => {
                 let edges = danger.edges.iter().map(|edge| entry.saturating_add(*edge));
                 (None, Some((unit(name), edges.collect())))
+            }
+            Self::Named { user, member, entry, .. } => {
+                (Some(unit(user)), Some((unit(&member.unit), vec![*entry])))
             }
             Self::Displaced { user, other_member, entry } => {
                 (Some(unit(user)), entry.map(|entry| (unit(&other_member.unit), vec![entry])))

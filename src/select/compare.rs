@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::BodyEdit;
 use super::hierarchy::Hierarchy;
-use super::{Change, ChangeKind, MemberName, Reach};
+use super::names::Names;
+use super::{Change, ChangeKind, MemberName, Reach, definitions};
 use crate::study::{
     Alignment, Dependency, DependencyKind, DependencyState, Digest, Implementation, Member,
     MemberKind, Name, Position, Project, Timeline, Unit,
@@ -36,6 +37,7 @@ pub fn programs(project: &Project, position: Position) -> Vec<Change> {
     let Some(baseline) = project.revisions[position].baseline else { return Vec::new() };
     let (old, new) = (project.program(baseline), project.program(position));
     let (before, after) = (Hierarchy::new(old), Hierarchy::new(new));
+    let names = Names::new(old);
     let mut changes = Vec::new();
     for name in new.units.touched(old.position, new.position) {
         let mut unit =
@@ -44,7 +46,13 @@ pub fn programs(project: &Project, position: Position) -> Vec<Change> {
         match (old, new) {
             (None, Some(_)) => unit.push(None, ChangeKind::Added, unit.users()),
             (Some(_), None) => unit.push(None, ChangeKind::Removed, unit.users()),
-            (Some(old), Some(new)) if old.digest != new.digest => unit.compare(old, new),
+            (Some(old), Some(new)) if old.digest != new.digest => {
+                if old.namings.is_empty() || new.namings.is_empty() {
+                    unit.compare(old, new);
+                } else {
+                    changes.extend(definitions::compare(name, [old, new], &names, &project.bodies));
+                }
+            }
             _ => {}
         }
         changes.append(&mut unit.changes);

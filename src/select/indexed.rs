@@ -33,6 +33,7 @@ pub struct IndexedChanges {
     usual_causes: Vec<Cause>,
     /// For each change, whether a test can notice it that only loaded the changed class.
     is_seen_by_loading: Vec<bool>,
+    is_followed_by_name: Vec<bool>,
     is_ignored: [bool; Cause::ALL.len()],
 }
 
@@ -98,6 +99,7 @@ impl IndexedChanges {
             independent,
             usual_causes: changes.iter().map(|change| change.subject.kind.usual_cause()).collect(),
             is_seen_by_loading: changes.iter().map(|it| it.concerns(Cause::Loaded)).collect(),
+            is_followed_by_name: changes.iter().map(|it| it.is_followed_by_name()).collect(),
             is_ignored: std::array::from_fn(|nth| ignored.contains(&Cause::ALL[nth])),
         }
     }
@@ -119,6 +121,13 @@ impl IndexedChanges {
 
     /// Whether the trace meets a condition of a narrowing technique, whatever the coarser one says.
     pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
+        let has_used_subject = || {
+            let mut subjects = self.subjects.iter();
+            subjects.any(|(it, changes)| changes.contains(&(change as u32)) && trace.get(*it).is_some())
+        };
+        if self.is_followed_by_name[change] && !has_used_subject() {
+            return false;
+        }
         let counts = |seen: &ObservationRef<'_>| {
             seen.cause != Cause::Loaded || self.is_seen_by_loading[change]
         };

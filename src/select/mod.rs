@@ -6,8 +6,10 @@
 
 mod change;
 mod compare;
+mod definitions;
 mod hierarchy;
 mod indexed;
+mod names;
 #[cfg(test)]
 mod oracle;
 mod reason;

@@ -118,7 +118,7 @@ CREATE TABLE run_group (
     cases_failed  INTEGER,
     cases_skipped INTEGER,
     message       TEXT,
-    is_traced     INTEGER NOT NULL,
+    is_traced     INTEGER NOT NULL, -- 2: the tests did not run, and their traces were only renumbered
     tests         TEXT NOT NULL
 );
 

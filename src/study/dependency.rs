@@ -63,7 +63,8 @@ pub enum DependencyKind {
     Method,
     /// The members of a unit were listed.
     Reflection,
-    /// A member, `name`, of the unit `scope` was asked for by name.
+    /// A member, `name`, of the unit `scope` was asked for by name. Without a scope, the name was looked
+    /// up on something unknown, and [`Dependency::EVERY`] then stands for any name.
     Lookup,
     /// A name was looked up among the project's own resources.
     Resource,
@@ -138,7 +139,9 @@ impl Dependency {
     pub const UNNAMED_PROCESS: &str = "another process";
     /// The name of the untracked dependency of a test that was stopped at its time limit.
     pub const TIME_LIMIT: &str = "the time limit";
-    /// The name that stands for all properties, or for all variables with their values.
+    /// The name of the untracked dependency of a test that met a file whose making was not seen.
+    pub const LEFTOVER: &str = "a leftover file";
+    /// The name that stands for all properties, for all variables with their values, or for any member.
     pub const EVERY: &str = "*";
 
     pub fn new(kind: DependencyKind, scope: impl Into<Name>, name: impl Into<Name>) -> Self {
@@ -192,17 +195,20 @@ impl Observation {
 
 /// Everything that one run of a test observed.
 ///
-/// A test is run again when any of it changes, so its edge numbers hold for as long as it does.
+/// A test gets a new one when any of it changes, so its edge numbers hold for as long as it does.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trace {
     observations: Vec<Arc<Observation>>,
+    /// Whether the test did not run for it. It is then the test's earlier trace, which no change
+    /// reaches, with the edge numbers of the new program.
+    pub is_carried: bool,
 }
 
 impl Trace {
     pub fn new(mut observations: Vec<Arc<Observation>>) -> Self {
         observations.sort_by(|a, b| a.dependency.cmp(&b.dependency));
         observations.dedup_by(|a, b| a.dependency == b.dependency);
-        Self { observations }
+        Self { observations, is_carried: false }
     }
 
     pub fn find(&self, dependency: &Dependency) -> Option<&Observation> {

@@ -23,12 +23,13 @@ mod union;
 pub use compile_error::CompileError;
 pub use dependency::{Cause, Dependency, DependencyKind, DependencyState, Observation, Trace};
 pub use digest::{Digest, Digester};
-pub use language::{Language, METHOD_MARK, SCOPE_MARK, TestId, TestNaming, UnitId};
+pub use language::{CASE_MARK, Language, METHOD_MARK, SCOPE_MARK, TestId, TestNaming, UnitId};
 pub use name::{Name, Named};
 pub use patch::{Hunk, Line, LineKind, hunks};
 pub use position::Position;
 pub use program::alignment::Alignment;
 pub use program::bodies::Bodies;
+pub use program::naming::{Access, NameHash, Naming};
 pub use program::{
     Block, Body, CoveragePoints, Edge, EdgeLabel, Handler, Implementation, Member, MemberKind,
     Mention, Numbered, Program, SourceLocation, Unit, UnitProperty, UnitVersion,

@@ -12,6 +12,7 @@ use crate::cli::messages::{Incomplete, note, usage};
 use crate::cli::test_filter::TestFilter;
 use crate::report::{self, Format, ListingScope};
 use crate::select::Selection;
+use crate::study::CASE_MARK;
 use crate::study::{Revision, Suite};
 use crate::text;
 
@@ -96,8 +97,20 @@ fn print(
     let cells = table.rows.iter().filter_map(|row| row.cells.last());
     let tests = cells
         .map(|test| text::printable(&test.value.show(report::UnitOfMeasure::None)).into_owned());
-    let names: BTreeSet<String> = tests.collect();
+    let names: BTreeSet<String> = tests.map(for_pytest).collect();
     Ok(writeln!(out, "{}", Vec::from_iter(names).join("\n"))?)
+}
+
+/// Parameters that differ in the user's checkout, such as paths, have an ellipsis in their place. Such a
+/// test is given as its whole function.
+fn for_pytest(test: String) -> String {
+    let start_of_case = test.find(CASE_MARK).unwrap_or(test.len());
+    match test[start_of_case..].split_once('[') {
+        Some((function, parameters)) if parameters.contains('…') => {
+            format!("{}{function}", &test[..start_of_case])
+        }
+        _ => test,
+    }
 }
 
 /// The tests that any technique of the scope selects.

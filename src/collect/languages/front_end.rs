@@ -120,6 +120,12 @@ pub trait Runner {
     /// file or a library. A test is selected when such a state changes.
     fn state(&self, dependency: &Dependency) -> DependencyState;
 
+    /// Whether a test that `method` does not select keeps its record without a run. Otherwise every
+    /// test runs that `file` selects.
+    fn trusts_method(&self) -> bool {
+        false
+    }
+
     /// The time limit of a test that took `last_ms` when it last passed.
     fn limit(&self, last_ms: Option<u32>) -> Duration;
 

@@ -70,7 +70,7 @@ fn run_unselected_of_suite(
     let candidates = runner.candidates();
     let (mut jobs, mut earlier_runs, mut possible_writers) = (Vec::new(), Vec::new(), Vec::new());
     for (test, latest_run) in suite.tests.at(position) {
-        if latest_run.since < position {
+        if !latest_run.was_made_at(position) {
             ensure!(
                 candidates.contains(test),
                 "{test} is in the study at {} and not in this build; use the settings that the \
@@ -78,7 +78,7 @@ fn run_unselected_of_suite(
                 revision.short_id()
             );
             jobs.push(runner.job(test, Some(latest_run)));
-            earlier_runs.push(latest_run);
+            earlier_runs.push(suite.tests.get(baseline, test).unwrap_or(latest_run));
         } else if may_write_files(latest_run) && candidates.contains(test) {
             possible_writers.push(runner.job(test, Some(latest_run)));
         }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod builder;
+mod carrying;
 mod own_run;
 mod recheck;
 mod suite_recorder;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::carrying::carried_runs;
 use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
 use crate::select::{self, Change, ChangeKind, Selection};
@@ -56,11 +57,15 @@ impl SuiteRecorder {
 
         let suite = &project.suites[suite_index];
         let changes = select::changes(project, suite, position);
+        let mut carried = BTreeMap::new();
+        if runner.trusts_method() {
+            carried = carried_runs(project, suite, position);
+        }
         let (candidates, mut jobs) = (runner.candidates(), Vec::new());
         for test in &candidates {
             let not_test = || self.not_tests.get(test).map(|run| RunRef::of(position, run));
             let latest_run = suite.tests.get(position, test).or_else(not_test);
-            if select::is_affected(latest_run, &changes) {
+            if !carried.contains_key(test) && select::is_affected(latest_run, &changes) {
                 jobs.push(runner.job(test, latest_run));
             }
         }
@@ -99,6 +104,9 @@ impl SuiteRecorder {
                 self.not_tests.remove(&test);
                 suite.tests.set(position, &test, Some(&run));
             }
+        }
+        for (test, run) in carried.iter().filter(|(test, _)| candidates.contains(*test)) {
+            suite.tests.set(position, test, Some(run));
         }
         self.not_tests.retain(|test, _| candidates.contains(test));
         suite.tests.retain(position, |test| {

@@ -31,6 +31,10 @@ impl Process {
         self.child.stdin.take().zip(self.child.stdout.take())
     }
 
+    pub fn input(&mut self) -> Option<ChildStdin> {
+        self.child.stdin.take()
+    }
+
     pub fn status(&mut self) -> Result<Option<ExitStatus>> {
         check_interrupt()?;
         Ok(self.child.try_wait()?)

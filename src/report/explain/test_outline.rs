@@ -308,7 +308,13 @@ impl CommitReport<'_> {
         };
         let is_known =
             |run: &RunRef<'_>| run.outcome.known_name().is_some() || run.duration_ms.is_some();
-        let Some(run) = last.filter(is_known) else { return };
+        let Some(mut run) = last.filter(is_known) else { return };
+        while run.is_carried
+            && let Some(baseline) = self.project.revisions[run.since].baseline
+            && let Some(earlier) = self.suite.tests.get(baseline, &test_selection.test)
+        {
+            run = earlier;
+        }
         let at = run.since;
         let when = if at == self.position {
             "At this commit".into()

@@ -8,7 +8,7 @@ use crate::study::{Dependency, DependencyKind, Frame, Language, MemberKind, Name
 /// A wording puts names and changes into words that suit the language of one project.
 #[derive(Clone, Copy)]
 pub struct Wording<'l> {
-    language: &'l Language,
+    pub(super) language: &'l Language,
 }
 
 /// The nouns are what a language's units and their members are called.
@@ -53,6 +53,9 @@ impl<'l> Wording<'l> {
         if self.language.has_files_as_units() {
             return match member.kind {
                 MemberKind::Initialiser => format!("the top level of {unit}"),
+                MemberKind::Field | MemberKind::NestedType => {
+                    format!("{name} in {}", UnitId::of(&unit).name)
+                }
                 _ => format!("{name}() in {}", UnitId::of(&unit).name),
             };
         }
@@ -105,6 +108,9 @@ impl<'l> Wording<'l> {
                 "the environment".into()
             }
             DependencyKind::Variable => format!("the variable {name}"),
+            DependencyKind::DebugData if self.language.has_files_as_units() => {
+                format!("the numbering of lines in {}", self.unit(name))
+            }
             DependencyKind::DebugData if dependency.scope.is_empty() => {
                 format!("the compiler's name for {}", self.unit(name))
             }

@@ -105,6 +105,7 @@ pub(super) fn untracked_work(name: &str) -> String {
         Dependency::TIME_LIMIT => {
             return "timed out, so the rest of what it uses is unknown".into();
         }
+        Dependency::LEFTOVER => "reads a file that an earlier run or another program left".into(),
         Dependency::UNNAMED_PROCESS => format!("starts {name} (its program is not recorded)"),
         _ if name.ends_with("()") => format!("calls {name}"),
         _ if name.starts_with("a call ") => format!("makes {name}"),

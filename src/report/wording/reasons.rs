@@ -11,6 +11,7 @@ pub fn kind_of_change(change: &Change) -> String {
         ChangeKind::Added => "added".into(),
         ChangeKind::Removed => "removed".into(),
         ChangeKind::FieldOrder => "fields reordered".into(),
+        ChangeKind::Reordered if change.member.is_some() => "moved".into(),
         ChangeKind::Reordered => "members reordered".into(),
         _ => aspect(change).map_or("changed".into(), |aspect| format!("{aspect} changed")),
     }
@@ -24,12 +25,20 @@ fn aspect(change: &Change) -> Option<&str> {
         ChangeKind::Shape(property) => Some(property),
         ChangeKind::Modifiers => Some("modifiers"),
         ChangeKind::Annotations => Some("annotations"),
+        ChangeKind::Docstring => Some("docstring"),
+        ChangeKind::Reordered if change.member.is_some() => Some("place"),
         ChangeKind::Details if is_field => Some("value or type"),
         ChangeKind::Details => Some("declaration"),
         ChangeKind::FieldOrder | ChangeKind::Reordered => Some("order of members"),
         ChangeKind::Invisible => Some("compile-time data"),
         _ => None,
     }
+}
+
+/// Whether the changed member has that name, with or without those of the classes around it.
+fn is_called(change: &Change, name: &str) -> bool {
+    let own = change.member.as_ref().map_or("", |member| &member.name);
+    own == name || own.rsplit('.').next() == Some(name)
 }
 
 impl Wording<'_> {
@@ -112,7 +121,25 @@ impl Wording<'_> {
                 let thing = self.changed_thing(change);
                 format!("uses {user} and {how} {displaced}, whose place {thing} may now take")
             }
+            Reach::Named { member, name, .. } => {
+                let runs = format!("runs {}", self.member(member));
+                if **name == *Dependency::EVERY {
+                    format!("{runs}, which lists or computes names, and so may notice {changed}")
+                } else if is_called(change, name) {
+                    format!("{runs}, which names {changed}")
+                } else {
+                    format!("{runs}, which names {name}, and so may notice {changed}")
+                }
+            }
             Reach::Observed(observed) => match observed.kind {
+                DependencyKind::Lookup if *observed.name == *Dependency::EVERY => format!(
+                    "may look up any name, as it fails or runs a library, and so may notice {changed}"
+                ),
+                DependencyKind::Lookup
+                    if self.language.has_files_as_units() && !is_called(change, &observed.name) =>
+                {
+                    format!("asks by name for {}, and so may notice {changed}", observed.name)
+                }
                 DependencyKind::Reflection if *observed.name == *test => {
                     format!("the test framework finds {changed}")
                 }
@@ -134,6 +161,10 @@ impl Wording<'_> {
         let unit = self.dependency(&change.subject);
         let thing = self.changed_thing(change);
         match (change.reach.first(), &change.kind) {
+            (_, ChangeKind::Docstring) => format!("never reads the docstring of {thing}"),
+            _ if change.is_followed_by_name() => {
+                format!("runs no code that names {thing}")
+            }
             (_, ChangeKind::Reordered) => format!("only the order of members changed in {unit}"),
             (None, _) => format!("nothing that a running test can see changed in {unit}"),
             (Some(Reach::Ran { .. }), _) => format!("never runs {thing}"),

@@ -1,6 +1,7 @@
 //! The technique `method`, after TestTube (Chen et al., 1994). It adds no conditions of its own:
 //! it goes by [`Change::reach`](crate::select::Change), which `select/compare.rs` works out. That is
-//! where the rules for edited bodies, overloads, overriding and reflection are.
+//! where the rules for edited bodies, overloads, overriding and reflection are. Python's rules for
+//! names are in `select/names.rs`.
 
 use super::{Definition, Rule};
 use crate::study::{Granularity, Technique};

@@ -36,7 +36,7 @@ pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> 
             Some(id) => Some(Arc::clone(find(&traces, id)?)),
             None => None,
         };
-        let ending = runs::ending(row, trace.is_some())?.context("a run has no outcome")?;
+        let ending = runs::ending(row, trace.is_some().into())?.context("a run has no outcome")?;
         let run = Run {
             outcome: ending.outcome,
             duration_ms: ending.duration_ms,

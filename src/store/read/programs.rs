@@ -86,7 +86,7 @@ impl ProgramBlobs {
         let mut version = |(unit, source_location): (i64, i64)| -> Result<UnitVersion> {
             let unit = match units.entry(unit) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(postcard::from_bytes(self.units.get(unit)?)?),
+                Entry::Vacant(new) => new.insert(Arc::new(Unit::unpack(self.units.get(unit)?)?)),
             };
             for digest in unit.members.iter().filter_map(|member| member.body()) {
                 if project.bodies.packed(&digest).is_none() {

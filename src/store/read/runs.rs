@@ -33,14 +33,23 @@ struct RawRevisionRows {
 }
 
 /// Reads the columns from `outcome` to `message`, which every table of runs has in the same places.
-pub fn ending(row: &Row<'_>, is_traced: bool) -> Result<Option<RunSummary>> {
+/// `traced` is as the column `is_traced` of `run_group` has it.
+pub fn ending(row: &Row<'_>, traced: u8) -> Result<Option<RunSummary>> {
     let Some(outcome) = row.get_ref(2)?.as_str_or_null()? else { return Ok(None) };
     let cases = match row.get(4)? {
         Some(total) => Some(Cases { total, failed: row.get(5)?, skipped: row.get(6)? }),
         None => None,
     };
     let (duration_ms, message) = (row.get(3)?, row.get(7)?);
-    Ok(Some(RunSummary { outcome: outcome.parse()?, duration_ms, cases, message, is_traced }))
+    let (is_traced, is_carried) = (traced > 0, traced > 1);
+    Ok(Some(RunSummary {
+        outcome: outcome.parse()?,
+        duration_ms,
+        cases,
+        message,
+        is_traced,
+        is_carried,
+    }))
 }
 
 impl RawSuiteRows {

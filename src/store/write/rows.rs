@@ -217,7 +217,7 @@ impl Rows<'_> {
                 params![packing::digest_to_integer(digest), body],
             )?;
         }
-        let unit = postcard::to_stdvec(&version.unit)?;
+        let unit = version.unit.packed()?;
         let source = version.source_location.source.as_deref().map_or(Null, Into::into);
         let lines = packing::pack_lines(&version.source_location.lines)?;
         Ok((

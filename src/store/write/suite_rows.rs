@@ -204,7 +204,7 @@ impl Rows<'_> {
                     cases.map(|cases| cases.failed),
                     cases.map(|cases| cases.skipped),
                     ending.and_then(|it| it.message.as_deref()),
-                    ending.is_some_and(|it| it.is_traced),
+                    ending.map_or(0, |it| u8::from(it.is_traced) + u8::from(it.is_carried)),
                     packing::id_list(tests),
                 ],
             )?;

@@ -4,11 +4,13 @@
 
 pub mod alignment;
 pub mod bodies;
+pub mod naming;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::naming::Naming;
 use super::{Digest, Digester, Name, Position, Timeline};
 
 /// The program as it stands at one revision.
@@ -62,6 +64,10 @@ pub struct Unit {
     pub members: Vec<Member>,
     /// `None` where it has no code that counts for coverage.
     pub counters: Option<CoveragePoints>,
+    /// One for each member, or none if a compiler resolves the unit's names. They are packed after the
+    /// rest, and only if there are any.
+    #[serde(skip)]
+    pub namings: Vec<Naming>,
 }
 
 /// The edges by which coverage is counted.
@@ -86,11 +92,25 @@ impl Unit {
     }
 
     pub fn edge_count(&self) -> u32 {
-        let each = self.members.iter().map(|member| match member.implementation {
-            Implementation::Code { edges, .. } => edges,
-            Implementation::Absent | Implementation::Unobserved => 0,
-        });
-        each.fold(0, u32::saturating_add)
+        self.members.iter().map(Member::edge_count).fold(0, u32::saturating_add)
+    }
+
+    pub fn packed(&self) -> postcard::Result<Vec<u8>> {
+        if self.namings.is_empty() {
+            return postcard::to_stdvec(self);
+        }
+        postcard::to_stdvec(&(self, &self.namings))
+    }
+
+    pub fn unpack(packed: &[u8]) -> postcard::Result<Self> {
+        let (mut unit, rest): (Self, _) = postcard::take_from_bytes(packed)?;
+        if !rest.is_empty() {
+            unit.namings = postcard::from_bytes(rest)?;
+            if unit.namings.len() != unit.members.len() {
+                return Err(postcard::Error::DeserializeBadEncoding);
+            }
+        }
+        Ok(unit)
     }
 
     pub fn index_of(&self, wanted: &Member) -> Option<usize> {
@@ -117,6 +137,7 @@ pub struct Member {
     pub inherited: bool,
     /// The front end's own flags for whatever affects linking or running it.
     pub modifiers: u32,
+    /// Its annotations in Java, and its docstring in Python.
     pub annotations: Option<Digest>,
     /// What only reflection shows, such as declared exceptions or a constant's value.
     pub details: Option<Digest>,
@@ -126,6 +147,13 @@ pub struct Member {
 impl Member {
     pub fn key(&self) -> (MemberKind, &str, &str) {
         (self.kind, &self.name, &self.signature)
+    }
+
+    pub fn edge_count(&self) -> u32 {
+        match self.implementation {
+            Implementation::Code { edges, .. } => edges,
+            Implementation::Absent | Implementation::Unobserved => 0,
+        }
     }
 
     pub fn body(&self) -> Option<Digest> {

@@ -228,6 +228,7 @@ fn unit(class: &Class, project: &mut Project) -> Unit {
         shape: vec![UnitProperty { name: "supertypes".into(), digest: parent }],
         members: class.methods.iter().map(&mut member).collect(),
         counters: Some(CoveragePoints { entries: vec![0], branches: vec![vec![0, 2], vec![1]] }),
+        namings: Vec::new(),
     }
 }
 

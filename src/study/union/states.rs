@@ -149,6 +149,8 @@ impl Copier<'_> {
                 observations.push(Arc::new(copy));
             }
         }
-        Run { trace: Some(Arc::new(Trace::new(observations))), ..run.clone() }
+        let mut renamed = Trace::new(observations);
+        renamed.is_carried = trace.is_carried;
+        Run { trace: Some(Arc::new(renamed)), ..run.clone() }
     }
 }

@@ -57,7 +57,10 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
         "java-21" => {
             scratch.run(&collect);
         }
-        "python" => collect_and_audit(&scratch, &collect),
+        "python" => {
+            collect_and_audit(&scratch, &collect);
+            assert_says(&scratch.run(&["check"]), "runs the same tests with the same results");
+        }
         "c" => {
             let settings =
                 "[c]\ntests = 'tests.txt'\nflags = ['-std=gnu99']\n[tests]\ntimeout_seconds = 4";
@@ -152,10 +155,6 @@ folder_tests!(
     projects
 );
 
-folder_tests!(python, #[ignore = "needs Python, and pip's index"]
-    call_paths classes fixtures imports package surroundings
-);
-
 folder_tests!(c, #[cfg(unix)] call_paths declarations endings files folders linking macros statements);
 
 /// Declares a module that runs, on another JDK, the histories that depend on the JDK's internals.
@@ -176,18 +175,38 @@ macro_rules! jdk_tests {
 jdk_tests!(on_jdk_8, 8, "needs Maven, and JDK 8 in JAVA_HOME_8");
 jdk_tests!(on_jdk_25, 25, "needs Maven, and JDK 25 in JAVA_HOME_25");
 
-/// Declares a module that runs, on another Python, the histories that depend on its internals.
+/// Declares the tests of Python's histories. The first list runs on the default Python. The second runs on
+/// the oldest and on the newest, as those differ in how they are traced and in what can be installed.
 macro_rules! python_tests {
-    ($module:ident, $variable:literal, $needs:literal) => {
-        mod $module {
+    ([$($usual:ident)+] [$($both:ident)+]) => {
+        mod python {
             use super::*;
 
-            history_tests!(python, Toolchain::Python($variable), #[ignore = $needs]
-                classes surroundings
-            );
+            history_tests!(python, Toolchain::Default, #[ignore = "needs Python, and a package index"] $($usual)+);
+
+            #[test]
+            fn every_history_is_well_formed_and_has_a_test() {
+                check_list("python", &[$(stringify!($usual),)+ $(stringify!($both)),+]);
+            }
+        }
+
+        mod on_oldest_python {
+            use super::*;
+
+            history_tests!(python, Toolchain::Python("PYTHON_OLDEST"),
+                #[ignore = "needs Python 3.10 in PYTHON_OLDEST"] $($both)+);
+        }
+
+        mod on_newest_python {
+            use super::*;
+
+            history_tests!(python, Toolchain::Python("PYTHON_NEWEST"),
+                #[ignore = "needs a recent Python in PYTHON_NEWEST"] $($both)+);
         }
     };
 }
 
-python_tests!(on_oldest_python, "PYTHON_OLDEST", "needs Python 3.10 in PYTHON_OLDEST");
-python_tests!(on_newest_python, "PYTHON_NEWEST", "needs a recent Python in PYTHON_NEWEST");
+python_tests!(
+    [call_paths classes fixtures imports package shared_fixtures surroundings]
+    [as_under_pytest classes disk managers names requirements surroundings version_from_git]
+);

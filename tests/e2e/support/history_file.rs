@@ -166,6 +166,11 @@ fn apply(scratch: &ScratchFolder, change: &Section) {
     match action {
         "write" => scratch.write(&file, &change.body),
         "delete" => fs::remove_file(scratch.path(&file)).unwrap(),
+        "sql" => {
+            fs::create_dir_all(scratch.path(&file).parent().unwrap()).unwrap();
+            let database = rusqlite::Connection::open(scratch.path(&file)).unwrap();
+            database.execute_batch(&change.body).unwrap();
+        }
         #[cfg(unix)]
         "executable" => scratch.make_executable(&file),
         #[cfg(unix)]

@@ -29,7 +29,8 @@ pub fn in_project(path: &str) -> PathBuf {
 #[track_caller]
 pub fn stdout_of(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let [out, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{out}{errors}");
     String::from_utf8(output.stdout).unwrap()
 }
 

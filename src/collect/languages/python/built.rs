@@ -1,19 +1,29 @@
 //! A revision that is installed: its program, and the state of all that its tests observe.
 
+use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::environment::Environment;
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::install::Environment;
 use super::program::Program;
 use crate::collect::languages::descriptions::library_part;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
+use crate::collect::languages::variables::{all_inherited, inherited_state};
 use crate::collect::system::paths::normalised;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 
 // The names of the settings that every test observes.
 pub const PYTHON: &str = "Python";
-pub const FRAMEWORK: &str = "test framework";
+const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
+pub const CONFTESTS: &str = "list of conftest files";
+pub const EVERY_TEST: [&str; 4] = [PYTHON, FRAMEWORK, OPTIONS, CONFTESTS];
+// The names of those that a test observes through `importlib.metadata`, besides the installed packages.
+const METADATA: &str = "package metadata";
+const ENTRY_POINTS: &str = "entry points";
 
 /// A revision of a Python project that has been installed, and whose sources have been read.
 pub struct PythonRevision {
@@ -24,18 +34,16 @@ pub struct PythonRevision {
     pub snapshot: Snapshot,
     pub program: Program,
     pub analysis_time: Duration,
+    /// When the collection began and when this revision was ready, in nanoseconds since 1970. A file
+    /// that is newer was written by a test.
+    pub began_at_ns: u64,
+    pub built_at_ns: u64,
 }
 
 impl PythonRevision {
-    /// The state of something that a test observed outside the program. `options` gives that of
-    /// those that the suite is run with.
-    pub fn state(
-        &self,
-        dependency: &Dependency,
-        environment: &Environment<'_>,
-        options: impl FnOnce() -> DependencyState,
-    ) -> DependencyState {
-        let (name, packages) = (&*dependency.name, &environment.packages);
+    /// The state of something that a test observed outside the program.
+    pub fn state(&self, dependency: &Dependency, environment: &Environment<'_>) -> DependencyState {
+        let (name, packages) = (&*dependency.name, &environment.libraries);
         let labelled = |label: Option<&str>| DependencyState {
             digest: label.map(Digest::of),
             label: label.map(Name::from),
@@ -51,14 +59,50 @@ impl PythonRevision {
             (DependencyKind::Setting, FRAMEWORK) => {
                 let pytest =
                     packages.framework.iter().filter(|it| it.starts_with("pytest")).cloned();
-                return state_of_packages(&packages.framework, &Vec::from_iter(pytest).join(", "));
+                let mut state =
+                    state_of_packages(&packages.framework, &Vec::from_iter(pytest).join(", "));
+                // A package of the repository may be a plugin too.
+                let entry_points = environment.metadata("entry_points.txt");
+                let plugins = entry_points.split("\n[").filter(|it| it.contains("pytest11]"));
+                state.digest =
+                    Some(Digest::of_all(packages.framework.iter().map(|it| &**it).chain(plugins)));
+                return state;
             }
-            (DependencyKind::Setting, OPTIONS) => return options(),
+            (DependencyKind::Setting, METADATA) => {
+                Some(Digest::of(environment.metadata("METADATA")))
+            }
+            (DependencyKind::Setting, ENTRY_POINTS) => {
+                Some(Digest::of(environment.metadata("entry_points.txt")))
+            }
             (DependencyKind::Setting, _) => return state_of_packages(&packages.all, ""),
-            (DependencyKind::Untracked, _) => Some(self.untracked_state(&packages.all)),
+            (DependencyKind::Variable, Dependency::EVERY) => Some(Digest::of_all(
+                all_inherited().iter().map(|(name, it)| format!("{name} {it}")),
+            )),
+            (DependencyKind::Variable, _) => return inherited_state(name),
+            (DependencyKind::DebugData, _) => self.program.get(name).map(|it| it.line_numbers),
+            (DependencyKind::Untracked, _) => Some(self.untracked_state(environment)),
             (kind, _) => self.snapshot.state_of(kind, &self.tree.join(name)),
         };
         DependencyState { digest, label: None }
+    }
+
+    /// Removes the files and folders that have appeared in the tree, except for Python's compiled files.
+    pub fn remove_leftovers(&self) -> Result<()> {
+        let is_wanted =
+            |it: &walkdir::DirEntry| it.file_name() != ".git" && it.file_name() != "__pycache__";
+        let mut entries = WalkDir::new(&self.tree).into_iter().filter_entry(is_wanted);
+        while let Some(Ok(entry)) = entries.next() {
+            if self.snapshot.state_of(DependencyKind::Presence, entry.path()).is_some() {
+                continue;
+            }
+            if entry.file_type().is_dir() {
+                entries.skip_current_dir();
+                fs::remove_dir_all(entry.path())?;
+            } else {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// What an import finds at this path without its ending: a module, a package, or a folder.
@@ -70,10 +114,13 @@ impl PythonRevision {
     }
 
     /// All that another process might use. It may read a source as text, so comments count.
-    fn untracked_state(&self, packages: &[String]) -> Digest {
+    fn untracked_state(&self, environment: &Environment<'_>) -> Digest {
         UntrackedState::default()
             .with_files(self.snapshot.contents(&self.tree, &self.tracked))
-            .with_libraries([Digest::of_all(packages)])
+            .with_libraries([
+                Digest::of_all(&environment.libraries.all),
+                Digest::of(environment.metadata("METADATA")),
+            ])
             .digest()
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::built::PYTHON;
 use super::front_end::PythonFrontEnd;
-use super::interpreter::Interpreter;
+use super::install::Interpreter;
 use super::settings::PythonSettings;
 use super::{external_suite, layout};
 use crate::collect::languages::definition::{
@@ -20,7 +20,7 @@ use crate::history::History;
 use crate::secrets::Syntax;
 use crate::study::Language;
 
-/// Python, installed with pip and tested with pytest.
+/// Python, installed with uv and tested with pytest.
 pub struct Python;
 
 impl LanguageDefinition for Python {
@@ -71,6 +71,10 @@ impl LanguageDefinition for Python {
 
     fn commands<'s>(&self, settings: &'s mut CollectionSettings) -> Vec<&'s mut PathBuf> {
         settings.python.iter_mut().filter_map(|python| python.command.as_mut()).collect()
+    }
+
+    fn has_own_test_command(&self, _settings: &CollectionSettings) -> bool {
+        true
     }
 
     fn takes_external_suites(&self) -> bool {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::pynguin::{self, PynguinTask};
-use super::pytest::{DiscoveredTests, ExternalTests, Pytest};
+use super::run::{DiscoveredTests, ExternalTests, Pytest};
 use crate::collect::external_suites::generation::{self, SuiteInit};
 use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
@@ -141,7 +141,7 @@ impl ExternalSuite {
         let mut pytest = Pytest { external, discovered: DiscoveredTests::default(), ..*project };
         pytest.discovered = match &self.tests {
             Some(tests) => DiscoveredTests::of(tests.clone()),
-            None => BuildOutcome::of(pytest.discover())?.or_error(|log| {
+            None => BuildOutcome::of(pytest.discover(&BTreeSet::new()))?.or_error(|log| {
                 anyhow!("pytest does not start:\n{}", generation::last_words(log))
             })?,
         };

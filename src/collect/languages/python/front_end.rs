@@ -1,23 +1,25 @@
 //! Python as a replay sees it: a front end and its builds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
 use fancy_regex::Regex;
 
 use super::built::PythonRevision;
-use super::environment::{Checkout, Environment};
+use super::bytecode::Bytecode;
 use super::external_suite::ExternalSuite;
-use super::interpreter::Interpreter;
+use super::install::{Checkout, Environment, Interpreter};
 use super::layout;
 use super::program::ProgramReader;
-use super::pytest::{DiscoveredTests, Pytest};
+use super::run::{DiscoveredTests, KnownFailures, Pytest};
 use super::settings::PythonSettings;
 use crate::collect::external_suites::generation::SuiteInit;
-use crate::collect::languages::build_outcome::{BuildOutcome, BuildResult, ensure_project_folder};
+use crate::collect::languages::build_outcome::{
+    BuildError, BuildOutcome, BuildResult, ensure_project_folder,
+};
 use crate::collect::languages::definition::FrontEndContext;
 use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, ProgramStats, RevisionToBuild, Runner,
@@ -25,7 +27,7 @@ use crate::collect::languages::front_end::{
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::system::build_log;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Bodies, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
+use crate::study::{Bodies, Cases, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
 
 /// The front end holds what lasts from one build of a Python project to the next.
 pub struct PythonFrontEnd<'a> {
@@ -33,6 +35,11 @@ pub struct PythonFrontEnd<'a> {
     checkout: Checkout<'a>,
     environment: Environment<'a>,
     reader: ProgramReader,
+    bytecode: Bytecode,
+    began_at_ns: u64,
+    /// The names of the tests at the last revision that built.
+    known_tests: BTreeSet<Name>,
+    known_failures: KnownFailures,
     /// `None` if no external suite is asked for.
     sandbox: Option<Sandbox>,
     /// The external suites that have been opened, by name.
@@ -52,37 +59,74 @@ impl<'a> PythonFrontEnd<'a> {
                 request.settings.build.timeout(),
             )?,
             reader: ProgramReader::default(),
+            bytecode: Bytecode::default(),
+            began_at_ns: now_ns(),
+            known_tests: BTreeSet::new(),
+            known_failures: KnownFailures::default(),
             sandbox: request.sandbox(workspace, progress)?,
             external_suites: HashMap::new(),
         })
     }
 
     /// A revision counts as built if it can be installed and pytest can list its tests.
-    fn install(&mut self, tracked: &[String]) -> BuildResult<(PythonRevision, DiscoveredTests)> {
+    fn install(
+        &mut self,
+        revision: &RevisionToBuild<'_>,
+    ) -> Result<BuildOutcome<(PythonRevision, DiscoveredTests)>> {
+        let tree = self.checkout.tree;
+        self.bytecode.put_aside(&self.checkout.workspace.scratch)?;
+        revision.build_with(|tracked| {
+            let mut result = self.install_checkout(revision, tracked);
+            if let Err(BuildError::Failed(log)) = &result
+                && self.environment.add_missed_plugins(log)
+            {
+                revision.tree.check_out(revision.commit)?;
+                result = self.install_checkout(revision, tracked);
+            }
+            result.map_err(|error| error.map_log(|log| build_log::tidy(&without_frames(log), tree)))
+        })
+    }
+
+    fn install_checkout(
+        &mut self,
+        revision: &RevisionToBuild<'_>,
+        tracked: &[String],
+    ) -> BuildResult<(PythonRevision, DiscoveredTests)> {
         let Self { checkout, environment, reader, .. } = self;
         ensure_project_folder(checkout.folder)?;
-        environment.prepare(checkout, tracked)?;
+        environment.prepare(checkout, revision, tracked)?;
 
         let began = Instant::now();
         let mut snapshot = Snapshot::default();
         snapshot.add(checkout.tree, file_digest)?;
+        let program = reader.read(checkout, environment, tracked, &snapshot)?;
+        let analysis_time = began.elapsed();
+        self.bytecode.put_back(checkout.tree, &snapshot)?;
         let built = PythonRevision {
             tree: checkout.tree.to_owned(),
             tracked: tracked.to_vec(),
-            program: reader.read(checkout, environment, tracked, &snapshot)?,
+            program,
             snapshot,
-            analysis_time: began.elapsed(),
+            analysis_time,
+            began_at_ns: self.began_at_ns,
+            built_at_ns: now_ns(),
         };
         checkout.progress.doing("listing the tests");
-        let discovered = self.pytest(&built, DiscoveredTests::default()).discover()?;
+        let discovered =
+            self.pytest(&built, DiscoveredTests::default()).discover(&self.known_tests)?;
+        self.known_tests = &discovered.tests | &discovered.left_out;
         Ok((built, discovered))
     }
 
     /// The runner for the project's own suite.
     fn pytest<'p>(&'p self, built: &'p PythonRevision, discovered: DiscoveredTests) -> Pytest<'p> {
-        let Self { checkout, environment, .. } = self;
-        Pytest { checkout, environment, built, external: None, discovered }
+        let Self { checkout, environment, known_failures, .. } = self;
+        Pytest { checkout, environment, built, external: None, known_failures, discovered }
     }
+}
+
+fn now_ns() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_nanos() as u64)
 }
 
 impl FrontEnd for PythonFrontEnd<'_> {
@@ -95,13 +139,30 @@ impl FrontEnd for PythonFrontEnd<'_> {
     }
 
     fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>> {
-        let tree = self.checkout.tree;
-        let tidy = |log: &str| build_log::tidy(&without_frames(log), tree);
-        let outcome = revision
-            .build_with(|tracked| self.install(tracked).map_err(|error| error.map_log(tidy)))?;
-        Ok(outcome.map(|(built, own_tests)| {
+        Ok(self.install(revision)?.map(|(built, own_tests)| {
             Box::new(PythonBuild { front_end: self, built, own_tests }) as AnyBuild<'_>
         }))
+    }
+
+    fn forget(&mut self) -> Result<()> {
+        self.environment.forget();
+        self.bytecode = Bytecode::default();
+        Ok(())
+    }
+
+    fn run_own_tests(
+        &mut self,
+        revision: &RevisionToBuild<'_>,
+    ) -> Result<BuildOutcome<BTreeMap<Name, Cases>>> {
+        match self.install(revision)? {
+            BuildOutcome::Built((built, tests)) => {
+                let tidy = |log: &str| build_log::tidy(&without_frames(log), &built.tree);
+                BuildOutcome::of(
+                    self.pytest(&built, tests).run_plainly().map_err(|it| it.map_log(tidy)),
+                )
+            }
+            BuildOutcome::Failed(log) => Ok(BuildOutcome::Failed(log)),
+        }
     }
 }
 

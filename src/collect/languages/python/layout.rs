@@ -6,8 +6,21 @@ use crate::collect::system::paths::file_name;
 
 /// The files that say how the project is installed.
 pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
-const TEST_SETTINGS: [&str; 5] =
-    ["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "MANIFEST.in"];
+const SETTINGS: [&str; 13] = [
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "tox.ini",
+    "tox.toml",
+    "hatch.toml",
+    "uv.toml",
+    "uv.lock",
+    "poetry.lock",
+    "pdm.lock",
+    ".python-version",
+    "MANIFEST.in",
+];
 const SIDE_FOLDERS: [&str; 8] =
     ["doc", "docs", "example", "examples", "benchmarks", "benches", "scripts", "tools"];
 const SIDE_FILES: [&str; 4] = ["setup.py", "noxfile.py", "tasks.py", "versioneer.py"];
@@ -36,8 +49,15 @@ pub fn is_aside(path: &str) -> bool {
 pub fn is_build_file(path: &str) -> bool {
     let name = file_name(path);
     MANIFESTS.contains(&name)
-        || TEST_SETTINGS.contains(&name)
-        || path.contains("requirements") && name.ends_with(".txt")
+        || SETTINGS.contains(&name)
+        || (path.contains("requirements") || path.contains("constraints"))
+            && (name.ends_with(".txt") || name.ends_with(".in"))
+}
+
+/// Whether the file lies among tests, examples or documentation, where a package may be only a sample.
+pub fn is_sample(path: &str) -> bool {
+    let folders = ["test", "tests", "testing", "fixtures", "example", "examples", "doc", "docs"];
+    path.split('/').any(|part| folders.contains(&part))
 }
 
 /// Whether the file lies in a cache or a virtual environment.

@@ -2,19 +2,16 @@
 //! the sources, and runs its tests with pytest. Start with `definition`.
 
 mod built;
-mod call_paths;
+mod bytecode;
 mod definition;
-mod environment;
 mod external_suite;
 mod front_end;
-mod interpreter;
+mod install;
 mod layout;
 mod plugin;
 mod program;
 mod pynguin;
-mod pytest;
-mod record;
-mod requirements;
+mod run;
 pub mod settings;
 
 pub use definition::Python;

@@ -1,22 +1,22 @@
 //! Generates tests with Pynguin, module by module.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::environment::Checkout;
+use super::install::Checkout;
 use super::layout;
-use super::pytest::Pytest;
+use super::run::Pytest;
 use crate::collect::external_suites::generation::{self, PerTargetGeneration};
 use crate::collect::languages::build_outcome::BuildOutcome;
 use crate::collect::settings::suite_spec::{self, Generation, SuiteSpec};
 use crate::collect::system::process;
 use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::wildcards::Wildcards;
-use crate::study::{GeneratorKind, Provenance};
+use crate::study::{GeneratorKind, MemberKind, Provenance};
 use crate::text;
 
 pub const NAME: &str = "Pynguin";
@@ -40,15 +40,14 @@ impl PynguinTask<'_> {
         let Pytest { checkout, environment, .. } = self.project;
         let modules = self.modules()?;
         checkout.progress.doing("installing Pynguin");
-        let wanted = BTreeSet::from([format!("pynguin=={VERSION}"), "pytest<9".into()]);
-        let pynguin = BuildOutcome::of(environment.install(&wanted, &checkout.workspace.scratch))?
-            .or_error(|log| {
-                anyhow!(
-                    "{NAME} {VERSION} cannot be installed for {}:\n{}",
-                    environment.interpreter.description,
-                    generation::last_words(log)
-                )
-            })?;
+        let wanted = [&*format!("pynguin=={VERSION}"), "pytest<9"];
+        let pynguin = BuildOutcome::of(environment.install_apart(&wanted))?.or_error(|log| {
+            anyhow!(
+                "{NAME} {VERSION} cannot be installed for {}:\n{}",
+                environment.interpreter.description,
+                generation::last_words(log)
+            )
+        })?;
         let options = self.options();
         let per_module = PerTargetGeneration {
             suite: &self.spec.name,
@@ -99,7 +98,7 @@ impl PynguinTask<'_> {
         for (path, source) in &built.program {
             let (unit, file) = (&source.version.unit, checkout.tree.join(&**path));
             let is_target = unit.counters.is_some()
-                && unit.members.len() > 1
+                && unit.members.iter().any(|it| it.kind == MemberKind::Method)
                 && !source.version.source_location.is_test;
             if is_target
                 && let Some((module, root)) = layout::module_of(&file)

@@ -312,7 +312,7 @@ fn test_history(query: &Query<'_>) -> Page {
         let Some(run) = suite.tests.get(position, test) else { continue };
         commits_with_test += 1;
         // A run from an earlier commit says nothing of how the test ended at this one.
-        let run = if run.since == position { Some(run) } else { None };
+        let run = if run.was_made_at(position) { Some(run) } else { None };
         let selects = |technique: Technique| {
             series.at(position, technique).is_some_and(|it| it.selected.tests > 0)
         };

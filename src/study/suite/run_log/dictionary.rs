@@ -47,13 +47,15 @@ pub struct RunSummary {
     pub cases: Option<Cases>,
     pub message: Option<Name>,
     pub is_traced: bool,
+    pub is_carried: bool,
 }
 
 impl RunSummary {
     pub fn of(run: &Run) -> Self {
         let Run { outcome, duration_ms, cases, .. } = *run;
         let message = run.message.as_deref().map(Name::from);
-        Self { outcome, duration_ms, cases, message, is_traced: run.trace.is_some() }
+        let is_carried = run.trace.as_ref().is_some_and(|trace| trace.is_carried);
+        Self { outcome, duration_ms, cases, message, is_traced: run.trace.is_some(), is_carried }
     }
 }
 

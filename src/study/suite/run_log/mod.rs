@@ -59,7 +59,7 @@ impl RunLog {
 
     /// The runs that were made at exactly that position.
     pub fn runs_at(&self, position: Position) -> impl Iterator<Item = (&Name, RunRef<'_>)> {
-        self.at(position).filter(move |(_, record)| record.since == position)
+        self.at(position).filter(move |(_, record)| record.was_made_at(position))
     }
 
     /// The last position at which any test ran or ceased to be there.

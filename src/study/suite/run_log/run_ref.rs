@@ -14,6 +14,8 @@ pub struct RunRef<'a> {
     pub duration_ms: Option<u32>,
     pub cases: Option<Cases>,
     pub message: Option<&'a str>,
+    /// Whether it is an earlier run, whose trace was only renumbered at `since`.
+    pub is_carried: bool,
     source: Option<Source<'a>>,
 }
 
@@ -28,7 +30,16 @@ impl<'a> RunRef<'a> {
     pub fn of(since: Position, run: &'a Run) -> Self {
         let Run { outcome, duration_ms, cases, .. } = *run;
         let source = run.trace.as_deref().map(Source::Whole);
-        Self { since, outcome, duration_ms, cases, message: run.message.as_deref(), source }
+        let is_carried = run.trace.as_ref().is_some_and(|trace| trace.is_carried);
+        Self {
+            since,
+            outcome,
+            duration_ms,
+            cases,
+            message: run.message.as_deref(),
+            is_carried,
+            source,
+        }
     }
 
     #[inline]
@@ -38,9 +49,17 @@ impl<'a> RunRef<'a> {
         dictionary: &'a Dictionary,
         observation_ids: &'a [ObservationId],
     ) -> Self {
-        let RunSummary { outcome, duration_ms, cases, is_traced, .. } = *ending;
+        let RunSummary { outcome, duration_ms, cases, is_traced, is_carried, .. } = *ending;
         let source = is_traced.then_some(Source::Logged(dictionary, observation_ids));
-        Self { since, outcome, duration_ms, cases, message: ending.message.as_deref(), source }
+        Self {
+            since,
+            outcome,
+            duration_ms,
+            cases,
+            message: ending.message.as_deref(),
+            is_carried,
+            source,
+        }
     }
 
     pub(super) fn observation_ids(self) -> Option<&'a [ObservationId]> {
@@ -53,6 +72,11 @@ impl<'a> RunRef<'a> {
     /// The run's outcome, and how many of its cases failed.
     pub fn ending(self) -> (Outcome, u32) {
         (self.outcome, self.cases.map_or(0, |cases| cases.failed))
+    }
+
+    /// Whether the test really ran at that revision.
+    pub fn was_made_at(self, position: Position) -> bool {
+        self.since == position && !self.is_carried
     }
 
     pub fn is_traced(self) -> bool {
@@ -80,9 +104,10 @@ impl<'a> RunRef<'a> {
                     let dependency = dictionary.dependencies[key.index()].clone();
                     Arc::new(Observation { dependency, cause, edges: edges.into() })
                 };
-                Trace::new(
-                    dictionary.replay(observation_ids).into_iter().map(observation).collect(),
-                )
+                let observations = dictionary.replay(observation_ids).into_iter().map(observation);
+                let mut trace = Trace::new(observations.collect());
+                trace.is_carried = self.is_carried;
+                trace
             }
         })
     }

@@ -209,6 +209,7 @@ impl UnitBuilder {
             shape: Vec::new(),
             counters: (!self.members.is_empty()).then_some(self.counters),
             members: self.members,
+            namings: Vec::new(),
         };
         ProbedUnit {
             version: UnitVersion {

@@ -122,7 +122,15 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
     let counters = coverage::counters(class)?.map(|points| on_edges(points, &edge_of_probe));
     Ok(AnalysedClass {
         name: name.into(),
-        unit: Arc::new(Unit { digest, outside: false, supertypes, shape, members, counters }),
+        unit: Arc::new(Unit {
+            digest,
+            outside: false,
+            supertypes,
+            shape,
+            members,
+            counters,
+            namings: Vec::new(),
+        }),
         bodies,
         source_lines,
         source_file: source_file.transpose()?.map(Into::into),
@@ -203,7 +211,15 @@ pub fn outline(class: &ClassFile) -> Result<Unit> {
     }
     let supertypes = supertypes(class, &names)?;
     let digest = Digest::of(postcard::to_stdvec(&(&supertypes, &members))?);
-    Ok(Unit { digest, outside: true, supertypes, shape: Vec::new(), members, counters: None })
+    Ok(Unit {
+        digest,
+        outside: true,
+        supertypes,
+        shape: Vec::new(),
+        members,
+        counters: None,
+        namings: Vec::new(),
+    })
 }
 
 fn supertypes(class: &ClassFile, names: &StableNames) -> Result<Vec<Name>> {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::record::{STARTED, dependency_of};
+use super::record::{Journals, STARTED, dependency_of};
 use crate::collect::languages::stacks::{StackEntry, steps_of};
 use crate::collect::system::paths::file_name;
-use crate::study::{CallPath, DependencyKind, Destination, Frame, Name, Named};
+use crate::study::{CallPath, CallPaths, DependencyKind, Destination, Frame, Name, Named};
 
 /// The kind that the plugin gives to a destination that is a function.
 const MEMBER: &str = "member";
@@ -51,8 +51,16 @@ pub fn requested(destinations: &BTreeSet<Destination>) -> Vec<[&str; 3]> {
     all
 }
 
+/// The paths of each test in the journals.
+pub fn of_all(journals: &Journals<'_>, destinations: &BTreeSet<Destination>) -> CallPaths {
+    let paths = |test: &Name| {
+        Some((test.clone(), of_test(test, &journals.last_stage_of(test)?.stacks, destinations)))
+    };
+    journals.tests().filter_map(paths).collect()
+}
+
 /// The paths of the test with this node id to those of the destinations that it reached.
-pub fn of_test(
+fn of_test(
     test: &str,
     stacks: &[ReportedStack],
     destinations: &BTreeSet<Destination>,

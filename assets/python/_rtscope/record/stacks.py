@@ -5,13 +5,21 @@ A stack is only read. No code of the project runs for it and no frame is kept, s
 
 from __future__ import annotations
 
-import os
+import builtins
 import threading
+from _thread import get_ident
 from collections.abc import Iterable
 from types import FrameType
 from typing import Any
 
-from .tracer import Destination, Unit
+from .journal import Dependency
+from .places import is_importer, module_of
+from .tracer import Unit
+
+__builtins__ = dict(vars(builtins))
+
+# Something that changed. A function is given as "member", its file and its name.
+Destination = Dependency
 
 # The methods of unittest that pytest runs together with a test method.
 AROUND_A_CASE = {"setUp", "tearDown", "asyncSetUp", "asyncTearDown"}
@@ -25,14 +33,14 @@ class Stacks:
     def __init__(self, wanted: Iterable[Destination], folders: list[str], units: dict[str, Unit | None]) -> None:
         self.wanted = frozenset(wanted)
         # The project's code and the suite's lie in these.
-        self.folders = [folder + os.sep for folder in folders]
+        self.folders = [f"{folder}/" for folder in folders]
         # The unit of each source that has run, by its path.
         self.units = units
         # The destinations for which a stack is still to be taken.
         self.waiting: set[Destination] = set()
         self.taken: dict[Destination, dict[str, Any]] = {}
         self.is_in_case = False
-        self.own_thread = threading.get_ident()
+        self.own_thread = get_ident()
 
     def begin(self, is_in_case: bool) -> None:
         """Waits for every destination, as an import or the test function is about to run."""
@@ -69,7 +77,7 @@ class Stacks:
                 probes = unit.probes_of(code) if unit else None
                 # The top level of a file is entered at line 0.
                 calls.append((file, probes.name if probes else code.co_name, frame.f_lineno or code.co_firstlineno))
-            elif frame.f_globals.get("__package__") != __package__:
+            elif not module_of(frame).startswith("_rtscope") and module_of(frame) != "__main__":
                 calls.append(library_of(frame))
             frame = frame.f_back
         return calls[::-1]
@@ -79,9 +87,9 @@ class Stacks:
 
     def thread_name(self) -> str | None:
         """None for the test's own. `current_thread` would register a thread that native code started."""
-        if thread_id() == self.own_thread:
+        if get_ident() == self.own_thread:
             return None
-        thread = vars(threading)["_active"].get(thread_id())
+        thread = vars(threading)["_active"].get(get_ident())
         return str(vars(thread).get("_name")) if thread is not None else "unnamed"
 
 
@@ -93,12 +101,5 @@ def is_around_case(innermost: FrameType) -> bool:
 
 
 def library_of(frame: FrameType) -> str:
-    if frame.f_code.co_filename.startswith("<frozen importlib"):
-        return "importlib"
-    module = frame.f_globals.get("__name__")
-    package = module.partition(".")[0] if type(module) is str else ""
+    package = "importlib" if is_importer(frame) else module_of(frame).partition(".")[0]
     return package if package.isidentifier() else "generated code"
-
-
-# A test may have replaced this.
-thread_id = threading.get_ident

@@ -1,0 +1,1 @@
+"""Drives pytest: lists the tests, and runs them alone or together."""

@@ -54,6 +54,8 @@ def measure_testmon(options: argparse.Namespace, commits: list[str], folder: Pat
     (folder / "lister.py").write_text(LISTER)
     variables = {**os.environ, **dict(each.split("=", 1) for each in options.set)}
     variables.update(PYTHONPATH=str(folder), TESTS_RUN=str(listed))
+    # rtscope keeps compiled files too.
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
 
     seconds, selected = 0.0, set()
     for number, commit in enumerate(commits, start=1):

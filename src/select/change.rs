@@ -28,7 +28,8 @@ impl Change {
     /// Whether it reaches whatever mentions a name. That includes namesakes in tests that never used the
     /// subject, which no technique selects.
     pub fn is_followed_by_name(&self) -> bool {
-        let is_unscoped = |it: &Dependency| it.kind == DependencyKind::Lookup && it.scope.is_empty();
+        let is_unscoped =
+            |it: &Dependency| it.kind == DependencyKind::Lookup && it.scope.is_empty();
         self.reach.iter().any(|reach| matches!(reach, Reach::Observed(it) if is_unscoped(it)))
     }
 

@@ -123,7 +123,8 @@ impl IndexedChanges {
     pub fn reaches(&self, change: usize, technique: Technique, trace: &Cursor<'_>) -> bool {
         let has_used_subject = || {
             let mut subjects = self.subjects.iter();
-            subjects.any(|(it, changes)| changes.contains(&(change as u32)) && trace.get(*it).is_some())
+            subjects
+                .any(|(it, changes)| changes.contains(&(change as u32)) && trace.get(*it).is_some())
         };
         if self.is_followed_by_name[change] && !has_used_subject() {
             return false;

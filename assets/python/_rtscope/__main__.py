@@ -30,13 +30,13 @@ def answer(request: dict[str, Any], folder: str) -> object:
         from .packages import describe
 
         return describe(request["folders"])
+    recorder = Recorder(request, Journal(f"{folder}/journal"))
+    if request["records"]:
+        recorder.start(follows_calls=question != "discover")
     if question == "discover":
         from .run.discovery import discover
 
-        return discover(request)
-    recorder = Recorder(request, Journal(f"{folder}/journal"))
-    if request["records"]:
-        recorder.start()
+        return discover(request, recorder)
     from .run.alone import Alone
     from .run.together import Together
 

@@ -16,5 +16,6 @@ mod python_and_c_paths;
 #[cfg(unix)]
 mod random_c;
 mod random_java;
+mod random_python;
 #[cfg(unix)]
 mod resident_maven;

@@ -103,13 +103,14 @@ class Files:
 
     def on_status(self, path: object, *, dir_fd: int | None = None, **_more: object) -> None:
         frame: FrameType | None = _getframe(2)
+        if isinstance(path, int) or not self.places.is_for_the_test(frame):
+            return
         action = "read"
         while frame is not None and self.places.of_frame(frame) in (STANDARD, RECORDER):
             if frame.f_code.co_name in ASKS_PRESENCE:
                 action = "look"
             frame = frame.f_back
-        if not isinstance(path, int):
-            self.on_path(action, path, dir_fd, _getframe(2))
+        self.on_path(action, path, dir_fd, _getframe(2))
 
     def on_low_level_open(self, path: object, flags: int, *_: object, dir_fd: int | None = None, **_more: int) -> None:
         self.on_open(path, flags, dir_fd, _getframe(2))
@@ -145,13 +146,12 @@ class Files:
 
     def on_path(self, action: str, path: object, folder: int | None, frame: FrameType) -> None:
         try:
-            whole = self.locate(path, folder)
+            whole = self.locate(path, folder) if self.places.is_for_the_test(frame) else None
             if whole is None or "__pycache__" in whole or whole.startswith(MACHINE_FOLDERS):
                 return
             if not whole.startswith(self.places.installed_folders):
-                if self.places.is_for_the_test(frame):
-                    self.note(action, whole)
-            elif ".dist-info/" in whole and self.places.is_for_the_test(frame):
+                self.note(action, whole)
+            elif ".dist-info/" in whole:
                 self.recorder.note_metadata(whole)
         except RecursionError:
             self.recorder.is_lost = True

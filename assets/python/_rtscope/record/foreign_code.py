@@ -33,7 +33,7 @@ class ForeignCode:
     def on_library_call(self, frame: FrameType) -> None:
         file = frame.f_globals["__file__"]
         if file not in self.files_to_watch:
-            if self.places.is_library_import(frame):
+            if self.places.is_library_alone(frame):
                 return
             self.recorder.note("lookup", EVERY_NAME)
             is_telling = any(word.encode() in source_of(file) for word in (*LINES_OF_FRAMES, VERSION))
@@ -54,7 +54,7 @@ class ForeignCode:
             if key_of(code) in self.noted:
                 return
             self.noted.add(key_of(code))
-        elif not self.places.is_for_the_test(frame.f_back) or self.places.is_library_import(frame):
+        elif not self.places.is_for_the_test(frame.f_back) or self.places.is_library_alone(frame):
             return
         for name in names_in(code):
             self.recorder.note("lookup", EVERY_NAME if name in LISTING or name in LOOKUPS else name)

@@ -83,8 +83,11 @@ class Places:
             frame = frame.f_back
         return frame is not None
 
-    def is_library_import(self, frame: FrameType | None) -> bool:
-        """Whether a library is being imported, and no code of the project has been called from that."""
+    def is_library_alone(self, frame: FrameType | None) -> bool:
+        """Whether a library runs without having been given anything of the project.
+
+        That is so while it is imported, and while pytest asks one of its objects whether that is a test.
+        """
         is_in_library = False
         while frame is not None:
             place = self.of_frame(frame)
@@ -92,6 +95,9 @@ class Places:
                 return False
             if is_in_library and is_importer(frame):
                 return True
+            caller = frame.f_back
+            if place == LIBRARY and caller is not None and module_of(caller).startswith("_pytest."):
+                return frame.f_code.co_name == "__getattr__" and not self.is_beneath_project(caller)
             is_in_library = is_in_library or place != ELSEWHERE
-            frame = frame.f_back
+            frame = caller
         return False

@@ -48,13 +48,13 @@ class Recorder:
         self.ignored_files: set[object] = set()
         changed = [(kind, scope, name) for kind, scope, name in request["destinations"]]
         self.stacks = Stacks(changed, folders, self.units_by_path)
-        self.tracer = Monitor(self) if hasattr(sys, "monitoring") else Tracer(self)
+        self.tracer: Monitor | Tracer | None = None
         self.is_started = False
         self.is_testing = False
         # Whether something may have happened that was not noted.
         self.is_lost = False
 
-    def start(self) -> None:
+    def start(self, follows_calls: bool) -> None:
         self.is_started = True
         self.files.start()
         self.watch_variables()
@@ -75,7 +75,9 @@ class Recorder:
                     return
 
         sys.addaudithook(on_event)
-        self.tracer.start()
+        if follows_calls:
+            self.tracer = Monitor(self) if hasattr(sys, "monitoring") else Tracer(self)
+            self.tracer.start()
 
     def end_stage(self, **result: Any) -> None:
         """Writes down what has been seen, before a fork or with the result of a test."""
@@ -83,7 +85,7 @@ class Recorder:
             if result:
                 self.journal.append(result)
             return
-        if self.is_lost or not self.tracer.is_in_place():
+        if self.is_lost or (self.tracer is not None and not self.tracer.is_in_place()):
             self.note("unseen", UNFOLLOWED)
         self.imports.note_second_imports()
         self.journal.end_stage(**result, stacks=list(self.stacks.taken.values()) if result else [])
@@ -95,13 +97,16 @@ class Recorder:
             self.stacks.take(dependency, _getframe(1))
 
     def note_metadata(self, path: str) -> None:
-        self.note("setting", "installed packages")
-        if path.endswith("/entry_points.txt"):
+        folder, _, file = path.partition(".dist-info/")
+        if file == "entry_points.txt":
             self.note("setting", "entry points")
             # An entry point can name any definition.
             self.note("lookup", EVERY_NAME)
         else:
-            self.note("setting", "package metadata")
+            self.note_package(folder.rpartition("/")[2].partition("-")[0])
+
+    def note_package(self, name: str) -> None:
+        self.note("setting", f"metadata of {name.lower().replace('_', '-').replace('.', '-')}")
 
     def on_call(self, frame: FrameType) -> Probes | None:
         """Notes the entry into any code, and returns the probes of that if it has some."""
@@ -129,13 +134,16 @@ class Recorder:
         return probes
 
     def on_standard_call(self, frame: FrameType) -> None:
-        # A search for a package that is not installed opens no file.
-        if module_of(frame) == "importlib.metadata":
-            is_search = frame.f_code.co_name in ("from_name", "discover")
-            if is_search and self.places.is_for_the_test(frame):
-                self.note("setting", "installed packages")
-        else:
+        if module_of(frame) != "importlib.metadata":
             self.ignored_files.add(frame.f_globals["__file__"])
+            return
+        # A search for a package that is not installed opens no file.
+        function, caller = frame.f_code.co_name, frame.f_back
+        if function == "from_name" and self.places.is_for_the_test(frame):
+            self.note_package(str(frame.f_locals["name"]))
+        is_for_all = function == "discover" and caller is not None and caller.f_code.co_name != "from_name"
+        if is_for_all and self.places.is_for_the_test(frame):
+            self.note("setting", "installed packages")
 
     def is_done_with(self, code: CodeType) -> bool:
         """Whether a further call of this code, which has no probes, could show nothing new."""

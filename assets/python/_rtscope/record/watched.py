@@ -21,8 +21,8 @@ class Watched:
     def __call__(self, /, *arguments: Any, **options: Any) -> Any:
         try:  # noqa: SIM105
             self.report(*arguments, **options)
-        except TypeError:
-            # The function will refuse these arguments in its own words.
+        except (TypeError, ValueError):
+            # The function will refuse these arguments in its own words, or no Python code has called it.
             pass
         try:
             return self.__wrapped__(*arguments, **options)

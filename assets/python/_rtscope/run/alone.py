@@ -50,7 +50,7 @@ class Alone(Reporting):
 
     def run(self) -> None:
         if self.is_child_for(self.tests):
-            self.run_pytest()
+            self.run_pytest("--tb=no")
             self.forks.leave(DONE)
 
     def is_child_for(self, tests: Tests) -> bool:
@@ -101,7 +101,8 @@ class Alone(Reporting):
                     items.extend(session.genitems(collector))
                 break
         else:
-            pytest.exit("Each file has run in a process of its own.", returncode=0)
+            # This is the one way to end a session for which pytest formats no traceback.
+            raise session.Failed("Each file has run in a process of its own.")
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

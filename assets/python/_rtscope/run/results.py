@@ -12,7 +12,7 @@ import pytest
 
 from ..record.recorder import Recorder
 from ..source.names import EVERY_NAME
-from .starting import Plugin
+from .starting import Plugin, path_of
 
 
 class Reporting(Plugin):
@@ -110,11 +110,6 @@ class Reporting(Plugin):
             for name in ("conftest.py", "__init__.py"):
                 self.recorder.files.depend_on("presence", f"{folder}/{name}")
             folder = folder.rpartition("/")[0]
-
-
-def path_of(item: pytest.Item) -> str:
-    # pytest 6 has only `fspath`.
-    return str(getattr(item, "path", None) or vars(item)["fspath"])
 
 
 def message_of(report: pytest.TestReport | pytest.CollectReport) -> str:

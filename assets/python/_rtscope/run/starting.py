@@ -62,3 +62,8 @@ class Plugin:
         """A hook may have made the item, or have given it another id since it was collected."""
         names = self.names.get(item)
         return names if names and ELLIPSIS in names[0] else (item.nodeid, names[1] if names else item.nodeid)
+
+
+def path_of(node: pytest.Item | pytest.Collector) -> str:
+    # pytest 6 has only `fspath`.
+    return str(getattr(node, "path", None) or vars(node)["fspath"])

@@ -21,7 +21,7 @@ class Together(Reporting):
         self.known, self.left_out = set(request["known"]), set(request["left_out"])
 
     def run(self) -> None:
-        self.run_pytest("--continue-on-collection-errors")
+        self.run_pytest("--tb=no", "--continue-on-collection-errors")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Iterator[None]:

@@ -22,7 +22,7 @@ pub const OPTIONS: &str = "test options";
 pub const CONFTESTS: &str = "list of conftest files";
 pub const EVERY_TEST: [&str; 4] = [PYTHON, FRAMEWORK, OPTIONS, CONFTESTS];
 // The names of those that a test observes through `importlib.metadata`, besides the installed packages.
-const METADATA: &str = "package metadata";
+const METADATA_OF: &str = "metadata of ";
 const ENTRY_POINTS: &str = "entry points";
 
 /// A revision of a Python project that has been installed, and whose sources have been read.
@@ -68,8 +68,8 @@ impl PythonRevision {
                     Some(Digest::of_all(packages.framework.iter().map(|it| &**it).chain(plugins)));
                 return state;
             }
-            (DependencyKind::Setting, METADATA) => {
-                Some(Digest::of(environment.metadata("METADATA")))
+            (DependencyKind::Setting, _) if name.starts_with(METADATA_OF) => {
+                environment.metadata_of(&name[METADATA_OF.len()..]).map(Digest::of)
             }
             (DependencyKind::Setting, ENTRY_POINTS) => {
                 Some(Digest::of(environment.metadata("entry_points.txt")))

@@ -1,6 +1,6 @@
 //! Python as a replay sees it: a front end and its builds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Instant, SystemTime};
@@ -27,7 +27,7 @@ use crate::collect::languages::front_end::{
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::system::build_log;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Bodies, Cases, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
+use crate::study::{Bodies, Cases, Digest, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
 
 /// The front end holds what lasts from one build of a Python project to the next.
 pub struct PythonFrontEnd<'a> {
@@ -37,8 +37,9 @@ pub struct PythonFrontEnd<'a> {
     reader: ProgramReader,
     bytecode: Bytecode,
     began_at_ns: u64,
-    /// The names of the tests at the last revision that built.
-    known_tests: BTreeSet<Name>,
+    /// The tests of the last revision that built, with a digest of all that this list rests on.
+    last_tests: DiscoveredTests,
+    basis_of_last_tests: Option<Digest>,
     known_failures: KnownFailures,
     /// `None` if no external suite is asked for.
     sandbox: Option<Sandbox>,
@@ -61,7 +62,8 @@ impl<'a> PythonFrontEnd<'a> {
             reader: ProgramReader::default(),
             bytecode: Bytecode::default(),
             began_at_ns: now_ns(),
-            known_tests: BTreeSet::new(),
+            last_tests: DiscoveredTests::default(),
+            basis_of_last_tests: None,
             known_failures: KnownFailures::default(),
             sandbox: request.sandbox(workspace, progress)?,
             external_suites: HashMap::new(),
@@ -111,11 +113,14 @@ impl<'a> PythonFrontEnd<'a> {
             began_at_ns: self.began_at_ns,
             built_at_ns: now_ns(),
         };
-        checkout.progress.doing("listing the tests");
-        let discovered =
-            self.pytest(&built, DiscoveredTests::default()).discover(&self.known_tests)?;
-        self.known_tests = &discovered.tests | &discovered.left_out;
-        Ok((built, discovered))
+        let pytest = self.pytest(&built, DiscoveredTests::default());
+        if self.basis_of_last_tests != Some(pytest.basis_of(&self.last_tests)) {
+            self.checkout.progress.doing("listing the tests");
+            let tests = pytest.discover(&(&self.last_tests.tests | &self.last_tests.left_out))?;
+            self.basis_of_last_tests = Some(pytest.basis_of(&tests));
+            self.last_tests = tests;
+        }
+        Ok((built, self.last_tests.clone()))
     }
 
     /// The runner for the project's own suite.
@@ -147,6 +152,7 @@ impl FrontEnd for PythonFrontEnd<'_> {
     fn forget(&mut self) -> Result<()> {
         self.environment.forget();
         self.bytecode = Bytecode::default();
+        self.basis_of_last_tests = None;
         Ok(())
     }
 

@@ -168,7 +168,9 @@ impl PythonFile {
             entry += member.edge_count();
             members.push(member);
             namings.push(outlined.naming());
-            location.lines.push(outlined.blocks.iter().flat_map(|it| with_end(it)).map(|it| it.0).collect());
+            location
+                .lines
+                .push(outlined.blocks.iter().flat_map(|it| with_end(it)).map(|it| it.0).collect());
         }
         let (mut digest, mut shape) = (digester.add(&outline.unreachable).finish(), Vec::new());
         if members.is_empty() {

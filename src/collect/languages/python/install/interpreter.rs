@@ -59,7 +59,8 @@ impl Interpreter {
         of_pyenv.sort();
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let folders = [self.home.join("bin")].into_iter().chain(std::env::split_paths(&inherited));
-        let path = std::env::join_paths(folders.filter(|it| !it.ends_with("shims")).chain(of_pyenv))?;
+        let path =
+            std::env::join_paths(folders.filter(|it| !it.ends_with("shims")).chain(of_pyenv))?;
         for request in requests {
             if *request == format!("{}.{}", self.version.0, self.version.1)
                 || self.is_at_least(request)

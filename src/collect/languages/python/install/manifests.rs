@@ -159,7 +159,10 @@ impl Manifests {
                 .or_else(|| self.setup_value("python_requires"));
         // Any release of the pinned series will do.
         let series = pinned.map(|it| it.split('.').take(2).collect::<Vec<_>>().join("."));
-        series.into_iter().chain(range.map(|it| it.replace(' ', "")).filter(|it| it != "*")).collect()
+        series
+            .into_iter()
+            .chain(range.map(|it| it.replace(' ', "")).filter(|it| it != "*"))
+            .collect()
     }
 
     /// An argument of `setup()` that is a plain string, or the same from `setup.cfg`.

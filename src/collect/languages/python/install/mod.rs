@@ -297,9 +297,26 @@ impl<'a> Environment<'a> {
         Ok(())
     }
 
+    /// A digest of the libraries, the variables, and the version and entry points of each package.
+    pub fn digest(&self) -> Digest {
+        let metadata = self.metadata("METADATA");
+        let versions = Vec::from_iter(metadata.lines().filter(|it| it.starts_with("Version: ")));
+        Digest::of(format!("{:?}", (self.start_up, versions, self.metadata("entry_points.txt"))))
+    }
+
     /// One file of the metadata of all the repository's packages, such as `entry_points.txt`.
     pub fn metadata(&self, name: &str) -> String {
         self.packages.iter().map(|it| it.metadata(name)).collect()
+    }
+
+    /// The metadata of the repository's package of that name, or else the library's name and version.
+    pub fn metadata_of(&self, package: &str) -> Option<String> {
+        let is_named = |text: &String| {
+            let own = text.lines().find_map(|line| line.strip_prefix("Name: "));
+            own.or(text.split(' ').next()).is_some_and(|name| manifests::plain(name) == package)
+        };
+        let of_repository = self.packages.iter().map(|it| it.metadata("METADATA"));
+        of_repository.chain(self.libraries.all.iter().cloned()).find(is_named)
     }
 
     /// The cached folder from which these libraries are imported. They are for a tool, and not for tests.
@@ -324,6 +341,8 @@ impl<'a> Environment<'a> {
             .env("PATH", path.unwrap_or(inherited))
             .env("VIRTUAL_ENV", &self.folder);
         python.envs([("PYTHONHASHSEED", "0"), ("PYTHONPATH", ""), ("PYTEST_ADDOPTS", "")]);
+        // Compiled files save most of the time that an import takes, and `Bytecode` must find them.
+        python.env_remove("PYTHONDONTWRITEBYTECODE").env_remove("PYTHONPYCACHEPREFIX");
         python
     }
 

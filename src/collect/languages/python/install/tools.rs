@@ -1,10 +1,10 @@
 //! Runs uv, and through it the other tools that own a project's files.
 
-use std::sync::OnceLock;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -76,6 +76,7 @@ impl<'a> Tools<'a> {
         let mut uv = command(program);
         uv.current_dir(folder).envs(variables).env("UV_CACHE_DIR", self.workspace.cache.join("uv"));
         uv.envs([("UV_NO_PROGRESS", "1"), ("UV_PYTHON_DOWNLOADS", "never"), ("NO_COLOR", "1")]);
+        uv.env_remove("PYTHONDONTWRITEBYTECODE");
         Ok(uv)
     }
 

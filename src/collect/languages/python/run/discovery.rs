@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::json;
 
-use super::Pytest;
+use super::record::Journals;
+use super::{Pytest, Round, journal_in};
 use crate::collect::languages::build_outcome::BuildResult;
-use crate::collect::languages::python::plugin;
+use crate::collect::languages::python::{layout, plugin};
 use crate::collect::settings::TestSettings;
 use crate::collect::system::wildcards::Wildcards;
-use crate::study::{CASE_MARK, Name};
+use crate::study::{CASE_MARK, Dependency, Digest, Digester, Name};
 
 /// What the plugin's `discovery.py` answers.
 #[derive(Deserialize)]
@@ -21,6 +21,9 @@ struct Listing {
     tests: Vec<(Name, Name)>,
     #[serde(flatten)]
     configuration: Configuration,
+    /// All that pytest and the project's code were seen to use for it, apart from sources.
+    #[serde(skip)]
+    used: Vec<Dependency>,
 }
 
 /// How pytest is set up in a revision.
@@ -41,6 +44,7 @@ pub struct DiscoveredTests {
     /// Those that `tests.include` and `tests.exclude` leave out.
     pub left_out: BTreeSet<Name>,
     pub configuration: Configuration,
+    used: Vec<Dependency>,
 }
 
 impl DiscoveredTests {
@@ -55,7 +59,7 @@ impl Pytest<'_> {
     /// Parameters may be random. So if any are not among the `known` names, the tests are listed a
     /// second time, and those that differ are named by their places.
     pub fn discover(&self, known: &BTreeSet<Name>) -> BuildResult<DiscoveredTests> {
-        let Listing { tests, configuration } = self.list()?;
+        let Listing { tests, configuration, used } = self.list()?;
         let is_doubtful =
             |(name, by_place): &(Name, Name)| name != by_place && !known.contains(name);
         let mut seen_again = BTreeSet::new();
@@ -67,6 +71,7 @@ impl Pytest<'_> {
         };
         let mut discovered = DiscoveredTests {
             configuration,
+            used,
             ..DiscoveredTests::of(tests.into_iter().map(stable).collect())
         };
         if self.external.is_none() {
@@ -77,11 +82,35 @@ impl Pytest<'_> {
         Ok(discovered)
     }
 
+    /// A digest of all that the list of tests rests on. Two revisions for which it is equal have the same
+    /// tests, so a commit that edits only prose needs no pytest at all.
+    pub fn basis_of(&self, discovered: &DiscoveredTests) -> Digest {
+        let (built, mut digester) = (self.built, Digester::default());
+        digester.add(self.environment.digest());
+        for (path, _) in built.snapshot.all_from(&built.tree) {
+            let name = path.to_string_lossy();
+            digester.add(&*name);
+            if name.ends_with(".py") || layout::is_build_file(&name) {
+                digester.add(format!("{:?}", built.snapshot.content(path)));
+            }
+        }
+        for dependency in &discovered.used {
+            digester.add(format!("{:?}", built.state(dependency, self.environment).digest));
+        }
+        digester.finish()
+    }
+
     fn list(&self) -> BuildResult<Listing> {
         let limit = self.checkout.request.settings.build.timeout();
-        let (folder, printed) = self.work(json!({ "question": "discover" }), 0, limit)?;
+        let round = Round { seed: 0, wants_traces: true, destinations: &BTreeSet::new() };
+        let (folder, printed) = self.work(self.request("discover", &[], round), 0, limit)?;
         self.built.remove_leftovers()?;
-        plugin::answer_in(folder.path(), printed)
+        let listing: Listing = plugin::answer_in(folder.path(), printed)?;
+        // The plugin reports the listing as a test that has no name.
+        let run = Journals::read(&[journal_in(folder.path())], self.built).run("");
+        let trace = run.and_then(|run| run.trace).context("the plugin's journal is cut short")?;
+        let used = trace.observations().iter().map(|it| it.dependency.clone());
+        Ok(Listing { used: used.filter(|it| !it.kind.is_program()).collect(), ..listing })
     }
 }
 

@@ -34,8 +34,8 @@ use crate::text;
 const FORK_MS: u64 = 10;
 const START_MS: u64 = 500;
 const IMPORT_LIMIT: Duration = Duration::from_secs(300);
-/// Pynguin's tests fail in deep recursion, on whose report pytest would spend minutes.
-const FOR_GENERATED: [&str; 2] = ["--tb=no", "--assert=plain"];
+/// Rewriting the assertions of thousands of generated tests would take longer than running them.
+const FOR_GENERATED: &str = "--assert=plain";
 
 /// Where the tests of an external suite lie, and what confines them.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ impl Pytest<'_> {
             return [all, self.checkout.settings.pytest_args.clone()].concat();
         };
         if external.is_generated {
-            all.extend(FOR_GENERATED.map(String::from));
+            all.push(FOR_GENERATED.into());
         }
         all.push(external.root.display().to_string());
         all
@@ -136,7 +136,7 @@ impl Pytest<'_> {
         Ok((own, printed))
     }
 
-    /// The request to run the jobs, either "alone" or "together".
+    /// The request to run the jobs "alone" or "together", or to "discover" the tests.
     fn request(&self, question: &str, jobs: &[&Job], round: Round<'_>) -> Value {
         let limits: BTreeMap<&Name, f64> =
             jobs.iter().map(|it| (&it.test, it.limit.as_secs_f64())).collect();

@@ -24,7 +24,7 @@ pub use folders::restore_versions;
 use git2::{Commit, ErrorClass, ErrorCode, Repository};
 pub use remote::{is_url, mirror, public_source, remove_clones_with_credentials};
 pub use tags::version_order;
-pub use tree::WorkTree;
+pub use tree::{WorkTree, restore_files};
 pub use window::Window;
 
 use crate::study::Project;

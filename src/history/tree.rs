@@ -35,6 +35,11 @@ struct Layout {
     submodules: BTreeMap<String, Oid>,
 }
 
+/// Writes anew the files of the scratch checkout at `root` that have been changed or removed.
+pub fn restore_files(root: &Path) -> Result<()> {
+    Repository::open(root)?.checkout_head(Some(CheckoutBuilder::new().force())).map_err(explain)
+}
+
 impl WorkTree {
     /// Creates the checkout. It is a repository of its own, because builds ask git for the commit
     /// id and the tags.

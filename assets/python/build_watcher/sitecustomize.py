@@ -29,8 +29,10 @@ def on_event(event: str, arguments: tuple[Any, ...]) -> None:
         note_path("run", getattr(arguments[0], "co_filename", None))
     elif event == "subprocess.Popen":
         note("start", os.path.basename(os.fsdecode(arguments[0])))
+        note("command", repr(arguments[1]))
     elif event == "os.system":
         note("start", "sh")
+        note("command", repr(arguments[0]))
 
 
 sys.addaudithook(on_event)

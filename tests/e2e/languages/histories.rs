@@ -77,7 +77,9 @@ fn check(folder: &str, test: &str, toolchain: Toolchain) {
 }
 
 fn collect_and_audit(scratch: &ScratchFolder, collect: &[&str]) {
-    scratch.run(&joined(collect, &["--verify"]));
+    let messages = scratch.messages(&joined(collect, &["--verify"]));
+    // Python's tests would then get their records from a plain run, and might still give the right answers.
+    assert!(!messages.contains("gets to no test"), "{messages}");
     assert_eq!(scratch.table(&["report", "misses"]), []);
 }
 

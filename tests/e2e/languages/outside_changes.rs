@@ -61,7 +61,7 @@ fn python_names_the_option_the_package_and_the_started_program() {
 
     assert_says(
         &why(&scratch, "test_version", "2"),
-        "the installed packages changed: six went from 1.16.0 to 1.17.0",
+        "the metadata of six changed: six went from 1.16.0 to 1.17.0",
     );
     assert_says(&why(&scratch, "test_child", "2"), "starts the program true, which may use");
     assert_says(

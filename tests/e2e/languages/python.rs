@@ -1,5 +1,7 @@
 //! Python beyond selection: Pynguin, folders, reruns and the working tree.
 
+use std::path::PathBuf;
+
 use crate::support::{ScratchFolder, assert_says, columns, stderr_of, words};
 
 const STOCK: &str =
@@ -25,7 +27,7 @@ def test_order():\n    assert list({'a', 'b'}) == ['a', 'b']\n",
 }
 
 #[test]
-#[ignore = "needs Python, and pip's index"]
+#[ignore = "needs Python, and a package index"]
 fn pynguin_gives_a_random_and_a_search_based_suite() {
     let scratch = shop();
     scratch.write("subject/shop/stock.py", STOCK.replace("return count", "return count + 1"));
@@ -71,7 +73,7 @@ fn pynguin_gives_a_random_and_a_search_based_suite() {
 }
 
 #[test]
-#[ignore = "needs Python, and pip's index"]
+#[ignore = "needs Python, and a package index"]
 fn reruns_find_a_test_that_depends_on_hashes_and_edits_print_node_ids() {
     let scratch = shop();
     scratch.run(&["collect", "subject", "--reruns", "8"]);
@@ -104,7 +106,7 @@ fn reruns_find_a_test_that_depends_on_hashes_and_edits_print_node_ids() {
 }
 
 #[test]
-#[ignore = "needs Python, and pip's index"]
+#[ignore = "needs Python, and a package index"]
 fn the_project_is_not_installed_where_the_user_has_pip_install() {
     let scratch = shop();
     let manifest =
@@ -112,6 +114,40 @@ fn the_project_is_not_installed_where_the_user_has_pip_install() {
     scratch.write("subject/pyproject.toml", manifest);
     scratch.commit("Make a package");
     let mut collect = scratch.command(&["collect", "subject", "--last", "1"]);
-    stderr_of(collect.env("PIP_PREFIX", scratch.path("packages")), 0);
+    for variable in ["PIP_PREFIX", "UV_PROJECT_ENVIRONMENT"] {
+        collect.env(variable, scratch.path("packages"));
+    }
+    stderr_of(&mut collect, 0);
     assert!(!scratch.path("packages").exists());
+}
+
+#[test]
+#[ignore = "needs Python, a package index, and a recent Python in PYTHON_NEWEST"]
+fn the_project_gets_the_python_and_the_requirements_that_it_asks_for() {
+    let scratch = ScratchFolder::new();
+    let newest = PathBuf::from(std::env::var("PYTHON_NEWEST").unwrap());
+    scratch.write(
+        "subject/pyproject.toml",
+        "[project]\nname = 'app'\nversion = '1'\nrequires-python = '>= 3.14'\n[tool.uv]\npackage = false",
+    );
+    // Windows' shell saves a file so, and the other has a comment in Latin-1.
+    let pinned = "\u{feff}# é\r\nsix==1.16.0\r\n-r more.txt\r\n".encode_utf16();
+    scratch.write("subject/requirements.txt", Vec::from_iter(pinned.flat_map(u16::to_le_bytes)));
+    scratch.write("subject/more.txt", b"# \xe9\ridna\r");
+    scratch.write(
+        "subject/test_app.py",
+        "import sys, pytest\n@pytest.mark.parametrize('path', [__file__, 'plain'])\n\
+         def test_python(path):\n    import idna, six\n    \
+         assert sys.version_info >= (3, 14) and six.__version__ == '1.16.0'\n",
+    );
+    scratch.commit("Begin");
+    let inherited = std::env::var_os("PATH").unwrap();
+    let folders = std::env::split_paths(&inherited).chain([newest.parent().unwrap().into()]);
+    let mut collect = scratch.command(&["collect", "subject"]);
+    stderr_of(collect.env("PATH", std::env::join_paths(folders).unwrap()), 0);
+
+    assert_eq!(columns(&scratch.table(&["report", "tests"]), "outcome"), ["passed"; 2]);
+    // The path of the file is another in the user's checkout.
+    let printed = scratch.run(&["select", "--commit", "1", "--technique", "file", "--pytest"]);
+    assert_eq!(printed, "test_app.py::test_python\ntest_app.py::test_python[plain]\n");
 }

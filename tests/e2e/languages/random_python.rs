@@ -131,15 +131,19 @@ fn check_history(seed: u64) {
     scratch.run(&["collect", "subject"]);
 
     let selected =
-        BTreeSet::from_iter(columns(&scratch.table(&["select"]), "position technique test"));
+        BTreeSet::from_iter(columns(&scratch.table(&["select"]), "commit technique test"));
+    let commits = scratch.git(&["rev-list", "--reverse", "HEAD"]);
+    let commits = Vec::from_iter(commits.lines());
     let (mut changed, mut spared) = (0, 0);
     for (pair, position) in values.windows(2).zip(2..) {
         for value in &pair[1] {
             let test = value.split(' ').next().unwrap();
-            let selects = |technique| selected.contains(&format!("{position} {technique} {test}"));
+            let selects = |technique| {
+                selected.contains(&format!("{} {technique} {test}", commits[position - 1]))
+            };
             if !pair[0].contains(value) {
                 changed += 1;
-                let diff = || scratch.git(&["show", &format!("HEAD~{}", COMMITS - position)]);
+                let diff = || scratch.git(&["show", commits[position - 1]]);
                 assert!(
                     selects("method"),
                     "seed {seed}: commit {position} misses {value}\n{}",
@@ -156,5 +160,5 @@ fn check_history(seed: u64) {
 #[test]
 #[ignore = "needs Python, and a package index"]
 fn every_test_whose_value_changes_is_selected() {
-    (0..2).for_each(check_history);
+    (0..6).for_each(check_history);
 }

@@ -64,8 +64,9 @@ class Files:
         self.tree = f"{request['tree']}/"
         # This holds the environment, and whatever else rtscope has written itself.
         self.cache = f"{request['cache']}/"
-        # What has changed since then was written by a test: in the project's folders, and anywhere else.
-        self.built_at_ns, self.began_at_ns = request["built_at_ns"], request["began_at_ns"]
+        # What has changed since then was written by a test: in each of the project's folders, and anywhere else.
+        self.ready_at_ns = [(f"{folder}/", time) for folder, time in request["ready_at_ns"]]
+        self.began_at_ns = request["began_at_ns"]
         # A link that a test has made may lead into the tree from anywhere.
         self.has_made_link = False
 
@@ -186,10 +187,10 @@ class Files:
         """Notes what an earlier test may have left there, or taken away."""
         if path in self.journal.found:
             return
-        is_of_project = path.startswith(self.places.project_folders)
-        if path.startswith(self.cache) and not is_of_project:
+        times = [time for folder, time in self.ready_at_ns if path.startswith(folder)]
+        if path.startswith(self.cache) and not times:
             return
-        since_ns = self.built_at_ns if is_of_project else self.began_at_ns
+        since_ns = times[0] if times else self.began_at_ns
         what = None
         if status is None:
             what = "nothing" if path.startswith(self.tree) else None

@@ -24,6 +24,8 @@ __builtins__ = dict(vars(builtins))
 
 # They start programs that describe the machine, and read nothing of the project.
 ASK_THE_MACHINE = {"platform", "ctypes.util", "uuid"}
+# These programs only describe the machine or the terminal.
+QUIET_PROGRAMS = {"stty", "tput", "tty", "uname", "hostname", "whoami", "id", "nproc"}
 STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
 FILE_EVENTS = {"open", "sqlite3.connect", *EVENTS}
 ALL_EVENTS = frozenset({*STARTS, *FILE_EVENTS, "import", "pickle.find_class", "_thread.start_new_thread"})
@@ -194,14 +196,15 @@ class Recorder:
         if self.is_testing or self.places.is_beneath_project(innermost):
             if command is None:
                 self.note("unseen", FORK)
-            else:
+            elif not is_quiet(first_words(command)):
                 self.note("started", "\0".join(first_words(command)))
 
     def watch_variables(self) -> None:
         recorder = self
 
         def note_variable(name: bytes) -> None:
-            if recorder.places.is_for_the_test(_getframe(2)):
+            has_read_all = ("variable", "", "*") in recorder.journal.known
+            if not has_read_all and recorder.places.is_for_the_test(_getframe(2)):
                 recorder.note("variable", name.decode("utf-8", "replace"))
 
         class Variables(dict[bytes, bytes]):
@@ -223,6 +226,13 @@ def command_of(event: str, arguments: tuple[Any, ...]) -> object:
     if event == "os.system":
         return ["sh", "-c", arguments[0]]
     return arguments[2 if event == "os.spawn" else 1] if arguments else None
+
+
+def is_quiet(words: list[str]) -> bool:
+    """Whether the command runs one of the system's programs that can use nothing of the project."""
+    if words[1:2] == ["-c"] and words[0] in ("sh", "/bin/sh"):
+        words = words[2].split() if words[2:] and words[2].replace(" ", "").replace("-", "").isalnum() else []
+    return bool(words) and words[0].removeprefix("/usr").removeprefix("/bin/") in QUIET_PROGRAMS
 
 
 def first_words(command: object) -> list[str]:

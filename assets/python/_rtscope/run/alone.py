@@ -92,11 +92,16 @@ class Alone(Reporting):
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> Iterator[None]:
+        # Each test that made this folder itself would first remove it.
+        if factory := getattr(session.config, "_tmp_path_factory", None):
+            factory.getbasetemp()
         may_fork = self.may_fork()
         for file, tests in files_of(self.tests).items():
             if not may_fork or self.is_child_for(tests):
                 self.has_file, self.is_file_forked = True, may_fork
                 self.note_surroundings(file)
+                # pytest 8 would take the file for one that it has collected already.
+                getattr(session, "_collection_cache", {}).clear()
                 for collector in self.collectors.get(file, []):
                     items.extend(session.genitems(collector))
                 break

@@ -1,8 +1,8 @@
 //! A revision that is installed: its program, and the state of all that its tests observe.
 
 use std::fs;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use walkdir::WalkDir;
@@ -13,6 +13,7 @@ use crate::collect::languages::descriptions::library_part;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
 use crate::collect::languages::variables::{all_inherited, inherited_state};
 use crate::collect::system::paths::normalised;
+use crate::history;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 
 // The names of the settings that every test observes.
@@ -69,7 +70,14 @@ impl PythonRevision {
                 return state;
             }
             (DependencyKind::Setting, _) if name.starts_with(METADATA_OF) => {
-                environment.metadata_of(&name[METADATA_OF.len()..]).map(Digest::of)
+                let Some((label, text)) = environment.metadata_of(&name[METADATA_OF.len()..])
+                else {
+                    return labelled(None);
+                };
+                return DependencyState {
+                    digest: Some(Digest::of(text)),
+                    ..state_of_packages(&[label], "")
+                };
             }
             (DependencyKind::Setting, ENTRY_POINTS) => {
                 Some(Digest::of(environment.metadata("entry_points.txt")))
@@ -86,8 +94,23 @@ impl PythonRevision {
         DependencyState { digest, label: None }
     }
 
+    /// Undoes what tests have done to the tree.
+    pub fn restore(&self, environment: &Environment<'_>) -> Result<()> {
+        self.remove_leftovers()?;
+        let is_untouched = |path: &Path| {
+            let time = path.metadata().and_then(|it| it.modified());
+            time.is_ok_and(|time| nanoseconds_of(time) <= self.built_at_ns)
+        };
+        if self.snapshot.all_from(&self.tree).any(|(path, is_file)| is_file && !is_untouched(path))
+        {
+            history::restore_files(&self.tree)?;
+            environment.copy_made_files(&self.tree)?;
+        }
+        Ok(())
+    }
+
     /// Removes the files and folders that have appeared in the tree, except for Python's compiled files.
-    pub fn remove_leftovers(&self) -> Result<()> {
+    fn remove_leftovers(&self) -> Result<()> {
         let is_wanted =
             |it: &walkdir::DirEntry| it.file_name() != ".git" && it.file_name() != "__pycache__";
         let mut entries = WalkDir::new(&self.tree).into_iter().filter_entry(is_wanted);
@@ -130,4 +153,13 @@ fn state_of_packages(packages: &[String], version: &str) -> DependencyState {
     let named = packages.iter().filter_map(|package| package.rsplit_once(' '));
     let parts: Vec<_> = named.map(|(name, version)| library_part(name, version)).collect();
     DependencyState::of_parts(Digest::of_all(packages), version, &parts)
+}
+
+/// The time in nanoseconds since 1970.
+pub fn now_ns() -> u64 {
+    nanoseconds_of(SystemTime::now())
+}
+
+fn nanoseconds_of(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |it| it.as_nanos() as u64)
 }

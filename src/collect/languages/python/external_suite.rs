@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::built::now_ns;
 use super::pynguin::{self, PynguinTask};
 use super::run::{DiscoveredTests, ExternalTests, Pytest};
 use crate::collect::external_suites::generation::{self, SuiteInit};
@@ -21,6 +22,7 @@ pub struct ExternalSuite {
     /// A copy of its sources.
     root: PathBuf,
     is_generated: bool,
+    copied_at_ns: u64,
     /// The tests of a generated suite. For a folder, pytest lists them at each revision.
     tests: Option<BTreeSet<Name>>,
 }
@@ -118,7 +120,8 @@ impl ExternalSuite {
         // Without this file, pytest would take the settings of whatever lies above the cache.
         fs::File::options().create(true).append(true).open(root.join("pytest.ini"))?;
 
-        let mut suite = Self { root, is_generated: spec.generation().is_some(), tests: None };
+        let mut suite =
+            Self { root, is_generated: spec.generation().is_some(), copied_at_ns: 0, tests: None };
         if suite.is_generated {
             let tests = init.draw(generated_tests(&suite.root)?, &mut provenance);
             keep_only(&tests, &suite.root)?;
@@ -131,13 +134,18 @@ impl ExternalSuite {
                 init.stored.tests.map_or(tests, |stored| stored.to_string()),
             );
         }
+        suite.copied_at_ns = now_ns();
         Ok((suite, init.seal(provenance, digest)?))
     }
 
     /// The runner of this suite, at the revision that `project` is the runner of.
     pub fn pytest<'a>(&'a self, project: &Pytest<'a>, sandbox: &'a Sandbox) -> Result<Pytest<'a>> {
-        let external =
-            Some(ExternalTests { root: &self.root, sandbox, is_generated: self.is_generated });
+        let external = Some(ExternalTests {
+            root: &self.root,
+            sandbox,
+            is_generated: self.is_generated,
+            copied_at_ns: self.copied_at_ns,
+        });
         let mut pytest = Pytest { external, discovered: DiscoveredTests::default(), ..*project };
         pytest.discovered = match &self.tests {
             Some(tests) => DiscoveredTests::of(tests.clone()),

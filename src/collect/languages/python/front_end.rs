@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use anyhow::Result;
 use fancy_regex::Regex;
 
-use super::built::PythonRevision;
+use super::built::{PythonRevision, now_ns};
 use super::bytecode::Bytecode;
 use super::external_suite::ExternalSuite;
 use super::install::{Checkout, Environment, Interpreter};
@@ -27,7 +27,9 @@ use crate::collect::languages::front_end::{
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::system::build_log;
 use crate::collect::system::sandbox::Sandbox;
-use crate::study::{Bodies, Cases, Digest, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion};
+use crate::study::{
+    Bodies, Cases, Digest, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion,
+};
 
 /// The front end holds what lasts from one build of a Python project to the next.
 pub struct PythonFrontEnd<'a> {
@@ -128,10 +130,6 @@ impl<'a> PythonFrontEnd<'a> {
         let Self { checkout, environment, known_failures, .. } = self;
         Pytest { checkout, environment, built, external: None, known_failures, discovered }
     }
-}
-
-fn now_ns() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_nanos() as u64)
 }
 
 impl FrontEnd for PythonFrontEnd<'_> {

@@ -68,10 +68,10 @@ impl Interpreter {
                 return Ok(self.clone());
             }
             let mut uv = tools.uv(&workspace.scratch)?;
-            uv.args(["python", "find", "--quiet", "--no-project", "--no-config", "--system"]);
+            uv.args(["python", "find", "--no-project", "--no-config", "--system"]);
             uv.args(["--python-preference=system", "--", request]).env("PATH", &path);
             let found = process::run(&mut uv, &workspace.log(), TOOL_LIMIT)?;
-            match Self::named(Path::new(found.output.trim()), workspace) {
+            match Self::named(Path::new(found.output.lines().last().unwrap_or_default()), workspace) {
                 Ok(interpreter) if found.succeeded => return Ok(interpreter),
                 _ => checkout.progress.warn(&format!(
                     "the project asks for Python {}, and none is installed that is also 3.10 or later",

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::manifests::{FOR_DEVELOPERS, FOR_TESTS, Manager, Manifests, plain, text_of};
 use super::needs::Needs;
 use super::tools::{PDM, POETRY};
-use super::{Installer, cached, layout};
+use super::{Checkout, Installer, cached, layout};
 use crate::collect::languages::build_outcome::{BuildError, BuildResult};
 use crate::collect::system::paths::{file_name, normalised};
 use crate::study::{Digest, Digester};
@@ -57,6 +57,7 @@ impl Installer<'_> {
             Digest::of_all(parts),
             |folder| {
                 self.checkout.progress.doing("installing libraries");
+                self.save_requirements_as_utf_8()?;
                 let resolution = self.resolve(metadata, plugins);
                 self.restore_tree()?;
                 Ok(fs::write(
@@ -76,27 +77,45 @@ impl Installer<'_> {
 
     /// A digest of the settings, and of each file that may say what is required.
     pub(super) fn requirements_key(&self) -> Digest {
-        let (tree, settings) = (self.checkout.tree, self.checkout.settings);
-        let mut digester = Digester::default();
+        let (settings, mut digester) = (self.checkout.settings, Digester::default());
         digester.add(self.interpreter.key()).add(self.checkout.within_tree(self.checkout.folder));
         digester.add(format!("{:?}", (&settings.requirements, &settings.extras)));
-        let is_wanted = |path: &&String| {
-            layout::is_build_file(path) || ARCHIVES.iter().any(|it| path.ends_with(it))
-        };
-        let mut pending: Vec<PathBuf> =
-            self.tracked.iter().filter(is_wanted).map(|it| tree.join(it)).collect();
-        pending.extend(included_files(&settings.requirements.join("\n"), self.checkout.folder));
-        let mut visited = BTreeSet::new();
-        while let Some(file) = pending.pop() {
-            if visited.insert(file.clone()) {
-                let content = fs::read(&file).unwrap_or_default();
-                digester.add(self.checkout.within_tree(&file)).add(&content);
-                if !ARCHIVES.iter().any(|it| file.to_string_lossy().ends_with(it)) {
-                    pending.extend(included_files(&text_of(&file), file.parent().unwrap_or(tree)));
-                }
-            }
+        let archives =
+            self.tracked.iter().filter(|path| ARCHIVES.iter().any(|it| path.ends_with(it)));
+        for file in self
+            .requirements_files()
+            .into_iter()
+            .chain(archives.map(|it| self.checkout.tree.join(it)))
+        {
+            digester.add(self.checkout.within_tree(&file)).add(fs::read(&file).unwrap_or_default());
         }
         digester.finish()
+    }
+
+    /// The build files, and all that they or the settings include.
+    fn requirements_files(&self) -> BTreeSet<PathBuf> {
+        let Checkout { tree, folder, settings, .. } = *self.checkout;
+        let build_files = self.tracked.iter().filter(|path| layout::is_build_file(path));
+        let mut pending: Vec<PathBuf> = build_files.map(|it| tree.join(it)).collect();
+        pending.extend(included_files(&settings.requirements.join("\n"), folder));
+        let mut all = BTreeSet::new();
+        while let Some(file) = pending.pop() {
+            if all.insert(file.clone()) {
+                pending.extend(included_files(&text_of(&file), file.parent().unwrap_or(tree)));
+            }
+        }
+        all
+    }
+
+    /// uv refuses a file with a comment in Latin-1, and an old commit cannot be saved anew.
+    fn save_requirements_as_utf_8(&self) -> Result<()> {
+        for file in self.requirements_files() {
+            let is_in_tree = file.canonicalize().is_ok_and(|it| it.starts_with(self.checkout.tree));
+            if is_in_tree && file.is_file() && fs::read_to_string(&file).is_err() {
+                fs::write(&file, text_of(&file))?;
+            }
+        }
+        Ok(())
     }
 
     /// Takes what tests need from the settings, or else from the lists for tests and from Hatch or

@@ -208,11 +208,14 @@ impl<'a> Environment<'a> {
         for folder in &resolution.packages {
             packages.push(installer.package(folder)?);
         }
-        for package in &packages {
-            package.copy("tree", checkout.tree, &self.workspace.scratch)?;
-        }
         self.packages = packages;
+        self.copy_made_files(checkout.tree)?;
         self.assemble(checkout, resolution, !metadata.is_empty())
+    }
+
+    /// Puts into the tree what the builds of its packages have made there, such as compiled extensions.
+    pub fn copy_made_files(&self, tree: &Path) -> Result<()> {
+        self.packages.iter().try_for_each(|it| it.copy("tree", tree, &self.workspace.scratch))
     }
 
     /// Notes the plugins that pytest lacked when it printed this. Returns whether any is new.
@@ -309,14 +312,18 @@ impl<'a> Environment<'a> {
         self.packages.iter().map(|it| it.metadata(name)).collect()
     }
 
-    /// The metadata of the repository's package of that name, or else the library's name and version.
-    pub fn metadata_of(&self, package: &str) -> Option<String> {
-        let is_named = |text: &String| {
-            let own = text.lines().find_map(|line| line.strip_prefix("Name: "));
-            own.or(text.split(' ').next()).is_some_and(|name| manifests::plain(name) == package)
-        };
-        let of_repository = self.packages.iter().map(|it| it.metadata("METADATA"));
-        of_repository.chain(self.libraries.all.iter().cloned()).find(is_named)
+    /// The name and version of the package, and its metadata if it is one of the repository's.
+    pub fn metadata_of(&self, package: &str) -> Option<(String, String)> {
+        let of_repository = self.packages.iter().map(|it| it.metadata("METADATA")).map(|text| {
+            let field =
+                |name: &str| text.lines().find_map(|it| it.strip_prefix(name)).unwrap_or("");
+            (format!("{} {}", field("Name: "), field("Version: ")), text.clone())
+        });
+        let mut all =
+            of_repository.chain(self.libraries.all.iter().map(|it| (it.clone(), it.clone())));
+        all.find(|(label, _)| {
+            label.split(' ').next().is_some_and(|it| manifests::plain(it) == package)
+        })
     }
 
     /// The cached folder from which these libraries are imported. They are for a tool, and not for tests.

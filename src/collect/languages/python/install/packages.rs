@@ -20,7 +20,7 @@ use crate::study::{Digest, Digester};
 
 const FACTS: &str = "build.json";
 /// With these, git tells of the history, and not only of the files.
-const ASKING_FOR_HISTORY: [&str; 6] = [" describe", " log", " rev-list", " tag", " show ", " HEAD"];
+const ASKING_FOR_HISTORY: [&str; 6] = ["describe", "log", "rev-list", "tag", "show", "HEAD"];
 /// These programs read no file of the project unwatched.
 const HARMLESS_PROGRAMS: [&str; 6] = ["git", "hg", "python", "uname", "ldconfig", "file"];
 const PROSE: [&str; 2] = [".md", ".rst"];
@@ -91,6 +91,8 @@ impl Installer<'_> {
     fn layout_key(&self, folder: &Path) -> Digest {
         let (mut digester, mut places) = (Digester::default(), BTreeSet::new());
         digester.add(self.interpreter.key()).add(self.checkout.within_tree(folder));
+        digester
+            .add(fs::read(self.plugin.join("build_watcher/sitecustomize.py")).unwrap_or_default());
         for name in layout::MANIFESTS {
             digester.add(fs::read(folder.join(name)).unwrap_or_default());
         }
@@ -174,13 +176,14 @@ fn inputs_of(reads: &str, git: &str, built: &Path) -> Inputs {
         [".py", ".so", ".c"].iter().any(|it| name.ends_with(it)) && !name.contains("editable")
     };
     let has_made_code = WalkDir::new(built).into_iter().flatten().any(|it| is_code(&it));
-    let mut inputs = Inputs {
-        has_asked_git: ASKING_FOR_HISTORY.iter().any(|it| git.contains(it)),
-        ..Inputs::default()
-    };
+    let mut inputs =
+        Inputs { has_asked_git: git.lines().any(asks_for_history), ..Inputs::default() };
     for (action, name) in reads.lines().filter_map(|line| line.split_once(' ')) {
         if action == "start" {
             inputs.has_started_program |= !HARMLESS_PROGRAMS.iter().any(|it| name.starts_with(it));
+        } else if action == "command" {
+            // setuptools-scm hides the variable for the trace from git.
+            inputs.has_asked_git |= asks_for_history(name);
         } else if name.starts_with(".git/") {
             inputs.has_asked_git |= name.contains("HEAD");
         } else if action == "read" && name.ends_with(".py") && !has_made_code {
@@ -190,6 +193,11 @@ fn inputs_of(reads: &str, git: &str, built: &Path) -> Inputs {
         }
     }
     inputs
+}
+
+fn asks_for_history(command: &str) -> bool {
+    let mut words = command.split(|it: char| !it.is_alphanumeric() && it != '-');
+    words.any(|word| word == "git") && words.any(|word| ASKING_FOR_HISTORY.contains(&word))
 }
 
 fn facts_in(folder: &Path) -> Result<Facts> {

@@ -104,7 +104,7 @@ impl Pytest<'_> {
         let limit = self.checkout.request.settings.build.timeout();
         let round = Round { seed: 0, wants_traces: true, destinations: &BTreeSet::new() };
         let (folder, printed) = self.work(self.request("discover", &[], round), 0, limit)?;
-        self.built.remove_leftovers()?;
+        self.built.restore(self.environment)?;
         let listing: Listing = plugin::answer_in(folder.path(), printed)?;
         // The plugin reports the listing as a test that has no name.
         let run = Journals::read(&[journal_in(folder.path())], self.built).run("");

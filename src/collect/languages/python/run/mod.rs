@@ -4,11 +4,11 @@ mod call_paths;
 mod discovery;
 mod options;
 mod record;
+mod retries;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,14 +17,15 @@ use tempfile::TempDir;
 
 pub use self::discovery::DiscoveredTests;
 use self::record::{Journals, run_ending};
+pub use self::retries::KnownFailures;
 use super::built::{CONFTESTS, OPTIONS, PythonRevision};
 use super::install::{Checkout, Environment};
 use super::plugin::{self, Server};
 use crate::collect::external_suites::generation::last_words;
 use crate::collect::languages::build_outcome::BuildResult;
 use crate::collect::languages::front_end::{Job, Runner};
-use crate::collect::system::parallel;
 use crate::collect::system::sandbox::Sandbox;
+use crate::collect::system::{build_log, parallel};
 use crate::study::{
     CallPaths, Cases, Dependency, DependencyKind, DependencyState, Destination, Name, Outcome, Run,
 };
@@ -43,6 +44,7 @@ pub struct ExternalTests<'a> {
     pub root: &'a Path,
     pub sandbox: &'a Sandbox,
     pub is_generated: bool,
+    pub copied_at_ns: u64,
 }
 
 /// A round says how each of some tests is run once.
@@ -54,9 +56,6 @@ struct Round<'a> {
     /// The changes to which call paths are taken.
     destinations: &'a BTreeSet<Destination>,
 }
-
-/// The message with which each test has failed alone, if it then failed among the others too.
-pub type KnownFailures = Mutex<HashMap<Name, Option<String>>>;
 
 /// Pytest is the runner of one suite at one revision.
 pub struct Pytest<'a> {
@@ -124,7 +123,7 @@ impl Pytest<'_> {
         if !self.environment.variables.contains_key("PYTHONHASHSEED") {
             python.env("PYTHONHASHSEED", seed.to_string());
         }
-        if let Some(ExternalTests { root, sandbox, is_generated }) = self.external {
+        if let Some(ExternalTests { root, sandbox, is_generated, .. }) = self.external {
             let mut writable = vec![own.path(), &temporary_folder, root];
             if !is_generated {
                 writable.push(tree);
@@ -143,6 +142,8 @@ impl Pytest<'_> {
         let program = self.built.program.iter().filter(|_| round.wants_traces);
         let functions: BTreeMap<&Name, &Value> =
             program.map(|(name, it)| (name, &it.functions)).collect();
+        let mut ready_at_ns = vec![(&*self.built.tree, self.built.built_at_ns)];
+        ready_at_ns.extend(self.external.map(|it| (it.root, it.copied_at_ns)));
         json!({
             "question": question,
             "tests": limits,
@@ -152,31 +153,34 @@ impl Pytest<'_> {
             "cache": self.checkout.workspace.cache,
             "functions": functions,
             "library_folders": self.environment.library_folders,
-            "built_at_ns": self.built.built_at_ns,
+            "ready_at_ns": ready_at_ns,
             "began_at_ns": self.built.began_at_ns,
             "destinations": call_paths::requested(round.destinations),
         })
     }
 
     /// Runs each job once and alone, in several processes.
-    fn run_alone(&self, jobs: &[Job], round: Round<'_>) -> Result<(Vec<Run>, CallPaths)> {
+    fn run_alone(&self, jobs: &[&Job], round: Round<'_>) -> Result<(Vec<Run>, CallPaths)> {
         let shares = shares(jobs, self.checkout.request.jobs);
-        let run_share = |(): &mut (), share: &&[Job]| {
+        let run_share = |(): &mut (), share: &&[&Job]| {
             // Each test may have to import its file anew.
             let limits = share.iter().map(|job| job.limit.saturating_add(IMPORT_LIMIT));
             let limit = limits.fold(IMPORT_LIMIT, Duration::saturating_add);
-            let request = self.request("alone", &Vec::from_iter(*share), round);
+            let request = self.request("alone", share, round);
             let (folder, printed) = self.work(request, round.seed, limit)?;
             Ok((journal_in(folder.path()), printed))
         };
         let (journals, printed): (Vec<String>, String) =
             parallel::map(&shares, shares.len(), || Ok(()), run_share)?.into_iter().unzip();
         let journals = Journals::read(&journals, self.built);
-        let missing = || {
-            let last_words = last_words(&printed);
-            let message = format!("pytest does not get to it when it runs alone:\n{last_words}");
-            run_ending(Outcome::Failed, Some(&message), &self.built.tree)
-        };
+        let last_words = last_words(&build_log::tidy(&printed, &self.built.tree));
+        if journals.tests().next().is_none() && !jobs.is_empty() {
+            self.checkout
+                .progress
+                .warn(&format!("pytest gets to no test when it runs them alone:\n{last_words}"));
+        }
+        let message = format!("pytest does not get to it when it runs alone:\n{last_words}");
+        let missing = || run_ending(Outcome::Failed, Some(&message), &self.built.tree);
         let runs = jobs.iter().map(|job| journals.run(&job.test).unwrap_or_else(missing)).collect();
         Ok((runs, call_paths::of_all(&journals, round.destinations)))
     }
@@ -194,54 +198,11 @@ impl Pytest<'_> {
         request["left_out"] = json!(
             self.discovered.left_out.iter().chain(left_out.iter().copied()).collect::<Vec<_>>()
         );
-        self.built.remove_leftovers()?;
+        self.built.restore(self.environment)?;
         let (folder, printed) =
             self.work(request, 0, self.checkout.request.settings.build.timeout())?;
         let journals = Journals::read(&[journal_in(folder.path())], self.built);
         Ok((journals, plugin::answer_in(folder.path(), printed)))
-    }
-
-    /// A test may fail alone only because it needs what pytest runs before it. So each that has newly
-    /// failed gets a second chance in a plain run, and then depends on all that came before it.
-    fn retry_failures(
-        &self,
-        jobs: &[Job],
-        runs: &mut [Run],
-        paths: &mut CallPaths,
-        round: Round<'_>,
-    ) -> Result<()> {
-        let mut known = self.known_failures.lock().expect("no thread panics with it");
-        let (mut failed, mut dangerous) = (Vec::new(), Vec::new());
-        for (job, run) in jobs.iter().zip(runs) {
-            match run.outcome {
-                Outcome::Passed | Outcome::Skipped => {
-                    known.remove(&job.test);
-                }
-                Outcome::Failed if known.get(&job.test) == Some(&run.message) => {}
-                Outcome::Failed => failed.push((job, run)),
-                _ => dangerous.push(&job.test),
-            }
-        }
-        if failed.is_empty() {
-            return Ok(());
-        }
-        let tests = text::count(failed.len(), "failing test");
-        self.checkout.progress.doing(&format!("running {tests} again, among the others"));
-        let jobs: Vec<&Job> = failed.iter().map(|(job, _)| *job).collect();
-        let (journals, _) = self.run_together(&jobs, &dangerous, round)?;
-        let mut new_paths = call_paths::of_all(&journals, round.destinations);
-        for (Job { test, .. }, run) in failed {
-            match journals.run(test) {
-                Some(together) if !together.outcome.is_failure() || run.trace.is_none() => {
-                    *run = together;
-                    paths.extend(new_paths.remove_entry(test));
-                }
-                _ => {
-                    known.insert(test.clone(), run.message.clone());
-                }
-            }
-        }
-        Ok(())
     }
 
     /// The cases of each test in a plain run of pytest, without the recorder.
@@ -286,7 +247,7 @@ impl Runner for Pytest<'_> {
     ) -> Result<(Vec<Run>, Option<CallPaths>)> {
         self.checkout.progress.doing(&format!("running {}", text::count(jobs.len(), "test")));
         let round = Round { seed: 0, wants_traces: true, destinations };
-        let (mut runs, mut paths) = self.run_alone(jobs, round)?;
+        let (mut runs, mut paths) = self.run_alone(&Vec::from_iter(jobs), round)?;
         if !self.is_generated() {
             self.retry_failures(jobs, &mut runs, &mut paths, round)?;
         }
@@ -299,8 +260,10 @@ impl Runner for Pytest<'_> {
         for round in 0..times {
             self.checkout.progress.doing(&format!("run {} of {times}", round + 1));
             let seed = if wants_traces { 0 } else { round };
-            let (runs, _) =
-                self.run_alone(jobs, Round { seed, wants_traces, destinations: &BTreeSet::new() })?;
+            let (runs, _) = self.run_alone(
+                &Vec::from_iter(jobs),
+                Round { seed, wants_traces, destinations: &BTreeSet::new() },
+            )?;
             for (runs_of_test, run) in all.iter_mut().zip(runs) {
                 runs_of_test.push(run);
             }
@@ -315,8 +278,8 @@ fn journal_in(folder: &Path) -> String {
 
 /// Divides the jobs among the workers, in shares of about equal time. A share is a stretch of
 /// neighbours, because those import the same modules. None is shorter than a worker takes to start.
-fn shares(jobs: &[Job], workers: usize) -> Vec<&[Job]> {
-    let cost = |job: &Job| job.expected_ms.map_or(START_MS / 10, u64::from) + FORK_MS;
+fn shares<'j>(jobs: &'j [&'j Job], workers: usize) -> Vec<&'j [&'j Job]> {
+    let cost = |job: &&Job| job.expected_ms.map_or(START_MS / 10, u64::from) + FORK_MS;
     let ms_per_share = jobs.iter().map(cost).sum::<u64>().div_ceil(workers as u64).max(START_MS);
     let mut shares = Vec::new();
     let (mut first, mut spent_ms) = (0, 0);

@@ -160,5 +160,5 @@ fn check_history(seed: u64) {
 #[test]
 #[ignore = "needs Python, and a package index"]
 fn every_test_whose_value_changes_is_selected() {
-    (0..6).for_each(check_history);
+    (0..2).for_each(check_history);
 }

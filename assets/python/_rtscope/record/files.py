@@ -23,7 +23,7 @@ from .watched import Watched, WatchedMethod
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 # Of a file's status, these tell no more than that it is there.
 ASKS_PRESENCE = {"exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink"}

@@ -15,7 +15,7 @@ from ..source.names import EVERY_NAME, LISTING, LOOKUPS, SEEING_LINES
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 # A library may look up any name. These are what it can see beyond that.
 LINES_OF_FRAMES = {"f_lineno", "tb_lineno"}

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 
 class Imports:

@@ -13,7 +13,7 @@ from posix import O_APPEND, O_CREAT, O_WRONLY, close, getpid, write
 from time import monotonic_ns
 from typing import Any
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 open_descriptor = posix.open
 as_json = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -47,9 +47,9 @@ class Journal:
     def end_stage(self, **more: Any) -> None:
         """Writes the stage down. `more` may hold the result of a test."""
         line = {"before": self.stage, "edges": self.edges, "seen": self.seen, "written": list(self.written)}
-        line["found"] = [(path, what) for path, what in list(self.found.items()) if what]
+        found = [(path, what) for path, what in list(self.found.items()) if what]
         self.stage = f"{getpid()} {monotonic_ns()}"
-        self.append({"stage": self.stage, **line, **more})
+        self.append({"stage": self.stage, **line, "found": found, **more})
         self.begin_stage()
 
     def append(self, line: dict[str, Any]) -> None:

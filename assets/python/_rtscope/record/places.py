@@ -6,7 +6,7 @@ import builtins
 import os
 from types import FrameType
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 # The places in which code can lie.
 STANDARD, HARNESS, RECORDER, LIBRARY, PROJECT, ELSEWHERE = range(6)

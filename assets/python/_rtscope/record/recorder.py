@@ -20,7 +20,7 @@ from .stacks import ANY_PROCESS, Stacks
 from .tracer import Monitor, Probes, Tracer, Unit
 from .watched import Watched
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 # They start programs that describe the machine, and read nothing of the project.
 ASK_THE_MACHINE = {"platform", "ctypes.util", "uuid"}

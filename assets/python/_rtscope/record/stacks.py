@@ -16,7 +16,7 @@ from .journal import Dependency
 from .places import is_importer, module_of
 from .tracer import Unit
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 # Something that changed. A function is given as "member", its file and its name.
 Destination = Dependency

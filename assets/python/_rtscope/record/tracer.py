@@ -20,7 +20,7 @@ from .journal import Dependency, Journal
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 Trace = Callable[[FrameType, str, Any], Any]
 # A condition's first and last line, the last line that it guards, and its edge for "true".

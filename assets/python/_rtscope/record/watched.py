@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any
 
-__builtins__ = dict(vars(builtins))
+globals().update(__builtins__=dict(vars(builtins)))
 
 
 class Watched:

@@ -13,6 +13,7 @@ use crate::collect::languages::descriptions::library_part;
 use crate::collect::languages::snapshot::{Snapshot, UntrackedState};
 use crate::collect::languages::variables::{all_inherited, inherited_state};
 use crate::collect::system::paths::normalised;
+use crate::collect::system::wildcards::Wildcards;
 use crate::history;
 use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 
@@ -35,6 +36,8 @@ pub struct PythonRevision {
     pub snapshot: Snapshot,
     pub program: Program,
     pub analysis_time: Duration,
+    /// The patterns of `tests.ignore_variables`.
+    pub ignored_variables: Wildcards,
     /// When the collection began and when this revision was ready, in nanoseconds since 1970. A file
     /// that is newer was written by a test.
     pub began_at_ns: u64,
@@ -83,9 +86,12 @@ impl PythonRevision {
                 Some(Digest::of(environment.metadata("entry_points.txt")))
             }
             (DependencyKind::Setting, _) => return state_of_packages(&packages.all, ""),
-            (DependencyKind::Variable, Dependency::EVERY) => Some(Digest::of_all(
-                all_inherited().iter().map(|(name, it)| format!("{name} {it}")),
-            )),
+            (DependencyKind::Variable, Dependency::EVERY) => {
+                let counted =
+                    all_inherited().into_iter().filter(|it| !self.ignored_variables.matches(&it.0));
+                Some(Digest::of_all(counted.map(|(name, value)| format!("{name} {value}"))))
+            }
+            (DependencyKind::Variable, _) if self.ignored_variables.matches(name) => None,
             (DependencyKind::Variable, _) => return inherited_state(name),
             (DependencyKind::DebugData, _) => self.program.get(name).map(|it| it.line_numbers),
             (DependencyKind::Untracked, _) => Some(self.untracked_state(environment)),

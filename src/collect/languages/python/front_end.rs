@@ -27,6 +27,7 @@ use crate::collect::languages::front_end::{
 use crate::collect::languages::snapshot::{Snapshot, file_digest};
 use crate::collect::system::build_log;
 use crate::collect::system::sandbox::Sandbox;
+use crate::collect::system::wildcards::Wildcards;
 use crate::study::{
     Bodies, Cases, Digest, Granularity, LinesOfCode, Name, Suite, Technique, UnitVersion,
 };
@@ -112,6 +113,7 @@ impl<'a> PythonFrontEnd<'a> {
             program,
             snapshot,
             analysis_time,
+            ignored_variables: Wildcards::new(&checkout.request.settings.tests.ignore_variables)?,
             began_at_ns: self.began_at_ns,
             built_at_ns: now_ns(),
         };

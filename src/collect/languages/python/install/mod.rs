@@ -5,6 +5,7 @@ mod libraries;
 mod manifests;
 mod needs;
 mod packages;
+mod resolution;
 mod tools;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -20,9 +21,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use self::interpreter::{Interpreter, TOOL_LIMIT};
-use self::libraries::Resolution;
 use self::manifests::Manifests;
 use self::packages::BuiltPackage;
+use self::resolution::Resolution;
 use self::tools::Tools;
 use super::layout;
 use super::plugin::{self, Server};
@@ -61,7 +62,7 @@ impl Checkout<'_> {
     }
 }
 
-/// An installer does the work of installing one revision. `needs`, `libraries` and `packages` have its methods.
+/// An installer does the work of installing one revision. The other files here have its methods.
 struct Installer<'a> {
     checkout: &'a Checkout<'a>,
     revision: &'a RevisionToBuild<'a>,

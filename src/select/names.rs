@@ -295,10 +295,14 @@ impl<'a> Search<'a> {
         let origin = self.origin;
         let reflection = Dependency::global(DependencyKind::Reflection, origin.unit.clone());
         self.reach.push(Reach::Observed(reflection));
-        if origin.naming.access != Access::Unlisted {
+        let is_listed = origin.naming.access != Access::Unlisted;
+        // A version changes with each commit of some projects, so only the project's own code counts for it.
+        if is_listed || origin.member.kind == MemberKind::Field {
             for lister in find(&self.names.index().users, Dependency::EVERY) {
                 self.add_named(lister, Dependency::EVERY, origin);
             }
+        }
+        if is_listed {
             self.add_lookup("", Dependency::EVERY);
         }
         self.reach

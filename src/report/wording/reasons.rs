@@ -133,7 +133,7 @@ impl Wording<'_> {
             }
             Reach::Observed(observed) => match observed.kind {
                 DependencyKind::Lookup if *observed.name == *Dependency::EVERY => format!(
-                    "may look up any name, as it fails or runs a library, and so may notice {changed}"
+                    "may look up any name, as it fails, is a doctest or runs a library, and so may notice {changed}"
                 ),
                 DependencyKind::Lookup
                     if self.language.has_files_as_units() && !is_called(change, &observed.name) =>

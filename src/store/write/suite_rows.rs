@@ -192,6 +192,7 @@ impl Rows<'_> {
         by_ending: BTreeMap<Option<&RunSummary>, Vec<i64>>,
     ) -> Result<()> {
         for (ending, tests) in by_ending {
+            let ending = ending.map(|it| if it.is_carried { &RunSummary::CARRIED } else { it });
             let cases = ending.and_then(|it| it.cases);
             self.insert(
                 "INSERT INTO run_group VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

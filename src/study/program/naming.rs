@@ -26,7 +26,7 @@ pub enum Access {
     Local,
     /// By its name, or by listing names.
     Named,
-    /// Only by its name, as a test or a version number is.
+    /// Not by a library that lists names, as a test or a version number is not.
     Unlisted,
     /// By any use of its class, as with an operator. For a class, this means that a library may call
     /// any of its methods.

@@ -209,6 +209,6 @@ macro_rules! python_tests {
 }
 
 python_tests!(
-    [call_paths classes fixtures imports package shared_fixtures surroundings]
+    [call_paths classes fixtures hidden_names imports package shared_fixtures surroundings]
     [as_under_pytest classes disk managers names requirements surroundings version_from_git]
 );

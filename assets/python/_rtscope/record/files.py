@@ -9,6 +9,7 @@ import builtins
 import glob
 import os
 import pathlib
+import sys
 from collections.abc import Callable
 from posix import O_ACCMODE, O_CREAT, O_EXCL, O_RDONLY, O_TRUNC, O_WRONLY, fspath, getcwd, listdir, lstat, readlink
 from stat import S_ISDIR, S_ISLNK, S_ISREG
@@ -28,6 +29,8 @@ globals().update(__builtins__=dict(vars(builtins)))
 # Of a file's status, these tell no more than that it is there.
 ASKS_PRESENCE = {"exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink"}
 ASKS_PRESENCE |= {"realpath", "_joinrealpath", "resolve", "_check_abs_path", "select_exists"}
+# The folder of the commands that the project's entry points define.
+SCRIPTS = f"{sys.prefix}/bin"
 MACHINE_FOLDERS = ("/proc/", "/sys/", "/dev/")
 # The system gives up on a chain of links at this length.
 MAX_LINKS = 40
@@ -119,7 +122,7 @@ class Files:
     def on_open(self, path: object, flags: int, folder: int | None, frame: FrameType) -> None:
         if isinstance(path, int):
             return
-        if flags & O_ACCMODE == O_RDONLY and (is_importer(frame) or not self.places.is_for_the_test(frame)):
+        if flags & O_ACCMODE == O_RDONLY and (is_importing(frame) or not self.places.is_for_the_test(frame)):
             # A source may never run, for an error in its syntax.
             whole = self.locate(path, folder)
             if whole is not None and whole.endswith(".py") and not whole.startswith(self.places.installed_folders):
@@ -158,6 +161,8 @@ class Files:
             self.recorder.is_lost = True
 
     def note(self, action: str, path: str) -> None:
+        if path.startswith(SCRIPTS):
+            self.recorder.note("setting", "entry points")
         status = status_of(path)
         is_folder = status is not None and S_ISDIR(status.st_mode)
         if action in ("create", "change", "extend"):
@@ -232,6 +237,12 @@ class Files:
                     here = "" if target.startswith("/") else result
                 result = here
         return result or "/"
+
+
+def is_importing(frame: FrameType) -> bool:
+    """A loader also reads a file for whoever asks it for data or for a source."""
+    caller = frame.f_back
+    return is_importer(frame) and caller is not None and is_importer(caller) and caller.f_code.co_name != "get_source"
 
 
 def watch_in_os(name: str, report: Callable[..., None]) -> None:

@@ -28,7 +28,7 @@ ASK_THE_MACHINE = {"platform", "ctypes.util", "uuid"}
 QUIET_PROGRAMS = {"stty", "tput", "tty", "uname", "hostname", "whoami", "id", "nproc"}
 STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
 FILE_EVENTS = {"open", "sqlite3.connect", *EVENTS}
-ALL_EVENTS = frozenset({*STARTS, *FILE_EVENTS, "import", "pickle.find_class", "_thread.start_new_thread"})
+ALL_EVENTS = frozenset({*STARTS, *FILE_EVENTS, "import", "pickle.find_class"})
 UNFOLLOWED = "code that could not be traced"
 FORK = "a copy of its own process"
 
@@ -174,10 +174,8 @@ class Recorder:
         elif event == "pickle.find_class":
             for name in str(arguments[1]).split("."):
                 self.note("lookup", name)
-        elif event == "import":
+        else:
             self.on_import(arguments[1], frame)
-        elif module_of(frame) != "threading" and isinstance(self.tracer, Tracer):
-            self.is_lost = True
 
     def on_import(self, path: object, frame: FrameType) -> None:
         """Only a native extension comes with a path. It may look up any name."""

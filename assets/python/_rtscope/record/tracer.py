@@ -7,6 +7,7 @@ raise from a frame of its own, so each gives up with `is_lost` instead.
 
 from __future__ import annotations
 
+import _thread
 import builtins
 import sys
 import threading
@@ -16,6 +17,7 @@ from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 from .journal import Dependency, Journal
+from .watched import Watched
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -161,12 +163,17 @@ class Tracer:
     def start(self) -> None:
         settrace(self.trace)
         threading.settrace(self.trace)
+        for module, name in ((_thread, "start_new_thread"), (_thread, "start_new"), (threading, "settrace")):
+            setattr(module, name, Watched(getattr(module, name), self.on_untraced_thread))
         # To a test, it looks as if nothing were tracing.
         vars(sys).update(settrace=self.set_trace, gettrace=self.get_trace)
 
     def is_in_place(self) -> bool:
         """Python drops a tracer that fails, as it does at the limit of recursion."""
         return gettrace() is self.trace
+
+    def on_untraced_thread(self, *_: object, **_more: object) -> None:
+        self.recorder.is_lost = True
 
     def set_trace(self, trace: Trace | None) -> None:
         is_foreign = trace is not None and trace is not self.trace

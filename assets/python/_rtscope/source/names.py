@@ -21,11 +21,28 @@ LISTING |= {"__globals__", "f_globals", "f_locals", "__annotations__", "get_anno
 LISTING |= {"getmembers", "getmembers_static", "classify_class_attrs", "getclosurevars", "get_overloads"}
 LISTING |= {"pydoc", "render_doc", "doctest", "testmod", "DocTestSuite", "DocTestFinder", "rlcompleter"}
 LISTING |= {"run_path", "run_module", "resolve_name", "dictConfig", "fileConfig", "register_instance"}
+LISTING |= {"BaseConfigurator", "DictConfigurator", "new_class"}
 LISTING |= {"TestLoader", "defaultTestLoader", "PluginManager", "pluginmanager", "get_objects", "get_referents"}
 # These are common as names of methods, and list nothing then.
 ONLY_AS_BUILT_INS = {"dir", "vars", "globals", "locals", "help", "setattr"}
 
-READING_DOCSTRINGS = {"getdoc"}
+# These take a name, or a dotted path that ends in one, as one of their first two arguments.
+PATCHING = {"patch", "setattr", "delattr", "spy"}
+# These evaluate a string as code.
+CONDITIONS = {"skipif", "xfail"}
+# With each of these, the standard library or pytest reads the special name that is its value.
+READING = dict.fromkeys(["getdoc", "onecmd", "cmdloop", "do_help", "shortDescription", "system_methodHelp"], "__doc__")
+READING |= {"TextTestRunner": "__doc__", "importorskip": "__version__"}
+# The `repr` of what these give has a line number.
+WITH_LINE_IN_REPR = {
+    "_getframe",
+    "currentframe",
+    "tb_frame",
+    "__code__",
+    "create_task",
+    "ensure_future",
+    "current_task",
+}
 SEEING_LINES = {"lineno", "f_lineno", "tb_lineno", "co_firstlineno", "__firstlineno__", "co_lines", "co_positions"}
 SEEING_LINES |= {"getlineno", "getrepr", "walk_tb", "walk_stack", "formatwarning", "findCaller", "getframeinfo"}
 SEEING_CODE = {"co_code", "co_consts", "co_names", "co_varnames", "co_nlocals", "get_instructions", "Bytecode", "dis"}
@@ -46,8 +63,10 @@ def mentions(parts: list[object]) -> set[str]:
     # The names of the lookups that are only ever called with a literal.
     literal_lookups: set[ast.AST] = set()
     for node in walk(parts):
-        if isinstance(node, ast.Call) and has_literal_name(node):
-            literal_lookups.add(node.func)
+        if isinstance(node, ast.Call):
+            names |= names_in_call(node)
+            if has_literal_name(node):
+                literal_lookups.add(node.func)
         elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
             names.add(node.id)
         elif isinstance(node, ast.Attribute):
@@ -61,8 +80,7 @@ def mentions(parts: list[object]) -> set[str]:
             names.update(names_in_text(node.value))
         if lists_names(node) and node not in literal_lookups:
             names.add(EVERY_NAME)
-    if any(name.lstrip(".") in READING_DOCSTRINGS for name in names):
-        names.add(".__doc__")
+    names |= {f".{READING[name]}" for name in {name.lstrip(".@") for name in names} & READING.keys()}
     return names
 
 
@@ -80,6 +98,31 @@ def last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute):
         return node.attr
     return node.id if isinstance(node, ast.Name) else ""
+
+
+def names_in_call(call: ast.Call) -> set[str]:
+    """The names that the standard library or pytest looks up for this call."""
+    function, arguments = last_name(call.func), call.args
+    owner = last_name(call.func.value) if isinstance(call.func, ast.Attribute) else ""
+    if function in CONDITIONS:
+        values = [*arguments, *(each.value for each in call.keywords if each.arg == "condition")]
+        texts = [each.value for each in values if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+        return {mark + word for text in texts for word in WORD.findall(text) for mark in ("", ".")}
+    if owner == "patch" and function == "multiple":
+        return {f".{each.arg}" if each.arg else EVERY_NAME for each in call.keywords}
+    if function in PATCHING or (owner, function) == ("patch", "object"):
+        # The second argument of a plain `patch` is the replacement.
+        names = arguments[: 1 if function == "patch" else 2]
+        return set() if any(map(ends_in_literal_name, names)) else {EVERY_NAME}
+    # A class that is made so may join a class of the project to a library's.
+    return {EVERY_NAME} if function == "type" and len(arguments) == 3 else set()
+
+
+def ends_in_literal_name(node: ast.expr) -> bool:
+    if isinstance(node, ast.JoinedStr | ast.BinOp):
+        end = node.right if isinstance(node, ast.BinOp) else [node, *node.values][-1]
+        return isinstance(end, ast.Constant) and "." in str(end.value)
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def has_literal_name(call: ast.Call) -> bool:
@@ -118,6 +161,6 @@ def special_uses(names: set[str]) -> set[str]:
     kinds = {"lines": SEEING_LINES, "code": SEEING_CODE, "status": SEEING_STATUS, "anything": {ATTACHING}}
     seen = {kind for kind, telling in kinds.items() if plain & telling}
     # pytest's format for captured logs has line numbers.
-    if {"caplog", "text"} <= plain:
+    if {"caplog", "text"} <= plain or ("repr" in plain and plain & WITH_LINE_IN_REPR):
         seen.add("lines")
     return seen

@@ -31,7 +31,8 @@ PROTOCOLS = """read read1 readinto readline readlines peek write writelines flus
     filter format handle level find_spec find_module find_distributions create_module exec_module load_module
     invalidate_caches get_data get_source get_code get_filename is_package get_resource_reader step finalize inverse
     value isoformat utcoffset dst tzname as_integer_ratio numerator denominator real imag encode decode join start
-    run cancel cancelled done result exception add_done_callback get_loop default_factory _fields _asdict _is_owned"""
+    run cancel cancelled done result exception add_done_callback get_loop default_factory _fields _asdict _is_owned
+    end data comment pi doctype start_ns end_ns"""
 PROTOCOL_NAMES = set(PROTOCOLS.split())
 
 
@@ -128,7 +129,9 @@ class TopLevel:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         names = [target.id for target in targets if isinstance(target, ast.Name)]
         value = body.scope.value_of(node.value) if node.value else UNCERTAIN
-        if value is UNCERTAIN or len(names) < len(targets) or body.has_active_fields:
+        # As its class is made, an attribute's value may be told its name.
+        is_active = body.has_active_fields or (bool(body.prefix) and value is OPAQUE)
+        if value is UNCERTAIN or len(names) < len(targets) or is_active:
             self.add_effect(node, body)
             return
         if isinstance(node, ast.AnnAssign):

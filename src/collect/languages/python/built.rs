@@ -21,7 +21,7 @@ use crate::study::{Dependency, DependencyKind, DependencyState, Digest, Name};
 pub const PYTHON: &str = "Python";
 const FRAMEWORK: &str = "test framework";
 pub const OPTIONS: &str = "test options";
-pub const CONFTESTS: &str = "list of conftest files";
+pub const CONFTESTS: &str = "list of conftest files with effects";
 pub const EVERY_TEST: [&str; 4] = [PYTHON, FRAMEWORK, OPTIONS, CONFTESTS];
 // The names of those that a test observes through `importlib.metadata`, besides the installed packages.
 const METADATA_OF: &str = "metadata of ";

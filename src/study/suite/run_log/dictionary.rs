@@ -51,6 +51,16 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    /// A carried run is stored so, as it is no run. It ends as the test's run before it did.
+    pub const CARRIED: Self = Self {
+        outcome: Outcome::Unknown,
+        duration_ms: None,
+        cases: None,
+        message: None,
+        is_traced: true,
+        is_carried: true,
+    };
+
     pub fn of(run: &Run) -> Self {
         let Run { outcome, duration_ms, cases, .. } = *run;
         let message = run.message.as_deref().map(Name::from);

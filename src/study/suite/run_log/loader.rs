@@ -58,12 +58,20 @@ impl Loader {
         ending: Option<RunSummary>,
         tests: impl Iterator<Item = usize>,
     ) -> Result<()> {
+        let is_carried = ending.as_ref().is_some_and(|it| it.is_carried);
         let ending = ending.map_or(GONE, |ending| self.dictionary.add_ending(ending));
         for test in tests {
             let log = &mut self.logs[test];
             let is_later = log.events.last().is_none_or(|it| it.position() < position);
             ensure!(is_later, "a test has two runs at one revision");
-            log.close(position, ending);
+            let earlier = log.events.last().filter(|_| is_carried);
+            match earlier.and_then(|it| self.dictionary.endings.get(it.ending as usize)) {
+                Some(earlier) => {
+                    let carried = RunSummary { is_carried, ..earlier.clone() };
+                    log.close(position, self.dictionary.add_ending(carried));
+                }
+                None => log.close(position, ending),
+            }
         }
         Ok(())
     }

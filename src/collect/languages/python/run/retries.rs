@@ -67,7 +67,8 @@ impl Pytest<'_> {
                 }
             }
         }
-        Ok(())
+        // That run took in tests which may be still to run.
+        self.built.restore(self.environment)
     }
 
     /// Takes the tests off the list that do not fail without the recorder. What those use is known only

@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--until", default="HEAD", help="the last commit")
     parser.add_argument("--install", nargs="*", default=[], help="the libraries that the tests need, for testmon")
     parser.add_argument("--set", nargs="*", default=[], metavar="NAME=VALUE", help="variables for testmon's tests")
-    parser.add_argument("--rtscope", default="target/release/rtscope")
+    parser.add_argument("--rtscope", default=os.environ.get("RTSCOPE", "rtscope"))
     parser.add_argument("--audited", type=Path, help="keep the audited study in this file, or go on with that")
     options = parser.parse_args()
 
@@ -94,7 +94,7 @@ def main() -> None:
             return {(number, test) for number, test in pairs if number > 1}
 
         by_method = selection(timed, "select", "--technique", "method")
-        affected = selection(audited, "report", "affected")
+        affected = selection(audited, "report", "affected", "--suite", "mwt")
 
     print(f"CPU seconds: rtscope {own_seconds:.1f}, testmon {seconds:.1f}, ratio {own_seconds / seconds:.2f}")
     print(f"Selected: method {len(by_method)}, testmon {len(by_testmon)}, both {len(by_method & by_testmon)}")

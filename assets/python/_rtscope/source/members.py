@@ -60,6 +60,7 @@ class Members:
         earlier_uses = set(function.uses)
         self.add_all(without_docstring(node), function, function.blocks[0], f"{name}.", "")
         parameters = {each.arg for each in [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]}
+        function.sees |= special_uses(function.uses)
         function.uses -= parameters - earlier_uses
         return function
 
@@ -107,9 +108,7 @@ class Members:
             owner.uses.add(EVERY_NAME)
 
     def note_uses(self, parts: list[object], owner: Member) -> None:
-        names = mentions(parts)
-        owner.uses |= names
-        owner.sees |= special_uses(names)
+        owner.uses |= mentions(parts)
 
     def note_import(self, node: ast.Import | ast.ImportFrom, owner: Member) -> None:
         """An import at the top level needs a name to exist, and leaves its use to the code that names it."""

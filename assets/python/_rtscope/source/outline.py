@@ -9,7 +9,7 @@ import tokenize
 import warnings
 from typing import Any
 
-from .names import EVERY_NAME, LISTING, LOOKUPS
+from .names import EVERY_NAME, LISTING, LOOKUPS, special_uses
 from .top_level import TopLevel
 
 
@@ -38,6 +38,7 @@ def outline(source: bytes, holds_tests: bool, is_generated: bool) -> dict[str, A
     # Under another name, a function that lists names would go unnoticed.
     renamed = {each.asname for each in nodes if isinstance(each, ast.alias) and each.name in LISTING | LOOKUPS.keys()}
     for member in top_level.members.all.values():
+        member.sees |= special_uses(member.uses)
         if member.uses & renamed:
             member.uses.add(EVERY_NAME)
     statements = [(each.lineno, each.end_lineno) for each in nodes if isinstance(each, ast.stmt)]

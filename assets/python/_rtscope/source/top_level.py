@@ -265,7 +265,9 @@ def annotations_of(node: Function) -> list[ast.expr | None]:
 
 def bound_names(node: ast.AST) -> set[str]:
     """The names that a statement may bind or delete. It may give too many."""
-    names = set()
+    names: set[str] = set()
+    if isinstance(node, ast.AnnAssign) and node.value is None:
+        return names
     for each in ast.walk(node):
         if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load):
             names.add(each.id)

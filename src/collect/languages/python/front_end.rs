@@ -220,7 +220,7 @@ impl Build for PythonBuild<'_, '_> {
             suite.describe(provenance);
             self.front_end.external_suites.insert(spec.name.clone(), opened);
         }
-        // The program has no control-flow graphs that a finer technique could compare.
+        // The program's control-flow graphs are too coarse for a finer technique.
         suite.granularity = Some(Granularity::Methods);
         suite.limited_to = Some(vec![Technique::FILE, Technique::METHOD]);
         Ok(())

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 
 use crate::collect::languages::build_outcome::{BuildError, BuildResult};
-use crate::collect::system::interruption::ensure_room;
-use crate::collect::system::process::Process;
+use crate::collect::system::interruption::{RESUMES, ensure_room};
+use crate::collect::system::process::{Process, was_killed};
 use crate::collect::system::workspace::Workspace;
 use crate::study::Digest;
 
@@ -96,6 +96,11 @@ impl Server {
         let _ = self.questions.write_all(&[folder.as_os_str().as_encoded_bytes(), b"\n"].concat());
         let done = folder.join("done");
         let status = self.process.wait_until(limit, || done.exists())?;
+        // That says nothing about the commit, so it must not be stored as a broken build.
+        ensure!(
+            !status.is_some_and(was_killed),
+            "Python was killed, perhaps for lack of memory; {RESUMES}"
+        );
         let logs = [self.log.path(), &folder.join("python.log")].map(fs::read);
         let mut printed: String =
             logs.iter().flatten().map(|it| String::from_utf8_lossy(it)).collect();

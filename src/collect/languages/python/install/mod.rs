@@ -129,6 +129,8 @@ pub struct Environment<'a> {
     missed_plugins: HashMap<Digest, BTreeSet<String>>,
     requirements_key: Digest,
     is_from_nothing: bool,
+    /// The layout with which the project last turned out to be no package, so that this is tried once.
+    refused_layout: Option<Digest>,
     packages: Vec<BuiltPackage>,
     resolution: Option<Resolution>,
     /// The folders that hold the libraries, and pip.
@@ -160,6 +162,7 @@ impl<'a> Environment<'a> {
             missed_plugins: HashMap::new(),
             requirements_key: Digest::of(""),
             is_from_nothing: false,
+            refused_layout: None,
             packages: Vec::new(),
             resolution: None,
             library_folders: Vec::new(),
@@ -196,9 +199,12 @@ impl<'a> Environment<'a> {
             is_from_nothing: std::mem::take(&mut self.is_from_nothing),
         };
         let mut packages = Vec::new();
-        if installer.manifests.may_be_package() {
+        let layout = Some(installer.layout_key(checkout.folder));
+        if installer.manifests.may_be_package() && self.refused_layout != layout {
             match installer.package(checkout.folder) {
-                Err(BuildError::Failed(_)) if !installer.manifests.is_package() => {}
+                Err(BuildError::Failed(_)) if !installer.manifests.is_package() => {
+                    self.refused_layout = layout;
+                }
                 built => packages.push(built?),
             }
         }

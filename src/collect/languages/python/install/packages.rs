@@ -88,7 +88,7 @@ impl Installer<'_> {
     }
 
     /// A digest of the package's manifests, and of the places at which a build may find modules.
-    fn layout_key(&self, folder: &Path) -> Digest {
+    pub(super) fn layout_key(&self, folder: &Path) -> Digest {
         let (mut digester, mut places) = (Digester::default(), BTreeSet::new());
         digester.add(self.interpreter.key()).add(self.checkout.within_tree(folder));
         digester

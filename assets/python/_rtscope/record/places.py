@@ -79,7 +79,8 @@ class Places:
         return False
 
     def is_beneath_project(self, frame: FrameType | None) -> bool:
-        while frame is not None and self.of_frame(frame) != PROJECT:
+        """Where the project is pluggy, pytest calls every hook through it, which does not count."""
+        while frame is not None and (self.of_frame(frame) != PROJECT or module_of(frame).startswith("pluggy")):
             frame = frame.f_back
         return frame is not None
 

@@ -211,6 +211,13 @@ impl Trace {
         Self { observations, is_carried: false }
     }
 
+    /// The same trace, and the untracked work of that name, for which any change selects the test.
+    pub fn with_untracked(&self, name: &str) -> Self {
+        let rest = Dependency::global(DependencyKind::Untracked, name);
+        let rest = Arc::new(Observation::new(rest, Cause::Code, []));
+        Self::new(self.observations.iter().cloned().chain([rest]).collect())
+    }
+
     pub fn find(&self, dependency: &Dependency) -> Option<&Observation> {
         let index = self.observations.binary_search_by(|seen| seen.dependency.cmp(dependency));
         index.ok().map(|index| &*self.observations[index])

@@ -11,8 +11,8 @@ use crate::collect::languages::front_end::{Job, Runner};
 use crate::collect::system::progress::Progress;
 use crate::select::{self, Change, ChangeKind, Selection};
 use crate::study::{
-    Cause, CompileError, Dependency, DependencyId, DependencyKind, DependencyState, Destination,
-    Name, Observation, Outcome, Position, Program, Project, Run, RunRef, Suite, Timeline, Trace,
+    CompileError, Dependency, DependencyId, DependencyKind, DependencyState, Destination, Name,
+    Outcome, Position, Program, Project, Run, RunRef, Suite, Timeline,
 };
 use crate::text;
 
@@ -127,9 +127,7 @@ fn complete_if_timed_out(run: &mut Run) {
     if run.outcome == Outcome::TimedOut
         && let Some(trace) = &mut run.trace
     {
-        let rest = Dependency::global(DependencyKind::Untracked, Dependency::TIME_LIMIT);
-        let rest = Arc::new(Observation::new(rest, Cause::Code, []));
-        *trace = Arc::new(Trace::new(trace.observations().iter().cloned().chain([rest]).collect()));
+        *trace = Arc::new(trace.with_untracked(Dependency::TIME_LIMIT));
     }
 }
 

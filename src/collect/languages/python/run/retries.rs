@@ -10,9 +10,7 @@ use anyhow::Result;
 
 use super::{Pytest, Round, call_paths};
 use crate::collect::languages::front_end::Job;
-use crate::study::{
-    CallPaths, Cause, Dependency, DependencyKind, Name, Observation, Outcome, Run, Trace,
-};
+use crate::study::{CallPaths, Name, Outcome, Run};
 use crate::text;
 
 /// The recorder has the same name for all that it could not follow.
@@ -84,11 +82,8 @@ impl Pytest<'_> {
             else {
                 return true;
             };
-            let rest = Dependency::global(DependencyKind::Untracked, UNFOLLOWED);
-            let rest = Arc::new(Observation::new(rest, Cause::Code, []));
-            let seen = run.trace.iter().flat_map(|it| it.observations()).cloned();
-            **run =
-                Run { trace: Some(Arc::new(Trace::new(seen.chain([rest]).collect()))), ..retry };
+            let trace = run.trace.as_ref().map(|it| Arc::new(it.with_untracked(UNFOLLOWED)));
+            **run = Run { trace, ..retry };
             false
         });
         Ok(())

@@ -30,6 +30,17 @@ fn splice_suite(whole: &mut Suite, later: Suite, revisions: &[Revision], offset:
         if let Some(seam) = revisions[..shared].iter().rposition(|revision| revision.built) {
             adopt_records(whole, &later, Position::new(seam), offset);
         }
+        if whole.tests.names().len() == 0 {
+            whole.references.get_or_insert_default();
+        }
+        // References that are known for only a part of the history would miss the rest.
+        match (&mut whole.references, &later.references) {
+            (Some(known), Some(more)) => {
+                known.of_units.append(&more.of_units, Position::new(shared), offset);
+                known.of_tests.append(&more.of_tests, Position::new(shared), offset);
+            }
+            _ => whole.references = None,
+        }
         whole.tests.append(&later.tests, Position::new(shared)..later.end(), offset, Name::clone);
         whole.errors.append(&later.errors, Position::new(shared), offset);
         whole.states.append(&later.states, Position::new(shared), offset);

@@ -46,7 +46,8 @@ impl IndexedChanges {
         ignored: &Ignored,
     ) -> Self {
         let changes: Vec<&Change> = changes.into_iter().collect();
-        let revision = ChangedRevision { project, suite, position, changes: &changes };
+        let baseline = project.revisions[position].baseline;
+        let revision = ChangedRevision { project, suite, position, baseline, changes: &changes };
         Self::for_techniques(TECHNIQUES, &revision, ignored)
     }
 
@@ -55,7 +56,7 @@ impl IndexedChanges {
         changed: &ChangedRevision<'_>,
         ignored: &Ignored,
     ) -> Self {
-        let ChangedRevision { project, suite, position, changes } = *changed;
+        let ChangedRevision { project, suite, position, baseline, changes } = *changed;
         let (mut by_use, mut narrowing, mut independent) =
             (TechniqueSet::NONE, Vec::new(), Vec::new());
         for (index, definition) in definitions.iter().enumerate() {
@@ -63,7 +64,7 @@ impl IndexedChanges {
                 Rule::UsedIt => by_use = by_use.with_index(index),
                 Rule::Narrows { coarser, .. } => narrowing.push((index, coarser.index())),
                 Rule::Independent(prepare) if suite.derives(definition.technique) => {
-                    independent.push((index, prepare(changed)));
+                    independent.extend(prepare(changed).map(|selecting| (index, selecting)));
                 }
                 Rule::Independent(_) => {}
             }
@@ -89,7 +90,7 @@ impl IndexedChanges {
         let revision = &project.revisions[position];
         Self {
             position,
-            baseline: revision.baseline,
+            baseline,
             is_working_tree: revision.is_working_tree,
             visits_every_test: revision.is_working_tree || !independent.is_empty(),
             subjects,
@@ -250,11 +251,12 @@ impl TestAtRevision<'_, '_> {
         let indexed = self.indexed;
         for (technique, changes_selecting) in &indexed.independent {
             for change in changes_selecting(self.history.name()) {
-                let place = reasons.binary_search_by_key(&Some(change), |it| it.reason.change());
-                let place = place.unwrap_or_else(|place| {
-                    let cause = indexed.usual_causes[change];
-                    let reason = Reason::Reached { change: change as u32, cause };
-                    reasons.insert(place, indexed.found_reason(reason, TechniqueSet::NONE));
+                let reason = Reason::Reached { change: change as u32, cause: indexed.usual_causes[change] };
+                let own = indexed.found_reason(reason, TechniqueSet::NONE);
+                // The trace's reason for the same change serves, unless only one of the two is ignored.
+                let key = |it: &ReasonByTechnique| (it.reason.change(), it.is_ignored);
+                let place = reasons.binary_search_by_key(&key(&own), key).unwrap_or_else(|place| {
+                    reasons.insert(place, own);
                     place
                 });
                 reasons[place].techniques = reasons[place].techniques.with_index(*technique);

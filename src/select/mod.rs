@@ -23,6 +23,7 @@ pub use compare::programs as program_changes;
 pub use indexed::IndexedChanges;
 pub use reason::{Ignored, Reason, ReasonByTechnique, TechniqueSet};
 pub use sweep::sweep;
+pub use techniques::static_references::reference_chain;
 pub use techniques::{Rule, TECHNIQUES};
 
 pub use crate::study::Technique;

@@ -1,5 +1,5 @@
-//! How format version 4 differs from the current one: it has no checksums, and lacks a table and
-//! some columns.
+//! How format version 4 differs from the current one: it has no checksums, and lacks some tables
+//! and columns.
 //!
 //! Such a study is read as it is, through [`source_of`], and [`migrate`]d when it is written to.
 
@@ -43,15 +43,8 @@ const ADDED_COLUMNS: &[(&str, &str)] = &[
     ),
 ];
 
-/// What to select from, to get a table's rows with the columns of the current format.
+/// What to select from, to get the rows of a table that format 4 has with the current columns.
 pub fn source_of(table: &str) -> String {
-    if table == "call_paths" {
-        return "(SELECT NULL AS revision_id, NULL AS suite_id, NULL AS packed WHERE false)".into();
-    }
-    if table == "own_run" {
-        let columns = "NULL AS revision_id, NULL AS suite_id, NULL AS tests, NULL AS differences";
-        return format!("(SELECT {columns} WHERE false)");
-    }
     match ADDED_COLUMNS.iter().find(|(name, _)| *name == table) {
         Some((_, columns)) => format!("(SELECT *, {columns} FROM main.{table} NOT INDEXED)"),
         None => format!("main.{table} NOT INDEXED"),

@@ -11,6 +11,7 @@ mod format_4;
 mod packing;
 mod query;
 mod read;
+mod references;
 mod releases;
 mod sample;
 mod schema;

@@ -47,6 +47,12 @@ CREATE TABLE revision (
     UNIQUE (project_id, position)
 );
 
+-- How long a revision's build took.
+CREATE TABLE build_time (
+    revision_id  INTEGER PRIMARY KEY REFERENCES revision ON DELETE CASCADE,
+    milliseconds INTEGER NOT NULL
+);
+
 -- How long it took to read a revision's program and to compare it with the baseline's.
 CREATE TABLE analysis_time (
     revision_id  INTEGER PRIMARY KEY REFERENCES revision ON DELETE CASCADE,
@@ -168,6 +174,14 @@ CREATE TABLE call_paths (
     packed      BLOB NOT NULL -- empty: no test reached a change
 );
 
+-- How the references between classes, and from a suite's tests to classes, changed at a revision.
+-- For a suite without any row they are unknown. references.rs says how they are packed.
+CREATE TABLE class_references (
+    revision_id INTEGER NOT NULL REFERENCES revision ON DELETE CASCADE,
+    suite_id    INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    packed      BLOB NOT NULL
+);
+
 -- SELECTIONS
 
 -- `available` and `selected` are lists of tests. A row is derived, unless an import has reported it.
@@ -244,6 +258,53 @@ CREATE TABLE dependency (
     kind  TEXT NOT NULL,
     scope TEXT NOT NULL,
     name  TEXT NOT NULL
+);
+
+-- MUTANTS
+
+-- The mutants that were drawn at one commit. The commit is named by its id, as a shard may lack it.
+CREATE TABLE mutant_sample (
+    id         INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
+    commit_id  TEXT NOT NULL,
+    tool       TEXT NOT NULL,
+    seed       INTEGER NOT NULL,
+    population INTEGER NOT NULL, -- how many mutants the tool offered
+    UNIQUE (project_id, commit_id)
+);
+
+CREATE TABLE mutant (
+    sample_id   INTEGER NOT NULL REFERENCES mutant_sample ON DELETE CASCADE,
+    number      INTEGER NOT NULL, -- its place in the drawing, from 1
+    unit        TEXT NOT NULL,
+    method      TEXT NOT NULL,
+    signature   TEXT NOT NULL,
+    line        INTEGER,
+    instruction INTEGER NOT NULL, -- the tool's index of the instruction within the method
+    operator    TEXT NOT NULL,
+    description TEXT NOT NULL,
+    packed      BLOB NOT NULL,    -- the members that differ from the base, with their graphs
+    UNIQUE (sample_id, number)
+);
+
+-- The list of a suite's tests that no mutant is tried with, as they fail or are flaky without one.
+CREATE TABLE mutant_screening (
+    sample_id INTEGER NOT NULL REFERENCES mutant_sample ON DELETE CASCADE,
+    suite_id  INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    left_out  TEXT NOT NULL,
+    PRIMARY KEY (sample_id, suite_id)
+) WITHOUT ROWID;
+
+-- One mutant under the tests of one suite. The last three columns are lists of tests.
+CREATE TABLE mutant_trial (
+    sample_id  INTEGER NOT NULL REFERENCES mutant_sample ON DELETE CASCADE,
+    number     INTEGER NOT NULL,
+    suite_id   INTEGER NOT NULL REFERENCES suite ON DELETE CASCADE,
+    is_audited INTEGER NOT NULL, -- the tests that do not reach it ran too
+    failed     TEXT NOT NULL,
+    timed_out  TEXT NOT NULL,
+    not_run    TEXT NOT NULL,    -- they reach it, and were spared after another had timed out
+    UNIQUE (sample_id, suite_id, number)
 );
 
 -- RELEASES
@@ -357,6 +418,25 @@ LEFT JOIN inquest i ON i.revision_id = r.id AND i.test_id = t.id
 WHERE x.selected IS NOT NULL AND t.id NOT IN (SELECT test_id FROM compile_event) AND NOT EXISTS (
     SELECT 1 FROM json_each(x.selected) chosen
     WHERE t.id BETWEEN ifnull(chosen.atom, chosen.value ->> 0) AND ifnull(chosen.atom, chosen.value ->> 1));
+
+CREATE VIEW mutants AS
+SELECT p.name AS project, x.commit_id, m.number AS mutant, m.unit AS class, m.method, m.signature,
+       m.line, m.operator, m.description, s.name AS suite,
+       t.failed != '[]' OR t.timed_out != '[]' AS killed
+FROM mutant_trial t
+JOIN mutant m ON m.sample_id = t.sample_id AND m.number = t.number
+JOIN mutant_sample x ON x.id = t.sample_id JOIN project p ON p.id = x.project_id
+JOIN suite s ON s.id = t.suite_id;
+
+CREATE VIEW kills AS
+SELECT p.name AS project, x.commit_id, k.number AS mutant, s.name AS suite, t.name AS test, k.outcome
+FROM (SELECT sample_id, number, suite_id, failed AS tests, 'failed' AS outcome FROM mutant_trial
+      UNION ALL SELECT sample_id, number, suite_id, timed_out, 'timed_out' FROM mutant_trial) k
+JOIN mutant_sample x ON x.id = k.sample_id JOIN project p ON p.id = x.project_id
+JOIN suite s ON s.id = k.suite_id
+JOIN json_each(k.tests) span
+JOIN test t ON t.id BETWEEN ifnull(span.atom, span.value ->> 0) AND ifnull(span.atom, span.value ->> 1)
+WHERE t.id NOT IN (SELECT test_id FROM compile_event);
 
 CREATE VIEW fragility AS
 SELECT p.name AS project, s.name AS suite, j.name AS source_version, k.name AS target_version,

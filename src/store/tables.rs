@@ -35,6 +35,7 @@ impl<'a> Tables<'a> {
     ) -> Result<()> {
         let source = match self.checksums {
             Some(_) => format!("{table} NOT INDEXED"),
+            None if format_4::SCHEMA.find(table).is_none() => return Ok(()),
             None => format_4::source_of(table),
         };
         let mut statement = self.connection.prepare(&format!("SELECT {columns} FROM {source}"))?;

@@ -44,6 +44,7 @@ pub use suite::call_path::{CallPath, CallPaths, Destination, Frame, PathStep};
 pub use suite::origin::{
     GenerationFacts, GeneratorKind, ImportSource, Provenance, SuiteOrigin, provenance_key,
 };
+pub use suite::references::{FoundReferences, References, TestReferences};
 pub use suite::release_tests::{
     Breakage, CrossReleaseResult, CrossReleaseRun, ReleaseTest, ReleaseTests, Reruns, TestedClass,
 };

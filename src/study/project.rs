@@ -115,6 +115,8 @@ pub struct Revision {
     /// What differs from the baseline.
     pub files: Vec<ChangedFile>,
     pub lines_of_code: Option<LinesOfCode>,
+    /// How long its build took, without the reading of its program.
+    pub build_time: Option<Duration>,
     /// How long it took to read its program and compare that with the baseline's.
     pub analysis: Option<Duration>,
 }

@@ -21,6 +21,7 @@ impl Technique {
     pub const METHOD: Self = Self::named("method");
     pub const BLOCK: Self = Self::named("block");
     pub const EDGE: Self = Self::named("edge");
+    pub const STATIC: Self = Self::named("static");
 
     pub const fn named(name: &'static str) -> Self {
         Self(name)

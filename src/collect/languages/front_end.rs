@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use super::build_outcome::{BuildOutcome, BuildResult};
 use crate::history::WorkTree;
 use crate::study::{
-    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, LinesOfCode,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, FoundReferences, LinesOfCode,
     Name, Outcome, Run, RunRef, Suite, Unit, UnitVersion,
 };
 
@@ -119,6 +119,11 @@ pub trait Runner {
     /// The state in this build of something that a test observed outside the program, such as a
     /// file or a library. A test is selected when such a state changes.
     fn state(&self, dependency: &Dependency) -> DependencyState;
+
+    /// Which units each unit and each candidate names in its compiled code, if the language can tell.
+    fn references(&self) -> Option<FoundReferences> {
+        None
+    }
 
     /// Whether a test that `method` does not select keeps its record without a run. Otherwise every
     /// test runs that `file` selects.

@@ -79,8 +79,10 @@ impl RevisionBuilder<'_> {
 
     fn add_commit(&mut self, project: &mut Project, id: &str) -> Result<Option<AnyBuild<'_>>> {
         let revision = self.describe(project, self.history, id)?;
+        let began = Instant::now();
         match self.build(id)? {
             BuildOutcome::Built(mut build) => {
+                let revision = Revision { build_time: Some(began.elapsed()), ..revision };
                 add_built_revision(project, revision, &mut *build)?;
                 Ok(Some(build))
             }
@@ -114,6 +116,7 @@ impl RevisionBuilder<'_> {
             log: None,
             files,
             lines_of_code: None,
+            build_time: None,
             analysis: None,
         })
     }
@@ -170,7 +173,10 @@ pub fn add_built_revision(
 
     let stats = build.program_stats()?;
     let lines_of_code = Some(stats.lines_of_code);
-    project.revisions.push(Revision { built: true, lines_of_code, ..revision });
+    let build_time = revision.build_time.map(|whole| whole.saturating_sub(stats.analysis_time));
+    // A study keeps whole milliseconds.
+    let build_time = build_time.map(|took| Duration::from_millis(took.as_millis() as u64));
+    project.revisions.push(Revision { built: true, lines_of_code, build_time, ..revision });
     // Selections are derived anew when a study is read. These changes are found only to be timed.
     let began = Instant::now();
     std::hint::black_box(select::changes(project, &project.suites[0], position));

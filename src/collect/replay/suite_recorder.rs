@@ -55,6 +55,8 @@ impl SuiteRecorder {
             return Ok(());
         }
 
+        record_references(&mut project.suites[suite_index], position, runner);
+
         let suite = &project.suites[suite_index];
         let changes = select::changes(project, suite, position);
         let mut carried = BTreeMap::new();
@@ -119,6 +121,15 @@ impl SuiteRecorder {
             suite.call_paths.insert(position, call_paths);
         }
         Ok(())
+    }
+}
+
+/// A suite that was begun without references goes on without them, as they would cover only a part
+/// of its history.
+fn record_references(suite: &mut Suite, position: Position, runner: &dyn Runner) {
+    let is_begun_without = suite.references.is_none() && suite.tests.names().len() > 0;
+    if !is_begun_without && let Some(found) = runner.references() {
+        suite.references.get_or_insert_default().update(position, found);
     }
 }
 

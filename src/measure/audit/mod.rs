@@ -50,7 +50,7 @@ pub struct Affected {
     pub before: Option<Outcome>,
     pub after: Outcome,
     selecting: Vec<Technique>,
-    /// Those of the derived techniques that left it out.
+    /// The derived techniques that left it out although they are meant to be safe.
     pub missing: Vec<Technique>,
     pub recheck: Option<MissRecheck>,
 }
@@ -112,7 +112,7 @@ impl AuditResult {
                 missing: derived
                     .iter()
                     .copied()
-                    .filter(|it| !test_selection.is_selected(*it))
+                    .filter(|it| it.is_meant_to_be_safe() && !test_selection.is_selected(*it))
                     .collect(),
                 recheck: audit.rechecks.get(test).copied(),
             })

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use similar::{Algorithm, DiffTag};
 
 use super::lockstep::{self, LineInNew, Lockstep, Transition, only_successor};
-use super::{Definition, Rule};
+use super::{Basis, Definition, Rule};
 use crate::select::change::DangerousEdges;
 use crate::study::{Granularity, Technique};
 
@@ -14,6 +14,7 @@ pub const BLOCK: Definition = Definition {
     technique: Technique::BLOCK,
     selects_when: "it entered a basic block that a diff marks as changed",
     needs: Granularity::ControlFlow,
+    basis: Basis::Traces,
     rule: Rule::Narrows {
         coarser: Technique::METHOD,
         conditions: |change, edit| lockstep::conditions(change, edit, changed_blocks),

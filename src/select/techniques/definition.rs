@@ -11,7 +11,18 @@ pub struct Definition {
     pub selects_when: &'static str,
     /// How finely a suite must be recorded for the rule to apply.
     pub needs: Granularity,
+    pub basis: Basis,
     pub rule: Rule,
+}
+
+/// What a technique goes by.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Basis {
+    /// What the tests did when they ran. Such a technique must miss no test.
+    Traces,
+    /// The classes that the code names. Such a technique may miss tests, and a suite has it only if
+    /// its references are recorded.
+    References,
 }
 
 /// How a technique decides whether a change selects a test. A test that is new, or has no record,
@@ -27,8 +38,9 @@ pub enum Rule {
         conditions: fn(&Change, Option<&BodyEdit<'_>>) -> Option<Vec<Reach>>,
     },
     /// The technique decides by itself, and may select tests that no other does. The function is
-    /// called once for each revision and suite, and what it returns once for each test.
-    Independent(fn(&ChangedRevision<'_>) -> ChangesSelecting),
+    /// called once for each revision and suite, and what it returns once for each test. It returns
+    /// `None` if no change selects any test.
+    Independent(fn(&ChangedRevision<'_>) -> Option<ChangesSelecting>),
 }
 
 /// What an independent technique is told about one revision.
@@ -36,6 +48,8 @@ pub struct ChangedRevision<'a> {
     pub project: &'a Project,
     pub suite: &'a Suite,
     pub position: Position,
+    /// The revision that it is compared with. For a mutant, both are the commit that was mutated.
+    pub baseline: Option<Position>,
     pub changes: &'a [&'a Change],
 }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lockstep::{self, LineInNew, Lockstep};
-use super::{Definition, Rule};
+use super::{Basis, Definition, Rule};
 use crate::select::change::DangerousEdges;
 use crate::study::{Granularity, Technique};
 
@@ -12,6 +12,7 @@ pub const EDGE: Definition = Definition {
     technique: Technique::EDGE,
     selects_when: "it crossed an edge that leads to other statements now",
     needs: Granularity::ControlFlow,
+    basis: Basis::Traces,
     rule: Rule::Narrows {
         coarser: Technique::METHOD,
         conditions: |change, edit| lockstep::conditions(change, edit, dangerous_edges),

@@ -8,8 +8,9 @@ mod edge;
 mod file;
 mod lockstep;
 mod method;
+pub mod static_references;
 
-pub use definition::{ChangedRevision, ChangesSelecting, Definition, Rule};
+pub use definition::{Basis, ChangedRevision, ChangesSelecting, Definition, Rule};
 use std::collections::BTreeSet;
 
 use super::change::{BodyEdit, Change, ChangeKind, MemberName, Reach};
@@ -18,7 +19,7 @@ use crate::study::{Granularity, Suite, Technique};
 
 /// Every built-in technique, in the order in which tables show them. One that narrows another
 /// comes after it.
-pub const TECHNIQUES: &[Definition] = &[file::FILE, method::METHOD, block::BLOCK, edge::EDGE];
+pub const TECHNIQUES: &[Definition] = &[file::FILE, method::METHOD, block::BLOCK, edge::EDGE, static_references::STATIC];
 
 /// How many built-in techniques there are.
 pub const COUNT: usize = TECHNIQUES.len();
@@ -43,6 +44,11 @@ impl Technique {
 
     pub fn definition(self) -> &'static Definition {
         &TECHNIQUES[self.index()]
+    }
+
+    /// Whether it is meant to miss no test. A miss by any other is a finding, and no fault.
+    pub fn is_meant_to_be_safe(self) -> bool {
+        self.definition().basis == Basis::Traces
     }
 
     /// Whether it goes by the methods that a test ran, or by something finer.
@@ -105,7 +111,10 @@ impl Suite {
     /// The techniques whose selections follow from its records, with reasons.
     pub fn derived(&self) -> Vec<Technique> {
         let mut all = self.limited_to.clone().unwrap_or_else(|| {
-            let applicable = TECHNIQUES.iter().filter(|it| Some(it.needs) <= self.granularity);
+            let applicable = TECHNIQUES.iter().filter(|it| {
+                Some(it.needs) <= self.granularity
+                    && (it.basis == Basis::Traces || self.references.is_some())
+            });
             applicable.map(|definition| definition.technique).collect()
         });
         all.retain(|technique| !self.reported.contains_key(technique));

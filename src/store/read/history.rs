@@ -85,6 +85,12 @@ pub fn read_projects(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Project>>
     }
     read_revisions(tables, ids, &mut projects)?;
     read_changed_files(tables, ids, &mut projects)?;
+    tables.scan("build_time", "revision_id, milliseconds", |row| {
+        let (project, position) = ids.revision(row.get(0)?)?;
+        let took = Duration::from_millis(row.get::<_, u32>(1)?.into());
+        projects[project].revisions[position].build_time = Some(took);
+        Ok(())
+    })?;
     tables.scan("analysis_time", "revision_id, microseconds", |row| {
         let (project, position) = ids.revision(row.get(0)?)?;
         let took = Duration::from_micros(row.get::<_, u32>(1)?.into());

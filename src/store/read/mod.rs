@@ -17,7 +17,7 @@ use rusqlite::Connection;
 
 use super::file::{self, DAMAGED, Format};
 use super::tables::Tables;
-use super::{call_paths, format_4, releases};
+use super::{call_paths, format_4, references, releases};
 use crate::study::{Project, Study};
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -75,6 +75,7 @@ fn read_projects(tables: &Tables<'_>) -> Result<Vec<Project>> {
         runs::read_compile_errors(tables, &ids, &mut suites)?;
         runs::read_reruns(tables, &ids, &mut suites)?;
         call_paths::read(tables, &ids, &mut suites)?;
+        references::read(tables, &ids, &mut suites)?;
         audits::read(tables, &ids, &mut suites)?;
         releases::read(tables, &ids, &mut suites)
     })?;

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::interner::{self, Interner};
 use crate::measure::AuditResult;
 use crate::select::Ignored;
-use crate::store::{packing, releases};
+use crate::store::{packing, references, releases};
 use crate::study::{
     Dependency, MissRecheck, Named, Position, Project, Run, Suite, Trace, UnitVersion,
 };
@@ -122,6 +122,14 @@ impl Rows<'_> {
             // A trace is stored as its difference from the one before.
             ensure!(*first == unstored.start, "the suite {} would have a gap", suite.name);
             self.records(project, suite, suite_id, &lacking)?;
+            for &(position, revision_id) in &lacking {
+                if let Some(known) = &suite.references
+                    && let Some(packed) = references::pack(known, position)?
+                {
+                    let sql = "INSERT INTO class_references VALUES (?, ?, ?)";
+                    self.insert(sql, params![revision_id, suite_id, packed])?;
+                }
+            }
             self.insert(
                 "UPDATE suite SET recorded = recorded + ? WHERE id = ?",
                 params![lacking.len() as u32, suite_id],
@@ -175,6 +183,10 @@ impl Rows<'_> {
                 revision.lines_of_code.map(|lines| lines.tests),
             ],
         )?;
+        if let Some(took) = revision.build_time {
+            let milliseconds = u32::try_from(took.as_millis()).unwrap_or(u32::MAX);
+            self.insert("INSERT INTO build_time VALUES (?, ?)", params![revision_id, milliseconds])?;
+        }
         if let Some(took) = revision.analysis {
             let microseconds = u32::try_from(took.as_micros()).unwrap_or(u32::MAX);
             self.insert(

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod call_path;
 pub mod origin;
 mod provenance;
+pub mod references;
 pub mod release_tests;
 mod renaming;
 mod run;
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Audit, CallPaths, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind,
-    Granularity, ImportSource, ImportedSelection, Name, Position, Provenance, ReleaseTests, Reruns,
+    Granularity, ImportSource, ImportedSelection, Name, Position, Provenance, References, ReleaseTests, Reruns,
     RunLog, RunRef, SuiteOrigin, Technique, Timeline, provenance_key,
 };
 use crate::study::Named;
@@ -40,6 +41,8 @@ pub struct Suite {
     pub errors: Timeline<Name, CompileError>,
     /// How everything outside the program stands that a current trace observed.
     pub states: Timeline<Dependency, DependencyState>,
+    /// Which classes its tests and the program name. `None` if that was not recorded.
+    pub references: Option<References>,
     /// By the revision at which its tests were run again and again.
     pub reruns: BTreeMap<Position, BTreeMap<Name, Reruns>>,
     /// By the revisions at which the tests that were not selected ran too.
@@ -120,6 +123,7 @@ impl Suite {
             tests: RunLog::default(),
             errors: Timeline::default(),
             states: Timeline::default(),
+            references: None,
             reruns: BTreeMap::new(),
             audits: BTreeMap::new(),
             own_runs: BTreeMap::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::study::{Name, Position, RunLog, Suite, Timeline};
+use crate::study::{Name, Position, References, RunLog, Suite, Timeline};
 
 impl Suite {
     /// `new_names` has an entry for each test that is renamed. No two tests may end up with one name.
@@ -19,6 +19,9 @@ impl Suite {
             }
         }
         self.errors = Timeline::of(errors);
+        if let Some(old) = self.references.take() {
+            self.references.insert(References::default()).absorb(&old, rename);
+        }
         for reruns in self.reruns.values_mut() {
             rename_keys(reruns, rename);
         }

@@ -295,6 +295,7 @@ pub fn project(name: &str, history: &[World]) -> Project {
             log: (!world.builds).then(|| "private log".into()),
             files: vec![file],
             lines_of_code: world.builds.then_some(LinesOfCode { main: at as u32, tests: 7 }),
+            build_time: world.builds.then(|| std::time::Duration::from_millis(900 + at as u64)),
             analysis: world.builds.then(|| std::time::Duration::from_micros(1500 + at as u64)),
         });
         if !world.builds {

@@ -72,6 +72,9 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
             }
         };
         union.tests.append(&part.tests, Position::FIRST..union.end(), 0, named);
+        if let Some(own) = &part.references {
+            union.references.get_or_insert_default().absorb(own, named);
+        }
         for (technique, own) in &part.reported {
             let is_known = |at: &Position| {
                 parts

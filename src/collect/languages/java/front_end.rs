@@ -21,7 +21,7 @@ use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, Job, ProgramStats, RevisionToBuild, Runner,
 };
 use crate::study::{
-    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, Member, Name,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, FoundReferences, Member, Name,
     Run, Suite, Unit, UnitVersion,
 };
 
@@ -174,6 +174,10 @@ impl Runner for JavaRunner<'_> {
 
     fn state(&self, dependency: &Dependency) -> DependencyState {
         self.runtime.state(dependency)
+    }
+
+    fn references(&self) -> Option<FoundReferences> {
+        Some(self.runtime.references())
     }
 
     fn limit(&self, last_ms: Option<u32>) -> Duration {

@@ -17,6 +17,7 @@ mod jdk;
 mod module;
 mod observed;
 mod program;
+mod references;
 pub mod releases;
 mod run;
 pub mod settings;

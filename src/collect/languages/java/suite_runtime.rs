@@ -63,7 +63,9 @@ pub struct ExternalSuiteParts<'b> {
     pub harness: &'b [PathBuf],
     /// For each class of the suite, the name of the source that it was compiled from.
     pub source_of: &'b HashMap<String, Name>,
-    /// The digest of each of those sources.
+    /// For each class of the suite, the classes that its file names.
+    pub mentioned_classes: &'b HashMap<String, Vec<String>>,
+    /// The digest of each source.
     pub digests: &'b HashMap<Name, Digest>,
 }
 

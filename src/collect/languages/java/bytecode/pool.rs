@@ -1,6 +1,7 @@
 //! The constant pool.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 
@@ -212,6 +213,19 @@ impl Pool {
     /// The name of every class that has a constant.
     pub fn class_names(&self) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.0.len() as u16).filter_map(|index| self.class_name(index).ok())
+    }
+
+    /// The classes outside the JDK's core that have a constant, or stand in a descriptor, a generic
+    /// signature or an annotation. Each of those spells a class as `La/B;` or `La/B<…>;`.
+    pub fn mentioned_classes(&self) -> Vec<String> {
+        let mut names: BTreeSet<String> = self.class_names().map(String::from).collect();
+        for text in (0..self.0.len() as u16).filter_map(|index| self.text(index).ok()) {
+            let ended = text.split_inclusive([';', '<']).filter_map(|it| it.strip_suffix([';', '<']));
+            // A type parameter's name, which may hold an `L` too, ends in a colon.
+            let types = ended.filter_map(|part| part.rsplit(':').next()?.split_once('L'));
+            names.extend(types.map(|(_, class)| class.to_owned()));
+        }
+        names.into_iter().filter(|name| !name.starts_with("java/") && !name.starts_with('[')).collect()
     }
 
     /// Appends a constant and returns its index, or `None` if the pool is full.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Tools;
 use super::sources::Sources;
+use crate::collect::languages::java::bytecode::ClassFile;
 use crate::collect::languages::java::class_path::ClassPath;
 use crate::collect::languages::java::jdk::{self, Jdk};
 use crate::collect::languages::java::{assets, source};
@@ -26,6 +27,8 @@ pub struct CompiledSuite {
     pub source_of: HashMap<String, Name>,
     /// For each such file, a digest of all the classes compiled from it.
     pub digests: HashMap<Name, Digest>,
+    /// For each class, the classes that its file names.
+    pub mentioned_classes: HashMap<String, Vec<String>>,
 }
 
 /// Compiles the suite into the folder `classes`, and copies its resources there.
@@ -88,6 +91,8 @@ pub fn compile(
                     .with_context(|| format!("{class} was not written"))?;
                 let source: Name = source::class_of(file).into();
                 compiled.source_of.insert(class.into(), source.clone());
+                let mentioned = ClassFile::parse(&bytes)?.pool.mentioned_classes();
+                compiled.mentioned_classes.insert(class.into(), mentioned);
                 contents.entry(source).or_default().insert(class, Digest::of(bytes));
             }
             _ => {}

@@ -179,6 +179,7 @@ impl<'a> ExternalSuite<'a> {
             sandbox: self.tools.sandbox,
             harness: &self.harness,
             source_of: &compiled.source_of,
+            mentioned_classes: &compiled.mentioned_classes,
             digests: &compiled.digests,
         };
         Ok(SuiteRuntime::new(

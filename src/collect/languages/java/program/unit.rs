@@ -44,6 +44,8 @@ pub struct AnalysedClass {
     pub needed_classes: Vec<BTreeSet<Name>>,
     /// Its supertypes by the JVM's names for them, without those of the JDK's core.
     pub supertypes: Vec<Name>,
+    /// Every class that its file names, by the JVM's names for them.
+    pub mentioned_classes: Vec<String>,
     /// A digest of all that the class declares, without its code.
     pub declarations: Digest,
     /// The oldest Java that can load it.
@@ -144,6 +146,7 @@ pub fn analyse(class: &ClassFile, names: &StableNames, folder: &str) -> Result<A
             .filter(|it| !it.starts_with("java/"))
             .map(Name::from)
             .collect(),
+        mentioned_classes: class.pool.mentioned_classes(),
         declarations,
         java_version: class.version[1].saturating_sub(CLASS_VERSION_OFFSET),
     })

@@ -36,6 +36,9 @@ pub struct Entry {
     pub verify: Option<bool>,
     pub test_methods: Option<bool>,
     pub reruns: Option<u32>,
+    pub mutants: Option<u32>,
+    pub mutants_at: Option<String>,
+    pub mutants_seed: Option<u32>,
     pub generate: Vec<String>,
     pub budget: Option<NonZeroU64>,
     pub tests: Option<NonZeroUsize>,
@@ -122,6 +125,9 @@ impl Entry {
         let list = |words: &[String]| (!words.is_empty()).then(|| words.join(","));
         let path = |path: &Option<PathBuf>| path.as_ref().map(|it| it.display().to_string());
         let valued = [
+            ("mutants", self.mutants.map(|it| it.to_string())),
+            ("mutants-at", self.mutants_at.clone()),
+            ("mutants-seed", self.mutants_seed.map(|it| it.to_string())),
             ("last", self.last.map(|it| it.to_string())),
             ("since", self.since.clone()),
             ("until", self.until.clone()),

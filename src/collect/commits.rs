@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::languages::build_outcome::BuildOutcome;
+use super::mutation::{self, Mutation};
 use super::replay::{Replay, lacks_audit};
 use super::request::{Commits, DEFAULT_RERUNS, Request};
 use super::resume::{self, has_tests, suite_for};
@@ -36,7 +37,7 @@ pub fn generate(request: &Request, commits: &Commits) -> Result<()> {
     })
 }
 
-/// Adds to the project what it lacks of the wanted commits, suites, audits and reruns. Each commit
+/// Adds to the project what it lacks of the wanted commits, suites, audits, reruns and mutants. Each commit
 /// is stored as soon as it is done, so that an interrupted collection can go on.
 pub fn extend(
     request: &Request,
@@ -49,6 +50,7 @@ pub fn extend(
     }
     let setup = CollectionSetup::open(request, wanted, "")?;
     let commits = all_commits(request, wanted, &setup, project)?;
+    let mutated_commit = mutation::named_commit(request, &setup, &commits)?;
     add_suites(request, project)?;
     if let Some(shard) = request.shard {
         project.shard = Some(ShardLabel::new(shard, &setup.window));
@@ -71,7 +73,8 @@ pub fn extend(
         project.is_for_teaching = is_for_teaching;
     }
     let has_more = !due_reruns(request, project).is_empty()
-        || !due_own_runs(request, &setup, project).is_empty();
+        || !due_own_runs(request, &setup, project).is_empty()
+        || mutation::may_be_due(request, project, mutated_commit.as_ref(), &setup.window);
     if start == commits.len() && !has_more {
         progress.say(&format!("The study already holds these {}s.", project.revision_noun()));
         // Only the description can be new.
@@ -117,7 +120,15 @@ pub fn extend(
             replay.compare_with_own_run(project, position)?;
             writer.append(project, position)?;
         }
-        rerun_suites(request, replay, writer, project)
+        rerun_suites(request, replay, writer, project)?;
+        if let Some(wanted) = &request.mutants
+            && (has_tests(project) || request.shard.is_some())
+            && mutation::may_be_due(request, project, mutated_commit.as_ref(), &setup.window)
+        {
+            let mutation = Mutation { request, wanted, progress: &progress };
+            mutation.run(replay, writer, project, mutated_commit, &setup.window)?;
+        }
+        Ok(())
     })?;
     // A later shard may have the builds and the tests that this one lacks.
     if request.shard.is_some_and(|shard| !shard.is_last()) {

@@ -33,11 +33,21 @@ pub struct Request {
     pub reruns: Option<u32>,
     /// Whether the tests that are not selected run too, for an audit.
     pub verifies: bool,
+    pub mutants: Option<MutantRequest>,
     /// Whether a project may go on with other settings than it was begun with.
     pub forces: bool,
     pub shard: Option<Shard>,
-    /// Whether generators and external suites run outside the sandbox.
+    /// Whether generators, external suites and mutants run outside the sandbox.
     pub is_sandbox_off: bool,
+}
+
+/// The sample of mutants that is asked for.
+pub struct MutantRequest {
+    pub count: u32,
+    /// The commit to mutate, as the user named it. `None` is the last that builds.
+    pub commit: Option<String>,
+    /// `None` is the seed of the mutants that the study has there, or else the usual one.
+    pub seed: Option<u32>,
 }
 
 /// The commits to collect, or the variants of a program, which are replayed as commits are.
@@ -50,21 +60,26 @@ pub struct Commits {
 }
 
 impl Request {
-    /// Refuses if the external suites need a sandbox that this machine cannot give.
+    /// Whether it runs code that no developer of the project wrote: external suites, or mutants.
+    pub(super) fn runs_foreign_code(&self) -> bool {
+        !self.suite_specs.is_empty() || self.mutants.is_some()
+    }
+
+    /// Refuses if such code needs a sandbox that this machine cannot give.
     pub fn ensure_confinable(&self) -> Result<()> {
-        if self.suite_specs.is_empty() || self.is_sandbox_off {
+        if !self.runs_foreign_code() || self.is_sandbox_off {
             return Ok(());
         }
         ensure_sandbox_works()
     }
 
-    /// `None` if only the project's own tests are asked for, which need no sandbox.
+    /// `None` if only the project's own code runs, which needs no sandbox.
     pub(super) fn sandbox(
         &self,
         workspace: &Workspace,
         progress: &Progress,
     ) -> Result<Option<Sandbox>> {
-        if self.suite_specs.is_empty() {
+        if !self.runs_foreign_code() {
             return Ok(None);
         }
         self.ensure_confinable()?;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::languages::definition::{FrontEndContext, LanguageDefinition};
+use super::languages::front_end::NO_MUTANTS;
 use super::languages::{self, LANGUAGES};
 use super::replay::Replay;
 use super::request::{Commits, Request};
@@ -69,6 +70,7 @@ impl<'a> CollectionSetup<'a> {
              selected by itself already",
             language.language().name
         );
+        ensure!(request.mutants.is_none() || language.has_mutants(), NO_MUTANTS);
         let repository = public_source(repository);
         Ok(Self { request, repository, base, workspace, language, history, window })
     }

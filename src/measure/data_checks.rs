@@ -1,6 +1,6 @@
 //! What in a study's data may make its figures mislead.
 
-use super::{Affected, AuditResult};
+use super::{Affected, AuditResult, FaultKind};
 use crate::select::{self, IndexedChanges, Technique};
 use crate::study::{
     Cases, Cursor, DependencyKind, MissKind, Name, Named, ObservationRef, Outcome, Position,
@@ -84,6 +84,7 @@ pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult])
     for audit_result in audit_results {
         all.extend(audit_result.affected.iter().filter_map(|it| miss(audit_result.position, it)));
     }
+    all.extend(missed_kills(project, suite));
     all.extend(differences_from_build(suite));
     // An import has neither a program nor records of rtscope's own making.
     let is_collected = suite.imported_from().is_none();
@@ -112,6 +113,30 @@ pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult])
                 count => format!("failed in all its {count} runs"),
             };
             all.push(Problem::of_test(ProblemKind::AlwaysFails, last, test, detail));
+        }
+    }
+    all
+}
+
+/// The tests that kill a mutant, and that a technique which is meant to be safe does not select.
+fn missed_kills(project: &Project, suite: &Suite) -> Vec<Problem> {
+    let mut all = Vec::new();
+    for set in super::fault_sets(project, &[suite], &[].into(), |_| false) {
+        let (FaultKind::Mutants(base), [results]) = (set.kind, &set.suites[..]) else { continue };
+        for (number, result) in set.numbers.iter().zip(&results.results) {
+            for (test, selecting) in &result.revealing {
+                let missing = results
+                    .techniques
+                    .iter()
+                    .filter(|it| it.is_meant_to_be_safe() && !selecting.contains(it));
+                let missing: Vec<String> =
+                    missing.map(|technique| technique.name().into()).collect();
+                if !missing.is_empty() {
+                    let detail =
+                        format!("kills mutant {number}; {} left it out", text::enumerate(&missing));
+                    all.push(Problem::of_test(ProblemKind::Miss, base, test, detail));
+                }
+            }
         }
     }
     all

@@ -44,8 +44,15 @@ fn counts(dependency: &Dependency, cause: Cause, ignored: &Ignored) -> bool {
 
 /// Each file that a test observed, followed by the methods in it that the test entered.
 pub fn uses(program: Program<'_>, trace: &Trace, ignored: &Ignored) -> Vec<(CodeLocation, Cause)> {
+    let mut all = all_uses(program, trace);
+    all.retain(|(location, cause)| counts(&location.dependency, *cause, ignored));
+    all
+}
+
+/// Like [`uses`], with all that the trace holds, such as settings and what was seen by reflection.
+pub fn all_uses(program: Program<'_>, trace: &Trace) -> Vec<(CodeLocation, Cause)> {
     let mut all = Vec::new();
-    for seen in trace.observations().iter().filter(|it| counts(&it.dependency, it.cause, ignored)) {
+    for seen in trace.observations() {
         let methods = Methods::of(program, &seen.dependency);
         let entered = methods.entered(&seen.edges).map(|it| methods.location(&seen.dependency, it));
         let locations = std::iter::once(CodeLocation::whole(&seen.dependency)).chain(entered);

@@ -1,6 +1,7 @@
 //! Joins studies: other projects side by side, and the parts of one project into its history. No I/O.
 
 mod gaps;
+mod mutants;
 mod overlap;
 mod part;
 mod splice;
@@ -8,6 +9,7 @@ mod splice;
 mod tests;
 
 use anyhow::{Context, Result, bail, ensure};
+use mutants::JoinedMutants;
 use overlap::Overlap;
 use part::Part;
 
@@ -55,8 +57,10 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
         }
     }
     gaps::check_shards(&parts)?;
+    let mut mutants = JoinedMutants::default();
     for part in &mut parts {
         part.project.shard = None;
+        mutants.take_from(&mut part.project).with_context(|| format!("{} disagrees", part.file))?;
     }
 
     let mut whole = parts.remove(earliest(&parts));
@@ -90,6 +94,7 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
         }
         splice::splice(&mut whole.project, later.project, offset);
     }
+    mutants.give_to(&mut whole.project);
     whole.project.check_consistency().map(|()| whole.project)
 }
 

@@ -189,8 +189,12 @@ impl<'a> Packer<'a> {
             .flat_map(|it| it.reruns.values())
             .flat_map(|it| it.values())
             .map(|it| it.runs);
+        let mutated = self.project.mutated_commits().next_back();
         Entry {
             name: Some(self.project.name.clone()),
+            mutants: mutated.map(|(_, sample)| sample.mutants.len() as u32),
+            mutants_at: mutated.map(|(position, _)| self.project.revisions[position].id.clone()),
+            mutants_seed: mutated.map(|(_, sample)| sample.seed),
             verify: suites.iter().any(|suite| !suite.audits.is_empty()).then_some(true),
             test_methods: suites.iter().any(Suite::is_of_methods).then_some(true),
             reruns: reruns

@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 
 use super::scope::CommitScope;
 use crate::measure::{
-    self, AuditResult, BlindSpot, Coverage, DependencyCounts, Group, Hierarchy, Likeness, Problem,
-    ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series, TestsByLocation,
-    TestsByRelease,
+    self, AuditResult, BlindSpot, Coverage, DependencyCounts, FaultSet, Group, Hierarchy, Likeness,
+    Problem, ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series,
+    TestsByLocation, TestsByRelease,
 };
 use crate::select::{Ignored, Technique};
 use crate::study::{Name, Position, Project, Study, Suite, SuiteOrigin};
@@ -63,6 +63,7 @@ pub struct ProjectAnalysis<'a> {
     /// The project's own suites, in its order, and then their usual unions.
     pub suites: Vec<SuiteAnalysis<'a>>,
     pub techniques: Vec<Technique>,
+    faults: Memo<(Ignored, Option<CommitScope>), Vec<FaultSet>>,
 }
 
 /// A suite analysis is one suite, or a union of suites, with the measurements made of it so far.
@@ -118,6 +119,16 @@ pub fn techniques<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Vec<Te
     if all.is_empty() { vec![Technique::FILE] } else { all }
 }
 
+/// The techniques that a table or a list for the whole study shows unless the user names others. One
+/// that may miss tests is not among them, and appears by itself only on the pages about one project.
+pub fn usual_techniques(study: &Study) -> Vec<Technique> {
+    let mut all = techniques(&study.projects);
+    if all.len() > 1 {
+        all.retain(|technique| technique.is_meant_to_be_safe());
+    }
+    all
+}
+
 impl<'a> Analysis<'a> {
     pub fn new(study: &'a Study, narrowed: Narrowed) -> Result<Self> {
         let mut projects = Vec::new();
@@ -127,7 +138,7 @@ impl<'a> Analysis<'a> {
             }
         }
         ensure!(!projects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { projects, narrowed, techniques: techniques(&study.projects), users: Memo::new() })
+        Ok(Self { projects, narrowed, techniques: usual_techniques(study), users: Memo::new() })
     }
 
     /// The tests that use each dependency at the revision. Without a revision, there are none.
@@ -183,7 +194,25 @@ impl<'a> ProjectAnalysis<'a> {
                 }
             }
         }
-        Self { project, suites, techniques: techniques([project]) }
+        Self { project, suites, techniques: techniques([project]), faults: Memo::new() }
+    }
+
+    /// The project's faults, among the commits that count.
+    pub(super) fn faults(
+        &self,
+        ignored: &Ignored,
+        commits: Option<&CommitScope>,
+    ) -> Arc<Vec<FaultSet>> {
+        self.faults.get(&(ignored.clone(), commits.cloned()), || {
+            // Building a union copies its records, which is worth it only for mutants.
+            let is_tried = |part: &&Suite| !part.mutant_trials.is_empty();
+            let wanted =
+                self.suites.iter().filter(|it| it.own.is_some() || it.parts().iter().all(is_tried));
+            let suites: Vec<&Suite> = wanted.map(SuiteAnalysis::suite).collect();
+            measure::fault_sets(self.project, &suites, ignored, |at| {
+                commits.is_none_or(|it| it.counts(at))
+            })
+        })
     }
 
     pub fn suite(&self, index: SuiteIndex) -> &SuiteAnalysis<'a> {

@@ -1,12 +1,18 @@
-//! A study in the CSV layout that `import csv` reads.
+//! A study in the CSV layout that `import csv` reads, with the inputs for a technique of one's own.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::Result;
 
+use super::inputs::{change_rows, location_cells};
 use super::table::format::Format;
 use super::table::{Table, push_row};
-use crate::measure;
+use crate::measure::{self, CodeLocation};
 use crate::select::{Ignored, Selection};
-use crate::study::{GenerationFacts, Named, Position, Project, Study, Suite, provenance_key};
+use crate::study::{
+    Cause, GenerationFacts, Named, Position, Project, Study, Suite, TestHistory, provenance_key,
+};
 
 /// This is one file of the layout.
 struct CsvFile {
@@ -42,6 +48,7 @@ const TESTS: CsvFile = CsvFile {
         "cases",
         "cases_failed",
         "cases_skipped",
+        "baseline",
     ],
 };
 const SELECTIONS: CsvFile = CsvFile {
@@ -62,6 +69,38 @@ const DEPENDENCIES: CsvFile = CsvFile {
         "cause",
     ],
 };
+const CHANGES: CsvFile = CsvFile {
+    name: "changes.csv",
+    columns: &[
+        "project",
+        "suite",
+        "position",
+        "commit",
+        "baseline",
+        "dependency",
+        "member",
+        "kind",
+        "scope",
+        "change",
+        "category",
+        "seen_by_loading",
+    ],
+};
+const DEPENDENCY_HISTORY: CsvFile = CsvFile {
+    name: "dependency_history.csv",
+    columns: &[
+        "project",
+        "suite",
+        "test",
+        "dependency",
+        "member",
+        "kind",
+        "scope",
+        "cause",
+        "first_position",
+        "last_position",
+    ],
+};
 /// These keys of a suite's provenance are left out, as they would promise what the layout does not
 /// hold.
 const UNEXPORTED_KEYS: [&str; 4] = [
@@ -77,7 +116,7 @@ pub fn export_csv(
     ignored: &Ignored,
     append: &mut dyn FnMut(&str, &str) -> Result<()>,
 ) -> Result<()> {
-    for file in [COMMITS, SUITES, TESTS, SELECTIONS, DEPENDENCIES] {
+    for file in [COMMITS, SUITES, TESTS, SELECTIONS, DEPENDENCIES, CHANGES, DEPENDENCY_HISTORY] {
         append(file.name, &Table::new(file.columns).formatted(Format::Csv))?;
     }
     let mut append_rows = |file: CsvFile, fill: &dyn Fn(&mut Table)| {
@@ -94,12 +133,18 @@ pub fn export_csv(
             for position in Position::range(0..suite.recorded) {
                 if project.is_known(suite, position) {
                     append_rows(TESTS, &|table| tests(table, project, suite, position))?;
+                    append_rows(CHANGES, &|table| changes(table, project, suite, position))?;
                     append_rows(SELECTIONS, &|table| {
                         selections(table, project, suite, position, ignored)
                     })?;
                 }
             }
             append_rows(DEPENDENCIES, &|table| dependencies(table, project, suite, ignored))?;
+            for history in suite.tests.histories() {
+                append_rows(DEPENDENCY_HISTORY, &|table| {
+                    dependency_history(table, project, suite, history)
+                })?;
+            }
         }
     }
     Ok(())
@@ -148,6 +193,7 @@ fn tests(table: &mut Table, project: &Project, suite: &Suite, position: Position
             run.cases.map(|it| it.total),
             run.cases.map(|it| it.failed),
             run.cases.map(|it| it.skipped),
+            project.revisions[position].baseline.map(Position::number),
         );
     }
 }
@@ -201,6 +247,53 @@ fn dependencies(table: &mut Table, project: &Project, suite: &Suite, ignored: &I
                 &*dependency.scope,
                 cause.name()
             );
+        }
+    }
+}
+
+fn changes(table: &mut Table, project: &Project, suite: &Suite, position: Position) {
+    let revision = &project.revisions[position];
+    for cells in change_rows(project, suite, position) {
+        let row = push_row!(
+            table,
+            &*project.name,
+            &*suite.name,
+            position.number(),
+            revision,
+            revision.baseline.map(Position::number)
+        );
+        row.cells.extend(cells);
+    }
+}
+
+/// Writes a row for each unbroken range of commits in which the test's record holds a dependency.
+fn dependency_history(
+    table: &mut Table,
+    project: &Project,
+    suite: &Suite,
+    history: TestHistory<'_>,
+) {
+    let mut ranges: BTreeMap<(CodeLocation, Cause), Vec<Range<Position>>> = BTreeMap::new();
+    for (span, run) in history.spans_from(Position::FIRST) {
+        let Some(trace) = run.trace() else { continue };
+        let span = span.start..span.end.min(suite.end());
+        for used in measure::all_uses(project.program(span.start), &trace) {
+            let known = ranges.entry(used).or_default();
+            match known.last_mut() {
+                Some(last) if last.end >= span.start => last.end = span.end,
+                _ => known.push(span.clone()),
+            }
+        }
+    }
+    for ((location, cause), ranges) in ranges {
+        for range in ranges {
+            let row = push_row!(table, &*project.name, &*suite.name, &**history.name());
+            row.cells.extend(location_cells(&location));
+            row.cells.extend([
+                cause.name().into(),
+                range.start.number().into(),
+                range.end.index().into(),
+            ]);
         }
     }
 }

@@ -13,6 +13,7 @@ mod csv_export;
 mod explain;
 
 mod grain;
+mod inputs;
 mod listings;
 mod measure;
 mod page;
@@ -29,11 +30,14 @@ mod terms;
 mod views;
 mod wording;
 
-pub use analysis::{Analysis, Narrowed, ProjectIndex, STANDARD_TECHNIQUES, SuiteIndex, techniques};
+pub use analysis::{
+    Analysis, Narrowed, ProjectIndex, STANDARD_TECHNIQUES, SuiteIndex, techniques, usual_techniques,
+};
 pub use bundle::{BundleContents, bundle};
 pub use chart::code_map::{Band, CodeMap, MapRow, Shade};
 pub use chart::figure::{FigureOptions, FigureSize, Length, Picture};
 pub use chart::palette::Hue;
+pub use chart::trade_off::CostScale;
 pub use chart::{Chart, Mark, Panel, Shape, share_scale, ticks, whole_percent};
 pub use csv_export::export_csv;
 pub use explain::commit::{ChangeRow, CommitReport};
@@ -51,7 +55,7 @@ pub use pages::measures::of_ratio;
 #[cfg(test)]
 pub use pages::tests::with_standard_techniques;
 pub use prose::{Paragraph, Prose, Tone};
-pub use query::{Detail, Focus, Link, Query, Route};
+pub use query::{Detail, Focus, Link, Query, Route, WhichFaults};
 pub use release_filter::ReleaseFilter;
 pub use scope::{Scope, parse_commit_range};
 pub use screen::Screen;

@@ -89,6 +89,8 @@ pub enum PageArgument {
     Nothing,
     /// It can be kept to the tests of one release, and to one later release.
     ReleaseRange,
+    /// It is about one mutant, which is the first unless the user names another.
+    Mutant,
     Test,
     CodeLocation,
 }

@@ -10,8 +10,8 @@ use super::scope::Scope;
 use super::table::Cell;
 use super::wording::{self, SuiteLabels, Wording};
 use crate::measure::{
-    CodeLocation, EmptySelectionReason, Likeness, ProblemKind, Ratio, SampledSuites,
-    SamplingParams, Series, TestsByLocation,
+    CodeLocation, EmptySelectionReason, FaultKind, FaultSet, Likeness, ProblemKind, Ratio,
+    SampledSuites, SamplingParams, Series, TestsByLocation,
 };
 use crate::report::measure::MeasureKey;
 use crate::select::{Ignored, Technique};
@@ -77,6 +77,18 @@ pub enum Detail {
     /// A figure, and the projects that its average rests on.
     Average(MeasureKey, Vec<ProjectIndex>),
     ReleaseFilter(ReleaseFilter),
+    Faults(FaultKind, WhichFaults),
+}
+
+/// This says which faults of one kind a page is about.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum WhichFaults {
+    All,
+    /// Those that the suite in focus reveals.
+    Found,
+    /// Those that no other suite reveals.
+    FoundOnlyByIt,
+    Number(u32),
 }
 
 impl Detail {
@@ -308,7 +320,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn techniques_of(&self, project: ProjectIndex) -> &[Technique] {
-        if self.has_every_technique() {
+        if self.has_every_technique() && !self.has_named_techniques {
             &self.analysis.project(project).techniques
         } else {
             &self.techniques
@@ -392,6 +404,11 @@ impl<'a> Query<'a> {
 
     pub fn users(&self) -> Arc<TestsByLocation> {
         self.analysis.users(self.focus.project, self.focus.suite, self.last(), &self.ignored)
+    }
+
+    /// The project's sets of faults, the latest mutants first.
+    pub fn fault_sets(&self) -> Arc<Vec<FaultSet>> {
+        self.project_analysis().faults(&self.ignored, self.scope.commits_of(self.focus.project))
     }
 
     pub fn sampled_suites(&self) -> Arc<SampledSuites> {

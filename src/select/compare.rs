@@ -7,8 +7,8 @@ use super::hierarchy::Hierarchy;
 use super::names::Names;
 use super::{Change, ChangeKind, MemberName, Reach, definitions};
 use crate::study::{
-    Alignment, Dependency, DependencyKind, DependencyState, Digest, Implementation, Member,
-    MemberKind, Name, Position, Project, Timeline, Unit,
+    Alignment, Bodies, Dependency, DependencyKind, DependencyState, Digest, Implementation, Member,
+    MemberKind, Name, Position, Program, Project, Timeline, Unit,
 };
 
 /// The changes outside the program, to files, libraries and settings that a suite's tests have used.
@@ -40,8 +40,13 @@ pub fn programs(project: &Project, position: Position) -> Vec<Change> {
     let names = Names::new(old);
     let mut changes = Vec::new();
     for name in new.units.touched(old.position, new.position) {
-        let mut unit =
-            UnitChanges { project, name, before: &before, after: &after, changes: Vec::new() };
+        let mut unit = UnitChanges {
+            bodies: &project.bodies,
+            name,
+            before: &before,
+            after: &after,
+            changes: Vec::new(),
+        };
         let [old, new] = [old, new].map(|program| program.unit(name).filter(|unit| !unit.outside));
         match (old, new) {
             (None, Some(_)) => unit.push(None, ChangeKind::Added, unit.users()),
@@ -60,9 +65,23 @@ pub fn programs(project: &Project, position: Position) -> Vec<Change> {
     changes
 }
 
+/// What differs if one unit of a program has other code, and declares the same as before.
+pub fn edited_unit(
+    program: Program<'_>,
+    name: &Name,
+    units: [&Unit; 2],
+    bodies: &Bodies,
+) -> Vec<Change> {
+    let hierarchy = &Hierarchy::new(program);
+    let mut unit =
+        UnitChanges { bodies, name, before: hierarchy, after: hierarchy, changes: Vec::new() };
+    unit.compare(units[0], units[1]);
+    unit.changes
+}
+
 /// Collects the changes within one unit, such as a class.
 struct UnitChanges<'a> {
-    project: &'a Project,
+    bodies: &'a Bodies,
     name: &'a Name,
     before: &'a Hierarchy<'a>,
     after: &'a Hierarchy<'a>,
@@ -78,7 +97,7 @@ impl UnitChanges<'_> {
             }
         }
 
-        let alignment = Alignment::new(old, new, &self.project.bodies);
+        let alignment = Alignment::new(old, new, self.bodies);
         for ((member, entry), successor) in old.numbered_members().zip(&alignment.successors) {
             match successor {
                 Some(index) => {

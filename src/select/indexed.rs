@@ -251,7 +251,8 @@ impl TestAtRevision<'_, '_> {
         let indexed = self.indexed;
         for (technique, changes_selecting) in &indexed.independent {
             for change in changes_selecting(self.history.name()) {
-                let reason = Reason::Reached { change: change as u32, cause: indexed.usual_causes[change] };
+                let reason =
+                    Reason::Reached { change: change as u32, cause: indexed.usual_causes[change] };
                 let own = indexed.found_reason(reason, TechniqueSet::NONE);
                 // The trace's reason for the same change serves, unless only one of the two is ignored.
                 let key = |it: &ReasonByTechnique| (it.reason.change(), it.is_ignored);

@@ -9,6 +9,7 @@ mod compare;
 mod definitions;
 mod hierarchy;
 mod indexed;
+mod mutants;
 mod names;
 #[cfg(test)]
 mod oracle;
@@ -21,6 +22,7 @@ use std::collections::BTreeSet;
 pub use change::{Change, ChangeKind, DangerousEdges, MemberName, Reach};
 pub use compare::programs as program_changes;
 pub use indexed::IndexedChanges;
+pub use mutants::select_for_mutants;
 pub use reason::{Ignored, Reason, ReasonByTechnique, TechniqueSet};
 pub use sweep::sweep;
 pub use techniques::static_references::reference_chain;

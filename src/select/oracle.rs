@@ -31,11 +31,13 @@ fn naive_method(old: &World, new: &World, run: &Execution) -> bool {
 }
 
 /// A rule that is blind to traces: each change to a class selects the suite's first test.
-fn first_test_for_any_class(revision: &ChangedRevision<'_>) -> ChangesSelecting {
+fn first_test_for_any_class(revision: &ChangedRevision<'_>) -> Option<ChangesSelecting> {
     assert!(revision.project.is_known(revision.suite, revision.position));
     let is_to_class = |at: &usize| revision.changes[*at].subject.kind == DependencyKind::Unit;
     let changes: Vec<usize> = (0..revision.changes.len()).filter(is_to_class).collect();
-    Box::new(move |test| if test == &*toy::test_name(0) { changes.clone() } else { Vec::new() })
+    Some(Box::new(
+        move |test| if test == &*toy::test_name(0) { changes.clone() } else { Vec::new() },
+    ))
 }
 
 #[test]
@@ -54,8 +56,13 @@ fn an_independent_technique_selects_tests_that_file_does_not() {
         Definition { rule: Rule::Independent(first_test_for_any_class), ..definitions[edge] };
     let changes = super::changes(&project, suite, Position::new(1));
     let changes: Vec<_> = changes.iter().collect();
-    let revision =
-        ChangedRevision { project: &project, suite, position: Position::new(1), changes: &changes };
+    let revision = ChangedRevision {
+        project: &project,
+        suite,
+        position: Position::new(1),
+        baseline: Some(Position::FIRST),
+        changes: &changes,
+    };
     let indexed = IndexedChanges::for_techniques(&definitions, &revision, &[].into());
     let (mut reasons, mut found) = (Vec::new(), Vec::new());
     super::sweep(suite, suite.tests.histories(), &[indexed], |visited| {

@@ -8,6 +8,7 @@ mod call_paths;
 mod checksums;
 mod file;
 mod format_4;
+mod mutants;
 mod packing;
 mod query;
 mod read;
@@ -23,6 +24,7 @@ mod write;
 mod write_lock;
 
 pub use additions::Additions;
+pub use mutants::Trials;
 pub use read::{check_whole, open};
 pub use sample::{sample, whole_sample};
 pub use write::{Writer, export, export_with_additions};

@@ -45,7 +45,8 @@ pub fn read(tables: &Tables<'_>, ids: &Ids, suites: &mut [Suite]) -> Result<()> 
     suites.par_iter_mut().zip(rows).try_for_each(|(suite, rows)| {
         let mut decompressor = zstd::bulk::Decompressor::new()?;
         for (position, packed) in rows {
-            let changed: ChangedReferences = postcard::from_bytes(&decompress(&mut decompressor, &packed)?)?;
+            let changed: ChangedReferences =
+                postcard::from_bytes(&decompress(&mut decompressor, &packed)?)?;
             let references = suite.references.get_or_insert_default();
             for (unit, names) in changed.of_units {
                 references.of_units.set(position, unit, names);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Implementation, Position, Project, Reruns, Suite};
+use super::{Implementation, MutantTrials, Position, Project, Reruns, Suite};
 
 impl Project {
     pub fn check_consistency(&self) -> Result<()> {
@@ -37,6 +37,12 @@ impl Project {
             revision.is_some_and(|revision| revision.built && revision.baseline.is_some())
         };
         ensure!(suite.audits.keys().all(is_comparable), "an audit has no two revisions to compare");
+
+        for (commit, MutantTrials { trials, .. }) in &suite.mutant_trials {
+            let drawn = self.mutant_samples.get(commit).map(|sample| &sample.mutants);
+            let is_drawn = |number| drawn.is_some_and(|drawn| drawn.contains_key(number));
+            ensure!(trials.keys().all(is_drawn), "a suite has tried a mutant that is not there");
+        }
 
         let rechecks = suite.audits.values().flat_map(|audit| audit.rechecks.values());
         let tests_by_release =

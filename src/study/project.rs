@@ -1,10 +1,14 @@
 //! A project and its revisions.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bodies, Language, Name, Position, Program, ShardLabel, Suite, Timeline, UnitVersion};
+use super::{
+    Bodies, Language, MutantSample, Name, Position, Program, ShardLabel, Suite, Timeline,
+    UnitVersion,
+};
 use crate::study::Named;
 
 /// One program with its revisions, and the suites that were recorded on them.
@@ -28,6 +32,8 @@ pub struct Project {
     pub units: Timeline<Name, UnitVersion>,
     pub bodies: Bodies,
     pub suites: Vec<Suite>,
+    /// By the id of the commit that was mutated. A shard may lack that commit.
+    pub mutant_samples: BTreeMap<String, MutantSample>,
 }
 
 /// What the revisions of a project are.

@@ -40,6 +40,8 @@ public final class Agent implements ClassFileTransformer {
     public static void premain(String imagesFile, Instrumentation instrumentation) throws Exception {
         read(imagesFile);
         Recorder.prepare();
+        // A class that is first needed within a transformation could not be loaded there.
+        Mutant.use(null);
         openRecorderToPlatform(instrumentation);
         instrumentation.addTransformer(new Agent());
         List<ClassDefinition> loaded = new ArrayList<>();
@@ -94,7 +96,7 @@ public final class Agent implements ClassFileTransformer {
         return false;
     }
 
-    private static byte[] bytes(DataInputStream in) throws IOException {
+    static byte[] bytes(DataInputStream in) throws IOException {
         byte[] bytes = new byte[in.readInt()];
         in.readFully(bytes);
         return bytes;
@@ -135,6 +137,10 @@ public final class Agent implements ClassFileTransformer {
         }
         if (loader == Recorder.systemLoader && hasFile && Recorder.isShared()) {
             Recorder.spoil("the system class loader defined " + name);
+        }
+        byte[] mutated = Mutant.insteadOf(name, bytes);
+        if (mutated != null) {
+            return mutated;
         }
         if (images != null) {
             CRC32 checksum = new CRC32();

@@ -49,13 +49,15 @@ public final class EvoSuite {
             }
             CLASS_FILES.put(path, bytes);
         }
-        return new ByteArrayInputStream(bytes);
+        byte[] mutated = Mutant.insteadOf(path.substring(0, Math.max(path.lastIndexOf('.'), 0)), bytes);
+        return new ByteArrayInputStream(mutated == null ? bytes : mutated);
     }
 
     /** EvoSuite would instrument each class anew for each test, which is most of a test's time. */
     public static byte[] instrument(Object instrumentation, ClassLoader loader, String name, Object reader, boolean isTest)
             throws Throwable {
-        byte[] bytes = isTest ? null : INSTRUMENTED.get(name);
+        boolean isUsedOnce = isTest || Mutant.isOf(name.replace('.', '/'));
+        byte[] bytes = isUsedOnce ? null : INSTRUMENTED.get(name);
         if (bytes == null) {
             Method transform = instrumentation.getClass()
                     .getMethod("transformBytes", ClassLoader.class, String.class, reader.getClass(), boolean.class);
@@ -64,7 +66,7 @@ public final class EvoSuite {
             } catch (InvocationTargetException failure) {
                 throw failure.getCause();
             }
-            if (!isTest) {
+            if (!isUsedOnce) {
                 INSTRUMENTED.put(name, bytes);
             }
         }

@@ -28,7 +28,8 @@ import java.util.logging.Logger;
  * Runs the test classes named on standard input, and says on standard output when each is done.
  *
  * <p>A request is a class, then perhaps a space and a mode, and then perhaps a tab and one of its
- * methods. In the mode {@code list} it has classes with commas between them, and runs none.
+ * methods. In the mode {@code list} it has classes with commas between them, and runs none. In the
+ * mode {@code mutant}, a file beside the record holds the mutant.
  *
  * <p>Arguments: a file of settings, a file for the record, and {@code shared} or {@code alone}.
  */
@@ -67,7 +68,9 @@ public final class Runner {
             String mode = request.length > 1 ? request[1] : "";
             String method = line.length > 1 && !mode.equals("class") ? line[1] : null;
             EvoSuite.isBare = mode.equals("bare");
-            int reruns = mode.equals("once") ? 0 : Integer.parseInt(settings.getProperty("reruns", "0"));
+            boolean isMutated = mode.equals("mutant");
+            Mutant.use(isMutated ? arguments[1] + ".mutant" : null);
+            int reruns = isMutated || mode.equals("once") ? 0 : Integer.parseInt(settings.getProperty("reruns", "0"));
             Recorder.begin(arguments[1], shared);
             if (mode.equals("list")) {
                 ClassLoader loader = ClassLoader.getSystemClassLoader();

@@ -223,7 +223,7 @@ impl Options {
     pub fn scope<'a>(&self, study: &'a Study) -> ListingScope<'a> {
         ListingScope::new(
             study.projects.iter(),
-            self.techniques(report::techniques(&study.projects)),
+            self.techniques(report::usual_techniques(study)),
             self.ignore.iter().copied().collect(),
         )
     }

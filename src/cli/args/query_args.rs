@@ -8,9 +8,9 @@ use super::options::{Options, one_of};
 use super::scope_args::ScopeArgs;
 use crate::cli::lookup;
 use crate::cli::messages::usage;
-use crate::measure::{CodeLocation, Likeness, Ratio, SamplingParams};
+use crate::measure::{CodeLocation, FaultKind, Likeness, Ratio, SamplingParams};
 use crate::report::{
-    self, Analysis, Detail, Link, PageArgument, PageSpec, Query, ReleaseFilter, pages,
+    self, Analysis, Detail, Link, PageArgument, PageSpec, Query, ReleaseFilter, WhichFaults, pages,
 };
 use crate::study::{Name, Position, Project, Study};
 
@@ -49,6 +49,9 @@ pub struct QueryArgs {
     /// This class, method, resource or library, such as Money or Money.round
     #[arg(long, value_name = "NAME", conflicts_with = "test")]
     pub dependency: Option<String>,
+    /// The mutant with this number, of the latest sample
+    #[arg(long, value_name = "N", conflicts_with_all = ["test", "dependency"])]
+    pub mutant: Option<u32>,
     #[command(flatten)]
     pub versions: VersionRangeArgs,
 }
@@ -135,6 +138,9 @@ impl QueryArgs {
         if self.versions.is_given() && page.argument != PageArgument::ReleaseRange {
             return Err(usage(&format!("{} does not take --from or --to", page.name)));
         }
+        if self.mutant.is_some() && page.argument != PageArgument::Mutant {
+            return Err(usage(&format!("{} does not take --mutant", page.name)));
+        }
         for (needs, flag, given) in [
             (PageArgument::Test, "--test", &self.test),
             (PageArgument::CodeLocation, "--dependency", &self.dependency),
@@ -212,6 +218,21 @@ impl QueryArgs {
             let mut has_it = known.iter().map(|locations| locations.contains(location));
             all.retain(|_| has_it.next() == Some(true));
             turn_to(&mut all, &Detail::CodeLocation(location.clone()));
+        } else if let Some(number) = self.mutant {
+            all.retain_mut(|query| {
+                let latest = query.project().mutated_commits().next_back();
+                let Some((base, _)) = latest.filter(|(_, it)| it.mutants.contains_key(&number))
+                else {
+                    return false;
+                };
+                query.detail =
+                    Detail::Faults(FaultKind::Mutants(base), WhichFaults::Number(number));
+                true
+            });
+            ensure!(
+                !all.is_empty(),
+                "there is no mutant {number}; `rtscope report fault-list` lists them"
+            );
         } else if self.versions.is_given() {
             let mut first_error = None;
             all.retain_mut(|query| match self.versions.release_filter(query.project()) {

@@ -26,7 +26,7 @@ pub struct RunArgs {
     /// Where generated tests are kept [default: NAME-tests for NAME.db; for a shard, rtscope-tests beside it]
     #[arg(long, value_name = "DIR")]
     pub generated: Option<PathBuf>,
-    /// Run generators and their tests, and folders of tests, without bubblewrap: they can then reach the network and read and change your files
+    /// Run generators and their tests, folders of tests and mutants without bubblewrap: they can then reach the network and read and change your files
     #[arg(long)]
     pub no_sandbox: bool,
     /// The settings that a batch file gives, which take the place of `--config`.
@@ -59,6 +59,7 @@ impl RunArgs {
             jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
             reruns: None,
             verifies: false,
+            mutants: None,
             forces: false,
             shard: None,
             is_sandbox_off: self.no_sandbox,

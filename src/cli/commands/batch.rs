@@ -64,7 +64,7 @@ pub fn run(args: &Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     let configs: Vec<_> = projects.iter().map(|it| batch.projects[it.index].config()).collect();
     // The last project may be the first to need the sandbox, and hours away.
     let needs_sandbox = projects.iter().zip(&configs).any(|(project, config)| {
-        config.as_ref().is_ok_and(|config| collect::asks_for_external_suites(&project.args, config))
+        config.as_ref().is_ok_and(|config| collect::needs_sandbox(&project.args, config))
     });
     if needs_sandbox && !args.no_sandbox {
         crate::collect::ensure_sandbox_works()?;

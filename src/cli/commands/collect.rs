@@ -11,10 +11,13 @@ use crate::cli::args::revision_list;
 use crate::cli::args::run_args::RunArgs;
 use crate::cli::args::suite_args::SuiteArgs;
 use crate::cli::messages::{note, usage};
-use crate::collect::{self, Artifacts, CollectionSettings, Commits, Releases, Request, Revisions};
+use crate::collect::{
+    self, Artifacts, CollectionSettings, Commits, MutantRequest, Releases, Request, Revisions,
+    SavedSettings,
+};
 use crate::history::Window;
 use crate::study::{Shard, Study};
-use crate::{report, text};
+use crate::{report, store, text};
 
 #[derive(clap::Args)]
 #[command(
@@ -61,6 +64,15 @@ pub struct Args {
     /// Also record the project's JUnit tests with one test for each method, as the suite mwt-methods
     #[arg(long)]
     test_methods: bool,
+    /// Try a seeded sample of N of PIT's mutants with every suite, to see which finds most faults (for Java)
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    mutants: Option<u32>,
+    /// The commit to mutate [default: the last that builds]
+    #[arg(long, value_name = "REV", requires = "mutants")]
+    mutants_at: Option<String>,
+    /// The seed with which mutants are drawn [default: 2016]
+    #[arg(long, value_name = "N", requires = "mutants")]
+    mutants_seed: Option<u32>,
     /// Go on with a project although the JDK or the settings have changed
     #[arg(long)]
     force: bool,
@@ -107,9 +119,10 @@ pub fn revisions(args: &Args) -> Result<Revisions> {
         || args.verify
         || args.test_methods
         || args.shard.is_some()
+        || args.mutants.is_some()
     {
         return Err(usage(
-            "--last, --since, --until, --revisions, --no-merges, --shard, --test-methods and --verify are for commits, not releases",
+            "--last, --since, --until, --revisions, --no-merges, --shard, --test-methods, --mutants and --verify are for commits, not releases",
         ));
     }
     Ok(Revisions::Releases(releases))
@@ -127,6 +140,11 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
     let mut request = Request {
         reruns: args.reruns,
         verifies: args.verify,
+        mutants: args.mutants.map(|count| MutantRequest {
+            count,
+            commit: args.mutants_at,
+            seed: args.mutants_seed,
+        }),
         forces: args.force,
         shard: args.shard,
         ..args.running.request(options, project)?
@@ -136,11 +154,36 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
             collect::generated_root_of(&request.study.with_file_name(DEFAULT_STUDY));
     }
     request.settings.tests.methods |= args.test_methods;
+    if request.mutants.is_some() {
+        ask_for_stored_suites(&mut request)?;
+    }
     request.settings.releases.libraries.extend(args.library);
     request.suite_specs = args
         .suites
         .suite_specs(&mut request.settings, matches!(revisions, Revisions::Releases(_)))?;
     Ok((request, revisions))
+}
+
+/// Mutants compare suites, so they are tried with all that the study has of the project. The
+/// settings that were saved beside it say where their tests are.
+fn ask_for_stored_suites(request: &mut Request) -> Result<()> {
+    if !request.study.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    let study = store::open(&request.study)?;
+    let saved = SavedSettings::read(&request.generated_root, &request.project)?
+        .unwrap_or_default()
+        .settings;
+    let settings = &mut request.settings;
+    let project = study.projects.iter().filter(|project| project.name == request.project);
+    for suite in project.flat_map(|project| &project.suites) {
+        settings.tests.methods |= suite.is_of_methods();
+        if let Some(suite_settings) = saved.suites.get(&suite.name) {
+            settings.suites.entry(suite.name.clone()).or_insert_with(|| suite_settings.clone());
+        }
+    }
+    settings.generators.fill_in_from(saved.generators);
+    Ok(())
 }
 
 pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
@@ -165,10 +208,10 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     summarise(Study { projects: vec![project] }, request.verifies, options, out)
 }
 
-/// Whether the collection would run a generator, or tests that are no part of the project.
-pub fn asks_for_external_suites(args: &Args, config: &CollectionSettings) -> bool {
+/// Whether the collection would run a generator, mutants, or tests that are no part of the project.
+pub fn needs_sandbox(args: &Args, config: &CollectionSettings) -> bool {
     let is_of_releases = matches!(revisions(args), Ok(Revisions::Releases(_)));
-    is_of_releases || args.suites.names_any() || !config.suites.is_empty()
+    is_of_releases || args.mutants.is_some() || args.suites.names_any() || !config.suites.is_empty()
 }
 
 /// Collects one project of a batch file, with the settings that the file gives it.

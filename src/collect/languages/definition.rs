@@ -80,6 +80,11 @@ pub trait LanguageDefinition {
         false
     }
 
+    /// Whether its builds can draw mutants, and its runners can try them.
+    fn has_mutants(&self) -> bool {
+        false
+    }
+
     /// Whether its front end can run the project's own test command, for an audit to compare with.
     fn has_own_test_command(&self, _settings: &CollectionSettings) -> bool {
         false

@@ -8,11 +8,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::build_outcome::{BuildOutcome, BuildResult};
+use super::mutants::{DrawnMutants, Workshop};
 use crate::history::WorkTree;
 use crate::study::{
-    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, FoundReferences, LinesOfCode,
-    Name, Outcome, Run, RunRef, Suite, Unit, UnitVersion,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination,
+    FoundReferences, LinesOfCode, Name, Outcome, Run, RunRef, Suite, Unit, UnitVersion,
 };
+
+pub const NO_MUTANTS: &str = "--mutants is for Java projects";
 
 /// A front end builds one revision after another in one scratch checkout, and keeps whatever
 /// makes the next build quicker.
@@ -98,6 +101,12 @@ pub trait Build {
 
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>>;
 
+    /// Draws the first `count` mutants of a seeded order of all. It is called only if the language's
+    /// definition says that it has mutants.
+    fn draw_mutants(&mut self, _seed: u32, _count: u32) -> Result<DrawnMutants> {
+        bail!(NO_MUTANTS)
+    }
+
     /// The tests of an external suite that did not compile when its runner was last made.
     fn compile_errors(&self, _suite: &str) -> BTreeMap<Name, CompileError> {
         BTreeMap::new()
@@ -153,6 +162,15 @@ pub trait Runner {
 
     /// Runs each test alone, several times. Traces cost time, and may be left out unless asked for.
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>>;
+
+    /// Prepares to run these jobs with mutants, and calls `work` with the means to do so.
+    fn with_workshop(
+        &self,
+        _jobs: &[Job],
+        _work: &mut dyn FnMut(&dyn Workshop) -> Result<()>,
+    ) -> Result<()> {
+        bail!(NO_MUTANTS)
+    }
 
     fn job(&self, test: &Name, latest_run: Option<RunRef<'_>>) -> Job {
         Job::new(test, latest_run, |last_ms| self.limit(last_ms))

@@ -10,6 +10,7 @@ pub mod definition;
 mod descriptions;
 pub mod front_end;
 pub mod java;
+pub mod mutants;
 pub mod python;
 pub mod snapshot;
 mod stacks;

@@ -17,7 +17,7 @@ use suite_recorder::SuiteRecorder;
 
 use super::languages::build_outcome::BuildOutcome;
 use super::languages::definition::{FrontEndContext, LanguageDefinition};
-use super::languages::front_end::FrontEnd;
+use super::languages::front_end::{AnyBuild, FrontEnd};
 use super::request::Request;
 use super::system::progress::Progress;
 use crate::history::WorkTree;
@@ -50,6 +50,16 @@ impl<'a> Replay<'a> {
     /// Whether the commit builds.
     pub fn builds(&mut self, id: &str) -> Result<bool> {
         Ok(matches!(self.builder.build(id)?, BuildOutcome::Built(_)))
+    }
+
+    /// Builds a stored revision again, and opens one suite in it.
+    pub fn build_for_suite(
+        &mut self,
+        project: &mut Project,
+        suite_index: usize,
+        position: Position,
+    ) -> Result<AnyBuild<'_>> {
+        self.builder.build_for_suite(project, suite_index, position)
     }
 
     /// Builds the commit, and generates the tests of each external suite for it.

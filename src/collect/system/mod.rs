@@ -2,6 +2,7 @@
 
 pub mod build_log;
 pub mod interruption;
+pub mod mirror;
 pub mod parallel;
 pub mod paths;
 pub mod process;

@@ -30,6 +30,7 @@ const COLUMNS: [&str; 27] = [
     "test", "outcome", "duration_ms", "cases", "cases_failed", "cases_skipped", "technique", "selected", "tool_ms",
     "dependency", "member", "kind", "scope", "cause", "checksum",
 ];
+const EXPORTED_INPUTS: [&str; 2] = ["changes.csv", "dependency_history.csv"];
 /// A study lists the tests of each commit, so a small file could ask for a vast one.
 const MAX_COMMITS_TIMES_TESTS: usize = 500_000_000;
 
@@ -123,6 +124,18 @@ fn files(request: &Request) -> Result<Vec<PathBuf>> {
         ensure!(!found.is_empty(), "{} holds no CSV file", path.display());
         files.extend(found);
     }
+    // An export also holds the inputs for a technique, which no import takes.
+    let is_export = |folder: &Path| EXPORTED_INPUTS.iter().all(|name| folder.join(name).is_file());
+    let is_input = |file: &PathBuf| {
+        EXPORTED_INPUTS.iter().any(|name| file.ends_with(name))
+            && file.parent().is_some_and(is_export)
+    };
+    files.retain(|file| !is_input(file));
+    ensure!(
+        !files.is_empty(),
+        "{} are inputs for a technique, and no tables to import",
+        EXPORTED_INPUTS.join(" and ")
+    );
     let names: Vec<String> = files.iter().map(|path| input::file_stem(path)).collect();
     let named: Vec<UnorderedRevision<'_>> = (names.iter().zip(&files))
         .map(|(name, path)| UnorderedRevision { name, path: Some(path), time: None })

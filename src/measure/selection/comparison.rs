@@ -1,6 +1,7 @@
 //! Two series of selections, commit by commit.
 
 use crate::measure::statistics::SignedRank;
+use crate::measure::statistics::differences::vargha_delaney;
 use crate::measure::{RatioEstimate, Series};
 use crate::select::Technique;
 use crate::study::Position;
@@ -13,6 +14,8 @@ const RESOLUTION: f64 = 1e-10;
 pub struct Comparison {
     pub positions: Vec<Position>,
     pub sides: [Vec<f64>; 2],
+    /// Whether the first revision is the history's first, at which both select everything.
+    begins_with_first: bool,
 }
 
 impl Comparison {
@@ -24,9 +27,10 @@ impl Comparison {
             });
             Some((position, a.zip(b)?))
         };
-        let (positions, (a, b)) =
+        let (positions, (a, b)): (Vec<Position>, _) =
             sides[0].0.known(sides[0].1).map(|it| it.0).filter_map(shares).unzip();
-        Self { positions, sides: [a, b] }
+        let first = positions.first().and_then(|position| sides[0].0.at(*position, sides[0].1));
+        Self { positions, sides: [a, b], begins_with_first: first.is_some_and(|it| it.is_first) }
     }
 
     pub fn points(&self) -> impl Iterator<Item = (Position, [f64; 2])> {
@@ -46,6 +50,23 @@ impl Comparison {
 
     pub fn signed_rank_of(pairs: impl Iterator<Item = [f64; 2]>) -> Option<SignedRank> {
         SignedRank::of(pairs.map(|[a, b]| ((a - b) / RESOLUTION).round()))
+    }
+
+    /// The shares of each side after the history's first commit.
+    fn after_first(&self) -> [&[f64]; 2] {
+        self.sides.each_ref().map(|side| &side[usize::from(self.begins_with_first)..])
+    }
+
+    /// By how many points the first side's share exceeds the second's, at each commit after the first.
+    pub fn differences(&self) -> Vec<f64> {
+        let [a, b] = self.after_first();
+        a.iter().zip(b).map(|(a, b)| a - b).collect()
+    }
+
+    /// Vargha and Delaney's A over the commits after the first.
+    pub fn superiority(&self) -> Option<f64> {
+        let [a, b] = self.after_first();
+        vargha_delaney(a, b)
     }
 
     /// The side that alone selects something, if one does.
@@ -89,10 +110,14 @@ mod tests {
         let share = |tests: f64| 100.0 * tests / 48.0;
         let sides = [[1.0, 14.0, 32.0], [0.0, 13.0, 31.0]].map(|side| side.map(share).to_vec());
         assert!(
-            !Comparison { positions: Position::range(0..3).collect(), sides }
-                .signed_rank()
-                .unwrap()
-                .is_exact
+            !Comparison {
+                positions: Position::range(0..3).collect(),
+                sides,
+                begins_with_first: false
+            }
+            .signed_rank()
+            .unwrap()
+            .is_exact
         );
     }
 }

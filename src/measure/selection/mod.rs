@@ -1,5 +1,6 @@
 //! How many tests each technique selects over a history, and which changes account for them.
 
+pub mod change_kinds;
 pub mod common_commits;
 pub mod comparison;
 pub mod counting;

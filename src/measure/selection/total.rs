@@ -8,6 +8,12 @@ pub struct TestTotal {
     pub time_ms: Option<u64>,
 }
 
+impl Default for TestTotal {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl TestTotal {
     pub const NONE: Self = Self { tests: 0, time_ms: Some(0) };
 

@@ -1,10 +1,15 @@
 //! Descriptive statistics, correlations and the signed-rank test. `None` is undefined.
 
+pub mod differences;
 pub mod estimate;
+pub mod friedman;
 pub mod spread;
 
 use std::cmp::Ordering;
 use std::f64::consts::SQRT_2;
+
+/// A p-value below this is taken to show a difference.
+pub const SIGNIFICANCE: f64 = 0.05;
 
 /// With more pairs, or with ties, the p-value comes from the normal approximation.
 const MAX_EXACT_PAIRS: usize = 50;

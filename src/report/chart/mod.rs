@@ -3,6 +3,7 @@
 pub mod code_map;
 pub mod figure;
 pub mod palette;
+pub mod trade_off;
 
 use std::sync::Arc;
 
@@ -26,6 +27,9 @@ pub enum Shape {
     Ranking,
     /// Two shares against each other.
     Scatter,
+    /// What is gained against what it costs. The cost has that unit and a logarithmic scale. Each
+    /// series has a point for each category.
+    TradeOff(UnitOfMeasure),
     /// Shares in a matrix, with a row for each series.
     Heat,
     /// The same, as curves that fall from 100%.
@@ -79,7 +83,7 @@ pub struct Panel {
 pub struct Mark {
     pub series: usize,
     pub category: usize,
-    /// Only a scatter plot uses this. Elsewhere the category gives the place.
+    /// Only a scatter plot and a trade-off use this. Elsewhere the category gives the place.
     pub x: f64,
     pub y: Option<f64>,
     pub sample: Option<RatioEstimate>,

@@ -21,6 +21,12 @@ pub enum Closeness {
     DependsOn,
     /// The test only uses the class or source file that holds the change.
     UsesUnit,
+    /// The test does not use the changed thing. Only `static` selects it, by what the code names.
+    Referenced,
+}
+
+impl Closeness {
+    pub const ALL: [Self; 4] = [Self::Runs, Self::DependsOn, Self::UsesUnit, Self::Referenced];
 }
 
 /// An entry is one change as it concerns one test.
@@ -135,7 +141,8 @@ impl<'a> CommitReport<'a> {
         let mut reasons: BTreeMap<usize, Option<&ReasonByTechnique>> = BTreeMap::new();
         for found in &test_selection.reasons {
             if let Some(index) = found.reason.change() {
-                reasons.insert(index, Some(found));
+                // Of two reasons for one change, the second is ignored.
+                reasons.entry(index).or_insert(Some(found));
             }
         }
         if let Some(run) = run_here {
@@ -169,6 +176,8 @@ impl<'a> CommitReport<'a> {
             let closeness =
                 if ran_old_version || runs_new_version == Some(true) || has_path_to_member {
                     Closeness::Runs
+                } else if techniques == TechniqueSet::NONE.with(Technique::STATIC) {
+                    Closeness::Referenced
                 } else if change.member.is_none() && !change.reach.is_empty()
                     || techniques.has(Technique::METHOD)
                 {
@@ -228,7 +237,7 @@ impl<'a> CommitReport<'a> {
         }
         let unit = self.wording().nouns().unit;
         let mut clauses = Vec::new();
-        for closeness in [Closeness::Runs, Closeness::DependsOn, Closeness::UsesUnit] {
+        for closeness in Closeness::ALL {
             let count = entries.iter().filter(|entry| entry.closeness == closeness).count();
             let object = if all == 1 { "the only change".into() } else { count.to_string() };
             if count > 0 {
@@ -237,6 +246,7 @@ impl<'a> CommitReport<'a> {
                     Closeness::DependsOn => format!("depends on {object}"),
                     Closeness::UsesUnit if all == 1 => format!("uses the {unit} of {object}"),
                     Closeness::UsesUnit => format!("only uses the {unit} of {object}"),
+                    Closeness::Referenced => format!("is tied only by references to {object}"),
                 });
             }
         }

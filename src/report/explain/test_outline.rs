@@ -140,7 +140,7 @@ impl CommitReport<'_> {
             let body = self.entry_body(test_selection, entry, summary);
             outline.nest(self.entry_heading(entry), body, nth < unfolded);
         }
-        for closeness in [Closeness::Runs, Closeness::DependsOn, Closeness::UsesUnit] {
+        for closeness in Closeness::ALL {
             let (mut group, mut count) = (Outline::default(), 0);
             for entry in rest.iter().filter(|entry| entry.closeness == closeness) {
                 let body = self.entry_body(test_selection, entry, summary);
@@ -155,6 +155,7 @@ impl CommitReport<'_> {
             let heading = match closeness {
                 Closeness::Runs => format!("{changes} that it runs"),
                 Closeness::DependsOn => format!("{changes} that it depends on"),
+                Closeness::Referenced => format!("{changes} to which only references lead"),
                 Closeness::UsesUnit => {
                     format!("{changes} of which it only uses the {}", self.wording().nouns().unit)
                 }

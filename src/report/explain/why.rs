@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::commit::CommitReport;
 use super::edges::EditedMember;
 use crate::report::analysis::STANDARD_TECHNIQUES;
-use crate::select::{Change, Reach, Reason, Rule, Technique, TestSelection};
-use crate::study::{Cause, DependencyState, Named, RunRef};
+use crate::select::{self, Change, Reach, Reason, Rule, Technique, TestSelection};
+use crate::study::{Cause, DependencyKind, DependencyState, Named, RunRef};
 
 pub(super) const NOT_RECORDED: &str = "not recorded";
 
@@ -46,6 +46,9 @@ impl CommitReport<'_> {
             Reason::Reached { change, .. } => {
                 let change = &self.changes()[change as usize];
                 let definition = technique.definition();
+                if technique == Technique::STATIC {
+                    return self.describe_references(&test_selection.test, change);
+                }
                 if let Rule::Independent(_) = definition.rule {
                     return format!(
                         "for {}, as {}",
@@ -64,6 +67,27 @@ impl CommitReport<'_> {
                 }
             }
         }
+    }
+
+    /// Gives the chain of references that leads from the test to the changed class.
+    fn describe_references(&self, test: &str, change: &Change) -> String {
+        let changed = &change.subject;
+        let known = self.suite.references.as_ref().zip(self.revision().baseline);
+        let chain =
+            known.and_then(|(all, at)| select::reference_chain(all, at, test, &changed.name));
+        let Some(mut chain) = chain.filter(|_| changed.kind == DependencyKind::Unit) else {
+            let verb =
+                if changed.kind == DependencyKind::TestCode { "is made of" } else { "runs with" };
+            return format!("{verb} {}, which changed", self.wording().dependency(changed));
+        };
+        // The chain of one of the project's tests begins with that test's own class.
+        if chain.len() > 1 && self.project.language.test_id(test).container == &*chain[0] {
+            chain.remove(0);
+        } else if self.project.language.test_id(test).container == &*changed.name {
+            return format!("is in {}, which changed", self.wording().unit(&changed.name));
+        }
+        let names: Vec<String> = chain.iter().map(|unit| self.wording().unit(unit)).collect();
+        format!("names {}, which changed", names.join(" → "))
     }
 
     /// Says how the change reached the test, if the technique knows more of that than `file` does.
@@ -103,6 +127,10 @@ impl CommitReport<'_> {
         technique: Technique,
         change: &Change,
     ) -> String {
+        if technique == Technique::STATIC {
+            let changed = self.wording().dependency(&change.subject);
+            return format!("no chain of class references leads from it to {changed}");
+        }
         let Some(coarser) = technique.coarser() else {
             return format!(
                 "by its rule, the change to {} does not select this test",
@@ -220,6 +248,9 @@ impl CommitReport<'_> {
         if let Some(found) = ignored().find(|found| found.techniques.has(technique)) {
             let sentence = self.sentence(test_selection, technique, found.reason);
             return format!("{sentence}, but the cause {} is ignored", found.reason.cause().name());
+        }
+        if technique == Technique::STATIC {
+            return "no chain of class references leads from it to a change".into();
         }
         if let Some(found) = ignored().next() {
             let cause = found.reason.cause().name();

@@ -229,10 +229,10 @@ fn the_numbers_of_an_answer_are_those_of_its_table() {
 #[test]
 fn people_see_suites_in_words_and_scripts_get_their_names() {
     let query = in_project("dbcp");
-    let shown = compare::PAIRS.page(&query).table;
+    let shown = pairs::PAIRS.page(&query).table;
     row(&shown, &[("a", "manual"), ("b", "search-based"), ("within", "file")]);
     assert!(shown.formatted(Format::Csv).contains("\nmwt,sgt,file,"));
-    let reported = compare::PAIRS.table(std::slice::from_ref(&query));
+    let reported = pairs::PAIRS.table(std::slice::from_ref(&query));
     let text = reported.formatted(Format::Text);
     let (rows, notes) = text.split_once("\n\n").unwrap();
     assert!(rows.contains("mwt") && !rows.contains("manual"));
@@ -268,7 +268,7 @@ fn enter_leads_from_a_view_to_the_pages_that_have_no_tab() {
             (target, page)
         };
         assert_eq!(follow(&compare::SUITES, "only").0, &compare::ONLY_ONE);
-        assert_eq!(follow(&compare::PAIRS, "only_a").0, &compare::ONLY_ONE);
+        assert_eq!(follow(&pairs::PAIRS, "only_a").0, &compare::ONLY_ONE);
         assert_eq!(follow(&savings::SAVINGS, "method_spared_pct").0, &extra_selections::SURPLUS);
         assert_eq!(
             follow(&dependency_spread::DEPENDENCY_SPREAD, "lower_quartile").0,

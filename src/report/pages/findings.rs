@@ -1,7 +1,8 @@
 //! What stands out in a project: small checks that each yield a sentence.
 
 use super::phrases::{by, extremes, share};
-use super::{compare, coverage, history, hot_spots, opening, savings};
+use super::{compare, coverage, history, hot_spots, opening, pairs, ranks, savings};
+use crate::measure::RatioEstimate;
 use crate::report::analysis::SuiteIndex;
 use crate::report::page::{Page, PageAxes, PageSpec};
 use crate::report::query::{Detail, Link, Query};
@@ -30,8 +31,10 @@ struct Finding {
 type Check = fn(&Query<'_>) -> Option<Finding>;
 
 /// Each check with its topic, and whether it is made for each suite or once for the project.
-const CHECKS: [(&str, Check, bool); 7] = [
+const CHECKS: [(&str, Check, bool); 9] = [
     ("Best suite", least_selected, false),
+    ("One commit", decisive_commit, false),
+    ("Projects", across_projects, false),
     ("Best gain", most_helped, false),
     ("Hot spot", hottest_location, true),
     ("Large commit", largest_commit, true),
@@ -91,32 +94,90 @@ fn describe_project(query: &Query<'_>, technique: Technique) -> Option<String> {
     Some(query.naming_ratio(format!("In {project}, {part} must run when selecting {by}.")))
 }
 
-/// The suite of which the first technique selects least, and the first later technique under which
-/// another suite does. Only suites that are recorded at the same commits can be ranked.
-fn least_selected(query: &Query<'_>) -> Option<Finding> {
+/// The suites with their ratios under the technique, from the least selected on. Only suites that are
+/// recorded at the same commits can be ranked.
+fn ranking(query: &Query<'_>, technique: Technique) -> Option<Vec<(SuiteIndex, f64)>> {
     let suites = distinct_suites(query);
     let recorded = |suite: &SuiteIndex| query.project_analysis().suite(*suite).suite().recorded;
-    if suites.len() < 2 || suites.iter().any(|suite| recorded(suite) != recorded(&suites[0])) {
-        return None;
-    }
-    let mut winners: Vec<(String, String)> = Vec::new();
-    for &technique in query.own_techniques() {
-        let ratios = ratios(query, technique);
-        if ratios.len() < suites.len() {
-            continue;
+    let mut ratios = ratios(query, technique);
+    ratios.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    let are_alike = suites.iter().all(|suite| recorded(suite) == recorded(&suites[0]));
+    (suites.len() >= 2 && are_alike && ratios.len() == suites.len()).then_some(ratios)
+}
+
+/// The suite of which the technique selects least. It is called the best only if the commits show
+/// that it differs from each other suite.
+fn least_selected(query: &Query<'_>) -> Option<Finding> {
+    let technique = query.focus.technique;
+    let ratios = ranking(query, technique)?;
+    let ((best, least), pairs) = (ratios[0], pairs::TestedPair::all(query));
+    let is_beaten = |other| pairs.iter().any(|pair| pair.shows_less_of(best, other, technique));
+    let (tests, figure) = (query.tests_of(best), share(least));
+    let mut sentence = match ratios[1..].iter().find(|(other, _)| !is_beaten(*other)) {
+        None => format!(
+            "Selection works best on the {tests}: {}, {figure} of them must run, which differs from every other suite.",
+            by(technique)
+        ),
+        Some((other, ratio)) => format!(
+            "{}, {figure} of the {tests} must run, and {} of the {}. The commits do not show that to be more than chance.",
+            text::capitalised(&by(technique)),
+            share(*ratio),
+            query.tests_of(*other)
+        ),
+    };
+    for &other in query.own_techniques() {
+        if let Some(ratios) = ranking(query, other)
+            && ratios[0].0 != best
+            && ratios[0].1 < ratios[1].1
+        {
+            let (tests, figure) = (query.tests_of(ratios[0].0), share(ratios[0].1));
+            sentence += &format!(
+                " {}, the {tests} have the least: {figure}.",
+                text::capitalised(&by(other))
+            );
+            break;
         }
-        let ((_, least), _) = extremes(ratios.iter().copied(), |(_, ratio)| ratio)?;
-        let tied = ratios.iter().filter(|(_, ratio)| *ratio == least);
-        let names: Vec<String> = tied.map(|(suite, _)| query.suite_label(*suite)).collect();
-        let figure = format!("{}, {} of them must run", by(technique), share(least));
-        winners.push((text::enumerate(&names), figure));
     }
-    let (first, figure) = winners.first()?;
-    let mut sentence = format!("Selection works best on the {first} tests: {figure}.");
-    if let Some((other, figure)) = winners.iter().find(|(other, _)| other != first) {
-        sentence += &format!(" Another technique favours the {other} tests: {figure}.");
+    Some(Finding { sentence, evidence: pairs::PAIRS.link() })
+}
+
+/// The commit without which two suites change places. Of several, it is the one that moves them most,
+/// and the first two suites come first.
+fn decisive_commit(query: &Query<'_>) -> Option<Finding> {
+    let technique = query.focus.technique;
+    for neighbours in ranking(query, technique)?.windows(2) {
+        let [(lower, least), (higher, next)] = [neighbours[0], neighbours[1]];
+        let series = [lower, higher].map(|suite| query.comparable_series(suite));
+        let without = |left_out: Position| {
+            let [first, second] = series.each_ref().map(|series| {
+                let others = series.known(technique).filter(|(position, _)| *position != left_out);
+                others
+                    .filter_map(|(_, counts)| counts.part(query.ratio()))
+                    .collect::<RatioEstimate>()
+                    .value()
+            });
+            Some((left_out, first?, second?))
+        };
+        let each = series[0].compared(technique).filter_map(|(position, _)| without(position));
+        let (_, (position, first, second)) = extremes(each, |(_, first, second)| first - second)?;
+        if least < next && first > second {
+            let sentence = format!(
+                "Commit {} decides a ranking {}: without it, fewer of the {} must run ({}) than of the {} ({}).",
+                position.number(),
+                by(technique),
+                query.tests_of(higher),
+                share(second),
+                query.tests_of(lower),
+                share(first)
+            );
+            return Some(Finding { sentence, evidence: Link::commit(position).suite(higher) });
+        }
     }
-    Some(Finding { sentence, evidence: savings::SAVINGS.link() })
+    None
+}
+
+fn across_projects(query: &Query<'_>) -> Option<Finding> {
+    Some(Finding { sentence: ranks::across_projects(query)?, evidence: ranks::RANKS.link() })
 }
 
 fn most_helped(query: &Query<'_>) -> Option<Finding> {

@@ -5,6 +5,7 @@ mod answer_tests;
 pub mod data_checks;
 #[cfg(test)]
 mod default_tests;
+pub mod faults;
 pub mod findings;
 pub mod measures;
 mod opening;
@@ -12,6 +13,7 @@ pub mod overview;
 mod own_runs;
 mod papers;
 mod phrases;
+pub mod ranks;
 mod releases;
 pub mod safety;
 mod selection;
@@ -23,8 +25,8 @@ pub mod tests;
 pub use papers::{claims, costs, dini, headline, precision, studies};
 pub use releases::{breakages, causes, flakiness, fragility, generation, repairs};
 pub use selection::{
-    clusters, compare, coverage, dependencies, dependency_spread, extra_selections, history,
-    hot_spots, savings,
+    change_kinds, clusters, compare, coverage, dependencies, dependency_spread, end_to_end,
+    extra_selections, history, hot_spots, inputs, pairs, savings,
 };
 
 use super::page::{PageArgument, PageSpec};
@@ -67,7 +69,13 @@ pub static PAGES: &[&PageSpec] = &[
     &compare::ONLY_ONE,
     &extra_selections::SURPLUS,
     &savings::SAVINGS,
-    &compare::PAIRS,
+    &pairs::PAIRS,
+    &ranks::RANKS,
+    &ranks::RANK_PAIRS,
+    &change_kinds::CHANGE_KINDS,
+    &end_to_end::END_TO_END,
+    &inputs::CHANGES,
+    &inputs::DEPENDENCIES_AT,
     &precision::PRECISION,
     &precision::ADEQUATE,
     &precision::RANDOM,
@@ -97,6 +105,14 @@ pub static PAGES: &[&PageSpec] = &[
     &coverage::BLIND_SPOTS,
     &coverage::EMPTY_CASES,
     &coverage::EMPTY_COMMITS,
+    &faults::FAULTS,
+    &faults::MUTANTS,
+    &faults::PAYOFF,
+    &faults::PAYOFF_IN_TIME,
+    &faults::FAULT_LIST,
+    &faults::MUTANT,
+    &faults::FAULT_SAFETY,
+    &faults::MISSED_FAULTS,
     &safety::SAFETY,
     &safety::MISSES,
     &safety::AUDIT,
@@ -139,7 +155,7 @@ pub fn contents(only_charts: bool) -> Table {
         let needs = match spec.argument {
             PageArgument::Test => Some("--test"),
             PageArgument::CodeLocation => Some("--dependency"),
-            PageArgument::Nothing | PageArgument::ReleaseRange => None,
+            PageArgument::Nothing | PageArgument::ReleaseRange | PageArgument::Mutant => None,
         };
         push_row!(table, spec.name, spec.about, spec.short_citation(), needs);
     }

@@ -86,3 +86,19 @@ pub fn most_audited(query: &Query<'_>) -> usize {
         suite.audits.values().map(|audit| 1 + WEIGHT_OF_A_MISS * audit.rechecks.len()).sum()
     })
 }
+
+/// Favours the project whose suites have tried most mutants, and then one with audited versions.
+pub fn most_faults(query: &Query<'_>) -> usize {
+    let project = query.project();
+    let tried = project.suites.iter().flat_map(|suite| suite.mutant_trials.values());
+    let versions = project.suites.iter().filter(|_| project.is_of_variants());
+    let trials: usize = tried.map(|tried| tried.trials.len()).sum();
+    of_project(query, 100 * trials + versions.map(|suite| suite.audits.len()).sum::<usize>())
+}
+
+/// Favours the project with most commits whose build was timed.
+pub fn most_timed(query: &Query<'_>) -> usize {
+    let revisions = &query.project().revisions;
+    let timed = revisions.iter().filter(|revision| revision.build_time.is_some()).count();
+    of_project(query, 1 + timed)
+}

@@ -40,7 +40,6 @@ pub static AUDIT: PageSpec = PageSpec::new(
     audit,
 )
 .charted()
-.shown_as(Screen::Safety, 3, "Commits")
 .asking("How many selected tests did not need to run?")
 .opening_on(opening::most_audited);
 pub static AFFECTED: PageSpec = PageSpec::new(
@@ -155,17 +154,20 @@ pub fn summary(query: &Query<'_>) -> Prose {
 
 /// "No real miss", or what each technique missed in those suites.
 fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
-    let mut parts = Vec::new();
+    let (mut parts, mut is_fault) = (Vec::new(), false);
     for &technique in query.own_techniques() {
         let each =
             suites.iter().map(|it| count_standing_misses(&it.with(it.focus.suite, technique)));
         let missed: usize = each.sum();
         if missed > 0 {
             parts.push(format!("{} missed {missed}", technique.name()));
+            is_fault |= technique.is_meant_to_be_safe();
         }
     }
     if parts.is_empty() {
         (Tone::Added, "No real miss".into())
+    } else if !is_fault {
+        (Tone::Plain, format!("No real miss by a dynamic technique ({})", text::enumerate(&parts)))
     } else {
         (Tone::Problem, text::enumerate(&parts))
     }
@@ -175,7 +177,7 @@ fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
 /// miss counts once.
 fn verdict(query: &Query<'_>) -> String {
     let mut suites = Vec::new();
-    let (mut commits, mut affected, mut standing, mut explained) = (0, 0, 0, 0);
+    let (mut commits, mut affected, mut standing, mut explained, mut by_static) = (0, 0, 0, 0, 0);
     for suite in query.own_suites() {
         let results = query.with(suite, query.focus.technique).audit_results();
         let mut audited = 0;
@@ -189,7 +191,9 @@ fn verdict(query: &Query<'_>) -> String {
             for test in
                 result.affected.iter().filter(|test| known().any(|it| !test.is_selected(*it)))
             {
+                let is_fault = known().any(|it| it.is_meant_to_be_safe() && !test.is_selected(*it));
                 match test.miss_kind() {
+                    None if !is_fault => by_static += 1,
                     None | Some(MissKind::Real) => standing += 1,
                     Some(MissKind::Flaky | MissKind::OrderDependent) => explained += 1,
                 }
@@ -219,6 +223,8 @@ fn verdict(query: &Query<'_>) -> String {
     let extent = format!("In {commits}, {tests} were affected {}", text::count(affected, "time"));
     if standing > 0 {
         format!("Yes. {extent}, and some technique missed {standing} of those.")
+    } else if by_static > 0 {
+        format!("Only static selection did. {extent}, and it missed {by_static} of those.")
     } else if explained > 0 {
         format!("No. {extent}; only flaky or order-dependent ones were skipped ({explained}).")
     } else {

@@ -19,7 +19,8 @@ use crate::study::{Granularity, Suite, Technique};
 
 /// Every built-in technique, in the order in which tables show them. One that narrows another
 /// comes after it.
-pub const TECHNIQUES: &[Definition] = &[file::FILE, method::METHOD, block::BLOCK, edge::EDGE, static_references::STATIC];
+pub const TECHNIQUES: &[Definition] =
+    &[file::FILE, method::METHOD, block::BLOCK, edge::EDGE, static_references::STATIC];
 
 /// How many built-in techniques there are.
 pub const COUNT: usize = TECHNIQUES.len();

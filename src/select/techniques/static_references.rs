@@ -84,8 +84,13 @@ fn changes_selecting(revision: &ChangedRevision<'_>) -> Option<ChangesSelecting>
 /// Whether the test runs with that library or setting, or is made of that source file.
 fn concerns(changed: &Dependency, test: &TestReferences) -> bool {
     match changed.kind {
-        DependencyKind::TestCode => changed.scope == test.scope && test.names.contains(&changed.name),
-        _ => changed.scope == test.scope || changed.scope.is_empty() && changed.kind == DependencyKind::Setting,
+        DependencyKind::TestCode => {
+            changed.scope == test.scope && test.names.contains(&changed.name)
+        }
+        _ => {
+            changed.scope == test.scope
+                || changed.scope.is_empty() && changed.kind == DependencyKind::Setting
+        }
     }
 }
 
@@ -113,4 +118,40 @@ pub fn reference_chain(
     let mut chain: Vec<Name> = backwards.cloned().collect();
     chain.reverse();
     Some(chain)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::select::Selection;
+    use crate::study::{Cause, toy};
+
+    proptest! {
+        #![proptest_config(toy::seeded(60))]
+
+        #[test]
+        fn it_selects_the_tests_whose_references_lead_to_a_changed_class(history in toy::histories()) {
+            let project = toy::with_references(toy::project("toy", &history));
+            let suite = &project.suites[0];
+            for position in project.positions() {
+                let Some(baseline) = project.revisions[position].baseline else { continue };
+                // No change here is ignored for `static`, which knows nothing of how a class was used.
+                let Some(selection) = Selection::of(&project, suite, position, &[Cause::Resource].into()) else { continue };
+                let has_changed = |class: usize| selection.changes.iter().any(|it| it.subject.name == toy::class_name(class));
+                for (test, closure) in [0..3, 1..3, 2..3, 3..5, 4..5].into_iter().enumerate() {
+                    let name = toy::test_name(test);
+                    let Some(found) = selection.test_selections.iter().find(|it| it.test == name) else { continue };
+                    let has_record = suite.tests.get(baseline, &name).and_then(|it| it.trace()).is_some_and(|it| !it.observations().is_empty());
+                    let expected = !has_record || closure.clone().any(has_changed);
+                    prop_assert_eq!(found.is_selected(Technique::STATIC), expected);
+                    if has_record {
+                        let chain = reference_chain(suite.references.as_ref().unwrap(), baseline, &name, &toy::class_name(closure.end - 1));
+                        prop_assert_eq!(chain, Some(closure.map(toy::class_name).collect()));
+                    }
+                }
+            }
+        }
+    }
 }

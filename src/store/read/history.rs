@@ -23,6 +23,14 @@ pub struct Ids {
 }
 
 impl Ids {
+    pub fn project(&self, id: i64) -> Result<usize> {
+        find(&self.projects, id).copied()
+    }
+
+    pub fn suite(&self, id: i64) -> Result<usize> {
+        find(&self.suites, id).copied()
+    }
+
     /// The project of a revision, and its position there.
     pub fn revision(&self, id: i64) -> Result<(usize, Position)> {
         find(&self.revisions, id).copied()
@@ -36,7 +44,7 @@ impl Ids {
     }
 
     pub fn suite_at(&self, revision_id: i64, suite_id: i64) -> Result<(usize, Position)> {
-        let suite = *find(&self.suites, suite_id)?;
+        let suite = self.suite(suite_id)?;
         Ok((suite, self.position_in(suite, revision_id)?))
     }
 

@@ -3,7 +3,7 @@
 mod audits;
 pub mod history;
 mod programs;
-mod runs;
+pub mod runs;
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -17,7 +17,7 @@ use rusqlite::Connection;
 
 use super::file::{self, DAMAGED, Format};
 use super::tables::Tables;
-use super::{call_paths, format_4, references, releases};
+use super::{call_paths, format_4, mutants, references, releases};
 use crate::study::{Project, Study};
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -83,6 +83,10 @@ fn read_projects(tables: &Tables<'_>) -> Result<Vec<Project>> {
     for (index, unpacked) in unpacked_suites.try_iter() {
         let suite = &mut suites[index];
         (suite.tests, suite.states) = unpacked?;
+    }
+
+    for (project, commit, sample) in mutants::read(tables, &ids, &tests_by_suite, &mut suites)? {
+        projects[project].mutant_samples.insert(commit, sample);
     }
 
     for (suite, project) in suites.into_iter().zip(ids.project_of_suite) {

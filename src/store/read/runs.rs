@@ -143,7 +143,7 @@ fn index_of(tests: &SuiteTests, id: i64) -> Result<usize> {
 }
 
 /// Turns a stored list of tests into ranges of indexes.
-fn indexes_of(tests: &SuiteTests, list: &str) -> Result<Vec<Range<usize>>> {
+pub fn indexes_of(tests: &SuiteTests, list: &str) -> Result<Vec<Range<usize>>> {
     let range = |(first, last)| Ok(index_of(tests, first)?..index_of(tests, last)? + 1);
     packing::id_ranges(list)?.into_iter().map(range).collect()
 }

@@ -14,7 +14,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
-use super::{Writer, export, open, schema};
+use super::{Trials, Writer, export, open, schema};
 use crate::select::{Ignored, Selection};
 use crate::study::{BrokenTestPolicy, Named, Position, Project, Study, toy};
 
@@ -93,6 +93,31 @@ proptest! {
         let unknown = "SELECT DISTINCT project || position FROM counts
                        WHERE selected IS NULL AND technique IN ('file', 'method', 'block', 'edge')";
         prop_assert_eq!(lines(&path, unknown).len(), first.iter().chain(&second).filter(|world| !world.builds).count());
+    }
+
+    #[test]
+    fn references_and_mutants_come_back_whole_and_their_views_agree(history in toy::histories()) {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, copy) = (folder.path().join("study.db"), folder.path().join("copy.db"));
+        let study = Study { projects: vec![toy::with_mutants(toy::with_references(toy::project("toy", &history)))] };
+        let (project, mut writer) = (&study.projects[0], Writer::open(&path).unwrap());
+        for position in project.positions() { writer.append(project, position).unwrap(); }
+        for commit in project.mutant_samples.keys() {
+            // Storing a trial twice, as an audit does, replaces it.
+            for number in [None, Some(1), Some(2), Some(3), Some(1), None] {
+                writer.append_mutants(project, Trials::Of { commit, suite: "mwt", number }).unwrap();
+            }
+        }
+        drop(writer);
+        export(&open(&path).unwrap(), &copy).unwrap();
+        for file in [&path, &copy] {
+            prop_assert!(open(file).unwrap() == study);
+            prop_assert_eq!(lines(file, SELECTIONS), derived_selections(&study));
+            if !project.mutant_samples.is_empty() {
+                prop_assert_eq!(lines(file, "SELECT mutant || ' ' || killed FROM mutants ORDER BY 1"), ["1 1", "2 1", "3 0"]);
+                prop_assert_eq!(lines(file, "SELECT mutant || ' ' || outcome FROM kills ORDER BY 1"), ["1 failed", "2 timed_out"]);
+            }
+        }
     }
 
     #[test]

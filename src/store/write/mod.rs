@@ -15,6 +15,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use super::additions::Additions;
 use super::checksums::{self, ChangeTracker, Checksums};
 use super::file::{self, DAMAGED, Format};
+use super::mutants::Trials;
 use super::write_lock::WriteLock;
 use super::{format_4, read};
 use crate::output::{self, Draft};
@@ -69,6 +70,11 @@ impl Writer {
     pub fn append(&mut self, project: &Project, position: Position) -> Result<()> {
         let result = self.change_rows(|rows| rows.project(project, position..position + 1));
         result.and_then(|()| self.publish_draft()).with_context(|| self.failure())
+    }
+
+    /// Stores some of what the project holds about mutants.
+    pub fn append_mutants(&mut self, project: &Project, trials: Trials<'_>) -> Result<()> {
+        self.change_rows(|rows| rows.mutants(project, trials)).with_context(|| self.failure())
     }
 
     pub fn remove(&mut self, project: &str) -> Result<()> {
@@ -256,6 +262,7 @@ fn write_study(connection: &Connection, study: &Study) -> Result<()> {
     let mut rows = Rows { connection, interner: &mut Interner::default() };
     for project in &study.projects {
         rows.project(project, Position::FIRST..project.end())?;
+        rows.mutants(project, Trials::All)?;
     }
     Ok(())
 }

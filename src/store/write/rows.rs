@@ -26,7 +26,7 @@ impl Rows<'_> {
         Ok(())
     }
 
-    fn insert_for_id(&self, sql: &str, params: impl rusqlite::Params) -> Result<i64> {
+    pub fn insert_for_id(&self, sql: &str, params: impl rusqlite::Params) -> Result<i64> {
         Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
     }
 
@@ -185,7 +185,10 @@ impl Rows<'_> {
         )?;
         if let Some(took) = revision.build_time {
             let milliseconds = u32::try_from(took.as_millis()).unwrap_or(u32::MAX);
-            self.insert("INSERT INTO build_time VALUES (?, ?)", params![revision_id, milliseconds])?;
+            self.insert(
+                "INSERT INTO build_time VALUES (?, ?)",
+                params![revision_id, milliseconds],
+            )?;
         }
         if let Some(took) = revision.analysis {
             let microseconds = u32::try_from(took.as_micros()).unwrap_or(u32::MAX);

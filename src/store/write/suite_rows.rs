@@ -147,7 +147,7 @@ impl Rows<'_> {
         Ok(())
     }
 
-    /// The built-in techniques have rows even where they are unknown, which the view `counts` shows as NULL.
+    /// The techniques that go by traces have rows even where they are unknown, which the view `counts` shows as NULL.
     fn selections(
         &mut self,
         row: SuiteAtRevision<'_>,
@@ -155,9 +155,8 @@ impl Rows<'_> {
         derived: &[(i64, TechniqueSet)],
     ) -> Result<()> {
         let SuiteAtRevision { suite, suite_id: id, position, revision_id: revision } = row;
-        for technique in
-            Technique::in_order(suite.techniques().chain(Technique::BUILT_IN.iter().copied()))
-        {
+        let usual = Technique::BUILT_IN.iter().copied().filter(|it| it.is_meant_to_be_safe());
+        for technique in Technique::in_order(suite.techniques().chain(usual)) {
             let reported = suite.reported.get(&technique).and_then(|all| all.get(&position));
             let selected = if let Some(reported) = reported {
                 let ids = reported.tests.iter().map(|test| self.test(id, test));

@@ -15,8 +15,9 @@ use std::collections::BTreeMap;
 
 use super::{
     Audit, CallPaths, CompileError, Dependency, DependencyState, GenerationFacts, GeneratorKind,
-    Granularity, ImportSource, ImportedSelection, Name, Position, Provenance, References, ReleaseTests, Reruns,
-    RunLog, RunRef, SuiteOrigin, Technique, Timeline, provenance_key,
+    Granularity, ImportSource, ImportedSelection, MutantTrials, Name, Position, Provenance,
+    References, ReleaseTests, Reruns, RunLog, RunRef, SuiteOrigin, Technique, Timeline,
+    provenance_key,
 };
 use crate::study::Named;
 
@@ -51,6 +52,8 @@ pub struct Suite {
     pub own_runs: BTreeMap<Position, audit::OwnRun>,
     /// By the revisions at which call paths were taken. At the others they are unknown.
     pub call_paths: BTreeMap<Position, CallPaths>,
+    /// By the id of the commit that was mutated.
+    pub mutant_trials: BTreeMap<String, MutantTrials>,
     /// In a project of releases, where it is generated anew for each, and nothing is recorded.
     pub tests_by_release: BTreeMap<Position, ReleaseTests>,
     /// The selections that imports have brought. A technique is unknown where it has no entry.
@@ -128,6 +131,7 @@ impl Suite {
             audits: BTreeMap::new(),
             own_runs: BTreeMap::new(),
             call_paths: BTreeMap::new(),
+            mutant_trials: BTreeMap::new(),
             tests_by_release: BTreeMap::new(),
             reported: BTreeMap::new(),
             retries: BTreeMap::new(),
@@ -179,6 +183,12 @@ impl Suite {
     pub fn latest_run(&self, position: Position, test: &str) -> Option<RunRef<'_>> {
         let audited = self.audits.get(&position).and_then(|audit| audit.runs.get(test));
         audited.map(|run| RunRef::of(position, run)).or_else(|| self.tests.get(position, test))
+    }
+
+    /// Whether the test has both passed and failed when it was run again and again at one revision.
+    pub fn is_flaky(&self, test: &str) -> bool {
+        let mut reruns = self.reruns.values().filter_map(|by_test| by_test.get(test));
+        reruns.any(|it| (1..it.runs).contains(&it.failures))
     }
 
     pub fn always_compiling(&self) -> usize {

@@ -2,12 +2,14 @@
 //! resources, and an interpreter that records their tests as a collector would.
 
 mod call_paths;
+mod faults;
 mod releases;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use call_paths::with_call_paths;
+pub use faults::{with_mutants, with_references};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 pub use releases::releases;
@@ -192,7 +194,7 @@ pub fn histories() -> impl Strategy<Value = Vec<World>> {
     })
 }
 
-fn class_name(class: usize) -> Name {
+pub fn class_name(class: usize) -> Name {
     format!("toy.C{class}").into()
 }
 

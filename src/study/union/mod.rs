@@ -4,7 +4,9 @@ mod states;
 #[cfg(test)]
 mod sum_tests;
 
-use super::{Name, Position, Project, Suite, SuiteOrigin, Technique};
+use std::collections::BTreeMap;
+
+use super::{MutantTrials, Name, Position, Project, Suite, SuiteOrigin, Technique};
 
 impl Project {
     /// The suites that a name stands for; `None` if any part of it stands for none.
@@ -63,14 +65,7 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
     union.limited_to = Some(Technique::in_order(common));
     union.granularity = parts.iter().map(|part| part.granularity).min().flatten();
     for part in parts {
-        let others = || parts.iter().filter(|other| other.name != part.name);
-        let named = |test: &Name| {
-            if others().any(|other| other.tests.history(test).is_some()) {
-                format!("{test}@{}", part.name).into()
-            } else {
-                test.clone()
-            }
-        };
+        let named = |test: &Name| name_in_union(parts, part, test);
         union.tests.append(&part.tests, Position::FIRST..union.end(), 0, named);
         if let Some(own) = &part.references {
             union.references.get_or_insert_default().absorb(own, named);
@@ -99,8 +94,42 @@ fn union(name: &str, parts: &[&Suite], recorded: usize) -> Suite {
             all.rechecks.extend(own.rechecks.iter().map(|(test, it)| (named(test), *it)));
         }
     }
+    union.mutant_trials = mutant_trials(parts);
     union.states = states::merged(parts, recorded);
     union
+}
+
+/// A test gets the name of its suite if another part has a test of the same name.
+fn name_in_union(parts: &[&Suite], part: &Suite, test: &Name) -> Name {
+    let mut others = parts.iter().filter(|other| other.name != part.name);
+    if others.any(|other| other.tests.history(test).is_some()) {
+        format!("{test}@{}", part.name).into()
+    } else {
+        test.clone()
+    }
+}
+
+/// The trials of the mutants that every part has tried.
+fn mutant_trials(parts: &[&Suite]) -> BTreeMap<String, MutantTrials> {
+    let mut all: BTreeMap<String, MutantTrials> = BTreeMap::new();
+    for part in parts {
+        let named = |test: &Name| name_in_union(parts, part, test);
+        for (commit, own) in &part.mutant_trials {
+            let joined = all.entry(commit.clone()).or_default();
+            joined.left_out.extend(own.left_out.iter().map(named));
+            for (number, trial) in &own.trials {
+                let of_each =
+                    parts.iter().map(|it| it.mutant_trials.get(commit)?.trials.get(number));
+                let Some(of_each) = of_each.collect::<Option<Vec<_>>>() else { continue };
+                let joined = joined.trials.entry(*number).or_default();
+                joined.is_audited = of_each.iter().all(|it| it.is_audited);
+                joined.failed.extend(trial.failed.iter().map(named));
+                joined.timed_out.extend(trial.timed_out.iter().map(named));
+                joined.not_run.extend(trial.not_run.iter().map(named));
+            }
+        }
+    }
+    all
 }
 
 #[cfg(test)]

@@ -4,4 +4,5 @@ mod importing;
 #[cfg(unix)]
 mod outputs;
 #[cfg(unix)]
+mod own_technique;
 mod packages;

@@ -102,6 +102,13 @@ fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
     // Commit 4 changes Customer's constructor.
     assert!(selected(4, "method", &["--ignore", "scaffolding"]).is_superset(&tests_of("Customer")));
     check_grouping(&scratch, "sgt", &collect);
+
+    // EvoSuite's own class loader must get the mutant, and the next test the original again.
+    scratch.run(&joined(&collect, &["--mutants", "15"]));
+    let faults = scratch.table(&["report", "fault-list", "--suite", "sgt"]);
+    let (killed, survived): (Vec<_>, Vec<_>) = faults.iter().partition(|it| it["revealing"] != "0");
+    assert!(!killed.is_empty() && !survived.is_empty(), "{faults:?}");
+    assert!(killed.iter().all(|it| it["reaching"] != "0"), "{killed:?}");
 }
 
 #[test]

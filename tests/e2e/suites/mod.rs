@@ -2,6 +2,7 @@
 
 mod folders;
 mod generators;
+mod mutants;
 mod releases;
 #[cfg(target_os = "linux")]
 mod sandbox;

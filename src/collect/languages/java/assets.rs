@@ -17,7 +17,7 @@ macro_rules! sources {
 
 pub const RECORDER: &[EmbeddedSource] = sources!("recorder":
     "Agent", "Callers", "CallPaths", "ClassHooks", "EvoSuite", "FileHooks", "Framework", "FreshLoader", "Globals", "Harness",
-    "Hooks", "OptionHooks", "Probes", "Recorder", "Registries", "Runner", "SingleMethod", "Tally");
+    "Hooks", "Mutant", "OptionHooks", "Probes", "Recorder", "Registries", "Runner", "SingleMethod", "Tally");
 pub const JUNIT_3: &[EmbeddedSource] = sources!("junit": "JUnit3", "TestMethods");
 pub const JUNIT_4: &[EmbeddedSource] =
     sources!("junit": "JUnit3", "JUnit4", "CategoryFilter", "NameFilter", "TestMethods");
@@ -29,3 +29,4 @@ pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "OwnRun
 pub const DUMP_CLASSES: &[EmbeddedSource] = sources!("tools": "DumpClasses");
 pub const COMPILE_TESTS: &[EmbeddedSource] = sources!("tools": "CompileTests");
 pub const EXIT_TRAP: &[EmbeddedSource] = sources!("tools": "ExitTrap");
+pub const DRAW_MUTANTS: &[EmbeddedSource] = sources!("tools": "DrawMutants");

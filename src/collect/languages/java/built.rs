@@ -34,7 +34,7 @@ pub struct JavaRevision {
 }
 
 impl JavaRevision {
-    fn is_test(&self, class: &ProjectClass) -> bool {
+    pub(super) fn is_test(&self, class: &ProjectClass) -> bool {
         self.modules.iter().any(|module| module.is_test_folder(&class.folder.path))
     }
 

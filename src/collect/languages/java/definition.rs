@@ -133,6 +133,10 @@ impl LanguageDefinition for Java {
         true
     }
 
+    fn has_mutants(&self) -> bool {
+        true
+    }
+
     fn has_own_test_command(&self, settings: &CollectionSettings) -> bool {
         settings.build.command.is_none()
     }

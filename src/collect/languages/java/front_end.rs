@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::build::own_run;
 use super::builder::JavaBuilder;
 use super::built::JavaRevision;
 use super::external_suite::{ExternalSuite, Tools};
 use super::jdk::Jdk;
-use super::run::Session;
+use super::pit;
+use super::run::{JavaWorkshop, Session};
 use super::suite_runtime::SuiteRuntime;
 use super::test_methods::MethodLister;
 use crate::collect::external_suites::generation::SuiteInit;
@@ -20,9 +21,11 @@ use crate::collect::languages::definition::FrontEndContext;
 use crate::collect::languages::front_end::{
     AnyBuild, Build, FrontEnd, Job, ProgramStats, RevisionToBuild, Runner,
 };
+use crate::collect::languages::mutants::{DrawnMutants, Workshop};
+use crate::collect::system::sandbox::Sandbox;
 use crate::study::{
-    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination, FoundReferences, Member, Name,
-    Run, Suite, Unit, UnitVersion,
+    Bodies, CallPaths, Cases, CompileError, Dependency, DependencyState, Destination,
+    FoundReferences, Member, Name, Run, Suite, Unit, UnitVersion,
 };
 
 /// The front end holds what lasts from one build of a Java project to the next.
@@ -30,7 +33,7 @@ pub struct JavaFrontEnd<'a> {
     context: FrontEndContext<'a>,
     jdk: &'a Jdk,
     builder: JavaBuilder<'a>,
-    /// `None` if no external suite is asked for.
+    /// `None` if neither external suites nor mutants are asked for.
     tools: Option<Tools<'a>>,
     /// The external suites that have been opened, by name.
     external_suites: HashMap<String, ExternalSuite<'a>>,
@@ -142,7 +145,7 @@ impl Build for JavaBuild<'_, '_> {
     }
 
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>> {
-        let JavaFrontEnd { context, jdk, builder, external_suites, method_lister, .. } =
+        let JavaFrontEnd { context, jdk, builder, external_suites, method_lister, tools } =
             &mut *self.front_end;
         let mut runtime = match external_suites.get_mut(suite) {
             Some(external_suite) => external_suite.runtime(&self.built, &mut builder.jars)?,
@@ -153,7 +156,12 @@ impl Build for JavaBuild<'_, '_> {
             self.built.remove_leftovers();
             method_lister.split(&mut runtime, *context)?;
         }
-        Ok(Box::new(JavaRunner { runtime, context: *context }))
+        Ok(Box::new(JavaRunner { runtime, context: *context, sandbox: tools.map(|it| it.sandbox) }))
+    }
+
+    fn draw_mutants(&mut self, seed: u32, count: u32) -> Result<DrawnMutants> {
+        let tools = self.front_end.tools.context("no mutants were asked for")?;
+        pit::draw(tools, &self.built, seed, count)
     }
 
     fn compile_errors(&self, suite: &str) -> BTreeMap<Name, CompileError> {
@@ -165,6 +173,7 @@ impl Build for JavaBuild<'_, '_> {
 struct JavaRunner<'b> {
     runtime: SuiteRuntime<'b>,
     context: FrontEndContext<'b>,
+    sandbox: Option<&'b Sandbox>,
 }
 
 impl Runner for JavaRunner<'_> {
@@ -201,6 +210,17 @@ impl Runner for JavaRunner<'_> {
         let mut runs = session.run(jobs, request.jobs, progress)?;
         session.retry_with_their_classes(jobs, &mut runs, self.limit(None))?;
         Ok((runs, Some(session.into_call_paths())))
+    }
+
+    fn with_workshop(
+        &self,
+        jobs: &[Job],
+        work: &mut dyn FnMut(&dyn Workshop) -> Result<()>,
+    ) -> Result<()> {
+        let FrontEndContext { request, workspace, .. } = self.context;
+        let sandbox = self.sandbox.context("no mutants were asked for")?;
+        let session = Session::unrecorded(&self.runtime, jobs, workspace)?;
+        work(&JavaWorkshop::new(session, sandbox, request.jobs))
     }
 
     fn repeat(&self, jobs: &[Job], times: u32, wants_traces: bool) -> Result<Vec<Vec<Run>>> {

@@ -16,6 +16,7 @@ mod jar;
 mod jdk;
 mod module;
 mod observed;
+mod pit;
 mod program;
 mod references;
 pub mod releases;

@@ -20,7 +20,9 @@ impl SuiteRuntime<'_> {
         }
         for (test, candidate) in &self.candidates {
             let scope = self.modules[candidate.module].scope.clone();
-            found.of_tests.insert(test.clone(), TestReferences { scope, names: self.start_of(candidate) });
+            found
+                .of_tests
+                .insert(test.clone(), TestReferences { scope, names: self.start_of(candidate) });
         }
         found
     }

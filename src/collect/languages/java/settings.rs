@@ -46,6 +46,15 @@ pub struct GeneratorSettings {
     pub junit: Option<Paths>,
 }
 
+impl GeneratorSettings {
+    /// Takes what it lacks for running the tests of a suite from the settings that it was recorded with.
+    pub fn fill_in_from(&mut self, earlier: Self) {
+        self.java_home = self.java_home.take().or(earlier.java_home);
+        self.evosuite = self.evosuite.take().or(earlier.evosuite);
+        self.junit = self.junit.take().or(earlier.junit);
+    }
+}
+
 /// The `[releases]` table.
 #[derive(Debug, Default, Clone, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]

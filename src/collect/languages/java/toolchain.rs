@@ -45,7 +45,7 @@ impl<'a> JavaToolchain<'a> {
         })
     }
 
-    /// `None` if only the project's own tests are asked for.
+    /// `None` if neither external suites nor mutants are asked for.
     pub fn tools(&self) -> Option<Tools<'_>> {
         Some(Tools {
             request: self.request,

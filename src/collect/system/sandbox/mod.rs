@@ -50,7 +50,7 @@ pub fn ensure_sandbox_works() -> Result<()> {
         ),
     };
     bail!(
-        "generators and their tests, and folders of tests, run only in a sandbox. That needs \
+        "generators and their tests, folders of tests and mutants run only in a sandbox. That needs \
          bubblewrap, and {problem}. Or give --no-sandbox, which lets that code reach the network \
          and read and change your files"
     )
@@ -73,7 +73,7 @@ impl Sandbox {
             static WARNING: Once = Once::new();
             WARNING.call_once(|| {
                 progress.warn(
-                    "with --no-sandbox, generators and their tests, and folders of tests, can \
+                    "with --no-sandbox, generators and their tests, folders of tests and mutants can \
                      reach the network, read your environment, and read and change your files",
                 );
             });
@@ -111,6 +111,21 @@ impl Sandbox {
 
     /// `readable` is what the command needs that may lie in a hidden folder.
     pub fn confine(&self, command: Command, writable: &[&Path], readable: &[PathBuf]) -> Command {
+        let in_place: Vec<[&Path; 2]> = writable.iter().map(|folder| [*folder; 2]).collect();
+        self.confine_with_stand_ins(command, &in_place, readable)
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.is_off
+    }
+
+    /// Like [`Self::confine`]. Each writable folder comes with the path at which the command sees it.
+    pub fn confine_with_stand_ins(
+        &self,
+        command: Command,
+        writable: &[[&Path; 2]],
+        readable: &[PathBuf],
+    ) -> Command {
         if self.is_off {
             return command;
         }
@@ -139,8 +154,8 @@ impl Sandbox {
         if let Ok(objects) = fs::read_to_string(&self.git_alternates) {
             confined.args(["--ro-bind-try", &objects, &objects]);
         }
-        for path in writable {
-            confined.arg("--bind").args([path, path]);
+        for folder_and_place in writable {
+            confined.arg("--bind").args(folder_and_place);
         }
         // Otherwise a test could leave a file there for the next test in its process to find.
         if let Some(home) = &self.home

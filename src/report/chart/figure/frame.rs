@@ -5,7 +5,7 @@ use super::bars::{self, Bars};
 use super::options::FigureOptions;
 use super::painter::{Alignment, Area, LINE, Painter, Point, Room, TextFormat};
 use super::patterns::Look;
-use super::{boxes, lying_bars, map, matrix, scatter, slope};
+use super::{boxes, lying_bars, map, matrix, scatter, slope, trade_off};
 use crate::report::chart::{Chart, Mark, Panel, Shape};
 
 /// Between the parts of a figure.
@@ -63,6 +63,7 @@ fn draw_panels(painter: &Painter, chart: &Chart, room: Room) -> f64 {
         Shape::Boxes => boxes::draw(painter, chart, panels, room),
         Shape::Slope => each(room, &|panel, room| slope::draw(painter, chart, panel, room)),
         Shape::Scatter => each(room, &|panel, room| scatter::draw(painter, chart, panel, room)),
+        Shape::TradeOff(cost_unit) => trade_off::draw(painter, chart, cost_unit, room),
         Shape::Heat => each(room, &|panel, room| matrix::heat(painter, chart, panel, room)),
         Shape::Map => each(room, &|_, room| map::draw(painter, chart, room)),
         Shape::Survival => each(room, &|panel, room| matrix::curves(painter, chart, panel, room)),
@@ -192,6 +193,7 @@ pub fn notes(chart: &Chart) -> Vec<String> {
         .into_iter()
         .map(String::from)
         .chain(map::note(chart))
+        .chain(matches!(chart.shape, Shape::TradeOff(_)).then(|| trade_off::note(chart)))
         .chain(chart.notes.iter().cloned())
         .collect()
 }

@@ -20,6 +20,7 @@ mod scatter;
 mod slope;
 #[cfg(test)]
 mod tests;
+mod trade_off;
 
 use anyhow::Result;
 pub use options::{FigureOptions, FigureSize, Length};

@@ -7,9 +7,8 @@ use crate::measure::{Comparison, Ratio, RatioEstimate};
 use crate::report::analysis::SuiteIndex;
 use crate::report::chart::{Chart, LOWER_IS_BETTER, MarkLabels, Shape};
 use crate::report::page::{Page, PageAxes, PageSpec};
-use crate::report::pages::measures::{KENDALL, R_SQUARED, SPEARMAN};
 use crate::report::pages::opening;
-use crate::report::pages::phrases::{by, extremes, share};
+use crate::report::pages::phrases::{by, share};
 use crate::report::prose::{Prose, Tone};
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
@@ -47,37 +46,28 @@ pub static ONLY_ONE: PageSpec = PageSpec::new(
 )
 .asking("Which commits select from only one of two suites?")
 .opening_on(opening::two_selected_suites);
-pub static PAIRS: PageSpec = PageSpec::new(
-    "pairs",
-    "correlations and Wilcoxon's test for every pair",
-    PageAxes::PROJECT,
-    pairs,
-)
-.shown_as(Screen::Compare, 4, "Pairs")
-.asking("Which suites or techniques behave alike?")
-.opening_on(opening::most_selected_project);
 
 const NO_SECOND_SUITE: &str =
     "This needs a second suite. `rtscope collect --generate rgt,sgt` adds two.";
 
 /// A side of a comparison is one suite under one technique.
 #[derive(Clone, Copy, PartialEq)]
-struct ComparedSide {
-    suite: SuiteIndex,
-    technique: Technique,
+pub(super) struct ComparedSide {
+    pub suite: SuiteIndex,
+    pub technique: Technique,
 }
 
 /// These are the two sides that a page compares. They differ in their suite or in their technique.
-struct ComparedPair {
-    sides: [ComparedSide; 2],
+pub(super) struct ComparedPair {
+    pub sides: [ComparedSide; 2],
     /// Whether the two sides are suites, and not techniques.
-    are_suites: bool,
+    pub are_suites: bool,
     /// The names of the sides for scripts, and the words for people.
-    names: [String; 2],
-    words: [String; 2],
+    pub names: [String; 2],
+    pub words: [String; 2],
     /// The name of the suite or technique that the two have in common, and the words for it.
-    common_name: String,
-    common_words: String,
+    pub common_name: String,
+    pub common_words: String,
 }
 
 /// Compares the two suites in focus, commit by commit.
@@ -86,7 +76,7 @@ pub fn of_suites(query: &Query<'_>) -> Comparison {
 }
 
 impl ComparedPair {
-    fn suites(query: &Query<'_>) -> Self {
+    pub fn suites(query: &Query<'_>) -> Self {
         let suites = [query.focus.suite, query.focus.compared_with_suite];
         let technique = query.focus.technique;
         Self {
@@ -99,7 +89,7 @@ impl ComparedPair {
         }
     }
 
-    fn techniques(query: &Query<'_>) -> Self {
+    pub fn techniques(query: &Query<'_>) -> Self {
         let suite = query.focus.suite;
         let techniques = [query.focus.technique, query.focus.compared_with_technique];
         Self {
@@ -122,14 +112,14 @@ impl ComparedPair {
         }
     }
 
-    fn comparison(&self, query: &Query<'_>) -> Comparison {
+    pub fn comparison(&self, query: &Query<'_>) -> Comparison {
         let [a, b] = self.sides;
         let (series_a, series_b) = (query.series_of(a.suite), query.series_of(b.suite));
         Comparison::of([(&*series_a, a.technique), (&*series_b, b.technique)])
     }
 
     /// A link to that page about the two sides.
-    fn link(&self, spec: &'static PageSpec) -> Link {
+    pub fn link(&self, spec: &'static PageSpec) -> Link {
         let [first, second] = self.sides;
         let mut link = spec.link().suite(first.suite).technique(first.technique);
         if self.are_suites {
@@ -141,7 +131,7 @@ impl ComparedPair {
     }
 
     /// A link to what only one of the two selects: the commits of suites, or the tests of techniques.
-    fn link_to_exclusive(&self) -> Link {
+    pub fn link_to_exclusive(&self) -> Link {
         self.link(if self.are_suites { &ONLY_ONE } else { &SURPLUS })
     }
 
@@ -339,92 +329,4 @@ fn only_one(query: &Query<'_>) -> Page {
     let answer =
         format!("Of {all}, {first} select {a} tests but no {b} ones, and {second} do the reverse.");
     Page { if_empty: "The two select at the same commits.", ..page.answering(answer) }
-}
-
-pub fn statistics_columns() -> [Column; 6] {
-    let strength = "Guilford's word for a correlation: slight under 0.2, low under 0.4, moderate under 0.7, high under 0.9, else very high.";
-    let p = "The two-sided p-value of Wilcoxon's signed-rank test on the commits' shares, without those that are equal. Undefined if all are.";
-    let effect = "The rank-biserial correlation: 1 if the first side is higher at every commit where the two differ, -1 if the second is. The other side may still select more in all.";
-    [
-        R_SQUARED.column(),
-        SPEARMAN.column(),
-        KENDALL.column(),
-        Column::new("kendall_strength", UnitOfMeasure::None, strength).headed("strength"),
-        Column::new("wilcoxon_p", UnitOfMeasure::Probability, p).headed("p"),
-        Column::new("effect", UnitOfMeasure::Coefficient, effect),
-    ]
-}
-
-fn pairs(query: &Query<'_>) -> Page {
-    let mut table = Table::of(["a", "b", "within"].map(Column::of_suites));
-    table.columns.extend(statistics_columns());
-    table.columns.extend([
-        Column::count("only_a", "Commits at which a selects something and b nothing."),
-        Column::count("only_b", "Commits at which b selects something and a nothing."),
-        Column::count("commits", "Commits that build and at which both are recorded."),
-        Column::count("differing", "Commits at which the shares differ."),
-        Column::count("wilcoxon_statistic", "The smaller of the two sums of ranks.").headed("W"),
-    ]);
-    let mut correlated: Vec<(ComparedPair, f64)> = Vec::new();
-    for spec in [&SUITES, &TECHNIQUES] {
-        for each in spec.queries(query) {
-            if each.focus.project != query.focus.project {
-                continue;
-            }
-            let pair = if spec.axes.compared_with_suite {
-                ComparedPair::suites(&each)
-            } else {
-                ComparedPair::techniques(&each)
-            };
-            let comparison = pair.comparison(&each);
-            if comparison.positions.is_empty() {
-                continue;
-            }
-            let kendall = comparison.correlation(kendall_tau_b);
-            let test = comparison.signed_rank();
-            table.push([
-                Cell::from(&*pair.names[0]).to(pair.link(spec)),
-                (&*pair.names[1]).into(),
-                (&*pair.common_name).into(),
-                Cell::defined(comparison.correlation(r_squared)),
-                Cell::defined(comparison.correlation(spearman)),
-                Cell::defined(kendall),
-                kendall.map(wording::strength).into(),
-                Cell::defined(test.map(|test| test.p)),
-                Cell::defined(test.map(|test| test.effect)),
-                Cell::from(comparison.count_only(0)).to(pair.link_to_exclusive()),
-                Cell::from(comparison.count_only(1)).to(pair.link_to_exclusive()),
-                comparison.positions.len().into(),
-                test.map_or(0, |test| test.pairs).into(),
-                Cell::defined(test.map(|test| test.statistic)),
-            ]);
-            if let Some(kendall) = kendall {
-                correlated.push((pair, kendall));
-            }
-        }
-    }
-    let answer = describe_likest(&correlated);
-    let page = Page::new("Every pair", table).answering(answer).noting_grain(query);
-    Page { if_empty: "This needs two suites or two techniques.", ..page }
-}
-
-/// Names the two suites that go together best under the first technique or, without suites to
-/// compare, the two techniques that do for the first suite.
-fn describe_likest(correlated: &[(ComparedPair, f64)]) -> Option<String> {
-    let (first, _) = correlated.first()?;
-    let peers: Vec<_> =
-        correlated.iter().filter(|(pair, _)| pair.common_name == first.common_name).collect();
-    let (_, (pair, kendall)) = extremes(peers.iter().copied(), |(_, kendall)| *kendall)?;
-    let ([a, b], common) = (&pair.words, &pair.common_words);
-    let sides = if pair.are_suites {
-        format!("Selecting {common}, {a} and {b} tests")
-    } else {
-        format!("On the {common}, {a} and {b}")
-    };
-    let verb = if peers.len() > 1 { "are most alike, with" } else { "have" };
-    Some(format!(
-        "{sides} {verb} a {} correlation from commit to commit (τ = {}).",
-        wording::strength(*kendall),
-        UnitOfMeasure::Coefficient.show(*kendall)
-    ))
 }

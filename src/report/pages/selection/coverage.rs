@@ -51,7 +51,6 @@ pub static EMPTY_CASES: PageSpec = PageSpec::new(
     empty_cases,
 )
 .charted()
-.shown_as(Screen::Coverage, 3, "Empty commits")
 .asking("Why do some commits select no test?")
 .opening_on(opening::most_commits);
 pub static EMPTY_COMMITS: PageSpec = PageSpec::new(

@@ -1,7 +1,7 @@
 //! Puts the cell under a page's cursor into words: briefly for the caption, and at length on request.
 
 use super::PageView;
-use crate::report::pages::{compare, dependencies};
+use crate::report::pages::{dependencies, pairs};
 use crate::report::{Cell, Chart, Column, Detail, Prose, Tone, Value};
 use crate::tui::widgets::chart;
 
@@ -77,7 +77,7 @@ impl PageView {
     pub(super) fn explain(&self) -> Prose {
         let mut prose = Prose::default();
         if self.is_scatter() {
-            for column in compare::statistics_columns() {
+            for column in pairs::statistics_columns() {
                 prose
                     .paragraph()
                     .lead(Tone::Selected, format!("{:<8}", column.heading))

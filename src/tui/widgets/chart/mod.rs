@@ -14,6 +14,7 @@ mod steps;
 mod survival;
 #[cfg(test)]
 mod tests;
+mod trade_off;
 
 use std::ops::Range;
 
@@ -188,5 +189,6 @@ pub fn draw(
         Shape::Scatter => scatter::draw(&context, pen),
         Shape::Slope => slope::draw(&context, pen),
         Shape::Survival => survival::draw(&context, pen),
+        Shape::TradeOff(cost_unit) => trade_off::draw(&context, pen, cost_unit),
     }
 }

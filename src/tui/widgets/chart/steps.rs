@@ -28,10 +28,18 @@ pub fn step(chart: &Chart, from: Option<CellIndex>, action: Action) -> Option<Ce
     let series_rows = || chart.panels.iter().flat_map(Panel::rows).collect::<Vec<_>>();
     match chart.shape {
         Shape::Scatter => among_points(marks, from, motion, is_across),
+        Shape::TradeOff(_) if is_across => {
+            let own = chart.marks_by_cost().into_iter().flatten();
+            along(
+                own.filter(|mark| mark.series == from.series).collect::<Vec<_>>().into_iter(),
+                from,
+                motion,
+            )
+        }
         Shape::Slope if is_across => {
             along(chart.marks().filter(|mark| mark.series == from.series), from, motion)
         }
-        Shape::Slope => {
+        Shape::Slope | Shape::TradeOff(_) => {
             let category = marks.iter().filter(|mark| mark.category == from.category);
             along(from_the_top(category).into_iter(), from, motion)
         }

@@ -220,12 +220,16 @@ impl Pool {
     pub fn mentioned_classes(&self) -> Vec<String> {
         let mut names: BTreeSet<String> = self.class_names().map(String::from).collect();
         for text in (0..self.0.len() as u16).filter_map(|index| self.text(index).ok()) {
-            let ended = text.split_inclusive([';', '<']).filter_map(|it| it.strip_suffix([';', '<']));
+            let ended =
+                text.split_inclusive([';', '<']).filter_map(|it| it.strip_suffix([';', '<']));
             // A type parameter's name, which may hold an `L` too, ends in a colon.
             let types = ended.filter_map(|part| part.rsplit(':').next()?.split_once('L'));
             names.extend(types.map(|(_, class)| class.to_owned()));
         }
-        names.into_iter().filter(|name| !name.starts_with("java/") && !name.starts_with('[')).collect()
+        names
+            .into_iter()
+            .filter(|name| !name.starts_with("java/") && !name.starts_with('['))
+            .collect()
     }
 
     /// Appends a constant and returns its index, or `None` if the pool is full.

@@ -21,7 +21,7 @@ mod variables;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 pub use names::StableNames;
 use unit::AnalysedClass;
 
@@ -88,6 +88,27 @@ impl Classes {
             .map(|&index| &self.all[index])
     }
 
+    /// What one of the classes would be if its file held `bytes`.
+    pub fn with_other_code(
+        &self,
+        class: &ProjectClass,
+        bytes: &[u8],
+        stamps: &Stamps,
+    ) -> Result<ProjectClass> {
+        let mut files = Vec::new();
+        for other in &self.all {
+            if other.top_level() == class.top_level() && other.folder.path == class.folder.path {
+                let is_replaced = other.internal_name == class.internal_name;
+                files.push((
+                    &other.internal_name,
+                    if is_replaced { bytes } else { &other.bytes }.to_vec(),
+                ));
+            }
+        }
+        let mut nest = analyse_nest(&class.folder, files, stamps).into_iter();
+        nest.find(|it| it.internal_name == class.internal_name).context("it is no sound class file")
+    }
+
     /// Adds the folder to the unit name of each class that shares its name with another.
     fn tell_namesakes_apart(&mut self) {
         let mut renamed: HashMap<Name, Vec<Name>> = HashMap::new();
@@ -142,7 +163,7 @@ impl Analyser {
                 let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
                 let nest = match earlier.remove(&key) {
                     Some(nest) => nest,
-                    None => analyse_nest(folder, &names, stamps)?,
+                    None => analyse_nest(folder, read_classes(folder, &names)?, stamps),
                 };
                 let is_missing =
                     |name: &String| !nest.iter().any(|class| class.internal_name == *name);
@@ -171,16 +192,23 @@ fn nests(folder: &ClassPathEntry, snapshot: &Snapshot) -> BTreeMap<String, Vec<(
     nests
 }
 
+fn read_classes<'n>(
+    folder: &ClassPathEntry,
+    names: &'n [String],
+) -> Result<Vec<(&'n String, Vec<u8>)>> {
+    let read = |name| Ok((name, std::fs::read(folder.path.join(format!("{name}.class")))?));
+    names.iter().map(read).collect()
+}
+
 /// Analyses the class files of one nest. It leaves out a file that is no class, as a test's data
 /// may be, and one that lies where no class loader would look for it.
 fn analyse_nest(
     folder: &ClassPathEntry,
-    names: &[String],
+    files: Vec<(&String, Vec<u8>)>,
     stamps: &Stamps,
-) -> Result<Vec<ProjectClass>> {
+) -> Vec<ProjectClass> {
     let mut parsed = Vec::new();
-    for name in names {
-        let bytes = std::fs::read(folder.path.join(format!("{name}.class")))?;
+    for (name, bytes) in files {
         let is_in_place = |class: &ClassFile| class.name().is_ok_and(|declared| declared == *name);
         if let Some(mut class) = ClassFile::parse(&bytes).ok().filter(is_in_place) {
             class.pool.edit_texts(|text| stamps.mask_bytes(text));
@@ -202,7 +230,7 @@ fn analyse_nest(
             analysed: Arc::new(analysed),
         });
     }
-    Ok(classes)
+    classes
 }
 
 /// For each class, the tracked file that it was most likely compiled from.

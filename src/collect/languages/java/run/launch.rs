@@ -22,6 +22,7 @@ use crate::collect::languages::java::jdk::Jdk;
 use crate::collect::languages::java::module::{Framework, Module};
 use crate::collect::languages::java::suite_runtime::{RunMode, SuiteRuntime};
 use crate::collect::languages::java::{assets, exit, jdk};
+use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::{Workspace, emptied};
 use crate::study::Digest;
 
@@ -246,26 +247,35 @@ fn module_options(
 
 impl JvmCommand<'_> {
     /// The command for a worker whose own folder is `folder`. The tests of an external suite run in
-    /// the sandbox.
-    pub fn command(&self, folder: &Path) -> Result<Command> {
+    /// the sandbox, and so do any that get their `own_tree` in the place of the checkout.
+    pub fn command(
+        &self,
+        folder: &Path,
+        own_tree: Option<&(&Sandbox, PathBuf)>,
+    ) -> Result<Command> {
         let (runtime, test_task) = (self.runtime, &self.module.test_task);
         let mut command = self.jdk.java();
         command
             .args(&self.arguments)
             .envs(&test_task.environment)
             .current_dir(&test_task.working_folder);
-        let Some(external) = &runtime.external else { return Ok(command) };
-        let mut writable = vec![folder];
+        let tree = &runtime.built.tree;
+        let (sandbox, files) = match (own_tree, &runtime.external) {
+            (Some((sandbox, copy)), _) => (*sandbox, copy),
+            (None, Some(external)) => (external.sandbox, tree),
+            (None, None) => return Ok(command),
+        };
+        let mut writable = vec![[folder; 2]];
         if runtime.is_generated() {
             fs::create_dir_all(folder.join(WORK))?;
             command.current_dir(folder.join(WORK));
         } else {
-            writable.push(&runtime.built.tree);
+            writable.push([files, tree]);
         }
         let mut readable = self.module.class_path.paths();
-        readable.extend(external.sandbox.installation_of(&self.jdk.home));
+        readable.extend(sandbox.installation_of(&self.jdk.home));
         readable.extend(test_task.named_paths());
-        Ok(external.sandbox.confine(command, &writable, &readable))
+        Ok(sandbox.confine_with_stand_ins(command, &writable, &readable))
     }
 
     /// Removes what the last generated test left, which the next must not find.

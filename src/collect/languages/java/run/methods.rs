@@ -39,7 +39,7 @@ impl Session<'_> {
         let classes: Vec<&str> = jobs.iter().map(|job| &*self.candidate(job).class).collect();
         let (launch, worker) = (&self.launches[&self.candidate(&jobs[0]).module], self.worker()?);
         let folder = worker.folder.path();
-        let mut jvm = match Jvm::start(launch.command(folder)?, Isolation::Process, folder)? {
+        let mut jvm = match Jvm::start(launch.command(folder, None)?, Isolation::Process, folder)? {
             Ok(jvm) => jvm,
             Err(problem) => return Ok(Err(problem)),
         };

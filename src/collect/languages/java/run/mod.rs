@@ -10,6 +10,7 @@ mod hooks;
 mod jvm;
 mod launch;
 mod methods;
+mod mutants;
 mod probes;
 mod record;
 mod rerun;
@@ -19,6 +20,7 @@ mod trace;
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -27,6 +29,7 @@ use call_paths::PathWatcher;
 use jvm::{Isolation, Jvm, RawRun};
 use launch::{JvmCommand, JvmSetup};
 pub use methods::ListedMethod;
+pub use mutants::JavaWorkshop;
 use probes::InstrumentedClass;
 use tempfile::TempDir;
 
@@ -34,6 +37,7 @@ use super::suite_runtime::{Candidate, RunMode, SuiteRuntime};
 use crate::collect::languages::front_end::Job;
 use crate::collect::system::interruption;
 use crate::collect::system::progress::Progress;
+use crate::collect::system::sandbox::Sandbox;
 use crate::collect::system::workspace::Workspace;
 use crate::collect::system::{build_log, parallel};
 use crate::study::{CallPaths, Destination, Outcome, Run};
@@ -50,10 +54,12 @@ pub struct Session<'a> {
 }
 
 /// What one thread keeps from job to job.
-struct Worker {
+struct Worker<'a> {
     /// The JVM of its last job, with the module that it was started for.
     jvm: Option<(usize, Jvm)>,
     folder: TempDir,
+    /// A copy of the checkout, and the sandbox that shows it to the tests in the checkout's place.
+    own_tree: Option<(&'a Sandbox, PathBuf)>,
 }
 
 impl<'a> Session<'a> {
@@ -175,8 +181,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn worker(&self) -> Result<Worker> {
-        Ok(Worker { jvm: None, folder: tempfile::tempdir_in(&self.workspace.scratch)? })
+    fn worker(&self) -> Result<Worker<'a>> {
+        Ok(Worker {
+            jvm: None,
+            folder: tempfile::tempdir_in(&self.workspace.scratch)?,
+            own_tree: None,
+        })
     }
 
     fn candidate(&self, job: &Job) -> &Candidate {
@@ -185,7 +195,7 @@ impl<'a> Session<'a> {
 
     /// Runs a test. One of EvoSuite's runs a second time without its scaffolding's work, which
     /// shows what only the scaffolding uses.
-    fn run_one(&self, job: &Job, worker: &mut Worker, isolation: Isolation) -> Result<Run> {
+    fn run_one(&self, job: &Job, worker: &mut Worker<'_>, isolation: Isolation) -> Result<Run> {
         let mut run = self.attempt(job, "", worker, isolation)?;
         if self.runtime.run_mode() == Some(RunMode::EvoSuite)
             && run.cases.is_some()
@@ -208,7 +218,7 @@ impl<'a> Session<'a> {
         &self,
         job: &Job,
         mode: &str,
-        worker: &mut Worker,
+        worker: &mut Worker<'_>,
         isolation: Isolation,
     ) -> Result<Run> {
         let index = self.candidate(job).module;
@@ -265,7 +275,7 @@ impl<'a> Session<'a> {
         &self,
         job: &Job,
         mode: &str,
-        worker: &mut Worker,
+        worker: &mut Worker<'_>,
         isolation: Isolation,
     ) -> Result<Result<RawRun, String>> {
         let Candidate { class, method, module, .. } = self.candidate(job);
@@ -278,7 +288,7 @@ impl<'a> Session<'a> {
             unusable => {
                 // The old JVM must end before the new one takes over its files.
                 drop(unusable);
-                Jvm::start(launch.command(folder)?, isolation, folder)?
+                Jvm::start(launch.command(folder, worker.own_tree.as_ref())?, isolation, folder)?
             }
         };
         let mut jvm = match jvm {

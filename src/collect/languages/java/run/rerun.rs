@@ -33,7 +33,7 @@ impl Session<'_> {
         let is_generated = self.runtime.is_generated();
         let files: Option<HashSet<PathBuf>> = (!is_generated).then(|| self.files().collect());
         let taken = AtomicUsize::new(0);
-        let work = |worker: &mut Worker, job: &Job| {
+        let work = |worker: &mut Worker<'_>, job: &Job| {
             let nth = taken.fetch_add(1, Ordering::Relaxed) + 1;
             progress.doing(&format!("rerunning test {nth} of {}: {}", jobs.len(), job.test));
             if is_generated {
@@ -57,7 +57,7 @@ impl Session<'_> {
         &self,
         job: &Job,
         times: u32,
-        worker: &mut Worker,
+        worker: &mut Worker<'_>,
         isolation: Isolation,
         files: Option<&HashSet<PathBuf>>,
     ) -> Result<Vec<Run>> {

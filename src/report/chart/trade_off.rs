@@ -1,0 +1,46 @@
+//! What a screen and a figure both need to draw a trade-off: its axis of costs, and its points.
+
+use super::{Chart, Mark};
+
+/// A logarithmic scale that spans the costs of a chart, from one power of ten to another.
+pub struct CostScale {
+    least_power: i32,
+    most_power: i32,
+}
+
+impl CostScale {
+    pub fn of(chart: &Chart) -> Self {
+        let powers = || chart.marks().filter(|mark| mark.x > 0.0).map(|mark| mark.x.log10());
+        let least_power = powers().reduce(f64::min).unwrap_or(0.0).floor() as i32;
+        let most_power = powers().reduce(f64::max).unwrap_or(0.0).ceil() as i32;
+        Self { least_power, most_power: most_power.max(least_power + 1) }
+    }
+
+    pub fn ticks(&self) -> impl Iterator<Item = f64> + use<> {
+        (self.least_power..=self.most_power).map(|power| 10f64.powi(power))
+    }
+
+    /// Maps a cost to a place between 0 and 1. No cost at all lies at 0.
+    pub fn place(&self, cost: f64) -> f64 {
+        let width = f64::from(self.most_power - self.least_power);
+        ((cost.log10() - f64::from(self.least_power)) / width).clamp(0.0, 1.0)
+    }
+}
+
+impl Chart {
+    /// The letter that stands for a mark's category, which is the first of its name.
+    pub fn letter_of(&self, mark: &Mark) -> char {
+        self.panels[0].categories[mark.category].chars().next().unwrap_or('?')
+    }
+
+    /// The known marks of each series, from the least cost to the greatest.
+    pub fn marks_by_cost(&self) -> Vec<Vec<&Mark>> {
+        let mut rows: Vec<Vec<&Mark>> = self.panels.iter().flat_map(|panel| panel.rows()).collect();
+        for marks in &mut rows {
+            marks.retain(|mark| mark.y.is_some());
+            marks.sort_by(|a, b| a.x.total_cmp(&b.x));
+        }
+        rows.retain(|marks| !marks.is_empty());
+        rows
+    }
+}

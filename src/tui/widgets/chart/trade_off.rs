@@ -1,0 +1,87 @@
+//! What each series gains against what it costs. Each point is the first letter of its category.
+
+use std::collections::BTreeSet;
+
+use ratatui::style::Style;
+
+use super::axis::{LabelRow, Scale, draw_floor, nudged};
+use super::key::{Key, value_axis_name};
+use super::{ChartContext, NO_ROOM, target_of};
+use crate::report::{CostScale, Mark, Tone, UnitOfMeasure};
+use crate::text;
+use crate::tui::drawing::pen::{Patch, Pen, widest};
+
+pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOfMeasure) -> String {
+    let chart = context.chart;
+    let mut key = Key::default();
+    for name in &chart.panels[0].categories {
+        key.add(&format!("{name:.1}"), Style::new().bold(), name);
+    }
+    let name = format!("↑ {}", value_axis_name(chart, pen.width() - 2));
+    let top = key.draw_with_axis_name(pen, &name, (pen.height() >= 10).into());
+
+    let height = pen.height() - top - 3;
+    let gains = Scale::upright(context.values().chain([100.0]), chart.unit, height);
+    let names_width = widest(&chart.series).min(pen.width() / 3) + 1;
+    let plot = Patch {
+        x: gains.margin(),
+        y: top,
+        width: pen.width() - gains.margin() - names_width,
+        height,
+    };
+    if plot.width < 2 || plot.height < 2 {
+        return NO_ROOM.into();
+    }
+    gains.draw_upright(pen, plot);
+    draw_floor(pen, plot);
+    let costs = CostScale::of(chart);
+    let column =
+        |cost: f64| plot.x + (costs.place(cost) * f64::from(plot.width - 1)).round() as i32;
+    let mut ticks = LabelRow::new(plot.bottom() + 1, 2);
+    for tick in costs.ticks() {
+        let label = cost_unit.show(tick);
+        ticks.write_if_free(
+            pen,
+            pen.start_around(column(tick), widest([&label])),
+            &label,
+            Tone::Quiet,
+        );
+    }
+    let x_name = text::capitalised(&format!("{} (log scale, lower is better) →", chart.x_label));
+    pen.write_before(pen.width(), pen.height() - 1, &x_name, pen.tone(Tone::Plain));
+
+    // Series that gain about the same get rows of their own, so that each can be named.
+    let rows = chart.marks_by_cost();
+    let row_of = |mark: &Mark| gains.row(mark.y.unwrap_or(0.0), plot);
+    let ends: Vec<&Mark> = rows.iter().map(|marks| marks[marks.len() - 1]).collect();
+    let wanted: Vec<f64> =
+        ends.iter().map(|end| f64::from(row_of(end)) - end.y.unwrap_or(0.0) / 1000.0).collect();
+    for ((marks, end), y) in rows.iter().zip(ends).zip(nudged(&wanted, plot.y..plot.bottom())) {
+        let (style, start) = (context.colour_of(pen, end), column(marks[0].x));
+        pen.fill(Patch::row(start, y, column(end.x) - start), "─", style.dim());
+        pen.write(
+            plot.right() + 1,
+            y,
+            &text::cut_end(&chart.series[end.series], names_width as usize - 1),
+            style,
+        );
+        // Points that fall on one place stand side by side.
+        let mut taken = BTreeSet::new();
+        for mark in marks.iter().rev() {
+            let row = (y + row_of(mark) - row_of(end)).clamp(plot.y, plot.bottom() - 1);
+            let mut places = (plot.x..=column(mark.x)).rev().chain(column(mark.x)..plot.right());
+            let Some(x) = places.find(|x| taken.insert((row, *x))) else { continue };
+            pen.write(
+                x,
+                row,
+                &chart.letter_of(mark).to_string(),
+                context.label_style(pen, mark, style.bold()),
+            );
+            pen.target(Patch::row(x, row, 1), target_of(mark));
+        }
+    }
+    context
+        .cursor_mark()
+        .map(|mark| format!("{} for {}", context.value_of(mark), cost_unit.show(mark.x)))
+        .unwrap_or_default()
+}

@@ -34,6 +34,7 @@ pub struct Entry {
     pub tags: Vec<String>,
     pub versions: Option<PathBuf>,
     pub verify: Option<bool>,
+    pub verify_sample: Option<NonZeroUsize>,
     pub test_methods: Option<bool>,
     pub reruns: Option<u32>,
     pub mutants: Option<u32>,
@@ -125,6 +126,7 @@ impl Entry {
         let list = |words: &[String]| (!words.is_empty()).then(|| words.join(","));
         let path = |path: &Option<PathBuf>| path.as_ref().map(|it| it.display().to_string());
         let valued = [
+            ("verify-sample", self.verify_sample.map(|it| it.to_string())),
             ("mutants", self.mutants.map(|it| it.to_string())),
             ("mutants-at", self.mutants_at.clone()),
             ("mutants-seed", self.mutants_seed.map(|it| it.to_string())),

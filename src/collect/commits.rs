@@ -1,6 +1,6 @@
 //! Collects a study of commits or of variants: works out what is left to do, and does it in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::languages::build_outcome::BuildOutcome;
 use super::mutation::{self, Mutation};
 use super::replay::{Replay, lacks_audit};
-use super::request::{Commits, DEFAULT_RERUNS, Request};
+use super::request::{Audits, Commits, DEFAULT_RERUNS, Request};
 use super::resume::{self, has_tests, suite_for};
 use super::setup::CollectionSetup;
 use super::shard;
@@ -58,7 +58,10 @@ pub fn extend(
             shard::note_where_suites_were_written(request, &setup, project)?;
         }
     }
-    let start = first_unfinished_commit(request, project);
+    // Every shard draws from the whole window, so that together they audit one sample.
+    let audited =
+        request.audits.among(if request.shard.is_some() { &setup.window } else { &commits });
+    let start = first_unfinished_commit(request, project, &audited);
     let progress = Progress::new(start, commits.len());
     for suite in &project.suites[1..] {
         if suite.recorded < commits.len() && !request.asks_for(suite) {
@@ -96,13 +99,13 @@ pub fn extend(
     project.language = setup.language.language();
 
     setup.replay(&commits, &progress, |replay| {
-        if project.is_of_variants() && request.verifies && (1..commits.len()).contains(&start) {
+        if project.is_of_variants() && !audited.is_empty() && (1..commits.len()).contains(&start) {
             replay.run_base_again(project)?;
         }
         for (position, id) in Position::enumerate(&commits).skip(start) {
             let began = Instant::now();
             let is_new = position == project.end();
-            let summary = replay.record(project, position, id)?;
+            let summary = replay.record(project, position, id, audited.contains(&**id))?;
             if is_new && project.revisions[position].built {
                 project.suites[0].adopt_current_rules();
             }
@@ -185,15 +188,15 @@ fn add_suites(request: &Request, project: &mut Project) -> Result<()> {
 }
 
 /// The index of the first commit at which a wanted suite lacks its record or a wanted audit.
-fn first_unfinished_commit(request: &Request, project: &Project) -> usize {
+fn first_unfinished_commit(request: &Request, project: &Project, audited: &HashSet<&str>) -> usize {
     let suites: Vec<&Suite> =
         request.wanted_suites(project).into_iter().map(|index| &project.suites[index]).collect();
     let first_unrecorded = suites.iter().map(|suite| suite.recorded).min().unwrap_or(0);
-    if request.verifies {
-        for position in Position::range(0..first_unrecorded) {
-            if suites.iter().any(|suite| lacks_audit(project, suite, position)) {
-                return position.index();
-            }
+    for position in Position::range(0..first_unrecorded) {
+        if audited.contains(&*project.revisions[position].id)
+            && suites.iter().any(|suite| lacks_audit(project, suite, position))
+        {
+            return position.index();
         }
     }
     first_unrecorded
@@ -218,7 +221,7 @@ fn due_own_runs(
     setup: &CollectionSetup<'_>,
     project: &Project,
 ) -> Vec<Position> {
-    if !request.verifies || !setup.language.has_own_test_command(&request.settings) {
+    if request.audits == Audits::None || !setup.language.has_own_test_command(&request.settings) {
         return Vec::new();
     }
     let first = project.positions().find(|at| project.revisions[*at].built);

@@ -26,7 +26,7 @@ pub use languages::java::major_version;
 pub use languages::java::releases::artifacts::Artifacts;
 pub use languages::java::releases::collection::Releases;
 pub use languages::java::releases::repair_pairs::{Pair, repair};
-pub use request::{Commits, MutantRequest, Request};
+pub use request::{Audits, Commits, MutantRequest, Request};
 pub use settings::fingerprint::Fingerprint;
 pub use settings::saved::SavedSettings;
 pub use settings::suite_spec::{SuiteSettings, SuiteSpec};

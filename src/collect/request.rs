@@ -1,5 +1,6 @@
 //! What the user asks of a collection.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -15,6 +16,7 @@ use crate::study::{Digest, Project, Shard, Suite};
 
 /// How often a test is rerun to see whether it is flaky, as in Paydar and Azamnouri (2019).
 pub const DEFAULT_RERUNS: u32 = 10;
+const AUDIT_SEED: u32 = 2016;
 
 /// A request says where a collection is stored and how it works, whichever revisions it is of.
 pub struct Request {
@@ -31,14 +33,40 @@ pub struct Request {
     pub jobs: usize,
     /// How often each test is rerun to see whether it is flaky, if that is asked for.
     pub reruns: Option<u32>,
-    /// Whether the tests that are not selected run too, for an audit.
-    pub verifies: bool,
+    /// The revisions at which the tests that are not selected run too.
+    pub audits: Audits,
     pub mutants: Option<MutantRequest>,
     /// Whether a project may go on with other settings than it was begun with.
     pub forces: bool,
     pub shard: Option<Shard>,
     /// Whether generators, external suites and mutants run outside the sandbox.
     pub is_sandbox_off: bool,
+}
+
+/// Which revisions are to be audited.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audits {
+    None,
+    /// A seeded sample of so many.
+    Sample(usize),
+    All,
+}
+
+impl Audits {
+    /// The ones among these commits. The first has no baseline, and so needs no audit. A larger
+    /// sample holds each smaller one.
+    pub(super) fn among(self, commits: &[String]) -> HashSet<&str> {
+        let mut later: Vec<&str> = commits.iter().skip(1).map(String::as_str).collect();
+        match self {
+            Self::None => later.clear(),
+            Self::Sample(size) => {
+                later.sort_by_cached_key(|id| Digest::of(format!("{AUDIT_SEED} {id}")));
+                later.truncate(size);
+            }
+            Self::All => {}
+        }
+        later.into_iter().collect()
+    }
 }
 
 /// The sample of mutants that is asked for.
@@ -121,5 +149,20 @@ impl Request {
         let key =
             [study.as_os_str().as_encoded_bytes(), self.project.as_bytes(), purpose.as_bytes()];
         Workspace::open(Digest::of_all(key.map(Digest::of)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_of_audits_leaves_out_the_first_commit_and_holds_each_smaller_one() {
+        let commits: Vec<String> = (0..100).map(|number| number.to_string()).collect();
+        let [ten, twenty, more] = [10, 20, 500].map(|size| Audits::Sample(size).among(&commits));
+        assert_eq!([ten.len(), twenty.len(), more.len()], [10, 20, 99]);
+        assert!(ten.is_subset(&twenty) && !more.contains("0"));
+        assert_eq!(more, Audits::All.among(&commits));
+        assert!(Audits::None.among(&commits).is_empty());
     }
 }

@@ -190,12 +190,17 @@ impl<'a> Packer<'a> {
             .flat_map(|it| it.values())
             .map(|it| it.runs);
         let mutated = self.project.mutated_commits().next_back();
+        let audited = suites.iter().map(|suite| suite.audits.len()).max().unwrap_or(0);
+        let auditable =
+            self.project.revisions.iter().filter(|it| it.built && it.baseline.is_some());
+        let is_all_audited = audited > 0 && audited == auditable.count();
         Entry {
             name: Some(self.project.name.clone()),
             mutants: mutated.map(|(_, sample)| sample.mutants.len() as u32),
             mutants_at: mutated.map(|(position, _)| self.project.revisions[position].id.clone()),
             mutants_seed: mutated.map(|(_, sample)| sample.seed),
-            verify: suites.iter().any(|suite| !suite.audits.is_empty()).then_some(true),
+            verify: is_all_audited.then_some(true),
+            verify_sample: std::num::NonZeroUsize::new(audited).filter(|_| !is_all_audited),
             test_methods: suites.iter().any(Suite::is_of_methods).then_some(true),
             reruns: reruns
                 .chain(suites.iter().filter_map(|it| Some(it.generation.reruns? as u32)))

@@ -73,8 +73,10 @@ public final class Hooks {
         }
     }
 
+    /** A library belongs to one class loader for good. That does no harm if it is one of the JDK's own two. */
     public static void nativeLibrary(Object caller, Object name) {
-        if (caller != null && ((Class<?>) caller).getClassLoader() != null) {
+        ClassLoader loader = caller == null ? null : ((Class<?>) caller).getClassLoader();
+        if (loader != null && loader != Recorder.systemLoader.getParent()) {
             Recorder.spoil("a native library was loaded: " + name);
         }
     }

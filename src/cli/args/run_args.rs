@@ -58,7 +58,7 @@ impl RunArgs {
             suite_specs: Vec::new(),
             jobs: self.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), NonZeroUsize::get),
             reruns: None,
-            verifies: false,
+            audits: collect::Audits::None,
             mutants: None,
             forces: false,
             shard: None,

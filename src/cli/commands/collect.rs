@@ -12,8 +12,8 @@ use crate::cli::args::run_args::RunArgs;
 use crate::cli::args::suite_args::SuiteArgs;
 use crate::cli::messages::{note, usage};
 use crate::collect::{
-    self, Artifacts, CollectionSettings, Commits, MutantRequest, Releases, Request, Revisions,
-    SavedSettings,
+    self, Artifacts, Audits, CollectionSettings, Commits, MutantRequest, Releases, Request,
+    Revisions, SavedSettings,
 };
 use crate::history::Window;
 use crate::study::{Shard, Study};
@@ -61,6 +61,9 @@ pub struct Args {
     /// Also run the tests that are not selected, to find out whether a technique misses any
     #[arg(long)]
     verify: bool,
+    /// Do that only at a seeded sample of N commits
+    #[arg(long, value_name = "N", conflicts_with = "verify")]
+    verify_sample: Option<NonZeroUsize>,
     /// Also record the project's JUnit tests with one test for each method, as the suite mwt-methods
     #[arg(long)]
     test_methods: bool,
@@ -117,6 +120,7 @@ pub fn revisions(args: &Args) -> Result<Revisions> {
         || args.revisions.is_some()
         || args.no_merges
         || args.verify
+        || args.verify_sample.is_some()
         || args.test_methods
         || args.shard.is_some()
         || args.mutants.is_some()
@@ -139,7 +143,11 @@ fn request(args: Args, options: &Options) -> Result<(Request, Revisions)> {
     let project = options.project.first().cloned().unwrap_or_else(|| revisions.name());
     let mut request = Request {
         reruns: args.reruns,
-        verifies: args.verify,
+        audits: match args.verify_sample {
+            Some(size) => Audits::Sample(size.get()),
+            None if args.verify => Audits::All,
+            None => Audits::None,
+        },
         mutants: args.mutants.map(|count| MutantRequest {
             count,
             commit: args.mutants_at,
@@ -205,7 +213,7 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         return Ok(());
     }
     note(&format!("The study holds {commits} of {}. Explore it with: {opener}", project.name));
-    summarise(Study { projects: vec![project] }, request.verifies, options, out)
+    summarise(Study { projects: vec![project] }, request.audits != Audits::None, options, out)
 }
 
 /// Whether the collection would run a generator, mutants, or tests that are no part of the project.

@@ -14,7 +14,7 @@ use trial::SteadyTests;
 use super::languages::front_end::{Build, Job};
 use super::languages::mutants::{DrawnMutants, Workshop};
 use super::replay::Replay;
-use super::request::{MutantRequest, Request};
+use super::request::{Audits, MutantRequest, Request};
 use super::setup::CollectionSetup;
 use super::system::parallel;
 use super::system::progress::Progress;
@@ -77,7 +77,8 @@ fn due(request: &Request, sample: &MutantSample, suite: &Suite, commit: &str) ->
     let mut due = Vec::new();
     for (number, mutant) in sample.mutants.range(own.start as u32 + 1..own.end as u32 + 1) {
         // No trace can show which tests reach a mutant that the program does not show.
-        let is_audited = request.verifies || number % AUDIT_EVERY == 1 || mutant.body.is_none();
+        let is_audited =
+            request.audits == Audits::All || number % AUDIT_EVERY == 1 || mutant.body.is_none();
         let stored = suite.mutant_trials.get(commit).and_then(|tried| tried.trials.get(number));
         if stored.is_none_or(|trial| is_audited && !trial.is_audited) {
             due.push((*number, is_audited));
@@ -122,7 +123,12 @@ impl Mutation<'_> {
         let stored = project.positions().find(|at| project.revisions[*at].id == commit);
         let mut stand_in = None;
         if stored.is_none() {
-            replay.record(stand_in.insert(without_revisions(project)), Position::FIRST, &commit)?;
+            replay.record(
+                stand_in.insert(without_revisions(project)),
+                Position::FIRST,
+                &commit,
+                false,
+            )?;
         }
         let base = stored.unwrap_or(Position::FIRST);
         let is_built = stand_in.as_ref().unwrap_or(project).revisions[base].built;

@@ -22,11 +22,8 @@ pub fn lacks_audit(project: &Project, suite: &Suite, position: Position) -> bool
     !suite.audits.contains_key(&position) || !suspects(project, suite, position).is_empty()
 }
 
-/// The indexes of the suites whose audit at this revision is asked for and not finished.
+/// The indexes of the suites whose audit at this revision is not finished.
 pub fn due(request: &Request, project: &Project, position: Position) -> Vec<usize> {
-    if !request.verifies {
-        return Vec::new();
-    }
     let mut suites = request.wanted_suites(project);
     suites.retain(|index| lacks_audit(project, &project.suites[*index], position));
     suites

@@ -80,6 +80,7 @@ impl<'a> Replay<'a> {
         project: &mut Project,
         position: Position,
         id: &str,
+        is_audited: bool,
     ) -> Result<String> {
         let Self { request, progress, .. } = *self;
         let wanted = request.wanted_suites(project);
@@ -94,7 +95,9 @@ impl<'a> Replay<'a> {
         let is_recorded =
             position < project.end() && project.revisions[position].built && to_record.is_empty();
         if is_recorded {
-            return Ok(self.audit(project, position)?.unwrap_or("stored already".into()));
+            return Ok(self
+                .audit(project, position, is_audited)?
+                .unwrap_or("stored already".into()));
         }
         let Some(mut build) = self.builder.build_to_record(project, position, id)? else {
             count_as_recorded(project);
@@ -124,13 +127,21 @@ impl<'a> Replay<'a> {
 
         // The audit comes after all recording, so that it changes no record.
         drop(build);
-        summaries.extend(self.audit(project, position)?);
+        summaries.extend(self.audit(project, position, is_audited)?);
         Ok(summaries.join(", "))
     }
 
     /// Does the audits that are due at this revision, and returns a few words on them. They get a
     /// build of their own, from nothing, as a stale cache would deceive them as it did the records.
-    fn audit(&mut self, project: &mut Project, position: Position) -> Result<Option<String>> {
+    fn audit(
+        &mut self,
+        project: &mut Project,
+        position: Position,
+        is_audited: bool,
+    ) -> Result<Option<String>> {
+        if !is_audited {
+            return Ok(None);
+        }
         let to_audit = audit::due(self.request, project, position);
         if to_audit.is_empty() {
             return Ok(None);

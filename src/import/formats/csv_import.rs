@@ -24,8 +24,8 @@ use crate::text;
 use crate::text_file::{quoted, read_text};
 
 #[rustfmt::skip]
-const COLUMNS: [&str; 27] = [
-    "project", "teaching", "position", "commit", "date", "subject", "built", "main_lines", "test_lines",
+const COLUMNS: [&str; 28] = [
+    "project", "teaching", "position", "commit", "baseline", "date", "subject", "built", "main_lines", "test_lines",
     "suite", "key", "value",
     "test", "outcome", "duration_ms", "cases", "cases_failed", "cases_skipped", "technique", "selected", "tool_ms",
     "dependency", "member", "kind", "scope", "cause", "checksum",

@@ -1,6 +1,7 @@
 //! What a screen and a figure both need to draw a trade-off: its axis of costs, and its points.
 
 use super::{Chart, Mark};
+use crate::report::table::column::UnitOfMeasure;
 
 /// A logarithmic scale that spans the costs of a chart, from one power of ten to another.
 pub struct CostScale {
@@ -16,8 +17,20 @@ impl CostScale {
         Self { least_power, most_power: most_power.max(least_power + 1) }
     }
 
-    pub fn ticks(&self) -> impl Iterator<Item = f64> + use<> {
-        (self.least_power..=self.most_power).map(|power| 10f64.powi(power))
+    /// Each power of ten with its label. Times stay in seconds, as minutes would not
+    /// be round.
+    pub fn ticks(&self, unit: UnitOfMeasure) -> Vec<(f64, String)> {
+        let mut ticks = Vec::new();
+        for power in self.least_power..=self.most_power {
+            let cost = 10f64.powi(power);
+            let label = match unit {
+                UnitOfMeasure::Milliseconds if power >= 3 => format!("{} s", cost / 1000.0),
+                UnitOfMeasure::Milliseconds => format!("{cost} ms"),
+                _ => cost.to_string(),
+            };
+            ticks.push((cost, label));
+        }
+        ticks
     }
 
     /// Maps a cost to a place between 0 and 1. No cost at all lies at 0.

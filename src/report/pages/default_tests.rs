@@ -94,7 +94,7 @@ fn the_overview_its_findings_and_compare_give_the_same_figures() {
     let finding = &texts(&findings::FINDINGS.page(&query).table, "finding")[0];
     assert!(
         finding.starts_with(&format!(
-            "Selection works best on the search-based tests: by file, {}",
+            "By file, {} of the search-based tests must run",
             shown("file_sgt")
         )),
         "{finding}"

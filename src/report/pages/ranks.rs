@@ -286,3 +286,41 @@ fn describe(rankings: &[Ranking]) -> Option<String> {
     }
     Some(sentence)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::pages::tests::{on, texts};
+    use crate::store::tests::frozen_demo;
+    use crate::study::{Project, Study};
+
+    /// So many real projects that all rank their suites and techniques as the demo does.
+    fn copies(count: usize) -> Study {
+        let demo = frozen_demo().projects.remove(0);
+        let copy = |number: usize| Project {
+            name: format!("p{number}"),
+            is_for_teaching: false,
+            ..demo.clone()
+        };
+        Study { projects: (0..count).map(copy).collect() }
+    }
+
+    #[test]
+    fn nothing_is_said_to_differ_with_too_few_projects() {
+        on(&copies(Friedman::MIN_BLOCKS - 1), |query| {
+            let page = RANKS.page(&query);
+            assert!(page.answer.contains("too few"), "{}", page.answer);
+            assert!(texts(&page.table, "verdict").iter().all(|it| it == "too few projects"));
+        });
+    }
+
+    #[test]
+    fn with_enough_projects_only_the_pairs_that_lie_far_apart_differ() {
+        on(&copies(8), |query| {
+            assert!(RANKS.page(&query).answer.starts_with("Across 8 projects, the suites differ"));
+            // Ranks 1 and 3 of three differ over eight projects, and neighbours do not.
+            let verdicts = texts(&RANK_PAIRS.page(&query).table, "verdict");
+            assert_eq!(verdicts[..3].iter().filter(|it| *it == DIFFERS).count(), 1);
+        });
+    }
+}

@@ -31,8 +31,13 @@ pub fn on<T>(study: &Study, check: impl FnOnce(Query) -> T) -> T {
     check(Query::new(&analysis, STANDARD_TECHNIQUES.to_vec(), [].into()))
 }
 
+/// The built-in demo. Unlike the frozen one it has references, build times and mutants.
+pub(super) fn sample_demo() -> Study {
+    crate::store::sample(&["demo".into()]).unwrap()
+}
+
 /// Runs a check that must hold for every built-in technique.
-fn on_every_technique(study: &Study, check: impl FnOnce(Query)) {
+pub(super) fn on_every_technique(study: &Study, check: impl FnOnce(Query)) {
     let analysis = Analysis::new(study, Narrowed::default()).unwrap();
     check(Query::new(&analysis, Technique::BUILT_IN.to_vec(), [].into()));
 }
@@ -228,7 +233,7 @@ fn the_manual_names_every_table_with_its_number_in_the_paper() {
 
 #[test]
 fn every_built_in_technique_has_its_ratios_and_explains_each_decision() {
-    on_every_technique(&frozen_demo(), |query| {
+    on_every_technique(&sample_demo(), |query| {
         let ratios = dini::RATIOS.page(&query).table;
         for technique in Technique::BUILT_IN {
             assert!(column(&ratios, &format!("{}_mwt", technique.name()))[0].is_known());

@@ -155,11 +155,12 @@ pub fn frozen_demo() -> Study {
     open_fixture("format-4-demo")
 }
 
-/// A seeded study with an audited history, call paths and some releases.
+/// A seeded study with an audited history, call paths, references, mutants and some releases.
 fn small_study() -> Study {
     let history =
         toy::histories().new_tree(&mut TestRunner::new(toy::seeded(1))).unwrap().current();
     let project = toy::with_call_paths(toy::with_misses("toy", &history), &history);
+    let project = toy::with_mutants(toy::with_references(project));
     Study { projects: vec![project, toy::releases("releases", 3, 1)] }
 }
 
@@ -180,6 +181,11 @@ fn view_rows(path: &Path) -> Vec<String> {
     let mut all = Vec::new();
     for view in schema::CURRENT.objects.iter().filter(|object| object.kind == "view") {
         let columns = schema::stored_columns(&connection, &view.name).unwrap().join(", ");
+        if columns.is_empty() {
+            // A format that lacks the view has no rows in it.
+            all.push(view.name.clone());
+            continue;
+        }
         let sql = format!(
             "SELECT '{0}' || ifnull(group_concat(row, '' ORDER BY row), '')
              FROM (SELECT json_array({columns}) AS row FROM {0})",
@@ -239,6 +245,8 @@ fn the_views_keep_their_columns() {
         "fragility: project suite source_version target_version repaired fragility_pct tests broken failing",
         "audits: project position commit_id suite affected",
         "misses: project position commit_id suite technique test verdict",
+        "mutants: project commit_id mutant class method signature line operator description suite killed",
+        "kills: project commit_id mutant suite test outcome",
     ];
     expected.sort_unstable();
     assert_eq!(lines(&path, sql), expected);

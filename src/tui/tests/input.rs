@@ -70,7 +70,7 @@ fn enter_leads_on_from_every_view_and_escape_leads_back_to_the_same_screen() {
         }
     }
     // These have no row to press Enter on, because the demo lacks the data that they show.
-    let expected = ["fragility_repair", "fragility_flaky", "safety_misses", "safety_commits"];
+    let expected = ["fragility_repair", "fragility_flaky", "safety_misses", "papers_ranks"];
     assert_eq!(empty_views, expected);
 }
 

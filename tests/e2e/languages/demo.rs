@@ -6,9 +6,8 @@ use std::fs;
 use crate::support::demo::commit_demo;
 use crate::support::{ScratchFolder, assert_says, in_project, rows, simple_name, words};
 
-/// Checks the study in the scratch folder against tests/fixtures/demo-expected.csv. If its records
-/// lack the cause `loaded`, `file` also selects the tests that only load a changed class.
-fn check(scratch: &ScratchFolder, knows_loaded: bool) {
+/// Checks the study in the scratch folder against tests/fixtures/demo-expected.csv.
+fn check(scratch: &ScratchFolder) {
     let answers =
         rows(&fs::read_to_string(in_project("tests/fixtures/demo-expected.csv")).unwrap());
     let commits = scratch.table(&["report", "commits", "--technique", "file"]);
@@ -24,10 +23,7 @@ fn check(scratch: &ScratchFolder, knows_loaded: bool) {
                     selected.insert(simple_name(&row["test"]));
                 }
             }
-            let mut right = words(&expected[technique]);
-            if technique == "file" && !knows_loaded {
-                right.extend(words(&expected["only_loading"]));
-            }
+            let right = words(&expected[technique]);
             assert_eq!(selected, right, "{technique} at commit {position}");
         }
         let mut failing = BTreeSet::new();
@@ -44,7 +40,7 @@ fn check(scratch: &ScratchFolder, knows_loaded: bool) {
 fn the_built_in_sample_holds_the_right_answers() {
     let scratch = ScratchFolder::new();
     scratch.run(&["export", "--project", "demo", "--suite", "mwt", "-o", "rtscope.db"]);
-    check(&scratch, false);
+    check(&scratch);
 }
 
 #[test]
@@ -54,7 +50,7 @@ fn collecting_it_anew_gives_the_right_answers_and_leaves_the_checkout_alone() {
     commit_demo(&scratch, 40);
     scratch.write("subject/pom.xml", "work in progress");
     assert_says(&scratch.run(&["collect", "subject", "--last", "100"]), "method");
-    check(&scratch, true);
+    check(&scratch);
     assert_eq!(scratch.git(&["status", "--porcelain", "--ignored"]), " M pom.xml\n");
     assert_says(&scratch.run(&["why", "--commit", "28"]), "LedgerTest.java");
 }

@@ -19,3 +19,4 @@ mod random_java;
 mod random_python;
 #[cfg(unix)]
 mod resident_maven;
+mod shared_jvms;

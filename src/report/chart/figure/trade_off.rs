@@ -1,6 +1,6 @@
 //! What each series gains against what it costs, with a line through its points.
 
-use super::axes::{GAP, ValueScale, draw_name, plot_height};
+use super::axes::{GAP, MAX_LINES, ValueScale, draw_name, plot_height};
 use super::painter::{Alignment, Area, GRID, LINE, Painter, Point, Room, TextFormat};
 use super::patterns::{Looks, MARKER_RADIUS};
 use crate::report::chart::trade_off::CostScale;
@@ -21,15 +21,16 @@ pub fn draw(painter: &Painter, chart: &Chart, cost_unit: UnitOfMeasure, room: Ro
     let beside = gains.plot_beside(&name, room.below(room.top + LINE), height);
     let plot = Area { right: beside.right - 2.0 * LINE, ..beside };
     gains.draw_upright(painter, &name, room.left, plot);
-    for tick in costs.ticks() {
-        let x = plot.x(costs.place(tick));
+    let mut free_from = room.left;
+    for (tick, label) in costs.ticks(cost_unit) {
+        let (x, width) = (plot.x(costs.place(tick)), TextFormat::VALUE.width(&label));
         painter.line((x, plot.top), (x, plot.bottom - 0.5), GRID);
-        painter.text(
-            &cost_unit.show(tick),
-            (x, plot.bottom + LINE / 2.0 + 2.0),
-            Alignment::Center,
-            TextFormat::VALUE,
-        );
+        let left = (x - width / 2.0).clamp(plot.left - 2.0, (room.right - width).max(plot.left));
+        if left >= free_from {
+            let at = (left, plot.bottom + LINE / 2.0 + 2.0);
+            painter.text(&label, at, Alignment::Left, TextFormat::VALUE);
+            free_from = left + width + GAP;
+        }
     }
 
     let point = |mark: &&Mark| -> Point {
@@ -64,21 +65,21 @@ pub fn draw(painter: &Painter, chart: &Chart, cost_unit: UnitOfMeasure, room: Ro
     let x_name = format!("{} (lower is better)", chart.x_label);
     let mut top =
         draw_name(painter, &x_name, room.below(plot.bottom + LINE + 2.0), plot.x(0.5)) + GAP;
-    let mut left = plot.left;
+    let (mut left, mut bottom) = (room.left, top);
     for marks in &rows {
         let name = &chart.series[marks[0].series];
-        let width = SAMPLE + GAP + TextFormat::LABEL.width(name);
-        if left > plot.left && left + width > room.right {
-            (left, top) = (plot.left, top + LINE);
+        let lines = TextFormat::LABEL.wrapped(name, room.width() - SAMPLE - GAP, MAX_LINES);
+        let width = SAMPLE + GAP + TextFormat::LABEL.widest(&lines);
+        if left > room.left && left + width > room.right {
+            (left, top) = (room.left, bottom);
         }
-        let y = top + LINE / 2.0;
-        looks
-            .of_mark(marks[0], false)
-            .sample_of_line(painter, Area::around((left + SAMPLE / 2.0, y), SAMPLE, LINE));
-        painter.text(name, (left + SAMPLE + GAP, y), Alignment::Left, TextFormat::LABEL);
+        let sample = Area::around((left + SAMPLE / 2.0, top + LINE / 2.0), SAMPLE, LINE);
+        looks.of_mark(marks[0], false).sample_of_line(painter, sample);
+        let at = (left + SAMPLE + GAP, top);
+        bottom = bottom.max(painter.lines(&lines, at, Alignment::Left, TextFormat::LABEL));
         left += width + 3.0 * GAP;
     }
-    top + LINE
+    bottom
 }
 
 /// Says what the letters stand for.

@@ -25,12 +25,12 @@ pub static CHANGE_KINDS: PageSpec = PageSpec::new(
 .asking("Which kinds of change select the tests?")
 .opening_on(opening::most_selected);
 
-/// The techniques that narrow another, and so can spare selections. Each has a column on every page.
-fn narrowing() -> Vec<Technique> {
-    Technique::BUILT_IN.iter().copied().filter(|it| it.coarser().is_some()).collect()
+/// The techniques of the query that narrow another, and so can spare selections.
+fn narrowing(query: &Query<'_>) -> Vec<Technique> {
+    query.techniques.iter().copied().filter(|it| it.coarser().is_some()).collect()
 }
 
-fn columns() -> Vec<Column> {
+fn columns(query: &Query<'_>) -> Vec<Column> {
     let mut columns = vec![
         Column::text("kind"),
         Column::count("alone", "The selections that only changes of this kind cause."),
@@ -53,13 +53,13 @@ fn columns() -> Vec<Column> {
         "spared",
         "How many of the explained selections the finer technique does without.",
     );
-    columns.extend(spared.headed("spared by").for_each_technique(&narrowing()));
+    columns.extend(spared.headed("spared by").for_each_technique(&narrowing(query)));
     columns
 }
 
 fn change_kinds(query: &Query<'_>) -> Page {
     let (suite, technique, series) = (query.suite(), query.focus.technique, query.series());
-    let mut table = Table::of(columns());
+    let mut table = Table::of(columns(query));
     let mut chart = Chart::new(
         Shape::Ranking,
         "kind of change",
@@ -76,7 +76,7 @@ fn change_kinds(query: &Query<'_>) -> Page {
         suite.derives(*other)
             && std::iter::successors(other.coarser(), |it| it.coarser()).any(|it| it == technique)
     };
-    let finer: Vec<Technique> = narrowing().into_iter().filter(is_finer).collect();
+    let finer: Vec<Technique> = narrowing(query).into_iter().filter(is_finer).collect();
     let selecting = series.compared(technique).filter(|(_, counts)| counts.selected.tests > 0);
     let found = SelectionsByKind::of(
         query.project(),
@@ -86,7 +86,7 @@ fn change_kinds(query: &Query<'_>) -> Page {
         &query.ignored,
     );
     let spared_cells = |spared: &dyn Fn(usize) -> f64| -> Vec<Cell> {
-        narrowing()
+        narrowing(query)
             .iter()
             .map(|it| finer.iter().position(|other| other == it).map(spared).into())
             .collect()
@@ -148,4 +148,27 @@ fn change_kinds(query: &Query<'_>) -> Page {
             .into(),
     );
     Page { chart: Some(chart), is_chart_first: true, ..page }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::pages::tests::{numbers, on};
+    use crate::store::tests::frozen_demo;
+
+    #[test]
+    fn the_kinds_add_up_to_the_selections_and_to_what_a_finer_technique_spares() {
+        on(&frozen_demo(), |query| {
+            let table = CHANGE_KINDS.page(&query).table;
+            let selections = |technique| query.series().selections(technique).unwrap() as f64;
+            let spared = selections(Technique::FILE) - selections(Technique::METHOD);
+            for (name, expected) in
+                [("explained", selections(Technique::FILE)), ("method_spared", spared)]
+            {
+                let mut parts = numbers(&table, name);
+                assert_eq!(parts.pop(), Some(expected));
+                assert!(parts.len() > 5 && (parts.iter().sum::<f64>() - expected).abs() < 1e-9);
+            }
+        });
+    }
 }

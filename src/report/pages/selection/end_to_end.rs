@@ -179,3 +179,31 @@ fn describe(query: &Query<'_>, rows: &[(SuiteIndex, Technique, Times)]) -> Optio
         share(measure::percent(times.build_ms?, total)?)
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::Value;
+    use crate::report::pages::default_tests::figure;
+    use crate::report::pages::tests::{column, on, sample_demo};
+
+    #[test]
+    fn the_parts_add_up_and_a_build_that_was_not_timed_leaves_the_total_unknown() {
+        let mut study = sample_demo();
+        let later = study.projects[0].revisions.iter().skip(1);
+        let builds: Duration = later.filter_map(|revision| revision.build_time).sum();
+        on(&study, |query| {
+            let table = END_TO_END.page(&query).table;
+            let of = |name| figure(&table, &[("suite", "rgt"), ("technique", "method")], name);
+            assert!((of("build_ms") - builds.as_millis() as f64).abs() < 1e-6);
+            assert_eq!(of("total_ms"), of("build_ms") + of("analysis_ms") + of("tests_ms"));
+            assert_eq!(of("everything_ms"), of("build_ms") + of("all_tests_ms"));
+        });
+        study.projects[0].revisions[5].build_time = None;
+        on(&study, |query| {
+            let table = END_TO_END.page(&query).table;
+            assert!(column(&table, "total_pct").iter().all(|it| *it == Value::Unknown));
+            assert!(column(&table, "without_build_pct").iter().all(Value::is_known));
+        });
+    }
+}

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect, Size};
 
 use super::{PageView, Preview};
-use crate::report::{self, Prose};
+use crate::report::{self, Prose, Shape};
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, padded};
 use crate::tui::views::Surroundings;
@@ -56,7 +56,10 @@ pub fn draw(
 
 /// Draws the chart as large as it can be, with whatever the page shows beside and under it.
 fn draw_chart_layout(view: &mut PageView, canvas: &mut Canvas<'_>, area: Rect) {
-    if view.chart_beside.is_none() && view.table_below.is_none() {
+    // A trade-off has names at both sides, and so needs all of a narrow screen.
+    let is_trade_off = view.chart.as_ref().is_some_and(|it| matches!(it.shape, Shape::TradeOff(_)));
+    let is_alone = view.chart_beside.is_none() && view.table_below.is_none();
+    if is_alone || is_trade_off && area.width < WIDE {
         let has_previews = area.width >= WIDE && !view.previews.is_empty();
         let width = if has_previews { (area.width * 3 / 10).max(MIN_PREVIEW_WIDTH) } else { 0 };
         let [left, right] = area.layout(&Layout::horizontal([Fill(1), Length(width)]));

@@ -12,7 +12,7 @@ use crate::tui::drawing::theme::Theme;
 use crate::tui::input::action::Direction::{Backward, Forward};
 use crate::tui::input::action::{Action, Motion};
 
-const SHAPES: [Shape; 8] = [
+const SHAPES: [Shape; 9] = [
     Shape::Bars,
     Shape::Ranking,
     Shape::Boxes,
@@ -21,6 +21,7 @@ const SHAPES: [Shape; 8] = [
     Shape::Scatter,
     Shape::Slope,
     Shape::Survival,
+    Shape::TradeOff(UnitOfMeasure::Count),
 ];
 const SUITES: [&str; 3] = ["manual", "random", "search-based"];
 const DOWN: Action = Action::Move(Motion::Line(Forward));

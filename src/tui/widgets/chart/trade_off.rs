@@ -38,8 +38,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOf
     let column =
         |cost: f64| plot.x + (costs.place(cost) * f64::from(plot.width - 1)).round() as i32;
     let mut ticks = LabelRow::new(plot.bottom() + 1, 2);
-    for tick in costs.ticks() {
-        let label = cost_unit.show(tick);
+    for (tick, label) in costs.ticks(cost_unit) {
         ticks.write_if_free(
             pen,
             pen.start_around(column(tick), widest([&label])),

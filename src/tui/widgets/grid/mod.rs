@@ -62,9 +62,9 @@ struct Viewport {
 }
 
 /// The part of a row that tells it from the others, and that stays the same when its figures change.
-#[derive(PartialEq)]
 struct RowIdentity {
-    name: Option<Value>,
+    /// Its first two texts, such as a suite and a technique.
+    names: [Option<Value>; 2],
     is_published: bool,
 }
 
@@ -83,9 +83,17 @@ impl ColumnSummary {
 
 impl RowIdentity {
     fn of(row: &Row) -> Self {
-        let mut values = row.cells.iter().map(|cell| &cell.value);
-        let name = values.find(|value| matches!(value, Value::Text(_) | Value::Short { .. }));
-        Self { name: name.cloned(), is_published: row.is_published }
+        let values = row.cells.iter().map(|cell| &cell.value);
+        let mut names = values.filter(|it| matches!(it, Value::Text(_) | Value::Short { .. }));
+        Self {
+            names: [names.next().cloned(), names.next().cloned()],
+            is_published: row.is_published,
+        }
+    }
+
+    /// Whether the two agree in their first so many names.
+    fn matches(&self, other: &Self, names: usize) -> bool {
+        self.names[..names] == other.names[..names] && self.is_published == other.is_published
     }
 }
 
@@ -111,9 +119,14 @@ impl Grid {
             .or_else(|| self.find_shown_column(|column| column.has_bars))
             .or(self.shown_columns.first().copied())
             .unwrap_or(0);
-        let is_cursor_row =
-            |row: &usize| Some(RowIdentity::of(&self.table.rows[*row])) == cursor_row;
-        self.cursor = self.order.iter().position(is_cursor_row).unwrap_or(0);
+        // The second text may be a figure in words, which can change.
+        let find = |names: usize| {
+            let old = cursor_row.as_ref()?;
+            self.order
+                .iter()
+                .position(|row| RowIdentity::of(&self.table.rows[*row]).matches(old, names))
+        };
+        self.cursor = find(2).or_else(|| find(1)).unwrap_or(0);
     }
 
     fn find_shown_column(&self, is_wanted: impl Fn(&Column) -> bool) -> Option<usize> {

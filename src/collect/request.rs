@@ -145,10 +145,15 @@ impl Request {
 
     /// `purpose` tells apart the commands that may work for one study at the same time.
     pub(super) fn workspace(&self, purpose: &str) -> Result<Workspace> {
-        let study = std::path::absolute(&self.study)?;
+        Workspace::open(self.key(purpose))
+    }
+
+    /// Names the folders in the cache that belong to this study and project.
+    pub(super) fn key(&self, purpose: &str) -> Digest {
+        let study = std::path::absolute(&self.study).unwrap_or_else(|_| self.study.clone());
         let key =
             [study.as_os_str().as_encoded_bytes(), self.project.as_bytes(), purpose.as_bytes()];
-        Workspace::open(Digest::of_all(key.map(Digest::of)))
+        Digest::of_all(key.map(Digest::of))
     }
 }
 

@@ -38,6 +38,10 @@ final class Parameters {
         return field == null ? null : field.get(mojo);
     }
 
+    Class<?> typeOf(String name) {
+        return field(name).getType();
+    }
+
     void set(String name, Object value) throws IllegalAccessException {
         Field field = field(name);
         if (field != null) {

@@ -1,3 +1,4 @@
+import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -8,6 +9,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
@@ -24,12 +27,15 @@ import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
+import rtscope.compiling.ClassApi;
+import rtscope.compiling.Folders;
 
 /**
  * Compiles a batch of files, again and again without those that have errors, until the rest is clean.
  *
  * <p>Arguments: the root of the sources, a list of files, the folder for classes, a file for the
- * result, the class path, and the number of threads.
+ * result, the class path, the number of threads, and perhaps a file for an {@link EarlierResult}. With that, the
+ * folder has the earlier classes, and only the files are compiled whose result can differ.
  */
 public final class CompileTests extends ForwardingJavaFileManager<StandardJavaFileManager> {
     /** Large enough to repay the compiler's start, small enough for its memory. */
@@ -55,6 +61,26 @@ public final class CompileTests extends ForwardingJavaFileManager<StandardJavaFi
 
     public static void main(String[] arguments) throws Exception {
         List<String> files = Files.readAllLines(Paths.get(arguments[1]));
+        Set<String> result = new LinkedHashSet<>();
+        if (arguments.length == 6) {
+            compileAll(files, arguments, result);
+        } else {
+            Path kept = Paths.get(arguments[6]);
+            HashMap<String, ClassApi> project = Folders.classes(
+                    Arrays.stream(arguments[4].split(File.pathSeparator)).map(Paths::get).collect(Collectors.toList()));
+            EarlierResult earlier = Folders.load(EarlierResult.class, kept);
+            if (earlier != null) {
+                result.addAll(earlier.keepWhatHolds(project, Paths.get(arguments[0]), Paths.get(arguments[2])));
+            }
+            files.removeAll(result.stream().map(line -> line.split("\t")[1]).collect(Collectors.toSet()));
+            compileAll(files, arguments, result);
+            Folders.save(new EarlierResult(project, result), kept);
+        }
+        Files.write(Paths.get(arguments[3]), result);
+    }
+
+    /** Adds a line to the result for each error and each class. */
+    private static void compileAll(List<String> files, String[] arguments, Set<String> result) throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(Integer.parseInt(arguments[5]));
         try {
             List<Future<List<String>>> batches = new ArrayList<>();
@@ -62,11 +88,9 @@ public final class CompileTests extends ForwardingJavaFileManager<StandardJavaFi
                 List<String> batch = files.subList(start, Math.min(start + BATCH, files.size()));
                 batches.add(threads.submit(() -> compileBatch(batch, arguments)));
             }
-            List<String> result = new ArrayList<>();
             for (Future<List<String>> batch : batches) {
                 result.addAll(batch.get());
             }
-            Files.write(Paths.get(arguments[3]), result);
         } finally {
             threads.shutdownNow();
         }

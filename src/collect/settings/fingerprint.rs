@@ -83,6 +83,7 @@ fn entries_of_shared_tables(settings: &CollectionSettings) -> Vec<FingerprintEnt
         test_classes,
         class_path,
         submodules,
+        incremental: _,
         timeout_seconds: _,
     } = &settings.build;
     let TestSettings {

@@ -57,6 +57,8 @@ pub struct BuildSettings {
     pub class_path: Vec<PathBuf>,
     /// Whether git submodules are checked out, as they are by default.
     pub submodules: Option<bool>,
+    /// Whether Java sources are compiled only if their classes can differ, as they are by default.
+    incremental: Option<bool>,
     timeout_seconds: Option<NonZeroU64>,
 }
 
@@ -98,6 +100,10 @@ impl Placeholder {
 }
 
 impl BuildSettings {
+    pub fn is_incremental(&self) -> bool {
+        self.incremental != Some(false)
+    }
+
     pub fn timeout(&self) -> Duration {
         Duration::from_secs(self.timeout_seconds.map_or(3600, NonZeroU64::get))
     }

@@ -67,6 +67,7 @@ impl CollectionSettings {
             test_classes,
             class_path,
             submodules: _,
+            incremental: _,
             timeout_seconds: _,
         } = &mut self.build;
         let TestSettings {

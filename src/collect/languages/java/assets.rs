@@ -7,11 +7,11 @@ pub struct EmbeddedSource {
 }
 
 macro_rules! sources {
-    ($folder:literal: $($name:literal),+) => {
-        &[$(EmbeddedSource {
+    ($($folder:literal: $($name:literal),+);+) => {
+        &[$($(EmbeddedSource {
             name: concat!($name, ".java"),
             text: include_str!(concat!("../../../../assets/java/", $folder, "/", $name, ".java")),
-        }),+]
+        }),+),+]
     };
 }
 
@@ -25,8 +25,12 @@ pub const JUNIT_PLATFORM: &[EmbeddedSource] =
     sources!("junit": "Platform", "PlatformMethods", "NameFilter", "TestMethods");
 pub const PLAIN_OBJECTS: &[EmbeddedSource] = sources!("junit": "PlainObjects");
 pub const TEST_NG: &[EmbeddedSource] = sources!("junit": "TestNg", "NameFilter");
-pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!("maven": "Json", "OwnRun", "Parameters", "PrivateInstalls", "Providers", "Resident", "SkipChecks", "SurefireSpy", "TestClassPath");
+pub const MAVEN_EXTENSION: &[EmbeddedSource] = sources!(
+    "maven": "CompileLess", "JavacCall", "Json", "OwnRun", "Parameters", "PrivateInstalls", "Providers", "Resident",
+        "SkipChecks", "SurefireSpy", "TestClassPath";
+    "compiling": "ClassApi", "Digests", "Folders", "Impact", "Recompilation", "Words");
 pub const DUMP_CLASSES: &[EmbeddedSource] = sources!("tools": "DumpClasses");
-pub const COMPILE_TESTS: &[EmbeddedSource] = sources!("tools": "CompileTests");
+pub const COMPILE_TESTS: &[EmbeddedSource] = sources!(
+    "tools": "CompileTests", "EarlierResult"; "compiling": "ClassApi", "Digests", "Folders", "Impact", "Words");
 pub const EXIT_TRAP: &[EmbeddedSource] = sources!("tools": "ExitTrap");
 pub const DRAW_MUTANTS: &[EmbeddedSource] = sources!("tools": "DrawMutants");

@@ -27,7 +27,7 @@ use crate::collect::system::build_log;
 use crate::collect::system::paths::{file_name, normalised, relative};
 use crate::collect::system::progress::Progress;
 use crate::collect::system::wildcards::Wildcards;
-use crate::collect::system::workspace::Workspace;
+use crate::collect::system::workspace::{Workspace, emptied};
 use crate::study::{Digest, LinesOfCode};
 
 /// A builder builds one revision after another. It keeps the build tools running, and remembers
@@ -39,6 +39,8 @@ pub struct JavaBuilder<'a> {
     tree: PathBuf,
     /// The project's folder in it.
     folder: PathBuf,
+    /// The folder in the cache that keeps the classes of the last build, unless that is turned off.
+    compiled: Option<PathBuf>,
     jdk: &'a Jdk,
     /// The JDKs that builds have chosen for their tests, by their folders.
     other_jdks: HashMap<PathBuf, Arc<Jdk>>,
@@ -58,7 +60,9 @@ impl<'a> JavaBuilder<'a> {
         tree: &Path,
         subfolder: &Path,
     ) -> Self {
+        let compiled = workspace.cache.join("compiled").join(request.key("").to_string());
         Self {
+            compiled: request.settings.build.is_incremental().then_some(compiled),
             settings: &request.settings,
             workspace,
             tree: tree.to_owned(),
@@ -122,6 +126,7 @@ impl<'a> JavaBuilder<'a> {
     /// Forgets all that earlier builds have left, in memory and in the tools that are still running.
     pub fn forget(&mut self) -> Result<()> {
         self.maven.dismiss();
+        self.compiled.clone().map(emptied).transpose()?;
         (self.jars, self.analyser) = Default::default();
         gradle::forget(self.workspace)
     }
@@ -146,7 +151,14 @@ impl<'a> JavaBuilder<'a> {
         progress: &Progress,
     ) -> BuildResult<Vec<TestTask>> {
         let Self { settings, workspace, jdk, .. } = *self;
-        let site = BuildSite { settings, workspace, jdk, folder: &self.folder, runs_tests };
+        let site = BuildSite {
+            settings,
+            workspace,
+            jdk,
+            folder: &self.folder,
+            compiled: self.compiled.as_deref(),
+            runs_tests,
+        };
         if let Err(missing) = ensure_project_folder(&self.folder) {
             self.maven.dismiss();
             return Err(missing);

@@ -31,12 +31,13 @@ const EXTENSIONS: &str = ".mvn/extensions.xml";
 /// The file that lists the components of an extension, one a line.
 const INDEX: &str = "META-INF/sisu/javax.inject.Named";
 /// The classes of our extension that Maven is to load.
-const COMPONENTS: &str = "rtscope.maven.PrivateInstalls\nrtscope.maven.Resident\n\
-    rtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
+const COMPONENTS: &str = "rtscope.maven.CompileLess\nrtscope.maven.PrivateInstalls\n\
+    rtscope.maven.Resident\nrtscope.maven.SkipChecks\nrtscope.maven.SurefireSpy\n";
 const COMPONENTS_FOR_COMMANDS: &str = "rtscope.maven.PrivateInstalls\n";
 /// The variable that tells `PrivateInstalls.java` where a build's artifacts go.
 const INSTALLS: &str = "RTSCOPE_INSTALLS";
-
+/// The variable that tells `CompileLess.java` where the last build's classes are kept.
+const COMPILED: &str = "RTSCOPE_COMPILED";
 /// The variable that tells `OwnRun.java` to let the tests run, and names its settings.
 const OWN_RUN: &str = "RTSCOPE_OWN_RUN";
 /// Signs in a log that the JVM has reached a limit. Without the optimising compiler, its frames are
@@ -133,6 +134,10 @@ impl Maven {
             start_quickly(&mut maven);
         }
         maven.env(INSTALLS, emptied(site.workspace.scratch.join("installs"))?);
+        match site.compiled.filter(|_| !site.runs_tests) {
+            Some(folder) => maven.env(COMPILED, folder),
+            None => maven.env_remove(COMPILED),
+        };
         maven.args(&settings.args).args(caches::maven_options());
         maven.arg(phase);
         // The project's own extensions may remember an earlier commit. Outside Unix, nothing would

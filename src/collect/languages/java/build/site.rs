@@ -13,6 +13,8 @@ pub struct BuildSite<'a> {
     pub jdk: &'a Jdk,
     /// The project's folder in the scratch checkout.
     pub folder: &'a Path,
+    /// The folder that keeps classes from one build for the next. `None` if all are to be compiled.
+    pub compiled: Option<&'a Path>,
     /// Whether the build is to run its tests itself, as it does for an audit.
     pub runs_tests: bool,
 }

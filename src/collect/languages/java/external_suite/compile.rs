@@ -12,12 +12,11 @@ use crate::collect::languages::java::bytecode::ClassFile;
 use crate::collect::languages::java::class_path::ClassPath;
 use crate::collect::languages::java::jdk::{self, Jdk};
 use crate::collect::languages::java::{assets, source};
-use crate::collect::system::workspace::copy_file;
+use crate::collect::system::workspace::{copy_file, emptied};
 use crate::collect::system::{build_log, process};
 use crate::study::{CompileError, Digest, Name};
 
 /// The result of compiling an external suite against one revision.
-#[derive(Default)]
 pub struct CompiledSuite {
     /// The first error of each file that has one.
     pub errors: HashMap<String, CompileError>,
@@ -29,20 +28,32 @@ pub struct CompiledSuite {
     pub digests: HashMap<Name, Digest>,
     /// For each class, the classes that its file names.
     pub mentioned_classes: HashMap<String, Vec<String>>,
+    /// A digest of the class path and of the jars on it.
+    libraries: Digest,
 }
 
 /// Compiles the suite into the folder `classes`, and copies its resources there.
 /// `CompileTests.java` does the work, and reports each error and each class on a line of
-/// tab-separated fields.
+/// tab-separated fields. Of a generated suite, it compiles only what can differ from the `earlier`
+/// result, whose classes are still in the folder.
 pub fn compile(
     tools: Tools<'_>,
     jdk: &Jdk,
     sources: &Sources,
     class_path: &ClassPath,
     classes: &Path,
+    earlier: Option<&CompiledSuite>,
+    is_generated: bool,
 ) -> Result<CompiledSuite> {
-    fs::remove_dir_all(classes)?;
-    fs::create_dir_all(classes)?;
+    let kept = classes.with_file_name("earlier").join("result");
+    let is_incremental = is_generated && tools.request.settings.build.is_incremental();
+    let jars = class_path.jars().map(|(_, jar)| jar.digest(|_| true));
+    let paths = Digest::of(jdk::join(&class_path.paths())?.as_encoded_bytes());
+    let libraries_digest = Digest::of_all(jars.chain([paths]));
+    if !is_incremental || earlier.is_none_or(|it| it.libraries != libraries_digest) {
+        emptied(classes.into())?;
+        emptied(classes.with_file_name("earlier"))?;
+    }
     let scratch = tempfile::tempdir_in(&tools.workspace.scratch)?;
     let (list, result) = (scratch.path().join("files"), scratch.path().join("result"));
     let mut files: BTreeSet<&str> = sources.tests.values().map(String::as_str).collect();
@@ -62,7 +73,8 @@ pub fn compile(
         .arg("CompileTests");
     java.args([&*sources.root, &list, classes, &result])
         .arg(jdk::join(&libraries)?)
-        .arg(tools.request.jobs.to_string());
+        .arg(tools.request.jobs.to_string())
+        .args(is_incremental.then_some(kept));
     let finished = process::run(
         &mut java,
         &scratch.path().join("log"),
@@ -74,7 +86,15 @@ pub fn compile(
         build_log::tidy(&finished.output, &sources.root)
     );
 
-    let mut compiled = CompiledSuite::default();
+    let (errors, lines, source_of, digests, mentioned_classes) = Default::default();
+    let mut compiled = CompiledSuite {
+        errors,
+        lines,
+        source_of,
+        digests,
+        mentioned_classes,
+        libraries: libraries_digest,
+    };
     let mut contents: BTreeMap<Name, BTreeMap<&str, Digest>> = BTreeMap::new();
     let result = fs::read_to_string(result)?;
     for line in result.lines() {

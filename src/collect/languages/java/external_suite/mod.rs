@@ -157,10 +157,18 @@ impl<'a> ExternalSuite<'a> {
         let seen = built.interface(&class_path);
         if self.compiled.as_ref().is_none_or(|(then, _)| *then != seen) {
             self.tools.progress.doing(&format!("compiling {}", self.spec.name));
-            self.compiled = Some((
-                seen,
-                compile::compile(self.tools, jdk, &self.sources, &class_path, &classes)?,
-            ));
+            let earlier = self.compiled.take().map(|(_, earlier)| earlier);
+            let is_generated = self.run_mode != RunMode::Folder;
+            let compiled = compile::compile(
+                self.tools,
+                jdk,
+                &self.sources,
+                &class_path,
+                &classes,
+                earlier.as_ref(),
+                is_generated,
+            )?;
+            self.compiled = Some((seen, compiled));
         }
         let (_, compiled) = self.compiled.as_ref().context("it was just compiled")?;
 

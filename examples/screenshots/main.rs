@@ -31,7 +31,7 @@ const SHOTS: &[Shot] = &[
     shot("dependencies", "--screen dependencies", ""),
     shot("clusters", "--project codec", "5"),
     shot("fragility", "--screen fragility", ""),
-    shot("coverage", "--project dbcp --screen empty-cases", ""),
+    shot("coverage", "--screen payoff", ""),
     shot("safety", "--screen safety", ""),
     shot("papers", "--screen papers", ""),
     shot("talk", "", "T   "),

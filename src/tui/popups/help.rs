@@ -36,6 +36,8 @@ const TERMS: &[(&str, &str)] = &[
     ),
     ("inclusive", "the share of the affected tests that were selected; 100% is safe"),
     ("waste", "the share of the selected tests that were not affected"),
+    ("mutant", "a copy of the program with one small, artificial fault"),
+    ("kill", "a test kills a mutant if it fails with it; it finds or reveals that fault"),
     ("random B, C, D", "random tests that were made with other settings"),
     ("repeated", "a paper's finding that holds in this study too"),
     ("published", "a figure from a paper; every other figure was measured"),
@@ -70,7 +72,7 @@ pub fn help(keys: &Keys, analysis: &Analysis<'_>) -> Note {
 pub fn describe_techniques(prose: &mut Prose, analysis: &Analysis<'_>) {
     let shown = TECHNIQUES.iter().filter(|definition| {
         STANDARD_TECHNIQUES.contains(&definition.technique)
-            || analysis.techniques.contains(&definition.technique)
+            || analysis.projects.iter().any(|it| it.techniques.contains(&definition.technique))
     });
     let rows = shown.map(|definition| {
         let name = definition.technique.name();

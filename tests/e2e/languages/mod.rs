@@ -17,6 +17,7 @@ mod python_and_c_paths;
 mod random_c;
 mod random_java;
 mod random_python;
+mod recompiling;
 #[cfg(unix)]
 mod resident_maven;
 mod shared_jvms;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 
 use crate::support::java::{quick_build, write_class, write_test};
-use crate::support::{ScratchFolder, joined};
+use crate::support::{ScratchFolder, joined, stdout_of};
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
@@ -13,17 +13,15 @@ fn a_native_library_that_the_jdk_loads_for_itself_costs_no_jvm() {
     let seen = scratch.path("processes");
     write_class(&scratch, "A", "1");
     // The JDK's platform class loader, and not its boot loader, loads the library `jaas` for this.
-    let body = format!(
-        r#"new com.sun.security.auth.module.UnixSystem();
-        Files.writeString(Path.of("{}"), ProcessHandle.current().pid() + " ",
-            StandardOpenOption.CREATE, StandardOpenOption.APPEND);"#,
-        seen.display()
-    );
+    let body = r#"new com.sun.security.auth.module.UnixSystem();
+        Files.writeString(Path.of(System.getenv("SEEN")), ProcessHandle.current().pid() + " ",
+            StandardOpenOption.CREATE, StandardOpenOption.APPEND);"#;
     for test in ["OneTest", "OtherTest"] {
-        write_test(&scratch, test, &body);
+        write_test(&scratch, test, body);
     }
     scratch.commit("Begin");
-    scratch.run(&joined(&quick_build(&scratch, ""), &["--jobs", "1"]));
+    let collect = joined(&quick_build(&scratch, ""), &["--jobs", "1"]);
+    stdout_of(scratch.command(&collect).env("SEEN", &seen));
 
     let seen = fs::read_to_string(seen).unwrap();
     let processes: Vec<&str> = seen.split_whitespace().collect();

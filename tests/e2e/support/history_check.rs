@@ -52,7 +52,9 @@ impl History {
             "the history gives no answer for `method`"
         );
         let table = |arguments: &[&str]| scratch.table(&joined(arguments, &["--suite", suite]));
-        let summaries = table(&["report", "commits"]);
+        let mut summaries = table(&["report", "commits"]);
+        // A history gives no answers for `static`, which may miss tests.
+        summaries.retain(|row| row["technique"] != "static");
         let selections = table(&["select"]);
         assert_eq!(summaries.len(), self.commits.len() * self.techniques.len());
         let summaries_by_commit = summaries.chunks(self.techniques.len());

@@ -82,7 +82,7 @@ fn columns() -> [Column; 11] {
     [
         Column::text("suite"),
         Column::text("technique"),
-        Column::time("build_ms", "The project's builds, each from a clean checkout."),
+        Column::time("build_ms", "The project's builds, as rtscope ran them."),
         Column::time(
             "analysis_ms",
             "Reading each program and comparing it with the one before. One analysis serves every technique.",

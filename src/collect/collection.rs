@@ -106,6 +106,7 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
             drop(writer);
             let _ = std::fs::remove_file(&request.study);
         }
+        return extended.map(|()| project);
     }
     // The settings are saved even after an error, but only if something was recorded with them.
     let mut saved = Ok(());
@@ -114,6 +115,7 @@ pub fn collect(request: &Request, revisions: &Revisions) -> Result<Project> {
     }
     extended?;
     saved.context("cannot save the settings beside the study")?;
+    writer.summarise(&project)?;
     Ok(project)
 }
 

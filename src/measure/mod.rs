@@ -37,7 +37,7 @@ pub use selection::impact::{Impact, impacts};
 pub use selection::main_change::MainChange;
 pub use selection::project_changes::ProjectChanges;
 pub use selection::sampled_suites::{Adequacy, Point, SampledSuites, SamplingParams};
-pub use selection::series::{Counts, Ratio, Series};
+pub use selection::series::{Counts, Ratio, Series, StudySummary};
 pub use selection::total::TestTotal;
 pub use statistics::estimate::RatioEstimate;
 pub use statistics::spread::Spread;

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::scope::CommitScope;
 use crate::measure::{
     self, AuditResult, BlindSpot, Coverage, DependencyCounts, FaultSet, Group, Hierarchy, Likeness,
-    Problem, ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series,
+    Problem, ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series, StudySummary,
     TestsByLocation, TestsByRelease,
 };
 use crate::select::{Ignored, Technique};
@@ -139,6 +139,18 @@ impl<'a> Analysis<'a> {
         }
         ensure!(!projects.is_empty(), "the study has no such suite in that project");
         Ok(Self { projects, narrowed, techniques: usual_techniques(study), users: Memo::new() })
+    }
+
+    /// An analysis that serves only the pages that [need only counts](super::PageSpec::needs_only_counts).
+    pub fn of_summary(summary: &'a StudySummary) -> Result<Self> {
+        let analysis = Self::new(&summary.study, Narrowed::default())?;
+        for (project, series) in summary.study.projects.iter().zip(&summary.series) {
+            let analysed = analysis.projects.iter().filter(|it| it.project.name == project.name);
+            for (suite, series) in analysed.flat_map(|it| &it.suites).zip(series) {
+                suite.series.get(&Ignored::new(), || series.clone());
+            }
+        }
+        Ok(analysis)
     }
 
     /// The tests that use each dependency at the revision. Without a revision, there are none.

@@ -31,6 +31,8 @@ pub struct PageSpec {
     pub argument: PageArgument,
     pub project_kinds: ProjectKinds,
     pub has_chart: bool,
+    /// Whether the page can be made from a study's summary, as long as no cause is ignored.
+    pub needs_only_counts: bool,
     /// Where the explorer shows it as a view. Without one, only links and `--screen` lead to it.
     pub tab: Option<Tab>,
     /// Whether `--commit` can keep it to one revision.
@@ -204,6 +206,7 @@ impl PageSpec {
             argument: PageArgument::Nothing,
             project_kinds: ProjectKinds::Commits,
             has_chart: false,
+            needs_only_counts: false,
             tab: None,
             takes_commit: false,
             usual_likeness: None,
@@ -227,6 +230,10 @@ impl PageSpec {
     /// Declares that the page groups tests, by default at that likeness.
     pub(super) const fn grouping_at(self, likeness: Likeness) -> Self {
         Self { usual_likeness: Some(likeness), ..self }
+    }
+
+    pub const fn needing_only_counts(self) -> Self {
+        Self { needs_only_counts: true, ..self }
     }
 
     /// Declares that the page has a chart.

@@ -16,6 +16,7 @@ mod references;
 mod releases;
 mod sample;
 mod schema;
+mod summary;
 mod tables;
 #[cfg(test)]
 pub mod tests;
@@ -27,5 +28,6 @@ pub use additions::Additions;
 pub use mutants::Trials;
 pub use read::{check_whole, open};
 pub use sample::{sample, whole_sample};
+pub use summary::open_summary;
 pub use write::{Writer, export, export_with_additions};
 pub use write_lock::is_begun;

@@ -197,6 +197,14 @@ CREATE TABLE selection (
     UNIQUE (suite_id, revision_id, technique)
 );
 
+-- Derived: how many tests each technique selects of the suite at each revision, under the default
+-- options. It is missing while a collection goes on. summary.rs says how it is packed.
+CREATE TABLE suite_summary (
+    suite_id INTEGER PRIMARY KEY REFERENCES suite ON DELETE CASCADE,
+    rtscope  TEXT NOT NULL, -- the version that counted, as another may count otherwise
+    packed   BLOB NOT NULL
+);
+
 -- AUDITS
 
 -- A revision at which the tests that were not selected ran too.

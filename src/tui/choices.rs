@@ -10,7 +10,7 @@ pub struct Choices {
     ignored: Ignored,
     pub scope: Scope,
     chosen_ratio: Option<Ratio>,
-    shows_published: bool,
+    pub shows_published: bool,
     likeness: Option<Likeness>,
 }
 

@@ -19,6 +19,8 @@ pub const FRAME_BUDGET: Duration = Duration::from_millis(9);
 #[derive(Default)]
 pub struct EventQueue {
     events: VecDeque<Event>,
+    /// Whether the app shows only a summary, so that an event that needs more must wait.
+    pub has_only_summary: bool,
 }
 
 impl EventQueue {
@@ -53,7 +55,8 @@ impl EventQueue {
             for job in app.jobs.drain(..) {
                 spawn_job(job);
             }
-            if self.events.front().is_none_or(|event| needs_view(app, event)) {
+            let is_held = self.waits_for_study(app);
+            if is_held || self.events.front().is_none_or(|event| needs_view(app, event)) {
                 let navigation = &mut app.navigation;
                 let async_view = &mut navigation.location.async_view;
                 if !async_view.catch_up(&mut navigation.context, spawn_job, deadline) {
@@ -63,6 +66,9 @@ impl EventQueue {
                     app.popup = Some(Popup::Export(Box::new(ExportPopup::new(content))));
                 }
             }
+            if is_held {
+                return self.has_quit_after_screens(app).then_some(Effect::Quit);
+            }
             if self.events.front().is_some_and(|event| needs_matches(app, event)) {
                 return None;
             }
@@ -70,6 +76,20 @@ impl EventQueue {
                 return Some(effect);
             }
         }
+    }
+
+    /// Whether the next event cannot be handled before the whole study is read.
+    pub fn waits_for_study(&self, app: &App<'_>) -> bool {
+        self.has_only_summary
+            && self.events.front().is_some_and(|event| !needs_only_counts(app, event))
+    }
+
+    /// Whether the user has asked to quit, having only chosen screens before.
+    fn has_quit_after_screens(&self, app: &App<'_>) -> bool {
+        let mut actions = self.events.iter().map(|event| action_of(app, event));
+        let first = actions
+            .find(|it| !matches!(it, Some(Action::Show(_) | Action::View(_) | Action::Pane(_))));
+        first == Some(Some(Action::Quit))
     }
 
     /// Whether the user has asked to quit, with only moves of the cursor queued before that.
@@ -99,6 +119,25 @@ fn action_of(app: &App<'_>, event: &Event) -> Option<Action> {
             }
         }
         _ => None,
+    }
+}
+
+/// Whether the event keeps to the views that need only counts, and asks nothing else of them.
+fn needs_only_counts(app: &App<'_>, event: &Event) -> bool {
+    use Action::{Across, Chart, Help, Move, Pane, Quit, Ratio, Suspend, Technique, View};
+    // The only popup that these actions open is the help.
+    if app.popup.is_some() {
+        return true;
+    }
+    match action_of(app, event) {
+        Some(Move(_) | Across(_) | Chart | Ratio | Technique | Help | Suspend | Quit) => true,
+        Some(View(direction) | Pane(direction)) => {
+            let location = &app.navigation.location;
+            let views = location.screen.views();
+            let next = direction.cycle(location.tab.unwrap_or(0), views.len());
+            views[next].route.page().is_some_and(|spec| spec.needs_only_counts)
+        }
+        _ => false,
     }
 }
 

@@ -195,7 +195,8 @@ fn draw_footer(app: &App<'_>, canvas: &mut Canvas<'_>, area: Rect) {
         draw_hints(keys, canvas, area, hints, &[Hint::new(&[Action::Help], "help"), QUIT_HINT]);
     }
     let lacks_caption = app.talk.is_presenting() && app.talk.caption().is_none();
-    if !async_view.is_ready() || lacks_caption || app.popup.as_ref().is_some_and(Popup::is_busy) {
+    let is_waiting = app.waits_for_study || !async_view.is_ready();
+    if is_waiting || lacks_caption || app.popup.as_ref().is_some_and(Popup::is_busy) {
         let style = canvas.theme.tone(Tone::Selected).not_dim();
         canvas.line(area, Span::styled(WORKING, style).into_right_aligned_line());
     }

@@ -1,12 +1,10 @@
 //! The explorer's loop: it reads, waits for input, and draws.
 
 use std::path::Path;
-use std::sync::mpsc::{self, TryRecvError};
 use std::thread::{self, JoinHandle, Scope};
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use crossterm::event::Event;
+use anyhow::Result;
 
 use super::app::{App, SavedApp};
 use super::editor::{self, FileFinder};
@@ -14,20 +12,14 @@ use super::effect::Effect;
 use super::event_queue::{EventQueue, FRAME_BUDGET};
 use super::input::action::Action;
 use super::navigation::{AddressOption, BackgroundJob, Place};
+use super::opening::{self, Opening, QuickOpening};
 use super::popups::FileToSave;
-use super::terminal::{Input, Terminal};
+use super::terminal::{Input, Terminal, Waker};
 use super::{LaunchOptions, Step, StudyWatcher, Talk, file_watch, frame};
 use crate::output;
 use crate::report::{self, Analysis, Link, Narrowed, Query, Screen, SourcePlace};
 use crate::study::Study;
 use crate::text;
-
-/// A study that has been read, with the place to open at and the talk that can be given on it.
-pub struct Opening {
-    pub study: Study,
-    pub place: Place,
-    pub talk: Talk,
-}
 
 /// A function that adds a step with that caption to the user's talk file. It returns the file's name,
 /// and all its steps.
@@ -46,10 +38,11 @@ struct EventLoop<'f> {
     warned_of: Option<SourcePlace>,
 }
 
-/// Runs the explorer on what `load` gives. `ask` gives the query that its views start from. Quitting
+/// Runs the explorer on what `load` gives, and until then on `quick`. `ask` gives the query that its views start from. Quitting
 /// ends the process, so as not to wait for work that nobody will see.
 pub fn run(
     load: impl FnOnce() -> Result<Opening> + Send,
+    quick: Option<QuickOpening>,
     ask: impl for<'a> Fn(&'a Analysis<'a>) -> Query<'a>,
     options: LaunchOptions,
     watch: Option<StudyWatcher>,
@@ -57,14 +50,26 @@ pub fn run(
     find_file: FileFinder<'_>,
 ) -> Result<()> {
     let (mut terminal, mut queue) = (Terminal::open(options.mouse)?, EventQueue::default());
-    let Opening { mut study, place, talk } =
-        thread::scope(|scope| read(scope, load, &options, &mut terminal, &mut queue))?;
+    let (mut study, mut start) = if let Some(quick) = quick {
+        let (Opening { study, place, talk }, mut saved) =
+            opening::read_behind_summary(load, &quick, &ask, options, &mut terminal, &mut queue)?;
+        if file_watch::has_only_grown(&quick.summary.study, &study) {
+            saved.talk = talk.in_state(saved.talk.state);
+            (study, Start::Resume(saved.into()))
+        } else {
+            (study, Start::Anew(place.into(), talk.into(), saved.options))
+        }
+    } else {
+        let Opening { study, place, talk } =
+            opening::read(load, &options, &mut terminal, &mut queue)?;
+        (study, Start::Anew(place.into(), talk.into(), options))
+    };
     if let Some(watch) = watch {
         file_watch::watch(watch, terminal.sender.clone());
     }
     let mut event_loop =
         EventLoop { terminal, queue, savers: Vec::new(), add_step, find_file, warned_of: None };
-    let (mut start, mut notice) = (Start::Anew(place.into(), talk.into(), options), None);
+    let mut notice = None;
     loop {
         let (newer, saved);
         {
@@ -97,46 +102,6 @@ pub fn run(
 enum Start {
     Anew(Box<Place>, Box<Talk>, LaunchOptions),
     Resume(Box<SavedApp>),
-}
-
-/// Loads the study on another thread. Meanwhile it queues keys, and quits if the first key says so.
-fn read<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    load: impl FnOnce() -> Result<T> + Send + 'scope,
-    launch_options: &LaunchOptions,
-    terminal: &mut Terminal,
-    queue: &mut EventQueue,
-) -> Result<T> {
-    let ((sender, loaded), waker) = (mpsc::channel(), Waker(terminal.sender.clone()));
-    scope.spawn(move || (sender.send(load()).is_ok(), waker).0);
-    let (mut result, mut is_untouched) = (loaded.recv_timeout(FRAME_BUDGET).ok(), true);
-    loop {
-        if let Some(result) = result {
-            return result;
-        }
-        terminal.draw(|buffer| frame::draw_reading(launch_options, buffer))?;
-        for input in terminal.inputs() {
-            match input {
-                Input::Event(event) => {
-                    if let Event::Key(key) = event
-                        && std::mem::take(&mut is_untouched)
-                        && launch_options.settings.keys.action(&key) == Some(Action::Quit)
-                    {
-                        terminal.quit();
-                    }
-                    queue.add(event);
-                }
-                #[cfg(unix)]
-                Input::Suspend => terminal.suspend()?,
-                Input::End => terminal.quit(),
-                Input::Study(_) | Input::Notice(_) | Input::Done => {}
-            }
-        }
-        result = match loaded.try_recv() {
-            Err(TryRecvError::Disconnected) => bail!("reading has failed"),
-            result => result.ok(),
-        };
-    }
 }
 
 impl EventLoop<'_> {
@@ -256,14 +221,5 @@ fn save(file: &FileToSave) -> String {
     match file.bytes().and_then(write) {
         Ok(name) => format!("Saved {name} in the current folder."),
         Err(error) => format!("Cannot save in the current folder: {error:#}"),
-    }
-}
-
-/// A guard that wakes the event loop when its thread ends, even if that is by a panic.
-struct Waker(mpsc::Sender<Input>);
-
-impl Drop for Waker {
-    fn drop(&mut self) {
-        let _ = self.0.send(Input::Done);
     }
 }

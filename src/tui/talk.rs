@@ -46,6 +46,10 @@ impl Talk {
         Self { steps, state, ..Self::default() }
     }
 
+    pub fn in_state(self, state: TalkState) -> Self {
+        Self { state, ..self }
+    }
+
     pub fn is_presenting(&self) -> bool {
         self.state == TalkState::Presenting
     }

@@ -242,3 +242,12 @@ mod tests {
         assert!(screen.contents().contains("a fault of ours"), "{}", screen.contents());
     }
 }
+
+/// A guard that wakes the event loop when its thread ends, even if that is by a panic.
+pub struct Waker(pub Sender<Input>);
+
+impl Drop for Waker {
+    fn drop(&mut self) {
+        let _ = self.0.send(Input::Done);
+    }
+}

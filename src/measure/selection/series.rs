@@ -7,7 +7,7 @@ use crate::measure::{
     CodeLocation, EmptySelectionReason, Impact, MainChange, RatioEstimate, percent,
 };
 use crate::select::Technique;
-use crate::study::{Named, Position};
+use crate::study::{Named, Position, Study};
 
 /// The ways to sum a history up as one share.
 #[derive(
@@ -76,6 +76,15 @@ pub struct Series {
     pub hot_spots: BTreeMap<CodeLocation, Vec<(Position, Impact)>>,
     /// What selects most. Absent where nothing is selected, or the technique gives no reasons.
     pub main_changes: BTreeMap<(Position, Technique), MainChange>,
+}
+
+/// All that is known of a study before its tests are read.
+pub struct StudySummary {
+    /// Its projects have revisions and suites, but no programs and no tests.
+    pub study: Study,
+    /// The counts of each suite of each project, with no cause ignored. They have no causes and no
+    /// reasons for an empty selection.
+    pub series: Vec<Vec<Series>>,
 }
 
 impl Series {

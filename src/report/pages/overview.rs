@@ -33,6 +33,7 @@ pub static ANSWER: PageSpec = PageSpec::new(
 .asking("How many tests must run after a commit?")
 .charted()
 .depending_on(DependsOn::RatioAndCauses)
+.needing_only_counts()
 .shown_as(Screen::Overview, 1, "Answer");
 pub static SPREAD: PageSpec = PageSpec::new(
     "spread",
@@ -42,6 +43,7 @@ pub static SPREAD: PageSpec = PageSpec::new(
 )
 .asking("How much does that vary from commit to commit?")
 .charted()
+.needing_only_counts()
 .shown_as(Screen::Overview, 2, "Spread");
 /// The page that a box of [`SPREAD`] leads to.
 static SPREAD_PARTS: PageSpec = PageSpec::new(

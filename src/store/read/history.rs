@@ -92,7 +92,12 @@ pub fn read_projects(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Project>>
         projects.push(project);
     }
     read_revisions(tables, ids, &mut projects)?;
-    read_changed_files(tables, ids, &mut projects)?;
+    Ok(projects)
+}
+
+/// Gives the revisions their changed files and their times.
+pub fn read_details(tables: &Tables<'_>, ids: &Ids, projects: &mut [Project]) -> Result<()> {
+    read_changed_files(tables, ids, projects)?;
     tables.scan("build_time", "revision_id, milliseconds", |row| {
         let (project, position) = ids.revision(row.get(0)?)?;
         let took = Duration::from_millis(row.get::<_, u32>(1)?.into());
@@ -104,8 +109,7 @@ pub fn read_projects(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Project>>
         let took = Duration::from_micros(row.get::<_, u32>(1)?.into());
         projects[project].revisions[position].analysis = Some(took);
         Ok(())
-    })?;
-    Ok(projects)
+    })
 }
 
 fn read_revisions(tables: &Tables<'_>, ids: &mut Ids, projects: &mut [Project]) -> Result<()> {
@@ -184,8 +188,12 @@ pub fn read_suites(tables: &Tables<'_>, ids: &mut Ids) -> Result<Vec<Suite>> {
         ids.project_of_suite.push(project);
         suites.push(suite);
     }
+    Ok(suites)
+}
+
+pub fn read_tests(tables: &Tables<'_>, ids: &mut Ids) -> Result<()> {
     ids.tests = tables.by_id("test", "id, suite_id, name", |row| {
         Ok((*find(&ids.suites, row.get(1)?)?, row.get(2)?))
     })?;
-    Ok(suites)
+    Ok(())
 }

@@ -17,7 +17,7 @@ use rusqlite::Connection;
 
 use super::file::{self, DAMAGED, Format};
 use super::tables::Tables;
-use super::{call_paths, format_4, mutants, references, releases};
+use super::{call_paths, format_4, mutants, references, releases, summary};
 use crate::study::{Project, Study};
 
 pub fn open(path: &Path) -> Result<Study> {
@@ -56,6 +56,8 @@ fn read_projects(tables: &Tables<'_>) -> Result<Vec<Project>> {
     let mut ids = Ids::default();
     let mut projects = history::read_projects(tables, &mut ids)?;
     let mut suites = history::read_suites(tables, &mut ids)?;
+    history::read_details(tables, &ids, &mut projects)?;
+    history::read_tests(tables, &mut ids)?;
     let tests_by_suite = ids.tests_by_suite();
     let blobs = ProgramBlobs::read(tables)?;
     let unit_events = programs::read_events(tables, &ids, projects.len())?;
@@ -76,6 +78,7 @@ fn read_projects(tables: &Tables<'_>) -> Result<Vec<Project>> {
         runs::read_reruns(tables, &ids, &mut suites)?;
         call_paths::read(tables, &ids, &mut suites)?;
         references::read(tables, &ids, &mut suites)?;
+        summary::verify(tables)?;
         audits::read(tables, &ids, &mut suites)?;
         releases::read(tables, &ids, &mut suites)
     })?;

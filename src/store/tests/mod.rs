@@ -144,7 +144,7 @@ fn fixture(name: &str) -> Vec<u8> {
     zstd::decode_all(fs::File::open(path).unwrap()).unwrap()
 }
 
-fn open_fixture(name: &str) -> Study {
+pub fn open_fixture(name: &str) -> Study {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(file.path(), fixture(name)).unwrap();
     open(file.path()).unwrap()

@@ -77,6 +77,11 @@ impl Writer {
         self.change_rows(|rows| rows.mutants(project, trials)).with_context(|| self.failure())
     }
 
+    /// Stores the counts with which the explorer opens quickly. Nothing of the project may be left to append.
+    pub fn summarise(&mut self, project: &Project) -> Result<()> {
+        self.change_rows(|rows| rows.summaries(project)).with_context(|| self.failure())
+    }
+
     pub fn remove(&mut self, project: &str) -> Result<()> {
         let result =
             self.change_rows(|rows| rows.insert("DELETE FROM project WHERE name = ?", [project]));
@@ -263,6 +268,7 @@ fn write_study(connection: &Connection, study: &Study) -> Result<()> {
     for project in &study.projects {
         rows.project(project, Position::FIRST..project.end())?;
         rows.mutants(project, Trials::All)?;
+        rows.summaries(project)?;
     }
     Ok(())
 }

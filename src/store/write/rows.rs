@@ -87,6 +87,7 @@ impl Rows<'_> {
             return Ok(());
         }
         let project_id = self.describe_project(project)?;
+        self.forget_summaries(project_id)?;
         let mut revisions = Vec::new();
         for position in Position::between(positions.clone()) {
             let sql = "SELECT id FROM revision WHERE project_id = ? AND position = ?";

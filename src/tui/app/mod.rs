@@ -35,12 +35,14 @@ pub struct App<'a> {
     pub targets: Targets,
     /// The work that the event queue is to start on other threads.
     pub jobs: Vec<BackgroundJob<'a>>,
+    /// Whether a key waits for the study to be read.
+    pub waits_for_study: bool,
 }
 
 /// An [`App`] that borrows nothing from the study, and so outlives a reload.
 pub struct SavedApp {
     navigation: SavedNavigation,
-    talk: Talk,
+    pub talk: Talk,
     pub options: LaunchOptions,
 }
 
@@ -71,6 +73,7 @@ impl<'a> App<'a> {
             options,
             targets: Targets::default(),
             jobs: Vec::new(),
+            waits_for_study: false,
         }
     }
 

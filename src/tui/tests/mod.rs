@@ -7,6 +7,7 @@ mod input;
 mod prompt;
 mod random_use;
 mod scope;
+mod summary;
 mod talk;
 mod why;
 

@@ -6,6 +6,7 @@ mod talk_file;
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
 use place::PlaceArgs;
@@ -15,11 +16,16 @@ use crate::cli::args::options::Options;
 use crate::cli::messages::usage;
 use crate::report::{Analysis, Narrowed, Query};
 use crate::study::{BrokenTestPolicy, Named};
-use crate::text;
-use crate::tui::{self, LaunchOptions, Opening, Place, Settings, StudyWatcher, Talk, TalkState};
+use crate::tui::{
+    self, LaunchOptions, Opening, Place, QuickOpening, Settings, Step, StudyWatcher, Talk,
+    TalkState,
+};
+use crate::{store, text};
 
 /// The file to which views are added, unless the user names another.
 const DEFAULT_TALK: &str = "talk.toml";
+/// A study up to this size is read while the Overview is shown. That takes about 450 MB of memory.
+const MAX_BYTES_READ_AHEAD: u64 = 70_000_000;
 
 /// The options of the explorer.
 #[derive(clap::Args)]
@@ -71,13 +77,17 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
     options.study = args.file.clone().or(options.study);
     args.place.route()?;
     let launch_options = launch_options(&args.terminal, &options)?;
+    let offers_talk = LazyLock::new(|| {
+        has_terminal() && args.place.is_default_view() && !args.talk.exists() && is_first_launch()
+    });
+    let talk_state = || if *offers_talk { TalkState::Offered } else { TalkState::NotBegun };
     let load = || {
         let study = options.load_all()?;
         options.check_names(&study)?;
         let (place, talk) = {
             let analysis = Analysis::new(&study, Narrowed::default())?;
             let place = args.place.place(&options, &analysis)?;
-            (place, talk_to_give(&args, &options, &analysis))
+            (place, Talk::new(steps_to_give(&args, &options, &analysis), talk_state()))
         };
         Ok(Opening { study, place, talk })
     };
@@ -89,6 +99,7 @@ pub fn run(args: Args, mut options: Options, program: &clap::Command) -> Result<
     }
     tui::run(
         load,
+        quick_opening(&args, &options, talk_state),
         |analysis| Query {
             sampling: args.place.measure.sampling(),
             ..first_query(&options, analysis)
@@ -144,6 +155,7 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
     let own_talk = args.talk.as_deref().unwrap_or(Path::new(DEFAULT_TALK));
     tui::run(
         open,
+        None,
         |analysis| first_query(&options, analysis),
         launch_options,
         watch(&options),
@@ -155,13 +167,31 @@ pub fn present(args: &PresentArgs, mut options: Options, out: &mut impl Write) -
 }
 
 /// Returns the user's own talk if there is one that fits the study, and otherwise the built-in one.
-fn talk_to_give<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Talk {
-    if let Ok(steps) = TalkFile::read(&args.talk).and_then(|own| own.steps(options, analysis)) {
-        return Talk::new(steps, TalkState::NotBegun);
+fn steps_to_give<'a>(args: &Args, options: &Options, analysis: &'a Analysis<'a>) -> Vec<Step> {
+    let own = TalkFile::read(&args.talk).and_then(|own| own.steps(options, analysis));
+    own.unwrap_or_else(|_| TalkFile::built_in().steps_that_fit(options, analysis))
+}
+
+/// The study's summary, if that is enough for the first view. Whatever goes wrong here is left for
+/// the reading of the whole study to report.
+fn quick_opening(
+    args: &Args,
+    options: &Options,
+    talk_state: impl Fn() -> TalkState,
+) -> Option<QuickOpening> {
+    let counts_as_usual = options.ignore.is_empty() && options.keep == BrokenTestPolicy::Throughout;
+    let names_nothing = options.suite.is_empty() && options.repo.is_empty();
+    if !counts_as_usual || !names_nothing || !args.place.is_default_view() {
+        return None;
     }
-    let is_offered = has_terminal() && args.place.is_default_view() && is_first_launch();
-    let state = if is_offered { TalkState::Offered } else { TalkState::NotBegun };
-    Talk::new(TalkFile::built_in().steps_that_fit(options, analysis), state)
+    let path = options.study_to_read()?;
+    let summary = store::open_summary(path).ok()??;
+    options.check_names(&summary.study).ok()?;
+    let place = args.place.place(options, &Analysis::of_summary(&summary).ok()?).ok()?;
+    // Beside published figures, a page leaves out a cause.
+    let is_served = place.link.route.page()?.needs_only_counts && !place.choices.shows_published;
+    let is_large = path.metadata().ok()?.len() > MAX_BYTES_READ_AHEAD;
+    is_served.then(|| QuickOpening { summary, place, talk_state: talk_state(), is_large })
 }
 
 fn has_terminal() -> bool {

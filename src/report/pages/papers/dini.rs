@@ -44,6 +44,7 @@ pub static RATIOS: PageSpec =
         .in_paper("Table IV")
         .asking("How many tests are selected in each project?")
         .depending_on(RatioAndCauses)
+        .needing_only_counts()
         .shown_as(Screen::Overview, 3, "Projects");
 pub static CORRELATIONS: PageSpec =
     table("correlations", "how the other suites' shares follow the first's", correlations)

@@ -26,11 +26,11 @@ impl Query<'_> {
     }
 
     /// The same question on the terms of Dini et al. (2016): by their ratio, unless the user chose
-    /// another, and without the cause `harness`, which their tools do not notice.
+    /// another, and without the causes `harness` and `loaded`, which their tools do not notice.
     pub fn on_published_terms(&self) -> Self {
         let mut query = self.clone();
         query.chosen_ratio.get_or_insert(Ratio::Paper);
-        query.ignored.insert(Cause::Harness);
+        query.ignored.extend([Cause::Harness, Cause::Loaded]);
         query
     }
 

@@ -1,6 +1,7 @@
 //! How large a difference is, and how likely it is to be chance when many are tested.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::function::factorial::binomial;
 
 use super::{SIGNIFICANCE, mean, ranks, sample_standard_deviation};
 
@@ -38,6 +39,12 @@ pub fn vargha_delaney(x: &[f64], y: &[f64]) -> Option<f64> {
     let (m, n) = (x.len() as f64, y.len() as f64);
     let rank_sum: f64 = ranks(&[x, y].concat()).iter().take(x.len()).sum();
     (m * n > 0.0).then(|| (rank_sum / m - (m + 1.0) / 2.0) / n)
+}
+
+/// The p-value of a one-sided sign test: the chance of at least so many heads in so many tosses.
+pub fn sign_test(heads: usize, tosses: usize) -> f64 {
+    let ways = (heads..=tosses).map(|count| binomial(tosses as u64, count as u64));
+    ways.sum::<f64>() / 2f64.powi(tosses as i32)
 }
 
 #[cfg(test)]

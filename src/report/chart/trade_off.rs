@@ -41,9 +41,9 @@ impl CostScale {
 }
 
 impl Chart {
-    /// The letter that stands for a mark's category, which is the first of its name.
-    pub fn letter_of(&self, mark: &Mark) -> char {
-        self.panels[0].categories[mark.category].chars().next().unwrap_or('?')
+    /// The letter that stands for a category, which is the first of its name if that is ASCII.
+    pub fn letter(category: &str) -> &str {
+        category.get(..1).unwrap_or("*")
     }
 
     /// The known marks of each series, from the least cost to the greatest.

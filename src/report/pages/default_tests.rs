@@ -30,9 +30,13 @@ pub(super) fn in_project(name: &str) -> Query<'static> {
     query.led_by(&Link { project, ..Link::default() })
 }
 
-/// The index of the row whose cells in `keys` are those texts.
+/// The index of the row whose cells in `keys` are those texts, on a screen or for a script.
 pub(super) fn row(table: &Table, keys: &[(&str, &str)]) -> usize {
-    let fits = |row: &usize| keys.iter().all(|(name, text)| texts(table, name)[*row] == *text);
+    let is = |value: &Value, wanted: &str| match value {
+        Value::Short { full, short } => full == wanted || short == wanted,
+        _ => value.show(crate::report::UnitOfMeasure::None) == wanted,
+    };
+    let fits = |row: &usize| keys.iter().all(|(name, text)| is(&column(table, name)[*row], text));
     (0..table.rows.len()).find(fits).unwrap_or_else(|| panic!("there is no row {keys:?}"))
 }
 
@@ -170,7 +174,8 @@ fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
     assert_near(of("average", "published"), (8.11 + 45.63 + 55.99) / 3.0);
     assert_near(of("printed average", "published"), 26.55);
     let notes = table.notes.join(" ");
-    for expected in ["The paper's ratio", "The cause harness is ignored", "Average of 3 projects"] {
+    for expected in ["The paper's ratio", "harness and loaded are ignored", "Average of 3 projects"]
+    {
         assert!(notes.contains(expected), "{notes}");
     }
 

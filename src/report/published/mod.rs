@@ -15,6 +15,9 @@ pub const CREDIT: &str = "Dini et al. (2016)";
 pub const AVERAGE: &str = "average";
 /// The length of each of the paper's windows.
 const COMMITS_STUDIED: usize = 100;
+/// Two windows end at an id that no repository has today. That of Collections is misprinted. Pool's
+/// commit here is the first with exactly the lines of code that Table I gives.
+const LAST_COMMITS_TODAY: [(&str, &str); 2] = [("coll", "c87eeaa4"), ("pool", "6ce34237")];
 
 /// This is one figure that Dini et al. (2016) printed, with the table that holds it.
 #[derive(Deserialize)]
@@ -60,7 +63,8 @@ pub fn published_name(project: &Project) -> Option<&'static str> {
         return None;
     }
     let last = &project.revisions.last()?.id;
-    windows().find(|(_, commit)| last.starts_with(commit)).map(|(project, _)| project)
+    let mut ends = windows().chain(LAST_COMMITS_TODAY);
+    ends.find(|(_, commit)| last.starts_with(commit)).map(|(project, _)| project)
 }
 
 pub fn value(project: &str, suite: &str, technique: &str, measure: &str) -> Option<f64> {

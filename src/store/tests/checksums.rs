@@ -140,6 +140,8 @@ fn checksums_follow_replaced_rows_removed_projects_and_failed_appends() {
             writer.append(project, position).unwrap();
             writer.append(project, position).unwrap();
         }
+        writer.append_mutants(project, crate::store::Trials::All).unwrap();
+        writer.summarise(project).unwrap();
     }
     assert!(open(file.path()).unwrap() == study);
     writer.remove("toy").unwrap();

@@ -49,7 +49,8 @@ pub fn draw(painter: &Painter, chart: &Chart, cost_unit: UnitOfMeasure, room: Ro
     for near in rows.iter().flat_map(|marks| {
         marks.chunk_by(|a, b| (point(a).0 - point(b).0).hypot(point(a).1 - point(b).1) < NEAR)
     }) {
-        let letters: Vec<String> = near.iter().map(|mark| chart.letter_of(mark).into()).collect();
+        let categories = near.iter().map(|mark| &chart.panels[0].categories[mark.category]);
+        let letters: Vec<&str> = categories.map(|name| Chart::letter(name)).collect();
         let label = letters.join(" ");
         let (x, y) =
             ((point(&near[0]).0 + point(&near[near.len() - 1]).0) / 2.0, point(&near[0]).1);
@@ -85,6 +86,6 @@ pub fn draw(painter: &Painter, chart: &Chart, cost_unit: UnitOfMeasure, room: Ro
 /// Says what the letters stand for.
 pub fn note(chart: &Chart) -> String {
     let names = chart.panels.iter().flat_map(|panel| &panel.categories);
-    let each: Vec<String> = names.map(|name| format!("{name:.1}: {name}")).collect();
+    let each: Vec<String> = names.map(|name| format!("{}: {name}", Chart::letter(name))).collect();
     format!("{}. The costs have a logarithmic scale.", each.join(", "))
 }

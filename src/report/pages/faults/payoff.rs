@@ -123,8 +123,11 @@ fn payoff(query: &Query<'_>, cost: Cost) -> Page {
     explain_sets(&mut page, query, &Vec::from_iter(sets.iter()));
     // The view before this one says what the faults are, and the chart needs the room.
     page.lead = Default::default();
-    if cost == Cost::Tests {
-        page.note_grain(query);
+    let counts_methods = sets.first().is_some_and(|set| set.suite(Suite::OWN_METHODS).is_some());
+    match cost {
+        Cost::Tests if counts_methods => page.note_grain(query),
+        Cost::Tests => page.explain_grain(query),
+        Cost::Time => {}
     }
     Page { chart: Some(chart), is_chart_first: true, if_empty: NO_FAULTS, ..page }
 }

@@ -10,8 +10,8 @@ use crate::report::prose::Tone;
 use crate::report::published;
 use crate::report::query::{Link, Query};
 use crate::report::screen::Screen;
-use crate::report::table::column::Column;
-use crate::report::table::{Cell, Table, push_row};
+use crate::report::table::column::{Column, UnitOfMeasure};
+use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
 use crate::text;
 
@@ -161,22 +161,55 @@ pub fn link_to_example(query: &Query<'_>, page: &'static PageSpec) -> Link {
     link.beside_published()
 }
 
+fn columns_for_scripts() -> impl Iterator<Item = Column> {
+    let holds = "The projects in which every condition of the finding holds.";
+    let p = |name| {
+        Column::new(
+            name,
+            UnitOfMeasure::Probability,
+            "The p-value of a sign test across the projects.",
+        )
+    };
+    let columns = [
+        Column::text("id"),
+        Column::count("holds_in", holds),
+        Column::count("projects", "The paper's projects that have the figures."),
+        p("sign_p"),
+        Column::text("pooled"),
+        Column::count("pooled_holds_in", holds),
+        p("pooled_sign_p"),
+    ];
+    columns.into_iter().map(|column| Column { is_for_scripts_only: true, ..column })
+}
+
+fn cells_for_scripts(claim: &Claim) -> [Cell; 7] {
+    let (own, pooled) = (claim.support.as_ref(), claim.pooled.as_ref());
+    [
+        claim.id.into(),
+        own.map(|it| it.holds_in).into(),
+        own.map(|it| it.projects).into(),
+        own.and_then(|it| it.p).into(),
+        pooled.map(|it| it.verdict.label()).into(),
+        pooled.map(|it| it.holds_in).into(),
+        pooled.and_then(|it| it.p).into(),
+    ]
+}
+
 impl Paper {
     /// Lists the findings with their verdicts, and then the tables and figures.
     fn page(&self, query: &Query<'_>) -> Page {
         let mut table = Table::new(&["tag", "sentence"]);
-        table.columns.push(Column { is_for_scripts_only: true, ..Column::text("id") });
+        table.columns.extend(columns_for_scripts());
         let claims = claims_of(query, self.credit);
         let mut projects: Vec<String> = Vec::new();
         for claim in &claims {
-            let sentence = Cell::from(format!("{} {}", claim.finding, claim.figures));
-            let row = push_row!(
-                table,
-                claim.verdict.label(),
-                sentence.to(claim.evidence.clone()),
-                claim.id
-            );
-            row.tone = Some(claim.verdict.tone());
+            let sentence =
+                format!("{} {}{}", claim.finding, claim.figures, claim.describe_support());
+            let sentence = Cell::from(sentence).to(claim.evidence.clone());
+            let cells = [claim.verdict.label().into(), sentence]
+                .into_iter()
+                .chain(cells_for_scripts(claim));
+            table.push(cells).tone = Some(claim.verdict.tone());
             for project in &claim.projects {
                 if !projects.contains(project) {
                     projects.push(project.clone());
@@ -190,7 +223,9 @@ impl Paper {
             }
             let (number, sentence) =
                 (exhibit.number.or(exhibit.page.paper), Cell::from(exhibit.shows));
-            push_row!(table, number, sentence.to(link), Cell::default()).tone = Some(Tone::Quiet);
+            let mut cells = vec![number.into(), sentence.to(link)];
+            cells.resize(table.columns.len(), Cell::default());
+            table.push(cells).tone = Some(Tone::Quiet);
         }
 
         let mut page = Page { is_list: true, ..Page::new(self.credit, table) };

@@ -137,10 +137,10 @@ fn change_kinds(query: &Query<'_>) -> Page {
     }));
     table.push(cells).is_summary = true;
     let answer = format!(
-        "Of {} of {tests} {by}, the largest part ({}) is due to this: {}.",
-        text::count(found.total, "selection"),
+        "The largest cause is \"{}\", with {} of the {} of {tests} {by}.",
+        kind.name(),
         pct(largest.explained).map(share).unwrap_or_default(),
-        kind.name()
+        text::count(found.total, "selection"),
     );
     let mut page = Page::new(title, table).answering(answer);
     page.explain(

@@ -139,7 +139,9 @@ fn end_to_end(query: &Query<'_>) -> Page {
             category: &query.suite_label(*suite),
             series: technique.name(),
         };
-        chart.add_last(&table, table.column_index(column), &labels);
+        if times.without_build_pct().is_some() {
+            chart.add_last(&table, table.column_index(column), &labels);
+        }
     }
     let mut page = Page::new("Time from end to end", table).answering(describe(query, &rows));
     if !knows_builds && !rows.is_empty() {

@@ -285,3 +285,13 @@ fn a_long_name_is_broken_over_the_lines_of_a_thick_bar() {
     let drawn = Drawn::new(&chart, 36, 8, None);
     assert_eq!(drawn.row_with("compile after they") + 1, drawn.row_with("are repaired"));
 }
+
+#[test]
+fn each_line_of_a_trade_off_lies_at_the_height_of_its_gain() {
+    let shape = Shape::TradeOff(UnitOfMeasure::Count);
+    let chart = chart_of(shape, &SUITES, &[("file", &[20.0, 80.0, 60.0])]);
+    let text = Drawn::new(&chart, 78, 17, None).text();
+    for (suite, tick) in SUITES.into_iter().zip(["20%", "80%", "60%"]) {
+        assert!(text.lines().any(|line| line.contains(suite) && line.contains(tick)), "{text}");
+    }
+}

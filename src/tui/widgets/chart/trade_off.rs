@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use super::axis::{LabelRow, Scale, draw_floor, nudged};
 use super::key::{Key, value_axis_name};
 use super::{ChartContext, NO_ROOM, target_of};
-use crate::report::{CostScale, Mark, Tone, UnitOfMeasure};
+use crate::report::{Chart, CostScale, Mark, Tone, UnitOfMeasure};
 use crate::text;
 use crate::tui::drawing::pen::{Patch, Pen, widest};
 
@@ -15,7 +15,7 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOf
     let chart = context.chart;
     let mut key = Key::default();
     for name in &chart.panels[0].categories {
-        key.add(&format!("{name:.1}"), Style::new().bold(), name);
+        key.add(Chart::letter(name), Style::new().bold(), name);
     }
     let name = format!("↑ {}", value_axis_name(chart, pen.width() - 2));
     let top = key.draw_with_axis_name(pen, &name, (pen.height() >= 10).into());
@@ -50,11 +50,13 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOf
     pen.write_before(pen.width(), pen.height() - 1, &x_name, pen.tone(Tone::Plain));
 
     // Series that gain about the same get rows of their own, so that each can be named.
-    let rows = chart.marks_by_cost();
+    let mut rows = chart.marks_by_cost();
+    let last_gain = |marks: &[&Mark]| marks[marks.len() - 1].y.unwrap_or(0.0);
+    rows.sort_by(|a, b| last_gain(b).total_cmp(&last_gain(a)));
     let row_of = |mark: &Mark| gains.row(mark.y.unwrap_or(0.0), plot);
     let ends: Vec<&Mark> = rows.iter().map(|marks| marks[marks.len() - 1]).collect();
-    let wanted: Vec<f64> =
-        ends.iter().map(|end| f64::from(row_of(end)) - end.y.unwrap_or(0.0) / 1000.0).collect();
+    let wanted: Vec<f64> = ends.iter().map(|end| f64::from(row_of(end))).collect();
+    let mut points = Vec::new();
     for ((marks, end), y) in rows.iter().zip(ends).zip(nudged(&wanted, plot.y..plot.bottom())) {
         let (style, start) = (context.colour_of(pen, end), column(marks[0].x));
         pen.fill(Patch::row(start, y, column(end.x) - start), "─", style.dim());
@@ -69,15 +71,16 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOf
         for mark in marks.iter().rev() {
             let row = (y + row_of(mark) - row_of(end)).clamp(plot.y, plot.bottom() - 1);
             let mut places = (plot.x..=column(mark.x)).rev().chain(column(mark.x)..plot.right());
-            let Some(x) = places.find(|x| taken.insert((row, *x))) else { continue };
-            pen.write(
-                x,
-                row,
-                &chart.letter_of(mark).to_string(),
-                context.label_style(pen, mark, style.bold()),
-            );
-            pen.target(Patch::row(x, row, 1), target_of(mark));
+            let x = places.find(|x| taken.insert((row, *x))).unwrap_or(column(mark.x));
+            points.push((*mark, x, row, style));
         }
+    }
+    // No line and no other point may hide the cursor.
+    points.sort_by_key(|(mark, ..)| context.cursor_mark().is_some_and(|it| it.cell == mark.cell));
+    for (mark, x, row, style) in points {
+        let letter = Chart::letter(&chart.panels[0].categories[mark.category]);
+        pen.write(x, row, letter, context.label_style(pen, mark, style.bold()));
+        pen.target(Patch::row(x, row, 1), target_of(mark));
     }
     context
         .cursor_mark()

@@ -1,6 +1,6 @@
 //! The findings of Dini et al. (2016), on manual, random and search-based suites.
 
-use super::{ClaimSpec, Observation, beside, whole_percent};
+use super::{ClaimSpec, Observation, ProjectFigures, beside, whole_percent};
 use crate::measure::{Ratio, statistics};
 use crate::report::across_projects::average::AcrossProjects;
 use crate::report::measure::{Measure, MeasureKey};
@@ -153,15 +153,22 @@ fn keys(
 fn averages(query: &Query<'_>, keys: Vec<MeasureKey>) -> Option<Observation> {
     let query = Query { shows_published: true, ..query.on_published_terms() };
     let indexes = 0..keys.len();
-    let figures = AcrossProjects::measure(&query, keys);
-    let measured: Option<Vec<f64>> =
-        indexes.clone().map(|index| figures.average(index).value.number()).collect();
+    let figures = AcrossProjects::measure(&query, keys.clone());
+    let by_project = ProjectFigures::of(&figures)?;
+    let mut pooled = None;
+    if keys[0].measure.name == measures::SELECTION_RATIO.name {
+        let keys =
+            keys.into_iter().map(|key| MeasureKey { measure: &measures::POOLED_RATIO, ..key });
+        pooled = ProjectFigures::of(&figures.with_keys(&query, keys.collect()));
+    }
     Some(Observation {
         projects: figures.counted().map(|row| row.name.clone()).collect(),
         is_of_papers_projects: figures.is_compared_with_paper,
-        measured: measured?,
+        measured: by_project.averages.clone(),
         published: indexes.map(|index| figures.published_average(index).value.number()).collect(),
         description: String::new(),
+        by_project: Some(by_project),
+        pooled,
     })
 }
 
@@ -169,7 +176,9 @@ impl Observation {
     /// Works out other figures from the measured ones, and in the same way from the published ones.
     fn derived(self, derive: impl Fn(&[f64]) -> Vec<f64>) -> Self {
         let published = self.published.as_deref().map(&derive);
-        Self { measured: derive(&self.measured), published, ..self }
+        let [by_project, pooled] =
+            [self.by_project, self.pooled].map(|it| Some(it?.derived(&derive)));
+        Self { measured: derive(&self.measured), published, by_project, pooled, ..self }
     }
 
     fn texts(&self, show: fn(f64) -> String) -> Vec<String> {

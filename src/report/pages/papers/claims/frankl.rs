@@ -74,7 +74,14 @@ fn observe(
     let is_of_papers_projects = pools.first()?.published_name().is_some();
     let Figures { measured, published, description } = figures_of(&pools)?;
     let projects = pools.iter().map(|pool| pool.query.project().name.clone()).collect();
-    Some(Observation { projects, is_of_papers_projects, measured, published, description })
+    Some(Observation {
+        projects,
+        is_of_papers_projects,
+        measured,
+        published,
+        description,
+        ..Observation::default()
+    })
 }
 
 /// The versions or commits at which a test is selected. At the others, all techniques agree.

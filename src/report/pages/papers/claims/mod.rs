@@ -3,11 +3,14 @@
 //! A finding is a few conditions on a few figures. The figures are measured on the paper's terms,
 //! over the projects that both the paper and the study have. `docs/tables.md` states each condition.
 
+mod across;
 mod dini;
 mod frankl;
 mod paydar;
 #[cfg(test)]
 mod tests;
+
+use across::{ProjectFigures, Support};
 
 use crate::report::prose::Tone;
 use crate::report::published;
@@ -29,6 +32,28 @@ pub struct Claim {
     /// The paper's projects that the verdict rests on, by their names in the study.
     pub projects: Vec<String>,
     pub evidence: Link,
+    /// How widely it holds on the paper's terms, if it is judged project by project too.
+    pub support: Option<Support>,
+    /// The same by the pooled ratio, if it is about the share selected.
+    pub pooled: Option<Support>,
+}
+
+impl Claim {
+    /// The sentences that say how widely it holds. Each begins with a space.
+    pub fn describe_support(&self) -> String {
+        let mut text = String::new();
+        if let Some(support) = self.support.as_ref().filter(|it| it.projects > 1) {
+            text += &format!(" It holds in {}.", support.describe());
+        }
+        if let Some(pooled) = &self.pooled {
+            text += &format!(" By the pooled ratio: {}", pooled.verdict.label().to_lowercase());
+            if pooled.projects > 1 {
+                text += &format!(", holding in {}", pooled.describe());
+            }
+            text.push('.');
+        }
+        text
+    }
 }
 
 /// A verdict says whether the study repeats a finding.
@@ -45,6 +70,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    fn of(conditions: &[bool]) -> Self {
+        match (conditions.contains(&true), conditions.contains(&false)) {
+            (true, false) => Self::Repeated,
+            (true, true) => Self::Partly,
+            (false, _) => Self::NotRepeated,
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Repeated => "Repeated",
@@ -88,6 +121,7 @@ struct ClaimSpec {
 }
 
 /// An observation holds the figures by which a finding is judged.
+#[derive(Default)]
 struct Observation {
     projects: Vec<String>,
     /// Whether the paper studied those projects too.
@@ -97,6 +131,9 @@ struct Observation {
     published: Option<Vec<f64>>,
     /// The figures in words, as they follow a colon.
     description: String,
+    /// The same figures project by project, on the paper's terms and by the pooled ratio.
+    by_project: Option<ProjectFigures>,
+    pooled: Option<ProjectFigures>,
 }
 
 /// Each paper's credit, with its findings.
@@ -123,7 +160,11 @@ pub fn claim(query: &Query<'_>, id: &str) -> Option<Claim> {
 
 impl ClaimSpec {
     fn check(&self, query: &Query<'_>) -> Claim {
-        let (verdict, figures, projects) = self.judge((self.observe)(query));
+        let mut observation = (self.observe)(query);
+        let taken = observation.as_mut().map(|it| [it.by_project.take(), it.pooled.take()]);
+        let (verdict, figures, projects) = self.judge(observation);
+        let taken = taken.filter(|_| verdict != Verdict::NotMeasured).unwrap_or_default();
+        let [support, pooled] = taken.map(|figures| Some(figures?.support(self.conditions)));
         let outcome = verdict.sentence();
         Claim {
             id: self.id,
@@ -133,6 +174,8 @@ impl ClaimSpec {
             figures,
             projects,
             evidence: (self.evidence)(query),
+            support,
+            pooled,
         }
     }
 
@@ -142,8 +185,14 @@ impl ClaimSpec {
     /// whose published figures do not show it can neither repeat nor refute it.
     fn judge(&self, observation: Option<Observation>) -> (Verdict, String, Vec<String>) {
         let not_measured = |figures: String| (Verdict::NotMeasured, figures, Vec::new());
-        let Some(Observation { projects, is_of_papers_projects, measured, published, description }) =
-            observation
+        let Some(Observation {
+            projects,
+            is_of_papers_projects,
+            measured,
+            published,
+            description,
+            ..
+        }) = observation
         else {
             return not_measured(format!("It needs {}.", self.needs));
         };
@@ -159,12 +208,7 @@ impl ClaimSpec {
                 "The paper's own figures for {extent} do not show it: {description}."
             ));
         }
-        let conditions = (self.conditions)(&measured);
-        let verdict = match (conditions.contains(&true), conditions.contains(&false)) {
-            (true, false) => Verdict::Repeated,
-            (true, true) => Verdict::Partly,
-            (false, _) => Verdict::NotRepeated,
-        };
+        let verdict = Verdict::of(&(self.conditions)(&measured));
         (verdict, format!("On {extent}: {description}."), projects)
     }
 }

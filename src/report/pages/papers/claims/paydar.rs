@@ -156,6 +156,7 @@ fn mean(
         description: format!("{} {words}", beside(&measured, published.as_deref(), show)[0]),
         measured,
         published,
+        ..Observation::default()
     })
 }
 
@@ -207,5 +208,6 @@ fn renaming(query: &Query<'_>) -> Option<Observation> {
         description: format!("{share} of them no longer compile"),
         measured: measured.into(),
         published: Some(published.into()),
+        ..Observation::default()
     })
 }

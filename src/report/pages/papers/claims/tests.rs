@@ -24,6 +24,7 @@ fn observed(measured: [f64; 2], published: Option<[f64; 2]>) -> Observation {
         measured: measured.into(),
         published: published.map(Vec::from),
         description: "the figures".into(),
+        ..Observation::default()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::measure::{
     Problem, ProjectChanges, SampledSuites, SamplingParams, SelectionsByTest, Series, StudySummary,
     TestsByLocation, TestsByRelease,
 };
-use crate::select::{Ignored, Technique};
+use crate::select::{Ignored, Selection, Technique};
 use crate::study::{Name, Position, Project, Study, Suite, SuiteOrigin};
 
 const HAS_PARTS: &str = "a usual union has all its parts";
@@ -47,6 +47,8 @@ pub struct Analysis<'a> {
     pub techniques: Vec<Technique>,
     /// The tests that use each dependency. These are large, so only the latest result is kept.
     users: Memo<(ProjectIndex, SuiteIndex, Position, Ignored), TestsByLocation>,
+    /// What a commit selects. Only the commit in view and its neighbours are kept.
+    selections: Memo<(ProjectIndex, SuiteIndex, Ignored, Position), Option<Arc<Selection>>>,
 }
 
 /// This records whether the user named the projects or suites to report on. If so, no published
@@ -107,7 +109,15 @@ impl<K: Ord + Clone, T> Memo<K, T> {
     }
 
     fn forget_all_but(&self, key: &K) {
-        self.0.lock().expect("nothing panics under it").retain(|known, _| known == key);
+        self.retain(|known| known == key);
+    }
+
+    fn retain(&self, is_kept: impl Fn(&K) -> bool) {
+        let mut all = self.0.lock().expect("nothing panics under it");
+        let forgotten: Vec<_> = all.extract_if(.., |known, _| !is_kept(known)).collect();
+        // Freeing a large value takes time, for which no other thread should wait.
+        drop(all);
+        drop(forgotten);
     }
 }
 
@@ -138,7 +148,13 @@ impl<'a> Analysis<'a> {
             }
         }
         ensure!(!projects.is_empty(), "the study has no such suite in that project");
-        Ok(Self { projects, narrowed, techniques: usual_techniques(study), users: Memo::new() })
+        Ok(Self {
+            projects,
+            narrowed,
+            techniques: usual_techniques(study),
+            users: Memo::new(),
+            selections: Memo::new(),
+        })
     }
 
     /// An analysis that serves only the pages that [need only counts](super::PageSpec::needs_only_counts).
@@ -168,6 +184,25 @@ impl<'a> Analysis<'a> {
         self.users.get(&key, || {
             TestsByLocation::of(analysed_suite.project, analysed_suite.suite(), position, ignored)
         })
+    }
+
+    /// What the commit selects of the suite. Asking for the next commit in advance makes a step quick.
+    pub fn selection(
+        &self,
+        project: ProjectIndex,
+        suite: SuiteIndex,
+        position: Position,
+        ignored: &Ignored,
+    ) -> Option<Arc<Selection>> {
+        let analysed = self.project(project).suite(suite);
+        let selection = self.selections.get(&(project, suite, ignored.clone(), position), || {
+            Selection::of(analysed.project, analysed.suite(), position, ignored).map(Arc::new)
+        });
+        self.selections.retain(|(other_project, other_suite, other_ignored, at)| {
+            (*other_project, *other_suite, other_ignored) == (project, suite, ignored)
+                && at.index().abs_diff(position.index()) <= 2
+        });
+        Option::clone(&selection)
     }
 
     pub fn project(&self, index: ProjectIndex) -> &ProjectAnalysis<'a> {

@@ -19,6 +19,8 @@ mod techniques;
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 pub use change::{Change, ChangeKind, DangerousEdges, MemberName, Reach};
 pub use compare::programs as program_changes;
 pub use indexed::IndexedChanges;
@@ -30,6 +32,9 @@ pub use techniques::{Rule, TECHNIQUES};
 
 pub use crate::study::Technique;
 use crate::study::{Name, Position, Project, RunRef, Suite, TestHistory, order_numbers};
+
+/// Fewer tests are not worth another thread.
+const TESTS_A_THREAD: usize = 16_384;
 
 /// What every technique selects of one suite, at one revision that built.
 #[derive(Debug)]
@@ -125,23 +130,32 @@ impl Selection {
             }
         }
 
-        let (mut reasons, mut test_selections) = (Vec::new(), Vec::new());
-        sweep(suite, tests, &[indexed], |visited| {
-            if !derived.is_empty() {
-                visited.find_reasons(&mut reasons);
-            }
-            let test = visited.history.name();
-            let selecting: TechniqueSet = reasons.iter().map(|it| it.selecting()).collect();
-            let by_rule = renamed.iter().copied().filter(|it| selecting.has(*it));
-            let by_list = listed.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
-            test_selections.push(TestSelection {
-                test: test.clone(),
-                duration_ms: visited.latest.duration_ms,
-                reasons: reasons[..].into(),
-                selecting: selecting.and(built_in),
-                others: by_rule.chain(by_list).collect(),
+        let select_each = |tests: &[TestHistory<'a>]| {
+            let (mut reasons, mut test_selections) = (Vec::new(), Vec::with_capacity(tests.len()));
+            sweep(suite, tests.iter().copied(), std::slice::from_ref(&indexed), |visited| {
+                if !derived.is_empty() {
+                    visited.find_reasons(&mut reasons);
+                }
+                let test = visited.history.name();
+                let selecting: TechniqueSet = reasons.iter().map(|it| it.selecting()).collect();
+                let by_rule = renamed.iter().copied().filter(|it| selecting.has(*it));
+                let by_list =
+                    listed.iter().filter(|(_, tests)| tests.contains(test)).map(|it| it.0);
+                test_selections.push(TestSelection {
+                    test: test.clone(),
+                    duration_ms: visited.latest.duration_ms,
+                    reasons: reasons[..].into(),
+                    selecting: selecting.and(built_in),
+                    others: by_rule.chain(by_list).collect(),
+                });
             });
-        });
+            test_selections
+        };
+        let tests: Vec<TestHistory<'a>> = tests.collect();
+        let parts: Vec<Vec<TestSelection>> =
+            tests.par_chunks(TESTS_A_THREAD).map(select_each).collect();
+        let mut test_selections = Vec::with_capacity(tests.len());
+        parts.into_iter().for_each(|part| test_selections.extend(part));
         order_numbers(&mut test_selections, |test_selection| &test_selection.test);
         let known = derived.into_iter().chain(listed.iter().map(|(technique, _)| *technique));
         Some(Self { changes, test_selections, techniques: Technique::in_order(known) })

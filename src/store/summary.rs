@@ -22,13 +22,15 @@ const COLUMNS: &str = "suite_id, rtscope, packed";
 
 /// A number of tests, and their time in milliseconds if that is known.
 type Total = (usize, Option<u64>);
+/// The index of a revision, with its available and its selected tests.
+type RevisionCounts = (usize, Total, Total);
 
 #[derive(Serialize, Deserialize)]
 struct SuiteSummary {
     has_references: bool,
     imported_techniques: Vec<String>,
-    /// For each technique, the index of each revision with its available and its selected tests.
-    counts: Vec<(String, Vec<(usize, Total, Total)>)>,
+    /// By the name of the technique.
+    counts: Vec<(String, Vec<RevisionCounts>)>,
 }
 
 impl SuiteSummary {

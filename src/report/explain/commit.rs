@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::entries::ChangeFacts;
 use super::evidence::Diff;
@@ -22,7 +22,7 @@ pub struct CommitReport<'a> {
     pub suite: &'a Suite,
     pub position: Position,
     /// `None` if the commit did not build.
-    pub selection: Option<Selection>,
+    pub selection: Option<Arc<Selection>>,
     pub rows: Vec<ChangeRow>,
     /// These two are worked out when they are first needed.
     pub(super) facts: OnceLock<Vec<ChangeFacts>>,
@@ -84,7 +84,18 @@ impl<'a> CommitReport<'a> {
         technique: Technique,
         ignored: &Ignored,
     ) -> Self {
-        let selection = Selection::of(project, suite, position, ignored);
+        let selection = Selection::of(project, suite, position, ignored).map(Arc::new);
+        Self::of_selection(project, suite, position, technique, selection)
+    }
+
+    /// Like [`Self::new`], with the selection at that commit made already.
+    pub fn of_selection(
+        project: &'a Project,
+        suite: &'a Suite,
+        position: Position,
+        technique: Technique,
+        selection: Option<Arc<Selection>>,
+    ) -> Self {
         let mut report = Self::without_rows(project, suite, position, selection);
         report.rows = report.change_rows();
         report.rows.sort_by_cached_key(|row| Reverse(row.impact.map(|it| it.weight(technique))));
@@ -101,7 +112,7 @@ impl<'a> CommitReport<'a> {
         ignored: &Ignored,
     ) -> Self {
         let history = suite.tests.history(test).into_iter();
-        let selection = Selection::among(history, project, suite, position, ignored);
+        let selection = Selection::among(history, project, suite, position, ignored).map(Arc::new);
         Self::without_rows(project, suite, position, selection)
     }
 
@@ -109,7 +120,7 @@ impl<'a> CommitReport<'a> {
         project: &'a Project,
         suite: &'a Suite,
         position: Position,
-        selection: Option<Selection>,
+        selection: Option<Arc<Selection>>,
     ) -> Self {
         let (facts, changed_dependencies) = Default::default();
         Self { project, suite, position, selection, rows: Vec::new(), facts, changed_dependencies }

@@ -55,4 +55,4 @@ pub struct ChangedRevision<'a> {
 
 /// From the name of a test to the changes that select it, as indexes into
 /// [`ChangedRevision::changes`].
-pub type ChangesSelecting = Box<dyn Fn(&str) -> Vec<usize>>;
+pub type ChangesSelecting = Box<dyn Fn(&str) -> Vec<usize> + Sync>;

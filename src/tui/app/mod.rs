@@ -3,6 +3,8 @@
 mod pointer;
 mod prompts;
 
+use std::sync::Arc;
+
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
 use super::drawing::canvas::Targets;
@@ -37,6 +39,8 @@ pub struct App<'a> {
     pub jobs: Vec<BackgroundJob<'a>>,
     /// Whether a key waits for the study to be read.
     pub waits_for_study: bool,
+    /// The job that prepares the next commit holds a copy of this while it runs.
+    preparing: Arc<()>,
 }
 
 /// An [`App`] that borrows nothing from the study, and so outlives a reload.
@@ -74,6 +78,7 @@ impl<'a> App<'a> {
             targets: Targets::default(),
             jobs: Vec::new(),
             waits_for_study: false,
+            preparing: Arc::default(),
         }
     }
 
@@ -398,6 +403,7 @@ impl<'a> App<'a> {
         };
         if let Some(position) = position {
             self.show_commit(position);
+            self.prepare_commit_after(direction);
             return;
         }
         match filter {
@@ -409,6 +415,22 @@ impl<'a> App<'a> {
             CommitFilter::SuitesDisagree => {
                 self.say("At every further commit, all suites select or none does.")
             }
+        }
+    }
+
+    /// Whoever steps to a commit is likely to step on, so the next one's selection is made meanwhile.
+    /// One such job runs at a time, however fast the keys come.
+    fn prepare_commit_after(&mut self, direction: Direction) {
+        let context = &self.navigation.context;
+        let Some(next) = context.next_commit(CommitFilter::Each, direction) else { return };
+        if Arc::strong_count(&self.preparing) == 1 {
+            let (analysis, focus, ignored) =
+                (context.analysis, context.focus, context.ignored.clone());
+            let held = Arc::clone(&self.preparing);
+            self.jobs.push(Box::new(move || {
+                analysis.selection(focus.project, focus.suite, next, &ignored);
+                drop(held);
+            }));
         }
     }
 

@@ -97,8 +97,7 @@ fn fault_list(query: &Query<'_>) -> Page {
             .techniques
             .iter()
             .copied()
-            .filter(|it| it.is_meant_to_be_safe() && Technique::BUILT_IN.contains(it))
-            .last();
+            .rfind(|it| it.is_meant_to_be_safe() && Technique::BUILT_IN.contains(it));
         for (index, (&number, result)) in set.numbers.iter().zip(&suite.results).enumerate() {
             let is_only = set.is_found_only_by(suite, index);
             match which {

@@ -163,11 +163,8 @@ fn describe(query: &Query<'_>, set: &FaultSet, cost: Cost) -> Option<String> {
     let mut suites = ranked(set);
     let mut techniques = techniques_of(query, suites[0]);
     techniques.retain(|it| suites.iter().all(|suite| suite.techniques.contains(it)));
-    let safe = techniques
-        .iter()
-        .copied()
-        .filter(|it| it.is_meant_to_be_safe() && Technique::BUILT_IN.contains(it));
-    let technique = safe.last().or(techniques.last().copied());
+    let is_safe = |it: &&Technique| it.is_meant_to_be_safe() && Technique::BUILT_IN.contains(it);
+    let technique = techniques.iter().rfind(is_safe).or(techniques.last()).copied();
     let selecting =
         technique.map_or("Running all tests".into(), |it| format!("Selecting {}", by(it)));
     let words = |suite: &SuiteResults| query.suite_labels.of_several(&suite.name);

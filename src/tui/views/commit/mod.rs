@@ -87,12 +87,15 @@ impl ReportInputs {
 }
 
 fn report_for<'a>(context: &ViewContext<'a>) -> CommitReport<'a> {
-    CommitReport::new(
+    let (focus, position) = (context.focus, context.position());
+    let selection =
+        context.analysis.selection(focus.project, focus.suite, position, &context.ignored);
+    CommitReport::of_selection(
         context.project(),
         context.suite(),
-        context.position(),
+        position,
         context.technique(),
-        &context.ignored,
+        selection,
     )
 }
 

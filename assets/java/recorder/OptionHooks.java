@@ -54,7 +54,9 @@ public final class OptionHooks {
         if (Recorder.isNews("properties")) {
             String caller = Callers.direct();
             boolean isForJdk = Callers.isJdk(caller) && !caller.startsWith("sun.management.");
-            if (!isForJdk && isForTest(caller)) {
+            // EvoSuite's scaffolding copies the table only to put it back, and reads nothing of it.
+            boolean isBackup = Harness.isShared() && caller.endsWith("_ESTest_scaffolding");
+            if (!isForJdk && !isBackup && isForTest(caller)) {
                 Recorder.record("properties");
             }
         }

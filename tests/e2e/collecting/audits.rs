@@ -38,7 +38,7 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
     run(&[]);
     assert_eq!(
         columns(&scratch.table(&["report", "safety"]), "status waste_pct real_misses"),
-        ["not audited  "; 4]
+        ["not audited  "; 5]
     );
     assert_says(&scratch.run(&["check", "--strict"]), "Not audited");
 
@@ -68,7 +68,13 @@ fn a_miss_is_found_and_told_from_a_flaky_and_an_order_dependent_test() {
             &scratch.table(&["report", "audit"]),
             "technique available selected affected missed wasted"
         ),
-        ["file 7 4 5 3 2", "method 7 3 5 3 1", "block 7 2 5 3 0", "edge 7 2 5 3 0"]
+        [
+            "file 7 4 5 3 2",
+            "method 7 3 5 3 1",
+            "block 7 2 5 3 0",
+            "edge 7 2 5 3 0",
+            "static 7 4 5 3 2"
+        ]
     );
     let safety = scratch.table(&["report", "safety", "--technique", "file"]);
     let share = |name: &str| safety[0][name].parse::<f64>().unwrap();

@@ -101,6 +101,10 @@ fn evosuite_is_run_recorded_through_its_scaffolding_and_grouped() {
     assert!(selected(3, "file", &[]).is_empty());
     // Commit 4 changes Customer's constructor.
     assert!(selected(4, "method", &["--ignore", "scaffolding"]).is_superset(&tests_of("Customer")));
+    // The scaffolding copies all system properties to put them back, which is no use of the class path.
+    let uses = scratch.table(&["report", "uses", "--suite", "sgt", "--test", &tests[0]["test"]]);
+    let settings = uses.iter().filter(|it| it["kind"] == "setting").map(|it| &*it["dependency"]);
+    assert_eq!(Vec::from_iter(settings), ["JDK", "test framework", "test options"]);
     check_grouping(&scratch, "sgt", &collect);
 
     // EvoSuite's own class loader must get the mutant, and the next test the original again.

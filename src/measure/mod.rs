@@ -24,7 +24,7 @@ pub use clusters::likeness::Likeness;
 pub use coverage::Coverage;
 pub use data_checks::{Problem, ProblemKind, broken_builds, problems};
 pub use dependencies::{DependencyCounts, TestsByLocation, all_uses, dependency_counts, uses};
-pub use faults::{FaultKind, FaultSet, SuiteResults, fault_sets};
+pub use faults::{FaultKind, FaultSet, SuiteResults, fault_sets, keep_suites};
 pub use location::CodeLocation;
 pub use releases::flakiness::{Flakiness, GenerationStats};
 pub use releases::fragility::{BreakageByClass, fragility_free_length, survival};

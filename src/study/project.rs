@@ -34,6 +34,9 @@ pub struct Project {
     pub suites: Vec<Suite>,
     /// By the id of the commit that was mutated. A shard may lack that commit.
     pub mutant_samples: BTreeMap<String, MutantSample>,
+    /// The commits at which a test starts to fail in a suite that the user has left out. They are
+    /// faults for the other suites to find. This is not stored.
+    pub failures_elsewhere: Vec<Position>,
 }
 
 /// What the revisions of a project are.

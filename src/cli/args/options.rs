@@ -162,7 +162,7 @@ impl Options {
             |wanted: &[String], name: &String| wanted.is_empty() || wanted.contains(name);
         study.projects.retain(|project| is_wanted(&self.project, &project.name));
         for project in &mut study.projects {
-            project.suites.retain(|suite| is_wanted(&self.suite, &suite.name));
+            crate::measure::keep_suites(project, |suite| is_wanted(&self.suite, &suite.name));
         }
         for name in &self.suite {
             let mut suites = study.projects.iter().flat_map(|project| &project.suites);

@@ -49,7 +49,7 @@ pub struct QueryArgs {
     /// This class, method, resource or library, such as Money or Money.round
     #[arg(long, value_name = "NAME", conflicts_with = "test")]
     pub dependency: Option<String>,
-    /// The mutant with this number, of the latest sample
+    /// The mutant with this number, of the latest sample or of the one at --commit
     #[arg(long, value_name = "N", conflicts_with_all = ["test", "dependency"])]
     pub mutant: Option<u32>,
     #[command(flatten)]
@@ -128,7 +128,7 @@ pub fn page_named(name: &str, needs_chart: bool) -> Result<&'static PageSpec> {
 impl QueryArgs {
     /// Refuses an option that the page would ignore, and the lack of one that it needs.
     pub fn check(&self, page: &PageSpec) -> Result<()> {
-        if self.commit.is_some() && !page.takes_commit {
+        if self.commit.is_some() && !page.takes_commit && self.mutant.is_none() {
             return Err(usage(&format!("{} covers a whole history, not one commit", page.name)));
         }
         self.check_subject(page)
@@ -220,7 +220,9 @@ impl QueryArgs {
             turn_to(&mut all, &Detail::CodeLocation(location.clone()));
         } else if let Some(number) = self.mutant {
             all.retain_mut(|query| {
-                let latest = query.project().mutated_commits().next_back();
+                let is_named =
+                    |at: Position| self.commit.is_none() || query.detail == Detail::Commit(at);
+                let latest = query.project().mutated_commits().rfind(|(at, _)| is_named(*at));
                 let Some((base, _)) = latest.filter(|(_, it)| it.mutants.contains_key(&number))
                 else {
                     return false;

@@ -106,7 +106,10 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
     }
     let projects =
         study.projects.into_iter().enumerate().filter(|(index, _)| imported.contains(index));
-    let study = Study { projects: projects.map(|(_, project)| project).collect() };
+    let mut study = Study { projects: projects.map(|(_, project)| project).collect() };
+    for suite in study.projects.iter_mut().flat_map(|project| &mut project.suites) {
+        suite.keep(options.keep);
+    }
     let held = match &study.projects[..] {
         [only] => {
             format!("{} of {}", text::count(only.revisions.len(), only.revision_noun()), only.name)

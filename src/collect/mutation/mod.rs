@@ -36,7 +36,15 @@ pub fn named_commit(
     let Some(name) = request.mutants.as_ref().and_then(|it| it.commit.as_ref()) else {
         return Ok(None);
     };
-    let id = setup.history.resolve(name).context("--mutants-at")?;
+    // As for `--commit`, a short number is a position.
+    let all = if request.shard.is_some() { &setup.window } else { commits };
+    let id = match name.parse::<usize>() {
+        Ok(number) if name.len() < 4 => {
+            let found = number.checked_sub(1).and_then(|index| all.get(index));
+            found.with_context(|| format!("--mutants-at: there is no commit {number}"))?.clone()
+        }
+        _ => setup.history.resolve(name).context("--mutants-at")?,
+    };
     ensure!(
         commits.contains(&id) || setup.window.contains(&id),
         "--mutants-at names {name}, which is not among the commits"
@@ -235,16 +243,16 @@ impl Mutation<'_> {
         let unsteady = suite.jobs.iter().map(|job| &job.test).filter(|test| !steady.contains(test));
         let tried = project.suites[suite.index].mutant_trials.entry(commit.into()).or_default();
         tried.left_out.extend(unsteady.chain(&suite.failing).cloned());
-        let left_out = tried.left_out.len();
+        let left_out = tried.left_out.clone();
         ensure!(
             !steady.is_empty() || suite.jobs.is_empty(),
             "no test of {name} passes in the sandbox, so none can tell a mutant from the original; \
              if they need the network or your home folder, give --no-sandbox"
         );
-        if left_out > 0 {
-            let tests = text::count(left_out, "test");
+        if let Some(first) = left_out.first() {
+            let tests = text::count(left_out.len(), "test");
             self.progress.say(&format!(
-                "{name}: leaving out {tests} for not passing steadily without a mutant."
+                "{name}: leaving out {tests} for failing or being flaky without a mutant, such as {first}."
             ));
         }
         writer.append_mutants(project, Trials::Of { commit, suite: name, number: None })?;
@@ -267,12 +275,12 @@ impl Mutation<'_> {
                             reaching,
                             *is_audited,
                         )?;
-                        Ok(sender.send((*number, trial, reaching.len()))?)
+                        Ok(sender.send((*number, trial, reaching.clone()))?)
                     },
                 )
             });
             for (number, trial, reaching) in finished {
-                let summary = summary(&trial, reaching);
+                let summary = summary(&trial, &reaching, &left_out);
                 let tried =
                     project.suites[suite.index].mutant_trials.entry(commit.into()).or_default();
                 tried.trials.insert(number, trial);
@@ -331,10 +339,12 @@ fn with_reaching_tests(
 }
 
 /// A few words on a trial, for the line that reports it.
-fn summary(trial: &MutantTrial, reaching: usize) -> String {
+fn summary(trial: &MutantTrial, reaching: &BTreeSet<Name>, left_out: &BTreeSet<Name>) -> String {
+    let tried = reaching.difference(left_out).count();
     match trial.killing_tests().count() {
-        0 if reaching == 0 => "no test reaches it".into(),
-        0 => format!("survives {}", text::count(reaching, "test")),
+        0 if reaching.is_empty() => "no test reaches it".into(),
+        0 if tried == 0 => "only tests that are left out reach it".into(),
+        0 => format!("survives {}", text::count(tried, "test")),
         _ if !trial.timed_out.is_empty() => "killed by a timeout".into(),
         killing => format!("killed by {}", text::count(killing, "test")),
     }

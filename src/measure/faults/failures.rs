@@ -15,7 +15,7 @@ pub fn fault_set(
 ) -> FaultSet {
     let mut suites = suites.to_vec();
     suites.retain(|suite| suite.origin != SuiteOrigin::Union && knows_outcomes(suite));
-    let mut positions = BTreeSet::new();
+    let mut positions = BTreeSet::from_iter(project.failures_elsewhere.iter().copied());
     for suite in &suites {
         if project.is_of_variants() {
             positions.extend(suite.audits.keys());
@@ -34,12 +34,28 @@ pub fn fault_set(
             techniques.retain(|technique| selection.techniques.contains(technique));
             results.push(result(project, suite, position, &selection));
         }
-        all.push(SuiteResults { name: suite.name.clone(), is_union: false, techniques, results });
+        all.push(SuiteResults {
+            name: suite.name.clone(),
+            is_union: false,
+            left_out: 0,
+            techniques,
+            results,
+        });
     }
     FaultSet {
         kind: if project.is_of_variants() { FaultKind::Versions } else { FaultKind::Failures },
         numbers: positions.iter().map(|position| position.number() as u32).collect(),
         suites: all,
+    }
+}
+
+/// Keeps the wanted suites. The project's faults stay the same, whichever suites are looked at.
+pub fn keep_suites(project: &mut Project, is_wanted: impl Fn(&Suite) -> bool) {
+    for suite in project.suites.extract_if(.., |suite| !is_wanted(suite)).collect::<Vec<_>>() {
+        if !project.is_of_variants() {
+            let failures = commits_with_new_failures(project, &suite);
+            project.failures_elsewhere.extend(failures);
+        }
     }
 }
 

@@ -8,6 +8,8 @@ mod mutants;
 #[cfg(test)]
 mod tests;
 
+pub use failures::keep_suites;
+
 use std::collections::BTreeMap;
 
 use super::{RatioEstimate, TestTotal};
@@ -37,6 +39,8 @@ pub struct FaultSet {
 pub struct SuiteResults {
     pub name: String,
     pub is_union: bool,
+    /// How many of its tests take no part, as they do not pass without a fault.
+    pub left_out: usize,
     /// The techniques that are known for every fault.
     pub techniques: Vec<Technique>,
     /// One for each of the set's numbers.
@@ -64,7 +68,7 @@ pub fn fault_sets(
     counts: impl Fn(Position) -> bool,
 ) -> Vec<FaultSet> {
     let mut sets = Vec::new();
-    for (base, sample) in project.mutated_commits().rev() {
+    for (base, sample) in project.mutated_commits().rev().filter(|(base, _)| counts(*base)) {
         sets.push(mutants::fault_set(project, suites, base, sample, ignored));
     }
     sets.push(failures::fault_set(project, suites, ignored, counts));

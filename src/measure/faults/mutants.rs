@@ -28,6 +28,11 @@ pub fn fault_set(
     let suites = tried.par_iter().map(|(suite, trials)| SuiteResults {
         name: suite.name.clone(),
         is_union: suite.origin == SuiteOrigin::Union,
+        left_out: trials
+            .left_out
+            .iter()
+            .filter(|test| suite.tests.get(base, test).is_some())
+            .count(),
         techniques: suite.derived(),
         results: results(project, suite, base, trials, &mutants, ignored),
     });

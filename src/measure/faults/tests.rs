@@ -44,7 +44,7 @@ proptest! {
             let found = problems(project, &project.suites[0], &[]);
             found.iter().any(|it| it.flaw == ProblemKind::Miss && it.detail.starts_with("kills mutant 1;"))
         };
-        let killed = |project: &Project| fault_sets(project, &[&project.suites[0]], &[].into(), |_| false)[0].suites[0].found(None);
+        let killed = |project: &Project| fault_sets(project, &[&project.suites[0]], &[].into(), |_| true)[0].suites[0].found(None);
         // The first mutant changes nothing that the program shows, so no technique selects a test.
         prop_assert_eq!((killed(&project), is_first_missed(&project)), (2, true));
         project.suites[0].mutant_trials.values_mut().for_each(|tried| tried.left_out = [killer.clone()].into());

@@ -1,7 +1,7 @@
 //! What stands out in a project: small checks that each yield a sentence.
 
 use super::phrases::{by, extremes, share};
-use super::{compare, coverage, history, hot_spots, opening, pairs, ranks, savings};
+use super::{compare, coverage, faults, history, hot_spots, opening, pairs, ranks, savings};
 use crate::measure::RatioEstimate;
 use crate::report::analysis::SuiteIndex;
 use crate::report::page::{Page, PageAxes, PageSpec};
@@ -31,10 +31,11 @@ struct Finding {
 type Check = fn(&Query<'_>) -> Option<Finding>;
 
 /// Each check with its topic, and whether it is made for each suite or once for the project.
-const CHECKS: [(&str, Check, bool); 9] = [
+const CHECKS: [(&str, Check, bool); 10] = [
     ("Best suite", least_selected, false),
     ("One commit", decisive_commit, false),
     ("Projects", across_projects, false),
+    ("Faults", most_faults, false),
     ("Best gain", most_helped, false),
     ("Hot spot", hottest_location, true),
     ("Large commit", largest_commit, true),
@@ -174,6 +175,11 @@ fn decisive_commit(query: &Query<'_>) -> Option<Finding> {
         }
     }
     None
+}
+
+fn most_faults(query: &Query<'_>) -> Option<Finding> {
+    let sentence = faults::describe_best(query, query.fault_sets().first()?);
+    Some(Finding { sentence, evidence: faults::FAULTS.link() })
 }
 
 fn across_projects(query: &Query<'_>) -> Option<Finding> {

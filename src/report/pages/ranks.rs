@@ -34,7 +34,7 @@ pub static RANK_PAIRS: PageSpec = PageSpec::new(
 .depending_on(DependsOn::RatioAndCauses)
 .asking("Which two differ across projects?");
 
-const NOTHING_TO_RANK: &str = "This needs a real project with two suites or two techniques.";
+const NOTHING_TO_RANK: &str = "This needs projects with two suites or two techniques. One that was made for teaching does not count.";
 
 /// The suites under one technique, or the techniques on one suite, ranked in each project by their ratios.
 struct Ranking {

@@ -197,7 +197,7 @@ fn other_settings_are_named_and_need_force_and_an_audit_can_come_later() {
     scratch.run(&joined(&collect, &["--force"]));
 
     let audit = scratch.table(&joined(&collect, &["--verify"]));
-    assert_eq!(columns(&audit, "status commits"), ["no evidence 1"; 4]);
+    assert_eq!(columns(&audit, "status commits"), ["no evidence 1"; 5]);
 }
 
 #[test]

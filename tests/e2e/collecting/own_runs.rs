@@ -43,7 +43,7 @@ fn a_test_that_fails_only_after_another_is_shown_and_no_answer_passes_for_comple
     problems.retain(|row| row["severity"] == "error");
     assert_eq!(columns(&problems, "problem test"), ["differs-from-build BTest"]);
     assert_says(&problems[0]["detail"], "the build ran 1 case (1 failed, 0 skipped)");
-    assert_eq!(columns(&scratch.table(&["report", "safety"]), "status"), ["differs"; 4]);
+    assert_eq!(columns(&scratch.table(&["report", "safety"]), "status"), ["differs"; 5]);
     scratch.refused(&["check"], 1);
     assert_says(&scratch.refused(&["select", "--commit", "2", "--maven"], 3), "differs for BTest");
     assert_eq!(

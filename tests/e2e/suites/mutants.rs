@@ -164,6 +164,7 @@ fn shards_share_out_the_mutants_of_a_commit_that_only_one_of_them_has() {
 
     scratch.run(&joined(&collect, &["--mutants-at", "HEAD~3"]));
     assert_eq!(columns(&scratch.table(&["report", "mutants"]), "mutants killed"), ["3 2", "1 1"]);
+    assert_says(&scratch.refused(&joined(&collect, &["--mutants-at", "99"]), 1), "no commit 99");
     assert_says(
         &scratch.refused(&joined(&collect, &["--mutants-at", "HEAD"]), 1),
         "does not build",

@@ -176,8 +176,11 @@ fn mutant(query: &Query<'_>) -> Page {
     for index in query.own_suites() {
         let suite = query.project_analysis().suite(index).suite();
         for (test, result, selecting) in tests_of(query, suite, base, number, mutant) {
-            reaching += usize::from(selecting.has(Technique::EDGE));
-            killing += usize::from(result.starts_with(KILLS));
+            // The manual methods would count the manual tests a second time.
+            if !suite.is_of_methods() || query.own_suites().len() == 1 {
+                reaching += usize::from(selecting.has(Technique::EDGE));
+                killing += usize::from(result.starts_with(KILLS));
+            }
             let history =
                 crate::report::pages::history::TEST_HISTORY.link_to_test(test.clone(), None);
             let mut cells = vec![

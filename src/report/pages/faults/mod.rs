@@ -10,7 +10,7 @@ mod tests;
 pub use lists::{FAULT_LIST, MUTANT};
 pub use payoff::{PAYOFF, PAYOFF_IN_TIME};
 pub use safety::{FAULT_SAFETY, MISSED_FAULTS};
-pub use scores::{FAULTS, MUTANTS};
+pub use scores::{FAULTS, MUTANTS, describe_best};
 
 use crate::measure::{FaultKind, FaultSet, SuiteResults};
 use crate::report::page::{Page, PageSpec};
@@ -18,7 +18,7 @@ use crate::report::query::{Detail, Link, Query, WhichFaults};
 use crate::report::table::Cell;
 use crate::report::table::column::Column;
 use crate::select::Technique;
-use crate::study::Position;
+use crate::study::{Position, Suite};
 use crate::text;
 
 const NO_FAULTS: &str = "No fault is known. `rtscope collect --mutants 300` tries mutants of a Java \
@@ -42,7 +42,9 @@ fn kind_column() -> Column {
 fn kind_name(query: &Query<'_>, kind: FaultKind) -> String {
     let latest = query.project().mutated_commits().next_back().map(|(position, _)| position);
     match kind {
-        FaultKind::Mutants(base) if Some(base) != latest => format!("mutants at {}", base.number()),
+        FaultKind::Mutants(base) if Some(base) != latest => {
+            format!("mutants of commit {}", base.number())
+        }
         _ => format!("{}s", noun(kind)),
     }
 }
@@ -98,6 +100,26 @@ fn explain_sets(page: &mut Page, query: &Query<'_>, sets: &[&FaultSet]) {
             page.table.notes.push(sentence);
         }
     }
+    page.table.notes.extend(sets.first().and_then(|set| describe_left_out(query, set)));
+}
+
+fn describe_left_out(query: &Query<'_>, set: &FaultSet) -> Option<String> {
+    let mut parts = Vec::new();
+    for suite in set.suites.iter().filter(|suite| !suite.is_union && suite.left_out > 0) {
+        let all = suite.left_out + suite.results[0].available.tests;
+        parts.push(format!(
+            "{} of the {all} {} tests",
+            suite.left_out,
+            query.suite_labels.of(&suite.name)
+        ));
+    }
+    let parts = (!parts.is_empty()).then(|| text::enumerate(&parts))?;
+    Some(format!("Left out for failing or being flaky without a mutant: {parts}."))
+}
+
+/// Whether the suite only repeats the manual tests that the set has too, method by method.
+fn is_repeat(set: &FaultSet, suite: &SuiteResults) -> bool {
+    suite.name == Suite::OWN_METHODS && set.suite(Suite::OWN).is_some()
 }
 
 fn describe_set(query: &Query<'_>, set: &FaultSet) -> String {

@@ -69,14 +69,14 @@ fn payoff(query: &Query<'_>, cost: Cost) -> Page {
         Column::percent("found_pct", "The faults that a selected test reveals / all faults.")
             .with_bars(),
         Column::count("tests", "The tests that run for one fault, on average.")
-            .grouped("for each fault"),
+            .grouped("for each fault tried"),
         Column::time("time_ms", "Their time without the fault, on average.")
-            .grouped("for each fault"),
+            .grouped("for each fault tried"),
         Column::count("tests_a_find", "The tests that run for all faults / the faults found.")
-            .grouped("for each find")
+            .grouped("for each one found")
             .headed("tests"),
         Column::time("time_a_find_ms", "Their time / the faults found.")
-            .grouped("for each find")
+            .grouped("for each one found")
             .headed("time"),
         Column::count("found", "The faults that a selected test reveals."),
         kind_column(),
@@ -168,6 +168,11 @@ fn describe(query: &Query<'_>, set: &FaultSet, cost: Cost) -> Option<String> {
     let selecting =
         technique.map_or("Running all tests".into(), |it| format!("Selecting {}", by(it)));
     let words = |suite: &SuiteResults| query.suite_labels.of_several(&suite.name);
+    // A manual test class cannot be set against a generated test method, but their times can.
+    let names: Vec<&str> = suites.iter().map(|suite| &*suite.name).collect();
+    let differs_in_grain =
+        query.way_to_equal_grain(&names).is_some() && set.suite(Suite::OWN_METHODS).is_none();
+    let cost = if differs_in_grain { Cost::Time } else { cost };
     let amount = |value: f64| match cost {
         Cost::Tests => format!("{} tests", UnitOfMeasure::Count.show(value)),
         Cost::Time => UnitOfMeasure::Milliseconds.show(value),

@@ -2,8 +2,8 @@
 
 use super::lists::fault_cells;
 use super::{
-    NO_FAULTS, explain_sets, kind_column, kind_name, link, noun, number_cell, techniques_of,
-    wanted_sets,
+    NO_FAULTS, explain_sets, is_repeat, kind_column, kind_name, link, noun, number_cell,
+    techniques_of, wanted_sets,
 };
 use crate::measure::{self, FaultSet, SuiteResults};
 use crate::report::chart::{Chart, HIGHER_IS_BETTER, MarkLabels, Shape};
@@ -56,6 +56,7 @@ fn fault_safety(query: &Query<'_>) -> Page {
     let mut table = Table::of([
         Column::text("suite"),
         Column::text("technique"),
+        kind_column(),
         audited("audited", "The faults for which every test ran.").headed("faults"),
         audited("revealing", "The tests that reveal those faults, summed over them."),
         audited("missed", "Those of the tests that the technique does not select."),
@@ -73,7 +74,6 @@ fn fault_safety(query: &Query<'_>) -> Page {
             "The faults for which it selects none of the tests that reveal them.",
         )
         .grouped("all faults"),
-        kind_column(),
     ]);
     let y_label = "fault-revealing tests that are selected";
     let mut chart = Chart::new(Shape::Bars, "suite", y_label, UnitOfMeasure::Percent)
@@ -115,26 +115,32 @@ fn cells(
     vec![
         Cell::from(&*suite.name).to(misses),
         technique.name().into(),
+        kind_name(query, set.kind).into(),
         audited.into(),
         if_audited(revealing.into()),
         if_audited(missed.into()),
         if_audited(Cell::defined(measure::percent((revealing - missed) as f64, revealing as f64))),
         count_missed(suite, technique).into(),
         (suite.found(None) - suite.found(Some(technique))).into(),
-        kind_name(query, set.kind).into(),
     ]
 }
 
 /// Answers for all faults and suites. The techniques that are meant to be safe decide between yes and no.
 fn verdict(query: &Query<'_>, sets: &[FaultSet]) -> String {
-    let suites = || {
+    // The manual methods count only for misses, so that no test is counted twice as evidence.
+    let all = || {
         sets.iter()
             .flat_map(|set| &set.suites)
             .filter(|it| !it.is_union || query.analysis.narrowed.suites)
     };
+    let suites = || {
+        sets.iter()
+            .flat_map(|set| set.suites.iter().filter(move |it| !is_repeat(set, it)))
+            .filter(|it| !it.is_union || query.analysis.narrowed.suites)
+    };
     let (mut unsafe_ones, mut expected) = (Vec::new(), Vec::new());
     for &technique in query.own_techniques() {
-        let known = suites().filter(|suite| suite.techniques.contains(&technique));
+        let known = all().filter(|suite| suite.techniques.contains(&technique));
         let missed: usize = known.map(|suite| count_missed(suite, technique)).sum();
         if missed > 0 {
             let list =

@@ -1,6 +1,6 @@
 //! How many faults each suite finds.
 
-use super::{FAULT_LIST, NO_FAULTS, explain_sets, kind_column, kind_name, link, noun};
+use super::{FAULT_LIST, NO_FAULTS, explain_sets, is_repeat, kind_column, kind_name, link, noun};
 use crate::measure::statistics::differences::holm;
 use crate::measure::statistics::{SIGNIFICANCE, SignedRank};
 use crate::measure::{FaultKind, FaultSet, SuiteResults};
@@ -14,7 +14,6 @@ use crate::report::table::column::{Column, UnitOfMeasure};
 use crate::report::table::{Cell, Table};
 use crate::report::terms::DependsOn;
 use crate::select::Technique;
-use crate::study::Suite;
 use crate::text;
 
 pub static FAULTS: PageSpec = PageSpec::new(
@@ -146,10 +145,8 @@ fn score_cells(query: &Query<'_>, set: &FaultSet, suite: &SuiteResults) -> Vec<C
 /// The suites to set against each other, from the one that finds most. Unions are left out, and so
 /// are the manual methods beside the manual tests.
 pub(super) fn ranked(set: &FaultSet) -> Vec<&SuiteResults> {
-    let is_repeat =
-        |it: &SuiteResults| it.name == Suite::OWN_METHODS && set.suite(Suite::OWN).is_some();
     let mut suites: Vec<&SuiteResults> =
-        set.suites.iter().filter(|it| !it.is_union && !is_repeat(it)).collect();
+        set.suites.iter().filter(|it| !it.is_union && !is_repeat(set, it)).collect();
     if suites.is_empty() {
         suites.extend(&set.suites);
     }
@@ -170,7 +167,8 @@ pub(super) fn is_lead_clear(suites: &[&SuiteResults]) -> bool {
     holm(&p_values).into_iter().flatten().all(|p| p < SIGNIFICANCE)
 }
 
-fn describe_best(query: &Query<'_>, set: &FaultSet) -> String {
+/// Says which suite finds most of the set's faults, and whether that is more than chance.
+pub fn describe_best(query: &Query<'_>, set: &FaultSet) -> String {
     let suites = ranked(set);
     let words = |suite: &SuiteResults| query.suite_labels.of_several(&suite.name);
     let score = |suite: &SuiteResults| share(suite.found_pct(None).value().unwrap_or(0.0));

@@ -108,3 +108,15 @@ fn the_faulty_versions_of_a_c_program_are_faults_too() {
         assert_eq!(["audited", "revealing", "missed"].map(of), [41.0, 1598.0, 0.0]);
     });
 }
+
+#[test]
+fn a_suite_is_judged_by_the_same_failing_commits_when_the_others_are_left_out() {
+    let mut study = crate::store::tests::frozen_demo();
+    let manual = |query: Query<'_>| {
+        ["faults", "found"]
+            .map(|name| figure(&FAULTS.page(&query).table, &[("suite", "mwt")], name))
+    };
+    assert_eq!(on(&study, manual), [4.0, 1.0]);
+    crate::measure::keep_suites(&mut study.projects[0], |suite| suite.name == "mwt");
+    assert_eq!(on(&study, manual), [4.0, 1.0]);
+}

@@ -121,7 +121,7 @@ pub fn problems(project: &Project, suite: &Suite, audit_results: &[AuditResult])
 /// The tests that kill a mutant, and that a technique which is meant to be safe does not select.
 fn missed_kills(project: &Project, suite: &Suite) -> Vec<Problem> {
     let mut all = Vec::new();
-    for set in super::fault_sets(project, &[suite], &[].into(), |_| false) {
+    for set in super::fault_sets(project, &[suite], &[].into(), |_| true) {
         let (FaultKind::Mutants(base), [results]) = (set.kind, &set.suites[..]) else { continue };
         for (number, result) in set.numbers.iter().zip(&results.results) {
             for (test, selecting) in &result.revealing {

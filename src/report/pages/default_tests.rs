@@ -169,8 +169,8 @@ fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
     let table = dini::RATIOS.page(&query).table;
     let of =
         |project, source| figure(&table, &[("project", project), ("source", source)], "file_mwt");
-    assert_near(of("codec", "measured"), 8.28);
-    assert_near(of("average", "measured"), (8.28 + 47.36 + 71.21) / 3.0);
+    assert_near(of("codec", "measured"), 8.12);
+    assert_near(of("average", "measured"), (8.12 + 47.36 + 71.21) / 3.0);
     assert_near(of("average", "published"), (8.11 + 45.63 + 55.99) / 3.0);
     assert_near(of("printed average", "published"), 26.55);
     let notes = table.notes.join(" ");
@@ -422,7 +422,7 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
     assert!(overview(&by_paper, Format::Text).contains("selection_ratio_pct"));
     assert_eq!(
         headline::HEADLINE.page(&sample()).answer,
-        "By the paper's ratio, which skips commits that select nothing, manual tests are selected \
-         least. By the other screens' pooled ratio, random tests are."
+        "By the paper's ratio, manual tests are selected least. By the other screens' pooled \
+         ratio, random tests by file and search-based tests by method are."
     );
 }

@@ -80,7 +80,7 @@ fn collect_and_audit(scratch: &ScratchFolder, collect: &[&str]) {
     let messages = scratch.messages(&joined(collect, &["--verify"]));
     // Python's tests would then get their records from a plain run, and might still give the right answers.
     assert!(!messages.contains("gets to no test"), "{messages}");
-    assert_eq!(scratch.table(&["report", "misses"]), []);
+    assert_eq!(scratch.dynamic_misses(), []);
 }
 
 /// Checks that the tests are exactly the histories in the folder, and that each is well formed.

@@ -342,7 +342,7 @@ fn check_history(seed: u64) {
 
     let selected: BTreeSet<String> =
         columns(&scratch.table(&["select"]), "commit technique test").into_iter().collect();
-    let techniques = columns(&scratch.table(&["report", "overview"]), "technique");
+    let techniques = ["file", "method", "block", "edge"];
     let commits = scratch.git(&["rev-list", "--reverse", "HEAD"]);
     let commits: Vec<&str> = commits.lines().collect();
     let mut changed_results = 0;
@@ -354,7 +354,7 @@ fn check_history(seed: u64) {
             if old != new {
                 changed_results += 1;
             }
-            for technique in &techniques {
+            for technique in techniques {
                 if !selected.contains(&format!("{commit} {technique} {test}")) {
                     skipped_runs += 1;
                     let diff = || scratch.git(&["show", commit]);
@@ -366,7 +366,7 @@ fn check_history(seed: u64) {
     // Otherwise the edits would be too harmless, or the selections too large, to show anything.
     assert!(changed_results > 40, "only {changed_results} results changed");
     assert!(skipped_runs > 200, "only {skipped_runs} runs were skipped");
-    assert_eq!(scratch.table(&["report", "misses"]), []);
+    assert_eq!(scratch.dynamic_misses(), []);
     assert!(!scratch.run(&["check"]).contains("error:"));
 }
 

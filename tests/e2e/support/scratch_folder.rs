@@ -93,6 +93,14 @@ impl ScratchFolder {
         rows(&self.run(&joined(arguments, &["--format", "csv"])))
     }
 
+    /// The misses that an audit found, without those of `static`, which is not meant to be safe.
+    #[track_caller]
+    pub fn dynamic_misses(&self) -> Vec<Row> {
+        let mut misses = self.table(&["report", "misses"]);
+        misses.retain(|row| row["technique"] != "static");
+        misses
+    }
+
     /// The simple names of the tests that a technique selects at a position, counted from 1.
     #[track_caller]
     pub fn selected(&self, position: usize, technique: &str, options: &[&str]) -> BTreeSet<String> {

@@ -126,12 +126,12 @@ fn headline(query: &Query<'_>) -> Page {
         page.explain(figures.describe(published::AVERAGE));
     }
     let Some(least) = least else { return page.answering(describe_only_suite(query, &figures)) };
-    let remark = if query.ratio() == Ratio::Paper {
+    let mut remark = if query.ratio() == Ratio::Paper {
         ", which skips commits that select nothing"
     } else {
         ""
     };
-    let mut answer = format!("By the {}{remark}, {least} are selected least.", measure.heading);
+    let mut contrast = String::new();
     if is_compared {
         // The other screens show the pooled ratio, which may rank the suites the other way round.
         let pooled = figures.measure_keys.iter();
@@ -141,12 +141,17 @@ fn headline(query: &Query<'_>) -> Page {
         if let Some(other) = least_selected(&labels, &techniques, &pooled.cells)
             && other != least
         {
-            answer += &format!(" By the other screens' pooled ratio, {other} are.");
+            contrast = format!(" By the other screens' pooled ratio, {other} are.");
+            if other.contains(" and ") {
+                // Several suites leave no room for it in the two lines of an answer.
+                remark = "";
+            }
         }
         // The answer gives the terms and the panels count the projects, so the chart gets the room.
         page.lead = Prose::default();
     }
-    page.answering(answer)
+    let ratio = measure.heading;
+    page.answering(format!("By the {ratio}{remark}, {least} are selected least.{contrast}"))
 }
 
 /// The answer where no suite is selected less than another.

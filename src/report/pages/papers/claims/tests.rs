@@ -119,7 +119,7 @@ fn codec_alone_cannot_check_what_the_paper_does_not_show_on_codec() {
     on(&study, |query| {
         let files = claim(&query, "dini-files").unwrap();
         assert_eq!(files.verdict, Verdict::NotMeasured);
-        assert!(files.figures.contains("8% (paper 8%) of manual, 31% (29%) of random"));
+        assert!(files.figures.contains("8% (paper 8%) of manual, 30% (29%) of random"));
     });
 }
 

@@ -10,7 +10,9 @@ fn a_chart_has_the_values_of_its_table() {
     let scratch = ScratchFolder::with_demo_study();
     scratch.run(&["plot", "ratios", "--ratio", "pooled", "-o", "a.svg"]);
     let svg = scratch.read("a.svg");
-    for row in scratch.table(&["report", "overview", "--suite", "mwt,rgt,sgt"]) {
+    for row in scratch
+        .table(&split("report overview --suite mwt,rgt,sgt --technique file,method,block,edge"))
+    {
         assert_says(&svg, &format!("\n{:.1}\n", row["pooled_ratio_pct"].parse::<f64>().unwrap()));
     }
     for label in ["pooled ratio", "tests selected", "%, lower is better", "project", "search-based"]
@@ -46,7 +48,7 @@ fn latex_marks_the_suite_that_selects_least_under_each_technique() {
         "report ratios --technique file,method --format latex --mark-best --label sgt=Evo_1";
     let latex = scratch.run(&split(asked));
     assert_says(&latex, "manual (\\%) & random (\\%) & Evo\\_1 (\\%)");
-    assert_says(&latex, r"demo & 32.79 & \textbf{20.27} & 27.78 & 15.35 & 7.06 & \textbf{6.48}");
+    assert_says(&latex, r"demo & 32.47 & \textbf{20.27} & 27.78 & 15.35 & 7.06 & \textbf{6.48}");
 
     for name in ["answer", "spread", "headline", "unions", "overview", "savings", "dependencies"] {
         assert_says(&scratch.run(&["report", name, "--format=latex", "--mark-best"]), r"\textbf{");

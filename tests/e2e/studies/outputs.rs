@@ -98,7 +98,9 @@ fn the_current_folder_links_and_the_standard_output_can_be_written_to() {
         &scratch,
         r#"mkdir here && cd here && "$0" export --study ../rtscope.db --format csv -o . && ls -A"#,
     );
-    assert_eq!(listing, b"commits.csv\ndependencies.csv\nselections.csv\nsuites.csv\ntests.csv\n");
+    let files = "changes commits dependencies dependency_history selections suites tests";
+    let expected = files.replace(' ', ".csv\n") + ".csv\n";
+    assert_eq!(listing, expected.as_bytes());
 
     symlink("real.db", scratch.path("link.db")).unwrap();
     scratch.run(&["export", "-o", "link.db", "--force"]);

@@ -18,7 +18,6 @@ mod module;
 mod observed;
 mod pit;
 mod program;
-mod references;
 pub mod releases;
 mod run;
 pub mod settings;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::suite_runtime::{Candidate, ExternalSuiteParts, SuiteRuntime};
+use super::{Candidate, ExternalSuiteParts, SuiteRuntime};
 use crate::study::{FoundReferences, Name, TestReferences};
 
 impl SuiteRuntime<'_> {

@@ -1,5 +1,7 @@
 //! One suite at a revision that has built, with its candidates for tests.
 
+mod references;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

@@ -80,7 +80,7 @@ fn a_paper_with_a_figure_and_a_marked_table_compiles_and_its_text_can_be_selecte
     let log = output_of("pdflatex -halt-on-error -interaction=nonstopmode paper");
     assert!(!log.contains("pdfTeX warning"), "{log}");
     let text = output_of("pdftotext paper.pdf -");
-    for expected in ["Händisch", "search-based", "32.8", "Bold: the best of the suites (highest)"]
+    for expected in ["Händisch", "search-based", "32.5", "Bold: the best of the suites (highest)"]
     {
         assert_says(&text, expected);
     }

@@ -122,7 +122,9 @@ fn a_browser_shows_what_a_commit_selected_and_why_and_loads_nothing() {
     assert_eq!(browser.texts("#commit .tests a"), ["MoneyTest"]);
     browser.click("#selected .tests a", "MoneyTest");
     browser.wait_for("#test h4", "tally.MoneyTest");
-    let why = scratch.table(&split("why MoneyTest --project demo --suite mwt --commit 2"));
+    let why = scratch.table(&split(
+        "why MoneyTest --project demo --suite mwt --commit 2 --technique file,method,block,edge,static",
+    ));
     let reasons: Vec<&str> = why.iter().map(|row| &*row["reason"]).collect();
     assert_eq!(browser.texts("#test dd"), reasons);
     assert_eq!(browser.texts("#test > p"), ["It runs the only change."]);

@@ -295,3 +295,14 @@ fn each_line_of_a_trade_off_lies_at_the_height_of_its_gain() {
         assert!(text.lines().any(|line| line.contains(suite) && line.contains(tick)), "{text}");
     }
 }
+
+#[test]
+fn points_that_crowd_at_the_left_edge_of_a_trade_off_keep_the_order_of_their_costs() {
+    let rows: [(&str, &[f64]); 3] = [("edge", &[50.0]), ("method", &[50.0]), ("file", &[50.0])];
+    let mut chart = chart_of(Shape::TradeOff(UnitOfMeasure::Count), &["manual"], &rows);
+    for (mark, cost) in chart.panels[0].marks.iter_mut().zip([1.0, 1.001, 1.002]) {
+        mark.x = cost;
+    }
+    let text = Drawn::new(&chart, 60, 12, None).text();
+    assert!(text.contains("emf"), "{text}");
+}

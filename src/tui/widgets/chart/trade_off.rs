@@ -66,12 +66,12 @@ pub fn draw(context: &ChartContext<'_>, pen: &mut Pen<'_, '_>, cost_unit: UnitOf
             &text::cut_end(&chart.series[end.series], names_width as usize - 1),
             style,
         );
-        // Points that fall on one place stand side by side.
+        // Points that fall on one place stand side by side, in the order of their costs.
         let mut taken = BTreeSet::new();
-        for mark in marks.iter().rev() {
+        for (cheaper, mark) in marks.iter().enumerate().rev() {
             let row = (y + row_of(mark) - row_of(end)).clamp(plot.y, plot.bottom() - 1);
-            let mut places = (plot.x..=column(mark.x)).rev().chain(column(mark.x)..plot.right());
-            let x = places.find(|x| taken.insert((row, *x))).unwrap_or(column(mark.x));
+            let wanted = column(mark.x).max(plot.x + cheaper as i32).min(plot.right() - 1);
+            let x = (plot.x..=wanted).rev().find(|x| taken.insert((row, *x))).unwrap_or(plot.x);
             points.push((*mark, x, row, style));
         }
     }

@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use super::format_4;
 use super::schema::{self, Schema};
-use super::{format_4, write_lock};
+use super::write::lock;
 
 /// "RTSc"
 const APPLICATION_ID: i32 = 0x5254_5363;
@@ -57,7 +58,7 @@ pub fn read<T>(path: &Path, read: impl Fn(&Connection, Format) -> Result<T>) -> 
 
 fn read_once<T>(path: &Path, read: impl Fn(&Connection, Format) -> Result<T>) -> Result<T> {
     ensure!(
-        path.exists() || !write_lock::is_begun(path),
+        path.exists() || !lock::is_begun(path),
         "its collection has not finished the first commit yet"
     );
     let metadata = fs::metadata(path).context("it cannot be opened")?;
@@ -67,7 +68,7 @@ fn read_once<T>(path: &Path, read: impl Fn(&Connection, Format) -> Result<T>) ->
     );
     ensure!(metadata.is_file(), "it is no ordinary file");
     ensure!(metadata.len() > 0, "the file is empty");
-    let has_locks = write_lock::is_lockable(File::open(path).context("it cannot be opened")?);
+    let has_locks = lock::is_lockable(File::open(path).context("it cannot be opened")?);
 
     let read_from = |mut connection: Connection| {
         let transaction = connection.transaction()?;

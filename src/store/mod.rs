@@ -1,7 +1,7 @@
 //! The study file. The only place that knows SQL.
 //!
 //! `schema.sql` declares the file. `read` loads it through `tables`, which verifies the `checksums`.
-//! `write` adds to it, under a `write_lock`. `format_4` knows how the older format differs.
+//! `write` adds to it, under a lock. `format_4` knows how the older format differs.
 
 mod additions;
 mod call_paths;
@@ -22,12 +22,11 @@ mod tables;
 pub mod tests;
 mod trace_delta;
 mod write;
-mod write_lock;
 
 pub use additions::Additions;
 pub use mutants::Trials;
 pub use read::{check_whole, open};
 pub use sample::{sample, whole_sample};
 pub use summary::open_summary;
+pub use write::lock::is_begun;
 pub use write::{Writer, export, export_with_additions};
-pub use write_lock::is_begun;

@@ -27,7 +27,8 @@ import rtscope.compiling.Recompilation;
 final class JavacCall {
     /** With these, a class depends on nothing but the sources and the class path, and no warning is an error. */
     private static final Pattern PLAIN_SWITCH = Pattern.compile(
-            "-g(:.*)?|-nowarn|-deprecation|-O|-parameters|-proc:(none|full)|-Xlint(:.*)?|-Xpkginfo:.*|--enable-preview");
+            "-g(:.*)?|-nowarn|-deprecation|-O|-parameters|-proc:(none|full)|-Xlint(:.*)?|-Xpkginfo:.*|--enable-preview"
+                    + "|-XDuseUnsharedTable=true");
     private static final List<String> PLAIN_WITH_VALUE = Arrays.asList(
             "-d", "-s", "-classpath", "-sourcepath", "-source", "-target", "--release", "-encoding",
             "--module-version", "-Xmaxerrs", "-Xmaxwarns");

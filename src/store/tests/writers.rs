@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::{error_of, frozen_demo, small_study};
 use crate::store::file::journal;
-use crate::store::write_lock::WriteLock;
+use crate::store::write::lock::WriteLock;
 use crate::store::{Writer, check_whole, export, open};
 
 #[test]

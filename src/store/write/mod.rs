@@ -1,6 +1,7 @@
 //! Appends revisions to a study, one transaction each, or writes a whole new one.
 
 pub mod interner;
+pub mod lock;
 pub mod rows;
 pub mod suite_rows;
 
@@ -16,10 +17,10 @@ use super::additions::Additions;
 use super::checksums::{self, ChangeTracker, Checksums};
 use super::file::{self, DAMAGED, Format};
 use super::mutants::Trials;
-use super::write_lock::WriteLock;
 use super::{format_4, read};
 use crate::output::{self, Draft};
 use crate::study::{Position, Project, Study};
+use lock::WriteLock;
 
 const CHANGED_BY_ANOTHER: &str = "another rtscope has written to it meanwhile";
 

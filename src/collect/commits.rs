@@ -102,6 +102,7 @@ pub fn extend(
         if project.is_of_variants() && !audited.is_empty() && (1..commits.len()).contains(&start) {
             replay.run_base_again(project)?;
         }
+        replay.expect(project, &commits)?;
         for (position, id) in Position::enumerate(&commits).skip(start) {
             let began = Instant::now();
             let is_new = position == project.end();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use git2::build::CheckoutBuilder;
-use git2::{ObjectType, Oid, Repository, TreeWalkMode, TreeWalkResult};
+use git2::{Delta, FileMode, ObjectType, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
 use super::{History, explain, filters, submodules};
 
@@ -159,6 +159,27 @@ impl WorkTree {
         checkouts[path]
             .check_out(&commit.to_string())
             .with_context(|| format!("the submodule {path}"))
+    }
+
+    /// The files whose content differs between two commits. `None` if their checkouts may differ in
+    /// anything else: a file that is added or removed, a link, a mode, a submodule or an attribute.
+    pub fn only_edited_between(&self, old: &str, new: &str) -> Result<Option<Vec<String>>> {
+        let tree_of = |id| self.repository.find_commit(Oid::from_str(id)?)?.tree();
+        let (old, new) = (tree_of(old)?, tree_of(new)?);
+        let mut edited = Vec::new();
+        for delta in self.repository.diff_tree_to_tree(Some(&old), Some(&new), None)?.deltas() {
+            let (mode, path) = (delta.new_file().mode(), delta.new_file().path());
+            let is_edit = delta.status() == Delta::Modified
+                && delta.old_file().mode() == mode
+                && matches!(mode, FileMode::Blob | FileMode::BlobExecutable);
+            match path {
+                Some(path) if is_edit && !path.ends_with(ATTRIBUTES) => {
+                    edited.push(path.to_string_lossy().into_owned());
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(edited))
     }
 
     /// The files of the commit, and of its submodules.

@@ -27,6 +27,11 @@ pub trait FrontEnd {
     /// `path` is relative to `root`, the top of that checkout.
     fn is_output(&self, root: &Path, path: &Path) -> bool;
 
+    /// Learns which commits are to be recorded next, in order, so that it may build them ahead.
+    fn expect(&mut self, _commits: &[String]) -> Result<()> {
+        Ok(())
+    }
+
     /// Builds the revision, through [`RevisionToBuild::build_with`]. The build borrows the front
     /// end, because the next build replaces its files.
     fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>>;
@@ -79,6 +84,11 @@ pub type AnyBuild<'f> = Box<dyn Build + 'f>;
 
 /// A build is a revision that has built, and that lies in the scratch checkout now.
 pub trait Build {
+    /// The time that the build took, where that may differ from the time that was waited for it.
+    fn own_time(&self) -> Option<Duration> {
+        None
+    }
+
     /// Every unit of the program, with its name.
     fn units(&self) -> Vec<(Name, UnitVersion)>;
 

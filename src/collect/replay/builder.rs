@@ -82,7 +82,8 @@ impl RevisionBuilder<'_> {
         let began = Instant::now();
         match self.build(id)? {
             BuildOutcome::Built(mut build) => {
-                let revision = Revision { build_time: Some(began.elapsed()), ..revision };
+                let took = build.own_time().unwrap_or(began.elapsed());
+                let revision = Revision { build_time: Some(took), ..revision };
                 add_built_revision(project, revision, &mut *build)?;
                 Ok(Some(build))
             }

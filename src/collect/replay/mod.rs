@@ -47,6 +47,19 @@ impl<'a> Replay<'a> {
         Self { request, language, progress, builder, recorders: HashMap::new() }
     }
 
+    /// Tells the front end which of the project's `commits` are still to be built and recorded.
+    pub fn expect(&mut self, project: &Project, commits: &[String]) -> Result<()> {
+        let wanted = self.request.wanted_suites(project);
+        let recorded = wanted.iter().map(|index| project.suites[*index].recorded).min();
+        let mut coming = Vec::new();
+        for (index, id) in commits.iter().enumerate().skip(recorded.unwrap_or(0)) {
+            if project.revisions.get(index).is_none_or(|stored| stored.built) {
+                coming.push(id.clone());
+            }
+        }
+        self.builder.front_end.expect(&coming)
+    }
+
     /// Whether the commit builds.
     pub fn builds(&mut self, id: &str) -> Result<bool> {
         Ok(matches!(self.builder.build(id)?, BuildOutcome::Built(_)))

@@ -57,7 +57,8 @@ pub struct BuildSettings {
     pub class_path: Vec<PathBuf>,
     /// Whether git submodules are checked out, as they are by default.
     pub submodules: Option<bool>,
-    /// Whether Java sources are compiled only if their classes can differ, as they are by default.
+    /// Whether Java builds take their shortcuts, as they do by default: compiling only what can differ,
+    /// building ahead, and skipping a commit that changes nothing which the build reads.
     incremental: Option<bool>,
     timeout_seconds: Option<NonZeroU64>,
 }

@@ -4,6 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
+/// How many workers are at work, in all of rtscope.
+static WORKING: AtomicUsize = AtomicUsize::new(0);
+
+/// Work that can wait asks this, so that it does not slow down tests whose time is measured.
+pub fn working() -> usize {
+    WORKING.load(Ordering::Relaxed)
+}
+
 /// Does the `work` for each item, and returns the results in the order of the items. Each worker
 /// gets its state from `start`, and then takes the next free item until none is left. An error
 /// stops all workers.
@@ -31,7 +39,13 @@ pub fn map<T: Sync, S, R: Send>(
         }
     };
     let shares: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..workers.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let counted = || {
+            WORKING.fetch_add(1, Ordering::Relaxed);
+            let share = worker();
+            WORKING.fetch_sub(1, Ordering::Relaxed);
+            share
+        };
+        let workers: Vec<_> = (0..workers.min(items.len())).map(|_| scope.spawn(counted)).collect();
         workers.into_iter().map(|worker| worker.join().expect("a worker panicked")).collect()
     });
     let mut results = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,7 +15,28 @@ pub struct Progress {
     bar: ProgressBar,
     /// When the first commit was done. It runs every test, so it would spoil the estimate.
     first_done: OnceLock<(Instant, u64)>,
-    warned: Mutex<HashSet<String>>,
+    warnings: Warnings,
+}
+
+/// The warnings that are printed above a bar. A clone lets another thread give them too.
+#[derive(Clone)]
+pub struct Warnings {
+    bar: ProgressBar,
+    given: Arc<Mutex<HashSet<String>>>,
+}
+
+impl Warnings {
+    /// Says each thing once.
+    pub fn give(&self, message: &str) {
+        if self.given.lock().expect("no holder panics").insert(message.into()) {
+            print_above(&self.bar, &format!("warning: {message}"));
+        }
+    }
+}
+
+fn print_above(bar: &ProgressBar, message: &str) {
+    // With nobody left to read it, the collection is still worth finishing.
+    let _ = bar.suspend(|| writeln!(std::io::stderr(), "{}", text::printable_lines(message)));
 }
 
 impl Progress {
@@ -24,7 +45,8 @@ impl Progress {
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = ProgressBar::new(total as u64).with_position(done as u64).with_style(style);
         bar.enable_steady_tick(Duration::from_millis(120));
-        Self { bar, first_done: OnceLock::new(), warned: Mutex::default() }
+        let warnings = Warnings { bar: bar.clone(), given: Arc::default() };
+        Self { bar, first_done: OnceLock::new(), warnings }
     }
 
     /// For when the number of steps is not known from the start.
@@ -44,16 +66,15 @@ impl Progress {
     }
 
     pub fn say(&self, message: &str) {
-        // With nobody left to read it, the collection is still worth finishing.
-        let _ =
-            self.bar.suspend(|| writeln!(std::io::stderr(), "{}", text::printable_lines(message)));
+        print_above(&self.bar, message);
     }
 
-    /// Says each thing once.
     pub fn warn(&self, message: &str) {
-        if self.warned.lock().expect("no holder panics").insert(message.into()) {
-            self.say(&format!("warning: {message}"));
-        }
+        self.warnings.give(message);
+    }
+
+    pub fn warnings(&self) -> &Warnings {
+        &self.warnings
     }
 
     /// Prints a line for a finished revision, and estimates the time that the rest will take.

@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
+use super::build::ahead::EarlyBuild;
 use super::build::maven::{Maven, POM};
 use super::build::site::BuildSite;
 use super::build::test_task::TestTask;
@@ -113,6 +114,12 @@ impl<'a> JavaBuilder<'a> {
         Ok(self.examine(test_tasks, tracked, &Stamps::of_build(commit, began))?)
     }
 
+    /// Puts a build that is done already into the checkout.
+    pub fn adopt(&mut self, build: &EarlyBuild, tracked: &[String]) -> Result<JavaRevision> {
+        build.outputs.write(&self.tree)?;
+        self.examine(build.test_tasks.clone(), tracked, &build.stamps)
+    }
+
     /// Builds what is checked out, and lets the build run its tests.
     pub fn build_and_test(
         &mut self,
@@ -171,7 +178,7 @@ impl<'a> JavaBuilder<'a> {
             self.maven.dismiss();
             return self.gradle.build(&site, progress);
         }
-        self.maven.build(&site, &self.tree, tracked, progress)
+        self.maven.build(&site, &self.tree, tracked, progress.warnings())
     }
 
     /// Reads the class paths of the test tasks, the files of the checkout, and the classes.

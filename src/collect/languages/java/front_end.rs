@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::build::ahead::BuildsAhead;
 use super::build::own_run;
 use super::builder::JavaBuilder;
 use super::built::JavaRevision;
@@ -33,6 +34,7 @@ pub struct JavaFrontEnd<'a> {
     context: FrontEndContext<'a>,
     jdk: &'a Jdk,
     builder: JavaBuilder<'a>,
+    ahead: Option<BuildsAhead>,
     /// `None` if neither external suites nor mutants are asked for.
     tools: Option<Tools<'a>>,
     /// The external suites that have been opened, by name.
@@ -48,7 +50,7 @@ impl<'a> JavaFrontEnd<'a> {
         tools: Option<Tools<'a>>,
     ) -> Self {
         let (external_suites, method_lister) = Default::default();
-        Self { context, jdk, builder, tools, external_suites, method_lister }
+        Self { context, jdk, builder, ahead: None, tools, external_suites, method_lister }
     }
 }
 
@@ -61,11 +63,22 @@ impl FrontEnd for JavaFrontEnd<'_> {
         self.builder.is_output(root, path)
     }
 
+    fn expect(&mut self, commits: &[String]) -> Result<()> {
+        self.ahead = BuildsAhead::start(self.context, self.jdk, commits)?;
+        Ok(())
+    }
+
     fn build(&mut self, revision: &RevisionToBuild<'_>) -> Result<BuildOutcome<AnyBuild<'_>>> {
         let progress = self.context.progress;
-        let outcome = revision
-            .build_with(|tracked| self.builder.build(revision.commit, tracked, progress))?;
-        Ok(outcome.map(|built| Box::new(JavaBuild { front_end: self, built }) as AnyBuild<'_>))
+        let early = self.ahead.as_mut().and_then(|ahead| ahead.take(revision.commit));
+        let began = Instant::now();
+        let outcome = revision.build_with(|tracked| match &early {
+            Some(early) => Ok(self.builder.adopt(early, tracked)?),
+            None => self.builder.build(revision.commit, tracked, progress),
+        })?;
+        let took = began.elapsed() + early.map_or(Duration::ZERO, |early| early.took);
+        Ok(outcome
+            .map(|built| Box::new(JavaBuild { front_end: self, built, took }) as AnyBuild<'_>))
     }
 
     fn forget(&mut self) -> Result<()> {
@@ -90,9 +103,15 @@ impl FrontEnd for JavaFrontEnd<'_> {
 struct JavaBuild<'b, 'a> {
     front_end: &'b mut JavaFrontEnd<'a>,
     built: JavaRevision,
+    /// The time that building and reading it took, on whichever thread.
+    took: Duration,
 }
 
 impl Build for JavaBuild<'_, '_> {
+    fn own_time(&self) -> Option<Duration> {
+        Some(self.took)
+    }
+
     fn units(&self) -> Vec<(Name, UnitVersion)> {
         self.built.units()
     }
@@ -145,7 +164,7 @@ impl Build for JavaBuild<'_, '_> {
     }
 
     fn runner(&mut self, suite: &str) -> Result<Box<dyn Runner + '_>> {
-        let JavaFrontEnd { context, jdk, builder, external_suites, method_lister, tools } =
+        let JavaFrontEnd { context, jdk, builder, external_suites, method_lister, tools, .. } =
             &mut *self.front_end;
         let mut runtime = match external_suites.get_mut(suite) {
             Some(external_suite) => external_suite.runtime(&self.built, &mut builder.jars)?,

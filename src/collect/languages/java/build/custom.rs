@@ -26,7 +26,7 @@ pub fn build(
     // The command, or a script that it calls, may run Maven or Gradle.
     caches::turn_off_for_maven(&mut command);
     if tracked.iter().any(|path| path.ends_with(POM)) {
-        maven.keep_installs_private(&mut command, site, progress)?;
+        maven.keep_installs_private(&mut command, site, progress.warnings())?;
     }
     if tracked.iter().any(|path| gradle::is_build_file(path)) {
         caches::turn_off_for_gradle(&mut command, &site.workspace.scratch)?;

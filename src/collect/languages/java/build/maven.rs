@@ -18,7 +18,7 @@ use crate::collect::languages::java::{assets, jar, jdk};
 use crate::collect::settings::CollectionSettings;
 use crate::collect::system::interruption;
 use crate::collect::system::process::{self, Started};
-use crate::collect::system::progress::Progress;
+use crate::collect::system::progress::Warnings;
 use crate::collect::system::workspace::{copy_files, emptied};
 use crate::study::Digest;
 
@@ -77,16 +77,16 @@ impl Maven {
         site: &BuildSite<'_>,
         tree: &Path,
         tracked: &[String],
-        progress: &Progress,
+        warnings: &Warnings,
     ) -> BuildResult<Vec<TestTask>> {
         let chosen = site.settings.maven.phase.as_deref();
-        let result = self.build_up_to(chosen.unwrap_or("test"), site, tree, tracked, progress);
+        let result = self.build_up_to(chosen.unwrap_or("test"), site, tree, tracked, warnings);
         let has_modules = tracked.iter().any(|path| path.ends_with("/pom.xml"));
         let lacks_jars = matches!(&result, Err(BuildError::Failed(log)) if needs_jars(log));
         if chosen.is_some() || !has_modules || !lacks_jars {
             return result;
         }
-        let packaged = self.build_up_to("package", site, tree, tracked, progress);
+        let packaged = self.build_up_to("package", site, tree, tracked, warnings);
         // Each commit tries `test` first, so that its build does not depend on those before it.
         self.dismiss();
         packaged
@@ -98,7 +98,7 @@ impl Maven {
         site: &BuildSite<'_>,
         tree: &Path,
         tracked: &[String],
-        progress: &Progress,
+        warnings: &Warnings,
     ) -> BuildResult<Vec<TestTask>> {
         let daemon = self.daemon.take();
         if !site.folder.join(POM).is_file() {
@@ -107,10 +107,8 @@ impl Maven {
             ));
         }
         let (settings, limit) = (&site.settings.maven, site.settings.build.timeout());
-        let read_at_start: Vec<&String> = tracked
-            .iter()
-            .filter(|path| path.contains(".mvn/") || path.ends_with(WRAPPER))
-            .collect();
+        let read_at_start: Vec<&String> =
+            tracked.iter().filter(|path| is_read_at_start(path)).collect();
         let mut started_with: Vec<Vec<u8>> = Vec::new();
         for path in &read_at_start {
             started_with.push(path.as_bytes().into());
@@ -123,7 +121,7 @@ impl Maven {
             return Ok(self.keep(daemon, tree)?);
         }
 
-        let installation = self.installation(site, progress)?;
+        let installation = self.installation(site, warnings)?;
         let mut extension = std::ffi::OsString::from("-Dmaven.ext.class.path=");
         extension.push(jdk::join(&installation.extension)?);
         let mut maven = command(&installation.program, site);
@@ -140,11 +138,9 @@ impl Maven {
         };
         maven.args(&settings.args).args(caches::maven_options());
         maven.arg(phase);
-        // The project's own extensions may remember an earlier commit. Outside Unix, nothing would
-        // end a JVM that was left behind.
-        let may_stay = cfg!(unix)
+        // The project's own extensions may remember an earlier commit.
+        let may_stay = may_stay(site.settings)
             && !site.runs_tests
-            && settings.resident.unwrap_or(true)
             && !read_at_start.iter().any(|path| path.ends_with(EXTENSIONS));
         let files = DaemonFiles::new(&site.workspace.scratch)?;
         match files.start(&mut maven, may_stay, limit)? {
@@ -164,7 +160,7 @@ impl Maven {
                     && JVM_TROUBLE.iter().any(|sign| maven.output.contains(sign))
                 {
                     self.needs_plain_jvm = true;
-                    return self.build_up_to(phase, site, tree, tracked, progress);
+                    return self.build_up_to(phase, site, tree, tracked, warnings);
                 }
                 Err(BuildError::Failed(maven.output))
             }
@@ -177,11 +173,11 @@ impl Maven {
         &mut self,
         command: &mut Command,
         site: &BuildSite<'_>,
-        progress: &Progress,
+        warnings: &Warnings,
     ) -> Result<()> {
         if self.extension_for_commands.is_none() {
             // A project may have a POM and be built without Maven, which need not be installed.
-            let installation = self.installation(site, progress).ok();
+            let installation = self.installation(site, warnings).ok();
             interruption::check_interrupt()?;
             self.extension_for_commands =
                 Some(installation.map(extension_for_commands).transpose()?);
@@ -207,6 +203,11 @@ impl Maven {
         Ok(test_tasks)
     }
 
+    /// The Maven of the latest build, if it has stayed.
+    pub fn daemon(&self) -> Option<&MavenDaemon> {
+        self.daemon.as_ref()
+    }
+
     /// Ends the daemon. This is needed once its working folder is gone.
     pub fn dismiss(&mut self) {
         self.daemon = None;
@@ -214,7 +215,7 @@ impl Maven {
 
     /// The Maven for this commit: the one that the settings name, or else the project's wrapper if
     /// it works, or else the one on the PATH.
-    fn installation(&mut self, site: &BuildSite<'_>, progress: &Progress) -> Result<&Installation> {
+    fn installation(&mut self, site: &BuildSite<'_>, warnings: &Warnings) -> Result<&Installation> {
         let chosen = site.settings.maven.command.as_deref();
         let wrapper = site.folder.join(WRAPPER);
         let has_wrapper = chosen.is_none() && wrapper.is_file();
@@ -224,7 +225,7 @@ impl Maven {
             let wrapped = key.is_some().then(|| Installation::new(&wrapper, site));
             interruption::check_interrupt()?;
             if let Some(Err(error)) = &wrapped {
-                progress.warn(&format!(
+                warnings.give(&format!(
                     "the project's wrapper does not work, so the installed Maven builds: {error:#}"
                 ));
             }
@@ -257,6 +258,17 @@ impl Installation {
         })?;
         Ok(Self { program, extension: vec![classes, index] })
     }
+}
+
+/// Whether a Maven may keep running after a build. Outside Unix, nothing would end a JVM that was
+/// left behind.
+pub fn may_stay(settings: &CollectionSettings) -> bool {
+    cfg!(unix) && settings.maven.resident.unwrap_or(true)
+}
+
+/// Whether Maven reads this file of the project only as it starts, and not for each build.
+pub fn is_read_at_start(path: &str) -> bool {
+    path.contains(".mvn/") || path.ends_with(WRAPPER)
 }
 
 /// The folder in which a Maven is installed, as it prints that with its version.

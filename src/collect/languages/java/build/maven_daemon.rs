@@ -52,10 +52,15 @@ impl DaemonFiles {
 
     /// The test tasks of the latest build.
     pub fn test_tasks(&self) -> Result<Vec<TestTask>> {
+        self.test_tasks_with(str::to_owned)
+    }
+
+    /// The same, after `rewrite` has changed the text that describes them.
+    pub fn test_tasks_with(&self, rewrite: impl Fn(&str) -> String) -> Result<Vec<TestTask>> {
         let lines = fs::read_to_string(self.path(EXECUTIONS))
             .context("Maven did not load rtscope's extension, which needs Maven 3.2 or later")?;
         let mut test_tasks: Vec<TestTask> =
-            lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+            rewrite(&lines).lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
         for test_task in &mut test_tasks {
             let properties = &mut test_task.system_properties;
             properties.retain(|name, value| !caches::is_our_maven_property(name, value));

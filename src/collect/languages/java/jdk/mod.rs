@@ -25,6 +25,7 @@ const MISSING: &str =
     "install a JDK (8 or later), and name its folder in JAVA_HOME or as java.home in the settings";
 
 /// An installed JDK that is known to work.
+#[derive(Clone)]
 pub struct Jdk {
     pub home: PathBuf,
     /// Its vendor and exact version.

@@ -33,6 +33,9 @@ maven() {
 rtscope=$(RTSCOPE_CACHE=$work/cache timed "${RTSCOPE:-rtscope}" collect "$repository" \
     --last "$count" --until "$until" --no-merges --study "$work/study.db")
 echo "rtscope: $((rtscope / 1000)) s"
+# The floor is the time that the selected tests take by themselves, one after another.
+"${RTSCOPE:-rtscope}" report commits --study "$work/study.db" --technique file --format json |
+    python3 -c 'import json, sys; print("Its tests:", sum(row["selected_ms"] or 0 for row in json.load(sys.stdin)) // 1000, "s")'
 
 ekstazi=0
 for commit in "${commits[@]}"; do

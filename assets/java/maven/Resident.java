@@ -113,6 +113,8 @@ public final class Resident extends AbstractEventSpy {
         request.setRepositoryCache(new DefaultRepositoryCache());
         request.getData().clear();
         request.setStartTime(new Date());
+        // The request keeps this from its first build, and maven.build.timestamp comes from it.
+        request.getProjectBuildingRequest().setBuildStartTime(request.getStartTime());
         Object resolved = container.lookup(RESOLVED_DEPENDENCIES);
         resolved.getClass().getMethod("flush").invoke(resolved);
         return container.lookup(Maven.class).execute(request);

@@ -75,6 +75,7 @@ impl BuildsAhead {
             folder: normalised(&tree.root().join(history.subfolder())),
             to_first_checkout: Move::new(&workspace.scratch, &context.workspace.scratch),
             settings: settings.clone(),
+            jobs: request.jobs,
             jdk: jdk.clone(),
             warnings: progress.warnings().clone(),
             tree,
@@ -113,6 +114,7 @@ impl Drop for BuildsAhead {
 struct AheadBuilder {
     maven: Maven,
     settings: CollectionSettings,
+    jobs: usize,
     jdk: Jdk,
     warnings: Warnings,
     tree: WorkTree,
@@ -146,7 +148,10 @@ impl AheadBuilder {
                 sender.send(Some(EarlyBuild { took: Duration::ZERO, ..build.clone() }))?;
                 continue;
             }
-            wait_for_spare_core();
+            // While tests take all jobs, a build would gain nothing, and would lengthen their durations.
+            while parallel::working() >= self.jobs {
+                std::thread::sleep(POLL_INTERVAL);
+            }
             match self.build(commit)? {
                 Attempt::Built(build, unread) => {
                     sender.send(Some(build.clone()))?;
@@ -197,14 +202,5 @@ impl AheadBuilder {
             EarlyBuild { test_tasks, outputs, stamps, took: began.elapsed() },
             unread,
         ))
-    }
-}
-
-/// A build that competed with tests would gain little, and would lengthen their measured durations.
-/// A test's JVM keeps up to two cores busy, as it compiles its code while it runs.
-fn wait_for_spare_core() {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    while 2 * parallel::working() >= cores {
-        std::thread::sleep(POLL_INTERVAL);
     }
 }

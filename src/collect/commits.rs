@@ -192,7 +192,7 @@ fn add_suites(request: &Request, project: &mut Project) -> Result<()> {
 fn first_unfinished_commit(request: &Request, project: &Project, audited: &HashSet<&str>) -> usize {
     let suites: Vec<&Suite> =
         request.wanted_suites(project).into_iter().map(|index| &project.suites[index]).collect();
-    let first_unrecorded = suites.iter().map(|suite| suite.recorded).min().unwrap_or(0);
+    let first_unrecorded = request.first_unrecorded(project);
     for position in Position::range(0..first_unrecorded) {
         if audited.contains(&*project.revisions[position].id)
             && suites.iter().any(|suite| lacks_audit(project, suite, position))

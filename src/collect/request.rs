@@ -138,6 +138,12 @@ impl Request {
         wanted
     }
 
+    /// The index of the first commit at which one of the wanted suites is not recorded.
+    pub(super) fn first_unrecorded(&self, project: &Project) -> usize {
+        let wanted = self.wanted_suites(project);
+        wanted.iter().map(|index| project.suites[*index].recorded).min().unwrap_or(0)
+    }
+
     /// Where the generated tests of that suite are kept.
     pub(super) fn generated_tests_dir(&self, suite: &str) -> GeneratedTestsDir {
         GeneratedTestsDir::new(&self.generated_root, &self.project, suite)

@@ -49,10 +49,8 @@ impl<'a> Replay<'a> {
 
     /// Tells the front end which of the project's `commits` are still to be built and recorded.
     pub fn expect(&mut self, project: &Project, commits: &[String]) -> Result<()> {
-        let wanted = self.request.wanted_suites(project);
-        let recorded = wanted.iter().map(|index| project.suites[*index].recorded).min();
         let mut coming = Vec::new();
-        for (index, id) in commits.iter().enumerate().skip(recorded.unwrap_or(0)) {
+        for (index, id) in commits.iter().enumerate().skip(self.request.first_unrecorded(project)) {
             if project.revisions.get(index).is_none_or(|stored| stored.built) {
                 coming.push(id.clone());
             }

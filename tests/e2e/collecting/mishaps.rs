@@ -181,25 +181,25 @@ fn a_full_disk_stops_a_collection_and_spoils_nothing() {
     scratch.run(&joined(&collect, &["--study", "unbroken.db"]));
     let script = format!(
         r#"set -e
-        export RTSCOPE_CACHE="$PWD/work/cache"
+        export RTSCOPE_CACHE="$PWD/builds/cache"
         collect() {{ "$0" {} --study study/a.db "$@"; }}
         fill() {{ echo "cat /dev/zero > '$PWD/$1/filler' 2> /dev/null || true"; }}
         refused() {{
             if collect 2>> refusals; then exit 9; fi
             "$0" check --study study/a.db
-            rm -f study/filler work/filler
+            rm -f study/filler builds/filler
         }}
         collect --until HEAD~3
         eval "$(fill study)"; refused
-        eval "$(fill work)"; refused
+        eval "$(fill builds)"; refused
         # In the midst of a build, which then ends well, or fails without a word.
-        (export THEN="$(fill work)"; refused)
-        (export THEN="$(fill work); exit 1"; refused)
+        (export THEN="$(fill builds)"; refused)
+        (export THEN="$(fill builds); exit 1"; refused)
         collect
         cp study/a.db resumed.db"#,
         collect.join(" ")
     );
-    let disks = ["study", "work"].map(|name| scratch.path(name).display().to_string());
+    let disks = ["study", "builds"].map(|name| scratch.path(name).display().to_string());
     let mounts =
         ["--size", "2000000", "--tmpfs", &disks[0], "--size", "30000000", "--tmpfs", &disks[1]];
     stderr_of(&mut with_mounts(&scratch, &mounts, &script), 0);

@@ -17,8 +17,10 @@ import java.nio.file.spi.FileSystemProvider;
 import java.text.DateFormat;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -165,6 +167,9 @@ public final class Runner {
         ZoneId.systemDefault().getRules();
         DateFormat.getDateTimeInstance().format(new Date(0));
         String.format("%,.1f", 0.0);
+        // These two ask for the other providers of locale data, which the default locale may not have needed.
+        Locale.getAvailableLocales();
+        Calendar.getInstance().getDisplayName(Calendar.MONTH, Calendar.LONG_STANDALONE, Locale.US);
         Globals.canEmptyRegistries = System.getProperty("java.specification.version").equals("1.8")
                 && System.getProperty("jdbc.drivers") == null
                 && Registries.prepare();

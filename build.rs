@@ -5,8 +5,17 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// In the order in which the explorer shows them.
-const SAMPLES: &[&str] =
-    &["demo", "codec", "dbcp", "vectorz", "codec-releases", "collections-releases", "siemens"];
+const SAMPLES: &[&str] = &[
+    "demo",
+    "codec",
+    "dbcp",
+    "lang",
+    "net",
+    "vectorz",
+    "codec-releases",
+    "collections-releases",
+    "siemens",
+];
 const BUDGET_BYTES: usize = 10_000_000;
 /// Higher ones save little, and take minutes in a build script, which is not optimised.
 const LEVEL: i32 = 9;

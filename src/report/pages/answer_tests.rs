@@ -1,6 +1,6 @@
 //! Each view asks a question, and its answer agrees with its table.
 
-use super::default_tests::{figure, in_project, row, sample};
+use super::default_tests::{figure, in_project, row, sample, three_projects};
 use super::phrases::share;
 use super::tests::{column, numbers, on, opened, texts};
 use super::*;
@@ -57,7 +57,8 @@ fn views_open_on_real_projects_and_safety_on_an_audited_suite() {
 
 #[test]
 fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
-    let (page, ratios) = (overview::ANSWER.page(&sample()), dini::RATIOS.page(&sample()).table);
+    let (page, ratios) =
+        (overview::ANSWER.page(&three_projects()), dini::RATIOS.page(&three_projects()).table);
     for (index, suite) in ["mwt", "rgt", "sgt"].into_iter().enumerate() {
         for technique in ["file", "method", "block", "edge"] {
             assert_eq!(
@@ -79,10 +80,10 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
         "{}",
         page.lead
     );
-    let parts = opened(&sample(), &page.table, 2, "method_pct").1;
+    let parts = opened(&three_projects(), &page.table, 2, "method_pct").1;
     assert_eq!(texts(&parts.table, "project"), ["codec", "dbcp", "vectorz"]);
 
-    let beside_paper = overview::ANSWER.page(&Query { shows_published: true, ..sample() });
+    let beside_paper = overview::ANSWER.page(&Query { shows_published: true, ..three_projects() });
     assert_eq!(beside_paper.table.formatted(Format::Csv), page.table.formatted(Format::Csv));
 }
 

@@ -21,6 +21,17 @@ pub(super) fn sample() -> Query<'static> {
     Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 
+/// The sample with only three projects of the 2016 study, whose averages are easy to work out.
+pub(super) fn three_projects() -> Query<'static> {
+    static STUDY: LazyLock<Study> = LazyLock::new(|| {
+        let names = ["demo", "codec", "dbcp", "vectorz", "codec-releases", "collections-releases"];
+        with_standard_techniques(crate::store::sample(&names.map(String::from)).unwrap())
+    });
+    static ANALYSIS: LazyLock<Analysis<'static>> =
+        LazyLock::new(|| Analysis::new(&STUDY, Narrowed::default()).unwrap());
+    Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
+}
+
 pub(super) fn in_project(name: &str) -> Query<'static> {
     let query = sample();
     let project = query
@@ -76,7 +87,7 @@ fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_
             }
         }
     }
-    assert_eq!(compared, 90);
+    assert_eq!(compared, 126);
 }
 
 #[test]
@@ -112,7 +123,7 @@ fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching(
         if spec.paper.is_none() {
             continue;
         }
-        let table = spec.page(&sample()).table;
+        let table = spec.page(&three_projects()).table;
         let expected: &[&str] = match spec.name {
             "generated" | "variants" | "variant-coverage" | "unions" | "union-coverage"
             | "cluster-ratios" | "arguments" => &["codec"],
@@ -123,7 +134,7 @@ fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching(
             assert_eq!(numbers(&table, "projects")[row], expected.len() as f64, "{spec:?}");
             for (cell, column) in table.rows[row].cells.iter().zip(&table.columns) {
                 if cell.link.is_some() && cell.value.is_known() {
-                    let (value, parts) = opened(&sample(), &table, row, &column.name);
+                    let (value, parts) = opened(&three_projects(), &table, row, &column.name);
                     assert_eq!(texts(&parts.table, "project"), expected, "{spec:?}");
                     let sum: f64 = numbers(&parts.table, &parts.table.columns[1].name).iter().sum();
                     let is_total = texts(&table, "project")[row] == "total";
@@ -135,7 +146,7 @@ fn every_cell_of_an_average_rests_on_the_same_projects_and_none_is_for_teaching(
     }
     assert!(checked > 150, "{checked}");
 
-    let intervals = summary::INTERVALS.page(&sample()).table;
+    let intervals = summary::INTERVALS.page(&three_projects()).table;
     let averages = (0..intervals.rows.len())
         .filter(|row| intervals.rows[*row].cells[0].value == Value::Text("average".into()));
     let (sizes, lows) = (numbers(&intervals, "resampled"), column(&intervals, "low"));
@@ -165,7 +176,7 @@ fn where_no_project_has_every_figure_the_average_leaves_the_others_unknown() {
 
 #[test]
 fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
-    let query = Query { shows_published: true, ..sample() };
+    let query = Query { shows_published: true, ..three_projects() };
     let table = dini::RATIOS.page(&query).table;
     let of =
         |project, source| figure(&table, &[("project", project), ("source", source)], "file_mwt");
@@ -185,7 +196,7 @@ fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
     let shares = numbers(&parts.table, "selected_pct");
     assert_near(ratio, shares.iter().sum::<f64>() / shares.len() as f64);
 
-    let headline = headline::HEADLINE.page(&sample()).table;
+    let headline = headline::HEADLINE.page(&three_projects()).table;
     assert_eq!(numbers(&headline, "projects"), [3.0; 4]);
     assert_eq!(numbers(&headline, "mwt")[0], of("average", "measured"));
     assert_eq!(numbers(&headline, "mwt")[2], of("average", "published"));

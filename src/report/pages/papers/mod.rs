@@ -8,4 +8,6 @@ mod dini_answers;
 pub mod headline;
 mod pools;
 pub mod precision;
+#[cfg(test)]
+mod sample_tests;
 pub mod studies;

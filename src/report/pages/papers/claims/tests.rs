@@ -1,7 +1,7 @@
 use super::*;
 use crate::measure::Ratio;
 use crate::report::page::PageSpec;
-use crate::report::pages::default_tests::sample;
+use crate::report::pages::default_tests::{sample, three_projects};
 use crate::report::pages::tests::{on, texts};
 use crate::report::pages::{PAGES, studies};
 use crate::store::tests::frozen_demo;
@@ -81,7 +81,7 @@ fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
         holds here only in part. On 3 projects: it selects 22% (paper 22%) of manual, 31% (24%) of \
         random and 25% (14%) of search-based tests.";
     for chosen_ratio in [None, Some(Ratio::Pooled)] {
-        let query = Query { chosen_ratio, ..sample() };
+        let query = Query { chosen_ratio, ..three_projects() };
         let methods = claim(&query, "dini-methods").unwrap();
         assert_eq!(methods.sentence, expected);
         assert_eq!(methods.projects, ["codec", "dbcp", "vectorz"]);
@@ -91,7 +91,7 @@ fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
         assert_eq!(texts(&evidence.table, "source")[1..3], ["measured", "published"]);
         assert_eq!(texts(&evidence.table, "sgt")[1], "24.7");
     }
-    assert!(claim(&sample(), "dini").is_none());
+    assert!(claim(&three_projects(), "dini").is_none());
 }
 
 #[test]
@@ -107,9 +107,11 @@ fn the_sample_repeats_most_findings_and_says_which_it_does_not() {
     let page = studies::DINI.page(&query);
     assert_eq!(
         page.answer,
-        "Of the paper's 9 findings, 7 are repeated here and 2 are partly repeated."
+        "Of the paper's 9 findings, 8 are repeated here and 1 is partly repeated."
     );
-    assert!(page.lead.to_string().contains("3 of its 8 projects: codec, dbcp and vectorz"));
+    assert!(
+        page.lead.to_string().contains("5 of its 8 projects: codec, dbcp, lang, net and vectorz")
+    );
 }
 
 #[test]

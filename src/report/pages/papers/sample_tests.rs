@@ -1,0 +1,34 @@
+//! What the manual says of the sample's repetition of the 2016 study must hold.
+
+use super::dini;
+use crate::report::Query;
+use crate::report::pages::default_tests::{figure, in_project, sample};
+use crate::report::pages::safety;
+
+/// The projects in which every suite is audited at ten commits.
+const AUDITED: [&str; 2] = ["lang", "net"];
+
+#[test]
+fn file_selects_within_five_points_of_the_published_share_of_manual_tests() {
+    let table = dini::RATIOS.page(&Query { shows_published: true, ..sample() }).table;
+    // Vectorz is further off, as its records count the classes that a test only loaded.
+    for project in ["codec", "dbcp", "lang", "net"] {
+        let [measured, published] = ["measured", "published"]
+            .map(|source| figure(&table, &[("project", project), ("source", source)], "file_mwt"));
+        assert!((measured - published).abs() < 5.0, "{project}: {measured} and {published}");
+    }
+}
+
+#[test]
+fn no_audit_finds_a_real_miss_in_any_suite() {
+    for project in AUDITED {
+        let table = safety::SAFETY.page(&in_project(project)).table;
+        for suite in ["mwt", "rgt", "sgt"] {
+            for technique in ["file", "method", "block", "edge"] {
+                let of = |name| figure(&table, &[("suite", suite), ("technique", technique)], name);
+                assert_eq!(of("real_misses"), 0.0, "{project} {suite} {technique}");
+                assert!(of("commits") >= 9.0, "{project} {suite} {technique}");
+            }
+        }
+    }
+}

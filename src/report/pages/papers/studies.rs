@@ -210,12 +210,10 @@ impl Paper {
                 .into_iter()
                 .chain(cells_for_scripts(claim));
             table.push(cells).tone = Some(claim.verdict.tone());
-            for project in &claim.projects {
-                if !projects.contains(project) {
-                    projects.push(project.clone());
-                }
-            }
+            projects.extend(claim.projects.iter().cloned());
         }
+        projects.sort();
+        projects.dedup();
         for exhibit in self.exhibits {
             let mut link = link_to_example(query, exhibit.page);
             if exhibit.page.shows_ratio() {

@@ -8,6 +8,7 @@ use std::{env, fs};
 const SAMPLES: &[&str] = &[
     "demo",
     "codec",
+    "coll",
     "dbcp",
     "lang",
     "net",

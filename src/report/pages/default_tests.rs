@@ -87,7 +87,7 @@ fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_
             }
         }
     }
-    assert_eq!(compared, 126);
+    assert_eq!(compared, 144);
 }
 
 #[test]

@@ -110,7 +110,9 @@ fn the_sample_repeats_most_findings_and_says_which_it_does_not() {
         "Of the paper's 9 findings, 8 are repeated here and 1 is partly repeated."
     );
     assert!(
-        page.lead.to_string().contains("5 of its 8 projects: codec, dbcp, lang, net and vectorz")
+        page.lead
+            .to_string()
+            .contains("6 of its 8 projects: codec, coll, dbcp, lang, net and vectorz")
     );
 }
 

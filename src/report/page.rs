@@ -451,19 +451,18 @@ impl PageSpec {
         let mut all = Table::default();
         let table_of = |query| self.untitled(query).table.without(|it| it.is_for_screens_only);
         let tables: Vec<Table> = queries.par_iter().with_max_len(1).map(table_of).collect();
-        for (query, table) in queries.iter().zip(tables) {
+        for (query, mut table) in queries.iter().zip(tables) {
             let keys = self.keys(query);
-            all.columns =
-                keys.iter().map(|(key, _)| Column::text(key)).chain(table.columns).collect();
-            for note in table.notes {
+            table.columns.splice(0..0, keys.iter().map(|(key, _)| Column::text(key)));
+            for row in &mut table.rows {
+                row.cells.splice(0..0, keys.iter().map(|(_, name)| Cell::from(*name)));
+            }
+            for note in table.notes.drain(..) {
                 if !all.notes.contains(&note) {
                     all.notes.push(note);
                 }
             }
-            for mut row in table.rows {
-                row.cells.splice(0..0, keys.iter().map(|(_, name)| Cell::from(*name)));
-                all.rows.push(row);
-            }
+            all.append_rows(table);
         }
         all
     }

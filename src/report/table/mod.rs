@@ -4,6 +4,7 @@ pub mod best;
 pub mod column;
 pub mod format;
 pub mod latex;
+mod stacking;
 
 use column::{Column, UnitOfMeasure};
 

@@ -167,12 +167,12 @@ public final class Runner {
         ZoneId.systemDefault().getRules();
         DateFormat.getDateTimeInstance().format(new Date(0));
         String.format("%,.1f", 0.0);
-        // These two ask for the other providers of locale data, which the default locale may not have needed.
-        Locale.getAvailableLocales();
-        Calendar.getInstance().getDisplayName(Calendar.MONTH, Calendar.LONG_STANDALONE, Locale.US);
-        Globals.canEmptyRegistries = System.getProperty("java.specification.version").equals("1.8")
-                && System.getProperty("jdbc.drivers") == null
-                && Registries.prepare();
+        if (System.getProperty("java.specification.version").equals("1.8")) {
+            // These two ask for the other providers of locale data, which the default locale may not have needed.
+            Locale.getAvailableLocales();
+            Calendar.getInstance().getDisplayName(Calendar.MONTH, Calendar.LONG_STANDALONE, Locale.US);
+            Globals.canEmptyRegistries = System.getProperty("jdbc.drivers") == null && Registries.prepare();
+        }
     }
 
     /** The end of the input means that time is up, or that rtscope is gone. */

@@ -4,16 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use super::{
-    SELECTIONS, derived_selections, error_of, execute, fixture, lines, open_fixture, view_rows,
+    SELECTIONS, assert_stays_whole_when_written_to, derived_selections, error_of, execute, fixture,
+    lines, open_fixture, version,
 };
 use crate::measure::{BreakageByClass, Series};
 use crate::select::Technique;
-use crate::store::{Additions, Writer, check_whole, open};
+use crate::store::{Additions, Writer, open};
 use crate::study::{Position, ReleaseTests, toy};
-
-fn version(path: &Path) -> String {
-    lines(path, "SELECT '' || user_version FROM pragma_user_version").remove(0)
-}
 
 #[test]
 fn the_demo_opens_whole_and_is_known_to_be_made_for_teaching() {
@@ -83,27 +80,10 @@ fn releases_open_whole() {
     assert_eq!((first.tests, first.broken, first.failing), (85, 10, 8));
 }
 
-fn assert_migrates_whole(name: &str, bytes: &[u8]) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("study.db");
-    fs::write(&path, bytes).unwrap();
-    let (mut expected, views) = (open(&path).unwrap(), view_rows(&path));
-    let mut writer = Writer::open(&path).unwrap();
-    assert!(fs::read(&path).unwrap() == bytes, "{name} changed before anything was written");
-
-    writer.remove("a project that it does not have").unwrap();
-    assert_eq!(version(&path), "5");
-    assert!(view_rows(&path) == views, "{name}");
-    let added = expected.projects.push_mut(toy::releases("added", 1, 1));
-    writer.append(added, Position::FIRST).unwrap();
-    assert!(open(&path).unwrap() == expected, "{name}");
-    check_whole(&path).unwrap();
-}
-
 #[test]
 fn the_fixtures_stay_whole_when_they_are_written_to() {
     for name in ["format-4", "format-4-demo", "format-4-releases", "format-4-versions"] {
-        assert_migrates_whole(name, &fixture(name));
+        assert_stays_whole_when_written_to(name, &fixture(name));
     }
 }
 
@@ -113,7 +93,10 @@ fn the_sample_studies_stay_whole_when_they_are_written_to() {
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-data").read_dir().unwrap() {
         let path = entry.unwrap().path();
         if path.extension() == Some("db".as_ref()) && version(&path) == "4" {
-            assert_migrates_whole(&path.display().to_string(), &fs::read(&path).unwrap());
+            assert_stays_whole_when_written_to(
+                &path.display().to_string(),
+                &fs::read(&path).unwrap(),
+            );
             migrated += 1;
         }
     }

@@ -4,6 +4,7 @@ mod additions;
 mod checksums;
 mod damage;
 mod format_4;
+mod format_5;
 mod writers;
 
 use std::fs;
@@ -14,7 +15,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use rusqlite::Connection;
 
-use super::{Trials, Writer, export, open, schema};
+use super::{Trials, Writer, check_whole, export, open, schema};
 use crate::select::{Ignored, Selection};
 use crate::study::{BrokenTestPolicy, Named, Position, Project, Study, toy};
 
@@ -194,6 +195,28 @@ fn view_rows(path: &Path) -> Vec<String> {
         all.push(connection.query_row(&sql, [], |row| row.get(0)).unwrap());
     }
     all
+}
+
+fn version(path: &Path) -> String {
+    lines(path, "SELECT '' || user_version FROM pragma_user_version").remove(0)
+}
+
+/// A study of an older format is migrated by that.
+fn assert_stays_whole_when_written_to(name: &str, bytes: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("study.db");
+    fs::write(&path, bytes).unwrap();
+    let (mut expected, views) = (open(&path).unwrap(), view_rows(&path));
+    let mut writer = Writer::open(&path).unwrap();
+    assert!(fs::read(&path).unwrap() == bytes, "{name} changed before anything was written");
+
+    writer.remove("a project that it does not have").unwrap();
+    assert_eq!(version(&path), "5");
+    assert!(view_rows(&path) == views, "{name}");
+    let added = expected.projects.push_mut(toy::releases("added", 1, 1));
+    writer.append(added, Position::FIRST).unwrap();
+    assert!(open(&path).unwrap() == expected, "{name}");
+    check_whole(&path).unwrap();
 }
 
 #[test]

@@ -84,11 +84,10 @@ environment variable of that name.
 
 fn summary(project: &Project) -> String {
     let suites: Vec<String> = project.suites.iter().map(|suite| suite.name.clone()).collect();
-    let size = project.revisions.len() - usize::from(project.is_of_variants());
     format!(
         "{}: {}, with {}",
         project.name,
-        text::count(size, project.revision_noun()),
+        text::count(project.size(), project.revision_noun()),
         text::enumerate(&suites)
     )
 }

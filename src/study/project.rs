@@ -203,6 +203,11 @@ impl Project {
         self.kind.revision_noun()
     }
 
+    /// How many commits, releases or versions it has. The base of a C program is no version.
+    pub fn size(&self) -> usize {
+        self.revisions.len() - usize::from(self.is_of_variants())
+    }
+
     /// The position that a further revision would get.
     pub fn end(&self) -> Position {
         Position::new(self.revisions.len())

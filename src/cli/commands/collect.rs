@@ -201,10 +201,7 @@ pub fn run(args: Args, options: &Options, out: &mut dyn Write) -> Result<()> {
         .study
         .as_ref()
         .map_or("rtscope".into(), |path| format!("rtscope {}", path.display()));
-    let commits = text::count(
-        project.revisions.len() - usize::from(project.is_of_variants()),
-        project.revision_noun(),
-    );
+    let commits = text::count(project.size(), project.revision_noun());
     if let Some(shard) = request.shard {
         note(&format!(
             "Shard {shard} holds {commits} of {}; `rtscope merge` joins it.",

@@ -55,8 +55,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
     store::export_with_additions(&study, &additions, &output)?;
     super::export::note_copied(&additions);
     let projects = study.projects.iter().map(|project| {
-        let count = project.revisions.len() - usize::from(project.is_of_variants());
-        format!("{} of {}", text::count(count, project.revision_noun()), project.name)
+        format!("{} of {}", text::count(project.size(), project.revision_noun()), project.name)
     });
     note(&format!("Wrote {} to {}.", text::enumerate(&Vec::from_iter(projects)), output.display()));
     Ok(())

@@ -4,7 +4,7 @@
 
 use crate::report::analysis::SuiteIndex;
 use crate::report::query::Query;
-use crate::study::Suite;
+use crate::study::{MissKind, Suite};
 
 /// What a real project is ahead by of one that was made for teaching, whatever the two have to say.
 const HEAD_START: usize = usize::MAX / 2;
@@ -79,11 +79,21 @@ pub fn most_commits(query: &Query<'_>) -> usize {
     of_project(query, query.project().suites.iter().map(|suite| suite.recorded).sum())
 }
 
-/// Favours the suite in which audits found most misses, and then the one with most audited commits.
+/// Favours the suite in which audits found most real misses, and then the one with most audited commits.
 pub fn most_audited(query: &Query<'_>) -> usize {
+    misses_and_audits(query, |kind| kind == MissKind::Real)
+}
+
+/// Like [`most_audited`], but flaky and order-dependent misses count too.
+pub fn most_missed(query: &Query<'_>) -> usize {
+    misses_and_audits(query, |_| true)
+}
+
+fn misses_and_audits(query: &Query<'_>, counts: fn(MissKind) -> bool) -> usize {
     const WEIGHT_OF_A_MISS: usize = 100_000;
     of_suite(query, |suite| {
-        suite.audits.values().map(|audit| 1 + WEIGHT_OF_A_MISS * audit.rechecks.len()).sum()
+        let rechecks = suite.audits.values().flat_map(|audit| audit.rechecks.values());
+        WEIGHT_OF_A_MISS * rechecks.filter(|it| counts(it.miss_kind)).count() + suite.audits.len()
     })
 }
 

@@ -32,7 +32,7 @@ pub static MISSES: PageSpec =
         .taking_commit()
         .shown_as(Screen::Safety, 2, "Misses")
         .asking("Which affected tests were not selected?")
-        .opening_on(opening::most_audited);
+        .opening_on(opening::most_missed);
 pub static AUDIT: PageSpec = PageSpec::new(
     "audit",
     "tests affected, missed and wasted at each commit",
@@ -220,13 +220,19 @@ fn verdict(query: &Query<'_>) -> String {
     if affected == 0 {
         return format!("There is no evidence: none of the {tests} was affected in {commits}.");
     }
-    let extent = format!("In {commits}, {tests} were affected {}", text::count(affected, "time"));
+    let extent = format!(
+        "{} were affected {} in {commits}",
+        text::capitalised(&tests),
+        text::count(affected, "time")
+    );
     if standing > 0 {
         format!("Yes. {extent}, and some technique missed {standing} of those.")
     } else if by_static > 0 {
         format!("Only static selection did. {extent}, and it missed {by_static} of those.")
     } else if explained > 0 {
-        format!("No. {extent}; only flaky or order-dependent ones were skipped ({explained}).")
+        format!(
+            "Only flaky or order-dependent ones. {extent}, and {explained} of those went unselected."
+        )
     } else {
         format!("No. {extent}, and every technique selected them each time.")
     }

@@ -102,7 +102,7 @@ impl Method {
 fn extent(projects: &[&Project]) -> String {
     let mut revisions: indexmap::IndexMap<&str, usize> = Default::default();
     for project in projects {
-        *revisions.entry(project.revision_noun()).or_default() += project.revisions.len();
+        *revisions.entry(project.revision_noun()).or_default() += project.size();
     }
     let counts: Vec<String> =
         revisions.into_iter().map(|(noun, number)| text::count(number, noun)).collect();
@@ -144,7 +144,7 @@ fn describe_history(project: &Project) -> String {
         Some(date) => format!("{} ({date})", revision.short_id()),
         None => revision.short_id().into(),
     };
-    let count = text::count(project.revisions.len(), project.revision_noun());
+    let count = text::count(project.size(), project.revision_noun());
     let mut sentences = match &project.revisions[..] {
         [first, .., last] => format!("{count}, from {} to {}.", named(first), named(last)),
         _ => format!("{count}: {}.", project.revisions.iter().map(named).collect::<String>()),

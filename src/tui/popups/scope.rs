@@ -69,7 +69,7 @@ fn project_row(
     let (tone, state) = match context.scope.commits_of(index) {
         _ if !counts => (Tone::Problem, "left out".into()),
         Some(commits) => (Tone::Problem, commits.describe()),
-        None => (Tone::Quiet, text::count(project.revisions.len(), project.revision_noun())),
+        None => (Tone::Quiet, text::count(project.size(), project.revision_noun())),
     };
     let mut line = Line::from(vec![
         canvas.span(Tone::Plain, if counts { "[x] " } else { "[ ] " }),

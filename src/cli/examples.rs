@@ -61,7 +61,8 @@ rtscope why InvoiceTest --sample --project demo --commit 10..20 --all",
     ("manual", "rtscope manual | man -l -\nrtscope manual -o pages"),
 ];
 
-const STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage.";
+const STATUS: &str =
+    "Exit status: 0 done, 1 failed, 2 wrong usage, 3 the answer of `select` is incomplete.";
 
 pub fn add(command: Command) -> Command {
     let main = command.after_help(format!("{}\n\n{STATUS}", section(MAIN)));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::chart::figure::Picture;
-use super::page::{PageArgument, PageAxes, PageSpec};
+use super::page::{PageAxes, PageSpec};
 use super::pages::PAGES;
 use super::query::Query;
 use super::table::format::Format;
@@ -47,10 +47,10 @@ impl BundleContents<'_> {
         self.pages().count()
     }
 
-    /// Pages that need a test or a dependency to be named are never among them.
+    /// Pages that need a test, a dependency or a mutant to be named are never among them.
     fn pages(&self) -> impl Iterator<Item = &'static PageSpec> {
         PAGES.iter().copied().filter(|spec| {
-            !matches!(spec.argument, PageArgument::Test | PageArgument::CodeLocation)
+            spec.argument.needed_option().is_none()
                 && (self.has_listings || !LISTINGS.contains(&spec.name))
         })
     }

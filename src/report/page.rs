@@ -91,10 +91,21 @@ pub enum PageArgument {
     Nothing,
     /// It can be kept to the tests of one release, and to one later release.
     ReleaseRange,
-    /// It is about one mutant, which is the first unless the user names another.
     Mutant,
     Test,
     CodeLocation,
+}
+
+impl PageArgument {
+    /// The option by which the user must name what the page is about.
+    pub fn needed_option(self) -> Option<&'static str> {
+        match self {
+            Self::Nothing | Self::ReleaseRange => None,
+            Self::Mutant => Some("--mutant"),
+            Self::Test => Some("--test"),
+            Self::CodeLocation => Some("--dependency"),
+        }
+    }
 }
 
 /// These are the kinds of project that have a page.

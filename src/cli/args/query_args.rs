@@ -128,7 +128,7 @@ pub fn page_named(name: &str, needs_chart: bool) -> Result<&'static PageSpec> {
 impl QueryArgs {
     /// Refuses an option that the page would ignore, and the lack of one that it needs.
     pub fn check(&self, page: &PageSpec) -> Result<()> {
-        if self.commit.is_some() && !page.takes_commit && self.mutant.is_none() {
+        if self.commit.is_some() && !page.takes_commit && page.argument != PageArgument::Mutant {
             return Err(usage(&format!("{} covers a whole history, not one commit", page.name)));
         }
         self.check_subject(page)
@@ -138,16 +138,14 @@ impl QueryArgs {
         if self.versions.is_given() && page.argument != PageArgument::ReleaseRange {
             return Err(usage(&format!("{} does not take --from or --to", page.name)));
         }
-        if self.mutant.is_some() && page.argument != PageArgument::Mutant {
-            return Err(usage(&format!("{} does not take --mutant", page.name)));
-        }
-        for (needs, flag, given) in [
-            (PageArgument::Test, "--test", &self.test),
-            (PageArgument::CodeLocation, "--dependency", &self.dependency),
+        for (flag, is_given) in [
+            ("--mutant", self.mutant.is_some()),
+            ("--test", self.test.is_some()),
+            ("--dependency", self.dependency.is_some()),
         ] {
-            match (page.argument == needs, given) {
-                (true, None) => return Err(usage(&format!("{} needs {flag}", page.name))),
-                (false, Some(_)) => {
+            match (page.argument.needed_option() == Some(flag), is_given) {
+                (true, false) => return Err(usage(&format!("{} needs {flag}", page.name))),
+                (false, true) => {
                     return Err(usage(&format!("{} does not take {flag}", page.name)));
                 }
                 _ => {}

@@ -27,7 +27,7 @@ pub struct Args {
     /// Go on with a project although the JDK or the settings have changed
     #[arg(long)]
     force: bool,
-    /// Run generators and their tests, and folders of tests, without bubblewrap: they can then reach the network and read and change your files
+    /// Run generators and their tests, folders of tests and mutants without bubblewrap: they can then reach the network and read and change your files
     #[arg(long)]
     no_sandbox: bool,
 }

@@ -7,28 +7,38 @@ use super::*;
 use crate::measure::Ratio;
 use crate::report::analysis::STANDARD_TECHNIQUES;
 use crate::report::terms::DependsOn;
-use crate::report::{Analysis, CommitReport, Detail, Format, Link, Narrowed, Query, Value};
+use crate::report::{
+    Analysis, CommitReport, Detail, Format, Link, Narrowed, PageArgument, Query, Value,
+};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Audit, Cause, ImportedSelection, Named, Outcome, Position, Run, Study};
 
+/// Measures those studies of the built-in sample, or all of them if none is named.
+fn analyse_sample(names: &[&str]) -> Analysis<'static> {
+    let names: Vec<String> = names.iter().map(|name| name.to_string()).collect();
+    let study = with_standard_techniques(crate::store::sample(&names).unwrap());
+    Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap()
+}
+
 /// The built-in sample, measured once for all tests.
 pub(super) fn sample() -> Query<'static> {
-    static STUDY: LazyLock<Study> =
-        LazyLock::new(|| with_standard_techniques(crate::store::sample(&[]).unwrap()));
-    static ANALYSIS: LazyLock<Analysis<'static>> =
-        LazyLock::new(|| Analysis::new(&STUDY, Narrowed::default()).unwrap());
+    static ANALYSIS: LazyLock<Analysis<'static>> = LazyLock::new(|| analyse_sample(&[]));
     Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 
 /// The sample with only three projects of the 2016 study, whose averages are easy to work out.
 pub(super) fn three_projects() -> Query<'static> {
-    static STUDY: LazyLock<Study> = LazyLock::new(|| {
-        let names = ["demo", "codec", "dbcp", "vectorz", "codec-releases", "collections-releases"];
-        with_standard_techniques(crate::store::sample(&names.map(String::from)).unwrap())
+    static ANALYSIS: LazyLock<Analysis<'static>> = LazyLock::new(|| {
+        analyse_sample(&[
+            "demo",
+            "codec",
+            "dbcp",
+            "vectorz",
+            "codec-releases",
+            "collections-releases",
+        ])
     });
-    static ANALYSIS: LazyLock<Analysis<'static>> =
-        LazyLock::new(|| Analysis::new(&STUDY, Narrowed::default()).unwrap());
     Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 

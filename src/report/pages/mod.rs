@@ -29,7 +29,7 @@ pub use selection::{
     extra_selections, history, hot_spots, inputs, pairs, savings,
 };
 
-use super::page::{PageArgument, PageSpec};
+use super::page::PageSpec;
 use super::table::{Table, push_row};
 
 /// Every page that can be asked for by name, in the order in which `rtscope report` lists them. A
@@ -152,11 +152,7 @@ pub fn find(name: &str) -> Option<&'static PageSpec> {
 pub fn contents(only_charts: bool) -> Table {
     let mut table = Table::new(&["name", "shows", "paper", "needs"]);
     for spec in PAGES.iter().filter(|spec| spec.has_chart || !only_charts) {
-        let needs = match spec.argument {
-            PageArgument::Test => Some("--test"),
-            PageArgument::CodeLocation => Some("--dependency"),
-            PageArgument::Nothing | PageArgument::ReleaseRange | PageArgument::Mutant => None,
-        };
+        let needs = spec.argument.needed_option();
         push_row!(table, spec.name, spec.about, spec.short_citation(), needs);
     }
     table

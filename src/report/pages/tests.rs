@@ -3,7 +3,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::measure::Ratio;
 use crate::report::analysis::STANDARD_TECHNIQUES;
-use crate::report::{Analysis, Detail, Format, Link, Narrowed, Page, Picture, Query, Value};
+use crate::report::{
+    Analysis, Detail, Format, Link, Narrowed, Page, PageArgument, Picture, Query, Value,
+};
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
 use crate::study::{Cause, Study, Suite, toy};

@@ -77,11 +77,11 @@ impl Column {
         let suffix = if unit == UnitOfMeasure::Percent { "_pct" } else { "" };
         let column = |name: &str, meaning| Self::new(&format!("{name}{suffix}"), unit, meaning);
         [
-            column("least", "The least of the values."),
+            column("min", "The least of the values.").headed("least"),
             column("lower_quartile", "A quarter of the values are at most this.").headed("Q1"),
             column("median", "Half of the values are at most this."),
             column("upper_quartile", "Three quarters of the values are at most this.").headed("Q3"),
-            column("most", "The greatest of the values."),
+            column("max", "The greatest of the values.").headed("most"),
         ]
     }
 

@@ -47,15 +47,21 @@ impl<'a> Navigation<'a> {
         }
         add_option("technique", &techniques.join(","));
 
+        let argument = spec.map(|spec| spec.argument);
         let position = if location.route == Route::Commit {
             Some(context.position())
+        } else if argument == Some(PageArgument::Mutant) {
+            let mutant = Query { detail: detail.clone(), ..Query::clone(context) }.mutant();
+            if let Some((_, number)) = mutant {
+                add_option("mutant", &number.to_string());
+            }
+            mutant.map(|(base, _)| base)
         } else {
             detail.position()
         };
         if let Some(revision) = position.and_then(|position| revisions.get(position.index())) {
             add_option("commit", revision.short_id());
         }
-        let argument = spec.map(|spec| spec.argument);
         if matches!(argument, None | Some(PageArgument::Test))
             && let Some(test) = detail.test()
         {

@@ -29,6 +29,20 @@ fn a_talk_reads_as_people_type_it_and_finds_its_study_from_its_own_folder() {
 }
 
 #[test]
+fn a_step_can_show_one_mutant() {
+    let scratch = ScratchFolder::new();
+    let step =
+        "sample = true\n[[step]]\nscreen = 'mutant'\nproject = 'demo'\ncaption = '{answer}'\n";
+    scratch.write("talk.toml", step);
+    assert_says(&scratch.refused(&["present", "talk.toml"], 1), "mutant needs --mutant");
+    let captions = [1, 60].map(|number| {
+        scratch.write("talk.toml", format!("{step}mutant = {number}\n"));
+        scratch.run(&["present", "talk.toml"])
+    });
+    assert_ne!(captions[0], captions[1]);
+}
+
+#[test]
 fn a_mistake_in_a_talk_is_named_with_its_step() {
     let scratch = ScratchFolder::with_demo_study();
     for (line, expected) in [

@@ -135,6 +135,7 @@ fn mutants_are_killed_by_the_right_tests_and_only_static_misses_one() {
         &scratch.refused(&["report", "mutant", "--mutant", "8"], 1),
         "there is no mutant 8",
     );
+    assert_says(&scratch.refused(&["report", "mutant"], 2), "mutant needs --mutant");
 }
 
 #[test]

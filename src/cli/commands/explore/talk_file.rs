@@ -23,7 +23,7 @@ use crate::tui::{AddressOption, Step};
 const BUILT_IN: &str = include_str!("../../../../assets/talk.toml");
 
 /// The keys that a step may have. All but the first are options of the explorer.
-const STEP_KEYS: [&str; 17] = [
+const STEP_KEYS: [&str; 18] = [
     "caption",
     "screen",
     "pane",
@@ -33,6 +33,7 @@ const STEP_KEYS: [&str; 17] = [
     "commit",
     "test",
     "dependency",
+    "mutant",
     "from",
     "to",
     "ignore",
@@ -188,6 +189,7 @@ pub fn add_step<'a>(
         let mut values: Vec<Value> = given
             .map(|option| option.value.clone().map_or(Value::from(true), Value::from))
             .collect();
+        let key = key.replace('-', "_");
         match values.len() {
             0 => {}
             1 => added += &format!("{key} = {}\n", values.remove(0)),

@@ -72,10 +72,10 @@ fn payoff(query: &Query<'_>, cost: Cost) -> Page {
             .grouped("for each fault tried"),
         Column::time("time_ms", "Their time without the fault, on average.")
             .grouped("for each fault tried"),
-        Column::count("tests_a_find", "The tests that run for all faults / the faults found.")
+        Column::count("tests_per_find", "The tests that run for all faults / the faults found.")
             .grouped("for each one found")
             .headed("tests"),
-        Column::time("time_a_find_ms", "Their time / the faults found.")
+        Column::time("time_per_find_ms", "Their time / the faults found.")
             .grouped("for each one found")
             .headed("time"),
         Column::count("found", "The faults that a selected test reveals."),

@@ -52,7 +52,7 @@ fn a_finer_technique_finds_as_much_for_less() {
             let techniques = ["all tests", "file", "method", "edge"];
             assert!(techniques.iter().all(|it| of(it, "found") == of("all tests", "found")));
             assert!(techniques.map(|it| of(it, "tests")).is_sorted_by(|a, b| a > b), "{suite}");
-            let spent = of("edge", "tests_a_find") * of("edge", "found");
+            let spent = of("edge", "tests_per_find") * of("edge", "found");
             assert!((spent - 126.0 * of("edge", "tests")).abs() < 1e-6);
         }
     });

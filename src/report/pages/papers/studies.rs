@@ -49,6 +49,8 @@ pub static FRANKL: PageSpec = PageSpec::new(
 .credited_to(published::precision::CREDIT)
 .shown_as(Screen::Papers, 3, "Frankl 2003");
 
+const MORE_PROJECTS: &str = "A project for which the paper lacks a figure is left out of that average, but counts in \"holds in\".";
+
 /// A paper is what the page of one of the three studies is made from, besides its claims.
 struct Paper {
     credit: &'static str,
@@ -172,20 +174,22 @@ fn columns_for_scripts() -> impl Iterator<Item = Column> {
     };
     let columns = [
         Column::text("id"),
+        Column::text("verdict"),
         Column::count("holds_in", holds),
         Column::count("projects", "The paper's projects that have the figures."),
         p("sign_p"),
-        Column::text("pooled"),
+        Column::text("pooled_verdict"),
         Column::count("pooled_holds_in", holds),
         p("pooled_sign_p"),
     ];
     columns.into_iter().map(|column| Column { is_for_scripts_only: true, ..column })
 }
 
-fn cells_for_scripts(claim: &Claim) -> [Cell; 7] {
+fn cells_for_scripts(claim: &Claim) -> [Cell; 8] {
     let (own, pooled) = (claim.support.as_ref(), claim.pooled.as_ref());
     [
         claim.id.into(),
+        claim.verdict.label().into(),
         own.map(|it| it.holds_in).into(),
         own.map(|it| it.projects).into(),
         own.and_then(|it| it.p).into(),
@@ -241,6 +245,9 @@ impl Paper {
                 text::enumerate(&projects),
                 self.terms
             ));
+            if claims.iter().any(Claim::is_tested_on_more_projects) {
+                page.explain(MORE_PROJECTS.into());
+            }
         }
         page
     }

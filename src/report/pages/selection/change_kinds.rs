@@ -32,7 +32,8 @@ fn narrowing(query: &Query<'_>) -> Vec<Technique> {
 
 fn columns(query: &Query<'_>) -> Vec<Column> {
     let mut columns = vec![
-        Column::text("kind"),
+        // The table `changes` has the same values under this name.
+        Column::text("category").headed("kind"),
         Column::count("alone", "The selections that only changes of this kind cause."),
         Column::count(
             "shared",

@@ -2,9 +2,7 @@
 
 use crate::measure::CodeLocation;
 use crate::report::pages::{self, dependencies, fragility, history};
-use crate::report::{
-    Detail, Link, PageArgument, PageSpec, ProjectIndex, ProjectKinds, Query, Route, Screen,
-};
+use crate::report::{Detail, Link, PageSpec, ProjectIndex, ProjectKinds, Query, Route, Screen};
 use crate::study::{Dependency, DependencyKind, Named, Position};
 use crate::text;
 
@@ -59,8 +57,7 @@ fn views() -> Vec<Entry> {
         }
     }
     for spec in pages::PAGES {
-        let stands_alone =
-            matches!(spec.argument, PageArgument::Nothing | PageArgument::ReleaseRange);
+        let stands_alone = spec.argument.needed_option().is_none();
         if spec.tab.is_none() && stands_alone {
             entries.push(page_entry(spec, spec.short_citation().unwrap_or(spec.name.into())));
         }
@@ -88,7 +85,7 @@ fn project_entry(query: &Query<'_>, index: ProjectIndex, route: Route) -> Entry 
     Entry {
         kind: "project",
         label: project.name.clone(),
-        place: text::count(project.revisions.len(), project.revision_noun()),
+        place: text::count(project.size(), project.revision_noun()),
         name: String::new(),
         link: Link { route, project: Some(index), ..Link::default() },
     }

@@ -39,6 +39,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// Whether it is judged one by one on projects that are not in its averages.
+    pub fn is_tested_on_more_projects(&self) -> bool {
+        self.support.as_ref().is_some_and(|support| support.projects > self.projects.len())
+    }
+
     /// The sentences that say how widely it holds. Each begins with a space.
     pub fn describe_support(&self) -> String {
         let mut text = String::new();

@@ -152,7 +152,7 @@ fn thresholds(query: &Query<'_>) -> Page {
     );
     let mut table = Table::of([
         Column::count(
-            "alike",
+            "alike_pct",
             "The least share of a test's classes that its whole group uses, in per cent.",
         )
         .headed("% alike"),

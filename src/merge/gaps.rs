@@ -1,15 +1,18 @@
 //! Names what is missing from the parts of a project.
 
+use std::collections::HashMap;
+use std::iter;
+
 use anyhow::{Result, ensure};
 
 use super::Part;
-use crate::study::{Revision, ShardLabel};
+use crate::study::{Digest, Revision, ShardLabel};
 use crate::text;
 
 const MAX_NAMED_SHARDS: usize = 20;
 
 /// Fails if a shard is missing or unfinished. Shards say what they are, so even a missing first or
-/// last one shows.
+/// last one shows. A range that the user chose can stand in for a shard.
 pub fn check_shards(parts: &[Part]) -> Result<()> {
     let shards: Vec<(&Part, ShardLabel)> =
         parts.iter().filter_map(|part| Some((part, part.project.shard.clone()?))).collect();
@@ -37,7 +40,10 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
         gaps.extend(lack.map(|lack| format!("shard {shard} in {} {lack}", part.file)));
     }
     let is_missing = |number: &usize| shards.iter().all(|(_, it)| it.shard.number != *number);
-    let missing: Vec<usize> = (1..=like.shard.of).filter(is_missing).collect();
+    let mut missing: Vec<usize> = (1..=like.shard.of).filter(is_missing).collect();
+    if chained_window(parts) == like.window {
+        missing.clear();
+    }
     let mut names: Vec<String> = missing
         .iter()
         .take(MAX_NAMED_SHARDS)
@@ -53,6 +59,16 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
     }
     ensure!(gaps.is_empty(), "there is a gap: {}. `collect --shard` fills it", gaps.join("; "));
     Ok(())
+}
+
+/// What a shard's label would call the window of commits that the parts form together.
+fn chained_window(parts: &[Part]) -> String {
+    let pairs = parts.iter().flat_map(|part| part.project.revisions.windows(2));
+    let next: HashMap<&str, &str> = pairs.map(|pair| (&*pair[0].id, &*pair[1].id)).collect();
+    let mut starts = parts.iter().filter_map(|part| Some(&*part.project.revisions.first()?.id));
+    let first = starts.find(|id| !next.values().any(|later| later == id));
+    let ids = iter::successors(first, |id| next.get(id).copied());
+    Digest::of_all(ids.take(next.len() + 1)).to_string()
 }
 
 /// Describes the gap between two parts that share no commit.

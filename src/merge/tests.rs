@@ -85,6 +85,15 @@ fn windows_may_overlap_widely_and_other_projects_and_suites_come_along() {
 }
 
 #[test]
+fn a_range_stands_in_for_a_shard_only_if_the_whole_window_is_there() {
+    let history = history();
+    let second = shards(&history, 2).remove(1);
+    let whole = merged(vec![second.clone(), collected(&history, 0..6)], false).unwrap();
+    assert_eq!(whole.study.projects[0].revisions.len(), 9);
+    assert_refused(vec![second, collected(&history, 1..6)], "shard 1/2 is missing");
+}
+
+#[test]
 fn every_gap_is_named() {
     let history = history();
     let all = shards(&history, 4);

@@ -97,7 +97,7 @@ fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_
             }
         }
     }
-    assert_eq!(compared, 144);
+    assert_eq!(compared, 180);
 }
 
 #[test]
@@ -443,6 +443,13 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
     assert!(overview(&by_paper, Format::Text).contains("selection_ratio_pct"));
     assert_eq!(
         headline::HEADLINE.page(&sample()).answer,
+        "By the paper's ratio, which skips commits that select nothing, manual tests are selected \
+         least. By the other screens' pooled ratio, random tests are."
+    );
+    let four = Box::leak(Box::new(analyse_sample(&["codec", "dbcp", "net", "vectorz"])));
+    let four = Query::new(four, STANDARD_TECHNIQUES.to_vec(), [].into());
+    assert_eq!(
+        headline::HEADLINE.page(&four).answer,
         "By the paper's ratio, manual tests are selected least. By the other screens' pooled \
          ratio, random tests by file and search-based tests by method are."
     );

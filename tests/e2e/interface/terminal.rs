@@ -166,12 +166,12 @@ fn the_finder_leads_to_the_headline_and_two_keys_save_it_without_replacing_a_fil
     scratch.write("headline.svg", "mine");
     let mut session = Session::in_folder(scratch, "", &[]);
     session.press("fheadline\r");
-    session.wait_for("Measured, 4 projects");
+    session.wait_for("Measured, 6 projects");
     session.press("e\r");
     session.wait_for("Saved headline-2.svg");
 
     assert_eq!(session.scratch.read("headline.svg"), "mine");
-    assert_says(&session.scratch.read("headline-2.svg"), "the same 4 projects");
+    assert_says(&session.scratch.read("headline-2.svg"), "the same 6 projects");
 }
 
 #[test]

@@ -120,7 +120,7 @@ static DINI_PAPER: Paper = Paper {
     exhibits: DINI_EXHIBITS,
     projects: || published::projects().count(),
     terms: " Shares are by its ratio, which skips commits that select nothing.",
-    where_to_find: "`rtscope --sample` has six of its projects.",
+    where_to_find: "`rtscope --sample` has all of its projects.",
 };
 static PAYDAR_PAPER: Paper = Paper {
     credit: published::releases::CREDIT,

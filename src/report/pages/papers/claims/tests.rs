@@ -107,12 +107,12 @@ fn the_sample_repeats_most_findings_and_says_which_it_does_not() {
     let page = studies::DINI.page(&query);
     assert_eq!(
         page.answer,
-        "Of the paper's 9 findings, 8 are repeated here and 1 is partly repeated."
+        "Of the paper's 9 findings, 8 are repeated here and 1 is not repeated."
     );
     assert!(
         page.lead
             .to_string()
-            .contains("6 of its 8 projects: codec, coll, dbcp, lang, net and vectorz")
+            .contains("8 of its 8 projects: codec, coll, dbcp, lang, math, net, pool and vectorz")
     );
 }
 

@@ -88,6 +88,16 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
 }
 
 #[test]
+fn the_answer_names_both_suites_whose_gains_are_nearly_equal() {
+    // Each keeps about 23% of its selections. The figures are those of the steeper line.
+    assert_eq!(
+        overview::ANSWER.page(&sample()).answer,
+        "Tracking methods, not files, helps random and search-based tests most: the search-based \
+         ones from 16% to 3.7%."
+    );
+}
+
+#[test]
 fn the_answer_fits_a_study_of_one_suite_one_technique_or_one_commit() {
     let mut study = frozen_demo();
     study.projects[0].suites.truncate(1);

@@ -145,6 +145,9 @@ fn answer(query: &Query<'_>) -> Page {
     page.answering(sentence.map(|sentence| query.naming_ratio(sentence)))
 }
 
+/// Gains that differ by less than this part of a suite's selections count as equal.
+const TIED_GAINS: f64 = 0.01;
+
 /// Says which suite gains most from `method` over `file`, if any gains. A suite's gain is the part
 /// of its selections that it is spared, as on the page `savings`.
 fn describe_gain(points: &[Point]) -> Option<String> {
@@ -157,14 +160,15 @@ fn describe_gain(points: &[Point]) -> Option<String> {
         }
     }
     let gaining = lines.iter().filter(|(_, from, to)| to < from);
-    let (&(suite, from, to), _) = extremes(gaining, |(_, from, to)| to / from)?;
+    let (&(_, best_from, best_to), _) = extremes(gaining.clone(), |(_, from, to)| to / from)?;
+    let tied = gaining.filter(|(_, from, to)| to / from - best_to / best_from < TIED_GAINS);
+    let (_, &(suite, from, to)) = extremes(tied.clone(), |(_, from, to)| from - to)?;
+    let tied: Vec<String> = tied.map(|(name, ..)| name.to_string()).collect();
 
     let mut others = lines.iter().filter(|(other, ..)| *other != suite);
-    let is_tied =
-        others.clone().any(|(_, other_from, other_to)| other_to / other_from == to / from);
     // The steepest line of the chart can be another suite's, if that one starts higher.
     let is_steepest = others.all(|(_, other_from, other_to)| other_from - other_to <= from - to);
-    let most = if lines.len() == 1 || is_tied {
+    let most = if tied.len() == lines.len() {
         ""
     } else if is_steepest {
         " most"
@@ -174,6 +178,12 @@ fn describe_gain(points: &[Point]) -> Option<String> {
     // Whole numbers are easier to take in, unless they hide much of a share or of the gain.
     let decimals = |value: f64| if value < 10.0 || from - to < 2.0 { 1 } else { 0 };
     let [from, to] = [from, to].map(|value| text::percent(Some(value), decimals(value)));
+    if tied.len() > 1 && tied.len() < lines.len() {
+        let tied = text::enumerate(&tied);
+        return Some(format!(
+            "Tracking methods, not files, helps {tied} tests most: the {suite} ones from {from} to {to}."
+        ));
+    }
     Some(format!("Tracking methods, not files, helps {suite} tests{most}: from {from} to {to}."))
 }
 

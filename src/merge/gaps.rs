@@ -1,22 +1,35 @@
 //! Names what is missing from the parts of a project.
 
-use std::collections::HashMap;
-use std::iter;
-
 use anyhow::{Result, ensure};
 
 use super::Part;
-use crate::study::{Digest, Revision, ShardLabel};
+use crate::study::{Project, Revision, ShardLabel};
 use crate::text;
 
 const MAX_NAMED_SHARDS: usize = 20;
 
-/// Fails if a shard is missing or unfinished. Shards say what they are, so even a missing first or
-/// last one shows. A range that the user chose can stand in for a shard.
-pub fn check_shards(parts: &[Part]) -> Result<()> {
+/// The shards that are not among the parts. They are no loss if other parts hold their commits.
+pub struct MissingShards {
+    /// The label of one of the shards that are there.
+    label: ShardLabel,
+    pub message: String,
+}
+
+impl MissingShards {
+    /// Fails unless the joined project has the whole window without those shards.
+    pub fn check_replaced_in(&self, project: &Project) -> Result<()> {
+        let ids: Vec<String> = project.revisions.iter().map(|it| it.id.to_string()).collect();
+        ensure!(self.label.is_part_of(&ids), "{}", self.message);
+        Ok(())
+    }
+}
+
+/// Fails if a shard is unfinished, and returns the missing ones. Shards say what they are, so even a
+/// missing first or last one shows.
+pub fn check_shards(parts: &[Part]) -> Result<Option<MissingShards>> {
     let shards: Vec<(&Part, ShardLabel)> =
         parts.iter().filter_map(|part| Some((part, part.project.shard.clone()?))).collect();
-    let Some((first, like)) = shards.first() else { return Ok(()) };
+    let Some((first, like)) = shards.first() else { return Ok(None) };
     let suites = shards.iter().flat_map(|(part, _)| &part.project.suites);
     let mut gaps = Vec::new();
     for (part, ShardLabel { shard, end, window }) in &shards {
@@ -39,11 +52,10 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
         };
         gaps.extend(lack.map(|lack| format!("shard {shard} in {} {lack}", part.file)));
     }
+    ensure!(gaps.is_empty(), describe(&gaps));
+
     let is_missing = |number: &usize| shards.iter().all(|(_, it)| it.shard.number != *number);
-    let mut missing: Vec<usize> = (1..=like.shard.of).filter(is_missing).collect();
-    if chained_window(parts) == like.window {
-        missing.clear();
-    }
+    let missing: Vec<usize> = (1..=like.shard.of).filter(is_missing).collect();
     let mut names: Vec<String> = missing
         .iter()
         .take(MAX_NAMED_SHARDS)
@@ -52,23 +64,16 @@ pub fn check_shards(parts: &[Part]) -> Result<()> {
     if missing.len() > MAX_NAMED_SHARDS {
         names.push(format!("{} more", missing.len() - MAX_NAMED_SHARDS));
     }
-    match missing.len() {
-        0 => {}
-        1 => gaps.push(format!("shard {} is missing", names[0])),
-        _ => gaps.push(format!("shards {} are missing", text::enumerate(&names))),
-    }
-    ensure!(gaps.is_empty(), "there is a gap: {}. `collect --shard` fills it", gaps.join("; "));
-    Ok(())
+    let gap = match missing.len() {
+        0 => return Ok(None),
+        1 => format!("shard {} is missing", names[0]),
+        _ => format!("shards {} are missing", text::enumerate(&names)),
+    };
+    Ok(Some(MissingShards { label: like.clone(), message: describe(&[gap]) }))
 }
 
-/// What a shard's label would call the window of commits that the parts form together.
-fn chained_window(parts: &[Part]) -> String {
-    let pairs = parts.iter().flat_map(|part| part.project.revisions.windows(2));
-    let next: HashMap<&str, &str> = pairs.map(|pair| (&*pair[0].id, &*pair[1].id)).collect();
-    let mut starts = parts.iter().filter_map(|part| Some(&*part.project.revisions.first()?.id));
-    let first = starts.find(|id| !next.values().any(|later| later == id));
-    let ids = iter::successors(first, |id| next.get(id).copied());
-    Digest::of_all(ids.take(next.len() + 1)).to_string()
+fn describe(gaps: &[String]) -> String {
+    format!("there is a gap: {}. `collect --shard` fills it", gaps.join("; "))
 }
 
 /// Describes the gap between two parts that share no commit.

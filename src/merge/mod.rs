@@ -56,7 +56,7 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
             bail!("{} and {} differ in it, and {noun}s do not join", first.file, second.file);
         }
     }
-    gaps::check_shards(&parts)?;
+    let missing_shards = gaps::check_shards(&parts)?;
     let mut mutants = JoinedMutants::default();
     for part in &mut parts {
         part.project.shard = None;
@@ -70,7 +70,10 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
             .enumerate()
             .filter_map(|(index, part)| Some((whole.position_of_start(part)?, index)));
         let Some((offset, index)) = starts.min() else {
-            bail!(gaps::between(&whole, &parts[earliest(&parts)]));
+            match missing_shards {
+                Some(missing) => bail!(missing.message),
+                None => bail!(gaps::between(&whole, &parts[earliest(&parts)])),
+            }
         };
         let later = parts.remove(index);
         let overlap = Overlap { earlier: &whole.project, later: &later.project, offset };
@@ -93,6 +96,9 @@ fn join(mut parts: Vec<Part>, allows_flaky: bool, tolerated: &mut Vec<String>) -
             whole.file = later.file;
         }
         splice::splice(&mut whole.project, later.project, offset);
+    }
+    if let Some(missing) = missing_shards {
+        missing.check_replaced_in(&whole.project)?;
     }
     mutants.give_to(&mut whole.project);
     whole.project.check_consistency().map(|()| whole.project)

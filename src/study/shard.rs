@@ -65,8 +65,17 @@ impl ShardLabel {
     /// Labels one shard of the window, which must not be empty.
     pub fn new(shard: Shard, window: &[String]) -> Self {
         let end = window[shard.part(window.len()).end - 1].clone();
-        Self { shard, end, window: Digest::of_all(window).to_string() }
+        Self { shard, end, window: name_of(window) }
     }
+
+    /// Whether those commits, in that order, are the window that the shard is a part of.
+    pub fn is_part_of(&self, window: &[String]) -> bool {
+        self.window == name_of(window)
+    }
+}
+
+fn name_of(window: &[String]) -> String {
+    Digest::of_all(window).to_string()
 }
 
 #[cfg(test)]

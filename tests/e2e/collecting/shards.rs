@@ -31,14 +31,17 @@ fn shards_merge_into_the_study_of_one_run() {
     let collect = joined(&quick_build(&scratch, ""), &more);
     let shard = |shard, study| joined(&collect, &["--shard", shard, "--study", study]);
     scratch.run(&joined(&collect, &["--study", "whole.db"]));
-    scratch.run(&shard("3/3", "3.db"));
-    scratch.run(&shard("1/3", "1.db"));
-    assert_says(&scratch.refused(&["merge", "1.db", "3.db"], 1), "shard 2/3 is missing");
-    assert!(!scratch.path("rtscope.db").exists());
     scratch.run(&shard("2/3", "2.db"));
+    scratch.run(&shard("1/3", "1.db"));
+    assert_says(&scratch.refused(&["merge", "1.db", "2.db"], 1), "shard 3/3 is missing");
+    assert!(!scratch.path("rtscope.db").exists());
+    scratch.run(&shard("3/3", "3.db"));
     // The last shard reaches back over the commits that do not build.
     let commits = ["report", "commits", "--technique", "file", "--suite", "mwt", "--study", "3.db"];
     assert_eq!(scratch.table(&commits).len(), 5);
+    // So it holds all commits of the second shard, and can stand in for it.
+    scratch.run(&["merge", "1.db", "3.db", "-o", "two.db"]);
+    assert_eq!(stored_results(&scratch, "two.db"), stored_results(&scratch, "whole.db"));
 
     let merge = ["merge", "3.db", "1.db", "2.db"];
     scratch.run(&merge);

@@ -1,7 +1,6 @@
 //! Studies of format version 4 open whole, and stay whole when they get the current format.
 
 use std::fs;
-use std::path::Path;
 
 use super::{
     SELECTIONS, assert_stays_whole_when_written_to, derived_selections, error_of, execute, fixture,
@@ -81,26 +80,22 @@ fn releases_open_whole() {
 }
 
 #[test]
-fn the_fixtures_stay_whole_when_they_are_written_to() {
-    for name in ["format-4", "format-4-demo", "format-4-releases", "format-4-versions"] {
-        assert_stays_whole_when_written_to(name, &fixture(name));
-    }
+fn a_real_history_with_generated_suites_opens_whole() {
+    let study = open_fixture("format-4-dbcp");
+    let project = &study.projects[0];
+    let built = project.revisions.iter().filter(|revision| revision.built).count();
+    assert_eq!((project.revisions.len(), built), (100, 99));
+    let tests = project.suites.iter().map(|suite| suite.tests.at(Position::new(99)).count());
+    assert_eq!(tests.collect::<Vec<_>>(), [29, 310, 310]);
 }
 
 #[test]
-fn the_sample_studies_stay_whole_when_they_are_written_to() {
-    let mut migrated = 0;
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-data").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension() == Some("db".as_ref()) && version(&path) == "4" {
-            assert_stays_whole_when_written_to(
-                &path.display().to_string(),
-                &fs::read(&path).unwrap(),
-            );
-            migrated += 1;
-        }
+fn the_fixtures_stay_whole_when_they_are_written_to() {
+    for name in
+        ["format-4", "format-4-dbcp", "format-4-demo", "format-4-releases", "format-4-versions"]
+    {
+        assert_stays_whole_when_written_to(name, &fixture(name));
     }
-    assert!(migrated > 0, "no sample has format version 4 any more");
 }
 
 #[test]

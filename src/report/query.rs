@@ -411,6 +411,17 @@ impl<'a> Query<'a> {
         self.project_analysis().faults(&self.ignored, self.scope.commits_of(self.focus.project))
     }
 
+    /// The commit and the number of the mutant in view. In another project than the one where it was
+    /// chosen, that is the first mutant.
+    pub fn mutant(&self) -> Option<(Position, u32)> {
+        match self.detail {
+            Detail::Faults(FaultKind::Mutants(base), WhichFaults::Number(number)) => {
+                Some((base, number))
+            }
+            _ => self.project().mutated_commits().next_back().map(|(base, _)| (base, 1)),
+        }
+    }
+
     pub fn sampled_suites(&self) -> Arc<SampledSuites> {
         self.suite_analysis().sampled_suites(&self.ignored, self.sampling)
     }

@@ -26,6 +26,15 @@ fn every_page_that_stands_alone_is_found_by_its_name() {
 }
 
 #[test]
+fn the_base_of_a_c_program_is_not_counted_among_its_versions() {
+    let mut study = frozen_demo();
+    study.projects.extend(crate::store::tests::open_fixture("format-4-versions").projects);
+    let app = &mut open(analysed(study), launch_options());
+    press(app, "fschedule1");
+    assert!(screen(app).contains("9 versions"), "{}", screen(app));
+}
+
+#[test]
 fn without_a_match_it_says_so_and_stays_open() {
     assert!(after("fzzzzqq\n").contains("Nothing matches."));
     assert_eq!(after("fzzzzqq\x1b"), after(""));

@@ -1,6 +1,8 @@
 //! Giving a talk, leaving it and coming back.
 
 use super::*;
+use crate::measure::FaultKind;
+use crate::report::{Detail, WhichFaults};
 use crate::tui::{AddressOption, Step, TalkState};
 
 fn talk(state: TalkState) -> App<'static> {
@@ -65,6 +67,27 @@ fn a_key_adds_the_view_as_it_is_shown() {
     assert_eq!(caption, "See?");
     assert!(address.contains(&AddressOption { name: "pane", value: Some("table".into()) }));
     assert!(address.iter().any(|option| option.name == "range"));
+}
+
+#[test]
+fn a_step_that_is_added_at_a_mutant_names_it_and_its_commit() {
+    let analysis = analysed(crate::store::sample(&["demo".into()]).unwrap());
+    let query = Query::new(analysis, STANDARD_TECHNIQUES.to_vec(), [].into());
+    let (base, _) = query.mutant().unwrap();
+    let detail = Detail::Faults(FaultKind::Mutants(base), WhichFaults::Number(60));
+    let place = Place { link: pages::faults::MUTANT.link().about(detail), ..Place::default() };
+    let app = &mut App::new(&query, &place, Talk::default(), launch_options());
+
+    let Some(Effect::AddToTalk { address, .. }) = press(app, "aSee?\n") else {
+        panic!("nothing is added");
+    };
+    for (name, value) in [("mutant", "60"), ("commit", query.project().revisions[base].short_id())]
+    {
+        assert!(
+            address.contains(&AddressOption { name, value: Some(value.into()) }),
+            "{address:?}"
+        );
+    }
 }
 
 #[test]

@@ -32,19 +32,6 @@ pub static MUTANT: PageSpec = PageSpec::new(
 .asking("Which tests reach this mutant, and which kill it?")
 .opening_on(opening::most_faults);
 
-impl Query<'_> {
-    /// The commit and the number of the mutant in view. In another project than the one where it was
-    /// chosen, that is the first mutant.
-    pub fn mutant(&self) -> Option<(Position, u32)> {
-        match self.detail {
-            Detail::Faults(FaultKind::Mutants(base), WhichFaults::Number(number)) => {
-                Some((base, number))
-            }
-            _ => self.project().mutated_commits().next_back().map(|(base, _)| (base, 1)),
-        }
-    }
-}
-
 fn mutant_of<'a>(query: &Query<'a>, base: Position, number: u32) -> Option<&'a Mutant> {
     let project = query.project();
     project.mutant_samples.get(&project.revisions[base].id)?.mutants.get(&number)

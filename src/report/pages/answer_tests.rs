@@ -1,6 +1,6 @@
 //! Each view asks a question, and its answer agrees with its table.
 
-use super::default_tests::{figure, in_project, row, sample, three_projects};
+use super::default_tests::{analyse_sample, figure, in_project, row, sample, three_projects};
 use super::phrases::share;
 use super::tests::{column, numbers, on, opened, texts};
 use super::*;
@@ -69,7 +69,7 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
     }
     assert_eq!(
         page.answer,
-        "Tracking methods, not files, helps search-based tests most: from 28% to 4.2%."
+        "Tracking methods, not files, helps search-based tests most: from 25% to 4.1%."
     );
     assert!(
         page.lead.to_string().starts_with(
@@ -89,11 +89,13 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
 
 #[test]
 fn the_answer_names_both_suites_whose_gains_are_nearly_equal() {
-    // Each keeps about 23% of its selections. The figures are those of the steeper line.
+    // On Codec, each of the two keeps about 23% of its selections.
+    let codec = Box::leak(Box::new(analyse_sample(&["codec"])));
     assert_eq!(
-        overview::ANSWER.page(&sample()).answer,
-        "Tracking methods, not files, helps random and search-based tests most: the search-based \
-         ones from 16% to 3.7%."
+        overview::ANSWER
+            .page(&Query::new(codec, vec![Technique::FILE, Technique::METHOD], [].into()))
+            .answer,
+        "Tracking methods, not files, helps random and search-based tests most."
     );
 }
 

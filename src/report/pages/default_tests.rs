@@ -12,12 +12,18 @@ use crate::report::{
 };
 use crate::select::Technique;
 use crate::store::tests::frozen_demo;
-use crate::study::{Audit, Cause, ImportedSelection, Named, Outcome, Position, Run, Study};
+use crate::study::{
+    Audit, BrokenTestPolicy, Cause, ImportedSelection, Named, Outcome, Position, Run, Study,
+};
 
-/// Measures those studies of the built-in sample, or all of them if none is named.
-fn analyse_sample(names: &[&str]) -> Analysis<'static> {
+/// Measures those studies of the built-in sample, or all of them if none is named. As by default,
+/// only the tests that compile at every commit count.
+pub(super) fn analyse_sample(names: &[&str]) -> Analysis<'static> {
     let names: Vec<String> = names.iter().map(|name| name.to_string()).collect();
-    let study = with_standard_techniques(crate::store::sample(&names).unwrap());
+    let mut study = with_standard_techniques(crate::store::sample(&names).unwrap());
+    for suite in study.projects.iter_mut().flat_map(|project| &mut project.suites) {
+        suite.keep(BrokenTestPolicy::Throughout);
+    }
     Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap()
 }
 
@@ -73,9 +79,9 @@ fn assert_near(found: f64, expected: f64) {
 #[test]
 fn the_default_ratio_is_pooled_and_never_puts_a_finer_technique_above_a_coarser_one() {
     let ratios = dini::RATIOS.page(&sample()).table;
-    // DBCP has 310 random tests, and 98 commits that build after the first.
-    assert_near(figure(&ratios, &[("project", "dbcp")], "file_rgt"), 240_300.0 / (310.0 * 98.0));
-    assert_near(figure(&ratios, &[("project", "dbcp")], "method_rgt"), 150_400.0 / (310.0 * 98.0));
+    // DBCP has 330 random tests, and 98 commits that build after the first.
+    assert_near(figure(&ratios, &[("project", "dbcp")], "file_rgt"), 273_300.0 / (330.0 * 98.0));
+    assert_near(figure(&ratios, &[("project", "dbcp")], "method_rgt"), 169_200.0 / (330.0 * 98.0));
 
     let variants = dini::VARIANTS.page(&sample()).table;
     let mut compared = 0;
@@ -191,7 +197,7 @@ fn a_comparison_with_the_paper_takes_its_ratio_causes_and_projects() {
     let of =
         |project, source| figure(&table, &[("project", project), ("source", source)], "file_mwt");
     assert_near(of("codec", "measured"), 8.12);
-    assert_near(of("average", "measured"), (8.12 + 47.36 + 71.21) / 3.0);
+    assert_near(of("average", "measured"), (8.12 + 40.13 + 57.04) / 3.0);
     assert_near(of("average", "published"), (8.11 + 45.63 + 55.99) / 3.0);
     assert_near(of("printed average", "published"), 26.55);
     let notes = table.notes.join(" ");
@@ -230,22 +236,18 @@ fn the_headline_has_no_published_rows_for_a_study_of_other_projects() {
 }
 
 #[test]
-fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_six_tied_changes() {
-    let query = in_project("vectorz");
-    let report = CommitReport::new(
-        query.project(),
-        query.suite(),
-        Position::new(78),
-        Technique::FILE,
-        &query.ignored,
-    );
+fn a_commit_s_sentence_gives_its_totals_and_blames_none_of_several_tied_changes() {
+    let (query, commit) = (in_project("dbcp"), Position::new(38));
+    let report =
+        CommitReport::new(query.project(), query.suite(), commit, Technique::FILE, &query.ignored);
     assert_eq!(
         report.headline(Technique::FILE).to_string(),
-        "file selects 69, method 66; 6 changes to INDArray each account for 68 of the 69."
+        "file selects 16, method 15, block 9; 3 changes to PoolableConnectionFactory each account \
+         for 15 of the 16."
     );
     assert_eq!(
-        history::main_change(&query, &query.series(), Position::new(78), Technique::FILE).unwrap(),
-        "6 changes to INDArray"
+        history::main_change(&query, &query.series(), commit, Technique::FILE).unwrap(),
+        "3 changes to PoolableConnectionFactory"
     );
 }
 
@@ -446,11 +448,11 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
         "By the paper's ratio, which skips commits that select nothing, manual tests are selected \
          least. By the other screens' pooled ratio, random tests are."
     );
-    let four = Box::leak(Box::new(analyse_sample(&["codec", "dbcp", "net", "vectorz"])));
-    let four = Query::new(four, STANDARD_TECHNIQUES.to_vec(), [].into());
+    let net = Box::leak(Box::new(analyse_sample(&["net"])));
+    let net = Query::new(net, STANDARD_TECHNIQUES.to_vec(), [].into());
     assert_eq!(
-        headline::HEADLINE.page(&four).answer,
-        "By the paper's ratio, manual tests are selected least. By the other screens' pooled \
-         ratio, random tests by file and search-based tests by method are."
+        headline::HEADLINE.page(&net).answer,
+        "By the paper's ratio, search-based tests by file and random tests by method are selected \
+         least. By the other screens' pooled ratio, search-based tests are."
     );
 }

@@ -165,6 +165,12 @@ fn describe_gain(points: &[Point]) -> Option<String> {
     let (_, &(suite, from, to)) = extremes(tied.clone(), |(_, from, to)| from - to)?;
     let tied: Vec<String> = tied.map(|(name, ..)| name.to_string()).collect();
 
+    if tied.len() > 1 && tied.len() < lines.len() {
+        // The figures of several suites would not fit on the line.
+        let tied = text::enumerate(&tied);
+        return Some(format!("Tracking methods, not files, helps {tied} tests most."));
+    }
+
     let mut others = lines.iter().filter(|(other, ..)| *other != suite);
     // The steepest line of the chart can be another suite's, if that one starts higher.
     let is_steepest = others.all(|(_, other_from, other_to)| other_from - other_to <= from - to);
@@ -178,12 +184,6 @@ fn describe_gain(points: &[Point]) -> Option<String> {
     // Whole numbers are easier to take in, unless they hide much of a share or of the gain.
     let decimals = |value: f64| if value < 10.0 || from - to < 2.0 { 1 } else { 0 };
     let [from, to] = [from, to].map(|value| text::percent(Some(value), decimals(value)));
-    if tied.len() > 1 && tied.len() < lines.len() {
-        let tied = text::enumerate(&tied);
-        return Some(format!(
-            "Tracking methods, not files, helps {tied} tests most: the {suite} ones from {from} to {to}."
-        ));
-    }
     Some(format!("Tracking methods, not files, helps {suite} tests{most}: from {from} to {to}."))
 }
 

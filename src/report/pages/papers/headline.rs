@@ -142,7 +142,7 @@ fn headline(query: &Query<'_>) -> Page {
             && other != least
         {
             contrast = format!(" By the other screens' pooled ratio, {other} are.");
-            if other.contains(" and ") {
+            if least.contains(" and ") || other.contains(" and ") {
                 // Several suites leave no room for it in the two lines of an answer.
                 remark = "";
             }

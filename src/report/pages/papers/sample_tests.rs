@@ -6,13 +6,13 @@ use crate::report::pages::default_tests::{figure, in_project, sample};
 use crate::report::pages::safety;
 
 /// The projects in which every suite is audited, at those of ten drawn commits that build.
-const AUDITED: [&str; 5] = ["coll", "lang", "math", "net", "pool"];
+const AUDITED: [&str; 7] = ["coll", "dbcp", "lang", "math", "net", "pool", "vectorz"];
 
 #[test]
 fn file_selects_within_five_points_of_the_published_share_of_manual_tests() {
     let table = dini::RATIOS.page(&Query { shows_published: true, ..sample() }).table;
-    // Vectorz is further off, as its records count the classes that a test only loaded.
-    for project in ["codec", "coll", "dbcp", "lang", "math", "net", "pool"] {
+    // DBCP is further off, and so is real Ekstazi there.
+    for project in ["codec", "coll", "lang", "math", "net", "pool", "vectorz"] {
         let [measured, published] = ["measured", "published"]
             .map(|source| figure(&table, &[("project", project), ("source", source)], "file_mwt"));
         assert!((measured - published).abs() < 5.0, "{project}: {measured} and {published}");

@@ -78,8 +78,8 @@ fn a_study_without_the_papers_projects_repeats_nothing() {
 fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
     // Table IV has 6.92, 45.44 and 13.88 for the manual tests of Codec, DBCP and Vectorz.
     let expected = "The paper finds that tracking methods works best for search-based tests. That \
-        holds here only in part. On 3 projects: it selects 22% (paper 22%) of manual, 31% (24%) of \
-        random and 25% (14%) of search-based tests.";
+        holds here only in part. On 3 projects: it selects 19% (paper 22%) of manual, 31% (24%) of \
+        random and 24% (14%) of search-based tests.";
     for chosen_ratio in [None, Some(Ratio::Pooled)] {
         let query = Query { chosen_ratio, ..three_projects() };
         let methods = claim(&query, "dini-methods").unwrap();
@@ -89,7 +89,7 @@ fn a_claim_averages_the_published_figures_over_the_measured_projects_only() {
         let evidence =
             methods.evidence.route.page().unwrap().page(&query.led_by(&methods.evidence));
         assert_eq!(texts(&evidence.table, "source")[1..3], ["measured", "published"]);
-        assert_eq!(texts(&evidence.table, "sgt")[1], "24.7");
+        assert_eq!(texts(&evidence.table, "sgt")[1], "23.8");
     }
     assert!(claim(&three_projects(), "dini").is_none());
 }
@@ -107,7 +107,7 @@ fn the_sample_repeats_most_findings_and_says_which_it_does_not() {
     let page = studies::DINI.page(&query);
     assert_eq!(
         page.answer,
-        "Of the paper's 9 findings, 8 are repeated here and 1 is not repeated."
+        "Of the paper's 9 findings, 8 are repeated here and 1 is partly repeated."
     );
     assert!(
         page.lead

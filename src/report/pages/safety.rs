@@ -176,11 +176,11 @@ fn describe_misses(query: &Query<'_>, suites: &[Query<'_>]) -> (Tone, String) {
 /// Answers for all audited suites and all techniques of the project. A test that several techniques
 /// miss counts once.
 fn verdict(query: &Query<'_>) -> String {
-    let mut suites = Vec::new();
+    let (mut suites, mut affected_suites) = (Vec::new(), Vec::new());
     let (mut commits, mut affected, mut standing, mut explained, mut by_static) = (0, 0, 0, 0, 0);
     for suite in query.own_suites() {
         let results = query.with(suite, query.focus.technique).audit_results();
-        let mut audited = 0;
+        let (mut audited, affected_before) = (0, affected);
         for result in results.iter() {
             let known = || query.own_techniques().iter().filter(|it| result.knows(**it));
             if known().next().is_none() {
@@ -203,6 +203,9 @@ fn verdict(query: &Query<'_>) -> String {
             suites.push(query.suite_label(suite));
             commits = commits.max(audited);
         }
+        if affected > affected_before {
+            affected_suites.push(query.suite_label(suite));
+        }
     }
     if standing == 0
         && let differing @ 1.. = own_runs::differing_tests(query)
@@ -215,7 +218,8 @@ fn verdict(query: &Query<'_>) -> String {
     if suites.is_empty() {
         return UNKNOWN_WITHOUT_AUDIT.into();
     }
-    let tests = format!("{} tests", text::enumerate_some(suites.into_iter(), 3));
+    let named = if affected == 0 { suites } else { affected_suites };
+    let tests = format!("{} tests", text::enumerate_some(named.into_iter(), 3));
     let commits = format!("{} of {}", text::count(commits, "audited commit"), query.project().name);
     if affected == 0 {
         return format!("There is no evidence: none of the {tests} was affected in {commits}.");

@@ -46,3 +46,19 @@ fn the_editor_gets_the_file_and_line_under_the_cursor() {
     assert_eq!(place("\ng"), "nothing");
     assert!(after("E").contains("Why pane"));
 }
+
+#[test]
+fn the_selected_pane_shows_a_technique_s_counts_whole_or_not_at_all() {
+    let study = crate::store::sample(&["dbcp".into()]).unwrap();
+    let analysis = Analysis::new(Box::leak(Box::new(study)), Narrowed::default()).unwrap();
+    let analysis = Box::leak(Box::new(analysis));
+    let query = Query::new(analysis, analysis.techniques.clone(), [].into());
+    let app = &mut App::new(&query, &place_of(Route::Commit), Talk::default(), launch_options());
+    press(app, ":2\n");
+    // There is no room for the count of `static`, which begins with a 3, until it is in focus.
+    let shown = screen(app);
+    let (_, after_edge) = shown.split_once("330 254 254 254 254").expect(&shown);
+    assert!(!after_edge.trim_start().starts_with('3'), "{shown}");
+    press(app, "tttt");
+    assert!(screen(app).contains("330 254 254 254 3"), "{}", screen(app));
+}

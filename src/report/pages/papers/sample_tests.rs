@@ -20,6 +20,12 @@ fn file_selects_within_five_points_of_the_published_share_of_manual_tests() {
 }
 
 #[test]
+fn the_answer_on_safety_names_only_the_suites_that_were_affected() {
+    let answer = safety::SAFETY.page(&in_project("dbcp")).answer;
+    assert!(answer.contains("Manual and search-based tests were affected 63 times"), "{answer}");
+}
+
+#[test]
 fn no_audit_finds_a_real_miss_in_any_suite() {
     for project in AUDITED {
         let table = safety::SAFETY.page(&in_project(project)).table;

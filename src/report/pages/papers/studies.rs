@@ -49,7 +49,8 @@ pub static FRANKL: PageSpec = PageSpec::new(
 .credited_to(published::precision::CREDIT)
 .shown_as(Screen::Papers, 3, "Frankl 2003");
 
-const MORE_PROJECTS: &str = "A project for which the paper lacks a figure is left out of that average, but counts in \"holds in\".";
+const MORE_PROJECTS: &str =
+    "An average skips projects that lack a published figure. The sign test (p) counts them too.";
 
 /// A paper is what the page of one of the three studies is made from, besides its claims.
 struct Paper {

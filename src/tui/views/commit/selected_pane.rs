@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::technique_heading::headings;
 use crate::measure::TestTotal;
 use crate::report::{SuiteIndex, Tone};
+use crate::select::Technique;
 use crate::text;
 use crate::tui::context::ViewContext;
 use crate::tui::drawing::canvas::{Canvas, Pane, Target, padded, row_of};
@@ -20,6 +21,8 @@ const MAX_SUITE_WIDTH: usize = 12;
 
 /// The widths of the pane's columns. A part for which there is no room has a width of zero.
 struct Columns {
+    /// The techniques whose columns fit whole. The one in focus is always among them.
+    techniques: Vec<Technique>,
     suite_width: usize,
     count_width: usize,
     /// The room for one technique's bar, count and share together.
@@ -32,7 +35,6 @@ struct Columns {
 
 impl Columns {
     fn fit(context: &ViewContext<'_>, suites: &[SuiteIndex], width: usize) -> Self {
-        let techniques = context.listed_techniques();
         let name_widths = suites.iter().map(|suite| context.suite_label(*suite).width());
         let suite_width = name_widths.max().unwrap_or(0).min(MAX_SUITE_WIDTH);
         // The largest count of any commit decides, so that the columns stand still while stepping.
@@ -43,19 +45,31 @@ impl Columns {
         let count_width = largest_count.to_string().len().max(3) + 1;
 
         let room = width.saturating_sub(suite_width + count_width);
+        let listed = context.listed_techniques();
+        let fitting = (room / count_width).clamp(1, listed.len());
+        let in_focus = listed.iter().position(|it| *it == context.technique()).unwrap_or(0);
+        let techniques = listed[(in_focus + 1).saturating_sub(fitting)..][..fitting].to_vec();
         let technique_width = room / techniques.len();
         let has_shares = technique_width >= count_width + SHARE_WIDTH + MIN_BAR_WIDTH + 2;
         let share_width = if has_shares { SHARE_WIDTH } else { 0 };
         let spare = technique_width.saturating_sub(count_width + share_width + 2);
         let bar_width = if spare > 2 { spare } else { 0 };
-        let headings = headings(techniques, room, count_width);
-        Self { suite_width, count_width, technique_width, bar_width, share_width, headings }
+        let headings = headings(&techniques, room, count_width);
+        Self {
+            techniques,
+            suite_width,
+            count_width,
+            technique_width,
+            bar_width,
+            share_width,
+            headings,
+        }
     }
 
     fn heading_row(&self, canvas: &Canvas<'_>, context: &ViewContext<'_>) -> Vec<Span<'static>> {
         let all = format!("{:>1$}", "all", self.suite_width + self.count_width);
         let mut spans = vec![canvas.span(Tone::Quiet, all)];
-        for (&technique, heading) in context.listed_techniques().iter().zip(&self.headings) {
+        for (&technique, heading) in self.techniques.iter().zip(&self.headings) {
             let tone = if technique == context.technique() { Tone::Selected } else { Tone::Quiet };
             if self.bar_width > 0 {
                 let name = format!("  {}", technique.name());
@@ -80,7 +94,7 @@ impl Columns {
             canvas.name(tone, &context.suite_label(suite), self.suite_width),
             test_count(series.available[context.position()], self.count_width),
         ];
-        for (&technique, heading) in context.listed_techniques().iter().zip(&self.headings) {
+        for (&technique, heading) in self.techniques.iter().zip(&self.headings) {
             let counts = series.at(context.position(), technique);
             let selected = counts.map(|counts| counts.selected);
             let share = counts.and_then(|counts| counts.ratio_pct());

@@ -1,6 +1,6 @@
 //! Each view asks a question, and its answer agrees with its table.
 
-use super::default_tests::{analyse_sample, figure, in_project, row, sample, three_projects};
+use super::default_tests::{figure, in_project, row, sample, sample_of, three_projects};
 use super::phrases::share;
 use super::tests::{column, numbers, on, opened, texts};
 use super::*;
@@ -90,11 +90,8 @@ fn the_answer_has_the_averages_of_ratios_and_says_what_the_suites_are() {
 #[test]
 fn the_answer_names_both_suites_whose_gains_are_nearly_equal() {
     // On Codec, each of the two keeps about 23% of its selections.
-    let codec = Box::leak(Box::new(analyse_sample(&["codec"])));
     assert_eq!(
-        overview::ANSWER
-            .page(&Query::new(codec, vec![Technique::FILE, Technique::METHOD], [].into()))
-            .answer,
+        overview::ANSWER.page(&sample_of("codec")).answer,
         "Tracking methods, not files, helps random and search-based tests most."
     );
 }

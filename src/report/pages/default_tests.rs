@@ -18,7 +18,7 @@ use crate::study::{
 
 /// Measures those studies of the built-in sample, or all of them if none is named. As by default,
 /// only the tests that compile at every commit count.
-pub(super) fn analyse_sample(names: &[&str]) -> Analysis<'static> {
+fn analyse_sample(names: &[&str]) -> Analysis<'static> {
     let names: Vec<String> = names.iter().map(|name| name.to_string()).collect();
     let mut study = with_standard_techniques(crate::store::sample(&names).unwrap());
     for suite in study.projects.iter_mut().flat_map(|project| &mut project.suites) {
@@ -46,6 +46,12 @@ pub(super) fn three_projects() -> Query<'static> {
         ])
     });
     Query::new(&ANALYSIS, STANDARD_TECHNIQUES.to_vec(), [].into())
+}
+
+/// One study of the built-in sample, without the others.
+pub(super) fn sample_of(name: &str) -> Query<'static> {
+    let analysis = Box::leak(Box::new(analyse_sample(&[name])));
+    Query::new(analysis, STANDARD_TECHNIQUES.to_vec(), [].into())
 }
 
 pub(super) fn in_project(name: &str) -> Query<'static> {
@@ -448,10 +454,8 @@ fn people_see_the_papers_ratio_only_on_request_or_beside_the_pooled_verdict() {
         "By the paper's ratio, which skips commits that select nothing, manual tests are selected \
          least. By the other screens' pooled ratio, random tests are."
     );
-    let net = Box::leak(Box::new(analyse_sample(&["net"])));
-    let net = Query::new(net, STANDARD_TECHNIQUES.to_vec(), [].into());
     assert_eq!(
-        headline::HEADLINE.page(&net).answer,
+        headline::HEADLINE.page(&sample_of("net")).answer,
         "By the paper's ratio, search-based tests by file and random tests by method are selected \
          least. By the other screens' pooled ratio, search-based tests are."
     );
